@@ -1,0 +1,14 @@
+import { InputError } from "@dhelix-e2e/fixtures/errors";
+import { closest, distance } from "fastest-levenshtein";
+
+/** The valid names, led by the likely one if `given` looks like a slip. */
+export function offerChoices(given: string, valid: readonly string[]): string {
+  if (valid.length === 0) return "There are none to choose from.";
+  const nearest = closest(given, valid);
+  const isSlip = distance(given, nearest) <= Math.max(2, given.length / 3);
+  return `${isSlip ? `Did you mean "${nearest}"? ` : ""}Valid: ${valid.join(", ")}.`;
+}
+
+export function unknownName(what: string, given: string, valid: readonly string[]): InputError {
+  return new InputError(`Unknown ${what} "${given}".`, offerChoices(given, valid));
+}

@@ -1,0 +1,45 @@
+import type { AgentInstall } from "../agent/adapter.ts";
+import type { Suite } from "../suite/suite.ts";
+import { SCRIPTED_MODEL } from "./cassette-files.ts";
+import type { Mode } from "./mode.ts";
+import type { RunRequest } from "./request.ts";
+
+export function shellLine(words: readonly string[]): string {
+  return words
+    .map((word) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", String.raw`'\''`)}'`))
+    .join(" ");
+}
+
+export interface SessionChoice {
+  suite: Suite;
+  agent: AgentInstall;
+  mode: Mode;
+  model?: string;
+  record?: boolean;
+  /** The base URL without its secrets. */
+  baseUrl?: string;
+}
+
+/** The command that runs one session of a request by itself. */
+export function sessionCommand(
+  request: RunRequest,
+  { suite, agent, mode, model, record, baseUrl }: SessionChoice,
+): string {
+  const live = mode === "live";
+  const flags: Record<string, string | boolean | undefined> = {
+    "--mode": mode,
+    "--model": model === SCRIPTED_MODEL && mode !== "replay" ? undefined : model,
+    "--base-url": live && request.baseUrl !== undefined && baseUrl,
+    "--upstream-type": live && request.upstreamType,
+    "--api-key-env": live && request.apiKeyEnv,
+    "--api-key-header": live && request.apiKeyHeader,
+    "--cassettes": (record || mode === "replay") && request.cassettes,
+    "--strict": mode === "replay" && request.strict,
+    "--allow-unverified": request.allowUnverified,
+    "--record": record,
+  };
+  const words = Object.entries(flags).flatMap(([flag, value]) =>
+    typeof value === "string" ? [flag, value] : value ? [flag] : [],
+  );
+  return shellLine(["dhelix-e2e", "run", "--suite", suite.selector, ...agent.selector, ...words]);
+}

@@ -1,0 +1,107 @@
+import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette/cassette";
+import type { AgentInstall } from "../agent/adapter.ts";
+import type { SandboxMode } from "../sandbox/sandbox.ts";
+import { type Limits, resolveLimits } from "../suite/limits.ts";
+import type { Suite, SuiteKind } from "../suite/suite.ts";
+import type { Mode } from "./mode.ts";
+import type { Upstream } from "./upstream.ts";
+
+export const RUN_FORMAT_VERSION = 1;
+
+export interface RunSettings {
+  strict: boolean;
+  allowUnverified: boolean;
+  concurrency: number;
+  sandbox: SandboxMode;
+  /** From flags; they outrank each suite's own. */
+  limits: Partial<Limits>;
+  /** PATH and toolchain variables of the shell that asked for the run. */
+  environment: Record<string, string>;
+  /** Paths that no agent may see: state, suites, scripts and cassettes. */
+  hidden: string[];
+  /** The folder that also receives the reports and evidence. */
+  out?: string;
+}
+
+export interface SessionPlan {
+  /** Unique in its run, and safe as a folder name. */
+  id: string;
+  suite: string;
+  kind: SuiteKind;
+  totalTurns: number;
+  agent: string;
+  agentVersion: string;
+  model: string;
+  mode: Mode;
+  /** From 0. */
+  repeat: number;
+  /** A key of the run's `cassettes`. */
+  cassette?: string;
+  recordTo?: string;
+  /** Command lines that run this session again, and that record it anew. */
+  reproduce: string;
+  rerecord?: string;
+}
+
+export interface FrozenCassette {
+  /** How the user knows it: a relative path, or a shipped recording's name. */
+  label: string;
+  origin: CassetteOrigin;
+  text: string;
+}
+
+/** What was asked for. It is small, and is all that status, tail and reports need beside the events. */
+export interface RunManifest {
+  formatVersion: number;
+  id: string;
+  createdAt: string;
+  settings: RunSettings;
+  sessions: SessionPlan[];
+  /** Those that `--agent all` did not find. They do not count. */
+  missingAgents: string[];
+}
+
+/** Everything that the sessions need, frozen when the run was made. It is JSON, and holds no secret. */
+export interface RunInputs {
+  formatVersion: number;
+  suites: Record<string, Suite>;
+  agents: Record<string, AgentInstall>;
+  /** By model. */
+  upstreams: Record<string, Upstream>;
+  cassettes: Record<string, FrozenCassette>;
+}
+
+export interface FrozenRun {
+  manifest: RunManifest;
+  inputs: RunInputs;
+}
+
+export interface SessionSpec {
+  runId: string;
+  plan: SessionPlan;
+  settings: RunSettings;
+  limits: Limits;
+  suite: Suite;
+  agent: AgentInstall;
+  upstream?: Upstream;
+  cassette?: FrozenCassette;
+}
+
+export function sessionSpec({ manifest, inputs }: FrozenRun, plan: SessionPlan): SessionSpec {
+  const [suite, agent] = [inputs.suites[plan.suite], inputs.agents[plan.agent]];
+  const upstream = plan.mode === "scripted" ? undefined : inputs.upstreams[plan.model];
+  const cassette = inputs.cassettes[plan.cassette ?? ""];
+  const supplied = { live: upstream, replay: cassette, scripted: suite?.script }[plan.mode];
+  if (!suite || !agent || !supplied) throw new Error(`Run ${manifest.id} lacks the inputs of session ${plan.id}.`);
+  const { settings } = manifest;
+  return {
+    runId: manifest.id,
+    plan,
+    settings,
+    limits: resolveLimits(suite.limits, settings.limits),
+    suite,
+    agent,
+    upstream,
+    cassette,
+  };
+}

@@ -1,0 +1,167 @@
+import { randomBytes } from "node:crypto";
+import { resolve } from "node:path";
+import { InputError } from "@dhelix-e2e/fixtures/errors";
+import type { AgentCatalog, AgentInstall } from "../agent/adapter.ts";
+import { shipped, stateHome } from "../locations.ts";
+import { chooseSandbox } from "../sandbox/choose.ts";
+import { toolchainEnvironment } from "../sandbox/environment.ts";
+import type { Suite } from "../suite/suite.ts";
+import { cassetteFolders, cassettePath, findCassette, freezeCassette, SCRIPTED_MODEL } from "./cassette-files.ts";
+import { sessionCommand } from "./command-line.ts";
+import { type FrozenRun, RUN_FORMAT_VERSION, type RunInputs, type RunSettings, type SessionPlan } from "./manifest.ts";
+import type { RunRequest } from "./request.ts";
+import { requireToolchains, selectAgents, selectSuites } from "./select.ts";
+import { resolveUpstream, type Secrets } from "./upstream.ts";
+
+const DEFAULT_MODEL = "gpt-4.1-mini";
+const DEFAULT_CONCURRENCY = 2;
+const MAX_SESSIONS = 10_000;
+
+export interface PlanContext {
+  catalog: AgentCatalog;
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+}
+
+export interface PlannedRun extends FrozenRun {
+  secrets: Secrets;
+}
+
+/** Sorts by time, down to the millisecond. */
+function newRunId(now: Date): string {
+  const [date, time, millis] = now.toISOString().replace(/[-:Z]/g, "").split(/[T.]/);
+  return `${date}-${time}-${millis}${randomBytes(2).toString("hex")}`;
+}
+
+/** Gathers the inputs and secrets of a run while its sessions are planned. */
+class Planner {
+  readonly inputs: RunInputs = {
+    formatVersion: RUN_FORMAT_VERSION,
+    suites: {},
+    agents: {},
+    upstreams: {},
+    cassettes: {},
+  };
+  readonly secrets: Record<string, string> = {};
+  readonly sessions: SessionPlan[] = [];
+
+  constructor(
+    private readonly request: RunRequest,
+    private readonly context: PlanContext,
+  ) {}
+
+  add(suite: Suite, agent: AgentInstall, wantedModel: string | undefined, repeat: number): void {
+    const { request, context } = this;
+    const mode = request.mode ?? "live";
+    this.inputs.suites[suite.id] = suite;
+    this.inputs.agents[agent.id] = agent;
+    const source =
+      mode === "replay"
+        ? this.replayed(suite, agent, wantedModel, repeat)
+        : { model: mode === "live" ? this.live(suite, agent, wantedModel) : this.scripted(suite) };
+    const key = { suite: suite.id, agent: agent.id, model: source.model, repeat };
+    const baseUrl = this.inputs.upstreams[source.model]?.url;
+    this.sessions.push({
+      id: `${String(this.sessions.length + 1).padStart(3, "0")}-${suite.id}-${agent.id}`,
+      ...key,
+      ...source,
+      kind: suite.kind,
+      totalTurns: suite.turns.length,
+      agentVersion: agent.version,
+      mode,
+      recordTo: request.record ? cassettePath(resolve(context.cwd, request.cassettes ?? "recordings"), key) : undefined,
+      reproduce: sessionCommand(request, { suite, agent, mode, model: source.model, baseUrl }),
+    });
+  }
+
+  private scripted(suite: Suite): string {
+    if (suite.script) return SCRIPTED_MODEL;
+    throw new InputError(
+      `${suite.id} has no script.`,
+      'Name a script file under "script" in the suite, or use --mode live.',
+    );
+  }
+
+  private live(suite: Suite, agent: AgentInstall, wanted: string | undefined): string {
+    const { request, context } = this;
+    const model = wanted ?? suite.model ?? (context.env.E2E_MODEL || DEFAULT_MODEL);
+    const offline = sessionCommand(request, { suite, agent, mode: suite.script ? "scripted" : "replay" });
+    const { upstream, secrets } = resolveUpstream(request, context.env, offline);
+    this.inputs.upstreams[model] = upstream;
+    Object.assign(this.secrets, secrets);
+    return model;
+  }
+
+  private replayed(
+    suite: Suite,
+    agent: AgentInstall,
+    wanted: string | undefined,
+    repeat: number,
+  ): Pick<SessionPlan, "model" | "cassette" | "rerecord"> {
+    const { request, context } = this;
+    const recordCommand = (fromScript: boolean, model: string | undefined): string =>
+      sessionCommand(request, { suite, agent, mode: fromScript ? "scripted" : "live", model, record: true });
+    const { path, model } = findCassette(
+      cassetteFolders(request.cassettes, context.cwd),
+      { suite: suite.id, agent: agent.id, model: wanted, repeat },
+      recordCommand(suite.script !== undefined && (wanted ?? SCRIPTED_MODEL) === SCRIPTED_MODEL, wanted),
+    );
+    this.inputs.cassettes[path] ??= freezeCassette(path, context.cwd);
+    return {
+      model,
+      cassette: path,
+      rerecord: recordCommand(this.inputs.cassettes[path].origin.replies === "script", model),
+    };
+  }
+}
+
+function settingsFor(request: RunRequest, suites: readonly Suite[], { env, cwd }: PlanContext): RunSettings {
+  const out = request.out === undefined ? undefined : resolve(cwd, request.out);
+  const hidden = [
+    stateHome(env),
+    shipped("suites"),
+    shipped("recordings"),
+    resolve(cwd, "recordings"),
+    ...cassetteFolders(request.cassettes, cwd),
+    ...suites.flatMap((suite) => suite.sources),
+    ...(out === undefined ? [] : [out]),
+  ];
+  return {
+    strict: request.strict ?? false,
+    allowUnverified: request.allowUnverified ?? false,
+    concurrency: request.concurrency ?? DEFAULT_CONCURRENCY,
+    sandbox: request.sandbox ?? "auto",
+    limits: request.limits ?? {},
+    environment: toolchainEnvironment(env),
+    hidden: [...new Set(hidden)],
+    out,
+  };
+}
+
+/** Validates a request and freezes all that it needs. Throws InputError before anything is started or spent. */
+export async function planRun(request: RunRequest, context: PlanContext): Promise<PlannedRun> {
+  const { catalog, env, cwd } = context;
+  const suites = selectSuites(request);
+  const agents = await selectAgents(request, catalog, { path: request.agentPath, env, cwd });
+  const settings = settingsFor(request, suites, context);
+  const models = request.models?.length && request.mode !== "scripted" ? [...new Set(request.models)] : [undefined];
+  const repeats = request.repeat ?? 1;
+  if (suites.length * agents.found.length * models.length * repeats > MAX_SESSIONS) {
+    throw new InputError(`A run holds at most ${MAX_SESSIONS} sessions.`, "Lower --repeat, or split the run.");
+  }
+
+  const planner = new Planner(request, context);
+  // Repeats go outermost, so that a run cut short has tried everything equally often.
+  for (let repeat = 0; repeat < repeats; repeat++) {
+    for (const suite of suites)
+      for (const agent of agents.found) for (const model of models) planner.add(suite, agent, model, repeat);
+  }
+  if (!settings.allowUnverified) requireToolchains(suites, settings.environment.PATH);
+  if (settings.sandbox === "required") await chooseSandbox(settings.sandbox, settings.environment.PATH);
+  for (const agent of agents.found) await catalog.prepare(agent);
+
+  const now = new Date();
+  const { sessions, inputs, secrets } = planner;
+  const head = { formatVersion: RUN_FORMAT_VERSION, id: newRunId(now), createdAt: now.toISOString() };
+  return { manifest: { ...head, settings, sessions, missingAgents: agents.missing }, inputs, secrets };
+}

@@ -1,0 +1,61 @@
+import { InputError } from "@dhelix-e2e/fixtures/errors";
+import type { AgentCatalog, AgentInstall, AgentSearch } from "../agent/adapter.ts";
+import { findProgram } from "../sandbox/environment.ts";
+import { findSuites } from "../suite/catalog.ts";
+import type { Suite } from "../suite/suite.ts";
+import type { RunRequest } from "./request.ts";
+
+const DEFAULT_AGENT = "dhelix";
+
+/** Drops repeats, and refuses two different things that would share one name in reports and cassettes. */
+function distinct<T extends { id: string }>(what: string, all: readonly T[], origin: (one: T) => string): T[] {
+  const byId = new Map<string, T>();
+  for (const one of all) {
+    const other = byId.get(one.id);
+    if (other && origin(other) !== origin(one)) {
+      throw new InputError(
+        `Two ${what} have the id "${one.id}": ${origin(other)} and ${origin(one)}.`,
+        "Give one another id.",
+      );
+    }
+    byId.set(one.id, one);
+  }
+  return [...byId.values()];
+}
+
+export function selectSuites({ stacks = [], scenarios = [], suites = [] }: RunRequest): Suite[] {
+  const found = [
+    ...stacks.flatMap((id) => findSuites(id, "stack")),
+    ...scenarios.flatMap((id) => findSuites(id, "scenario")),
+    ...suites.flatMap((selector) => findSuites(selector)),
+  ];
+  if (found.length > 0) return distinct("suites", found, (suite) => suite.selector);
+  throw new InputError(
+    "Nothing is selected.",
+    "Name a suite with --stack, --scenario or --suite; `dhelix-e2e list` shows them.",
+  );
+}
+
+export async function selectAgents(
+  request: RunRequest,
+  catalog: AgentCatalog,
+  search: AgentSearch,
+): Promise<{ found: AgentInstall[]; missing: string[] }> {
+  const selectors = request.agents?.length ? request.agents : [DEFAULT_AGENT];
+  const results = await Promise.all(selectors.map((selector) => catalog.find(selector, search)));
+  const found = results.flatMap((result) => result.found);
+  return {
+    found: distinct("agents", found, (agent) => agent.selector.join(" ")),
+    missing: results.flatMap((result) => result.missing),
+  };
+}
+
+/** Refuses before anything is spent on a suite that this machine cannot grade. */
+export function requireToolchains(suites: readonly Suite[], path: string | undefined): void {
+  for (const suite of suites) {
+    const missing = suite.requires.filter((program) => !findProgram(program, path));
+    if (missing.length === 0) continue;
+    const fix = "Install it, or pass --allow-unverified to run what can be run.";
+    throw new InputError(`${suite.id} needs ${missing.join(", ")}, not found on PATH.`, fix);
+  }
+}

@@ -1,0 +1,103 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync } from "node:fs";
+import { join } from "node:path";
+import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
+import { asObject, parseJson } from "@dhelix-e2e/fixtures/json";
+import { writeAtomically } from "../atomic-write.ts";
+import { EVENTS_FILE, readEventFile } from "../session/event-file.ts";
+import { type SessionSummary, summarize } from "../session/summary.ts";
+import { type FrozenRun, RUN_FORMAT_VERSION, type RunInputs, type RunManifest } from "./manifest.ts";
+
+const MAX_IDS_SHOWN = 10;
+
+/** A run as far as it has got: one summary for each of its manifest's sessions, in order. */
+export interface RunState {
+  manifest: RunManifest;
+  summaries: SessionSummary[];
+}
+
+/** Checks the version of a stored run file. `where` says in errors which is meant. */
+export function parseRunFile<T extends { formatVersion: number }>(text: string, where: string): T {
+  const stored = asObject(parseJson(text));
+  if (typeof stored.formatVersion !== "number")
+    throw new InputError(`${where} is damaged.`, "Restore it, or delete the run.");
+  if (stored.formatVersion > RUN_FORMAT_VERSION) {
+    throw new InputError(`${where} was written by a newer dhelix-e2e.`, "Upgrade dhelix-e2e to read it.");
+  }
+  return stored as T;
+}
+
+/** Resolves an id, a unique prefix or `last` among ids that are sorted oldest first. */
+export function resolveRunId(reference: string, ids: readonly string[]): string {
+  const matches = reference === "last" ? ids.slice(-1) : ids.filter((id) => id.startsWith(reference));
+  const [only] = matches;
+  if (only !== undefined && matches.length === 1 && reference !== "") return only;
+  if (ids.length === 0)
+    throw new InputError("There are no runs yet.", "Start one with `dhelix-e2e run` or `dhelix-e2e enqueue`.");
+  const newest = (matches.length > 0 ? matches : ids).slice(-MAX_IDS_SHOWN).reverse().join(", ");
+  throw new InputError(
+    `${matches.length > 0 ? "Several runs start" : "No run starts"} with "${reference}".`,
+    `Use "last" or one of: ${newest}.`,
+  );
+}
+
+/** The runs on this machine's disk. */
+export class RunStore {
+  constructor(readonly home: string) {}
+
+  runDir(runId: string): string {
+    return join(this.home, "runs", runId);
+  }
+
+  sessionDir(runId: string, sessionId: string): string {
+    return join(realpathSync(this.runDir(runId)), "sessions", sessionId);
+  }
+
+  /** The manifest is written last, so a run that is listed is whole. */
+  create({ manifest, inputs }: FrozenRun): void {
+    try {
+      mkdirSync(this.runDir(manifest.id), { recursive: true, mode: 0o700 });
+      writeAtomically(join(this.runDir(manifest.id), "inputs.json"), JSON.stringify(inputs), { durable: true });
+      writeAtomically(this.manifestPath(manifest.id), `${JSON.stringify(manifest, null, 2)}\n`, { durable: true });
+    } catch (error) {
+      throw new InputError(
+        `The run cannot be stored: ${messageOf(error)}`,
+        "Free some space, or set DHELIX_E2E_HOME to a writable folder.",
+      );
+    }
+  }
+
+  /** Oldest first. */
+  ids(): string[] {
+    const folder = join(this.home, "runs");
+    return existsSync(folder)
+      ? readdirSync(folder)
+          .filter((id) => existsSync(this.manifestPath(id)))
+          .sort()
+      : [];
+  }
+
+  manifest(runId: string): RunManifest {
+    return parseRunFile(readFileSync(this.manifestPath(runId), "utf8"), this.manifestPath(runId));
+  }
+
+  inputs(runId: string): RunInputs {
+    const path = join(this.runDir(runId), "inputs.json");
+    return parseRunFile(readFileSync(path, "utf8"), path);
+  }
+
+  eventsPath(runId: string, sessionId: string): string {
+    return join(this.sessionDir(runId, sessionId), EVENTS_FILE);
+  }
+
+  state(runId: string): RunState {
+    const manifest = this.manifest(runId);
+    return {
+      manifest,
+      summaries: manifest.sessions.map(({ id }) => summarize(readEventFile(this.eventsPath(runId, id)).events)),
+    };
+  }
+
+  private manifestPath(runId: string): string {
+    return join(this.runDir(runId), "run.json");
+  }
+}

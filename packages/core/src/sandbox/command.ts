@@ -1,0 +1,51 @@
+import { formatDuration } from "../input/duration.ts";
+import type { Exit, Launch, Sandbox } from "./sandbox.ts";
+
+const DEFAULT_KEPT_CHARACTERS = 4 * 1024 * 1024;
+
+/** Keeps the end of a text that may grow without bound. */
+export class OutputTail {
+  private kept = "";
+
+  constructor(private readonly limit: number = DEFAULT_KEPT_CHARACTERS) {}
+
+  push(text: string): void {
+    this.kept += text;
+    if (this.kept.length > 2 * this.limit) this.kept = this.text;
+  }
+
+  get text(): string {
+    return this.kept.slice(-this.limit);
+  }
+}
+
+export interface CommandResult extends Exit {
+  timedOut: boolean;
+  stdout: string;
+  /** Standard output and error, as they came. */
+  output: string;
+}
+
+export function lastLines(text: string, count = 20): string {
+  return text.trimEnd().split("\n").slice(-count).join("\n").slice(-4000);
+}
+
+/** Runs a command to its end. At the time limit, its whole process tree is killed and its output so far is kept. */
+export async function runCommand(sandbox: Sandbox, launch: Launch, timeoutMs: number): Promise<CommandResult> {
+  const child = sandbox.spawn(launch);
+  const [stdout, output] = [new OutputTail(), new OutputTail()];
+  child.stdout.setEncoding("utf8").on("data", (text: string) => {
+    stdout.push(text);
+    output.push(text);
+  });
+  child.stderr.setEncoding("utf8").on("data", (text: string) => output.push(text));
+  let timedOut = false;
+  const timer = setTimeout(() => {
+    timedOut = true;
+    child.kill();
+  }, timeoutMs);
+  const exit = await child.exited;
+  clearTimeout(timer);
+  const ending = timedOut ? { code: null, description: `was stopped after ${formatDuration(timeoutMs)}` } : exit;
+  return { ...ending, timedOut, stdout: stdout.text, output: output.text };
+}

@@ -1,0 +1,62 @@
+import type { Readable, Writable } from "node:stream";
+
+export const SANDBOX_MODES = ["auto", "required", "off"] as const;
+export type SandboxMode = (typeof SANDBOX_MODES)[number];
+export type SandboxKind = "bubblewrap" | "none";
+
+/** The three places where a confined process may write. */
+export interface Folders {
+  workspace: string;
+  home: string;
+  tmp: string;
+}
+
+export interface SandboxOptions {
+  /** On the host. */
+  folders: Folders;
+  /** PATH and toolchain variables. */
+  environment: Record<string, string>;
+  /** Host paths to show read-only, such as the agent's checkout. `.env` files in them stay hidden. */
+  readable: readonly string[];
+  /** Host paths to keep out of sight even where they lie inside something readable. */
+  hidden: readonly string[];
+}
+
+export interface Launch {
+  /** An argv, never a shell line. */
+  command: readonly string[];
+  env?: Record<string, string>;
+  /** Relative to the workspace. */
+  cwd?: string;
+  /** Without it, standard input is closed. */
+  interactive?: boolean;
+}
+
+export interface Exit {
+  /** Null when it was killed or never started. */
+  code: number | null;
+  /** Says how it ended, such as "exited with code 1". */
+  description: string;
+}
+
+/** Attach to the streams at once: unread output is dropped. */
+export interface ConfinedProcess {
+  stdin: Writable | null;
+  stdout: Readable;
+  stderr: Readable;
+  /** Resolves when it and everything that it started have ended and its output is read. Never rejects. */
+  exited: Promise<Exit>;
+  kill(): Promise<Exit>;
+}
+
+export interface Sandbox {
+  readonly kind: SandboxKind;
+  readonly host: Folders;
+  /** The same folders as a confined process sees them. */
+  readonly inside: Folders;
+  /** Where a confined process finds a readable host path. */
+  pathInside(hostPath: string): string;
+  spawn(launch: Launch): ConfinedProcess;
+  /** Ends every process that is left. Later spawns throw. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,60 @@
+import { randomUUID } from "node:crypto";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import { STEADY_ENVIRONMENT } from "./environment.ts";
+import { killQuietly, ProcessSet } from "./process-set.ts";
+import type { Sandbox, SandboxOptions } from "./sandbox.ts";
+
+const MARKER = "DHELIX_E2E_PROCESS_TREE";
+const MAX_SWEEPS = 5;
+
+function markedOnLinux(mark: string): number[] {
+  const carriesMark = (pid: string): boolean => {
+    try {
+      return readFileSync(`/proc/${pid}/environ`, "latin1").includes(mark);
+    } catch {
+      return false;
+    }
+  };
+  return readdirSync("/proc")
+    .filter((name) => /^\d+$/.test(name) && carriesMark(name))
+    .map(Number);
+}
+
+/** Descendants inherit a random mark, which finds them even after `setsid`. */
+async function markedProcesses(mark: string): Promise<number[]> {
+  if (existsSync("/proc/self/environ")) return markedOnLinux(mark);
+  const { stdout } = await execa("ps", ["-axEww", "-o", "pid=,command="], { reject: false, lines: true });
+  return stdout.filter((line) => line.includes(mark)).map((line) => Number.parseInt(line, 10));
+}
+
+async function sweep(mark: string): Promise<void> {
+  for (let round = 0; round < MAX_SWEEPS; round++) {
+    const pids = await markedProcesses(mark);
+    if (pids.length === 0) return;
+    pids.forEach(killQuietly);
+  }
+}
+
+/** The fallback: a separate HOME, a clean environment and process-tree clean-up, but no wall around files. */
+export function unconfinedSandbox({ folders, environment }: SandboxOptions): Sandbox {
+  const processes = new ProcessSet();
+  return {
+    kind: "none",
+    host: folders,
+    inside: folders,
+    pathInside: (hostPath) => hostPath,
+    spawn({ command, env, cwd = ".", interactive }) {
+      const mark = randomUUID();
+      return processes.spawn({
+        command,
+        interactive,
+        cwd: join(folders.workspace, cwd),
+        env: { ...STEADY_ENVIRONMENT, ...environment, HOME: folders.home, TMPDIR: folders.tmp, ...env, [MARKER]: mark },
+        sweep: () => sweep(mark),
+      });
+    },
+    close: () => processes.close(),
+  };
+}

@@ -1,0 +1,105 @@
+import { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
+import { startGateway } from "@dhelix-e2e/fixtures/gateway/server";
+import type { AgentDriver, AgentEvent, Conversation } from "../agent/adapter.ts";
+import type { SessionSpec } from "../run/manifest.ts";
+import type { Secrets } from "../run/upstream.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { Evidence } from "./evidence.ts";
+import { Observer } from "./observer.ts";
+import type { Recorder } from "./recorder.ts";
+import { SessionStop, type StopSwitch } from "./stop.ts";
+import { createSupply, type Supply, type SupplyContext } from "./supply.ts";
+
+/** Lets a host stand between a session and its replies, to journal, resume or meter them. */
+export type SupplyWrapper = (supply: Supply, context: SupplyContext) => Supply;
+
+export interface LinkOptions {
+  spec: SessionSpec;
+  secrets: Secrets;
+  driver: AgentDriver;
+  sandbox: Sandbox;
+  token: string;
+  evidence: Evidence;
+  recorder: Recorder;
+  stopSwitch: StopSwitch;
+  wrapSupply?: SupplyWrapper;
+}
+
+/** An agent in its sandbox, joined to its replies through a gateway. */
+export interface AgentLink {
+  conversation: Conversation;
+  exchanger: Exchanger;
+  observer: Observer;
+  supply: Supply;
+  /** Kills the agent, and resolves when its last exchange is on record. Safe to call twice. */
+  close(): Promise<void>;
+}
+
+export function exchangeLimitStop(turn: number, limit: number): SessionStop {
+  return new SessionStop("failed", `Turn ${turn} reached the limit of ${limit} exchanges.`);
+}
+
+export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
+  const { spec, secrets, driver, sandbox, token, evidence, recorder, stopSwitch, wrapSupply } = options;
+  const observer = new Observer(evidence, driver, sandbox.inside.workspace);
+  let supply: Supply | undefined;
+  const exchanger = new Exchanger({
+    source: {
+      answer: (generation) => supply?.answer(generation) ?? Promise.reject(new Error("The session has not begun.")),
+    },
+    redactor: evidence.redactor,
+    toolFailed: (result) => observer.toolFailed(result),
+    onRequest(generation) {
+      if (stopSwitch.reason) throw stopSwitch.reason;
+      observer.request(generation);
+      if (generation.index >= spec.limits.maxExchanges)
+        throw exchangeLimitStop(generation.turn, spec.limits.maxExchanges);
+    },
+    async onExchange(exchange) {
+      recorder.add(exchange);
+      observer.exchange(exchange);
+      await supply?.afterExchange?.(exchange);
+    },
+    onStop: (reason) => stopSwitch.stop(reason),
+  });
+  const gateway = await startGateway({
+    exchanger,
+    token,
+    onAuxiliary: stopSwitch.guard((request) => evidence.emit({ type: "auxiliary_request", ...request })),
+  });
+  const close = async (): Promise<void> => {
+    await sandbox.close();
+    await gateway.close();
+    supply?.close?.();
+  };
+
+  try {
+    const [agentRoot] = spec.agent.readable;
+    const places = {
+      ...sandbox.inside,
+      gateway: gateway.url,
+      ...(agentRoot && { agent: sandbox.pathInside(agentRoot) }),
+    };
+    recorder.places = places;
+    const context = { spec, secrets, driver, places, evidence, stopSwitch };
+    supply = wrapSupply ? wrapSupply(createSupply(context), context) : createSupply(context);
+    const logName = `${driver.output}-${spec.agent.id}.jsonl`;
+    const conversation = await driver.start({
+      sandbox,
+      gatewayUrl: gateway.url,
+      token,
+      model: spec.plan.model,
+      onRaw: stopSwitch.guard((stream: string, line: string) => {
+        evidence.appendLine(stream === "stdout" ? `raw-${logName}` : "stderr.log", line);
+      }),
+      onEvent: stopSwitch.guard((event: AgentEvent) => {
+        observer.agentEvent(event);
+        evidence.appendLine(`normalized-${logName}`, JSON.stringify(event));
+      }),
+    });
+    return { conversation, exchanger, observer, supply, close };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}

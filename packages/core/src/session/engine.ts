@@ -1,0 +1,158 @@
+import { randomBytes } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { serializeCassette } from "@dhelix-e2e/fixtures/cassette/codec";
+import { Redactor } from "@dhelix-e2e/fixtures/redact";
+import { Normalizer } from "@dhelix-e2e/fixtures/replay/volatile";
+import type { AgentDriver } from "../agent/adapter.ts";
+import { writeAtomically } from "../atomic-write.ts";
+import { formatDuration } from "../input/duration.ts";
+import { saveRecording } from "../run/cassette-files.ts";
+import type { SessionSpec } from "../run/manifest.ts";
+import { type Secrets, secretValues } from "../run/upstream.ts";
+import { chooseSandbox } from "../sandbox/choose.ts";
+import { findProgram } from "../sandbox/environment.ts";
+import { createFolders, initWorkspace } from "../workspace/create.ts";
+import { FolderView } from "../workspace/files.ts";
+import { removeTree } from "../workspace/remove.ts";
+import { Snapshots } from "../workspace/snapshots.ts";
+import { linkAgent, type SupplyWrapper } from "./agent-link.ts";
+import { workDigest } from "./digest.ts";
+import type { SessionEvent } from "./events.ts";
+import { Evidence } from "./evidence.ts";
+import { Grader } from "./grader.ts";
+import { EVIDENCE_CASSETTE, Recorder } from "./recorder.ts";
+import { asStop, SessionStop, StopSwitch, timeLimitStop } from "./stop.ts";
+import type { SessionSummary } from "./summary.ts";
+import { describeSupply } from "./supply.ts";
+import { playTurn } from "./turn.ts";
+import { decideVerdict } from "./verdict.ts";
+
+const HEARTBEAT_MS = 10_000;
+
+export interface SessionOptions {
+  spec: SessionSpec;
+  driver: AgentDriver;
+  secrets: Secrets;
+  /** A new folder for the evidence. */
+  dir: string;
+  /** Aborting cancels the session. The reason may be a SessionStop. */
+  signal: AbortSignal;
+  onEvent?(event: SessionEvent): void;
+  wrapSupply?: SupplyWrapper;
+}
+
+interface Session extends SessionOptions {
+  token: string;
+  evidence: Evidence;
+  recorder: Recorder;
+  stopSwitch: StopSwitch;
+}
+
+function startHeartbeat({ evidence, stopSwitch }: Session, workspace: FolderView): () => void {
+  const given = new Set(evidence.summary.startingFiles.map(({ path }) => path));
+  const beat = (): void =>
+    evidence.emit({ type: "heartbeat", filesCreated: workspace.list().filter((path) => !given.has(path)) });
+  const timer = setInterval(stopSwitch.guard(beat), HEARTBEAT_MS);
+  return () => clearInterval(timer);
+}
+
+async function conduct(session: Session): Promise<void> {
+  const { spec, driver, dir, evidence, stopSwitch, signal } = session;
+  const { suite, limits, settings } = spec;
+  const { environment, hidden } = settings;
+  const { instructionFile } = driver;
+
+  const sandboxes = await chooseSandbox(settings.sandbox, environment.PATH);
+  const about = {
+    dir,
+    host: hostname(),
+    supply: describeSupply(spec),
+    instructionFile,
+    totalTurns: suite.turns.length,
+  };
+  evidence.emit({ type: "session_start", sandbox: sandboxes.kind, ...about });
+  if (sandboxes.warning) evidence.emit({ type: "notice", level: "warning", message: sandboxes.warning });
+  const missing = suite.requires.filter((program) => !findProgram(program, environment.PATH));
+  if (missing.length > 0)
+    throw new SessionStop("unverified", `${suite.id} needs ${missing.join(", ")}, not found on PATH.`);
+
+  const folders = createFolders(dir);
+  await initWorkspace(folders, suite.startingFiles, environment.PATH);
+  const workspace = new FolderView(folders.workspace);
+  const objects = join(dir, "objects");
+  const snapshots = new Snapshots(workspace, objects);
+  evidence.emit({ type: "workspace_ready", files: snapshots.take() });
+
+  const scratchRoot = join(dir, "scratch");
+  mkdirSync(scratchRoot);
+  const grader = new Grader({
+    ...{ suite, limits, instructionFile, workspace, objects, scratchRoot, signal },
+    summary: evidence.summary,
+    path: environment.PATH,
+    createSandbox: (copy) => sandboxes.create({ folders: copy, environment, hidden, readable: [] }),
+    onResult: (turn, result) => evidence.emit({ type: "check", turn: turn ?? null, result }),
+  });
+  // After a timeout or a crash, what exists is still graded; after any other stop there is nothing fair to grade.
+  const isGradable = (): boolean => (stopSwitch.reason?.verdict ?? "failed") === "failed";
+
+  const sandbox = sandboxes.create({ folders, environment, hidden, readable: spec.agent.readable });
+  const link = await linkAgent({ ...session, sandbox });
+  const tooSlow = timeLimitStop(`The session ran past its limit of ${formatDuration(limits.sessionTimeoutMs)}.`);
+  const timers = [stopSwitch.stopAfter(limits.sessionTimeoutMs, tooSlow), startHeartbeat(session, workspace)];
+  try {
+    for (const [index, turn] of suite.turns.entries()) {
+      if (stopSwitch.reason) break;
+      await playTurn({ link, driver, limits, evidence, snapshots, stopSwitch }, index, turn);
+      if (isGradable()) await grader.grade(turn.checks, index);
+    }
+    if (!stopSwitch.reason) await Promise.race([link.conversation.close?.(), stopSwitch.thrown]);
+    await link.close();
+    if (!stopSwitch.reason) link.supply.endSession?.();
+    if (isGradable()) await grader.grade(suite.checks, undefined);
+  } finally {
+    for (const clear of timers) clear();
+    await link.close();
+    await Promise.all([scratchRoot, folders.tmp].map(removeTree));
+  }
+}
+
+function keepCassette({ spec, dir, evidence, recorder, stopSwitch }: Session): void {
+  const cassette = recorder.cassette(spec, evidence.summary, stopSwitch.reason);
+  const text = serializeCassette({ ...cassette, suite: evidence.redactor.value(cassette.suite) });
+  writeAtomically(join(dir, EVIDENCE_CASSETTE), text);
+  if (spec.plan.recordTo === undefined) return;
+  evidence.emit({ type: "notice", ...saveRecording(spec.plan.recordTo, text, stopSwitch.reason) });
+}
+
+/** Runs one session to its verdict. It rejects only when the evidence itself cannot be written. */
+export async function runSession(options: SessionOptions): Promise<SessionSummary> {
+  const { dir, secrets, signal } = options;
+  const token = `e2e-${randomBytes(18).toString("hex")}`;
+  const evidence = new Evidence(dir, new Redactor([token, ...secretValues(secrets)]), options.onEvent);
+  const [recorder, stopSwitch] = [new Recorder(), new StopSwitch()];
+  const session = { ...options, token, evidence, recorder, stopSwitch };
+  const cancel = (): void => {
+    stopSwitch.stop(signal.reason instanceof SessionStop ? signal.reason : new SessionStop("cancelled", "Cancelled."));
+  };
+  signal.addEventListener("abort", cancel);
+  try {
+    if (signal.aborted) cancel();
+    else await conduct(session).catch((error: unknown) => stopSwitch.stop(error));
+    try {
+      keepCassette(session);
+    } catch (error) {
+      stopSwitch.reason = asStop(error);
+    }
+    const digest =
+      evidence.summary.turns.length > 0
+        ? workDigest(evidence.summary, new FolderView(join(dir, "workspace")), new Normalizer(recorder.places))
+        : "";
+    evidence.emit({ type: "session_end", ...decideVerdict(evidence.summary, stopSwitch.reason), workDigest: digest });
+    return evidence.summary;
+  } finally {
+    signal.removeEventListener("abort", cancel);
+    evidence.close();
+  }
+}

@@ -1,0 +1,103 @@
+import { type ToolResultItem, textOf, toolCallsOf } from "@dhelix-e2e/fixtures/conversation";
+import { failedOnWire } from "@dhelix-e2e/fixtures/gateway/exchanger";
+import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
+import type { AgentDriver, AgentEvent } from "../agent/adapter.ts";
+import { actionsOf } from "../agent/tools.ts";
+import type { ToolCallRecord } from "./events.ts";
+import type { Evidence } from "./evidence.ts";
+
+const MAX_AGENT_EVENTS = 2000;
+
+const squeezed = (text: string): string => text.replace(/\s+/g, " ").trim();
+
+/** Turns what crosses the gateway, and what the agent says of itself, into events. */
+export class Observer {
+  /** Of the current turn. */
+  readonly agentEvents: AgentEvent[] = [];
+  readonly promptsSent = new Set<number>();
+  requests = 0;
+  /** Whether the model was sent anything from earlier turns, if only what compaction left of them. */
+  sentPast = false;
+
+  private readonly prompts: string[] = [];
+  private readonly outcomes = new Map<string, boolean>();
+  private awaitingResult: ToolCallRecord[] = [];
+  private usesTools = false;
+
+  constructor(
+    private readonly evidence: Evidence,
+    private readonly driver: AgentDriver,
+    private readonly workspace: string,
+  ) {}
+
+  beginTurn(prompt: string): void {
+    this.prompts.push(squeezed(prompt));
+    this.agentEvents.length = 0;
+    this.promptsSent.clear();
+    this.requests = 0;
+    this.sentPast = false;
+  }
+
+  agentEvent(event: AgentEvent): void {
+    if (event.type === "tool_end") this.outcomes.set(event.id, event.failed);
+    const last = this.agentEvents.at(-1);
+    if (event.type === "text" && last?.type === "text") last.text += event.text;
+    else if (this.agentEvents.length < MAX_AGENT_EVENTS || event.type === "turn_end")
+      this.agentEvents.push({ ...event });
+  }
+
+  toolFailed(result: ToolResultItem): boolean {
+    return this.outcomes.get(result.id) ?? this.driver.tools.failed?.(result) ?? failedOnWire(result);
+  }
+
+  request({ request }: Generation): void {
+    this.requests++;
+    this.usesTools ||= request.tools.length > 0;
+    if (this.promptsSent.size < this.prompts.length) {
+      const said = squeezed(`${textOf(request.items, "user")}\n${textOf(request.items, "system")}`);
+      for (const [turn, prompt] of this.prompts.entries()) if (said.includes(prompt)) this.promptsSent.add(turn);
+    }
+    const opensWithPast = this.requests === 1 && request.items.filter(({ kind }) => kind !== "system").length > 1;
+    this.sentPast ||= opensWithPast || [...this.promptsSent].some((turn) => turn < this.prompts.length - 1);
+    const sentCalls = toolCallsOf(request.items);
+    this.awaitingResult = this.awaitingResult.filter((call) => {
+      // Some agents put ids of their own on the model's calls.
+      const sent =
+        sentCalls.findLast(({ id }) => id === call.id) ??
+        sentCalls.findLast(({ name, arguments: args }) => name === call.name && args === call.arguments);
+      const after = sent ? request.items.slice(request.items.lastIndexOf(sent)) : request.items;
+      const result = after.find((item) => item.kind === "tool_result" && item.id === (sent ?? call).id);
+      if (result?.kind !== "tool_result") return true;
+      this.evidence.emit({
+        type: "tool_result",
+        turn: call.turn,
+        id: call.id,
+        failed: result.failed ?? false,
+        text: result.text,
+      });
+      return false;
+    });
+  }
+
+  exchange({ turn, index, wire, transport, continued, origin, request, response, reply, durationMs }: Exchange): void {
+    const { finish, error, usage } = reply;
+    const side = this.usesTools && request.tools.length === 0;
+    const head = { turn, index, wire, transport, continued, origin, side, status: response.status };
+    this.evidence.emit({
+      type: "exchange",
+      ...head,
+      finish,
+      text: textOf(reply.items, "assistant"),
+      error,
+      usage,
+      durationMs,
+    });
+    if (error !== undefined) return;
+    for (const call of toolCallsOf(reply.items)) {
+      const actions = actionsOf(call, this.driver.tools, this.workspace);
+      const record = { turn, exchange: index, id: call.id, name: call.name, arguments: call.arguments, actions };
+      this.awaitingResult.push(record);
+      this.evidence.emit({ type: "tool_call", ...record });
+    }
+  }
+}

@@ -1,0 +1,48 @@
+import { readsOf } from "./reads.ts";
+import { allChecks, type SessionSummary } from "./summary.ts";
+
+export const PROGRESS_FILE = ".e2e-progress.json";
+
+/** The content of the progress file. Users poll these fields. */
+export interface Progress {
+  formatVersion: 1;
+  /** Counts from 1; 0 before the first turn. */
+  currentTurn: number;
+  totalTurns: number;
+  turnName: string;
+  /** `completed` only for a session that passed. */
+  status: "running" | "completed" | "failed";
+  /** Exchanges in the current turn. */
+  iterations: number;
+  totalIterations: number;
+  dhelixReads: number;
+  lastToolCall: string;
+  filesCreated: string[];
+  errors: string[];
+  startedAt: string;
+  lastUpdatedAt: string;
+}
+
+export function progressOf(summary: SessionSummary, now: string): Progress {
+  const { start, end, turns } = summary;
+  const errors = [
+    ...turns.flatMap((turn) => turn.problem ?? []),
+    ...allChecks(summary).flatMap((check) => (check.verdict === "failed" ? [`${check.type}: ${check.message}`] : [])),
+  ];
+  if (end && end.verdict !== "passed" && errors.length === 0) errors.push(end.message);
+  return {
+    formatVersion: 1,
+    currentTurn: turns.length,
+    totalTurns: start?.totalTurns ?? 0,
+    turnName: turns.at(-1)?.name ?? "",
+    status: end === undefined ? "running" : end.verdict === "passed" ? "completed" : "failed",
+    iterations: turns.at(-1)?.exchanges.length ?? 0,
+    totalIterations: turns.reduce((sum, turn) => sum + turn.exchanges.length, 0),
+    dhelixReads: turns.reduce((sum, turn) => sum + readsOf(turn, start?.instructionFile ?? "").length, 0),
+    lastToolCall: turns.findLast((turn) => turn.toolUses.length > 0)?.toolUses.at(-1)?.name ?? "",
+    filesCreated: summary.filesCreated,
+    errors,
+    startedAt: start?.ts ?? now,
+    lastUpdatedAt: now,
+  };
+}

@@ -1,0 +1,86 @@
+import type { AgentDriver, TurnEnding } from "../agent/adapter.ts";
+import { formatDuration } from "../input/duration.ts";
+import type { Limits } from "../suite/limits.ts";
+import type { Turn } from "../suite/suite.ts";
+import type { Snapshots } from "../workspace/snapshots.ts";
+import { type AgentLink, exchangeLimitStop } from "./agent-link.ts";
+import type { Evidence } from "./evidence.ts";
+import { SessionStop, type StopSwitch, timeLimitStop } from "./stop.ts";
+
+export interface TurnContext {
+  link: AgentLink;
+  driver: AgentDriver;
+  limits: Limits;
+  evidence: Evidence;
+  snapshots: Snapshots;
+  stopSwitch: StopSwitch;
+}
+
+/** Set when the model's service, not the agent, is why the turn went no further. */
+function upstreamStop({ evidence }: TurnContext, index: number, agentWasKilled: boolean): SessionStop | undefined {
+  const exchanges = evidence.summary.turns[index]?.exchanges ?? [];
+  const last = exchanges.findLast(({ side, finish }) => !side && !(agentWasKilled && finish === "incomplete"));
+  if (last?.error === undefined || last.origin === "fault") return undefined;
+  return new SessionStop("errored", `Turn ${index} ended on an error from the model's service: ${last.error}`, {
+    cause: "upstream",
+  });
+}
+
+/** Throws unless a turn that the agent ended by itself really completed. */
+function requireCompleted(context: TurnContext, index: number, turn: Turn, { problem }: TurnEnding): void {
+  const { link, driver, limits } = context;
+  const { requests } = link.observer;
+  if (requests === 0 && problem === undefined && !turn.local) {
+    const message = `Turn ${index} ended with no request to the gateway. Check that the agent uses the base URL that it is given.`;
+    throw new SessionStop("errored", message, { cause: "harness" });
+  }
+  link.supply.endTurn?.(index, problem);
+  const upstream = upstreamStop(context, index, false);
+  if (upstream) throw upstream;
+  if (requests >= limits.maxExchanges) throw exchangeLimitStop(index, limits.maxExchanges);
+  if (problem !== undefined) throw new SessionStop("failed", `Turn ${index} did not complete: ${problem}`);
+  const hasPast = context.evidence.summary.turns.slice(0, index).some(({ exchanges }) => exchanges.length > 0);
+  if (driver.keepsHistory && hasPast && !turn.local && !link.observer.sentPast) {
+    throw new SessionStop("failed", `Turn ${index} began with none of the conversation so far.`);
+  }
+}
+
+/** Sends one prompt and waits until the agent yields or the session is stopped. */
+export async function playTurn(context: TurnContext, index: number, turn: Turn): Promise<void> {
+  const { link, limits, evidence, snapshots, stopSwitch } = context;
+  evidence.emit({ type: "turn_start", turn: index, name: turn.name, prompt: turn.prompt });
+  link.exchanger.beginTurn(index);
+  link.observer.beginTurn(turn.prompt);
+
+  const tooSlow = timeLimitStop(`Turn ${index} ran past its limit of ${formatDuration(limits.turnTimeoutMs)}.`);
+  const disarm = stopSwitch.stopAfter(limits.turnTimeoutMs, tooSlow);
+  let ending: TurnEnding | undefined;
+  try {
+    link.supply.beginTurn?.(index, turn.prompt);
+    const yielded = async (): Promise<void> => {
+      ending = await link.conversation.send(turn.prompt);
+      await link.exchanger.settled();
+    };
+    await Promise.race([yielded(), stopSwitch.thrown]);
+    if (ending && !stopSwitch.reason) requireCompleted(context, index, turn, ending);
+  } catch (error) {
+    stopSwitch.stop(error);
+    if (stopSwitch.reason?.verdict === "diverged" && ending?.problem) {
+      evidence.emit({ type: "notice", level: "warning", message: `The agent's turn ended because ${ending.problem}` });
+    }
+  }
+  disarm();
+
+  if (stopSwitch.reason) await link.close();
+  // An agent that spent its time retrying a failing service has not been tried fairly.
+  if (stopSwitch.reason?.details.timeLimit) stopSwitch.reason = upstreamStop(context, index, true) ?? stopSwitch.reason;
+  evidence.emit({
+    type: "turn_end",
+    turn: index,
+    reply: ending?.reply ?? "",
+    problem: stopSwitch.reason?.message,
+    promptsSent: [...link.observer.promptsSent].sort((a, b) => a - b),
+    agentEvents: link.observer.agentEvents,
+    changes: snapshots.take(),
+  });
+}

@@ -1,0 +1,32 @@
+import { existsSync, readdirSync } from "node:fs";
+import { unknownName } from "../input/suggest.ts";
+import { shipped } from "../locations.ts";
+import { loadSuiteFile } from "./load.ts";
+import type { Suite, SuiteKind } from "./suite.ts";
+
+const builtInFile = (id: string): string => shipped("suites", id, "suite.yaml");
+
+function builtInIds(): string[] {
+  return readdirSync(shipped("suites"))
+    .filter((id) => existsSync(builtInFile(id)))
+    .sort();
+}
+
+function loadBuiltIn(id: string): Suite {
+  return { ...loadSuiteFile(builtInFile(id)), selector: id, sources: [shipped("suites")] };
+}
+
+export function builtInSuites(): Suite[] {
+  return builtInIds().map(loadBuiltIn);
+}
+
+/** Resolves a built-in id, `all`, or, when no kind is demanded, the path of a suite file. */
+export function findSuites(selector: string, kind?: SuiteKind): Suite[] {
+  const ofKind = (suite: Suite): boolean => kind === undefined || suite.kind === kind;
+  if (selector === "all") return builtInSuites().filter(ofKind);
+  if (kind === undefined && /[/\\]|\.(ya?ml|jsonl?)$/i.test(selector)) return [loadSuiteFile(selector)];
+  const found = builtInIds().includes(selector) ? [loadBuiltIn(selector)].filter(ofKind) : [];
+  if (found.length > 0) return found;
+  const valid = builtInSuites().filter(ofKind);
+  throw unknownName(kind ?? "suite", selector, [...valid.map((suite) => suite.id), "all"]);
+}

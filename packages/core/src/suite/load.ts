@@ -1,0 +1,38 @@
+import { dirname, resolve } from "node:path";
+import { InputError } from "@dhelix-e2e/fixtures/errors";
+import { readDataFile } from "../input/data-file.ts";
+import { milliseconds } from "../input/fields.ts";
+import { freezeFolder } from "./frozen-files.ts";
+import { suiteFileSchema } from "./schema.ts";
+import { loadScript } from "./script-file.ts";
+import type { Suite } from "./suite.ts";
+
+/** Reads a suite file and everything that it names. Throws InputError. */
+export function loadSuiteFile(path: string): Suite {
+  const file = readDataFile(path, suiteFileSchema);
+  const beside = (name: string): string => resolve(dirname(path), name);
+  const scripted = file.script === undefined ? undefined : loadScript(beside(file.script));
+  if (scripted && scripted.script.length !== file.turns.length) {
+    const problem = `${path} has ${file.turns.length} turns, but its script has ${scripted.script.length}.`;
+    throw new InputError(problem, `Give ${file.script} one entry under "turns" for each turn.`);
+  }
+  return {
+    id: file.id,
+    kind: file.kind,
+    description: file.description,
+    selector: path,
+    sources: [resolve(path), ...(scripted?.sources ?? [])],
+    requires: file.requires,
+    model: file.model,
+    limits: {
+      maxExchanges: file.limits.maxExchanges,
+      turnTimeoutMs: milliseconds(file.limits.turnTimeout),
+      commandTimeoutMs: milliseconds(file.limits.commandTimeout),
+      sessionTimeoutMs: milliseconds(file.limits.sessionTimeout),
+    },
+    startingFiles: file.fixture === undefined ? {} : freezeFolder(beside(file.fixture)),
+    turns: file.turns.map((turn, index) => ({ ...turn, name: turn.name ?? `turn ${index}` })),
+    checks: file.checks,
+    script: scripted?.script,
+  };
+}

@@ -1,0 +1,35 @@
+import type { Script } from "@dhelix-e2e/fixtures/actions";
+import type { CheckSpec } from "../checks/check.ts";
+import type { Limits } from "./limits.ts";
+
+export const SUITE_KINDS = ["stack", "scenario", "probe", "task"] as const;
+export type SuiteKind = (typeof SUITE_KINDS)[number];
+
+/** Files by relative path, as plain data that can travel through a queue. */
+export type FrozenFiles = Record<string, { base64: string; executable: boolean }>;
+
+export interface Turn {
+  name: string;
+  prompt: string;
+  /** The agent answers this by itself, as with a slash command, so no exchange is expected. */
+  local?: boolean;
+  checks: CheckSpec[];
+}
+
+/** A loaded suite. It is JSON and self-contained: nothing in it needs the files that it came from. */
+export interface Suite {
+  id: string;
+  kind: SuiteKind;
+  description: string;
+  /** What selects it on the command line: a built-in id or a path. */
+  selector: string;
+  /** Files and folders that it was read from, which the agent must not see. */
+  sources: string[];
+  requires: string[];
+  model?: string;
+  limits: Partial<Limits>;
+  startingFiles: FrozenFiles;
+  turns: Turn[];
+  checks: CheckSpec[];
+  script?: Script;
+}
