@@ -1,0 +1,166 @@
+import { createHash } from "node:crypto";
+import { existsSync, realpathSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, resolve } from "node:path";
+import type {
+  AgentContext,
+  AgentDriver,
+  AgentInstall,
+  AgentSearch,
+  Conversation,
+} from "@dhelix-e2e/core/agent/adapter";
+import { TOOL_KINDS } from "@dhelix-e2e/core/agent/tools";
+import { readDataFile } from "@dhelix-e2e/core/input/data-file";
+import { formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/core/input/fields";
+import { lastLines } from "@dhelix-e2e/core/sandbox/command";
+import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
+import { isWithin } from "@dhelix-e2e/core/workspace/paths";
+import { InputError } from "@dhelix-e2e/fixtures/errors";
+import { asString } from "@dhelix-e2e/fixtures/json";
+import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
+import { execa } from "execa";
+import * as z from "zod";
+import { DHELIX_TOOLS } from "../dialects/dhelix.ts";
+import { tableDialect } from "../dialects/table.ts";
+import { DHELIX_JSON, parseDhelixLine } from "../drivers/dhelix-json.ts";
+import { perTurnConversation } from "../drivers/per-turn.ts";
+import { openaiEnvironment } from "./openai-environment.ts";
+
+export const AGENT_FILE_ADAPTER = "agent-file";
+
+const PREPARE_TIMEOUT_MS = 10 * 60_000;
+
+const argv = z.array(z.string()).min(1);
+const name = nonEmptyText.optional();
+const toolKind = z.enum(TOOL_KINDS);
+const toolRule = z.strictObject({
+  kind: toolKind,
+  path: name,
+  content: name,
+  old: name,
+  new: name,
+  pattern: name,
+  command: name,
+});
+
+export const agentFileSchema = z.strictObject({
+  $schema: z.string().optional(),
+  formatVersion: formatVersion(1),
+  id: identifier,
+  command: argv,
+  protocol: z.enum(["text", DHELIX_JSON]).default("text"),
+  wire: z.enum(WIRE_IDS).default("chat_completion"),
+  env: z.record(z.string(), z.string()).default({}),
+  tools: z.record(z.string(), z.union([toolKind, toolRule])).default({}),
+  instructionFile: nonEmptyText.default("DHELIX.md"),
+  readable: z.array(nonEmptyText).default([]),
+  prepare: z.union([argv, nonEmptyText]).optional(),
+});
+type AgentFile = z.infer<typeof agentFileSchema>;
+
+/** One pass, so that a prompt which holds `{dir}` stays as it was written. */
+function fill(template: string, values: Record<string, string>): string {
+  return template.replace(/\{(\w+)\}/g, (whole, key: string) =>
+    Object.hasOwn(values, key) ? `${values[key]}` : whole,
+  );
+}
+
+export function loadAgentFile(selector: string, { cwd, env }: AgentSearch): AgentInstall {
+  const file = readDataFile(selector, agentFileSchema);
+  const dir = dirname(realpathSync(resolve(cwd, selector)));
+  if (isWithin(dir, homedir())) {
+    throw new InputError(
+      `${selector} is in ${dir}, all of which the agent could then read.`,
+      "Move it into a folder of its own.",
+    );
+  }
+  if (!file.command.some((word) => word.includes("{prompt}"))) {
+    throw new InputError(`The command in ${selector} never gets the prompt.`, 'Add "{prompt}" to it as an argument.');
+  }
+  const command = file.command.map((word) => fill(word, { dir }));
+  const paths = [
+    ...command.filter((word) => isAbsolute(word) && existsSync(word)),
+    ...file.readable.map((path) => resolve(dir, path)),
+  ];
+  const install = {
+    id: file.id,
+    adapter: AGENT_FILE_ADAPTER,
+    selector: ["--agent", selector],
+    version: `file-${createHash("sha256").update(JSON.stringify(file)).digest("hex").slice(0, 8)}`,
+    command,
+    readable: [dir, ...paths.filter((path) => !isWithin(dir, path) && !isWithin(path, homedir()))],
+    settings: { file, dir },
+  };
+  if (file.prepare === undefined) requireRunnable(install, env.PATH);
+  return install;
+}
+
+function requireRunnable({ id, command, readable, settings }: AgentInstall, path: string | undefined): void {
+  const [program = ""] = command;
+  const ownFiles = command.filter(
+    (word) => isAbsolute(word) && isWithin(asString(settings?.dir), word) && !word.includes("{"),
+  );
+  const missing = findProgram(program, path) ? [...ownFiles, ...readable].find((file) => !existsSync(file)) : program;
+  if (missing !== undefined)
+    throw new InputError(
+      `The ${id} agent needs ${missing}, which was not found.`,
+      "Install it, or correct the agent file.",
+    );
+}
+
+/** An agent file is the user's own code, so its set-up runs as they would run it: in its folder, unconfined. */
+export async function prepareAgentFile(install: AgentInstall): Promise<void> {
+  const { prepare } = agentFileSchema.parse(install.settings?.file);
+  if (prepare === undefined) return;
+  const dir = asString(install.settings?.dir);
+  const [program = "", ...args] = Array.isArray(prepare)
+    ? prepare.map((word) => fill(word, { dir }))
+    : ["/bin/sh", "-c", prepare];
+  const result = await execa(program, args, {
+    cwd: dir,
+    stdin: "ignore",
+    all: true,
+    reject: false,
+    timeout: PREPARE_TIMEOUT_MS,
+  });
+  if (result.failed)
+    throw new InputError(
+      `The prepare command of ${install.id} failed. ${result.shortMessage}`,
+      lastLines(result.all ?? ""),
+    );
+  requireRunnable(install, process.env.PATH);
+}
+
+function converse(file: AgentFile, hostDir: string, context: AgentContext): Conversation {
+  const fixed = {
+    dir: context.sandbox.pathInside(hostDir),
+    gateway: context.gatewayUrl,
+    token: context.token,
+    model: context.model,
+  };
+  const env = Object.fromEntries(Object.entries(file.env).map(([key, value]) => [key, fill(value, fixed)]));
+  const isText = file.protocol === "text";
+  return perTurnConversation(context, {
+    launch: (prompt, conversation = "") => ({
+      command: file.command.map((word) => fill(word, { ...fixed, prompt, conversation })),
+      env: { ...openaiEnvironment(context), ...env },
+    }),
+    parse: isText ? (line) => [{ type: "text", text: `${line}\n` }] : parseDhelixLine,
+    announcesEnd: !isText,
+  });
+}
+
+export function agentFileDriver({ settings }: AgentInstall): AgentDriver {
+  const file = agentFileSchema.parse(settings?.file);
+  const own = Object.entries(file.tools).map(
+    ([tool, rule]) => [tool, typeof rule === "string" ? { kind: rule } : rule] as const,
+  );
+  return {
+    wire: file.wire,
+    output: file.protocol,
+    instructionFile: file.instructionFile,
+    tools: tableDialect({ ...DHELIX_TOOLS, ...Object.fromEntries(own) }),
+    keepsHistory: false,
+    start: (context) => converse(file, asString(settings?.dir), context),
+  };
+}

@@ -1,0 +1,83 @@
+import { existsSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import type { AgentContext, AgentInstall, AgentSearch } from "@dhelix-e2e/core/agent/adapter";
+import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
+import { InputError } from "@dhelix-e2e/fixtures/errors";
+import type { Adapter } from "../adapter.ts";
+import { checkoutVersion, packageJsonIn, packageRootOf } from "../checkout.ts";
+import { DHELIX_TOOLS } from "../dialects/dhelix.ts";
+import { tableDialect } from "../dialects/table.ts";
+import { DHELIX_JSON, parseDhelixLine } from "../drivers/dhelix-json.ts";
+import { perTurnConversation } from "../drivers/per-turn.ts";
+
+const ENTRY = join("bin", "dhelix.mjs");
+const HINT =
+  "Give its checkout or executable with --agent-path or DHELIX_BIN, or put dhelix on PATH. `--agent reference` needs nothing installed.";
+
+/** The executable or checkout, from the flag, DHELIX_BIN, PATH and the current folder, in that order. */
+export function findDhelix({ path, env, cwd }: AgentSearch): string | undefined {
+  const given = path ?? (env.DHELIX_BIN || undefined);
+  if (given !== undefined && !existsSync(resolve(cwd, given)))
+    throw new InputError(`There is no dhelix at ${given}.`, HINT);
+  const found = given ?? findProgram("dhelix", env.PATH) ?? (packageJsonIn(cwd).name === "dhelix" ? cwd : undefined);
+  return found === undefined ? undefined : realpathSync(resolve(cwd, found));
+}
+
+async function locate(search: AgentSearch): Promise<AgentInstall | undefined> {
+  const found = findDhelix(search);
+  if (found === undefined) return undefined;
+  const entry = statSync(found).isDirectory() ? join(found, ENTRY) : found;
+  if (!existsSync(entry)) throw new InputError(`${found} is not a dhelix checkout: it has no ${ENTRY}.`, HINT);
+  const root = packageRootOf(dirname(entry)) ?? dirname(entry);
+  if (existsSync(join(root, "src", "index.ts")) && !existsSync(join(root, "dist", "index.js"))) {
+    throw new InputError(`The dhelix checkout in ${root} is not built.`, "Run `npm install && npm run build` there.");
+  }
+  return {
+    id: "dhelix",
+    adapter: "dhelix",
+    selector: search.path === undefined ? [] : ["--agent-path", search.path],
+    version: await checkoutVersion(root),
+    command: /\.[cm]?js$/.test(entry) ? [process.execPath, entry] : [entry],
+    readable: [root],
+  };
+}
+
+/** These names would send dhelix past the gateway or to another protocol. The gateway puts the real one back. */
+export function neutralModelName(model: string): string {
+  return /^(claude|gemini)|codex/i.test(model) ? "gpt-4.1" : model;
+}
+
+/** Sets the variables that outrank all others, so that no `.env` can route around the gateway. */
+function gatewayEnvironment({ gatewayUrl, token }: AgentContext, model: string): Record<string, string> {
+  const url = `${gatewayUrl}/v1`;
+  return {
+    ...{ LOCAL_API_BASE_URL: url, DHELIX_BASE_URL: url, OPENAI_BASE_URL: url },
+    ...{ LOCAL_API_KEY: token, DHELIX_API_KEY: token, OPENAI_API_KEY: token },
+    ...{ LOCAL_API_KEY_HEADER: "", LOCAL_MODEL: "", DHELIX_MODEL: model },
+  };
+}
+
+export const dhelix: Adapter = {
+  id: "dhelix",
+  installHint: HINT,
+  locate,
+  driver: ({ command }) => ({
+    wire: "chat_completion",
+    output: DHELIX_JSON,
+    instructionFile: "DHELIX.md",
+    tools: tableDialect(DHELIX_TOOLS),
+    keepsHistory: true,
+    start(context) {
+      const model = neutralModelName(context.model);
+      const base = [...command.map(context.sandbox.pathInside), "-m", model, "--output-format", "stream-json"];
+      return perTurnConversation(context, {
+        launch: (prompt, id) => ({
+          command: [...base, ...(id ? ["-r", id] : []), "-p", prompt],
+          env: gatewayEnvironment(context, model),
+        }),
+        parse: parseDhelixLine,
+        announcesEnd: true,
+      });
+    },
+  }),
+};

@@ -1,0 +1,53 @@
+import { shipped } from "@dhelix-e2e/core/locations";
+import { InputError } from "@dhelix-e2e/fixtures/errors";
+import type { Adapter } from "../adapter.ts";
+import { packageJsonIn } from "../checkout.ts";
+import { DHELIX_TOOLS } from "../dialects/dhelix.ts";
+import { tableDialect } from "../dialects/table.ts";
+import { DHELIX_JSON, parseDhelixLine } from "../drivers/dhelix-json.ts";
+import { persistentConversation } from "../drivers/persistent.ts";
+import type { LoopSettings } from "../reference/loop.ts";
+import { openaiEnvironment } from "./openai-environment.ts";
+
+function tokenCount(env: NodeJS.ProcessEnv, name: string, fallback: number): number {
+  const count = Number(env[name] || fallback);
+  if (Number.isInteger(count) && count > 0) return count;
+  throw new InputError(
+    `${name} is "${env[name]}", which is not a number of tokens.`,
+    `Set it like ${name}=${fallback}.`,
+  );
+}
+
+export function loopSettings(env: NodeJS.ProcessEnv): LoopSettings {
+  return {
+    maxTokens: tokenCount(env, "E2E_MAX_TOKENS", 16_384),
+    maxContextTokens: tokenCount(env, "E2E_MAX_CONTEXT_TOKENS", 128_000),
+    stream: env.E2E_STREAM === "1",
+  };
+}
+
+export const reference: Adapter = {
+  id: "reference",
+  installHint: "It ships with dhelix-e2e; reinstall that.",
+  locate: async ({ env }) => ({
+    id: "reference",
+    adapter: "reference",
+    selector: ["--agent", "reference"],
+    version: String(packageJsonIn(shipped()).version),
+    command: [process.execPath, shipped("dist", "agents", "reference.mjs"), JSON.stringify(loopSettings(env))],
+    readable: [shipped("dist", "agents")],
+  }),
+  driver: ({ command }) => ({
+    wire: "chat_completion",
+    output: DHELIX_JSON,
+    instructionFile: "DHELIX.md",
+    tools: tableDialect(DHELIX_TOOLS),
+    keepsHistory: true,
+    start: (context) =>
+      persistentConversation(context, {
+        launch: { command: command.map(context.sandbox.pathInside), env: openaiEnvironment(context) },
+        ask: (prompt) => JSON.stringify({ prompt }),
+        parse: parseDhelixLine,
+      }),
+  }),
+};

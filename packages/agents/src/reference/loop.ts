@@ -1,0 +1,110 @@
+import { existsSync, readFileSync } from "node:fs";
+import { messageOf } from "@dhelix-e2e/fixtures/errors";
+import { asObject, type JsonObject } from "@dhelix-e2e/fixtures/json";
+import type OpenAI from "openai";
+import { TOOLS } from "./tools.ts";
+
+type Message = OpenAI.ChatCompletionMessageParam;
+
+export interface LoopSettings {
+  maxTokens: number;
+  maxContextTokens: number;
+  stream: boolean;
+}
+
+const CHARACTERS_PER_TOKEN = 4;
+const MAX_RESULT_LENGTH = 60_000;
+const DROPPED = "(output dropped to save context)";
+
+const TOOL_SPECS: OpenAI.ChatCompletionFunctionTool[] = Object.entries(TOOLS).map(
+  ([name, { description, parameters }]) => {
+    const properties = Object.entries(parameters).map(([key, about]) => [key, { type: "string", description: about }]);
+    const schema = { type: "object", properties: Object.fromEntries(properties), required: Object.keys(parameters) };
+    return { type: "function", function: { name, description, parameters: schema } };
+  },
+);
+
+function systemPrompt(): string {
+  const lines = [
+    "You are a coding agent. Do what the user asks by calling tools, then answer in a few words.",
+    "Read a file before you edit it. Check your work by running it.",
+    `Working directory: ${process.cwd()}`,
+  ];
+  if (existsSync("DHELIX.md"))
+    lines.push("", "Project instructions, from DHELIX.md:", readFileSync("DHELIX.md", "utf8"));
+  return lines.join("\n");
+}
+
+async function execute({ name, arguments: json }: { name: string; arguments: string }): Promise<string> {
+  const tool = Object.hasOwn(TOOLS, name) ? TOOLS[name] : undefined;
+  if (!tool) throw new Error(`there is no tool named ${name}`);
+  const args = asObject(JSON.parse(json));
+  return tool.run((key) => {
+    const value = args[key];
+    if (typeof value !== "string") throw new Error(`${name} needs the text argument "${key}"`);
+    return value;
+  });
+}
+
+/** The plainest loop that works: ask the model, run its tools, and repeat until it only talks. */
+export class ReferenceLoop {
+  private readonly history: Message[] = [];
+
+  constructor(
+    private readonly client: OpenAI,
+    private readonly model: string,
+    private readonly settings: LoopSettings,
+    private readonly report: (event: JsonObject) => void,
+  ) {}
+
+  async turn(prompt: string): Promise<{ text: string; iterations: number }> {
+    const system: Message = { role: "system", content: systemPrompt() };
+    this.history.push({ role: "user", content: prompt });
+    for (let iterations = 1; ; iterations++) {
+      const { content, tool_calls: requested } = await this.ask(system);
+      const calls = (requested ?? []).filter((call) => call.type === "function");
+      this.history.push({ role: "assistant", content: content ?? "", ...(calls.length > 0 && { tool_calls: calls }) });
+      if (calls.length === 0) return { text: content ?? "", iterations };
+      for (const call of calls) await this.runTool(call);
+    }
+  }
+
+  private async ask(system: Message): Promise<OpenAI.ChatCompletionMessage> {
+    this.fitContext();
+    const request = {
+      model: this.model,
+      messages: [system, ...this.history],
+      tools: TOOL_SPECS,
+      max_completion_tokens: this.settings.maxTokens,
+    };
+    const completion = this.settings.stream
+      ? await this.client.chat.completions
+          .stream({ ...request, stream_options: { include_usage: true } })
+          .finalChatCompletion()
+      : await this.client.chat.completions.create(request);
+    const message = completion.choices?.[0]?.message;
+    if (!message) throw new Error("the model's response holds no message");
+    return message;
+  }
+
+  private async runTool({ id, function: call }: OpenAI.ChatCompletionMessageFunctionToolCall): Promise<void> {
+    this.report({ type: "tool-start", id, name: call.name });
+    const { text, isError } = await execute(call).then(
+      (output) => ({ text: output, isError: false }),
+      (error: unknown) => ({ text: `Error: ${messageOf(error)}`, isError: true }),
+    );
+    this.report({ type: "tool-complete", id, name: call.name, isError });
+    this.history.push({ role: "tool", tool_call_id: id, content: text.slice(0, MAX_RESULT_LENGTH) });
+  }
+
+  /** Gives up the oldest tool outputs first; what was asked and said always stays. */
+  private fitContext(): void {
+    let excess = JSON.stringify(this.history).length - this.settings.maxContextTokens * CHARACTERS_PER_TOKEN;
+    for (const message of this.history.slice(0, -1)) {
+      if (excess <= 0) return;
+      if (message.role !== "tool" || message.content.length <= DROPPED.length) continue;
+      excess -= message.content.length - DROPPED.length;
+      message.content = DROPPED;
+    }
+  }
+}
