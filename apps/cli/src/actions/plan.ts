@@ -1,0 +1,11 @@
+import { agentCatalog } from "@dhelix-e2e/agents/catalog";
+import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/plan";
+import { type SelectionOptions, toRequest } from "../selection.ts";
+
+/** The step that `run` and `enqueue` share: from flags to a validated, frozen run. */
+export async function planFromOptions(options: SelectionOptions): Promise<PlannedRun> {
+  const run = await planRun(toRequest(options), { catalog: agentCatalog, env: process.env, cwd: process.cwd() });
+  const { missingAgents } = run.manifest;
+  if (missingAgents.length > 0) process.stderr.write(`Not installed, and left out: ${missingAgents.join(", ")}\n`);
+  return run;
+}

@@ -1,0 +1,30 @@
+import { agentCatalog } from "@dhelix-e2e/agents/catalog";
+import { stateHome } from "@dhelix-e2e/core/locations";
+import { runInProcess } from "@dhelix-e2e/core/run/in-process";
+import { EXIT, exitCodeOf } from "@dhelix-e2e/core/run/outcome";
+import { RunStore } from "@dhelix-e2e/core/run/store";
+import { publishRun, renderReport } from "@dhelix-e2e/reports/publish";
+import { interruptSignal } from "../interrupt.ts";
+import { ProgressView } from "../progress/view.ts";
+import type { SelectionOptions } from "../selection.ts";
+import { planFromOptions } from "./plan.ts";
+
+export async function run({ json, ...selection }: SelectionOptions & { json?: boolean }): Promise<void> {
+  const planned = await planFromOptions(selection);
+  const signal = interruptSignal();
+  const store = new RunStore(stateHome());
+  store.create(planned);
+
+  const view = await ProgressView.open(planned.manifest);
+  const state = await runInProcess(planned, {
+    store,
+    catalog: agentCatalog,
+    signal,
+    onEvent: (plan, event) => view.show(plan, event),
+  });
+  view.close();
+
+  process.stdout.write(await renderReport(state, json ? "json" : "md"));
+  await publishRun(state);
+  process.exitCode = signal.aborted ? EXIT.interrupted : exitCodeOf(state);
+}

@@ -1,0 +1,25 @@
+import { codeOf, InputError } from "@dhelix-e2e/fixtures/errors";
+import { neutralize } from "@dhelix-e2e/reports/terminal-text";
+import { CommanderError } from "commander";
+import { loadDotEnv } from "./dot-env.ts";
+import { createProgram } from "./program.ts";
+
+// A reader such as `head` may close the pipe early; that must not end a run.
+for (const stream of [process.stdout, process.stderr]) {
+  stream.on("error", (error) => {
+    if (codeOf(error) !== "EPIPE") throw error;
+  });
+}
+
+try {
+  await createProgram().hook("preAction", loadDotEnv).parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : 2;
+  } else if (error instanceof InputError) {
+    process.stderr.write(`error: ${neutralize(error.message)}\n`);
+    process.exitCode = 2;
+  } else {
+    throw error;
+  }
+}

@@ -1,0 +1,23 @@
+import { readFileSync } from "node:fs";
+import { shipped } from "@dhelix-e2e/core/locations";
+import { Command } from "commander";
+import { listCommand } from "./commands/list.ts";
+import { reportCommand } from "./commands/report.ts";
+import { runCommand } from "./commands/run.ts";
+import { examples } from "./help.ts";
+
+/** A command file only declares; it imports its action when that runs, so that `--help` stays quick. */
+const COMMANDS: readonly (() => Command)[] = [runCommand, reportCommand, listCommand];
+
+function throwInsteadOfExiting(command: Command): Command {
+  command.commands.forEach(throwInsteadOfExiting);
+  return command.exitOverride();
+}
+
+export function createProgram(): Command {
+  const { version, description } = JSON.parse(readFileSync(shipped("package.json"), "utf8"));
+  const program = new Command("dhelix-e2e").description(description).version(version);
+  for (const create of COMMANDS) program.addCommand(create());
+  program.addHelpText("after", examples("run --scenario context-retention --agent reference --mode replay"));
+  return throwInsteadOfExiting(program);
+}

@@ -1,0 +1,44 @@
+import type { SessionPlan } from "@dhelix-e2e/core/run/manifest";
+import type { ReplySupply, SessionEvent } from "@dhelix-e2e/core/session/events";
+import { progressOf } from "@dhelix-e2e/core/session/progress";
+import type { SessionSummary } from "@dhelix-e2e/core/session/summary";
+import { asString } from "@dhelix-e2e/fixtures/json";
+
+export function statusLine(summary: SessionSummary): string {
+  const { currentTurn, totalTurns, turnName, iterations, dhelixReads, filesCreated } = progressOf(summary, "");
+  if (currentTurn === 0) return "setting up";
+  const counts = `exchanges ${iterations}, ${summary.start?.instructionFile} reads ${dhelixReads}, files created ${filesCreated.length}`;
+  return `turn ${currentTurn - 1} (${currentTurn}/${totalTurns}) ${turnName}: ${counts}`;
+}
+
+function describeSupply(supply: ReplySupply): string {
+  if (supply.kind === "cassette") return `the cassette ${supply.path}`;
+  return supply.kind === "live" ? `the live model ${supply.model}` : "a script";
+}
+
+/** What is worth a lasting line, in a terminal or a pipe. */
+export function newsOf(plan: SessionPlan, event: SessionEvent): string | undefined {
+  switch (event.type) {
+    case "session_start":
+      return `started with replies from ${describeSupply(event.supply)}`;
+    case "notice":
+      return event.level === "warning" ? `warning: ${event.message}` : event.message;
+    case "drift":
+      return `drift in ${event.field}, from turn ${event.turn}\n${event.diff}`;
+    case "check": {
+      const { verdict, type, name, message, data } = event.result;
+      if (verdict === "passed") return undefined;
+      const when = event.turn === null ? "at the end" : `after turn ${event.turn}`;
+      return `check ${name ?? type} ${verdict} ${when}: ${message}\n${asString(data?.output)}`.trimEnd();
+    }
+    case "session_end": {
+      const next =
+        event.verdict === "diverged" && plan.rerecord
+          ? `\nIf the change is intended, record again: ${plan.rerecord}`
+          : "";
+      return `${event.verdict.toUpperCase()}${event.cause ? ` (${event.cause})` : ""}: ${event.message}${next}`;
+    }
+    default:
+      return undefined;
+  }
+}

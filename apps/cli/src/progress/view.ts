@@ -1,0 +1,66 @@
+import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/run/manifest";
+import type { SessionEvent } from "@dhelix-e2e/core/session/events";
+import { applyEvent, emptySummary, type SessionSummary } from "@dhelix-e2e/core/session/summary";
+import { neutralize } from "@dhelix-e2e/reports/terminal-text";
+import type { createLogUpdate } from "log-update";
+import { newsOf, statusLine } from "./lines.ts";
+
+type Board = ReturnType<typeof createLogUpdate>;
+
+const REDRAW_MS = 100;
+const MAX_BOARD_ROWS = 12;
+
+/** Shows a run's events on stderr: a live board in a terminal, plain lines in a pipe. */
+export class ProgressView {
+  private readonly active = new Map<string, SessionSummary>();
+  private finished = 0;
+  private redraw: NodeJS.Timeout | undefined;
+
+  private constructor(
+    private readonly manifest: RunManifest,
+    private readonly board: Board | undefined,
+  ) {}
+
+  static async open(manifest: RunManifest): Promise<ProgressView> {
+    const isLive = process.stderr.isTTY && process.env.TERM !== "dumb";
+    const board = isLive
+      ? (await import("log-update")).createLogUpdate(process.stderr, { showCursor: true })
+      : undefined;
+    const view = new ProgressView(manifest, board);
+    view.print(
+      `Run ${manifest.id}: ${manifest.sessions.length} ${manifest.sessions.length === 1 ? "session" : "sessions"}`,
+    );
+    return view;
+  }
+
+  show(plan: SessionPlan, event: SessionEvent): void {
+    const summary = (event.type !== "session_start" && this.active.get(plan.id)) || emptySummary();
+    this.active.set(plan.id, summary);
+    applyEvent(summary, event);
+    if (event.type === "session_end") {
+      this.active.delete(plan.id);
+      this.finished++;
+    }
+    const news = newsOf(plan, event);
+    if (news !== undefined) this.print(`[${plan.id}] ${news.replaceAll("\n", "\n    ")}`);
+    if (this.board) this.redraw ??= setTimeout(() => this.drawBoard(), REDRAW_MS);
+    else if (event.type === "turn_end" || event.type === "heartbeat") this.print(`[${plan.id}] ${statusLine(summary)}`);
+  }
+
+  /** Writes a lasting line. */
+  print(text: string): void {
+    this.board?.clear();
+    process.stderr.write(`${neutralize(text)}\n`);
+  }
+
+  close(): void {
+    clearTimeout(this.redraw);
+    this.board?.clear();
+  }
+
+  private drawBoard(): void {
+    this.redraw = undefined;
+    const rows = [...this.active].slice(0, MAX_BOARD_ROWS).map(([id, summary]) => `  ${id}  ${statusLine(summary)}`);
+    this.board?.(neutralize([`${this.finished} of ${this.manifest.sessions.length} finished`, ...rows].join("\n")));
+  }
+}

@@ -1,0 +1,35 @@
+// Bundles everything into dist, so that the installed package has no runtime dependencies.
+import { rmSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+
+const common = {
+  absWorkingDir: root,
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  format: "esm",
+  logLevel: "warning",
+  // Bundled CommonJS libraries still call require() for Node's own modules.
+  banner: {
+    js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
+  },
+};
+
+/** Entry points that share code. */
+const programs = {
+  cli: "apps/cli/src/main.ts",
+};
+
+/** Run inside the sandbox, which sees only dist/agents, so each is a single file. */
+const agents = {
+  reference: "packages/agents/src/reference/main.ts",
+};
+
+rmSync(new URL("../dist", import.meta.url), { recursive: true, force: true });
+await Promise.all([
+  build({ ...common, entryPoints: programs, outdir: "dist", splitting: true, chunkNames: "chunks/[name]-[hash]" }),
+  build({ ...common, entryPoints: agents, outdir: "dist/agents", outExtension: { ".js": ".mjs" } }),
+]);
