@@ -21,6 +21,16 @@ export type ReplySupply =
   | { kind: "cassette"; path: string; origin: CassetteOrigin }
   | { kind: "script" };
 
+/** From here on, a replayed session's replies came from a live model. It is then neither a replay nor a live score. */
+export interface WentLive {
+  reason: "turn" | "divergence";
+  turn: number;
+  exchange: number;
+  model: string;
+  endpoint: string;
+  divergence?: Finding;
+}
+
 export interface SessionStart {
   /** The evidence folder, on `host`. */
   dir: string;
@@ -87,6 +97,7 @@ export type EventBody =
   | ({ type: "tool_call" } & ToolCallRecord)
   | { type: "tool_result"; turn: number; id: string; failed: boolean; text: string }
   | ({ type: "drift" } & Finding)
+  | ({ type: "went_live" } & WentLive)
   | ({ type: "turn_end" } & TurnEnd)
   | { type: "check"; turn: number | null; result: CheckResult }
   | { type: "notice"; level: "info" | "warning"; message: string }

@@ -2,7 +2,7 @@ import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import type { AgentEvent } from "../agent/adapter.ts";
 import type { CheckResult } from "../checks/check.ts";
 import type { FileChange } from "../workspace/snapshots.ts";
-import type { ExchangeRecord, SessionEnd, SessionEvent, SessionStart, ToolCallRecord } from "./events.ts";
+import type { ExchangeRecord, SessionEnd, SessionEvent, SessionStart, ToolCallRecord, WentLive } from "./events.ts";
 
 export interface ToolUse extends ToolCallRecord {
   /** Absent when no result was ever seen. */
@@ -35,6 +35,7 @@ export interface SessionSummary {
   /** Those after the last turn. */
   checks: CheckResult[];
   drift: Finding[];
+  wentLive?: WentLive;
   notices: { level: "info" | "warning"; message: string }[];
   filesCreated: string[];
 }
@@ -70,6 +71,7 @@ function createdAfter(created: readonly string[], changes: readonly FileChange[]
 export function applyEvent(summary: SessionSummary, event: SessionEvent): void {
   if (event.type === "session_start") summary.start = event;
   if (event.type === "session_end") summary.end = event;
+  if (event.type === "went_live") summary.wentLive = event;
   if (event.type === "workspace_ready") summary.startingFiles = event.files;
   if (event.type === "notice") summary.notices.push({ level: event.level, message: event.message });
   if (event.type === "heartbeat") summary.filesCreated = event.filesCreated;

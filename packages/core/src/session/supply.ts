@@ -1,7 +1,6 @@
 import type { Places } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import type { Exchange, ReplySource } from "@dhelix-e2e/fixtures/gateway/source";
-import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
 import { liveSource } from "@dhelix-e2e/fixtures/sources/live";
 import { ScriptSource } from "@dhelix-e2e/fixtures/sources/script";
 import type { AgentDriver } from "../agent/adapter.ts";
@@ -9,7 +8,8 @@ import type { SessionSpec } from "../run/manifest.ts";
 import { liveEndpoint, type Secrets } from "../run/upstream.ts";
 import type { ReplySupply } from "./events.ts";
 import type { Evidence } from "./evidence.ts";
-import { SessionStop, type StopSwitch, timeLimitStop } from "./stop.ts";
+import { replaySupply } from "./replay-supply.ts";
+import { SessionStop, type StopSwitch } from "./stop.ts";
 
 /** A source of replies that also has a say at turn boundaries. Any method may throw to stop the session. */
 export interface Supply extends ReplySource {
@@ -51,43 +51,9 @@ function scriptSupply({ spec, driver, places }: SupplyContext): Supply {
   };
 }
 
-function replaySupply({ spec, places, evidence, stopSwitch }: SupplyContext, text: string, label: string): Supply {
-  const cassette = parseCassette(text, label);
-  const player = new CassettePlayer(cassette, {
-    places,
-    strict: spec.settings.strict,
-    onDrift: (finding) => evidence.emit({ type: "drift", ...finding }),
-  });
-  const strike = cassette.timeLimit;
-  const struck = (turn: number): boolean => strike?.turn === turn && player.remaining(turn) === 0;
-  const stop = timeLimitStop(strike?.message ?? "");
-  let disarm: (() => void) | undefined;
-  const armAtEndOf = (turn: number): void => {
-    if (struck(turn)) disarm ??= stopSwitch.stopAfter(strike?.afterMs ?? 0, stop);
-  };
-  return {
-    beginTurn(turn, prompt) {
-      player.beginTurn(turn, prompt);
-      armAtEndOf(turn);
-    },
-    answer(generation) {
-      if (struck(generation.turn)) throw stop;
-      const answer = player.answer(generation);
-      armAtEndOf(generation.turn);
-      return answer;
-    },
-    endTurn(turn) {
-      player.endTurn(turn);
-      if (struck(turn)) throw stop;
-    },
-    endSession: () => player.endSession(),
-    close: () => disarm?.(),
-  };
-}
-
 export function createSupply(context: SupplyContext): Supply {
   const { cassette, upstream, plan } = context.spec;
-  if (cassette) return replaySupply(context, cassette.text, cassette.label);
+  if (cassette) return replaySupply(parseCassette(cassette.text, cassette.label), context);
   if (upstream) return liveSource(liveEndpoint(upstream, plan.model, context.secrets), context.evidence.redactor);
   return scriptSupply(context);
 }
