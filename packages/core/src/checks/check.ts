@@ -1,5 +1,6 @@
 import type { JsonObject } from "@dhelix-e2e/fixtures/json";
 import * as z from "zod";
+import { METRIC_IDS, type MetricId } from "../quality/metric-ids.ts";
 import type { CommandResult } from "../sandbox/command.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { TurnRecord } from "../session/summary.ts";
@@ -19,6 +20,8 @@ export interface CheckOutcome {
   /** What was expected and what was found. */
   message: string;
   data?: JsonObject;
+  /** The rate that it counts towards: as `data.held` of `data.of` when it gives those, else as one case. */
+  metric?: MetricId;
 }
 
 export interface CheckResult extends CheckOutcome {
@@ -72,18 +75,33 @@ export function defineCheck<Fields extends z.ZodRawShape>(definition: {
   type: string;
   /** Must accept their own output: a frozen suite is validated again where it runs. */
   fields: Fields;
+  /** The rate that it counts towards unless the suite names another. */
+  metric?: MetricId;
   /** Says what is wrong with a combination of fields, if anything. */
   problem?(spec: SpecOf<Fields>): string | undefined;
   run(spec: SpecOf<Fields>, context: CheckContext): CheckOutcome | Promise<CheckOutcome>;
 }): Check {
   const { type, fields, problem, run } = definition;
   const schema = z
-    .strictObject({ type: z.literal(type), name: z.string().optional(), ...fields })
+    .strictObject({
+      type: z.literal(type),
+      name: z.string().optional(),
+      metric: z.enum(METRIC_IDS).optional(),
+      ...fields,
+    })
     .superRefine((spec, issues) => {
       const message = problem?.(spec as SpecOf<Fields>);
       if (message !== undefined) issues.addIssue({ code: "custom", message });
     });
-  return { type, schema, run: (spec, context) => run(schema.parse(spec) as SpecOf<Fields>, context) };
+  return {
+    type,
+    schema,
+    async run(spec, context) {
+      const outcome = await run(schema.parse(spec) as SpecOf<Fields>, context);
+      const metric = (spec.metric as MetricId | undefined) ?? definition.metric;
+      return metric === undefined ? outcome : { ...outcome, metric };
+    },
+  };
 }
 
 export const passed = (message: string, data?: JsonObject): CheckOutcome => ({ verdict: "passed", message, data });

@@ -4,6 +4,7 @@ import { defineCheck, failed, passed } from "../check.ts";
 export const historyIntact = defineCheck({
   type: "history_intact",
   fields: {},
+  metric: "context_retention",
   run(_spec, { scope }) {
     const later = scope.filter(({ index }) => index > 0);
     if (later.length === 0) return failed("there is no turn with an earlier conversation to remember");

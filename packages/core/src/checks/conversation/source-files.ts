@@ -1,0 +1,53 @@
+import * as z from "zod";
+import { workspacePath } from "../../input/fields.ts";
+import { withoutComments } from "../../text/comments.ts";
+import { PatternTooSlow } from "../../text/pattern.ts";
+import { type FileView, matchFiles } from "../../workspace/files.ts";
+import { type CheckOutcome, failed } from "../check.ts";
+
+const MAX_LISTED = 5;
+
+/** A path or a glob, or a list of them. */
+export const globs = z.union([workspacePath, z.array(workspacePath).min(1)]);
+
+export interface SourceFile {
+  path: string;
+  text: string;
+}
+
+/** The files that `patterns` name, or why they cannot all be looked at. Each pattern must match something. */
+export async function sourceFiles(
+  view: FileView,
+  patterns: string | readonly string[],
+  { includeComments = false }: { includeComments?: boolean } = {},
+): Promise<SourceFile[] | string> {
+  const paths = new Set<string>();
+  for (const pattern of [patterns].flat()) {
+    const matched = view.readText(pattern) === undefined ? matchFiles(view, pattern) : [pattern];
+    if (matched.length === 0) return `no file matches ${pattern}`;
+    for (const path of matched) paths.add(path);
+  }
+  const files: SourceFile[] = [];
+  for (const path of paths) {
+    const text = view.readText(path);
+    if (text === undefined) return `${path} is too large to read`;
+    files.push({ path, text: includeComments ? text : await withoutComments(path, text) });
+  }
+  return files;
+}
+
+/** The first few findings, for a message. */
+export function listed(findings: readonly string[]): string {
+  const more = findings.length - MAX_LISTED;
+  return findings.slice(0, MAX_LISTED).join("; ") + (more > 0 ? `; and ${more} more` : "");
+}
+
+/** A pattern that never finishes has shown nothing, so its check fails. */
+export function withinPatternLimit(judge: () => CheckOutcome): CheckOutcome {
+  try {
+    return judge();
+  } catch (error) {
+    if (error instanceof PatternTooSlow) return failed(error.message);
+    throw error;
+  }
+}
