@@ -1,4 +1,5 @@
 import { DURATION_HINT, MAX_TIMER_MS, parseDuration } from "@dhelix-e2e/core/input/duration";
+import type { Price } from "@dhelix-e2e/core/run/spend";
 import { InvalidArgumentError } from "commander";
 
 /** Takes commas and repeated flags. */
@@ -21,4 +22,18 @@ export function duration(value: string): number {
   if (ms === undefined) throw new InvalidArgumentError(DURATION_HINT);
   if (ms > MAX_TIMER_MS) throw new InvalidArgumentError("The longest is 24d.");
   return ms;
+}
+
+export function dollars(value: string): number {
+  const amount = /^\$?\d*\.?\d+$/.test(value) ? Number(value.replace("$", "")) : 0;
+  if (amount > 0) return amount;
+  throw new InvalidArgumentError("Give an amount of US dollars, such as 2.50.");
+}
+
+export function prices(value: string, earlier: Record<string, Price> = {}): Record<string, Price> {
+  const [, model, input, output, cached] = /^(.+)=(\d*\.?\d+)\/(\d*\.?\d+)(?:\/(\d*\.?\d+))?$/.exec(value) ?? [];
+  if (model === undefined)
+    throw new InvalidArgumentError("Write MODEL=INPUT/OUTPUT, in US dollars for a million tokens.");
+  const cachedInput = cached === undefined ? undefined : Number(cached);
+  return { ...earlier, [model]: { input: Number(input), output: Number(output), cachedInput } };
 }

@@ -1,12 +1,14 @@
 import { MODES } from "@dhelix-e2e/core/run/mode";
 import type { RunRequest } from "@dhelix-e2e/core/run/request";
-import { SANDBOX_MODES } from "@dhelix-e2e/core/sandbox/sandbox";
+import type { Budget, Price } from "@dhelix-e2e/core/run/spend";
+import { NETWORK_MODES, SANDBOX_MODES } from "@dhelix-e2e/core/sandbox/sandbox";
 import { type Command, Option } from "commander";
-import { duration, list, positiveInteger } from "./option-values.ts";
+import { dollars, duration, list, positiveInteger, prices } from "./option-values.ts";
 
 /** The flags as commander hands them over. Those not named here have the same name in a request. */
 export interface SelectionOptions
-  extends Omit<RunRequest, "stacks" | "scenarios" | "suites" | "agents" | "models" | "limits"> {
+  extends Omit<RunRequest, "stacks" | "scenarios" | "suites" | "agents" | "models" | "limits">,
+    Budget {
   stack?: string[];
   scenario?: string[];
   suite?: string[];
@@ -16,11 +18,14 @@ export interface SelectionOptions
   turnTimeout?: number;
   commandTimeout?: number;
   sessionTimeout?: number;
+  price?: Record<string, Price>;
 }
 
 export function withSelection(command: Command): Command {
   return command
     .optionsGroup("What to run (lists take commas or repeated flags):")
+    .option("--plan <file>", "a plan file; other flags outrank it")
+    .option("--dry-run", "check everything and list the sessions, but start nothing")
     .option("--stack <ids>", 'built-in stacks, or "all"', list)
     .option("--scenario <ids>", 'built-in scenarios, or "all"', list)
     .option("--suite <ids|files>", "any built-in suite, or a suite file", list)
@@ -44,6 +49,16 @@ export function withSelection(command: Command): Command {
     .option("--turn-timeout <duration>", "such as 90s or 2m (default: 180s)", duration)
     .option("--command-timeout <duration>", "for each build or test command (default: 120s)", duration)
     .option("--session-timeout <duration>", "default: 30m", duration)
+    .option("--session-tokens <n>", "cancel a session that has used this many live tokens", positiveInteger)
+    .option("--session-cost <usd>", "cancel a session that has cost this much", dollars)
+    .option("--run-tokens <n>", "the same for the whole run", positiveInteger)
+    .option("--run-cost <usd>", "the same for the whole run", dollars)
+    .option("--price <model=in/out[/cached]>", "US dollars for a million tokens; repeat for each model", prices)
+    .addOption(
+      new Option("--network <mode>", "none leaves only the gateway (default: isolated for stacks, else host)").choices(
+        NETWORK_MODES,
+      ),
+    )
     .addOption(
       new Option("--sandbox <mode>", "auto falls back without bubblewrap (default: auto)").choices(SANDBOX_MODES),
     )
@@ -54,13 +69,25 @@ export function withSelection(command: Command): Command {
 }
 
 export function toRequest(options: SelectionOptions): RunRequest {
-  const { stack, scenario, suite, agent, model, maxExchanges, turnTimeout, commandTimeout, sessionTimeout, ...same } =
-    options;
+  const { stack, scenario, suite, agent, model, price, ...rest } = options;
+  const { maxExchanges, turnTimeout, commandTimeout, sessionTimeout, ...others } = rest;
+  const { sessionTokens, sessionCost, runTokens, runCost, ...same } = others;
+  const budget = { sessionTokens, sessionCost, runTokens, runCost };
   const limits = {
     maxExchanges,
     turnTimeoutMs: turnTimeout,
     commandTimeoutMs: commandTimeout,
     sessionTimeoutMs: sessionTimeout,
   };
-  return { ...same, stacks: stack, scenarios: scenario, suites: suite, agents: agent, models: model, limits };
+  return {
+    ...same,
+    stacks: stack,
+    scenarios: scenario,
+    suites: suite,
+    agents: agent,
+    models: model,
+    prices: price,
+    limits,
+    budget,
+  };
 }

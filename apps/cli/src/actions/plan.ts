@@ -4,7 +4,12 @@ import { type SelectionOptions, toRequest } from "../selection.ts";
 
 /** The step that `run` and `enqueue` share: from flags to a validated, frozen run. */
 export async function planFromOptions(options: SelectionOptions): Promise<PlannedRun> {
-  const run = await planRun(toRequest(options), { catalog: agentCatalog, env: process.env, cwd: process.cwd() });
+  const run = await planRun(toRequest(options), {
+    catalog: agentCatalog,
+    env: process.env,
+    cwd: process.cwd(),
+    warn: (message) => process.stderr.write(`warning: ${message}\n`),
+  });
   const { missingAgents } = run.manifest;
   if (missingAgents.length > 0) process.stderr.write(`Not installed, and left out: ${missingAgents.join(", ")}\n`);
   return run;

@@ -7,10 +7,12 @@ import { publishRun, renderReport } from "@dhelix-e2e/reports/publish";
 import { interruptSignal } from "../interrupt.ts";
 import { ProgressView } from "../progress/view.ts";
 import type { SelectionOptions } from "../selection.ts";
+import { printDryRun } from "./dry-run.ts";
 import { planFromOptions } from "./plan.ts";
 
 export async function run({ json, ...selection }: SelectionOptions & { json?: boolean }): Promise<void> {
   const planned = await planFromOptions(selection);
+  if (selection.dryRun) return printDryRun(planned, json);
   const signal = interruptSignal();
   const store = new RunStore(stateHome());
   store.create(planned);

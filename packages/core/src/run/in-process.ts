@@ -5,6 +5,7 @@ import { runSession } from "../session/engine.ts";
 import type { SessionEvent } from "../session/events.ts";
 import { type SessionPlan, sessionSpec } from "./manifest.ts";
 import type { PlannedRun } from "./plan.ts";
+import { MemoryLedger } from "./spend.ts";
 import type { RunState, RunStore } from "./store.ts";
 
 export interface InProcessOptions {
@@ -22,6 +23,7 @@ export async function runInProcess(
 ): Promise<RunState> {
   const { manifest, secrets } = run;
   setMaxListeners(0, signal);
+  const ledger = new MemoryLedger();
   const summaries = await pLimit(manifest.settings.concurrency).map(manifest.sessions, (plan) => {
     const spec = sessionSpec(run, plan);
     const dir = store.sessionDir(manifest.id, plan.id);
@@ -29,6 +31,7 @@ export async function runInProcess(
       spec,
       driver: catalog.driverFor(spec.agent),
       secrets,
+      ledger,
       dir,
       signal,
       onEvent: (event) => onEvent(plan, event),

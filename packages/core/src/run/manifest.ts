@@ -1,9 +1,10 @@
 import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette/cassette";
 import type { AgentInstall } from "../agent/adapter.ts";
-import type { SandboxMode } from "../sandbox/sandbox.ts";
+import type { NetworkMode, SandboxMode } from "../sandbox/sandbox.ts";
 import { type Limits, resolveLimits } from "../suite/limits.ts";
 import type { Suite, SuiteKind } from "../suite/suite.ts";
 import type { Mode } from "./mode.ts";
+import type { Budget, Price } from "./spend.ts";
 import type { Upstream } from "./upstream.ts";
 
 export const RUN_FORMAT_VERSION = 1;
@@ -13,6 +14,11 @@ export interface RunSettings {
   allowUnverified: boolean;
   concurrency: number;
   sandbox: SandboxMode;
+  /** Outranks each suite's own. */
+  network?: NetworkMode;
+  budget?: Budget;
+  /** Where evidence folders and their workspaces are made, if not in the state folder. */
+  workdir?: string;
   /** From flags; they outrank each suite's own. */
   limits: Partial<Limits>;
   /** PATH and toolchain variables of the shell that asked for the run. */
@@ -38,6 +44,8 @@ export interface SessionPlan {
   /** A key of the run's `cassettes`. */
   cassette?: string;
   recordTo?: string;
+  /** Absent when the user has set none. */
+  price?: Price;
   /** Command lines that run this session again, and that record it anew. */
   reproduce: string;
   rerecord?: string;

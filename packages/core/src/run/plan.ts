@@ -1,14 +1,16 @@
 import { randomBytes } from "node:crypto";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/fixtures/errors";
 import type { AgentCatalog, AgentInstall } from "../agent/adapter.ts";
 import { shipped, stateHome } from "../locations.ts";
-import { chooseSandbox } from "../sandbox/choose.ts";
 import { toolchainEnvironment } from "../sandbox/environment.ts";
+import { confine } from "../session/confinement.ts";
 import type { Suite } from "../suite/suite.ts";
 import { cassetteFolders, cassettePath, findCassette, freezeCassette, SCRIPTED_MODEL } from "./cassette-files.ts";
 import { sessionCommand } from "./command-line.ts";
+import { guardWorkFolder } from "./guards.ts";
 import { type FrozenRun, RUN_FORMAT_VERSION, type RunInputs, type RunSettings, type SessionPlan } from "./manifest.ts";
+import { requestForModel, withPlanFile } from "./plan-file.ts";
 import type { RunRequest } from "./request.ts";
 import { requireToolchains, selectAgents, selectSuites } from "./select.ts";
 import { resolveUpstream, type Secrets } from "./upstream.ts";
@@ -21,6 +23,7 @@ export interface PlanContext {
   catalog: AgentCatalog;
   env: NodeJS.ProcessEnv;
   cwd: string;
+  warn?(message: string): void;
 }
 
 export interface PlannedRun extends FrozenRun {
@@ -70,7 +73,14 @@ class Planner {
       agentVersion: agent.version,
       mode,
       recordTo: request.record ? cassettePath(resolve(context.cwd, request.cassettes ?? "recordings"), key) : undefined,
-      reproduce: sessionCommand(request, { suite, agent, mode, model: source.model, baseUrl }),
+      price: request.prices?.[source.model],
+      reproduce: sessionCommand(requestForModel(request, source.model), {
+        suite,
+        agent,
+        mode,
+        model: source.model,
+        baseUrl,
+      }),
     });
   }
 
@@ -86,7 +96,13 @@ class Planner {
     const { request, context } = this;
     const model = wanted ?? suite.model ?? (context.env.E2E_MODEL || DEFAULT_MODEL);
     const offline = sessionCommand(request, { suite, agent, mode: suite.script ? "scripted" : "replay" });
-    const { upstream, secrets } = resolveUpstream(request, context.env, offline);
+    const { upstream, secrets } = resolveUpstream(requestForModel(request, model), context.env, offline);
+    if ((request.budget?.sessionCost ?? request.budget?.runCost) !== undefined && !request.prices?.[model]) {
+      throw new InputError(
+        `A cost limit is set, but ${model} has no price.`,
+        `Set one, such as --price ${model}=0.40/1.60.`,
+      );
+    }
     this.inputs.upstreams[model] = upstream;
     Object.assign(this.secrets, secrets);
     return model;
@@ -117,6 +133,7 @@ class Planner {
 
 function settingsFor(request: RunRequest, suites: readonly Suite[], { env, cwd }: PlanContext): RunSettings {
   const out = request.out === undefined ? undefined : resolve(cwd, request.out);
+  const workdir = env.E2E_WORKDIR ? resolve(cwd, env.E2E_WORKDIR) : undefined;
   const hidden = [
     stateHome(env),
     shipped("suites"),
@@ -124,13 +141,16 @@ function settingsFor(request: RunRequest, suites: readonly Suite[], { env, cwd }
     resolve(cwd, "recordings"),
     ...cassetteFolders(request.cassettes, cwd),
     ...suites.flatMap((suite) => suite.sources),
-    ...(out === undefined ? [] : [out]),
+    ...[out, workdir].filter((folder) => folder !== undefined),
   ];
   return {
     strict: request.strict ?? false,
     allowUnverified: request.allowUnverified ?? false,
     concurrency: request.concurrency ?? DEFAULT_CONCURRENCY,
     sandbox: request.sandbox ?? "auto",
+    network: request.network,
+    budget: request.budget,
+    workdir,
     limits: request.limits ?? {},
     environment: toolchainEnvironment(env),
     hidden: [...new Set(hidden)],
@@ -139,7 +159,8 @@ function settingsFor(request: RunRequest, suites: readonly Suite[], { env, cwd }
 }
 
 /** Validates a request and freezes all that it needs. Throws InputError before anything is started or spent. */
-export async function planRun(request: RunRequest, context: PlanContext): Promise<PlannedRun> {
+export async function planRun(flags: RunRequest, context: PlanContext): Promise<PlannedRun> {
+  const request = withPlanFile(flags);
   const { catalog, env, cwd } = context;
   const suites = selectSuites(request);
   const agents = await selectAgents(request, catalog, { path: request.agentPath, env, cwd });
@@ -157,8 +178,14 @@ export async function planRun(request: RunRequest, context: PlanContext): Promis
       for (const agent of agents.found) for (const model of models) planner.add(suite, agent, model, repeat);
   }
   if (!settings.allowUnverified) requireToolchains(suites, settings.environment.PATH);
-  if (settings.sandbox === "required") await chooseSandbox(settings.sandbox, settings.environment.PATH);
-  for (const agent of agents.found) await catalog.prepare(agent);
+  const confinements = await Promise.all(suites.map((suite) => confine(suite, settings)));
+  const warning = guardWorkFolder(
+    settings.workdir ?? join(stateHome(env), "runs"),
+    confinements[0]?.kind ?? "none",
+    env,
+  );
+  if (warning !== undefined) context.warn?.(warning);
+  if (!request.dryRun) for (const agent of agents.found) await catalog.prepare(agent);
 
   const now = new Date();
   const { sessions, inputs, secrets } = planner;

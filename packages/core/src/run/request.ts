@@ -1,16 +1,24 @@
-import type { SandboxMode } from "../sandbox/sandbox.ts";
+import type { NetworkMode, SandboxMode } from "../sandbox/sandbox.ts";
 import type { Limits } from "../suite/limits.ts";
 import type { Mode } from "./mode.ts";
+import type { Budget, Price } from "./spend.ts";
 import type { UpstreamRequest } from "./upstream.ts";
 
 /** What a user asks for. The run is the product of its suites, agents, models and repeats. */
 export interface RunRequest extends UpstreamRequest {
+  /** The path of a plan file, which fills in whatever is not given here. */
+  plan?: string;
   stacks?: string[];
   scenarios?: string[];
   suites?: string[];
   agents?: string[];
   agentPath?: string;
   models?: string[];
+  /** By model: a service of its own, in place of the one for all. */
+  endpoints?: Record<string, UpstreamRequest>;
+  /** By model. */
+  prices?: Record<string, Price>;
+  budget?: Budget;
   mode?: Mode;
   record?: boolean;
   cassettes?: string;
@@ -18,6 +26,9 @@ export interface RunRequest extends UpstreamRequest {
   concurrency?: number;
   limits?: Partial<Limits>;
   sandbox?: SandboxMode;
+  network?: NetworkMode;
+  /** Validates everything, but runs no agent's `prepare`. */
+  dryRun?: boolean;
   strict?: boolean;
   allowUnverified?: boolean;
   out?: string;

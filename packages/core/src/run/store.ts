@@ -1,13 +1,16 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
+import { basename, join } from "node:path";
 import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
 import { asObject, parseJson } from "@dhelix-e2e/fixtures/json";
 import { writeAtomically } from "../atomic-write.ts";
 import { EVENTS_FILE, readEventFile } from "../session/event-file.ts";
 import { type SessionSummary, summarize } from "../session/summary.ts";
+import { removeTree } from "../workspace/remove.ts";
 import { type FrozenRun, RUN_FORMAT_VERSION, type RunInputs, type RunManifest } from "./manifest.ts";
 
 const MAX_IDS_SHOWN = 10;
+
+const workFolderName = (runId: string): string => `dhelix-e2e-${runId}`;
 
 /** A run as far as it has got: one summary for each of its manifest's sessions, in order. */
 export interface RunState {
@@ -49,13 +52,30 @@ export class RunStore {
   }
 
   sessionDir(runId: string, sessionId: string): string {
-    return join(realpathSync(this.runDir(runId)), "sessions", sessionId);
+    const sessions = join(realpathSync(this.runDir(runId)), "sessions");
+    return join(existsSync(sessions) ? realpathSync(sessions) : sessions, sessionId);
+  }
+
+  /** Deletes a run, with the folder that it made in a work folder. */
+  async remove(runId: string): Promise<void> {
+    const sessions = this.sessionDir(runId, "");
+    if (basename(sessions) === workFolderName(runId)) await removeTree(sessions);
+    await removeTree(this.runDir(runId));
+  }
+
+  private linkWorkFolder({ id, settings }: RunManifest): void {
+    const link = join(this.runDir(id), "sessions");
+    if (settings.workdir === undefined || existsSync(link)) return;
+    const folder = join(settings.workdir, workFolderName(id));
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    symlinkSync(folder, link);
   }
 
   /** The manifest is written last, so a run that is listed is whole. */
   create({ manifest, inputs }: FrozenRun): void {
     try {
       mkdirSync(this.runDir(manifest.id), { recursive: true, mode: 0o700 });
+      this.linkWorkFolder(manifest);
       writeAtomically(join(this.runDir(manifest.id), "inputs.json"), JSON.stringify(inputs), { durable: true });
       writeAtomically(this.manifestPath(manifest.id), `${JSON.stringify(manifest, null, 2)}\n`, { durable: true });
     } catch (error) {

@@ -1,6 +1,7 @@
 import { delimiter, posix } from "node:path";
 import { STEADY_ENVIRONMENT } from "./environment.ts";
 import { FIXED_FOLDERS, mountArguments, pathInside } from "./mounts.ts";
+import { NetworkExits, PROXY_ENVIRONMENT, PROXY_URL } from "./network.ts";
 import { ProcessSet } from "./process-set.ts";
 import type { Sandbox, SandboxOptions } from "./sandbox.ts";
 
@@ -10,29 +11,46 @@ export const ISOLATION = [
   ...["--hostname", "localhost", "--cap-drop", "ALL"],
 ];
 
-export function bubblewrapSandbox(bwrap: string, options: SandboxOptions): Sandbox {
-  const processes = new ProcessSet();
-  const mounts = mountArguments(options);
-  const { workspace, home, tmp } = FIXED_FOLDERS;
-  const toolchains = Object.entries(options.environment).map(([name, value]) => [
-    name,
+function toolchainsInside(environment: Record<string, string>): Record<string, string> {
+  const moved = (value: string): string =>
     value
       .split(delimiter)
       .map((part) => (part.startsWith("/") ? pathInside(part) : part))
-      .join(delimiter),
-  ]);
+      .join(delimiter);
+  return Object.fromEntries(Object.entries(environment).map(([name, value]) => [name, moved(value)]));
+}
+
+export async function bubblewrapSandbox(bwrap: string, options: SandboxOptions): Promise<Sandbox> {
+  const { folders, network = "host" } = options;
+  const processes = new ProcessSet();
+  const mounts = mountArguments(options);
+  const exits = network === "host" ? undefined : new NetworkExits(`${folders.tmp}-ports`);
+  const hasProxy = network === "isolated";
+  if (hasProxy) await exits?.openProxy();
+
+  const { workspace, home, tmp } = FIXED_FOLDERS;
+  const walls = [...ISOLATION, ...(exits?.arguments ?? []), ...mounts];
+  const base = { ...STEADY_ENVIRONMENT, ...toolchainsInside(options.environment), ...(hasProxy && PROXY_ENVIRONMENT) };
   return {
     kind: "bubblewrap",
-    host: options.folders,
+    host: folders,
     inside: FIXED_FOLDERS,
+    proxyUrl: hasProxy ? PROXY_URL : undefined,
     pathInside,
+    allowPort: async (port) => exits?.allowPort(port),
     spawn: ({ command, env, cwd = ".", interactive }) =>
       processes.spawn({
-        command: [bwrap, ...ISOLATION, ...mounts, "--chdir", posix.join(workspace, cwd), "--", ...command],
-        env: { ...STEADY_ENVIRONMENT, ...Object.fromEntries(toolchains), HOME: home, TMPDIR: tmp, ...env },
+        command: [
+          ...[bwrap, ...walls, "--chdir", posix.join(workspace, cwd), "--"],
+          ...(exits?.wrap(pathInside(process.execPath), command) ?? command),
+        ],
+        env: { ...base, HOME: home, TMPDIR: tmp, ...env },
         cwd: "/",
         interactive,
       }),
-    close: () => processes.close(),
+    async close() {
+      await processes.close();
+      exits?.close();
+    },
   };
 }

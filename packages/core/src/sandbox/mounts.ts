@@ -30,7 +30,7 @@ function installationOf(bin: string): string {
 function toolchainPaths(environment: Record<string, string>): string[] {
   const bins = (environment.PATH ?? "").split(delimiter);
   const named = TOOLCHAIN_VARIABLES.flatMap((name) => environment[name] ?? []);
-  return [...bins.map(installationOf), ...named, "/etc/resolv.conf"]
+  return [...bins.map(installationOf), process.execPath, ...named, "/etc/resolv.conf"]
     .filter((path) => path.startsWith("/") && existsSync(path))
     .flatMap((path) => [path, realpathSync(path)])
     .filter((path) => !isWithin(path, homedir()) && path !== FIXED_FOLDERS.tmp);

@@ -12,6 +12,8 @@ export interface HostLaunch {
   interactive?: boolean;
   /** Ends the descendants that left the process group. */
   sweep?(pid: number): Promise<void>;
+  /** Has the process group killed even if the harness itself is. */
+  watchdog?: boolean;
 }
 
 export function killQuietly(pid: number): void {
@@ -22,12 +24,24 @@ export function killQuietly(pid: number): void {
   }
 }
 
-function start({ command, env, cwd, interactive, sweep }: HostLaunch): ConfinedProcess {
+/** Starts a shell that waits for our end of its pipe to close. Returns the way to call it off. */
+function watch(group: number): () => void {
+  const script = 'read line; kill -9 "-$0"';
+  const shell = execa("/bin/sh", ["-c", script, `${group}`], {
+    detached: true,
+    reject: false,
+    stdio: ["pipe", "ignore", "ignore"],
+  });
+  return () => shell.kill("SIGKILL");
+}
+
+function start({ command, env, cwd, interactive, sweep, watchdog }: HostLaunch): ConfinedProcess {
   const [file = "", ...args] = command;
   const stdin = interactive ? "pipe" : "ignore";
   const child = execa(file, args, { env, cwd, stdin, extendEnv: false, detached: true, buffer: false, reject: false });
   const { pid, stdout, stderr } = child;
   child.stdin?.on("error", () => undefined);
+  const callOff = watchdog && pid !== undefined ? watch(pid) : undefined;
 
   const ended = new Promise<Exit>((resolve) => {
     child.once("exit", (code, signal) => {
@@ -41,6 +55,7 @@ function start({ command, env, cwd, interactive, sweep }: HostLaunch): ConfinedP
       if (pid === undefined) return;
       await sweep?.(pid);
       killQuietly(-pid);
+      callOff?.();
     })();
     return killing;
   };

@@ -2,6 +2,10 @@ import type { Readable, Writable } from "node:stream";
 
 export const SANDBOX_MODES = ["auto", "required", "off"] as const;
 export type SandboxMode = (typeof SANDBOX_MODES)[number];
+/** `isolated` has its own ports and a proxy to the outside; `none` reaches only the gateway. */
+export const NETWORK_MODES = ["host", "isolated", "none"] as const;
+export type NetworkMode = (typeof NETWORK_MODES)[number];
+
 export type SandboxKind = "bubblewrap" | "none";
 
 /** The three places where a confined process may write. */
@@ -20,6 +24,8 @@ export interface SandboxOptions {
   readable: readonly string[];
   /** Host paths to keep out of sight even where they lie inside something readable. */
   hidden: readonly string[];
+  /** Defaults to `host`. */
+  network?: NetworkMode;
 }
 
 export interface Launch {
@@ -54,6 +60,10 @@ export interface Sandbox {
   readonly host: Folders;
   /** The same folders as a confined process sees them. */
   readonly inside: Folders;
+  /** The HTTP proxy that leads out of an isolated network. */
+  readonly proxyUrl?: string;
+  /** Lets processes spawned from now on reach this loopback port of the host. */
+  allowPort(port: number): Promise<void>;
   /** Where a confined process finds a readable host path. */
   pathInside(hostPath: string): string;
   spawn(launch: Launch): ConfinedProcess;

@@ -45,6 +45,7 @@ export function unconfinedSandbox({ folders, environment }: SandboxOptions): San
     host: folders,
     inside: folders,
     pathInside: (hostPath) => hostPath,
+    allowPort: async () => undefined,
     spawn({ command, env, cwd = ".", interactive }) {
       const mark = randomUUID();
       return processes.spawn({
@@ -53,6 +54,7 @@ export function unconfinedSandbox({ folders, environment }: SandboxOptions): San
         cwd: join(folders.workspace, cwd),
         env: { ...STEADY_ENVIRONMENT, ...environment, HOME: folders.home, TMPDIR: folders.tmp, ...env, [MARKER]: mark },
         sweep: () => sweep(mark),
+        watchdog: true,
       });
     },
     close: () => processes.close(),

@@ -2,9 +2,11 @@ import { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
 import { startGateway } from "@dhelix-e2e/fixtures/gateway/server";
 import type { AgentDriver, AgentEvent, Conversation } from "../agent/adapter.ts";
 import type { SessionSpec } from "../run/manifest.ts";
+import { type Ledger, MemoryLedger } from "../run/spend.ts";
 import type { Secrets } from "../run/upstream.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Evidence } from "./evidence.ts";
+import { Meter } from "./meter.ts";
 import { Observer } from "./observer.ts";
 import type { Recorder } from "./recorder.ts";
 import { SessionStop, type StopSwitch } from "./stop.ts";
@@ -23,6 +25,7 @@ export interface LinkOptions {
   recorder: Recorder;
   stopSwitch: StopSwitch;
   wrapSupply?: SupplyWrapper;
+  ledger?: Ledger;
 }
 
 /** An agent in its sandbox, joined to its replies through a gateway. */
@@ -42,6 +45,7 @@ export function exchangeLimitStop(turn: number, limit: number): SessionStop {
 export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
   const { spec, secrets, driver, sandbox, token, evidence, recorder, stopSwitch, wrapSupply } = options;
   const observer = new Observer(evidence, driver, sandbox.inside.workspace);
+  const meter = new Meter(spec, options.ledger ?? new MemoryLedger());
   let supply: Supply | undefined;
   const exchanger = new Exchanger({
     source: {
@@ -49,16 +53,18 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
     },
     redactor: evidence.redactor,
     toolFailed: (result) => observer.toolFailed(result),
-    onRequest(generation) {
+    async onRequest(generation) {
       if (stopSwitch.reason) throw stopSwitch.reason;
       observer.request(generation);
       if (generation.index >= spec.limits.maxExchanges)
         throw exchangeLimitStop(generation.turn, spec.limits.maxExchanges);
+      await meter.admit();
     },
     async onExchange(exchange) {
       recorder.add(exchange);
       observer.exchange(exchange);
       await supply?.afterExchange?.(exchange);
+      await meter.charge(exchange);
     },
     onStop: (reason) => stopSwitch.stop(reason),
   });
@@ -74,6 +80,7 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
   };
 
   try {
+    await sandbox.allowPort(Number(new URL(gateway.url).port));
     const [agentRoot] = spec.agent.readable;
     const places = {
       ...sandbox.inside,

@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { mkdirSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { serializeCassette } from "@dhelix-e2e/fixtures/cassette/codec";
@@ -10,14 +9,17 @@ import { writeAtomically } from "../atomic-write.ts";
 import { formatDuration } from "../input/duration.ts";
 import { saveRecording } from "../run/cassette-files.ts";
 import type { SessionSpec } from "../run/manifest.ts";
+import type { Ledger } from "../run/spend.ts";
 import { type Secrets, secretValues } from "../run/upstream.ts";
-import { chooseSandbox } from "../sandbox/choose.ts";
 import { findProgram } from "../sandbox/environment.ts";
+import { takeHostLock } from "../sandbox/host-lock.ts";
+import type { Folders } from "../sandbox/sandbox.ts";
 import { createFolders, initWorkspace } from "../workspace/create.ts";
 import { FolderView } from "../workspace/files.ts";
 import { removeTree } from "../workspace/remove.ts";
 import { Snapshots } from "../workspace/snapshots.ts";
 import { linkAgent, type SupplyWrapper } from "./agent-link.ts";
+import { type Confinement, confine } from "./confinement.ts";
 import { workDigest } from "./digest.ts";
 import type { SessionEvent } from "./events.ts";
 import { Evidence } from "./evidence.ts";
@@ -41,6 +43,8 @@ export interface SessionOptions {
   signal: AbortSignal;
   onEvent?(event: SessionEvent): void;
   wrapSupply?: SupplyWrapper;
+  /** Shared by the sessions of a run, so that its budget holds across them. */
+  ledger?: Ledger;
 }
 
 interface Session extends SessionOptions {
@@ -48,6 +52,7 @@ interface Session extends SessionOptions {
   evidence: Evidence;
   recorder: Recorder;
   stopSwitch: StopSwitch;
+  workspace?: FolderView;
 }
 
 function startHeartbeat({ evidence, stopSwitch }: Session, workspace: FolderView): () => void {
@@ -58,47 +63,30 @@ function startHeartbeat({ evidence, stopSwitch }: Session, workspace: FolderView
   return () => clearInterval(timer);
 }
 
-async function conduct(session: Session): Promise<void> {
+/** Plays the turns, and grades after each and at the end. */
+async function playAndGrade(session: Session, confinement: Confinement, folders: Folders): Promise<void> {
   const { spec, driver, dir, evidence, stopSwitch, signal } = session;
   const { suite, limits, settings } = spec;
-  const { environment, hidden } = settings;
-  const { instructionFile } = driver;
-
-  const sandboxes = await chooseSandbox(settings.sandbox, environment.PATH);
-  const about = {
-    dir,
-    host: hostname(),
-    supply: describeSupply(spec),
-    instructionFile,
-    totalTurns: suite.turns.length,
-  };
-  evidence.emit({ type: "session_start", sandbox: sandboxes.kind, ...about });
-  if (sandboxes.warning) evidence.emit({ type: "notice", level: "warning", message: sandboxes.warning });
-  const missing = suite.requires.filter((program) => !findProgram(program, environment.PATH));
-  if (missing.length > 0)
-    throw new SessionStop("unverified", `${suite.id} needs ${missing.join(", ")}, not found on PATH.`);
-
-  const folders = createFolders(dir);
-  await initWorkspace(folders, suite.startingFiles, environment.PATH);
+  await initWorkspace(folders, suite.startingFiles, settings.environment.PATH);
   const workspace = new FolderView(folders.workspace);
+  session.workspace = workspace;
   const objects = join(dir, "objects");
   const snapshots = new Snapshots(workspace, objects);
   evidence.emit({ type: "workspace_ready", files: snapshots.take() });
 
-  const scratchRoot = join(dir, "scratch");
-  mkdirSync(scratchRoot);
   const grader = new Grader({
-    ...{ suite, limits, instructionFile, workspace, objects, scratchRoot, signal },
+    ...{ suite, limits, workspace, objects, signal },
+    instructionFile: driver.instructionFile,
+    scratchRoot: dir,
     summary: evidence.summary,
-    path: environment.PATH,
-    createSandbox: (copy) => sandboxes.create({ folders: copy, environment, hidden, readable: [] }),
+    path: settings.environment.PATH,
+    createSandbox: (copy) => confinement.create(copy),
     onResult: (turn, result) => evidence.emit({ type: "check", turn: turn ?? null, result }),
   });
   // After a timeout or a crash, what exists is still graded; after any other stop there is nothing fair to grade.
   const isGradable = (): boolean => (stopSwitch.reason?.verdict ?? "failed") === "failed";
 
-  const sandbox = sandboxes.create({ folders, environment, hidden, readable: spec.agent.readable });
-  const link = await linkAgent({ ...session, sandbox });
+  const link = await linkAgent({ ...session, sandbox: await confinement.create(folders, spec.agent.readable) });
   const tooSlow = timeLimitStop(`The session ran past its limit of ${formatDuration(limits.sessionTimeoutMs)}.`);
   const timers = [stopSwitch.stopAfter(limits.sessionTimeoutMs, tooSlow), startHeartbeat(session, workspace)];
   try {
@@ -114,7 +102,43 @@ async function conduct(session: Session): Promise<void> {
   } finally {
     for (const clear of timers) clear();
     await link.close();
-    await Promise.all([scratchRoot, folders.tmp].map(removeTree));
+  }
+}
+
+async function conduct(session: Session): Promise<void> {
+  const { spec, driver, dir, evidence, signal } = session;
+  const { suite, settings } = spec;
+  const confinement = await confine(suite, settings);
+  evidence.emit({
+    type: "session_start",
+    dir,
+    host: hostname(),
+    sandbox: confinement.kind,
+    supply: describeSupply(spec),
+    instructionFile: driver.instructionFile,
+    totalTurns: suite.turns.length,
+  });
+  if (confinement.warning) evidence.emit({ type: "notice", level: "warning", message: confinement.warning });
+  const missing = suite.requires.filter((program) => !findProgram(program, settings.environment.PATH));
+  if (missing.length > 0) {
+    throw new SessionStop("unverified", `${suite.id} needs ${missing.join(", ")}, not found on PATH.`);
+  }
+
+  const sayWaiting = (): void => {
+    evidence.emit({
+      type: "notice",
+      level: "info",
+      message: "Waiting for another stack session to free this host's ports.",
+    });
+  };
+  const folders = createFolders(dir);
+  let releaseHost: (() => void) | undefined;
+  try {
+    if (confinement.needsHostLock) releaseHost = await takeHostLock(signal, sayWaiting);
+    await playAndGrade(session, confinement, folders);
+  } finally {
+    releaseHost?.();
+    await Promise.all([folders.home, folders.tmp].map(removeTree));
   }
 }
 
@@ -132,7 +156,8 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
   const token = `e2e-${randomBytes(18).toString("hex")}`;
   const evidence = new Evidence(dir, new Redactor([token, ...secretValues(secrets)]), options.onEvent);
   const [recorder, stopSwitch] = [new Recorder(), new StopSwitch()];
-  const session = { ...options, token, evidence, recorder, stopSwitch };
+  const session: Session = { ...options, token, evidence, recorder, stopSwitch };
+  evidence.onOverflow = (message): void => stopSwitch.stop(new SessionStop("failed", message));
   const cancel = (): void => {
     stopSwitch.stop(signal.reason instanceof SessionStop ? signal.reason : new SessionStop("cancelled", "Cancelled."));
   };
@@ -145,10 +170,9 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
     } catch (error) {
       stopSwitch.reason = asStop(error);
     }
-    const digest =
-      evidence.summary.turns.length > 0
-        ? workDigest(evidence.summary, new FolderView(join(dir, "workspace")), new Normalizer(recorder.places))
-        : "";
+    const digest = session.workspace
+      ? workDigest(evidence.summary, session.workspace, new Normalizer(recorder.places))
+      : "";
     evidence.emit({ type: "session_end", ...decideVerdict(evidence.summary, stopSwitch.reason), workDigest: digest });
     return evidence.summary;
   } finally {

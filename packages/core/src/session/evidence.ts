@@ -15,11 +15,21 @@ const PROGRESS_EVENTS = new Set<EventBody["type"]>([
   "session_end",
 ]);
 
+const MAX_EVIDENCE_BYTES = 128 * 1024 * 1024;
+const FLUSH_LENGTH = 64 * 1024;
+
+/** What an agent can make without bound. Past the limit these are dropped, and the verdict is still written. */
+const BULK_EVENTS = new Set<EventBody["type"]>(["exchange", "auxiliary_request", "tool_call", "tool_result", "drift"]);
+
 /** The one way into a session's evidence folder. Secrets are removed before anything is written. */
 export class Evidence {
   readonly summary: SessionSummary = emptySummary();
   private readonly files = new Map<string, number>();
+  private readonly unwritten = new Map<string, string>();
   private seq = 0;
+  private bytes = 0;
+  /** Hears, once, that the evidence has outgrown its limit. */
+  onOverflow: ((message: string) => void) | undefined;
 
   constructor(
     readonly dir: string,
@@ -36,11 +46,14 @@ export class Evidence {
       ts: new Date().toISOString(),
       ...this.redactor.value(body),
     };
+    const line = `${JSON.stringify(event)}\n`;
+    if (!this.fits(line) && BULK_EVENTS.has(event.type)) return;
     const log = this.open(EVENTS_FILE);
-    appendFileSync(log, `${JSON.stringify(event)}\n`);
+    appendFileSync(log, line);
     if (event.type === "session_end") fsyncSync(log);
     applyEvent(this.summary, event);
     if (PROGRESS_EVENTS.has(event.type)) {
+      this.flush();
       writeAtomically(
         join(this.dir, PROGRESS_FILE),
         `${JSON.stringify(progressOf(this.summary, event.ts), null, 2)}\n`,
@@ -51,12 +64,28 @@ export class Evidence {
 
   /** Adds a line to a side file, such as the agent's raw output. */
   appendLine(name: string, line: string): void {
-    appendFileSync(this.open(name), `${this.redactor.text(line)}\n`);
+    const clean = `${this.redactor.text(line)}\n`;
+    if (!this.fits(clean)) return;
+    const waiting = (this.unwritten.get(name) ?? "") + clean;
+    this.unwritten.set(name, waiting);
+    if (waiting.length >= FLUSH_LENGTH) this.flush();
   }
 
   close(): void {
     for (const file of this.files.values()) closeSync(file);
     this.files.clear();
+  }
+
+  private fits(text: string): boolean {
+    if (this.bytes > MAX_EVIDENCE_BYTES) return false;
+    this.bytes += Buffer.byteLength(text);
+    if (this.bytes > MAX_EVIDENCE_BYTES) this.onOverflow?.("The session's evidence grew past its limit of 128 MiB.");
+    return this.bytes <= MAX_EVIDENCE_BYTES;
+  }
+
+  private flush(): void {
+    for (const [name, text] of this.unwritten) appendFileSync(this.open(name), text);
+    this.unwritten.clear();
   }
 
   private open(name: string): number {

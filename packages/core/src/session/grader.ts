@@ -25,7 +25,7 @@ export interface GraderOptions {
   /** Where copies are made, out of the agent's sight. */
   scratchRoot: string;
   path: string | undefined;
-  createSandbox(folders: Folders): Sandbox;
+  createSandbox(folders: Folders): Promise<Sandbox>;
   /** Aborting kills running commands, and their checks give no result. */
   signal: AbortSignal;
   onResult(turn: number | undefined, result: CheckResult): void;
@@ -73,11 +73,12 @@ export class Grader {
     const { workspace, scratchRoot, createSandbox, limits, signal } = this.options;
     const root = await mkdtemp(join(scratchRoot, "copy-"));
     const folders = createFolders(root);
-    const sandbox = createSandbox(folders);
+    const sandbox = await createSandbox(folders);
     const close = (): Promise<void> => sandbox.close();
     signal.addEventListener("abort", close);
     try {
       await copyTree(workspace.root, folders.workspace);
+      signal.throwIfAborted();
       return await work({
         sandbox,
         files: new FolderView(folders.workspace),

@@ -1,12 +1,14 @@
 import { type ToolResultItem, textOf, toolCallsOf } from "@dhelix-e2e/fixtures/conversation";
 import { failedOnWire } from "@dhelix-e2e/fixtures/gateway/exchanger";
 import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
+import { mapStrings } from "@dhelix-e2e/fixtures/json";
 import type { AgentDriver, AgentEvent } from "../agent/adapter.ts";
 import { actionsOf } from "../agent/tools.ts";
 import type { ToolCallRecord } from "./events.ts";
 import type { Evidence } from "./evidence.ts";
 
 const MAX_AGENT_EVENTS = 2000;
+const MAX_TEXT_LENGTH = 16_384;
 
 const squeezed = (text: string): string => text.replace(/\s+/g, " ").trim();
 
@@ -41,9 +43,10 @@ export class Observer {
   agentEvent(event: AgentEvent): void {
     if (event.type === "tool_end") this.outcomes.set(event.id, event.failed);
     const last = this.agentEvents.at(-1);
-    if (event.type === "text" && last?.type === "text") last.text += event.text;
+    if (event.type === "text" && last?.type === "text")
+      last.text += event.text.slice(0, Math.max(0, MAX_TEXT_LENGTH - last.text.length));
     else if (this.agentEvents.length < MAX_AGENT_EVENTS || event.type === "turn_end")
-      this.agentEvents.push({ ...event });
+      this.agentEvents.push(mapStrings(event, (text) => text.slice(0, MAX_TEXT_LENGTH)));
   }
 
   toolFailed(result: ToolResultItem): boolean {

@@ -24,6 +24,7 @@ export function loadSuiteFile(path: string): Suite {
     sources: [resolve(path), ...(scripted?.sources ?? [])],
     requires: file.requires,
     model: file.model,
+    network: file.network,
     limits: {
       maxExchanges: file.limits.maxExchanges,
       turnTimeoutMs: milliseconds(file.limits.turnTimeout),

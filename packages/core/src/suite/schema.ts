@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { checkSpecSchema } from "../checks/registry.ts";
 import { duration, formatVersion, identifier, nonEmptyText } from "../input/fields.ts";
+import { NETWORK_MODES } from "../sandbox/sandbox.ts";
 import { SUITE_KINDS } from "./suite.ts";
 
 const turn = z.strictObject({
@@ -18,6 +19,7 @@ export const suiteFileSchema = z.strictObject({
   description: z.string().default(""),
   requires: z.array(nonEmptyText).default([]),
   model: nonEmptyText.optional(),
+  network: z.enum(NETWORK_MODES).optional(),
   fixture: nonEmptyText.optional(),
   script: nonEmptyText.optional(),
   limits: z

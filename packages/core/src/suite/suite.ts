@@ -1,5 +1,6 @@
 import type { Script } from "@dhelix-e2e/fixtures/actions";
 import type { CheckSpec } from "../checks/check.ts";
+import type { NetworkMode } from "../sandbox/sandbox.ts";
 import type { Limits } from "./limits.ts";
 
 export const SUITE_KINDS = ["stack", "scenario", "probe", "task"] as const;
@@ -27,6 +28,8 @@ export interface Suite {
   sources: string[];
   requires: string[];
   model?: string;
+  /** Defaults to `isolated` for a stack and `host` otherwise. */
+  network?: NetworkMode;
   limits: Partial<Limits>;
   startingFiles: FrozenFiles;
   turns: Turn[];

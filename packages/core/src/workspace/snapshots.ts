@@ -6,6 +6,8 @@ import type { FileView, FolderView } from "./files.ts";
 
 /** Larger files are tracked by their hash alone. */
 const MAX_KEPT_BYTES = 1024 * 1024;
+/** So are all files, once this much has been kept. */
+const MAX_KEPT_TOTAL_BYTES = 48 * 1024 * 1024;
 
 export interface FileChange {
   path: string;
@@ -25,6 +27,7 @@ interface Known {
 /** Keeps each version of each workspace file once, so that any turn's state can be read again. */
 export class Snapshots {
   private known = new Map<string, Known>();
+  private keptBytes = 0;
 
   constructor(
     private readonly workspace: FolderView,
@@ -65,8 +68,10 @@ export class Snapshots {
   /** `content` is a stamp for a file that cannot be read. */
   private keep(content: Buffer | string): string {
     const hash = createHash("sha256").update(content).digest("hex");
-    if (typeof content !== "string" && content.length <= MAX_KEPT_BYTES)
-      writeFileSync(join(this.objects, hash), content);
+    const fits = content.length <= MAX_KEPT_BYTES && this.keptBytes + content.length <= MAX_KEPT_TOTAL_BYTES;
+    if (typeof content === "string" || !fits) return hash;
+    writeFileSync(join(this.objects, hash), content);
+    this.keptBytes += content.length;
     return hash;
   }
 }

@@ -1,0 +1,54 @@
+import type { Usage } from "@dhelix-e2e/fixtures/conversation";
+
+/** US dollars for a million tokens. */
+export interface Price {
+  input: number;
+  output: number;
+  /** Defaults to the input price. */
+  cachedInput?: number;
+}
+
+export interface Spend {
+  tokens: number;
+  costUsd: number;
+}
+
+/** Limits on live replies. A request is refused once one has been reached. */
+export interface Budget {
+  sessionTokens?: number;
+  sessionCost?: number;
+  runTokens?: number;
+  runCost?: number;
+}
+
+/** What one run has spent, wherever its sessions are. */
+export interface Ledger {
+  add(sessionId: string, spend: Spend): Promise<void>;
+  totals(sessionId: string): Promise<{ session: Spend; run: Spend }>;
+}
+
+/** Undefined when the price or the usage is unknown, which is not the same as free. */
+export function costOf(usage: Usage | undefined, price: Price | undefined): number | undefined {
+  if (!usage || !price) return undefined;
+  const { inputTokens, outputTokens, cachedTokens } = usage;
+  const input = (inputTokens - cachedTokens) * price.input + cachedTokens * (price.cachedInput ?? price.input);
+  return (input + outputTokens * price.output) / 1_000_000;
+}
+
+const NOTHING: Spend = { tokens: 0, costUsd: 0 };
+const plus = (a: Spend, b: Spend): Spend => ({ tokens: a.tokens + b.tokens, costUsd: a.costUsd + b.costUsd });
+
+/** For a run that lives in one process. */
+export class MemoryLedger implements Ledger {
+  private readonly sessions = new Map<string, Spend>();
+  private run = NOTHING;
+
+  async add(sessionId: string, spend: Spend): Promise<void> {
+    this.sessions.set(sessionId, plus(this.sessions.get(sessionId) ?? NOTHING, spend));
+    this.run = plus(this.run, spend);
+  }
+
+  async totals(sessionId: string): Promise<{ session: Spend; run: Spend }> {
+    return { session: this.sessions.get(sessionId) ?? NOTHING, run: this.run };
+  }
+}

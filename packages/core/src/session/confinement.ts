@@ -1,0 +1,29 @@
+import type { RunSettings } from "../run/manifest.ts";
+import { chooseSandbox } from "../sandbox/choose.ts";
+import type { Folders, NetworkMode, Sandbox, SandboxKind } from "../sandbox/sandbox.ts";
+import type { Suite } from "../suite/suite.ts";
+
+/** How one session's agent and checks are kept apart from the machine and from other sessions. */
+export interface Confinement {
+  kind: SandboxKind;
+  warning?: string;
+  /** The suite wants ports of its own and cannot have them, so it must not run beside another like it. */
+  needsHostLock: boolean;
+  /** `readable` is for the agent; a check's sandbox has none. */
+  create(folders: Folders, readable?: readonly string[]): Promise<Sandbox>;
+}
+
+export type ConfinementSettings = Pick<RunSettings, "sandbox" | "network" | "environment" | "hidden">;
+
+export async function confine(suite: Suite, settings: ConfinementSettings): Promise<Confinement> {
+  const { environment, hidden } = settings;
+  const wanted: NetworkMode = settings.network ?? suite.network ?? (suite.kind === "stack" ? "isolated" : "host");
+  const choice = await chooseSandbox(settings.sandbox, environment.PATH, wanted);
+  const { kind, warning, network } = choice;
+  return {
+    kind,
+    warning,
+    needsHostLock: wanted === "isolated" && network === "host",
+    create: (folders, readable = []) => choice.create({ folders, environment, hidden, readable, network }),
+  };
+}
