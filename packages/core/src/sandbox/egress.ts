@@ -58,5 +58,8 @@ export async function createEgressProxy(): Promise<Server> {
       return upstreamProxyUrl ? { upstreamProxyUrl } : { dnsLookup: guardedLookup as typeof lookup };
     },
   });
-  return proxy.server;
+  // The library takes a connection without a peer address for a dead one, and a unix socket never has one.
+  return proxy.server.prependListener("connection", (socket) => {
+    Object.defineProperty(socket, "remoteAddress", { value: "sandbox" });
+  });
 }

@@ -1,0 +1,71 @@
+import { existsSync } from "node:fs";
+import { expect, test } from "vitest";
+import { callTool, say, startModel } from "../support/model.ts";
+import { createProject, SAMPLE, scriptedSuite } from "../support/project.ts";
+
+const suite = scriptedSuite([{ steps: [{ say: "Done." }], checks: [{ type: "response_contains", any: ["done"] }] }]);
+const verdictsOf = (report) => report.sessions.map(({ verdict }) => verdict);
+
+test("a plan sends each model to its own endpoint with its own key, and --dry-run starts nothing", async () => {
+  const [first, second] = await Promise.all([startModel(() => say("Done.")), startModel(() => say("Done."))]);
+  const models = [
+    { name: "first", baseUrl: first.url, apiKeyEnv: "FIRST_KEY" },
+    { name: "org/second:7b", baseUrl: second.url, apiKeyEnv: "SECOND_KEY", apiKeyHeader: "api-key" },
+  ];
+  const project = createProject({
+    ...suite,
+    "plans/night.yaml": { suites: ["../suite.yaml"], agents: ["reference"], models, repeat: 30 },
+  });
+  const env = { FIRST_KEY: "first-secret", SECOND_KEY: "second-secret" };
+
+  const dry = await project.cli(["run", "--plan", "plans/night.yaml", "--dry-run"], { env });
+  expect([dry.code, dry.stdout]).toEqual([0, expect.stringContaining("Sessions: 60")]);
+  expect(existsSync(project.state)).toBe(false);
+
+  const { report } = await project.run(["--plan", "plans/night.yaml", "--repeat", "1"], { env });
+  expect(verdictsOf(report)).toEqual(["passed", "passed"]);
+  expect(first.requests).toMatchObject([
+    { body: { model: "first" }, headers: { authorization: "Bearer first-secret" } },
+  ]);
+  expect(second.requests).toMatchObject([
+    { body: { model: "org/second:7b" }, headers: { "api-key": "second-secret" } },
+  ]);
+});
+
+test("a session is cancelled once it has used its tokens", async () => {
+  const model = await startModel(() => callTool("glob_search", { pattern: "*" }));
+  const { code, session } = await createProject(suite).run([
+    ...SAMPLE,
+    "--base-url",
+    model.url,
+    "--session-tokens",
+    "300",
+  ]);
+  expect([code, session.verdict]).toEqual([1, "cancelled"]);
+  expect(model.requests, "each reply reports 110 tokens").toHaveLength(3);
+});
+
+test("a run's cost limit holds across its sessions, and needs a price", async () => {
+  const model = await startModel(() => say("Done."));
+  const project = createProject(suite);
+  const args = [
+    ...SAMPLE,
+    "--base-url",
+    model.url,
+    "--model",
+    "m",
+    "--repeat",
+    "3",
+    "--concurrency",
+    "1",
+    "--run-cost",
+    "0.2",
+  ];
+  expect(await project.cli(["run", ...args])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("m has no price"),
+  });
+  const { report } = await project.run([...args, "--price", "m=1000/2000"]);
+  expect(verdictsOf(report), "each reply costs $0.12").toEqual(["passed", "passed", "cancelled"]);
+  expect(model.requests).toHaveLength(2);
+});

@@ -1,0 +1,70 @@
+// Installs the package as users do, outside the checkout, and replays its recordings.
+import { execFile } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { removeTree } from "@dhelix-e2e/core/workspace/remove";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { createProject, REPO } from "../support/project.ts";
+
+const TIMEOUT = 600_000;
+const root = mkdtempSync(join(tmpdir(), "e2e-package-"));
+const repository = join(root, "repository");
+const sources: Record<string, string> = { "a git URL": `git+file://${repository}` };
+
+// What the surrounding npm script exported would steer the nested npm.
+const userEnv = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_|^INIT_CWD$/.test(name)));
+const exec = (cwd: string, [file, ...args]: string[], env = {}) =>
+  promisify(execFile)(file, args, {
+    cwd,
+    env: { ...userEnv, npm_config_prefer_offline: "true", ...env },
+    maxBuffer: 1e8,
+  });
+
+beforeAll(async () => {
+  const { stdout } = await exec(REPO, ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  const files = stdout.split("\0").filter((path) => path && existsSync(join(REPO, path)));
+  for (const path of files) cpSync(join(REPO, path), join(repository, path));
+  const identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
+  for (const args of [["init"], ["add", "-A"], [...identity, "commit", "-m", "Snapshot"]])
+    await exec(repository, ["git", ...args]);
+}, TIMEOUT);
+
+afterAll(() => removeTree(root), TIMEOUT);
+
+test("in a fresh clone, npm start replays node-cli and prints its report, and npm pack works", {
+  timeout: TIMEOUT,
+}, async () => {
+  await exec(root, ["git", "clone", repository, "clone"]);
+  const clone = join(root, "clone");
+  const { stdout } = await exec(clone, ["npm", "start"], { DHELIX_E2E_HOME: join(root, "state") });
+  expect(stdout).toMatch(/node-cli.*passed|passed.*node-cli/i);
+  await exec(clone, ["npm", "pack", "--pack-destination", root]);
+  sources["a tarball"] = join(root, readdirSync(root).find((name) => name.endsWith(".tgz")) ?? "");
+});
+
+test.each([
+  ["a tarball", "locally"],
+  ["a tarball", "globally"],
+  ["a git URL", "locally"],
+  ["a git URL", "globally"],
+])("installed from %s %s, it replays the shipped recordings", { timeout: TIMEOUT }, async (source, how) => {
+  const project = createProject();
+  const prefix = join(project.root, "prefix");
+  mkdirSync(prefix);
+  writeFileSync(join(project.dir, "package.json"), '{ "name": "user", "private": true }');
+  const global = how === "globally";
+  await exec(project.dir, ["npm", "install", ...(global ? ["-g"] : []), sources[source]], {
+    npm_config_prefix: prefix,
+  });
+
+  const bin = global ? join(prefix, "bin", "dhelix-e2e") : join(project.dir, "node_modules", ".bin", "dhelix-e2e");
+  const cli = async (...args: string[]) =>
+    JSON.parse((await promisify(execFile)(bin, [...args, "--json"], { cwd: project.dir, env: project.env })).stdout);
+  const { cassettes } = await cli("list");
+  const suites = cassettes.filter(({ model }) => model === "scripted").map(({ suite }) => suite);
+  expect(suites).toEqual(expect.arrayContaining(["context-retention", "node-cli"]));
+  const report = await cli("run", "--suite", suites.join(), "--agent", "reference", "--mode", "replay");
+  expect(report.sessions.map(({ verdict }) => verdict)).toEqual(suites.map(() => "passed"));
+});
