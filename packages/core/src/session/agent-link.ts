@@ -71,6 +71,7 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
   const gateway = await startGateway({
     exchanger,
     token,
+    model: spec.plan.model,
     onAuxiliary: stopSwitch.guard((request) => evidence.emit({ type: "auxiliary_request", ...request })),
   });
   const close = async (): Promise<void> => {

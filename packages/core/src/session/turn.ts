@@ -49,7 +49,7 @@ function requireCompleted(context: TurnContext, index: number, turn: Turn, { pro
 export async function playTurn(context: TurnContext, index: number, turn: Turn): Promise<void> {
   const { link, limits, evidence, snapshots, stopSwitch } = context;
   evidence.emit({ type: "turn_start", turn: index, name: turn.name, prompt: turn.prompt });
-  link.exchanger.beginTurn(index);
+  link.exchanger.beginTurn(index, turn.prompt);
   link.observer.beginTurn(turn.prompt);
 
   const tooSlow = timeLimitStop(`Turn ${index} ran past its limit of ${formatDuration(limits.turnTimeoutMs)}.`);
