@@ -37,7 +37,9 @@ export async function createEgressProxy(): Promise<Server> {
   const { Server: ProxyServer, RequestError } = await import("proxy-chain");
   const local = localAddresses();
   const isLocal = (address: string): boolean => local.check(address, isIP(address) === 6 ? "ipv6" : "ipv4");
-  const refusal = (): Error => new RequestError("A sandbox cannot reach services on its host.", 403);
+  // The library knows its own error by name, which bundling changes.
+  const refusal = (): Error =>
+    Object.assign(new RequestError("A sandbox cannot reach services on its host.", 403), { name: "RequestError" });
 
   function guardedLookup(
     host: string,
