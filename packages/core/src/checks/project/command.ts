@@ -1,13 +1,14 @@
-import { duration, milliseconds, nonEmptyText, workspacePath } from "../../input/fields.ts";
-import { lastLines } from "../../sandbox/command.ts";
-import { defineCheck, failed, passed } from "../check.ts";
+import { nonEmptyText } from "../../input/fields.ts";
+import { failed, passed } from "../check.ts";
+import { execute, resolveCommand } from "./build-tool.ts";
+import { defineProjectCheck } from "./project-check.ts";
 
-export const command = defineCheck({
+export const command = defineProjectCheck({
   type: "command",
-  fields: { run: nonEmptyText, cwd: workspacePath.optional(), timeout: duration.optional() },
-  async run({ run, cwd, timeout }, { withScratch }) {
-    const result = await withScratch((copy) => copy.shell(run, { cwd, timeoutMs: milliseconds(timeout) }));
-    const data = { exitCode: result.code, output: lastLines(result.output) };
-    return (result.code === 0 ? passed : failed)(`\`${run.trim()}\` ${result.description}`, data);
-  },
+  fields: { run: nonEmptyText },
+  run: ({ run }, project) =>
+    project.withScratch(async (copy) => {
+      const { code, summary, evidence } = await execute(await resolveCommand(run, project, copy), project, copy);
+      return (code === 0 ? passed : failed)(summary, evidence);
+    }),
 });

@@ -1,0 +1,67 @@
+import { open } from "node:fs/promises";
+import { join } from "node:path";
+import { nonEmptyText } from "../../input/fields.ts";
+import { type CheckOutcome, failed, passed } from "../check.ts";
+import { execute, resolveCommand } from "./build-tool.ts";
+import { clearLeftovers, type Entry, findOutputs, matching } from "./leftovers.ts";
+import { defineProjectCheck, type Globs, globs, globsIn, listed, type Project } from "./project-check.ts";
+
+const JAVA_ARCHIVE = /\.[jwe]ar$/;
+const ARCHIVE_INDEX_BYTES = 8 * 1024 * 1024;
+const MAX_ARTIFACTS_KEPT = 50;
+
+/** A zip file ends with the names of its entries. */
+async function holdsClasses(root: string, { path, bytes }: Entry): Promise<boolean> {
+  const file = await open(join(root, path)).catch(() => undefined);
+  if (!file) return false;
+  try {
+    const length = Math.min(bytes, ARCHIVE_INDEX_BYTES);
+    const { buffer } = await file.read(Buffer.alloc(length), 0, length, bytes - length);
+    return buffer.includes("PK\x05\x06") && buffer.includes(".class");
+  } finally {
+    await file.close();
+  }
+}
+
+async function realArtifacts(root: string, outputs: readonly string[]): Promise<Entry[]> {
+  const files = (await findOutputs(root, outputs)).filter(({ isLink, bytes }) => !isLink && bytes > 0);
+  const isReal = await Promise.all(files.map((file) => !JAVA_ARCHIVE.test(file.path) || holdsClasses(root, file)));
+  return files.filter((_, at) => isReal[at]);
+}
+
+/** `originals` are files from before the build that an archive may be a copy of. */
+function attempt(
+  { run, artifacts }: { run: string; artifacts: Globs },
+  project: Project,
+  without: readonly string[],
+): Promise<{ outcome: CheckOutcome; originals: string[] }> {
+  return project.withScratch(async (copy) => {
+    const command = await resolveCommand(run, project, copy);
+    const outputs = globsIn(project.dir, artifacts);
+    const before = await clearLeftovers(copy.files.root, outputs, without);
+    const { code, summary, evidence } = await execute(command, project, copy);
+    const built = await realArtifacts(copy.files.root, outputs);
+    const data = { artifacts: built.slice(0, MAX_ARTIFACTS_KEPT).map(({ path, bytes }) => ({ path, bytes })), ...evidence };
+    if (code !== 0) return { outcome: failed(summary, data), originals: [] };
+    const absent = [artifacts].flat().filter((glob) => matching(built, globsIn(project.dir, glob)).length === 0);
+    if (absent.length > 0) {
+      return { outcome: failed(`${summary}, but built nothing at ${listed(project.dir, absent)}`, data), originals: [] };
+    }
+    const sizes = built.filter(({ path }) => JAVA_ARCHIVE.test(path)).map(({ bytes }) => bytes);
+    const what = built.length === 1 ? built[0]?.path : `${built.length} files`;
+    const originals = before.filter(({ bytes }) => sizes.includes(bytes)).map(({ path }) => path);
+    return { outcome: passed(`${summary}, and built ${what}`, data), originals };
+  });
+}
+
+export const build = defineProjectCheck({
+  type: "build",
+  fields: { run: nonEmptyText, artifacts: globs },
+  async run(spec, project) {
+    const first = await attempt(spec, project, []);
+    if (first.originals.length === 0) return first.outcome;
+    const { outcome } = await attempt(spec, project, first.originals);
+    if (outcome.verdict === "passed") return outcome;
+    return failed(`the build only copies ${first.originals.join(", ")}; without it, ${outcome.message}`, outcome.data);
+  },
+});

@@ -1,0 +1,81 @@
+import { posix } from "node:path";
+import * as z from "zod";
+import { duration, milliseconds, workspacePath } from "../../input/fields.ts";
+import { matchFiles } from "../../workspace/files.ts";
+import { type Check, type CheckContext, type CheckOutcome, defineCheck, unverified } from "../check.ts";
+import { hasWrapper, MissingToolchain } from "./build-tool.ts";
+
+/** One glob or several. */
+export const globs = z.union([workspacePath, z.array(workspacePath).min(1)]);
+export type Globs = z.infer<typeof globs>;
+
+/** The part of the workspace that a check speaks of. */
+export interface Project extends CheckContext {
+  /** Where commands run and globs start. */
+  dir: string;
+  timeoutMs: number;
+}
+
+export function globsIn(dir: string, given: Globs): string[] {
+  const literal = dir.replace(/[()[\]{}*?!+@|]/g, "\\$&");
+  return [given].flat().map((glob) => posix.join(literal, glob));
+}
+
+export function sourcesOf({ dir, files }: Project, sources: Globs, exclude: readonly string[] = []): string[] {
+  const excluded = new Set(exclude.length > 0 ? matchFiles(files, globsIn(dir, [...exclude])) : []);
+  return matchFiles(files, globsIn(dir, sources)).filter((path) => !excluded.has(path));
+}
+
+export const listed = (dir: string, given: Globs): string => [given].flat().map((glob) => posix.join(dir, glob)).join(", ");
+
+const placeFields = { component: z.string().optional(), cwd: workspacePath.optional(), timeout: duration.optional() };
+type Place = z.infer<z.ZodObject<typeof placeFields>>;
+type SpecOf<Fields extends z.ZodRawShape> = z.infer<z.ZodObject<Fields>> & Place;
+
+function notVerified(missing: readonly string[], component: string | undefined): CheckOutcome {
+  const subject = component === undefined ? "this check" : component;
+  return unverified(`${subject} needs ${missing.join(", ")}, not found on PATH`, { missing });
+}
+
+/**
+ * A check that may belong to a component. Where the component's toolchain is missing it is unverified,
+ * unless it only reads files.
+ */
+export function defineProjectCheck<Fields extends z.ZodRawShape>(definition: {
+  type: string;
+  fields: Fields;
+  onlyReads?: boolean;
+  problem?(spec: SpecOf<Fields>): string | undefined;
+  run(spec: SpecOf<Fields>, project: Project): CheckOutcome | Promise<CheckOutcome>;
+}): Check {
+  const { type, fields, onlyReads, problem, run } = definition;
+
+  async function judge(spec: SpecOf<Fields>, context: CheckContext): Promise<CheckOutcome> {
+    const { suite, files, limits, hasProgram } = context;
+    const component = spec.component === undefined ? undefined : suite.components?.[spec.component];
+    const dir = posix.join(component?.dir ?? ".", spec.cwd ?? ".");
+    const lacks = (program: string): boolean => !onlyReads && !hasProgram(program) && !hasWrapper(program, dir, files);
+    const missing = component?.requires.filter(lacks) ?? [];
+    if (missing.length > 0) return notVerified(missing, spec.component);
+    try {
+      return await run(spec, { ...context, dir, timeoutMs: milliseconds(spec.timeout) ?? limits.commandTimeoutMs });
+    } catch (error) {
+      if (error instanceof MissingToolchain) return notVerified(error.programs, spec.component);
+      throw error;
+    }
+  }
+
+  return defineCheck({
+    type,
+    fields: { ...placeFields, ...fields },
+    problem: (spec) => problem?.(spec as SpecOf<Fields>),
+    async run(given, context) {
+      const spec = given as SpecOf<Fields>;
+      const outcome = await judge(spec, context);
+      const { component } = spec;
+      if (component === undefined) return outcome;
+      const message = outcome.verdict === "unverified" ? outcome.message : `${component}: ${outcome.message}`;
+      return { ...outcome, message, data: { component, ...outcome.data } };
+    },
+  });
+}

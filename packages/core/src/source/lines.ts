@@ -1,0 +1,73 @@
+/** What a source file's own text says about its coverage, where a report cannot be taken at its word. */
+import { codeOnly, withoutComments } from "./mask.ts";
+
+const HEADER = /^\s*(import|package|library|part)\s/;
+const TOOL = "(?:istanbul|[cv]8) ignore";
+const IGNORE_FILE = new RegExp(`${TOOL} file|coverage:ignore-file`);
+const IGNORE_START = new RegExp(`${TOOL} start|node:coverage disable|coverage:ignore-start`);
+const IGNORE_STOP = new RegExp(`${TOOL} (?:stop|end)|node:coverage enable|coverage:ignore-end`);
+const IGNORE_NEXT = new RegExp(
+  String.raw`(?:${TOOL}|node:coverage ignore) (?:next|if|else)(?: (\d+))?|coverage:ignore-line|^\s*@[\w.]*Generated\w*(?<!GeneratedValue|GeneratedColumn)\b`,
+);
+
+const numbersWhere = (lines: readonly string[], holds: (line: string) => boolean): number[] =>
+  lines.flatMap((line, at) => (holds(line) ? [at + 1] : []));
+
+/** Lines that hold nothing or only a comment. V8 reports them as covered, so padding would raise the figure. */
+export function emptyLines(path: string, text: string): number[] {
+  return numbersWhere(withoutComments(path, text).replace(/\n$/, "").split("\n"), (line) => line.trim() === "");
+}
+
+async function declaresOnlyTypes(path: string, text: string): Promise<boolean> {
+  if (/\.d\.[cm]?ts$|(^|\/)(package|module)-info\.java$/.test(path)) return true;
+  if (path.endsWith(".java")) {
+    const code = codeOnly(path, text);
+    return /\binterface\s/.test(code) && !/(?<!\.)\b(class|enum|record|default|static)\s/.test(code);
+  }
+  if (!/\.[cm]?[jt]sx?$/.test(path)) return false;
+  const { parse } = await import("@babel/parser");
+  try {
+    const { program } = parse(text, { sourceType: "module", plugins: ["typescript"] });
+    return program.body.every((node) => {
+      const declared = node.type === "ExportNamedDeclaration" ? node.declaration : node;
+      return !declared || /^(Import|ExportAll|TSInterface|TSTypeAlias)Declaration$/.test(declared.type);
+    });
+  } catch {
+    return false;
+  }
+}
+
+/** The lines that count against a file which no report mentions. It errs towards too many. */
+export async function codeLines(path: string, text: string): Promise<number[]> {
+  if (await declaresOnlyTypes(path, text)) return [];
+  const lines = withoutComments(path, text).split("\n");
+  return numbersWhere(lines, (line) => line.trim() !== "" && !(HEADER.test(line) && line.trim().split(";").length <= 2));
+}
+
+/** The index of the line on which the statement or declaration that starts at `from` ends. */
+function endOfStatement(code: readonly string[], from: number): number {
+  let depth = 0;
+  for (let at = from; at < code.length; at++) {
+    const line = code[at] ?? "";
+    depth += (line.match(/[({[]/g)?.length ?? 0) - (line.match(/[)}\]]/g)?.length ?? 0);
+    if (depth <= 0 && line.trim() !== "" && !/^\s*@[\w.]+(\(.*\))?\s*$/.test(line)) return at;
+  }
+  return code.length;
+}
+
+/** Lines of code that a comment or an annotation tells the coverage tool to leave out. */
+export function ignoredLines(path: string, text: string): number[] {
+  const code = codeOnly(path, text).split("\n");
+  const ignored: number[] = [];
+  const wholeFile = IGNORE_FILE.test(text);
+  let [inRegion, until] = [false, -1];
+  for (const [at, line] of text.split("\n").entries()) {
+    if (IGNORE_START.test(line)) inRegion = true;
+    const next = IGNORE_NEXT.exec(line);
+    if (next) until = Math.max(until, next[1] ? at + Number(next[1]) : endOfStatement(code, at));
+    const isCode = /\w/.test(code[at] ?? "") && !HEADER.test(line);
+    if (isCode && (wholeFile || inRegion || at <= until)) ignored.push(at + 1);
+    if (IGNORE_STOP.test(line)) inRegion = false;
+  }
+  return ignored;
+}
