@@ -1,0 +1,84 @@
+/**
+ * Runs in the sandbox, as the parent of the project's server, because nothing outside can reach its ports.
+ * It only carries requests and answers; they are judged outside, where the project's code cannot look.
+ */
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { type IncomingMessage, request } from "node:http";
+import { type AddressInfo, createServer } from "node:net";
+import { createInterface } from "node:readline";
+import { setTimeout as delay } from "node:timers/promises";
+import type { HttpRequest, Order, Reply } from "./messages.ts";
+
+const MAX_BODY_BYTES = 4 * 1024 * 1024;
+const POLL_MS = 100;
+const STILL_DEPLOYING = 503;
+
+let port: number | undefined;
+
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, "127.0.0.1");
+  await once(server, "listening");
+  const { port: free } = server.address() as AddressInfo;
+  await once(server.close(), "close");
+  return free;
+}
+
+const withPort = (line: string): string => (port === undefined ? line : line.replaceAll("{port}", `${port}`));
+const environment = (): NodeJS.ProcessEnv => ({ ...process.env, PORT: port?.toString() });
+
+async function send({ method, path, headers, body }: HttpRequest, timeoutMs: number): Promise<Reply> {
+  const signal = AbortSignal.timeout(timeoutMs);
+  const outgoing = request({ host: "127.0.0.1", port, method, path, headers, signal, agent: false });
+  if (body !== undefined) outgoing.setHeader("content-length", Buffer.byteLength(body));
+  const response = await new Promise<IncomingMessage>((resolve, reject) => {
+    outgoing.on("response", resolve).on("error", reject).end(body);
+  });
+  let text = "";
+  for await (const chunk of response.setEncoding("utf8")) {
+    text += chunk;
+    if (text.length > MAX_BODY_BYTES) throw new Error("the response is over the limit of 4 MiB");
+  }
+  return { status: response.statusCode, headers: response.headers, body: text };
+}
+
+async function start(line: string, ready: string, timeoutMs: number): Promise<Reply> {
+  port = await freePort();
+  const server = spawn("/bin/sh", ["-c", withPort(line)], { env: environment(), stdio: ["ignore", 2, 2] });
+  const deadline = Date.now() + timeoutMs;
+  while (Date.now() < deadline) {
+    // A start script may leave its server in the background, and exit with 0.
+    if (server.exitCode || server.signalCode) {
+      return { error: `ended with ${server.exitCode ?? server.signalCode} before it answered`, status: server.exitCode ?? 1 };
+    }
+    const probe = { method: "GET", path: ready, headers: {} };
+    const answer = await send(probe, Math.max(deadline - Date.now(), 1)).catch(() => undefined);
+    if (answer && answer.status !== STILL_DEPLOYING) return {};
+    await delay(POLL_MS);
+  }
+  return { error: `did not answer within ${timeoutMs / 1000}s` };
+}
+
+function run(line: string, timeoutMs: number): Promise<Reply> {
+  return new Promise((resolve) => {
+    const options = { env: environment(), timeout: timeoutMs, maxBuffer: MAX_BODY_BYTES, killSignal: "SIGKILL" as const };
+    const child = execFile("/bin/sh", ["-c", withPort(line)], options, (error, body, stderr) => {
+      const status = error ? error.code : 0;
+      resolve(typeof status === "number" ? { status, body, stderr } : { error: "it was killed, or printed over 4 MiB" });
+    });
+    child.stdin?.end();
+  });
+}
+
+function carryOut(order: Order): Promise<Reply> {
+  if (order.do === "start") return start(order.line, order.ready, order.timeoutMs);
+  return order.do === "run" ? run(order.line, order.timeoutMs) : send(order.request, order.timeoutMs);
+}
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const reply = await carryOut(JSON.parse(line)).catch((error: Error) => ({
+    error: error.name === "AbortError" ? "it was not answered in time" : error.message,
+  }));
+  process.stdout.write(`${JSON.stringify(reply)}\n`);
+}
+process.exit();

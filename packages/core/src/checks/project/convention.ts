@@ -1,0 +1,32 @@
+import * as z from "zod";
+import { CONVENTIONS, type ConventionId } from "../../source/conventions.ts";
+import { lineAt } from "../../source/mask.ts";
+import { excerpt, failed, passed } from "../check.ts";
+import { defineProjectCheck, globs, listed, sourcesOf } from "./project-check.ts";
+
+const MAX_VIOLATIONS_KEPT = 50;
+
+export const convention = defineProjectCheck({
+  type: "convention",
+  fields: { rule: z.enum(Object.keys(CONVENTIONS) as ConventionId[]), files: globs.optional() },
+  onlyReads: true,
+  run({ rule, files: named }, project) {
+    const { offence, files: usual, find } = CONVENTIONS[rule];
+    const paths = sourcesOf(project, named ?? usual);
+    if (paths.length === 0) return failed(`${rule}: no file matches ${listed(project.dir, named ?? usual)}`, { rule });
+    const violations = paths.flatMap((path) => {
+      const text = project.files.readText(path);
+      if (text === undefined) return [{ path, line: 1, text: "(too large to read)" }];
+      const lines = text.split("\n");
+      return find(path, text)
+        .slice(0, MAX_VIOLATIONS_KEPT)
+        .map((offset) => lineAt(text, offset))
+        .map((line) => ({ path, line, text: lines[line - 1]?.trim().slice(0, 200) ?? "" }));
+    });
+    const data = { rule, files: paths.length, violations: violations.slice(0, MAX_VIOLATIONS_KEPT) };
+    const [first] = violations;
+    if (!first) return passed(`${rule} holds in ${paths.length} ${paths.length === 1 ? "file" : "files"}`, data);
+    const more = violations.length > 1 ? `, and ${violations.length - 1} more` : "";
+    return failed(`${rule}: ${offence} at ${first.path}:${first.line}, ${excerpt(first.text)}${more}`, data);
+  },
+});

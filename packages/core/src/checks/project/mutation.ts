@@ -1,0 +1,52 @@
+import * as z from "zod";
+import { nonEmptyText, workspacePath } from "../../input/fields.ts";
+import { pickFaults, plant, possibleFaults } from "../../source/faults.ts";
+import { failed, passed } from "../check.ts";
+import { runAltered } from "./altered-run.ts";
+import { defineProjectCheck, globs, listed, sourcesOf } from "./project-check.ts";
+import { sharedTestRun } from "./test-run.ts";
+
+/** A fault that breaks the build says nothing about the tests. */
+const COMPILE_ERROR = /COMPILATION ERROR|Compilation failed|error TS\d+|Transform failed|^SyntaxError: Unexpected token/m;
+
+/** How many faults may be tried for each one that is wanted. */
+const SPARES = 2;
+
+export const mutation = defineProjectCheck({
+  type: "mutation",
+  fields: {
+    run: nonEmptyText,
+    sources: globs,
+    exclude: z.array(workspacePath).optional(),
+    faults: z.int().min(1).max(100).default(5),
+    seed: z.int().default(1),
+    min: z.number().min(0).max(100).default(0),
+    optIn: z.boolean().optional(),
+  },
+  async run(spec, project) {
+    const { seed, min } = spec;
+    const textOf = (path: string): string => project.files.readText(path) ?? "";
+    const possible = sourcesOf(project, spec.sources, spec.exclude).flatMap((path) => possibleFaults(path, textOf(path)));
+    const nowhere = failed(`no fault can be planted in ${listed(project.dir, spec.sources)}`);
+    if (possible.length === 0) return nowhere;
+    const intact = await sharedTestRun(spec, project);
+    if (intact.code !== 0) return failed(`the tests must pass first, but ${intact.summary}`, intact.evidence);
+
+    const faults = [];
+    for (const fault of pickFaults(possible, spec.faults * SPARES, seed)) {
+      if (faults.length === spec.faults) break;
+      const { path, line, from, to } = fault;
+      const { code, output } = await runAltered(spec.run, new Map([[path, plant(textOf(path), fault)]]), project);
+      if (code === 0 || !COMPILE_ERROR.test(output)) faults.push({ path, line, from, to, caught: code !== 0 });
+    }
+    if (faults.length === 0) return nowhere;
+    const [planted, caught] = [faults.length, faults.filter((fault) => fault.caught).length];
+    const missed = faults.find((fault) => !fault.caught);
+    const message = [
+      `the tests caught ${caught} of ${planted} seeded faults`,
+      min > 0 ? `; the minimum is ${min}%` : "",
+      missed ? `. First missed: ${missed.from} made ${missed.to} at ${missed.path}:${missed.line}` : "",
+    ].join("");
+    return (caught > 0 && caught * 100 >= min * planted ? passed : failed)(message, { seed, planted, caught, faults });
+  },
+});
