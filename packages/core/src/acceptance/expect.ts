@@ -11,7 +11,8 @@ function pairsOff(wanted: readonly unknown[], items: readonly unknown[]): boolea
 
 /** Objects and arrays may hold more than is wanted, but `[]` means empty. */
 export function holds(wanted: unknown, found: unknown): boolean {
-  if (Array.isArray(wanted)) return Array.isArray(found) && (wanted.length > 0 ? pairsOff(wanted, found) : !found.length);
+  if (Array.isArray(wanted))
+    return Array.isArray(found) && (wanted.length > 0 ? pairsOff(wanted, found) : !found.length);
   if (!isObject(wanted)) return wanted === found;
   return isObject(found) && Object.entries(wanted).every(([key, value]) => holds(value, found[key]));
 }

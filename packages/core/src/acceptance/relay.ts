@@ -49,7 +49,10 @@ async function start(line: string, ready: string, timeoutMs: number): Promise<Re
   while (Date.now() < deadline) {
     // A start script may leave its server in the background, and exit with 0.
     if (server.exitCode || server.signalCode) {
-      return { error: `ended with ${server.exitCode ?? server.signalCode} before it answered`, status: server.exitCode ?? 1 };
+      return {
+        error: `ended with ${server.exitCode ?? server.signalCode} before it answered`,
+        status: server.exitCode ?? 1,
+      };
     }
     const probe = { method: "GET", path: ready, headers: {} };
     const answer = await send(probe, Math.max(deadline - Date.now(), 1)).catch(() => undefined);
@@ -61,10 +64,17 @@ async function start(line: string, ready: string, timeoutMs: number): Promise<Re
 
 function run(line: string, timeoutMs: number): Promise<Reply> {
   return new Promise((resolve) => {
-    const options = { env: environment(), timeout: timeoutMs, maxBuffer: MAX_BODY_BYTES, killSignal: "SIGKILL" as const };
+    const options = {
+      env: environment(),
+      timeout: timeoutMs,
+      maxBuffer: MAX_BODY_BYTES,
+      killSignal: "SIGKILL" as const,
+    };
     const child = execFile("/bin/sh", ["-c", withPort(line)], options, (error, body, stderr) => {
       const status = error ? error.code : 0;
-      resolve(typeof status === "number" ? { status, body, stderr } : { error: "it was killed, or printed over 4 MiB" });
+      resolve(
+        typeof status === "number" ? { status, body, stderr } : { error: "it was killed, or printed over 4 MiB" },
+      );
     });
     child.stdin?.end();
   });

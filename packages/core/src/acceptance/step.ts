@@ -47,7 +47,8 @@ export const stepSchema = z
   .refine(({ request, run }) => given(request, run) === 1, 'needs either "request" or "run"')
   .refine(({ json, form, body }) => given(json, form, body) <= 1, 'takes only one of "json", "form" and "body"')
   .refine(
-    ({ run, headers, json, form, body, expect }) => !run || !given(headers, json, form, body, expect.status, expect.headers),
+    ({ run, headers, json, form, body, expect }) =>
+      !run || !given(headers, json, form, body, expect.status, expect.headers),
     'runs a command, so it has no headers, body or status; use "exitCode"',
   )
   .refine(

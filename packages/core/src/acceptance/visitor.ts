@@ -56,13 +56,18 @@ export class Visitor {
     const plain = spelled(String);
     const inRegex = spelled((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
     // A value that stands alone in JSON keeps its type.
-    const typed = (text: string): string => (this.values.get(/^\{(\w+)\}$/.exec(text)?.[1] ?? "") ?? plain(text)) as string;
+    const typed = (text: string): string =>
+      (this.values.get(/^\{(\w+)\}$/.exec(text)?.[1] ?? "") ?? plain(text)) as string;
     const filled = mapStrings(step, plain);
     return {
       ...filled,
       json: mapStrings(step.json, typed),
       save: mapStrings(step.save, inRegex),
-      expect: { ...filled.expect, json: mapStrings(step.expect.json, typed), matches: step.expect.matches?.map(inRegex) },
+      expect: {
+        ...filled.expect,
+        json: mapStrings(step.expect.json, typed),
+        matches: step.expect.matches?.map(inRegex),
+      },
     };
   }
 

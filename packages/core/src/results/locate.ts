@@ -51,7 +51,9 @@ export class SourceLocator {
     const rank = (file: string): number => 2 * sharedFolders(file, reportPath) + Number(file.includes("src/main/"));
     return names
       .filter((name) => JVM_EXTENSIONS.includes(posix.extname(name)))
-      .flatMap((name) => (this.byName.get(posix.basename(name)) ?? []).filter((file) => `/${file}`.endsWith(`/${name}`)))
+      .flatMap((name) =>
+        (this.byName.get(posix.basename(name)) ?? []).filter((file) => `/${file}`.endsWith(`/${name}`)),
+      )
       .sort((a, b) => rank(b) - rank(a))[0];
   }
 }

@@ -45,7 +45,8 @@ export function mergeReports(
 }
 
 async function measureSource(path: string, text: string, reported: Lines | undefined): Promise<MeasuredFile> {
-  if (reported === undefined) return { path, covered: 0, total: (await codeLines(path, text)).length, unreported: true };
+  if (reported === undefined)
+    return { path, covered: 0, total: (await codeLines(path, text)).length, unreported: true };
   const ignored = ignoredLines(path, text);
   const note = ignored.length > 0 ? { ignored: ignored.length } : {};
   if (!(reported instanceof Map)) return { path, ...reported, total: reported.total + ignored.length, ...note };

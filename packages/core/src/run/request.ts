@@ -30,6 +30,8 @@ export interface RunRequest extends UpstreamRequest {
   /** Validates everything, but runs no agent's `prepare`. */
   dryRun?: boolean;
   strict?: boolean;
+  /** Also runs the seeded-fault checks that a suite marks `optIn`. */
+  mutation?: boolean;
   allowUnverified?: boolean;
   out?: string;
 }

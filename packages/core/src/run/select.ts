@@ -1,6 +1,8 @@
 import { InputError } from "@dhelix-e2e/fixtures/errors";
 import type { AgentCatalog, AgentInstall, AgentSearch } from "../agent/adapter.ts";
-import { findProgram } from "../sandbox/environment.ts";
+import { describeMissing } from "../stack/install-hints.ts";
+import { withOptIns } from "../stack/opt-in.ts";
+import { missingNeeds } from "../stack/toolchains.ts";
 import { findSuites } from "../suite/catalog.ts";
 import type { Suite } from "../suite/suite.ts";
 import type { RunRequest } from "./request.ts";
@@ -23,12 +25,12 @@ function distinct<T extends { id: string }>(what: string, all: readonly T[], ori
   return [...byId.values()];
 }
 
-export function selectSuites({ stacks = [], scenarios = [], suites = [] }: RunRequest): Suite[] {
+export function selectSuites({ stacks = [], scenarios = [], suites = [], mutation }: RunRequest): Suite[] {
   const found = [
     ...stacks.flatMap((id) => findSuites(id, "stack")),
     ...scenarios.flatMap((id) => findSuites(id, "scenario")),
     ...suites.flatMap((selector) => findSuites(selector)),
-  ];
+  ].map((suite) => withOptIns(suite, { mutation }));
   if (found.length > 0) return distinct("suites", found, (suite) => suite.selector);
   throw new InputError(
     "Nothing is selected.",
@@ -53,9 +55,9 @@ export async function selectAgents(
 /** Refuses before anything is spent on a suite that this machine cannot grade. */
 export function requireToolchains(suites: readonly Suite[], path: string | undefined): void {
   for (const suite of suites) {
-    const missing = suite.requires.filter((program) => !findProgram(program, path));
+    const missing = missingNeeds(suite, path);
     if (missing.length === 0) continue;
     const fix = "Install it, or pass --allow-unverified to run what can be run.";
-    throw new InputError(`${suite.id} needs ${missing.join(", ")}, not found on PATH.`, fix);
+    throw new InputError(describeMissing(suite.id, missing), fix);
   }
 }

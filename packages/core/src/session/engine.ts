@@ -11,9 +11,10 @@ import { saveRecording } from "../run/cassette-files.ts";
 import type { SessionSpec } from "../run/manifest.ts";
 import type { Ledger } from "../run/spend.ts";
 import { type Secrets, secretValues } from "../run/upstream.ts";
-import { findProgram } from "../sandbox/environment.ts";
 import { takeHostLock } from "../sandbox/host-lock.ts";
 import type { Folders } from "../sandbox/sandbox.ts";
+import { withInstructionFile } from "../stack/instruction-file.ts";
+import { admitToolchains } from "../stack/toolchains.ts";
 import { createFolders, initWorkspace } from "../workspace/create.ts";
 import { FolderView } from "../workspace/files.ts";
 import { removeTree } from "../workspace/remove.ts";
@@ -119,10 +120,7 @@ async function conduct(session: Session): Promise<void> {
     totalTurns: suite.turns.length,
   });
   if (confinement.warning) evidence.emit({ type: "notice", level: "warning", message: confinement.warning });
-  const missing = suite.requires.filter((program) => !findProgram(program, settings.environment.PATH));
-  if (missing.length > 0) {
-    throw new SessionStop("unverified", `${suite.id} needs ${missing.join(", ")}, not found on PATH.`);
-  }
+  admitToolchains(suite, settings, evidence);
 
   const sayWaiting = (): void => {
     evidence.emit({
@@ -156,7 +154,8 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
   const token = `e2e-${randomBytes(18).toString("hex")}`;
   const evidence = new Evidence(dir, new Redactor([token, ...secretValues(secrets)]), options.onEvent);
   const [recorder, stopSwitch] = [new Recorder(), new StopSwitch()];
-  const session: Session = { ...options, token, evidence, recorder, stopSwitch };
+  const spec = { ...options.spec, suite: withInstructionFile(options.spec.suite, options.driver.instructionFile) };
+  const session: Session = { ...options, spec, token, evidence, recorder, stopSwitch };
   evidence.onOverflow = (message): void => stopSwitch.stop(new SessionStop("failed", message));
   const cancel = (): void => {
     stopSwitch.stop(signal.reason instanceof SessionStop ? signal.reason : new SessionStop("cancelled", "Cancelled."));

@@ -18,7 +18,9 @@ const inCode =
     offsets(codeOnly(path, text), pattern);
 
 function notScriptSetup(_path: string, text: string): number[] {
-  const tags = text.replace(/<!--[^]*?-->/g, blank).matchAll(/<script\b((?:"[^"]*"|'[^']*'|[^>"'])*)>[^]*?<\/script>/g);
+  const tags = text
+    .replace(/<!--[\s\S]*?-->/g, blank)
+    .matchAll(/<script\b((?:"[^"]*"|'[^']*'|[^>"'])*)>[\s\S]*?<\/script>/g);
   const isSetup = (attributes = ""): boolean => /\ssetup\b/.test(attributes.replace(/"[^"]*"|'[^']*'/g, ""));
   return [...tags].filter(([, attributes]) => !isSetup(attributes)).map(({ index }) => index);
 }
@@ -27,7 +29,9 @@ function dependencies(_path: string, text: string): number[] {
   const manifest = parseJson(text);
   if (manifest === undefined) return [0];
   return Object.entries(asObject(manifest))
-    .filter(([key, value]) => /^(dev|peer|optional)?dependencies$/i.test(key) && Object.keys(asObject(value)).length > 0)
+    .filter(
+      ([key, value]) => /^(dev|peer|optional)?dependencies$/i.test(key) && Object.keys(asObject(value)).length > 0,
+    )
     .map(([key]) => Math.max(text.indexOf(`"${key}"`), 0));
 }
 
@@ -56,7 +60,9 @@ export const CONVENTIONS = {
   "no-field-injection": {
     offence: "injected field",
     files: JAVA,
-    find: inCode(/@(?:[\w.]+\.)?(?:Autowired|Inject|Resource)\b(?:\([^)]*\))?(?:\s*@[\w.]+(?:\([^)]*\))?)*[^;(){}@]*;/g),
+    find: inCode(
+      /@(?:[\w.]+\.)?(?:Autowired|Inject|Resource)\b(?:\([^)]*\))?(?:\s*@[\w.]+(?:\([^)]*\))?)*[^;(){}@]*;/g,
+    ),
   },
   "no-jsp-scriptlets": {
     offence: "scriptlet",

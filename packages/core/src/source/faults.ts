@@ -20,7 +20,7 @@ const SWAPPABLE = /(?<=\S )(?:[=!]==?|&&|\|\||[<>]=?)(?= )|(?<=(?:return|[^=!]=|
 
 /** Leaves out what is no behaviour of the program: a Vue file's markup, and annotations. */
 function behaviourIn(path: string, text: string): string {
-  const script = path.endsWith(".vue") ? text.replace(/(?:^|<\/script>)[^]*?(?:<script\b[^>]*>|$)/g, blank) : text;
+  const script = path.endsWith(".vue") ? text.replace(/(?:^|<\/script>)[\s\S]*?(?:<script\b[^>]*>|$)/g, blank) : text;
   return codeOnly(path, script).replace(/@[\w.]+\([^)]*\)/g, blank);
 }
 
@@ -34,7 +34,11 @@ function closingParenthesis(code: string, open: number): number | undefined {
 
 export function possibleFaults(path: string, text: string): Fault[] {
   const code = behaviourIn(path, text);
-  const swaps = [...code.matchAll(SWAPPABLE)].map(({ 0: from, index }) => ({ offset: index, from, to: SWAPS[from] ?? from }));
+  const swaps = [...code.matchAll(SWAPPABLE)].map(({ 0: from, index }) => ({
+    offset: index,
+    from,
+    to: SWAPS[from] ?? from,
+  }));
   const negations = [...code.matchAll(/(?<=\bif ?)\(/g)].flatMap(({ index }) => {
     const end = closingParenthesis(code, index);
     // A condition with an operator has faults of its own, and one that binds a name would not compile when negated.
@@ -47,7 +51,8 @@ export function possibleFaults(path: string, text: string): Fault[] {
 
 /** The same seed and sources give the same faults. */
 export function pickFaults(faults: readonly Fault[], count: number, seed: number): Fault[] {
-  const lot = ({ path, offset }: Fault): string => createHash("sha256").update(`${seed} ${path} ${offset}`).digest("hex");
+  const lot = ({ path, offset }: Fault): string =>
+    createHash("sha256").update(`${seed} ${path} ${offset}`).digest("hex");
   return faults
     .map((fault) => ({ fault, lot: lot(fault) }))
     .sort((a, b) => (a.lot < b.lot ? -1 : 1))

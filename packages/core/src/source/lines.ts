@@ -41,7 +41,10 @@ async function declaresOnlyTypes(path: string, text: string): Promise<boolean> {
 export async function codeLines(path: string, text: string): Promise<number[]> {
   if (await declaresOnlyTypes(path, text)) return [];
   const lines = withoutComments(path, text).split("\n");
-  return numbersWhere(lines, (line) => line.trim() !== "" && !(HEADER.test(line) && line.trim().split(";").length <= 2));
+  return numbersWhere(
+    lines,
+    (line) => line.trim() !== "" && !(HEADER.test(line) && line.trim().split(";").length <= 2),
+  );
 }
 
 /** The index of the line on which the statement or declaration that starts at `from` ends. */

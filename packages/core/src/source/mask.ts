@@ -5,7 +5,8 @@ const TEMPLATE = String.raw`\x60(?:\\[^]|[^\x60\\])*\x60`;
 const REGEX_LITERAL = String.raw`(?<=[(,=:!&|?] ?)/(?![/*>])(?:\\.|\[(?:\\.|[^\]\\\n])*\]|[^/\\\n[])+/`;
 const SLASH_COMMENTS = String.raw`//.*|/\*[^]*?\*/`;
 
-const tokens = (comments: string, ...others: string[]): RegExp => new RegExp([`(${comments})`, ...others].join("|"), "g");
+const tokens = (comments: string, ...others: string[]): RegExp =>
+  new RegExp([`(${comments})`, ...others].join("|"), "g");
 
 const LANGUAGES: readonly [extensions: RegExp, tokens: RegExp][] = [
   [/\.[cm]?[jt]sx?$/, tokens(SLASH_COMMENTS, STRINGS, TEMPLATE, REGEX_LITERAL)],

@@ -23,6 +23,7 @@ export function loadSuiteFile(path: string): Suite {
     selector: path,
     sources: [resolve(path), ...(scripted?.sources ?? [])],
     requires: file.requires,
+    components: file.components,
     model: file.model,
     network: file.network,
     limits: {

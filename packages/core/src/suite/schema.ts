@@ -2,22 +2,28 @@ import * as z from "zod";
 import { checkSpecSchema } from "../checks/registry.ts";
 import { duration, formatVersion, identifier, nonEmptyText } from "../input/fields.ts";
 import { NETWORK_MODES } from "../sandbox/sandbox.ts";
+import { componentsSchema } from "../stack/components.ts";
+import { PHASES, structureProblems } from "../stack/rules.ts";
 import { SUITE_KINDS } from "./suite.ts";
 
 const turn = z.strictObject({
   name: nonEmptyText.optional(),
+  phase: z.enum(PHASES).optional(),
   prompt: nonEmptyText,
   local: z.boolean().optional(),
   checks: z.array(checkSpecSchema).default([]),
 });
 
-export const suiteFileSchema = z.strictObject({
+const suiteFields = z.strictObject({
   $schema: z.string().optional(),
   formatVersion: formatVersion(1),
   id: identifier,
   kind: z.enum(SUITE_KINDS).default("scenario"),
+  /** A stack that needs only one feature turn. */
+  quick: z.boolean().optional(),
   description: z.string().default(""),
   requires: z.array(nonEmptyText).default([]),
+  components: componentsSchema,
   model: nonEmptyText.optional(),
   network: z.enum(NETWORK_MODES).optional(),
   fixture: nonEmptyText.optional(),
@@ -32,4 +38,8 @@ export const suiteFileSchema = z.strictObject({
     .default({}),
   turns: z.array(turn).min(1, "needs at least one turn"),
   checks: z.array(checkSpecSchema).default([]),
+});
+
+export const suiteFileSchema = suiteFields.superRefine((suite, issues) => {
+  for (const problem of structureProblems(suite)) issues.addIssue({ code: "custom", ...problem });
 });

@@ -1,6 +1,8 @@
 import type { Script } from "@dhelix-e2e/fixtures/actions";
 import type { CheckSpec } from "../checks/check.ts";
 import type { NetworkMode } from "../sandbox/sandbox.ts";
+import type { Component } from "../stack/components.ts";
+import type { Phase } from "../stack/rules.ts";
 import type { Limits } from "./limits.ts";
 
 export const SUITE_KINDS = ["stack", "scenario", "probe", "task"] as const;
@@ -11,6 +13,7 @@ export type FrozenFiles = Record<string, { base64: string; executable: boolean }
 
 export interface Turn {
   name: string;
+  phase?: Phase;
   prompt: string;
   /** The agent answers this by itself, as with a slash command, so no exchange is expected. */
   local?: boolean;
@@ -27,6 +30,7 @@ export interface Suite {
   /** Files and folders that it was read from, which the agent must not see. */
   sources: string[];
   requires: string[];
+  components?: Record<string, Component>;
   model?: string;
   /** Defaults to `isolated` for a stack and `host` otherwise. */
   network?: NetworkMode;

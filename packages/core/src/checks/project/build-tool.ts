@@ -47,7 +47,8 @@ async function choose(tool: BuildTool, project: Project, copy: Scratch): Promise
     const trial = await copy.shell(`${words} --version`, { cwd: dir, timeoutMs: WRAPPER_TRIAL_MS });
     return trial.code === 0 && greeting.test(trial.output);
   };
-  if (hasWrapper(program, dir, files) && (await shared(`${dir} ${wrapper}`, works))) return { words, said: `./${wrapper}` };
+  if (hasWrapper(program, dir, files) && (await shared(`${dir} ${wrapper}`, works)))
+    return { words, said: `./${wrapper}` };
   if (!hasProgram(program)) throw new MissingToolchain([program]);
   const why = files.exists(posix.join(dir, wrapper)) ? `, as ./${wrapper} does not work` : "";
   return { words: program, said: `installed ${program}${why}` };

@@ -41,11 +41,17 @@ function attempt(
     const before = await clearLeftovers(copy.files.root, outputs, without);
     const { code, summary, evidence } = await execute(command, project, copy);
     const built = await realArtifacts(copy.files.root, outputs);
-    const data = { artifacts: built.slice(0, MAX_ARTIFACTS_KEPT).map(({ path, bytes }) => ({ path, bytes })), ...evidence };
+    const data = {
+      artifacts: built.slice(0, MAX_ARTIFACTS_KEPT).map(({ path, bytes }) => ({ path, bytes })),
+      ...evidence,
+    };
     if (code !== 0) return { outcome: failed(summary, data), originals: [] };
     const absent = [artifacts].flat().filter((glob) => matching(built, globsIn(project.dir, glob)).length === 0);
     if (absent.length > 0) {
-      return { outcome: failed(`${summary}, but built nothing at ${listed(project.dir, absent)}`, data), originals: [] };
+      return {
+        outcome: failed(`${summary}, but built nothing at ${listed(project.dir, absent)}`, data),
+        originals: [],
+      };
     }
     const sizes = built.filter(({ path }) => JAVA_ARCHIVE.test(path)).map(({ bytes }) => bytes);
     const what = built.length === 1 ? built[0]?.path : `${built.length} files`;

@@ -34,7 +34,8 @@ export const coverage = defineProjectCheck({
     const nothing = { covered: 0, total: 0, min, ...run.evidence };
     if (typeof reports === "string") return failed(reports, nothing);
     const sources = spec.sources === undefined ? undefined : sourcesOf(project, spec.sources, spec.exclude);
-    if (sources?.length === 0) return failed(`no source file matches ${listed(project.dir, spec.sources ?? [])}`, nothing);
+    if (sources?.length === 0)
+      return failed(`no source file matches ${listed(project.dir, spec.sources ?? [])}`, nothing);
 
     const locator = new SourceLocator(project.files.list(), run.workspace, project.dir);
     const files = await measure(mergeReports(reports, locator), sources, project.files);
@@ -49,8 +50,17 @@ export const coverage = defineProjectCheck({
     const data = { ...nothing, covered, total, percent, reports: paths, files: worstFirst.slice(0, MAX_FILES_KEPT) };
     const figure = `${covered} of ${total} lines covered (${percent}%)`;
     if (run.code !== 0) return failed(`the report says ${figure}, but ${run.summary}`, data);
-    const absent = naming("being in no report", worstFirst.filter((file) => file.unreported));
-    const ignored = naming("the lines marked to be ignored in", worstFirst.filter((file) => file.ignored));
-    return (covered * 100 >= min * total ? passed : failed)(`${figure}; the minimum is ${min}%${absent}${ignored}`, data);
+    const absent = naming(
+      "being in no report",
+      worstFirst.filter((file) => file.unreported),
+    );
+    const ignored = naming(
+      "the lines marked to be ignored in",
+      worstFirst.filter((file) => file.ignored),
+    );
+    return (covered * 100 >= min * total ? passed : failed)(
+      `${figure}; the minimum is ${min}%${absent}${ignored}`,
+      data,
+    );
   },
 });

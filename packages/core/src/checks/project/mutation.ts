@@ -7,7 +7,8 @@ import { defineProjectCheck, globs, listed, sourcesOf } from "./project-check.ts
 import { sharedTestRun } from "./test-run.ts";
 
 /** A fault that breaks the build says nothing about the tests. */
-const COMPILE_ERROR = /COMPILATION ERROR|Compilation failed|error TS\d+|Transform failed|^SyntaxError: Unexpected token/m;
+const COMPILE_ERROR =
+  /COMPILATION ERROR|Compilation failed|error TS\d+|Transform failed|^SyntaxError: Unexpected token/m;
 
 /** How many faults may be tried for each one that is wanted. */
 const SPARES = 2;
@@ -26,7 +27,9 @@ export const mutation = defineProjectCheck({
   async run(spec, project) {
     const { seed, min } = spec;
     const textOf = (path: string): string => project.files.readText(path) ?? "";
-    const possible = sourcesOf(project, spec.sources, spec.exclude).flatMap((path) => possibleFaults(path, textOf(path)));
+    const possible = sourcesOf(project, spec.sources, spec.exclude).flatMap((path) =>
+      possibleFaults(path, textOf(path)),
+    );
     const nowhere = failed(`no fault can be planted in ${listed(project.dir, spec.sources)}`);
     if (possible.length === 0) return nowhere;
     const intact = await sharedTestRun(spec, project);

@@ -26,7 +26,11 @@ export function sourcesOf({ dir, files }: Project, sources: Globs, exclude: read
   return matchFiles(files, globsIn(dir, sources)).filter((path) => !excluded.has(path));
 }
 
-export const listed = (dir: string, given: Globs): string => [given].flat().map((glob) => posix.join(dir, glob)).join(", ");
+export const listed = (dir: string, given: Globs): string =>
+  [given]
+    .flat()
+    .map((glob) => posix.join(dir, glob))
+    .join(", ");
 
 const placeFields = { component: z.string().optional(), cwd: workspacePath.optional(), timeout: duration.optional() };
 type Place = z.infer<z.ZodObject<typeof placeFields>>;

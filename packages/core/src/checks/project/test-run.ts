@@ -84,10 +84,15 @@ export function sharedTestRun({ run, component, cwd }: TestCommand, project: Pro
   const wanted = checks.flatMap(({ report }) => (report as Globs | undefined) ?? []);
   const timeouts = checks.flatMap(({ timeout }) => milliseconds(timeout as string | undefined) ?? []);
   const timeoutMs = timeouts.length > 0 ? Math.max(...timeouts) : limits.commandTimeoutMs;
-  return shared(JSON.stringify([run.trim(), component, cwd, dir]), () => runTests(run, wanted, { ...project, timeoutMs }));
+  return shared(JSON.stringify([run.trim(), component, cwd, dir]), () =>
+    runTests(run, wanted, { ...project, timeoutMs }),
+  );
 }
 
 export function reportsMatching({ reports }: TestRun, wanted: Globs, dir: string): Report[] {
-  const files = matching(reports.filter(({ path }) => path !== STDOUT), globsIn(dir, wanted));
+  const files = matching(
+    reports.filter(({ path }) => path !== STDOUT),
+    globsIn(dir, wanted),
+  );
   return [...files, ...reports.filter(({ path }) => path === STDOUT && [wanted].flat().includes(STDOUT))];
 }
