@@ -37,3 +37,13 @@ export function prices(value: string, earlier: Record<string, Price> = {}): Reco
   const cachedInput = cached === undefined ? undefined : Number(cached);
   return { ...earlier, [model]: { input: Number(input), output: Number(output), cachedInput } };
 }
+
+/** Collects a repeated flag whose values may hold commas. */
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function turnNumber(value: string): number {
+  if (!/^\d{1,6}$/.test(value)) throw new InvalidArgumentError("Give the number of a turn, counted from 0.");
+  return Number(value);
+}

@@ -3,7 +3,7 @@ import type { RunRequest } from "@dhelix-e2e/core/run/request";
 import type { Budget, Price } from "@dhelix-e2e/core/run/spend";
 import { NETWORK_MODES, SANDBOX_MODES } from "@dhelix-e2e/core/sandbox/sandbox";
 import { type Command, Option } from "commander";
-import { dollars, duration, list, positiveInteger, prices } from "./option-values.ts";
+import { dollars, duration, list, positiveInteger, prices, repeated, turnNumber } from "./option-values.ts";
 
 /** The flags as commander hands them over. Those not named here have the same name in a request. */
 export interface SelectionOptions
@@ -39,6 +39,11 @@ export function withSelection(command: Command): Command {
     .option("--record", "save each session's cassette")
     .option("--cassettes <dir>", "default: ./recordings, then the shipped ones")
     .option("--strict", "in replay, treat drift as divergence")
+    .option("--live-from-turn <n>", "replay the turns before this one (from 0), then go live", turnNumber)
+    .option("--live-on-divergence", "replay until the session leaves its cassette, then go live")
+    .option("--replay-model <name>", "picks the cassette when --model names the live model")
+    .option("--volatile <regex>", "in replay, text that may change; repeat for each rule", repeated)
+    .option("--flaky-tool <name[:text]>", "in replay, a tool whose outcome may flip; repeatable", repeated)
     .option("--base-url <url>", "an API root or a complete endpoint (default: OPENAI_BASE_URL)")
     .option("--api-key-env <name>", "the variable that holds the key (default: OPENAI_API_KEY)")
     .option("--api-key-header <name>", "send the key in this header")

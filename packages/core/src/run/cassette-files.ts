@@ -6,13 +6,14 @@ import { writeAtomically } from "../atomic-write.ts";
 import { offerChoices } from "../input/suggest.ts";
 import { readTextFile } from "../input/text-file.ts";
 import { shipped } from "../locations.ts";
-import type { SessionStop } from "../session/stop.ts";
+import type { SessionEnd } from "../session/events.ts";
+import type { SessionSummary } from "../session/summary.ts";
 import { isWithin } from "../workspace/paths.ts";
 import type { FrozenCassette } from "./manifest.ts";
 
 export const SCRIPTED_MODEL = "scripted";
 
-const MAX_CASSETTE_BYTES = 128 * 1024 * 1024;
+export const MAX_CASSETTE_BYTES = 128 * 1024 * 1024;
 const FILE_NAME = /^(.+?)(?:~(\d+))?\.json$/;
 
 export interface CassetteKey {
@@ -65,11 +66,19 @@ export function listCassettes(folder: string): CassetteFile[] {
   );
 }
 
+export function modelsOnCassette(
+  folders: readonly string[],
+  { suite, agent }: Pick<CassetteKey, "suite" | "agent">,
+): string[] {
+  return [...new Set(folders.flatMap((folder) => cassettesOf(folder, suite, agent)).map((file) => file.model))];
+}
+
 /** Picks the cassette for a session. A repeat with no recording of its own replays the first. */
 export function findCassette(
   folders: readonly string[],
   { suite, agent, model, repeat }: Omit<CassetteKey, "model"> & { model?: string },
-  recordCommand: string,
+  /** The command that records one, and the flag that chooses among several. */
+  hints: { record: string; flag: string },
 ): CassetteFile {
   const shelves = folders.map((folder) => cassettesOf(folder, suite, agent));
   const shelf = shelves.find((files) => files.some((file) => model === undefined || file.model === model)) ?? [];
@@ -80,14 +89,14 @@ export function findCassette(
   if (found) return found;
 
   const subject = `${suite} with the ${agent} agent`;
-  const known = [...new Set(shelves.flat().map((file) => file.model))];
+  const known = modelsOnCassette(folders, { suite, agent });
   if (known.length === 0)
-    throw new InputError(`There is no cassette of ${subject} in ${folders[0]}.`, `Record one:\n  ${recordCommand}`);
+    throw new InputError(`There is no cassette of ${subject} in ${folders[0]}.`, `Record one:\n  ${hints.record}`);
   const problem =
     model === undefined
       ? `There are several cassettes of ${subject}.`
       : `There is no cassette of ${subject} and ${model}.`;
-  throw new InputError(problem, `Pick one with --model. ${offerChoices(model ?? "", known)}`);
+  throw new InputError(problem, `Pick one with ${hints.flag}. ${offerChoices(model ?? "", known)}`);
 }
 
 export function freezeCassette(path: string, cwd: string): FrozenCassette {
@@ -97,19 +106,32 @@ export function freezeCassette(path: string, cwd: string): FrozenCassette {
   return { label, origin: parseCassette(text, label).origin, text };
 }
 
-/** Files a session's cassette, unless the session gave no fair result and would replace one that did. */
-export function saveRecording(
+type Outcome = Pick<SessionSummary, "start" | "turns" | "wentLive"> & { end?: Omit<SessionEnd, "workDigest"> };
+
+/** Why a session's exchanges would make no useful cassette, if they would not. */
+function whyUnfit({ start, turns, wentLive, end }: Outcome): string | undefined {
+  if (!end) return "the session has not ended";
+  if (end.verdict === "diverged" || end.verdict === "cancelled")
+    return `the session ${end.verdict === "diverged" ? "diverged" : "was cancelled"}`;
+  if (end.cause === "harness") return "the session ended on an error of the harness";
+  if (turns.every(({ exchanges }) => exchanges.length === 0)) return "the session made no request";
+  return start?.supply.kind === "cassette" && !wentLive ? "every reply came from a cassette" : undefined;
+}
+
+/** Files a session's cassette. Unless forced, a session that failed never replaces an earlier recording. */
+export function fileRecording(
   path: string,
   text: string,
-  stop: SessionStop | undefined,
-): { level: "info" | "warning"; message: string } {
-  const isWhole =
-    stop === undefined || stop.verdict === "failed" || (stop.details.cause === "upstream" && !existsSync(path));
-  if (!isWhole)
-    return {
-      level: "warning",
-      message: `Not recorded, because the session was ${stop.verdict}; ${path} is unchanged.`,
-    };
+  outcome: Outcome,
+  { runId, force = false }: { runId: string; force?: boolean },
+): { saved: boolean; message: string } {
+  const unfit = whyUnfit(outcome);
+  if (unfit !== undefined) return { saved: false, message: `${path} was not written, because ${unfit}.` };
+  const verdict = outcome.end?.verdict;
+  if ((verdict === "failed" || verdict === "errored") && !force && existsSync(path)) {
+    const fix = `To replace it: dhelix-e2e cassette save ${runId} --force`;
+    return { saved: false, message: `${path} is unchanged, because the session ${verdict}. ${fix}` };
+  }
   writeAtomically(path, text, { durable: true });
-  return { level: "info", message: `Recorded ${path}` };
+  return { saved: true, message: `Recorded ${path}` };
 }

@@ -2,6 +2,7 @@ import type { AgentInstall } from "../agent/adapter.ts";
 import type { Suite } from "../suite/suite.ts";
 import { SCRIPTED_MODEL } from "./cassette-files.ts";
 import type { Mode } from "./mode.ts";
+import { replayFlags } from "./replay-request.ts";
 import type { RunRequest } from "./request.ts";
 
 export function shellLine(words: readonly string[]): string {
@@ -25,7 +26,7 @@ export function sessionCommand(
   request: RunRequest,
   { suite, agent, mode, model, record, baseUrl }: SessionChoice,
 ): string {
-  const live = mode === "live";
+  const live = mode === "live" || (mode === "replay" && baseUrl !== undefined);
   const flags: Record<string, string | boolean | undefined> = {
     "--mode": mode,
     "--model": model === SCRIPTED_MODEL && mode !== "replay" ? undefined : model,
@@ -41,5 +42,15 @@ export function sessionCommand(
   const words = Object.entries(flags).flatMap(([flag, value]) =>
     typeof value === "string" ? [flag, value] : value ? [flag] : [],
   );
-  return shellLine(["dhelix-e2e", "run", "--suite", suite.selector, ...agent.selector, ...words]);
+  return shellLine([
+    "dhelix-e2e",
+    "run",
+    "--suite",
+    suite.selector,
+    ...agent.selector,
+    ...words,
+    ...(mode === "replay"
+      ? replayFlags(live ? request : { ...request, liveFromTurn: undefined, liveOnDivergence: false })
+      : []),
+  ]);
 }

@@ -4,12 +4,13 @@ import type { NetworkMode, SandboxMode } from "../sandbox/sandbox.ts";
 import { type Limits, resolveLimits } from "../suite/limits.ts";
 import type { Suite, SuiteKind } from "../suite/suite.ts";
 import type { Mode } from "./mode.ts";
+import type { ReplayRequest } from "./replay-request.ts";
 import type { Budget, Price } from "./spend.ts";
 import type { Upstream } from "./upstream.ts";
 
 export const RUN_FORMAT_VERSION = 1;
 
-export interface RunSettings {
+export interface RunSettings extends ReplayRequest {
   strict: boolean;
   allowUnverified: boolean;
   concurrency: number;

@@ -6,11 +6,12 @@ import { shipped, stateHome } from "../locations.ts";
 import { toolchainEnvironment } from "../sandbox/environment.ts";
 import { confine } from "../session/confinement.ts";
 import type { Suite } from "../suite/suite.ts";
-import { cassetteFolders, cassettePath, findCassette, freezeCassette, SCRIPTED_MODEL } from "./cassette-files.ts";
+import { cassetteFolders, cassettePath, SCRIPTED_MODEL } from "./cassette-files.ts";
 import { sessionCommand } from "./command-line.ts";
 import { guardWorkFolder } from "./guards.ts";
 import { type FrozenRun, RUN_FORMAT_VERSION, type RunInputs, type RunSettings, type SessionPlan } from "./manifest.ts";
 import { requestForModel, withPlanFile } from "./plan-file.ts";
+import { planReplay, replaySettings } from "./plan-replay.ts";
 import type { RunRequest } from "./request.ts";
 import { requireToolchains, selectAgents, selectSuites } from "./select.ts";
 import { resolveUpstream, type Secrets } from "./upstream.ts";
@@ -60,7 +61,15 @@ class Planner {
     this.inputs.agents[agent.id] = agent;
     const source =
       mode === "replay"
-        ? this.replayed(suite, agent, wantedModel, repeat)
+        ? planReplay(request, {
+            suite,
+            agent,
+            wanted: wantedModel,
+            repeat,
+            cwd: context.cwd,
+            cassettes: this.inputs.cassettes,
+            live: (model) => this.live(suite, agent, model),
+          })
         : { model: mode === "live" ? this.live(suite, agent, wantedModel) : this.scripted(suite) };
     const key = { suite: suite.id, agent: agent.id, model: source.model, repeat };
     const baseUrl = this.inputs.upstreams[source.model]?.url;
@@ -107,28 +116,6 @@ class Planner {
     Object.assign(this.secrets, secrets);
     return model;
   }
-
-  private replayed(
-    suite: Suite,
-    agent: AgentInstall,
-    wanted: string | undefined,
-    repeat: number,
-  ): Pick<SessionPlan, "model" | "cassette" | "rerecord"> {
-    const { request, context } = this;
-    const recordCommand = (fromScript: boolean, model: string | undefined): string =>
-      sessionCommand(request, { suite, agent, mode: fromScript ? "scripted" : "live", model, record: true });
-    const { path, model } = findCassette(
-      cassetteFolders(request.cassettes, context.cwd),
-      { suite: suite.id, agent: agent.id, model: wanted, repeat },
-      recordCommand(suite.script !== undefined && (wanted ?? SCRIPTED_MODEL) === SCRIPTED_MODEL, wanted),
-    );
-    this.inputs.cassettes[path] ??= freezeCassette(path, context.cwd);
-    return {
-      model,
-      cassette: path,
-      rerecord: recordCommand(this.inputs.cassettes[path].origin.replies === "script", model),
-    };
-  }
 }
 
 function settingsFor(request: RunRequest, suites: readonly Suite[], { env, cwd }: PlanContext): RunSettings {
@@ -144,6 +131,7 @@ function settingsFor(request: RunRequest, suites: readonly Suite[], { env, cwd }
     ...[out, workdir].filter((folder) => folder !== undefined),
   ];
   return {
+    ...replaySettings(request, suites),
     strict: request.strict ?? false,
     allowUnverified: request.allowUnverified ?? false,
     concurrency: request.concurrency ?? DEFAULT_CONCURRENCY,

@@ -1,11 +1,12 @@
 import type { NetworkMode, SandboxMode } from "../sandbox/sandbox.ts";
 import type { Limits } from "../suite/limits.ts";
 import type { Mode } from "./mode.ts";
+import type { ReplayRequest } from "./replay-request.ts";
 import type { Budget, Price } from "./spend.ts";
 import type { UpstreamRequest } from "./upstream.ts";
 
 /** What a user asks for. The run is the product of its suites, agents, models and repeats. */
-export interface RunRequest extends UpstreamRequest {
+export interface RunRequest extends ReplayRequest, UpstreamRequest {
   /** The path of a plan file, which fills in whatever is not given here. */
   plan?: string;
   stacks?: string[];

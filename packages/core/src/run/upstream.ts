@@ -4,7 +4,7 @@ import type { LiveEndpoint } from "@dhelix-e2e/fixtures/sources/live";
 import { isLoopback } from "@dhelix-e2e/fixtures/sources/upstream";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 
-const DEFAULT_BASE_URL = "https://api.openai.com/v1";
+export const DEFAULT_BASE_URL = "https://api.openai.com/v1";
 const SECRET_PARAMETER = /key|token|secret|sig|password|auth|^code$/i;
 const PRIVATE_HOST = /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.)\d|^[^.]+$|\.(local|internal|lan)$/;
 

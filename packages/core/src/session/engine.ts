@@ -1,13 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { serializeCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { Redactor } from "@dhelix-e2e/fixtures/redact";
-import { Normalizer } from "@dhelix-e2e/fixtures/replay/volatile";
 import type { AgentDriver } from "../agent/adapter.ts";
-import { writeAtomically } from "../atomic-write.ts";
 import { formatDuration } from "../input/duration.ts";
-import { saveRecording } from "../run/cassette-files.ts";
 import type { SessionSpec } from "../run/manifest.ts";
 import type { Ledger } from "../run/spend.ts";
 import { type Secrets, secretValues } from "../run/upstream.ts";
@@ -25,7 +21,8 @@ import { workDigest } from "./digest.ts";
 import type { SessionEvent } from "./events.ts";
 import { Evidence } from "./evidence.ts";
 import { Grader } from "./grader.ts";
-import { EVIDENCE_CASSETTE, Recorder } from "./recorder.ts";
+import { Recorder } from "./recorder.ts";
+import { replayRules } from "./replay-supply.ts";
 import { asStop, SessionStop, StopSwitch, timeLimitStop } from "./stop.ts";
 import type { SessionSummary } from "./summary.ts";
 import { describeSupply } from "./supply.ts";
@@ -140,14 +137,6 @@ async function conduct(session: Session): Promise<void> {
   }
 }
 
-function keepCassette({ spec, dir, evidence, recorder, stopSwitch }: Session): void {
-  const cassette = recorder.cassette(spec, evidence.summary, stopSwitch.reason);
-  const text = serializeCassette({ ...cassette, suite: evidence.redactor.value(cassette.suite) });
-  writeAtomically(join(dir, EVIDENCE_CASSETTE), text);
-  if (spec.plan.recordTo === undefined) return;
-  evidence.emit({ type: "notice", ...saveRecording(spec.plan.recordTo, text, stopSwitch.reason) });
-}
-
 /** Runs one session to its verdict. It rejects only when the evidence itself cannot be written. */
 export async function runSession(options: SessionOptions): Promise<SessionSummary> {
   const { dir, secrets, signal } = options;
@@ -165,12 +154,12 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
     if (signal.aborted) cancel();
     else await conduct(session).catch((error: unknown) => stopSwitch.stop(error));
     try {
-      keepCassette(session);
+      recorder.keep(options.spec, evidence, stopSwitch.reason);
     } catch (error) {
       stopSwitch.reason = asStop(error);
     }
     const digest = session.workspace
-      ? workDigest(evidence.summary, session.workspace, new Normalizer(recorder.places))
+      ? workDigest(evidence.summary, session.workspace, recorder.places, replayRules(options.spec))
       : "";
     evidence.emit({ type: "session_end", ...decideVerdict(evidence.summary, stopSwitch.reason), workDigest: digest });
     return evidence.summary;

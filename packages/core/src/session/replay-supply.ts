@@ -1,8 +1,11 @@
 import type { Cassette } from "@dhelix-e2e/fixtures/cassette/cassette";
 import type { Answer, Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import { Divergence, type Finding } from "@dhelix-e2e/fixtures/replay/findings";
+import { carriesVariable } from "@dhelix-e2e/fixtures/replay/kill-guard";
 import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
-import { timeLimitStop } from "./stop.ts";
+import type { SessionSpec } from "../run/manifest.ts";
+import type { ReplayRules } from "../suite/replay-fields.ts";
+import { SessionStop, timeLimitStop } from "./stop.ts";
 import type { Supply, SupplyContext } from "./supply.ts";
 
 /** The point where a session stopped replaying. */
@@ -25,26 +28,52 @@ export interface HandoverRules {
   onDrift?(finding: Finding): void;
 }
 
+/** A failure that depends on more than the exchanges, so that a cassette must note it to replay it. */
+export class ImposedStop extends SessionStop {
+  constructor(message: string) {
+    super("failed", message);
+  }
+}
+
+/** The suite's rules together with those of the flags. */
+export function replayRules({ suite: { replay }, settings }: SessionSpec): ReplayRules {
+  return {
+    ...replay,
+    volatile: [...(replay?.volatile ?? []), ...(settings.volatile ?? [])],
+    flakyTools: [...(replay?.flakyTools ?? []), ...(settings.flakyTool ?? [])],
+  };
+}
+
 function playerFor(
   cassette: Cassette,
   { spec, places, evidence }: SupplyContext,
   onDrift = (finding: Finding): void => evidence.emit({ type: "drift", ...finding }),
 ): CassettePlayer {
-  return new CassettePlayer(cassette, { places, strict: spec.settings.strict, onDrift });
+  // The sandbox shows an agent no process but its own. Without it, those are known by the session's HOME.
+  const isConfined = evidence.summary.start?.sandbox === "bubblewrap";
+  const ownsProcess = isConfined ? undefined : (pid: number): boolean => carriesVariable(pid, `HOME=${places.home}`);
+  return new CassettePlayer(cassette, {
+    ...replayRules(spec),
+    places,
+    strict: spec.settings.strict,
+    ownsProcess,
+    onDrift,
+  });
 }
 
-/** Serves a cassette, and ends the session where a time limit ended the recorded one. */
+/** Serves a cassette, and ends the session where a limit ended the recorded one. */
 export function replaySupply(
   cassette: Cassette,
   context: SupplyContext,
   player = playerFor(cassette, context),
 ): Supply {
-  const strike = cassette.timeLimit;
+  const { timeLimit } = cassette;
+  const strike = timeLimit ?? cassette.stop;
   const struck = (turn: number): boolean => strike?.turn === turn && player.remaining(turn) === 0;
-  const stop = timeLimitStop(strike?.message ?? "");
+  const stop = timeLimit ? timeLimitStop(timeLimit.message) : new ImposedStop(strike?.message ?? "");
   let disarm: (() => void) | undefined;
   const armAtEndOf = (turn: number): void => {
-    if (struck(turn)) disarm ??= context.stopSwitch.stopAfter(strike?.afterMs ?? 0, stop);
+    if (timeLimit && struck(turn)) disarm ??= context.stopSwitch.stopAfter(timeLimit.afterMs, stop);
   };
   return {
     beginTurn(turn, prompt) {

@@ -8,8 +8,9 @@ import type { SessionSpec } from "../run/manifest.ts";
 import { liveEndpoint, type Secrets } from "../run/upstream.ts";
 import type { ReplySupply } from "./events.ts";
 import type { Evidence } from "./evidence.ts";
-import { replaySupply } from "./replay-supply.ts";
-import { SessionStop, type StopSwitch } from "./stop.ts";
+import { requiringRecovery, withFaults } from "./faults.ts";
+import { ImposedStop, replaySupply, replayThen } from "./replay-supply.ts";
+import type { StopSwitch } from "./stop.ts";
 
 /** A source of replies that also has a say at turn boundaries. Any method may throw to stop the session. */
 export interface Supply extends ReplySource {
@@ -43,17 +44,40 @@ function scriptSupply({ spec, driver, places }: SupplyContext): Supply {
     endTurn(turn, agentProblem) {
       const left = source.stepsLeft(turn);
       if (left === 0 || agentProblem !== undefined || spec.suite.turns[turn]?.local) return;
-      throw new SessionStop(
-        "failed",
-        `The agent ended turn ${turn} with ${left} of the script's replies still to come.`,
-      );
+      throw new ImposedStop(`The agent ended turn ${turn} with ${left} of the script's replies still to come.`);
     },
   };
 }
 
+/** New replies, with the suite's faults among them: from the live service if the session has one, else the script. */
+export function liveSupply(context: SupplyContext): Supply {
+  const { upstream, plan } = context.spec;
+  const source = upstream
+    ? liveSource(liveEndpoint(upstream, plan.model, context.secrets), context.evidence.redactor)
+    : scriptSupply(context);
+  return withFaults(source, context);
+}
+
+function chooseSupply(context: SupplyContext): Supply {
+  const { cassette, upstream, plan, settings } = context.spec;
+  if (!cassette) return liveSupply(context);
+  const recording = parseCassette(cassette.text, cassette.label);
+  if (!upstream) return replaySupply(recording, context);
+  return replayThen(recording, liveSupply(context), context, {
+    fromTurn: settings.liveFromTurn,
+    onDivergence: settings.liveOnDivergence,
+    onHandover({ reason, ...where }) {
+      const live = { model: plan.model, endpoint: upstream.url };
+      context.evidence.emit({
+        type: "went_live",
+        reason: reason === "turn" ? reason : "divergence",
+        ...where,
+        ...live,
+      });
+    },
+  });
+}
+
 export function createSupply(context: SupplyContext): Supply {
-  const { cassette, upstream, plan } = context.spec;
-  if (cassette) return replaySupply(parseCassette(cassette.text, cassette.label), context);
-  if (upstream) return liveSource(liveEndpoint(upstream, plan.model, context.secrets), context.evidence.redactor);
-  return scriptSupply(context);
+  return requiringRecovery(chooseSupply(context), context);
 }

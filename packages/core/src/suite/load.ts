@@ -25,6 +25,7 @@ export function loadSuiteFile(path: string): Suite {
     requires: file.requires,
     components: file.components,
     model: file.model,
+    replay: file.replay,
     network: file.network,
     limits: {
       maxExchanges: file.limits.maxExchanges,

@@ -4,6 +4,7 @@ import { duration, formatVersion, identifier, nonEmptyText } from "../input/fiel
 import { NETWORK_MODES } from "../sandbox/sandbox.ts";
 import { componentsSchema } from "../stack/components.ts";
 import { PHASES, structureProblems } from "../stack/rules.ts";
+import { faultsField, replayField } from "./replay-fields.ts";
 import { SUITE_KINDS } from "./suite.ts";
 
 const turn = z.strictObject({
@@ -11,6 +12,7 @@ const turn = z.strictObject({
   phase: z.enum(PHASES).optional(),
   prompt: nonEmptyText,
   local: z.boolean().optional(),
+  faults: faultsField.optional(),
   checks: z.array(checkSpecSchema).default([]),
 });
 
@@ -36,6 +38,7 @@ const suiteFields = z.strictObject({
       sessionTimeout: duration.optional(),
     })
     .default({}),
+  replay: replayField.optional(),
   turns: z.array(turn).min(1, "needs at least one turn"),
   checks: z.array(checkSpecSchema).default([]),
 });

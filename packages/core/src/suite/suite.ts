@@ -4,6 +4,7 @@ import type { NetworkMode } from "../sandbox/sandbox.ts";
 import type { Component } from "../stack/components.ts";
 import type { Phase } from "../stack/rules.ts";
 import type { Limits } from "./limits.ts";
+import type { FaultSpec, ReplayRules } from "./replay-fields.ts";
 
 export const SUITE_KINDS = ["stack", "scenario", "probe", "task"] as const;
 export type SuiteKind = (typeof SUITE_KINDS)[number];
@@ -17,6 +18,7 @@ export interface Turn {
   prompt: string;
   /** The agent answers this by itself, as with a slash command, so no exchange is expected. */
   local?: boolean;
+  faults?: FaultSpec[];
   checks: CheckSpec[];
 }
 
@@ -39,4 +41,5 @@ export interface Suite {
   turns: Turn[];
   checks: CheckSpec[];
   script?: Script;
+  replay?: ReplayRules;
 }
