@@ -61,7 +61,10 @@ export class ReferenceLoop {
     const system: Message = { role: "system", content: systemPrompt() };
     this.history.push({ role: "user", content: prompt });
     for (let iterations = 1; ; iterations++) {
-      const { content, tool_calls: requested } = await this.ask(system);
+      const first = await this.ask(system);
+      // An empty reply is a slip of the model's service more often than an answer, so it is asked once more.
+      const { content, tool_calls: requested } =
+        first.content || first.tool_calls?.length ? first : await this.ask(system);
       const calls = (requested ?? []).filter((call) => call.type === "function");
       this.history.push({ role: "assistant", content: content ?? "", ...(calls.length > 0 && { tool_calls: calls }) });
       if (calls.length === 0) return { text: content ?? "", iterations };

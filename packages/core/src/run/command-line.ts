@@ -42,15 +42,8 @@ export function sessionCommand(
   const words = Object.entries(flags).flatMap(([flag, value]) =>
     typeof value === "string" ? [flag, value] : value ? [flag] : [],
   );
-  return shellLine([
-    "dhelix-e2e",
-    "run",
-    "--suite",
-    suite.selector,
-    ...agent.selector,
-    ...words,
-    ...(mode === "replay"
-      ? replayFlags(live ? request : { ...request, liveFromTurn: undefined, liveOnDivergence: false })
-      : []),
-  ]);
+  // A command that reaches no service must not go live.
+  const offline = live ? {} : { liveFromTurn: undefined, liveOnDivergence: false };
+  const replay = mode === "replay" ? replayFlags({ ...request, ...offline }) : [];
+  return shellLine(["dhelix-e2e", "run", "--suite", suite.selector, ...agent.selector, ...words, ...replay]);
 }
