@@ -1,11 +1,13 @@
 import { createHash } from "node:crypto";
 import { InputError } from "@dhelix-e2e/fixtures/errors";
+import { settleType } from "@dhelix-e2e/fixtures/sources/endpoint";
 import type { LiveEndpoint } from "@dhelix-e2e/fixtures/sources/live";
 import { isLoopback } from "@dhelix-e2e/fixtures/sources/upstream";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 
 export const DEFAULT_BASE_URL = "https://api.openai.com/v1";
 const SECRET_PARAMETER = /key|token|secret|sig|password|auth|^code$/i;
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const PRIVATE_HOST = /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.)\d|^[^.]+$|\.(local|internal|lan)$/;
 
 /** Secret values by name. They live in memory only, apart from everything that is stored. */
@@ -57,6 +59,9 @@ export function resolveUpstream(
   offline: string,
 ): { upstream: Upstream; secrets: Secrets } {
   const url = parseBaseUrl(request.baseUrl ?? (env.OPENAI_BASE_URL || DEFAULT_BASE_URL));
+  const type = settleType(url, request.upstreamType);
+  if (request.apiKeyHeader !== undefined && !HEADER_NAME.test(request.apiKeyHeader))
+    throw new InputError("--api-key-header is not the name of a header.", "Give the name alone, such as api-key.");
   const secrets: Record<string, string> = {};
   const secretQuery: Record<string, string> = {};
   for (const [parameter, value] of [...url.searchParams].filter(([name]) => SECRET_PARAMETER.test(name))) {
@@ -71,13 +76,15 @@ export function resolveUpstream(
   const keyName = request.apiKeyEnv ?? "OPENAI_API_KEY";
   const key = env[keyName]?.trim();
   const needsNoKey = isLoopback(url) || PRIVATE_HOST.test(url.hostname) || Object.keys(secretQuery).length > 0;
+  if (key && /[^\x20-\x7e]/.test(key))
+    throw new InputError(`${keyName} holds characters that a header cannot carry.`, "Copy the key again, on one line.");
   if (key) secrets[keyName] = key;
   else if (request.apiKeyEnv !== undefined || !needsNoKey) {
     const name = /^[A-Za-z_]\w*$/.test(keyName) ? keyName : "the variable named by --api-key-env";
     const fix = `Set it in the environment or in .env, or point --base-url at a local model. To run with no model:\n  ${offline}`;
     throw new InputError(`A live run on ${url.host} needs a key, and ${name} is not set.`, fix);
   }
-  const upstream = { url: url.href, type: request.upstreamType, keyHeader: request.apiKeyHeader, secretQuery };
+  const upstream = { url: url.href, type, keyHeader: request.apiKeyHeader, secretQuery };
   return { upstream: { ...upstream, keyName: key ? keyName : undefined }, secrets };
 }
 
