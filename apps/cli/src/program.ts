@@ -1,13 +1,15 @@
 import { readFileSync } from "node:fs";
 import { shipped } from "@dhelix-e2e/core/locations";
 import { Command } from "commander";
+import { doctorCommand } from "./commands/doctor.ts";
 import { listCommand } from "./commands/list.ts";
 import { reportCommand } from "./commands/report.ts";
 import { runCommand } from "./commands/run.ts";
+import { validateCommand } from "./commands/validate.ts";
 import { examples } from "./help.ts";
 
 /** A command file only declares; it imports its action when that runs, so that `--help` stays quick. */
-const COMMANDS: readonly (() => Command)[] = [runCommand, reportCommand, listCommand];
+const COMMANDS: readonly (() => Command)[] = [runCommand, reportCommand, validateCommand, listCommand, doctorCommand];
 
 function throwInsteadOfExiting(command: Command): Command {
   command.commands.forEach(throwInsteadOfExiting);

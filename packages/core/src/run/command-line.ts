@@ -36,6 +36,7 @@ export function sessionCommand(
     "--api-key-header": live && request.apiKeyHeader,
     "--cassettes": (record || mode === "replay") && request.cassettes,
     "--strict": mode === "replay" && request.strict,
+    "--mutation": request.mutation,
     "--allow-unverified": request.allowUnverified,
     "--record": record,
   };

@@ -1,3 +1,4 @@
+import type { CheckResult } from "../checks/check.ts";
 import { findProgram } from "../sandbox/environment.ts";
 import type { Evidence } from "../session/evidence.ts";
 import { SessionStop } from "../session/stop.ts";
@@ -9,10 +10,16 @@ export function missingNeeds(suite: Suite, path: string | undefined): Need[] {
   return needsOf(suite).filter(({ program }) => !findProgram(program, path));
 }
 
-/**
- * A worker may lack what the machine that planned the run has, so a session looks again before it spends anything.
- * When it may go on, a component's own checks say that it is unverified; for the rest, one result says so here.
- */
+/** Keeps a suite from passing without something that it requires, where no component's check will say so. */
+export function requirementResults(suite: Suite, needs: readonly Need[]): CheckResult[] {
+  const isSaid = ({ component }: Need): boolean =>
+    component !== undefined && suite.checks.some((check) => check.component === component && check.run !== undefined);
+  const missing = needs.filter((need) => !isSaid(need)).map(({ program }) => program);
+  const message = `${suite.id} needs ${missing.join(", ")}, not found on PATH`;
+  return missing.length > 0 ? [{ type: "requires", verdict: "unverified", message, data: { missing } }] : [];
+}
+
+/** A worker may lack what the machine that planned the run has, so a session looks again before it spends anything. */
 export function admitToolchains(
   suite: Suite,
   { allowUnverified, environment }: { allowUnverified: boolean; environment: Record<string, string> },
@@ -23,8 +30,5 @@ export function admitToolchains(
   const message = describeMissing(suite.id, needs);
   if (!allowUnverified) throw new SessionStop("unverified", message);
   evidence.emit({ type: "notice", level: "warning", message });
-  const missing = needs.filter(({ component }) => component === undefined).map(({ program }) => program);
-  if (missing.length === 0) return;
-  const outcome = { message: `${suite.id} needs ${missing.join(", ")}, not found on PATH`, data: { missing } };
-  evidence.emit({ type: "check", turn: null, result: { type: "requires", verdict: "unverified", ...outcome } });
+  for (const result of requirementResults(suite, needs)) evidence.emit({ type: "check", turn: null, result });
 }
