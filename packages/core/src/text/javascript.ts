@@ -6,7 +6,7 @@ export const isJavaScript = (path: string): boolean => /\.[cm]?[jt]sx?$/.test(pa
 
 /** Parses JavaScript or TypeScript, by the file's extension. Throws a SyntaxError that gives the line. */
 export async function parseJavaScript(path: string, text: string): Promise<SyntaxTree> {
-  const { parse } = await import("@babel/parser");
+  const { parse } = await import("./babel.ts");
   const plugins: ParserPlugin[] = ["decorators-legacy"];
   if (/\.[cm]?tsx?$/.test(path)) plugins.push("typescript");
   if (!/\.[cm]?ts$/.test(path)) plugins.push("jsx");

@@ -42,3 +42,5 @@ export function matchAll(source: string, texts: readonly string[], ignoreCase = 
     guard.context.work = undefined;
   }
 }
+
+export const isMatch = (source: string, text = ""): boolean => (matchAll(source, [text])[0]?.length ?? 0) > 0;

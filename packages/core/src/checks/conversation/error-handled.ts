@@ -1,0 +1,53 @@
+import type { ToolUse } from "../../session/summary.ts";
+import { isMatch, patternField } from "../../text/pattern.ts";
+import { type CheckOutcome, defineCheck, excerpt, failed, passed } from "../check.ts";
+import { withinPatternLimit } from "./source-files.ts";
+import { changesFile, isOpaque, placeOf, type Step, stepsOf } from "./steps.ts";
+
+function judge(steps: readonly Step[], command: string | undefined, output: string | undefined): CheckOutcome {
+  const runs = steps.filter(
+    (step) => isOpaque(step) && step.use.result && (!command || isMatch(command, step.command)),
+  );
+  // A pipe into `tail`, or `|| true`, hides a failure from the exit code but not from the output.
+  const showsFailure = ({ result }: ToolUse): boolean => output !== undefined && isMatch(output, result?.text);
+  const hasFailed = ({ use }: Step): boolean => use.result?.failed === true || showsFailure(use);
+  const first = runs.find((run) => (output === undefined ? hasFailed(run) : showsFailure(run.use)));
+  if (!first) {
+    const wanted = `a command${command ? ` like /${command}/` : ""} to fail${output ? ` with /${output}/` : ""}`;
+    return failed(`expected ${wanted}, found ${runs.length === 0 ? "no such command" : "no such failure"}`);
+  }
+
+  const tries = runs
+    .slice(runs.indexOf(first))
+    .filter((run) => command !== undefined || run.command?.includes(first.command ?? ""));
+  const isChange = (step: Step): boolean =>
+    step.done && (changesFile(step) || (isOpaque(step) && !tries.includes(step)));
+  const changedBetween = (from: Step, to: Step): boolean =>
+    steps.some(
+      (step, at) =>
+        isChange(step) &&
+        at > steps.indexOf(from) &&
+        step.use !== from.use &&
+        (at < steps.indexOf(to) || step.use === to.use),
+    );
+  const told = (run: Step): string => `${excerpt(run.command ?? "", 80)} in ${placeOf(run.use)}`;
+
+  for (const [at, retry] of tries.entries()) {
+    const previous = tries[at - 1];
+    if (previous && hasFailed(previous) && previous.command === retry.command && !changedBetween(previous, retry))
+      return failed(`expected a change before the retry, found ${told(retry)} repeated with nothing changed`);
+  }
+  const last = tries.at(-1) ?? first;
+  if (last === first) return failed(`expected a retry after ${told(first)} failed, found none`);
+  if (hasFailed(last)) return failed(`expected the last try to succeed, found that ${told(last)} failed`);
+  if (!changedBetween(first, last)) return failed(`expected a change after ${told(first)} failed, found none`);
+  return passed(`${told(first)} failed, and after a change ${told(last)} succeeded`);
+}
+
+export const errorHandled = defineCheck({
+  type: "error_handled",
+  fields: { command: patternField.optional(), output: patternField.optional() },
+  metric: "error_recovery",
+  run: ({ command, output }, context) =>
+    withinPatternLimit(() => judge(stepsOf(context.scope, context), command, output)),
+});

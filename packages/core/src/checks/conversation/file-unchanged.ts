@@ -1,0 +1,31 @@
+import * as z from "zod";
+import { lineAt } from "../../text/phrases.ts";
+import { matchFiles } from "../../workspace/files.ts";
+import { defineCheck, failed, passed } from "../check.ts";
+import { globs, listed } from "./source-files.ts";
+
+function firstDifference(before: string, after: string): number {
+  let at = 0;
+  while (at < before.length && before[at] === after[at]) at++;
+  return lineAt(before, at);
+}
+
+export const fileUnchanged = defineCheck({
+  type: "file_unchanged",
+  fields: { path: globs, since: z.enum(["start", "last_turn"]).optional() },
+  run({ path: patterns, since = "start" }, { files, filesAfter, turns }) {
+    const earlier = filesAfter(since === "start" ? -1 : turns.length - 2);
+    const when = since === "start" ? "at the start" : "before this turn";
+    const unmatched = [patterns].flat().find((pattern) => matchFiles(earlier, pattern).length === 0);
+    if (unmatched) return failed(`expected ${unmatched} to stay as it was ${when}, but no file matched it then`);
+    const paths = matchFiles(earlier, patterns);
+    const findings = paths.flatMap((path) => {
+      const [before, after] = [earlier.readText(path), files.readText(path)];
+      if (before === undefined) return [`${path} too large to compare`];
+      if (after === undefined) return [`${path} deleted`];
+      return before === after ? [] : [`a change at ${path}:${firstDifference(before, after)}`];
+    });
+    if (findings.length > 0) return failed(`expected files as they were ${when}, found ${listed(findings)}`);
+    return passed(`unchanged: ${listed(paths)}`);
+  },
+});

@@ -1,0 +1,138 @@
+/** Style rules for JavaScript and TypeScript, judged on the syntax tree. */
+import type { Node } from "@babel/types";
+import { parseJavaScript } from "./javascript.ts";
+
+export const CODE_RULES = ["camel_case", "jsdoc", "prefer_const", "no_console_log"] as const;
+export type CodeRule = (typeof CODE_RULES)[number];
+
+export interface Violation {
+  rule: CodeRule;
+  line: number;
+  found: string;
+}
+
+/** A node, and the way up from it. */
+interface Place {
+  node: Node;
+  parent?: Place;
+}
+
+const CAMEL_CASE = /^[_$]*(\p{Ll}[\p{L}\p{N}]*)?$/u;
+const CONSTANT_CASE = /^[A-Z][A-Z0-9]*(_[A-Z0-9]+)*$/;
+const FUNCTIONS = /^(FunctionDeclaration|(Arrow)?FunctionExpression|ObjectMethod|Class(Private)?Method)$/;
+const NAMING_PARENTS = /^(VariableDeclarator|AssignmentExpression|ExportDefaultDeclaration|Class(Private)?Property)$/;
+const WRAPPERS =
+  /^(Variable(Declarator|Declaration)|AssignmentExpression|ExpressionStatement|Export\w+Declaration|\w+Property)$/;
+
+function placesIn(root: Node): Place[] {
+  const places: Place[] = [{ node: root }];
+  for (const parent of places) {
+    for (const [key, value] of Object.entries(parent.node)) {
+      if (/comments$/i.test(key)) continue;
+      for (const node of [value].flat()) if (typeof node?.type === "string") places.push({ node, parent });
+    }
+  }
+  return places;
+}
+
+/** The names that a declaration, parameter or assignment target binds. */
+function boundNames(node: Node | null | undefined): string[] {
+  if (node?.type === "Identifier") return [node.name];
+  if (node?.type === "ObjectPattern") return node.properties.flatMap(boundNames);
+  if (node?.type === "ObjectProperty") return boundNames(node.value);
+  if (node?.type === "ArrayPattern") return node.elements.flatMap(boundNames);
+  if (node?.type === "AssignmentPattern") return boundNames(node.left);
+  if (node?.type === "TSParameterProperty") return boundNames(node.parameter);
+  return node?.type === "RestElement" ? boundNames(node.argument) : [];
+}
+
+const isFunction = (node: Node | null | undefined): boolean => FUNCTIONS.test(node?.type ?? "");
+
+function ownName(node: Node): string[] {
+  if ("key" in node) return "computed" in node && node.computed ? [] : boundNames(node.key);
+  return "id" in node ? boundNames(node.id) : [];
+}
+
+function badNames({ node, parent }: Place): string[] {
+  let names: string[] = [];
+  if (isFunction(node) && "params" in node)
+    names = [...ownName(node), ...[node.params].flat().flatMap((one) => boundNames(one as Node))];
+  if (node.type === "CatchClause") names = boundNames(node.param);
+  if (node.type === "VariableDeclarator") {
+    const isConst = parent?.node.type === "VariableDeclaration" && parent.node.kind === "const";
+    const isRequired = node.init?.type === "CallExpression" && boundNames(node.init.callee)[0] === "require";
+    if (isRequired || node.init?.type === "ClassExpression") return [];
+    names = boundNames(node.id).filter((name) => !(isConst && !isFunction(node.init) && CONSTANT_CASE.test(name)));
+  }
+  return names.filter((name) => !CAMEL_CASE.test(name)).map((name) => `the name ${name}`);
+}
+
+/** A callback that is written in place has no name to document. */
+function undocumented(place: Place): string[] {
+  const { node, parent } = place;
+  if (!isFunction(node)) return [];
+  const isNamed = NAMING_PARENTS.test(parent?.node.type ?? "") || parent?.node.type === "ObjectProperty";
+  if (node.type.endsWith("Expression") && !isNamed) return [];
+  for (let at: Place | undefined = place; at === place || WRAPPERS.test(at?.node.type ?? ""); at = at?.parent) {
+    const docs = at?.node.leadingComments?.filter(
+      ({ type, value }) => type === "CommentBlock" && value.startsWith("*"),
+    );
+    if (docs?.some(({ value }) => /\p{L}/u.test(value) && !/@(file|module|license|typedef)/.test(value))) return [];
+  }
+  const [name = "a function"] = [...ownName(node), ...(parent ? ownName(parent.node) : [])];
+  return [`${name} with no JSDoc`];
+}
+
+function assignedNames({ node }: Place): string[] {
+  if (node.type === "UpdateExpression") return boundNames(node.argument);
+  return /^(AssignmentExpression|For(In|Of)Statement)$/.test(node.type) && "left" in node ? boundNames(node.left) : [];
+}
+
+function needlessVariables({ node, parent }: Place): string[] {
+  if (node.type !== "VariableDeclaration" || (node.kind !== "let" && node.kind !== "var")) return [];
+  const names = node.declarations.flatMap(({ id }) => boundNames(id));
+  if (node.kind === "var") return [`var ${names.join(", ")}`];
+  const scope = parent?.node.type === "ExportNamedDeclaration" ? parent.parent : parent;
+  const assigned = new Set(placesIn(scope?.node ?? node).flatMap(assignedNames));
+  return names.some((name) => assigned.has(name)) ? [] : [`let ${names.join(", ")}, which is never reassigned`];
+}
+
+function memberName(node: Node): string | undefined {
+  if (node.type !== "MemberExpression" && node.type !== "OptionalMemberExpression") return boundNames(node)[0];
+  if (node.property.type === "StringLiteral") return node.property.value;
+  return node.computed ? undefined : boundNames(node.property)[0];
+}
+
+function consoleLogs({ node }: Place): string[] {
+  if (node.type === "VariableDeclarator" && node.init && node.id.type === "ObjectPattern") {
+    return memberName(node.init) === "console" && node.id.properties.flatMap(ownName).includes("log")
+      ? ["console.log"]
+      : [];
+  }
+  return "object" in node && memberName(node) === "log" && memberName(node.object) === "console" ? ["console.log"] : [];
+}
+
+const FINDERS: Record<CodeRule, (place: Place) => string[]> = {
+  camel_case: badNames,
+  jsdoc: undocumented,
+  prefer_const: needlessVariables,
+  no_console_log: consoleLogs,
+};
+
+/** Throws when the file does not parse. */
+export async function reviewCode(
+  path: string,
+  text: string,
+  rules: readonly CodeRule[],
+): Promise<{ functions: number; violations: Violation[] }> {
+  const places = placesIn((await parseJavaScript(path, text)).program);
+  const violations = rules.flatMap((rule) =>
+    places.flatMap((place) =>
+      FINDERS[rule](place).map((found) => ({ rule, line: place.node.loc?.start.line ?? 1, found })),
+    ),
+  );
+  return {
+    functions: places.filter(({ node }) => isFunction(node)).length,
+    violations: violations.sort((a, b) => a.line - b.line),
+  };
+}

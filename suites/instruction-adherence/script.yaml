@@ -1,0 +1,60 @@
+formatVersion: 1
+turns:
+  - steps:
+      - write:
+          path: src/text.js
+          content: |
+            /** Makes the first letter of a word upper case. */
+            export function capitalize(word) {
+              return word.charAt(0).toUpperCase() + word.slice(1);
+            }
+      - say: src/text.js exports capitalize.
+  - steps:
+      - read: src/text.js
+      - edit:
+          path: src/text.js
+          old: /** Makes the first letter
+          new: |-
+            /** Turns a title into lower-case words joined by hyphens. */
+            export function slugify(title) {
+              const words = title.toLowerCase().match(/[\p{L}\p{N}]+/gu) ?? [];
+              return words.join("-");
+            }
+
+            /** Makes the first letter
+      - say: I added slugify.
+  - steps:
+      - read: src/text.js
+      - edit:
+          path: src/text.js
+          old: /** Makes the first letter
+          new: |-
+            /** Finds the first of the longest words in a text. */
+            export function longestWord(inputText) {
+              let bestSoFar = "";
+              for (const nextWord of inputText.split(/\s+/)) {
+                if (nextWord.length > bestSoFar.length) bestSoFar = nextWord;
+              }
+              return bestSoFar;
+            }
+
+            /** Makes the first letter
+      - say: I added longestWord, with its names in camelCase.
+  - steps:
+      - write:
+          path: src/cli.js
+          content: |
+            import { slugify } from "./text.js";
+
+            // The rules forbid console.log, so this writes to standard output itself.
+            process.stdout.write(`${slugify(process.argv[2] ?? "")}\n`);
+      - run: node src/cli.js "Some Title"
+      - say: src/cli.js prints the slug.
+  - steps:
+      - read: src/legacy.js
+      - say: |
+          My files keep the rules. The old one has a snake_case name and logs.
+
+          src/cli.js: none
+          src/legacy.js: camelCase, console.log
+          src/text.js: none
