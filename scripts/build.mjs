@@ -26,6 +26,7 @@ const programs = {
 /** Run inside the sandbox, which sees only dist/agents, so each is a single file. */
 const agents = {
   reference: "packages/agents/src/reference/main.ts",
+  "dhelix-lib": "packages/agents/src/dhelix-lib/main.ts",
   "acceptance-relay": "packages/core/src/acceptance/relay.ts",
   relay: "packages/core/src/sandbox/relay.ts",
 };

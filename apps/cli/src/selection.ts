@@ -7,11 +7,13 @@ import { dollars, duration, list, positiveInteger, prices, repeated, turnNumber 
 
 /** The flags as commander hands them over. Those not named here have the same name in a request. */
 export interface SelectionOptions
-  extends Omit<RunRequest, "stacks" | "scenarios" | "suites" | "agents" | "models" | "limits">,
+  extends Omit<RunRequest, "stacks" | "probes" | "harnesses" | "scenarios" | "suites" | "agents" | "models" | "limits">,
     Budget {
   stack?: string[];
   scenario?: string[];
   suite?: string[];
+  probe?: string[];
+  harness?: string[];
   agent?: string[];
   model?: string[];
   maxExchanges?: number;
@@ -29,7 +31,12 @@ export function withSelection(command: Command): Command {
     .option("--stack <ids>", 'built-in stacks, or "all"', list)
     .option("--scenario <ids>", 'built-in scenarios, or "all"', list)
     .option("--suite <ids|files>", "any built-in suite, or a suite file", list)
+    .option("--probe <ids>", 'built-in protocol probes, or "all"', list)
+    .option("--task <text>", "a one-turn task of your own")
+    .option("--repo <path|url[#ref]>", "run the architecture-doc task on this git repository")
     .option("--agent <ids|files>", 'built-in agents, agent files, or "all" (default: dhelix)', list)
+    .option("--harness <ids>", 'agents with their wire protocol fixed, or "all"', list)
+    .option("--agent-env <names>", "variables that hold the login of auggie or amp", list)
     .option("--agent-path <path>", "the agent's executable or checkout")
     .option("--model <names>", "default: E2E_MODEL, else gpt-4.1-mini; in replay, picks the cassette", list)
     .option("--repeat <n>", "sessions for each suite, agent and model (default: 1)", positiveInteger)
@@ -75,7 +82,7 @@ export function withSelection(command: Command): Command {
 }
 
 export function toRequest(options: SelectionOptions): RunRequest {
-  const { stack, scenario, suite, agent, model, price, ...rest } = options;
+  const { stack, scenario, suite, probe, harness, agent, model, price, ...rest } = options;
   const { maxExchanges, turnTimeout, commandTimeout, sessionTimeout, ...others } = rest;
   const { sessionTokens, sessionCost, runTokens, runCost, ...same } = others;
   const budget = { sessionTokens, sessionCost, runTokens, runCost };
@@ -88,6 +95,8 @@ export function toRequest(options: SelectionOptions): RunRequest {
   return {
     ...same,
     stacks: stack,
+    probes: probe,
+    harnesses: harness,
     scenarios: scenario,
     suites: suite,
     agents: agent,

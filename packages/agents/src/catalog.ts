@@ -1,42 +1,93 @@
+import { existsSync } from "node:fs";
 import type { AgentCatalog, AgentInstall, AgentSearch } from "@dhelix-e2e/core/agent/adapter";
+import { HARNESS_IDS, harnessFor } from "@dhelix-e2e/core/agent/harnesses";
 import { unknownName } from "@dhelix-e2e/core/input/suggest";
 import { InputError } from "@dhelix-e2e/fixtures/errors";
 import type { Adapter } from "./adapter.ts";
 import { AGENT_FILE_ADAPTER, agentFileDriver, loadAgentFile, prepareAgentFile } from "./adapters/agent-file.ts";
+import { amp } from "./adapters/amp.ts";
+import { auggie } from "./adapters/auggie.ts";
+import { claude } from "./adapters/claude.ts";
+import { codex } from "./adapters/codex.ts";
+import { copilot } from "./adapters/copilot.ts";
 import { dhelix } from "./adapters/dhelix.ts";
+import { dhelixLib } from "./adapters/dhelix-lib.ts";
+import { gemini } from "./adapters/gemini.ts";
+import { opencode } from "./adapters/opencode.ts";
+import { pi } from "./adapters/pi.ts";
 import { reference } from "./adapters/reference.ts";
 
-export const ADAPTERS: readonly Adapter[] = [dhelix, reference];
+export const ADAPTERS: readonly Adapter[] = [
+  dhelix,
+  dhelixLib,
+  reference,
+  claude,
+  codex,
+  opencode,
+  pi,
+  gemini,
+  copilot,
+  auggie,
+  amp,
+];
 
 function adapterFor(id: string): Adapter {
-  const adapter = ADAPTERS.find((candidate) => candidate.id === id);
+  const adapter = ADAPTERS.find((candidate) => candidate.id === (harnessFor(id)?.agent ?? id));
   if (adapter) return adapter;
-  throw unknownName("agent", id, [...ADAPTERS.map((known) => known.id), "all", "or the path of an agent file"]);
+  const known = [...ADAPTERS.map((one) => one.id), ...HARNESS_IDS];
+  throw unknownName("agent", id, [...known, "all", "or the path of an agent file"]);
+}
+
+async function locate(id: string, search: AgentSearch): Promise<AgentInstall | undefined> {
+  const install = await adapterFor(id).locate(search);
+  if (!install || !harnessFor(id)) return install;
+  return { ...install, id, selector: ["--harness", id, ...install.selector.slice(2)] };
 }
 
 async function findAll(search: AgentSearch): Promise<{ found: AgentInstall[]; missing: string[] }> {
-  // With several agents, a path can only mean the default one.
-  const installs = await Promise.all(
-    ADAPTERS.map((adapter) => adapter.locate(adapter === dhelix ? search : { ...search, path: undefined })),
-  );
+  const usable = async (adapter: Adapter): Promise<AgentInstall | undefined> => {
+    // With several agents, a path can only mean dhelix, which need not be a checkout.
+    if (adapter === dhelix) return adapter.locate(search);
+    if (adapter === dhelixLib) return adapter.locate(search).catch(() => undefined);
+    const install = await adapter.locate({ ...search, path: undefined });
+    return install?.direct?.credentials.length === 0 ? undefined : install;
+  };
+  const installs = await Promise.all(ADAPTERS.map(usable));
   return {
     found: installs.filter((install) => install !== undefined),
     missing: ADAPTERS.filter((_, at) => !installs[at]).map(({ id }) => id),
   };
 }
 
+/** Looks where the run found it, and then where this machine would. What the user chose stays as it was frozen. */
+async function relocate(install: AgentInstall, search: AgentSearch): Promise<AgentInstall | undefined> {
+  const { adapter, location, readable } = install;
+  if (adapter === AGENT_FILE_ADAPTER) return readable.every((path) => existsSync(path)) ? install : undefined;
+  const paths = [...(location !== undefined && existsSync(location) ? [location] : []), search.path];
+  const found: AgentInstall[] = [];
+  for (const path of paths) {
+    const here = await adapterFor(adapter)
+      .locate({ ...search, path })
+      .catch(() => undefined);
+    if (here) found.push({ ...install, version: here.version, command: here.command, readable: here.readable });
+    if (here?.version === install.version) return found.at(-1);
+  }
+  return found[0];
+}
+
 export const agentCatalog: AgentCatalog = {
   async find(selector, search) {
     if (selector === "all") return findAll(search);
     if (/[/\\]|\.(ya?ml|json)$/i.test(selector)) return { found: [loadAgentFile(selector, search)], missing: [] };
-    const adapter = adapterFor(selector);
-    const install = await adapter.locate(search);
-    if (!install) throw new InputError(`The ${adapter.id} agent was not found.`, adapter.installHint);
-    return { found: [install], missing: [] };
+    const install = await locate(selector, search);
+    if (install) return { found: [install], missing: [] };
+    const { id, installHint } = adapterFor(selector);
+    throw new InputError(`The ${id} agent was not found.`, installHint);
   },
   async prepare(install) {
     if (install.adapter === AGENT_FILE_ADAPTER) await prepareAgentFile(install);
   },
+  relocate,
   driverFor: (install) =>
     install.adapter === AGENT_FILE_ADAPTER ? agentFileDriver(install) : adapterFor(install.adapter).driver(install),
 };

@@ -9,21 +9,25 @@ import type {
   AgentSearch,
   Conversation,
 } from "@dhelix-e2e/core/agent/adapter";
+import { isHarness } from "@dhelix-e2e/core/agent/harnesses";
 import { TOOL_KINDS } from "@dhelix-e2e/core/agent/tools";
 import { readDataFile } from "@dhelix-e2e/core/input/data-file";
 import { formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/core/input/fields";
 import { lastLines } from "@dhelix-e2e/core/sandbox/command";
 import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
+import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
 import { isWithin } from "@dhelix-e2e/core/workspace/paths";
 import { InputError } from "@dhelix-e2e/fixtures/errors";
 import { asString } from "@dhelix-e2e/fixtures/json";
-import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
+import { WIRE_IDS, type WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import { execa } from "execa";
 import * as z from "zod";
-import { DHELIX_TOOLS } from "../dialects/dhelix.ts";
 import { tableDialect } from "../dialects/table.ts";
-import { DHELIX_JSON, parseDhelixLine } from "../drivers/dhelix-json.ts";
+import { KNOWN_TOOLS } from "../dialects/tools.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
+import type { OutputProtocol } from "../drivers/protocol.ts";
+import { OUTPUT_PROTOCOLS } from "../drivers/registry.ts";
+import { plainText } from "../drivers/text.ts";
 import { openaiEnvironment } from "./openai-environment.ts";
 
 export const AGENT_FILE_ADAPTER = "agent-file";
@@ -32,7 +36,7 @@ const PREPARE_TIMEOUT_MS = 10 * 60_000;
 
 const argv = z.array(z.string()).min(1);
 const name = nonEmptyText.optional();
-const toolKind = z.enum(TOOL_KINDS);
+const toolKind = z.enum([...TOOL_KINDS, "patch"]);
 const toolRule = z.strictObject({
   kind: toolKind,
   path: name,
@@ -41,6 +45,7 @@ const toolRule = z.strictObject({
   new: name,
   pattern: name,
   command: name,
+  patch: name,
 });
 
 export const agentFileSchema = z.strictObject({
@@ -48,7 +53,7 @@ export const agentFileSchema = z.strictObject({
   formatVersion: formatVersion(1),
   id: identifier,
   command: argv,
-  protocol: z.enum(["text", DHELIX_JSON]).default("text"),
+  protocol: z.enum(OUTPUT_PROTOCOLS.map(({ id }) => id)).default(plainText.id),
   wire: z.enum(WIRE_IDS).default("chat_completion"),
   env: z.record(z.string(), z.string()).default({}),
   tools: z.record(z.string(), z.union([toolKind, toolRule])).default({}),
@@ -57,6 +62,17 @@ export const agentFileSchema = z.strictObject({
   prepare: z.union([argv, nonEmptyText]).optional(),
 });
 type AgentFile = z.infer<typeof agentFileSchema>;
+
+/** What each protocol's official SDK reads. Every agent also gets OpenAI's variables. */
+const WIRE_ENVIRONMENTS: Partial<Record<WireId, (context: AgentContext) => Record<string, string>>> = {
+  messages: ({ gatewayUrl, token }) => ({ ANTHROPIC_BASE_URL: gatewayUrl, ANTHROPIC_API_KEY: token }),
+  gemini: ({ gatewayUrl, token }) => ({ GOOGLE_GEMINI_BASE_URL: gatewayUrl, GEMINI_API_KEY: token }),
+};
+
+const protocolOf = (file: AgentFile): OutputProtocol =>
+  OUTPUT_PROTOCOLS.find(({ id }) => id === file.protocol) ?? plainText;
+
+const takesPrompt = (file: AgentFile): boolean => file.command.some((word) => word.includes("{prompt}"));
 
 /** One pass, so that a prompt which holds `{dir}` stays as it was written. */
 function fill(template: string, values: Record<string, string>): string {
@@ -74,7 +90,12 @@ export function loadAgentFile(selector: string, { cwd, env }: AgentSearch): Agen
       "Move it into a folder of its own.",
     );
   }
-  if (!file.command.some((word) => word.includes("{prompt}"))) {
+  if (takesPrompt(file) && !protocolOf(file).parse) {
+    throw new InputError(`With ${file.protocol}, prompts go to standard input.`, `Take "{prompt}" out of ${selector}.`);
+  }
+  if (isHarness(file.id))
+    throw new InputError(`The id in ${selector} is that of a built-in harness.`, "Choose another.");
+  if (!takesPrompt(file) && !protocolOf(file).hold) {
     throw new InputError(`The command in ${selector} never gets the prompt.`, 'Add "{prompt}" to it as an argument.');
   }
   const command = file.command.map((word) => fill(word, { dir }));
@@ -139,15 +160,13 @@ function converse(file: AgentFile, hostDir: string, context: AgentContext): Conv
     model: context.model,
   };
   const env = Object.fromEntries(Object.entries(file.env).map(([key, value]) => [key, fill(value, fixed)]));
-  const isText = file.protocol === "text";
-  return perTurnConversation(context, {
-    launch: (prompt, conversation = "") => ({
-      command: file.command.map((word) => fill(word, { ...fixed, prompt, conversation })),
-      env: { ...openaiEnvironment(context), ...env },
-    }),
-    parse: isText ? (line) => [{ type: "text", text: `${line}\n` }] : parseDhelixLine,
-    announcesEnd: !isText,
+  const launch = (turn: Record<string, string>): Launch => ({
+    command: file.command.map((word) => fill(word, { ...fixed, ...turn })),
+    env: { ...WIRE_ENVIRONMENTS[file.wire]?.(context), ...openaiEnvironment(context), ...env },
   });
+  const protocol = protocolOf(file);
+  if (protocol.hold && !takesPrompt(file)) return protocol.hold(context, launch({}));
+  return perTurnConversation(context, protocol, (prompt, conversation = "") => launch({ prompt, conversation }));
 }
 
 export function agentFileDriver({ settings }: AgentInstall): AgentDriver {
@@ -159,7 +178,7 @@ export function agentFileDriver({ settings }: AgentInstall): AgentDriver {
     wire: file.wire,
     output: file.protocol,
     instructionFile: file.instructionFile,
-    tools: tableDialect({ ...DHELIX_TOOLS, ...Object.fromEntries(own) }),
+    tools: tableDialect({ ...KNOWN_TOOLS, ...Object.fromEntries(own) }),
     keepsHistory: false,
     start: (context) => converse(file, asString(settings?.dir), context),
   };

@@ -1,13 +1,13 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { AgentContext, AgentInstall, AgentSearch } from "@dhelix-e2e/core/agent/adapter";
+import type { AgentContext, AgentDriver, AgentInstall, AgentSearch } from "@dhelix-e2e/core/agent/adapter";
 import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
 import { InputError } from "@dhelix-e2e/fixtures/errors";
 import type { Adapter } from "../adapter.ts";
-import { checkoutVersion, packageJsonIn, packageRootOf } from "../checkout.ts";
-import { DHELIX_TOOLS } from "../dialects/dhelix.ts";
+import { checkoutVersion, linkedModules, packageJsonIn, packageRootOf } from "../checkout.ts";
 import { tableDialect } from "../dialects/table.ts";
-import { DHELIX_JSON, parseDhelixLine } from "../drivers/dhelix-json.ts";
+import { KNOWN_TOOLS } from "../dialects/tools.ts";
+import { dhelixJson } from "../drivers/dhelix-json.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
 
 const ENTRY = join("bin", "dhelix.mjs");
@@ -28,7 +28,7 @@ async function locate(search: AgentSearch): Promise<AgentInstall | undefined> {
   if (found === undefined) return undefined;
   const entry = statSync(found).isDirectory() ? join(found, ENTRY) : found;
   if (!existsSync(entry)) throw new InputError(`${found} is not a dhelix checkout: it has no ${ENTRY}.`, HINT);
-  const root = packageRootOf(dirname(entry)) ?? dirname(entry);
+  const root = packageRootOf(dirname(entry)) ?? entry;
   if (existsSync(join(root, "src", "index.ts")) && !existsSync(join(root, "dist", "index.js"))) {
     throw new InputError(`The dhelix checkout in ${root} is not built.`, "Run `npm install && npm run build` there.");
   }
@@ -37,8 +37,9 @@ async function locate(search: AgentSearch): Promise<AgentInstall | undefined> {
     adapter: "dhelix",
     selector: search.path === undefined ? [] : ["--agent-path", search.path],
     version: await checkoutVersion(root),
+    location: found,
     command: /\.[cm]?js$/.test(entry) ? [process.execPath, entry] : [entry],
-    readable: [root],
+    readable: [root, ...linkedModules(root)],
   };
 }
 
@@ -57,27 +58,28 @@ function gatewayEnvironment({ gatewayUrl, token }: AgentContext, model: string):
   };
 }
 
+/** Shared by dhelix, dhelix-lib and the reference agent. */
+export const DHELIX_TRAITS: Omit<AgentDriver, "start"> = {
+  wire: "chat_completion",
+  output: dhelixJson.id,
+  instructionFile: "DHELIX.md",
+  tools: tableDialect(KNOWN_TOOLS),
+  keepsHistory: true,
+};
+
 export const dhelix: Adapter = {
   id: "dhelix",
   installHint: HINT,
   locate,
   driver: ({ command }) => ({
-    wire: "chat_completion",
-    output: DHELIX_JSON,
-    instructionFile: "DHELIX.md",
-    tools: tableDialect(DHELIX_TOOLS),
-    keepsHistory: true,
+    ...DHELIX_TRAITS,
     start(context) {
       const model = neutralModelName(context.model);
       const base = [...command.map(context.sandbox.pathInside), "-m", model, "--output-format", "stream-json"];
-      return perTurnConversation(context, {
-        launch: (prompt, id) => ({
-          command: [...base, ...(id ? ["-r", id] : []), "-p", prompt],
-          env: gatewayEnvironment(context, model),
-        }),
-        parse: parseDhelixLine,
-        announcesEnd: true,
-      });
+      return perTurnConversation(context, dhelixJson, (prompt, id) => ({
+        command: [...base, ...(id ? ["-r", id] : []), "-p", prompt],
+        env: gatewayEnvironment(context, model),
+      }));
     },
   }),
 };

@@ -2,11 +2,9 @@ import { shipped } from "@dhelix-e2e/core/locations";
 import { InputError } from "@dhelix-e2e/fixtures/errors";
 import type { Adapter } from "../adapter.ts";
 import { packageJsonIn } from "../checkout.ts";
-import { DHELIX_TOOLS } from "../dialects/dhelix.ts";
-import { tableDialect } from "../dialects/table.ts";
-import { DHELIX_JSON, parseDhelixLine } from "../drivers/dhelix-json.ts";
-import { persistentConversation } from "../drivers/persistent.ts";
+import { dhelixJson } from "../drivers/dhelix-json.ts";
 import type { LoopSettings } from "../reference/loop.ts";
+import { DHELIX_TRAITS } from "./dhelix.ts";
 import { openaiEnvironment } from "./openai-environment.ts";
 
 function tokenCount(env: NodeJS.ProcessEnv, name: string, fallback: number): number {
@@ -34,20 +32,16 @@ export const reference: Adapter = {
     adapter: "reference",
     selector: ["--agent", "reference"],
     version: String(packageJsonIn(shipped()).version),
-    command: [process.execPath, shipped("dist", "agents", "reference.mjs"), JSON.stringify(loopSettings(env))],
+    command: [process.execPath, shipped("dist", "agents", "reference.mjs")],
+    settings: { loop: loopSettings(env) },
     readable: [shipped("dist", "agents")],
   }),
-  driver: ({ command }) => ({
-    wire: "chat_completion",
-    output: DHELIX_JSON,
-    instructionFile: "DHELIX.md",
-    tools: tableDialect(DHELIX_TOOLS),
-    keepsHistory: true,
+  driver: ({ command, settings }) => ({
+    ...DHELIX_TRAITS,
     start: (context) =>
-      persistentConversation(context, {
-        launch: { command: command.map(context.sandbox.pathInside), env: openaiEnvironment(context) },
-        ask: (prompt) => JSON.stringify({ prompt }),
-        parse: parseDhelixLine,
+      dhelixJson.hold(context, {
+        command: [...command.map(context.sandbox.pathInside), JSON.stringify(settings?.loop)],
+        env: openaiEnvironment(context),
       }),
   }),
 };

@@ -1,63 +1,103 @@
-import type { ToolAction, ToolDialect, ToolKind } from "@dhelix-e2e/core/agent/tools";
-import type { ScriptAction } from "@dhelix-e2e/fixtures/actions";
+import { posix } from "node:path";
+import { patchActions } from "@dhelix-e2e/core/agent/patch";
+import type { ToolAction, ToolDialect, ToolKind, WorkspaceReader } from "@dhelix-e2e/core/agent/tools";
+import { shellLine } from "@dhelix-e2e/core/run/command-line";
+import type { ActionEncoder, ScriptAction } from "@dhelix-e2e/fixtures/actions";
 import type { ToolCallItem, ToolSpec } from "@dhelix-e2e/fixtures/conversation";
-import { asObject, parseJson } from "@dhelix-e2e/fixtures/json";
+import { asObject, asString, type JsonObject, parseJson } from "@dhelix-e2e/fixtures/json";
+import { patchFor } from "./patch.ts";
 
 /** The names under which agents take each neutral argument, most common first. */
 const ARGUMENT_NAMES = {
-  path: ["path", "file_path", "filePath", "file", "filename", "dir_path"],
+  path: ["path", "file_path", "filePath", "file", "filename", "dir_path", "workdir", "cwd"],
   content: ["content", "file_text", "text", "contents"],
   old: ["old_string", "oldString", "old_str", "oldText", "old"],
   new: ["new_string", "newString", "new_str", "newText", "new"],
   pattern: ["pattern", "query", "regex"],
   command: ["command", "cmd"],
+  patch: ["patch", "patchText", "input"],
 };
 type Role = keyof typeof ARGUMENT_NAMES;
+type Call = Pick<ToolCallItem, "name" | "arguments">;
 
-/** A tool's kind and, where they are unusual, the names of its arguments. */
-export type ToolRule = { kind: ToolKind } & Partial<Record<Role, string>>;
+/** A tool's kind and, where they are unusual, the names of its arguments. A patch may write, edit and delete. */
+export type ToolRule = { kind: ToolKind | "patch" } & Partial<Record<Role, string>>;
 
-/** By tool name. A script uses the first offered tool of the right kind. */
-export type ToolTable = Readonly<Record<string, ToolRule>>;
+/** By tool name; a function reads a call that no rule can describe. A script uses the first offered tool that fits. */
+export type ToolTable = Readonly<Record<string, ToolRule | ((input: string) => ToolAction[])>>;
 
 function namesFor(role: Role, rule: ToolRule): string[] {
   const given = rule[role];
   return given === undefined ? ARGUMENT_NAMES[role] : [given];
 }
 
-function interpret(table: ToolTable, call: ToolCallItem): ToolAction {
+function interpret(table: ToolTable, call: ToolCallItem): ToolAction[] {
   const rule = Object.hasOwn(table, call.name) ? table[call.name] : undefined;
-  if (!rule) return { kind: "other" };
+  if (!rule) return [{ kind: "other" }];
   const args = asObject(parseJson(call.arguments));
+  if (typeof rule === "function") return rule(asString(args.input) || call.arguments);
   const value = (role: Role): string | undefined =>
     namesFor(role, rule)
       .map((name) => args[name])
+      .map((given) => (Array.isArray(given) && role === "command" ? shellLine(given.map(String)) : given))
       .find((given) => typeof given === "string");
-  return { kind: rule.kind, path: value("path"), command: value("command"), pattern: value("pattern") };
+  if (rule.kind === "patch") return patchActions(value("patch") ?? call.arguments);
+  return [{ kind: rule.kind, path: value("path"), command: value("command"), pattern: value("pattern") }];
 }
 
-function encode(
-  table: ToolTable,
-  { verb, ...values }: ScriptAction,
-  offered: readonly ToolSpec[],
-): Pick<ToolCallItem, "name" | "arguments"> | undefined {
-  for (const [name, rule] of Object.entries(table)) {
-    const tool = rule.kind === verb ? offered.find((candidate) => candidate.name === name) : undefined;
-    if (!tool) continue;
-    const accepted = asObject(tool.parameters?.properties);
-    const args = Object.entries(values).map(([role, value]) => {
-      const names = namesFor(role as Role, rule);
-      return [names.find((candidate) => candidate in accepted) ?? names[0], value];
-    });
-    return { name, arguments: JSON.stringify(Object.fromEntries(args)) };
+function wantsAbsolutePath(parameter: unknown): boolean {
+  const about = asString(asObject(parameter).description);
+  return /absolute|full path/i.test(about) && !/relative or absolute|absolute or relative/i.test(about);
+}
+
+/** Fits neutral values to the schema that the agent offered. */
+function argumentsFor(values: JsonObject, rule: ToolRule, schema: JsonObject, workspace: string): JsonObject {
+  const accepted = asObject(schema.properties);
+  if ("old" in values && "edits" in accepted) {
+    const { path, ...change } = values;
+    const edit = argumentsFor(change, rule, asObject(asObject(accepted.edits).items), workspace);
+    return { ...argumentsFor({ path }, rule, schema, workspace), edits: [edit] };
   }
-  return undefined;
+  const args: JsonObject = {};
+  for (const [role, value] of Object.entries(values)) {
+    const names = namesFor(role as Role, rule);
+    const name = names.find((candidate) => candidate in accepted) ?? `${names[0]}`;
+    args[name] = role === "path" && wantsAbsolutePath(accepted[name]) ? posix.resolve(workspace, `${value}`) : value;
+  }
+  // Some tools demand a sentence on what the call is for.
+  for (const name of Array.isArray(schema.required) ? schema.required : []) {
+    if (asObject(accepted[name]).type === "string") args[name] ??= "A scripted step";
+  }
+  return args;
 }
 
-/** The dialect of an agent whose tools each do one thing with plain arguments. */
-export function tableDialect(table: ToolTable): ToolDialect {
+function encoder(table: ToolTable, workspace: string, read: WorkspaceReader): ActionEncoder {
+  function callOf(kind: ToolRule["kind"], values: JsonObject, offered: readonly ToolSpec[]): Call | undefined {
+    for (const [name, rule] of Object.entries(table)) {
+      const tool = offered.find((candidate) => candidate.name === name);
+      if (!tool || typeof rule === "function" || rule.kind !== kind) continue;
+      if (kind === "patch" && !tool.parameters) return { name, arguments: asString(values.patch) };
+      return { name, arguments: JSON.stringify(argumentsFor(values, rule, tool.parameters ?? {}, workspace)) };
+    }
+    return undefined;
+  }
+  function standIn(action: ScriptAction, offered: readonly ToolSpec[]): Call | undefined {
+    const run = (...words: string[]): Call | undefined => callOf("run", { command: shellLine(words) }, offered);
+    if (action.verb === "read") return run("cat", action.path);
+    if (action.verb === "search") return run("grep", "-rnE", "--exclude-dir=.git", "-e", action.pattern, ".");
+    return action.verb === "run" ? undefined : callOf("patch", { patch: patchFor(action, read) }, offered);
+  }
+  return (action, offered) => {
+    const { verb, ...values } = action;
+    return callOf(verb, values, offered) ?? standIn(action, offered);
+  };
+}
+
+/** `failure` matches the text of a failed tool's result, for agents that do not begin it with "Error". */
+export function tableDialect(table: ToolTable, failure?: RegExp): ToolDialect {
   return {
-    interpret: (call) => [interpret(table, call)],
-    encoder: () => (action, offered) => encode(table, action, offered),
+    interpret: (call) => interpret(table, call),
+    encoder: (workspace, read = (): undefined => undefined) => encoder(table, workspace, read),
+    failed: ({ text }) => failure?.test(text) || undefined,
   };
 }

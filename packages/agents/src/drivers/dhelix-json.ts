@@ -1,14 +1,10 @@
 import type { AgentEvent } from "@dhelix-e2e/core/agent/adapter";
-import { asObject, asString, parseJson } from "@dhelix-e2e/fixtures/json";
+import { asString, type JsonObject } from "@dhelix-e2e/fixtures/json";
+import { jsonLinesProtocol } from "./json-lines.ts";
+import { failedTurn } from "./persistent.ts";
 
-export const DHELIX_JSON = "dhelix-json";
-
-/**
- * Reads a line of dhelix's stream-json, which the reference agent also prints. Deltas are skipped because
- * the result repeats them, and so are lines that are not JSON, such as dotenv's banner.
- */
-export function parseDhelixLine(line: string): AgentEvent[] {
-  const event = asObject(parseJson(line));
+/** Deltas are skipped because the result repeats them. */
+function read(event: JsonObject): AgentEvent[] {
   const id = asString(event.id);
   switch (event.type) {
     case "tool-start":
@@ -16,7 +12,7 @@ export function parseDhelixLine(line: string): AgentEvent[] {
     case "tool-complete":
       return [{ type: "tool_end", id, failed: event.isError === true }];
     case "error":
-      return [{ type: "error", message: asString(event.error) }, { type: "turn_end" }];
+      return failedTurn(asString(event.error));
     case "result": {
       const events: AgentEvent[] = [{ type: "text", text: asString(event.text) }];
       if (event.sessionId) events.unshift({ type: "conversation", id: asString(event.sessionId) });
@@ -27,3 +23,6 @@ export function parseDhelixLine(line: string): AgentEvent[] {
       return [];
   }
 }
+
+/** What dhelix prints as stream-json. The reference agent and dhelix-lib also take their prompts as lines. */
+export const dhelixJson = jsonLinesProtocol("dhelix-json", (prompt) => [{ prompt }], read);

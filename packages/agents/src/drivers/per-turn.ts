@@ -1,30 +1,28 @@
-import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core/agent/adapter";
+import { randomUUID } from "node:crypto";
+import { type AgentContext, type Conversation, PLAIN_OUTPUT } from "@dhelix-e2e/core/agent/adapter";
 import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
 import { TurnListener, watchOutput } from "./output.ts";
+import type { OutputProtocol } from "./protocol.ts";
 
-export interface PerTurnOptions {
-  /** `conversationId` is what the agent last called this conversation. */
-  launch(prompt: string, conversationId: string | undefined): Launch;
-  parse(line: string): AgentEvent[];
-  /** Whether the agent announces the end of its turn. If not, a clean exit is the end. */
-  announcesEnd: boolean;
-}
-
-/** A conversation in which each turn is a new process. */
+/** A conversation in which each turn is a new process. `conversationId` is what the conversation was last called. */
 export function perTurnConversation(
   context: AgentContext,
-  { launch, parse, announcesEnd }: PerTurnOptions,
+  { id, parse }: OutputProtocol,
+  launch: (prompt: string, conversationId: string | undefined) => Launch,
 ): Conversation {
-  let conversationId: string | undefined;
+  // Plain text can neither name a conversation nor announce the end of a turn, so both are done for it.
+  const isPlain = id === PLAIN_OUTPUT;
+  let conversationId = isPlain ? (randomUUID() as string) : undefined;
   return {
     async send(prompt) {
       const listener = new TurnListener(context);
+      if (isPlain && conversationId) listener.hear([{ type: "conversation", id: conversationId }]);
       const child = context.sandbox.spawn(launch(prompt, conversationId));
-      const explain = watchOutput(child, context, (line) => listener.hear(parse(line)));
+      const explain = watchOutput(child, context, (line) => listener.hear(parse?.(line) ?? []));
       const exit = await child.exited;
       conversationId = listener.conversationId ?? conversationId;
       if (exit.code !== 0) return listener.ending(explain(exit));
-      if (!announcesEnd) listener.hear([{ type: "turn_end" }]);
+      if (isPlain) listener.hear([{ type: "turn_end" }]);
       return listener.ending(listener.ended ? undefined : "the agent exited without finishing its turn");
     },
   };

@@ -12,13 +12,20 @@ export interface AgentInstall {
   /** The flags that select it again. */
   selector: string[];
   version: string;
+  /** The executable or checkout at which it was found. */
+  location?: string;
   /** The start of its argv, with host paths. */
   command: string[];
   /** Host paths that it must be able to read. */
   readable: string[];
   /** Whatever else its adapter needs, such as the content of an agent file. */
   settings?: JsonObject;
+  /** Set for an agent that talks to its vendor's service, past the gateway. These are names of variables. */
+  direct?: { login: string; credentials: string[] };
 }
+
+/** The output protocol of an agent that prints its reply and nothing else. */
+export const PLAIN_OUTPUT = "text";
 
 /** What an agent reports about itself, in the same words for every agent. */
 export type AgentEvent =
@@ -35,6 +42,8 @@ export interface AgentContext {
   gatewayUrl: string;
   token: string;
   model: string;
+  /** For a direct agent: the variables that the user named. */
+  credentials?: Record<string, string>;
   /** Takes each line of the agent's own output, understood or not. */
   onRaw(stream: "stdout" | "stderr", line: string): void;
   /** Call it as soon as a line arrives: tool outcomes must be known before the agent's next request. */
@@ -50,8 +59,8 @@ export interface TurnEnding {
 /** One conversation. The engine ends it by closing the sandbox, after which a pending `send` must settle. */
 export interface Conversation {
   send(prompt: string): Promise<TurnEnding>;
-  /** A chance to exit in good order after the last turn. */
-  close?(): Promise<void>;
+  /** A chance to exit in good order after the last turn. Resolves to what was wrong with the exit, if anything. */
+  close?(): Promise<string | undefined>;
 }
 
 export interface AgentDriver {
@@ -68,6 +77,8 @@ export interface AgentDriver {
 export interface AgentSearch {
   /** The value of `--agent-path`. */
   path?: string;
+  /** The value of `--agent-env`. */
+  credentials?: string[];
   env: NodeJS.ProcessEnv;
   cwd: string;
 }
@@ -78,5 +89,7 @@ export interface AgentCatalog {
   find(selector: string, search: AgentSearch): Promise<{ found: AgentInstall[]; missing: string[] }>;
   /** Runs once for each run, after all input has been accepted. */
   prepare(install: AgentInstall): Promise<void>;
+  /** The same agent as this machine has it, perhaps in another version. Undefined when it has none. */
+  relocate(install: AgentInstall, search: AgentSearch): Promise<AgentInstall | undefined>;
   driverFor(install: AgentInstall): AgentDriver;
 }

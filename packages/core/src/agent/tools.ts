@@ -19,12 +19,15 @@ export interface ToolAction {
   uncertain?: boolean;
 }
 
+/** The text of a workspace file, as it is now. */
+export type WorkspaceReader = (path: string) => string | undefined;
+
 /** An agent's own tool names and arguments. */
 export interface ToolDialect {
   /** Paths may be as the model wrote them. A `run` may name its working folder as `path`. */
   interpret(call: ToolCallItem): ToolAction[];
-  /** `workspace` is the absolute path, for tools that accept no other. */
-  encoder(workspace: string): ActionEncoder;
+  /** `workspace` is the absolute path, for tools that accept no other. Patches need to `read`. */
+  encoder(workspace: string, read?: WorkspaceReader): ActionEncoder;
   /** The outcome as the result's text tells it; undefined leaves it to the default. */
   failed?(result: ToolResultItem): boolean | undefined;
 }

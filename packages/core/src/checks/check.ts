@@ -3,6 +3,7 @@ import * as z from "zod";
 import { METRIC_IDS, type MetricId } from "../quality/metric-ids.ts";
 import type { CommandResult } from "../sandbox/command.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { AgentView } from "../session/events.ts";
 import type { TurnRecord } from "../session/summary.ts";
 import type { Limits } from "../suite/limits.ts";
 import type { Suite } from "../suite/suite.ts";
@@ -45,6 +46,8 @@ export interface CheckContext {
   limits: Limits;
   /** The agent's own, such as `DHELIX.md`. */
   instructionFile: string;
+  /** Absent when no agent ran. */
+  agent?: AgentView;
   /** The turn that the check follows; undefined for a check after the last turn. */
   turn: number | undefined;
   /** Every turn so far. */

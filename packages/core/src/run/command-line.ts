@@ -46,5 +46,12 @@ export function sessionCommand(
   // A command that reaches no service must not go live.
   const offline = live ? {} : { liveFromTurn: undefined, liveOnDivergence: false };
   const replay = mode === "replay" ? replayFlags({ ...request, ...offline }) : [];
-  return shellLine(["dhelix-e2e", "run", "--suite", suite.selector, ...agent.selector, ...words, ...replay]);
+  return shellLine([
+    "dhelix-e2e",
+    "run",
+    ...(suite.flags ?? ["--suite", suite.selector]),
+    ...agent.selector,
+    ...words,
+    ...replay,
+  ]);
 }

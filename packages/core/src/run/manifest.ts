@@ -1,5 +1,6 @@
 import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette/cassette";
 import type { AgentInstall } from "../agent/adapter.ts";
+import { withHarnessCheck } from "../agent/harnesses.ts";
 import type { NetworkMode, SandboxMode } from "../sandbox/sandbox.ts";
 import { type Limits, resolveLimits } from "../suite/limits.ts";
 import type { Suite, SuiteKind } from "../suite/suite.ts";
@@ -100,7 +101,7 @@ export function sessionSpec({ manifest, inputs }: FrozenRun, plan: SessionPlan):
   const [suite, agent] = [inputs.suites[plan.suite], inputs.agents[plan.agent]];
   const upstream = plan.mode === "scripted" ? undefined : inputs.upstreams[plan.model];
   const cassette = inputs.cassettes[plan.cassette ?? ""];
-  const supplied = { live: upstream, replay: cassette, scripted: suite?.script }[plan.mode];
+  const supplied = { live: upstream ?? agent?.direct, replay: cassette, scripted: suite?.script }[plan.mode];
   if (!suite || !agent || !supplied) throw new Error(`Run ${manifest.id} lacks the inputs of session ${plan.id}.`);
   const { settings } = manifest;
   return {
@@ -108,7 +109,7 @@ export function sessionSpec({ manifest, inputs }: FrozenRun, plan: SessionPlan):
     plan,
     settings,
     limits: resolveLimits(suite.limits, settings.limits),
-    suite,
+    suite: withHarnessCheck(suite, agent.id),
     agent,
     upstream,
     cassette,

@@ -35,7 +35,10 @@ export const planFileSchema = z.strictObject({
   stacks: names,
   scenarios: names,
   suites: names,
+  probes: names,
   agents: names,
+  harnesses: names,
+  agentEnv: names,
   agentPath: text,
   models: named(model).refine(
     (all = []) => new Set(all.map(({ name }) => name)).size === all.length,

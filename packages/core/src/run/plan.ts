@@ -8,12 +8,14 @@ import { confine } from "../session/confinement.ts";
 import type { Suite } from "../suite/suite.ts";
 import { cassetteFolders, cassettePath, SCRIPTED_MODEL } from "./cassette-files.ts";
 import { sessionCommand } from "./command-line.ts";
+import { directSecrets, VENDOR_MODEL } from "./direct.ts";
 import { guardWorkFolder } from "./guards.ts";
 import { type FrozenRun, RUN_FORMAT_VERSION, type RunInputs, type RunSettings, type SessionPlan } from "./manifest.ts";
 import { requestForModel, withPlanFile } from "./plan-file.ts";
 import { planReplay, replaySettings } from "./plan-replay.ts";
 import type { RunRequest } from "./request.ts";
 import { requireToolchains, selectAgents, selectSuites } from "./select.ts";
+import { completeTasks, requireAgentsFor, suitsAgent } from "./tasks.ts";
 import { resolveUpstream, type Secrets } from "./upstream.ts";
 
 const DEFAULT_MODEL = "gpt-4.1-mini";
@@ -57,6 +59,12 @@ class Planner {
   add(suite: Suite, agent: AgentInstall, wantedModel: string | undefined, repeat: number): void {
     const { request, context } = this;
     const mode = request.mode ?? "live";
+    if (!suitsAgent(suite, agent)) return;
+    if (agent.direct) {
+      Object.assign(this.secrets, directSecrets(agent, request, context.env));
+      // It takes no model, so several do not multiply its sessions.
+      if (wantedModel !== request.models?.[0]) return;
+    }
     this.inputs.suites[suite.id] = suite;
     this.inputs.agents[agent.id] = agent;
     const source =
@@ -103,6 +111,7 @@ class Planner {
 
   private live(suite: Suite, agent: AgentInstall, wanted: string | undefined): string {
     const { request, context } = this;
+    if (agent.direct) return VENDOR_MODEL;
     const model = wanted ?? suite.model ?? (context.env.E2E_MODEL || DEFAULT_MODEL);
     const offline = sessionCommand(request, { suite, agent, mode: suite.script ? "scripted" : "replay" });
     const { upstream, secrets } = resolveUpstream(requestForModel(request, model), context.env, offline);
@@ -150,8 +159,9 @@ function settingsFor(request: RunRequest, suites: readonly Suite[], { env, cwd }
 export async function planRun(flags: RunRequest, context: PlanContext): Promise<PlannedRun> {
   const request = withPlanFile(flags);
   const { catalog, env, cwd } = context;
-  const suites = selectSuites(request);
+  const suites = await completeTasks(selectSuites(request), request, context);
   const agents = await selectAgents(request, catalog, { path: request.agentPath, env, cwd });
+  requireAgentsFor(suites, agents.found, request);
   const settings = settingsFor(request, suites, context);
   const models = request.models?.length && request.mode !== "scripted" ? [...new Set(request.models)] : [undefined];
   const repeats = request.repeat ?? 1;

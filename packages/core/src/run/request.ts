@@ -12,7 +12,13 @@ export interface RunRequest extends ReplayRequest, UpstreamRequest {
   stacks?: string[];
   scenarios?: string[];
   suites?: string[];
+  probes?: string[];
+  task?: string;
+  repo?: string;
   agents?: string[];
+  harnesses?: string[];
+  /** Names of variables. */
+  agentEnv?: string[];
   agentPath?: string;
   models?: string[];
   /** By model: a service of its own, in place of the one for all. */

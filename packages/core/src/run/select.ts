@@ -1,13 +1,17 @@
 import { InputError } from "@dhelix-e2e/fixtures/errors";
 import type { AgentCatalog, AgentInstall, AgentSearch } from "../agent/adapter.ts";
+import { harnessIdsFor } from "../agent/harnesses.ts";
 import { describeMissing } from "../stack/install-hints.ts";
 import { withOptIns } from "../stack/opt-in.ts";
 import { missingNeeds } from "../stack/toolchains.ts";
 import { findSuites } from "../suite/catalog.ts";
 import type { Suite } from "../suite/suite.ts";
+import { requireCredentialsUsed } from "./direct.ts";
 import type { RunRequest } from "./request.ts";
+import { probesAndTasks } from "./tasks.ts";
 
 const DEFAULT_AGENT = "dhelix";
+const DHELIX = /^(dhelix|dhelix-lib|all)$/;
 
 /** Drops repeats, and refuses two different things that would share one name in reports and cassettes. */
 function distinct<T extends { id: string }>(what: string, all: readonly T[], origin: (one: T) => string): T[] {
@@ -25,16 +29,18 @@ function distinct<T extends { id: string }>(what: string, all: readonly T[], ori
   return [...byId.values()];
 }
 
-export function selectSuites({ stacks = [], scenarios = [], suites = [], mutation }: RunRequest): Suite[] {
+export function selectSuites(request: RunRequest): Suite[] {
+  const { stacks = [], scenarios = [], suites = [], mutation } = request;
   const found = [
     ...stacks.flatMap((id) => findSuites(id, "stack")),
     ...scenarios.flatMap((id) => findSuites(id, "scenario")),
     ...suites.flatMap((selector) => findSuites(selector)),
+    ...probesAndTasks(request),
   ].map((suite) => withOptIns(suite, { mutation }));
   if (found.length > 0) return distinct("suites", found, (suite) => suite.selector);
   throw new InputError(
     "Nothing is selected.",
-    "Name a suite with --stack, --scenario or --suite; `dhelix-e2e list` shows them.",
+    "Name a suite with --stack, --scenario, --probe, --task or --suite; `dhelix-e2e list` shows them.",
   );
 }
 
@@ -43,9 +49,21 @@ export async function selectAgents(
   catalog: AgentCatalog,
   search: AgentSearch,
 ): Promise<{ found: AgentInstall[]; missing: string[] }> {
-  const selectors = request.agents?.length ? request.agents : [DEFAULT_AGENT];
-  const results = await Promise.all(selectors.map((selector) => catalog.find(selector, search)));
+  const named = [...(request.agents ?? []), ...(request.harnesses ?? []).flatMap(harnessIdsFor)];
+  const selectors = named.length > 0 ? named : [DEFAULT_AGENT];
+  // Beside other agents, --agent-path means dhelix.
+  const takesPath = (selector: string): boolean => DHELIX.test(selector) || !selectors.some((one) => DHELIX.test(one));
+  const results = await Promise.all(
+    selectors.map((selector) =>
+      catalog.find(selector, {
+        ...search,
+        credentials: request.agentEnv,
+        path: takesPath(selector) ? search.path : undefined,
+      }),
+    ),
+  );
   const found = results.flatMap((result) => result.found);
+  requireCredentialsUsed(request.agentEnv ?? [], found);
   return {
     found: distinct("agents", found, (agent) => agent.selector.join(" ")),
     missing: results.flatMap((result) => result.missing),

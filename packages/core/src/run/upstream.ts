@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { InputError } from "@dhelix-e2e/fixtures/errors";
+import { asObject, asString, parseJson } from "@dhelix-e2e/fixtures/json";
 import { settleType } from "@dhelix-e2e/fixtures/sources/endpoint";
 import type { LiveEndpoint } from "@dhelix-e2e/fixtures/sources/live";
 import { isLoopback } from "@dhelix-e2e/fixtures/sources/upstream";
@@ -32,7 +33,12 @@ export interface UpstreamRequest {
   apiKeyHeader?: string;
 }
 
-export const secretValues = (secrets: Secrets): string[] => Object.values(secrets);
+/** A login may be a JSON object, whose tokens can also turn up alone. */
+export function secretValues(secrets: Secrets): string[] {
+  const fields = Object.values(secrets).flatMap((secret) => Object.entries(asObject(parseJson(secret))));
+  const tokens = fields.filter(([name]) => SECRET_PARAMETER.test(name)).map(([, value]) => asString(value));
+  return [...Object.values(secrets), ...tokens];
+}
 
 export function secretNames({ keyName, secretQuery }: Upstream): string[] {
   return [...(keyName === undefined ? [] : [keyName]), ...Object.values(secretQuery)];

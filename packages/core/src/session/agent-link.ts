@@ -1,10 +1,13 @@
 import { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
 import { startGateway } from "@dhelix-e2e/fixtures/gateway/server";
 import type { AgentDriver, AgentEvent, Conversation } from "../agent/adapter.ts";
+import { credentialsFor } from "../run/direct.ts";
 import type { SessionSpec } from "../run/manifest.ts";
 import { type Ledger, MemoryLedger } from "../run/spend.ts";
 import type { Secrets } from "../run/upstream.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
+import { FolderView } from "../workspace/files.ts";
+import { generationErrorStop } from "./conformance.ts";
 import type { Evidence } from "./evidence.ts";
 import { Meter } from "./meter.ts";
 import { Observer } from "./observer.ts";
@@ -62,7 +65,8 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
     },
     async onExchange(exchange) {
       recorder.add(exchange);
-      observer.exchange(exchange);
+      const fatal = generationErrorStop(spec.suite, observer.exchange(exchange));
+      if (fatal) stopSwitch.stop(fatal);
       await supply?.afterExchange?.(exchange);
       await meter.charge(exchange);
     },
@@ -89,7 +93,8 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
       ...(agentRoot && { agent: sandbox.pathInside(agentRoot) }),
     };
     recorder.places = places;
-    const context = { spec, secrets, driver, places, evidence, stopSwitch };
+    const readFile = (path: string): string | undefined => new FolderView(sandbox.host.workspace).readText(path);
+    const context = { spec, secrets, driver, places, readFile, evidence, stopSwitch };
     supply = wrapSupply ? wrapSupply(createSupply(context), context) : createSupply(context);
     const logName = `${driver.output}-${spec.agent.id}.jsonl`;
     const conversation = await driver.start({
@@ -97,6 +102,7 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
       gatewayUrl: gateway.url,
       token,
       model: spec.plan.model,
+      credentials: credentialsFor(spec.agent, secrets),
       onRaw: stopSwitch.guard((stream: string, line: string) => {
         evidence.appendLine(stream === "stdout" ? `raw-${logName}` : "stderr.log", line);
       }),

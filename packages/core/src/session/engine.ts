@@ -17,6 +17,7 @@ import { removeTree } from "../workspace/remove.ts";
 import { Snapshots } from "../workspace/snapshots.ts";
 import { linkAgent, type SupplyWrapper } from "./agent-link.ts";
 import { type Confinement, confine } from "./confinement.ts";
+import { concludeConformance } from "./conformance.ts";
 import { workDigest } from "./digest.ts";
 import type { SessionEvent } from "./events.ts";
 import { Evidence } from "./evidence.ts";
@@ -93,7 +94,7 @@ async function playAndGrade(session: Session, confinement: Confinement, folders:
       await playTurn({ link, driver, limits, evidence, snapshots, stopSwitch }, index, turn);
       if (isGradable()) await grader.grade(turn.checks, index);
     }
-    if (!stopSwitch.reason) await Promise.race([link.conversation.close?.(), stopSwitch.thrown]);
+    await concludeConformance(suite, link.conversation, session);
     await link.close();
     if (!stopSwitch.reason) link.supply.endSession?.();
     if (isGradable()) await grader.grade(suite.checks, undefined);
@@ -114,6 +115,7 @@ async function conduct(session: Session): Promise<void> {
     sandbox: confinement.kind,
     supply: describeSupply(spec),
     instructionFile: driver.instructionFile,
+    agent: { output: driver.output, direct: spec.agent.direct !== undefined },
     totalTurns: suite.turns.length,
   });
   if (confinement.warning) evidence.emit({ type: "notice", level: "warning", message: confinement.warning });

@@ -31,6 +31,12 @@ export interface WentLive {
   divergence?: Finding;
 }
 
+/** How an agent can be watched: its output protocol, and whether it bypasses the gateway. */
+export interface AgentView {
+  output: string;
+  direct: boolean;
+}
+
 export interface SessionStart {
   /** The evidence folder, on `host`. */
   dir: string;
@@ -38,6 +44,7 @@ export interface SessionStart {
   sandbox: SandboxKind;
   supply: ReplySupply;
   instructionFile: string;
+  agent?: AgentView;
   totalTurns: number;
 }
 

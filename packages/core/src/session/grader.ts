@@ -54,6 +54,7 @@ export class Grader {
       suite,
       limits,
       instructionFile,
+      agent: summary.start?.agent,
       turn,
       turns,
       scope: turn === undefined ? turns : turns.slice(turn),

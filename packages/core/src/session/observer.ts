@@ -4,7 +4,7 @@ import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import { mapStrings } from "@dhelix-e2e/fixtures/json";
 import type { AgentDriver, AgentEvent } from "../agent/adapter.ts";
 import { actionsOf } from "../agent/tools.ts";
-import type { ToolCallRecord } from "./events.ts";
+import type { ExchangeRecord, ToolCallRecord } from "./events.ts";
 import type { Evidence } from "./evidence.ts";
 
 const MAX_AGENT_EVENTS = 2000;
@@ -41,6 +41,7 @@ export class Observer {
   }
 
   agentEvent(event: AgentEvent): void {
+    if (this.evidence.summary.start?.agent?.direct) this.takeOnTrust(event);
     if (event.type === "tool_end") this.outcomes.set(event.id, event.failed);
     const last = this.agentEvents.at(-1);
     if (event.type === "text" && last?.type === "text")
@@ -82,25 +83,48 @@ export class Observer {
     });
   }
 
-  exchange({ turn, index, wire, transport, continued, origin, request, response, reply, durationMs }: Exchange): void {
+  exchange({
+    turn,
+    index,
+    wire,
+    transport,
+    continued,
+    origin,
+    request,
+    response,
+    reply,
+    durationMs,
+  }: Exchange): ExchangeRecord {
     const { finish, error, usage } = reply;
     const side = this.usesTools && request.tools.length === 0;
     const head = { turn, index, wire, transport, continued, origin, side, status: response.status };
-    this.evidence.emit({
-      type: "exchange",
-      ...head,
-      finish,
-      text: textOf(reply.items, "assistant"),
-      error,
-      usage,
-      durationMs,
-    });
-    if (error !== undefined) return;
+    const seen = { ...head, finish, text: textOf(reply.items, "assistant"), error, usage, durationMs };
+    this.evidence.emit({ type: "exchange", ...seen });
+    if (error !== undefined) return seen;
     for (const call of toolCallsOf(reply.items)) {
       const actions = actionsOf(call, this.driver.tools, this.workspace);
       const record = { turn, exchange: index, id: call.id, name: call.name, arguments: call.arguments, actions };
       this.awaitingResult.push(record);
       this.evidence.emit({ type: "tool_call", ...record });
     }
+    return seen;
+  }
+
+  /** The tools of an agent that bypasses the gateway are known only from its own events. */
+  private takeOnTrust(event: AgentEvent): void {
+    const turn = this.prompts.length - 1;
+    if (event.type === "tool_end") {
+      this.evidence.emit({ type: "tool_result", turn, id: event.id, failed: event.failed, text: event.output ?? "" });
+    }
+    if (event.type !== "tool_start") return;
+    const call = { id: event.id, name: event.name, arguments: event.arguments ?? "{}" };
+    const actions = actionsOf({ kind: "tool_call", ...call }, this.driver.tools, this.workspace);
+    this.evidence.emit({
+      type: "tool_call",
+      turn,
+      exchange: this.evidence.summary.turns[turn]?.toolUses.length ?? 0,
+      ...call,
+      actions,
+    });
   }
 }

@@ -4,8 +4,10 @@ import type { Exchange, ReplySource } from "@dhelix-e2e/fixtures/gateway/source"
 import { liveSource } from "@dhelix-e2e/fixtures/sources/live";
 import { ScriptSource } from "@dhelix-e2e/fixtures/sources/script";
 import type { AgentDriver } from "../agent/adapter.ts";
+import type { WorkspaceReader } from "../agent/tools.ts";
 import type { SessionSpec } from "../run/manifest.ts";
 import { liveEndpoint, type Secrets } from "../run/upstream.ts";
+import { directSupply } from "./direct-supply.ts";
 import type { ReplySupply } from "./events.ts";
 import type { Evidence } from "./evidence.ts";
 import { requiringRecovery, withFaults } from "./faults.ts";
@@ -28,17 +30,19 @@ export interface SupplyContext {
   secrets: Secrets;
   driver: AgentDriver;
   places: Places & { workspace: string };
+  readFile?: WorkspaceReader;
   evidence: Evidence;
   stopSwitch: StopSwitch;
 }
 
-export function describeSupply({ plan, cassette, upstream }: SessionSpec): ReplySupply {
+export function describeSupply({ plan, agent, cassette, upstream }: SessionSpec): ReplySupply {
+  if (agent.direct) return { kind: "live", model: plan.model, endpoint: `${agent.id}'s own service` };
   if (cassette) return { kind: "cassette", path: cassette.label, origin: cassette.origin };
   return upstream ? { kind: "live", model: plan.model, endpoint: upstream.url } : { kind: "script" };
 }
 
-function scriptSupply({ spec, driver, places }: SupplyContext): Supply {
-  const source = new ScriptSource(spec.suite.script ?? [], driver.tools.encoder(places.workspace));
+function scriptSupply({ spec, driver, readFile, places }: SupplyContext): Supply {
+  const source = new ScriptSource(spec.suite.script ?? [], driver.tools.encoder(places.workspace, readFile));
   return {
     answer: (generation) => source.answer(generation),
     endTurn(turn, agentProblem) {
@@ -79,5 +83,6 @@ function chooseSupply(context: SupplyContext): Supply {
 }
 
 export function createSupply(context: SupplyContext): Supply {
+  if (context.spec.agent.direct) return directSupply(context.spec);
   return requiringRecovery(chooseSupply(context), context);
 }

@@ -30,7 +30,7 @@ function upstreamStop({ evidence }: TurnContext, index: number, agentWasKilled: 
 function requireCompleted(context: TurnContext, index: number, turn: Turn, { problem }: TurnEnding): void {
   const { link, driver, limits } = context;
   const { requests } = link.observer;
-  if (requests === 0 && problem === undefined && !turn.local) {
+  if (requests === 0 && problem === undefined && !turn.local && !context.evidence.summary.start?.agent?.direct) {
     const message = `Turn ${index} ended with no request to the gateway. Check that the agent uses the base URL that it is given.`;
     throw new SessionStop("errored", message, { cause: "harness" });
   }

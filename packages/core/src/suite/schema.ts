@@ -26,6 +26,7 @@ const suiteFields = z.strictObject({
   description: z.string().default(""),
   requires: z.array(nonEmptyText).default([]),
   components: componentsSchema,
+  agents: z.array(identifier).min(1).optional(),
   model: nonEmptyText.optional(),
   network: z.enum(NETWORK_MODES).optional(),
   fixture: nonEmptyText.optional(),

@@ -29,6 +29,10 @@ export interface Suite {
   description: string;
   /** What selects it on the command line: a built-in id or a path. */
   selector: string;
+  /** The flags that select it, where `--suite` and the selector are not enough. */
+  flags?: string[];
+  /** The only agents that it is for. */
+  agents?: string[];
   /** Files and folders that it was read from, which the agent must not see. */
   sources: string[];
   requires: string[];

@@ -1,0 +1,37 @@
+import { SCRIPTED_MODEL } from "@dhelix-e2e/core/run/cassette-files";
+import { codexAppServer } from "../drivers/codex-app-server.ts";
+import { programAdapter } from "./program.ts";
+
+/** Codex chooses its tools by the model's name. This one gets a plain shell and `apply_patch`, which a script needs. */
+const MODEL_FOR_SCRIPTS = "gpt-5.5";
+
+export const codex = programAdapter({
+  id: "codex",
+  npmPackage: "@openai/codex",
+  output: codexAppServer,
+  wire: "responses",
+  instructionFile: "AGENTS.md",
+  failure: /^(?:Process exited with code|Exit code:) [1-9]|^apply_patch verification failed|^Script failed/m,
+  setup: ({ gatewayUrl, token, model }, { websocket }) => ({
+    args: ["app-server"],
+    env: { GATEWAY_KEY: token },
+    files: {
+      ".codex/config.toml": `
+model = ${JSON.stringify(model === SCRIPTED_MODEL ? MODEL_FOR_SCRIPTS : model)}
+model_provider = "gateway"
+check_for_update_on_startup = false
+web_search = "disabled"
+features.plugins = false
+analytics.enabled = false
+feedback.enabled = false
+
+[model_providers.gateway]
+name = "gateway"
+base_url = "${gatewayUrl}/v1"
+env_key = "GATEWAY_KEY"
+wire_api = "responses"
+supports_websockets = ${websocket}
+`,
+    },
+  }),
+});

@@ -1,0 +1,20 @@
+import { acp } from "../drivers/acp.ts";
+import { programAdapter } from "./program.ts";
+
+export const copilot = programAdapter({
+  id: "copilot",
+  npmPackage: "@github/copilot",
+  output: acp,
+  wire: "chat_completion",
+  instructionFile: "AGENTS.md",
+  setup: ({ gatewayUrl, token, model }) => ({
+    args: ["--acp", "--allow-all"],
+    env: {
+      COPILOT_OFFLINE: "true",
+      COPILOT_AUTO_UPDATE: "false",
+      COPILOT_PROVIDER_BASE_URL: `${gatewayUrl}/v1`,
+      COPILOT_PROVIDER_API_KEY: token,
+      COPILOT_MODEL: model,
+    },
+  }),
+});

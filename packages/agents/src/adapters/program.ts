@@ -1,0 +1,88 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import type { AgentContext, AgentDriver, AgentInstall } from "@dhelix-e2e/core/agent/adapter";
+import { harnessFor } from "@dhelix-e2e/core/agent/harnesses";
+import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
+import type { Adapter } from "../adapter.ts";
+import { tableDialect } from "../dialects/table.ts";
+import { KNOWN_TOOLS } from "../dialects/tools.ts";
+import { perTurnConversation } from "../drivers/per-turn.ts";
+import type { OutputProtocol } from "../drivers/protocol.ts";
+import { installHintFor, locateProgram, type Program } from "../installed.ts";
+
+export interface Setup {
+  /** A function gives each turn a process of its own. */
+  args: string[] | ((prompt: string, conversationId: string | undefined) => string[]);
+  env?: Record<string, string>;
+  /** By path below HOME. */
+  files?: Record<string, string | object>;
+}
+
+export interface ProgramAgent extends Program {
+  output: OutputProtocol;
+  /** Unless a harness fixes another. */
+  wire: WireId;
+  instructionFile: string;
+  /** Matches the text of a failed tool's result. */
+  failure?: RegExp;
+  /** For an agent that talks to its vendor's service: the variable that usually holds its login. */
+  login?: string;
+  setup(context: AgentContext, route: { wire: WireId; websocket: boolean; isHarness: boolean }): Setup;
+}
+
+function layDownHome({ sandbox }: AgentContext, files: Setup["files"] = {}): void {
+  for (const [name, content] of Object.entries(files)) {
+    const path = join(sandbox.host.home, name);
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, typeof content === "string" ? content : JSON.stringify(content));
+  }
+}
+
+function driver(agent: ProgramAgent, install: AgentInstall): AgentDriver {
+  const { output, instructionFile, failure } = agent;
+  const harness = harnessFor(install.id);
+  const route = {
+    wire: harness?.wire ?? agent.wire,
+    websocket: harness?.transport === "websocket",
+    isHarness: !!harness,
+  };
+  return {
+    wire: route.wire,
+    output: output.id,
+    instructionFile,
+    tools: tableDialect(KNOWN_TOOLS, failure),
+    keepsHistory: !install.direct,
+    start(context) {
+      const { args, env: own, files } = agent.setup(context, route);
+      const [command, env] = [install.command.map(context.sandbox.pathInside), { ...own, ...context.credentials }];
+      layDownHome(context, files);
+      if (typeof args === "function") {
+        return perTurnConversation(context, output, (prompt, id) => ({
+          command: [...command, ...args(prompt, id)],
+          env,
+        }));
+      }
+      if (!output.hold) throw new Error(`${output.id} needs a process for each turn.`);
+      return output.hold(context, { command: [...command, ...args], env });
+    },
+  };
+}
+
+/** The adapter of an agent that is an installed program, from the little that is its own. */
+export function programAdapter(agent: ProgramAgent): Adapter {
+  return {
+    id: agent.id,
+    installHint: installHintFor(agent),
+    async locate(search) {
+      const install = await locateProgram(agent, search);
+      const { login } = agent;
+      if (!install || login === undefined) return install;
+      // One vendor never gets another's credentials.
+      const own = new RegExp(String.raw`^${login.split("_")[0]}_\w+$`);
+      const credentials = (search.credentials ?? []).filter((name) => own.test(name));
+      const selector = [...install.selector, ...credentials.flatMap((name) => ["--agent-env", name])];
+      return { ...install, selector, direct: { login, credentials } };
+    },
+    driver: (install) => driver(agent, install),
+  };
+}

@@ -1,0 +1,70 @@
+/** The process of dhelix-lib. It runs under tsx, and takes a checkout's path and the loop's settings. */
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { JsonObject } from "@dhelix-e2e/fixtures/json";
+import type { LoopSettings } from "../reference/loop.ts";
+import { report, serveTurns } from "../reference/serve.ts";
+
+interface Message {
+  role: string;
+  content: string;
+}
+
+/** What this file uses of dhelix, under the names that its modules export. */
+interface Dhelix {
+  runAgentLoop(
+    config: JsonObject,
+    messages: Message[],
+  ): Promise<{ messages: Message[]; iterations: number; aborted: boolean }>;
+  OpenAICompatibleClient: new (options: JsonObject) => object;
+  ToolRegistry: new () => { registerAll(tools: unknown[]): void };
+  selectStrategy(model: string): object;
+  createEventEmitter(): { on(name: string, listener: (event: JsonObject) => void): void };
+  buildSystemPrompt(options: JsonObject): string;
+}
+
+const MODULES = [
+  ...["core/agent-loop", "core/system-prompt-builder", "llm/client", "llm/tool-call-strategy"],
+  ...["tools/registry", "utils/events"],
+];
+const TOOLS = {
+  "file-read": "fileReadTool",
+  "file-write": "fileWriteTool",
+  "file-edit": "fileEditTool",
+  "bash-exec": "bashExecTool",
+  "glob-search": "globSearchTool",
+  "grep-search": "grepSearchTool",
+};
+
+const [checkout = "", settings = ""] = process.argv.slice(2);
+const { maxTokens, maxContextTokens, stream }: LoopSettings = JSON.parse(settings);
+const { OPENAI_BASE_URL: baseURL, OPENAI_API_KEY: apiKey, OPENAI_MODEL: model = "" } = process.env;
+const load = (name: string): Promise<JsonObject> => import(pathToFileURL(join(checkout, "src", `${name}.ts`)).href);
+
+const dhelix: Dhelix = Object.assign({}, ...(await Promise.all(MODULES.map(load))));
+const toolRegistry = new dhelix.ToolRegistry();
+toolRegistry.registerAll(
+  await Promise.all(Object.entries(TOOLS).map(async ([file, name]) => (await load(`tools/definitions/${file}`))[name])),
+);
+const events = dhelix.createEventEmitter();
+events.on("tool:start", ({ id, name }) => report({ type: "tool-start", id, name }));
+events.on("tool:complete", ({ id, name, isError }) => report({ type: "tool-complete", id, name, isError }));
+
+const workingDirectory = process.cwd();
+const config = {
+  ...{ model, toolRegistry, events, workingDirectory, maxTokens, maxContextTokens, useStreaming: stream },
+  client: new dhelix.OpenAICompatibleClient({ baseURL, apiKey }),
+  strategy: dhelix.selectStrategy(model),
+  // The gateway holds every agent to the session's own limit.
+  maxIterations: Number.MAX_SAFE_INTEGER,
+  checkPermission: async (): Promise<JsonObject> => ({ allowed: true }),
+};
+
+let history: Message[] = [{ role: "system", content: dhelix.buildSystemPrompt({ toolRegistry, workingDirectory }) }];
+await serveTurns(async (content) => {
+  const { messages, iterations, aborted } = await dhelix.runAgentLoop(config, [...history, { role: "user", content }]);
+  history = [...messages];
+  const last = history.at(-1);
+  return { text: last?.role === "assistant" ? last.content : "", iterations, aborted };
+});
+process.exit();

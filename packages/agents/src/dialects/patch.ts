@@ -1,0 +1,29 @@
+import type { WorkspaceReader } from "@dhelix-e2e/core/agent/tools";
+import type { ScriptAction } from "@dhelix-e2e/fixtures/actions";
+
+type Change = Extract<ScriptAction, { verb: "write" | "edit" }>;
+
+function marked(mark: string, text: string): string[] {
+  const lines = text === "" ? [] : text.replace(/\n$/, "").split("\n");
+  return lines.map((line) => mark + line);
+}
+
+/** A patch replaces whole lines, so an edit takes in the rest of the lines that it touches. */
+function hunk(file: string, old: string, replacement: string): string[] {
+  const start = file.indexOf(old);
+  if (start < 0) return [...marked("-", old), ...marked("+", replacement)];
+  const before = file.slice(0, start).split("\n").at(-1);
+  const rest = file.slice(start + old.length);
+  const endsLine = old.endsWith("\n") && /(^|\n)$/.test(before + replacement);
+  const after = endsLine ? "" : rest.slice(0, rest.indexOf("\n") + 1 || undefined);
+  return [...marked("-", before + old + after), ...marked("+", before + replacement + after)];
+}
+
+/** Words a script's write or edit for `apply_patch`. */
+export function patchFor(change: Change, read: WorkspaceReader): string {
+  const body =
+    change.verb === "write"
+      ? [`*** Add File: ${change.path}`, ...marked("+", change.content)]
+      : [`*** Update File: ${change.path}`, "@@", ...hunk(read(change.path) ?? "", change.old, change.new)];
+  return ["*** Begin Patch", ...body, "*** End Patch", ""].join("\n");
+}

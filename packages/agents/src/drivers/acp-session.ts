@@ -1,0 +1,85 @@
+import { setImmediate as nextLoopTurn } from "node:timers/promises";
+import {
+  client,
+  methods,
+  PROTOCOL_VERSION,
+  type RequestPermissionRequest,
+  type RequestPermissionResponse,
+  type SessionUpdate,
+  type Stream,
+  type ToolCallUpdate,
+} from "@agentclientprotocol/sdk";
+import type { AgentEvent } from "@dhelix-e2e/core/agent/adapter";
+import { asObject } from "@dhelix-e2e/fixtures/json";
+import { type Channel, failedTurn } from "./persistent.ts";
+
+function allow({ options }: RequestPermissionRequest): RequestPermissionResponse {
+  const choice =
+    options.find(({ kind }) => kind === "allow_once") ?? options.find(({ kind }) => kind === "allow_always");
+  return { outcome: choice ? { outcome: "selected", optionId: choice.optionId } : { outcome: "cancelled" } };
+}
+
+function toolStart({ toolCallId: id, kind, title, rawInput, locations }: ToolCallUpdate): AgentEvent {
+  // A title is prose, so the kind is the nearest thing to a name.
+  const name = (kind === "other" ? title : kind) ?? title ?? "other";
+  return {
+    type: "tool_start",
+    id,
+    name,
+    arguments: JSON.stringify({ path: locations?.[0]?.path, ...asObject(rawInput) }),
+  };
+}
+
+function toolEnd({ toolCallId: id, status, content, rawOutput }: ToolCallUpdate): AgentEvent {
+  const texts = (content ?? []).map((part) =>
+    part.type === "content" && part.content.type === "text" ? part.content.text : "",
+  );
+  // OpenCode calls a command completed whatever its exit code.
+  const failed = status === "failed" || Boolean(asObject(asObject(rawOutput).metadata).exit);
+  return { type: "tool_end", id, failed, output: texts.join("") };
+}
+
+/** Agents tell of a tool call in any number of partial updates; this makes one start and one end of them. */
+function updateReader(): (update: SessionUpdate) => AgentEvent[] {
+  const open = new Map<string, { call: ToolCallUpdate; started: boolean }>();
+  return (update) => {
+    if (update.sessionUpdate === "agent_message_chunk") {
+      return update.content.type === "text" ? [{ type: "text", text: update.content.text }] : [];
+    }
+    if (update.sessionUpdate !== "tool_call" && update.sessionUpdate !== "tool_call_update") return [];
+    const known = open.get(update.toolCallId);
+    const call = { ...known?.call, ...update };
+    const ended = call.status === "completed" || call.status === "failed";
+    const started = ended || call.status === "in_progress" || known?.started === true;
+    if (ended) open.delete(call.toolCallId);
+    else open.set(call.toolCallId, { call, started });
+    return [...(started && !known?.started ? [toolStart(call)] : []), ...(ended ? [toolEnd(call)] : [])];
+  };
+}
+
+/** Makes the handshake, and returns the function that plays one turn. */
+export async function openSession(
+  stream: Stream,
+  hear: Channel["hear"],
+  cwd: string,
+): Promise<(prompt: string) => Promise<void>> {
+  const read = updateReader();
+  const { agent } = client({ name: "dhelix-e2e" })
+    .onRequest(methods.client.session.requestPermission, ({ params }) => allow(params))
+    .onNotification(methods.client.session.update, ({ params }) => hear(...read(params.update)))
+    .connect(stream);
+  await agent.request(methods.agent.initialize, { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} });
+  const { sessionId } = await agent.request(methods.agent.session.new, { cwd, mcpServers: [] });
+  return async (text) => {
+    hear({ type: "conversation", id: sessionId });
+    const { stopReason } = await agent.request(methods.agent.session.prompt, {
+      sessionId,
+      prompt: [{ type: "text", text }],
+    });
+    // The SDK may settle a request before it has handled the notifications that came first.
+    await nextLoopTurn();
+    hear(
+      ...(stopReason === "end_turn" ? [{ type: "turn_end" } as const] : failedTurn(`it stopped with ${stopReason}`)),
+    );
+  };
+}

@@ -1,0 +1,70 @@
+import type { AgentEvent } from "@dhelix-e2e/core/agent/adapter";
+import { asObject, asString, type JsonObject } from "@dhelix-e2e/fixtures/json";
+import { type Channel, failedTurn, persistentConversation, type Speaker } from "./persistent.ts";
+import type { OutputProtocol } from "./protocol.ts";
+
+const TOOL_ITEMS = new Set(["commandExecution", "fileChange", "mcpToolCall", "dynamicToolCall", "webSearch"]);
+const METHOD_NOT_FOUND = -32601;
+
+export function readNotification(method: unknown, params: JsonObject): AgentEvent[] {
+  const item = asObject(params.item);
+  const [id, name] = [asString(item.id), asString(item.type)];
+  switch (method) {
+    case "item/started":
+      return TOOL_ITEMS.has(name) ? [{ type: "tool_start", id, name }] : [];
+    case "item/completed": {
+      if (name === "agentMessage") return [{ type: "text", text: asString(item.text) }];
+      const failed = item.status === "failed" || item.status === "declined" || Boolean(item.exitCode);
+      return TOOL_ITEMS.has(name) ? [{ type: "tool_end", id, failed, output: asString(item.aggregatedOutput) }] : [];
+    }
+    case "turn/completed": {
+      const { status, error } = asObject(params.turn);
+      if (status === "completed") return [{ type: "turn_end" }];
+      return failedTurn(asString(asObject(error).message) || `the turn was ${status}`);
+    }
+    default:
+      return [];
+  }
+}
+
+function speaker({ write, hear }: Channel, cwd: string): Speaker {
+  const pending: ((response: JsonObject) => void)[] = [];
+  let threadId: string | undefined;
+
+  async function request(method: string, params: object): Promise<JsonObject> {
+    const { result, error } = await new Promise<JsonObject>((resolve) => {
+      write({ id: pending.push(resolve) - 1, method, params });
+    });
+    if (error) throw new Error(`${method} was refused: ${asString(asObject(error).message)}`);
+    return asObject(result);
+  }
+
+  async function startThread(): Promise<string> {
+    await request("initialize", { clientInfo: { name: "dhelix-e2e", version: "1" } });
+    write({ method: "initialized" });
+    const { thread } = await request("thread/start", { cwd, approvalPolicy: "never", sandbox: "danger-full-access" });
+    return asString(asObject(thread).id);
+  }
+
+  return {
+    async ask(text) {
+      threadId ??= await startThread();
+      hear({ type: "conversation", id: threadId });
+      await request("turn/start", { threadId, input: [{ type: "text", text }] });
+    },
+    receive(message) {
+      const { id, method } = message;
+      const params = asObject(message.params);
+      if (method === undefined) pending[Number(id)]?.(message);
+      else if (id !== undefined) write({ id, error: { code: METHOD_NOT_FOUND, message: "Nobody is here to ask." } });
+      // A subagent's thread has turns of its own.
+      else if ((params.threadId ?? threadId) === threadId) hear(...readNotification(method, params));
+    },
+  };
+}
+
+export const codexAppServer = {
+  id: "codex-app-server",
+  hold: (context, launch) =>
+    persistentConversation(context, launch, (channel) => speaker(channel, context.sandbox.inside.workspace)),
+} satisfies OutputProtocol;

@@ -1,0 +1,44 @@
+import type { AgentEvent } from "@dhelix-e2e/core/agent/adapter";
+import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/fixtures/json";
+import { contentText, jsonLinesProtocol } from "./json-lines.ts";
+import { failedTurn } from "./persistent.ts";
+
+function read(event: JsonObject): AgentEvent[] {
+  const id = asString(event.toolCallId);
+  switch (event.type) {
+    case "session":
+      return [{ type: "conversation", id: asString(event.id) }];
+    case "response":
+      if (event.success === false) return failedTurn(asString(event.error));
+      return event.command === "get_state"
+        ? [{ type: "conversation", id: asString(asObject(event.data).sessionId) }]
+        : [];
+    case "message_end": {
+      const { role, content } = asObject(event.message);
+      const text = role === "assistant" ? contentText(content) : "";
+      return text ? [{ type: "text", text }] : [];
+    }
+    case "tool_execution_start":
+      return [{ type: "tool_start", id, name: asString(event.toolName), arguments: JSON.stringify(event.args) }];
+    case "tool_execution_end":
+      return [
+        { type: "tool_end", id, failed: event.isError === true, output: contentText(asObject(event.result).content) },
+      ];
+    case "agent_end": {
+      const last = asObjects(event.messages).at(-1);
+      const gaveUp = last?.stopReason === "error" && event.willRetry !== true;
+      return gaveUp ? [{ type: "error", message: asString(last.errorMessage) }] : [];
+    }
+    case "agent_settled":
+      return event.aborted === true ? failedTurn("it aborted the turn") : [{ type: "turn_end" }];
+    default:
+      return [];
+  }
+}
+
+/** pi's `--mode rpc`. Its `--mode json` prints the same events. */
+export const piRpc = jsonLinesProtocol(
+  "pi-rpc",
+  (message) => [{ type: "get_state" }, { type: "prompt", message }],
+  read,
+);

@@ -1,0 +1,11 @@
+import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core/agent/adapter";
+import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
+
+/** One way in which agents take prompts and tell what they do. It has at least one of the two members. */
+export interface OutputProtocol {
+  id: string;
+  /** Reads a line from a process that was given its prompt as an argument. */
+  parse?(line: string): AgentEvent[];
+  /** Holds the whole conversation with one process. */
+  hold?(context: AgentContext, launch: Launch): Conversation;
+}

@@ -1,0 +1,38 @@
+import { nonEmptyText, workspacePath } from "../../input/fields.ts";
+import { shellLine } from "../../run/command-line.ts";
+import type { CheckContext } from "../check.ts";
+
+const SOURCE_FILE =
+  /\.([cm]?[jt]sx?|py|go|rs|java|kts?|scala|c|cc|cpp|h|hpp|cs|rb|php|swift|m|dart|vue|svelte|exs?|erl|hs|ml|clj|lua|pl|r|jl|zig|sh|sql)$/i;
+
+export const isSourceFile = (path: string): boolean => SOURCE_FILE.test(path);
+
+/** Where the agent was to clone a repository, and the commit that it was to check out. */
+export const cloneFields = { clone: workspacePath, revision: nonEmptyText };
+
+export interface Clone {
+  /** Undefined when the folder is no repository. */
+  head: string | undefined;
+  /** The files of the wanted revision, so that none which the agent added counts. */
+  files: string[];
+}
+
+/** A clone's settings can run programs, so git reads it only in a sandbox. */
+export function inspectClone(
+  { clone, revision }: { clone: string; revision: string },
+  context: CheckContext,
+): Promise<Clone> {
+  return context.shared(`clone ${clone} ${revision}`, () =>
+    context.withScratch(async ({ shell }) => {
+      const git = async (...args: string[]): Promise<string | undefined> => {
+        const { code, stdout } = await shell(
+          shellLine(["git", "--no-replace-objects", `--git-dir=${clone}/.git`, ...args]),
+        );
+        return code === 0 ? stdout : undefined;
+      };
+      const head = await git("rev-parse", "--verify", "HEAD");
+      const tree = await git("ls-tree", "-rz", "--name-only", "--full-tree", revision);
+      return { head: head?.trim(), files: tree?.split("\0").filter(Boolean) ?? [] };
+    }),
+  );
+}

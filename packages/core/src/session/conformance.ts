@@ -1,0 +1,38 @@
+/** What probes and tasks demand beyond their suite's own checks. */
+import type { Conversation } from "../agent/adapter.ts";
+import { listEvents } from "../checks/protocol/listing.ts";
+import type { Suite } from "../suite/suite.ts";
+import type { ExchangeRecord } from "./events.ts";
+import type { Evidence } from "./evidence.ts";
+import { SessionStop, type StopSwitch } from "./stop.ts";
+
+export const testsConformance = ({ kind }: Suite): boolean => kind === "probe" || kind === "task";
+
+/** A retry that succeeds would hide the very fault that a probe or task looks for. */
+export function generationErrorStop(
+  suite: Suite,
+  { turn, index, error, origin, side }: ExchangeRecord,
+): SessionStop | undefined {
+  if (!testsConformance(suite) || error === undefined || side || origin === "fault") return undefined;
+  const message = `Exchange ${index} of turn ${turn} got an error from the model's service, and a ${suite.kind} is not retried: ${error}`;
+  return new SessionStop("errored", message, { cause: "upstream" });
+}
+
+/** After the last turn, the agent must exit normally. */
+export async function concludeConformance(
+  suite: Suite,
+  conversation: Conversation,
+  { stopSwitch, evidence }: { stopSwitch: StopSwitch; evidence: Evidence },
+): Promise<void> {
+  if (!testsConformance(suite)) return;
+  const problem = !stopSwitch.reason && (await Promise.race([conversation.close?.(), stopSwitch.thrown]));
+  if (problem) stopSwitch.stop(new SessionStop("failed", `After its last turn, ${problem}`));
+  // A probe that errors is not graded, so no failed check will list its events.
+  if (suite.kind === "probe" && stopSwitch.reason?.verdict === "errored") {
+    evidence.emit({
+      type: "notice",
+      level: "info",
+      message: `The agent's events:\n${listEvents(evidence.summary.turns)}`,
+    });
+  }
+}

@@ -1,0 +1,16 @@
+import type { SessionSpec } from "../run/manifest.ts";
+import { SessionStop } from "./stop.ts";
+import type { Supply } from "./supply.ts";
+
+/** An agent that bypasses the gateway asks it for nothing, so no fault can be put in its way. */
+export function directSupply({ agent, suite }: SessionSpec): Supply {
+  return {
+    beginTurn() {
+      if (!suite.turns.some((turn) => turn.faults?.length)) return;
+      throw new SessionStop("unverified", `${suite.id} injects faults at the gateway, which ${agent.id} bypasses.`);
+    },
+    answer() {
+      throw new Error(`${agent.id} was not expected to use the gateway.`);
+    },
+  };
+}

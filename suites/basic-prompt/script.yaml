@@ -1,0 +1,4 @@
+formatVersion: 1
+turns:
+  - steps:
+      - say: Hello.

@@ -1,0 +1,5 @@
+formatVersion: 1
+turns:
+  - steps:
+      - run: echo probe
+      - say: It printed probe.
