@@ -2,6 +2,7 @@ import { MODES } from "@dhelix-e2e/core/run/mode";
 import type { RunRequest } from "@dhelix-e2e/core/run/request";
 import type { Budget, Price } from "@dhelix-e2e/core/run/spend";
 import { NETWORK_MODES, SANDBOX_MODES } from "@dhelix-e2e/core/sandbox/sandbox";
+import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
 import { type Command, Option } from "commander";
 import { dollars, duration, list, positiveInteger, prices, repeated, turnNumber } from "./option-values.ts";
 
@@ -52,6 +53,7 @@ export function withSelection(command: Command): Command {
     .option("--volatile <regex>", "in replay, text that may change; repeat for each rule", repeated)
     .option("--flaky-tool <name[:text]>", "in replay, a tool whose outcome may flip; repeatable", repeated)
     .option("--base-url <url>", "an API root or a complete endpoint (default: OPENAI_BASE_URL)")
+    .addOption(new Option("--upstream-type <type>", "default: from the URL, else the agent's own").choices(WIRE_IDS))
     .option("--api-key-env <name>", "the variable that holds the key (default: OPENAI_API_KEY)")
     .option("--api-key-header <name>", "send the key in this header")
 
