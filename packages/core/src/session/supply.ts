@@ -57,7 +57,9 @@ function scriptSupply({ spec, driver, readFile, places }: SupplyContext): Supply
 export function liveSupply(context: SupplyContext): Supply {
   const { upstream, plan } = context.spec;
   const source = upstream
-    ? liveSource(liveEndpoint(upstream, plan.model, context.secrets), context.evidence.redactor)
+    ? liveSource(liveEndpoint(upstream, plan.model, context.secrets), context.evidence.redactor, (notice) =>
+        context.evidence.emit({ type: "notice", ...notice }),
+      )
     : scriptSupply(context);
   return withFaults(source, context);
 }
