@@ -6,10 +6,18 @@ import { listCommand } from "./commands/list.ts";
 import { reportCommand } from "./commands/report.ts";
 import { runCommand } from "./commands/run.ts";
 import { validateCommand } from "./commands/validate.ts";
+import { warmCommand } from "./commands/warm.ts";
 import { examples } from "./help.ts";
 
 /** A command file only declares; it imports its action when that runs, so that `--help` stays quick. */
-const COMMANDS: readonly (() => Command)[] = [runCommand, reportCommand, validateCommand, listCommand, doctorCommand];
+const COMMANDS: readonly (() => Command)[] = [
+  runCommand,
+  reportCommand,
+  validateCommand,
+  listCommand,
+  doctorCommand,
+  warmCommand,
+];
 
 function throwInsteadOfExiting(command: Command): Command {
   command.commands.forEach(throwInsteadOfExiting);

@@ -1,7 +1,7 @@
 import { delimiter, posix } from "node:path";
 import { STEADY_ENVIRONMENT } from "./environment.ts";
 import { FIXED_FOLDERS, mountArguments, pathInside } from "./mounts.ts";
-import { NetworkExits, PROXY_ENVIRONMENT, PROXY_URL } from "./network.ts";
+import { NetworkExits, PROXY_URL, proxyEnvironment } from "./network.ts";
 import { ProcessSet } from "./process-set.ts";
 import type { Sandbox, SandboxOptions } from "./sandbox.ts";
 
@@ -30,7 +30,11 @@ export async function bubblewrapSandbox(bwrap: string, options: SandboxOptions):
 
   const { workspace, home, tmp } = FIXED_FOLDERS;
   const walls = [...ISOLATION, ...(exits?.arguments ?? []), ...mounts];
-  const base = { ...STEADY_ENVIRONMENT, ...toolchainsInside(options.environment), ...(hasProxy && PROXY_ENVIRONMENT) };
+  const base = {
+    ...STEADY_ENVIRONMENT,
+    ...toolchainsInside(options.environment),
+    ...(hasProxy && proxyEnvironment(PROXY_URL)),
+  };
   return {
     kind: "bubblewrap",
     host: folders,

@@ -10,14 +10,10 @@ const RELAY_INSIDE = "/run/dhelix-e2e/relay.mjs";
 
 export const PROXY_URL = `http://127.0.0.1:${PROXY_PORT}`;
 
-export const PROXY_ENVIRONMENT: Record<string, string> = Object.fromEntries(
-  Object.entries({ http_proxy: PROXY_URL, https_proxy: PROXY_URL, no_proxy: "localhost,127.0.0.1,::1" }).flatMap(
-    ([name, value]) => [
-      [name, value],
-      [name.toUpperCase(), value],
-    ],
-  ),
-);
+export function proxyEnvironment(url: string): Record<string, string> {
+  const settings = Object.entries({ http_proxy: url, https_proxy: url, no_proxy: "localhost,127.0.0.1,::1" });
+  return Object.fromEntries([...settings, ...settings.map(([name, value]) => [name.toUpperCase(), value])]);
+}
 
 /** The ways out of a sandbox's own network namespace: unix sockets, which a relay inside serves as ports. */
 export class NetworkExits {

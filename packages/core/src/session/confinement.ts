@@ -6,6 +6,7 @@ import type { Suite } from "../suite/suite.ts";
 /** How one session's agent and checks are kept apart from the machine and from other sessions. */
 export interface Confinement {
   kind: SandboxKind;
+  network: NetworkMode;
   warning?: string;
   /** The suite wants ports of its own and cannot have them, so it must not run beside another like it. */
   needsHostLock: boolean;
@@ -22,6 +23,7 @@ export async function confine(suite: Suite, settings: ConfinementSettings): Prom
   const { kind, warning, network } = choice;
   return {
     kind,
+    network,
     warning,
     needsHostLock: wanted === "isolated" && network === "host",
     create: (folders, readable = []) => choice.create({ folders, environment, hidden, readable, network }),

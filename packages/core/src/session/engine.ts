@@ -11,6 +11,7 @@ import { takeHostLock } from "../sandbox/host-lock.ts";
 import type { Folders } from "../sandbox/sandbox.ts";
 import { withInstructionFile } from "../stack/instruction-file.ts";
 import { admitToolchains } from "../stack/toolchains.ts";
+import { equip } from "../toolchains/equip.ts";
 import { createFolders, initWorkspace } from "../workspace/create.ts";
 import { FolderView } from "../workspace/files.ts";
 import { removeTree } from "../workspace/remove.ts";
@@ -121,18 +122,17 @@ async function conduct(session: Session): Promise<void> {
   if (confinement.warning) evidence.emit({ type: "notice", level: "warning", message: confinement.warning });
   admitToolchains(suite, settings, evidence);
 
-  const sayWaiting = (): void => {
-    evidence.emit({
-      type: "notice",
-      level: "info",
-      message: "Waiting for another stack session to free this host's ports.",
-    });
+  const notify = (level: "info" | "warning", message: string): void => {
+    evidence.emit({ type: "notice", level, message });
   };
+  const preferOffline = spec.plan.mode !== "live";
+  const equipped = await equip(confinement, suite, { path: settings.environment.PATH, preferOffline, signal, notify });
+  const sayWaiting = (): void => notify("info", "Waiting for another stack session to free this host's ports.");
   const folders = createFolders(dir);
   let releaseHost: (() => void) | undefined;
   try {
     if (confinement.needsHostLock) releaseHost = await takeHostLock(signal, sayWaiting);
-    await playAndGrade(session, confinement, folders);
+    await playAndGrade(session, equipped, folders);
   } finally {
     releaseHost?.();
     await Promise.all([folders.home, folders.tmp].map(removeTree));

@@ -15,6 +15,7 @@ import { Grader } from "../session/grader.ts";
 import { emptySummary } from "../session/summary.ts";
 import { resolveLimits } from "../suite/limits.ts";
 import type { Suite } from "../suite/suite.ts";
+import { equip } from "../toolchains/equip.ts";
 import { FolderView } from "../workspace/files.ts";
 import { isWithin } from "../workspace/paths.ts";
 import { removeTree } from "../workspace/remove.ts";
@@ -92,8 +93,14 @@ export async function validateProject(dir: string, given: Suite, options: Valida
   }
   const hidden = [stateHome(env), ...suite.sources];
   const { sandbox = "auto", network } = options;
-  const confinement = await confine(suite, { sandbox, network, environment, hidden });
-  if (confinement.warning) notify(confinement.warning);
+  const plain = await confine(suite, { sandbox, network, environment, hidden });
+  if (plain.warning) notify(plain.warning);
+  const confinement = await equip(plain, suite, {
+    path: environment.PATH,
+    preferOffline: false,
+    signal,
+    notify: (_level, message) => notify(message),
+  });
 
   const checks: CheckResult[] = [];
   const record = (result: CheckResult): void => {

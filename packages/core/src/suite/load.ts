@@ -24,6 +24,7 @@ export function loadSuiteFile(path: string): Suite {
     sources: [resolve(path), ...(scripted?.sources ?? [])],
     requires: file.requires,
     components: file.components,
+    warm: file.warm,
     agents: file.agents,
     model: file.model,
     replay: file.replay,

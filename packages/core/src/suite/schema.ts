@@ -4,6 +4,7 @@ import { duration, formatVersion, identifier, nonEmptyText } from "../input/fiel
 import { NETWORK_MODES } from "../sandbox/sandbox.ts";
 import { componentsSchema } from "../stack/components.ts";
 import { PHASES, structureProblems } from "../stack/rules.ts";
+import { recipeProblems, recipesSchema } from "../toolchains/recipe.ts";
 import { faultsField, replayField } from "./replay-fields.ts";
 import { SUITE_KINDS } from "./suite.ts";
 
@@ -26,6 +27,7 @@ const suiteFields = z.strictObject({
   description: z.string().default(""),
   requires: z.array(nonEmptyText).default([]),
   components: componentsSchema,
+  warm: recipesSchema,
   agents: z.array(identifier).min(1).optional(),
   model: nonEmptyText.optional(),
   network: z.enum(NETWORK_MODES).optional(),
@@ -45,5 +47,7 @@ const suiteFields = z.strictObject({
 });
 
 export const suiteFileSchema = suiteFields.superRefine((suite, issues) => {
-  for (const problem of structureProblems(suite)) issues.addIssue({ code: "custom", ...problem });
+  for (const problem of [...structureProblems(suite), ...recipeProblems(suite)]) {
+    issues.addIssue({ code: "custom", ...problem });
+  }
 });

@@ -3,6 +3,7 @@ import type { CheckSpec } from "../checks/check.ts";
 import type { NetworkMode } from "../sandbox/sandbox.ts";
 import type { Component } from "../stack/components.ts";
 import type { Phase } from "../stack/rules.ts";
+import type { Recipes } from "../toolchains/recipe.ts";
 import type { Limits } from "./limits.ts";
 import type { FaultSpec, ReplayRules } from "./replay-fields.ts";
 
@@ -40,6 +41,8 @@ export interface Suite {
   model?: string;
   /** Defaults to `isolated` for a stack and `host` otherwise. */
   network?: NetworkMode;
+  /** How the harness fills each shared package cache. */
+  warm?: Recipes;
   limits: Partial<Limits>;
   startingFiles: FrozenFiles;
   turns: Turn[];

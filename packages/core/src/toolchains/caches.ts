@@ -1,0 +1,105 @@
+/** The shared caches. Each is made whole in a folder of its own, then renamed into place and never changed. */
+import { createHash } from "node:crypto";
+import { existsSync, realpathSync } from "node:fs";
+import { mkdir, mkdtemp, readdir, rename, stat } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { lastLines, runCommand } from "../sandbox/command.ts";
+import { findProgram } from "../sandbox/environment.ts";
+import type { Folders, Sandbox } from "../sandbox/sandbox.ts";
+import { layDown } from "../suite/frozen-files.ts";
+import type { FrozenFiles, Suite } from "../suite/suite.ts";
+import { createFolders } from "../workspace/create.ts";
+import { removeTree } from "../workspace/remove.ts";
+import { harvest } from "./layers.ts";
+import { CACHE_KINDS, type CacheKind } from "./recipe.ts";
+import { solutionOf } from "./solution.ts";
+
+const LAYOUT_VERSION = "v1";
+const WARM_TIMEOUT_MS = 20 * 60_000;
+const STAGING = "warming-";
+const MANIFEST = /(^|\/)(pom\.xml|package(-lock)?\.json|pubspec\.(yaml|lock))$|\.gradle(\.kts)?$|\.versions\.toml$/;
+
+export interface Cache {
+  kind: CacheKind;
+  /** Exists once the cache is warm. */
+  folder: string;
+  run: string;
+  dir: string;
+  files: FrozenFiles;
+  /** Programs that warming needs and this machine lacks. */
+  missing: string[];
+}
+
+export function cacheHome(env: NodeJS.ProcessEnv): string {
+  if (env.DHELIX_E2E_CACHE) return resolve(env.DHELIX_E2E_CACHE);
+  return join(env.XDG_CACHE_HOME || join(env.HOME || homedir(), ".cache"), "dhelix-e2e");
+}
+
+interface Machine {
+  home: string;
+  path: string | undefined;
+  /** Gradle, npm and pub file their downloads by address. */
+  addresses: Partial<Record<CacheKind, string>>;
+}
+
+/** A cache is named after all that decides its content, so a changed dependency or tool gets a new one. */
+export function cachesOf(suite: Suite, { home, path, addresses }: Machine): Cache[] {
+  return CACHE_KINDS.flatMap((kind) => {
+    const recipe = suite.warm?.[kind];
+    if (recipe === undefined) return [];
+    const { dir, requires } = suite.components?.[recipe.component ?? ""] ?? { dir: ".", requires: suite.requires };
+    const files = solutionOf(suite);
+    const programs = requires.map((name) => findProgram(name, path));
+    const inputs = [
+      [recipe.run, dir, addresses[kind]],
+      programs.map((program) => program && realpathSync(program)),
+      Object.entries(files).filter(([name]) => MANIFEST.test(name)),
+    ];
+    const key = createHash("sha256").update(JSON.stringify(inputs)).digest("hex").slice(0, 16);
+    const missing = requires.filter((_, at) => programs[at] === undefined);
+    return [{ kind, folder: join(home, LAYOUT_VERSION, `${kind}-${key}`), run: recipe.run, dir, files, missing }];
+  });
+}
+
+async function removeAbandoned(parent: string): Promise<void> {
+  for (const name of (await readdir(parent)).filter((entry) => entry.startsWith(STAGING))) {
+    const stats = await stat(join(parent, name)).catch(() => undefined);
+    if (stats && Date.now() - stats.mtimeMs > 3 * WARM_TIMEOUT_MS) await removeTree(join(parent, name));
+  }
+}
+
+/** Runs the recipe in an empty HOME and publishes what it downloaded. Throws, publishing nothing, if it fails. */
+export async function warm(
+  { kind, folder, run, dir, files }: Cache,
+  createSandbox: (folders: Folders) => Promise<Sandbox>,
+  signal: AbortSignal,
+): Promise<void> {
+  const parent = resolve(folder, "..");
+  await mkdir(parent, { recursive: true });
+  await removeAbandoned(parent);
+  const staging = await mkdtemp(join(parent, STAGING));
+  let sandbox: Sandbox | undefined;
+  const close = async (): Promise<void> => sandbox?.close();
+  signal.addEventListener("abort", close);
+  try {
+    const folders = createFolders(staging);
+    layDown(files, folders.workspace);
+    sandbox = await createSandbox(folders);
+    signal.throwIfAborted();
+    const result = await runCommand(sandbox, { command: ["/bin/sh", "-c", run], cwd: dir }, WARM_TIMEOUT_MS);
+    await close();
+    signal.throwIfAborted();
+    if (result.code !== 0) throw new Error(`\`${run.trim()}\` ${result.description}:\n${lastLines(result.output)}`);
+    const made = join(staging, "cache");
+    if ((await harvest(kind, folders.home, made)) === 0) throw new Error(`\`${run.trim()}\` downloaded nothing.`);
+    await rename(made, folder).catch((error: unknown) => {
+      const anotherProcessWon = existsSync(folder);
+      if (!anotherProcessWon) throw error;
+    });
+  } finally {
+    signal.removeEventListener("abort", close);
+    await close();
+    await removeTree(staging);
+  }
+}

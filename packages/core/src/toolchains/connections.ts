@@ -1,0 +1,52 @@
+import { once } from "node:events";
+import type { AddressInfo } from "node:net";
+import { messageOf } from "@dhelix-e2e/fixtures/errors";
+import { createEgressProxy } from "../sandbox/egress.ts";
+import type { Connections } from "./home-settings.ts";
+import { publicTrustStore } from "./trust-store.ts";
+import { readUserSettings } from "./user-settings.ts";
+
+let sharedProxy: Promise<string> | undefined;
+
+/** For sessions on the host's network: a proxy that leads to the user's own, whose credentials it keeps. */
+export function proxyToUsers(env: NodeJS.ProcessEnv): Promise<string> | undefined {
+  if (!(env.https_proxy || env.HTTPS_PROXY || env.http_proxy || env.HTTP_PROXY)) return undefined;
+  sharedProxy ??= createEgressProxy().then(async (server) => {
+    await once(server.unref().listen(0, "127.0.0.1"), "listening");
+    return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  });
+  return sharedProxy;
+}
+
+interface Options {
+  env: NodeJS.ProcessEnv;
+  path: string | undefined;
+  cacheHome: string;
+  warn(message: string): void;
+}
+
+/** The user's mirrors and certificates, in a form that holds no secret. */
+export async function publicConnections(options: Options): Promise<Omit<Connections, "preferOffline">> {
+  const { env, path, cacheHome, warn } = options;
+  const { mirrors, npmCertificates, javaTrustStore } = await readUserSettings(env, warn);
+  const relayed = mirrors.map(async (mirror) => {
+    const { authorization, ...open } = mirror;
+    if (authorization === undefined) return open;
+    return { ...open, url: await (await import("./mirror-relay.ts")).relayFor(mirror, cacheHome) };
+  });
+  const withoutStore = (error: unknown): undefined =>
+    void warn(`Your Java trust store is not passed on: ${messageOf(error)}`);
+  return {
+    mirrors: await Promise.all(relayed),
+    npmCertificates,
+    javaTrustStore: javaTrustStore && (await publicTrustStore(javaTrustStore, path).catch(withoutStore)),
+  };
+}
+
+/** The ports of the mirrors that listen on this host's loopback, which a network namespace cannot see. */
+export function loopbackPorts({ mirrors }: Pick<Connections, "mirrors">): number[] {
+  return mirrors
+    .map(({ url }) => new URL(url))
+    .filter(({ hostname }) => hostname === "localhost" || hostname === "127.0.0.1")
+    .map(({ port, protocol }) => Number(port || (protocol === "https:" ? 443 : 80)));
+}

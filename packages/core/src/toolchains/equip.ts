@@ -1,0 +1,111 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
+import { messageOf } from "@dhelix-e2e/fixtures/errors";
+import { proxyEnvironment } from "../sandbox/network.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { Confinement } from "../session/confinement.ts";
+import type { Suite } from "../suite/suite.ts";
+import { type Cache, cacheHome, cachesOf, warm } from "./caches.ts";
+import { loopbackPorts, proxyToUsers, publicConnections } from "./connections.ts";
+import { addressesOf, type Connections, homeSettings } from "./home-settings.ts";
+import { layOver } from "./layers.ts";
+
+const POLL_MS = 200;
+
+export interface EquipOptions {
+  /** The sessions' PATH. */
+  path: string | undefined;
+  /** Whether to take what the cache knows of a package without asking for anything newer. */
+  preferOffline: boolean;
+  signal: AbortSignal;
+  notify(level: "info" | "warning", message: string): void;
+}
+
+export interface CacheState {
+  cache: Cache;
+  /** `skipped` when its toolchain is missing. */
+  state: "warm" | "cold" | "skipped";
+}
+
+/** The caches that this process is warming now. */
+const warming = new Set<string>();
+
+async function configure(sandbox: Sandbox, connections: Connections, caches: readonly Cache[]): Promise<Sandbox> {
+  const { files, env } = homeSettings(sandbox.inside.home, connections);
+  for (const [path, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(sandbox.host.home, path)), { recursive: true });
+    writeFileSync(join(sandbox.host.home, path), content);
+  }
+  for (const { kind, folder } of caches) Object.assign(env, await layOver(kind, folder, sandbox));
+  if (connections.proxyUrl) Object.assign(env, proxyEnvironment(connections.proxyUrl));
+  return { ...sandbox, spawn: (launch) => sandbox.spawn({ ...launch, env: { ...env, ...launch.env } }) };
+}
+
+function creatorOf(plain: Confinement, connections: Connections, caches: readonly Cache[]): Confinement["create"] {
+  return async (folders, readable = []) => {
+    const sandbox = await plain.create(folders, [...readable, ...caches.map(({ folder }) => folder)]);
+    try {
+      if (plain.network === "isolated") for (const port of loopbackPorts(connections)) await sandbox.allowPort(port);
+      const proxyUrl = plain.network === "host" ? await proxyToUsers(process.env) : sandbox.proxyUrl;
+      return await configure(sandbox, { ...connections, proxyUrl }, caches);
+    } catch (error) {
+      await sandbox.close();
+      throw error;
+    }
+  };
+}
+
+async function ensureWarm(
+  cache: Cache,
+  plain: Confinement,
+  connections: Connections,
+  { signal, notify }: EquipOptions,
+): Promise<CacheState["state"]> {
+  const { kind, folder, missing } = cache;
+  if (missing.length > 0) return "skipped";
+  while (warming.has(folder)) await delay(POLL_MS, undefined, { signal });
+  if (existsSync(folder)) return "warm";
+  if (plain.network === "none") {
+    notify("warning", `The ${kind} cache is cold, and there is no network. Run "dhelix-e2e warm" first.`);
+    return "cold";
+  }
+  warming.add(folder);
+  try {
+    notify("info", `Warming the ${kind} cache; later sessions will share it.`);
+    await warm(cache, creatorOf(plain, connections, []), signal);
+    return "warm";
+  } catch (error) {
+    signal.throwIfAborted();
+    notify("warning", `The ${kind} cache could not be warmed: ${messageOf(error)}`);
+    return "cold";
+  } finally {
+    warming.delete(folder);
+  }
+}
+
+/**
+ * Warms the suite's caches, and returns a confinement whose every HOME has the user's mirrors and a private layer
+ * over those caches. A cache that cannot be warmed is left out, and each session downloads for itself.
+ */
+export async function equip(
+  plain: Confinement,
+  suite: Suite,
+  options: EquipOptions,
+): Promise<Confinement & { caches: CacheState[] }> {
+  const isProject = suite.kind === "stack" || suite.kind === "task" || suite.warm !== undefined;
+  if (!isProject) return { ...plain, caches: [] };
+  const { path, preferOffline, notify } = options;
+  const home = cacheHome(process.env);
+  const warn = (message: string): void => notify("warning", message);
+  const connections = {
+    ...(await publicConnections({ env: process.env, path, cacheHome: home, warn })),
+    preferOffline,
+  };
+  const caches: CacheState[] = [];
+  for (const cache of cachesOf(suite, { home, path, addresses: addressesOf(connections) })) {
+    caches.push({ cache, state: await ensureWarm(cache, plain, connections, options) });
+  }
+  const ready = caches.filter(({ state }) => state === "warm").map(({ cache }) => cache);
+  return { ...plain, caches, create: creatorOf(plain, connections, ready) };
+}

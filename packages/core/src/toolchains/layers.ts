@@ -1,0 +1,78 @@
+/** A tool's cache has two layers: a shared one that is only read, and a private one in each HOME. */
+import { constants } from "node:fs";
+import { copyFile, mkdir, readdir, rename, symlink } from "node:fs/promises";
+import { dirname, join, relative } from "node:path";
+import pLimit from "p-limit";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { CacheKind } from "./recipe.ts";
+
+const PARALLEL_FILES = 16;
+
+/** Paths are relative to the cache. */
+interface Layout {
+  /** Where the tool keeps its cache, below HOME. */
+  folder: string;
+  /** Not worth sharing. */
+  dropped: RegExp;
+  /** Never changed once downloaded, so a link will do. The rest is copied. */
+  immutable?: RegExp;
+  /** Read where it lies, by a tool that knows of a read-only cache. */
+  inPlace?: { folder: string; variable: string };
+}
+
+const LAYOUTS: Record<CacheKind, Layout> = {
+  // Without its note of origin, Maven accepts a file whichever mirror is in use.
+  maven: {
+    folder: ".m2/repository",
+    dropped: /(_remote\.repositories|\.lastUpdated|\.sha1|maven-metadata-local\.xml)$|-SNAPSHOT\//,
+    immutable: /\.(jar|pom|zip|gz)$/,
+  },
+  // What is copied is Gradle's own preparation of plugins, which is half the work of a first build.
+  gradle: {
+    folder: ".gradle/caches",
+    dropped: /^modules-2\/(.*\.lock|gc\.properties)$|^(journal|build-cache)-|\/(fileHashes|fileContent|javaCompile)\//,
+    inPlace: { folder: "modules-2", variable: "GRADLE_RO_DEP_CACHE" },
+  },
+  npm: { folder: ".npm/_cacache", dropped: /^tmp\//, immutable: /^content-v2\// },
+  pub: { folder: ".pub-cache", dropped: /^(?!hosted)/, immutable: /^hosted\/[^/]+\/(?!\.cache\/)/ },
+};
+
+async function filesBelow(root: string, folder: string = root, skipped?: string): Promise<string[]> {
+  const entries = await readdir(folder, { withFileTypes: true });
+  const found = entries.map(async (entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return entry.name === skipped ? [] : filesBelow(root, path);
+    return entry.isFile() ? [relative(root, path)] : [];
+  });
+  return (await Promise.all(found)).flat();
+}
+
+async function placeAll(paths: string[], to: string, place: (path: string) => Promise<void>): Promise<void> {
+  const limit = pLimit(PARALLEL_FILES);
+  await limit.map(new Set(paths.map(dirname)), (folder) => mkdir(join(to, folder), { recursive: true }));
+  await limit.map(paths, place);
+}
+
+/** Moves what a tool has downloaded out of a HOME, and returns the number of files. */
+export async function harvest(kind: CacheKind, home: string, to: string): Promise<number> {
+  const { folder, dropped } = LAYOUTS[kind];
+  const from = join(home, folder);
+  await mkdir(from, { recursive: true });
+  const kept = (await filesBelow(from)).filter((path) => !dropped.test(path));
+  await placeAll(kept, to, (path) => rename(join(from, path), join(to, path)));
+  return kept.length;
+}
+
+/** Builds a private layer over `shared` in a sandbox's HOME, and returns the variables that the tool needs. */
+export async function layOver(kind: CacheKind, shared: string, sandbox: Sandbox): Promise<Record<string, string>> {
+  const { folder, immutable, inPlace } = LAYOUTS[kind];
+  const to = join(sandbox.host.home, folder);
+  // With no sandbox, nothing would stop a write through a link.
+  const isLinked = (path: string): boolean => sandbox.kind !== "none" && immutable?.test(path) === true;
+  await placeAll(await filesBelow(shared, shared, inPlace?.folder), to, (path) =>
+    isLinked(path)
+      ? symlink(sandbox.pathInside(join(shared, path)), join(to, path))
+      : copyFile(join(shared, path), join(to, path), constants.COPYFILE_FICLONE),
+  );
+  return inPlace ? { [inPlace.variable]: sandbox.pathInside(shared) } : {};
+}
