@@ -1,0 +1,5 @@
+import 'package:flutter/material.dart';
+
+import 'notes_shell.dart';
+
+void main() => runApp(const MaterialApp(home: NotesShell()));

@@ -1,0 +1,3 @@
+package com.example.todo;
+
+public record Todo(long id, String title, boolean done) {}

@@ -1,0 +1,3 @@
+package com.example.habits;
+
+public record Habit(long id, String name) {}
