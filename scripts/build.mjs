@@ -1,5 +1,5 @@
 // Bundles everything into dist, so that the installed package has no runtime dependencies.
-import { rmSync } from "node:fs";
+import { copyFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
@@ -35,4 +35,6 @@ rmSync(new URL("../dist", import.meta.url), { recursive: true, force: true });
 await Promise.all([
   build({ ...common, entryPoints: programs, outdir: "dist", splitting: true, chunkNames: "chunks/[name]-[hash]" }),
   build({ ...common, entryPoints: agents, outdir: "dist/agents", outExtension: { ".js": ".mjs" } }),
+  build({ ...common, entryPoints: { nock: "packages/core/src/nock/main.ts" }, outdir: "dist" }),
 ]);
+copyFileSync(`${root}packages/core/src/nock/api.d.ts`, `${root}dist/nock.d.ts`);

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { shipped } from "@dhelix-e2e/core/locations";
 import { Command } from "commander";
+import { cassetteCommand } from "./commands/cassette.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { listCommand } from "./commands/list.ts";
 import { reportCommand } from "./commands/report.ts";
@@ -15,6 +16,7 @@ const COMMANDS: readonly (() => Command)[] = [
   reportCommand,
   validateCommand,
   listCommand,
+  cassetteCommand,
   doctorCommand,
   warmCommand,
 ];

@@ -123,13 +123,16 @@ export function fileRecording(
   path: string,
   text: string,
   outcome: Outcome,
-  { runId, force = false }: { runId: string; force?: boolean },
+  { runId, force = false, cassettes }: { runId: string; force?: boolean; cassettes?: string },
 ): { saved: boolean; message: string } {
   const unfit = whyUnfit(outcome);
   if (unfit !== undefined) return { saved: false, message: `${path} was not written, because ${unfit}.` };
   const verdict = outcome.end?.verdict;
   if ((verdict === "failed" || verdict === "errored") && !force && existsSync(path)) {
-    const fix = `To replace it: dhelix-e2e cassette save ${runId} --force`;
+    const fix =
+      cassettes === undefined
+        ? `To replace it: dhelix-e2e cassette save ${runId} --force`
+        : "Add --force to replace it.";
     return { saved: false, message: `${path} is unchanged, because the session ${verdict}. ${fix}` };
   }
   writeAtomically(path, text, { durable: true });

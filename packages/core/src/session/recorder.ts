@@ -51,7 +51,7 @@ export class Recorder {
     const { summary, redactor } = evidence;
     const text = serializeCassette({
       origin: redactor.value(originOf(spec, summary)),
-      suite: { id: spec.suite.id, prompts: summary.turns.map((turn) => turn.prompt) },
+      suite: { id: spec.suite.id, prompts: summary.turns.map((turn) => turn.prompt), turns: spec.suite.turns.length },
       places: this.places,
       exchanges: unpackExchanges(this.stored),
       ...this.ending(spec, summary, stop),
