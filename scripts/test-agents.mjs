@@ -9,7 +9,9 @@ import { fileURLToPath } from "node:url";
 const root = fileURLToPath(new URL("..", import.meta.url));
 const pinned = JSON.parse(readFileSync(join(root, "test/slow/agents/pinned.json"), "utf8"));
 const { DHELIX_E2E_AGENTS_DIR, XDG_CACHE_HOME, PATH } = process.env;
-const cache = resolve(DHELIX_E2E_AGENTS_DIR || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "dhelix-e2e", "agents"));
+const cache = resolve(
+  DHELIX_E2E_AGENTS_DIR || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "dhelix-e2e", "agents"),
+);
 
 function fail(message) {
   console.error(message);

@@ -23,7 +23,13 @@ const everyVerb = scriptedSuite([
 
 describe.each(AGENTS)("$id", SLOW, (agent) => {
   test("passes its probes, and leaves its version and both logs", async () => {
-    const { report, session } = await runAgent(createProject(), agent, ["--probe", "basic-prompt,tool-use", "--mode", "scripted", ...(agent.id === "claude" ? ["--probe", "slash-cost"] : [])]);
+    const { report, session } = await runAgent(createProject(), agent, [
+      "--probe",
+      "basic-prompt,tool-use",
+      "--mode",
+      "scripted",
+      ...(agent.id === "claude" ? ["--probe", "slash-cost"] : []),
+    ]);
     expect(outcomes(report)).toEqual(["basic-prompt", "tool-use", ...(agent.id === "claude" ? ["slash-cost"] : [])]);
     expect(session.agentVersion).toBe(agent.version);
     const logs = readdirSync(session.dir).filter((name) => name.endsWith(`-${agent.id}.jsonl`));
@@ -47,7 +53,13 @@ describe.each(AGENTS)("$id", SLOW, (agent) => {
 
   test("plays every verb of a script, and its tools' outcomes are known", async () => {
     const project = createProject(everyVerb);
-    const { report, session } = await runAgent(project, agent, ["--suite", "suite.yaml", "--mode", "scripted", "--record"]);
+    const { report, session } = await runAgent(project, agent, [
+      "--suite",
+      "suite.yaml",
+      "--mode",
+      "scripted",
+      "--record",
+    ]);
     expect(outcomes(report)).toEqual(["sample"]);
     const events = eventsOf(session);
     const uses = events
@@ -72,7 +84,12 @@ describe.each(AGENTS)("$id", SLOW, (agent) => {
       response.writeHead(500).end('{"error":{"message":"overloaded"}}');
       return undefined;
     });
-    const { session } = await runAgent(createProject(), agent, ["--probe", "tool-use", "--base-url", `${upstream.url}/chat/completions`]);
+    const { session } = await runAgent(createProject(), agent, [
+      "--probe",
+      "tool-use",
+      "--base-url",
+      `${upstream.url}/chat/completions`,
+    ]);
     expect(session).toMatchObject({ verdict: "errored", cause: "upstream" });
     expect(upstream.calls).toHaveLength(1);
   });

@@ -26,4 +26,6 @@ export function runAgent(project: Project, agent: InstalledAgent, args: string[]
 
 /** Makes a failed expectation show each session's reason. */
 export const outcomes = (report: { sessions: { suite: string; verdict: string; message: string }[] }) =>
-  report.sessions.map(({ suite, verdict, message }) => (verdict === "passed" ? suite : `${suite} ${verdict}: ${message}`));
+  report.sessions.map(({ suite, verdict, message }) =>
+    verdict === "passed" ? suite : `${suite} ${verdict}: ${message}`,
+  );

@@ -23,14 +23,23 @@ test.skipIf(cells.length === 0).each(cells)("$harness.id on $type", SLOW, async 
   const encode = tableDialect(KNOWN_TOOLS).encoder("/workspace");
   const upstream = await startUpstream(type, playScript(script, [turns[0].prompt], encode));
 
-  const args = ["--repo", request.repo, "--model", "scripted-upstream", "--base-url", `${upstream.url}/${ENDPOINTS[type]}`];
+  const args = [
+    "--repo",
+    request.repo,
+    "--model",
+    "scripted-upstream",
+    "--base-url",
+    `${upstream.url}/${ENDPOINTS[type]}`,
+  ];
   const { report, session } = await runAgent(project, agent, args, harness.id);
 
   expect(outcomes(report)).toEqual(["architecture-doc"]);
   const exchanges = eventsOf(session).filter((event) => event.type === "exchange");
   const { wire, transport } = harness;
   // One for each step, so no title or summary was asked for.
-  expect(exchanges).toMatchObject(script[0].map((_, at) => ({ wire, transport, continued: transport === "websocket" && at > 0 })));
+  expect(exchanges).toMatchObject(
+    script[0].map((_, at) => ({ wire, transport, continued: transport === "websocket" && at > 0 })),
+  );
   for (const { body } of upstream.calls) {
     expect(body.model).toBe("scripted-upstream");
     expect(body.previous_response_id).toBeUndefined();

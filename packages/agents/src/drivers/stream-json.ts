@@ -38,7 +38,9 @@ function read(event: JsonObject): AgentEvent[] {
     case "result":
       // An error from the model's service comes with the subtype "success".
       if (event.is_error !== true && event.subtype === "success") return [{ type: "turn_end" }];
-      return failedTurn(asString(event.result) || asString(event.error) || `${event.errors ?? event.subtype}`);
+      return failedTurn(
+        asString(event.result) || asString(event.error) || JSON.stringify(event.errors ?? event.subtype ?? "no result"),
+      );
     default:
       return [];
   }

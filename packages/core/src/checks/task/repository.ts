@@ -31,8 +31,11 @@ export const sourcesRead = defineCheck({
   fields: { ...cloneFields, min: z.int().positive() },
   async run(spec, context) {
     const { files } = await inspectClone(spec, context);
-    const wasRead = (file: string): boolean =>
-      context.scope.some((turn) => readsOf(turn, posix.join(spec.clone, file)).length > 0);
+    const wasRead = (file: string): boolean => {
+      const path = posix.join(spec.clone, file);
+      const versions = [context.files.readText(path) ?? ""];
+      return context.scope.some((turn) => readsOf(turn, path, versions).length > 0);
+    };
     const read = files.filter(isSourceFile).filter(wasRead);
     const verdict = read.length >= spec.min ? passed : failed;
     return verdict(`${read.length} source files of the repository were read; ${spec.min} are needed`, { files: read });
