@@ -11,7 +11,8 @@ export const codex = programAdapter({
   output: codexAppServer,
   wire: "responses",
   instructionFile: "AGENTS.md",
-  failure: /^(?:Process exited with code|Exit code:) [1-9]|^apply_patch verification failed|^Script failed/m,
+  failure:
+    /^(?:Chunk ID.*\nWall time.*\nProcess exited with code|Exit code:) [1-9]|^apply_patch verification failed|^Script failed/,
   setup: ({ gatewayUrl, token, model }, { websocket }) => ({
     args: ["app-server"],
     env: { GATEWAY_KEY: token },

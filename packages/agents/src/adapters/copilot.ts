@@ -7,6 +7,7 @@ export const copilot = programAdapter({
   output: acp,
   wire: "chat_completion",
   instructionFile: "AGENTS.md",
+  failure: /with exit code [1-9]\d*>\s*$/,
   setup: ({ gatewayUrl, token, model }) => ({
     args: ["--acp", "--allow-all"],
     env: {

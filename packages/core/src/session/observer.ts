@@ -51,7 +51,8 @@ export class Observer {
   }
 
   toolFailed(result: ToolResultItem): boolean {
-    return this.outcomes.get(result.id) ?? this.driver.tools.failed?.(result) ?? failedOnWire(result);
+    // Some agents call a command successful whatever its exit code, which then shows only in the text.
+    return this.driver.tools.failed?.(result) ?? this.outcomes.get(result.id) ?? failedOnWire(result);
   }
 
   request({ request }: Generation): void {

@@ -1,11 +1,12 @@
-import { defineCheck, failed, passed } from "../check.ts";
+import { defineCheck, failed, passed, unverified } from "../check.ts";
 
 /** A script answers correctly even for an agent that forgot everything, so this looks at the wire. */
 export const historyIntact = defineCheck({
   type: "history_intact",
   fields: {},
   metric: "context_retention",
-  run(_spec, { scope }) {
+  run(_spec, { scope, agent }) {
+    if (agent?.direct) return unverified("the agent bypasses the gateway, so what it sent the model is unknown");
     const later = scope.filter(({ index }) => index > 0);
     if (later.length === 0) return failed("there is no turn with an earlier conversation to remember");
     for (const { index, promptsSent } of later) {

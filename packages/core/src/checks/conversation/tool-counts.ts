@@ -3,7 +3,7 @@ import * as z from "zod";
 import type { ToolKind } from "../../agent/tools.ts";
 import { nonEmptyText } from "../../input/fields.ts";
 import type { ToolUse, TurnRecord } from "../../session/summary.ts";
-import { defineCheck, failed, passed } from "../check.ts";
+import { defineCheck, failed, passed, unverified } from "../check.ts";
 import { listed } from "./source-files.ts";
 import { placeOf } from "./steps.ts";
 
@@ -40,10 +40,10 @@ export const noToolNamed = defineCheck({
   type: "no_tool_named",
   fields: { tool: nonEmptyText },
   problem: ({ tool }) => misspelling(tool),
-  run({ tool }, { scope }) {
+  run({ tool }, { scope, agent }) {
     const calls = callsOf(scope, tool);
     if (calls.length > 0) return failed(`expected no call of ${tool}, found ${described(calls)}`);
-    return reachedModel(scope)
+    return agent?.direct || reachedModel(scope)
       ? passed(`${tool} was not called`)
       : failed("no exchange was seen, so calls are unknown");
   },
@@ -58,8 +58,8 @@ export const toolCallCount = defineCheck({
     if (min === 0 && max === undefined) return 'needs "max", or a "min" above 0';
     return max !== undefined && min > max ? 'has "min" above "max"' : misspelling(tool);
   },
-  run({ tool, min = 0, max }, { scope }) {
-    if (!reachedModel(scope)) return failed("no exchange was seen, so calls are unknown");
+  run({ tool, min = 0, max }, { scope, agent }) {
+    if (!agent?.direct && !reachedModel(scope)) return failed("no exchange was seen, so calls are unknown");
     const calls = callsOf(scope, tool);
     const [subject, data] = [`calls of ${tool ?? "any tool"}`, { calls: calls.length }];
     if (calls.length >= min && calls.length <= (max ?? calls.length))
@@ -75,7 +75,8 @@ export const toolCallCount = defineCheck({
 export const exchangeCount = defineCheck({
   type: "exchange_count",
   fields: { max: z.int().positive() },
-  run({ max }, { scope }) {
+  run({ max }, { scope, agent }) {
+    if (agent?.direct) return unverified("the agent bypasses the gateway, so its exchanges are unknown");
     if (!reachedModel(scope)) return failed("no exchange was seen");
     const counts = scope.map(({ index, exchanges }) => ({ index, used: exchanges.filter(({ side }) => !side).length }));
     const over = counts.filter(({ used }) => used > max).map(({ index, used }) => `${used} in turn ${index}`);
