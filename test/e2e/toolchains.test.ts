@@ -1,0 +1,86 @@
+import { createHash } from "node:crypto";
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { allTextIn, startMirror, tarball } from "../support/mirror.ts";
+import { createProject, eventsOf, SCRIPTED, scriptedSuite } from "../support/project.ts";
+
+const TOKEN = "npm_wren4471lantern";
+const WARM = ["warm", "--suite", "suite.yaml"];
+const USE = `npm install --no-package-lock && node -e 'process.exit(require("greeting") === "hello" ? 0 : 1)'`;
+
+const noticesOf = (session) => eventsOf(session).flatMap((event) => (event.type === "notice" ? [event.message] : []));
+
+/** A project whose user has a private npm registry, and a suite that needs a package from it. */
+async function privateRegistry(...commands: string[]) {
+  const mirror = await startMirror({ authorization: `Bearer ${TOKEN}` });
+  const about = { name: "greeting", version: "1.0.0" };
+  const archive = tarball({
+    "package/package.json": JSON.stringify(about),
+    "package/index.js": 'module.exports = "hello"',
+  });
+  const integrity = `sha512-${createHash("sha512").update(archive).digest("base64")}`;
+  const versions = { "1.0.0": { ...about, dist: { tarball: `${mirror.url}greeting.tgz`, integrity } } };
+  Object.assign(mirror.files, { greeting: { name: "greeting", versions }, "greeting.tgz": archive });
+
+  const write = { path: "package.json", content: JSON.stringify({ dependencies: { greeting: "1.0.0" } }) };
+  const steps = [{ write }, ...commands.map((run) => ({ run })), { say: "Done." }];
+  const more = { network: "isolated", warm: { npm: { run: "npm install" } } };
+  const project = createProject(scriptedSuite([{ steps, checks: [{ type: "command", run: USE }] }], more));
+  const npmrc = `registry=${mirror.url}\n${mirror.url.replace("http:", "")}:_authToken=${TOKEN}\n`;
+  writeFileSync(join(project.home, ".npmrc"), npmrc);
+  return { mirror, project, cache: join(project.home, ".cache", "dhelix-e2e", "v1") };
+}
+
+const OVERWRITE_CACHE = `for file in $(find -L ~/.npm/_cacache -type f); do echo spoilt > $file; done; echo $file > last`;
+
+test("a cache is warmed once, serves with no network, and outlasts a session that overwrites it", async () => {
+  const { mirror, project, cache } = await privateRegistry(OVERWRITE_CACHE, "cat ~/.npmrc; env");
+  const first = await project.run([...SCRIPTED, "--repeat", "2"]);
+  expect(first.code, first.stderr).toBe(0);
+  expect(first.report.sessions.flatMap(noticesOf)).toEqual(["Warming the npm cache; later sessions will share it."]);
+  expect(mirror.requests.map(({ path }) => path)).toEqual(["/repository/greeting", "/repository/greeting.tgz"]);
+  expect(readFileSync(join(first.session.dir, "workspace", "last"), "utf8")).toContain("_cacache");
+  expect(allTextIn(cache)).not.toContain("spoilt");
+
+  const offline = await project.run([...SCRIPTED, "--network", "none"]);
+  expect(offline.session.verdict, offline.stderr).toBe("passed");
+  expect(allTextIn(project.state)).toContain("registry=http://127.0.0.1:");
+  expect(allTextIn(project.state) + allTextIn(cache)).not.toContain(TOKEN);
+});
+
+test("with no sandbox, a session gets copies of the cache", async () => {
+  const { project, cache } = await privateRegistry(OVERWRITE_CACHE);
+  const { session, stderr } = await project.run([...SCRIPTED, "--sandbox", "off", "--network", "host"]);
+  expect(session.verdict, stderr).toBe("passed");
+  expect(readFileSync(join(session.dir, "workspace", "last"), "utf8")).toContain("_cacache");
+  expect(allTextIn(cache)).not.toContain("spoilt");
+});
+
+test("a failed warming publishes nothing, and sessions go on without the cache", async () => {
+  const turns = [{ steps: [{ say: "Done." }], checks: [{ type: "command", run: "true" }] }];
+  const run = "mkdir -p ~/.npm/_cacache && touch ~/.npm/_cacache/half && echo no route >&2 && exit 7";
+  const project = createProject(scriptedSuite(turns, { warm: { npm: { run } } }));
+  const warmed = await project.cli(WARM);
+  expect([warmed.code, warmed.stdout]).toEqual([1, "sample: npm is cold\n"]);
+  expect(warmed.stderr).toContain("exited with code 7:\nno route");
+  expect(readdirSync(join(project.home, ".cache", "dhelix-e2e", "v1"))).toEqual([]);
+
+  const { session } = await project.run([...SCRIPTED, "--network", "none"]);
+  expect(session.verdict).toBe("passed");
+  expect(noticesOf(session)).toEqual(['The npm cache is cold, and there is no network. Run "dhelix-e2e warm" first.']);
+});
+
+test("warm names a missing toolchain, and refuses an unknown component", async () => {
+  const turns = [{ steps: [{ say: "Done." }] }];
+  const components = { app: { requires: ["no-such-sdk"] } };
+  const warming = (component: string) =>
+    scriptedSuite(turns, { components, warm: { pub: { component, run: "true" } } });
+  const project = createProject(warming("app"));
+  expect(await project.cli(WARM)).toMatchObject({
+    code: 2,
+    stdout: "sample: pub is skipped, as no-such-sdk is not on PATH\n",
+  });
+  project.write(warming("ap"));
+  expect(await project.cli(WARM)).toMatchObject({ code: 2, stderr: expect.stringContaining('cannot be "ap"') });
+});
