@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { shipped } from "@dhelix-e2e/core/locations";
 import { Command } from "commander";
 import { cassetteCommand } from "./commands/cassette.ts";
+import { compareCommand } from "./commands/compare.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { listCommand } from "./commands/list.ts";
 import { reportCommand } from "./commands/report.ts";
@@ -14,6 +15,7 @@ import { examples } from "./help.ts";
 const COMMANDS: readonly (() => Command)[] = [
   runCommand,
   reportCommand,
+  compareCommand,
   validateCommand,
   listCommand,
   cassetteCommand,

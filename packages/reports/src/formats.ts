@@ -1,15 +1,54 @@
+import { extname } from "node:path";
+import { unknownName } from "@dhelix-e2e/core/input/suggest";
 import type { RunState } from "@dhelix-e2e/core/run/store";
-import { renderMarkdown } from "./markdown.ts";
+import type { Comparison } from "./compare/comparison.ts";
+import { renderComparisonMarkdown } from "./markdown/comparison.ts";
+import { renderMarkdown } from "./markdown/run.ts";
 import { buildReport } from "./report.ts";
+import { safeJson } from "./terminal-text.ts";
 
-export interface ReportFormat {
+export interface Format<Subject> {
   id: string;
   /** Its name in an `--out` folder. */
   fileName: string;
-  render(state: RunState): string | Promise<string>;
+  render(subject: Subject): string | Promise<string>;
 }
 
-export const FORMATS: readonly ReportFormat[] = [
+const asJson = (value: unknown): string => `${safeJson(value, 2)}\n`;
+
+/** What a plain `run` does not print is loaded only when it is asked for. */
+export const FORMATS: readonly Format<RunState>[] = [
   { id: "md", fileName: "report.md", render: (state) => renderMarkdown(buildReport(state)) },
-  { id: "json", fileName: "report.json", render: (state) => `${JSON.stringify(buildReport(state), null, 2)}\n` },
+  { id: "json", fileName: "report.json", render: (state) => asJson(buildReport(state)) },
+  {
+    id: "junit",
+    fileName: "junit.xml",
+    render: async (state) => (await import("./junit.ts")).renderJunit(buildReport(state)),
+  },
+  {
+    id: "atif",
+    fileName: "trajectories.jsonl",
+    render: async (state) => (await import("./atif.ts")).renderAtif(state),
+  },
 ];
+
+export const COMPARISON_FORMATS: readonly Format<Comparison>[] = [
+  { id: "md", fileName: "compare.md", render: renderComparisonMarkdown },
+  { id: "json", fileName: "compare.json", render: asJson },
+];
+
+export function formatNamed<Subject>(id: string, formats: readonly Format<Subject>[]): Format<Subject> {
+  const ids = formats.map((format) => format.id);
+  const format = formats[ids.indexOf(id)];
+  if (!format) throw unknownName("format", id, ids);
+  return format;
+}
+
+/** The format that was named, else the one that the output file's ending suggests, else Markdown. */
+export function formatFor<Subject>(
+  { format, out = "" }: { format?: string; out?: string },
+  formats: readonly Format<Subject>[],
+): Format<Subject> {
+  const suggested = formats.find(({ fileName }) => extname(fileName) === extname(out).toLowerCase());
+  return formatNamed(format ?? suggested?.id ?? "md", formats);
+}

@@ -1,18 +1,13 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/core/atomic-write";
-import { unknownName } from "@dhelix-e2e/core/input/suggest";
 import type { RunState } from "@dhelix-e2e/core/run/store";
 import { copyTree } from "@dhelix-e2e/core/workspace/copy";
-import { FORMATS } from "./formats.ts";
+import { FORMATS, formatNamed } from "./formats.ts";
+import { traceRun } from "./observe.ts";
 
 export async function renderReport(state: RunState, formatId: string): Promise<string> {
-  const format = FORMATS.find(({ id }) => id === formatId);
-  if (format) return format.render(state);
-  throw unknownName(
-    "format",
-    formatId,
-    FORMATS.map(({ id }) => id),
-  );
+  return formatNamed(formatId, FORMATS).render(state);
 }
 
 /** Writes every report into `folder`. */
@@ -20,13 +15,18 @@ export async function writeReports(state: RunState, folder: string): Promise<voi
   for (const format of FORMATS) writeAtomically(join(folder, format.fileName), await format.render(state));
 }
 
-/** Fills a finished run's `--out` folder, if it has one, with its reports and a copy of its evidence. */
-export async function publishRun(state: RunState): Promise<void> {
-  const { id, settings, sessions } = state.manifest;
-  if (settings.out === undefined) return;
-  await writeReports(state, settings.out);
+async function fillOutFolder(state: RunState, out: string): Promise<void> {
+  const { id, sessions } = state.manifest;
+  await writeReports(state, out);
   for (const [at, plan] of sessions.entries()) {
     const dir = state.summaries[at]?.start?.dir;
-    if (dir !== undefined) await copyTree(dir, join(settings.out, "sessions", id, plan.id));
+    // The evidence of a session that ran on another machine stays there.
+    if (dir !== undefined && existsSync(dir)) await copyTree(dir, join(out, "sessions", id, plan.id));
   }
+}
+
+/** Call once, when a run has finished: exports its span, and fills its `--out` folder with reports and evidence. */
+export async function publishRun(state: RunState): Promise<void> {
+  const { out } = state.manifest.settings;
+  await Promise.all([traceRun(state), out !== undefined && fillOutFolder(state, out)]);
 }

@@ -1,94 +1,99 @@
-import type { CheckResult } from "@dhelix-e2e/core/checks/check";
+import { qualityMetrics } from "@dhelix-e2e/core/quality/metrics";
 import type { SessionPlan } from "@dhelix-e2e/core/run/manifest";
-import type { Mode } from "@dhelix-e2e/core/run/mode";
-import { runVerdict, type Standing } from "@dhelix-e2e/core/run/outcome";
+import { runVerdict } from "@dhelix-e2e/core/run/outcome";
 import type { RunState } from "@dhelix-e2e/core/run/store";
-import type { SandboxKind } from "@dhelix-e2e/core/sandbox/sandbox";
 import { sha256 } from "@dhelix-e2e/core/session/digest";
-import type { ErrorCause, ReplySupply } from "@dhelix-e2e/core/session/events";
 import { readsOf } from "@dhelix-e2e/core/session/reads";
-import { allChecks, emptySummary, type SessionSummary, type TurnRecord } from "@dhelix-e2e/core/session/summary";
-import type { SuiteKind } from "@dhelix-e2e/core/suite/suite";
-import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
+import { allChecks, emptySummary, type SessionSummary } from "@dhelix-e2e/core/session/summary";
+import { groupBy, unique } from "./lists.ts";
+import { REPORT_FORMAT_VERSION, type Report, type SessionReport } from "./schema.ts";
+import { meanScore, repeatsOf, setupOf } from "./sessions.ts";
+import { groupStatistics } from "./statistics/groups.ts";
+import { elapsed, totalUsage, turnUsage } from "./usage.ts";
 
-export interface TurnReport {
-  name: string;
-  status: TurnRecord["status"];
-  exchanges: number;
-  instructionReads: number;
-  checks: CheckResult[];
+export interface ReportedSession {
+  plan: SessionPlan;
+  summary: SessionSummary;
+  session: SessionReport;
 }
 
-export interface SessionReport {
-  id: string;
-  suite: string;
-  kind: SuiteKind;
-  agent: string;
-  agentVersion: string;
-  model: string;
-  mode: Mode;
-  repeat: number;
-  verdict: Standing;
-  cause: ErrorCause | null;
-  message: string;
-  digest: string;
-  dir: string | null;
-  sandbox: SandboxKind | null;
-  replies: ReplySupply | null;
-  reproduce: string;
-  rerecord: string | null;
-  warnings: string[];
-  divergence: Finding | null;
-  drift: Finding[];
-  totalTurns: number;
-  turns: TurnReport[];
-  checks: CheckResult[];
-}
-
-/** The content of report.json. */
-export interface Report {
-  formatVersion: 1;
-  runId: string;
-  createdAt: string;
-  verdict: Standing;
-  digest: string;
-  missingAgents: string[];
-  sessions: SessionReport[];
-}
-
-function sessionReport(plan: SessionPlan, summary: SessionSummary): SessionReport {
+export function sessionReport(plan: SessionPlan, summary: SessionSummary): SessionReport {
   const { id, suite, kind, agent, agentVersion, model, mode, repeat, reproduce, totalTurns } = plan;
-  const { start, end, drift, checks } = summary;
+  const { start, end, drift, checks, wentLive } = summary;
   const verdict = end?.verdict ?? "unfinished";
   const verdicts = allChecks(summary).map((check) => [check.type, check.verdict]);
+  const turns = summary.turns.map((turn) => ({
+    name: turn.name,
+    status: turn.status,
+    exchanges: turn.exchanges.length,
+    instructionReads: readsOf(turn, start?.instructionFile ?? "").length,
+    usage: turnUsage(plan, turn),
+    checks: turn.checks,
+  }));
+  const spent = turns.map(({ usage }) => usage);
   return {
     ...{ id, suite, kind, agent, agentVersion, model, mode, repeat, verdict },
+    source: wentLive ? "mixed" : mode,
     cause: end?.cause ?? null,
     message: end?.message ?? "No result yet.",
     digest: sha256(JSON.stringify([verdict, verdicts, end?.workDigest])),
+    suiteDigest: plan.suiteDigest ?? null,
     dir: start?.dir ?? null,
+    host: start?.host ?? null,
     sandbox: start?.sandbox ?? null,
     replies: start?.supply ?? null,
+    upstreamType: null,
+    dropped: [],
+    wentLive: wentLive ?? null,
+    resumed: false,
     reproduce,
     rerecord: plan.rerecord ?? null,
-    warnings: summary.notices.filter(({ level }) => level === "warning").map(({ message }) => message),
+    warnings: unique(summary.notices.filter(({ level }) => level === "warning").map(({ message }) => message)),
     divergence: end?.divergence ?? null,
     drift,
+    instructionFile: start?.instructionFile ?? null,
     totalTurns,
-    turns: summary.turns.map((turn) => ({
-      name: turn.name,
-      status: turn.status,
-      exchanges: turn.exchanges.length,
-      instructionReads: readsOf(turn, start?.instructionFile ?? "").length,
-      checks: turn.checks,
-    })),
+    usage: totalUsage(spent, elapsed(start?.ts, end?.ts)),
+    judgement: null,
+    turns,
     checks,
   };
 }
 
+export function reportedSessions({ manifest, summaries }: RunState): ReportedSession[] {
+  return manifest.sessions.map((plan, at) => {
+    const summary = summaries[at] ?? emptySummary();
+    return { plan, summary, session: sessionReport(plan, summary) };
+  });
+}
+
+function qualityOf(reported: readonly ReportedSession[]): Report["quality"] {
+  const scenarios = reported.filter(({ plan }) => plan.kind === "scenario");
+  return groupBy(scenarios, ({ session }) => setupOf(session)).map((group) => ({
+    ...setupOf(group[0].session),
+    metrics: qualityMetrics(group.map(({ summary }) => summary)),
+  }));
+}
+
 export function buildReport(state: RunState): Report {
-  const { id: runId, createdAt, missingAgents, sessions: plans } = state.manifest;
-  const sessions = plans.map((plan, at) => sessionReport(plan, state.summaries[at] ?? emptySummary()));
-  const digest = sha256(sessions.map((session) => session.digest).join());
-  return { formatVersion: 1, runId, createdAt, verdict: runVerdict(state), digest, missingAgents, sessions };
+  const { id: runId, createdAt, missingAgents } = state.manifest;
+  const reported = reportedSessions(state);
+  const sessions = reported.map(({ session }) => session);
+  const live = sessions.filter(({ source }) => source === "live");
+  const times = state.summaries.flatMap(({ start, end }) => [start?.ts ?? [], end?.ts ?? []].flat()).sort();
+  const spent = sessions.map(({ usage }) => usage);
+  return {
+    formatVersion: REPORT_FORMAT_VERSION,
+    runId,
+    createdAt,
+    regradedFrom: null,
+    verdict: runVerdict(state),
+    digest: sha256(sessions.map((session) => session.digest).join()),
+    missingAgents,
+    usage: totalUsage(spent, elapsed(times[0], times.at(-1))),
+    score: meanScore(live.length > 0 ? live : sessions),
+    statistics: repeatsOf(sessions).map(groupStatistics),
+    quality: qualityOf(reported),
+    sessions,
+  };
 }

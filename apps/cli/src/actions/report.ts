@@ -1,23 +1,32 @@
-import { writeAtomically } from "@dhelix-e2e/core/atomic-write";
-import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
-import { renderReport } from "@dhelix-e2e/reports/publish";
+import type { RunState } from "@dhelix-e2e/core/run/store";
+import { emptySummary } from "@dhelix-e2e/core/session/summary";
+import { InputError } from "@dhelix-e2e/fixtures/errors";
+import { FORMATS, formatFor } from "@dhelix-e2e/reports/formats";
+import { deliver } from "../deliver.ts";
 import { openRun, type WhereOptions } from "./open-run.ts";
 
-export async function report(
-  reference: string,
-  options: WhereOptions & { format: string; out?: string },
-): Promise<void> {
-  const text = await renderReport(await openRun(reference, options), options.format);
-  if (options.out === undefined) {
-    process.stdout.write(text);
-    return;
-  }
-  try {
-    writeAtomically(options.out, text);
-  } catch (error) {
-    throw new InputError(
-      `${options.out} cannot be written: ${messageOf(error)}`,
-      "Give --out the path of a file in a writable folder.",
-    );
-  }
+export interface ReportOptions extends WhereOptions {
+  format?: string;
+  out?: string;
+  session?: string;
+}
+
+function onlySession({ manifest, summaries }: RunState, reference: string): RunState {
+  const { sessions } = manifest;
+  const at = sessions.findIndex(({ id }) => id === reference || Number.parseInt(id, 10) === Number(reference));
+  const plan = sessions[at];
+  if (plan) return { manifest: { ...manifest, sessions: [plan] }, summaries: [summaries[at] ?? emptySummary()] };
+  throw new InputError(
+    `Run ${manifest.id} has no session "${reference}".`,
+    `Give a number from 1 to ${sessions.length}, or an id such as ${sessions[0]?.id}.`,
+  );
+}
+
+export async function report(reference: string, options: ReportOptions): Promise<void> {
+  const format = formatFor(options, FORMATS);
+  const state = await openRun(reference, options);
+  deliver(
+    await format.render(options.session === undefined ? state : onlySession(state, options.session)),
+    options.out,
+  );
 }

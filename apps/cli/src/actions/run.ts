@@ -3,6 +3,7 @@ import { stateHome } from "@dhelix-e2e/core/locations";
 import { runInProcess } from "@dhelix-e2e/core/run/in-process";
 import { EXIT, exitCodeOf } from "@dhelix-e2e/core/run/outcome";
 import { RunStore } from "@dhelix-e2e/core/run/store";
+import { observeRun } from "@dhelix-e2e/reports/observe";
 import { publishRun, renderReport } from "@dhelix-e2e/reports/publish";
 import { interruptSignal } from "../interrupt.ts";
 import { ProgressView } from "../progress/view.ts";
@@ -18,11 +19,15 @@ export async function run({ json, ...selection }: SelectionOptions & { json?: bo
   store.create(planned);
 
   const view = await ProgressView.open(planned.manifest);
+  const observe = observeRun(planned.manifest.id, store);
   const state = await runInProcess(planned, {
     store,
     catalog: agentCatalog,
     signal,
-    onEvent: (plan, event) => view.show(plan, event),
+    onEvent(plan, event) {
+      view.show(plan, event);
+      observe(plan, event);
+    },
   });
   view.close();
 

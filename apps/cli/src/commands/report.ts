@@ -5,8 +5,9 @@ export function reportCommand(): Command {
   return new Command("report")
     .description("print a run's report, also while it is unfinished")
     .argument("<run>", RUN_ARGUMENT)
-    .option("--format <format>", "md or json", "md")
+    .option("--format <format>", "md, json, junit, html or atif (default: by the ending of --out, else md)")
+    .option("--session <id>", "only this session, by its id or number")
     .option("--out <path>", "write it to this file")
-    .addHelpText("after", examples("report last --format json --out report.json"))
+    .addHelpText("after", examples("report last --out report.html", "report last --format atif --session 3"))
     .action(async (run, options) => (await import("../actions/report.ts")).report(run, options));
 }

@@ -35,6 +35,8 @@ export interface SessionPlan {
   /** Unique in its run, and safe as a folder name. */
   id: string;
   suite: string;
+  /** Tells `compare` whether two runs had the same suite. */
+  suiteDigest?: string;
   kind: SuiteKind;
   totalTurns: number;
   agent: string;

@@ -5,6 +5,7 @@ import type { AgentCatalog, AgentInstall } from "../agent/adapter.ts";
 import { shipped, stateHome } from "../locations.ts";
 import { toolchainEnvironment } from "../sandbox/environment.ts";
 import { confine } from "../session/confinement.ts";
+import { suiteDigest } from "../suite/digest.ts";
 import type { Suite } from "../suite/suite.ts";
 import { cassetteFolders, cassettePath, SCRIPTED_MODEL } from "./cassette-files.ts";
 import { sessionCommand } from "./command-line.ts";
@@ -85,6 +86,7 @@ class Planner {
       id: `${String(this.sessions.length + 1).padStart(3, "0")}-${suite.id}-${agent.id}`,
       ...key,
       ...source,
+      suiteDigest: suiteDigest(suite),
       kind: suite.kind,
       totalTurns: suite.turns.length,
       agentVersion: agent.version,

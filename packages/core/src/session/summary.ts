@@ -5,8 +5,9 @@ import type { FileChange } from "../workspace/snapshots.ts";
 import type { ExchangeRecord, SessionEnd, SessionEvent, SessionStart, ToolCallRecord, WentLive } from "./events.ts";
 
 export interface ToolUse extends ToolCallRecord {
+  ts?: string;
   /** Absent when no result was ever seen. */
-  result?: { failed: boolean; text: string };
+  result?: { failed: boolean; text: string; ts?: string };
 }
 
 export interface TurnRecord {
@@ -19,7 +20,7 @@ export interface TurnRecord {
   reply: string;
   problem?: string;
   promptsSent: number[];
-  exchanges: ExchangeRecord[];
+  exchanges: (ExchangeRecord & { ts?: string })[];
   toolUses: ToolUse[];
   agentEvents: AgentEvent[];
   changes: FileChange[];
@@ -50,7 +51,7 @@ function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
   if (event.type === "check") turn.checks.push(event.result);
   if (event.type === "tool_result") {
     const use = turn.toolUses.find(({ id, result }) => id === event.id && !result);
-    if (use) use.result = { failed: event.failed, text: event.text };
+    if (use) use.result = { failed: event.failed, text: event.text, ts: event.ts };
   }
   if (event.type === "turn_end") {
     const { reply, problem, promptsSent, agentEvents, changes, ts: endedAt } = event;

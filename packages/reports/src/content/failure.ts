@@ -1,0 +1,23 @@
+import { asObjects, asString } from "@dhelix-e2e/fixtures/json";
+import type { CheckReport, SessionReport } from "../schema.ts";
+import { checksOf, hasPassed, type PlacedCheck } from "../sessions.ts";
+import { clip } from "./wording.ts";
+
+export const issuesOf = (session: SessionReport): PlacedCheck[] =>
+  checksOf(session).filter((check) => !hasPassed(check));
+
+/** Why the session stopped, unless its message only repeats the first check that did not pass. */
+export function stopReason(session: SessionReport): string | undefined {
+  const isRepeat = issuesOf(session).some(({ message }) => session.message.endsWith(`First: ${message}`));
+  return isRepeat || hasPassed(session) ? undefined : session.message;
+}
+
+/** The failed tests that a check names, or else the end of its command's output. */
+export function evidenceText({ data }: CheckReport, maxLines: number): string {
+  const failures = asObjects(data?.failures).map(({ name, message }) => `${asString(name)}: ${asString(message)}`);
+  const lines =
+    failures.length > 0
+      ? failures.join("\n").split("\n").slice(0, maxLines)
+      : asString(data?.output).trimEnd().split("\n").slice(-maxLines);
+  return lines.map((line) => clip(line, 240)).join("\n");
+}

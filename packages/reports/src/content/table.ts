@@ -1,0 +1,60 @@
+import { groupBy } from "../lists.ts";
+import type { Estimate, Setup } from "../schema.ts";
+import { setupOf } from "../sessions.ts";
+import { describeSetup } from "./wording.ts";
+
+export type Tone = "good" | "bad" | "warn" | "quiet";
+
+/** Its text says everything; the rest only helps a format that can show more. */
+export interface RichCell {
+  text: string;
+  tone?: Tone;
+  /** The id of a session to link to. */
+  session?: string;
+  rate?: Estimate;
+}
+
+export type Cell = string | RichCell;
+
+/** A table that Markdown and HTML both show. */
+export interface Table {
+  title: string;
+  head: string[];
+  rows: Cell[][];
+  notes: string[];
+}
+
+export type Column<Row> = [head: string, cell: (row: Row) => Cell];
+
+export const textOf = (cell: Cell): string => (typeof cell === "string" ? cell : cell.text);
+
+export function tableOf<Row>(
+  title: string,
+  rows: readonly Row[],
+  columns: readonly Column<Row>[],
+  notes: string[] = [],
+): Table {
+  return {
+    title,
+    head: columns.map(([head]) => head),
+    rows: rows.map((row) => columns.map(([, cell]) => cell(row))),
+    notes,
+  };
+}
+
+/** Only for a run that has several; otherwise the report's head says it. */
+export function setupColumn<Row>(all: readonly Setup[], pick: (row: Row) => Setup): Column<Row>[] {
+  return groupBy(all, setupOf).length > 1 ? [["Agent and replies", (row) => describeSetup(pick(row))]] : [];
+}
+
+export function toneOf(verdict: string): Tone {
+  if (["passed", "completed", "improved"].includes(verdict)) return "good";
+  if (["failed", "diverged", "regressed"].includes(verdict)) return "bad";
+  return ["errored", "unverified", "too few repeats"].includes(verdict) ? "warn" : "quiet";
+}
+
+export const verdictCell = (verdict: string, session?: string): RichCell => ({
+  text: verdict,
+  tone: toneOf(verdict),
+  session,
+});

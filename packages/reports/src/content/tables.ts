@@ -1,0 +1,206 @@
+import { isHarness } from "@dhelix-e2e/core/agent/harnesses";
+import { isProtocolCheck } from "@dhelix-e2e/core/checks/protocol/kind";
+import { type Group, groupBy, knownMean, sum, unique } from "../lists.ts";
+import type { CheckReport, GroupStatistics, Report, SessionReport } from "../schema.ts";
+import { checksOf, failuresOf, hasPassed, isTrial, meanScore, repeatsOf } from "../sessions.ts";
+import { stackTable } from "./stacks.ts";
+import { type Cell, type Column, setupColumn, type Table, tableOf, toneOf } from "./table.ts";
+import {
+  describeSetup,
+  finePercent,
+  formatCost,
+  formatRate,
+  formatScore,
+  formatTime,
+  formatTokens,
+  NOTHING,
+  percent,
+} from "./wording.ts";
+
+type Repeats = Group<SessionReport>;
+
+/** The session most worth opening. */
+const telling = (repeats: Repeats): SessionReport => failuresOf(repeats)[0] ?? repeats[0];
+
+function verdictsCell(repeats: Repeats): Cell {
+  const counts = groupBy(repeats, ({ verdict }) => verdict).map((same) => `${same.length} ${same[0].verdict}`);
+  const { verdict, id } = telling(repeats);
+  return { text: repeats.length > 1 ? counts.join(", ") : verdict, tone: toneOf(verdict), session: id };
+}
+
+function checksCell(checks: readonly CheckReport[]): Cell {
+  const passed = checks.filter(hasPassed).length;
+  if (checks.length === 0) return { text: "none ran", tone: "quiet" };
+  return {
+    text: `${passed}/${checks.length}`,
+    tone: checks.some(({ verdict }) => verdict === "failed") ? "bad" : undefined,
+  };
+}
+
+function suiteColumns(head: string, { sessions }: Report): Column<Repeats>[] {
+  return [
+    [head, ([{ suite }]) => suite],
+    ...setupColumn<Repeats>(sessions, ([first]) => first),
+    ["Verdict", verdictsCell],
+  ];
+}
+
+function scenarioTable(report: Report): Table {
+  const turnsOf = (repeats: Repeats): SessionReport["turns"] => repeats.flatMap(({ turns }) => turns);
+  const completed = (repeats: Repeats): number =>
+    turnsOf(repeats).filter(({ status }) => status === "completed").length;
+  return tableOf<Repeats>("Scenarios", repeatsOf(report.sessions.filter(({ kind }) => kind === "scenario")), [
+    ...suiteColumns("Scenario", report),
+    ["Turns", (repeats) => `${completed(repeats)}/${sum(repeats.map(({ totalTurns }) => totalTurns))}`],
+    ["Checks", (repeats) => checksCell(repeats.flatMap(checksOf))],
+    [
+      "Exchanges a turn",
+      (repeats) => knownMean(turnsOf(repeats).map(({ exchanges }) => exchanges))?.toFixed(1) ?? NOTHING,
+    ],
+    ["Score", (repeats) => formatScore(meanScore(repeats))],
+  ]);
+}
+
+function qualityTables({ quality }: Report): Table[] {
+  return quality.map(({ metrics, ...setup }) => {
+    const unmeasured = metrics.filter(({ value }) => value === null).map(({ label }) => label.toLowerCase());
+    return tableOf(
+      `Conversation quality (${describeSetup(setup)})`,
+      metrics.filter(({ value }) => value !== null),
+      [
+        ["Measure", ({ label }) => label],
+        ["Result", ({ unit, count, of }) => (unit === "rate" ? finePercent(count, of) : (count / of).toFixed(1))],
+        ["Count", ({ unit, count, of }) => `${count} ${unit === "rate" ? "of" : "in"} ${of}`],
+        ["Target", ({ unit, target }) => (unit === "rate" ? percent(target) : `under ${target}`)],
+        ["Status", ({ met }) => (met ? { text: "met", tone: "good" } : { text: "missed", tone: "bad" })],
+      ],
+      unmeasured.length > 0 ? [`Not measured: ${unmeasured.join(", ")}.`] : [],
+    );
+  });
+}
+
+function splitChecks(sessions: readonly SessionReport[]): [protocol: CheckReport[], task: CheckReport[]] {
+  const checks = sessions.flatMap(checksOf);
+  return [checks.filter(isProtocolCheck), checks.filter((check) => !isProtocolCheck(check))];
+}
+
+function taskTable(report: Report): Table {
+  const sessions = report.sessions.filter(({ kind }) => kind === "probe" || kind === "task");
+  const hasProtocol = splitChecks(sessions)[0].length > 0;
+  const protocol: Column<Repeats> = ["Protocol checks", (repeats) => checksCell(splitChecks(repeats)[0])];
+  return tableOf<Repeats>("Probes and tasks", repeatsOf(sessions), [
+    ...suiteColumns("Suite", report),
+    ...(hasProtocol ? [protocol] : []),
+    ["Task checks", (repeats) => checksCell(splitChecks(repeats)[1])],
+  ]);
+}
+
+function protocolMatrix({ sessions }: Report): Table {
+  const harnessed = sessions.filter(({ agent }) => isHarness(agent));
+  const upstreamOf = ({ source, upstreamType }: SessionReport): string =>
+    ({ live: upstreamType ?? "live", scripted: "script", replay: "cassette", mixed: "cassette, then live" })[source];
+  const cell = (row: Repeats, upstream: string): Cell => {
+    const [first, ...rest] = row.filter((session) => upstreamOf(session) === upstream);
+    if (!first) return { text: NOTHING, tone: "quiet" };
+    const [protocol, task] = splitChecks([first, ...rest]).map((checks) =>
+      checks.length > 0 ? `${checks.filter(hasPassed).length}/${checks.length}` : "none",
+    );
+    const { verdict, id } = telling([first, ...rest]);
+    return { text: `${verdict}: protocol ${protocol}, task ${task}`, tone: toneOf(verdict), session: id };
+  };
+  return tableOf<Repeats>(
+    "Protocol matrix",
+    groupBy(harnessed, ({ agent }) => agent),
+    [
+      ["Harness", ([{ agent }]) => agent],
+      ...unique(harnessed.map(upstreamOf)).map((upstream): Column<Repeats> => [upstream, (row) => cell(row, upstream)]),
+    ],
+    [
+      "Each column is a kind of upstream. A cell run against a script or a scripted upstream proves nothing about a real model.",
+    ],
+  );
+}
+
+export function describeApart({ counts }: GroupStatistics): string {
+  const apart = (["errored", "unverified", "cancelled", "unfinished"] as const).filter(
+    (verdict) => counts[verdict] > 0,
+  );
+  return apart.map((verdict) => `${counts[verdict]} ${verdict}`).join(", ");
+}
+
+const isRepeated = ({ counts }: GroupStatistics): boolean => sum(Object.values(counts)) > 1;
+const MAX_K = 3;
+
+function passRateTable({ statistics }: Report): Table {
+  const groups = statistics.filter((group) => group.source === "live" && isRepeated(group));
+  const k = Math.min(MAX_K, Math.max(2, ...groups.map(({ trials }) => trials)));
+  const atK = ({ passK }: GroupStatistics, which: "any" | "all"): string => {
+    const found = passK.find((entry) => entry.k === k);
+    return found ? percent(found[which]) : NOTHING;
+  };
+  return tableOf<GroupStatistics>(
+    "Pass rates",
+    groups,
+    [
+      ["Suite", ({ suite }) => suite],
+      ...setupColumn<GroupStatistics>(statistics, (group) => group),
+      ["Passed", ({ counts, trials }) => `${counts.passed}/${trials}`],
+      ["Rate (95% interval)", ({ passRate }) => (passRate ? { text: formatRate(passRate), rate: passRate } : NOTHING)],
+      [`pass@${k}`, (group) => atK(group, "any")],
+      [`pass^${k}`, (group) => atK(group, "all")],
+      ["Counted apart", (group) => describeApart(group) || NOTHING],
+      ["Tokens", ({ mean }) => formatTokens(mean.tokens)],
+      ["Cost", ({ mean }) => formatCost(mean.costUsd)],
+      ["Time", ({ mean }) => formatTime(mean.durationMs)],
+    ],
+    [
+      `Live sessions only. pass@${k}: one of ${k} tries passes. pass^${k}: all ${k} do. Tokens, cost and time are means for one session.`,
+    ],
+  );
+}
+
+function firstFailureTable({ statistics, sessions }: Report): Table {
+  const failed = sessions.filter((session) => isTrial(session) && !hasPassed(session));
+  const where = (suite: string, turn: number | null): string => {
+    const name = failed.find((session) => session.suite === suite && session.turns[turn ?? -1])?.turns[turn ?? -1]
+      ?.name;
+    return turn === null ? "at the end" : `turn ${turn}${name && name !== `turn ${turn}` ? `: ${name}` : ""}`;
+  };
+  const rows = statistics.filter(isRepeated).flatMap((group) => group.firstFailures.map((one) => ({ group, ...one })));
+  type Row = (typeof rows)[number];
+  return tableOf<Row>("Where sessions first fail", rows, [
+    ["Suite", ({ group }) => group.suite],
+    ...setupColumn<Row>(statistics, ({ group }) => group),
+    ["First failure", ({ group, turn }) => where(group.suite, turn)],
+    ["Sessions", ({ group, sessions: count }) => `${count} of ${group.trials}`],
+  ]);
+}
+
+function flakeTable({ statistics }: Report): Table {
+  const rows = statistics.flatMap((group) => group.flakyChecks.map((one) => ({ group, ...one })));
+  type Row = (typeof rows)[number];
+  return tableOf<Row>(
+    "Checks that flake",
+    rows.toSorted((a, b) => a.passed / a.of - b.passed / b.of),
+    [
+      ["Suite", ({ group }) => group.suite],
+      ...setupColumn<Row>(statistics, ({ group }) => group),
+      ["Check", ({ check }) => check],
+      ["Passed", ({ passed, of }) => `${passed} of ${of}`],
+    ],
+  );
+}
+
+/** The tables that this run has rows for. */
+export function tablesOf(report: Report): Table[] {
+  return [
+    passRateTable(report),
+    stackTable(report.sessions),
+    scenarioTable(report),
+    ...qualityTables(report),
+    protocolMatrix(report),
+    taskTable(report),
+    firstFailureTable(report),
+    flakeTable(report),
+  ].filter(({ rows }) => rows.length > 0);
+}

@@ -1,0 +1,112 @@
+import { evidenceText, stopReason } from "./content/failure.ts";
+import { sessionNotes } from "./content/head.ts";
+import { describeModel, describeReplies, describeSetup } from "./content/wording.ts";
+import type { Report, SessionReport } from "./schema.ts";
+import { checksOf } from "./sessions.ts";
+import { neutralize } from "./terminal-text.ts";
+
+const MAX_OUTPUT_LINES = 60;
+
+type Outcome = "failure" | "error" | "skipped";
+type Attributes = Record<string, string | number>;
+
+/** A session that was stopped has not passed, and must not leave a CI job green. */
+const OUTCOMES: Record<SessionReport["verdict"], Outcome | undefined> = {
+  passed: undefined,
+  failed: "failure",
+  diverged: "failure",
+  errored: "error",
+  cancelled: "error",
+  unfinished: "error",
+  unverified: "skipped",
+};
+
+interface Case {
+  name: string;
+  verdict: SessionReport["verdict"];
+  message: string;
+  details: string;
+  seconds: number;
+}
+
+const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;" };
+
+/** XML cannot hold control characters, lone surrogates or two of the non-characters, even escaped. */
+function escaped(text: string, special: RegExp = /[&<>]/g): string {
+  return neutralize(text)
+    .replace(/[\p{Cs}\ufffe\uffff]/gu, "\ufffd")
+    .replace(special, (mark) => ENTITIES[mark] ?? mark);
+}
+
+function element(name: string, attributes: Attributes, content: string | string[] = ""): string {
+  const pairs = Object.entries(attributes).map(([key, value]) => ` ${key}="${escaped(String(value), /[&<>"\n]/g)}"`);
+  const inner =
+    typeof content === "string"
+      ? escaped(content)
+      : content
+          .map((child) => `\n${child}`)
+          .join("")
+          .concat(content.length > 0 ? "\n" : "");
+  return `<${name}${pairs.join("")}${inner === "" ? "/>" : `>${inner}</${name}>`}`;
+}
+
+/** One for the session's own verdict, since it can fail with every check passed, and one for each check. */
+function casesOf(session: SessionReport): Case[] {
+  const { verdict, message, reproduce, rerecord, usage } = session;
+  const next = [
+    `To reproduce: ${reproduce}`,
+    ...(verdict === "diverged" && rerecord ? [`To record again: ${rerecord}`] : []),
+  ];
+  const details = (text: string): string => [text, ...next].filter(Boolean).join("\n\n");
+  return [
+    {
+      name: "session",
+      verdict,
+      message,
+      details: details(stopReason(session) ?? ""),
+      seconds: (usage.durationMs ?? 0) / 1000,
+    },
+    ...checksOf(session).map((check) => ({
+      name: check.label,
+      verdict: check.verdict,
+      message: check.message,
+      details: details(`${check.message}\n${evidenceText(check, MAX_OUTPUT_LINES)}`.trim()),
+      seconds: 0,
+    })),
+  ];
+}
+
+function totals(cases: readonly Case[]): Attributes {
+  const count = (outcome: Outcome): number => cases.filter(({ verdict }) => OUTCOMES[verdict] === outcome).length;
+  const time = cases.reduce((seconds, one) => seconds + one.seconds, 0).toFixed(3);
+  return { tests: cases.length, failures: count("failure"), errors: count("error"), skipped: count("skipped"), time };
+}
+
+function testCase(classname: string, { name, verdict, message, details, seconds }: Case): string {
+  const outcome = OUTCOMES[verdict];
+  const result =
+    outcome === "skipped"
+      ? element(outcome, { message })
+      : outcome && element(outcome, { message, type: verdict }, details);
+  return element("testcase", { classname, name, time: seconds.toFixed(3) }, result ? [result] : []);
+}
+
+function testSuite(session: SessionReport, timestamp: string): string {
+  const { id, suite, agent, agentVersion, repeat } = session;
+  const cases = casesOf(session);
+  // Free of the session's number, so that a CI system can follow a test from run to run.
+  const name = `${suite} (${describeSetup(session)}${repeat > 0 ? `, repeat ${repeat + 1}` : ""})`;
+  const facts = { session: id, agent, agentVersion, model: describeModel(session), replies: describeReplies(session) };
+  const properties = Object.entries(facts).map(([key, value]) => element("property", { name: key, value }));
+  return element("testsuite", { name, ...totals(cases), timestamp, hostname: session.host ?? "" }, [
+    element("properties", {}, properties),
+    ...cases.map((one) => testCase(name, one)),
+    element("system-out", {}, sessionNotes(session).join("\n")),
+  ]);
+}
+
+export function renderJunit({ runId, createdAt, sessions }: Report): string {
+  const suites = sessions.map((session) => testSuite(session, createdAt.slice(0, 19)));
+  const { skipped: _notInTheSchema, ...counts } = totals(sessions.flatMap(casesOf));
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuites", { name: `dhelix-e2e ${runId}`, ...counts }, suites)}\n`;
+}

@@ -1,0 +1,25 @@
+export const unique = <T>(values: Iterable<T>): T[] => [...new Set(values)];
+
+export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+
+/** A total with an unknown part is unknown. */
+export function knownSum(values: readonly (number | null)[]): number | null {
+  return values.every((value) => value !== null) ? sum(values) : null;
+}
+
+export function knownMean(values: readonly (number | null)[]): number | null {
+  const total = knownSum(values);
+  return total === null || values.length === 0 ? null : total / values.length;
+}
+
+export type Group<T> = [T, ...T[]];
+
+/** Items with equal keys, in order of first appearance. */
+export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): Group<T>[] {
+  const groups = new Map<string, Group<T>>();
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item));
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return [...groups.values()];
+}

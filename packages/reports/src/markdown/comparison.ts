@@ -1,0 +1,19 @@
+import type { ComparedRun, Comparison } from "../compare/comparison.ts";
+import { answerTable, describeAnswer, detailTables, sideFacts } from "../content/comparison.ts";
+import { caveatsOf } from "../content/wording.ts";
+import { bullets, documentOf, factList, inline, tableBlocks } from "./text.ts";
+
+function side(name: string, run: ComparedRun): string {
+  return `- ${name}\n${factList(sideFacts(run), "  ")}`;
+}
+
+export function renderComparisonMarkdown(comparison: Comparison): string {
+  const { answer, base, next, warnings, suites } = comparison;
+  return documentOf([
+    `# dhelix-e2e compare: ${answer}`,
+    [inline(describeAnswer(comparison)), ...caveatsOf(suites.map((suite) => suite.next))].join("\n"),
+    [side("Base", base), side("New", next)].join("\n"),
+    ...(warnings.length > 0 ? ["## Warnings", bullets(warnings)] : []),
+    ...[answerTable(comparison), ...detailTables(comparison)].flatMap(tableBlocks),
+  ]);
+}

@@ -1,0 +1,109 @@
+import { evidenceText, issuesOf, stopReason } from "../content/failure.ts";
+import { driftOf, nameSessions, runFacts, runNotes, usageFacts } from "../content/head.ts";
+import { describeJudgement, ratingFacts } from "../content/judgement.ts";
+import { stackFacts, stacksOf } from "../content/stacks.ts";
+import { tablesOf } from "../content/tables.ts";
+import {
+  caveatsOf,
+  clip,
+  counted,
+  DRIFT_CAVEAT,
+  describeEvidence,
+  describeOutcome,
+  describeSetup,
+  describeVerdict,
+} from "../content/wording.ts";
+import { type Group, groupBy, unique } from "../lists.ts";
+import type { Report, SessionReport } from "../schema.ts";
+import { failuresOf, setupOf } from "../sessions.ts";
+import { bullets, documentOf, factList, fenced, firstOf, inline, tableBlocks } from "./text.ts";
+
+const MAX_SECTIONS = 10;
+const MAX_ISSUES = 6;
+const MAX_OUTPUT_LINES = 12;
+const MAX_MESSAGE = 2000;
+
+function section(title: string, blocks: readonly string[]): string[] {
+  return blocks.some(Boolean) ? [`## ${title}`, ...blocks] : [];
+}
+
+function failure([session, ...alike]: Group<SessionReport>): string[] {
+  const [issues, rest] = firstOf(issuesOf(session), MAX_ISSUES, "check");
+  const reason = stopReason(session);
+  const output = issues.map((check) => evidenceText(check, MAX_OUTPUT_LINES)).find(Boolean);
+  const rerecord = session.verdict === "diverged" && session.rerecord;
+  return [
+    `### ${inline(`${session.suite} ${describeVerdict(session)}: ${describeSetup(session)}`)}`,
+    reason ? fenced(clip(reason, MAX_MESSAGE)) : "",
+    bullets(issues.map(({ label, verdict, message }) => `${label} ${verdict}: ${message}`)),
+    rest,
+    output ? fenced(output) : "",
+    alike.length > 0 ? inline(`The same happened in ${nameSessions(alike.map(({ id }) => id))}.`) : "",
+    `${inline(`Evidence: ${describeEvidence(session)}.`)} To reproduce:`,
+    fenced(session.reproduce, "sh"),
+    ...(rerecord ? ["If the change is intended, record again:", fenced(rerecord, "sh")] : []),
+  ];
+}
+
+function failures({ sessions }: Report): string[] {
+  const distinct = groupBy(failuresOf(sessions), (session) => [
+    ...[session.suite, setupOf(session), session.verdict, stopReason(session)],
+    issuesOf(session).map(({ label }) => label),
+  ]);
+  const [shown, rest] = firstOf(distinct, MAX_SECTIONS, "failure");
+  const isAnyFailure = distinct.some(([{ verdict }]) => verdict !== "unverified");
+  return section(isAnyFailure ? "Failures" : "Unverified", [...shown.flatMap(failure), rest]);
+}
+
+function drift({ sessions }: Report): string[] {
+  const [shown, rest] = firstOf(driftOf(sessions), MAX_SECTIONS, "finding");
+  if (shown.length === 0) return [];
+  const commands = unique(sessions.flatMap((session) => (session.drift.length > 0 && session.rerecord) || []));
+  return section("Drift", [
+    DRIFT_CAVEAT,
+    ...shown.flatMap(({ finding, sessions: ids }) => [
+      inline(`Drift in ${finding.field}, from turn ${finding.turn} (${nameSessions(ids)}): ${finding.summary}`),
+      finding.diff && fenced(finding.diff, "diff"),
+    ]),
+    rest,
+    ...(commands.length > 0 ? ["To record again:", fenced(commands.slice(0, MAX_SECTIONS).join("\n"), "sh")] : []),
+  ]);
+}
+
+function assessment(session: SessionReport): string[] {
+  return [factList([["Qualitative assessment", describeJudgement(session)]]), factList(ratingFacts(session), "  ")];
+}
+
+function stackDetails(session: SessionReport): string[] {
+  const issues = [
+    stopReason(session) ?? [],
+    issuesOf(session).map(({ label, verdict }) => `${label} ${verdict}`),
+  ].flat();
+  const found = factList([["Issues found", issues.length > 0 ? counted(issues.length, "issue") : "none"]]);
+  return [factList(stackFacts(session)), found, bullets(issues.slice(0, MAX_SECTIONS), "  "), ...assessment(session)];
+}
+
+function details({ sessions }: Report): string[] {
+  const judged = sessions.filter(({ judgement }) => judgement !== null);
+  const [shown, rest] = firstOf(unique([...stacksOf(sessions), ...judged]), MAX_SECTIONS, "session");
+  const blocks = shown.flatMap((session) => [
+    `### ${inline(`${session.suite}: ${session.verdict}${sessions.length > 1 ? ` (${session.id})` : ""}`)}`,
+    (session.kind === "stack" ? stackDetails(session) : assessment(session)).filter(Boolean).join("\n"),
+  ]);
+  return section("Details", [...blocks, rest]);
+}
+
+export function renderMarkdown(report: Report): string {
+  const [notes, moreNotes] = firstOf(runNotes(report), MAX_SECTIONS, "note");
+  const spent = usageFacts(report).map(([label, value]) => `${label.toLowerCase()} ${value}`);
+  return documentOf([
+    `# dhelix-e2e: ${report.verdict}`,
+    [describeOutcome(report.sessions), ...caveatsOf(report.sessions)].join("\n"),
+    factList([...runFacts(report), ["Used", spent.join(", ")]]),
+    ...failures(report),
+    ...section("Warnings", [bullets(notes), moreNotes]),
+    ...drift(report),
+    ...tablesOf(report).flatMap(tableBlocks),
+    ...details(report),
+  ]);
+}

@@ -1,0 +1,107 @@
+import type { CheckResult } from "@dhelix-e2e/core/checks/check";
+import type { SessionPlan } from "@dhelix-e2e/core/run/manifest";
+import type { SessionEvent } from "@dhelix-e2e/core/session/events";
+import { allChecks, type SessionSummary } from "@dhelix-e2e/core/session/summary";
+import type { JsonObject } from "@dhelix-e2e/fixtures/json";
+import { sessionReport } from "./report.ts";
+import { hasPassed } from "./sessions.ts";
+
+export const SIDECAR_FILE = "sidecar.jsonl";
+const SIDECAR_FORMAT_VERSION = 1;
+
+/** These fields, and the names of events, are stable. */
+export interface SidecarLine {
+  ts: string;
+  suite: string;
+  /** `setup`, `turn-0` and so on, or `final`. */
+  phase: string;
+  event: "suite_start" | "phase_start" | "pass" | "fail" | "assert" | "artifact" | "db_snapshot" | "suite_end";
+  message: string;
+  data: JsonObject;
+}
+
+type Entry = [phase: string, event: SidecarLine["event"], message: string, data: JsonObject];
+
+const phaseOf = (turn: number | null): string => (turn === null ? "final" : `turn-${turn}`);
+
+/** An unverified check is an assert that does not match, and neither a pass nor a fail. */
+function checkEntries(phase: string, { type, name, verdict, message, data = {} }: CheckResult): Entry[] {
+  const isCompared = "expected" in data && "actual" in data;
+  const [expected, actual] = isCompared ? [data.expected, data.actual] : ["passed", verdict];
+  const check = name ?? type;
+  const assertion: Entry = [phase, "assert", message, { check, expected, actual, match: verdict === "passed" }];
+  if (verdict === "unverified") return [assertion];
+  return [assertion, [phase, verdict === "passed" ? "pass" : "fail", message, { check, type }]];
+}
+
+function endEntries(plan: SessionPlan, summary: SessionSummary): Entry[] {
+  const session = sessionReport(plan, summary);
+  const { verdict, message, usage } = session;
+  const checks = allChecks(summary);
+  const failed = checks.filter((check) => check.verdict === "failed").length;
+  // A reader that only counts fails must not take a timeout or a divergence for a clean run.
+  const isStopped = failed === 0 && verdict !== "passed" && verdict !== "unverified";
+  const totals = {
+    pass: checks.filter(hasPassed).length,
+    fail: isStopped ? 1 : failed,
+    unverified: checks.filter((check) => check.verdict === "unverified").length,
+    duration_s: (usage.durationMs ?? 0) / 1000,
+  };
+  const stop: Entry = ["final", "fail", message, { check: "session", verdict }];
+  return [
+    ...(isStopped ? [stop] : []),
+    ["final", "db_snapshot", "The session as it is stored.", { ...session }],
+    ["final", "suite_end", message, { ...totals, verdict }],
+  ];
+}
+
+function entriesOf(plan: SessionPlan, summary: SessionSummary, event: SessionEvent): Entry[] {
+  const { id, agent, model, mode } = plan;
+  const start: Entry = [
+    "setup",
+    "suite_start",
+    `Session ${id} started.`,
+    { formatVersion: SIDECAR_FORMAT_VERSION, session: id, agent, model, mode },
+  ];
+  const final: Entry = ["final", "phase_start", "After the last turn.", {}];
+  switch (event.type) {
+    case "session_start":
+      return [start];
+    case "turn_start":
+      return [[phaseOf(event.turn), "phase_start", event.name, { turn: event.turn }]];
+    case "turn_end":
+      return event.changes
+        .filter(({ change }) => change !== "deleted")
+        .map(({ path, change, size, mtime }) => [
+          phaseOf(event.turn),
+          "artifact",
+          `${path} was ${change}.`,
+          { path, size, mtime },
+        ]);
+    case "check":
+      return [
+        ...(event.turn === null && summary.checks.length === 1 ? [final] : []),
+        ...checkEntries(phaseOf(event.turn), event.result),
+      ];
+    case "session_end":
+      return [
+        ...(summary.start ? [] : [start]),
+        ...(summary.checks.length === 0 ? [final] : []),
+        ...endEntries(plan, summary),
+      ];
+    default:
+      return [];
+  }
+}
+
+/** `summary` already holds `event`. */
+export function sidecarLines(plan: SessionPlan, summary: SessionSummary, event: SessionEvent): SidecarLine[] {
+  return entriesOf(plan, summary, event).map(([phase, name, message, data]) => ({
+    ts: event.ts,
+    suite: plan.suite,
+    phase,
+    event: name,
+    message,
+    data,
+  }));
+}

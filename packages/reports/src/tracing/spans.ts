@@ -1,0 +1,126 @@
+import type { SessionPlan } from "@dhelix-e2e/core/run/manifest";
+import { runVerdict, type Standing } from "@dhelix-e2e/core/run/outcome";
+import type { RunState } from "@dhelix-e2e/core/run/store";
+import type { ExchangeRecord } from "@dhelix-e2e/core/session/events";
+import type { SessionSummary, ToolUse, TurnRecord } from "@dhelix-e2e/core/session/summary";
+import { exchangeCost } from "../usage.ts";
+
+type Attributes = Record<string, string | number | boolean | string[] | undefined>;
+
+/** No span holds a prompt, a reply or a tool's text: the conventions leave content out unless it is asked for. */
+export interface SpanRecord {
+  /** From the run's id down. Ids are hashes of it, so workers that never meet still build one tree. */
+  path: [runId: string, ...below: string[]];
+  name: string;
+  isClient?: boolean;
+  /** Milliseconds since the epoch. */
+  start: number;
+  end: number;
+  /** Becomes `error.type`. */
+  error?: string;
+  attributes: Attributes;
+}
+
+const PROVIDERS: Record<string, string> = { messages: "anthropic", gemini: "gcp.gemini" };
+
+const providerOf = (exchange: ExchangeRecord | undefined): string =>
+  exchange ? (PROVIDERS[exchange.wire] ?? "openai") : "unknown";
+const errorOf = (verdict: Standing): string | undefined =>
+  verdict === "passed" || verdict === "unverified" ? undefined : verdict;
+const timeOf = (ts: string | undefined, otherwise: number): number => (ts === undefined ? otherwise : Date.parse(ts));
+
+function exchangeSpan(turn: SpanRecord, plan: SessionPlan, exchange: TurnRecord["exchanges"][number]): SpanRecord {
+  const { index, usage, finish, status, error, origin, durationMs } = exchange;
+  const end = timeOf(exchange.ts, turn.end);
+  return {
+    path: [...turn.path, `exchange ${index}`],
+    name: `chat ${plan.model}`,
+    isClient: true,
+    start: Math.max(turn.start, end - durationMs),
+    end,
+    error: error === undefined ? undefined : status >= 400 ? String(status) : finish,
+    attributes: {
+      "gen_ai.operation.name": "chat",
+      "gen_ai.provider.name": providerOf(exchange),
+      "gen_ai.conversation.id": turn.attributes["gen_ai.conversation.id"],
+      "gen_ai.request.model": plan.model,
+      "gen_ai.response.finish_reasons": [finish],
+      "gen_ai.usage.input_tokens": usage?.inputTokens,
+      "gen_ai.usage.output_tokens": usage?.outputTokens,
+      "gen_ai.usage.cache_read.input_tokens": usage?.cachedTokens,
+      "dhelix_e2e.reply.origin": origin,
+      "dhelix_e2e.cost_usd": exchangeCost(plan, exchange) ?? undefined,
+    },
+  };
+}
+
+/** It lasts from the model's call until the result went back, which is all that the gateway sees. */
+function toolSpan(turn: SpanRecord, use: ToolUse, at: number): SpanRecord {
+  return {
+    path: [...turn.path, `tool ${at}`],
+    name: `execute_tool ${use.name}`,
+    start: timeOf(use.ts, turn.start),
+    end: timeOf(use.result?.ts, turn.end),
+    error: use.result?.failed ? "tool_error" : undefined,
+    attributes: {
+      "gen_ai.operation.name": "execute_tool",
+      "gen_ai.tool.name": use.name,
+      "gen_ai.tool.call.id": use.id,
+      "gen_ai.tool.type": "function",
+    },
+  };
+}
+
+function turnSpans(session: SpanRecord, plan: SessionPlan, turn: TurnRecord): SpanRecord[] {
+  const span: SpanRecord = {
+    path: [...session.path, `turn ${turn.index}`],
+    name: `invoke_agent ${plan.agent}`,
+    start: Date.parse(turn.startedAt),
+    end: timeOf(turn.endedAt, session.end),
+    error: turn.status === "completed" ? undefined : "incomplete",
+    attributes: {
+      "gen_ai.operation.name": "invoke_agent",
+      "gen_ai.provider.name": providerOf(turn.exchanges[0]),
+      "gen_ai.agent.name": plan.agent,
+      "gen_ai.agent.version": plan.agentVersion,
+      "gen_ai.conversation.id": session.path.join("/"),
+      "gen_ai.request.model": plan.model,
+      "dhelix_e2e.turn.index": turn.index,
+      "dhelix_e2e.turn.name": turn.name,
+    },
+  };
+  const exchanges = turn.exchanges.map((exchange) => exchangeSpan(span, plan, exchange));
+  return [span, ...exchanges, ...turn.toolUses.map((use, at) => toolSpan(span, use, at))];
+}
+
+export function sessionSpans(runId: string, plan: SessionPlan, { start, end, turns }: SessionSummary): SpanRecord[] {
+  if (!end) return [];
+  const span: SpanRecord = {
+    path: [runId, plan.id],
+    name: `session ${plan.suite}`,
+    start: Date.parse((start ?? end).ts),
+    end: Date.parse(end.ts),
+    error: errorOf(end.verdict),
+    attributes: {
+      "dhelix_e2e.run.id": runId,
+      "dhelix_e2e.session.id": plan.id,
+      "dhelix_e2e.suite": plan.suite,
+      "dhelix_e2e.mode": plan.mode,
+      "dhelix_e2e.verdict": end.verdict,
+    },
+  };
+  return [span, ...turns.flatMap((turn) => turnSpans(span, plan, turn))];
+}
+
+export function runSpan(state: RunState): SpanRecord {
+  const { id, createdAt, sessions } = state.manifest;
+  const [start, verdict] = [Date.parse(createdAt), runVerdict(state)];
+  return {
+    path: [id],
+    name: "run",
+    start,
+    end: Math.max(start, ...state.summaries.map(({ end }) => timeOf(end?.ts, start))),
+    error: errorOf(verdict),
+    attributes: { "dhelix_e2e.run.id": id, "dhelix_e2e.run.sessions": sessions.length, "dhelix_e2e.verdict": verdict },
+  };
+}

@@ -1,0 +1,46 @@
+import type { SessionPlan } from "@dhelix-e2e/core/run/manifest";
+import { costOf } from "@dhelix-e2e/core/run/spend";
+import type { ExchangeRecord } from "@dhelix-e2e/core/session/events";
+import type { TurnRecord } from "@dhelix-e2e/core/session/summary";
+import type { Usage } from "@dhelix-e2e/fixtures/conversation";
+import { knownSum } from "./lists.ts";
+import type { UsageReport } from "./schema.ts";
+
+export function elapsed(from: string | undefined, to: string | undefined): number | null {
+  return from === undefined || to === undefined ? null : Math.max(0, Date.parse(to) - Date.parse(from));
+}
+
+/** A refused request and an injected fault state no usage, and have none. */
+const isAnswered = ({ status, origin }: ExchangeRecord): boolean => status >= 200 && status < 400 && origin !== "fault";
+
+/** A live session's replies were all paid for, also those that a resume replayed. */
+export function exchangeCost(plan: SessionPlan, exchange: ExchangeRecord): number | null {
+  const isPaid = isAnswered(exchange) && (plan.mode === "live" || exchange.origin === "live");
+  return isPaid ? (costOf(exchange.usage, plan.price) ?? null) : 0;
+}
+
+export function turnUsage(plan: SessionPlan, { exchanges, startedAt, endedAt }: TurnRecord): UsageReport {
+  const answered = exchanges.filter(isAnswered);
+  // An agent that bypasses the gateway spends what we cannot see.
+  const isUnseen = plan.mode === "live" && exchanges.length === 0;
+  const tokens = (field: keyof Usage): number | null =>
+    isUnseen ? null : knownSum(answered.map(({ usage }) => usage?.[field] ?? null));
+  return {
+    inputTokens: tokens("inputTokens"),
+    outputTokens: tokens("outputTokens"),
+    cachedTokens: tokens("cachedTokens"),
+    costUsd: isUnseen ? null : knownSum(exchanges.map((exchange) => exchangeCost(plan, exchange))),
+    durationMs: elapsed(startedAt, endedAt),
+  };
+}
+
+export function totalUsage(parts: readonly UsageReport[], durationMs: number | null): UsageReport {
+  const total = (field: keyof UsageReport): number | null => knownSum(parts.map((part) => part[field]));
+  return {
+    inputTokens: total("inputTokens"),
+    outputTokens: total("outputTokens"),
+    cachedTokens: total("cachedTokens"),
+    costUsd: total("costUsd"),
+    durationMs,
+  };
+}
