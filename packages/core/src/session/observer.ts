@@ -24,6 +24,8 @@ export class Observer {
   private readonly prompts: string[] = [];
   private readonly outcomes = new Map<string, boolean>();
   private awaitingResult: ToolCallRecord[] = [];
+  /** Calls from replies that failed, each with the length of the history before it. Some agents run them anyway. */
+  private readonly doubtful: { call: ToolCallRecord; after: number }[] = [];
   private usesTools = false;
 
   constructor(
@@ -64,6 +66,10 @@ export class Observer {
     }
     const opensWithPast = this.requests === 1 && request.items.filter(({ kind }) => kind !== "system").length > 1;
     this.sentPast ||= opensWithPast || [...this.promptsSent].some((turn) => turn < this.prompts.length - 1);
+    for (const { call, after } of this.doubtful.splice(0)) {
+      const ran = request.items.slice(after).some((item) => item.kind === "tool_result" && item.id === call.id);
+      if (ran) this.announce(call);
+    }
     const sentCalls = toolCallsOf(request.items);
     this.awaitingResult = this.awaitingResult.filter((call) => {
       // Some agents put ids of their own on the model's calls.
@@ -101,14 +107,18 @@ export class Observer {
     const head = { turn, index, wire, transport, continued, origin, side, status: response.status };
     const seen = { ...head, finish, text: textOf(reply.items, "assistant"), error, usage, durationMs };
     this.evidence.emit({ type: "exchange", ...seen });
-    if (error !== undefined) return seen;
     for (const call of toolCallsOf(reply.items)) {
       const actions = actionsOf(call, this.driver.tools, this.workspace);
       const record = { turn, exchange: index, id: call.id, name: call.name, arguments: call.arguments, actions };
-      this.awaitingResult.push(record);
-      this.evidence.emit({ type: "tool_call", ...record });
+      if (error === undefined) this.announce(record);
+      else this.doubtful.push({ call: record, after: request.items.length });
     }
     return seen;
+  }
+
+  private announce(call: ToolCallRecord): void {
+    this.awaitingResult.push(call);
+    this.evidence.emit({ type: "tool_call", ...call });
   }
 
   /** The tools of an agent that bypasses the gateway are known only from its own events. */
