@@ -1,5 +1,8 @@
 import { createHash } from "node:crypto";
+import { once } from "node:events";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { allTextIn, startMirror, tarball } from "../support/mirror.ts";
@@ -83,4 +86,26 @@ test("warm names a missing toolchain, and refuses an unknown component", async (
   });
   project.write(warming("ap"));
   expect(await project.cli(WARM)).toMatchObject({ code: 2, stderr: expect.stringContaining('cannot be "ap"') });
+});
+
+test("on the host's network, the user's proxy is used and its password stays outside", async () => {
+  const logins: (string | undefined)[] = [];
+  const proxy = createServer((request, response) => {
+    logins.push(request.headers["proxy-authorization"]);
+    response.end(`proxied ${request.url}`);
+  });
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  const get = `const { hostname, port } = new URL(process.env.HTTP_PROXY);
+    require("http").get({ hostname, port, path: "http://packages.example/a" }, (reply) => reply.pipe(process.stdout));`;
+  const steps = [{ write: { path: "get.cjs", content: get } }, { run: "env; node get.cjs > got" }, { say: "Done." }];
+  const checks = [{ type: "file_contains", path: "got", substring: "proxied http://packages.example/a" }];
+  const project = createProject(scriptedSuite([{ steps, checks }], { kind: "task" }));
+  project.onCleanup(() => proxy.close());
+
+  const HTTP_PROXY = `http://me:${TOKEN}@127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+  const { session, stderr } = await project.run([...SCRIPTED, "--network", "host"], { env: { HTTP_PROXY } });
+  expect(session.verdict, stderr).toBe("passed");
+  expect(logins).toEqual([`Basic ${btoa(`me:${TOKEN}`)}`]);
+  expect(allTextIn(project.state)).toContain("-Dhttps.proxyHost=127.0.0.1");
+  expect(allTextIn(project.state)).not.toContain(TOKEN);
 });

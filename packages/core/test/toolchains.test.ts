@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
@@ -7,6 +7,7 @@ import { startMirror } from "../../../test/support/mirror.ts";
 import { findSuites } from "../src/suite/catalog.ts";
 import { cachesOf } from "../src/toolchains/caches.ts";
 import { addressesOf, homeSettings } from "../src/toolchains/home-settings.ts";
+import { harvest } from "../src/toolchains/layers.ts";
 import { relayFor } from "../src/toolchains/mirror-relay.ts";
 import { solutionOf } from "../src/toolchains/solution.ts";
 import { readUserSettings } from "../src/toolchains/user-settings.ts";
@@ -117,6 +118,18 @@ describe("a cache", () => {
     expect(folderOf("src/A.java")).toBe(folderOf("src/B.java"));
     expect(folderOf("pom.xml")).not.toBe(folderOf("src/A.java"));
     expect(folderOf("src/A.java", { maven: "elsewhere" })).not.toBe(folderOf("src/A.java"));
+  });
+
+  test("keeps what Maven downloaded, and not the solution that it installed", async () => {
+    const files = [
+      "lib/1/lib-1.jar",
+      "lib/1/_remote.repositories",
+      "todo/maven-metadata-local.xml",
+      "todo/1/todo-1.war",
+    ];
+    const home = homeWith(Object.fromEntries(files.map((path) => [`.m2/repository/${path}`, "x"])));
+    await harvest("maven", home, join(home, "shared"));
+    expect(readdirSync(join(home, "shared"), { recursive: true })).toEqual(["lib", "lib/1", "lib/1/lib-1.jar"]);
   });
 
   test("is warmed on the script's files after its edits, and on none outside the workspace", () => {

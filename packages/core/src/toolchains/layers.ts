@@ -1,7 +1,7 @@
 /** A tool's cache has two layers: a shared one that is only read, and a private one in each HOME. */
 import { constants } from "node:fs";
 import { copyFile, mkdir, readdir, rename, symlink } from "node:fs/promises";
-import { dirname, join, relative } from "node:path";
+import { basename, dirname, join, relative } from "node:path";
 import pLimit from "p-limit";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { CacheKind } from "./recipe.ts";
@@ -14,6 +14,8 @@ interface Layout {
   folder: string;
   /** Not worth sharing. */
   dropped: RegExp;
+  /** Marks a folder of what the project itself has built, which would give the solution away. */
+  ownMarker?: string;
   /** Never changed once downloaded, so a link will do. The rest is copied. */
   immutable?: RegExp;
   /** Read where it lies, by a tool that knows of a read-only cache. */
@@ -24,7 +26,8 @@ const LAYOUTS: Record<CacheKind, Layout> = {
   // Without its note of origin, Maven accepts a file whichever mirror is in use.
   maven: {
     folder: ".m2/repository",
-    dropped: /(_remote\.repositories|\.lastUpdated|\.sha1|maven-metadata-local\.xml)$|-SNAPSHOT\//,
+    dropped: /(_remote\.repositories|\.lastUpdated|\.sha1)$|-SNAPSHOT\//,
+    ownMarker: "maven-metadata-local.xml",
     immutable: /\.(jar|pom|zip|gz)$/,
   },
   // What is copied is Gradle's own preparation of plugins, which is half the work of a first build.
@@ -55,10 +58,12 @@ async function placeAll(paths: string[], to: string, place: (path: string) => Pr
 
 /** Moves what a tool has downloaded out of a HOME, and returns the number of files. */
 export async function harvest(kind: CacheKind, home: string, to: string): Promise<number> {
-  const { folder, dropped } = LAYOUTS[kind];
+  const { folder, dropped, ownMarker } = LAYOUTS[kind];
   const from = join(home, folder);
   await mkdir(from, { recursive: true });
-  const kept = (await filesBelow(from)).filter((path) => !dropped.test(path));
+  const all = await filesBelow(from);
+  const own = all.filter((path) => basename(path) === ownMarker).map((path) => `${dirname(path)}/`);
+  const kept = all.filter((path) => !dropped.test(path) && !own.some((prefix) => path.startsWith(prefix)));
   await placeAll(kept, to, (path) => rename(join(from, path), join(to, path)));
   return kept.length;
 }
