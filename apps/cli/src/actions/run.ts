@@ -2,6 +2,8 @@ import { agentCatalog } from "@dhelix-e2e/agents/catalog";
 import { stateHome } from "@dhelix-e2e/core/locations";
 import { runInProcess } from "@dhelix-e2e/core/run/in-process";
 import { EXIT, exitCodeOf } from "@dhelix-e2e/core/run/outcome";
+import type { PlannedRun } from "@dhelix-e2e/core/run/plan";
+import { RunFolder } from "@dhelix-e2e/core/run/run-folder";
 import { RunStore } from "@dhelix-e2e/core/run/store";
 import { observeRun } from "@dhelix-e2e/reports/observe";
 import { publishRun, renderReport } from "@dhelix-e2e/reports/publish";
@@ -14,9 +16,15 @@ import { planFromOptions } from "./plan.ts";
 export async function run({ json, ...selection }: SelectionOptions & { json?: boolean }): Promise<void> {
   const planned = await planFromOptions(selection);
   if (selection.dryRun) return printDryRun(planned, json);
-  const signal = interruptSignal();
   const store = new RunStore(stateHome());
   store.create(planned);
+  new RunFolder(store, planned.manifest.id).own();
+  await runStored(planned, store, json);
+}
+
+/** Runs the sessions that have no result, and prints the report. */
+export async function runStored(planned: PlannedRun, store: RunStore, json: boolean | undefined): Promise<void> {
+  const signal = interruptSignal();
 
   const view = await ProgressView.open(planned.manifest);
   const observe = observeRun(planned.manifest.id, store);

@@ -1,9 +1,11 @@
 import { Command } from "commander";
 import { examples, RUN_ARGUMENT } from "../help.ts";
+import { redisOption } from "../queue-options.ts";
 
 export function reportCommand(): Command {
   return new Command("report")
     .description("print a run's report, also while it is unfinished")
+    .addOption(redisOption())
     .argument("<run>", RUN_ARGUMENT)
     .option("--format <format>", "md, json, junit, html or atif (default: by the ending of --out, else md)")
     .option("--session <id>", "only this session, by its id or number")

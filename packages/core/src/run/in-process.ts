@@ -2,11 +2,19 @@ import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
 import type { AgentCatalog } from "../agent/adapter.ts";
 import { runSession } from "../session/engine.ts";
+import { readEventFile } from "../session/event-file.ts";
 import type { SessionEvent } from "../session/events.ts";
+import { SessionStop } from "../session/stop.ts";
+import { type SessionSummary, summarize } from "../session/summary.ts";
+import { FileJournal } from "./file-journal.ts";
+import { FileLedger } from "./file-ledger.ts";
 import { type SessionPlan, sessionSpec } from "./manifest.ts";
 import type { PlannedRun } from "./plan.ts";
-import { MemoryLedger } from "./spend.ts";
+import { MAX_REFUSALS, refusalMessage, wasRefused } from "./refusals.ts";
+import { RunFolder } from "./run-folder.ts";
 import type { RunState, RunStore } from "./store.ts";
+
+const WATCH_MS = 250;
 
 export interface InProcessOptions {
   store: RunStore;
@@ -16,26 +24,40 @@ export interface InProcessOptions {
   onEvent(plan: SessionPlan, event: SessionEvent): void;
 }
 
-/** Runs a stored run's sessions here, with no queue. */
-export async function runInProcess(
-  run: PlannedRun,
-  { store, catalog, signal, onEvent }: InProcessOptions,
-): Promise<RunState> {
+/** Runs a stored run's sessions here, with no queue. Those that already have a result keep it. */
+export async function runInProcess(run: PlannedRun, options: InProcessOptions): Promise<RunState> {
+  const { store, catalog, onEvent } = options;
   const { manifest, secrets } = run;
+  const folder = new RunFolder(store, manifest.id);
+  const ledger = new FileLedger(folder.dir);
+  const refusals = new Map<string, number>();
+  const stopper = new AbortController();
+  const signal = AbortSignal.any([options.signal, stopper.signal]);
   setMaxListeners(0, signal);
-  const ledger = new MemoryLedger();
-  const summaries = await pLimit(manifest.settings.concurrency).map(manifest.sessions, (plan) => {
+
+  async function play(plan: SessionPlan): Promise<SessionSummary> {
+    if (folder.hasResult(plan.id)) return summarize(readEventFile(store.eventsPath(manifest.id, plan.id)).events);
     const spec = sessionSpec(run, plan);
-    const dir = store.sessionDir(manifest.id, plan.id);
-    return runSession({
-      spec,
+    const journal = new FileJournal(folder.dir, plan.id);
+    const summary = await runSession({
+      ...{ spec, secrets, ledger, signal },
       driver: catalog.driverFor(spec.agent),
-      secrets,
-      ledger,
-      dir,
-      signal,
+      dir: store.sessionDir(manifest.id, plan.id),
+      attempt: { journal, resumed: folder.wasBegunBefore(plan.id) },
       onEvent: (event) => onEvent(plan, event),
     });
-  });
-  return { manifest, summaries };
+    if (summary.end?.verdict !== "cancelled") journal.remove();
+    const inARow = wasRefused(summary) ? (refusals.get(plan.model) ?? 0) + 1 : 0;
+    refusals.set(plan.model, inARow);
+    if (inARow >= MAX_REFUSALS) stopper.abort(new SessionStop("cancelled", refusalMessage(manifest.id, plan.model)));
+    return summary;
+  }
+
+  await folder.reopen(manifest.sessions.map(({ id }) => id).filter((id) => !folder.hasResult(id)));
+  const watcher = setInterval(() => folder.has("cancel") && stopper.abort(), WATCH_MS);
+  try {
+    return { manifest, summaries: await pLimit(manifest.settings.concurrency).map(manifest.sessions, play) };
+  } finally {
+    clearInterval(watcher);
+  }
 }

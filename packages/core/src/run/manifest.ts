@@ -81,6 +81,8 @@ export interface RunInputs {
   /** By model. */
   upstreams: Record<string, Upstream>;
   cassettes: Record<string, FrozenCassette>;
+  /** What `resume` must find again. */
+  secretNames?: string[];
 }
 
 export interface FrozenRun {

@@ -177,7 +177,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
     for (const suite of suites)
       for (const agent of agents.found) for (const model of models) planner.add(suite, agent, model, repeat);
   }
-  if (!settings.allowUnverified) requireToolchains(suites, settings.environment.PATH);
+  if (!settings.allowUnverified && !request.runsElsewhere) requireToolchains(suites, settings.environment.PATH);
   const confinements = await Promise.all(suites.map((suite) => confine(suite, settings)));
   const warning = guardWorkFolder(
     settings.workdir ?? join(stateHome(env), "runs"),
@@ -189,6 +189,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
 
   const now = new Date();
   const { sessions, inputs, secrets } = planner;
+  inputs.secretNames = Object.keys(secrets);
   const head = { formatVersion: RUN_FORMAT_VERSION, id: newRunId(now), createdAt: now.toISOString() };
   return { manifest: { ...head, settings, sessions, missingAgents: agents.missing }, inputs, secrets };
 }

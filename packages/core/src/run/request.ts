@@ -41,4 +41,6 @@ export interface RunRequest extends ReplayRequest, UpstreamRequest {
   mutation?: boolean;
   allowUnverified?: boolean;
   out?: string;
+  /** Other machines will run it, so this one need not have the toolchains. */
+  runsElsewhere?: boolean;
 }

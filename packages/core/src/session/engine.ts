@@ -23,9 +23,11 @@ import { workDigest } from "./digest.ts";
 import type { SessionEvent } from "./events.ts";
 import { Evidence } from "./evidence.ts";
 import { Grader } from "./grader.ts";
+import type { Journal } from "./journal.ts";
 import { Recorder } from "./recorder.ts";
 import { replayRules } from "./replay-supply.ts";
-import { asStop, SessionStop, StopSwitch, timeLimitStop } from "./stop.ts";
+import { JournalledSupply } from "./resumption.ts";
+import { Abandonment, asStop, SessionStop, StopSwitch, timeLimitStop } from "./stop.ts";
 import type { SessionSummary } from "./summary.ts";
 import { describeSupply } from "./supply.ts";
 import { playTurn } from "./turn.ts";
@@ -42,7 +44,8 @@ export interface SessionOptions {
   /** Aborting cancels the session. The reason may be a SessionStop. */
   signal: AbortSignal;
   onEvent?(event: SessionEvent): void;
-  wrapSupply?: SupplyWrapper;
+  /** For a host that can resume the session, should this attempt be cut short. */
+  attempt?: { journal: Journal; resumed: boolean; worker?: string };
   /** Shared by the sessions of a run, so that its budget holds across them. */
   ledger?: Ledger;
 }
@@ -53,6 +56,16 @@ interface Session extends SessionOptions {
   recorder: Recorder;
   stopSwitch: StopSwitch;
   workspace?: FolderView;
+  journalled?: JournalledSupply;
+}
+
+/** Only live replies cost anything, so a script or a cassette just starts again. */
+function journalling(session: Session): SupplyWrapper {
+  return (supply, context) => {
+    if (!session.attempt || !session.spec.upstream) return supply;
+    session.journalled = new JournalledSupply(supply, context, session.attempt.journal);
+    return session.journalled;
+  };
 }
 
 function startHeartbeat({ evidence, stopSwitch }: Session, workspace: FolderView): () => void {
@@ -86,14 +99,17 @@ async function playAndGrade(session: Session, confinement: Confinement, folders:
   // After a timeout or a crash, what exists is still graded; after any other stop there is nothing fair to grade.
   const isGradable = (): boolean => (stopSwitch.reason?.verdict ?? "failed") === "failed";
 
-  const link = await linkAgent({ ...session, sandbox: await confinement.create(folders, spec.agent.readable) });
+  const sandbox = await confinement.create(folders, spec.agent.readable);
+  const link = await linkAgent({ ...session, sandbox, wrapSupply: journalling(session) });
   const tooSlow = timeLimitStop(`The session ran past its limit of ${formatDuration(limits.sessionTimeoutMs)}.`);
   const timers = [stopSwitch.stopAfter(limits.sessionTimeoutMs, tooSlow), startHeartbeat(session, workspace)];
   try {
     for (const [index, turn] of suite.turns.entries()) {
       if (stopSwitch.reason) break;
       await playTurn({ link, driver, limits, evidence, snapshots, stopSwitch }, index, turn);
-      if (isGradable()) await grader.grade(turn.checks, index);
+      const kept = session.journalled?.keptChecks(index);
+      for (const result of kept ?? []) evidence.emit({ type: "check", turn: index, result });
+      if (!kept && isGradable()) await grader.grade(turn.checks, index);
     }
     await concludeConformance(suite, link.conversation, session);
     await link.close();
@@ -113,6 +129,8 @@ async function conduct(session: Session): Promise<void> {
     type: "session_start",
     dir,
     host: hostname(),
+    worker: session.attempt?.worker,
+    resumed: session.attempt?.resumed || undefined,
     sandbox: confinement.kind,
     supply: describeSupply(spec),
     instructionFile: driver.instructionFile,
@@ -149,6 +167,7 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
   const session: Session = { ...options, spec, token, evidence, recorder, stopSwitch };
   evidence.onOverflow = (message): void => stopSwitch.stop(new SessionStop("failed", message));
   const cancel = (): void => {
+    evidence.isSealed = signal.reason instanceof Abandonment;
     stopSwitch.stop(signal.reason instanceof SessionStop ? signal.reason : new SessionStop("cancelled", "Cancelled."));
   };
   signal.addEventListener("abort", cancel);
@@ -156,14 +175,23 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
     if (signal.aborted) cancel();
     else await conduct(session).catch((error: unknown) => stopSwitch.stop(error));
     try {
-      recorder.keep(options.spec, evidence, stopSwitch.reason);
+      if (!evidence.isSealed) recorder.keep(options.spec, evidence, stopSwitch.reason);
     } catch (error) {
       stopSwitch.reason = asStop(error);
     }
     const digest = session.workspace
       ? workDigest(evidence.summary, session.workspace, recorder.places, replayRules(options.spec))
       : "";
-    evidence.emit({ type: "session_end", ...decideVerdict(evidence.summary, stopSwitch.reason), workDigest: digest });
+    const [verdict, journalDiverged] = [
+      decideVerdict(evidence.summary, stopSwitch.reason),
+      session.journalled?.diverged,
+    ];
+    evidence.emit({
+      type: "session_end",
+      ...verdict,
+      journalDiverged: journalDiverged || undefined,
+      workDigest: digest,
+    });
     return evidence.summary;
   } finally {
     signal.removeEventListener("abort", cancel);

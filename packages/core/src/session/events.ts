@@ -41,6 +41,10 @@ export interface SessionStart {
   /** The evidence folder, on `host`. */
   dir: string;
   host: string;
+  /** The daemon that ran it, if one did. */
+  worker?: string;
+  /** An earlier attempt was cut short, and this one replayed its journal. */
+  resumed?: boolean;
   sandbox: SandboxKind;
   supply: ReplySupply;
   instructionFile: string;
@@ -90,6 +94,8 @@ export interface SessionEnd {
   cause: ErrorCause | null;
   message: string;
   divergence?: Finding;
+  /** A resumed session left its journal and went on live. It stays out of pass rates. */
+  journalDiverged?: boolean;
   /** Of the tool calls and the files that write and edit tools made, with volatile text masked. */
   workDigest: string;
 }

@@ -27,6 +27,8 @@ export class Evidence {
   private readonly files = new Map<string, number>();
   private readonly unwritten = new Map<string, string>();
   private seq = 0;
+  /** Once set, nothing more is written or passed on. */
+  isSealed = false;
   private bytes = 0;
   /** Hears, once, that the evidence has outgrown its limit. */
   onOverflow: ((message: string) => void) | undefined;
@@ -46,6 +48,10 @@ export class Evidence {
       ts: new Date().toISOString(),
       ...this.redactor.value(body),
     };
+    if (this.isSealed) {
+      applyEvent(this.summary, event);
+      return;
+    }
     const line = `${JSON.stringify(event)}\n`;
     if (!this.fits(line) && BULK_EVENTS.has(event.type)) return;
     const log = this.open(EVENTS_FILE);
@@ -65,7 +71,7 @@ export class Evidence {
   /** Adds a line to a side file, such as the agent's raw output. */
   appendLine(name: string, line: string): void {
     const clean = `${this.redactor.text(line)}\n`;
-    if (!this.fits(clean)) return;
+    if (this.isSealed || !this.fits(clean)) return;
     const waiting = (this.unwritten.get(name) ?? "") + clean;
     this.unwritten.set(name, waiting);
     if (waiting.length >= FLUSH_LENGTH) this.flush();

@@ -14,6 +14,13 @@ export class SessionStop extends Error {
   }
 }
 
+/** Ends an attempt with no verdict, and with nothing more written: the session will be resumed. */
+export class Abandonment extends SessionStop {
+  constructor(why: string) {
+    super("cancelled", why);
+  }
+}
+
 /** Anything unforeseen is the harness's fault, and says nothing about the agent. */
 export function asStop(reason: unknown): SessionStop {
   if (reason instanceof SessionStop) return reason;
@@ -26,6 +33,7 @@ export function asStop(reason: unknown): SessionStop {
 export class StopSwitch {
   reason: SessionStop | undefined;
   readonly thrown: Promise<void>;
+  private postponedMs = 0;
   private notify: () => void = () => undefined;
 
   constructor() {
@@ -41,8 +49,19 @@ export class StopSwitch {
 
   /** Stops after a delay, unless the returned function is called first. */
   stopAfter(delayMs: number, reason: SessionStop): () => void {
-    const timer = setTimeout(() => this.stop(reason), delayMs);
+    let granted = this.postponedMs;
+    const expire = (): void => {
+      if (granted === this.postponedMs) this.stop(reason);
+      else timer = setTimeout(expire, this.postponedMs - granted);
+      granted = this.postponedMs;
+    };
+    let timer = setTimeout(expire, delayMs);
     return () => clearTimeout(timer);
+  }
+
+  /** Moves every running time limit back, for time that is not the agent's. */
+  postpone(ms: number): void {
+    this.postponedMs += ms;
   }
 
   /** Wraps a callback that no caller awaits, so that its failure ends this session and not the process. */

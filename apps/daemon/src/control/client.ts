@@ -1,0 +1,40 @@
+import { connect } from "node:net";
+import { text } from "node:stream/consumers";
+import { lockHolder } from "@dhelix-e2e/core/process-lock";
+import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
+import type { DaemonFiles } from "../site.ts";
+import { within } from "../waiting.ts";
+import type { ControlReply, ControlRequest, DaemonStatus } from "./protocol.ts";
+
+const ORDER_MS = 10_000;
+const QUESTION_MS = 1000;
+
+export async function tellDaemon(files: DaemonFiles, request: ControlRequest, ms = ORDER_MS): Promise<DaemonStatus> {
+  const socket = connect(files.socket("control"));
+  socket.write(`${JSON.stringify(request)}\n`);
+  try {
+    const reply: ControlReply = JSON.parse(await within(ms, text(socket)));
+    if ("error" in reply) throw new Error(reply.error);
+    return reply.status;
+  } catch (error) {
+    throw new InputError(
+      `The daemon cannot be reached: ${messageOf(error)}.`,
+      `Run \`dhelix-e2e daemon stop\`, then try again. Its log is ${files.log}.`,
+    );
+  } finally {
+    socket.destroy();
+  }
+}
+
+export interface DaemonSighting {
+  pid: number;
+  /** Absent when it is starting, frozen or very busy. */
+  status?: DaemonStatus;
+}
+
+/** Undefined when no daemon runs. */
+export async function findDaemon(files: DaemonFiles): Promise<DaemonSighting | undefined> {
+  const pid = lockHolder(files.dir)?.pid;
+  if (pid === undefined) return undefined;
+  return { pid, status: await tellDaemon(files, { op: "status" }, QUESTION_MS).catch(() => undefined) };
+}

@@ -1,0 +1,178 @@
+import { hostname } from "node:os";
+import { RUN_FORMAT_VERSION } from "@dhelix-e2e/core/run/manifest";
+import type { PlannedRun } from "@dhelix-e2e/core/run/plan";
+import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/run-folder";
+import { RunStore } from "@dhelix-e2e/core/run/store";
+import type { Secrets } from "@dhelix-e2e/core/run/upstream";
+import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
+import type { Redis } from "ioredis";
+import { snapshotAgent } from "../agent-snapshot.ts";
+import { findDaemon, tellDaemon } from "../control/client.ts";
+import { ensureDaemon } from "../control/lifecycle.ts";
+import type { DaemonStatus } from "../control/protocol.ts";
+import { findSecrets, fingerprintsOf } from "../keys.ts";
+import type { Connection } from "../redis/connection.ts";
+import type { Site } from "../site.ts";
+import { until } from "../waiting.ts";
+import { ANY_MACHINE_QUEUE, DEFAULT_QUEUE, machineQueue, type Placement, type Priority } from "./contract.ts";
+import { Jobs } from "./jobs.ts";
+import { placementOf, storeQueuedRun } from "./placement.ts";
+import { RunRecords } from "./records.ts";
+import { listWorkers } from "./roster.ts";
+import { stopRun } from "./stop-run.ts";
+
+/** How long a worker has to end a cancelled session itself, with all its evidence. */
+const CANCEL_GRACE_MS = 3500;
+
+/** What commands do to the queue. */
+export class QueueClient {
+  private readonly site: Site;
+  private readonly store: RunStore;
+
+  constructor(
+    private readonly connection: Connection,
+    private readonly warn: (message: string) => void,
+    private readonly mayStartDaemon = true,
+  ) {
+    this.site = connection.site;
+    this.store = new RunStore(this.site.home);
+  }
+
+  async enqueue(run: PlannedRun, queue: string, priority: Priority): Promise<void> {
+    const { manifest, secrets } = run;
+    const daemon = await this.localDaemon(queue);
+    const placement: Placement = {
+      ...{ formatVersion: RUN_FORMAT_VERSION, queue, priority },
+      ...{ origin: this.site.machine, host: hostname(), redis: this.site.shared?.label },
+      secretNames: Object.keys(secrets),
+      snapshots: daemon?.queues.includes(queue) ? this.snapshotAgents(run) : [],
+    };
+    storeQueuedRun(this.store, run, placement);
+    try {
+      await this.connection.use(async (redis) => {
+        const records = new RunRecords(redis, manifest.id);
+        await records.create(run, placement);
+        await this.handOver(records, secrets, daemon);
+        const sessionIds = manifest.sessions.map(({ id }) => id);
+        const batch = { runId: manifest.id, batch: 1, placement, finishQueue: this.finishQueue(daemon), sessionIds };
+        await new Jobs(redis).add({ ...batch, concurrency: manifest.settings.concurrency });
+      });
+    } catch (error) {
+      await this.store.remove(manifest.id);
+      throw error;
+    }
+  }
+
+  cancel(runId: string): Promise<void> {
+    return this.connection.use((redis) => this.settle(new RunRecords(redis, runId), new Jobs(redis)));
+  }
+
+  /** Hands over this shell's keys, and queues again whatever has no result. Returns how many sessions that is. */
+  async resume(runId: string, baseUrl: string | undefined): Promise<number> {
+    const inRedis = async (): Promise<Placement | undefined> =>
+      this.connection.use(async (redis) => (await new RunRecords(redis, runId).head())?.placement);
+    const placement = this.site.shared ? await inRedis() : placementOf(this.store, runId);
+    if (!placement) throw new InputError(`Run ${runId} is no longer in the queue's Redis.`, "Enqueue it again.");
+    const { secrets, missing } = findSecrets(placement.secretNames, process.env, baseUrl);
+    const isHeld = (await findDaemon(this.site.files))?.status?.keysOf.includes(runId);
+    if (missing.length > 0 && !isHeld && !this.site.shared) {
+      throw new InputError(`Run ${runId} needs ${missing.join(" and ")}.`, "Set it in the environment or in .env.");
+    }
+    const daemon = await this.localDaemon(placement.queue);
+    return this.connection.use(async (redis) => {
+      const records = new RunRecords(redis, runId);
+      // The disk is enough to go on from, should the private Redis have lost its data.
+      if (!(await records.head())) {
+        await records.create({ manifest: this.store.manifest(runId), inputs: this.store.inputs(runId) }, placement);
+      }
+      if (missing.length === 0 && placement.origin === this.site.machine) await this.handOver(records, secrets, daemon);
+      return this.requeue(
+        redis,
+        records,
+        this.finishQueue(placement.origin === this.site.machine ? daemon : undefined),
+      );
+    });
+  }
+
+  private async requeue(redis: Redis, records: RunRecords, finishQueue: string): Promise<number> {
+    const { runId } = records;
+    const [jobs, head, manifest] = [new Jobs(redis), await records.head(), await records.manifest()];
+    if (!head) return 0;
+    const folder = placementOf(this.store, runId) && new RunFolder(this.store, runId);
+    const isUnderWay = head.stop === undefined && !folder?.has("cancel") && (await jobs.isQueued(runId, head));
+    if (!isUnderWay) {
+      await this.settle(records, jobs);
+      // The batch before must be through with the run's folder.
+      if (head.finishQueue === finishQueue)
+        await until(CANCEL_GRACE_MS, async () => !(await jobs.isQueued(runId, head)));
+    }
+    const recordOf = await records.sessions();
+    const sessionIds = manifest.sessions
+      .map(({ id }) => id)
+      .filter(
+        (id) => (recordOf(id).verdict ?? "cancelled") === "cancelled" && (this.site.shared || !folder?.hasResult(id)),
+      );
+    if (isUnderWay || sessionIds.length === 0) return sessionIds.length;
+    await folder?.reopen(sessionIds);
+    await Promise.all(sessionIds.map((id) => records.change("reopen", id)));
+    const { concurrency } = manifest.settings;
+    await jobs.add({ runId, batch: head.batch + 1, placement: head.placement, finishQueue, sessionIds, concurrency });
+    return sessionIds.length;
+  }
+
+  /** Stops a run, and returns when every session has a verdict. */
+  private async settle(records: RunRecords, jobs: Jobs): Promise<void> {
+    if (!(await records.head())) return;
+    const { sessions } = await records.manifest();
+    await stopRun(records, jobs, CANCELLED.message);
+    const isSettled = async (): Promise<boolean> => {
+      const recordOf = await records.sessions().catch(() => undefined);
+      return !(await records.head()) || sessions.every(({ id }) => recordOf?.(id).verdict);
+    };
+    if (!(await until(CANCEL_GRACE_MS, isSettled, 100))) await stopRun(records, jobs, CANCELLED.message, true);
+  }
+
+  /** A shared Redis gets a daemon here only if nobody serves its default queue. */
+  private async localDaemon(queue: string): Promise<DaemonStatus | undefined> {
+    const workers = this.site.shared ? await this.connection.use(listWorkers) : [];
+    const isServed = workers.some(({ queues }) => queues.includes(queue));
+    const isWanted = !this.site.shared || (queue === DEFAULT_QUEUE && !isServed) || (await findDaemon(this.site.files));
+    const daemon = isWanted ? await this.reachDaemon() : undefined;
+    if (!isServed && !daemon?.queues.includes(queue)) {
+      this.warn(
+        `No worker serves the queue "${queue}" yet. Start one with \`dhelix-e2e daemon start --queue ${queue}\`.`,
+      );
+    }
+    return daemon;
+  }
+
+  private async reachDaemon(): Promise<DaemonStatus | undefined> {
+    if (this.mayStartDaemon) return ensureDaemon(this.site);
+    if (await findDaemon(this.site.files)) return tellDaemon(this.site.files, { op: "status" });
+    if (this.site.shared) return undefined;
+    throw new InputError("No daemon is running.", "Run `dhelix-e2e daemon start`, or leave out --no-start.");
+  }
+
+  private finishQueue(daemon: DaemonStatus | undefined): string {
+    return daemon ? machineQueue(this.site.machine) : ANY_MACHINE_QUEUE;
+  }
+
+  private async handOver(records: RunRecords, secrets: Secrets, daemon: DaemonStatus | undefined): Promise<void> {
+    if (Object.keys(secrets).length === 0) return;
+    await records.setFingerprints(fingerprintsOf(records.runId, secrets));
+    if (daemon) await tellDaemon(this.site.files, { op: "keys", runId: records.runId, secrets });
+  }
+
+  private snapshotAgents({ inputs, manifest }: PlannedRun): string[] {
+    return Object.entries(inputs.agents).flatMap(([key, agent]) => {
+      try {
+        const copy = snapshotAgent(agent, this.site.home, manifest.settings.hidden);
+        inputs.agents[key] = copy ?? agent;
+        return copy?.readable[0] ?? [];
+      } catch (error) {
+        this.warn(`${agent.readable[0]} was not copied (${messageOf(error)}), so edits there will reach this run.`);
+        return [];
+      }
+    });
+  }
+}

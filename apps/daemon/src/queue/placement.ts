@@ -1,0 +1,19 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { writeAtomically } from "@dhelix-e2e/core/atomic-write";
+import type { FrozenRun } from "@dhelix-e2e/core/run/manifest";
+import { parseRunFile, type RunStore } from "@dhelix-e2e/core/run/store";
+import type { Placement } from "./contract.ts";
+
+const pathOf = (store: RunStore, runId: string): string => join(store.runDir(runId), "queue.json");
+
+/** Undefined for a run that was never queued. */
+export function placementOf(store: RunStore, runId: string): Placement | undefined {
+  const path = pathOf(store, runId);
+  return existsSync(path) ? parseRunFile<Placement>(readFileSync(path, "utf8"), path) : undefined;
+}
+
+export function storeQueuedRun(store: RunStore, run: FrozenRun, placement: Placement): void {
+  store.create(run);
+  writeAtomically(pathOf(store, run.manifest.id), JSON.stringify(placement), { durable: true });
+}

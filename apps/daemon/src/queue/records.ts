@@ -1,0 +1,144 @@
+import type { FrozenRun, RunInputs, RunManifest } from "@dhelix-e2e/core/run/manifest";
+import type { Spend } from "@dhelix-e2e/core/run/spend";
+import { parseRunFile } from "@dhelix-e2e/core/run/store";
+import { type Closing, endEvent } from "@dhelix-e2e/core/session/last-event";
+import type { ChainableCommander, Redis } from "ioredis";
+import { KEY_PREFIX, type Placement, type RunHead, type SessionRecord } from "./contract.ts";
+import { type ScriptName, scriptOf } from "./scripts.ts";
+
+const RUNS_KEY = `${KEY_PREFIX}:runs`;
+const UNTOUCHED: SessionRecord = { attempt: 0, losses: 0 };
+
+/** Oldest first. */
+export function queuedRunIds(redis: Redis): Promise<string[]> {
+  return redis.zrangebylex(RUNS_KEY, "-", "+");
+}
+
+async function commit(transaction: ChainableCommander): Promise<void> {
+  const failure = (await transaction.exec())?.find(([error]) => error)?.[0];
+  if (failure) throw failure;
+}
+
+/** One run's data in Redis: what was frozen, and each session's standing, events and journal. */
+export class RunRecords {
+  private readonly key: string;
+
+  constructor(
+    private readonly redis: Redis,
+    readonly runId: string,
+  ) {
+    this.key = `${KEY_PREFIX}:run:${runId}`;
+  }
+
+  create({ manifest, inputs }: FrozenRun, placement: Placement): Promise<void> {
+    const frozen = Object.entries({ manifest, inputs, placement }).map(([name, part]) => [name, JSON.stringify(part)]);
+    return commit(this.redis.multi().hset(this.key, Object.fromEntries(frozen)).zadd(RUNS_KEY, 0, this.runId));
+  }
+
+  /** `pending` are the sessions that wait for an earlier one to end. */
+  beginBatch(batch: number, finishQueue: string, pending: readonly string[]): Promise<void> {
+    const transaction = this.redis
+      .multi()
+      .hset(this.key, { batch, finishQueue })
+      .hdel(this.key, "stop", "finished", "published")
+      .del(`${this.key}:pending`, `${this.key}:refusals`);
+    return commit(pending.length > 0 ? transaction.rpush(`${this.key}:pending`, ...pending) : transaction);
+  }
+
+  async head(): Promise<RunHead | undefined> {
+    const fields = ["placement", "batch", "finishQueue", "fingerprints", "stop", "finished"];
+    const [placement, batch, finishQueue, fingerprints, stop, finished] = await this.redis.hmget(this.key, ...fields);
+    if (!placement) return undefined;
+    return {
+      placement: parseRunFile<Placement>(placement, `Run ${this.runId} in Redis`),
+      batch: Number(batch),
+      finishQueue: finishQueue ?? "",
+      fingerprints: JSON.parse(fingerprints ?? "{}"),
+      stop: stop ?? undefined,
+      finished: finished === "1",
+    };
+  }
+
+  async manifest(): Promise<RunManifest> {
+    return parseRunFile((await this.redis.hget(this.key, "manifest")) ?? "", `Run ${this.runId} in Redis`);
+  }
+
+  async inputs(): Promise<RunInputs> {
+    return parseRunFile((await this.redis.hget(this.key, "inputs")) ?? "", `Run ${this.runId} in Redis`);
+  }
+
+  async setFingerprints(fingerprints: Record<string, string>): Promise<void> {
+    await this.redis.hset(this.key, "fingerprints", JSON.stringify(fingerprints));
+  }
+
+  /** Sets a field once for each batch, and says whether this call did. */
+  async mark(field: "stop" | "finished" | "published", value = "1"): Promise<boolean> {
+    const script = 'return redis.call("EXISTS", KEYS[1]) == 1 and redis.call("HSETNX", KEYS[1], ARGV[1], ARGV[2])';
+    return (await this.redis.eval(script, 1, this.key, field, value)) === 1;
+  }
+
+  async stopReason(): Promise<string | undefined> {
+    return (await this.redis.hget(this.key, "stop")) ?? undefined;
+  }
+
+  /** How many of a model's sessions in a row have now been refused. */
+  async countRefusal(model: string, wasRefused: boolean): Promise<number> {
+    if (wasRefused) return this.redis.hincrby(`${this.key}:refusals`, model, 1);
+    await this.redis.hdel(`${this.key}:refusals`, model);
+    return 0;
+  }
+
+  async session(sessionId: string): Promise<SessionRecord> {
+    const stored = await this.redis.hget(`${this.key}:sessions`, sessionId);
+    return stored === null ? UNTOUCHED : JSON.parse(stored);
+  }
+
+  async sessions(): Promise<(sessionId: string) => SessionRecord> {
+    const all = await this.redis.hgetall(`${this.key}:sessions`);
+    return (sessionId) => (all[sessionId] === undefined ? UNTOUCHED : JSON.parse(all[sessionId]));
+  }
+
+  eventLines(sessionId: string, from = 0): Promise<string[]> {
+    return this.redis.lrange(`${this.key}:events:${sessionId}`, from, -1);
+  }
+
+  async journalLines(sessionId: string): Promise<string[]> {
+    const entries = Object.entries(await this.redis.hgetall(`${this.key}:journal:${sessionId}`));
+    return entries.sort(([a], [b]) => (a < b ? -1 : 1)).map(([, line]) => line);
+  }
+
+  async spend(sessionId: string): Promise<{ session: Spend; run: Spend }> {
+    const fields = [sessionId, "run"].flatMap((scope) => [`${scope}:tokens`, `${scope}:cost`]);
+    const values = await this.redis.hmget(`${this.key}:spend`, ...fields);
+    const at = (index: number): Spend => ({ tokens: Number(values[index]), costUsd: Number(values[index + 1]) });
+    return { session: at(0), run: at(2) };
+  }
+
+  /** Runs one of the session scripts, and says whether it was accepted. */
+  async change(name: ScriptName, sessionId: string, attempt = 0, ...args: (string | number)[]): Promise<boolean> {
+    const keys = this.keysOf(sessionId);
+    return (await this.redis.eval(scriptOf(name), keys.length, ...keys, sessionId, attempt, ...args)) === 1;
+  }
+
+  /** Gives a result to a session that has none. Without `force`, one that a worker holds is left to that worker. */
+  async close(sessionId: string, closing: Closing, force: boolean): Promise<void> {
+    const line = JSON.stringify(endEvent(closing, await this.redis.llen(`${this.key}:events:${sessionId}`)));
+    await this.change("close", sessionId, 0, line, closing.verdict, force ? "force" : "");
+  }
+
+  async remove(): Promise<void> {
+    const ids = await this.redis.hkeys(`${this.key}:sessions`);
+    const keys = new Set(["", ...ids].flatMap((id) => this.keysOf(id)));
+    await commit(
+      this.redis
+        .multi()
+        .unlink(...keys, `${this.key}:refusals`)
+        .zrem(RUNS_KEY, this.runId),
+    );
+  }
+
+  private keysOf(sessionId: string): string[] {
+    const parts = ["sessions", `events:${sessionId}`, `journal:${sessionId}`, "pending", "spend"];
+    return [this.key, ...parts.map((part) => `${this.key}:${part}`)];
+  }
+}

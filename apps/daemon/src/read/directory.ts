@@ -1,0 +1,66 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { RunStore, resolveRunId } from "@dhelix-e2e/core/run/store";
+import { type DaemonSighting, findDaemon } from "../control/client.ts";
+import type { WorkerInfo } from "../control/protocol.ts";
+import { placementOf } from "../queue/placement.ts";
+import { queuedRunIds } from "../queue/records.ts";
+import { listWorkers } from "../queue/roster.ts";
+import type { Connection } from "../redis/connection.ts";
+import { Site } from "../site.ts";
+import { DiskReader } from "./disk.ts";
+import type { RunReader } from "./reader.ts";
+import { SharedReader } from "./shared.ts";
+
+/** One answer of the daemon serves a whole listing, but is too old for a `tail`'s next look. */
+const SIGHTING_MS = 50;
+
+/** The runs on this disk and, when one is named, in a shared Redis. */
+export class RunDirectory {
+  readonly store: RunStore;
+  private sighting: { at: number; daemon: DaemonSighting | undefined } | undefined;
+
+  constructor(readonly connection: Connection) {
+    this.store = new RunStore(connection.site.home);
+  }
+
+  /** The newest `limit` ids that start with `prefix`, oldest first. Only those are looked into. */
+  async ids(limit = Number.POSITIVE_INFINITY, prefix = ""): Promise<string[]> {
+    const root = join(this.store.home, "runs");
+    const queued = new Set(this.connection.site.shared ? await this.connection.use(queuedRunIds) : []);
+    const names = [...new Set([...(existsSync(root) ? readdirSync(root) : []), ...queued])].sort();
+    const ids: string[] = [];
+    for (const id of names.reverse()) {
+      if (ids.length >= limit) break;
+      if (id.startsWith(prefix) && (queued.has(id) || existsSync(join(root, id, "run.json")))) ids.push(id);
+    }
+    return ids.reverse();
+  }
+
+  /** Takes an id, a unique prefix or `last`. */
+  async open(reference: string): Promise<RunReader> {
+    const matches = reference === "last" ? await this.ids(1) : await this.ids(10, reference);
+    return this.reader(resolveRunId(reference, matches.length > 0 ? matches : await this.ids(10)));
+  }
+
+  async reader(runId: string): Promise<RunReader> {
+    const inRedis = this.connection.site.shared && (await SharedReader.open(this.connection, runId));
+    return inRedis ?? new DiskReader(this.store, runId, placementOf(this.store, runId), () => this.privateDaemon());
+  }
+
+  async workers(): Promise<WorkerInfo[]> {
+    if (this.connection.site.shared) return this.connection.use(listWorkers);
+    const { status } = (await this.privateDaemon()) ?? {};
+    if (!status) return [];
+    const { name, pid, version, queues, concurrency, sessions } = status;
+    return [{ name, pid, version, queues, concurrency, sessions }];
+  }
+
+  private async privateDaemon(): Promise<DaemonSighting | undefined> {
+    if (!this.sighting || performance.now() - this.sighting.at > SIGHTING_MS) {
+      const daemon = await findDaemon(new Site(this.store.home, undefined).files);
+      this.sighting = { at: performance.now(), daemon };
+    }
+    return this.sighting.daemon;
+  }
+}

@@ -1,0 +1,43 @@
+import type { RunManifest } from "@dhelix-e2e/core/run/manifest";
+import type { RunState } from "@dhelix-e2e/core/run/store";
+import type { SessionEvent, Verdict } from "@dhelix-e2e/core/session/events";
+import type { Placement } from "../queue/contract.ts";
+
+export interface SessionStanding {
+  /** `interrupted` when nothing is left that would run it. */
+  status: Verdict | "running" | "waiting" | "interrupted";
+  worker?: string;
+  /** Why it waits, when that is more than its turn. */
+  reason?: string;
+}
+
+export interface RunStanding {
+  phase: "active" | "finished" | "interrupted";
+  /** What the user should know: why it is interrupted, or what went wrong in finishing it. */
+  note?: string;
+  /** In the manifest's order. */
+  sessions: SessionStanding[];
+}
+
+/** How far one attempt's log has been read. */
+export interface Cursor {
+  attempt: string;
+  position: number;
+}
+
+/** A run as a command sees it, on this disk or in a shared Redis. */
+export interface RunReader {
+  readonly manifest: RunManifest;
+  /** Undefined for a run that `run` made. */
+  readonly placement: Placement | undefined;
+  readonly isShared: boolean;
+  standing(): Promise<RunStanding>;
+  /** The events after `cursor`. When a new attempt has begun, they start again from its first. */
+  read(sessionId: string, cursor?: Cursor): Promise<{ events: SessionEvent[]; cursor?: Cursor }>;
+  state(): Promise<RunState>;
+}
+
+export const hasEnded = ({ status }: SessionStanding): boolean =>
+  !["running", "waiting", "interrupted"].includes(status);
+
+export const unservedQueue = (queue: string): string => `no worker serves the queue "${queue}"`;

@@ -1,0 +1,86 @@
+import type { RunManifest } from "@dhelix-e2e/core/run/manifest";
+import type { RunState } from "@dhelix-e2e/core/run/store";
+import { parseEvent } from "@dhelix-e2e/core/session/event-file";
+import type { SessionEvent } from "@dhelix-e2e/core/session/events";
+import { summarize } from "@dhelix-e2e/core/session/summary";
+import { InputError } from "@dhelix-e2e/fixtures/errors";
+import type { WorkerInfo } from "../control/protocol.ts";
+import { machineQueue, type Placement, type SessionRecord } from "../queue/contract.ts";
+import { RunRecords } from "../queue/records.ts";
+import { listWorkers } from "../queue/roster.ts";
+import type { Connection } from "../redis/connection.ts";
+import {
+  type Cursor,
+  hasEnded,
+  type RunReader,
+  type RunStanding,
+  type SessionStanding,
+  unservedQueue,
+} from "./reader.ts";
+
+function standingOf(record: SessionRecord, queue: string, workers: readonly WorkerInfo[]): SessionStanding {
+  const { verdict, worker, held, waiting } = record;
+  if (verdict) return { status: verdict, worker };
+  if (held && !waiting && workers.some(({ name }) => name === worker)) return { status: "running", worker };
+  if (!workers.some(({ queues }) => queues.includes(queue))) return { status: "waiting", reason: unservedQueue(queue) };
+  return { status: "waiting", reason: waiting ?? (held ? `its worker, ${worker}, was lost` : undefined) };
+}
+
+/** Reads a run from a shared Redis, with no need of any worker's disk. */
+export class SharedReader implements RunReader {
+  readonly isShared = true;
+
+  private constructor(
+    private readonly connection: Connection,
+    readonly manifest: RunManifest,
+    readonly placement: Placement,
+  ) {}
+
+  static open(connection: Connection, runId: string): Promise<SharedReader | undefined> {
+    return connection.use(async (redis) => {
+      const records = new RunRecords(redis, runId);
+      const head = await records.head();
+      return head && new SharedReader(connection, await records.manifest(), head.placement);
+    });
+  }
+
+  standing(): Promise<RunStanding> {
+    return this.connection.use(async (redis) => {
+      const records = new RunRecords(redis, this.manifest.id);
+      const [head, recordOf, workers] = await Promise.all([records.head(), records.sessions(), listWorkers(redis)]);
+      if (!head) throw new InputError(`Run ${this.manifest.id} has been pruned.`);
+      const sessions = this.manifest.sessions.map(({ id }) => standingOf(recordOf(id), head.placement.queue, workers));
+      const isBeingFinished = !head.finished && workers.some(({ name }) => machineQueue(name) === head.finishQueue);
+      return { phase: sessions.every(hasEnded) && !isBeingFinished ? "finished" : "active", sessions };
+    });
+  }
+
+  read(sessionId: string, cursor?: Cursor): Promise<{ events: SessionEvent[]; cursor?: Cursor }> {
+    return this.connection.use(async (redis) => {
+      const records = new RunRecords(redis, this.manifest.id);
+      const attempt = `${(await records.session(sessionId)).attempt}`;
+      const from = cursor?.attempt === attempt ? cursor.position : 0;
+      const events = this.parse(sessionId, await records.eventLines(sessionId, from));
+      return { events, cursor: { attempt, position: from + events.length } };
+    });
+  }
+
+  state(): Promise<RunState> {
+    return this.connection.use(async (redis) => {
+      const records = new RunRecords(redis, this.manifest.id);
+      const summaries = this.manifest.sessions.map(async ({ id }) =>
+        summarize(this.parse(id, await records.eventLines(id))),
+      );
+      return { manifest: this.manifest, summaries: await Promise.all(summaries) };
+    });
+  }
+
+  /** Says whether it falls to the caller to write `--out`, which no daemon of the enqueuing machine has done. */
+  claimPublishing(): Promise<boolean> {
+    return this.connection.use((redis) => new RunRecords(redis, this.manifest.id).mark("published"));
+  }
+
+  private parse(sessionId: string, lines: readonly string[]): SessionEvent[] {
+    return lines.map((line) => parseEvent(line, `Session ${sessionId} in Redis`));
+  }
+}

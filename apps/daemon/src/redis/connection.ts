@@ -1,0 +1,50 @@
+import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
+import type { Redis } from "ioredis";
+import type { Site } from "../site.ts";
+import { until } from "../waiting.ts";
+
+/** The private Redis may be loading its data, or being restarted by the daemon. */
+const PRIVATE_PATIENCE_MS = 10_000;
+
+/** A command's link to Redis. It is made on first use, so commands that read the disk never load ioredis. */
+export class Connection {
+  private redis: Redis | undefined;
+
+  constructor(readonly site: Site) {}
+
+  /** Runs `work`, and words a failure of Redis as the user's to fix. */
+  async use<T>(work: (redis: Redis) => Promise<T>): Promise<T> {
+    const { connectOnce, unreachable } = await import("./connect.ts");
+    if (this.redis?.status !== "ready") {
+      this.close();
+      if (!this.site.shared) await this.awaitPrivateRedis();
+      this.redis = await connectOnce(this.site.redis, this.site.shared ? undefined : PRIVATE_PATIENCE_MS);
+    }
+    try {
+      return await work(this.redis);
+    } catch (error) {
+      const isRedis = this.redis?.status !== "ready" || /ReplyError|Command timed out/.test(String(error));
+      throw isRedis && !(error instanceof InputError) ? unreachable(this.site.redis, messageOf(error)) : error;
+    }
+  }
+
+  /** Refuses, before anything slow is done, if a run could not be queued. */
+  async check(): Promise<void> {
+    if (this.site.shared) return this.use(async () => undefined);
+    const { findRedisServer, PrivateRedis } = await import("./private-server.ts");
+    const server = new PrivateRedis(this.site.files);
+    if (server.process()) await server.requireNotFrozen();
+    else findRedisServer();
+  }
+
+  close(): void {
+    this.redis?.disconnect();
+    this.redis = undefined;
+  }
+
+  private async awaitPrivateRedis(): Promise<void> {
+    const server = new (await import("./private-server.ts")).PrivateRedis(this.site.files);
+    await server.requireNotFrozen();
+    await until(PRIVATE_PATIENCE_MS, async () => (await server.ping()) !== "down");
+  }
+}

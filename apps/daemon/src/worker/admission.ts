@@ -1,0 +1,79 @@
+import { existsSync, statfsSync } from "node:fs";
+import { hostname } from "node:os";
+import { agentCatalog } from "@dhelix-e2e/agents/catalog";
+import type { AgentInstall } from "@dhelix-e2e/core/agent/adapter";
+import { type FrozenRun, type SessionPlan, type SessionSpec, sessionSpec } from "@dhelix-e2e/core/run/manifest";
+import { requireToolchains } from "@dhelix-e2e/core/run/select";
+import { type Secrets, secretNames } from "@dhelix-e2e/core/run/upstream";
+import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
+import { InputError } from "@dhelix-e2e/fixtures/errors";
+import { describeSecret, findSecrets, fingerprintsOf } from "../keys.ts";
+import type { RunHead } from "../queue/contract.ts";
+import type { DaemonContext } from "./context.ts";
+import { ownHiddenPaths } from "./run-cache.ts";
+
+const MIN_FREE_BYTES = 32 * 1024 * 1024;
+
+/** Why this worker cannot take a session now. The session stays in the queue. */
+export class NotHere extends Error {}
+
+export function isDiskFull(folder: string, minFreeBytes = MIN_FREE_BYTES): boolean {
+  const { bavail, bsize } = statfsSync(folder);
+  return bavail * bsize < minFreeBytes;
+}
+
+/** The daemon that a run was enqueued to must use the key of that shell; any other worker uses its own. */
+function secretsFor({ site, keys }: DaemonContext, run: FrozenRun, spec: SessionSpec, head: RunHead): Secrets {
+  const { runId, upstream } = spec;
+  const all = head.placement.secretNames;
+  const ofModels = Object.values(run.inputs.upstreams).flatMap(secretNames);
+  const needed = [...(upstream ? secretNames(upstream) : []), ...all.filter((name) => !ofModels.includes(name))];
+  const secrets = keys.get(runId) ?? findSecrets(all, process.env).secrets;
+  const isOrigin = head.placement.origin === site.machine;
+  const fingerprints = fingerprintsOf(runId, secrets);
+  const lacking = needed.find((name) => !secrets[name] || (isOrigin && fingerprints[name] !== head.fingerprints[name]));
+  if (lacking === undefined) return secrets;
+  const fix = isOrigin
+    ? `run \`dhelix-e2e resume ${runId}\` in a shell that has it`
+    : `set it in the environment of ${site.machine}`;
+  throw new NotHere(`needs a key, ${describeSecret(lacking)}: ${fix}`);
+}
+
+async function agentHere(agent: AgentInstall, enqueuedOn: string): Promise<AgentInstall> {
+  const own = await agentCatalog.relocate(agent, { env: process.env, cwd: process.cwd() }).catch(() => undefined);
+  if (own?.version === agent.version) return own;
+  if (!own && enqueuedOn === hostname() && agent.readable.every((path) => existsSync(path))) return agent;
+  throw new NotHere(`needs ${agent.id} ${agent.version}, and ${hostname()} has ${own?.version ?? "none"}`);
+}
+
+/** A run's paths and toolchains are those of the machine that enqueued it; another worker puts in its own. */
+async function localized({ site }: DaemonContext, spec: SessionSpec, head: RunHead): Promise<SessionSpec> {
+  if (head.placement.origin === site.machine) return spec;
+  const hidden = [...spec.settings.hidden, ...ownHiddenPaths(site.home)];
+  return {
+    ...spec,
+    agent: await agentHere(spec.agent, head.placement.host),
+    plan: { ...spec.plan, recordTo: undefined },
+    settings: { ...spec.settings, environment: toolchainEnvironment(process.env), hidden },
+  };
+}
+
+/** The session as this worker would run it. Throws NotHere if it lacks something. */
+export async function admit(
+  context: DaemonContext,
+  run: FrozenRun,
+  plan: SessionPlan,
+  head: RunHead,
+): Promise<{ spec: SessionSpec; secrets: Secrets }> {
+  const { store, site } = context;
+  const sessions = store.sessionDir(run.manifest.id, "");
+  if (isDiskFull(existsSync(sessions) ? sessions : site.home)) throw new NotHere(`the disk of ${site.machine} is full`);
+  const spec = await localized(context, sessionSpec(run, plan), head);
+  const secrets = secretsFor(context, run, spec, head);
+  try {
+    if (!spec.settings.allowUnverified) requireToolchains([spec.suite], spec.settings.environment.PATH);
+  } catch (error) {
+    throw error instanceof InputError ? new NotHere(`on ${site.machine}, ${error.message.split("\n")[0]}`) : error;
+  }
+  return { spec, secrets };
+}

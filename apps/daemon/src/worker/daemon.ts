@@ -1,0 +1,179 @@
+import { once } from "node:events";
+import { readFileSync } from "node:fs";
+import { shipped } from "@dhelix-e2e/core/locations";
+import { lockHolder, takeLock } from "@dhelix-e2e/core/process-lock";
+import { RunStore } from "@dhelix-e2e/core/run/store";
+import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
+import { type Job, Worker } from "bullmq";
+import type { ControlRequest, DaemonStatus, WorkerInfo } from "../control/protocol.ts";
+import { serveControl } from "../control/server.ts";
+import { prune } from "../prune.ts";
+import { ANY_MACHINE_QUEUE, machineQueue } from "../queue/contract.ts";
+import { Jobs } from "../queue/jobs.ts";
+import { RunRecords } from "../queue/records.ts";
+import { announceWorker, withdrawWorker } from "../queue/roster.ts";
+import { connectForever, connectOnce } from "../redis/connect.ts";
+import { PrivateRedis } from "../redis/private-server.ts";
+import type { Site } from "../site.ts";
+import { within } from "../waiting.ts";
+import type { DaemonContext } from "./context.ts";
+import { finishRun } from "./finish.ts";
+import { createLog, rotateLog } from "./log.ts";
+import { fireSchedule, SCHEDULE_JOB, syncSchedules } from "./schedules.ts";
+import { SessionWorkers, workerOptions } from "./session-workers.ts";
+
+export interface DaemonOptions {
+  queues: string[];
+  concurrency?: number;
+  lockMs: number;
+  /** Finished runs older than this are pruned. */
+  retainMs?: number;
+}
+
+const SUPERVISE_MS = 500;
+const TIDY_MS = 10 * 60_000;
+const HAND_BACK_MS = 8000;
+
+class Daemon {
+  private state: DaemonStatus["state"] = "starting";
+  private readonly startedAt = new Date().toISOString();
+  private readonly version: string = JSON.parse(readFileSync(shipped("package.json"), "utf8")).version;
+  private readonly timers: NodeJS.Timeout[] = [];
+  private readonly sessions: SessionWorkers;
+  private readonly chores: Worker[];
+
+  constructor(
+    private readonly context: DaemonContext,
+    private readonly options: DaemonOptions,
+  ) {
+    const { site, log } = context;
+    this.sessions = new SessionWorkers(context, options.queues, options.concurrency);
+    this.chores = [machineQueue(site.machine), ...(site.shared ? [ANY_MACHINE_QUEUE] : [])].map((name) =>
+      new Worker(name, (job) => this.doChore(job), { ...workerOptions(context), concurrency: 4 })
+        .on("error", (error) => log.debug(messageOf(error)))
+        .on("failed", (job, error) => log.error({ job: job?.id }, messageOf(error))),
+    );
+  }
+
+  async start(privateRedis: PrivateRedis | undefined): Promise<void> {
+    const { redis, log, lockMs } = this.context;
+    if (privateRedis) {
+      this.every(SUPERVISE_MS, async () => {
+        if (await privateRedis.ensure()) log.warn("restarted the private Redis");
+      });
+    } else {
+      await this.every(lockMs / 4, () => announceWorker(redis, this.info(), lockMs));
+    }
+    await syncSchedules(this.context).catch((error: unknown) => log.error(messageOf(error)));
+    this.every(Math.min(TIDY_MS, this.options.retainMs ?? TIDY_MS), () => this.tidy());
+    this.state = "ready";
+  }
+
+  async handle(request: ControlRequest): Promise<DaemonStatus> {
+    const { site, redis, keys } = this.context;
+    if (request.op === "keys") keys.set(request.runId, request.secrets);
+    if (request.op === "schedules") await syncSchedules(this.context);
+    return {
+      ...this.info(),
+      state: this.state,
+      startedAt: this.startedAt,
+      redis: site.redis.label,
+      redisConnected: redis.status === "ready",
+      memoryBytes: process.memoryUsage.rss(),
+      waiting: this.sessions.waiting(),
+      keysOf: [...keys.keys()],
+      variables: Object.keys(process.env),
+    };
+  }
+
+  async stop(): Promise<void> {
+    const { redis, site, log } = this.context;
+    this.state = "stopping";
+    for (const timer of this.timers) clearInterval(timer);
+    const closing = [this.sessions, ...this.chores].map((part) => part.close());
+    await within(HAND_BACK_MS, Promise.all([...closing, withdrawWorker(redis, site.machine)])).catch(() =>
+      log.warn("not everything was handed back; it returns to the queue when its lock runs out"),
+    );
+  }
+
+  private info(): WorkerInfo {
+    const { queues, concurrency = null } = this.options;
+    const name = this.context.site.machine;
+    return { name, pid: process.pid, version: this.version, queues, concurrency, sessions: this.sessions.sessions() };
+  }
+
+  private async doChore(job: Job): Promise<void> {
+    if (job.name !== SCHEDULE_JOB) return finishRun(this.context, job.data);
+    // A firing that a crash cut short may already have queued its run.
+    if (job.attemptsStarted === 1) await fireSchedule(this.context, job.data.name);
+  }
+
+  private async tidy(): Promise<void> {
+    const { site, redis, keys, log } = this.context;
+    rotateLog(site.files.log);
+    for (const runId of keys.keys()) {
+      if ((await new RunRecords(redis, runId).head())?.finished ?? true) keys.delete(runId);
+    }
+    const { runs } = await prune(site, redis, { olderThanMs: this.options.retainMs ?? Number.POSITIVE_INFINITY });
+    if (runs.length > 0) log.info({ runs }, "pruned");
+  }
+
+  /** Does a task now and then again and again, never two at once. */
+  private every(ms: number, task: () => Promise<void>): Promise<void> {
+    let isBusy = false;
+    const tick = async (): Promise<void> => {
+      if (isBusy) return;
+      isBusy = true;
+      await task().catch((error: unknown) => this.context.log.error(messageOf(error)));
+      isBusy = false;
+    };
+    this.timers.push(setInterval(tick, ms));
+    return tick();
+  }
+}
+
+function logOutages({ redis, log }: DaemonContext): void {
+  let isAway = false;
+  redis.on("error", (error) => {
+    if (!isAway) log.warn(`Redis is away: ${messageOf(error)}`);
+    isAway = true;
+  });
+  redis.on("ready", () => {
+    if (isAway) log.info("Redis is back");
+    isAway = false;
+  });
+}
+
+/** Serves the queue until `signal` aborts. Connections may be left open, so the caller must end the process. */
+export async function runDaemon(site: Site, options: DaemonOptions, signal: AbortSignal): Promise<void> {
+  const { files } = site;
+  if (site.shared) (await connectOnce(site.shared)).disconnect();
+  files.create();
+  if (!takeLock(files.dir)) {
+    throw new InputError(
+      `A daemon already runs here, as process ${lockHolder(files.dir)?.pid}.`,
+      "Stop it with `dhelix-e2e daemon stop`. A second worker needs its own DHELIX_E2E_HOME.",
+    );
+  }
+  const privateRedis = site.shared ? undefined : new PrivateRedis(files);
+  await privateRedis?.ensure();
+  await privateRedis?.requireNotFrozen();
+
+  const [log, redis] = [createLog(), connectForever(site.redis)];
+  const store = new RunStore(site.home);
+  const context = { site, store, redis, log, jobs: new Jobs(redis), keys: new Map(), lockMs: options.lockMs };
+  logOutages(context);
+  // One session's stray promise must not cost every other session its worker.
+  process.on("unhandledRejection", (error) => log.error(`unhandled: ${messageOf(error)}`));
+  const daemon = new Daemon(context, options);
+  const control = await serveControl(files.socket("control"), (request) => daemon.handle(request));
+  const stopAsked = signal.aborted ? Promise.resolve() : once(signal, "abort");
+  await Promise.race([daemon.start(privateRedis), stopAsked]);
+  log.info({ worker: site.machine, redis: site.redis.label, ...options }, "daemon started");
+
+  await stopAsked;
+  await daemon.stop();
+  await privateRedis?.stop();
+  control.close();
+  log.info("daemon stopped");
+}

@@ -1,0 +1,64 @@
+import { writeAtomically } from "@dhelix-e2e/core/atomic-write";
+import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/run-folder";
+import { parseEvent } from "@dhelix-e2e/core/session/event-file";
+import type { Closing } from "@dhelix-e2e/core/session/last-event";
+import { messageOf } from "@dhelix-e2e/fixtures/errors";
+import { publishRun } from "@dhelix-e2e/reports/publish";
+import type { RunJob } from "../queue/contract.ts";
+import { placementOf } from "../queue/placement.ts";
+import { RunRecords } from "../queue/records.ts";
+import type { DaemonContext } from "./context.ts";
+
+const JOB_LOST: Closing = {
+  verdict: "errored",
+  cause: "harness",
+  message: "The session's job left the queue with no result.",
+};
+
+/** Makes this machine's log of a session end as it does in Redis. */
+export async function copyResultToDisk(
+  { store, site }: DaemonContext,
+  records: RunRecords,
+  sessionId: string,
+): Promise<void> {
+  const folder = new RunFolder(store, records.runId);
+  const own = folder.endOf(sessionId);
+  if (own && !site.shared) return;
+  const [last = ""] = await records.eventLines(sessionId, -1);
+  const end = parseEvent(last, `Session ${sessionId} in Redis`);
+  if (end.type !== "session_end" || end.ts === own?.ts) return;
+  if (!site.shared) return folder.close(sessionId, { verdict: end.verdict, cause: end.cause, message: end.message });
+  const lines = await records.eventLines(sessionId);
+  await folder.setAside(sessionId);
+  writeAtomically(store.eventsPath(records.runId, sessionId), `${lines.join("\n")}\n`);
+}
+
+/** The parent job of a run's flow. It runs when no session's job is left. */
+export async function finishRun(context: DaemonContext, { runId, batch }: RunJob): Promise<void> {
+  const { redis, store, site, keys, log } = context;
+  const records = new RunRecords(redis, runId);
+  const head = await records.head();
+  if (head?.batch !== batch) return;
+  const ids = (await records.manifest()).sessions.map(({ id }) => id);
+  const isOrigin = head.placement.origin === site.machine && placementOf(store, runId) !== undefined;
+  const folder = new RunFolder(store, runId);
+  const recordOf = await records.sessions();
+  for (const id of ids) {
+    if (!recordOf(id).verdict)
+      await records.close(id, head.stop ? { ...CANCELLED, message: head.stop } : JOB_LOST, true);
+    if (isOrigin) await copyResultToDisk(context, records, id);
+  }
+  keys.delete(runId);
+  if (isOrigin) {
+    await publishRun(store.state(runId)).catch((error: unknown) => {
+      log.error({ run: runId }, `--out was not written: ${messageOf(error)}`);
+      writeAtomically(folder.problemFile, `--out was not written: ${messageOf(error)}`);
+    });
+    await records.mark("published");
+    folder.raise("finished");
+  }
+  await records.mark("finished");
+  // The disk now has all that the private Redis had, but for the journals of sessions that may be resumed.
+  if (isOrigin && !site.shared && ids.every((id) => folder.hasResult(id))) await records.remove();
+  log.info({ run: runId }, "run finished");
+}

@@ -1,0 +1,162 @@
+import { agentCatalog } from "@dhelix-e2e/agents/catalog";
+import type { SessionSpec } from "@dhelix-e2e/core/run/manifest";
+import { MAX_REFUSALS, refusalMessage, wasRefused } from "@dhelix-e2e/core/run/refusals";
+import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/run-folder";
+import type { Secrets } from "@dhelix-e2e/core/run/upstream";
+import { runSession } from "@dhelix-e2e/core/session/engine";
+import { readEventFile } from "@dhelix-e2e/core/session/event-file";
+import type { SessionEvent } from "@dhelix-e2e/core/session/events";
+import type { Closing } from "@dhelix-e2e/core/session/last-event";
+import { removeTree } from "@dhelix-e2e/core/workspace/remove";
+import { messageOf } from "@dhelix-e2e/fixtures/errors";
+import type { Logger } from "pino";
+import type { RunHead, SessionJob, SessionRecord } from "../queue/contract.ts";
+import { RunRecords } from "../queue/records.ts";
+import { stopRun } from "../queue/stop-run.ts";
+import { admit, isDiskFull, NotHere } from "./admission.ts";
+import { Attempt } from "./attempt.ts";
+import type { DaemonContext } from "./context.ts";
+import { copyResultToDisk } from "./finish.ts";
+import type { RunCache } from "./run-cache.ts";
+
+/** Workers lost in a row, with nothing added to the journal, before a session is given up. */
+const MAX_LOSSES = 3;
+const NO_ROOM_BYTES = 1024 * 1024;
+
+const lossesOf = ({ losses, held }: SessionRecord): number => losses + (held ? 1 : 0);
+
+/** Takes one session's job as far as this worker can: to a result, or back to the queue. */
+export class SessionRunner {
+  /** Sessions that ran beside one that kills its worker share its losses, so suspects take their last turn one by one. */
+  isSuspect = false;
+  private attempt: Attempt | undefined;
+  private abandonedBecause: string | undefined;
+  private readonly records: RunRecords;
+  private readonly folder: RunFolder;
+  private readonly log: Logger;
+
+  constructor(
+    private readonly context: DaemonContext,
+    readonly job: SessionJob,
+    private readonly runs: RunCache,
+    private readonly isSuspectRunning: () => boolean,
+  ) {
+    this.records = new RunRecords(context.redis, job.runId);
+    this.folder = new RunFolder(context.store, job.runId);
+    this.log = context.log.child({ run: job.runId, session: job.sessionId });
+  }
+
+  get hasBegun(): boolean {
+    return this.attempt !== undefined;
+  }
+
+  abandon(why: string): void {
+    this.abandonedBecause ??= why;
+    this.attempt?.abandon(why);
+  }
+
+  /** Says whether the job is done. Throws NotHere when the session must wait. */
+  async run(): Promise<boolean> {
+    const { records, job } = this;
+    const head = await records.head();
+    if (head?.batch !== job.batch) return true;
+    const before = await records.session(job.sessionId);
+    if (!before.verdict) await this.seekResult(head, before);
+    const { verdict, next } = await records.session(job.sessionId);
+    // Done before the job completes, so that a crash in between repeats it.
+    if (next !== undefined) await this.context.jobs.letIn(head.placement.queue, job, next);
+    return verdict !== undefined;
+  }
+
+  private async seekResult(head: RunHead, record: SessionRecord): Promise<void> {
+    const { context, records, folder } = this;
+    const { sessionId } = this.job;
+    const run = await this.runs.load(records, head.placement);
+    if (record.worker === context.site.machine && folder.hasResult(sessionId)) return this.adopt(record);
+    if (head.stop !== undefined) return this.close({ ...CANCELLED, message: head.stop });
+    // The run was cancelled while no daemon was up.
+    if (folder.has("cancel")) return stopRun(records, context.jobs, CANCELLED.message, true);
+    if (lossesOf(record) >= MAX_LOSSES) {
+      const message = `The session lost its worker, or filled its disk, ${MAX_LOSSES} times in a row without getting further.`;
+      return this.close({ verdict: "errored", cause: "harness", message });
+    }
+    const plan = run.manifest.sessions.find(({ id }) => id === sessionId);
+    if (!plan) throw new Error(`The run has no session ${sessionId}.`);
+    const { spec, secrets } = await admit(context, run, plan, head);
+    if (lossesOf(record) === MAX_LOSSES - 1) {
+      if (this.isSuspectRunning()) throw new NotHere("waits until another session that lost its worker has ended");
+      this.isSuspect = true;
+    }
+    await folder.setAside(sessionId);
+    await this.withAttempt(record, (attempt) => this.play(attempt, spec, secrets));
+  }
+
+  /** The session ended here, but this worker died before Redis heard of it. */
+  private adopt(record: SessionRecord): Promise<void> {
+    const { events } = readEventFile(this.context.store.eventsPath(this.job.runId, this.job.sessionId));
+    return this.withAttempt(record, async (attempt) => {
+      for (const event of events) attempt.publish(event);
+      await attempt.isAccepted();
+    });
+  }
+
+  private async close(closing: Closing): Promise<void> {
+    await this.records.close(this.job.sessionId, closing, true);
+    await copyResultToDisk(this.context, this.records, this.job.sessionId);
+    this.log.warn({ verdict: closing.verdict }, closing.message);
+  }
+
+  private async withAttempt(record: SessionRecord, work: (attempt: Attempt) => Promise<void>): Promise<void> {
+    const { context, records, job } = this;
+    const number = record.attempt + 1;
+    if (this.abandonedBecause || !(await records.change("claim", job.sessionId, number, context.site.machine))) return;
+    const attempt = new Attempt(context, records, job.sessionId, number);
+    this.attempt = attempt;
+    if (this.abandonedBecause) attempt.abandon(this.abandonedBecause);
+    try {
+      await work(attempt);
+      await attempt.release(false);
+    } catch (error) {
+      await attempt.release(true);
+      throw error;
+    } finally {
+      attempt.close();
+    }
+  }
+
+  private async play(attempt: Attempt, spec: SessionSpec, secrets: Secrets): Promise<void> {
+    const { context, records, log } = this;
+    const { runId, plan } = spec;
+    const dir = context.store.sessionDir(runId, plan.id);
+    let ranOutOfRoom = false;
+    const onEvent = (event: SessionEvent): void => {
+      ranOutOfRoom = event.type === "session_end" && event.verdict !== "passed" && isDiskFull(dir, NO_ROOM_BYTES);
+      if (!ranOutOfRoom) attempt.publish(event);
+    };
+    log.info({ attempt: attempt.number }, "session started");
+    const summary = await runSession({
+      ...{ spec, secrets, dir, onEvent },
+      driver: agentCatalog.driverFor(spec.agent),
+      signal: attempt.signal,
+      ledger: attempt.ledger(),
+      attempt: { worker: context.site.machine, resumed: attempt.number > 1, journal: await attempt.journal() },
+    }).catch(async (error: unknown) => {
+      await removeTree(dir);
+      throw new NotHere(`${context.site.machine} could not write its evidence: ${messageOf(error)}`);
+    });
+    if (ranOutOfRoom) {
+      await removeTree(dir);
+      throw new NotHere(`the disk of ${context.site.machine} is full`);
+    }
+    if (!(await attempt.isAccepted())) {
+      log.warn({ attempt: attempt.number }, `session handed back: ${messageOf(attempt.signal.reason ?? "too late")}`);
+      // A verdict that Redis refused must not be read from this disk.
+      if (this.folder.hasResult(plan.id)) await this.folder.setAside(plan.id);
+      return;
+    }
+    log.info({ attempt: attempt.number, verdict: summary.end?.verdict }, "session ended");
+    if (spec.upstream && (await records.countRefusal(plan.model, wasRefused(summary))) >= MAX_REFUSALS) {
+      await stopRun(records, context.jobs, refusalMessage(runId, plan.model));
+    }
+  }
+}

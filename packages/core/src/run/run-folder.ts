@@ -1,0 +1,81 @@
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { lockHolder, type ProcessIdentity, takeLock } from "../process-lock.ts";
+import { type Closing, closeLog, type EndEvent, endOfLog } from "../session/last-event.ts";
+import { removeTree } from "../workspace/remove.ts";
+import type { RunStore } from "./store.ts";
+
+/** `cancel` asks whoever runs the sessions to stop; `finished` says that the reports are out. */
+type Flag = "cancel" | "finished";
+
+export const CANCELLED: Closing = { verdict: "cancelled", cause: null, message: "Cancelled." };
+
+/** What changes in a stored run's folder as it is run, stopped and resumed. */
+export class RunFolder {
+  readonly dir: string;
+  /** Where a daemon leaves word of a failure that belongs to no session. */
+  readonly problemFile: string;
+
+  constructor(
+    readonly store: RunStore,
+    readonly id: string,
+  ) {
+    this.dir = store.runDir(id);
+    this.problemFile = join(this.dir, "problem.txt");
+  }
+
+  has(flag: Flag): boolean {
+    return existsSync(join(this.dir, flag));
+  }
+
+  raise(flag: Flag): void {
+    writeFileSync(join(this.dir, flag), "");
+  }
+
+  /** The process that is running the sessions by itself, with no queue. */
+  owner(): ProcessIdentity | undefined {
+    return lockHolder(this.dir);
+  }
+
+  own(): boolean {
+    return takeLock(this.dir);
+  }
+
+  endOf(sessionId: string): EndEvent | undefined {
+    return endOfLog(this.store.eventsPath(this.id, sessionId));
+  }
+
+  /** A cancelled session was never judged, so it counts as having no result. */
+  hasResult(sessionId: string): boolean {
+    return (this.endOf(sessionId)?.verdict ?? "cancelled") !== "cancelled";
+  }
+
+  close(sessionId: string, closing: Closing): void {
+    closeLog(this.store.eventsPath(this.id, sessionId), closing);
+  }
+
+  private earlierAttemptDir(sessionId: string): string {
+    return join(this.store.sessionDir(this.id, ".earlier"), sessionId);
+  }
+
+  /** Clears the way for a new attempt, and keeps the evidence of the one before. */
+  async setAside(sessionId: string): Promise<void> {
+    const [dir, aside] = [this.store.sessionDir(this.id, sessionId), this.earlierAttemptDir(sessionId)];
+    if (!existsSync(dir)) return;
+    if (!existsSync(join(dir, "workspace"))) return removeTree(dir);
+    await removeTree(aside);
+    mkdirSync(dirname(aside), { recursive: true });
+    renameSync(dir, aside);
+  }
+
+  wasBegunBefore(sessionId: string): boolean {
+    return existsSync(this.earlierAttemptDir(sessionId));
+  }
+
+  /** Makes a stopped run unfinished again. */
+  async reopen(sessionIds: readonly string[]): Promise<void> {
+    for (const flag of ["finished", "cancel"] satisfies Flag[]) rmSync(join(this.dir, flag), { force: true });
+    rmSync(this.problemFile, { force: true });
+    for (const id of sessionIds) await this.setAside(id);
+  }
+}
