@@ -9,6 +9,7 @@ import type { SessionEvent } from "@dhelix-e2e/core/session/events";
 import type { Closing } from "@dhelix-e2e/core/session/last-event";
 import { removeTree } from "@dhelix-e2e/core/workspace/remove";
 import { messageOf } from "@dhelix-e2e/fixtures/errors";
+import { observeSession } from "@dhelix-e2e/reports/observe";
 import type { Logger } from "pino";
 import type { RunHead, SessionJob, SessionRecord } from "../queue/contract.ts";
 import { RunRecords } from "../queue/records.ts";
@@ -128,10 +129,13 @@ export class SessionRunner {
     const { context, records, log } = this;
     const { runId, plan } = spec;
     const dir = context.store.sessionDir(runId, plan.id);
+    const observe = observeSession({ runId, plan, dir, warn: (message) => log.warn(message) });
     let ranOutOfRoom = false;
     const onEvent = (event: SessionEvent): void => {
       ranOutOfRoom = event.type === "session_end" && event.verdict !== "passed" && isDiskFull(dir, NO_ROOM_BYTES);
-      if (!ranOutOfRoom) attempt.publish(event);
+      if (ranOutOfRoom) return;
+      attempt.publish(event);
+      observe(event);
     };
     log.info({ attempt: attempt.number }, "session started");
     const summary = await runSession({
