@@ -31,10 +31,20 @@ const agents = {
   relay: "packages/core/src/sandbox/relay.ts",
 };
 
+/** Runs in a browser: the script and style that each HTML report embeds. */
+const viewer = {
+  absWorkingDir: root,
+  entryPoints: ["packages/reports/viewer/main.tsx"],
+  bundle: true,
+  minify: true,
+  target: "es2023",
+};
+
 rmSync(new URL("../dist", import.meta.url), { recursive: true, force: true });
 await Promise.all([
   build({ ...common, entryPoints: programs, outdir: "dist", splitting: true, chunkNames: "chunks/[name]-[hash]" }),
   build({ ...common, entryPoints: agents, outdir: "dist/agents", outExtension: { ".js": ".mjs" } }),
   build({ ...common, entryPoints: { nock: "packages/core/src/nock/main.ts" }, outdir: "dist" }),
+  build({ ...viewer, outdir: "dist/viewer", logLevel: "warning" }),
 ]);
 copyFileSync(`${root}packages/core/src/nock/api.d.ts`, `${root}dist/nock.d.ts`);

@@ -20,6 +20,7 @@ const asJson = (value: unknown): string => `${safeJson(value, 2)}\n`;
 export const FORMATS: readonly Format<RunState>[] = [
   { id: "md", fileName: "report.md", render: (state) => renderMarkdown(buildReport(state)) },
   { id: "json", fileName: "report.json", render: (state) => asJson(buildReport(state)) },
+  { id: "html", fileName: "report.html", render: async (state) => (await import("./html/page.ts")).renderHtml(state) },
   {
     id: "junit",
     fileName: "junit.xml",
@@ -35,6 +36,11 @@ export const FORMATS: readonly Format<RunState>[] = [
 export const COMPARISON_FORMATS: readonly Format<Comparison>[] = [
   { id: "md", fileName: "compare.md", render: renderComparisonMarkdown },
   { id: "json", fileName: "compare.json", render: asJson },
+  {
+    id: "html",
+    fileName: "compare.html",
+    render: async (comparison) => (await import("./html/page.ts")).renderComparisonHtml(comparison),
+  },
 ];
 
 export function formatNamed<Subject>(id: string, formats: readonly Format<Subject>[]): Format<Subject> {

@@ -1,6 +1,7 @@
 import { asObjects, asString } from "@dhelix-e2e/fixtures/json";
+import { type Group, groupBy } from "../lists.ts";
 import type { CheckReport, SessionReport } from "../schema.ts";
-import { checksOf, hasPassed, type PlacedCheck } from "../sessions.ts";
+import { checksOf, failuresOf, hasPassed, type PlacedCheck, setupOf } from "../sessions.ts";
 import { clip } from "./wording.ts";
 
 export const issuesOf = (session: SessionReport): PlacedCheck[] =>
@@ -20,4 +21,12 @@ export function evidenceText({ data }: CheckReport, maxLines: number): string {
       ? failures.join("\n").split("\n").slice(0, maxLines)
       : asString(data?.output).trimEnd().split("\n").slice(-maxLines);
   return lines.map((line) => clip(line, 240)).join("\n");
+}
+
+/** Sessions that went wrong in the same way are one failure. */
+export function distinctFailures(sessions: readonly SessionReport[]): Group<SessionReport>[] {
+  return groupBy(failuresOf(sessions), (session) => [
+    ...[session.suite, setupOf(session), session.verdict, stopReason(session)],
+    issuesOf(session).map(({ label }) => label),
+  ]);
 }

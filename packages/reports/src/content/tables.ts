@@ -6,6 +6,7 @@ import { checksOf, failuresOf, hasPassed, isTrial, meanScore, repeatsOf } from "
 import { stackTable } from "./stacks.ts";
 import { type Cell, type Column, setupColumn, type Table, tableOf, toneOf } from "./table.ts";
 import {
+  describeApart,
   describeSetup,
   finePercent,
   formatCost,
@@ -119,13 +120,6 @@ function protocolMatrix({ sessions }: Report): Table {
       "Each column is a kind of upstream. A cell run against a script or a scripted upstream proves nothing about a real model.",
     ],
   );
-}
-
-export function describeApart({ counts }: GroupStatistics): string {
-  const apart = (["errored", "unverified", "cancelled", "unfinished"] as const).filter(
-    (verdict) => counts[verdict] > 0,
-  );
-  return apart.map((verdict) => `${counts[verdict]} ${verdict}`).join(", ");
 }
 
 const isRepeated = ({ counts }: GroupStatistics): boolean => sum(Object.values(counts)) > 1;

@@ -1,7 +1,7 @@
 // How figures and facts are put, in Markdown and HTML alike.
 import { formatDuration } from "@dhelix-e2e/core/input/duration";
 import { groupBy, unique } from "../lists.ts";
-import type { Estimate, SessionReport, Setup, Source } from "../schema.ts";
+import type { Estimate, GroupStatistics, SessionReport, Setup, Source } from "../schema.ts";
 
 export const UNKNOWN = "unknown";
 export const NOTHING = "–";
@@ -89,4 +89,11 @@ export function describeOutcome(sessions: readonly SessionReport[]): string {
   const rest = groupBy(others, ({ verdict }) => verdict).map((same) => `${whole(same.length)} ${same[0].verdict}`);
   const head = `${whole(sessions.length - others.length)} of ${counted(sessions.length, "session")} passed`;
   return `${head}${rest.length > 0 ? `; ${rest.join(", ")}` : ""}.`;
+}
+
+export function describeApart({ counts }: GroupStatistics): string {
+  const apart = (["errored", "unverified", "cancelled", "unfinished"] as const).filter(
+    (verdict) => counts[verdict] > 0,
+  );
+  return apart.map((verdict) => `${counts[verdict]} ${verdict}`).join(", ");
 }

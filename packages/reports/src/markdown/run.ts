@@ -1,4 +1,4 @@
-import { evidenceText, issuesOf, stopReason } from "../content/failure.ts";
+import { distinctFailures, evidenceText, issuesOf, stopReason } from "../content/failure.ts";
 import { driftOf, nameSessions, runFacts, runNotes, usageFacts } from "../content/head.ts";
 import { describeJudgement, ratingFacts } from "../content/judgement.ts";
 import { stackFacts, stacksOf } from "../content/stacks.ts";
@@ -13,9 +13,8 @@ import {
   describeSetup,
   describeVerdict,
 } from "../content/wording.ts";
-import { type Group, groupBy, unique } from "../lists.ts";
+import { type Group, unique } from "../lists.ts";
 import type { Report, SessionReport } from "../schema.ts";
-import { failuresOf, setupOf } from "../sessions.ts";
 import { bullets, documentOf, factList, fenced, firstOf, inline, tableBlocks } from "./text.ts";
 
 const MAX_SECTIONS = 10;
@@ -46,10 +45,7 @@ function failure([session, ...alike]: Group<SessionReport>): string[] {
 }
 
 function failures({ sessions }: Report): string[] {
-  const distinct = groupBy(failuresOf(sessions), (session) => [
-    ...[session.suite, setupOf(session), session.verdict, stopReason(session)],
-    issuesOf(session).map(({ label }) => label),
-  ]);
+  const distinct = distinctFailures(sessions);
   const [shown, rest] = firstOf(distinct, MAX_SECTIONS, "failure");
   const isAnyFailure = distinct.some(([{ verdict }]) => verdict !== "unverified");
   return section(isAnyFailure ? "Failures" : "Unverified", [...shown.flatMap(failure), rest]);

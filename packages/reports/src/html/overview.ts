@@ -1,0 +1,72 @@
+import { distinctFailures, issuesOf, stopReason } from "../content/failure.ts";
+import { driftOf, type Fact, runFacts, runNotes, type SharedDrift, usageFacts } from "../content/head.ts";
+import type { Table } from "../content/table.ts";
+import { tablesOf } from "../content/tables.ts";
+import { type TurnSeries, turnSeries } from "../content/turn-series.ts";
+import { caveatsOf, clip, describeOutcome } from "../content/wording.ts";
+import { groupBy } from "../lists.ts";
+import type { GroupStatistics, Report, SessionReport, Setup } from "../schema.ts";
+import { checksOf, hasPassed, setupOf } from "../sessions.ts";
+
+/** The little of a session that lists need. The rest is unpacked when it is opened. */
+export interface SessionRow extends Setup, Pick<SessionReport, "id" | "suite" | "verdict" | "usage"> {
+  /** What went wrong first; empty after a pass. */
+  problem: string;
+  checks: string;
+  tags: string[];
+}
+
+export interface Overview {
+  kind: "run";
+  runId: string;
+  verdict: Report["verdict"];
+  outcome: string;
+  caveats: string[];
+  facts: Fact[];
+  usage: Fact[];
+  notes: string[];
+  /** One session of each distinct failure. */
+  failures: { id: string; sessions: number; reproduce: string }[];
+  drift: SharedDrift[];
+  statistics: GroupStatistics[];
+  tables: Table[];
+  byTurn: TurnSeries[];
+  sessions: SessionRow[];
+}
+
+function rowOf(session: SessionReport): SessionRow {
+  const { id, suite, verdict, usage, resumed, drift, sandbox } = session;
+  const checks = checksOf(session);
+  const issues = issuesOf(session);
+  const issue = issues.find((check) => check.verdict === "failed") ?? issues[0];
+  const tags = { resumed, drift: drift.length > 0, "no sandbox": sandbox === "none" };
+  return {
+    ...{ id, suite, verdict, usage, ...setupOf(session) },
+    problem: clip(stopReason(session) ?? (issue ? `${issue.label}: ${issue.message}` : ""), 300),
+    checks: `${checks.filter(hasPassed).length}/${checks.length}`,
+    tags: Object.entries(tags).flatMap(([tag, applies]) => (applies ? [tag] : [])),
+  };
+}
+
+export function overviewOf(report: Report): Overview {
+  const { runId, verdict, statistics, sessions } = report;
+  return {
+    ...{ kind: "run", runId, verdict, statistics },
+    outcome: describeOutcome(sessions),
+    caveats: caveatsOf(sessions),
+    facts: runFacts(report),
+    usage: usageFacts(report),
+    notes: runNotes(report),
+    failures: distinctFailures(sessions).map((same) => ({
+      id: same[0].id,
+      sessions: same.length,
+      reproduce: same[0].reproduce,
+    })),
+    drift: driftOf(sessions),
+    tables: tablesOf(report),
+    byTurn: groupBy(sessions, ({ suite }) => suite)
+      .map(turnSeries)
+      .filter(({ turns }) => turns.length > 0),
+    sessions: sessions.map(rowOf),
+  };
+}

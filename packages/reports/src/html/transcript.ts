@@ -1,0 +1,86 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { SessionSummary, ToolUse, TurnRecord } from "@dhelix-e2e/core/session/summary";
+import { isObject, parseJson } from "@dhelix-e2e/fixtures/json";
+import type { Fact } from "../content/head.ts";
+import { clip, counted } from "../content/wording.ts";
+import { type FileDiff, fileDiff, withoutLines } from "./diffs.ts";
+
+const MAX_TEXT = 6000;
+const MAX_ARGUMENTS = 30;
+const MAX_FILES = 200;
+const MAX_DIFFS = 60;
+
+export interface ToolStep {
+  kind: "tool";
+  name: string;
+  /** The command, path or pattern. */
+  subject: string;
+  arguments: Fact[];
+  result: { failed: boolean; text: string } | null;
+}
+
+export type Step = ToolStep | { kind: "text" | "error" | "fault"; text: string };
+
+export interface TurnTranscript {
+  prompt: string;
+  steps: Step[];
+  reply: string;
+  problem?: string;
+  files: FileDiff[];
+  /** How many changed files are not listed. */
+  moreFiles: number;
+}
+
+/** Keeps both ends, since a command's verdict usually comes last. */
+function shortened(text: string): string {
+  if (text.length <= MAX_TEXT) return text;
+  const gap = `[${counted(text.length - MAX_TEXT, "character")} left out; all are in events.jsonl]`;
+  return `${text.slice(0, MAX_TEXT / 2)}\n\n${gap}\n\n${text.slice(-MAX_TEXT / 2)}`;
+}
+
+function toolStep({ name, arguments: raw, actions: [action], result }: ToolUse): ToolStep {
+  const parsed = parseJson(raw);
+  const entries = isObject(parsed) ? Object.entries(parsed).slice(0, MAX_ARGUMENTS) : [["arguments", raw] as const];
+  return {
+    kind: "tool",
+    name,
+    subject: clip(action?.command ?? action?.pattern ?? action?.path ?? "", 200),
+    arguments: entries.map(([key, value]) => [
+      clip(key, 80),
+      shortened(typeof value === "string" ? value : JSON.stringify(value, null, 2)),
+    ]),
+    result: result ? { failed: result.failed, text: shortened(result.text) } : null,
+  };
+}
+
+function stepsOf({ exchanges, toolUses, reply }: TurnRecord): Step[] {
+  if (exchanges.length === 0) return toolUses.map(toolStep);
+  return exchanges.flatMap(({ index, text, error, origin, side }): Step[] => {
+    const calls = toolUses.filter(({ exchange }) => exchange === index).map(toolStep);
+    const isNews = !side && text.trim() !== "" && (calls.length > 0 || !reply.includes(text.trim()));
+    if (origin === "fault")
+      return [{ kind: "fault", text: shortened(error ?? "A reply that the suite planted.") }, ...calls];
+    if (error !== undefined) return [{ kind: "error", text: shortened(error) }];
+    return isNews ? [{ kind: "text", text: shortened(text) }, ...calls] : calls;
+  });
+}
+
+export function transcriptOf({ start, turns }: SessionSummary): TurnTranscript[] {
+  const objects = join(start?.dir ?? "", "objects");
+  const isHere = start !== undefined && existsSync(objects);
+  return turns.map((turn) => ({
+    prompt: shortened(turn.prompt),
+    steps: stepsOf(turn),
+    reply: shortened(turn.reply),
+    problem: turn.problem,
+    files: turn.changes.slice(0, MAX_FILES).map((file, at) => {
+      if (!isHere)
+        return withoutLines(file, `Its versions are not on this machine. The session ran on ${start?.host}.`);
+      return at < MAX_DIFFS
+        ? fileDiff(objects, file)
+        : withoutLines(file, `Only a turn's first ${MAX_DIFFS} files are shown.`);
+    }),
+    moreFiles: Math.max(0, turn.changes.length - MAX_FILES),
+  }));
+}

@@ -1,0 +1,137 @@
+import type { VNode } from "preact";
+import { counted, formatCost, formatTime, formatTokens } from "../src/content/wording.ts";
+import type { Step, ToolStep, TurnTranscript } from "../src/html/transcript.ts";
+import type { CheckReport, TurnReport } from "../src/schema.ts";
+import { tokensOf } from "../src/sessions.ts";
+import { Checks } from "./checks.tsx";
+import { ChangedFile } from "./diff.tsx";
+import { Fold, Mark, type Parent, Some } from "./parts.tsx";
+
+export function checksVerdict(checks: readonly CheckReport[]): string {
+  return ["failed", "unverified"].find((verdict) => checks.some((check) => check.verdict === verdict)) ?? "passed";
+}
+
+export const turnVerdict = ({ status, checks }: TurnReport): string =>
+  status === "completed" ? checksVerdict(checks) : status;
+
+export function Part({ label, children }: Parent & { label: string }): VNode {
+  return (
+    <div class="part">
+      <h3>{label}</h3>
+      <div>{children}</div>
+    </div>
+  );
+}
+
+function ToolCall({ step: { name, subject, arguments: args, result } }: { step: ToolStep }): VNode {
+  const summary = (
+    <>
+      <strong>{name}</strong>
+      <code class="quiet one-line">{subject}</code>
+      {result?.failed !== false && (
+        <span class={`end ${result ? "bad" : "quiet"}`}>{result ? "failed" : "no result"}</span>
+      )}
+    </>
+  );
+  return (
+    <Fold summary={summary} open={result?.failed}>
+      {args.map(([key, value]) => (
+        <div key={key}>
+          <h4>{key}</h4>
+          <pre>{value}</pre>
+        </div>
+      ))}
+      {result && (
+        <div>
+          <h4>Result</h4>
+          <pre>{result.text || "(empty)"}</pre>
+        </div>
+      )}
+    </Fold>
+  );
+}
+
+function showStep(step: Step): VNode {
+  if (step.kind === "tool") return <ToolCall step={step} />;
+  const label = { text: "", error: "The model's service failed: ", fault: "Injected fault: " }[step.kind];
+  return (
+    <p class={`plain prose ${{ text: "quiet", error: "bad", fault: "warn" }[step.kind]}`}>
+      {label}
+      {step.text}
+    </p>
+  );
+}
+
+function Transcript({
+  transcript: { prompt, steps, reply, problem, files, moreFiles },
+}: {
+  transcript: TurnTranscript;
+}): VNode {
+  return (
+    <>
+      <Part label="Prompt">
+        <p class="prose prompt">{prompt}</p>
+      </Part>
+      {steps.length > 0 && (
+        <Part label="Steps">
+          <div class="card">
+            <Some items={steps} first={30} noun="step" show={showStep} />
+          </div>
+        </Part>
+      )}
+      <Part label="Reply">{reply.trim() ? <p class="prose">{reply}</p> : <p class="quiet">None.</p>}</Part>
+      {problem && (
+        <Part label="Stopped">
+          <p class="prose bad">{problem}</p>
+        </Part>
+      )}
+      <Part label="Files">
+        {files.length === 0 ? (
+          <p class="quiet">No file changed.</p>
+        ) : (
+          <div class="card">
+            <Some items={files} first={12} noun="file" show={(file) => <ChangedFile key={file.path} file={file} />} />
+          </div>
+        )}
+        {moreFiles > 0 && <p class="footnote">And {counted(moreFiles, "more file")}.</p>}
+      </Part>
+    </>
+  );
+}
+
+export function Turn({
+  index,
+  turn,
+  transcript,
+}: {
+  index: number;
+  turn: TurnReport;
+  transcript?: TurnTranscript;
+}): VNode {
+  const { name, exchanges, usage, checks } = turn;
+  const tokens = tokensOf(usage);
+  const figures = [
+    counted(exchanges, "exchange"),
+    tokens && `${formatTokens(tokens)} tokens`,
+    usage.costUsd && formatCost(usage.costUsd),
+    formatTime(usage.durationMs),
+  ];
+  return (
+    <article class="turn" id={`turn-${index}`} tabIndex={-1}>
+      <header>
+        <Mark verdict={turnVerdict(turn)} />
+        <h2>
+          Turn {index}
+          {name !== `turn ${index}` && <span>{name}</span>}
+        </h2>
+        <span class="end quiet">{figures.filter(Boolean).join(" · ")}</span>
+      </header>
+      {transcript && <Transcript transcript={transcript} />}
+      {checks.length > 0 && (
+        <Part label="Checks">
+          <Checks checks={checks} />
+        </Part>
+      )}
+    </article>
+  );
+}
