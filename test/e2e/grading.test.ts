@@ -64,7 +64,7 @@ test("reads by a tool or a shell count, each in its turn; failed reads and mere 
   const turns = [
     [{ read: "DHELIX.md" }, { run: "cat DHELIX.md || true" }, { write: { path: "DHELIX.md", content: "rules" } }],
     [{ read: "./DHELIX.md" }, { run: "cat DHELIX.md" }],
-    [{ run: "echo cat DHELIX.md; ls DHELIX.md" }],
+    [{ run: "echo cat DHELIX.md; ls DHELIX.md" }, { run: "false && cat DHELIX.md; echo done" }],
   ].map((steps) => ({ steps: [...steps, DONE], checks }));
   const { session } = await createProject(scriptedSuite(turns, { checks })).run(SCRIPTED);
   expect([...session.turns.map((turn) => turn.checks[0]), ...session.checks].map(({ data }) => data.reads)).toEqual([

@@ -1,4 +1,4 @@
-import { codeLines, emptyLines, ignoredLines } from "../source/lines.ts";
+import { codeLines, emptyLines, ignoredLines, omittedMethodLines } from "../source/lines.ts";
 import type { FileView } from "../workspace/files.ts";
 import type { SourceLocator } from "./locate.ts";
 import { addHit, type CoverageResults, countOf, type FileCoverage, type LineCount } from "./results.ts";
@@ -9,7 +9,7 @@ export interface MeasuredFile extends LineCount {
   path: string;
   /** No report mentions it, so all its lines count as uncovered. */
   unreported?: true;
-  /** How many lines were marked to be left out, and count as uncovered. */
+  /** How many lines were marked to be ignored or belong to an excluded class, and count as uncovered. */
   ignored?: number;
 }
 
@@ -47,7 +47,8 @@ export function mergeReports(
 async function measureSource(path: string, text: string, reported: Lines | undefined): Promise<MeasuredFile> {
   if (reported === undefined)
     return { path, covered: 0, total: (await codeLines(path, text)).length, unreported: true };
-  const ignored = ignoredLines(path, text);
+  const omitted = reported instanceof Map ? omittedMethodLines(path, text, reported) : [];
+  const ignored = [...new Set([...ignoredLines(path, text), ...omitted])];
   const note = ignored.length > 0 ? { ignored: ignored.length } : {};
   if (!(reported instanceof Map)) return { path, ...reported, total: reported.total + ignored.length, ...note };
   const lines = new Map(reported);

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { blank, codeOnly, lineAt } from "./mask.ts";
+import { blank, closingBracket, codeOnly, lineAt } from "./mask.ts";
 
 /** A small change that alters behaviour and still compiles. */
 export interface Fault {
@@ -24,14 +24,6 @@ function behaviourIn(path: string, text: string): string {
   return codeOnly(path, script).replace(/@[\w.]+\([^)]*\)/g, blank);
 }
 
-function closingParenthesis(code: string, open: number): number | undefined {
-  for (let at = open, depth = 0; at < code.length; at++) {
-    depth += Number(code[at] === "(") - Number(code[at] === ")");
-    if (depth === 0) return at;
-  }
-  return undefined;
-}
-
 export function possibleFaults(path: string, text: string): Fault[] {
   const code = behaviourIn(path, text);
   const swaps = [...code.matchAll(SWAPPABLE)].map(({ 0: from, index }) => ({
@@ -40,7 +32,7 @@ export function possibleFaults(path: string, text: string): Fault[] {
     to: SWAPS[from] ?? from,
   }));
   const negations = [...code.matchAll(/(?<=\bif ?)\(/g)].flatMap(({ index }) => {
-    const end = closingParenthesis(code, index);
+    const end = closingBracket(code, index);
     // A condition with an operator has faults of its own, and one that binds a name would not compile when negated.
     if (end === undefined || /[=<>&|]|instanceof|\b(is|case)\b/.test(code.slice(index, end))) return [];
     const from = text.slice(index, end + 1);

@@ -1,5 +1,5 @@
 /** What a source file's own text says about its coverage, where a report cannot be taken at its word. */
-import { codeOnly, withoutComments } from "./mask.ts";
+import { closingBracket, codeOnly, lineAt, withoutComments } from "./mask.ts";
 
 const HEADER = /^\s*(import|package|library|part)\s/;
 const TOOL = "(?:istanbul|[cv]8) ignore";
@@ -73,4 +73,22 @@ export function ignoredLines(path: string, text: string): number[] {
     if (IGNORE_STOP.test(line)) inRegion = false;
   }
   return ignored;
+}
+
+const JAVA_METHOD = /(?<![\w.@$])(?!(?:if|for|while|switch|catch|try|synchronized)\b)[\w$]+\s*\((?:[^(){};]|\([^()]*\))*\)\s*(?:throws [\w\s,.]+)?\{/g;
+
+/**
+ * The statements of Java methods of which a report has no line. JaCoCo still lists a file when only some of its
+ * classes are excluded, so the file itself does not look left out.
+ */
+export function omittedMethodLines(path: string, text: string, reported: ReadonlyMap<number, unknown>): number[] {
+  if (!path.endsWith(".java")) return [];
+  const code = codeOnly(path, text);
+  return [...code.matchAll(JAVA_METHOD)].flatMap(({ 0: head, index }) => {
+    const open = index + head.length - 1;
+    const before = lineAt(code, open) - 1;
+    const body = code.slice(open, closingBracket(code, open)).split("\n");
+    if (body.some((_, at) => reported.has(before + at + 1))) return [];
+    return numbersWhere(body, (line) => line.includes(";")).map((line) => before + line);
+  });
 }

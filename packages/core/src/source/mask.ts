@@ -35,3 +35,13 @@ export function codeOnly(path: string, text: string): string {
 export function lineAt(text: string, offset: number): number {
   return text.slice(0, offset).split("\n").length;
 }
+
+/** The offset of the partner of the `(` or `{` at `open`, in masked code. */
+export function closingBracket(code: string, open: number): number | undefined {
+  const closing = code[open] === "(" ? ")" : "}";
+  for (let at = open, depth = 0; at < code.length; at++) {
+    depth += Number(code[at] === code[open]) - Number(code[at] === closing);
+    if (depth === 0) return at;
+  }
+  return undefined;
+}

@@ -74,7 +74,13 @@ test.each([
   ["src/A.java", `work();\n@Generated\nvoid f() {\n${code(2)}}\n@GeneratedValue\nlong id = 1;\n`, "1      1", 2, 6],
 ])("lines of %s that are marked to be ignored count as uncovered (%#)", async (path, text, hits, covered, total) => {
   const result = await measured({ [path]: text }, lcov(path, hits), SOURCES);
-  expect(result).toMatchObject({ ...outcome("failed", "marked to be ignored"), data: { covered, total } });
+  expect(result).toMatchObject({ ...outcome("failed", "ignored or excluded"), data: { covered, total } });
+});
+
+test("an excluded class counts as uncovered although its file is reported for a nested one", async () => {
+  const text = `class A {\nprivate A() {}\nrecord Row(int id) {}\nint f(@Id("a") int a) throws B {\n${code(3)}}\n}\n`;
+  const result = await measured({ "src/A.java": text }, lcov("src/A.java", "  1"), SOURCES);
+  expect(result).toMatchObject({ verdict: "failed", data: { covered: 1, total: 4 } });
 });
 
 test("a covered file does not stand in for its namesake", async () => {

@@ -6,6 +6,7 @@ import type { Scratch } from "../check.ts";
 import type { Project } from "./project-check.ts";
 
 const WRAPPER_TRIAL_MS = 120_000;
+const MAX_SHOWN_LENGTH = 80;
 const NOT_FOUND = 127;
 
 const BUILD_TOOLS = [
@@ -91,9 +92,10 @@ export async function execute({ line, tool }: ProjectCommand, project: Project, 
     ? await copy.shell(line, { cwd: dir, timeoutMs })
     : { code: null, description: `could not run, as there is no ${dir}`, timedOut: false, stdout: "", output: "" };
   blameToolchain(line, result.code, project);
+  const shown = line.length > MAX_SHOWN_LENGTH ? `${line.slice(0, MAX_SHOWN_LENGTH)}…` : line;
   return {
     ...result,
-    summary: `\`${line}\`${tool ? ` (${tool})` : ""} ${result.description}`,
+    summary: `\`${shown}\`${tool ? ` (${tool})` : ""} ${result.description}`,
     evidence: { command: line, tool, exitCode: result.code, output: lastLines(result.output) },
   };
 }

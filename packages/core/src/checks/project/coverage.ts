@@ -55,7 +55,7 @@ export const coverage = defineProjectCheck({
       worstFirst.filter((file) => file.unreported),
     );
     const ignored = naming(
-      "the lines marked to be ignored in",
+      "the lines ignored or excluded in",
       worstFirst.filter((file) => file.ignored),
     );
     return (covered * 100 >= min * total ? passed : failed)(

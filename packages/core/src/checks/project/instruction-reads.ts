@@ -1,12 +1,14 @@
 import * as z from "zod";
 import { readsOf } from "../../session/reads.ts";
 import { defineCheck, failed, passed } from "../check.ts";
+import { versionsOf } from "../conversation/steps.ts";
 
 export const instructionReads = defineCheck({
   type: "instruction_reads",
   fields: { min: z.int().positive().default(1) },
-  run({ min }, { scope, instructionFile }) {
-    const turns = scope.flatMap((turn) => readsOf(turn, instructionFile).map(() => turn.index));
+  run({ min }, context) {
+    const { scope, instructionFile } = context;
+    const turns = scope.flatMap((turn) => readsOf(turn, instructionFile, versionsOf(instructionFile, turn.index, context)).map(() => turn.index));
     const message = `${instructionFile} was read ${turns.length} ${turns.length === 1 ? "time" : "times"}; the minimum is ${min}`;
     return (turns.length >= min ? passed : failed)(message, { reads: turns.length, turns: [...new Set(turns)] });
   },
