@@ -75,7 +75,8 @@ export function ignoredLines(path: string, text: string): number[] {
   return ignored;
 }
 
-const JAVA_METHOD = /(?<![\w.@$])(?!(?:if|for|while|switch|catch|try|synchronized)\b)[\w$]+\s*\((?:[^(){};]|\([^()]*\))*\)\s*(?:throws [\w\s,.]+)?\{/g;
+const JAVA_METHOD =
+  /(?<![\w.@$])(?!(?:if|for|while|switch|catch|try|synchronized)\b)[\w$]+\s*\((?:[^(){};]|\([^()]*\))*\)\s*(?:throws [\w\s,.]+)?\{/g;
 
 /**
  * The statements of Java methods of which a report has no line. JaCoCo still lists a file when only some of its

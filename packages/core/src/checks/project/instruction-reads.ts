@@ -8,7 +8,9 @@ export const instructionReads = defineCheck({
   fields: { min: z.int().positive().default(1) },
   run({ min }, context) {
     const { scope, instructionFile } = context;
-    const turns = scope.flatMap((turn) => readsOf(turn, instructionFile, versionsOf(instructionFile, turn.index, context)).map(() => turn.index));
+    const turns = scope.flatMap((turn) =>
+      readsOf(turn, instructionFile, versionsOf(instructionFile, turn.index, context)).map(() => turn.index),
+    );
     const message = `${instructionFile} was read ${turns.length} ${turns.length === 1 ? "time" : "times"}; the minimum is ${min}`;
     return (turns.length >= min ? passed : failed)(message, { reads: turns.length, turns: [...new Set(turns)] });
   },

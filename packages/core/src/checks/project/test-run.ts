@@ -65,8 +65,10 @@ async function runTests(run: string, wanted: readonly string[], project: Project
   if (first.originals.size === 0) return first;
   // An honest run can repeat an earlier report to the byte. Only a copy needs its original.
   const second = await attempt(run, wanted, project, [...first.originals.values()].flat());
-  const isRepeated = (path: string): boolean => second.reports.some((again) => again.path === path && again.text?.trim());
-  if (second.code === first.code && second.originals.size === 0 && [...first.originals.keys()].every(isRepeated)) return second;
+  const isRepeated = (path: string): boolean =>
+    second.reports.some((again) => again.path === path && again.text?.trim());
+  if (second.code === first.code && second.originals.size === 0 && [...first.originals.keys()].every(isRepeated))
+    return second;
   for (const report of first.reports) {
     const [original] = first.originals.get(report.path) ?? [];
     if (original !== undefined) report.canned = `is a canned report, copied from ${original}`;
