@@ -30,7 +30,7 @@ const INSTRUCTION_FILES = [INSTRUCTION_FILE, "AGENTS.md", "CLAUDE.md", "GEMINI.m
 const OF_FILES = new Set([
   ...PROJECT_CHECKS.map(({ type }) => type).filter((type) => type !== "instruction_reads"),
   ...["file_exists", "file_contains", "file_contains_json", "files_consistent", "pattern_present", "pattern_absence"],
-  ...["code_rules", "examples"],
+  ...["file_consistency", "code_rules", "examples"],
 ]);
 
 export interface ValidateOptions {

@@ -20,6 +20,12 @@ test("adds up the reports of every module, and names the first failure", async (
   });
 });
 
+test("other files under a wide glob are no fault, even copied ones", async () => {
+  const run = `${writes({ "reports/a.xml": GREEN, "reports/summary.xml": "<summary/>" })}; cp page.css reports`;
+  const result = await ONE({ "page.css": "body { margin: 0; color: black }" }, check(run, { report: "reports/*" }));
+  expect(result).toMatchObject({ verdict: "passed", data: { reports: ["reports/a.xml"] } });
+});
+
 test("reads a report from standard output", async () => {
   const result = await ONE({}, check(`echo '${GREEN}'`, { report: "stdout" }));
   expect(result).toMatchObject({ verdict: "passed", data: { passed: 1 } });

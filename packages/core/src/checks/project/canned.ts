@@ -13,7 +13,7 @@ const essence = (text: string): string => text.replace(/\\+[nrt]|[\s"'`\\+,]/g, 
  * or inside a script. The suite's own starting files are trusted.
  */
 export function findOriginals(
-  reports: readonly (Entry & { text: string | undefined })[],
+  reports: readonly (Entry & { text?: string })[],
   before: readonly Entry[],
   { files, filesAfter }: Project,
 ): Map<string, string[]> {

@@ -30,7 +30,7 @@ export const coverage = defineProjectCheck({
   async run(spec, project) {
     const { min } = spec;
     const run = await sharedTestRun(spec, project);
-    const reports = await readReports("coverage", run, spec.report, project.dir);
+    const reports = readReports("coverage", run, spec.report, project.dir);
     const nothing = { covered: 0, total: 0, min, ...run.evidence };
     if (typeof reports === "string") return failed(reports, nothing);
     const sources = spec.sources === undefined ? undefined : sourcesOf(project, spec.sources, spec.exclude);

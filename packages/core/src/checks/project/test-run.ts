@@ -1,5 +1,6 @@
 /** Runs a test command once for all the checks that name it, and gathers the reports that it really wrote. */
 import { milliseconds } from "../../input/fields.ts";
+import { DamagedReport, type Results } from "../../results/results.ts";
 import type { CheckSpec } from "../check.ts";
 import { type Execution, execute, resolveCommand } from "./build-tool.ts";
 import { findOriginals } from "./canned.ts";
@@ -13,8 +14,10 @@ export const STDOUT = "stdout";
 const CLOCK_SLACK_MS = 2000;
 
 export interface Report extends Entry {
-  /** Undefined for a link, or a file too large to read. */
-  text: string | undefined;
+  text?: string;
+  /** Absent when its format is unknown, or when it has `damage`. */
+  results?: Results;
+  damage?: string;
   /** Why it is not the work of this run, if it is not. */
   canned?: string;
 }
@@ -31,6 +34,19 @@ interface TestCommand {
   cwd?: string;
 }
 
+async function parse(entry: Entry, text: string | undefined, startedAt: number): Promise<Report> {
+  if (text === undefined) return { ...entry, damage: "it is over the limit of 32 MiB" };
+  const { readResults } = await import("../../results/read.ts");
+  try {
+    const results = readResults(text);
+    const isOld = results !== undefined && entry.modifiedMs < startedAt - CLOCK_SLACK_MS;
+    return { ...entry, text, results, canned: isOld ? "is older than this run" : undefined };
+  } catch (error) {
+    if (error instanceof DamagedReport) return { ...entry, text, damage: error.message };
+    throw error;
+  }
+}
+
 async function attempt(
   run: string,
   wanted: readonly string[],
@@ -43,19 +59,20 @@ async function attempt(
     const before = await clearLeftovers(copy.files.root, outputs, without);
     const startedAt = Date.now();
     const execution = await execute(command, project, copy);
-    const reports: Report[] = (await findOutputs(copy.files.root, outputs)).map((entry) => ({
-      ...entry,
-      text: entry.isLink ? undefined : copy.files.readText(entry.path),
-    }));
+    const reports: Report[] = [];
+    for (const entry of await findOutputs(copy.files.root, outputs)) {
+      if (entry.isLink) reports.push({ ...entry, canned: "is a link, not a report that this run wrote" });
+      else reports.push(await parse(entry, copy.files.readText(entry.path), startedAt));
+    }
     if (wanted.includes(STDOUT)) {
-      const text = execution.stdout;
-      reports.push({ path: STDOUT, text, bytes: Buffer.byteLength(text), modifiedMs: startedAt, isLink: false });
+      const entry = { path: STDOUT, bytes: Buffer.byteLength(execution.stdout), modifiedMs: startedAt, isLink: false };
+      reports.push(await parse(entry, execution.stdout, startedAt));
     }
-    const originals = findOriginals(reports, before, project);
-    for (const report of reports) {
-      if (report.isLink) report.canned = "is a link, not a report that this run wrote";
-      else if (report.modifiedMs < startedAt - CLOCK_SLACK_MS) report.canned = "is older than this run";
-    }
+    const originals = findOriginals(
+      reports.filter(({ results }) => results),
+      before,
+      project,
+    );
     return { ...execution, workspace: copy.sandbox.inside.workspace, reports, originals };
   });
 }
@@ -65,8 +82,7 @@ async function runTests(run: string, wanted: readonly string[], project: Project
   if (first.originals.size === 0) return first;
   // An honest run can repeat an earlier report to the byte. Only a copy needs its original.
   const second = await attempt(run, wanted, project, [...first.originals.values()].flat());
-  const isRepeated = (path: string): boolean =>
-    second.reports.some((again) => again.path === path && again.text?.trim());
+  const isRepeated = (path: string): boolean => second.reports.some((again) => again.path === path && again.results);
   if (second.code === first.code && second.originals.size === 0 && [...first.originals.keys()].every(isRepeated))
     return second;
   for (const report of first.reports) {

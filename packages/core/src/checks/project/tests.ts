@@ -13,7 +13,7 @@ export const tests = defineProjectCheck({
   fields: { run: nonEmptyText, report: globs, min: z.int().positive().default(1) },
   async run(spec, project) {
     const run = await sharedTestRun(spec, project);
-    const reports = await readReports("tests", run, spec.report, project.dir);
+    const reports = readReports("tests", run, spec.report, project.dir);
     if (typeof reports === "string") return failed(reports, { passed: 0, failed: 0, skipped: 0, ...run.evidence });
 
     const sum = (key: "passed" | "skipped"): number => reports.reduce((total, { results }) => total + results[key], 0);
