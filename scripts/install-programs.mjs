@@ -7,6 +7,7 @@ const PROGRAMS = {
   redis: { commands: ["redis-server", "valkey-server"], "apt-get": "redis-server", dnf: "valkey", brew: "redis" },
   bubblewrap: { commands: ["bwrap"], "apt-get": "bubblewrap", dnf: "bubblewrap", linuxOnly: true },
   iproute: { commands: ["ip"], "apt-get": "iproute2", dnf: "iproute", linuxOnly: true },
+  ripgrep: { commands: ["rg"], "apt-get": "ripgrep", dnf: "ripgrep", brew: "ripgrep" },
   chromium: { commands: ["chromium", "chromium-browser", "google-chrome"], "apt-get": "chromium", dnf: "chromium" },
   java: { commands: ["javac"], "apt-get": "default-jdk-headless", dnf: "java-devel", brew: "openjdk" },
   maven: { commands: ["mvn"], "apt-get": "maven", dnf: "maven", brew: "maven" },

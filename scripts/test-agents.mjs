@@ -67,8 +67,10 @@ const unknown = named.find((id) => !Object.hasOwn(pinned, id));
 if (unknown) fail(`There is no pinned agent "${unknown}". Choose from: ${Object.keys(pinned).join(", ")}.`);
 if (process.platform !== "linux") fail("These tests need Linux, for a network namespace.");
 
-run([process.execPath, join(root, "scripts", "install-programs.mjs"), "git", "bubblewrap"]);
-const agents = (named.length > 0 ? named : Object.keys(pinned)).map(install);
+const ids = named.length > 0 ? named : Object.keys(pinned);
+const programs = ["git", "bubblewrap", ...ids.flatMap((id) => pinned[id].programs ?? [])];
+run([process.execPath, join(root, "scripts", "install-programs.mjs"), ...programs]);
+const agents = ids.map(install);
 const vitest = [process.execPath, join(root, "node_modules", "vitest", "vitest.mjs"), "run", "test/slow/agents"];
 runOffline([...vitest, ...words.slice(named.length)], root, {
   SLOW_TESTS: "1",

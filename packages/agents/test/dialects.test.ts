@@ -1,5 +1,7 @@
+import { execSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { createProject } from "../../../test/support/project.ts";
 import { patchFor } from "../src/dialects/patch.ts";
 import { tableDialect } from "../src/dialects/table.ts";
 import { KNOWN_TOOLS } from "../src/dialects/tools.ts";
@@ -71,4 +73,18 @@ test("any name and arguments can be read", () => {
     fc.property(name, fc.oneof(fc.string(), fc.json()), (given, args) => Array.isArray(interpret(given, args))),
     { seed: 1 },
   );
+});
+
+test("a shell alone writes and edits any text exactly", () => {
+  const { dir, read } = createProject();
+  const run = (action) =>
+    execSync(JSON.parse(dialect.encoder(dir, read)(action, [tool("bash", {})])?.arguments ?? "").command, {
+      cwd: dir,
+      stdio: "pipe",
+    });
+  const content = "it's `a` $HOME \\n %s\n\n";
+  run({ verb: "write", path: "new folder/a", content });
+  run({ verb: "edit", path: "new folder/a", old: "`a`", new: "$&" });
+  expect(read("new folder/a")).toBe("it's $& $HOME \\n %s\n\n");
+  expect(() => run({ ...edit, path: "new folder/a" })).toThrow("was not found");
 });

@@ -1,9 +1,6 @@
-import { SCRIPTED_MODEL } from "@dhelix-e2e/core/run/cassette-files";
 import { codexAppServer } from "../drivers/codex-app-server.ts";
+import { withPatchTool } from "./patching-model.ts";
 import { programAdapter } from "./program.ts";
-
-/** Codex chooses its tools by the model's name. This one gets a plain shell and `apply_patch`, which a script needs. */
-const MODEL_FOR_SCRIPTS = "gpt-5.5";
 
 export const codex = programAdapter({
   id: "codex",
@@ -18,7 +15,7 @@ export const codex = programAdapter({
     env: { GATEWAY_KEY: token },
     files: {
       ".codex/config.toml": `
-model = ${JSON.stringify(model === SCRIPTED_MODEL ? MODEL_FOR_SCRIPTS : model)}
+model = ${JSON.stringify(withPatchTool(model))}
 model_provider = "gateway"
 check_for_update_on_startup = false
 web_search = "disabled"

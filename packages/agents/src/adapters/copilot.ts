@@ -1,4 +1,5 @@
 import { acp } from "../drivers/acp.ts";
+import { withPatchTool } from "./patching-model.ts";
 import { programAdapter } from "./program.ts";
 
 export const copilot = programAdapter({
@@ -15,7 +16,7 @@ export const copilot = programAdapter({
       COPILOT_AUTO_UPDATE: "false",
       COPILOT_PROVIDER_BASE_URL: `${gatewayUrl}/v1`,
       COPILOT_PROVIDER_API_KEY: token,
-      COPILOT_MODEL: model,
+      COPILOT_MODEL: withPatchTool(model),
     },
   }),
 });

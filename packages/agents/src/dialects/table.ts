@@ -2,10 +2,11 @@ import { posix } from "node:path";
 import { patchActions } from "@dhelix-e2e/core/agent/patch";
 import type { ToolAction, ToolDialect, ToolKind, WorkspaceReader } from "@dhelix-e2e/core/agent/tools";
 import { shellLine } from "@dhelix-e2e/core/run/command-line";
-import type { ActionEncoder, ScriptAction } from "@dhelix-e2e/fixtures/actions";
+import type { ActionEncoder } from "@dhelix-e2e/fixtures/actions";
 import type { ToolCallItem, ToolSpec } from "@dhelix-e2e/fixtures/conversation";
 import { asObject, asString, type JsonObject, parseJson } from "@dhelix-e2e/fixtures/json";
 import { patchFor } from "./patch.ts";
+import { commandFor } from "./shell.ts";
 
 /** The names under which agents take each neutral argument, most common first. */
 const ARGUMENT_NAMES = {
@@ -81,15 +82,14 @@ function encoder(table: ToolTable, workspace: string, read: WorkspaceReader): Ac
     }
     return undefined;
   }
-  function standIn(action: ScriptAction, offered: readonly ToolSpec[]): Call | undefined {
-    const run = (...words: string[]): Call | undefined => callOf("run", { command: shellLine(words) }, offered);
-    if (action.verb === "read") return run("cat", action.path);
-    if (action.verb === "search") return run("grep", "-rnE", "--exclude-dir=.git", "-e", action.pattern, ".");
-    return action.verb === "run" ? undefined : callOf("patch", { patch: patchFor(action, read) }, offered);
-  }
   return (action, offered) => {
     const { verb, ...values } = action;
-    return callOf(verb, values, offered) ?? standIn(action, offered);
+    const changesFile = action.verb === "write" || action.verb === "edit";
+    return (
+      callOf(verb, values, offered) ??
+      (changesFile ? callOf("patch", { patch: patchFor(action, read) }, offered) : undefined) ??
+      callOf("run", { command: commandFor(action, read) }, offered)
+    );
   };
 }
 

@@ -1,0 +1,7 @@
+import { SCRIPTED_MODEL } from "@dhelix-e2e/core/run/cassette-files";
+
+/**
+ * Codex and Copilot choose their tools by the model's name. For a script they are told one that gets `apply_patch`:
+ * otherwise Codex has only a shell, and Copilot can neither overwrite a file nor make its folder.
+ */
+export const withPatchTool = (model: string): string => (model === SCRIPTED_MODEL ? "gpt-5.5" : model);
