@@ -14,7 +14,8 @@ import { createProject } from "../support/project.ts";
 const KEY = "key-that-must-not-be-stored";
 const clientFor = ({ url }, maxRetries = 0) => new OpenAI({ baseURL: url, apiKey: KEY, maxRetries });
 const ask = async (client: OpenAI, content: string) =>
-  (await client.chat.completions.create({ model: "m", messages: [{ role: "user", content }] })).choices[0].message.content;
+  (await client.chat.completions.create({ model: "m", messages: [{ role: "user", content }] })).choices[0].message
+    .content;
 const recording = (path: string, more = {}) => ({ path, mode: "record", ...more }) as const;
 const cassetteIn = () => join(createProject().dir, "cassette.json");
 
@@ -55,7 +56,9 @@ test("a divergence or an unused exchange fails the test, even one that swallows 
   const path = cassetteIn();
   await expect(withCassette(path, () => ask(client, "Hello."))).rejects.toThrow("DHELIX_E2E_RECORD=1");
   await withCassette(recording(path), () => ask(client, "Wait 30s."));
-  await expect(withCassette(path, () => ask(client, "Wait 60s.").catch(() => "fine"))).rejects.toThrow("- Wait 30s.\n+ Wait 60s.");
+  await expect(withCassette(path, () => ask(client, "Wait 60s.").catch(() => "fine"))).rejects.toThrow(
+    "- Wait 30s.\n+ Wait 60s.",
+  );
   await expect(withCassette(path, () => "nothing")).rejects.toThrow("1 recorded exchange unused");
 
   const before = readFileSync(path, "utf8");
@@ -93,7 +96,11 @@ test("streams, retries and cuts replay as they were", async () => {
     else response.write(chunk("half"), () => response.destroy());
   });
   async function streamed(content: string) {
-    const stream = await clientFor(model, 1).chat.completions.create({ model: "m", stream: true, messages: [{ role: "user", content }] });
+    const stream = await clientFor(model, 1).chat.completions.create({
+      model: "m",
+      stream: true,
+      messages: [{ role: "user", content }],
+    });
     let text = "";
     for await (const part of stream) text += part.choices[0].delta.content ?? "";
     return text;
@@ -116,10 +123,14 @@ test("in replay nothing reaches a server, unless its host is allowed; outside a 
   await withCassette(path, async () => {
     await ask(clientFor(model), "Hello.");
     await expect(other()).rejects.toThrow("refused a connection to 127.0.0.1");
-    const error = await new Promise((resolve) => connect(Number(new URL(model.url).port), "127.0.0.1").on("error", resolve));
+    const error = await new Promise((resolve) =>
+      connect(Number(new URL(model.url).port), "127.0.0.1").on("error", resolve),
+    );
     expect(error.message).toContain("refused a connection");
   });
   expect(model.requests).toHaveLength(3);
-  await withCassette({ path, allowHosts: ["127.0.0.1"] }, () => Promise.all([ask(clientFor(model), "Hello."), other()]));
+  await withCassette({ path, allowHosts: ["127.0.0.1"] }, () =>
+    Promise.all([ask(clientFor(model), "Hello."), other()]),
+  );
   expect(model.requests).toHaveLength(4);
 });

@@ -38,13 +38,15 @@ test("volatile output, quoted values and kills replay strictly without the sandb
     ];
     return steps[(body.messages.length - 2) / 2] ?? say("Done.");
   });
-  const project = createProject({ "suite.yaml": { id: "sample", turns: [{ prompt: "Go.", checks: has("state", "stopped") }] } });
+  const project = createProject({
+    "suite.yaml": { id: "sample", turns: [{ prompt: "Go.", checks: has("state", "stopped") }] },
+  });
   const live = await project.run([...SAMPLE, "--base-url", model.url, "--record", "--sandbox", "required"]);
   expect(live.session.verdict).toBe("passed");
 
   const env = { DHELIX_E2E_HOME: join(project.root, "내 작업 폴더") };
   const replay = await project.run([...REPLAY, "--strict", "--sandbox", "off"], { env });
-  expect(replay.session).toMatchObject({ verdict: "passed", sandbox: "none", drift: [] });
+  expect(replay.session, replay.stderr).toMatchObject({ verdict: "passed", sandbox: "none", drift: [] });
   expect(replay.report.digest).toBe(live.report.digest);
   const idIn = ({ session }) => readFileSync(join(session.dir, "workspace", "id"), "utf8");
   expect(idIn(replay)).not.toBe(idIn(live));
@@ -52,13 +54,17 @@ test("volatile output, quoted values and kills replay strictly without the sandb
 });
 
 test("the digest tells apart work that differs in one duration", async () => {
-  const digests = ["wait 30s", "wait 60s"].map(async (content) => (await createProject(twoFiles({ content })).run(SCRIPTED)).report.digest);
+  const digests = ["wait 30s", "wait 60s"].map(
+    async (content) => (await createProject(twoFiles({ content })).run(SCRIPTED)).report.digest,
+  );
   expect(new Set(await Promise.all(digests)).size).toBe(2);
 });
 
 test("a divergence gives the command that reaches the same service, and that command records again", async () => {
   const model = await startModel(({ body }) =>
-    body.messages.at(-1).role === "user" ? bash("echo wait > a; echo two > b", `c${body.messages.length}`) : say("Done."),
+    body.messages.at(-1).role === "user"
+      ? bash("echo wait > a; echo two > b", `c${body.messages.length}`)
+      : say("Done."),
   );
   const project = createProject(twoFiles());
   const env = { MY_KEY: "secret-value-123" };
@@ -70,7 +76,9 @@ test("a divergence gives the command that reaches the same service, and that com
   const { code, session, stderr } = await project.run(REPLAY);
   const again = ["run", ...SAMPLE, "--mode", "live", "--model", "m1", ...endpoint, "--record"];
   expect(code).toBe(1);
-  expect(session.message).toContain("Diverged at turn 1, exchange 0, in user prompt: the prompt differs\n- Write b.\n+ Write b, in 5s.");
+  expect(session.message).toContain(
+    "Diverged at turn 1, exchange 0, in user prompt: the prompt differs\n- Write b.\n+ Write b, in 5s.",
+  );
   expect(stderr).toContain(`dhelix-e2e ${again.join(" ")}`);
   expect((await project.cli(again, { env })).code).toBe(0);
   expect((await project.run(REPLAY)).code).toBe(0);
@@ -80,16 +88,30 @@ test("--live-from-turn pays only for later turns, and saves a fork that replays"
   const [project, model] = [createProject(twoFiles()), await writesB()];
   await project.run([...SCRIPTED, "--record"]);
   project.write(twoFiles({ second: "Write b, edited." }));
-  const fork = await project.run([...REPLAY, "--live-from-turn", "1", "--model", "m2", "--base-url", model.url, "--record"]);
+  const fork = await project.run([
+    ...REPLAY,
+    "--live-from-turn",
+    "1",
+    "--model",
+    "m2",
+    "--base-url",
+    model.url,
+    "--record",
+  ]);
   expect(fork.session).toMatchObject({ verdict: "passed", wentLive: { reason: "turn", turn: 1, model: "m2" } });
   expect(originsOf(fork.session)).toEqual(["cassette", "cassette", "live", "live"]);
-  expect(model.requests.map(({ body }) => [body.model, body.messages.length])).toEqual([["m2", 6], ["m2", 8]]);
+  expect(model.requests.map(({ body }) => [body.model, body.messages.length])).toEqual([
+    ["m2", 6],
+    ["m2", 8],
+  ]);
 
   expect((await project.run([...REPLAY, "--model", "m2", "--strict"])).code).toBe(0);
   const diff = await project.cli(["cassette", "diff", CASSETTE, "recordings/sample/reference/m2.json"]);
   expect(diff.code).toBe(1);
   expect(diff.stdout).toContain("replies from a script, then from turn 1 the live model m2");
-  expect(diff.stdout).toContain("Turn 1, exchange 0: call bash_exec\n    - command: echo two > b\n    + command: echo live two > b");
+  expect(diff.stdout).toContain(
+    "Turn 1, exchange 0: call bash_exec\n    - command: echo two > b\n    + command: echo live two > b",
+  );
   expect(diff.stdout).not.toContain("Turn 0");
 });
 
@@ -124,10 +146,17 @@ test("faults strike where the suite says, and one that is not survived fails the
   const project = createProject(twoFiles());
   const suite = JSON.parse(project.read("suite.yaml"));
   suite.turns[0].faults = [{ type: "malformed_arguments" }, { type: "server_error", at: 2 }];
-  suite.turns[1].faults = [{ type: "rate_limit", retryAfter: "1ms" }, { type: "empty_reply", times: 2 }];
+  suite.turns[1].faults = [
+    { type: "rate_limit", retryAfter: "1ms" },
+    { type: "empty_reply", times: 2 },
+  ];
   project.write({ "suite.yaml": suite });
   const first = await project.run([...SCRIPTED, "--record"]);
-  const ending = { verdict: "failed", cause: null, message: "The agent did not recover from the injected empty_reply in turn 1." };
+  const ending = {
+    verdict: "failed",
+    cause: null,
+    message: "The agent did not recover from the injected empty_reply in turn 1.",
+  };
   expect(first.session).toMatchObject(ending);
   expect(originsOf(first.session)).toEqual(["fault", "script", "fault", "script", "fault", "fault", "fault"]);
   const replay = await project.run([...REPLAY, "--strict"]);
@@ -140,7 +169,10 @@ test("a stall that outlasts the turn fails, and its replay does not wait for the
   const project = createProject(scriptedSuite([{ steps: [{ say: "Done." }] }], { turns }));
   const first = await project.run([...SCRIPTED, "--record", "--turn-timeout", "4s"]);
   expect(originsOf(first.session)).toEqual(["fault"]);
-  expect((await project.run(REPLAY)).session).toMatchObject({ verdict: "failed", message: "Turn 0 ran past its limit of 4s." });
+  expect((await project.run(REPLAY)).session).toMatchObject({
+    verdict: "failed",
+    message: "Turn 0 ran past its limit of 4s.",
+  });
 });
 
 test("verify names damage, truncation, secrets and a suite that moved on, and accepts changed line endings", async () => {
@@ -156,12 +188,16 @@ test("verify names damage, truncation, secrets and a suite that moved on, and ac
   });
   const { code, stdout } = await project.cli(["cassette", "verify", "all", "--suite", "suite.yaml"]);
   expect(code).toBe(1);
-  expect(stdout).toMatch(/ok {2}all.crlf.json\nBAD all.cut.json\n.*cut short.*\n.*\nBAD all.edited.json\n.*changed after recording/);
+  expect(stdout).toMatch(
+    /ok {2}all.crlf.json\nBAD all.cut.json\n.*cut short.*\n.*\nBAD all.edited.json\n.*changed after recording/,
+  );
   expect(stdout).toMatch(/BAD all.leak.json\n {4}Line \d+ holds what looks like an API key/);
   expect(stdout).not.toContain(key);
 
   project.write(twoFiles({ second: "Write c." }));
-  expect((await project.cli(["cassette", "verify", "--suite", "suite.yaml"])).stdout).toContain("The prompt of turn 1 has changed.");
+  expect((await project.cli(["cassette", "verify", "--suite", "suite.yaml"])).stdout).toContain(
+    "The prompt of turn 1 has changed.",
+  );
 });
 
 test("the shipped recordings are whole, hold no secret and fit their suites", async () => {

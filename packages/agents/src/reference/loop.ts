@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { messageOf } from "@dhelix-e2e/fixtures/errors";
-import { asObject, type JsonObject } from "@dhelix-e2e/fixtures/json";
+import { isObject, type JsonObject, parseJson } from "@dhelix-e2e/fixtures/json";
 import type OpenAI from "openai";
 import { TOOLS } from "./tools.ts";
 
@@ -38,7 +38,9 @@ function systemPrompt(): string {
 async function execute({ name, arguments: json }: { name: string; arguments: string }): Promise<string> {
   const tool = Object.hasOwn(TOOLS, name) ? TOOLS[name] : undefined;
   if (!tool) throw new Error(`there is no tool named ${name}`);
-  const args = asObject(JSON.parse(json));
+  const args = parseJson(json);
+  // Node words its own JSON errors differently in each version, which a strict replay would notice.
+  if (!isObject(args)) throw new Error(`the arguments of ${name} are not a JSON object`);
   return tool.run((key) => {
     const value = args[key];
     if (typeof value !== "string") throw new Error(`${name} needs the text argument "${key}"`);
