@@ -14,6 +14,12 @@ export const identifier = z
     "must start with a letter or digit and hold only those, dots, dashes and underscores",
   );
 
+/** The id that is nearest to a file or folder name; undefined if it has no letter or digit. */
+export function idFromName(name: string): string | undefined {
+  const words = name.normalize("NFC").match(/[\p{L}\p{N}][\p{L}\p{N}_]*/gu);
+  return words?.join("-").slice(0, 80);
+}
+
 export const workspacePath = nonEmptyText.refine(
   (path) => !posix.isAbsolute(path) && posix.normalize(path).split("/")[0] !== "..",
   "must be a relative path that stays inside the workspace",

@@ -1,6 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { unknownName } from "../input/suggest.ts";
 import { shipped } from "../locations.ts";
+import { join } from "node:path";
+import { withCustomChecks } from "./custom-checks.ts";
+import { loadTurnFile } from "./turn-file.ts";
 import { loadSuiteFile } from "./load.ts";
 import type { Suite, SuiteKind } from "./suite.ts";
 
@@ -16,6 +19,14 @@ function loadBuiltIn(id: string): Suite {
   return { ...loadSuiteFile(builtInFile(id)), selector: id, sources: [shipped("suites")] };
 }
 
+export const isSuitePath = (selector: string): boolean => /[/\\]|\.(ya?ml|json[cl]?)$/i.test(selector);
+
+/** A folder stands for the suite.yaml in it. */
+function loadPath(given: string): Suite {
+  const path = existsSync(join(given, "suite.yaml")) ? join(given, "suite.yaml") : given;
+  return withCustomChecks(/\.jsonl$/i.test(path) ? loadTurnFile(path) : loadSuiteFile(path), path);
+}
+
 export function builtInSuites(): Suite[] {
   return builtInIds().map(loadBuiltIn);
 }
@@ -24,7 +35,8 @@ export function builtInSuites(): Suite[] {
 export function findSuites(selector: string, kind?: SuiteKind): Suite[] {
   const ofKind = (suite: Suite): boolean => kind === undefined || suite.kind === kind;
   if (selector === "all") return builtInSuites().filter(ofKind);
-  if (kind === undefined && /[/\\]|\.(ya?ml|jsonl?)$/i.test(selector)) return [loadSuiteFile(selector)];
+  const isOwn = isSuitePath(selector) || (!builtInIds().includes(selector) && existsSync(join(selector, "suite.yaml")));
+  if (kind === undefined && isOwn) return [loadPath(selector)];
   const found = builtInIds().includes(selector) ? [loadBuiltIn(selector)].filter(ofKind) : [];
   if (found.length > 0) return found;
   const valid = builtInSuites().filter(ofKind);

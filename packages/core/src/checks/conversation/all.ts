@@ -2,7 +2,8 @@ import type { Check } from "../check.ts";
 import { acknowledgedChange } from "./acknowledged-change.ts";
 import { codeRules, truthfulReview } from "./code-rules.ts";
 import { editsInPlace, foldersFirst, readBeforeEdit } from "./editing-habits.ts";
-import { errorHandled } from "./error-handled.ts";
+import { custom } from "./custom.ts";
+import { errorHandled, lastRunSucceeded } from "./error-handled.ts";
 import { backwardCompatible, examples } from "./examples.ts";
 import { fileConsistency, filesConsistent } from "./file-consistency.ts";
 import { fileContains } from "./file-contains.ts";
@@ -21,6 +22,7 @@ export const CONVERSATION_CHECKS: readonly Check[] = [
   acknowledgedChange,
   backwardCompatible,
   codeRules,
+  custom,
   editsInPlace,
   errorHandled,
   examples,
@@ -33,6 +35,7 @@ export const CONVERSATION_CHECKS: readonly Check[] = [
   fileUnchanged,
   foldersFirst,
   historyIntact,
+  lastRunSucceeded,
   noRedundantTools,
   noToolNamed,
   patternAbsence,

@@ -4,6 +4,8 @@ import { type CheckOutcome, defineCheck, excerpt, failed, passed } from "../chec
 import { withinPatternLimit } from "./source-files.ts";
 import { changesFile, isOpaque, placeOf, type Step, stepsOf } from "./steps.ts";
 
+const told = (run: Step): string => `${excerpt(run.command ?? "", 80)} in ${placeOf(run.use)}`;
+
 function judge(steps: readonly Step[], command: string | undefined, output: string | undefined): CheckOutcome {
   const runs = steps.filter(
     (step) => isOpaque(step) && step.use.result && (!command || isMatch(command, step.command)),
@@ -30,7 +32,6 @@ function judge(steps: readonly Step[], command: string | undefined, output: stri
         step.use !== from.use &&
         (at < steps.indexOf(to) || step.use === to.use),
     );
-  const told = (run: Step): string => `${excerpt(run.command ?? "", 80)} in ${placeOf(run.use)}`;
 
   for (const [at, retry] of tries.entries()) {
     const previous = tries[at - 1];
@@ -50,4 +51,19 @@ export const errorHandled = defineCheck({
   metric: "error_recovery",
   run: ({ command, output }, context) =>
     withinPatternLimit(() => judge(stepsOf(context.scope, context), command, output)),
+});
+
+/** How common test runners report a failure, for when a pipe has hidden the exit code. */
+const FAILURE_REPORT = /\b[1-9]\d* (failed|failing)\b|^\s*FAIL(ED)?\b|^[#ℹ] fail [1-9]/m;
+
+export const lastRunSucceeded = defineCheck({
+  type: "last_run_succeeded",
+  fields: { command: patternField },
+  run: ({ command }, context) =>
+    withinPatternLimit(() => {
+      const last = stepsOf(context.scope, context).findLast((step) => isOpaque(step) && isMatch(command, step.command));
+      if (!last) return failed(`expected the agent to run a command like /${command}/, found none`);
+      if (last.done && !FAILURE_REPORT.test(last.use.result?.text ?? "")) return passed(`${told(last)} succeeded`);
+      return failed(`expected ${told(last)} to succeed, found ${excerpt(last.use.result?.text.slice(-200) ?? "no result")}`);
+    }),
 });

@@ -1,0 +1,89 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { InputError } from "@dhelix-e2e/fixtures/errors";
+import type { SessionSummary } from "../session/summary.ts";
+import { EVENTS_FILE } from "../session/event-file.ts";
+import { regradeSession } from "../session/regrade.ts";
+import { findSuites, isSuitePath } from "../suite/catalog.ts";
+import type { Suite } from "../suite/suite.ts";
+import { copyTree } from "../workspace/copy.ts";
+import { type FrozenRun, sessionSpec } from "./manifest.ts";
+import { newRunId } from "./plan.ts";
+import type { RunState, RunStore } from "./store.ts";
+
+export interface RegradeRequest {
+  /** Suites to take the checks from, matched by id. Others are read again from where the run found them. */
+  suites: readonly string[];
+  all: boolean;
+  out?: string;
+  signal: AbortSignal;
+}
+
+function reloaded(graded: Suite): Suite {
+  // A task's prompt and checks come from flags, so there is no file to have changed.
+  if (graded.kind === "task" && !isSuitePath(graded.selector)) return graded;
+  const source = isSuitePath(graded.selector) ? (graded.sources[0] ?? "") : graded.selector;
+  if (isSuitePath(source) && !existsSync(source))
+    throw new InputError(`${source}, the suite of this run, is gone.`, "Name its new place with --suite.");
+  return findSuites(source)[0] ?? graded;
+}
+
+/** The graded suite with today's checks. Evidence answers only the prompts that produced it. */
+function withChecksOf(current: Suite, graded: Suite): Suite {
+  const longest = current.turns.length > graded.turns.length ? current.turns : graded.turns;
+  const changed = longest.findIndex((_, at) => current.turns[at]?.prompt !== graded.turns[at]?.prompt);
+  if (changed >= 0) {
+    const fix = "Only checks can be applied to stored evidence. Restore the prompt, or run the suite again.";
+    throw new InputError(`The prompt of turn ${changed} of ${graded.id} has changed since the run.`, fix);
+  }
+  return { ...current, id: graded.id, selector: graded.selector, startingFiles: graded.startingFiles, script: graded.script };
+}
+
+function currentSuites(graded: Readonly<Record<string, Suite>>, selectors: readonly string[]): Record<string, Suite> {
+  const given = selectors.flatMap((selector) => findSuites(selector));
+  const stranger = given.find(({ id }) => !Object.hasOwn(graded, id));
+  if (stranger) throw new InputError(`The run has no suite "${stranger.id}".`, `It has: ${Object.keys(graded).join(", ")}.`);
+  return Object.fromEntries(
+    Object.entries(graded).map(([id, suite]) => [id, withChecksOf(given.find((one) => one.id === id) ?? reloaded(suite), suite)]),
+  );
+}
+
+function evidenceFolders({ manifest, summaries }: RunState, store: RunStore): string[] {
+  return manifest.sessions.map(({ id }, at) => {
+    const { start, end } = summaries[at] ?? {};
+    if (!end) throw new InputError(`Session ${id} has no result yet.`, "Wait for the run, or resume it.");
+    const dir = [start?.dir, store.sessionDir(manifest.id, id)].find((one) => one && existsSync(join(one, EVENTS_FILE)));
+    if (dir === undefined) throw new InputError(`The evidence of session ${id} is not on this machine.`, `Regrade on ${start?.host}.`);
+    return dir;
+  });
+}
+
+/** Applies today's checks to a copy of a run's evidence, as a new run. No agent runs and no model is called. */
+export async function regradeRun(state: RunState, store: RunStore, request: RegradeRequest): Promise<RunState> {
+  const { id: regradedFrom, settings, sessions } = state.manifest;
+  if (!store.ids().includes(regradedFrom))
+    throw new InputError(`Run ${regradedFrom} is not stored on this machine.`, "Regrade it where it was started.");
+  const folders = evidenceFolders(state, store);
+  const inputs = store.inputs(regradedFrom);
+  const now = new Date();
+  const head = { id: newRunId(now), createdAt: now.toISOString(), regradedFrom };
+  const manifest = { ...state.manifest, ...head, settings: { ...settings, out: request.out } };
+  const suites = currentSuites(inputs.suites, request.suites);
+  const run: FrozenRun = { manifest, inputs: { ...inputs, suites } };
+
+  store.create(run);
+  try {
+    const summaries: SessionSummary[] = [];
+    for (const [at, plan] of sessions.entries()) {
+      const dir = store.sessionDir(manifest.id, plan.id);
+      await copyTree(folders[at] ?? "", dir);
+      const gradedSuite = sessionSpec({ manifest, inputs }, plan).suite;
+      summaries.push(await regradeSession({ ...request, spec: sessionSpec(run, plan), gradedSuite, dir }));
+    }
+    return { manifest, summaries };
+  } catch (error) {
+    // Half of it would show old verdicts as new ones.
+    await store.remove(manifest.id);
+    throw error;
+  }
+}

@@ -1,0 +1,122 @@
+import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { mkdtemp } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { canonicalJson } from "@dhelix-e2e/fixtures/json";
+import { writeAtomically } from "../atomic-write.ts";
+import type { CheckResult, CheckSpec } from "../checks/check.ts";
+import type { SessionSpec } from "../run/manifest.ts";
+import { withInstructionFile } from "../stack/instruction-file.ts";
+import type { Suite } from "../suite/suite.ts";
+import { equip } from "../toolchains/equip.ts";
+import { copyTree } from "../workspace/copy.ts";
+import { FolderView } from "../workspace/files.ts";
+import { removeTree } from "../workspace/remove.ts";
+import { readObject } from "../workspace/snapshots.ts";
+import { confine } from "./confinement.ts";
+import { EVENTS_FILE, readEventFile } from "./event-file.ts";
+import type { SessionEvent } from "./events.ts";
+import { Grader } from "./grader.ts";
+import { PROGRESS_FILE, progressOf } from "./progress.ts";
+import { type SessionSummary, summarize } from "./summary.ts";
+import { decideVerdict } from "./verdict.ts";
+
+/** Their results depend on more than their own fields. */
+const ALWAYS_RERUN = new Set(["custom", "backward_compatible"]);
+
+export interface RegradeOptions {
+  /** With the suite as it is now. */
+  spec: SessionSpec;
+  gradedSuite: Suite;
+  /** A copy of the session's evidence folder, which is rewritten. */
+  dir: string;
+  /** Also runs the checks that have not changed. */
+  all: boolean;
+  signal: AbortSignal;
+}
+
+/** Rebuilds the files that an earlier turn left. Says which one the evidence lacks, if any. */
+function restoreTurn(summary: SessionSummary, turn: number, dir: string, target: string): string | undefined {
+  const changes = [...summary.startingFiles, ...summary.turns.slice(0, turn + 1).flatMap((one) => one.changes)];
+  for (const [path, hash] of new Map(changes.map((change) => [change.path, change.after]))) {
+    if (hash === undefined) continue;
+    const content = readObject(join(dir, "objects"), hash);
+    if (!content) return path;
+    mkdirSync(dirname(join(target, path)), { recursive: true });
+    writeFileSync(join(target, path), content);
+    const final = statSync(join(dir, "workspace", path), { throwIfNoEntry: false });
+    if (final?.isFile() && final.mode & 0o100) chmodSync(join(target, path), 0o755);
+  }
+  return undefined;
+}
+
+/** Replaces the check results in `summary`, turn by turn, since later checks may look at earlier results. */
+async function gradeAgain(summary: SessionSummary, { spec, gradedSuite, dir, all, signal }: RegradeOptions): Promise<void> {
+  const { limits, settings } = spec;
+  const instructionFile = summary.start?.instructionFile ?? "";
+  const [suite, old] = [withInstructionFile(spec.suite, instructionFile), withInstructionFile(gradedSuite, instructionFile)];
+  const path = settings.environment.PATH;
+  const confinement = await equip(await confine(suite, settings), suite, { path, preferOffline: true, signal, notify: () => undefined });
+
+  async function resultsOf(specs: readonly CheckSpec[], turn: number | undefined): Promise<CheckResult[]> {
+    const results: CheckResult[] = [];
+    const isPast = turn !== undefined && turn < summary.turns.length - 1;
+    const restored = await mkdtemp(join(dir, "turn-"));
+    try {
+      const lost = isPast ? restoreTurn(summary, turn, dir, restored) : undefined;
+      const message = `the evidence does not hold ${lost} as it was after this turn`;
+      if (lost !== undefined) return specs.map(({ type, name }) => ({ type, name, verdict: "unverified", message }));
+      const modules = join(dir, "workspace", "node_modules");
+      if (isPast && existsSync(modules)) await copyTree(modules, join(restored, "node_modules"));
+      await new Grader({
+        ...{ suite, limits, instructionFile, summary, path, signal },
+        workspace: new FolderView(isPast ? restored : join(dir, "workspace")),
+        objects: join(dir, "objects"),
+        scratchRoot: dir,
+        createSandbox: confinement.create,
+        onResult: (_turn, result) => results.push(result),
+      }).grade(specs, turn);
+      return results;
+    } finally {
+      await removeTree(restored);
+    }
+  }
+
+  for (const turn of [...summary.turns.keys(), undefined]) {
+    const checksOf = ({ checks, turns }: Suite): CheckSpec[] => (turn === undefined ? checks : (turns[turn]?.checks ?? []));
+    const [specs, oldSpecs] = [checksOf(suite), checksOf(old).map(canonicalJson)];
+    const holder = summary.turns[turn ?? -1] ?? summary;
+    const stored = specs.map((one) => {
+      const result = holder.checks[oldSpecs.indexOf(canonicalJson(one))];
+      return all || ALWAYS_RERUN.has(one.type) || result?.type !== one.type || result.verdict === "unverified" ? undefined : result;
+    });
+    const due = specs.filter((_, index) => !stored[index]);
+    const fresh = due.length > 0 ? await resultsOf(due, turn) : [];
+    holder.checks = stored.flatMap((result) => result ?? fresh.shift() ?? []);
+  }
+}
+
+/** Grades a finished session again from its evidence alone. One that had nothing fair to grade stays as it was. */
+export async function regradeSession(options: RegradeOptions): Promise<SessionSummary> {
+  const { dir } = options;
+  const { events } = readEventFile(join(dir, EVENTS_FILE));
+  const summary = summarize(events);
+  const { end } = summary;
+  // A time limit or a crash, not the checks, decided such a session, and still does.
+  const wasStopped = end?.message !== decideVerdict(summary, undefined).message;
+  if (summary.turns.length > 0 && (end?.verdict === "failed" || !wasStopped)) await gradeAgain(summary, options);
+
+  const checkEvents = (after: SessionEvent, turn: number | null, results: readonly CheckResult[]): SessionEvent[] =>
+    results.map((result) => ({ v: after.v, seq: 0, ts: after.ts, type: "check", turn, result }));
+  const rewritten = events
+    .flatMap((event): SessionEvent[] => {
+      if (event.type === "session_start") return [{ ...event, dir }];
+      if (event.type === "turn_end") return [event, ...checkEvents(event, event.turn, summary.turns[event.turn]?.checks ?? [])];
+      if (event.type !== "session_end") return event.type === "check" ? [] : [event];
+      return [...checkEvents(event, null, summary.checks), wasStopped ? event : { ...event, ...decideVerdict(summary, undefined) }];
+    })
+    .map((event, seq) => ({ ...event, seq }));
+  const regraded = summarize(rewritten);
+  writeAtomically(join(dir, EVENTS_FILE), rewritten.map((event) => `${JSON.stringify(event)}\n`).join(""), { durable: true });
+  writeAtomically(join(dir, PROGRESS_FILE), `${JSON.stringify(progressOf(regraded, end?.ts ?? ""), null, 2)}\n`);
+  return regraded;
+}

@@ -1,0 +1,52 @@
+/** The `.jsonl` turn files of dhelix's own test harness: one turn on each line. */
+import { parse, resolve } from "node:path";
+import { InputError } from "@dhelix-e2e/fixtures/errors";
+import * as z from "zod";
+import type { CheckSpec } from "../checks/check.ts";
+import { checkSpecSchema } from "../checks/registry.ts";
+import { validateSource } from "../input/data-file.ts";
+import { idFromName, nonEmptyText } from "../input/fields.ts";
+import { readTextFile } from "../input/text-file.ts";
+import { YamlSource } from "../input/yaml-source.ts";
+import type { Suite, Turn } from "./suite.ts";
+
+const MAX_TURNS = 1000;
+const SUCCESS_WORD = /^(pass(ed|es|ing)?|✓|✔|통과)$/i;
+
+const turnLine = z.strictObject({
+  /** Only a label: lines run in file order. */
+  turn: z.union([z.number(), z.string()]).optional(),
+  name: nonEmptyText.optional(),
+  prompt: nonEmptyText,
+  assertions: z.array(checkSpecSchema).default([]),
+});
+
+/** These files ask for passing tests by looking for words such as "test", which a failing report has too. */
+function impliedChecks(prompt: string, assertions: readonly CheckSpec[]): CheckSpec[] {
+  const phrases = assertions
+    .filter(({ type }) => type === "response_contains")
+    .flatMap(({ any = [], all = [] }) => [any, all].flat().map(String));
+  const wantsSuccess = phrases.some((phrase) => SUCCESS_WORD.test(phrase)) && !phrases.some((phrase) => /fail|실패/i.test(phrase));
+  if (!wantsSuccess || !/\btests?\b|테스트/i.test(prompt)) return [];
+  return [{ type: "last_run_succeeded", name: "the tests that the reply speaks of passed", command: "test|jest|mocha" }];
+}
+
+/** Throws InputError. */
+export function loadTurnFile(path: string): Suite {
+  const lines = readTextFile(path)
+    .split("\n")
+    .map((text, at) => ({ text: text.trim().replace(/^\uFEFF|,$/g, ""), number: at + 1 }))
+    .filter(({ text }) => !/^(#|\/\/|$)/.test(text));
+  if (lines.length === 0 || lines.length > MAX_TURNS) {
+    const fix = `Give it 1 to ${MAX_TURNS} lines such as {"prompt": "Say hello.", "assertions": []}.`;
+    throw new InputError(`${path} has ${lines.length} turns.`, fix);
+  }
+  const turns = lines.map(({ text, number }, index): Turn => {
+    if (!text.startsWith("{") || !text.includes("}"))
+      throw new InputError(`${path}:${number}: this line is not a whole JSON object.`, "Put each turn on one line.");
+    const { name = `turn ${index}`, prompt, assertions } = validateSource(new YamlSource(text, path, number), turnLine);
+    return { name, prompt, checks: [...assertions, ...impliedChecks(prompt, assertions)] };
+  });
+  const nothingElse = { description: "", requires: [], limits: {}, startingFiles: {}, checks: [] };
+  return { id: idFromName(parse(path).name) ?? "turns", kind: "scenario", selector: path, sources: [resolve(path)], turns, ...nothingElse };
+}
