@@ -1,0 +1,86 @@
+// Really performs an agent's steps in a scratch folder, without an agent or a model, so that checks can be tried on them.
+import { spawnSync } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { onTestFinished } from "vitest";
+import { shellActions } from "../src/agent/shell.ts";
+import { checkSpecSchema } from "../src/checks/registry.ts";
+import { confine } from "../src/session/confinement.ts";
+import { Grader } from "../src/session/grader.ts";
+import { applyEvent, emptySummary } from "../src/session/summary.ts";
+import { DEFAULT_LIMITS } from "../src/suite/limits.ts";
+import { FolderView } from "../src/workspace/files.ts";
+import { Snapshots } from "../src/workspace/snapshots.ts";
+
+/** A shell line, or a tool call. */
+type Step = string | { read: string } | { write: string; text: string } | { edit: string; old: string; new: string };
+
+export interface PlayedTurn {
+  /** A list within the list is one reply with several calls. */
+  steps?: (Step | Step[])[];
+  reply?: string;
+  promptsSent?: number[];
+  checks?: object[];
+}
+
+function perform(step: Step, cwd: string) {
+  if (typeof step === "string") {
+    const { status, stdout } = spawnSync("bash", ["-c", `exec 2>&1\n${step}`], { cwd, encoding: "utf8" });
+    const actions = [{ kind: "run", command: step }, ...shellActions(step)];
+    return { name: "shell", actions, failed: status !== 0, text: stdout };
+  }
+  const [[kind, path]] = Object.entries(step);
+  const [file, call] = [join(cwd, path), { name: `${kind}_tool`, actions: [{ kind, path }] }];
+  try {
+    if ("write" in step) writeFileSync(file, step.text);
+    if ("edit" in step) writeFileSync(file, readFileSync(file, "utf8").replace(step.old, step.new));
+    return { ...call, failed: false, text: "read" in step ? readFileSync(file, "utf8") : "Done" };
+  } catch (error) {
+    return { ...call, failed: true, text: String(error) };
+  }
+}
+
+/** Plays the turns with their own checks, and gives the result of `check` after the last of them. */
+export async function grade(check: object, files: Record<string, string>, ...played: PlayedTurn[]) {
+  const root = mkdtempSync(join(tmpdir(), "played-"));
+  onTestFinished(() => rmSync(root, { recursive: true, force: true }));
+  const [cwd, objects] = [join(root, "workspace"), join(root, "objects")];
+  mkdirSync(cwd);
+  for (const [path, text] of Object.entries(files)) {
+    mkdirSync(dirname(join(cwd, path)), { recursive: true });
+    writeFileSync(join(cwd, path), text);
+  }
+  const turns = (played.length > 0 ? played : [{}]).map((turn, at, all) => ({
+    ...turn,
+    checks: [...(turn.checks ?? []), ...(at === all.length - 1 ? [check] : [])].map((one) => checkSpecSchema.parse(one)),
+  }));
+  const [suite, summary, workspace] = [{ kind: "scenario", turns }, emptySummary(), new FolderView(cwd)];
+  const snapshots = new Snapshots(workspace, objects);
+  const emit = (event) => applyEvent(summary, event);
+  const path = process.env.PATH;
+  const grader = new Grader({
+    ...{ suite, summary, workspace, objects, path, limits: DEFAULT_LIMITS, instructionFile: "DHELIX.md" },
+    scratchRoot: root,
+    createSandbox: (await confine(suite, { sandbox: "off", environment: { PATH: path }, hidden: [] })).create,
+    signal: new AbortController().signal,
+    onResult: (turn, result) => emit({ type: "check", turn, result }),
+  });
+
+  emit({ type: "workspace_ready", files: snapshots.take() });
+  for (const [turn, { steps = [], reply = "Done.", promptsSent = [], checks }] of turns.entries()) {
+    emit({ type: "turn_start", turn });
+    for (const [exchange, calls] of [...steps, []].entries()) {
+      emit({ type: "exchange", turn, index: exchange, side: false });
+      for (const [nth, step] of [calls].flat().entries()) {
+        const [id, { failed, text, ...call }] = [`${exchange}.${nth}`, perform(step, cwd)];
+        emit({ type: "tool_call", turn, exchange, id, arguments: JSON.stringify(step), ...call });
+        emit({ type: "tool_result", turn, id, failed, text });
+      }
+    }
+    emit({ type: "turn_end", turn, reply, promptsSent, agentEvents: [], changes: snapshots.take() });
+    await grader.grade(checks, turn);
+  }
+  const { verdict, message } = summary.turns.at(-1).checks.at(-1);
+  return `${verdict}: ${message}`;
+}
