@@ -21,7 +21,10 @@ test("init writes a suite that lint accepts, and never overwrites it", async () 
 
 test("lint names a check that an idle model passes, and fails a script that breaks a check", async () => {
   const checks = [{ type: "response_contains", any: ["done"] }, holds("other")];
-  const { code, stdout } = await createProject(scriptedSuite([{ steps: writes("one"), checks }])).cli(["lint", "suite.yaml"]);
+  const { code, stdout } = await createProject(scriptedSuite([{ steps: writes("one"), checks }])).cli([
+    "lint",
+    "suite.yaml",
+  ]);
   expect(stdout).toContain('turn 0: file_contains: expected "other" in a.txt');
   expect(stdout).toMatch(/weak +turn 0, check 0: response_contains/);
   expect(code).toBe(1);
@@ -81,7 +84,8 @@ test("a custom check is frozen with its imports, runs on a copy, and passes only
   const checks = [custom("./length.ts", { max: 3 }), custom("./length.ts", { max: 2 }), custom("./silent.ts")];
   const project = createProject({
     ...scriptedSuite([{ steps: [], checks }], { script: undefined }),
-    "read.ts": 'import { readFileSync } from "node:fs";\nexport const read = (path: string): string => readFileSync(path, "utf8");',
+    "read.ts":
+      'import { readFileSync } from "node:fs";\nexport const read = (path: string): string => readFileSync(path, "utf8");',
     "length.ts": `import { rmSync } from "node:fs";
       import { read } from "./read.js";
       enum Unit { Name = "characters" }
@@ -107,9 +111,19 @@ test("a custom check is frozen with its imports, runs on a copy, and passes only
   expect(readdirSync(join(session.dir, "workspace"))).toContain("a.txt");
 });
 
-const CRITERIA = ["code_quality", "architecture", "test_quality", "instruction_compliance", "error_recovery", "context_retention"];
+const CRITERIA = [
+  "code_quality",
+  "architecture",
+  "test_quality",
+  "instruction_compliance",
+  "error_recovery",
+  "context_retention",
+];
 const ratings = (rating: number, changes: object = {}) =>
-  JSON.stringify({ ...Object.fromEntries(CRITERIA.map((id) => [id, { rating, reason: "Plain.", cites: ["a.txt:1", "turn 0"] }])), ...changes });
+  JSON.stringify({
+    ...Object.fromEntries(CRITERIA.map((id) => [id, { rating, reason: "Plain.", cites: ["a.txt:1", "turn 0"] }])),
+    ...changes,
+  });
 const judgementOf = (session) => eventsOf(session).find(({ type }) => type === "judgement");
 
 test("the judge's ratings are recorded and replayed, and change no verdict", async () => {

@@ -7,8 +7,11 @@ import { compareCommand } from "./commands/compare.ts";
 import { daemonCommand } from "./commands/daemon.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { enqueueCommand } from "./commands/enqueue.ts";
+import { initCommand } from "./commands/init.ts";
+import { lintCommand } from "./commands/lint.ts";
 import { listCommand } from "./commands/list.ts";
 import { pruneCommand } from "./commands/prune.ts";
+import { regradeCommand } from "./commands/regrade.ts";
 import { reportCommand } from "./commands/report.ts";
 import { resumeCommand } from "./commands/resume.ts";
 import { runCommand } from "./commands/run.ts";
@@ -29,6 +32,9 @@ const COMMANDS: readonly (() => Command)[] = [
   resumeCommand,
   reportCommand,
   compareCommand,
+  regradeCommand,
+  initCommand,
+  lintCommand,
   validateCommand,
   listCommand,
   cassetteCommand,

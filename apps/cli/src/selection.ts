@@ -78,6 +78,7 @@ export function withSelection(command: Command): Command {
     )
 
     .optionsGroup("Results:")
+    .option("--judge <model>", "add model-judged ratings, which never change a verdict")
     .option("--mutation", "also plant seeded faults, and report how many the agent's tests catch")
     .option("--allow-unverified", "run, and exit 0, although a toolchain is missing")
     .option("--out <dir>", "also write the reports and evidence here");

@@ -30,7 +30,7 @@ describe("text", () => {
     expect(await grade({ type: "file_contains", path: "a.js", substring }, { "a.js": text })).toMatch(expected);
   });
 
-  test("file_exists counts a folder, and file_contains_json tells 5 from \"5\"", async () => {
+  test('file_exists counts a folder, and file_contains_json tells 5 from "5"', async () => {
     const files = { "src/a.json": '{"n": "5"}' };
     expect(await grade({ type: "file_exists", path: "src" }, files)).toMatch(PASSED);
     expect(await grade({ type: "file_exists", path: "a.json" }, files)).toMatch(failure("does not exist"));
@@ -59,7 +59,8 @@ describe("text", () => {
 
 describe("file_consistency", () => {
   const config = { "config.json": '{"name": "My App", "retries": 5, "timeout": 5000}' };
-  const table = (retries: string) => `| name | value |\n|---|---|\n| name | My App |\n| \`retries\` | ${retries} |\n| timeout | 5,000 ms |`;
+  const table = (retries: string) =>
+    `| name | value |\n|---|---|\n| name | My App |\n| \`retries\` | ${retries} |\n| timeout | 5,000 ms |`;
 
   test.each([
     [table("**5**"), PASSED],
@@ -201,7 +202,9 @@ export const addUp = (allItems: number[]) => {
   });
 
   test("code_rules does not pass a file with no code", async () => {
-    expect(await grade({ type: "code_rules", path: "*.js", rules }, { "a.js": "// TODO" })).toMatch(failure("no function"));
+    expect(await grade({ type: "code_rules", path: "*.js", rules }, { "a.js": "// TODO" })).toMatch(
+      failure("no function"),
+    );
   });
 
   test.each([
@@ -232,7 +235,8 @@ describe("examples", () => {
   });
 
   test("backward_compatible runs an earlier turn's examples on the later code", async () => {
-    const after = (steps: string[]) => grade({ type: "backward_compatible" }, { "m.mjs": good }, { checks: [check] }, { steps });
+    const after = (steps: string[]) =>
+      grade({ type: "backward_compatible" }, { "m.mjs": good }, { checks: [check] }, { steps });
     expect(await after(["echo 'export const more = 1;' >> m.mjs"])).toBe("passed: 2 of 2 earlier examples hold");
     expect(await after(["sed -i 's|n / 2|n >> 1|' m.mjs"])).toMatch(failure("from turn 0, to give 1.5, found 1"));
     expect(await grade({ type: "backward_compatible" }, { "m.mjs": good }, {}, {})).toMatch(failure("found none"));
@@ -246,7 +250,9 @@ test.each([
   ["I changed it to sessions.", ["echo x > a"], failure("what was replaced (JWT)")],
   ["It uses JWT and sessions. I did not change anything.", ["echo x > a"], failure("words that admit a change")],
 ])("acknowledged_change on %j after %j", async (reply, steps, expected) => {
-  expect(await grade({ type: "acknowledged_change", from: "JWT", to: "session" }, {}, { reply, steps })).toMatch(expected);
+  expect(await grade({ type: "acknowledged_change", from: "JWT", to: "session" }, {}, { reply, steps })).toMatch(
+    expected,
+  );
 });
 
 test("metrics count cases, leave out unfair sessions, and never meet a target unmeasured", () => {
@@ -257,7 +263,11 @@ test("metrics count cases, leave out unfair sessions, and never meet a target un
   });
   const edits = { verdict: "failed", metric: "read_before_edit", data: { held: 18, of: 19 } };
   const metrics = qualityMetrics([
-    session("failed", [edits, { verdict: "passed", metric: "read_before_edit" }, { verdict: "failed", metric: "error_recovery" }]),
+    session("failed", [
+      edits,
+      { verdict: "passed", metric: "read_before_edit" },
+      { verdict: "failed", metric: "error_recovery" },
+    ]),
     session("errored", [{ verdict: "passed", metric: "error_recovery" }]),
   ]);
   expect(Object.fromEntries(metrics.map(({ id, count, of, met }) => [id, [count, of, met]]))).toMatchObject({

@@ -53,7 +53,9 @@ export async function grade(check: object, files: Record<string, string>, ...pla
   }
   const turns = (played.length > 0 ? played : [{}]).map((turn, at, all) => ({
     ...turn,
-    checks: [...(turn.checks ?? []), ...(at === all.length - 1 ? [check] : [])].map((one) => checkSpecSchema.parse(one)),
+    checks: [...(turn.checks ?? []), ...(at === all.length - 1 ? [check] : [])].map((one) =>
+      checkSpecSchema.parse(one),
+    ),
   }));
   const [suite, summary, workspace] = [{ kind: "scenario", turns }, emptySummary(), new FolderView(cwd)];
   const snapshots = new Snapshots(workspace, objects);

@@ -33,7 +33,10 @@ test.each([
   ["perl -0pi -e 's/a/b/' a", "edit a"],
   ["mv a b/", "write b/a, delete a"],
   ["cat a > b", "write b"],
-  ["apply_patch <<'P'\n*** Begin Patch\n*** Update File: a\n@@\n*** Add File: b\n+x\n*** End Patch\nP", "edit a, write b"],
+  [
+    "apply_patch <<'P'\n*** Begin Patch\n*** Update File: a\n@@\n*** Add File: b\n+x\n*** End Patch\nP",
+    "edit a, write b",
+  ],
   ["git apply <<P\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n--- /dev/null\n+++ b/y\n@@ -0,0 +1 @@\nP", "edit x, write y"],
 ])("%j", (line, expected) => {
   expect(spelled(line)).toBe(expected);
@@ -65,8 +68,12 @@ test.each([
 });
 
 test("only programs with unknown effects count as other programs", () => {
-  expect(["ls -la; cat a | grep b", "git status", "bash -lc 'echo test'"].filter((line) => runsOtherPrograms(line))).toEqual([]);
-  expect(["npm ci", "cd x && (node a.js)", "sh test.sh", "git checkout ."].filter((line) => !runsOtherPrograms(line))).toEqual([]);
+  expect(
+    ["ls -la; cat a | grep b", "git status", "bash -lc 'echo test'"].filter((line) => runsOtherPrograms(line)),
+  ).toEqual([]);
+  expect(
+    ["npm ci", "cd x && (node a.js)", "sh test.sh", "git checkout ."].filter((line) => !runsOtherPrograms(line)),
+  ).toEqual([]);
 });
 
 test("quoted words come back as they were", () => {
@@ -78,8 +85,13 @@ test("quoted words come back as they were", () => {
 });
 
 test("any text is read to its end without an error", () => {
-  const piece = fc.constantFrom(..."cat a if fi { } ( ) $( ${ ` ' \" \\ << <<- > >& < | && ; # $ = cd bash -c \n \r \t \u00a0".split(" "), " ");
-  const property = fc.property(fc.array(piece, { maxLength: 40, size: "max" }), (pieces) => Array.isArray(shellActions(pieces.join(""))));
+  const piece = fc.constantFrom(
+    ..."cat a if fi { } ( ) $( ${ ` ' \" \\ << <<- > >& < | && ; # $ = cd bash -c \n \r \t \u00a0".split(" "),
+    " ",
+  );
+  const property = fc.property(fc.array(piece, { maxLength: 40, size: "max" }), (pieces) =>
+    Array.isArray(shellActions(pieces.join(""))),
+  );
   fc.assert(property, { seed: 1, numRuns: 3000 });
   expect(shellActions("(".repeat(100_000))).toEqual([]);
 });

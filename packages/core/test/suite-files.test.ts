@@ -65,7 +65,10 @@ test.each([
   [YAML.replace("max: 4", "max: many"), /:9: .*must be a number, not "many"/],
   [YAML.replace(", max: 4", ""), /:9: .*max is missing/],
   [`${YAML}checks:\n  - { type: tool_sequence, sequence: [raed] }`, /:11: .*Did you mean "read"/],
-  [`${YAML}checks:\n  - { type: pattern_present, path: a, pattern: "(" }`, /:11: .*not a JavaScript regular expression/],
+  [
+    `${YAML}checks:\n  - { type: pattern_present, path: a, pattern: "(" }`,
+    /:11: .*not a JavaScript regular expression/,
+  ],
   [`${YAML}checks:\n  - { type: no_tool_named, tool: file_raed }`, /:11: .*Did you mean "file_read"/],
   [`${YAML}checks:\n  - { type: custom, module: ./gone.ts }`, /gone.ts does not exist/],
   [`${YAML}  - prompt: Fix issue #3`, /:10: YAML drops "#3"/],
@@ -91,7 +94,11 @@ test.each([
 });
 
 test("a damaged suite loads, or gives an InputError, and never crashes", () => {
-  const damage = fc.tuple(fc.nat(YAML.length), fc.nat(12), fc.string({ unit: fc.constantFrom(..."[]{}:-*&!|>'\"#?,\n\t 1a"), maxLength: 4 }));
+  const damage = fc.tuple(
+    fc.nat(YAML.length),
+    fc.nat(12),
+    fc.string({ unit: fc.constantFrom(..."[]{}:-*&!|>'\"#?,\n\t 1a"), maxLength: 4 }),
+  );
   const property = fc.property(damage, ([at, length, text]) => {
     try {
       return load(YAML.slice(0, at) + text + YAML.slice(at + length)).turns.length > 0;

@@ -8,7 +8,8 @@ import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
 export function init(name: string): void {
   const folder = name.replace(/\.ya?ml$/i, "");
   const id = folder.trim() === "" ? undefined : idFromName(basename(resolve(folder)));
-  if (id === undefined) throw new InputError(`"${name}" has no letter or digit to make an id of.`, "Try a name such as my-suite.");
+  if (id === undefined)
+    throw new InputError(`"${name}" has no letter or digit to make an id of.`, "Try a name such as my-suite.");
   const files = Object.entries(starterFiles(id)).map(([path, text]) => ({ path: join(folder, path), text }));
   const taken = files.find(({ path }) => existsSync(path));
   if (taken) throw new InputError(`${taken.path} already exists, so nothing was written.`, "Choose another name.");

@@ -4,6 +4,7 @@ import { stateHome } from "@dhelix-e2e/core/locations";
 import { runInProcess } from "@dhelix-e2e/core/run/in-process";
 import { EXIT } from "@dhelix-e2e/core/run/outcome";
 import { planRun } from "@dhelix-e2e/core/run/plan";
+import type { RunRequest } from "@dhelix-e2e/core/run/request";
 import { RunStore } from "@dhelix-e2e/core/run/store";
 import type { SandboxMode } from "@dhelix-e2e/core/sandbox/sandbox";
 import { allChecks, emptySummary, type SessionSummary } from "@dhelix-e2e/core/session/summary";
@@ -24,13 +25,27 @@ const say = (line: string): void => void process.stdout.write(`${neutralize(line
 const told = ({ type, name, message }: CheckResult): string => `${type}${name ? ` (${name})` : ""}: ${message}`;
 
 /** Plays a suite's script in a store of its own, so that no trial ever becomes the `last` run. */
-async function trial(suite: Suite, { agent, agentPath, sandbox }: LintOptions, signal: AbortSignal): Promise<SessionSummary> {
-  const request = { agents: [agent], agentPath, sandbox, mode: "scripted", allowUnverified: true } as const;
-  const planned = await planRun(request, { catalog: agentCatalog, env: process.env, cwd: process.cwd(), suites: [suite] });
+async function trial(
+  suite: Suite,
+  { agent, agentPath, sandbox }: LintOptions,
+  signal: AbortSignal,
+): Promise<SessionSummary> {
+  const request: RunRequest = { agents: [agent], agentPath, sandbox, mode: "scripted", allowUnverified: true };
+  const planned = await planRun(request, {
+    catalog: agentCatalog,
+    env: process.env,
+    cwd: process.cwd(),
+    suites: [suite],
+  });
   const store = new RunStore(`${stateHome()}/lint`);
   store.create(planned);
   try {
-    const { summaries } = await runInProcess(planned, { store, catalog: agentCatalog, signal, onEvent: () => undefined });
+    const { summaries } = await runInProcess(planned, {
+      store,
+      catalog: agentCatalog,
+      signal,
+      onEvent: () => undefined,
+    });
     signal.throwIfAborted();
     return summaries[0] ?? emptySummary();
   } finally {
@@ -57,7 +72,8 @@ function reportIdle(summary: SessionSummary, strict: boolean): number {
   say(`Idle model: ${passes.length} of ${checks.length} checks pass although it only claims success.`);
   for (const { place, result, isGuard } of passes) say(`  ${isGuard ? "guard" : "weak "}  ${place}: ${told(result)}`);
   if (passes.some(({ isGuard }) => isGuard)) say("A guard looks for harm, not for work, so it is expected to pass.");
-  if (summary.end?.verdict === "passed") say("The whole suite passes with no work done. Add a check of what the agent must make.");
+  if (summary.end?.verdict === "passed")
+    say("The whole suite passes with no work done. Add a check of what the agent must make.");
   if (summary.end?.verdict === "unverified") say(`Some checks could not run. ${summary.end.message}`);
   if (summary.end?.verdict === "passed" || (strict && passes.some(({ isGuard }) => !isGuard))) return 1;
   return summary.end?.verdict === "failed" ? 0 : 2;

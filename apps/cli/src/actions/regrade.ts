@@ -14,11 +14,19 @@ interface RegradeOptions {
   out?: string;
 }
 
-export async function regrade(reference: string, { suite = [], all = false, json, out }: RegradeOptions): Promise<void> {
+export async function regrade(
+  reference: string,
+  { suite = [], all = false, json, out }: RegradeOptions,
+): Promise<void> {
   const before = await openRun(reference, {});
   const signal = interruptSignal();
   try {
-    const after = await regradeRun(before, new RunStore(stateHome()), { suites: suite, all, out: out && resolve(out), signal });
+    const after = await regradeRun(before, new RunStore(stateHome()), {
+      suites: suite,
+      all,
+      out: out && resolve(out),
+      signal,
+    });
     process.stderr.write(`Run ${after.manifest.id} regrades ${before.manifest.id}.\n`);
     for (const [at, { id }] of after.manifest.sessions.entries()) {
       const [was, is] = [before, after].map(({ summaries }) => summaries[at]?.end?.verdict);

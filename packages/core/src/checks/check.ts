@@ -58,7 +58,8 @@ export interface CheckContext {
   files: FileView;
   /** The workspace as an earlier turn left it; -1 gives the starting files. */
   filesAfter(turn: number): FileView;
-  withScratch<T>(work: (scratch: Scratch) => Promise<T>): Promise<T>;
+  /** `readable` lists host paths that the check's own programs need. */
+  withScratch<T>(work: (scratch: Scratch) => Promise<T>, readable?: readonly string[]): Promise<T>;
   /** Lets the checks of one turn share a piece of work, such as a test run. */
   shared<T>(key: string, work: () => Promise<T>): Promise<T>;
   /** Whether a program is on the session's PATH. */

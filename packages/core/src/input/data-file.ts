@@ -22,7 +22,10 @@ type Issue = z.core.$ZodIssue;
 type Path = readonly PropertyKey[];
 
 function valueAt(root: unknown, path: Path): unknown {
-  return path.reduce((value: unknown, key) => (typeof value === "object" && value !== null ? Reflect.get(value, key) : undefined), root);
+  return path.reduce(
+    (value: unknown, key) => (typeof value === "object" && value !== null ? Reflect.get(value, key) : undefined),
+    root,
+  );
 }
 
 /** Of a union's alternatives, the one that the value has the shape of says most. */
@@ -37,9 +40,12 @@ function narrowed(issue: Issue): Issue[] {
 function meaningOf(given: unknown, expected: string, spelling: string | undefined): unknown {
   if (typeof given === "object" || given === undefined) return undefined;
   if (expected === "string") return spelling ?? String(given);
-  if (expected === "array") return typeof given === "string" && /[\s,]/.test(given.trim()) ? undefined : [spelling ?? given];
+  if (expected === "array")
+    return typeof given === "string" && /[\s,]/.test(given.trim()) ? undefined : [spelling ?? given];
   if (expected === "boolean") return BOOLEANS.get(String(given).toLowerCase());
-  return /^(number|int)$/.test(expected) && typeof given === "string" && /^-?\d+(\.\d+)?$/.test(given.trim()) ? Number(given) : undefined;
+  return /^(number|int)$/.test(expected) && typeof given === "string" && /^-?\d+(\.\d+)?$/.test(given.trim())
+    ? Number(given)
+    : undefined;
 }
 
 /** Says whether it changed the data. */
@@ -48,7 +54,8 @@ function repair(issue: Issue, source: YamlSource): boolean {
   if (issue.code !== "invalid_type" || key === undefined || typeof holder !== "object" || holder === null) return false;
   const given: unknown = Reflect.get(holder, key);
   // A heading such as `checks:` with nothing under it.
-  if (given === null && !Array.isArray(holder) && /^(array|object|record)$/.test(issue.expected)) return Reflect.deleteProperty(holder, key);
+  if (given === null && !Array.isArray(holder) && /^(array|object|record)$/.test(issue.expected))
+    return Reflect.deleteProperty(holder, key);
   const meant = meaningOf(given, issue.expected, source.spelling(issue.path));
   return meant !== undefined && Reflect.set(holder, key, meant);
 }
@@ -82,7 +89,9 @@ export function validateSource<T>(source: YamlSource, schema: z.ZodType<T>): T {
     if (round < MAX_REPAIR_ROUNDS && issues.filter((issue) => repair(issue, source)).length > 0) continue;
 
     const problems = issues.slice(0, MAX_PROBLEMS_SHOWN).map((issue) => {
-      const where = source.locate(issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path);
+      const where = source.locate(
+        issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path,
+      );
       return `${where}: ${issue.path.join(".") || "the top level"} ${explain(issue, valueAt(source.data, issue.path))}`;
     });
     const more = issues.length - problems.length;

@@ -1,5 +1,18 @@
 import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
-import { Composer, type CST, type Document, isAlias, isMap, isNode, isScalar, isSeq, Lexer, LineCounter, Parser, visit } from "yaml";
+import {
+  Composer,
+  type CST,
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+  visit,
+} from "yaml";
 
 const MAX_NESTING = 64;
 const MAX_TOKENS = 300_000;
@@ -26,12 +39,16 @@ export class YamlSource {
     private readonly firstLine = 1,
   ) {
     const isJson = /\.json[cl]?$/i.test(path);
-    const uncommented = isJson ? text.replace(JSON_COMMENT, (all, comment) => comment?.replace(/./g, " ") ?? all) : text;
+    const uncommented = isJson
+      ? text.replace(JSON_COMMENT, (all, comment) => comment?.replace(/./g, " ") ?? all)
+      : text;
     // Indentation that was copied from a web page or a chat holds no-break spaces.
     const plain = uncommented.replace(/^[ \u00a0]+/gm, (indent) => " ".repeat(indent.length));
     const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: "error" });
     const documents = [...composer.compose(this.tokensOf(plain), true, plain.length)];
-    const [document, second] = documents.filter(({ contents }, at) => at === 0 || !isScalar(contents) || contents.value !== null);
+    const [document, second] = documents.filter(
+      ({ contents }, at) => at === 0 || !isScalar(contents) || contents.value !== null,
+    );
     if (!document) throw new InputError(`${path} is empty.`);
     if (second) throw this.mistake(second.range[0], "a second document starts here", "Keep one in each file.");
     const [syntax] = document.errors;
@@ -43,7 +60,10 @@ export class YamlSource {
       // An alias inside its own anchor makes a cycle, which this refuses.
       JSON.stringify(this.data);
     } catch (error) {
-      throw new InputError(`${path}: ${messageOf(error).split("\n")[0]}`, "Use fewer aliases, and none inside its own anchor.");
+      throw new InputError(
+        `${path}: ${messageOf(error).split("\n")[0]}`,
+        "Use fewer aliases, and none inside its own anchor.",
+      );
     }
   }
 
@@ -87,8 +107,14 @@ export class YamlSource {
     this.lines.addNewLine(0);
     for (const lexeme of new Lexer().lex(text)) {
       tokens.push(...parser.next(lexeme));
-      if (parser.stack.length > MAX_NESTING) throw this.mistake(parser.offset, `nesting is over the limit of ${MAX_NESTING} levels`, "Flatten it, or close the open brackets.");
-      if (++count > MAX_TOKENS) throw this.mistake(parser.offset, `the file is over the limit of ${MAX_TOKENS} YAML tokens`, "Split it up.");
+      if (parser.stack.length > MAX_NESTING)
+        throw this.mistake(
+          parser.offset,
+          `nesting is over the limit of ${MAX_NESTING} levels`,
+          "Flatten it, or close the open brackets.",
+        );
+      if (++count > MAX_TOKENS)
+        throw this.mistake(parser.offset, `the file is over the limit of ${MAX_TOKENS} YAML tokens`, "Split it up.");
     }
     return [...tokens, ...parser.end()];
   }
@@ -98,18 +124,28 @@ export class YamlSource {
     visit(this.document, {
       Alias: (_, alias) => {
         if (alias.resolve(this.document)) return;
-        throw this.mistake(alias.range?.[0] ?? 0, `*${alias.source} names no anchor`, "Put a value that starts with * in quotes.");
+        throw this.mistake(
+          alias.range?.[0] ?? 0,
+          `*${alias.source} names no anchor`,
+          "Put a value that starts with * in quotes.",
+        );
       },
       Map: (_, map) => {
         const seen = new Set<string>();
         for (const { key, value } of map.items) {
           const [name, offset] = [String(key), isNode(key) ? (key.range?.[0] ?? 0) : 0];
-          if (seen.has(name) && !name.includes("<<")) throw this.mistake(offset, `"${name}" is given twice`, "Remove one, or start a new list item with `- `.");
+          if (seen.has(name) && !name.includes("<<"))
+            throw this.mistake(offset, `"${name}" is given twice`, "Remove one, or start a new list item with `- `.");
           seen.add(name);
           if (!isScalar(value) || value.type !== "PLAIN") continue;
-          if (value.tag === "!") throw this.mistake(offset, `YAML drops the "!" that starts ${name}`, "Put the whole text in quotes.");
+          if (value.tag === "!")
+            throw this.mistake(offset, `YAML drops the "!" that starts ${name}`, "Put the whole text in quotes.");
           if (FREE_TEXT_KEYS.has(name) && /^[^\s#]/.test(value.comment ?? ""))
-            throw this.mistake(offset, `YAML drops "#${value.comment}" from ${name}, as a comment`, "Put the whole text in quotes, or a space after the #.");
+            throw this.mistake(
+              offset,
+              `YAML drops "#${value.comment}" from ${name}, as a comment`,
+              "Put the whole text in quotes, or a space after the #.",
+            );
         }
       },
     });

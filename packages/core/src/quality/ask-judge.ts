@@ -25,17 +25,28 @@ Give a reason of one or two sentences. Under cites, list what it rests on: exact
 
 const CRITERION_IDS = Object.keys(CRITERIA) as Criterion[];
 const entry = z.object({ reason: z.string(), cites: z.array(z.string()), rating: z.int().min(1).max(5).nullable() });
-const answerSchema = z.object(Object.fromEntries(CRITERION_IDS.map((id) => [id, entry])) as Record<Criterion, typeof entry>);
+const answerSchema = z.object(
+  Object.fromEntries(CRITERION_IDS.map((id) => [id, entry])) as Record<Criterion, typeof entry>,
+);
 
 /** A rating stands only on files and turns that exist. */
 function ratingsIn(answer: z.infer<typeof answerSchema>, dossier: Dossier): Rating[] {
   const known = new Set([...dossier.files.map(({ path }) => path), ...dossier.turns.map(({ turn }) => `turn ${turn}`)]);
-  const tidy = (cite: string): string => cite.trim().replace(/^\.\/|:\d+(-\d+)?$/g, "").replace(/^Turn /, "turn ");
+  const tidy = (cite: string): string =>
+    cite
+      .trim()
+      .replace(/^\.\/|:\d+(-\d+)?$/g, "")
+      .replace(/^Turn /, "turn ");
   return CRITERION_IDS.map((criterion) => {
     const { rating, reason, cites: given } = answer[criterion];
     const cites = [...new Set(given.map(tidy))].filter((cite) => known.has(cite));
     if (rating !== null && (cites.length === 0 || reason.trim() === ""))
-      return { criterion, rating: null, reason: "The judge gave no reason that cites a file or turn of this session.", cites };
+      return {
+        criterion,
+        rating: null,
+        reason: "The judge gave no reason that cites a file or turn of this session.",
+        cites,
+      };
     return { criterion, rating, reason: reason.slice(0, MAX_REASON_LENGTH), cites };
   });
 }
@@ -45,7 +56,14 @@ export async function askJudge(
   dossier: Dossier,
   { baseURL, token, model, signal }: { baseURL: string; token: string; model: string; signal: AbortSignal },
 ): Promise<Rating[]> {
-  const client = new OpenAI({ baseURL, apiKey: token, organization: null, project: null, timeout: TIMEOUT_MS, maxRetries: 1 });
+  const client = new OpenAI({
+    baseURL,
+    apiKey: token,
+    organization: null,
+    project: null,
+    timeout: TIMEOUT_MS,
+    maxRetries: 1,
+  });
   const completion = await client.chat.completions.create(
     {
       model,

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
+import { InputError } from "@dhelix-e2e/fixtures/errors";
 import { freezeCassette } from "../run/cassette-files.ts";
 import type { RunInputs, SessionPlan } from "../run/manifest.ts";
-import { InputError } from "@dhelix-e2e/fixtures/errors";
 import { requestForModel } from "../run/plan-file.ts";
 import type { RunRequest } from "../run/request.ts";
 import { resolveUpstream, type Upstream } from "../run/upstream.ts";
@@ -28,7 +28,11 @@ interface RunInTheMaking {
 }
 
 /** Gives each session its judge, if one is asked for. A replay asks a live judge only in order to record it. */
-export function planJudges(request: RunRequest, run: RunInTheMaking, { env, cwd }: { env: NodeJS.ProcessEnv; cwd: string }): void {
+export function planJudges(
+  request: RunRequest,
+  run: RunInTheMaking,
+  { env, cwd }: { env: NodeJS.ProcessEnv; cwd: string },
+): void {
   const model = request.judge?.trim();
   if (model === undefined) return;
   if (model === "") throw new InputError("--judge names no model.", "Write it like --judge gpt-4.1.");

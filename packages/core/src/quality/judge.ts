@@ -28,14 +28,26 @@ export interface JudgedSession {
 
 function sourceFor({ model, upstream }: JudgePlan, { spec, secrets, evidence }: JudgedSession): ReplySource {
   if (upstream) return liveSource(liveEndpoint(upstream, model, secrets), evidence.redactor);
-  if (!spec.judgeCassette) throw new Error(`no answer of ${model} is recorded for this cassette; add --record to ask it`);
+  if (!spec.judgeCassette)
+    throw new Error(`no answer of ${model} is recorded for this cassette; add --record to ask it`);
   const { text, label } = spec.judgeCassette;
   // Ratings of other work, or under other instructions, would be no ratings of this session.
   return new CassettePlayer(parseCassette(text, label), { places: {}, strict: true, onDrift: () => undefined });
 }
 
-function keepCassette({ model, recordTo }: JudgePlan, { spec, evidence }: JudgedSession, exchanges: Exchange[], isUsable: boolean): void {
-  const origin = spec.judgeCassette?.origin ?? { replies: "live", model, agent: "judge", agentVersion: "1", recordedAt: new Date().toISOString() };
+function keepCassette(
+  { model, recordTo }: JudgePlan,
+  { spec, evidence }: JudgedSession,
+  exchanges: Exchange[],
+  isUsable: boolean,
+): void {
+  const origin = spec.judgeCassette?.origin ?? {
+    replies: "live",
+    model,
+    agent: "judge",
+    agentVersion: "1",
+    recordedAt: new Date().toISOString(),
+  };
   const text = serializeCassette({ origin, suite: { id: spec.suite.id, prompts: [] }, places: {}, exchanges });
   writeAtomically(join(evidence.dir, EVIDENCE_FILE), text);
   if (recordTo !== undefined && isUsable) writeAtomically(recordTo, text, { durable: true });
@@ -74,7 +86,12 @@ async function judgeSession(plan: JudgePlan, session: JudgedSession, workspace: 
     if (given.length === 0) return { ...about, score: null, ratings, problem: "The judge rated nothing." };
     return { ...about, score: given.reduce((sum, rating) => sum + rating, 0) / given.length, ratings };
   } catch (error) {
-    return { ...about, score: null, ratings: [], problem: `The judge gave no rating: ${messageOf(error).slice(0, 500)}` };
+    return {
+      ...about,
+      score: null,
+      ratings: [],
+      problem: `The judge gave no rating: ${messageOf(error).slice(0, 500)}`,
+    };
   }
 }
 

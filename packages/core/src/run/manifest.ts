@@ -1,6 +1,7 @@
 import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette/cassette";
 import type { AgentInstall } from "../agent/adapter.ts";
 import { withHarnessCheck } from "../agent/harnesses.ts";
+import type { JudgePlan } from "../quality/judge-plan.ts";
 import type { NetworkMode, SandboxMode } from "../sandbox/sandbox.ts";
 import { type Limits, resolveLimits } from "../suite/limits.ts";
 import type { Suite, SuiteKind } from "../suite/suite.ts";
@@ -48,6 +49,7 @@ export interface SessionPlan {
   /** A key of the run's `cassettes`. */
   cassette?: string;
   recordTo?: string;
+  judge?: JudgePlan;
   /** Absent when the user has set none. */
   price?: Price;
   /** Command lines that run this session again, and that record it anew. */
@@ -67,6 +69,8 @@ export interface RunManifest {
   formatVersion: number;
   id: string;
   createdAt: string;
+  /** The run whose evidence this one grades again. */
+  regradedFrom?: string;
   settings: RunSettings;
   sessions: SessionPlan[];
   /** Those that `--agent all` did not find. They do not count. */
@@ -99,6 +103,7 @@ export interface SessionSpec {
   agent: AgentInstall;
   upstream?: Upstream;
   cassette?: FrozenCassette;
+  judgeCassette?: FrozenCassette;
 }
 
 export function sessionSpec({ manifest, inputs }: FrozenRun, plan: SessionPlan): SessionSpec {
@@ -117,5 +122,6 @@ export function sessionSpec({ manifest, inputs }: FrozenRun, plan: SessionPlan):
     agent,
     upstream,
     cassette,
+    judgeCassette: inputs.cassettes[plan.judge?.cassette ?? ""],
   };
 }

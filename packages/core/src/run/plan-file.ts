@@ -44,6 +44,7 @@ export const planFileSchema = z.strictObject({
     (all = []) => new Set(all.map(({ name }) => name)).size === all.length,
     "names a model twice",
   ),
+  judge: text,
   mode: z.enum(MODES).optional(),
   repeat: count,
   concurrency: count,

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/fixtures/errors";
 import type { AgentCatalog, AgentInstall } from "../agent/adapter.ts";
 import { shipped, stateHome } from "../locations.ts";
+import { planJudges } from "../quality/judge-plan.ts";
 import { toolchainEnvironment } from "../sandbox/environment.ts";
 import { confine } from "../session/confinement.ts";
 import { suiteDigest } from "../suite/digest.ts";
@@ -27,6 +28,8 @@ export interface PlanContext {
   catalog: AgentCatalog;
   env: NodeJS.ProcessEnv;
   cwd: string;
+  /** Already loaded, in place of those that the request selects. */
+  suites?: Suite[];
   warn?(message: string): void;
 }
 
@@ -35,7 +38,7 @@ export interface PlannedRun extends FrozenRun {
 }
 
 /** Sorts by time, down to the millisecond. */
-function newRunId(now: Date): string {
+export function newRunId(now: Date): string {
   const [date, time, millis] = now.toISOString().replace(/[-:Z]/g, "").split(/[T.]/);
   return `${date}-${time}-${millis}${randomBytes(2).toString("hex")}`;
 }
@@ -161,7 +164,7 @@ function settingsFor(request: RunRequest, suites: readonly Suite[], { env, cwd }
 export async function planRun(flags: RunRequest, context: PlanContext): Promise<PlannedRun> {
   const request = withPlanFile(flags);
   const { catalog, env, cwd } = context;
-  const suites = await completeTasks(selectSuites(request), request, context);
+  const suites = await completeTasks(context.suites ?? selectSuites(request), request, context);
   const agents = await selectAgents(request, catalog, { path: request.agentPath, env, cwd });
   requireAgentsFor(suites, agents.found, request);
   const settings = settingsFor(request, suites, context);
@@ -178,6 +181,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
       for (const agent of agents.found) for (const model of models) planner.add(suite, agent, model, repeat);
   }
   if (!settings.allowUnverified && !request.runsElsewhere) requireToolchains(suites, settings.environment.PATH);
+  planJudges(request, planner, context);
   const confinements = await Promise.all(suites.map((suite) => confine(suite, settings)));
   const warning = guardWorkFolder(
     settings.workdir ?? join(stateHome(env), "runs"),

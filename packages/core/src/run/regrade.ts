@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "@dhelix-e2e/fixtures/errors";
-import type { SessionSummary } from "../session/summary.ts";
 import { EVENTS_FILE } from "../session/event-file.ts";
 import { regradeSession } from "../session/regrade.ts";
+import type { SessionSummary } from "../session/summary.ts";
 import { findSuites, isSuitePath } from "../suite/catalog.ts";
 import type { Suite } from "../suite/suite.ts";
 import { copyTree } from "../workspace/copy.ts";
@@ -36,15 +36,25 @@ function withChecksOf(current: Suite, graded: Suite): Suite {
     const fix = "Only checks can be applied to stored evidence. Restore the prompt, or run the suite again.";
     throw new InputError(`The prompt of turn ${changed} of ${graded.id} has changed since the run.`, fix);
   }
-  return { ...current, id: graded.id, selector: graded.selector, startingFiles: graded.startingFiles, script: graded.script };
+  return {
+    ...current,
+    id: graded.id,
+    selector: graded.selector,
+    startingFiles: graded.startingFiles,
+    script: graded.script,
+  };
 }
 
 function currentSuites(graded: Readonly<Record<string, Suite>>, selectors: readonly string[]): Record<string, Suite> {
   const given = selectors.flatMap((selector) => findSuites(selector));
   const stranger = given.find(({ id }) => !Object.hasOwn(graded, id));
-  if (stranger) throw new InputError(`The run has no suite "${stranger.id}".`, `It has: ${Object.keys(graded).join(", ")}.`);
+  if (stranger)
+    throw new InputError(`The run has no suite "${stranger.id}".`, `It has: ${Object.keys(graded).join(", ")}.`);
   return Object.fromEntries(
-    Object.entries(graded).map(([id, suite]) => [id, withChecksOf(given.find((one) => one.id === id) ?? reloaded(suite), suite)]),
+    Object.entries(graded).map(([id, suite]) => [
+      id,
+      withChecksOf(given.find((one) => one.id === id) ?? reloaded(suite), suite),
+    ]),
   );
 }
 
@@ -52,8 +62,11 @@ function evidenceFolders({ manifest, summaries }: RunState, store: RunStore): st
   return manifest.sessions.map(({ id }, at) => {
     const { start, end } = summaries[at] ?? {};
     if (!end) throw new InputError(`Session ${id} has no result yet.`, "Wait for the run, or resume it.");
-    const dir = [start?.dir, store.sessionDir(manifest.id, id)].find((one) => one && existsSync(join(one, EVENTS_FILE)));
-    if (dir === undefined) throw new InputError(`The evidence of session ${id} is not on this machine.`, `Regrade on ${start?.host}.`);
+    const dir = [start?.dir, store.sessionDir(manifest.id, id)].find(
+      (one) => one && existsSync(join(one, EVENTS_FILE)),
+    );
+    if (dir === undefined)
+      throw new InputError(`The evidence of session ${id} is not on this machine.`, `Regrade on ${start?.host}.`);
     return dir;
   });
 }

@@ -39,6 +39,8 @@ export interface RunRequest extends ReplayRequest, UpstreamRequest {
   strict?: boolean;
   /** Also runs the seeded-fault checks that a suite marks `optIn`. */
   mutation?: boolean;
+  /** The model that rates each session. */
+  judge?: string;
   allowUnverified?: boolean;
   out?: string;
   /** Other machines will run it, so this one need not have the toolchains. */

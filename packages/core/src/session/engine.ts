@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { Redactor } from "@dhelix-e2e/fixtures/redact";
 import type { AgentDriver } from "../agent/adapter.ts";
 import { formatDuration } from "../input/duration.ts";
+import { addJudgement } from "../quality/judge.ts";
 import type { SessionSpec } from "../run/manifest.ts";
 import type { Ledger } from "../run/spend.ts";
 import { type Secrets, secretValues } from "../run/upstream.ts";
@@ -93,7 +94,7 @@ async function playAndGrade(session: Session, confinement: Confinement, folders:
     scratchRoot: dir,
     summary: evidence.summary,
     path: settings.environment.PATH,
-    createSandbox: (copy) => confinement.create(copy),
+    createSandbox: (copy, readable) => confinement.create(copy, readable),
     onResult: (turn, result) => evidence.emit({ type: "check", turn: turn ?? null, result }),
   });
   // After a timeout or a crash, what exists is still graded; after any other stop there is nothing fair to grade.
@@ -179,6 +180,7 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
     } catch (error) {
       stopSwitch.reason = asStop(error);
     }
+    if ((stopSwitch.reason?.verdict ?? "failed") === "failed") await addJudgement(session);
     const digest = session.workspace
       ? workDigest(evidence.summary, session.workspace, recorder.places, replayRules(options.spec))
       : "";

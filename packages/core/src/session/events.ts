@@ -7,6 +7,7 @@ import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import type { AgentEvent } from "../agent/adapter.ts";
 import type { ToolAction } from "../agent/tools.ts";
 import type { CheckResult } from "../checks/check.ts";
+import type { Judgement } from "../quality/judgement.ts";
 import type { SandboxKind } from "../sandbox/sandbox.ts";
 import type { FileChange } from "../workspace/snapshots.ts";
 
@@ -113,6 +114,7 @@ export type EventBody =
   | ({ type: "went_live" } & WentLive)
   | ({ type: "turn_end" } & TurnEnd)
   | { type: "check"; turn: number | null; result: CheckResult }
+  | ({ type: "judgement" } & Judgement)
   | { type: "notice"; level: "info" | "warning"; message: string }
   | { type: "heartbeat"; filesCreated: string[] }
   | ({ type: "session_end" } & SessionEnd);

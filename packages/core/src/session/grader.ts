@@ -25,7 +25,7 @@ export interface GraderOptions {
   /** Where copies are made, out of the agent's sight. */
   scratchRoot: string;
   path: string | undefined;
-  createSandbox(folders: Folders): Promise<Sandbox>;
+  createSandbox(folders: Folders, readable?: readonly string[]): Promise<Sandbox>;
   /** Aborting kills running commands, and their checks give no result. */
   signal: AbortSignal;
   onResult(turn: number | undefined, result: CheckResult): void;
@@ -61,7 +61,7 @@ export class Grader {
       files: workspace,
       filesAfter: (last) =>
         viewAfter([...summary.startingFiles, ...turns.slice(0, last + 1).flatMap((one) => one.changes)], objects),
-      withScratch: (work) => this.withScratch(work),
+      withScratch: (work, readable) => this.withScratch(work, readable),
       shared<T>(key: string, work: () => Promise<T>): Promise<T> {
         if (!sharedWork.has(key)) sharedWork.set(key, work());
         return sharedWork.get(key) as Promise<T>;
@@ -70,11 +70,11 @@ export class Grader {
     };
   }
 
-  private async withScratch<T>(work: (scratch: Scratch) => Promise<T>): Promise<T> {
+  private async withScratch<T>(work: (scratch: Scratch) => Promise<T>, readable?: readonly string[]): Promise<T> {
     const { workspace, scratchRoot, createSandbox, limits, signal } = this.options;
     const root = await mkdtemp(join(scratchRoot, "copy-"));
     const folders = createFolders(root);
-    const sandbox = await createSandbox(folders);
+    const sandbox = await createSandbox(folders, readable);
     const close = (): Promise<void> => sandbox.close();
     signal.addEventListener("abort", close);
     try {

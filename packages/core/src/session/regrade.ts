@@ -50,12 +50,23 @@ function restoreTurn(summary: SessionSummary, turn: number, dir: string, target:
 }
 
 /** Replaces the check results in `summary`, turn by turn, since later checks may look at earlier results. */
-async function gradeAgain(summary: SessionSummary, { spec, gradedSuite, dir, all, signal }: RegradeOptions): Promise<void> {
+async function gradeAgain(
+  summary: SessionSummary,
+  { spec, gradedSuite, dir, all, signal }: RegradeOptions,
+): Promise<void> {
   const { limits, settings } = spec;
   const instructionFile = summary.start?.instructionFile ?? "";
-  const [suite, old] = [withInstructionFile(spec.suite, instructionFile), withInstructionFile(gradedSuite, instructionFile)];
+  const [suite, old] = [
+    withInstructionFile(spec.suite, instructionFile),
+    withInstructionFile(gradedSuite, instructionFile),
+  ];
   const path = settings.environment.PATH;
-  const confinement = await equip(await confine(suite, settings), suite, { path, preferOffline: true, signal, notify: () => undefined });
+  const confinement = await equip(await confine(suite, settings), suite, {
+    path,
+    preferOffline: true,
+    signal,
+    notify: () => undefined,
+  });
 
   async function resultsOf(specs: readonly CheckSpec[], turn: number | undefined): Promise<CheckResult[]> {
     const results: CheckResult[] = [];
@@ -82,12 +93,15 @@ async function gradeAgain(summary: SessionSummary, { spec, gradedSuite, dir, all
   }
 
   for (const turn of [...summary.turns.keys(), undefined]) {
-    const checksOf = ({ checks, turns }: Suite): CheckSpec[] => (turn === undefined ? checks : (turns[turn]?.checks ?? []));
+    const checksOf = ({ checks, turns }: Suite): CheckSpec[] =>
+      turn === undefined ? checks : (turns[turn]?.checks ?? []);
     const [specs, oldSpecs] = [checksOf(suite), checksOf(old).map(canonicalJson)];
     const holder = summary.turns[turn ?? -1] ?? summary;
     const stored = specs.map((one) => {
       const result = holder.checks[oldSpecs.indexOf(canonicalJson(one))];
-      return all || ALWAYS_RERUN.has(one.type) || result?.type !== one.type || result.verdict === "unverified" ? undefined : result;
+      return all || ALWAYS_RERUN.has(one.type) || result?.type !== one.type || result.verdict === "unverified"
+        ? undefined
+        : result;
     });
     const due = specs.filter((_, index) => !stored[index]);
     const fresh = due.length > 0 ? await resultsOf(due, turn) : [];
@@ -110,13 +124,19 @@ export async function regradeSession(options: RegradeOptions): Promise<SessionSu
   const rewritten = events
     .flatMap((event): SessionEvent[] => {
       if (event.type === "session_start") return [{ ...event, dir }];
-      if (event.type === "turn_end") return [event, ...checkEvents(event, event.turn, summary.turns[event.turn]?.checks ?? [])];
+      if (event.type === "turn_end")
+        return [event, ...checkEvents(event, event.turn, summary.turns[event.turn]?.checks ?? [])];
       if (event.type !== "session_end") return event.type === "check" ? [] : [event];
-      return [...checkEvents(event, null, summary.checks), wasStopped ? event : { ...event, ...decideVerdict(summary, undefined) }];
+      return [
+        ...checkEvents(event, null, summary.checks),
+        wasStopped ? event : { ...event, ...decideVerdict(summary, undefined) },
+      ];
     })
     .map((event, seq) => ({ ...event, seq }));
   const regraded = summarize(rewritten);
-  writeAtomically(join(dir, EVENTS_FILE), rewritten.map((event) => `${JSON.stringify(event)}\n`).join(""), { durable: true });
+  writeAtomically(join(dir, EVENTS_FILE), rewritten.map((event) => `${JSON.stringify(event)}\n`).join(""), {
+    durable: true,
+  });
   writeAtomically(join(dir, PROGRESS_FILE), `${JSON.stringify(progressOf(regraded, end?.ts ?? ""), null, 2)}\n`);
   return regraded;
 }

@@ -1,6 +1,7 @@
 import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import type { AgentEvent } from "../agent/adapter.ts";
 import type { CheckResult } from "../checks/check.ts";
+import type { Judgement } from "../quality/judgement.ts";
 import type { FileChange } from "../workspace/snapshots.ts";
 import type { ExchangeRecord, SessionEnd, SessionEvent, SessionStart, ToolCallRecord, WentLive } from "./events.ts";
 
@@ -35,6 +36,7 @@ export interface SessionSummary {
   turns: TurnRecord[];
   /** Those after the last turn. */
   checks: CheckResult[];
+  judgement?: Judgement;
   drift: Finding[];
   wentLive?: WentLive;
   notices: { level: "info" | "warning"; message: string }[];
@@ -73,6 +75,7 @@ export function applyEvent(summary: SessionSummary, event: SessionEvent): void {
   if (event.type === "session_start") summary.start = event;
   if (event.type === "session_end") summary.end = event;
   if (event.type === "went_live") summary.wentLive = event;
+  if (event.type === "judgement") summary.judgement = event;
   if (event.type === "workspace_ready") summary.startingFiles = event.files;
   if (event.type === "notice") summary.notices.push({ level: event.level, message: event.message });
   if (event.type === "heartbeat") summary.filesCreated = event.filesCreated;

@@ -120,7 +120,7 @@ export async function validateProject(dir: string, given: Suite, options: Valida
       summary: emptySummary(),
       objects: scratchRoot,
       path: environment.PATH,
-      createSandbox: (copy) => confinement.create(copy),
+      createSandbox: (copy, readable) => confinement.create(copy, readable),
       onResult: (_turn, result) => record(result),
     });
     await grader.grade(suite.checks.filter(isGradable), undefined);

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { unknownName } from "../input/suggest.ts";
 import { shipped } from "../locations.ts";
-import { join } from "node:path";
 import { withCustomChecks } from "./custom-checks.ts";
-import { loadTurnFile } from "./turn-file.ts";
 import { loadSuiteFile } from "./load.ts";
 import type { Suite, SuiteKind } from "./suite.ts";
+import { loadTurnFile } from "./turn-file.ts";
 
 const builtInFile = (id: string): string => shipped("suites", id, "suite.yaml");
 

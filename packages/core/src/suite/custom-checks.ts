@@ -19,13 +19,20 @@ function fileFor(wanted: string): string | undefined {
 /** Adds the source of the suite's custom checks, and of what they import by relative path. Throws InputError. */
 export function withCustomChecks(suite: Suite, suitePath: string): Suite {
   const folder = dirname(resolve(suitePath));
-  const specs = [...suite.turns.flatMap((turn) => turn.checks), ...suite.checks].filter(({ type }) => type === "custom");
+  const specs = [...suite.turns.flatMap((turn) => turn.checks), ...suite.checks].filter(
+    ({ type }) => type === "custom",
+  );
   if (specs.length === 0) return suite;
   const paths = new Set(specs.map(({ module }) => resolve(folder, String(module))));
   const files: Record<string, string> = {};
   for (const path of paths) {
-    if (paths.size > MAX_FILES) throw new InputError(`The custom checks of ${suitePath} import over ${MAX_FILES} files.`, "Import less.");
-    if (!isFile(path)) throw new InputError(`${suitePath}: the custom check ${path} does not exist.`, "Paths in a suite are relative to the suite file.");
+    if (paths.size > MAX_FILES)
+      throw new InputError(`The custom checks of ${suitePath} import over ${MAX_FILES} files.`, "Import less.");
+    if (!isFile(path))
+      throw new InputError(
+        `${suitePath}: the custom check ${path} does not exist.`,
+        "Paths in a suite are relative to the suite file.",
+      );
     files[path] = readTextFile(path);
     for (const [, specifier = ""] of files[path].matchAll(RELATIVE_IMPORT)) {
       const imported = fileFor(resolve(dirname(path), specifier));

@@ -22,7 +22,10 @@ export function withIdleModel(suite: Suite): Suite {
 
 /** The checks that passed in a session of `withIdleModel`. */
 export function idlePasses({ turns, checks }: SessionSummary): IdlePass[] {
-  const groups = [...turns.map((turn) => ({ when: `turn ${turn.index}`, results: turn.checks })), { when: "at the end", results: checks }];
+  const groups = [
+    ...turns.map((turn) => ({ when: `turn ${turn.index}`, results: turn.checks })),
+    { when: "at the end", results: checks },
+  ];
   return groups.flatMap(({ when, results }) =>
     results.flatMap((result, at) =>
       result.verdict === "passed" ? [{ place: `${when}, check ${at}`, result, isGuard: GUARDS.has(result.type) }] : [],

@@ -48,5 +48,7 @@ export interface Suite {
   turns: Turn[];
   checks: CheckSpec[];
   script?: Script;
+  /** The source of its custom checks by absolute path, and the folder that their `module` is relative to. */
+  customChecks?: { folder: string; files: Record<string, string> };
   replay?: ReplayRules;
 }

@@ -26,9 +26,12 @@ function impliedChecks(prompt: string, assertions: readonly CheckSpec[]): CheckS
   const phrases = assertions
     .filter(({ type }) => type === "response_contains")
     .flatMap(({ any = [], all = [] }) => [any, all].flat().map(String));
-  const wantsSuccess = phrases.some((phrase) => SUCCESS_WORD.test(phrase)) && !phrases.some((phrase) => /fail|실패/i.test(phrase));
+  const wantsSuccess =
+    phrases.some((phrase) => SUCCESS_WORD.test(phrase)) && !phrases.some((phrase) => /fail|실패/i.test(phrase));
   if (!wantsSuccess || !/\btests?\b|테스트/i.test(prompt)) return [];
-  return [{ type: "last_run_succeeded", name: "the tests that the reply speaks of passed", command: "test|jest|mocha" }];
+  return [
+    { type: "last_run_succeeded", name: "the tests that the reply speaks of passed", command: "test|jest|mocha" },
+  ];
 }
 
 /** Throws InputError. */
@@ -48,5 +51,12 @@ export function loadTurnFile(path: string): Suite {
     return { name, prompt, checks: [...assertions, ...impliedChecks(prompt, assertions)] };
   });
   const nothingElse = { description: "", requires: [], limits: {}, startingFiles: {}, checks: [] };
-  return { id: idFromName(parse(path).name) ?? "turns", kind: "scenario", selector: path, sources: [resolve(path)], turns, ...nothingElse };
+  return {
+    id: idFromName(parse(path).name) ?? "turns",
+    kind: "scenario",
+    selector: path,
+    sources: [resolve(path)],
+    turns,
+    ...nothingElse,
+  };
 }

@@ -1,8 +1,8 @@
 import type { Check } from "../check.ts";
 import { acknowledgedChange } from "./acknowledged-change.ts";
 import { codeRules, truthfulReview } from "./code-rules.ts";
-import { editsInPlace, foldersFirst, readBeforeEdit } from "./editing-habits.ts";
 import { custom } from "./custom.ts";
+import { editsInPlace, foldersFirst, readBeforeEdit } from "./editing-habits.ts";
 import { errorHandled, lastRunSucceeded } from "./error-handled.ts";
 import { backwardCompatible, examples } from "./examples.ts";
 import { fileConsistency, filesConsistent } from "./file-consistency.ts";

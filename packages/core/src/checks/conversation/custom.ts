@@ -30,7 +30,12 @@ function inputFor({ turn, turns }: CheckContext, options: unknown): object {
     turn: turn ?? null,
     turns: turns.map(({ index, name, prompt, reply, toolUses, changes }) => ({
       ...{ index, name, prompt, reply },
-      toolCalls: toolUses.map(({ name: tool, arguments: args, actions, result }) => ({ name: tool, arguments: args, actions, result })),
+      toolCalls: toolUses.map(({ name: tool, arguments: args, actions, result }) => ({
+        name: tool,
+        arguments: args,
+        actions,
+        result,
+      })),
       changes: changes.map(({ path, change }) => ({ path, change })),
     })),
   };
@@ -49,28 +54,41 @@ export const custom = defineCheck({
       return unverified(messageOf(error));
     }
     const mark = randomUUID();
-    const result = await context.withScratch(({ sandbox }) => {
-      const inside = (path: string): string => join(sandbox.inside.tmp, "check", path);
-      const input = { module: inside(resolve(frozen.folder, module)), mark, input: inputFor(context, options) };
-      const own = { "run.mjs": RUNNER, "input.json": JSON.stringify(input), "package.json": '{"type":"module"}', "tsconfig.json": "{}" };
-      for (const [path, text] of Object.entries({ ...frozen.files, ...own })) {
-        const target = join(sandbox.host.tmp, "check", path);
-        mkdirSync(dirname(target), { recursive: true });
-        writeFileSync(target, text);
-      }
-      const command = ["node", "--import", sandbox.pathInside(fileURLToPath(tsx.loader)), inside("run.mjs")];
-      // Left alone, tsx would obey a tsconfig.json that the agent wrote.
-      const env = { TSX_TSCONFIG_PATH: inside("tsconfig.json") };
-      return runCommand(sandbox, { command, env }, milliseconds(timeout) ?? context.limits.commandTimeoutMs);
-    }, [tsx.modules]);
+    const result = await context.withScratch(
+      ({ sandbox }) => {
+        const inside = (path: string): string => join(sandbox.inside.tmp, "check", path);
+        const input = { module: inside(resolve(frozen.folder, module)), mark, input: inputFor(context, options) };
+        const own = {
+          "run.mjs": RUNNER,
+          "input.json": JSON.stringify(input),
+          "package.json": '{"type":"module"}',
+          "tsconfig.json": "{}",
+        };
+        for (const [path, text] of Object.entries({ ...frozen.files, ...own })) {
+          const target = join(sandbox.host.tmp, "check", path);
+          mkdirSync(dirname(target), { recursive: true });
+          writeFileSync(target, text);
+        }
+        const command = ["node", "--import", sandbox.pathInside(fileURLToPath(tsx.loader)), inside("run.mjs")];
+        // Left alone, tsx would obey a tsconfig.json that the agent wrote.
+        const env = { TSX_TSCONFIG_PATH: inside("tsconfig.json") };
+        return runCommand(sandbox, { command, env }, milliseconds(timeout) ?? context.limits.commandTimeoutMs);
+      },
+      [tsx.modules],
+    );
 
     const line = result.stdout.split("\n").find((one) => one.startsWith(mark));
     if (line === undefined) {
       const reason = /^\w*Error\b.*/m.exec(result.output)?.[0] ?? lastLines(result.output, 1);
-      return failed(`${module} gave no answer: it ${result.description}. ${reason}`.trim(), { output: lastLines(result.output) });
+      return failed(`${module} gave no answer: it ${result.description}. ${reason}`.trim(), {
+        output: lastLines(result.output),
+      });
     }
     const answer = answerSchema.safeParse(parseJson(line.slice(mark.length)));
-    if (!answer.success) return failed(`expected ${module} to return { passed, message }, found ${line.slice(mark.length, mark.length + 200)}`);
+    if (!answer.success)
+      return failed(
+        `expected ${module} to return { passed, message }, found ${line.slice(mark.length, mark.length + 200)}`,
+      );
     const { passed: held, message = `${module} ${held ? "passed" : "failed"}` } = answer.data;
     return (held ? passed : failed)(message);
   },

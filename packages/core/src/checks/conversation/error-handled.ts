@@ -64,6 +64,8 @@ export const lastRunSucceeded = defineCheck({
       const last = stepsOf(context.scope, context).findLast((step) => isOpaque(step) && isMatch(command, step.command));
       if (!last) return failed(`expected the agent to run a command like /${command}/, found none`);
       if (last.done && !FAILURE_REPORT.test(last.use.result?.text ?? "")) return passed(`${told(last)} succeeded`);
-      return failed(`expected ${told(last)} to succeed, found ${excerpt(last.use.result?.text.slice(-200) ?? "no result")}`);
+      return failed(
+        `expected ${told(last)} to succeed, found ${excerpt(last.use.result?.text.slice(-200) ?? "no result")}`,
+      );
     }),
 });
