@@ -26,7 +26,7 @@ export function readReports<Kind extends Results["kind"]>(
   if (!first) return `${run.summary}, and wrote no report at ${listed(dir, wanted)}`;
   const canned = reports.find((report) => report.canned);
   if (canned) return `${canned.path} ${canned.canned}`;
-  const found = reports.filter(({ results }) => results?.kind === kind) as Read<Kind>[];
+  const found = reports.filter((report): report is Report & Read<Kind> => report.results?.kind === kind);
   const unreadable = reports.find((report) => !report.results && !isBystander(report));
   if (found.length > 0 && !unreadable) return found;
   const { path, text, damage } = unreadable ?? first;
