@@ -1,7 +1,8 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
-import type { SessionPlan } from "@dhelix-e2e/core/run/manifest";
-import type { RunState, RunStore } from "@dhelix-e2e/core/run/store";
+import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/run/manifest";
+import type { Standing } from "@dhelix-e2e/core/run/outcome";
+import type { RunStore } from "@dhelix-e2e/core/run/store";
 import type { SessionEvent } from "@dhelix-e2e/core/session/events";
 import { applyEvent, emptySummary } from "@dhelix-e2e/core/session/summary";
 import { messageOf } from "@dhelix-e2e/fixtures/errors";
@@ -74,6 +75,6 @@ export function observeRun(runId: string, store: RunStore): (plan: SessionPlan, 
 }
 
 /** Exports the span that a finished run's sessions hang from. Never rejects. */
-export async function traceRun(state: RunState, warn: Warn = toStderr): Promise<void> {
-  if (isTracing()) await trace((tracing) => tracing.exportRun(state), warn);
+export async function traceRun(manifest: RunManifest, verdict: Standing, warn: Warn = toStderr): Promise<void> {
+  if (isTracing()) await trace((tracing) => tracing.exportRun(manifest, verdict), warn);
 }

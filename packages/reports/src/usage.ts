@@ -1,3 +1,4 @@
+import { SCRIPTED_MODEL } from "@dhelix-e2e/core/run/cassette-files";
 import type { SessionPlan } from "@dhelix-e2e/core/run/manifest";
 import { costOf } from "@dhelix-e2e/core/run/spend";
 import type { ExchangeRecord } from "@dhelix-e2e/core/session/events";
@@ -20,7 +21,10 @@ export function exchangeCost(plan: SessionPlan, exchange: ExchangeRecord): numbe
 }
 
 export function turnUsage(plan: SessionPlan, { exchanges, startedAt, endedAt }: TurnRecord): UsageReport {
-  const answered = exchanges.filter(isAnswered);
+  // No model wrote a script, so what it does not state is none.
+  const answered = exchanges.filter(
+    (one) => isAnswered(one) && (one.usage || one.origin === "live" || plan.model !== SCRIPTED_MODEL),
+  );
   // An agent that bypasses the gateway spends what we cannot see.
   const isUnseen = plan.mode === "live" && exchanges.length === 0;
   const tokens = (field: keyof Usage): number | null =>

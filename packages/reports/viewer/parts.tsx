@@ -72,7 +72,7 @@ export function Headline({ verdict, title, children }: Parent & { verdict: strin
 
 export function Section({ title, aside, children }: Parent & { title: string; aside?: ComponentChildren }): VNode {
   return (
-    <section aria-label={title}>
+    <section aria-label={title} id={title.toLowerCase().replace(/\W+/g, "-")} tabIndex={-1}>
       <div class="section-head">
         <h2>{title}</h2>
         {aside}

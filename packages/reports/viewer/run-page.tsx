@@ -7,7 +7,7 @@ import { Charts } from "./charts.tsx";
 import { DataTable } from "./data-table.tsx";
 import { Drift } from "./diff.tsx";
 import { Grid } from "./grid.tsx";
-import { sessionLink, useHash } from "./navigation.ts";
+import { reveal, sessionLink, useHash } from "./navigation.ts";
 import { Command, Facts, Frame, Headline, Mark, Notes, Section, Some } from "./parts.tsx";
 import { applyFilter, type Filter, SessionList } from "./session-list.tsx";
 import { SessionPage } from "./session-page.tsx";
@@ -110,7 +110,17 @@ export function RunPage({ run }: { run: Overview }): VNode {
       />
     );
   return (
-    <Frame title={`Run ${run.runId}`} keys={KEYS}>
+    <Frame
+      title={
+        <>
+          <span class="one-line">Run {run.runId}</span>
+          <button type="button" class="end link" onClick={() => reveal("sessions")}>
+            Sessions
+          </button>
+        </>
+      }
+      keys={KEYS}
+    >
       {summary}
       {tables}
       <SessionList rows={rows} total={run.sessions.length} filter={filter} onFilter={setFilter} />

@@ -79,9 +79,6 @@ function Cause({ session }: { session: SessionReport }): VNode {
           <Command line={rerecord} />
         </Part>
       )}
-      <Part label="Evidence">
-        <p class="quiet prose">{describeEvidence(session)}</p>
-      </Part>
     </div>
   );
 }
@@ -171,6 +168,9 @@ function Session({ runId, detail }: { runId: string; detail: SessionDetail }): V
           <Charts data={turnSeries([session])} />
         </Section>
       )}
+      <Section title="Evidence">
+        <p class="quiet prose">{describeEvidence(session)}</p>
+      </Section>
     </>
   );
 }

@@ -1,11 +1,11 @@
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
 import { stateHome } from "@dhelix-e2e/core/locations";
 import { runInProcess } from "@dhelix-e2e/core/run/in-process";
-import { EXIT, exitCodeOf } from "@dhelix-e2e/core/run/outcome";
+import { EXIT, exitCodeOf, runVerdict } from "@dhelix-e2e/core/run/outcome";
 import type { PlannedRun } from "@dhelix-e2e/core/run/plan";
 import { RunFolder } from "@dhelix-e2e/core/run/run-folder";
 import { RunStore } from "@dhelix-e2e/core/run/store";
-import { observeRun } from "@dhelix-e2e/reports/observe";
+import { observeRun, traceRun } from "@dhelix-e2e/reports/observe";
 import { publishRun, renderReport } from "@dhelix-e2e/reports/publish";
 import { interruptSignal } from "../interrupt.ts";
 import { ProgressView } from "../progress/view.ts";
@@ -40,6 +40,6 @@ export async function runStored(planned: PlannedRun, store: RunStore, json: bool
   view.close();
 
   process.stdout.write(await renderReport(state, json ? "json" : "md"));
-  await publishRun(state);
+  await Promise.all([publishRun(state), traceRun(state.manifest, runVerdict(state))]);
   process.exitCode = signal.aborted ? EXIT.interrupted : exitCodeOf(state);
 }

@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { examples } from "../help.ts";
+import { redisOption } from "../queue-options.ts";
 
 export function compareCommand(): Command {
   return new Command("compare")
@@ -9,6 +10,7 @@ export function compareCommand(): Command {
     .option("--format <format>", "md, json or html (default: by the ending of --out, else md)")
     .option("--json", "the same as --format json")
     .option("--out <path>", "write it to this file")
+    .addOption(redisOption())
     .addHelpText("after", examples("compare baseline/report.json last", "compare baseline last --out compare.html"))
     .action(async (base, next, options) => (await import("../actions/compare.ts")).compare(base, next, options));
 }

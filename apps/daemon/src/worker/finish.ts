@@ -1,8 +1,10 @@
 import { writeAtomically } from "@dhelix-e2e/core/atomic-write";
+import { worstOf } from "@dhelix-e2e/core/run/outcome";
 import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/run-folder";
 import { parseEvent } from "@dhelix-e2e/core/session/event-file";
 import type { Closing } from "@dhelix-e2e/core/session/last-event";
 import { messageOf } from "@dhelix-e2e/fixtures/errors";
+import { traceRun } from "@dhelix-e2e/reports/observe";
 import { publishRun } from "@dhelix-e2e/reports/publish";
 import type { RunJob } from "../queue/contract.ts";
 import { placementOf } from "../queue/placement.ts";
@@ -39,7 +41,8 @@ export async function finishRun(context: DaemonContext, { runId, batch }: RunJob
   const records = new RunRecords(redis, runId);
   const head = await records.head();
   if (head?.batch !== batch) return;
-  const ids = (await records.manifest()).sessions.map(({ id }) => id);
+  const manifest = await records.manifest();
+  const ids = manifest.sessions.map(({ id }) => id);
   const isOrigin = head.placement.origin === site.machine && placementOf(store, runId) !== undefined;
   const folder = new RunFolder(store, runId);
   const recordOf = await records.sessions();
@@ -49,6 +52,9 @@ export async function finishRun(context: DaemonContext, { runId, batch }: RunJob
     if (isOrigin) await copyResultToDisk(context, records, id);
   }
   keys.delete(runId);
+  void traceRun(manifest, worstOf(ids.map((id) => recordOf(id).verdict ?? "cancelled")), (message) =>
+    log.warn(message),
+  );
   if (isOrigin) {
     await publishRun(store.state(runId)).catch((error: unknown) => {
       log.error({ run: runId }, `--out was not written: ${messageOf(error)}`);

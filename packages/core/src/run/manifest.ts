@@ -49,6 +49,8 @@ export interface SessionPlan {
   /** A key of the run's `cassettes`. */
   cassette?: string;
   recordTo?: string;
+  /** The protocol of its live endpoint. */
+  upstreamType?: Upstream["type"];
   judge?: JudgePlan;
   /** Absent when the user has set none. */
   price?: Price;

@@ -95,6 +95,7 @@ class Planner {
       agentVersion: agent.version,
       mode,
       recordTo: request.record ? cassettePath(resolve(context.cwd, request.cassettes ?? "recordings"), key) : undefined,
+      upstreamType: this.inputs.upstreams[source.model]?.type,
       price: request.prices?.[source.model],
       reproduce: sessionCommand(requestForModel(request, source.model), {
         suite,

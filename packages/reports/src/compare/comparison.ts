@@ -77,14 +77,12 @@ function warningsOf(base: Report, next: Report, { pairs, onlyBase, onlyNext }: P
   const edited = pairs.filter((pair) => pair.base[0].suiteDigest !== pair.next[0].suiteDigest);
   const ofSide = (side: string, { sessions }: Report, unpaired: readonly Repeats[]): string[] => {
     const apart = sessions.filter((session) => !isTrial(session) || session.source === "mixed");
-    const reasons = groupBy(apart, (session) => (isTrial(session) ? "" : session.verdict)).map(
-      (same) => `${same.length} ${isTrial(same[0]) ? "partly replayed" : same[0].verdict}`,
+    const reasons = groupBy(apart, (session) => (isTrial(session) ? "" : session.verdict)).map((same) =>
+      counted(same.length, `${isTrial(same[0]) ? "partly replayed" : same[0].verdict} session`),
     );
     return [
       ...unpaired.map((repeats) => `${nameOf(repeats)} is only in the ${side} run, and was not compared.`),
-      ...(apart.length > 0
-        ? [`Left out of the ${side} run: ${counted(apart.length, "session")} (${reasons.join(", ")}).`]
-        : []),
+      ...(apart.length > 0 ? [`Left out of the ${side} run: ${reasons.join(", ")}.`] : []),
     ];
   };
   return unique([

@@ -18,7 +18,7 @@ export const formatP = (p: number): string => (p < 0.001 ? "p < 0.001" : `p = ${
 
 function points(share: number): string {
   const rounded = Math.round(share * 100);
-  return rounded > 0 ? `+${rounded}` : String(rounded || 0);
+  return rounded > 0 ? `+${rounded}` : String(rounded || 0).replace("-", "−");
 }
 
 export function describeChange({ difference }: ComparedSuite): string {
@@ -37,6 +37,8 @@ export function describeGrounds({ answer, p, repeatsNeeded }: ComparedSuite): st
 export function describeAnswer({ answer, suites, together }: Comparison): string {
   const those = suites.filter((suite) => suite.answer === answer);
   const names = unique(those.map(({ suite }) => suite)).join(", ");
+  if (answer === "no difference detected" && suites.every(({ p }) => p === null))
+    return "The same replies led to the same pass rates.";
   if (answer === "no difference detected")
     return "Pass rates differ by no more than chance explains. A small change may still be there.";
   if (answer === "too few repeats") {
@@ -109,7 +111,7 @@ export function detailTables(comparison: Comparison): Table[] {
         ["Base", ({ base }) => `${base.passed}/${base.of}`],
         ["New", (row) => ({ text: `${row.next.passed}/${row.next.of}`, tone: hasFallen(row) ? "bad" : "good" })],
       ],
-      ["They point to a cause, and are not tested for chance one by one."],
+      ["These point to a cause. They are not tested for chance one by one."],
     ),
     tableOf<ComparedSuite>("Means for one session, base → new", suites, [
       ["Suite", (suite) => suiteLabel(comparison, suite)],

@@ -23,10 +23,11 @@ export function evidenceText({ data }: CheckReport, maxLines: number): string {
   return lines.map((line) => clip(line, 240)).join("\n");
 }
 
-/** Sessions that went wrong in the same way are one failure. */
+/** Sessions that went wrong in the same way are one failure. Within a verdict, the commonest come first. */
 export function distinctFailures(sessions: readonly SessionReport[]): Group<SessionReport>[] {
-  return groupBy(failuresOf(sessions), (session) => [
+  const distinct = groupBy(failuresOf(sessions), (session) => [
     ...[session.suite, setupOf(session), session.verdict, stopReason(session)],
     issuesOf(session).map(({ label }) => label),
   ]);
+  return groupBy(distinct, ([{ verdict }]) => verdict).flatMap((same) => same.sort((a, b) => b.length - a.length));
 }

@@ -36,16 +36,16 @@ export function usageFacts({ usage }: Pick<Report, "usage">): Fact[] {
 }
 
 /** What qualifies a session's result, whatever its verdict. */
-export function sessionNotes({ warnings, resumed, wentLive, dropped, sandbox }: SessionReport): string[] {
+export function sessionNotes({ warnings, resumed, journalDiverged, wentLive, sandbox }: SessionReport): string[] {
   const isUnconfined = sandbox === "none" && !warnings.some((warning) => /no sandbox/i.test(warning));
   return [
     ...warnings,
     ...(isUnconfined ? ["No sandbox: the agent could reach whatever its user can."] : []),
-    ...(resumed ? ["Resumed after its worker was lost, by replaying the replies that it already had."] : []),
+    ...(resumed ? ["Resumed after an interruption, by replaying the replies that it already had."] : []),
+    ...(journalDiverged ? ["The resumed session left its journal and went on live."] : []),
     ...(wentLive?.divergence
       ? [`Went live in turn ${wentLive.turn}, where ${wentLive.divergence.field} differed from the recording.`]
       : []),
-    ...(dropped.length > 0 ? [`Translation dropped: ${dropped.join(", ")}.`] : []),
   ];
 }
 

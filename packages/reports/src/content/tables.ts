@@ -6,6 +6,7 @@ import { checksOf, failuresOf, hasPassed, isTrial, meanScore, repeatsOf } from "
 import { stackTable } from "./stacks.ts";
 import { type Cell, type Column, setupColumn, type Table, tableOf, toneOf } from "./table.ts";
 import {
+  countVerdicts,
   describeApart,
   describeSetup,
   finePercent,
@@ -24,9 +25,8 @@ type Repeats = Group<SessionReport>;
 const telling = (repeats: Repeats): SessionReport => failuresOf(repeats)[0] ?? repeats[0];
 
 function verdictsCell(repeats: Repeats): Cell {
-  const counts = groupBy(repeats, ({ verdict }) => verdict).map((same) => `${same.length} ${same[0].verdict}`);
   const { verdict, id } = telling(repeats);
-  return { text: repeats.length > 1 ? counts.join(", ") : verdict, tone: toneOf(verdict), session: id };
+  return { text: repeats.length > 1 ? countVerdicts(repeats).join(", ") : verdict, tone: toneOf(verdict), session: id };
 }
 
 function checksCell(checks: readonly CheckReport[]): Cell {

@@ -2,6 +2,7 @@
 import { formatDuration } from "@dhelix-e2e/core/input/duration";
 import { groupBy, unique } from "../lists.ts";
 import type { Estimate, GroupStatistics, SessionReport, Setup, Source } from "../schema.ts";
+import { failuresOf, hasPassed } from "../sessions.ts";
 
 export const UNKNOWN = "unknown";
 export const NOTHING = "–";
@@ -10,8 +11,8 @@ export const DRIFT_CAVEAT = "A replay with drift does not show how a model would
 
 const SOURCE_CAVEATS: Record<Source, string | undefined> = {
   live: undefined,
-  scripted: "Scripted sessions test the agent and its tools. They are no model's score.",
-  replay: "Replayed sessions test the agent against recorded replies. They are no model's score.",
+  scripted: "Scripted sessions test the agent and its tools. They are not a model's score.",
+  replay: "Replayed sessions test the agent against recorded replies. They are not a model's score.",
   mixed: "Sessions that went from replay to live stay out of pass rates.",
 };
 
@@ -46,7 +47,9 @@ export function formatTokens(tokens: number | null): string {
 export function formatCost(usd: number | null): string {
   if (usd === null) return UNKNOWN;
   if (usd === 0) return "$0";
-  return usd >= 0.1 ? `$${usd.toFixed(2)}` : `$${usd.toFixed(Math.min(8, 1 - Math.floor(Math.log10(usd))))}`;
+  return usd >= 0.1
+    ? `$${usd.toFixed(2)}`
+    : `$${usd.toFixed(Math.min(8, 1 - Math.floor(Math.log10(usd)))).replace(/0$/, "")}`;
 }
 
 export function describeModel({ model, source }: Setup): string {
@@ -79,14 +82,25 @@ export function caveatsOf(setups: readonly Setup[]): string[] {
 export const describeVerdict = ({ verdict, cause }: SessionReport): string =>
   cause ? `${verdict} (${cause})` : verdict;
 
-export function describeEvidence({ dir, host }: SessionReport): string {
-  return dir === null ? "none, as it never started" : `${dir} on ${host}`;
+export function describeEvidence({ dir, host, worker }: SessionReport): string {
+  if (dir === null) return "none, as it never started";
+  return worker === null ? dir : `${dir}, on the worker ${worker}${worker.includes(host ?? "") ? "" : ` (${host})`}`;
+}
+
+/** Such as "3 passed" and "1 failed", always in the same order. */
+export function countVerdicts(sessions: readonly SessionReport[]): string[] {
+  const ordered = [
+    ...sessions.filter(hasPassed),
+    ...failuresOf(sessions),
+    ...sessions.filter(({ verdict }) => verdict === "unfinished"),
+  ];
+  return groupBy(ordered, ({ verdict }) => verdict).map((same) => `${whole(same.length)} ${same[0].verdict}`);
 }
 
 /** Such as "3 of 5 sessions passed; 1 failed, 1 errored." */
 export function describeOutcome(sessions: readonly SessionReport[]): string {
   const others = sessions.filter(({ verdict }) => verdict !== "passed");
-  const rest = groupBy(others, ({ verdict }) => verdict).map((same) => `${whole(same.length)} ${same[0].verdict}`);
+  const rest = countVerdicts(others);
   const head = `${whole(sessions.length - others.length)} of ${counted(sessions.length, "session")} passed`;
   return `${head}${rest.length > 0 ? `; ${rest.join(", ")}` : ""}.`;
 }

@@ -32,7 +32,8 @@ export function groupStatistics(sessions: Group<SessionReport>): GroupStatistics
     mean: {
       tokens: knownMean(trials.map(({ usage }) => tokensOf(usage))),
       costUsd: knownMean(trials.map(({ usage }) => usage.costUsd)),
-      durationMs: knownMean(trials.map(({ usage }) => usage.durationMs)),
+      // Replaying its journal makes a resumed session look quick.
+      durationMs: knownMean(trials.filter(({ resumed }) => !resumed).map(({ usage }) => usage.durationMs)),
     },
   };
 }

@@ -1,5 +1,5 @@
-import type { SessionPlan } from "@dhelix-e2e/core/run/manifest";
-import type { RunState } from "@dhelix-e2e/core/run/store";
+import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/run/manifest";
+import type { Standing } from "@dhelix-e2e/core/run/outcome";
 import { sha256 } from "@dhelix-e2e/core/session/digest";
 import type { SessionSummary } from "@dhelix-e2e/core/session/summary";
 import { OTLPTraceExporter as JsonExporter } from "@opentelemetry/exporter-trace-otlp-http";
@@ -69,6 +69,6 @@ export function exportSession(runId: string, plan: SessionPlan, summary: Session
   return send(sessionSpans(runId, plan, summary));
 }
 
-export function exportRun(state: RunState): Promise<void> {
-  return send([runSpan(state)]);
+export function exportRun(manifest: RunManifest, verdict: Standing): Promise<void> {
+  return send([runSpan(manifest, verdict)]);
 }

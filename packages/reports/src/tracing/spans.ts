@@ -1,6 +1,5 @@
-import type { SessionPlan } from "@dhelix-e2e/core/run/manifest";
-import { runVerdict, type Standing } from "@dhelix-e2e/core/run/outcome";
-import type { RunState } from "@dhelix-e2e/core/run/store";
+import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/run/manifest";
+import type { Standing } from "@dhelix-e2e/core/run/outcome";
 import type { ExchangeRecord } from "@dhelix-e2e/core/session/events";
 import type { SessionSummary, ToolUse, TurnRecord } from "@dhelix-e2e/core/session/summary";
 import { exchangeCost } from "../usage.ts";
@@ -112,14 +111,13 @@ export function sessionSpans(runId: string, plan: SessionPlan, { start, end, tur
   return [span, ...turns.flatMap((turn) => turnSpans(span, plan, turn))];
 }
 
-export function runSpan(state: RunState): SpanRecord {
-  const { id, createdAt, sessions } = state.manifest;
-  const [start, verdict] = [Date.parse(createdAt), runVerdict(state)];
+/** For a run that has just finished. */
+export function runSpan({ id, createdAt, sessions }: RunManifest, verdict: Standing): SpanRecord {
   return {
     path: [id],
     name: "run",
-    start,
-    end: Math.max(start, ...state.summaries.map(({ end }) => timeOf(end?.ts, start))),
+    start: Date.parse(createdAt),
+    end: Date.now(),
     error: errorOf(verdict),
     attributes: { "dhelix_e2e.run.id": id, "dhelix_e2e.run.sessions": sessions.length, "dhelix_e2e.verdict": verdict },
   };
