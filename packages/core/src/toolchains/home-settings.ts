@@ -84,7 +84,10 @@ function npmrc(home: string, connections: Connections): string {
   const lines = [
     // Else a lock file would name a mirror or a relay that the next machine does not have.
     "omit-lockfile-registry-resolved=true",
-    `prefer-offline=${connections.preferOffline}`,
+    // A package that does not exist is never cached, and npm would spend over a minute asking for it again.
+    ...(connections.preferOffline
+      ? ["prefer-offline=true", "fetch-retry-maxtimeout=1000", "fetch-retry-mintimeout=200"]
+      : []),
     ...mirrorsFor("npm", connections).map(({ serves, url }) => `${serves && `${serves}:`}registry=${url}`),
     ...(connections.npmCertificates ? [`cafile=${join(home, NPM_CERTIFICATES)}`] : []),
   ];
