@@ -7,6 +7,7 @@ import {
   mkdirSync,
   readdirSync,
   readlinkSync,
+  realpathSync,
   renameSync,
   rmSync,
   statSync,
@@ -92,7 +93,10 @@ function checkoutOf({ readable: [root], settings }: AgentInstall): string | unde
 export function snapshotAgent(agent: AgentInstall, home: string, hidden: readonly string[]): AgentInstall | undefined {
   const root = checkoutOf(agent);
   if (root === undefined) return undefined;
-  const entries = survey(root, hidden);
+  const entries = survey(
+    root,
+    hidden.filter((path) => existsSync(path)).map((path) => realpathSync(path)),
+  );
   const name = createHash("sha256").update(JSON.stringify([root, entries]));
   const target = join(snapshotsFolder(home), name.digest("hex").slice(0, 16));
   if (!existsSync(target)) copy(root, entries, target);

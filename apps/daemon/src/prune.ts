@@ -8,6 +8,7 @@ import { snapshotsFolder } from "./agent-snapshot.ts";
 import { Jobs } from "./queue/jobs.ts";
 import { placementOf } from "./queue/placement.ts";
 import { queuedRunIds, RunRecords } from "./queue/records.ts";
+import { sweepRoster } from "./queue/roster.ts";
 import type { Site } from "./site.ts";
 
 /** A snapshot is made before its run is stored, so a new one may belong to a run that is not there yet. */
@@ -78,6 +79,7 @@ export async function prune(
     const orphans = site.shared ? [] : queued.filter((id) => !existsSync(store.runDir(id)));
     const jobs = new Jobs(redis);
     for (const id of [...runs, ...orphans]) if (queued.includes(id)) await removeFromRedis(redis, jobs, id);
+    await sweepRoster(redis);
   }
   for (const id of runs) if (stored.includes(id)) await store.remove(id);
   await removeUnusedSnapshots(store);

@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+import { shipped } from "@dhelix-e2e/core/locations";
 import type { Secrets } from "@dhelix-e2e/core/run/upstream";
 
 export interface WorkerInfo {
@@ -29,5 +31,7 @@ export interface DaemonStatus extends WorkerInfo {
 export type ControlRequest = { op: "status" } | { op: "keys"; runId: string; secrets: Secrets } | { op: "schedules" };
 
 export type ControlReply = { status: DaemonStatus } | { error: string };
+
+export const ownVersion = (): string => JSON.parse(readFileSync(shipped("package.json"), "utf8")).version;
 
 export const sessionKey = (runId: string, sessionId: string): string => `${runId}/${sessionId}`;

@@ -5,16 +5,22 @@ import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/run-folder";
 import { RunStore } from "@dhelix-e2e/core/run/store";
 import type { Secrets } from "@dhelix-e2e/core/run/upstream";
 import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
-import type { Redis } from "ioredis";
 import { snapshotAgent } from "../agent-snapshot.ts";
 import { findDaemon, tellDaemon } from "../control/client.ts";
 import { ensureDaemon } from "../control/lifecycle.ts";
-import type { DaemonStatus } from "../control/protocol.ts";
+import { type DaemonStatus, ownVersion } from "../control/protocol.ts";
 import { findSecrets, fingerprintsOf } from "../keys.ts";
 import type { Connection } from "../redis/connection.ts";
 import type { Site } from "../site.ts";
 import { until } from "../waiting.ts";
-import { ANY_MACHINE_QUEUE, DEFAULT_QUEUE, machineQueue, type Placement, type Priority } from "./contract.ts";
+import {
+  ANY_MACHINE_QUEUE,
+  DEFAULT_QUEUE,
+  machineQueue,
+  type Placement,
+  type Priority,
+  type RunHead,
+} from "./contract.ts";
 import { Jobs } from "./jobs.ts";
 import { placementOf, storeQueuedRun } from "./placement.ts";
 import { RunRecords } from "./records.ts";
@@ -23,6 +29,7 @@ import { stopRun } from "./stop-run.ts";
 
 /** How long a worker has to end a cancelled session itself, with all its evidence. */
 const CANCEL_GRACE_MS = 3500;
+const WIND_UP_MS = 60_000;
 
 /** What commands do to the queue. */
 export class QueueClient {
@@ -85,39 +92,39 @@ export class QueueClient {
       if (!(await records.head())) {
         await records.create({ manifest: this.store.manifest(runId), inputs: this.store.inputs(runId) }, placement);
       }
-      if (missing.length === 0 && placement.origin === this.site.machine) await this.handOver(records, secrets, daemon);
-      return this.requeue(
-        redis,
-        records,
-        this.finishQueue(placement.origin === this.site.machine ? daemon : undefined),
-      );
+      const isOrigin = placement.origin === this.site.machine;
+      const [jobs, finishQueue] = [new Jobs(redis), this.finishQueue(isOrigin ? daemon : undefined)];
+      const stopped = await this.windUp(records, jobs, finishQueue);
+      // Only now, since the daemon forgets a run's keys when a batch ends.
+      if (missing.length === 0 && isOrigin) await this.handOver(records, secrets, daemon);
+      const [manifest, recordOf, folder] = [await records.manifest(), await records.sessions(), this.folderOf(runId)];
+      const hasResult = (id: string): boolean =>
+        (recordOf(id).verdict ?? "cancelled") !== "cancelled" || (!this.site.shared && folder?.hasResult(id) === true);
+      const sessionIds = manifest.sessions.map(({ id }) => id).filter((id) => !hasResult(id));
+      if (!stopped || sessionIds.length === 0) return sessionIds.length;
+      await folder?.reopen(sessionIds);
+      await Promise.all(sessionIds.map((id) => records.change("reopen", id)));
+      const { concurrency } = manifest.settings;
+      await jobs.add({ runId, batch: stopped.batch + 1, placement, finishQueue, sessionIds, concurrency });
+      return sessionIds.length;
     });
   }
 
-  private async requeue(redis: Redis, records: RunRecords, finishQueue: string): Promise<number> {
-    const { runId } = records;
-    const [jobs, head, manifest] = [new Jobs(redis), await records.head(), await records.manifest()];
-    if (!head) return 0;
-    const folder = placementOf(this.store, runId) && new RunFolder(this.store, runId);
-    const isUnderWay = head.stop === undefined && !folder?.has("cancel") && (await jobs.isQueued(runId, head));
-    if (!isUnderWay) {
-      await this.settle(records, jobs);
-      // The batch before must be through with the run's folder.
-      if (head.finishQueue === finishQueue)
-        await until(CANCEL_GRACE_MS, async () => !(await jobs.isQueued(runId, head)));
-    }
-    const recordOf = await records.sessions();
-    const sessionIds = manifest.sessions
-      .map(({ id }) => id)
-      .filter(
-        (id) => (recordOf(id).verdict ?? "cancelled") === "cancelled" && (this.site.shared || !folder?.hasResult(id)),
-      );
-    if (isUnderWay || sessionIds.length === 0) return sessionIds.length;
-    await folder?.reopen(sessionIds);
-    await Promise.all(sessionIds.map((id) => records.change("reopen", id)));
-    const { concurrency } = manifest.settings;
-    await jobs.add({ runId, batch: head.batch + 1, placement: head.placement, finishQueue, sessionIds, concurrency });
-    return sessionIds.length;
+  private folderOf(runId: string): RunFolder | undefined {
+    return placementOf(this.store, runId) && new RunFolder(this.store, runId);
+  }
+
+  /** Sees a stopped run's last batch to its end, and returns its head. Undefined for a run that is under way. */
+  private async windUp(records: RunRecords, jobs: Jobs, finishQueue: string): Promise<RunHead | undefined> {
+    const [{ runId }, head] = [records, await records.head()];
+    if (!head) return undefined;
+    const wasStopped = head.stop !== undefined || this.folderOf(runId)?.has("cancel");
+    if (!wasStopped && (await jobs.isQueued(runId, head))) return undefined;
+    await this.settle(records, jobs);
+    // The local daemon must be through with the run's folder before that is reopened.
+    const isFinishedHere = finishQueue !== ANY_MACHINE_QUEUE && head.finishQueue === finishQueue;
+    if (isFinishedHere) await until(WIND_UP_MS, async () => !(await jobs.isQueued(runId, head)), 100);
+    return head;
   }
 
   /** Stops a run, and returns when every session has a verdict. */
@@ -138,6 +145,9 @@ export class QueueClient {
     const isServed = workers.some(({ queues }) => queues.includes(queue));
     const isWanted = !this.site.shared || (queue === DEFAULT_QUEUE && !isServed) || (await findDaemon(this.site.files));
     const daemon = isWanted ? await this.reachDaemon() : undefined;
+    if (daemon && daemon.version !== ownVersion()) {
+      this.warn(`The daemon is version ${daemon.version}. \`dhelix-e2e daemon stop\` lets this version take over.`);
+    }
     if (!isServed && !daemon?.queues.includes(queue)) {
       this.warn(
         `No worker serves the queue "${queue}" yet. Start one with \`dhelix-e2e daemon start --queue ${queue}\`.`,

@@ -72,7 +72,13 @@ export class PrivateRedis {
     await once(child, "spawn");
     child.unref();
     const identity = identify(child.pid ?? 0);
-    writeAtomically(this.processFile, JSON.stringify(identity));
+    try {
+      writeAtomically(this.processFile, JSON.stringify(identity));
+    } catch (error) {
+      // With no record of it, nothing would ever stop it.
+      child.kill("SIGKILL");
+      throw error;
+    }
     await until(START_MS, async () => !isAlive(identity) || (await this.ping()) === "up");
     if (isAlive(identity)) return true;
     throw new InputError("The private Redis did not start.", `Its log says why: ${this.log}`);

@@ -4,7 +4,7 @@ import { agentCatalog } from "@dhelix-e2e/agents/catalog";
 import type { AgentInstall } from "@dhelix-e2e/core/agent/adapter";
 import { type FrozenRun, type SessionPlan, type SessionSpec, sessionSpec } from "@dhelix-e2e/core/run/manifest";
 import { requireToolchains } from "@dhelix-e2e/core/run/select";
-import { type Secrets, secretNames } from "@dhelix-e2e/core/run/upstream";
+import { type Secrets, secretNames, type Upstream } from "@dhelix-e2e/core/run/upstream";
 import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
 import { InputError } from "@dhelix-e2e/fixtures/errors";
 import { describeSecret, findSecrets, fingerprintsOf } from "../keys.ts";
@@ -26,8 +26,13 @@ export function isDiskFull(folder: string, minFreeBytes = MIN_FREE_BYTES): boole
 function secretsFor({ site, keys }: DaemonContext, run: FrozenRun, spec: SessionSpec, head: RunHead): Secrets {
   const { runId, upstream } = spec;
   const all = head.placement.secretNames;
-  const ofModels = Object.values(run.inputs.upstreams).flatMap(secretNames);
-  const needed = [...(upstream ? secretNames(upstream) : []), ...all.filter((name) => !ofModels.includes(name))];
+  const namesOf = (upstreams: (Upstream | undefined)[], agents: AgentInstall[]): string[] => [
+    ...upstreams.flatMap((one) => (one ? secretNames(one) : [])),
+    ...agents.flatMap(({ direct }) => direct?.credentials ?? []),
+  ];
+  // A worker may hold the key of one model or agent and not of another.
+  const particular = namesOf(Object.values(run.inputs.upstreams), Object.values(run.inputs.agents));
+  const needed = all.filter((name) => !particular.includes(name) || namesOf([upstream], [spec.agent]).includes(name));
   const secrets = keys.get(runId) ?? findSecrets(all, process.env).secrets;
   const isOrigin = head.placement.origin === site.machine;
   const fingerprints = fingerprintsOf(runId, secrets);

@@ -84,15 +84,20 @@ export class Attempt {
       (isAccepted) => (isAccepted ? undefined : TAKEN_OVER),
       (error: unknown) => `Redis refused a write: ${messageOf(error)}`,
     );
-    if (why === undefined) return;
-    this.abandon(why);
-    throw this.signal.reason;
+    if (why !== undefined) this.abandon(why);
+    // The answer may be from before this process was paused.
+    this.abandonIfOutOfTouch();
+    if (this.signal.reason instanceof Abandonment || why !== undefined) throw this.signal.reason;
   }
 
-  private watch(): void {
+  private abandonIfOutOfTouch(): void {
     // Wall time, which also passes while the machine sleeps. The session's own limits must not judge this gap.
     if (Date.now() - this.lastContact > this.context.lockMs)
       this.abandon("it was out of touch for longer than its lock");
+  }
+
+  private watch(): void {
+    this.abandonIfOutOfTouch();
     if (this.isAsking) return;
     this.isAsking = true;
     Promise.all([this.records.session(this.sessionId), this.records.stopReason()])

@@ -1,11 +1,9 @@
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
-import { shipped } from "@dhelix-e2e/core/locations";
 import { lockHolder, takeLock } from "@dhelix-e2e/core/process-lock";
 import { RunStore } from "@dhelix-e2e/core/run/store";
 import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
 import { type Job, Worker } from "bullmq";
-import type { ControlRequest, DaemonStatus, WorkerInfo } from "../control/protocol.ts";
+import { type ControlRequest, type DaemonStatus, ownVersion, type WorkerInfo } from "../control/protocol.ts";
 import { serveControl } from "../control/server.ts";
 import { prune } from "../prune.ts";
 import { ANY_MACHINE_QUEUE, machineQueue } from "../queue/contract.ts";
@@ -37,7 +35,7 @@ const HAND_BACK_MS = 8000;
 class Daemon {
   private state: DaemonStatus["state"] = "starting";
   private readonly startedAt = new Date().toISOString();
-  private readonly version: string = JSON.parse(readFileSync(shipped("package.json"), "utf8")).version;
+  private readonly version = ownVersion();
   private readonly timers: NodeJS.Timeout[] = [];
   private readonly sessions: SessionWorkers;
   private readonly chores: Worker[];
