@@ -146,3 +146,19 @@ test("doctor says what a stack lacks, and how to get it", async () => {
   expect(code).toBe(2);
   expect(stdout).toMatch(/flutter-webview +missing +java .* is version 8\n +to get it: a JDK, 17 or later/);
 });
+
+test("an agent is prompted and graded with its own instruction file", async () => {
+  const agent = `fs.writeFileSync("AGENTS.md", process.argv[1]);
+    fetch(process.env.OPENAI_BASE_URL + "/chat/completions", {
+      method: "POST",
+      headers: { authorization: "Bearer " + process.env.OPENAI_API_KEY, "content-type": "application/json" },
+      body: JSON.stringify({ model: "m", messages: [{ role: "user", content: process.argv[1] }] }),
+    }).then((response) => response.text());`;
+  const checks = [{ type: "file_contains", path: "DHELIX.md", substring: "Write AGENTS.md." }];
+  const project = createProject({
+    "agent.yaml": { id: "mine", instructionFile: "AGENTS.md", command: ["node", "-e", agent, "{prompt}"] },
+    ...scriptedSuite([{ prompt: "Write DHELIX.md.", steps: [DONE], checks }]),
+  });
+  const { session } = await project.run(["--suite", "suite.yaml", "--agent", "./agent.yaml", "--mode", "scripted"]);
+  expect(session.verdict).toBe("passed");
+});
