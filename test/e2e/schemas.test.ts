@@ -1,0 +1,53 @@
+// After changing a file format, write its published schema again with: npx vitest run test/e2e/schemas.test.ts --update
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { agentFileSchema } from "@dhelix-e2e/agents/adapters/agent-file";
+import { planFileSchema } from "@dhelix-e2e/core/run/plan-file";
+import { suiteFileSchema } from "@dhelix-e2e/core/suite/schema";
+import { scriptFileSchema } from "@dhelix-e2e/core/suite/script-file";
+import { starterFiles } from "@dhelix-e2e/core/suite/starter";
+import { Ajv } from "ajv";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import * as z from "zod";
+import { REPO } from "../support/project.ts";
+
+const FORMATS = { suite: suiteFileSchema, script: scriptFileSchema, agent: agentFileSchema, plan: planFileSchema };
+
+/** What the loader accepts beyond what zod can describe: an unquoted number as text, and a bare name as an entry. */
+function asUsersWrite({ zodSchema, jsonSchema }) {
+  if (jsonSchema.type === "string" && jsonSchema.pattern === "\\S") jsonSchema.type = ["string", "number"];
+  if (zodSchema._zod.def.in?._zod.def.type === "transform") jsonSchema.type = ["object", "string"];
+  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+}
+
+function published(name: string) {
+  const schema = z.toJSONSchema(FORMATS[name], { io: "input", target: "draft-7", override: asUsersWrite });
+  return { title: `dhelix-e2e ${name} file`, ...schema };
+}
+
+const validator = (name: string) => new Ajv({ strict: false }).compile(published(name));
+
+test.each(Object.keys(FORMATS))("the published schema of %s files is current", async (name) => {
+  const path = join(REPO, "schemas", `${name}.schema.json`);
+  await expect(`${JSON.stringify(published(name), null, 1)}\n`).toMatchFileSnapshot(path);
+});
+
+test.each(["suite", "script"])("an editor accepts every shipped %s, and the starter", (name) => {
+  const isValid = validator(name);
+  const paths = readdirSync(join(REPO, "suites")).map((id) => join(REPO, "suites", id, `${name}.yaml`));
+  const texts = paths.filter(existsSync).map((path) => readFileSync(path, "utf8"));
+  expect(texts.length).toBeGreaterThan(5);
+  for (const text of [...texts, starterFiles("mine")[`${name}.yaml`]]) {
+    expect(isValid(parse(text, { merge: true })), text.slice(0, 80)).toBe(true);
+  }
+});
+
+test("an editor marks a misspelt field or check, and accepts a bare model name", () => {
+  const isValid = validator("suite");
+  const withCheck = (check: object) => isValid({ id: "a", turns: [{ prompt: "Go.", checks: [check] }] });
+  expect(withCheck({ type: "file_exists", path: "a" })).toBe(true);
+  expect(withCheck({ type: "file_exists", pth: "a" })).toBe(false);
+  expect(withCheck({ type: "file_exist", path: "a" })).toBe(false);
+  expect(validator("plan")({ models: ["small", { name: "large" }] })).toBe(true);
+});
