@@ -2,6 +2,7 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { agentFileSchema } from "@dhelix-e2e/agents/adapters/agent-file";
+import { checkSpecSchema } from "@dhelix-e2e/core/checks/registry";
 import { planFileSchema } from "@dhelix-e2e/core/run/plan-file";
 import { suiteFileSchema } from "@dhelix-e2e/core/suite/schema";
 import { scriptFileSchema } from "@dhelix-e2e/core/suite/script-file";
@@ -14,10 +15,14 @@ import { REPO } from "../support/project.ts";
 
 const FORMATS = { suite: suiteFileSchema, script: scriptFileSchema, agent: agentFileSchema, plan: planFileSchema };
 
+// With an id, it is published once for both of its places.
+z.globalRegistry.add(checkSpecSchema, { id: "check" });
+
 /** What the loader accepts beyond what zod can describe: an unquoted number as text, and a bare name as an entry. */
 function asUsersWrite({ zodSchema, jsonSchema }) {
   if (jsonSchema.type === "string" && jsonSchema.pattern === "\\S") jsonSchema.type = ["string", "number"];
   if (zodSchema._zod.def.in?._zod.def.type === "transform") jsonSchema.type = ["object", "string"];
+  if (jsonSchema.pattern) delete jsonSchema.format;
   if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
 }
 
@@ -26,7 +31,7 @@ function published(name: string) {
   return { title: `dhelix-e2e ${name} file`, ...schema };
 }
 
-const validator = (name: string) => new Ajv({ strict: false }).compile(published(name));
+const validator = (name: string) => new Ajv({ strict: false, code: { optimize: false } }).compile(published(name));
 
 test.each(Object.keys(FORMATS))("the published schema of %s files is current", async (name) => {
   const path = join(REPO, "schemas", `${name}.schema.json`);
