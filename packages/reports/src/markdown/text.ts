@@ -11,7 +11,7 @@ const CODE_SPAN = /(?<![^ (])`[^`]+`(?![^ ),.:;])/;
 /** A host would turn these into links, mentions or references, whatever their escapes. */
 const LINKABLE_WORD = /(?<!\S)\S*(?::\/\/|www\.|@\w|#\d)\S*/;
 const MARKUP =
-  /[\\`*[\]<|~]|&(?=#?\w+;)|\$(?![\d.]+(?: |$))|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|#$|^[#>+=-](?!\d)|(?<=^\d+)[.)](?= |$)/u;
+  /[\\`*[\]<|~]|&(?=#?\w+;)|\$(?![\d.]+(?: |$))|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|#$|^>|^[#+=-](?!\d)|(?<=^\d+)[.)](?= |$)/u;
 const SPECIAL = new RegExp(`(${CODE_SPAN.source})|(${LINKABLE_WORD.source})|${MARKUP.source}`, "giu");
 
 const fenceFor = (text: string, least: number): string =>

@@ -34,10 +34,12 @@ function chancesOf({ base, next }: Stratum): { fewest: number; chances: number[]
 }
 
 function convolve(first: readonly number[], second: readonly number[]): number[] {
-  const result = new Array<number>(first.length + second.length - 1).fill(0);
-  for (const [i, a] of first.entries())
-    for (const [j, b] of second.entries()) result[i + j] = (result[i + j] ?? 0) + a * b;
-  return result;
+  return Array.from({ length: first.length + second.length - 1 }, (_, total) => {
+    let chance = 0;
+    for (let part = Math.max(0, total - first.length + 1); part <= total && part < second.length; part++)
+      chance += (first[total - part] ?? 0) * (second[part] ?? 0);
+    return chance;
+  });
 }
 
 /** Fisher's exact test for one stratum; for several, its stratified form, the exact Mantel-Haenszel test. */
