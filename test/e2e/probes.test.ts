@@ -144,4 +144,9 @@ test("auggie and amp run from their own events, each with its own credentials, w
   expect(stored.filter((path) => /(augment|amp)-secret/.test(readFileSync(join(project.state, path), "utf8")))).toEqual(
     [],
   );
+
+  const refused = await project.run(["--probe", "tool-use", "--agent", "amp", "--agent-env", "AMP_API_KEY"], {
+    env: { ...env, AMP_API_KEY: "expired" },
+  });
+  expect(refused.session).toMatchObject({ verdict: "errored", cause: "upstream" });
 });

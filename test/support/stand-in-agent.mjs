@@ -47,6 +47,7 @@ async function turn(prompt, tell) {
 async function streamJson(prompt) {
   const block = (type, one) => print({ type, message: { content: [one] } });
   print({ type: "system", subtype: "init", session_id: FLAW === "nameless" ? "" : "one" });
+  if (AMP_API_KEY === "expired") return print({ type: "result", is_error: true, error: "401 Unauthorized" });
   await turn(prompt, {
     text: (text) => block("assistant", { type: "text", text }),
     start: (id, input) => block("assistant", { type: "tool_use", id, name: "Bash", input }),

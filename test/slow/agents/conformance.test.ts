@@ -15,6 +15,9 @@ const everyVerb = scriptedSuite([
       { parallel: [{ search: "three" }, { run: "echo fine" }] },
       { run: "echo broken; exit 3" },
       { read: "absent.txt" },
+      { write: { path: "again.txt", content: "first\n\nlast\n" } },
+      { write: { path: "again.txt", content: "second\n" } },
+      { run: "echo second | cmp - again.txt" },
       { say: "Done." },
     ],
     checks: [{ type: "file_contains", path: "notes/a b.txt", substring: "one 2 three\n\nfour\n" }],
@@ -68,7 +71,19 @@ describe.each(AGENTS)("$id", SLOW, (agent) => {
         const { failed } = events.find((event) => event.type === "tool_result" && event.id === id);
         return `${actions.at(-1).kind}${failed ? " failed" : ""}`;
       });
-    expect(uses).toEqual(["write", "read", "edit", "search", "run", "run failed", "read failed"]);
+    const overwrite = expect.stringMatching(/^(write|edit)$/);
+    expect(uses).toEqual([
+      "write",
+      "read",
+      "edit",
+      "search",
+      "run",
+      "run failed",
+      "read failed",
+      "write",
+      overwrite,
+      "run",
+    ]);
     const replayed = await runAgent(project, agent, ["--suite", "suite.yaml", "--mode", "replay", "--strict"]);
     expect(outcomes(replayed.report)).toEqual(["sample"]);
   });

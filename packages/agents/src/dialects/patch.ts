@@ -21,9 +21,12 @@ function hunk(file: string, old: string, replacement: string): string[] {
 
 /** Words a script's write or edit for `apply_patch`. */
 export function patchFor(change: Change, read: WorkspaceReader): string {
+  const file = read(change.path) ?? "";
+  // Not every agent lets "Add File" overwrite.
+  const [old, replacement] = change.verb === "write" ? [file, change.content] : [change.old, change.new];
   const body =
-    change.verb === "write"
-      ? [`*** Add File: ${change.path}`, ...marked("+", change.content)]
-      : [`*** Update File: ${change.path}`, "@@", ...hunk(read(change.path) ?? "", change.old, change.new)];
+    old === ""
+      ? [`*** Add File: ${change.path}`, ...marked("+", replacement)]
+      : [`*** Update File: ${change.path}`, "@@", ...hunk(file, old, replacement)];
   return ["*** Begin Patch", ...body, "*** End Patch", ""].join("\n");
 }
