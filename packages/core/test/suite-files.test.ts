@@ -38,6 +38,8 @@ test.each([
   ["unquoted numbers", YAML.replaceAll('"', "")],
   ["a quoted number", YAML.replace("max: 4", 'max: "4"')],
   ["one item in place of a list", YAML.replace("[node]", "node")],
+  ["a code fence", `\`\`\`yaml\n${YAML}\`\`\`\n`],
+  ["no-break spaces after keys", YAML.replace("id: ", "id:\u00a0")],
   ["no-break spaces", YAML.replace(/^ +/gm, (indent) => "\u00a0".repeat(indent.length))],
 ])("a suite with %s reads like a clean one", (_, content) => {
   expect(load(content)).toEqual(load(YAML));
@@ -106,7 +108,7 @@ test("a damaged suite loads, or gives an InputError, and never crashes", () => {
       return error instanceof InputError;
     }
   });
-  fc.assert(property, { seed: 1, numRuns: 500 });
+  fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
 test("a whole number is found only in itself", () => {

@@ -4,8 +4,9 @@ import { closest, distance } from "fastest-levenshtein";
 /** The valid names, led by the likely one if `given` looks like a slip. */
 export function offerChoices(given: string, valid: readonly string[]): string {
   if (valid.length === 0) return "There are none to choose from.";
-  const nearest = closest(given, valid);
-  const isSlip = distance(given, nearest) <= Math.max(2, given.length / 3);
+  const plain = given.normalize("NFKC").toLowerCase();
+  const nearest = closest(plain, valid);
+  const isSlip = distance(plain, nearest.toLowerCase()) <= Math.max(2, given.length / 3);
   return `${isSlip ? `Did you mean "${nearest}"? ` : ""}Valid: ${valid.join(", ")}.`;
 }
 

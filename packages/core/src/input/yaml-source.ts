@@ -26,6 +26,12 @@ const SYNTAX_FIXES: Record<string, string> = {
   MISSING_CHAR: "Look for a missing comma, colon, quote or bracket there or just before.",
 };
 
+/** Text that was copied from a web page or a chat may be in a code fence, and be laid out with no-break spaces. */
+export function withoutPasteMarks(text: string): string {
+  const unfenced = /^\s*```/.test(text) ? text.replace(/^```\w*[ \t]*$/gm, "") : text;
+  return unfenced.replace(/^[ \u00a0-]*(?:[\w-]+\u00a0?:\u00a0?)?/gm, (layout) => layout.replaceAll("\u00a0", " "));
+}
+
 /** A parsed YAML or JSON text that can still say where each value stood, and how it was spelt. */
 export class YamlSource {
   readonly data: unknown;
@@ -42,8 +48,7 @@ export class YamlSource {
     const uncommented = isJson
       ? text.replace(JSON_COMMENT, (all, comment) => comment?.replace(/./g, " ") ?? all)
       : text;
-    // Indentation that was copied from a web page or a chat holds no-break spaces.
-    const plain = uncommented.replace(/^[ \u00a0]+/gm, (indent) => " ".repeat(indent.length));
+    const plain = withoutPasteMarks(uncommented);
     const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: "error" });
     const documents = [...composer.compose(this.tokensOf(plain), true, plain.length)];
     const [document, second] = documents.filter(

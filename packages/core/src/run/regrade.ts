@@ -4,6 +4,7 @@ import { InputError } from "@dhelix-e2e/fixtures/errors";
 import { EVENTS_FILE } from "../session/event-file.ts";
 import { regradeSession } from "../session/regrade.ts";
 import type { SessionSummary } from "../session/summary.ts";
+import { withOptIns } from "../stack/opt-in.ts";
 import { findSuites, isSuitePath } from "../suite/catalog.ts";
 import type { Suite } from "../suite/suite.ts";
 import { copyTree } from "../workspace/copy.ts";
@@ -20,8 +21,8 @@ export interface RegradeRequest {
 }
 
 function reloaded(graded: Suite): Suite {
-  // A task's prompt and checks come from flags, so there is no file to have changed.
-  if (graded.kind === "task" && !isSuitePath(graded.selector)) return graded;
+  // Its prompts and checks were filled in from flags, so no file holds them.
+  if (graded.flags) return graded;
   const source = isSuitePath(graded.selector) ? (graded.sources[0] ?? "") : graded.selector;
   if (isSuitePath(source) && !existsSync(source))
     throw new InputError(`${source}, the suite of this run, is gone.`, "Name its new place with --suite.");
@@ -36,8 +37,9 @@ function withChecksOf(current: Suite, graded: Suite): Suite {
     const fix = "Only checks can be applied to stored evidence. Restore the prompt, or run the suite again.";
     throw new InputError(`The prompt of turn ${changed} of ${graded.id} has changed since the run.`, fix);
   }
+  const mutation = [...graded.turns.flatMap((turn) => turn.checks), ...graded.checks].some(({ optIn }) => optIn);
   return {
-    ...current,
+    ...withOptIns(current, { mutation }),
     id: graded.id,
     selector: graded.selector,
     startingFiles: graded.startingFiles,

@@ -7,7 +7,7 @@ import { checkSpecSchema } from "../checks/registry.ts";
 import { validateSource } from "../input/data-file.ts";
 import { idFromName, nonEmptyText } from "../input/fields.ts";
 import { readTextFile } from "../input/text-file.ts";
-import { YamlSource } from "../input/yaml-source.ts";
+import { withoutPasteMarks, YamlSource } from "../input/yaml-source.ts";
 import type { Suite, Turn } from "./suite.ts";
 
 const MAX_TURNS = 1000;
@@ -36,7 +36,7 @@ function impliedChecks(prompt: string, assertions: readonly CheckSpec[]): CheckS
 
 /** Throws InputError. */
 export function loadTurnFile(path: string): Suite {
-  const lines = readTextFile(path)
+  const lines = withoutPasteMarks(readTextFile(path))
     .split("\n")
     .map((text, at) => ({ text: text.trim().replace(/^\uFEFF|,$/g, ""), number: at + 1 }))
     .filter(({ text }) => !/^(#|\/\/|$)/.test(text));

@@ -4,7 +4,7 @@ import { nonEmptyText } from "../input/fields.ts";
 
 export const PATTERN_TIME_LIMIT_MS = 2000;
 const MAX_PATTERN_LENGTH = 1000;
-const MAX_MATCHES = 1000;
+export const MAX_MATCHES = 1000;
 
 export const patternField = nonEmptyText.max(MAX_PATTERN_LENGTH).superRefine((source, issues) => {
   try {

@@ -34,5 +34,7 @@ export function findPhrase(text: string, phrase: string, { words = false }: { wo
 
 /** From 1. */
 export function lineAt(text: string, offset: number): number {
-  return text.slice(0, offset).split("\n").length;
+  let line = 1;
+  for (let at = text.indexOf("\n"); at >= 0 && at < offset; at = text.indexOf("\n", at + 1)) line++;
+  return line;
 }

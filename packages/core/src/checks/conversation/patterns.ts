@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { matchAll, patternField } from "../../text/pattern.ts";
+import { MAX_MATCHES, matchAll, patternField } from "../../text/pattern.ts";
 import { lineAt } from "../../text/phrases.ts";
 import { defineCheck, excerpt, failed, passed } from "../check.ts";
 import { globs, listed, type SourceFile, sourceFiles, withinPatternLimit } from "./source-files.ts";
@@ -23,7 +23,7 @@ const namesOf = (files: readonly SourceFile[]): string => listed(files.map(({ pa
 
 export const patternPresent = defineCheck({
   type: "pattern_present",
-  fields: { ...fields, min: z.int().positive().optional() },
+  fields: { ...fields, min: z.int().positive().max(MAX_MATCHES).optional() },
   async run({ path, pattern, ignoreCase, includeComments, min = 1 }, context) {
     const files = await sourceFiles(context.files, path, { includeComments });
     const wanted = `expected /${pattern}/${min > 1 ? ` at least ${min} times` : ""}`;
