@@ -5,6 +5,7 @@ import { messageOf } from "@dhelix-e2e/fixtures/errors";
 import { proxyEnvironment } from "../sandbox/network.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Confinement } from "../session/confinement.ts";
+import { needsOf } from "../stack/components.ts";
 import type { Suite } from "../suite/suite.ts";
 import { type Cache, cacheHome, cachesOf, warm } from "./caches.ts";
 import { loopbackPorts, proxyToUsers, publicConnections } from "./connections.ts";
@@ -84,6 +85,14 @@ async function ensureWarm(
   }
 }
 
+/** A plain suite needs these settings too: Java ignores HOME, and would write to a folder that the sandbox lacks. */
+function usesPackageTool(suite: Suite): boolean {
+  const checks = [...suite.turns.flatMap((turn) => turn.checks), ...suite.checks];
+  const commands = checks.flatMap(({ run, build, start }) => [run, build, start]);
+  const said = [...needsOf(suite).map(({ program }) => program), ...commands].join("\n");
+  return /\b(java|mvnw?|maven|gradlew?|flutter|dart|npm (ci|i|install))\b/.test(said);
+}
+
 /**
  * Warms the suite's caches, and returns a confinement whose every HOME has the user's mirrors and a private layer
  * over those caches. A cache that cannot be warmed is left out, and each session downloads for itself.
@@ -94,7 +103,7 @@ export async function equip(
   options: EquipOptions,
 ): Promise<Confinement & { caches: CacheState[] }> {
   const isProject = suite.kind === "stack" || suite.kind === "task" || suite.warm !== undefined;
-  if (!isProject) return { ...plain, caches: [] };
+  if (!isProject && !usesPackageTool(suite)) return { ...plain, caches: [] };
   const { path, preferOffline, notify } = options;
   const home = cacheHome(process.env);
   const warn = (message: string): void => notify("warning", message);

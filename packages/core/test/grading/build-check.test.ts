@@ -68,6 +68,11 @@ describe("the choice of build tool", () => {
     },
   );
 
+  test("a plain suite's build tool gets a home that it can write to", async () => {
+    const check = { ...CHECK[0], run: 'mkdir -p "$GRADLE_USER_HOME/caches"' };
+    expect((await grade({ "api/a": "" }, [check], { suite, env: machineWithGradle() }))[0].verdict).toBe("passed");
+  });
+
   test("a component that was never written fails", async () => {
     const [result] = await grade({}, CHECK, { suite, env: machineWithGradle() });
     expect(result).toMatchObject(outcome("failed", "there is no api"));
