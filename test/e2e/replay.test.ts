@@ -218,3 +218,13 @@ test.each([
   expect([code, stderr]).toEqual([2, expect.stringContaining(message)]);
   expect(existsSync(join(project.state, "runs"))).toBe(false);
 });
+
+test("time that ran out on a failing service is errored, in replay too", async () => {
+  const model = await startModel(
+    (_request, response) => void response.writeHead(429, { "retry-after": "50" }).end("{}"),
+  );
+  const project = createProject(twoFiles());
+  const live = await project.run([...SAMPLE, "--base-url", model.url, "--turn-timeout", "4s", "--record"]);
+  expect(live.session).toMatchObject({ verdict: "errored", cause: "upstream" });
+  expect((await project.run(REPLAY)).session).toMatchObject({ verdict: "errored", message: live.session.message });
+});
