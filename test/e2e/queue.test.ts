@@ -58,8 +58,9 @@ test("after kill -9 a session waits for its key, then resumes and pays for no fi
 
   expect(model.steps()).toEqual([0, 1, 2, 3, 3]);
   expect(model.requests.at(-1)?.headers.authorization).toBe(`Bearer ${KEY}`);
-  const events = eventsOf((await project.report(run)).sessions[0]);
-  expect(events[0].resumed).toBe(true);
+  const [session] = (await project.report(run)).sessions;
+  const events = eventsOf(session);
+  expect(session).toMatchObject({ verdict: "passed", resumed: true, journalDiverged: false });
   expect(events.flatMap(({ origin }) => origin ?? [])).toEqual(["journal", "journal", "journal", "live"]);
 });
 

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { eventsOf } from "../../support/project.ts";
@@ -30,6 +30,18 @@ test("a daemon with no limit of its own runs as many sessions at once as the run
   const run = await project.enqueue([...model.flags, "--repeat", "5", "--concurrency", "4"]);
   await eventually(() => model.gate.held).toBe(4);
   expect((await project.json(["status", run, "--json"])).counts).toEqual({ running: 4, waiting: 1 });
+});
+
+test("a run that Redis has lost is resumed from the disk, or can be cancelled", async () => {
+  const project = createQueueProject();
+  const model = await startGatedModel(0);
+  const [kept, dropped] = [await project.enqueue(model.flags), await project.enqueue(model.flags)];
+  await project.ok(["daemon", "stop"]);
+  rmSync(join(project.state, "daemon/private/redis"), { recursive: true });
+  model.gate.open();
+  await project.ok(["resume", kept, "--follow"]);
+  await project.ok(["cancel", dropped]);
+  expect(await project.json(["status", dropped, "--json"])).toMatchObject({ state: "finished", verdict: "cancelled" });
 });
 
 test("a rate limit spaces out the starts of sessions", async () => {

@@ -1,4 +1,4 @@
-import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/run-folder";
+import { RunFolder } from "@dhelix-e2e/core/run/run-folder";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import { hasEnded, type RunReader } from "@dhelix-e2e/daemon/read/reader";
 import type { Connection } from "@dhelix-e2e/daemon/redis/connection";
@@ -33,7 +33,7 @@ async function cancelInQueue(connection: Connection, runId: string): Promise<voi
 export function cancel(reference: string, where: WhereOptions): Promise<void> {
   return withRuns(where, async (runs) => {
     const reader = await runs.open(reference);
-    const { id, sessions } = reader.manifest;
+    const { id } = reader.manifest;
     const before = await reader.standing();
     if (before.sessions.every(hasEnded)) return say(`Run ${id} had already ended: ${tally(before.sessions).text}.`);
 
@@ -43,10 +43,7 @@ export function cancel(reference: string, where: WhereOptions): Promise<void> {
     } else {
       // A `run` process watches for this flag, and a daemon finds it when it next starts.
       folder.raise("cancel");
-      if (before.phase === "interrupted") {
-        for (const session of sessions) folder.close(session.id, CANCELLED);
-        folder.raise("finished");
-      }
+      if (before.phase === "interrupted") folder.closeAsCancelled();
     }
     await until(SETTLE_MS, async () => (await reader.standing()).sessions.every(hasEnded), 100);
     say(

@@ -48,6 +48,9 @@ export class QueueClient {
   async enqueue(run: PlannedRun, queue: string, priority: Priority): Promise<void> {
     const { manifest, secrets } = run;
     const daemon = await this.localDaemon(queue);
+    if (this.site.shared && manifest.sessions.some(({ recordTo }) => recordTo)) {
+      this.warn("A session that another machine's worker runs leaves its cassette in its evidence folder there.");
+    }
     const placement: Placement = {
       ...{ formatVersion: RUN_FORMAT_VERSION, queue, priority },
       ...{ origin: this.site.machine, host: hostname(), redis: this.site.shared?.label },
@@ -71,7 +74,13 @@ export class QueueClient {
   }
 
   cancel(runId: string): Promise<void> {
-    return this.connection.use((redis) => this.settle(new RunRecords(redis, runId), new Jobs(redis)));
+    return this.connection.use(async (redis) => {
+      const [records, jobs] = [new RunRecords(redis, runId), new Jobs(redis)];
+      await this.settle(records, jobs);
+      const head = await records.head();
+      // An `enqueue` that was killed half-way leaves a run with no job to finish it.
+      if (!this.site.shared && !(head && (await jobs.isQueued(runId, head)))) this.folderOf(runId)?.closeAsCancelled();
+    });
   }
 
   /** Hands over this shell's keys, and queues again whatever has no result. Returns how many sessions that is. */

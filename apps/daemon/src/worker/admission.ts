@@ -1,5 +1,6 @@
 import { existsSync, statfsSync } from "node:fs";
 import { hostname } from "node:os";
+import { isAbsolute } from "node:path";
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
 import type { AgentInstall } from "@dhelix-e2e/core/agent/adapter";
 import { type FrozenRun, type SessionPlan, type SessionSpec, sessionSpec } from "@dhelix-e2e/core/run/manifest";
@@ -32,7 +33,9 @@ function secretsFor({ site, keys }: DaemonContext, run: FrozenRun, spec: Session
   ];
   // A worker may hold the key of one model or agent and not of another.
   const particular = namesOf(Object.values(run.inputs.upstreams), Object.values(run.inputs.agents));
-  const needed = all.filter((name) => !particular.includes(name) || namesOf([upstream], [spec.agent]).includes(name));
+  const needed = all.filter(
+    (name) => !particular.includes(name) || namesOf([upstream, spec.plan.judge?.upstream], [spec.agent]).includes(name),
+  );
   const secrets = keys.get(runId) ?? findSecrets(all, process.env).secrets;
   const isOrigin = head.placement.origin === site.machine;
   const fingerprints = fingerprintsOf(runId, secrets);
@@ -46,7 +49,12 @@ function secretsFor({ site, keys }: DaemonContext, run: FrozenRun, spec: Session
 
 async function agentHere(agent: AgentInstall, enqueuedOn: string): Promise<AgentInstall> {
   const own = await agentCatalog.relocate(agent, { env: process.env, cwd: process.cwd() }).catch(() => undefined);
-  if (own?.version === agent.version) return own;
+  if (own?.version === agent.version) {
+    // Paths are this machine's; any other word is a setting of the run.
+    const isAlike = own.command.length === agent.command.length;
+    const command = own.command.map((word, at) => (isAlike && !isAbsolute(word) ? (agent.command[at] ?? word) : word));
+    return { ...own, command };
+  }
   if (!own && enqueuedOn === hostname() && agent.readable.every((path) => existsSync(path))) return agent;
   throw new NotHere(`needs ${agent.id} ${agent.version}, and ${hostname()} has ${own?.version ?? "none"}`);
 }
@@ -58,7 +66,7 @@ async function localized({ site }: DaemonContext, spec: SessionSpec, head: RunHe
   return {
     ...spec,
     agent: await agentHere(spec.agent, head.placement.host),
-    plan: { ...spec.plan, recordTo: undefined },
+    plan: { ...spec.plan, recordTo: undefined, judge: spec.plan.judge && { ...spec.plan.judge, recordTo: undefined } },
     settings: { ...spec.settings, environment: toolchainEnvironment(process.env), hidden },
   };
 }

@@ -17,6 +17,8 @@ export class Attempt {
   readonly signal = this.controller.signal;
   private readonly watcher: NodeJS.Timeout;
   private lastContact = Date.now();
+  private lastWatch = Date.now();
+  private stalledWorker = false;
   private isAsking = false;
   private eventsSent = 0;
   private result: Promise<boolean> | undefined;
@@ -68,9 +70,9 @@ export class Attempt {
     };
   }
 
-  /** Lets go of a session that got no result. `blame` counts towards giving up on it. */
+  /** Lets go of a session that got no result. `blame`, or a worker that stood still under it, counts as a loss. */
   async release(blame: boolean): Promise<void> {
-    await this.records.change("release", this.sessionId, this.number, blame ? 1 : 0);
+    await this.records.change("release", this.sessionId, this.number, blame || this.stalledWorker ? 1 : 0);
   }
 
   close(): void {
@@ -91,6 +93,7 @@ export class Attempt {
   }
 
   private abandonIfOutOfTouch(): void {
+    this.stalledWorker ||= Date.now() - this.lastWatch > this.context.lockMs / 2;
     // Wall time, which also passes while the machine sleeps. The session's own limits must not judge this gap.
     if (Date.now() - this.lastContact > this.context.lockMs)
       this.abandon("it was out of touch for longer than its lock");
@@ -98,6 +101,7 @@ export class Attempt {
 
   private watch(): void {
     this.abandonIfOutOfTouch();
+    this.lastWatch = Date.now();
     if (this.isAsking) return;
     this.isAsking = true;
     Promise.all([this.records.session(this.sessionId), this.records.stopReason()])

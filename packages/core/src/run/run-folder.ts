@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { lockHolder, type ProcessIdentity, takeLock } from "../process-lock.ts";
+import { EVENTS_FILE } from "../session/event-file.ts";
 import { type Closing, closeLog, type EndEvent, endOfLog } from "../session/last-event.ts";
 import { removeTree } from "../workspace/remove.ts";
 import type { RunStore } from "./store.ts";
@@ -42,7 +43,7 @@ export class RunFolder {
   }
 
   endOf(sessionId: string): EndEvent | undefined {
-    return endOfLog(this.store.eventsPath(this.id, sessionId));
+    return endOfLog(this.logOf(sessionId));
   }
 
   /** A cancelled session was never judged, so it counts as having no result. */
@@ -51,7 +52,18 @@ export class RunFolder {
   }
 
   close(sessionId: string, closing: Closing): void {
-    closeLog(this.store.eventsPath(this.id, sessionId), closing);
+    closeLog(this.logOf(sessionId), closing);
+  }
+
+  /** For a run that nothing is left to stop. */
+  closeAsCancelled(): void {
+    for (const { id } of this.store.manifest(this.id).sessions) this.close(id, CANCELLED);
+    this.raise("finished");
+  }
+
+  /** With its links unresolved, which is quicker over thousands of sessions. */
+  private logOf(sessionId: string): string {
+    return join(this.dir, "sessions", sessionId, EVENTS_FILE);
   }
 
   private earlierAttemptDir(sessionId: string): string {

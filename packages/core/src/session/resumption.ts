@@ -65,7 +65,7 @@ export class JournalledSupply implements Supply {
     const replayed = this.past.exchanges.length > 0 ? this.replay(generation) : undefined;
     if (replayed) return replayed;
     if (generation.request.tools.length > 0) this.repeatFailure();
-    await this.journal.confirm?.();
+    await this.offTheClock(this.journal.confirm?.());
     return this.next.answer(generation);
   }
 
@@ -146,6 +146,13 @@ export class JournalledSupply implements Supply {
     const opening: JournalEntry = { kind: "attempt", v: JOURNAL_FORMAT_VERSION, places: this.context.places };
     const entries = this.hasBegun ? [entry] : [opening, entry];
     this.hasBegun = true;
-    await Promise.all(entries.map((one) => this.journal.append(JSON.stringify(one))));
+    await this.offTheClock(Promise.all(entries.map((one) => this.journal.append(JSON.stringify(one)))));
+  }
+
+  /** Waiting for a journal that is briefly away is not the agent's time. */
+  private async offTheClock(work: Promise<unknown> | undefined): Promise<void> {
+    const since = performance.now();
+    await work;
+    this.context.stopSwitch.postpone(performance.now() - since);
   }
 }
