@@ -6,6 +6,8 @@ import { formatCost, formatTime, formatTokens } from "../src/content/wording.ts"
 const ROW_WIDTH = 1050;
 const HEIGHT = 150;
 const PLOT = { left: 46, top: 8, bottom: HEIGHT - 22 };
+/** Between bars, as a share of one. */
+const GAP = 0.12;
 const COLOURS = 6;
 const MAX_TURN_LABELS = 12;
 
@@ -79,9 +81,9 @@ function Chart({ data, measure, width }: { data: TurnSeries; measure: Measure; w
                   <rect
                     key={label}
                     class={`series-${nth % COLOURS}`}
-                    x={centreOf(turn) + bar * (nth - series.length / 2)}
+                    x={centreOf(turn) + bar * (nth - series.length / 2 + GAP / 2)}
                     y={PLOT.bottom - heightOf(value)}
-                    width={bar * 0.88}
+                    width={bar * (1 - GAP)}
                     height={heightOf(value)}
                     rx="1.5"
                   >

@@ -99,7 +99,7 @@ function Turns({
     <div class="timeline">
       <nav aria-label="Turns">
         {stops.map(({ at, name, verdict }) => (
-          <button key={at} type="button" onClick={() => reveal(anchorOf(at))}>
+          <button key={at} type="button" title={name} onClick={() => reveal(anchorOf(at))}>
             <Mark verdict={verdict} />
             <span class="one-line">
               {at !== null && name !== `turn ${at}` && <span class="quiet">{at} </span>}
