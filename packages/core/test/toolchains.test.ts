@@ -4,13 +4,15 @@ import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startMirror } from "../../../test/support/mirror.ts";
+import { unconfinedSandbox } from "../src/sandbox/unconfined.ts";
 import { findSuites } from "../src/suite/catalog.ts";
 import { cachesOf } from "../src/toolchains/caches.ts";
 import { addressesOf, homeSettings } from "../src/toolchains/home-settings.ts";
-import { harvest } from "../src/toolchains/layers.ts";
+import { harvest, layOver } from "../src/toolchains/layers.ts";
 import { relayFor } from "../src/toolchains/mirror-relay.ts";
 import { solutionOf } from "../src/toolchains/solution.ts";
 import { readUserSettings } from "../src/toolchains/user-settings.ts";
+import { createFolders } from "../src/workspace/create.ts";
 
 const basic = (login: string) => `Basic ${Buffer.from(login).toString("base64")}`;
 
@@ -130,6 +132,18 @@ describe("a cache", () => {
     const home = homeWith(Object.fromEntries(files.map((path) => [`.m2/repository/${path}`, "x"])));
     await harvest("maven", home, join(home, "shared"));
     expect(readdirSync(join(home, "shared"), { recursive: true })).toEqual(["lib", "lib/1", "lib/1/lib-1.jar"]);
+  });
+
+  test("keeps Gradle's empty folders, and leaves its dependencies where they are", async () => {
+    const home = homeWith({ ".gradle/caches/modules-2/lib.jar": "x" });
+    mkdirSync(join(home, ".gradle/caches/transforms/empty"), { recursive: true });
+    const shared = join(home, "shared");
+    await harvest("gradle", home, shared);
+    const folders = createFolders(join(home, "session"));
+    const sandbox = unconfinedSandbox({ folders, environment: {}, readable: [], hidden: [] });
+    expect(await layOver("gradle", shared, sandbox)).toEqual({ GRADLE_RO_DEP_CACHE: shared });
+    const laid = readdirSync(join(folders.home, ".gradle/caches"), { recursive: true });
+    expect(laid).toEqual(["transforms", "transforms/empty"]);
   });
 
   test("is warmed on the script's files after its edits, and on none outside the workspace", () => {

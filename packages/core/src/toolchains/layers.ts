@@ -40,8 +40,10 @@ const LAYOUTS: Record<CacheKind, Layout> = {
   pub: { folder: ".pub-cache", dropped: /^(?!hosted)/, immutable: /^hosted\/[^/]+\/(?!\.cache\/)/ },
 };
 
+/** Empty folders are listed too, with a closing slash: Gradle takes the loss of one for corruption. */
 async function filesBelow(root: string, folder: string = root, skipped?: string): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true });
+  if (entries.length === 0 && folder !== root) return [`${relative(root, folder)}/`];
   const found = entries.map(async (entry) => {
     const path = join(folder, entry.name);
     if (entry.isDirectory()) return entry.name === skipped ? [] : filesBelow(root, path);
@@ -52,8 +54,10 @@ async function filesBelow(root: string, folder: string = root, skipped?: string)
 
 async function placeAll(paths: string[], to: string, place: (path: string) => Promise<void>): Promise<void> {
   const limit = pLimit(PARALLEL_FILES);
-  await limit.map(new Set(paths.map(dirname)), (folder) => mkdir(join(to, folder), { recursive: true }));
-  await limit.map(paths, place);
+  const isFile = (path: string): boolean => !path.endsWith("/");
+  const folders = new Set(paths.map((path) => (isFile(path) ? dirname(path) : path)));
+  await limit.map(folders, (folder) => mkdir(join(to, folder), { recursive: true }));
+  await limit.map(paths.filter(isFile), place);
 }
 
 /** Moves what a tool has downloaded out of a HOME, and returns the number of files. */
