@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { identify, isAlive } from "@dhelix-e2e/core/process-lock";
 import { expect, test } from "vitest";
 import { callTool } from "../../support/model.ts";
 import { eventsOf } from "../../support/project.ts";
@@ -180,6 +181,17 @@ test("a session that leaves its journal goes live from there, and is labelled", 
   const events = await resumedEvents(project);
   expect(events.flatMap(({ origin }) => origin ?? [])).toEqual(["journal", "live", "live", "live"]);
   expect(events.at(-1)).toMatchObject({ verdict: "passed", journalDiverged: true });
+});
+
+test("without a sandbox, what a crashed attempt left running is killed before the next begins", async () => {
+  const project = createQueueProject();
+  const pids = join(project.root, "pids");
+  const model = await startCommandModel(`setsid sleep 60 > /dev/null 2>&1 & echo $! >> ${pids}; sleep 0.5`);
+  await crashAtGate(project, model, ["--sandbox", "off"]);
+  const leftover = identify(Number(readFileSync(pids, "utf8")));
+  expect(isAlive(leftover)).toBe(true);
+  expect((await resumedEvents(project)).at(-1).verdict).toBe("passed");
+  expect(isAlive(leftover)).toBe(false);
 });
 
 test("the time that replay takes counts against no limit", async () => {

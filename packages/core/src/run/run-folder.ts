@@ -74,6 +74,9 @@ export class RunFolder {
   async setAside(sessionId: string): Promise<void> {
     const [dir, aside] = [this.store.sessionDir(this.id, sessionId), this.earlierAttemptDir(sessionId)];
     if (!existsSync(dir)) return;
+    // A session that ends in good order removes its HOME.
+    const home = join(dir, "home");
+    if (existsSync(home)) await (await import("../sandbox/unconfined.ts")).killLeftovers(home);
     if (!existsSync(join(dir, "workspace"))) return removeTree(dir);
     await removeTree(aside);
     mkdirSync(dirname(aside), { recursive: true });

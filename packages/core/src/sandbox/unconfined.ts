@@ -37,6 +37,11 @@ async function sweep(mark: string): Promise<void> {
   }
 }
 
+/** A process that left its group outlives a harness that is killed. It is known by the HOME that was made for it. */
+export function killLeftovers(home: string): Promise<void> {
+  return sweep(`HOME=${home}`);
+}
+
 /** The fallback: a separate HOME, a clean environment and process-tree clean-up, but no wall around files. */
 export function unconfinedSandbox({ folders, environment }: SandboxOptions): Sandbox {
   const processes = new ProcessSet();
