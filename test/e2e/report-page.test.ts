@@ -145,7 +145,7 @@ test("a run of 1,000 sessions opens in under two seconds", async () => {
   }));
   const { page, until, heading } = await open(renderHtml(sampleRun(samples)));
   expect(await heading()).toBe("857 of 1,000 sessions passed; 143 failed");
-  // The processor time of everything in the page's process bounds the wait, and a busy machine does not stretch it.
+  // The processor time of the page's process stands for the wait, since a busy machine does not stretch it.
   const devtools = await page.context().newCDPSession(page);
   await devtools.send("Performance.enable");
   const { metrics } = await devtools.send("Performance.getMetrics");
