@@ -159,3 +159,14 @@ test("an unusable answer from the judge is not rated, and the session still pass
   expect(code).toBe(0);
   expect((await project.cli(["report", "last"])).stdout).toMatch(/not rated/i);
 });
+
+test("interrupting a slow judge leaves the verdict as it was", async () => {
+  const model = await startModel(() => undefined);
+  const project = createProject(scriptedSuite([{ steps: writes("one"), checks: [holds("one")] }]));
+  const { child, done } = project.start(["run", "--json", ...SCRIPTED, "--judge", "judge", "--base-url", model.url]);
+  await expect.poll(() => model.requests.length, { timeout: 60_000 }).toBe(1);
+  child.kill("SIGINT");
+  const { code, stdout } = await done;
+  expect(JSON.parse(stdout).sessions[0]).toMatchObject({ verdict: "passed", judgement: { score: null } });
+  expect(code).toBe(130);
+});

@@ -180,14 +180,13 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
     } catch (error) {
       stopSwitch.reason = asStop(error);
     }
-    if ((stopSwitch.reason?.verdict ?? "failed") === "failed") await addJudgement(session);
+    // The verdict is settled, so cancelling now ends only the judge.
+    const stop = stopSwitch.reason;
+    if ((stop?.verdict ?? "failed") === "failed") await addJudgement(session);
     const digest = session.workspace
       ? workDigest(evidence.summary, session.workspace, recorder.places, replayRules(options.spec))
       : "";
-    const [verdict, journalDiverged] = [
-      decideVerdict(evidence.summary, stopSwitch.reason),
-      session.journalled?.diverged,
-    ];
+    const [verdict, journalDiverged] = [decideVerdict(evidence.summary, stop), session.journalled?.diverged];
     evidence.emit({
       type: "session_end",
       ...verdict,
