@@ -1,4 +1,4 @@
-// Bundles everything into dist, so that the installed package has no runtime dependencies.
+// Bundles everything into dist. Only tsx, which loads users' TypeScript, is installed beside it.
 import { copyFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
