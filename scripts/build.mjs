@@ -18,6 +18,19 @@ const common = {
   },
 };
 
+/** Importing one of Node's modules loads all that it exports lazily (for node:http, a whole fetch client). */
+const requireBuiltins = {
+  name: "require-builtins",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
+      kind === "import-statement" ? { path, namespace: "builtin", sideEffects: false } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule("${path}");`,
+    }));
+  },
+};
+
 /** Entry points that share code. */
 const programs = {
   cli: "apps/cli/src/main.ts",
@@ -42,7 +55,12 @@ const viewer = {
 
 rmSync(new URL("../dist", import.meta.url), { recursive: true, force: true });
 await Promise.all([
-  build({ ...common, entryPoints: programs, outdir: "dist", splitting: true, chunkNames: "chunks/[name]-[hash]" }),
+  build({
+    ...common,
+    ...{ entryPoints: programs, outdir: "dist", splitting: true, chunkNames: "chunks/[name]-[hash]" },
+    // Names stay, so that a stack trace can be read.
+    ...{ minifyWhitespace: true, lineLimit: 200, plugins: [requireBuiltins] },
+  }),
   build({ ...common, entryPoints: agents, outdir: "dist/agents", outExtension: { ".js": ".mjs" } }),
   build({ ...common, entryPoints: { nock: "packages/core/src/nock/main.ts" }, outdir: "dist" }),
   build({ ...viewer, outdir: "dist/viewer", logLevel: "warning" }),

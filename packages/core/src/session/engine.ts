@@ -69,10 +69,14 @@ function journalling(session: Session): SupplyWrapper {
   };
 }
 
-function startHeartbeat({ evidence, stopSwitch }: Session, workspace: FolderView): () => void {
-  const given = new Set(evidence.summary.startingFiles.map(({ path }) => path));
-  const beat = (): void =>
-    evidence.emit({ type: "heartbeat", filesCreated: workspace.list().filter((path) => !given.has(path)) });
+function startHeartbeat(session: Session): () => void {
+  const { evidence, stopSwitch } = session;
+  const beat = (): void => {
+    if (!evidence.summary.start) return;
+    const given = new Set(evidence.summary.startingFiles.map(({ path }) => path));
+    const filesCreated = session.workspace?.list().filter((path) => !given.has(path)) ?? [];
+    evidence.emit({ type: "heartbeat", filesCreated });
+  };
   const timer = setInterval(stopSwitch.guard(beat), HEARTBEAT_MS);
   return () => clearInterval(timer);
 }
@@ -103,7 +107,7 @@ async function playAndGrade(session: Session, confinement: Confinement, folders:
   const sandbox = await confinement.create(folders, spec.agent.readable);
   const link = await linkAgent({ ...session, sandbox, wrapSupply: journalling(session) });
   const tooSlow = timeLimitStop(`The session ran past its limit of ${formatDuration(limits.sessionTimeoutMs)}.`);
-  const timers = [stopSwitch.stopAfter(limits.sessionTimeoutMs, tooSlow), startHeartbeat(session, workspace)];
+  const disarm = stopSwitch.stopAfter(limits.sessionTimeoutMs, tooSlow);
   try {
     for (const [index, turn] of suite.turns.entries()) {
       if (stopSwitch.reason) break;
@@ -117,7 +121,7 @@ async function playAndGrade(session: Session, confinement: Confinement, folders:
     if (!stopSwitch.reason) link.supply.endSession?.();
     if (isGradable()) await grader.grade(suite.checks, undefined);
   } finally {
-    for (const clear of timers) clear();
+    disarm();
     await link.close();
   }
 }
@@ -172,6 +176,7 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
     stopSwitch.stop(signal.reason instanceof SessionStop ? signal.reason : new SessionStop("cancelled", "Cancelled."));
   };
   signal.addEventListener("abort", cancel);
+  const stopHeartbeat = startHeartbeat(session);
   try {
     if (signal.aborted) cancel();
     else await conduct(session).catch((error: unknown) => stopSwitch.stop(error));
@@ -195,6 +200,7 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
     });
     return evidence.summary;
   } finally {
+    stopHeartbeat();
     signal.removeEventListener("abort", cancel);
     evidence.close();
   }

@@ -7,13 +7,8 @@ import { EVENT_FORMAT_VERSION, type EventBody, type SessionEvent } from "./event
 import { PROGRESS_FILE, progressOf } from "./progress.ts";
 import { applyEvent, emptySummary, type SessionSummary } from "./summary.ts";
 
-const PROGRESS_EVENTS = new Set<EventBody["type"]>([
-  "session_start",
-  "turn_start",
-  "turn_end",
-  "heartbeat",
-  "session_end",
-]);
+/** A turn's end is left to whichever of these comes next: replacing a file makes ext4 wait for the disk. */
+const PROGRESS_EVENTS = new Set<EventBody["type"]>(["session_start", "turn_start", "heartbeat", "session_end"]);
 
 const MAX_EVIDENCE_BYTES = 128 * 1024 * 1024;
 const FLUSH_LENGTH = 64 * 1024;
@@ -58,8 +53,8 @@ export class Evidence {
     appendFileSync(log, line);
     if (event.type === "session_end") fsyncSync(log);
     applyEvent(this.summary, event);
+    if (event.type === "turn_end" || PROGRESS_EVENTS.has(event.type)) this.flush();
     if (PROGRESS_EVENTS.has(event.type)) {
-      this.flush();
       writeAtomically(
         join(this.dir, PROGRESS_FILE),
         `${JSON.stringify(progressOf(this.summary, event.ts), null, 2)}\n`,
