@@ -1,4 +1,5 @@
 import { execSync } from "node:child_process";
+import { FolderView } from "@dhelix-e2e/core/workspace/files";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createProject } from "../../../test/support/project.ts";
@@ -76,7 +77,8 @@ test("any name and arguments can be read", () => {
 });
 
 test("a shell alone writes and edits any text exactly", () => {
-  const { dir, read } = createProject();
+  const { dir } = createProject();
+  const read = (path) => new FolderView(dir).readText(path);
   const run = (action) =>
     execSync(JSON.parse(dialect.encoder(dir, read)(action, [tool("bash", {})])?.arguments ?? "").command, {
       cwd: dir,
