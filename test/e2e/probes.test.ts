@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { callTool, say, startModel } from "../support/model.ts";
 import { createProject, eventsOf, REPO } from "../support/project.ts";
+import { filesHolding } from "../support/queue.ts";
 import { createRepository } from "../support/repository.ts";
 
 const STAND_IN = join(REPO, "test/support/stand-in-agent.mjs");
@@ -138,12 +139,11 @@ test("auggie and amp run from their own events, each with its own credentials, w
   const given = ({ dir }) => readFileSync(join(dir, "workspace/seen.txt"), "utf8").match(/^\w+_(AUTH|KEY|UNNAMED)\b/gm);
   expect(byAgent(report, given)).toEqual({ auggie: ["AUGMENT_SESSION_AUTH"], amp: ["AMP_API_KEY"] });
   expect(eventsOf(report.sessions[1]).find(({ type }) => type === "tool_call").actions[0].kind).toBe("run");
-  const stored = readdirSync(project.state, { recursive: true, encoding: "utf8" }).filter((path) =>
-    /\.jsonl?$/.test(path),
-  );
-  expect(stored.filter((path) => /(augment|amp)-secret/.test(readFileSync(join(project.state, path), "utf8")))).toEqual(
-    [],
-  );
+  project.onCleanup(() => project.cli(["daemon", "stop"]));
+  expect((await project.cli(["enqueue", ...args, "--follow", "--out", "out"], { env })).code).toBe(0);
+  // Each agent wrote its environment into seen.txt, of which the HTML report shows a diff.
+  expect(readFileSync(join(report.sessions[1].dir, "workspace/seen.txt"), "utf8")).toContain("AMP_API_KEY=[REDACTED]");
+  expect(["augment-secret", "amp-secret"].flatMap((secret) => filesHolding(project.root, secret))).toEqual([]);
 
   const refused = await project.run(["--probe", "tool-use", "--agent", "amp", "--agent-env", "AMP_API_KEY"], {
     env: { ...env, AMP_API_KEY: "expired" },

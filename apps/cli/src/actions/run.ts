@@ -4,10 +4,12 @@ import { runInProcess } from "@dhelix-e2e/core/run/in-process";
 import { EXIT, exitCodeOf, runVerdict } from "@dhelix-e2e/core/run/outcome";
 import type { PlannedRun } from "@dhelix-e2e/core/run/plan";
 import { RunFolder } from "@dhelix-e2e/core/run/run-folder";
+import { loginScrubber } from "@dhelix-e2e/core/run/scrub";
 import { RunStore } from "@dhelix-e2e/core/run/store";
 import { observeRun, traceRun } from "@dhelix-e2e/reports/observe";
 import { publishRun, renderReport } from "@dhelix-e2e/reports/publish";
 import { interruptSignal } from "../interrupt.ts";
+import { warn } from "../output.ts";
 import { ProgressView } from "../progress/view.ts";
 import type { SelectionOptions } from "../selection.ts";
 import { printDryRun } from "./dry-run.ts";
@@ -28,11 +30,19 @@ export async function runStored(planned: PlannedRun, store: RunStore, json: bool
 
   const view = await ProgressView.open(planned.manifest);
   const observe = observeRun(planned.manifest.id, store);
+  const { manifest, inputs, secrets } = planned;
+  const scrubbers = new Map(
+    manifest.sessions.map(({ id, agent }) => [
+      id,
+      loginScrubber({ agent: inputs.agents[agent], secrets, dir: store.sessionDir(manifest.id, id), warn }),
+    ]),
+  );
   const state = await runInProcess(planned, {
     store,
     catalog: agentCatalog,
     signal,
     onEvent(plan, event) {
+      scrubbers.get(plan.id)?.(event);
       view.show(plan, event);
       observe(plan, event);
     },

@@ -2,6 +2,7 @@ import { agentCatalog } from "@dhelix-e2e/agents/catalog";
 import type { SessionSpec } from "@dhelix-e2e/core/run/manifest";
 import { MAX_REFUSALS, refusalMessage, wasRefused } from "@dhelix-e2e/core/run/refusals";
 import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/run-folder";
+import { loginScrubber } from "@dhelix-e2e/core/run/scrub";
 import type { Secrets } from "@dhelix-e2e/core/run/upstream";
 import { runSession } from "@dhelix-e2e/core/session/engine";
 import { readEventFile } from "@dhelix-e2e/core/session/event-file";
@@ -129,9 +130,12 @@ export class SessionRunner {
     const { context, records, log } = this;
     const { runId, plan } = spec;
     const dir = context.store.sessionDir(runId, plan.id);
-    const observe = observeSession({ runId, plan, dir, warn: (message) => log.warn(message) });
+    const warn = (message: string): void => log.warn(message);
+    const observe = observeSession({ runId, plan, dir, warn });
+    const scrub = loginScrubber({ agent: spec.agent, secrets, dir, warn });
     let ranOutOfRoom = false;
     const onEvent = (event: SessionEvent): void => {
+      scrub(event);
       ranOutOfRoom = event.type === "session_end" && event.verdict !== "passed" && isDiskFull(dir, NO_ROOM_BYTES);
       if (ranOutOfRoom) return;
       attempt.publish(event);
