@@ -3,9 +3,9 @@ import { lockHolder } from "@dhelix-e2e/core/process-lock";
 import { findDaemon } from "@dhelix-e2e/daemon/control/client";
 import { DEFAULT_QUEUE } from "@dhelix-e2e/daemon/queue/contract";
 import { DaemonFiles, type Site } from "@dhelix-e2e/daemon/site";
-import { InputError } from "@dhelix-e2e/fixtures/errors";
+import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
 import { interruptSignal } from "../interrupt.ts";
-import { printJson, say } from "../output.ts";
+import { printJson, say, warn } from "../output.ts";
 import { siteOf, type WhereOptions, withConnection } from "./open-run.ts";
 
 const DEFAULT_LOCK_MS = 10_000;
@@ -36,12 +36,24 @@ function flagsOf({ queue, concurrency, retain, lockTimeout }: StartOptions): str
   return Object.entries(flags).flatMap(([flag, value]) => (value === undefined ? [] : [flag, `${value}`]));
 }
 
+async function ownCopy({ files }: Site): Promise<string | undefined> {
+  try {
+    return (await import("@dhelix-e2e/daemon/own-copy")).copyOwnCode(files);
+  } catch (error) {
+    warn(`The daemon could not copy its code (${messageOf(error)}). Stop it before you rebuild or upgrade dhelix-e2e.`);
+    return undefined;
+  }
+}
+
 export async function start(options: StartOptions): Promise<void> {
   const site = siteOf(options);
   const retainMs = options.retain ?? retentionFromEnvironment();
   if (retainMs !== undefined && retainMs < MIN_RETAIN_MS) {
     throw new InputError("That retention would delete each run as it ends.", "Give an age such as 30d.");
   }
+  const copy = options.foreground ? await ownCopy(site) : undefined;
+  // The copy reads the same command line, and comes here again.
+  if (copy) return void (await import(copy));
   await withConnection(site, (connection) => connection.check());
   if (options.foreground) {
     const signal = interruptSignal();

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { shipped } from "@dhelix-e2e/core/locations";
 import type { Secrets } from "@dhelix-e2e/core/run/upstream";
@@ -32,6 +33,11 @@ export type ControlRequest = { op: "status" } | { op: "keys"; runId: string; sec
 
 export type ControlReply = { status: DaemonStatus } | { error: string };
 
-export const ownVersion = (): string => JSON.parse(readFileSync(shipped("package.json"), "utf8")).version;
+/** Such as `0.1.0+3fa9c1e5`. The entry point names the other files by their content, so it tells builds apart. */
+export function ownVersion(): string {
+  const { version } = JSON.parse(readFileSync(shipped("package.json"), "utf8"));
+  const build = createHash("sha256").update(readFileSync(shipped("dist", "cli.js")));
+  return `${version}+${build.digest("hex").slice(0, 8)}`;
+}
 
 export const sessionKey = (runId: string, sessionId: string): string => `${runId}/${sessionId}`;

@@ -155,7 +155,9 @@ export class QueueClient {
     const isWanted = !this.site.shared || (queue === DEFAULT_QUEUE && !isServed) || (await findDaemon(this.site.files));
     const daemon = isWanted ? await this.reachDaemon() : undefined;
     if (daemon && daemon.version !== ownVersion()) {
-      this.warn(`The daemon is version ${daemon.version}. \`dhelix-e2e daemon stop\` lets this version take over.`);
+      this.warn(
+        `The daemon still runs another build, ${daemon.version}. To use this one, run \`dhelix-e2e daemon stop\`, then \`dhelix-e2e resume last\`.`,
+      );
     }
     if (!isServed && !daemon?.queues.includes(queue)) {
       this.warn(

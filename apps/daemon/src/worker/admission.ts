@@ -14,6 +14,8 @@ import type { DaemonContext } from "./context.ts";
 import { ownHiddenPaths } from "./run-cache.ts";
 
 const MIN_FREE_BYTES = 32 * 1024 * 1024;
+/** The agents that ship here are run from the installation that enqueued them. */
+const OWN_AGENTS = "/dist/agents";
 
 /** Why this worker cannot take a session now. The session stays in the queue. */
 export class NotHere extends Error {}
@@ -82,6 +84,8 @@ export async function admit(
   const sessions = store.sessionDir(run.manifest.id, "");
   if (isDiskFull(existsSync(sessions) ? sessions : site.home)) throw new NotHere(`the disk of ${site.machine} is full`);
   const spec = await localized(context, sessionSpec(run, plan), head);
+  const absent = spec.agent.readable.find((path) => path.endsWith(OWN_AGENTS) && !existsSync(path));
+  if (absent) throw new NotHere(`needs ${absent}, which is being rebuilt or was removed`);
   const secrets = secretsFor(context, run, spec, head);
   try {
     if (!spec.settings.allowUnverified) requireToolchains([spec.suite], spec.settings.environment.PATH);

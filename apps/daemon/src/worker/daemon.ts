@@ -5,6 +5,7 @@ import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
 import { type Job, Worker } from "bullmq";
 import { type ControlRequest, type DaemonStatus, ownVersion, type WorkerInfo } from "../control/protocol.ts";
 import { serveControl } from "../control/server.ts";
+import { removeOtherCopies } from "../own-copy.ts";
 import { prune } from "../prune.ts";
 import { ANY_MACHINE_QUEUE, machineQueue } from "../queue/contract.ts";
 import { Jobs } from "../queue/jobs.ts";
@@ -153,6 +154,7 @@ export async function runDaemon(site: Site, options: DaemonOptions, signal: Abor
       "Stop it with `dhelix-e2e daemon stop`. A second worker needs its own DHELIX_E2E_HOME.",
     );
   }
+  removeOtherCopies(files);
   const privateRedis = site.shared ? undefined : new PrivateRedis(files);
   await privateRedis?.ensure();
   await privateRedis?.requireNotFrozen();
