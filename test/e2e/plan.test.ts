@@ -69,3 +69,44 @@ test("a run's cost limit holds across its sessions, and needs a price", async ()
   expect(verdictsOf(report), "each reply costs $0.12").toEqual(["passed", "passed", "cancelled"]);
   expect(model.requests).toHaveLength(2);
 });
+
+test("flags that name suites or agents replace all of the plan's", async () => {
+  const plan = { probes: ["basic-prompt"], scenarios: ["all"], harnesses: ["pi-chat"], mode: "scripted" };
+  const project = createProject({ ...suite, "plan.yaml": plan });
+  const suitesWith = async (...flags: string[]) => {
+    const { stdout } = await project.cli(["run", "--plan", "plan.yaml", "--dry-run", "--json", ...flags]);
+    return JSON.parse(stdout).sessions.map(({ id }) => id);
+  };
+  expect(await suitesWith(...SAMPLE)).toEqual(["001-sample-reference"]);
+  expect(await suitesWith("--probe", "tool-use", "--agent", "reference")).toEqual(["001-tool-use-reference"]);
+});
+
+test("the command that reproduces a session keeps the limits that ended it", async () => {
+  const steps = [{ run: "true" }, { say: "Done." }];
+  const plan = { suites: ["suite.yaml"], agents: ["reference"], limits: { maxExchanges: 1, turnTimeout: "90s" } };
+  const project = createProject({ ...scriptedSuite([{ steps }]), "plan.yaml": { ...plan, mode: "scripted" } });
+  const { session } = await project.run(["--plan", "plan.yaml"]);
+  expect(session.reproduce).toContain("--max-exchanges 1 --turn-timeout 1m30s");
+  const again = await project.run(session.reproduce.split(" ").slice(2));
+  expect(again.session).toMatchObject({ verdict: "failed", message: session.message });
+});
+
+test("a folder that cannot take the results is refused before the model is asked", async () => {
+  const model = await startModel(() => say("Done."));
+  const project = createProject({ ...suite, "report.html": "" });
+  for (const flags of [["--out"], ["--record", "--cassettes"]]) {
+    const { code, stderr } = await project.cli([
+      "run",
+      ...SAMPLE,
+      "--base-url",
+      model.url,
+      ...flags,
+      "report.html/new",
+    ]);
+    expect([code, stderr]).toEqual([
+      2,
+      expect.stringContaining(`report.html is a file.\nGive ${flags.at(-1)} another`),
+    ]);
+  }
+  expect(model.requests).toEqual([]);
+});

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { stateHome } from "@dhelix-e2e/core/locations";
 import { EXIT, exitCodeOf } from "@dhelix-e2e/core/run/outcome";
+import { requireOutputFolder } from "@dhelix-e2e/core/run/output-folder";
 import { regradeRun } from "@dhelix-e2e/core/run/regrade";
 import { RunStore } from "@dhelix-e2e/core/run/store";
 import { publishRun, renderReport } from "@dhelix-e2e/reports/publish";
@@ -19,6 +20,7 @@ export async function regrade(
   { suite = [], all = false, json, out }: RegradeOptions,
 ): Promise<void> {
   const before = await openRun(reference, {});
+  if (out) requireOutputFolder("--out", resolve(out));
   const signal = interruptSignal();
   try {
     const after = await regradeRun(before, new RunStore(stateHome()), {

@@ -1,4 +1,5 @@
 import type { AgentInstall } from "../agent/adapter.ts";
+import { formatDuration } from "../input/duration.ts";
 import type { Suite } from "../suite/suite.ts";
 import { SCRIPTED_MODEL } from "./cassette-files.ts";
 import type { Mode } from "./mode.ts";
@@ -21,12 +22,16 @@ export interface SessionChoice {
   baseUrl?: string;
 }
 
+const exactly = (ms: number | undefined): string | undefined =>
+  ms === undefined ? undefined : ms % 1000 === 0 ? formatDuration(ms) : `${ms}ms`;
+
 /** The command that runs one session of a request by itself. */
 export function sessionCommand(
   request: RunRequest,
   { suite, agent, mode, model, record, baseUrl }: SessionChoice,
 ): string {
   const live = mode === "live" || (mode === "replay" && baseUrl !== undefined);
+  const { limits = {} } = request;
   const flags: Record<string, string | boolean | undefined> = {
     "--mode": mode,
     "--model": model === SCRIPTED_MODEL && mode !== "replay" ? undefined : model,
@@ -36,6 +41,12 @@ export function sessionCommand(
     "--api-key-header": live && request.apiKeyHeader,
     "--cassettes": (record || mode === "replay") && request.cassettes,
     "--strict": mode === "replay" && request.strict,
+    "--max-exchanges": limits.maxExchanges?.toString(),
+    "--turn-timeout": exactly(limits.turnTimeoutMs),
+    "--command-timeout": exactly(limits.commandTimeoutMs),
+    "--session-timeout": exactly(limits.sessionTimeoutMs),
+    "--sandbox": request.sandbox,
+    "--network": request.network,
     "--mutation": request.mutation,
     "--allow-unverified": request.allowUnverified,
     "--record": record,

@@ -1,3 +1,4 @@
+import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
 import * as z from "zod";
@@ -72,7 +73,10 @@ export const planFileSchema = z.strictObject({
 function readPlanFile(path: string): RunRequest {
   const { $schema, formatVersion: _version, models, limits, ...plan } = readDataFile(path, planFileSchema);
   const { maxExchanges, turnTimeout, commandTimeout, sessionTimeout, ...budget } = limits;
-  const beside = (given: string): string => (isAbsolute(given) ? given : join(dirname(path), given));
+  const beside = (given: string): string => {
+    if (given.startsWith("~/")) return join(homedir(), given.slice(2));
+    return isAbsolute(given) ? given : join(dirname(path), given);
+  };
   const idOrFile = (given: string): string => (/[/\\]|\.(ya?ml|jsonl?)$/i.test(given) ? beside(given) : given);
   return {
     ...plan,
@@ -102,9 +106,13 @@ function overlay<T extends object>(base: T | undefined, top: T | undefined): T {
 export function withPlanFile(flags: RunRequest): RunRequest {
   if (flags.plan === undefined) return flags;
   const plan = readPlanFile(flags.plan);
-  const picksSuites = flags.stacks ?? flags.scenarios ?? flags.suites;
+  const picksSuites = flags.stacks ?? flags.scenarios ?? flags.suites ?? flags.probes ?? flags.task ?? flags.repo;
+  const replaced = {
+    ...(picksSuites !== undefined && { stacks: [], scenarios: [], suites: [], probes: [] }),
+    ...((flags.agents ?? flags.harnesses) && { agents: [], harnesses: [] }),
+  };
   return {
-    ...overlay(picksSuites ? { ...plan, stacks: [], scenarios: [], suites: [] } : plan, flags),
+    ...overlay({ ...plan, ...replaced }, flags),
     limits: overlay(plan.limits, flags.limits),
     budget: overlay(plan.budget, flags.budget),
     prices: overlay(plan.prices, flags.prices),

@@ -13,6 +13,7 @@ import { sessionCommand } from "./command-line.ts";
 import { directSecrets, VENDOR_MODEL } from "./direct.ts";
 import { guardWorkFolder } from "./guards.ts";
 import { type FrozenRun, RUN_FORMAT_VERSION, type RunInputs, type RunSettings, type SessionPlan } from "./manifest.ts";
+import { requireOutputFolder } from "./output-folder.ts";
 import { requestForModel, withPlanFile } from "./plan-file.ts";
 import { planReplay, replaySettings } from "./plan-replay.ts";
 import type { RunRequest } from "./request.ts";
@@ -169,6 +170,8 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   const agents = await selectAgents(request, catalog, { path: request.agentPath, env, cwd });
   requireAgentsFor(suites, agents.found, request);
   const settings = settingsFor(request, suites, context);
+  if (settings.out !== undefined) requireOutputFolder("--out", settings.out);
+  if (request.record) requireOutputFolder("--cassettes", resolve(cwd, request.cassettes ?? "recordings"));
   const models = request.models?.length && request.mode !== "scripted" ? [...new Set(request.models)] : [undefined];
   const repeats = request.repeat ?? 1;
   if (suites.length * agents.found.length * models.length * repeats > MAX_SESSIONS) {
