@@ -9,7 +9,7 @@ import { RunStore } from "@dhelix-e2e/core/run/store";
 import { observeRun, traceRun } from "@dhelix-e2e/reports/observe";
 import { publishRun, renderReport } from "@dhelix-e2e/reports/publish";
 import { interruptSignal } from "../interrupt.ts";
-import { warn } from "../output.ts";
+import { say, warn } from "../output.ts";
 import { ProgressView } from "../progress/view.ts";
 import type { SelectionOptions } from "../selection.ts";
 import { printDryRun } from "./dry-run.ts";
@@ -51,5 +51,6 @@ export async function runStored(planned: PlannedRun, store: RunStore, json: bool
 
   process.stdout.write(await renderReport(state, json ? "json" : "md"));
   await Promise.all([publishRun(state), traceRun(state.manifest, runVerdict(state))]);
+  if (signal.aborted) say(`Interrupted. \`dhelix-e2e resume ${manifest.id}\` runs the rest.`);
   process.exitCode = signal.aborted ? EXIT.interrupted : exitCodeOf(state);
 }

@@ -3,12 +3,12 @@ import type { SessionEvent } from "@dhelix-e2e/core/session/events";
 import { applyEvent, emptySummary, type SessionSummary } from "@dhelix-e2e/core/session/summary";
 import { neutralize } from "@dhelix-e2e/reports/terminal-text";
 import type { createLogUpdate } from "log-update";
+import { fitBoard } from "./board.ts";
 import { newsOf, statusLine } from "./lines.ts";
 
 type Board = ReturnType<typeof createLogUpdate>;
 
 const REDRAW_MS = 100;
-const MAX_BOARD_ROWS = 12;
 
 /** Shows a run's events on stderr: a live board in a terminal, plain lines in a pipe. */
 export class ProgressView {
@@ -60,7 +60,11 @@ export class ProgressView {
 
   private drawBoard(): void {
     this.redraw = undefined;
-    const rows = [...this.active].slice(0, MAX_BOARD_ROWS).map(([id, summary]) => `  ${id}  ${statusLine(summary)}`);
-    this.board?.(neutralize([`${this.finished} of ${this.manifest.sessions.length} finished`, ...rows].join("\n")));
+    const sessions = [...this.active].map(([id, summary]) =>
+      neutralize(`  ${id}  ${statusLine(summary).replace(/\s+/g, " ")}`),
+    );
+    // A terminal that does not know its size says 0.
+    const screen = { columns: process.stderr.columns || 80, rows: process.stderr.rows || 24 };
+    this.board?.(fitBoard(`${this.finished} of ${this.manifest.sessions.length} finished`, sessions, screen));
   }
 }
