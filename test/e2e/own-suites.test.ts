@@ -62,6 +62,26 @@ test("regrade calls no model, and cannot pass a session that broke a limit", asy
   expect(model.requests).toHaveLength(asked);
 });
 
+test.each([
+  ["unverified", [holds("one")]],
+  ["failed", [holds("one"), holds("absent")]],
+])("regrade leaves a session that lacked a program %s", async (verdict, checks) => {
+  const project = createProject(scriptedSuite([{ steps: writes("one") }], { requires: ["no-such-program"], checks }));
+  const { session } = await project.run([...SCRIPTED, "--allow-unverified"]);
+  const [regraded] = JSON.parse((await project.cli(["regrade", "last", "--json"])).stdout).sessions;
+  expect([session.verdict, regraded.verdict]).toEqual([verdict, verdict]);
+  expect(regraded.checks).toEqual(session.checks);
+});
+
+test("regrade runs a check again when its component has moved", async () => {
+  const checks = [{ type: "command", component: "app", run: "test -f a.txt" }];
+  const suite = (dir: string) => scriptedSuite([{ steps: writes("one") }], { components: { app: { dir } }, checks });
+  const project = createProject(suite("."));
+  expect((await project.run(SCRIPTED)).code).toBe(0);
+  project.write(suite("app"));
+  expect(await project.cli(["regrade", "last"])).toMatchObject({ code: 1, stdout: expect.stringContaining("no app") });
+});
+
 test("an old turn file runs, and each of its assertions can fail", async () => {
   const assertions = [
     { type: "no_tool_named", tool: "file_write" },

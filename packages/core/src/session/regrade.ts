@@ -6,6 +6,7 @@ import { writeAtomically } from "../atomic-write.ts";
 import type { CheckResult, CheckSpec } from "../checks/check.ts";
 import type { SessionSpec } from "../run/manifest.ts";
 import { withInstructionFile } from "../stack/instruction-file.ts";
+import { REQUIRES } from "../stack/toolchains.ts";
 import type { Suite } from "../suite/suite.ts";
 import { equip } from "../toolchains/equip.ts";
 import { copyTree } from "../workspace/copy.ts";
@@ -92,20 +93,26 @@ async function gradeAgain(
     }
   }
 
+  const surroundings = ({ components, requires, limits: own }: Suite): string =>
+    canonicalJson({ components, requires, own });
+  const rerunsAll = all || surroundings(suite) !== surroundings(old);
   for (const turn of [...summary.turns.keys(), undefined]) {
     const checksOf = ({ checks, turns }: Suite): CheckSpec[] =>
       turn === undefined ? checks : (turns[turn]?.checks ?? []);
     const [specs, oldSpecs] = [checksOf(suite), checksOf(old).map(canonicalJson)];
     const holder = summary.turns[turn ?? -1] ?? summary;
+    // A program that the session lacked has a result but no check, and no grading can make up for it.
+    const lacked = holder.checks.filter(({ type }) => type === REQUIRES);
+    const earlier = holder.checks.filter(({ type }) => type !== REQUIRES);
     const stored = specs.map((one) => {
-      const result = holder.checks[oldSpecs.indexOf(canonicalJson(one))];
-      return all || ALWAYS_RERUN.has(one.type) || result?.type !== one.type || result.verdict === "unverified"
+      const result = earlier[oldSpecs.indexOf(canonicalJson(one))];
+      return rerunsAll || ALWAYS_RERUN.has(one.type) || result?.type !== one.type || result.verdict === "unverified"
         ? undefined
         : result;
     });
     const due = specs.filter((_, index) => !stored[index]);
     const fresh = due.length > 0 ? await resultsOf(due, turn) : [];
-    holder.checks = stored.flatMap((result) => result ?? fresh.shift() ?? []);
+    holder.checks = [...lacked, ...stored.flatMap((result) => result ?? fresh.shift() ?? [])];
   }
 }
 

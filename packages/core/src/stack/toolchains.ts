@@ -6,6 +6,9 @@ import type { Suite } from "../suite/suite.ts";
 import { type Need, needsOf } from "./components.ts";
 import { describeMissing } from "./install-hints.ts";
 
+/** The type of the result that stands for a missing program. */
+export const REQUIRES = "requires";
+
 export function missingNeeds(suite: Suite, path: string | undefined): Need[] {
   return needsOf(suite).filter(({ program }) => !findProgram(program, path));
 }
@@ -16,7 +19,7 @@ export function requirementResults(suite: Suite, needs: readonly Need[]): CheckR
     component !== undefined && suite.checks.some((check) => check.component === component && check.run !== undefined);
   const missing = needs.filter((need) => !isSaid(need)).map(({ program }) => program);
   const message = `${suite.id} needs ${missing.join(", ")}, not found on PATH`;
-  return missing.length > 0 ? [{ type: "requires", verdict: "unverified", message, data: { missing } }] : [];
+  return missing.length > 0 ? [{ type: REQUIRES, verdict: "unverified", message, data: { missing } }] : [];
 }
 
 /** A worker may lack what the machine that planned the run has, so a session looks again before it spends anything. */
