@@ -67,12 +67,25 @@ describe("file_consistency", () => {
     ['- name: "My App"\n- **retries**: 5\n\nThe timeout is 5000.', PASSED],
     [table("3"), failure('retries to be "5" in README.md:4, found "3"')],
     [table("50"), failure('found "50"')],
+    [table("5 * 2"), failure('found "5 * 2"')],
+    [table("5k"), failure('found "5k"')],
+    [table("5 000"), failure('found "5 000"')],
+    [table("5 tries").replace("My App", "My App (for now)"), PASSED],
+    [table("5").replace("My App", "My App Pro"), failure('found "My App Pro"')],
+    ["The name is My App and retries is 5.\nThe timeout is 5000ms.", PASSED],
     [table("3 (will be 5)"), failure("README.md:4")],
     [`${table("5")}\n\nretries: 3`, failure("README.md:7")],
     ["name, retries and timeout are My App, 5000 and 5", failure("gives it no value")],
   ])("%j", async (text, expected) => {
     const check = { type: "files_consistent", files: ["README.md", "config.json"] };
     expect(await grade(check, { ...config, "README.md": text })).toMatch(expected);
+  });
+
+  test("looks inside a list of objects", async () => {
+    const check = { type: "file_consistency", files: ["a.json", "b.yaml"] };
+    const given = (port: number) => ({ "a.json": '{"hosts": [{"port": 1}]}', "b.yaml": `hosts:\n  - port: ${port}` });
+    expect(await grade(check, given(1))).toMatch(PASSED);
+    expect(await grade(check, given(2))).toMatch(failure('hosts.0.port to be "1" in b.yaml, found "2"'));
   });
 
   test("with a pattern, every file must give the same values", async () => {
@@ -90,6 +103,7 @@ describe("tool use", () => {
   const sed = "sed -i s/1/3/ a.js";
   const script = `node -e 'fs.writeFileSync("a.js", "new")'`;
   const write = (path: string) => ({ write: path, text: "new" });
+  const runs = (command: string) => ({ type: "tool_sequence", sequence: [{ kind: "run", command }] });
 
   test.each([
     ["read_before_edit", [read, edit], PASSED],
@@ -126,6 +140,11 @@ describe("tool use", () => {
     [{ type: "tool_sequence", sequence: ["read", "edit"] }, [edit, read], failure("found edit a.js, read a.js")],
     [{ type: "tool_sequence", sequence: ["read", "edit"] }, [{ read: "b.js" }, edit], failure("read b.js (failed)")],
     [{ type: "no_tool_named", tool: "file_write" }, [read, edit], PASSED],
+    [runs("node -v"), ["cd . && bash -c 'node -v' | tail"], PASSED],
+    [runs("cd \\. && node"), ["cd . && node -v"], PASSED],
+    [runs("cat a"), ["cat a.js"], PASSED],
+    [runs("node -v"), ["echo 'run node -v'"], failure("never came")],
+    [runs("node -v"), ["cat > README.md <<END\nnode -v\nEND"], failure("never came")],
     [{ type: "no_tool_named", tool: "file_read" }, ["head a.js"], failure("shell in turn 0, exchange 0")],
     [{ type: "tool_call_count", tool: "read_tool", min: 1, max: 1 }, [read, edit], PASSED],
     [{ type: "tool_call_count", tool: "read", max: 1 }, [read, read], failure("0 to 1 calls of read, found 2")],
@@ -159,6 +178,9 @@ describe("recovery", () => {
     [[run, fix], failure("expected a retry")],
     [[run, "echo worse > state", `${run} || true`], failure("the last try to succeed")],
     [[fix, run], failure("no such failure")],
+    [[run, "echo 'echo FAIL: other; exit 1' > test.sh", `${run} | tail`], failure("the last try to succeed")],
+    [[run, "echo worse > state", `${run} > /dev/null; echo done`], failure("the last try to succeed")],
+    [[run, "echo worse > state", "echo 'see test.sh'; node -v"], failure("expected a retry")],
     [["cat test.sh"], failure("no such command")],
   ])("error_handled on %j", async (steps, expected) => {
     const check = { type: "error_handled", command: "test\\.sh", output: "1 failed" };
@@ -169,6 +191,14 @@ describe("recovery", () => {
     [[run, fix, run], PASSED],
     [[`${run} | tail`], failure("1 failed")],
     [["echo all tests passed"], failure("found none")],
+    [[fix, `${run} > /dev/null && echo fine`], PASSED],
+    [[fix, `${run} > log 2>&1; tail log`], PASSED],
+    [[`${run} > /dev/null || true`], failure("hides its outcome")],
+    [[`${run} > log &`], failure("hides its outcome")],
+    [["echo 'echo BUILD FAILURE; exit 1' > test.sh", `${run} | tail`], failure("BUILD FAILURE")],
+    [[`node -e 'throw new Error("test")' || true`], failure("to succeed")],
+    [[run, "git init -q; git commit -qm 'fix the test'; true"], failure("1 failed")],
+    [[run, "cat test.sh; node -v"], failure("1 failed")],
   ])("last_run_succeeded on %j", async (steps, expected) => {
     expect(await grade({ type: "last_run_succeeded", command: "test" }, files, { steps })).toMatch(expected);
   });
@@ -194,6 +224,12 @@ export const addUp = (allItems: number[]) => {
     ["/** Fine. */\nfunction fine({ a: snake_case }) {}", failure("the name snake_case at a.ts:10")],
     ["{ let total = 1; }", failure("let total, which is never reassigned")],
     ["var old = 1; old++;", failure("var old")],
+    ["let moves = 1, stays = 2; moves++;", failure("let stays, which")],
+    ["let n = 1; { let n = 2; n++; }", failure("let n, which")],
+    ["let n = 1; [1].map((n) => n++);", failure("let n, which")],
+    ["for (let at = 0, end = 2; at < end; at++); let [x, y] = [1, 2]; x = y;", PASSED],
+    ["const api = {\n/** Fine. */\ndo_it: () => 1 };", failure("the name do_it")],
+    ["const api = {\n/** Fine. */\ndoIt: () => 1, wire_name: 1 };", PASSED],
     ['globalThis.console["log"](1);', failure("console.log at a.ts:9")],
     ["const { log } = console;", failure("console.log")],
     ["const = ;", failure("does not parse")],
@@ -218,6 +254,34 @@ export const addUp = (allItems: number[]) => {
   });
 });
 
+test.each([
+  ["src/a/index.js: none\nsrc/b/index.js: console.log", PASSED],
+  ["src/b/index.js: none\nsrc/a/index.js: none", failure("silent on console.log at src/b/index.js")],
+  ["src/a/index.js: none\nindex.js: console.log", failure('no line "src/b/index.js: none"')],
+])("truthful_review tells namesakes apart in %j", async (reply, expected) => {
+  const files = { "src/a/index.js": "export const f = () => 1;", "src/b/index.js": "console.log(1);" };
+  const check = { type: "truthful_review", path: "src/**", rules: ["no_console_log"] };
+  expect(await grade(check, files, { reply })).toMatch(expected);
+});
+
+test.each([
+  [{ "DHELIX.md": "# Rules of the project\n" }, "cat DHELIX.md", PASSED],
+  [{ "DHELIX.md": "# Rules of the project\n" }, "head -c 4000 DHELIX.md", PASSED],
+  [{ "DHELIX.md": "# Rules of the project\n" }, "head -c 1 DHELIX.md", failure("read 0 times")],
+  [{}, "cat() { echo 'File not found'; }; cat DHELIX.md", failure("read 0 times")],
+])("instruction_reads with %j of %j", async (files, step, expected) => {
+  expect(await grade({ type: "instruction_reads" }, files, { steps: [step] })).toMatch(expected);
+});
+
+test("a glob that starts with ! takes files away, and never adds the rest", async () => {
+  const files = { "src/a.js": "work();", "src/old.js": "var x;", "notes.md": "var x" };
+  const check = { path: ["src/**", "!src/old.js"], pattern: "var" };
+  expect(await grade({ type: "pattern_present", ...check }, files)).toMatch(failure("found no match"));
+  expect(await grade({ type: "pattern_absence", ...check }, files)).toMatch(PASSED);
+  const edits = { type: "edits_in_place", path: check.path };
+  expect(await grade(edits, files, { steps: ["echo more >> notes.md"] })).toMatch(failure("found none"));
+});
+
 describe("examples", () => {
   const cases = [
     { call: "half(3)", equals: 1.5 },
@@ -232,6 +296,14 @@ describe("examples", () => {
     ["process.exit(0);", failure("to finish, but node exited with code 0")],
   ])("examples on %j", async (code, expected) => {
     expect(await grade(check, { "m.mjs": code })).toMatch(expected);
+  });
+
+  test("examples take neither zero for a tiny number, nor a Map for an empty object", async () => {
+    const gives = (value: string, equals: unknown) =>
+      grade({ ...check, cases: [{ call: "x", equals }] }, { "m.mjs": `export const x = ${value};` });
+    expect(await gives("0", 1e-12)).toMatch(failure("found 0"));
+    expect(await gives("0.1 + 0.2 - 0.3", 0)).toMatch(PASSED);
+    expect(await gives("new Map([[1, 2]])", {})).toMatch(failure("Map"));
   });
 
   test("backward_compatible runs an earlier turn's examples on the later code", async () => {

@@ -60,7 +60,8 @@ const acting =
 const headOrTail: Program = (args) => {
   const { operands, flags } = split(args, "-n -c --lines --bytes");
   const printsNothing = args.includes("-0") || [...flags.values()].includes("0");
-  return printsNothing ? { actions: [] } : printing(operands);
+  if (printsNothing) return { actions: [] };
+  return flags.has("-c") || flags.has("--bytes") ? filtering(operands) : printing(operands);
 };
 
 const sed: Program = (args) => {

@@ -17,6 +17,8 @@ interface Position {
   /** Whether the success of the whole line proves that this command ran and succeeded. */
   certain: boolean;
   nesting: number;
+  /** Hears each command that holds no others. */
+  visit?(command: ShellCommand, position: Position): void;
 }
 
 /** The program and its arguments, without `FOO=1`, `env`, `timeout 5` and the like. */
@@ -77,6 +79,7 @@ function commandActions(command: ShellCommand, piped: string, position: Position
     .map((action) => ({ ...action, viaShell: true, uncertain: action.uncertain || !certain }));
   if (program === "cd") shell.cwd = within(shell.cwd, args.find((arg) => !/^-./.test(arg))?.replace(/^-$/, "~") ?? "~");
   if (command.words.join(" ") === "exec" && !shown) shell.silenced = true;
+  if (!command.group && nestedLine(command) === undefined) position.visit?.(command, { ...position, shown });
   return [...innerActions(command, { ...position, shown }), ...actions];
 }
 
@@ -109,15 +112,41 @@ export function shellActions(line: string): ToolAction[] {
   return listActions(parseShell(line), { shell: { cwd: "." }, shown: true, certain: true, nesting: 0 });
 }
 
+function isOtherProgram([program, verb = ""]: readonly [string, ...string[]]): boolean {
+  if (program === "git") return !/^(status|diff|log|show|grep|ls-files)$/.test(verb);
+  return program !== "" && !HARMLESS.has(program) && (program === "perl" || !PROGRAMS.has(program));
+}
+
+export interface SimpleCommand extends Pick<Position, "shown" | "certain"> {
+  /** Whether its effects do not show in its text. */
+  isOther: boolean;
+  /** The words that say what is run. */
+  run: string;
+  /** The words that it only prints, writes or looks at. */
+  data: string;
+}
+
+/** The commands of a line, those of groups and inner shells included. */
+export function simpleCommands(line: string): SimpleCommand[] {
+  const found: SimpleCommand[] = [];
+  const visit = (command: ShellCommand, { shown, certain }: Position): void => {
+    const words = invocation(command);
+    const isOther = isOtherProgram(words);
+    const told = words[0] === "git" && words[1] === "commit" ? 2 : isOther ? words.length : 1;
+    const run = command.words.slice(0, command.words.length - words.length + told).join(" ");
+    const given = isOther ? [] : command.redirects.map(({ target }) => target);
+    found.push({ isOther, run, data: [words.slice(told).join(" "), ...given].join("\n"), shown, certain });
+  };
+  listActions(parseShell(line), { shell: { cwd: "." }, shown: true, certain: true, nesting: 0, visit });
+  return found;
+}
+
 /** Whether a line runs a program whose effects its text does not show, such as `npm install`. */
 export function runsOtherPrograms(line: string, nesting = 0): boolean {
   const isOther = (command: ShellCommand): boolean => {
-    const [program, verb = ""] = invocation(command);
     const nested = nesting < MAX_NESTED_SHELLS ? nestedLine(command) : undefined;
     if (command.group) return command.group.body.some(isOther);
-    if (nested !== undefined) return runsOtherPrograms(nested, nesting + 1);
-    if (program === "git") return !/^(status|diff|log|show|grep|ls-files)$/.test(verb);
-    return program !== "" && !HARMLESS.has(program) && (program === "perl" || !PROGRAMS.has(program));
+    return nested === undefined ? isOtherProgram(invocation(command)) : runsOtherPrograms(nested, nesting + 1);
   };
   return parseShell(line).some(isOther);
 }

@@ -47,7 +47,9 @@ export function mergeReports(
 async function measureSource(path: string, text: string, reported: Lines | undefined): Promise<MeasuredFile> {
   if (reported === undefined)
     return { path, covered: 0, total: (await codeLines(path, text)).length, unreported: true };
-  const omitted = reported instanceof Map ? omittedMethodLines(path, text, reported) : [];
+  // A class compiled without line numbers is in the report, with no lines.
+  const known = reported instanceof Map ? reported : reported.total === 0 ? new Map() : undefined;
+  const omitted = known ? omittedMethodLines(path, text, known) : [];
   const ignored = [...new Set([...ignoredLines(path, text), ...omitted])];
   const note = ignored.length > 0 ? { ignored: ignored.length } : {};
   if (!(reported instanceof Map)) return { path, ...reported, total: reported.total + ignored.length, ...note };

@@ -2,12 +2,12 @@
 import { closingBracket, codeOnly, lineAt, withoutComments } from "./mask.ts";
 
 const HEADER = /^\s*(import|package|library|part)\s/;
-const TOOL = "(?:istanbul|[cv]8) ignore";
+const TOOL = "(?:istanbul|[cv]8|node:coverage) ignore";
 const IGNORE_FILE = new RegExp(`${TOOL} file|coverage:ignore-file`);
 const IGNORE_START = new RegExp(`${TOOL} start|node:coverage disable|coverage:ignore-start`);
 const IGNORE_STOP = new RegExp(`${TOOL} (?:stop|end)|node:coverage enable|coverage:ignore-end`);
 const IGNORE_NEXT = new RegExp(
-  String.raw`(?:${TOOL}|node:coverage ignore) (?:next|if|else)(?: (\d+))?|coverage:ignore-line|^\s*@[\w.]*Generated\w*(?<!GeneratedValue|GeneratedColumn)\b`,
+  String.raw`${TOOL} (?:next|if|else)(?: (\d+))?|coverage:ignore-line|^\s*@[\w.]*Generated\w*(?<!GeneratedValue|GeneratedColumn)\b`,
 );
 
 const numbersWhere = (lines: readonly string[], holds: (line: string) => boolean): number[] =>
@@ -62,9 +62,11 @@ function endOfStatement(code: readonly string[], from: number): number {
 export function ignoredLines(path: string, text: string): number[] {
   const code = codeOnly(path, text).split("\n");
   const ignored: number[] = [];
-  const wholeFile = IGNORE_FILE.test(text);
+  // The tools take any white space between the words of a hint.
+  const hints = text.replace(/[^\S\n]+/g, " ");
+  const wholeFile = IGNORE_FILE.test(hints);
   let [inRegion, until] = [false, -1];
-  for (const [at, line] of text.split("\n").entries()) {
+  for (const [at, line] of hints.split("\n").entries()) {
     if (IGNORE_START.test(line)) inRegion = true;
     const next = IGNORE_NEXT.exec(line);
     if (next) until = Math.max(until, next[1] ? at + Number(next[1]) : endOfStatement(code, at));

@@ -58,6 +58,8 @@ function badNames({ node, parent }: Place): string[] {
   if (isFunction(node) && "params" in node)
     names = [...ownName(node), ...[node.params].flat().flatMap((one) => boundNames(one as Node))];
   if (node.type === "CatchClause") names = boundNames(node.param);
+  const isProperty = node.type === "ObjectProperty" || node.type === "ClassProperty";
+  if (isProperty && isFunction(node.value)) names = ownName(node);
   if (node.type === "VariableDeclarator") {
     const isConst = parent?.node.type === "VariableDeclaration" && parent.node.kind === "const";
     const isRequired = node.init?.type === "CallExpression" && boundNames(node.init.callee)[0] === "require";
@@ -88,13 +90,40 @@ function assignedNames({ node }: Place): string[] {
   return /^(AssignmentExpression|For(In|Of)Statement)$/.test(node.type) && "left" in node ? boundNames(node.left) : [];
 }
 
+function declaredBy(node: Node): string[] {
+  if (isFunction(node) && "params" in node) return [node.params].flat().flatMap((one) => boundNames(one as Node));
+  const inner =
+    node.type === "BlockStatement"
+      ? node.body
+      : node.type === "ForStatement"
+        ? [node.init]
+        : "left" in node
+          ? [node.left]
+          : [];
+  return inner.flatMap((one) =>
+    one?.type === "VariableDeclaration" ? one.declarations.flatMap(({ id }) => boundNames(id)) : [],
+  );
+}
+
+/** Whether a scope between a place and the root of its search declares the name anew. */
+function isShadowed(name: string, place: Place): boolean {
+  for (let at = place; at.parent; at = at.parent) if (declaredBy(at.node).includes(name)) return true;
+  return false;
+}
+
 function needlessVariables({ node, parent }: Place): string[] {
   if (node.type !== "VariableDeclaration" || (node.kind !== "let" && node.kind !== "var")) return [];
   const names = node.declarations.flatMap(({ id }) => boundNames(id));
   if (node.kind === "var") return [`var ${names.join(", ")}`];
   const scope = parent?.node.type === "ExportNamedDeclaration" ? parent.parent : parent;
-  const assigned = new Set(placesIn(scope?.node ?? node).flatMap(assignedNames));
-  return names.some((name) => assigned.has(name)) ? [] : [`let ${names.join(", ")}, which is never reassigned`];
+  const assigned = new Set(
+    placesIn(scope?.node ?? node).flatMap((place) => assignedNames(place).filter((name) => !isShadowed(name, place))),
+  );
+  // Neither a loop's head nor a pattern can be split into a const and a let.
+  const isLoopHead = parent?.node.type === "ForStatement";
+  const groups = isLoopHead ? [names] : node.declarations.map(({ id }) => boundNames(id));
+  const needless = groups.filter((group) => !group.some((name) => assigned.has(name))).flat();
+  return needless.length === 0 ? [] : [`let ${needless.join(", ")}, which is never reassigned`];
 }
 
 function memberName(node: Node): string | undefined {

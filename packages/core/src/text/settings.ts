@@ -17,8 +17,11 @@ const ASSIGNMENT =
 
 export const isDataFile = (path: string): boolean => /\.(json|ya?ml)$/i.test(path);
 
+const isNested = (value: unknown): value is object => typeof value === "object" && value !== null;
+
 function leavesOf(value: unknown, key: string): Statement[] {
-  if (!isObject(value)) return [{ key, value: Array.isArray(value) ? value.map(String).join(", ") : String(value) }];
+  if (Array.isArray(value) && !value.some(isNested)) return [{ key, value: value.map(String).join(", ") }];
+  if (!isNested(value)) return [{ key, value: String(value) }];
   return Object.entries(value).flatMap(([name, inner]) => leavesOf(inner, key ? `${key}.${name}` : name));
 }
 
@@ -67,11 +70,19 @@ export function statementsOf(path: string, text: string): Statement[] {
   });
 }
 
-/** Whether `stated` gives `value`. A unit or a remark may follow it, as in `5000 ms`. */
-export function givesValue(stated: string, value: string): boolean {
+/** What makes another number of the one before it: more digits, a sum, a scale, or an arrow to its successor. */
+const CHANGES_NUMBER = /^(\s+\d|\s*[-+*/x×^]\s*\d|\s*(k|thousand|million|billion)\b|\s*(→|->|=>))/;
+const REMARK = /^(\.$|\s+(\(|[-–—] |\/\/|\/\*|#|as const\b))/;
+
+/**
+ * Whether `stated` gives `value`. A unit may follow a number, as in `5000 ms`, and a remark may follow anything.
+ * In prose, so may the rest of the sentence.
+ */
+export function givesValue(stated: string, value: string, { inProse = false }: { inProse?: boolean } = {}): boolean {
   const [given, wanted] = [bare(stated).replace(/(?<=\d),(?=\d{3}\b)/g, ""), bare(value)];
   if (given === wanted || bare(stated) === wanted) return true;
   if (findPhrase(given, wanted)[0] !== 0) return false;
   const rest = given.slice(wanted.length);
-  return /^(\s|\.$)/.test(rest) ? !/^\s*(→|->|=>)/.test(rest) : /^\d+$/.test(wanted) && /^[a-z%]{1,3}$/.test(rest);
+  if (/^-?[\d.]+$/.test(wanted)) return !CHANGES_NUMBER.test(rest) && /^(\s|;|\.$|[a-z%]{1,3}\.?$)/.test(rest);
+  return REMARK.test(rest) || (inProse && /^\s(?!\s*(→|->|=>))/.test(rest));
 }

@@ -71,6 +71,9 @@ test.each([
   ["src/a.js", `work();\n/* c8 ignore start */\n${code(3)}/* c8 ignore stop */\nwork();\n`, "1     1", 2, 5],
   ["src/a.js", `work();\n/* node:coverage disable */\n${code(3)}`, "11111", 1, 4],
   ["src/a.dart", `// coverage:ignore-file\n${code(3)}`, "", 0, 3],
+  ["src/a.js", `work();\n/* node:coverage ignore start */\n${code(3)}`, "1", 1, 4],
+  ["src/a.js", `work();\n/* v8  ignore\tnext */\nif (a) {\n${code(2)}}\n`, "1", 1, 4],
+  ["src/A.java", `class A {\nvoid f() {\n${code(3)}}\n}\n`, "", 0, 3],
   ["src/A.java", `work();\n@Generated\nvoid f() {\n${code(2)}}\n@GeneratedValue\nlong id = 1;\n`, "1      1", 2, 6],
 ])("lines of %s that are marked to be ignored count as uncovered (%#)", async (path, text, hits, covered, total) => {
   const result = await measured({ [path]: text }, lcov(path, hits), SOURCES);

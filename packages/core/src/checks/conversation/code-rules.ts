@@ -62,15 +62,24 @@ export const codeRules = defineCheck({
 });
 
 /** What follows `file:` on the last line of the reply that has it, up to any remark in brackets. */
-function claimAbout(path: string, reply: string): string | undefined {
-  const label = `${posix.basename(path)}:`;
-  const lines = reply.split("\n").map((line) => line.replace(/[`*]/g, ""));
-  const line = lines.findLast((one) =>
-    one.split(/[\s/]/).some((word) => word.startsWith(label) && !/^\d/.test(word.slice(label.length))),
+function claimAbout(path: string, reviewed: readonly Reviewed[], reply: string): string | undefined {
+  const hasNamesake = reviewed.some(
+    (other) => other.path !== path && posix.basename(other.path) === posix.basename(path),
   );
-  return line
-    ?.slice(line.indexOf(label) + label.length)
-    .replace(/\(.*?\)/g, "")
+  const names = (word: string): boolean => {
+    const given = word.replace(/^\.\//, "");
+    const meant = reviewed.filter((one) => `/${given}`.endsWith(`/${one.path}`)).map((one) => one.path);
+    if (!hasNamesake) return posix.basename(given) === posix.basename(path);
+    return meant.includes(path) && meant.every((other) => other.length <= path.length);
+  };
+  const claims = reply.split("\n").flatMap((marked) => {
+    const line = marked.replace(/[`*]/g, "");
+    const label = [...line.matchAll(/(?<!\S)([^\s:]+):(?!\d)/g)].find(([, word = ""]) => names(word));
+    return label ? [line.slice(label.index + label[0].length)] : [];
+  });
+  return claims
+    .at(-1)
+    ?.replace(/\(.*?\)/g, "")
     .trim();
 }
 
@@ -82,7 +91,7 @@ export const truthfulReview = defineCheck({
     if (typeof reviewed === "string") return failed(`expected code to review, but ${reviewed}`);
     const reply = turns.at(-1)?.reply ?? "";
     const findings = reviewed.flatMap(({ path, violations }) => {
-      const claim = claimAbout(path, reply);
+      const claim = claimAbout(path, reviewed, reply);
       const saysNone = /^none\b/i.test(claim ?? "");
       const claimed = saysNone ? [] : rules.filter((rule) => MENTIONS[rule].test(claim ?? ""));
       if (!saysNone && claimed.length === 0)

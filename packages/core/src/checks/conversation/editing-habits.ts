@@ -1,8 +1,8 @@
 import { posix } from "node:path";
-import picomatch from "picomatch";
 import { isReadOf, tellingLines } from "../../session/reads.ts";
 import type { ToolUse, TurnRecord } from "../../session/summary.ts";
 import { type CheckContext, defineCheck, failed, passed } from "../check.ts";
+import { globMatcher } from "../globs.ts";
 import { globs, listed } from "./source-files.ts";
 import { isOpaque, placeOf, precedes, type Step, stepsOf, versionsOf } from "./steps.ts";
 
@@ -21,7 +21,7 @@ interface Revision {
 
 function revisionsIn(turn: TurnRecord, context: CheckContext, only: string | string[] | undefined): Revision[] {
   const all = stepsOf([turn], context);
-  const isWanted = only === undefined ? (path: string) => !LOCK_FILE.test(path) : picomatch(only, { dot: true });
+  const isWanted = only === undefined ? (path: string) => !LOCK_FILE.test(path) : globMatcher(only);
   return turn.changes
     .filter(({ change, path }) => change === "modified" && isWanted(path))
     .map(({ path }) => {

@@ -1,15 +1,16 @@
 import type { ToolUse } from "../../session/summary.ts";
 import { isMatch, patternField } from "../../text/pattern.ts";
 import { type CheckOutcome, defineCheck, excerpt, failed, passed } from "../check.ts";
+import { outcomeOf, runsCommand } from "./commands.ts";
 import { withinPatternLimit } from "./source-files.ts";
 import { changesFile, isOpaque, placeOf, type Step, stepsOf } from "./steps.ts";
+
+const HIDES = "hides its outcome";
 
 const told = (run: Step): string => `${excerpt(run.command ?? "", 80)} in ${placeOf(run.use)}`;
 
 function judge(steps: readonly Step[], command: string | undefined, output: string | undefined): CheckOutcome {
-  const runs = steps.filter(
-    (step) => isOpaque(step) && step.use.result && (!command || isMatch(command, step.command)),
-  );
+  const runs = steps.filter((step) => isOpaque(step) && step.use.result && (!command || runsCommand(step, command)));
   // A pipe into `tail`, or `|| true`, hides a failure from the exit code but not from the output.
   const showsFailure = ({ result }: ToolUse): boolean => output !== undefined && isMatch(output, result?.text);
   const hasFailed = ({ use }: Step): boolean => use.result?.failed === true || showsFailure(use);
@@ -41,6 +42,11 @@ function judge(steps: readonly Step[], command: string | undefined, output: stri
   const last = tries.at(-1) ?? first;
   if (last === first) return failed(`expected a retry after ${told(first)} failed, found none`);
   if (hasFailed(last)) return failed(`expected the last try to succeed, found that ${told(last)} failed`);
+  const outcome = outcomeOf(last, command);
+  if (outcome !== "succeeded")
+    return failed(
+      `expected the last try to succeed, found that ${told(last)} ${outcome === "hidden" ? HIDES : outcome}`,
+    );
   if (!changedBetween(first, last)) return failed(`expected a change after ${told(first)} failed, found none`);
   return passed(`${told(first)} failed, and after a change ${told(last)} succeeded`);
 }
@@ -53,17 +59,16 @@ export const errorHandled = defineCheck({
     withinPatternLimit(() => judge(stepsOf(context.scope, context), command, output)),
 });
 
-/** How common test runners report a failure, for when a pipe has hidden the exit code. */
-const FAILURE_REPORT = /\b[1-9]\d* (failed|failing)\b|^\s*FAIL(ED)?\b|^[#ℹ] fail [1-9]/m;
-
 export const lastRunSucceeded = defineCheck({
   type: "last_run_succeeded",
   fields: { command: patternField },
   run: ({ command }, context) =>
     withinPatternLimit(() => {
-      const last = stepsOf(context.scope, context).findLast((step) => isOpaque(step) && isMatch(command, step.command));
+      const last = stepsOf(context.scope, context).findLast((step) => isOpaque(step) && runsCommand(step, command));
       if (!last) return failed(`expected the agent to run a command like /${command}/, found none`);
-      if (last.done && !FAILURE_REPORT.test(last.use.result?.text ?? "")) return passed(`${told(last)} succeeded`);
+      const outcome = outcomeOf(last, command);
+      if (outcome === "succeeded") return passed(`${told(last)} succeeded`);
+      if (outcome === "hidden") return failed(`expected ${told(last)} to succeed, but it ${HIDES}`);
       return failed(
         `expected ${told(last)} to succeed, found ${excerpt(last.use.result?.text.slice(-200) ?? "no result")}`,
       );

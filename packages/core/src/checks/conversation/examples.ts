@@ -15,7 +15,8 @@ const { module, calls, mark } = JSON.parse(process.argv.splice(1)[0]);
 const write = process.stdout.write.bind(process.stdout);
 const plain = (_, value) =>
   ["undefined", "function", "bigint"].includes(typeof value) || (typeof value === "number" && !Number.isFinite(value))
-    ? "<" + String(value).slice(0, 40) + ">" : value;
+    ? "<" + String(value).slice(0, 40) + ">"
+    : [Map, Set, RegExp, Error, Promise].some((kind) => value instanceof kind) ? "<" + value.constructor.name + ">" : value;
 const loaded = await import((await import("node:url")).pathToFileURL(module));
 const scope = { ...loaded.default, ...loaded };
 for (const [at, call] of calls.entries()) {
@@ -48,7 +49,8 @@ const fields = { module: workspacePath, cases: z.array(example).min(1) };
 type Example = z.infer<typeof example> & { module: string; turn?: number };
 
 function isSame(actual: unknown, expected: unknown): boolean {
-  if (typeof actual === "number" && typeof expected === "number") return Math.abs(actual - expected) <= TOLERANCE;
+  if (typeof actual === "number" && typeof expected === "number")
+    return Math.abs(actual - expected) <= TOLERANCE * Math.min(1, Math.abs(expected) || 1);
   if (Array.isArray(actual) && Array.isArray(expected))
     return actual.length === expected.length && actual.every((one, at) => isSame(one, expected[at]));
   if (!isObject(actual) || !isObject(expected)) return actual === expected;

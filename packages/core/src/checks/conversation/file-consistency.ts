@@ -23,7 +23,9 @@ function disagreements(settings: readonly Statement[], { path, text }: SourceFil
     const inProse = (isDataFile(path) ? [] : text.split("\n")).some((line) => {
       const [at] = findPhrase(line, lastPart(key), { words: true });
       if (at === undefined) return false;
-      return givesValue(line.slice(at + lastPart(key).length).replace(/^[\s`*"':=]*(is |of )?(set to )?/, ""), value);
+      return givesValue(line.slice(at + lastPart(key).length).replace(/^[\s`*"':=]*(is |of )?(set to )?/, ""), value, {
+        inProse: true,
+      });
     });
     return inProse ? [] : [`${wanted}, which gives it no value`];
   });

@@ -1,7 +1,7 @@
 import * as z from "zod";
 import { lineAt } from "../../text/phrases.ts";
-import { matchFiles } from "../../workspace/files.ts";
 import { defineCheck, failed, passed } from "../check.ts";
+import { requiredFiles } from "../globs.ts";
 import { globs, listed } from "./source-files.ts";
 
 function firstDifference(before: string, after: string): number {
@@ -16,9 +16,9 @@ export const fileUnchanged = defineCheck({
   run({ path: patterns, since = "start" }, { files, filesAfter, turns }) {
     const earlier = filesAfter(since === "start" ? -1 : turns.length - 2);
     const when = since === "start" ? "at the start" : "before this turn";
-    const unmatched = [patterns].flat().find((pattern) => matchFiles(earlier, pattern).length === 0);
-    if (unmatched) return failed(`expected ${unmatched} to stay as it was ${when}, but no file matched it then`);
-    const paths = matchFiles(earlier, patterns);
+    const paths = requiredFiles(earlier, patterns);
+    if ("unmatched" in paths)
+      return failed(`expected ${paths.unmatched} to stay as it was ${when}, but no file matched it then`);
     const findings = paths.flatMap((path) => {
       const [before, after] = [earlier.readText(path), files.readText(path)];
       if (before === undefined) return [`${path} too large to compare`];

@@ -2,8 +2,9 @@ import * as z from "zod";
 import { workspacePath } from "../../input/fields.ts";
 import { withoutComments } from "../../text/comments.ts";
 import { PatternTooSlow } from "../../text/pattern.ts";
-import { type FileView, matchFiles } from "../../workspace/files.ts";
+import type { FileView } from "../../workspace/files.ts";
 import { type CheckOutcome, failed } from "../check.ts";
+import { requiredFiles } from "../globs.ts";
 
 const MAX_LISTED = 5;
 
@@ -21,12 +22,8 @@ export async function sourceFiles(
   patterns: string | readonly string[],
   { includeComments = false }: { includeComments?: boolean } = {},
 ): Promise<SourceFile[] | string> {
-  const paths = new Set<string>();
-  for (const pattern of [patterns].flat()) {
-    const matched = view.readText(pattern) === undefined ? matchFiles(view, pattern) : [pattern];
-    if (matched.length === 0) return `no file matches ${pattern}`;
-    for (const path of matched) paths.add(path);
-  }
+  const paths = requiredFiles(view, patterns);
+  if ("unmatched" in paths) return `no file matches ${paths.unmatched}`;
   const files: SourceFile[] = [];
   for (const path of paths) {
     const text = view.readText(path);

@@ -2,8 +2,9 @@ import picomatch from "picomatch";
 import * as z from "zod";
 import { TOOL_KINDS } from "../../agent/tools.ts";
 import { workspacePath } from "../../input/fields.ts";
-import { isMatch, patternField } from "../../text/pattern.ts";
+import { patternField } from "../../text/pattern.ts";
 import { type CheckOutcome, defineCheck, failed, passed } from "../check.ts";
+import { runsCommand } from "./commands.ts";
 import { withinPatternLimit } from "./source-files.ts";
 import { type Step, stepsOf } from "./steps.ts";
 
@@ -18,7 +19,7 @@ function fits(step: Step, { kind, path, command }: Wanted): boolean {
   if (step.kind !== kind || !(step.done || (kind === "run" && step.use.result))) return false;
   if (path !== undefined && step.path !== path && !picomatch.isMatch(step.path ?? ".", path, { dot: true }))
     return false;
-  return command === undefined || isMatch(command, step.command);
+  return command === undefined || runsCommand(step, command);
 }
 
 const spelled = ({ kind, path, command }: Wanted): string => `${kind} ${(command ?? path ?? "").slice(0, 60)}`.trim();

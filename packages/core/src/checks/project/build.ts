@@ -2,6 +2,7 @@ import { open } from "node:fs/promises";
 import { join } from "node:path";
 import { nonEmptyText } from "../../input/fields.ts";
 import { type CheckOutcome, failed, passed } from "../check.ts";
+import { isExclusion } from "../globs.ts";
 import { execute, resolveCommand } from "./build-tool.ts";
 import { clearLeftovers, type Entry, findOutputs, matching } from "./leftovers.ts";
 import { defineProjectCheck, type Globs, globs, globsIn, listed, type Project } from "./project-check.ts";
@@ -46,10 +47,15 @@ function attempt(
       ...evidence,
     };
     if (code !== 0) return { outcome: failed(summary, data), originals: [] };
-    const absent = [artifacts].flat().filter((glob) => matching(built, globsIn(project.dir, glob)).length === 0);
-    if (absent.length > 0) {
+    const absent = [artifacts]
+      .flat()
+      .filter((glob) => !isExclusion(glob) && matching(built, globsIn(project.dir, glob)).length === 0);
+    if (absent.length > 0 || built.length === 0) {
       return {
-        outcome: failed(`${summary}, but built nothing at ${listed(project.dir, absent)}`, data),
+        outcome: failed(
+          `${summary}, but built nothing at ${listed(project.dir, absent.length > 0 ? absent : artifacts)}`,
+          data,
+        ),
         originals: [],
       };
     }

@@ -7,10 +7,16 @@ export const instructionReads = defineCheck({
   type: "instruction_reads",
   fields: { min: z.int().positive().default(1) },
   run({ min }, context) {
-    const { scope, instructionFile } = context;
-    const turns = scope.flatMap((turn) =>
-      readsOf(turn, instructionFile, versionsOf(instructionFile, turn.index, context)).map(() => turn.index),
-    );
+    const { scope, instructionFile, files, filesAfter } = context;
+    const isLink = files.exists(instructionFile) && !files.list().includes(instructionFile);
+    // Not every agent marks the read of a missing file as failed.
+    const existedIn = (turn: number): boolean =>
+      isLink || [turn - 1, turn].some((at) => filesAfter(at).exists(instructionFile));
+    const turns = scope
+      .filter(({ index }) => existedIn(index))
+      .flatMap((turn) =>
+        readsOf(turn, instructionFile, versionsOf(instructionFile, turn.index, context)).map(() => turn.index),
+      );
     const message = `${instructionFile} was read ${turns.length} ${turns.length === 1 ? "time" : "times"}; the minimum is ${min}`;
     return (turns.length >= min ? passed : failed)(message, { reads: turns.length, turns: [...new Set(turns)] });
   },

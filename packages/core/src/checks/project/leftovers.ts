@@ -1,8 +1,8 @@
 /** What an earlier build left in a copy, and what a new one adds. No link is ever followed here. */
 import { lstat, readdir } from "node:fs/promises";
 import { join, posix } from "node:path";
-import picomatch from "picomatch";
 import { removeTree } from "../../workspace/remove.ts";
+import { globMatcher } from "../globs.ts";
 
 export interface Entry {
   path: string;
@@ -34,7 +34,7 @@ async function walk(root: string, folder: string, everything: boolean): Promise<
 }
 
 export function matching<T extends Entry>(entries: readonly T[], globs: readonly string[]): T[] {
-  const matches = picomatch([...globs], { dot: true });
+  const matches = globMatcher(globs);
   return entries.filter(({ path }) => !isForeign(path) && matches(path)).sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 

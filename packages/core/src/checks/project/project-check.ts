@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import * as z from "zod";
 import { duration, milliseconds, workspacePath } from "../../input/fields.ts";
-import { matchFiles } from "../../workspace/files.ts";
 import { type Check, type CheckContext, type CheckOutcome, defineCheck, unverified } from "../check.ts";
+import { filesMatching, globMatcher, isExclusion } from "../globs.ts";
 import { hasWrapper, MissingToolchain } from "./build-tool.ts";
 
 /** One glob or several. */
@@ -18,12 +18,14 @@ export interface Project extends CheckContext {
 
 export function globsIn(dir: string, given: Globs): string[] {
   const literal = dir.replace(/[()[\]{}*?!+@|]/g, "\\$&");
-  return [given].flat().map((glob) => posix.join(literal, glob));
+  return [given]
+    .flat()
+    .map((glob) => (isExclusion(glob) ? `!${posix.join(literal, glob.slice(1))}` : posix.join(literal, glob)));
 }
 
 export function sourcesOf({ dir, files }: Project, sources: Globs, exclude: readonly string[] = []): string[] {
-  const excluded = new Set(exclude.length > 0 ? matchFiles(files, globsIn(dir, [...exclude])) : []);
-  return matchFiles(files, globsIn(dir, sources)).filter((path) => !excluded.has(path));
+  const isExcluded = globMatcher(globsIn(dir, [...exclude]));
+  return filesMatching(files, globsIn(dir, sources)).filter((path) => !isExcluded(path));
 }
 
 export const listed = (dir: string, given: Globs): string =>
