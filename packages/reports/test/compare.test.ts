@@ -53,7 +53,10 @@ test("with fixed replies one flip is a regression, unless repeats show that the 
 });
 
 test("errors are no regression and no reassurance", () => {
-  const { answer, warnings } = compare(repeats(10, 10), Array(10).fill({ verdict: "errored" }));
+  const errored = Array(10).fill({ verdict: "errored" });
+  expect(() => compare(repeats(10, 10), errored)).toThrow("Left out of the new run: 10 errored sessions.");
+  const other = repeats(30, 30, { suite: "other" });
+  const { answer, warnings } = compare([...repeats(10, 10), ...other], [...errored, ...other]);
   expect(answer).toBe("too few repeats");
   expect(warnings).toEqual(["Left out of the new run: 10 errored sessions."]);
 });

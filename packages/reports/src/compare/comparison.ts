@@ -106,6 +106,13 @@ export function compareReports(base: Report, next: Report): Comparison {
       "Run the same suites in the same mode on both sides. With several agents or models, use the same ones.",
     );
   }
+  const warnings = warningsOf(base, next, pairing);
+  if (!pairing.pairs.some((pair) => pair.base.some(isTrial) && pair.next.some(isTrial))) {
+    throw new InputError(
+      ["The runs have nothing to compare, as no suite passed or failed in both.", ...warnings].join(" "),
+      "See why with `dhelix-e2e report RUN`, and run those sessions again.",
+    );
+  }
   const { answer, threshold, together, each } = decide(
     pairing.pairs.map((pair) => ({
       base: tallyOf(pair.base),
@@ -124,7 +131,6 @@ export function compareReports(base: Report, next: Report): Comparison {
       changedChecks: changedChecks(pair.base, pair.next),
     };
   });
-  const warnings = warningsOf(base, next, pairing);
   const runs = { base: comparedRun(base), next: comparedRun(next) };
   return { formatVersion: 1, answer, ...runs, threshold, together, warnings, suites };
 }
