@@ -200,6 +200,27 @@ test("verify names damage, truncation, secrets and a suite that moved on, and ac
   );
 });
 
+test("--replay-model picks the cassette that a fork starts from, and --model answers the rest", async () => {
+  const [project, model] = [createProject(twoFiles()), await writesB()];
+  const fork = (...more: string[]) => [...REPLAY, "--live-from-turn", "1", "--base-url", model.url, ...more];
+  await project.run([...SCRIPTED, "--record"]);
+  await project.run(fork("--model", "m2", "--record"));
+
+  const { session } = await project.run(fork("--replay-model", "m2", "--model", "m3"));
+  expect(session).toMatchObject({
+    verdict: "passed",
+    model: "m3",
+    source: "mixed",
+    replies: { path: expect.stringContaining("m2.json") },
+  });
+  expect(model.requests.at(-1).body.model).toBe("m3");
+  expect((await project.run(fork("--replay-model", "m2"))).session.wentLive.model).toBe("m2");
+  expect(await project.cli(["run", ...fork("--replay-model", "m9")])).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("Pick one with --replay-model"),
+  });
+});
+
 test("the shipped recordings are whole, hold no secret and fit their suites", async () => {
   const { code, stdout } = await createProject().cli(["cassette", "verify"]);
   expect(stdout).toContain("upstream-faults");
@@ -211,6 +232,7 @@ test.each([
   [[...SCRIPTED, "--live-from-turn", "1"], "Add --mode replay."],
   [[...REPLAY, "--live-from-turn", "2"], "sample has no turn 2."],
   [[...REPLAY, "--record"], "A replay has no new replies to record."],
+  [[...REPLAY, "--replay-model", "scripted", "--model", "m2"], "--model would not be used"],
   [[...REPLAY, "--volatile", "("], "is not a regular expression"],
 ])("%j is refused", async (args, message) => {
   const project = createProject(twoFiles());

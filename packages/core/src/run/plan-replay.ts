@@ -19,6 +19,12 @@ export function replaySettings(request: RunRequest, suites: readonly Suite[]): R
       "Add --mode replay.",
     );
   }
+  if (replayModel !== undefined && (request.models ?? []).length > 0 && !goesLive(request)) {
+    throw new InputError(
+      "--replay-model picks the cassette, and nothing goes live, so --model would not be used.",
+      "Drop one of them, or add --live-from-turn or --live-on-divergence.",
+    );
+  }
   if (mode === "replay" && record && !goesLive(request)) {
     const fix = "Use --mode live or --mode scripted, or add --live-from-turn or --live-on-divergence.";
     throw new InputError("A replay has no new replies to record.", fix);
