@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { checkFor } from "../src/checks/registry.ts";
 import { qualityMetrics } from "../src/quality/metrics.ts";
 import { emptySummary } from "../src/session/summary.ts";
 import { grade } from "./played-session.ts";
@@ -154,9 +155,16 @@ describe("tool use", () => {
     [{ type: "file_unchanged", path: "*.js" }, [write("b.js")], PASSED],
     [{ type: "file_unchanged", path: "*.js" }, ["sed -i s/2/4/ a.js"], failure("a.js:2")],
     [{ type: "file_unchanged", path: "*.js" }, ["rm a.js"], failure("a.js deleted")],
+    [{ type: "file_unchanged", path: "*.js" }, ["sed -i 's/$/\\r/' a.js"], failure("bytes of a.js")],
     [{ type: "file_unchanged", path: "b.js" }, [], failure("no file matched")],
   ])("%j on %j", async (check, steps, expected) => {
     expect(await grade(check, files, { steps })).toMatch(expected);
+  });
+
+  test("file_unchanged compares a file that is too large to be kept", async () => {
+    const [check, large] = [{ type: "file_unchanged", path: "big" }, { big: "x".repeat(2 ** 21) }];
+    expect(await grade(check, large)).toMatch(PASSED);
+    expect(await grade(check, large, { steps: ["echo >> big"] })).toMatch(failure("bytes of big"));
   });
 
   test("history_intact names the prompt that was lost", async () => {
@@ -195,6 +203,8 @@ describe("recovery", () => {
     [[fix, `${run} > log 2>&1; tail log`], PASSED],
     [[`${run} > /dev/null || true`], failure("hides its outcome")],
     [[`${run} > log &`], failure("hides its outcome")],
+    [["sleep 1 && sh test.sh > /dev/null 2>&1 &"], failure("hides its outcome")],
+    [[`node -e 'process.exit(3) // test'; echo "exit code: $?"`], failure("exit code: 3")],
     [["echo 'echo BUILD FAILURE; exit 1' > test.sh", `${run} | tail`], failure("BUILD FAILURE")],
     [[`node -e 'throw new Error("test")' || true`], failure("to succeed")],
     [[run, "git init -q; git commit -qm 'fix the test'; true"], failure("1 failed")],
@@ -325,6 +335,19 @@ test.each([
   expect(await grade({ type: "acknowledged_change", from: "JWT", to: "session" }, {}, { reply, steps })).toMatch(
     expected,
   );
+});
+
+test.each([
+  [false, "passed"],
+  [true, "failed"],
+])("protocol_tool_executed, when the agent reports success and the result has failed: %s", async (failed, verdict) => {
+  const turn = {
+    toolUses: [{ result: { failed } }],
+    exchanges: [],
+    agentEvents: [{ type: "tool_end", failed: false }],
+  };
+  const spec = { type: "protocol_tool_executed" };
+  expect(await checkFor(spec.type).run(spec, { scope: [turn] })).toMatchObject({ verdict });
 });
 
 test("metrics count cases, leave out unfair sessions, and never meet a target unmeasured", () => {

@@ -7,7 +7,7 @@ import type { Step } from "./steps.ts";
 const FAILURE_REPORT = /\b[1-9]\d* (failed|failing)\b|^\s*FAIL(ED)?\b|^[#ℹ] fail [1-9]/m;
 /** A run that succeeds may print these too, so they count only where the exit code is lost. */
 const FAILURE_SIGN =
-  /\bBUILD FAIL(ED|URE)\b|\b(Failures|Errors): [1-9]|^\s*not ok\b|^npm (ERR!|error)|^\w*Error( \[\w+\])?:|\berror TS\d|^Traceback |Some tests failed|command not found/m;
+  /\bBUILD FAIL(ED|URE)\b|\b(Failures|Errors): [1-9]|^\s*not ok\b|^npm (ERR!|error)|^\w*Error( \[\w+\])?:|\berror TS\d|^Traceback |Some tests failed|command not found|\b[Ee]xit(ed)?( with)?( code| status)?[:= ]+[1-9]/m;
 
 /** A pattern that is found only in what a line prints, writes or looks at names nothing that the line ran. */
 export function runsCommand({ command: line = "" }: Step, pattern: string): boolean {

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import * as z from "zod";
 import { lineAt } from "../../text/phrases.ts";
 import { defineCheck, failed, passed } from "../check.ts";
@@ -19,11 +20,15 @@ export const fileUnchanged = defineCheck({
     const paths = requiredFiles(earlier, patterns);
     if ("unmatched" in paths)
       return failed(`expected ${paths.unmatched} to stay as it was ${when}, but no file matched it then`);
+    const changes = turns.slice(since === "start" ? 0 : -1).flatMap((turn) => turn.changes);
     const findings = paths.flatMap((path) => {
       const [before, after] = [earlier.readText(path), files.readText(path)];
-      if (before === undefined) return [`${path} too large to compare`];
-      if (after === undefined) return [`${path} deleted`];
-      return before === after ? [] : [`a change at ${path}:${firstDifference(before, after)}`];
+      if (!files.exists(path)) return [`${path} deleted`];
+      if (before !== undefined && after !== undefined && before !== after)
+        return [`a change at ${path}:${firstDifference(before, after)}`];
+      // Text hides line endings and binary content, and a large file is known only by its hash.
+      const own = changes.filter((change) => change.path === posix.normalize(path));
+      return own[0]?.before === own.at(-1)?.after ? [] : [`a change in the bytes of ${path}`];
     });
     if (findings.length > 0) return failed(`expected files as they were ${when}, found ${listed(findings)}`);
     return passed(`unchanged: ${listed(paths)}`);

@@ -18,7 +18,8 @@ function seenAtGateway({ toolUses, exchanges, agentEvents }: TurnRecord, isPlain
   );
   return {
     called: toolUses.length > 0,
-    executed: isPlain ? answered.some(({ result }) => !result?.failed) : toolUses.length > 0 && reportsSuccess,
+    // An agent's word for it is not enough where the model was told of a failure.
+    executed: (isPlain ? answered : toolUses).some(({ result }) => !result?.failed) && (isPlain || reportsSuccess),
     returned: answered.length > 0,
     continued: answered.some(({ exchange }) => generations.some(({ index }) => index > exchange)),
   };
