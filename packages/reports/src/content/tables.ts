@@ -103,11 +103,12 @@ function protocolMatrix({ sessions }: Report): Table {
   const cell = (row: Repeats, upstream: string): Cell => {
     const [first, ...rest] = row.filter((session) => upstreamOf(session) === upstream);
     if (!first) return { text: NOTHING, tone: "quiet" };
-    const [protocol, task] = splitChecks([first, ...rest]).map((checks) =>
-      checks.length > 0 ? `${checks.filter(hasPassed).length}/${checks.length}` : "none",
+    const [protocol, task] = splitChecks([first, ...rest]);
+    const counts = Object.entries({ protocol, task }).flatMap(([kind, checks]) =>
+      checks.length > 0 ? [`${kind} ${checks.filter(hasPassed).length}/${checks.length}`] : [],
     );
     const { verdict, id } = telling([first, ...rest]);
-    return { text: `${verdict}: protocol ${protocol}, task ${task}`, tone: toneOf(verdict), session: id };
+    return { text: `${verdict}: ${counts.join(", ") || "no check ran"}`, tone: toneOf(verdict), session: id };
   };
   return tableOf<Repeats>(
     "Protocol matrix",
