@@ -110,3 +110,14 @@ test("a folder that cannot take the results is refused before the model is asked
   }
   expect(model.requests).toEqual([]);
 });
+
+test("a replayed repeat with a cassette of its own is reproduced with as many repeats", async () => {
+  const project = createProject(suite);
+  await project.run([...SAMPLE, "--mode", "scripted", "--record", "--repeat", "2"]);
+  const { report } = await project.run([...SAMPLE, "--mode", "replay", "--repeat", "3"]);
+  expect(report.sessions.map(({ reproduce }) => /--repeat \d/.exec(reproduce)?.[0])).toEqual([
+    undefined,
+    "--repeat 2",
+    undefined,
+  ]);
+});

@@ -1,4 +1,5 @@
 import { chmodSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { homedir } from "node:os";
 import { join } from "node:path";
 import { planRun } from "@dhelix-e2e/core/run/plan";
 import type { RunRequest } from "@dhelix-e2e/core/run/request";
@@ -83,6 +84,12 @@ test.each<[RunRequest, string, object?]>([
   [{ probes, agents: ["amp"], mode: "live" }, "--agent-env AMP_API_KEY", { AMP_API_KEY: "not-named" }],
   [{ probes, agents: ["amp"], mode: "live", agentEnv: ["AMP_API_KEY"] }, "AMP_API_KEY, which is not set"],
   [{ probes, agents: ["pi"], agentEnv: ["OPENAI_API_KEY"] }, "no selected agent takes"],
+  [{ stacks: ["context-retention"], agents: ["pi"] }, "is not a built-in stack.\nSelect it with --suite,"],
+  [{ task: "List.", agents: ["pi"] }, "has no script.\nUse --mode live."],
+  [
+    { probes, agents: ["pi"], mode: "live", apiKeyEnv: "gsk_0123456789abcdefghijk" },
+    "the variable named by --api-key-env",
+  ],
   [{ task: " ", agents: ["pi"] }, "The task is empty."],
   [{ task: "architecture-doc", agents: ["pi"] }, "needs a repository"],
   [{ repo: "lib", agents: ["pi"] }, "There is no git repository at lib."],
@@ -91,4 +98,28 @@ test.each<[RunRequest, string, object?]>([
     name: "InputError",
     message: expect.stringContaining(message),
   });
+});
+
+function withAgentFile(fields: object) {
+  const { project, plan } = machine();
+  project.write({ "my agent/main.js": "", "my agent/agent.yaml": { id: "own", ...fields } });
+  return { project, planned: plan({ probes, agents: [join(project.dir, "my agent/agent.yaml")] }) };
+}
+
+test.each([
+  [{ command: [process.execPath, "--no-warnings", "./main.js", "{prompt}"] }, 'Write it as "{dir}/main.js".'],
+  [{ command: "node main.js {prompt}" }, "Write it like [one, two]"],
+  [{ command: [] }, "command must have at least 1 item."],
+  [{ command: [process.execPath, "{prompt}"], readable: ["~/absent-folder"] }, `needs ${homedir()}/absent-folder`],
+])("the agent file %j is refused with: %s", async (fields, message) => {
+  await expect(withAgentFile(fields).planned).rejects.toThrow(message);
+});
+
+test("{dir} is filled in a prepare command that is a shell line", async () => {
+  const { project, planned } = withAgentFile({
+    command: [process.execPath, "{prompt}"],
+    prepare: "echo ok > {dir}/made",
+  });
+  await planned;
+  expect(project.read("my agent/made")).toBe("ok\n");
 });

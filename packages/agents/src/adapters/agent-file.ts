@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
-import { dirname, isAbsolute, resolve } from "node:path";
+import { dirname, isAbsolute, normalize, resolve } from "node:path";
 import type {
   AgentContext,
   AgentDriver,
@@ -13,6 +13,8 @@ import { isHarness } from "@dhelix-e2e/core/agent/harnesses";
 import { TOOL_KINDS } from "@dhelix-e2e/core/agent/tools";
 import { readDataFile } from "@dhelix-e2e/core/input/data-file";
 import { formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/core/input/fields";
+import { expandHome } from "@dhelix-e2e/core/input/home-path";
+import { shellLine } from "@dhelix-e2e/core/run/command-line";
 import { lastLines } from "@dhelix-e2e/core/sandbox/command";
 import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
 import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
@@ -33,6 +35,7 @@ import { openaiEnvironment } from "./openai-environment.ts";
 export const AGENT_FILE_ADAPTER = "agent-file";
 
 const PREPARE_TIMEOUT_MS = 10 * 60_000;
+const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|jar)$/;
 
 const argv = z.array(z.string()).min(1);
 const name = nonEmptyText.optional();
@@ -81,6 +84,13 @@ function fill(template: string, values: Record<string, string>): string {
   );
 }
 
+/** The program or its script, if it lies beside the agent file and is named as though the command ran there. */
+function relativeProgram({ command: [program = "", ...args] }: AgentFile, dir: string): string | undefined {
+  const script = args.find((word) => !word.startsWith("-")) ?? "";
+  const named = [...(program.includes("/") ? [program] : []), ...(SCRIPT.test(script) ? [script] : [])];
+  return named.find((word) => !isAbsolute(word) && existsSync(resolve(dir, word)));
+}
+
 export function loadAgentFile(selector: string, { cwd, env }: AgentSearch): AgentInstall {
   const file = readDataFile(selector, agentFileSchema);
   const dir = dirname(realpathSync(resolve(cwd, selector)));
@@ -98,10 +108,17 @@ export function loadAgentFile(selector: string, { cwd, env }: AgentSearch): Agen
   if (!takesPrompt(file) && !protocolOf(file).hold) {
     throw new InputError(`The command in ${selector} never gets the prompt.`, 'Add "{prompt}" to it as an argument.');
   }
+  const misplaced = relativeProgram(file, dir);
+  if (misplaced !== undefined) {
+    throw new InputError(
+      `The command in ${selector} runs in the workspace, where there is no ${misplaced}.`,
+      `Write it as "{dir}/${normalize(misplaced)}".`,
+    );
+  }
   const command = file.command.map((word) => fill(word, { dir }));
   const paths = [
     ...command.filter((word) => isAbsolute(word) && existsSync(word)),
-    ...file.readable.map((path) => resolve(dir, path)),
+    ...file.readable.map((path) => resolve(dir, expandHome(path))),
   ];
   const install = {
     id: file.id,
@@ -136,7 +153,7 @@ export async function prepareAgentFile(install: AgentInstall): Promise<void> {
   const dir = asString(install.settings?.dir);
   const [program = "", ...args] = Array.isArray(prepare)
     ? prepare.map((word) => fill(word, { dir }))
-    : ["/bin/sh", "-c", prepare];
+    : ["/bin/sh", "-c", prepare.replaceAll("{dir}", () => shellLine([dir]))];
   const result = await execa(program, args, {
     cwd: dir,
     stdin: "ignore",
@@ -147,7 +164,7 @@ export async function prepareAgentFile(install: AgentInstall): Promise<void> {
   if (result.failed)
     throw new InputError(
       `The prepare command of ${install.id} failed. ${result.shortMessage}`,
-      lastLines(result.all ?? ""),
+      lastLines(result.all ?? "") || `Try it in ${dir}.`,
     );
   requireRunnable(install, process.env.PATH);
 }

@@ -18,6 +18,15 @@ const TYPE_NAMES: Record<string, string> = {
   record: "a set of fields",
 };
 
+const TYPE_FIXES: Record<string, string> = {
+  string: " Put it in quotes.",
+  int: " Write digits only.",
+  number: " Write it like 2000000 or 2.5.",
+  array: " Write it like [one, two], or start each item's line with `- `.",
+  object: " Write it like { name: value }.",
+  record: " Write it like { name: value }.",
+};
+
 type Issue = z.core.$ZodIssue;
 type Path = readonly PropertyKey[];
 
@@ -67,13 +76,24 @@ function unknownFieldMessage(issue: z.core.$ZodRawIssue): string | undefined {
   return `has no field ${issue.keys.map((key) => JSON.stringify(key)).join(", ")}. ${offerChoices(issue.keys[0] ?? "", fields)}`;
 }
 
+function outOfRange(issue: z.core.$ZodIssueTooSmall | z.core.$ZodIssueTooBig): string {
+  const [exclusive, inclusive, limit] =
+    issue.code === "too_small" ? ["over", "at least", issue.minimum] : ["under", "at most", issue.maximum];
+  const bound = `${issue.inclusive ? inclusive : exclusive} ${limit}`;
+  const unit = { array: "item", string: "character" }[issue.origin as string];
+  return unit ? `must have ${bound} ${unit}${limit === 1 ? "" : "s"}.` : `must be ${bound}.`;
+}
+
 function explain(issue: Issue, given: unknown): string {
   const shown = JSON.stringify(given)?.slice(0, 60);
   if (issue.code === "invalid_type") {
     const wanted = TYPE_NAMES[issue.expected] ?? issue.expected;
     if (given === undefined) return "is missing. Add it.";
     if (given === null) return `is empty. Give it ${wanted}.`;
-    return `must be ${wanted}, not ${shown}.${issue.expected === "string" ? " Put it in quotes." : ""}`;
+    return `must be ${wanted}, not ${shown}.${TYPE_FIXES[issue.expected] ?? ""}`;
+  }
+  if ((issue.code === "too_small" || issue.code === "too_big") && /^Too (small|big): /.test(issue.message)) {
+    return outOfRange(issue);
   }
   const choices = issue.code === "invalid_value" ? issue.values : "options" in issue ? issue.options : undefined;
   if (!Array.isArray(choices)) return issue.message;

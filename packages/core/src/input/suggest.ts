@@ -6,7 +6,8 @@ export function offerChoices(given: string, valid: readonly string[]): string {
   if (valid.length === 0) return "There are none to choose from.";
   const plain = given.normalize("NFKC").toLowerCase();
   const nearest = closest(plain, valid);
-  const isSlip = distance(plain, nearest.toLowerCase()) <= Math.max(2, given.length / 3);
+  const edits = distance(plain, nearest.toLowerCase());
+  const isSlip = edits < nearest.length && edits <= Math.max(2, given.length / 3);
   return `${isSlip ? `Did you mean "${nearest}"? ` : ""}Valid: ${valid.join(", ")}.`;
 }
 

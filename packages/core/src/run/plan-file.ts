@@ -1,9 +1,9 @@
-import { homedir } from "node:os";
 import { dirname, isAbsolute, join } from "node:path";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
 import * as z from "zod";
 import { readDataFile } from "../input/data-file.ts";
 import { duration, formatVersion, milliseconds, nonEmptyText } from "../input/fields.ts";
+import { expandHome } from "../input/home-path.ts";
 import { NETWORK_MODES, SANDBOX_MODES } from "../sandbox/sandbox.ts";
 import { MODES } from "./mode.ts";
 import type { RunRequest } from "./request.ts";
@@ -73,10 +73,8 @@ export const planFileSchema = z.strictObject({
 function readPlanFile(path: string): RunRequest {
   const { $schema, formatVersion: _version, models, limits, ...plan } = readDataFile(path, planFileSchema);
   const { maxExchanges, turnTimeout, commandTimeout, sessionTimeout, ...budget } = limits;
-  const beside = (given: string): string => {
-    if (given.startsWith("~/")) return join(homedir(), given.slice(2));
-    return isAbsolute(given) ? given : join(dirname(path), given);
-  };
+  const beside = (given: string): string =>
+    isAbsolute(expandHome(given)) ? expandHome(given) : join(dirname(path), given);
   const idOrFile = (given: string): string => (/[/\\]|\.(ya?ml|jsonl?)$/i.test(given) ? beside(given) : given);
   return {
     ...plan,
@@ -106,7 +104,8 @@ function overlay<T extends object>(base: T | undefined, top: T | undefined): T {
 export function withPlanFile(flags: RunRequest): RunRequest {
   if (flags.plan === undefined) return flags;
   const plan = readPlanFile(flags.plan);
-  const picksSuites = flags.stacks ?? flags.scenarios ?? flags.suites ?? flags.probes ?? flags.task ?? flags.repo;
+  // A plan cannot name a repository, so --repo adds to it.
+  const picksSuites = flags.stacks ?? flags.scenarios ?? flags.suites ?? flags.probes ?? flags.task;
   const replaced = {
     ...(picksSuites !== undefined && { stacks: [], scenarios: [], suites: [], probes: [] }),
     ...((flags.agents ?? flags.harnesses) && { agents: [], harnesses: [] }),

@@ -8,7 +8,7 @@ import { toolchainEnvironment } from "../sandbox/environment.ts";
 import { confine } from "../session/confinement.ts";
 import { suiteDigest } from "../suite/digest.ts";
 import type { Suite } from "../suite/suite.ts";
-import { cassetteFolders, cassettePath, SCRIPTED_MODEL } from "./cassette-files.ts";
+import { type CassetteKey, cassetteFolders, cassettePath, SCRIPTED_MODEL } from "./cassette-files.ts";
 import { sessionCommand } from "./command-line.ts";
 import { directSecrets, VENDOR_MODEL } from "./direct.ts";
 import { guardWorkFolder } from "./guards.ts";
@@ -98,22 +98,31 @@ class Planner {
       recordTo: request.record ? cassettePath(resolve(context.cwd, request.cassettes ?? "recordings"), key) : undefined,
       upstreamType: this.inputs.upstreams[source.model]?.type,
       price: request.prices?.[source.model],
-      reproduce: sessionCommand(requestForModel(request, source.model), {
-        suite,
-        agent,
-        mode,
-        model: source.model,
-        baseUrl,
-      }),
+      reproduce:
+        sessionCommand(requestForModel(request, source.model), {
+          suite,
+          agent,
+          mode,
+          model: source.model,
+          baseUrl,
+        }) + this.takeFlag(key, "cassette" in source ? source.cassette : undefined),
     });
+  }
+
+  /** A later repeat may have a cassette of its own, which only as many repeats reach. */
+  private takeFlag({ suite, agent, model, repeat }: CassetteKey, cassette: string | undefined): string {
+    if (cassette === undefined) return "";
+    const first = this.sessions.find((one) => one.suite === suite && one.agent === agent && one.model === model);
+    return first && first.cassette !== cassette ? ` --repeat ${repeat + 1}` : "";
   }
 
   private scripted(suite: Suite): string {
     if (suite.script) return SCRIPTED_MODEL;
-    throw new InputError(
-      `${suite.id} has no script.`,
-      'Name a script file under "script" in the suite, or use --mode live.',
-    );
+    // Flags make a task, so there is no file to add a script to.
+    const fix = suite.flags
+      ? "Use --mode live."
+      : 'Name a script file under "script" in the suite, or use --mode live.';
+    throw new InputError(`${suite.id} has no script.`, fix);
   }
 
   private live(suite: Suite, agent: AgentInstall, wanted: string | undefined): string {

@@ -86,7 +86,10 @@ export function resolveUpstream(
     throw new InputError(`${keyName} holds characters that a header cannot carry.`, "Copy the key again, on one line.");
   if (key) secrets[keyName] = key;
   else if (request.apiKeyEnv !== undefined || !needsNoKey) {
-    const name = /^[A-Za-z_]\w*$/.test(keyName) ? keyName : "the variable named by --api-key-env";
+    // It may be the key itself, and some keys would pass for a name.
+    const name = /^([A-Z_][A-Z\d_]*|[A-Za-z_]\w{0,19})$/.test(keyName)
+      ? keyName
+      : "the variable named by --api-key-env";
     const fix = `Set it in the environment or in .env, or point --base-url at a local model. To run with no model:\n  ${offline}`;
     throw new InputError(`A live run on ${url.host} needs a key, and ${name} is not set.`, fix);
   }

@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { InputError } from "@dhelix-e2e/fixtures/errors";
 import { unknownName } from "../input/suggest.ts";
 import { shipped } from "../locations.ts";
 import { withCustomChecks } from "./custom-checks.ts";
@@ -39,6 +40,15 @@ export function findSuites(selector: string, kind?: SuiteKind): Suite[] {
   if (kind === undefined && isOwn) return [loadPath(selector)];
   const found = builtInIds().includes(selector) ? [loadBuiltIn(selector)].filter(ofKind) : [];
   if (found.length > 0) return found;
-  const valid = builtInSuites().filter(ofKind);
-  throw unknownName(kind ?? "suite", selector, [...valid.map((suite) => suite.id), "all"]);
+  const valid = [
+    ...builtInSuites()
+      .filter(ofKind)
+      .map((suite) => suite.id),
+    "all",
+  ];
+  if (!isOwn && !builtInIds().includes(selector)) throw unknownName(kind ?? "suite", selector, valid);
+  throw new InputError(
+    `"${selector}" is not a built-in ${kind}.`,
+    `Select it with --suite, or choose from: ${valid.join(", ")}.`,
+  );
 }
