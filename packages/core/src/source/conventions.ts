@@ -55,13 +55,15 @@ export const CONVENTIONS = {
   "no-explicit-any": {
     offence: "explicit any",
     files: ["**/*.{ts,tsx,mts,vue}"],
-    find: inCode(/(?:[:<,|&]|=>|\bas|\btype \w+ =)\s*any\b(?=[ \t]*(?:[,;)\]>=|&[{}]|$|as\b))/gm),
+    find: inCode(
+      /(?:[:<,|&]|=>|\b(?:as|extends|keyof|readonly)|\b(?:type \w+|[A-Z]\w*) =)\s*any\b(?=[ \t]*(?:[,;)\]>=|&[{}]|$|as\b))/gm,
+    ),
   },
   "no-field-injection": {
     offence: "injected field",
     files: JAVA,
     find: inCode(
-      /@(?:[\w.]+\.)?(?:Autowired|Inject|Resource)\b(?:\([^)]*\))?(?:\s*@[\w.]+(?:\([^)]*\))?)*[^;(){}@]*;/g,
+      /@(?:[\w.]+\.)?(?:Autowired|Inject|Resource)\b(?:\([^)]*\))?(?:\s*@[\w.]+(?:\([^)]*\))?)*[^;=(){}@]*[;=]/g,
     ),
   },
   "no-jsp-scriptlets": {

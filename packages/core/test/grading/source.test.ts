@@ -16,13 +16,24 @@ const EXAMPLES = {
   "no-dependencies": ["package.json", ['{"devDependencies":{"a":"1"}}', "{"], ['{"dependencies":{}}']],
   "no-explicit-any": [
     "a.tsx",
-    ["let a: any;", "f(a as any)", "let a: Array<any> = []", "function f(): any {}"],
+    [
+      "let a: any;",
+      "f(a as any)",
+      "let a: Array<any> = []",
+      "function f(): any {}",
+      "type A<T = any> = T",
+      "type B<T extends any[]> = T",
+    ],
     ["expect.any(Number)", 'f(": any;")', "<p>Note: any task will do</p>"],
   ],
   "no-field-injection": [
     "A.java",
-    ["@Autowired private Repo repo;", '@Inject\n@Named("a")\nRepo repo;'],
-    ["@Autowired\nA(Repo repo) { this.repo = repo; }"],
+    [
+      "@Autowired private Repo repo;",
+      '@Inject\n@Named("a")\nRepo repo;',
+      "@Autowired List<Rule> rules = new ArrayList<>();",
+    ],
+    ["@Autowired\nA(Repo repo) { this.repo = repo; }", '@Resource(name = "a")\nvoid setA(A a) { b = a; }'],
   ],
   "no-jsp-scriptlets": [
     "a.jsp",
