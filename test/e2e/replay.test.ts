@@ -164,6 +164,15 @@ test("faults strike where the suite says, and one that is not survived fails the
   expect(replay.report.digest).toBe(first.report.digest);
 });
 
+test("a fault that never strikes leaves the session unverified, also when regraded", async () => {
+  const files = scriptedSuite([{ steps: [{ say: "Hello." }], checks: [{ type: "reply_given" }] }]);
+  Object.assign(files["suite.yaml"].turns[0], { faults: [{ type: "server_error", at: 5 }] });
+  const project = createProject(files);
+  const { code, session } = await project.run(SCRIPTED);
+  expect([code, session.verdict, session.message]).toEqual([2, "unverified", expect.stringContaining("0 of the 1")]);
+  expect(JSON.parse((await project.cli(["regrade", "last", "--json"])).stdout).verdict).toBe("unverified");
+});
+
 test("a stall that outlasts the turn fails, and its replay does not wait for the limit", async () => {
   const turns = [{ prompt: "Go.", faults: [{ type: "stall" }], checks: has("a", "a") }];
   const project = createProject(scriptedSuite([{ steps: [{ say: "Done." }] }], { turns }));

@@ -19,10 +19,14 @@ import type { SessionEvent } from "./events.ts";
 import { Grader } from "./grader.ts";
 import { PROGRESS_FILE, progressOf } from "./progress.ts";
 import { type SessionSummary, summarize } from "./summary.ts";
+import { FAULTS } from "./turn.ts";
 import { decideVerdict } from "./verdict.ts";
 
 /** Their results depend on more than their own fields. */
 const ALWAYS_RERUN = new Set(["custom", "backward_compatible"]);
+
+/** Results that have no check. They say what the session lacked, and no grading can make up for that. */
+const LACKS = new Set([REQUIRES, FAULTS]);
 
 export interface RegradeOptions {
   /** With the suite as it is now. */
@@ -101,9 +105,8 @@ async function gradeAgain(
       turn === undefined ? checks : (turns[turn]?.checks ?? []);
     const [specs, oldSpecs] = [checksOf(suite), checksOf(old).map(canonicalJson)];
     const holder = summary.turns[turn ?? -1] ?? summary;
-    // A program that the session lacked has a result but no check, and no grading can make up for it.
-    const lacked = holder.checks.filter(({ type }) => type === REQUIRES);
-    const earlier = holder.checks.filter(({ type }) => type !== REQUIRES);
+    const lacked = holder.checks.filter(({ type }) => LACKS.has(type));
+    const earlier = holder.checks.filter(({ type }) => !LACKS.has(type));
     const stored = specs.map((one) => {
       const result = earlier[oldSpecs.indexOf(canonicalJson(one))];
       return rerunsAll || ALWAYS_RERUN.has(one.type) || result?.type !== one.type || result.verdict === "unverified"

@@ -1,6 +1,7 @@
 import type { AgentDriver, TurnEnding } from "../agent/adapter.ts";
 import { formatDuration } from "../input/duration.ts";
 import type { Limits } from "../suite/limits.ts";
+import { faultPositions } from "../suite/replay-fields.ts";
 import type { Turn } from "../suite/suite.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 import { type AgentLink, exchangeLimitStop } from "./agent-link.ts";
@@ -45,6 +46,18 @@ function requireCompleted(context: TurnContext, index: number, turn: Turn, { pro
   }
 }
 
+/** The type of the result that stands for faults which never struck. */
+export const FAULTS = "faults";
+
+/** A fault that never struck has tested nothing, so the session cannot pass. A journal keeps no faults to count. */
+function noteUnstruckFaults({ evidence }: TurnContext, index: number, { faults = [] }: Turn): void {
+  const origins = evidence.summary.turns[index]?.exchanges.map(({ origin }) => origin) ?? [];
+  const [planned, struck] = [new Map(faultPositions(faults)).size, origins.filter((one) => one === "fault").length];
+  if (struck >= planned || origins.includes("journal")) return;
+  const message = `only ${struck} of the ${planned} faults of turn ${index} struck, so recovery was not tested`;
+  evidence.emit({ type: "check", turn: null, result: { type: FAULTS, verdict: "unverified", message } });
+}
+
 /** Sends one prompt and waits until the agent yields or the session is stopped. */
 export async function playTurn(context: TurnContext, index: number, turn: Turn): Promise<void> {
   const { link, limits, evidence, snapshots, stopSwitch } = context;
@@ -71,6 +84,7 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
   }
   disarm();
 
+  if (!stopSwitch.reason) noteUnstruckFaults(context, index, turn);
   if (stopSwitch.reason) await link.close();
   // An agent that spent its time retrying a failing service has not been tried fairly.
   if (stopSwitch.reason?.details.timeLimit) stopSwitch.reason = upstreamStop(context, index, true) ?? stopSwitch.reason;
