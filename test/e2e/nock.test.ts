@@ -67,6 +67,14 @@ test("a divergence or an unused exchange fails the test, even one that swallows 
   expect(readFileSync(path, "utf8")).toBe(before);
 });
 
+test("a changed id in a prompt diverges, unless a rule says that it varies", async () => {
+  const client = clientFor(await startModel(() => say("Hi.")));
+  const path = cassetteIn();
+  await withCassette(recording(path), () => ask(client, "Close task id 1234."));
+  await expect(withCassette(path, () => ask(client, "Close task id 9999."))).rejects.toThrow("+ Close task id 9999.");
+  expect(await withCassette({ path, volatile: [/id \d+/] }, () => ask(client, "Close task id 9999."))).toBe("Hi.");
+});
+
 test("concurrent tests that share a client and a prompt each get their own cassette", async () => {
   let count = 0;
   const model = await startModel(() => say(`reply ${count++}`));

@@ -16,6 +16,8 @@ import {
 const SESSIONS = Number(process.env.SOAK_SESSIONS ?? 1000);
 const FAULTS = Number(process.env.SOAK_FAULTS ?? 52);
 const SEED = Number(process.env.SOAK_SEED ?? 1);
+/** The part of the run over which the faults are spread. */
+const FAULTY_SHARE = 0.8;
 /** Longer than the workers' lock of 4 s and the check for stalled jobs that follows. */
 const PAST_LOCK_MS = 7000;
 
@@ -47,11 +49,18 @@ const megabytesOf = (pid?: number) =>
 /** Judges from the model's side: a reply is finished once a later request of its conversation carries it. */
 async function startAuditingModel(random: () => number) {
   const audit = { furthest: new Map<string, number>(), askedAgain: [] as string[], errorsDue: 0, errors: 0 };
-  const spared = new Set<string>();
+  const [spared, ending] = [new Set<string>(), new Set<string>()];
+  let letAllEnd = () => {};
+  const allMayEnd = new Promise<void>((resolve) => {
+    letAllEnd = resolve;
+  });
   const model = await startNotesModel(async ({ chat, step }, _request, response) => {
     if (step < (audit.furthest.get(chat) ?? 0)) audit.askedAgain.push(`${chat} step ${step}`);
     else if (step > 0) audit.furthest.set(chat, step);
     await delay(random() * 40);
+    // However fast the machine, the run outlasts its faults.
+    if (step === 3 && ending.size < SESSIONS * FAULTY_SHARE) ending.add(chat);
+    if (step === 3 && !ending.has(chat)) await allMayEnd;
     // One error for a conversation, which its agent's own retries get past.
     if (audit.errorsDue === 0 || step === 0 || spared.has(chat)) return undefined;
     spared.add(chat);
@@ -61,7 +70,7 @@ async function startAuditingModel(random: () => number) {
     else response.writeHead(status, { "retry-after-ms": "20" }).end(`{"error":{"message":"Try again with ${KEY}."}}`);
     return {};
   });
-  return { ...model, audit };
+  return { ...model, audit, letAllEnd };
 }
 
 test(`${SESSIONS} sessions through ${FAULTS} faults`, { timeout: 300_000 + SESSIONS * 5000 }, async () => {
@@ -121,11 +130,12 @@ test(`${SESSIONS} sessions through ${FAULTS} faults`, { timeout: 300_000 + SESSI
   const order = Array.from({ length: FAULTS }, (_, at) => ({ kind: kinds[at % kinds.length], rank: random() }));
   let struckMidRun = 0;
   for (const [at, { kind }] of order.sort((a, b) => a.rank - b.rank).entries()) {
-    await untilResults(Math.floor(((at + 0.5) * SESSIONS * 0.8) / FAULTS));
+    await untilResults(Math.floor(((at + 0.5) * SESSIONS * FAULTY_SHARE) / FAULTS));
     await delay(random() * 400);
     if (!(await records.head())?.finished) struckMidRun++;
     await faults[kind](random() < 0.5 ? 0 : 1);
   }
+  model.letAllEnd();
   await untilResults(SESSIONS);
 
   const tail = await project.cli(["tail", run, ...where]);
@@ -158,7 +168,7 @@ test(`${SESSIONS} sessions through ${FAULTS} faults`, { timeout: 300_000 + SESSI
   expect(askedAgain).toEqual([]);
   // A session that began again from nothing would have had a second conversation.
   expect(furthest.size).toBe(SESSIONS);
-  if (FAULTS >= kinds.length) expect(resumed).toBeGreaterThan(0);
+  if (FAULTS >= kinds.length) expect(Math.min(resumed, errors)).toBeGreaterThan(0);
   expect(processesIn(project.root)).toEqual([]);
   expect([...filesHolding(project.root, KEY), ...(log.includes(KEY) ? ["a worker's log"] : [])]).toEqual([]);
 });

@@ -1,7 +1,7 @@
-import { type ToolResultItem, textOf, toolCallsOf } from "@dhelix-e2e/fixtures/conversation";
-import { failedOnWire } from "@dhelix-e2e/fixtures/gateway/exchanger";
+import { type ModelRequest, type ToolResultItem, textOf, toolCallsOf } from "@dhelix-e2e/fixtures/conversation";
 import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import { mapStrings } from "@dhelix-e2e/fixtures/json";
+import { failedOnWire } from "@dhelix-e2e/fixtures/wire/tool-outcome";
 import type { AgentDriver, AgentEvent } from "../agent/adapter.ts";
 import { actionsOf } from "../agent/tools.ts";
 import type { ExchangeRecord, ToolCallRecord } from "./events.ts";
@@ -11,6 +11,15 @@ const MAX_AGENT_EVENTS = 2000;
 const MAX_TEXT_LENGTH = 16_384;
 
 const squeezed = (text: string): string => text.replace(/\s+/g, " ").trim();
+
+/** The turns whose prompts a request holds. A prompt that was typed twice must be there twice. */
+function promptsIn({ items }: ModelRequest, prompts: readonly string[]): number[] {
+  const said = squeezed(`${textOf(items, "user")}\n${textOf(items, "system")}`);
+  const copies = new Map([...new Set(prompts)].map((prompt) => [prompt, said.split(prompt).length - 1]));
+  return prompts.flatMap((prompt, turn) =>
+    prompts.slice(turn).filter((later) => later === prompt).length <= (copies.get(prompt) ?? 0) ? [turn] : [],
+  );
+}
 
 /** Turns what crosses the gateway, and what the agent says of itself, into events. */
 export class Observer {
@@ -60,12 +69,10 @@ export class Observer {
   request({ request }: Generation): void {
     this.requests++;
     this.usesTools ||= request.tools.length > 0;
-    if (this.promptsSent.size < this.prompts.length) {
-      const said = squeezed(`${textOf(request.items, "user")}\n${textOf(request.items, "system")}`);
-      for (const [turn, prompt] of this.prompts.entries()) if (said.includes(prompt)) this.promptsSent.add(turn);
-    }
+    const held = this.promptsSent.size < this.prompts.length ? promptsIn(request, this.prompts) : [];
+    if (!this.isSide(request)) for (const turn of held) this.promptsSent.add(turn);
     const opensWithPast = this.requests === 1 && request.items.filter(({ kind }) => kind !== "system").length > 1;
-    this.sentPast ||= opensWithPast || [...this.promptsSent].some((turn) => turn < this.prompts.length - 1);
+    this.sentPast ||= opensWithPast || held.some((turn) => turn < this.prompts.length - 1);
     for (const { call, after } of this.doubtful.splice(0)) {
       const ran = request.items.slice(after).some((item) => item.kind === "tool_result" && item.id === call.id);
       if (ran) this.announce(call);
@@ -103,7 +110,7 @@ export class Observer {
     durationMs,
   }: Exchange): ExchangeRecord {
     const { finish, error, usage } = reply;
-    const side = this.usesTools && request.tools.length === 0;
+    const side = this.isSide(request);
     const head = { turn, index, wire, transport, continued, origin, side, status: response.status };
     const seen = { ...head, finish, text: textOf(reply.items, "assistant"), error, usage, durationMs };
     this.evidence.emit({ type: "exchange", ...seen });
@@ -114,6 +121,11 @@ export class Observer {
       else this.doubtful.push({ call: record, after: request.items.length });
     }
     return seen;
+  }
+
+  /** A call for a title or a summary. */
+  private isSide({ tools }: ModelRequest): boolean {
+    return this.usesTools && tools.length === 0;
   }
 
   private announce(call: ToolCallRecord): void {

@@ -1,6 +1,5 @@
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import picomatch from "picomatch";
 import { decodeText } from "../input/text-file.ts";
 import { isWithin } from "./paths.ts";
 
@@ -17,11 +16,6 @@ export interface FileView {
   exists(path: string): boolean;
   /** Undefined unless it is a regular file of up to 32 MiB. */
   readText(path: string): string | undefined;
-}
-
-export function matchFiles(view: FileView, globs: string | readonly string[]): string[] {
-  const matches = picomatch([globs].flat().map(posix.normalize), { dot: true });
-  return view.list().filter((path) => matches(path));
 }
 
 function entriesOf(folder: string): Dirent[] {
