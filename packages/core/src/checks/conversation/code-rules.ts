@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { messageOf } from "@dhelix-e2e/fixtures/errors";
+import { codeOf, messageOf } from "@dhelix-e2e/fixtures/errors";
 import * as z from "zod";
 import { CODE_RULES, type CodeRule, reviewCode, type Violation } from "../../text/code-rules.ts";
 import type { FileView } from "../../workspace/files.ts";
@@ -37,6 +37,8 @@ async function review(
       functions += found.functions;
       reviewed.push({ path, violations: found.violations });
     } catch (error) {
+      // A parser that cannot be loaded is no fault of the agent's.
+      if (codeOf(error) === "ERR_MODULE_NOT_FOUND") throw error;
       return `${path} does not parse as JavaScript or TypeScript: ${messageOf(error)}`;
     }
   }
