@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -6,6 +7,8 @@ export default defineConfig({
     include: process.env.SLOW_TESTS
       ? ["test/slow/**/*.test.ts"]
       : ["{apps,packages}/*/test/**/*.test.ts", "test/e2e/**/*.test.ts"],
+    // Vitest would leave one of two cores idle, and the quick tests spend much of their time waiting for processes.
+    ...(process.env.SLOW_TESTS ? {} : { maxWorkers: Math.max(2, availableParallelism() - 1) }),
     testTimeout: 90_000,
     hookTimeout: 90_000,
   },
