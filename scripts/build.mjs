@@ -2,6 +2,7 @@
 import { copyFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { bundleCli } from "./bundle-cli.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -16,24 +17,6 @@ const common = {
   banner: {
     js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
   },
-};
-
-/** Importing one of Node's modules loads all that it exports lazily (for node:http, a whole fetch client). */
-const requireBuiltins = {
-  name: "require-builtins",
-  setup(bundler) {
-    bundler.onResolve({ filter: /^node:/ }, ({ path, kind }) =>
-      kind === "import-statement" ? { path, namespace: "builtin", sideEffects: false } : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: "builtin" }, ({ path }) => ({
-      contents: `module.exports = process.getBuiltinModule("${path}");`,
-    }));
-  },
-};
-
-/** Entry points that share code. */
-const programs = {
-  cli: "apps/cli/src/main.ts",
 };
 
 /** Run inside the sandbox, which sees only dist/agents, so each is a single file. */
@@ -55,12 +38,7 @@ const viewer = {
 
 rmSync(new URL("../dist", import.meta.url), { recursive: true, force: true });
 await Promise.all([
-  build({
-    ...common,
-    ...{ entryPoints: programs, outdir: "dist", splitting: true, chunkNames: "chunks/[name]-[hash]" },
-    // Names stay, so that a stack trace can be read.
-    ...{ minifyWhitespace: true, lineLimit: 200, plugins: [requireBuiltins] },
-  }),
+  bundleCli(root),
   build({ ...common, entryPoints: agents, outdir: "dist/agents", outExtension: { ".js": ".mjs" } }),
   build({ ...common, entryPoints: { nock: "packages/core/src/nock/main.ts" }, outdir: "dist" }),
   build({ ...viewer, outdir: "dist/viewer", logLevel: "warning" }),

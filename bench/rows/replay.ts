@@ -45,7 +45,8 @@ async function bareSessions(desk: Desk): Promise<() => Promise<void>> {
     served.set(authorization, position + 1);
     sendJson(response, exchanges[position]?.response.json);
   });
-  const [program = "", ...args] = (await reference.locate({ env: {}, cwd: desk.dir }))?.command ?? [];
+  const install = await reference.locate({ env: {}, cwd: desk.dir });
+  const [program = "", ...args] = [...(install?.command ?? []), JSON.stringify(install?.settings?.loop)];
 
   async function session(): Promise<void> {
     const cwd = mkdtempSync(join(desk.dir, "bare-"));

@@ -1,0 +1,62 @@
+// Bundles the command line. It uses Rolldown because esbuild cannot merge chunks, and `run` would open a hundred.
+import { join } from "node:path";
+import { build } from "rolldown";
+
+const MAIN = "apps/cli/src/main.ts";
+
+/** Each layer is one file, with all that its module imports and the layers above it do not. */
+const LAYERS = {
+  start: MAIN,
+  status: "apps/cli/src/actions/status.ts",
+  daemon: "apps/cli/src/actions/daemon.ts",
+  tail: "apps/cli/src/actions/tail.ts",
+  reports: "apps/cli/src/actions/report.ts",
+  run: "apps/cli/src/actions/run.ts",
+};
+
+/** Importing one of Node's modules loads all that it exports lazily (for node:http, a whole fetch client). */
+const requireBuiltins = {
+  name: "require-builtins",
+  resolveId(id, _importer, { kind }) {
+    // Rolldown's own runtime imports node:module, and must not depend on a layer.
+    const isWanted = id.startsWith("node:") && id !== "node:module" && kind === "import-statement";
+    return isWanted ? { id: `\0${id}`, moduleSideEffects: false } : null;
+  },
+  load: (id) => (id.startsWith("\0node:") ? `module.exports = process.getBuiltinModule("${id.slice(1)}");` : null),
+};
+
+function layerFinder(root) {
+  const layerOf = new Map();
+  function assign(id, layer, graph) {
+    if (layerOf.has(id)) return;
+    layerOf.set(id, layer);
+    for (const imported of graph.getModuleInfo(id)?.importedIds ?? []) assign(imported, layer, graph);
+  }
+  return (id, graph) => {
+    for (const [layer, path] of Object.entries(LAYERS)) assign(join(root, path), layer, graph);
+    // The entry point waits for the command, so nothing that the command loads may import it.
+    return id === join(root, MAIN) ? null : (layerOf.get(id) ?? null);
+  };
+}
+
+export function bundleCli(root) {
+  return build({
+    cwd: root,
+    input: { cli: MAIN },
+    platform: "node",
+    transform: { target: "node20.19" },
+    plugins: [requireBuiltins],
+    preserveEntrySignatures: "allow-extension",
+    checks: { ineffectiveDynamicImport: false, pluginTimings: false },
+    output: {
+      dir: "dist",
+      chunkFileNames: "chunks/[name]-[hash].js",
+      // Names and lines stay, so that a stack trace can be read.
+      comments: { legal: true, annotation: false, jsdoc: false },
+      codeSplitting: {
+        includeDependenciesRecursively: false,
+        groups: [{ debugName: "layers", name: layerFinder(root) }],
+      },
+    },
+  });
+}
