@@ -49,7 +49,8 @@ export function emptySummary(): SessionSummary {
 
 function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
   if (event.type === "exchange") turn.exchanges.push(event);
-  if (event.type === "tool_call") turn.toolUses.push({ ...event });
+  // Spread copies would each get a shape of their own on Node 20, and make the search below slow.
+  if (event.type === "tool_call") turn.toolUses.push(Object.assign({}, event));
   if (event.type === "check") turn.checks.push(event.result);
   if (event.type === "tool_result") {
     const use = turn.toolUses.find(({ id, result }) => id === event.id && !result);
