@@ -79,6 +79,7 @@ test.each<[RunRequest, string, object?]>([
   [{ probes, harnesses: ["pi"] }, "pi-responses"],
   [{ probes, harnesses: ["claude-messages"] }, "The claude agent was not found."],
   [{ probes, agents: ["pi"], agentPath: "absent" }, "There is no executable pi at absent."],
+  [{ probes, agents: ["reference"], agentPath: "bin/pi" }, "--agent-path does not apply to reference."],
   [{ probes, agents: ["pi"] }, 'E2E_TIMEOUT is "soon"', { E2E_TIMEOUT: "soon" }],
   [{ probes, agents: ["amp"] }, "cannot be scripted, recorded or replayed"],
   [{ probes, agents: ["amp"], mode: "live" }, "--agent-env AMP_API_KEY", { AMP_API_KEY: "not-named" }],

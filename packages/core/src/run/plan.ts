@@ -17,7 +17,7 @@ import { requireOutputFolder } from "./output-folder.ts";
 import { requestForModel, withPlanFile } from "./plan-file.ts";
 import { planReplay, replaySettings } from "./plan-replay.ts";
 import type { RunRequest } from "./request.ts";
-import { requireToolchains, selectAgents, selectSuites } from "./select.ts";
+import { requirePathUsed, requireToolchains, selectAgents, selectSuites } from "./select.ts";
 import { completeTasks, requireAgentsFor, suitsAgent } from "./tasks.ts";
 import { resolveUpstream, type Secrets } from "./upstream.ts";
 
@@ -177,6 +177,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   const { catalog, env, cwd } = context;
   const suites = await completeTasks(context.suites ?? selectSuites(request), request, context);
   const agents = await selectAgents(request, catalog, { path: request.agentPath, env, cwd });
+  requirePathUsed(flags.agentPath, agents.found);
   requireAgentsFor(suites, agents.found, request);
   const settings = settingsFor(request, suites, context);
   if (settings.out !== undefined) requireOutputFolder("--out", settings.out);

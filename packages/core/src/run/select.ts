@@ -70,6 +70,15 @@ export async function selectAgents(
   };
 }
 
+/** Ignoring the flag would let another agent's pass be read as that of the one at the path. */
+export function requirePathUsed(path: string | undefined, agents: readonly AgentInstall[]): void {
+  if (path === undefined || agents.some(({ selector }) => selector.includes("--agent-path"))) return;
+  throw new InputError(
+    `--agent-path does not apply to ${agents.map(({ id }) => id).join(" or ")}.`,
+    "Name the agent at that path, such as --agent dhelix, or leave the path out.",
+  );
+}
+
 /** Refuses before anything is spent on a suite that this machine cannot grade. */
 export function requireToolchains(suites: readonly Suite[], path: string | undefined): void {
   for (const suite of suites) {
