@@ -17,6 +17,7 @@ import type { Site } from "../site.ts";
 import { within } from "../waiting.ts";
 import type { DaemonContext } from "./context.ts";
 import { finishRun } from "./finish.ts";
+import { keepHeapSmall } from "./heap.ts";
 import { createLog, rotateLog } from "./log.ts";
 import { fireSchedule, SCHEDULE_JOB, syncSchedules } from "./schedules.ts";
 import { SessionWorkers, workerOptions } from "./session-workers.ts";
@@ -145,6 +146,7 @@ function logOutages({ redis, log }: DaemonContext): void {
 
 /** Serves the queue until `signal` aborts. Connections may be left open, so the caller must end the process. */
 export async function runDaemon(site: Site, options: DaemonOptions, signal: AbortSignal): Promise<void> {
+  keepHeapSmall();
   const { files } = site;
   if (site.shared) (await connectOnce(site.shared)).disconnect();
   files.create();
