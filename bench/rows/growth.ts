@@ -2,6 +2,14 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "nod
 import { join } from "node:path";
 import { Desk, inTurn, median, REPLAY, type Row, ratio, rounded, spread, timed } from "../measure.ts";
 
+/** Not `maxRSS`, which a process inherits from the one that started it. */
+const NOTE_STATUS = `const fs = require("node:fs");
+  process.on("exit", () => fs.writeFileSync("peak", fs.readFileSync("/proc/self/status")));`;
+
+function mebibytes(field: string, statusFile: string): number {
+  return Number(new RegExp(String.raw`${field}:\s+(\d+)`).exec(readFileSync(statusFile, "utf8"))?.[1]) / 1024;
+}
+
 export async function daemonMemory(): Promise<Row[]> {
   const desk = new Desk();
   const samples: number[] = [];
@@ -9,7 +17,7 @@ export async function daemonMemory(): Promise<Row[]> {
     const { pid } = JSON.parse(await desk.cli("daemon status --json"));
     for (let hundreds = 0; hundreds < 10; hundreds++) {
       await desk.cli(`enqueue ${REPLAY} --repeat 100 --follow`);
-      samples.push(Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024);
+      samples.push(mebibytes("VmRSS", `/proc/${pid}/status`));
     }
   });
   const [early = 0, late = 0] = [samples[0], samples.at(-1)];
@@ -59,12 +67,9 @@ async function tenfold(work: string, desks: { usual: Desk; large: Desk }, comman
   const memory = { usual: [] as number[], large: [] as number[] };
   const sample = (size: "usual" | "large") => async (): Promise<number> => {
     const desk = desks[size];
-    desk.write(
-      "peak.cjs",
-      'process.on("exit", () => require("node:fs").writeFileSync("peak", String(process.resourceUsage().maxRSS)));',
-    );
+    desk.write("peak.cjs", NOTE_STATUS);
     const time = await timed(() => desk.cli(command, { NODE_OPTIONS: "--require ./peak.cjs" }));
-    memory[size].push(Number(readFileSync(join(desk.dir, "peak"), "utf8")) / 1024);
+    memory[size].push(mebibytes("VmHWM", join(desk.dir, "peak")));
     return time;
   };
   const { usual, large } = await inTurn(5, { usual: sample("usual"), large: sample("large") });
