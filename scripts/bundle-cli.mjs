@@ -51,6 +51,7 @@ export function bundleCli(root) {
     output: {
       dir: "dist",
       chunkFileNames: "chunks/[name]-[hash].js",
+      hashCharacters: "hex",
       // Names and lines stay, so that a stack trace can be read.
       comments: { legal: true, annotation: false, jsdoc: false },
       codeSplitting: {

@@ -7,7 +7,7 @@ import { createQueueProject, eventually } from "../support/queue.ts";
 
 /** As a build from changed sources does, gives every chunk another name. */
 function renameChunks(dist: string) {
-  const renamed = (text: string) => text.replace(/(-[A-Z0-9]{8})\.js/g, "$1-next.js");
+  const renamed = (text: string) => text.replace(/(-[0-9a-f]{8})\.js/g, "$1-next.js");
   const chunks = readdirSync(join(dist, "chunks")).map((name) => join(dist, "chunks", name));
   for (const path of [join(dist, "cli.js"), ...chunks]) {
     writeFileSync(path, renamed(readFileSync(path, "utf8")));
