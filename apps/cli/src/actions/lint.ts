@@ -13,6 +13,7 @@ import { idlePasses, withIdleModel } from "@dhelix-e2e/core/suite/idle";
 import type { Suite } from "@dhelix-e2e/core/suite/suite";
 import { neutralize } from "@dhelix-e2e/reports/terminal-text";
 import { interruptSignal } from "../interrupt.ts";
+import { warn } from "../output.ts";
 
 interface LintOptions {
   agent: string;
@@ -44,6 +45,7 @@ async function trial(
       store,
       catalog: agentCatalog,
       signal,
+      warn,
       onEvent: () => undefined,
     });
     signal.throwIfAborted();

@@ -4,7 +4,6 @@ import { runInProcess } from "@dhelix-e2e/core/run/in-process";
 import { EXIT, exitCodeOf, runVerdict } from "@dhelix-e2e/core/run/outcome";
 import type { PlannedRun } from "@dhelix-e2e/core/run/plan";
 import { RunFolder } from "@dhelix-e2e/core/run/run-folder";
-import { loginScrubber } from "@dhelix-e2e/core/run/scrub";
 import { RunStore } from "@dhelix-e2e/core/run/store";
 import { observeRun, traceRun } from "@dhelix-e2e/reports/observe";
 import { publishRun, renderReport } from "@dhelix-e2e/reports/publish";
@@ -30,19 +29,12 @@ export async function runStored(planned: PlannedRun, store: RunStore, json: bool
 
   const view = await ProgressView.open(planned.manifest);
   const observe = observeRun(planned.manifest.id, store);
-  const { manifest, inputs, secrets } = planned;
-  const scrubbers = new Map(
-    manifest.sessions.map(({ id, agent }) => [
-      id,
-      loginScrubber({ agent: inputs.agents[agent], secrets, dir: store.sessionDir(manifest.id, id), warn }),
-    ]),
-  );
   const state = await runInProcess(planned, {
     store,
     catalog: agentCatalog,
     signal,
+    warn,
     onEvent(plan, event) {
-      scrubbers.get(plan.id)?.(event);
       view.show(plan, event);
       observe(plan, event);
     },
@@ -51,6 +43,6 @@ export async function runStored(planned: PlannedRun, store: RunStore, json: bool
 
   process.stdout.write(await renderReport(state, json ? "json" : "md"));
   await Promise.all([publishRun(state), traceRun(state.manifest, runVerdict(state))]);
-  if (signal.aborted) say(`Interrupted. \`dhelix-e2e resume ${manifest.id}\` runs the rest.`);
+  if (signal.aborted) say(`Interrupted. \`dhelix-e2e resume ${planned.manifest.id}\` runs the rest.`);
   process.exitCode = signal.aborted ? EXIT.interrupted : exitCodeOf(state);
 }

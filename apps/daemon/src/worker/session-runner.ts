@@ -2,7 +2,6 @@ import { agentCatalog } from "@dhelix-e2e/agents/catalog";
 import type { SessionSpec } from "@dhelix-e2e/core/run/manifest";
 import { MAX_REFUSALS, refusalMessage, wasRefused } from "@dhelix-e2e/core/run/refusals";
 import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/run-folder";
-import { loginScrubber } from "@dhelix-e2e/core/run/scrub";
 import type { Secrets } from "@dhelix-e2e/core/run/upstream";
 import { runSession } from "@dhelix-e2e/core/session/engine";
 import { readEventFile } from "@dhelix-e2e/core/session/event-file";
@@ -132,10 +131,8 @@ export class SessionRunner {
     const dir = context.store.sessionDir(runId, plan.id);
     const warn = (message: string): void => log.warn(message);
     const observe = observeSession({ runId, plan, dir, warn });
-    const scrub = loginScrubber({ agent: spec.agent, secrets, dir, warn });
     let ranOutOfRoom = false;
     const onEvent = (event: SessionEvent): void => {
-      scrub(event);
       ranOutOfRoom = event.type === "session_end" && event.verdict !== "passed" && isDiskFull(dir, NO_ROOM_BYTES);
       if (ranOutOfRoom) return;
       attempt.publish(event);
@@ -143,7 +140,7 @@ export class SessionRunner {
     };
     log.info({ attempt: attempt.number }, "session started");
     const summary = await runSession({
-      ...{ spec, secrets, dir, onEvent },
+      ...{ spec, secrets, dir, onEvent, warn },
       driver: agentCatalog.driverFor(spec.agent),
       signal: attempt.signal,
       ledger: attempt.ledger(),

@@ -22,11 +22,12 @@ export interface InProcessOptions {
   /** Aborting cancels the running sessions and those still waiting. */
   signal: AbortSignal;
   onEvent(plan: SessionPlan, event: SessionEvent): void;
+  warn(message: string): void;
 }
 
 /** Runs a stored run's sessions here, with no queue. Those that already have a result keep it. */
 export async function runInProcess(run: PlannedRun, options: InProcessOptions): Promise<RunState> {
-  const { store, catalog, onEvent } = options;
+  const { store, catalog, onEvent, warn } = options;
   const { manifest, secrets } = run;
   const folder = new RunFolder(store, manifest.id);
   const ledger = new FileLedger(folder.dir);
@@ -40,7 +41,7 @@ export async function runInProcess(run: PlannedRun, options: InProcessOptions): 
     const spec = sessionSpec(run, plan);
     const journal = new FileJournal(folder.dir, plan.id);
     const summary = await runSession({
-      ...{ spec, secrets, ledger, signal },
+      ...{ spec, secrets, ledger, signal, warn },
       driver: catalog.driverFor(spec.agent),
       dir: store.sessionDir(manifest.id, plan.id),
       attempt: { journal, resumed: folder.wasBegunBefore(plan.id) },

@@ -28,6 +28,7 @@ import type { Journal } from "./journal.ts";
 import { Recorder } from "./recorder.ts";
 import { replayRules } from "./replay-supply.ts";
 import { JournalledSupply } from "./resumption.ts";
+import { loginScrubber } from "./scrub.ts";
 import { Abandonment, asStop, SessionStop, StopSwitch, timeLimitStop } from "./stop.ts";
 import type { SessionSummary } from "./summary.ts";
 import { describeSupply } from "./supply.ts";
@@ -45,6 +46,8 @@ export interface SessionOptions {
   /** Aborting cancels the session. The reason may be a SessionStop. */
   signal: AbortSignal;
   onEvent?(event: SessionEvent): void;
+  /** Hears of trouble that cannot go in the event log, which may have ended. */
+  warn(message: string): void;
   /** For a host that can resume the session, should this attempt be cut short. */
   attempt?: { journal: Journal; resumed: boolean; worker?: string };
   /** Shared by the sessions of a run, so that its budget holds across them. */
@@ -164,9 +167,13 @@ async function conduct(session: Session): Promise<void> {
 
 /** Runs one session to its verdict. It rejects only when the evidence itself cannot be written. */
 export async function runSession(options: SessionOptions): Promise<SessionSummary> {
-  const { dir, secrets, signal } = options;
+  const { dir, secrets, signal, warn } = options;
   const token = `e2e-${randomBytes(18).toString("hex")}`;
-  const evidence = new Evidence(dir, new Redactor([token, ...secretValues(secrets)]), options.onEvent);
+  const scrub = loginScrubber({ agent: options.spec.agent, secrets, dir, warn });
+  const evidence = new Evidence(dir, new Redactor([token, ...secretValues(secrets)]), (event) => {
+    scrub(event);
+    options.onEvent?.(event);
+  });
   const [recorder, stopSwitch] = [new Recorder(), new StopSwitch()];
   const spec = { ...options.spec, suite: withInstructionFile(options.spec.suite, options.driver.instructionFile) };
   const session: Session = { ...options, spec, token, evidence, recorder, stopSwitch };

@@ -3,13 +3,13 @@ import { join } from "node:path";
 import { messageOf } from "@dhelix-e2e/fixtures/errors";
 import { REDACTED, Redactor } from "@dhelix-e2e/fixtures/redact";
 import type { AgentInstall } from "../agent/adapter.ts";
-import type { SessionEvent } from "../session/events.ts";
+import { type Secrets, secretValues } from "../run/upstream.ts";
 import { FolderView } from "../workspace/files.ts";
 import { readObject } from "../workspace/snapshots.ts";
-import { type Secrets, secretValues } from "./upstream.ts";
+import type { SessionEvent } from "./events.ts";
 
 export interface ScrubbedSession {
-  agent: AgentInstall | undefined;
+  agent: AgentInstall;
   secrets: Secrets;
   /** The evidence folder. */
   dir: string;
@@ -21,7 +21,7 @@ export interface ScrubbedSession {
  * versions, from which diffs are made, and at the end out of the workspace.
  */
 export function loginScrubber({ agent, secrets, dir, warn }: ScrubbedSession): (event: SessionEvent) => void {
-  if (!agent?.direct) return () => undefined;
+  if (!agent.direct) return () => undefined;
   // Latin-1 gives each byte a character of its own, so the rest of a file stays as it is.
   const forms = new Redactor(secretValues(secrets)).forms.map((form) => Buffer.from(form).toString("latin1"));
   const scrub = (path: string, bytes: Buffer | undefined): void => {
