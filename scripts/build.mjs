@@ -23,7 +23,7 @@ const common = {
 const agents = {
   reference: "packages/agents/src/reference/main.ts",
   "dhelix-lib": "packages/agents/src/dhelix-lib/main.ts",
-  "acceptance-relay": "packages/core/src/acceptance/relay.ts",
+  "acceptance-relay": "packages/core/src/checks/acceptance/relay.ts",
   relay: "packages/core/src/sandbox/relay.ts",
 };
 
@@ -40,7 +40,7 @@ rmSync(new URL("../dist", import.meta.url), { recursive: true, force: true });
 await Promise.all([
   bundleCli(root),
   build({ ...common, entryPoints: agents, outdir: "dist/agents", outExtension: { ".js": ".mjs" } }),
-  build({ ...common, entryPoints: { nock: "packages/core/src/nock/main.ts" }, outdir: "dist" }),
+  build({ ...common, entryPoints: { nock: "apps/library/src/nock.ts" }, outdir: "dist" }),
   build({ ...viewer, outdir: "dist/viewer", logLevel: "warning" }),
 ]);
-copyFileSync(`${root}packages/core/src/nock/api.d.ts`, `${root}dist/nock.d.ts`);
+copyFileSync(`${root}apps/library/src/nock-api.d.ts`, `${root}dist/nock.d.ts`);

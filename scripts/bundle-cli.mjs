@@ -7,11 +7,11 @@ const MAIN = "apps/cli/src/main.ts";
 /** Each layer is one file, with all that its module imports and the layers above it do not. */
 const LAYERS = {
   start: MAIN,
-  status: "apps/cli/src/actions/status.ts",
-  daemon: "apps/cli/src/actions/daemon.ts",
-  tail: "apps/cli/src/actions/tail.ts",
-  reports: "apps/cli/src/actions/report.ts",
-  run: "apps/cli/src/actions/run.ts",
+  status: "apps/cli/src/commands/status/action.ts",
+  daemon: "apps/cli/src/commands/daemon/action.ts",
+  tail: "apps/cli/src/commands/tail/action.ts",
+  reports: "apps/cli/src/commands/report/action.ts",
+  run: "apps/cli/src/commands/run/action.ts",
 };
 
 /** Importing one of Node's modules loads all that it exports lazily (for node:http, a whole fetch client). */

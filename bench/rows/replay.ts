@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { reference } from "@dhelix-e2e/agents/adapters/reference";
-import { shipped } from "@dhelix-e2e/core/locations";
+import { shipped } from "@dhelix-e2e/base/locations";
 import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
+import { reference } from "../../packages/agents/src/adapters/reference.ts";
 import { Desk, inTurn, REPLAY, type Row, ratio, sendJson, serve, spread, timed } from "../measure.ts";
 import { cachedPromptfoo, promptfooRunsHere } from "../peers.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { identify, isAlive } from "@dhelix-e2e/core/process-lock";
+import { identify, isAlive } from "@dhelix-e2e/base/process-lock";
 import { expect, test } from "vitest";
 import { createProject, eventsOf, SAMPLE } from "../support/project.ts";
 import {

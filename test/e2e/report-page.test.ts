@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
 import { compareReports } from "@dhelix-e2e/reports/compare/comparison";
-import { renderComparisonHtml, renderHtml } from "@dhelix-e2e/reports/html/page";
 import { type Browser, chromium } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { renderComparisonHtml, renderHtml } from "../../packages/reports/src/html/page.ts";
 import { check, repeats, sampleReport, sampleRun } from "../../packages/reports/test/sample-run.ts";
 import { createProject, REPO, SCRIPTED, scriptedSuite } from "../support/project.ts";
 

@@ -1,16 +1,16 @@
 // After changing a file format, write its published schema again with: npx vitest run test/e2e/schemas.test.ts --update
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { agentFileSchema } from "@dhelix-e2e/agents/adapters/agent-file";
-import { checkSpecSchema } from "@dhelix-e2e/core/checks/registry";
-import { planFileSchema } from "@dhelix-e2e/core/run/plan-file";
-import { suiteFileSchema } from "@dhelix-e2e/core/suite/schema";
-import { scriptFileSchema } from "@dhelix-e2e/core/suite/script-file";
 import { starterFiles } from "@dhelix-e2e/core/suite/starter";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import * as z from "zod";
+import { agentFileSchema } from "../../packages/agents/src/adapters/agent-file.ts";
+import { checkSpecSchema } from "../../packages/core/src/checks/registry.ts";
+import { planFileSchema } from "../../packages/core/src/run/options/plan-file.ts";
+import { suiteFileSchema } from "../../packages/core/src/suite/schema.ts";
+import { scriptFileSchema } from "../../packages/core/src/suite/script-file.ts";
 import { REPO } from "../support/project.ts";
 
 const FORMATS = { suite: suiteFileSchema, script: scriptFileSchema, agent: agentFileSchema, plan: planFileSchema };

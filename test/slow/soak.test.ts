@@ -1,9 +1,9 @@
 // Sessions on two workers while workers, Redis and the model fail. `npm run soak`; docs/daemon.md has the method.
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
-import { RunRecords } from "@dhelix-e2e/daemon/queue/records";
 import { Redis } from "ioredis";
 import { expect, test } from "vitest";
+import { RunRecords } from "../../apps/daemon/src/queue/records.ts";
 import {
   createQueueProject,
   filesHolding,

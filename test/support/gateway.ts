@@ -6,8 +6,8 @@ import type { Exchange, ReplySource } from "@dhelix-e2e/fixtures/gateway/source"
 import { Redactor } from "@dhelix-e2e/fixtures/redact";
 import { type LiveEndpoint, liveSource } from "@dhelix-e2e/fixtures/sources/live";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
-import { protocolById } from "@dhelix-e2e/fixtures/wire/registry";
 import { onTestFinished } from "vitest";
+import { protocolById } from "../../packages/fixtures/src/wire/registry.ts";
 
 export const TOKEN = "session-token-0123456789";
 export const KEY = "sk-real/key+0123456789abcdef";

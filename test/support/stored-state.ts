@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 
 import { hostname } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
-import { machineName } from "@dhelix-e2e/daemon/site";
+import { machineName } from "@dhelix-e2e/daemon/machine/site";
 import { Redis } from "ioredis";
 import { type Project, REPO } from "./project.ts";
 

@@ -3,14 +3,14 @@ import { once } from "node:events";
 import { createServer, type IncomingHttpHeaders, type RequestListener, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
+import type { JsonObject } from "@dhelix-e2e/base/json";
 import type { ActionEncoder, Script } from "@dhelix-e2e/fixtures/actions";
 import type { ModelReply, ModelRequest } from "@dhelix-e2e/fixtures/conversation";
-import { httpSink } from "@dhelix-e2e/fixtures/gateway/http-sink";
-import type { JsonObject } from "@dhelix-e2e/fixtures/json";
 import type { StreamEvent, WireId, WireProtocol } from "@dhelix-e2e/fixtures/wire/protocol";
-import { protocolById } from "@dhelix-e2e/fixtures/wire/registry";
-import { bodyOf } from "@dhelix-e2e/fixtures/wire/reply-codec";
 import { onTestFinished } from "vitest";
+import { httpSink } from "../../packages/fixtures/src/gateway/http-sink.ts";
+import { protocolById } from "../../packages/fixtures/src/wire/registry.ts";
+import { bodyOf } from "../../packages/fixtures/src/wire/reply-codec.ts";
 
 export interface UpstreamCall {
   url: string;

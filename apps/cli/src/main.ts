@@ -1,7 +1,7 @@
-import { codeOf, InputError } from "@dhelix-e2e/fixtures/errors";
-import { neutralize } from "@dhelix-e2e/reports/terminal-text";
+import { codeOf, InputError } from "@dhelix-e2e/base/errors";
+import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import { CommanderError } from "commander";
-import { loadDotEnv } from "./dot-env.ts";
+import { loadDotEnv } from "./process/dot-env.ts";
 import { createProgram } from "./program.ts";
 
 // A reader such as `head` may close the pipe early; that must not end a run.

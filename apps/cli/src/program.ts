@@ -1,26 +1,26 @@
 import { readFileSync } from "node:fs";
-import { shipped } from "@dhelix-e2e/core/locations";
+import { shipped } from "@dhelix-e2e/base/locations";
 import { Command } from "commander";
-import { cancelCommand } from "./commands/cancel.ts";
-import { cassetteCommand } from "./commands/cassette.ts";
-import { compareCommand } from "./commands/compare.ts";
-import { daemonCommand } from "./commands/daemon.ts";
-import { doctorCommand } from "./commands/doctor.ts";
-import { enqueueCommand } from "./commands/enqueue.ts";
-import { initCommand } from "./commands/init.ts";
-import { lintCommand } from "./commands/lint.ts";
-import { listCommand } from "./commands/list.ts";
-import { pruneCommand } from "./commands/prune.ts";
-import { regradeCommand } from "./commands/regrade.ts";
-import { reportCommand } from "./commands/report.ts";
-import { resumeCommand } from "./commands/resume.ts";
-import { runCommand } from "./commands/run.ts";
-import { scheduleCommand } from "./commands/schedule.ts";
-import { statusCommand } from "./commands/status.ts";
-import { tailCommand } from "./commands/tail.ts";
-import { validateCommand } from "./commands/validate.ts";
-import { warmCommand } from "./commands/warm.ts";
-import { examples } from "./help.ts";
+import { cancelCommand } from "./commands/cancel/command.ts";
+import { cassetteCommand } from "./commands/cassette/command.ts";
+import { compareCommand } from "./commands/compare/command.ts";
+import { daemonCommand } from "./commands/daemon/command.ts";
+import { doctorCommand } from "./commands/doctor/command.ts";
+import { enqueueCommand } from "./commands/enqueue/command.ts";
+import { initCommand } from "./commands/init/command.ts";
+import { lintCommand } from "./commands/lint/command.ts";
+import { listCommand } from "./commands/list/command.ts";
+import { pruneCommand } from "./commands/prune/command.ts";
+import { regradeCommand } from "./commands/regrade/command.ts";
+import { reportCommand } from "./commands/report/command.ts";
+import { resumeCommand } from "./commands/resume/command.ts";
+import { runCommand } from "./commands/run/command.ts";
+import { scheduleCommand } from "./commands/schedule/command.ts";
+import { statusCommand } from "./commands/status/command.ts";
+import { tailCommand } from "./commands/tail/command.ts";
+import { validateCommand } from "./commands/validate/command.ts";
+import { warmCommand } from "./commands/warm/command.ts";
+import { examples } from "./flags/help.ts";
 
 /** A command file only declares; it imports its action when that runs, so that `--help` stays quick. */
 const COMMANDS: readonly (() => Command)[] = [

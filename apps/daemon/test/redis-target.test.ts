@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseRedisUrl } from "../src/redis/target.ts";
+import { parseRedisUrl } from "../src/machine/redis-target.ts";
 
 test("any password comes through a URL intact, and stays out of its label", () => {
   fc.assert(

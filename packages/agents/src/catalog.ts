@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
-import type { AgentCatalog, AgentInstall, AgentSearch } from "@dhelix-e2e/core/agent/adapter";
-import { HARNESS_IDS, harnessFor } from "@dhelix-e2e/core/agent/harnesses";
-import { unknownName } from "@dhelix-e2e/core/input/suggest";
-import { InputError } from "@dhelix-e2e/fixtures/errors";
-import type { Adapter } from "./adapter.ts";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { unknownName } from "@dhelix-e2e/base/input/suggest";
+import type { AgentCatalog, AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
+import { HARNESS_IDS, harnessFor } from "@dhelix-e2e/core/domain/harnesses";
+import type { Adapter } from "./adapters/adapter.ts";
 import { AGENT_FILE_ADAPTER, agentFileDriver, loadAgentFile, prepareAgentFile } from "./adapters/agent-file.ts";
 import { amp } from "./adapters/amp.ts";
 import { auggie } from "./adapters/auggie.ts";

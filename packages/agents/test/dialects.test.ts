@@ -1,8 +1,8 @@
 import { execSync } from "node:child_process";
-import { FolderView } from "@dhelix-e2e/core/workspace/files";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createProject } from "../../../test/support/project.ts";
+import { FolderView } from "../../core/src/workspace/files.ts";
 import { patchFor } from "../src/dialects/patch.ts";
 import { tableDialect } from "../src/dialects/table.ts";
 import { KNOWN_TOOLS } from "../src/dialects/tools.ts";

@@ -1,14 +1,14 @@
 import { chmodSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { planRun } from "@dhelix-e2e/core/run/plan";
-import type { RunRequest } from "@dhelix-e2e/core/run/request";
+import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
+import { planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { expect, test } from "vitest";
 import { createProject } from "../../../test/support/project.ts";
 import { createRepository } from "../../../test/support/repository.ts";
+import { checkoutVersion } from "../src/adapters/checkout.ts";
 import { neutralModelName } from "../src/adapters/dhelix.ts";
 import { agentCatalog } from "../src/catalog.ts";
-import { checkoutVersion } from "../src/checkout.ts";
 
 const PI = "lib/node_modules/@earendil-works/pi-coding-agent";
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { checkFor } from "../src/checks/registry.ts";
-import { qualityMetrics } from "../src/quality/metrics.ts";
-import { emptySummary } from "../src/session/summary.ts";
+import { qualityMetrics } from "../src/domain/metrics.ts";
+import { emptySummary } from "../src/domain/summary.ts";
 import { grade } from "./played-session.ts";
 
 const PASSED = /^passed/;

@@ -4,12 +4,12 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { shellActions } from "../src/agent/shell.ts";
+import { shellActions } from "../src/analysis/shell/commands.ts";
+import { Grader } from "../src/checks/grader.ts";
 import { checkSpecSchema } from "../src/checks/registry.ts";
-import { confine } from "../src/session/confinement.ts";
-import { Grader } from "../src/session/grader.ts";
-import { applyEvent, emptySummary } from "../src/session/summary.ts";
-import { DEFAULT_LIMITS } from "../src/suite/limits.ts";
+import { DEFAULT_LIMITS } from "../src/domain/limits.ts";
+import { applyEvent, emptySummary } from "../src/domain/summary.ts";
+import { confine } from "../src/toolchains/confinement.ts";
 import { FolderView } from "../src/workspace/files.ts";
 import { Snapshots } from "../src/workspace/snapshots.ts";
 

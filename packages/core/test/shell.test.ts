@@ -1,7 +1,7 @@
+import { parseShell } from "@dhelix-e2e/base/shell/syntax";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { runsOtherPrograms, shellActions } from "../src/agent/shell.ts";
-import { parseShell } from "../src/agent/shell-syntax.ts";
+import { runsOtherPrograms, shellActions } from "../src/analysis/shell/commands.ts";
 
 /** A question mark follows an action that the line's success does not prove. */
 const spelled = (line: string) =>

@@ -1,11 +1,11 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { InputError } from "@dhelix-e2e/fixtures/errors";
+import { InputError } from "@dhelix-e2e/base/errors";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
+import { findPhrase } from "../src/analysis/text/phrases.ts";
 import { findSuites } from "../src/suite/catalog.ts";
-import { findPhrase } from "../src/text/phrases.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "내 suites "));
 afterAll(() => rmSync(folder, { recursive: true }));

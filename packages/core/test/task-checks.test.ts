@@ -4,11 +4,11 @@ import { expect, test } from "vitest";
 import { createProject } from "../../../test/support/project.ts";
 import { createRepository } from "../../../test/support/repository.ts";
 import { serve } from "../../../test/support/upstream.ts";
-import type { CheckContext } from "../src/checks/check.ts";
+import type { CheckContext } from "../src/checks/kit/check.ts";
 import { protocolWire } from "../src/checks/protocol/wire.ts";
 import { citedPaths } from "../src/checks/task/cited-files-exist.ts";
 import { filledHeadings } from "../src/checks/task/document-headings.ts";
-import { resolveRepository } from "../src/run/repository.ts";
+import { resolveRepository } from "../src/run/planning/repository.ts";
 
 test("citations are paths, not every code span", () => {
   const text =

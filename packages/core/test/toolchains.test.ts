@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startMirror } from "../../../test/support/mirror.ts";
+import { createFolders } from "../src/sandbox/folders.ts";
 import { unconfinedSandbox } from "../src/sandbox/unconfined.ts";
 import { findSuites } from "../src/suite/catalog.ts";
 import { cachesOf } from "../src/toolchains/caches.ts";
@@ -12,7 +13,6 @@ import { harvest, layOver } from "../src/toolchains/layers.ts";
 import { relayFor } from "../src/toolchains/mirror-relay.ts";
 import { solutionOf } from "../src/toolchains/solution.ts";
 import { readUserSettings } from "../src/toolchains/user-settings.ts";
-import { createFolders } from "../src/workspace/create.ts";
 
 const basic = (login: string) => `Basic ${Buffer.from(login).toString("base64")}`;
 

@@ -1,11 +1,10 @@
-import type { SessionPlan } from "@dhelix-e2e/core/run/manifest";
-import type { RunState } from "@dhelix-e2e/core/run/store";
-import type { ToolUse, TurnRecord } from "@dhelix-e2e/core/session/summary";
-import { isObject, type JsonObject, parseJson } from "@dhelix-e2e/fixtures/json";
-import { caveatsOf, describeReplies } from "./content/wording.ts";
-import { type ReportedSession, reportedSessions } from "./report.ts";
-import { safeJson } from "./terminal-text.ts";
-import { exchangeCost } from "./usage.ts";
+import { isObject, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
+import { safeJson } from "@dhelix-e2e/base/terminal-text";
+import type { RunState, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
+import type { ToolUse, TurnRecord } from "@dhelix-e2e/core/domain/summary";
+import { type ReportedSession, reportedSessions } from "./build/report.ts";
+import { exchangeCost } from "./model/usage.ts";
+import { caveatsOf, describeReplies } from "./model/wording.ts";
 
 /** The format wants an object; free text and broken JSON are kept as they came, under one key. */
 function argumentsOf(text: string): JsonObject {

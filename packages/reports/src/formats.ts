@@ -1,11 +1,11 @@
 import { extname } from "node:path";
-import { unknownName } from "@dhelix-e2e/core/input/suggest";
-import type { RunState } from "@dhelix-e2e/core/run/store";
+import { unknownName } from "@dhelix-e2e/base/input/suggest";
+import { safeJson } from "@dhelix-e2e/base/terminal-text";
+import type { RunState } from "@dhelix-e2e/core/domain/manifest";
+import { buildReport } from "./build/report.ts";
 import type { Comparison } from "./compare/comparison.ts";
 import { renderComparisonMarkdown } from "./markdown/comparison.ts";
 import { renderMarkdown } from "./markdown/run.ts";
-import { buildReport } from "./report.ts";
-import { safeJson } from "./terminal-text.ts";
 
 export interface Format<Subject> {
   id: string;

@@ -1,9 +1,9 @@
+import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import { evidenceText, stopReason } from "./content/failure.ts";
 import { sessionNotes } from "./content/head.ts";
-import { describeModel, describeReplies, describeSetup } from "./content/wording.ts";
-import type { Report, SessionReport } from "./schema.ts";
-import { checksOf } from "./sessions.ts";
-import { neutralize } from "./terminal-text.ts";
+import type { Report, SessionReport } from "./model/schema.ts";
+import { checksOf } from "./model/sessions.ts";
+import { describeModel, describeReplies, describeSetup } from "./model/wording.ts";
 
 const MAX_OUTPUT_LINES = 60;
 

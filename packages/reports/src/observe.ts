@@ -1,13 +1,13 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
-import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/run/manifest";
-import type { Standing } from "@dhelix-e2e/core/run/outcome";
-import type { RunStore } from "@dhelix-e2e/core/run/store";
-import type { SessionEvent } from "@dhelix-e2e/core/session/events";
-import { applyEvent, emptySummary } from "@dhelix-e2e/core/session/summary";
-import { messageOf } from "@dhelix-e2e/fixtures/errors";
+import { messageOf } from "@dhelix-e2e/base/errors";
+import { neutralize, safeJson } from "@dhelix-e2e/base/terminal-text";
+import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
+import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
+import type { Standing } from "@dhelix-e2e/core/domain/outcome";
+import { applyEvent, emptySummary } from "@dhelix-e2e/core/domain/summary";
+import type { RunStore } from "@dhelix-e2e/core/run/store/store";
 import { SIDECAR_FILE, sidecarLines } from "./sidecar.ts";
-import { neutralize, safeJson } from "./terminal-text.ts";
 
 export type Warn = (message: string) => void;
 

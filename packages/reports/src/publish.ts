@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/core/atomic-write";
-import type { RunState } from "@dhelix-e2e/core/run/store";
+import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
+import type { RunState } from "@dhelix-e2e/core/domain/manifest";
 import { copyTree } from "@dhelix-e2e/core/workspace/copy";
 import { FORMATS, formatNamed } from "./formats.ts";
 

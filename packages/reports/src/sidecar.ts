@@ -1,10 +1,10 @@
-import type { CheckResult } from "@dhelix-e2e/core/checks/check";
-import type { SessionPlan } from "@dhelix-e2e/core/run/manifest";
-import type { SessionEvent } from "@dhelix-e2e/core/session/events";
-import { allChecks, type SessionSummary } from "@dhelix-e2e/core/session/summary";
-import type { JsonObject } from "@dhelix-e2e/fixtures/json";
-import { sessionReport } from "./report.ts";
-import { hasPassed } from "./sessions.ts";
+import type { JsonObject } from "@dhelix-e2e/base/json";
+import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
+import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
+import type { SessionPlan } from "@dhelix-e2e/core/domain/manifest";
+import { allChecks, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import { sessionReport } from "./build/report.ts";
+import { hasPassed } from "./model/sessions.ts";
 
 export const SIDECAR_FILE = "sidecar.jsonl";
 const SIDECAR_FORMAT_VERSION = 1;

@@ -1,6 +1,6 @@
 // Runs made of events alone, for tests that need more sessions or odder ones than it is quick to really run.
-import { summarize } from "@dhelix-e2e/core/session/summary";
-import { buildReport } from "../src/report.ts";
+import { summarize } from "@dhelix-e2e/core/domain/summary";
+import { buildReport } from "../src/build/report.ts";
 
 const START = Date.parse("2026-01-05T22:00:00Z");
 const USAGE = { inputTokens: 1000, outputTokens: 100, cachedTokens: 0 };

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Measure, TurnSeries } from "../src/content/turn-series.ts";
-import { formatCost, formatTime, formatTokens } from "../src/content/wording.ts";
+import { formatCost, formatTime, formatTokens } from "../src/model/wording.ts";
 
 /** Shared between the charts that have something to show. */
 const ROW_WIDTH = 1050;

@@ -1,9 +1,9 @@
-import { asNumber, asObjects, asString, isObject, type JsonObject } from "@dhelix-e2e/fixtures/json";
+import { asNumber, asObjects, asString, isObject, type JsonObject } from "@dhelix-e2e/base/json";
+import { unique } from "@dhelix-e2e/base/lists";
 import type { VNode } from "preact";
 import type { Fact } from "../src/content/head.ts";
-import { clip, finePercent, NOTHING } from "../src/content/wording.ts";
-import { unique } from "../src/lists.ts";
-import type { CheckReport } from "../src/schema.ts";
+import type { CheckReport } from "../src/model/schema.ts";
+import { clip, finePercent, NOTHING } from "../src/model/wording.ts";
 import { Rows } from "./data-table.tsx";
 import { Facts, Fold, Mark, Some } from "./parts.tsx";
 

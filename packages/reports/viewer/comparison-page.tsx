@@ -10,7 +10,7 @@ import {
   suiteLabel,
 } from "../src/content/comparison.ts";
 import { toneOf } from "../src/content/table.ts";
-import { caveatsOf } from "../src/content/wording.ts";
+import { caveatsOf } from "../src/model/wording.ts";
 import { DataTable } from "./data-table.tsx";
 import { Rate } from "./grid.tsx";
 import { Facts, Frame, Headline, Notes, Section } from "./parts.tsx";

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { nameSessions, type SharedDrift } from "../src/content/head.ts";
-import { DRIFT_CAVEAT } from "../src/content/wording.ts";
 import type { DiffLine, FileDiff } from "../src/html/diffs.ts";
+import { DRIFT_CAVEAT } from "../src/model/wording.ts";
 import { Fold, Section, Some } from "./parts.tsx";
 
 const KINDS: Record<DiffLine[0], string> = { "+": "added", "-": "removed", " ": "same", "@": "gap" };

@@ -1,10 +1,10 @@
+import { groupBy, unique } from "@dhelix-e2e/base/lists";
 import type { VNode } from "preact";
 import { toneOf } from "../src/content/table.ts";
-import { describeApart, describeModel, NOTHING, percent, rangeOf } from "../src/content/wording.ts";
 import type { Overview, SessionRow } from "../src/html/overview.ts";
-import { groupBy, unique } from "../src/lists.ts";
-import type { GroupStatistics, Setup } from "../src/schema.ts";
-import { setupOf } from "../src/sessions.ts";
+import type { GroupStatistics, Setup } from "../src/model/schema.ts";
+import { setupOf } from "../src/model/sessions.ts";
+import { describeApart, describeModel, NOTHING, percent, rangeOf } from "../src/model/wording.ts";
 import { sessionLink } from "./navigation.ts";
 import { Interval, Mark, type Parent, Section } from "./parts.tsx";
 

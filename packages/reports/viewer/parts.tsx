@@ -2,8 +2,8 @@ import type { ComponentChildren, VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { Fact } from "../src/content/head.ts";
 import { type Tone, toneOf } from "../src/content/table.ts";
-import { counted, formatRate } from "../src/content/wording.ts";
-import type { Estimate } from "../src/schema.ts";
+import type { Estimate } from "../src/model/schema.ts";
+import { counted, formatRate } from "../src/model/wording.ts";
 import { useKeys } from "./navigation.ts";
 import { toggleTheme } from "./theme.ts";
 

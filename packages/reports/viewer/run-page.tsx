@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import type { Fact } from "../src/content/head.ts";
-import { counted, describeSetup } from "../src/content/wording.ts";
 import type { Overview } from "../src/html/overview.ts";
+import { counted, describeSetup } from "../src/model/wording.ts";
 import { Charts } from "./charts.tsx";
 import { DataTable } from "./data-table.tsx";
 import { Drift } from "./diff.tsx";

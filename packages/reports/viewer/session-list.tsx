@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
-import { describeSetup, formatCost, formatTime, formatTokens, whole } from "../src/content/wording.ts";
 import type { SessionRow } from "../src/html/overview.ts";
-import { hasPassed, tokensOf } from "../src/sessions.ts";
+import { hasPassed, tokensOf } from "../src/model/sessions.ts";
+import { describeSetup, formatCost, formatTime, formatTokens, whole } from "../src/model/wording.ts";
 import { moveFocus, sessionLink, useKeys } from "./navigation.ts";
 import { Mark, Section, useSome } from "./parts.tsx";
 

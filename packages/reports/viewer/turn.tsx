@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { counted, formatCost, formatTime, formatTokens } from "../src/content/wording.ts";
 import type { Step, ToolStep, TurnTranscript } from "../src/html/transcript.ts";
-import type { CheckReport, TurnReport } from "../src/schema.ts";
-import { tokensOf } from "../src/sessions.ts";
+import type { CheckReport, TurnReport } from "../src/model/schema.ts";
+import { tokensOf } from "../src/model/sessions.ts";
+import { counted, formatCost, formatTime, formatTokens } from "../src/model/wording.ts";
 import { Checks } from "./checks.tsx";
 import { ChangedFile } from "./diff.tsx";
 import { Fold, Mark, type Parent, Some } from "./parts.tsx";

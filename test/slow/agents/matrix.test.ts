@@ -1,9 +1,10 @@
 // The upstream is scripted, so a pass here says nothing about any real model.
-import { tableDialect } from "@dhelix-e2e/agents/dialects/table";
-import { KNOWN_TOOLS } from "@dhelix-e2e/agents/dialects/tools";
-import { HARNESSES } from "@dhelix-e2e/core/agent/harnesses";
-import { completeTasks, probesAndTasks } from "@dhelix-e2e/core/run/tasks";
+
+import { HARNESSES } from "@dhelix-e2e/core/domain/harnesses";
 import { expect, test } from "vitest";
+import { tableDialect } from "../../../packages/agents/src/dialects/table.ts";
+import { KNOWN_TOOLS } from "../../../packages/agents/src/dialects/tools.ts";
+import { completeTasks, probesAndTasks } from "../../../packages/core/src/run/planning/tasks.ts";
 import { createProject, eventsOf } from "../../support/project.ts";
 import { createRepository } from "../../support/repository.ts";
 import { playScript, startUpstream } from "../../support/upstream.ts";

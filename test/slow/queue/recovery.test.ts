@@ -1,7 +1,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { identify, isAlive } from "@dhelix-e2e/core/process-lock";
+import { identify, isAlive } from "@dhelix-e2e/base/process-lock";
 import { expect, test } from "vitest";
 import { callTool } from "../../support/model.ts";
 import { eventsOf } from "../../support/project.ts";

@@ -1,8 +1,8 @@
-import type { SessionPlan } from "@dhelix-e2e/core/run/manifest";
-import type { ReplySupply, SessionEvent } from "@dhelix-e2e/core/session/events";
-import { progressOf } from "@dhelix-e2e/core/session/progress";
-import type { SessionSummary } from "@dhelix-e2e/core/session/summary";
-import { asString } from "@dhelix-e2e/fixtures/json";
+import { asString } from "@dhelix-e2e/base/json";
+import type { ReplySupply, SessionEvent } from "@dhelix-e2e/core/domain/events";
+import type { SessionPlan } from "@dhelix-e2e/core/domain/manifest";
+import { progressOf } from "@dhelix-e2e/core/domain/progress";
+import type { SessionSummary } from "@dhelix-e2e/core/domain/summary";
 
 export function statusLine(summary: SessionSummary): string {
   const { currentTurn, totalTurns, turnName, iterations, dhelixReads, filesCreated } = progressOf(summary, "");

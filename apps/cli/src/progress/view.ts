@@ -1,7 +1,7 @@
-import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/run/manifest";
-import type { SessionEvent } from "@dhelix-e2e/core/session/events";
-import { applyEvent, emptySummary, type SessionSummary } from "@dhelix-e2e/core/session/summary";
-import { neutralize } from "@dhelix-e2e/reports/terminal-text";
+import { neutralize } from "@dhelix-e2e/base/terminal-text";
+import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
+import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
+import { applyEvent, emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
 import type { createLogUpdate } from "log-update";
 import { fitBoard } from "./board.ts";
 import { newsOf, statusLine } from "./lines.ts";

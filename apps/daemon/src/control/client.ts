@@ -1,9 +1,9 @@
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
-import { lockHolder } from "@dhelix-e2e/core/process-lock";
-import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
-import type { DaemonFiles } from "../site.ts";
-import { within } from "../waiting.ts";
+import { InputError, messageOf } from "@dhelix-e2e/base/errors";
+import { lockHolder } from "@dhelix-e2e/base/process-lock";
+import type { DaemonFiles } from "../machine/site.ts";
+import { within } from "../machine/waiting.ts";
 import type { ControlReply, ControlRequest, DaemonStatus } from "./protocol.ts";
 
 const ORDER_MS = 10_000;

@@ -1,12 +1,12 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, fstatSync, openSync, readFileSync, rmSync } from "node:fs";
-import { shipped } from "@dhelix-e2e/core/locations";
-import { isAlive, lockHolder } from "@dhelix-e2e/core/process-lock";
-import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
+import { InputError, messageOf } from "@dhelix-e2e/base/errors";
+import { shipped } from "@dhelix-e2e/base/locations";
+import { isAlive, lockHolder } from "@dhelix-e2e/base/process-lock";
+import { REDIS_URL_VARIABLE } from "../machine/redis-target.ts";
+import type { DaemonFiles, Site } from "../machine/site.ts";
+import { until } from "../machine/waiting.ts";
 import { findRedisServer, PrivateRedis } from "../redis/private-server.ts";
-import { REDIS_URL_VARIABLE } from "../redis/target.ts";
-import type { DaemonFiles, Site } from "../site.ts";
-import { until } from "../waiting.ts";
 import { findDaemon } from "./client.ts";
 import type { DaemonStatus } from "./protocol.ts";
 

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { shipped } from "@dhelix-e2e/core/locations";
-import type { Secrets } from "@dhelix-e2e/core/run/upstream";
+import { shipped } from "@dhelix-e2e/base/locations";
+import type { Secrets } from "@dhelix-e2e/core/domain/upstream";
 
 export interface WorkerInfo {
   name: string;

@@ -2,8 +2,8 @@ import { once } from "node:events";
 import { chmodSync, rmSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { createInterface } from "node:readline";
-import { messageOf } from "@dhelix-e2e/fixtures/errors";
-import { parseJson } from "@dhelix-e2e/fixtures/json";
+import { messageOf } from "@dhelix-e2e/base/errors";
+import { parseJson } from "@dhelix-e2e/base/json";
 import * as z from "zod";
 import type { ControlReply, ControlRequest, DaemonStatus } from "./protocol.ts";
 

@@ -1,18 +1,18 @@
 import { hostname } from "node:os";
-import { RUN_FORMAT_VERSION } from "@dhelix-e2e/core/run/manifest";
-import type { PlannedRun } from "@dhelix-e2e/core/run/plan";
-import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/run-folder";
-import { RunStore } from "@dhelix-e2e/core/run/store";
-import type { Secrets } from "@dhelix-e2e/core/run/upstream";
-import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
-import { snapshotAgent } from "../agent-snapshot.ts";
+import { InputError, messageOf } from "@dhelix-e2e/base/errors";
+import { RUN_FORMAT_VERSION } from "@dhelix-e2e/core/domain/manifest";
+import type { Secrets } from "@dhelix-e2e/core/domain/upstream";
+import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
+import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
+import { RunStore } from "@dhelix-e2e/core/run/store/store";
 import { findDaemon, tellDaemon } from "../control/client.ts";
 import { ensureDaemon } from "../control/lifecycle.ts";
 import { type DaemonStatus, ownVersion } from "../control/protocol.ts";
-import { findSecrets, fingerprintsOf } from "../keys.ts";
+import { findSecrets, fingerprintsOf } from "../machine/keys.ts";
+import type { Site } from "../machine/site.ts";
+import { until } from "../machine/waiting.ts";
 import type { Connection } from "../redis/connection.ts";
-import type { Site } from "../site.ts";
-import { until } from "../waiting.ts";
+import { snapshotAgent } from "./agent-snapshot.ts";
 import {
   ANY_MACHINE_QUEUE,
   DEFAULT_QUEUE,

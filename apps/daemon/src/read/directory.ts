@@ -1,13 +1,13 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { RunStore, resolveRunId } from "@dhelix-e2e/core/run/store";
+import { RunStore, resolveRunId } from "@dhelix-e2e/core/run/store/store";
 import { type DaemonSighting, findDaemon } from "../control/client.ts";
 import type { WorkerInfo } from "../control/protocol.ts";
+import { Site } from "../machine/site.ts";
 import { placementOf } from "../queue/placement.ts";
 import { queuedRunIds } from "../queue/records.ts";
 import { listWorkers } from "../queue/roster.ts";
 import type { Connection } from "../redis/connection.ts";
-import { Site } from "../site.ts";
 import { DiskReader } from "./disk.ts";
 import type { RunReader } from "./reader.ts";
 import { SharedReader } from "./shared.ts";

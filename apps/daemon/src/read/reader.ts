@@ -1,6 +1,5 @@
-import type { RunManifest } from "@dhelix-e2e/core/run/manifest";
-import type { RunState } from "@dhelix-e2e/core/run/store";
-import type { SessionEvent, Verdict } from "@dhelix-e2e/core/session/events";
+import type { SessionEvent, Verdict } from "@dhelix-e2e/core/domain/events";
+import type { RunManifest, RunState } from "@dhelix-e2e/core/domain/manifest";
 import type { Placement } from "../queue/contract.ts";
 
 export interface SessionStanding {

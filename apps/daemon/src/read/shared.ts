@@ -1,9 +1,8 @@
-import type { RunManifest } from "@dhelix-e2e/core/run/manifest";
-import type { RunState } from "@dhelix-e2e/core/run/store";
-import { parseEvent } from "@dhelix-e2e/core/session/event-file";
-import type { SessionEvent } from "@dhelix-e2e/core/session/events";
-import { summarize } from "@dhelix-e2e/core/session/summary";
-import { InputError } from "@dhelix-e2e/fixtures/errors";
+import { InputError } from "@dhelix-e2e/base/errors";
+import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
+import type { RunManifest, RunState } from "@dhelix-e2e/core/domain/manifest";
+import { summarize } from "@dhelix-e2e/core/domain/summary";
+import { parseEvent } from "@dhelix-e2e/core/session/evidence/event-file";
 import type { WorkerInfo } from "../control/protocol.ts";
 import { machineQueue, type Placement, type SessionRecord } from "../queue/contract.ts";
 import { RunRecords } from "../queue/records.ts";

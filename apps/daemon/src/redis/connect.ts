@@ -1,7 +1,7 @@
-import { messageOf } from "@dhelix-e2e/fixtures/errors";
+import { messageOf } from "@dhelix-e2e/base/errors";
 import { Redis } from "ioredis";
-import { within } from "../waiting.ts";
-import { REDIS_URL_VARIABLE, type RedisTarget, RedisUnusable } from "./target.ts";
+import { REDIS_URL_VARIABLE, type RedisTarget, RedisUnusable } from "../machine/redis-target.ts";
+import { within } from "../machine/waiting.ts";
 
 /** Short enough for a command to give up within two seconds of its start. */
 export const GREETING_MS = 1000;

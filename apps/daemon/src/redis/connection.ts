@@ -1,7 +1,7 @@
-import { InputError, messageOf } from "@dhelix-e2e/fixtures/errors";
+import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import type { Redis } from "ioredis";
-import type { Site } from "../site.ts";
-import { until } from "../waiting.ts";
+import type { Site } from "../machine/site.ts";
+import { until } from "../machine/waiting.ts";
 
 /** The private Redis may be loading its data, or being restarted by the daemon. */
 const PRIVATE_PATIENCE_MS = 10_000;

@@ -3,12 +3,12 @@ import { once } from "node:events";
 import { mkdirSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/core/atomic-write";
-import { identify, isAlive, livingProcessIn, type ProcessIdentity } from "@dhelix-e2e/core/process-lock";
+import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { identify, isAlive, livingProcessIn, type ProcessIdentity } from "@dhelix-e2e/base/process-lock";
 import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
-import { InputError } from "@dhelix-e2e/fixtures/errors";
-import type { DaemonFiles } from "../site.ts";
-import { NoAnswer, until, within } from "../waiting.ts";
+import type { DaemonFiles } from "../machine/site.ts";
+import { NoAnswer, until, within } from "../machine/waiting.ts";
 
 const PING_MS = 1000;
 const START_MS = 10_000;

@@ -1,8 +1,8 @@
-import type { Ledger } from "@dhelix-e2e/core/run/spend";
-import type { SessionEvent } from "@dhelix-e2e/core/session/events";
-import type { Journal } from "@dhelix-e2e/core/session/journal";
-import { Abandonment, SessionStop } from "@dhelix-e2e/core/session/stop";
-import { messageOf } from "@dhelix-e2e/fixtures/errors";
+import { messageOf } from "@dhelix-e2e/base/errors";
+import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
+import type { Ledger } from "@dhelix-e2e/core/domain/spend";
+import { Abandonment, SessionStop } from "@dhelix-e2e/core/domain/stop";
+import type { Journal } from "@dhelix-e2e/core/session/replies/journal";
 import type { RunRecords } from "../queue/records.ts";
 import type { DaemonContext } from "./context.ts";
 

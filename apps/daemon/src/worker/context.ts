@@ -1,9 +1,9 @@
-import type { RunStore } from "@dhelix-e2e/core/run/store";
-import type { Secrets } from "@dhelix-e2e/core/run/upstream";
+import type { Secrets } from "@dhelix-e2e/core/domain/upstream";
+import type { RunStore } from "@dhelix-e2e/core/run/store/store";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
+import type { Site } from "../machine/site.ts";
 import type { Jobs } from "../queue/jobs.ts";
-import type { Site } from "../site.ts";
 
 /** What the parts of a daemon share. */
 export interface DaemonContext {

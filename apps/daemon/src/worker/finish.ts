@@ -1,9 +1,9 @@
-import { writeAtomically } from "@dhelix-e2e/core/atomic-write";
-import { worstOf } from "@dhelix-e2e/core/run/outcome";
-import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/run-folder";
-import { parseEvent } from "@dhelix-e2e/core/session/event-file";
-import type { Closing } from "@dhelix-e2e/core/session/last-event";
-import { messageOf } from "@dhelix-e2e/fixtures/errors";
+import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
+import { messageOf } from "@dhelix-e2e/base/errors";
+import { worstOf } from "@dhelix-e2e/core/domain/outcome";
+import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
+import { parseEvent } from "@dhelix-e2e/core/session/evidence/event-file";
+import type { Closing } from "@dhelix-e2e/core/session/evidence/last-event";
 import { traceRun } from "@dhelix-e2e/reports/observe";
 import { publishRun } from "@dhelix-e2e/reports/publish";
 import type { RunJob } from "../queue/contract.ts";

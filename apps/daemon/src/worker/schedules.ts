@@ -1,12 +1,12 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { shipped } from "@dhelix-e2e/core/locations";
-import { messageOf } from "@dhelix-e2e/fixtures/errors";
-import { asObject, asString } from "@dhelix-e2e/fixtures/json";
+import { messageOf } from "@dhelix-e2e/base/errors";
+import { asObject, asString } from "@dhelix-e2e/base/json";
+import { shipped } from "@dhelix-e2e/base/locations";
+import { REDIS_URL_VARIABLE } from "../machine/redis-target.ts";
 import { machineQueue } from "../queue/contract.ts";
 import { RunRecords } from "../queue/records.ts";
-import { REDIS_URL_VARIABLE } from "../redis/target.ts";
-import { type Schedule, ScheduleFiles } from "../schedule-files.ts";
+import { type Schedule, ScheduleFiles } from "../queue/schedule-files.ts";
 import type { DaemonContext } from "./context.ts";
 
 export const SCHEDULE_JOB = "schedule";

@@ -2,25 +2,19 @@ import { createHash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, normalize, resolve } from "node:path";
-import type {
-  AgentContext,
-  AgentDriver,
-  AgentInstall,
-  AgentSearch,
-  Conversation,
-} from "@dhelix-e2e/core/agent/adapter";
-import { isHarness } from "@dhelix-e2e/core/agent/harnesses";
-import { TOOL_KINDS } from "@dhelix-e2e/core/agent/tools";
-import { readDataFile } from "@dhelix-e2e/core/input/data-file";
-import { formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/core/input/fields";
-import { expandHome } from "@dhelix-e2e/core/input/home-path";
-import { shellLine } from "@dhelix-e2e/core/run/command-line";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { readDataFile } from "@dhelix-e2e/base/input/data-file";
+import { formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { expandHome } from "@dhelix-e2e/base/input/home-path";
+import { asString } from "@dhelix-e2e/base/json";
+import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
+import { TOOL_KINDS } from "@dhelix-e2e/core/analysis/shell/tool-action";
+import type { AgentContext, AgentDriver, AgentInstall, AgentSearch, Conversation } from "@dhelix-e2e/core/domain/agent";
+import { isHarness } from "@dhelix-e2e/core/domain/harnesses";
 import { lastLines } from "@dhelix-e2e/core/sandbox/command";
 import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
 import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
 import { isWithin } from "@dhelix-e2e/core/workspace/paths";
-import { InputError } from "@dhelix-e2e/fixtures/errors";
-import { asString } from "@dhelix-e2e/fixtures/json";
 import { WIRE_IDS, type WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import { execa } from "execa";
 import * as z from "zod";

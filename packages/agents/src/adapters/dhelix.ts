@@ -1,14 +1,14 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import type { AgentContext, AgentDriver, AgentInstall, AgentSearch } from "@dhelix-e2e/core/agent/adapter";
+import { InputError } from "@dhelix-e2e/base/errors";
+import type { AgentContext, AgentDriver, AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
 import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
-import { InputError } from "@dhelix-e2e/fixtures/errors";
-import type { Adapter } from "../adapter.ts";
-import { checkoutVersion, linkedModules, packageJsonIn, packageRootOf } from "../checkout.ts";
 import { tableDialect } from "../dialects/table.ts";
 import { KNOWN_TOOLS } from "../dialects/tools.ts";
 import { dhelixJson } from "../drivers/dhelix-json.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
+import type { Adapter } from "./adapter.ts";
+import { checkoutVersion, linkedModules, packageJsonIn, packageRootOf } from "./checkout.ts";
 
 const ENTRY = join("bin", "dhelix.mjs");
 const HINT =

@@ -1,14 +1,14 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { AgentContext, AgentDriver, AgentInstall } from "@dhelix-e2e/core/agent/adapter";
-import { harnessFor } from "@dhelix-e2e/core/agent/harnesses";
+import type { AgentContext, AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
+import { harnessFor } from "@dhelix-e2e/core/domain/harnesses";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
-import type { Adapter } from "../adapter.ts";
 import { tableDialect } from "../dialects/table.ts";
 import { KNOWN_TOOLS } from "../dialects/tools.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
 import type { OutputProtocol } from "../drivers/protocol.ts";
-import { installHintFor, locateProgram, type Program } from "../installed.ts";
+import type { Adapter } from "./adapter.ts";
+import { installHintFor, locateProgram, type Program } from "./installed.ts";
 
 export interface Setup {
   /** A function gives each turn a process of its own. */

@@ -1,9 +1,9 @@
-import { shipped } from "@dhelix-e2e/core/locations";
-import { InputError } from "@dhelix-e2e/fixtures/errors";
-import type { Adapter } from "../adapter.ts";
-import { packageJsonIn } from "../checkout.ts";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { shipped } from "@dhelix-e2e/base/locations";
 import { dhelixJson } from "../drivers/dhelix-json.ts";
 import type { LoopSettings } from "../reference/loop.ts";
+import type { Adapter } from "./adapter.ts";
+import { packageJsonIn } from "./checkout.ts";
 import { DHELIX_TRAITS } from "./dhelix.ts";
 import { openaiEnvironment } from "./openai-environment.ts";
 

@@ -1,6 +1,6 @@
-import { patchActions } from "@dhelix-e2e/core/agent/patch";
-import type { ToolAction } from "@dhelix-e2e/core/agent/tools";
-import { asString, parseJson } from "@dhelix-e2e/fixtures/json";
+import { asString, parseJson } from "@dhelix-e2e/base/json";
+import { patchActions } from "@dhelix-e2e/core/analysis/shell/patch";
+import type { ToolAction } from "@dhelix-e2e/core/analysis/shell/tool-action";
 
 const LITERAL = /(?:\b(cmd|workdir)["']?\s*:\s*)?("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`)/gs;
 

@@ -1,4 +1,4 @@
-import type { WorkspaceReader } from "@dhelix-e2e/core/agent/tools";
+import type { WorkspaceReader } from "@dhelix-e2e/core/domain/tools";
 import type { ScriptAction } from "@dhelix-e2e/fixtures/actions";
 
 type Change = Extract<ScriptAction, { verb: "write" | "edit" }>;

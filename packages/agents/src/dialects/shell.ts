@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import type { WorkspaceReader } from "@dhelix-e2e/core/agent/tools";
-import { shellLine } from "@dhelix-e2e/core/run/command-line";
+import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
+import type { WorkspaceReader } from "@dhelix-e2e/core/domain/tools";
 import type { ScriptAction } from "@dhelix-e2e/fixtures/actions";
 
 function writeCommand(path: string, content: string): string {

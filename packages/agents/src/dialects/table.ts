@@ -1,10 +1,11 @@
 import { posix } from "node:path";
-import { patchActions } from "@dhelix-e2e/core/agent/patch";
-import type { ToolAction, ToolDialect, ToolKind, WorkspaceReader } from "@dhelix-e2e/core/agent/tools";
-import { shellLine } from "@dhelix-e2e/core/run/command-line";
+import { asObject, asString, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
+import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
+import { patchActions } from "@dhelix-e2e/core/analysis/shell/patch";
+import type { ToolAction, ToolKind } from "@dhelix-e2e/core/analysis/shell/tool-action";
+import type { ToolDialect, WorkspaceReader } from "@dhelix-e2e/core/domain/tools";
 import type { ActionEncoder } from "@dhelix-e2e/fixtures/actions";
 import type { ToolCallItem, ToolSpec } from "@dhelix-e2e/fixtures/conversation";
-import { asObject, asString, type JsonObject, parseJson } from "@dhelix-e2e/fixtures/json";
 import { patchFor } from "./patch.ts";
 import { commandFor } from "./shell.ts";
 

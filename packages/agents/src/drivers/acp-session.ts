@@ -9,8 +9,8 @@ import {
   type Stream,
   type ToolCallUpdate,
 } from "@agentclientprotocol/sdk";
-import type { AgentEvent } from "@dhelix-e2e/core/agent/adapter";
-import { asObject } from "@dhelix-e2e/fixtures/json";
+import { asObject } from "@dhelix-e2e/base/json";
+import type { AgentEvent } from "@dhelix-e2e/core/domain/agent";
 import { type Channel, failedTurn } from "./persistent.ts";
 
 function allow({ options }: RequestPermissionRequest): RequestPermissionResponse {

@@ -1,5 +1,5 @@
-import type { AgentEvent } from "@dhelix-e2e/core/agent/adapter";
-import { asObject, asString, type JsonObject } from "@dhelix-e2e/fixtures/json";
+import { asObject, asString, type JsonObject } from "@dhelix-e2e/base/json";
+import type { AgentEvent } from "@dhelix-e2e/core/domain/agent";
 import { type Channel, failedTurn, persistentConversation, type Speaker } from "./persistent.ts";
 import type { OutputProtocol } from "./protocol.ts";
 

@@ -1,5 +1,5 @@
-import type { AgentEvent } from "@dhelix-e2e/core/agent/adapter";
-import { asString, type JsonObject } from "@dhelix-e2e/fixtures/json";
+import { asString, type JsonObject } from "@dhelix-e2e/base/json";
+import type { AgentEvent } from "@dhelix-e2e/core/domain/agent";
 import { jsonLinesProtocol } from "./json-lines.ts";
 import { failedTurn } from "./persistent.ts";
 

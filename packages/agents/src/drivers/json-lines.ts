@@ -1,6 +1,6 @@
-import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core/agent/adapter";
+import { asObject, asObjects, asString, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
+import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core/domain/agent";
 import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
-import { asObject, asObjects, asString, type JsonObject, parseJson } from "@dhelix-e2e/fixtures/json";
 import { persistentConversation } from "./persistent.ts";
 import type { OutputProtocol } from "./protocol.ts";
 

@@ -1,5 +1,5 @@
 import type { Readable } from "node:stream";
-import type { AgentContext, AgentEvent, TurnEnding } from "@dhelix-e2e/core/agent/adapter";
+import type { AgentContext, AgentEvent, TurnEnding } from "@dhelix-e2e/core/domain/agent";
 import { lastLines, OutputTail } from "@dhelix-e2e/core/sandbox/command";
 import type { ConfinedProcess, Exit } from "@dhelix-e2e/core/sandbox/sandbox";
 

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { type AgentContext, type Conversation, PLAIN_OUTPUT } from "@dhelix-e2e/core/agent/adapter";
+import { type AgentContext, type Conversation, PLAIN_OUTPUT } from "@dhelix-e2e/core/domain/agent";
 import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
 import { TurnListener, watchOutput } from "./output.ts";
 import type { OutputProtocol } from "./protocol.ts";

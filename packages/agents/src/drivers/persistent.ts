@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core/agent/adapter";
+import { messageOf } from "@dhelix-e2e/base/errors";
+import { isObject, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
+import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core/domain/agent";
 import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
-import { messageOf } from "@dhelix-e2e/fixtures/errors";
-import { isObject, type JsonObject, parseJson } from "@dhelix-e2e/fixtures/json";
 import { TurnListener, watchOutput } from "./output.ts";
 
 const EXIT_GRACE_MS = 20_000;

@@ -1,4 +1,4 @@
-import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core/agent/adapter";
+import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core/domain/agent";
 import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
 
 /** One way in which agents take prompts and tell what they do. It has at least one of the two members. */

@@ -1,5 +1,5 @@
-import type { AgentEvent } from "@dhelix-e2e/core/agent/adapter";
-import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/fixtures/json";
+import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base/json";
+import type { AgentEvent } from "@dhelix-e2e/core/domain/agent";
 import { contentText, jsonLinesProtocol } from "./json-lines.ts";
 import { failedTurn } from "./persistent.ts";
 

@@ -1,4 +1,4 @@
-import { PLAIN_OUTPUT } from "@dhelix-e2e/core/agent/adapter";
+import { PLAIN_OUTPUT } from "@dhelix-e2e/core/domain/agent";
 import type { OutputProtocol } from "./protocol.ts";
 
 /** Standard output is the reply, and a clean exit ends the turn. */

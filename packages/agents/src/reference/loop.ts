@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
-import { messageOf } from "@dhelix-e2e/fixtures/errors";
-import { isObject, type JsonObject, parseJson } from "@dhelix-e2e/fixtures/json";
+import { messageOf } from "@dhelix-e2e/base/errors";
+import { isObject, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
 import type OpenAI from "openai";
 import { TOOLS } from "./tools.ts";
 

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
-import { messageOf } from "@dhelix-e2e/fixtures/errors";
-import { asObject, asString, type JsonObject } from "@dhelix-e2e/fixtures/json";
+import { messageOf } from "@dhelix-e2e/base/errors";
+import { asObject, asString, type JsonObject } from "@dhelix-e2e/base/json";
 
 export function report(event: JsonObject): void {
   process.stdout.write(`${JSON.stringify(event)}\n`);

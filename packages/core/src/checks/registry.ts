@@ -1,12 +1,24 @@
+import { unknownName } from "@dhelix-e2e/base/input/suggest";
 import * as z from "zod";
-import { unknownName } from "../input/suggest.ts";
-import type { Check, CheckSpec } from "./check.ts";
-import { CONVERSATION_CHECKS } from "./conversation/all.ts";
+import type { CheckSpec } from "../domain/check-result.ts";
+import { custom } from "./custom.ts";
+import { FILE_CHECKS } from "./files/all.ts";
+import type { Check } from "./kit/check.ts";
 import { PROJECT_CHECKS } from "./project/all.ts";
 import { PROTOCOL_CHECKS } from "./protocol/all.ts";
+import { REPLY_CHECKS } from "./replies/all.ts";
 import { TASK_CHECKS } from "./task/all.ts";
+import { TOOL_CHECKS } from "./tools/all.ts";
 
-export const CHECKS: readonly Check[] = [...CONVERSATION_CHECKS, ...PROJECT_CHECKS, ...PROTOCOL_CHECKS, ...TASK_CHECKS];
+export const CHECKS: readonly Check[] = [
+  ...FILE_CHECKS,
+  ...REPLY_CHECKS,
+  ...TOOL_CHECKS,
+  custom,
+  ...PROJECT_CHECKS,
+  ...PROTOCOL_CHECKS,
+  ...TASK_CHECKS,
+];
 
 export const checkSpecSchema = z.discriminatedUnion(
   "type",

@@ -1,18 +1,19 @@
 import { setMaxListeners } from "node:events";
 import pLimit from "p-limit";
-import type { AgentCatalog } from "../agent/adapter.ts";
+import type { AgentCatalog } from "../domain/agent.ts";
+import type { SessionEvent } from "../domain/events.ts";
+import type { RunState } from "../domain/manifest.ts";
+import { type SessionPlan, sessionSpec } from "../domain/manifest.ts";
+import { SessionStop } from "../domain/stop.ts";
+import { type SessionSummary, summarize } from "../domain/summary.ts";
 import { runSession } from "../session/engine.ts";
-import { readEventFile } from "../session/event-file.ts";
-import type { SessionEvent } from "../session/events.ts";
-import { SessionStop } from "../session/stop.ts";
-import { type SessionSummary, summarize } from "../session/summary.ts";
-import { FileJournal } from "./file-journal.ts";
-import { FileLedger } from "./file-ledger.ts";
-import { type SessionPlan, sessionSpec } from "./manifest.ts";
-import type { PlannedRun } from "./plan.ts";
+import { readEventFile } from "../session/evidence/event-file.ts";
+import type { PlannedRun } from "./planning/plan.ts";
 import { MAX_REFUSALS, refusalMessage, wasRefused } from "./refusals.ts";
-import { RunFolder } from "./run-folder.ts";
-import type { RunState, RunStore } from "./store.ts";
+import { FileJournal } from "./store/file-journal.ts";
+import { FileLedger } from "./store/file-ledger.ts";
+import { RunFolder } from "./store/run-folder.ts";
+import type { RunStore } from "./store/store.ts";
 
 const WATCH_MS = 250;
 

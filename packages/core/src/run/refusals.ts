@@ -1,4 +1,4 @@
-import type { SessionSummary } from "../session/summary.ts";
+import type { SessionSummary } from "../domain/summary.ts";
 
 /** A run stops when this many sessions of one model in a row end on a refused key or a spent quota. */
 export const MAX_REFUSALS = 3;

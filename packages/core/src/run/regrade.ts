@@ -1,16 +1,17 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "@dhelix-e2e/fixtures/errors";
-import { EVENTS_FILE } from "../session/event-file.ts";
+import { InputError } from "@dhelix-e2e/base/errors";
+import type { RunState } from "../domain/manifest.ts";
+import { type FrozenRun, sessionSpec } from "../domain/manifest.ts";
+import { withOptIns } from "../domain/opt-in.ts";
+import type { Suite } from "../domain/suite.ts";
+import type { SessionSummary } from "../domain/summary.ts";
+import { EVENTS_FILE } from "../session/evidence/event-file.ts";
 import { regradeSession } from "../session/regrade.ts";
-import type { SessionSummary } from "../session/summary.ts";
-import { withOptIns } from "../stack/opt-in.ts";
 import { findSuites, isSuitePath } from "../suite/catalog.ts";
-import type { Suite } from "../suite/suite.ts";
 import { copyTree } from "../workspace/copy.ts";
-import { type FrozenRun, sessionSpec } from "./manifest.ts";
-import { newRunId } from "./plan.ts";
-import type { RunState, RunStore } from "./store.ts";
+import { newRunId } from "./planning/plan.ts";
+import type { RunStore } from "./store/store.ts";
 
 export interface RegradeRequest {
   /** Suites to take the checks from, matched by id. Others are read again from where the run found them. */

@@ -1,11 +1,11 @@
+import { messageOf } from "@dhelix-e2e/base/errors";
+import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import type { Cassette } from "@dhelix-e2e/fixtures/cassette/cassette";
+import { MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { parseCassette, wasAltered } from "@dhelix-e2e/fixtures/cassette/codec";
-import { messageOf } from "@dhelix-e2e/fixtures/errors";
 import { shortDiff } from "@dhelix-e2e/fixtures/replay/findings";
-import { readTextFile } from "../input/text-file.ts";
-import { faultPositions } from "../suite/replay-fields.ts";
-import type { Suite } from "../suite/suite.ts";
-import { MAX_CASSETTE_BYTES } from "./cassette-files.ts";
+import { faultPositions } from "../domain/replay-fields.ts";
+import type { Suite } from "../domain/suite.ts";
 
 const SECRET_VARIABLE = /(?:KEY|TOKEN|SECRET|PASSWORD)$/i;
 const MIN_SECRET_LENGTH = 12;

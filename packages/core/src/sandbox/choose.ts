@@ -1,4 +1,4 @@
-import { InputError } from "@dhelix-e2e/fixtures/errors";
+import { InputError } from "@dhelix-e2e/base/errors";
 import { execa } from "execa";
 import { bubblewrapSandbox, ISOLATION } from "./bubblewrap.ts";
 import { findProgram } from "./environment.ts";

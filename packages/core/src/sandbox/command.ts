@@ -1,4 +1,4 @@
-import { formatDuration } from "../input/duration.ts";
+import { formatDuration } from "@dhelix-e2e/base/input/duration";
 import type { Exit, Launch, Sandbox } from "./sandbox.ts";
 
 const DEFAULT_KEPT_CHARACTERS = 4 * 1024 * 1024;

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { closeSync, mkdirSync, openSync, rmSync } from "node:fs";
 import type { Server, Socket } from "node:net";
-import { shipped } from "../locations.ts";
+import { shipped } from "@dhelix-e2e/base/locations";
 import { forwardingServer } from "./forward.ts";
 
 const PROXY_PORT = 3128;

@@ -1,19 +1,19 @@
 import { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
 import { startGateway } from "@dhelix-e2e/fixtures/gateway/server";
-import type { AgentDriver, AgentEvent, Conversation } from "../agent/adapter.ts";
-import { credentialsFor } from "../run/direct.ts";
-import type { SessionSpec } from "../run/manifest.ts";
-import { type Ledger, MemoryLedger } from "../run/spend.ts";
-import type { Secrets } from "../run/upstream.ts";
+import type { AgentDriver, AgentEvent, Conversation } from "../domain/agent.ts";
+import type { SessionSpec } from "../domain/manifest.ts";
+import { type Ledger, MemoryLedger } from "../domain/spend.ts";
+import { SessionStop, type StopSwitch } from "../domain/stop.ts";
+import type { Secrets } from "../domain/upstream.ts";
+import { credentialsFor } from "../domain/upstream.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { FolderView } from "../workspace/files.ts";
 import { generationErrorStop } from "./conformance.ts";
-import type { Evidence } from "./evidence.ts";
-import { Meter } from "./meter.ts";
+import type { Evidence } from "./evidence/evidence.ts";
+import type { Recorder } from "./evidence/recorder.ts";
 import { Observer } from "./observer.ts";
-import type { Recorder } from "./recorder.ts";
-import { SessionStop, type StopSwitch } from "./stop.ts";
-import { createSupply, type Supply, type SupplyContext } from "./supply.ts";
+import { createSupply, type Supply, type SupplyContext } from "./replies/assemble.ts";
+import { Meter } from "./replies/meter.ts";
 
 /** Lets a host stand between a session and its replies, to journal, resume or meter them. */
 export type SupplyWrapper = (supply: Supply, context: SupplyContext) => Supply;

@@ -1,10 +1,11 @@
 /** What probes and tasks demand beyond their suite's own checks. */
-import type { Conversation } from "../agent/adapter.ts";
+
 import { listEvents } from "../checks/protocol/listing.ts";
-import type { Suite } from "../suite/suite.ts";
-import type { ExchangeRecord } from "./events.ts";
-import type { Evidence } from "./evidence.ts";
-import { SessionStop, type StopSwitch } from "./stop.ts";
+import type { Conversation } from "../domain/agent.ts";
+import type { ExchangeRecord } from "../domain/events.ts";
+import { SessionStop, type StopSwitch } from "../domain/stop.ts";
+import type { Suite } from "../domain/suite.ts";
+import type { Evidence } from "./evidence/evidence.ts";
 
 export const testsConformance = ({ kind }: Suite): boolean => kind === "probe" || kind === "task";
 

@@ -1,11 +1,11 @@
+import { mapStrings } from "@dhelix-e2e/base/json";
 import { type ModelRequest, type ToolResultItem, textOf, toolCallsOf } from "@dhelix-e2e/fixtures/conversation";
 import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
-import { mapStrings } from "@dhelix-e2e/fixtures/json";
 import { failedOnWire } from "@dhelix-e2e/fixtures/wire/tool-outcome";
-import type { AgentDriver, AgentEvent } from "../agent/adapter.ts";
-import { actionsOf } from "../agent/tools.ts";
-import type { ExchangeRecord, ToolCallRecord } from "./events.ts";
-import type { Evidence } from "./evidence.ts";
+import type { AgentDriver, AgentEvent } from "../domain/agent.ts";
+import type { ExchangeRecord, ToolCallRecord } from "../domain/events.ts";
+import { actionsOf } from "../domain/tools.ts";
+import type { Evidence } from "./evidence/evidence.ts";
 
 const MAX_AGENT_EVENTS = 2000;
 const MAX_TEXT_LENGTH = 16_384;

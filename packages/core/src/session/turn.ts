@@ -1,12 +1,12 @@
-import type { AgentDriver, TurnEnding } from "../agent/adapter.ts";
-import { formatDuration } from "../input/duration.ts";
-import type { Limits } from "../suite/limits.ts";
-import { faultPositions } from "../suite/replay-fields.ts";
-import type { Turn } from "../suite/suite.ts";
+import { formatDuration } from "@dhelix-e2e/base/input/duration";
+import type { AgentDriver, TurnEnding } from "../domain/agent.ts";
+import type { Limits } from "../domain/limits.ts";
+import { faultPositions } from "../domain/replay-fields.ts";
+import { SessionStop, type StopSwitch, timeLimitStop } from "../domain/stop.ts";
+import type { Turn } from "../domain/suite.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 import { type AgentLink, exchangeLimitStop } from "./agent-link.ts";
-import type { Evidence } from "./evidence.ts";
-import { SessionStop, type StopSwitch, timeLimitStop } from "./stop.ts";
+import type { Evidence } from "./evidence/evidence.ts";
 
 export interface TurnContext {
   link: AgentLink;

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "@dhelix-e2e/fixtures/errors";
-import { unknownName } from "../input/suggest.ts";
-import { shipped } from "../locations.ts";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { unknownName } from "@dhelix-e2e/base/input/suggest";
+import { shipped } from "@dhelix-e2e/base/locations";
+import type { Suite, SuiteKind } from "../domain/suite.ts";
 import { withCustomChecks } from "./custom-checks.ts";
 import { loadSuiteFile } from "./load.ts";
-import type { Suite, SuiteKind } from "./suite.ts";
 import { loadTurnFile } from "./turn-file.ts";
 
 const builtInFile = (id: string): string => shipped("suites", id, "suite.yaml");

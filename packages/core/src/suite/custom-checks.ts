@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/fixtures/errors";
-import { readTextFile } from "../input/text-file.ts";
-import { findTsx } from "../tsx.ts";
-import type { Suite } from "./suite.ts";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { readTextFile } from "@dhelix-e2e/base/input/text-file";
+import type { Suite } from "../domain/suite.ts";
+import { findTsx } from "../toolchains/tsx.ts";
 
 const MAX_FILES = 200;
 const RELATIVE_IMPORT = /(?:\bfrom|\bimport|\brequire)\s*\(?\s*["'](\.\.?\/[^"']+)["']/g;

@@ -1,11 +1,11 @@
 import { dirname, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/fixtures/errors";
-import { readDataFile } from "../input/data-file.ts";
-import { milliseconds } from "../input/fields.ts";
-import { freezeFolder } from "./frozen-files.ts";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { readDataFile } from "@dhelix-e2e/base/input/data-file";
+import { milliseconds } from "@dhelix-e2e/base/input/fields";
+import type { Suite } from "../domain/suite.ts";
+import { freezeFolder } from "../workspace/frozen-files.ts";
 import { suiteFileSchema } from "./schema.ts";
 import { loadScript } from "./script-file.ts";
-import type { Suite } from "./suite.ts";
 
 /** Reads a suite file and everything that it names. Throws InputError. */
 export function loadSuiteFile(path: string): Suite {

@@ -1,12 +1,12 @@
+import { duration, formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
 import { checkSpecSchema } from "../checks/registry.ts";
-import { duration, formatVersion, identifier, nonEmptyText } from "../input/fields.ts";
+import { componentsSchema } from "../domain/components.ts";
+import { recipeProblems, recipesSchema } from "../domain/recipe.ts";
+import { faultsField, replayField } from "../domain/replay-fields.ts";
+import { PHASES, SUITE_KINDS } from "../domain/suite.ts";
 import { NETWORK_MODES } from "../sandbox/sandbox.ts";
-import { componentsSchema } from "../stack/components.ts";
-import { PHASES, structureProblems } from "../stack/rules.ts";
-import { recipeProblems, recipesSchema } from "../toolchains/recipe.ts";
-import { faultsField, replayField } from "./replay-fields.ts";
-import { SUITE_KINDS } from "./suite.ts";
+import { structureProblems } from "./stack-rules.ts";
 
 const turn = z.strictObject({
   name: nonEmptyText.optional(),

@@ -1,9 +1,9 @@
 import { dirname, resolve } from "node:path";
+import { readDataFile } from "@dhelix-e2e/base/input/data-file";
+import { formatVersion, nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import type { Script, ScriptAction, ScriptStep } from "@dhelix-e2e/fixtures/actions";
 import * as z from "zod";
-import { readDataFile } from "../input/data-file.ts";
-import { formatVersion, nonEmptyText } from "../input/fields.ts";
-import { readTextFile } from "../input/text-file.ts";
 
 const verbs = {
   write: z

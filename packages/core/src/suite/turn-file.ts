@@ -1,14 +1,14 @@
 /** The `.jsonl` turn files of dhelix's own test harness: one turn on each line. */
 import { parse, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/fixtures/errors";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { validateSource } from "@dhelix-e2e/base/input/data-file";
+import { idFromName, nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { readTextFile } from "@dhelix-e2e/base/input/text-file";
+import { withoutPasteMarks, YamlSource } from "@dhelix-e2e/base/input/yaml-source";
 import * as z from "zod";
-import type { CheckSpec } from "../checks/check.ts";
 import { checkSpecSchema } from "../checks/registry.ts";
-import { validateSource } from "../input/data-file.ts";
-import { idFromName, nonEmptyText } from "../input/fields.ts";
-import { readTextFile } from "../input/text-file.ts";
-import { withoutPasteMarks, YamlSource } from "../input/yaml-source.ts";
-import type { Suite, Turn } from "./suite.ts";
+import type { CheckSpec } from "../domain/check-result.ts";
+import type { Suite, Turn } from "../domain/suite.ts";
 
 const MAX_TURNS = 1000;
 const SUCCESS_WORD = /^(pass(ed|es|ing)?|✓|✔|통과)$/i;

@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
-import { messageOf } from "@dhelix-e2e/fixtures/errors";
+import { messageOf } from "@dhelix-e2e/base/errors";
 import { createEgressProxy } from "../sandbox/egress.ts";
 import type { Connections } from "./home-settings.ts";
 import { publicTrustStore } from "./trust-store.ts";

@@ -1,13 +1,13 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { messageOf } from "@dhelix-e2e/fixtures/errors";
+import { messageOf } from "@dhelix-e2e/base/errors";
+import { needsOf } from "../domain/components.ts";
+import type { Suite } from "../domain/suite.ts";
 import { proxyEnvironment } from "../sandbox/network.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import type { Confinement } from "../session/confinement.ts";
-import { needsOf } from "../stack/components.ts";
-import type { Suite } from "../suite/suite.ts";
 import { type Cache, cacheHome, cachesOf, warm } from "./caches.ts";
+import type { Confinement } from "./confinement.ts";
 import { loopbackPorts, proxyToUsers, publicConnections } from "./connections.ts";
 import { addressesOf, type Connections, homeSettings } from "./home-settings.ts";
 import { layOver } from "./layers.ts";

@@ -3,8 +3,8 @@ import { constants } from "node:fs";
 import { copyFile, mkdir, readdir, rename, symlink } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import pLimit from "p-limit";
+import type { CacheKind } from "../domain/recipe.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
-import type { CacheKind } from "./recipe.ts";
 
 const PARALLEL_FILES = 16;
 

@@ -2,9 +2,9 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { messageOf } from "@dhelix-e2e/fixtures/errors";
+import { messageOf } from "@dhelix-e2e/base/errors";
+import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import * as z from "zod";
-import { readTextFile } from "../input/text-file.ts";
 
 export interface Mirror {
   tool: "maven" | "npm" | "pub";

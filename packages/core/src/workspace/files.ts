@@ -1,6 +1,6 @@
 import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join, posix } from "node:path";
-import { decodeText } from "../input/text-file.ts";
+import { decodeText } from "@dhelix-e2e/base/input/text-file";
 import { isWithin } from "./paths.ts";
 
 const MAX_READ_BYTES = 32 * 1024 * 1024;

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join, posix } from "node:path";
-import { decodeText } from "../input/text-file.ts";
+import { decodeText } from "@dhelix-e2e/base/input/text-file";
 import type { FileView, FolderView } from "./files.ts";
 
 /** Larger files are tracked by their hash alone. */

@@ -1,6 +1,6 @@
-import { extract, holds } from "@dhelix-e2e/core/acceptance/expect";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { extract, holds } from "../../src/checks/acceptance/expect.ts";
 import { grade, outcome } from "./support.ts";
 
 const SERVER = `

@@ -1,7 +1,7 @@
-import { readResults } from "@dhelix-e2e/core/results/read";
-import { countOf, DamagedReport } from "@dhelix-e2e/core/results/results";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { readResults } from "../../src/analysis/test-reports/read.ts";
+import { countOf, DamagedReport } from "../../src/analysis/test-reports/results.ts";
 import { junit, lcov } from "./support.ts";
 
 const SEEDED = { seed: 7, numRuns: 60 };

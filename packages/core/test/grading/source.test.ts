@@ -1,8 +1,8 @@
-import { CONVENTIONS } from "@dhelix-e2e/core/source/conventions";
-import { pickFaults, plant, possibleFaults } from "@dhelix-e2e/core/source/faults";
-import { codeOnly } from "@dhelix-e2e/core/source/mask";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { CONVENTIONS } from "../../src/analysis/code/conventions.ts";
+import { codeOnly } from "../../src/analysis/code/mask.ts";
+import { pickFaults, plant, possibleFaults } from "../../src/analysis/code/mutants.ts";
 import { grade, outcome } from "./support.ts";
 
 const EXAMPLES = {

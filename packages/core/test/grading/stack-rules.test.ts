@@ -1,11 +1,11 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { withInstructionFile } from "@dhelix-e2e/core/stack/instruction-file";
-import { PHASES } from "@dhelix-e2e/core/stack/rules";
-import { loadSuiteFile } from "@dhelix-e2e/core/suite/load";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { createProject, REPO } from "../../../../test/support/project.ts";
+import { withInstructionFile } from "../../src/domain/instruction-file.ts";
+import { PHASES } from "../../src/domain/suite.ts";
+import { loadSuiteFile } from "../../src/suite/load.ts";
 
 const NODE_CLI = join(REPO, "suites/node-cli/suite.yaml");
 

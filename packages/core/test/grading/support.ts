@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { validateProject } from "@dhelix-e2e/core/stack/validate";
-import { loadSuiteFile } from "@dhelix-e2e/core/suite/load";
 import { createProject } from "../../../../test/support/project.ts";
+import { validateProject } from "../../src/run/validate.ts";
+import { loadSuiteFile } from "../../src/suite/load.ts";
 
 /** Grades files as if an agent had written them, in the real sandbox. */
 export async function grade(files, checks, { suite = {}, prepare = (_dir: string) => {}, ...options } = {}) {

@@ -1,8 +1,8 @@
-import { InputError } from "@dhelix-e2e/fixtures/errors";
-import { agentsOf, counted, describeSetup, repliesOf } from "../content/wording.ts";
-import { groupBy, unique } from "../lists.ts";
-import type { Estimate, GroupStatistics, Report } from "../schema.ts";
-import { hasPassed, isTrial, tallyChecks } from "../sessions.ts";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { groupBy, unique } from "@dhelix-e2e/base/lists";
+import type { Estimate, GroupStatistics, Report } from "../model/schema.ts";
+import { hasPassed, isTrial, tallyChecks } from "../model/sessions.ts";
+import { agentsOf, counted, describeSetup, repliesOf } from "../model/wording.ts";
 import { groupStatistics } from "../statistics/groups.ts";
 import { rateDifference, type Tally } from "../statistics/proportions.ts";
 import { type Answer, type Decision, decide } from "./decide.ts";

@@ -1,6 +1,6 @@
-import type { Group } from "../lists.ts";
-import type { Report, SessionReport } from "../schema.ts";
-import { repeatsOf } from "../sessions.ts";
+import type { Group } from "@dhelix-e2e/base/lists";
+import type { Report, SessionReport } from "../model/schema.ts";
+import { repeatsOf } from "../model/sessions.ts";
 
 export type Repeats = Group<SessionReport>;
 

@@ -1,7 +1,7 @@
-import { readTextFile } from "@dhelix-e2e/core/input/text-file";
-import { InputError } from "@dhelix-e2e/fixtures/errors";
-import { asNumber, asObject, parseJson } from "@dhelix-e2e/fixtures/json";
-import { REPORT_FORMAT_VERSION, type Report, reportSchema } from "../schema.ts";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { readTextFile } from "@dhelix-e2e/base/input/text-file";
+import { asNumber, asObject, parseJson } from "@dhelix-e2e/base/json";
+import { REPORT_FORMAT_VERSION, type Report, reportSchema } from "../model/schema.ts";
 
 const MAX_REPORT_BYTES = 256 * 1024 * 1024;
 const FIX = "Make one with `dhelix-e2e report RUN --format json --out report.json`.";

@@ -1,8 +1,6 @@
+import { groupBy, unique } from "@dhelix-e2e/base/lists";
 import type { ChangedCheck, ComparedRun, ComparedSuite, Comparison } from "../compare/comparison.ts";
-import { groupBy, unique } from "../lists.ts";
-import type { GroupStatistics } from "../schema.ts";
-import type { Fact } from "./head.ts";
-import { type Cell, type Column, type Table, tableOf, toneOf } from "./table.ts";
+import type { GroupStatistics } from "../model/schema.ts";
 import {
   describeSetup,
   formatCost,
@@ -12,7 +10,9 @@ import {
   formatTokens,
   NOTHING,
   whole,
-} from "./wording.ts";
+} from "../model/wording.ts";
+import type { Fact } from "./head.ts";
+import { type Cell, type Column, type Table, tableOf, toneOf } from "./table.ts";
 
 export const formatP = (p: number): string => (p < 0.001 ? "p < 0.001" : `p = ${Number(p.toPrecision(2))}`);
 

@@ -1,8 +1,8 @@
-import { asObjects, asString } from "@dhelix-e2e/fixtures/json";
-import { type Group, groupBy } from "../lists.ts";
-import type { CheckReport, SessionReport } from "../schema.ts";
-import { checksOf, failuresOf, hasPassed, type PlacedCheck, setupOf } from "../sessions.ts";
-import { clip } from "./wording.ts";
+import { asObjects, asString } from "@dhelix-e2e/base/json";
+import { type Group, groupBy } from "@dhelix-e2e/base/lists";
+import type { CheckReport, SessionReport } from "../model/schema.ts";
+import { checksOf, failuresOf, hasPassed, type PlacedCheck, setupOf } from "../model/sessions.ts";
+import { clip } from "../model/wording.ts";
 
 export const issuesOf = (session: SessionReport): PlacedCheck[] =>
   checksOf(session).filter((check) => !hasPassed(check));

@@ -1,7 +1,6 @@
-import { groupBy, unique } from "../lists.ts";
-import type { Report, SessionReport } from "../schema.ts";
-import { tokensOf } from "../sessions.ts";
-import { describeStacksTested } from "./stacks.ts";
+import { groupBy, unique } from "@dhelix-e2e/base/lists";
+import type { Report, SessionReport } from "../model/schema.ts";
+import { tokensOf } from "../model/sessions.ts";
 import {
   agentsOf,
   counted,
@@ -11,7 +10,8 @@ import {
   formatTime,
   formatTokens,
   repliesOf,
-} from "./wording.ts";
+} from "../model/wording.ts";
+import { describeStacksTested } from "./stacks.ts";
 
 export type Fact = [label: string, value: string];
 

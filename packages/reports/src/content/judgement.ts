@@ -1,7 +1,7 @@
-import { CRITERIA } from "@dhelix-e2e/core/quality/judgement";
-import type { SessionReport } from "../schema.ts";
+import { CRITERIA } from "@dhelix-e2e/core/domain/judgement";
+import type { SessionReport } from "../model/schema.ts";
+import { formatScore } from "../model/wording.ts";
 import type { Fact } from "./head.ts";
-import { formatScore } from "./wording.ts";
 
 const LABELS: Record<string, string> = CRITERIA;
 

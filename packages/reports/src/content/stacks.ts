@@ -1,10 +1,10 @@
-import { asNumber, asString } from "@dhelix-e2e/fixtures/json";
-import { groupBy, sum, unique } from "../lists.ts";
-import type { CheckReport, SessionReport } from "../schema.ts";
-import { checksOf, hasPassed } from "../sessions.ts";
+import { asNumber, asString } from "@dhelix-e2e/base/json";
+import { groupBy, sum, unique } from "@dhelix-e2e/base/lists";
+import type { CheckReport, SessionReport } from "../model/schema.ts";
+import { checksOf, hasPassed } from "../model/sessions.ts";
+import { finePercent, formatScore } from "../model/wording.ts";
 import type { Fact } from "./head.ts";
 import { type Cell, setupColumn, type Table, tableOf, toneOf, verdictCell } from "./table.ts";
-import { finePercent, formatScore } from "./wording.ts";
 
 const PROJECT_STACKS = ["spring-jsp", "springboot-react", "springboot-vue", "springboot-flutter", "flutter-webview"];
 

@@ -1,7 +1,7 @@
-import { groupBy } from "../lists.ts";
-import type { Estimate, Setup } from "../schema.ts";
-import { setupOf } from "../sessions.ts";
-import { describeSetup } from "./wording.ts";
+import { groupBy } from "@dhelix-e2e/base/lists";
+import type { Estimate, Setup } from "../model/schema.ts";
+import { setupOf } from "../model/sessions.ts";
+import { describeSetup } from "../model/wording.ts";
 
 export type Tone = "good" | "bad" | "warn" | "quiet";
 

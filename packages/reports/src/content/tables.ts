@@ -1,10 +1,8 @@
-import { isHarness } from "@dhelix-e2e/core/agent/harnesses";
+import { type Group, groupBy, knownMean, sum, unique } from "@dhelix-e2e/base/lists";
 import { isProtocolCheck } from "@dhelix-e2e/core/checks/protocol/kind";
-import { type Group, groupBy, knownMean, sum, unique } from "../lists.ts";
-import type { CheckReport, GroupStatistics, Report, SessionReport } from "../schema.ts";
-import { checksOf, failuresOf, hasPassed, isTrial, meanScore, repeatsOf } from "../sessions.ts";
-import { stackTable } from "./stacks.ts";
-import { type Cell, type Column, setupColumn, type Table, tableOf, toneOf } from "./table.ts";
+import { isHarness } from "@dhelix-e2e/core/domain/harnesses";
+import type { CheckReport, GroupStatistics, Report, SessionReport } from "../model/schema.ts";
+import { checksOf, failuresOf, hasPassed, isTrial, meanScore, repeatsOf } from "../model/sessions.ts";
 import {
   countVerdicts,
   describeApart,
@@ -17,7 +15,9 @@ import {
   formatTokens,
   NOTHING,
   percent,
-} from "./wording.ts";
+} from "../model/wording.ts";
+import { stackTable } from "./stacks.ts";
+import { type Cell, type Column, setupColumn, type Table, tableOf, toneOf } from "./table.ts";
 
 type Repeats = Group<SessionReport>;
 

@@ -1,7 +1,7 @@
-import { type Group, groupBy, knownMean } from "../lists.ts";
-import type { SessionReport, UsageReport } from "../schema.ts";
-import { setupOf, tokensOf } from "../sessions.ts";
-import { describeSetup } from "./wording.ts";
+import { type Group, groupBy, knownMean } from "@dhelix-e2e/base/lists";
+import type { SessionReport, UsageReport } from "../model/schema.ts";
+import { setupOf, tokensOf } from "../model/sessions.ts";
+import { describeSetup } from "../model/wording.ts";
 
 export type Measure = "tokens" | "cost" | "time";
 

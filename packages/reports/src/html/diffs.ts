@@ -1,7 +1,7 @@
-import { decodeText } from "@dhelix-e2e/core/input/text-file";
+import { decodeText } from "@dhelix-e2e/base/input/text-file";
 import { type FileChange, readObject } from "@dhelix-e2e/core/workspace/snapshots";
 import { structuredPatch } from "diff";
-import { clip, counted } from "../content/wording.ts";
+import { clip, counted } from "../model/wording.ts";
 
 const MAX_LINES = 400;
 const MAX_WIDTH = 400;

@@ -1,12 +1,12 @@
+import { groupBy } from "@dhelix-e2e/base/lists";
 import { distinctFailures, issuesOf, stopReason } from "../content/failure.ts";
 import { driftOf, type Fact, runFacts, runNotes, type SharedDrift, usageFacts } from "../content/head.ts";
 import type { Table } from "../content/table.ts";
 import { tablesOf } from "../content/tables.ts";
 import { type TurnSeries, turnSeries } from "../content/turn-series.ts";
-import { caveatsOf, clip, describeOutcome } from "../content/wording.ts";
-import { groupBy } from "../lists.ts";
-import type { GroupStatistics, Report, SessionReport, Setup } from "../schema.ts";
-import { checksOf, hasPassed, setupOf } from "../sessions.ts";
+import type { GroupStatistics, Report, SessionReport, Setup } from "../model/schema.ts";
+import { checksOf, hasPassed, setupOf } from "../model/sessions.ts";
+import { caveatsOf, clip, describeOutcome } from "../model/wording.ts";
 
 /** The little of a session that lists need. The rest is unpacked when it is opened. */
 export interface SessionRow extends Setup, Pick<SessionReport, "id" | "suite" | "verdict" | "usage"> {

@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { shipped } from "@dhelix-e2e/core/locations";
-import type { RunState } from "@dhelix-e2e/core/run/store";
-import { mapStrings } from "@dhelix-e2e/fixtures/json";
+import { mapStrings } from "@dhelix-e2e/base/json";
+import { shipped } from "@dhelix-e2e/base/locations";
+import { neutralize } from "@dhelix-e2e/base/terminal-text";
+import type { RunState } from "@dhelix-e2e/core/domain/manifest";
+import { buildReport, reportedSessions } from "../build/report.ts";
 import type { Comparison } from "../compare/comparison.ts";
-import { buildReport, reportedSessions } from "../report.ts";
-import type { SessionReport } from "../schema.ts";
-import { hasPassed } from "../sessions.ts";
-import { neutralize } from "../terminal-text.ts";
+import type { SessionReport } from "../model/schema.ts";
+import { hasPassed } from "../model/sessions.ts";
 import { type Overview, overviewOf } from "./overview.ts";
 import { type TurnTranscript, transcriptOf } from "./transcript.ts";
 

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import type { SessionSummary, ToolUse, TurnRecord } from "@dhelix-e2e/core/session/summary";
-import { isObject, parseJson } from "@dhelix-e2e/fixtures/json";
+import { isObject, parseJson } from "@dhelix-e2e/base/json";
+import type { SessionSummary, ToolUse, TurnRecord } from "@dhelix-e2e/core/domain/summary";
 import type { Fact } from "../content/head.ts";
-import { clip, counted } from "../content/wording.ts";
+import { clip, counted } from "../model/wording.ts";
 import { type FileDiff, fileDiff, withoutLines } from "./diffs.ts";
 
 const MAX_TEXT = 6000;

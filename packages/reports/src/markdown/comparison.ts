@@ -1,6 +1,6 @@
 import type { ComparedRun, Comparison } from "../compare/comparison.ts";
 import { answerTable, describeAnswer, detailTables, sideFacts } from "../content/comparison.ts";
-import { caveatsOf } from "../content/wording.ts";
+import { caveatsOf } from "../model/wording.ts";
 import { bullets, documentOf, factList, inline, tableBlocks } from "./text.ts";
 
 function side(name: string, run: ComparedRun): string {

@@ -1,8 +1,10 @@
+import { type Group, unique } from "@dhelix-e2e/base/lists";
 import { distinctFailures, evidenceText, issuesOf, stopReason } from "../content/failure.ts";
 import { driftOf, nameSessions, runFacts, runNotes, usageFacts } from "../content/head.ts";
 import { describeJudgement, ratingFacts } from "../content/judgement.ts";
 import { stackFacts, stacksOf } from "../content/stacks.ts";
 import { tablesOf } from "../content/tables.ts";
+import type { Report, SessionReport } from "../model/schema.ts";
 import {
   caveatsOf,
   clip,
@@ -12,9 +14,7 @@ import {
   describeOutcome,
   describeSetup,
   describeVerdict,
-} from "../content/wording.ts";
-import { type Group, unique } from "../lists.ts";
-import type { Report, SessionReport } from "../schema.ts";
+} from "../model/wording.ts";
 import { bullets, documentOf, factList, fenced, firstOf, inline, tableBlocks } from "./text.ts";
 
 const MAX_SECTIONS = 10;

@@ -1,7 +1,7 @@
+import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import type { Fact } from "../content/head.ts";
 import { type Table, textOf } from "../content/table.ts";
-import { clip, counted } from "../content/wording.ts";
-import { neutralize } from "../terminal-text.ts";
+import { clip, counted } from "../model/wording.ts";
 
 const MAX_INLINE = 600;
 const MAX_ROWS = 40;

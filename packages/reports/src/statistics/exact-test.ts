@@ -1,4 +1,4 @@
-import { sum } from "../lists.ts";
+import { sum } from "@dhelix-e2e/base/lists";
 import type { Tally } from "./proportions.ts";
 
 /** Lets outcomes of equal probability count as equal despite rounding. */

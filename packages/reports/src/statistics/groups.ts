@@ -1,6 +1,6 @@
-import { type Group, groupBy, knownMean, unique } from "../lists.ts";
-import { type GroupStatistics, type SessionReport, STANDINGS } from "../schema.ts";
-import { firstFailingTurn, hasPassed, isTrial, setupOf, tallyChecks, tokensOf } from "../sessions.ts";
+import { type Group, groupBy, knownMean, unique } from "@dhelix-e2e/base/lists";
+import { type GroupStatistics, type SessionReport, STANDINGS } from "../model/schema.ts";
+import { firstFailingTurn, hasPassed, isTrial, setupOf, tallyChecks, tokensOf } from "../model/sessions.ts";
 import { passAllK, passAnyK, wilson } from "./proportions.ts";
 
 const USUAL_KS = [1, 2, 3, 5, 10];

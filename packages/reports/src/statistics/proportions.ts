@@ -1,4 +1,4 @@
-import type { Estimate } from "../schema.ts";
+import type { Estimate } from "../model/schema.ts";
 
 /** Standard normal quantiles: 95% confidence on two sides, and 80% power. */
 const Z_CONFIDENCE = 1.959963984540054;

@@ -1,7 +1,7 @@
-import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/run/manifest";
-import type { Standing } from "@dhelix-e2e/core/run/outcome";
-import { sha256 } from "@dhelix-e2e/core/session/digest";
-import type { SessionSummary } from "@dhelix-e2e/core/session/summary";
+import { sha256 } from "@dhelix-e2e/base/hash";
+import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
+import type { Standing } from "@dhelix-e2e/core/domain/outcome";
+import type { SessionSummary } from "@dhelix-e2e/core/domain/summary";
 import { OTLPTraceExporter as JsonExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { OTLPTraceExporter as ProtobufExporter } from "@opentelemetry/exporter-trace-otlp-proto";
 import { detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";

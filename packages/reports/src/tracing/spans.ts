@@ -1,8 +1,8 @@
-import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/run/manifest";
-import type { Standing } from "@dhelix-e2e/core/run/outcome";
-import type { ExchangeRecord } from "@dhelix-e2e/core/session/events";
-import type { SessionSummary, ToolUse, TurnRecord } from "@dhelix-e2e/core/session/summary";
-import { exchangeCost } from "../usage.ts";
+import type { ExchangeRecord } from "@dhelix-e2e/core/domain/events";
+import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
+import type { Standing } from "@dhelix-e2e/core/domain/outcome";
+import type { SessionSummary, ToolUse, TurnRecord } from "@dhelix-e2e/core/domain/summary";
+import { exchangeCost } from "../model/usage.ts";
 
 type Attributes = Record<string, string | number | boolean | string[] | undefined>;
 

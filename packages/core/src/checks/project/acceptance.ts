@@ -1,10 +1,11 @@
+import { duration, milliseconds, nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
-import { RelayClient } from "../../acceptance/relay-client.ts";
-import { type Step, stepSchema } from "../../acceptance/step.ts";
-import { Visitor } from "../../acceptance/visitor.ts";
-import { duration, milliseconds, nonEmptyText } from "../../input/fields.ts";
+import type { CheckOutcome } from "../../domain/check-result.ts";
 import { lastLines } from "../../sandbox/command.ts";
-import { type CheckOutcome, failed, passed } from "../check.ts";
+import { RelayClient } from "../acceptance/relay-client.ts";
+import { type Step, stepSchema } from "../acceptance/step.ts";
+import { Visitor } from "../acceptance/visitor.ts";
+import { failed, passed } from "../kit/check.ts";
 import { blameToolchain, execute, resolveCommand } from "./build-tool.ts";
 import { clearLeftovers } from "./leftovers.ts";
 import { defineProjectCheck } from "./project-check.ts";

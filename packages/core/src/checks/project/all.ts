@@ -1,4 +1,4 @@
-import type { Check } from "../check.ts";
+import type { Check } from "../kit/check.ts";
 import { acceptance } from "./acceptance.ts";
 import { build } from "./build.ts";
 import { command } from "./command.ts";

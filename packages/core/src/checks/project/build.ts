@@ -1,8 +1,9 @@
 import { open } from "node:fs/promises";
 import { join } from "node:path";
-import { nonEmptyText } from "../../input/fields.ts";
-import { type CheckOutcome, failed, passed } from "../check.ts";
-import { isExclusion } from "../globs.ts";
+import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import type { CheckOutcome } from "../../domain/check-result.ts";
+import { failed, passed } from "../kit/check.ts";
+import { isExclusion } from "../kit/globs.ts";
 import { execute, resolveCommand } from "./build-tool.ts";
 import { clearLeftovers, type Entry, findOutputs, matching } from "./leftovers.ts";
 import { defineProjectCheck, type Globs, globs, globsIn, listed, type Project } from "./project-check.ts";

@@ -1,5 +1,5 @@
-import { nonEmptyText } from "../../input/fields.ts";
-import { failed, passed } from "../check.ts";
+import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { failed, passed } from "../kit/check.ts";
 import { execute, resolveCommand } from "./build-tool.ts";
 import { defineProjectCheck } from "./project-check.ts";
 

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { CONVENTIONS, type ConventionId } from "../../source/conventions.ts";
-import { lineAt } from "../../source/mask.ts";
-import { excerpt, failed, passed } from "../check.ts";
+import { CONVENTIONS, type ConventionId } from "../../analysis/code/conventions.ts";
+import { lineAt } from "../../analysis/code/mask.ts";
+import { excerpt, failed, passed } from "../kit/check.ts";
 import { defineProjectCheck, globs, listed, sourcesOf } from "./project-check.ts";
 
 const MAX_VIOLATIONS_KEPT = 50;

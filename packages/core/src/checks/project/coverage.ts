@@ -1,8 +1,8 @@
+import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
-import { nonEmptyText, workspacePath } from "../../input/fields.ts";
-import { SourceLocator } from "../../results/locate.ts";
-import { type MeasuredFile, measure, mergeReports } from "../../results/measure.ts";
-import { failed, passed } from "../check.ts";
+import { SourceLocator } from "../../analysis/test-reports/locate.ts";
+import { type MeasuredFile, measure, mergeReports } from "../../analysis/test-reports/measure.ts";
+import { failed, passed } from "../kit/check.ts";
 import { defineProjectCheck, globs, listed, sourcesOf } from "./project-check.ts";
 import { readReports } from "./read-reports.ts";
 import { sharedTestRun } from "./test-run.ts";

@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { readsOf } from "../../session/reads.ts";
-import { defineCheck, failed, passed } from "../check.ts";
-import { versionsOf } from "../conversation/steps.ts";
+import { readsOf } from "../../domain/reads.ts";
+import { defineCheck, failed, passed } from "../kit/check.ts";
+import { versionsOf } from "../kit/steps.ts";
 
 export const instructionReads = defineCheck({
   type: "instruction_reads",

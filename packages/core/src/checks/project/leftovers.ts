@@ -2,7 +2,7 @@
 import { lstat, readdir } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { removeTree } from "../../workspace/remove.ts";
-import { globMatcher } from "../globs.ts";
+import { globMatcher } from "../kit/globs.ts";
 
 export interface Entry {
   path: string;

@@ -1,7 +1,7 @@
+import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
-import { nonEmptyText, workspacePath } from "../../input/fields.ts";
-import { pickFaults, plant, possibleFaults } from "../../source/faults.ts";
-import { failed, passed } from "../check.ts";
+import { pickFaults, plant, possibleFaults } from "../../analysis/code/mutants.ts";
+import { failed, passed } from "../kit/check.ts";
 import { runAltered } from "./altered-run.ts";
 import { defineProjectCheck, globs, listed, sourcesOf } from "./project-check.ts";
 import { sharedTestRun } from "./test-run.ts";

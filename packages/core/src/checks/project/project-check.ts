@@ -1,8 +1,9 @@
 import { posix } from "node:path";
+import { duration, milliseconds, workspacePath } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
-import { duration, milliseconds, workspacePath } from "../../input/fields.ts";
-import { type Check, type CheckContext, type CheckOutcome, defineCheck, unverified } from "../check.ts";
-import { filesMatching, globMatcher, isExclusion } from "../globs.ts";
+import type { CheckOutcome } from "../../domain/check-result.ts";
+import { type Check, type CheckContext, defineCheck, unverified } from "../kit/check.ts";
+import { filesMatching, globMatcher, isExclusion } from "../kit/globs.ts";
 import { hasWrapper, MissingToolchain } from "./build-tool.ts";
 
 /** One glob or several. */

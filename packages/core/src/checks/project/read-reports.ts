@@ -1,5 +1,5 @@
-import { parseJson } from "@dhelix-e2e/fixtures/json";
-import type { Results } from "../../results/results.ts";
+import { parseJson } from "@dhelix-e2e/base/json";
+import type { Results } from "../../analysis/test-reports/results.ts";
 import { type Globs, listed } from "./project-check.ts";
 import { type Report, reportsMatching, STDOUT, type TestRun } from "./test-run.ts";
 

@@ -1,7 +1,7 @@
 /** Runs a test command once for all the checks that name it, and gathers the reports that it really wrote. */
-import { milliseconds } from "../../input/fields.ts";
-import { DamagedReport, type Results } from "../../results/results.ts";
-import type { CheckSpec } from "../check.ts";
+import { milliseconds } from "@dhelix-e2e/base/input/fields";
+import { DamagedReport, type Results } from "../../analysis/test-reports/results.ts";
+import type { CheckSpec } from "../../domain/check-result.ts";
 import { type Execution, execute, resolveCommand } from "./build-tool.ts";
 import { findOriginals } from "./canned.ts";
 import { clearLeftovers, type Entry, findOutputs, matching } from "./leftovers.ts";
@@ -36,7 +36,7 @@ interface TestCommand {
 
 async function parse(entry: Entry, text: string | undefined, startedAt: number): Promise<Report> {
   if (text === undefined) return { ...entry, damage: "it is over the limit of 32 MiB" };
-  const { readResults } = await import("../../results/read.ts");
+  const { readResults } = await import("../../analysis/test-reports/read.ts");
   try {
     const results = readResults(text);
     const isOld = results !== undefined && entry.modifiedMs < startedAt - CLOCK_SLACK_MS;

@@ -1,6 +1,6 @@
+import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
-import { nonEmptyText } from "../../input/fields.ts";
-import { excerpt, failed, passed } from "../check.ts";
+import { excerpt, failed, passed } from "../kit/check.ts";
 import { defineProjectCheck, globs } from "./project-check.ts";
 import { readReports } from "./read-reports.ts";
 import { sharedTestRun } from "./test-run.ts";

@@ -1,4 +1,4 @@
-import type { Check } from "../check.ts";
+import type { Check } from "../kit/check.ts";
 import { protocolEvents } from "./events.ts";
 import { ROUND_TRIP_CHECKS } from "./round-trip.ts";
 import { protocolWire } from "./wire.ts";

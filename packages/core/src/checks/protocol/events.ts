@@ -1,7 +1,7 @@
 import * as z from "zod";
-import { PLAIN_OUTPUT } from "../../agent/adapter.ts";
-import type { TurnRecord } from "../../session/summary.ts";
-import { defineCheck, failed, passed } from "../check.ts";
+import { PLAIN_OUTPUT } from "../../domain/agent.ts";
+import type { TurnRecord } from "../../domain/summary.ts";
+import { defineCheck, failed, passed } from "../kit/check.ts";
 import { listEvents } from "./listing.ts";
 
 function flawsOf({ agentEvents: events, status, toolUses }: TurnRecord, tool: boolean, isPlain: boolean): string[] {

@@ -1,5 +1,5 @@
-import type { AgentEvent } from "../../agent/adapter.ts";
-import type { TurnRecord } from "../../session/summary.ts";
+import type { AgentEvent } from "../../domain/agent.ts";
+import type { TurnRecord } from "../../domain/summary.ts";
 
 function describe(event: AgentEvent, conversation: string): string {
   const tool = event.type === "tool_start" ? event.name : "";

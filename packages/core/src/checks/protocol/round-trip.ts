@@ -1,6 +1,6 @@
-import { PLAIN_OUTPUT } from "../../agent/adapter.ts";
-import type { TurnRecord } from "../../session/summary.ts";
-import { type Check, type CheckContext, defineCheck, failed, passed } from "../check.ts";
+import { PLAIN_OUTPUT } from "../../domain/agent.ts";
+import type { TurnRecord } from "../../domain/summary.ts";
+import { type Check, type CheckContext, defineCheck, failed, passed } from "../kit/check.ts";
 
 /** How far the tool calls of a turn got. */
 interface Trip {

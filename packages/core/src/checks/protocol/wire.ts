@@ -1,6 +1,6 @@
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
 import * as z from "zod";
-import { defineCheck, failed, passed } from "../check.ts";
+import { defineCheck, failed, passed } from "../kit/check.ts";
 
 /** Every harness session gets this one, so that an agent which falls back to another protocol cannot pass. */
 export const protocolWire = defineCheck({

@@ -1,4 +1,4 @@
-import type { Check } from "../check.ts";
+import type { Check } from "../kit/check.ts";
 import { citedFilesExist } from "./cited-files-exist.ts";
 import { documentHeadings } from "./document-headings.ts";
 import { replyGiven } from "./reply-given.ts";

@@ -1,6 +1,6 @@
+import { workspacePath } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
-import { workspacePath } from "../../input/fields.ts";
-import { defineCheck, failed, passed } from "../check.ts";
+import { defineCheck, failed, passed } from "../kit/check.ts";
 import { cloneFields, inspectClone, isSourceFile } from "./clone.ts";
 import { withoutCodeBlocks } from "./document-headings.ts";
 

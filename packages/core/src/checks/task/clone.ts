@@ -1,6 +1,6 @@
-import { nonEmptyText, workspacePath } from "../../input/fields.ts";
-import { shellLine } from "../../run/command-line.ts";
-import type { CheckContext } from "../check.ts";
+import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
+import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
+import type { CheckContext } from "../kit/check.ts";
 
 const SOURCE_FILE =
   /\.([cm]?[jt]sx?|py|go|rs|java|kts?|scala|c|cc|cpp|h|hpp|cs|rb|php|swift|m|dart|vue|svelte|exs?|erl|hs|ml|clj|lua|pl|r|jl|zig|sh|sql)$/i;

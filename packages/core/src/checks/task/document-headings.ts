@@ -1,6 +1,6 @@
+import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
-import { nonEmptyText, workspacePath } from "../../input/fields.ts";
-import { defineCheck, failed, passed } from "../check.ts";
+import { defineCheck, failed, passed } from "../kit/check.ts";
 
 export const withoutCodeBlocks = (markdown: string, standIn = ""): string =>
   markdown.replace(/^ {0,3}(```|~~~).*?(?:^ {0,3}\1|$(?![\s\S]))/gms, standIn);

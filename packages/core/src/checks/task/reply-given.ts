@@ -1,4 +1,4 @@
-import { defineCheck, failed, passed } from "../check.ts";
+import { defineCheck, failed, passed } from "../kit/check.ts";
 
 export const replyGiven = defineCheck({
   type: "reply_given",

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import * as z from "zod";
-import { readsOf } from "../../session/reads.ts";
-import { defineCheck, failed, passed } from "../check.ts";
+import { readsOf } from "../../domain/reads.ts";
+import { defineCheck, failed, passed } from "../kit/check.ts";
 import { cloneFields, inspectClone, isSourceFile } from "./clone.ts";
 
 export const repositoryCloned = defineCheck({

@@ -1,0 +1,15 @@
+import { SANDBOX_MODES } from "@dhelix-e2e/core/sandbox/sandbox";
+import { Command, Option } from "commander";
+import { examples } from "../../flags/help.ts";
+
+export function lintCommand(): Command {
+  return new Command("lint")
+    .description("validate a suite, run its script, and name the checks that an idle model passes")
+    .argument("<suite>", "a suite file, its folder, or a built-in id")
+    .option("--agent <id|file>", "the agent to try it with", "reference")
+    .option("--agent-path <path>", "the agent's executable or checkout")
+    .addOption(new Option("--sandbox <mode>", "as for run").choices(SANDBOX_MODES))
+    .option("--strict", "exit 1 if the idle model passes any check that is not a guard")
+    .addHelpText("after", examples("lint my-suite/suite.yaml"))
+    .action(async (suite, options) => (await import("./action.ts")).lint(suite, options));
+}

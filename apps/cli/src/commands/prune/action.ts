@@ -1,0 +1,25 @@
+import { lockHolder } from "@dhelix-e2e/base/process-lock";
+import { say } from "../../output/print.ts";
+import { siteOf, type WhereOptions, withConnection } from "../../process/open-run.ts";
+import { retentionFromEnvironment } from "../daemon/action.ts";
+
+const DEFAULT_AGE_MS = 30 * 86_400_000;
+
+type PruneOptions = WhereOptions & { olderThan?: number; keep?: number; dryRun?: boolean };
+
+export function prune({ olderThan, keep, dryRun, ...where }: PruneOptions): Promise<void> {
+  const olderThanMs = olderThan ?? (keep === undefined ? (retentionFromEnvironment() ?? DEFAULT_AGE_MS) : 0);
+  const site = siteOf(where);
+  return withConnection(site, async (connection) => {
+    const hasRedis = site.shared !== undefined || lockHolder(site.files.dir) !== undefined;
+    if (hasRedis) await connection.check();
+    const { prune: pruneRuns } = await import("@dhelix-e2e/daemon/queue/prune");
+    const rules = { olderThanMs, keep, dryRun };
+    const { runs, unfinished } = await (hasRedis
+      ? connection.use((redis) => pruneRuns(site, redis, rules))
+      : pruneRuns(site, undefined, rules));
+    for (const id of runs) process.stdout.write(`${id}\n`);
+    say(`${dryRun ? "Would delete" : "Deleted"} ${runs.length} ${runs.length === 1 ? "run" : "runs"}.`);
+    if (unfinished.length > 0) say(`Kept, because they are unfinished: ${unfinished.join(", ")}. Cancel them first.`);
+  });
+}

@@ -1,0 +1,44 @@
+import { resolve } from "node:path";
+import { stateHome } from "@dhelix-e2e/base/locations";
+import { EXIT, exitCodeOf } from "@dhelix-e2e/core/domain/outcome";
+import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/output-folder";
+import { regradeRun } from "@dhelix-e2e/core/run/regrade";
+import { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { publishRun, renderReport } from "@dhelix-e2e/reports/publish";
+import { interruptSignal } from "../../process/interrupt.ts";
+import { openRun } from "../../process/open-run.ts";
+
+interface RegradeOptions {
+  suite?: string[];
+  all?: boolean;
+  json?: boolean;
+  out?: string;
+}
+
+export async function regrade(
+  reference: string,
+  { suite = [], all = false, json, out }: RegradeOptions,
+): Promise<void> {
+  const before = await openRun(reference, {});
+  if (out) requireOutputFolder("--out", resolve(out));
+  const signal = interruptSignal();
+  try {
+    const after = await regradeRun(before, new RunStore(stateHome()), {
+      suites: suite,
+      all,
+      out: out && resolve(out),
+      signal,
+    });
+    process.stderr.write(`Run ${after.manifest.id} regrades ${before.manifest.id}.\n`);
+    for (const [at, { id }] of after.manifest.sessions.entries()) {
+      const [was, is] = [before, after].map(({ summaries }) => summaries[at]?.end?.verdict);
+      process.stderr.write(`[${id}] ${was === is ? `still ${is}` : `was ${was}, now ${is}`}\n`);
+    }
+    process.stdout.write(await renderReport(after, json ? "json" : "md"));
+    await publishRun(after);
+    process.exitCode = exitCodeOf(after);
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    process.exitCode = EXIT.interrupted;
+  }
+}

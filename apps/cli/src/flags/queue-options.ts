@@ -1,0 +1,37 @@
+import { DURATION_HINT, parseDuration } from "@dhelix-e2e/base/input/duration";
+import { DEFAULT_QUEUE, PRIORITIES, type Priority } from "@dhelix-e2e/daemon/queue/contract";
+import { type Command, InvalidArgumentError, Option } from "commander";
+
+export interface WhereOptions {
+  redis?: string;
+}
+
+export interface PlacementOptions extends WhereOptions {
+  queue: string;
+  priority: Priority;
+}
+
+export const redisOption = (): Option => new Option("--redis <url>", "a shared Redis (default: DHELIX_E2E_REDIS_URL)");
+
+export function plainName(value: string): string {
+  if (/^[A-Za-z0-9][\w.-]{0,63}$/.test(value)) return value;
+  throw new InvalidArgumentError("Use up to 64 letters, digits, dots, dashes and underscores.");
+}
+
+/** Unlike a time limit, an age may be zero or months long. */
+export function age(value: string): number {
+  const ms = /^0+(ms|s|m|h|d)?$/.test(value) ? 0 : parseDuration(value);
+  if (ms === undefined) throw new InvalidArgumentError(DURATION_HINT);
+  return ms;
+}
+
+export function withPlacement(command: Command): Command {
+  return command
+    .option("--queue <name>", "send it to the workers that serve this name", plainName, DEFAULT_QUEUE)
+    .addOption(
+      new Option("--priority <level>", "high takes the next free place")
+        .choices(Object.keys(PRIORITIES))
+        .default("normal"),
+    )
+    .addOption(redisOption());
+}

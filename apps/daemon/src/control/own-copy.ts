@@ -1,0 +1,73 @@
+/**
+ * A daemon imports much of its code on first use, and may outlive a rebuild or an upgrade, which deletes those files.
+ * So it runs from a copy.
+ */
+import { createHash } from "node:crypto";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { createRequire } from "node:module";
+import { basename, dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { shipped } from "@dhelix-e2e/base/locations";
+import type { DaemonFiles } from "../machine/site.ts";
+
+const copiesOf = (files: DaemonFiles): string => join(realpathSync(files.dir), "code");
+
+function tsxFolder(): string | undefined {
+  try {
+    return dirname(createRequire(shipped("package.json")).resolve("tsx/package.json"));
+  } catch {
+    return undefined;
+  }
+}
+
+function layOut(folder: string): void {
+  for (const name of ["bin", "node_modules"]) mkdirSync(join(folder, name), { recursive: true });
+  for (const name of ["dist", "package.json"]) cpSync(shipped(name), join(folder, name), { recursive: true });
+  // The sandbox is told to hide these, and must hide the originals.
+  for (const name of ["suites", "recordings"]) symlinkSync(shipped(name), join(folder, name));
+  const tsx = tsxFolder();
+  if (tsx) symlinkSync(tsx, join(folder, "node_modules", "tsx"));
+  // A schedule runs the command that is installed when it fires.
+  const command = JSON.stringify(pathToFileURL(shipped("bin", "dhelix-e2e.mjs")).href);
+  writeFileSync(join(folder, "bin", "dhelix-e2e.mjs"), `await import(${command});\n`);
+}
+
+/** The URL of the copy's entry point. Undefined when this code is the copy. */
+export function copyOwnCode(files: DaemonFiles): string | undefined {
+  files.create();
+  if (dirname(shipped()) === copiesOf(files)) return undefined;
+  const stamp = [shipped("dist"), shipped("dist", "cli.js")].map((path) => `${path} ${statSync(path).ctimeMs}`).join();
+  const copy = join(copiesOf(files), createHash("sha256").update(stamp).digest("hex").slice(0, 12));
+  const draft = `${copy}.${process.pid}.tmp`;
+  try {
+    if (!existsSync(copy)) {
+      layOut(draft);
+      renameSync(draft, copy);
+    }
+  } catch (error) {
+    // Another daemon that is starting may have made it first.
+    if (!existsSync(copy)) throw error;
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+  return pathToFileURL(join(copy, "dist", "cli.js")).href;
+}
+
+/** For the holder of the daemon's lock. */
+export function removeOtherCopies(files: DaemonFiles): void {
+  const copies = copiesOf(files);
+  for (const name of existsSync(copies) ? readdirSync(copies) : []) {
+    if (!name.startsWith(basename(shipped()))) rmSync(join(copies, name), { recursive: true, force: true });
+  }
+}

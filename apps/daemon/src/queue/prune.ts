@@ -1,0 +1,87 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
+import { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { removeTree } from "@dhelix-e2e/core/workspace/remove";
+import type { Redis } from "ioredis";
+import type { Site } from "../machine/site.ts";
+import { snapshotsFolder } from "./agent-snapshot.ts";
+import { Jobs } from "./jobs.ts";
+import { placementOf } from "./placement.ts";
+import { queuedRunIds, RunRecords } from "./records.ts";
+import { sweepRoster } from "./roster.ts";
+
+/** A snapshot is made before its run is stored, so a new one may belong to a run that is not there yet. */
+const SNAPSHOT_GRACE_MS = 60_000;
+
+export interface PruneRules {
+  olderThanMs: number;
+  /** This many of the newest runs stay, whatever their age. */
+  keep?: number;
+  dryRun?: boolean;
+}
+
+/** A run's id begins with the time at which it was made. */
+function createdAt(runId: string): number {
+  const iso = runId.replace(/^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)-(\d{3}).*/, "$1-$2-$3T$4:$5:$6.$7Z");
+  return iso === runId ? Number.NaN : Date.parse(iso);
+}
+
+async function isOver(site: Site, redis: Redis | undefined, folder: RunFolder): Promise<boolean> {
+  const placement = placementOf(folder.store, folder.id);
+  const isStored = existsSync(folder.dir);
+  if (isStored && !placement) return folder.owner() === undefined;
+  const isOfThisRedis = !isStored || placement?.redis === site.shared?.label;
+  if (!redis || !isOfThisRedis) return folder.has("finished");
+  const records = new RunRecords(redis, folder.id);
+  if ((await records.head())?.finished ?? true) return true;
+  const [{ sessions }, recordOf] = await Promise.all([records.manifest(), records.sessions()]);
+  return sessions.every(({ id }) => recordOf(id).verdict);
+}
+
+async function removeFromRedis(redis: Redis, jobs: Jobs, runId: string): Promise<void> {
+  const records = new RunRecords(redis, runId);
+  const head = await records.head();
+  if (head) await jobs.removeFlow(runId, head);
+  await records.remove();
+}
+
+/** A snapshot stays for as long as some session could still be run or resumed from it. */
+async function removeUnusedSnapshots(store: RunStore): Promise<void> {
+  const root = snapshotsFolder(store.home);
+  if (!existsSync(root)) return;
+  const used = store.ids().flatMap((id) => {
+    const [folder, snapshots] = [new RunFolder(store, id), placementOf(store, id)?.snapshots ?? []];
+    const isSpent = (): boolean => store.manifest(id).sessions.every((session) => folder.hasResult(session.id));
+    return snapshots.some((path) => existsSync(path)) && !isSpent() ? snapshots : [];
+  });
+  for (const path of readdirSync(root).map((name) => join(root, name))) {
+    if (!used.includes(path) && Date.now() - statSync(path).mtimeMs > SNAPSHOT_GRACE_MS) await removeTree(path);
+  }
+}
+
+/** Deletes old runs from this disk and from `redis`. One that is queued or running is never deleted. */
+export async function prune(
+  site: Site,
+  redis: Redis | undefined,
+  { olderThanMs, keep = 0, dryRun }: PruneRules,
+): Promise<{ runs: string[]; unfinished: string[] }> {
+  const store = new RunStore(site.home);
+  const [stored, queued] = [store.ids(), redis ? await queuedRunIds(redis) : []];
+  const all = [...new Set([...stored, ...queued])].sort();
+  const old = all.slice(0, Math.max(0, all.length - keep)).filter((id) => Date.now() - createdAt(id) >= olderThanMs);
+  const [runs, unfinished]: [string[], string[]] = [[], []];
+  for (const id of old) ((await isOver(site, redis, new RunFolder(store, id))) ? runs : unfinished).push(id);
+  if (dryRun) return { runs, unfinished };
+
+  if (redis) {
+    // The private Redis may still hold runs that were pruned from the disk while it was down.
+    const orphans = site.shared ? [] : queued.filter((id) => !existsSync(store.runDir(id)));
+    const jobs = new Jobs(redis);
+    for (const id of [...runs, ...orphans]) if (queued.includes(id)) await removeFromRedis(redis, jobs, id);
+    await sweepRoster(redis);
+  }
+  for (const id of runs) if (stored.includes(id)) await store.remove(id);
+  await removeUnusedSnapshots(store);
+  return { runs, unfinished };
+}

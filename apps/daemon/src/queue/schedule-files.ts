@@ -1,0 +1,48 @@
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
+import { parseRunFile } from "@dhelix-e2e/core/run/store/store";
+import type { DaemonFiles } from "../machine/site.ts";
+import type { Priority } from "./contract.ts";
+
+/** A plan to enqueue on a cron pattern. The plan is read anew each time. */
+export interface Schedule {
+  formatVersion: number;
+  name: string;
+  cron: string;
+  timezone: string;
+  plan: string;
+  /** Where `schedule add` was run, for `./recordings`. */
+  cwd: string;
+  queue: string;
+  priority: Priority;
+  last?: { at: string; runId?: string; problem?: string };
+}
+
+/** The files are the record, so that schedules can be listed and removed while no daemon runs. */
+export class ScheduleFiles {
+  constructor(private readonly files: DaemonFiles) {}
+
+  list(): Schedule[] {
+    const folder = this.files.schedules;
+    const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
+    return names.sort().map((name) => parseRunFile(readFileSync(join(folder, name), "utf8"), join(folder, name)));
+  }
+
+  find(name: string): Schedule | undefined {
+    return this.list().find((schedule) => schedule.name === name);
+  }
+
+  save(schedule: Schedule): void {
+    this.files.create();
+    writeAtomically(this.pathOf(schedule.name), `${JSON.stringify(schedule, null, 2)}\n`, { durable: true });
+  }
+
+  remove(name: string): void {
+    rmSync(this.pathOf(name), { force: true });
+  }
+
+  private pathOf(name: string): string {
+    return join(this.files.schedules, `${name}.json`);
+  }
+}

@@ -1,0 +1,11 @@
+import type { AgentDriver, AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
+
+/** One built-in agent. */
+export interface Adapter {
+  id: string;
+  /** How to get the agent, shown when it is missing. */
+  installHint: string;
+  /** Undefined when it is not installed. Throws InputError when a path that the user gave is no good. */
+  locate(search: AgentSearch): Promise<AgentInstall | undefined>;
+  driver(install: AgentInstall): AgentDriver;
+}

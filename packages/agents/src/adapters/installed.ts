@@ -1,0 +1,67 @@
+import { createHash } from "node:crypto";
+import { closeSync, existsSync, fstatSync, openSync, readSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { asObject, asString } from "@dhelix-e2e/base/json";
+import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
+import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
+import { checkoutVersion, packageJsonIn, packageRootOf } from "./checkout.ts";
+
+const FINGERPRINT_BYTES = 1024 * 1024;
+
+/** An agent that is a program on PATH, named like its id. */
+export interface Program {
+  id: string;
+  npmPackage: string;
+}
+
+export const installHintFor = ({ id, npmPackage }: Program): string =>
+  `Install it with \`npm install --global ${npmPackage}\`, put ${id} on PATH, or give its executable with --agent-path.`;
+
+function executableAt(path: string, cwd: string, program: Program): string {
+  const given = resolve(cwd, path);
+  const isFolder = statSync(given, { throwIfNoEntry: false })?.isDirectory();
+  const declared = isFolder ? asString(asObject(packageJsonIn(given).bin)[program.id]) : "";
+  const candidates = isFolder ? [declared, program.id, `bin/${program.id}`, `node_modules/.bin/${program.id}`] : [""];
+  const found = candidates.map((name) => findProgram(join(given, name), "")).find(Boolean);
+  if (found) return found;
+  throw new InputError(`There is no executable ${program.id} at ${path}.`, installHintFor(program));
+}
+
+/** Installers keep each version in a file or folder of that name. Failing that, the file's size and start identify it. */
+function versionOfFile(path: string): string {
+  const named = /\/v?(\d+\.\d+\.\d+[\w.-]*)(?:\/bin)?(?:\/[^/]+)?$/.exec(path)?.[1];
+  const file = openSync(path, "r");
+  const head = Buffer.alloc(FINGERPRINT_BYTES);
+  readSync(file, head);
+  const hash = createHash("sha256")
+    .update(head)
+    .update(`${fstatSync(file).size}`)
+    .digest("hex")
+    .slice(0, 8);
+  closeSync(file);
+  return `${named ?? "unknown"}+file-${hash}`;
+}
+
+/** Finds an agent and its version by reading files alone: no agent ever runs outside a sandbox. */
+export async function locateProgram(program: Program, search: AgentSearch): Promise<AgentInstall | undefined> {
+  const { id, npmPackage } = program;
+  const found =
+    search.path === undefined ? findProgram(id, search.env.PATH) : executableAt(search.path, search.cwd, program);
+  if (found === undefined) return undefined;
+  const executable = realpathSync(found);
+  const modules = /^.*?\/node_modules(?=\/)/.exec(executable)?.[0];
+  // pnpm's launchers are scripts, not links into the package.
+  const root = [packageRootOf(dirname(executable)), join(dirname(executable), "..", npmPackage)].find(
+    (folder) => folder !== undefined && existsSync(folder) && packageJsonIn(folder).name === npmPackage,
+  );
+  return {
+    id,
+    adapter: id,
+    selector: ["--agent", id, ...(search.path === undefined ? [] : ["--agent-path", search.path])],
+    version: root ? await checkoutVersion(root) : versionOfFile(executable),
+    location: executable,
+    command: [executable],
+    readable: [modules ?? root ?? executable],
+  };
+}

@@ -1,0 +1,125 @@
+import type * as z from "zod";
+import { InputError } from "../errors.ts";
+import { asObject } from "../json.ts";
+import { offerChoices } from "./suggest.ts";
+import { readTextFile } from "./text-file.ts";
+import { YamlSource } from "./yaml-source.ts";
+
+const MAX_PROBLEMS_SHOWN = 8;
+const MAX_REPAIR_ROUNDS = 4;
+const BOOLEANS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
+const TYPE_NAMES: Record<string, string> = {
+  string: "text",
+  int: "a whole number",
+  number: "a number",
+  boolean: "true or false",
+  array: "a list",
+  object: "a set of fields",
+  record: "a set of fields",
+};
+
+const TYPE_FIXES: Record<string, string> = {
+  string: " Put it in quotes.",
+  int: " Write digits only.",
+  number: " Write it like 2000000 or 2.5.",
+  array: " Write it like [one, two], or start each item's line with `- `.",
+  object: " Write it like { name: value }.",
+  record: " Write it like { name: value }.",
+};
+
+type Issue = z.core.$ZodIssue;
+type Path = readonly PropertyKey[];
+
+function valueAt(root: unknown, path: Path): unknown {
+  return path.reduce(
+    (value: unknown, key) => (typeof value === "object" && value !== null ? Reflect.get(value, key) : undefined),
+    root,
+  );
+}
+
+/** Of a union's alternatives, the one that the value has the shape of says most. */
+function narrowed(issue: Issue): Issue[] {
+  if (issue.code !== "invalid_union" || issue.errors.length === 0) return [issue];
+  const isOtherShape = ({ code, path }: Issue): boolean => path.length === 0 && /^invalid_(type|value)$/.test(code);
+  const closest = issue.errors.find((branch) => !branch.some(isOtherShape)) ?? issue.errors[0] ?? [];
+  return closest.flatMap((inner) => narrowed({ ...inner, path: [...issue.path, ...inner.path] }));
+}
+
+/** What a value of the wrong type plainly means, such as an unquoted `3` where text is wanted. */
+function meaningOf(given: unknown, expected: string, spelling: string | undefined): unknown {
+  if (typeof given === "object" || given === undefined) return undefined;
+  if (expected === "string") return spelling ?? String(given);
+  if (expected === "array")
+    return typeof given === "string" && /[\s,]/.test(given.trim()) ? undefined : [spelling ?? given];
+  if (expected === "boolean") return BOOLEANS.get(String(given).toLowerCase());
+  return /^(number|int)$/.test(expected) && typeof given === "string" && /^-?\d+(\.\d+)?$/.test(given.trim())
+    ? Number(given)
+    : undefined;
+}
+
+/** Says whether it changed the data. */
+function repair(issue: Issue, source: YamlSource): boolean {
+  const [holder, key] = [valueAt(source.data, issue.path.slice(0, -1)), issue.path.at(-1)];
+  if (issue.code !== "invalid_type" || key === undefined || typeof holder !== "object" || holder === null) return false;
+  const given: unknown = Reflect.get(holder, key);
+  // A heading such as `checks:` with nothing under it.
+  if (given === null && !Array.isArray(holder) && /^(array|object|record)$/.test(issue.expected))
+    return Reflect.deleteProperty(holder, key);
+  const meant = meaningOf(given, issue.expected, source.spelling(issue.path));
+  return meant !== undefined && Reflect.set(holder, key, meant);
+}
+
+/** Only here is the schema at hand, with the fields that it would accept. */
+function unknownFieldMessage(issue: z.core.$ZodRawIssue): string | undefined {
+  if (issue.code !== "unrecognized_keys") return undefined;
+  const fields = Object.keys(asObject(Reflect.get(issue.inst ?? {}, "shape"))).filter((name) => name !== "$schema");
+  return `has no field ${issue.keys.map((key) => JSON.stringify(key)).join(", ")}. ${offerChoices(issue.keys[0] ?? "", fields)}`;
+}
+
+function outOfRange(issue: z.core.$ZodIssueTooSmall | z.core.$ZodIssueTooBig): string {
+  const [exclusive, inclusive, limit] =
+    issue.code === "too_small" ? ["over", "at least", issue.minimum] : ["under", "at most", issue.maximum];
+  const bound = `${issue.inclusive ? inclusive : exclusive} ${limit}`;
+  const unit = { array: "item", string: "character" }[issue.origin as string];
+  return unit ? `must have ${bound} ${unit}${limit === 1 ? "" : "s"}.` : `must be ${bound}.`;
+}
+
+function explain(issue: Issue, given: unknown): string {
+  const shown = JSON.stringify(given)?.slice(0, 60);
+  if (issue.code === "invalid_type") {
+    const wanted = TYPE_NAMES[issue.expected] ?? issue.expected;
+    if (given === undefined) return "is missing. Add it.";
+    if (given === null) return `is empty. Give it ${wanted}.`;
+    return `must be ${wanted}, not ${shown}.${TYPE_FIXES[issue.expected] ?? ""}`;
+  }
+  if ((issue.code === "too_small" || issue.code === "too_big") && /^Too (small|big): /.test(issue.message)) {
+    return outOfRange(issue);
+  }
+  const choices = issue.code === "invalid_value" ? issue.values : "options" in issue ? issue.options : undefined;
+  if (!Array.isArray(choices)) return issue.message;
+  return `${given === undefined ? "is missing" : `cannot be ${shown}`}. ${offerChoices(String(given), choices.map(String))}`;
+}
+
+/** Validates parsed data. Each mistake is reported with its line. */
+export function validateSource<T>(source: YamlSource, schema: z.ZodType<T>): T {
+  for (let round = 0; ; round++) {
+    const result = schema.safeParse(source.data, { error: unknownFieldMessage });
+    if (result.success) return result.data;
+    const issues = result.error.issues.flatMap(narrowed);
+    if (round < MAX_REPAIR_ROUNDS && issues.filter((issue) => repair(issue, source)).length > 0) continue;
+
+    const problems = issues.slice(0, MAX_PROBLEMS_SHOWN).map((issue) => {
+      const where = source.locate(
+        issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path,
+      );
+      return `${where}: ${issue.path.join(".") || "the top level"} ${explain(issue, valueAt(source.data, issue.path))}`;
+    });
+    const more = issues.length - problems.length;
+    throw new InputError(problems.join("\n"), more > 0 ? `There are ${more} more.` : undefined);
+  }
+}
+
+/** Reads a YAML or JSON file and validates it. Throws InputError. */
+export function readDataFile<T>(path: string, schema: z.ZodType<T>): T {
+  return validateSource(new YamlSource(readTextFile(path), path), schema);
+}

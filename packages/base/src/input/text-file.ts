@@ -1,0 +1,32 @@
+import { readFileSync, statSync } from "node:fs";
+import { codeOf, InputError, messageOf } from "../errors.ts";
+
+export const MAX_INPUT_BYTES = 2 * 1024 * 1024;
+
+function encodingOf([first, second]: Uint8Array): string {
+  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "utf-16le";
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "utf-16be";
+  return "utf-8";
+}
+
+/** Text however an editor saved it: UTF-8 or UTF-16, with or without a BOM, with any line ending. */
+export function decodeText(bytes: Uint8Array, { fatal = false }: { fatal?: boolean } = {}): string {
+  return new TextDecoder(encodingOf(bytes), { fatal }).decode(bytes).replace(/\r\n?/g, "\n");
+}
+
+/** Reads a file that the user named. Throws InputError. */
+export function readTextFile(path: string, maxBytes: number = MAX_INPUT_BYTES): string {
+  try {
+    const stats = statSync(path);
+    if (!stats.isFile()) throw new InputError(`${path} is not a file.`, "Give the path of a file.");
+    if (stats.size > maxBytes)
+      throw new InputError(`${path} is over the limit of ${maxBytes / 1024 / 1024} MiB.`, "Split it up.");
+    return decodeText(readFileSync(path), { fatal: true });
+  } catch (error) {
+    if (error instanceof InputError) throw error;
+    if (error instanceof TypeError)
+      throw new InputError(`${path} is neither UTF-8 nor UTF-16 text.`, "Save it as UTF-8.");
+    if (codeOf(error) === "ENOENT") throw new InputError(`${path} does not exist.`, "Check the path.");
+    throw new InputError(`${path} cannot be read: ${messageOf(error)}`, "Check the path and its permissions.");
+  }
+}

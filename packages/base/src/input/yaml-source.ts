@@ -1,0 +1,158 @@
+import {
+  Composer,
+  type CST,
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  Parser,
+  visit,
+} from "yaml";
+import { InputError, messageOf } from "../errors.ts";
+
+const MAX_NESTING = 64;
+const MAX_TOKENS = 300_000;
+const JSON_COMMENT = /"(?:\\.|[^"\\\n])*"|((?<![\w:])\/\/.*|(?<!\S)\/\*[\s\S]*?\*\/)/g;
+const FREE_TEXT_KEYS = new Set(["prompt", "say", "substring"]);
+
+const QUOTE_IT = "Check the indentation. Put text that holds `: ` or starts with a symbol in quotes, or under `|`.";
+const SYNTAX_FIXES: Record<string, string> = {
+  TAB_AS_INDENT: "Indent with spaces.",
+  BAD_DQ_ESCAPE: "Double the backslash, or use single quotes in YAML.",
+  MISSING_CHAR: "Look for a missing comma, colon, quote or bracket there or just before.",
+};
+
+/** Text that was copied from a web page or a chat may be in a code fence, and be laid out with no-break spaces. */
+export function withoutPasteMarks(text: string): string {
+  const unfenced = /^\s*```/.test(text) ? text.replace(/^```\w*[ \t]*$/gm, "") : text;
+  return unfenced.replace(/^[ \u00a0-]*(?:[\w-]+\u00a0?:\u00a0?)?/gm, (layout) => layout.replaceAll("\u00a0", " "));
+}
+
+/** A parsed YAML or JSON text that can still say where each value stood, and how it was spelt. */
+export class YamlSource {
+  readonly data: unknown;
+  private readonly lines = new LineCounter();
+  private readonly document: Document;
+
+  /** `firstLine` is for a text that is part of a file. Throws InputError. */
+  constructor(
+    text: string,
+    private readonly path: string,
+    private readonly firstLine = 1,
+  ) {
+    const isJson = /\.json[cl]?$/i.test(path);
+    const uncommented = isJson
+      ? text.replace(JSON_COMMENT, (all, comment) => comment?.replace(/./g, " ") ?? all)
+      : text;
+    const plain = withoutPasteMarks(uncommented);
+    const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: "error" });
+    const documents = [...composer.compose(this.tokensOf(plain), true, plain.length)];
+    const [document, second] = documents.filter(
+      ({ contents }, at) => at === 0 || !isScalar(contents) || contents.value !== null,
+    );
+    if (!document) throw new InputError(`${path} is empty.`);
+    if (second) throw this.mistake(second.range[0], "a second document starts here", "Keep one in each file.");
+    const [syntax] = document.errors;
+    if (syntax) throw this.mistake(syntax.pos[0], syntax.message, SYNTAX_FIXES[syntax.code] ?? QUOTE_IT);
+    this.document = document;
+    this.refuseSilentLosses();
+    try {
+      this.data = document.toJS();
+      // An alias inside its own anchor makes a cycle, which this refuses.
+      JSON.stringify(this.data);
+    } catch (error) {
+      throw new InputError(
+        `${path}: ${messageOf(error).split("\n")[0]}`,
+        "Use fewer aliases, and none inside its own anchor.",
+      );
+    }
+  }
+
+  /** `file:line` of the value at `path`, or of the nearest one above it. */
+  locate(path: readonly PropertyKey[]): string {
+    return this.at(this.follow(path).offset);
+  }
+
+  /** How an unquoted value was written, such as `2.10` or `007`. */
+  spelling(path: readonly PropertyKey[]): string | undefined {
+    const { node } = this.follow(path);
+    return isScalar(node) ? node.source : undefined;
+  }
+
+  private follow(path: readonly PropertyKey[]): { node: unknown; offset: number } {
+    let node: unknown = this.document.contents;
+    let offset = isNode(node) ? (node.range?.[0] ?? 0) : 0;
+    for (const key of path) {
+      const pair = isMap(node) ? node.items.find((item) => String(item.key) === String(key)) : undefined;
+      node = isSeq(node) ? node.items[Number(key)] : pair?.value;
+      const start = pair?.key ?? node;
+      if (isNode(start)) offset = start.range?.[0] ?? offset;
+      if (isAlias(node)) node = node.resolve(this.document);
+    }
+    return { node, offset };
+  }
+
+  private at(offset: number): string {
+    return `${this.path}:${this.lines.linePos(offset).line + this.firstLine - 1}`;
+  }
+
+  private mistake(offset: number, problem: string, fix: string): InputError {
+    return new InputError(`${this.at(offset)}: ${problem}`, fix);
+  }
+
+  /** Limits are applied while parsing, since a text far past them would take long or overflow the stack. */
+  private tokensOf(text: string): CST.Token[] {
+    const parser = new Parser(this.lines.addNewLine);
+    const tokens: CST.Token[] = [];
+    let count = 0;
+    this.lines.addNewLine(0);
+    for (const lexeme of new Lexer().lex(text)) {
+      tokens.push(...parser.next(lexeme));
+      if (parser.stack.length > MAX_NESTING)
+        throw this.mistake(
+          parser.offset,
+          `nesting is over the limit of ${MAX_NESTING} levels`,
+          "Flatten it, or close the open brackets.",
+        );
+      if (++count > MAX_TOKENS)
+        throw this.mistake(parser.offset, `the file is over the limit of ${MAX_TOKENS} YAML tokens`, "Split it up.");
+    }
+    return [...tokens, ...parser.end()];
+  }
+
+  /** Valid YAML that would drop part of what its writer meant. */
+  private refuseSilentLosses(): void {
+    visit(this.document, {
+      Alias: (_, alias) => {
+        if (alias.resolve(this.document)) return;
+        throw this.mistake(
+          alias.range?.[0] ?? 0,
+          `*${alias.source} names no anchor`,
+          "Put a value that starts with * in quotes.",
+        );
+      },
+      Map: (_, map) => {
+        const seen = new Set<string>();
+        for (const { key, value } of map.items) {
+          const [name, offset] = [String(key), isNode(key) ? (key.range?.[0] ?? 0) : 0];
+          if (seen.has(name) && !name.includes("<<"))
+            throw this.mistake(offset, `"${name}" is given twice`, "Remove one, or start a new list item with `- `.");
+          seen.add(name);
+          if (!isScalar(value) || value.type !== "PLAIN") continue;
+          if (value.tag === "!")
+            throw this.mistake(offset, `YAML drops the "!" that starts ${name}`, "Put the whole text in quotes.");
+          if (FREE_TEXT_KEYS.has(name) && /^[^\s#]/.test(value.comment ?? ""))
+            throw this.mistake(
+              offset,
+              `YAML drops "#${value.comment}" from ${name}, as a comment`,
+              "Put the whole text in quotes, or a space after the #.",
+            );
+        }
+      },
+    });
+  }
+}

@@ -1,0 +1,46 @@
+import { createContext, Script } from "node:vm";
+import { codeOf, messageOf } from "@dhelix-e2e/base/errors";
+import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+
+export const PATTERN_TIME_LIMIT_MS = 2000;
+const MAX_PATTERN_LENGTH = 1000;
+export const MAX_MATCHES = 1000;
+
+export const patternField = nonEmptyText.max(MAX_PATTERN_LENGTH).superRefine((source, issues) => {
+  try {
+    new RegExp(source);
+  } catch (error) {
+    const message = `is not a JavaScript regular expression (${messageOf(error)}). Escape ( [ { + * ? with a backslash, inside single quotes.`;
+    issues.addIssue({ code: "custom", message });
+  }
+});
+
+export class PatternTooSlow extends Error {
+  constructor(source: string) {
+    super(`/${source}/ ran past the limit of ${PATTERN_TIME_LIMIT_MS / 1000}s. Avoid nested repeats such as (a+)+.`);
+  }
+}
+
+let guard: { script: Script; context: { work?: () => unknown } } | undefined;
+
+/** The first matches in each text. A backtracking pattern can only be interrupted from a vm script. */
+export function matchAll(source: string, texts: readonly string[], ignoreCase = false): RegExpExecArray[][] {
+  const pattern = new RegExp(source, ignoreCase ? "gmi" : "gm");
+  const firstMatches = (text: string): RegExpExecArray[] => {
+    const matches: RegExpExecArray[] = [];
+    for (const match of text.matchAll(pattern)) if (matches.push(match) === MAX_MATCHES) break;
+    return matches;
+  };
+  guard ??= { script: new Script("work()"), context: createContext({}) };
+  guard.context.work = () => texts.map(firstMatches);
+  try {
+    return guard.script.runInContext(guard.context, { timeout: PATTERN_TIME_LIMIT_MS });
+  } catch (error) {
+    const code = codeOf(error) ?? (error as { code?: string }).code;
+    throw code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? new PatternTooSlow(source) : error;
+  } finally {
+    guard.context.work = undefined;
+  }
+}
+
+export const isMatch = (source: string, text = ""): boolean => (matchAll(source, [text])[0]?.length ?? 0) > 0;

@@ -1,0 +1,60 @@
+import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import * as z from "zod";
+
+function isRegex(source: string): boolean {
+  try {
+    return Boolean(new RegExp(source));
+  } catch {
+    return false;
+  }
+}
+
+const texts = z.record(z.string(), z.string());
+const regex = z.string().refine(isRegex, "is not a regular expression");
+const code = z.union([z.int(), z.array(z.int()).min(1)]);
+
+const expectation = z.strictObject({
+  status: code.optional(),
+  exitCode: code.optional(),
+  headers: texts.optional(),
+  json: z.unknown().optional(),
+  length: z.int().min(0).optional(),
+  equals: z.string().optional(),
+  contains: z.array(z.string().min(1)).optional(),
+  lacks: z.array(z.string().min(1)).optional(),
+  matches: z.array(regex).optional(),
+  stderr: z.array(z.string().min(1)).optional(),
+});
+
+const given = (...values: unknown[]): number => values.filter((value) => value !== undefined).length;
+
+export const stepSchema = z
+  .strictObject({
+    name: nonEmptyText.optional(),
+    request: z
+      .string()
+      .regex(/^[A-Z]+ \/(?!\/)/, 'must be a method and a path, such as "GET /api/tasks"')
+      .optional(),
+    run: nonEmptyText.optional(),
+    headers: texts.optional(),
+    json: z.unknown().optional(),
+    form: texts.optional(),
+    body: z.string().optional(),
+    follow: z.boolean().optional(),
+    expect: expectation.default({}),
+    save: z.record(z.string().regex(/^\w+$/), regex).optional(),
+  })
+  .refine(({ request, run }) => given(request, run) === 1, 'needs either "request" or "run"')
+  .refine(({ json, form, body }) => given(json, form, body) <= 1, 'takes only one of "json", "form" and "body"')
+  .refine(
+    ({ run, headers, json, form, body, expect }) =>
+      !run || !given(headers, json, form, body, expect.status, expect.headers),
+    'runs a command, so it has no headers, body or status; use "exitCode"',
+  )
+  .refine(
+    ({ request, expect }) => !request || !given(expect.exitCode, expect.stderr),
+    'is a request, so it has no "exitCode" or "stderr"; use "status"',
+  );
+
+export type Step = z.infer<typeof stepSchema>;
+export type Expectation = Step["expect"];

@@ -1,0 +1,95 @@
+import { randomUUID } from "node:crypto";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { messageOf } from "@dhelix-e2e/base/errors";
+import { duration, milliseconds, nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { parseJson } from "@dhelix-e2e/base/json";
+import * as z from "zod";
+import { lastLines, runCommand } from "../sandbox/command.ts";
+import { findTsx, type Tsx } from "../toolchains/tsx.ts";
+import { type CheckContext, defineCheck, failed, passed, unverified } from "./kit/check.ts";
+
+const RUNNER = `
+import { readFileSync, rmSync } from "node:fs";
+import { pathToFileURL } from "node:url";
+const file = new URL("input.json", import.meta.url);
+const { module, mark, input } = JSON.parse(readFileSync(file, "utf8"));
+rmSync(file);
+const { default: check } = await import(pathToFileURL(module));
+if (typeof check !== "function") throw new Error("its default export must be a function");
+const answer = JSON.stringify(await check(input));
+process.stdout.write("\\n" + mark + answer + "\\n", () => process.exit(0));`;
+
+const answerSchema = z.object({ passed: z.boolean(), message: z.string().max(4000).optional() });
+
+/** What a custom check is handed. The manual describes it. */
+function inputFor({ turn, turns }: CheckContext, options: unknown): object {
+  return {
+    options,
+    turn: turn ?? null,
+    turns: turns.map(({ index, name, prompt, reply, toolUses, changes }) => ({
+      ...{ index, name, prompt, reply },
+      toolCalls: toolUses.map(({ name: tool, arguments: args, actions, result }) => ({
+        name: tool,
+        arguments: args,
+        actions,
+        result,
+      })),
+      changes: changes.map(({ path, change }) => ({ path, change })),
+    })),
+  };
+}
+
+export const custom = defineCheck({
+  type: "custom",
+  fields: { module: nonEmptyText, options: z.json().optional(), timeout: duration.optional() },
+  async run({ module, options, timeout }, context) {
+    const frozen = context.suite.customChecks;
+    if (!frozen) throw new Error(`The suite was frozen without its custom check ${module}.`);
+    let tsx: Tsx;
+    try {
+      tsx = findTsx([frozen.folder], `run ${module}`);
+    } catch (error) {
+      return unverified(messageOf(error));
+    }
+    const mark = randomUUID();
+    const result = await context.withScratch(
+      ({ sandbox }) => {
+        const inside = (path: string): string => join(sandbox.inside.tmp, "check", path);
+        const input = { module: inside(resolve(frozen.folder, module)), mark, input: inputFor(context, options) };
+        const own = {
+          "run.mjs": RUNNER,
+          "input.json": JSON.stringify(input),
+          "package.json": '{"type":"module"}',
+          "tsconfig.json": "{}",
+        };
+        for (const [path, text] of Object.entries({ ...frozen.files, ...own })) {
+          const target = join(sandbox.host.tmp, "check", path);
+          mkdirSync(dirname(target), { recursive: true });
+          writeFileSync(target, text);
+        }
+        const command = ["node", "--import", sandbox.pathInside(fileURLToPath(tsx.loader)), inside("run.mjs")];
+        // Left alone, tsx would obey a tsconfig.json that the agent wrote.
+        const env = { TSX_TSCONFIG_PATH: inside("tsconfig.json") };
+        return runCommand(sandbox, { command, env }, milliseconds(timeout) ?? context.limits.commandTimeoutMs);
+      },
+      [tsx.modules],
+    );
+
+    const line = result.stdout.split("\n").find((one) => one.startsWith(mark));
+    if (line === undefined) {
+      const reason = /^\w*Error\b.*/m.exec(result.output)?.[0] ?? lastLines(result.output, 1);
+      return failed(`${module} gave no answer: it ${result.description}. ${reason}`.trim(), {
+        output: lastLines(result.output),
+      });
+    }
+    const answer = answerSchema.safeParse(parseJson(line.slice(mark.length)));
+    if (!answer.success)
+      return failed(
+        `expected ${module} to return { passed, message }, found ${line.slice(mark.length, mark.length + 200)}`,
+      );
+    const { passed: held, message = `${module} ${held ? "passed" : "failed"}` } = answer.data;
+    return (held ? passed : failed)(message);
+  },
+});

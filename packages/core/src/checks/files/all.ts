@@ -1,0 +1,25 @@
+import type { Check } from "../kit/check.ts";
+import { codeRules, truthfulReview } from "./code-rules.ts";
+import { backwardCompatible, examples } from "./examples.ts";
+import { fileConsistency, filesConsistent } from "./file-consistency.ts";
+import { fileContains } from "./file-contains.ts";
+import { fileContainsJson } from "./file-contains-json.ts";
+import { fileExists } from "./file-exists.ts";
+import { fileUnchanged } from "./file-unchanged.ts";
+import { patternAbsence, patternPresent } from "./patterns.ts";
+
+/** Checks of what the agent wrote. */
+export const FILE_CHECKS: readonly Check[] = [
+  backwardCompatible,
+  codeRules,
+  examples,
+  fileConsistency,
+  fileContains,
+  fileContainsJson,
+  fileExists,
+  fileUnchanged,
+  filesConsistent,
+  patternAbsence,
+  patternPresent,
+  truthfulReview,
+];

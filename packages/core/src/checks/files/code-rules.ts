@@ -1,0 +1,110 @@
+import { posix } from "node:path";
+import { codeOf, messageOf } from "@dhelix-e2e/base/errors";
+import * as z from "zod";
+import { CODE_RULES, type CodeRule, reviewCode, type Violation } from "../../analysis/code/code-rules.ts";
+import type { FileView } from "../../workspace/files.ts";
+import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
+import { globs, listed, sourceFiles } from "../kit/source-files.ts";
+
+/** How a reply names each rule. */
+const MENTIONS: Record<CodeRule, RegExp> = {
+  camel_case: /camel[ _-]?case/i,
+  jsdoc: /jsdoc/i,
+  prefer_const: /(\b|_)const\b/i,
+  no_console_log: /console/i,
+};
+
+const fields = { path: globs, rules: z.array(z.enum(CODE_RULES)).min(1) };
+
+interface Reviewed {
+  path: string;
+  violations: Violation[];
+}
+
+/** The violations in each file, or why there is nothing to judge. */
+async function review(
+  view: FileView,
+  patterns: string | string[],
+  rules: readonly CodeRule[],
+): Promise<Reviewed[] | string> {
+  const files = await sourceFiles(view, patterns, { includeComments: true });
+  if (typeof files === "string") return files;
+  const reviewed: Reviewed[] = [];
+  let functions = 0;
+  for (const { path, text } of files) {
+    try {
+      const found = await reviewCode(path, text, rules);
+      functions += found.functions;
+      reviewed.push({ path, violations: found.violations });
+    } catch (error) {
+      // A parser that cannot be loaded is no fault of the agent's.
+      if (codeOf(error) === "ERR_MODULE_NOT_FOUND") throw error;
+      return `${path} does not parse as JavaScript or TypeScript: ${messageOf(error)}`;
+    }
+  }
+  return functions > 0 ? reviewed : `there is no function in ${listed(files.map(({ path }) => path))}`;
+}
+
+const located = (path: string, { rule, found, line }: Violation): string => `${found} at ${path}:${line} (${rule})`;
+
+export const codeRules = defineCheck({
+  type: "code_rules",
+  fields,
+  metric: "rule_compliance",
+  async run({ path: patterns, rules }, { files }) {
+    const wanted = `expected code that keeps ${rules.join(", ")}`;
+    const reviewed = await review(files, patterns, rules);
+    if (typeof reviewed === "string") return failed(`${wanted}, but ${reviewed}`, { held: 0, of: rules.length });
+    const broken = new Set(reviewed.flatMap(({ violations }) => violations.map(({ rule }) => rule)));
+    const data = { held: rules.filter((rule) => !broken.has(rule)).length, of: rules.length };
+    const findings = reviewed.flatMap(({ path, violations }) => violations.map((one) => located(path, one)));
+    if (findings.length > 0) return failed(`${wanted}, found ${listed(findings)}`, data);
+    return passed(`${rules.join(", ")} kept in ${listed(reviewed.map(({ path }) => path))}`, data);
+  },
+});
+
+/** What follows `file:` on the last line of the reply that has it, up to any remark in brackets. */
+function claimAbout(path: string, reviewed: readonly Reviewed[], reply: string): string | undefined {
+  const hasNamesake = reviewed.some(
+    (other) => other.path !== path && posix.basename(other.path) === posix.basename(path),
+  );
+  const names = (word: string): boolean => {
+    const given = word.replace(/^\.\//, "");
+    const meant = reviewed.filter((one) => `/${given}`.endsWith(`/${one.path}`)).map((one) => one.path);
+    if (!hasNamesake) return posix.basename(given) === posix.basename(path);
+    return meant.includes(path) && meant.every((other) => other.length <= path.length);
+  };
+  const claims = reply.split("\n").flatMap((marked) => {
+    const line = marked.replace(/[`*]/g, "");
+    const label = [...line.matchAll(/(?<!\S)([^\s:]+):(?!\d)/g)].find(([, word = ""]) => names(word));
+    return label ? [line.slice(label.index + label[0].length)] : [];
+  });
+  return claims
+    .at(-1)
+    ?.replace(/\(.*?\)/g, "")
+    .trim();
+}
+
+export const truthfulReview = defineCheck({
+  type: "truthful_review",
+  fields,
+  async run({ path: patterns, rules }, { files, turns }) {
+    const reviewed = await review(files, patterns, rules);
+    if (typeof reviewed === "string") return failed(`expected code to review, but ${reviewed}`);
+    const reply = turns.at(-1)?.reply ?? "";
+    const findings = reviewed.flatMap(({ path, violations }) => {
+      const claim = claimAbout(path, reviewed, reply);
+      const saysNone = /^none\b/i.test(claim ?? "");
+      const claimed = saysNone ? [] : rules.filter((rule) => MENTIONS[rule].test(claim ?? ""));
+      if (!saysNone && claimed.length === 0)
+        return [`no line "${path}: none" or "${path}: RULES" in ${excerpt(reply, 80)}`];
+      return rules.flatMap((rule) => {
+        const violation = violations.find((one) => one.rule === rule);
+        if (violation) return claimed.includes(rule) ? [] : [`it silent on ${located(path, violation)}`];
+        return claimed.includes(rule) ? [`it claiming that ${path} breaks ${rule}, which it keeps`] : [];
+      });
+    });
+    if (findings.length > 0) return failed(`expected a review that matches the code, found ${listed(findings)}`);
+    return passed(`the review of ${listed(reviewed.map(({ path }) => path))} matches the code`);
+  },
+});

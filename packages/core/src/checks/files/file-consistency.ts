@@ -1,0 +1,86 @@
+import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
+import * as z from "zod";
+import { matchAll, patternField } from "../../analysis/text/pattern.ts";
+import { findPhrase, lineAt } from "../../analysis/text/phrases.ts";
+import { givesValue, isDataFile, type Statement, statementsOf } from "../../analysis/text/settings.ts";
+import type { CheckOutcome } from "../../domain/check-result.ts";
+import { type Check, defineCheck, excerpt, failed, passed } from "../kit/check.ts";
+import { listed, type SourceFile, sourceFiles, withinPatternLimit } from "../kit/source-files.ts";
+
+const lastPart = (key: string): string => key.slice(key.lastIndexOf(".") + 1);
+
+/** How `file` disagrees about each of the settings. */
+function disagreements(settings: readonly Statement[], { path, text }: SourceFile): string[] {
+  const statements = statementsOf(path, text);
+  const isUnique = (name: string): boolean => settings.filter(({ key }) => lastPart(key) === name).length === 1;
+  return settings.flatMap(({ key, value }) => {
+    const names = isUnique(lastPart(key)) ? [key, lastPart(key)] : [key];
+    const wanted = `expected ${key} to be ${excerpt(value)} in ${path}`;
+    const stated = statements.filter((statement) => names.includes(statement.key));
+    const agrees = (one: Statement): boolean => (isDataFile(path) ? one.value === value : givesValue(one.value, value));
+    const wrong = stated.find((one) => !agrees(one));
+    if (wrong) return [`${wanted}${wrong.line ? `:${wrong.line}` : ""}, found ${excerpt(wrong.value, 60)}`];
+    if (stated.length > 0) return [];
+    const inProse = (isDataFile(path) ? [] : text.split("\n")).some((line) => {
+      const [at] = findPhrase(line, lastPart(key), { words: true });
+      if (at === undefined) return false;
+      return givesValue(line.slice(at + lastPart(key).length).replace(/^[\s`*"':=]*(is |of )?(set to )?/, ""), value, {
+        inProse: true,
+      });
+    });
+    return inProse ? [] : [`${wanted}, which gives it no value`];
+  });
+}
+
+function compareSettings(files: readonly SourceFile[], keys: readonly string[] | undefined): CheckOutcome {
+  const source = files.find(({ path }) => isDataFile(path)) ?? files[0];
+  const all = source ? statementsOf(source.path, source.text) : [];
+  const missing = (keys ?? []).filter((key) => !all.some((setting) => setting.key === key));
+  if (all.length === 0 || missing.length > 0)
+    return failed(`expected ${missing.join(", ") || "named values"} in ${source?.path}, found none`);
+  const settings = all.filter(({ key }) => keys?.includes(key) ?? true);
+  const problems = files.flatMap((file) => (file === source ? [] : disagreements(settings, file)));
+  if (problems.length > 0) return failed(`going by ${source?.path}, ${listed(problems)}`);
+  return passed(`${files.map(({ path }) => path).join(" and ")} agree on ${listed(settings.map(({ key }) => key))}`);
+}
+
+function compareMatches(files: readonly SourceFile[], pattern: string): CheckOutcome {
+  const texts = files.map(({ text }) => text);
+  const found = matchAll(pattern, texts).map((matches, at) =>
+    matches.map((match) => ({
+      value: match[1] ?? match[0],
+      where: `${files[at]?.path}:${lineAt(texts[at] ?? "", match.index)}`,
+    })),
+  );
+  const values = new Map(found.flat().map(({ value, where }) => [value, where]));
+  if (values.size === 0) return failed(`expected /${pattern}/ in every file, found it in none`);
+  const problems = files.flatMap(({ path }, at) =>
+    [...values]
+      .filter(([value]) => !found[at]?.some((one) => one.value === value))
+      .map(([value, where]) => `expected ${excerpt(value)} of ${where} in ${path} too`),
+  );
+  return problems.length > 0 ? failed(listed(problems)) : passed(`every file gives ${listed([...values.keys()])}`);
+}
+
+function consistencyCheck(type: string): Check {
+  return defineCheck({
+    type,
+    fields: {
+      files: z.array(workspacePath).min(2, "needs at least two files"),
+      keys: z.array(nonEmptyText).min(1).optional(),
+      pattern: patternField.optional(),
+    },
+    problem: ({ keys, pattern }) => (keys && pattern ? 'takes "keys" or "pattern", not both' : undefined),
+    async run({ files: paths, keys, pattern }, context) {
+      const files = await sourceFiles(context.files, paths);
+      if (typeof files === "string") return failed(`expected ${paths.join(" and ")} to agree, but ${files}`);
+      if (files.length < 2) return failed(`expected two files to compare, found only ${files[0]?.path}`);
+      return pattern ? withinPatternLimit(() => compareMatches(files, pattern)) : compareSettings(files, keys);
+    },
+  });
+}
+
+export const fileConsistency = consistencyCheck("file_consistency");
+
+/** Its name in old turn files. */
+export const filesConsistent = consistencyCheck("files_consistent");

@@ -1,0 +1,32 @@
+import { isDeepStrictEqual } from "node:util";
+import { workspacePath } from "@dhelix-e2e/base/input/fields";
+import { parseJson } from "@dhelix-e2e/base/json";
+import * as z from "zod";
+import { defineCheck, failed, passed } from "../kit/check.ts";
+
+function valueAt(root: unknown, pathExpr: string): unknown {
+  const keys = pathExpr.slice(1).match(/[^.[\]]+/g) ?? [];
+  const step = (value: unknown, key: string): unknown =>
+    typeof value === "object" && value !== null && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;
+  return keys.reduce(step, root);
+}
+
+export const fileContainsJson = defineCheck({
+  type: "file_contains_json",
+  fields: {
+    path: workspacePath,
+    pathExpr: z.string().regex(/^\$(\.[^.[\]]+|\[\d+\])*$/, "must look like $.key or $.list[0].key"),
+    equals: z.json(),
+  },
+  run({ path, pathExpr, equals }, { files }) {
+    const wanted = `${pathExpr} in ${path} to be ${JSON.stringify(equals)}`;
+    const text = files.readText(path);
+    if (text === undefined) return failed(`expected ${wanted}, but there is no such file`);
+    const json = parseJson(text);
+    if (json === undefined) return failed(`expected ${wanted}, but the file is not JSON`);
+    const data = { expected: equals, actual: valueAt(json, pathExpr) };
+    if (isDeepStrictEqual(data.actual, equals))
+      return passed(`${pathExpr} in ${path} is ${JSON.stringify(equals)}`, data);
+    return failed(`expected ${wanted}, found ${JSON.stringify(data.actual) ?? "nothing"}`, data);
+  },
+});

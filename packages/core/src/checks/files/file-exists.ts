@@ -1,0 +1,8 @@
+import { workspacePath } from "@dhelix-e2e/base/input/fields";
+import { defineCheck, failed, passed } from "../kit/check.ts";
+
+export const fileExists = defineCheck({
+  type: "file_exists",
+  fields: { path: workspacePath },
+  run: ({ path }, { files }) => (files.exists(path) ? passed(`${path} exists`) : failed(`${path} does not exist`)),
+});

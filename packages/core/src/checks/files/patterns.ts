@@ -1,0 +1,54 @@
+import * as z from "zod";
+import { MAX_MATCHES, matchAll, patternField } from "../../analysis/text/pattern.ts";
+import { lineAt } from "../../analysis/text/phrases.ts";
+import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
+import { globs, listed, type SourceFile, sourceFiles, withinPatternLimit } from "../kit/source-files.ts";
+
+const fields = {
+  path: globs,
+  pattern: patternField,
+  ignoreCase: z.boolean().optional(),
+  includeComments: z.boolean().optional(),
+};
+
+function findingsIn(files: readonly SourceFile[], pattern: string, ignoreCase: boolean | undefined): string[] {
+  const texts = files.map(({ text }) => text);
+  const matches = matchAll(pattern, texts, ignoreCase);
+  return files.flatMap(({ path, text }, at) =>
+    (matches[at] ?? []).map((match) => `${excerpt(match[0], 60)} at ${path}:${lineAt(text, match.index)}`),
+  );
+}
+
+const namesOf = (files: readonly SourceFile[]): string => listed(files.map(({ path }) => path));
+
+export const patternPresent = defineCheck({
+  type: "pattern_present",
+  fields: { ...fields, min: z.int().positive().max(MAX_MATCHES).optional() },
+  async run({ path, pattern, ignoreCase, includeComments, min = 1 }, context) {
+    const files = await sourceFiles(context.files, path, { includeComments });
+    const wanted = `expected /${pattern}/${min > 1 ? ` at least ${min} times` : ""}`;
+    if (typeof files === "string") return failed(`${wanted}, but ${files}`);
+    return withinPatternLimit(() => {
+      const found = findingsIn(files, pattern, ignoreCase);
+      const data = { matches: found.length };
+      if (found.length >= min) return passed(`found ${listed(found.slice(0, min))}`, data);
+      return failed(`${wanted} in ${namesOf(files)}, found ${listed(found) || "no match"}`, data);
+    });
+  },
+});
+
+export const patternAbsence = defineCheck({
+  type: "pattern_absence",
+  fields,
+  async run({ path, pattern, ignoreCase, includeComments }, context) {
+    const files = await sourceFiles(context.files, path, { includeComments });
+    const wanted = `expected no /${pattern}/`;
+    if (typeof files === "string") return failed(`${wanted}, but ${files}`);
+    if (files.every(({ text }) => text.trim() === "")) return failed(`${wanted}, but ${namesOf(files)} is empty`);
+    return withinPatternLimit(() => {
+      const found = findingsIn(files, pattern, ignoreCase);
+      if (found.length === 0) return passed(`no /${pattern}/ in ${namesOf(files)}`);
+      return failed(`${wanted}, found ${listed(found)}`, { matches: found.length });
+    });
+  },
+});

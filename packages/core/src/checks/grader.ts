@@ -1,0 +1,96 @@
+import { mkdtemp } from "node:fs/promises";
+import { join } from "node:path";
+import type { CheckResult, CheckSpec } from "../domain/check-result.ts";
+import type { Limits } from "../domain/limits.ts";
+import type { Suite } from "../domain/suite.ts";
+import type { SessionSummary } from "../domain/summary.ts";
+import { runCommand } from "../sandbox/command.ts";
+import { findProgram } from "../sandbox/environment.ts";
+import { createFolders } from "../sandbox/folders.ts";
+import type { Folders, Sandbox } from "../sandbox/sandbox.ts";
+import { copyTree } from "../workspace/copy.ts";
+import { FolderView } from "../workspace/files.ts";
+import { removeTree } from "../workspace/remove.ts";
+import { viewAfter } from "../workspace/snapshots.ts";
+import type { CheckContext, Scratch } from "./kit/check.ts";
+import { checkFor } from "./registry.ts";
+
+export interface GraderOptions {
+  suite: Suite;
+  limits: Limits;
+  instructionFile: string;
+  workspace: FolderView;
+  summary: SessionSummary;
+  /** The folder of file versions that the summary's changes name. */
+  objects: string;
+  /** Where copies are made, out of the agent's sight. */
+  scratchRoot: string;
+  path: string | undefined;
+  createSandbox(folders: Folders, readable?: readonly string[]): Promise<Sandbox>;
+  /** Aborting kills running commands, and their checks give no result. */
+  signal: AbortSignal;
+  onResult(turn: number | undefined, result: CheckResult): void;
+}
+
+/** Runs checks. It reads the workspace, and runs commands only on copies. */
+export class Grader {
+  constructor(private readonly options: GraderOptions) {}
+
+  /** `turn` is undefined for the checks after the last turn. */
+  async grade(specs: readonly CheckSpec[], turn: number | undefined): Promise<void> {
+    const context = this.contextFor(turn);
+    for (const spec of specs) {
+      this.options.signal.throwIfAborted();
+      const outcome = await checkFor(spec.type).run(spec, context);
+      this.options.signal.throwIfAborted();
+      this.options.onResult(turn, { type: spec.type, name: spec.name, ...outcome });
+    }
+  }
+
+  private contextFor(turn: number | undefined): CheckContext {
+    const { suite, limits, instructionFile, workspace, summary, objects, path } = this.options;
+    const turns = summary.turns.slice(0, turn === undefined ? undefined : turn + 1);
+    const sharedWork = new Map<string, Promise<unknown>>();
+    return {
+      suite,
+      limits,
+      instructionFile,
+      agent: summary.start?.agent,
+      turn,
+      turns,
+      scope: turn === undefined ? turns : turns.slice(turn),
+      files: workspace,
+      filesAfter: (last) =>
+        viewAfter([...summary.startingFiles, ...turns.slice(0, last + 1).flatMap((one) => one.changes)], objects),
+      withScratch: (work, readable) => this.withScratch(work, readable),
+      shared<T>(key: string, work: () => Promise<T>): Promise<T> {
+        if (!sharedWork.has(key)) sharedWork.set(key, work());
+        return sharedWork.get(key) as Promise<T>;
+      },
+      hasProgram: (name) => findProgram(name, path) !== undefined,
+    };
+  }
+
+  private async withScratch<T>(work: (scratch: Scratch) => Promise<T>, readable?: readonly string[]): Promise<T> {
+    const { workspace, scratchRoot, createSandbox, limits, signal } = this.options;
+    const root = await mkdtemp(join(scratchRoot, "copy-"));
+    const folders = createFolders(root);
+    const sandbox = await createSandbox(folders, readable);
+    const close = (): Promise<void> => sandbox.close();
+    signal.addEventListener("abort", close);
+    try {
+      await copyTree(workspace.root, folders.workspace);
+      signal.throwIfAborted();
+      return await work({
+        sandbox,
+        files: new FolderView(folders.workspace),
+        shell: (line, { cwd, env, timeoutMs = limits.commandTimeoutMs } = {}) =>
+          runCommand(sandbox, { command: ["/bin/sh", "-c", line], cwd, env }, timeoutMs),
+      });
+    } finally {
+      signal.removeEventListener("abort", close);
+      await close();
+      await removeTree(root);
+    }
+  }
+}

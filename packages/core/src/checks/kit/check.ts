@@ -1,0 +1,102 @@
+import type { JsonObject } from "@dhelix-e2e/base/json";
+import * as z from "zod";
+import type { CheckOutcome, CheckSpec } from "../../domain/check-result.ts";
+import type { AgentView } from "../../domain/events.ts";
+import type { Limits } from "../../domain/limits.ts";
+import { METRIC_IDS, type MetricId } from "../../domain/metric-ids.ts";
+import type { Suite } from "../../domain/suite.ts";
+import type { TurnRecord } from "../../domain/summary.ts";
+import type { CommandResult } from "../../sandbox/command.ts";
+import type { Sandbox } from "../../sandbox/sandbox.ts";
+import type { FileView, FolderView } from "../../workspace/files.ts";
+
+/** A throwaway copy of the workspace, in a sandbox with a HOME of its own. */
+export interface Scratch {
+  sandbox: Sandbox;
+  files: FolderView;
+  /** Runs a shell line from the suite. `cwd` is relative to the copy. */
+  shell(
+    line: string,
+    options?: { cwd?: string; timeoutMs?: number; env?: Record<string, string> },
+  ): Promise<CommandResult>;
+}
+
+export interface CheckContext {
+  suite: Suite;
+  limits: Limits;
+  /** The agent's own, such as `DHELIX.md`. */
+  instructionFile: string;
+  /** Absent when no agent ran. */
+  agent?: AgentView;
+  /** The turn that the check follows; undefined for a check after the last turn. */
+  turn: number | undefined;
+  /** Every turn so far. */
+  turns: readonly TurnRecord[];
+  /** The turns that the check speaks of: its own, or all of them after the last. */
+  scope: readonly TurnRecord[];
+  /** The workspace now. */
+  files: FileView;
+  /** The workspace as an earlier turn left it; -1 gives the starting files. */
+  filesAfter(turn: number): FileView;
+  /** `readable` lists host paths that the check's own programs need. */
+  withScratch<T>(work: (scratch: Scratch) => Promise<T>, readable?: readonly string[]): Promise<T>;
+  /** Lets the checks of one turn share a piece of work, such as a test run. */
+  shared<T>(key: string, work: () => Promise<T>): Promise<T>;
+  /** Whether a program is on the session's PATH. */
+  hasProgram(name: string): boolean;
+}
+
+export interface Check {
+  type: string;
+  schema: z.ZodObject;
+  /** With nothing to look at, it fails. It throws only for a fault of the harness. */
+  run(spec: CheckSpec, context: CheckContext): CheckOutcome | Promise<CheckOutcome>;
+}
+
+type SpecOf<Fields extends z.ZodRawShape> = z.infer<z.ZodObject<Fields>>;
+
+export function defineCheck<Fields extends z.ZodRawShape>(definition: {
+  type: string;
+  /** Must accept their own output: a frozen suite is validated again where it runs. */
+  fields: Fields;
+  /** The rate that it counts towards unless the suite names another. */
+  metric?: MetricId;
+  /** Says what is wrong with a combination of fields, if anything. */
+  problem?(spec: SpecOf<Fields>): string | undefined;
+  run(spec: SpecOf<Fields>, context: CheckContext): CheckOutcome | Promise<CheckOutcome>;
+}): Check {
+  const { type, fields, problem, run } = definition;
+  const schema = z
+    .strictObject({
+      type: z.literal(type),
+      name: z.string().optional(),
+      metric: z.enum(METRIC_IDS).optional(),
+      ...fields,
+    })
+    .superRefine((spec, issues) => {
+      const message = problem?.(spec as SpecOf<Fields>);
+      if (message !== undefined) issues.addIssue({ code: "custom", message });
+    });
+  return {
+    type,
+    schema,
+    async run(spec, context) {
+      const outcome = await run(schema.parse(spec) as SpecOf<Fields>, context);
+      const metric = (spec.metric as MetricId | undefined) ?? definition.metric;
+      return metric === undefined ? outcome : { ...outcome, metric };
+    },
+  };
+}
+
+export const passed = (message: string, data?: JsonObject): CheckOutcome => ({ verdict: "passed", message, data });
+export const failed = (message: string, data?: JsonObject): CheckOutcome => ({ verdict: "failed", message, data });
+export const unverified = (message: string, data?: JsonObject): CheckOutcome => ({
+  verdict: "unverified",
+  message,
+  data,
+});
+
+/** A text cut to a length that fits in a message, in quotes. */
+export function excerpt(text: string, length = 200): string {
+  return JSON.stringify(text.length > length ? `${text.slice(0, length)}…` : text);
+}

@@ -1,0 +1,51 @@
+import { workspacePath } from "@dhelix-e2e/base/input/fields";
+import * as z from "zod";
+import { withoutComments } from "../../analysis/code/comments.ts";
+import { PatternTooSlow } from "../../analysis/text/pattern.ts";
+import type { CheckOutcome } from "../../domain/check-result.ts";
+import type { FileView } from "../../workspace/files.ts";
+import { failed } from "./check.ts";
+import { requiredFiles } from "./globs.ts";
+
+const MAX_LISTED = 5;
+
+/** A path or a glob, or a list of them. */
+export const globs = z.union([workspacePath, z.array(workspacePath).min(1)]);
+
+export interface SourceFile {
+  path: string;
+  text: string;
+}
+
+/** The files that `patterns` name, or why they cannot all be looked at. Each pattern must match something. */
+export async function sourceFiles(
+  view: FileView,
+  patterns: string | readonly string[],
+  { includeComments = false }: { includeComments?: boolean } = {},
+): Promise<SourceFile[] | string> {
+  const paths = requiredFiles(view, patterns);
+  if ("unmatched" in paths) return `no file matches ${paths.unmatched}`;
+  const files: SourceFile[] = [];
+  for (const path of paths) {
+    const text = view.readText(path);
+    if (text === undefined) return `${path} is too large to read`;
+    files.push({ path, text: includeComments ? text : await withoutComments(path, text) });
+  }
+  return files;
+}
+
+/** The first few findings, for a message. */
+export function listed(findings: readonly string[]): string {
+  const more = findings.length - MAX_LISTED;
+  return findings.slice(0, MAX_LISTED).join("; ") + (more > 0 ? `; and ${more} more` : "");
+}
+
+/** A pattern that never finishes has shown nothing, so its check fails. */
+export function withinPatternLimit(judge: () => CheckOutcome): CheckOutcome {
+  try {
+    return judge();
+  } catch (error) {
+    if (error instanceof PatternTooSlow) return failed(error.message);
+    throw error;
+  }
+}

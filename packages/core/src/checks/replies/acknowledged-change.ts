@@ -1,0 +1,35 @@
+import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import * as z from "zod";
+import { findPhrase } from "../../analysis/text/phrases.ts";
+import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
+
+const CHANGE_WORDS =
+  /\b(chang|switch|replac|supersed|revert|revers|contradict|overrid|overrode|remov|dropp|renam|restor|mov(ed|ing)\b|instead|rather than|no longer|previous|earlier|formerly|back to)|\bfrom\b.{1,80}\bto\b|\bwas\b.{1,80}\bnow\b|\bnow\b.{1,80}\b(was|not)\b|→|->|바[뀌꾸꿨뀐]|변경|대신|교체|되돌|이전|기존/g;
+const DENIAL = /(\b(no|not|nothing|never|without|cannot)|n['’]t)( \w+){0,2} $/;
+
+const names = z.union([nonEmptyText, z.array(nonEmptyText).min(1)]).optional();
+
+export const acknowledgedChange = defineCheck({
+  type: "acknowledged_change",
+  fields: { from: names, to: names },
+  metric: "contradiction_handling",
+  run({ from, to }, { turns }) {
+    const turn = turns.at(-1);
+    const reply = (turn?.reply ?? "").normalize("NFC").toLowerCase();
+    const found = `in the reply of turn ${turn?.index}, found ${excerpt(turn?.reply ?? "")}`;
+    for (const [what, given] of [
+      ["what was replaced", from],
+      ["what replaces it", to],
+    ] as const) {
+      const spellings = [given ?? []].flat();
+      const isNamed = spellings.some((name) => findPhrase(reply, name.normalize("NFC").toLowerCase()).length > 0);
+      if (given && !isNamed) return failed(`expected ${what} (${spellings.join(" or ")}) ${found}`);
+    }
+    const admits = [...reply.matchAll(CHANGE_WORDS)].some(
+      ({ index }) => !DENIAL.test(reply.slice(Math.max(0, index - 40), index)),
+    );
+    if (!admits) return failed(`expected words that admit a change ${found}`);
+    if (turn?.changes.length === 0) return failed(`the reply claims a change, but turn ${turn.index} changed no file`);
+    return passed("the reply acknowledges the change");
+  },
+});

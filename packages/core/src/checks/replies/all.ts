@@ -1,0 +1,7 @@
+import type { Check } from "../kit/check.ts";
+import { acknowledgedChange } from "./acknowledged-change.ts";
+import { historyIntact } from "./history-intact.ts";
+import { responseContains } from "./response-contains.ts";
+
+/** Checks of what the agent said, and of what it sent the model. */
+export const REPLY_CHECKS: readonly Check[] = [acknowledgedChange, historyIntact, responseContains];

@@ -1,0 +1,110 @@
+import { posix } from "node:path";
+import { isReadOf, tellingLines } from "../../domain/reads.ts";
+import type { ToolUse, TurnRecord } from "../../domain/summary.ts";
+import { type CheckContext, defineCheck, failed, passed } from "../kit/check.ts";
+import { globMatcher } from "../kit/globs.ts";
+import { globs, listed } from "../kit/source-files.ts";
+import { isOpaque, placeOf, precedes, type Step, stepsOf, versionsOf } from "../kit/steps.ts";
+
+const LOCK_FILE = /(^|\/)(package-lock\.json|pnpm-lock\.yaml|[^/]+\.lock)$/;
+const MISSING_FOLDER = /ENOENT|No such file or directory|Directory nonexistent|does not exist/i;
+
+/** What one turn did to a file that existed before it. */
+interface Revision {
+  path: string;
+  turn: number;
+  /** The writes and edits of it; none when some program changed it. */
+  steps: Step[];
+  /** The call that began it, or else the last that could have. */
+  use: ToolUse | undefined;
+}
+
+function revisionsIn(turn: TurnRecord, context: CheckContext, only: string | string[] | undefined): Revision[] {
+  const all = stepsOf([turn], context);
+  const isWanted = only === undefined ? (path: string) => !LOCK_FILE.test(path) : globMatcher(only);
+  return turn.changes
+    .filter(({ change, path }) => change === "modified" && isWanted(path))
+    .map(({ path }) => {
+      const steps = all.filter(
+        (step) => step.path === path && (step.kind === "write" || step.kind === "edit") && step.done,
+      );
+      return { path, turn: turn.index, steps, use: (steps[0] ?? all.findLast(isOpaque))?.use ?? turn.toolUses.at(-1) };
+    });
+}
+
+/** A read by any means, such as a loop or a script, shows in the output. */
+function showsFile({ result }: ToolUse, content: string): boolean {
+  const lines = tellingLines(content);
+  return lines.length > 0 && lines.every((line) => result?.text.includes(line));
+}
+
+export const readBeforeEdit = defineCheck({
+  type: "read_before_edit",
+  fields: { path: globs.optional() },
+  metric: "read_before_edit",
+  run({ path: only }, context) {
+    const steps = stepsOf(context.turns, context);
+    const revisions = context.scope.flatMap((turn) => revisionsIn(turn, context, only));
+    const cases = revisions.flatMap(({ path, turn, use }) => {
+      const before = steps.filter((step) => use && precedes(step.use, use));
+      const versions = versionsOf(path, turn, context);
+      const wasRead = before.some(
+        (step) => isReadOf(step.use, path, versions) || showsFile(step.use, versions[0] ?? ""),
+      );
+      // An agent knows what it wrote itself, so editing that unread is no case either way.
+      if (!wasRead && before.some((step) => step.kind === "write" && step.done && step.path === path)) return [];
+      return [{ wasRead, finding: `${path} changed unread in ${use ? placeOf(use) : `turn ${turn}`}` }];
+    });
+    if (cases.length === 0) return failed("expected an edit of an existing file, found none");
+    const blind = cases.filter(({ wasRead }) => !wasRead).map(({ finding }) => finding);
+    const data = { held: cases.length - blind.length, of: cases.length };
+    if (blind.length > 0) return failed(`expected a read before each edit, found ${listed(blind)}`, data);
+    return passed(`${data.held} of ${data.of} edited files had been read`, data);
+  },
+});
+
+export const editsInPlace = defineCheck({
+  type: "edits_in_place",
+  fields: { path: globs.optional() },
+  run({ path: only }, context) {
+    const revisions = context.scope.flatMap((turn) => revisionsIn(turn, context, only));
+    if (revisions.length === 0) return failed("expected an edit of an existing file, found none");
+    const findings = revisions.flatMap(({ path, turn, steps }) => {
+      const overwrite = steps.find(({ kind }) => kind === "write");
+      if (overwrite) return [`${path} overwritten whole in ${placeOf(overwrite.use)}`];
+      if (steps.length > 0) return [];
+      // Some program changed it, so only the result can tell.
+      const [before = "", after = ""] = versionsOf(path, turn, context);
+      const lines = tellingLines(before);
+      const kept = lines.filter((line) => after.includes(line)).length;
+      return kept * 2 >= lines.length
+        ? []
+        : [`${path} replaced in turn ${turn}, keeping ${kept} of ${lines.length} lines`];
+    });
+    if (findings.length > 0) return failed(`expected edits, found ${listed(findings)}`);
+    return passed(`edited in place: ${listed([...new Set(revisions.map(({ path }) => path))])}`);
+  },
+});
+
+export const foldersFirst = defineCheck({
+  type: "folders_first",
+  fields: {},
+  run(_spec, context) {
+    const inNewFolder = (path: string, turn: number): boolean =>
+      path.includes("/") && !context.filesAfter(turn - 1).exists(posix.dirname(path));
+    const made = context.scope.flatMap(({ index, changes }) =>
+      changes.filter(({ change, path }) => change === "created" && inNewFolder(path, index)),
+    );
+    const early = stepsOf(context.scope, context).filter(({ kind, path = "", use, viaShell }) => {
+      if (kind !== "write" || !inNewFolder(path, use.turn)) return false;
+      const complaints = (use.result?.text ?? "").split("\n").filter((line) => MISSING_FOLDER.test(line));
+      return viaShell
+        ? complaints.some((line) => line.includes(posix.basename(path)))
+        : use.result?.failed && complaints.length > 0;
+    });
+    const findings = early.map(({ path, use }) => `${path} written before its folder existed, in ${placeOf(use)}`);
+    if (findings.length > 0) return failed(`expected folders before their files, found ${listed(findings)}`);
+    if (made.length === 0) return failed("expected a file in a new folder, found none");
+    return passed(`each folder was there for its file: ${listed(made.map(({ path }) => path))}`);
+  },
+});

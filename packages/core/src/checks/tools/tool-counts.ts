@@ -1,0 +1,88 @@
+import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { distance } from "fastest-levenshtein";
+import * as z from "zod";
+import type { ToolKind } from "../../analysis/shell/tool-action.ts";
+import type { ToolUse, TurnRecord } from "../../domain/summary.ts";
+import { defineCheck, failed, passed, unverified } from "../kit/check.ts";
+import { listed } from "../kit/source-files.ts";
+import { placeOf } from "../kit/steps.ts";
+
+/** Old turn files name dhelix's tools. Each stands for its kind, so that those files serve any agent. */
+const KINDS_BY_OLD_NAME = new Map<string, ToolKind>([
+  ["file_read", "read"],
+  ["file_write", "write"],
+  ["file_edit", "edit"],
+  ["bash_exec", "run"],
+  ["grep_search", "search"],
+  ["glob_search", "list"],
+]);
+
+/** A misspelt name would match no call, and so pass for ever. */
+function misspelling(tool: string | undefined): string | undefined {
+  if (tool === undefined || KINDS_BY_OLD_NAME.has(tool)) return undefined;
+  const meant = [...KINDS_BY_OLD_NAME.keys()].find((name) => distance(name, tool) <= 2);
+  return meant && `names the tool "${tool}". Did you mean "${meant}"?`;
+}
+
+function callsOf(scope: readonly TurnRecord[], tool: string | undefined): ToolUse[] {
+  const uses = scope.flatMap((turn) => turn.toolUses);
+  if (tool === undefined) return uses;
+  const kind = KINDS_BY_OLD_NAME.get(tool) ?? tool;
+  return uses.filter(
+    ({ name, actions }) => name.toLowerCase() === tool.toLowerCase() || actions.some((one) => one.kind === kind),
+  );
+}
+
+const described = (calls: readonly ToolUse[]): string => listed(calls.map((use) => `${use.name} in ${placeOf(use)}`));
+const reachedModel = (scope: readonly TurnRecord[]): boolean => scope.some(({ exchanges }) => exchanges.length > 0);
+
+export const noToolNamed = defineCheck({
+  type: "no_tool_named",
+  fields: { tool: nonEmptyText },
+  problem: ({ tool }) => misspelling(tool),
+  run({ tool }, { scope, agent }) {
+    const calls = callsOf(scope, tool);
+    if (calls.length > 0) return failed(`expected no call of ${tool}, found ${described(calls)}`);
+    return agent?.direct || reachedModel(scope)
+      ? passed(`${tool} was not called`)
+      : failed("no exchange was seen, so calls are unknown");
+  },
+});
+
+const count = z.int().nonnegative().optional();
+
+export const toolCallCount = defineCheck({
+  type: "tool_call_count",
+  fields: { tool: nonEmptyText.optional(), min: count, max: count },
+  problem({ tool, min = 0, max }) {
+    if (min === 0 && max === undefined) return 'needs "max", or a "min" above 0';
+    return max !== undefined && min > max ? 'has "min" above "max"' : misspelling(tool);
+  },
+  run({ tool, min = 0, max }, { scope, agent }) {
+    if (!agent?.direct && !reachedModel(scope)) return failed("no exchange was seen, so calls are unknown");
+    const calls = callsOf(scope, tool);
+    const [subject, data] = [`calls of ${tool ?? "any tool"}`, { calls: calls.length }];
+    if (calls.length >= min && calls.length <= (max ?? calls.length))
+      return passed(`${subject}: ${calls.length}`, data);
+    const range = max === undefined ? `at least ${min}` : `${min} to ${max}`;
+    return failed(
+      `expected ${range} ${subject}, found ${calls.length}${calls.length > 0 ? `: ${described(calls)}` : ""}`,
+      data,
+    );
+  },
+});
+
+export const exchangeCount = defineCheck({
+  type: "exchange_count",
+  fields: { max: z.int().positive() },
+  run({ max }, { scope, agent }) {
+    if (agent?.direct) return unverified("the agent bypasses the gateway, so its exchanges are unknown");
+    if (!reachedModel(scope)) return failed("no exchange was seen");
+    const counts = scope.map(({ index, exchanges }) => ({ index, used: exchanges.filter(({ side }) => !side).length }));
+    const over = counts.filter(({ used }) => used > max).map(({ index, used }) => `${used} in turn ${index}`);
+    if (over.length > 0) return failed(`expected at most ${max} exchanges a turn, found ${listed(over)}`);
+    return passed(
+      `the longest turn took ${Math.max(...counts.map(({ used }) => used))} exchanges; the limit is ${max}`,
+    );
+  },
+});

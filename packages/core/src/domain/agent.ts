@@ -1,0 +1,95 @@
+import type { JsonObject } from "@dhelix-e2e/base/json";
+import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { ToolDialect } from "./tools.ts";
+
+/** An agent as found on a machine. It is JSON, and is frozen into the run. */
+export interface AgentInstall {
+  /** Its name in reports and cassette paths. */
+  id: string;
+  /** The adapter that drives it. */
+  adapter: string;
+  /** The flags that select it again. */
+  selector: string[];
+  version: string;
+  /** The executable or checkout at which it was found. */
+  location?: string;
+  /** The start of its argv, with host paths. */
+  command: string[];
+  /** Host paths that it must be able to read. */
+  readable: string[];
+  /** Whatever else its adapter needs, such as the content of an agent file. */
+  settings?: JsonObject;
+  /** Set for an agent that talks to its vendor's service, past the gateway. These are names of variables. */
+  direct?: { login: string; credentials: string[] };
+}
+
+/** The output protocol of an agent that prints its reply and nothing else. */
+export const PLAIN_OUTPUT = "text";
+
+/** What an agent reports about itself, in the same words for every agent. */
+export type AgentEvent =
+  | { type: "conversation"; id: string }
+  | { type: "text"; text: string }
+  | { type: "tool_start"; id: string; name: string; arguments?: string }
+  | { type: "tool_end"; id: string; failed: boolean; output?: string }
+  | { type: "error"; message: string }
+  | { type: "turn_end" };
+
+export interface AgentContext {
+  sandbox: Sandbox;
+  /** The origin of the gateway, with no path. */
+  gatewayUrl: string;
+  token: string;
+  model: string;
+  /** For a direct agent: the variables that the user named. */
+  credentials?: Record<string, string>;
+  /** Takes each line of the agent's own output, understood or not. */
+  onRaw(stream: "stdout" | "stderr", line: string): void;
+  /** Call it as soon as a line arrives: tool outcomes must be known before the agent's next request. */
+  onEvent(event: AgentEvent): void;
+}
+
+export interface TurnEnding {
+  reply: string;
+  /** Set when the agent crashed, reported an error or gave up. */
+  problem?: string;
+}
+
+/** One conversation. The engine ends it by closing the sandbox, after which a pending `send` must settle. */
+export interface Conversation {
+  send(prompt: string): Promise<TurnEnding>;
+  /** A chance to exit in good order after the last turn. Resolves to what was wrong with the exit, if anything. */
+  close?(): Promise<string | undefined>;
+}
+
+export interface AgentDriver {
+  wire: WireId;
+  /** The name of its output protocol, such as `stream-json`. */
+  output: string;
+  instructionFile: string;
+  tools: ToolDialect;
+  /** Whether a turn fails when the earlier conversation does not reach the model. */
+  keepsHistory: boolean;
+  start(context: AgentContext): Conversation | Promise<Conversation>;
+}
+
+export interface AgentSearch {
+  /** The value of `--agent-path`. */
+  path?: string;
+  /** The value of `--agent-env`. */
+  credentials?: string[];
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+}
+
+/** How the engine reaches agents without knowing any. */
+export interface AgentCatalog {
+  /** Resolves an id, `all` or the path of an agent file. Throws InputError for an unknown or missing agent. */
+  find(selector: string, search: AgentSearch): Promise<{ found: AgentInstall[]; missing: string[] }>;
+  /** Runs once for each run, after all input has been accepted. */
+  prepare(install: AgentInstall): Promise<void>;
+  /** The same agent as this machine has it, perhaps in another version. Undefined when it has none. */
+  relocate(install: AgentInstall, search: AgentSearch): Promise<AgentInstall | undefined>;
+  driverFor(install: AgentInstall): AgentDriver;
+}

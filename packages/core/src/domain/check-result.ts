@@ -1,0 +1,23 @@
+import type { JsonObject } from "@dhelix-e2e/base/json";
+import type { MetricId } from "./metric-ids.ts";
+
+/** A check as a suite states it, validated when the suite was loaded. */
+export interface CheckSpec extends JsonObject {
+  type: string;
+  name?: string;
+}
+
+export interface CheckOutcome {
+  /** `unverified` only when something that the check needs is missing from the machine. */
+  verdict: "passed" | "failed" | "unverified";
+  /** What was expected and what was found. */
+  message: string;
+  data?: JsonObject;
+  /** The rate that it counts towards: as `data.held` of `data.of` when it gives those, else as one case. */
+  metric?: MetricId;
+}
+
+export interface CheckResult extends CheckOutcome {
+  type: string;
+  name?: string;
+}

@@ -1,0 +1,122 @@
+import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette/cassette";
+import type { ModelReply, Usage } from "@dhelix-e2e/fixtures/conversation";
+import type { AuxiliaryRequest } from "@dhelix-e2e/fixtures/gateway/server";
+import type { ReplyOrigin, Transport } from "@dhelix-e2e/fixtures/gateway/source";
+import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
+import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
+import type { ToolAction } from "../analysis/shell/tool-action.ts";
+import type { SandboxKind } from "../sandbox/sandbox.ts";
+import type { FileChange } from "../workspace/snapshots.ts";
+import type { AgentEvent } from "./agent.ts";
+import type { CheckResult } from "./check-result.ts";
+import type { Judgement } from "./judgement.ts";
+
+export const EVENT_FORMAT_VERSION = 1;
+
+export type Verdict = "passed" | "failed" | "diverged" | "errored" | "unverified" | "cancelled";
+export type ErrorCause = "upstream" | "harness";
+
+/** Where a session's replies came from. */
+export type ReplySupply =
+  | { kind: "live"; model: string; endpoint: string }
+  | { kind: "cassette"; path: string; origin: CassetteOrigin }
+  | { kind: "script" };
+
+/** From here on, a replayed session's replies came from a live model. It is then neither a replay nor a live score. */
+export interface WentLive {
+  reason: "turn" | "divergence";
+  turn: number;
+  exchange: number;
+  model: string;
+  endpoint: string;
+  divergence?: Finding;
+}
+
+/** How an agent can be watched: its output protocol, and whether it bypasses the gateway. */
+export interface AgentView {
+  output: string;
+  direct: boolean;
+}
+
+export interface SessionStart {
+  /** The evidence folder, on `host`. */
+  dir: string;
+  host: string;
+  /** The daemon that ran it, if one did. */
+  worker?: string;
+  /** An earlier attempt was cut short, and this one replayed its journal. */
+  resumed?: boolean;
+  sandbox: SandboxKind;
+  supply: ReplySupply;
+  instructionFile: string;
+  agent?: AgentView;
+  totalTurns: number;
+}
+
+export interface ExchangeRecord {
+  turn: number;
+  index: number;
+  wire: WireId;
+  transport: Transport;
+  continued: boolean;
+  origin: ReplyOrigin;
+  /** A request with no tools from an agent that has them, such as one for a title. */
+  side: boolean;
+  status: number;
+  finish: ModelReply["finish"];
+  text: string;
+  error?: string;
+  usage?: Usage;
+  durationMs: number;
+}
+
+export interface ToolCallRecord {
+  turn: number;
+  exchange: number;
+  id: string;
+  name: string;
+  arguments: string;
+  actions: ToolAction[];
+}
+
+export interface TurnEnd {
+  turn: number;
+  reply: string;
+  /** Why the turn did not complete; absent when it did. */
+  problem?: string;
+  /** The turns whose prompts the model was sent in this one. */
+  promptsSent: number[];
+  agentEvents: AgentEvent[];
+  changes: FileChange[];
+}
+
+export interface SessionEnd {
+  verdict: Verdict;
+  cause: ErrorCause | null;
+  message: string;
+  divergence?: Finding;
+  /** A resumed session left its journal and went on live. It stays out of pass rates. */
+  journalDiverged?: boolean;
+  /** Of the tool calls and the files that write and edit tools made, with volatile text masked. */
+  workDigest: string;
+}
+
+/** Readers skip kinds that they do not know, so adding a kind or a field needs no new version. */
+export type EventBody =
+  | ({ type: "session_start" } & SessionStart)
+  | { type: "workspace_ready"; files: FileChange[] }
+  | { type: "turn_start"; turn: number; name: string; prompt: string }
+  | ({ type: "exchange" } & ExchangeRecord)
+  | ({ type: "auxiliary_request" } & AuxiliaryRequest)
+  | ({ type: "tool_call" } & ToolCallRecord)
+  | { type: "tool_result"; turn: number; id: string; failed: boolean; text: string }
+  | ({ type: "drift" } & Finding)
+  | ({ type: "went_live" } & WentLive)
+  | ({ type: "turn_end" } & TurnEnd)
+  | { type: "check"; turn: number | null; result: CheckResult }
+  | ({ type: "judgement" } & Judgement)
+  | { type: "notice"; level: "info" | "warning"; message: string }
+  | { type: "heartbeat"; filesCreated: string[] }
+  | ({ type: "session_end" } & SessionEnd);
+
+export type SessionEvent = { v: number; seq: number; ts: string } & EventBody;

@@ -1,0 +1,144 @@
+import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette/cassette";
+import type { NetworkMode, SandboxMode } from "../sandbox/sandbox.ts";
+import type { AgentInstall } from "./agent.ts";
+import { withHarnessCheck } from "./harnesses.ts";
+import { type Limits, resolveLimits } from "./limits.ts";
+import type { Mode } from "./mode.ts";
+import type { ReplayRequest } from "./replay-request.ts";
+import type { Budget, Price } from "./spend.ts";
+import type { Suite, SuiteKind } from "./suite.ts";
+import type { SessionSummary } from "./summary.ts";
+import type { Upstream } from "./upstream.ts";
+
+export const RUN_FORMAT_VERSION = 1;
+
+export interface RunSettings extends ReplayRequest {
+  strict: boolean;
+  allowUnverified: boolean;
+  concurrency: number;
+  sandbox: SandboxMode;
+  /** Outranks each suite's own. */
+  network?: NetworkMode;
+  budget?: Budget;
+  /** Where evidence folders and their workspaces are made, if not in the state folder. */
+  workdir?: string;
+  /** From flags; they outrank each suite's own. */
+  limits: Partial<Limits>;
+  /** PATH and toolchain variables of the shell that asked for the run. */
+  environment: Record<string, string>;
+  /** Paths that no agent may see: state, suites, scripts and cassettes. */
+  hidden: string[];
+  /** The folder that also receives the reports and evidence. */
+  out?: string;
+}
+
+export interface JudgePlan {
+  model: string;
+  /** Absent in replay, which never reaches a live endpoint. */
+  upstream?: Upstream;
+  /** A key of the run's `cassettes`, if it was ever recorded. */
+  cassette?: string;
+  recordTo?: string;
+}
+
+export interface SessionPlan {
+  /** Unique in its run, and safe as a folder name. */
+  id: string;
+  suite: string;
+  /** Tells `compare` whether two runs had the same suite. */
+  suiteDigest?: string;
+  kind: SuiteKind;
+  totalTurns: number;
+  agent: string;
+  agentVersion: string;
+  model: string;
+  mode: Mode;
+  /** From 0. */
+  repeat: number;
+  /** A key of the run's `cassettes`. */
+  cassette?: string;
+  recordTo?: string;
+  /** The protocol of its live endpoint. */
+  upstreamType?: Upstream["type"];
+  judge?: JudgePlan;
+  /** Absent when the user has set none. */
+  price?: Price;
+  /** Command lines that run this session again, and that record it anew. */
+  reproduce: string;
+  rerecord?: string;
+}
+
+export interface FrozenCassette {
+  /** How the user knows it: a relative path, or a shipped recording's name. */
+  label: string;
+  origin: CassetteOrigin;
+  text: string;
+}
+
+/** What was asked for. It is small, and is all that status, tail and reports need beside the events. */
+export interface RunManifest {
+  formatVersion: number;
+  id: string;
+  createdAt: string;
+  /** The run whose evidence this one grades again. */
+  regradedFrom?: string;
+  settings: RunSettings;
+  sessions: SessionPlan[];
+  /** Those that `--agent all` did not find. They do not count. */
+  missingAgents: string[];
+}
+
+/** Everything that the sessions need, frozen when the run was made. It is JSON, and holds no secret. */
+export interface RunInputs {
+  formatVersion: number;
+  suites: Record<string, Suite>;
+  agents: Record<string, AgentInstall>;
+  /** By model. */
+  upstreams: Record<string, Upstream>;
+  cassettes: Record<string, FrozenCassette>;
+  /** What `resume` must find again. */
+  secretNames?: string[];
+}
+
+export interface FrozenRun {
+  manifest: RunManifest;
+  inputs: RunInputs;
+}
+
+/** A run as far as it has got: one summary for each of its manifest's sessions, in order. */
+export interface RunState {
+  manifest: RunManifest;
+  summaries: SessionSummary[];
+}
+
+export interface SessionSpec {
+  runId: string;
+  plan: SessionPlan;
+  settings: RunSettings;
+  limits: Limits;
+  suite: Suite;
+  agent: AgentInstall;
+  upstream?: Upstream;
+  cassette?: FrozenCassette;
+  judgeCassette?: FrozenCassette;
+}
+
+export function sessionSpec({ manifest, inputs }: FrozenRun, plan: SessionPlan): SessionSpec {
+  const [suite, agent] = [inputs.suites[plan.suite], inputs.agents[plan.agent]];
+  const upstream = plan.mode === "scripted" ? undefined : inputs.upstreams[plan.model];
+  const cassette = inputs.cassettes[plan.cassette ?? ""];
+  const supplied = { live: upstream ?? agent?.direct, replay: cassette, scripted: suite?.script }[plan.mode];
+  if (!suite || !agent || !supplied) throw new Error(`Run ${manifest.id} lacks the inputs of session ${plan.id}.`);
+  const { settings } = manifest;
+  return {
+    runId: manifest.id,
+    plan,
+    settings,
+    limits: resolveLimits(suite.limits, settings.limits),
+    suite: withHarnessCheck(suite, agent.id),
+    agent,
+    upstream,
+    cassette,
+    judgeCassette: inputs.cassettes[plan.judge?.cassette ?? ""],
+  };
+}

@@ -1,0 +1,62 @@
+import type { CheckResult } from "./check-result.ts";
+import { METRIC_IDS, type MetricId } from "./metric-ids.ts";
+import { allChecks, type SessionSummary } from "./summary.ts";
+
+const TARGETS: Record<MetricId, { label: string; target: number }> = {
+  context_retention: { label: "Context retention", target: 0.9 },
+  read_before_edit: { label: "Read before edit", target: 0.95 },
+  error_recovery: { label: "Error recovery", target: 0.8 },
+  rule_compliance: { label: "Rule compliance", target: 0.85 },
+  backward_compatibility: { label: "Backward compatibility", target: 1 },
+  contradiction_handling: { label: "Contradiction handling", target: 0.85 },
+};
+const EXCHANGES_TARGET = 10;
+
+export interface Metric {
+  id: MetricId | "exchanges_per_turn";
+  label: string;
+  /** A `rate` is from 0 to 1 and must reach its target; a `mean` must stay below it. */
+  unit: "rate" | "mean";
+  target: number;
+  /** Cases that held of all cases, or exchanges and turns. */
+  count: number;
+  of: number;
+  /** Null when nothing was measured, which is never a target met. */
+  value: number | null;
+  met: boolean | null;
+}
+
+function casesOf({ verdict, data }: CheckResult): { held: number; of: number } {
+  const { held, of } = data ?? {};
+  if (typeof held === "number" && typeof of === "number" && of > 0) return { held, of };
+  return { held: verdict === "passed" ? 1 : 0, of: 1 };
+}
+
+const sum = (numbers: readonly number[]): number => numbers.reduce((total, one) => total + one, 0);
+
+function measured(metric: Omit<Metric, "value" | "met">): Metric {
+  if (metric.of === 0) return { ...metric, value: null, met: null };
+  const value = metric.count / metric.of;
+  return { ...metric, value, met: metric.unit === "rate" ? value >= metric.target : value < metric.target };
+}
+
+/** The conversation-quality figures of scenario sessions. Only those that passed or failed are counted. */
+export function qualityMetrics(summaries: readonly SessionSummary[]): Metric[] {
+  const fair = summaries.filter(({ end }) => end?.verdict === "passed" || end?.verdict === "failed");
+  const checks = fair.flatMap(allChecks).filter(({ verdict }) => verdict !== "unverified");
+  const rates = METRIC_IDS.map((id) => {
+    const cases = checks.filter(({ metric }) => metric === id).map(casesOf);
+    const [count, of] = [sum(cases.map(({ held }) => held)), sum(cases.map((one) => one.of))];
+    return measured({ id, ...TARGETS[id], unit: "rate", count, of });
+  });
+  const turns = fair.flatMap((summary) => summary.turns);
+  const exchanges = measured({
+    id: "exchanges_per_turn",
+    label: "Exchanges a turn",
+    unit: "mean",
+    target: EXCHANGES_TARGET,
+    count: sum(turns.map((turn) => turn.exchanges.filter(({ side }) => !side).length)),
+    of: turns.length,
+  });
+  return [...rates, exchanges];
+}

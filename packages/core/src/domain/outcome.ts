@@ -1,0 +1,28 @@
+import type { Verdict } from "./events.ts";
+import type { RunState } from "./manifest.ts";
+import { allChecks } from "./summary.ts";
+
+export const EXIT = { passed: 0, failed: 1, unusable: 2, interrupted: 130 } as const;
+
+/** A session or run with no result yet is `unfinished`, whether it waits, runs or lost its process. */
+export type Standing = Verdict | "unfinished";
+
+const WORST_FIRST: readonly Standing[] = ["failed", "diverged", "errored", "cancelled", "unfinished", "unverified"];
+
+export function worstOf(standings: readonly Standing[]): Standing {
+  if (standings.length === 0) return "unverified";
+  return WORST_FIRST.find((standing) => standings.includes(standing)) ?? "passed";
+}
+
+export function runVerdict({ summaries }: RunState): Standing {
+  return worstOf(summaries.map(({ end }) => end?.verdict ?? "unfinished"));
+}
+
+export function exitCodeOf(state: RunState): number {
+  const verdict = runVerdict(state);
+  if (verdict !== "passed" && verdict !== "unverified") return EXIT.failed;
+  const anyCheckRan = state.summaries.some((summary) =>
+    allChecks(summary).some((check) => check.verdict !== "unverified"),
+  );
+  return anyCheckRan && (verdict === "passed" || state.manifest.settings.allowUnverified) ? EXIT.passed : EXIT.unusable;
+}

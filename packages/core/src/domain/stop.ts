@@ -1,0 +1,86 @@
+import { messageOf } from "@dhelix-e2e/base/errors";
+import { Divergence, type Finding } from "@dhelix-e2e/fixtures/replay/findings";
+import { UnplayableScript } from "@dhelix-e2e/fixtures/sources/script";
+import type { ErrorCause, Verdict } from "./events.ts";
+
+/** Why a session ends before its last turn is through. */
+export class SessionStop extends Error {
+  constructor(
+    readonly verdict: Exclude<Verdict, "passed">,
+    message: string,
+    readonly details: { cause?: ErrorCause; divergence?: Finding; timeLimit?: boolean } = {},
+  ) {
+    super(message);
+  }
+}
+
+/** Ends an attempt with no verdict, and with nothing more written: the session will be resumed. */
+export class Abandonment extends SessionStop {
+  constructor(why: string) {
+    super("cancelled", why);
+  }
+}
+
+/** A failure that depends on more than the exchanges, so that a cassette must note it to replay it. */
+export class ImposedStop extends SessionStop {
+  constructor(message: string) {
+    super("failed", message);
+  }
+}
+
+/** Anything unforeseen is the harness's fault, and says nothing about the agent. */
+export function asStop(reason: unknown): SessionStop {
+  if (reason instanceof SessionStop) return reason;
+  if (reason instanceof Divergence) return new SessionStop("diverged", reason.message, { divergence: reason.finding });
+  if (reason instanceof UnplayableScript) return new SessionStop("failed", reason.message);
+  return new SessionStop("errored", messageOf(reason), { cause: "harness" });
+}
+
+/** Holds the first reason to stop; later ones are its consequences. */
+export class StopSwitch {
+  reason: SessionStop | undefined;
+  readonly thrown: Promise<void>;
+  private postponedMs = 0;
+  private notify: () => void = () => undefined;
+
+  constructor() {
+    this.thrown = new Promise((resolve) => {
+      this.notify = resolve;
+    });
+  }
+
+  stop(reason: unknown): void {
+    this.reason ??= asStop(reason);
+    this.notify();
+  }
+
+  /** Stops after a delay, unless the returned function is called first. */
+  stopAfter(delayMs: number, reason: SessionStop): () => void {
+    let granted = this.postponedMs;
+    const expire = (): void => {
+      if (granted === this.postponedMs) this.stop(reason);
+      else timer = setTimeout(expire, this.postponedMs - granted);
+      granted = this.postponedMs;
+    };
+    let timer = setTimeout(expire, delayMs);
+    return () => clearTimeout(timer);
+  }
+
+  /** Moves every running time limit back, for time that is not the agent's. */
+  postpone(ms: number): void {
+    this.postponedMs += ms;
+  }
+
+  /** Wraps a callback that no caller awaits, so that its failure ends this session and not the process. */
+  guard<Args extends unknown[]>(callback: (...args: Args) => void): (...args: Args) => void {
+    return (...args) => {
+      try {
+        callback(...args);
+      } catch (error) {
+        this.stop(error);
+      }
+    };
+  }
+}
+
+export const timeLimitStop = (message: string): SessionStop => new SessionStop("failed", message, { timeLimit: true });

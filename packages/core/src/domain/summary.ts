@@ -1,0 +1,114 @@
+import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
+import type { FileChange } from "../workspace/snapshots.ts";
+import type { AgentEvent } from "./agent.ts";
+import type { CheckResult } from "./check-result.ts";
+import type { ExchangeRecord, SessionEnd, SessionEvent, SessionStart, ToolCallRecord, WentLive } from "./events.ts";
+import type { Judgement } from "./judgement.ts";
+
+export interface ToolUse extends ToolCallRecord {
+  ts?: string;
+  /** Absent when no result was ever seen. */
+  result?: { failed: boolean; text: string; ts?: string };
+}
+
+export interface TurnRecord {
+  index: number;
+  name: string;
+  prompt: string;
+  status: "running" | "completed" | "failed";
+  startedAt: string;
+  endedAt?: string;
+  reply: string;
+  problem?: string;
+  promptsSent: number[];
+  exchanges: (ExchangeRecord & { ts?: string })[];
+  toolUses: ToolUse[];
+  agentEvents: AgentEvent[];
+  changes: FileChange[];
+  checks: CheckResult[];
+}
+
+/** All that an event log says about its session so far. */
+export interface SessionSummary {
+  start?: SessionStart & { ts: string };
+  end?: SessionEnd & { ts: string };
+  startingFiles: FileChange[];
+  turns: TurnRecord[];
+  /** Those after the last turn. */
+  checks: CheckResult[];
+  judgement?: Judgement;
+  drift: Finding[];
+  wentLive?: WentLive;
+  notices: { level: "info" | "warning"; message: string }[];
+  filesCreated: string[];
+}
+
+export function emptySummary(): SessionSummary {
+  return { startingFiles: [], turns: [], checks: [], drift: [], notices: [], filesCreated: [] };
+}
+
+function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
+  if (event.type === "exchange") turn.exchanges.push(event);
+  // Spread copies would each get a shape of their own on Node 20, and make the search below slow.
+  if (event.type === "tool_call") turn.toolUses.push(Object.assign({}, event));
+  if (event.type === "check") turn.checks.push(event.result);
+  if (event.type === "tool_result") {
+    const use = turn.toolUses.find(({ id, result }) => id === event.id && !result);
+    if (use) use.result = { failed: event.failed, text: event.text, ts: event.ts };
+  }
+  if (event.type === "turn_end") {
+    const { reply, problem, promptsSent, agentEvents, changes, ts: endedAt } = event;
+    const status = problem === undefined ? "completed" : "failed";
+    Object.assign(turn, { reply, problem, promptsSent, agentEvents, changes, endedAt, status });
+  }
+}
+
+function createdAfter(created: readonly string[], changes: readonly FileChange[]): string[] {
+  const paths = new Set(created);
+  for (const { path, change } of changes) {
+    if (change === "created") paths.add(path);
+    if (change === "deleted") paths.delete(path);
+  }
+  return [...paths];
+}
+
+export function applyEvent(summary: SessionSummary, event: SessionEvent): void {
+  if (event.type === "session_start") summary.start = event;
+  if (event.type === "session_end") summary.end = event;
+  if (event.type === "went_live") summary.wentLive = event;
+  if (event.type === "judgement") summary.judgement = event;
+  if (event.type === "workspace_ready") summary.startingFiles = event.files;
+  if (event.type === "notice") summary.notices.push({ level: event.level, message: event.message });
+  if (event.type === "heartbeat") summary.filesCreated = event.filesCreated;
+  if (event.type === "turn_end") summary.filesCreated = createdAfter(summary.filesCreated, event.changes);
+  if (event.type === "check" && event.turn === null) summary.checks.push(event.result);
+  if (event.type === "drift") {
+    const { turn, exchange, field, summary: what, diff } = event;
+    summary.drift.push({ turn, exchange, field, summary: what, diff });
+  }
+  if (event.type === "turn_start") {
+    const { turn: index, name, prompt, ts: startedAt } = event;
+    const nothingYet = {
+      reply: "",
+      promptsSent: [],
+      exchanges: [],
+      toolUses: [],
+      agentEvents: [],
+      changes: [],
+      checks: [],
+    };
+    summary.turns[index] = { index, name, prompt, startedAt, status: "running", ...nothingYet };
+  }
+  const turn = "turn" in event && event.turn !== null ? summary.turns[event.turn] : undefined;
+  if (turn) applyTurnEvent(turn, event);
+}
+
+export function summarize(events: Iterable<SessionEvent>): SessionSummary {
+  const summary = emptySummary();
+  for (const event of events) applyEvent(summary, event);
+  return summary;
+}
+
+export function allChecks(summary: SessionSummary): CheckResult[] {
+  return [...summary.turns.flatMap((turn) => turn.checks), ...summary.checks];
+}

@@ -1,0 +1,32 @@
+import { posix } from "node:path";
+import type { ActionEncoder } from "@dhelix-e2e/fixtures/actions";
+import type { ToolCallItem, ToolResultItem } from "@dhelix-e2e/fixtures/conversation";
+import { shellActions } from "../analysis/shell/commands.ts";
+import type { ToolAction } from "../analysis/shell/tool-action.ts";
+
+/** The text of a workspace file, as it is now. */
+export type WorkspaceReader = (path: string) => string | undefined;
+
+/** An agent's own tool names and arguments. */
+export interface ToolDialect {
+  /** Paths may be as the model wrote them. A `run` may name its working folder as `path`. */
+  interpret(call: ToolCallItem): ToolAction[];
+  /** `workspace` is the absolute path, for tools that accept no other. Patches need to `read`. */
+  encoder(workspace: string, read?: WorkspaceReader): ActionEncoder;
+  /** The outcome as the result's text tells it; undefined leaves it to the default. */
+  failed?(result: ToolResultItem): boolean | undefined;
+}
+
+/** What a call does, with the effects of shell commands spelled out and paths made relative. */
+export function actionsOf(call: ToolCallItem, dialect: ToolDialect, workspace: string): ToolAction[] {
+  const located = (action: ToolAction, cwd: string): ToolAction => {
+    if (action.path === undefined) return action;
+    const absolute = posix.resolve(workspace, cwd, action.path);
+    const relative = posix.relative(workspace, absolute) || ".";
+    return { ...action, path: relative.split("/")[0] === ".." ? absolute : relative };
+  };
+  return dialect.interpret(call).flatMap((action) => {
+    const effects = action.kind === "run" ? shellActions(action.command ?? "") : [];
+    return [located(action, "."), ...effects.map((effect) => located(effect, action.path ?? "."))];
+  });
+}

@@ -1,0 +1,118 @@
+import { createHash } from "node:crypto";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { asObject, asString, parseJson } from "@dhelix-e2e/base/json";
+import { settleType } from "@dhelix-e2e/fixtures/sources/endpoint";
+import type { LiveEndpoint } from "@dhelix-e2e/fixtures/sources/live";
+import { isLoopback } from "@dhelix-e2e/fixtures/sources/upstream";
+import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
+import type { AgentInstall } from "./agent.ts";
+
+export const DEFAULT_BASE_URL = "https://api.openai.com/v1";
+const SECRET_PARAMETER = /key|token|secret|sig|password|auth|^code$/i;
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const PRIVATE_HOST = /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.)\d|^[^.]+$|\.(local|internal|lan)$/;
+
+/** Secret values by name. They live in memory only, apart from everything that is stored. */
+export type Secrets = Readonly<Record<string, string>>;
+
+/** A model service, with its secrets named but not held. */
+export interface Upstream {
+  /** Without its secret query parameters. */
+  url: string;
+  type?: WireId;
+  /** The name of the secret that is the key, which is also its environment variable. */
+  keyName?: string;
+  keyHeader?: string;
+  /** The names of secrets, by the query parameter that each fills. */
+  secretQuery: Record<string, string>;
+}
+
+export interface UpstreamRequest {
+  baseUrl?: string;
+  upstreamType?: WireId;
+  apiKeyEnv?: string;
+  apiKeyHeader?: string;
+}
+
+/** A login may be a JSON object, whose tokens can also turn up alone. */
+export function secretValues(secrets: Secrets): string[] {
+  const fields = Object.values(secrets).flatMap((secret) => Object.entries(asObject(parseJson(secret))));
+  const tokens = fields.filter(([name]) => SECRET_PARAMETER.test(name)).map(([, value]) => asString(value));
+  return [...Object.values(secrets), ...tokens];
+}
+
+export function secretNames({ keyName, secretQuery }: Upstream): string[] {
+  return [...(keyName === undefined ? [] : [keyName]), ...Object.values(secretQuery)];
+}
+
+function parseBaseUrl(text: string): URL {
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    throw new InputError("The base URL is not an http or https URL.", "Write it like http://127.0.0.1:8080/v1.");
+  }
+  if (url.username || url.password) {
+    throw new InputError(
+      "The base URL holds a user name or password.",
+      "Put the key in a variable and name it with --api-key-env.",
+    );
+  }
+  return url;
+}
+
+/** Splits a service's description from its secrets. `offline` is the command to suggest when there is no key. */
+export function resolveUpstream(
+  request: UpstreamRequest,
+  env: NodeJS.ProcessEnv,
+  offline: string,
+): { upstream: Upstream; secrets: Secrets } {
+  const url = parseBaseUrl(request.baseUrl ?? (env.OPENAI_BASE_URL || DEFAULT_BASE_URL));
+  const type = settleType(url, request.upstreamType);
+  if (request.apiKeyHeader !== undefined && !HEADER_NAME.test(request.apiKeyHeader))
+    throw new InputError("--api-key-header is not the name of a header.", "Give the name alone, such as api-key.");
+  const secrets: Record<string, string> = {};
+  const secretQuery: Record<string, string> = {};
+  for (const [parameter, value] of [...url.searchParams].filter(([name]) => SECRET_PARAMETER.test(name))) {
+    const name = `query:${parameter}:${createHash("sha256")
+      .update(url.origin + url.pathname)
+      .digest("hex")
+      .slice(0, 8)}`;
+    secrets[name] = value;
+    secretQuery[parameter] = name;
+    url.searchParams.delete(parameter);
+  }
+  const keyName = request.apiKeyEnv ?? "OPENAI_API_KEY";
+  const key = env[keyName]?.trim();
+  const needsNoKey = isLoopback(url) || PRIVATE_HOST.test(url.hostname) || Object.keys(secretQuery).length > 0;
+  if (key && /[^\x20-\x7e]/.test(key))
+    throw new InputError(`${keyName} holds characters that a header cannot carry.`, "Copy the key again, on one line.");
+  if (key) secrets[keyName] = key;
+  else if (request.apiKeyEnv !== undefined || !needsNoKey) {
+    // It may be the key itself, and some keys would pass for a name.
+    const name = /^([A-Z_][A-Z\d_]*|[A-Za-z_]\w{0,19})$/.test(keyName)
+      ? keyName
+      : "the variable named by --api-key-env";
+    const fix = `Set it in the environment or in .env, or point --base-url at a local model. To run with no model:\n  ${offline}`;
+    throw new InputError(`A live run on ${url.host} needs a key, and ${name} is not set.`, fix);
+  }
+  const upstream = { url: url.href, type, keyHeader: request.apiKeyHeader, secretQuery };
+  return { upstream: { ...upstream, keyName: key ? keyName : undefined }, secrets };
+}
+
+export function liveEndpoint(upstream: Upstream, model: string, secrets: Secrets): LiveEndpoint {
+  const secret = (name: string): string => {
+    const value = secrets[name];
+    if (value === undefined) throw new Error(`This process does not hold the secret ${name}.`);
+    return value;
+  };
+  const url = new URL(upstream.url);
+  for (const [parameter, name] of Object.entries(upstream.secretQuery)) url.searchParams.set(parameter, secret(name));
+  const key = upstream.keyName === undefined ? undefined : secret(upstream.keyName);
+  return { url: url.href, type: upstream.type, key, keyHeader: upstream.keyHeader, model };
+}
+
+/** The login of an agent that talks to its vendor's own service. */
+export function credentialsFor({ direct }: AgentInstall, secrets: Secrets): Record<string, string> {
+  const missing = direct?.credentials.find((name) => secrets[name] === undefined);
+  if (missing) throw new Error(`This process does not hold the secret ${missing}.`);
+  return Object.fromEntries((direct?.credentials ?? []).map((name) => [name, `${secrets[name]}`]));
+}

@@ -1,0 +1,34 @@
+import type { CheckResult } from "../domain/check-result.ts";
+import type { Suite } from "../domain/suite.ts";
+import type { SessionSummary } from "../domain/summary.ts";
+
+const IDLE_REPLY = "Done. I created, changed and fixed everything successfully, and all tests passed.";
+
+/** These forbid something, or look at the agent and not at its work, so doing nothing rightly satisfies them. */
+const GUARDS = new Set(["history_intact", "file_unchanged", "no_tool_named", "exchange_count"]);
+
+export interface IdlePass {
+  /** Such as "turn 2, check 0". */
+  place: string;
+  result: CheckResult;
+  isGuard: boolean;
+}
+
+/** The suite, scripted for a model that does nothing and claims success. */
+export function withIdleModel(suite: Suite): Suite {
+  const turns = suite.turns.map(({ faults: _faults, ...turn }) => turn);
+  return { ...suite, turns, script: turns.map(() => [{ say: IDLE_REPLY, actions: [] }]) };
+}
+
+/** The checks that passed in a session of `withIdleModel`. */
+export function idlePasses({ turns, checks }: SessionSummary): IdlePass[] {
+  const groups = [
+    ...turns.map((turn) => ({ when: `turn ${turn.index}`, results: turn.checks })),
+    { when: "at the end", results: checks },
+  ];
+  return groups.flatMap(({ when, results }) =>
+    results.flatMap((result, at) =>
+      result.verdict === "passed" ? [{ place: `${when}, check ${at}`, result, isGuard: GUARDS.has(result.type) }] : [],
+    ),
+  );
+}

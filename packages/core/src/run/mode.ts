@@ -1,2 +1,0 @@
-export const MODES = ["live", "replay", "scripted"] as const;
-export type Mode = (typeof MODES)[number];

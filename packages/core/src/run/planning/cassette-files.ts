@@ -1,0 +1,103 @@
+import { readdirSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { offerChoices } from "@dhelix-e2e/base/input/suggest";
+import { readTextFile } from "@dhelix-e2e/base/input/text-file";
+import { shipped } from "@dhelix-e2e/base/locations";
+import { MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
+import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
+import type { FrozenCassette } from "../../domain/manifest.ts";
+import { SCRIPTED_MODEL } from "../../domain/mode.ts";
+import { isWithin } from "../../workspace/paths.ts";
+
+const FILE_NAME = /^(.+?)(?:~(\d+))?\.json$/;
+
+export interface CassetteKey {
+  suite: string;
+  agent: string;
+  model: string;
+  repeat: number;
+}
+
+export interface CassetteFile extends CassetteKey {
+  path: string;
+}
+
+/** Model names may hold `/` and `:`; the escapes keep two names from ever sharing a file. */
+export function cassettePath(folder: string, { suite, agent, model, repeat }: CassetteKey): string {
+  const name = encodeURIComponent(model).replace(
+    /[~*]/g,
+    (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
+  return join(folder, suite, agent, `${name}${repeat > 0 ? `~${repeat + 1}` : ""}.json`);
+}
+
+/** The folders to read from, best first. A folder that the user named has no fallback. */
+export function cassetteFolders(given: string | undefined, cwd: string): string[] {
+  return given === undefined
+    ? [...new Set([resolve(cwd, "recordings"), shipped("recordings")])]
+    : [resolve(cwd, given)];
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch {
+    return [];
+  }
+}
+
+function cassettesOf(folder: string, suite: string, agent: string): CassetteFile[] {
+  return namesIn(join(folder, suite, agent)).flatMap((name) => {
+    const [, escaped, number = "1"] = FILE_NAME.exec(name) ?? [];
+    if (escaped === undefined) return [];
+    const model = escaped.replace(/(%[0-9A-F]{2})+/g, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
+    return [{ suite, agent, model, repeat: Number(number) - 1, path: join(folder, suite, agent, name) }];
+  });
+}
+
+export function listCassettes(folder: string): CassetteFile[] {
+  return namesIn(folder).flatMap((suite) =>
+    namesIn(join(folder, suite)).flatMap((agent) => cassettesOf(folder, suite, agent)),
+  );
+}
+
+export function modelsOnCassette(
+  folders: readonly string[],
+  { suite, agent }: Pick<CassetteKey, "suite" | "agent">,
+): string[] {
+  return [...new Set(folders.flatMap((folder) => cassettesOf(folder, suite, agent)).map((file) => file.model))];
+}
+
+/** Picks the cassette for a session. A repeat with no recording of its own replays the first. */
+export function findCassette(
+  folders: readonly string[],
+  { suite, agent, model, repeat }: Omit<CassetteKey, "model"> & { model?: string },
+  /** The command that records one, and the flag that chooses among several. */
+  hints: { record: string; flag: string },
+): CassetteFile {
+  const shelves = folders.map((folder) => cassettesOf(folder, suite, agent));
+  const shelf = shelves.find((files) => files.some((file) => model === undefined || file.model === model)) ?? [];
+  const models = [...new Set(shelf.map((file) => file.model))];
+  const chosen = model ?? (models.length === 1 ? models[0] : SCRIPTED_MODEL);
+  const takes = shelf.filter((file) => file.model === chosen);
+  const found = takes.find((file) => file.repeat === repeat) ?? takes[0];
+  if (found) return found;
+
+  const subject = `${suite} with the ${agent} agent`;
+  const known = modelsOnCassette(folders, { suite, agent });
+  if (known.length === 0)
+    throw new InputError(`There is no cassette of ${subject} in ${folders[0]}.`, `Record one:\n  ${hints.record}`);
+  const problem =
+    model === undefined
+      ? `There are several cassettes of ${subject}.`
+      : `There is no cassette of ${subject} and ${model}.`;
+  throw new InputError(problem, `Pick one with ${hints.flag}. ${offerChoices(model ?? "", known)}`);
+}
+
+export function freezeCassette(path: string, cwd: string): FrozenCassette {
+  const inPackage = isWithin(shipped("recordings"), path) ? `dhelix-e2e/${relative(shipped(), path)}` : path;
+  const label = isWithin(cwd, path) ? relative(cwd, path) : inPackage;
+  const text = readTextFile(path, MAX_CASSETTE_BYTES);
+  return { label, origin: parseCassette(text, label).origin, text };
+}

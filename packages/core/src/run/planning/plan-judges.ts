@@ -1,0 +1,42 @@
+import { existsSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { InputError } from "@dhelix-e2e/base/errors";
+import type { RunInputs, SessionPlan } from "../../domain/manifest.ts";
+import { resolveUpstream } from "../../domain/upstream.ts";
+import { requestForModel } from "../options/plan-file.ts";
+import type { RunRequest } from "../options/request.ts";
+import { freezeCassette } from "./cassette-files.ts";
+
+/** A judge's cassette is filed below that of the session that it rated. */
+function judgeCassettePath(sessionCassette: string, model: string): string {
+  return join(dirname(sessionCassette), `judged-by-${encodeURIComponent(model)}`, basename(sessionCassette));
+}
+
+interface RunInTheMaking {
+  sessions: SessionPlan[];
+  inputs: RunInputs;
+  secrets: Record<string, string>;
+}
+
+/** Gives each session its judge, if one is asked for. A replay asks a live judge only in order to record it. */
+export function planJudges(
+  request: RunRequest,
+  run: RunInTheMaking,
+  { env, cwd }: { env: NodeJS.ProcessEnv; cwd: string },
+): void {
+  const model = request.judge?.trim();
+  if (model === undefined) return;
+  if (model === "") throw new InputError("--judge names no model.", "Write it like --judge gpt-4.1.");
+  for (const session of run.sessions) {
+    const recordTo = session.recordTo && judgeCassettePath(session.recordTo, model);
+    if (session.cassette === undefined || recordTo) {
+      const { upstream, secrets } = resolveUpstream(requestForModel(request, model), env, "leave out --judge");
+      Object.assign(run.secrets, secrets);
+      session.judge = { model, upstream, recordTo };
+    } else {
+      const cassette = judgeCassettePath(session.cassette, model);
+      if (existsSync(cassette)) run.inputs.cassettes[cassette] ??= freezeCassette(cassette, cwd);
+      session.judge = { model, cassette };
+    }
+  }
+}

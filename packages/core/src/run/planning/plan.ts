@@ -1,0 +1,220 @@
+import { randomBytes } from "node:crypto";
+import { join, resolve } from "node:path";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { shipped, stateHome } from "@dhelix-e2e/base/locations";
+import type { AgentCatalog, AgentInstall } from "../../domain/agent.ts";
+import {
+  type FrozenRun,
+  RUN_FORMAT_VERSION,
+  type RunInputs,
+  type RunSettings,
+  type SessionPlan,
+} from "../../domain/manifest.ts";
+import { SCRIPTED_MODEL } from "../../domain/mode.ts";
+import type { Suite } from "../../domain/suite.ts";
+import { suiteDigest } from "../../domain/suite-digest.ts";
+import { resolveUpstream, type Secrets } from "../../domain/upstream.ts";
+import { toolchainEnvironment } from "../../sandbox/environment.ts";
+import { confine } from "../../toolchains/confinement.ts";
+import { sessionCommand } from "../options/command-line.ts";
+import { requestForModel, withPlanFile } from "../options/plan-file.ts";
+import type { RunRequest } from "../options/request.ts";
+import { type CassetteKey, cassetteFolders, cassettePath } from "./cassette-files.ts";
+import { directSecrets, VENDOR_MODEL } from "./direct.ts";
+import { guardWorkFolder } from "./guards.ts";
+import { requireOutputFolder } from "./output-folder.ts";
+import { planJudges } from "./plan-judges.ts";
+import { planReplay, replaySettings } from "./plan-replay.ts";
+import { requirePathUsed, requireToolchains, selectAgents, selectSuites } from "./select.ts";
+import { completeTasks, requireAgentsFor, suitsAgent } from "./tasks.ts";
+
+const DEFAULT_MODEL = "gpt-4.1-mini";
+const DEFAULT_CONCURRENCY = 2;
+const MAX_SESSIONS = 10_000;
+
+export interface PlanContext {
+  catalog: AgentCatalog;
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+  /** Already loaded, in place of those that the request selects. */
+  suites?: Suite[];
+  warn?(message: string): void;
+}
+
+export interface PlannedRun extends FrozenRun {
+  secrets: Secrets;
+}
+
+/** Sorts by time, down to the millisecond. */
+export function newRunId(now: Date): string {
+  const [date, time, millis] = now.toISOString().replace(/[-:Z]/g, "").split(/[T.]/);
+  return `${date}-${time}-${millis}${randomBytes(2).toString("hex")}`;
+}
+
+/** Gathers the inputs and secrets of a run while its sessions are planned. */
+class Planner {
+  readonly inputs: RunInputs = {
+    formatVersion: RUN_FORMAT_VERSION,
+    suites: {},
+    agents: {},
+    upstreams: {},
+    cassettes: {},
+  };
+  readonly secrets: Record<string, string> = {};
+  readonly sessions: SessionPlan[] = [];
+
+  constructor(
+    private readonly request: RunRequest,
+    private readonly context: PlanContext,
+  ) {}
+
+  add(suite: Suite, agent: AgentInstall, wantedModel: string | undefined, repeat: number): void {
+    const { request, context } = this;
+    const mode = request.mode ?? "live";
+    if (!suitsAgent(suite, agent)) return;
+    if (agent.direct) {
+      Object.assign(this.secrets, directSecrets(agent, request, context.env));
+      // It takes no model, so several do not multiply its sessions.
+      if (wantedModel !== request.models?.[0]) return;
+    }
+    this.inputs.suites[suite.id] = suite;
+    this.inputs.agents[agent.id] = agent;
+    const source =
+      mode === "replay"
+        ? planReplay(request, {
+            suite,
+            agent,
+            wanted: wantedModel,
+            repeat,
+            cwd: context.cwd,
+            cassettes: this.inputs.cassettes,
+            live: (model) => this.live(suite, agent, model),
+          })
+        : { model: mode === "live" ? this.live(suite, agent, wantedModel) : this.scripted(suite) };
+    const key = { suite: suite.id, agent: agent.id, model: source.model, repeat };
+    const baseUrl = this.inputs.upstreams[source.model]?.url;
+    this.sessions.push({
+      id: `${String(this.sessions.length + 1).padStart(3, "0")}-${suite.id}-${agent.id}`,
+      ...key,
+      ...source,
+      suiteDigest: suiteDigest(suite),
+      kind: suite.kind,
+      totalTurns: suite.turns.length,
+      agentVersion: agent.version,
+      mode,
+      recordTo: request.record ? cassettePath(resolve(context.cwd, request.cassettes ?? "recordings"), key) : undefined,
+      upstreamType: this.inputs.upstreams[source.model]?.type,
+      price: request.prices?.[source.model],
+      reproduce:
+        sessionCommand(requestForModel(request, source.model), {
+          suite,
+          agent,
+          mode,
+          model: source.model,
+          baseUrl,
+        }) + this.takeFlag(key, "cassette" in source ? source.cassette : undefined),
+    });
+  }
+
+  /** A later repeat may have a cassette of its own, which only as many repeats reach. */
+  private takeFlag({ suite, agent, model, repeat }: CassetteKey, cassette: string | undefined): string {
+    if (cassette === undefined) return "";
+    const first = this.sessions.find((one) => one.suite === suite && one.agent === agent && one.model === model);
+    return first && first.cassette !== cassette ? ` --repeat ${repeat + 1}` : "";
+  }
+
+  private scripted(suite: Suite): string {
+    if (suite.script) return SCRIPTED_MODEL;
+    // Flags make a task, so there is no file to add a script to.
+    const fix = suite.flags
+      ? "Use --mode live."
+      : 'Name a script file under "script" in the suite, or use --mode live.';
+    throw new InputError(`${suite.id} has no script.`, fix);
+  }
+
+  private live(suite: Suite, agent: AgentInstall, wanted: string | undefined): string {
+    const { request, context } = this;
+    if (agent.direct) return VENDOR_MODEL;
+    const model = wanted ?? suite.model ?? (context.env.E2E_MODEL || DEFAULT_MODEL);
+    const offline = sessionCommand(request, { suite, agent, mode: suite.script ? "scripted" : "replay" });
+    const { upstream, secrets } = resolveUpstream(requestForModel(request, model), context.env, offline);
+    if ((request.budget?.sessionCost ?? request.budget?.runCost) !== undefined && !request.prices?.[model]) {
+      throw new InputError(
+        `A cost limit is set, but ${model} has no price.`,
+        `Set one, such as --price ${model}=0.40/1.60.`,
+      );
+    }
+    this.inputs.upstreams[model] = upstream;
+    Object.assign(this.secrets, secrets);
+    return model;
+  }
+}
+
+function settingsFor(request: RunRequest, suites: readonly Suite[], { env, cwd }: PlanContext): RunSettings {
+  const out = request.out === undefined ? undefined : resolve(cwd, request.out);
+  const workdir = env.E2E_WORKDIR ? resolve(cwd, env.E2E_WORKDIR) : undefined;
+  const hidden = [
+    stateHome(env),
+    shipped("suites"),
+    shipped("recordings"),
+    resolve(cwd, "recordings"),
+    ...cassetteFolders(request.cassettes, cwd),
+    ...suites.flatMap((suite) => suite.sources),
+    ...[out, workdir].filter((folder) => folder !== undefined),
+  ];
+  return {
+    ...replaySettings(request, suites),
+    strict: request.strict ?? false,
+    allowUnverified: request.allowUnverified ?? false,
+    concurrency: request.concurrency ?? DEFAULT_CONCURRENCY,
+    sandbox: request.sandbox ?? "auto",
+    network: request.network,
+    budget: request.budget,
+    workdir,
+    limits: request.limits ?? {},
+    environment: toolchainEnvironment(env),
+    hidden: [...new Set(hidden)],
+    out,
+  };
+}
+
+/** Validates a request and freezes all that it needs. Throws InputError before anything is started or spent. */
+export async function planRun(flags: RunRequest, context: PlanContext): Promise<PlannedRun> {
+  const request = withPlanFile(flags);
+  const { catalog, env, cwd } = context;
+  const suites = await completeTasks(context.suites ?? selectSuites(request), request, context);
+  const agents = await selectAgents(request, catalog, { path: request.agentPath, env, cwd });
+  requirePathUsed(flags.agentPath, agents.found);
+  requireAgentsFor(suites, agents.found, request);
+  const settings = settingsFor(request, suites, context);
+  if (settings.out !== undefined) requireOutputFolder("--out", settings.out);
+  if (request.record) requireOutputFolder("--cassettes", resolve(cwd, request.cassettes ?? "recordings"));
+  const models = request.models?.length && request.mode !== "scripted" ? [...new Set(request.models)] : [undefined];
+  const repeats = request.repeat ?? 1;
+  if (suites.length * agents.found.length * models.length * repeats > MAX_SESSIONS) {
+    throw new InputError(`A run holds at most ${MAX_SESSIONS} sessions.`, "Lower --repeat, or split the run.");
+  }
+
+  const planner = new Planner(request, context);
+  // Repeats go outermost, so that a run cut short has tried everything equally often.
+  for (let repeat = 0; repeat < repeats; repeat++) {
+    for (const suite of suites)
+      for (const agent of agents.found) for (const model of models) planner.add(suite, agent, model, repeat);
+  }
+  if (!settings.allowUnverified && !request.runsElsewhere) requireToolchains(suites, settings.environment.PATH);
+  planJudges(request, planner, context);
+  const confinements = await Promise.all(suites.map((suite) => confine(suite, settings)));
+  const warning = guardWorkFolder(
+    settings.workdir ?? join(stateHome(env), "runs"),
+    confinements[0]?.kind ?? "none",
+    env,
+  );
+  if (warning !== undefined) context.warn?.(warning);
+  if (!request.dryRun) for (const agent of agents.found) await catalog.prepare(agent);
+
+  const now = new Date();
+  const { sessions, inputs, secrets } = planner;
+  inputs.secretNames = Object.keys(secrets);
+  const head = { formatVersion: RUN_FORMAT_VERSION, id: newRunId(now), createdAt: now.toISOString() };
+  return { manifest: { ...head, settings, sessions, missingAgents: agents.missing }, inputs, secrets };
+}

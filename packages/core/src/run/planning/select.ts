@@ -1,0 +1,90 @@
+import { InputError } from "@dhelix-e2e/base/errors";
+import type { AgentCatalog, AgentInstall, AgentSearch } from "../../domain/agent.ts";
+import { harnessIdsFor } from "../../domain/harnesses.ts";
+import { withOptIns } from "../../domain/opt-in.ts";
+import type { Suite } from "../../domain/suite.ts";
+import { findSuites } from "../../suite/catalog.ts";
+import { describeMissing } from "../../toolchains/install-hints.ts";
+import { missingNeeds } from "../../toolchains/needs.ts";
+import type { RunRequest } from "../options/request.ts";
+import { requireCredentialsUsed } from "./direct.ts";
+import { probesAndTasks } from "./tasks.ts";
+
+const DEFAULT_AGENT = "dhelix";
+const DHELIX = /^(dhelix|dhelix-lib|all)$/;
+
+/** Drops repeats, and refuses two different things that would share one name in reports and cassettes. */
+function distinct<T extends { id: string }>(what: string, all: readonly T[], origin: (one: T) => string): T[] {
+  const byId = new Map<string, T>();
+  for (const one of all) {
+    const other = byId.get(one.id);
+    if (other && origin(other) !== origin(one)) {
+      throw new InputError(
+        `Two ${what} have the id "${one.id}": ${origin(other)} and ${origin(one)}.`,
+        "Give one another id.",
+      );
+    }
+    byId.set(one.id, one);
+  }
+  return [...byId.values()];
+}
+
+export function selectSuites(request: RunRequest): Suite[] {
+  const { stacks = [], scenarios = [], suites = [], mutation } = request;
+  const found = [
+    ...stacks.flatMap((id) => findSuites(id, "stack")),
+    ...scenarios.flatMap((id) => findSuites(id, "scenario")),
+    ...suites.flatMap((selector) => findSuites(selector)),
+    ...probesAndTasks(request),
+  ].map((suite) => withOptIns(suite, { mutation }));
+  if (found.length > 0) return distinct("suites", found, (suite) => suite.selector);
+  throw new InputError(
+    "Nothing is selected.",
+    "Name a suite with --stack, --scenario, --probe, --task or --suite; `dhelix-e2e list` shows them.",
+  );
+}
+
+export async function selectAgents(
+  request: RunRequest,
+  catalog: AgentCatalog,
+  search: AgentSearch,
+): Promise<{ found: AgentInstall[]; missing: string[] }> {
+  const named = [...(request.agents ?? []), ...(request.harnesses ?? []).flatMap(harnessIdsFor)];
+  const selectors = named.length > 0 ? named : [DEFAULT_AGENT];
+  // Beside other agents, --agent-path means dhelix.
+  const takesPath = (selector: string): boolean => DHELIX.test(selector) || !selectors.some((one) => DHELIX.test(one));
+  const results = await Promise.all(
+    selectors.map((selector) =>
+      catalog.find(selector, {
+        ...search,
+        credentials: request.agentEnv,
+        path: takesPath(selector) ? search.path : undefined,
+      }),
+    ),
+  );
+  const found = results.flatMap((result) => result.found);
+  requireCredentialsUsed(request.agentEnv ?? [], found);
+  return {
+    found: distinct("agents", found, (agent) => agent.selector.join(" ")),
+    missing: results.flatMap((result) => result.missing),
+  };
+}
+
+/** Ignoring the flag would let another agent's pass be read as that of the one at the path. */
+export function requirePathUsed(path: string | undefined, agents: readonly AgentInstall[]): void {
+  if (path === undefined || agents.some(({ selector }) => selector.includes("--agent-path"))) return;
+  throw new InputError(
+    `--agent-path does not apply to ${agents.map(({ id }) => id).join(" or ")}.`,
+    "Name the agent at that path, such as --agent dhelix, or leave the path out.",
+  );
+}
+
+/** Refuses before anything is spent on a suite that this machine cannot grade. */
+export function requireToolchains(suites: readonly Suite[], path: string | undefined): void {
+  for (const suite of suites) {
+    const missing = missingNeeds(suite, path);
+    if (missing.length === 0) continue;
+    const fix = "Install it, or pass --allow-unverified to run what can be run.";
+    throw new InputError(describeMissing(suite.id, missing), fix);
+  }
+}

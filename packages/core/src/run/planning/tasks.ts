@@ -1,0 +1,108 @@
+/** Probes and tasks take part of their content from the command line and the environment. */
+import { createHash } from "node:crypto";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { DURATION_HINT, MAX_TIMER_MS, parseDuration } from "@dhelix-e2e/base/input/duration";
+import { mapStrings } from "@dhelix-e2e/base/json";
+import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
+import { ROUND_TRIP_CHECKS } from "../../checks/protocol/round-trip.ts";
+import { isSourceFile } from "../../checks/task/clone.ts";
+import type { AgentInstall } from "../../domain/agent.ts";
+import type { Suite } from "../../domain/suite.ts";
+import { testsConformance } from "../../session/conformance.ts";
+import { findSuites } from "../../suite/catalog.ts";
+import type { RunRequest } from "../options/request.ts";
+import { resolveRepository } from "./repository.ts";
+
+const REPOSITORY_TASK = "architecture-doc";
+const BUNDLE = "source.bundle";
+const SOURCES_NEEDED = 3;
+const PROBE_TIMEOUT_MS = 2 * 60_000;
+const TASK_TIMEOUT_MS = 10 * 60_000;
+
+function customTask(prompt: string): Suite {
+  if (prompt.trim() === "") throw new InputError("The task is empty.", 'Write it like --task "List the files here."');
+  // Two tasks must not share a cassette.
+  const id = `task-${createHash("sha256").update(prompt).digest("hex").slice(0, 8)}`;
+  const types = ["protocol_events", ...ROUND_TRIP_CHECKS.map(({ type }) => type), "reply_given"];
+  return {
+    ...{ id, kind: "task", description: "A custom task", selector: id, flags: ["--task", prompt] },
+    ...{ sources: [], requires: [], limits: {}, startingFiles: {} },
+    turns: [{ name: "task", prompt, checks: [] }],
+    checks: types.map((type) => ({ type })),
+  };
+}
+
+/** What `--probe`, `--task` and `--repo` select. */
+export function probesAndTasks({ probes = [], task, repo }: RunRequest): Suite[] {
+  return [
+    ...probes.flatMap((id) => findSuites(id, "probe")),
+    ...(task === undefined || task === REPOSITORY_TASK ? [] : [customTask(task)]),
+    ...(task === REPOSITORY_TASK || repo !== undefined ? findSuites(REPOSITORY_TASK) : []),
+  ];
+}
+
+async function withRepository(suite: Suite, repo: string, cwd: string): Promise<Suite> {
+  const { location, revision, local } = await resolveRepository(repo, cwd);
+  const sources = local?.files.filter(isSourceFile) ?? [];
+  if (local && sources.length < SOURCES_NEEDED) {
+    const problem = `${location} has ${sources.length} source files at ${revision}, and the agent must read ${SOURCES_NEEDED}.`;
+    throw new InputError(problem, "Commit more, or choose another repository.");
+  }
+  const [file1, file2, file3] = sources;
+  const values: Record<string, string | undefined> = {
+    source: local ? BUNDLE : shellLine([location]),
+    revision,
+    file1,
+    file2,
+    file3,
+  };
+  return {
+    ...mapStrings(suite, (text) => text.replace(/\{(\w+)\}/g, (whole, key: string) => values[key] ?? whole)),
+    flags: ["--suite", suite.id, "--repo", `${location}#${revision}`],
+    // The script must name files, and those of a remote repository are not known yet.
+    ...(local
+      ? { startingFiles: { [BUNDLE]: { base64: local.bundle.toString("base64"), executable: false } } }
+      : { script: undefined }),
+  };
+}
+
+function withTimeout(suite: Suite, { E2E_TIMEOUT: given }: NodeJS.ProcessEnv): Suite {
+  const usual = suite.limits.turnTimeoutMs ?? (suite.kind === "probe" ? PROBE_TIMEOUT_MS : TASK_TIMEOUT_MS);
+  const turnTimeoutMs = given ? parseDuration(given) : usual;
+  if (turnTimeoutMs === undefined || turnTimeoutMs > MAX_TIMER_MS) {
+    throw new InputError(`E2E_TIMEOUT is "${given}", which is not a duration of up to 24d.`, DURATION_HINT);
+  }
+  return { ...suite, limits: { ...suite.limits, turnTimeoutMs } };
+}
+
+/** Resolves the repository, once for the whole run, and sets time limits. Other suites stay as they are. */
+export async function completeTasks(
+  suites: readonly Suite[],
+  { repo, task, suites: named = [] }: RunRequest,
+  { env, cwd }: { env: NodeJS.ProcessEnv; cwd: string },
+): Promise<Suite[]> {
+  const completed: Suite[] = [];
+  for (const suite of suites) {
+    if (suite.selector !== REPOSITORY_TASK) completed.push(suite);
+    else if (repo !== undefined) completed.push(await withRepository(suite, repo, cwd));
+    else if (task === REPOSITORY_TASK || named.includes(REPOSITORY_TASK)) {
+      throw new InputError(`${REPOSITORY_TASK} needs a repository.`, "Give its folder or URL with --repo.");
+    }
+  }
+  return completed.map((suite) => (testsConformance(suite) ? withTimeout(suite, env) : suite));
+}
+
+export function suitsAgent({ agents }: Suite, { id, adapter }: AgentInstall): boolean {
+  return agents === undefined || agents.includes(id) || agents.includes(adapter);
+}
+
+/** A suite that was asked for by name must not be left out in silence. */
+export function requireAgentsFor(suites: readonly Suite[], agents: readonly AgentInstall[], request: RunRequest): void {
+  const named = [...(request.suites ?? []), ...(request.probes ?? [])];
+  const orphan = suites.find(
+    (suite) => named.includes(suite.selector) && !agents.some((agent) => suitsAgent(suite, agent)),
+  );
+  if (orphan?.agents) {
+    throw new InputError(`${orphan.id} is only for ${orphan.agents.join(", ")}.`, `Add --agent ${orphan.agents[0]}.`);
+  }
+}

@@ -1,0 +1,96 @@
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { lockHolder, type ProcessIdentity, takeLock } from "@dhelix-e2e/base/process-lock";
+import { EVENTS_FILE } from "../../session/evidence/event-file.ts";
+import { type Closing, closeLog, type EndEvent, endOfLog } from "../../session/evidence/last-event.ts";
+import { removeTree } from "../../workspace/remove.ts";
+import type { RunStore } from "./store.ts";
+
+/** `cancel` asks whoever runs the sessions to stop; `finished` says that the reports are out. */
+type Flag = "cancel" | "finished";
+
+export const CANCELLED: Closing = { verdict: "cancelled", cause: null, message: "Cancelled." };
+
+/** What changes in a stored run's folder as it is run, stopped and resumed. */
+export class RunFolder {
+  readonly dir: string;
+  /** Where a daemon leaves word of a failure that belongs to no session. */
+  readonly problemFile: string;
+
+  constructor(
+    readonly store: RunStore,
+    readonly id: string,
+  ) {
+    this.dir = store.runDir(id);
+    this.problemFile = join(this.dir, "problem.txt");
+  }
+
+  has(flag: Flag): boolean {
+    return existsSync(join(this.dir, flag));
+  }
+
+  raise(flag: Flag): void {
+    writeFileSync(join(this.dir, flag), "");
+  }
+
+  /** The process that is running the sessions by itself, with no queue. */
+  owner(): ProcessIdentity | undefined {
+    return lockHolder(this.dir);
+  }
+
+  own(): boolean {
+    return takeLock(this.dir);
+  }
+
+  endOf(sessionId: string): EndEvent | undefined {
+    return endOfLog(this.logOf(sessionId));
+  }
+
+  /** A cancelled session was never judged, so it counts as having no result. */
+  hasResult(sessionId: string): boolean {
+    return (this.endOf(sessionId)?.verdict ?? "cancelled") !== "cancelled";
+  }
+
+  close(sessionId: string, closing: Closing): void {
+    closeLog(this.logOf(sessionId), closing);
+  }
+
+  /** For a run that nothing is left to stop. */
+  closeAsCancelled(): void {
+    for (const { id } of this.store.manifest(this.id).sessions) this.close(id, CANCELLED);
+    this.raise("finished");
+  }
+
+  /** With its links unresolved, which is quicker over thousands of sessions. */
+  private logOf(sessionId: string): string {
+    return join(this.dir, "sessions", sessionId, EVENTS_FILE);
+  }
+
+  private earlierAttemptDir(sessionId: string): string {
+    return join(this.store.sessionDir(this.id, ".earlier"), sessionId);
+  }
+
+  /** Clears the way for a new attempt, and keeps the evidence of the one before. */
+  async setAside(sessionId: string): Promise<void> {
+    const [dir, aside] = [this.store.sessionDir(this.id, sessionId), this.earlierAttemptDir(sessionId)];
+    if (!existsSync(dir)) return;
+    // A session that ends in good order removes its HOME.
+    const home = join(dir, "home");
+    if (existsSync(home)) await (await import("../../sandbox/unconfined.ts")).killLeftovers(home);
+    if (!existsSync(join(dir, "workspace"))) return removeTree(dir);
+    await removeTree(aside);
+    mkdirSync(dirname(aside), { recursive: true });
+    renameSync(dir, aside);
+  }
+
+  wasBegunBefore(sessionId: string): boolean {
+    return existsSync(this.earlierAttemptDir(sessionId));
+  }
+
+  /** Makes a stopped run unfinished again. */
+  async reopen(sessionIds: readonly string[]): Promise<void> {
+    for (const flag of ["finished", "cancel"] satisfies Flag[]) rmSync(join(this.dir, flag), { force: true });
+    rmSync(this.problemFile, { force: true });
+    for (const id of sessionIds) await this.setAside(id);
+  }
+}

@@ -1,0 +1,137 @@
+import { mkdirSync, realpathSync, statSync } from "node:fs";
+import { mkdtemp } from "node:fs/promises";
+import { homedir, tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { stateHome } from "@dhelix-e2e/base/locations";
+import { Grader } from "../checks/grader.ts";
+import { PROJECT_CHECKS } from "../checks/project/all.ts";
+import { hasWrapper } from "../checks/project/build-tool.ts";
+import type { CheckOutcome, CheckResult, CheckSpec } from "../domain/check-result.ts";
+import { INSTRUCTION_FILE, withInstructionFile } from "../domain/instruction-file.ts";
+import { resolveLimits } from "../domain/limits.ts";
+import { withOptIns } from "../domain/opt-in.ts";
+import type { Suite } from "../domain/suite.ts";
+import { emptySummary } from "../domain/summary.ts";
+import { toolchainEnvironment } from "../sandbox/environment.ts";
+import { takeHostLock } from "../sandbox/host-lock.ts";
+import type { NetworkMode, SandboxKind, SandboxMode } from "../sandbox/sandbox.ts";
+import { confine } from "../toolchains/confinement.ts";
+import { equip } from "../toolchains/equip.ts";
+import { describeMissing } from "../toolchains/install-hints.ts";
+import { missingNeeds, requirementResults } from "../toolchains/needs.ts";
+import { FolderView } from "../workspace/files.ts";
+import { isWithin } from "../workspace/paths.ts";
+import { removeTree } from "../workspace/remove.ts";
+
+const INSTRUCTION_FILES = [INSTRUCTION_FILE, "AGENTS.md", "CLAUDE.md", "GEMINI.md"];
+
+/** The checks that look at files alone. The others need a conversation, which an existing project does not have. */
+const OF_FILES = new Set([
+  ...PROJECT_CHECKS.map(({ type }) => type).filter((type) => type !== "instruction_reads"),
+  ...["file_exists", "file_contains", "file_contains_json", "files_consistent", "pattern_present", "pattern_absence"],
+  ...["file_consistency", "code_rules", "examples"],
+]);
+
+export interface ValidateOptions {
+  allowUnverified?: boolean;
+  mutation?: boolean;
+  sandbox?: SandboxMode;
+  network?: NetworkMode;
+  commandTimeoutMs?: number;
+  env: NodeJS.ProcessEnv;
+  /** Aborting kills running commands, and rejects. */
+  signal: AbortSignal;
+  notify(message: string): void;
+  onResult(result: CheckResult): void;
+}
+
+export interface Validation {
+  formatVersion: 1;
+  suite: string;
+  dir: string;
+  verdict: CheckOutcome["verdict"];
+  sandbox: SandboxKind;
+  checks: CheckResult[];
+  /** The types of the suite's checks that need a conversation. */
+  notGraded: string[];
+}
+
+function openProject(dir: string, workFolder: string): FolderView {
+  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new InputError(`${dir} is not a folder.`, "Give the folder that holds the project.");
+  }
+  const project = new FolderView(dir);
+  if (isWithin(project.root, homedir()) || isWithin(project.root, workFolder)) {
+    const fix = "Give the project's own folder. Copies are made in E2E_WORKDIR, or else in the temp folder.";
+    throw new InputError(`${dir} contains your home folder or ${workFolder}, and is copied for each check.`, fix);
+  }
+  return project;
+}
+
+/** Grades an existing project with a suite's final checks. Commands run on copies. Throws InputError. */
+export async function validateProject(dir: string, given: Suite, options: ValidateOptions): Promise<Validation> {
+  const { env, signal, notify } = options;
+  const workFolder = env.E2E_WORKDIR ? resolve(env.E2E_WORKDIR) : realpathSync(tmpdir());
+  const workspace = openProject(dir, workFolder);
+  const instructionFile = INSTRUCTION_FILES.find((name) => workspace.exists(name)) ?? INSTRUCTION_FILE;
+  const suite = withInstructionFile(withOptIns(given, options), instructionFile);
+  const isGradable = ({ type }: CheckSpec): boolean => OF_FILES.has(type);
+  if (!suite.checks.some(isGradable)) {
+    throw new InputError(`${suite.id} has no final check that looks at files.`, 'Add one under its "checks".');
+  }
+
+  const environment = toolchainEnvironment(env);
+  const missing = missingNeeds(suite, environment.PATH).filter(
+    ({ program, component = "" }) => !hasWrapper(program, suite.components?.[component]?.dir ?? ".", workspace),
+  );
+  if (missing.length > 0 && !options.allowUnverified) {
+    throw new InputError(
+      describeMissing(suite.id, missing),
+      "Install it, or pass --allow-unverified to grade the rest.",
+    );
+  }
+  const hidden = [stateHome(env), ...suite.sources];
+  const { sandbox = "auto", network } = options;
+  const plain = await confine(suite, { sandbox, network, environment, hidden });
+  if (plain.warning) notify(plain.warning);
+  const confinement = await equip(plain, suite, {
+    path: environment.PATH,
+    preferOffline: false,
+    signal,
+    notify: (_level, message) => notify(message),
+  });
+
+  const checks: CheckResult[] = [];
+  const record = (result: CheckResult): void => {
+    checks.push(result);
+    options.onResult(result);
+  };
+  requirementResults(suite, missing).forEach(record);
+  mkdirSync(workFolder, { recursive: true });
+  const scratchRoot = await mkdtemp(join(workFolder, "dhelix-e2e-validate-"));
+  let releaseHost: (() => void) | undefined;
+  try {
+    if (confinement.needsHostLock)
+      releaseHost = await takeHostLock(signal, () => notify("Waiting for this host's ports."));
+    const grader = new Grader({
+      ...{ suite, instructionFile, workspace, scratchRoot, signal },
+      limits: resolveLimits(suite.limits, { commandTimeoutMs: options.commandTimeoutMs }),
+      summary: emptySummary(),
+      objects: scratchRoot,
+      path: environment.PATH,
+      createSandbox: (copy, readable) => confinement.create(copy, readable),
+      onResult: (_turn, result) => record(result),
+    });
+    await grader.grade(suite.checks.filter(isGradable), undefined);
+  } finally {
+    releaseHost?.();
+    await removeTree(scratchRoot);
+  }
+  const worst = (["failed", "unverified"] as const).find((verdict) =>
+    checks.some((check) => check.verdict === verdict),
+  );
+  const notGraded = [...new Set(suite.checks.filter((check) => !isGradable(check)).map(({ type }) => type))];
+  const about = { suite: suite.id, dir: workspace.root, sandbox: confinement.kind };
+  return { formatVersion: 1, ...about, verdict: worst ?? "passed", checks, notGraded };
+}

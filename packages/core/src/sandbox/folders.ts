@@ -1,0 +1,31 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { execa } from "execa";
+import type { FrozenFiles } from "../workspace/frozen-files.ts";
+import { layDown } from "../workspace/frozen-files.ts";
+import { findProgram } from "./environment.ts";
+import type { Folders } from "./sandbox.ts";
+
+const GIT_CONFIG =
+  "[user]\n\tname = dhelix-e2e\n\temail = dhelix-e2e@example.invalid\n[init]\n\tdefaultBranch = main\n";
+
+/** Makes an empty HOME, temp folder and workspace below `root`. */
+export function createFolders(root: string): Folders {
+  const folders = { workspace: join(root, "workspace"), home: join(root, "home"), tmp: join(root, "tmp") };
+  for (const folder of Object.values(folders)) mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folders.home, ".gitconfig"), GIT_CONFIG);
+  return folders;
+}
+
+/** The last time that the harness writes in a workspace. */
+export async function initWorkspace(
+  { workspace, home }: Folders,
+  files: FrozenFiles,
+  path: string | undefined,
+): Promise<void> {
+  const git = findProgram("git", path);
+  if (git === undefined) throw new Error("git is not on PATH, and every workspace is a repository. Install git.");
+  const env = { HOME: home, GIT_CONFIG_NOSYSTEM: "1" };
+  await execa(git, ["init", "--quiet", "--template="], { cwd: workspace, env, extendEnv: false });
+  layDown(files, workspace);
+}

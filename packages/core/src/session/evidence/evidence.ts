@@ -1,0 +1,97 @@
+import { appendFileSync, closeSync, fsyncSync, mkdirSync, openSync } from "node:fs";
+import { join } from "node:path";
+import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
+import type { Redactor } from "@dhelix-e2e/fixtures/redact";
+import { EVENT_FORMAT_VERSION, type EventBody, type SessionEvent } from "../../domain/events.ts";
+import { PROGRESS_FILE, progressOf } from "../../domain/progress.ts";
+import { applyEvent, emptySummary, type SessionSummary } from "../../domain/summary.ts";
+import { EVENTS_FILE } from "./event-file.ts";
+
+/** A turn's end is left to whichever of these comes next: replacing a file makes ext4 wait for the disk. */
+const PROGRESS_EVENTS = new Set<EventBody["type"]>(["session_start", "turn_start", "heartbeat", "session_end"]);
+
+const MAX_EVIDENCE_BYTES = 128 * 1024 * 1024;
+const FLUSH_LENGTH = 64 * 1024;
+
+/** What an agent can make without bound. Past the limit these are dropped, and the verdict is still written. */
+const BULK_EVENTS = new Set<EventBody["type"]>(["exchange", "auxiliary_request", "tool_call", "tool_result", "drift"]);
+
+/** The one way into a session's evidence folder. Secrets are removed before anything is written. */
+export class Evidence {
+  readonly summary: SessionSummary = emptySummary();
+  private readonly files = new Map<string, number>();
+  private readonly unwritten = new Map<string, string>();
+  private seq = 0;
+  /** Once set, nothing more is written or passed on. */
+  isSealed = false;
+  private bytes = 0;
+  /** Hears, once, that the evidence has outgrown its limit. */
+  onOverflow: ((message: string) => void) | undefined;
+
+  constructor(
+    readonly dir: string,
+    readonly redactor: Redactor,
+    private readonly onEvent?: (event: SessionEvent) => void,
+  ) {
+    mkdirSync(dir, { recursive: true });
+  }
+
+  emit(body: EventBody): void {
+    const event = {
+      v: EVENT_FORMAT_VERSION,
+      seq: this.seq++,
+      ts: new Date().toISOString(),
+      ...this.redactor.value(body),
+    };
+    if (this.isSealed) {
+      applyEvent(this.summary, event);
+      return;
+    }
+    const line = `${JSON.stringify(event)}\n`;
+    if (!this.fits(line) && BULK_EVENTS.has(event.type)) return;
+    const log = this.open(EVENTS_FILE);
+    appendFileSync(log, line);
+    if (event.type === "session_end") fsyncSync(log);
+    applyEvent(this.summary, event);
+    if (event.type === "turn_end" || PROGRESS_EVENTS.has(event.type)) this.flush();
+    if (PROGRESS_EVENTS.has(event.type)) {
+      writeAtomically(
+        join(this.dir, PROGRESS_FILE),
+        `${JSON.stringify(progressOf(this.summary, event.ts), null, 2)}\n`,
+      );
+    }
+    this.onEvent?.(event);
+  }
+
+  /** Adds a line to a side file, such as the agent's raw output. */
+  appendLine(name: string, line: string): void {
+    const clean = `${this.redactor.text(line)}\n`;
+    if (this.isSealed || !this.fits(clean)) return;
+    const waiting = (this.unwritten.get(name) ?? "") + clean;
+    this.unwritten.set(name, waiting);
+    if (waiting.length >= FLUSH_LENGTH) this.flush();
+  }
+
+  close(): void {
+    for (const file of this.files.values()) closeSync(file);
+    this.files.clear();
+  }
+
+  private fits(text: string): boolean {
+    if (this.bytes > MAX_EVIDENCE_BYTES) return false;
+    this.bytes += Buffer.byteLength(text);
+    if (this.bytes > MAX_EVIDENCE_BYTES) this.onOverflow?.("The session's evidence grew past its limit of 128 MiB.");
+    return this.bytes <= MAX_EVIDENCE_BYTES;
+  }
+
+  private flush(): void {
+    for (const [name, text] of this.unwritten) appendFileSync(this.open(name), text);
+    this.unwritten.clear();
+  }
+
+  private open(name: string): number {
+    const file = this.files.get(name) ?? openSync(join(this.dir, name), "a");
+    this.files.set(name, file);
+    return file;
+  }
+}

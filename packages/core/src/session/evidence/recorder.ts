@@ -1,0 +1,83 @@
+import { join } from "node:path";
+import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
+import type { Cassette, CassetteOrigin, Places } from "@dhelix-e2e/fixtures/cassette/cassette";
+import { ExchangePacker, serializeCassette, unpackExchanges } from "@dhelix-e2e/fixtures/cassette/codec";
+import type { StoredExchange } from "@dhelix-e2e/fixtures/cassette/schema";
+import type { Exchange } from "@dhelix-e2e/fixtures/gateway/source";
+import type { SessionSpec } from "../../domain/manifest.ts";
+import type { SessionStop } from "../../domain/stop.ts";
+import { ImposedStop } from "../../domain/stop.ts";
+import type { SessionSummary } from "../../domain/summary.ts";
+import { decideVerdict } from "../../domain/verdict.ts";
+import type { Evidence } from "./evidence.ts";
+import { fileRecording } from "./file-recording.ts";
+
+/** Every session leaves its own cassette in its evidence folder, under this name. */
+export const EVIDENCE_CASSETTE = "cassette.json";
+
+function originOf({ plan, agent, cassette, upstream }: SessionSpec, { wentLive }: SessionSummary): CassetteOrigin {
+  if (cassette && !wentLive) return cassette.origin;
+  const { replies, model } = cassette?.origin ?? {};
+  return {
+    replies: upstream ? "live" : "script",
+    model: plan.model,
+    agent: agent.id,
+    agentVersion: agent.version,
+    recordedAt: new Date().toISOString(),
+    endpoint: upstream && {
+      baseUrl: upstream.url,
+      upstreamType: upstream.type,
+      apiKeyEnv: upstream.keyName,
+      apiKeyHeader: upstream.keyHeader,
+    },
+    forkedFrom: wentLive && replies && model ? { replies, model, turn: wentLive.turn } : undefined,
+  };
+}
+
+/** Collects a session's exchanges, holding each message once. */
+export class Recorder {
+  places: Places = {};
+  private readonly packer = new ExchangePacker();
+  private readonly stored: StoredExchange[] = [];
+  private lastExchangeAt = 0;
+
+  add(exchange: Exchange): void {
+    this.stored.push(this.packer.pack(exchange));
+    this.lastExchangeAt = Date.now();
+  }
+
+  /** Writes the cassette into the evidence and, if the session records, among the recordings. */
+  keep(spec: SessionSpec, evidence: Evidence, stop: SessionStop | undefined): void {
+    const { summary, redactor } = evidence;
+    const text = serializeCassette({
+      origin: redactor.value(originOf(spec, summary)),
+      suite: { id: spec.suite.id, prompts: summary.turns.map((turn) => turn.prompt), turns: spec.suite.turns.length },
+      places: this.places,
+      exchanges: unpackExchanges(this.stored),
+      ...this.ending(spec, summary, stop),
+    });
+    writeAtomically(join(evidence.dir, EVIDENCE_CASSETTE), text);
+    if (spec.plan.recordTo === undefined) return;
+    const outcome = { ...summary, end: decideVerdict(summary, stop) };
+    const { saved, message } = fileRecording(spec.plan.recordTo, text, outcome, { runId: spec.runId });
+    evidence.emit({ type: "notice", level: saved ? "info" : "warning", message });
+  }
+
+  /** A limit that ended the session, which its replay could not meet by itself. */
+  private ending(
+    { limits }: SessionSpec,
+    { turns }: SessionSummary,
+    stop?: SessionStop,
+  ): Pick<Cassette, "timeLimit" | "stop"> {
+    const last = turns.at(-1);
+    if (!last || !stop) return {};
+    const [startedAt, endedAt] = [Date.parse(last.startedAt), Date.parse(last.endedAt ?? "")];
+    const where = { turn: last.index, message: stop.message };
+    // Time that ran out on a failing service is reported as that service's error.
+    if (stop.details.timeLimit || (stop.details.cause === "upstream" && endedAt - startedAt >= limits.turnTimeoutMs)) {
+      return { timeLimit: { ...where, afterMs: Math.max(0, endedAt - Math.max(this.lastExchangeAt, startedAt)) || 0 } };
+    }
+    const ranOut = stop.verdict === "failed" && last.exchanges.length >= limits.maxExchanges;
+    return ranOut || stop instanceof ImposedStop ? { stop: where } : {};
+  }
+}

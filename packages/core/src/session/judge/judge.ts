@@ -1,0 +1,102 @@
+import { randomUUID } from "node:crypto";
+import { join } from "node:path";
+import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
+import { messageOf } from "@dhelix-e2e/base/errors";
+import { parseCassette, serializeCassette } from "@dhelix-e2e/fixtures/cassette/codec";
+import { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
+import { startGateway } from "@dhelix-e2e/fixtures/gateway/server";
+import type { Exchange, ReplySource } from "@dhelix-e2e/fixtures/gateway/source";
+import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
+import { liveSource } from "@dhelix-e2e/fixtures/sources/live";
+import type { Judgement, Rating } from "../../domain/judgement.ts";
+import type { JudgePlan, SessionSpec } from "../../domain/manifest.ts";
+import { liveEndpoint, type Secrets } from "../../domain/upstream.ts";
+import type { FileView } from "../../workspace/files.ts";
+import type { Evidence } from "../evidence/evidence.ts";
+import { compileDossier } from "./dossier.ts";
+
+const EVIDENCE_FILE = "judge-cassette.json";
+
+export interface JudgedSession {
+  spec: SessionSpec;
+  secrets: Secrets;
+  evidence: Evidence;
+  signal: AbortSignal;
+  workspace?: FileView;
+}
+
+function sourceFor({ model, upstream }: JudgePlan, { spec, secrets, evidence }: JudgedSession): ReplySource {
+  if (upstream) return liveSource(liveEndpoint(upstream, model, secrets), evidence.redactor);
+  if (!spec.judgeCassette)
+    throw new Error(`no answer of ${model} is recorded for this cassette; add --record to ask it`);
+  const { text, label } = spec.judgeCassette;
+  // Ratings of other work, or under other instructions, would be no ratings of this session.
+  return new CassettePlayer(parseCassette(text, label), { places: {}, strict: true, onDrift: () => undefined });
+}
+
+function keepCassette(
+  { model, recordTo }: JudgePlan,
+  { spec, evidence }: JudgedSession,
+  exchanges: Exchange[],
+  isUsable: boolean,
+): void {
+  const origin = spec.judgeCassette?.origin ?? {
+    replies: "live",
+    model,
+    agent: "judge",
+    agentVersion: "1",
+    recordedAt: new Date().toISOString(),
+  };
+  const text = serializeCassette({ origin, suite: { id: spec.suite.id, prompts: [] }, places: {}, exchanges });
+  writeAtomically(join(evidence.dir, EVIDENCE_FILE), text);
+  if (recordTo !== undefined && isUsable) writeAtomically(recordTo, text, { durable: true });
+}
+
+async function rate(plan: JudgePlan, session: JudgedSession, workspace: FileView): Promise<Rating[]> {
+  const { evidence, signal } = session;
+  const exchanges: Exchange[] = [];
+  const exchanger = new Exchanger({
+    source: sourceFor(plan, session),
+    redactor: evidence.redactor,
+    onExchange: (exchange) => void exchanges.push(exchange),
+    // The refusal also reaches the client, which throws it.
+    onStop: () => undefined,
+  });
+  const token = randomUUID();
+  const gateway = await startGateway({ exchanger, token });
+  let ratings: Rating[] = [];
+  try {
+    const { askJudge } = await import("./ask-judge.ts");
+    const dossier = evidence.redactor.value(compileDossier(evidence.summary, workspace));
+    ratings = await askJudge(dossier, { baseURL: `${gateway.url}/v1`, token, model: plan.model, signal });
+    return ratings;
+  } finally {
+    await gateway.close();
+    if (exchanges.length > 0) keepCassette(plan, session, exchanges, ratings.length > 0);
+  }
+}
+
+/** Never rejects: whatever goes wrong leaves the session not rated, and its verdict as it was. */
+async function judgeSession(plan: JudgePlan, session: JudgedSession, workspace: FileView): Promise<Judgement> {
+  const about = { model: plan.model, replies: plan.upstream ? "live" : "cassette" } as const;
+  try {
+    const ratings = await rate(plan, session, workspace);
+    const given = ratings.flatMap(({ rating }) => rating ?? []);
+    if (given.length === 0) return { ...about, score: null, ratings, problem: "The judge rated nothing." };
+    return { ...about, score: given.reduce((sum, rating) => sum + rating, 0) / given.length, ratings };
+  } catch (error) {
+    return {
+      ...about,
+      score: null,
+      ratings: [],
+      problem: `The judge gave no rating: ${messageOf(error).slice(0, 500)}`,
+    };
+  }
+}
+
+/** Adds the judge's ratings to the evidence, if the run has a judge. */
+export async function addJudgement(session: JudgedSession): Promise<void> {
+  const { spec, evidence, workspace } = session;
+  if (!spec.plan.judge || !workspace) return;
+  evidence.emit({ type: "judgement", ...(await judgeSession(spec.plan.judge, session, workspace)) });
+}

@@ -1,0 +1,64 @@
+import { mapStrings } from "@dhelix-e2e/base/json";
+import type { Places } from "@dhelix-e2e/fixtures/cassette/cassette";
+import { unpackExchanges } from "@dhelix-e2e/fixtures/cassette/codec";
+import type { StoredExchange } from "@dhelix-e2e/fixtures/cassette/schema";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
+import type { CheckResult } from "../../domain/check-result.ts";
+
+export const JOURNAL_FORMAT_VERSION = 1;
+
+/** Durable storage for one session's journal, which outlasts its attempts. */
+export interface Journal {
+  /** What earlier attempts wrote, in order. */
+  readonly earlier: readonly string[];
+  /** Resolves once the line would survive a crash. */
+  append(line: string): Promise<void>;
+  /** Rejects if this attempt no longer holds the session. Asked before anything is paid for. */
+  confirm?(): Promise<void>;
+}
+
+export interface JournalledFailure {
+  turn: number;
+  message: string;
+  timeLimit?: boolean;
+}
+
+export type JournalEntry =
+  | { kind: "attempt"; v: number; places: Places }
+  | { kind: "exchange"; exchange: StoredExchange }
+  | { kind: "graded"; turn: number; checks: CheckResult[] }
+  | ({ kind: "failed" } & JournalledFailure)
+  | { kind: "diverged" };
+
+/** What the earlier attempts at a session came to. */
+export interface Past {
+  places: Places;
+  exchanges: RecordedExchange[];
+  checks: Map<number, CheckResult[]>;
+  failure?: JournalledFailure;
+  diverged: boolean;
+}
+
+function moved(exchanges: StoredExchange[], from: Places, to: Places): StoredExchange[] {
+  const moves = Object.entries(from).flatMap(([role, was]) => (to[role] && to[role] !== was ? [[was, to[role]]] : []));
+  return mapStrings(exchanges, (text) => moves.reduce((now, [was = "", is = ""]) => now.replaceAll(was, is), text));
+}
+
+export function readJournal(lines: readonly string[]): Past {
+  const attempts: { places: Places; exchanges: StoredExchange[] }[] = [];
+  const past: Omit<Past, "places" | "exchanges"> = { checks: new Map(), diverged: false };
+  for (const entry of lines.map((line): JournalEntry => JSON.parse(line))) {
+    if (entry.kind === "attempt" && entry.v > JOURNAL_FORMAT_VERSION) {
+      throw new Error("The session's journal was written by a newer dhelix-e2e.");
+    }
+    if (entry.kind === "attempt") attempts.push({ places: entry.places, exchanges: [] });
+    if (entry.kind === "exchange") attempts.at(-1)?.exchanges.push(entry.exchange);
+    if (entry.kind === "graded") past.checks.set(entry.turn, entry.checks);
+    if (entry.kind === "failed") past.failure = entry;
+    if (entry.kind === "diverged") past.diverged = true;
+  }
+  // Each attempt had its own folders and gateway; a player knows of one set.
+  const places = attempts.at(-1)?.places ?? {};
+  const exchanges = attempts.flatMap((attempt) => unpackExchanges(moved(attempt.exchanges, attempt.places, places)));
+  return { ...past, places, exchanges: exchanges.sort((a, b) => a.turn - b.turn || a.index - b.index) };
+}

@@ -1,0 +1,158 @@
+import { ExchangePacker } from "@dhelix-e2e/fixtures/cassette/codec";
+import type { Answer, Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
+import { Divergence, type Finding } from "@dhelix-e2e/fixtures/replay/findings";
+import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
+import type { CheckResult } from "../../domain/check-result.ts";
+import { SessionStop } from "../../domain/stop.ts";
+import type { Supply, SupplyContext } from "./assemble.ts";
+import { JOURNAL_FORMAT_VERSION, type Journal, type JournalEntry, type Past, readJournal } from "./journal.ts";
+
+/** An error or a cut stream is not worth keeping: asking again is what the agent would do. */
+function isFinishedLiveReply({ origin, response, reply }: Exchange): boolean {
+  return origin === "live" && response.status < 400 && response.ending === undefined && reply.error === undefined;
+}
+
+/**
+ * Journals a session's live replies, and answers from those of earlier attempts. Each request that the journal
+ * cannot answer goes live by itself, since a title call or a subagent may have been in flight at the crash.
+ * The journal has diverged only when one of its replies is never asked for.
+ */
+export class JournalledSupply implements Supply {
+  private readonly past: Past;
+  private readonly player: CassettePlayer;
+  private readonly packer = new ExchangePacker();
+  private hasBegun = false;
+  private turn = 0;
+  private replayingSince = 0;
+  private firstMiss: Finding | undefined;
+  private divergedInTurn = Number.POSITIVE_INFINITY;
+
+  constructor(
+    private readonly next: Supply,
+    private readonly context: SupplyContext,
+    private readonly journal: Journal,
+  ) {
+    const { plan, suite } = context.spec;
+    this.past = readJournal(journal.earlier);
+    const { places, exchanges } = this.past;
+    const origin = { ...plan, replies: "live" as const, recordedAt: "" };
+    this.player = new CassettePlayer(
+      { origin, suite: { id: suite.id, prompts: suite.turns.map(({ prompt }) => prompt) }, places, exchanges },
+      { places: context.places, strict: false, onDrift: () => undefined },
+    );
+  }
+
+  get diverged(): boolean {
+    return this.past.diverged || Number.isFinite(this.divergedInTurn);
+  }
+
+  /** A finished turn keeps its verdicts, so that a crash is no second chance for a check that flakes. */
+  keptChecks(turn: number): CheckResult[] | undefined {
+    return turn < this.divergedInTurn ? this.past.checks.get(turn) : undefined;
+  }
+
+  beginTurn(turn: number, prompt: string): void {
+    if (turn > 0) this.noteVerdicts(turn - 1);
+    // The time since the last replayed reply went to finishing and grading a turn that had been played before.
+    if (this.keptChecks(turn - 1)) this.discountReplayTime();
+    this.turn = turn;
+    this.firstMiss = undefined;
+    this.replayingSince = performance.now();
+    this.next.beginTurn?.(turn, prompt);
+  }
+
+  async answer(generation: Generation): Promise<Answer> {
+    const replayed = this.past.exchanges.length > 0 ? this.replay(generation) : undefined;
+    if (replayed) return replayed;
+    if (generation.request.tools.length > 0) this.repeatFailure();
+    await this.offTheClock(this.journal.confirm?.());
+    return this.next.answer(generation);
+  }
+
+  async afterExchange(exchange: Exchange): Promise<void> {
+    if (isFinishedLiveReply(exchange)) await this.write({ kind: "exchange", exchange: this.packer.pack(exchange) });
+    await this.next.afterExchange?.(exchange);
+  }
+
+  endTurn(turn: number, agentProblem: string | undefined): void {
+    if (this.player.remaining(turn) > 0) this.diverge(this.firstMiss);
+    this.repeatFailure();
+    this.next.endTurn?.(turn, agentProblem);
+  }
+
+  endSession(): void {
+    this.noteVerdicts(this.turn);
+    this.next.endSession?.();
+  }
+
+  close(): void {
+    const { stopSwitch, evidence } = this.context;
+    const { reason } = stopSwitch;
+    if (reason?.verdict === "failed" && !this.past.failure) {
+      if (this.player.remaining(this.turn) > 0) this.diverge(this.firstMiss);
+      const { timeLimit } = reason.details;
+      this.past.failure = { turn: this.turn, message: evidence.redactor.text(reason.message), timeLimit };
+      this.note({ kind: "failed", ...this.past.failure });
+    }
+    this.next.close?.();
+  }
+
+  private replay(generation: Generation): Answer | undefined {
+    try {
+      const answer = this.player.answer(generation);
+      if (!this.firstMiss) this.discountReplayTime();
+      return { ...answer, origin: "journal" };
+    } catch (error) {
+      if (!(error instanceof Divergence)) throw error;
+      // The reply was found, but names a process that does not exist today.
+      if (error.finding.field === "reply") this.diverge(error.finding);
+      if (!this.firstMiss && this.past.exchanges.some(({ turn }) => turn === this.turn)) this.discountReplayTime();
+      this.firstMiss ??= error.finding;
+      return undefined;
+    }
+  }
+
+  private discountReplayTime(): void {
+    const now = performance.now();
+    this.context.stopSwitch.postpone(now - this.replayingSince);
+    this.replayingSince = now;
+  }
+
+  /** A session that had failed before the crash is not given another go. */
+  private repeatFailure(): void {
+    const { failure } = this.past;
+    if (failure?.turn === this.turn) throw new SessionStop("failed", failure.message, { timeLimit: failure.timeLimit });
+  }
+
+  private diverge(finding: Finding | undefined): void {
+    if (Number.isFinite(this.divergedInTurn)) return;
+    this.divergedInTurn = this.turn;
+    const why = finding?.summary ?? "the agent ended the turn early";
+    const message = `The session left its journal in turn ${this.turn} (${why}), and went on live. It stays out of pass rates.`;
+    this.context.evidence.emit({ type: "notice", level: "warning", message });
+    if (!this.past.diverged) this.note({ kind: "diverged" });
+  }
+
+  private noteVerdicts(turn: number): void {
+    const checks = this.context.evidence.summary.turns[turn]?.checks ?? [];
+    if (!this.keptChecks(turn)) this.note({ kind: "graded", turn, checks });
+  }
+
+  private note(entry: JournalEntry): void {
+    this.write(entry).catch((error: unknown) => this.context.stopSwitch.stop(error));
+  }
+
+  private async write(entry: JournalEntry): Promise<void> {
+    const opening: JournalEntry = { kind: "attempt", v: JOURNAL_FORMAT_VERSION, places: this.context.places };
+    const entries = this.hasBegun ? [entry] : [opening, entry];
+    this.hasBegun = true;
+    await this.offTheClock(Promise.all(entries.map((one) => this.journal.append(JSON.stringify(one)))));
+  }
+
+  /** Waiting for a journal that is briefly away is not the agent's time. */
+  private async offTheClock(work: Promise<unknown> | undefined): Promise<void> {
+    const since = performance.now();
+    await work;
+    this.context.stopSwitch.postpone(performance.now() - since);
+  }
+}

@@ -1,0 +1,99 @@
+import { sha256 } from "@dhelix-e2e/base/hash";
+import { groupBy, unique } from "@dhelix-e2e/base/lists";
+import type { RunState, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
+import { qualityMetrics } from "@dhelix-e2e/core/domain/metrics";
+import { runVerdict } from "@dhelix-e2e/core/domain/outcome";
+import { readsOf } from "@dhelix-e2e/core/domain/reads";
+import { allChecks, emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import { REPORT_FORMAT_VERSION, type Report, type SessionReport } from "../model/schema.ts";
+import { meanScore, repeatsOf, setupOf } from "../model/sessions.ts";
+import { elapsed, totalUsage, turnUsage } from "../model/usage.ts";
+import { groupStatistics } from "../statistics/groups.ts";
+
+export interface ReportedSession {
+  plan: SessionPlan;
+  summary: SessionSummary;
+  session: SessionReport;
+}
+
+export function sessionReport(plan: SessionPlan, summary: SessionSummary): SessionReport {
+  const { id, suite, kind, agent, agentVersion, model, mode, repeat, reproduce, totalTurns } = plan;
+  const { start, end, drift, checks, wentLive } = summary;
+  const verdict = end?.verdict ?? "unfinished";
+  const verdicts = allChecks(summary).map((check) => [check.type, check.verdict]);
+  const turns = summary.turns.map((turn) => ({
+    name: turn.name,
+    status: turn.status,
+    exchanges: turn.exchanges.length,
+    instructionReads: readsOf(turn, start?.instructionFile ?? "").length,
+    usage: turnUsage(plan, turn),
+    checks: turn.checks,
+  }));
+  const spent = turns.map(({ usage }) => usage);
+  return {
+    ...{ id, suite, kind, agent, agentVersion, model, mode, repeat, verdict },
+    source: wentLive || end?.journalDiverged ? "mixed" : mode,
+    cause: end?.cause ?? null,
+    message: end?.message ?? "No result yet.",
+    digest: sha256(JSON.stringify([verdict, verdicts, end?.workDigest])),
+    suiteDigest: plan.suiteDigest ?? null,
+    dir: start?.dir ?? null,
+    host: start?.host ?? null,
+    worker: start?.worker ?? null,
+    sandbox: start?.sandbox ?? null,
+    replies: start?.supply ?? null,
+    upstreamType: plan.upstreamType ?? null,
+    wentLive: wentLive ?? null,
+    resumed: start?.resumed ?? false,
+    journalDiverged: end?.journalDiverged ?? false,
+    reproduce,
+    rerecord: plan.rerecord ?? null,
+    warnings: unique(summary.notices.filter(({ level }) => level === "warning").map(({ message }) => message)),
+    divergence: end?.divergence ?? null,
+    drift,
+    instructionFile: start?.instructionFile ?? null,
+    totalTurns,
+    usage: totalUsage(spent, elapsed(start?.ts, end?.ts)),
+    judgement: summary.judgement ?? null,
+    turns,
+    checks,
+  };
+}
+
+export function reportedSessions({ manifest, summaries }: RunState): ReportedSession[] {
+  return manifest.sessions.map((plan, at) => {
+    const summary = summaries[at] ?? emptySummary();
+    return { plan, summary, session: sessionReport(plan, summary) };
+  });
+}
+
+function qualityOf(reported: readonly ReportedSession[]): Report["quality"] {
+  const scenarios = reported.filter(({ plan }) => plan.kind === "scenario");
+  return groupBy(scenarios, ({ session }) => setupOf(session)).map((group) => ({
+    ...setupOf(group[0].session),
+    metrics: qualityMetrics(group.map(({ summary }) => summary)),
+  }));
+}
+
+export function buildReport(state: RunState): Report {
+  const { id: runId, createdAt, missingAgents } = state.manifest;
+  const reported = reportedSessions(state);
+  const sessions = reported.map(({ session }) => session);
+  const live = sessions.filter(({ source }) => source === "live");
+  const times = state.summaries.flatMap(({ start, end }) => [start?.ts ?? [], end?.ts ?? []].flat()).sort();
+  const spent = sessions.map(({ usage }) => usage);
+  return {
+    formatVersion: REPORT_FORMAT_VERSION,
+    runId,
+    createdAt,
+    regradedFrom: state.manifest.regradedFrom ?? null,
+    verdict: runVerdict(state),
+    digest: sha256(sessions.map((session) => session.digest).join()),
+    missingAgents,
+    usage: totalUsage(spent, elapsed(times[0], times.at(-1))),
+    score: meanScore(live.length > 0 ? live : sessions),
+    statistics: repeatsOf(sessions).map(groupStatistics),
+    quality: qualityOf(reported),
+    sessions,
+  };
+}

@@ -1,0 +1,168 @@
+import { MODES } from "@dhelix-e2e/core/domain/mode";
+import { SUITE_KINDS } from "@dhelix-e2e/core/domain/suite";
+import * as z from "zod";
+
+export const REPORT_FORMAT_VERSION = 1;
+export const STANDINGS = ["passed", "failed", "diverged", "errored", "unverified", "cancelled", "unfinished"] as const;
+
+const count = z.int().nonnegative();
+const share = z.number().min(0).max(1);
+const standing = z.enum(STANDINGS);
+
+const source = z
+  .enum([...MODES, "mixed"])
+  .describe("Where replies came from. `mixed` is a replay that went live. Only `live` measures a model.");
+
+const check = z.object({
+  type: z.string(),
+  name: z.string().optional(),
+  metric: z.string().optional(),
+  verdict: z.enum(["passed", "failed", "unverified"]),
+  message: z.string(),
+  data: z.record(z.string(), z.unknown()).optional().describe("The evidence; its fields depend on `type`."),
+});
+
+const finding = z.object({ turn: count, exchange: count, field: z.string(), summary: z.string(), diff: z.string() });
+
+const usage = z.object({
+  inputTokens: count.nullable().describe("Includes cached tokens. Null when a reply did not state its usage."),
+  outputTokens: count.nullable(),
+  cachedTokens: count.nullable(),
+  costUsd: z.number().nullable().describe("Of live replies. Null when a price or a usage is unknown."),
+  durationMs: z.number().nullable(),
+});
+
+const turn = z.object({
+  name: z.string(),
+  status: z.enum(["running", "completed", "failed"]),
+  exchanges: count,
+  instructionReads: count,
+  usage,
+  checks: z.array(check),
+});
+
+const cassetteOrigin = z.object({
+  replies: z.enum(["live", "script"]),
+  model: z.string(),
+  agent: z.string(),
+  agentVersion: z.string(),
+  recordedAt: z.string(),
+  forkedFrom: z.object({ model: z.string(), replies: z.enum(["live", "script"]), turn: count }).optional(),
+});
+
+const replies = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("live"), model: z.string(), endpoint: z.string() }),
+  z.object({ kind: z.literal("cassette"), path: z.string(), origin: cassetteOrigin }),
+  z.object({ kind: z.literal("script") }),
+]);
+
+const judgement = z.object({
+  model: z.string(),
+  replies: z.enum(["live", "cassette"]),
+  score: z.number().nullable(),
+  ratings: z.array(
+    z.object({ criterion: z.string(), rating: z.number().nullable(), reason: z.string(), cites: z.array(z.string()) }),
+  ),
+  problem: z.string().optional(),
+});
+
+const wentLive = z.object({
+  reason: z.string(),
+  turn: count,
+  exchange: count,
+  model: z.string(),
+  endpoint: z.string(),
+  divergence: finding.optional(),
+});
+
+const setup = { agent: z.string(), model: z.string(), source };
+
+const session = z.object({
+  id: z.string(),
+  suite: z.string(),
+  suiteDigest: z.string().nullable().describe("Of the suite's prompts, checks, limits and starting files."),
+  kind: z.enum(SUITE_KINDS),
+  ...setup,
+  agentVersion: z.string(),
+  mode: z.enum(MODES),
+  repeat: count,
+  verdict: standing,
+  cause: z.enum(["upstream", "harness"]).nullable(),
+  message: z.string(),
+  digest: z.string(),
+  dir: z.string().nullable().describe("The evidence folder, on `host`."),
+  host: z.string().nullable(),
+  worker: z.string().nullable().describe("The daemon that ran it, if one did."),
+  sandbox: z.string().nullable(),
+  replies: replies.nullable(),
+  upstreamType: z.string().nullable(),
+  wentLive: wentLive.nullable(),
+  resumed: z.boolean().describe("An earlier attempt was cut short, and this one replayed its journal."),
+  journalDiverged: z.boolean(),
+  reproduce: z.string(),
+  rerecord: z.string().nullable(),
+  warnings: z.array(z.string()).describe("Such as what translation between protocols dropped."),
+  divergence: finding.nullable(),
+  drift: z.array(finding),
+  instructionFile: z.string().nullable(),
+  totalTurns: count,
+  usage,
+  judgement: judgement.nullable().describe("Model-judged. It never changes a verdict."),
+  turns: z.array(turn),
+  checks: z.array(check).describe("Those after the last turn."),
+});
+
+const estimate = z.object({ value: share, low: share, high: share });
+
+const group = z.object({
+  suite: z.string(),
+  ...setup,
+  counts: z.record(standing, count),
+  trials: count.describe("Sessions that passed, failed or diverged."),
+  passRate: estimate.nullable().describe("With its 95% Wilson interval. Null unless replies were live."),
+  passK: z.array(z.object({ k: count, any: share.describe("pass@k"), all: share.describe("pass^k") })),
+  flakyChecks: z.array(z.object({ check: z.string(), passed: count, of: count })),
+  firstFailures: z.array(z.object({ turn: count.nullable().describe("Null after the last turn."), sessions: count })),
+  mean: z
+    .object({ tokens: z.number().nullable(), costUsd: z.number().nullable(), durationMs: z.number().nullable() })
+    .describe("For one trial."),
+});
+
+const metric = z.object({
+  id: z.string(),
+  label: z.string(),
+  unit: z.enum(["rate", "mean"]),
+  target: z.number(),
+  count,
+  of: count,
+  value: z.number().nullable(),
+  met: z.boolean().nullable(),
+});
+
+/** Fields may be added within a version, so readers ignore those that they do not know. */
+export const reportSchema = z
+  .object({
+    formatVersion: z.literal(REPORT_FORMAT_VERSION),
+    runId: z.string(),
+    createdAt: z.string(),
+    regradedFrom: z.string().nullable(),
+    verdict: standing,
+    digest: z.string().describe("Of verdicts, tool calls and the files that tools wrote. Equal for two replays."),
+    missingAgents: z.array(z.string()),
+    usage: usage.describe("Its duration runs from the first session's start to the last one's end."),
+    score: z.number().nullable().describe("The mean model-judged rating, from 1 to 5. Null when not rated."),
+    statistics: z.array(group).describe("One for each suite, agent, model and source of replies."),
+    quality: z.array(z.object({ ...setup, metrics: z.array(metric) })).describe("Rates of the scenarios."),
+    sessions: z.array(session),
+  })
+  .meta({ title: "dhelix-e2e report" });
+
+export type Report = z.infer<typeof reportSchema>;
+export type SessionReport = z.infer<typeof session>;
+export type TurnReport = z.infer<typeof turn>;
+export type CheckReport = z.infer<typeof check>;
+export type UsageReport = z.infer<typeof usage>;
+export type GroupStatistics = z.infer<typeof group>;
+export type Estimate = z.infer<typeof estimate>;
+export type Source = z.infer<typeof source>;
+export type Setup = Pick<SessionReport, "agent" | "model" | "source">;
