@@ -21,3 +21,9 @@ export interface CheckResult extends CheckOutcome {
   type: string;
   name?: string;
 }
+
+/** The type of the result that stands for faults which never struck. */
+export const UNSTRUCK_FAULTS = "faults";
+
+/** The type of the result that stands for a missing program. */
+export const MISSING_PROGRAM = "requires";

@@ -94,6 +94,8 @@ export interface SessionEnd {
   verdict: Verdict;
   cause: ErrorCause | null;
   message: string;
+  /** Whether a limit, a crash or the like decided the verdict. If so, no grading can change it. */
+  stopped: boolean;
   divergence?: Finding;
   /** A resumed session left its journal and went on live. It stays out of pass rates. */
   journalDiverged?: boolean;

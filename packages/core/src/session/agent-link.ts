@@ -2,7 +2,7 @@ import { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
 import { startGateway } from "@dhelix-e2e/fixtures/gateway/server";
 import type { AgentDriver, AgentEvent, Conversation } from "../domain/agent.ts";
 import type { SessionSpec } from "../domain/manifest.ts";
-import { type Ledger, MemoryLedger } from "../domain/spend.ts";
+import type { Ledger } from "../domain/spend.ts";
 import { SessionStop, type StopSwitch } from "../domain/stop.ts";
 import type { Secrets } from "../domain/upstream.ts";
 import { credentialsFor } from "../domain/upstream.ts";
@@ -12,11 +12,9 @@ import { generationErrorStop } from "./conformance.ts";
 import type { Evidence } from "./evidence/evidence.ts";
 import type { Recorder } from "./evidence/recorder.ts";
 import { Observer } from "./observer.ts";
-import { createSupply, type Supply, type SupplyContext } from "./replies/assemble.ts";
-import { Meter } from "./replies/meter.ts";
-
-/** Lets a host stand between a session and its replies, to journal, resume or meter them. */
-export type SupplyWrapper = (supply: Supply, context: SupplyContext) => Supply;
+import { type AssembledReplies, assembleReplies } from "./replies/assemble.ts";
+import type { Journal } from "./replies/journal.ts";
+import type { Replies } from "./replies/replies.ts";
 
 export interface LinkOptions {
   spec: SessionSpec;
@@ -27,16 +25,15 @@ export interface LinkOptions {
   evidence: Evidence;
   recorder: Recorder;
   stopSwitch: StopSwitch;
-  wrapSupply?: SupplyWrapper;
+  journal?: Journal;
   ledger?: Ledger;
 }
 
 /** An agent in its sandbox, joined to its replies through a gateway. */
-export interface AgentLink {
+export interface AgentLink extends AssembledReplies {
   conversation: Conversation;
   exchanger: Exchanger;
   observer: Observer;
-  supply: Supply;
   /** Kills the agent, and resolves when its last exchange is on record. Safe to call twice. */
   close(): Promise<void>;
 }
@@ -46,29 +43,26 @@ export function exchangeLimitStop(turn: number, limit: number): SessionStop {
 }
 
 export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
-  const { spec, secrets, driver, sandbox, token, evidence, recorder, stopSwitch, wrapSupply } = options;
+  const { spec, secrets, driver, sandbox, token, evidence, recorder, stopSwitch, journal, ledger } = options;
   const observer = new Observer(evidence, driver, sandbox.inside.workspace);
-  const meter = new Meter(spec, options.ledger ?? new MemoryLedger());
-  let supply: Supply | undefined;
+  let replies: Replies | undefined;
   const exchanger = new Exchanger({
     source: {
-      answer: (generation) => supply?.answer(generation) ?? Promise.reject(new Error("The session has not begun.")),
+      answer: (generation) => replies?.answer(generation) ?? Promise.reject(new Error("The session has not begun.")),
     },
     redactor: evidence.redactor,
     toolFailed: (result) => observer.toolFailed(result),
-    async onRequest(generation) {
+    onRequest(generation) {
       if (stopSwitch.reason) throw stopSwitch.reason;
       observer.request(generation);
       if (generation.index >= spec.limits.maxExchanges)
         throw exchangeLimitStop(generation.turn, spec.limits.maxExchanges);
-      await meter.admit();
     },
     async onExchange(exchange) {
       recorder.add(exchange);
       const fatal = generationErrorStop(spec.suite, observer.exchange(exchange));
       if (fatal) stopSwitch.stop(fatal);
-      await supply?.afterExchange?.(exchange);
-      await meter.charge(exchange);
+      await replies?.afterExchange?.(exchange);
     },
     onStop: (reason) => stopSwitch.stop(reason),
   });
@@ -81,7 +75,7 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
   const close = async (): Promise<void> => {
     await sandbox.close();
     await gateway.close();
-    supply?.close?.();
+    replies?.close?.();
   };
 
   try {
@@ -94,8 +88,18 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
     };
     recorder.places = places;
     const readFile = (path: string): string | undefined => new FolderView(sandbox.host.workspace).readText(path);
-    const context = { spec, secrets, driver, places, readFile, evidence, stopSwitch };
-    supply = wrapSupply ? wrapSupply(createSupply(context), context) : createSupply(context);
+    const assembled = assembleReplies({
+      spec,
+      secrets,
+      driver,
+      places,
+      readFile,
+      evidence,
+      stopSwitch,
+      journal,
+      ledger,
+    });
+    replies = assembled.replies;
     const logName = `${driver.output}-${spec.agent.id}.jsonl`;
     const conversation = await driver.start({
       sandbox,
@@ -111,7 +115,7 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
         evidence.appendLine(`normalized-${logName}`, JSON.stringify(event));
       }),
     });
-    return { conversation, exchanger, observer, supply, close };
+    return { ...assembled, conversation, exchanger, observer, close };
   } catch (error) {
     await close();
     throw error;

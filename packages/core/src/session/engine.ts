@@ -22,7 +22,7 @@ import { FolderView } from "../workspace/files.ts";
 import { removeTree } from "../workspace/remove.ts";
 import { Snapshots } from "../workspace/snapshots.ts";
 import { admitToolchains } from "./admission.ts";
-import { linkAgent, type SupplyWrapper } from "./agent-link.ts";
+import { linkAgent } from "./agent-link.ts";
 import { concludeConformance } from "./conformance.ts";
 import { Evidence } from "./evidence/evidence.ts";
 import { Recorder } from "./evidence/recorder.ts";
@@ -32,7 +32,7 @@ import { addJudgement } from "./judge/judge.ts";
 import { describeSupply } from "./replies/assemble.ts";
 import type { Journal } from "./replies/journal.ts";
 import { replayRules } from "./replies/replay.ts";
-import { JournalledSupply } from "./replies/resumption.ts";
+import type { Resumption } from "./replies/resumption.ts";
 import { playTurn } from "./turn.ts";
 
 const HEARTBEAT_MS = 10_000;
@@ -60,16 +60,7 @@ interface Session extends SessionOptions {
   recorder: Recorder;
   stopSwitch: StopSwitch;
   workspace?: FolderView;
-  journalled?: JournalledSupply;
-}
-
-/** Only live replies cost anything, so a script or a cassette just starts again. */
-function journalling(session: Session): SupplyWrapper {
-  return (supply, context) => {
-    if (!session.attempt || !session.spec.upstream) return supply;
-    session.journalled = new JournalledSupply(supply, context, session.attempt.journal);
-    return session.journalled;
-  };
+  resumption?: Resumption;
 }
 
 function startHeartbeat(session: Session): () => void {
@@ -108,20 +99,21 @@ async function playAndGrade(session: Session, confinement: Confinement, folders:
   const isGradable = (): boolean => (stopSwitch.reason?.verdict ?? "failed") === "failed";
 
   const sandbox = await confinement.create(folders, spec.agent.readable);
-  const link = await linkAgent({ ...session, sandbox, wrapSupply: journalling(session) });
+  const link = await linkAgent({ ...session, sandbox, journal: session.attempt?.journal });
+  session.resumption = link.resumption;
   const tooSlow = timeLimitStop(`The session ran past its limit of ${formatDuration(limits.sessionTimeoutMs)}.`);
   const disarm = stopSwitch.stopAfter(limits.sessionTimeoutMs, tooSlow);
   try {
     for (const [index, turn] of suite.turns.entries()) {
       if (stopSwitch.reason) break;
       await playTurn({ link, driver, limits, evidence, snapshots, stopSwitch }, index, turn);
-      const kept = session.journalled?.keptChecks(index);
+      const kept = session.resumption?.keptChecks(index);
       for (const result of kept ?? []) evidence.emit({ type: "check", turn: index, result });
       if (!kept && isGradable()) await grader.grade(turn.checks, index);
     }
     await concludeConformance(suite, link.conversation, session);
     await link.close();
-    if (!stopSwitch.reason) link.supply.endSession?.();
+    if (!stopSwitch.reason) link.replies.endSession?.();
     if (isGradable()) await grader.grade(suite.checks, undefined);
   } finally {
     disarm();
@@ -198,7 +190,7 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
     const digest = session.workspace
       ? workDigest(evidence.summary, session.workspace, recorder.places, replayRules(options.spec))
       : "";
-    const [verdict, journalDiverged] = [decideVerdict(evidence.summary, stop), session.journalled?.diverged];
+    const [verdict, journalDiverged] = [decideVerdict(evidence.summary, stop), session.resumption?.diverged];
     evidence.emit({
       type: "session_end",
       ...verdict,

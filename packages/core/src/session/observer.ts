@@ -10,15 +10,26 @@ import type { Evidence } from "./evidence/evidence.ts";
 const MAX_AGENT_EVENTS = 2000;
 const MAX_TEXT_LENGTH = 16_384;
 
-const squeezed = (text: string): string => text.replace(/\s+/g, " ").trim();
+const withPlainSpaces = (text: string): string => text.replace(/\s+/g, " ").trim();
 
 /** The turns whose prompts a request holds. A prompt that was typed twice must be there twice. */
 function promptsIn({ items }: ModelRequest, prompts: readonly string[]): number[] {
-  const said = squeezed(`${textOf(items, "user")}\n${textOf(items, "system")}`);
+  const said = withPlainSpaces(`${textOf(items, "user")}\n${textOf(items, "system")}`);
   const copies = new Map([...new Set(prompts)].map((prompt) => [prompt, said.split(prompt).length - 1]));
   return prompts.flatMap((prompt, turn) =>
     prompts.slice(turn).filter((later) => later === prompt).length <= (copies.get(prompt) ?? 0) ? [turn] : [],
   );
+}
+
+function resultOf(call: ToolCallRecord, { items }: ModelRequest): ToolResultItem | undefined {
+  const sentCalls = toolCallsOf(items);
+  // Some agents put ids of their own on the model's calls.
+  const sent =
+    sentCalls.findLast(({ id }) => id === call.id) ??
+    sentCalls.findLast(({ name, arguments: args }) => name === call.name && args === call.arguments);
+  const { id } = sent ?? call;
+  const later = sent ? items.slice(items.lastIndexOf(sent)) : items;
+  return later.find((item): item is ToolResultItem => item.kind === "tool_result" && item.id === id);
 }
 
 /** Turns what crosses the gateway, and what the agent says of itself, into events. */
@@ -32,10 +43,9 @@ export class Observer {
 
   private readonly prompts: string[] = [];
   private readonly outcomes = new Map<string, boolean>();
-  private awaitingResult: ToolCallRecord[] = [];
+  private readonly awaitingResult: ToolCallRecord[] = [];
   /** Calls from replies that failed, each with the length of the history before it. Some agents run them anyway. */
-  private readonly doubtful: { call: ToolCallRecord; after: number }[] = [];
-  private usesTools = false;
+  private readonly callsOfFailedReplies: { call: ToolCallRecord; historyLength: number }[] = [];
 
   constructor(
     private readonly evidence: Evidence,
@@ -44,7 +54,7 @@ export class Observer {
   ) {}
 
   beginTurn(prompt: string): void {
-    this.prompts.push(squeezed(prompt));
+    this.prompts.push(withPlainSpaces(prompt));
     this.agentEvents.length = 0;
     this.promptsSent.clear();
     this.requests = 0;
@@ -66,66 +76,66 @@ export class Observer {
     return this.driver.tools.failed?.(result) ?? this.outcomes.get(result.id) ?? failedOnWire(result);
   }
 
-  request({ request }: Generation): void {
+  request(generation: Generation): void {
     this.requests++;
-    this.usesTools ||= request.tools.length > 0;
-    const held = this.promptsSent.size < this.prompts.length ? promptsIn(request, this.prompts) : [];
-    if (!this.isSide(request)) for (const turn of held) this.promptsSent.add(turn);
+    this.noteHistory(generation);
+    this.announceCallsRunAnyway(generation.request);
+    this.announceResults(generation.request);
+  }
+
+  exchange(exchange: Exchange): ExchangeRecord {
+    const { turn, index, reply } = exchange;
+    const record: ExchangeRecord = {
+      turn,
+      index,
+      wire: exchange.wire,
+      transport: exchange.transport,
+      continued: exchange.continued,
+      origin: exchange.origin,
+      side: exchange.side,
+      status: exchange.response.status,
+      finish: reply.finish,
+      text: textOf(reply.items, "assistant"),
+      error: reply.error,
+      usage: reply.usage,
+      durationMs: exchange.durationMs,
+    };
+    this.evidence.emit({ type: "exchange", ...record });
+    for (const item of toolCallsOf(reply.items)) {
+      const actions = actionsOf(item, this.driver.tools, this.workspace);
+      const call = { turn, exchange: index, id: item.id, name: item.name, arguments: item.arguments, actions };
+      if (reply.error === undefined) this.announce(call);
+      else this.callsOfFailedReplies.push({ call, historyLength: exchange.request.items.length });
+    }
+    return record;
+  }
+
+  private noteHistory({ request, side }: Generation): void {
+    const lacksPrompts = this.promptsSent.size < this.prompts.length;
+    const turnsHeld = lacksPrompts ? promptsIn(request, this.prompts) : [];
+    if (!side) for (const turn of turnsHeld) this.promptsSent.add(turn);
     const opensWithPast = this.requests === 1 && request.items.filter(({ kind }) => kind !== "system").length > 1;
-    this.sentPast ||= opensWithPast || held.some((turn) => turn < this.prompts.length - 1);
-    for (const { call, after } of this.doubtful.splice(0)) {
-      const ran = request.items.slice(after).some((item) => item.kind === "tool_result" && item.id === call.id);
+    const holdsEarlierPrompt = turnsHeld.some((turn) => turn < this.prompts.length - 1);
+    this.sentPast ||= opensWithPast || holdsEarlierPrompt;
+  }
+
+  private announceCallsRunAnyway({ items }: ModelRequest): void {
+    for (const { call, historyLength } of this.callsOfFailedReplies.splice(0)) {
+      const ran = items.slice(historyLength).some((item) => item.kind === "tool_result" && item.id === call.id);
       if (ran) this.announce(call);
     }
-    const sentCalls = toolCallsOf(request.items);
-    this.awaitingResult = this.awaitingResult.filter((call) => {
-      // Some agents put ids of their own on the model's calls.
-      const sent =
-        sentCalls.findLast(({ id }) => id === call.id) ??
-        sentCalls.findLast(({ name, arguments: args }) => name === call.name && args === call.arguments);
-      const after = sent ? request.items.slice(request.items.lastIndexOf(sent)) : request.items;
-      const result = after.find((item) => item.kind === "tool_result" && item.id === (sent ?? call).id);
-      if (result?.kind !== "tool_result") return true;
-      this.evidence.emit({
-        type: "tool_result",
-        turn: call.turn,
-        id: call.id,
-        failed: result.failed ?? false,
-        text: result.text,
-      });
-      return false;
-    });
   }
 
-  exchange({
-    turn,
-    index,
-    wire,
-    transport,
-    continued,
-    origin,
-    request,
-    response,
-    reply,
-    durationMs,
-  }: Exchange): ExchangeRecord {
-    const { finish, error, usage } = reply;
-    const side = this.isSide(request);
-    const head = { turn, index, wire, transport, continued, origin, side, status: response.status };
-    const seen = { ...head, finish, text: textOf(reply.items, "assistant"), error, usage, durationMs };
-    this.evidence.emit({ type: "exchange", ...seen });
-    for (const call of toolCallsOf(reply.items)) {
-      const actions = actionsOf(call, this.driver.tools, this.workspace);
-      const record = { turn, exchange: index, id: call.id, name: call.name, arguments: call.arguments, actions };
-      if (error === undefined) this.announce(record);
-      else this.doubtful.push({ call: record, after: request.items.length });
+  private announceResults(request: ModelRequest): void {
+    for (const call of this.awaitingResult.splice(0)) {
+      const result = resultOf(call, request);
+      if (!result) {
+        this.awaitingResult.push(call);
+        continue;
+      }
+      const { text, failed = false } = result;
+      this.evidence.emit({ type: "tool_result", turn: call.turn, id: call.id, failed, text });
     }
-    return seen;
-  }
-
-  /** A call for a title or a summary. */
-  private isSide({ tools }: ModelRequest): boolean {
-    return this.usesTools && tools.length === 0;
   }
 
   private announce(call: ToolCallRecord): void {

@@ -5,6 +5,7 @@ import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { canonicalJson } from "@dhelix-e2e/base/json";
 import { Grader } from "../checks/grader.ts";
 import type { CheckResult, CheckSpec } from "../domain/check-result.ts";
+import { MISSING_PROGRAM, UNSTRUCK_FAULTS } from "../domain/check-result.ts";
 import type { SessionEvent } from "../domain/events.ts";
 import { withInstructionFile } from "../domain/instruction-file.ts";
 import type { SessionSpec } from "../domain/manifest.ts";
@@ -14,19 +15,17 @@ import { type SessionSummary, summarize } from "../domain/summary.ts";
 import { decideVerdict } from "../domain/verdict.ts";
 import { confine } from "../toolchains/confinement.ts";
 import { equip } from "../toolchains/equip.ts";
-import { REQUIRES } from "../toolchains/needs.ts";
 import { copyTree } from "../workspace/copy.ts";
 import { FolderView } from "../workspace/files.ts";
 import { removeTree } from "../workspace/remove.ts";
 import { readObject } from "../workspace/snapshots.ts";
 import { EVENTS_FILE, readEventFile } from "./evidence/event-file.ts";
-import { FAULTS } from "./turn.ts";
 
 /** Their results depend on more than their own fields. */
 const ALWAYS_RERUN = new Set(["custom", "backward_compatible"]);
 
 /** Results that have no check. They say what the session lacked, and no grading can make up for that. */
-const LACKS = new Set([REQUIRES, FAULTS]);
+const LACKS = new Set([MISSING_PROGRAM, UNSTRUCK_FAULTS]);
 
 export interface RegradeOptions {
   /** With the suite as it is now. */
@@ -126,7 +125,7 @@ export async function regradeSession(options: RegradeOptions): Promise<SessionSu
   const summary = summarize(events);
   const { end } = summary;
   // A time limit or a crash, not the checks, decided such a session, and still does.
-  const wasStopped = end?.message !== decideVerdict(summary, undefined).message;
+  const wasStopped = end?.stopped ?? true;
   if (summary.turns.length > 0 && (end?.verdict === "failed" || !wasStopped)) await gradeAgain(summary, options);
 
   const checkEvents = (after: SessionEvent, turn: number | null, results: readonly CheckResult[]): SessionEvent[] =>

@@ -1,5 +1,6 @@
 import { formatDuration } from "@dhelix-e2e/base/input/duration";
 import type { AgentDriver, TurnEnding } from "../domain/agent.ts";
+import { UNSTRUCK_FAULTS } from "../domain/check-result.ts";
 import type { Limits } from "../domain/limits.ts";
 import { faultPositions } from "../domain/replay-fields.ts";
 import { SessionStop, type StopSwitch, timeLimitStop } from "../domain/stop.ts";
@@ -7,6 +8,7 @@ import type { Turn } from "../domain/suite.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 import { type AgentLink, exchangeLimitStop } from "./agent-link.ts";
 import type { Evidence } from "./evidence/evidence.ts";
+import { actAsUser } from "./user.ts";
 
 export interface TurnContext {
   link: AgentLink;
@@ -35,7 +37,7 @@ function requireCompleted(context: TurnContext, index: number, turn: Turn, { pro
     const message = `Turn ${index} ended with no request to the gateway. Check that the agent uses the base URL that it is given.`;
     throw new SessionStop("errored", message, { cause: "harness" });
   }
-  link.supply.endTurn?.(index, problem);
+  link.replies.endTurn?.(index, problem);
   const upstream = upstreamStop(context, index, false);
   if (upstream) throw upstream;
   if (requests >= limits.maxExchanges) throw exchangeLimitStop(index, limits.maxExchanges);
@@ -46,16 +48,13 @@ function requireCompleted(context: TurnContext, index: number, turn: Turn, { pro
   }
 }
 
-/** The type of the result that stands for faults which never struck. */
-export const FAULTS = "faults";
-
 /** A fault that never struck has tested nothing, so the session cannot pass. A journal keeps no faults to count. */
 function noteUnstruckFaults({ evidence }: TurnContext, index: number, { faults = [] }: Turn): void {
   const origins = evidence.summary.turns[index]?.exchanges.map(({ origin }) => origin) ?? [];
   const [planned, struck] = [new Map(faultPositions(faults)).size, origins.filter((one) => one === "fault").length];
   if (struck >= planned || origins.includes("journal")) return;
   const message = `only ${struck} of the ${planned} faults of turn ${index} struck, so recovery was not tested`;
-  evidence.emit({ type: "check", turn: null, result: { type: FAULTS, verdict: "unverified", message } });
+  evidence.emit({ type: "check", turn: null, result: { type: UNSTRUCK_FAULTS, verdict: "unverified", message } });
 }
 
 /** Sends one prompt and waits until the agent yields or the session is stopped. */
@@ -69,9 +68,9 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
   const disarm = stopSwitch.stopAfter(limits.turnTimeoutMs, tooSlow);
   let ending: TurnEnding | undefined;
   try {
-    link.supply.beginTurn?.(index, turn.prompt);
+    link.replies.beginTurn?.(index, turn.prompt);
     const yielded = async (): Promise<void> => {
-      ending = await link.conversation.send(turn.prompt);
+      ending = await actAsUser(link, turn);
       await link.exchanger.settled();
     };
     await Promise.race([yielded(), stopSwitch.thrown]);

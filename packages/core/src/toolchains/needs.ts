@@ -1,10 +1,8 @@
 import type { CheckResult } from "../domain/check-result.ts";
+import { MISSING_PROGRAM } from "../domain/check-result.ts";
 import { type Need, needsOf } from "../domain/components.ts";
 import type { Suite } from "../domain/suite.ts";
 import { findProgram } from "../sandbox/environment.ts";
-
-/** The type of the result that stands for a missing program. */
-export const REQUIRES = "requires";
 
 export function missingNeeds(suite: Suite, path: string | undefined): Need[] {
   return needsOf(suite).filter(({ program }) => !findProgram(program, path));
@@ -16,5 +14,5 @@ export function requirementResults(suite: Suite, needs: readonly Need[]): CheckR
     component !== undefined && suite.checks.some((check) => check.component === component && check.run !== undefined);
   const missing = needs.filter((need) => !isSaid(need)).map(({ program }) => program);
   const message = `${suite.id} needs ${missing.join(", ")}, not found on PATH`;
-  return missing.length > 0 ? [{ type: REQUIRES, verdict: "unverified", message, data: { missing } }] : [];
+  return missing.length > 0 ? [{ type: MISSING_PROGRAM, verdict: "unverified", message, data: { missing } }] : [];
 }

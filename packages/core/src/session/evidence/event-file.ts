@@ -5,6 +5,19 @@ import { EVENT_FORMAT_VERSION, type SessionEvent } from "../../domain/events.ts"
 
 export const EVENTS_FILE = "events.jsonl";
 
+/**
+ * The first logs did not say whether a session was stopped, but one that was not ended on one of these sentences.
+ * They are part of that format, and do not follow today's wording.
+ * Takes "2 of 8 checks failed. First: …"; leaves "Turn 2 ran past its limit of 3m."
+ */
+const FIRST_GRADED_ENDINGS =
+  /^(\d+ of \d+ checks (passed\.$|(failed|unverified)\. First: )|No check ran\. |Not every turn completed\.$)/;
+
+function withMissingFacts(event: SessionEvent): SessionEvent {
+  if (event.type !== "session_end" || event.stopped !== undefined) return event;
+  return { ...event, stopped: !FIRST_GRADED_ENDINGS.test(event.message) };
+}
+
 /** `where` says in errors which log is meant. */
 export function parseEvent(line: string, where: string): SessionEvent {
   const event = parseJson(line);
@@ -17,7 +30,7 @@ export function parseEvent(line: string, where: string): SessionEvent {
   if (event.v > EVENT_FORMAT_VERSION) {
     throw new InputError(`${where} was written by a newer dhelix-e2e.`, "Upgrade dhelix-e2e to read it.");
   }
-  return event as unknown as SessionEvent;
+  return withMissingFacts(event as unknown as SessionEvent);
 }
 
 /** The events after byte `offset`. A last line that is still being written waits for the next call. */

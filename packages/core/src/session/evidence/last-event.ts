@@ -43,7 +43,7 @@ export function endOfLog(path: string): EndEvent | undefined {
 
 export function endEvent(closing: Closing, seq: number): EndEvent {
   const head = { v: EVENT_FORMAT_VERSION, seq, ts: new Date().toISOString() };
-  return { ...head, type: "session_end", ...closing, workDigest: "" };
+  return { ...head, type: "session_end", ...closing, stopped: true, workDigest: "" };
 }
 
 /** Ends a log whose writer is gone, unless it has an end. A line that the writer left half done is dropped. */

@@ -1,11 +1,11 @@
 import type { SessionSpec } from "../../domain/manifest.ts";
 import { SessionStop } from "../../domain/stop.ts";
-import type { Supply } from "./assemble.ts";
+import type { Replies } from "./replies.ts";
 
 const SERVICE_ERROR = /^the agent reported: .*\b(?:40[123]|429|5\d\d)\b/s;
 
 /** An agent that bypasses the gateway asks it for nothing, so no fault can be put in its way. */
-export function directSupply({ agent, suite }: SessionSpec): Supply {
+export function directReplies({ agent, suite }: SessionSpec): Replies {
   return {
     beginTurn() {
       if (!suite.turns.some((turn) => turn.faults?.length)) return;

@@ -1,8 +1,8 @@
 import type { Usage } from "@dhelix-e2e/fixtures/conversation";
 import type { Exchange } from "@dhelix-e2e/fixtures/gateway/source";
-import type { SessionSpec } from "../../domain/manifest.ts";
-import { costOf, type Ledger } from "../../domain/spend.ts";
+import { type Budget, costOf, MemoryLedger, type Spend } from "../../domain/spend.ts";
 import { SessionStop } from "../../domain/stop.ts";
+import { type Replies, type RepliesContext, wrap } from "./replies.ts";
 
 const CHARACTERS_PER_TOKEN = 4;
 
@@ -16,42 +16,37 @@ function estimatedUsage({ request, reply }: Exchange): Usage {
   };
 }
 
+/** Throws when nothing more may be spent. */
+function requireBudgetLeft(budget: Budget, { session, run }: { session: Spend; run: Spend }): void {
+  const accounts = [
+    { scope: "session", spent: session.tokens, limit: budget.sessionTokens, unit: "tokens" },
+    { scope: "session", spent: session.costUsd, limit: budget.sessionCost, unit: "USD" },
+    { scope: "run", spent: run.tokens, limit: budget.runTokens, unit: "tokens" },
+    { scope: "run", spent: run.costUsd, limit: budget.runCost, unit: "USD" },
+  ];
+  for (const { scope, spent, limit, unit } of accounts) {
+    if (limit === undefined || spent < limit) continue;
+    const rounded = Number(spent.toFixed(4));
+    throw new SessionStop("cancelled", `The ${scope} reached its budget of ${limit} ${unit}, having spent ${rounded}.`);
+  }
+}
+
 /** Holds a session's live exchanges to the token and cost limits of the session and of its run. */
-export class Meter {
-  private readonly isLimited: boolean;
-
-  constructor(
-    private readonly spec: SessionSpec,
-    private readonly ledger: Ledger,
-  ) {
-    this.isLimited =
-      spec.upstream !== undefined && Object.values(spec.settings.budget ?? {}).some((limit) => limit !== undefined);
-  }
-
-  /** Throws when nothing more may be spent. */
-  async admit(): Promise<void> {
-    if (!this.isLimited) return;
-    const { sessionTokens, sessionCost, runTokens, runCost } = this.spec.settings.budget ?? {};
-    const { session, run } = await this.ledger.totals(this.spec.plan.id);
-    const limits = [
-      ["session", session.tokens, sessionTokens, "tokens"],
-      ["session", session.costUsd, sessionCost, "USD"],
-      ["run", run.tokens, runTokens, "tokens"],
-      ["run", run.costUsd, runCost, "USD"],
-    ] as const;
-    for (const [scope, spent, limit, unit] of limits) {
-      if (limit === undefined || spent < limit) continue;
-      throw new SessionStop(
-        "cancelled",
-        `The ${scope} reached its budget of ${limit} ${unit}, having spent ${Number(spent.toFixed(4))}.`,
-      );
-    }
-  }
-
-  async charge(exchange: Exchange): Promise<void> {
-    if (!this.isLimited || exchange.origin !== "live" || exchange.response.status >= 400) return;
-    const usage = exchange.reply.usage ?? estimatedUsage(exchange);
-    const spend = { tokens: usage.inputTokens + usage.outputTokens, costUsd: costOf(usage, this.spec.plan.price) ?? 0 };
-    await this.ledger.add(this.spec.plan.id, spend);
-  }
+export function metered(inner: Replies, { spec, ledger = new MemoryLedger() }: RepliesContext): Replies {
+  const { plan } = spec;
+  const { budget = {} } = spec.settings;
+  if (Object.values(budget).every((limit) => limit === undefined)) return inner;
+  return wrap(inner, {
+    async answer(generation) {
+      requireBudgetLeft(budget, await ledger.totals(plan.id));
+      return inner.answer(generation);
+    },
+    async afterExchange(exchange) {
+      await inner.afterExchange?.(exchange);
+      if (exchange.origin !== "live" || exchange.response.status >= 400) return;
+      const usage = exchange.reply.usage ?? estimatedUsage(exchange);
+      const tokens = usage.inputTokens + usage.outputTokens;
+      await ledger.add(plan.id, { tokens, costUsd: costOf(usage, plan.price) ?? 0 });
+    },
+  });
 }

@@ -1,11 +1,14 @@
 import { ExchangePacker } from "@dhelix-e2e/fixtures/cassette/codec";
 import type { Answer, Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
-import { Divergence, type Finding } from "@dhelix-e2e/fixtures/replay/findings";
+import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
+import { isSideRequest } from "@dhelix-e2e/fixtures/side-requests";
 import type { CheckResult } from "../../domain/check-result.ts";
 import { SessionStop } from "../../domain/stop.ts";
-import type { Supply, SupplyContext } from "./assemble.ts";
 import { JOURNAL_FORMAT_VERSION, type Journal, type JournalEntry, type Past, readJournal } from "./journal.ts";
+import { replayThenLive } from "./replay-then-live.ts";
+import type { Replies, RepliesContext } from "./replies.ts";
+import { wrap } from "./replies.ts";
 
 /** An error or a cut stream is not worth keeping: asking again is what the agent would do. */
 function isFinishedLiveReply({ origin, response, reply }: Exchange): boolean {
@@ -17,9 +20,10 @@ function isFinishedLiveReply({ origin, response, reply }: Exchange): boolean {
  * cannot answer goes live by itself, since a title call or a subagent may have been in flight at the crash.
  * The journal has diverged only when one of its replies is never asked for.
  */
-export class JournalledSupply implements Supply {
+export class Resumption implements Replies {
   private readonly past: Past;
   private readonly player: CassettePlayer;
+  private readonly next: Replies;
   private readonly packer = new ExchangePacker();
   private hasBegun = false;
   private turn = 0;
@@ -28,8 +32,8 @@ export class JournalledSupply implements Supply {
   private divergedInTurn = Number.POSITIVE_INFINITY;
 
   constructor(
-    private readonly next: Supply,
-    private readonly context: SupplyContext,
+    live: Replies,
+    private readonly context: RepliesContext,
     private readonly journal: Journal,
   ) {
     const { plan, suite } = context.spec;
@@ -39,6 +43,11 @@ export class JournalledSupply implements Supply {
     this.player = new CassettePlayer(
       { origin, suite: { id: suite.id, prompts: suite.turns.map(({ prompt }) => prompt) }, places, exchanges },
       { places: context.places, strict: false, onDrift: () => undefined },
+    );
+    this.next = replayThenLive(
+      { answer: (generation) => this.replay(generation) },
+      wrap(live, { answer: (generation) => this.askLive(live, generation) }),
+      { isReplaying: () => exchanges.length > 0, onMiss: (finding) => this.noteMiss(finding) },
     );
   }
 
@@ -61,11 +70,7 @@ export class JournalledSupply implements Supply {
     this.next.beginTurn?.(turn, prompt);
   }
 
-  async answer(generation: Generation): Promise<Answer> {
-    const replayed = this.past.exchanges.length > 0 ? this.replay(generation) : undefined;
-    if (replayed) return replayed;
-    if (generation.request.tools.length > 0) this.repeatFailure();
-    await this.offTheClock(this.journal.confirm?.());
+  answer(generation: Generation): Answer | Promise<Answer> {
     return this.next.answer(generation);
   }
 
@@ -97,19 +102,24 @@ export class JournalledSupply implements Supply {
     this.next.close?.();
   }
 
-  private replay(generation: Generation): Answer | undefined {
-    try {
-      const answer = this.player.answer(generation);
-      if (!this.firstMiss) this.discountReplayTime();
-      return { ...answer, origin: "journal" };
-    } catch (error) {
-      if (!(error instanceof Divergence)) throw error;
-      // The reply was found, but names a process that does not exist today.
-      if (error.finding.field === "reply") this.diverge(error.finding);
-      if (!this.firstMiss && this.past.exchanges.some(({ turn }) => turn === this.turn)) this.discountReplayTime();
-      this.firstMiss ??= error.finding;
-      return undefined;
-    }
+  private replay(generation: Generation): Answer {
+    const answer = this.player.answer(generation);
+    if (!this.firstMiss) this.discountReplayTime();
+    return { ...answer, origin: "journal" };
+  }
+
+  private noteMiss(finding: Finding): void {
+    // The reply was found, but names a process that does not exist today.
+    if (finding.field === "reply") this.diverge(finding);
+    const turnWasBegunBefore = this.past.exchanges.some(({ turn }) => turn === this.turn);
+    if (!this.firstMiss && turnWasBegunBefore) this.discountReplayTime();
+    this.firstMiss ??= finding;
+  }
+
+  private async askLive(live: Replies, generation: Generation): Promise<Answer> {
+    if (!isSideRequest(generation.request, true)) this.repeatFailure();
+    await this.withoutChargingTime(this.journal.confirm?.());
+    return live.answer(generation);
   }
 
   private discountReplayTime(): void {
@@ -146,11 +156,11 @@ export class JournalledSupply implements Supply {
     const opening: JournalEntry = { kind: "attempt", v: JOURNAL_FORMAT_VERSION, places: this.context.places };
     const entries = this.hasBegun ? [entry] : [opening, entry];
     this.hasBegun = true;
-    await this.offTheClock(Promise.all(entries.map((one) => this.journal.append(JSON.stringify(one)))));
+    await this.withoutChargingTime(Promise.all(entries.map((one) => this.journal.append(JSON.stringify(one)))));
   }
 
   /** Waiting for a journal that is briefly away is not the agent's time. */
-  private async offTheClock(work: Promise<unknown> | undefined): Promise<void> {
+  private async withoutChargingTime(work: Promise<unknown> | undefined): Promise<void> {
     const since = performance.now();
     await work;
     this.context.stopSwitch.postpone(performance.now() - since);

@@ -1,0 +1,48 @@
+import type { Places } from "@dhelix-e2e/fixtures/cassette/cassette";
+import type { Exchange, ReplySource } from "@dhelix-e2e/fixtures/gateway/source";
+import type { AgentDriver } from "../../domain/agent.ts";
+import type { SessionSpec } from "../../domain/manifest.ts";
+import type { Ledger } from "../../domain/spend.ts";
+import type { StopSwitch } from "../../domain/stop.ts";
+import type { WorkspaceReader } from "../../domain/tools.ts";
+import type { Secrets } from "../../domain/upstream.ts";
+import type { Evidence } from "../evidence/evidence.ts";
+import type { Journal } from "./journal.ts";
+
+/** A source of replies that also has a say at turn boundaries. Any method may throw to stop the session. */
+export interface Replies extends ReplySource {
+  beginTurn?(turn: number, prompt: string): void;
+  /** Awaited before the agent sees the end of the reply. */
+  afterExchange?(exchange: Exchange): void | Promise<void>;
+  /** Called when the agent has ended the turn by itself, well or badly. */
+  endTurn?(turn: number, agentProblem: string | undefined): void;
+  endSession?(): void;
+  close?(): void;
+}
+
+export interface RepliesContext {
+  spec: SessionSpec;
+  secrets: Secrets;
+  driver: AgentDriver;
+  places: Places & { workspace: string };
+  readFile?: WorkspaceReader;
+  evidence: Evidence;
+  stopSwitch: StopSwitch;
+  /** Present when the host can resume the session. */
+  journal?: Journal;
+  /** Shared by the sessions of a run, so that its budget holds across them. */
+  ledger?: Ledger;
+}
+
+/** `inner`, with some of its methods replaced. Those must call `inner` themselves. */
+export function wrap(inner: Replies, own: Partial<Replies>): Replies {
+  return {
+    beginTurn: (turn, prompt) => inner.beginTurn?.(turn, prompt),
+    answer: (generation) => inner.answer(generation),
+    afterExchange: (exchange) => inner.afterExchange?.(exchange),
+    endTurn: (turn, agentProblem) => inner.endTurn?.(turn, agentProblem),
+    endSession: () => inner.endSession?.(),
+    close: () => inner.close?.(),
+    ...own,
+  };
+}
