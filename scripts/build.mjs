@@ -1,46 +1,55 @@
 // Bundles everything into dist. Only tsx, which loads users' TypeScript, is installed beside it.
-import { copyFileSync, rmSync } from "node:fs";
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
-import { bundleCli } from "./bundle-cli.mjs";
+import { build } from "rolldown";
+import { bundleLayers } from "./bundle-layers.mjs";
+import { bundleTypes } from "./bundle-types.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
-const common = {
-  absWorkingDir: root,
-  bundle: true,
-  platform: "node",
-  target: "node20.19",
-  format: "esm",
-  logLevel: "warning",
-  // Bundled CommonJS libraries still call require() for Node's own modules.
-  banner: {
-    js: 'import { createRequire as __createRequire } from "node:module"; const require = __createRequire(import.meta.url);',
-  },
+/** Each is one file. Those in dist/agents run inside the sandbox, which sees no other part of dist. */
+const PROGRAMS = {
+  "dist/agents/reference.mjs": "packages/agents/src/reference/main.ts",
+  "dist/agents/dhelix-lib.mjs": "packages/agents/src/dhelix-lib/main.ts",
+  "dist/agents/acceptance-relay.mjs": "packages/core/src/checks/acceptance/relay.ts",
+  "dist/agents/relay.mjs": "packages/core/src/sandbox/relay.ts",
+  "dist/nock.js": "apps/library/src/nock.ts",
 };
 
-/** Run inside the sandbox, which sees only dist/agents, so each is a single file. */
-const agents = {
-  reference: "packages/agents/src/reference/main.ts",
-  "dhelix-lib": "packages/agents/src/dhelix-lib/main.ts",
-  "acceptance-relay": "packages/core/src/checks/acceptance/relay.ts",
-  relay: "packages/core/src/sandbox/relay.ts",
-};
+function bundleProgram([file, input]) {
+  return build({
+    cwd: root,
+    input,
+    platform: "node",
+    transform: { target: "node20.19" },
+    checks: { pluginTimings: false },
+    output: { file, codeSplitting: false, comments: { legal: true, annotation: false, jsdoc: false } },
+  });
+}
 
 /** Runs in a browser: the script and style that each HTML report embeds. */
-const viewer = {
-  absWorkingDir: root,
-  entryPoints: ["packages/reports/viewer/main.tsx"],
-  bundle: true,
-  minify: true,
-  target: "es2023",
-};
+function bundleViewer() {
+  const styles = join(root, "packages/reports/viewer/styles");
+  const sheets = readdirSync(styles).sort();
+  mkdirSync(join(root, "dist/viewer"), { recursive: true });
+  writeFileSync(
+    join(root, "dist/viewer/main.css"),
+    sheets.map((name) => readFileSync(join(styles, name), "utf8")).join(""),
+  );
+  return build({
+    cwd: root,
+    input: "packages/reports/viewer/main.tsx",
+    tsconfig: "packages/reports/viewer/tsconfig.json",
+    transform: { target: "es2023" },
+    output: { file: "dist/viewer/main.js", format: "iife", minify: true },
+  });
+}
 
-rmSync(new URL("../dist", import.meta.url), { recursive: true, force: true });
+rmSync(join(root, "dist"), { recursive: true, force: true });
 await Promise.all([
-  bundleCli(root),
-  build({ ...common, entryPoints: agents, outdir: "dist/agents", outExtension: { ".js": ".mjs" } }),
-  build({ ...common, entryPoints: { nock: "apps/library/src/nock.ts" }, outdir: "dist" }),
-  build({ ...viewer, outdir: "dist/viewer", logLevel: "warning" }),
+  bundleLayers(root),
+  bundleViewer(),
+  bundleTypes(root),
+  ...Object.entries(PROGRAMS).map(bundleProgram),
 ]);
-copyFileSync(`${root}apps/library/src/nock-api.d.ts`, `${root}dist/nock.d.ts`);

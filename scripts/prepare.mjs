@@ -19,6 +19,6 @@ function replaceLinkToTemporaryClone() {
 
 const runScript = (name) => execFileSync(process.execPath, [join("scripts", name)], { stdio: ["ignore", 2, 2] });
 
-if (!lstatSync("node_modules/esbuild", { throwIfNoEntry: false })) runScript("install-dependencies.mjs");
+if (!lstatSync("node_modules/rolldown", { throwIfNoEntry: false })) runScript("install-dependencies.mjs");
 runScript("build.mjs");
 replaceLinkToTemporaryClone();

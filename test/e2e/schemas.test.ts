@@ -1,6 +1,7 @@
 // After changing a file format, write its published schema again with: npx vitest run test/e2e/schemas.test.ts --update
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { planFileSchema } from "@dhelix-e2e/core/run/options/plan-schema";
 import { starterFiles } from "@dhelix-e2e/core/suite/starter";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
@@ -8,7 +9,6 @@ import { parse } from "yaml";
 import * as z from "zod";
 import { agentFileSchema } from "../../packages/agents/src/adapters/agent-file.ts";
 import { checkSpecSchema } from "../../packages/core/src/checks/registry.ts";
-import { planFileSchema } from "../../packages/core/src/run/options/plan-file.ts";
 import { suiteFileSchema } from "../../packages/core/src/suite/schema.ts";
 import { scriptFileSchema } from "../../packages/core/src/suite/script-file.ts";
 import { REPO } from "../support/project.ts";

@@ -1,4 +1,4 @@
-/** What `dhelix-e2e/nock` exports. api.d.ts is its contract. */
+/** What `dhelix-e2e/nock` exports. */
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
@@ -14,7 +14,38 @@ import { Tape } from "@dhelix-e2e/fixtures/nock/tape";
 import { Divergence } from "@dhelix-e2e/fixtures/replay/findings";
 import { carriesVariable } from "@dhelix-e2e/fixtures/replay/kill-guard";
 import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
-import type * as api from "./nock-api.d.ts";
+
+/** A difference between a request and its recording that does not stop the replay. */
+export interface Drift {
+  /** The position of the request, from 0. */
+  exchange: number;
+  /** What differs, such as `system prompt`. */
+  field: string;
+  summary: string;
+  /** Lines marked `-` were recorded; lines marked `+` came today. */
+  diff: string;
+}
+
+export interface CassetteOptions {
+  /** The cassette's file. */
+  path: string | URL;
+  /** Default: `record` when `DHELIX_E2E_RECORD=1`, else `replay`. */
+  mode?: "record" | "replay";
+  /** The folder that the agent works in. Recorded paths are moved into it. Default: the current folder. */
+  workspace?: string;
+  /** Makes drift fail the replay. */
+  strict?: boolean;
+  /** Text that may change from run to run. */
+  volatile?: RegExp[];
+  /** Tools whose outcome may flip: a name, or a name, a colon and text from the call's arguments. */
+  flakyTools?: string[];
+  /** Hosts that the test may still reach in replay. Model requests never do. */
+  allowHosts?: string[];
+  /** Replays commands such as `pkill`, which may hit any of your processes. */
+  allowKillByName?: boolean;
+  /** Hears each drift once. Default: a warning on the console. */
+  onDrift?(drift: Drift): void;
+}
 
 const RECORD_AGAIN = "run this test with DHELIX_E2E_RECORD=1";
 
@@ -48,14 +79,14 @@ async function record<T>(path: string, places: Places, test: () => T | Promise<T
 async function replay<T>(
   path: string,
   places: Places,
-  options: api.CassetteOptions,
+  options: CassetteOptions,
   test: () => T | Promise<T>,
 ): Promise<T> {
   if (!existsSync(path)) throw new Error(`There is no cassette at ${path}. To record it, ${RECORD_AGAIN}.`);
   const cassette = parseCassette(readTextFile(path, MAX_CASSETTE_BYTES), path);
   // A test announces no turns, so a cassette from the command line is played as one.
   const exchanges = cassette.exchanges.map((exchange, index) => ({ ...exchange, turn: 0, index }));
-  const warn = ({ field, diff }: api.Drift): void => console.warn(`${path}: drift in ${field}\n${diff}`);
+  const warn = ({ field, diff }: Drift): void => console.warn(`${path}: drift in ${field}\n${diff}`);
   const player = new CassettePlayer(
     { ...cassette, exchanges },
     {
@@ -76,7 +107,16 @@ async function replay<T>(
   }
 }
 
-export const withCassette: typeof api.withCassette = async (cassette, test) => {
+/**
+ * Runs `test`, recording or replaying the model requests that it makes, and resolves to its result.
+ *
+ * A replay rejects when a request diverges or a recorded exchange is left unused, even if `test` caught the error.
+ * A recording is saved only when `test` succeeds.
+ */
+export async function withCassette<T>(
+  cassette: string | URL | CassetteOptions,
+  test: () => T | Promise<T>,
+): Promise<T> {
   const options = typeof cassette === "string" || cassette instanceof URL ? { path: cassette } : cassette;
   const path = options.path instanceof URL ? fileURLToPath(options.path) : resolve(options.path);
   const { mode = process.env.DHELIX_E2E_RECORD === "1" ? "record" : "replay", workspace = "." } = options;
@@ -85,4 +125,4 @@ export const withCassette: typeof api.withCassette = async (cassette, test) => {
   const folders = { home: homedir(), tmp: tmpdir(), agent: process.cwd(), workspace: resolve(workspace) };
   const places = Object.fromEntries(Object.entries(folders).filter(([, folder]) => folder.length > 1));
   return mode === "record" ? record(path, places, test) : replay(path, places, options, test);
-};
+}

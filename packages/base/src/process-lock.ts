@@ -81,3 +81,9 @@ export function takeLock(folder: string): boolean {
     rmSync(draft, { force: true });
   }
 }
+
+/** For the owner. Its lock is emptied and not removed, so that no number is ever used twice. */
+export function releaseLock(folder: string): void {
+  const newest = newestLock(folder);
+  if (newest > 0) writeFileSync(join(folder, `lock.${newest}`), "");
+}

@@ -65,10 +65,15 @@ export function observeSession({ runId, plan, dir, warn = toStderr }: ObservedSe
 }
 
 /** The same for all the sessions of a run in one process. */
-export function observeRun(runId: string, store: RunStore): (plan: SessionPlan, event: SessionEvent) => void {
+export function observeRun(
+  runId: string,
+  store: RunStore,
+  warn: Warn,
+): (plan: SessionPlan, event: SessionEvent) => void {
   const observers = new Map<string, (event: SessionEvent) => void>();
   return (plan, event) => {
-    const observe = observers.get(plan.id) ?? observeSession({ runId, plan, dir: store.sessionDir(runId, plan.id) });
+    const observe =
+      observers.get(plan.id) ?? observeSession({ runId, plan, warn, dir: store.sessionDir(runId, plan.id) });
     observers.set(plan.id, observe);
     observe(event);
   };

@@ -3,9 +3,6 @@ import type { PageData } from "../src/html/page.ts";
 import { ComparisonPage } from "./comparison-page.tsx";
 import { RunPage } from "./run-page.tsx";
 import { restoreTheme } from "./theme.ts";
-import "./styles/base.css";
-import "./styles/overview.css";
-import "./styles/session.css";
 
 const data: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
 

@@ -1,10 +1,13 @@
 import { DURATION_HINT, parseDuration } from "@dhelix-e2e/base/input/duration";
-import { DEFAULT_QUEUE, PRIORITIES, type Priority } from "@dhelix-e2e/daemon/queue/contract";
+import {
+  DEFAULT_QUEUE,
+  PLAIN_NAME,
+  PLAIN_NAME_HINT,
+  PRIORITIES,
+  type Priority,
+} from "@dhelix-e2e/daemon/queue/contract";
+import type { WhereOptions } from "@dhelix-e2e/library/runs/open";
 import { type Command, InvalidArgumentError, Option } from "commander";
-
-export interface WhereOptions {
-  redis?: string;
-}
 
 export interface PlacementOptions extends WhereOptions {
   queue: string;
@@ -14,8 +17,8 @@ export interface PlacementOptions extends WhereOptions {
 export const redisOption = (): Option => new Option("--redis <url>", "a shared Redis (default: DHELIX_E2E_REDIS_URL)");
 
 export function plainName(value: string): string {
-  if (/^[A-Za-z0-9][\w.-]{0,63}$/.test(value)) return value;
-  throw new InvalidArgumentError("Use up to 64 letters, digits, dots, dashes and underscores.");
+  if (PLAIN_NAME.test(value)) return value;
+  throw new InvalidArgumentError(PLAIN_NAME_HINT);
 }
 
 /** Unlike a time limit, an age may be zero or months long. */

@@ -5,6 +5,10 @@ export const KEY_PREFIX = "dhelix-e2e";
 export const BULL_PREFIX = `${KEY_PREFIX}:bull`;
 export const DEFAULT_QUEUE = "default";
 
+/** The names of queues and schedules become parts of keys and of paths. */
+export const PLAIN_NAME = /^[A-Za-z0-9][\w.-]{0,63}$/;
+export const PLAIN_NAME_HINT = "Use up to 64 letters, digits, dots, dashes and underscores.";
+
 /** Lower runs first. Every job has one, because BullMQ runs those with none before all others. */
 export const PRIORITIES = { high: 10, normal: 100, low: 1000 } as const;
 export type Priority = keyof typeof PRIORITIES;

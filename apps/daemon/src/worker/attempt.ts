@@ -14,7 +14,7 @@ const sortable = (count: number): string => String(count).padStart(8, "0");
 /** One go at a session on this worker. Everything that it writes to Redis is refused once a newer one has begun. */
 export class Attempt {
   private readonly controller = new AbortController();
-  readonly signal = this.controller.signal;
+  readonly signal: AbortSignal = this.controller.signal;
   private readonly watcher: NodeJS.Timeout;
   private lastContact = Date.now();
   private lastWatch = Date.now();

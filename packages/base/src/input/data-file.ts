@@ -1,9 +1,9 @@
 import type * as z from "zod";
 import { InputError } from "../errors.ts";
-import { asObject } from "../json.ts";
+import { asObject, mapStrings } from "../json.ts";
 import { offerChoices } from "./suggest.ts";
 import { readTextFile } from "./text-file.ts";
-import { YamlSource } from "./yaml-source.ts";
+import { YamlText } from "./yaml-text.ts";
 
 const MAX_PROBLEMS_SHOWN = 8;
 const MAX_REPAIR_ROUNDS = 4;
@@ -26,6 +26,13 @@ const TYPE_FIXES: Record<string, string> = {
   object: " Write it like { name: value }.",
   record: " Write it like { name: value }.",
 };
+
+/** Parsed data that can say where each value came from. */
+interface InputData {
+  readonly data: unknown;
+  locate(path: Path): string;
+  spelling(path: Path): string | undefined;
+}
 
 type Issue = z.core.$ZodIssue;
 type Path = readonly PropertyKey[];
@@ -58,14 +65,14 @@ function meaningOf(given: unknown, expected: string, spelling: string | undefine
 }
 
 /** Says whether it changed the data. */
-function repair(issue: Issue, source: YamlSource): boolean {
-  const [holder, key] = [valueAt(source.data, issue.path.slice(0, -1)), issue.path.at(-1)];
+function repair(issue: Issue, input: InputData): boolean {
+  const [holder, key] = [valueAt(input.data, issue.path.slice(0, -1)), issue.path.at(-1)];
   if (issue.code !== "invalid_type" || key === undefined || typeof holder !== "object" || holder === null) return false;
   const given: unknown = Reflect.get(holder, key);
   // A heading such as `checks:` with nothing under it.
   if (given === null && !Array.isArray(holder) && /^(array|object|record)$/.test(issue.expected))
     return Reflect.deleteProperty(holder, key);
-  const meant = meaningOf(given, issue.expected, source.spelling(issue.path));
+  const meant = meaningOf(given, issue.expected, input.spelling(issue.path));
   return meant !== undefined && Reflect.set(holder, key, meant);
 }
 
@@ -101,25 +108,32 @@ function explain(issue: Issue, given: unknown): string {
 }
 
 /** Validates parsed data. Each mistake is reported with its line. */
-export function validateSource<T>(source: YamlSource, schema: z.ZodType<T>): T {
+export function validateData<T>(input: InputData, schema: z.ZodType<T>): T {
   for (let round = 0; ; round++) {
-    const result = schema.safeParse(source.data, { error: unknownFieldMessage });
+    const result = schema.safeParse(input.data, { error: unknownFieldMessage });
     if (result.success) return result.data;
     const issues = result.error.issues.flatMap(narrowed);
-    if (round < MAX_REPAIR_ROUNDS && issues.filter((issue) => repair(issue, source)).length > 0) continue;
+    if (round < MAX_REPAIR_ROUNDS && issues.filter((issue) => repair(issue, input)).length > 0) continue;
 
     const problems = issues.slice(0, MAX_PROBLEMS_SHOWN).map((issue) => {
-      const where = source.locate(
+      const where = input.locate(
         issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path,
       );
-      return `${where}: ${issue.path.join(".") || "the top level"} ${explain(issue, valueAt(source.data, issue.path))}`;
+      return `${where}: ${issue.path.join(".") || "the top level"} ${explain(issue, valueAt(input.data, issue.path))}`;
     });
     const more = issues.length - problems.length;
     throw new InputError(problems.join("\n"), more > 0 ? `There are ${more} more.` : undefined);
   }
 }
 
+/** Validates what a program passed in. `label` stands in errors where a file's name would. Throws InputError. */
+export function validateValue<T>(value: unknown, label: string, schema: z.ZodType<T>): T {
+  // Validation may repair its input, and the caller's object is not ours to change.
+  const data = mapStrings(value, String);
+  return validateData({ data, locate: () => label, spelling: () => undefined }, schema);
+}
+
 /** Reads a YAML or JSON file and validates it. Throws InputError. */
 export function readDataFile<T>(path: string, schema: z.ZodType<T>): T {
-  return validateSource(new YamlSource(readTextFile(path), path), schema);
+  return validateData(new YamlText(readTextFile(path), path), schema);
 }

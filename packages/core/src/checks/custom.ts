@@ -6,6 +6,7 @@ import { messageOf } from "@dhelix-e2e/base/errors";
 import { duration, milliseconds, nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import { parseJson } from "@dhelix-e2e/base/json";
 import * as z from "zod";
+import type { CustomCheckAnswer, CustomCheckInput } from "../domain/custom-check.ts";
 import { lastLines, runCommand } from "../sandbox/command.ts";
 import { findTsx, type Tsx } from "../toolchains/tsx.ts";
 import { type CheckContext, defineCheck, failed, passed, unverified } from "./kit/check.ts";
@@ -21,10 +22,13 @@ if (typeof check !== "function") throw new Error("its default export must be a f
 const answer = JSON.stringify(await check(input));
 process.stdout.write("\\n" + mark + answer + "\\n", () => process.exit(0));`;
 
-const answerSchema = z.object({ passed: z.boolean(), message: z.string().max(4000).optional() });
+const answerSchema: z.ZodType<CustomCheckAnswer> = z.object({
+  passed: z.boolean(),
+  message: z.string().max(4000).optional(),
+});
 
 /** What a custom check is handed. The manual describes it. */
-function inputFor({ turn, turns }: CheckContext, options: unknown): object {
+function inputFor({ turn, turns }: CheckContext, options: unknown): CustomCheckInput {
   return {
     options,
     turn: turn ?? null,

@@ -1,10 +1,10 @@
 import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette/cassette";
-import type { NetworkMode, SandboxMode } from "../sandbox/sandbox.ts";
+import type { SandboxMode } from "../sandbox/sandbox.ts";
 import type { AgentInstall } from "./agent.ts";
 import { withHarnessCheck } from "./harnesses.ts";
 import { type Limits, resolveLimits } from "./limits.ts";
 import type { Mode } from "./mode.ts";
-import type { ReplayRequest } from "./replay-request.ts";
+import type { OptionsWith, RunOptionValues } from "./run-options.ts";
 import type { Budget, Price } from "./spend.ts";
 import type { Suite, SuiteKind } from "./suite.ts";
 import type { SessionSummary } from "./summary.ts";
@@ -12,13 +12,14 @@ import type { Upstream } from "./upstream.ts";
 
 export const RUN_FORMAT_VERSION = 1;
 
-export interface RunSettings extends ReplayRequest {
+export type StoredOptions = Pick<RunOptionValues, OptionsWith<{ stored: true }>>;
+
+/** An option that is stated again here has a default, and so is always present. */
+export interface RunSettings extends StoredOptions {
   strict: boolean;
   allowUnverified: boolean;
   concurrency: number;
   sandbox: SandboxMode;
-  /** Outranks each suite's own. */
-  network?: NetworkMode;
   budget?: Budget;
   /** Where evidence folders and their workspaces are made, if not in the state folder. */
   workdir?: string;

@@ -38,16 +38,16 @@ export const faultsField = z.array(fault).refine((faults) => {
 }, "two faults strike the same exchange");
 
 /** Why a text cannot be a rule for volatile text, if it cannot. */
-export function volatileRuleProblem(source: string): string | undefined {
+export function volatileRuleProblem(pattern: string): string | undefined {
   try {
-    return new RegExp(source).test("") ? "matches empty text; use + in place of *" : undefined;
+    return new RegExp(pattern).test("") ? "matches empty text; use + in place of *" : undefined;
   } catch (error) {
     return `is not a regular expression (${messageOf(error)})`;
   }
 }
 
-const volatileRule = nonEmptyText.superRefine((source, issues) => {
-  const message = volatileRuleProblem(source);
+const volatileRule = nonEmptyText.superRefine((pattern, issues) => {
+  const message = volatileRuleProblem(pattern);
   if (message !== undefined) issues.addIssue({ code: "custom", message });
 });
 

@@ -1,10 +1,10 @@
 /** The `.jsonl` turn files of dhelix's own test harness: one turn on each line. */
 import { parse, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
-import { validateSource } from "@dhelix-e2e/base/input/data-file";
+import { validateData } from "@dhelix-e2e/base/input/data-file";
 import { idFromName, nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
-import { withoutPasteMarks, YamlSource } from "@dhelix-e2e/base/input/yaml-source";
+import { withoutPasteMarks, YamlText } from "@dhelix-e2e/base/input/yaml-text";
 import * as z from "zod";
 import { checkSpecSchema } from "../checks/registry.ts";
 import type { CheckSpec } from "../domain/check-result.ts";
@@ -47,7 +47,7 @@ export function loadTurnFile(path: string): Suite {
   const turns = lines.map(({ text, number }, index): Turn => {
     if (!text.startsWith("{") || !text.includes("}"))
       throw new InputError(`${path}:${number}: this line is not a whole JSON object.`, "Put each turn on one line.");
-    const { name = `turn ${index}`, prompt, assertions } = validateSource(new YamlSource(text, path, number), turnLine);
+    const { name = `turn ${index}`, prompt, assertions } = validateData(new YamlText(text, path, number), turnLine);
     return { name, prompt, checks: [...assertions, ...impliedChecks(prompt, assertions)] };
   });
   const nothingElse = { description: "", requires: [], limits: {}, startingFiles: {}, checks: [] };

@@ -157,12 +157,15 @@ export const reportSchema = z
   })
   .meta({ title: "dhelix-e2e report" });
 
-export type Report = z.infer<typeof reportSchema>;
-export type SessionReport = z.infer<typeof session>;
-export type TurnReport = z.infer<typeof turn>;
-export type CheckReport = z.infer<typeof check>;
-export type UsageReport = z.infer<typeof usage>;
-export type GroupStatistics = z.infer<typeof group>;
-export type Estimate = z.infer<typeof estimate>;
-export type Source = z.infer<typeof source>;
+/** The types below derive from this function and not from the schemas, so that their declarations need no zod. */
+export const parseReport = (data: unknown) => reportSchema.parse(data);
+
+export type Report = ReturnType<typeof parseReport>;
+export type SessionReport = Report["sessions"][number];
+export type TurnReport = SessionReport["turns"][number];
+export type CheckReport = TurnReport["checks"][number];
+export type UsageReport = SessionReport["usage"];
+export type GroupStatistics = Report["statistics"][number];
+export type Estimate = NonNullable<GroupStatistics["passRate"]>;
+export type Source = SessionReport["source"];
 export type Setup = Pick<SessionReport, "agent" | "model" | "source">;

@@ -16,7 +16,7 @@ import type { Cassette } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { describeOrigin, diffCassettes, type Entry, transcriptOf } from "@dhelix-e2e/fixtures/replay/transcript";
-import { openRun, type WhereOptions } from "../../process/open-run.ts";
+import { openRun, type WhereOptions } from "@dhelix-e2e/library/runs/open";
 
 const MAX_LINES = 12;
 const MAX_WIDTH = 200;

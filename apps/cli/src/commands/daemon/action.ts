@@ -4,9 +4,9 @@ import { lockHolder } from "@dhelix-e2e/base/process-lock";
 import { findDaemon } from "@dhelix-e2e/daemon/control/client";
 import { DaemonFiles, type Site } from "@dhelix-e2e/daemon/machine/site";
 import { DEFAULT_QUEUE } from "@dhelix-e2e/daemon/queue/contract";
+import { siteOf, type WhereOptions, withConnection } from "@dhelix-e2e/library/runs/open";
 import { printJson, say, warn } from "../../output/print.ts";
 import { interruptSignal } from "../../process/interrupt.ts";
-import { siteOf, type WhereOptions, withConnection } from "../../process/open-run.ts";
 
 const DEFAULT_LOCK_MS = 10_000;
 const MIN_RETAIN_MS = 1000;

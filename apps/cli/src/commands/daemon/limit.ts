@@ -1,7 +1,7 @@
 import { formatDuration } from "@dhelix-e2e/base/input/duration";
 import { ensureDaemon } from "@dhelix-e2e/daemon/control/lifecycle";
 import type { QueueLimits } from "@dhelix-e2e/daemon/queue/jobs";
-import { siteOf, type WhereOptions, withConnection } from "../../process/open-run.ts";
+import { siteOf, type WhereOptions, withConnection } from "@dhelix-e2e/library/runs/open";
 
 export function limit({ queue, redis, ...changes }: WhereOptions & QueueLimits & { queue: string }): Promise<void> {
   return withConnection(siteOf({ redis }), async (connection) => {

@@ -1,59 +1,19 @@
-import { agentCatalog } from "@dhelix-e2e/agents/catalog";
-import { stateHome } from "@dhelix-e2e/base/locations";
 import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
-import type { Suite } from "@dhelix-e2e/core/domain/suite";
-import { allChecks, emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import { allChecks, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
 import { idlePasses, withIdleModel } from "@dhelix-e2e/core/run/idle";
-import { runInProcess } from "@dhelix-e2e/core/run/in-process";
-import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
-import { planRun } from "@dhelix-e2e/core/run/planning/plan";
-import { RunStore } from "@dhelix-e2e/core/run/store/store";
-import type { SandboxMode } from "@dhelix-e2e/core/sandbox/sandbox";
 import { findSuites } from "@dhelix-e2e/core/suite/catalog";
+import { type TrialOptions, trySuite } from "@dhelix-e2e/library/runs/trial";
 import { warn } from "../../output/print.ts";
 import { interruptSignal } from "../../process/interrupt.ts";
 
-interface LintOptions {
-  agent: string;
-  agentPath?: string;
-  sandbox?: SandboxMode;
+interface LintOptions extends TrialOptions {
   strict?: boolean;
 }
 
 const say = (line: string): void => void process.stdout.write(`${neutralize(line)}\n`);
 const told = ({ type, name, message }: CheckResult): string => `${type}${name ? ` (${name})` : ""}: ${message}`;
-
-/** Plays a suite's script in a store of its own, so that no trial ever becomes the `last` run. */
-async function trial(
-  suite: Suite,
-  { agent, agentPath, sandbox }: LintOptions,
-  signal: AbortSignal,
-): Promise<SessionSummary> {
-  const request: RunRequest = { agents: [agent], agentPath, sandbox, mode: "scripted", allowUnverified: true };
-  const planned = await planRun(request, {
-    catalog: agentCatalog,
-    env: process.env,
-    cwd: process.cwd(),
-    suites: [suite],
-  });
-  const store = new RunStore(`${stateHome()}/lint`);
-  store.create(planned);
-  try {
-    const { summaries } = await runInProcess(planned, {
-      store,
-      catalog: agentCatalog,
-      signal,
-      warn,
-      onEvent: () => undefined,
-    });
-    signal.throwIfAborted();
-    return summaries[0] ?? emptySummary();
-  } finally {
-    await store.remove(planned.manifest.id);
-  }
-}
 
 function reportScript(summary: SessionSummary): number {
   const { verdict, message } = summary.end ?? {};
@@ -89,9 +49,9 @@ export async function lint(selector: string, options: LintOptions): Promise<void
     for (const suite of suites) {
       const checks = [...suite.turns.flatMap((turn) => turn.checks), ...suite.checks];
       say(`${suite.selector} is valid. Turns: ${suite.turns.length}. Checks: ${checks.length}.`);
-      if (suite.script) codes.push(reportScript(await trial(suite, options, signal)));
+      if (suite.script) codes.push(reportScript(await trySuite(suite, options, { signal, warn })));
       else say("Script: none, so nothing shows that the checks can pass.");
-      codes.push(reportIdle(await trial(withIdleModel(suite), options, signal), options.strict ?? false));
+      codes.push(reportIdle(await trySuite(withIdleModel(suite), options, { signal, warn }), options.strict ?? false));
     }
     process.exitCode = codes.includes(1) ? 1 : Math.max(...codes);
   } catch (error) {

@@ -1,6 +1,6 @@
 import { lockHolder } from "@dhelix-e2e/base/process-lock";
+import { siteOf, type WhereOptions, withConnection } from "@dhelix-e2e/library/runs/open";
 import { say } from "../../output/print.ts";
-import { siteOf, type WhereOptions, withConnection } from "../../process/open-run.ts";
 import { retentionFromEnvironment } from "../daemon/action.ts";
 
 const DEFAULT_AGE_MS = 30 * 86_400_000;

@@ -4,9 +4,9 @@ import { EXIT, exitCodeOf } from "@dhelix-e2e/core/domain/outcome";
 import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/output-folder";
 import { regradeRun } from "@dhelix-e2e/core/run/regrade";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { openRun } from "@dhelix-e2e/library/runs/open";
 import { publishRun, renderReport } from "@dhelix-e2e/reports/publish";
 import { interruptSignal } from "../../process/interrupt.ts";
-import { openRun } from "../../process/open-run.ts";
 
 interface RegradeOptions {
   suite?: string[];

@@ -1,9 +1,9 @@
 import { InputError } from "@dhelix-e2e/base/errors";
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
 import { emptySummary } from "@dhelix-e2e/core/domain/summary";
+import { openRun, type WhereOptions } from "@dhelix-e2e/library/runs/open";
 import { FORMATS, formatFor } from "@dhelix-e2e/reports/formats";
 import { deliver } from "../../output/deliver.ts";
-import { openRun, type WhereOptions } from "../../process/open-run.ts";
 
 export interface ReportOptions extends WhereOptions {
   format?: string;

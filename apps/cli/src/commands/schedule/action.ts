@@ -6,10 +6,10 @@ import { findDaemon, tellDaemon } from "@dhelix-e2e/daemon/control/client";
 import { nextFiring } from "@dhelix-e2e/daemon/machine/cron";
 import { DEFAULT_QUEUE } from "@dhelix-e2e/daemon/queue/contract";
 import { ScheduleFiles } from "@dhelix-e2e/daemon/queue/schedule-files";
+import { siteOf, type WhereOptions, withConnection } from "@dhelix-e2e/library/runs/open";
 import type { PlacementOptions } from "../../flags/queue-options.ts";
 import { printJson, say, warn } from "../../output/print.ts";
 import { formatTable } from "../../output/table.ts";
-import { siteOf, type WhereOptions, withConnection } from "../../process/open-run.ts";
 
 type AddOptions = PlacementOptions & { plan: string; cron: string; timezone?: string };
 
@@ -20,11 +20,8 @@ export async function add(givenName: string | undefined, options: AddOptions): P
   const site = siteOf(options);
   await withConnection(site, (connection) => connection.check());
   const runsElsewhere = site.shared !== undefined && queue !== DEFAULT_QUEUE;
-  const { secrets } = await (await import("../../process/plan.ts")).planFromOptions({
-    plan,
-    dryRun: true,
-    runsElsewhere,
-  });
+  const { planRequest } = await import("@dhelix-e2e/library/runs/plan");
+  const { secrets } = await planRequest({ planFile: plan, dryRun: true, runsElsewhere }, warn);
 
   const { variables } = await (await import("@dhelix-e2e/daemon/control/lifecycle")).ensureDaemon(site);
   const where = { plan: resolve(plan), cwd: process.cwd(), queue, priority };

@@ -4,10 +4,10 @@ import { type Standing, worstOf } from "@dhelix-e2e/core/domain/outcome";
 import type { WorkerInfo } from "@dhelix-e2e/daemon/control/protocol";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import { hasEnded, type RunReader, type RunStanding, type SessionStanding } from "@dhelix-e2e/daemon/read/reader";
+import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
 import { printJson, say, warn } from "../../output/print.ts";
 import { formatTable } from "../../output/table.ts";
 import { tally } from "../../output/tally.ts";
-import { type WhereOptions, withRuns } from "../../process/open-run.ts";
 
 const FORMAT_VERSION = 1;
 

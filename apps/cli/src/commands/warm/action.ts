@@ -1,13 +1,11 @@
 import { InputError } from "@dhelix-e2e/base/errors";
-import { stateHome } from "@dhelix-e2e/base/locations";
 import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
 import { selectSuites } from "@dhelix-e2e/core/run/planning/select";
-import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
 import type { SandboxMode } from "@dhelix-e2e/core/sandbox/sandbox";
-import { confine } from "@dhelix-e2e/core/toolchains/confinement";
-import { type CacheState, equip } from "@dhelix-e2e/core/toolchains/equip";
+import type { CacheState } from "@dhelix-e2e/core/toolchains/equip";
+import { warmCaches } from "@dhelix-e2e/library/runs/warm";
 import { interruptSignal } from "../../process/interrupt.ts";
 
 interface Options {
@@ -25,11 +23,7 @@ async function warmSuite(suite: Suite, sandbox: SandboxMode, signal: AbortSignal
   const notify = (_level: string, message: string): void => {
     process.stderr.write(`${suite.id}: ${neutralize(message)}\n`);
   };
-  const environment = toolchainEnvironment(process.env);
-  // A suite that runs with no network still needs one for this.
-  const network = suite.network === "none" ? "isolated" : undefined;
-  const plain = await confine(suite, { sandbox, network, environment, hidden: [stateHome()] });
-  const { caches } = await equip(plain, suite, { path: environment.PATH, preferOffline: false, signal, notify });
+  const caches = await warmCaches(suite, { sandbox, signal, notify });
   const lines = caches.length > 0 ? caches.map(describe) : ["needs no cache"];
   for (const line of lines) process.stdout.write(`${suite.id}: ${line}\n`);
   return caches;

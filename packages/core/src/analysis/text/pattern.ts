@@ -6,9 +6,9 @@ export const PATTERN_TIME_LIMIT_MS = 2000;
 const MAX_PATTERN_LENGTH = 1000;
 export const MAX_MATCHES = 1000;
 
-export const patternField = nonEmptyText.max(MAX_PATTERN_LENGTH).superRefine((source, issues) => {
+export const patternField = nonEmptyText.max(MAX_PATTERN_LENGTH).superRefine((pattern, issues) => {
   try {
-    new RegExp(source);
+    new RegExp(pattern);
   } catch (error) {
     const message = `is not a JavaScript regular expression (${messageOf(error)}). Escape ( [ { + * ? with a backslash, inside single quotes.`;
     issues.addIssue({ code: "custom", message });
@@ -16,19 +16,19 @@ export const patternField = nonEmptyText.max(MAX_PATTERN_LENGTH).superRefine((so
 });
 
 export class PatternTooSlow extends Error {
-  constructor(source: string) {
-    super(`/${source}/ ran past the limit of ${PATTERN_TIME_LIMIT_MS / 1000}s. Avoid nested repeats such as (a+)+.`);
+  constructor(pattern: string) {
+    super(`/${pattern}/ ran past the limit of ${PATTERN_TIME_LIMIT_MS / 1000}s. Avoid nested repeats such as (a+)+.`);
   }
 }
 
 let guard: { script: Script; context: { work?: () => unknown } } | undefined;
 
 /** The first matches in each text. A backtracking pattern can only be interrupted from a vm script. */
-export function matchAll(source: string, texts: readonly string[], ignoreCase = false): RegExpExecArray[][] {
-  const pattern = new RegExp(source, ignoreCase ? "gmi" : "gm");
+export function matchAll(pattern: string, texts: readonly string[], ignoreCase = false): RegExpExecArray[][] {
+  const expression = new RegExp(pattern, ignoreCase ? "gmi" : "gm");
   const firstMatches = (text: string): RegExpExecArray[] => {
     const matches: RegExpExecArray[] = [];
-    for (const match of text.matchAll(pattern)) if (matches.push(match) === MAX_MATCHES) break;
+    for (const match of text.matchAll(expression)) if (matches.push(match) === MAX_MATCHES) break;
     return matches;
   };
   guard ??= { script: new Script("work()"), context: createContext({}) };
@@ -37,10 +37,10 @@ export function matchAll(source: string, texts: readonly string[], ignoreCase = 
     return guard.script.runInContext(guard.context, { timeout: PATTERN_TIME_LIMIT_MS });
   } catch (error) {
     const code = codeOf(error) ?? (error as { code?: string }).code;
-    throw code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? new PatternTooSlow(source) : error;
+    throw code === "ERR_SCRIPT_EXECUTION_TIMEOUT" ? new PatternTooSlow(pattern) : error;
   } finally {
     guard.context.work = undefined;
   }
 }
 
-export const isMatch = (source: string, text = ""): boolean => (matchAll(source, [text])[0]?.length ?? 0) > 0;
+export const isMatch = (pattern: string, text = ""): boolean => (matchAll(pattern, [text])[0]?.length ?? 0) > 0;

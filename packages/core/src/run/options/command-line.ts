@@ -1,11 +1,12 @@
 import { formatDuration } from "@dhelix-e2e/base/input/duration";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import type { AgentInstall } from "../../domain/agent.ts";
-import type { Mode } from "../../domain/mode.ts";
-import { SCRIPTED_MODEL } from "../../domain/mode.ts";
-import { replayFlags } from "../../domain/replay-request.ts";
+import { type Mode, SCRIPTED_MODEL } from "../../domain/mode.ts";
+import type { RunOption, ValueKind, ValueTypes } from "../../domain/run-option.ts";
+import { OPTION_ROWS } from "../../domain/run-options.ts";
+import type { Price } from "../../domain/spend.ts";
 import type { Suite } from "../../domain/suite.ts";
-import type { RunRequest } from "./request.ts";
+import { goesLive, type RunRequest } from "./request.ts";
 
 export interface SessionChoice {
   suite: Suite;
@@ -13,51 +14,71 @@ export interface SessionChoice {
   mode: Mode;
   model?: string;
   record?: boolean;
-  /** The base URL without its secrets. */
+  /** The base URL of the service that the session or its judge reaches, without its secrets. */
   baseUrl?: string;
 }
 
-const exactly = (ms: number | undefined): string | undefined =>
-  ms === undefined ? undefined : ms % 1000 === 0 ? formatDuration(ms) : `${ms}ms`;
+/** The flags read no exponent, which `String` would give a very small number. */
+const decimal = (amount: number): string =>
+  amount.toLocaleString("en-US", { useGrouping: false, maximumFractionDigits: 20 });
+
+function formatPrice([model, { input, output, cachedInput }]: [string, Price]): string {
+  const rates = [input, output, cachedInput].filter((rate) => rate !== undefined);
+  return `${model}=${rates.map(decimal).join("/")}`;
+}
+
+/** For each kind of value, the arguments of its flag. The flag is repeated for each. */
+const ARGUMENTS: { [Kind in Exclude<ValueKind, "switch">]: (value: ValueTypes[Kind]) => string[] } = {
+  text: (text) => [text],
+  variable: (name) => [name],
+  names: (names) => names,
+  texts: (texts) => texts,
+  count: (count) => [`${count}`],
+  turn: (turn) => [`${turn}`],
+  duration: (ms) => [ms % 1000 === 0 ? formatDuration(ms) : `${ms}ms`],
+  dollars: (amount) => [decimal(amount)],
+  prices: (prices) => Object.entries(prices).map(formatPrice),
+};
+
+function wordsFor(option: RunOption, value: unknown): string[] {
+  const [flag = ""] = option.flag.split(" ");
+  if (value === undefined || value === false) return [];
+  if (option.value === "switch") return [flag];
+  const kind = typeof option.value === "string" ? option.value : "text";
+  return ARGUMENTS[kind](value as never).flatMap((argument) => [flag, argument]);
+}
+
+/** The request, narrowed to one session. */
+function requestForSession(request: RunRequest, { mode, model, record, baseUrl }: SessionChoice): RunRequest {
+  const namesModel = model !== undefined && (model !== SCRIPTED_MODEL || mode === "replay");
+  const prices = Object.entries(request.prices ?? {}).filter(([name]) => name === model || name === request.judge);
+  return {
+    ...request,
+    mode,
+    record,
+    models: namesModel ? [model] : undefined,
+    baseUrl: request.baseUrl === undefined ? undefined : baseUrl,
+    prices: Object.fromEntries(prices),
+  };
+}
 
 /** The command that runs one session of a request by itself. */
-export function sessionCommand(
-  request: RunRequest,
-  { suite, agent, mode, model, record, baseUrl }: SessionChoice,
-): string {
-  const live = mode === "live" || (mode === "replay" && baseUrl !== undefined);
-  const { limits = {} } = request;
-  const flags: Record<string, string | boolean | undefined> = {
-    "--mode": mode,
-    "--model": model === SCRIPTED_MODEL && mode !== "replay" ? undefined : model,
-    "--base-url": live && request.baseUrl !== undefined && baseUrl,
-    "--upstream-type": live && request.upstreamType,
-    "--api-key-env": live && request.apiKeyEnv,
-    "--api-key-header": live && request.apiKeyHeader,
-    "--cassettes": (record || mode === "replay") && request.cassettes,
-    "--strict": mode === "replay" && request.strict,
-    "--max-exchanges": limits.maxExchanges?.toString(),
-    "--turn-timeout": exactly(limits.turnTimeoutMs),
-    "--command-timeout": exactly(limits.commandTimeoutMs),
-    "--session-timeout": exactly(limits.sessionTimeoutMs),
-    "--sandbox": request.sandbox,
-    "--network": request.network,
-    "--mutation": request.mutation,
-    "--allow-unverified": request.allowUnverified,
-    "--record": record,
+export function sessionCommand(request: RunRequest, choice: SessionChoice): string {
+  const { suite, agent, mode, record = false, baseUrl } = choice;
+  const reachesService = mode === "live" || baseUrl !== undefined;
+  const isReplay = mode === "replay";
+  const applies: Record<RunOption["reproduced"], boolean> = {
+    always: true,
+    never: false,
+    "in-replay": isReplay,
+    "going-live": isReplay && reachesService && goesLive(request),
+    "with-cassettes": isReplay || record,
+    "with-service": reachesService,
   };
-  const words = Object.entries(flags).flatMap(([flag, value]) =>
-    typeof value === "string" ? [flag, value] : value ? [flag] : [],
-  );
-  // A command that reaches no service must not go live.
-  const offline = live ? {} : { liveFromTurn: undefined, liveOnDivergence: false };
-  const replay = mode === "replay" ? replayFlags({ ...request, ...offline }) : [];
-  return shellLine([
-    "dhelix-e2e",
-    "run",
-    ...(suite.flags ?? ["--suite", suite.selector]),
-    ...agent.selector,
-    ...words,
-    ...replay,
-  ]);
+  const values = requestForSession(request, choice);
+  const repeated = OPTION_ROWS.filter(([, option]) => applies[option.reproduced]);
+  const flags = repeated.flatMap(([name, option]) => wordsFor(option, values[name]));
+  const selection = [...(suite.flags ?? ["--suite", suite.selector]), ...agent.selector];
+  const variables = Object.entries(request.variables ?? {}).map(([name, value]) => `${name}=${shellLine([value])}`);
+  return [...variables, shellLine(["dhelix-e2e", "run", ...selection, ...flags])].join(" ");
 }

@@ -1,48 +1,51 @@
 import type { Limits } from "../../domain/limits.ts";
-import type { Mode } from "../../domain/mode.ts";
-import type { ReplayRequest } from "../../domain/replay-request.ts";
-import type { Budget, Price } from "../../domain/spend.ts";
+import type { StoredOptions } from "../../domain/manifest.ts";
+import { OPTION_ROWS, type RunOptionValues } from "../../domain/run-options.ts";
+import type { Budget } from "../../domain/spend.ts";
 import type { UpstreamRequest } from "../../domain/upstream.ts";
-import type { NetworkMode, SandboxMode } from "../../sandbox/sandbox.ts";
 
 /** What a user asks for. The run is the product of its suites, agents, models and repeats. */
-export interface RunRequest extends ReplayRequest, UpstreamRequest {
-  /** The path of a plan file, which fills in whatever is not given here. */
-  plan?: string;
-  stacks?: string[];
-  scenarios?: string[];
-  suites?: string[];
-  probes?: string[];
-  task?: string;
-  repo?: string;
-  agents?: string[];
-  harnesses?: string[];
-  /** Names of variables. */
-  agentEnv?: string[];
-  agentPath?: string;
-  models?: string[];
+export interface RunRequest extends RunOptionValues {
   /** By model: a service of its own, in place of the one for all. */
   endpoints?: Record<string, UpstreamRequest>;
-  /** By model. */
-  prices?: Record<string, Price>;
-  budget?: Budget;
-  mode?: Mode;
-  record?: boolean;
-  cassettes?: string;
-  repeat?: number;
-  concurrency?: number;
-  limits?: Partial<Limits>;
-  sandbox?: SandboxMode;
-  network?: NetworkMode;
-  /** Validates everything, but runs no agent's `prepare`. */
-  dryRun?: boolean;
-  strict?: boolean;
-  /** Also runs the seeded-fault checks that a suite marks `optIn`. */
-  mutation?: boolean;
-  /** The model that rates each session. */
-  judge?: string;
-  allowUnverified?: boolean;
-  out?: string;
+  /** Those of `SESSION_VARIABLES` that are set. Planning fills them in. */
+  variables?: Record<string, string>;
   /** Other machines will run it, so this one need not have the toolchains. */
   runsElsewhere?: boolean;
+}
+
+export function goesLive({ liveFromTurn, liveOnDivergence }: RunRequest): boolean {
+  return liveFromTurn !== undefined || liveOnDivergence === true;
+}
+
+export function storedOptionsOf(request: RunRequest): StoredOptions {
+  const stored = OPTION_ROWS.filter(([, option]) => option.stored);
+  return Object.fromEntries(stored.map(([name]) => [name, request[name]]));
+}
+
+export function limitsOf(request: RunRequest): Partial<Limits> {
+  return {
+    maxExchanges: request.maxExchanges,
+    turnTimeoutMs: request.turnTimeout,
+    commandTimeoutMs: request.commandTimeout,
+    sessionTimeoutMs: request.sessionTimeout,
+  };
+}
+
+export function budgetOf({ sessionTokens, sessionCost, runTokens, runCost }: RunRequest): Budget {
+  return { sessionTokens, sessionCost, runTokens, runCost };
+}
+
+/** `base`, with every value that `top` defines in its place. */
+export function overlay<T extends object>(base: T | undefined, top: T | undefined): T {
+  const defined = Object.entries(top ?? {}).filter(([, value]) => value !== undefined);
+  return { ...base, ...Object.fromEntries(defined) } as T;
+}
+
+/** The request as one model sees it. A model with an endpoint of its own never borrows the key flags of another. */
+export function requestForModel(request: RunRequest, model: string | undefined): RunRequest {
+  const own = request.endpoints?.[model ?? ""];
+  const others =
+    own?.baseUrl === undefined ? {} : { upstreamType: undefined, apiKeyEnv: undefined, apiKeyHeader: undefined };
+  return overlay({ ...request, ...others }, own);
 }

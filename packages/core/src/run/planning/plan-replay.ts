@@ -1,19 +1,20 @@
 /** The part of planning that chooses cassettes, and the point where a replay goes live. */
+
 import { InputError } from "@dhelix-e2e/base/errors";
 import type { AgentInstall } from "../../domain/agent.ts";
 import type { FrozenCassette, SessionPlan } from "../../domain/manifest.ts";
 import { SCRIPTED_MODEL } from "../../domain/mode.ts";
 import { volatileRuleProblem } from "../../domain/replay-fields.ts";
-import { goesLive, type ReplayRequest } from "../../domain/replay-request.ts";
 import type { Suite } from "../../domain/suite.ts";
 import { DEFAULT_BASE_URL, type UpstreamRequest } from "../../domain/upstream.ts";
 import { sessionCommand } from "../options/command-line.ts";
 import type { RunRequest } from "../options/request.ts";
+import { goesLive } from "../options/request.ts";
 import { cassetteFolders, findCassette, freezeCassette, modelsOnCassette } from "./cassette-files.ts";
 
-/** Validates the replay flags, and returns those that a run keeps. */
-export function replaySettings(request: RunRequest, suites: readonly Suite[]): ReplayRequest {
-  const { mode, record, liveFromTurn, liveOnDivergence, replayModel, volatile, flakyTool } = request;
+/** Throws InputError. */
+export function requireSoundReplayOptions(request: RunRequest, suites: readonly Suite[]): void {
+  const { mode, record, liveFromTurn, replayModel, volatile } = request;
   if (mode !== "replay" && (goesLive(request) || replayModel !== undefined)) {
     throw new InputError(
       "--live-from-turn, --live-on-divergence and --replay-model start from a cassette.",
@@ -37,12 +38,11 @@ export function replaySettings(request: RunRequest, suites: readonly Suite[]): R
       `Give --live-from-turn 0 to ${short.turns.length - 1}.`,
     );
   }
-  for (const source of volatile ?? []) {
-    const problem = volatileRuleProblem(source);
+  for (const pattern of volatile ?? []) {
+    const problem = volatileRuleProblem(pattern);
     if (problem)
-      throw new InputError(`--volatile ${source} ${problem}.`, String.raw`Write it like --volatile 'build #\d+'.`);
+      throw new InputError(`--volatile ${pattern} ${problem}.`, String.raw`Write it like --volatile 'build #\d+'.`);
   }
-  return { liveFromTurn, liveOnDivergence, volatile, flakyTool };
 }
 
 /** The flags that reach the service of a recording again. They are only ever shown: a cassette is not trusted. */

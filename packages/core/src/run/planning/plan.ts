@@ -11,20 +11,22 @@ import {
   type SessionPlan,
 } from "../../domain/manifest.ts";
 import { SCRIPTED_MODEL } from "../../domain/mode.ts";
+import { SESSION_VARIABLES } from "../../domain/run-options.ts";
 import type { Suite } from "../../domain/suite.ts";
 import { suiteDigest } from "../../domain/suite-digest.ts";
 import { resolveUpstream, type Secrets } from "../../domain/upstream.ts";
 import { toolchainEnvironment } from "../../sandbox/environment.ts";
 import { confine } from "../../toolchains/confinement.ts";
 import { sessionCommand } from "../options/command-line.ts";
-import { requestForModel, withPlanFile } from "../options/plan-file.ts";
+import { withPlanFile } from "../options/plan-file.ts";
 import type { RunRequest } from "../options/request.ts";
+import { budgetOf, limitsOf, requestForModel, storedOptionsOf } from "../options/request.ts";
 import { type CassetteKey, cassetteFolders, cassettePath } from "./cassette-files.ts";
 import { directSecrets, VENDOR_MODEL } from "./direct.ts";
 import { guardWorkFolder } from "./guards.ts";
 import { requireOutputFolder } from "./output-folder.ts";
-import { planJudges } from "./plan-judges.ts";
-import { planReplay, replaySettings } from "./plan-replay.ts";
+import { planJudge } from "./plan-judge.ts";
+import { planReplay, requireSoundReplayOptions } from "./plan-replay.ts";
 import { requirePathUsed, requireToolchains, selectAgents, selectSuites } from "./select.ts";
 import { completeTasks, requireAgentsFor, suitsAgent } from "./tasks.ts";
 
@@ -79,41 +81,51 @@ class Planner {
     }
     this.inputs.suites[suite.id] = suite;
     this.inputs.agents[agent.id] = agent;
-    const source =
-      mode === "replay"
-        ? planReplay(request, {
-            suite,
-            agent,
-            wanted: wantedModel,
-            repeat,
-            cwd: context.cwd,
-            cassettes: this.inputs.cassettes,
-            live: (model) => this.live(suite, agent, model),
-          })
-        : { model: mode === "live" ? this.live(suite, agent, wantedModel) : this.scripted(suite) };
-    const key = { suite: suite.id, agent: agent.id, model: source.model, repeat };
-    const baseUrl = this.inputs.upstreams[source.model]?.url;
-    this.sessions.push({
+    const replies = this.repliesFor(suite, agent, wantedModel, repeat);
+    const { model } = replies;
+    const key = { suite: suite.id, agent: agent.id, model, repeat };
+    const session: SessionPlan = {
       id: `${String(this.sessions.length + 1).padStart(3, "0")}-${suite.id}-${agent.id}`,
       ...key,
-      ...source,
+      ...replies,
       suiteDigest: suiteDigest(suite),
       kind: suite.kind,
       totalTurns: suite.turns.length,
       agentVersion: agent.version,
       mode,
       recordTo: request.record ? cassettePath(resolve(context.cwd, request.cassettes ?? "recordings"), key) : undefined,
-      upstreamType: this.inputs.upstreams[source.model]?.type,
-      price: request.prices?.[source.model],
-      reproduce:
-        sessionCommand(requestForModel(request, source.model), {
-          suite,
-          agent,
-          mode,
-          model: source.model,
-          baseUrl,
-        }) + this.takeFlag(key, "cassette" in source ? source.cassette : undefined),
-    });
+      upstreamType: this.inputs.upstreams[model]?.type,
+      price: request.prices?.[model],
+      reproduce: "",
+    };
+    session.judge = planJudge(request, session, this, context);
+    session.reproduce = this.reproducingCommand(session, suite, agent) + this.takeFlag(key, replies.cassette);
+    this.sessions.push(session);
+  }
+
+  private repliesFor(
+    suite: Suite,
+    agent: AgentInstall,
+    wanted: string | undefined,
+    repeat: number,
+  ): Pick<SessionPlan, "model" | "cassette" | "rerecord"> {
+    const { request, context, inputs } = this;
+    const live = (model: string | undefined): string => this.live(suite, agent, model);
+    if (request.mode === "scripted") return { model: this.scripted(suite) };
+    if (request.mode !== "replay") return { model: live(wanted) };
+    return planReplay(request, { suite, agent, wanted, repeat, cwd: context.cwd, cassettes: inputs.cassettes, live });
+  }
+
+  private reproducingCommand({ mode, model, judge }: SessionPlan, suite: Suite, agent: AgentInstall): string {
+    const upstream = this.inputs.upstreams[model];
+    // A replayed judge reaches no service. A live one of a replay is only ever asked in order to record it.
+    const judgeUpstream = mode === "replay" ? undefined : judge?.upstream;
+    const request = requestForModel(this.request, upstream ? model : judge?.model);
+    const baseUrl = (upstream ?? judgeUpstream)?.url;
+    // Flags name one service. A judge with another is left out, since its ratings never change a verdict.
+    const judgeIsElsewhere = judgeUpstream !== undefined && judgeUpstream.url !== baseUrl;
+    const reachable = judgeIsElsewhere ? { ...request, judge: undefined } : request;
+    return sessionCommand(reachable, { suite, agent, mode, model, baseUrl });
   }
 
   /** A later repeat may have a cassette of its own, which only as many repeats reach. */
@@ -136,9 +148,12 @@ class Planner {
     const { request, context } = this;
     if (agent.direct) return VENDOR_MODEL;
     const model = wanted ?? suite.model ?? (context.env.E2E_MODEL || DEFAULT_MODEL);
-    const offline = sessionCommand(request, { suite, agent, mode: suite.script ? "scripted" : "replay" });
+    const offline = sessionCommand(
+      { ...request, judge: undefined },
+      { suite, agent, mode: suite.script ? "scripted" : "replay" },
+    );
     const { upstream, secrets } = resolveUpstream(requestForModel(request, model), context.env, offline);
-    if ((request.budget?.sessionCost ?? request.budget?.runCost) !== undefined && !request.prices?.[model]) {
+    if ((request.sessionCost ?? request.runCost) !== undefined && !request.prices?.[model]) {
       throw new InputError(
         `A cost limit is set, but ${model} has no price.`,
         `Set one, such as --price ${model}=0.40/1.60.`,
@@ -163,29 +178,34 @@ function settingsFor(request: RunRequest, suites: readonly Suite[], { env, cwd }
     ...[out, workdir].filter((folder) => folder !== undefined),
   ];
   return {
-    ...replaySettings(request, suites),
+    ...storedOptionsOf(request),
     strict: request.strict ?? false,
     allowUnverified: request.allowUnverified ?? false,
     concurrency: request.concurrency ?? DEFAULT_CONCURRENCY,
     sandbox: request.sandbox ?? "auto",
-    network: request.network,
-    budget: request.budget,
+    budget: budgetOf(request),
     workdir,
-    limits: request.limits ?? {},
+    limits: limitsOf(request),
     environment: toolchainEnvironment(env),
     hidden: [...new Set(hidden)],
     out,
   };
 }
 
+function sessionVariables(env: NodeJS.ProcessEnv): Record<string, string> {
+  const set = SESSION_VARIABLES.filter((name) => env[name]);
+  return Object.fromEntries(set.map((name) => [name, `${env[name]}`]));
+}
+
 /** Validates a request and freezes all that it needs. Throws InputError before anything is started or spent. */
 export async function planRun(flags: RunRequest, context: PlanContext): Promise<PlannedRun> {
-  const request = withPlanFile(flags);
   const { catalog, env, cwd } = context;
+  const request = { ...withPlanFile(flags), variables: sessionVariables(env) };
   const suites = await completeTasks(context.suites ?? selectSuites(request), request, context);
   const agents = await selectAgents(request, catalog, { path: request.agentPath, env, cwd });
   requirePathUsed(flags.agentPath, agents.found);
   requireAgentsFor(suites, agents.found, request);
+  requireSoundReplayOptions(request, suites);
   const settings = settingsFor(request, suites, context);
   if (settings.out !== undefined) requireOutputFolder("--out", settings.out);
   if (request.record) requireOutputFolder("--cassettes", resolve(cwd, request.cassettes ?? "recordings"));
@@ -198,11 +218,13 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   const planner = new Planner(request, context);
   // Repeats go outermost, so that a run cut short has tried everything equally often.
   for (let repeat = 0; repeat < repeats; repeat++) {
-    for (const suite of suites)
-      for (const agent of agents.found) for (const model of models) planner.add(suite, agent, model, repeat);
+    for (const suite of suites) {
+      for (const agent of agents.found) {
+        for (const model of models) planner.add(suite, agent, model, repeat);
+      }
+    }
   }
   if (!settings.allowUnverified && !request.runsElsewhere) requireToolchains(suites, settings.environment.PATH);
-  planJudges(request, planner, context);
   const confinements = await Promise.all(suites.map((suite) => confine(suite, settings)));
   const warning = guardWorkFolder(
     settings.workdir ?? join(stateHome(env), "runs"),

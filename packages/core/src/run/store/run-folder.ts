@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { lockHolder, type ProcessIdentity, takeLock } from "@dhelix-e2e/base/process-lock";
+import { lockHolder, type ProcessIdentity, releaseLock, takeLock } from "@dhelix-e2e/base/process-lock";
 import { EVENTS_FILE } from "../../session/evidence/event-file.ts";
 import { type Closing, closeLog, type EndEvent, endOfLog } from "../../session/evidence/last-event.ts";
 import { removeTree } from "../../workspace/remove.ts";
@@ -40,6 +40,10 @@ export class RunFolder {
 
   own(): boolean {
     return takeLock(this.dir);
+  }
+
+  release(): void {
+    releaseLock(this.dir);
   }
 
   endOf(sessionId: string): EndEvent | undefined {

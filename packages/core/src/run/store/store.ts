@@ -86,12 +86,16 @@ export class RunStore {
     }
   }
 
+  has(runId: string): boolean {
+    return existsSync(this.manifestPath(runId));
+  }
+
   /** Oldest first. */
   ids(): string[] {
     const folder = join(this.home, "runs");
     return existsSync(folder)
       ? readdirSync(folder)
-          .filter((id) => existsSync(this.manifestPath(id)))
+          .filter((id) => this.has(id))
           .sort()
       : [];
   }

@@ -33,7 +33,7 @@ export function withoutPasteMarks(text: string): string {
 }
 
 /** A parsed YAML or JSON text that can still say where each value stood, and how it was spelt. */
-export class YamlSource {
+export class YamlText {
   readonly data: unknown;
   private readonly lines = new LineCounter();
   private readonly document: Document;

@@ -1,12 +1,16 @@
+import { InputError } from "@dhelix-e2e/base/errors";
 import { stateHome } from "@dhelix-e2e/base/locations";
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
 import { parseRedisUrl, REDIS_URL_VARIABLE } from "@dhelix-e2e/daemon/machine/redis-target";
 import { Site } from "@dhelix-e2e/daemon/machine/site";
 import { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
+import type { RunReader } from "@dhelix-e2e/daemon/read/reader";
 import { Connection } from "@dhelix-e2e/daemon/redis/connection";
-import type { WhereOptions } from "../flags/queue-options.ts";
 
-export type { WhereOptions };
+export interface WhereOptions {
+  /** The URL of a shared Redis. Default: `DHELIX_E2E_REDIS_URL`, else this machine's private one. */
+  redis?: string;
+}
 
 export function siteOf({ redis = process.env[REDIS_URL_VARIABLE] || undefined }: WhereOptions): Site {
   return new Site(stateHome(), redis === undefined ? undefined : parseRedisUrl(redis));
@@ -24,4 +28,18 @@ export function withRuns<T>(where: WhereOptions, work: (runs: RunDirectory) => P
 /** The run that a `RUN` argument names, as far as it has got. */
 export function openRun(reference: string, where: WhereOptions): Promise<RunState> {
   return withRuns(where, async (runs) => (await runs.open(reference)).state());
+}
+
+/** Does `work` on the Redis that a queued run belongs to, which may be the private one although --redis was given. */
+export function onQueueOf<T>(
+  runs: RunDirectory,
+  reader: RunReader,
+  work: (connection: Connection) => Promise<T>,
+): Promise<T> {
+  if (reader.isShared) return work(runs.connection);
+  if (reader.placement?.redis === undefined) return withConnection(new Site(runs.store.home, undefined), work);
+  throw new InputError(
+    `Run ${reader.manifest.id} is queued on ${reader.placement.redis}.`,
+    "Name that Redis with --redis.",
+  );
 }

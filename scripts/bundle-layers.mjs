@@ -1,4 +1,5 @@
-// Bundles the command line. It uses Rolldown because esbuild cannot merge chunks, and `run` would open a hundred.
+// Bundles the command line and the library, which share their code, into a few layers.
+// With a chunk for each lazy import, `run` would open a hundred files.
 import { join } from "node:path";
 import { build } from "rolldown";
 
@@ -39,10 +40,10 @@ function layerFinder(root) {
   };
 }
 
-export function bundleCli(root) {
+export function bundleLayers(root) {
   return build({
     cwd: root,
-    input: { cli: MAIN },
+    input: { cli: MAIN, index: "apps/library/src/index.ts" },
     platform: "node",
     transform: { target: "node20.19" },
     plugins: [requireBuiltins],

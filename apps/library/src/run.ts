@@ -1,0 +1,112 @@
+import { validateValue } from "@dhelix-e2e/base/input/data-file";
+import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
+import type { SessionPlan } from "@dhelix-e2e/core/domain/manifest";
+import { requestFromOptions } from "@dhelix-e2e/core/run/options/plan-file";
+import type { PlanOptions } from "@dhelix-e2e/core/run/options/plan-schema";
+import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
+import { PLAIN_NAME, PLAIN_NAME_HINT, PRIORITIES, type Priority } from "@dhelix-e2e/daemon/queue/contract";
+import { buildReport } from "@dhelix-e2e/reports/build/report";
+import type { Report } from "@dhelix-e2e/reports/model/schema";
+import * as z from "zod";
+import { executeRun } from "./runs/execute.ts";
+import { followRun } from "./runs/follow.ts";
+import { type WhereOptions, withRuns } from "./runs/open.ts";
+import { planRequest } from "./runs/plan.ts";
+import { enqueueRequest, type QueueOptions } from "./runs/queue.ts";
+
+/** The session that an event belongs to. */
+export type SessionInfo = Pick<SessionPlan, "id" | "suite" | "agent" | "model" | "mode" | "repeat">;
+
+/** A plan's keys, with paths relative to the current folder, and these. */
+export interface RunOptions extends PlanOptions {
+  /** A plan file, which fills in whatever is not given here. */
+  plan?: string;
+  /** Aborting cancels the sessions of `run`. For `enqueue` it ends only the waiting. */
+  signal?: AbortSignal;
+  /** Hears every event of every session. If it throws, the call is aborted and rejects with that error. */
+  onEvent?(event: SessionEvent, session: SessionInfo): void;
+  /** Hears what the command line would print as a warning. */
+  onWarning?(message: string): void;
+}
+
+export interface EnqueueOptions extends RunOptions, QueueOptions, WhereOptions {
+  /** Waits for the run's end. Default: true if there is an `onEvent`. */
+  follow?: boolean;
+}
+
+const planPath = z.object({ plan: nonEmptyText.optional() });
+
+const queueOptions = z.object({
+  queue: z.string().regex(PLAIN_NAME, `is no name for a queue. ${PLAIN_NAME_HINT}`).optional(),
+  priority: z.enum(Object.keys(PRIORITIES) as Priority[]).optional(),
+  start: z.boolean().optional(),
+  redis: nonEmptyText.optional(),
+});
+
+const ignore = (): void => undefined;
+
+function requestOf({
+  plan,
+  signal: _signal,
+  onEvent: _onEvent,
+  onWarning: _onWarning,
+  ...planOptions
+}: RunOptions): RunRequest {
+  const planFile = validateValue({ plan }, "options", planPath).plan;
+  return { ...requestFromOptions(planOptions), planFile };
+}
+
+/** Keeps a listener's error out of the session, where it would be recorded as a fault of the harness. */
+class Listener {
+  readonly signal: AbortSignal;
+  private readonly failure = new AbortController();
+
+  constructor(private readonly options: RunOptions) {
+    this.signal = AbortSignal.any([this.failure.signal, ...(options.signal ? [options.signal] : [])]);
+  }
+
+  readonly onEvent = (session: SessionPlan, event: SessionEvent): void => {
+    const { id, suite, agent, model, mode, repeat } = session;
+    try {
+      // A copy, since the session is graded on the original.
+      this.options.onEvent?.(structuredClone(event), { id, suite, agent, model, mode, repeat });
+    } catch (error) {
+      this.failure.abort(error);
+    }
+  };
+
+  throwIfFailed(): void {
+    this.failure.signal.throwIfAborted();
+  }
+}
+
+/**
+ * Runs sessions in this process, and resolves to the content of `report.json` whatever their verdicts.
+ * Bad input rejects with an `InputError` before anything is started.
+ */
+export async function run(options: RunOptions = {}): Promise<Report> {
+  const warn = options.onWarning ?? ignore;
+  const planned = await planRequest(requestOf(options), warn);
+  const listener = new Listener(options);
+  const state = await executeRun(planned, { signal: listener.signal, onEvent: listener.onEvent, warn });
+  listener.throwIfFailed();
+  return buildReport(state);
+}
+
+/** Queues a run for the daemon, and resolves to its id, which `loadReport` takes. */
+export async function enqueue(options: EnqueueOptions = {}): Promise<string> {
+  const { queue, priority, start, redis, follow = options.onEvent !== undefined, ...runOptions } = options;
+  const placement = validateValue({ queue, priority, start, redis }, "options", queueOptions);
+  const request = requestOf(runOptions);
+  options.signal?.throwIfAborted();
+  return withRuns(placement, async (runs) => {
+    const { manifest } = await enqueueRequest(request, runs, placement, options.onWarning ?? ignore);
+    if (!follow) return manifest.id;
+    const listener = new Listener(options);
+    const reader = await runs.open(manifest.id);
+    await followRun(runs, reader, { signal: listener.signal, onEvent: listener.onEvent, onWait: ignore });
+    listener.throwIfFailed();
+    return manifest.id;
+  });
+}

@@ -1,0 +1,50 @@
+import { agentCatalog } from "@dhelix-e2e/agents/catalog";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { stateHome } from "@dhelix-e2e/base/locations";
+import type { RunState } from "@dhelix-e2e/core/domain/manifest";
+import { runVerdict } from "@dhelix-e2e/core/domain/outcome";
+import { runInProcess } from "@dhelix-e2e/core/run/in-process";
+import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
+import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
+import { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { observeRun, traceRun } from "@dhelix-e2e/reports/observe";
+import { publishRun } from "@dhelix-e2e/reports/publish";
+import type { RunHooks } from "./hooks.ts";
+
+export interface ExecuteHooks extends RunHooks {
+  /** Hears the result before the `out` folder is written, so that a failure there loses nothing. */
+  onResult?(state: RunState): Promise<void>;
+}
+
+/** Runs, in this process, the sessions of a run that have no result. A new run is stored first. */
+export async function executeRun(planned: PlannedRun, hooks: ExecuteHooks): Promise<RunState> {
+  const { signal, warn } = hooks;
+  const { id } = planned.manifest;
+  const store = new RunStore(stateHome());
+  if (!store.has(id)) store.create(planned);
+  const folder = new RunFolder(store, id);
+  if (!folder.own()) {
+    throw new InputError(
+      `Run ${id} is still being run, by process ${folder.owner()?.pid}.`,
+      `Watch it with \`dhelix-e2e tail ${id}\`.`,
+    );
+  }
+  try {
+    const observe = observeRun(id, store, warn);
+    const state = await runInProcess(planned, {
+      store,
+      catalog: agentCatalog,
+      signal,
+      warn,
+      onEvent(session, event) {
+        hooks.onEvent(session, event);
+        observe(session, event);
+      },
+    });
+    await hooks.onResult?.(state);
+    await Promise.all([publishRun(state), traceRun(state.manifest, runVerdict(state), warn)]);
+    return state;
+  } finally {
+    folder.release();
+  }
+}

@@ -1,0 +1,22 @@
+import { stateHome } from "@dhelix-e2e/base/locations";
+import type { Suite } from "@dhelix-e2e/core/domain/suite";
+import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
+import type { SandboxMode } from "@dhelix-e2e/core/sandbox/sandbox";
+import { confine } from "@dhelix-e2e/core/toolchains/confinement";
+import { type CacheState, equip } from "@dhelix-e2e/core/toolchains/equip";
+
+export interface WarmOptions {
+  sandbox: SandboxMode;
+  signal: AbortSignal;
+  notify(level: "info" | "warning", message: string): void;
+}
+
+/** Fills the package caches that a suite uses. */
+export async function warmCaches(suite: Suite, { sandbox, signal, notify }: WarmOptions): Promise<CacheState[]> {
+  const environment = toolchainEnvironment(process.env);
+  // A suite that runs with no network still needs one for this.
+  const network = suite.network === "none" ? "isolated" : undefined;
+  const plain = await confine(suite, { sandbox, network, environment, hidden: [stateHome()] });
+  const { caches } = await equip(plain, suite, { path: environment.PATH, preferOffline: false, signal, notify });
+  return caches;
+}

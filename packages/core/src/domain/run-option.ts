@@ -1,0 +1,46 @@
+import type { Price } from "./spend.ts";
+
+/** The kinds of value that an option may take, each with its type once it has been read. */
+export interface ValueTypes {
+  switch: boolean;
+  text: string;
+  /** The name of an environment variable. */
+  variable: string;
+  /** A flag takes them with commas. */
+  names: string[];
+  /** They may hold commas, so a flag is repeated for each. */
+  texts: string[];
+  count: number;
+  turn: number;
+  /** Milliseconds. Users write it with its unit. */
+  duration: number;
+  dollars: number;
+  /** By model. */
+  prices: Record<string, Price>;
+}
+
+export type ValueKind = keyof ValueTypes;
+
+/** One row of the table of run options. */
+export interface RunOption {
+  flag: string;
+  help: string;
+  /** A kind of value, or the words to choose from. */
+  value: ValueKind | readonly string[];
+  /** When the command that reproduces a session repeats it. That command names its suite and agent by itself. */
+  reproduced: "always" | "never" | "in-replay" | "going-live" | "with-cassettes" | "with-service";
+  /** By default it stands at the top level of a plan. */
+  inPlan?: false | "limits";
+  /** A plan gives a path relative to itself. Some options take an id or a URL in its place. */
+  path?: "always" | "or-id" | "or-url";
+  /** A flag that picks suites replaces all of a plan's suites, and likewise for agents. */
+  picks?: "suites" | "agents";
+  /** It is kept under its own name in the run's settings, where sessions read it. */
+  stored?: true;
+}
+
+export type OptionTable = Record<string, RunOption>;
+
+export type ValueOf<Value extends RunOption["value"]> = Value extends ValueKind ? ValueTypes[Value] : Value[number];
+
+export type ValuesOf<Table extends OptionTable> = { -readonly [Name in keyof Table]?: ValueOf<Table[Name]["value"]> };

@@ -1,0 +1,323 @@
+/**
+ * Every option of a run, once. The flags, the plan schema, the library's types, the stored settings and the command
+ * that reproduces a session all derive from this table. `--help` loads it, so it must stay plain data.
+ */
+import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
+import { NETWORK_MODES, SANDBOX_MODES } from "../sandbox/sandbox.ts";
+import { MODES } from "./mode.ts";
+import type { OptionTable, RunOption, ValuesOf } from "./run-option.ts";
+
+const SELECTION = {
+  planFile: {
+    flag: "--plan <file>",
+    help: "a plan file; other flags outrank it",
+    value: "text",
+    reproduced: "never",
+    inPlan: false,
+  },
+  dryRun: {
+    flag: "--dry-run",
+    help: "check everything and list the sessions, but start nothing",
+    value: "switch",
+    reproduced: "never",
+    inPlan: false,
+  },
+  stacks: {
+    flag: "--stack <ids>",
+    help: 'built-in stacks, or "all"',
+    value: "names",
+    reproduced: "never",
+    picks: "suites",
+  },
+  scenarios: {
+    flag: "--scenario <ids>",
+    help: 'built-in scenarios, or "all"',
+    value: "names",
+    reproduced: "never",
+    picks: "suites",
+  },
+  suites: {
+    flag: "--suite <ids|files>",
+    help: "any built-in suite, or a suite file",
+    value: "names",
+    reproduced: "never",
+    picks: "suites",
+    path: "or-id",
+  },
+  probes: {
+    flag: "--probe <ids>",
+    help: 'built-in protocol probes, or "all"',
+    value: "names",
+    reproduced: "never",
+    picks: "suites",
+  },
+  task: {
+    flag: "--task <text>",
+    help: "a one-turn task of your own",
+    value: "text",
+    reproduced: "never",
+    picks: "suites",
+  },
+  repo: {
+    flag: "--repo <path|url[#ref]>",
+    help: "run the architecture-doc task on this git repository",
+    value: "text",
+    reproduced: "never",
+    path: "or-url",
+  },
+  agents: {
+    flag: "--agent <ids|files>",
+    help: 'built-in agents, agent files, or "all" (default: dhelix)',
+    value: "names",
+    reproduced: "never",
+    picks: "agents",
+    path: "or-id",
+  },
+  harnesses: {
+    flag: "--harness <ids>",
+    help: 'agents with their wire protocol fixed, or "all"',
+    value: "names",
+    reproduced: "never",
+    picks: "agents",
+  },
+  agentEnv: {
+    flag: "--agent-env <names>",
+    help: "variables that hold the login of auggie or amp",
+    value: "names",
+    reproduced: "never",
+  },
+  agentPath: {
+    flag: "--agent-path <path>",
+    help: "the agent's executable or checkout",
+    value: "text",
+    reproduced: "never",
+    path: "always",
+  },
+  models: {
+    flag: "--model <names>",
+    help: "default: E2E_MODEL, else gpt-4.1-mini; in replay, picks the cassette",
+    value: "names",
+    reproduced: "always",
+  },
+  repeat: {
+    flag: "--repeat <n>",
+    help: "sessions for each suite, agent and model (default: 1)",
+    value: "count",
+    reproduced: "never",
+  },
+} as const satisfies OptionTable;
+
+const REPLIES = {
+  mode: { flag: "--mode <mode>", help: "default: live", value: MODES, reproduced: "always" },
+  record: { flag: "--record", help: "save each session's cassette", value: "switch", reproduced: "always" },
+  cassettes: {
+    flag: "--cassettes <dir>",
+    help: "default: ./recordings, then the shipped ones",
+    value: "text",
+    reproduced: "with-cassettes",
+    path: "always",
+  },
+  strict: {
+    flag: "--strict",
+    help: "in replay, treat drift as divergence",
+    value: "switch",
+    reproduced: "in-replay",
+    stored: true,
+  },
+  liveFromTurn: {
+    flag: "--live-from-turn <n>",
+    help: "replay the turns before this one (from 0), then go live",
+    value: "turn",
+    reproduced: "going-live",
+    stored: true,
+  },
+  liveOnDivergence: {
+    flag: "--live-on-divergence",
+    help: "replay until the session leaves its cassette, then go live",
+    value: "switch",
+    reproduced: "going-live",
+    stored: true,
+  },
+  replayModel: {
+    flag: "--replay-model <name>",
+    help: "picks the cassette when --model names the live model",
+    value: "text",
+    reproduced: "in-replay",
+  },
+  volatile: {
+    flag: "--volatile <regex>",
+    help: "in replay, text that may change; repeat for each rule",
+    value: "texts",
+    reproduced: "always",
+    stored: true,
+  },
+  flakyTool: {
+    flag: "--flaky-tool <name[:text]>",
+    help: "in replay, a tool whose outcome may flip; repeatable",
+    value: "texts",
+    reproduced: "always",
+    stored: true,
+  },
+  baseUrl: {
+    flag: "--base-url <url>",
+    help: "an API root or a complete endpoint (default: OPENAI_BASE_URL)",
+    value: "text",
+    reproduced: "with-service",
+  },
+  upstreamType: {
+    flag: "--upstream-type <type>",
+    help: "default: from the URL, else the agent's own",
+    value: WIRE_IDS,
+    reproduced: "with-service",
+  },
+  apiKeyEnv: {
+    flag: "--api-key-env <name>",
+    help: "the variable that holds the key (default: OPENAI_API_KEY)",
+    value: "variable",
+    reproduced: "with-service",
+  },
+  apiKeyHeader: {
+    flag: "--api-key-header <name>",
+    help: "send the key in this header",
+    value: "text",
+    reproduced: "with-service",
+  },
+} as const satisfies OptionTable;
+
+const LIMITS = {
+  concurrency: {
+    flag: "--concurrency <n>",
+    help: "sessions at a time (default: 2)",
+    value: "count",
+    reproduced: "never",
+    stored: true,
+  },
+  maxExchanges: {
+    flag: "--max-exchanges <n>",
+    help: "a turn fails on reaching this many (default: 50)",
+    value: "count",
+    reproduced: "always",
+    inPlan: "limits",
+  },
+  turnTimeout: {
+    flag: "--turn-timeout <duration>",
+    help: "such as 90s or 2m (default: 180s)",
+    value: "duration",
+    reproduced: "always",
+    inPlan: "limits",
+  },
+  commandTimeout: {
+    flag: "--command-timeout <duration>",
+    help: "for each build or test command (default: 120s)",
+    value: "duration",
+    reproduced: "always",
+    inPlan: "limits",
+  },
+  sessionTimeout: {
+    flag: "--session-timeout <duration>",
+    help: "default: 30m",
+    value: "duration",
+    reproduced: "always",
+    inPlan: "limits",
+  },
+  sessionTokens: {
+    flag: "--session-tokens <n>",
+    help: "cancel a session that has used this many live tokens",
+    value: "count",
+    reproduced: "always",
+    inPlan: "limits",
+  },
+  sessionCost: {
+    flag: "--session-cost <usd>",
+    help: "cancel a session that has cost this much",
+    value: "dollars",
+    reproduced: "always",
+    inPlan: "limits",
+  },
+  runTokens: {
+    flag: "--run-tokens <n>",
+    help: "the same for the whole run",
+    value: "count",
+    reproduced: "always",
+    inPlan: "limits",
+  },
+  runCost: {
+    flag: "--run-cost <usd>",
+    help: "the same for the whole run",
+    value: "dollars",
+    reproduced: "always",
+    inPlan: "limits",
+  },
+  prices: {
+    flag: "--price <model=in/out[/cached]>",
+    help: "US dollars for a million tokens; repeat for each model",
+    value: "prices",
+    reproduced: "always",
+  },
+  network: {
+    flag: "--network <mode>",
+    help: "none leaves only the gateway (default: isolated for stacks, else host)",
+    value: NETWORK_MODES,
+    reproduced: "always",
+    stored: true,
+  },
+  sandbox: {
+    flag: "--sandbox <mode>",
+    help: "auto falls back without bubblewrap (default: auto)",
+    value: SANDBOX_MODES,
+    reproduced: "always",
+    stored: true,
+  },
+} as const satisfies OptionTable;
+
+const RESULTS = {
+  judge: {
+    flag: "--judge <model>",
+    help: "add model-judged ratings, which never change a verdict",
+    value: "text",
+    reproduced: "always",
+  },
+  mutation: {
+    flag: "--mutation",
+    help: "also plant seeded faults, and report how many the agent's tests catch",
+    value: "switch",
+    reproduced: "always",
+  },
+  allowUnverified: {
+    flag: "--allow-unverified",
+    help: "run, and exit 0, although a toolchain is missing",
+    value: "switch",
+    reproduced: "always",
+    stored: true,
+  },
+  out: {
+    flag: "--out <dir>",
+    help: "also write the reports and evidence here",
+    value: "text",
+    reproduced: "never",
+    path: "always",
+  },
+} as const satisfies OptionTable;
+
+export const RUN_OPTIONS = { ...SELECTION, ...REPLIES, ...LIMITS, ...RESULTS };
+
+/** By their headings in `--help`. */
+export const OPTION_GROUPS: Record<string, OptionTable> = {
+  "What to run (lists take commas or repeated flags):": SELECTION,
+  "Where replies come from:": REPLIES,
+  "Limits:": LIMITS,
+  "Results:": RESULTS,
+};
+
+/** Variables that change how a session goes. The command that reproduces it sets them again. */
+export const SESSION_VARIABLES = ["E2E_MAX_TOKENS", "E2E_MAX_CONTEXT_TOKENS", "E2E_STREAM", "E2E_TIMEOUT"];
+
+export type RunOptionName = keyof typeof RUN_OPTIONS;
+export type RunOptionValues = ValuesOf<typeof RUN_OPTIONS>;
+
+/** The names of the options whose rows have these fields. */
+export type OptionsWith<Fields> = {
+  [Name in RunOptionName]: (typeof RUN_OPTIONS)[Name] extends Fields ? Name : never;
+}[RunOptionName];
+
+export const OPTION_ROWS = Object.entries(RUN_OPTIONS) as [RunOptionName, RunOption][];

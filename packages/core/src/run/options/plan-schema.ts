@@ -1,0 +1,75 @@
+/** The options of a run as a plan file and the library spell them. */
+import { duration, formatVersion, nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import * as z from "zod";
+import type { RunOption, ValueKind } from "../../domain/run-option.ts";
+import { OPTION_ROWS, type OptionsWith, RUN_OPTIONS, type RunOptionValues } from "../../domain/run-options.ts";
+import type { Price } from "../../domain/spend.ts";
+import type { UpstreamRequest } from "../../domain/upstream.ts";
+
+/** A model with a service or a price of its own. */
+export interface ModelEntry extends UpstreamRequest {
+  name: string;
+  price?: Price;
+}
+
+/** Durations are written with their units, such as `90s`. */
+type WrittenValues = Omit<RunOptionValues, OptionsWith<{ value: "duration" }>> & {
+  [Name in OptionsWith<{ value: "duration" }>]?: string;
+};
+
+export interface PlanOptions extends Omit<WrittenValues, "models" | OptionsWith<{ inPlan: false | "limits" }>> {
+  models?: (string | ModelEntry)[];
+  limits?: Pick<WrittenValues, OptionsWith<{ inPlan: "limits" }>>;
+}
+
+export type ValidPlan = Omit<PlanOptions, "models"> & { models?: ModelEntry[] };
+
+const rate = z.number().nonnegative();
+const price = z.strictObject({ input: rate, output: rate, cachedInput: rate.optional() });
+
+const SCHEMAS: Record<ValueKind, z.ZodType> = {
+  switch: z.boolean(),
+  text: nonEmptyText,
+  variable: z.string().regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not a key"),
+  names: z.array(nonEmptyText),
+  texts: z.array(nonEmptyText),
+  count: z.int().positive(),
+  turn: z.int().nonnegative(),
+  duration,
+  dollars: z.number().positive(),
+  prices: z.record(nonEmptyText, price),
+};
+
+function schemaOf({ value }: RunOption): z.ZodType {
+  const schema = typeof value === "string" ? SCHEMAS[value] : z.enum(value);
+  return schema.optional();
+}
+
+function fieldsAt(place: RunOption["inPlan"]): Record<string, z.ZodType> {
+  const rows = OPTION_ROWS.filter(([, option]) => option.inPlan === place);
+  return Object.fromEntries(rows.map(([name, option]) => [name, schemaOf(option)]));
+}
+
+const model = z.strictObject({
+  name: nonEmptyText,
+  baseUrl: schemaOf(RUN_OPTIONS.baseUrl),
+  upstreamType: schemaOf(RUN_OPTIONS.upstreamType),
+  apiKeyEnv: schemaOf(RUN_OPTIONS.apiKeyEnv),
+  apiKeyHeader: schemaOf(RUN_OPTIONS.apiKeyHeader),
+  price: price.optional(),
+});
+
+const modelOrName = z.preprocess((given) => (typeof given === "string" ? { name: given } : given), model);
+
+const models = z
+  .array(modelOrName)
+  .optional()
+  .refine((all = []) => new Set(all.map(({ name }) => name)).size === all.length, "names a model twice");
+
+export const planFileSchema = z.strictObject({
+  $schema: z.string().optional(),
+  formatVersion: formatVersion(1),
+  ...fieldsAt(undefined),
+  models,
+  limits: z.strictObject(fieldsAt("limits")).default({}),
+}) as z.ZodType<ValidPlan>;

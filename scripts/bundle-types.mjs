@@ -1,0 +1,42 @@
+// Generates the package's declarations: tsc writes them for each file, and Rolldown keeps what the entry points export.
+import { execFile } from "node:child_process";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { build } from "rolldown";
+import { dts } from "rolldown-plugin-dts";
+
+const DRAFTS = "dist/.declarations";
+
+function ownPackages(drafts) {
+  return {
+    name: "own-packages",
+    resolveId: {
+      order: "pre",
+      handler(id, importer) {
+        const [, name, path] = /^@dhelix-e2e\/(\w+)\/(.+)$/.exec(id) ?? [];
+        if (name) return join(drafts, name === "daemon" ? "apps" : "packages", name, "src", `${path}.d.ts`);
+        if (id.startsWith(".")) return join(importer, "..", id.replace(/\.ts$/, ".d.ts"));
+        return importer ? { id, external: true } : null;
+      },
+    },
+  };
+}
+
+export async function bundleTypes(root) {
+  const drafts = join(root, DRAFTS);
+  await promisify(execFile)(join(root, "node_modules/.bin/tsc"), ["-p", "apps/library", "--outDir", drafts], {
+    cwd: root,
+  });
+  for (const name of ["index", "nock"]) {
+    await build({
+      cwd: root,
+      input: { [`${name}.d`]: join(drafts, "apps/library/src", `${name}.d.ts`) },
+      plugins: [ownPackages(drafts), dts({ dtsInput: true, tsconfig: false })],
+      treeshake: { moduleSideEffects: false },
+      checks: { pluginTimings: false },
+      output: { dir: "dist" },
+    });
+  }
+  rmSync(drafts, { recursive: true });
+}
