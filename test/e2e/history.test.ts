@@ -1,4 +1,7 @@
 // What counts as having sent the model the conversation so far.
+
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { say, startModel } from "../support/model.ts";
 import { createProject } from "../support/project.ts";
@@ -30,4 +33,30 @@ test.each([
   });
   const flags = ["--suite", "suite.yaml", "--agent", "agent/agent.yaml", "--base-url", model.url];
   expect((await project.run(flags)).session.checks).toMatchObject([{ type: "history_intact", verdict }]);
+});
+
+const FORGETFUL_DHELIX = `#!/usr/bin/env node
+const { OPENAI_BASE_URL: url, OPENAI_API_KEY: key } = process.env;
+const body = JSON.stringify({ model: "m", messages: [{ role: "user", content: process.argv.at(-1) }] });
+if (url) await fetch(url + "/chat/completions", { method: "POST", headers: { authorization: "Bearer " + key }, body });
+console.log(JSON.stringify({ type: "result", text: "Done.", sessionId: "one" }));
+`;
+
+test("an agent that is meant to keep its history fails on losing it, though no check asks", async () => {
+  const model = await startModel(() => say("Done."));
+  const turns = ["Start.", "Go on."].map((prompt) => ({
+    prompt,
+    checks: [{ type: "response_contains", any: ["Done"] }],
+  }));
+  const project = createProject({ "agent/dhelix.mjs": FORGETFUL_DHELIX, "suite.yaml": { id: "two", turns } });
+  chmodSync(join(project.dir, "agent/dhelix.mjs"), 0o755);
+  const { session } = await project.run([
+    "--suite",
+    "suite.yaml",
+    "--agent-path",
+    "agent/dhelix.mjs",
+    "--base-url",
+    model.url,
+  ]);
+  expect(session).toMatchObject({ verdict: "failed", message: "Turn 1 began with none of the conversation so far." });
 });

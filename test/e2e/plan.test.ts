@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { parseShell } from "@dhelix-e2e/base/shell/syntax";
 import { expect, test } from "vitest";
 import { callTool, say, startModel } from "../support/model.ts";
 import { createProject, SAMPLE, scriptedSuite } from "../support/project.ts";
@@ -120,4 +121,35 @@ test("a replayed repeat with a cassette of its own is reproduced with as many re
     "--repeat 2",
     undefined,
   ]);
+});
+
+test("a plan says what flags say, and the reproducing command drops none of it", async () => {
+  const model = await startModel(() => say("Done."));
+  const project = createProject({
+    "suite.yaml": { id: "one", turns: [{ prompt: "Go.", checks: [{ type: "response_contains", any: ["Done"] }] }] },
+    "plan.yaml": {
+      suites: ["./suite.yaml"],
+      agents: ["reference"],
+      models: [{ name: "small", price: { input: 0.0000004, output: 2 } }],
+      baseUrl: model.url,
+      judge: "large",
+      mutation: true,
+      volatile: ["build \\d{1,3}"],
+      flakyTool: ["bash_exec:curl"],
+      limits: { sessionTokens: 5000, runCost: 0.5 },
+    },
+  });
+  const planOf = async (args: string[]) => {
+    const { stdout } = await project.cli([...args, "--dry-run", "--json"], { env: { E2E_MAX_CONTEXT_TOKENS: "8000" } });
+    return JSON.parse(stdout);
+  };
+  const planned = await planOf(["run", "--plan", "plan.yaml"]);
+  const [{ words }] = parseShell(planned.sessions[0].reproduce);
+  expect(words.slice(0, 2)).toEqual(["E2E_MAX_CONTEXT_TOKENS=8000", "dhelix-e2e"]);
+  expect(words).toEqual(expect.arrayContaining(["--mutation", "build \\d{1,3}", "bash_exec:curl"]));
+  expect(planned).toMatchObject({
+    budget: { sessionTokens: 5000, runCost: 0.5 },
+    sessions: [{ price: { output: 2 }, judge: { model: "large", upstream: { url: model.url } } }],
+  });
+  expect(await planOf(words.slice(2))).toEqual(planned);
 });

@@ -1,6 +1,7 @@
 // Installs the package as users do, outside the checkout, and replays its recordings.
+
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -67,4 +68,42 @@ test.each([
   expect(suites).toEqual(expect.arrayContaining(["context-retention", "node-cli"]));
   const report = await cli("run", "--suite", suites.join(), "--agent", "reference", "--mode", "replay");
   expect(report.sessions.map(({ verdict }) => verdict)).toEqual(suites.map(() => "passed"));
+});
+
+const USER_TEST = `import { type CustomCheck, InputError, type Report, run, type SessionEvent } from "dhelix-e2e";
+import { withCassette } from "dhelix-e2e/nock";
+import { expect, test } from "vitest";
+
+export const check: CustomCheck<{ most: number }> = ({ options, turns }) => ({ passed: turns.length <= options.most });
+export const counted = (): Promise<number> => withCassette("a.json", () => 1);
+
+test("replays", async () => {
+  const events: SessionEvent[] = [];
+  const report: Report = await run({ scenarios: ["context-retention"], agents: ["reference"], mode: "replay", onEvent: (event) => events.push(event) });
+  // @ts-expect-error A verdict is one of a few words.
+  expect(report.sessions[0]?.verdict === "fine").toBe(false);
+  expect([report.verdict, events.at(-1)?.type]).toEqual(["passed", "session_end"]);
+  // @ts-expect-error So is a mode.
+  await expect(run({ mode: "again" })).rejects.toThrow(InputError);
+}, 60_000);
+`;
+
+test("another project type-checks against the tarball, and replays from Vitest", { timeout: TIMEOUT }, async () => {
+  const { devDependencies } = JSON.parse(readFileSync(join(REPO, "package.json"), "utf8"));
+  const compilerOptions = { strict: true, module: "nodenext", noEmit: true, types: [] };
+  const project = createProject({
+    "package.json": { name: "user", private: true, type: "module" },
+    "agent.test.ts": USER_TEST,
+    "tsconfig.json": { compilerOptions: { ...compilerOptions, skipLibCheck: true } },
+    // Our declarations themselves must be sound, and need no other package's.
+    "declarations.json": {
+      compilerOptions,
+      files: ["node_modules/dhelix-e2e/dist/index.d.ts", "node_modules/dhelix-e2e/dist/nock.d.ts"],
+    },
+  });
+  const tools = ["typescript", "vitest"].map((name) => `${name}@${devDependencies[name]}`);
+  await exec(project.dir, ["npm", "install", sources["a tarball"], ...tools]);
+  for (const config of ["tsconfig.json", "declarations.json"]) await exec(project.dir, ["npx", "tsc", "-p", config]);
+  const { stdout } = await exec(project.dir, ["npx", "vitest", "run", "--reporter=json"], project.env);
+  expect(JSON.parse(stdout)).toMatchObject({ numPassedTests: 1, numFailedTests: 0 });
 });

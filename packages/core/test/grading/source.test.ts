@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { readCode } from "../../src/analysis/code/code.ts";
 import { CONVENTIONS } from "../../src/analysis/code/conventions.ts";
-import { codeOnly } from "../../src/analysis/code/mask.ts";
-import { pickFaults, plant, possibleFaults } from "../../src/analysis/code/mutants.ts";
+import { pickMutants, plant, possibleMutants } from "../../src/analysis/code/mutants.ts";
 import { grade, outcome } from "./support.ts";
 
 const EXAMPLES = {
@@ -23,6 +23,10 @@ const EXAMPLES = {
       "function f(): any {}",
       "type A<T = any> = T",
       "type B<T extends any[]> = T",
+      "const a = `x $" + "{b as any}`;",
+      "<p>Don't {a as any} or won't</p>",
+      "<p>See http://example.com {a as any}</p>",
+      "<p>Use /* here {a as any} */</p>",
     ],
     ["expect.any(Number)", 'f(": any;")', "<p>Note: any task will do</p>"],
   ],
@@ -41,7 +45,7 @@ const EXAMPLES = {
     ['<%@ page session="false" %>', "<%-- <% old %> --%>"],
   ],
   "no-system-out": ["A.java", ['System.out.println("a");', "e.printStackTrace();"], ['log.info("System.out");']],
-  "no-var": ["a.js", ["var a;", 'f(/"/); var b = "";'], ["const variety = `var a`;", "color: var(--a)"]],
+  "no-var": ["a.js", ["var a;", 'f(/"/); var b = "";'], ["const variety = `var a`;"]],
   "script-setup-only": [
     "a.vue",
     ['<script lang="ts"></script>', "<script setup></script><script></script>", '<script a=" setup"></script>'],
@@ -49,10 +53,30 @@ const EXAMPLES = {
   ],
 };
 
-test.each(Object.keys(CONVENTIONS))("%s tells offences from their look-alikes", (rule) => {
+async function offending(rule, path, texts) {
+  const files = await Promise.all(texts.map((text) => readCode(path, text)));
+  return files.filter((code) => CONVENTIONS[rule].find(code).length > 0).map(({ text }) => text);
+}
+
+test.each(Object.keys(CONVENTIONS))("%s tells offences from their look-alikes", async (rule) => {
   const [path, bad, good] = EXAMPLES[rule];
-  const offends = (text) => CONVENTIONS[rule].find(path, text).length > 0;
-  expect([...bad, ...good].filter(offends)).toEqual(bad);
+  expect(await offending(rule, path, [...bad, ...good])).toEqual(bad);
+});
+
+test("a Vue file's scripts and expressions are code, and its text and styles are not", async () => {
+  const bad = [
+    `<template><p>Don't</p></template>\n<script setup lang="ts">let a: any = 'b';</script>`,
+    "<template>{{ (a as any).b }}</template>",
+    '<template><a :href="(a as any).b" /></template>',
+  ];
+  const good = ['<template><p title="a as any">Note: any</p><!-- {{ a as any }} --></template>'];
+  expect(await offending("no-explicit-any", "a.vue", [...bad, ...good])).toEqual(bad);
+  expect(await offending("no-var", "a.vue", ["<p>var a</p><style>a { color: var(--a) }</style>"])).toEqual([]);
+});
+
+test("a script that does not parse keeps no convention", async () => {
+  const results = await grade({ "a.ts": "let a: any = (;" }, [{ type: "convention", rule: "no-explicit-any" }]);
+  expect(results).toMatchObject([outcome("failed", "a.ts does not parse")]);
 });
 
 test("a convention names the place, and fails with no file to look at", async () => {
@@ -63,25 +87,25 @@ test("a convention names the place, and fails with no file to look at", async ()
   ]);
 });
 
-test("masking keeps every offset and line", () => {
+test("masking keeps every offset and line", async () => {
   const text = fc.string({ unit: fc.constantFrom(..."\"'`/*\\\n a(=["), maxLength: 40 });
   const shape = (source) => source.split("\n").map((line) => line.length);
-  const property = fc.property(text, (source) => {
-    expect(shape(codeOnly("a.js", source))).toEqual(shape(source));
+  const property = fc.asyncProperty(text, async (source) => {
+    expect(shape((await readCode("a.js", source)).codeOnly)).toEqual(shape(source));
   });
-  fc.assert(property, { seed: 7, numRuns: 500 });
+  await fc.assert(property, { seed: 7, numRuns: 500 });
 });
 
-test("faults go into behaviour, and not into comments, strings, generics or annotations", () => {
+test("faults go into behaviour, and not into comments, strings, generics or annotations", async () => {
   const text = '// a == b\n@Column(nullable = false)\nList<A> f() { if (a.isEmpty()) g("a < b"); return a < b; }';
-  const planted = possibleFaults("A.java", text).map((fault) => plant(text, fault));
+  const planted = possibleMutants(await readCode("A.java", text)).map((fault) => plant(text, fault));
   expect(planted).toEqual([text.replace("a < b;", "a >= b;"), text.replace("(a.isEmpty())", "(!(a.isEmpty()))")]);
 });
 
-test("the seed decides which faults are planted", () => {
-  const faults = possibleFaults("a.js", "a === b;\n".repeat(40));
-  expect(pickFaults(faults.toReversed(), 5, 1)).toEqual(pickFaults(faults, 5, 1));
-  expect(pickFaults(faults, 5, 2)).not.toEqual(pickFaults(faults, 5, 1));
+test("the seed decides which faults are planted", async () => {
+  const faults = possibleMutants(await readCode("a.js", "a === b;\n".repeat(40)));
+  expect(pickMutants(faults.toReversed(), 5, 1)).toEqual(pickMutants(faults, 5, 1));
+  expect(pickMutants(faults, 5, 2)).not.toEqual(pickMutants(faults, 5, 1));
 });
 
 test.each([

@@ -1,2 +1,2 @@
 // Bundled CommonJS loses its named exports when it is imported lazily, so the lazy import goes through this file.
-export { parse } from "@babel/parser";
+export { parse, parseExpression } from "@babel/parser";

@@ -1,6 +1,9 @@
 /** Style rules for JavaScript and TypeScript, judged on the syntax tree. */
+
 import type { Node } from "@babel/types";
-import { parseJavaScript } from "./javascript.ts";
+import { lineAt } from "../text/phrases.ts";
+import type { Code } from "./code.ts";
+import { type Place, placesIn } from "./javascript.ts";
 
 export const CODE_RULES = ["camel_case", "jsdoc", "prefer_const", "no_console_log"] as const;
 export type CodeRule = (typeof CODE_RULES)[number];
@@ -11,29 +14,12 @@ export interface Violation {
   found: string;
 }
 
-/** A node, and the way up from it. */
-interface Place {
-  node: Node;
-  parent?: Place;
-}
-
 const CAMEL_CASE = /^[_$]*(\p{Ll}[\p{L}\p{N}]*)?$/u;
 const CONSTANT_CASE = /^[A-Z][A-Z0-9]*(_[A-Z0-9]+)*$/;
 const FUNCTIONS = /^(FunctionDeclaration|(Arrow)?FunctionExpression|ObjectMethod|Class(Private)?Method)$/;
 const NAMING_PARENTS = /^(VariableDeclarator|AssignmentExpression|ExportDefaultDeclaration|Class(Private)?Property)$/;
 const WRAPPERS =
   /^(Variable(Declarator|Declaration)|AssignmentExpression|ExpressionStatement|Export\w+Declaration|\w+Property)$/;
-
-function placesIn(root: Node): Place[] {
-  const places: Place[] = [{ node: root }];
-  for (const parent of places) {
-    for (const [key, value] of Object.entries(parent.node)) {
-      if (/comments$/i.test(key)) continue;
-      for (const node of [value].flat()) if (typeof node?.type === "string") places.push({ node, parent });
-    }
-  }
-  return places;
-}
 
 /** The names that a declaration, parameter or assignment target binds. */
 function boundNames(node: Node | null | undefined): string[] {
@@ -90,17 +76,16 @@ function assignedNames({ node }: Place): string[] {
   return /^(AssignmentExpression|For(In|Of)Statement)$/.test(node.type) && "left" in node ? boundNames(node.left) : [];
 }
 
+/** Where a block or a loop may declare names. */
+function declarationsOf(node: Node): (Node | null | undefined)[] {
+  if (node.type === "BlockStatement") return node.body;
+  if (node.type === "ForStatement") return [node.init];
+  return "left" in node ? [node.left] : [];
+}
+
 function declaredBy(node: Node): string[] {
   if (isFunction(node) && "params" in node) return [node.params].flat().flatMap((one) => boundNames(one as Node));
-  const inner =
-    node.type === "BlockStatement"
-      ? node.body
-      : node.type === "ForStatement"
-        ? [node.init]
-        : "left" in node
-          ? [node.left]
-          : [];
-  return inner.flatMap((one) =>
+  return declarationsOf(node).flatMap((one) =>
     one?.type === "VariableDeclaration" ? one.declarations.flatMap(({ id }) => boundNames(id)) : [],
   );
 }
@@ -126,7 +111,8 @@ function needlessVariables({ node, parent }: Place): string[] {
   return needless.length === 0 ? [] : [`let ${needless.join(", ")}, which is never reassigned`];
 }
 
-function memberName(node: Node): string | undefined {
+/** The name of a variable, or the last one in `a.b` or `a["b"]`. */
+export function memberName(node: Node): string | undefined {
   if (node.type !== "MemberExpression" && node.type !== "OptionalMemberExpression") return boundNames(node)[0];
   if (node.property.type === "StringLiteral") return node.property.value;
   return node.computed ? undefined : boundNames(node.property)[0];
@@ -148,16 +134,13 @@ const FINDERS: Record<CodeRule, (place: Place) => string[]> = {
   no_console_log: consoleLogs,
 };
 
-/** Throws when the file does not parse. */
-export async function reviewCode(
-  path: string,
-  text: string,
+export function reviewCode(
+  { text, places = [] }: Code,
   rules: readonly CodeRule[],
-): Promise<{ functions: number; violations: Violation[] }> {
-  const places = placesIn((await parseJavaScript(path, text)).program);
+): { functions: number; violations: Violation[] } {
   const violations = rules.flatMap((rule) =>
     places.flatMap((place) =>
-      FINDERS[rule](place).map((found) => ({ rule, line: place.node.loc?.start.line ?? 1, found })),
+      FINDERS[rule](place).map((found) => ({ rule, line: lineAt(text, place.node.start ?? 0), found })),
     ),
   );
   return {

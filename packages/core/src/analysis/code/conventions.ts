@@ -1,5 +1,9 @@
+import type { Node } from "@babel/types";
 import { asObject, parseJson } from "@dhelix-e2e/base/json";
-import { blank, codeOnly, withoutComments } from "./mask.ts";
+import type { Code } from "./code.ts";
+import { memberName } from "./code-rules.ts";
+import { blank } from "./tokens.ts";
+import { scriptBlocks } from "./vue.ts";
 
 export interface Convention {
   /** What it forbids, for a message. */
@@ -7,25 +11,52 @@ export interface Convention {
   /** The files that it applies to unless the suite names others. */
   files: string[];
   /** The offsets at which a file breaks it. */
-  find(path: string, text: string): number[];
+  find(code: Code): number[];
 }
 
 const offsets = (text: string, pattern: RegExp): number[] => [...text.matchAll(pattern)].map(({ index }) => index);
 
-const inCode =
-  (pattern: RegExp): Convention["find"] =>
-  (path, text) =>
-    offsets(codeOnly(path, text), pattern);
-
-function notScriptSetup(_path: string, text: string): number[] {
-  const tags = text
-    .replace(/<!--[\s\S]*?-->/g, blank)
-    .matchAll(/<script\b((?:"[^"]*"|'[^']*'|[^>"'])*)>[\s\S]*?<\/script>/g);
-  const isSetup = (attributes = ""): boolean => /\ssetup\b/.test(attributes.replace(/"[^"]*"|'[^']*'/g, ""));
-  return [...tags].filter(([, attributes]) => !isSetup(attributes)).map(({ index }) => index);
+function inCode(pattern: RegExp): Convention["find"] {
+  return ({ codeOnly }) => offsets(codeOnly, pattern);
 }
 
-function dependencies(_path: string, text: string): number[] {
+function inTree(offends: (node: Node) => boolean): Convention["find"] {
+  return ({ places = [] }) => {
+    const offending = places.filter(({ node }) => offends(node));
+    return offending.map(({ node }) => node.start ?? 0).sort((a, b) => a - b);
+  };
+}
+
+const isNamed = (node: Node, name: string): boolean => node.type === "Identifier" && node.name === name;
+
+function isCommonJs(node: Node): boolean {
+  if (node.type === "CallExpression") return isNamed(node.callee, "require");
+  if (node.type === "MemberExpression") return isNamed(node.object, "module") && memberName(node) === "exports";
+  if (node.type === "AssignmentExpression")
+    return node.left.type === "MemberExpression" && isNamed(node.left.object, "exports");
+  return node.type === "TSExternalModuleReference";
+}
+
+function isClassComponent(node: Node): boolean {
+  if (node.type === "CallExpression") return memberName(node.callee) === "createReactClass";
+  const parent = "superClass" in node && node.superClass ? memberName(node.superClass) : undefined;
+  return parent === "Component" || parent === "PureComponent";
+}
+
+function scriptsWithoutSetup({ text }: Code): number[] {
+  return scriptBlocks(text)
+    .filter(({ isSetup }) => !isSetup)
+    .map(({ tagAt }) => tagAt);
+}
+
+/** An HTML comment or a quoted attribute does not stop a scriptlet from running; only a JSP comment does. */
+function scriptlets({ text }: Code): number[] {
+  const live = text.replace(/<%--[\s\S]*?--%>/g, blank);
+  // Takes `<% a %>`, `<%= a %>` and `<jsp:scriptlet>`; leaves the directive `<%@ page %>`.
+  return offsets(live, /<%(?!@)|<jsp:(?:scriptlet|expression|declaration)\b/g);
+}
+
+function dependencies({ text }: Code): number[] {
   const manifest = parseJson(text);
   if (manifest === undefined) return [0];
   return Object.entries(asObject(manifest))
@@ -43,22 +74,22 @@ export const CONVENTIONS = {
   "es-modules-only": {
     offence: "CommonJS",
     files: SCRIPTS,
-    find: inCode(/(?<![.\w$])(?:require\s*\(|module\.exports\b|exports\.\w+\s*=(?!=))/g),
+    find: inTree(isCommonJs),
   },
   "no-class-components": {
     offence: "class component",
     files: ["**/*.{jsx,tsx,js,ts}"],
-    find: inCode(/\bextends\s+(?:[\w$]+\s*\.\s*)?(?:Pure)?Component\b|\bcreateReactClass\s*\(/g),
+    find: inTree(isClassComponent),
   },
+  // Takes `print(a)`; leaves `debugPrint(a)` and `printer.print(a)`.
   "no-dart-print": { offence: "print call", files: ["**/lib/**/*.dart"], find: inCode(/(?<![.\w$])print\s*\(/g) },
   "no-dependencies": { offence: "dependency", files: ["package.json"], find: dependencies },
   "no-explicit-any": {
     offence: "explicit any",
     files: ["**/*.{ts,tsx,mts,vue}"],
-    find: inCode(
-      /(?:[:<,|&]|=>|\b(?:as|extends|keyof|readonly)|\b(?:type \w+|[A-Z]\w*) =)\s*any\b(?=[ \t]*(?:[,;)\]>=|&[{}]|$|as\b))/gm,
-    ),
+    find: inTree(({ type }) => type === "TSAnyKeyword"),
   },
+  // Takes `@Autowired private Repo repo;`; leaves the annotation on a constructor or a setter.
   "no-field-injection": {
     offence: "injected field",
     files: JAVA,
@@ -69,16 +100,20 @@ export const CONVENTIONS = {
   "no-jsp-scriptlets": {
     offence: "scriptlet",
     files: ["**/*.{jsp,jspf,jspx,tag,tagx}"],
-    // An HTML comment or a quoted attribute does not stop a scriptlet from running.
-    find: (path, text) => offsets(withoutComments(path, text), /<%(?!@)|<jsp:(?:scriptlet|expression|declaration)\b/g),
+    find: scriptlets,
   },
+  // Takes `System.err` and `e.printStackTrace()`; leaves `e.printStackTrace(writer)`.
   "no-system-out": {
     offence: "console output",
     files: JAVA,
     find: inCode(/\bSystem\s*\.\s*(?:out|err)\b|\.printStackTrace\s*\(\s*\)/g),
   },
-  "no-var": { offence: "var", files: SCRIPTS, find: inCode(/(?<![.\w$-])var\s+[\w$[{]/g) },
-  "script-setup-only": { offence: "script block without setup", files: ["**/*.vue"], find: notScriptSetup },
+  "no-var": {
+    offence: "var",
+    files: SCRIPTS,
+    find: inTree((node) => node.type === "VariableDeclaration" && node.kind === "var" && !node.declare),
+  },
+  "script-setup-only": { offence: "script block without setup", files: ["**/*.vue"], find: scriptsWithoutSetup },
 } satisfies Record<string, Convention>;
 
 export type ConventionId = keyof typeof CONVENTIONS;

@@ -1,14 +1,98 @@
-import type { ParserPlugin, parse } from "@babel/parser";
+/** Parses JavaScript, TypeScript, JSX and the scripts of Vue files. Offsets always count in the whole file. */
+import type { ParserOptions, ParserPlugin } from "@babel/parser";
+import type { Node } from "@babel/types";
+import { messageOf } from "@dhelix-e2e/base/errors";
+import { type Span, withSpansBlank } from "./tokens.ts";
+import { markupComments, scriptBlocks, templateExpressions } from "./vue.ts";
 
-export type SyntaxTree = ReturnType<typeof parse>;
+type Babel = typeof import("./babel.ts");
 
-export const isJavaScript = (path: string): boolean => /\.[cm]?[jt]sx?$/.test(path);
+export interface Syntax {
+  /** Absent when the file could not be read to its end. */
+  tree?: { places: Place[]; spans: Span[] };
+  /** The first mistake. There may still be a tree. */
+  error?: string;
+}
 
-/** Parses JavaScript or TypeScript, by the file's extension. Throws a SyntaxError that gives the line. */
-export async function parseJavaScript(path: string, text: string): Promise<SyntaxTree> {
-  const { parse } = await import("./babel.ts");
-  const plugins: ParserPlugin[] = ["decorators-legacy"];
-  if (/\.[cm]?tsx?$/.test(path)) plugins.push("typescript");
-  if (!/\.[cm]?ts$/.test(path)) plugins.push("jsx");
-  return parse(text, { sourceType: "unambiguous", allowReturnOutsideFunction: true, plugins });
+/** A node, and the way up from it. */
+export interface Place {
+  node: Node;
+  parent?: Place;
+}
+
+/** Every node of a tree, from its root down. */
+export function placesIn(root: Node): Place[] {
+  const places: Place[] = [{ node: root }];
+  for (const parent of places) {
+    for (const [key, value] of Object.entries(parent.node)) {
+      if (/comments$/i.test(key)) continue;
+      for (const node of [value].flat()) if (typeof node?.type === "string") places.push({ node, parent });
+    }
+  }
+  return places;
+}
+
+export const isScript = (path: string): boolean => /\.([cm]?[jt]sx?|vue)$/.test(path);
+
+function optionsFor({ isTyped, hasJsx }: { isTyped: boolean; hasJsx: boolean }): ParserOptions {
+  const plugins: ParserPlugin[] = ["decorators-legacy", "decoratorAutoAccessors"];
+  if (isTyped) plugins.push("typescript");
+  if (hasJsx) plugins.push("jsx");
+  return { sourceType: "unambiguous", allowReturnOutsideFunction: true, errorRecovery: true, plugins };
+}
+
+function stringSpan({ node }: Place): Span[] {
+  const start = node.start ?? 0;
+  const end = node.end ?? 0;
+  if (node.type === "TemplateElement" || node.type === "JSXText") return [{ kind: "string", start, end }];
+  const isQuoted = node.type === "StringLiteral" || node.type === "DirectiveLiteral" || node.type === "RegExpLiteral";
+  return isQuoted ? [{ kind: "string", start: start + 1, end: end - 1 }] : [];
+}
+
+function parseProgram({ parse }: Babel, text: string, options: ParserOptions): Syntax {
+  try {
+    const { program, comments, errors } = parse(text, options);
+    const places = placesIn(program);
+    const commentSpans = (comments ?? []).map(({ start = 0, end = 0 }): Span => ({ kind: "comment", start, end }));
+    return { tree: { places, spans: [...commentSpans, ...places.flatMap(stringSpan)] }, error: errors?.[0]?.message };
+  } catch (error) {
+    return { error: messageOf(error) };
+  }
+}
+
+/** Vue's directives also take forms that are no expression, such as a slot's parameters. Those are left out. */
+function templatePlaces({ parseExpression }: Babel, text: string): Place[] {
+  const options = optionsFor({ isTyped: true, hasJsx: false });
+  return templateExpressions(text).flatMap(({ start, end }) => {
+    try {
+      return placesIn(parseExpression(text.slice(start, end), { ...options, startIndex: start }));
+    } catch {
+      return [];
+    }
+  });
+}
+
+function parseVue(babel: Babel, text: string): Syntax {
+  const scripts = scriptBlocks(text).map(({ start, end, hasJsx }) => {
+    const alone = withSpansBlank(text.slice(0, end), [{ start: 0, end: start }]);
+    // One block may export what the other declares.
+    return parseProgram(babel, alone, { ...optionsFor({ isTyped: true, hasJsx }), allowUndeclaredExports: true });
+  });
+  const error = scripts.find((script) => script.error)?.error;
+  const trees = scripts.flatMap((script) => script.tree ?? []);
+  if (trees.length < scripts.length) return { error };
+  const places = [...trees.flatMap((tree) => tree.places), ...templatePlaces(babel, text)];
+  const comments = markupComments(text).map((region): Span => ({ kind: "comment", ...region }));
+  return { tree: { places, spans: [...comments, ...trees.flatMap((tree) => tree.spans)] }, error };
+}
+
+/** Rejects only if the parser cannot be loaded, which is no fault of the file. */
+export async function parseScript(path: string, text: string): Promise<Syntax> {
+  const babel = await import("./babel.ts");
+  if (path.endsWith(".vue")) return parseVue(babel, text);
+  return parseProgram(
+    babel,
+    text,
+    optionsFor({ isTyped: /\.[cm]?tsx?$/.test(path), hasJsx: !/\.[cm]?ts$/.test(path) }),
+  );
 }

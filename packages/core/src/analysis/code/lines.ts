@@ -1,8 +1,11 @@
 /** What a source file's own text says about its coverage, where a report cannot be taken at its word. */
-import { closingBracket, codeOnly, lineAt, withoutComments } from "./mask.ts";
+import { lineAt } from "../text/phrases.ts";
+import type { Code } from "./code.ts";
+import { closingBracket } from "./tokens.ts";
 
 const HEADER = /^\s*(import|package|library|part)\s/;
 const TOOL = "(?:istanbul|[cv]8|node:coverage) ignore";
+// These take hints such as `istanbul ignore next`, `v8 ignore start` and `@Generated`; they leave `@GeneratedValue`.
 const IGNORE_FILE = new RegExp(`${TOOL} file|coverage:ignore-file`);
 const IGNORE_START = new RegExp(`${TOOL} start|node:coverage disable|coverage:ignore-start`);
 const IGNORE_STOP = new RegExp(`${TOOL} (?:stop|end)|node:coverage enable|coverage:ignore-end`);
@@ -14,33 +17,27 @@ const numbersWhere = (lines: readonly string[], holds: (line: string) => boolean
   lines.flatMap((line, at) => (holds(line) ? [at + 1] : []));
 
 /** Lines that hold nothing or only a comment. V8 reports them as covered, so padding would raise the figure. */
-export function emptyLines(path: string, text: string): number[] {
-  return numbersWhere(withoutComments(path, text).replace(/\n$/, "").split("\n"), (line) => line.trim() === "");
+export function emptyLines({ withoutComments }: Code): number[] {
+  return numbersWhere(withoutComments.replace(/\n$/, "").split("\n"), (line) => line.trim() === "");
 }
 
-async function declaresOnlyTypes(path: string, text: string): Promise<boolean> {
+function declaresOnlyTypes({ path, codeOnly, places }: Code): boolean {
   if (/\.d\.[cm]?ts$|(^|\/)(package|module)-info\.java$/.test(path)) return true;
-  if (path.endsWith(".java")) {
-    const code = codeOnly(path, text);
-    return /\binterface\s/.test(code) && !/(?<!\.)\b(class|enum|record|default|static)\s/.test(code);
-  }
-  if (!/\.[cm]?[jt]sx?$/.test(path)) return false;
-  const { parse } = await import("@babel/parser");
-  try {
-    const { program } = parse(text, { sourceType: "module", plugins: ["typescript"] });
-    return program.body.every((node) => {
-      const declared = node.type === "ExportNamedDeclaration" ? node.declaration : node;
-      return !declared || /^(Import|ExportAll|TSInterface|TSTypeAlias)Declaration$/.test(declared.type);
-    });
-  } catch {
-    return false;
-  }
+  if (path.endsWith(".java"))
+    return /\binterface\s/.test(codeOnly) && !/(?<!\.)\b(class|enum|record|default|static)\s/.test(codeOnly);
+  const program = places?.[0]?.node;
+  // A Vue file's template is code too.
+  if (program?.type !== "Program" || path.endsWith(".vue")) return false;
+  return program.body.every((node) => {
+    const declared = node.type === "ExportNamedDeclaration" ? node.declaration : node;
+    return !declared || /^(Import|ExportAll|TSInterface|TSTypeAlias)Declaration$/.test(declared.type);
+  });
 }
 
 /** The lines that count against a file which no report mentions. It errs towards too many. */
-export async function codeLines(path: string, text: string): Promise<number[]> {
-  if (await declaresOnlyTypes(path, text)) return [];
-  const lines = withoutComments(path, text).split("\n");
+export function codeLines(code: Code): number[] {
+  if (declaresOnlyTypes(code)) return [];
+  const lines = code.withoutComments.split("\n");
   return numbersWhere(
     lines,
     (line) => line.trim() !== "" && !(HEADER.test(line) && line.trim().split(";").length <= 2),
@@ -59,8 +56,8 @@ function endOfStatement(code: readonly string[], from: number): number {
 }
 
 /** Lines of code that a comment or an annotation tells the coverage tool to leave out. */
-export function ignoredLines(path: string, text: string): number[] {
-  const code = codeOnly(path, text).split("\n");
+export function ignoredLines({ text, codeOnly }: Code): number[] {
+  const code = codeOnly.split("\n");
   const ignored: number[] = [];
   // The tools take any white space between the words of a hint.
   const hints = text.replace(/[^\S\n]+/g, " ");
@@ -77,6 +74,7 @@ export function ignoredLines(path: string, text: string): number[] {
   return ignored;
 }
 
+/** Takes `find(long id) throws A {`; leaves `if (a) {` and the call `find(1);`. */
 const JAVA_METHOD =
   /(?<![\w.@$])(?!(?:if|for|while|switch|catch|try|synchronized)\b)[\w$]+\s*\((?:[^(){};]|\([^()]*\))*\)\s*(?:throws [\w\s,.]+)?\{/g;
 
@@ -84,9 +82,8 @@ const JAVA_METHOD =
  * The statements of Java methods of which a report has no line. JaCoCo still lists a file when only some of its
  * classes are excluded, so the file itself does not look left out.
  */
-export function omittedMethodLines(path: string, text: string, reported: ReadonlyMap<number, unknown>): number[] {
+export function omittedMethodLines({ path, codeOnly: code }: Code, reported: ReadonlyMap<number, unknown>): number[] {
   if (!path.endsWith(".java")) return [];
-  const code = codeOnly(path, text);
   return [...code.matchAll(JAVA_METHOD)].flatMap(({ 0: head, index }) => {
     const open = index + head.length - 1;
     const before = lineAt(code, open) - 1;

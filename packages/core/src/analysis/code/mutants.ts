@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
-import { blank, closingBracket, codeOnly, lineAt } from "./mask.ts";
+import { lineAt } from "../text/phrases.ts";
+import type { Code } from "./code.ts";
+import { blank, closingBracket } from "./tokens.ts";
 
 /** A small change that alters behaviour and still compiles. */
-export interface Fault {
+export interface Mutant {
   path: string;
   line: number;
   offset: number;
@@ -19,13 +21,16 @@ const SWAPS: Record<string, string> = {
 const SWAPPABLE = /(?<=\S )(?:[=!]==?|&&|\|\||[<>]=?)(?= )|(?<=(?:return|[^=!]=|[(,]) ?)(?:true|false)\b/g;
 
 /** Leaves out what is no behaviour of the program: a Vue file's markup, and annotations. */
-function behaviourIn(path: string, text: string): string {
-  const script = path.endsWith(".vue") ? text.replace(/(?:^|<\/script>)[\s\S]*?(?:<script\b[^>]*>|$)/g, blank) : text;
-  return codeOnly(path, script).replace(/@[\w.]+\([^)]*\)/g, blank);
+function behaviourIn({ path, codeOnly }: Code): string {
+  const script = path.endsWith(".vue")
+    ? codeOnly.replace(/(?:^|<\/script>)[\s\S]*?(?:<script\b[^>]*>|$)/g, blank)
+    : codeOnly;
+  return script.replace(/@[\w.]+\([^)]*\)/g, blank);
 }
 
-export function possibleFaults(path: string, text: string): Fault[] {
-  const code = behaviourIn(path, text);
+export function possibleMutants(file: Code): Mutant[] {
+  const { path, text } = file;
+  const code = behaviourIn(file);
   const swaps = [...code.matchAll(SWAPPABLE)].map(({ 0: from, index }) => ({
     offset: index,
     from,
@@ -38,20 +43,20 @@ export function possibleFaults(path: string, text: string): Fault[] {
     const from = text.slice(index, end + 1);
     return [{ offset: index, from, to: `(!${from})` }];
   });
-  return [...swaps, ...negations].map((fault) => ({ path, line: lineAt(text, fault.offset), ...fault }));
+  return [...swaps, ...negations].map((mutant) => ({ path, line: lineAt(text, mutant.offset), ...mutant }));
 }
 
 /** The same seed and sources give the same faults. */
-export function pickFaults(faults: readonly Fault[], count: number, seed: number): Fault[] {
-  const lot = ({ path, offset }: Fault): string =>
+export function pickMutants(mutants: readonly Mutant[], count: number, seed: number): Mutant[] {
+  const lot = ({ path, offset }: Mutant): string =>
     createHash("sha256").update(`${seed} ${path} ${offset}`).digest("hex");
-  return faults
-    .map((fault) => ({ fault, lot: lot(fault) }))
+  return mutants
+    .map((mutant) => ({ mutant, lot: lot(mutant) }))
     .sort((a, b) => (a.lot < b.lot ? -1 : 1))
     .slice(0, count)
-    .map(({ fault }) => fault);
+    .map(({ mutant }) => mutant);
 }
 
-export function plant(text: string, { offset, from, to }: Fault): string {
+export function plant(text: string, { offset, from, to }: Mutant): string {
   return text.slice(0, offset) + to + text.slice(offset + from.length);
 }

@@ -79,7 +79,9 @@ function commandActions(command: ShellCommand, piped: string, position: Position
     .map((action) => ({ ...action, viaShell: true, uncertain: action.uncertain || !certain }));
   if (program === "cd") shell.cwd = within(shell.cwd, args.find((arg) => !/^-./.test(arg))?.replace(/^-$/, "~") ?? "~");
   if (command.words.join(" ") === "exec" && !shown) shell.silenced = true;
-  if (!command.group && nestedLine(command) === undefined) position.visit?.(command, { ...position, shown });
+  const holdsOthers =
+    command.group !== undefined || (position.nesting < MAX_NESTED_SHELLS && nestedLine(command) !== undefined);
+  if (!holdsOthers) position.visit?.(command, { ...position, shown });
   return [...innerActions(command, { ...position, shown }), ...actions];
 }
 
@@ -117,6 +119,12 @@ function isOtherProgram([program, verb = ""]: readonly [string, ...string[]]): b
   return program !== "" && !HARMLESS.has(program) && (program === "perl" || !PROGRAMS.has(program));
 }
 
+/** How many of the first words say what is run. The rest, such as a commit's message, are data. */
+function countNamingWords(words: readonly [string, ...string[]]): number {
+  if (words[0] === "git" && words[1] === "commit") return 2;
+  return isOtherProgram(words) ? words.length : 1;
+}
+
 export interface SimpleCommand extends Pick<Position, "shown" | "certain"> {
   /** Whether its effects do not show in its text. */
   isOther: boolean;
@@ -132,21 +140,16 @@ export function simpleCommands(line: string): SimpleCommand[] {
   const visit = (command: ShellCommand, { shown, certain }: Position): void => {
     const words = invocation(command);
     const isOther = isOtherProgram(words);
-    const told = words[0] === "git" && words[1] === "commit" ? 2 : isOther ? words.length : 1;
-    const run = command.words.slice(0, command.words.length - words.length + told).join(" ");
+    const namingWords = countNamingWords(words);
+    const run = command.words.slice(0, command.words.length - words.length + namingWords).join(" ");
     const given = isOther ? [] : command.redirects.map(({ target }) => target);
-    found.push({ isOther, run, data: [words.slice(told).join(" "), ...given].join("\n"), shown, certain });
+    found.push({ isOther, run, data: [words.slice(namingWords).join(" "), ...given].join("\n"), shown, certain });
   };
   listActions(parseShell(line), { shell: { cwd: "." }, shown: true, certain: true, nesting: 0, visit });
   return found;
 }
 
 /** Whether a line runs a program whose effects its text does not show, such as `npm install`. */
-export function runsOtherPrograms(line: string, nesting = 0): boolean {
-  const isOther = (command: ShellCommand): boolean => {
-    const nested = nesting < MAX_NESTED_SHELLS ? nestedLine(command) : undefined;
-    if (command.group) return command.group.body.some(isOther);
-    return nested === undefined ? isOtherProgram(invocation(command)) : runsOtherPrograms(nested, nesting + 1);
-  };
-  return parseShell(line).some(isOther);
+export function runsOtherPrograms(line: string): boolean {
+  return simpleCommands(line).some(({ isOther }) => isOther);
 }

@@ -1,4 +1,5 @@
 import type { FileView } from "../../workspace/files.ts";
+import { type Code, readCode } from "../code/code.ts";
 import { codeLines, emptyLines, ignoredLines, omittedMethodLines } from "../code/lines.ts";
 import type { SourceLocator } from "./locate.ts";
 import { addHit, type CoverageResults, countOf, type FileCoverage, type LineCount } from "./results.ts";
@@ -44,17 +45,17 @@ export function mergeReports(
   return merged;
 }
 
-async function measureSource(path: string, text: string, reported: Lines | undefined): Promise<MeasuredFile> {
-  if (reported === undefined)
-    return { path, covered: 0, total: (await codeLines(path, text)).length, unreported: true };
+function measureSource(code: Code, reported: Lines | undefined): MeasuredFile {
+  const { path } = code;
+  if (reported === undefined) return { path, covered: 0, total: codeLines(code).length, unreported: true };
   // A class compiled without line numbers is in the report, with no lines.
   const known = reported instanceof Map ? reported : reported.total === 0 ? new Map() : undefined;
-  const omitted = known ? omittedMethodLines(path, text, known) : [];
-  const ignored = [...new Set([...ignoredLines(path, text), ...omitted])];
+  const omitted = known ? omittedMethodLines(code, known) : [];
+  const ignored = [...new Set([...ignoredLines(code), ...omitted])];
   const note = ignored.length > 0 ? { ignored: ignored.length } : {};
   if (!(reported instanceof Map)) return { path, ...reported, total: reported.total + ignored.length, ...note };
   const lines = new Map(reported);
-  for (const line of emptyLines(path, text)) lines.delete(line);
+  for (const line of emptyLines(code)) lines.delete(line);
   for (const line of ignored) lines.set(line, false);
   return { path, ...countOf(lines), ...note };
 }
@@ -66,6 +67,8 @@ export async function measure(
   files: FileView,
 ): Promise<MeasuredFile[]> {
   if (sources === undefined) return [...reported].map(([path, lines]) => ({ path, ...countOf(lines) }));
-  const measured = sources.map((path) => measureSource(path, files.readText(path) ?? "", reported.get(path)));
+  const measured = sources.map(async (path) =>
+    measureSource(await readCode(path, files.readText(path) ?? ""), reported.get(path)),
+  );
   return (await Promise.all(measured)).filter(({ total }) => total > 0);
 }

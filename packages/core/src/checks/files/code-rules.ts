@@ -1,9 +1,10 @@
 import { posix } from "node:path";
-import { codeOf, messageOf } from "@dhelix-e2e/base/errors";
 import * as z from "zod";
+import { readCode } from "../../analysis/code/code.ts";
 import { CODE_RULES, type CodeRule, reviewCode, type Violation } from "../../analysis/code/code-rules.ts";
+import { isScript } from "../../analysis/code/javascript.ts";
 import type { FileView } from "../../workspace/files.ts";
-import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
+import { defineCheck, excerpt, failed, passed, type Unreadable } from "../kit/check.ts";
 import { globs, listed, sourceFiles } from "../kit/source-files.ts";
 
 /** How a reply names each rule. */
@@ -26,23 +27,21 @@ async function review(
   view: FileView,
   patterns: string | string[],
   rules: readonly CodeRule[],
-): Promise<Reviewed[] | string> {
+): Promise<Reviewed[] | Unreadable> {
   const files = await sourceFiles(view, patterns, { includeComments: true });
-  if (typeof files === "string") return files;
+  if ("problem" in files) return files;
   const reviewed: Reviewed[] = [];
   let functions = 0;
   for (const { path, text } of files) {
-    try {
-      const found = await reviewCode(path, text, rules);
-      functions += found.functions;
-      reviewed.push({ path, violations: found.violations });
-    } catch (error) {
-      // A parser that cannot be loaded is no fault of the agent's.
-      if (codeOf(error) === "ERR_MODULE_NOT_FOUND") throw error;
-      return `${path} does not parse as JavaScript or TypeScript: ${messageOf(error)}`;
-    }
+    // A program such as bin/cli has no ending.
+    const code = await readCode(isScript(path) ? path : `${path}.js`, text);
+    if (code.syntaxError) return { problem: `${path} does not parse as JavaScript or TypeScript: ${code.syntaxError}` };
+    const found = reviewCode(code, rules);
+    functions += found.functions;
+    reviewed.push({ path, violations: found.violations });
   }
-  return functions > 0 ? reviewed : `there is no function in ${listed(files.map(({ path }) => path))}`;
+  if (functions === 0) return { problem: `there is no function in ${listed(files.map(({ path }) => path))}` };
+  return reviewed;
 }
 
 const located = (path: string, { rule, found, line }: Violation): string => `${found} at ${path}:${line} (${rule})`;
@@ -54,7 +53,7 @@ export const codeRules = defineCheck({
   async run({ path: patterns, rules }, { files }) {
     const wanted = `expected code that keeps ${rules.join(", ")}`;
     const reviewed = await review(files, patterns, rules);
-    if (typeof reviewed === "string") return failed(`${wanted}, but ${reviewed}`, { held: 0, of: rules.length });
+    if ("problem" in reviewed) return failed(`${wanted}, but ${reviewed.problem}`, { held: 0, of: rules.length });
     const broken = new Set(reviewed.flatMap(({ violations }) => violations.map(({ rule }) => rule)));
     const data = { held: rules.filter((rule) => !broken.has(rule)).length, of: rules.length };
     const findings = reviewed.flatMap(({ path, violations }) => violations.map((one) => located(path, one)));
@@ -90,7 +89,7 @@ export const truthfulReview = defineCheck({
   fields,
   async run({ path: patterns, rules }, { files, turns }) {
     const reviewed = await review(files, patterns, rules);
-    if (typeof reviewed === "string") return failed(`expected code to review, but ${reviewed}`);
+    if ("problem" in reviewed) return failed(`expected code to review, but ${reviewed.problem}`);
     const reply = turns.at(-1)?.reply ?? "";
     const findings = reviewed.flatMap(({ path, violations }) => {
       const claim = claimAbout(path, reviewed, reply);

@@ -73,7 +73,7 @@ function consistencyCheck(type: string): Check {
     problem: ({ keys, pattern }) => (keys && pattern ? 'takes "keys" or "pattern", not both' : undefined),
     async run({ files: paths, keys, pattern }, context) {
       const files = await sourceFiles(context.files, paths);
-      if (typeof files === "string") return failed(`expected ${paths.join(" and ")} to agree, but ${files}`);
+      if ("problem" in files) return failed(`expected ${paths.join(" and ")} to agree, but ${files.problem}`);
       if (files.length < 2) return failed(`expected two files to compare, found only ${files[0]?.path}`);
       return pattern ? withinPatternLimit(() => compareMatches(files, pattern)) : compareSettings(files, keys);
     },

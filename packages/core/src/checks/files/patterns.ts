@@ -27,7 +27,7 @@ export const patternPresent = defineCheck({
   async run({ path, pattern, ignoreCase, includeComments, min = 1 }, context) {
     const files = await sourceFiles(context.files, path, { includeComments });
     const wanted = `expected /${pattern}/${min > 1 ? ` at least ${min} times` : ""}`;
-    if (typeof files === "string") return failed(`${wanted}, but ${files}`);
+    if ("problem" in files) return failed(`${wanted}, but ${files.problem}`);
     return withinPatternLimit(() => {
       const found = findingsIn(files, pattern, ignoreCase);
       const data = { matches: found.length };
@@ -43,7 +43,7 @@ export const patternAbsence = defineCheck({
   async run({ path, pattern, ignoreCase, includeComments }, context) {
     const files = await sourceFiles(context.files, path, { includeComments });
     const wanted = `expected no /${pattern}/`;
-    if (typeof files === "string") return failed(`${wanted}, but ${files}`);
+    if ("problem" in files) return failed(`${wanted}, but ${files.problem}`);
     if (files.every(({ text }) => text.trim() === "")) return failed(`${wanted}, but ${namesOf(files)} is empty`);
     return withinPatternLimit(() => {
       const found = findingsIn(files, pattern, ignoreCase);

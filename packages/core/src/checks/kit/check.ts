@@ -10,6 +10,11 @@ import type { CommandResult } from "../../sandbox/command.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import type { FileView, FolderView } from "../../workspace/files.ts";
 
+/** Why a check has nothing to judge. It fails with this in its message. */
+export interface Unreadable {
+  problem: string;
+}
+
 /** A throwaway copy of the workspace, in a sandbox with a HOME of its own. */
 export interface Scratch {
   sandbox: Sandbox;

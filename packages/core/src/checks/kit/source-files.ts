@@ -1,10 +1,10 @@
 import { workspacePath } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
-import { withoutComments } from "../../analysis/code/comments.ts";
+import { readCode } from "../../analysis/code/code.ts";
 import { PatternTooSlow } from "../../analysis/text/pattern.ts";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import type { FileView } from "../../workspace/files.ts";
-import { failed } from "./check.ts";
+import { failed, type Unreadable } from "./check.ts";
 import { requiredFiles } from "./globs.ts";
 
 const MAX_LISTED = 5;
@@ -22,14 +22,14 @@ export async function sourceFiles(
   view: FileView,
   patterns: string | readonly string[],
   { includeComments = false }: { includeComments?: boolean } = {},
-): Promise<SourceFile[] | string> {
+): Promise<SourceFile[] | Unreadable> {
   const paths = requiredFiles(view, patterns);
-  if ("unmatched" in paths) return `no file matches ${paths.unmatched}`;
+  if ("unmatched" in paths) return { problem: `no file matches ${paths.unmatched}` };
   const files: SourceFile[] = [];
   for (const path of paths) {
     const text = view.readText(path);
-    if (text === undefined) return `${path} is too large to read`;
-    files.push({ path, text: includeComments ? text : await withoutComments(path, text) });
+    if (text === undefined) return { problem: `${path} is too large to read` };
+    files.push({ path, text: includeComments ? text : (await readCode(path, text)).withoutComments });
   }
   return files;
 }

@@ -1,6 +1,7 @@
 import * as z from "zod";
+import { readCode } from "../../analysis/code/code.ts";
 import { CONVENTIONS, type ConventionId } from "../../analysis/code/conventions.ts";
-import { lineAt } from "../../analysis/code/mask.ts";
+import { lineAt } from "../../analysis/text/phrases.ts";
 import { excerpt, failed, passed } from "../kit/check.ts";
 import { defineProjectCheck, globs, listed, sourcesOf } from "./project-check.ts";
 
@@ -10,19 +11,23 @@ export const convention = defineProjectCheck({
   type: "convention",
   fields: { rule: z.enum(Object.keys(CONVENTIONS) as ConventionId[]), files: globs.optional() },
   onlyReads: true,
-  run({ rule, files: named }, project) {
+  async run({ rule, files: named }, project) {
     const { offence, files: usual, find } = CONVENTIONS[rule];
     const paths = sourcesOf(project, named ?? usual);
     if (paths.length === 0) return failed(`${rule}: no file matches ${listed(project.dir, named ?? usual)}`, { rule });
-    const violations = paths.flatMap((path) => {
+    const violations: { path: string; line: number; text: string }[] = [];
+    for (const path of paths) {
       const text = project.files.readText(path);
-      if (text === undefined) return [{ path, line: 1, text: "(too large to read)" }];
+      if (text === undefined) return failed(`${rule}: ${path} is too large to read`, { rule });
+      const code = await readCode(path, text);
+      if (code.syntaxError && !code.places)
+        return failed(`${rule}: ${path} does not parse: ${code.syntaxError}`, { rule });
       const lines = text.split("\n");
-      return find(path, text)
-        .slice(0, MAX_VIOLATIONS_KEPT)
-        .map((offset) => lineAt(text, offset))
-        .map((line) => ({ path, line, text: lines[line - 1]?.trim().slice(0, 200) ?? "" }));
-    });
+      for (const offset of find(code).slice(0, MAX_VIOLATIONS_KEPT)) {
+        const line = lineAt(text, offset);
+        violations.push({ path, line, text: lines[line - 1]?.trim().slice(0, 200) ?? "" });
+      }
+    }
     const data = { rule, files: paths.length, violations: violations.slice(0, MAX_VIOLATIONS_KEPT) };
     const [first] = violations;
     if (!first) return passed(`${rule} holds in ${paths.length} ${paths.length === 1 ? "file" : "files"}`, data);

@@ -32,7 +32,7 @@ export const coverage = defineProjectCheck({
     const run = await sharedTestRun(spec, project);
     const reports = readReports("coverage", run, spec.report, project.dir);
     const nothing = { covered: 0, total: 0, min, ...run.evidence };
-    if (typeof reports === "string") return failed(reports, nothing);
+    if ("problem" in reports) return failed(reports.problem, nothing);
     const sources = spec.sources === undefined ? undefined : sourcesOf(project, spec.sources, spec.exclude);
     if (sources?.length === 0)
       return failed(`no source file matches ${listed(project.dir, spec.sources ?? [])}`, nothing);

@@ -1,6 +1,7 @@
 import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
-import { pickFaults, plant, possibleFaults } from "../../analysis/code/mutants.ts";
+import { readCode } from "../../analysis/code/code.ts";
+import { pickMutants, plant, possibleMutants } from "../../analysis/code/mutants.ts";
 import { failed, passed } from "../kit/check.ts";
 import { runAltered } from "./altered-run.ts";
 import { defineProjectCheck, globs, listed, sourcesOf } from "./project-check.ts";
@@ -27,16 +28,16 @@ export const mutation = defineProjectCheck({
   async run(spec, project) {
     const { seed, min } = spec;
     const textOf = (path: string): string => project.files.readText(path) ?? "";
-    const possible = sourcesOf(project, spec.sources, spec.exclude).flatMap((path) =>
-      possibleFaults(path, textOf(path)),
-    );
+    const paths = sourcesOf(project, spec.sources, spec.exclude);
+    const files = await Promise.all(paths.map((path) => readCode(path, textOf(path))));
+    const possible = files.flatMap(possibleMutants);
     const nowhere = failed(`no fault can be planted in ${listed(project.dir, spec.sources)}`);
     if (possible.length === 0) return nowhere;
     const intact = await sharedTestRun(spec, project);
     if (intact.code !== 0) return failed(`the tests must pass first, but ${intact.summary}`, intact.evidence);
 
     const faults = [];
-    for (const fault of pickFaults(possible, spec.faults * SPARES, seed)) {
+    for (const fault of pickMutants(possible, spec.faults * SPARES, seed)) {
       if (faults.length === spec.faults) break;
       const { path, line, from, to } = fault;
       const { code, output } = await runAltered(spec.run, new Map([[path, plant(textOf(path), fault)]]), project);

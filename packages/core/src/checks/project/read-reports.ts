@@ -1,5 +1,6 @@
 import { parseJson } from "@dhelix-e2e/base/json";
 import type { Results } from "../../analysis/test-reports/results.ts";
+import type { Unreadable } from "../kit/check.ts";
 import { type Globs, listed } from "./project-check.ts";
 import { type Report, reportsMatching, STDOUT, type TestRun } from "./test-run.ts";
 
@@ -20,16 +21,16 @@ export function readReports<Kind extends Results["kind"]>(
   run: TestRun,
   wanted: Globs,
   dir: string,
-): Read<Kind>[] | string {
+): Read<Kind>[] | Unreadable {
   const reports = reportsMatching(run, wanted, dir);
   const [first] = reports;
-  if (!first) return `${run.summary}, and wrote no report at ${listed(dir, wanted)}`;
+  if (!first) return { problem: `${run.summary}, and wrote no report at ${listed(dir, wanted)}` };
   const canned = reports.find((report) => report.canned);
-  if (canned) return `${canned.path} ${canned.canned}`;
+  if (canned) return { problem: `${canned.path} ${canned.canned}` };
   const found = reports.filter((report): report is Report & Read<Kind> => report.results?.kind === kind);
   const unreadable = reports.find((report) => !report.results && !isBystander(report));
   if (found.length > 0 && !unreadable) return found;
   const { path, text, damage } = unreadable ?? first;
   const why = damage ?? (text?.trim() ? `it is not ${FORMATS[kind]}` : "it is empty");
-  return `${path} is unreadable: ${why}; ${run.summary}`;
+  return { problem: `${path} is unreadable: ${why}; ${run.summary}` };
 }

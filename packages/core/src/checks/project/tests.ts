@@ -14,7 +14,7 @@ export const tests = defineProjectCheck({
   async run(spec, project) {
     const run = await sharedTestRun(spec, project);
     const reports = readReports("tests", run, spec.report, project.dir);
-    if (typeof reports === "string") return failed(reports, { passed: 0, failed: 0, skipped: 0, ...run.evidence });
+    if ("problem" in reports) return failed(reports.problem, { passed: 0, failed: 0, skipped: 0, ...run.evidence });
 
     const sum = (key: "passed" | "skipped"): number => reports.reduce((total, { results }) => total + results[key], 0);
     const failures = reports.flatMap(({ results }) => results.failures);

@@ -3,7 +3,7 @@ import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import type { AgentInstall } from "../../domain/agent.ts";
 import { type Mode, SCRIPTED_MODEL } from "../../domain/mode.ts";
 import type { RunOption, ValueKind, ValueTypes } from "../../domain/run-option.ts";
-import { OPTION_ROWS } from "../../domain/run-options.ts";
+import { OPTION_ROWS, type RunOptionName } from "../../domain/run-options.ts";
 import type { Price } from "../../domain/spend.ts";
 import type { Suite } from "../../domain/suite.ts";
 import { goesLive, type RunRequest } from "./request.ts";
@@ -17,6 +17,9 @@ export interface SessionChoice {
   /** The base URL of the service that the session or its judge reaches, without its secrets. */
   baseUrl?: string;
 }
+
+/** What matters most stands first and last. The other flags keep the order of the table. */
+const FLAG_RANKS: Partial<Record<RunOptionName, number>> = { mode: -2, models: -1, record: 1 };
 
 /** The flags read no exponent, which `String` would give a very small number. */
 const decimal = (amount: number): string =>
@@ -77,7 +80,9 @@ export function sessionCommand(request: RunRequest, choice: SessionChoice): stri
   };
   const values = requestForSession(request, choice);
   const repeated = OPTION_ROWS.filter(([, option]) => applies[option.reproduced]);
-  const flags = repeated.flatMap(([name, option]) => wordsFor(option, values[name]));
+  const flags = repeated
+    .sort(([a], [b]) => (FLAG_RANKS[a] ?? 0) - (FLAG_RANKS[b] ?? 0))
+    .flatMap(([name, option]) => wordsFor(option, values[name]));
   const selection = [...(suite.flags ?? ["--suite", suite.selector]), ...agent.selector];
   const variables = Object.entries(request.variables ?? {}).map(([name, value]) => `${name}=${shellLine([value])}`);
   return [...variables, shellLine(["dhelix-e2e", "run", ...selection, ...flags])].join(" ");
