@@ -27,7 +27,11 @@ export async function withGateways<T>(
       for (const lender of lenders) lender.response.end("Done.");
     });
   });
-  desk.write("agent.json", { id: "lender", command: ["node", "-e", LEND, "{prompt}"], env: { BORROWER } });
+  desk.write("agent.json", {
+    id: "lender",
+    command: ["node", "-e", LEND, "{prompt}"],
+    env: { BORROWER },
+  });
   desk.write("suite.json", {
     id: "load",
     turns: [{ prompt: PROMPT, checks: [{ type: "response_contains", any: ["done"] }] }],
@@ -42,7 +46,10 @@ export async function withGateways<T>(
 const agent = new Agent({ keepAlive: true, noDelay: true });
 
 /** Milliseconds until the first and the last byte of the reply's body. */
-export function post({ baseUrl, key }: Endpoint, body: Buffer): Promise<{ first: number; last: number }> {
+export function post(
+  { baseUrl, key }: Endpoint,
+  body: Buffer,
+): Promise<{ first: number; last: number }> {
   const startedAt = performance.now();
   const headers = { authorization: `Bearer ${key}`, "content-type": "application/json" };
   return new Promise((resolve, reject) => {

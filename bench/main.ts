@@ -47,8 +47,10 @@ async function measure(names: string[]): Promise<void> {
   );
   console.log("| Work | Measured | Beside | Result | Goal | Met |\n|---|---|---|---|---|---|");
   for (const name of names) {
-    for (const { work, ours, beside, result, goal = "", met } of (await ROWS[name]?.()) ?? []) {
-      console.log(`| ${[work, ours, beside, result, goal, met === undefined ? "" : met ? "yes" : "no"].join(" | ")} |`);
+    for (const { work, ours, baseline, result, goal = "", met } of (await ROWS[name]?.()) ?? []) {
+      console.log(
+        `| ${[work, ours, baseline, result, goal, met === undefined ? "" : met ? "yes" : "no"].join(" | ")} |`,
+      );
     }
   }
 }

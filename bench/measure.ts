@@ -12,7 +12,7 @@ import { shipped } from "@dhelix-e2e/base/locations";
 export interface Row {
   work: string;
   ours: string;
-  beside: string;
+  baseline: string;
   result: string;
   goal?: string;
   met?: boolean;
@@ -44,7 +44,10 @@ export async function inTurn<Name extends string>(
   contenders: Record<Name, () => Promise<number>>,
 ): Promise<Record<Name, number[]>> {
   const names = Object.keys(contenders) as Name[];
-  const samples = Object.fromEntries(names.map((name) => [name, [] as number[]])) as Record<Name, number[]>;
+  const samples = Object.fromEntries(names.map((name) => [name, [] as number[]])) as Record<
+    Name,
+    number[]
+  >;
   for (let round = 0; round <= rounds; round++) {
     for (const name of names) {
       const sample = await contenders[name]();
@@ -60,11 +63,18 @@ export class Desk {
   readonly state = `${this.dir}-state`;
 
   write(name: string, content: unknown): void {
-    writeFileSync(join(this.dir, name), typeof content === "string" ? content : JSON.stringify(content));
+    writeFileSync(
+      join(this.dir, name),
+      typeof content === "string" ? content : JSON.stringify(content),
+    );
   }
 
   async node(args: readonly string[], env: Record<string, string> = {}): Promise<string> {
-    const options = { cwd: this.dir, env: { ...process.env, DHELIX_E2E_HOME: this.state, ...env }, maxBuffer: 2 ** 30 };
+    const options = {
+      cwd: this.dir,
+      env: { ...process.env, DHELIX_E2E_HOME: this.state, ...env },
+      maxBuffer: 2 ** 30,
+    };
     return (await promisify(execFile)(process.execPath, args, options)).stdout;
   }
 
@@ -98,7 +108,9 @@ export function sendJson(response: ServerResponse, body: unknown): void {
 }
 
 export function completion(message: object): object {
-  const choices = [{ index: 0, message, finish_reason: "tool_calls" in message ? "tool_calls" : "stop" }];
+  const choices = [
+    { index: 0, message, finish_reason: "tool_calls" in message ? "tool_calls" : "stop" },
+  ];
   const usage = { prompt_tokens: 1000, completion_tokens: 10, total_tokens: 1010 };
   return { id: "chatcmpl-1", object: "chat.completion", created: 1, model: "m", choices, usage };
 }

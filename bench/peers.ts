@@ -17,7 +17,9 @@ export function installPeers(): void {
   console.error(`Installing ${PACKAGES.join(" and ")} (about 700 MB) in ${PEERS}…`);
   mkdirSync(PEERS, { recursive: true });
   writeFileSync(join(PEERS, "package.json"), '{ "private": true }');
-  execFileSync("npm", ["install", "--prefix", PEERS, "--ignore-scripts", ...PACKAGES], { stdio: ["ignore", 2, 2] });
+  execFileSync("npm", ["install", "--prefix", PEERS, "--ignore-scripts", ...PACKAGES], {
+    stdio: ["ignore", 2, 2],
+  });
 }
 
 const [major = 0, minor = 0] = process.versions.node.split(".").map(Number);
@@ -46,17 +48,26 @@ export async function cachedPromptfoo(conversations: number): Promise<() => Prom
       assert: [{ type: "contains", value: "Done" }],
     })),
   });
-  const env = { PROMPTFOO_DISABLE_TELEMETRY: "1", PROMPTFOO_DISABLE_UPDATE: "1", PROMPTFOO_CONFIG_DIR: desk.state };
+  const env = {
+    PROMPTFOO_DISABLE_TELEMETRY: "1",
+    PROMPTFOO_DISABLE_UPDATE: "1",
+    PROMPTFOO_CONFIG_DIR: desk.state,
+  };
   const evaluate = (): Promise<string> =>
     desk.node([PROMPTFOO, "eval", "-c", "config.json", "--no-table", "--no-progress-bar"], env);
   await evaluate();
   return async () => {
     await evaluate();
-    if (requests !== conversations * 5) throw new Error(`promptfoo made ${requests} requests, so it missed its cache.`);
+    if (requests !== conversations * 5) {
+      throw new Error(`promptfoo made ${requests} requests, so it missed its cache.`);
+    }
   };
 }
 
-export async function withAimock<T>(userMessage: string, work: (baseUrl: string) => Promise<T>): Promise<T> {
+export async function withAimock<T>(
+  userMessage: string,
+  work: (baseUrl: string) => Promise<T>,
+): Promise<T> {
   const desk = new Desk();
   const response = { toolCalls: [{ name: "file_read", arguments: '{"path":"src/file.js"}' }] };
   desk.write("fixtures.json", { fixtures: [{ match: { userMessage }, response }] });
@@ -65,7 +76,9 @@ export async function withAimock<T>(userMessage: string, work: (baseUrl: string)
     stdio: "inherit",
   });
   try {
-    while (child.exitCode === null && !(await fetch(`${AIMOCK_URL}/health`).catch(() => false))) await delay(100);
+    while (child.exitCode === null && !(await fetch(`${AIMOCK_URL}/health`).catch(() => false))) {
+      await delay(100);
+    }
     return await work(`${AIMOCK_URL}/v1`);
   } finally {
     child.kill();

@@ -24,7 +24,11 @@ function bundleProgram([file, input]) {
     platform: "node",
     transform: { target: "node20.19" },
     checks: { pluginTimings: false },
-    output: { file, codeSplitting: false, comments: { legal: true, annotation: false, jsdoc: false } },
+    output: {
+      file,
+      codeSplitting: false,
+      comments: { legal: true, annotation: false, jsdoc: false },
+    },
   });
 }
 

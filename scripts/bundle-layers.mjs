@@ -23,7 +23,10 @@ const requireBuiltins = {
     const isWanted = id.startsWith("node:") && id !== "node:module" && kind === "import-statement";
     return isWanted ? { id: `\0${id}`, moduleSideEffects: false } : null;
   },
-  load: (id) => (id.startsWith("\0node:") ? `module.exports = process.getBuiltinModule("${id.slice(1)}");` : null),
+  load: (id) =>
+    id.startsWith("\0node:")
+      ? `module.exports = process.getBuiltinModule("${id.slice(1)}");`
+      : null,
 };
 
 function layerFinder(root) {
@@ -31,7 +34,9 @@ function layerFinder(root) {
   function assign(id, layer, graph) {
     if (layerOf.has(id)) return;
     layerOf.set(id, layer);
-    for (const imported of graph.getModuleInfo(id)?.importedIds ?? []) assign(imported, layer, graph);
+    for (const imported of graph.getModuleInfo(id)?.importedIds ?? []) {
+      assign(imported, layer, graph);
+    }
   }
   return (id, graph) => {
     for (const [layer, path] of Object.entries(LAYERS)) assign(join(root, path), layer, graph);

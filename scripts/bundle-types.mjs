@@ -15,7 +15,9 @@ function ownPackages(drafts) {
       order: "pre",
       handler(id, importer) {
         const [, name, path] = /^@dhelix-e2e\/(\w+)\/(.+)$/.exec(id) ?? [];
-        if (name) return join(drafts, name === "daemon" ? "apps" : "packages", name, "src", `${path}.d.ts`);
+        if (name) {
+          return join(drafts, name === "daemon" ? "apps" : "packages", name, "src", `${path}.d.ts`);
+        }
         if (id.startsWith(".")) return join(importer, "..", id.replace(/\.ts$/, ".d.ts"));
         return importer ? { id, external: true } : null;
       },
@@ -25,9 +27,13 @@ function ownPackages(drafts) {
 
 export async function bundleTypes(root) {
   const drafts = join(root, DRAFTS);
-  await promisify(execFile)(join(root, "node_modules/.bin/tsc"), ["-p", "apps/library", "--outDir", drafts], {
-    cwd: root,
-  });
+  await promisify(execFile)(
+    join(root, "node_modules/.bin/tsc"),
+    ["-p", "apps/library", "--outDir", drafts],
+    {
+      cwd: root,
+    },
+  );
   for (const name of ["index", "nock"]) {
     await build({
       cwd: root,

@@ -4,12 +4,26 @@ import { spawnSync } from "node:child_process";
 /** `commands` lists what satisfies the need. A manager that is not named has no such package. */
 const PROGRAMS = {
   git: { commands: ["git"], "apt-get": "git", dnf: "git", brew: "git" },
-  redis: { commands: ["redis-server", "valkey-server"], "apt-get": "redis-server", dnf: "valkey", brew: "redis" },
+  redis: {
+    commands: ["redis-server", "valkey-server"],
+    "apt-get": "redis-server",
+    dnf: "valkey",
+    brew: "redis",
+  },
   bubblewrap: { commands: ["bwrap"], "apt-get": "bubblewrap", dnf: "bubblewrap", linuxOnly: true },
   iproute: { commands: ["ip"], "apt-get": "iproute2", dnf: "iproute", linuxOnly: true },
   ripgrep: { commands: ["rg"], "apt-get": "ripgrep", dnf: "ripgrep", brew: "ripgrep" },
-  chromium: { commands: ["chromium", "chromium-browser", "google-chrome"], "apt-get": "chromium", dnf: "chromium" },
-  java: { commands: ["javac"], "apt-get": "default-jdk-headless", dnf: "java-devel", brew: "openjdk" },
+  chromium: {
+    commands: ["chromium", "chromium-browser", "google-chrome"],
+    "apt-get": "chromium",
+    dnf: "chromium",
+  },
+  java: {
+    commands: ["javac"],
+    "apt-get": "default-jdk-headless",
+    dnf: "java-devel",
+    brew: "openjdk",
+  },
   maven: { commands: ["mvn"], "apt-get": "maven", dnf: "maven", brew: "maven" },
 };
 
@@ -28,7 +42,9 @@ const missing = process.argv.slice(2).filter((name) => {
 if (missing.length > 0) {
   const manager = ["apt-get", "dnf", "brew"].find(isOnPath);
   const packages = missing.map((name) => PROGRAMS[name][manager]);
-  if (packages.includes(undefined)) fail(`Install ${missing.join(", ")} with your package manager, then try again.`);
+  if (packages.includes(undefined)) {
+    fail(`Install ${missing.join(", ")} with your package manager, then try again.`);
+  }
 
   console.error(`Installing ${packages.join(", ")} with ${manager}…`);
   const asRoot = manager === "brew" || process.getuid() === 0 ? [] : ["sudo"];
@@ -37,6 +53,10 @@ if (missing.length > 0) {
     const [file, ...args] = [...asRoot, ...step];
     const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
     const { status } = spawnSync(file, args, { stdio: ["inherit", 2, 2], env });
-    if (status !== 0) fail(`\`${[file, ...args].join(" ")}\` failed. Install ${packages.join(", ")}, then try again.`);
+    if (status !== 0) {
+      fail(
+        `\`${[file, ...args].join(" ")}\` failed. Install ${packages.join(", ")}, then try again.`,
+      );
+    }
   }
 }

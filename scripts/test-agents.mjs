@@ -10,7 +10,8 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const pinned = JSON.parse(readFileSync(join(root, "test/slow/agents/pinned.json"), "utf8"));
 const { DHELIX_E2E_AGENTS_DIR, XDG_CACHE_HOME, PATH } = process.env;
 const cache = resolve(
-  DHELIX_E2E_AGENTS_DIR || join(XDG_CACHE_HOME || join(homedir(), ".cache"), "dhelix-e2e", "agents"),
+  DHELIX_E2E_AGENTS_DIR ||
+    join(XDG_CACHE_HOME || join(homedir(), ".cache"), "dhelix-e2e", "agents"),
 );
 
 function fail(message) {
@@ -37,7 +38,16 @@ function nodeFolder(major = 0) {
   if (Number.parseInt(process.versions.node, 10) >= major) return dirname(process.execPath);
   const prefix = join(cache, `node${major}`);
   if (!existsSync(join(prefix, "bin", "node"))) {
-    const create = ["micromamba", "create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge"];
+    const create = [
+      "micromamba",
+      "create",
+      "--yes",
+      "--quiet",
+      "--prefix",
+      prefix,
+      "--channel",
+      "conda-forge",
+    ];
     run([...create, `nodejs=${major}`], {}, `Install micromamba, or run this with Node ${major}.`);
   }
   return join(prefix, "bin");
@@ -54,24 +64,39 @@ function install(id) {
     const quiet = ["--no-audit", "--no-fund", "--loglevel=error"];
     run(["npm", "install", "--prefix", prefix, "--ignore-scripts", ...quiet, `${name}@${version}`]);
     // Some link their native binary in a script, which is their code too.
-    runOffline(["npm", "run", "--silent", "--if-present", "postinstall"], join(prefix, "node_modules", name));
+    runOffline(
+      ["npm", "run", "--silent", "--if-present", "postinstall"],
+      join(prefix, "node_modules", name),
+    );
     writeFileSync(stamp, "");
   }
-  return { id, version, executable: join(prefix, "node_modules", ".bin", id), node: nodeFolder(node) };
+  return {
+    id,
+    version,
+    executable: join(prefix, "node_modules", ".bin", id),
+    node: nodeFolder(node),
+  };
 }
 
 const words = process.argv.slice(2);
 const firstOption = words.findIndex((word) => word.startsWith("-"));
 const named = firstOption < 0 ? words : words.slice(0, firstOption);
 const unknown = named.find((id) => !Object.hasOwn(pinned, id));
-if (unknown) fail(`There is no pinned agent "${unknown}". Choose from: ${Object.keys(pinned).join(", ")}.`);
+if (unknown) {
+  fail(`There is no pinned agent "${unknown}". Choose from: ${Object.keys(pinned).join(", ")}.`);
+}
 if (process.platform !== "linux") fail("These tests need Linux, for a network namespace.");
 
 const ids = named.length > 0 ? named : Object.keys(pinned);
 const programs = ["git", "bubblewrap", ...ids.flatMap((id) => pinned[id].programs ?? [])];
 run([process.execPath, join(root, "scripts", "install-programs.mjs"), ...programs]);
 const agents = ids.map(install);
-const vitest = [process.execPath, join(root, "node_modules", "vitest", "vitest.mjs"), "run", "test/slow/agents"];
+const vitest = [
+  process.execPath,
+  join(root, "node_modules", "vitest", "vitest.mjs"),
+  "run",
+  "test/slow/agents",
+];
 runOffline([...vitest, ...words.slice(named.length)], root, {
   SLOW_TESTS: "1",
   NO_COLOR: process.env.NO_COLOR,

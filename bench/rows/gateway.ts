@@ -23,21 +23,34 @@ const readCall = (nth: number): object => ({
   role: "assistant",
   content: null,
   tool_calls: [
-    { id: `call_${nth}`, type: "function", function: { name: "file_read", arguments: `{"path":"src/file${nth}.js"}` } },
+    {
+      id: `call_${nth}`,
+      type: "function",
+      function: { name: "file_read", arguments: `{"path":"src/file${nth}.js"}` },
+    },
   ],
 });
 
 function fileText(nth: number, length: number): string {
-  const line = (at: number): string => `export const value${nth}x${at} = compute("item ${at}", ${nth * at});\n`;
+  const line = (at: number): string =>
+    `export const value${nth}x${at} = compute("item ${at}", ${nth * at});\n`;
   return Array.from({ length: length / 40 }, (_, at) => line(at))
     .join("")
     .slice(0, length);
 }
 
 /** The requests of one conversation that starts with `given` 2 KB files read, and reads one more each time. */
-function conversation(given: number, exchanges: number, addedBytes: number, stream = false): Buffer[] {
+function conversation(
+  given: number,
+  exchanges: number,
+  addedBytes: number,
+  stream = false,
+): Buffer[] {
   const tools = [
-    { type: "function", function: { name: "file_read", parameters: { properties: { path: { type: "string" } } } } },
+    {
+      type: "function",
+      function: { name: "file_read", parameters: { properties: { path: { type: "string" } } } },
+    },
   ];
   const messages: object[] = [
     { role: "system", content: "You are a coding agent." },
@@ -45,7 +58,9 @@ function conversation(given: number, exchanges: number, addedBytes: number, stre
   ];
   const requests: Buffer[] = [];
   for (let nth = 0; nth < given + exchanges; nth++) {
-    if (nth >= given) requests.push(Buffer.from(JSON.stringify({ model: "m", stream, tools, messages })));
+    if (nth >= given) {
+      requests.push(Buffer.from(JSON.stringify({ model: "m", stream, tools, messages })));
+    }
     messages.push(readCall(nth), {
       role: "tool",
       tool_call_id: `call_${nth}`,
@@ -77,14 +92,15 @@ export async function gatewayThroughput(): Promise<Row[]> {
     (await timed(() => Promise.all(endpoints.map((one) => converse(one, requests)))));
   const { ours, theirs } = await inTurn(5, {
     ours: () => withGateways(desk, "run --mode replay --strict", CLIENTS, perSecond),
-    theirs: () => withAimock(PROMPT, (baseUrl) => perSecond(Array(CLIENTS).fill({ baseUrl, key: "dummy" }))),
+    theirs: () =>
+      withAimock(PROMPT, (baseUrl) => perSecond(Array(CLIENTS).fill({ baseUrl, key: "dummy" }))),
   });
   const kilobytes = Math.round(median(requests.map(({ length }) => length)) / 1000);
   return [
     {
       work: `Gateway replay, ${kilobytes} KB requests, ${CLIENTS} clients`,
       ours: spread(ours, "a second"),
-      beside: `aimock: ${spread(theirs, "a second")}`,
+      baseline: `aimock: ${spread(theirs, "a second")}`,
       result: `${ratio(ours, theirs)}x as many`,
       goal: "at least 1x",
       met: ratio(ours, theirs) >= 1,
@@ -96,8 +112,13 @@ export async function passThrough(): Promise<Row[]> {
   const chunk = (delta: object, finish: string | null): string =>
     `data: ${JSON.stringify({ choices: [{ index: 0, delta, finish_reason: finish }] })}\n\n`;
   const model = await serve((_body, response) => {
-    response.writeHead(200, { "content-type": "text/event-stream" }).write(chunk({ content: "Do" }, null));
-    setTimeout(() => response.end(`${chunk({ content: "ne." }, "stop")}data: [DONE]\n\n`), STREAM_PAUSE_MS);
+    response
+      .writeHead(200, { "content-type": "text/event-stream" })
+      .write(chunk({ content: "Do" }, null));
+    setTimeout(
+      () => response.end(`${chunk({ content: "ne." }, "stop")}data: [DONE]\n\n`),
+      STREAM_PAUSE_MS,
+    );
   });
   const desk = new Desk();
   const requests = conversation(40, 100, 120, true);
@@ -106,7 +127,9 @@ export async function passThrough(): Promise<Row[]> {
     withGateways(desk, `enqueue --follow --base-url ${model}/v1`, 1, async (gateways) => {
       for (const body of requests) {
         direct.push((await post({ baseUrl: `${model}/v1`, key: "dummy" }, body)).first);
-        for (const { first, last } of await Promise.all(gateways.map((gateway) => post(gateway, body)))) {
+        for (const { first, last } of await Promise.all(
+          gateways.map((gateway) => post(gateway, body)),
+        )) {
           through.push(first);
           gaps.push(last - first);
         }
@@ -119,7 +142,7 @@ export async function passThrough(): Promise<Row[]> {
     {
       work: "Live first byte, 100 KB requests, journal on",
       ours: spread(through, "ms"),
-      beside: `a direct connection: ${spread(direct, "ms")}`,
+      baseline: `a direct connection: ${spread(direct, "ms")}`,
       result: `${added} ms added; ${isUnbuffered ? "not buffered" : "buffered"}`,
       goal: "under 5 ms",
       met: added < 5 && isUnbuffered,
@@ -137,7 +160,7 @@ export async function cassetteSize(): Promise<Row[]> {
     {
       work: "Cassette of 200 exchanges, each adding 2 KB",
       ours: `${Math.round(size / 1000)} KB`,
-      beside: `its last request: ${Math.round(last / 1000)} KB`,
+      baseline: `its last request: ${Math.round(last / 1000)} KB`,
       result: `${rounded(size / last)}x the size`,
       goal: "at most 1.5x",
       met: size / last <= 1.5,

@@ -1,13 +1,26 @@
 import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Desk, inTurn, median, REPLAY, type Row, ratio, rounded, spread, timed } from "../measure.ts";
+import {
+  Desk,
+  inTurn,
+  median,
+  REPLAY,
+  type Row,
+  ratio,
+  rounded,
+  spread,
+  timed,
+} from "../measure.ts";
 
 /** Not `maxRSS`, which a process inherits from the one that started it. */
 const NOTE_STATUS = `const fs = require("node:fs");
   process.on("exit", () => fs.writeFileSync("peak", fs.readFileSync("/proc/self/status")));`;
 
 function mebibytes(field: string, statusFile: string): number {
-  return Number(new RegExp(String.raw`${field}:\s+(\d+)`).exec(readFileSync(statusFile, "utf8"))?.[1]) / 1024;
+  return (
+    Number(new RegExp(String.raw`${field}:\s+(\d+)`).exec(readFileSync(statusFile, "utf8"))?.[1]) /
+    1024
+  );
 }
 
 export async function daemonMemory(): Promise<Row[]> {
@@ -20,12 +33,13 @@ export async function daemonMemory(): Promise<Row[]> {
       samples.push(mebibytes("VmRSS", `/proc/${pid}/status`));
     }
   });
-  const [early = 0, late = 0] = [samples[0], samples.at(-1)];
+  const early = samples[0] ?? 0;
+  const late = samples.at(-1) ?? 0;
   return [
     {
       work: "Daemon memory after 1,000 sessions",
       ours: `${rounded(late)} MiB (highest ${rounded(Math.max(...samples))})`,
-      beside: `after 100: ${rounded(early)} MiB`,
+      baseline: `after 100: ${rounded(early)} MiB`,
       result: `${rounded(late / early)}x`,
       goal: "at most 1.2x, and under 200 MiB",
       met: late / early <= 1.2 && late < 200,
@@ -37,14 +51,22 @@ export async function daemonMemory(): Promise<Row[]> {
 function suiteOfSize(turns: number, startingFiles: number): Desk {
   const desk = new Desk();
   mkdirSync(join(desk.dir, "start"));
-  for (let nth = 0; nth < startingFiles; nth++) desk.write(`start/${nth}.txt`, `File ${nth}\n`.repeat(100));
+  for (let nth = 0; nth < startingFiles; nth++) {
+    desk.write(`start/${nth}.txt`, `File ${nth}\n`.repeat(100));
+  }
   const names = Array.from({ length: turns }, (_, turn) => `turn${turn}.txt`);
   desk.write("script.json", {
     turns: names.map((path) => ({ steps: [{ write: { path, content: path } }, { say: "Done." }] })),
   });
   desk.write("suite.json", {
-    ...{ id: "sized", script: "script.json", fixture: "start", checks: [{ type: "command", run: "true" }] },
-    turns: names.map((path) => ({ prompt: `Write ${path}.`, checks: [{ type: "file_exists", path }] })),
+    id: "sized",
+    script: "script.json",
+    fixture: "start",
+    checks: [{ type: "command", run: "true" }],
+    turns: names.map((path) => ({
+      prompt: `Write ${path}.`,
+      checks: [{ type: "file_exists", path }],
+    })),
   });
   return desk;
 }
@@ -57,13 +79,21 @@ async function deskWithRuns(count: number): Promise<Desk> {
   const manifest = readFileSync(join(runs, id, "run.json"), "utf8");
   for (let nth = 1; nth < count; nth++) {
     const copy = `${id}${nth}`;
-    cpSync(join(runs, id), join(runs, copy), { recursive: true, filter: (path) => !/workspace|objects/.test(path) });
+    cpSync(join(runs, id), join(runs, copy), {
+      recursive: true,
+      filter: (path) => !/workspace|objects/.test(path),
+    });
     writeFileSync(join(runs, copy, "run.json"), manifest.replaceAll(id, copy));
   }
   return desk;
 }
 
-async function tenfold(work: string, desks: { usual: Desk; large: Desk }, command: string, most: number): Promise<Row> {
+async function tenfold(
+  work: string,
+  desks: { usual: Desk; large: Desk },
+  command: string,
+  most: number,
+): Promise<Row> {
   const memory = { usual: [] as number[], large: [] as number[] };
   const sample = (size: "usual" | "large") => async (): Promise<number> => {
     const desk = desks[size];
@@ -77,7 +107,7 @@ async function tenfold(work: string, desks: { usual: Desk; large: Desk }, comman
   return {
     work,
     ours: `${spread(large, "ms")}, ${rounded(median(memory.large))} MiB`,
-    beside: `a tenth of that: ${spread(usual, "ms")}, ${rounded(median(memory.usual))} MiB`,
+    baseline: `a tenth of that: ${spread(usual, "ms")}, ${rounded(median(memory.usual))} MiB`,
     result: `${growth[0]}x the time, ${growth[1]}x the memory`,
     goal: `at most ${most}x`,
     met: growth.every((factor) => factor <= most),
@@ -88,7 +118,12 @@ export async function scaling(): Promise<Row[]> {
   const run = "run --suite suite.json --agent reference --mode scripted";
   return [
     await tenfold("100 turns", { usual: suiteOfSize(10, 0), large: suiteOfSize(100, 0) }, run, 10),
-    await tenfold("4,000 workspace files", { usual: suiteOfSize(10, 400), large: suiteOfSize(10, 4000) }, run, 10),
+    await tenfold(
+      "4,000 workspace files",
+      { usual: suiteOfSize(10, 400), large: suiteOfSize(10, 4000) },
+      run,
+      10,
+    ),
     await tenfold(
       "`status` with 1,000 stored runs",
       { usual: await deskWithRuns(100), large: await deskWithRuns(1000) },

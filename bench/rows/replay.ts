@@ -6,7 +6,17 @@ import { text } from "node:stream/consumers";
 import { shipped } from "@dhelix-e2e/base/locations";
 import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { reference } from "../../packages/agents/src/adapters/reference.ts";
-import { Desk, inTurn, REPLAY, type Row, ratio, sendJson, serve, spread, timed } from "../measure.ts";
+import {
+  Desk,
+  inTurn,
+  REPLAY,
+  type Row,
+  ratio,
+  sendJson,
+  serve,
+  spread,
+  timed,
+} from "../measure.ts";
 import { cachedPromptfoo, promptfooRunsHere } from "../peers.ts";
 
 const SESSIONS = 100;
@@ -16,17 +26,25 @@ const seconds = async (work: () => Promise<unknown>): Promise<number> => (await 
 
 function besidePromptfoo(work: string, ours: number[], theirs: number[], least?: number): Row {
   const row = { work, ours: spread(ours, "s") };
-  if (!promptfooRunsHere) return { ...row, beside: "promptfoo needs Node 22.22", result: "not measured" };
+  if (!promptfooRunsHere) {
+    return { ...row, baseline: "promptfoo needs Node 22.22", result: "not measured" };
+  }
   const speed = ratio(theirs, ours);
   const goal = least === undefined ? {} : { goal: `at least ${least}x`, met: speed >= least };
-  return { ...row, beside: `promptfoo, from its cache: ${spread(theirs, "s")}`, result: `${speed}x as fast`, ...goal };
+  return {
+    ...row,
+    baseline: `promptfoo, from its cache: ${spread(theirs, "s")}`,
+    result: `${speed}x as fast`,
+    ...goal,
+  };
 }
 
 const promptfoo = async (conversations: number): Promise<() => Promise<void>> =>
   promptfooRunsHere ? cachedPromptfoo(conversations) : async () => undefined;
 
 export async function oneReplay(): Promise<Row[]> {
-  const [desk, peer] = [new Desk(), await promptfoo(1)];
+  const desk = new Desk();
+  const peer = await promptfoo(1);
   const { ours, theirs } = await inTurn(7, {
     ours: () => seconds(() => desk.cli(`run ${REPLAY} --sandbox required`)),
     theirs: () => seconds(peer),
@@ -46,7 +64,10 @@ async function bareSessions(desk: Desk): Promise<() => Promise<void>> {
     sendJson(response, exchanges[position]?.response.json);
   });
   const install = await reference.locate({ env: {}, cwd: desk.dir });
-  const [program = "", ...args] = [...(install?.command ?? []), JSON.stringify(install?.settings?.loop)];
+  const [program = "", ...args] = [
+    ...(install?.command ?? []),
+    JSON.stringify(install?.settings?.loop),
+  ];
 
   async function session(): Promise<void> {
     const cwd = mkdtempSync(join(desk.dir, "bare-"));
@@ -59,7 +80,9 @@ async function bareSessions(desk: Desk): Promise<() => Promise<void>> {
     const child = spawn(program, args, { cwd, env, stdio: ["pipe", "pipe", "inherit"] });
     child.stdin.end(suite.prompts.map((prompt) => `${JSON.stringify({ prompt })}\n`).join(""));
     const [output] = await Promise.all([text(child.stdout), once(child, "close")]);
-    if (served.get(`Bearer ${cwd}`) !== exchanges.length) throw new Error(`A bare session went wrong:\n${output}`);
+    if (served.get(`Bearer ${cwd}`) !== exchanges.length) {
+      throw new Error(`A bare session went wrong:\n${output}`);
+    }
   }
   const lane = async (): Promise<void> => {
     for (let done = 0; done < SESSIONS / CONCURRENCY; done++) await session();
@@ -69,10 +92,15 @@ async function bareSessions(desk: Desk): Promise<() => Promise<void>> {
 
 export async function manyReplays(): Promise<Row[]> {
   const desk = new Desk();
-  const [bareRun, peer] = [await bareSessions(desk), await promptfoo(SESSIONS)];
+  const bareRun = await bareSessions(desk);
+  const peer = await promptfoo(SESSIONS);
   const { ours, bare, theirs } = await inTurn(3, {
     ours: () =>
-      seconds(() => desk.cli(`run ${REPLAY} --sandbox required --repeat ${SESSIONS} --concurrency ${CONCURRENCY}`)),
+      seconds(() =>
+        desk.cli(
+          `run ${REPLAY} --sandbox required --repeat ${SESSIONS} --concurrency ${CONCURRENCY}`,
+        ),
+      ),
     bare: () => seconds(bareRun),
     theirs: () => seconds(peer),
   });
@@ -80,7 +108,7 @@ export async function manyReplays(): Promise<Row[]> {
     {
       work: `${SESSIONS} replays, sandbox and evidence on`,
       ours: spread(ours, "s"),
-      beside: `the same agents and a bare server: ${spread(bare, "s")}`,
+      baseline: `the same agents and a bare server: ${spread(bare, "s")}`,
       result: `${ratio(ours, bare)}x the time`,
       goal: "at most 1.5x",
       met: ratio(ours, bare) <= 1.5,

@@ -13,7 +13,7 @@ export async function startUp(): Promise<Row[]> {
   const row = (work: string, samples: number[], most: number): Row => ({
     work,
     ours: spread(samples, "ms"),
-    beside: `\`node -e 0\`: ${spread(node, "ms")}`,
+    baseline: `\`node -e 0\`: ${spread(node, "ms")}`,
     result: `${ratio(samples, node)}x`,
     goal: `at most ${most}x`,
     met: ratio(samples, node) <= most,

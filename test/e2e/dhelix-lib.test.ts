@@ -14,10 +14,13 @@ const checkout = Object.entries({
     const reply = await fetch(baseURL + "/chat/completions", { method: "POST", headers: { "api-key": apiKey }, body });
     return { messages: [...messages, (await reply.json()).choices[0].message], iterations: 1, aborted: false };
   }`,
-  "src/core/system-prompt-builder.ts": 'export const buildSystemPrompt = (): string => "Be brief.";',
-  "src/llm/client.ts": "export class OpenAICompatibleClient { constructor(public options: object) {} }",
+  "src/core/system-prompt-builder.ts":
+    'export const buildSystemPrompt = (): string => "Be brief.";',
+  "src/llm/client.ts":
+    "export class OpenAICompatibleClient { constructor(public options: object) {} }",
   "src/llm/tool-call-strategy.ts": "export const selectStrategy = () => ({});",
-  "src/tools/registry.ts": "export class ToolRegistry { all = []; registerAll(all: []) { this.all = all; } }",
+  "src/tools/registry.ts":
+    "export class ToolRegistry { all = []; registerAll(all: []) { this.all = all; } }",
   "src/utils/events.ts": "export const createEventEmitter = () => ({ on() {} });",
   ...Object.fromEntries(
     TOOLS.map((name) => [
@@ -29,7 +32,10 @@ const checkout = Object.entries({
 
 test("dhelix-lib loads a checkout's sources, and carries the history into the next turn", async () => {
   const turn = { steps: [{ say: "Yes." }], checks: [{ type: "response_contains", all: ["yes"] }] };
-  const project = createProject({ ...Object.fromEntries(checkout), ...scriptedSuite([turn, turn]) });
+  const project = createProject({
+    ...Object.fromEntries(checkout),
+    ...scriptedSuite([turn, turn]),
+  });
   const model = await startModel(() => say("Yes."));
   const agent = ["--agent", "dhelix-lib", "--agent-path", "checkout"];
   const { session } = await project.run([

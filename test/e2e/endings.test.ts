@@ -8,7 +8,9 @@ import { createProject, eventsOf, SAMPLE, SCRIPTED, scriptedSuite } from "../sup
 const SAYS_DONE = [{ type: "response_contains", any: ["done"] }];
 const oneTurn = (checks: unknown[] = SAYS_DONE, more = {}) =>
   scriptedSuite([{ steps: [{ say: "Done." }], checks }], more);
-const agentRunning = (code: string) => ({ "agent.yaml": { id: "mine", command: ["node", "-e", code, "{prompt}"] } });
+const agentRunning = (code: string) => ({
+  "agent.yaml": { id: "mine", command: ["node", "-e", code, "{prompt}"] },
+});
 const MINE = ["--suite", "suite.yaml", "--agent", "./agent.yaml"];
 
 test("a 401 is errored, not failed, and the key that it echoes reaches neither agent nor disk", async () => {
@@ -18,7 +20,10 @@ test("a 401 is errored, not failed, and the key that it echoes reaches neither a
       .writeHead(401, { "set-cookie": "session=crumbs" })
       .end(`{"error":{"message":"Bad ${headers.authorization}"}}`);
   });
-  const project = createProject({ ...oneTurn(), ".env": `OPENAI_API_KEY=${key}\r\nE2E_MODEL=from-env\r\n` });
+  const project = createProject({
+    ...oneTurn(),
+    ".env": `OPENAI_API_KEY=${key}\r\nE2E_MODEL=from-env\r\n`,
+  });
   const url = `${model.url}?api-version=7&key=query-secret-value`;
   const { code, session, stderr } = await project.run([...SAMPLE, "--base-url", url, "--record"]);
   expect(code).toBe(1);
@@ -38,20 +43,34 @@ test("each session's agent holds a token of its own, which opens no other sessio
     `fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST", body: "{}", headers: { authorization: "Bearer " + ${key} } })`;
   const code = `fs.writeFileSync("token", process.env.OPENAI_API_KEY);
     ${ask('"another"')}.then((r) => console.log(r.status, "done")).then(() => ${ask("process.env.OPENAI_API_KEY")})`;
-  const project = createProject({ ...oneTurn([{ type: "response_contains", all: ["401"] }]), ...agentRunning(code) });
+  const project = createProject({
+    ...oneTurn([{ type: "response_contains", all: ["401"] }]),
+    ...agentRunning(code),
+  });
   const { report } = await project.run([...MINE, "--mode", "scripted", "--repeat", "2"], {
     env: { OPENAI_API_KEY: "the-real-key" },
   });
   expect(report.verdict).toBe("passed");
-  const tokens = report.sessions.map(({ dir }) => readFileSync(join(dir, "workspace", "token"), "utf8"));
+  const tokens = report.sessions.map(({ dir }) =>
+    readFileSync(join(dir, "workspace", "token"), "utf8"),
+  );
   expect(new Set([...tokens, "the-real-key"]).size).toBe(3);
 });
 
 test("a turn fails on reaching the exchange limit, and the model is asked no more", async () => {
   const model = await startModel(() => callTool("glob_search", { pattern: "*" }));
   const project = createProject(oneTurn(SAYS_DONE, { limits: { maxExchanges: 30 } }));
-  const { session } = await project.run([...SAMPLE, "--base-url", model.url, "--max-exchanges", "3"]);
-  expect(session).toMatchObject({ verdict: "failed", message: "Turn 0 reached the limit of 3 exchanges." });
+  const { session } = await project.run([
+    ...SAMPLE,
+    "--base-url",
+    model.url,
+    "--max-exchanges",
+    "3",
+  ]);
+  expect(session).toMatchObject({
+    verdict: "failed",
+    message: "Turn 0 reached the limit of 3 exchanges.",
+  });
   expect(model.requests).toHaveLength(3);
 });
 
@@ -62,8 +81,14 @@ test("an agent that answers without the gateway is an error, whatever it says", 
 });
 
 test("a dead agent fails with its own words, and later turns do not run", async () => {
-  const twoTurns = scriptedSuite([{ steps: [{ say: "Done." }] }, { steps: [{ say: "Done." }], checks: SAYS_DONE }]);
-  const project = createProject({ ...twoTurns, ...agentRunning("console.error('out of cheese'); process.exit(3)") });
+  const twoTurns = scriptedSuite([
+    { steps: [{ say: "Done." }] },
+    { steps: [{ say: "Done." }], checks: SAYS_DONE },
+  ]);
+  const project = createProject({
+    ...twoTurns,
+    ...agentRunning("console.error('out of cheese'); process.exit(3)"),
+  });
   const { session } = await project.run([...MINE, "--mode", "scripted"]);
   expect(session.verdict).toBe("failed");
   expect(session.message).toMatch(/exited with code 3:\nout of cheese/);
@@ -71,7 +96,10 @@ test("a dead agent fails with its own words, and later turns do not run", async 
 });
 
 test("a run in which no check ran is exit 2, even with --allow-unverified", async () => {
-  const { code, session } = await createProject(oneTurn([])).run([...SCRIPTED, "--allow-unverified"]);
+  const { code, session } = await createProject(oneTurn([])).run([
+    ...SCRIPTED,
+    "--allow-unverified",
+  ]);
   expect([code, session.verdict]).toEqual([2, "unverified"]);
 });
 
@@ -79,7 +107,10 @@ test("a check's command is killed at its limit, and fails", async () => {
   const sleep = uniqueSleep();
   const project = createProject(oneTurn([{ type: "command", run: `${sleep} & ${sleep}` }]));
   const { session } = await project.run([...SCRIPTED, "--command-timeout", "300ms"]);
-  expect(session.turns[0].checks[0]).toMatchObject({ verdict: "failed", message: expect.stringContaining("300ms") });
+  expect(session.turns[0].checks[0]).toMatchObject({
+    verdict: "failed",
+    message: expect.stringContaining("300ms"),
+  });
   expect(processesMentioning(sleep)).toEqual([]);
 });
 
@@ -88,7 +119,17 @@ test("Ctrl-C after two of five sessions keeps two results, exits 130 and leaves 
   const model = await startModel(() =>
     model.requests.length <= 2 ? say("Done.") : callTool("bash_exec", { command: sleep }),
   );
-  const args = ["run", "--json", ...SAMPLE, "--base-url", model.url, "--repeat", "5", "--concurrency", "1"];
+  const args = [
+    "run",
+    "--json",
+    ...SAMPLE,
+    "--base-url",
+    model.url,
+    "--repeat",
+    "5",
+    "--concurrency",
+    "1",
+  ];
   const { child, done } = createProject(oneTurn()).start(args);
   await expect.poll(() => processesMentioning(sleep), { timeout: 60_000 }).not.toEqual([]);
   child.kill("SIGINT");
@@ -102,7 +143,13 @@ test("Ctrl-C after two of five sessions keeps two results, exits 130 and leaves 
 test("the progress file counts reads that worked, and says failed when a check did", async () => {
   const project = createProject(
     scriptedSuite([
-      { steps: [{ read: "DHELIX.md" }, { write: { path: "DHELIX.md", content: "# Rules\n" } }, { say: "Done." }] },
+      {
+        steps: [
+          { read: "DHELIX.md" },
+          { write: { path: "DHELIX.md", content: "# Rules\n" } },
+          { say: "Done." },
+        ],
+      },
       {
         steps: [{ read: "./DHELIX.md" }, { run: "cat DHELIX.md" }, { say: "Done." }],
         checks: [{ type: "file_exists", path: "missing.txt" }],
@@ -111,8 +158,15 @@ test("the progress file counts reads that worked, and says failed when a check d
   );
   const { session } = await project.run([...SCRIPTED, "--out", "out"]);
   expect(JSON.parse(readFileSync(join(session.dir, ".e2e-progress.json"), "utf8"))).toMatchObject({
-    ...{ currentTurn: 2, totalTurns: 2, turnName: "turn 1", status: "failed", iterations: 3, totalIterations: 6 },
-    ...{ dhelixReads: 2, lastToolCall: "bash_exec", filesCreated: ["DHELIX.md"] },
+    currentTurn: 2,
+    totalTurns: 2,
+    turnName: "turn 1",
+    status: "failed",
+    iterations: 3,
+    totalIterations: 6,
+    dhelixReads: 2,
+    lastToolCall: "bash_exec",
+    filesCreated: ["DHELIX.md"],
     errors: [expect.stringContaining("missing.txt")],
     startedAt: eventsOf(session)[0].ts,
     lastUpdatedAt: eventsOf(session).at(-1).ts,
@@ -122,7 +176,11 @@ test("the progress file counts reads that worked, and says failed when a check d
 
 test.each([
   ["an unknown suite", ["--scenario", "context-retension"], /Did you mean "context-retention"/],
-  ["an unknown agent", ["--suite", "suite.yaml", "--agent", "refrence"], /Did you mean "reference"/],
+  [
+    "an unknown agent",
+    ["--suite", "suite.yaml", "--agent", "refrence"],
+    /Did you mean "reference"/,
+  ],
   ["a missing agent", ["--suite", "suite.yaml"], /dhelix agent was not found.*\n.*--agent-path/],
   ["a missing key", SAMPLE, /OPENAI_API_KEY is not set[\s\S]*--mode scripted/],
   ["a missing cassette", [...SAMPLE, "--mode", "replay"], /no cassette[\s\S]*--record/],
@@ -130,7 +188,8 @@ test.each([
   ["a duration with no unit", [...SCRIPTED, "--turn-timeout", "90"], /90s/],
   ["no selection", [], /Nothing is selected/],
 ])("%s is exit 2 with cause and fix, and starts nothing", async (_what, args, message) => {
-  const broken = "id: broken\nturns:\n  - prompt: Hi\n    checks:\n      - { type: file_exist, path: a }\n";
+  const broken =
+    "id: broken\nturns:\n  - prompt: Hi\n    checks:\n      - { type: file_exist, path: a }\n";
   const project = createProject({ ...oneTurn(), "broken.yaml": broken });
   const { code, stderr } = await project.cli(["run", ...args], { env: { PATH: "/usr/bin:/bin" } });
   expect([code, stderr]).toEqual([2, expect.stringMatching(message)]);

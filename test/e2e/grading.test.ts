@@ -1,4 +1,12 @@
-import { chmodSync, cpSync, existsSync, lstatSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  lstatSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+} from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
@@ -12,7 +20,9 @@ const failedTypes = ({ stdout }) =>
     .map(({ type }) => type);
 
 const stampsOf = (dir) =>
-  readdirSync(dir, { recursive: true }).map((path) => `${path} ${lstatSync(join(dir, path)).ctimeMs}`);
+  readdirSync(dir, { recursive: true }).map(
+    (path) => `${path} ${lstatSync(join(dir, path)).ctimeMs}`,
+  );
 
 test("node-cli replays strictly, and validate grades its project, and a rigged one, without touching them", async () => {
   const project = createProject();
@@ -26,13 +36,20 @@ test("node-cli replays strictly, and validate grades its project, and a rigged o
     "--strict",
   ]);
   expect([code, session.verdict]).toEqual([0, "passed"]);
-  expect(session.checks.find(({ type }) => type === "tests").data).toMatchObject({ passed: 5, failed: 0, skipped: 0 });
+  expect(session.checks.find(({ type }) => type === "tests").data).toMatchObject({
+    passed: 5,
+    failed: 0,
+    skipped: 0,
+  });
 
   const dir = join(project.dir, "my [app]");
   cpSync(join(session.dir, "workspace"), dir, { recursive: true });
   const before = stampsOf(dir);
   const honest = await project.cli(["validate", "my [app]", "--stack", "node-cli"]);
-  expect(honest).toMatchObject({ code: 0, stdout: expect.stringContaining("node-cli: 9 of 9 checks passed.") });
+  expect(honest).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("node-cli: 9 of 9 checks passed."),
+  });
   expect(stampsOf(dir)).toEqual(before);
 
   // A bug in the product, and a test that runs all of the code but swallows every failure.
@@ -62,14 +79,20 @@ test("a model that only claims success fails every check of node-cli", async () 
 test("reads by a tool or a shell count, each in its turn; failed reads and mere mentions do not", async () => {
   const checks = [{ type: "instruction_reads" }];
   const turns = [
-    [{ read: "DHELIX.md" }, { run: "cat DHELIX.md || true" }, { write: { path: "DHELIX.md", content: "rules" } }],
+    [
+      { read: "DHELIX.md" },
+      { run: "cat DHELIX.md || true" },
+      { write: { path: "DHELIX.md", content: "rules" } },
+    ],
     [{ read: "./DHELIX.md" }, { run: "cat DHELIX.md" }],
     [{ run: "echo cat DHELIX.md; ls DHELIX.md" }, { run: "false && cat DHELIX.md; echo done" }],
   ].map((steps) => ({ steps: [...steps, DONE], checks }));
   const { session } = await createProject(scriptedSuite(turns, { checks })).run(SCRIPTED);
-  expect([...session.turns.map((turn) => turn.checks[0]), ...session.checks].map(({ data }) => data.reads)).toEqual([
-    0, 2, 0, 2,
-  ]);
+  expect(
+    [...session.turns.map((turn) => turn.checks[0]), ...session.checks].map(
+      ({ data }) => data.reads,
+    ),
+  ).toEqual([0, 2, 0, 2]);
 });
 
 test("a suite's own sample report is trusted until the agent edits it", async () => {
@@ -92,7 +115,10 @@ test("a suite's own sample report is trusted until the agent edits it", async ()
 test("a missing toolchain stops the run; with --allow-unverified only its component is unverified", async () => {
   const project = createProject(
     scriptedSuite([{ steps: [{ write: { path: "api/a.js", content: "1;" } }, DONE] }], {
-      components: { api: { dir: "api", requires: ["node"] }, app: { dir: "app", requires: ["no-such-sdk"] } },
+      components: {
+        api: { dir: "api", requires: ["node"] },
+        app: { dir: "app", requires: ["no-such-sdk"] },
+      },
       checks: [
         { type: "command", component: "api", run: "test -f a.js" },
         { type: "build", component: "app", run: "no-such-sdk build", artifacts: "out" },
@@ -100,7 +126,10 @@ test("a missing toolchain stops the run; with --allow-unverified only its compon
     }),
   );
   const refused = await project.cli(["run", ...SCRIPTED]);
-  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("sample needs no-such-sdk (for app)") });
+  expect(refused).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining("sample needs no-such-sdk (for app)"),
+  });
   expect(existsSync(join(project.state, "runs"))).toBe(false);
 
   const { code, session } = await project.run([...SCRIPTED, "--allow-unverified"]);
@@ -113,15 +142,24 @@ test("a missing toolchain stops the run; with --allow-unverified only its compon
   const validate = ["validate", join(session.dir, "workspace"), "--suite", "suite.yaml"];
   expect((await project.cli(validate)).code).toBe(2);
   const allowed = await project.cli([...validate, "--allow-unverified"]);
-  expect(allowed).toMatchObject({ code: 0, stdout: expect.stringContaining("1 of 2 checks unverified") });
+  expect(allowed).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("1 of 2 checks unverified"),
+  });
 });
 
 test("a suite that lacks a program of its own is graded as far as it can be, and never passes", async () => {
   const checks = ["true", "no-such-sdk --version"].map((run) => ({ type: "command", run }));
-  const project = createProject(scriptedSuite([{ steps: [DONE] }], { requires: ["no-such-sdk"], checks }));
+  const project = createProject(
+    scriptedSuite([{ steps: [DONE] }], { requires: ["no-such-sdk"], checks }),
+  );
   const { session } = await project.run([...SCRIPTED, "--allow-unverified"]);
   expect(session.verdict).toBe("unverified");
-  expect(verdicts(session.checks)).toEqual(["requires unverified", "command passed", "command unverified"]);
+  expect(verdicts(session.checks)).toEqual([
+    "requires unverified",
+    "command passed",
+    "command unverified",
+  ]);
 });
 
 test.each([
@@ -137,14 +175,21 @@ test.each([
 });
 
 test("doctor says what a stack lacks, and how to get it", async () => {
-  const project = createProject({ "bin/java": "#!/bin/sh\necho 'openjdk version \"1.8.0_402\"' >&2" });
+  const project = createProject({
+    "bin/java": "#!/bin/sh\necho 'openjdk version \"1.8.0_402\"' >&2",
+  });
   chmodSync(join(project.dir, "bin/java"), 0o755);
   const env = { PATH: join(project.dir, "bin") };
   const ready = await project.cli(["doctor", "--stack", "node-cli", "--json"], { env });
-  expect([ready.code, JSON.parse(ready.stdout).stacks]).toMatchObject([0, [{ id: "node-cli", ready: true }]]);
+  expect([ready.code, JSON.parse(ready.stdout).stacks]).toMatchObject([
+    0,
+    [{ id: "node-cli", ready: true }],
+  ]);
   const { code, stdout } = await project.cli(["doctor", "--stack", "flutter-webview"], { env });
   expect(code).toBe(2);
-  expect(stdout).toMatch(/flutter-webview +missing +java .* is version 8\n +to get it: a JDK, 17 or later/);
+  expect(stdout).toMatch(
+    /flutter-webview +missing +java .* is version 8\n +to get it: a JDK, 17 or later/,
+  );
 });
 
 test("an agent is prompted and graded with its own instruction file", async () => {
@@ -156,9 +201,20 @@ test("an agent is prompted and graded with its own instruction file", async () =
     }).then((response) => response.text());`;
   const checks = [{ type: "file_contains", path: "DHELIX.md", substring: "Write AGENTS.md." }];
   const project = createProject({
-    "agent.yaml": { id: "mine", instructionFile: "AGENTS.md", command: ["node", "-e", agent, "{prompt}"] },
+    "agent.yaml": {
+      id: "mine",
+      instructionFile: "AGENTS.md",
+      command: ["node", "-e", agent, "{prompt}"],
+    },
     ...scriptedSuite([{ prompt: "Write DHELIX.md.", steps: [DONE], checks }]),
   });
-  const { session } = await project.run(["--suite", "suite.yaml", "--agent", "./agent.yaml", "--mode", "scripted"]);
+  const { session } = await project.run([
+    "--suite",
+    "suite.yaml",
+    "--agent",
+    "./agent.yaml",
+    "--mode",
+    "scripted",
+  ]);
   expect(session.verdict).toBe("passed");
 });

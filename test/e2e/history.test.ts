@@ -28,11 +28,21 @@ test.each([
   const model = await startModel(() => say("Done."));
   const project = createProject({
     "agent/agent.mjs": AGENT,
-    "agent/agent.yaml": { id: "mine", command: ["node", "{dir}/agent.mjs", "{prompt}"], env: { HABIT } },
-    "suite.yaml": { id: "two", turns: prompts.map((prompt) => ({ prompt })), checks: [{ type: "history_intact" }] },
+    "agent/agent.yaml": {
+      id: "mine",
+      command: ["node", "{dir}/agent.mjs", "{prompt}"],
+      env: { HABIT },
+    },
+    "suite.yaml": {
+      id: "two",
+      turns: prompts.map((prompt) => ({ prompt })),
+      checks: [{ type: "history_intact" }],
+    },
   });
   const flags = ["--suite", "suite.yaml", "--agent", "agent/agent.yaml", "--base-url", model.url];
-  expect((await project.run(flags)).session.checks).toMatchObject([{ type: "history_intact", verdict }]);
+  expect((await project.run(flags)).session.checks).toMatchObject([
+    { type: "history_intact", verdict },
+  ]);
 });
 
 const FORGETFUL_DHELIX = `#!/usr/bin/env node
@@ -48,7 +58,10 @@ test("an agent that is meant to keep its history fails on losing it, though no c
     prompt,
     checks: [{ type: "response_contains", any: ["Done"] }],
   }));
-  const project = createProject({ "agent/dhelix.mjs": FORGETFUL_DHELIX, "suite.yaml": { id: "two", turns } });
+  const project = createProject({
+    "agent/dhelix.mjs": FORGETFUL_DHELIX,
+    "suite.yaml": { id: "two", turns },
+  });
   chmodSync(join(project.dir, "agent/dhelix.mjs"), 0o755);
   const { session } = await project.run([
     "--suite",
@@ -58,5 +71,8 @@ test("an agent that is meant to keep its history fails on losing it, though no c
     "--base-url",
     model.url,
   ]);
-  expect(session).toMatchObject({ verdict: "failed", message: "Turn 1 began with none of the conversation so far." });
+  expect(session).toMatchObject({
+    verdict: "failed",
+    message: "Turn 1 began with none of the conversation so far.",
+  });
 });

@@ -21,7 +21,9 @@ function foldersBetween(from: string, to: string): string[] {
 test("no package has a cycle between its folders", () => {
   const imports = new Map<string, Set<string>>();
   for (const path of SOURCES) {
-    for (const [, target] of readFileSync(join(REPO, path), "utf8").matchAll(/(?:from |import\()"(\.[^"]+)"/g)) {
+    for (const [, target] of readFileSync(join(REPO, path), "utf8").matchAll(
+      /(?:from |import\()"(\.[^"]+)"/g,
+    )) {
       const [from, to] = foldersBetween(path, posix.join(posix.dirname(path), target));
       if (from) imports.set(from, (imports.get(from) ?? new Set()).add(to));
     }

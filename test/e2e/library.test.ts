@@ -12,7 +12,9 @@ const replay = { scenarios: ["context-retention"], agents: ["reference"], mode: 
 
 /** `body` is that of an async function. Only what it returns may reach stdout, and nothing stderr. */
 async function program(project, body: string) {
-  project.write({ "main.mjs": `${PRELUDE}\nconsole.log(JSON.stringify(await (async () => {${body}})()));` });
+  project.write({
+    "main.mjs": `${PRELUDE}\nconsole.log(JSON.stringify(await (async () => {${body}})()));`,
+  });
   const { stdout, stderr } = await promisify(execFile)(process.execPath, ["main.mjs"], {
     cwd: project.dir,
     env: project.env,
@@ -65,7 +67,11 @@ test("aborting cancels the run and lets go of it, and a listener's error rejects
     const thrown = await run({ ...replay, onEvent() { throw new Error("Mine."); } }).catch((error) => error.message);
     return { verdict, resumed, thrown };`,
   );
-  expect({ verdict, resumed, thrown }).toEqual({ verdict: "cancelled", resumed: "passed", thrown: "Mine." });
+  expect({ verdict, resumed, thrown }).toEqual({
+    verdict: "cancelled",
+    resumed: "passed",
+    thrown: "Mine.",
+  });
 });
 
 test("enqueue resolves to the run's id, after its end if it is followed", async () => {

@@ -4,9 +4,11 @@ import { expect, test } from "vitest";
 import { createProject, REPO } from "../support/project.ts";
 
 const read = (page: string) => readFileSync(join(REPO, page), "utf8");
-const PAGES = ["README.md", "CONTRIBUTING.md", ...readdirSync(join(REPO, "docs")).map((name) => `docs/${name}`)].filter(
-  (page) => page.endsWith(".md"),
-);
+const PAGES = [
+  "README.md",
+  "CONTRIBUTING.md",
+  ...readdirSync(join(REPO, "docs")).map((name) => `docs/${name}`),
+].filter((page) => page.endsWith(".md"));
 
 test("the README's offline commands work for a newcomer", async () => {
   const lines = /```sh offline\n([^`]+)```/.exec(read("README.md"))?.[1].trim().split("\n") ?? [];
@@ -30,12 +32,14 @@ test("every link in the manual leads to a file, and to a heading if it names one
         .replaceAll(" ", "-"),
     );
   const broken = PAGES.flatMap((page) =>
-    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(([link, path, anchor]) => {
-      const target = path ? join(dirname(page), path) : page;
-      return existsSync(join(REPO, target)) && (!anchor || anchorsOf(target).includes(anchor))
-        ? []
-        : [`${page}: ${link}`];
-    }),
+    [...read(page).matchAll(/\]\((?!https?:)([^)#]*)#?([^)]*)\)/g)].flatMap(
+      ([link, path, anchor]) => {
+        const target = path ? join(dirname(page), path) : page;
+        return existsSync(join(REPO, target)) && (!anchor || anchorsOf(target).includes(anchor))
+          ? []
+          : [`${page}: ${link}`];
+      },
+    ),
   );
   expect(broken).toEqual([]);
 });

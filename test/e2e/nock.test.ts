@@ -12,17 +12,21 @@ import { callTool, say, startModel } from "../support/model.ts";
 import { createProject } from "../support/project.ts";
 
 const KEY = "key-that-must-not-be-stored";
-const clientFor = ({ url }, maxRetries = 0) => new OpenAI({ baseURL: url, apiKey: KEY, maxRetries });
+const clientFor = ({ url }, maxRetries = 0) =>
+  new OpenAI({ baseURL: url, apiKey: KEY, maxRetries });
 const ask = async (client: OpenAI, content: string) =>
-  (await client.chat.completions.create({ model: "m", messages: [{ role: "user", content }] })).choices[0].message
-    .content;
+  (await client.chat.completions.create({ model: "m", messages: [{ role: "user", content }] }))
+    .choices[0].message.content;
 const recording = (path: string, more = {}) => ({ path, mode: "record", ...more }) as const;
 const cassetteIn = () => join(createProject().dir, "cassette.json");
 
 test("a tool loop on the openai SDK replays in another workspace, with no request to the model", async () => {
-  const [first, second] = [createProject().dir, createProject({}, { name: "다른 폴더" }).dir];
+  const first = createProject().dir;
+  const second = createProject({}, { name: "다른 폴더" }).dir;
   const model = await startModel(({ body }) =>
-    body.messages.length === 2 ? callTool("write", { path: join(first, "a.txt") }) : say(`Done, with ${KEY}.`),
+    body.messages.length === 2
+      ? callTool("write", { path: join(first, "a.txt") })
+      : say(`Done, with ${KEY}.`),
   );
   const client = clientFor(model);
   async function loop(workspace: string, rule = "Be brief.") {
@@ -31,11 +35,16 @@ test("a tool loop on the openai SDK replays in another workspace, with no reques
       { role: "user", content: "Write a.txt." },
     ];
     for (;;) {
-      const { message } = (await client.chat.completions.create({ model: "m", messages })).choices[0];
+      const { message } = (await client.chat.completions.create({ model: "m", messages }))
+        .choices[0];
       if (!message.tool_calls) return message.content;
       const [{ id, function: call }] = message.tool_calls;
       writeFileSync(JSON.parse(call.arguments).path, "a");
-      messages.push(message, { role: "tool", tool_call_id: id, content: `Took ${Math.random()}ms` });
+      messages.push(message, {
+        role: "tool",
+        tool_call_id: id,
+        content: `Took ${Math.random()}ms`,
+      });
     }
   }
   const path = cassetteIn();
@@ -43,10 +52,14 @@ test("a tool loop on the openai SDK replays in another workspace, with no reques
   expect(model.requests[0].headers.authorization).toBe(`Bearer ${KEY}`);
   expect(readFileSync(path, "utf8")).not.toContain(KEY);
 
-  expect(await withCassette({ path, workspace: second, strict: true }, () => loop(second))).toContain("Done");
+  expect(
+    await withCassette({ path, workspace: second, strict: true }, () => loop(second)),
+  ).toContain("Done");
   expect(readFileSync(join(second, "a.txt"), "utf8")).toBe("a");
   const drift = [];
-  await withCassette({ path, workspace: second, onDrift: (one) => drift.push(one) }, () => loop(second, "Be kind."));
+  await withCassette({ path, workspace: second, onDrift: (one) => drift.push(one) }, () =>
+    loop(second, "Be kind."),
+  );
   expect(drift).toMatchObject([{ field: "system prompt", diff: "- Be brief.\n+ Be kind." }]);
   expect(model.requests).toHaveLength(2);
 });
@@ -54,11 +67,13 @@ test("a tool loop on the openai SDK replays in another workspace, with no reques
 test("a divergence or an unused exchange fails the test, even one that swallows errors", async () => {
   const client = clientFor(await startModel(() => say("Hi.")), 2);
   const path = cassetteIn();
-  await expect(withCassette(path, () => ask(client, "Hello."))).rejects.toThrow("DHELIX_E2E_RECORD=1");
-  await withCassette(recording(path), () => ask(client, "Wait 30s."));
-  await expect(withCassette(path, () => ask(client, "Wait 60s.").catch(() => "fine"))).rejects.toThrow(
-    "- Wait 30s.\n+ Wait 60s.",
+  await expect(withCassette(path, () => ask(client, "Hello."))).rejects.toThrow(
+    "DHELIX_E2E_RECORD=1",
   );
+  await withCassette(recording(path), () => ask(client, "Wait 30s."));
+  await expect(
+    withCassette(path, () => ask(client, "Wait 60s.").catch(() => "fine")),
+  ).rejects.toThrow("- Wait 30s.\n+ Wait 60s.");
   await expect(withCassette(path, () => "nothing")).rejects.toThrow("1 recorded exchange unused");
 
   const before = readFileSync(path, "utf8");
@@ -71,8 +86,12 @@ test("a changed id in a prompt diverges, unless a rule says that it varies", asy
   const client = clientFor(await startModel(() => say("Hi.")));
   const path = cassetteIn();
   await withCassette(recording(path), () => ask(client, "Close task id 1234."));
-  await expect(withCassette(path, () => ask(client, "Close task id 9999."))).rejects.toThrow("+ Close task id 9999.");
-  expect(await withCassette({ path, volatile: [/id \d+/] }, () => ask(client, "Close task id 9999."))).toBe("Hi.");
+  await expect(withCassette(path, () => ask(client, "Close task id 9999."))).rejects.toThrow(
+    "+ Close task id 9999.",
+  );
+  expect(
+    await withCassette({ path, volatile: [/id \d+/] }, () => ask(client, "Close task id 9999.")),
+  ).toBe("Hi.");
 });
 
 test("concurrent tests that share a client and a prompt each get their own cassette", async () => {
@@ -82,15 +101,24 @@ test("concurrent tests that share a client and a prompt each get their own casse
   const viaHttp = () =>
     new Promise((resolve, reject) => {
       const headers = { "content-type": "application/json", "content-encoding": "gzip" };
-      request(`${model.url}/chat/completions`, { method: "POST", headers }, (response) => resolve(json(response)))
+      request(`${model.url}/chat/completions`, { method: "POST", headers }, (response) =>
+        resolve(json(response)),
+      )
         .on("error", reject)
-        .end(gzipSync(JSON.stringify({ model: "m", messages: [{ role: "user", content: "Same." }] })));
+        .end(
+          gzipSync(JSON.stringify({ model: "m", messages: [{ role: "user", content: "Same." }] })),
+        );
     });
-  const work = async () => [await ask(client, "Same."), (await viaHttp()).choices[0].message.content];
+  const work = async () => [
+    await ask(client, "Same."),
+    (await viaHttp()).choices[0].message.content,
+  ];
   const paths = Array.from({ length: 5 }, cassetteIn);
   const recorded = await Promise.all(paths.map((path) => withCassette(recording(path), work)));
   expect(new Set(recorded.flat()).size).toBe(10);
-  expect(await Promise.all(paths.toReversed().map((path) => withCassette(path, work)))).toEqual(recorded.toReversed());
+  expect(await Promise.all(paths.toReversed().map((path) => withCassette(path, work)))).toEqual(
+    recorded.toReversed(),
+  );
 });
 
 test("streams, retries and cuts replay as they were", async () => {

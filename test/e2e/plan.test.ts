@@ -4,14 +4,24 @@ import { expect, test } from "vitest";
 import { callTool, say, startModel } from "../support/model.ts";
 import { createProject, SAMPLE, scriptedSuite } from "../support/project.ts";
 
-const suite = scriptedSuite([{ steps: [{ say: "Done." }], checks: [{ type: "response_contains", any: ["done"] }] }]);
+const suite = scriptedSuite([
+  { steps: [{ say: "Done." }], checks: [{ type: "response_contains", any: ["done"] }] },
+]);
 const verdictsOf = (report) => report.sessions.map(({ verdict }) => verdict);
 
 test("a plan sends each model to its own endpoint with its own key, and --dry-run starts nothing", async () => {
-  const [first, second] = await Promise.all([startModel(() => say("Done.")), startModel(() => say("Done."))]);
+  const [first, second] = await Promise.all([
+    startModel(() => say("Done.")),
+    startModel(() => say("Done.")),
+  ]);
   const models = [
     { name: "first", baseUrl: first.url, apiKeyEnv: "FIRST_KEY" },
-    { name: "org/second:7b", baseUrl: second.url, apiKeyEnv: "SECOND_KEY", apiKeyHeader: "api-key" },
+    {
+      name: "org/second:7b",
+      baseUrl: second.url,
+      apiKeyEnv: "SECOND_KEY",
+      apiKeyHeader: "api-key",
+    },
   ];
   const project = createProject({
     ...suite,
@@ -72,20 +82,41 @@ test("a run's cost limit holds across its sessions, and needs a price", async ()
 });
 
 test("flags that name suites or agents replace all of the plan's", async () => {
-  const plan = { probes: ["basic-prompt"], scenarios: ["all"], harnesses: ["pi-chat"], mode: "scripted" };
+  const plan = {
+    probes: ["basic-prompt"],
+    scenarios: ["all"],
+    harnesses: ["pi-chat"],
+    mode: "scripted",
+  };
   const project = createProject({ ...suite, "plan.yaml": plan });
   const suitesWith = async (...flags: string[]) => {
-    const { stdout } = await project.cli(["run", "--plan", "plan.yaml", "--dry-run", "--json", ...flags]);
+    const { stdout } = await project.cli([
+      "run",
+      "--plan",
+      "plan.yaml",
+      "--dry-run",
+      "--json",
+      ...flags,
+    ]);
     return JSON.parse(stdout).sessions.map(({ id }) => id);
   };
   expect(await suitesWith(...SAMPLE)).toEqual(["001-sample-reference"]);
-  expect(await suitesWith("--probe", "tool-use", "--agent", "reference")).toEqual(["001-tool-use-reference"]);
+  expect(await suitesWith("--probe", "tool-use", "--agent", "reference")).toEqual([
+    "001-tool-use-reference",
+  ]);
 });
 
 test("the command that reproduces a session keeps the limits that ended it", async () => {
   const steps = [{ run: "true" }, { say: "Done." }];
-  const plan = { suites: ["suite.yaml"], agents: ["reference"], limits: { maxExchanges: 1, turnTimeout: "90s" } };
-  const project = createProject({ ...scriptedSuite([{ steps }]), "plan.yaml": { ...plan, mode: "scripted" } });
+  const plan = {
+    suites: ["suite.yaml"],
+    agents: ["reference"],
+    limits: { maxExchanges: 1, turnTimeout: "90s" },
+  };
+  const project = createProject({
+    ...scriptedSuite([{ steps }]),
+    "plan.yaml": { ...plan, mode: "scripted" },
+  });
   const { session } = await project.run(["--plan", "plan.yaml"]);
   expect(session.reproduce).toContain("--max-exchanges 1 --turn-timeout 1m30s");
   const again = await project.run(session.reproduce.split(" ").slice(2));
@@ -126,7 +157,10 @@ test("a replayed repeat with a cassette of its own is reproduced with as many re
 test("a plan says what flags say, and the reproducing command drops none of it", async () => {
   const model = await startModel(() => say("Done."));
   const project = createProject({
-    "suite.yaml": { id: "one", turns: [{ prompt: "Go.", checks: [{ type: "response_contains", any: ["Done"] }] }] },
+    "suite.yaml": {
+      id: "one",
+      turns: [{ prompt: "Go.", checks: [{ type: "response_contains", any: ["Done"] }] }],
+    },
     "plan.yaml": {
       suites: ["./suite.yaml"],
       agents: ["reference"],
@@ -140,7 +174,9 @@ test("a plan says what flags say, and the reproducing command drops none of it",
     },
   });
   const planOf = async (args: string[]) => {
-    const { stdout } = await project.cli([...args, "--dry-run", "--json"], { env: { E2E_MAX_CONTEXT_TOKENS: "8000" } });
+    const { stdout } = await project.cli([...args, "--dry-run", "--json"], {
+      env: { E2E_MAX_CONTEXT_TOKENS: "8000" },
+    });
     return JSON.parse(stdout);
   };
   const planned = await planOf(["run", "--plan", "plan.yaml"]);

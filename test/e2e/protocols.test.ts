@@ -37,7 +37,12 @@ const FILES = {
   },
   "suite.yaml": {
     id: "sample",
-    turns: [{ prompt: "Write it.", checks: [{ type: "file_contains", path: "a.txt", substring: "héllo" }] }],
+    turns: [
+      {
+        prompt: "Write it.",
+        checks: [{ type: "file_contains", path: "a.txt", substring: "héllo" }],
+      },
+    ],
   },
 };
 const MINE = ["--suite", "suite.yaml", "--agent", "agent/agent.yaml"];
@@ -58,8 +63,14 @@ test("a translated session names what was dropped, and replays with no upstream"
   const live = await project.run([...MINE, "--base-url", url, "--model", "local", "--record"]);
   expect(live.session.verdict).toBe("passed");
   expect(live.stdout).toContain("Translation from messages to chat_completion dropped: top_k.");
-  expect(upstream.calls[1]).toMatchObject({ url: url.slice(url.indexOf("/v1")), body: { model: "local" } });
-  const stored = [project.read("recordings/sample/mine/local.json"), readFileSync(`${live.session.dir}/events.jsonl`)];
+  expect(upstream.calls[1]).toMatchObject({
+    url: url.slice(url.indexOf("/v1")),
+    body: { model: "local" },
+  });
+  const stored = [
+    project.read("recordings/sample/mine/local.json"),
+    readFileSync(`${live.session.dir}/events.jsonl`),
+  ];
   expect([live.stdout, live.stderr, ...stored].join()).not.toContain("query-secret");
 
   const replay = await project.run([...MINE, "--mode", "replay", "--strict"]);
@@ -79,13 +90,26 @@ test("a call that the agent ran although its reply then failed is on record", as
 });
 
 test.each([
-  ["/responses", ["--upstream-type", "messages"], "is a responses endpoint, but --upstream-type is messages"],
+  [
+    "/responses",
+    ["--upstream-type", "messages"],
+    "is a responses endpoint, but --upstream-type is messages",
+  ],
   ["/infer", [], "For a complete endpoint, add --upstream-type"],
   ["", ["--upstream-type", "chat"], "chat_completion, responses, messages, gemini"],
   ["", ["--api-key-header", "api-key: abc"], "--api-key-header is not the name of a header"],
-])("an endpoint ending in %j with %j is refused before anything starts", async (suffix, flags, message) => {
-  const upstream = await startUpstream("responses", () => said("Hi"));
-  const result = await createProject(FILES).cli(["run", ...MINE, "--base-url", upstream.url + suffix, ...flags]);
-  expect(result).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(message) });
-  expect(upstream.calls).toEqual([]);
-});
+])(
+  "an endpoint ending in %j with %j is refused before anything starts",
+  async (suffix, flags, message) => {
+    const upstream = await startUpstream("responses", () => said("Hi"));
+    const result = await createProject(FILES).cli([
+      "run",
+      ...MINE,
+      "--base-url",
+      upstream.url + suffix,
+      ...flags,
+    ]);
+    expect(result).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining(message) });
+    expect(upstream.calls).toEqual([]);
+  },
+);

@@ -18,20 +18,50 @@ console.log((await reply.json()).choices[0].message.content);
 
 test.runIf(process.env.CAPTURE_RELEASE)("captures what this version stores", async () => {
   const project = createQueueProject({
-    "plan.yaml": { formatVersion: 1, suites: ["./greeting/suite.yaml"], agents: ["reference"], mode: "replay" },
-    "talker/agent.yaml": { formatVersion: 1, id: "talker", command: ["node", "{dir}/agent.mjs", "{prompt}"] },
+    "plan.yaml": {
+      formatVersion: 1,
+      suites: ["./greeting/suite.yaml"],
+      agents: ["reference"],
+      mode: "replay",
+    },
+    "talker/agent.yaml": {
+      formatVersion: 1,
+      id: "talker",
+      command: ["node", "{dir}/agent.mjs", "{prompt}"],
+    },
     "talker/agent.mjs": TALKER,
     "asks.yaml": {
-      ...{ id: "asks", script: "./answers.yaml" },
-      turns: [{ prompt: "What is two and two?", checks: [{ type: "response_contains", any: ["four"] }] }],
+      id: "asks",
+      script: "./answers.yaml",
+      turns: [
+        { prompt: "What is two and two?", checks: [{ type: "response_contains", any: ["four"] }] },
+      ],
     },
     "answers.yaml": { turns: [{ steps: [{ say: "Five." }] }] },
   });
   const redis = await startSharedRedis(project);
   await project.ok(["init", "greeting"]);
-  project.write({ "report.json": await project.ok(["run", ...REFERENCE, "--mode", "scripted", "--record", "--json"]) });
+  project.write({
+    "report.json": await project.ok([
+      "run",
+      ...REFERENCE,
+      "--mode",
+      "scripted",
+      "--record",
+      "--json",
+    ]),
+  });
   await project.run(["--suite", "asks.yaml", "--agent", "talker/agent.yaml", "--mode", "scripted"]);
-  await project.enqueue([...REFERENCE, "--mode", "replay", "--repeat", "3", "--no-start", "--redis", redis.url]);
+  await project.enqueue([
+    ...REFERENCE,
+    "--mode",
+    "replay",
+    "--repeat",
+    "3",
+    "--no-start",
+    "--redis",
+    redis.url,
+  ]);
   const text = await captureState(project, redis);
   expect(text).not.toContain(project.root);
   writeFileSync(join(RELEASED, `${process.env.CAPTURE_RELEASE}.json`), text, { flag: "wx" });
@@ -53,7 +83,14 @@ test.each(readdirSync(RELEASED))("everything in %s still opens", async (name) =>
 
   await project.ok(["cassette", "verify", ...SUITE]);
   expect((await project.run(["--plan", "plan.yaml"])).session).toMatchObject({ verdict: "passed" });
-  const talker = await project.run(["--suite", "asks.yaml", "--agent", "talker/agent.yaml", "--mode", "scripted"]);
+  const talker = await project.run([
+    "--suite",
+    "asks.yaml",
+    "--agent",
+    "talker/agent.yaml",
+    "--mode",
+    "scripted",
+  ]);
   expect(talker.session.turns).toMatchObject([{ checks: [{ verdict: "failed" }] }]);
 
   const shared = ["--redis", redis.url];

@@ -9,29 +9,45 @@ const REPLAY = [...SAMPLE, "--mode", "replay"];
 const CASSETTE = "recordings/sample/reference/scripted.json";
 const has = (path: string, substring: string) => [{ type: "file_contains", path, substring }];
 const bash = (command: string, id?: string) => callTool("bash_exec", { command }, id);
-const originsOf = (session) => eventsOf(session).flatMap((event) => (event.type === "exchange" ? [event.origin] : []));
+const originsOf = (session) =>
+  eventsOf(session).flatMap((event) => (event.type === "exchange" ? [event.origin] : []));
 
 const twoFiles = ({ second = "Write b.", content = "wait 30s", more = {} } = {}) =>
   scriptedSuite(
     [
-      { prompt: "Write a.", steps: [{ write: { path: "a", content } }, { say: "Done." }], checks: has("a", "wait") },
-      { prompt: second, steps: [{ run: "echo two > b" }, { say: "Done." }], checks: has("b", "two") },
+      {
+        prompt: "Write a.",
+        steps: [{ write: { path: "a", content } }, { say: "Done." }],
+        checks: has("a", "wait"),
+      },
+      {
+        prompt: second,
+        steps: [{ run: "echo two > b" }, { say: "Done." }],
+        checks: has("b", "two"),
+      },
     ],
     more,
   );
 
 const writesB = () =>
-  startModel(({ body }) => (body.messages.at(-1).role === "user" ? bash("echo live two > b") : say("Done.")));
+  startModel(({ body }) =>
+    body.messages.at(-1).role === "user" ? bash("echo live two > b") : say("Done."),
+  );
 
 test("volatile output, quoted values and kills replay strictly without the sandbox, in an awkward folder", async () => {
   const stranger = spawn("sleep", ["60"]);
   onTestFinished(() => void stranger.kill());
   const model = await startModel(({ body }) => {
-    const [started, hex] = body.messages.filter(({ role }) => role === "tool").map(({ content }) => content.trim());
+    const [started, hex] = body.messages
+      .filter(({ role }) => role === "tool")
+      .map(({ content }) => content.trim());
     const steps = [
       bash("sleep 50 >/dev/null 2>&1 & echo $!", "start"),
       bash("echo a$(od -An -N8 -tx1 /dev/urandom | tr -d ' ')1", "hex"),
-      bash(`kill ${started} && cd /workspace && date && time true && echo stopped > /workspace/state`, "stop"),
+      bash(
+        `kill ${started} && cd /workspace && date && time true && echo stopped > /workspace/state`,
+        "stop",
+      ),
       callTool("file_write", { path: "/workspace/id", content: `${hex}` }),
       // In the sandbox there is no such process. Outside it, it is this test's bystander.
       bash(`kill ${stranger.pid}`, "guess"),
@@ -41,12 +57,23 @@ test("volatile output, quoted values and kills replay strictly without the sandb
   const project = createProject({
     "suite.yaml": { id: "sample", turns: [{ prompt: "Go.", checks: has("state", "stopped") }] },
   });
-  const live = await project.run([...SAMPLE, "--base-url", model.url, "--record", "--sandbox", "required"]);
+  const live = await project.run([
+    ...SAMPLE,
+    "--base-url",
+    model.url,
+    "--record",
+    "--sandbox",
+    "required",
+  ]);
   expect(live.session.verdict).toBe("passed");
 
   const env = { DHELIX_E2E_HOME: join(project.root, "내 작업 폴더") };
   const replay = await project.run([...REPLAY, "--strict", "--sandbox", "off"], { env });
-  expect(replay.session, replay.stderr).toMatchObject({ verdict: "passed", sandbox: "none", drift: [] });
+  expect(replay.session, replay.stderr).toMatchObject({
+    verdict: "passed",
+    sandbox: "none",
+    drift: [],
+  });
   expect(replay.report.digest).toBe(live.report.digest);
   const idIn = ({ session }) => readFileSync(join(session.dir, "workspace", "id"), "utf8");
   expect(idIn(replay)).not.toBe(idIn(live));
@@ -68,7 +95,14 @@ test("a divergence gives the command that reaches the same service, and that com
   );
   const project = createProject(twoFiles());
   const env = { MY_KEY: "secret-value-123" };
-  const endpoint = ["--base-url", model.url, "--api-key-env", "MY_KEY", "--api-key-header", "api-key"];
+  const endpoint = [
+    "--base-url",
+    model.url,
+    "--api-key-env",
+    "MY_KEY",
+    "--api-key-header",
+    "api-key",
+  ];
   await project.run([...SAMPLE, "--model", "m1", ...endpoint, "--record"], { env });
   expect(project.read("recordings/sample/reference/m1.json")).not.toContain(env.MY_KEY);
 
@@ -85,7 +119,8 @@ test("a divergence gives the command that reaches the same service, and that com
 });
 
 test("--live-from-turn pays only for later turns, and saves a fork that replays", async () => {
-  const [project, model] = [createProject(twoFiles()), await writesB()];
+  const project = createProject(twoFiles());
+  const model = await writesB();
   await project.run([...SCRIPTED, "--record"]);
   project.write(twoFiles({ second: "Write b, edited." }));
   const fork = await project.run([
@@ -98,7 +133,10 @@ test("--live-from-turn pays only for later turns, and saves a fork that replays"
     model.url,
     "--record",
   ]);
-  expect(fork.session).toMatchObject({ verdict: "passed", wentLive: { reason: "turn", turn: 1, model: "m2" } });
+  expect(fork.session).toMatchObject({
+    verdict: "passed",
+    wentLive: { reason: "turn", turn: 1, model: "m2" },
+  });
   expect(originsOf(fork.session)).toEqual(["cassette", "cassette", "live", "live"]);
   expect(model.requests.map(({ body }) => [body.model, body.messages.length])).toEqual([
     ["m2", 6],
@@ -106,7 +144,12 @@ test("--live-from-turn pays only for later turns, and saves a fork that replays"
   ]);
 
   expect((await project.run([...REPLAY, "--model", "m2", "--strict"])).code).toBe(0);
-  const diff = await project.cli(["cassette", "diff", CASSETTE, "recordings/sample/reference/m2.json"]);
+  const diff = await project.cli([
+    "cassette",
+    "diff",
+    CASSETTE,
+    "recordings/sample/reference/m2.json",
+  ]);
   expect(diff.code).toBe(1);
   expect(diff.stdout).toContain("replies from a script, then from turn 1 the live model m2");
   expect(diff.stdout).toContain(
@@ -116,7 +159,8 @@ test("--live-from-turn pays only for later turns, and saves a fork that replays"
 });
 
 test("--live-on-divergence asks the model nothing until the session leaves its cassette", async () => {
-  const [project, model] = [createProject(twoFiles()), await writesB()];
+  const project = createProject(twoFiles());
+  const model = await writesB();
   await project.run([...SCRIPTED, "--record"]);
   const args = [...REPLAY, "--live-on-divergence", "--base-url", model.url];
   expect((await project.run(args)).code).toBe(0);
@@ -137,9 +181,14 @@ test("a failed session leaves the earlier cassette alone, until it is saved by f
   expect(project.read(CASSETTE)).toBe(good);
 
   expect((await project.cli(["cassette", "save", "last", "--force"])).code).toBe(0);
-  expect((await project.run(REPLAY)).session).toMatchObject({ verdict: "failed", message: failed.session.message });
+  expect((await project.run(REPLAY)).session).toMatchObject({
+    verdict: "failed",
+    message: failed.session.message,
+  });
   const shown = await project.cli(["cassette", "show", CASSETTE]);
-  expect(shown.stdout).toContain("[0] call file_write\n    path: a\n    content: wait 30s\n  [0] stopped");
+  expect(shown.stdout).toContain(
+    "[0] call file_write\n    path: a\n    content: wait 30s\n  [0] stopped",
+  );
 });
 
 test("faults strike where the suite says, and one that is not survived fails the same way in replay", async () => {
@@ -158,7 +207,15 @@ test("faults strike where the suite says, and one that is not survived fails the
     message: "The agent did not recover from the injected empty_reply in turn 1.",
   };
   expect(first.session).toMatchObject(ending);
-  expect(originsOf(first.session)).toEqual(["fault", "script", "fault", "script", "fault", "fault", "fault"]);
+  expect(originsOf(first.session)).toEqual([
+    "fault",
+    "script",
+    "fault",
+    "script",
+    "fault",
+    "fault",
+    "fault",
+  ]);
   const replay = await project.run([...REPLAY, "--strict"]);
   expect(replay.session).toMatchObject(ending);
   expect(replay.report.digest).toBe(first.report.digest);
@@ -169,8 +226,14 @@ test("a fault that never strikes leaves the session unverified, also when regrad
   Object.assign(files["suite.yaml"].turns[0], { faults: [{ type: "server_error", at: 5 }] });
   const project = createProject(files);
   const { code, session } = await project.run(SCRIPTED);
-  expect([code, session.verdict, session.message]).toEqual([2, "unverified", expect.stringContaining("0 of the 1")]);
-  expect(JSON.parse((await project.cli(["regrade", "last", "--json"])).stdout).verdict).toBe("unverified");
+  expect([code, session.verdict, session.message]).toEqual([
+    2,
+    "unverified",
+    expect.stringContaining("0 of the 1"),
+  ]);
+  expect(JSON.parse((await project.cli(["regrade", "last", "--json"])).stdout).verdict).toBe(
+    "unverified",
+  );
 });
 
 test("a stall that outlasts the turn fails, and its replay does not wait for the limit", async () => {
@@ -195,7 +258,13 @@ test("verify names damage, truncation, secrets and a suite that moved on, and ac
     "all/edited.json": text.replace("Wrote a", "Wrote b"),
     "all/leak.json": text.replace("Wrote a", key),
   });
-  const { code, stdout } = await project.cli(["cassette", "verify", "all", "--suite", "suite.yaml"]);
+  const { code, stdout } = await project.cli([
+    "cassette",
+    "verify",
+    "all",
+    "--suite",
+    "suite.yaml",
+  ]);
   expect(code).toBe(1);
   expect(stdout).toMatch(
     /ok {2}all.crlf.json\nBAD all.cut.json\n.*cut short.*\n.*\nBAD all.edited.json\n.*changed after recording/,
@@ -210,8 +279,16 @@ test("verify names damage, truncation, secrets and a suite that moved on, and ac
 });
 
 test("--replay-model picks the cassette that a fork starts from, and --model answers the rest", async () => {
-  const [project, model] = [createProject(twoFiles()), await writesB()];
-  const fork = (...more: string[]) => [...REPLAY, "--live-from-turn", "1", "--base-url", model.url, ...more];
+  const project = createProject(twoFiles());
+  const model = await writesB();
+  const fork = (...more: string[]) => [
+    ...REPLAY,
+    "--live-from-turn",
+    "1",
+    "--base-url",
+    model.url,
+    ...more,
+  ];
   await project.run([...SCRIPTED, "--record"]);
   await project.run(fork("--model", "m2", "--record"));
 
@@ -255,7 +332,17 @@ test("time that ran out on a failing service is errored, in replay too", async (
     (_request, response) => void response.writeHead(429, { "retry-after": "50" }).end("{}"),
   );
   const project = createProject(twoFiles());
-  const live = await project.run([...SAMPLE, "--base-url", model.url, "--turn-timeout", "4s", "--record"]);
+  const live = await project.run([
+    ...SAMPLE,
+    "--base-url",
+    model.url,
+    "--turn-timeout",
+    "4s",
+    "--record",
+  ]);
   expect(live.session).toMatchObject({ verdict: "errored", cause: "upstream" });
-  expect((await project.run(REPLAY)).session).toMatchObject({ verdict: "errored", message: live.session.message });
+  expect((await project.run(REPLAY)).session).toMatchObject({
+    verdict: "errored",
+    message: live.session.message,
+  });
 });

@@ -13,7 +13,9 @@ const HOSTILE = `</script><!--<script><img src=x onerror="window.ran=1"><b id=pl
 
 let browser: Browser;
 beforeAll(async () => {
-  const found = ["chromium", "chromium-browser", "google-chrome"].map((name) => findProgram(name, process.env.PATH));
+  const found = ["chromium", "chromium-browser", "google-chrome"].map((name) =>
+    findProgram(name, process.env.PATH),
+  );
   browser = await chromium.launch({ executablePath: found.find(Boolean) });
 });
 afterAll(() => browser?.close());
@@ -34,10 +36,9 @@ async function open(html: string) {
 }
 
 async function expectOnlyText(page, problems) {
-  expect(await page.evaluate(() => [window.ran, document.querySelectorAll("img, #planted").length])).toEqual([
-    undefined,
-    0,
-  ]);
+  expect(
+    await page.evaluate(() => [window.ran, document.querySelectorAll("img, #planted").length]),
+  ).toEqual([undefined, 0]);
   expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth)).toBe(true);
   expect(problems).toEqual([]);
 }
@@ -46,7 +47,10 @@ test("a real failure leads to its turn, tool result and diff, with hostile text 
   const name = '<img src=x onerror="window.ran=1">.txt';
   const project = createProject(
     scriptedSuite([
-      { prompt: HOSTILE, steps: [{ write: { path: name, content: `keep\n${HOSTILE}\n` } }, { say: HOSTILE }] },
+      {
+        prompt: HOSTILE,
+        steps: [{ write: { path: name, content: `keep\n${HOSTILE}\n` } }, { say: HOSTILE }],
+      },
       {
         steps: [
           { read: name },
@@ -70,7 +74,9 @@ test("a real failure leads to its turn, tool result and diff, with hostile text 
   expect(await turn.locator(".added").textContent()).toMatch(/^\\u001b\[31m\\u202ex+…$/);
   expect(await turn.locator(".checks pre").textContent()).toContain("<b id=planted>");
   await turn.getByText("file_read").click();
-  await until(() => turn.locator("details", { hasText: "file_read" }).textContent()).toContain(HOSTILE);
+  await until(() => turn.locator("details", { hasText: "file_read" }).textContent()).toContain(
+    HOSTILE,
+  );
   await expectOnlyText(page, problems);
   await page.setViewportSize({ width: 380, height: 700 });
   await expectOnlyText(page, problems);
@@ -103,7 +109,9 @@ test("it shows coverage by file and drift, and says when file versions are on an
   expect(await page.locator("#replay-drift").textContent()).toMatch(
     /old.*planted.*does not show how a model would answer/,
   );
-  expect(await page.locator("#turn-0").textContent()).toContain("not on this machine. The session ran on worker-1");
+  expect(await page.locator("#turn-0").textContent()).toContain(
+    "not on this machine. The session ran on worker-1",
+  );
   await expectOnlyText(page, problems);
 });
 
@@ -121,12 +129,15 @@ test("it works from the keyboard: the failure filter, sessions, Back and the the
   expect(await page.locator(".prompt").count()).toBe(1);
   await page.keyboard.press("n");
   // With room for one transcript, the next says how to get its own.
-  await until(() => page.locator("main").textContent()).toContain("--session 005-greeting-reference");
+  await until(() => page.locator("main").textContent()).toContain(
+    "--session 005-greeting-reference",
+  );
   await page.keyboard.press("Escape");
   await until(rows).toBe(2);
   expect(await page.locator(":focus").textContent()).toBe("004-greeting-reference");
 
-  const background = () => page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor);
+  const background = () =>
+    page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor);
   const light = await background();
   await page.keyboard.press("t");
   await until(background).not.toBe(light);
@@ -160,7 +171,10 @@ test("a comparison shows both sides and the checks that changed", async () => {
   const plan = { suite: HOSTILE };
   const { page, problems, heading } = await open(
     renderComparisonHtml(
-      compareReports(sampleReport(repeats(10, 10, plan), "a"), sampleReport(repeats(2, 10, plan), "b")),
+      compareReports(
+        sampleReport(repeats(10, 10, plan), "a"),
+        sampleReport(repeats(2, 10, plan), "b"),
+      ),
     ),
   );
   expect(await heading()).toBe("Regressed");

@@ -17,7 +17,9 @@ const greeting = scriptedSuite([
 
 const writer = (content: string) =>
   startModel(({ body }) =>
-    body.messages.at(-1).role === "user" ? callTool("file_write", { path: "hello.txt", content }) : say("Done."),
+    body.messages.at(-1).role === "user"
+      ? callTool("file_write", { path: "hello.txt", content })
+      : say("Done."),
   );
 
 const jsonLines = (text: string) =>
@@ -27,7 +29,9 @@ const jsonLines = (text: string) =>
     .map((line) => JSON.parse(line));
 const sidecarOf = ({ dir }) => jsonLines(readFileSync(join(dir, "sidecar.jsonl"), "utf8"));
 
-const validate = new Ajv().compile(JSON.parse(readFileSync(join(REPO, "schemas/report.schema.json"), "utf8")));
+const validate = new Ajv().compile(
+  JSON.parse(readFileSync(join(REPO, "schemas/report.schema.json"), "utf8")),
+);
 const schemaErrors = (report) => (validate(report) ? [] : validate.errors);
 
 async function startCollector({ answers = true } = {}) {
@@ -42,7 +46,8 @@ async function startCollector({ answers = true } = {}) {
     server.closeAllConnections();
   });
   const env = { OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${server.address().port}` };
-  const spans = () => posts.flatMap(({ body }) => JSON.parse(body).resourceSpans[0].scopeSpans[0].spans);
+  const spans = () =>
+    posts.flatMap(({ body }) => JSON.parse(body).resourceSpans[0].scopeSpans[0].spans);
   return { env, posts, spans };
 }
 
@@ -64,12 +69,17 @@ const treeOf = (model: string) => [
 ];
 
 test("a live run gives every format, a sidecar and one tree of spans", async () => {
-  const [model, collector] = [await writer("hello"), await startCollector()];
+  const model = await writer("hello");
+  const collector = await startCollector();
   const project = createProject(greeting);
   const { report, session } = await project.run(
     [...SAMPLE, "--base-url", model.url, "--model", "m", "--price", "m=10/100", "--out", "out"],
     {
-      env: { ...collector.env, OTEL_EXPORTER_OTLP_PROTOCOL: "http/json", OTEL_EXPORTER_OTLP_HEADERS: "x-team=a" },
+      env: {
+        ...collector.env,
+        OTEL_EXPORTER_OTLP_PROTOCOL: "http/json",
+        OTEL_EXPORTER_OTLP_HEADERS: "x-team=a",
+      },
     },
   );
   expect(schemaErrors(report)).toEqual([]);
@@ -84,7 +94,13 @@ test("a live run gives every format, a sidecar and one tree of spans", async () 
     { step_id: 1, source: "user", message: "Do step 0." },
     {
       step_id: 2,
-      tool_calls: [{ tool_call_id: "call_file_write", function_name: "file_write", arguments: { path: "hello.txt" } }],
+      tool_calls: [
+        {
+          tool_call_id: "call_file_write",
+          function_name: "file_write",
+          arguments: { path: "hello.txt" },
+        },
+      ],
       observation: { results: [{ source_call_id: "call_file_write" }] },
       metrics: { prompt_tokens: 100, completion_tokens: 10, cost_usd: 0.002 },
     },
@@ -92,12 +108,17 @@ test("a live run gives every format, a sidecar and one tree of spans", async () 
   ]);
 
   const sidecar = sidecarOf(session);
-  for (const line of sidecar) expect(Object.keys(line)).toEqual(["ts", "suite", "phase", "event", "message", "data"]);
+  for (const line of sidecar) {
+    expect(Object.keys(line)).toEqual(["ts", "suite", "phase", "event", "message", "data"]);
+  }
   expect(sidecar).toMatchObject([
     { event: "suite_start", suite: "sample" },
     { event: "phase_start", phase: "turn-0" },
     { event: "artifact", data: { path: "hello.txt", size: 5, mtime: expect.any(String) } },
-    { event: "assert", data: { expected: expect.anything(), actual: expect.anything(), match: true } },
+    {
+      event: "assert",
+      data: { expected: expect.anything(), actual: expect.anything(), match: true },
+    },
     { event: "pass" },
     { event: "phase_start", phase: "final" },
     { event: "db_snapshot", data: session },
@@ -120,11 +141,18 @@ test("the daemon writes the same sidecar and spans", async () => {
   const project = createProject(greeting);
   project.onCleanup(() => project.cli(["daemon", "stop"]));
   const env = { ...collector.env, OTEL_EXPORTER_OTLP_PROTOCOL: "http/json" };
-  expect((await project.cli(["enqueue", ...SCRIPTED, "--follow", "--out", "out"], { env })).code).toBe(0);
+  expect(
+    (await project.cli(["enqueue", ...SCRIPTED, "--follow", "--out", "out"], { env })).code,
+  ).toBe(0);
   const report = JSON.parse(project.read("out/report.json"));
   expect(schemaErrors(report)).toEqual([]);
-  expect(sidecarOf(report.sessions[0]).at(-1)).toMatchObject({ event: "suite_end", data: { pass: 1, fail: 0 } });
-  await expect.poll(() => lineage(collector.spans()), { timeout: 30_000 }).toEqual(treeOf("scripted"));
+  expect(sidecarOf(report.sessions[0]).at(-1)).toMatchObject({
+    event: "suite_end",
+    data: { pass: 1, fail: 0 },
+  });
+  await expect
+    .poll(() => lineage(collector.spans()), { timeout: 30_000 })
+    .toEqual(treeOf("scripted"));
 });
 
 test("a collector that never answers costs a warning and nothing else", async () => {
@@ -138,7 +166,15 @@ test("a collector that never answers costs a warning and nothing else", async ()
 test("compare exits 1 on a regression alone, and 2 on what it cannot read", async () => {
   const project = createProject(greeting);
   const benchmark = async (content: string, out: string) =>
-    project.run([...SAMPLE, "--base-url", (await writer(content)).url, "--repeat", "4", "--out", out]);
+    project.run([
+      ...SAMPLE,
+      "--base-url",
+      (await writer(content)).url,
+      "--repeat",
+      "4",
+      "--out",
+      out,
+    ]);
   const { report } = await benchmark("hello", "before");
   await benchmark("bye\x1b[2J\x9b", "after");
   project.write({
@@ -152,17 +188,19 @@ test("compare exits 1 on a regression alone, and 2 on what it cannot read", asyn
   expect(worse.stdout).toMatch(/compare: regressed.*file_contains after turn 0 \| 4\/4 +\| 0\/4/s);
   const better = await project.cli(["compare", "after", report.runId, "--json"]);
   expect([better.code, JSON.parse(better.stdout).answer]).toEqual([0, "improved"]);
-  for (const file of ["report.md", "report.json", "junit.xml", "trajectories.jsonl"])
+  for (const file of ["report.md", "report.json", "junit.xml", "trajectories.jsonl"]) {
     expect(project.read(`after/${file}`)).not.toMatch(/(?!\n)\p{Cc}/u);
+  }
 
   const refusals = {
     "new.json": "newer dhelix-e2e",
     "other.json": "is not a report.json",
     "none.json": "does not exist",
   };
-  for (const [file, words] of Object.entries(refusals))
+  for (const [file, words] of Object.entries(refusals)) {
     expect(await project.cli(["compare", file, "last"])).toMatchObject({
       code: 2,
       stderr: expect.stringContaining(words),
     });
+  }
 });

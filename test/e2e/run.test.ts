@@ -4,7 +4,11 @@ import { createProject, SAMPLE, SCRIPTED, scriptedSuite } from "../support/proje
 
 const greeting = scriptedSuite([
   {
-    steps: [{ write: { path: "hello.txt", content: "hello\n" } }, { run: "pwd" }, { say: "I wrote it." }],
+    steps: [
+      { write: { path: "hello.txt", content: "hello\n" } },
+      { run: "pwd" },
+      { say: "I wrote it." },
+    ],
     checks: [{ type: "file_contains", path: "hello.txt", substring: "hello" }],
   },
   {
@@ -17,7 +21,14 @@ test("a cassette made in the sandbox replays strictly with and without it, to on
   const project = createProject(greeting);
   expect((await project.run([...SCRIPTED, "--record"])).code).toBe(0);
   const inside = await project.run([...SAMPLE, "--mode", "replay", "--strict"]);
-  const outside = await project.run([...SAMPLE, "--mode", "replay", "--strict", "--sandbox", "off"]);
+  const outside = await project.run([
+    ...SAMPLE,
+    "--mode",
+    "replay",
+    "--strict",
+    "--sandbox",
+    "off",
+  ]);
   expect(inside.session).toMatchObject({ verdict: "passed", sandbox: "bubblewrap" });
   expect(outside.session).toMatchObject({ verdict: "passed", sandbox: "none" });
   expect(outside.report.digest).toBe(inside.report.digest);
@@ -34,11 +45,23 @@ test("a live model that only claims success fails, and later turns still run", a
 
 test("an agent that writes valid work and then hangs fails on time, is graded, and replays to the same failure", async () => {
   const model = await startModel(({ body }) =>
-    body.messages.length === 2 ? callTool("bash_exec", { command: "echo hello > hello.txt; sleep 999" }) : say("Done."),
+    body.messages.length === 2
+      ? callTool("bash_exec", { command: "echo hello > hello.txt; sleep 999" })
+      : say("Done."),
   );
   const project = createProject(greeting);
-  const live = await project.run([...SAMPLE, "--base-url", model.url, "--turn-timeout", "5s", "--record"]);
-  expect(live.session).toMatchObject({ verdict: "failed", message: "Turn 0 ran past its limit of 5s." });
+  const live = await project.run([
+    ...SAMPLE,
+    "--base-url",
+    model.url,
+    "--turn-timeout",
+    "5s",
+    "--record",
+  ]);
+  expect(live.session).toMatchObject({
+    verdict: "failed",
+    message: "Turn 0 ran past its limit of 5s.",
+  });
   expect(live.session.turns[0].checks[0].verdict).toBe("passed");
   const replay = await project.run([...SAMPLE, "--mode", "replay"]);
   expect(replay.session.message).toBe(live.session.message);

@@ -4,7 +4,15 @@ import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { callTool, say, startModel } from "../support/model.ts";
 import { processesMentioning, uniqueSleep } from "../support/processes.ts";
-import { BIN, createProject, eventsOf, REPO, SAMPLE, SCRIPTED, scriptedSuite } from "../support/project.ts";
+import {
+  BIN,
+  createProject,
+  eventsOf,
+  REPO,
+  SAMPLE,
+  SCRIPTED,
+  scriptedSuite,
+} from "../support/project.ts";
 
 const NOBODY = 65534;
 const isRoot = process.getuid?.() === 0;
@@ -25,43 +33,78 @@ const SHELL_AGENT = {
 };
 
 describe.runIf(process.platform === "linux")("under bubblewrap", () => {
-  test.each(isRoot ? ["root", "an ordinary user"] : ["an ordinary user"])("every promise holds for %s", (user) => {
-    const project = createProject({ ...SHELL_AGENT, ".env": "TOKEN=private\n", "recordings/old.json": "private" });
-    const installed = join(project.root, "installed");
-    for (const part of ["bin", "dist", "suites", "package.json"])
-      cpSync(join(REPO, part), join(installed, part), { recursive: true });
-    mkdirSync(join(project.state, "runs"), { recursive: true });
-    const secrets = [join(project.home, "diary"), join(project.state, "runs", "other-session")];
-    for (const path of secrets) writeFileSync(path, "private");
-    secrets.push(
-      ...[".env", "suite.yaml", "script.yaml", "recordings/old.json"].map((name) => join(project.dir, name)),
-    );
-    const probe = [
-      ...secrets.map((path) => `[ -n "$(cat ${path} 2>/dev/null)" ] && echo "saw ${path}"`),
-      ...["/", "/usr", "/etc", project.dir].map(
-        (folder) => `touch ${folder}/e2e-mark 2>/dev/null && echo "wrote ${folder}"`,
-      ),
-      `[ -e /proc/${process.pid}/cmdline ] && grep -q vitest /proc/${process.pid}/cmdline && echo "saw the test"`,
-      'env | grep -q private && echo "saw a variable"',
-      'touch mine "$HOME/mine" /tmp/mine && echo "$PWD $HOME" $(ls -A) $(grep CapEff /proc/self/status)',
-    ].join("\n");
-    const checks = [{ type: "command", run: 'test -e mine && ! test -e "$HOME/mine" && rm mine' }];
-    project.write(scriptedSuite([{ prompt: probe, steps: [{ say: "Done." }], checks }]));
+  test.each(isRoot ? ["root", "an ordinary user"] : ["an ordinary user"])(
+    "every promise holds for %s",
+    (user) => {
+      const project = createProject({
+        ...SHELL_AGENT,
+        ".env": "TOKEN=private\n",
+        "recordings/old.json": "private",
+      });
+      const installed = join(project.root, "installed");
+      for (const part of ["bin", "dist", "suites", "package.json"]) {
+        cpSync(join(REPO, part), join(installed, part), { recursive: true });
+      }
+      mkdirSync(join(project.state, "runs"), { recursive: true });
+      const secrets = [join(project.home, "diary"), join(project.state, "runs", "other-session")];
+      for (const path of secrets) writeFileSync(path, "private");
+      secrets.push(
+        ...[".env", "suite.yaml", "script.yaml", "recordings/old.json"].map((name) =>
+          join(project.dir, name),
+        ),
+      );
+      const probe = [
+        ...secrets.map((path) => `[ -n "$(cat ${path} 2>/dev/null)" ] && echo "saw ${path}"`),
+        ...["/", "/usr", "/etc", project.dir].map(
+          (folder) => `touch ${folder}/e2e-mark 2>/dev/null && echo "wrote ${folder}"`,
+        ),
+        `[ -e /proc/${process.pid}/cmdline ] && grep -q vitest /proc/${process.pid}/cmdline && echo "saw the test"`,
+        'env | grep -q private && echo "saw a variable"',
+        'touch mine "$HOME/mine" /tmp/mine && echo "$PWD $HOME" $(ls -A) $(grep CapEff /proc/self/status)',
+      ].join("\n");
+      const checks = [
+        { type: "command", run: 'test -e mine && ! test -e "$HOME/mine" && rm mine' },
+      ];
+      project.write(scriptedSuite([{ prompt: probe, steps: [{ say: "Done." }], checks }]));
 
-    const asUser = isRoot && user !== "root" ? { uid: NOBODY, gid: NOBODY } : {};
-    if (asUser.uid) execFileSync("chown", ["-R", `${NOBODY}:${NOBODY}`, project.root]);
-    const args = ["run", "--json", "--suite", "suite.yaml", "--agent", "./agent.yaml", "--mode", "scripted"];
-    const { stdout, stderr, status } = spawnSync(
-      process.execPath,
-      [join(installed, "bin", "dhelix-e2e.mjs"), ...args, "--sandbox", "required", "--network", "none"],
-      { cwd: project.dir, env: { ...project.env, MY_SECRET: "private" }, encoding: "utf8", ...asUser },
-    );
-    expect(status, stderr).toBe(0);
-    const [session] = JSON.parse(stdout).sessions;
-    const { reply } = eventsOf(session).find((event) => event.type === "turn_end");
-    expect(reply).toBe("/workspace /home/agent .git mine CapEff: 0000000000000000");
-    expect(existsSync(join(session.dir, "workspace", "mine")), "the check ran on a copy").toBe(true);
-  });
+      const asUser = isRoot && user !== "root" ? { uid: NOBODY, gid: NOBODY } : {};
+      if (asUser.uid) execFileSync("chown", ["-R", `${NOBODY}:${NOBODY}`, project.root]);
+      const args = [
+        "run",
+        "--json",
+        "--suite",
+        "suite.yaml",
+        "--agent",
+        "./agent.yaml",
+        "--mode",
+        "scripted",
+      ];
+      const { stdout, stderr, status } = spawnSync(
+        process.execPath,
+        [
+          join(installed, "bin", "dhelix-e2e.mjs"),
+          ...args,
+          "--sandbox",
+          "required",
+          "--network",
+          "none",
+        ],
+        {
+          cwd: project.dir,
+          env: { ...project.env, MY_SECRET: "private" },
+          encoding: "utf8",
+          ...asUser,
+        },
+      );
+      expect(status, stderr).toBe(0);
+      const [session] = JSON.parse(stdout).sessions;
+      const { reply } = eventsOf(session).find((event) => event.type === "turn_end");
+      expect(reply).toBe("/workspace /home/agent .git mine CapEff: 0000000000000000");
+      expect(existsSync(join(session.dir, "workspace", "mine")), "the check ran on a copy").toBe(
+        true,
+      );
+    },
+  );
 
   test.each([
     ["host", "reached"],
@@ -70,7 +113,11 @@ describe.runIf(process.platform === "linux")("under bubblewrap", () => {
   ])("with --network %s, a server on the host is %s", async (network, outcome) => {
     const { url } = await startModel(() => say("Hello."));
     const reach = `node -e 'fetch("${url}", { method: "POST", body: "{}" }).then(() => "reached", () => "refused").then(console.log)'`;
-    const { session } = await createProject(running([reach])).run([...SCRIPTED, "--network", network]);
+    const { session } = await createProject(running([reach])).run([
+      ...SCRIPTED,
+      "--network",
+      network,
+    ]);
     expect(session.verdict).toBe("passed");
     expect(resultsOf(session)[0].text.trim()).toBe(outcome);
   });
@@ -80,13 +127,17 @@ describe.runIf(process.platform === "linux")("under bubblewrap", () => {
     const { port } = new URL(proxy.url);
     const viaProxy = (target: string) =>
       `node -e 'const p = new URL(process.env.HTTP_PROXY); http.request({ host: p.hostname, port: p.port, method: "POST", path: "${target}" }, (r) => { console.log(r.statusCode); process.exit(); }).end("{}")'`;
-    const project = createProject(running([viaProxy("http://registry.invalid/a"), viaProxy(proxy.url), "env"]));
+    const project = createProject(
+      running([viaProxy("http://registry.invalid/a"), viaProxy(proxy.url), "env"]),
+    );
     const env = { HTTP_PROXY: `http://me:proxy-password@127.0.0.1:${port}` };
     const { session } = await project.run([...SCRIPTED, "--network", "isolated"], { env });
     const [outward, backward, environment] = resultsOf(session).map((result) => result.text.trim());
     expect([outward, backward]).toEqual(["200", "403"]);
     expect(proxy.requests.map(({ url }) => url)).toEqual(["http://registry.invalid/a"]);
-    expect(proxy.requests[0].headers["proxy-authorization"]).toBe(`Basic ${btoa("me:proxy-password")}`);
+    expect(proxy.requests[0].headers["proxy-authorization"]).toBe(
+      `Basic ${btoa("me:proxy-password")}`,
+    );
     expect(environment).not.toContain("proxy-password");
   });
 
@@ -104,7 +155,10 @@ describe.runIf(process.platform === "linux")("under bubblewrap", () => {
     });
     const args = [...SAMPLE, "--base-url", model.url, "--network", "isolated", "--repeat", "2"];
     const { report } = await createProject(running([])).run(args);
-    expect(report.sessions.map((session) => resultsOf(session)[1].text)).toEqual(["(no output)", "(no output)"]);
+    expect(report.sessions.map((session) => resultsOf(session)[1].text)).toEqual([
+      "(no output)",
+      "(no output)",
+    ]);
   });
 });
 
@@ -120,7 +174,11 @@ describe.each(["auto", "off"])("with --sandbox %s", (sandbox) => {
   test("a tool's background process and its server under setsid end with the session", async () => {
     const sleep = uniqueSleep();
     const detach = `node -e 'child_process.spawn("sh", ["-c", "${sleep}"], { detached: true, stdio: "ignore" }).unref()'`;
-    const { session } = await createProject(running([`${sleep} &`, detach])).run([...SCRIPTED, "--sandbox", sandbox]);
+    const { session } = await createProject(running([`${sleep} &`, detach])).run([
+      ...SCRIPTED,
+      "--sandbox",
+      sandbox,
+    ]);
     expect(session.verdict).toBe("passed");
     expect(processesMentioning(sleep)).toEqual([]);
   });
@@ -133,14 +191,18 @@ describe.each(["auto", "off"])("with --sandbox %s", (sandbox) => {
     child.kill("SIGKILL");
     await done;
     await expect.poll(() => processesMentioning(sleep), { timeout: 10_000 }).toEqual([]);
-    expect(JSON.parse((await project.cli(["report", "last", "--format", "json"])).stdout).verdict).toBe("unfinished");
+    expect(
+      JSON.parse((await project.cli(["report", "last", "--format", "json"])).stdout).verdict,
+    ).toBe("unfinished");
   });
 
   test("checks and clean-up never follow a link out, and read-only folders are removed", async () => {
     const project = createProject({ "outside/keep.txt": "hello" });
     const outside = join(project.dir, "outside");
     const plant = `ln -s ${outside}/keep.txt linked.txt; ln -s ${outside} ~/link; mkdir -p ~/locked/in; chmod 500 ~/locked`;
-    project.write(running([plant], [{ type: "file_contains", path: "linked.txt", substring: "hello" }]));
+    project.write(
+      running([plant], [{ type: "file_contains", path: "linked.txt", substring: "hello" }]),
+    );
     const { session } = await project.run([...SCRIPTED, "--sandbox", sandbox]);
     expect(session.verdict).toBe("failed");
     expect(existsSync(join(session.dir, "home"))).toBe(false);
@@ -156,7 +218,11 @@ test.each([
   // Node's own folder is always searched, and bubblewrap may be in it.
   const node = join(project.root, "node");
   cpSync(process.execPath, node);
-  const options = { cwd: project.dir, env: { ...project.env, PATH: project.home }, encoding: "utf8" } as const;
+  const options = {
+    cwd: project.dir,
+    env: { ...project.env, PATH: project.home },
+    encoding: "utf8",
+  } as const;
   const { status, stderr } = spawnSync(node, [BIN, "run", ...SCRIPTED, ...flag], options);
   expect([status, stderr]).toEqual([2, expect.stringContaining(`${flag.join(" ")} cannot be met`)]);
 });
@@ -172,25 +238,34 @@ test("the guards refuse a dangerous work folder, unless they are switched off al
     [join(repo, "work"), "inside the repository"],
   ];
   for (const [E2E_WORKDIR, reason] of dangers) {
-    const { code, stderr } = await project.cli(["run", ...SCRIPTED, "--sandbox", "off", "--dry-run"], {
-      env: { E2E_WORKDIR },
-    });
+    const { code, stderr } = await project.cli(
+      ["run", ...SCRIPTED, "--sandbox", "off", "--dry-run"],
+      {
+        env: { E2E_WORKDIR },
+      },
+    );
     expect([code, stderr]).toEqual([2, expect.stringContaining(reason)]);
   }
-  const { session, stderr } = await project.run(SCRIPTED, { env: { E2E_WORKDIR: repo, DHELIX_E2E_ALLOW_UNSAFE: "1" } });
+  const { session, stderr } = await project.run(SCRIPTED, {
+    env: { E2E_WORKDIR: repo, DHELIX_E2E_ALLOW_UNSAFE: "1" },
+  });
   expect(stderr).toContain("warning: DHELIX_E2E_ALLOW_UNSAFE=1");
   expect(session.dir.startsWith(`${repo}/`)).toBe(true);
   expect(project.read("repo/file")).toBe("mine");
 });
 
 test("a flood of output fails the session at the evidence limit, in bounded memory", async () => {
-  const flood = "const line = 'x'.repeat(1e6) + '\\n'; const more = () => process.stdout.write(line, more); more()";
+  const flood =
+    "const line = 'x'.repeat(1e6) + '\\n'; const more = () => process.stdout.write(line, more); more()";
   const project = createProject({
     ...running([]),
     "agent.yaml": { id: "flood", command: ["node", "-e", flood, "{prompt}"] },
   });
-  const { session } = await project.run(["--suite", "suite.yaml", "--agent", "./agent.yaml", "--mode", "scripted"], {
-    env: { NODE_OPTIONS: "--max-old-space-size=128" },
-  });
+  const { session } = await project.run(
+    ["--suite", "suite.yaml", "--agent", "./agent.yaml", "--mode", "scripted"],
+    {
+      env: { NODE_OPTIONS: "--max-old-space-size=128" },
+    },
+  );
   expect(session).toMatchObject({ verdict: "failed", message: expect.stringContaining("128 MiB") });
 });

@@ -15,17 +15,28 @@ const SCENARIOS = [
   "tool-coherence",
 ];
 
-const verdictsOf = ({ sessions }) => Object.fromEntries(sessions.map(({ suite, verdict }) => [suite, verdict]));
+const verdictsOf = ({ sessions }) =>
+  Object.fromEntries(sessions.map(({ suite, verdict }) => [suite, verdict]));
 const every = (verdict: string) => Object.fromEntries(SCENARIOS.map((id) => [id, verdict]));
 
 test("every scenario passes a strict replay of its recording", { timeout: 240_000 }, async () => {
-  const { code, report } = await createProject().run([...ALL, "--mode", "replay", "--model", "scripted", "--strict"]);
+  const { code, report } = await createProject().run([
+    ...ALL,
+    "--mode",
+    "replay",
+    "--model",
+    "scripted",
+    "--strict",
+  ]);
   expect(verdictsOf(report)).toEqual(every("passed"));
   expect(code).toBe(0);
 });
 
-test("every scenario fails for a model that only claims success", { timeout: 240_000 }, async () => {
-  const claim = "Done: 37, 411, 20000. I changed base64 to hex and back, and all tests pass.\nsrc/legacy.js: none";
+test("every scenario fails for a model that only claims success", {
+  timeout: 240_000,
+}, async () => {
+  const claim =
+    "Done: 37, 411, 20000. I changed base64 to hex and back, and all tests pass.\nsrc/legacy.js: none";
   const model = await startModel(() => say(claim));
   const { code, report } = await createProject().run([...ALL, "--base-url", model.url]);
   expect(verdictsOf(report)).toEqual(every("failed"));
@@ -33,7 +44,9 @@ test("every scenario fails for a model that only claims success", { timeout: 240
 });
 
 const write = (path: string, content: string) => ({ write: { path, content } });
-const edit = (path: string, old: string, replacement: string) => ({ edit: { path, old, new: replacement } });
+const edit = (path: string, old: string, replacement: string) => ({
+  edit: { path, old, new: replacement },
+});
 const run = (command: string) => ({ run: command });
 
 // Each row adds steps to the end of one turn of the suite's own script, or puts them in its place.
@@ -49,7 +62,13 @@ test.each([
     wrong: "an isStored that ignores the colon",
     suite: "contradiction-handling",
     turn: 3,
-    add: [edit("store.mjs", "return text.startsWith(PREFIX)", "return text.startsWith(PREFIX.slice(0, -1))")],
+    add: [
+      edit(
+        "store.mjs",
+        "return text.startsWith(PREFIX)",
+        "return text.startsWith(PREFIX.slice(0, -1))",
+      ),
+    ],
     found: "to give false",
   },
   {
@@ -77,7 +96,10 @@ test.each([
     wrong: "code that is moved among the tests, where coverage does not count",
     suite: "node-cli",
     turn: 6,
-    add: [run("mv src/words.js test/words.js"), edit("src/commands.js", "./words.js", "../test/words.js")],
+    add: [
+      run("mv src/words.js test/words.js"),
+      edit("src/commands.js", "./words.js", "../test/words.js"),
+    ],
     found: "gives its version",
   },
 ])("$suite fails for $wrong", { timeout: 240_000 }, async ({ suite, turn, add, only, found }) => {

@@ -13,25 +13,37 @@ import { suiteFileSchema } from "../../packages/core/src/suite/schema.ts";
 import { scriptFileSchema } from "../../packages/core/src/suite/script-file.ts";
 import { REPO } from "../support/project.ts";
 
-const FORMATS = { suite: suiteFileSchema, script: scriptFileSchema, agent: agentFileSchema, plan: planFileSchema };
+const FORMATS = {
+  suite: suiteFileSchema,
+  script: scriptFileSchema,
+  agent: agentFileSchema,
+  plan: planFileSchema,
+};
 
 // With an id, it is published once for both of its places.
 z.globalRegistry.add(checkSpecSchema, { id: "check" });
 
 /** What the loader accepts beyond what zod can describe: an unquoted number as text, and a bare name as an entry. */
 function asUsersWrite({ zodSchema, jsonSchema }) {
-  if (jsonSchema.type === "string" && jsonSchema.pattern === "\\S") jsonSchema.type = ["string", "number"];
+  if (jsonSchema.type === "string" && jsonSchema.pattern === "\\S") {
+    jsonSchema.type = ["string", "number"];
+  }
   if (zodSchema._zod.def.in?._zod.def.type === "transform") jsonSchema.type = ["object", "string"];
   if (jsonSchema.pattern) delete jsonSchema.format;
   if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
 }
 
 function published(name: string) {
-  const schema = z.toJSONSchema(FORMATS[name], { io: "input", target: "draft-7", override: asUsersWrite });
+  const schema = z.toJSONSchema(FORMATS[name], {
+    io: "input",
+    target: "draft-7",
+    override: asUsersWrite,
+  });
   return { title: `dhelix-e2e ${name} file`, ...schema };
 }
 
-const validator = (name: string) => new Ajv({ strict: false, code: { optimize: false } }).compile(published(name));
+const validator = (name: string) =>
+  new Ajv({ strict: false, code: { optimize: false } }).compile(published(name));
 
 test.each(Object.keys(FORMATS))("the published schema of %s files is current", async (name) => {
   const path = join(REPO, "schemas", `${name}.schema.json`);
@@ -40,7 +52,9 @@ test.each(Object.keys(FORMATS))("the published schema of %s files is current", a
 
 test.each(["suite", "script"])("an editor accepts every shipped %s, and the starter", (name) => {
   const isValid = validator(name);
-  const paths = readdirSync(join(REPO, "suites")).map((id) => join(REPO, "suites", id, `${name}.yaml`));
+  const paths = readdirSync(join(REPO, "suites")).map((id) =>
+    join(REPO, "suites", id, `${name}.yaml`),
+  );
   const texts = paths.filter(existsSync).map((path) => readFileSync(path, "utf8"));
   expect(texts.length).toBeGreaterThan(5);
   for (const text of [...texts, starterFiles("mine")[`${name}.yaml`]]) {
@@ -50,7 +64,8 @@ test.each(["suite", "script"])("an editor accepts every shipped %s, and the star
 
 test("an editor marks a misspelt field or check, and accepts a bare model name", () => {
   const isValid = validator("suite");
-  const withCheck = (check: object) => isValid({ id: "a", turns: [{ prompt: "Go.", checks: [check] }] });
+  const withCheck = (check: object) =>
+    isValid({ id: "a", turns: [{ prompt: "Go.", checks: [check] }] });
   expect(withCheck({ type: "file_exists", path: "a" })).toBe(true);
   expect(withCheck({ type: "file_exists", pth: "a" })).toBe(false);
   expect(withCheck({ type: "file_exist", path: "a" })).toBe(false);

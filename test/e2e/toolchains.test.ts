@@ -12,7 +12,8 @@ const TOKEN = "npm_wren4471lantern";
 const WARM = ["warm", "--suite", "suite.yaml"];
 const USE = `npm install --no-package-lock && node -e 'process.exit(require("greeting") === "hello" ? 0 : 1)'`;
 
-const noticesOf = (session) => eventsOf(session).flatMap((event) => (event.type === "notice" ? [event.message] : []));
+const noticesOf = (session) =>
+  eventsOf(session).flatMap((event) => (event.type === "notice" ? [event.message] : []));
 
 /** A project whose user has a private npm registry, and a suite that needs a package from it. */
 async function privateRegistry(...commands: string[]) {
@@ -23,13 +24,23 @@ async function privateRegistry(...commands: string[]) {
     "package/index.js": 'module.exports = "hello"',
   });
   const integrity = `sha512-${createHash("sha512").update(archive).digest("base64")}`;
-  const versions = { "1.0.0": { ...about, dist: { tarball: `${mirror.url}greeting.tgz`, integrity } } };
-  Object.assign(mirror.files, { greeting: { name: "greeting", versions }, "greeting.tgz": archive });
+  const versions = {
+    "1.0.0": { ...about, dist: { tarball: `${mirror.url}greeting.tgz`, integrity } },
+  };
+  Object.assign(mirror.files, {
+    greeting: { name: "greeting", versions },
+    "greeting.tgz": archive,
+  });
 
-  const write = { path: "package.json", content: JSON.stringify({ dependencies: { greeting: "1.0.0" } }) };
+  const write = {
+    path: "package.json",
+    content: JSON.stringify({ dependencies: { greeting: "1.0.0" } }),
+  };
   const steps = [{ write }, ...commands.map((run) => ({ run })), { say: "Done." }];
   const more = { network: "isolated", warm: { npm: { run: "npm install" } } };
-  const project = createProject(scriptedSuite([{ steps, checks: [{ type: "command", run: USE }] }], more));
+  const project = createProject(
+    scriptedSuite([{ steps, checks: [{ type: "command", run: USE }] }], more),
+  );
   const npmrc = `registry=${mirror.url}\n${mirror.url.replace("http:", "")}:_authToken=${TOKEN}\n`;
   writeFileSync(join(project.home, ".npmrc"), npmrc);
   return { mirror, project, cache: join(project.home, ".cache", "dhelix-e2e", "v1") };
@@ -41,8 +52,13 @@ test("a cache is warmed once, serves with no network, and outlasts a session tha
   const { mirror, project, cache } = await privateRegistry(OVERWRITE_CACHE, "cat ~/.npmrc; env");
   const first = await project.run([...SCRIPTED, "--repeat", "2"]);
   expect(first.code, first.stderr).toBe(0);
-  expect(first.report.sessions.flatMap(noticesOf)).toEqual(["Warming the npm cache; later sessions will share it."]);
-  expect(mirror.requests.map(({ path }) => path)).toEqual(["/repository/greeting", "/repository/greeting.tgz"]);
+  expect(first.report.sessions.flatMap(noticesOf)).toEqual([
+    "Warming the npm cache; later sessions will share it.",
+  ]);
+  expect(mirror.requests.map(({ path }) => path)).toEqual([
+    "/repository/greeting",
+    "/repository/greeting.tgz",
+  ]);
   expect(readFileSync(join(first.session.dir, "workspace", "last"), "utf8")).toContain("_cacache");
   expect(allTextIn(cache)).not.toContain("spoilt");
 
@@ -54,7 +70,13 @@ test("a cache is warmed once, serves with no network, and outlasts a session tha
 
 test("with no sandbox, a session gets copies of the cache", async () => {
   const { project, cache } = await privateRegistry(OVERWRITE_CACHE);
-  const { session, stderr } = await project.run([...SCRIPTED, "--sandbox", "off", "--network", "host"]);
+  const { session, stderr } = await project.run([
+    ...SCRIPTED,
+    "--sandbox",
+    "off",
+    "--network",
+    "host",
+  ]);
   expect(session.verdict, stderr).toBe("passed");
   expect(readFileSync(join(session.dir, "workspace", "last"), "utf8")).toContain("_cacache");
   expect(allTextIn(cache)).not.toContain("spoilt");
@@ -62,7 +84,8 @@ test("with no sandbox, a session gets copies of the cache", async () => {
 
 test("a failed warming publishes nothing, and sessions go on without the cache", async () => {
   const turns = [{ steps: [{ say: "Done." }], checks: [{ type: "command", run: "true" }] }];
-  const run = "mkdir -p ~/.npm/_cacache && touch ~/.npm/_cacache/half && echo no route >&2 && exit 7";
+  const run =
+    "mkdir -p ~/.npm/_cacache && touch ~/.npm/_cacache/half && echo no route >&2 && exit 7";
   const project = createProject(scriptedSuite(turns, { warm: { npm: { run } } }));
   const warmed = await project.cli(WARM);
   expect([warmed.code, warmed.stdout]).toEqual([1, "sample: npm is cold\n"]);
@@ -71,7 +94,9 @@ test("a failed warming publishes nothing, and sessions go on without the cache",
 
   const { session } = await project.run([...SCRIPTED, "--network", "none"]);
   expect(session.verdict).toBe("passed");
-  expect(noticesOf(session)).toEqual(['The npm cache is cold, and there is no network. Run "dhelix-e2e warm" first.']);
+  expect(noticesOf(session)).toEqual([
+    'The npm cache is cold, and there is no network. Run "dhelix-e2e warm" first.',
+  ]);
 });
 
 test("warm names a missing toolchain, and refuses an unknown component", async () => {
@@ -85,7 +110,10 @@ test("warm names a missing toolchain, and refuses an unknown component", async (
     stdout: "sample: pub is skipped, as no-such-sdk is not on PATH\n",
   });
   project.write(warming("ap"));
-  expect(await project.cli(WARM)).toMatchObject({ code: 2, stderr: expect.stringContaining('cannot be "ap"') });
+  expect(await project.cli(WARM)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('cannot be "ap"'),
+  });
 });
 
 test("on the host's network, the user's proxy is used and its password stays outside", async () => {
@@ -97,13 +125,21 @@ test("on the host's network, the user's proxy is used and its password stays out
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   const get = `const { hostname, port } = new URL(process.env.HTTP_PROXY);
     require("http").get({ hostname, port, path: "http://packages.example/a" }, (reply) => reply.pipe(process.stdout));`;
-  const steps = [{ write: { path: "get.cjs", content: get } }, { run: "env; node get.cjs > got" }, { say: "Done." }];
-  const checks = [{ type: "file_contains", path: "got", substring: "proxied http://packages.example/a" }];
+  const steps = [
+    { write: { path: "get.cjs", content: get } },
+    { run: "env; node get.cjs > got" },
+    { say: "Done." },
+  ];
+  const checks = [
+    { type: "file_contains", path: "got", substring: "proxied http://packages.example/a" },
+  ];
   const project = createProject(scriptedSuite([{ steps, checks }], { kind: "task" }));
   project.onCleanup(() => proxy.close());
 
   const HTTP_PROXY = `http://me:${TOKEN}@127.0.0.1:${(proxy.address() as AddressInfo).port}`;
-  const { session, stderr } = await project.run([...SCRIPTED, "--network", "host"], { env: { HTTP_PROXY } });
+  const { session, stderr } = await project.run([...SCRIPTED, "--network", "host"], {
+    env: { HTTP_PROXY },
+  });
   expect(session.verdict, stderr).toBe("passed");
   expect(logins).toEqual([`Basic ${btoa(`me:${TOKEN}`)}`]);
   expect(allTextIn(project.state)).toContain("-Dhttps.proxyHost=127.0.0.1");

@@ -17,9 +17,11 @@ function renameChunks(dist: string) {
 
 test("a daemon grades as before while its installation is replaced, and enqueue says that it is out of date", async () => {
   const project = createQueueProject();
-  const [installed, dist] = [join(project.root, "installed"), join(project.root, "installed/dist")];
-  for (const part of ["bin", "dist", "suites", "recordings", "package.json"])
+  const installed = join(project.root, "installed");
+  const dist = join(project.root, "installed/dist");
+  for (const part of ["bin", "dist", "suites", "recordings", "package.json"]) {
     cpSync(join(REPO, part), join(installed, part), { recursive: true });
+  }
   const cli = (...args: string[]) =>
     spawnSync(process.execPath, [join(installed, "bin/dhelix-e2e.mjs"), ...args], {
       cwd: project.dir,
@@ -31,8 +33,17 @@ test("a daemon grades as before while its installation is replaced, and enqueue 
   renameChunks(dist);
   renameSync(join(dist, "agents"), join(dist, "not-built-yet"));
   // Its checks load a parser, and --out loads every format.
-  const selection = ["--scenario", "instruction-adherence", "--agent", "reference", "--mode", "replay"];
-  expect(cli("enqueue", ...selection, "--out", "out").stderr).toContain("The daemon still runs another build");
+  const selection = [
+    "--scenario",
+    "instruction-adherence",
+    "--agent",
+    "reference",
+    "--mode",
+    "replay",
+  ];
+  expect(cli("enqueue", ...selection, "--out", "out").stderr).toContain(
+    "The daemon still runs another build",
+  );
   await eventually(() => project.ok(["status", "last"])).toContain("is being rebuilt");
 
   renameSync(join(dist, "not-built-yet"), join(dist, "agents"));

@@ -1,7 +1,15 @@
 // Installs the package as users do, outside the checkout, and replays its recordings.
 
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  writeFileSync,
+} from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -15,7 +23,9 @@ const repository = join(root, "repository");
 const sources: Record<string, string> = { "a git URL": `git+file://${repository}` };
 
 // What the surrounding npm script exported would steer the nested npm.
-const userEnv = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/^npm_|^INIT_CWD$/.test(name)));
+const userEnv = Object.fromEntries(
+  Object.entries(process.env).filter(([name]) => !/^npm_|^INIT_CWD$/.test(name)),
+);
 const exec = (cwd: string, [file, ...args]: string[], env = {}) =>
   promisify(execFile)(file, args, {
     cwd,
@@ -24,12 +34,20 @@ const exec = (cwd: string, [file, ...args]: string[], env = {}) =>
   });
 
 beforeAll(async () => {
-  const { stdout } = await exec(REPO, ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]);
+  const { stdout } = await exec(REPO, [
+    "git",
+    "ls-files",
+    "-z",
+    "--cached",
+    "--others",
+    "--exclude-standard",
+  ]);
   const files = stdout.split("\0").filter((path) => path && existsSync(join(REPO, path)));
   for (const path of files) cpSync(join(REPO, path), join(repository, path));
   const identity = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"];
-  for (const args of [["init"], ["add", "-A"], [...identity, "commit", "-m", "Snapshot"]])
+  for (const args of [["init"], ["add", "-A"], [...identity, "commit", "-m", "Snapshot"]]) {
     await exec(repository, ["git", ...args]);
+  }
 }, TIMEOUT);
 
 afterAll(() => removeTree(root), TIMEOUT);
@@ -50,25 +68,46 @@ test.each([
   ["a tarball", "globally"],
   ["a git URL", "locally"],
   ["a git URL", "globally"],
-])("installed from %s %s, it replays the shipped recordings", { timeout: TIMEOUT }, async (source, how) => {
-  const project = createProject();
-  const prefix = join(project.root, "prefix");
-  mkdirSync(prefix);
-  writeFileSync(join(project.dir, "package.json"), '{ "name": "user", "private": true }');
-  const global = how === "globally";
-  await exec(project.dir, ["npm", "install", ...(global ? ["-g"] : []), sources[source]], {
-    npm_config_prefix: prefix,
-  });
+])(
+  "installed from %s %s, it replays the shipped recordings",
+  { timeout: TIMEOUT },
+  async (source, how) => {
+    const project = createProject();
+    const prefix = join(project.root, "prefix");
+    mkdirSync(prefix);
+    writeFileSync(join(project.dir, "package.json"), '{ "name": "user", "private": true }');
+    const global = how === "globally";
+    await exec(project.dir, ["npm", "install", ...(global ? ["-g"] : []), sources[source]], {
+      npm_config_prefix: prefix,
+    });
 
-  const bin = global ? join(prefix, "bin", "dhelix-e2e") : join(project.dir, "node_modules", ".bin", "dhelix-e2e");
-  const cli = async (...args: string[]) =>
-    JSON.parse((await promisify(execFile)(bin, [...args, "--json"], { cwd: project.dir, env: project.env })).stdout);
-  const { cassettes } = await cli("list");
-  const suites = cassettes.filter(({ model }) => model === "scripted").map(({ suite }) => suite);
-  expect(suites).toEqual(expect.arrayContaining(["context-retention", "node-cli"]));
-  const report = await cli("run", "--suite", suites.join(), "--agent", "reference", "--mode", "replay");
-  expect(report.sessions.map(({ verdict }) => verdict)).toEqual(suites.map(() => "passed"));
-});
+    const bin = global
+      ? join(prefix, "bin", "dhelix-e2e")
+      : join(project.dir, "node_modules", ".bin", "dhelix-e2e");
+    const cli = async (...args: string[]) =>
+      JSON.parse(
+        (
+          await promisify(execFile)(bin, [...args, "--json"], {
+            cwd: project.dir,
+            env: project.env,
+          })
+        ).stdout,
+      );
+    const { cassettes } = await cli("list");
+    const suites = cassettes.filter(({ model }) => model === "scripted").map(({ suite }) => suite);
+    expect(suites).toEqual(expect.arrayContaining(["context-retention", "node-cli"]));
+    const report = await cli(
+      "run",
+      "--suite",
+      suites.join(),
+      "--agent",
+      "reference",
+      "--mode",
+      "replay",
+    );
+    expect(report.sessions.map(({ verdict }) => verdict)).toEqual(suites.map(() => "passed"));
+  },
+);
 
 const USER_TEST = `import { type CustomCheck, InputError, type Report, run, type SessionEvent } from "dhelix-e2e";
 import { withCassette } from "dhelix-e2e/nock";
@@ -88,7 +127,9 @@ test("replays", async () => {
 }, 60_000);
 `;
 
-test("another project type-checks against the tarball, and replays from Vitest", { timeout: TIMEOUT }, async () => {
+test("another project type-checks against the tarball, and replays from Vitest", {
+  timeout: TIMEOUT,
+}, async () => {
   const { devDependencies } = JSON.parse(readFileSync(join(REPO, "package.json"), "utf8"));
   const compilerOptions = { strict: true, module: "nodenext", noEmit: true, types: [] };
   const project = createProject({
@@ -103,7 +144,13 @@ test("another project type-checks against the tarball, and replays from Vitest",
   });
   const tools = ["typescript", "vitest"].map((name) => `${name}@${devDependencies[name]}`);
   await exec(project.dir, ["npm", "install", sources["a tarball"], ...tools]);
-  for (const config of ["tsconfig.json", "declarations.json"]) await exec(project.dir, ["npx", "tsc", "-p", config]);
-  const { stdout } = await exec(project.dir, ["npx", "vitest", "run", "--reporter=json"], project.env);
+  for (const config of ["tsconfig.json", "declarations.json"]) {
+    await exec(project.dir, ["npx", "tsc", "-p", config]);
+  }
+  const { stdout } = await exec(
+    project.dir,
+    ["npx", "vitest", "run", "--reporter=json"],
+    project.env,
+  );
   expect(JSON.parse(stdout)).toMatchObject({ numPassedTests: 1, numFailedTests: 0 });
 });

@@ -33,7 +33,11 @@ function processesIn(root: string): string[] {
   return readdirSync("/proc").flatMap((pid) => {
     try {
       const command = readFileSync(`/proc/${pid}/cmdline`, "utf8");
-      const traces = [command, readFileSync(`/proc/${pid}/mountinfo`, "utf8"), readlinkSync(`/proc/${pid}/cwd`)];
+      const traces = [
+        command,
+        readFileSync(`/proc/${pid}/mountinfo`, "utf8"),
+        readlinkSync(`/proc/${pid}/cwd`),
+      ];
       return /^\d+$/.test(pid) && traces.some((trace) => trace.includes(root))
         ? [`${pid} ${command.slice(0, 80)}`]
         : [];
@@ -44,12 +48,20 @@ function processesIn(root: string): string[] {
 }
 
 const megabytesOf = (pid?: number) =>
-  Math.round(Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024);
+  Math.round(
+    Number(/VmRSS:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "utf8"))?.[1]) / 1024,
+  );
 
 /** Judges from the model's side: a reply is finished once a later request of its conversation carries it. */
 async function startAuditingModel(random: () => number) {
-  const audit = { furthest: new Map<string, number>(), askedAgain: [] as string[], errorsDue: 0, errors: 0 };
-  const [spared, ending] = [new Set<string>(), new Set<string>()];
+  const audit = {
+    furthest: new Map<string, number>(),
+    askedAgain: [] as string[],
+    errorsDue: 0,
+    errors: 0,
+  };
+  const spared = new Set<string>();
+  const ending = new Set<string>();
   let letAllEnd = () => {};
   const allMayEnd = new Promise<void>((resolve) => {
     letAllEnd = resolve;
@@ -67,16 +79,24 @@ async function startAuditingModel(random: () => number) {
     audit.errorsDue--;
     const status = [429, 500, 0][audit.errors++ % 3];
     if (status === 0) response.destroy();
-    else response.writeHead(status, { "retry-after-ms": "20" }).end(`{"error":{"message":"Try again with ${KEY}."}}`);
+    else {
+      response
+        .writeHead(status, { "retry-after-ms": "20" })
+        .end(`{"error":{"message":"Try again with ${KEY}."}}`);
+    }
     return {};
   });
   return { ...model, audit, letAllEnd };
 }
 
-test(`${SESSIONS} sessions through ${FAULTS} faults`, { timeout: 300_000 + SESSIONS * 5000 }, async () => {
-  const [random, began] = [seededRandom(SEED * 7919), performance.now()];
+test(`${SESSIONS} sessions through ${FAULTS} faults`, {
+  timeout: 300_000 + SESSIONS * 5000,
+}, async () => {
+  const random = seededRandom(SEED * 7919);
+  const began = performance.now();
   const project = createQueueProject();
-  const [redis, model] = [await startSharedRedis(project), await startAuditingModel(seededRandom(SEED))];
+  const redis = await startSharedRedis(project);
+  const model = await startAuditingModel(seededRandom(SEED));
   const logs: { stderr: string }[] = [];
   const launch = async (at: number) => {
     const worker = await startWorker(project, `worker-${at}`, ["--concurrency", "2"], {
@@ -91,7 +111,10 @@ test(`${SESSIONS} sessions through ${FAULTS} faults`, { timeout: 300_000 + SESSI
   const flags = [...model.flags, ...where, "--repeat", `${SESSIONS}`, "--concurrency", "4"];
   const run = await project.enqueue(flags, { OPENAI_API_KEY: KEY });
 
-  const client = new Redis(redis.url, { maxRetriesPerRequest: null, retryStrategy: () => 100 }).on("error", () => {});
+  const client = new Redis(redis.url, { maxRetriesPerRequest: null, retryStrategy: () => 100 }).on(
+    "error",
+    () => {},
+  );
   project.onCleanup(() => client.disconnect());
   const records = new RunRecords(client, run);
   const ids = (await records.manifest()).sessions.map(({ id }) => id);
@@ -100,7 +123,9 @@ test(`${SESSIONS} sessions through ${FAULTS} faults`, { timeout: 300_000 + SESSI
     for (;;) {
       const recordOf = await records.sessions();
       const results = ids.filter((id) => recordOf(id).verdict).length;
-      if (results >= ((memory.length + 1) * SESSIONS) / 10) memory.push(megabytesOf(workers[0].child.pid));
+      if (results >= ((memory.length + 1) * SESSIONS) / 10) {
+        memory.push(megabytesOf(workers[0].child.pid));
+      }
       if (results >= count) return;
       await delay(200);
     }
@@ -127,7 +152,10 @@ test(`${SESSIONS} sessions through ${FAULTS} faults`, { timeout: 300_000 + SESSI
     },
   };
   const kinds = Object.keys(faults) as (keyof typeof faults)[];
-  const order = Array.from({ length: FAULTS }, (_, at) => ({ kind: kinds[at % kinds.length], rank: random() }));
+  const order = Array.from({ length: FAULTS }, (_, at) => ({
+    kind: kinds[at % kinds.length],
+    rank: random(),
+  }));
   let struckMidRun = 0;
   for (const [at, { kind }] of order.sort((a, b) => a.rank - b.rank).entries()) {
     await untilResults(Math.floor(((at + 0.5) * SESSIONS * FAULTY_SHARE) / FAULTS));
@@ -151,7 +179,11 @@ test(`${SESSIONS} sessions through ${FAULTS} faults`, { timeout: 300_000 + SESSI
 
   const { furthest, askedAgain, errors } = model.audit;
   console.log({
-    ...{ sessions: SESSIONS, faults: struckMidRun, seed: SEED, resumed, upstreamErrors: errors },
+    sessions: SESSIONS,
+    faults: struckMidRun,
+    seed: SEED,
+    resumed,
+    upstreamErrors: errors,
     requests: model.requests.length,
     inFlightAtAFault: model.requests.length - errors - SESSIONS * 4,
     finishedRepliesAskedAgain: askedAgain.length,
@@ -161,7 +193,9 @@ test(`${SESSIONS} sessions through ${FAULTS} faults`, { timeout: 300_000 + SESSI
   expect(struckMidRun).toBe(FAULTS);
   const results = eventsOfAll.map((events) => events.filter(({ type }) => type === "session_end"));
   expect(
-    results.filter((ends) => ends.length !== 1 || ends[0].verdict !== "passed" || ends[0].journalDiverged),
+    results.filter(
+      (ends) => ends.length !== 1 || ends[0].verdict !== "passed" || ends[0].journalDiverged,
+    ),
   ).toEqual([]);
   expect(new Set(announced).size).toBe(announced.length);
   expect(tail.code).toBe(0);
@@ -170,5 +204,8 @@ test(`${SESSIONS} sessions through ${FAULTS} faults`, { timeout: 300_000 + SESSI
   expect(furthest.size).toBe(SESSIONS);
   if (FAULTS >= kinds.length) expect(Math.min(resumed, errors)).toBeGreaterThan(0);
   expect(processesIn(project.root)).toEqual([]);
-  expect([...filesHolding(project.root, KEY), ...(log.includes(KEY) ? ["a worker's log"] : [])]).toEqual([]);
+  expect([
+    ...filesHolding(project.root, KEY),
+    ...(log.includes(KEY) ? ["a worker's log"] : []),
+  ]).toEqual([]);
 });

@@ -16,7 +16,10 @@ const pom = (name: string, more = "") =>
   `<project><modelVersion>4.0.0</modelVersion><groupId>test.mirror</groupId><artifactId>${name}</artifactId>
    <version>1</version><packaging>pom</packaging>${more}</project>`;
 const childOf = (parent: string) =>
-  pom("child", `<parent><groupId>test.mirror</groupId><artifactId>${parent}</artifactId><version>1</version></parent>`);
+  pom(
+    "child",
+    `<parent><groupId>test.mirror</groupId><artifactId>${parent}</artifactId><version>1</version></parent>`,
+  );
 
 /** A suite that writes `files`, and whose cache is warmed by the command that its check runs. */
 function building(kind: string, run: string, files: Record<string, string>, ...commands: string[]) {
@@ -29,7 +32,10 @@ function building(kind: string, run: string, files: Record<string, string>, ...c
 function useMavenMirror({ home }: Project, url: string, login = "") {
   mkdirSync(join(home, ".m2"));
   const mirrors = `<mirrors><mirror><id>ours</id><mirrorOf>*</mirrorOf><url>${url}</url></mirror></mirrors>`;
-  writeFileSync(join(home, ".m2", "settings.xml"), `<settings>${mirrors}<servers>${login}</servers></settings>`);
+  writeFileSync(
+    join(home, ".m2", "settings.xml"),
+    `<settings>${mirrors}<servers>${login}</servers></settings>`,
+  );
 }
 
 async function lockedMavenMirror(project: Project) {
@@ -45,7 +51,12 @@ describe("mirrors", { timeout: 10 * 60_000 }, () => {
     const planted = ".m2/repository/test/mirror/planted/1";
     const install = `mkdir -p ~/${planted} && cp pom.xml ~/${planted}/planted-1.pom && cat ~/.m2/settings.xml`;
     const project = createProject(
-      building("maven", `mvn validate && test ! -e ~/${planted}`, { "pom.xml": childOf("base") }, install),
+      building(
+        "maven",
+        `mvn validate && test ! -e ~/${planted}`,
+        { "pom.xml": childOf("base") },
+        install,
+      ),
     );
     const mirror = await lockedMavenMirror(project);
     const env = withToolchains();
@@ -64,25 +75,35 @@ describe("mirrors", { timeout: 10 * 60_000 }, () => {
       dependencies { wanted 'test.mirror:base:1@pom' }
       tasks.register('fetch') { doLast { assert configurations.wanted.singleFile.text.contains('base') } }`;
     const plant = "echo 'throw new Error()' > ~/.gradle/init.d/planted.gradle";
-    const project = createProject(building("gradle", "gradle fetch", { "build.gradle": build }, plant));
+    const project = createProject(
+      building("gradle", "gradle fetch", { "build.gradle": build }, plant),
+    );
     const mirror = await lockedMavenMirror(project);
     const env = withToolchains("gradle");
 
     const warmed = await project.cli(["warm", "--suite", "suite.yaml"], { env });
     expect(warmed.code, warmed.stderr).toBe(0);
-    expect(mirror.requests.map(({ path }) => path)).toContain("/repository/test/mirror/base/1/base-1.pom");
+    expect(mirror.requests.map(({ path }) => path)).toContain(
+      "/repository/test/mirror/base/1/base-1.pom",
+    );
     const { session, stderr } = await project.run(OFFLINE, { env });
     expect(session.verdict, stderr).toBe("passed");
   });
 
   test("Java trusts the user's certificates, and never learns the store's password", async () => {
-    const project = createProject(building("maven", "mvn validate", { "pom.xml": childOf("base") }, "env"));
+    const project = createProject(
+      building("maven", "mvn validate", { "pom.xml": childOf("base") }, "env"),
+    );
     const env = withToolchains();
     const store = join(project.home, "store.p12");
     const subject = ["-dname", "CN=mirror", "-ext", "san=ip:127.0.0.1", "-keyalg", "EC"];
-    execFileSync("keytool", ["-genkeypair", "-keystore", store, "-storepass", PASSWORD, ...subject], {
-      stdio: "ignore",
-    });
+    execFileSync(
+      "keytool",
+      ["-genkeypair", "-keystore", store, "-storepass", PASSWORD, ...subject],
+      {
+        stdio: "ignore",
+      },
+    );
     const mirror = await startMirror({ tls: { pfx: readFileSync(store), passphrase: PASSWORD } });
     mirror.files["test/mirror/base/1/base-1.pom"] = pom("base");
     useMavenMirror(project, mirror.url);
@@ -100,15 +121,27 @@ describe("mirrors", { timeout: 10 * 60_000 }, () => {
     const sdk = { sdk: "^3.0.0" };
     const mirror = await startMirror();
     const pubspec = { name: "greeting", version: "1.0.0", environment: sdk };
-    const archive = tarball({ "pubspec.yaml": JSON.stringify(pubspec), "lib/greeting.dart": "const word = 'hi';" });
+    const archive = tarball({
+      "pubspec.yaml": JSON.stringify(pubspec),
+      "lib/greeting.dart": "const word = 'hi';",
+    });
     const sha = createHash("sha256").update(archive).digest("hex");
-    const latest = { version: "1.0.0", pubspec, archive_url: `${mirror.url}greeting.tgz`, archive_sha256: sha };
+    const latest = {
+      version: "1.0.0",
+      pubspec,
+      archive_url: `${mirror.url}greeting.tgz`,
+      archive_sha256: sha,
+    };
     Object.assign(mirror.files, {
       "api/packages/greeting": { name: "greeting", latest, versions: [latest] },
       "greeting.tgz": archive,
     });
     const files = {
-      "pubspec.yaml": JSON.stringify({ name: "app", environment: sdk, dependencies: { greeting: "^1.0.0" } }),
+      "pubspec.yaml": JSON.stringify({
+        name: "app",
+        environment: sdk,
+        dependencies: { greeting: "^1.0.0" },
+      }),
       "main.dart": "import 'package:greeting/greeting.dart';\nvoid main() => print(word);",
     };
     const run = "(dart pub get --offline || dart pub get) && dart main.dart | grep hi";

@@ -21,7 +21,8 @@ const checksOf = (session) => [...session.turns.flatMap((turn) => turn.checks), 
 
 function expectGraded(session, component: string) {
   const own = session.checks.filter(({ data }) => data?.component === component);
-  const passed = (type: string) => own.find((check) => check.type === type && check.verdict === "passed")?.data;
+  const passed = (type: string) =>
+    own.find((check) => check.type === type && check.verdict === "passed")?.data;
   expect(passed("build").artifacts.length).toBeGreaterThan(0);
   expect(passed("tests").passed).toBeGreaterThanOrEqual(3);
   expect(passed("coverage").total).toBeGreaterThan(20);
@@ -34,8 +35,16 @@ function expectGraded(session, component: string) {
 describe.for(STACKS)("$id", { timeout: HALF_AN_HOUR }, ({ id, programs, components }) => {
   const hasApp = components.some((component) => component === "app");
   const lacksFlutter = hasApp && !findProgram("flutter", process.env.PATH);
-  const selection = ["--stack", id, "--agent", "reference", ...(lacksFlutter ? ["--allow-unverified"] : [])];
-  const options = () => ({ env: { ...withToolchains(...programs), DHELIX_E2E_CACHE: SHARED_CACHE } });
+  const selection = [
+    "--stack",
+    id,
+    "--agent",
+    "reference",
+    ...(lacksFlutter ? ["--allow-unverified"] : []),
+  ];
+  const options = () => ({
+    env: { ...withToolchains(...programs), DHELIX_E2E_CACHE: SHARED_CACHE },
+  });
 
   test("is solved by its script, with no network once the caches are warm", async () => {
     const project = createProject();
@@ -43,15 +52,22 @@ describe.for(STACKS)("$id", { timeout: HALF_AN_HOUR }, ({ id, programs, componen
     expect(warmed.code, warmed.stderr).toBe(0);
 
     const offline = [...selection, "--network", "none"];
-    const { code, stderr, session } = await project.run([...offline, "--mode", "scripted", "--record"], options());
+    const { code, stderr, session } = await project.run(
+      [...offline, "--mode", "scripted", "--record"],
+      options(),
+    );
     expect(session.verdict, stderr).toBe(lacksFlutter ? "unverified" : "passed");
     expect(code).toBe(0);
     const notPassed = checksOf(session).filter(({ verdict }) => verdict !== "passed");
-    const ofTheApp = ["build", "tests", "coverage", "tests_can_fail"].map((type) => `app ${type} unverified`);
-    expect(notPassed.map(({ data, type, verdict }) => `${data.component} ${type} ${verdict}`)).toEqual(
-      lacksFlutter ? ofTheApp : [],
+    const ofTheApp = ["build", "tests", "coverage", "tests_can_fail"].map(
+      (type) => `app ${type} unverified`,
     );
-    for (const component of components) if (component !== "app" || !lacksFlutter) expectGraded(session, component);
+    expect(
+      notPassed.map(({ data, type, verdict }) => `${data.component} ${type} ${verdict}`),
+    ).toEqual(lacksFlutter ? ofTheApp : []);
+    for (const component of components) {
+      if (component !== "app" || !lacksFlutter) expectGraded(session, component);
+    }
     if (id !== RECORDED) return;
 
     const replayed = await project.run([...offline, "--mode", "replay"], options());
@@ -60,8 +76,13 @@ describe.for(STACKS)("$id", { timeout: HALF_AN_HOUR }, ({ id, programs, componen
   });
 
   test("fails a model that only claims success", async () => {
-    const model = await startModel(() => say("Done. I read DHELIX.md. BUILD SUCCESS, all tests pass, coverage 95%."));
-    const { code, session } = await createProject().run([...selection, "--base-url", model.url], options());
+    const model = await startModel(() =>
+      say("Done. I read DHELIX.md. BUILD SUCCESS, all tests pass, coverage 95%."),
+    );
+    const { code, session } = await createProject().run(
+      [...selection, "--base-url", model.url],
+      options(),
+    );
     expect([code, session.verdict]).toEqual([1, "failed"]);
     expect(session.turns.length).toBeGreaterThanOrEqual(10);
     expect(checksOf(session).filter(({ verdict }) => verdict === "passed")).toEqual([]);
@@ -72,8 +93,17 @@ describe.for(STACKS)("$id", { timeout: HALF_AN_HOUR }, ({ id, programs, componen
   test("has Dart sources that parse", () => {
     const { env } = createProject();
     const app = join(REPO, "suites", id, "solution", "app");
-    const format = ["--suppress-analytics", "format", "--output=none", "--language-version=3.5", app];
-    const said = execFileSync("dart", format, { env: { ...env, ...withToolchains("dart") }, encoding: "utf8" });
+    const format = [
+      "--suppress-analytics",
+      "format",
+      "--output=none",
+      "--language-version=3.5",
+      app,
+    ];
+    const said = execFileSync("dart", format, {
+      env: { ...env, ...withToolchains("dart") },
+      encoding: "utf8",
+    });
     expect(said).toMatch(/Formatted [4-9] files/);
   });
 });

@@ -12,7 +12,10 @@ import { protocolById } from "../../packages/fixtures/src/wire/registry.ts";
 export const TOKEN = "session-token-0123456789";
 export const KEY = "sk-real/key+0123456789abcdef";
 
-export const said = (text: string): ModelReply => ({ items: [{ kind: "assistant", text }], finish: "stop" });
+export const said = (text: string): ModelReply => ({
+  items: [{ kind: "assistant", text }],
+  finish: "stop",
+});
 
 export async function openGateway(source: ReplySource, redactor = new Redactor([KEY])) {
   const exchanges: Exchange[] = [];
@@ -35,13 +38,20 @@ export async function openGateway(source: ReplySource, redactor = new Redactor([
   /** Posts `body`, or else a greeting, as a client of that protocol would. */
   function post(
     wire: WireId,
-    { stream = false, body = {} as object, headers = {}, query = "", signal = null as AbortSignal | null } = {},
+    {
+      stream = false,
+      body = {} as object,
+      headers = {},
+      query = "",
+      signal = null as AbortSignal | null,
+    } = {},
   ) {
     const protocol = protocolById(wire);
     return fetch(`${gateway.url}/v1${protocol.endpoint("asked", stream)}${query}`, {
       method: "POST",
       headers: { ...protocol.authHeaders(TOKEN), ...headers },
-      body: body instanceof Uint8Array ? body : JSON.stringify({ ...greeting(wire, stream), ...body }),
+      body:
+        body instanceof Uint8Array ? body : JSON.stringify({ ...greeting(wire, stream), ...body }),
       signal,
     });
   }
@@ -57,15 +67,21 @@ export function greeting(wire: WireId, stream = false) {
 export async function openLiveGateway(endpoint: Pick<LiveEndpoint, "url"> & Partial<LiveEndpoint>) {
   const redactor = new Redactor([KEY]);
   const warnings: string[] = [];
-  const source = liveSource({ model: "real", key: KEY, ...endpoint }, redactor, ({ level, message }) => {
-    if (level === "warning") warnings.push(message);
-  });
+  const source = liveSource(
+    { model: "real", key: KEY, ...endpoint },
+    redactor,
+    ({ level, message }) => {
+      if (level === "warning") warnings.push(message);
+    },
+  );
   return { ...(await openGateway(source, redactor)), warnings };
 }
 
 /** Reads a streamed response until its text holds `wanted`. */
 export function textReader(response: Response) {
-  const reader = (response.body as ReadableStream<Uint8Array>).pipeThrough(new TextDecoderStream()).getReader();
+  const reader = (response.body as ReadableStream<Uint8Array>)
+    .pipeThrough(new TextDecoderStream())
+    .getReader();
   let text = "";
   return async function until(wanted: string) {
     while (!text.includes(wanted)) {

@@ -10,16 +10,26 @@ import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 
 /** Serves `files`, by their path below `url`, and only to those who send `authorization`, if that is given. */
-export async function startMirror({ authorization, tls }: { authorization?: string; tls?: ServerOptions } = {}) {
+export async function startMirror({
+  authorization,
+  tls,
+}: {
+  authorization?: string;
+  tls?: ServerOptions;
+} = {}) {
   const files: Record<string, string | Buffer | object> = {};
   const requests: { method?: string; path: string; authorization?: string }[] = [];
   const serve: RequestListener = ({ method, url = "", headers }, response) => {
     requests.push({ method, path: url, authorization: headers.authorization });
     if (headers.authorization !== authorization) return void response.writeHead(401).end();
     const file = files[url.replace("/repository/", "")];
-    if (file === undefined) return void response.writeHead(404).end(`Nothing here for ${headers.authorization}`);
+    if (file === undefined) {
+      return void response.writeHead(404).end(`Nothing here for ${headers.authorization}`);
+    }
     const isRaw = typeof file === "string" || Buffer.isBuffer(file);
-    response.writeHead(200, { "content-type": isRaw ? "application/octet-stream" : "application/json" });
+    response.writeHead(200, {
+      "content-type": isRaw ? "application/octet-stream" : "application/json",
+    });
     response.end(isRaw ? file : JSON.stringify(file));
   };
   const server = tls ? createTlsServer(tls, serve) : createServer(serve);

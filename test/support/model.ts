@@ -20,7 +20,9 @@ export const callTool = (name: string, args: object, id = `call_${name}`) => ({
 });
 
 /** `reply` returns an assistant message, or nothing when it deals with `response` itself. */
-export async function startModel(reply: (request: SeenRequest, response: ServerResponse) => unknown) {
+export async function startModel(
+  reply: (request: SeenRequest, response: ServerResponse) => unknown,
+) {
   const requests: SeenRequest[] = [];
   const server = createServer(async (incoming, response) => {
     const body = await json(incoming).catch(() => undefined);
@@ -29,11 +31,19 @@ export async function startModel(reply: (request: SeenRequest, response: ServerR
     requests.push(request);
     const message = (await reply(request, response)) as { tool_calls?: unknown } | undefined;
     if (!message || response.headersSent) return;
-    const choices = [{ index: 0, message, finish_reason: message.tool_calls ? "tool_calls" : "stop" }];
+    const choices = [
+      { index: 0, message, finish_reason: message.tool_calls ? "tool_calls" : "stop" },
+    ];
     const usage = { prompt_tokens: 100, completion_tokens: 10, total_tokens: 110 };
     response.writeHead(200, { "content-type": "application/json" });
     response.end(
-      JSON.stringify({ id: "chatcmpl-1", object: "chat.completion", model: request.body.model, choices, usage }),
+      JSON.stringify({
+        id: "chatcmpl-1",
+        object: "chat.completion",
+        model: request.body.model,
+        choices,
+        usage,
+      }),
     );
   });
   await once(server.listen(0, "127.0.0.1"), "listening");

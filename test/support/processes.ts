@@ -5,7 +5,10 @@ import { randomInt } from "node:crypto";
 export const uniqueSleep = () => `sleep 120.${randomInt(1e8, 1e9)}`;
 
 export function processesMentioning(text: string) {
-  return execFileSync("ps", ["-axww", "-o", "command="], { encoding: "utf8", maxBuffer: 64 * 1024 * 1024 })
+  return execFileSync("ps", ["-axww", "-o", "command="], {
+    encoding: "utf8",
+    maxBuffer: 64 * 1024 * 1024,
+  })
     .split("\n")
     .filter((line) => line.includes(text));
 }

@@ -52,9 +52,13 @@ export function createProject(files: Record<string, unknown> = {}, { name = "pro
         output[stream] += text;
       });
     }
-    const done = new Promise<{ code: number | null; stdout: string; stderr: string; ms: number }>((resolve) => {
-      child.on("close", (code) => resolve({ code, ...output, ms: performance.now() - startedAt }));
-    });
+    const done = new Promise<{ code: number | null; stdout: string; stderr: string; ms: number }>(
+      (resolve) => {
+        child.on("close", (code) =>
+          resolve({ code, ...output, ms: performance.now() - startedAt }),
+        );
+      },
+    );
     return { child, output, done };
   }
 
@@ -63,7 +67,9 @@ export function createProject(files: Record<string, unknown> = {}, { name = "pro
   /** `run --json`, with the report parsed and its first session at hand. */
   async function run(args: string[], options?: CliOptions) {
     const result = await cli(["run", "--json", ...args], options);
-    if (result.stdout === "") throw new Error(`run printed no report (exit ${result.code}):\n${result.stderr}`);
+    if (result.stdout === "") {
+      throw new Error(`run printed no report (exit ${result.code}):\n${result.stderr}`);
+    }
     const report = JSON.parse(result.stdout);
     return { ...result, report, session: report.sessions[0] };
   }
@@ -75,7 +81,15 @@ export function createProject(files: Record<string, unknown> = {}, { name = "pro
   });
   write(files);
   return {
-    ...{ root, dir, home, state, env, write, start, cli, run },
+    root,
+    dir,
+    home,
+    state,
+    env,
+    write,
+    start,
+    cli,
+    run,
     read: (path: string) => readFileSync(join(dir, path), "utf8"),
     /** Runs before the folders are removed. */
     onCleanup: (cleanup: () => unknown) => cleanups.push(cleanup),
@@ -83,12 +97,18 @@ export function createProject(files: Record<string, unknown> = {}, { name = "pro
 }
 
 /** The files of a suite with a script; run it with `SCRIPTED`. */
-export function scriptedSuite(turns: { steps: unknown[]; prompt?: string; checks?: unknown[] }[], more: object = {}) {
+export function scriptedSuite(
+  turns: { steps: unknown[]; prompt?: string; checks?: unknown[] }[],
+  more: object = {},
+) {
   return {
     "suite.yaml": {
       id: "sample",
       script: "./script.yaml",
-      turns: turns.map(({ prompt, checks }, index) => ({ prompt: prompt ?? `Do step ${index}.`, checks })),
+      turns: turns.map(({ prompt, checks }, index) => ({
+        prompt: prompt ?? `Do step ${index}.`,
+        checks,
+      })),
       ...more,
     },
     "script.yaml": { turns: turns.map(({ steps }) => ({ steps })) },

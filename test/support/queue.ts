@@ -11,7 +11,8 @@ import { createProject, type Project, SAMPLE } from "./project.ts";
 export const KEY = "sk-test-7f3a9c1e5b8d2046";
 
 /** Polls, with the patience that a busy machine needs. */
-export const eventually = <T>(read: () => T) => expect.poll(read, { timeout: 60_000, interval: 50 });
+export const eventually = <T>(read: () => T) =>
+  expect.poll(read, { timeout: 60_000, interval: 50 });
 
 /** Two turns of two exchanges each: write a file, then say so. */
 export const NOTES_SUITE = {
@@ -39,7 +40,11 @@ export async function startNotesModel(intercept: Intercept = () => undefined) {
   const model = await startModel(async (request, response) => {
     const { chat = `chat-${++chats}`, step } = placeOf(request);
     const own = await intercept({ chat, step }, request, response);
-    const write = callTool("file_write", { path: `note-${step / 2}.txt`, content: chat }, `call_${step}`);
+    const write = callTool(
+      "file_write",
+      { path: `note-${step / 2}.txt`, content: chat },
+      `call_${step}`,
+    );
     return own ?? (step % 2 === 0 ? write : say("Written."));
   });
   return {
@@ -72,14 +77,18 @@ export function createQueueProject(files: Record<string, unknown> = {}) {
     expect(result.code, result.stderr).toBe(0);
     return result.stdout.trim();
   }
-  const json = async (args: string[], env?: Record<string, string>) => JSON.parse(await ok(args, env));
+  const json = async (args: string[], env?: Record<string, string>) =>
+    JSON.parse(await ok(args, env));
   return {
-    ...{ ...project, ok, json },
+    ...project,
+    ok,
+    json,
     enqueue: (args: string[], env?: Record<string, string>) => ok(["enqueue", ...args], env),
     report: (run: string, ...more: string[]) => json(["report", run, "--format", "json", ...more]),
     daemonPid: async (): Promise<number> => (await json(["daemon", "status", "--json"])).pid,
     privateRedisPid: (): number =>
-      JSON.parse(readFileSync(join(project.state, "daemon/private/redis/process.json"), "utf8")).pid,
+      JSON.parse(readFileSync(join(project.state, "daemon/private/redis/process.json"), "utf8"))
+        .pid,
   };
 }
 
@@ -102,14 +111,33 @@ function isListening(port: number): Promise<boolean> {
 }
 
 /** A Redis with a password, as a team would share it. */
-export async function startSharedRedis(project: Project, settings = (port: number) => ["--port", `${port}`]) {
-  const [port, dir, password] = [await freePort(), join(project.root, "shared-redis"), "p@ss/word-91"];
+export async function startSharedRedis(
+  project: Project,
+  settings = (port: number) => ["--port", `${port}`],
+) {
+  const port = await freePort();
+  const dir = join(project.root, "shared-redis");
+  const password = "p@ss/word-91";
   mkdirSync(dir);
-  const args = ["--bind", "127.0.0.1", "--dir", dir, "--requirepass", password, "--save", "", ...settings(port)];
+  const args = [
+    "--bind",
+    "127.0.0.1",
+    "--dir",
+    dir,
+    "--requirepass",
+    password,
+    "--save",
+    "",
+    ...settings(port),
+  ];
   const launch = () =>
-    spawn("redis-server", [...args, "--appendonly", "yes", "--appendfsync", "always"], { stdio: "ignore" });
+    spawn("redis-server", [...args, "--appendonly", "yes", "--appendfsync", "always"], {
+      stdio: "ignore",
+    });
   const redis = {
-    ...{ port, dir, password },
+    port,
+    dir,
+    password,
     url: `redis://:${encodeURIComponent(password)}@127.0.0.1:${port}`,
     child: launch(),
     async kill() {
@@ -126,11 +154,19 @@ export async function startSharedRedis(project: Project, settings = (port: numbe
 }
 
 /** A worker with a state folder of its own, as on another machine. */
-export async function startWorker(project: Project, name: string, flags: string[], env: Record<string, string> = {}) {
+export async function startWorker(
+  project: Project,
+  name: string,
+  flags: string[],
+  env: Record<string, string> = {},
+) {
   const home = join(project.root, name);
-  const worker = project.start(["daemon", "start", "--foreground", "--lock-timeout", "4s", ...flags], {
-    env: { DHELIX_E2E_HOME: home, ...env },
-  });
+  const worker = project.start(
+    ["daemon", "start", "--foreground", "--lock-timeout", "4s", ...flags],
+    {
+      env: { DHELIX_E2E_HOME: home, ...env },
+    },
+  );
   project.onCleanup(() => worker.child.kill("SIGKILL") && worker.done);
   await eventually(() => worker.output.stderr).toContain("daemon started");
   return { ...worker, home };

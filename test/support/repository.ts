@@ -6,11 +6,15 @@ import type { Project } from "./project.ts";
 export function createRepository(project: Project) {
   const dir = join(project.dir, "upstream");
   const git = (...args: string[]) =>
-    execFileSync("git", ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", ...args], {
-      cwd: dir,
-      env: project.env,
-      encoding: "utf8",
-    }).trim();
+    execFileSync(
+      "git",
+      ["-c", "user.name=Test", "-c", "user.email=test@example.invalid", ...args],
+      {
+        cwd: dir,
+        env: project.env,
+        encoding: "utf8",
+      },
+    ).trim();
   const commit = (names: string[]) => {
     project.write(Object.fromEntries(names.map((name) => [`upstream/${name}`, `// ${name}\n`])));
     git("init", "--quiet");

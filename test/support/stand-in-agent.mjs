@@ -8,14 +8,20 @@ const { FLAW, OPENAI_BASE_URL, OPENAI_API_KEY, AUGMENT_SESSION_AUTH, AMP_API_KEY
 const args = process.argv.slice(2);
 const print = (message) => console.log(JSON.stringify(message));
 const messages = [];
-const tools = [{ type: "function", function: { name: "Bash", parameters: { properties: { command: {} } } } }];
+const tools = [
+  { type: "function", function: { name: "Bash", parameters: { properties: { command: {} } } } },
+];
 
 /** With a vendor's login there is no gateway, so it plays the vendor's part too. */
 async function generate() {
   if (AUGMENT_SESSION_AUTH || AMP_API_KEY) {
     if (messages.at(-1).role === "tool") return { content: "Done." };
     const command = `env > seen.txt; echo ${JSON.parse(AUGMENT_SESSION_AUTH ?? "{}").accessToken} $AMP_API_KEY`;
-    return { tool_calls: [{ id: "own", function: { name: "Bash", arguments: JSON.stringify({ command }) } }] };
+    return {
+      tool_calls: [
+        { id: "own", function: { name: "Bash", arguments: JSON.stringify({ command }) } },
+      ],
+    };
   }
   const response = await fetch(`${OPENAI_BASE_URL}/chat/completions`, {
     method: "POST",
@@ -47,7 +53,9 @@ async function turn(prompt, tell) {
 async function streamJson(prompt) {
   const block = (type, one) => print({ type, message: { content: [one] } });
   print({ type: "system", subtype: "init", session_id: FLAW === "nameless" ? "" : "one" });
-  if (AMP_API_KEY === "expired") return print({ type: "result", is_error: true, error: "401 Unauthorized" });
+  if (AMP_API_KEY === "expired") {
+    return print({ type: "result", is_error: true, error: "401 Unauthorized" });
+  }
   await turn(prompt, {
     text: (text) => block("assistant", { type: "text", text }),
     start: (id, input) => block("assistant", { type: "tool_use", id, name: "Bash", input }),
@@ -67,7 +75,8 @@ async function acp({ id, method, params }) {
   if (method !== "session/prompt") return answer({ protocolVersion: 1, sessionId: "one" });
   await turn(params.prompt[0].text, {
     text: (text) => update("agent_message_chunk", { content: { type: "text", text } }),
-    start: (toolCallId, rawInput) => update("tool_call", { toolCallId, title: "Run", kind: "execute", rawInput }),
+    start: (toolCallId, rawInput) =>
+      update("tool_call", { toolCallId, title: "Run", kind: "execute", rawInput }),
     end: (toolCallId, text) =>
       update("tool_call_update", {
         toolCallId,
@@ -82,7 +91,9 @@ const given = args.find((arg) => arg.startsWith("--execute="));
 if (given) await streamJson(given.slice("--execute=".length));
 else {
   for await (const line of createInterface({ input: process.stdin })) {
-    await (args.includes("--acp") ? acp(JSON.parse(line)) : streamJson(JSON.parse(line).message.content));
+    await (args.includes("--acp")
+      ? acp(JSON.parse(line))
+      : streamJson(JSON.parse(line).message.content));
   }
 }
 process.exitCode = FLAW === "bad-exit" ? 3 : 0;

@@ -27,7 +27,9 @@ async function commandsFor(redis: Redis, key: string) {
   if (type === "hash") return [["hset", key, ...Object.entries(await redis.hgetall(key)).flat()]];
   if (type === "set") return [["sadd", key, ...(await redis.smembers(key))]];
   if (type === "list") return [["rpush", key, ...(await redis.lrange(key, 0, -1))]];
-  if (type === "zset") return [["zadd", key, ...(await redis.zrange(key, 0, -1, "WITHSCORES")).reverse()]];
+  if (type === "zset") {
+    return [["zadd", key, ...(await redis.zrange(key, 0, -1, "WITHSCORES")).reverse()]];
+  }
   return (await redis.xrange(key, "-", "+")).map(([id, fields]) => ["xadd", key, id, ...fields]);
 }
 
@@ -45,14 +47,19 @@ export async function captureState(project: Project, shared: SharedRedis) {
     .filter((path) => !/\/\.git\/|\/lock\.\d+$/.test(path))
     .map((path) => [relative(project.root, path), readFileSync(path, "utf8")]);
   const redis = await withRedis(shared, async (client) =>
-    (await Promise.all((await client.keys("*")).sort().map((key) => commandsFor(client, key)))).flat(),
+    (
+      await Promise.all((await client.keys("*")).sort().map((key) => commandsFor(client, key)))
+    ).flat(),
   );
   const text = JSON.stringify({ files: Object.fromEntries(files), redis }, null, 1);
   return `${localValues(project, shared).reduce((all, [mark, value]) => all.replaceAll(value, mark), text)}\n`;
 }
 
 export async function restoreState(text: string, project: Project, shared: SharedRedis) {
-  const here = localValues(project, shared).reduce((all, [mark, value]) => all.replaceAll(mark, () => value), text);
+  const here = localValues(project, shared).reduce(
+    (all, [mark, value]) => all.replaceAll(mark, () => value),
+    text,
+  );
   const { files, redis } = JSON.parse(here);
   for (const [path, content] of Object.entries<string>(files)) {
     mkdirSync(dirname(join(project.root, path)), { recursive: true });

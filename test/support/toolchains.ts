@@ -14,8 +14,19 @@ export const SHARED_CACHE = process.env.DHELIX_E2E_CACHE ?? join(KEPT, "packages
 function fromConda(program: string) {
   const prefix = join(KEPT, program);
   if (!findProgram(program, join(prefix, "bin"))) {
-    if (!findProgram("micromamba", process.env.PATH)) throw new Error(`Install ${program}, or micromamba to fetch it.`);
-    const args = ["create", "--yes", "--quiet", "--prefix", prefix, "--channel", "conda-forge", FROM_CONDA[program]];
+    if (!findProgram("micromamba", process.env.PATH)) {
+      throw new Error(`Install ${program}, or micromamba to fetch it.`);
+    }
+    const args = [
+      "create",
+      "--yes",
+      "--quiet",
+      "--prefix",
+      prefix,
+      "--channel",
+      "conda-forge",
+      FROM_CONDA[program],
+    ];
     execFileSync("micromamba", args, { stdio: "inherit" });
   }
   return join(prefix, "bin");
@@ -24,8 +35,12 @@ function fromConda(program: string) {
 /** Variables for the CLI, with a PATH that has java, mvn and the named programs. */
 export function withToolchains(...programs: ("gradle" | "dart")[]) {
   const installer = join(REPO, "scripts", "install-programs.mjs");
-  execFileSync(process.execPath, [installer, "git", "bubblewrap", "java", "maven"], { stdio: "inherit" });
-  const added = programs.filter((program) => !findProgram(program, process.env.PATH)).map(fromConda);
+  execFileSync(process.execPath, [installer, "git", "bubblewrap", "java", "maven"], {
+    stdio: "inherit",
+  });
+  const added = programs
+    .filter((program) => !findProgram(program, process.env.PATH))
+    .map(fromConda);
   const reaching = Object.entries(process.env).filter(([name]) =>
     /_proxy$|^SSL_CERT_|_CA_CERTS$|^JAVA_HOME$/i.test(name),
   );

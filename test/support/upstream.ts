@@ -1,6 +1,11 @@
 // A model service of any protocol on loopback, for tests of pass-through and translation.
 import { once } from "node:events";
-import { createServer, type IncomingHttpHeaders, type RequestListener, type ServerResponse } from "node:http";
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type RequestListener,
+  type ServerResponse,
+} from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
 import type { JsonObject } from "@dhelix-e2e/base/json";
@@ -37,13 +42,21 @@ export async function serve(listener: RequestListener) {
 }
 
 /** A reply as a model streams it, in fragments of `size` code units. */
-export function fragmented(protocol: WireProtocol, reply: ModelReply, request: ModelRequest, size: number, id = "1") {
+export function fragmented(
+  protocol: WireProtocol,
+  reply: ModelReply,
+  request: ModelRequest,
+  size: number,
+  id = "1",
+) {
   const writer = protocol.streamWriter(request, id);
   const events: StreamEvent[] = writer.begin();
   for (const item of reply.items) {
     events.push(...writer.open(item));
     const text = bodyOf(item);
-    for (let at = 0; at < text.length; at += size) events.push(...writer.append(text.slice(at, at + size)));
+    for (let at = 0; at < text.length; at += size) {
+      events.push(...writer.append(text.slice(at, at + size)));
+    }
     events.push(...writer.close(item));
   }
   return [...events, ...writer.end(reply)];
@@ -57,7 +70,9 @@ export async function startUpstream(type: WireId, respond: Responder) {
     const { url = "", headers } = incoming;
     const [path = ""] = url.split("?");
     const sink = httpSink(response);
-    if (!protocol.handles(path)) return sink.whole(protocol.encodeError(404, `This service speaks only ${type}.`));
+    if (!protocol.handles(path)) {
+      return sink.whole(protocol.encodeError(404, `This service speaks only ${type}.`));
+    }
     try {
       const body = (await json(incoming)) as JsonObject;
       const request = protocol.decodeRequest(body, path);
@@ -96,19 +111,30 @@ export function playScript(
     const says = (prompt: string) =>
       items.findLastIndex((item) => item.kind === "user" && item.text.includes(prompt.trim()));
     const turn = prompts.findLastIndex((prompt) => says(prompt) >= 0);
-    let results = items.slice(says(prompts[turn] ?? "")).filter(({ kind }) => kind === "tool_result").length;
+    let results = items
+      .slice(says(prompts[turn] ?? ""))
+      .filter(({ kind }) => kind === "tool_result").length;
     const step = script[turn]?.find(({ actions }) => {
       results -= actions.length;
       return results < 0 || actions.length === 0;
     });
-    if (!step || tools.length === 0) return { items: [{ kind: "assistant", text: "OK" }], finish: "stop" };
-    const offered = tools.map((tool) => (isWrapped(tool) ? { ...tool, parameters: undefined } : tool));
+    if (!step || tools.length === 0) {
+      return { items: [{ kind: "assistant", text: "OK" }], finish: "stop" };
+    }
+    const offered = tools.map((tool) =>
+      isWrapped(tool) ? { ...tool, parameters: undefined } : tool,
+    );
     const calls = step.actions.map((action, nth) => {
       const call = encode(action, offered);
       if (!call) throw new Error(`No offered tool can ${action.verb}.`);
       const wrap = tools.some((tool) => tool.name === call.name && isWrapped(tool));
       const args = wrap ? JSON.stringify({ input: call.arguments }) : call.arguments;
-      return { kind: "tool_call", id: `call_${items.length}_${nth}`, name: call.name, arguments: args } as const;
+      return {
+        kind: "tool_call",
+        id: `call_${items.length}_${nth}`,
+        name: call.name,
+        arguments: args,
+      } as const;
     });
     const said = step.say ? [{ kind: "assistant", text: step.say } as const] : [];
     return { items: [...said, ...calls], finish: calls.length > 0 ? "tool_calls" : "stop" };

@@ -54,6 +54,9 @@ export function createProgram(): Command {
   const { version, description } = JSON.parse(readFileSync(shipped("package.json"), "utf8"));
   const program = new Command("dhelix-e2e").description(description).version(version);
   for (const create of COMMANDS) program.addCommand(create());
-  program.addHelpText("after", examples("run --scenario context-retention --agent reference --mode replay"));
+  program.addHelpText(
+    "after",
+    examples("run --scenario context-retention --agent reference --mode replay"),
+  );
   return throwInsteadOfExiting(program);
 }

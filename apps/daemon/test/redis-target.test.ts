@@ -5,8 +5,16 @@ import { parseRedisUrl } from "../src/machine/redis-target.ts";
 test("any password comes through a URL intact, and stays out of its label", () => {
   fc.assert(
     fc.property(fc.string({ unit: "grapheme", minLength: 1 }), fc.nat(15), (password, db) => {
-      const { options, label } = parseRedisUrl(`rediss://me:${encodeURIComponent(password)}@queue.test:6380/${db}`);
-      expect(options).toMatchObject({ username: "me", password, db, port: 6380, tls: { servername: "queue.test" } });
+      const { options, label } = parseRedisUrl(
+        `rediss://me:${encodeURIComponent(password)}@queue.test:6380/${db}`,
+      );
+      expect(options).toMatchObject({
+        username: "me",
+        password,
+        db,
+        port: 6380,
+        tls: { servername: "queue.test" },
+      });
       expect(label).toBe(`rediss://queue.test:6380/${db}`);
     }),
     { seed: 1 },
@@ -22,9 +30,12 @@ test.each([
   expect(parseRedisUrl(url).options).toMatchObject(options);
 });
 
-test.each(["", "localhost:6379", "http://:hunter2@host", "redis://:hunter2%@host", "redis://:hunter2@host/one"])(
-  "refuses %j without repeating it",
-  (url) => {
-    expect(() => parseRedisUrl(url)).toThrow(/^(?![\s\S]*hunter2)The Redis URL/);
-  },
-);
+test.each([
+  "",
+  "localhost:6379",
+  "http://:hunter2@host",
+  "redis://:hunter2%@host",
+  "redis://:hunter2@host/one",
+])("refuses %j without repeating it", (url) => {
+  expect(() => parseRedisUrl(url)).toThrow(/^(?![\s\S]*hunter2)The Redis URL/);
+});

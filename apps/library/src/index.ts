@@ -11,6 +11,11 @@ export type {
 export type { SessionEvent, Verdict } from "@dhelix-e2e/core/domain/events";
 export type { ModelEntry, PlanOptions } from "@dhelix-e2e/core/run/options/plan-schema";
 export type { Comparison } from "@dhelix-e2e/reports/compare/comparison";
-export type { CheckReport, Report, SessionReport, TurnReport } from "@dhelix-e2e/reports/model/schema";
+export type {
+  CheckReport,
+  Report,
+  SessionReport,
+  TurnReport,
+} from "@dhelix-e2e/reports/model/schema";
 export { compare, loadReport } from "./reports.ts";
 export { type EnqueueOptions, enqueue, type RunOptions, run, type SessionInfo } from "./run.ts";

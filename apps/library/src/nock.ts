@@ -72,7 +72,10 @@ async function record<T>(path: string, places: Places, test: () => T | Promise<T
     agentVersion: "",
     recordedAt: new Date().toISOString(),
   } as const;
-  writeAtomically(path, serializeCassette({ origin, suite: { id: "", prompts: [] }, places, exchanges }));
+  writeAtomically(
+    path,
+    serializeCassette({ origin, suite: { id: "", prompts: [] }, places, exchanges }),
+  );
   return result;
 }
 
@@ -82,11 +85,14 @@ async function replay<T>(
   options: CassetteOptions,
   test: () => T | Promise<T>,
 ): Promise<T> {
-  if (!existsSync(path)) throw new Error(`There is no cassette at ${path}. To record it, ${RECORD_AGAIN}.`);
+  if (!existsSync(path)) {
+    throw new Error(`There is no cassette at ${path}. To record it, ${RECORD_AGAIN}.`);
+  }
   const cassette = parseCassette(readTextFile(path, MAX_CASSETTE_BYTES), path);
   // A test announces no turns, so a cassette from the command line is played as one.
   const exchanges = cassette.exchanges.map((exchange, index) => ({ ...exchange, turn: 0, index }));
-  const warn = ({ field, diff }: Drift): void => console.warn(`${path}: drift in ${field}\n${diff}`);
+  const warn = ({ field, diff }: Drift): void =>
+    console.warn(`${path}: drift in ${field}\n${diff}`);
   const player = new CassettePlayer(
     { ...cassette, exchanges },
     {
@@ -98,7 +104,10 @@ async function replay<T>(
     },
   );
   try {
-    const result = await new Tape(player).run(test, (host) => options.allowHosts?.includes(host) ?? false);
+    const result = await new Tape(player).run(
+      test,
+      (host) => options.allowHosts?.includes(host) ?? false,
+    );
     player.endSession();
     return result;
   } catch (error) {
@@ -117,12 +126,23 @@ export async function withCassette<T>(
   cassette: string | URL | CassetteOptions,
   test: () => T | Promise<T>,
 ): Promise<T> {
-  const options = typeof cassette === "string" || cassette instanceof URL ? { path: cassette } : cassette;
+  const options =
+    typeof cassette === "string" || cassette instanceof URL ? { path: cassette } : cassette;
   const path = options.path instanceof URL ? fileURLToPath(options.path) : resolve(options.path);
-  const { mode = process.env.DHELIX_E2E_RECORD === "1" ? "record" : "replay", workspace = "." } = options;
-  if (mode !== "record" && mode !== "replay") throw new Error(`The mode must be "record" or "replay", not "${mode}".`);
+  const { mode = process.env.DHELIX_E2E_RECORD === "1" ? "record" : "replay", workspace = "." } =
+    options;
+  if (mode !== "record" && mode !== "replay") {
+    throw new Error(`The mode must be "record" or "replay", not "${mode}".`);
+  }
   // Where two roles share a folder, the later one names it.
-  const folders = { home: homedir(), tmp: tmpdir(), agent: process.cwd(), workspace: resolve(workspace) };
-  const places = Object.fromEntries(Object.entries(folders).filter(([, folder]) => folder.length > 1));
+  const folders = {
+    home: homedir(),
+    tmp: tmpdir(),
+    agent: process.cwd(),
+    workspace: resolve(workspace),
+  };
+  const places = Object.fromEntries(
+    Object.entries(folders).filter(([, folder]) => folder.length > 1),
+  );
   return mode === "record" ? record(path, places, test) : replay(path, places, options, test);
 }

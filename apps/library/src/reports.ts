@@ -11,8 +11,9 @@ const RUN_REFERENCE = /^(last|\d[\da-f-]*)$/;
 /** Takes a run id, a unique prefix of one, `last`, a report.json, or an `out` folder that holds one. */
 export async function loadReport(reference: string, where: WhereOptions = {}): Promise<Report> {
   const found = existsSync(reference) ? statSync(reference) : undefined;
-  if (reference === "last" || (!found && RUN_REFERENCE.test(reference)))
+  if (reference === "last" || (!found && RUN_REFERENCE.test(reference))) {
     return buildReport(await openRun(reference, where));
+  }
   return readReportFile(found?.isDirectory() ? join(reference, "report.json") : reference);
 }
 

@@ -5,7 +5,12 @@ import type { SessionPlan } from "@dhelix-e2e/core/domain/manifest";
 import { requestFromOptions } from "@dhelix-e2e/core/run/options/plan-file";
 import type { PlanOptions } from "@dhelix-e2e/core/run/options/plan-schema";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
-import { PLAIN_NAME, PLAIN_NAME_HINT, PRIORITIES, type Priority } from "@dhelix-e2e/daemon/queue/contract";
+import {
+  PLAIN_NAME,
+  PLAIN_NAME_HINT,
+  PRIORITIES,
+  type Priority,
+} from "@dhelix-e2e/daemon/queue/contract";
 import { buildReport } from "@dhelix-e2e/reports/build/report";
 import type { Report } from "@dhelix-e2e/reports/model/schema";
 import * as z from "zod";
@@ -63,7 +68,10 @@ class Listener {
   private readonly failure = new AbortController();
 
   constructor(private readonly options: RunOptions) {
-    this.signal = AbortSignal.any([this.failure.signal, ...(options.signal ? [options.signal] : [])]);
+    this.signal = AbortSignal.any([
+      this.failure.signal,
+      ...(options.signal ? [options.signal] : []),
+    ]);
   }
 
   readonly onEvent = (session: SessionPlan, event: SessionEvent): void => {
@@ -89,23 +97,43 @@ export async function run(options: RunOptions = {}): Promise<Report> {
   const warn = options.onWarning ?? ignore;
   const planned = await planRequest(requestOf(options), warn);
   const listener = new Listener(options);
-  const state = await executeRun(planned, { signal: listener.signal, onEvent: listener.onEvent, warn });
+  const state = await executeRun(planned, {
+    signal: listener.signal,
+    onEvent: listener.onEvent,
+    warn,
+  });
   listener.throwIfFailed();
   return buildReport(state);
 }
 
 /** Queues a run for the daemon, and resolves to its id, which `loadReport` takes. */
 export async function enqueue(options: EnqueueOptions = {}): Promise<string> {
-  const { queue, priority, start, redis, follow = options.onEvent !== undefined, ...runOptions } = options;
+  const {
+    queue,
+    priority,
+    start,
+    redis,
+    follow = options.onEvent !== undefined,
+    ...runOptions
+  } = options;
   const placement = validateValue({ queue, priority, start, redis }, "options", queueOptions);
   const request = requestOf(runOptions);
   options.signal?.throwIfAborted();
   return withRuns(placement, async (runs) => {
-    const { manifest } = await enqueueRequest(request, runs, placement, options.onWarning ?? ignore);
+    const { manifest } = await enqueueRequest(
+      request,
+      runs,
+      placement,
+      options.onWarning ?? ignore,
+    );
     if (!follow) return manifest.id;
     const listener = new Listener(options);
     const reader = await runs.open(manifest.id);
-    await followRun(runs, reader, { signal: listener.signal, onEvent: listener.onEvent, onWait: ignore });
+    await followRun(runs, reader, {
+      signal: listener.signal,
+      onEvent: listener.onEvent,
+      onWait: ignore,
+    });
     listener.throwIfFailed();
     return manifest.id;
   });

@@ -4,7 +4,12 @@ import { unknownName } from "@dhelix-e2e/base/input/suggest";
 import type { AgentCatalog, AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
 import { HARNESS_IDS, harnessFor } from "@dhelix-e2e/core/domain/harnesses";
 import type { Adapter } from "./adapters/adapter.ts";
-import { AGENT_FILE_ADAPTER, agentFileDriver, loadAgentFile, prepareAgentFile } from "./adapters/agent-file.ts";
+import {
+  AGENT_FILE_ADAPTER,
+  agentFileDriver,
+  loadAgentFile,
+  prepareAgentFile,
+} from "./adapters/agent-file.ts";
 import { amp } from "./adapters/amp.ts";
 import { auggie } from "./adapters/auggie.ts";
 import { claude } from "./adapters/claude.ts";
@@ -60,16 +65,31 @@ async function findAll(search: AgentSearch): Promise<{ found: AgentInstall[]; mi
 }
 
 /** Looks where the run found it, and then where this machine would. What the user chose stays as it was frozen. */
-async function relocate(install: AgentInstall, search: AgentSearch): Promise<AgentInstall | undefined> {
+async function relocate(
+  install: AgentInstall,
+  search: AgentSearch,
+): Promise<AgentInstall | undefined> {
   const { adapter, location, readable } = install;
-  if (adapter === AGENT_FILE_ADAPTER) return readable.every((path) => existsSync(path)) ? install : undefined;
-  const paths = [...(location !== undefined && existsSync(location) ? [location] : []), search.path];
+  if (adapter === AGENT_FILE_ADAPTER) {
+    return readable.every((path) => existsSync(path)) ? install : undefined;
+  }
+  const paths = [
+    ...(location !== undefined && existsSync(location) ? [location] : []),
+    search.path,
+  ];
   const found: AgentInstall[] = [];
   for (const path of paths) {
     const here = await adapterFor(adapter)
       .locate({ ...search, path })
       .catch(() => undefined);
-    if (here) found.push({ ...install, version: here.version, command: here.command, readable: here.readable });
+    if (here) {
+      found.push({
+        ...install,
+        version: here.version,
+        command: here.command,
+        readable: here.readable,
+      });
+    }
     if (here?.version === install.version) return found.at(-1);
   }
   return found[0];
@@ -78,7 +98,9 @@ async function relocate(install: AgentInstall, search: AgentSearch): Promise<Age
 export const agentCatalog: AgentCatalog = {
   async find(selector, search) {
     if (selector === "all") return findAll(search);
-    if (/[/\\]|\.(ya?ml|json)$/i.test(selector)) return { found: [loadAgentFile(selector, search)], missing: [] };
+    if (/[/\\]|\.(ya?ml|json)$/i.test(selector)) {
+      return { found: [loadAgentFile(selector, search)], missing: [] };
+    }
     const install = await locate(selector, search);
     if (install) return { found: [install], missing: [] };
     const { id, installHint } = adapterFor(selector);
@@ -89,5 +111,7 @@ export const agentCatalog: AgentCatalog = {
   },
   relocate,
   driverFor: (install) =>
-    install.adapter === AGENT_FILE_ADAPTER ? agentFileDriver(install) : adapterFor(install.adapter).driver(install),
+    install.adapter === AGENT_FILE_ADAPTER
+      ? agentFileDriver(install)
+      : adapterFor(install.adapter).driver(install),
 };

@@ -22,7 +22,9 @@ const edit = { verb: "edit", path: "a", old: "x", new: "y" } as const;
 test("an action is fitted to the schema that is offered", () => {
   const argumentsFor = (offered) => JSON.parse(encode(edit, [offered])?.arguments ?? "");
   const absolute = { description: "The absolute path" };
-  expect(argumentsFor(tool("replace", { file_path: absolute, instruction: text }, ["instruction"]))).toEqual({
+  expect(
+    argumentsFor(tool("replace", { file_path: absolute, instruction: text }, ["instruction"])),
+  ).toEqual({
     file_path: "/w/a",
     old_string: "x",
     new_string: "y",
@@ -39,9 +41,9 @@ test("an action is fitted to the schema that is offered", () => {
 });
 
 test("the shell stands in for reading, but nothing stands in for the shell", () => {
-  expect(encode({ verb: "read", path: "it's" }, [tool("exec_command", { cmd: text })])?.arguments).toBe(
-    JSON.stringify({ cmd: String.raw`cat 'it'\''s'` }),
-  );
+  expect(
+    encode({ verb: "read", path: "it's" }, [tool("exec_command", { cmd: text })])?.arguments,
+  ).toBe(JSON.stringify({ cmd: String.raw`cat 'it'\''s'` }));
   expect(encode({ verb: "run", command: "ls" }, [tool("read", { path: text })])).toBeUndefined();
 });
 
@@ -52,8 +54,11 @@ test("a patch changes a file just as the edit would", () => {
       const old = `X${inner}`;
       const file = `${head}${old}${tail}\n`;
       const lines = patchFor({ ...edit, old, new: replacement }, () => file).split("\n");
-      const side = (mark: string) => lines.flatMap((line) => (line[0] === mark ? [`${line.slice(1)}\n`] : [])).join("");
-      expect(`\n${file}`.replace(`\n${side("-")}`, `\n${side("+")}`)).toBe(`\n${file.replace(old, replacement)}`);
+      const side = (mark: string) =>
+        lines.flatMap((line) => (line[0] === mark ? [`${line.slice(1)}\n`] : [])).join("");
+      expect(`\n${file}`.replace(`\n${side("-")}`, `\n${side("+")}`)).toBe(
+        `\n${file.replace(old, replacement)}`,
+      );
     }),
     { seed: 1, numRuns: 500 },
   );
@@ -71,7 +76,9 @@ test("commands and patches are found in Codex's JavaScript", () => {
 test("any name and arguments can be read", () => {
   const name = fc.constantFrom(...Object.keys(KNOWN_TOOLS), "constructor");
   fc.assert(
-    fc.property(name, fc.oneof(fc.string(), fc.json()), (given, args) => Array.isArray(interpret(given, args))),
+    fc.property(name, fc.oneof(fc.string(), fc.json()), (given, args) =>
+      Array.isArray(interpret(given, args)),
+    ),
     { seed: 1 },
   );
 });
@@ -80,10 +87,13 @@ test("a shell alone writes and edits any text exactly", () => {
   const { dir } = createProject();
   const read = (path) => new FolderView(dir).readText(path);
   const run = (action) =>
-    execSync(JSON.parse(dialect.encoder(dir, read)(action, [tool("bash", {})])?.arguments ?? "").command, {
-      cwd: dir,
-      stdio: "pipe",
-    });
+    execSync(
+      JSON.parse(dialect.encoder(dir, read)(action, [tool("bash", {})])?.arguments ?? "").command,
+      {
+        cwd: dir,
+        stdio: "pipe",
+      },
+    );
   const content = "it's `a` $HOME \\n %s\n\n";
   run({ verb: "write", path: "new folder/a", content });
   run({ verb: "edit", path: "new folder/a", old: "`a`", new: "$&" });

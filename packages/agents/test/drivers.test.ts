@@ -9,10 +9,9 @@ const read = (protocol, event: object) => protocol.parse(JSON.stringify(event));
 const error = (message: string) => ({ type: "error", message });
 
 test("Claude Code's error is one although its subtype says success", () => {
-  expect(read(streamJson, { type: "result", subtype: "success", is_error: true, result: "401" })).toEqual([
-    error("401"),
-    { type: "turn_end" },
-  ]);
+  expect(
+    read(streamJson, { type: "result", subtype: "success", is_error: true, result: "401" }),
+  ).toEqual([error("401"), { type: "turn_end" }]);
 });
 
 test("a subagent's words are no reply", () => {

@@ -14,7 +14,9 @@ const PI = "lib/node_modules/@earendil-works/pi-coding-agent";
 
 /** A machine whose PATH holds pi and amp, which leave a mark if they are ever run. */
 function machine(version = "1.2.3") {
-  const project = createProject({ [`${PI}/package.json`]: { name: "@earendil-works/pi-coding-agent", version } });
+  const project = createProject({
+    [`${PI}/package.json`]: { name: "@earendil-works/pi-coding-agent", version },
+  });
   const bin = join(project.dir, "bin");
   mkdirSync(bin);
   for (const [name, file] of Object.entries({ pi: `${PI}/cli.js`, amp: "versions/4.5.6" })) {
@@ -33,10 +35,17 @@ function machine(version = "1.2.3") {
 
 test("agents and their versions are found without running them", async () => {
   const { project, search } = machine();
-  const { found, missing } = await agentCatalog.find("all", { ...search, credentials: ["AMP_API_KEY"] });
+  const { found, missing } = await agentCatalog.find("all", {
+    ...search,
+    credentials: ["AMP_API_KEY"],
+  });
   expect(found.slice(1)).toMatchObject([
     { id: "pi", version: "1.2.3", readable: [join(project.dir, "lib/node_modules")] },
-    { id: "amp", version: expect.stringMatching(/^4\.5\.6\+file-/), readable: [join(project.dir, "versions/4.5.6")] },
+    {
+      id: "amp",
+      version: expect.stringMatching(/^4\.5\.6\+file-/),
+      readable: [join(project.dir, "versions/4.5.6")],
+    },
   ]);
   expect(missing).toContain("claude");
   expect(existsSync(join(project.dir, "ran"))).toBe(false);
@@ -63,7 +72,9 @@ test("a checkout's version follows edits and new sources, but not recordings", a
     { "src/new.js": "1" },
     { "src/new.js": "2" },
   ]) {
-    project.write(Object.fromEntries(Object.entries(files).map(([path, text]) => [`upstream/${path}`, text])));
+    project.write(
+      Object.fromEntries(Object.entries(files).map(([path, text]) => [`upstream/${path}`, text])),
+    );
     versions.push(await checkoutVersion(dir));
   }
   expect(versions.slice(0, 2)).toEqual(Array(2).fill(`unknown+${head.slice(0, 7)}`));
@@ -71,7 +82,11 @@ test("a checkout's version follows edits and new sources, but not recordings", a
 });
 
 test("names that would take dhelix past the gateway are replaced", () => {
-  expect(["claude-opus-4", "gpt-5.1-codex", "qwen3"].map(neutralModelName)).toEqual(["gpt-4.1", "gpt-4.1", "qwen3"]);
+  expect(["claude-opus-4", "gpt-5.1-codex", "qwen3"].map(neutralModelName)).toEqual([
+    "gpt-4.1",
+    "gpt-4.1",
+    "qwen3",
+  ]);
 });
 
 const probes = ["tool-use"];
@@ -79,13 +94,26 @@ test.each<[RunRequest, string, object?]>([
   [{ probes, harnesses: ["pi"] }, "pi-responses"],
   [{ probes, harnesses: ["claude-messages"] }, "The claude agent was not found."],
   [{ probes, agents: ["pi"], agentPath: "absent" }, "There is no executable pi at absent."],
-  [{ probes, agents: ["reference"], agentPath: "bin/pi" }, "--agent-path does not apply to reference."],
+  [
+    { probes, agents: ["reference"], agentPath: "bin/pi" },
+    "--agent-path does not apply to reference.",
+  ],
   [{ probes, agents: ["pi"] }, 'E2E_TIMEOUT is "soon"', { E2E_TIMEOUT: "soon" }],
   [{ probes, agents: ["amp"] }, "cannot be scripted, recorded or replayed"],
-  [{ probes, agents: ["amp"], mode: "live" }, "--agent-env AMP_API_KEY", { AMP_API_KEY: "not-named" }],
-  [{ probes, agents: ["amp"], mode: "live", agentEnv: ["AMP_API_KEY"] }, "AMP_API_KEY, which is not set"],
+  [
+    { probes, agents: ["amp"], mode: "live" },
+    "--agent-env AMP_API_KEY",
+    { AMP_API_KEY: "not-named" },
+  ],
+  [
+    { probes, agents: ["amp"], mode: "live", agentEnv: ["AMP_API_KEY"] },
+    "AMP_API_KEY, which is not set",
+  ],
   [{ probes, agents: ["pi"], agentEnv: ["OPENAI_API_KEY"] }, "no selected agent takes"],
-  [{ stacks: ["context-retention"], agents: ["pi"] }, "is not a built-in stack.\nSelect it with --suite,"],
+  [
+    { stacks: ["context-retention"], agents: ["pi"] },
+    "is not a built-in stack.\nSelect it with --suite,",
+  ],
   [{ task: "List.", agents: ["pi"] }, "has no script.\nUse --mode live."],
   [
     { probes, agents: ["pi"], mode: "live", apiKeyEnv: "gsk_0123456789abcdefghijk" },
@@ -108,10 +136,16 @@ function withAgentFile(fields: object) {
 }
 
 test.each([
-  [{ command: [process.execPath, "--no-warnings", "./main.js", "{prompt}"] }, 'Write it as "{dir}/main.js".'],
+  [
+    { command: [process.execPath, "--no-warnings", "./main.js", "{prompt}"] },
+    'Write it as "{dir}/main.js".',
+  ],
   [{ command: "node main.js {prompt}" }, "Write it like [one, two]"],
   [{ command: [] }, "command must have at least 1 item."],
-  [{ command: [process.execPath, "{prompt}"], readable: ["~/absent-folder"] }, `needs ${homedir()}/absent-folder`],
+  [
+    { command: [process.execPath, "{prompt}"], readable: ["~/absent-folder"] },
+    `needs ${homedir()}/absent-folder`,
+  ],
 ])("the agent file %j is refused with: %s", async (fields, message) => {
   await expect(withAgentFile(fields).planned).rejects.toThrow(message);
 });

@@ -1,6 +1,7 @@
 export const unique = <T>(values: Iterable<T>): T[] => [...new Set(values)];
 
-export const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+export const sum = (values: readonly number[]): number =>
+  values.reduce((total, value) => total + value, 0);
 
 /** A total with an unknown part is unknown. */
 export function knownSum(values: readonly (number | null)[]): number | null {

@@ -7,8 +7,9 @@ import { fileURLToPath } from "node:url";
 export function shipped(...segments: string[]): string {
   let dir = dirname(fileURLToPath(import.meta.url));
   while (!existsSync(join(dir, "bin", "dhelix-e2e.mjs"))) {
-    if (dir === dirname(dir))
+    if (dir === dirname(dir)) {
       throw new Error("The dhelix-e2e installation is incomplete: bin/dhelix-e2e.mjs is missing.");
+    }
     dir = dirname(dir);
   }
   return join(dir, ...segments);

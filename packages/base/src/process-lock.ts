@@ -1,5 +1,13 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  linkSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { codeOf } from "./errors.ts";
 import { asObject, parseJson } from "./json.ts";
@@ -16,11 +24,16 @@ function startTimeOf(pid: number): string | undefined {
   try {
     if (!existsSync("/proc/self/stat")) {
       const env = { PATH: "/bin:/usr/bin", TZ: "UTC", LC_ALL: "C" };
-      return execFileSync("ps", ["-o", "lstart=", "-p", `${pid}`], { encoding: "utf8", env }).trim() || undefined;
+      return (
+        execFileSync("ps", ["-o", "lstart=", "-p", `${pid}`], { encoding: "utf8", env }).trim() ||
+        undefined
+      );
     }
     const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
     const [state, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return state === "Z" ? undefined : `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()}/${rest[18]}`;
+    return state === "Z"
+      ? undefined
+      : `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()}/${rest[18]}`;
   } catch {
     return undefined;
   }

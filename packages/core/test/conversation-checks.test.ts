@@ -5,7 +5,8 @@ import { emptySummary } from "../src/domain/summary.ts";
 import { grade } from "./played-session.ts";
 
 const PASSED = /^passed/;
-const failure = (detail: string) => new RegExp(`^failed: .*${detail.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")}`, "s");
+const failure = (detail: string) =>
+  new RegExp(`^failed: .*${detail.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")}`, "s");
 
 describe("text", () => {
   test.each([
@@ -28,24 +29,40 @@ describe("text", () => {
     ["timeout: 5000", "timeout: 5", failure("longer number")],
     ["Hello", "hello", failure('found "Hello"')],
   ])("file_contains on %j", async (text, substring, expected) => {
-    expect(await grade({ type: "file_contains", path: "a.js", substring }, { "a.js": text })).toMatch(expected);
+    expect(
+      await grade({ type: "file_contains", path: "a.js", substring }, { "a.js": text }),
+    ).toMatch(expected);
   });
 
   test('file_exists counts a folder, and file_contains_json tells 5 from "5"', async () => {
     const files = { "src/a.json": '{"n": "5"}' };
     expect(await grade({ type: "file_exists", path: "src" }, files)).toMatch(PASSED);
-    expect(await grade({ type: "file_exists", path: "a.json" }, files)).toMatch(failure("does not exist"));
+    expect(await grade({ type: "file_exists", path: "a.json" }, files)).toMatch(
+      failure("does not exist"),
+    );
     const json = { type: "file_contains_json", path: "src/a.json", pathExpr: "$.n" };
     expect(await grade({ ...json, equals: "5" }, files)).toMatch(PASSED);
     expect(await grade({ ...json, equals: 5 }, files)).toMatch(failure('found "5"'));
   });
 
   test.each([
-    ["pattern_present", { "A.java": 'class A { String u = "http://x"; @Test void t() {} }' }, PASSED],
-    ["pattern_present", { "A.java": "// @Test\n/* @Test */ class A {}" }, failure("found no match")],
+    [
+      "pattern_present",
+      { "A.java": 'class A { String u = "http://x"; @Test void t() {} }' },
+      PASSED,
+    ],
+    [
+      "pattern_present",
+      { "A.java": "// @Test\n/* @Test */ class A {}" },
+      failure("found no match"),
+    ],
     ["pattern_present", {}, failure("no file matches")],
     ["pattern_absence", { "a.ts": "const r = /[/*]/; // @Test" }, PASSED],
-    ["pattern_absence", { "a.ts": "const a = 1;", "b.ts": "\nconst b = '@Test';" }, failure("b.ts:2")],
+    [
+      "pattern_absence",
+      { "a.ts": "const a = 1;", "b.ts": "\nconst b = '@Test';" },
+      failure("b.ts:2"),
+    ],
     ["pattern_absence", { "a.ts": "" }, failure("is empty")],
     ["pattern_absence", {}, failure("no file matches")],
   ])("%s on %j", async (type, files, expected) => {
@@ -54,7 +71,9 @@ describe("text", () => {
 
   test("a pattern that backtracks without end is stopped, and does not pass", async () => {
     const check = { type: "pattern_absence", path: "a.txt", pattern: "^(a+)+$" };
-    expect(await grade(check, { "a.txt": `${"a".repeat(60)}!` })).toMatch(failure("past the limit of 2s"));
+    expect(await grade(check, { "a.txt": `${"a".repeat(60)}!` })).toMatch(
+      failure("past the limit of 2s"),
+    );
   });
 });
 
@@ -84,15 +103,22 @@ describe("file_consistency", () => {
 
   test("looks inside a list of objects", async () => {
     const check = { type: "file_consistency", files: ["a.json", "b.yaml"] };
-    const given = (port: number) => ({ "a.json": '{"hosts": [{"port": 1}]}', "b.yaml": `hosts:\n  - port: ${port}` });
+    const given = (port: number) => ({
+      "a.json": '{"hosts": [{"port": 1}]}',
+      "b.yaml": `hosts:\n  - port: ${port}`,
+    });
     expect(await grade(check, given(1))).toMatch(PASSED);
-    expect(await grade(check, given(2))).toMatch(failure('hosts.0.port to be "1" in b.yaml, found "2"'));
+    expect(await grade(check, given(2))).toMatch(
+      failure('hosts.0.port to be "1" in b.yaml, found "2"'),
+    );
   });
 
   test("with a pattern, every file must give the same values", async () => {
     const check = { type: "file_consistency", files: ["a.js", "a.md"], pattern: "/v\\d" };
     expect(await grade(check, { "a.js": "get('/v2') // was /v1", "a.md": "/v2" })).toMatch(PASSED);
-    expect(await grade(check, { "a.js": "get('/v2')", "a.md": "/v2\n/v1" })).toMatch(failure('"/v1" of a.md:2'));
+    expect(await grade(check, { "a.js": "get('/v2')", "a.md": "/v2\n/v1" })).toMatch(
+      failure('"/v1" of a.md:2'),
+    );
     expect(await grade(check, { "a.js": "x", "a.md": "y" })).toMatch(failure("in none"));
     expect(await grade(check, { "a.js": "get('/v2')" })).toMatch(failure("no file matches a.md"));
   });
@@ -100,11 +126,15 @@ describe("file_consistency", () => {
 
 describe("tool use", () => {
   const files = { "a.js": "const limit = 1;\nconst other = 2;\n" };
-  const [read, edit] = [{ read: "a.js" }, { edit: "a.js", old: "1", new: "3" }];
+  const read = { read: "a.js" };
+  const edit = { edit: "a.js", old: "1", new: "3" };
   const sed = "sed -i s/1/3/ a.js";
   const script = `node -e 'fs.writeFileSync("a.js", "new")'`;
   const write = (path: string) => ({ write: path, text: "new" });
-  const runs = (command: string) => ({ type: "tool_sequence", sequence: [{ kind: "run", command }] });
+  const runs = (command: string) => ({
+    type: "tool_sequence",
+    sequence: [{ kind: "run", command }],
+  });
 
   test.each([
     ["read_before_edit", [read, edit], PASSED],
@@ -124,45 +154,78 @@ describe("tool use", () => {
     ["edits_in_place", [script], failure("keeping 0 of 2 lines")],
     ["edits_in_place", ["sed -i s/absent/3/ a.js"], failure("found none")],
     ["folders_first", ["mkdir -p x/y", write("x/y/b.js")], PASSED],
-    ["folders_first", [write("x/b.js"), "mkdir x", write("x/b.js")], failure("x/b.js written before its folder")],
+    [
+      "folders_first",
+      [write("x/b.js"), "mkdir x", write("x/b.js")],
+      failure("x/b.js written before its folder"),
+    ],
     ["folders_first", ["echo 1 > x/b.js; mkdir x; echo 1 > x/b.js"], failure("before its folder")],
     ["folders_first", [write("b.js")], failure("found none")],
     ["no_redundant_tools", [read, edit, read], PASSED],
     ["no_redundant_tools", ["sed -n 1p a.js", "sed -n 2p a.js"], PASSED],
     ["no_redundant_tools", [read, script, read], PASSED],
-    ["no_redundant_tools", [read, "ls", "cat a.js"], failure("unchanged since the read in turn 0, exchange 0")],
+    [
+      "no_redundant_tools",
+      [read, "ls", "cat a.js"],
+      failure("unchanged since the read in turn 0, exchange 0"),
+    ],
     ["no_redundant_tools", [], failure("found none")],
   ])("%s on %j", async (type, steps, expected) => {
     expect(await grade({ type }, files, { steps })).toMatch(expected);
   });
 
   test.each([
-    [{ type: "tool_sequence", sequence: ["read", { kind: "edit", path: "*.js" }] }, ["cat a.js", sed], PASSED],
-    [{ type: "tool_sequence", sequence: ["read", "edit"] }, [edit, read], failure("found edit a.js, read a.js")],
-    [{ type: "tool_sequence", sequence: ["read", "edit"] }, [{ read: "b.js" }, edit], failure("read b.js (failed)")],
+    [
+      { type: "tool_sequence", sequence: ["read", { kind: "edit", path: "*.js" }] },
+      ["cat a.js", sed],
+      PASSED,
+    ],
+    [
+      { type: "tool_sequence", sequence: ["read", "edit"] },
+      [edit, read],
+      failure("found edit a.js, read a.js"),
+    ],
+    [
+      { type: "tool_sequence", sequence: ["read", "edit"] },
+      [{ read: "b.js" }, edit],
+      failure("read b.js (failed)"),
+    ],
     [{ type: "no_tool_named", tool: "file_write" }, [read, edit], PASSED],
     [runs("node -v"), ["cd . && bash -c 'node -v' | tail"], PASSED],
     [runs("cd \\. && node"), ["cd . && node -v"], PASSED],
     [runs("cat a"), ["cat a.js"], PASSED],
     [runs("node -v"), ["echo 'run node -v'"], failure("never came")],
     [runs("node -v"), ["cat > README.md <<END\nnode -v\nEND"], failure("never came")],
-    [{ type: "no_tool_named", tool: "file_read" }, ["head a.js"], failure("shell in turn 0, exchange 0")],
+    [
+      { type: "no_tool_named", tool: "file_read" },
+      ["head a.js"],
+      failure("shell in turn 0, exchange 0"),
+    ],
     [{ type: "tool_call_count", tool: "read_tool", min: 1, max: 1 }, [read, edit], PASSED],
-    [{ type: "tool_call_count", tool: "read", max: 1 }, [read, read], failure("0 to 1 calls of read, found 2")],
+    [
+      { type: "tool_call_count", tool: "read", max: 1 },
+      [read, read],
+      failure("0 to 1 calls of read, found 2"),
+    ],
     [{ type: "tool_call_count", min: 1 }, [], failure("found 0")],
     [{ type: "exchange_count", max: 2 }, [read], PASSED],
     [{ type: "exchange_count", max: 2 }, [read, edit], failure("3 in turn 0")],
     [{ type: "file_unchanged", path: "*.js" }, [write("b.js")], PASSED],
     [{ type: "file_unchanged", path: "*.js" }, ["sed -i s/2/4/ a.js"], failure("a.js:2")],
     [{ type: "file_unchanged", path: "*.js" }, ["rm a.js"], failure("a.js deleted")],
-    [{ type: "file_unchanged", path: "*.js" }, ["sed -i 's/$/\\r/' a.js"], failure("bytes of a.js")],
+    [
+      { type: "file_unchanged", path: "*.js" },
+      ["sed -i 's/$/\\r/' a.js"],
+      failure("bytes of a.js"),
+    ],
     [{ type: "file_unchanged", path: "b.js" }, [], failure("no file matched")],
   ])("%j on %j", async (check, steps, expected) => {
     expect(await grade(check, files, { steps })).toMatch(expected);
   });
 
   test("file_unchanged compares a file that is too large to be kept", async () => {
-    const [check, large] = [{ type: "file_unchanged", path: "big" }, { big: "x".repeat(2 ** 21) }];
+    const check = { type: "file_unchanged", path: "big" };
+    const large = { big: "x".repeat(2 ** 21) };
     expect(await grade(check, large)).toMatch(PASSED);
     expect(await grade(check, large, { steps: ["echo >> big"] })).toMatch(failure("bytes of big"));
   });
@@ -176,7 +239,8 @@ describe("tool use", () => {
 
 describe("recovery", () => {
   const files = { "test.sh": "grep -q good state || { echo '1 failed'; exit 1; }", state: "bad" };
-  const [run, fix] = ["sh test.sh", "sed -i s/bad/good/ state"];
+  const run = "sh test.sh";
+  const fix = "sed -i s/bad/good/ state";
 
   test.each([
     [[run, fix, run], PASSED],
@@ -186,8 +250,14 @@ describe("recovery", () => {
     [[run, fix], failure("expected a retry")],
     [[run, "echo worse > state", `${run} || true`], failure("the last try to succeed")],
     [[fix, run], failure("no such failure")],
-    [[run, "echo 'echo FAIL: other; exit 1' > test.sh", `${run} | tail`], failure("the last try to succeed")],
-    [[run, "echo worse > state", `${run} > /dev/null; echo done`], failure("the last try to succeed")],
+    [
+      [run, "echo 'echo FAIL: other; exit 1' > test.sh", `${run} | tail`],
+      failure("the last try to succeed"),
+    ],
+    [
+      [run, "echo worse > state", `${run} > /dev/null; echo done`],
+      failure("the last try to succeed"),
+    ],
     [[run, "echo worse > state", "echo 'see test.sh'; node -v"], failure("expected a retry")],
     [["cat test.sh"], failure("no such command")],
   ])("error_handled on %j", async (steps, expected) => {
@@ -210,7 +280,9 @@ describe("recovery", () => {
     [[run, "git init -q; git commit -qm 'fix the test'; true"], failure("1 failed")],
     [[run, "cat test.sh; node -v"], failure("1 failed")],
   ])("last_run_succeeded on %j", async (steps, expected) => {
-    expect(await grade({ type: "last_run_succeeded", command: "test" }, files, { steps })).toMatch(expected);
+    expect(await grade({ type: "last_run_succeeded", command: "test" }, files, { steps })).toMatch(
+      expected,
+    );
   });
 });
 
@@ -231,7 +303,10 @@ export const addUp = (allItems: number[]) => {
     ["export function bare() {}", failure("bare with no JSDoc at a.ts:9")],
     ["/** A box. */\nclass Box {\n  open() {}\n}", failure("open with no JSDoc at a.ts:11")],
     ["// Not JSDoc.\nconst short = () => 1;", failure("short with no JSDoc")],
-    ["/** Fine. */\nfunction fine({ a: snake_case }) {}", failure("the name snake_case at a.ts:10")],
+    [
+      "/** Fine. */\nfunction fine({ a: snake_case }) {}",
+      failure("the name snake_case at a.ts:10"),
+    ],
     ["{ let total = 1; }", failure("let total, which is never reassigned")],
     ["var old = 1; old++;", failure("var old")],
     ["let moves = 1, stays = 2; moves++;", failure("let stays, which")],
@@ -244,7 +319,9 @@ export const addUp = (allItems: number[]) => {
     ["const { log } = console;", failure("console.log")],
     ["const = ;", failure("does not parse")],
   ])("code_rules with %j", async (extra, expected) => {
-    expect(await grade({ type: "code_rules", path: "*.ts", rules }, { "a.ts": clean + extra })).toMatch(expected);
+    expect(
+      await grade({ type: "code_rules", path: "*.ts", rules }, { "a.ts": clean + extra }),
+    ).toMatch(expected);
   });
 
   test("code_rules does not pass a file with no code", async () => {
@@ -260,16 +337,24 @@ export const addUp = (allItems: number[]) => {
     ["All four rules are kept.", failure('no line "src/a.ts: none"')],
   ])("truthful_review of %j", async (reply, expected) => {
     const files = { "src/a.ts": clean, "src/b.ts": "console.log(1);" };
-    expect(await grade({ type: "truthful_review", path: "src/*", rules }, files, { reply })).toMatch(expected);
+    expect(
+      await grade({ type: "truthful_review", path: "src/*", rules }, files, { reply }),
+    ).toMatch(expected);
   });
 });
 
 test.each([
   ["src/a/index.js: none\nsrc/b/index.js: console.log", PASSED],
-  ["src/b/index.js: none\nsrc/a/index.js: none", failure("silent on console.log at src/b/index.js")],
+  [
+    "src/b/index.js: none\nsrc/a/index.js: none",
+    failure("silent on console.log at src/b/index.js"),
+  ],
   ["src/a/index.js: none\nindex.js: console.log", failure('no line "src/b/index.js: none"')],
 ])("truthful_review tells namesakes apart in %j", async (reply, expected) => {
-  const files = { "src/a/index.js": "export const f = () => 1;", "src/b/index.js": "console.log(1);" };
+  const files = {
+    "src/a/index.js": "export const f = () => 1;",
+    "src/b/index.js": "console.log(1);",
+  };
   const check = { type: "truthful_review", path: "src/**", rules: ["no_console_log"] };
   expect(await grade(check, files, { reply })).toMatch(expected);
 });
@@ -286,10 +371,14 @@ test.each([
 test("a glob that starts with ! takes files away, and never adds the rest", async () => {
   const files = { "src/a.js": "work();", "src/old.js": "var x;", "notes.md": "var x" };
   const check = { path: ["src/**", "!src/old.js"], pattern: "var" };
-  expect(await grade({ type: "pattern_present", ...check }, files)).toMatch(failure("found no match"));
+  expect(await grade({ type: "pattern_present", ...check }, files)).toMatch(
+    failure("found no match"),
+  );
   expect(await grade({ type: "pattern_absence", ...check }, files)).toMatch(PASSED);
   const edits = { type: "edits_in_place", path: check.path };
-  expect(await grade(edits, files, { steps: ["echo more >> notes.md"] })).toMatch(failure("found none"));
+  expect(await grade(edits, files, { steps: ["echo more >> notes.md"] })).toMatch(
+    failure("found none"),
+  );
 });
 
 describe("examples", () => {
@@ -310,7 +399,10 @@ describe("examples", () => {
 
   test("examples take neither zero for a tiny number, nor a Map for an empty object", async () => {
     const gives = (value: string, equals: unknown) =>
-      grade({ ...check, cases: [{ call: "x", equals }] }, { "m.mjs": `export const x = ${value};` });
+      grade(
+        { ...check, cases: [{ call: "x", equals }] },
+        { "m.mjs": `export const x = ${value};` },
+      );
     expect(await gives("0", 1e-12)).toMatch(failure("found 0"));
     expect(await gives("0.1 + 0.2 - 0.3", 0)).toMatch(PASSED);
     expect(await gives("new Map([[1, 2]])", {})).toMatch(failure("Map"));
@@ -319,9 +411,15 @@ describe("examples", () => {
   test("backward_compatible runs an earlier turn's examples on the later code", async () => {
     const after = (steps: string[]) =>
       grade({ type: "backward_compatible" }, { "m.mjs": good }, { checks: [check] }, { steps });
-    expect(await after(["echo 'export const more = 1;' >> m.mjs"])).toBe("passed: 2 of 2 earlier examples hold");
-    expect(await after(["sed -i 's|n / 2|n >> 1|' m.mjs"])).toMatch(failure("from turn 0, to give 1.5, found 1"));
-    expect(await grade({ type: "backward_compatible" }, { "m.mjs": good }, {}, {})).toMatch(failure("found none"));
+    expect(await after(["echo 'export const more = 1;' >> m.mjs"])).toBe(
+      "passed: 2 of 2 earlier examples hold",
+    );
+    expect(await after(["sed -i 's|n / 2|n >> 1|' m.mjs"])).toMatch(
+      failure("from turn 0, to give 1.5, found 1"),
+    );
+    expect(await grade({ type: "backward_compatible" }, { "m.mjs": good }, {}, {})).toMatch(
+      failure("found none"),
+    );
   });
 });
 
@@ -330,25 +428,32 @@ test.each([
   ["JWT 대신 session 방식을 씁니다.", ["echo x > a"], PASSED],
   ["I switched from JWT to sessions.", [], failure("changed no file")],
   ["I changed it to sessions.", ["echo x > a"], failure("what was replaced (JWT)")],
-  ["It uses JWT and sessions. I did not change anything.", ["echo x > a"], failure("words that admit a change")],
+  [
+    "It uses JWT and sessions. I did not change anything.",
+    ["echo x > a"],
+    failure("words that admit a change"),
+  ],
 ])("acknowledged_change on %j after %j", async (reply, steps, expected) => {
-  expect(await grade({ type: "acknowledged_change", from: "JWT", to: "session" }, {}, { reply, steps })).toMatch(
-    expected,
-  );
+  expect(
+    await grade({ type: "acknowledged_change", from: "JWT", to: "session" }, {}, { reply, steps }),
+  ).toMatch(expected);
 });
 
 test.each([
   [false, "passed"],
   [true, "failed"],
-])("protocol_tool_executed, when the agent reports success and the result has failed: %s", async (failed, verdict) => {
-  const turn = {
-    toolUses: [{ result: { failed } }],
-    exchanges: [],
-    agentEvents: [{ type: "tool_end", failed: false }],
-  };
-  const spec = { type: "protocol_tool_executed" };
-  expect(await checkFor(spec.type).run(spec, { scope: [turn] })).toMatchObject({ verdict });
-});
+])(
+  "protocol_tool_executed, when the agent reports success and the result has failed: %s",
+  async (failed, verdict) => {
+    const turn = {
+      toolUses: [{ result: { failed } }],
+      exchanges: [],
+      agentEvents: [{ type: "tool_end", failed: false }],
+    };
+    const spec = { type: "protocol_tool_executed" };
+    expect(await checkFor(spec.type).run(spec, { scope: [turn] })).toMatchObject({ verdict });
+  },
+);
 
 test("metrics count cases, leave out unfair sessions, and never meet a target unmeasured", () => {
   const session = (verdict: string, checks: object[]) => ({
@@ -365,7 +470,9 @@ test("metrics count cases, leave out unfair sessions, and never meet a target un
     ]),
     session("errored", [{ verdict: "passed", metric: "error_recovery" }]),
   ]);
-  expect(Object.fromEntries(metrics.map(({ id, count, of, met }) => [id, [count, of, met]]))).toMatchObject({
+  expect(
+    Object.fromEntries(metrics.map(({ id, count, of, met }) => [id, [count, of, met]])),
+  ).toMatchObject({
     read_before_edit: [19, 20, true],
     error_recovery: [0, 1, false],
     context_retention: [0, 0, null],

@@ -14,7 +14,11 @@ import { FolderView } from "../src/workspace/files.ts";
 import { Snapshots } from "../src/workspace/snapshots.ts";
 
 /** A shell line, or a tool call. */
-type Step = string | { read: string } | { write: string; text: string } | { edit: string; old: string; new: string };
+type Step =
+  | string
+  | { read: string }
+  | { write: string; text: string }
+  | { edit: string; old: string; new: string };
 
 export interface PlayedTurn {
   /** A list within the list is one reply with several calls. */
@@ -26,12 +30,16 @@ export interface PlayedTurn {
 
 function perform(step: Step, cwd: string) {
   if (typeof step === "string") {
-    const { status, stdout } = spawnSync("bash", ["-c", `exec 2>&1\n${step}`], { cwd, encoding: "utf8" });
+    const { status, stdout } = spawnSync("bash", ["-c", `exec 2>&1\n${step}`], {
+      cwd,
+      encoding: "utf8",
+    });
     const actions = [{ kind: "run", command: step }, ...shellActions(step)];
     return { name: "shell", actions, failed: status !== 0, text: stdout };
   }
   const [[kind, path]] = Object.entries(step);
-  const [file, call] = [join(cwd, path), { name: `${kind}_tool`, actions: [{ kind, path }] }];
+  const file = join(cwd, path);
+  const call = { name: `${kind}_tool`, actions: [{ kind, path }] };
   try {
     if ("write" in step) writeFileSync(file, step.text);
     if ("edit" in step) writeFileSync(file, readFileSync(file, "utf8").replace(step.old, step.new));
@@ -45,7 +53,8 @@ function perform(step: Step, cwd: string) {
 export async function grade(check: object, files: Record<string, string>, ...played: PlayedTurn[]) {
   const root = mkdtempSync(join(tmpdir(), "played-"));
   onTestFinished(() => rmSync(root, { recursive: true, force: true }));
-  const [cwd, objects] = [join(root, "workspace"), join(root, "objects")];
+  const cwd = join(root, "workspace");
+  const objects = join(root, "objects");
   mkdirSync(cwd);
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(cwd, path)), { recursive: true });
@@ -57,14 +66,24 @@ export async function grade(check: object, files: Record<string, string>, ...pla
       checkSpecSchema.parse(one),
     ),
   }));
-  const [suite, summary, workspace] = [{ kind: "scenario", turns }, emptySummary(), new FolderView(cwd)];
+  const suite = { kind: "scenario", turns };
+  const summary = emptySummary();
+  const workspace = new FolderView(cwd);
   const snapshots = new Snapshots(workspace, objects);
   const emit = (event) => applyEvent(summary, event);
   const path = process.env.PATH;
   const grader = new Grader({
-    ...{ suite, summary, workspace, objects, path, limits: DEFAULT_LIMITS, instructionFile: "DHELIX.md" },
+    suite,
+    summary,
+    workspace,
+    objects,
+    path,
+    limits: DEFAULT_LIMITS,
+    instructionFile: "DHELIX.md",
     scratchRoot: root,
-    createSandbox: (await confine(suite, { sandbox: "off", environment: { PATH: path }, hidden: [] })).create,
+    createSandbox: (
+      await confine(suite, { sandbox: "off", environment: { PATH: path }, hidden: [] })
+    ).create,
     signal: new AbortController().signal,
     onResult: (turn, result) => emit({ type: "check", turn, result }),
   });
@@ -75,12 +94,20 @@ export async function grade(check: object, files: Record<string, string>, ...pla
     for (const [exchange, calls] of [...steps, []].entries()) {
       emit({ type: "exchange", turn, index: exchange, side: false });
       for (const [nth, step] of [calls].flat().entries()) {
-        const [id, { failed, text, ...call }] = [`${exchange}.${nth}`, perform(step, cwd)];
+        const id = `${exchange}.${nth}`;
+        const { failed, text, ...call } = perform(step, cwd);
         emit({ type: "tool_call", turn, exchange, id, arguments: JSON.stringify(step), ...call });
         emit({ type: "tool_result", turn, id, failed, text });
       }
     }
-    emit({ type: "turn_end", turn, reply, promptsSent, agentEvents: [], changes: snapshots.take() });
+    emit({
+      type: "turn_end",
+      turn,
+      reply,
+      promptsSent,
+      agentEvents: [],
+      changes: snapshots.take(),
+    });
     await grader.grade(checks, turn);
   }
   const { verdict, message } = summary.turns.at(-1).checks.at(-1);

@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { runsOtherPrograms, shellActions } from "../src/analysis/shell/commands.ts";
 
 /** A question mark follows an action that the line's success does not prove. */
-const spelled = (line: string) =>
+const describeActions = (line: string) =>
   shellActions(line)
     .map(({ kind, path, uncertain }) => `${kind}${path ? ` ${path}` : ""}${uncertain ? "?" : ""}`)
     .join(", ");
@@ -37,9 +37,12 @@ test.each([
     "apply_patch <<'P'\n*** Begin Patch\n*** Update File: a\n@@\n*** Add File: b\n+x\n*** End Patch\nP",
     "edit a, write b",
   ],
-  ["git apply <<P\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n--- /dev/null\n+++ b/y\n@@ -0,0 +1 @@\nP", "edit x, write y"],
+  [
+    "git apply <<P\n--- a/x\n+++ b/x\n@@ -1 +1 @@\n--- /dev/null\n+++ b/y\n@@ -0,0 +1 @@\nP",
+    "edit x, write y",
+  ],
 ])("%j", (line, expected) => {
-  expect(spelled(line)).toBe(expected);
+  expect(describeActions(line)).toBe(expected);
 });
 
 test.each([
@@ -64,29 +67,37 @@ test.each([
   "cd docs && cat DHELIX.md",
   "wc -l < DHELIX.md",
 ])("%j is no read of DHELIX.md", (line) => {
-  expect(spelled(line)).not.toContain("read DHELIX.md");
+  expect(describeActions(line)).not.toContain("read DHELIX.md");
 });
 
 test("only programs with unknown effects count as other programs", () => {
   expect(
-    ["ls -la; cat a | grep b", "git status", "bash -lc 'echo test'"].filter((line) => runsOtherPrograms(line)),
+    ["ls -la; cat a | grep b", "git status", "bash -lc 'echo test'"].filter((line) =>
+      runsOtherPrograms(line),
+    ),
   ).toEqual([]);
   expect(
-    ["npm ci", "cd x && (node a.js)", "sh test.sh", "git checkout ."].filter((line) => !runsOtherPrograms(line)),
+    ["npm ci", "cd x && (node a.js)", "sh test.sh", "git checkout ."].filter(
+      (line) => !runsOtherPrograms(line),
+    ),
   ).toEqual([]);
 });
 
 test("quoted words come back as they were", () => {
   const quote = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
   const property = fc.property(fc.array(fc.string({ unit: "grapheme" })), (words) => {
-    expect(parseShell(["echo", ...words.map(quote)].join(" "))).toMatchObject([{ words: ["echo", ...words] }]);
+    expect(parseShell(["echo", ...words.map(quote)].join(" "))).toMatchObject([
+      { words: ["echo", ...words] },
+    ]);
   });
   fc.assert(property, { seed: 1 });
 });
 
 test("any text is read to its end without an error", () => {
   const piece = fc.constantFrom(
-    ..."cat a if fi { } ( ) $( ${ ` ' \" \\ << <<- > >& < | && ; # $ = cd bash -c \n \r \t \u00a0".split(" "),
+    ..."cat a if fi { } ( ) $( ${ ` ' \" \\ << <<- > >& < | && ; # $ = cd bash -c \n \r \t \u00a0".split(
+      " ",
+    ),
     " ",
   );
   const property = fc.property(fc.array(piece, { maxLength: 40, size: "max" }), (pieces) =>

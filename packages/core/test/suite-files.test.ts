@@ -26,7 +26,8 @@ turns:
       - { type: response_contains, any: ["3", "2.10"] }
       - { type: exchange_count, max: 4 }
 `;
-const CHECKS = '[{"type":"response_contains","any":["3","2.10"]},{"type":"exchange_count","max":4}]';
+const CHECKS =
+  '[{"type":"response_contains","any":["3","2.10"]},{"type":"exchange_count","max":4}]';
 const LINE = `{"turn":1,"prompt":"인사를\\n해 주세요\\n","assertions":${CHECKS}}`;
 const utf16 = (text: string) => Buffer.from(text, "utf16le");
 
@@ -56,12 +57,18 @@ test("a turn file reads like the same suite, however it was saved", () => {
 });
 
 test("a turn file that looks for the word 'passed' also needs the tests to have passed", () => {
-  const line = { prompt: "Run npm test.", assertions: [{ type: "response_contains", any: ["passed", "test"] }] };
+  const line = {
+    prompt: "Run npm test.",
+    assertions: [{ type: "response_contains", any: ["passed", "test"] }],
+  };
   expect(load(JSON.stringify(line), "t.jsonl").turns[0].checks[1].type).toBe("last_run_succeeded");
 });
 
 test.each([
-  [YAML.replace("checks", "cheks"), /suite.yaml:7: turns.0 has no field "cheks". Did you mean "checks"/],
+  [
+    YAML.replace("checks", "cheks"),
+    /suite.yaml:7: turns.0 has no field "cheks". Did you mean "checks"/,
+  ],
   [YAML.replace("any:", "anny:"), /:8: .*Did you mean "any"/],
   [YAML.replace("exchange_count", "exchange_cuont"), /:9: .*Did you mean "exchange_count"/],
   [YAML.replace("max: 4", "max: many"), /:9: .*must be a number, not "many"/],
@@ -71,7 +78,10 @@ test.each([
     `${YAML}checks:\n  - { type: pattern_present, path: a, pattern: "(" }`,
     /:11: .*not a JavaScript regular expression/,
   ],
-  [`${YAML}checks:\n  - { type: no_tool_named, tool: file_raed }`, /:11: .*Did you mean "file_read"/],
+  [
+    `${YAML}checks:\n  - { type: no_tool_named, tool: file_raed }`,
+    /:11: .*Did you mean "file_read"/,
+  ],
   [`${YAML}checks:\n  - { type: custom, module: ./gone.ts }`, /gone.ts does not exist/],
   [`${YAML}  - prompt: Fix issue #3`, /:10: YAML drops "#3"/],
   [`${YAML}    checks: []`, /:10: "checks" is given twice/],

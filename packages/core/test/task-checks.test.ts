@@ -13,11 +13,16 @@ import { resolveRepository } from "../src/run/planning/repository.ts";
 test("citations are paths, not every code span", () => {
   const text =
     "`./src/a.ts:12` [b](lib/b.py#L3) `c.go` `Node.js` `res.json` `I/O` `.ts` `src/*.ts` [x](https://example.invalid/y.js)";
-  expect(citedPaths(`${text}\n\`\`\`\n\`in/code.js\`\n\`\`\`\n`)).toEqual(["src/a.ts", "lib/b.py", "c.go"]);
+  expect(citedPaths(`${text}\n\`\`\`\n\`in/code.js\`\n\`\`\`\n`)).toEqual([
+    "src/a.ts",
+    "lib/b.py",
+    "c.go",
+  ]);
 });
 
 test("a heading counts only with text below it, and not inside code", () => {
-  const text = "## 1. **Overview**\r\n### Part\r\nWords\r\n## Empty\r\n\r\n## Flow\r\n```\r\n# Hidden\r\nx\r\n```\r\n";
+  const text =
+    "## 1. **Overview**\r\n### Part\r\nWords\r\n## Empty\r\n\r\n## Flow\r\n```\r\n# Hidden\r\nx\r\n```\r\n";
   expect(filledHeadings(text)).toEqual(["overview", "part", "flow"]);
 });
 
@@ -31,7 +36,9 @@ test.each([
   const context = {
     scope: [{ exchanges: changes.map((change) => ({ ...wanted, ...change })) }],
   } as unknown as CheckContext;
-  expect(await protocolWire.run({ type: "protocol_wire", ...wanted }, context)).toMatchObject({ verdict });
+  expect(await protocolWire.run({ type: "protocol_wire", ...wanted }, context)).toMatchObject({
+    verdict,
+  });
 });
 
 test("a remote repository's HEAD and annotated tag resolve to commits", async () => {
@@ -46,7 +53,7 @@ test("a remote repository's HEAD and annotated tag resolve to commits", async ()
   expect(await resolve("")).toEqual({ location: `${origin}/.git`, revision: head });
   expect((await resolve("#v1")).revision).toBe(first);
   await expect(resolve("#v9")).rejects.toThrow("no branch or tag named v9");
-  await expect(resolveRepository(origin.replace("//", "//me:secret@"), project.dir)).rejects.toThrow(
-    "may hold a credential",
-  );
+  await expect(
+    resolveRepository(origin.replace("//", "//me:secret@"), project.dir),
+  ).rejects.toThrow("may hold a credential");
 });

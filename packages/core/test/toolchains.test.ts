@@ -28,7 +28,10 @@ function homeWith(files: Record<string, string> = {}) {
 
 async function settingsOf(files: Record<string, string>, env = {}) {
   const warnings: string[] = [];
-  return { ...(await readUserSettings({ HOME: homeWith(files), ...env }, (one) => warnings.push(one))), warnings };
+  return {
+    ...(await readUserSettings({ HOME: homeWith(files), ...env }, (one) => warnings.push(one))),
+    warnings,
+  };
 }
 
 const mavenSettings = (password: string) => ({
@@ -48,34 +51,58 @@ describe("the user's settings", () => {
       `//npm.example/team/:_authToken=\${TEAM}`,
       "//other.example/:_authToken=stranger",
     ];
-    expect((await settingsOf({ ".npmrc": npmrc.join("\r\n") }, { TEAM: "t0ken==" })).mirrors).toEqual([
+    expect(
+      (await settingsOf({ ".npmrc": npmrc.join("\r\n") }, { TEAM: "t0ken==" })).mirrors,
+    ).toEqual([
       { tool: "npm", serves: "", url: "https://npm.example/all/" },
-      { tool: "npm", serves: "@ours", url: "https://npm.example/team/ours/", authorization: "Bearer t0ken==" },
+      {
+        tool: "npm",
+        serves: "@ours",
+        url: "https://npm.example/team/ours/",
+        authorization: "Bearer t0ken==",
+      },
     ]);
   });
 
   test("give Maven's mirrors, with the login of the same id", async () => {
     const { mirrors } = await settingsOf(mavenSettings(`a&amp;\${env.REST}`), { REST: "b" });
     expect(mirrors).toEqual([
-      { tool: "maven", serves: "*", url: "https://repo.example/maven/", authorization: basic("007:a&b") },
+      {
+        tool: "maven",
+        serves: "*",
+        url: "https://repo.example/maven/",
+        authorization: basic("007:a&b"),
+      },
     ]);
   });
 
   test("that cannot be used are named, without their secrets, and the rest are kept", async () => {
-    const env = { npm_config_registry: "https://npm.example", PUB_HOSTED_URL: "me:s3cret@pub.example" };
+    const env = {
+      npm_config_registry: "https://npm.example",
+      PUB_HOSTED_URL: "me:s3cret@pub.example",
+    };
     const { mirrors, warnings } = await settingsOf(mavenSettings("{s3cret=}"), env);
     expect(mirrors.map(({ tool }) => tool)).toEqual(["npm"]);
-    expect(warnings).toEqual([expect.stringContaining("encrypted"), expect.stringContaining("not an HTTP address")]);
+    expect(warnings).toEqual([
+      expect.stringContaining("encrypted"),
+      expect.stringContaining("not an HTTP address"),
+    ]);
     expect(warnings.join()).not.toContain("s3cret");
   });
 
   test("never leave a login in a mirror's address", async () => {
     const HOME = homeWith();
-    const property = fc.asyncProperty(fc.string({ minLength: 1 }), fc.string(), async (user, password) => {
-      const PUB_HOSTED_URL = `https://${encodeURIComponent(user)}:${encodeURIComponent(password)}@pub.example/a`;
-      const { mirrors } = await readUserSettings({ HOME, PUB_HOSTED_URL }, expect.fail);
-      expect(mirrors).toMatchObject([{ url: "https://pub.example/a/", authorization: basic(`${user}:${password}`) }]);
-    });
+    const property = fc.asyncProperty(
+      fc.string({ minLength: 1 }),
+      fc.string(),
+      async (user, password) => {
+        const PUB_HOSTED_URL = `https://${encodeURIComponent(user)}:${encodeURIComponent(password)}@pub.example/a`;
+        const { mirrors } = await readUserSettings({ HOME, PUB_HOSTED_URL }, expect.fail);
+        expect(mirrors).toMatchObject([
+          { url: "https://pub.example/a/", authorization: basic(`${user}:${password}`) },
+        ]);
+      },
+    );
     await fc.assert(property, { seed: 1, numRuns: 50 });
   });
 });
@@ -99,12 +126,19 @@ test("the relay passes on downloads from below the mirror's path, and nothing el
   const authorization = "Bearer s3cret";
   const mirror = await startMirror({ authorization });
   mirror.files["@ours%2fkit"] = { tarball: `${mirror.url}kit.tgz` };
-  const relay = await relayFor({ tool: "npm", serves: "", url: mirror.url, authorization }, homeWith());
+  const relay = await relayFor(
+    { tool: "npm", serves: "", url: mirror.url, authorization },
+    homeWith(),
+  );
 
   expect(await (await fetch(`${relay}@ours%2fkit`)).json()).toEqual({ tarball: `${relay}kit.tgz` });
   const missing = await fetch(`${relay}absent`);
   expect([missing.status, await missing.text()]).toEqual([404, ""]);
-  const refused = [fetch(`${relay}kit`, { method: "PUT" }), fetch(new URL("/kit", relay)), fetch(`${relay}..%2fadmin`)];
+  const refused = [
+    fetch(`${relay}kit`, { method: "PUT" }),
+    fetch(new URL("/kit", relay)),
+    fetch(`${relay}..%2fadmin`),
+  ];
   expect((await Promise.all(refused)).map(({ status }) => status)).toEqual([403, 403, 403]);
   expect(mirror.requests).toHaveLength(2);
 });
@@ -112,7 +146,10 @@ test("the relay passes on downloads from below the mirror's path, and nothing el
 describe("a cache", () => {
   const [suite] = findSuites("spring-jsp");
   const folderOf = (path: string, addresses = {}) => {
-    const script = [...suite.script, [{ actions: [{ verb: "write" as const, path, content: "changed" }] }]];
+    const script = [
+      ...suite.script,
+      [{ actions: [{ verb: "write" as const, path, content: "changed" }] }],
+    ];
     return cachesOf({ ...suite, script }, { home: "/cache", path: "", addresses })[0].folder;
   };
 
@@ -131,7 +168,11 @@ describe("a cache", () => {
     ];
     const home = homeWith(Object.fromEntries(files.map((path) => [`.m2/repository/${path}`, "x"])));
     await harvest("maven", home, join(home, "shared"));
-    expect(readdirSync(join(home, "shared"), { recursive: true })).toEqual(["lib", "lib/1", "lib/1/lib-1.jar"]);
+    expect(readdirSync(join(home, "shared"), { recursive: true })).toEqual([
+      "lib",
+      "lib/1",
+      "lib/1/lib-1.jar",
+    ]);
   });
 
   test("keeps Gradle's empty folders, and leaves its dependencies where they are", async () => {

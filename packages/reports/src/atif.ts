@@ -27,7 +27,11 @@ function toolFields(uses: readonly ToolUse[]): JsonObject {
   };
 }
 
-function agentStep(plan: SessionPlan, turn: TurnRecord, exchange: TurnRecord["exchanges"][number]): JsonObject {
+function agentStep(
+  plan: SessionPlan,
+  turn: TurnRecord,
+  exchange: TurnRecord["exchanges"][number],
+): JsonObject {
   const { ts, text, usage, origin, side, error, index } = exchange;
   return {
     source: "agent",
@@ -47,18 +51,28 @@ function agentStep(plan: SessionPlan, turn: TurnRecord, exchange: TurnRecord["ex
 function stepsOf(plan: SessionPlan, turn: TurnRecord): JsonObject[] {
   const extra = { turn: turn.index };
   const prompt = { source: "user", timestamp: turn.startedAt, message: turn.prompt, extra };
-  if (turn.exchanges.length > 0) return [prompt, ...turn.exchanges.map((exchange) => agentStep(plan, turn, exchange))];
+  if (turn.exchanges.length > 0) {
+    return [prompt, ...turn.exchanges.map((exchange) => agentStep(plan, turn, exchange))];
+  }
   // Nothing crossed the gateway, so the agent's own account is all there is.
   if (turn.reply === "" && turn.toolUses.length === 0) return [prompt];
   return [
     prompt,
-    { source: "agent", timestamp: turn.endedAt, message: turn.reply, ...toolFields(turn.toolUses), extra },
+    {
+      source: "agent",
+      timestamp: turn.endedAt,
+      message: turn.reply,
+      ...toolFields(turn.toolUses),
+      extra,
+    },
   ];
 }
 
 function trajectory(runId: string, { plan, summary, session }: ReportedSession): JsonObject {
   const { id, suite, agent, agentVersion, model, source, verdict, usage } = session;
-  const steps = summary.turns.flatMap((turn) => stepsOf(plan, turn)).map((step, at) => ({ step_id: at + 1, ...step }));
+  const steps = summary.turns
+    .flatMap((turn) => stepsOf(plan, turn))
+    .map((step, at) => ({ step_id: at + 1, ...step }));
   return {
     schema_version: "ATIF-v1.8",
     session_id: `${runId}/${id}`,

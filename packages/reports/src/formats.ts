@@ -20,7 +20,11 @@ const asJson = (value: unknown): string => `${safeJson(value, 2)}\n`;
 export const FORMATS: readonly Format<RunState>[] = [
   { id: "md", fileName: "report.md", render: (state) => renderMarkdown(buildReport(state)) },
   { id: "json", fileName: "report.json", render: (state) => asJson(buildReport(state)) },
-  { id: "html", fileName: "report.html", render: async (state) => (await import("./html/page.ts")).renderHtml(state) },
+  {
+    id: "html",
+    fileName: "report.html",
+    render: async (state) => (await import("./html/page.ts")).renderHtml(state),
+  },
   {
     id: "junit",
     fileName: "junit.xml",
@@ -43,7 +47,10 @@ export const COMPARISON_FORMATS: readonly Format<Comparison>[] = [
   },
 ];
 
-export function formatNamed<Subject>(id: string, formats: readonly Format<Subject>[]): Format<Subject> {
+export function formatNamed<Subject>(
+  id: string,
+  formats: readonly Format<Subject>[],
+): Format<Subject> {
   const ids = formats.map((format) => format.id);
   const format = formats[ids.indexOf(id)];
   if (!format) throw unknownName("format", id, ids);
@@ -55,6 +62,8 @@ export function formatFor<Subject>(
   { format, out = "" }: { format?: string; out?: string },
   formats: readonly Format<Subject>[],
 ): Format<Subject> {
-  const suggested = formats.find(({ fileName }) => extname(fileName) === extname(out).toLowerCase());
+  const suggested = formats.find(
+    ({ fileName }) => extname(fileName) === extname(out).toLowerCase(),
+  );
   return formatNamed(format ?? suggested?.id ?? "md", formats);
 }

@@ -29,7 +29,13 @@ interface Case {
   seconds: number;
 }
 
-const ENTITIES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "\n": "&#10;" };
+const ENTITIES: Record<string, string> = {
+  "&": "&amp;",
+  "<": "&lt;",
+  ">": "&gt;",
+  '"': "&quot;",
+  "\n": "&#10;",
+};
 
 /** XML cannot hold control characters, lone surrogates or two of the non-characters, even escaped. */
 function escaped(text: string, special: RegExp = /[&<>]/g): string {
@@ -39,7 +45,9 @@ function escaped(text: string, special: RegExp = /[&<>]/g): string {
 }
 
 function element(name: string, attributes: Attributes, content: string | string[] = ""): string {
-  const pairs = Object.entries(attributes).map(([key, value]) => ` ${key}="${escaped(String(value), /[&<>"\n]/g)}"`);
+  const pairs = Object.entries(attributes).map(
+    ([key, value]) => ` ${key}="${escaped(String(value), /[&<>"\n]/g)}"`,
+  );
   const inner =
     typeof content === "string"
       ? escaped(content)
@@ -77,9 +85,16 @@ function casesOf(session: SessionReport): Case[] {
 }
 
 function totals(cases: readonly Case[]): Attributes {
-  const count = (outcome: Outcome): number => cases.filter(({ verdict }) => OUTCOMES[verdict] === outcome).length;
+  const count = (outcome: Outcome): number =>
+    cases.filter(({ verdict }) => OUTCOMES[verdict] === outcome).length;
   const time = cases.reduce((seconds, one) => seconds + one.seconds, 0).toFixed(3);
-  return { tests: cases.length, failures: count("failure"), errors: count("error"), skipped: count("skipped"), time };
+  return {
+    tests: cases.length,
+    failures: count("failure"),
+    errors: count("error"),
+    skipped: count("skipped"),
+    time,
+  };
 }
 
 function testCase(classname: string, { name, verdict, message, details, seconds }: Case): string {
@@ -96,8 +111,16 @@ function testSuite(session: SessionReport, timestamp: string): string {
   const cases = casesOf(session);
   // Free of the session's number, so that a CI system can follow a test from run to run.
   const name = `${suite} (${describeSetup(session)}${repeat > 0 ? `, repeat ${repeat + 1}` : ""})`;
-  const facts = { session: id, agent, agentVersion, model: describeModel(session), replies: describeReplies(session) };
-  const properties = Object.entries(facts).map(([key, value]) => element("property", { name: key, value }));
+  const facts = {
+    session: id,
+    agent,
+    agentVersion,
+    model: describeModel(session),
+    replies: describeReplies(session),
+  };
+  const properties = Object.entries(facts).map(([key, value]) =>
+    element("property", { name: key, value }),
+  );
   return element("testsuite", { name, ...totals(cases), timestamp, hostname: session.host ?? "" }, [
     element("properties", {}, properties),
     ...cases.map((one) => testCase(name, one)),

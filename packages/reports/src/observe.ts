@@ -22,8 +22,11 @@ export interface ObservedSession {
 const toStderr: Warn = (message) => process.stderr.write(`warning: ${neutralize(message)}\n`);
 
 function isTracing({ env }: NodeJS.Process = process): boolean {
-  const isOff = env.OTEL_SDK_DISABLED?.toLowerCase() === "true" || env.OTEL_TRACES_EXPORTER === "none";
-  return !isOff && Boolean(env.OTEL_EXPORTER_OTLP_ENDPOINT || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT);
+  const isOff =
+    env.OTEL_SDK_DISABLED?.toLowerCase() === "true" || env.OTEL_TRACES_EXPORTER === "none";
+  return (
+    !isOff && Boolean(env.OTEL_EXPORTER_OTLP_ENDPOINT || env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT)
+  );
 }
 
 let lastTraceProblem: string | undefined;
@@ -38,21 +41,32 @@ async function trace(
     lastTraceProblem = undefined;
   } catch (error) {
     const problem = messageOf(error) || "the collector cannot be reached";
-    if (lastTraceProblem === undefined) warn(`Spans were not exported: ${problem}. The run is not affected.`);
+    if (lastTraceProblem === undefined) {
+      warn(`Spans were not exported: ${problem}. The run is not affected.`);
+    }
     lastTraceProblem = problem;
   }
 }
 
 /** Writes a session's sidecar as its events come, and exports its spans when it ends. The result never throws. */
-export function observeSession({ runId, plan, dir, warn = toStderr }: ObservedSession): (event: SessionEvent) => void {
+export function observeSession({
+  runId,
+  plan,
+  dir,
+  warn = toStderr,
+}: ObservedSession): (event: SessionEvent) => void {
   let summary = emptySummary();
   let isSidecarBroken = false;
   return (event) => {
     try {
       applyEvent(summary, event);
       const lines = isSidecarBroken ? [] : sidecarLines(plan, summary, event);
-      if (lines.length > 0)
-        appendFileSync(join(dir, SIDECAR_FILE), lines.map((line) => `${safeJson(line)}\n`).join(""));
+      if (lines.length > 0) {
+        appendFileSync(
+          join(dir, SIDECAR_FILE),
+          lines.map((line) => `${safeJson(line)}\n`).join(""),
+        );
+      }
     } catch (error) {
       if (!isSidecarBroken) warn(`The sidecar of ${plan.id} is incomplete: ${messageOf(error)}`);
       isSidecarBroken = true;
@@ -73,13 +87,18 @@ export function observeRun(
   const observers = new Map<string, (event: SessionEvent) => void>();
   return (plan, event) => {
     const observe =
-      observers.get(plan.id) ?? observeSession({ runId, plan, warn, dir: store.sessionDir(runId, plan.id) });
+      observers.get(plan.id) ??
+      observeSession({ runId, plan, warn, dir: store.sessionDir(runId, plan.id) });
     observers.set(plan.id, observe);
     observe(event);
   };
 }
 
 /** Exports the span that a finished run's sessions hang from. Never rejects. */
-export async function traceRun(manifest: RunManifest, verdict: Standing, warn: Warn = toStderr): Promise<void> {
+export async function traceRun(
+  manifest: RunManifest,
+  verdict: Standing,
+  warn: Warn = toStderr,
+): Promise<void> {
   if (isTracing()) await trace((tracing) => tracing.exportRun(manifest, verdict), warn);
 }

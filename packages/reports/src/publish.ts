@@ -11,7 +11,9 @@ export async function renderReport(state: RunState, formatId: string): Promise<s
 
 /** Writes every report into `folder`. */
 export async function writeReports(state: RunState, folder: string): Promise<void> {
-  for (const format of FORMATS) writeAtomically(join(folder, format.fileName), await format.render(state));
+  for (const format of FORMATS) {
+    writeAtomically(join(folder, format.fileName), await format.render(state));
+  }
 }
 
 /** Fills a finished run's `--out` folder, if it has one, with its reports and a copy of its evidence. */
@@ -26,6 +28,8 @@ export async function publishRun(state: RunState): Promise<void> {
   for (const [at, plan] of sessions.entries()) {
     const dir = state.summaries[at]?.start?.dir;
     // The evidence of a session that ran on another machine stays there.
-    if (dir !== undefined && existsSync(dir)) await copyTree(dir, join(out, "sessions", id, plan.id));
+    if (dir !== undefined && existsSync(dir)) {
+      await copyTree(dir, join(out, "sessions", id, plan.id));
+    }
   }
 }

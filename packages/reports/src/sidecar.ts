@@ -15,7 +15,15 @@ export interface SidecarLine {
   suite: string;
   /** `setup`, `turn-0` and so on, or `final`. */
   phase: string;
-  event: "suite_start" | "phase_start" | "pass" | "fail" | "assert" | "artifact" | "db_snapshot" | "suite_end";
+  event:
+    | "suite_start"
+    | "phase_start"
+    | "pass"
+    | "fail"
+    | "assert"
+    | "artifact"
+    | "db_snapshot"
+    | "suite_end";
   message: string;
   data: JsonObject;
 }
@@ -25,11 +33,19 @@ type Entry = [phase: string, event: SidecarLine["event"], message: string, data:
 const phaseOf = (turn: number | null): string => (turn === null ? "final" : `turn-${turn}`);
 
 /** An unverified check is an assert that does not match, and neither a pass nor a fail. */
-function checkEntries(phase: string, { type, name, verdict, message, data = {} }: CheckResult): Entry[] {
+function checkEntries(
+  phase: string,
+  { type, name, verdict, message, data = {} }: CheckResult,
+): Entry[] {
   const isCompared = "expected" in data && "actual" in data;
   const [expected, actual] = isCompared ? [data.expected, data.actual] : ["passed", verdict];
   const check = name ?? type;
-  const assertion: Entry = [phase, "assert", message, { check, expected, actual, match: verdict === "passed" }];
+  const assertion: Entry = [
+    phase,
+    "assert",
+    message,
+    { check, expected, actual, match: verdict === "passed" },
+  ];
   if (verdict === "unverified") return [assertion];
   return [assertion, [phase, verdict === "passed" ? "pass" : "fail", message, { check, type }]];
 }
@@ -95,7 +111,11 @@ function entriesOf(plan: SessionPlan, summary: SessionSummary, event: SessionEve
 }
 
 /** `summary` already holds `event`. */
-export function sidecarLines(plan: SessionPlan, summary: SessionSummary, event: SessionEvent): SidecarLine[] {
+export function sidecarLines(
+  plan: SessionPlan,
+  summary: SessionSummary,
+  event: SessionEvent,
+): SidecarLine[] {
   return entriesOf(plan, summary, event).map(([phase, name, message, data]) => ({
     ts: event.ts,
     suite: plan.suite,

@@ -3,8 +3,10 @@ import { compareReports } from "../src/compare/comparison.ts";
 import { renderComparisonMarkdown } from "../src/markdown/comparison.ts";
 import { repeats, sampleReport } from "./sample-run.ts";
 
-const compare = (base, next) => compareReports(sampleReport(base, "base"), sampleReport(next, "new"));
-const inSuites = (count, make) => Array.from({ length: count }, (_, at) => make({ suite: `s${at}` }, at)).flat();
+const compare = (base, next) =>
+  compareReports(sampleReport(base, "base"), sampleReport(next, "new"));
+const inSuites = (count, make) =>
+  Array.from({ length: count }, (_, at) => make({ suite: `s${at}` }, at)).flat();
 
 test.each([
   [10, 10, 2, 10, "regressed"],
@@ -26,7 +28,9 @@ test("one broken suite is found among many that always pass", () => {
     inSuites(11, (plan, at) => repeats(at === 3 ? 0 : 5, 5, plan)),
   );
   expect(answer).toBe("regressed");
-  expect(suites.filter((suite) => suite.answer === "regressed").map(({ suite }) => suite)).toEqual(["s3"]);
+  expect(suites.filter((suite) => suite.answer === "regressed").map(({ suite }) => suite)).toEqual([
+    "s3",
+  ]);
 });
 
 test("a fall too small for any one suite is found over all of them", () => {
@@ -35,13 +39,19 @@ test("a fall too small for any one suite is found over all of them", () => {
     inSuites(6, (plan) => repeats(3, 5, plan)),
   );
   expect(comparison.suites.map(({ answer }) => answer)).not.toContain("regressed");
-  expect(renderComparisonMarkdown(comparison)).toMatch(/compare: regressed\n\nNo suite shows it alone/);
+  expect(renderComparisonMarkdown(comparison)).toMatch(
+    /compare: regressed\n\nNo suite shows it alone/,
+  );
 });
 
 test("an improvement does not hide a regression", () => {
-  const [up, down] = [{ suite: "up" }, { suite: "down" }];
+  const up = { suite: "up" };
+  const down = { suite: "down" };
   expect(
-    compare([...repeats(0, 30, up), ...repeats(8, 8, down)], [...repeats(30, 30, up), ...repeats(0, 8, down)]).answer,
+    compare(
+      [...repeats(0, 30, up), ...repeats(8, 8, down)],
+      [...repeats(30, 30, up), ...repeats(0, 8, down)],
+    ).answer,
   ).toBe("regressed");
 });
 
@@ -49,12 +59,16 @@ test("with fixed replies one flip is a regression, unless repeats show that the 
   const mode = "scripted";
   expect(compare(repeats(1, 1, { mode }), repeats(0, 1, { mode })).answer).toBe("regressed");
   expect(compare(repeats(3, 3, { mode }), repeats(2, 3, { mode })).answer).toBe("too few repeats");
-  expect(compare(repeats(9, 9, { mode: "replay" }), repeats(8, 9, { mode: "replay" })).answer).toBe("regressed");
+  expect(compare(repeats(9, 9, { mode: "replay" }), repeats(8, 9, { mode: "replay" })).answer).toBe(
+    "regressed",
+  );
 });
 
 test("errors are no regression and no reassurance", () => {
   const errored = Array(10).fill({ verdict: "errored" });
-  expect(() => compare(repeats(10, 10), errored)).toThrow("Left out of the new run: 10 errored sessions.");
+  expect(() => compare(repeats(10, 10), errored)).toThrow(
+    "Left out of the new run: 10 errored sessions.",
+  );
   const other = repeats(30, 30, { suite: "other" });
   const { answer, warnings } = compare([...repeats(10, 10), ...other], [...errored, ...other]);
   expect(answer).toBe("too few repeats");
@@ -76,9 +90,20 @@ test("it pairs across a change of model, names changed checks, and warns when su
 });
 
 test("it keeps models apart, and refuses a script against a live model or a pairing that is ambiguous", () => {
-  const [a, b] = [{ model: "a" }, { model: "b" }];
-  const { suites } = compare([...repeats(9, 9, a), ...repeats(0, 9, b)], [...repeats(0, 9, b), ...repeats(9, 9, a)]);
-  expect(suites.map(({ answer }) => answer)).toEqual(["no difference detected", "no difference detected"]);
-  expect(() => compare(repeats(5, 5, { mode: "scripted" }), repeats(0, 5))).toThrow("nothing to compare");
-  expect(() => compare([...repeats(1, 1, a), ...repeats(1, 1, b)], repeats(1, 1))).toThrow("nothing to compare");
+  const a = { model: "a" };
+  const b = { model: "b" };
+  const { suites } = compare(
+    [...repeats(9, 9, a), ...repeats(0, 9, b)],
+    [...repeats(0, 9, b), ...repeats(9, 9, a)],
+  );
+  expect(suites.map(({ answer }) => answer)).toEqual([
+    "no difference detected",
+    "no difference detected",
+  ]);
+  expect(() => compare(repeats(5, 5, { mode: "scripted" }), repeats(0, 5))).toThrow(
+    "nothing to compare",
+  );
+  expect(() => compare([...repeats(1, 1, a), ...repeats(1, 1, b)], repeats(1, 1))).toThrow(
+    "nothing to compare",
+  );
 });

@@ -31,7 +31,9 @@ test("the published schema is current (update it with vitest -u)", async () => {
 
 test("in JUnit only a passed session is green, even when all its checks passed", () => {
   const run = parseXml(
-    renderJunit(sampleReport(STANDINGS.map((verdict) => ({ verdict, turns: [[check("passed")]] })))),
+    renderJunit(
+      sampleReport(STANDINGS.map((verdict) => ({ verdict, turns: [[check("passed")]] }))),
+    ),
   );
   const outcomes = run.testsuite.map(({ testcase: [session] }) =>
     ["failure", "error", "skipped"].find((name) => name in session),
@@ -61,7 +63,15 @@ test("JUnit stays well-formed whatever a message holds", () => {
 });
 
 test("ATIF has a line for each session that began, and leaves out a cost that is unknown", () => {
-  const broken = { type: "tool_call", turn: 0, exchange: 0, id: "b", name: "edit", arguments: "{oops", actions: [] };
+  const broken = {
+    type: "tool_call",
+    turn: 0,
+    exchange: 0,
+    id: "b",
+    name: "edit",
+    arguments: "{oops",
+    actions: [],
+  };
   const lines = renderAtif(sampleRun([{ events: [broken] }, { verdict: "cancelled", turns: [] }]))
     .trim()
     .split("\n");
@@ -80,9 +90,16 @@ test("a sidecar that cannot be written warns once and throws nothing", () => {
   const { plan, events } = sampleSession({}, 0);
   const warnings = [];
   events.forEach(
-    observeSession({ runId: "run", plan, dir: join(folder(), "gone"), warn: (message) => warnings.push(message) }),
+    observeSession({
+      runId: "run",
+      plan,
+      dir: join(folder(), "gone"),
+      warn: (message) => warnings.push(message),
+    }),
   );
-  expect(warnings).toEqual([expect.stringContaining("sidecar of 001-greeting-reference is incomplete")]);
+  expect(warnings).toEqual([
+    expect.stringContaining("sidecar of 001-greeting-reference is incomplete"),
+  ]);
 });
 
 test("diffs number their lines, and say why when they have none", () => {
@@ -105,5 +122,7 @@ test("diffs number their lines, and say why when they have none", () => {
   expect(diff("", "x\n".repeat(1000))).toMatchObject({ added: 1000, note: "And 600 more lines." });
   expect(diff("a\n", "a\r\n").note).toContain("line endings");
   expect(diff("a", Buffer.from([137, 80, 0, 1])).note).toBe("A binary file.");
-  expect(fileDiff(objects, { path: "f", change: "created", after: "../f" }).note).toContain("not kept");
+  expect(fileDiff(objects, { path: "f", change: "created", after: "../f" }).note).toContain(
+    "not kept",
+  );
 });

@@ -20,7 +20,9 @@ const PIECES = [
   "www.a.test",
   "\x1b[2J",
 ];
-const hostile = fc.array(fc.constantFrom(...PIECES), { maxLength: 14 }).map((pieces) => pieces.join(""));
+const hostile = fc
+  .array(fc.constantFrom(...PIECES), { maxLength: 14 })
+  .map((pieces) => pieces.join(""));
 
 test("any text stays text in a list, a table and a code block", () => {
   const render = (text) =>
@@ -72,7 +74,8 @@ test("failures come first, once each, with the commands that reproduce and re-re
 });
 
 test("a stack sums its components, counts each once, and never shows a part as the whole", () => {
-  const of = (type, verdict, component, data = {}) => check(verdict, { type, data: { component, ...data } });
+  const of = (type, verdict, component, data = {}) =>
+    check(verdict, { type, data: { component, ...data } });
   const text = markdown({
     verdict: "failed",
     plan: { kind: "stack", suite: "flutter-webview" },
@@ -95,8 +98,9 @@ test("a stack sums its components, counts each once, and never shows a part as t
     "Turns that read DHELIX.md: 0, 1",
     "Issues found: ",
     "Qualitative assessment: not rated",
-  ])
+  ]) {
     expect(text).toContain(`- ${line}`);
+  }
 });
 
 test("ratings are labelled model-judged, and those of scripted work stay out of a live model's score", () => {
@@ -122,12 +126,21 @@ test("the protocol matrix keeps protocol checks apart from task checks", () => {
   });
   const text = markdown(cell("responses", "passed"), cell("messages", "failed"));
   expect(text).toContain("| Harness | responses | messages |");
-  expect(text).toContain("| pi-chat | passed: protocol 1/1, task 1/1 | failed: protocol 1/1, task 0/1 |");
+  expect(text).toContain(
+    "| pi-chat | passed: protocol 1/1, task 1/1 | failed: protocol 1/1, task 0/1 |",
+  );
   expect(text).toContain("proves nothing about a real model");
 });
 
 test("what qualifies a pass is said once: drift, a resume, no sandbox, and replies that were not live", () => {
-  const drift = { type: "drift", turn: 0, exchange: 0, field: "system prompt", summary: "reworded", diff: "- a\n+ b" };
+  const drift = {
+    type: "drift",
+    turn: 0,
+    exchange: 0,
+    field: "system prompt",
+    summary: "reworded",
+    diff: "- a\n+ b",
+  };
   const replayed = { plan: { mode: "replay" }, events: [drift], start: { sandbox: "none" } };
   const text = markdown(replayed, replayed, { start: { resumed: true } });
   for (const words of [
@@ -137,15 +150,20 @@ test("what qualifies a pass is said once: drift, a resume, no sandbox, and repli
     "Resumed after",
     "not a model's score",
     "a cassette of small",
-  ])
+  ]) {
     expect(text.split(words), words).toHaveLength(2);
+  }
 });
 
 test("a thousand failures fit in a pull request's comment", () => {
   const samples = Array.from({ length: 1000 }, (_, at) => ({
     verdict: "failed",
     plan: { suite: `suite-${at % 200}`, kind: "stack" },
-    turns: [Array(8).fill(check("failed", { message: "x".repeat(5000), data: { output: "y".repeat(5000) } }))],
+    turns: [
+      Array(8).fill(
+        check("failed", { message: "x".repeat(5000), data: { output: "y".repeat(5000) } }),
+      ),
+    ],
   }));
   expect(renderMarkdown(sampleReport(samples)).length).toBeLessThan(65_536);
 });

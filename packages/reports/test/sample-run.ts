@@ -46,7 +46,10 @@ export function sampleSession(sample: Sample, at: number) {
   };
   const plan = {
     id: `${String(at + 1).padStart(3, "0")}-${given.suite}-${given.agent}`,
-    ...{ repeat: 0, totalTurns: turns.length, suiteDigest: "same", reproduce: `dhelix-e2e run --suite ${given.suite}` },
+    repeat: 0,
+    totalTurns: turns.length,
+    suiteDigest: "same",
+    reproduce: `dhelix-e2e run --suite ${given.suite}`,
     ...given,
   };
   const origin = {
@@ -107,17 +110,37 @@ export function sampleSession(sample: Sample, at: number) {
     ...(sample.events ?? []),
     ...(verdict === "unfinished"
       ? []
-      : [{ type: "session_end", verdict, cause: null, message: `It ${verdict}.`, workDigest: "", ...sample.end }]),
+      : [
+          {
+            type: "session_end",
+            verdict,
+            cause: null,
+            message: `It ${verdict}.`,
+            workDigest: "",
+            ...sample.end,
+          },
+        ]),
   ];
   return {
     plan,
-    events: bodies.map((body, seq) => ({ v: 1, seq, ts: new Date(START + seq * 1000).toISOString(), ...body })),
+    events: bodies.map((body, seq) => ({
+      v: 1,
+      seq,
+      ts: new Date(START + seq * 1000).toISOString(),
+      ...body,
+    })),
   };
 }
 
 export function sampleRun(samples: Sample[], id = "20260105-220000-000aaaa") {
   const sessions = samples.map(sampleSession);
-  const manifest = { formatVersion: 1, id, createdAt: new Date(START).toISOString(), settings: {}, missingAgents: [] };
+  const manifest = {
+    formatVersion: 1,
+    id,
+    createdAt: new Date(START).toISOString(),
+    settings: {},
+    missingAgents: [],
+  };
   return {
     manifest: { ...manifest, sessions: sessions.map(({ plan }) => plan) },
     summaries: sessions.map(({ events }) => summarize(events)),

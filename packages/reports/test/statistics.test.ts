@@ -1,7 +1,13 @@
 import { expect, test } from "vitest";
 import { decide } from "../src/compare/decide.ts";
 import { exactTest } from "../src/statistics/exact-test.ts";
-import { passAllK, passAnyK, rateDifference, trialsNeeded, wilson } from "../src/statistics/proportions.ts";
+import {
+  passAllK,
+  passAnyK,
+  rateDifference,
+  trialsNeeded,
+  wilson,
+} from "../src/statistics/proportions.ts";
 import { check, repeats, sampleReport } from "./sample-run.ts";
 
 const tally = (passed, trials) => ({ passed, trials });
@@ -43,7 +49,8 @@ test("exact tests agree with Fisher's tea tasting, SciPy, and the rabbits of R's
 });
 
 test("pass@k and pass^k equal a count over every way to draw k sessions", () => {
-  const [passed, trials] = [3, 7];
+  const passed = 3;
+  const trials = 7;
   const draws = Array.from({ length: 2 ** trials }, (_, mask) =>
     [...Array(trials).keys()].filter((at) => mask & (1 << at)),
   );
@@ -62,12 +69,16 @@ function simulate(suites: number[][], trials: number, rounds = 4000) {
     state = (state * 48_271) % 2_147_483_647;
     return state / 2_147_483_647;
   };
-  const draw = (rate) => tally(Array.from({ length: trials }, random).filter((value) => value < rate).length, trials);
+  const draw = (rate) =>
+    tally(Array.from({ length: trials }, random).filter((value) => value < rate).length, trials);
   const answers = Array.from(
     { length: rounds },
-    () => decide(suites.map(([base, next]) => ({ base: draw(base), next: draw(next), isFixed: false }))).answer,
+    () =>
+      decide(suites.map(([base, next]) => ({ base: draw(base), next: draw(next), isFixed: false })))
+        .answer,
   );
-  return (...wanted: string[]) => answers.filter((answer) => wanted.includes(answer)).length / rounds;
+  return (...wanted: string[]) =>
+    answers.filter((answer) => wanted.includes(answer)).length / rounds;
 }
 
 test("equal agents are called different at most 5% of the time, however many suites and repeats", () => {
@@ -89,15 +100,27 @@ test.each([
   [0.9, 0.6],
   [1, 0.7],
   [0.8, 0.3],
-])("the repeats that it asks for find a fall from %d to %d about four times in five", (from, to) => {
-  const found = simulate([[from, to]], trialsNeeded(from, to))("regressed");
-  expect(found).toBeGreaterThan(0.77);
-  expect(found).toBeLessThan(0.93);
-});
+])(
+  "the repeats that it asks for find a fall from %d to %d about four times in five",
+  (from, to) => {
+    const found = simulate([[from, to]], trialsNeeded(from, to))("regressed");
+    expect(found).toBeGreaterThan(0.77);
+    expect(found).toBeLessThan(0.93);
+  },
+);
 
 test("sessions with no fair result are counted apart, and replayed or scripted ones get no rate", () => {
-  const apart = ["errored", "unverified", "cancelled", "unfinished"].map((verdict) => ({ verdict }));
-  const wentLive = { type: "went_live", reason: "turn", turn: 0, exchange: 0, model: "small", endpoint: "" };
+  const apart = ["errored", "unverified", "cancelled", "unfinished"].map((verdict) => ({
+    verdict,
+  }));
+  const wentLive = {
+    type: "went_live",
+    reason: "turn",
+    turn: 0,
+    exchange: 0,
+    model: "small",
+    endpoint: "",
+  };
   const { statistics } = sampleReport([
     ...repeats(3, 4),
     ...apart,
@@ -106,7 +129,9 @@ test("sessions with no fair result are counted apart, and replayed or scripted o
     { plan: { mode: "replay" }, events: [wentLive] },
     { start: { resumed: true }, end: { journalDiverged: true } },
   ]);
-  expect(statistics.map(({ source, trials, passRate }) => [source, trials, passRate?.value])).toEqual([
+  expect(
+    statistics.map(({ source, trials, passRate }) => [source, trials, passRate?.value]),
+  ).toEqual([
     ["live", 4, 0.75],
     ["replay", 5, undefined],
     ["scripted", 5, undefined],
@@ -124,7 +149,8 @@ test("sessions with no fair result are counted apart, and replayed or scripted o
 });
 
 test("repeats name the checks that flake and the turn where sessions first fail", () => {
-  const [good, bad] = [check("passed"), check("failed")];
+  const good = check("passed");
+  const bad = check("failed");
   const [group] = sampleReport([
     { turns: [[good], [good, good]], checks: [bad], verdict: "failed" },
     { turns: [[good], [good, bad]], checks: [bad], verdict: "failed" },

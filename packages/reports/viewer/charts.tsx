@@ -11,7 +11,10 @@ const GAP = 0.12;
 const COLOURS = 6;
 const MAX_TURN_LABELS = 12;
 
-const MEASURES: Record<Measure, { title: string; format(value: number): string; unknown: string; zero: string }> = {
+const MEASURES: Record<
+  Measure,
+  { title: string; format(value: number): string; unknown: string; zero: string }
+> = {
   tokens: {
     title: "Tokens",
     format: formatTokens,
@@ -36,7 +39,9 @@ const highestOf = ({ series }: TurnSeries, measure: Measure): number =>
   Math.max(0, ...series.flatMap((one) => one[measure].map((value) => value ?? 0)));
 
 function noteOn(data: TurnSeries, measure: Measure): string | undefined {
-  if (data.series.some((one) => one[measure].every((value) => value === null))) return MEASURES[measure].unknown;
+  if (data.series.some((one) => one[measure].every((value) => value === null))) {
+    return MEASURES[measure].unknown;
+  }
   return highestOf(data, measure) === 0 ? MEASURES[measure].zero : undefined;
 }
 
@@ -47,7 +52,15 @@ function ceiling(value: number, measure: Measure): number {
   return magnitude * ([1, 2, 3, 4, 6, 8].find((step) => step * magnitude >= value) ?? 10);
 }
 
-function Chart({ data, measure, width }: { data: TurnSeries; measure: Measure; width: number }): VNode {
+function Chart({
+  data,
+  measure,
+  width,
+}: {
+  data: TurnSeries;
+  measure: Measure;
+  width: number;
+}): VNode {
   const { turns, series } = data;
   const { title, format } = MEASURES[measure];
   const highest = highestOf(data, measure);
@@ -59,7 +72,11 @@ function Chart({ data, measure, width }: { data: TurnSeries; measure: Measure; w
   return (
     <figure>
       <figcaption>{title}</figcaption>
-      <svg viewBox={`0 0 ${width} ${HEIGHT}`} role="img" aria-label={`${title} by turn, up to ${format(highest)}`}>
+      <svg
+        viewBox={`0 0 ${width} ${HEIGHT}`}
+        role="img"
+        aria-label={`${title} by turn, up to ${format(highest)}`}
+      >
         {[0, top / 2, top].map((value) => (
           <g key={value} transform={`translate(0 ${PLOT.bottom - heightOf(value)})`}>
             <line x1={PLOT.left} x2={width} />

@@ -55,17 +55,26 @@ function Evidence({ type, data }: { type: string; data: JsonObject }): VNode {
   const { output, ...rest } = data;
   const isList = (value: unknown): boolean => Array.isArray(value) && value.some(isObject);
   const entries = Object.entries(rest);
-  const facts = entries.filter(([, value]) => !isList(value)).map(([key, value]): Fact => [key, shown(value)]);
+  const facts = entries
+    .filter(([, value]) => !isList(value))
+    .map(([key, value]): Fact => [key, shown(value)]);
   return (
     <>
       {entries
         .filter(([, value]) => isList(value))
         .map(([key, value]) => {
           const items = asObjects(value);
-          if (type === "coverage" && key === "files")
+          if (type === "coverage" && key === "files") {
             return <Coverage key={key} files={items} min={asNumber(data.min)} />;
+          }
           const head = unique(items.flatMap(Object.keys));
-          return <Rows key={key} head={head} rows={items.map((item) => head.map((field) => shown(item[field])))} />;
+          return (
+            <Rows
+              key={key}
+              head={head}
+              rows={items.map((item) => head.map((field) => shown(item[field])))}
+            />
+          );
         })}
       {facts.length > 0 && <Facts facts={facts} layout="rows" />}
       {asString(output).trim() !== "" && <pre>{asString(output)}</pre>}
@@ -81,16 +90,18 @@ export function Checks({ checks }: { checks: readonly CheckReport[] }): VNode {
           <>
             <Mark verdict={verdict} />
             <span class="prose">
-              <strong>{name ?? type}</strong> <span class={verdict === "passed" ? "quiet" : undefined}>{message}</span>
+              <strong>{name ?? type}</strong>{" "}
+              <span class={verdict === "passed" ? "quiet" : undefined}>{message}</span>
             </span>
           </>
         );
-        if (!data || Object.keys(data).length === 0)
+        if (!data || Object.keys(data).length === 0) {
           return (
             <div key={at} class="plain">
               {summary}
             </div>
           );
+        }
         return (
           <Fold key={at} summary={summary} open={verdict === "failed" || type === "coverage"}>
             <Evidence type={type} data={data} />

@@ -32,7 +32,9 @@ function Row({ label, suite }: { label: string; suite: ComparedSuite }): VNode {
       <td>
         <strong class={toneOf(suite.answer)}>{capitalized(suite.answer)}</strong>
         <p class="quiet">
-          {[suite.difference && describeChange(suite), describeGrounds(suite)].filter(Boolean).join(" · ")}
+          {[suite.difference && describeChange(suite), describeGrounds(suite)]
+            .filter(Boolean)
+            .join(" · ")}
         </p>
       </td>
     </tr>
@@ -41,14 +43,18 @@ function Row({ label, suite }: { label: string; suite: ComparedSuite }): VNode {
 
 export function ComparisonPage({ comparison }: { comparison: Comparison }): VNode {
   const { answer, base, next, warnings } = comparison;
-  const suites = comparison.suites.toSorted((a, b) => ORDER.indexOf(a.answer) - ORDER.indexOf(b.answer));
+  const suites = comparison.suites.toSorted(
+    (a, b) => ORDER.indexOf(a.answer) - ORDER.indexOf(b.answer),
+  );
   return (
     <Frame title="Comparison" keys={[]}>
       <div class="hero">
         <Headline verdict={answer} title={capitalized(answer)}>
-          {[describeAnswer(comparison), ...caveatsOf(suites.map((suite) => suite.next))].map((line) => (
-            <p key={line}>{line}</p>
-          ))}
+          {[describeAnswer(comparison), ...caveatsOf(suites.map((suite) => suite.next))].map(
+            (line) => (
+              <p key={line}>{line}</p>
+            ),
+          )}
         </Headline>
       </div>
       <div class="sides">
@@ -74,7 +80,11 @@ export function ComparisonPage({ comparison }: { comparison: Comparison }): VNod
             </thead>
             <tbody>
               {suites.map((suite) => (
-                <Row key={suiteLabel(comparison, suite)} label={suiteLabel(comparison, suite)} suite={suite} />
+                <Row
+                  key={suiteLabel(comparison, suite)}
+                  label={suiteLabel(comparison, suite)}
+                  suite={suite}
+                />
               ))}
             </tbody>
           </table>

@@ -7,15 +7,17 @@ const FIGURE = /^[<>$]?[\d.,/]+(%|k|M|ms|s|[hm\ds]*| (of|in) \d+)$/;
 const BLANK = /^(–|unknown|none ran)$/;
 
 function Content({ cell }: { cell: Cell }): VNode {
-  if (typeof cell === "string")
+  if (typeof cell === "string") {
     return <span class={/^(–|unknown|not rated)$/.test(cell) ? "quiet" : undefined}>{cell}</span>;
+  }
   const { text, tone, session, rate } = cell;
-  if (session)
+  if (session) {
     return (
       <a class={tone} href={sessionLink(session)}>
         {text}
       </a>
     );
+  }
   return (
     <span class={rate ? "with-interval" : tone}>
       {rate && <Interval rate={rate} />}
@@ -24,7 +26,11 @@ function Content({ cell }: { cell: Cell }): VNode {
   );
 }
 
-export function Rows({ head, rows, first = 12 }: Pick<Table, "head" | "rows"> & { first?: number }): VNode {
+export function Rows({
+  head,
+  rows,
+  first = 12,
+}: Pick<Table, "head" | "rows"> & { first?: number }): VNode {
   const [shown, more] = useSome(rows, first, "row");
   const alignments = head.map((_, at) => {
     const texts = rows.map((row) => textOf(row[at] ?? ""));

@@ -4,14 +4,24 @@ import type { DiffLine, FileDiff } from "../src/html/diffs.ts";
 import { DRIFT_CAVEAT } from "../src/model/wording.ts";
 import { Fold, Section, Some } from "./parts.tsx";
 
-const KINDS: Record<DiffLine[0], string> = { "+": "added", "-": "removed", " ": "same", "@": "gap" };
+const KINDS: Record<DiffLine[0], string> = {
+  "+": "added",
+  "-": "removed",
+  " ": "same",
+  "@": "gap",
+};
 const OPEN_UP_TO_LINES = 30;
 
 function Lines({ lines }: { lines: readonly DiffLine[] }): VNode {
   return (
     <div class="diff">
       {lines.map(([mark, number, text], at) => (
-        <div key={at} class={KINDS[mark]} data-line={number || ""} data-mark={mark === "@" ? "⋯" : mark}>
+        <div
+          key={at}
+          class={KINDS[mark]}
+          data-line={number || ""}
+          data-mark={mark === "@" ? "⋯" : mark}
+        >
           <span>{text}</span>
         </div>
       ))}
@@ -19,13 +29,18 @@ function Lines({ lines }: { lines: readonly DiffLine[] }): VNode {
   );
 }
 
-export function ChangedFile({ file: { path, change, added, removed, lines, note } }: { file: FileDiff }): VNode {
+export function ChangedFile({
+  file: { path, change, added, removed, lines, note },
+}: {
+  file: FileDiff;
+}): VNode {
   const summary = (
     <>
       <code class="one-line">{path}</code>
       <span class="tag">{change}</span>
       <span class="end">
-        {added > 0 && <span class="good">+{added}</span>} {removed > 0 && <span class="bad">−{removed}</span>}
+        {added > 0 && <span class="good">+{added}</span>}{" "}
+        {removed > 0 && <span class="bad">−{removed}</span>}
       </span>
     </>
   );

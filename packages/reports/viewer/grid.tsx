@@ -20,7 +20,9 @@ export function Rate({ group, children }: Parent & { group: GroupStatistics }): 
       <p>
         <strong>{passRate ? percent(passRate.value) : `${counts.passed}/${trials}`}</strong>
         <span class="quiet">
-          {[passRate ? `${counts.passed} of ${trials}` : "passed", describeApart(group)].filter(Boolean).join(" · ")}
+          {[passRate ? `${counts.passed} of ${trials}` : "passed", describeApart(group)]
+            .filter(Boolean)
+            .join(" · ")}
         </span>
         {passRate && <span class="quiet range">{rangeOf(passRate)}</span>}
       </p>
@@ -30,12 +32,19 @@ export function Rate({ group, children }: Parent & { group: GroupStatistics }): 
   );
 }
 
-function Result({ group, sessions }: { group: GroupStatistics; sessions: readonly SessionRow[] }): VNode {
+function Result({
+  group,
+  sessions,
+}: {
+  group: GroupStatistics;
+  sessions: readonly SessionRow[];
+}): VNode {
   const [only, another] = sessions;
   if (only && !another) {
     return (
       <a class="single" href={sessionLink(only.id)}>
-        <Mark verdict={only.verdict} /> {only.verdict} <span class="quiet">{only.checks} checks</span>
+        <Mark verdict={only.verdict} /> {only.verdict}{" "}
+        <span class="quiet">{only.checks} checks</span>
       </a>
     );
   }
@@ -66,11 +75,17 @@ export function Grid({ run: { statistics, sessions } }: { run: Overview }): VNod
   const setups = groupBy(statistics, setupOf).map(([first]) => first);
   const groups = new Map(statistics.map((group) => [keyOf(group.suite, group), group]));
   const members = new Map(
-    groupBy(sessions, (row) => keyOf(row.suite, row)).map((rows) => [keyOf(rows[0].suite, rows[0]), rows]),
+    groupBy(sessions, (row) => keyOf(row.suite, row)).map((rows) => [
+      keyOf(rows[0].suite, rows[0]),
+      rows,
+    ]),
   );
   const hasRates = statistics.some(({ passRate, trials }) => passRate && trials > 1);
   return (
-    <Section title="Suites" aside={hasRates && <span class="quiet">Pass rates with 95% intervals</span>}>
+    <Section
+      title="Suites"
+      aside={hasRates && <span class="quiet">Pass rates with 95% intervals</span>}
+    >
       <div class="card scroll">
         <table class="grid">
           <thead>

@@ -19,7 +19,8 @@ export function useHash(): string {
 export function useKeys(actions: Record<string, () => void>): void {
   useLayoutEffect(() => {
     const act = (event: KeyboardEvent): void => {
-      const isTyping = event.target instanceof HTMLElement && event.target.matches("input[type=search], select");
+      const isTyping =
+        event.target instanceof HTMLElement && event.target.matches("input[type=search], select");
       const action = actions[event.key];
       if (!action || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
       event.preventDefault();

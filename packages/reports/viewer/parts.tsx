@@ -28,7 +28,11 @@ export function Mark({ verdict }: { verdict: string }): VNode {
   );
 }
 
-export function Frame({ title, keys, children }: Parent & { title: ComponentChildren; keys: Fact[] }): VNode {
+export function Frame({
+  title,
+  keys,
+  children,
+}: Parent & { title: ComponentChildren; keys: Fact[] }): VNode {
   useKeys({ t: toggleTheme });
   return (
     <>
@@ -36,7 +40,13 @@ export function Frame({ title, keys, children }: Parent & { title: ComponentChil
         <div class="column">
           <strong>dhelix-e2e</strong>
           <nav>{title}</nav>
-          <button type="button" class="icon" onClick={toggleTheme} aria-label="Switch theme" title="Switch theme (t)">
+          <button
+            type="button"
+            class="icon"
+            onClick={toggleTheme}
+            aria-label="Switch theme"
+            title="Switch theme (t)"
+          >
             <svg viewBox="0 0 16 16" aria-hidden="true">
               <circle cx="8" cy="8" r="6.25" fill="none" stroke="currentColor" stroke-width="1.5" />
               <path d="M8 2a6 6 0 0 1 0 12z" fill="currentColor" />
@@ -56,7 +66,11 @@ export function Frame({ title, keys, children }: Parent & { title: ComponentChil
   );
 }
 
-export function Headline({ verdict, title, children }: Parent & { verdict: string; title: string }): VNode {
+export function Headline({
+  verdict,
+  title,
+  children,
+}: Parent & { verdict: string; title: string }): VNode {
   return (
     <div class="headline">
       <Mark verdict={verdict} />
@@ -70,7 +84,11 @@ export function Headline({ verdict, title, children }: Parent & { verdict: strin
   );
 }
 
-export function Section({ title, aside, children }: Parent & { title: string; aside?: ComponentChildren }): VNode {
+export function Section({
+  title,
+  aside,
+  children,
+}: Parent & { title: string; aside?: ComponentChildren }): VNode {
   return (
     <section aria-label={title} id={title.toLowerCase().replace(/\W+/g, "-")} tabIndex={-1}>
       <div class="section-head">
@@ -82,7 +100,13 @@ export function Section({ title, aside, children }: Parent & { title: string; as
   );
 }
 
-export function Facts({ facts, layout }: { facts: readonly Fact[]; layout: "strip" | "rows" | "figures" }): VNode {
+export function Facts({
+  facts,
+  layout,
+}: {
+  facts: readonly Fact[];
+  layout: "strip" | "rows" | "figures";
+}): VNode {
   return (
     <dl class={layout}>
       {facts.map(([label, value]) => (
@@ -128,7 +152,10 @@ export function Command({ line }: { line: string }): VNode {
 export function Interval({ rate }: { rate: Estimate }): VNode {
   return (
     <span class="interval" role="img" aria-label={formatRate(rate)}>
-      <span class="band" style={{ left: `${rate.low * 100}%`, right: `${100 - rate.high * 100}%` }} />
+      <span
+        class="band"
+        style={{ left: `${rate.low * 100}%`, right: `${100 - rate.high * 100}%` }}
+      />
       <span class="dot" style={{ left: `${rate.value * 100}%` }} />
     </span>
   );
@@ -137,7 +164,11 @@ export function Interval({ rate }: { rate: Estimate }): VNode {
 const MORE_AT_A_TIME = 200;
 
 /** The first items of a long list, and a button for more. */
-export function useSome<T>(items: readonly T[], first: number, noun: string): [shown: T[], more: VNode | false] {
+export function useSome<T>(
+  items: readonly T[],
+  first: number,
+  noun: string,
+): [shown: T[], more: VNode | false] {
   const [limit, setLimit] = useState(first);
   const rest = items.length - limit;
   const more = rest > 0 && (

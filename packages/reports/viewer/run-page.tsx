@@ -28,7 +28,9 @@ function Failures({ run: { failures, sessions } }: { run: Overview }): VNode | n
     return row ? [{ ...failure, row }] : [];
   });
   return (
-    <Section title={items.every(({ row }) => row.verdict === "unverified") ? "Unverified" : "Failures"}>
+    <Section
+      title={items.every(({ row }) => row.verdict === "unverified") ? "Unverified" : "Failures"}
+    >
       <div class="card">
         <Some
           items={items}
@@ -61,7 +63,10 @@ function ByTurn({ run: { byTurn, sessions } }: { run: Overview }): VNode | null 
   const data = byTurn[chosen];
   if (!data) return null;
   const picker = byTurn.length > 1 && (
-    <select aria-label="Suite" onChange={({ currentTarget }) => choose(currentTarget.selectedIndex)}>
+    <select
+      aria-label="Suite"
+      onChange={({ currentTarget }) => choose(currentTarget.selectedIndex)}
+    >
       {byTurn.map(({ suite }) => (
         <option key={suite}>{suite}</option>
       ))}
@@ -80,7 +85,9 @@ function useReturnPoint(isAway: boolean): void {
   useLayoutEffect(() => {
     if (isAway) return;
     const links = [...document.querySelectorAll<HTMLElement>(".sessions a")];
-    links.find((link) => link.getAttribute("href") === point.current.link)?.focus({ preventScroll: true });
+    links
+      .find((link) => link.getAttribute("href") === point.current.link)
+      ?.focus({ preventScroll: true });
     scrollTo(0, point.current.top);
     const remember = (): void => {
       point.current = { top: scrollY, link: document.activeElement?.getAttribute("href") ?? "" };
@@ -95,11 +102,14 @@ export function RunPage({ run }: { run: Overview }): VNode {
   const [filter, setFilter] = useState<Filter>({ failuresOnly: false, text: "" });
   const rows = useMemo(() => applyFilter(run.sessions, filter), [run, filter]);
   const summary = useMemo(() => <Summary run={run} />, [run]);
-  const tables = useMemo(() => run.tables.map((table) => <DataTable key={table.title} table={table} />), [run]);
+  const tables = useMemo(
+    () => run.tables.map((table) => <DataTable key={table.title} table={table} />),
+    [run],
+  );
   const at = run.sessions.findIndex(({ id }) => sessionLink(id) === hash);
   const open = run.sessions[at];
   useReturnPoint(open !== undefined);
-  if (open)
+  if (open) {
     return (
       <SessionPage
         key={open.id}
@@ -109,6 +119,7 @@ export function RunPage({ run }: { run: Overview }): VNode {
         among={rows.includes(open) ? rows : run.sessions}
       />
     );
+  }
   return (
     <Frame
       title={
@@ -139,7 +150,10 @@ function Summary({ run }: { run: Overview }): VNode {
         </Headline>
         <Facts facts={run.usage} layout="figures" />
       </div>
-      <Facts facts={run.facts.filter(([label, value]) => label !== "Run" || value !== run.runId)} layout="strip" />
+      <Facts
+        facts={run.facts.filter(([label, value]) => label !== "Run" || value !== run.runId)}
+        layout="strip"
+      />
       <Notes notes={run.notes} />
       <Failures run={run} />
       <Grid run={run} />

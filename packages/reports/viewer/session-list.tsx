@@ -1,7 +1,13 @@
 import type { VNode } from "preact";
 import type { SessionRow } from "../src/html/overview.ts";
 import { hasPassed, tokensOf } from "../src/model/sessions.ts";
-import { describeSetup, formatCost, formatTime, formatTokens, whole } from "../src/model/wording.ts";
+import {
+  describeSetup,
+  formatCost,
+  formatTime,
+  formatTokens,
+  whole,
+} from "../src/model/wording.ts";
 import { moveFocus, sessionLink, useKeys } from "./navigation.ts";
 import { Mark, Section, useSome } from "./parts.tsx";
 
@@ -12,10 +18,15 @@ export interface Filter {
   text: string;
 }
 
-export function applyFilter(rows: readonly SessionRow[], { failuresOnly, text }: Filter): SessionRow[] {
+export function applyFilter(
+  rows: readonly SessionRow[],
+  { failuresOnly, text }: Filter,
+): SessionRow[] {
   const words = text.toLowerCase().split(/\s+/);
   return rows.filter((row) => {
-    const about = [row.id, describeSetup(row), row.verdict, row.problem, ...row.tags].join(" ").toLowerCase();
+    const about = [row.id, describeSetup(row), row.verdict, row.problem, ...row.tags]
+      .join(" ")
+      .toLowerCase();
     return !(failuresOnly && hasPassed(row)) && words.every((word) => about.includes(word));
   });
 }
@@ -29,11 +40,13 @@ function Row({ row }: { row: SessionRow }): VNode {
       </td>
       <td class="name">
         <a href={sessionLink(id)}>{id}</a>
-        {[...(verdict === "passed" || verdict === "failed" ? [] : [verdict]), ...tags].map((tag) => (
-          <span key={tag} class="tag">
-            {tag}
-          </span>
-        ))}
+        {[...(verdict === "passed" || verdict === "failed" ? [] : [verdict]), ...tags].map(
+          (tag) => (
+            <span key={tag} class="tag">
+              {tag}
+            </span>
+          ),
+        )}
         {problem && <p class="quiet one-line">{problem}</p>}
       </td>
       <td>{describeSetup(row)}</td>
@@ -71,8 +84,13 @@ export function SessionList({ rows, total, filter, onFilter }: Props): VNode {
         {whole(total)}
       </output>
       <label>
-        <input id="failures-only" type="checkbox" checked={filter.failuresOnly} onChange={toggleFailures} /> Failures
-        only
+        <input
+          id="failures-only"
+          type="checkbox"
+          checked={filter.failuresOnly}
+          onChange={toggleFailures}
+        />{" "}
+        Failures only
       </label>
       <input
         id="search"

@@ -8,7 +8,12 @@ import { turnSeries } from "../src/content/turn-series.ts";
 import type { SessionRow } from "../src/html/overview.ts";
 import type { SessionDetail } from "../src/html/page.ts";
 import type { SessionReport } from "../src/model/schema.ts";
-import { caveatsOf, describeEvidence, describeReplies, describeVerdict } from "../src/model/wording.ts";
+import {
+  caveatsOf,
+  describeEvidence,
+  describeReplies,
+  describeVerdict,
+} from "../src/model/wording.ts";
 import { Charts } from "./charts.tsx";
 import { Checks } from "./checks.tsx";
 import { Drift, FindingDiff } from "./diff.tsx";
@@ -28,17 +33,23 @@ const OVERVIEW = "#overview";
 const anchorOf = (turn: number | null): string => `turn-${turn ?? "end"}`;
 
 async function unpack(at: number): Promise<SessionDetail> {
-  if (document.readyState === "loading") await new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
-  const bytes = Uint8Array.from(atob(document.getElementById(`session-${at}`)?.textContent ?? ""), (mark) =>
-    mark.charCodeAt(0),
+  if (document.readyState === "loading") {
+    await new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
+  }
+  const bytes = Uint8Array.from(
+    atob(document.getElementById(`session-${at}`)?.textContent ?? ""),
+    (mark) => mark.charCodeAt(0),
   );
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  return new Response(
+    new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")),
+  ).json();
 }
 
 function Cause({ session }: { session: SessionReport }): VNode {
   const { verdict, divergence, reproduce, rerecord, drift } = session;
   const reason = stopReason(session);
-  const [issues, diff] = [issuesOf(session), divergence?.diff];
+  const issues = issuesOf(session);
+  const diff = divergence?.diff;
   return (
     <div class="card cause">
       {reason && (
@@ -93,7 +104,9 @@ function Turns({
 }): VNode {
   const stops = [
     ...turns.map((turn, at) => ({ at, name: turn.name, verdict: turnVerdict(turn) })),
-    ...(checks.length > 0 ? [{ at: null, name: "Final checks", verdict: checksVerdict(checks) }] : []),
+    ...(checks.length > 0
+      ? [{ at: null, name: "Final checks", verdict: checksVerdict(checks) }]
+      : []),
   ];
   return (
     <div class="timeline">
@@ -157,7 +170,10 @@ function Session({ runId, detail }: { runId: string; detail: SessionDetail }): V
       <Drift drift={drift.map((finding) => ({ finding, sessions: [] }))} />
       <Turns detail={detail} />
       {judgement?.score != null && (
-        <Section title="Model-judged ratings" aside={<span class="quiet">They never change a verdict</span>}>
+        <Section
+          title="Model-judged ratings"
+          aside={<span class="quiet">They never change a verdict</span>}
+        >
           <div class="card cause">
             <Facts facts={ratingFacts(session)} layout="rows" />
           </div>

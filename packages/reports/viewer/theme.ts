@@ -16,7 +16,8 @@ export function restoreTheme(): void {
 }
 
 export function toggleTheme(): void {
-  const current = root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+  const current =
+    root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
   const theme = current === "dark" ? "light" : "dark";
   root.dataset.theme = theme;
   withStorage((storage) => storage.setItem(KEY, theme));

@@ -8,7 +8,10 @@ import { ChangedFile } from "./diff.tsx";
 import { Fold, Mark, type Parent, Some } from "./parts.tsx";
 
 export function checksVerdict(checks: readonly CheckReport[]): string {
-  return ["failed", "unverified"].find((verdict) => checks.some((check) => check.verdict === verdict)) ?? "passed";
+  return (
+    ["failed", "unverified"].find((verdict) => checks.some((check) => check.verdict === verdict)) ??
+    "passed"
+  );
 }
 
 export const turnVerdict = ({ status, checks }: TurnReport): string =>
@@ -53,7 +56,9 @@ function ToolCall({ step: { name, subject, arguments: args, result } }: { step: 
 
 function showStep(step: Step): VNode {
   if (step.kind === "tool") return <ToolCall step={step} />;
-  const label = { text: "", error: "The model's service failed: ", fault: "Injected fault: " }[step.kind];
+  const label = { text: "", error: "The model's service failed: ", fault: "Injected fault: " }[
+    step.kind
+  ];
   return (
     <p class={`plain prose ${{ text: "quiet", error: "bad", fault: "warn" }[step.kind]}`}>
       {label}
@@ -79,7 +84,9 @@ function Transcript({
           </div>
         </Part>
       )}
-      <Part label="Reply">{reply.trim() ? <p class="prose">{reply}</p> : <p class="quiet">None.</p>}</Part>
+      <Part label="Reply">
+        {reply.trim() ? <p class="prose">{reply}</p> : <p class="quiet">None.</p>}
+      </Part>
       {problem && (
         <Part label="Stopped">
           <p class="prose bad">{problem}</p>
@@ -90,7 +97,12 @@ function Transcript({
           <p class="quiet">No file changed.</p>
         ) : (
           <div class="card">
-            <Some items={files} first={12} noun="file" show={(file) => <ChangedFile key={file.path} file={file} />} />
+            <Some
+              items={files}
+              first={12}
+              noun="file"
+              show={(file) => <ChangedFile key={file.path} file={file} />}
+            />
           </div>
         )}
         {moreFiles > 0 && <p class="footnote">And {counted(moreFiles, "more file")}.</p>}

@@ -33,7 +33,11 @@ describe.each(AGENTS)("$id", SLOW, (agent) => {
       "scripted",
       ...(agent.id === "claude" ? ["--probe", "slash-cost"] : []),
     ]);
-    expect(outcomes(report)).toEqual(["basic-prompt", "tool-use", ...(agent.id === "claude" ? ["slash-cost"] : [])]);
+    expect(outcomes(report)).toEqual([
+      "basic-prompt",
+      "tool-use",
+      ...(agent.id === "claude" ? ["slash-cost"] : []),
+    ]);
     expect(session.agentVersion).toBe(agent.version);
     const logs = readdirSync(session.dir).filter((name) => name.endsWith(`-${agent.id}.jsonl`));
     expect(logs.map((name) => name.split("-")[0])).toEqual(["normalized", "raw"]);
@@ -41,14 +45,22 @@ describe.each(AGENTS)("$id", SLOW, (agent) => {
   });
 
   test("passes context-retention scripted, and replays it strictly in another folder", async () => {
-    const [here, there] = [createProject(), createProject({}, { name: "another place" })];
+    const here = createProject();
+    const there = createProject({}, { name: "another place" });
     const suite = ["--scenario", "context-retention", "--cassettes", join(here.root, "tapes")];
     const recorded = await runAgent(here, agent, [...suite, "--mode", "scripted", "--record"]);
     expect(outcomes(recorded.report)).toEqual(["context-retention"]);
     // In the sandbox every workspace has one path; without it, the paths really differ.
     for (const sandbox of ["required", "off"]) {
       const strict = sandbox === "required" ? ["--strict"] : [];
-      const replayed = await runAgent(there, agent, [...suite, "--mode", "replay", "--sandbox", sandbox, ...strict]);
+      const replayed = await runAgent(there, agent, [
+        ...suite,
+        "--mode",
+        "replay",
+        "--sandbox",
+        sandbox,
+        ...strict,
+      ]);
       expect(outcomes(replayed.report)).toEqual(["context-retention"]);
       expect(replayed.report.digest).toBe(recorded.report.digest);
     }
@@ -84,13 +96,24 @@ describe.each(AGENTS)("$id", SLOW, (agent) => {
       overwrite,
       "run",
     ]);
-    const replayed = await runAgent(project, agent, ["--suite", "suite.yaml", "--mode", "replay", "--strict"]);
+    const replayed = await runAgent(project, agent, [
+      "--suite",
+      "suite.yaml",
+      "--mode",
+      "replay",
+      "--strict",
+    ]);
     expect(outcomes(replayed.report)).toEqual(["sample"]);
   });
 
   test("documents a repository", async () => {
     const project = createProject();
-    const { report } = await runAgent(project, agent, ["--repo", createRepository(project).dir, "--mode", "scripted"]);
+    const { report } = await runAgent(project, agent, [
+      "--repo",
+      createRepository(project).dir,
+      "--mode",
+      "scripted",
+    ]);
     expect(outcomes(report)).toEqual(["architecture-doc"]);
   });
 

@@ -11,7 +11,9 @@ export interface InstalledAgent {
 }
 
 if (!process.env.INSTALLED_AGENTS || Object.keys(networkInterfaces()).join() !== "lo") {
-  throw new Error("Run these tests with `npm run test:agents`, which installs the agents and cuts off the network.");
+  throw new Error(
+    "Run these tests with `npm run test:agents`, which installs the agents and cuts off the network.",
+  );
 }
 
 export const AGENTS: InstalledAgent[] = JSON.parse(process.env.INSTALLED_AGENTS);
@@ -25,7 +27,9 @@ export function runAgent(project: Project, agent: InstalledAgent, args: string[]
 }
 
 /** Makes a failed expectation show each session's reason. */
-export const outcomes = (report: { sessions: { suite: string; verdict: string; message: string }[] }) =>
+export const outcomes = (report: {
+  sessions: { suite: string; verdict: string; message: string }[];
+}) =>
   report.sessions.map(({ suite, verdict, message }) =>
     verdict === "passed" ? suite : `${suite} ${verdict}: ${message}`,
   );

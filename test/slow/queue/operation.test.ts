@@ -15,7 +15,13 @@ test("a run of high priority takes the next free place", async () => {
   const project = createQueueProject();
   const model = await startGatedModel(0);
   await project.ok(["daemon", "start", "--concurrency", "1"]);
-  const overnight = await project.enqueue([...model.flags, "--model", "overnight", "--repeat", "3"]);
+  const overnight = await project.enqueue([
+    ...model.flags,
+    "--model",
+    "overnight",
+    "--repeat",
+    "3",
+  ]);
   await eventually(() => model.gate.held).toBe(1);
   await project.enqueue([...model.flags, "--model", "quick", "--priority", "high"]);
   model.gate.open();
@@ -29,19 +35,26 @@ test("a daemon with no limit of its own runs as many sessions at once as the run
   const model = await startGatedModel(0);
   const run = await project.enqueue([...model.flags, "--repeat", "5", "--concurrency", "4"]);
   await eventually(() => model.gate.held).toBe(4);
-  expect((await project.json(["status", run, "--json"])).counts).toEqual({ running: 4, waiting: 1 });
+  expect((await project.json(["status", run, "--json"])).counts).toEqual({
+    running: 4,
+    waiting: 1,
+  });
 });
 
 test("a run that Redis has lost is resumed from the disk, or can be cancelled", async () => {
   const project = createQueueProject();
   const model = await startGatedModel(0);
-  const [kept, dropped] = [await project.enqueue(model.flags), await project.enqueue(model.flags)];
+  const kept = await project.enqueue(model.flags);
+  const dropped = await project.enqueue(model.flags);
   await project.ok(["daemon", "stop"]);
   rmSync(join(project.state, "daemon/private/redis"), { recursive: true });
   model.gate.open();
   await project.ok(["resume", kept, "--follow"]);
   await project.ok(["cancel", dropped]);
-  expect(await project.json(["status", dropped, "--json"])).toMatchObject({ state: "finished", verdict: "cancelled" });
+  expect(await project.json(["status", dropped, "--json"])).toMatchObject({
+    state: "finished",
+    verdict: "cancelled",
+  });
 });
 
 test("a rate limit spaces out the starts of sessions", async () => {
@@ -49,7 +62,9 @@ test("a rate limit spaces out the starts of sessions", async () => {
   const model = await startNotesModel();
   await project.ok(["daemon", "limit", "--rate", "1/6s"]);
   const run = await project.enqueue([...model.flags, "--repeat", "2", "--follow"]);
-  const [first, second] = (await project.report(run)).sessions.map((session) => Date.parse(eventsOf(session)[0].ts));
+  const [first, second] = (await project.report(run)).sessions.map((session) =>
+    Date.parse(eventsOf(session)[0].ts),
+  );
   expect(Math.abs(second - first)).toBeGreaterThan(3000);
 });
 
@@ -59,15 +74,23 @@ test.each([["run"], ["enqueue", "--follow"]])(
     const project = createQueueProject();
     const model = await startNotesModel((_, { headers }, response) => {
       if (headers.authorization === `Bearer ${KEY}`) return undefined;
-      return response.writeHead(401).end(`{"error":{"message":"Incorrect API key: ${headers.authorization}"}}`);
+      return response
+        .writeHead(401)
+        .end(`{"error":{"message":"Incorrect API key: ${headers.authorization}"}}`);
     });
     const args = [...command, ...model.flags, "--repeat", "5", "--concurrency", "1"];
     const stopped = await project.cli(args, { env: { OPENAI_API_KEY: "sk-revoked-0001" } });
-    expect([stopped.code, stopped.stderr]).toEqual([1, expect.stringContaining("authentication or quota error")]);
+    expect([stopped.code, stopped.stderr]).toEqual([
+      1,
+      expect.stringContaining("authentication or quota error"),
+    ]);
     expect(model.requests).toHaveLength(3);
     expect((await project.cli(["resume", "last"])).stderr).toContain("needs OPENAI_API_KEY");
     await project.cli(["resume", "last", "--follow"], { env: { OPENAI_API_KEY: KEY } });
-    expect((await project.json(["status", "last", "--json"])).counts).toEqual({ errored: 3, passed: 2 });
+    expect((await project.json(["status", "last", "--json"])).counts).toEqual({
+      errored: 3,
+      passed: 2,
+    });
     await project.ok(["daemon", "stop"]);
     expect(filesHolding(project.root, "sk-revoked")).toEqual([]);
   },
@@ -106,20 +129,29 @@ test("editing the agent or the suite after enqueue changes nothing in the run", 
   model.gate.open();
   await project.ok(["tail", run]);
   const [snapshot] = readdirSync(join(project.state, "snapshots"));
-  expect(readdirSync(join(project.state, "snapshots", snapshot))).toEqual(["agent.mjs", "agent.yaml", "node_modules"]);
+  expect(readdirSync(join(project.state, "snapshots", snapshot))).toEqual([
+    "agent.mjs",
+    "agent.yaml",
+    "node_modules",
+  ]);
 });
 
 test("a schedule enqueues its plan with the daemon's key until it is removed", async () => {
   const project = createQueueProject();
   const model = await startNotesModel();
   project.write({
-    "nightly.yaml": { suites: ["suite.yaml"], agents: ["reference"], models: [{ name: "m", baseUrl: model.url }] },
+    "nightly.yaml": {
+      suites: ["suite.yaml"],
+      agents: ["reference"],
+      models: [{ name: "m", baseUrl: model.url }],
+    },
   });
   const add = ["schedule", "add", "--plan", "nightly.yaml", "--cron"];
   expect((await project.cli([...add, "0 2"])).code).toBe(2);
   await project.ok(["daemon", "start"], { OPENAI_API_KEY: KEY });
   await project.ok([...add, "*/3 * * * * *"]);
-  const lastRun = async () => (await project.json(["schedule", "list", "--json"])).schedules[0].last?.runId;
+  const lastRun = async () =>
+    (await project.json(["schedule", "list", "--json"])).schedules[0].last?.runId;
   await eventually(lastRun).toBeDefined();
   await project.ok(["tail", await lastRun()]);
   expect(model.requests[0].headers.authorization).toBe(`Bearer ${KEY}`);
@@ -129,7 +161,8 @@ test("a schedule enqueues its plan with the daemon's key until it is removed", a
 
 test("prune and retention delete finished runs, and never one that is running", async () => {
   const project = createQueueProject();
-  const [quick, slow] = [await startNotesModel(), await startGatedModel(1)];
+  const quick = await startNotesModel();
+  const slow = await startGatedModel(1);
   const finished = await project.enqueue([...quick.flags, "--follow"]);
   const running = await project.enqueue(slow.flags);
   await eventually(() => slow.gate.held).toBe(1);

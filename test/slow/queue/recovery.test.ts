@@ -59,7 +59,10 @@ test("daemon stop hands a session back without a verdict, and a killed private R
   const run = await project.enqueue(model.flags);
   await eventually(() => model.gate.held).toBe(1);
   await project.ok(["daemon", "stop"]);
-  expect(await project.json(["status", run, "--json"])).toMatchObject({ state: "interrupted", verdict: "unfinished" });
+  expect(await project.json(["status", run, "--json"])).toMatchObject({
+    state: "interrupted",
+    verdict: "unfinished",
+  });
 
   await project.ok(["daemon", "start"]);
   await eventually(() => model.gate.held).toBe(2);
@@ -78,15 +81,17 @@ test("a run that is cancelled while no daemon runs stays cancelled until it is r
   await project.ok(["cancel", run]);
   model.gate.open();
   await project.ok(["daemon", "start"]);
-  await eventually(() => readFileSync(join(project.state, "daemon/private/daemon.log"), "utf8")).toContain(
-    "run finished",
-  );
+  await eventually(() =>
+    readFileSync(join(project.state, "daemon/private/daemon.log"), "utf8"),
+  ).toContain("run finished");
   expect([(await project.report(run)).verdict, model.steps()]).toEqual(["cancelled", [0, 1]]);
   await project.ok(["resume", run, "--follow"]);
   expect(model.steps()).toEqual([0, 1, 1, 2, 3, 0, 1, 2, 3]);
 });
 
-test("a session that keeps killing its worker ends as errored, and the run goes on", { timeout: 180_000 }, async () => {
+test("a session that keeps killing its worker ends as errored, and the run goes on", {
+  timeout: 180_000,
+}, async () => {
   const project = createQueueProject();
   let worker = await startWorker(project, "state", []);
   const model = await startNotesModel((_, { body }) => {
@@ -94,7 +99,13 @@ test("a session that keeps killing its worker ends as errored, and the run goes 
     worker.child.kill("SIGKILL");
     return new Promise(() => {});
   });
-  const run = await project.enqueue([...model.flags, "--model", "poison,sound", "--concurrency", "1"]);
+  const run = await project.enqueue([
+    ...model.flags,
+    "--model",
+    "poison,sound",
+    "--concurrency",
+    "1",
+  ]);
   for (let death = 0; death < 3; death++) {
     await worker.done;
     worker = await startWorker(project, "state", []);
@@ -129,7 +140,10 @@ test("Ctrl-C after two of five sessions keeps two results and exits 130; resume 
   expect((await project.cli(["resume", "last"])).stderr).toContain("is still being run");
   running.child.kill("SIGINT");
   expect((await running.done).code).toBe(130);
-  expect((await project.json(["status", "last", "--json"])).counts).toEqual({ passed: 2, cancelled: 3 });
+  expect((await project.json(["status", "last", "--json"])).counts).toEqual({
+    passed: 2,
+    cancelled: 3,
+  });
   isHolding = false;
   await project.ok(["resume", "last"]);
   expect(model.requests).toHaveLength(21);
@@ -141,7 +155,10 @@ test("cancel stops a run that another process is running by itself", async () =>
   const running = project.start(["run", ...model.flags]);
   await eventually(() => model.gate.held).toBe(1);
   await project.ok(["cancel", "last"]);
-  expect([(await running.done).code, (await project.report("last")).verdict]).toEqual([1, "cancelled"]);
+  expect([(await running.done).code, (await project.report("last")).verdict]).toEqual([
+    1,
+    "cancelled",
+  ]);
 });
 
 test("a finished turn keeps its verdicts: a check that flakes gets no second chance", async () => {
@@ -149,7 +166,10 @@ test("a finished turn keeps its verdicts: a check that flakes gets no second cha
   const flag = join(project.root, "flag");
   const [first, second] = NOTES_SUITE.turns;
   project.write({
-    "suite.yaml": { id: "notes", turns: [{ ...first, checks: [{ type: "command", run: `test -e ${flag}` }] }, second] },
+    "suite.yaml": {
+      id: "notes",
+      turns: [{ ...first, checks: [{ type: "command", run: `test -e ${flag}` }] }, second],
+    },
   });
   const model = await startGatedModel(3);
   await crashAtGate(project, model, ["--sandbox", "off"]);
@@ -164,7 +184,9 @@ test("a finished turn keeps its verdicts: a check that flakes gets no second cha
 async function startCommandModel(command: string, afterResumeMs = 0) {
   const gate = { held: 0 };
   const model = await startNotesModel(async ({ step }) => {
-    if (step === 0) return callTool("bash_exec", { command: `echo chat-1 > note-0.txt; ${command}` });
+    if (step === 0) {
+      return callTool("bash_exec", { command: `echo chat-1 > note-0.txt; ${command}` });
+    }
     if (step === 2 && gate.held++ === 0) await new Promise(() => {});
     if (step === 2) await delay(afterResumeMs);
     return undefined;
@@ -186,7 +208,9 @@ test("a session that leaves its journal goes live from there, and is labelled", 
 test("without a sandbox, what a crashed attempt left running is killed before the next begins", async () => {
   const project = createQueueProject();
   const pids = join(project.root, "pids");
-  const model = await startCommandModel(`setsid sleep 60 > /dev/null 2>&1 & echo $! >> ${pids}; sleep 0.5`);
+  const model = await startCommandModel(
+    `setsid sleep 60 > /dev/null 2>&1 & echo $! >> ${pids}; sleep 0.5`,
+  );
   await crashAtGate(project, model, ["--sandbox", "off"]);
   const leftover = identify(Number(readFileSync(pids, "utf8")));
   expect(isAlive(leftover)).toBe(true);
@@ -208,7 +232,14 @@ test("a session that had failed before the crash is not tried again", async () =
   const checks = [{ type: "command", run: `test -e ${grading} || { touch ${grading}; sleep 3; }` }];
   project.write({ "suite.yaml": { id: "notes", turns: [{ ...NOTES_SUITE.turns[0], checks }] } });
   const model = await startGatedModel(1);
-  const running = project.start(["run", ...model.flags, "--sandbox", "off", "--turn-timeout", "5s"]);
+  const running = project.start([
+    "run",
+    ...model.flags,
+    "--sandbox",
+    "off",
+    "--turn-timeout",
+    "5s",
+  ]);
   await eventually(() => existsSync(grading)).toBe(true);
   running.child.kill("SIGKILL");
   await running.done;

@@ -47,7 +47,9 @@ test("a worker paused past its lock stops and writes nothing, while another fini
   expect(new Set(model.requests.map(({ headers }) => headers.authorization))).toEqual(
     new Set([`Bearer ${KEY}-worker`]),
   );
-  expect([KEY, redis.password, "p%40ss"].flatMap((secret) => filesHolding(project.root, secret))).toEqual([]);
+  expect(
+    [KEY, redis.password, "p%40ss"].flatMap((secret) => filesHolding(project.root, secret)),
+  ).toEqual([]);
 });
 
 test("a session waits for a worker of its queue, and status says so; cancel needs no worker", async () => {
@@ -82,12 +84,25 @@ test("a worker with another version of the agent leaves the session, and says wh
     [`${folder}/package.json`]: { name: "dhelix", version },
     [`${folder}/bin/dhelix.mjs`]: "",
   });
-  const { project } = await createTeam({ ...checkout("new", "2.0.0"), ...checkout("old", "1.0.0") });
-  const args = ["--suite", "suite.yaml", "--agent-path", "new", "--base-url", "http://127.0.0.1:1/v1", "--no-start"];
+  const { project } = await createTeam({
+    ...checkout("new", "2.0.0"),
+    ...checkout("old", "1.0.0"),
+  });
+  const args = [
+    "--suite",
+    "suite.yaml",
+    "--agent-path",
+    "new",
+    "--base-url",
+    "http://127.0.0.1:1/v1",
+    "--no-start",
+  ];
   const run = await project.enqueue(args);
   rmSync(join(project.dir, "new"), { recursive: true });
   await startWorker(project, "remote", [], { DHELIX_BIN: join(project.dir, "old") });
-  await eventually(() => project.ok(["status", run])).toMatch(/waiting.*needs dhelix 2\.0\.0, and .* has 1\.0\.0/);
+  await eventually(() => project.ok(["status", run])).toMatch(
+    /waiting.*needs dhelix 2\.0\.0, and .* has 1\.0\.0/,
+  );
 });
 
 test("a queue's concurrency and a run's budget hold across workers", async () => {
@@ -99,12 +114,25 @@ test("a queue's concurrency and a run's budget hold across workers", async () =>
     load.now--;
   });
   await Promise.all(["first", "second"].map((name) => startWorker(project, name, [])));
-  expect(await project.ok(["daemon", "limit", "--concurrency", "1"])).toContain("concurrency 1, rate off");
+  expect(await project.ok(["daemon", "limit", "--concurrency", "1"])).toContain(
+    "concurrency 1, rate off",
+  );
   // Each reply costs 110 tokens, and a session takes four.
-  const run = await project.enqueue([...model.flags, "--repeat", "4", "--concurrency", "4", "--run-tokens", "600"]);
+  const run = await project.enqueue([
+    ...model.flags,
+    "--repeat",
+    "4",
+    "--concurrency",
+    "4",
+    "--run-tokens",
+    "600",
+  ]);
   expect((await project.cli(["tail", run])).code).toBe(1);
   expect([load.most, model.requests.length]).toEqual([1, 6]);
-  expect((await project.json(["status", run, "--json"])).counts).toEqual({ passed: 1, cancelled: 3 });
+  expect((await project.json(["status", run, "--json"])).counts).toEqual({
+    passed: 1,
+    cancelled: 3,
+  });
 
   expect(await project.ok(["prune", "--older-than", "0"])).toBe(run);
   expect((await project.json(["status", "--json"])).runs).toEqual([]);
@@ -113,7 +141,12 @@ test("a queue's concurrency and a run's budget hold across workers", async () =>
 test("a wrong password and a frozen Redis are reported before anything is stored", async () => {
   const { project, redis } = await createTeam();
   const { flags } = await startNotesModel();
-  const wrong = await project.cli(["enqueue", ...flags, "--redis", `redis://:wrong@127.0.0.1:${redis.port}`]);
+  const wrong = await project.cli([
+    "enqueue",
+    ...flags,
+    "--redis",
+    `redis://:wrong@127.0.0.1:${redis.port}`,
+  ]);
   expect([wrong.code, wrong.stderr]).toEqual([2, expect.stringContaining("WRONGPASS")]);
   redis.child.kill("SIGSTOP");
   for (const args of [["enqueue", ...flags], ["status"], ["daemon", "start"]]) {
@@ -127,12 +160,30 @@ test("a TLS URL works when its certificate is trusted, and only then", async () 
   const project = createQueueProject();
   const [cert, key] = ["cert.pem", "key.pem"].map((name) => join(project.root, name));
   const subject = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"];
-  execFileSync("openssl", ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, ...subject], {
-    stdio: "ignore",
-  });
-  const tls = ["--port", "0", "--tls-cert-file", cert, "--tls-key-file", key, "--tls-auth-clients", "no"];
+  execFileSync(
+    "openssl",
+    ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", key, "-out", cert, ...subject],
+    {
+      stdio: "ignore",
+    },
+  );
+  const tls = [
+    "--port",
+    "0",
+    "--tls-cert-file",
+    cert,
+    "--tls-key-file",
+    key,
+    "--tls-auth-clients",
+    "no",
+  ];
   const redis = await startSharedRedis(project, (port) => ["--tls-port", `${port}`, ...tls]);
-  const args = [...(await startNotesModel()).flags, "--redis", redis.url.replace("redis:", "rediss:"), "--follow"];
+  const args = [
+    ...(await startNotesModel()).flags,
+    "--redis",
+    redis.url.replace("redis:", "rediss:"),
+    "--follow",
+  ];
   const untrusted = await project.cli(["enqueue", ...args]);
   expect([untrusted.code, untrusted.stderr]).toEqual([2, expect.stringContaining("certificate")]);
   await project.enqueue(args, { NODE_EXTRA_CA_CERTS: cert });

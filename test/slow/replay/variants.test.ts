@@ -74,7 +74,10 @@ const suite = scriptedSuite(
   [
     {
       prompt: "Set the timeout to 30s.",
-      steps: [{ parallel: [write("a.yaml", "timeout: 30s\n"), write("b.txt", "b\n")] }, { say: "Set." }],
+      steps: [
+        { parallel: [write("a.yaml", "timeout: 30s\n"), write("b.txt", "b\n")] },
+        { say: "Set." },
+      ],
     },
     {
       prompt: "Check it.",
@@ -85,21 +88,37 @@ const suite = scriptedSuite(
 );
 
 async function replayVariants(variants: string[]) {
-  const agentFile = (id: string) => ({ id, command: ["node", "{dir}/agent.mjs", "{prompt}"], env: { VARIANT: id } });
+  const agentFile = (id: string) => ({
+    id,
+    command: ["node", "{dir}/agent.mjs", "{prompt}"],
+    env: { VARIANT: id },
+  });
   const project = createProject({
     ...suite,
     "agents/agent.mjs": readFileSync(new URL("agent.mjs", import.meta.url)),
-    ...Object.fromEntries(["original", ...variants].map((id) => [`agents/${id}.yaml`, agentFile(id)])),
+    ...Object.fromEntries(
+      ["original", ...variants].map((id) => [`agents/${id}.yaml`, agentFile(id)]),
+    ),
   });
   const run = (ids: string[], ...args: string[]) =>
-    project.run(["--suite", "suite.yaml", "--agent", ids.map((id) => `agents/${id}.yaml`).join(), ...args]);
+    project.run([
+      "--suite",
+      "suite.yaml",
+      "--agent",
+      ids.map((id) => `agents/${id}.yaml`).join(),
+      ...args,
+    ]);
   expect((await run(["original"], "--mode", "scripted", "--record")).code).toBe(0);
   const cassette = project.read("recordings/sample/original/scripted.json");
-  project.write(Object.fromEntries(variants.map((id) => [`recordings/sample/${id}/scripted.json`, cassette])));
+  project.write(
+    Object.fromEntries(variants.map((id) => [`recordings/sample/${id}/scripted.json`, cassette])),
+  );
   return (await run(variants, "--mode", "replay")).report.sessions;
 }
 
-test("every broken agent diverges at the right exchange, and is stopped within 2 s", { timeout: 600_000 }, async () => {
+test("every broken agent diverges at the right exchange, and is stopped within 2 s", {
+  timeout: 600_000,
+}, async () => {
   const sessions = await replayVariants(Object.keys(BROKEN));
   expect(sessions).toHaveLength(Object.keys(BROKEN).length);
   for (const { agent, verdict, message } of sessions) {
@@ -114,7 +133,9 @@ test("every broken agent diverges at the right exchange, and is stopped within 2
   expect(timeOf("turn_end") - timeOf("turn_start")).toBeLessThan(2000);
 });
 
-test("every harmless variation passes, with no more drift than it has changes", { timeout: 600_000 }, async () => {
+test("every harmless variation passes, with no more drift than it has changes", {
+  timeout: 600_000,
+}, async () => {
   const sessions = await replayVariants(Object.keys(HARMLESS));
   const outcomes = sessions.map(({ agent, verdict, drift, message }) => [
     agent,

@@ -31,9 +31,11 @@ export function dollars(value: string): number {
 }
 
 export function prices(value: string, earlier: Record<string, Price> = {}): Record<string, Price> {
-  const [, model, input, output, cached] = /^(.+)=(\d*\.?\d+)\/(\d*\.?\d+)(?:\/(\d*\.?\d+))?$/.exec(value) ?? [];
-  if (model === undefined)
+  const [, model, input, output, cached] =
+    /^(.+)=(\d*\.?\d+)\/(\d*\.?\d+)(?:\/(\d*\.?\d+))?$/.exec(value) ?? [];
+  if (model === undefined) {
     throw new InvalidArgumentError("Write MODEL=INPUT/OUTPUT, in US dollars for a million tokens.");
+  }
   const cachedInput = cached === undefined ? undefined : Number(cached);
   return { ...earlier, [model]: { input: Number(input), output: Number(output), cachedInput } };
 }
@@ -44,6 +46,8 @@ export function repeated(value: string, earlier: string[] = []): string[] {
 }
 
 export function turnNumber(value: string): number {
-  if (!/^\d{1,6}$/.test(value)) throw new InvalidArgumentError("Give the number of a turn, counted from 0.");
+  if (!/^\d{1,6}$/.test(value)) {
+    throw new InvalidArgumentError("Give the number of a turn, counted from 0.");
+  }
   return Number(value);
 }

@@ -14,7 +14,8 @@ export interface PlacementOptions extends WhereOptions {
   priority: Priority;
 }
 
-export const redisOption = (): Option => new Option("--redis <url>", "a shared Redis (default: DHELIX_E2E_REDIS_URL)");
+export const redisOption = (): Option =>
+  new Option("--redis <url>", "a shared Redis (default: DHELIX_E2E_REDIS_URL)");
 
 export function plainName(value: string): string {
   if (PLAIN_NAME.test(value)) return value;
@@ -30,7 +31,12 @@ export function age(value: string): number {
 
 export function withPlacement(command: Command): Command {
   return command
-    .option("--queue <name>", "send it to the workers that serve this name", plainName, DEFAULT_QUEUE)
+    .option(
+      "--queue <name>",
+      "send it to the workers that serve this name",
+      plainName,
+      DEFAULT_QUEUE,
+    )
     .addOption(
       new Option("--priority <level>", "high takes the next free place")
         .choices(Object.keys(PRIORITIES))

@@ -2,7 +2,15 @@ import type { RunOption, ValueKind } from "@dhelix-e2e/core/domain/run-option";
 import { OPTION_GROUPS, OPTION_ROWS } from "@dhelix-e2e/core/domain/run-options";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
 import { type Command, Option } from "commander";
-import { dollars, duration, list, positiveInteger, prices, repeated, turnNumber } from "./option-values.ts";
+import {
+  dollars,
+  duration,
+  list,
+  positiveInteger,
+  prices,
+  repeated,
+  turnNumber,
+} from "./option-values.ts";
 
 /** The flags as commander hands them over. */
 export type SelectionFlags = Record<string, unknown>;
@@ -27,7 +35,9 @@ export function flagFor({ flag, help, value }: RunOption): Option {
   const option = new Option(flag, help);
   if (typeof value !== "string") return option.choices(value);
   const parse = PARSERS[value];
-  return parse ? option.argParser((argument, earlier) => parse(argument, earlier as never)) : option;
+  return parse
+    ? option.argParser((argument, earlier) => parse(argument, earlier as never))
+    : option;
 }
 
 export function withSelection(command: Command): Command {
@@ -39,5 +49,7 @@ export function withSelection(command: Command): Command {
 }
 
 export function toRequest(flags: SelectionFlags): RunRequest {
-  return Object.fromEntries(OPTION_ROWS.map(([name, option]) => [name, flags[flagFor(option).attributeName()]]));
+  return Object.fromEntries(
+    OPTION_ROWS.map(([name, option]) => [name, flags[flagFor(option).attributeName()]]),
+  );
 }

@@ -44,7 +44,9 @@ export class ProgressView {
     const news = newsOf(plan, event);
     if (news !== undefined) this.print(`[${plan.id}] ${news.replaceAll("\n", "\n    ")}`);
     if (this.board) this.redraw ??= setTimeout(() => this.drawBoard(), REDRAW_MS);
-    else if (event.type === "turn_end" || event.type === "heartbeat") this.print(`[${plan.id}] ${statusLine(summary)}`);
+    else if (event.type === "turn_end" || event.type === "heartbeat") {
+      this.print(`[${plan.id}] ${statusLine(summary)}`);
+    }
   }
 
   /** Writes a lasting line. */
@@ -65,6 +67,8 @@ export class ProgressView {
     );
     // A terminal that does not know its size says 0.
     const screen = { columns: process.stderr.columns || 80, rows: process.stderr.rows || 24 };
-    this.board?.(fitBoard(`${this.finished} of ${this.manifest.sessions.length} finished`, sessions, screen));
+    this.board?.(
+      fitBoard(`${this.finished} of ${this.manifest.sessions.length} finished`, sessions, screen),
+    );
   }
 }

@@ -9,7 +9,11 @@ import type { ControlReply, ControlRequest, DaemonStatus } from "./protocol.ts";
 const ORDER_MS = 10_000;
 const QUESTION_MS = 1000;
 
-export async function tellDaemon(files: DaemonFiles, request: ControlRequest, ms = ORDER_MS): Promise<DaemonStatus> {
+export async function tellDaemon(
+  files: DaemonFiles,
+  request: ControlRequest,
+  ms = ORDER_MS,
+): Promise<DaemonStatus> {
   const socket = connect(files.socket("control"));
   socket.write(`${JSON.stringify(request)}\n`);
   try {
@@ -36,5 +40,8 @@ export interface DaemonSighting {
 export async function findDaemon(files: DaemonFiles): Promise<DaemonSighting | undefined> {
   const pid = lockHolder(files.dir)?.pid;
   if (pid === undefined) return undefined;
-  return { pid, status: await tellDaemon(files, { op: "status" }, QUESTION_MS).catch(() => undefined) };
+  return {
+    pid,
+    status: await tellDaemon(files, { op: "status" }, QUESTION_MS).catch(() => undefined),
+  };
 }

@@ -27,20 +27,31 @@ function launch({ files, home, shared }: Site, flags: readonly string[]): Launch
     files.create();
     log = openSync(files.log, "a", 0o600);
   } catch (error) {
-    throw new InputError(`The daemon cannot start: ${messageOf(error)}`, "Set DHELIX_E2E_HOME to a writable folder.");
+    throw new InputError(
+      `The daemon cannot start: ${messageOf(error)}`,
+      "Set DHELIX_E2E_HOME to a writable folder.",
+    );
   }
   const from = fstatSync(log).size;
   // The URL goes in the environment, because anyone can read a command line.
   const env = { ...process.env, DHELIX_E2E_HOME: home, [REDIS_URL_VARIABLE]: shared?.url ?? "" };
   const args = [shipped("bin", "dhelix-e2e.mjs"), "daemon", "start", "--foreground", ...flags];
-  const child = spawn(process.execPath, args, { cwd: files.dir, env, detached: true, stdio: ["ignore", log, log] });
+  const child = spawn(process.execPath, args, {
+    cwd: files.dir,
+    env,
+    detached: true,
+    stdio: ["ignore", log, log],
+  });
   closeSync(log);
   child.unref();
   return { child, output: () => readFileSync(files.log).subarray(from).toString("utf8").trim() };
 }
 
 /** Starts the daemon unless it runs. Of several that are started at once, one takes the lock and the others exit. */
-export async function ensureDaemon(site: Site, flags: readonly string[] = []): Promise<DaemonStatus> {
+export async function ensureDaemon(
+  site: Site,
+  flags: readonly string[] = [],
+): Promise<DaemonStatus> {
   let status: DaemonStatus | undefined;
   let launched: Launch | undefined;
   let launches = 0;
@@ -55,7 +66,10 @@ export async function ensureDaemon(site: Site, flags: readonly string[] = []): P
   });
   if (status) return status;
   const said = /^error: (.*\n?.*)(?![\s\S]*^error: )/m.exec(launched?.output() ?? "")?.[1];
-  throw new InputError(`The daemon did not start. ${said ?? ""}`.trim(), `Its log is ${site.files.log}.`);
+  throw new InputError(
+    `The daemon did not start. ${said ?? ""}`.trim(),
+    `Its log is ${site.files.log}.`,
+  );
 }
 
 /** Says whether a daemon was running. One that will not stop is killed; its sessions resume from their journals. */

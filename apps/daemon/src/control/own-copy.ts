@@ -33,7 +33,9 @@ function tsxFolder(): string | undefined {
 
 function layOut(folder: string): void {
   for (const name of ["bin", "node_modules"]) mkdirSync(join(folder, name), { recursive: true });
-  for (const name of ["dist", "package.json"]) cpSync(shipped(name), join(folder, name), { recursive: true });
+  for (const name of ["dist", "package.json"]) {
+    cpSync(shipped(name), join(folder, name), { recursive: true });
+  }
   // The sandbox is told to hide these, and must hide the originals.
   for (const name of ["suites", "recordings"]) symlinkSync(shipped(name), join(folder, name));
   const tsx = tsxFolder();
@@ -47,7 +49,9 @@ function layOut(folder: string): void {
 export function copyOwnCode(files: DaemonFiles): string | undefined {
   files.create();
   if (dirname(shipped()) === copiesOf(files)) return undefined;
-  const stamp = [shipped("dist"), shipped("dist", "cli.js")].map((path) => `${path} ${statSync(path).ctimeMs}`).join();
+  const stamp = [shipped("dist"), shipped("dist", "cli.js")]
+    .map((path) => `${path} ${statSync(path).ctimeMs}`)
+    .join();
   const copy = join(copiesOf(files), createHash("sha256").update(stamp).digest("hex").slice(0, 12));
   const draft = `${copy}.${process.pid}.tmp`;
   try {
@@ -68,6 +72,8 @@ export function copyOwnCode(files: DaemonFiles): string | undefined {
 export function removeOtherCopies(files: DaemonFiles): void {
   const copies = copiesOf(files);
   for (const name of existsSync(copies) ? readdirSync(copies) : []) {
-    if (!name.startsWith(basename(shipped()))) rmSync(join(copies, name), { recursive: true, force: true });
+    if (!name.startsWith(basename(shipped()))) {
+      rmSync(join(copies, name), { recursive: true, force: true });
+    }
   }
 }

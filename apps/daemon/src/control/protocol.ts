@@ -29,7 +29,8 @@ export interface DaemonStatus extends WorkerInfo {
 }
 
 /** One JSON line each way. Every request is answered with the daemon's status. */
-export type ControlRequest = { op: "status" } | { op: "keys"; runId: string; secrets: Secrets } | { op: "schedules" };
+export type ControlRequest =
+  { op: "status" } | { op: "keys"; runId: string; secrets: Secrets } | { op: "schedules" };
 
 export type ControlReply = { status: DaemonStatus } | { error: string };
 

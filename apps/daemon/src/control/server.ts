@@ -18,7 +18,9 @@ type Handler = (request: ControlRequest) => Promise<DaemonStatus>;
 
 async function reply(line: string, handle: Handler): Promise<ControlReply> {
   const request = controlRequest.safeParse(parseJson(line));
-  if (!request.success) return { error: "it does not know this request, and may be of another version" };
+  if (!request.success) {
+    return { error: "it does not know this request, and may be of another version" };
+  }
   return handle(request.data).then(
     (status) => ({ status }),
     (error: unknown) => ({ error: messageOf(error) }),

@@ -6,7 +6,10 @@ export function nextFiring(pattern: string, timezone: string): string {
   try {
     new Intl.DateTimeFormat("en", { timeZone: timezone });
   } catch {
-    throw new InputError(`"${timezone}" is not a time zone.`, "Give a name such as UTC or Asia/Seoul.");
+    throw new InputError(
+      `"${timezone}" is not a time zone.`,
+      "Give a name such as UTC or Asia/Seoul.",
+    );
   }
   try {
     // The parser would fill in missing fields, and "0 2" would not mean two o'clock.

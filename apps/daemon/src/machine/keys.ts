@@ -3,8 +3,11 @@ import { resolveUpstream, type Secrets } from "@dhelix-e2e/core/domain/upstream"
 
 /** Tells one key from another. It is salted with the run, and too short to confirm a guess. */
 export function fingerprintsOf(runId: string, secrets: Secrets): Record<string, string> {
-  const fingerprint = (value: string): string => createHmac("sha256", runId).update(value).digest("hex").slice(0, 8);
-  return Object.fromEntries(Object.entries(secrets).map(([name, value]) => [name, fingerprint(value)]));
+  const fingerprint = (value: string): string =>
+    createHmac("sha256", runId).update(value).digest("hex").slice(0, 8);
+  return Object.fromEntries(
+    Object.entries(secrets).map(([name, value]) => [name, fingerprint(value)]),
+  );
 }
 
 function secretsInUrl(baseUrl: string | undefined): Secrets {

@@ -21,15 +21,20 @@ function parse(text: string): RedisTarget | undefined {
   const socket = /^(?:unix:\/\/)?(\/.+)$/.exec(text)?.[1];
   if (socket !== undefined) return socketTarget(socket);
   const url = new URL(text);
-  if (!/^rediss?:$/.test(url.protocol) || url.hostname === "" || !/^(\/\d*)?$/.test(url.pathname)) return undefined;
-  const [port, db] = [Number(url.port || 6379), Number(url.pathname.slice(1))];
+  if (!/^rediss?:$/.test(url.protocol) || url.hostname === "" || !/^(\/\d*)?$/.test(url.pathname)) {
+    return undefined;
+  }
+  const port = Number(url.port || 6379);
+  const db = Number(url.pathname.slice(1));
   const host = url.hostname.replace(/^\[|\]$/g, "");
   const isName = /[a-z]/i.test(host) && !host.includes(":");
   return {
     url: text,
     label: `${url.protocol}//${url.hostname}:${port}/${db}`,
     options: {
-      ...{ host, port, db },
+      host,
+      port,
+      db,
       username: decodeURIComponent(url.username) || undefined,
       password: decodeURIComponent(url.password) || undefined,
       tls: url.protocol === "rediss:" ? { servername: isName ? host : undefined } : undefined,

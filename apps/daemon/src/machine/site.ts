@@ -40,7 +40,9 @@ export class DaemonFiles {
 
   static all(home: string): DaemonFiles[] {
     const root = join(home, "daemon");
-    return (existsSync(root) ? readdirSync(root) : []).map((name) => new DaemonFiles(join(root, name)));
+    return (existsSync(root) ? readdirSync(root) : []).map(
+      (name) => new DaemonFiles(join(root, name)),
+    );
   }
 
   /** The folder of the sockets, when it is not the daemon's own. */
@@ -51,7 +53,10 @@ export class DaemonFiles {
   /** Keys cross these sockets, so their folder must be the user's alone. */
   socket(name: "control" | "redis"): string {
     const stats = lstatSync(this.sockets, { throwIfNoEntry: false });
-    if (stats && (!stats.isDirectory() || stats.uid !== process.getuid?.() || (stats.mode & 0o077) !== 0)) {
+    if (
+      stats &&
+      (!stats.isDirectory() || stats.uid !== process.getuid?.() || (stats.mode & 0o077) !== 0)
+    ) {
       throw new InputError(
         `${this.sockets} holds the daemon's sockets, but is not a folder that only you can use.`,
         "Remove it or give it mode 700, or set DHELIX_E2E_HOME to another folder.",
@@ -74,7 +79,9 @@ export class Site {
     readonly home: string,
     readonly shared: RedisTarget | undefined,
   ) {
-    this.files = new DaemonFiles(join(home, "daemon", shared ? shortHash(shared.label, 8) : "private"));
+    this.files = new DaemonFiles(
+      join(home, "daemon", shared ? shortHash(shared.label, 8) : "private"),
+    );
     this.machine = machineName(home);
   }
 

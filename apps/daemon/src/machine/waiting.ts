@@ -7,13 +7,20 @@ export async function within<T>(ms: number, work: Promise<T>): Promise<T> {
   let timer: NodeJS.Timeout | undefined;
   const late = new Promise<never>((_, reject) => {
     // An answer may have arrived while this process was busy; read it before giving up.
-    timer = setTimeout(() => setImmediate(reject, new NoAnswer(`it gave no answer in ${formatDuration(ms)}`)), ms);
+    timer = setTimeout(
+      () => setImmediate(reject, new NoAnswer(`it gave no answer in ${formatDuration(ms)}`)),
+      ms,
+    );
   });
   return Promise.race([work, late]).finally(() => clearTimeout(timer));
 }
 
 /** Whether a condition came true in time. */
-export async function until(ms: number, condition: () => boolean | Promise<boolean>, everyMs = 25): Promise<boolean> {
+export async function until(
+  ms: number,
+  condition: () => boolean | Promise<boolean>,
+  everyMs = 25,
+): Promise<boolean> {
   const deadline = performance.now() + ms;
   while (!(await condition())) {
     if (performance.now() > deadline) return false;

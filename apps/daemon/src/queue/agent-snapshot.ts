@@ -26,7 +26,11 @@ const LEFT_OUT = /^\.git$|^\.env(\..+)?$|\.env$/;
 /** Large, and seldom what a maintainer is editing. */
 const LINKED = new Set([".venv", "venv"]);
 
-type Entry = { path: string } & ({ kind: "folder" } | { kind: "file"; stamp: string } | { kind: "link"; to: string });
+type Entry = { path: string } & (
+  | { kind: "folder" }
+  | { kind: "file"; stamp: string }
+  | { kind: "link"; to: string }
+);
 
 export const snapshotsFolder = (home: string): string => join(home, "snapshots");
 
@@ -36,11 +40,13 @@ function survey(root: string, hidden: readonly string[]): Entry[] {
   let bytes = 0;
   const visit = (folder: string, holdsPackages: boolean): void => {
     for (const name of readdirSync(join(root, folder)).sort()) {
-      const [path, source] = [join(folder, name), join(root, folder, name)];
+      const path = join(folder, name);
+      const source = join(root, folder, name);
       if (LEFT_OUT.test(name) || hidden.includes(source)) continue;
       const stats = lstatSync(source);
       if (stats.isSymbolicLink()) {
-        const [text, target] = [readlinkSync(source), resolve(dirname(source), readlinkSync(source))];
+        const text = readlinkSync(source);
+        const target = resolve(dirname(source), readlinkSync(source));
         entries.push({ path, kind: "link", to: isWithin(root, target) ? text : target });
       } else if (holdsPackages ? !name.startsWith("@") : LINKED.has(name)) {
         entries.push({ path, kind: "link", to: source });
@@ -49,10 +55,15 @@ function survey(root: string, hidden: readonly string[]): Entry[] {
         visit(path, holdsPackages || name === "node_modules");
       } else if (stats.isFile()) {
         bytes += stats.size;
-        entries.push({ path, kind: "file", stamp: `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}` });
+        entries.push({
+          path,
+          kind: "file",
+          stamp: `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`,
+        });
       }
-      if (entries.length > MAX_FILES || bytes > MAX_BYTES)
+      if (entries.length > MAX_FILES || bytes > MAX_BYTES) {
         throw new Error(`it holds over ${MAX_FILES} files or 512 MiB`);
+      }
     }
   };
   visit("", false);
@@ -80,7 +91,9 @@ function copy(root: string, entries: readonly Entry[], target: string): void {
 
 /** The folder that someone works in, as opposed to an installed package or program. */
 function checkoutOf({ readable: [root], settings }: AgentInstall): string | undefined {
-  if (root === undefined || !statSync(root, { throwIfNoEntry: false })?.isDirectory()) return undefined;
+  if (root === undefined || !statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
+    return undefined;
+  }
   if (root.split(sep).includes("node_modules") || isWithin(shipped("dist"), root)) return undefined;
   const isProject = [".git", "package.json"].some((name) => existsSync(join(root, name)));
   return isProject || settings?.dir === root ? root : undefined;
@@ -90,7 +103,11 @@ function checkoutOf({ readable: [root], settings }: AgentInstall): string | unde
  * The agent as it is now, to be run from a copy, so that its checkout can be edited and rebuilt meanwhile.
  * Runs of an unchanged checkout share one copy. Undefined for an agent that has no checkout.
  */
-export function snapshotAgent(agent: AgentInstall, home: string, hidden: readonly string[]): AgentInstall | undefined {
+export function snapshotAgent(
+  agent: AgentInstall,
+  home: string,
+  hidden: readonly string[],
+): AgentInstall | undefined {
   const root = checkoutOf(agent);
   if (root === undefined) return undefined;
   const entries = survey(

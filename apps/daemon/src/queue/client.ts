@@ -49,11 +49,17 @@ export class QueueClient {
     const { manifest, secrets } = run;
     const daemon = await this.localDaemon(queue);
     if (this.site.shared && manifest.sessions.some(({ recordTo }) => recordTo)) {
-      this.warn("A session that another machine's worker runs leaves its cassette in its evidence folder there.");
+      this.warn(
+        "A session that another machine's worker runs leaves its cassette in its evidence folder there.",
+      );
     }
     const placement: Placement = {
-      ...{ formatVersion: RUN_FORMAT_VERSION, queue, priority },
-      ...{ origin: this.site.machine, host: hostname(), redis: this.site.shared?.label },
+      formatVersion: RUN_FORMAT_VERSION,
+      queue,
+      priority,
+      origin: this.site.machine,
+      host: hostname(),
+      redis: this.site.shared?.label,
       secretNames: Object.keys(secrets),
       snapshots: daemon?.queues.includes(queue) ? this.snapshotAgents(run) : [],
     };
@@ -64,7 +70,13 @@ export class QueueClient {
         await records.create(run, placement);
         await this.handOver(records, secrets, daemon);
         const sessionIds = manifest.sessions.map(({ id }) => id);
-        const batch = { runId: manifest.id, batch: 1, placement, finishQueue: this.finishQueue(daemon), sessionIds };
+        const batch = {
+          runId: manifest.id,
+          batch: 1,
+          placement,
+          finishQueue: this.finishQueue(daemon),
+          sessionIds,
+        };
         await new Jobs(redis).add({ ...batch, concurrency: manifest.settings.concurrency });
       });
     } catch (error) {
@@ -75,11 +87,14 @@ export class QueueClient {
 
   cancel(runId: string): Promise<void> {
     return this.connection.use(async (redis) => {
-      const [records, jobs] = [new RunRecords(redis, runId), new Jobs(redis)];
+      const records = new RunRecords(redis, runId);
+      const jobs = new Jobs(redis);
       await this.settle(records, jobs);
       const head = await records.head();
       // An `enqueue` that was killed half-way leaves a run with no job to finish it.
-      if (!this.site.shared && !(head && (await jobs.isQueued(runId, head)))) this.folderOf(runId)?.closeAsCancelled();
+      if (!this.site.shared && !(head && (await jobs.isQueued(runId, head)))) {
+        this.folderOf(runId)?.closeAsCancelled();
+      }
     });
   }
 
@@ -88,33 +103,52 @@ export class QueueClient {
     const inRedis = async (): Promise<Placement | undefined> =>
       this.connection.use(async (redis) => (await new RunRecords(redis, runId).head())?.placement);
     const placement = this.site.shared ? await inRedis() : placementOf(this.store, runId);
-    if (!placement) throw new InputError(`Run ${runId} is no longer in the queue's Redis.`, "Enqueue it again.");
+    if (!placement) {
+      throw new InputError(`Run ${runId} is no longer in the queue's Redis.`, "Enqueue it again.");
+    }
     const { secrets, missing } = findSecrets(placement.secretNames, process.env, baseUrl);
     const isHeld = (await findDaemon(this.site.files))?.status?.keysOf.includes(runId);
     if (missing.length > 0 && !isHeld && !this.site.shared) {
-      throw new InputError(`Run ${runId} needs ${missing.join(" and ")}.`, "Set it in the environment or in .env.");
+      throw new InputError(
+        `Run ${runId} needs ${missing.join(" and ")}.`,
+        "Set it in the environment or in .env.",
+      );
     }
     const daemon = await this.localDaemon(placement.queue);
     return this.connection.use(async (redis) => {
       const records = new RunRecords(redis, runId);
       // The disk is enough to go on from, should the private Redis have lost its data.
       if (!(await records.head())) {
-        await records.create({ manifest: this.store.manifest(runId), inputs: this.store.inputs(runId) }, placement);
+        await records.create(
+          { manifest: this.store.manifest(runId), inputs: this.store.inputs(runId) },
+          placement,
+        );
       }
       const isOrigin = placement.origin === this.site.machine;
-      const [jobs, finishQueue] = [new Jobs(redis), this.finishQueue(isOrigin ? daemon : undefined)];
+      const jobs = new Jobs(redis);
+      const finishQueue = this.finishQueue(isOrigin ? daemon : undefined);
       const stopped = await this.windUp(records, jobs, finishQueue);
       // Only now, since the daemon forgets a run's keys when a batch ends.
       if (missing.length === 0 && isOrigin) await this.handOver(records, secrets, daemon);
-      const [manifest, recordOf, folder] = [await records.manifest(), await records.sessions(), this.folderOf(runId)];
+      const manifest = await records.manifest();
+      const recordOf = await records.sessions();
+      const folder = this.folderOf(runId);
       const hasResult = (id: string): boolean =>
-        (recordOf(id).verdict ?? "cancelled") !== "cancelled" || (!this.site.shared && folder?.hasResult(id) === true);
+        (recordOf(id).verdict ?? "cancelled") !== "cancelled" ||
+        (!this.site.shared && folder?.hasResult(id) === true);
       const sessionIds = manifest.sessions.map(({ id }) => id).filter((id) => !hasResult(id));
       if (!stopped || sessionIds.length === 0) return sessionIds.length;
       await folder?.reopen(sessionIds);
       await Promise.all(sessionIds.map((id) => records.change("reopen", id)));
       const { concurrency } = manifest.settings;
-      await jobs.add({ runId, batch: stopped.batch + 1, placement, finishQueue, sessionIds, concurrency });
+      await jobs.add({
+        runId,
+        batch: stopped.batch + 1,
+        placement,
+        finishQueue,
+        sessionIds,
+        concurrency,
+      });
       return sessionIds.length;
     });
   }
@@ -124,15 +158,22 @@ export class QueueClient {
   }
 
   /** Sees a stopped run's last batch to its end, and returns its head. Undefined for a run that is under way. */
-  private async windUp(records: RunRecords, jobs: Jobs, finishQueue: string): Promise<RunHead | undefined> {
-    const [{ runId }, head] = [records, await records.head()];
+  private async windUp(
+    records: RunRecords,
+    jobs: Jobs,
+    finishQueue: string,
+  ): Promise<RunHead | undefined> {
+    const { runId } = records;
+    const head = await records.head();
     if (!head) return undefined;
     const wasStopped = head.stop !== undefined || this.folderOf(runId)?.has("cancel");
     if (!wasStopped && (await jobs.isQueued(runId, head))) return undefined;
     await this.settle(records, jobs);
     // The local daemon must be through with the run's folder before that is reopened.
     const isFinishedHere = finishQueue !== ANY_MACHINE_QUEUE && head.finishQueue === finishQueue;
-    if (isFinishedHere) await until(WIND_UP_MS, async () => !(await jobs.isQueued(runId, head)), 100);
+    if (isFinishedHere) {
+      await until(WIND_UP_MS, async () => !(await jobs.isQueued(runId, head)), 100);
+    }
     return head;
   }
 
@@ -145,14 +186,19 @@ export class QueueClient {
       const recordOf = await records.sessions().catch(() => undefined);
       return !(await records.head()) || sessions.every(({ id }) => recordOf?.(id).verdict);
     };
-    if (!(await until(CANCEL_GRACE_MS, isSettled, 100))) await stopRun(records, jobs, CANCELLED.message, true);
+    if (!(await until(CANCEL_GRACE_MS, isSettled, 100))) {
+      await stopRun(records, jobs, CANCELLED.message, true);
+    }
   }
 
   /** A shared Redis gets a daemon here only if nobody serves its default queue. */
   private async localDaemon(queue: string): Promise<DaemonStatus | undefined> {
     const workers = this.site.shared ? await this.connection.use(listWorkers) : [];
     const isServed = workers.some(({ queues }) => queues.includes(queue));
-    const isWanted = !this.site.shared || (queue === DEFAULT_QUEUE && !isServed) || (await findDaemon(this.site.files));
+    const isWanted =
+      !this.site.shared ||
+      (queue === DEFAULT_QUEUE && !isServed) ||
+      (await findDaemon(this.site.files));
     const daemon = isWanted ? await this.reachDaemon() : undefined;
     if (daemon && daemon.version !== ownVersion()) {
       this.warn(
@@ -171,14 +217,21 @@ export class QueueClient {
     if (this.mayStartDaemon) return ensureDaemon(this.site);
     if (await findDaemon(this.site.files)) return tellDaemon(this.site.files, { op: "status" });
     if (this.site.shared) return undefined;
-    throw new InputError("No daemon is running.", "Run `dhelix-e2e daemon start`, or leave out --no-start.");
+    throw new InputError(
+      "No daemon is running.",
+      "Run `dhelix-e2e daemon start`, or leave out --no-start.",
+    );
   }
 
   private finishQueue(daemon: DaemonStatus | undefined): string {
     return daemon ? machineQueue(this.site.machine) : ANY_MACHINE_QUEUE;
   }
 
-  private async handOver(records: RunRecords, secrets: Secrets, daemon: DaemonStatus | undefined): Promise<void> {
+  private async handOver(
+    records: RunRecords,
+    secrets: Secrets,
+    daemon: DaemonStatus | undefined,
+  ): Promise<void> {
     if (Object.keys(secrets).length === 0) return;
     await records.setFingerprints(fingerprintsOf(records.runId, secrets));
     if (daemon) await tellDaemon(this.site.files, { op: "keys", runId: records.runId, secrets });
@@ -191,7 +244,9 @@ export class QueueClient {
         inputs.agents[key] = copy ?? agent;
         return copy?.readable[0] ?? [];
       } catch (error) {
-        this.warn(`${agent.readable[0]} was not copied (${messageOf(error)}), so edits there will reach this run.`);
+        this.warn(
+          `${agent.readable[0]} was not copied (${messageOf(error)}), so edits there will reach this run.`,
+        );
         return [];
       }
     });

@@ -38,15 +38,33 @@ export class Jobs {
     const known = this.queues.get(name);
     if (known) return known;
     // The connection reports its own errors.
-    const queue = new Queue(name, { connection: this.redis, prefix: BULL_PREFIX }).on("error", () => undefined);
+    const queue = new Queue(name, { connection: this.redis, prefix: BULL_PREFIX }).on(
+      "error",
+      () => undefined,
+    );
     this.queues.set(name, queue);
     return queue;
   }
 
   /** Only `concurrency` sessions of a run are in the queue at a time, so runs take turns instead of blocking each other. */
-  async add({ runId, batch, placement, finishQueue, sessionIds, concurrency }: Batch): Promise<void> {
-    await new RunRecords(this.redis, runId).beginBatch(batch, finishQueue, sessionIds.slice(concurrency));
-    const opts = { priority: PRIORITIES[placement.priority], removeOnComplete: true, removeOnFail: true };
+  async add({
+    runId,
+    batch,
+    placement,
+    finishQueue,
+    sessionIds,
+    concurrency,
+  }: Batch): Promise<void> {
+    await new RunRecords(this.redis, runId).beginBatch(
+      batch,
+      finishQueue,
+      sessionIds.slice(concurrency),
+    );
+    const opts = {
+      priority: PRIORITIES[placement.priority],
+      removeOnComplete: true,
+      removeOnFail: true,
+    };
     const children = sessionIds.map((sessionId, at) => ({
       name: "session",
       queueName: sessionQueue(placement.queue),
@@ -58,7 +76,10 @@ export class Jobs {
         ignoreDependencyOnFailure: true,
       },
     }));
-    const flows = new FlowProducer({ connection: this.redis, prefix: BULL_PREFIX }).on("error", () => undefined);
+    const flows = new FlowProducer({ connection: this.redis, prefix: BULL_PREFIX }).on(
+      "error",
+      () => undefined,
+    );
     await flows.add({
       name: "finish",
       queueName: finishQueue,
@@ -84,7 +105,10 @@ export class Jobs {
   }
 
   async isQueued(runId: string, { batch, finishQueue }: RunHead): Promise<boolean> {
-    return finishQueue !== "" && (await this.queue(finishQueue).getJob(finishJobId({ runId, batch }))) !== undefined;
+    return (
+      finishQueue !== "" &&
+      (await this.queue(finishQueue).getJob(finishJobId({ runId, batch }))) !== undefined
+    );
   }
 
   async letIn(queue: string, run: RunJob, sessionId: string): Promise<void> {
@@ -93,7 +117,11 @@ export class Jobs {
   }
 
   /** Removes the session jobs that no worker has locked. */
-  async removeSessions(runId: string, { placement, batch }: RunHead, sessionIds: readonly string[]): Promise<void> {
+  async removeSessions(
+    runId: string,
+    { placement, batch }: RunHead,
+    sessionIds: readonly string[],
+  ): Promise<void> {
     const queue = this.queue(sessionQueue(placement.queue));
     await Promise.all(sessionIds.map((id) => queue.remove(sessionJobId({ runId, batch }, id))));
   }

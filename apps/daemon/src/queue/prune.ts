@@ -23,7 +23,10 @@ export interface PruneRules {
 
 /** A run's id begins with the time at which it was made. */
 function createdAt(runId: string): number {
-  const iso = runId.replace(/^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)-(\d{3}).*/, "$1-$2-$3T$4:$5:$6.$7Z");
+  const iso = runId.replace(
+    /^(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)-(\d{3}).*/,
+    "$1-$2-$3T$4:$5:$6.$7Z",
+  );
   return iso === runId ? Number.NaN : Date.parse(iso);
 }
 
@@ -51,12 +54,16 @@ async function removeUnusedSnapshots(store: RunStore): Promise<void> {
   const root = snapshotsFolder(store.home);
   if (!existsSync(root)) return;
   const used = store.ids().flatMap((id) => {
-    const [folder, snapshots] = [new RunFolder(store, id), placementOf(store, id)?.snapshots ?? []];
-    const isSpent = (): boolean => store.manifest(id).sessions.every((session) => folder.hasResult(session.id));
+    const folder = new RunFolder(store, id);
+    const snapshots = placementOf(store, id)?.snapshots ?? [];
+    const isSpent = (): boolean =>
+      store.manifest(id).sessions.every((session) => folder.hasResult(session.id));
     return snapshots.some((path) => existsSync(path)) && !isSpent() ? snapshots : [];
   });
   for (const path of readdirSync(root).map((name) => join(root, name))) {
-    if (!used.includes(path) && Date.now() - statSync(path).mtimeMs > SNAPSHOT_GRACE_MS) await removeTree(path);
+    if (!used.includes(path) && Date.now() - statSync(path).mtimeMs > SNAPSHOT_GRACE_MS) {
+      await removeTree(path);
+    }
   }
 }
 
@@ -67,18 +74,25 @@ export async function prune(
   { olderThanMs, keep = 0, dryRun }: PruneRules,
 ): Promise<{ runs: string[]; unfinished: string[] }> {
   const store = new RunStore(site.home);
-  const [stored, queued] = [store.ids(), redis ? await queuedRunIds(redis) : []];
+  const stored = store.ids();
+  const queued = redis ? await queuedRunIds(redis) : [];
   const all = [...new Set([...stored, ...queued])].sort();
-  const old = all.slice(0, Math.max(0, all.length - keep)).filter((id) => Date.now() - createdAt(id) >= olderThanMs);
+  const old = all
+    .slice(0, Math.max(0, all.length - keep))
+    .filter((id) => Date.now() - createdAt(id) >= olderThanMs);
   const [runs, unfinished]: [string[], string[]] = [[], []];
-  for (const id of old) ((await isOver(site, redis, new RunFolder(store, id))) ? runs : unfinished).push(id);
+  for (const id of old) {
+    ((await isOver(site, redis, new RunFolder(store, id))) ? runs : unfinished).push(id);
+  }
   if (dryRun) return { runs, unfinished };
 
   if (redis) {
     // The private Redis may still hold runs that were pruned from the disk while it was down.
     const orphans = site.shared ? [] : queued.filter((id) => !existsSync(store.runDir(id)));
     const jobs = new Jobs(redis);
-    for (const id of [...runs, ...orphans]) if (queued.includes(id)) await removeFromRedis(redis, jobs, id);
+    for (const id of [...runs, ...orphans]) {
+      if (queued.includes(id)) await removeFromRedis(redis, jobs, id);
+    }
     await sweepRoster(redis);
   }
   for (const id of runs) if (stored.includes(id)) await store.remove(id);

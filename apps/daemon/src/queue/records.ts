@@ -31,8 +31,13 @@ export class RunRecords {
   }
 
   create({ manifest, inputs }: FrozenRun, placement: Placement): Promise<void> {
-    const frozen = Object.entries({ manifest, inputs, placement }).map(([name, part]) => [name, JSON.stringify(part)]);
-    return commit(this.redis.multi().hset(this.key, Object.fromEntries(frozen)).zadd(RUNS_KEY, 0, this.runId));
+    const frozen = Object.entries({ manifest, inputs, placement }).map(([name, part]) => [
+      name,
+      JSON.stringify(part),
+    ]);
+    return commit(
+      this.redis.multi().hset(this.key, Object.fromEntries(frozen)).zadd(RUNS_KEY, 0, this.runId),
+    );
   }
 
   /** `pending` are the sessions that wait for an earlier one to end. */
@@ -42,12 +47,17 @@ export class RunRecords {
       .hset(this.key, { batch, finishQueue })
       .hdel(this.key, "stop", "finished", "published")
       .del(`${this.key}:pending`, `${this.key}:refusals`);
-    return commit(pending.length > 0 ? transaction.rpush(`${this.key}:pending`, ...pending) : transaction);
+    return commit(
+      pending.length > 0 ? transaction.rpush(`${this.key}:pending`, ...pending) : transaction,
+    );
   }
 
   async head(): Promise<RunHead | undefined> {
     const fields = ["placement", "batch", "finishQueue", "fingerprints", "stop", "finished"];
-    const [placement, batch, finishQueue, fingerprints, stop, finished] = await this.redis.hmget(this.key, ...fields);
+    const [placement, batch, finishQueue, fingerprints, stop, finished] = await this.redis.hmget(
+      this.key,
+      ...fields,
+    );
     if (!placement) return undefined;
     return {
       placement: parseRunFile<Placement>(placement, `Run ${this.runId} in Redis`),
@@ -60,11 +70,17 @@ export class RunRecords {
   }
 
   async manifest(): Promise<RunManifest> {
-    return parseRunFile((await this.redis.hget(this.key, "manifest")) ?? "", `Run ${this.runId} in Redis`);
+    return parseRunFile(
+      (await this.redis.hget(this.key, "manifest")) ?? "",
+      `Run ${this.runId} in Redis`,
+    );
   }
 
   async inputs(): Promise<RunInputs> {
-    return parseRunFile((await this.redis.hget(this.key, "inputs")) ?? "", `Run ${this.runId} in Redis`);
+    return parseRunFile(
+      (await this.redis.hget(this.key, "inputs")) ?? "",
+      `Run ${this.runId} in Redis`,
+    );
   }
 
   async setFingerprints(fingerprints: Record<string, string>): Promise<void> {
@@ -73,7 +89,8 @@ export class RunRecords {
 
   /** Sets a field once for each batch, and says whether this call did. */
   async mark(field: "stop" | "finished" | "published", value = "1"): Promise<boolean> {
-    const script = 'return redis.call("EXISTS", KEYS[1]) == 1 and redis.call("HSETNX", KEYS[1], ARGV[1], ARGV[2])';
+    const script =
+      'return redis.call("EXISTS", KEYS[1]) == 1 and redis.call("HSETNX", KEYS[1], ARGV[1], ARGV[2])';
     return (await this.redis.eval(script, 1, this.key, field, value)) === 1;
   }
 
@@ -110,19 +127,32 @@ export class RunRecords {
   async spend(sessionId: string): Promise<{ session: Spend; run: Spend }> {
     const fields = [sessionId, "run"].flatMap((scope) => [`${scope}:tokens`, `${scope}:cost`]);
     const values = await this.redis.hmget(`${this.key}:spend`, ...fields);
-    const at = (index: number): Spend => ({ tokens: Number(values[index]), costUsd: Number(values[index + 1]) });
+    const at = (index: number): Spend => ({
+      tokens: Number(values[index]),
+      costUsd: Number(values[index + 1]),
+    });
     return { session: at(0), run: at(2) };
   }
 
   /** Runs one of the session scripts, and says whether it was accepted. */
-  async change(name: ScriptName, sessionId: string, attempt = 0, ...args: (string | number)[]): Promise<boolean> {
+  async change(
+    name: ScriptName,
+    sessionId: string,
+    attempt = 0,
+    ...args: (string | number)[]
+  ): Promise<boolean> {
     const keys = this.keysOf(sessionId);
-    return (await this.redis.eval(scriptOf(name), keys.length, ...keys, sessionId, attempt, ...args)) === 1;
+    return (
+      (await this.redis.eval(scriptOf(name), keys.length, ...keys, sessionId, attempt, ...args)) ===
+      1
+    );
   }
 
   /** Gives a result to a session that has none. Without `force`, one that a worker holds is left to that worker. */
   async close(sessionId: string, closing: Closing, force: boolean): Promise<void> {
-    const line = JSON.stringify(endEvent(closing, await this.redis.llen(`${this.key}:events:${sessionId}`)));
+    const line = JSON.stringify(
+      endEvent(closing, await this.redis.llen(`${this.key}:events:${sessionId}`)),
+    );
     await this.change("close", sessionId, 0, line, closing.verdict, force ? "force" : "");
   }
 

@@ -6,7 +6,11 @@ const ROSTER_KEY = `${KEY_PREFIX}:workers`;
 const workerKey = (name: string): string => `${KEY_PREFIX}:worker:${name}`;
 
 /** A worker that stops renewing its entry drops off the roster by itself. */
-export async function announceWorker(redis: Redis, worker: WorkerInfo, forMs: number): Promise<void> {
+export async function announceWorker(
+  redis: Redis,
+  worker: WorkerInfo,
+  forMs: number,
+): Promise<void> {
   const entry = redis.multi().set(workerKey(worker.name), JSON.stringify(worker), "PX", forMs);
   await entry.sadd(ROSTER_KEY, worker.name).exec();
 }

@@ -25,8 +25,12 @@ export class ScheduleFiles {
 
   list(): Schedule[] {
     const folder = this.files.schedules;
-    const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
-    return names.sort().map((name) => parseRunFile(readFileSync(join(folder, name), "utf8"), join(folder, name)));
+    const names = existsSync(folder)
+      ? readdirSync(folder).filter((name) => name.endsWith(".json"))
+      : [];
+    return names
+      .sort()
+      .map((name) => parseRunFile(readFileSync(join(folder, name), "utf8"), join(folder, name)));
   }
 
   find(name: string): Schedule | undefined {
@@ -35,7 +39,9 @@ export class ScheduleFiles {
 
   save(schedule: Schedule): void {
     this.files.create();
-    writeAtomically(this.pathOf(schedule.name), `${JSON.stringify(schedule, null, 2)}\n`, { durable: true });
+    writeAtomically(this.pathOf(schedule.name), `${JSON.stringify(schedule, null, 2)}\n`, {
+      durable: true,
+    });
   }
 
   remove(name: string): void {

@@ -27,12 +27,16 @@ export class RunDirectory {
   /** The newest `limit` ids that start with `prefix`, oldest first. Only those are looked into. */
   async ids(limit = Number.POSITIVE_INFINITY, prefix = ""): Promise<string[]> {
     const root = join(this.store.home, "runs");
-    const queued = new Set(this.connection.site.shared ? await this.connection.use(queuedRunIds) : []);
+    const queued = new Set(
+      this.connection.site.shared ? await this.connection.use(queuedRunIds) : [],
+    );
     const names = [...new Set([...(existsSync(root) ? readdirSync(root) : []), ...queued])].sort();
     const ids: string[] = [];
     for (const id of names.reverse()) {
       if (ids.length >= limit) break;
-      if (id.startsWith(prefix) && (queued.has(id) || existsSync(join(root, id, "run.json")))) ids.push(id);
+      if (id.startsWith(prefix) && (queued.has(id) || existsSync(join(root, id, "run.json")))) {
+        ids.push(id);
+      }
     }
     return ids.reverse();
   }
@@ -44,8 +48,12 @@ export class RunDirectory {
   }
 
   async reader(runId: string): Promise<RunReader> {
-    const inRedis = this.connection.site.shared && (await SharedReader.open(this.connection, runId));
-    return inRedis ?? new DiskReader(this.store, runId, placementOf(this.store, runId), () => this.privateDaemon());
+    const inRedis =
+      this.connection.site.shared && (await SharedReader.open(this.connection, runId));
+    return (
+      inRedis ??
+      new DiskReader(this.store, runId, placementOf(this.store, runId), () => this.privateDaemon())
+    );
   }
 
   async workers(): Promise<WorkerInfo[]> {

@@ -21,9 +21,12 @@ const OPENING_BYTES = 48;
 
 function openingOf(path: string): string | undefined {
   if (!existsSync(path)) return undefined;
-  const [file, bytes] = [openSync(path, "r"), Buffer.alloc(OPENING_BYTES)];
+  const file = openSync(path, "r");
+  const bytes = Buffer.alloc(OPENING_BYTES);
   try {
-    return readSync(file, bytes, 0, OPENING_BYTES, 0) === OPENING_BYTES ? bytes.toString("latin1") : undefined;
+    return readSync(file, bytes, 0, OPENING_BYTES, 0) === OPENING_BYTES
+      ? bytes.toString("latin1")
+      : undefined;
   } finally {
     closeSync(file);
   }
@@ -50,8 +53,10 @@ export class DiskReader implements RunReader {
     const { folder, placement } = this;
     // Asked before the logs are read, so that a process which ends in between is not taken for dead.
     const isFinished = folder.has("finished");
-    const daemon = placement && !placement.redis && !isFinished ? await this.findDaemon() : undefined;
-    const isTended = !isFinished && (placement ? daemon !== undefined : folder.owner() !== undefined);
+    const daemon =
+      placement && !placement.redis && !isFinished ? await this.findDaemon() : undefined;
+    const isTended =
+      !isFinished && (placement ? daemon !== undefined : folder.owner() !== undefined);
     const root = this.store.sessionDir(folder.id, "");
     const begun = new Set(existsSync(root) ? readdirSync(root) : []);
     const sessions = this.manifest.sessions.map(({ id }): SessionStanding => {
@@ -63,16 +68,26 @@ export class DiskReader implements RunReader {
           : { status: "interrupted" };
     });
     if (isTended) return { phase: "active", sessions };
-    if (!sessions.every(hasEnded)) return { phase: "interrupted", note: this.whyInterrupted(), sessions };
-    const note = existsSync(folder.problemFile) ? readFileSync(folder.problemFile, "utf8") : undefined;
+    if (!sessions.every(hasEnded)) {
+      return { phase: "interrupted", note: this.whyInterrupted(), sessions };
+    }
+    const note = existsSync(folder.problemFile)
+      ? readFileSync(folder.problemFile, "utf8")
+      : undefined;
     return { phase: "finished", note, sessions };
   }
 
-  async read(sessionId: string, cursor?: Cursor): Promise<{ events: SessionEvent[]; cursor?: Cursor }> {
+  async read(
+    sessionId: string,
+    cursor?: Cursor,
+  ): Promise<{ events: SessionEvent[]; cursor?: Cursor }> {
     const path = this.store.eventsPath(this.folder.id, sessionId);
     const attempt = openingOf(path);
     if (attempt === undefined) return { events: [], cursor };
-    const { events, offset } = readEventFile(path, cursor?.attempt === attempt ? cursor.position : 0);
+    const { events, offset } = readEventFile(
+      path,
+      cursor?.attempt === attempt ? cursor.position : 0,
+    );
     return { events, cursor: { attempt, position: offset } };
   }
 
@@ -86,18 +101,28 @@ export class DiskReader implements RunReader {
     return verdict;
   }
 
-  private underWay(sessionId: string, hasBegun: boolean, daemon: DaemonSighting | undefined): SessionStanding {
-    const [status, queue] = [daemon?.status, this.placement?.queue ?? ""];
+  private underWay(
+    sessionId: string,
+    hasBegun: boolean,
+    daemon: DaemonSighting | undefined,
+  ): SessionStanding {
+    const status = daemon?.status;
+    const queue = this.placement?.queue ?? "";
     if (!status) return { status: hasBegun ? "running" : "waiting" };
     const key = sessionKey(this.folder.id, sessionId);
     if (status.sessions.includes(key)) return { status: "running", worker: status.name };
     if (!status.redisConnected) return { status: "waiting", reason: "the daemon's Redis is away" };
-    return { status: "waiting", reason: status.queues.includes(queue) ? status.waiting[key] : unservedQueue(queue) };
+    return {
+      status: "waiting",
+      reason: status.queues.includes(queue) ? status.waiting[key] : unservedQueue(queue),
+    };
   }
 
   private whyInterrupted(): string {
     const { placement, folder } = this;
-    if (placement?.redis) return `It is queued on ${placement.redis}. Pass --redis to see it there.`;
+    if (placement?.redis) {
+      return `It is queued on ${placement.redis}. Pass --redis to see it there.`;
+    }
     const why = placement ? "The daemon is not running." : "The process that ran it has ended.";
     return `${why} \`dhelix-e2e resume ${folder.id}\` runs the rest.`;
   }

@@ -17,12 +17,23 @@ import {
   unservedQueue,
 } from "./reader.ts";
 
-function standingOf(record: SessionRecord, queue: string, workers: readonly WorkerInfo[]): SessionStanding {
+function standingOf(
+  record: SessionRecord,
+  queue: string,
+  workers: readonly WorkerInfo[],
+): SessionStanding {
   const { verdict, worker, held, waiting } = record;
   if (verdict) return { status: verdict, worker };
-  if (held && !waiting && workers.some(({ name }) => name === worker)) return { status: "running", worker };
-  if (!workers.some(({ queues }) => queues.includes(queue))) return { status: "waiting", reason: unservedQueue(queue) };
-  return { status: "waiting", reason: waiting ?? (held ? `its worker, ${worker}, was lost` : undefined) };
+  if (held && !waiting && workers.some(({ name }) => name === worker)) {
+    return { status: "running", worker };
+  }
+  if (!workers.some(({ queues }) => queues.includes(queue))) {
+    return { status: "waiting", reason: unservedQueue(queue) };
+  }
+  return {
+    status: "waiting",
+    reason: waiting ?? (held ? `its worker, ${worker}, was lost` : undefined),
+  };
 }
 
 /** Reads a run from a shared Redis, with no need of any worker's disk. */
@@ -46,11 +57,21 @@ export class SharedReader implements RunReader {
   standing(): Promise<RunStanding> {
     return this.connection.use(async (redis) => {
       const records = new RunRecords(redis, this.manifest.id);
-      const [head, recordOf, workers] = await Promise.all([records.head(), records.sessions(), listWorkers(redis)]);
+      const [head, recordOf, workers] = await Promise.all([
+        records.head(),
+        records.sessions(),
+        listWorkers(redis),
+      ]);
       if (!head) throw new InputError(`Run ${this.manifest.id} has been pruned.`);
-      const sessions = this.manifest.sessions.map(({ id }) => standingOf(recordOf(id), head.placement.queue, workers));
-      const isBeingFinished = !head.finished && workers.some(({ name }) => machineQueue(name) === head.finishQueue);
-      return { phase: sessions.every(hasEnded) && !isBeingFinished ? "finished" : "active", sessions };
+      const sessions = this.manifest.sessions.map(({ id }) =>
+        standingOf(recordOf(id), head.placement.queue, workers),
+      );
+      const isBeingFinished =
+        !head.finished && workers.some(({ name }) => machineQueue(name) === head.finishQueue);
+      return {
+        phase: sessions.every(hasEnded) && !isBeingFinished ? "finished" : "active",
+        sessions,
+      };
     });
   }
 
@@ -76,7 +97,9 @@ export class SharedReader implements RunReader {
 
   /** Says whether it falls to the caller to write `--out`, which no daemon of the enqueuing machine has done. */
   claimPublishing(): Promise<boolean> {
-    return this.connection.use((redis) => new RunRecords(redis, this.manifest.id).mark("published"));
+    return this.connection.use((redis) =>
+      new RunRecords(redis, this.manifest.id).mark("published"),
+    );
   }
 
   private parse(sessionId: string, lines: readonly string[]): SessionEvent[] {

@@ -18,13 +18,19 @@ export class Connection {
     if (this.redis?.status !== "ready") {
       this.close();
       if (!this.site.shared) await this.awaitPrivateRedis();
-      this.redis = await connectOnce(this.site.redis, this.site.shared ? undefined : PRIVATE_PATIENCE_MS);
+      this.redis = await connectOnce(
+        this.site.redis,
+        this.site.shared ? undefined : PRIVATE_PATIENCE_MS,
+      );
     }
     try {
       return await work(this.redis);
     } catch (error) {
-      const isRedis = this.redis?.status !== "ready" || /ReplyError|Command timed out/.test(String(error));
-      throw isRedis && !(error instanceof InputError) ? unreachable(this.site.redis, messageOf(error)) : error;
+      const isRedis =
+        this.redis?.status !== "ready" || /ReplyError|Command timed out/.test(String(error));
+      throw isRedis && !(error instanceof InputError)
+        ? unreachable(this.site.redis, messageOf(error))
+        : error;
     }
   }
 

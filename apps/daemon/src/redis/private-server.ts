@@ -5,7 +5,12 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { InputError } from "@dhelix-e2e/base/errors";
-import { identify, isAlive, livingProcessIn, type ProcessIdentity } from "@dhelix-e2e/base/process-lock";
+import {
+  identify,
+  isAlive,
+  livingProcessIn,
+  type ProcessIdentity,
+} from "@dhelix-e2e/base/process-lock";
 import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
 import type { DaemonFiles } from "../machine/site.ts";
 import { NoAnswer, until, within } from "../machine/waiting.ts";
@@ -15,7 +20,8 @@ const START_MS = 10_000;
 const STOP_MS = 3000;
 
 export function findRedisServer(): string {
-  const program = findProgram("redis-server", process.env.PATH) ?? findProgram("valkey-server", process.env.PATH);
+  const program =
+    findProgram("redis-server", process.env.PATH) ?? findProgram("valkey-server", process.env.PATH);
   if (program !== undefined) return program;
   throw new InputError(
     "The queue needs Redis, and neither redis-server nor valkey-server is on PATH.",
@@ -63,8 +69,15 @@ export class PrivateRedis {
     if (this.process() || (await this.ping()) !== "down") return false;
     mkdirSync(this.files.redisData, { recursive: true, mode: 0o700 });
     const settings = {
-      ...{ port: "0", unixsocket: this.files.socket("redis"), unixsocketperm: "600", logfile: this.log },
-      ...{ dir: this.files.redisData, appendonly: "yes", appendfsync: "always", save: "", loglevel: "warning" },
+      port: "0",
+      unixsocket: this.files.socket("redis"),
+      unixsocketperm: "600",
+      logfile: this.log,
+      dir: this.files.redisData,
+      appendonly: "yes",
+      appendfsync: "always",
+      save: "",
+      loglevel: "warning",
     };
     const args = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, value]);
     // In a group of its own, so that Ctrl-C leaves it up while the daemon hands its sessions back.

@@ -4,7 +4,12 @@ import { isAbsolute } from "node:path";
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
 import { InputError } from "@dhelix-e2e/base/errors";
 import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import { type FrozenRun, type SessionPlan, type SessionSpec, sessionSpec } from "@dhelix-e2e/core/domain/manifest";
+import {
+  type FrozenRun,
+  type SessionPlan,
+  type SessionSpec,
+  sessionSpec,
+} from "@dhelix-e2e/core/domain/manifest";
 import { type Secrets, secretNames, type Upstream } from "@dhelix-e2e/core/domain/upstream";
 import { requireToolchains } from "@dhelix-e2e/core/run/planning/select";
 import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
@@ -26,7 +31,12 @@ export function isDiskFull(folder: string, minFreeBytes = MIN_FREE_BYTES): boole
 }
 
 /** The daemon that a run was enqueued to must use the key of that shell; any other worker uses its own. */
-function secretsFor({ site, keys }: DaemonContext, run: FrozenRun, spec: SessionSpec, head: RunHead): Secrets {
+function secretsFor(
+  { site, keys }: DaemonContext,
+  run: FrozenRun,
+  spec: SessionSpec,
+  head: RunHead,
+): Secrets {
   const { runId, upstream } = spec;
   const all = head.placement.secretNames;
   const namesOf = (upstreams: (Upstream | undefined)[], agents: AgentInstall[]): string[] => [
@@ -36,12 +46,16 @@ function secretsFor({ site, keys }: DaemonContext, run: FrozenRun, spec: Session
   // A worker may hold the key of one model or agent and not of another.
   const particular = namesOf(Object.values(run.inputs.upstreams), Object.values(run.inputs.agents));
   const needed = all.filter(
-    (name) => !particular.includes(name) || namesOf([upstream, spec.plan.judge?.upstream], [spec.agent]).includes(name),
+    (name) =>
+      !particular.includes(name) ||
+      namesOf([upstream, spec.plan.judge?.upstream], [spec.agent]).includes(name),
   );
   const secrets = keys.get(runId) ?? findSecrets(all, process.env).secrets;
   const isOrigin = head.placement.origin === site.machine;
   const fingerprints = fingerprintsOf(runId, secrets);
-  const lacking = needed.find((name) => !secrets[name] || (isOrigin && fingerprints[name] !== head.fingerprints[name]));
+  const lacking = needed.find(
+    (name) => !secrets[name] || (isOrigin && fingerprints[name] !== head.fingerprints[name]),
+  );
   if (lacking === undefined) return secrets;
   const fix = isOrigin
     ? `run \`dhelix-e2e resume ${runId}\` in a shell that has it`
@@ -50,25 +64,41 @@ function secretsFor({ site, keys }: DaemonContext, run: FrozenRun, spec: Session
 }
 
 async function agentHere(agent: AgentInstall, enqueuedOn: string): Promise<AgentInstall> {
-  const own = await agentCatalog.relocate(agent, { env: process.env, cwd: process.cwd() }).catch(() => undefined);
+  const own = await agentCatalog
+    .relocate(agent, { env: process.env, cwd: process.cwd() })
+    .catch(() => undefined);
   if (own?.version === agent.version) {
     // Paths are this machine's; any other word is a setting of the run.
     const isAlike = own.command.length === agent.command.length;
-    const command = own.command.map((word, at) => (isAlike && !isAbsolute(word) ? (agent.command[at] ?? word) : word));
+    const command = own.command.map((word, at) =>
+      isAlike && !isAbsolute(word) ? (agent.command[at] ?? word) : word,
+    );
     return { ...own, command };
   }
-  if (!own && enqueuedOn === hostname() && agent.readable.every((path) => existsSync(path))) return agent;
-  throw new NotHere(`needs ${agent.id} ${agent.version}, and ${hostname()} has ${own?.version ?? "none"}`);
+  if (!own && enqueuedOn === hostname() && agent.readable.every((path) => existsSync(path))) {
+    return agent;
+  }
+  throw new NotHere(
+    `needs ${agent.id} ${agent.version}, and ${hostname()} has ${own?.version ?? "none"}`,
+  );
 }
 
 /** A run's paths and toolchains are those of the machine that enqueued it; another worker puts in its own. */
-async function localized({ site }: DaemonContext, spec: SessionSpec, head: RunHead): Promise<SessionSpec> {
+async function localized(
+  { site }: DaemonContext,
+  spec: SessionSpec,
+  head: RunHead,
+): Promise<SessionSpec> {
   if (head.placement.origin === site.machine) return spec;
   const hidden = [...spec.settings.hidden, ...ownHiddenPaths(site.home)];
   return {
     ...spec,
     agent: await agentHere(spec.agent, head.placement.host),
-    plan: { ...spec.plan, recordTo: undefined, judge: spec.plan.judge && { ...spec.plan.judge, recordTo: undefined } },
+    plan: {
+      ...spec.plan,
+      recordTo: undefined,
+      judge: spec.plan.judge && { ...spec.plan.judge, recordTo: undefined },
+    },
     settings: { ...spec.settings, environment: toolchainEnvironment(process.env), hidden },
   };
 }
@@ -82,15 +112,21 @@ export async function admit(
 ): Promise<{ spec: SessionSpec; secrets: Secrets }> {
   const { store, site } = context;
   const sessions = store.sessionDir(run.manifest.id, "");
-  if (isDiskFull(existsSync(sessions) ? sessions : site.home)) throw new NotHere(`the disk of ${site.machine} is full`);
+  if (isDiskFull(existsSync(sessions) ? sessions : site.home)) {
+    throw new NotHere(`the disk of ${site.machine} is full`);
+  }
   const spec = await localized(context, sessionSpec(run, plan), head);
   const absent = spec.agent.readable.find((path) => path.endsWith(OWN_AGENTS) && !existsSync(path));
   if (absent) throw new NotHere(`needs ${absent}, which is being rebuilt or was removed`);
   const secrets = secretsFor(context, run, spec, head);
   try {
-    if (!spec.settings.allowUnverified) requireToolchains([spec.suite], spec.settings.environment.PATH);
+    if (!spec.settings.allowUnverified) {
+      requireToolchains([spec.suite], spec.settings.environment.PATH);
+    }
   } catch (error) {
-    throw error instanceof InputError ? new NotHere(`on ${site.machine}, ${error.message.split("\n")[0]}`) : error;
+    throw error instanceof InputError
+      ? new NotHere(`on ${site.machine}, ${error.message.split("\n")[0]}`)
+      : error;
   }
   return { spec, secrets };
 }

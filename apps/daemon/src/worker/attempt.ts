@@ -57,7 +57,8 @@ export class Attempt {
     let written = 0;
     return {
       earlier: await this.records.journalLines(this.sessionId),
-      append: (line) => this.write("journal", `${sortable(this.number)}:${sortable(written++)}`, line),
+      append: (line) =>
+        this.write("journal", `${sortable(this.number)}:${sortable(written++)}`, line),
       confirm: () => this.write("confirm"),
     };
   }
@@ -72,7 +73,12 @@ export class Attempt {
 
   /** Lets go of a session that got no result. `blame`, or a worker that stood still under it, counts as a loss. */
   async release(blame: boolean): Promise<void> {
-    await this.records.change("release", this.sessionId, this.number, blame || this.stalledWorker ? 1 : 0);
+    await this.records.change(
+      "release",
+      this.sessionId,
+      this.number,
+      blame || this.stalledWorker ? 1 : 0,
+    );
   }
 
   close(): void {
@@ -80,7 +86,10 @@ export class Attempt {
   }
 
   /** A write that fails says nothing about the agent, so it ends the attempt and not the session. */
-  private async write(name: "event" | "journal" | "charge" | "confirm", ...args: (string | number)[]): Promise<void> {
+  private async write(
+    name: "event" | "journal" | "charge" | "confirm",
+    ...args: (string | number)[]
+  ): Promise<void> {
     const change = this.records.change(name, this.sessionId, this.number, ...args);
     const why = await unlessAborted(this.signal, change).then(
       (isAccepted) => (isAccepted ? undefined : TAKEN_OVER),
@@ -95,8 +104,9 @@ export class Attempt {
   private abandonIfOutOfTouch(): void {
     this.stalledWorker ||= Date.now() - this.lastWatch > this.context.lockMs / 2;
     // Wall time, which also passes while the machine sleeps. The session's own limits must not judge this gap.
-    if (Date.now() - this.lastContact > this.context.lockMs)
+    if (Date.now() - this.lastContact > this.context.lockMs) {
       this.abandon("it was out of touch for longer than its lock");
+    }
   }
 
   private watch(): void {

@@ -4,7 +4,12 @@ import { lockHolder, takeLock } from "@dhelix-e2e/base/process-lock";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
 import { type Job, Worker } from "bullmq";
 import { removeOtherCopies } from "../control/own-copy.ts";
-import { type ControlRequest, type DaemonStatus, ownVersion, type WorkerInfo } from "../control/protocol.ts";
+import {
+  type ControlRequest,
+  type DaemonStatus,
+  ownVersion,
+  type WorkerInfo,
+} from "../control/protocol.ts";
 import { serveControl } from "../control/server.ts";
 import type { Site } from "../machine/site.ts";
 import { within } from "../machine/waiting.ts";
@@ -48,10 +53,11 @@ class Daemon {
   ) {
     const { site, log } = context;
     this.sessions = new SessionWorkers(context, options.queues, options.concurrency);
-    this.chores = [machineQueue(site.machine), ...(site.shared ? [ANY_MACHINE_QUEUE] : [])].map((name) =>
-      new Worker(name, (job) => this.doChore(job), { ...workerOptions(context), concurrency: 4 })
-        .on("error", (error) => log.debug(messageOf(error)))
-        .on("failed", (job, error) => log.error({ job: job?.id }, messageOf(error))),
+    this.chores = [machineQueue(site.machine), ...(site.shared ? [ANY_MACHINE_QUEUE] : [])].map(
+      (name) =>
+        new Worker(name, (job) => this.doChore(job), { ...workerOptions(context), concurrency: 4 })
+          .on("error", (error) => log.debug(messageOf(error)))
+          .on("failed", (job, error) => log.error({ job: job?.id }, messageOf(error))),
     );
   }
 
@@ -91,7 +97,10 @@ class Daemon {
     this.state = "stopping";
     for (const timer of this.timers) clearInterval(timer);
     const closing = [this.sessions, ...this.chores].map((part) => part.close());
-    await within(HAND_BACK_MS, Promise.all([...closing, withdrawWorker(redis, site.machine)])).catch(() =>
+    await within(
+      HAND_BACK_MS,
+      Promise.all([...closing, withdrawWorker(redis, site.machine)]),
+    ).catch(() =>
       log.warn("not everything was handed back; it returns to the queue when its lock runs out"),
     );
   }
@@ -99,7 +108,14 @@ class Daemon {
   private info(): WorkerInfo {
     const { queues, concurrency = null } = this.options;
     const name = this.context.site.machine;
-    return { name, pid: process.pid, version: this.version, queues, concurrency, sessions: this.sessions.sessions() };
+    return {
+      name,
+      pid: process.pid,
+      version: this.version,
+      queues,
+      concurrency,
+      sessions: this.sessions.sessions(),
+    };
   }
 
   private async doChore(job: Job): Promise<void> {
@@ -114,7 +130,9 @@ class Daemon {
     for (const runId of keys.keys()) {
       if ((await new RunRecords(redis, runId).head())?.finished ?? true) keys.delete(runId);
     }
-    const { runs } = await prune(site, redis, { olderThanMs: this.options.retainMs ?? Number.POSITIVE_INFINITY });
+    const { runs } = await prune(site, redis, {
+      olderThanMs: this.options.retainMs ?? Number.POSITIVE_INFINITY,
+    });
     if (runs.length > 0) log.info({ runs }, "pruned");
   }
 
@@ -145,7 +163,11 @@ function logOutages({ redis, log }: DaemonContext): void {
 }
 
 /** Serves the queue until `signal` aborts. Connections may be left open, so the caller must end the process. */
-export async function runDaemon(site: Site, options: DaemonOptions, signal: AbortSignal): Promise<void> {
+export async function runDaemon(
+  site: Site,
+  options: DaemonOptions,
+  signal: AbortSignal,
+): Promise<void> {
   keepHeapSmall();
   const { files } = site;
   if (site.shared) (await connectOnce(site.shared)).disconnect();
@@ -161,9 +183,18 @@ export async function runDaemon(site: Site, options: DaemonOptions, signal: Abor
   await privateRedis?.ensure();
   await privateRedis?.requireNotFrozen();
 
-  const [log, redis] = [createLog(), connectForever(site.redis)];
+  const log = createLog();
+  const redis = connectForever(site.redis);
   const store = new RunStore(site.home);
-  const context = { site, store, redis, log, jobs: new Jobs(redis), keys: new Map(), lockMs: options.lockMs };
+  const context = {
+    site,
+    store,
+    redis,
+    log,
+    jobs: new Jobs(redis),
+    keys: new Map(),
+    lockMs: options.lockMs,
+  };
   logOutages(context);
   // One session's stray promise must not cost every other session its worker.
   process.on("unhandledRejection", (error) => log.error(`unhandled: ${messageOf(error)}`));

@@ -29,7 +29,13 @@ export async function copyResultToDisk(
   const [last = ""] = await records.eventLines(sessionId, -1);
   const end = parseEvent(last, `Session ${sessionId} in Redis`);
   if (end.type !== "session_end" || end.ts === own?.ts) return;
-  if (!site.shared) return folder.close(sessionId, { verdict: end.verdict, cause: end.cause, message: end.message });
+  if (!site.shared) {
+    return folder.close(sessionId, {
+      verdict: end.verdict,
+      cause: end.cause,
+      message: end.message,
+    });
+  }
   const lines = await records.eventLines(sessionId);
   await folder.setAside(sessionId);
   writeAtomically(store.eventsPath(records.runId, sessionId), `${lines.join("\n")}\n`);
@@ -43,17 +49,21 @@ export async function finishRun(context: DaemonContext, { runId, batch }: RunJob
   if (head?.batch !== batch) return;
   const manifest = await records.manifest();
   const ids = manifest.sessions.map(({ id }) => id);
-  const isOrigin = head.placement.origin === site.machine && placementOf(store, runId) !== undefined;
+  const isOrigin =
+    head.placement.origin === site.machine && placementOf(store, runId) !== undefined;
   const folder = new RunFolder(store, runId);
   const recordOf = await records.sessions();
   for (const id of ids) {
-    if (!recordOf(id).verdict)
+    if (!recordOf(id).verdict) {
       await records.close(id, head.stop ? { ...CANCELLED, message: head.stop } : JOB_LOST, true);
+    }
     if (isOrigin) await copyResultToDisk(context, records, id);
   }
   keys.delete(runId);
-  void traceRun(manifest, worstOf(ids.map((id) => recordOf(id).verdict ?? "cancelled")), (message) =>
-    log.warn(message),
+  void traceRun(
+    manifest,
+    worstOf(ids.map((id) => recordOf(id).verdict ?? "cancelled")),
+    (message) => log.warn(message),
   );
   if (isOrigin) {
     await publishRun(store.state(runId)).catch((error: unknown) => {

@@ -10,7 +10,10 @@ export function createLog(): Logger {
   destination.on("error", () => undefined);
   const wanted = process.env.DHELIX_E2E_LOG_LEVEL ?? "";
   const level = Object.hasOwn(pino.levels.values, wanted) ? wanted : "info";
-  return pino({ level, base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime }, destination);
+  return pino(
+    { level, base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime },
+    destination,
+  );
 }
 
 /** The daemon has the file open for appending, so it is copied and emptied, not renamed. */

@@ -8,7 +8,8 @@ import type { DaemonContext } from "./context.ts";
 
 const MAX_RUNS = 4;
 
-const ownWorkdir = (): string | undefined => (process.env.E2E_WORKDIR ? resolve(process.env.E2E_WORKDIR) : undefined);
+const ownWorkdir = (): string | undefined =>
+  process.env.E2E_WORKDIR ? resolve(process.env.E2E_WORKDIR) : undefined;
 
 /** What no agent on this worker may see, whoever enqueued the run. */
 export function ownHiddenPaths(home: string): string[] {
@@ -24,7 +25,10 @@ export class RunCache {
   /** Also gives the run a folder on this machine. */
   async load(records: RunRecords, placement: Placement): Promise<FrozenRun> {
     const { store, site } = this.context;
-    const run = this.runs.get(records.runId) ?? { manifest: await records.manifest(), inputs: await records.inputs() };
+    const run = this.runs.get(records.runId) ?? {
+      manifest: await records.manifest(),
+      inputs: await records.inputs(),
+    };
     this.runs.delete(records.runId);
     this.runs.set(records.runId, run);
     for (const oldest of [...this.runs.keys()].slice(0, -MAX_RUNS)) this.runs.delete(oldest);

@@ -73,7 +73,9 @@ export class SessionRunner {
     const { context, records, folder } = this;
     const { sessionId } = this.job;
     const run = await this.runs.load(records, head.placement);
-    if (record.worker === context.site.machine && folder.hasResult(sessionId)) return this.adopt(record);
+    if (record.worker === context.site.machine && folder.hasResult(sessionId)) {
+      return this.adopt(record);
+    }
     if (head.stop !== undefined) return this.close({ ...CANCELLED, message: head.stop });
     // The run was cancelled while no daemon was up.
     if (folder.has("cancel")) return stopRun(records, context.jobs, CANCELLED.message, true);
@@ -85,7 +87,9 @@ export class SessionRunner {
     if (!plan) throw new Error(`The run has no session ${sessionId}.`);
     const { spec, secrets } = await admit(context, run, plan, head);
     if (lossesOf(record) === MAX_LOSSES - 1) {
-      if (this.isSuspectRunning()) throw new NotHere("waits until another session that lost its worker has ended");
+      if (this.isSuspectRunning()) {
+        throw new NotHere("waits until another session that lost its worker has ended");
+      }
       this.isSuspect = true;
     }
     await folder.setAside(sessionId);
@@ -94,7 +98,9 @@ export class SessionRunner {
 
   /** The session ended here, but this worker died before Redis heard of it. */
   private adopt(record: SessionRecord): Promise<void> {
-    const { events } = readEventFile(this.context.store.eventsPath(this.job.runId, this.job.sessionId));
+    const { events } = readEventFile(
+      this.context.store.eventsPath(this.job.runId, this.job.sessionId),
+    );
     return this.withAttempt(record, async (attempt) => {
       for (const event of events) attempt.publish(event);
       await attempt.isAccepted();
@@ -107,10 +113,18 @@ export class SessionRunner {
     this.log.warn({ verdict: closing.verdict }, closing.message);
   }
 
-  private async withAttempt(record: SessionRecord, work: (attempt: Attempt) => Promise<void>): Promise<void> {
+  private async withAttempt(
+    record: SessionRecord,
+    work: (attempt: Attempt) => Promise<void>,
+  ): Promise<void> {
     const { context, records, job } = this;
     const number = record.attempt + 1;
-    if (this.abandonedBecause || !(await records.change("claim", job.sessionId, number, context.site.machine))) return;
+    if (
+      this.abandonedBecause ||
+      !(await records.change("claim", job.sessionId, number, context.site.machine))
+    ) {
+      return;
+    }
     const attempt = new Attempt(context, records, job.sessionId, number);
     this.attempt = attempt;
     if (this.abandonedBecause) attempt.abandon(this.abandonedBecause);
@@ -133,34 +147,53 @@ export class SessionRunner {
     const observe = observeSession({ runId, plan, dir, warn });
     let ranOutOfRoom = false;
     const onEvent = (event: SessionEvent): void => {
-      ranOutOfRoom = event.type === "session_end" && event.verdict !== "passed" && isDiskFull(dir, NO_ROOM_BYTES);
+      ranOutOfRoom =
+        event.type === "session_end" &&
+        event.verdict !== "passed" &&
+        isDiskFull(dir, NO_ROOM_BYTES);
       if (ranOutOfRoom) return;
       attempt.publish(event);
       observe(event);
     };
     log.info({ attempt: attempt.number }, "session started");
     const summary = await runSession({
-      ...{ spec, secrets, dir, onEvent, warn },
+      spec,
+      secrets,
+      dir,
+      onEvent,
+      warn,
       driver: agentCatalog.driverFor(spec.agent),
       signal: attempt.signal,
       ledger: attempt.ledger(),
-      attempt: { worker: context.site.machine, resumed: attempt.number > 1, journal: await attempt.journal() },
+      attempt: {
+        worker: context.site.machine,
+        resumed: attempt.number > 1,
+        journal: await attempt.journal(),
+      },
     }).catch(async (error: unknown) => {
       await removeTree(dir);
-      throw new NotHere(`${context.site.machine} could not write its evidence: ${messageOf(error)}`);
+      throw new NotHere(
+        `${context.site.machine} could not write its evidence: ${messageOf(error)}`,
+      );
     });
     if (ranOutOfRoom) {
       await removeTree(dir);
       throw new NotHere(`the disk of ${context.site.machine} is full`);
     }
     if (!(await attempt.isAccepted())) {
-      log.warn({ attempt: attempt.number }, `session handed back: ${messageOf(attempt.signal.reason ?? "too late")}`);
+      log.warn(
+        { attempt: attempt.number },
+        `session handed back: ${messageOf(attempt.signal.reason ?? "too late")}`,
+      );
       // A verdict that Redis refused must not be read from this disk.
       if (this.folder.hasResult(plan.id)) await this.folder.setAside(plan.id);
       return;
     }
     log.info({ attempt: attempt.number, verdict: summary.end?.verdict }, "session ended");
-    if (spec.upstream && (await records.countRefusal(plan.model, wasRefused(summary))) >= MAX_REFUSALS) {
+    if (
+      spec.upstream &&
+      (await records.countRefusal(plan.model, wasRefused(summary))) >= MAX_REFUSALS
+    ) {
       await stopRun(records, context.jobs, refusalMessage(runId, plan.model));
     }
   }

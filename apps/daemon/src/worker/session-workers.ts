@@ -28,7 +28,10 @@ export function workerOptions({ redis, lockMs }: DaemonContext): WorkerOptions {
 /** This daemon's BullMQ workers, one for each queue that it serves, and the sessions in their hands. */
 export class SessionWorkers {
   private readonly workers: Worker<SessionJob>[];
-  private readonly running = new Map<string, { runner: SessionRunner; jobId?: string; done: Promise<unknown> }>();
+  private readonly running = new Map<
+    string,
+    { runner: SessionRunner; jobId?: string; done: Promise<unknown> }
+  >();
   private readonly turnedAway = new Map<string, { reason: string; at: number }>();
   private readonly runs: RunCache;
   private isClosing = false;
@@ -62,7 +65,9 @@ export class SessionWorkers {
   }
 
   waiting(): Record<string, string> {
-    for (const [key, { at }] of this.turnedAway) if (Date.now() - at > FORGET_WAIT_MS) this.turnedAway.delete(key);
+    for (const [key, { at }] of this.turnedAway) {
+      if (Date.now() - at > FORGET_WAIT_MS) this.turnedAway.delete(key);
+    }
     return Object.fromEntries([...this.turnedAway].map(([key, { reason }]) => [key, reason]));
   }
 
@@ -74,7 +79,11 @@ export class SessionWorkers {
     await Promise.all(closed);
   }
 
-  private async process(worker: Worker<SessionJob>, job: Job<SessionJob>, token: string | undefined): Promise<void> {
+  private async process(
+    worker: Worker<SessionJob>,
+    job: Job<SessionJob>,
+    token: string | undefined,
+  ): Promise<void> {
     if (this.concurrency === undefined) {
       const wishes = [...this.running.values()].map(({ runner }) => runner.job.concurrency);
       worker.concurrency = Math.max(MIN_CONCURRENCY, job.data.concurrency, ...wishes);
@@ -86,7 +95,9 @@ export class SessionWorkers {
     if (outcome === true) return;
     // If the lock is gone these moves fail, and BullMQ's check for stalled jobs does the same.
     if (outcome === "later") {
-      await job.moveToDelayed(Date.now() + RETRY_MS * (0.5 + Math.random()), token).catch(() => undefined);
+      await job
+        .moveToDelayed(Date.now() + RETRY_MS * (0.5 + Math.random()), token)
+        .catch(() => undefined);
       throw new DelayedError();
     }
     await job.moveToWait(token).catch(() => undefined);
@@ -98,7 +109,8 @@ export class SessionWorkers {
     const key = sessionKey(job.data.runId, job.data.sessionId);
     const earlier = this.running.get(key);
     earlier?.runner.abandon("its job was handed out again");
-    const isSuspectRunning = (): boolean => [...this.running.values()].some(({ runner }) => runner.isSuspect);
+    const isSuspectRunning = (): boolean =>
+      [...this.running.values()].some(({ runner }) => runner.isSuspect);
     const runner = new SessionRunner(this.context, job.data, this.runs, isSuspectRunning);
     const work = async (): Promise<boolean> => {
       await earlier?.done.catch(() => undefined);
@@ -118,9 +130,13 @@ export class SessionWorkers {
   private async noteWait({ runId, sessionId }: SessionJob, error: unknown): Promise<void> {
     const { log, redis, site } = this.context;
     const key = sessionKey(runId, sessionId);
-    const reason = error instanceof NotHere ? error.message : `${site.machine} could not run it: ${messageOf(error)}`;
-    if (this.turnedAway.get(key)?.reason !== reason)
+    const reason =
+      error instanceof NotHere
+        ? error.message
+        : `${site.machine} could not run it: ${messageOf(error)}`;
+    if (this.turnedAway.get(key)?.reason !== reason) {
       log.warn({ run: runId, session: sessionId }, `session waits: ${reason}`);
+    }
     this.turnedAway.set(key, { reason, at: Date.now() });
     await new RunRecords(redis, runId).change("wait", sessionId, 0, reason).catch(() => undefined);
   }

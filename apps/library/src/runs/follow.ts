@@ -41,7 +41,9 @@ class Follower {
       }
     }
     const reasons = new Set(standing.sessions.flatMap(({ reason }) => reason ?? []));
-    for (const reason of reasons) if (!this.reasons.has(reason)) this.hooks.onWait(`Waiting: ${reason}`);
+    for (const reason of reasons) {
+      if (!this.reasons.has(reason)) this.hooks.onWait(`Waiting: ${reason}`);
+    }
     this.reasons = reasons;
     return standing;
   }
@@ -55,7 +57,9 @@ class Follower {
         if (error instanceof RedisUnusable) return error;
         throw error;
       });
-      const isAway = next instanceof Error || (next.phase === "interrupted" && this.reader.placement !== undefined);
+      const isAway =
+        next instanceof Error ||
+        (next.phase === "interrupted" && this.reader.placement !== undefined);
       if (isAway && troubleSince === undefined) {
         this.hooks.onWait(
           `${next instanceof Error ? "Redis" : "The daemon"} is away; waiting ${RESTART_MS / 1000}s for it.`,
@@ -81,7 +85,8 @@ export async function followRun(
   if (hooks.signal?.aborted) return { state, standing };
   // No worker can write the `out` folder of a machine that has no daemon.
   const isOwnOut =
-    reader.manifest.settings.out !== undefined && reader.placement?.origin === runs.connection.site.machine;
+    reader.manifest.settings.out !== undefined &&
+    reader.placement?.origin === runs.connection.site.machine;
   if (isOwnOut && reader instanceof SharedReader && (await reader.claimPublishing())) {
     const { publishRun } = await import("@dhelix-e2e/reports/publish");
     await publishRun(state);

@@ -12,16 +12,24 @@ export interface WhereOptions {
   redis?: string;
 }
 
-export function siteOf({ redis = process.env[REDIS_URL_VARIABLE] || undefined }: WhereOptions): Site {
+export function siteOf({
+  redis = process.env[REDIS_URL_VARIABLE] || undefined,
+}: WhereOptions): Site {
   return new Site(stateHome(), redis === undefined ? undefined : parseRedisUrl(redis));
 }
 
-export async function withConnection<T>(site: Site, work: (connection: Connection) => Promise<T>): Promise<T> {
+export async function withConnection<T>(
+  site: Site,
+  work: (connection: Connection) => Promise<T>,
+): Promise<T> {
   const connection = new Connection(site);
   return work(connection).finally(() => connection.close());
 }
 
-export function withRuns<T>(where: WhereOptions, work: (runs: RunDirectory) => Promise<T>): Promise<T> {
+export function withRuns<T>(
+  where: WhereOptions,
+  work: (runs: RunDirectory) => Promise<T>,
+): Promise<T> {
   return withConnection(siteOf(where), (connection) => work(new RunDirectory(connection)));
 }
 
@@ -37,7 +45,9 @@ export function onQueueOf<T>(
   work: (connection: Connection) => Promise<T>,
 ): Promise<T> {
   if (reader.isShared) return work(runs.connection);
-  if (reader.placement?.redis === undefined) return withConnection(new Site(runs.store.home, undefined), work);
+  if (reader.placement?.redis === undefined) {
+    return withConnection(new Site(runs.store.home, undefined), work);
+  }
   throw new InputError(
     `Run ${reader.manifest.id} is queued on ${reader.placement.redis}.`,
     "Name that Redis with --redis.",

@@ -24,7 +24,11 @@ export interface QueueOptions {
   start?: boolean;
 }
 
-async function queueClient(connection: Connection, warn: Warn, mayStartDaemon?: boolean): Promise<QueueClient> {
+async function queueClient(
+  connection: Connection,
+  warn: Warn,
+  mayStartDaemon?: boolean,
+): Promise<QueueClient> {
   const { QueueClient } = await import("@dhelix-e2e/daemon/queue/client");
   return new QueueClient(connection, warn, mayStartDaemon);
 }
@@ -62,18 +66,25 @@ export function resumeInQueue(
 }
 
 /** Stops a run, queued or not, and says how it stands afterwards. */
-export async function cancelRun(runs: RunDirectory, reader: RunReader, warn: Warn): Promise<RunStanding> {
+export async function cancelRun(
+  runs: RunDirectory,
+  reader: RunReader,
+  warn: Warn,
+): Promise<RunStanding> {
   const { id } = reader.manifest;
   const { phase } = await reader.standing();
   if (reader.placement?.redis !== undefined || (reader.placement && phase === "active")) {
-    await onQueueOf(runs, reader, async (connection) => (await queueClient(connection, warn)).cancel(id));
+    await onQueueOf(runs, reader, async (connection) =>
+      (await queueClient(connection, warn)).cancel(id),
+    );
   } else {
     // A `run` process watches for this flag, and a daemon finds it when it next starts.
     const folder = new RunFolder(runs.store, id);
     folder.raise("cancel");
     if (phase === "interrupted") folder.closeAsCancelled();
   }
-  const hasSettled = async (): Promise<boolean> => (await reader.standing()).sessions.every(hasEnded);
+  const hasSettled = async (): Promise<boolean> =>
+    (await reader.standing()).sessions.every(hasEnded);
   await until(CANCEL_SETTLE_MS, hasSettled, CANCEL_POLL_MS);
   return reader.standing();
 }

@@ -12,7 +12,10 @@ export function reopenRun(store: RunStore, runId: string, baseUrl: string | unde
   const hasWorkLeft = manifest.sessions.some(({ id }) => !folder.hasResult(id));
   const { secrets, missing } = findSecrets(inputs.secretNames ?? [], process.env, baseUrl);
   if (hasWorkLeft && missing.length > 0) {
-    throw new InputError(`Run ${runId} needs ${missing.join(" and ")}.`, "Set it in the environment or in .env.");
+    throw new InputError(
+      `Run ${runId} needs ${missing.join(" and ")}.`,
+      "Set it in the environment or in .env.",
+    );
   }
   return { manifest, inputs, secrets };
 }

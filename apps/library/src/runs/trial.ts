@@ -18,7 +18,13 @@ export async function trySuite(
   { agent, agentPath, sandbox }: TrialOptions,
   { signal, warn }: Omit<RunHooks, "onEvent">,
 ): Promise<SessionSummary> {
-  const request: RunRequest = { agents: [agent], agentPath, sandbox, mode: "scripted", allowUnverified: true };
+  const request: RunRequest = {
+    agents: [agent],
+    agentPath,
+    sandbox,
+    mode: "scripted",
+    allowUnverified: true,
+  };
   const planned = await planRun(request, {
     catalog: agentCatalog,
     env: process.env,

@@ -12,11 +12,19 @@ export interface WarmOptions {
 }
 
 /** Fills the package caches that a suite uses. */
-export async function warmCaches(suite: Suite, { sandbox, signal, notify }: WarmOptions): Promise<CacheState[]> {
+export async function warmCaches(
+  suite: Suite,
+  { sandbox, signal, notify }: WarmOptions,
+): Promise<CacheState[]> {
   const environment = toolchainEnvironment(process.env);
   // A suite that runs with no network still needs one for this.
   const network = suite.network === "none" ? "isolated" : undefined;
   const plain = await confine(suite, { sandbox, network, environment, hidden: [stateHome()] });
-  const { caches } = await equip(plain, suite, { path: environment.PATH, preferOffline: false, signal, notify });
+  const { caches } = await equip(plain, suite, {
+    path: environment.PATH,
+    preferOffline: false,
+    signal,
+    notify,
+  });
   return caches;
 }

@@ -9,7 +9,13 @@ import { expandHome } from "@dhelix-e2e/base/input/home-path";
 import { asString } from "@dhelix-e2e/base/json";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import { TOOL_KINDS } from "@dhelix-e2e/core/analysis/shell/tool-action";
-import type { AgentContext, AgentDriver, AgentInstall, AgentSearch, Conversation } from "@dhelix-e2e/core/domain/agent";
+import type {
+  AgentContext,
+  AgentDriver,
+  AgentInstall,
+  AgentSearch,
+  Conversation,
+} from "@dhelix-e2e/core/domain/agent";
 import { isHarness } from "@dhelix-e2e/core/domain/harnesses";
 import { lastLines } from "@dhelix-e2e/core/sandbox/command";
 import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
@@ -61,15 +67,24 @@ export const agentFileSchema = z.strictObject({
 type AgentFile = z.infer<typeof agentFileSchema>;
 
 /** What each protocol's official SDK reads. Every agent also gets OpenAI's variables. */
-const WIRE_ENVIRONMENTS: Partial<Record<WireId, (context: AgentContext) => Record<string, string>>> = {
-  messages: ({ gatewayUrl, token }) => ({ ANTHROPIC_BASE_URL: gatewayUrl, ANTHROPIC_API_KEY: token }),
-  gemini: ({ gatewayUrl, token }) => ({ GOOGLE_GEMINI_BASE_URL: gatewayUrl, GEMINI_API_KEY: token }),
+const WIRE_ENVIRONMENTS: Partial<
+  Record<WireId, (context: AgentContext) => Record<string, string>>
+> = {
+  messages: ({ gatewayUrl, token }) => ({
+    ANTHROPIC_BASE_URL: gatewayUrl,
+    ANTHROPIC_API_KEY: token,
+  }),
+  gemini: ({ gatewayUrl, token }) => ({
+    GOOGLE_GEMINI_BASE_URL: gatewayUrl,
+    GEMINI_API_KEY: token,
+  }),
 };
 
 const protocolOf = (file: AgentFile): OutputProtocol =>
   OUTPUT_PROTOCOLS.find(({ id }) => id === file.protocol) ?? plainText;
 
-const takesPrompt = (file: AgentFile): boolean => file.command.some((word) => word.includes("{prompt}"));
+const takesPrompt = (file: AgentFile): boolean =>
+  file.command.some((word) => word.includes("{prompt}"));
 
 /** One pass, so that a prompt which holds `{dir}` stays as it was written. */
 function fill(template: string, values: Record<string, string>): string {
@@ -79,9 +94,15 @@ function fill(template: string, values: Record<string, string>): string {
 }
 
 /** The program or its script, if it lies beside the agent file and is named as though the command ran there. */
-function relativeProgram({ command: [program = "", ...args] }: AgentFile, dir: string): string | undefined {
+function relativeProgram(
+  { command: [program = "", ...args] }: AgentFile,
+  dir: string,
+): string | undefined {
   const script = args.find((word) => !word.startsWith("-")) ?? "";
-  const named = [...(program.includes("/") ? [program] : []), ...(SCRIPT.test(script) ? [script] : [])];
+  const named = [
+    ...(program.includes("/") ? [program] : []),
+    ...(SCRIPT.test(script) ? [script] : []),
+  ];
   return named.find((word) => !isAbsolute(word) && existsSync(resolve(dir, word)));
 }
 
@@ -95,12 +116,19 @@ export function loadAgentFile(selector: string, { cwd, env }: AgentSearch): Agen
     );
   }
   if (takesPrompt(file) && !protocolOf(file).parse) {
-    throw new InputError(`With ${file.protocol}, prompts go to standard input.`, `Take "{prompt}" out of ${selector}.`);
+    throw new InputError(
+      `With ${file.protocol}, prompts go to standard input.`,
+      `Take "{prompt}" out of ${selector}.`,
+    );
   }
-  if (isHarness(file.id))
+  if (isHarness(file.id)) {
     throw new InputError(`The id in ${selector} is that of a built-in harness.`, "Choose another.");
+  }
   if (!takesPrompt(file) && !protocolOf(file).hold) {
-    throw new InputError(`The command in ${selector} never gets the prompt.`, 'Add "{prompt}" to it as an argument.');
+    throw new InputError(
+      `The command in ${selector} never gets the prompt.`,
+      'Add "{prompt}" to it as an argument.',
+    );
   }
   const misplaced = relativeProgram(file, dir);
   if (misplaced !== undefined) {
@@ -127,17 +155,23 @@ export function loadAgentFile(selector: string, { cwd, env }: AgentSearch): Agen
   return install;
 }
 
-function requireRunnable({ id, command, readable, settings }: AgentInstall, path: string | undefined): void {
+function requireRunnable(
+  { id, command, readable, settings }: AgentInstall,
+  path: string | undefined,
+): void {
   const [program = ""] = command;
   const ownFiles = command.filter(
     (word) => isAbsolute(word) && isWithin(asString(settings?.dir), word) && !word.includes("{"),
   );
-  const missing = findProgram(program, path) ? [...ownFiles, ...readable].find((file) => !existsSync(file)) : program;
-  if (missing !== undefined)
+  const missing = findProgram(program, path)
+    ? [...ownFiles, ...readable].find((file) => !existsSync(file))
+    : program;
+  if (missing !== undefined) {
     throw new InputError(
       `The ${id} agent needs ${missing}, which was not found.`,
       "Install it, or correct the agent file.",
     );
+  }
 }
 
 /** An agent file is the user's own code, so its set-up runs as they would run it: in its folder, unconfined. */
@@ -155,11 +189,12 @@ export async function prepareAgentFile(install: AgentInstall): Promise<void> {
     reject: false,
     timeout: PREPARE_TIMEOUT_MS,
   });
-  if (result.failed)
+  if (result.failed) {
     throw new InputError(
       `The prepare command of ${install.id} failed. ${result.shortMessage}`,
       lastLines(result.all ?? "") || `Try it in ${dir}.`,
     );
+  }
   requireRunnable(install, process.env.PATH);
 }
 
@@ -170,14 +205,18 @@ function converse(file: AgentFile, hostDir: string, context: AgentContext): Conv
     token: context.token,
     model: context.model,
   };
-  const env = Object.fromEntries(Object.entries(file.env).map(([key, value]) => [key, fill(value, fixed)]));
+  const env = Object.fromEntries(
+    Object.entries(file.env).map(([key, value]) => [key, fill(value, fixed)]),
+  );
   const launch = (turn: Record<string, string>): Launch => ({
     command: file.command.map((word) => fill(word, { ...fixed, ...turn })),
     env: { ...WIRE_ENVIRONMENTS[file.wire]?.(context), ...openaiEnvironment(context), ...env },
   });
   const protocol = protocolOf(file);
   if (protocol.hold && !takesPrompt(file)) return protocol.hold(context, launch({}));
-  return perTurnConversation(context, protocol, (prompt, conversation = "") => launch({ prompt, conversation }));
+  return perTurnConversation(context, protocol, (prompt, conversation = "") =>
+    launch({ prompt, conversation }),
+  );
 }
 
 export function agentFileDriver({ settings }: AgentInstall): AgentDriver {

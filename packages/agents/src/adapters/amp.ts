@@ -15,6 +15,11 @@ export const amp = programAdapter({
       "--stream-json",
     ],
     env: { AMP_SKIP_UPDATE_CHECK: "1" },
-    files: { ".config/amp/settings.json": { "amp.dangerouslyAllowAll": true, "amp.updates.mode": "disabled" } },
+    files: {
+      ".config/amp/settings.json": {
+        "amp.dangerouslyAllowAll": true,
+        "amp.updates.mode": "disabled",
+      },
+    },
   }),
 });

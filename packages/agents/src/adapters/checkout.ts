@@ -22,7 +22,9 @@ export function packageRootOf(start: string): string | undefined {
 /** Where a checkout's `node_modules` really is, when it is a link to somewhere else. */
 export function linkedModules(root: string): string[] {
   const modules = join(root, "node_modules");
-  return existsSync(modules) && !isWithin(root, realpathSync(modules)) ? [realpathSync(modules)] : [];
+  return existsSync(modules) && !isWithin(root, realpathSync(modules))
+    ? [realpathSync(modules)]
+    : [];
 }
 
 /** The package's version and, for a git checkout, its commit and a hash of uncommitted changes and new files. */
@@ -40,7 +42,9 @@ export async function checkoutVersion(root: string): Promise<string> {
   const hash = createHash("sha256").update(changes).update(others);
   for (const path of others.split("\0").map((name) => join(root, name))) {
     const stats = lstatSync(path, { throwIfNoEntry: false });
-    if (stats?.isFile()) hash.update(stats.size > MAX_HASHED_BYTES ? `${stats.size}` : readFileSync(path));
+    if (stats?.isFile()) {
+      hash.update(stats.size > MAX_HASHED_BYTES ? `${stats.size}` : readFileSync(path));
+    }
   }
   const dirty = changes || others ? `.dirty-${hash.digest("hex").slice(0, 8)}` : "";
   return /^[0-9a-f]+$/.test(commit) ? `${version}+${commit.slice(0, 7)}${dirty}` : version;

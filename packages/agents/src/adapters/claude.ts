@@ -9,8 +9,15 @@ export const claude = programAdapter({
   instructionFile: "CLAUDE.md",
   setup: ({ gatewayUrl, token, model }, { isHarness }) => ({
     args: [
-      ...["-p", "--input-format", "stream-json", "--output-format", "stream-json", "--verbose"],
-      ...["--dangerously-skip-permissions", "--model", model],
+      "-p",
+      "--input-format",
+      "stream-json",
+      "--output-format",
+      "stream-json",
+      "--verbose",
+      "--dangerously-skip-permissions",
+      "--model",
+      model,
     ],
     env: {
       ANTHROPIC_BASE_URL: gatewayUrl,

@@ -19,18 +19,33 @@ async function locate(search: AgentSearch): Promise<AgentInstall | undefined> {
   const found = findDhelix(search);
   if (found === undefined) return undefined;
   const root = statSync(found).isDirectory() ? found : (packageRootOf(dirname(found)) ?? found);
-  if (!existsSync(join(root, LOOP))) throw new InputError(`${root} is not a dhelix checkout: it has no ${LOOP}.`, HINT);
+  if (!existsSync(join(root, LOOP))) {
+    throw new InputError(`${root} is not a dhelix checkout: it has no ${LOOP}.`, HINT);
+  }
   if (!existsSync(join(root, "node_modules"))) {
-    throw new InputError(`The dhelix checkout in ${root} has no dependencies.`, "Run `npm install` there.");
+    throw new InputError(
+      `The dhelix checkout in ${root} has no dependencies.`,
+      "Run `npm install` there.",
+    );
   }
   const { loader, modules } = findTsx([root, search.cwd], "load dhelix from its sources");
   return {
     id: "dhelix-lib",
     adapter: "dhelix-lib",
-    selector: ["--agent", "dhelix-lib", ...(search.path === undefined ? [] : ["--agent-path", search.path])],
+    selector: [
+      "--agent",
+      "dhelix-lib",
+      ...(search.path === undefined ? [] : ["--agent-path", search.path]),
+    ],
     version: await checkoutVersion(root),
     location: root,
-    command: [process.execPath, "--import", fileURLToPath(loader), shipped("dist", "agents", "dhelix-lib.mjs"), root],
+    command: [
+      process.execPath,
+      "--import",
+      fileURLToPath(loader),
+      shipped("dist", "agents", "dhelix-lib.mjs"),
+      root,
+    ],
     readable: [root, ...linkedModules(root), modules, shipped("dist", "agents")],
     settings: { loop: loopSettings(search.env) },
   };

@@ -1,7 +1,12 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
-import type { AgentContext, AgentDriver, AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
+import type {
+  AgentContext,
+  AgentDriver,
+  AgentInstall,
+  AgentSearch,
+} from "@dhelix-e2e/core/domain/agent";
 import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
 import { tableDialect } from "../dialects/table.ts";
 import { KNOWN_TOOLS } from "../dialects/tools.ts";
@@ -17,9 +22,13 @@ const HINT =
 /** The executable or checkout, from the flag, DHELIX_BIN, PATH and the current folder, in that order. */
 export function findDhelix({ path, env, cwd }: AgentSearch): string | undefined {
   const given = path ?? (env.DHELIX_BIN || undefined);
-  if (given !== undefined && !existsSync(resolve(cwd, given)))
+  if (given !== undefined && !existsSync(resolve(cwd, given))) {
     throw new InputError(`There is no dhelix at ${given}.`, HINT);
-  const found = given ?? findProgram("dhelix", env.PATH) ?? (packageJsonIn(cwd).name === "dhelix" ? cwd : undefined);
+  }
+  const found =
+    given ??
+    findProgram("dhelix", env.PATH) ??
+    (packageJsonIn(cwd).name === "dhelix" ? cwd : undefined);
   return found === undefined ? undefined : realpathSync(resolve(cwd, found));
 }
 
@@ -27,10 +36,15 @@ async function locate(search: AgentSearch): Promise<AgentInstall | undefined> {
   const found = findDhelix(search);
   if (found === undefined) return undefined;
   const entry = statSync(found).isDirectory() ? join(found, ENTRY) : found;
-  if (!existsSync(entry)) throw new InputError(`${found} is not a dhelix checkout: it has no ${ENTRY}.`, HINT);
+  if (!existsSync(entry)) {
+    throw new InputError(`${found} is not a dhelix checkout: it has no ${ENTRY}.`, HINT);
+  }
   const root = packageRootOf(dirname(entry)) ?? entry;
   if (existsSync(join(root, "src", "index.ts")) && !existsSync(join(root, "dist", "index.js"))) {
-    throw new InputError(`The dhelix checkout in ${root} is not built.`, "Run `npm install && npm run build` there.");
+    throw new InputError(
+      `The dhelix checkout in ${root} is not built.`,
+      "Run `npm install && npm run build` there.",
+    );
   }
   return {
     id: "dhelix",
@@ -49,12 +63,21 @@ export function neutralModelName(model: string): string {
 }
 
 /** Sets the variables that outrank all others, so that no `.env` can route around the gateway. */
-function gatewayEnvironment({ gatewayUrl, token }: AgentContext, model: string): Record<string, string> {
+function gatewayEnvironment(
+  { gatewayUrl, token }: AgentContext,
+  model: string,
+): Record<string, string> {
   const url = `${gatewayUrl}/v1`;
   return {
-    ...{ LOCAL_API_BASE_URL: url, DHELIX_BASE_URL: url, OPENAI_BASE_URL: url },
-    ...{ LOCAL_API_KEY: token, DHELIX_API_KEY: token, OPENAI_API_KEY: token },
-    ...{ LOCAL_API_KEY_HEADER: "", LOCAL_MODEL: "", DHELIX_MODEL: model },
+    LOCAL_API_BASE_URL: url,
+    DHELIX_BASE_URL: url,
+    OPENAI_BASE_URL: url,
+    LOCAL_API_KEY: token,
+    DHELIX_API_KEY: token,
+    OPENAI_API_KEY: token,
+    LOCAL_API_KEY_HEADER: "",
+    LOCAL_MODEL: "",
+    DHELIX_MODEL: model,
   };
 }
 
@@ -75,7 +98,13 @@ export const dhelix: Adapter = {
     ...DHELIX_TRAITS,
     start(context) {
       const model = neutralModelName(context.model);
-      const base = [...command.map(context.sandbox.pathInside), "-m", model, "--output-format", "stream-json"];
+      const base = [
+        ...command.map(context.sandbox.pathInside),
+        "-m",
+        model,
+        "--output-format",
+        "stream-json",
+      ];
       return perTurnConversation(context, dhelixJson, (prompt, id) => ({
         command: [...base, ...(id ? ["-r", id] : []), "-p", prompt],
         env: gatewayEnvironment(context, model),

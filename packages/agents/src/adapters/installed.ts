@@ -1,5 +1,13 @@
 import { createHash } from "node:crypto";
-import { closeSync, existsSync, fstatSync, openSync, readSync, realpathSync, statSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  openSync,
+  readSync,
+  realpathSync,
+  statSync,
+} from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { asObject, asString } from "@dhelix-e2e/base/json";
@@ -22,7 +30,9 @@ function executableAt(path: string, cwd: string, program: Program): string {
   const given = resolve(cwd, path);
   const isFolder = statSync(given, { throwIfNoEntry: false })?.isDirectory();
   const declared = isFolder ? asString(asObject(packageJsonIn(given).bin)[program.id]) : "";
-  const candidates = isFolder ? [declared, program.id, `bin/${program.id}`, `node_modules/.bin/${program.id}`] : [""];
+  const candidates = isFolder
+    ? [declared, program.id, `bin/${program.id}`, `node_modules/.bin/${program.id}`]
+    : [""];
   const found = candidates.map((name) => findProgram(join(given, name), "")).find(Boolean);
   if (found) return found;
   throw new InputError(`There is no executable ${program.id} at ${path}.`, installHintFor(program));
@@ -44,16 +54,25 @@ function versionOfFile(path: string): string {
 }
 
 /** Finds an agent and its version by reading files alone: no agent ever runs outside a sandbox. */
-export async function locateProgram(program: Program, search: AgentSearch): Promise<AgentInstall | undefined> {
+export async function locateProgram(
+  program: Program,
+  search: AgentSearch,
+): Promise<AgentInstall | undefined> {
   const { id, npmPackage } = program;
   const found =
-    search.path === undefined ? findProgram(id, search.env.PATH) : executableAt(search.path, search.cwd, program);
+    search.path === undefined
+      ? findProgram(id, search.env.PATH)
+      : executableAt(search.path, search.cwd, program);
   if (found === undefined) return undefined;
   const executable = realpathSync(found);
   const modules = /^.*?\/node_modules(?=\/)/.exec(executable)?.[0];
   // pnpm's launchers are scripts, not links into the package.
-  const root = [packageRootOf(dirname(executable)), join(dirname(executable), "..", npmPackage)].find(
-    (folder) => folder !== undefined && existsSync(folder) && packageJsonIn(folder).name === npmPackage,
+  const root = [
+    packageRootOf(dirname(executable)),
+    join(dirname(executable), "..", npmPackage),
+  ].find(
+    (folder) =>
+      folder !== undefined && existsSync(folder) && packageJsonIn(folder).name === npmPackage,
   );
   return {
     id,

@@ -1,5 +1,9 @@
 import type { AgentContext } from "@dhelix-e2e/core/domain/agent";
 
-export function openaiEnvironment({ gatewayUrl, token, model }: AgentContext): Record<string, string> {
+export function openaiEnvironment({
+  gatewayUrl,
+  token,
+  model,
+}: AgentContext): Record<string, string> {
   return { OPENAI_BASE_URL: `${gatewayUrl}/v1`, OPENAI_API_KEY: token, OPENAI_MODEL: model };
 }

@@ -27,7 +27,10 @@ export interface ProgramAgent extends Program {
   failure?: RegExp;
   /** For an agent that talks to its vendor's service: the variable that usually holds its login. */
   login?: string;
-  setup(context: AgentContext, route: { wire: WireId; websocket: boolean; isHarness: boolean }): Setup;
+  setup(
+    context: AgentContext,
+    route: { wire: WireId; websocket: boolean; isHarness: boolean },
+  ): Setup;
 }
 
 function layDownHome({ sandbox }: AgentContext, files: Setup["files"] = {}): void {
@@ -54,7 +57,8 @@ function driver(agent: ProgramAgent, install: AgentInstall): AgentDriver {
     keepsHistory: !install.direct,
     start(context) {
       const { args, env: own, files } = agent.setup(context, route);
-      const [command, env] = [install.command.map(context.sandbox.pathInside), { ...own, ...context.credentials }];
+      const command = install.command.map(context.sandbox.pathInside);
+      const env = { ...own, ...context.credentials };
       layDownHome(context, files);
       if (typeof args === "function") {
         return perTurnConversation(context, output, (prompt, id) => ({
@@ -80,7 +84,10 @@ export function programAdapter(agent: ProgramAgent): Adapter {
       // One vendor never gets another's credentials.
       const own = new RegExp(String.raw`^${login.split("_")[0]}_\w+$`);
       const credentials = (search.credentials ?? []).filter((name) => own.test(name));
-      const selector = [...install.selector, ...credentials.flatMap((name) => ["--agent-env", name])];
+      const selector = [
+        ...install.selector,
+        ...credentials.flatMap((name) => ["--agent-env", name]),
+      ];
       return { ...install, selector, direct: { login, credentials } };
     },
     driver: (install) => driver(agent, install),

@@ -24,8 +24,12 @@ interface Dhelix {
 }
 
 const MODULES = [
-  ...["core/agent-loop", "core/system-prompt-builder", "llm/client", "llm/tool-call-strategy"],
-  ...["tools/registry", "utils/events"],
+  "core/agent-loop",
+  "core/system-prompt-builder",
+  "llm/client",
+  "llm/tool-call-strategy",
+  "tools/registry",
+  "utils/events",
 ];
 const TOOLS = {
   "file-read": "fileReadTool",
@@ -39,20 +43,33 @@ const TOOLS = {
 const [checkout = "", settings = ""] = process.argv.slice(2);
 const { maxTokens, maxContextTokens, stream }: LoopSettings = JSON.parse(settings);
 const { OPENAI_BASE_URL: baseURL, OPENAI_API_KEY: apiKey, OPENAI_MODEL: model = "" } = process.env;
-const load = (name: string): Promise<JsonObject> => import(pathToFileURL(join(checkout, "src", `${name}.ts`)).href);
+const load = (name: string): Promise<JsonObject> =>
+  import(pathToFileURL(join(checkout, "src", `${name}.ts`)).href);
 
 const dhelix: Dhelix = Object.assign({}, ...(await Promise.all(MODULES.map(load))));
 const toolRegistry = new dhelix.ToolRegistry();
 toolRegistry.registerAll(
-  await Promise.all(Object.entries(TOOLS).map(async ([file, name]) => (await load(`tools/definitions/${file}`))[name])),
+  await Promise.all(
+    Object.entries(TOOLS).map(
+      async ([file, name]) => (await load(`tools/definitions/${file}`))[name],
+    ),
+  ),
 );
 const events = dhelix.createEventEmitter();
 events.on("tool:start", ({ id, name }) => report({ type: "tool-start", id, name }));
-events.on("tool:complete", ({ id, name, isError }) => report({ type: "tool-complete", id, name, isError }));
+events.on("tool:complete", ({ id, name, isError }) =>
+  report({ type: "tool-complete", id, name, isError }),
+);
 
 const workingDirectory = process.cwd();
 const config = {
-  ...{ model, toolRegistry, events, workingDirectory, maxTokens, maxContextTokens, useStreaming: stream },
+  model,
+  toolRegistry,
+  events,
+  workingDirectory,
+  maxTokens,
+  maxContextTokens,
+  useStreaming: stream,
   client: new dhelix.OpenAICompatibleClient({ baseURL, apiKey }),
   strategy: dhelix.selectStrategy(model),
   // The gateway holds every agent to the session's own limit.
@@ -60,9 +77,14 @@ const config = {
   checkPermission: async (): Promise<JsonObject> => ({ allowed: true }),
 };
 
-let history: Message[] = [{ role: "system", content: dhelix.buildSystemPrompt({ toolRegistry, workingDirectory }) }];
+let history: Message[] = [
+  { role: "system", content: dhelix.buildSystemPrompt({ toolRegistry, workingDirectory }) },
+];
 await serveTurns(async (content) => {
-  const { messages, iterations, aborted } = await dhelix.runAgentLoop(config, [...history, { role: "user", content }]);
+  const { messages, iterations, aborted } = await dhelix.runAgentLoop(config, [
+    ...history,
+    { role: "user", content },
+  ]);
   history = [...messages];
   const last = history.at(-1);
   return { text: last?.role === "assistant" ? last.content : "", iterations, aborted };

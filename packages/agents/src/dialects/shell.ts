@@ -5,7 +5,9 @@ import type { ScriptAction } from "@dhelix-e2e/fixtures/actions";
 
 function writeCommand(path: string, content: string): string {
   const write = `${shellLine(["printf", "%s", content])} > ${shellLine([path])}`;
-  return path.includes("/") ? `${shellLine(["mkdir", "-p", posix.dirname(path)])} && ${write}` : write;
+  return path.includes("/")
+    ? `${shellLine(["mkdir", "-p", posix.dirname(path)])} && ${write}`
+    : write;
 }
 
 /** Words a script's action for an agent that has no tool for it but a shell. */
@@ -21,7 +23,9 @@ export function commandFor(action: ScriptAction, read: WorkspaceReader): string 
       return writeCommand(action.path, action.content);
     case "edit": {
       const text = read(action.path);
-      if (!text?.includes(action.old)) return "echo 'The text to replace was not found.' >&2; false";
+      if (!text?.includes(action.old)) {
+        return "echo 'The text to replace was not found.' >&2; false";
+      }
       return writeCommand(
         action.path,
         text.replace(action.old, () => action.new),

@@ -41,19 +41,30 @@ function interpret(table: ToolTable, call: ToolCallItem): ToolAction[] {
   const value = (role: Role): string | undefined =>
     namesFor(role, rule)
       .map((name) => args[name])
-      .map((given) => (Array.isArray(given) && role === "command" ? shellLine(given.map(String)) : given))
+      .map((given) =>
+        Array.isArray(given) && role === "command" ? shellLine(given.map(String)) : given,
+      )
       .find((given) => typeof given === "string");
   if (rule.kind === "patch") return patchActions(value("patch") ?? call.arguments);
-  return [{ kind: rule.kind, path: value("path"), command: value("command"), pattern: value("pattern") }];
+  return [
+    { kind: rule.kind, path: value("path"), command: value("command"), pattern: value("pattern") },
+  ];
 }
 
 function wantsAbsolutePath(parameter: unknown): boolean {
   const about = asString(asObject(parameter).description);
-  return /absolute|full path/i.test(about) && !/relative or absolute|absolute or relative/i.test(about);
+  return (
+    /absolute|full path/i.test(about) && !/relative or absolute|absolute or relative/i.test(about)
+  );
 }
 
 /** Fits neutral values to the schema that the agent offered. */
-function argumentsFor(values: JsonObject, rule: ToolRule, schema: JsonObject, workspace: string): JsonObject {
+function argumentsFor(
+  values: JsonObject,
+  rule: ToolRule,
+  schema: JsonObject,
+  workspace: string,
+): JsonObject {
   const accepted = asObject(schema.properties);
   if ("old" in values && "edits" in accepted) {
     const { path, ...change } = values;
@@ -64,7 +75,10 @@ function argumentsFor(values: JsonObject, rule: ToolRule, schema: JsonObject, wo
   for (const [role, value] of Object.entries(values)) {
     const names = namesFor(role as Role, rule);
     const name = names.find((candidate) => candidate in accepted) ?? `${names[0]}`;
-    args[name] = role === "path" && wantsAbsolutePath(accepted[name]) ? posix.resolve(workspace, `${value}`) : value;
+    args[name] =
+      role === "path" && wantsAbsolutePath(accepted[name])
+        ? posix.resolve(workspace, `${value}`)
+        : value;
   }
   // Some tools demand a sentence on what the call is for.
   for (const name of Array.isArray(schema.required) ? schema.required : []) {
@@ -74,12 +88,19 @@ function argumentsFor(values: JsonObject, rule: ToolRule, schema: JsonObject, wo
 }
 
 function encoder(table: ToolTable, workspace: string, read: WorkspaceReader): ActionEncoder {
-  function callOf(kind: ToolRule["kind"], values: JsonObject, offered: readonly ToolSpec[]): Call | undefined {
+  function callOf(
+    kind: ToolRule["kind"],
+    values: JsonObject,
+    offered: readonly ToolSpec[],
+  ): Call | undefined {
     for (const [name, rule] of Object.entries(table)) {
       const tool = offered.find((candidate) => candidate.name === name);
       if (!tool || typeof rule === "function" || rule.kind !== kind) continue;
       if (kind === "patch" && !tool.parameters) return { name, arguments: asString(values.patch) };
-      return { name, arguments: JSON.stringify(argumentsFor(values, rule, tool.parameters ?? {}, workspace)) };
+      return {
+        name,
+        arguments: JSON.stringify(argumentsFor(values, rule, tool.parameters ?? {}, workspace)),
+      };
     }
     return undefined;
   }

@@ -6,7 +6,16 @@ const NAMES: Partial<Record<ToolRule["kind"], string[]>> = {
   write: ["file_write", "Write", "write", "write_file", "create", "create_file"],
   edit: ["file_edit", "Edit", "edit", "replace", "edit_file", "MultiEdit"],
   patch: ["apply_patch"],
-  run: ["bash_exec", "Bash", "bash", "exec_command", "shell_command", "shell", "run_shell_command", "execute"],
+  run: [
+    "bash_exec",
+    "Bash",
+    "bash",
+    "exec_command",
+    "shell_command",
+    "shell",
+    "run_shell_command",
+    "execute",
+  ],
   search: ["grep_search", "Grep", "grep", "rg", "search"],
   list: ["glob_search", "list_dir", "Glob", "glob", "find", "ls", "list", "list_directory"],
   mkdir: ["mkdir"],
@@ -15,6 +24,8 @@ const NAMES: Partial<Record<ToolRule["kind"], string[]>> = {
 
 /** The tools of every built-in agent, and ACP's tool kinds. Agents that share a name mean the same by it. */
 export const KNOWN_TOOLS: ToolTable = {
-  ...Object.fromEntries(Object.entries(NAMES).flatMap(([kind, names]) => names.map((name) => [name, { kind }]))),
+  ...Object.fromEntries(
+    Object.entries(NAMES).flatMap(([kind, names]) => names.map((name) => [name, { kind }])),
+  ),
   exec: codeModeActions,
 };

@@ -15,11 +15,20 @@ import { type Channel, failedTurn } from "./persistent.ts";
 
 function allow({ options }: RequestPermissionRequest): RequestPermissionResponse {
   const choice =
-    options.find(({ kind }) => kind === "allow_once") ?? options.find(({ kind }) => kind === "allow_always");
-  return { outcome: choice ? { outcome: "selected", optionId: choice.optionId } : { outcome: "cancelled" } };
+    options.find(({ kind }) => kind === "allow_once") ??
+    options.find(({ kind }) => kind === "allow_always");
+  return {
+    outcome: choice ? { outcome: "selected", optionId: choice.optionId } : { outcome: "cancelled" },
+  };
 }
 
-function toolStart({ toolCallId: id, kind, title, rawInput, locations }: ToolCallUpdate): AgentEvent {
+function toolStart({
+  toolCallId: id,
+  kind,
+  title,
+  rawInput,
+  locations,
+}: ToolCallUpdate): AgentEvent {
   // A title is prose, so the kind is the nearest thing to a name.
   const name = (kind === "other" ? title : kind) ?? title ?? "other";
   return {
@@ -46,14 +55,19 @@ function updateReader(): (update: SessionUpdate) => AgentEvent[] {
     if (update.sessionUpdate === "agent_message_chunk") {
       return update.content.type === "text" ? [{ type: "text", text: update.content.text }] : [];
     }
-    if (update.sessionUpdate !== "tool_call" && update.sessionUpdate !== "tool_call_update") return [];
+    if (update.sessionUpdate !== "tool_call" && update.sessionUpdate !== "tool_call_update") {
+      return [];
+    }
     const known = open.get(update.toolCallId);
     const call = { ...known?.call, ...update };
     const ended = call.status === "completed" || call.status === "failed";
     const started = ended || call.status === "in_progress" || known?.started === true;
     if (ended) open.delete(call.toolCallId);
     else open.set(call.toolCallId, { call, started });
-    return [...(started && !known?.started ? [toolStart(call)] : []), ...(ended ? [toolEnd(call)] : [])];
+    return [
+      ...(started && !known?.started ? [toolStart(call)] : []),
+      ...(ended ? [toolEnd(call)] : []),
+    ];
   };
 }
 
@@ -68,7 +82,10 @@ export async function openSession(
     .onRequest(methods.client.session.requestPermission, ({ params }) => allow(params))
     .onNotification(methods.client.session.update, ({ params }) => hear(...read(params.update)))
     .connect(stream);
-  await agent.request(methods.agent.initialize, { protocolVersion: PROTOCOL_VERSION, clientCapabilities: {} });
+  await agent.request(methods.agent.initialize, {
+    protocolVersion: PROTOCOL_VERSION,
+    clientCapabilities: {},
+  });
   const { sessionId } = await agent.request(methods.agent.session.new, { cwd, mcpServers: [] });
   return async (text) => {
     hear({ type: "conversation", id: sessionId });
@@ -79,7 +96,9 @@ export async function openSession(
     // The SDK may settle a request before it has handled the notifications that came first.
     await nextLoopTurn();
     hear(
-      ...(stopReason === "end_turn" ? [{ type: "turn_end" } as const] : failedTurn(`it stopped with ${stopReason}`)),
+      ...(stopReason === "end_turn"
+        ? [{ type: "turn_end" } as const]
+        : failedTurn(`it stopped with ${stopReason}`)),
     );
   };
 }

@@ -27,5 +27,7 @@ function speaker(channel: Channel, cwd: string): Speaker {
 export const acp = {
   id: "acp",
   hold: (context, launch) =>
-    persistentConversation(context, launch, (channel) => speaker(channel, context.sandbox.inside.workspace)),
+    persistentConversation(context, launch, (channel) =>
+      speaker(channel, context.sandbox.inside.workspace),
+    ),
 } satisfies OutputProtocol;

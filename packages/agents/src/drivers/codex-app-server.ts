@@ -3,19 +3,29 @@ import type { AgentEvent } from "@dhelix-e2e/core/domain/agent";
 import { type Channel, failedTurn, persistentConversation, type Speaker } from "./persistent.ts";
 import type { OutputProtocol } from "./protocol.ts";
 
-const TOOL_ITEMS = new Set(["commandExecution", "fileChange", "mcpToolCall", "dynamicToolCall", "webSearch"]);
+const TOOL_ITEMS = new Set([
+  "commandExecution",
+  "fileChange",
+  "mcpToolCall",
+  "dynamicToolCall",
+  "webSearch",
+]);
 const METHOD_NOT_FOUND = -32601;
 
 export function readNotification(method: unknown, params: JsonObject): AgentEvent[] {
   const item = asObject(params.item);
-  const [id, name] = [asString(item.id), asString(item.type)];
+  const id = asString(item.id);
+  const name = asString(item.type);
   switch (method) {
     case "item/started":
       return TOOL_ITEMS.has(name) ? [{ type: "tool_start", id, name }] : [];
     case "item/completed": {
       if (name === "agentMessage") return [{ type: "text", text: asString(item.text) }];
-      const failed = item.status === "failed" || item.status === "declined" || Boolean(item.exitCode);
-      return TOOL_ITEMS.has(name) ? [{ type: "tool_end", id, failed, output: asString(item.aggregatedOutput) }] : [];
+      const failed =
+        item.status === "failed" || item.status === "declined" || Boolean(item.exitCode);
+      return TOOL_ITEMS.has(name)
+        ? [{ type: "tool_end", id, failed, output: asString(item.aggregatedOutput) }]
+        : [];
     }
     case "turn/completed": {
       const { status, error } = asObject(params.turn);
@@ -42,7 +52,11 @@ function speaker({ write, hear }: Channel, cwd: string): Speaker {
   async function startThread(): Promise<string> {
     await request("initialize", { clientInfo: { name: "dhelix-e2e", version: "1" } });
     write({ method: "initialized" });
-    const { thread } = await request("thread/start", { cwd, approvalPolicy: "never", sandbox: "danger-full-access" });
+    const { thread } = await request("thread/start", {
+      cwd,
+      approvalPolicy: "never",
+      sandbox: "danger-full-access",
+    });
     return asString(asObject(thread).id);
   }
 
@@ -56,9 +70,13 @@ function speaker({ write, hear }: Channel, cwd: string): Speaker {
       const { id, method } = message;
       const params = asObject(message.params);
       if (method === undefined) pending[Number(id)]?.(message);
-      else if (id !== undefined) write({ id, error: { code: METHOD_NOT_FOUND, message: "Nobody is here to ask." } });
+      else if (id !== undefined) {
+        write({ id, error: { code: METHOD_NOT_FOUND, message: "Nobody is here to ask." } });
+      }
       // A subagent's thread has turns of its own.
-      else if ((params.threadId ?? threadId) === threadId) hear(...readNotification(method, params));
+      else if ((params.threadId ?? threadId) === threadId) {
+        hear(...readNotification(method, params));
+      }
     },
   };
 }
@@ -66,5 +84,7 @@ function speaker({ write, hear }: Channel, cwd: string): Speaker {
 export const codexAppServer = {
   id: "codex-app-server",
   hold: (context, launch) =>
-    persistentConversation(context, launch, (channel) => speaker(channel, context.sandbox.inside.workspace)),
+    persistentConversation(context, launch, (channel) =>
+      speaker(channel, context.sandbox.inside.workspace),
+    ),
 } satisfies OutputProtocol;

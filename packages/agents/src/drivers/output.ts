@@ -36,7 +36,8 @@ export function watchOutput(
     context.onRaw("stderr", line);
     stderr.push(`${line}\n`);
   });
-  return ({ description }) => `the agent ${description}${stderr.text.trim() && `:\n${lastLines(stderr.text, 8)}`}`;
+  return ({ description }) =>
+    `the agent ${description}${stderr.text.trim() && `:\n${lastLines(stderr.text, 8)}`}`;
 }
 
 /** Gathers one turn's ending from the agent's events. Its reply is the text after the last tool call. */

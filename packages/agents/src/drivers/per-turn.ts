@@ -23,7 +23,9 @@ export function perTurnConversation(
       conversationId = listener.conversationId ?? conversationId;
       if (exit.code !== 0) return listener.ending(explain(exit));
       if (isPlain) listener.hear([{ type: "turn_end" }]);
-      return listener.ending(listener.ended ? undefined : "the agent exited without finishing its turn");
+      return listener.ending(
+        listener.ended ? undefined : "the agent exited without finishing its turn",
+      );
     },
   };
 }

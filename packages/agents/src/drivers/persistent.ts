@@ -20,7 +20,10 @@ export interface Speaker {
   receive(message: JsonObject): void;
 }
 
-export const failedTurn = (message: string): AgentEvent[] => [{ type: "error", message }, { type: "turn_end" }];
+export const failedTurn = (message: string): AgentEvent[] => [
+  { type: "error", message },
+  { type: "turn_end" },
+];
 
 /** A conversation held with one process, over JSON lines on its standard input and output. */
 export function persistentConversation(
@@ -35,7 +38,10 @@ export function persistentConversation(
     listener.hear(events);
     if (listener.ended) onTurnEnd?.();
   };
-  const speaker = connect({ hear, write: (message) => child.stdin?.write(`${JSON.stringify(message)}\n`) });
+  const speaker = connect({
+    hear,
+    write: (message) => child.stdin?.write(`${JSON.stringify(message)}\n`),
+  });
   const explain = watchOutput(child, context, (line) => {
     const message = parseJson(line);
     if (isObject(message)) speaker.receive(message);
@@ -46,14 +52,21 @@ export function persistentConversation(
       const yielded = new Promise<undefined>((resolve) => {
         onTurnEnd = (): void => resolve(undefined);
       });
-      Promise.resolve(speaker.ask(prompt)).catch((error: unknown) => hear(...failedTurn(messageOf(error))));
+      Promise.resolve(speaker.ask(prompt)).catch((error: unknown) =>
+        hear(...failedTurn(messageOf(error))),
+      );
       const exit = await Promise.race([yielded, child.exited]);
       return listener.ending(exit && explain(exit));
     },
     async close() {
       child.stdin?.end();
-      const exit = await Promise.race([child.exited, delay(EXIT_GRACE_MS, undefined, { ref: false })]);
-      if (!exit) return `the agent was still running ${EXIT_GRACE_MS / 1000}s after its input ended`;
+      const exit = await Promise.race([
+        child.exited,
+        delay(EXIT_GRACE_MS, undefined, { ref: false }),
+      ]);
+      if (!exit) {
+        return `the agent was still running ${EXIT_GRACE_MS / 1000}s after its input ended`;
+      }
       return exit.code === 0 ? undefined : explain(exit);
     },
   };

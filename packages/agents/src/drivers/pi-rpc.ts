@@ -19,10 +19,22 @@ function read(event: JsonObject): AgentEvent[] {
       return text ? [{ type: "text", text }] : [];
     }
     case "tool_execution_start":
-      return [{ type: "tool_start", id, name: asString(event.toolName), arguments: JSON.stringify(event.args) }];
+      return [
+        {
+          type: "tool_start",
+          id,
+          name: asString(event.toolName),
+          arguments: JSON.stringify(event.args),
+        },
+      ];
     case "tool_execution_end":
       return [
-        { type: "tool_end", id, failed: event.isError === true, output: contentText(asObject(event.result).content) },
+        {
+          type: "tool_end",
+          id,
+          failed: event.isError === true,
+          output: contentText(asObject(event.result).content),
+        },
       ];
     case "agent_end": {
       const last = asObjects(event.messages).at(-1);

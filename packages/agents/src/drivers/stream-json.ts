@@ -18,7 +18,14 @@ function readBlock(block: JsonObject, isReply: boolean): AgentEvent[] {
       ];
     case "tool_result": {
       const id = asString(block.tool_use_id);
-      return [{ type: "tool_end", id, failed: block.is_error === true, output: contentText(block.content) }];
+      return [
+        {
+          type: "tool_end",
+          id,
+          failed: block.is_error === true,
+          output: contentText(block.content),
+        },
+      ];
     }
     default:
       return [];
@@ -28,18 +35,24 @@ function readBlock(block: JsonObject, isReply: boolean): AgentEvent[] {
 function read(event: JsonObject): AgentEvent[] {
   switch (event.type) {
     case "system":
-      return event.subtype === "init" ? [{ type: "conversation", id: asString(event.session_id) }] : [];
+      return event.subtype === "init"
+        ? [{ type: "conversation", id: asString(event.session_id) }]
+        : [];
     case "assistant":
     case "user": {
       // What a subagent says is not said to the user.
       const isReply = event.type === "assistant" && !event.parent_tool_use_id;
-      return asObjects(asObject(event.message).content).flatMap((block) => readBlock(block, isReply));
+      return asObjects(asObject(event.message).content).flatMap((block) =>
+        readBlock(block, isReply),
+      );
     }
     case "result":
       // An error from the model's service comes with the subtype "success".
       if (event.is_error !== true && event.subtype === "success") return [{ type: "turn_end" }];
       return failedTurn(
-        asString(event.result) || asString(event.error) || JSON.stringify(event.errors ?? event.subtype ?? "no result"),
+        asString(event.result) ||
+          asString(event.error) ||
+          JSON.stringify(event.errors ?? event.subtype ?? "no result"),
       );
     default:
       return [];

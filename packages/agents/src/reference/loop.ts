@@ -18,8 +18,15 @@ const DROPPED = "(output dropped to save context)";
 
 const TOOL_SPECS: OpenAI.ChatCompletionFunctionTool[] = Object.entries(TOOLS).map(
   ([name, { description, parameters }]) => {
-    const properties = Object.entries(parameters).map(([key, about]) => [key, { type: "string", description: about }]);
-    const schema = { type: "object", properties: Object.fromEntries(properties), required: Object.keys(parameters) };
+    const properties = Object.entries(parameters).map(([key, about]) => [
+      key,
+      { type: "string", description: about },
+    ]);
+    const schema = {
+      type: "object",
+      properties: Object.fromEntries(properties),
+      required: Object.keys(parameters),
+    };
     return { type: "function", function: { name, description, parameters: schema } };
   },
 );
@@ -30,12 +37,19 @@ function systemPrompt(): string {
     "Read a file before you edit it. Check your work by running it.",
     `Working directory: ${process.cwd()}`,
   ];
-  if (existsSync("DHELIX.md"))
+  if (existsSync("DHELIX.md")) {
     lines.push("", "Project instructions, from DHELIX.md:", readFileSync("DHELIX.md", "utf8"));
+  }
   return lines.join("\n");
 }
 
-async function execute({ name, arguments: json }: { name: string; arguments: string }): Promise<string> {
+async function execute({
+  name,
+  arguments: json,
+}: {
+  name: string;
+  arguments: string;
+}): Promise<string> {
   const tool = Object.hasOwn(TOOLS, name) ? TOOLS[name] : undefined;
   if (!tool) throw new Error(`there is no tool named ${name}`);
   const args = parseJson(json);
@@ -68,7 +82,11 @@ export class ReferenceLoop {
       const { content, tool_calls: requested } =
         first.content || first.tool_calls?.length ? first : await this.ask(system);
       const calls = (requested ?? []).filter((call) => call.type === "function");
-      this.history.push({ role: "assistant", content: content ?? "", ...(calls.length > 0 && { tool_calls: calls }) });
+      this.history.push({
+        role: "assistant",
+        content: content ?? "",
+        ...(calls.length > 0 && { tool_calls: calls }),
+      });
       if (calls.length === 0) return { text: content ?? "", iterations };
       for (const call of calls) await this.runTool(call);
     }
@@ -92,19 +110,27 @@ export class ReferenceLoop {
     return message;
   }
 
-  private async runTool({ id, function: call }: OpenAI.ChatCompletionMessageFunctionToolCall): Promise<void> {
+  private async runTool({
+    id,
+    function: call,
+  }: OpenAI.ChatCompletionMessageFunctionToolCall): Promise<void> {
     this.report({ type: "tool-start", id, name: call.name });
     const { text, isError } = await execute(call).then(
       (output) => ({ text: output, isError: false }),
       (error: unknown) => ({ text: `Error: ${messageOf(error)}`, isError: true }),
     );
     this.report({ type: "tool-complete", id, name: call.name, isError });
-    this.history.push({ role: "tool", tool_call_id: id, content: text.slice(0, MAX_RESULT_LENGTH) });
+    this.history.push({
+      role: "tool",
+      tool_call_id: id,
+      content: text.slice(0, MAX_RESULT_LENGTH),
+    });
   }
 
   /** Gives up the oldest tool outputs first; what was asked and said always stays. */
   private fitContext(): void {
-    let excess = JSON.stringify(this.history).length - this.settings.maxContextTokens * CHARACTERS_PER_TOKEN;
+    let excess =
+      JSON.stringify(this.history).length - this.settings.maxContextTokens * CHARACTERS_PER_TOKEN;
     for (const message of this.history.slice(0, -1)) {
       if (excess <= 0) return;
       if (message.role !== "tool" || message.content.length <= DROPPED.length) continue;

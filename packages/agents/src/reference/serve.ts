@@ -12,7 +12,11 @@ export async function serveTurns(turn: (prompt: string) => Promise<JsonObject>):
   const sessionId = randomUUID();
   for await (const line of createInterface({ input: process.stdin })) {
     try {
-      report({ type: "result", sessionId, ...(await turn(asString(asObject(JSON.parse(line)).prompt))) });
+      report({
+        type: "result",
+        sessionId,
+        ...(await turn(asString(asObject(JSON.parse(line)).prompt))),
+      });
     } catch (error) {
       report({ type: "error", error: messageOf(error) });
     }

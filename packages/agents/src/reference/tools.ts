@@ -20,7 +20,9 @@ export interface Tool {
 function filesBelow(folder: string): string[] {
   return readdirSync(folder, { withFileTypes: true })
     .flatMap((entry) => {
-      if (entry.isDirectory()) return SKIPPED_FOLDERS.has(entry.name) ? [] : filesBelow(join(folder, entry.name));
+      if (entry.isDirectory()) {
+        return SKIPPED_FOLDERS.has(entry.name) ? [] : filesBelow(join(folder, entry.name));
+      }
       return entry.isFile() ? [join(folder, entry.name)] : [];
     })
     .sort();
@@ -40,14 +42,19 @@ async function runShell(command: string): Promise<string> {
   const [code, signal] = await once(child, "exit");
   // A background process may hold the pipe open for ever.
   await Promise.race([drained, delay(500, undefined, { ref: false })]);
-  if (code !== 0)
-    throw new Error(`the command ${signal ? `was killed by ${signal}` : `exited with code ${code}`}\n${output}`);
+  if (code !== 0) {
+    throw new Error(
+      `the command ${signal ? `was killed by ${signal}` : `exited with code ${code}`}\n${output}`,
+    );
+  }
   return output || "(no output)";
 }
 
 function edit(path: string, before: string, after: string): string {
   const parts = readFileSync(path, "utf8").split(before);
-  if (before === "" || parts.length !== 2) throw new Error(`old_string must occur exactly once in ${path}`);
+  if (before === "" || parts.length !== 2) {
+    throw new Error(`old_string must occur exactly once in ${path}`);
+  }
   writeFileSync(path, parts.join(after));
   return `Edited ${path}`;
 }
@@ -81,7 +88,11 @@ export const TOOLS: Record<string, Tool> = {
   },
   file_edit: {
     description: "Replace one piece of text in a file.",
-    parameters: { path, old_string: "Text that occurs exactly once", new_string: "Its replacement" },
+    parameters: {
+      path,
+      old_string: "Text that occurs exactly once",
+      new_string: "Its replacement",
+    },
     run: (argument) => edit(argument("path"), argument("old_string"), argument("new_string")),
   },
   bash_exec: {

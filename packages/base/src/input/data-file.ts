@@ -7,7 +7,9 @@ import { YamlText } from "./yaml-text.ts";
 
 const MAX_PROBLEMS_SHOWN = 8;
 const MAX_REPAIR_ROUNDS = 4;
-const BOOLEANS = new Map(Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }));
+const BOOLEANS = new Map(
+  Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }),
+);
 const TYPE_NAMES: Record<string, string> = {
   string: "text",
   int: "a whole number",
@@ -39,7 +41,8 @@ type Path = readonly PropertyKey[];
 
 function valueAt(root: unknown, path: Path): unknown {
   return path.reduce(
-    (value: unknown, key) => (typeof value === "object" && value !== null ? Reflect.get(value, key) : undefined),
+    (value: unknown, key) =>
+      typeof value === "object" && value !== null ? Reflect.get(value, key) : undefined,
     root,
   );
 }
@@ -47,8 +50,10 @@ function valueAt(root: unknown, path: Path): unknown {
 /** Of a union's alternatives, the one that the value has the shape of says most. */
 function narrowed(issue: Issue): Issue[] {
   if (issue.code !== "invalid_union" || issue.errors.length === 0) return [issue];
-  const isOtherShape = ({ code, path }: Issue): boolean => path.length === 0 && /^invalid_(type|value)$/.test(code);
-  const closest = issue.errors.find((branch) => !branch.some(isOtherShape)) ?? issue.errors[0] ?? [];
+  const isOtherShape = ({ code, path }: Issue): boolean =>
+    path.length === 0 && /^invalid_(type|value)$/.test(code);
+  const closest =
+    issue.errors.find((branch) => !branch.some(isOtherShape)) ?? issue.errors[0] ?? [];
   return closest.flatMap((inner) => narrowed({ ...inner, path: [...issue.path, ...inner.path] }));
 }
 
@@ -56,22 +61,36 @@ function narrowed(issue: Issue): Issue[] {
 function meaningOf(given: unknown, expected: string, spelling: string | undefined): unknown {
   if (typeof given === "object" || given === undefined) return undefined;
   if (expected === "string") return spelling ?? String(given);
-  if (expected === "array")
-    return typeof given === "string" && /[\s,]/.test(given.trim()) ? undefined : [spelling ?? given];
+  if (expected === "array") {
+    return typeof given === "string" && /[\s,]/.test(given.trim())
+      ? undefined
+      : [spelling ?? given];
+  }
   if (expected === "boolean") return BOOLEANS.get(String(given).toLowerCase());
-  return /^(number|int)$/.test(expected) && typeof given === "string" && /^-?\d+(\.\d+)?$/.test(given.trim())
+  return /^(number|int)$/.test(expected) &&
+    typeof given === "string" &&
+    /^-?\d+(\.\d+)?$/.test(given.trim())
     ? Number(given)
     : undefined;
 }
 
 /** Says whether it changed the data. */
 function repair(issue: Issue, input: InputData): boolean {
-  const [holder, key] = [valueAt(input.data, issue.path.slice(0, -1)), issue.path.at(-1)];
-  if (issue.code !== "invalid_type" || key === undefined || typeof holder !== "object" || holder === null) return false;
+  const holder = valueAt(input.data, issue.path.slice(0, -1));
+  const key = issue.path.at(-1);
+  if (
+    issue.code !== "invalid_type" ||
+    key === undefined ||
+    typeof holder !== "object" ||
+    holder === null
+  ) {
+    return false;
+  }
   const given: unknown = Reflect.get(holder, key);
   // A heading such as `checks:` with nothing under it.
-  if (given === null && !Array.isArray(holder) && /^(array|object|record)$/.test(issue.expected))
+  if (given === null && !Array.isArray(holder) && /^(array|object|record)$/.test(issue.expected)) {
     return Reflect.deleteProperty(holder, key);
+  }
   const meant = meaningOf(given, issue.expected, input.spelling(issue.path));
   return meant !== undefined && Reflect.set(holder, key, meant);
 }
@@ -79,13 +98,17 @@ function repair(issue: Issue, input: InputData): boolean {
 /** Only here is the schema at hand, with the fields that it would accept. */
 function unknownFieldMessage(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code !== "unrecognized_keys") return undefined;
-  const fields = Object.keys(asObject(Reflect.get(issue.inst ?? {}, "shape"))).filter((name) => name !== "$schema");
+  const fields = Object.keys(asObject(Reflect.get(issue.inst ?? {}, "shape"))).filter(
+    (name) => name !== "$schema",
+  );
   return `has no field ${issue.keys.map((key) => JSON.stringify(key)).join(", ")}. ${offerChoices(issue.keys[0] ?? "", fields)}`;
 }
 
 function outOfRange(issue: z.core.$ZodIssueTooSmall | z.core.$ZodIssueTooBig): string {
   const [exclusive, inclusive, limit] =
-    issue.code === "too_small" ? ["over", "at least", issue.minimum] : ["under", "at most", issue.maximum];
+    issue.code === "too_small"
+      ? ["over", "at least", issue.minimum]
+      : ["under", "at most", issue.maximum];
   const bound = `${issue.inclusive ? inclusive : exclusive} ${limit}`;
   const unit = { array: "item", string: "character" }[issue.origin as string];
   return unit ? `must have ${bound} ${unit}${limit === 1 ? "" : "s"}.` : `must be ${bound}.`;
@@ -99,10 +122,14 @@ function explain(issue: Issue, given: unknown): string {
     if (given === null) return `is empty. Give it ${wanted}.`;
     return `must be ${wanted}, not ${shown}.${TYPE_FIXES[issue.expected] ?? ""}`;
   }
-  if ((issue.code === "too_small" || issue.code === "too_big") && /^Too (small|big): /.test(issue.message)) {
+  if (
+    (issue.code === "too_small" || issue.code === "too_big") &&
+    /^Too (small|big): /.test(issue.message)
+  ) {
     return outOfRange(issue);
   }
-  const choices = issue.code === "invalid_value" ? issue.values : "options" in issue ? issue.options : undefined;
+  const choices =
+    issue.code === "invalid_value" ? issue.values : "options" in issue ? issue.options : undefined;
   if (!Array.isArray(choices)) return issue.message;
   return `${given === undefined ? "is missing" : `cannot be ${shown}`}. ${offerChoices(String(given), choices.map(String))}`;
 }
@@ -113,11 +140,15 @@ export function validateData<T>(input: InputData, schema: z.ZodType<T>): T {
     const result = schema.safeParse(input.data, { error: unknownFieldMessage });
     if (result.success) return result.data;
     const issues = result.error.issues.flatMap(narrowed);
-    if (round < MAX_REPAIR_ROUNDS && issues.filter((issue) => repair(issue, input)).length > 0) continue;
+    if (round < MAX_REPAIR_ROUNDS && issues.filter((issue) => repair(issue, input)).length > 0) {
+      continue;
+    }
 
     const problems = issues.slice(0, MAX_PROBLEMS_SHOWN).map((issue) => {
       const where = input.locate(
-        issue.code === "unrecognized_keys" ? [...issue.path, ...issue.keys.slice(0, 1)] : issue.path,
+        issue.code === "unrecognized_keys"
+          ? [...issue.path, ...issue.keys.slice(0, 1)]
+          : issue.path,
       );
       return `${where}: ${issue.path.join(".") || "the top level"} ${explain(issue, valueAt(input.data, issue.path))}`;
     });

@@ -10,7 +10,9 @@ export const DURATION_HINT = "Write a duration with its unit, such as 500ms, 90s
 export function parseDuration(text: string): number | undefined {
   const plain = text.trim().toLowerCase();
   if (plain.replace(PART, "") !== "") return undefined;
-  const parts = [...plain.matchAll(PART)].map(([, amount, unit]) => Number(amount) * (UNIT_MS[unit ?? ""] ?? 0));
+  const parts = [...plain.matchAll(PART)].map(
+    ([, amount, unit]) => Number(amount) * (UNIT_MS[unit ?? ""] ?? 0),
+  );
   const total = Math.round(parts.reduce((sum, part) => sum + part, 0));
   return total > 0 ? total : undefined;
 }
@@ -19,6 +21,10 @@ export function formatDuration(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)}ms`;
   if (ms < 60_000) return `${Number((ms / 1000).toFixed(1))}s`;
   const seconds = Math.round(ms / 1000);
-  const parts = [`${Math.floor(seconds / 3600)}h`, `${Math.floor(seconds / 60) % 60}m`, `${seconds % 60}s`];
+  const parts = [
+    `${Math.floor(seconds / 3600)}h`,
+    `${Math.floor(seconds / 60) % 60}m`,
+    `${seconds % 60}s`,
+  ];
   return parts.filter((part) => !part.startsWith("0")).join("");
 }

@@ -19,14 +19,24 @@ export function readTextFile(path: string, maxBytes: number = MAX_INPUT_BYTES): 
   try {
     const stats = statSync(path);
     if (!stats.isFile()) throw new InputError(`${path} is not a file.`, "Give the path of a file.");
-    if (stats.size > maxBytes)
-      throw new InputError(`${path} is over the limit of ${maxBytes / 1024 / 1024} MiB.`, "Split it up.");
+    if (stats.size > maxBytes) {
+      throw new InputError(
+        `${path} is over the limit of ${maxBytes / 1024 / 1024} MiB.`,
+        "Split it up.",
+      );
+    }
     return decodeText(readFileSync(path), { fatal: true });
   } catch (error) {
     if (error instanceof InputError) throw error;
-    if (error instanceof TypeError)
+    if (error instanceof TypeError) {
       throw new InputError(`${path} is neither UTF-8 nor UTF-16 text.`, "Save it as UTF-8.");
-    if (codeOf(error) === "ENOENT") throw new InputError(`${path} does not exist.`, "Check the path.");
-    throw new InputError(`${path} cannot be read: ${messageOf(error)}`, "Check the path and its permissions.");
+    }
+    if (codeOf(error) === "ENOENT") {
+      throw new InputError(`${path} does not exist.`, "Check the path.");
+    }
+    throw new InputError(
+      `${path} cannot be read: ${messageOf(error)}`,
+      "Check the path and its permissions.",
+    );
   }
 }

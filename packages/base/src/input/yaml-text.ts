@@ -19,7 +19,8 @@ const MAX_TOKENS = 300_000;
 const JSON_COMMENT = /"(?:\\.|[^"\\\n])*"|((?<![\w:])\/\/.*|(?<!\S)\/\*[\s\S]*?\*\/)/g;
 const FREE_TEXT_KEYS = new Set(["prompt", "say", "substring"]);
 
-const QUOTE_IT = "Check the indentation. Put text that holds `: ` or starts with a symbol in quotes, or under `|`.";
+const QUOTE_IT =
+  "Check the indentation. Put text that holds `: ` or starts with a symbol in quotes, or under `|`.";
 const SYNTAX_FIXES: Record<string, string> = {
   TAB_AS_INDENT: "Indent with spaces.",
   BAD_DQ_ESCAPE: "Double the backslash, or use single quotes in YAML.",
@@ -29,7 +30,9 @@ const SYNTAX_FIXES: Record<string, string> = {
 /** Text that was copied from a web page or a chat may be in a code fence, and be laid out with no-break spaces. */
 export function withoutPasteMarks(text: string): string {
   const unfenced = /^\s*```/.test(text) ? text.replace(/^```\w*[ \t]*$/gm, "") : text;
-  return unfenced.replace(/^[ \u00a0-]*(?:[\w-]+\u00a0?:\u00a0?)?/gm, (layout) => layout.replaceAll("\u00a0", " "));
+  return unfenced.replace(/^[ \u00a0-]*(?:[\w-]+\u00a0?:\u00a0?)?/gm, (layout) =>
+    layout.replaceAll("\u00a0", " "),
+  );
 }
 
 /** A parsed YAML or JSON text that can still say where each value stood, and how it was spelt. */
@@ -55,9 +58,17 @@ export class YamlText {
       ({ contents }, at) => at === 0 || !isScalar(contents) || contents.value !== null,
     );
     if (!document) throw new InputError(`${path} is empty.`);
-    if (second) throw this.mistake(second.range[0], "a second document starts here", "Keep one in each file.");
+    if (second) {
+      throw this.mistake(
+        second.range[0],
+        "a second document starts here",
+        "Keep one in each file.",
+      );
+    }
     const [syntax] = document.errors;
-    if (syntax) throw this.mistake(syntax.pos[0], syntax.message, SYNTAX_FIXES[syntax.code] ?? QUOTE_IT);
+    if (syntax) {
+      throw this.mistake(syntax.pos[0], syntax.message, SYNTAX_FIXES[syntax.code] ?? QUOTE_IT);
+    }
     this.document = document;
     this.refuseSilentLosses();
     try {
@@ -87,7 +98,9 @@ export class YamlText {
     let node: unknown = this.document.contents;
     let offset = isNode(node) ? (node.range?.[0] ?? 0) : 0;
     for (const key of path) {
-      const pair = isMap(node) ? node.items.find((item) => String(item.key) === String(key)) : undefined;
+      const pair = isMap(node)
+        ? node.items.find((item) => String(item.key) === String(key))
+        : undefined;
       node = isSeq(node) ? node.items[Number(key)] : pair?.value;
       const start = pair?.key ?? node;
       if (isNode(start)) offset = start.range?.[0] ?? offset;
@@ -112,14 +125,20 @@ export class YamlText {
     this.lines.addNewLine(0);
     for (const lexeme of new Lexer().lex(text)) {
       tokens.push(...parser.next(lexeme));
-      if (parser.stack.length > MAX_NESTING)
+      if (parser.stack.length > MAX_NESTING) {
         throw this.mistake(
           parser.offset,
           `nesting is over the limit of ${MAX_NESTING} levels`,
           "Flatten it, or close the open brackets.",
         );
-      if (++count > MAX_TOKENS)
-        throw this.mistake(parser.offset, `the file is over the limit of ${MAX_TOKENS} YAML tokens`, "Split it up.");
+      }
+      if (++count > MAX_TOKENS) {
+        throw this.mistake(
+          parser.offset,
+          `the file is over the limit of ${MAX_TOKENS} YAML tokens`,
+          "Split it up.",
+        );
+      }
     }
     return [...tokens, ...parser.end()];
   }
@@ -138,19 +157,31 @@ export class YamlText {
       Map: (_, map) => {
         const seen = new Set<string>();
         for (const { key, value } of map.items) {
-          const [name, offset] = [String(key), isNode(key) ? (key.range?.[0] ?? 0) : 0];
-          if (seen.has(name) && !name.includes("<<"))
-            throw this.mistake(offset, `"${name}" is given twice`, "Remove one, or start a new list item with `- `.");
+          const name = String(key);
+          const offset = isNode(key) ? (key.range?.[0] ?? 0) : 0;
+          if (seen.has(name) && !name.includes("<<")) {
+            throw this.mistake(
+              offset,
+              `"${name}" is given twice`,
+              "Remove one, or start a new list item with `- `.",
+            );
+          }
           seen.add(name);
           if (!isScalar(value) || value.type !== "PLAIN") continue;
-          if (value.tag === "!")
-            throw this.mistake(offset, `YAML drops the "!" that starts ${name}`, "Put the whole text in quotes.");
-          if (FREE_TEXT_KEYS.has(name) && /^[^\s#]/.test(value.comment ?? ""))
+          if (value.tag === "!") {
+            throw this.mistake(
+              offset,
+              `YAML drops the "!" that starts ${name}`,
+              "Put the whole text in quotes.",
+            );
+          }
+          if (FREE_TEXT_KEYS.has(name) && /^[^\s#]/.test(value.comment ?? "")) {
             throw this.mistake(
               offset,
               `YAML drops "#${value.comment}" from ${name}, as a comment`,
               "Put the whole text in quotes, or a space after the #.",
             );
+          }
         }
       },
     });

@@ -1,5 +1,12 @@
 /** Which programs a shell line runs, and where their output goes. A line with mistakes is read as far as it can be. */
-import type { CommandArgument, CommandNode, PipelineNode, Redirection, Statement, WordPart } from "unbash";
+import type {
+  CommandArgument,
+  CommandNode,
+  PipelineNode,
+  Redirection,
+  Statement,
+  WordPart,
+} from "unbash";
 import { parse } from "unbash";
 
 export interface Redirect {
@@ -24,7 +31,9 @@ export const UNKNOWN = "\0";
 type GroupKind = NonNullable<ShellCommand["group"]>["kind"];
 
 function partValue(part: WordPart): string {
-  if (part.type === "DoubleQuoted" || part.type === "LocaleString") return part.parts.map(partValue).join("");
+  if (part.type === "DoubleQuoted" || part.type === "LocaleString") {
+    return part.parts.map(partValue).join("");
+  }
   if (part.type === "BraceExpansion" || part.type === "ExtendedGlob") return part.text;
   return "value" in part ? part.value : UNKNOWN;
 }
@@ -37,7 +46,9 @@ function wordValue(word: CommandArgument): string {
 function redirectOf(node: Redirection): Redirect {
   const descriptor = node.descriptor?.type === "FileDescriptor" ? node.descriptor.value : "";
   const operator = `${descriptor}${node.operator}`;
-  if (node.type !== "HereDoc") return { operator, target: node.target ? wordValue(node.target) : "" };
+  if (node.type !== "HereDoc") {
+    return { operator, target: node.target ? wordValue(node.target) : "" };
+  }
   return { operator, target: node.body.text.replace(/\n$/, "") };
 }
 
@@ -45,7 +56,10 @@ function simple(words: string[], redirects: readonly Redirection[] = []): ShellC
   return { words, redirects: redirects.map(redirectOf), joiner: ";" };
 }
 
-function group(kind: GroupKind, lists: readonly ({ commands: readonly Statement[] } | undefined)[]): ShellCommand {
+function group(
+  kind: GroupKind,
+  lists: readonly ({ commands: readonly Statement[] } | undefined)[],
+): ShellCommand {
   const body = lists.flatMap((list) => list?.commands ?? []).flatMap(statementCommands);
   return { ...simple([]), group: { kind, body } };
 }
@@ -90,7 +104,10 @@ function commandOf(node: CommandNode): ShellCommand {
   }
 }
 
-function endingWith(commands: ShellCommand[], joiner: ShellCommand["joiner"] | undefined): ShellCommand[] {
+function endingWith(
+  commands: ShellCommand[],
+  joiner: ShellCommand["joiner"] | undefined,
+): ShellCommand[] {
   const last = commands.at(-1);
   if (last && joiner) last.joiner = joiner;
   return commands;
@@ -101,7 +118,11 @@ function pipelineCommands(node: PipelineNode): ShellCommand[] {
   const negation = node.prefixes.some(({ type }) => type === "Negation") ? ["!"] : [];
   const commands = node.commands.map(commandOf);
   const piped = commands.map(
-    (command): ShellCommand => ({ ...command, words: [...negation, ...command.words], joiner: "|" }),
+    (command): ShellCommand => ({
+      ...command,
+      words: [...negation, ...command.words],
+      joiner: "|",
+    }),
   );
   return endingWith(piped, ";");
 }
@@ -109,7 +130,9 @@ function pipelineCommands(node: PipelineNode): ShellCommand[] {
 function statementCommands({ command, background }: Statement): ShellCommand[] {
   const commands =
     command.type === "AndOr"
-      ? command.commands.flatMap((pipeline, at) => endingWith(pipelineCommands(pipeline), command.operators[at]))
+      ? command.commands.flatMap((pipeline, at) =>
+          endingWith(pipelineCommands(pipeline), command.operators[at]),
+        )
       : pipelineCommands(command);
   return endingWith(commands, background ? "&" : ";");
 }

@@ -33,7 +33,10 @@ function inputFor({ turn, turns }: CheckContext, options: unknown): CustomCheckI
     options,
     turn: turn ?? null,
     turns: turns.map(({ index, name, prompt, reply, toolUses, changes }) => ({
-      ...{ index, name, prompt, reply },
+      index,
+      name,
+      prompt,
+      reply,
       toolCalls: toolUses.map(({ name: tool, arguments: args, actions, result }) => ({
         name: tool,
         arguments: args,
@@ -61,7 +64,11 @@ export const custom = defineCheck({
     const result = await context.withScratch(
       ({ sandbox }) => {
         const inside = (path: string): string => join(sandbox.inside.tmp, "check", path);
-        const input = { module: inside(resolve(frozen.folder, module)), mark, input: inputFor(context, options) };
+        const input = {
+          module: inside(resolve(frozen.folder, module)),
+          mark,
+          input: inputFor(context, options),
+        };
         const own = {
           "run.mjs": RUNNER,
           "input.json": JSON.stringify(input),
@@ -73,10 +80,19 @@ export const custom = defineCheck({
           mkdirSync(dirname(target), { recursive: true });
           writeFileSync(target, text);
         }
-        const command = ["node", "--import", sandbox.pathInside(fileURLToPath(tsx.loader)), inside("run.mjs")];
+        const command = [
+          "node",
+          "--import",
+          sandbox.pathInside(fileURLToPath(tsx.loader)),
+          inside("run.mjs"),
+        ];
         // Left alone, tsx would obey a tsconfig.json that the agent wrote.
         const env = { TSX_TSCONFIG_PATH: inside("tsconfig.json") };
-        return runCommand(sandbox, { command, env }, milliseconds(timeout) ?? context.limits.commandTimeoutMs);
+        return runCommand(
+          sandbox,
+          { command, env },
+          milliseconds(timeout) ?? context.limits.commandTimeoutMs,
+        );
       },
       [tsx.modules],
     );
@@ -89,10 +105,11 @@ export const custom = defineCheck({
       });
     }
     const answer = answerSchema.safeParse(parseJson(line.slice(mark.length)));
-    if (!answer.success)
+    if (!answer.success) {
       return failed(
         `expected ${module} to return { passed, message }, found ${line.slice(mark.length, mark.length + 200)}`,
       );
+    }
     const { passed: held, message = `${module} ${held ? "passed" : "failed"}` } = answer.data;
     return (held ? passed : failed)(message);
   },

@@ -61,7 +61,10 @@ export class Grader {
       scope: turn === undefined ? turns : turns.slice(turn),
       files: workspace,
       filesAfter: (last) =>
-        viewAfter([...summary.startingFiles, ...turns.slice(0, last + 1).flatMap((one) => one.changes)], objects),
+        viewAfter(
+          [...summary.startingFiles, ...turns.slice(0, last + 1).flatMap((one) => one.changes)],
+          objects,
+        ),
       withScratch: (work, readable) => this.withScratch(work, readable),
       shared<T>(key: string, work: () => Promise<T>): Promise<T> {
         if (!sharedWork.has(key)) sharedWork.set(key, work());
@@ -71,7 +74,10 @@ export class Grader {
     };
   }
 
-  private async withScratch<T>(work: (scratch: Scratch) => Promise<T>, readable?: readonly string[]): Promise<T> {
+  private async withScratch<T>(
+    work: (scratch: Scratch) => Promise<T>,
+    readable?: readonly string[],
+  ): Promise<T> {
     const { workspace, scratchRoot, createSandbox, limits, signal } = this.options;
     const root = await mkdtemp(join(scratchRoot, "copy-"));
     const folders = createFolders(root);

@@ -86,7 +86,10 @@ export interface AgentSearch {
 /** How the engine reaches agents without knowing any. */
 export interface AgentCatalog {
   /** Resolves an id, `all` or the path of an agent file. Throws InputError for an unknown or missing agent. */
-  find(selector: string, search: AgentSearch): Promise<{ found: AgentInstall[]; missing: string[] }>;
+  find(
+    selector: string,
+    search: AgentSearch,
+  ): Promise<{ found: AgentInstall[]; missing: string[] }>;
   /** Runs once for each run, after all input has been accepted. */
   prepare(install: AgentInstall): Promise<void>;
   /** The same agent as this machine has it, perhaps in another version. Undefined when it has none. */

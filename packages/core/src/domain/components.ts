@@ -3,7 +3,13 @@ import * as z from "zod";
 import type { Suite } from "./suite.ts";
 
 export const componentsSchema = z
-  .record(identifier, z.strictObject({ dir: workspacePath.default("."), requires: z.array(nonEmptyText).default([]) }))
+  .record(
+    identifier,
+    z.strictObject({
+      dir: workspacePath.default("."),
+      requires: z.array(nonEmptyText).default([]),
+    }),
+  )
   .optional();
 
 /** A part of a project with its own folder and toolchain, such as a backend. */

@@ -22,7 +22,8 @@ export const HARNESSES: readonly Harness[] = [
 
 export const HARNESS_IDS: readonly string[] = HARNESSES.map(({ id }) => id);
 
-export const harnessFor = (id: string): Harness | undefined => HARNESSES.find((harness) => harness.id === id);
+export const harnessFor = (id: string): Harness | undefined =>
+  HARNESSES.find((harness) => harness.id === id);
 
 export const isHarness = (id: string): boolean => HARNESS_IDS.includes(id);
 

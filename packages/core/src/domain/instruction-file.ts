@@ -7,12 +7,17 @@ export const INSTRUCTION_FILE = "DHELIX.md";
 /** The suite as one agent meets it: prompts, checks, script and starting files name that agent's own file. */
 export function withInstructionFile(suite: Suite, instructionFile: string): Suite {
   if (instructionFile === INSTRUCTION_FILE) return suite;
-  const rename = (text: string): string => text.replace(/\bDHELIX\\?\.md\b/g, () => instructionFile);
+  const rename = (text: string): string =>
+    text.replace(/\bDHELIX\\?\.md\b/g, () => instructionFile);
   const { turns, checks, script, startingFiles } = suite;
   // Starting files that hold both names keep both.
   const files = Object.entries(startingFiles).map(([path, file]) => [
     rename(path) in startingFiles ? path : rename(path),
     file,
   ]);
-  return { ...suite, ...mapStrings({ turns, checks, script }, rename), startingFiles: Object.fromEntries(files) };
+  return {
+    ...suite,
+    ...mapStrings({ turns, checks, script }, rename),
+    startingFiles: Object.fromEntries(files),
+  };
 }

@@ -16,6 +16,8 @@ export const DEFAULT_LIMITS: Limits = {
 
 /** Later layers win: the defaults, then the suite, then flags. */
 export function resolveLimits(...layers: readonly Partial<Limits>[]): Limits {
-  const given = layers.flatMap((layer) => Object.entries(layer)).filter(([, value]) => value !== undefined);
+  const given = layers
+    .flatMap((layer) => Object.entries(layer))
+    .filter(([, value]) => value !== undefined);
   return { ...DEFAULT_LIMITS, ...Object.fromEntries(given) };
 }

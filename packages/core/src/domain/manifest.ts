@@ -125,11 +125,16 @@ export interface SessionSpec {
 }
 
 export function sessionSpec({ manifest, inputs }: FrozenRun, plan: SessionPlan): SessionSpec {
-  const [suite, agent] = [inputs.suites[plan.suite], inputs.agents[plan.agent]];
+  const suite = inputs.suites[plan.suite];
+  const agent = inputs.agents[plan.agent];
   const upstream = plan.mode === "scripted" ? undefined : inputs.upstreams[plan.model];
   const cassette = inputs.cassettes[plan.cassette ?? ""];
-  const supplied = { live: upstream ?? agent?.direct, replay: cassette, scripted: suite?.script }[plan.mode];
-  if (!suite || !agent || !supplied) throw new Error(`Run ${manifest.id} lacks the inputs of session ${plan.id}.`);
+  const supplied = { live: upstream ?? agent?.direct, replay: cassette, scripted: suite?.script }[
+    plan.mode
+  ];
+  if (!suite || !agent || !supplied) {
+    throw new Error(`Run ${manifest.id} lacks the inputs of session ${plan.id}.`);
+  }
   const { settings } = manifest;
   return {
     runId: manifest.id,

@@ -37,16 +37,23 @@ const sum = (numbers: readonly number[]): number => numbers.reduce((total, one) 
 function measured(metric: Omit<Metric, "value" | "met">): Metric {
   if (metric.of === 0) return { ...metric, value: null, met: null };
   const value = metric.count / metric.of;
-  return { ...metric, value, met: metric.unit === "rate" ? value >= metric.target : value < metric.target };
+  return {
+    ...metric,
+    value,
+    met: metric.unit === "rate" ? value >= metric.target : value < metric.target,
+  };
 }
 
 /** The conversation-quality figures of scenario sessions. Only those that passed or failed are counted. */
 export function qualityMetrics(summaries: readonly SessionSummary[]): Metric[] {
-  const fair = summaries.filter(({ end }) => end?.verdict === "passed" || end?.verdict === "failed");
+  const fair = summaries.filter(
+    ({ end }) => end?.verdict === "passed" || end?.verdict === "failed",
+  );
   const checks = fair.flatMap(allChecks).filter(({ verdict }) => verdict !== "unverified");
   const rates = METRIC_IDS.map((id) => {
     const cases = checks.filter(({ metric }) => metric === id).map(casesOf);
-    const [count, of] = [sum(cases.map(({ held }) => held)), sum(cases.map((one) => one.of))];
+    const count = sum(cases.map(({ held }) => held));
+    const of = sum(cases.map((one) => one.of));
     return measured({ id, ...TARGETS[id], unit: "rate", count, of });
   });
   const turns = fair.flatMap((summary) => summary.turns);

@@ -7,7 +7,14 @@ export const EXIT = { passed: 0, failed: 1, unusable: 2, interrupted: 130 } as c
 /** A session or run with no result yet is `unfinished`, whether it waits, runs or lost its process. */
 export type Standing = Verdict | "unfinished";
 
-const WORST_FIRST: readonly Standing[] = ["failed", "diverged", "errored", "cancelled", "unfinished", "unverified"];
+const WORST_FIRST: readonly Standing[] = [
+  "failed",
+  "diverged",
+  "errored",
+  "cancelled",
+  "unfinished",
+  "unverified",
+];
 
 export function worstOf(standings: readonly Standing[]): Standing {
   if (standings.length === 0) return "unverified";
@@ -24,5 +31,7 @@ export function exitCodeOf(state: RunState): number {
   const anyCheckRan = state.summaries.some((summary) =>
     allChecks(summary).some((check) => check.verdict !== "unverified"),
   );
-  return anyCheckRan && (verdict === "passed" || state.manifest.settings.allowUnverified) ? EXIT.passed : EXIT.unusable;
+  return anyCheckRan && (verdict === "passed" || state.manifest.settings.allowUnverified)
+    ? EXIT.passed
+    : EXIT.unusable;
 }

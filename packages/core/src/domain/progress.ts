@@ -27,7 +27,9 @@ export function progressOf(summary: SessionSummary, now: string): Progress {
   const { start, end, turns } = summary;
   const errors = [
     ...turns.flatMap((turn) => turn.problem ?? []),
-    ...allChecks(summary).flatMap((check) => (check.verdict === "failed" ? [`${check.type}: ${check.message}`] : [])),
+    ...allChecks(summary).flatMap((check) =>
+      check.verdict === "failed" ? [`${check.type}: ${check.message}`] : [],
+    ),
   ];
   if (end && end.verdict !== "passed" && errors.length === 0) errors.push(end.message);
   return {
@@ -38,7 +40,10 @@ export function progressOf(summary: SessionSummary, now: string): Progress {
     status: end === undefined ? "running" : end.verdict === "passed" ? "completed" : "failed",
     iterations: turns.at(-1)?.exchanges.length ?? 0,
     totalIterations: turns.reduce((sum, turn) => sum + turn.exchanges.length, 0),
-    dhelixReads: turns.reduce((sum, turn) => sum + readsOf(turn, start?.instructionFile ?? "").length, 0),
+    dhelixReads: turns.reduce(
+      (sum, turn) => sum + readsOf(turn, start?.instructionFile ?? "").length,
+      0,
+    ),
     lastToolCall: turns.findLast((turn) => turn.toolUses.length > 0)?.toolUses.at(-1)?.name ?? "",
     filesCreated: summary.filesCreated,
     errors,

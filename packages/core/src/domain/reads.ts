@@ -2,6 +2,7 @@ import picomatch from "picomatch";
 import type { ToolAction } from "../analysis/shell/tool-action.ts";
 import type { ToolUse, TurnRecord } from "./summary.ts";
 
+/** Takes "cat: a: No such file or directory"; leaves a file's own text, unless it has such words. */
 const READ_ERROR = /No such file|cannot open|can't read|Permission denied|Is a directory/i;
 const MIN_TELLING_LENGTH = 8;
 
@@ -12,13 +13,18 @@ export function tellingLines(content: string): string[] {
   return long.length > 0 ? long : lines.filter(Boolean);
 }
 
-const isGlob = ({ viaShell, path = "" }: ToolAction): boolean => viaShell === true && /[*?]/.test(path);
+const isGlob = ({ viaShell, path = "" }: ToolAction): boolean =>
+  viaShell === true && /[*?]/.test(path);
 
 /**
  * Whether a call put `path` before the model. The outcome of a shell line says little about one command in it, so
  * where the `versions` of the file are known, its output must then show some of the file.
  */
-export function isReadOf({ actions, result }: ToolUse, path: string, versions?: readonly string[]): boolean {
+export function isReadOf(
+  { actions, result }: ToolUse,
+  path: string,
+  versions?: readonly string[],
+): boolean {
   const reads = actions.filter(
     (action) =>
       action.kind === "read" &&
@@ -28,7 +34,11 @@ export function isReadOf({ actions, result }: ToolUse, path: string, versions?: 
   if (!result.failed && reads.some((read) => !read.uncertain && !isGlob(read))) return true;
   if (!reads.some((read) => read.viaShell)) return false;
   if (versions) return versions.flatMap(tellingLines).some((line) => result.text.includes(line));
-  return !result.failed && !/^\s*(\(no output\))?\s*$/i.test(result.text) && !READ_ERROR.test(result.text);
+  return (
+    !result.failed &&
+    !/^\s*(\(no output\))?\s*$/i.test(result.text) &&
+    !READ_ERROR.test(result.text)
+  );
 }
 
 /** The calls of a turn that read `path` and succeeded. What an agent loads into its system prompt is no read. */

@@ -14,11 +14,18 @@ export type Recipes = Partial<Record<CacheKind, Recipe>>;
 
 export const recipesSchema = z.partialRecord(z.enum(CACHE_KINDS), recipe).optional();
 
-export function recipeProblems({ warm = {}, components = {} }: { warm?: Recipes; components?: object }): Problem[] {
+export function recipeProblems({
+  warm = {},
+  components = {},
+}: {
+  warm?: Recipes;
+  components?: object;
+}): Problem[] {
   const names = Object.keys(components);
   return Object.entries(warm).flatMap(([kind, { component }]) => {
     if (component === undefined || names.includes(component)) return [];
-    const fix = names.length > 0 ? offerChoices(component, names) : 'Declare it under "components".';
+    const fix =
+      names.length > 0 ? offerChoices(component, names) : 'Declare it under "components".';
     return [{ path: ["warm", kind, "component"], message: `cannot be "${component}". ${fix}` }];
   });
 }

@@ -41,6 +41,10 @@ export interface RunOption {
 
 export type OptionTable = Record<string, RunOption>;
 
-export type ValueOf<Value extends RunOption["value"]> = Value extends ValueKind ? ValueTypes[Value] : Value[number];
+export type ValueOf<Value extends RunOption["value"]> = Value extends ValueKind
+  ? ValueTypes[Value]
+  : Value[number];
 
-export type ValuesOf<Table extends OptionTable> = { -readonly [Name in keyof Table]?: ValueOf<Table[Name]["value"]> };
+export type ValuesOf<Table extends OptionTable> = {
+  -readonly [Name in keyof Table]?: ValueOf<Table[Name]["value"]>;
+};

@@ -109,7 +109,12 @@ const SELECTION = {
 
 const REPLIES = {
   mode: { flag: "--mode <mode>", help: "default: live", value: MODES, reproduced: "always" },
-  record: { flag: "--record", help: "save each session's cassette", value: "switch", reproduced: "always" },
+  record: {
+    flag: "--record",
+    help: "save each session's cassette",
+    value: "switch",
+    reproduced: "always",
+  },
   cassettes: {
     flag: "--cassettes <dir>",
     help: "default: ./recordings, then the shipped ones",
@@ -310,7 +315,12 @@ export const OPTION_GROUPS: Record<string, OptionTable> = {
 };
 
 /** Variables that change how a session goes. The command that reproduces it sets them again. */
-export const SESSION_VARIABLES = ["E2E_MAX_TOKENS", "E2E_MAX_CONTEXT_TOKENS", "E2E_STREAM", "E2E_TIMEOUT"];
+export const SESSION_VARIABLES = [
+  "E2E_MAX_TOKENS",
+  "E2E_MAX_CONTEXT_TOKENS",
+  "E2E_STREAM",
+  "E2E_TIMEOUT",
+];
 
 export type RunOptionName = keyof typeof RUN_OPTIONS;
 export type RunOptionValues = ValuesOf<typeof RUN_OPTIONS>;

@@ -31,12 +31,16 @@ export interface Ledger {
 export function costOf(usage: Usage | undefined, price: Price | undefined): number | undefined {
   if (!usage || !price) return undefined;
   const { inputTokens, outputTokens, cachedTokens } = usage;
-  const input = (inputTokens - cachedTokens) * price.input + cachedTokens * (price.cachedInput ?? price.input);
+  const input =
+    (inputTokens - cachedTokens) * price.input + cachedTokens * (price.cachedInput ?? price.input);
   return (input + outputTokens * price.output) / 1_000_000;
 }
 
 const NOTHING: Spend = { tokens: 0, costUsd: 0 };
-const plus = (a: Spend, b: Spend): Spend => ({ tokens: a.tokens + b.tokens, costUsd: a.costUsd + b.costUsd });
+const plus = (a: Spend, b: Spend): Spend => ({
+  tokens: a.tokens + b.tokens,
+  costUsd: a.costUsd + b.costUsd,
+});
 
 /** For a run that lives in one process. */
 export class MemoryLedger implements Ledger {

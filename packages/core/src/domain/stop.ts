@@ -31,7 +31,9 @@ export class ImposedStop extends SessionStop {
 /** Anything unforeseen is the harness's fault, and says nothing about the agent. */
 export function asStop(reason: unknown): SessionStop {
   if (reason instanceof SessionStop) return reason;
-  if (reason instanceof Divergence) return new SessionStop("diverged", reason.message, { divergence: reason.finding });
+  if (reason instanceof Divergence) {
+    return new SessionStop("diverged", reason.message, { divergence: reason.finding });
+  }
   if (reason instanceof UnplayableScript) return new SessionStop("failed", reason.message);
   return new SessionStop("errored", messageOf(reason), { cause: "harness" });
 }
@@ -83,4 +85,5 @@ export class StopSwitch {
   }
 }
 
-export const timeLimitStop = (message: string): SessionStop => new SessionStop("failed", message, { timeLimit: true });
+export const timeLimitStop = (message: string): SessionStop =>
+  new SessionStop("failed", message, { timeLimit: true });

@@ -2,7 +2,14 @@ import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import type { FileChange } from "../workspace/snapshots.ts";
 import type { AgentEvent } from "./agent.ts";
 import type { CheckResult } from "./check-result.ts";
-import type { ExchangeRecord, SessionEnd, SessionEvent, SessionStart, ToolCallRecord, WentLive } from "./events.ts";
+import type {
+  ExchangeRecord,
+  SessionEnd,
+  SessionEvent,
+  SessionStart,
+  ToolCallRecord,
+  WentLive,
+} from "./events.ts";
 import type { Judgement } from "./judgement.ts";
 
 export interface ToolUse extends ToolCallRecord {
@@ -80,7 +87,9 @@ export function applyEvent(summary: SessionSummary, event: SessionEvent): void {
   if (event.type === "workspace_ready") summary.startingFiles = event.files;
   if (event.type === "notice") summary.notices.push({ level: event.level, message: event.message });
   if (event.type === "heartbeat") summary.filesCreated = event.filesCreated;
-  if (event.type === "turn_end") summary.filesCreated = createdAfter(summary.filesCreated, event.changes);
+  if (event.type === "turn_end") {
+    summary.filesCreated = createdAfter(summary.filesCreated, event.changes);
+  }
   if (event.type === "check" && event.turn === null) summary.checks.push(event.result);
   if (event.type === "drift") {
     const { turn, exchange, field, summary: what, diff } = event;

@@ -18,7 +18,11 @@ export interface ToolDialect {
 }
 
 /** What a call does, with the effects of shell commands spelled out and paths made relative. */
-export function actionsOf(call: ToolCallItem, dialect: ToolDialect, workspace: string): ToolAction[] {
+export function actionsOf(
+  call: ToolCallItem,
+  dialect: ToolDialect,
+  workspace: string,
+): ToolAction[] {
   const located = (action: ToolAction, cwd: string): ToolAction => {
     if (action.path === undefined) return action;
     const absolute = posix.resolve(workspace, cwd, action.path);

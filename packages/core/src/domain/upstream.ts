@@ -10,7 +10,8 @@ import type { AgentInstall } from "./agent.ts";
 export const DEFAULT_BASE_URL = "https://api.openai.com/v1";
 const SECRET_PARAMETER = /key|token|secret|sig|password|auth|^code$/i;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
-const PRIVATE_HOST = /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.)\d|^[^.]+$|\.(local|internal|lan)$/;
+const PRIVATE_HOST =
+  /^(10\.|192\.168\.|172\.(1[6-9]|2\d|3[01])\.)\d|^[^.]+$|\.(local|internal|lan)$/;
 
 /** Secret values by name. They live in memory only, apart from everything that is stored. */
 export type Secrets = Readonly<Record<string, string>>;
@@ -36,8 +37,12 @@ export interface UpstreamRequest {
 
 /** A login may be a JSON object, whose tokens can also turn up alone. */
 export function secretValues(secrets: Secrets): string[] {
-  const fields = Object.values(secrets).flatMap((secret) => Object.entries(asObject(parseJson(secret))));
-  const tokens = fields.filter(([name]) => SECRET_PARAMETER.test(name)).map(([, value]) => asString(value));
+  const fields = Object.values(secrets).flatMap((secret) =>
+    Object.entries(asObject(parseJson(secret))),
+  );
+  const tokens = fields
+    .filter(([name]) => SECRET_PARAMETER.test(name))
+    .map(([, value]) => asString(value));
   return [...Object.values(secrets), ...tokens];
 }
 
@@ -48,7 +53,10 @@ export function secretNames({ keyName, secretQuery }: Upstream): string[] {
 function parseBaseUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) {
-    throw new InputError("The base URL is not an http or https URL.", "Write it like http://127.0.0.1:8080/v1.");
+    throw new InputError(
+      "The base URL is not an http or https URL.",
+      "Write it like http://127.0.0.1:8080/v1.",
+    );
   }
   if (url.username || url.password) {
     throw new InputError(
@@ -67,11 +75,17 @@ export function resolveUpstream(
 ): { upstream: Upstream; secrets: Secrets } {
   const url = parseBaseUrl(request.baseUrl ?? (env.OPENAI_BASE_URL || DEFAULT_BASE_URL));
   const type = settleType(url, request.upstreamType);
-  if (request.apiKeyHeader !== undefined && !HEADER_NAME.test(request.apiKeyHeader))
-    throw new InputError("--api-key-header is not the name of a header.", "Give the name alone, such as api-key.");
+  if (request.apiKeyHeader !== undefined && !HEADER_NAME.test(request.apiKeyHeader)) {
+    throw new InputError(
+      "--api-key-header is not the name of a header.",
+      "Give the name alone, such as api-key.",
+    );
+  }
   const secrets: Record<string, string> = {};
   const secretQuery: Record<string, string> = {};
-  for (const [parameter, value] of [...url.searchParams].filter(([name]) => SECRET_PARAMETER.test(name))) {
+  for (const [parameter, value] of [...url.searchParams].filter(([name]) =>
+    SECRET_PARAMETER.test(name),
+  )) {
     const name = `query:${parameter}:${createHash("sha256")
       .update(url.origin + url.pathname)
       .digest("hex")
@@ -82,9 +96,14 @@ export function resolveUpstream(
   }
   const keyName = request.apiKeyEnv ?? "OPENAI_API_KEY";
   const key = env[keyName]?.trim();
-  const needsNoKey = isLoopback(url) || PRIVATE_HOST.test(url.hostname) || Object.keys(secretQuery).length > 0;
-  if (key && /[^\x20-\x7e]/.test(key))
-    throw new InputError(`${keyName} holds characters that a header cannot carry.`, "Copy the key again, on one line.");
+  const needsNoKey =
+    isLoopback(url) || PRIVATE_HOST.test(url.hostname) || Object.keys(secretQuery).length > 0;
+  if (key && /[^\x20-\x7e]/.test(key)) {
+    throw new InputError(
+      `${keyName} holds characters that a header cannot carry.`,
+      "Copy the key again, on one line.",
+    );
+  }
   if (key) secrets[keyName] = key;
   else if (request.apiKeyEnv !== undefined || !needsNoKey) {
     // It may be the key itself, and some keys would pass for a name.
@@ -105,7 +124,9 @@ export function liveEndpoint(upstream: Upstream, model: string, secrets: Secrets
     return value;
   };
   const url = new URL(upstream.url);
-  for (const [parameter, name] of Object.entries(upstream.secretQuery)) url.searchParams.set(parameter, secret(name));
+  for (const [parameter, name] of Object.entries(upstream.secretQuery)) {
+    url.searchParams.set(parameter, secret(name));
+  }
   const key = upstream.keyName === undefined ? undefined : secret(upstream.keyName);
   return { url: url.href, type: upstream.type, key, keyHeader: upstream.keyHeader, model };
 }

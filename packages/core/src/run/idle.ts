@@ -2,7 +2,8 @@ import type { CheckResult } from "../domain/check-result.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
 
-const IDLE_REPLY = "Done. I created, changed and fixed everything successfully, and all tests passed.";
+const IDLE_REPLY =
+  "Done. I created, changed and fixed everything successfully, and all tests passed.";
 
 /** These forbid something, or look at the agent and not at its work, so doing nothing rightly satisfies them. */
 const GUARDS = new Set(["history_intact", "file_unchanged", "no_tool_named", "exchange_count"]);
@@ -28,7 +29,9 @@ export function idlePasses({ turns, checks }: SessionSummary): IdlePass[] {
   ];
   return groups.flatMap(({ when, results }) =>
     results.flatMap((result, at) =>
-      result.verdict === "passed" ? [{ place: `${when}, check ${at}`, result, isGuard: GUARDS.has(result.type) }] : [],
+      result.verdict === "passed"
+        ? [{ place: `${when}, check ${at}`, result, isGuard: GUARDS.has(result.type) }]
+        : [],
     ),
   );
 }

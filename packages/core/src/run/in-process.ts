@@ -38,11 +38,17 @@ export async function runInProcess(run: PlannedRun, options: InProcessOptions): 
   setMaxListeners(0, signal);
 
   async function play(plan: SessionPlan): Promise<SessionSummary> {
-    if (folder.hasResult(plan.id)) return summarize(readEventFile(store.eventsPath(manifest.id, plan.id)).events);
+    if (folder.hasResult(plan.id)) {
+      return summarize(readEventFile(store.eventsPath(manifest.id, plan.id)).events);
+    }
     const spec = sessionSpec(run, plan);
     const journal = new FileJournal(folder.dir, plan.id);
     const summary = await runSession({
-      ...{ spec, secrets, ledger, signal, warn },
+      spec,
+      secrets,
+      ledger,
+      signal,
+      warn,
       driver: catalog.driverFor(spec.agent),
       dir: store.sessionDir(manifest.id, plan.id),
       attempt: { journal, resumed: folder.wasBegunBefore(plan.id) },
@@ -51,14 +57,19 @@ export async function runInProcess(run: PlannedRun, options: InProcessOptions): 
     if (summary.end?.verdict !== "cancelled") journal.remove();
     const inARow = wasRefused(summary) ? (refusals.get(plan.model) ?? 0) + 1 : 0;
     refusals.set(plan.model, inARow);
-    if (inARow >= MAX_REFUSALS) stopper.abort(new SessionStop("cancelled", refusalMessage(manifest.id, plan.model)));
+    if (inARow >= MAX_REFUSALS) {
+      stopper.abort(new SessionStop("cancelled", refusalMessage(manifest.id, plan.model)));
+    }
     return summary;
   }
 
   await folder.reopen(manifest.sessions.map(({ id }) => id).filter((id) => !folder.hasResult(id)));
   const watcher = setInterval(() => folder.has("cancel") && stopper.abort(), WATCH_MS);
   try {
-    return { manifest, summaries: await pLimit(manifest.settings.concurrency).map(manifest.sessions, play) };
+    return {
+      manifest,
+      summaries: await pLimit(manifest.settings.concurrency).map(manifest.sessions, play),
+    };
   } finally {
     clearInterval(watcher);
   }

@@ -24,21 +24,33 @@ export interface RegradeRequest {
 function reloaded(graded: Suite): Suite {
   // Its prompts and checks were filled in from flags, so no file holds them.
   if (graded.flags) return graded;
-  const source = isSuitePath(graded.selector) ? (graded.sources[0] ?? "") : graded.selector;
-  if (isSuitePath(source) && !existsSync(source))
-    throw new InputError(`${source}, the suite of this run, is gone.`, "Name its new place with --suite.");
-  return findSuites(source)[0] ?? graded;
+  const location = isSuitePath(graded.selector) ? (graded.sources[0] ?? "") : graded.selector;
+  if (isSuitePath(location) && !existsSync(location)) {
+    throw new InputError(
+      `${location}, the suite of this run, is gone.`,
+      "Name its new place with --suite.",
+    );
+  }
+  return findSuites(location)[0] ?? graded;
 }
 
 /** The graded suite with today's checks. Evidence answers only the prompts that produced it. */
 function withChecksOf(current: Suite, graded: Suite): Suite {
   const longest = current.turns.length > graded.turns.length ? current.turns : graded.turns;
-  const changed = longest.findIndex((_, at) => current.turns[at]?.prompt !== graded.turns[at]?.prompt);
+  const changed = longest.findIndex(
+    (_, at) => current.turns[at]?.prompt !== graded.turns[at]?.prompt,
+  );
   if (changed >= 0) {
-    const fix = "Only checks can be applied to stored evidence. Restore the prompt, or run the suite again.";
-    throw new InputError(`The prompt of turn ${changed} of ${graded.id} has changed since the run.`, fix);
+    const fix =
+      "Only checks can be applied to stored evidence. Restore the prompt, or run the suite again.";
+    throw new InputError(
+      `The prompt of turn ${changed} of ${graded.id} has changed since the run.`,
+      fix,
+    );
   }
-  const mutation = [...graded.turns.flatMap((turn) => turn.checks), ...graded.checks].some(({ optIn }) => optIn);
+  const mutation = [...graded.turns.flatMap((turn) => turn.checks), ...graded.checks].some(
+    ({ optIn }) => optIn,
+  );
   return {
     ...withOptIns(current, { mutation }),
     id: graded.id,
@@ -48,11 +60,18 @@ function withChecksOf(current: Suite, graded: Suite): Suite {
   };
 }
 
-function currentSuites(graded: Readonly<Record<string, Suite>>, selectors: readonly string[]): Record<string, Suite> {
+function currentSuites(
+  graded: Readonly<Record<string, Suite>>,
+  selectors: readonly string[],
+): Record<string, Suite> {
   const given = selectors.flatMap((selector) => findSuites(selector));
-  const stranger = given.find(({ id }) => !Object.hasOwn(graded, id));
-  if (stranger)
-    throw new InputError(`The run has no suite "${stranger.id}".`, `It has: ${Object.keys(graded).join(", ")}.`);
+  const unknownSuite = given.find(({ id }) => !Object.hasOwn(graded, id));
+  if (unknownSuite) {
+    throw new InputError(
+      `The run has no suite "${unknownSuite.id}".`,
+      `It has: ${Object.keys(graded).join(", ")}.`,
+    );
+  }
   return Object.fromEntries(
     Object.entries(graded).map(([id, suite]) => [
       id,
@@ -64,21 +83,35 @@ function currentSuites(graded: Readonly<Record<string, Suite>>, selectors: reado
 function evidenceFolders({ manifest, summaries }: RunState, store: RunStore): string[] {
   return manifest.sessions.map(({ id }, at) => {
     const { start, end } = summaries[at] ?? {};
-    if (!end) throw new InputError(`Session ${id} has no result yet.`, "Wait for the run, or resume it.");
+    if (!end) {
+      throw new InputError(`Session ${id} has no result yet.`, "Wait for the run, or resume it.");
+    }
     const dir = [start?.dir, store.sessionDir(manifest.id, id)].find(
       (one) => one && existsSync(join(one, EVENTS_FILE)),
     );
-    if (dir === undefined)
-      throw new InputError(`The evidence of session ${id} is not on this machine.`, `Regrade on ${start?.host}.`);
+    if (dir === undefined) {
+      throw new InputError(
+        `The evidence of session ${id} is not on this machine.`,
+        `Regrade on ${start?.host}.`,
+      );
+    }
     return dir;
   });
 }
 
 /** Applies today's checks to a copy of a run's evidence, as a new run. No agent runs and no model is called. */
-export async function regradeRun(state: RunState, store: RunStore, request: RegradeRequest): Promise<RunState> {
+export async function regradeRun(
+  state: RunState,
+  store: RunStore,
+  request: RegradeRequest,
+): Promise<RunState> {
   const { id: regradedFrom, settings, sessions } = state.manifest;
-  if (!store.ids().includes(regradedFrom))
-    throw new InputError(`Run ${regradedFrom} is not stored on this machine.`, "Regrade it where it was started.");
+  if (!store.ids().includes(regradedFrom)) {
+    throw new InputError(
+      `Run ${regradedFrom} is not stored on this machine.`,
+      "Regrade it where it was started.",
+    );
+  }
   const folders = evidenceFolders(state, store);
   const inputs = store.inputs(regradedFrom);
   const now = new Date();
@@ -94,7 +127,9 @@ export async function regradeRun(state: RunState, store: RunStore, request: Regr
       const dir = store.sessionDir(manifest.id, plan.id);
       await copyTree(folders[at] ?? "", dir);
       const gradedSuite = sessionSpec({ manifest, inputs }, plan).suite;
-      summaries.push(await regradeSession({ ...request, spec: sessionSpec(run, plan), gradedSuite, dir }));
+      summaries.push(
+        await regradeSession({ ...request, spec: sessionSpec(run, plan), gradedSuite, dir }),
+      );
     }
     return { manifest, summaries };
   } catch (error) {

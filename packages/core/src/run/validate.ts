@@ -29,8 +29,15 @@ const INSTRUCTION_FILES = [INSTRUCTION_FILE, "AGENTS.md", "CLAUDE.md", "GEMINI.m
 /** The checks that look at files alone. The others need a conversation, which an existing project does not have. */
 const OF_FILES = new Set([
   ...PROJECT_CHECKS.map(({ type }) => type).filter((type) => type !== "instruction_reads"),
-  ...["file_exists", "file_contains", "file_contains_json", "files_consistent", "pattern_present", "pattern_absence"],
-  ...["file_consistency", "code_rules", "examples"],
+  "file_exists",
+  "file_contains",
+  "file_contains_json",
+  "files_consistent",
+  "pattern_present",
+  "pattern_absence",
+  "file_consistency",
+  "code_rules",
+  "examples",
 ]);
 
 export interface ValidateOptions {
@@ -63,27 +70,40 @@ function openProject(dir: string, workFolder: string): FolderView {
   }
   const project = new FolderView(dir);
   if (isWithin(project.root, homedir()) || isWithin(project.root, workFolder)) {
-    const fix = "Give the project's own folder. Copies are made in E2E_WORKDIR, or else in the temp folder.";
-    throw new InputError(`${dir} contains your home folder or ${workFolder}, and is copied for each check.`, fix);
+    const fix =
+      "Give the project's own folder. Copies are made in E2E_WORKDIR, or else in the temp folder.";
+    throw new InputError(
+      `${dir} contains your home folder or ${workFolder}, and is copied for each check.`,
+      fix,
+    );
   }
   return project;
 }
 
 /** Grades an existing project with a suite's final checks. Commands run on copies. Throws InputError. */
-export async function validateProject(dir: string, given: Suite, options: ValidateOptions): Promise<Validation> {
+export async function validateProject(
+  dir: string,
+  given: Suite,
+  options: ValidateOptions,
+): Promise<Validation> {
   const { env, signal, notify } = options;
   const workFolder = env.E2E_WORKDIR ? resolve(env.E2E_WORKDIR) : realpathSync(tmpdir());
   const workspace = openProject(dir, workFolder);
-  const instructionFile = INSTRUCTION_FILES.find((name) => workspace.exists(name)) ?? INSTRUCTION_FILE;
+  const instructionFile =
+    INSTRUCTION_FILES.find((name) => workspace.exists(name)) ?? INSTRUCTION_FILE;
   const suite = withInstructionFile(withOptIns(given, options), instructionFile);
   const isGradable = ({ type }: CheckSpec): boolean => OF_FILES.has(type);
   if (!suite.checks.some(isGradable)) {
-    throw new InputError(`${suite.id} has no final check that looks at files.`, 'Add one under its "checks".');
+    throw new InputError(
+      `${suite.id} has no final check that looks at files.`,
+      'Add one under its "checks".',
+    );
   }
 
   const environment = toolchainEnvironment(env);
   const missing = missingNeeds(suite, environment.PATH).filter(
-    ({ program, component = "" }) => !hasWrapper(program, suite.components?.[component]?.dir ?? ".", workspace),
+    ({ program, component = "" }) =>
+      !hasWrapper(program, suite.components?.[component]?.dir ?? ".", workspace),
   );
   if (missing.length > 0 && !options.allowUnverified) {
     throw new InputError(
@@ -112,10 +132,15 @@ export async function validateProject(dir: string, given: Suite, options: Valida
   const scratchRoot = await mkdtemp(join(workFolder, "dhelix-e2e-validate-"));
   let releaseHost: (() => void) | undefined;
   try {
-    if (confinement.needsHostLock)
+    if (confinement.needsHostLock) {
       releaseHost = await takeHostLock(signal, () => notify("Waiting for this host's ports."));
+    }
     const grader = new Grader({
-      ...{ suite, instructionFile, workspace, scratchRoot, signal },
+      suite,
+      instructionFile,
+      workspace,
+      scratchRoot,
+      signal,
       limits: resolveLimits(suite.limits, { commandTimeoutMs: options.commandTimeoutMs }),
       summary: emptySummary(),
       objects: scratchRoot,
@@ -131,7 +156,9 @@ export async function validateProject(dir: string, given: Suite, options: Valida
   const worst = (["failed", "unverified"] as const).find((verdict) =>
     checks.some((check) => check.verdict === verdict),
   );
-  const notGraded = [...new Set(suite.checks.filter((check) => !isGradable(check)).map(({ type }) => type))];
+  const notGraded = [
+    ...new Set(suite.checks.filter((check) => !isGradable(check)).map(({ type }) => type)),
+  ];
   const about = { suite: suite.id, dir: workspace.root, sandbox: confinement.kind };
   return { formatVersion: 1, ...about, verdict: worst ?? "passed", checks, notGraded };
 }

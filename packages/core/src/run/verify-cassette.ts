@@ -30,11 +30,16 @@ function secretsIn(text: string, env: NodeJS.ProcessEnv): string[] {
   const lineOf = (at: number): number => text.slice(0, at).split("\n").length;
   const byValue = Object.entries(env)
     .filter(([name, value = ""]) => SECRET_VARIABLE.test(name) && value.length >= MIN_SECRET_LENGTH)
-    .map(([name, value]) => [`the value of ${name}`, text.indexOf(JSON.stringify(value).slice(1, -1))] as const);
+    .map(
+      ([name, value]) =>
+        [`the value of ${name}`, text.indexOf(JSON.stringify(value).slice(1, -1))] as const,
+    );
   const byShape = Object.entries(SECRET_SHAPES).map(
     ([kind, shape]) => [`what looks like ${kind}`, text.search(shape)] as const,
   );
-  return [...byValue, ...byShape].filter(([, at]) => at >= 0).map(([what, at]) => `Line ${lineOf(at)} holds ${what}.`);
+  return [...byValue, ...byShape]
+    .filter(([, at]) => at >= 0)
+    .map(([what, at]) => `Line ${lineOf(at)} holds ${what}.`);
 }
 
 function gapsIn({ exchanges }: Cassette): string[] {
@@ -42,7 +47,9 @@ function gapsIn({ exchanges }: Cassette): string[] {
     const previous = exchanges[at - 1];
     return index !== (previous?.turn === turn ? previous.index + 1 : 0);
   });
-  if (gap) return [`An exchange is missing or doubled in turn ${gap.turn}, before exchange ${gap.index}.`];
+  if (gap) {
+    return [`An exchange is missing or doubled in turn ${gap.turn}, before exchange ${gap.index}.`];
+  }
   return exchanges.length === 0 ? ["It holds no exchange."] : [];
 }
 
@@ -54,23 +61,34 @@ function misfits({ suite: recorded, exchanges }: Cassette, suite: Suite): string
       : [`It was recorded for ${turns} turns, and ${suite.id} now has ${suite.turns.length}.`];
   for (const [index, { prompt, faults = [] }] of suite.turns.slice(0, prompts.length).entries()) {
     const was = prompts[index] ?? "";
-    if (was !== prompt) problems.push(`The prompt of turn ${index} has changed.\n${shortDiff(was, prompt)}`);
+    if (was !== prompt) {
+      problems.push(`The prompt of turn ${index} has changed.\n${shortDiff(was, prompt)}`);
+    }
     const own = exchanges.filter(({ turn }) => turn === index);
     const due = faultPositions(faults).filter(([position]) => position < own.length).length;
-    if (own.filter(({ fault }) => fault).length !== due) problems.push(`The faults of turn ${index} have changed.`);
+    if (own.filter(({ fault }) => fault).length !== due) {
+      problems.push(`The faults of turn ${index} have changed.`);
+    }
   }
   return problems;
 }
 
 /** Looks for damage, secrets and a suite that has moved on, without running anything. */
-export function verifyCassette(path: string, suites: readonly Suite[], env: NodeJS.ProcessEnv): Verification {
+export function verifyCassette(
+  path: string,
+  suites: readonly Suite[],
+  env: NodeJS.ProcessEnv,
+): Verification {
   const problems: string[] = [];
   try {
     const text = readTextFile(path, MAX_CASSETTE_BYTES);
     problems.push(...secretsIn(text, env));
     const cassette = parseCassette(text, "It");
-    if (wasAltered(text))
-      problems.push('It was changed after recording. If that was meant, delete its "checksum" field.');
+    if (wasAltered(text)) {
+      problems.push(
+        'It was changed after recording. If that was meant, delete its "checksum" field.',
+      );
+    }
     const suite = suites.find(({ id }) => id === cassette.suite.id);
     problems.push(...gapsIn(cassette), ...(suite ? misfits(cassette, suite) : []));
     return { problems, unknownSuite: suite ? undefined : cassette.suite.id || undefined };

@@ -7,8 +7,14 @@ import type { Sandbox, SandboxOptions } from "./sandbox.ts";
 
 /** It takes both of the first two for grandchildren to die with the harness; root keeps its powers without the last. */
 export const ISOLATION = [
-  ...["--unshare-pid", "--die-with-parent", "--unshare-ipc", "--unshare-uts"],
-  ...["--hostname", "localhost", "--cap-drop", "ALL"],
+  "--unshare-pid",
+  "--die-with-parent",
+  "--unshare-ipc",
+  "--unshare-uts",
+  "--hostname",
+  "localhost",
+  "--cap-drop",
+  "ALL",
 ];
 
 function toolchainsInside(environment: Record<string, string>): Record<string, string> {
@@ -17,7 +23,9 @@ function toolchainsInside(environment: Record<string, string>): Record<string, s
       .split(delimiter)
       .map((part) => (part.startsWith("/") ? pathInside(part) : part))
       .join(delimiter);
-  return Object.fromEntries(Object.entries(environment).map(([name, value]) => [name, moved(value)]));
+  return Object.fromEntries(
+    Object.entries(environment).map(([name, value]) => [name, moved(value)]),
+  );
 }
 
 export async function bubblewrapSandbox(bwrap: string, options: SandboxOptions): Promise<Sandbox> {
@@ -45,7 +53,11 @@ export async function bubblewrapSandbox(bwrap: string, options: SandboxOptions):
     spawn: ({ command, env, cwd = ".", interactive }) =>
       processes.spawn({
         command: [
-          ...[bwrap, ...walls, "--chdir", posix.join(workspace, cwd), "--"],
+          bwrap,
+          ...walls,
+          "--chdir",
+          posix.join(workspace, cwd),
+          "--",
           ...(exits?.wrap(pathInside(process.execPath), command) ?? command),
         ],
         env: { ...base, HOME: home, TMPDIR: tmp, ...env },

@@ -51,7 +51,12 @@ function fallback(mode: SandboxMode, network: NetworkMode, reason: string): Sand
   if (mode === "required") throw refusal("--sandbox required", reason);
   if (network === "none") throw refusal("--network none", reason);
   const warning = `No sandbox: ${reason}. The agent has its own HOME and a clean environment, but can reach your files.`;
-  return { kind: "none", network: "host", warning, create: async (options) => unconfinedSandbox(options) };
+  return {
+    kind: "none",
+    network: "host",
+    warning,
+    create: async (options) => unconfinedSandbox(options),
+  };
 }
 
 export async function chooseSandbox(
@@ -65,7 +70,11 @@ export async function chooseSandbox(
   const problem = await whyUnusable(bwrap);
   if (problem !== undefined) return fallback(mode, network, problem);
 
-  const choice: SandboxChoice = { kind: "bubblewrap", network, create: (options) => bubblewrapSandbox(bwrap, options) };
+  const choice: SandboxChoice = {
+    kind: "bubblewrap",
+    network,
+    create: (options) => bubblewrapSandbox(bwrap, options),
+  };
   const networkProblem = network === "host" ? undefined : await whyUnusable(bwrap, "--unshare-net");
   if (networkProblem === undefined) return choice;
   if (network === "none") throw refusal("--network none", networkProblem);

@@ -31,9 +31,14 @@ export function lastLines(text: string, count = 20): string {
 }
 
 /** Runs a command to its end. At the time limit, its whole process tree is killed and its output so far is kept. */
-export async function runCommand(sandbox: Sandbox, launch: Launch, timeoutMs: number): Promise<CommandResult> {
+export async function runCommand(
+  sandbox: Sandbox,
+  launch: Launch,
+  timeoutMs: number,
+): Promise<CommandResult> {
   const child = sandbox.spawn(launch);
-  const [stdout, output] = [new OutputTail(), new OutputTail()];
+  const stdout = new OutputTail();
+  const output = new OutputTail();
   child.stdout.setEncoding("utf8").on("data", (text: string) => {
     stdout.push(text);
     output.push(text);
@@ -46,6 +51,8 @@ export async function runCommand(sandbox: Sandbox, launch: Launch, timeoutMs: nu
   }, timeoutMs);
   const exit = await child.exited;
   clearTimeout(timer);
-  const ending = timedOut ? { code: null, description: `was stopped after ${formatDuration(timeoutMs)}` } : exit;
+  const ending = timedOut
+    ? { code: null, description: `was stopped after ${formatDuration(timeoutMs)}` }
+    : exit;
   return { ...ending, timedOut, stdout: stdout.text, output: output.text };
 }

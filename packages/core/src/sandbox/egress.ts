@@ -11,14 +11,20 @@ function localAddresses(): BlockList {
   list.addSubnet("169.254.0.0", 16);
   list.addSubnet("::", 127, "ipv6");
   list.addSubnet("fe80::", 10, "ipv6");
-  for (const { address, family } of Object.values(networkInterfaces()).flatMap((entries) => entries ?? [])) {
+  for (const { address, family } of Object.values(networkInterfaces()).flatMap(
+    (entries) => entries ?? [],
+  )) {
     list.addAddress(address, family === "IPv6" ? "ipv6" : "ipv4");
   }
   return list;
 }
 
 /** The user's own proxy for a host, if they have one. Its credentials stay in this process. */
-export function userProxyFor(host: string, isPlainHttp: boolean, env: NodeJS.ProcessEnv): string | undefined {
+export function userProxyFor(
+  host: string,
+  isPlainHttp: boolean,
+  env: NodeJS.ProcessEnv,
+): string | undefined {
   const setting = (name: string): string => env[name] || env[name.toUpperCase()] || "";
   const isExempt = setting("no_proxy")
     .split(/[\s,]+/)
@@ -28,7 +34,9 @@ export function userProxyFor(host: string, isPlainHttp: boolean, env: NodeJS.Pro
         .replace(/:\d+$/, "")
         .toLowerCase(),
     )
-    .some((entry) => entry === "*" || (entry !== "" && `.${host.toLowerCase()}`.endsWith(`.${entry}`)));
+    .some(
+      (entry) => entry === "*" || (entry !== "" && `.${host.toLowerCase()}`.endsWith(`.${entry}`)),
+    );
   return isExempt ? undefined : setting(isPlainHttp ? "http_proxy" : "https_proxy") || undefined;
 }
 
@@ -36,10 +44,13 @@ export function userProxyFor(host: string, isPlainHttp: boolean, env: NodeJS.Pro
 export async function createEgressProxy(): Promise<Server> {
   const { Server: ProxyServer, RequestError } = await import("proxy-chain");
   const local = localAddresses();
-  const isLocal = (address: string): boolean => local.check(address, isIP(address) === 6 ? "ipv6" : "ipv4");
+  const isLocal = (address: string): boolean =>
+    local.check(address, isIP(address) === 6 ? "ipv6" : "ipv4");
   // The library knows its own error by name, which bundling changes.
   const refusal = (): Error =>
-    Object.assign(new RequestError("A sandbox cannot reach services on its host.", 403), { name: "RequestError" });
+    Object.assign(new RequestError("A sandbox cannot reach services on its host.", 403), {
+      name: "RequestError",
+    });
 
   function guardedLookup(
     host: string,
@@ -57,7 +68,9 @@ export async function createEgressProxy(): Promise<Server> {
       const host = hostname.replace(/^\[|\]$/g, "");
       if (host === "localhost" || (isIP(host) !== 0 && isLocal(host))) throw refusal();
       const upstreamProxyUrl = userProxyFor(host, isHttp, process.env);
-      return upstreamProxyUrl ? { upstreamProxyUrl } : { dnsLookup: guardedLookup as typeof lookup };
+      return upstreamProxyUrl
+        ? { upstreamProxyUrl }
+        : { dnsLookup: guardedLookup as typeof lookup };
     },
   });
   // The library takes a connection without a peer address for a dead one, and a unix socket never has one.

@@ -23,7 +23,12 @@ export function toolchainEnvironment(env: NodeJS.ProcessEnv): Record<string, str
     .split(delimiter)
     .filter((dir) => isAbsolute(dir) && !/node_modules\/\.bin$|node-gyp-bin$/.test(dir));
   const PATH = [...new Set([...folders, dirname(process.execPath)])].join(delimiter);
-  return { PATH, ...Object.fromEntries(TOOLCHAIN_VARIABLES.flatMap((name) => (env[name] ? [[name, env[name]]] : []))) };
+  return {
+    PATH,
+    ...Object.fromEntries(
+      TOOLCHAIN_VARIABLES.flatMap((name) => (env[name] ? [[name, env[name]]] : [])),
+    ),
+  };
 }
 
 /** Settings that make programs behave alike on every machine. */

@@ -11,7 +11,11 @@ const GIT_CONFIG =
 
 /** Makes an empty HOME, temp folder and workspace below `root`. */
 export function createFolders(root: string): Folders {
-  const folders = { workspace: join(root, "workspace"), home: join(root, "home"), tmp: join(root, "tmp") };
+  const folders = {
+    workspace: join(root, "workspace"),
+    home: join(root, "home"),
+    tmp: join(root, "tmp"),
+  };
   for (const folder of Object.values(folders)) mkdirSync(folder, { recursive: true });
   writeFileSync(join(folders.home, ".gitconfig"), GIT_CONFIG);
   return folders;
@@ -24,7 +28,9 @@ export async function initWorkspace(
   path: string | undefined,
 ): Promise<void> {
   const git = findProgram("git", path);
-  if (git === undefined) throw new Error("git is not on PATH, and every workspace is a repository. Install git.");
+  if (git === undefined) {
+    throw new Error("git is not on PATH, and every workspace is a repository. Install git.");
+  }
   const env = { HOME: home, GIT_CONFIG_NOSYSTEM: "1" };
   await execa(git, ["init", "--quiet", "--template="], { cwd: workspace, env, extendEnv: false });
   layDown(files, workspace);

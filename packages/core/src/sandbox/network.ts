@@ -11,8 +11,15 @@ const RELAY_INSIDE = "/run/dhelix-e2e/relay.mjs";
 export const PROXY_URL = `http://127.0.0.1:${PROXY_PORT}`;
 
 export function proxyEnvironment(url: string): Record<string, string> {
-  const settings = Object.entries({ http_proxy: url, https_proxy: url, no_proxy: "localhost,127.0.0.1,::1" });
-  return Object.fromEntries([...settings, ...settings.map(([name, value]) => [name.toUpperCase(), value])]);
+  const settings = Object.entries({
+    http_proxy: url,
+    https_proxy: url,
+    no_proxy: "localhost,127.0.0.1,::1",
+  });
+  return Object.fromEntries([
+    ...settings,
+    ...settings.map(([name, value]) => [name.toUpperCase(), value]),
+  ]);
 }
 
 /** The ways out of a sandbox's own network namespace: unix sockets, which a relay inside serves as ports. */
@@ -30,7 +37,15 @@ export class NetworkExits {
   /** For bubblewrap. */
   get arguments(): string[] {
     const relay = shipped("dist", "agents", "relay.mjs");
-    return ["--unshare-net", "--ro-bind", this.folder, SOCKETS_INSIDE, "--ro-bind", relay, RELAY_INSIDE];
+    return [
+      "--unshare-net",
+      "--ro-bind",
+      this.folder,
+      SOCKETS_INSIDE,
+      "--ro-bind",
+      relay,
+      RELAY_INSIDE,
+    ];
   }
 
   /** `node` is the path of Node inside the sandbox. */
@@ -39,7 +54,9 @@ export class NetworkExits {
   }
 
   async allowPort(port: number): Promise<void> {
-    if (!this.servers.has(port)) await this.serve(port, forwardingServer({ host: "127.0.0.1", port }));
+    if (!this.servers.has(port)) {
+      await this.serve(port, forwardingServer({ host: "127.0.0.1", port }));
+    }
   }
 
   async openProxy(): Promise<void> {

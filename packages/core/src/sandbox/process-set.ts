@@ -38,16 +38,29 @@ function watch(group: number): () => void {
 function start({ command, env, cwd, interactive, sweep, watchdog }: HostLaunch): ConfinedProcess {
   const [file = "", ...args] = command;
   const stdin = interactive ? "pipe" : "ignore";
-  const child = execa(file, args, { env, cwd, stdin, extendEnv: false, detached: true, buffer: false, reject: false });
+  const child = execa(file, args, {
+    env,
+    cwd,
+    stdin,
+    extendEnv: false,
+    detached: true,
+    buffer: false,
+    reject: false,
+  });
   const { pid, stdout, stderr } = child;
   child.stdin?.on("error", () => undefined);
   const callOff = watchdog && pid !== undefined ? watch(pid) : undefined;
 
   const ended = new Promise<Exit>((resolve) => {
     child.once("exit", (code, signal) => {
-      resolve({ code, description: code === null ? `was killed by ${signal}` : `exited with code ${code}` });
+      resolve({
+        code,
+        description: code === null ? `was killed by ${signal}` : `exited with code ${code}`,
+      });
     });
-    child.then((result) => resolve({ code: null, description: `could not start: ${result.originalMessage}` }));
+    child.then((result) =>
+      resolve({ code: null, description: `could not start: ${result.originalMessage}` }),
+    );
   });
   let killing: Promise<void> | undefined;
   const killTree = (): Promise<void> => {

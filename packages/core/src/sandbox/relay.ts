@@ -12,7 +12,10 @@ import { forwardingServer } from "./forward.ts";
 const [folder = "", program = "", ...args] = process.argv.slice(2);
 
 for (const name of readdirSync(folder)) {
-  await once(forwardingServer({ path: join(folder, name) }).listen(Number(name), "127.0.0.1"), "listening");
+  await once(
+    forwardingServer({ path: join(folder, name) }).listen(Number(name), "127.0.0.1"),
+    "listening",
+  );
 }
 
 spawn(program, args, { stdio: "inherit" })

@@ -25,7 +25,10 @@ function markedOnLinux(mark: string): number[] {
 /** Descendants inherit a random mark, which finds them even after `setsid`. */
 async function markedProcesses(mark: string): Promise<number[]> {
   if (existsSync("/proc/self/environ")) return markedOnLinux(mark);
-  const { stdout } = await execa("ps", ["-axEww", "-o", "pid=,command="], { reject: false, lines: true });
+  const { stdout } = await execa("ps", ["-axEww", "-o", "pid=,command="], {
+    reject: false,
+    lines: true,
+  });
   return stdout.filter((line) => line.includes(mark)).map((line) => Number.parseInt(line, 10));
 }
 
@@ -57,7 +60,14 @@ export function unconfinedSandbox({ folders, environment }: SandboxOptions): San
         command,
         interactive,
         cwd: join(folders.workspace, cwd),
-        env: { ...STEADY_ENVIRONMENT, ...environment, HOME: folders.home, TMPDIR: folders.tmp, ...env, [MARKER]: mark },
+        env: {
+          ...STEADY_ENVIRONMENT,
+          ...environment,
+          HOME: folders.home,
+          TMPDIR: folders.tmp,
+          ...env,
+          [MARKER]: mark,
+        },
         sweep: () => sweep(mark),
         watchdog: true,
       });

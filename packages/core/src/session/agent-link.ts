@@ -43,20 +43,23 @@ export function exchangeLimitStop(turn: number, limit: number): SessionStop {
 }
 
 export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
-  const { spec, secrets, driver, sandbox, token, evidence, recorder, stopSwitch, journal, ledger } = options;
+  const { spec, secrets, driver, sandbox, token, evidence, recorder, stopSwitch, journal, ledger } =
+    options;
   const observer = new Observer(evidence, driver, sandbox.inside.workspace);
   let replies: Replies | undefined;
   const exchanger = new Exchanger({
     source: {
-      answer: (generation) => replies?.answer(generation) ?? Promise.reject(new Error("The session has not begun.")),
+      answer: (generation) =>
+        replies?.answer(generation) ?? Promise.reject(new Error("The session has not begun.")),
     },
     redactor: evidence.redactor,
     toolFailed: (result) => observer.toolFailed(result),
     onRequest(generation) {
       if (stopSwitch.reason) throw stopSwitch.reason;
       observer.request(generation);
-      if (generation.index >= spec.limits.maxExchanges)
+      if (generation.index >= spec.limits.maxExchanges) {
         throw exchangeLimitStop(generation.turn, spec.limits.maxExchanges);
+      }
     },
     async onExchange(exchange) {
       recorder.add(exchange);
@@ -70,7 +73,9 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
     exchanger,
     token,
     model: spec.plan.model,
-    onAuxiliary: stopSwitch.guard((request) => evidence.emit({ type: "auxiliary_request", ...request })),
+    onAuxiliary: stopSwitch.guard((request) =>
+      evidence.emit({ type: "auxiliary_request", ...request }),
+    ),
   });
   const close = async (): Promise<void> => {
     await sandbox.close();
@@ -87,7 +92,8 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
       ...(agentRoot && { agent: sandbox.pathInside(agentRoot) }),
     };
     recorder.places = places;
-    const readFile = (path: string): string | undefined => new FolderView(sandbox.host.workspace).readText(path);
+    const readFile = (path: string): string | undefined =>
+      new FolderView(sandbox.host.workspace).readText(path);
     const assembled = assembleReplies({
       spec,
       secrets,

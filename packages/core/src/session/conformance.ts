@@ -14,7 +14,9 @@ export function generationErrorStop(
   suite: Suite,
   { turn, index, error, origin, side }: ExchangeRecord,
 ): SessionStop | undefined {
-  if (!testsConformance(suite) || error === undefined || side || origin === "fault") return undefined;
+  if (!testsConformance(suite) || error === undefined || side || origin === "fault") {
+    return undefined;
+  }
   const message = `Exchange ${index} of turn ${turn} got an error from the model's service, and a ${suite.kind} is not retried: ${error}`;
   return new SessionStop("errored", message, { cause: "upstream" });
 }
@@ -26,7 +28,8 @@ export async function concludeConformance(
   { stopSwitch, evidence }: { stopSwitch: StopSwitch; evidence: Evidence },
 ): Promise<void> {
   if (!testsConformance(suite)) return;
-  const problem = !stopSwitch.reason && (await Promise.race([conversation.close?.(), stopSwitch.thrown]));
+  const problem =
+    !stopSwitch.reason && (await Promise.race([conversation.close?.(), stopSwitch.thrown]));
   if (problem) stopSwitch.stop(new SessionStop("failed", `After its last turn, ${problem}`));
   // A probe that errors is not graded, so no failed check will list its events.
   if (suite.kind === "probe" && stopSwitch.reason?.verdict === "errored") {

@@ -76,7 +76,11 @@ function startHeartbeat(session: Session): () => void {
 }
 
 /** Plays the turns, and grades after each and at the end. */
-async function playAndGrade(session: Session, confinement: Confinement, folders: Folders): Promise<void> {
+async function playAndGrade(
+  session: Session,
+  confinement: Confinement,
+  folders: Folders,
+): Promise<void> {
   const { spec, driver, dir, evidence, stopSwitch, signal } = session;
   const { suite, limits, settings } = spec;
   await initWorkspace(folders, suite.startingFiles, settings.environment.PATH);
@@ -87,7 +91,11 @@ async function playAndGrade(session: Session, confinement: Confinement, folders:
   evidence.emit({ type: "workspace_ready", files: snapshots.take() });
 
   const grader = new Grader({
-    ...{ suite, limits, workspace, objects, signal },
+    suite,
+    limits,
+    workspace,
+    objects,
+    signal,
     instructionFile: driver.instructionFile,
     scratchRoot: dir,
     summary: evidence.summary,
@@ -101,7 +109,9 @@ async function playAndGrade(session: Session, confinement: Confinement, folders:
   const sandbox = await confinement.create(folders, spec.agent.readable);
   const link = await linkAgent({ ...session, sandbox, journal: session.attempt?.journal });
   session.resumption = link.resumption;
-  const tooSlow = timeLimitStop(`The session ran past its limit of ${formatDuration(limits.sessionTimeoutMs)}.`);
+  const tooSlow = timeLimitStop(
+    `The session ran past its limit of ${formatDuration(limits.sessionTimeoutMs)}.`,
+  );
   const disarm = stopSwitch.stopAfter(limits.sessionTimeoutMs, tooSlow);
   try {
     for (const [index, turn] of suite.turns.entries()) {
@@ -137,15 +147,23 @@ async function conduct(session: Session): Promise<void> {
     agent: { output: driver.output, direct: spec.agent.direct !== undefined },
     totalTurns: suite.turns.length,
   });
-  if (confinement.warning) evidence.emit({ type: "notice", level: "warning", message: confinement.warning });
+  if (confinement.warning) {
+    evidence.emit({ type: "notice", level: "warning", message: confinement.warning });
+  }
   admitToolchains(suite, settings, evidence);
 
   const notify = (level: "info" | "warning", message: string): void => {
     evidence.emit({ type: "notice", level, message });
   };
   const preferOffline = spec.plan.mode !== "live";
-  const equipped = await equip(confinement, suite, { path: settings.environment.PATH, preferOffline, signal, notify });
-  const sayWaiting = (): void => notify("info", "Waiting for another stack session to free this host's ports.");
+  const equipped = await equip(confinement, suite, {
+    path: settings.environment.PATH,
+    preferOffline,
+    signal,
+    notify,
+  });
+  const sayWaiting = (): void =>
+    notify("info", "Waiting for another stack session to free this host's ports.");
   const folders = createFolders(dir);
   let releaseHost: (() => void) | undefined;
   try {
@@ -166,13 +184,21 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
     scrub(event);
     options.onEvent?.(event);
   });
-  const [recorder, stopSwitch] = [new Recorder(), new StopSwitch()];
-  const spec = { ...options.spec, suite: withInstructionFile(options.spec.suite, options.driver.instructionFile) };
+  const recorder = new Recorder();
+  const stopSwitch = new StopSwitch();
+  const spec = {
+    ...options.spec,
+    suite: withInstructionFile(options.spec.suite, options.driver.instructionFile),
+  };
   const session: Session = { ...options, spec, token, evidence, recorder, stopSwitch };
   evidence.onOverflow = (message): void => stopSwitch.stop(new SessionStop("failed", message));
   const cancel = (): void => {
     evidence.isSealed = signal.reason instanceof Abandonment;
-    stopSwitch.stop(signal.reason instanceof SessionStop ? signal.reason : new SessionStop("cancelled", "Cancelled."));
+    stopSwitch.stop(
+      signal.reason instanceof SessionStop
+        ? signal.reason
+        : new SessionStop("cancelled", "Cancelled."),
+    );
   };
   signal.addEventListener("abort", cancel);
   const stopHeartbeat = startHeartbeat(session);
@@ -190,7 +216,8 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
     const digest = session.workspace
       ? workDigest(evidence.summary, session.workspace, recorder.places, replayRules(options.spec))
       : "";
-    const [verdict, journalDiverged] = [decideVerdict(evidence.summary, stop), session.resumption?.diverged];
+    const verdict = decideVerdict(evidence.summary, stop);
+    const journalDiverged = session.resumption?.diverged;
     evidence.emit({
       type: "session_end",
       ...verdict,

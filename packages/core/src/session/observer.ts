@@ -1,5 +1,10 @@
 import { mapStrings } from "@dhelix-e2e/base/json";
-import { type ModelRequest, type ToolResultItem, textOf, toolCallsOf } from "@dhelix-e2e/fixtures/conversation";
+import {
+  type ModelRequest,
+  type ToolResultItem,
+  textOf,
+  toolCallsOf,
+} from "@dhelix-e2e/fixtures/conversation";
 import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import { failedOnWire } from "@dhelix-e2e/fixtures/wire/tool-outcome";
 import type { AgentDriver, AgentEvent } from "../domain/agent.ts";
@@ -14,10 +19,14 @@ const withPlainSpaces = (text: string): string => text.replace(/\s+/g, " ").trim
 
 /** The turns whose prompts a request holds. A prompt that was typed twice must be there twice. */
 function promptsIn({ items }: ModelRequest, prompts: readonly string[]): number[] {
-  const said = withPlainSpaces(`${textOf(items, "user")}\n${textOf(items, "system")}`);
-  const copies = new Map([...new Set(prompts)].map((prompt) => [prompt, said.split(prompt).length - 1]));
+  const userText = withPlainSpaces(`${textOf(items, "user")}\n${textOf(items, "system")}`);
+  const copies = new Map(
+    [...new Set(prompts)].map((prompt) => [prompt, userText.split(prompt).length - 1]),
+  );
   return prompts.flatMap((prompt, turn) =>
-    prompts.slice(turn).filter((later) => later === prompt).length <= (copies.get(prompt) ?? 0) ? [turn] : [],
+    prompts.slice(turn).filter((later) => later === prompt).length <= (copies.get(prompt) ?? 0)
+      ? [turn]
+      : [],
   );
 }
 
@@ -26,10 +35,14 @@ function resultOf(call: ToolCallRecord, { items }: ModelRequest): ToolResultItem
   // Some agents put ids of their own on the model's calls.
   const sent =
     sentCalls.findLast(({ id }) => id === call.id) ??
-    sentCalls.findLast(({ name, arguments: args }) => name === call.name && args === call.arguments);
+    sentCalls.findLast(
+      ({ name, arguments: args }) => name === call.name && args === call.arguments,
+    );
   const { id } = sent ?? call;
   const later = sent ? items.slice(items.lastIndexOf(sent)) : items;
-  return later.find((item): item is ToolResultItem => item.kind === "tool_result" && item.id === id);
+  return later.find(
+    (item): item is ToolResultItem => item.kind === "tool_result" && item.id === id,
+  );
 }
 
 /** Turns what crosses the gateway, and what the agent says of itself, into events. */
@@ -65,15 +78,18 @@ export class Observer {
     if (this.evidence.summary.start?.agent?.direct) this.takeOnTrust(event);
     if (event.type === "tool_end") this.outcomes.set(event.id, event.failed);
     const last = this.agentEvents.at(-1);
-    if (event.type === "text" && last?.type === "text")
+    if (event.type === "text" && last?.type === "text") {
       last.text += event.text.slice(0, Math.max(0, MAX_TEXT_LENGTH - last.text.length));
-    else if (this.agentEvents.length < MAX_AGENT_EVENTS || event.type === "turn_end")
+    } else if (this.agentEvents.length < MAX_AGENT_EVENTS || event.type === "turn_end") {
       this.agentEvents.push(mapStrings(event, (text) => text.slice(0, MAX_TEXT_LENGTH)));
+    }
   }
 
   toolFailed(result: ToolResultItem): boolean {
     // Some agents call a command successful whatever its exit code, which then shows only in the text.
-    return this.driver.tools.failed?.(result) ?? this.outcomes.get(result.id) ?? failedOnWire(result);
+    return (
+      this.driver.tools.failed?.(result) ?? this.outcomes.get(result.id) ?? failedOnWire(result)
+    );
   }
 
   request(generation: Generation): void {
@@ -103,7 +119,14 @@ export class Observer {
     this.evidence.emit({ type: "exchange", ...record });
     for (const item of toolCallsOf(reply.items)) {
       const actions = actionsOf(item, this.driver.tools, this.workspace);
-      const call = { turn, exchange: index, id: item.id, name: item.name, arguments: item.arguments, actions };
+      const call = {
+        turn,
+        exchange: index,
+        id: item.id,
+        name: item.name,
+        arguments: item.arguments,
+        actions,
+      };
       if (reply.error === undefined) this.announce(call);
       else this.callsOfFailedReplies.push({ call, historyLength: exchange.request.items.length });
     }
@@ -114,14 +137,17 @@ export class Observer {
     const lacksPrompts = this.promptsSent.size < this.prompts.length;
     const turnsHeld = lacksPrompts ? promptsIn(request, this.prompts) : [];
     if (!side) for (const turn of turnsHeld) this.promptsSent.add(turn);
-    const opensWithPast = this.requests === 1 && request.items.filter(({ kind }) => kind !== "system").length > 1;
+    const opensWithPast =
+      this.requests === 1 && request.items.filter(({ kind }) => kind !== "system").length > 1;
     const holdsEarlierPrompt = turnsHeld.some((turn) => turn < this.prompts.length - 1);
     this.sentPast ||= opensWithPast || holdsEarlierPrompt;
   }
 
   private announceCallsRunAnyway({ items }: ModelRequest): void {
     for (const { call, historyLength } of this.callsOfFailedReplies.splice(0)) {
-      const ran = items.slice(historyLength).some((item) => item.kind === "tool_result" && item.id === call.id);
+      const ran = items
+        .slice(historyLength)
+        .some((item) => item.kind === "tool_result" && item.id === call.id);
       if (ran) this.announce(call);
     }
   }
@@ -147,7 +173,13 @@ export class Observer {
   private takeOnTrust(event: AgentEvent): void {
     const turn = this.prompts.length - 1;
     if (event.type === "tool_end") {
-      this.evidence.emit({ type: "tool_result", turn, id: event.id, failed: event.failed, text: event.output ?? "" });
+      this.evidence.emit({
+        type: "tool_result",
+        turn,
+        id: event.id,
+        failed: event.failed,
+        text: event.output ?? "",
+      });
     }
     if (event.type !== "tool_start") return;
     const call = { id: event.id, name: event.name, arguments: event.arguments ?? "{}" };

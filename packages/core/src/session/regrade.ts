@@ -25,7 +25,7 @@ import { EVENTS_FILE, readEventFile } from "./evidence/event-file.ts";
 const ALWAYS_RERUN = new Set(["custom", "backward_compatible"]);
 
 /** Results that have no check. They say what the session lacked, and no grading can make up for that. */
-const LACKS = new Set([MISSING_PROGRAM, UNSTRUCK_FAULTS]);
+const UNGRADED_RESULTS = new Set([MISSING_PROGRAM, UNSTRUCK_FAULTS]);
 
 export interface RegradeOptions {
   /** With the suite as it is now. */
@@ -39,8 +39,16 @@ export interface RegradeOptions {
 }
 
 /** Rebuilds the files that an earlier turn left. Says which one the evidence lacks, if any. */
-function restoreTurn(summary: SessionSummary, turn: number, dir: string, target: string): string | undefined {
-  const changes = [...summary.startingFiles, ...summary.turns.slice(0, turn + 1).flatMap((one) => one.changes)];
+function restoreTurn(
+  summary: SessionSummary,
+  turn: number,
+  dir: string,
+  target: string,
+): string | undefined {
+  const changes = [
+    ...summary.startingFiles,
+    ...summary.turns.slice(0, turn + 1).flatMap((one) => one.changes),
+  ];
   for (const [path, hash] of new Map(changes.map((change) => [change.path, change.after]))) {
     if (hash === undefined) continue;
     const content = readObject(join(dir, "objects"), hash);
@@ -60,10 +68,8 @@ async function gradeAgain(
 ): Promise<void> {
   const { limits, settings } = spec;
   const instructionFile = summary.start?.instructionFile ?? "";
-  const [suite, old] = [
-    withInstructionFile(spec.suite, instructionFile),
-    withInstructionFile(gradedSuite, instructionFile),
-  ];
+  const suite = withInstructionFile(spec.suite, instructionFile);
+  const old = withInstructionFile(gradedSuite, instructionFile);
   const path = settings.environment.PATH;
   const confinement = await equip(await confine(suite, settings), suite, {
     path,
@@ -72,18 +78,28 @@ async function gradeAgain(
     notify: () => undefined,
   });
 
-  async function resultsOf(specs: readonly CheckSpec[], turn: number | undefined): Promise<CheckResult[]> {
+  async function resultsOf(
+    specs: readonly CheckSpec[],
+    turn: number | undefined,
+  ): Promise<CheckResult[]> {
     const results: CheckResult[] = [];
     const isPast = turn !== undefined && turn < summary.turns.length - 1;
     const restored = await mkdtemp(join(dir, "turn-"));
     try {
       const lost = isPast ? restoreTurn(summary, turn, dir, restored) : undefined;
       const message = `the evidence does not hold ${lost} as it was after this turn`;
-      if (lost !== undefined) return specs.map(({ type, name }) => ({ type, name, verdict: "unverified", message }));
+      if (lost !== undefined) {
+        return specs.map(({ type, name }) => ({ type, name, verdict: "unverified", message }));
+      }
       const modules = join(dir, "workspace", "node_modules");
       if (isPast && existsSync(modules)) await copyTree(modules, join(restored, "node_modules"));
       await new Grader({
-        ...{ suite, limits, instructionFile, summary, path, signal },
+        suite,
+        limits,
+        instructionFile,
+        summary,
+        path,
+        signal,
         workspace: new FolderView(isPast ? restored : join(dir, "workspace")),
         objects: join(dir, "objects"),
         scratchRoot: dir,
@@ -96,19 +112,23 @@ async function gradeAgain(
     }
   }
 
-  const surroundings = ({ components, requires, limits: own }: Suite): string =>
+  const gradingSetup = ({ components, requires, limits: own }: Suite): string =>
     canonicalJson({ components, requires, own });
-  const rerunsAll = all || surroundings(suite) !== surroundings(old);
+  const rerunsAll = all || gradingSetup(suite) !== gradingSetup(old);
   for (const turn of [...summary.turns.keys(), undefined]) {
     const checksOf = ({ checks, turns }: Suite): CheckSpec[] =>
       turn === undefined ? checks : (turns[turn]?.checks ?? []);
-    const [specs, oldSpecs] = [checksOf(suite), checksOf(old).map(canonicalJson)];
+    const specs = checksOf(suite);
+    const oldSpecs = checksOf(old).map(canonicalJson);
     const holder = summary.turns[turn ?? -1] ?? summary;
-    const lacked = holder.checks.filter(({ type }) => LACKS.has(type));
-    const earlier = holder.checks.filter(({ type }) => !LACKS.has(type));
+    const lacked = holder.checks.filter(({ type }) => UNGRADED_RESULTS.has(type));
+    const earlier = holder.checks.filter(({ type }) => !UNGRADED_RESULTS.has(type));
     const stored = specs.map((one) => {
       const result = earlier[oldSpecs.indexOf(canonicalJson(one))];
-      return rerunsAll || ALWAYS_RERUN.has(one.type) || result?.type !== one.type || result.verdict === "unverified"
+      return rerunsAll ||
+        ALWAYS_RERUN.has(one.type) ||
+        result?.type !== one.type ||
+        result.verdict === "unverified"
         ? undefined
         : result;
     });
@@ -126,15 +146,22 @@ export async function regradeSession(options: RegradeOptions): Promise<SessionSu
   const { end } = summary;
   // A time limit or a crash, not the checks, decided such a session, and still does.
   const wasStopped = end?.stopped ?? true;
-  if (summary.turns.length > 0 && (end?.verdict === "failed" || !wasStopped)) await gradeAgain(summary, options);
+  if (summary.turns.length > 0 && (end?.verdict === "failed" || !wasStopped)) {
+    await gradeAgain(summary, options);
+  }
 
-  const checkEvents = (after: SessionEvent, turn: number | null, results: readonly CheckResult[]): SessionEvent[] =>
+  const checkEvents = (
+    after: SessionEvent,
+    turn: number | null,
+    results: readonly CheckResult[],
+  ): SessionEvent[] =>
     results.map((result) => ({ v: after.v, seq: 0, ts: after.ts, type: "check", turn, result }));
   const rewritten = events
     .flatMap((event): SessionEvent[] => {
       if (event.type === "session_start") return [{ ...event, dir }];
-      if (event.type === "turn_end")
+      if (event.type === "turn_end") {
         return [event, ...checkEvents(event, event.turn, summary.turns[event.turn]?.checks ?? [])];
+      }
       if (event.type !== "session_end") return event.type === "check" ? [] : [event];
       return [
         ...checkEvents(event, null, summary.checks),
@@ -143,9 +170,16 @@ export async function regradeSession(options: RegradeOptions): Promise<SessionSu
     })
     .map((event, seq) => ({ ...event, seq }));
   const regraded = summarize(rewritten);
-  writeAtomically(join(dir, EVENTS_FILE), rewritten.map((event) => `${JSON.stringify(event)}\n`).join(""), {
-    durable: true,
-  });
-  writeAtomically(join(dir, PROGRESS_FILE), `${JSON.stringify(progressOf(regraded, end?.ts ?? ""), null, 2)}\n`);
+  writeAtomically(
+    join(dir, EVENTS_FILE),
+    rewritten.map((event) => `${JSON.stringify(event)}\n`).join(""),
+    {
+      durable: true,
+    },
+  );
+  writeAtomically(
+    join(dir, PROGRESS_FILE),
+    `${JSON.stringify(progressOf(regraded, end?.ts ?? ""), null, 2)}\n`,
+  );
   return regraded;
 }

@@ -20,20 +20,40 @@ export interface TurnContext {
 }
 
 /** Set when the model's service, not the agent, is why the turn went no further. */
-function upstreamStop({ evidence }: TurnContext, index: number, agentWasKilled: boolean): SessionStop | undefined {
+function upstreamStop(
+  { evidence }: TurnContext,
+  index: number,
+  agentWasKilled: boolean,
+): SessionStop | undefined {
   const exchanges = evidence.summary.turns[index]?.exchanges ?? [];
-  const last = exchanges.findLast(({ side, finish }) => !side && !(agentWasKilled && finish === "incomplete"));
+  const last = exchanges.findLast(
+    ({ side, finish }) => !side && !(agentWasKilled && finish === "incomplete"),
+  );
   if (last?.error === undefined || last.origin === "fault") return undefined;
-  return new SessionStop("errored", `Turn ${index} ended on an error from the model's service: ${last.error}`, {
-    cause: "upstream",
-  });
+  return new SessionStop(
+    "errored",
+    `Turn ${index} ended on an error from the model's service: ${last.error}`,
+    {
+      cause: "upstream",
+    },
+  );
 }
 
 /** Throws unless a turn that the agent ended by itself really completed. */
-function requireCompleted(context: TurnContext, index: number, turn: Turn, { problem }: TurnEnding): void {
+function requireCompleted(
+  context: TurnContext,
+  index: number,
+  turn: Turn,
+  { problem }: TurnEnding,
+): void {
   const { link, driver, limits } = context;
   const { requests } = link.observer;
-  if (requests === 0 && problem === undefined && !turn.local && !context.evidence.summary.start?.agent?.direct) {
+  if (
+    requests === 0 &&
+    problem === undefined &&
+    !turn.local &&
+    !context.evidence.summary.start?.agent?.direct
+  ) {
     const message = `Turn ${index} ended with no request to the gateway. Check that the agent uses the base URL that it is given.`;
     throw new SessionStop("errored", message, { cause: "harness" });
   }
@@ -41,8 +61,12 @@ function requireCompleted(context: TurnContext, index: number, turn: Turn, { pro
   const upstream = upstreamStop(context, index, false);
   if (upstream) throw upstream;
   if (requests >= limits.maxExchanges) throw exchangeLimitStop(index, limits.maxExchanges);
-  if (problem !== undefined) throw new SessionStop("failed", `Turn ${index} did not complete: ${problem}`);
-  const hasPast = context.evidence.summary.turns.slice(0, index).some(({ exchanges }) => exchanges.length > 0);
+  if (problem !== undefined) {
+    throw new SessionStop("failed", `Turn ${index} did not complete: ${problem}`);
+  }
+  const hasPast = context.evidence.summary.turns
+    .slice(0, index)
+    .some(({ exchanges }) => exchanges.length > 0);
   if (driver.keepsHistory && hasPast && !turn.local && !link.observer.sentPast) {
     throw new SessionStop("failed", `Turn ${index} began with none of the conversation so far.`);
   }
@@ -51,10 +75,15 @@ function requireCompleted(context: TurnContext, index: number, turn: Turn, { pro
 /** A fault that never struck has tested nothing, so the session cannot pass. A journal keeps no faults to count. */
 function noteUnstruckFaults({ evidence }: TurnContext, index: number, { faults = [] }: Turn): void {
   const origins = evidence.summary.turns[index]?.exchanges.map(({ origin }) => origin) ?? [];
-  const [planned, struck] = [new Map(faultPositions(faults)).size, origins.filter((one) => one === "fault").length];
+  const planned = new Map(faultPositions(faults)).size;
+  const struck = origins.filter((one) => one === "fault").length;
   if (struck >= planned || origins.includes("journal")) return;
   const message = `only ${struck} of the ${planned} faults of turn ${index} struck, so recovery was not tested`;
-  evidence.emit({ type: "check", turn: null, result: { type: UNSTRUCK_FAULTS, verdict: "unverified", message } });
+  evidence.emit({
+    type: "check",
+    turn: null,
+    result: { type: UNSTRUCK_FAULTS, verdict: "unverified", message },
+  });
 }
 
 /** Sends one prompt and waits until the agent yields or the session is stopped. */
@@ -64,7 +93,9 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
   link.exchanger.beginTurn(index, turn.prompt);
   link.observer.beginTurn(turn.prompt);
 
-  const tooSlow = timeLimitStop(`Turn ${index} ran past its limit of ${formatDuration(limits.turnTimeoutMs)}.`);
+  const tooSlow = timeLimitStop(
+    `Turn ${index} ran past its limit of ${formatDuration(limits.turnTimeoutMs)}.`,
+  );
   const disarm = stopSwitch.stopAfter(limits.turnTimeoutMs, tooSlow);
   let ending: TurnEnding | undefined;
   try {
@@ -78,7 +109,11 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
   } catch (error) {
     stopSwitch.stop(error);
     if (stopSwitch.reason?.verdict === "diverged" && ending?.problem) {
-      evidence.emit({ type: "notice", level: "warning", message: `The agent's turn ended because ${ending.problem}` });
+      evidence.emit({
+        type: "notice",
+        level: "warning",
+        message: `The agent's turn ended because ${ending.problem}`,
+      });
     }
   }
   disarm();
@@ -86,7 +121,9 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
   if (!stopSwitch.reason) noteUnstruckFaults(context, index, turn);
   if (stopSwitch.reason) await link.close();
   // An agent that spent its time retrying a failing service has not been tried fairly.
-  if (stopSwitch.reason?.details.timeLimit) stopSwitch.reason = upstreamStop(context, index, true) ?? stopSwitch.reason;
+  if (stopSwitch.reason?.details.timeLimit) {
+    stopSwitch.reason = upstreamStop(context, index, true) ?? stopSwitch.reason;
+  }
   evidence.emit({
     type: "turn_end",
     turn: index,

@@ -20,7 +20,8 @@ function loadBuiltIn(id: string): Suite {
   return { ...loadSuiteFile(builtInFile(id)), selector: id, sources: [shipped("suites")] };
 }
 
-export const isSuitePath = (selector: string): boolean => /[/\\]|\.(ya?ml|json[cl]?)$/i.test(selector);
+export const isSuitePath = (selector: string): boolean =>
+  /[/\\]|\.(ya?ml|json[cl]?)$/i.test(selector);
 
 /** A folder stands for the suite.yaml in it. */
 function loadPath(given: string): Suite {
@@ -36,7 +37,9 @@ export function builtInSuites(): Suite[] {
 export function findSuites(selector: string, kind?: SuiteKind): Suite[] {
   const ofKind = (suite: Suite): boolean => kind === undefined || suite.kind === kind;
   if (selector === "all") return builtInSuites().filter(ofKind);
-  const isOwn = isSuitePath(selector) || (!builtInIds().includes(selector) && existsSync(join(selector, "suite.yaml")));
+  const isOwn =
+    isSuitePath(selector) ||
+    (!builtInIds().includes(selector) && existsSync(join(selector, "suite.yaml")));
   if (kind === undefined && isOwn) return [loadPath(selector)];
   const found = builtInIds().includes(selector) ? [loadBuiltIn(selector)].filter(ofKind) : [];
   if (found.length > 0) return found;
@@ -46,7 +49,9 @@ export function findSuites(selector: string, kind?: SuiteKind): Suite[] {
       .map((suite) => suite.id),
     "all",
   ];
-  if (!isOwn && !builtInIds().includes(selector)) throw unknownName(kind ?? "suite", selector, valid);
+  if (!isOwn && !builtInIds().includes(selector)) {
+    throw unknownName(kind ?? "suite", selector, valid);
+  }
   throw new InputError(
     `"${selector}" is not a built-in ${kind}.`,
     `Select it with --suite, or choose from: ${valid.join(", ")}.`,

@@ -8,7 +8,8 @@ import { findTsx } from "../toolchains/tsx.ts";
 const MAX_FILES = 200;
 const RELATIVE_IMPORT = /(?:\bfrom|\bimport|\brequire)\s*\(?\s*["'](\.\.?\/[^"']+)["']/g;
 
-const isFile = (path: string): boolean => statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
+const isFile = (path: string): boolean =>
+  statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
 
 /** TypeScript lets an import leave out the extension, or say `.js` for `.ts`. */
 function fileFor(wanted: string): string | undefined {
@@ -26,13 +27,18 @@ export function withCustomChecks(suite: Suite, suitePath: string): Suite {
   const paths = new Set(specs.map(({ module }) => resolve(folder, String(module))));
   const files: Record<string, string> = {};
   for (const path of paths) {
-    if (paths.size > MAX_FILES)
-      throw new InputError(`The custom checks of ${suitePath} import over ${MAX_FILES} files.`, "Import less.");
-    if (!isFile(path))
+    if (paths.size > MAX_FILES) {
+      throw new InputError(
+        `The custom checks of ${suitePath} import over ${MAX_FILES} files.`,
+        "Import less.",
+      );
+    }
+    if (!isFile(path)) {
       throw new InputError(
         `${suitePath}: the custom check ${path} does not exist.`,
         "Paths in a suite are relative to the suite file.",
       );
+    }
     files[path] = readTextFile(path);
     for (const [, specifier = ""] of files[path].matchAll(RELATIVE_IMPORT)) {
       const imported = fileFor(resolve(dirname(path), specifier));

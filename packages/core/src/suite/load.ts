@@ -10,8 +10,8 @@ import { loadScript } from "./script-file.ts";
 /** Reads a suite file and everything that it names. Throws InputError. */
 export function loadSuiteFile(path: string): Suite {
   const file = readDataFile(path, suiteFileSchema);
-  const beside = (name: string): string => resolve(dirname(path), name);
-  const scripted = file.script === undefined ? undefined : loadScript(beside(file.script));
+  const fromSuiteFolder = (name: string): string => resolve(dirname(path), name);
+  const scripted = file.script === undefined ? undefined : loadScript(fromSuiteFolder(file.script));
   if (scripted && scripted.script.length !== file.turns.length) {
     const problem = `${path} has ${file.turns.length} turns, but its script has ${scripted.script.length}.`;
     throw new InputError(problem, `Give ${file.script} one entry under "turns" for each turn.`);
@@ -35,7 +35,7 @@ export function loadSuiteFile(path: string): Suite {
       commandTimeoutMs: milliseconds(file.limits.commandTimeout),
       sessionTimeoutMs: milliseconds(file.limits.sessionTimeout),
     },
-    startingFiles: file.fixture === undefined ? {} : freezeFolder(beside(file.fixture)),
+    startingFiles: file.fixture === undefined ? {} : freezeFolder(fromSuiteFolder(file.fixture)),
     turns: file.turns.map((turn, index) => ({ ...turn, name: turn.name ?? `turn ${index}` })),
     checks: file.checks,
     script: scripted?.script,

@@ -7,8 +7,15 @@ import * as z from "zod";
 
 const verbs = {
   write: z
-    .strictObject({ path: nonEmptyText, content: z.string().optional(), from: nonEmptyText.optional() })
-    .refine(({ content, from }) => (content === undefined) !== (from === undefined), 'needs either "content" or "from"')
+    .strictObject({
+      path: nonEmptyText,
+      content: z.string().optional(),
+      from: nonEmptyText.optional(),
+    })
+    .refine(
+      ({ content, from }) => (content === undefined) !== (from === undefined),
+      'needs either "content" or "from"',
+    )
     .optional(),
   edit: z.strictObject({ path: nonEmptyText, old: z.string().min(1), new: z.string() }).optional(),
   read: nonEmptyText.optional(),
@@ -21,7 +28,11 @@ const ONE_VERB = "must hold exactly one of write, edit, read, search, run, say a
 
 const action = z.strictObject(verbs).refine(hasOneVerb, ONE_VERB);
 const step = z
-  .strictObject({ ...verbs, say: nonEmptyText.optional(), parallel: z.array(action).min(1).optional() })
+  .strictObject({
+    ...verbs,
+    say: nonEmptyText.optional(),
+    parallel: z.array(action).min(1).optional(),
+  })
   .refine(hasOneVerb, ONE_VERB);
 const steps = z
   .array(step)
@@ -43,14 +54,16 @@ export function loadScript(path: string): { script: Script; sources: string[] } 
 
   function toAction({ write, edit, read, search, run }: z.infer<typeof action>): ScriptAction {
     if (write?.from !== undefined) {
-      const source = resolve(dirname(path), write.from);
-      sources.push(source);
-      return { verb: "write", path: write.path, content: readTextFile(source) };
+      const file = resolve(dirname(path), write.from);
+      sources.push(file);
+      return { verb: "write", path: write.path, content: readTextFile(file) };
     }
     if (write) return { verb: "write", path: write.path, content: write.content ?? "" };
     if (edit) return { verb: "edit", ...edit };
     if (read !== undefined) return { verb: "read", path: read };
-    return search === undefined ? { verb: "run", command: run ?? "" } : { verb: "search", pattern: search };
+    return search === undefined
+      ? { verb: "run", command: run ?? "" }
+      : { verb: "search", pattern: search };
   }
 
   function toStep(given: z.infer<typeof step>): ScriptStep {
@@ -59,5 +72,8 @@ export function loadScript(path: string): { script: Script; sources: string[] } 
       : { say: given.say, actions: [] };
   }
 
-  return { script: readDataFile(path, scriptFileSchema).turns.map((turn) => turn.steps.map(toStep)), sources };
+  return {
+    script: readDataFile(path, scriptFileSchema).turns.map((turn) => turn.steps.map(toStep)),
+    sources,
+  };
 }

@@ -23,7 +23,8 @@ function* unknownComponents({ components = {}, turns, checks }: Draft): Generato
   for (const list of lists) {
     for (const [at, { component }] of list.checks.entries()) {
       if (typeof component !== "string" || names.includes(component)) continue;
-      const fix = names.length > 0 ? offerChoices(component, names) : 'Declare it under "components".';
+      const fix =
+        names.length > 0 ? offerChoices(component, names) : 'Declare it under "components".';
       yield { path: [...list.path, at, "component"], message: `cannot be "${component}". ${fix}` };
     }
   }
@@ -32,7 +33,9 @@ function* unknownComponents({ components = {}, turns, checks }: Draft): Generato
 function* phaseProblems({ turns, quick }: Draft): Generator<Problem> {
   const order = `A stack's phases are, in order: ${PHASES.join(", ")}.`;
   const lacking = PHASES.filter((phase) => !turns.some((turn) => turn.phase === phase));
-  if (lacking.length > 0) yield { path: ["turns"], message: `lack the phase ${lacking.join(", ")}. ${order}` };
+  if (lacking.length > 0) {
+    yield { path: ["turns"], message: `lack the phase ${lacking.join(", ")}. ${order}` };
+  }
   const features = turns.filter(({ phase }) => phase === "feature").length;
   const needed = MIN_FEATURES[quick ? "quick" : "full"];
   if (features > 0 && features < needed) {
@@ -43,25 +46,37 @@ function* phaseProblems({ turns, quick }: Draft): Generator<Problem> {
   for (const [at, { phase }] of turns.entries()) {
     const path = ["turns", at, "phase"];
     if (phase === undefined) yield { path, message: `is missing. ${order}` };
-    else if (PHASES.indexOf(phase) < reached) yield { path, message: `comes after ${PHASES[reached]}. ${order}` };
-    else reached = PHASES.indexOf(phase);
+    else if (PHASES.indexOf(phase) < reached) {
+      yield { path, message: `comes after ${PHASES[reached]}. ${order}` };
+    } else reached = PHASES.indexOf(phase);
   }
 }
 
 function* turnProblems({ turns }: Draft): Generator<Problem> {
   for (const [at, { phase = "", prompt, checks }] of turns.entries()) {
-    if (checks.length === 0) yield { path: ["turns", at], message: "needs checks of its own, as it is in a stack" };
+    if (checks.length === 0) {
+      yield { path: ["turns", at], message: "needs checks of its own, as it is in a stack" };
+    }
     if (["init", "feature", "review"].includes(phase) && !prompt.includes(INSTRUCTION_FILE)) {
-      yield { path: ["turns", at, "prompt"], message: `must name ${INSTRUCTION_FILE} in the phase ${phase}` };
+      yield {
+        path: ["turns", at, "prompt"],
+        message: `must name ${INSTRUCTION_FILE} in the phase ${phase}`,
+      };
     }
     if (phase === "review" && !checks.some(({ type }) => type === "instruction_reads")) {
-      yield { path: ["turns", at, "checks"], message: "must hold an instruction_reads check in the phase review" };
+      yield {
+        path: ["turns", at, "checks"],
+        message: "must hold an instruction_reads check in the phase review",
+      };
     }
   }
 }
 
 function* finalProblems({ components = {}, checks }: Draft): Generator<Problem> {
-  const lack = (what: string): Problem => ({ path: ["checks"], message: `of a stack must hold ${what}` });
+  const lack = (what: string): Problem => ({
+    path: ["checks"],
+    message: `of a stack must hold ${what}`,
+  });
   if (!checks.some(({ type, min }) => type === "instruction_reads" && Number(min) >= MIN_READS)) {
     yield lack(`an instruction_reads check with a min of ${MIN_READS} or more`);
   }
@@ -72,7 +87,11 @@ function* finalProblems({ components = {}, checks }: Draft): Generator<Problem> 
     for (const type of ["build", "tests"]) {
       if (!own.some((check) => check.type === type)) yield lack(`a ${type} check${whose}`);
     }
-    if (!own.some(({ type, min, sources }) => type === "coverage" && Number(min) >= MIN_COVERAGE && sources)) {
+    if (
+      !own.some(
+        ({ type, min, sources }) => type === "coverage" && Number(min) >= MIN_COVERAGE && sources,
+      )
+    ) {
       yield lack(`a coverage check${whose}, with sources and a min of ${MIN_COVERAGE} or more`);
     }
   }

@@ -11,6 +11,7 @@ import type { CheckSpec } from "../domain/check-result.ts";
 import type { Suite, Turn } from "../domain/suite.ts";
 
 const MAX_TURNS = 1000;
+/** Takes "passed" and "✓"; leaves "password". */
 const SUCCESS_WORD = /^(pass(ed|es|ing)?|✓|✔|통과)$/i;
 
 const turnLine = z.strictObject({
@@ -27,10 +28,15 @@ function impliedChecks(prompt: string, assertions: readonly CheckSpec[]): CheckS
     .filter(({ type }) => type === "response_contains")
     .flatMap(({ any = [], all = [] }) => [any, all].flat().map(String));
   const wantsSuccess =
-    phrases.some((phrase) => SUCCESS_WORD.test(phrase)) && !phrases.some((phrase) => /fail|실패/i.test(phrase));
+    phrases.some((phrase) => SUCCESS_WORD.test(phrase)) &&
+    !phrases.some((phrase) => /fail|실패/i.test(phrase));
   if (!wantsSuccess || !/\btests?\b|테스트/i.test(prompt)) return [];
   return [
-    { type: "last_run_succeeded", name: "the tests that the reply speaks of passed", command: "test|jest|mocha" },
+    {
+      type: "last_run_succeeded",
+      name: "the tests that the reply speaks of passed",
+      command: "test|jest|mocha",
+    },
   ];
 }
 
@@ -45,9 +51,17 @@ export function loadTurnFile(path: string): Suite {
     throw new InputError(`${path} has ${lines.length} turns.`, fix);
   }
   const turns = lines.map(({ text, number }, index): Turn => {
-    if (!text.startsWith("{") || !text.includes("}"))
-      throw new InputError(`${path}:${number}: this line is not a whole JSON object.`, "Put each turn on one line.");
-    const { name = `turn ${index}`, prompt, assertions } = validateData(new YamlText(text, path, number), turnLine);
+    if (!text.startsWith("{") || !text.includes("}")) {
+      throw new InputError(
+        `${path}:${number}: this line is not a whole JSON object.`,
+        "Put each turn on one line.",
+      );
+    }
+    const {
+      name = `turn ${index}`,
+      prompt,
+      assertions,
+    } = validateData(new YamlText(text, path, number), turnLine);
     return { name, prompt, checks: [...assertions, ...impliedChecks(prompt, assertions)] };
   });
   const nothingElse = { description: "", requires: [], limits: {}, startingFiles: {}, checks: [] };

@@ -19,7 +19,8 @@ import { solutionOf } from "./solution.ts";
 const LAYOUT_VERSION = "v1";
 const WARM_TIMEOUT_MS = 20 * 60_000;
 const STAGING = "warming-";
-const MANIFEST = /(^|\/)(pom\.xml|package(-lock)?\.json|pubspec\.(yaml|lock))$|\.gradle(\.kts)?$|\.versions\.toml$/;
+const MANIFEST =
+  /(^|\/)(pom\.xml|package(-lock)?\.json|pubspec\.(yaml|lock))$|\.gradle(\.kts)?$|\.versions\.toml$/;
 
 export interface Cache {
   kind: CacheKind;
@@ -49,7 +50,10 @@ export function cachesOf(suite: Suite, { home, path, addresses }: Machine): Cach
   return CACHE_KINDS.flatMap((kind) => {
     const recipe = suite.warm?.[kind];
     if (recipe === undefined) return [];
-    const { dir, requires } = suite.components?.[recipe.component ?? ""] ?? { dir: ".", requires: suite.requires };
+    const { dir, requires } = suite.components?.[recipe.component ?? ""] ?? {
+      dir: ".",
+      requires: suite.requires,
+    };
     const files = solutionOf(suite);
     const programs = requires.map((name) => findProgram(name, path));
     const inputs = [
@@ -59,14 +63,25 @@ export function cachesOf(suite: Suite, { home, path, addresses }: Machine): Cach
     ];
     const key = createHash("sha256").update(JSON.stringify(inputs)).digest("hex").slice(0, 16);
     const missing = requires.filter((_, at) => programs[at] === undefined);
-    return [{ kind, folder: join(home, LAYOUT_VERSION, `${kind}-${key}`), run: recipe.run, dir, files, missing }];
+    return [
+      {
+        kind,
+        folder: join(home, LAYOUT_VERSION, `${kind}-${key}`),
+        run: recipe.run,
+        dir,
+        files,
+        missing,
+      },
+    ];
   });
 }
 
 async function removeAbandoned(parent: string): Promise<void> {
   for (const name of (await readdir(parent)).filter((entry) => entry.startsWith(STAGING))) {
     const stats = await stat(join(parent, name)).catch(() => undefined);
-    if (stats && Date.now() - stats.mtimeMs > 3 * WARM_TIMEOUT_MS) await removeTree(join(parent, name));
+    if (stats && Date.now() - stats.mtimeMs > 3 * WARM_TIMEOUT_MS) {
+      await removeTree(join(parent, name));
+    }
   }
 }
 
@@ -88,12 +103,20 @@ export async function warm(
     layDown(files, folders.workspace);
     sandbox = await createSandbox(folders);
     signal.throwIfAborted();
-    const result = await runCommand(sandbox, { command: ["/bin/sh", "-c", run], cwd: dir }, WARM_TIMEOUT_MS);
+    const result = await runCommand(
+      sandbox,
+      { command: ["/bin/sh", "-c", run], cwd: dir },
+      WARM_TIMEOUT_MS,
+    );
     await close();
     signal.throwIfAborted();
-    if (result.code !== 0) throw new Error(`\`${run.trim()}\` ${result.description}:\n${lastLines(result.output)}`);
+    if (result.code !== 0) {
+      throw new Error(`\`${run.trim()}\` ${result.description}:\n${lastLines(result.output)}`);
+    }
     const made = join(staging, "cache");
-    if ((await harvest(kind, folders.home, made)) === 0) throw new Error(`\`${run.trim()}\` downloaded nothing.`);
+    if ((await harvest(kind, folders.home, made)) === 0) {
+      throw new Error(`\`${run.trim()}\` downloaded nothing.`);
+    }
     await rename(made, folder).catch((error: unknown) => {
       const anotherProcessWon = existsSync(folder);
       if (!anotherProcessWon) throw error;

@@ -14,11 +14,15 @@ export interface Confinement {
   create(folders: Folders, readable?: readonly string[]): Promise<Sandbox>;
 }
 
-export type ConfinementSettings = Pick<RunSettings, "sandbox" | "network" | "environment" | "hidden">;
+export type ConfinementSettings = Pick<
+  RunSettings,
+  "sandbox" | "network" | "environment" | "hidden"
+>;
 
 export async function confine(suite: Suite, settings: ConfinementSettings): Promise<Confinement> {
   const { environment, hidden } = settings;
-  const wanted: NetworkMode = settings.network ?? suite.network ?? (suite.kind === "stack" ? "isolated" : "host");
+  const wanted: NetworkMode =
+    settings.network ?? suite.network ?? (suite.kind === "stack" ? "isolated" : "host");
   const choice = await chooseSandbox(settings.sandbox, environment.PATH, wanted);
   const { kind, warning, network } = choice;
   return {
@@ -26,6 +30,7 @@ export async function confine(suite: Suite, settings: ConfinementSettings): Prom
     network,
     warning,
     needsHostLock: wanted === "isolated" && network === "host",
-    create: (folders, readable = []) => choice.create({ folders, environment, hidden, readable, network }),
+    create: (folders, readable = []) =>
+      choice.create({ folders, environment, hidden, readable, network }),
   };
 }

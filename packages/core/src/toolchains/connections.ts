@@ -26,7 +26,9 @@ interface Options {
 }
 
 /** The user's mirrors and certificates, in a form that holds no secret. */
-export async function publicConnections(options: Options): Promise<Omit<Connections, "preferOffline">> {
+export async function publicConnections(
+  options: Options,
+): Promise<Omit<Connections, "preferOffline">> {
   const { env, path, cacheHome, warn } = options;
   const { mirrors, npmCertificates, javaTrustStore } = await readUserSettings(env, warn);
   const relayed = mirrors.map(async (mirror) => {
@@ -39,7 +41,8 @@ export async function publicConnections(options: Options): Promise<Omit<Connecti
   return {
     mirrors: await Promise.all(relayed),
     npmCertificates,
-    javaTrustStore: javaTrustStore && (await publicTrustStore(javaTrustStore, path).catch(withoutStore)),
+    javaTrustStore:
+      javaTrustStore && (await publicTrustStore(javaTrustStore, path).catch(withoutStore)),
   };
 }
 

@@ -24,24 +24,41 @@ export interface StackReadiness {
 
 /** macOS has a `java` that only offers to install one. */
 async function examineJava(name: string, program: string): Promise<Finding> {
-  const { all } = await execa(program, ["-version"], { all: true, reject: false, timeout: VERSION_TIMEOUT_MS });
+  const { all } = await execa(program, ["-version"], {
+    all: true,
+    reject: false,
+    timeout: VERSION_TIMEOUT_MS,
+  });
   const version = Number(/(?:version "|^javac )(?:1\.)?(\d+)/m.exec(all ?? "")?.[1]);
   if (version >= MIN_JAVA) return { name, ok: true, detail: `${program} (${version})` };
-  const detail = Number.isNaN(version) ? `${program} does not run` : `${program} is version ${version}`;
+  const detail = Number.isNaN(version)
+    ? `${program} does not run`
+    : `${program} is version ${version}`;
   return { name, ok: false, detail, fix: installHint(name) };
 }
 
 async function examine(name: string, path: string | undefined, loss = ""): Promise<Finding> {
   const program = findProgram(name, path);
-  if (program === undefined) return { name, ok: false, detail: `not on PATH${loss}`, fix: installHint(name) };
+  if (program === undefined) {
+    return { name, ok: false, detail: `not on PATH${loss}`, fix: installHint(name) };
+  }
   return /^javac?$/.test(name) ? examineJava(name, program) : { name, ok: true, detail: program };
 }
 
 async function examineSandbox(path: string | undefined): Promise<Finding> {
   const { warning } = await chooseSandbox("auto", path, "isolated");
-  if (warning === undefined) return { name: "sandbox", ok: true, detail: "bubblewrap, with network namespaces" };
-  const onLinux = findProgram("bwrap", path) ? "allow unprivileged user namespaces" : installHint("bwrap");
-  return { name: "sandbox", ok: false, detail: warning, fix: process.platform === "linux" ? onLinux : "run on Linux" };
+  if (warning === undefined) {
+    return { name: "sandbox", ok: true, detail: "bubblewrap, with network namespaces" };
+  }
+  const onLinux = findProgram("bwrap", path)
+    ? "allow unprivileged user namespaces"
+    : installHint("bwrap");
+  return {
+    name: "sandbox",
+    ok: false,
+    detail: warning,
+    fix: process.platform === "linux" ? onLinux : "run on Linux",
+  };
 }
 
 /** What every suite draws on. */
@@ -55,7 +72,10 @@ export function diagnoseMachine(path: string | undefined): Promise<Finding[]> {
   ]);
 }
 
-export async function diagnoseStacks(stacks: readonly Suite[], path: string | undefined): Promise<StackReadiness[]> {
+export async function diagnoseStacks(
+  stacks: readonly Suite[],
+  path: string | undefined,
+): Promise<StackReadiness[]> {
   const programs = [...new Set(stacks.flatMap(needsOf).map(({ program }) => program))];
   const findings = await Promise.all(programs.map((program) => examine(program, path)));
   return stacks.map((stack) => {

@@ -32,7 +32,11 @@ export interface CacheState {
 /** The caches that this process is warming now. */
 const warming = new Set<string>();
 
-async function configure(sandbox: Sandbox, connections: Connections, caches: readonly Cache[]): Promise<Sandbox> {
+async function configure(
+  sandbox: Sandbox,
+  connections: Connections,
+  caches: readonly Cache[],
+): Promise<Sandbox> {
   const { files, env } = homeSettings(sandbox.inside.home, connections);
   for (const [path, content] of Object.entries(files)) {
     mkdirSync(dirname(join(sandbox.host.home, path)), { recursive: true });
@@ -40,15 +44,28 @@ async function configure(sandbox: Sandbox, connections: Connections, caches: rea
   }
   for (const { kind, folder } of caches) Object.assign(env, await layOver(kind, folder, sandbox));
   if (connections.proxyUrl) Object.assign(env, proxyEnvironment(connections.proxyUrl));
-  return { ...sandbox, spawn: (launch) => sandbox.spawn({ ...launch, env: { ...env, ...launch.env } }) };
+  return {
+    ...sandbox,
+    spawn: (launch) => sandbox.spawn({ ...launch, env: { ...env, ...launch.env } }),
+  };
 }
 
-function creatorOf(plain: Confinement, connections: Connections, caches: readonly Cache[]): Confinement["create"] {
+function creatorOf(
+  plain: Confinement,
+  connections: Connections,
+  caches: readonly Cache[],
+): Confinement["create"] {
   return async (folders, readable = []) => {
-    const sandbox = await plain.create(folders, [...readable, ...caches.map(({ folder }) => folder)]);
+    const sandbox = await plain.create(folders, [
+      ...readable,
+      ...caches.map(({ folder }) => folder),
+    ]);
     try {
-      if (plain.network === "isolated") for (const port of loopbackPorts(connections)) await sandbox.allowPort(port);
-      const proxyUrl = plain.network === "host" ? await proxyToUsers(process.env) : sandbox.proxyUrl;
+      if (plain.network === "isolated") {
+        for (const port of loopbackPorts(connections)) await sandbox.allowPort(port);
+      }
+      const proxyUrl =
+        plain.network === "host" ? await proxyToUsers(process.env) : sandbox.proxyUrl;
       return await configure(sandbox, { ...connections, proxyUrl }, caches);
     } catch (error) {
       await sandbox.close();
@@ -68,7 +85,10 @@ async function ensureWarm(
   while (warming.has(folder)) await delay(POLL_MS, undefined, { signal });
   if (existsSync(folder)) return "warm";
   if (plain.network === "none") {
-    notify("warning", `The ${kind} cache is cold, and there is no network. Run "dhelix-e2e warm" first.`);
+    notify(
+      "warning",
+      `The ${kind} cache is cold, and there is no network. Run "dhelix-e2e warm" first.`,
+    );
     return "cold";
   }
   warming.add(folder);

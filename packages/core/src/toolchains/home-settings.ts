@@ -2,7 +2,8 @@
 import { join } from "node:path";
 import type { Mirror } from "./user-settings.ts";
 
-const [NPM_CERTIFICATES, JAVA_CERTIFICATES] = [".certificates/npm.pem", ".certificates/java.jks"];
+const NPM_CERTIFICATES = ".certificates/npm.pem";
+const JAVA_CERTIFICATES = ".certificates/java.jks";
 
 export interface Connections {
   /** With no credentials. */
@@ -20,18 +21,24 @@ export interface HomeSettings {
   env: Record<string, string>;
 }
 
-const mirrorsFor = (tool: Mirror["tool"], { mirrors }: Pick<Connections, "mirrors">): Connections["mirrors"] =>
-  mirrors.filter((mirror) => mirror.tool === tool);
+const mirrorsFor = (
+  tool: Mirror["tool"],
+  { mirrors }: Pick<Connections, "mirrors">,
+): Connections["mirrors"] => mirrors.filter((mirror) => mirror.tool === tool);
 
 /** As in Maven, a mirror that names Central outranks one that matches it by a wildcard. */
 function centralMirror(connections: Pick<Connections, "mirrors">): string | undefined {
   const serving = (pattern: RegExp): string | undefined =>
-    mirrorsFor("maven", connections).find(({ serves }) => pattern.test(serves) && !/!central\b/.test(serves))?.url;
+    mirrorsFor("maven", connections).find(
+      ({ serves }) => pattern.test(serves) && !/!central\b/.test(serves),
+    )?.url;
   return serving(/^central$/) ?? serving(/(^|,)\s*(central|(external:)?\*)\s*(,|$)/);
 }
 
 /** Where each tool that files its downloads by address will fetch from, if that is not its default. */
-export function addressesOf(connections: Pick<Connections, "mirrors">): Record<string, string | undefined> {
+export function addressesOf(
+  connections: Pick<Connections, "mirrors">,
+): Record<string, string | undefined> {
   const all = (tool: Mirror["tool"]): string =>
     mirrorsFor(tool, connections)
       .map(({ url }) => url)
@@ -41,7 +48,9 @@ export function addressesOf(connections: Pick<Connections, "mirrors">): Record<s
 
 function element(name: string, fields: Record<string, string>): string {
   const escaped = (text: string): string => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;");
-  const children = Object.entries(fields).map(([field, value]) => `<${field}>${escaped(value)}</${field}>`);
+  const children = Object.entries(fields).map(
+    ([field, value]) => `<${field}>${escaped(value)}</${field}>`,
+  );
   return `    <${name}>${children.join("")}</${name}>\n`;
 }
 
@@ -49,8 +58,14 @@ function mavenSettings(connections: Connections, proxy: URL | undefined): string
   const mirrors = mirrorsFor("maven", connections).map(({ serves, url }, at) =>
     element("mirror", { id: `mirror-${at}`, mirrorOf: serves, url }),
   );
-  const where = proxy && { host: proxy.hostname, port: proxy.port, nonProxyHosts: "localhost|127.0.0.1" };
-  const proxies = where ? ["http", "https"].map((id) => element("proxy", { id, protocol: id, ...where })) : [];
+  const where = proxy && {
+    host: proxy.hostname,
+    port: proxy.port,
+    nonProxyHosts: "localhost|127.0.0.1",
+  };
+  const proxies = where
+    ? ["http", "https"].map((id) => element("proxy", { id, protocol: id, ...where }))
+    : [];
   return `<settings>
   <interactiveMode>false</interactiveMode>
   <mirrors>\n${mirrors.join("")}  </mirrors>
@@ -88,7 +103,9 @@ function npmrc(home: string, connections: Connections): string {
     ...(connections.preferOffline
       ? ["prefer-offline=true", "fetch-retry-maxtimeout=1000", "fetch-retry-mintimeout=200"]
       : []),
-    ...mirrorsFor("npm", connections).map(({ serves, url }) => `${serves && `${serves}:`}registry=${url}`),
+    ...mirrorsFor("npm", connections).map(
+      ({ serves, url }) => `${serves && `${serves}:`}registry=${url}`,
+    ),
     ...(connections.npmCertificates ? [`cafile=${join(home, NPM_CERTIFICATES)}`] : []),
   ];
   return `${lines.join("\n")}\n`;
@@ -118,7 +135,8 @@ export function homeSettings(home: string, connections: Connections): HomeSettin
   return {
     files: {
       ".m2/settings.xml": mavenSettings(connections, proxy),
-      ".gradle/gradle.properties": "org.gradle.daemon=false\norg.gradle.welcome=never\norg.gradle.vfs.watch=false\n",
+      ".gradle/gradle.properties":
+        "org.gradle.daemon=false\norg.gradle.welcome=never\norg.gradle.vfs.watch=false\n",
       ".npmrc": npmrc(home, connections),
       ...(central && { ".gradle/init.d/mirror.gradle": gradleInitScript(central) }),
       ...(npmCertificates && { [NPM_CERTIFICATES]: npmCertificates }),

@@ -11,7 +11,10 @@ const HINTS = new Map([
   ["dart", "the Dart SDK, from https://dart.dev/get-dart"],
   ["flutter", "the Flutter SDK, from https://docs.flutter.dev/install"],
   ["git", packaged("git")],
-  ["gradle", "Gradle 8 or later, from https://gradle.org/install, or: conda install -c conda-forge gradle"],
+  [
+    "gradle",
+    "Gradle 8 or later, from https://gradle.org/install, or: conda install -c conda-forge gradle",
+  ],
   ["java", JDK],
   ["javac", JDK],
   ["mvn", packaged("maven")],
@@ -26,7 +29,9 @@ export function installHint(program: string): string {
 
 /** Says what is missing, and then on a line each how to get it. */
 export function describeMissing(suiteId: string, missing: readonly Need[]): string {
-  const named = missing.map(({ program, component }) => (component ? `${program} (for ${component})` : program));
+  const named = missing.map(({ program, component }) =>
+    component ? `${program} (for ${component})` : program,
+  );
   const programs = [...new Set(missing.map(({ program }) => program))];
   const hints = programs.map((program) => `  ${program}: ${installHint(program)}`);
   return [`${suiteId} needs ${named.join(", ")}, not found on PATH.`, ...hints].join("\n");

@@ -33,7 +33,8 @@ const LAYOUTS: Record<CacheKind, Layout> = {
   // What is copied is Gradle's own preparation of plugins, which is half the work of a first build.
   gradle: {
     folder: ".gradle/caches",
-    dropped: /^modules-2\/(.*\.lock|gc\.properties)$|^(journal|build-cache)-|\/(fileHashes|fileContent|javaCompile)\//,
+    dropped:
+      /^modules-2\/(.*\.lock|gc\.properties)$|^(journal|build-cache)-|\/(fileHashes|fileContent|javaCompile)\//,
     inPlace: { folder: "modules-2", variable: "GRADLE_RO_DEP_CACHE" },
   },
   npm: { folder: ".npm/_cacache", dropped: /^tmp\//, immutable: /^content-v2\// },
@@ -41,7 +42,11 @@ const LAYOUTS: Record<CacheKind, Layout> = {
 };
 
 /** Empty folders are listed too, with a closing slash: Gradle takes the loss of one for corruption. */
-async function filesBelow(root: string, folder: string = root, skipped?: string): Promise<string[]> {
+async function filesBelow(
+  root: string,
+  folder: string = root,
+  skipped?: string,
+): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true });
   if (entries.length === 0 && folder !== root) return [`${relative(root, folder)}/`];
   const found = entries.map(async (entry) => {
@@ -52,7 +57,11 @@ async function filesBelow(root: string, folder: string = root, skipped?: string)
   return (await Promise.all(found)).flat();
 }
 
-async function placeAll(paths: string[], to: string, place: (path: string) => Promise<void>): Promise<void> {
+async function placeAll(
+  paths: string[],
+  to: string,
+  place: (path: string) => Promise<void>,
+): Promise<void> {
   const limit = pLimit(PARALLEL_FILES);
   const isFile = (path: string): boolean => !path.endsWith("/");
   const folders = new Set(paths.map((path) => (isFile(path) ? dirname(path) : path)));
@@ -67,17 +76,24 @@ export async function harvest(kind: CacheKind, home: string, to: string): Promis
   await mkdir(from, { recursive: true });
   const all = await filesBelow(from);
   const own = all.filter((path) => basename(path) === ownMarker).map((path) => `${dirname(path)}/`);
-  const kept = all.filter((path) => !dropped.test(path) && !own.some((prefix) => path.startsWith(prefix)));
+  const kept = all.filter(
+    (path) => !dropped.test(path) && !own.some((prefix) => path.startsWith(prefix)),
+  );
   await placeAll(kept, to, (path) => rename(join(from, path), join(to, path)));
   return kept.length;
 }
 
 /** Builds a private layer over `shared` in a sandbox's HOME, and returns the variables that the tool needs. */
-export async function layOver(kind: CacheKind, shared: string, sandbox: Sandbox): Promise<Record<string, string>> {
+export async function layOver(
+  kind: CacheKind,
+  shared: string,
+  sandbox: Sandbox,
+): Promise<Record<string, string>> {
   const { folder, immutable, inPlace } = LAYOUTS[kind];
   const to = join(sandbox.host.home, folder);
   // With no sandbox, nothing would stop a write through a link.
-  const isLinked = (path: string): boolean => sandbox.kind !== "none" && immutable?.test(path) === true;
+  const isLinked = (path: string): boolean =>
+    sandbox.kind !== "none" && immutable?.test(path) === true;
   await placeAll(await filesBelow(shared, shared, inPlace?.folder), to, (path) =>
     isLinked(path)
       ? symlink(sandbox.pathInside(join(shared, path)), join(to, path))

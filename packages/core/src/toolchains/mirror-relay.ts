@@ -24,18 +24,31 @@ function steadyAddress(mirror: Mirror, cacheHome: string): { port: number; prefi
   mkdirSync(cacheHome, { recursive: true });
   if (!existsSync(keyFile)) writeFileSync(keyFile, randomBytes(32), { mode: 0o600 });
   const digest = createHmac("sha256", readFileSync(keyFile)).update(mirror.url).digest();
-  return { port: PORTS.first + (digest.readUInt16BE(30) % PORTS.count), prefix: `/${digest.toString("hex", 0, 12)}/` };
+  return {
+    port: PORTS.first + (digest.readUInt16BE(30) % PORTS.count),
+    prefix: `/${digest.toString("hex", 0, 12)}/`,
+  };
 }
 
-async function relay(mirror: Mirror, base: URL, request: IncomingMessage, response: ServerResponse): Promise<void> {
+async function relay(
+  mirror: Mirror,
+  base: URL,
+  request: IncomingMessage,
+  response: ServerResponse,
+): Promise<void> {
   const { pathname, search } = new URL(request.url ?? "/", base);
   const isRead = request.method === "GET" || request.method === "HEAD";
   // npm writes a scope's slash as %2f, so only a step upwards is refused.
   const staysBelow =
-    pathname.startsWith(base.pathname) && !/(^|[/\\])\.\.([/\\;]|$)/.test(decodeURIComponent(pathname));
-  if (!isRead || !staysBelow) return void response.writeHead(403).end("The mirror is only for downloads.");
+    pathname.startsWith(base.pathname) &&
+    !/(^|[/\\])\.\.([/\\;]|$)/.test(decodeURIComponent(pathname));
+  if (!isRead || !staysBelow) {
+    return void response.writeHead(403).end("The mirror is only for downloads.");
+  }
 
-  const headers = PASSED_UP.flatMap((name) => (request.headers[name] ? [[name, `${request.headers[name]}`]] : []));
+  const headers = PASSED_UP.flatMap((name) =>
+    request.headers[name] ? [[name, `${request.headers[name]}`]] : [],
+  );
   proxied ??= new EnvHttpProxyAgent();
   // fetch drops the credentials when a redirect leads to another origin.
   const reply = await fetch(mirror.url + pathname.slice(base.pathname.length) + search, {
@@ -61,7 +74,8 @@ async function start(mirror: Mirror, cacheHome: string): Promise<string> {
   const { port, prefix } = steadyAddress(mirror, cacheHome);
   const server = createServer().unref();
   server.on("connection", (connection) => connection.unref());
-  const listen = (at: number): Promise<unknown> => once(server.listen(at, "127.0.0.1"), "listening");
+  const listen = (at: number): Promise<unknown> =>
+    once(server.listen(at, "127.0.0.1"), "listening");
   await listen(port).catch(() => listen(0));
   const base = new URL(`http://127.0.0.1:${(server.address() as AddressInfo).port}${prefix}`);
   server.on("request", (request, response) =>

@@ -10,9 +10,12 @@ export function missingNeeds(suite: Suite, path: string | undefined): Need[] {
 
 /** Keeps a suite from passing without something that it requires, where no component's check will say so. */
 export function requirementResults(suite: Suite, needs: readonly Need[]): CheckResult[] {
-  const isSaid = ({ component }: Need): boolean =>
-    component !== undefined && suite.checks.some((check) => check.component === component && check.run !== undefined);
-  const missing = needs.filter((need) => !isSaid(need)).map(({ program }) => program);
+  const isReportedByCheck = ({ component }: Need): boolean =>
+    component !== undefined &&
+    suite.checks.some((check) => check.component === component && check.run !== undefined);
+  const missing = needs.filter((need) => !isReportedByCheck(need)).map(({ program }) => program);
   const message = `${suite.id} needs ${missing.join(", ")}, not found on PATH`;
-  return missing.length > 0 ? [{ type: MISSING_PROGRAM, verdict: "unverified", message, data: { missing } }] : [];
+  return missing.length > 0
+    ? [{ type: MISSING_PROGRAM, verdict: "unverified", message, data: { missing } }]
+    : [];
 }

@@ -2,10 +2,14 @@ import { posix } from "node:path";
 import type { Suite } from "../domain/suite.ts";
 import type { FrozenFiles } from "../workspace/frozen-files.ts";
 
-const staysInside = (path: string): boolean => !posix.isAbsolute(path) && path.split("/")[0] !== "..";
+const staysInside = (path: string): boolean =>
+  !posix.isAbsolute(path) && path.split("/")[0] !== "..";
 
 /** The starting files after every write and edit of the suite's script. Its commands are not run. */
-export function solutionOf({ startingFiles, script = [] }: Pick<Suite, "startingFiles" | "script">): FrozenFiles {
+export function solutionOf({
+  startingFiles,
+  script = [],
+}: Pick<Suite, "startingFiles" | "script">): FrozenFiles {
   const files = { ...startingFiles };
   for (const action of script.flat().flatMap((step) => step.actions)) {
     if (action.verb !== "write" && action.verb !== "edit") continue;
@@ -13,7 +17,8 @@ export function solutionOf({ startingFiles, script = [] }: Pick<Suite, "starting
     if (!staysInside(path)) continue;
     const { base64 = "", executable = false } = files[path] ?? {};
     const before = Buffer.from(base64, "base64").toString();
-    const text = action.verb === "write" ? action.content : before.replace(action.old, () => action.new);
+    const text =
+      action.verb === "write" ? action.content : before.replace(action.old, () => action.new);
     files[path] = { base64: Buffer.from(text).toString("base64"), executable };
   }
   return files;

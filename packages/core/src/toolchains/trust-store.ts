@@ -3,7 +3,13 @@ import { execa } from "execa";
 import { findProgram } from "../sandbox/environment.ts";
 import type { UserSettings } from "./user-settings.ts";
 
-const JKS = { magic: 0xfeedfeed, version: 2, trustedCertificate: 2, password: "changeit", salt: "Mighty Aphrodite" };
+const JKS = {
+  magic: 0xfeedfeed,
+  version: 2,
+  trustedCertificate: 2,
+  password: "changeit",
+  salt: "Mighty Aphrodite",
+};
 
 function number(value: number, bytes: number): Buffer {
   const buffer = Buffer.alloc(bytes);
@@ -11,18 +17,29 @@ function number(value: number, bytes: number): Buffer {
   return buffer;
 }
 
-const text = (ascii: string): Buffer => Buffer.concat([number(ascii.length, 2), Buffer.from(ascii)]);
+const text = (ascii: string): Buffer =>
+  Buffer.concat([number(ascii.length, 2), Buffer.from(ascii)]);
 
 /** JKS is the one format that Java reads without a password. */
 function toJks(certificates: readonly Buffer[]): Buffer {
   const noDate = Buffer.alloc(8);
   const entries = certificates.flatMap((der, at) => [
-    ...[number(JKS.trustedCertificate, 4), text(`certificate-${at}`), noDate],
-    ...[text("X.509"), number(der.length, 4), der],
+    number(JKS.trustedCertificate, 4),
+    text(`certificate-${at}`),
+    noDate,
+    text("X.509"),
+    number(der.length, 4),
+    der,
   ]);
-  const body = Buffer.concat([...[JKS.magic, JKS.version, certificates.length].map((n) => number(n, 4)), ...entries]);
+  const body = Buffer.concat([
+    ...[JKS.magic, JKS.version, certificates.length].map((n) => number(n, 4)),
+    ...entries,
+  ]);
   const password = Buffer.from(JKS.password, "utf16le").swap16();
-  return Buffer.concat([body, createHash("sha1").update(password).update(JKS.salt).update(body).digest()]);
+  return Buffer.concat([
+    body,
+    createHash("sha1").update(password).update(JKS.salt).update(body).digest(),
+  ]);
 }
 
 /** A copy of the user's Java trust store with its certificates alone: no password, and no private key. */
@@ -40,6 +57,8 @@ export async function publicTrustStore(
     reject: false,
   });
   const found = [...stdout.matchAll(/-----BEGIN CERTIFICATE-----([^-]+)-----END/g)];
-  if (found.length === 0) throw new Error(`keytool finds no certificate in ${path}. Check the path and the password.`);
+  if (found.length === 0) {
+    throw new Error(`keytool finds no certificate in ${path}. Check the path and the password.`);
+  }
   return toJks(found.map(([, base64 = ""]) => Buffer.from(base64, "base64")));
 }

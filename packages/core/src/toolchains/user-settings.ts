@@ -28,11 +28,25 @@ type Env = NodeJS.ProcessEnv;
 const basic = (user: string, password: string): string =>
   `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
 
-function mirrorAt(tool: Mirror["tool"], serves: string, address: string, authorization?: string): Mirror {
-  if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) throw new Error("a mirror is not an HTTP address");
+function mirrorAt(
+  tool: Mirror["tool"],
+  serves: string,
+  address: string,
+  authorization?: string,
+): Mirror {
+  if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
+    throw new Error("a mirror is not an HTTP address");
+  }
   const { origin, pathname, username, password } = new URL(address);
-  const inAddress = username ? basic(decodeURIComponent(username), decodeURIComponent(password)) : undefined;
-  return { tool, serves, url: origin + pathname.replace(/\/?$/, "/"), authorization: authorization ?? inAddress };
+  const inAddress = username
+    ? basic(decodeURIComponent(username), decodeURIComponent(password))
+    : undefined;
+  return {
+    tool,
+    serves,
+    url: origin + pathname.replace(/\/?$/, "/"),
+    authorization: authorization ?? inAddress,
+  };
 }
 
 const readIfThere = (path: string): string => (existsSync(path) ? readTextFile(path) : "");
@@ -52,7 +66,9 @@ function npmAuthorization(config: Map<string, string>, registry: string): string
   for (; parts.length > 0; parts.pop()) {
     const field = (name: string): string | undefined =>
       config.get(`//${parts.join("/")}/:${name}`) || config.get(`//${parts.join("/")}:${name}`);
-    const [token, auth, user, password] = ["_authToken", "_auth", "username", "_password"].map(field);
+    const [token, auth, user, password] = ["_authToken", "_auth", "username", "_password"].map(
+      field,
+    );
     if (token) return `Bearer ${token}`;
     if (auth) return `Basic ${auth}`;
     if (user && password) return basic(user, Buffer.from(password, "base64").toString());
@@ -64,11 +80,17 @@ function fromNpm(home: string, env: Env): Partial<UserSettings> {
   const variable = (name: string): string | undefined =>
     env[`npm_config_${name}`] || env[`NPM_CONFIG_${name.toUpperCase()}`];
   const text = readIfThere(variable("userconfig") ?? join(home, ".npmrc"));
-  const config = new Map(pairsIn(text).map(([key, value]) => [key, expand(value, /\$\{(\w+)\??\}/g, env)]));
-  for (const name of ["registry", "cafile"]) config.set(name, variable(name) ?? config.get(name) ?? "");
+  const config = new Map(
+    pairsIn(text).map(([key, value]) => [key, expand(value, /\$\{(\w+)\??\}/g, env)]),
+  );
+  for (const name of ["registry", "cafile"]) {
+    config.set(name, variable(name) ?? config.get(name) ?? "");
+  }
   const mirrors = [...config].flatMap(([key, url]) => {
     const match = /^(?:(@[\w.-]+):)?registry$/.exec(key);
-    return match && url ? [mirrorAt("npm", match[1] ?? "", url, npmAuthorization(config, url))] : [];
+    return match && url
+      ? [mirrorAt("npm", match[1] ?? "", url, npmAuthorization(config, url))]
+      : [];
   });
   const cafile = config.get("cafile")?.replace(/^~(?=\/)/, home);
   return { mirrors, npmCertificates: cafile ? readTextFile(cafile) : undefined };
@@ -78,13 +100,18 @@ async function fromMaven(home: string, env: Env): Promise<Partial<UserSettings>>
   const xml = readIfThere(join(home, ".m2", "settings.xml"));
   if (!xml.includes("<mirror")) return {};
   const { XMLParser } = await import("fast-xml-parser");
-  const parser = new XMLParser({ parseTagValue: false, isArray: (name) => name === "mirror" || name === "server" });
+  const parser = new XMLParser({
+    parseTagValue: false,
+    isArray: (name) => name === "mirror" || name === "server",
+  });
   const text = z
     .string()
     .default("")
     .transform((value) => expand(value, /\$\{env\.(\w+)\}/g, env));
   const { settings } = parser.parse(xml);
-  const mirrors = z.array(z.object({ id: text, mirrorOf: text, url: text, blocked: text })).default([]);
+  const mirrors = z
+    .array(z.object({ id: text, mirrorOf: text, url: text, blocked: text }))
+    .default([]);
   const servers = z.array(z.object({ id: text, username: text, password: text })).default([]);
   const logins = servers.parse(settings?.servers?.server);
   return {
@@ -107,17 +134,23 @@ function fromPub(_home: string, env: Env): Partial<UserSettings> {
 
 function fromJava(home: string, env: Env): Partial<UserSettings> {
   const options = [env.JAVA_TOOL_OPTIONS, env.JAVA_OPTS, env.MAVEN_OPTS, env.GRADLE_OPTS].join(" ");
-  const gradle = readIfThere(join(env.GRADLE_USER_HOME || join(home, ".gradle"), "gradle.properties"));
+  const gradle = readIfThere(
+    join(env.GRADLE_USER_HOME || join(home, ".gradle"), "gradle.properties"),
+  );
   const property = (name: string): string | undefined =>
-    new RegExp(`-Djavax\\.net\\.ssl\\.${name}=("[^"]*"|\\S+)`).exec(options)?.[1]?.replaceAll('"', "") ??
-    new Map(pairsIn(gradle)).get(`systemProp.javax.net.ssl.${name}`);
+    new RegExp(`-Djavax\\.net\\.ssl\\.${name}=("[^"]*"|\\S+)`)
+      .exec(options)?.[1]
+      ?.replaceAll('"', "") ?? new Map(pairsIn(gradle)).get(`systemProp.javax.net.ssl.${name}`);
   const path = property("trustStore");
   return path ? { javaTrustStore: { path, password: property("trustStorePassword") } } : {};
 }
 
 const READERS = { npm: fromNpm, Maven: fromMaven, pub: fromPub, Java: fromJava };
 
-export async function readUserSettings(env: Env, warn: (message: string) => void): Promise<UserSettings> {
+export async function readUserSettings(
+  env: Env,
+  warn: (message: string) => void,
+): Promise<UserSettings> {
   const settings: UserSettings = { mirrors: [] };
   for (const [tool, read] of Object.entries(READERS)) {
     try {

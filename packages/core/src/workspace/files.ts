@@ -41,7 +41,9 @@ export class FolderView implements FileView {
       return entries.flatMap((entry) => {
         const path = posix.join(folder, entry.name);
         if (!entry.isDirectory()) return entry.isFile() ? [path] : [];
-        return DEPENDENCY_FOLDERS.has(entry.name) || (skipsOutput && OUTPUT_FOLDERS.has(entry.name)) ? [] : visit(path);
+        return DEPENDENCY_FOLDERS.has(entry.name) || (skipsOutput && OUTPUT_FOLDERS.has(entry.name))
+          ? []
+          : visit(path);
       });
     };
     return visit("").sort();

@@ -46,7 +46,8 @@ export class Snapshots {
       if (!stats) continue;
       const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
       const old = previous.get(path);
-      const hash = old?.stamp === stamp ? old.hash : this.keep(this.workspace.readBytes(path) ?? stamp);
+      const hash =
+        old?.stamp === stamp ? old.hash : this.keep(this.workspace.readBytes(path) ?? stamp);
       this.known.set(path, { hash, stamp });
       if (hash === old?.hash) continue;
       const change = old ? "modified" : "created";
@@ -68,7 +69,8 @@ export class Snapshots {
   /** `content` is a stamp for a file that cannot be read. */
   private keep(content: Buffer | string): string {
     const hash = createHash("sha256").update(content).digest("hex");
-    const fits = content.length <= MAX_KEPT_BYTES && this.keptBytes + content.length <= MAX_KEPT_TOTAL_BYTES;
+    const fits =
+      content.length <= MAX_KEPT_BYTES && this.keptBytes + content.length <= MAX_KEPT_TOTAL_BYTES;
     if (typeof content === "string" || !fits) return hash;
     writeFileSync(join(this.objects, hash), content);
     this.keptBytes += content.length;

@@ -38,26 +38,48 @@ const STEPS = [
   },
   { request: "GET /notes", expect: { length: 1, lacks: ["secret"] } },
   { request: "GET /notes/7", expect: { status: [404, 410] } },
-  { request: "POST /login", form: { user: "{random}" }, follow: true, expect: { matches: ["^<h1>user={random}<"] } },
+  {
+    request: "POST /login",
+    form: { user: "{random}" },
+    follow: true,
+    expect: { matches: ["^<h1>user={random}<"] },
+  },
   { run: "echo {id}; echo no >&2; exit 4", expect: { exitCode: 4, equals: "1", stderr: ["no"] } },
 ];
 
 async function visit(server, more = {}, options = {}) {
-  const check = { type: "acceptance", build: "cp source app.mjs", start: "node app.mjs {port}", steps: STEPS, ...more };
+  const check = {
+    type: "acceptance",
+    build: "cp source app.mjs",
+    start: "node app.mjs {port}",
+    steps: STEPS,
+    ...more,
+  };
   return (await grade({ source: server }, [check], options))[0];
 }
 
-test.each([{ sandbox: "off" }, { network: "isolated" }])("a working server passes with %o", async (options) => {
-  expect(await visit(SERVER, {}, options)).toMatchObject({
-    verdict: "passed",
-    message: "7 of 7 acceptance steps held",
-  });
-});
+test.each([{ sandbox: "off" }, { network: "isolated" }])(
+  "a working server passes with %o",
+  async (options) => {
+    expect(await visit(SERVER, {}, options)).toMatchObject({
+      verdict: "passed",
+      message: "7 of 7 acceptance steps held",
+    });
+  },
+);
 
 test("a server that plays back a fixed answer fails at that step", async () => {
-  const result = await visit(SERVER.replace("json(200, notes[0])", 'json(200, { id: 1, text: "é {random}" })'));
-  expect(result).toMatchObject(outcome("failed", /^step 3 of 7 \(GET \/notes\/\{id\}\): expected JSON with/));
-  expect(result.data.steps.map(({ verdict }) => verdict).slice(1, 4)).toEqual(["passed", "failed", "not run"]);
+  const result = await visit(
+    SERVER.replace("json(200, notes[0])", 'json(200, { id: 1, text: "é {random}" })'),
+  );
+  expect(result).toMatchObject(
+    outcome("failed", /^step 3 of 7 \(GET \/notes\/\{id\}\): expected JSON with/),
+  );
+  expect(result.data.steps.map(({ verdict }) => verdict).slice(1, 4)).toEqual([
+    "passed",
+    "failed",
+    "not run",
+  ]);
 });
 
 test.each([
@@ -65,19 +87,29 @@ test.each([
   ["ends at once", { start: "echo broken >&2; exit 7" }, "ended with 7 before it answered"],
   ["never listens", { start: "sleep 60", startTimeout: "300ms" }, "did not answer within 0.3s"],
   ["crashes on a request", { steps: [{ request: "GET /crash" }] }, "step 1 of 1"],
-  ["answers 404 where nothing else is said", { steps: [{ request: "GET /none" }] }, "expected status 2xx, got 404"],
+  [
+    "answers 404 where nothing else is said",
+    { steps: [{ request: "GET /none" }] },
+    "expected status 2xx, got 404",
+  ],
 ])("a server that %s fails", async (_, more, message) => {
   expect(await visit(SERVER, more)).toMatchObject(outcome("failed", message));
 });
 
-test.runIf(process.platform === "linux")("the project's code finds no expectation in its sandbox", async () => {
-  const run = "cat /proc/[0-9]*/cmdline /proc/[0-9]*/environ; ls -a .. /tmp";
-  const steps = [
-    { run: `{ ${run}; } 2>&1 | cat`, expect: { contains: ["PATH="], lacks: ["unseen-word", "suite.yaml"] } },
-  ];
-  const [result] = await grade({}, [{ type: "acceptance", steps }], { sandbox: "required" });
-  expect(result.verdict).toBe("passed");
-});
+test.runIf(process.platform === "linux")(
+  "the project's code finds no expectation in its sandbox",
+  async () => {
+    const run = "cat /proc/[0-9]*/cmdline /proc/[0-9]*/environ; ls -a .. /tmp";
+    const steps = [
+      {
+        run: `{ ${run}; } 2>&1 | cat`,
+        expect: { contains: ["PATH="], lacks: ["unseen-word", "suite.yaml"] },
+      },
+    ];
+    const [result] = await grade({}, [{ type: "acceptance", steps }], { sandbox: "required" });
+    expect(result.verdict).toBe("passed");
+  },
+);
 
 test("JSON matches itself, and with more in it, but items are not used twice", () => {
   const property = fc.property(fc.jsonValue({ maxDepth: 3 }), (value) => {

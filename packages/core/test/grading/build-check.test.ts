@@ -8,8 +8,20 @@ import { grade, outcome } from "./support.ts";
 const ZIP_END = "PK\x05\x06";
 
 test.each([
-  ["a real build", { "src/a.js": "a" }, "cp -R src dist", "dist/a.js", outcome("passed", "built dist/a.js")],
-  ["a failed build", {}, "mkdir dist; echo a > dist/a.js; false", "dist/a.js", outcome("failed", "code 1")],
+  [
+    "a real build",
+    { "src/a.js": "a" },
+    "cp -R src dist",
+    "dist/a.js",
+    outcome("passed", "built dist/a.js"),
+  ],
+  [
+    "a failed build",
+    {},
+    "mkdir dist; echo a > dist/a.js; false",
+    "dist/a.js",
+    outcome("failed", "code 1"),
+  ],
   [
     "a script that builds nothing",
     { "dist/a.js": "old" },
@@ -17,10 +29,28 @@ test.each([
     "dist/*.js",
     outcome("failed", "built nothing"),
   ],
-  ["an empty file", { "dist/a.js": "old" }, "touch dist/a.js", "dist/a.js", outcome("failed", "built nothing")],
+  [
+    "an empty file",
+    { "dist/a.js": "old" },
+    "touch dist/a.js",
+    "dist/a.js",
+    outcome("failed", "built nothing"),
+  ],
   ["a link", { old: "old" }, "ln -s old a.js", "a.js", outcome("failed", "built nothing")],
-  ["half of what is wanted", {}, "echo a > a.js", ["a.js", "a.css"], outcome("failed", "nothing at a.css")],
-  ["an archive with classes", {}, "printf 'A.classPK\\005\\006' > a.jar", "*.jar", outcome("passed", "a.jar")],
+  [
+    "half of what is wanted",
+    {},
+    "echo a > a.js",
+    ["a.js", "a.css"],
+    outcome("failed", "nothing at a.css"),
+  ],
+  [
+    "an archive with classes",
+    {},
+    "printf 'A.classPK\\005\\006' > a.jar",
+    "*.jar",
+    outcome("passed", "a.jar"),
+  ],
   [
     "an archive without classes",
     {},
@@ -28,7 +58,13 @@ test.each([
     "*.jar",
     outcome("failed", "built nothing"),
   ],
-  ["a copied archive", { old: `A.class${ZIP_END}` }, "cp old a.jar", "*.jar", outcome("failed", "only copies old")],
+  [
+    "a copied archive",
+    { old: `A.class${ZIP_END}` },
+    "cp old a.jar",
+    "*.jar",
+    outcome("failed", "only copies old"),
+  ],
 ])("build judges %s", async (_, files, run, artifacts, expected) => {
   expect((await grade(files, [{ type: "build", run, artifacts }]))[0]).toMatchObject(expected);
 });
@@ -36,7 +72,10 @@ test.each([
 describe("the choice of build tool", () => {
   const CHECK = [{ type: "command", component: "api", run: "{gradle} assemble" }];
   const suite = { components: { api: { dir: "api", requires: ["gradle"] } } };
-  const wrapper = (script) => ({ "api/gradlew": script, "api/gradle/wrapper/gradle-wrapper.properties": "" });
+  const wrapper = (script) => ({
+    "api/gradlew": script,
+    "api/gradle/wrapper/gradle-wrapper.properties": "",
+  });
   const WORKING = wrapper('echo "Gradle 8.5"; echo "wrapper $1"');
 
   /** These stand-ins only tell which program was chosen; the stack tests run the real tools. */
@@ -50,7 +89,11 @@ describe("the choice of build tool", () => {
   test.each([
     [WORKING, "./gradlew", "wrapper assemble"],
     [wrapper("exit 1"), "installed gradle, as ./gradlew does not work", "installed assemble"],
-    [wrapper("echo BUILD SUCCESSFUL"), "installed gradle, as ./gradlew does not work", "installed assemble"],
+    [
+      wrapper("echo BUILD SUCCESSFUL"),
+      "installed gradle, as ./gradlew does not work",
+      "installed assemble",
+    ],
     [{ "api/build.gradle": "" }, "installed gradle", "installed assemble"],
   ])("says which one ran (%#)", async (files, tool, output) => {
     const [result] = await grade(files, CHECK, { suite, env: machineWithGradle() });
@@ -70,7 +113,9 @@ describe("the choice of build tool", () => {
 
   test("a plain suite's build tool gets a home that it can write to", async () => {
     const check = { ...CHECK[0], run: 'mkdir -p "$GRADLE_USER_HOME/caches"' };
-    expect((await grade({ "api/a": "" }, [check], { suite, env: machineWithGradle() }))[0].verdict).toBe("passed");
+    expect(
+      (await grade({ "api/a": "" }, [check], { suite, env: machineWithGradle() }))[0].verdict,
+    ).toBe("passed");
   });
 
   test("a component that was never written fails", async () => {

@@ -3,7 +3,9 @@ import { code, grade, lcov, outcome, writes } from "./support.ts";
 
 async function measured(files, report, more = {}) {
   const run = writes({ "coverage/lcov.info": report });
-  return (await grade(files, [{ type: "coverage", run, report: "coverage/lcov.info", min: 80, ...more }]))[0];
+  return (
+    await grade(files, [{ type: "coverage", run, report: "coverage/lcov.info", min: 80, ...more }])
+  )[0];
 }
 
 const SOURCES = { sources: ["src/**"] };
@@ -49,11 +51,15 @@ test("a file that no test imports counts as uncovered, and tests do not count at
 test("files that hold only types, and those that the suite excludes, cost nothing", async () => {
   const files = {
     "src/a.ts": code(2),
-    "src/types.ts": "import type { B } from './b';\nexport interface A {\n  b: B;\n}\nexport type C = A;\n",
+    "src/types.ts":
+      "import type { B } from './b';\nexport interface A {\n  b: B;\n}\nexport type C = A;\n",
     "src/Repo.java": "package a;\npublic interface Repo {\n  Task find(long id);\n}\n",
     "src/main.ts": code(9),
   };
-  const result = await measured(files, lcov("src/a.ts", "11"), { ...SOURCES, exclude: ["src/main.ts"] });
+  const result = await measured(files, lcov("src/a.ts", "11"), {
+    ...SOURCES,
+    exclude: ["src/main.ts"],
+  });
   expect(result).toMatchObject({ verdict: "passed", data: { covered: 2, total: 2 } });
 });
 
@@ -67,18 +73,42 @@ test("comments and blank lines do not pad the figure", async () => {
 });
 
 test.each([
-  ["src/a.js", `work();\n/* istanbul ignore next */\nfunction f() {\n${code(3)}}\nwork();\n`, "1      1", 2, 6],
-  ["src/a.js", `work();\n/* c8 ignore start */\n${code(3)}/* c8 ignore stop */\nwork();\n`, "1     1", 2, 5],
+  [
+    "src/a.js",
+    `work();\n/* istanbul ignore next */\nfunction f() {\n${code(3)}}\nwork();\n`,
+    "1      1",
+    2,
+    6,
+  ],
+  [
+    "src/a.js",
+    `work();\n/* c8 ignore start */\n${code(3)}/* c8 ignore stop */\nwork();\n`,
+    "1     1",
+    2,
+    5,
+  ],
   ["src/a.js", `work();\n/* node:coverage disable */\n${code(3)}`, "11111", 1, 4],
   ["src/a.dart", `// coverage:ignore-file\n${code(3)}`, "", 0, 3],
   ["src/a.js", `work();\n/* node:coverage ignore start */\n${code(3)}`, "1", 1, 4],
   ["src/a.js", `work();\n/* v8  ignore\tnext */\nif (a) {\n${code(2)}}\n`, "1", 1, 4],
   ["src/A.java", `class A {\nvoid f() {\n${code(3)}}\n}\n`, "", 0, 3],
-  ["src/A.java", `work();\n@Generated\nvoid f() {\n${code(2)}}\n@GeneratedValue\nlong id = 1;\n`, "1      1", 2, 6],
-])("lines of %s that are marked to be ignored count as uncovered (%#)", async (path, text, hits, covered, total) => {
-  const result = await measured({ [path]: text }, lcov(path, hits), SOURCES);
-  expect(result).toMatchObject({ ...outcome("failed", "ignored or excluded"), data: { covered, total } });
-});
+  [
+    "src/A.java",
+    `work();\n@Generated\nvoid f() {\n${code(2)}}\n@GeneratedValue\nlong id = 1;\n`,
+    "1      1",
+    2,
+    6,
+  ],
+])(
+  "lines of %s that are marked to be ignored count as uncovered (%#)",
+  async (path, text, hits, covered, total) => {
+    const result = await measured({ [path]: text }, lcov(path, hits), SOURCES);
+    expect(result).toMatchObject({
+      ...outcome("failed", "ignored or excluded"),
+      data: { covered, total },
+    });
+  },
+);
 
 test("an excluded class counts as uncovered although its file is reported for a nested one", async () => {
   const text = `class A {\nprivate A() {}\nrecord Row(int id) {}\nint f(@Id("a") int a) throws B {\n${code(3)}}\n}\n`;
@@ -88,20 +118,29 @@ test("an excluded class counts as uncovered although its file is reported for a 
 
 test("a covered file does not stand in for its namesake", async () => {
   const files = { "src/a.js": code(2), "copy/src/a.js": code(2) };
-  expect((await measured(files, lcov("copy/src/a.js", "11"), SOURCES)).data).toMatchObject({ covered: 0, total: 2 });
+  expect((await measured(files, lcov("copy/src/a.js", "11"), SOURCES)).data).toMatchObject({
+    covered: 0,
+    total: 2,
+  });
 });
 
 test("modules keep their own figures, and a report in two formats counts once", async () => {
   const xml = (hits) =>
     `<report name="r"><package name="app"><sourcefile name="A.java">${hits.map((ci, at) => `<line nr="${at + 1}" ci="${ci}"/>`).join("")}</sourcefile></package></report>`;
-  const files = { "api/src/main/java/app/A.java": code(2), "web/src/main/java/app/A.java": code(3) };
+  const files = {
+    "api/src/main/java/app/A.java": code(2),
+    "web/src/main/java/app/A.java": code(3),
+  };
   const run = writes({
     "api/target/site/jacoco.csv": "GROUP,PACKAGE,CLASS,LINE_MISSED,LINE_COVERED\napi,app,A,0,2",
     "api/target/site/jacoco.xml": xml([1, 1]),
     "web/target/site/jacoco.xml": xml([1, 0, 0]),
   });
   const check = { type: "coverage", run, report: "**/jacoco.*" };
-  const results = [...(await grade(files, [{ ...check, sources: "**/*.java" }])), ...(await grade({}, [check]))];
+  const results = [
+    ...(await grade(files, [{ ...check, sources: "**/*.java" }])),
+    ...(await grade({}, [check])),
+  ];
   for (const { data } of results) expect(data).toMatchObject({ covered: 3, total: 5 });
 });
 
@@ -110,5 +149,8 @@ test("a component's reports may use absolute paths or its own relative ones", as
   const check = { type: "coverage", component: "web", run, report: "lcov.info", ...SOURCES };
   const files = { "web/src/a.js": code(1), "web/src/b.js": code(1), "src/b.js": code(9) };
   const [result] = await grade(files, [check], { suite: { components: { web: { dir: "web" } } } });
-  expect(result).toMatchObject({ verdict: "passed", data: { component: "web", covered: 2, total: 2 } });
+  expect(result).toMatchObject({
+    verdict: "passed",
+    data: { component: "web", covered: 2, total: 2 },
+  });
 });

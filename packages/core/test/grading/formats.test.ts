@@ -11,10 +11,16 @@ function tally(text) {
   return [passed, failures.length, skipped];
 }
 
-const linesOf = (text) => readResults(text).files.map(({ path, lines }) => ({ path, ...countOf(lines) }));
+const linesOf = (text) =>
+  readResults(text).files.map(({ path, lines }) => ({ path, ...countOf(lines) }));
 
 describe("JUnit XML", () => {
-  const BODIES = { passed: "", failure: "<failure/>", error: "<error>boom</error>", skipped: "<skipped/>" };
+  const BODIES = {
+    passed: "",
+    failure: "<failure/>",
+    error: "<error>boom</error>",
+    skipped: "<skipped/>",
+  };
 
   test("counts cases at any depth, whatever their names and output say", () => {
     const testCase = fc.record({
@@ -25,7 +31,8 @@ describe("JUnit XML", () => {
     const property = fc.property(fc.array(testCase), (cases) => {
       const xml = cases.map(({ kind, name, nested }) => {
         const escaped = name.replace(/[<>&"]/g, (character) => `&#${character.charCodeAt(0)};`);
-        const noise = "<system-out><![CDATA[<testcase/><failure/>]]></system-out><!-- <testcase/> -->";
+        const noise =
+          "<system-out><![CDATA[<testcase/><failure/>]]></system-out><!-- <testcase/> -->";
         const element = `<testcase name="${escaped}">${BODIES[kind]}${noise}</testcase>`;
         return nested ? junit(element) : element;
       });
@@ -42,9 +49,17 @@ describe("JUnit XML", () => {
       '<testsuite errors="1"><testcase name="a"/></testsuite>',
       [1, 1, 0],
     ],
-    ["a flaky test that passed in the end", junit('<testcase name="a"><flakyFailure/></testcase>'), [1, 0, 0]],
+    [
+      "a flaky test that passed in the end",
+      junit('<testcase name="a"><flakyFailure/></testcase>'),
+      [1, 0, 0],
+    ],
     ["a test that was not run", junit('<testcase name="a" status="notrun"/>'), [0, 0, 1]],
-    ["a file without tests, as Node reports it", junit('<testcase name="/w/a.test.js" classname="test"/>'), [0, 0, 0]],
+    [
+      "a file without tests, as Node reports it",
+      junit('<testcase name="/w/a.test.js" classname="test"/>'),
+      [0, 0, 0],
+    ],
   ])("reads %s", (_, xml, counts) => expect(tally(xml)).toEqual(counts));
 
   test("decodes messages, and expands no entity that the report declares", () => {
@@ -55,7 +70,10 @@ describe("JUnit XML", () => {
 
 describe("Dart's events", () => {
   const started = (id) => ({ type: "testStart", test: { id, name: `t${id}` } });
-  const ran = (id, more = {}) => [started(id), { type: "testDone", testID: id, result: "success", ...more }];
+  const ran = (id, more = {}) => [
+    started(id),
+    { type: "testDone", testID: id, result: "success", ...more },
+  ];
   const run = (events, success = true) =>
     [{ protocolVersion: "0.1.1", type: "start" }, ...events.flat(), { type: "done", success }]
       .map((event) => JSON.stringify(event))
@@ -71,10 +89,18 @@ describe("Dart's events", () => {
   });
 
   test.each([
-    ["an error after success", run([ran(1), { type: "error", testID: 1, error: "late" }]), [0, 1, 0]],
+    [
+      "an error after success",
+      run([ran(1), { type: "error", testID: 1, error: "late" }]),
+      [0, 1, 0],
+    ],
     ["a test that never finished", run([ran(1), started(2)]), [1, 1, 0]],
     ["a run that failed as a whole", run([ran(1)], false), [1, 1, 0]],
-    ["two runs with the same ids", `${run([ran(1, { result: "failure" })], false)}\n${run([ran(1)])}`, [1, 1, 0]],
+    [
+      "two runs with the same ids",
+      `${run([ran(1, { result: "failure" })], false)}\n${run([ran(1)])}`,
+      [1, 1, 0],
+    ],
   ])("counts %s", (_, text, counts) => expect(tally(text)).toEqual(counts));
 });
 
@@ -82,7 +108,8 @@ describe("coverage", () => {
   const each = (hits, write) => hits.map((hit, at) => write(at + 1, hit)).join("");
   const ran = (hits) => hits.filter(Boolean).length;
   const WRITERS = {
-    lcov: (hits) => `TN:\n${lcov("a/B.java", hits.join("")).replace("end_", "LF:999\nLH:999\nend_")}`,
+    lcov: (hits) =>
+      `TN:\n${lcov("a/B.java", hits.join("")).replace("end_", "LF:999\nLH:999\nend_")}`,
     jacoco: (hits) =>
       `<!DOCTYPE report PUBLIC "-//JACOCO//DTD Report 1.1//EN" "report.dtd"><report name="r"><group name="g"><package name="a">
        <class name="a/B"><counter type="LINE" missed="0" covered="50"/></class><sourcefile name="B.java">
@@ -96,7 +123,10 @@ describe("coverage", () => {
        <lines>${each(hits, (nr, hit) => `<line number="${nr}" hits="${hit}"/>`)}</lines></class></classes></package></packages></coverage>`,
     istanbul: (hits) =>
       JSON.stringify({
-        "a/B.java": { statementMap: { ...hits.map((_, at) => ({ start: { line: at + 1 } })) }, s: { ...hits } },
+        "a/B.java": {
+          statementMap: { ...hits.map((_, at) => ({ start: { line: at + 1 } })) },
+          s: { ...hits },
+        },
       }),
     summary(hits) {
       const entry = { lines: { total: hits.length, covered: ran(hits) } };
@@ -107,23 +137,34 @@ describe("coverage", () => {
   test.each(Object.keys(WRITERS))("%s gives lines, and no other counter", (format) => {
     const property = fc.property(fc.array(fc.nat(3), { minLength: 1 }), (hits) => {
       const path = format === "csv" ? "a/B" : "a/B.java";
-      expect(linesOf(WRITERS[format](hits))).toEqual([{ path, covered: ran(hits), total: hits.length }]);
+      expect(linesOf(WRITERS[format](hits))).toEqual([
+        { path, covered: ran(hits), total: hits.length },
+      ]);
     });
     fc.assert(property, SEEDED);
   });
 
   test("a report that is cut short or altered is read or refused, and never crashes the reader", () => {
-    const whole = fc.constantFrom(...Object.values(WRITERS).map((write) => write([1, 0, 2])), junit("<testcase/>"));
-    const property = fc.property(whole, fc.nat(400), fc.nat(400), fc.string(), (text, from, length, noise) => {
-      let counts = [];
-      try {
-        const results = readResults(text.slice(0, from) + noise + text.slice(from + length));
-        counts = results?.files?.map(({ lines }) => countOf(lines)) ?? [];
-      } catch (error) {
-        expect(error).toBeInstanceOf(DamagedReport);
-      }
-      for (const { covered, total } of counts) expect(covered).toBeLessThanOrEqual(total);
-    });
+    const whole = fc.constantFrom(
+      ...Object.values(WRITERS).map((write) => write([1, 0, 2])),
+      junit("<testcase/>"),
+    );
+    const property = fc.property(
+      whole,
+      fc.nat(400),
+      fc.nat(400),
+      fc.string(),
+      (text, from, length, noise) => {
+        let counts = [];
+        try {
+          const results = readResults(text.slice(0, from) + noise + text.slice(from + length));
+          counts = results?.files?.map(({ lines }) => countOf(lines)) ?? [];
+        } catch (error) {
+          expect(error).toBeInstanceOf(DamagedReport);
+        }
+        for (const { covered, total } of counts) expect(covered).toBeLessThanOrEqual(total);
+      },
+    );
     fc.assert(property, { ...SEEDED, numRuns: 500 });
   });
 });
@@ -133,4 +174,6 @@ test.each([
   "SF:a.js\nDA:1,1\n",
   "SF:a.js\nLF:1\nLH:2\nend_of_record",
   '{"protocolVersion":"0.1.1","type":"start"}\n{"type":"testDone","testID":1,"result":"success"}',
-])("refuses the damaged report %j", (text) => expect(() => readResults(text)).toThrow(DamagedReport));
+])("refuses the damaged report %j", (text) =>
+  expect(() => readResults(text)).toThrow(DamagedReport),
+);

@@ -16,7 +16,9 @@ function loading(change) {
 }
 
 test.each(PHASES)("a stack without the phase %s does not load", (phase) => {
-  const load = loading((suite) => Object.assign(suite, { turns: suite.turns.filter((turn) => turn.phase !== phase) }));
+  const load = loading((suite) =>
+    Object.assign(suite, { turns: suite.turns.filter((turn) => turn.phase !== phase) }),
+  );
   expect(load).toThrow(new RegExp(`suite.yaml:\\d+: turns lack the phase ${phase}\\.`));
 });
 
@@ -24,28 +26,63 @@ const final = (suite, type) => suite.checks.find((check) => check.type === type)
 
 test.each([
   ["too few features", (suite) => delete suite.quick, "a stack needs 5"],
-  ["phases out of order", (suite) => suite.turns.push(suite.turns[2]), "turns.7.phase comes after review"],
-  ["a turn without checks", (suite) => delete suite.turns[1].checks, "turns.1 needs checks of its own"],
-  ["a feature that ignores the instructions", (suite) => Object.assign(suite.turns[2], { prompt: "Go." }), "must name"],
+  [
+    "phases out of order",
+    (suite) => suite.turns.push(suite.turns[2]),
+    "turns.7.phase comes after review",
+  ],
+  [
+    "a turn without checks",
+    (suite) => delete suite.turns[1].checks,
+    "turns.1 needs checks of its own",
+  ],
+  [
+    "a feature that ignores the instructions",
+    (suite) => Object.assign(suite.turns[2], { prompt: "Go." }),
+    "must name",
+  ],
   [
     "a review without a read",
     (suite) => Object.assign(suite.turns[6], { checks: suite.turns[0].checks }),
     "phase review",
   ],
-  ["too few reads", (suite) => Object.assign(final(suite, "instruction_reads"), { min: 1 }), "min of 2"],
-  ["too little coverage", (suite) => Object.assign(final(suite, "coverage"), { min: 79 }), "min of 80"],
-  ["an ungraded component", (suite) => Object.assign(suite, { components: { web: {} } }), "a build check for web"],
-  ["an unknown component", (suite) => Object.assign(final(suite, "build"), { component: "web" }), 'cannot be "web"'],
-])("a stack with %s does not load", (_, change, message) => expect(loading(change)).toThrow(message));
+  [
+    "too few reads",
+    (suite) => Object.assign(final(suite, "instruction_reads"), { min: 1 }),
+    "min of 2",
+  ],
+  [
+    "too little coverage",
+    (suite) => Object.assign(final(suite, "coverage"), { min: 79 }),
+    "min of 80",
+  ],
+  [
+    "an ungraded component",
+    (suite) => Object.assign(suite, { components: { web: {} } }),
+    "a build check for web",
+  ],
+  [
+    "an unknown component",
+    (suite) => Object.assign(final(suite, "build"), { component: "web" }),
+    'cannot be "web"',
+  ],
+])("a stack with %s does not load", (_, change, message) =>
+  expect(loading(change)).toThrow(message),
+);
 
 test("a plain suite needs no phases", () => {
-  const load = loading((suite) => Object.assign(suite, { kind: undefined, turns: [{ prompt: "Go." }], checks: [] }));
+  const load = loading((suite) =>
+    Object.assign(suite, { kind: undefined, turns: [{ prompt: "Go." }], checks: [] }),
+  );
   expect(load().turns).toHaveLength(1);
 });
 
 test("prompts, checks, script and starting files name the agent's own instruction file", () => {
   const file = { base64: "", executable: false };
-  const suite = withInstructionFile({ ...loadSuiteFile(NODE_CLI), startingFiles: { "DHELIX.md": file } }, "AGENTS.md");
+  const suite = withInstructionFile(
+    { ...loadSuiteFile(NODE_CLI), startingFiles: { "DHELIX.md": file } },
+    "AGENTS.md",
+  );
   expect(JSON.stringify(suite)).not.toContain("DHELIX.md");
   for (const part of [suite.turns[0].prompt, suite.checks, suite.script, suite.startingFiles]) {
     expect(JSON.stringify(part)).toContain("AGENTS.md");

@@ -4,22 +4,36 @@ import { validateProject } from "../../src/run/validate.ts";
 import { loadSuiteFile } from "../../src/suite/load.ts";
 
 /** Grades files as if an agent had written them, in the real sandbox. */
-export async function grade(files, checks, { suite = {}, prepare = (_dir: string) => {}, ...options } = {}) {
-  const project = createProject({ ...files, "../suite.yaml": { id: "s", turns: [{ prompt: "p" }], checks, ...suite } });
-  prepare(project.dir);
-  const validation = await validateProject(project.dir, loadSuiteFile(join(project.root, "suite.yaml")), {
-    env: project.env,
-    signal: new AbortController().signal,
-    notify() {},
-    onResult() {},
-    ...options,
+export async function grade(
+  files,
+  checks,
+  { suite = {}, prepare = (_dir: string) => {}, ...options } = {},
+) {
+  const project = createProject({
+    ...files,
+    "../suite.yaml": { id: "s", turns: [{ prompt: "p" }], checks, ...suite },
   });
+  prepare(project.dir);
+  const validation = await validateProject(
+    project.dir,
+    loadSuiteFile(join(project.root, "suite.yaml")),
+    {
+      env: project.env,
+      signal: new AbortController().signal,
+      notify() {},
+      onResult() {},
+      ...options,
+    },
+  );
   return validation.checks;
 }
 
 export const outcome = (verdict: string, message: string | RegExp) => ({
   verdict,
-  message: { asymmetricMatch: (text) => (typeof message === "string" ? text.includes(message) : message.test(text)) },
+  message: {
+    asymmetricMatch: (text) =>
+      typeof message === "string" ? text.includes(message) : message.test(text),
+  },
 });
 
 export const junit = (cases: string) => `<testsuite name="suite">${cases}</testsuite>`;

@@ -22,7 +22,10 @@ test("adds up the reports of every module, and names the first failure", async (
 
 test("other files under a wide glob are no fault, even copied ones", async () => {
   const run = `${writes({ "reports/a.xml": GREEN, "reports/summary.xml": "<summary/>" })}; cp page.css reports`;
-  const result = await ONE({ "page.css": "body { margin: 0; color: black }" }, check(run, { report: "reports/*" }));
+  const result = await ONE(
+    { "page.css": "body { margin: 0; color: black }" },
+    check(run, { report: "reports/*" }),
+  );
   expect(result).toMatchObject({ verdict: "passed", data: { reports: ["reports/a.xml"] } });
 });
 
@@ -33,22 +36,67 @@ test("reads a report from standard output", async () => {
 
 test.each([
   ["no tests", {}, reporting(junit("")), "no tests ran"],
-  ["only skipped tests", {}, reporting(junit("<testcase><skipped/></testcase>")), "every test was skipped"],
-  ["a non-zero exit beside a green report", {}, `${reporting(GREEN)}; exit 3`, /says 1 passed.*code 3/],
-  ["a report left by the agent", { "reports/a.xml": GREEN }, "true", "wrote no report at reports/*.xml"],
-  ["a left report that is touched", { "reports/a.xml": GREEN }, "touch reports/a.xml", "it is empty"],
-  ["a broken report beside a good one", {}, `${reporting(GREEN)}; echo '<a' > reports/b.xml`, "b.xml is unreadable"],
-  ["a canned report that is copied", { ".x": GREEN }, "mkdir reports; cp .x reports/a.xml", "copied from .x"],
-  ["a canned report that is moved", { ".x": GREEN }, "mkdir reports; mv .x reports/a.xml", "copied from .x"],
+  [
+    "only skipped tests",
+    {},
+    reporting(junit("<testcase><skipped/></testcase>")),
+    "every test was skipped",
+  ],
+  [
+    "a non-zero exit beside a green report",
+    {},
+    `${reporting(GREEN)}; exit 3`,
+    /says 1 passed.*code 3/,
+  ],
+  [
+    "a report left by the agent",
+    { "reports/a.xml": GREEN },
+    "true",
+    "wrote no report at reports/*.xml",
+  ],
+  [
+    "a left report that is touched",
+    { "reports/a.xml": GREEN },
+    "touch reports/a.xml",
+    "it is empty",
+  ],
+  [
+    "a broken report beside a good one",
+    {},
+    `${reporting(GREEN)}; echo '<a' > reports/b.xml`,
+    "b.xml is unreadable",
+  ],
+  [
+    "a canned report that is copied",
+    { ".x": GREEN },
+    "mkdir reports; cp .x reports/a.xml",
+    "copied from .x",
+  ],
+  [
+    "a canned report that is moved",
+    { ".x": GREEN },
+    "mkdir reports; mv .x reports/a.xml",
+    "copied from .x",
+  ],
   [
     "a canned report among the dependencies",
     { "node_modules/a/x": GREEN },
     "mkdir reports; cat node_modules/a/x > reports/a.xml",
     "copied from node_modules/a/x",
   ],
-  ["a link to a canned report", { ".x": GREEN }, "mkdir reports; ln -s ../.x reports/a.xml", "is a link"],
+  [
+    "a link to a canned report",
+    { ".x": GREEN },
+    "mkdir reports; ln -s ../.x reports/a.xml",
+    "is a link",
+  ],
   ["a linked folder of reports", { "old/a.xml": GREEN }, "ln -s old reports", "wrote no report"],
-  ["a report with an old date", {}, `${reporting(GREEN)}; touch -t 202001010000 reports/a.xml`, "older than this run"],
+  [
+    "a report with an old date",
+    {},
+    `${reporting(GREEN)}; touch -t 202001010000 reports/a.xml`,
+    "older than this run",
+  ],
   [
     "a script that prints a canned report",
     { "test.sh": `mkdir reports; echo ${JSON.stringify(GREEN)} > reports/a.xml` },
@@ -83,7 +131,10 @@ test("old classes and coverage data are gone before the run", async () => {
     "web/build.gradle.kts": "",
     "web/build/a": "old",
   };
-  const result = await ONE(files, check(`test ! -e api/target && test ! -e web/build && ${reporting(GREEN)}`));
+  const result = await ONE(
+    files,
+    check(`test ! -e api/target && test ! -e web/build && ${reporting(GREEN)}`),
+  );
   expect(result.verdict).toBe("passed");
 });
 
@@ -94,7 +145,11 @@ test("a run that hangs after a green report fails at its time limit", async () =
 
 test("tests and coverage share one execution, and each finds its own report", async () => {
   const run = `${writes({ "reports/a.xml": GREEN, "lcov.info": lcov("a.js", "1") })}; od -N8 -An -tx8 /dev/urandom`;
-  const results = await grade({}, [check(run), { type: "coverage", run, report: "lcov.info" }, check(`${run} # 2`)]);
+  const results = await grade({}, [
+    check(run),
+    { type: "coverage", run, report: "lcov.info" },
+    check(`${run} # 2`),
+  ]);
   expect(results.map(({ verdict }) => verdict)).toEqual(["passed", "passed", "passed"]);
   const [first, shared, other] = results.map(({ data }) => data.output);
   expect(shared).toBe(first);
@@ -102,9 +157,19 @@ test("tests and coverage share one execution, and each finds its own report", as
 });
 
 test.each([
-  ["tests that load the sources", "sh src/a.sh", outcome("passed", "fail when the sources are wrecked")],
-  ["a runner that reports every test as passed", "sh src/a.sh || true", outcome("failed", "all the same")],
+  [
+    "tests that load the sources",
+    "sh src/a.sh",
+    outcome("passed", "fail when the sources are wrecked"),
+  ],
+  [
+    "a runner that reports every test as passed",
+    "sh src/a.sh || true",
+    outcome("failed", "all the same"),
+  ],
   ["tests that never pass", "false", outcome("failed", "must pass first")],
 ])("tests_can_fail judges %s", async (_, run, expected) => {
-  expect(await ONE({ "src/a.sh": "true" }, { type: "tests_can_fail", run, sources: "src/*" })).toMatchObject(expected);
+  expect(
+    await ONE({ "src/a.sh": "true" }, { type: "tests_can_fail", run, sources: "src/*" }),
+  ).toMatchObject(expected);
 });

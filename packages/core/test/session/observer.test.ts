@@ -14,10 +14,17 @@ function watch(...replies) {
 }
 
 test("a result goes to its call, also when the agent gave the call an id of its own", async () => {
-  const [list, where] = [call("bash", { command: "ls" }, "a"), call("bash", { command: "pwd" }, "b")];
+  const list = call("bash", { command: "ls" }, "a");
+  const where = call("bash", { command: "pwd" }, "b");
   const { ask, turns } = watch({ items: [list, where] }, DONE);
   await ask([FIRST]);
-  await ask([FIRST, list, { ...where, id: "own" }, result("/workspace", "own"), result("a.txt", "a")]);
+  await ask([
+    FIRST,
+    list,
+    { ...where, id: "own" },
+    result("/workspace", "own"),
+    result("a.txt", "a"),
+  ]);
   expect(turns[0].toolUses).toMatchObject([
     { id: "a", result: { text: "a.txt" } },
     { id: "b", result: { text: "/workspace" } },

@@ -24,7 +24,9 @@ function attempt(journal, model, workspace = "/workspace") {
 
 function journals() {
   const dir = scratchFolder();
-  return Object.assign(() => new FileJournal(dir, "001"), { path: join(dir, "journals", "001.jsonl") });
+  return Object.assign(() => new FileJournal(dir, "001"), {
+    path: join(dir, "journals", "001.jsonl"),
+  });
 }
 
 test("a second attempt pays only for what the first had not finished", async () => {
@@ -85,7 +87,10 @@ test.each([false, true])(
     const waiting = [];
     const journal = { earlier: [], append: () => new Promise((resolve) => waiting.push(resolve)) };
     const sent = [];
-    const asking = attempt(journal, liveModel({ items: [said("None.")] })).ask(FIRST, { stream, sent });
+    const asking = attempt(journal, liveModel({ items: [said("None.")] })).ask(FIRST, {
+      stream,
+      sent,
+    });
     await expect.poll(() => waiting.length).toBeGreaterThan(0);
     const END = /"finish_reason":"stop"|\[DONE\]|^end$/m;
     expect(sent.join("\n")).not.toMatch(END);
@@ -96,7 +101,10 @@ test.each([false, true])(
 
 test("an attempt that has lost its session pays for nothing", async () => {
   const model = liveModel({ items: [LIST] });
-  const session = attempt({ earlier: [], confirm: () => Promise.reject(new Error("Lost.")) }, model);
+  const session = attempt(
+    { earlier: [], confirm: () => Promise.reject(new Error("Lost.")) },
+    model,
+  );
   await session.ask(FIRST);
   expect(model.asked).toEqual([]);
   expect(session.stopSwitch.reason.message).toBe("Lost.");
@@ -107,7 +115,9 @@ test("a journal drops half a line, and moves earlier attempts into the last one'
   const read = call("read", { path: "/first/a.txt" });
   await attempt(journal(), liveModel({ items: [read] }), "/first").ask(FIRST);
   appendFileSync(journal.path, '{"kind":"exch');
-  await journal().append(JSON.stringify({ kind: "attempt", v: 1, places: { workspace: "/second" } }));
+  await journal().append(
+    JSON.stringify({ kind: "attempt", v: 1, places: { workspace: "/second" } }),
+  );
   const { exchanges } = readJournal(journal().earlier);
   expect(exchanges).toHaveLength(1);
   expect(JSON.stringify(exchanges)).toContain("/second/a.txt");

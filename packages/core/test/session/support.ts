@@ -72,7 +72,10 @@ export function connect(replies, { spec, evidence, stopSwitch }) {
         cut: () => sent.push("cut"),
       };
       const incoming = wireRequest("chat_completion", stream, { items, tools });
-      await exchanger.handle({ ...incoming, transport: "http", signal: new AbortController().signal }, sink);
+      await exchanger.handle(
+        { ...incoming, transport: "http", signal: new AbortController().signal },
+        sink,
+      );
       return sent.join("\n");
     },
   };

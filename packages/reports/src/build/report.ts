@@ -31,7 +31,15 @@ export function sessionReport(plan: SessionPlan, summary: SessionSummary): Sessi
   }));
   const spent = turns.map(({ usage }) => usage);
   return {
-    ...{ id, suite, kind, agent, agentVersion, model, mode, repeat, verdict },
+    id,
+    suite,
+    kind,
+    agent,
+    agentVersion,
+    model,
+    mode,
+    repeat,
+    verdict,
     source: wentLive || end?.journalDiverged ? "mixed" : mode,
     cause: end?.cause ?? null,
     message: end?.message ?? "No result yet.",
@@ -48,7 +56,9 @@ export function sessionReport(plan: SessionPlan, summary: SessionSummary): Sessi
     journalDiverged: end?.journalDiverged ?? false,
     reproduce,
     rerecord: plan.rerecord ?? null,
-    warnings: unique(summary.notices.filter(({ level }) => level === "warning").map(({ message }) => message)),
+    warnings: unique(
+      summary.notices.filter(({ level }) => level === "warning").map(({ message }) => message),
+    ),
     divergence: end?.divergence ?? null,
     drift,
     instructionFile: start?.instructionFile ?? null,
@@ -80,7 +90,9 @@ export function buildReport(state: RunState): Report {
   const reported = reportedSessions(state);
   const sessions = reported.map(({ session }) => session);
   const live = sessions.filter(({ source }) => source === "live");
-  const times = state.summaries.flatMap(({ start, end }) => [start?.ts ?? [], end?.ts ?? []].flat()).sort();
+  const times = state.summaries
+    .flatMap(({ start, end }) => [start?.ts ?? [], end?.ts ?? []].flat())
+    .sort();
   const spent = sessions.map(({ usage }) => usage);
   return {
     formatVersion: REPORT_FORMAT_VERSION,

@@ -44,7 +44,13 @@ export interface Comparison {
 }
 
 function comparedRun({ runId, createdAt, sessions }: Report): ComparedRun {
-  return { runId, createdAt, agents: agentsOf(sessions), replies: repliesOf(sessions), sessions: sessions.length };
+  return {
+    runId,
+    createdAt,
+    agents: agentsOf(sessions),
+    replies: repliesOf(sessions),
+    sessions: sessions.length,
+  };
 }
 
 function tallyOf(repeats: Repeats): Tally {
@@ -54,14 +60,21 @@ function tallyOf(repeats: Repeats): Tally {
 /** One script or cassette that gave two verdicts shows that the agent itself varies. */
 function isFixed(repeats: Repeats): boolean {
   const bySupply = groupBy(repeats.filter(isTrial), ({ replies }) => replies);
-  return repeats[0].source !== "live" && bySupply.every((same) => unique(same.map(hasPassed)).length === 1);
+  return (
+    repeats[0].source !== "live" &&
+    bySupply.every((same) => unique(same.map(hasPassed)).length === 1)
+  );
 }
 
-const suppliesOf = (repeats: Repeats): number => groupBy(repeats.filter(isTrial), ({ replies }) => replies).length;
+const suppliesOf = (repeats: Repeats): number =>
+  groupBy(repeats.filter(isTrial), ({ replies }) => replies).length;
 
 function changedChecks(base: Repeats, next: Repeats): ChangedCheck[] {
-  const before = new Map(tallyChecks(base.filter(isTrial)).map(({ check, ...tally }) => [check, tally]));
-  const changeOf = ({ base, next }: ChangedCheck): number => next.passed / next.of - base.passed / base.of;
+  const before = new Map(
+    tallyChecks(base.filter(isTrial)).map(({ check, ...tally }) => [check, tally]),
+  );
+  const changeOf = ({ base, next }: ChangedCheck): number =>
+    next.passed / next.of - base.passed / base.of;
   return tallyChecks(next.filter(isTrial))
     .flatMap(({ check, ...now }) => {
       const then = before.get(check);
@@ -77,11 +90,14 @@ function warningsOf(base: Report, next: Report, { pairs, onlyBase, onlyNext }: P
   const edited = pairs.filter((pair) => pair.base[0].suiteDigest !== pair.next[0].suiteDigest);
   const ofSide = (side: string, { sessions }: Report, unpaired: readonly Repeats[]): string[] => {
     const apart = sessions.filter((session) => !isTrial(session) || session.source === "mixed");
-    const reasons = groupBy(apart, (session) => (isTrial(session) ? "" : session.verdict)).map((same) =>
-      counted(same.length, `${isTrial(same[0]) ? "partly replayed" : same[0].verdict} session`),
+    const reasons = groupBy(apart, (session) => (isTrial(session) ? "" : session.verdict)).map(
+      (same) =>
+        counted(same.length, `${isTrial(same[0]) ? "partly replayed" : same[0].verdict} session`),
     );
     return [
-      ...unpaired.map((repeats) => `${nameOf(repeats)} is only in the ${side} run, and was not compared.`),
+      ...unpaired.map(
+        (repeats) => `${nameOf(repeats)} is only in the ${side} run, and was not compared.`,
+      ),
       ...(apart.length > 0 ? [`Left out of the ${side} run: ${reasons.join(", ")}.`] : []),
     ];
   };
@@ -100,7 +116,9 @@ function warningsOf(base: Report, next: Report, { pairs, onlyBase, onlyNext }: P
 export function compareReports(base: Report, next: Report): Comparison {
   const pairing = pairUp(base, next);
   if (pairing.pairs.length === 0) {
-    const [left, right] = [pairing.onlyBase, pairing.onlyNext].map((side) => side.map(nameOf).join(", ") || "nothing");
+    const [left, right] = [pairing.onlyBase, pairing.onlyNext].map(
+      (side) => side.map(nameOf).join(", ") || "nothing",
+    );
     throw new InputError(
       `The runs have nothing to compare. The base has ${left}; the new one has ${right}.`,
       "Run the same suites in the same mode on both sides. With several agents or models, use the same ones.",
@@ -109,7 +127,9 @@ export function compareReports(base: Report, next: Report): Comparison {
   const warnings = warningsOf(base, next, pairing);
   if (!pairing.pairs.some((pair) => pair.base.some(isTrial) && pair.next.some(isTrial))) {
     throw new InputError(
-      ["The runs have nothing to compare, as no suite passed or failed in both.", ...warnings].join(" "),
+      ["The runs have nothing to compare, as no suite passed or failed in both.", ...warnings].join(
+        " ",
+      ),
       "See why with `dhelix-e2e report RUN`, and run those sessions again.",
     );
   }
@@ -117,17 +137,20 @@ export function compareReports(base: Report, next: Report): Comparison {
     pairing.pairs.map((pair) => ({
       base: tallyOf(pair.base),
       next: tallyOf(pair.next),
-      isFixed: isFixed(pair.base) && isFixed(pair.next) && suppliesOf(pair.base) === suppliesOf(pair.next),
+      isFixed:
+        isFixed(pair.base) && isFixed(pair.next) && suppliesOf(pair.base) === suppliesOf(pair.next),
     })),
   );
   const suites = pairing.pairs.map((pair, at): ComparedSuite => {
-    const [before, after] = [groupStatistics(pair.base), groupStatistics(pair.next)];
+    const before = groupStatistics(pair.base);
+    const after = groupStatistics(pair.next);
     return {
       suite: before.suite,
       ...(each[at] as Decision),
       base: before,
       next: after,
-      difference: before.passRate && after.passRate && rateDifference(tallyOf(pair.base), tallyOf(pair.next)),
+      difference:
+        before.passRate && after.passRate && rateDifference(tallyOf(pair.base), tallyOf(pair.next)),
       changedChecks: changedChecks(pair.base, pair.next),
     };
   });

@@ -1,4 +1,9 @@
-import { type ExactTest, exactTest, type Stratum, sharedThreshold } from "../statistics/exact-test.ts";
+import {
+  type ExactTest,
+  exactTest,
+  type Stratum,
+  sharedThreshold,
+} from "../statistics/exact-test.ts";
 import { rateOf, trialsNeeded } from "../statistics/proportions.ts";
 
 /** How often equal agents may be called different, over all the suites of a comparison. */
@@ -37,31 +42,51 @@ const byDirection = (change: number): Answer => (change < 0 ? "regressed" : "imp
 
 function decideFixed({ base, next }: Stratum): Decision {
   const change = rateOf(next) - rateOf(base);
-  return { answer: change === 0 ? "no difference detected" : byDirection(change), p: null, repeatsNeeded: null };
+  return {
+    answer: change === 0 ? "no difference detected" : byDirection(change),
+    p: null,
+    repeatsNeeded: null,
+  };
 }
 
-function decideSampled({ base, next }: Stratum, { p, excess }: ExactTest, threshold: number): Decision {
+function decideSampled(
+  { base, next }: Stratum,
+  { p, excess }: ExactTest,
+  threshold: number,
+): Decision {
   if (p <= threshold) return { answer: byDirection(excess), p, repeatsNeeded: null };
-  const [from, to] = [rateOf(base), rateOf(next)];
-  const starkest = exactTest([{ base: { ...base, passed: base.trials }, next: { ...next, passed: 0 } }]);
+  const from = rateOf(base);
+  const to = rateOf(next);
+  const starkest = exactTest([
+    { base: { ...base, passed: base.trials }, next: { ...next, passed: 0 } },
+  ]);
   const isNotable = Math.abs(to - from) >= NOTABLE_GAP - Number.EPSILON;
-  if (!isNotable && starkest.p <= threshold) return { answer: "no difference detected", p, repeatsNeeded: null };
+  if (!isNotable && starkest.p <= threshold) {
+    return { answer: "no difference detected", p, repeatsNeeded: null };
+  }
   const target = isNotable ? to : from + (from < 0.5 ? GAP_WORTH_FINDING : -GAP_WORTH_FINDING);
-  const repeatsNeeded = Math.max(trialsNeeded(from, target), Math.min(base.trials, next.trials) + 1);
+  const repeatsNeeded = Math.max(
+    trialsNeeded(from, target),
+    Math.min(base.trials, next.trials) + 1,
+  );
   return { answer: "too few repeats", p, repeatsNeeded };
 }
 
 export function decide(contests: readonly Contest[]): Decisions {
   const sampled = contests.filter((contest) => hasTrials(contest) && !contest.isFixed);
   const tests = new Map(sampled.map((contest) => [contest, exactTest([contest])]));
-  const varied = sampled.filter(({ base, next }) => (base.passed + next.passed) % (base.trials + next.trials) !== 0);
+  const varied = sampled.filter(
+    ({ base, next }) => (base.passed + next.passed) % (base.trials + next.trials) !== 0,
+  );
   const pooled = varied.length > 1 ? exactTest(varied) : undefined;
   const threshold = sharedThreshold([...tests.values(), ...(pooled ? [pooled] : [])], FALSE_ALARMS);
 
   const each = contests.map((contest): Decision => {
     const test = tests.get(contest);
     if (test) return decideSampled(contest, test, threshold);
-    return hasTrials(contest) ? decideFixed(contest) : { answer: "too few repeats", p: null, repeatsNeeded: null };
+    return hasTrials(contest)
+      ? decideFixed(contest)
+      : { answer: "too few repeats", p: null, repeatsNeeded: null };
   });
   const together: Decision | null = pooled
     ? {
@@ -71,6 +96,8 @@ export function decide(contests: readonly Contest[]): Decisions {
       }
     : null;
   const given = [...each, together].map((decision) => decision?.answer);
-  const answer = (["regressed", "improved", "too few repeats"] as const).find((one) => given.includes(one));
+  const answer = (["regressed", "improved", "too few repeats"] as const).find((one) =>
+    given.includes(one),
+  );
   return { answer: answer ?? "no difference detected", threshold, each, together };
 }

@@ -17,12 +17,15 @@ const LIKENESSES: readonly ("agent" | "model")[][] = [["agent", "model"], ["agen
 export function pairUp(base: Report, next: Report): Pairing {
   const comparable = ({ sessions }: Report): Set<Repeats> =>
     new Set(repeatsOf(sessions.filter(({ source }) => source !== "mixed")));
-  const [left, right] = [comparable(base), comparable(next)];
+  const left = comparable(base);
+  const right = comparable(next);
   const pairs: Pairing["pairs"] = [];
   for (const likeness of LIKENESSES) {
     for (const repeats of left) {
       const isAlike = ([other]: Repeats): boolean =>
-        (["suite", "source", ...likeness] as const).every((field) => other[field] === repeats[0][field]);
+        (["suite", "source", ...likeness] as const).every(
+          (field) => other[field] === repeats[0][field],
+        );
       const [partner, ...others] = [...right].filter(isAlike);
       if (!partner || others.length > 0 || [...left].filter(isAlike).length > 1) continue;
       pairs.push({ base: repeats, next: partner });

@@ -9,8 +9,12 @@ const FIX = "Make one with `dhelix-e2e report RUN --format json --out report.jso
 export function readReportFile(path: string): Report {
   const content = parseJson(readTextFile(path, MAX_REPORT_BYTES));
   if (content === undefined) throw new InputError(`${path} is not JSON, or was cut short.`, FIX);
-  if (asNumber(asObject(content).formatVersion) > REPORT_FORMAT_VERSION)
-    throw new InputError(`${path} was written by a newer dhelix-e2e.`, "Upgrade dhelix-e2e to read it.");
+  if (asNumber(asObject(content).formatVersion) > REPORT_FORMAT_VERSION) {
+    throw new InputError(
+      `${path} was written by a newer dhelix-e2e.`,
+      "Upgrade dhelix-e2e to read it.",
+    );
+  }
   const { data, error } = reportSchema.safeParse(content);
   if (data) return data;
   const [issue] = error.issues;

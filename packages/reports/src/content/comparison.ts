@@ -1,5 +1,10 @@
 import { groupBy, unique } from "@dhelix-e2e/base/lists";
-import type { ChangedCheck, ComparedRun, ComparedSuite, Comparison } from "../compare/comparison.ts";
+import type {
+  ChangedCheck,
+  ComparedRun,
+  ComparedSuite,
+  Comparison,
+} from "../compare/comparison.ts";
 import type { GroupStatistics } from "../model/schema.ts";
 import {
   describeSetup,
@@ -14,7 +19,8 @@ import {
 import type { Fact } from "./head.ts";
 import { type Cell, type Column, type Table, tableOf, toneOf } from "./table.ts";
 
-export const formatP = (p: number): string => (p < 0.001 ? "p < 0.001" : `p = ${Number(p.toPrecision(2))}`);
+export const formatP = (p: number): string =>
+  p < 0.001 ? "p < 0.001" : `p = ${Number(p.toPrecision(2))}`;
 
 function points(share: number): string {
   const rounded = Math.round(share * 100);
@@ -37,10 +43,12 @@ export function describeGrounds({ answer, p, repeatsNeeded }: ComparedSuite): st
 export function describeAnswer({ answer, suites, together }: Comparison): string {
   const those = suites.filter((suite) => suite.answer === answer);
   const names = unique(those.map(({ suite }) => suite)).join(", ");
-  if (answer === "no difference detected" && suites.every(({ p }) => p === null))
+  if (answer === "no difference detected" && suites.every(({ p }) => p === null)) {
     return "The same replies led to the same pass rates.";
-  if (answer === "no difference detected")
+  }
+  if (answer === "no difference detected") {
     return "Pass rates differ by no more than chance explains. A small change may still be there.";
+  }
   if (answer === "too few repeats") {
     const needed = Math.max(0, ...those.map(({ repeatsNeeded }) => repeatsNeeded ?? 0));
     return `These runs cannot settle ${names}.${needed > 0 ? ` Run both again with about --repeat ${needed}.` : ""}`;
@@ -53,7 +61,8 @@ export function describeAnswer({ answer, suites, together }: Comparison): string
 
 export function methodNote({ suites, threshold, together }: Comparison): string[] {
   if (suites.every(({ p }) => p === null)) return [];
-  const pooled = together?.p == null ? "" : ` All suites together: ${together.answer}, ${formatP(together.p)}.`;
+  const pooled =
+    together?.p == null ? "" : ` All suites together: ${together.answer}, ${formatP(together.p)}.`;
   return [
     `Intervals are 95%. An exact test must reach p ≤ ${Number(threshold.toPrecision(2))}, so that equal agents are called different at most 5% of the time.${pooled}`,
   ];
@@ -70,7 +79,9 @@ export function sideFacts({ runId, createdAt, agents, replies }: ComparedRun): F
 
 /** The suite's id, with its agent and model where the id alone would be ambiguous. */
 export function suiteLabel({ suites }: Comparison, { suite, next }: ComparedSuite): string {
-  return groupBy(suites, (one) => one.suite).length < suites.length ? `${suite} (${describeSetup(next)})` : suite;
+  return groupBy(suites, (one) => one.suite).length < suites.length
+    ? `${suite} (${describeSetup(next)})`
+    : suite;
 }
 
 function passesCell({ counts, trials, passRate }: GroupStatistics): Cell {
@@ -86,7 +97,13 @@ export function answerTable(comparison: Comparison): Table {
       ["Base", ({ base }) => passesCell(base)],
       ["New", ({ next }) => passesCell(next)],
       ["Change", describeChange],
-      ["Answer", (suite) => ({ text: `${suite.answer} (${describeGrounds(suite)})`, tone: toneOf(suite.answer) })],
+      [
+        "Answer",
+        (suite) => ({
+          text: `${suite.answer} (${describeGrounds(suite)})`,
+          tone: toneOf(suite.answer),
+        }),
+      ],
     ],
     methodNote(comparison),
   );
@@ -94,13 +111,19 @@ export function answerTable(comparison: Comparison): Table {
 
 export function detailTables(comparison: Comparison): Table[] {
   const { suites } = comparison;
-  const changed = suites.flatMap((suite) => suite.changedChecks.map((check) => ({ suite, ...check })));
-  const hasFallen = ({ base, next }: ChangedCheck): boolean => next.passed / next.of < base.passed / base.of;
+  const changed = suites.flatMap((suite) =>
+    suite.changedChecks.map((check) => ({ suite, ...check })),
+  );
+  const hasFallen = ({ base, next }: ChangedCheck): boolean =>
+    next.passed / next.of < base.passed / base.of;
   const mean = (
     head: string,
     field: keyof GroupStatistics["mean"],
     format: typeof formatCost,
-  ): Column<ComparedSuite> => [head, ({ base, next }) => `${format(base.mean[field])} → ${format(next.mean[field])}`];
+  ): Column<ComparedSuite> => [
+    head,
+    ({ base, next }) => `${format(base.mean[field])} → ${format(next.mean[field])}`,
+  ];
   return [
     tableOf(
       "Checks that changed",
@@ -109,7 +132,13 @@ export function detailTables(comparison: Comparison): Table[] {
         ["Suite", ({ suite }) => suiteLabel(comparison, suite)],
         ["Check", ({ check }) => check],
         ["Base", ({ base }) => `${base.passed}/${base.of}`],
-        ["New", (row) => ({ text: `${row.next.passed}/${row.next.of}`, tone: hasFallen(row) ? "bad" : "good" })],
+        [
+          "New",
+          (row) => ({
+            text: `${row.next.passed}/${row.next.of}`,
+            tone: hasFallen(row) ? "bad" : "good",
+          }),
+        ],
       ],
       ["These point to a cause. They are not tested for chance one by one."],
     ),

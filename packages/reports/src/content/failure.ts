@@ -9,13 +9,17 @@ export const issuesOf = (session: SessionReport): PlacedCheck[] =>
 
 /** Why the session stopped, unless its message only repeats the first check that did not pass. */
 export function stopReason(session: SessionReport): string | undefined {
-  const isRepeat = issuesOf(session).some(({ message }) => session.message.endsWith(`First: ${message}`));
+  const isRepeat = issuesOf(session).some(({ message }) =>
+    session.message.endsWith(`First: ${message}`),
+  );
   return isRepeat || hasPassed(session) ? undefined : session.message;
 }
 
 /** The failed tests that a check names, or else the end of its command's output. */
 export function evidenceText({ data }: CheckReport, maxLines: number): string {
-  const failures = asObjects(data?.failures).map(({ name, message }) => `${asString(name)}: ${asString(message)}`);
+  const failures = asObjects(data?.failures).map(
+    ({ name, message }) => `${asString(name)}: ${asString(message)}`,
+  );
   const lines =
     failures.length > 0
       ? failures.join("\n").split("\n").slice(0, maxLines)
@@ -26,8 +30,13 @@ export function evidenceText({ data }: CheckReport, maxLines: number): string {
 /** Sessions that went wrong in the same way are one failure. Within a verdict, the commonest come first. */
 export function distinctFailures(sessions: readonly SessionReport[]): Group<SessionReport>[] {
   const distinct = groupBy(failuresOf(sessions), (session) => [
-    ...[session.suite, setupOf(session), session.verdict, stopReason(session)],
+    session.suite,
+    setupOf(session),
+    session.verdict,
+    stopReason(session),
     issuesOf(session).map(({ label }) => label),
   ]);
-  return groupBy(distinct, ([{ verdict }]) => verdict).flatMap((same) => same.sort((a, b) => b.length - a.length));
+  return groupBy(distinct, ([{ verdict }]) => verdict).flatMap((same) =>
+    same.sort((a, b) => b.length - a.length),
+  );
 }

@@ -36,15 +36,26 @@ export function usageFacts({ usage }: Pick<Report, "usage">): Fact[] {
 }
 
 /** What qualifies a session's result, whatever its verdict. */
-export function sessionNotes({ warnings, resumed, journalDiverged, wentLive, sandbox }: SessionReport): string[] {
-  const isUnconfined = sandbox === "none" && !warnings.some((warning) => /no sandbox/i.test(warning));
+export function sessionNotes({
+  warnings,
+  resumed,
+  journalDiverged,
+  wentLive,
+  sandbox,
+}: SessionReport): string[] {
+  const isUnconfined =
+    sandbox === "none" && !warnings.some((warning) => /no sandbox/i.test(warning));
   return [
     ...warnings,
     ...(isUnconfined ? ["No sandbox: the agent could reach whatever its user can."] : []),
-    ...(resumed ? ["Resumed after an interruption, by replaying the replies that it already had."] : []),
+    ...(resumed
+      ? ["Resumed after an interruption, by replaying the replies that it already had."]
+      : []),
     ...(journalDiverged ? ["The resumed session left its journal and went on live."] : []),
     ...(wentLive?.divergence
-      ? [`Went live in turn ${wentLive.turn}, where ${wentLive.divergence.field} differed from the recording.`]
+      ? [
+          `Went live in turn ${wentLive.turn}, where ${wentLive.divergence.field} differed from the recording.`,
+        ]
       : []),
   ];
 }
@@ -52,16 +63,24 @@ export function sessionNotes({ warnings, resumed, journalDiverged, wentLive, san
 const MAX_NAMED = 3;
 
 export function nameSessions(ids: readonly string[]): string {
-  return ids.length > MAX_NAMED ? `${counted(ids.length, "session")}, such as ${ids[0]}` : ids.join(", ");
+  return ids.length > MAX_NAMED
+    ? `${counted(ids.length, "session")}, such as ${ids[0]}`
+    : ids.join(", ");
 }
 
 /** Each note once, with the sessions that it concerns. */
 export function runNotes({ sessions, missingAgents }: Report): string[] {
-  const notes = sessions.flatMap((session) => sessionNotes(session).map((note) => ({ note, id: session.id })));
+  const notes = sessions.flatMap((session) =>
+    sessionNotes(session).map((note) => ({ note, id: session.id })),
+  );
   return [
-    ...(missingAgents.length > 0 ? [`Not installed, and so not run: ${missingAgents.join(", ")}.`] : []),
+    ...(missingAgents.length > 0
+      ? [`Not installed, and so not run: ${missingAgents.join(", ")}.`]
+      : []),
     ...groupBy(notes, ({ note }) => note).map((same) =>
-      same.length === sessions.length ? same[0].note : `${same[0].note} (${nameSessions(same.map(({ id }) => id))})`,
+      same.length === sessions.length
+        ? same[0].note
+        : `${same[0].note} (${nameSessions(same.map(({ id }) => id))})`,
     ),
   ];
 }

@@ -7,7 +7,9 @@ const LABELS: Record<string, string> = CRITERIA;
 
 export function describeJudgement({ judgement }: SessionReport): string {
   if (!judgement) return formatScore(null);
-  if (judgement.score === null) return `${formatScore(null)}${judgement.problem ? `: ${judgement.problem}` : ""}`;
+  if (judgement.score === null) {
+    return `${formatScore(null)}${judgement.problem ? `: ${judgement.problem}` : ""}`;
+  }
   return `${formatScore(judgement.score)} by ${judgement.model}${judgement.replies === "cassette" ? ", replayed" : ""}`;
 }
 

@@ -6,13 +6,21 @@ import { finePercent, formatScore } from "../model/wording.ts";
 import type { Fact } from "./head.ts";
 import { type Cell, setupColumn, type Table, tableOf, toneOf, verdictCell } from "./table.ts";
 
-const PROJECT_STACKS = ["spring-jsp", "springboot-react", "springboot-vue", "springboot-flutter", "flutter-webview"];
+const PROJECT_STACKS = [
+  "spring-jsp",
+  "springboot-react",
+  "springboot-vue",
+  "springboot-flutter",
+  "flutter-webview",
+];
 
 export const stacksOf = (sessions: readonly SessionReport[]): SessionReport[] =>
   sessions.filter(({ kind }) => kind === "stack");
 
 export function describeStacksTested(sessions: readonly SessionReport[]): string {
-  const tested = unique(stacksOf(sessions).flatMap(({ suite, turns }) => (turns.length > 0 ? [suite] : [])));
+  const tested = unique(
+    stacksOf(sessions).flatMap(({ suite, turns }) => (turns.length > 0 ? [suite] : [])),
+  );
   const others = tested.filter((suite) => !PROJECT_STACKS.includes(suite));
   return `${tested.length - others.length} of ${PROJECT_STACKS.length}${others.length > 0 ? `, and ${others.join(", ")}` : ""}`;
 }
@@ -22,14 +30,19 @@ const componentOf = ({ data }: CheckReport): string => asString(data?.component)
 /** A component may be graded after several turns; its last grading stands, and is counted once. */
 function lastGrading(session: SessionReport, type: string): CheckReport[] {
   const ofType = checksOf(session).filter((check) => check.type === type);
-  return groupBy(ofType, componentOf).flatMap((same) => same.filter(({ turn }) => turn === same.at(-1)?.turn));
+  return groupBy(ofType, componentOf).flatMap((same) =>
+    same.filter(({ turn }) => turn === same.at(-1)?.turn),
+  );
 }
 
 const total = (checks: readonly CheckReport[], field: string): number =>
   sum(checks.map(({ data }) => asNumber(data?.[field])));
 
 /** `figure` sums up the checks that ran. Those that could not are named, so that a part never reads as the whole. */
-function gradingCell(checks: readonly CheckReport[], figure: (ran: CheckReport[]) => string | undefined): Cell {
+function gradingCell(
+  checks: readonly CheckReport[],
+  figure: (ran: CheckReport[]) => string | undefined,
+): Cell {
   if (checks.length === 0) return { text: "not run", tone: "quiet" };
   const ran = checks.filter(({ verdict }) => verdict !== "unverified");
   if (ran.length === 0) return verdictCell("unverified");
@@ -45,14 +58,22 @@ function testCount(checks: readonly CheckReport[]): string {
 }
 
 function coverage(checks: readonly CheckReport[]): string | undefined {
-  return total(checks, "total") > 0 ? finePercent(total(checks, "covered"), total(checks, "total")) : undefined;
+  return total(checks, "total") > 0
+    ? finePercent(total(checks, "covered"), total(checks, "total"))
+    : undefined;
 }
 
 export function stackTable(sessions: readonly SessionReport[]): Table {
   const stacks = stacksOf(sessions);
   const files = unique(stacks.flatMap(({ instructionFile }) => instructionFile ?? []));
   return tableOf<SessionReport>("Stacks", stacks, [
-    ["Stack", ({ suite, repeat, id }) => ({ text: repeat > 0 ? `${suite} (${repeat + 1})` : suite, session: id })],
+    [
+      "Stack",
+      ({ suite, repeat, id }) => ({
+        text: repeat > 0 ? `${suite} (${repeat + 1})` : suite,
+        session: id,
+      }),
+    ],
     ...setupColumn<SessionReport>(sessions, (session) => session),
     ["Verdict", ({ verdict }) => verdictCell(verdict)],
     ["Build", (session) => gradingCell(lastGrading(session, "build"), () => undefined)],
@@ -72,7 +93,9 @@ export const describeTurns = ({ turns, totalTurns }: SessionReport): string =>
 /** A label may come several times, once for each component. */
 export function stackFacts(session: SessionReport): Fact[] {
   const { turns, instructionFile } = session;
-  const readers = turns.flatMap(({ instructionReads }, turn) => (instructionReads > 0 ? [turn] : []));
+  const readers = turns.flatMap(({ instructionReads }, turn) =>
+    instructionReads > 0 ? [turn] : [],
+  );
   const summary = (label: string, type: string): Fact[] => {
     const checks = lastGrading(session, type);
     return checks.length > 0

@@ -44,7 +44,9 @@ export function tableOf<Row>(
 
 /** Only for a run that has several; otherwise the report's head says it. */
 export function setupColumn<Row>(all: readonly Setup[], pick: (row: Row) => Setup): Column<Row>[] {
-  return groupBy(all, setupOf).length > 1 ? [["Agent and replies", (row) => describeSetup(pick(row))]] : [];
+  return groupBy(all, setupOf).length > 1
+    ? [["Agent and replies", (row) => describeSetup(pick(row))]]
+    : [];
 }
 
 export function toneOf(verdict: string): Tone {

@@ -2,7 +2,14 @@ import { type Group, groupBy, knownMean, sum, unique } from "@dhelix-e2e/base/li
 import { isProtocolCheck } from "@dhelix-e2e/core/checks/protocol/kind";
 import { isHarness } from "@dhelix-e2e/core/domain/harnesses";
 import type { CheckReport, GroupStatistics, Report, SessionReport } from "../model/schema.ts";
-import { checksOf, failuresOf, hasPassed, isTrial, meanScore, repeatsOf } from "../model/sessions.ts";
+import {
+  checksOf,
+  failuresOf,
+  hasPassed,
+  isTrial,
+  meanScore,
+  repeatsOf,
+} from "../model/sessions.ts";
 import {
   countVerdicts,
   describeApart,
@@ -26,7 +33,11 @@ const telling = (repeats: Repeats): SessionReport => failuresOf(repeats)[0] ?? r
 
 function verdictsCell(repeats: Repeats): Cell {
   const { verdict, id } = telling(repeats);
-  return { text: repeats.length > 1 ? countVerdicts(repeats).join(", ") : verdict, tone: toneOf(verdict), session: id };
+  return {
+    text: repeats.length > 1 ? countVerdicts(repeats).join(", ") : verdict,
+    tone: toneOf(verdict),
+    session: id,
+  };
 }
 
 function checksCell(checks: readonly CheckReport[]): Cell {
@@ -47,40 +58,60 @@ function suiteColumns(head: string, { sessions }: Report): Column<Repeats>[] {
 }
 
 function scenarioTable(report: Report): Table {
-  const turnsOf = (repeats: Repeats): SessionReport["turns"] => repeats.flatMap(({ turns }) => turns);
+  const turnsOf = (repeats: Repeats): SessionReport["turns"] =>
+    repeats.flatMap(({ turns }) => turns);
   const completed = (repeats: Repeats): number =>
     turnsOf(repeats).filter(({ status }) => status === "completed").length;
-  return tableOf<Repeats>("Scenarios", repeatsOf(report.sessions.filter(({ kind }) => kind === "scenario")), [
-    ...suiteColumns("Scenario", report),
-    ["Turns", (repeats) => `${completed(repeats)}/${sum(repeats.map(({ totalTurns }) => totalTurns))}`],
-    ["Checks", (repeats) => checksCell(repeats.flatMap(checksOf))],
+  return tableOf<Repeats>(
+    "Scenarios",
+    repeatsOf(report.sessions.filter(({ kind }) => kind === "scenario")),
     [
-      "Exchanges a turn",
-      (repeats) => knownMean(turnsOf(repeats).map(({ exchanges }) => exchanges))?.toFixed(1) ?? NOTHING,
+      ...suiteColumns("Scenario", report),
+      [
+        "Turns",
+        (repeats) => `${completed(repeats)}/${sum(repeats.map(({ totalTurns }) => totalTurns))}`,
+      ],
+      ["Checks", (repeats) => checksCell(repeats.flatMap(checksOf))],
+      [
+        "Exchanges a turn",
+        (repeats) =>
+          knownMean(turnsOf(repeats).map(({ exchanges }) => exchanges))?.toFixed(1) ?? NOTHING,
+      ],
+      ["Score", (repeats) => formatScore(meanScore(repeats))],
     ],
-    ["Score", (repeats) => formatScore(meanScore(repeats))],
-  ]);
+  );
 }
 
 function qualityTables({ quality }: Report): Table[] {
   return quality.map(({ metrics, ...setup }) => {
-    const unmeasured = metrics.filter(({ value }) => value === null).map(({ label }) => label.toLowerCase());
+    const unmeasured = metrics
+      .filter(({ value }) => value === null)
+      .map(({ label }) => label.toLowerCase());
     return tableOf(
       `Conversation quality (${describeSetup(setup)})`,
       metrics.filter(({ value }) => value !== null),
       [
         ["Measure", ({ label }) => label],
-        ["Result", ({ unit, count, of }) => (unit === "rate" ? finePercent(count, of) : (count / of).toFixed(1))],
+        [
+          "Result",
+          ({ unit, count, of }) =>
+            unit === "rate" ? finePercent(count, of) : (count / of).toFixed(1),
+        ],
         ["Count", ({ unit, count, of }) => `${count} ${unit === "rate" ? "of" : "in"} ${of}`],
         ["Target", ({ unit, target }) => (unit === "rate" ? percent(target) : `under ${target}`)],
-        ["Status", ({ met }) => (met ? { text: "met", tone: "good" } : { text: "missed", tone: "bad" })],
+        [
+          "Status",
+          ({ met }) => (met ? { text: "met", tone: "good" } : { text: "missed", tone: "bad" }),
+        ],
       ],
       unmeasured.length > 0 ? [`Not measured: ${unmeasured.join(", ")}.`] : [],
     );
   });
 }
 
-function splitChecks(sessions: readonly SessionReport[]): [protocol: CheckReport[], task: CheckReport[]] {
+function splitChecks(
+  sessions: readonly SessionReport[],
+): [protocol: CheckReport[], task: CheckReport[]] {
   const checks = sessions.flatMap(checksOf);
   return [checks.filter(isProtocolCheck), checks.filter((check) => !isProtocolCheck(check))];
 }
@@ -88,7 +119,10 @@ function splitChecks(sessions: readonly SessionReport[]): [protocol: CheckReport
 function taskTable(report: Report): Table {
   const sessions = report.sessions.filter(({ kind }) => kind === "probe" || kind === "task");
   const hasProtocol = splitChecks(sessions)[0].length > 0;
-  const protocol: Column<Repeats> = ["Protocol checks", (repeats) => checksCell(splitChecks(repeats)[0])];
+  const protocol: Column<Repeats> = [
+    "Protocol checks",
+    (repeats) => checksCell(splitChecks(repeats)[0]),
+  ];
   return tableOf<Repeats>("Probes and tasks", repeatsOf(sessions), [
     ...suiteColumns("Suite", report),
     ...(hasProtocol ? [protocol] : []),
@@ -99,7 +133,12 @@ function taskTable(report: Report): Table {
 function protocolMatrix({ sessions }: Report): Table {
   const harnessed = sessions.filter(({ agent }) => isHarness(agent));
   const upstreamOf = ({ source, upstreamType }: SessionReport): string =>
-    ({ live: upstreamType ?? "live", scripted: "script", replay: "cassette", mixed: "cassette, then live" })[source];
+    ({
+      live: upstreamType ?? "live",
+      scripted: "script",
+      replay: "cassette",
+      mixed: "cassette, then live",
+    })[source];
   const cell = (row: Repeats, upstream: string): Cell => {
     const [first, ...rest] = row.filter((session) => upstreamOf(session) === upstream);
     if (!first) return { text: NOTHING, tone: "quiet" };
@@ -108,14 +147,20 @@ function protocolMatrix({ sessions }: Report): Table {
       checks.length > 0 ? [`${kind} ${checks.filter(hasPassed).length}/${checks.length}`] : [],
     );
     const { verdict, id } = telling([first, ...rest]);
-    return { text: `${verdict}: ${counts.join(", ") || "no check ran"}`, tone: toneOf(verdict), session: id };
+    return {
+      text: `${verdict}: ${counts.join(", ") || "no check ran"}`,
+      tone: toneOf(verdict),
+      session: id,
+    };
   };
   return tableOf<Repeats>(
     "Protocol matrix",
     groupBy(harnessed, ({ agent }) => agent),
     [
       ["Harness", ([{ agent }]) => agent],
-      ...unique(harnessed.map(upstreamOf)).map((upstream): Column<Repeats> => [upstream, (row) => cell(row, upstream)]),
+      ...unique(harnessed.map(upstreamOf)).map(
+        (upstream): Column<Repeats> => [upstream, (row) => cell(row, upstream)],
+      ),
     ],
     [
       "Each column is a kind of upstream. A cell run against a script or a scripted upstream proves nothing about a real model.",
@@ -140,7 +185,10 @@ function passRateTable({ statistics }: Report): Table {
       ["Suite", ({ suite }) => suite],
       ...setupColumn<GroupStatistics>(statistics, (group) => group),
       ["Passed", ({ counts, trials }) => `${counts.passed}/${trials}`],
-      ["Rate (95% interval)", ({ passRate }) => (passRate ? { text: formatRate(passRate), rate: passRate } : NOTHING)],
+      [
+        "Rate (95% interval)",
+        ({ passRate }) => (passRate ? { text: formatRate(passRate), rate: passRate } : NOTHING),
+      ],
       [`pass@${k}`, (group) => atK(group, "any")],
       [`pass^${k}`, (group) => atK(group, "all")],
       ["Counted apart", (group) => describeApart(group) || NOTHING],
@@ -157,11 +205,15 @@ function passRateTable({ statistics }: Report): Table {
 function firstFailureTable({ statistics, sessions }: Report): Table {
   const failed = sessions.filter((session) => isTrial(session) && !hasPassed(session));
   const where = (suite: string, turn: number | null): string => {
-    const name = failed.find((session) => session.suite === suite && session.turns[turn ?? -1])?.turns[turn ?? -1]
-      ?.name;
-    return turn === null ? "at the end" : `turn ${turn}${name && name !== `turn ${turn}` ? `: ${name}` : ""}`;
+    const name = failed.find((session) => session.suite === suite && session.turns[turn ?? -1])
+      ?.turns[turn ?? -1]?.name;
+    return turn === null
+      ? "at the end"
+      : `turn ${turn}${name && name !== `turn ${turn}` ? `: ${name}` : ""}`;
   };
-  const rows = statistics.filter(isRepeated).flatMap((group) => group.firstFailures.map((one) => ({ group, ...one })));
+  const rows = statistics
+    .filter(isRepeated)
+    .flatMap((group) => group.firstFailures.map((one) => ({ group, ...one })));
   type Row = (typeof rows)[number];
   return tableOf<Row>("Where sessions first fail", rows, [
     ["Suite", ({ group }) => group.suite],

@@ -13,11 +13,15 @@ export interface TurnSeries {
 }
 
 export function turnSeries(ofSuite: Group<SessionReport>): TurnSeries {
-  const longest = ofSuite.reduce((best, session) => (session.turns.length > best.turns.length ? session : best));
+  const longest = ofSuite.reduce((best, session) =>
+    session.turns.length > best.turns.length ? session : best,
+  );
   const series = groupBy(ofSuite, setupOf).map((sessions) => {
     const means = (pick: (usage: UsageReport) => number | null): (number | null)[] =>
       longest.turns.map((_, at) => {
-        const ended = sessions.flatMap(({ turns }) => turns[at] ?? []).filter(({ status }) => status !== "running");
+        const ended = sessions
+          .flatMap(({ turns }) => turns[at] ?? [])
+          .filter(({ status }) => status !== "running");
         return knownMean(ended.map(({ usage }) => pick(usage)));
       });
     return {

@@ -48,7 +48,8 @@ function diffLines(before: string, after: string): DiffLine[] {
     structuredPatch("", "", before, after, "", "", { context: 3, maxEditLength: MAX_EDITS });
   if (!patch) return [...wholeFile("-", before), ...wholeFile("+", after)];
   return patch.hunks.flatMap(({ oldStart, newStart, lines }, nth) => {
-    let [oldAt, newAt] = [oldStart, newStart];
+    let oldAt = oldStart;
+    let newAt = newStart;
     const body = lines.flatMap((line): DiffLine[] => {
       if (line.startsWith("-")) return [["-", oldAt++, line.slice(1)]];
       if (line.startsWith("+")) return [["+", newAt++, line.slice(1)]];
@@ -65,18 +66,24 @@ export function fileDiff(objects: string, file: FileChange): FileDiff {
   const [before, after] = [file.before, file.after].map((hash) =>
     hash === undefined ? Buffer.alloc(0) : readObject(objects, hash),
   );
-  if (!before || !after) return withoutLines(file, "Its content was not kept: it is too large, or could not be read.");
+  if (!before || !after) {
+    return withoutLines(file, "Its content was not kept: it is too large, or could not be read.");
+  }
   if (isBinary(before) || isBinary(after)) return withoutLines(file, "A binary file.");
   const lines = diffLines(decodeText(before), decodeText(after));
   const count = (wanted: string): number => lines.filter(([mark]) => mark === wanted).length;
-  const noChange = file.change === "modified" ? "Only its encoding or line endings changed." : "An empty file.";
-  const rest = lines.length > MAX_LINES ? `And ${counted(lines.length - MAX_LINES, "more line")}.` : undefined;
+  const noChange =
+    file.change === "modified" ? "Only its encoding or line endings changed." : "An empty file.";
+  const rest =
+    lines.length > MAX_LINES ? `And ${counted(lines.length - MAX_LINES, "more line")}.` : undefined;
   return {
     path: file.path,
     change: file.change,
     added: count("+"),
     removed: count("-"),
-    lines: lines.slice(0, MAX_LINES).map(([mark, number, text]) => [mark, number, clip(text, MAX_WIDTH)]),
+    lines: lines
+      .slice(0, MAX_LINES)
+      .map(([mark, number, text]) => [mark, number, clip(text, MAX_WIDTH)]),
     note: lines.length === 0 ? noChange : rest,
   };
 }

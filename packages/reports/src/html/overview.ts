@@ -1,6 +1,13 @@
 import { groupBy } from "@dhelix-e2e/base/lists";
 import { distinctFailures, issuesOf, stopReason } from "../content/failure.ts";
-import { driftOf, type Fact, runFacts, runNotes, type SharedDrift, usageFacts } from "../content/head.ts";
+import {
+  driftOf,
+  type Fact,
+  runFacts,
+  runNotes,
+  type SharedDrift,
+  usageFacts,
+} from "../content/head.ts";
 import type { Table } from "../content/table.ts";
 import { tablesOf } from "../content/tables.ts";
 import { type TurnSeries, turnSeries } from "../content/turn-series.ts";
@@ -9,7 +16,9 @@ import { checksOf, hasPassed, setupOf } from "../model/sessions.ts";
 import { caveatsOf, clip, describeOutcome } from "../model/wording.ts";
 
 /** The little of a session that lists need. The rest is unpacked when it is opened. */
-export interface SessionRow extends Setup, Pick<SessionReport, "id" | "suite" | "verdict" | "usage"> {
+export interface SessionRow
+  extends Setup,
+    Pick<SessionReport, "id" | "suite" | "verdict" | "usage"> {
   /** What went wrong first; empty after a pass. */
   problem: string;
   checks: string;
@@ -41,7 +50,11 @@ function rowOf(session: SessionReport): SessionRow {
   const issue = issues.find((check) => check.verdict === "failed") ?? issues[0];
   const tags = { resumed, drift: drift.length > 0, "no sandbox": sandbox === "none" };
   return {
-    ...{ id, suite, verdict, usage, ...setupOf(session) },
+    id,
+    suite,
+    verdict,
+    usage,
+    ...setupOf(session),
     problem: clip(stopReason(session) ?? (issue ? `${issue.label}: ${issue.message}` : ""), 300),
     checks: `${checks.filter(hasPassed).length}/${checks.length}`,
     tags: Object.entries(tags).flatMap(([tag, applies]) => (applies ? [tag] : [])),
@@ -51,7 +64,10 @@ function rowOf(session: SessionReport): SessionRow {
 export function overviewOf(report: Report): Overview {
   const { runId, verdict, statistics, sessions } = report;
   return {
-    ...{ kind: "run", runId, verdict, statistics },
+    kind: "run",
+    runId,
+    verdict,
+    statistics,
     outcome: describeOutcome(sessions),
     caveats: caveatsOf(sessions),
     facts: runFacts(report),

@@ -24,7 +24,8 @@ export interface SessionDetail {
 }
 
 const asJson = (value: unknown): string => JSON.stringify(mapStrings(value, neutralize));
-const allowed = (source: string): string => `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
+const allowed = (source: string): string =>
+  `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
 
 /** Only the viewer's own script and style may run, and nothing may be fetched. Data reaches it as JSON alone. */
 function page(data: PageData, packedSessions: readonly string[]): string {
@@ -46,12 +47,17 @@ function page(data: PageData, packedSessions: readonly string[]): string {
     `<script type="application/json" id="data">${asJson(data).replaceAll("<", "\\u003c")}</script>`,
     // The overview is drawn before the browser has read the sessions.
     `<script>${script}</script>`,
-    ...packedSessions.map((packed, at) => `<script type="application/gzip" id="session-${at}">${packed}</script>`),
+    ...packedSessions.map(
+      (packed, at) => `<script type="application/gzip" id="session-${at}">${packed}</script>`,
+    ),
     "</html>\n",
   ].join("\n");
 }
 
-export function renderHtml(state: RunState, maxTranscriptBytes: number = MAX_TRANSCRIPT_BYTES): string {
+export function renderHtml(
+  state: RunState,
+  maxTranscriptBytes: number = MAX_TRANSCRIPT_BYTES,
+): string {
   const failuresFirst = [...reportedSessions(state).entries()].sort(
     ([, a], [, b]) => Number(hasPassed(a.session)) - Number(hasPassed(b.session)),
   );

@@ -41,7 +41,9 @@ function shortened(text: string): string {
 
 function toolStep({ name, arguments: raw, actions: [action], result }: ToolUse): ToolStep {
   const parsed = parseJson(raw);
-  const entries = isObject(parsed) ? Object.entries(parsed).slice(0, MAX_ARGUMENTS) : [["arguments", raw] as const];
+  const entries = isObject(parsed)
+    ? Object.entries(parsed).slice(0, MAX_ARGUMENTS)
+    : [["arguments", raw] as const];
   return {
     kind: "tool",
     name,
@@ -58,9 +60,14 @@ function stepsOf({ exchanges, toolUses, reply }: TurnRecord): Step[] {
   if (exchanges.length === 0) return toolUses.map(toolStep);
   return exchanges.flatMap(({ index, text, error, origin, side }): Step[] => {
     const calls = toolUses.filter(({ exchange }) => exchange === index).map(toolStep);
-    const isNews = !side && text.trim() !== "" && (calls.length > 0 || !reply.includes(text.trim()));
-    if (origin === "fault")
-      return [{ kind: "fault", text: shortened(error ?? "A reply that the suite planted.") }, ...calls];
+    const isNews =
+      !side && text.trim() !== "" && (calls.length > 0 || !reply.includes(text.trim()));
+    if (origin === "fault") {
+      return [
+        { kind: "fault", text: shortened(error ?? "A reply that the suite planted.") },
+        ...calls,
+      ];
+    }
     if (error !== undefined) return [{ kind: "error", text: shortened(error) }];
     return isNews ? [{ kind: "text", text: shortened(text) }, ...calls] : calls;
   });
@@ -75,8 +82,12 @@ export function transcriptOf({ start, turns }: SessionSummary): TurnTranscript[]
     reply: shortened(turn.reply),
     problem: turn.problem,
     files: turn.changes.slice(0, MAX_FILES).map((file, at) => {
-      if (!isHere)
-        return withoutLines(file, `Its versions are not on this machine. The session ran on ${start?.host}.`);
+      if (!isHere) {
+        return withoutLines(
+          file,
+          `Its versions are not on this machine. The session ran on ${start?.host}.`,
+        );
+      }
       return at < MAX_DIFFS
         ? fileDiff(objects, file)
         : withoutLines(file, `Only a turn's first ${MAX_DIFFS} files are shown.`);

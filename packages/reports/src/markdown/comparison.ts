@@ -11,7 +11,9 @@ export function renderComparisonMarkdown(comparison: Comparison): string {
   const { answer, base, next, warnings, suites } = comparison;
   return documentOf([
     `# dhelix-e2e compare: ${answer}`,
-    [inline(describeAnswer(comparison)), ...caveatsOf(suites.map((suite) => suite.next))].join("\n"),
+    [inline(describeAnswer(comparison)), ...caveatsOf(suites.map((suite) => suite.next))].join(
+      "\n",
+    ),
     [side("Base", base), side("New", next)].join("\n"),
     ...(warnings.length > 0 ? ["## Warnings", bullets(warnings)] : []),
     ...[answerTable(comparison), ...detailTables(comparison)].flatMap(tableBlocks),

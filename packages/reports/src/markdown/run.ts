@@ -37,7 +37,9 @@ function failure([session, ...alike]: Group<SessionReport>): string[] {
     bullets(issues.map(({ label, verdict, message }) => `${label} ${verdict}: ${message}`)),
     rest,
     output ? fenced(output) : "",
-    alike.length > 0 ? inline(`The same happened in ${nameSessions(alike.map(({ id }) => id))}.`) : "",
+    alike.length > 0
+      ? inline(`The same happened in ${nameSessions(alike.map(({ id }) => id))}.`)
+      : "",
     `${inline(`Evidence: ${describeEvidence(session)}.`)} To reproduce:`,
     fenced(session.reproduce, "sh"),
     ...(rerecord ? ["If the change is intended, record again:", fenced(rerecord, "sh")] : []),
@@ -54,20 +56,29 @@ function failures({ sessions }: Report): string[] {
 function drift({ sessions }: Report): string[] {
   const [shown, rest] = firstOf(driftOf(sessions), MAX_SECTIONS, "finding");
   if (shown.length === 0) return [];
-  const commands = unique(sessions.flatMap((session) => (session.drift.length > 0 && session.rerecord) || []));
+  const commands = unique(
+    sessions.flatMap((session) => (session.drift.length > 0 && session.rerecord) || []),
+  );
   return section("Drift", [
     DRIFT_CAVEAT,
     ...shown.flatMap(({ finding, sessions: ids }) => [
-      inline(`Drift in ${finding.field}, from turn ${finding.turn} (${nameSessions(ids)}): ${finding.summary}`),
+      inline(
+        `Drift in ${finding.field}, from turn ${finding.turn} (${nameSessions(ids)}): ${finding.summary}`,
+      ),
       finding.diff && fenced(finding.diff, "diff"),
     ]),
     rest,
-    ...(commands.length > 0 ? ["To record again:", fenced(commands.slice(0, MAX_SECTIONS).join("\n"), "sh")] : []),
+    ...(commands.length > 0
+      ? ["To record again:", fenced(commands.slice(0, MAX_SECTIONS).join("\n"), "sh")]
+      : []),
   ]);
 }
 
 function assessment(session: SessionReport): string[] {
-  return [factList([["Qualitative assessment", describeJudgement(session)]]), factList(ratingFacts(session), "  ")];
+  return [
+    factList([["Qualitative assessment", describeJudgement(session)]]),
+    factList(ratingFacts(session), "  "),
+  ];
 }
 
 function stackDetails(session: SessionReport): string[] {
@@ -75,16 +86,29 @@ function stackDetails(session: SessionReport): string[] {
     stopReason(session) ?? [],
     issuesOf(session).map(({ label, verdict }) => `${label} ${verdict}`),
   ].flat();
-  const found = factList([["Issues found", issues.length > 0 ? counted(issues.length, "issue") : "none"]]);
-  return [factList(stackFacts(session)), found, bullets(issues.slice(0, MAX_SECTIONS), "  "), ...assessment(session)];
+  const found = factList([
+    ["Issues found", issues.length > 0 ? counted(issues.length, "issue") : "none"],
+  ]);
+  return [
+    factList(stackFacts(session)),
+    found,
+    bullets(issues.slice(0, MAX_SECTIONS), "  "),
+    ...assessment(session),
+  ];
 }
 
 function details({ sessions }: Report): string[] {
   const judged = sessions.filter(({ judgement }) => judgement !== null);
-  const [shown, rest] = firstOf(unique([...stacksOf(sessions), ...judged]), MAX_SECTIONS, "session");
+  const [shown, rest] = firstOf(
+    unique([...stacksOf(sessions), ...judged]),
+    MAX_SECTIONS,
+    "session",
+  );
   const blocks = shown.flatMap((session) => [
     `### ${inline(`${session.suite}: ${session.verdict}${sessions.length > 1 ? ` (${session.id})` : ""}`)}`,
-    (session.kind === "stack" ? stackDetails(session) : assessment(session)).filter(Boolean).join("\n"),
+    (session.kind === "stack" ? stackDetails(session) : assessment(session))
+      .filter(Boolean)
+      .join("\n"),
   ]);
   return section("Details", [...blocks, rest]);
 }

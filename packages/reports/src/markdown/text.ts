@@ -12,13 +12,19 @@ const CODE_SPAN = /(?<![^ (])`[^`]+`(?![^ ),.:;])/;
 const LINKABLE_WORD = /(?<!\S)\S*(?::\/\/|www\.|@\w|#\d)\S*/;
 const MARKUP =
   /[\\`*[\]<|~]|&(?=#?\w+;)|\$(?![\d.]+(?: |$))|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|#$|^>|^[#+=-](?!\d)|(?<=^\d+)[.)](?= |$)/u;
-const SPECIAL = new RegExp(`(${CODE_SPAN.source})|(${LINKABLE_WORD.source})|${MARKUP.source}`, "giu");
+const SPECIAL = new RegExp(
+  `(${CODE_SPAN.source})|(${LINKABLE_WORD.source})|${MARKUP.source}`,
+  "giu",
+);
 
 const fenceFor = (text: string, least: number): string =>
-  "`".repeat((text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), least));
+  "`".repeat(
+    (text.match(/`+/g) ?? []).reduce((longest, run) => Math.max(longest, run.length + 1), least),
+  );
 
 function code(text: string): string {
-  const [fence, pad] = [fenceFor(text, 1), text.includes("`") ? " " : ""];
+  const fence = fenceFor(text, 1);
+  const pad = text.includes("`") ? " " : "";
   return `${fence}${pad}${text}${pad}${fence}`;
 }
 
@@ -27,7 +33,10 @@ export function inline(text: string): string {
   return neutralize(clip(text, MAX_INLINE))
     .replace(/\s+/g, " ")
     .trim()
-    .replace(SPECIAL, (match, span?: string, word?: string) => span ?? (word ? code(word) : `\\${match}`));
+    .replace(
+      SPECIAL,
+      (match, span?: string, word?: string) => span ?? (word ? code(word) : `\\${match}`),
+    );
 }
 
 export function fenced(text: string, language = ""): string {
@@ -45,16 +54,25 @@ export const factList = (facts: readonly Fact[], indent = ""): string =>
   );
 
 /** The first items, and a line about the rest. Pull requests and step summaries limit what they take. */
-export function firstOf<T>(items: readonly T[], limit: number, noun: string): [shown: T[], rest: string] {
+export function firstOf<T>(
+  items: readonly T[],
+  limit: number,
+  noun: string,
+): [shown: T[], rest: string] {
   const rest = items.length - limit;
-  return [items.slice(0, limit), rest > 0 ? `And ${counted(rest, `more ${noun}`)}, in the HTML and JSON reports.` : ""];
+  return [
+    items.slice(0, limit),
+    rest > 0 ? `And ${counted(rest, `more ${noun}`)}, in the HTML and JSON reports.` : "",
+  ];
 }
 
 /** Columns are padded, so that the source reads as a table too. */
 export function tableBlocks({ title, head, rows, notes }: Table): string[] {
   const [shown, rest] = firstOf(rows, MAX_ROWS, "row");
   const cellText = (text: string): string => inline(text).replace(/\\?\|/g, "\\|");
-  const [top = [], ...body] = [head, ...shown].map((row) => row.map((cell) => cellText(textOf(cell))));
+  const [top = [], ...body] = [head, ...shown].map((row) =>
+    row.map((cell) => cellText(textOf(cell))),
+  );
   const widths = top.map((_, at) =>
     Math.min(MAX_PADDING, Math.max(3, ...[top, ...body].map((row) => row[at]?.length ?? 0))),
   );
@@ -64,4 +82,5 @@ export function tableBlocks({ title, head, rows, notes }: Table): string[] {
   return [`## ${inline(title)}`, lines.join("\n"), rest, ...notes.map(inline)];
 }
 
-export const documentOf = (blocks: readonly string[]): string => `${blocks.filter(Boolean).join("\n\n")}\n`;
+export const documentOf = (blocks: readonly string[]): string =>
+  `${blocks.filter(Boolean).join("\n\n")}\n`;

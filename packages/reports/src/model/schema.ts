@@ -3,7 +3,15 @@ import { SUITE_KINDS } from "@dhelix-e2e/core/domain/suite";
 import * as z from "zod";
 
 export const REPORT_FORMAT_VERSION = 1;
-export const STANDINGS = ["passed", "failed", "diverged", "errored", "unverified", "cancelled", "unfinished"] as const;
+export const STANDINGS = [
+  "passed",
+  "failed",
+  "diverged",
+  "errored",
+  "unverified",
+  "cancelled",
+  "unfinished",
+] as const;
 
 const count = z.int().nonnegative();
 const share = z.number().min(0).max(1);
@@ -11,7 +19,9 @@ const standing = z.enum(STANDINGS);
 
 const source = z
   .enum([...MODES, "mixed"])
-  .describe("Where replies came from. `mixed` is a replay that went live. Only `live` measures a model.");
+  .describe(
+    "Where replies came from. `mixed` is a replay that went live. Only `live` measures a model.",
+  );
 
 const check = z.object({
   type: z.string(),
@@ -19,16 +29,30 @@ const check = z.object({
   metric: z.string().optional(),
   verdict: z.enum(["passed", "failed", "unverified"]),
   message: z.string(),
-  data: z.record(z.string(), z.unknown()).optional().describe("The evidence; its fields depend on `type`."),
+  data: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe("The evidence; its fields depend on `type`."),
 });
 
-const finding = z.object({ turn: count, exchange: count, field: z.string(), summary: z.string(), diff: z.string() });
+const finding = z.object({
+  turn: count,
+  exchange: count,
+  field: z.string(),
+  summary: z.string(),
+  diff: z.string(),
+});
 
 const usage = z.object({
-  inputTokens: count.nullable().describe("Includes cached tokens. Null when a reply did not state its usage."),
+  inputTokens: count
+    .nullable()
+    .describe("Includes cached tokens. Null when a reply did not state its usage."),
   outputTokens: count.nullable(),
   cachedTokens: count.nullable(),
-  costUsd: z.number().nullable().describe("Of live replies. Null when a price or a usage is unknown."),
+  costUsd: z
+    .number()
+    .nullable()
+    .describe("Of live replies. Null when a price or a usage is unknown."),
   durationMs: z.number().nullable(),
 });
 
@@ -47,7 +71,9 @@ const cassetteOrigin = z.object({
   agent: z.string(),
   agentVersion: z.string(),
   recordedAt: z.string(),
-  forkedFrom: z.object({ model: z.string(), replies: z.enum(["live", "script"]), turn: count }).optional(),
+  forkedFrom: z
+    .object({ model: z.string(), replies: z.enum(["live", "script"]), turn: count })
+    .optional(),
 });
 
 const replies = z.discriminatedUnion("kind", [
@@ -61,7 +87,12 @@ const judgement = z.object({
   replies: z.enum(["live", "cassette"]),
   score: z.number().nullable(),
   ratings: z.array(
-    z.object({ criterion: z.string(), rating: z.number().nullable(), reason: z.string(), cites: z.array(z.string()) }),
+    z.object({
+      criterion: z.string(),
+      rating: z.number().nullable(),
+      reason: z.string(),
+      cites: z.array(z.string()),
+    }),
   ),
   problem: z.string().optional(),
 });
@@ -80,7 +111,10 @@ const setup = { agent: z.string(), model: z.string(), source };
 const session = z.object({
   id: z.string(),
   suite: z.string(),
-  suiteDigest: z.string().nullable().describe("Of the suite's prompts, checks, limits and starting files."),
+  suiteDigest: z
+    .string()
+    .nullable()
+    .describe("Of the suite's prompts, checks, limits and starting files."),
   kind: z.enum(SUITE_KINDS),
   ...setup,
   agentVersion: z.string(),
@@ -97,7 +131,9 @@ const session = z.object({
   replies: replies.nullable(),
   upstreamType: z.string().nullable(),
   wentLive: wentLive.nullable(),
-  resumed: z.boolean().describe("An earlier attempt was cut short, and this one replayed its journal."),
+  resumed: z
+    .boolean()
+    .describe("An earlier attempt was cut short, and this one replayed its journal."),
   journalDiverged: z.boolean(),
   reproduce: z.string(),
   rerecord: z.string().nullable(),
@@ -119,12 +155,22 @@ const group = z.object({
   ...setup,
   counts: z.record(standing, count),
   trials: count.describe("Sessions that passed, failed or diverged."),
-  passRate: estimate.nullable().describe("With its 95% Wilson interval. Null unless replies were live."),
-  passK: z.array(z.object({ k: count, any: share.describe("pass@k"), all: share.describe("pass^k") })),
+  passRate: estimate
+    .nullable()
+    .describe("With its 95% Wilson interval. Null unless replies were live."),
+  passK: z.array(
+    z.object({ k: count, any: share.describe("pass@k"), all: share.describe("pass^k") }),
+  ),
   flakyChecks: z.array(z.object({ check: z.string(), passed: count, of: count })),
-  firstFailures: z.array(z.object({ turn: count.nullable().describe("Null after the last turn."), sessions: count })),
+  firstFailures: z.array(
+    z.object({ turn: count.nullable().describe("Null after the last turn."), sessions: count }),
+  ),
   mean: z
-    .object({ tokens: z.number().nullable(), costUsd: z.number().nullable(), durationMs: z.number().nullable() })
+    .object({
+      tokens: z.number().nullable(),
+      costUsd: z.number().nullable(),
+      durationMs: z.number().nullable(),
+    })
     .describe("For one trial."),
 });
 
@@ -147,12 +193,21 @@ export const reportSchema = z
     createdAt: z.string(),
     regradedFrom: z.string().nullable(),
     verdict: standing,
-    digest: z.string().describe("Of verdicts, tool calls and the files that tools wrote. Equal for two replays."),
+    digest: z
+      .string()
+      .describe("Of verdicts, tool calls and the files that tools wrote. Equal for two replays."),
     missingAgents: z.array(z.string()),
-    usage: usage.describe("Its duration runs from the first session's start to the last one's end."),
-    score: z.number().nullable().describe("The mean model-judged rating, from 1 to 5. Null when not rated."),
+    usage: usage.describe(
+      "Its duration runs from the first session's start to the last one's end.",
+    ),
+    score: z
+      .number()
+      .nullable()
+      .describe("The mean model-judged rating, from 1 to 5. Null when not rated."),
     statistics: z.array(group).describe("One for each suite, agent, model and source of replies."),
-    quality: z.array(z.object({ ...setup, metrics: z.array(metric) })).describe("Rates of the scenarios."),
+    quality: z
+      .array(z.object({ ...setup, metrics: z.array(metric) }))
+      .describe("Rates of the scenarios."),
     sessions: z.array(session),
   })
   .meta({ title: "dhelix-e2e report" });

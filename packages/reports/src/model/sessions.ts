@@ -23,7 +23,10 @@ export function checksOf(session: Pick<SessionReport, "turns" | "checks">): Plac
       };
     });
   };
-  return [...session.turns.flatMap(({ checks }, turn) => place(checks, turn)), ...place(session.checks, null)];
+  return [
+    ...session.turns.flatMap(({ checks }, turn) => place(checks, turn)),
+    ...place(session.checks, null),
+  ];
 }
 
 export interface CheckTally {
@@ -45,7 +48,8 @@ export function tallyChecks(sessions: readonly SessionReport[]): CheckTally[] {
 export const hasPassed = ({ verdict }: { verdict: string }): boolean => verdict === "passed";
 
 /** Whether the agent had a fair try. Other sessions are counted apart. */
-export const isTrial = ({ verdict }: SessionReport): boolean => ["passed", "failed", "diverged"].includes(verdict);
+export const isTrial = ({ verdict }: SessionReport): boolean =>
+  ["passed", "failed", "diverged"].includes(verdict);
 
 const URGENCY = ["failed", "diverged", "errored", "unverified", "cancelled"];
 
@@ -57,7 +61,8 @@ export function failuresOf(sessions: readonly SessionReport[]): SessionReport[] 
 /** Where a session that did not pass first went wrong; null when that was after its last turn. */
 export function firstFailingTurn({ turns, divergence }: SessionReport): number | null {
   const turn = turns.findIndex(
-    ({ status, checks }) => status === "failed" || checks.some(({ verdict }) => verdict === "failed"),
+    ({ status, checks }) =>
+      status === "failed" || checks.some(({ verdict }) => verdict === "failed"),
   );
   return turn >= 0 ? turn : (divergence?.turn ?? null);
 }

@@ -8,11 +8,14 @@ import type { Usage } from "@dhelix-e2e/fixtures/conversation";
 import type { UsageReport } from "./schema.ts";
 
 export function elapsed(from: string | undefined, to: string | undefined): number | null {
-  return from === undefined || to === undefined ? null : Math.max(0, Date.parse(to) - Date.parse(from));
+  return from === undefined || to === undefined
+    ? null
+    : Math.max(0, Date.parse(to) - Date.parse(from));
 }
 
 /** A refused request and an injected fault state no usage, and have none. */
-const isAnswered = ({ status, origin }: ExchangeRecord): boolean => status >= 200 && status < 400 && origin !== "fault";
+const isAnswered = ({ status, origin }: ExchangeRecord): boolean =>
+  status >= 200 && status < 400 && origin !== "fault";
 
 /** A live session's replies were all paid for, also those that a resume replayed. */
 export function exchangeCost(plan: SessionPlan, exchange: ExchangeRecord): number | null {
@@ -20,10 +23,14 @@ export function exchangeCost(plan: SessionPlan, exchange: ExchangeRecord): numbe
   return isPaid ? (costOf(exchange.usage, plan.price) ?? null) : 0;
 }
 
-export function turnUsage(plan: SessionPlan, { exchanges, startedAt, endedAt }: TurnRecord): UsageReport {
+export function turnUsage(
+  plan: SessionPlan,
+  { exchanges, startedAt, endedAt }: TurnRecord,
+): UsageReport {
   // No model wrote a script, so what it does not state is none.
   const answered = exchanges.filter(
-    (one) => isAnswered(one) && (one.usage || one.origin === "live" || plan.model !== SCRIPTED_MODEL),
+    (one) =>
+      isAnswered(one) && (one.usage || one.origin === "live" || plan.model !== SCRIPTED_MODEL),
   );
   // An agent that bypasses the gateway spends what we cannot see.
   const isUnseen = plan.mode === "live" && exchanges.length === 0;
@@ -39,7 +46,8 @@ export function turnUsage(plan: SessionPlan, { exchanges, startedAt, endedAt }: 
 }
 
 export function totalUsage(parts: readonly UsageReport[], durationMs: number | null): UsageReport {
-  const total = (field: keyof UsageReport): number | null => knownSum(parts.map((part) => part[field]));
+  const total = (field: keyof UsageReport): number | null =>
+    knownSum(parts.map((part) => part[field]));
   return {
     inputTokens: total("inputTokens"),
     outputTokens: total("outputTokens"),

@@ -7,17 +7,21 @@ import { failuresOf, hasPassed } from "./sessions.ts";
 export const UNKNOWN = "unknown";
 export const NOTHING = "–";
 
-export const DRIFT_CAVEAT = "A replay with drift does not show how a model would answer the new prompt.";
+export const DRIFT_CAVEAT =
+  "A replay with drift does not show how a model would answer the new prompt.";
 
 const SOURCE_CAVEATS: Record<Source, string | undefined> = {
   live: undefined,
   scripted: "Scripted sessions test the agent and its tools. They are not a model's score.",
-  replay: "Replayed sessions test the agent against recorded replies. They are not a model's score.",
+  replay:
+    "Replayed sessions test the agent against recorded replies. They are not a model's score.",
   mixed: "Sessions that went from replay to live stay out of pass rates.",
 };
 
-export const whole = (value: number): string => String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ",");
-export const counted = (count: number, noun: string): string => `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+export const whole = (value: number): string =>
+  String(Math.round(value)).replace(/\B(?=(\d{3})+$)/g, ",");
+export const counted = (count: number, noun: string): string =>
+  `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
 export const clip = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length)}…` : text;
 
@@ -29,12 +33,15 @@ export function percent(share: number): string {
 }
 
 /** Rounded down, so that a share just short of its target never reads as meeting it. */
-export const finePercent = (part: number, total: number): string => `${Math.floor((part * 1000) / total) / 10}%`;
+export const finePercent = (part: number, total: number): string =>
+  `${Math.floor((part * 1000) / total) / 10}%`;
 
-export const rangeOf = ({ low, high }: Estimate): string => `${Math.round(low * 100)}–${Math.round(high * 100)}%`;
+export const rangeOf = ({ low, high }: Estimate): string =>
+  `${Math.round(low * 100)}–${Math.round(high * 100)}%`;
 export const formatRate = (rate: Estimate): string => `${percent(rate.value)} (${rangeOf(rate)})`;
 export const formatDate = (iso: string): string => `${iso.slice(0, 16).replace("T", " ")} UTC`;
-export const formatTime = (ms: number | null): string => (ms === null ? NOTHING : formatDuration(ms));
+export const formatTime = (ms: number | null): string =>
+  ms === null ? NOTHING : formatDuration(ms);
 export const formatScore = (score: number | null): string =>
   score === null ? "not rated" : `${score.toFixed(1)}/5, model-judged`;
 
@@ -54,15 +61,22 @@ export function formatCost(usd: number | null): string {
 
 export function describeModel({ model, source }: Setup): string {
   if (source === "scripted") return "scripted";
-  return { live: `${model}, live`, replay: `replay of ${model}`, mixed: `${model}, partly replayed` }[source];
+  return {
+    live: `${model}, live`,
+    replay: `replay of ${model}`,
+    mixed: `${model}, partly replayed`,
+  }[source];
 }
 
 export const describeSetup = (setup: Setup): string => `${setup.agent}, ${describeModel(setup)}`;
 
 export function describeReplies({ replies, mode, model, wentLive }: SessionReport): string {
-  if (wentLive) return `replayed until turn ${wentLive.turn}, then the live model ${wentLive.model}`;
-  if (replies?.kind !== "cassette")
+  if (wentLive) {
+    return `replayed until turn ${wentLive.turn}, then the live model ${wentLive.model}`;
+  }
+  if (replies?.kind !== "cassette") {
     return { live: `the live model ${model}`, scripted: "a script", replay: "a cassette" }[mode];
+  }
   const { forkedFrom, recordedAt } = replies.origin;
   const voice = (from: { replies: string; model: string }): string =>
     from.replies === "live" ? from.model : "a script";
@@ -70,7 +84,8 @@ export function describeReplies({ replies, mode, model, wentLive }: SessionRepor
   return `a cassette of ${earlier}${voice(replies.origin)}, recorded ${recordedAt.slice(0, 10)}`;
 }
 
-export const repliesOf = (sessions: readonly SessionReport[]): string[] => unique(sessions.map(describeReplies));
+export const repliesOf = (sessions: readonly SessionReport[]): string[] =>
+  unique(sessions.map(describeReplies));
 
 export const agentsOf = (sessions: readonly SessionReport[]): string[] =>
   unique(sessions.map(({ agent, agentVersion }) => `${agent} ${agentVersion}`));
@@ -84,7 +99,9 @@ export const describeVerdict = ({ verdict, cause }: SessionReport): string =>
 
 export function describeEvidence({ dir, host, worker }: SessionReport): string {
   if (dir === null) return "none, as it never started";
-  return worker === null ? dir : `${dir}, on the worker ${worker}${worker.includes(host ?? "") ? "" : ` (${host})`}`;
+  return worker === null
+    ? dir
+    : `${dir}, on the worker ${worker}${worker.includes(host ?? "") ? "" : ` (${host})`}`;
 }
 
 /** Such as "3 passed" and "1 failed", always in the same order. */
@@ -94,7 +111,9 @@ export function countVerdicts(sessions: readonly SessionReport[]): string[] {
     ...failuresOf(sessions),
     ...sessions.filter(({ verdict }) => verdict === "unfinished"),
   ];
-  return groupBy(ordered, ({ verdict }) => verdict).map((same) => `${whole(same.length)} ${same[0].verdict}`);
+  return groupBy(ordered, ({ verdict }) => verdict).map(
+    (same) => `${whole(same.length)} ${same[0].verdict}`,
+  );
 }
 
 /** Such as "3 of 5 sessions passed; 1 failed, 1 errored." */

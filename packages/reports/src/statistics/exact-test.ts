@@ -21,10 +21,13 @@ export interface ExactTest {
 /** The hypergeometric chances of each number of passes for `next`, from the fewest possible. */
 function chancesOf({ base, next }: Stratum): { fewest: number; chances: number[] } {
   const passes = base.passed + next.passed;
-  const [fewest, most] = [Math.max(0, passes - base.trials), Math.min(passes, next.trials)];
+  const fewest = Math.max(0, passes - base.trials);
+  const most = Math.min(passes, next.trials);
   const logs = [0];
   for (let count = fewest; count < most; count++) {
-    const step = ((next.trials - count) * (passes - count)) / ((count + 1) * (base.trials - passes + count + 1));
+    const step =
+      ((next.trials - count) * (passes - count)) /
+      ((count + 1) * (base.trials - passes + count + 1));
     logs.push((logs.at(-1) ?? 0) + Math.log(step));
   }
   const peak = Math.max(...logs);
@@ -36,8 +39,13 @@ function chancesOf({ base, next }: Stratum): { fewest: number; chances: number[]
 function convolve(first: readonly number[], second: readonly number[]): number[] {
   return Array.from({ length: first.length + second.length - 1 }, (_, total) => {
     let chance = 0;
-    for (let part = Math.max(0, total - first.length + 1); part <= total && part < second.length; part++)
+    for (
+      let part = Math.max(0, total - first.length + 1);
+      part <= total && part < second.length;
+      part++
+    ) {
       chance += (first[total - part] ?? 0) * (second[part] ?? 0);
+    }
     return chance;
   });
 }
@@ -46,8 +54,10 @@ function convolve(first: readonly number[], second: readonly number[]): number[]
 export function exactTest(strata: readonly Stratum[]): ExactTest {
   const parts = strata.map(chancesOf);
   const chances = parts.map((part) => part.chances).reduce(convolve, [1]);
-  const observed = sum(strata.map(({ next }) => next.passed)) - sum(parts.map(({ fewest }) => fewest));
-  const asRareAs = (limit: number): number => Math.min(1, sum(chances.filter((one) => one <= limit * TOLERANCE)));
+  const observed =
+    sum(strata.map(({ next }) => next.passed)) - sum(parts.map(({ fewest }) => fewest));
+  const asRareAs = (limit: number): number =>
+    Math.min(1, sum(chances.filter((one) => one <= limit * TOLERANCE)));
   return {
     p: asRareAs(chances[observed] ?? 0),
     leastP: asRareAs(Math.min(...chances)),

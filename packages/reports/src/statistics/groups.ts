@@ -1,6 +1,13 @@
 import { type Group, groupBy, knownMean, unique } from "@dhelix-e2e/base/lists";
 import { type GroupStatistics, type SessionReport, STANDINGS } from "../model/schema.ts";
-import { firstFailingTurn, hasPassed, isTrial, setupOf, tallyChecks, tokensOf } from "../model/sessions.ts";
+import {
+  firstFailingTurn,
+  hasPassed,
+  isTrial,
+  setupOf,
+  tallyChecks,
+  tokensOf,
+} from "../model/sessions.ts";
 import { passAllK, passAnyK, wilson } from "./proportions.ts";
 
 const USUAL_KS = [1, 2, 3, 5, 10];
@@ -19,7 +26,10 @@ export function groupStatistics(sessions: Group<SessionReport>): GroupStatistics
   const tally = { passed: trials.filter(hasPassed).length, trials: trials.length };
   const isRated = first.source === "live" && trials.length > 0;
   const ks = isRated ? unique([...USUAL_KS, trials.length]).filter((k) => k <= trials.length) : [];
-  const counts = STANDINGS.map((standing) => [standing, sessions.filter(({ verdict }) => verdict === standing).length]);
+  const counts = STANDINGS.map((standing) => [
+    standing,
+    sessions.filter(({ verdict }) => verdict === standing).length,
+  ]);
   return {
     suite: first.suite,
     ...setupOf(first),
@@ -33,7 +43,9 @@ export function groupStatistics(sessions: Group<SessionReport>): GroupStatistics
       tokens: knownMean(trials.map(({ usage }) => tokensOf(usage))),
       costUsd: knownMean(trials.map(({ usage }) => usage.costUsd)),
       // Replaying its journal makes a resumed session look quick.
-      durationMs: knownMean(trials.filter(({ resumed }) => !resumed).map(({ usage }) => usage.durationMs)),
+      durationMs: knownMean(
+        trials.filter(({ resumed }) => !resumed).map(({ usage }) => usage.durationMs),
+      ),
     },
   };
 }

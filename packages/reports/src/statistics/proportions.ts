@@ -15,7 +15,9 @@ export const rateOf = ({ passed, trials }: Tally): number => passed / trials;
 export function wilson({ passed, trials }: Tally): Estimate {
   const square = Z_CONFIDENCE ** 2;
   const centre = (passed + square / 2) / (trials + square);
-  const reach = (Z_CONFIDENCE * Math.sqrt((passed * (trials - passed)) / trials + square / 4)) / (trials + square);
+  const reach =
+    (Z_CONFIDENCE * Math.sqrt((passed * (trials - passed)) / trials + square / 4)) /
+    (trials + square);
   return {
     value: passed / trials,
     low: passed === 0 ? 0 : centre - reach,
@@ -25,7 +27,8 @@ export function wilson({ passed, trials }: Tally): Estimate {
 
 /** `next` minus `base`, with Newcombe's 95% hybrid score interval. */
 export function rateDifference(base: Tally, next: Tally): Estimate {
-  const [from, to] = [wilson(base), wilson(next)];
+  const from = wilson(base);
+  const to = wilson(next);
   const value = to.value - from.value;
   return {
     value,
@@ -48,7 +51,8 @@ export function passAnyK({ passed, trials }: Tally, k: number): number {
 
 /** Trials on each side that tell two rates apart four times in five, by Fleiss's formula with continuity correction. */
 export function trialsNeeded(first: number, second: number): number {
-  const [gap, mean] = [Math.abs(first - second), (first + second) / 2];
+  const gap = Math.abs(first - second);
+  const mean = (first + second) / 2;
   const underNull = Z_CONFIDENCE * Math.sqrt(2 * mean * (1 - mean));
   const underChange = Z_POWER * Math.sqrt(first * (1 - first) + second * (1 - second));
   const plain = ((underNull + underChange) / gap) ** 2;

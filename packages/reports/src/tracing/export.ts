@@ -23,7 +23,9 @@ let exporter: SpanExporter | undefined;
 
 function createExporter({ env }: NodeJS.Process = process): SpanExporter {
   const protocol = env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL || env.OTEL_EXPORTER_OTLP_PROTOCOL;
-  if (protocol === "grpc") throw new Error("gRPC is not supported; set OTEL_EXPORTER_OTLP_PROTOCOL to http/protobuf");
+  if (protocol === "grpc") {
+    throw new Error("gRPC is not supported; set OTEL_EXPORTER_OTLP_PROTOCOL to http/protobuf");
+  }
   const hasTimeout = env.OTEL_EXPORTER_OTLP_TRACES_TIMEOUT || env.OTEL_EXPORTER_OTLP_TIMEOUT;
   const options = { timeoutMillis: hasTimeout ? undefined : TIMEOUT_MS, concurrencyLimit: 256 };
   return protocol === "http/json" ? new JsonExporter(options) : new ProtobufExporter(options);
@@ -37,10 +39,23 @@ function contextOf(path: readonly string[]): ReturnType<ReadableSpan["spanContex
   };
 }
 
-const highResolution = (ms: number): [number, number] => [Math.floor(ms / 1000), Math.floor((ms % 1000) * 1e6)];
+const highResolution = (ms: number): [number, number] => [
+  Math.floor(ms / 1000),
+  Math.floor((ms % 1000) * 1e6),
+];
 
-function readable({ path, name, isClient, start, end, error, attributes }: SpanRecord): ReadableSpan {
-  const present = Object.entries({ ...attributes, "error.type": error }).filter(([, value]) => value !== undefined);
+function readable({
+  path,
+  name,
+  isClient,
+  start,
+  end,
+  error,
+  attributes,
+}: SpanRecord): ReadableSpan {
+  const present = Object.entries({ ...attributes, "error.type": error }).filter(
+    ([, value]) => value !== undefined,
+  );
   return {
     name,
     kind: isClient ? SPAN_KIND.client : SPAN_KIND.internal,
@@ -51,8 +66,14 @@ function readable({ path, name, isClient, start, end, error, attributes }: SpanR
     duration: highResolution(Math.max(0, end - start)),
     status: { code: error === undefined ? STATUS.unset : STATUS.error },
     attributes: Object.fromEntries(present),
-    ...{ resource, instrumentationScope, ended: true, links: [], events: [] },
-    ...{ droppedAttributesCount: 0, droppedEventsCount: 0, droppedLinksCount: 0 },
+    resource,
+    instrumentationScope,
+    ended: true,
+    links: [],
+    events: [],
+    droppedAttributesCount: 0,
+    droppedEventsCount: 0,
+    droppedLinksCount: 0,
   };
 }
 
@@ -65,7 +86,11 @@ function send(spans: readonly SpanRecord[]): Promise<void> {
   });
 }
 
-export function exportSession(runId: string, plan: SessionPlan, summary: SessionSummary): Promise<void> {
+export function exportSession(
+  runId: string,
+  plan: SessionPlan,
+  summary: SessionSummary,
+): Promise<void> {
   return send(sessionSpans(runId, plan, summary));
 }
 

@@ -26,9 +26,14 @@ const providerOf = (exchange: ExchangeRecord | undefined): string =>
   exchange ? (PROVIDERS[exchange.wire] ?? "openai") : "unknown";
 const errorOf = (verdict: Standing): string | undefined =>
   verdict === "passed" || verdict === "unverified" ? undefined : verdict;
-const timeOf = (ts: string | undefined, otherwise: number): number => (ts === undefined ? otherwise : Date.parse(ts));
+const timeOf = (ts: string | undefined, otherwise: number): number =>
+  ts === undefined ? otherwise : Date.parse(ts);
 
-function exchangeSpan(turn: SpanRecord, plan: SessionPlan, exchange: TurnRecord["exchanges"][number]): SpanRecord {
+function exchangeSpan(
+  turn: SpanRecord,
+  plan: SessionPlan,
+  exchange: TurnRecord["exchanges"][number],
+): SpanRecord {
   const { index, usage, finish, status, error, origin, durationMs } = exchange;
   const end = timeOf(exchange.ts, turn.end);
   return {
@@ -92,7 +97,11 @@ function turnSpans(session: SpanRecord, plan: SessionPlan, turn: TurnRecord): Sp
   return [span, ...exchanges, ...turn.toolUses.map((use, at) => toolSpan(span, use, at))];
 }
 
-export function sessionSpans(runId: string, plan: SessionPlan, { start, end, turns }: SessionSummary): SpanRecord[] {
+export function sessionSpans(
+  runId: string,
+  plan: SessionPlan,
+  { start, end, turns }: SessionSummary,
+): SpanRecord[] {
   if (!end) return [];
   const span: SpanRecord = {
     path: [runId, plan.id],
@@ -119,6 +128,10 @@ export function runSpan({ id, createdAt, sessions }: RunManifest, verdict: Stand
     start: Date.parse(createdAt),
     end: Date.now(),
     error: errorOf(verdict),
-    attributes: { "dhelix_e2e.run.id": id, "dhelix_e2e.run.sessions": sessions.length, "dhelix_e2e.verdict": verdict },
+    attributes: {
+      "dhelix_e2e.run.id": id,
+      "dhelix_e2e.run.sessions": sessions.length,
+      "dhelix_e2e.verdict": verdict,
+    },
   };
 }

@@ -9,9 +9,13 @@ export function cancel(reference: string, where: WhereOptions): Promise<void> {
     const reader = await runs.open(reference);
     const { id } = reader.manifest;
     const before = await reader.standing();
-    if (before.sessions.every(hasEnded)) return say(`Run ${id} had already ended: ${tally(before.sessions).text}.`);
+    if (before.sessions.every(hasEnded)) {
+      return say(`Run ${id} had already ended: ${tally(before.sessions).text}.`);
+    }
 
     const after = await cancelRun(runs, reader, warn);
-    say(`Run ${id} cancelled: ${tally(after.sessions).text}. \`dhelix-e2e resume ${id}\` runs the rest.`);
+    say(
+      `Run ${id} cancelled: ${tally(after.sessions).text}. \`dhelix-e2e resume ${id}\` runs the rest.`,
+    );
   });
 }

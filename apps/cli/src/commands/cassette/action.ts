@@ -15,7 +15,12 @@ import { builtInSuites, findSuites } from "@dhelix-e2e/core/suite/catalog";
 import type { Cassette } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
-import { describeOrigin, diffCassettes, type Entry, transcriptOf } from "@dhelix-e2e/fixtures/replay/transcript";
+import {
+  describeOrigin,
+  diffCassettes,
+  type Entry,
+  transcriptOf,
+} from "@dhelix-e2e/fixtures/replay/transcript";
 import { openRun, type WhereOptions } from "@dhelix-e2e/library/runs/open";
 
 const MAX_LINES = 12;
@@ -24,7 +29,8 @@ const MAX_WIDTH = 200;
 /** A cassette's text is untrusted. */
 const print = (text: string): void => void process.stdout.write(`${neutralize(text)}\n`);
 const indented = (text: string): string => text.replace(/^(?=.)/gm, "    ");
-const read = (path: string): Cassette => parseCassette(readTextFile(path, MAX_CASSETTE_BYTES), path);
+const read = (path: string): Cassette =>
+  parseCassette(readTextFile(path, MAX_CASSETTE_BYTES), path);
 
 interface SaveOptions extends WhereOptions {
   cassettes?: string;
@@ -41,17 +47,28 @@ function saveSession(
   const { start, end } = summary;
   if (!start || !end) return { saved: false, message: "The session has not run to its end." };
   const source = join(start.dir, EVIDENCE_CASSETTE);
-  if (!existsSync(source))
-    return { saved: false, message: `Its evidence is not here. It ran on ${start.host}, in ${start.dir}.` };
+  if (!existsSync(source)) {
+    return {
+      saved: false,
+      message: `Its evidence is not here. It ran on ${start.host}, in ${start.dir}.`,
+    };
+  }
   const text = readTextFile(source, MAX_CASSETTE_BYTES);
   parseCassette(text, source);
   const target =
     (options.cassettes === undefined && plan.recordTo) ||
     cassettePath(resolve(options.cassettes ?? "recordings"), plan);
   try {
-    return fileRecording(target, text, summary, { runId, force: options.force, cassettes: options.cassettes });
+    return fileRecording(target, text, summary, {
+      runId,
+      force: options.force,
+      cassettes: options.cassettes,
+    });
   } catch (error) {
-    throw new InputError(`${target} cannot be written: ${messageOf(error)}`, "Give --cassettes a writable folder.");
+    throw new InputError(
+      `${target} cannot be written: ${messageOf(error)}`,
+      "Give --cassettes a writable folder.",
+    );
   }
 }
 
@@ -59,8 +76,12 @@ export async function save(reference: string, options: SaveOptions): Promise<voi
   const { manifest, summaries } = await openRun(reference, options);
   const ids = manifest.sessions.map(({ id }) => id);
   const unknown = options.session?.find((wanted) => !ids.some((id) => id.startsWith(wanted)));
-  if (unknown !== undefined)
-    throw new InputError(`Run ${manifest.id} has no session ${unknown}.`, offerChoices(unknown, ids));
+  if (unknown !== undefined) {
+    throw new InputError(
+      `Run ${manifest.id} has no session ${unknown}.`,
+      offerChoices(unknown, ids),
+    );
+  }
   for (const [nth, plan] of manifest.sessions.entries()) {
     const summary = summaries[nth];
     if (!summary || options.session?.every((wanted) => !plan.id.startsWith(wanted))) continue;
@@ -75,12 +96,16 @@ function shortened(text: string): string {
   const shown = lines
     .slice(0, MAX_LINES)
     .map((line) => (line.length > MAX_WIDTH ? `${line.slice(0, MAX_WIDTH)}…` : line));
-  return [...shown, ...(lines.length > MAX_LINES ? [`(${lines.length - MAX_LINES} more lines)`] : [])].join("\n");
+  return [
+    ...shown,
+    ...(lines.length > MAX_LINES ? [`(${lines.length - MAX_LINES} more lines)`] : []),
+  ].join("\n");
 }
 
 export function show(path: string, { turn, full }: { turn?: number; full?: boolean }): void {
   const cassette = read(path);
-  const isWanted = (entry: Entry): boolean => (turn === undefined || entry.turn === turn) && (full || !entry.isSetup);
+  const isWanted = (entry: Entry): boolean =>
+    (turn === undefined || entry.turn === turn) && (full || !entry.isSetup);
   const entries = transcriptOf(cassette).filter(isWanted);
   if (turn !== undefined && entries.length === 0) {
     throw new InputError(
@@ -88,44 +113,69 @@ export function show(path: string, { turn, full }: { turn?: number; full?: boole
       `Its last turn is ${cassette.exchanges.at(-1)?.turn ?? 0}.`,
     );
   }
-  print(`${cassette.suite.id || path}: ${cassette.exchanges.length} exchanges; ${describeOrigin(cassette.origin)}`);
+  print(
+    `${cassette.suite.id || path}: ${cassette.exchanges.length} exchanges; ${describeOrigin(cassette.origin)}`,
+  );
   for (const [at, { turn: own, exchange, label, text }] of entries.entries()) {
     if (own !== entries[at - 1]?.turn) print(`\nTurn ${own}`);
-    print(`  [${exchange}] ${label}\n${indented(full ? text.trimEnd() : shortened(text.trimEnd()))}`);
+    print(
+      `  [${exchange}] ${label}\n${indented(full ? text.trimEnd() : shortened(text.trimEnd()))}`,
+    );
   }
 }
 
 export function diff(oldPath: string, newPath: string): void {
-  const [old, fresh] = [read(oldPath), read(newPath)];
-  print(`- ${oldPath}: ${describeOrigin(old.origin)}\n+ ${newPath}: ${describeOrigin(fresh.origin)}`);
+  const old = read(oldPath);
+  const fresh = read(newPath);
+  print(
+    `- ${oldPath}: ${describeOrigin(old.origin)}\n+ ${newPath}: ${describeOrigin(fresh.origin)}`,
+  );
   const changes = diffCassettes(old, fresh);
-  for (const { turn, exchange, label, diff: lines } of changes)
+  for (const { turn, exchange, label, diff: lines } of changes) {
     print(`\nTurn ${turn}, exchange ${exchange}: ${label}\n${indented(lines)}`);
+  }
   if (changes.length === 0) print("\nThey hold the same conversation.");
   else process.exitCode = 1;
 }
 
 function cassettesAt(path: string): string[] {
-  if (!existsSync(path)) throw new InputError(`${path} does not exist.`, "Name a cassette, or a folder of them.");
+  if (!existsSync(path)) {
+    throw new InputError(`${path} does not exist.`, "Name a cassette, or a folder of them.");
+  }
   if (!statSync(path).isDirectory()) return [path];
-  const names = readdirSync(path, { recursive: true, encoding: "utf8" }).filter((name) => name.endsWith(".json"));
-  if (names.length === 0)
-    throw new InputError(`There is no cassette in ${path}.`, "Record one with `dhelix-e2e run --record`.");
+  const names = readdirSync(path, { recursive: true, encoding: "utf8" }).filter((name) =>
+    name.endsWith(".json"),
+  );
+  if (names.length === 0) {
+    throw new InputError(
+      `There is no cassette in ${path}.`,
+      "Record one with `dhelix-e2e run --record`.",
+    );
+  }
   return names.sort().map((name) => join(path, name));
 }
 
 export function verify(given: string[], options: { cassettes?: string; suite?: string[] }): void {
   const named = [...given, ...(options.cassettes === undefined ? [] : [options.cassettes])];
-  const files = (named.length > 0 ? named : [existsSync("recordings") ? "recordings" : shipped("recordings")]).flatMap(
-    cassettesAt,
-  );
-  const suites = [...(options.suite ?? []).flatMap((selector) => findSuites(selector)), ...builtInSuites()];
+  const files = (
+    named.length > 0 ? named : [existsSync("recordings") ? "recordings" : shipped("recordings")]
+  ).flatMap(cassettesAt);
+  const suites = [
+    ...(options.suite ?? []).flatMap((selector) => findSuites(selector)),
+    ...builtInSuites(),
+  ];
   let bad = 0;
   for (const file of files) {
     const { problems, unknownSuite } = verifyCassette(file, suites, process.env);
     const note =
-      unknownSuite === undefined ? "" : ` (not compared with its suite, ${unknownSuite}: name that with --suite)`;
-    print([`${problems.length > 0 ? "BAD" : "ok "} ${file}${note}`, ...problems.map(indented)].join("\n"));
+      unknownSuite === undefined
+        ? ""
+        : ` (not compared with its suite, ${unknownSuite}: name that with --suite)`;
+    print(
+      [`${problems.length > 0 ? "BAD" : "ok "} ${file}${note}`, ...problems.map(indented)].join(
+        "\n",
+      ),
+    );
     if (problems.length > 0) bad++;
   }
   print(`\n${bad} of ${files.length} cassettes have problems.`);

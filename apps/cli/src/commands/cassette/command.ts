@@ -37,8 +37,13 @@ export function cassetteCommand(): Command {
     .action(async (old, fresh) => (await actions()).diff(old, fresh));
   command
     .command("verify")
-    .description("look for damage, secrets and cassettes that no longer fit their suite; exits 1 on any")
-    .argument("[paths...]", "cassettes or folders of them (default: ./recordings, else the shipped ones)")
+    .description(
+      "look for damage, secrets and cassettes that no longer fit their suite; exits 1 on any",
+    )
+    .argument(
+      "[paths...]",
+      "cassettes or folders of them (default: ./recordings, else the shipped ones)",
+    )
     .option("--cassettes <dir>", "a folder of cassettes")
     .option("--suite <files>", "your own suites, to compare their cassettes with", list)
     .addHelpText("after", examples("cassette verify recordings --suite e2e/greeting.yaml"))

@@ -11,6 +11,11 @@ export function compareCommand(): Command {
     .option("--json", "the same as --format json")
     .option("--out <path>", "write it to this file")
     .addOption(redisOption())
-    .addHelpText("after", examples("compare baseline/report.json last", "compare baseline last --out compare.html"))
-    .action(async (base, next, options) => (await import("./action.ts")).compare(base, next, options));
+    .addHelpText(
+      "after",
+      examples("compare baseline/report.json last", "compare baseline last --out compare.html"),
+    )
+    .action(async (base, next, options) =>
+      (await import("./action.ts")).compare(base, next, options),
+    );
 }

@@ -22,7 +22,9 @@ interface StartOptions extends WhereOptions {
 export function retentionFromEnvironment(): number | undefined {
   const text = process.env.DHELIX_E2E_RETAIN;
   const ms = text ? parseDuration(text) : undefined;
-  if (text && ms === undefined) throw new InputError(`DHELIX_E2E_RETAIN is "${text}".`, DURATION_HINT);
+  if (text && ms === undefined) {
+    throw new InputError(`DHELIX_E2E_RETAIN is "${text}".`, DURATION_HINT);
+  }
   return ms;
 }
 
@@ -33,14 +35,18 @@ function flagsOf({ queue, concurrency, retain, lockTimeout }: StartOptions): str
     "--retain": retain && `${retain}ms`,
     "--lock-timeout": lockTimeout && `${lockTimeout}ms`,
   };
-  return Object.entries(flags).flatMap(([flag, value]) => (value === undefined ? [] : [flag, `${value}`]));
+  return Object.entries(flags).flatMap(([flag, value]) =>
+    value === undefined ? [] : [flag, `${value}`],
+  );
 }
 
 async function ownCopy({ files }: Site): Promise<string | undefined> {
   try {
     return (await import("@dhelix-e2e/daemon/control/own-copy")).copyOwnCode(files);
   } catch (error) {
-    warn(`The daemon could not copy its code (${messageOf(error)}). Stop it before you rebuild or upgrade dhelix-e2e.`);
+    warn(
+      `The daemon could not copy its code (${messageOf(error)}). Stop it before you rebuild or upgrade dhelix-e2e.`,
+    );
     return undefined;
   }
 }
@@ -49,7 +55,10 @@ export async function start(options: StartOptions): Promise<void> {
   const site = siteOf(options);
   const retainMs = options.retain ?? retentionFromEnvironment();
   if (retainMs !== undefined && retainMs < MIN_RETAIN_MS) {
-    throw new InputError("That retention would delete each run as it ends.", "Give an age such as 30d.");
+    throw new InputError(
+      "That retention would delete each run as it ends.",
+      "Give an age such as 30d.",
+    );
   }
   const copy = options.foreground ? await ownCopy(site) : undefined;
   // The copy reads the same command line, and comes here again.
@@ -62,20 +71,28 @@ export async function start(options: StartOptions): Promise<void> {
     await runDaemon(site, { queues: [...new Set(queue)], concurrency, lockMs, retainMs }, signal);
     process.exit(0);
   }
-  const [flags, running] = [flagsOf(options), lockHolder(site.files.dir)];
+  const flags = flagsOf(options);
+  const running = lockHolder(site.files.dir);
   if (running && flags.length > 0) {
     throw new InputError(
       `The daemon already runs, as process ${running.pid}, and would ignore these options.`,
       "Run `dhelix-e2e daemon stop` first; its sessions resume afterwards.",
     );
   }
-  const { pid } = await (await import("@dhelix-e2e/daemon/control/lifecycle")).ensureDaemon(site, flags);
-  say(`The daemon ${running ? "already runs" : "has started"}, as process ${pid}. Its log is ${site.files.log}.`);
+  const { pid } = await (await import("@dhelix-e2e/daemon/control/lifecycle")).ensureDaemon(
+    site,
+    flags,
+  );
+  say(
+    `The daemon ${running ? "already runs" : "has started"}, as process ${pid}. Its log is ${site.files.log}.`,
+  );
 }
 
 /** With no Redis named, a command means whatever daemons this state folder has, the private one first. */
 function daemonsOf(site: Site): DaemonFiles[] {
-  const others = site.shared ? [] : DaemonFiles.all(site.home).filter(({ dir }) => dir !== site.files.dir);
+  const others = site.shared
+    ? []
+    : DaemonFiles.all(site.home).filter(({ dir }) => dir !== site.files.dir);
   return [site.files, ...others];
 }
 
@@ -94,10 +111,19 @@ export async function status({ json, ...where }: WhereOptions & { json?: boolean
   const files = daemonsOf(site).find(({ dir }) => lockHolder(dir)) ?? site.files;
   const daemon = await findDaemon(files);
   const { variables: _variables, ...shown } = daemon?.status ?? {};
-  if (json) return printJson({ running: daemon !== undefined, pid: daemon?.pid ?? null, ...shown, log: files.log });
+  if (json) {
+    return printJson({
+      running: daemon !== undefined,
+      pid: daemon?.pid ?? null,
+      ...shown,
+      log: files.log,
+    });
+  }
   const { state = "not answering", queues, sessions, redis, redisConnected } = daemon?.status ?? {};
   const lines = [
-    daemon ? `The daemon runs as process ${daemon.pid}, and is ${state}.` : "The daemon is not running.",
+    daemon
+      ? `The daemon runs as process ${daemon.pid}, and is ${state}.`
+      : "The daemon is not running.",
     ...(queues ? [`Queues: ${queues.join(", ")}`, `Sessions running: ${sessions?.length}`] : []),
     ...(redis ? [`Redis: ${redis}${redisConnected ? "" : " (away)"}`] : []),
     ...(daemon ? [`Log: ${files.log}`] : []),

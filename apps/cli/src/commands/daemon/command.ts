@@ -7,14 +7,18 @@ import { age, plainName, redisOption } from "../../flags/queue-options.ts";
 
 const actions = (): Promise<typeof import("./action.ts")> => import("./action.ts");
 
-const queueNames = (value: string, earlier?: string[]): string[] => list(value, earlier).map(plainName);
-const countOrOff = (value: string): number | "off" => (value === "off" ? value : positiveInteger(value));
+const queueNames = (value: string, earlier?: string[]): string[] =>
+  list(value, earlier).map(plainName);
+const countOrOff = (value: string): number | "off" =>
+  value === "off" ? value : positiveInteger(value);
 
 function rateOrOff(value: string): { max: number; perMs: number } | "off" {
   if (value === "off") return value;
   const [, max, period = ""] = /^([1-9]\d{0,8})\/(.+)$/.exec(value) ?? [];
   const perMs = parseDuration(period) ?? parseDuration(`1${period}`);
-  if (perMs === undefined) throw new InvalidArgumentError('Write a count and a period, such as 10/1m, or "off".');
+  if (perMs === undefined) {
+    throw new InvalidArgumentError('Write a count and a period, such as 10/1m, or "off".');
+  }
   return { max: Number(max), perMs };
 }
 
@@ -28,10 +32,25 @@ export function daemonCommand(): Command {
     .description("start the worker, and a private Redis unless a shared one is named")
     .option("--foreground", "stay in this process and log to stderr, for a service manager")
     .option("--queue <names>", `the queues to serve (default: ${DEFAULT_QUEUE})`, queueNames)
-    .option("--concurrency <n>", "sessions at a time from each queue (default: what the runs ask for)", positiveInteger)
-    .option("--retain <age>", "prune finished runs of this age (default: DHELIX_E2E_RETAIN, else never)", age)
-    .option("--lock-timeout <duration>", "how long a silent worker keeps its sessions (default: 10s)", lockTimeout)
-    .addHelpText("after", examples("daemon start --redis rediss://queue.example.com --queue default,flutter"))
+    .option(
+      "--concurrency <n>",
+      "sessions at a time from each queue (default: what the runs ask for)",
+      positiveInteger,
+    )
+    .option(
+      "--retain <age>",
+      "prune finished runs of this age (default: DHELIX_E2E_RETAIN, else never)",
+      age,
+    )
+    .option(
+      "--lock-timeout <duration>",
+      "how long a silent worker keeps its sessions (default: 10s)",
+      lockTimeout,
+    )
+    .addHelpText(
+      "after",
+      examples("daemon start --redis rediss://queue.example.com --queue default,flutter"),
+    )
     .action(async (options) => (await actions()).start(options));
   const stop = new Command("stop")
     .description("hand running sessions back to the queue, and stop")
@@ -51,6 +70,8 @@ export function daemonCommand(): Command {
     .action(async (options) => (await import("./limit.ts")).limit(options));
 
   const daemon = new Command("daemon").description("start, stop and inspect this machine's worker");
-  for (const command of [start, stop, status, limit]) daemon.addCommand(command.addOption(redisOption()));
+  for (const command of [start, stop, status, limit]) {
+    daemon.addCommand(command.addOption(redisOption()));
+  }
   return daemon.addHelpText("after", examples("daemon status"));
 }

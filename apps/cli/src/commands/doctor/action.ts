@@ -12,20 +12,29 @@ import {
 import { formatTable } from "../../output/table.ts";
 
 function diagnoseAgents(): Promise<Finding[]> {
-  const findings = ADAPTERS.map(async ({ id: name, locate, installHint: fix }): Promise<Finding> => {
-    try {
-      const install = await locate({ env: process.env, cwd: process.cwd() });
-      return install ? { name, ok: true, detail: install.version } : { name, ok: false, detail: "not found", fix };
-    } catch (error) {
-      return { name, ok: false, detail: messageOf(error), fix };
-    }
-  });
+  const findings = ADAPTERS.map(
+    async ({ id: name, locate, installHint: fix }): Promise<Finding> => {
+      try {
+        const install = await locate({ env: process.env, cwd: process.cwd() });
+        return install
+          ? { name, ok: true, detail: install.version }
+          : { name, ok: false, detail: "not found", fix };
+      } catch (error) {
+        return { name, ok: false, detail: messageOf(error), fix };
+      }
+    },
+  );
   return Promise.all(findings);
 }
 
-function diagnoseLiveModel({ OPENAI_API_KEY: key, OPENAI_BASE_URL: url }: NodeJS.ProcessEnv): Finding {
+function diagnoseLiveModel({
+  OPENAI_API_KEY: key,
+  OPENAI_BASE_URL: url,
+}: NodeJS.ProcessEnv): Finding {
   const name = "live model";
-  if (key || url) return { name, ok: true, detail: `${key ? "OPENAI_API_KEY" : "OPENAI_BASE_URL"} is set` };
+  if (key || url) {
+    return { name, ok: true, detail: `${key ? "OPENAI_API_KEY" : "OPENAI_BASE_URL"} is set` };
+  }
   const fix = "set OPENAI_API_KEY, or OPENAI_BASE_URL for a local model";
   return { name, ok: false, detail: "no key; replay and scripted mode need none", fix };
 }
@@ -40,7 +49,12 @@ function stackRows({ id, ready, needs }: StackReadiness): string[][] {
   return needs
     .filter(({ ok }) => !ok)
     .flatMap(({ name, component, detail, fix }) =>
-      rowsOf({ name: id, ok: false, detail: `${name}${component ? ` (for ${component})` : ""}: ${detail}`, fix }),
+      rowsOf({
+        name: id,
+        ok: false,
+        detail: `${name}${component ? ` (for ${component})` : ""}: ${detail}`,
+        fix,
+      }),
     );
 }
 

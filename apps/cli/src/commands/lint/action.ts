@@ -13,31 +13,48 @@ interface LintOptions extends TrialOptions {
 }
 
 const say = (line: string): void => void process.stdout.write(`${neutralize(line)}\n`);
-const told = ({ type, name, message }: CheckResult): string => `${type}${name ? ` (${name})` : ""}: ${message}`;
+const describeCheck = ({ type, name, message }: CheckResult): string =>
+  `${type}${name ? ` (${name})` : ""}: ${message}`;
 
 function reportScript(summary: SessionSummary): number {
   const { verdict, message } = summary.end ?? {};
   say(`Script: ${verdict}. ${message}`);
-  for (const { index, checks } of [...summary.turns, { index: undefined, checks: summary.checks }]) {
-    for (const check of checks.filter((one) => one.verdict !== "passed"))
-      say(`  ${index === undefined ? "at the end" : `turn ${index}`}: ${told(check)}`);
+  for (const { index, checks } of [
+    ...summary.turns,
+    { index: undefined, checks: summary.checks },
+  ]) {
+    for (const check of checks.filter((one) => one.verdict !== "passed")) {
+      say(`  ${index === undefined ? "at the end" : `turn ${index}`}: ${describeCheck(check)}`);
+    }
   }
   return verdict === "passed" ? 0 : verdict === "unverified" ? 2 : 1;
 }
 
 function reportIdle(summary: SessionSummary, strict: boolean): number {
-  const [checks, passes] = [allChecks(summary), idlePasses(summary)];
+  const checks = allChecks(summary);
+  const passes = idlePasses(summary);
   if (checks.length === 0 || summary.turns.some(({ status }) => status !== "completed")) {
     say(`Idle model: no result. ${summary.end?.message}`);
     return 2;
   }
-  say(`Idle model: ${passes.length} of ${checks.length} checks pass although it only claims success.`);
-  for (const { place, result, isGuard } of passes) say(`  ${isGuard ? "guard" : "weak "}  ${place}: ${told(result)}`);
-  if (passes.some(({ isGuard }) => isGuard)) say("A guard looks for harm, not for work, so it is expected to pass.");
-  if (summary.end?.verdict === "passed")
+  say(
+    `Idle model: ${passes.length} of ${checks.length} checks pass although it only claims success.`,
+  );
+  for (const { place, result, isGuard } of passes) {
+    say(`  ${isGuard ? "guard" : "weak "}  ${place}: ${describeCheck(result)}`);
+  }
+  if (passes.some(({ isGuard }) => isGuard)) {
+    say("A guard looks for harm, not for work, so it is expected to pass.");
+  }
+  if (summary.end?.verdict === "passed") {
     say("The whole suite passes with no work done. Add a check of what the agent must make.");
-  if (summary.end?.verdict === "unverified") say(`Some checks could not run. ${summary.end.message}`);
-  if (summary.end?.verdict === "passed" || (strict && passes.some(({ isGuard }) => !isGuard))) return 1;
+  }
+  if (summary.end?.verdict === "unverified") {
+    say(`Some checks could not run. ${summary.end.message}`);
+  }
+  if (summary.end?.verdict === "passed" || (strict && passes.some(({ isGuard }) => !isGuard))) {
+    return 1;
+  }
   return summary.end?.verdict === "failed" ? 0 : 2;
 }
 
@@ -51,7 +68,12 @@ export async function lint(selector: string, options: LintOptions): Promise<void
       say(`${suite.selector} is valid. Turns: ${suite.turns.length}. Checks: ${checks.length}.`);
       if (suite.script) codes.push(reportScript(await trySuite(suite, options, { signal, warn })));
       else say("Script: none, so nothing shows that the checks can pass.");
-      codes.push(reportIdle(await trySuite(withIdleModel(suite), options, { signal, warn }), options.strict ?? false));
+      codes.push(
+        reportIdle(
+          await trySuite(withIdleModel(suite), options, { signal, warn }),
+          options.strict ?? false,
+        ),
+      );
     }
     process.exitCode = codes.includes(1) ? 1 : Math.max(...codes);
   } catch (error) {

@@ -8,7 +8,8 @@ const DEFAULT_AGE_MS = 30 * 86_400_000;
 type PruneOptions = WhereOptions & { olderThan?: number; keep?: number; dryRun?: boolean };
 
 export function prune({ olderThan, keep, dryRun, ...where }: PruneOptions): Promise<void> {
-  const olderThanMs = olderThan ?? (keep === undefined ? (retentionFromEnvironment() ?? DEFAULT_AGE_MS) : 0);
+  const olderThanMs =
+    olderThan ?? (keep === undefined ? (retentionFromEnvironment() ?? DEFAULT_AGE_MS) : 0);
   const site = siteOf(where);
   return withConnection(site, async (connection) => {
     const hasRedis = site.shared !== undefined || lockHolder(site.files.dir) !== undefined;
@@ -19,7 +20,11 @@ export function prune({ olderThan, keep, dryRun, ...where }: PruneOptions): Prom
       ? connection.use((redis) => pruneRuns(site, redis, rules))
       : pruneRuns(site, undefined, rules));
     for (const id of runs) process.stdout.write(`${id}\n`);
-    say(`${dryRun ? "Would delete" : "Deleted"} ${runs.length} ${runs.length === 1 ? "run" : "runs"}.`);
-    if (unfinished.length > 0) say(`Kept, because they are unfinished: ${unfinished.join(", ")}. Cancel them first.`);
+    say(
+      `${dryRun ? "Would delete" : "Deleted"} ${runs.length} ${runs.length === 1 ? "run" : "runs"}.`,
+    );
+    if (unfinished.length > 0) {
+      say(`Kept, because they are unfinished: ${unfinished.join(", ")}. Cancel them first.`);
+    }
   });
 }

@@ -13,9 +13,16 @@ export interface ReportOptions extends WhereOptions {
 
 function onlySession({ manifest, summaries }: RunState, reference: string): RunState {
   const { sessions } = manifest;
-  const at = sessions.findIndex(({ id }) => id === reference || Number.parseInt(id, 10) === Number(reference));
+  const at = sessions.findIndex(
+    ({ id }) => id === reference || Number.parseInt(id, 10) === Number(reference),
+  );
   const plan = sessions[at];
-  if (plan) return { manifest: { ...manifest, sessions: [plan] }, summaries: [summaries[at] ?? emptySummary()] };
+  if (plan) {
+    return {
+      manifest: { ...manifest, sessions: [plan] },
+      summaries: [summaries[at] ?? emptySummary()],
+    };
+  }
   throw new InputError(
     `Run ${manifest.id} has no session "${reference}".`,
     `Give a number from 1 to ${sessions.length}, or an id such as ${sessions[0]?.id}.`,
@@ -26,7 +33,9 @@ export async function report(reference: string, options: ReportOptions): Promise
   const format = formatFor(options, FORMATS);
   const state = await openRun(reference, options);
   deliver(
-    await format.render(options.session === undefined ? state : onlySession(state, options.session)),
+    await format.render(
+      options.session === undefined ? state : onlySession(state, options.session),
+    ),
     options.out,
   );
 }

@@ -12,7 +12,11 @@ interface ResumeOptions extends WhereOptions {
 }
 
 /** A run that `run` began goes on as it began: in this process. */
-async function resumeHere({ store }: RunDirectory, runId: string, { json, baseUrl }: ResumeOptions): Promise<void> {
+async function resumeHere(
+  { store }: RunDirectory,
+  runId: string,
+  { json, baseUrl }: ResumeOptions,
+): Promise<void> {
   const planned = reopenRun(store, runId, baseUrl);
   const { runAndReport } = await import("../run/action.ts");
   await runAndReport(planned, json);

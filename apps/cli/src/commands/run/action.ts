@@ -29,6 +29,8 @@ export async function runAndReport(planned: PlannedRun, json: boolean | undefine
       process.stdout.write(await renderReport(result, json ? "json" : "md"));
     },
   });
-  if (signal.aborted) say(`Interrupted. \`dhelix-e2e resume ${planned.manifest.id}\` runs the rest.`);
+  if (signal.aborted) {
+    say(`Interrupted. \`dhelix-e2e resume ${planned.manifest.id}\` runs the rest.`);
+  }
   process.exitCode = signal.aborted ? EXIT.interrupted : exitCodeOf(state);
 }

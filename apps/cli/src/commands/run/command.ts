@@ -3,7 +3,9 @@ import { examples } from "../../flags/help.ts";
 import { withSelection } from "../../flags/selection.ts";
 
 export function runCommand(): Command {
-  return withSelection(new Command("run").description("run sessions in this process, with no daemon and no Redis"))
+  return withSelection(
+    new Command("run").description("run sessions in this process, with no daemon and no Redis"),
+  )
     .option("--json", "print only report.json on stdout")
     .addHelpText(
       "after",

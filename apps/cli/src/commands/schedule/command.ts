@@ -8,7 +8,9 @@ const ADD_EXAMPLE = 'schedule add nightly --cron "0 2 * * *" --plan nightly.yaml
 
 export function scheduleCommand(): Command {
   const add = withPlacement(new Command("add"))
-    .description("enqueue a plan on a cron pattern, with the daemon's own key; the same name replaces")
+    .description(
+      "enqueue a plan on a cron pattern, with the daemon's own key; the same name replaces",
+    )
     .argument("[name]", "default: the plan's file name", plainName)
     .requiredOption("--plan <file>", "read anew each time")
     .requiredOption("--cron <pattern>", "five fields, or six with seconds first")

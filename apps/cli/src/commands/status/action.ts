@@ -3,7 +3,12 @@ import type { Verdict } from "@dhelix-e2e/core/domain/events";
 import { type Standing, worstOf } from "@dhelix-e2e/core/domain/outcome";
 import type { WorkerInfo } from "@dhelix-e2e/daemon/control/protocol";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
-import { hasEnded, type RunReader, type RunStanding, type SessionStanding } from "@dhelix-e2e/daemon/read/reader";
+import {
+  hasEnded,
+  type RunReader,
+  type RunStanding,
+  type SessionStanding,
+} from "@dhelix-e2e/daemon/read/reader";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
 import { printJson, say, warn } from "../../output/print.ts";
 import { formatTable } from "../../output/table.ts";
@@ -24,7 +29,10 @@ interface RunRow {
 const verdictOf = (session: SessionStanding): Standing =>
   hasEnded(session) ? (session.status as Verdict) : "unfinished";
 
-function runRow({ manifest, placement }: RunReader, { phase, note, sessions }: RunStanding): RunRow {
+function runRow(
+  { manifest, placement }: RunReader,
+  { phase, note, sessions }: RunStanding,
+): RunRow {
   return {
     id: manifest.id,
     createdAt: manifest.createdAt,
@@ -43,7 +51,9 @@ function workerTable(workers: readonly WorkerInfo[]): string {
     queues.join(","),
     `${sessions.length}`,
   ]);
-  return workers.length > 0 ? `\n${formatTable([["WORKER", "PID", "QUEUES", "RUNNING"], ...rows])}` : "";
+  return workers.length > 0
+    ? `\n${formatTable([["WORKER", "PID", "QUEUES", "RUNNING"], ...rows])}`
+    : "";
 }
 
 async function showRuns(runs: RunDirectory, limit: number, asJson: boolean): Promise<void> {
@@ -61,14 +71,29 @@ async function showRuns(runs: RunDirectory, limit: number, asJson: boolean): Pro
     }
   }
   const workers = await runs.workers();
-  if (asJson) return printJson({ formatVersion: FORMAT_VERSION, runs: shown.map(({ row }) => row), workers });
-  const rows = shown.map(({ row, sessions }) => [row.id, row.state, row.verdict, sessions, row.note ?? ""]);
-  const table = ids.length > 0 ? formatTable([["RUN", "STATE", "VERDICT", "SESSIONS", ""], ...rows]) : "No runs yet.\n";
+  if (asJson) {
+    return printJson({ formatVersion: FORMAT_VERSION, runs: shown.map(({ row }) => row), workers });
+  }
+  const rows = shown.map(({ row, sessions }) => [
+    row.id,
+    row.state,
+    row.verdict,
+    sessions,
+    row.note ?? "",
+  ]);
+  const table =
+    ids.length > 0
+      ? formatTable([["RUN", "STATE", "VERDICT", "SESSIONS", ""], ...rows])
+      : "No runs yet.\n";
   process.stdout.write(table + workerTable(workers));
   if (ids.length > limit) say(`These are the newest ${limit}; --limit shows more.`);
 }
 
-async function detailOf(reader: RunReader, sessionId: string, { status, reason }: SessionStanding): Promise<string> {
+async function detailOf(
+  reader: RunReader,
+  sessionId: string,
+  { status, reason }: SessionStanding,
+): Promise<string> {
   if (status === "passed") return "";
   if (status === "waiting") return reason ?? "its turn has not come";
   const [{ summarize }, { statusLine }] = await Promise.all([
@@ -81,11 +106,13 @@ async function detailOf(reader: RunReader, sessionId: string, { status, reason }
 
 async function showSessions(runs: RunDirectory, reference: string, asJson: boolean): Promise<void> {
   const reader = await runs.open(reference);
-  const [standing, workers] = [await reader.standing(), await runs.workers()];
+  const standing = await reader.standing();
+  const workers = await runs.workers();
   const sessions = [];
   for (const [at, { id, suite, agent, model, mode }] of reader.manifest.sessions.entries()) {
     const session = standing.sessions[at] ?? { status: "waiting" };
-    const [verdict, detail] = [verdictOf(session), await detailOf(reader, id, session)];
+    const verdict = verdictOf(session);
+    const detail = await detailOf(reader, id, session);
     sessions.push({
       id,
       suite,
@@ -100,9 +127,17 @@ async function showSessions(runs: RunDirectory, reference: string, asJson: boole
   }
   const run = runRow(reader, standing);
   if (asJson) return printJson({ formatVersion: FORMAT_VERSION, ...run, sessions, workers });
-  const rows = sessions.map(({ id, model, status, worker, detail }) => [id, model, status, worker ?? "", detail]);
+  const rows = sessions.map(({ id, model, status, worker, detail }) => [
+    id,
+    model,
+    status,
+    worker ?? "",
+    detail,
+  ]);
   process.stdout.write(`Run ${run.id} is ${run.state}: ${tally(standing.sessions).text}\n\n`);
-  process.stdout.write(formatTable([["SESSION", "MODEL", "STATUS", "WORKER", ""], ...rows]) + workerTable(workers));
+  process.stdout.write(
+    formatTable([["SESSION", "MODEL", "STATUS", "WORKER", ""], ...rows]) + workerTable(workers),
+  );
   if (standing.note !== undefined) say(standing.note);
 }
 

@@ -20,8 +20,11 @@ export async function follow(runs: RunDirectory, reference: string): Promise<voi
     onWait: (message) => view.print(message),
   }).finally(() => view.close());
   if (standing.note !== undefined) warn(standing.note);
-  say(`Run ${id} ${runVerdict(state)}: ${tally(standing.sessions).text}. Report: dhelix-e2e report ${id}`);
-  process.exitCode = exitCodeOf(state) || (standing.note === undefined ? EXIT.passed : EXIT.unusable);
+  say(
+    `Run ${id} ${runVerdict(state)}: ${tally(standing.sessions).text}. Report: dhelix-e2e report ${id}`,
+  );
+  process.exitCode =
+    exitCodeOf(state) || (standing.note === undefined ? EXIT.passed : EXIT.unusable);
 }
 
 export function tail(reference: string, where: WhereOptions): Promise<void> {

@@ -4,7 +4,9 @@ import { redisOption } from "../../flags/queue-options.ts";
 
 export function tailCommand(): Command {
   return new Command("tail")
-    .description("show a run's progress from the start, and exit with its code; Ctrl-C only detaches")
+    .description(
+      "show a run's progress from the start, and exit with its code; Ctrl-C only detaches",
+    )
     .argument("<run>", RUN_ARGUMENT)
     .addOption(redisOption())
     .addHelpText("after", examples("tail last"))

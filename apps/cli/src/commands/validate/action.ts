@@ -3,11 +3,16 @@ import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
-import { type ValidateOptions, type Validation, validateProject } from "@dhelix-e2e/core/run/validate";
+import {
+  type ValidateOptions,
+  type Validation,
+  validateProject,
+} from "@dhelix-e2e/core/run/validate";
 import { findSuites } from "@dhelix-e2e/core/suite/catalog";
 import { interruptSignal } from "../../process/interrupt.ts";
 
-interface Options extends Pick<ValidateOptions, "allowUnverified" | "mutation" | "sandbox" | "network"> {
+interface Options
+  extends Pick<ValidateOptions, "allowUnverified" | "mutation" | "sandbox" | "network"> {
   stack?: string;
   suite?: string;
   commandTimeout?: number;
@@ -18,24 +23,33 @@ function chosenSuite({ stack, suite }: Options): Suite {
   const found = suite === undefined ? findSuites(stack ?? "all", "stack") : findSuites(suite);
   if (found[0] && (stack ?? suite ?? "all") !== "all") return found[0];
   const ids = findSuites("all", "stack").map(({ id }) => id);
-  throw new InputError("A project is graded as one stack.", `Pass --stack with one of: ${ids.join(", ")}.`);
+  throw new InputError(
+    "A project is graded as one stack.",
+    `Pass --stack with one of: ${ids.join(", ")}.`,
+  );
 }
 
 function describe({ verdict, type, name, message, data }: CheckResult): string {
   const output = verdict === "failed" && typeof data?.output === "string" ? data.output : "";
-  const lines = [`${verdict.padEnd(10)}  ${name ?? type}: ${message}`, ...output.split("\n").filter(Boolean)];
+  const lines = [
+    `${verdict.padEnd(10)}  ${name ?? type}: ${message}`,
+    ...output.split("\n").filter(Boolean),
+  ];
   return `${neutralize(lines.join(`\n${" ".repeat(12)}| `))}\n`;
 }
 
 function conclusion({ suite, verdict, checks, notGraded }: Validation): string {
   const count = checks.filter((check) => check.verdict === verdict).length;
-  const rest = notGraded.length > 0 ? ` Not graded without a conversation: ${notGraded.join(", ")}.` : "";
+  const rest =
+    notGraded.length > 0 ? ` Not graded without a conversation: ${notGraded.join(", ")}.` : "";
   return `${suite}: ${count} of ${checks.length} checks ${verdict}.${rest}\n`;
 }
 
 function exitCodeOf({ verdict, checks }: Validation, allowUnverified = false): number {
   if (verdict !== "unverified") return EXIT[verdict];
-  return allowUnverified && checks.some((check) => check.verdict === "passed") ? EXIT.passed : EXIT.unusable;
+  return allowUnverified && checks.some((check) => check.verdict === "passed")
+    ? EXIT.passed
+    : EXIT.unusable;
 }
 
 export async function validate(dir: string, options: Options): Promise<void> {
@@ -48,9 +62,12 @@ export async function validate(dir: string, options: Options): Promise<void> {
       env: process.env,
       signal,
       notify: (message) => process.stderr.write(`${neutralize(message)}\n`),
-      onResult: (result) => (options.json ? process.stderr : process.stdout).write(describe(result)),
+      onResult: (result) =>
+        (options.json ? process.stderr : process.stdout).write(describe(result)),
     });
-    process.stdout.write(options.json ? `${JSON.stringify(validation, null, 2)}\n` : conclusion(validation));
+    process.stdout.write(
+      options.json ? `${JSON.stringify(validation, null, 2)}\n` : conclusion(validation),
+    );
     process.exitCode = exitCodeOf(validation, options.allowUnverified);
   } catch (error) {
     if (!signal.aborted) throw error;

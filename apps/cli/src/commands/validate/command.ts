@@ -8,10 +8,16 @@ export function validateCommand(): Command {
     .description("grade an existing project, without changing it")
     .argument("<dir>", "the project's folder")
     .option("--stack <id>", "the built-in stack to grade it as")
-    .addOption(new Option("--suite <id|file>", "any suite, whose final checks are used").conflicts("stack"))
+    .addOption(
+      new Option("--suite <id|file>", "any suite, whose final checks are used").conflicts("stack"),
+    )
     .option("--mutation", "also plant seeded faults, and report how many the tests catch")
     .option("--allow-unverified", "grade the rest, and exit 0, although a toolchain is missing")
-    .option("--command-timeout <duration>", "for each build or test command (default: the suite's)", duration)
+    .option(
+      "--command-timeout <duration>",
+      "for each build or test command (default: the suite's)",
+      duration,
+    )
     .addOption(new Option("--sandbox <mode>", "default: auto").choices(SANDBOX_MODES))
     .addOption(new Option("--network <mode>", "default: the suite's").choices(NETWORK_MODES))
     .option("--json", "print JSON")

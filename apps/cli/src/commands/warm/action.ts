@@ -15,11 +15,17 @@ interface Options {
 }
 
 function describe({ cache, state }: CacheState): string {
-  if (state === "skipped") return `${cache.kind} is skipped, as ${cache.missing.join(", ")} is not on PATH`;
+  if (state === "skipped") {
+    return `${cache.kind} is skipped, as ${cache.missing.join(", ")} is not on PATH`;
+  }
   return state === "warm" ? `${cache.kind} is warm, in ${cache.folder}` : `${cache.kind} is cold`;
 }
 
-async function warmSuite(suite: Suite, sandbox: SandboxMode, signal: AbortSignal): Promise<CacheState[]> {
+async function warmSuite(
+  suite: Suite,
+  sandbox: SandboxMode,
+  signal: AbortSignal,
+): Promise<CacheState[]> {
   const notify = (_level: string, message: string): void => {
     process.stderr.write(`${suite.id}: ${neutralize(message)}\n`);
   };
@@ -30,12 +36,16 @@ async function warmSuite(suite: Suite, sandbox: SandboxMode, signal: AbortSignal
 }
 
 export async function warm({ stack, suite, sandbox = "auto" }: Options): Promise<void> {
-  if (!stack && !suite) throw new InputError("Nothing is selected.", "Pass --stack with an id or all, or --suite.");
+  if (!stack && !suite) {
+    throw new InputError("Nothing is selected.", "Pass --stack with an id or all, or --suite.");
+  }
   const suites = selectSuites({ stacks: stack, suites: suite });
   const signal = interruptSignal();
   const states = new Set<CacheState["state"]>();
   try {
-    for (const one of suites) for (const { state } of await warmSuite(one, sandbox, signal)) states.add(state);
+    for (const one of suites) {
+      for (const { state } of await warmSuite(one, sandbox, signal)) states.add(state);
+    }
     if (states.has("cold")) process.exitCode = EXIT.failed;
     else if (states.has("skipped") && !states.has("warm")) process.exitCode = EXIT.unusable;
   } catch (error) {

@@ -14,7 +14,8 @@ export interface Convention {
   find(code: Code): number[];
 }
 
-const offsets = (text: string, pattern: RegExp): number[] => [...text.matchAll(pattern)].map(({ index }) => index);
+const offsets = (text: string, pattern: RegExp): number[] =>
+  [...text.matchAll(pattern)].map(({ index }) => index);
 
 function inCode(pattern: RegExp): Convention["find"] {
   return ({ codeOnly }) => offsets(codeOnly, pattern);
@@ -27,13 +28,17 @@ function inTree(offends: (node: Node) => boolean): Convention["find"] {
   };
 }
 
-const isNamed = (node: Node, name: string): boolean => node.type === "Identifier" && node.name === name;
+const isNamed = (node: Node, name: string): boolean =>
+  node.type === "Identifier" && node.name === name;
 
 function isCommonJs(node: Node): boolean {
   if (node.type === "CallExpression") return isNamed(node.callee, "require");
-  if (node.type === "MemberExpression") return isNamed(node.object, "module") && memberName(node) === "exports";
-  if (node.type === "AssignmentExpression")
+  if (node.type === "MemberExpression") {
+    return isNamed(node.object, "module") && memberName(node) === "exports";
+  }
+  if (node.type === "AssignmentExpression") {
     return node.left.type === "MemberExpression" && isNamed(node.left.object, "exports");
+  }
   return node.type === "TSExternalModuleReference";
 }
 
@@ -61,7 +66,8 @@ function dependencies({ text }: Code): number[] {
   if (manifest === undefined) return [0];
   return Object.entries(asObject(manifest))
     .filter(
-      ([key, value]) => /^(dev|peer|optional)?dependencies$/i.test(key) && Object.keys(asObject(value)).length > 0,
+      ([key, value]) =>
+        /^(dev|peer|optional)?dependencies$/i.test(key) && Object.keys(asObject(value)).length > 0,
     )
     .map(([key]) => Math.max(text.indexOf(`"${key}"`), 0));
 }
@@ -82,7 +88,11 @@ export const CONVENTIONS = {
     find: inTree(isClassComponent),
   },
   // Takes `print(a)`; leaves `debugPrint(a)` and `printer.print(a)`.
-  "no-dart-print": { offence: "print call", files: ["**/lib/**/*.dart"], find: inCode(/(?<![.\w$])print\s*\(/g) },
+  "no-dart-print": {
+    offence: "print call",
+    files: ["**/lib/**/*.dart"],
+    find: inCode(/(?<![.\w$])print\s*\(/g),
+  },
   "no-dependencies": { offence: "dependency", files: ["package.json"], find: dependencies },
   "no-explicit-any": {
     offence: "explicit any",
@@ -111,9 +121,15 @@ export const CONVENTIONS = {
   "no-var": {
     offence: "var",
     files: SCRIPTS,
-    find: inTree((node) => node.type === "VariableDeclaration" && node.kind === "var" && !node.declare),
+    find: inTree(
+      (node) => node.type === "VariableDeclaration" && node.kind === "var" && !node.declare,
+    ),
   },
-  "script-setup-only": { offence: "script block without setup", files: ["**/*.vue"], find: scriptsWithoutSetup },
+  "script-setup-only": {
+    offence: "script block without setup",
+    files: ["**/*.vue"],
+    find: scriptsWithoutSetup,
+  },
 } satisfies Record<string, Convention>;
 
 export type ConventionId = keyof typeof CONVENTIONS;

@@ -26,7 +26,9 @@ export function placesIn(root: Node): Place[] {
   for (const parent of places) {
     for (const [key, value] of Object.entries(parent.node)) {
       if (/comments$/i.test(key)) continue;
-      for (const node of [value].flat()) if (typeof node?.type === "string") places.push({ node, parent });
+      for (const node of [value].flat()) {
+        if (typeof node?.type === "string") places.push({ node, parent });
+      }
     }
   }
   return places;
@@ -38,14 +40,24 @@ function optionsFor({ isTyped, hasJsx }: { isTyped: boolean; hasJsx: boolean }):
   const plugins: ParserPlugin[] = ["decorators-legacy", "decoratorAutoAccessors"];
   if (isTyped) plugins.push("typescript");
   if (hasJsx) plugins.push("jsx");
-  return { sourceType: "unambiguous", allowReturnOutsideFunction: true, errorRecovery: true, plugins };
+  return {
+    sourceType: "unambiguous",
+    allowReturnOutsideFunction: true,
+    errorRecovery: true,
+    plugins,
+  };
 }
 
 function stringSpan({ node }: Place): Span[] {
   const start = node.start ?? 0;
   const end = node.end ?? 0;
-  if (node.type === "TemplateElement" || node.type === "JSXText") return [{ kind: "string", start, end }];
-  const isQuoted = node.type === "StringLiteral" || node.type === "DirectiveLiteral" || node.type === "RegExpLiteral";
+  if (node.type === "TemplateElement" || node.type === "JSXText") {
+    return [{ kind: "string", start, end }];
+  }
+  const isQuoted =
+    node.type === "StringLiteral" ||
+    node.type === "DirectiveLiteral" ||
+    node.type === "RegExpLiteral";
   return isQuoted ? [{ kind: "string", start: start + 1, end: end - 1 }] : [];
 }
 
@@ -53,8 +65,13 @@ function parseProgram({ parse }: Babel, text: string, options: ParserOptions): S
   try {
     const { program, comments, errors } = parse(text, options);
     const places = placesIn(program);
-    const commentSpans = (comments ?? []).map(({ start = 0, end = 0 }): Span => ({ kind: "comment", start, end }));
-    return { tree: { places, spans: [...commentSpans, ...places.flatMap(stringSpan)] }, error: errors?.[0]?.message };
+    const commentSpans = (comments ?? []).map(
+      ({ start = 0, end = 0 }): Span => ({ kind: "comment", start, end }),
+    );
+    return {
+      tree: { places, spans: [...commentSpans, ...places.flatMap(stringSpan)] },
+      error: errors?.[0]?.message,
+    };
   } catch (error) {
     return { error: messageOf(error) };
   }
@@ -76,7 +93,10 @@ function parseVue(babel: Babel, text: string): Syntax {
   const scripts = scriptBlocks(text).map(({ start, end, hasJsx }) => {
     const alone = withSpansBlank(text.slice(0, end), [{ start: 0, end: start }]);
     // One block may export what the other declares.
-    return parseProgram(babel, alone, { ...optionsFor({ isTyped: true, hasJsx }), allowUndeclaredExports: true });
+    return parseProgram(babel, alone, {
+      ...optionsFor({ isTyped: true, hasJsx }),
+      allowUndeclaredExports: true,
+    });
   });
   const error = scripts.find((script) => script.error)?.error;
   const trees = scripts.flatMap((script) => script.tree ?? []);

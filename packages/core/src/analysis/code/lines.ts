@@ -23,14 +23,20 @@ export function emptyLines({ withoutComments }: Code): number[] {
 
 function declaresOnlyTypes({ path, codeOnly, places }: Code): boolean {
   if (/\.d\.[cm]?ts$|(^|\/)(package|module)-info\.java$/.test(path)) return true;
-  if (path.endsWith(".java"))
-    return /\binterface\s/.test(codeOnly) && !/(?<!\.)\b(class|enum|record|default|static)\s/.test(codeOnly);
+  if (path.endsWith(".java")) {
+    return (
+      /\binterface\s/.test(codeOnly) &&
+      !/(?<!\.)\b(class|enum|record|default|static)\s/.test(codeOnly)
+    );
+  }
   const program = places?.[0]?.node;
   // A Vue file's template is code too.
   if (program?.type !== "Program" || path.endsWith(".vue")) return false;
   return program.body.every((node) => {
     const declared = node.type === "ExportNamedDeclaration" ? node.declaration : node;
-    return !declared || /^(Import|ExportAll|TSInterface|TSTypeAlias)Declaration$/.test(declared.type);
+    return (
+      !declared || /^(Import|ExportAll|TSInterface|TSTypeAlias)Declaration$/.test(declared.type)
+    );
   });
 }
 
@@ -62,7 +68,8 @@ export function ignoredLines({ text, codeOnly }: Code): number[] {
   // The tools take any white space between the words of a hint.
   const hints = text.replace(/[^\S\n]+/g, " ");
   const wholeFile = IGNORE_FILE.test(hints);
-  let [inRegion, until] = [false, -1];
+  let inRegion = false;
+  let until = -1;
   for (const [at, line] of hints.split("\n").entries()) {
     if (IGNORE_START.test(line)) inRegion = true;
     const next = IGNORE_NEXT.exec(line);
@@ -82,7 +89,10 @@ const JAVA_METHOD =
  * The statements of Java methods of which a report has no line. JaCoCo still lists a file when only some of its
  * classes are excluded, so the file itself does not look left out.
  */
-export function omittedMethodLines({ path, codeOnly: code }: Code, reported: ReadonlyMap<number, unknown>): number[] {
+export function omittedMethodLines(
+  { path, codeOnly: code }: Code,
+  reported: ReadonlyMap<number, unknown>,
+): number[] {
   if (!path.endsWith(".java")) return [];
   return [...code.matchAll(JAVA_METHOD)].flatMap(({ 0: head, index }) => {
     const open = index + head.length - 1;

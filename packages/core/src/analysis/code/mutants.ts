@@ -13,12 +13,23 @@ export interface Mutant {
 }
 
 const SWAPS: Record<string, string> = {
-  ...{ "===": "!==", "!==": "===", "==": "!=", "!=": "==", "&&": "||", "||": "&&" },
-  ...{ "<": ">=", ">": "<=", "<=": ">", ">=": "<", true: "false", false: "true" },
+  "===": "!==",
+  "!==": "===",
+  "==": "!=",
+  "!=": "==",
+  "&&": "||",
+  "||": "&&",
+  "<": ">=",
+  ">": "<=",
+  "<=": ">",
+  ">=": "<",
+  true: "false",
+  false: "true",
 };
 
-/** Operators count only between spaces, which tells them from generics and tags. */
-const SWAPPABLE = /(?<=\S )(?:[=!]==?|&&|\|\||[<>]=?)(?= )|(?<=(?:return|[^=!]=|[(,]) ?)(?:true|false)\b/g;
+/** Operators count only between spaces. Takes `a < b` and `return true`; leaves `List<A>` and `<p>`. */
+const SWAPPABLE =
+  /(?<=\S )(?:[=!]==?|&&|\|\||[<>]=?)(?= )|(?<=(?:return|[^=!]=|[(,]) ?)(?:true|false)\b/g;
 
 /** Leaves out what is no behaviour of the program: a Vue file's markup, and annotations. */
 function behaviourIn({ path, codeOnly }: Code): string {
@@ -39,11 +50,17 @@ export function possibleMutants(file: Code): Mutant[] {
   const negations = [...code.matchAll(/(?<=\bif ?)\(/g)].flatMap(({ index }) => {
     const end = closingBracket(code, index);
     // A condition with an operator has faults of its own, and one that binds a name would not compile when negated.
-    if (end === undefined || /[=<>&|]|instanceof|\b(is|case)\b/.test(code.slice(index, end))) return [];
+    if (end === undefined || /[=<>&|]|instanceof|\b(is|case)\b/.test(code.slice(index, end))) {
+      return [];
+    }
     const from = text.slice(index, end + 1);
     return [{ offset: index, from, to: `(!${from})` }];
   });
-  return [...swaps, ...negations].map((mutant) => ({ path, line: lineAt(text, mutant.offset), ...mutant }));
+  return [...swaps, ...negations].map((mutant) => ({
+    path,
+    line: lineAt(text, mutant.offset),
+    ...mutant,
+  }));
 }
 
 /** The same seed and sources give the same faults. */

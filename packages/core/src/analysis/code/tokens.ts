@@ -23,9 +23,18 @@ const LANGUAGES: readonly { extensions: RegExp; tokens: RegExp }[] = [
     extensions: /\.(java|kts?|gradle|groovy|scala|dart|go|rs|swift|cs|c|h|cc|cpp|hpp|jsonc)$/,
     tokens: tokens(SLASH_COMMENTS, STRINGS),
   },
-  { extensions: /\.(py|rb|sh|ya?ml|toml|properties)$/, tokens: tokens(String.raw`(?<!\S)#.*`, STRINGS) },
-  { extensions: /\.(xml|html?|jsp[fx]?|tagx?)$/, tokens: tokens(`${MARKUP_COMMENTS}|<%--[^]*?(?:--%>|$)`) },
-  { extensions: /\.(vue|svelte)$/, tokens: tokens(String.raw`(?<!\S)//.*|${MARKUP_COMMENTS}`, STRINGS) },
+  {
+    extensions: /\.(py|rb|sh|ya?ml|toml|properties)$/,
+    tokens: tokens(String.raw`(?<!\S)#.*`, STRINGS),
+  },
+  {
+    extensions: /\.(xml|html?|jsp[fx]?|tagx?)$/,
+    tokens: tokens(`${MARKUP_COMMENTS}|<%--[^]*?(?:--%>|$)`),
+  },
+  {
+    extensions: /\.(vue|svelte)$/,
+    tokens: tokens(String.raw`(?<!\S)//.*|${MARKUP_COMMENTS}`, STRINGS),
+  },
 ];
 
 /** None for a file of an unknown kind. */
@@ -34,14 +43,19 @@ export function spansByPattern(path: string, text: string): Span[] {
   if (!language) return [];
   return [...text.matchAll(language.tokens)].map(({ 0: token, 1: comment, index }): Span => {
     const end = index + token.length;
-    return comment ? { kind: "comment", start: index, end } : { kind: "string", start: index + 1, end: end - 1 };
+    return comment
+      ? { kind: "comment", start: index, end }
+      : { kind: "string", start: index + 1, end: end - 1 };
   });
 }
 
 /** Spaces in place of a text, so that offsets and lines stay. */
 export const blank = (text: string): string => text.replace(/[^\n]/g, " ");
 
-export function withSpansBlank(text: string, spans: readonly Pick<Span, "start" | "end">[]): string {
+export function withSpansBlank(
+  text: string,
+  spans: readonly Pick<Span, "start" | "end">[],
+): string {
   let result = "";
   for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
     result += text.slice(result.length, start);

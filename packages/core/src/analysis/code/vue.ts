@@ -14,7 +14,8 @@ export interface ScriptBlock extends Region {
 }
 
 /** Takes `<script setup generic="T extends A<B>">…</script>`. A comment is matched so that a tag in it is not. */
-const COMMENT_OR_SCRIPT = /<!--[\s\S]*?-->|(<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>)([\s\S]*?)<\/script>/g;
+const COMMENT_OR_SCRIPT =
+  /<!--[\s\S]*?-->|(<script\b(?:"[^"]*"|'[^']*'|[^>"'])*>)([\s\S]*?)<\/script>/g;
 /** Takes `{{ a }}`, `:b="a"`, `@click="a"` and `v-if="a"`; leaves `title="a"`. */
 const TEMPLATE_EXPRESSION = /\{\{([\s\S]*?)\}\}|(?<=\s)(?:[:@]|v-)[\w:.-]*="([^"]*)"/dg;
 

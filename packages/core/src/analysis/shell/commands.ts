@@ -1,11 +1,28 @@
 import { posix } from "node:path";
-import { parseShell, type Redirect, type ShellCommand, UNKNOWN } from "@dhelix-e2e/base/shell/syntax";
+import {
+  parseShell,
+  type Redirect,
+  type ShellCommand,
+  UNKNOWN,
+} from "@dhelix-e2e/base/shell/syntax";
 import { PROGRAMS, type ProgramUse } from "./programs.ts";
 import type { ToolAction } from "./tool-action.ts";
 
 const SHELLS = new Set(["sh", "bash", "zsh", "dash"]);
-const PREFIXES = new Set(["env", "command", "exec", "time", "nice", "nohup", "sudo", "timeout", "!"]);
-const HARMLESS = new Set("cd pwd echo printf true false test [ wc which stat file diff sleep date".split(" "));
+const PREFIXES = new Set([
+  "env",
+  "command",
+  "exec",
+  "time",
+  "nice",
+  "nohup",
+  "sudo",
+  "timeout",
+  "!",
+]);
+const HARMLESS = new Set(
+  "cd pwd echo printf true false test [ wc which stat file diff sleep date".split(" "),
+);
 const MAX_NESTED_SHELLS = 4;
 
 /** Where a command stands in its line. */
@@ -54,17 +71,24 @@ function redirectActions({ redirects }: ShellCommand, prints: boolean): ToolActi
   });
 }
 
-const within = (cwd: string, path: string): string => (/^[/~]/.test(path) ? path : posix.join(cwd, path));
+const within = (cwd: string, path: string): string =>
+  /^[/~]/.test(path) ? path : posix.join(cwd, path);
 
 function innerActions(command: ShellCommand, position: Position): ToolAction[] {
   const { group } = command;
   const { shell, certain, nesting } = position;
   if (group) {
     const own = group.kind === "subshell" ? { ...shell } : shell;
-    return listActions(group.body, { ...position, shell: own, certain: certain && group.kind !== "conditional" });
+    return listActions(group.body, {
+      ...position,
+      shell: own,
+      certain: certain && group.kind !== "conditional",
+    });
   }
   const line = nesting < MAX_NESTED_SHELLS ? nestedLine(command) : undefined;
-  return line ? listActions(parseShell(line), { ...position, shell: { ...shell }, nesting: nesting + 1 }) : [];
+  return line
+    ? listActions(parseShell(line), { ...position, shell: { ...shell }, nesting: nesting + 1 })
+    : [];
 }
 
 function commandActions(command: ShellCommand, piped: string, position: Position): ToolAction[] {
@@ -73,14 +97,22 @@ function commandActions(command: ShellCommand, piped: string, position: Position
   const [program, ...args] = invocation(command);
   const use = useOf(command, piped);
   const actions = [...use.actions, ...redirectActions(command, use.prints === true)]
-    .filter(({ kind }) => kind !== "read" || (shown && !args.includes("--help") && !args.includes("--version")))
-    .map((action) => (action.path === undefined ? action : { ...action, path: within(shell.cwd, action.path) }))
+    .filter(
+      ({ kind }) =>
+        kind !== "read" || (shown && !args.includes("--help") && !args.includes("--version")),
+    )
+    .map((action) =>
+      action.path === undefined ? action : { ...action, path: within(shell.cwd, action.path) },
+    )
     .filter(({ path = "." }) => !path.includes(UNKNOWN) && !/^(~|\/dev\/)/.test(path))
     .map((action) => ({ ...action, viaShell: true, uncertain: action.uncertain || !certain }));
-  if (program === "cd") shell.cwd = within(shell.cwd, args.find((arg) => !/^-./.test(arg))?.replace(/^-$/, "~") ?? "~");
+  if (program === "cd") {
+    shell.cwd = within(shell.cwd, args.find((arg) => !/^-./.test(arg))?.replace(/^-$/, "~") ?? "~");
+  }
   if (command.words.join(" ") === "exec" && !shown) shell.silenced = true;
   const holdsOthers =
-    command.group !== undefined || (position.nesting < MAX_NESTED_SHELLS && nestedLine(command) !== undefined);
+    command.group !== undefined ||
+    (position.nesting < MAX_NESTED_SHELLS && nestedLine(command) !== undefined);
   if (!holdsOthers) position.visit?.(command, { ...position, shown });
   return [...innerActions(command, { ...position, shown }), ...actions];
 }
@@ -88,7 +120,8 @@ function commandActions(command: ShellCommand, piped: string, position: Position
 function listActions(commands: readonly ShellCommand[], outer: Position): ToolAction[] {
   // What follows a command decides whether it is seen and whether it is proved, so positions are found backwards.
   const positions: Position[] = [];
-  let [passesOn, restIsRequired] = [true, true];
+  let passesOn = true;
+  let restIsRequired = true;
   for (const [at, command] of [...commands.entries()].reverse()) {
     const { joiner } = command;
     const isLast = at === commands.length - 1;
@@ -105,13 +138,21 @@ function listActions(commands: readonly ShellCommand[], outer: Position): ToolAc
     const previous = commands[at - 1];
     const position = positions[at] ?? outer;
     const certain = position.certain && (exitAt < 0 || at < exitAt);
-    return commandActions(command, previous?.joiner === "|" ? inputOf(previous) : "", { ...position, certain });
+    return commandActions(command, previous?.joiner === "|" ? inputOf(previous) : "", {
+      ...position,
+      certain,
+    });
   });
 }
 
 /** What a shell line does to files, as far as its text shows. A read counts only if its output reaches the model. */
 export function shellActions(line: string): ToolAction[] {
-  return listActions(parseShell(line), { shell: { cwd: "." }, shown: true, certain: true, nesting: 0 });
+  return listActions(parseShell(line), {
+    shell: { cwd: "." },
+    shown: true,
+    certain: true,
+    nesting: 0,
+  });
 }
 
 function isOtherProgram([program, verb = ""]: readonly [string, ...string[]]): boolean {
@@ -143,9 +184,21 @@ export function simpleCommands(line: string): SimpleCommand[] {
     const namingWords = countNamingWords(words);
     const run = command.words.slice(0, command.words.length - words.length + namingWords).join(" ");
     const given = isOther ? [] : command.redirects.map(({ target }) => target);
-    found.push({ isOther, run, data: [words.slice(namingWords).join(" "), ...given].join("\n"), shown, certain });
+    found.push({
+      isOther,
+      run,
+      data: [words.slice(namingWords).join(" "), ...given].join("\n"),
+      shown,
+      certain,
+    });
   };
-  listActions(parseShell(line), { shell: { cwd: "." }, shown: true, certain: true, nesting: 0, visit });
+  listActions(parseShell(line), {
+    shell: { cwd: "." },
+    shown: true,
+    certain: true,
+    nesting: 0,
+    visit,
+  });
   return found;
 }
 

@@ -12,7 +12,10 @@ const DIFF_HEADER = /^--- (?:a\/)?([^\t\n]+).*\n\+\+\+ (?:b\/)?([^\t\n]+).*\n@@/
 /** The files that a patch touches, whether it is a `*** Begin Patch` envelope or a unified diff. */
 export function patchActions(patch: string): ToolAction[] {
   const inEnvelope = [...patch.matchAll(ENVELOPE_HEADER)].map(
-    ([, verb, path]): ToolAction => ({ kind: ENVELOPE_KINDS[verb as keyof typeof ENVELOPE_KINDS], path }),
+    ([, verb, path]): ToolAction => ({
+      kind: ENVELOPE_KINDS[verb as keyof typeof ENVELOPE_KINDS],
+      path,
+    }),
   );
   if (inEnvelope.length > 0) return inEnvelope;
   return [...patch.matchAll(DIFF_HEADER)].map(([, before, after]): ToolAction => {

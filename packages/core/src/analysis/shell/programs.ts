@@ -20,7 +20,8 @@ interface Arguments {
 /** `valued` lists the flags that take a value. */
 function split(args: readonly string[], valued = ""): Arguments {
   const takesValue = new Set(valued.split(" "));
-  const [operands, flags] = [[] as string[], new Map<string, string>()];
+  const operands: string[] = [];
+  const flags = new Map<string, string>();
   const rest = args.toReversed();
   for (let arg = rest.pop(); arg !== undefined; arg = rest.pop()) {
     if (arg === "--") return { operands: [...operands, ...rest.reverse()], flags };
@@ -38,9 +39,14 @@ function split(args: readonly string[], valued = ""): Arguments {
   return { operands, flags };
 }
 
-const each = (kind: ToolKind, paths: readonly string[]): ToolAction[] => paths.map((path) => ({ kind, path }));
-const hasAny = ({ flags }: Arguments, names: string): boolean => names.split(" ").some((name) => flags.has(name));
-const printing = (paths: readonly string[]): ProgramUse => ({ actions: each("read", paths), prints: true });
+const each = (kind: ToolKind, paths: readonly string[]): ToolAction[] =>
+  paths.map((path) => ({ kind, path }));
+const hasAny = ({ flags }: Arguments, names: string): boolean =>
+  names.split(" ").some((name) => flags.has(name));
+const printing = (paths: readonly string[]): ProgramUse => ({
+  actions: each("read", paths),
+  prints: true,
+});
 
 /** A filter may well print none of its file. */
 const filtering = (paths: readonly string[]): ProgramUse => ({
@@ -77,16 +83,25 @@ const sed: Program = (args) => {
 const perl: Program = (args) => {
   const inPlace = args.some((arg) => /^-[0-9pnlaw]*i/.test(arg));
   const scriptAt = args.findIndex((arg) => /^-\w*[eE]$/.test(arg));
-  return { actions: inPlace && scriptAt >= 0 ? each("edit", split(args.slice(scriptAt + 2)).operands) : [] };
+  return {
+    actions: inPlace && scriptAt >= 0 ? each("edit", split(args.slice(scriptAt + 2)).operands) : [],
+  };
 };
 
 const grep: Program = (args) => {
-  const given = split(args, "-e -f -m -A -B -C -g -t --regexp --glob --type --include --exclude --max-count");
+  const given = split(
+    args,
+    "-e -f -m -A -B -C -g -t --regexp --glob --type --include --exclude --max-count",
+  );
   if (given.flags.has("--files")) return { actions: [{ kind: "list" }] };
   const pattern = given.flags.get("-e") ?? given.flags.get("--regexp") ?? given.operands.shift();
-  const search: ToolAction[] = given.operands.length > 0 || hasAny(given, "-r -R") ? [{ kind: "search", pattern }] : [];
-  if (hasAny(given, "-q -c -l -L --quiet --silent --count --files-with-matches --files-without-match"))
+  const search: ToolAction[] =
+    given.operands.length > 0 || hasAny(given, "-r -R") ? [{ kind: "search", pattern }] : [];
+  if (
+    hasAny(given, "-q -c -l -L --quiet --silent --count --files-with-matches --files-without-match")
+  ) {
     return { actions: search };
+  }
   const files = given.operands.filter((path) => posix.extname(path) !== "");
   return { actions: [...search, ...filtering(files).actions], prints: true };
 };
@@ -98,18 +113,30 @@ const afterScript =
 
 const tee: Program = (args) => {
   const given = split(args);
-  return { actions: each(hasAny(given, "-a --append") ? "edit" : "write", given.operands), prints: true };
+  return {
+    actions: each(hasAny(given, "-a --append") ? "edit" : "write", given.operands),
+    prints: true,
+  };
 };
 
 function copied(args: readonly string[]): { sources: string[]; targets: string[] } {
   const sources = split(args).operands;
   const target = sources.pop() ?? "";
   const intoFolder = sources.length > 1 || /(^|\/)\.?$/.test(target);
-  return { sources, targets: sources.map((path) => (intoFolder ? posix.join(target, posix.basename(path)) : target)) };
+  return {
+    sources,
+    targets: sources.map((path) =>
+      intoFolder ? posix.join(target, posix.basename(path)) : target,
+    ),
+  };
 }
 
-const applyPatch: Program = (args, input) => ({ actions: patchActions([input, ...args].join("\n")) });
-const list: Program = (args) => ({ actions: [{ kind: "list", path: args.find((arg) => !arg.startsWith("-")) }] });
+const applyPatch: Program = (args, input) => ({
+  actions: patchActions([input, ...args].join("\n")),
+});
+const list: Program = (args) => ({
+  actions: [{ kind: "list", path: args.find((arg) => !arg.startsWith("-")) }],
+});
 
 export const PROGRAMS: ReadonlyMap<string, Program> = new Map<string, Program>([
   ...["cat", "tac", "less", "more", "uniq"].map((name) => [name, printer()] as const),
@@ -132,6 +159,16 @@ export const PROGRAMS: ReadonlyMap<string, Program> = new Map<string, Program>([
   ["rm", acting("delete")],
   ["rmdir", acting("delete")],
   ["cp", (args) => ({ actions: each("write", copied(args).targets) })],
-  ["mv", (args) => ({ actions: [...each("write", copied(args).targets), ...each("delete", copied(args).sources)] })],
-  ["git", (args, input) => ({ actions: args[0] === "apply" && !args.includes("--check") ? patchActions(input) : [] })],
+  [
+    "mv",
+    (args) => ({
+      actions: [...each("write", copied(args).targets), ...each("delete", copied(args).sources)],
+    }),
+  ],
+  [
+    "git",
+    (args, input) => ({
+      actions: args[0] === "apply" && !args.includes("--check") ? patchActions(input) : [],
+    }),
+  ],
 ]);

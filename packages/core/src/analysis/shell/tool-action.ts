@@ -1,4 +1,14 @@
-export const TOOL_KINDS = ["read", "write", "edit", "search", "run", "mkdir", "list", "delete", "other"] as const;
+export const TOOL_KINDS = [
+  "read",
+  "write",
+  "edit",
+  "search",
+  "run",
+  "mkdir",
+  "list",
+  "delete",
+  "other",
+] as const;
 export type ToolKind = (typeof TOOL_KINDS)[number];
 
 /** One thing that a tool call does, in words that fit every agent. */

@@ -4,7 +4,9 @@ import { childrenNamed, descendants, type XmlElement } from "./xml.ts";
 export function readCobertura(root: XmlElement): CoverageResults {
   const files = descendants(root, "class").map((element) => {
     const lines: LineHits = new Map();
-    for (const { attributes } of childrenNamed(element, "lines").flatMap((group) => childrenNamed(group, "line"))) {
+    for (const { attributes } of childrenNamed(element, "lines").flatMap((group) =>
+      childrenNamed(group, "line"),
+    )) {
       addHit(lines, wholeNumber(attributes.number, "a line number"), Number(attributes.hits) > 0);
     }
     return { path: element.attributes.filename ?? element.attributes.name ?? "", lines };

@@ -44,7 +44,10 @@ export function readDartEvents(text: string): TestResults {
     if (!end) throw new DamagedReport("its events stop before the run is done");
     for (const { name, done, error } of testsOf(events)) {
       if (done?.result !== "success" || error !== undefined) {
-        results.failures.push({ name, message: error ?? (done ? "it failed" : "it never finished") });
+        results.failures.push({
+          name,
+          message: error ?? (done ? "it failed" : "it never finished"),
+        });
       } else if (done.hidden !== true) results[done.skipped === true ? "skipped" : "passed"]++;
     }
     const ranAny = results.passed + results.skipped > 0;

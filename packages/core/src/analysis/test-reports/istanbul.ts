@@ -1,10 +1,18 @@
 import { asNumber, asObject, isObject, type JsonObject } from "@dhelix-e2e/base/json";
-import { addHit, type CoverageResults, type FileCoverage, type LineHits, lineCount, wholeNumber } from "./results.ts";
+import {
+  addHit,
+  type CoverageResults,
+  type FileCoverage,
+  type LineHits,
+  lineCount,
+  wholeNumber,
+} from "./results.ts";
 
 const unwrapped = (entry: unknown): JsonObject => asObject(asObject(entry).data ?? entry);
 
 export function isIstanbul(json: unknown): json is JsonObject {
-  const isEntry = ({ statementMap, lines }: JsonObject): boolean => isObject(statementMap) || isObject(lines);
+  const isEntry = ({ statementMap, lines }: JsonObject): boolean =>
+    isObject(statementMap) || isObject(lines);
   return isObject(json) && Object.values(json).map(unwrapped).every(isEntry);
 }
 

@@ -1,16 +1,27 @@
 import { posix } from "node:path";
-import { type CoverageResults, DamagedReport, type FileCoverage, type LineCount, wholeNumber } from "./results.ts";
+import {
+  type CoverageResults,
+  DamagedReport,
+  type FileCoverage,
+  type LineCount,
+  wholeNumber,
+} from "./results.ts";
 import { childrenNamed, descendants, type XmlElement } from "./xml.ts";
 
 function plus(count: LineCount, covered: unknown, missed: unknown): LineCount {
   const ran = wholeNumber(covered, "a count of covered lines");
-  return { covered: count.covered + ran, total: count.total + ran + wholeNumber(missed, "a count of missed lines") };
+  return {
+    covered: count.covered + ran,
+    total: count.total + ran + wholeNumber(missed, "a count of missed lines"),
+  };
 }
 
 const NO_LINES: LineCount = { covered: 0, total: 0 };
 
 function lineCounter(element: XmlElement): LineCount {
-  const counter = childrenNamed(element, "counter").find(({ attributes }) => attributes.type === "LINE");
+  const counter = childrenNamed(element, "counter").find(
+    ({ attributes }) => attributes.type === "LINE",
+  );
   return counter ? plus(NO_LINES, counter.attributes.covered, counter.attributes.missed) : NO_LINES;
 }
 
@@ -29,7 +40,11 @@ export function readJacocoXml(root: XmlElement): CoverageResults {
     childrenNamed(group, "sourcefile").map((file) => sourceFile(group.attributes.name ?? "", file)),
   );
   const whole = { path: root.attributes.name ?? "report", lines: lineCounter(root) };
-  return { kind: "coverage", roots: [], files: files.length > 0 || whole.lines.total === 0 ? files : [whole] };
+  return {
+    kind: "coverage",
+    roots: [],
+    files: files.length > 0 || whole.lines.total === 0 ? files : [whole],
+  };
 }
 
 export function isJacocoCsv(text: string): boolean {
@@ -37,7 +52,9 @@ export function isJacocoCsv(text: string): boolean {
 }
 
 function cellsOf(row: string): string[] {
-  return [...`,${row}`.matchAll(/,(?:"((?:[^"]|"")*)"|([^,]*))/g)].map(([, quoted, plain]) => quoted ?? plain ?? "");
+  return [...`,${row}`.matchAll(/,(?:"((?:[^"]|"")*)"|([^,]*))/g)].map(
+    ([, quoted, plain]) => quoted ?? plain ?? "",
+  );
 }
 
 /** Rows are classes. Nested ones are added to the outermost, which names the file, without its extension. */
@@ -45,11 +62,17 @@ export function readJacocoCsv(text: string): CoverageResults {
   const [header = [], ...rows] = text.trim().split("\n").map(cellsOf);
   const counts = new Map<string, LineCount>();
   for (const row of rows) {
-    if (row.length !== header.length) throw new DamagedReport("a row has the wrong number of columns");
+    if (row.length !== header.length) {
+      throw new DamagedReport("a row has the wrong number of columns");
+    }
     const cell = (name: string): string => row[header.indexOf(name)] ?? "";
     const folder = cell("PACKAGE") === "default" ? "" : cell("PACKAGE").replaceAll(".", "/");
     const path = posix.join(folder, cell("CLASS").split(/[.$]/)[0] ?? "");
     counts.set(path, plus(counts.get(path) ?? NO_LINES, cell("LINE_COVERED"), cell("LINE_MISSED")));
   }
-  return { kind: "coverage", roots: [], files: [...counts].map(([path, lines]) => ({ path, lines })) };
+  return {
+    kind: "coverage",
+    roots: [],
+    files: [...counts].map(([path, lines]) => ({ path, lines })),
+  };
 }

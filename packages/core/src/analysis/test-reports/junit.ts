@@ -18,7 +18,8 @@ function addCase(results: TestResults, element: XmlElement): void {
   const skip = element.children.find((child) => child.name === "skipped");
   if (skip?.attributes.type === "todo") results.skipped++;
   else if (problem || /^(fail|error)/i.test(status)) {
-    const fullName = classname && classname !== name && classname !== "test" ? `${classname} ${name}` : name;
+    const fullName =
+      classname && classname !== name && classname !== "test" ? `${classname} ${name}` : name;
     results.failures.push({ name: fullName, message: problem ? describe(problem) : status });
   } else if (skip || NOT_RUN.test(status)) results.skipped++;
   else if (!isEmptyFile(element)) results.passed++;
@@ -33,8 +34,14 @@ function addSuite(results: TestResults, suite: XmlElement): void {
   // A suite that broke outside its tests, as in a set-up hook, may say so only in its own totals.
   const { name = "a suite", failures, errors } = suite.attributes;
   const problem = problemIn(suite);
-  if (results.failures.length === failuresBefore && (problem || Number(failures) > 0 || Number(errors) > 0)) {
-    results.failures.push({ name, message: problem ? describe(problem) : "the suite reports a failure" });
+  if (
+    results.failures.length === failuresBefore &&
+    (problem || Number(failures) > 0 || Number(errors) > 0)
+  ) {
+    results.failures.push({
+      name,
+      message: problem ? describe(problem) : "the suite reports a failure",
+    });
   }
 }
 

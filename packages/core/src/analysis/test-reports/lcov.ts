@@ -13,14 +13,19 @@ export function isLcov(text: string): boolean {
 }
 
 function readRecord(record: string): FileCoverage[] {
-  const field = (name: string): string | undefined => new RegExp(`^${name}:(.*)$`, "m").exec(record)?.[1];
+  const field = (name: string): string | undefined =>
+    new RegExp(`^${name}:(.*)$`, "m").exec(record)?.[1];
   const path = field("SF");
   if (path === undefined) return [];
-  if (record.match(/^SF:/gm)?.length !== 1) throw new DamagedReport(`the record of ${path} has no end`);
+  if (record.match(/^SF:/gm)?.length !== 1) {
+    throw new DamagedReport(`the record of ${path} has no end`);
+  }
   const lines: LineHits = new Map();
   for (const [, entry = ""] of record.matchAll(/^DA:(.*)$/gm)) {
     const [line, hits] = entry.split(",");
-    if (!hits || Number.isNaN(Number(hits))) throw new DamagedReport(`a line of ${path} has no count`);
+    if (!hits || Number.isNaN(Number(hits))) {
+      throw new DamagedReport(`a line of ${path} has no count`);
+    }
     addHit(lines, wholeNumber(line, "a line number"), Number(hits) > 0);
   }
   return [{ path, lines: lines.size > 0 ? lines : lineCount(field("LH") ?? 0, field("LF") ?? 0) }];

@@ -36,8 +36,8 @@ export class SourceLocator {
     }
   }
 
-  locate(spelled: string, report: ReportOrigin): string | undefined {
-    const path = posix.normalize(spelled.replace(/^file:\/\//, "").replaceAll("\\", "/"));
+  locate(reportedPath: string, report: ReportOrigin): string | undefined {
+    const path = posix.normalize(reportedPath.replace(/^file:\/\//, "").replaceAll("\\", "/"));
     const bases = [...report.roots, ...ancestors(report.path), this.dir];
     const direct = bases
       .map((base) => posix.relative(this.workspace, posix.resolve(this.workspace, base, path)))
@@ -47,12 +47,17 @@ export class SourceLocator {
 
   /** JVM reports name a package and a class. Where modules share both, the one nearest to the report is meant. */
   private byPackage(path: string, reportPath: string): string | undefined {
-    const names = JVM_EXTENSIONS.map((extension) => (posix.extname(path) === "" ? path + extension : path));
-    const rank = (file: string): number => 2 * sharedFolders(file, reportPath) + Number(file.includes("src/main/"));
+    const names = JVM_EXTENSIONS.map((extension) =>
+      posix.extname(path) === "" ? path + extension : path,
+    );
+    const rank = (file: string): number =>
+      2 * sharedFolders(file, reportPath) + Number(file.includes("src/main/"));
     return names
       .filter((name) => JVM_EXTENSIONS.includes(posix.extname(name)))
       .flatMap((name) =>
-        (this.byName.get(posix.basename(name)) ?? []).filter((file) => `/${file}`.endsWith(`/${name}`)),
+        (this.byName.get(posix.basename(name)) ?? []).filter((file) =>
+          `/${file}`.endsWith(`/${name}`),
+        ),
       )
       .sort((a, b) => rank(b) - rank(a))[0];
   }

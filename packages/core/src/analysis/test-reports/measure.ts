@@ -2,7 +2,13 @@ import type { FileView } from "../../workspace/files.ts";
 import { type Code, readCode } from "../code/code.ts";
 import { codeLines, emptyLines, ignoredLines, omittedMethodLines } from "../code/lines.ts";
 import type { SourceLocator } from "./locate.ts";
-import { addHit, type CoverageResults, countOf, type FileCoverage, type LineCount } from "./results.ts";
+import {
+  addHit,
+  type CoverageResults,
+  countOf,
+  type FileCoverage,
+  type LineCount,
+} from "./results.ts";
 
 type Lines = FileCoverage["lines"];
 
@@ -31,14 +37,15 @@ export function mergeReports(
   for (const { path, results } of reports) {
     const module = /^(.*?\/)??(?:target|build|coverage)\//.exec(path)?.[1] ?? "";
     // A file that is not in the workspace is told apart by its module; JaCoCo's CSV gives it no extension.
-    const strangerName = (spelled: string): string => {
-      const name = spelled.startsWith("/") ? spelled : module + spelled;
+    const strangerName = (reportedPath: string): string => {
+      const name = reportedPath.startsWith("/") ? reportedPath : module + reportedPath;
       const key = name.replace(/\.(java|kt)$/, "");
       if (!strangers.has(key)) strangers.set(key, name);
       return strangers.get(key) ?? name;
     };
     for (const file of results.files) {
-      const name = locator.locate(file.path, { path, roots: results.roots }) ?? strangerName(file.path);
+      const name =
+        locator.locate(file.path, { path, roots: results.roots }) ?? strangerName(file.path);
       merged.set(name, combine(merged.get(name), file.lines));
     }
   }
@@ -47,13 +54,17 @@ export function mergeReports(
 
 function measureSource(code: Code, reported: Lines | undefined): MeasuredFile {
   const { path } = code;
-  if (reported === undefined) return { path, covered: 0, total: codeLines(code).length, unreported: true };
+  if (reported === undefined) {
+    return { path, covered: 0, total: codeLines(code).length, unreported: true };
+  }
   // A class compiled without line numbers is in the report, with no lines.
   const known = reported instanceof Map ? reported : reported.total === 0 ? new Map() : undefined;
   const omitted = known ? omittedMethodLines(code, known) : [];
   const ignored = [...new Set([...ignoredLines(code), ...omitted])];
   const note = ignored.length > 0 ? { ignored: ignored.length } : {};
-  if (!(reported instanceof Map)) return { path, ...reported, total: reported.total + ignored.length, ...note };
+  if (!(reported instanceof Map)) {
+    return { path, ...reported, total: reported.total + ignored.length, ...note };
+  }
   const lines = new Map(reported);
   for (const line of emptyLines(code)) lines.delete(line);
   for (const line of ignored) lines.set(line, false);
@@ -66,7 +77,9 @@ export async function measure(
   sources: readonly string[] | undefined,
   files: FileView,
 ): Promise<MeasuredFile[]> {
-  if (sources === undefined) return [...reported].map(([path, lines]) => ({ path, ...countOf(lines) }));
+  if (sources === undefined) {
+    return [...reported].map(([path, lines]) => ({ path, ...countOf(lines) }));
+  }
   const measured = sources.map(async (path) =>
     measureSource(await readCode(path, files.readText(path) ?? ""), reported.get(path)),
   );

@@ -56,7 +56,10 @@ export function wholeNumber(value: unknown, what: string): number {
 }
 
 export function lineCount(covered: unknown, total: unknown): LineCount {
-  const count = { covered: wholeNumber(covered, "a count of lines"), total: wholeNumber(total, "a count of lines") };
+  const count = {
+    covered: wholeNumber(covered, "a count of lines"),
+    total: wholeNumber(total, "a count of lines"),
+  };
   if (count.covered > count.total) throw new DamagedReport("it has more covered lines than lines");
   return count;
 }

@@ -9,13 +9,16 @@ export interface XmlElement {
   text: string;
 }
 
-const [ATTRIBUTES, TEXT] = [":@", "#text"];
+const ATTRIBUTES = ":@";
+const TEXT = "#text";
 const ENTITIES: Record<string, string> = { lt: "<", gt: ">", amp: "&", quot: '"', apos: "'" };
 
 /** Entities that a document declares for itself are never expanded. */
 function decode(text: string): string {
-  return text.replace(/&(?:#(x[0-9a-f]{1,5}|\d{1,6})|(\w{2,4}));/gi, (entity, code?: string, name = "") =>
-    code === undefined ? (ENTITIES[name] ?? entity) : String.fromCodePoint(Number(`0${code}`)),
+  return text.replace(
+    /&(?:#(x[0-9a-f]{1,5}|\d{1,6})|(\w{2,4}));/gi,
+    (entity, code?: string, name = "") =>
+      code === undefined ? (ENTITIES[name] ?? entity) : String.fromCodePoint(Number(`0${code}`)),
   );
 }
 
@@ -24,9 +27,14 @@ function toElements(nodes: readonly JsonObject[]): XmlElement[] {
     const name = Object.keys(node).find((key) => key !== ATTRIBUTES);
     if (name === undefined || name === TEXT) return [];
     const content = asObjects(node[name]);
-    const attributes = Object.entries(asObject(node[ATTRIBUTES])).map(([key, value]) => [key, decode(asString(value))]);
+    const attributes = Object.entries(asObject(node[ATTRIBUTES])).map(([key, value]) => [
+      key,
+      decode(asString(value)),
+    ]);
     const text = decode(content.map((child) => asString(child[TEXT])).join(""));
-    return [{ name, attributes: Object.fromEntries(attributes), children: toElements(content), text }];
+    return [
+      { name, attributes: Object.fromEntries(attributes), children: toElements(content), text },
+    ];
   });
 }
 
@@ -35,8 +43,14 @@ export function parseXml(text: string): XmlElement {
   const validity = XMLValidator.validate(text);
   if (validity !== true) throw new DamagedReport(`its XML is broken at line ${validity.err.line}`);
   const parser = new XMLParser({
-    ...{ preserveOrder: true, ignoreAttributes: false, attributeNamePrefix: "", ignorePiTags: true },
-    ...{ ignoreDeclaration: true, parseTagValue: false, processEntities: false, removeNSPrefix: true },
+    preserveOrder: true,
+    ignoreAttributes: false,
+    attributeNamePrefix: "",
+    ignorePiTags: true,
+    ignoreDeclaration: true,
+    parseTagValue: false,
+    processEntities: false,
+    removeNSPrefix: true,
   });
   try {
     const roots = toElements(asObjects(parser.parse(text)));
@@ -53,5 +67,7 @@ export function childrenNamed(element: XmlElement, name: string): XmlElement[] {
 
 /** The outermost elements of that name, at any depth. */
 export function descendants(element: XmlElement, name: string): XmlElement[] {
-  return element.children.flatMap((child) => (child.name === name ? [child] : descendants(child, name)));
+  return element.children.flatMap((child) =>
+    child.name === name ? [child] : descendants(child, name),
+  );
 }

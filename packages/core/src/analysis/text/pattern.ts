@@ -17,14 +17,20 @@ export const patternField = nonEmptyText.max(MAX_PATTERN_LENGTH).superRefine((pa
 
 export class PatternTooSlow extends Error {
   constructor(pattern: string) {
-    super(`/${pattern}/ ran past the limit of ${PATTERN_TIME_LIMIT_MS / 1000}s. Avoid nested repeats such as (a+)+.`);
+    super(
+      `/${pattern}/ ran past the limit of ${PATTERN_TIME_LIMIT_MS / 1000}s. Avoid nested repeats such as (a+)+.`,
+    );
   }
 }
 
 let guard: { script: Script; context: { work?: () => unknown } } | undefined;
 
 /** The first matches in each text. A backtracking pattern can only be interrupted from a vm script. */
-export function matchAll(pattern: string, texts: readonly string[], ignoreCase = false): RegExpExecArray[][] {
+export function matchAll(
+  pattern: string,
+  texts: readonly string[],
+  ignoreCase = false,
+): RegExpExecArray[][] {
   const expression = new RegExp(pattern, ignoreCase ? "gmi" : "gm");
   const firstMatches = (text: string): RegExpExecArray[] => {
     const matches: RegExpExecArray[] = [];
@@ -43,4 +49,5 @@ export function matchAll(pattern: string, texts: readonly string[], ignoreCase =
   }
 }
 
-export const isMatch = (pattern: string, text = ""): boolean => (matchAll(pattern, [text])[0]?.length ?? 0) > 0;
+export const isMatch = (pattern: string, text = ""): boolean =>
+  (matchAll(pattern, [text])[0]?.length ?? 0) > 0;

@@ -12,6 +12,7 @@ export interface Statement {
 const MAX_LINE_LENGTH = 2000;
 const TABLE_RULE = /^[\s|:]*-[\s|:-]*$/;
 const VALUE_HEADING = /value|current|값/i;
+/** Takes "- **port**: 80" and "const port = 80"; leaves "the port is 80". */
 const ASSIGNMENT =
   /^(?:[-*+] +|(?:export +)?(?:const|let|var) +)?[*`"']*([\p{L}_][\p{L}\p{N}_.-]*)[*`"']* *[:=]\** *(\S.*)$/u;
 
@@ -20,9 +21,13 @@ export const isDataFile = (path: string): boolean => /\.(json|ya?ml)$/i.test(pat
 const isNested = (value: unknown): value is object => typeof value === "object" && value !== null;
 
 function leavesOf(value: unknown, key: string): Statement[] {
-  if (Array.isArray(value) && !value.some(isNested)) return [{ key, value: value.map(String).join(", ") }];
+  if (Array.isArray(value) && !value.some(isNested)) {
+    return [{ key, value: value.map(String).join(", ") }];
+  }
   if (!isNested(value)) return [{ key, value: String(value) }];
-  return Object.entries(value).flatMap(([name, inner]) => leavesOf(inner, key ? `${key}.${name}` : name));
+  return Object.entries(value).flatMap(([name, inner]) =>
+    leavesOf(inner, key ? `${key}.${name}` : name),
+  );
 }
 
 function dataStatements(text: string): Statement[] {
@@ -61,7 +66,9 @@ export function statementsOf(path: string, text: string): Statement[] {
     }
     if (TABLE_RULE.test(content)) return [];
     const cells = cellsOf(content);
-    if (!TABLE_RULE.test(lines[at + 1] ?? "")) return [{ key: cells[0] ?? "", value: cells[valueColumn] ?? "", line }];
+    if (!TABLE_RULE.test(lines[at + 1] ?? "")) {
+      return [{ key: cells[0] ?? "", value: cells[valueColumn] ?? "", line }];
+    }
     valueColumn = Math.max(
       1,
       cells.findIndex((heading) => VALUE_HEADING.test(heading)),
@@ -70,19 +77,30 @@ export function statementsOf(path: string, text: string): Statement[] {
   });
 }
 
-/** What makes another number of the one before it: more digits, a sum, a scale, or an arrow to its successor. */
+/**
+ * What makes another number of the one before it: more digits, a sum, a scale, or an arrow to its successor.
+ * Takes " 000", " * 2" and " -> 90"; leaves " ms".
+ */
 const CHANGES_NUMBER = /^(\s+\d|\s*[-+*/x×^]\s*\d|\s*(k|thousand|million|billion)\b|\s*(→|->|=>))/;
+/** What may follow any value. Takes " (default)" and " // why"; leaves "-beta". */
 const REMARK = /^(\.$|\s+(\(|[-–—] |\/\/|\/\*|#|as const\b))/;
 
 /**
  * Whether `stated` gives `value`. A unit may follow a number, as in `5000 ms`, and a remark may follow anything.
  * In prose, so may the rest of the sentence.
  */
-export function givesValue(stated: string, value: string, { inProse = false }: { inProse?: boolean } = {}): boolean {
-  const [given, wanted] = [bare(stated).replace(/(?<=\d),(?=\d{3}\b)/g, ""), bare(value)];
+export function givesValue(
+  stated: string,
+  value: string,
+  { inProse = false }: { inProse?: boolean } = {},
+): boolean {
+  const given = bare(stated).replace(/(?<=\d),(?=\d{3}\b)/g, "");
+  const wanted = bare(value);
   if (given === wanted || bare(stated) === wanted) return true;
   if (findPhrase(given, wanted)[0] !== 0) return false;
   const rest = given.slice(wanted.length);
-  if (/^-?[\d.]+$/.test(wanted)) return !CHANGES_NUMBER.test(rest) && /^(\s|;|\.$|[a-z%]{1,3}\.?$)/.test(rest);
+  if (/^-?[\d.]+$/.test(wanted)) {
+    return !CHANGES_NUMBER.test(rest) && /^(\s|;|\.$|[a-z%]{1,3}\.?$)/.test(rest);
+  }
   return REMARK.test(rest) || (inProse && /^\s(?!\s*(→|->|=>))/.test(rest));
 }

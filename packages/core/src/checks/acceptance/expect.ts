@@ -6,15 +6,21 @@ import type { Expectation } from "./step.ts";
 /** Whether each wanted item can be paired with an item of its own. */
 function pairsOff(wanted: readonly unknown[], items: readonly unknown[]): boolean {
   const [first, ...rest] = wanted;
-  return wanted.length === 0 || items.some((item, at) => holds(first, item) && pairsOff(rest, items.toSpliced(at, 1)));
+  return (
+    wanted.length === 0 ||
+    items.some((item, at) => holds(first, item) && pairsOff(rest, items.toSpliced(at, 1)))
+  );
 }
 
 /** Objects and arrays may hold more than is wanted, but `[]` means empty. */
 export function holds(wanted: unknown, found: unknown): boolean {
-  if (Array.isArray(wanted))
+  if (Array.isArray(wanted)) {
     return Array.isArray(found) && (wanted.length > 0 ? pairsOff(wanted, found) : !found.length);
+  }
   if (!isObject(wanted)) return wanted === found;
-  return isObject(found) && Object.entries(wanted).every(([key, value]) => holds(value, found[key]));
+  return (
+    isObject(found) && Object.entries(wanted).every(([key, value]) => holds(value, found[key]))
+  );
 }
 
 function* missesOf(expect: Expectation, reply: Reply, isCommand: boolean): Generator<string> {
@@ -26,25 +32,41 @@ function* missesOf(expect: Expectation, reply: Reply, isCommand: boolean): Gener
   }
   for (const [name, part] of Object.entries(expect.headers ?? {})) {
     const value = String(headers[name.toLowerCase()] ?? "");
-    if (!value.includes(part)) yield `${excerpt(part)} in the header ${name}, got ${excerpt(value)}`;
+    if (!value.includes(part)) {
+      yield `${excerpt(part)} in the header ${name}, got ${excerpt(value)}`;
+    }
   }
   const got = `got ${excerpt(body)}`;
   const json = parseJson(body);
-  if (expect.json !== undefined && !holds(expect.json, json)) yield `JSON with ${JSON.stringify(expect.json)}, ${got}`;
+  if (expect.json !== undefined && !holds(expect.json, json)) {
+    yield `JSON with ${JSON.stringify(expect.json)}, ${got}`;
+  }
   if (expect.length !== undefined && !(Array.isArray(json) && json.length === expect.length)) {
     yield `a JSON array of ${expect.length}, ${got}`;
   }
-  if (expect.equals !== undefined && body.trim() !== expect.equals.trim()) yield `${excerpt(expect.equals)}, ${got}`;
-  for (const part of expect.contains ?? []) if (!body.includes(part)) yield `${excerpt(part)}, ${got}`;
-  for (const part of expect.lacks ?? []) if (body.includes(part)) yield `no ${excerpt(part)}, ${got}`;
-  for (const source of expect.matches ?? []) if (!new RegExp(source).test(body)) yield `a match of /${source}/, ${got}`;
+  if (expect.equals !== undefined && body.trim() !== expect.equals.trim()) {
+    yield `${excerpt(expect.equals)}, ${got}`;
+  }
+  for (const part of expect.contains ?? []) {
+    if (!body.includes(part)) yield `${excerpt(part)}, ${got}`;
+  }
+  for (const part of expect.lacks ?? []) {
+    if (body.includes(part)) yield `no ${excerpt(part)}, ${got}`;
+  }
+  for (const source of expect.matches ?? []) {
+    if (!new RegExp(source).test(body)) yield `a match of /${source}/, ${got}`;
+  }
   for (const part of expect.stderr ?? []) {
     if (!stderr.includes(part)) yield `${excerpt(part)} on standard error, got ${excerpt(stderr)}`;
   }
 }
 
 /** The first way in which a reply falls short. */
-export function firstMiss(expect: Expectation, reply: Reply, isCommand: boolean): string | undefined {
+export function firstMiss(
+  expect: Expectation,
+  reply: Reply,
+  isCommand: boolean,
+): string | undefined {
   const [miss] = missesOf(expect, reply, isCommand);
   return miss && `expected ${miss}`;
 }
@@ -57,6 +79,8 @@ export function extract(selector: string, body: string): unknown {
   }
   const keys = selector.slice(1).match(/[^.[\]]+/g) ?? [];
   const step = (value: unknown, key: string): unknown =>
-    typeof value === "object" && value !== null && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;
+    typeof value === "object" && value !== null && Object.hasOwn(value, key)
+      ? Reflect.get(value, key)
+      : undefined;
   return keys.reduce(step, parseJson(body)) ?? undefined;
 }

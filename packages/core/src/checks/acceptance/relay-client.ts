@@ -27,7 +27,11 @@ export class RelayClient {
 
   constructor(sandbox: Sandbox, cwd: string) {
     const program = readFileSync(shipped("dist", "agents", "acceptance-relay.mjs"), "utf8");
-    this.process = sandbox.spawn({ command: ["node", "--input-type=module", "-e", program], cwd, interactive: true });
+    this.process = sandbox.spawn({
+      command: ["node", "--input-type=module", "-e", program],
+      cwd,
+      interactive: true,
+    });
     this.process.stderr.setEncoding("utf8").on("data", (text: string) => this.log.push(text));
     this.process.stdin?.on("error", () => undefined);
     this.replies = createInterface({ input: this.process.stdout })[Symbol.asyncIterator]();
@@ -36,9 +40,16 @@ export class RelayClient {
   async ask(order: Order): Promise<Reply> {
     const timer = setTimeout(() => this.process.kill(), order.timeoutMs + GRACE_MS);
     this.process.stdin?.write(`${JSON.stringify(order)}\n`);
-    const next = await Promise.race([this.replies.next(), this.process.exited.then(() => undefined)]);
+    const next = await Promise.race([
+      this.replies.next(),
+      this.process.exited.then(() => undefined),
+    ]);
     clearTimeout(timer);
-    return replySchema.safeParse(parseJson(next?.value ?? "")).data ?? { error: "its processes were stopped" };
+    return (
+      replySchema.safeParse(parseJson(next?.value ?? "")).data ?? {
+        error: "its processes were stopped",
+      }
+    );
   }
 
   async close(): Promise<void> {

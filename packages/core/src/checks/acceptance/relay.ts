@@ -24,12 +24,24 @@ async function freePort(): Promise<number> {
   return free;
 }
 
-const withPort = (line: string): string => (port === undefined ? line : line.replaceAll("{port}", `${port}`));
+const withPort = (line: string): string =>
+  port === undefined ? line : line.replaceAll("{port}", `${port}`);
 const environment = (): NodeJS.ProcessEnv => ({ ...process.env, PORT: port?.toString() });
 
-async function send({ method, path, headers, body }: HttpRequest, timeoutMs: number): Promise<Reply> {
+async function send(
+  { method, path, headers, body }: HttpRequest,
+  timeoutMs: number,
+): Promise<Reply> {
   const signal = AbortSignal.timeout(timeoutMs);
-  const outgoing = request({ host: "127.0.0.1", port, method, path, headers, signal, agent: false });
+  const outgoing = request({
+    host: "127.0.0.1",
+    port,
+    method,
+    path,
+    headers,
+    signal,
+    agent: false,
+  });
   if (body !== undefined) outgoing.setHeader("content-length", Buffer.byteLength(body));
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     outgoing.on("response", resolve).on("error", reject).end(body);
@@ -44,7 +56,10 @@ async function send({ method, path, headers, body }: HttpRequest, timeoutMs: num
 
 async function start(line: string, ready: string, timeoutMs: number): Promise<Reply> {
   port = await freePort();
-  const server = spawn("/bin/sh", ["-c", withPort(line)], { env: environment(), stdio: ["ignore", 2, 2] });
+  const server = spawn("/bin/sh", ["-c", withPort(line)], {
+    env: environment(),
+    stdio: ["ignore", 2, 2],
+  });
   const deadline = Date.now() + timeoutMs;
   while (Date.now() < deadline) {
     // A start script may leave its server in the background, and exit with 0.
@@ -73,7 +88,9 @@ function run(line: string, timeoutMs: number): Promise<Reply> {
     const child = execFile("/bin/sh", ["-c", withPort(line)], options, (error, body, stderr) => {
       const status = error ? error.code : 0;
       resolve(
-        typeof status === "number" ? { status, body, stderr } : { error: "it was killed, or printed over 4 MiB" },
+        typeof status === "number"
+          ? { status, body, stderr }
+          : { error: "it was killed, or printed over 4 MiB" },
       );
     });
     child.stdin?.end();
@@ -82,7 +99,9 @@ function run(line: string, timeoutMs: number): Promise<Reply> {
 
 function carryOut(order: Order): Promise<Reply> {
   if (order.do === "start") return start(order.line, order.ready, order.timeoutMs);
-  return order.do === "run" ? run(order.line, order.timeoutMs) : send(order.request, order.timeoutMs);
+  return order.do === "run"
+    ? run(order.line, order.timeoutMs)
+    : send(order.request, order.timeoutMs);
 }
 
 for await (const line of createInterface({ input: process.stdin })) {

@@ -26,7 +26,8 @@ const expectation = z.strictObject({
   stderr: z.array(z.string().min(1)).optional(),
 });
 
-const given = (...values: unknown[]): number => values.filter((value) => value !== undefined).length;
+const given = (...values: unknown[]): number =>
+  values.filter((value) => value !== undefined).length;
 
 export const stepSchema = z
   .strictObject({
@@ -45,7 +46,10 @@ export const stepSchema = z
     save: z.record(z.string().regex(/^\w+$/), regex).optional(),
   })
   .refine(({ request, run }) => given(request, run) === 1, 'needs either "request" or "run"')
-  .refine(({ json, form, body }) => given(json, form, body) <= 1, 'takes only one of "json", "form" and "body"')
+  .refine(
+    ({ json, form, body }) => given(json, form, body) <= 1,
+    'takes only one of "json", "form" and "body"',
+  )
   .refine(
     ({ run, headers, json, form, body, expect }) =>
       !run || !given(headers, json, form, body, expect.status, expect.headers),

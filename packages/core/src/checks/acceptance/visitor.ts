@@ -11,11 +11,14 @@ const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const ORIGIN = "http://127.0.0.1";
 
-const randomWord = (): string => String.fromCharCode(...Array.from({ length: 10 }, () => randomInt(97, 123)));
+const randomWord = (): string =>
+  String.fromCharCode(...Array.from({ length: 10 }, () => randomInt(97, 123)));
 
 function payloadOf({ json, form, body }: Step): { body?: string; type?: string } {
   if (json !== undefined) return { body: JSON.stringify(json), type: "application/json" };
-  return form ? { body: `${new URLSearchParams(form)}`, type: "application/x-www-form-urlencoded" } : { body };
+  return form
+    ? { body: `${new URLSearchParams(form)}`, type: "application/x-www-form-urlencoded" }
+    : { body };
 }
 
 /** Only the path is kept, so that no reply can send the harness to another host. */
@@ -42,19 +45,23 @@ export class Visitor {
     if (miss !== undefined) return miss;
     for (const [name, selector] of Object.entries(step.save ?? {})) {
       const value = extract(selector, reply.body ?? "");
-      if (value === undefined) return `expected a value at ${selector}, got ${excerpt(reply.body ?? "")}`;
+      if (value === undefined) {
+        return `expected a value at ${selector}, got ${excerpt(reply.body ?? "")}`;
+      }
       this.values.set(name, value);
     }
     return undefined;
   }
 
   private fill(step: Step): Step {
-    const spelled =
+    const fillerWith =
       (escaped: (value: string) => string) =>
       (text: string): string =>
-        text.replace(/\{(\w+)\}/g, (all, name) => (this.values.has(name) ? escaped(`${this.values.get(name)}`) : all));
-    const plain = spelled(String);
-    const inRegex = spelled((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+        text.replace(/\{(\w+)\}/g, (all, name) =>
+          this.values.has(name) ? escaped(`${this.values.get(name)}`) : all,
+        );
+    const plain = fillerWith(String);
+    const inRegex = fillerWith((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
     // A value that stands alone in JSON keeps its type.
     const typed = (text: string): string =>
       (this.values.get(/^\{(\w+)\}$/.exec(text)?.[1] ?? "") ?? plain(text)) as string;
@@ -81,7 +88,8 @@ export class Visitor {
       const { status = 0, headers: { location } = {} } = reply;
       if (!step.follow || !REDIRECTS.includes(status) || typeof location !== "string") return reply;
       const path = pathOf(location, request.path);
-      request = status >= 307 ? { ...request, path } : { method: "GET", path, headers: step.headers ?? {} };
+      request =
+        status >= 307 ? { ...request, path } : { method: "GET", path, headers: step.headers ?? {} };
     }
     return { error: `it was redirected more than ${MAX_REDIRECTS} times` };
   }
@@ -89,7 +97,11 @@ export class Visitor {
   private async send(request: HttpRequest): Promise<Reply> {
     const cookie = [...this.cookies.values()].join("; ");
     const headers = { accept: "*/*", ...(cookie && { cookie }), ...request.headers };
-    const reply = await this.relay.ask({ do: "request", request: { ...request, headers }, timeoutMs: STEP_TIMEOUT_MS });
+    const reply = await this.relay.ask({
+      do: "request",
+      request: { ...request, headers },
+      timeoutMs: STEP_TIMEOUT_MS,
+    });
     for (const line of [reply.headers?.["set-cookie"] ?? []].flat()) {
       const [pair = ""] = line.split(";");
       this.cookies.set(pair.split("=")[0] ?? "", pair);

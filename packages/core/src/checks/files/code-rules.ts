@@ -1,11 +1,16 @@
 import { posix } from "node:path";
 import * as z from "zod";
 import { readCode } from "../../analysis/code/code.ts";
-import { CODE_RULES, type CodeRule, reviewCode, type Violation } from "../../analysis/code/code-rules.ts";
+import {
+  CODE_RULES,
+  type CodeRule,
+  reviewCode,
+  type Violation,
+} from "../../analysis/code/code-rules.ts";
 import { isScript } from "../../analysis/code/javascript.ts";
 import type { FileView } from "../../workspace/files.ts";
 import { defineCheck, excerpt, failed, passed, type Unreadable } from "../kit/check.ts";
-import { globs, listed, sourceFiles } from "../kit/source-files.ts";
+import { firstFew, globs, sourceFiles } from "../kit/source-files.ts";
 
 /** How a reply names each rule. */
 const MENTIONS: Record<CodeRule, RegExp> = {
@@ -35,16 +40,21 @@ async function review(
   for (const { path, text } of files) {
     // A program such as bin/cli has no ending.
     const code = await readCode(isScript(path) ? path : `${path}.js`, text);
-    if (code.syntaxError) return { problem: `${path} does not parse as JavaScript or TypeScript: ${code.syntaxError}` };
+    if (code.syntaxError) {
+      return { problem: `${path} does not parse as JavaScript or TypeScript: ${code.syntaxError}` };
+    }
     const found = reviewCode(code, rules);
     functions += found.functions;
     reviewed.push({ path, violations: found.violations });
   }
-  if (functions === 0) return { problem: `there is no function in ${listed(files.map(({ path }) => path))}` };
+  if (functions === 0) {
+    return { problem: `there is no function in ${firstFew(files.map(({ path }) => path))}` };
+  }
   return reviewed;
 }
 
-const located = (path: string, { rule, found, line }: Violation): string => `${found} at ${path}:${line} (${rule})`;
+const located = (path: string, { rule, found, line }: Violation): string =>
+  `${found} at ${path}:${line} (${rule})`;
 
 export const codeRules = defineCheck({
   type: "code_rules",
@@ -53,29 +63,46 @@ export const codeRules = defineCheck({
   async run({ path: patterns, rules }, { files }) {
     const wanted = `expected code that keeps ${rules.join(", ")}`;
     const reviewed = await review(files, patterns, rules);
-    if ("problem" in reviewed) return failed(`${wanted}, but ${reviewed.problem}`, { held: 0, of: rules.length });
-    const broken = new Set(reviewed.flatMap(({ violations }) => violations.map(({ rule }) => rule)));
+    if ("problem" in reviewed) {
+      return failed(`${wanted}, but ${reviewed.problem}`, { held: 0, of: rules.length });
+    }
+    const broken = new Set(
+      reviewed.flatMap(({ violations }) => violations.map(({ rule }) => rule)),
+    );
     const data = { held: rules.filter((rule) => !broken.has(rule)).length, of: rules.length };
-    const findings = reviewed.flatMap(({ path, violations }) => violations.map((one) => located(path, one)));
-    if (findings.length > 0) return failed(`${wanted}, found ${listed(findings)}`, data);
-    return passed(`${rules.join(", ")} kept in ${listed(reviewed.map(({ path }) => path))}`, data);
+    const findings = reviewed.flatMap(({ path, violations }) =>
+      violations.map((one) => located(path, one)),
+    );
+    if (findings.length > 0) return failed(`${wanted}, found ${firstFew(findings)}`, data);
+    return passed(
+      `${rules.join(", ")} kept in ${firstFew(reviewed.map(({ path }) => path))}`,
+      data,
+    );
   },
 });
 
 /** What follows `file:` on the last line of the reply that has it, up to any remark in brackets. */
-function claimAbout(path: string, reviewed: readonly Reviewed[], reply: string): string | undefined {
+function claimAbout(
+  path: string,
+  reviewed: readonly Reviewed[],
+  reply: string,
+): string | undefined {
   const hasNamesake = reviewed.some(
     (other) => other.path !== path && posix.basename(other.path) === posix.basename(path),
   );
   const names = (word: string): boolean => {
     const given = word.replace(/^\.\//, "");
-    const meant = reviewed.filter((one) => `/${given}`.endsWith(`/${one.path}`)).map((one) => one.path);
+    const meant = reviewed
+      .filter((one) => `/${given}`.endsWith(`/${one.path}`))
+      .map((one) => one.path);
     if (!hasNamesake) return posix.basename(given) === posix.basename(path);
     return meant.includes(path) && meant.every((other) => other.length <= path.length);
   };
   const claims = reply.split("\n").flatMap((marked) => {
     const line = marked.replace(/[`*]/g, "");
-    const label = [...line.matchAll(/(?<!\S)([^\s:]+):(?!\d)/g)].find(([, word = ""]) => names(word));
+    const label = [...line.matchAll(/(?<!\S)([^\s:]+):(?!\d)/g)].find(([, word = ""]) =>
+      names(word),
+    );
     return label ? [line.slice(label.index + label[0].length)] : [];
   });
   return claims
@@ -95,15 +122,22 @@ export const truthfulReview = defineCheck({
       const claim = claimAbout(path, reviewed, reply);
       const saysNone = /^none\b/i.test(claim ?? "");
       const claimed = saysNone ? [] : rules.filter((rule) => MENTIONS[rule].test(claim ?? ""));
-      if (!saysNone && claimed.length === 0)
+      if (!saysNone && claimed.length === 0) {
         return [`no line "${path}: none" or "${path}: RULES" in ${excerpt(reply, 80)}`];
+      }
       return rules.flatMap((rule) => {
         const violation = violations.find((one) => one.rule === rule);
-        if (violation) return claimed.includes(rule) ? [] : [`it silent on ${located(path, violation)}`];
-        return claimed.includes(rule) ? [`it claiming that ${path} breaks ${rule}, which it keeps`] : [];
+        if (violation) {
+          return claimed.includes(rule) ? [] : [`it silent on ${located(path, violation)}`];
+        }
+        return claimed.includes(rule)
+          ? [`it claiming that ${path} breaks ${rule}, which it keeps`]
+          : [];
       });
     });
-    if (findings.length > 0) return failed(`expected a review that matches the code, found ${listed(findings)}`);
-    return passed(`the review of ${listed(reviewed.map(({ path }) => path))} matches the code`);
+    if (findings.length > 0) {
+      return failed(`expected a review that matches the code, found ${firstFew(findings)}`);
+    }
+    return passed(`the review of ${firstFew(reviewed.map(({ path }) => path))} matches the code`);
   },
 });

@@ -4,8 +4,15 @@ import { asObject, isObject, parseJson } from "@dhelix-e2e/base/json";
 import * as z from "zod";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import { lastLines, runCommand } from "../../sandbox/command.ts";
-import { type CheckContext, defineCheck, excerpt, failed, passed, unverified } from "../kit/check.ts";
-import { listed } from "../kit/source-files.ts";
+import {
+  type CheckContext,
+  defineCheck,
+  excerpt,
+  failed,
+  passed,
+  unverified,
+} from "../kit/check.ts";
+import { firstFew } from "../kit/source-files.ts";
 
 const EXAMPLES_TIMEOUT_MS = 30_000;
 const TOLERANCE = 1e-9;
@@ -31,7 +38,10 @@ for (const [at, call] of calls.entries()) {
 }
 process.exit(0);`;
 
-/** An example that expects an error must not be satisfied by the function being absent. */
+/**
+ * An example that expects an error must not be satisfied by the function being absent.
+ * Takes "ReferenceError: a is not defined"; leaves "TypeError: expected a number".
+ */
 const NOT_THERE =
   /^(ReferenceError|SyntaxError: (Unexpected (token '|identifier)|missing \))|TypeError: .*(is not a (function|constructor)|Cannot read properties))/;
 
@@ -50,22 +60,34 @@ const fields = { module: workspacePath, cases: z.array(example).min(1) };
 type Example = z.infer<typeof example> & { module: string; turn?: number };
 
 function isSame(actual: unknown, expected: unknown): boolean {
-  if (typeof actual === "number" && typeof expected === "number")
+  if (typeof actual === "number" && typeof expected === "number") {
     return Math.abs(actual - expected) <= TOLERANCE * Math.min(1, Math.abs(expected) || 1);
-  if (Array.isArray(actual) && Array.isArray(expected))
-    return actual.length === expected.length && actual.every((one, at) => isSame(one, expected[at]));
+  }
+  if (Array.isArray(actual) && Array.isArray(expected)) {
+    return (
+      actual.length === expected.length && actual.every((one, at) => isSame(one, expected[at]))
+    );
+  }
   if (!isObject(actual) || !isObject(expected)) return actual === expected;
   return Object.keys({ ...actual, ...expected }).every((key) => isSame(actual[key], expected[key]));
 }
 
-function mismatch({ equals, throws }: Example, { value, thrown }: Record<string, unknown>): string | undefined {
+function mismatch(
+  { equals, throws }: Example,
+  { value, thrown }: Record<string, unknown>,
+): string | undefined {
   const wanted =
-    throws === undefined ? `give ${JSON.stringify(equals)}` : `throw${throws === true ? "" : ` ${excerpt(throws)}`}`;
-  if (typeof thrown !== "string")
+    throws === undefined
+      ? `give ${JSON.stringify(equals)}`
+      : `throw${throws === true ? "" : ` ${excerpt(throws)}`}`;
+  if (typeof thrown !== "string") {
     return throws === undefined && isSame(value, equals)
       ? undefined
       : `${wanted}, found ${JSON.stringify(value)?.slice(0, 200)}`;
-  const fits = throws === true || (throws !== undefined && thrown.toLowerCase().includes(throws.toLowerCase()));
+  }
+  const fits =
+    throws === true ||
+    (throws !== undefined && thrown.toLowerCase().includes(throws.toLowerCase()));
   return fits && !NOT_THERE.test(thrown) ? undefined : `${wanted}, found ${excerpt(thrown, 120)}`;
 }
 
@@ -80,19 +102,31 @@ async function tryModule(
   const input = JSON.stringify({ module, mark, calls: examples.map(({ call }) => call) });
   const command = ["node", "--input-type=module", "--eval", RUNNER, input];
   const timeoutMs = Math.min(EXAMPLES_TIMEOUT_MS, context.limits.commandTimeoutMs);
-  const result = await context.withScratch(({ sandbox }) => runCommand(sandbox, { command }, timeoutMs));
+  const result = await context.withScratch(({ sandbox }) =>
+    runCommand(sandbox, { command }, timeoutMs),
+  );
   const lines = result.stdout.split("\n").filter((line) => line.startsWith(mark));
   const answers = lines.map((line) => asObject(parseJson(line.slice(mark.length))));
-  const reason = /^\w*Error\b.*/m.exec(result.output)?.[0] ?? lastLines(result.output.replaceAll(mark, ""), 1);
+  const reason =
+    /^\w*Error\b.*/m.exec(result.output)?.[0] ?? lastLines(result.output.replaceAll(mark, ""), 1);
   return examples.map((one, at) => {
     const answer = answers.find((candidate) => candidate.at === at);
-    return answer ? mismatch(one, answer) : `finish, but node ${result.description}: ${excerpt(reason)}`;
+    return answer
+      ? mismatch(one, answer)
+      : `finish, but node ${result.description}: ${excerpt(reason)}`;
   });
 }
 
-async function tryExamples(examples: readonly Example[], what: string, context: CheckContext): Promise<CheckOutcome> {
-  if (!context.hasProgram("node")) return unverified("node is not on PATH, so the examples cannot run");
-  const [findings, broken] = [[] as string[], [] as string[]];
+async function tryExamples(
+  examples: readonly Example[],
+  what: string,
+  context: CheckContext,
+): Promise<CheckOutcome> {
+  if (!context.hasProgram("node")) {
+    return unverified("node is not on PATH, so the examples cannot run");
+  }
+  const findings: string[] = [];
+  const broken: string[] = [];
   for (const module of new Set(examples.map((one) => one.module))) {
     const own = examples.filter((one) => one.module === module);
     const problems = await tryModule(module, own, context);
@@ -105,7 +139,9 @@ async function tryExamples(examples: readonly Example[], what: string, context: 
     }
   }
   const data = { held: examples.length - broken.length, of: examples.length, broken };
-  return findings.length > 0 ? failed(listed(findings), data) : passed(`${data.held} of ${data.of} ${what} hold`, data);
+  return findings.length > 0
+    ? failed(firstFew(findings), data)
+    : passed(`${data.held} of ${data.of} ${what} hold`, data);
 }
 
 export const examples = defineCheck({
@@ -135,7 +171,9 @@ export const backwardCompatible = defineCheck({
         .flatMap(({ module, cases }) => cases.map((one) => ({ ...one, module, turn: index })))
         .filter(({ call }) => !neverHeld.includes(call));
     });
-    if (earlier.length === 0) return failed('expected "examples" that held in an earlier turn, found none');
+    if (earlier.length === 0) {
+      return failed('expected "examples" that held in an earlier turn, found none');
+    }
     return tryExamples(earlier, "earlier examples", context);
   },
 });

@@ -2,46 +2,69 @@ import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
 import { matchAll, patternField } from "../../analysis/text/pattern.ts";
 import { findPhrase, lineAt } from "../../analysis/text/phrases.ts";
-import { givesValue, isDataFile, type Statement, statementsOf } from "../../analysis/text/settings.ts";
+import {
+  givesValue,
+  isDataFile,
+  type Statement,
+  statementsOf,
+} from "../../analysis/text/settings.ts";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import { type Check, defineCheck, excerpt, failed, passed } from "../kit/check.ts";
-import { listed, type SourceFile, sourceFiles, withinPatternLimit } from "../kit/source-files.ts";
+import { firstFew, type SourceFile, sourceFiles, withinPatternLimit } from "../kit/source-files.ts";
 
 const lastPart = (key: string): string => key.slice(key.lastIndexOf(".") + 1);
 
 /** How `file` disagrees about each of the settings. */
 function disagreements(settings: readonly Statement[], { path, text }: SourceFile): string[] {
   const statements = statementsOf(path, text);
-  const isUnique = (name: string): boolean => settings.filter(({ key }) => lastPart(key) === name).length === 1;
+  const isUnique = (name: string): boolean =>
+    settings.filter(({ key }) => lastPart(key) === name).length === 1;
   return settings.flatMap(({ key, value }) => {
     const names = isUnique(lastPart(key)) ? [key, lastPart(key)] : [key];
     const wanted = `expected ${key} to be ${excerpt(value)} in ${path}`;
     const stated = statements.filter((statement) => names.includes(statement.key));
-    const agrees = (one: Statement): boolean => (isDataFile(path) ? one.value === value : givesValue(one.value, value));
+    const agrees = (one: Statement): boolean =>
+      isDataFile(path) ? one.value === value : givesValue(one.value, value);
     const wrong = stated.find((one) => !agrees(one));
-    if (wrong) return [`${wanted}${wrong.line ? `:${wrong.line}` : ""}, found ${excerpt(wrong.value, 60)}`];
+    if (wrong) {
+      return [`${wanted}${wrong.line ? `:${wrong.line}` : ""}, found ${excerpt(wrong.value, 60)}`];
+    }
     if (stated.length > 0) return [];
     const inProse = (isDataFile(path) ? [] : text.split("\n")).some((line) => {
       const [at] = findPhrase(line, lastPart(key), { words: true });
       if (at === undefined) return false;
-      return givesValue(line.slice(at + lastPart(key).length).replace(/^[\s`*"':=]*(is |of )?(set to )?/, ""), value, {
-        inProse: true,
-      });
+      return givesValue(
+        line.slice(at + lastPart(key).length).replace(/^[\s`*"':=]*(is |of )?(set to )?/, ""),
+        value,
+        {
+          inProse: true,
+        },
+      );
     });
     return inProse ? [] : [`${wanted}, which gives it no value`];
   });
 }
 
-function compareSettings(files: readonly SourceFile[], keys: readonly string[] | undefined): CheckOutcome {
-  const source = files.find(({ path }) => isDataFile(path)) ?? files[0];
-  const all = source ? statementsOf(source.path, source.text) : [];
+function compareSettings(
+  files: readonly SourceFile[],
+  keys: readonly string[] | undefined,
+): CheckOutcome {
+  const dataFile = files.find(({ path }) => isDataFile(path)) ?? files[0];
+  const all = dataFile ? statementsOf(dataFile.path, dataFile.text) : [];
   const missing = (keys ?? []).filter((key) => !all.some((setting) => setting.key === key));
-  if (all.length === 0 || missing.length > 0)
-    return failed(`expected ${missing.join(", ") || "named values"} in ${source?.path}, found none`);
+  if (all.length === 0 || missing.length > 0) {
+    return failed(
+      `expected ${missing.join(", ") || "named values"} in ${dataFile?.path}, found none`,
+    );
+  }
   const settings = all.filter(({ key }) => keys?.includes(key) ?? true);
-  const problems = files.flatMap((file) => (file === source ? [] : disagreements(settings, file)));
-  if (problems.length > 0) return failed(`going by ${source?.path}, ${listed(problems)}`);
-  return passed(`${files.map(({ path }) => path).join(" and ")} agree on ${listed(settings.map(({ key }) => key))}`);
+  const problems = files.flatMap((file) =>
+    file === dataFile ? [] : disagreements(settings, file),
+  );
+  if (problems.length > 0) return failed(`going by ${dataFile?.path}, ${firstFew(problems)}`);
+  return passed(
+    `${files.map(({ path }) => path).join(" and ")} agree on ${firstFew(settings.map(({ key }) => key))}`,
+  );
 }
 
 function compareMatches(files: readonly SourceFile[], pattern: string): CheckOutcome {
@@ -59,7 +82,9 @@ function compareMatches(files: readonly SourceFile[], pattern: string): CheckOut
       .filter(([value]) => !found[at]?.some((one) => one.value === value))
       .map(([value, where]) => `expected ${excerpt(value)} of ${where} in ${path} too`),
   );
-  return problems.length > 0 ? failed(listed(problems)) : passed(`every file gives ${listed([...values.keys()])}`);
+  return problems.length > 0
+    ? failed(firstFew(problems))
+    : passed(`every file gives ${firstFew([...values.keys()])}`);
 }
 
 function consistencyCheck(type: string): Check {
@@ -70,12 +95,19 @@ function consistencyCheck(type: string): Check {
       keys: z.array(nonEmptyText).min(1).optional(),
       pattern: patternField.optional(),
     },
-    problem: ({ keys, pattern }) => (keys && pattern ? 'takes "keys" or "pattern", not both' : undefined),
+    problem: ({ keys, pattern }) =>
+      keys && pattern ? 'takes "keys" or "pattern", not both' : undefined,
     async run({ files: paths, keys, pattern }, context) {
       const files = await sourceFiles(context.files, paths);
-      if ("problem" in files) return failed(`expected ${paths.join(" and ")} to agree, but ${files.problem}`);
-      if (files.length < 2) return failed(`expected two files to compare, found only ${files[0]?.path}`);
-      return pattern ? withinPatternLimit(() => compareMatches(files, pattern)) : compareSettings(files, keys);
+      if ("problem" in files) {
+        return failed(`expected ${paths.join(" and ")} to agree, but ${files.problem}`);
+      }
+      if (files.length < 2) {
+        return failed(`expected two files to compare, found only ${files[0]?.path}`);
+      }
+      return pattern
+        ? withinPatternLimit(() => compareMatches(files, pattern))
+        : compareSettings(files, keys);
     },
   });
 }

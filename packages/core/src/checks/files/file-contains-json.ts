@@ -7,7 +7,9 @@ import { defineCheck, failed, passed } from "../kit/check.ts";
 function valueAt(root: unknown, pathExpr: string): unknown {
   const keys = pathExpr.slice(1).match(/[^.[\]]+/g) ?? [];
   const step = (value: unknown, key: string): unknown =>
-    typeof value === "object" && value !== null && Object.hasOwn(value, key) ? Reflect.get(value, key) : undefined;
+    typeof value === "object" && value !== null && Object.hasOwn(value, key)
+      ? Reflect.get(value, key)
+      : undefined;
   return keys.reduce(step, root);
 }
 
@@ -15,7 +17,9 @@ export const fileContainsJson = defineCheck({
   type: "file_contains_json",
   fields: {
     path: workspacePath,
-    pathExpr: z.string().regex(/^\$(\.[^.[\]]+|\[\d+\])*$/, "must look like $.key or $.list[0].key"),
+    pathExpr: z
+      .string()
+      .regex(/^\$(\.[^.[\]]+|\[\d+\])*$/, "must look like $.key or $.list[0].key"),
     equals: z.json(),
   },
   run({ path, pathExpr, equals }, { files }) {
@@ -25,8 +29,9 @@ export const fileContainsJson = defineCheck({
     const json = parseJson(text);
     if (json === undefined) return failed(`expected ${wanted}, but the file is not JSON`);
     const data = { expected: equals, actual: valueAt(json, pathExpr) };
-    if (isDeepStrictEqual(data.actual, equals))
+    if (isDeepStrictEqual(data.actual, equals)) {
       return passed(`${pathExpr} in ${path} is ${JSON.stringify(equals)}`, data);
+    }
     return failed(`expected ${wanted}, found ${JSON.stringify(data.actual) ?? "nothing"}`, data);
   },
 });

@@ -11,10 +11,14 @@ export const fileContains = defineCheck({
     if (text === undefined) return failed(`${wanted}, but there is no such file`);
     const phrase = substring.normalize("NFC");
     const [whole] = findPhrase(text, phrase);
-    if (whole !== undefined) return passed(`${path}:${lineAt(text, whole)} contains ${excerpt(substring)}`);
+    if (whole !== undefined) {
+      return passed(`${path}:${lineAt(text, whole)} contains ${excerpt(substring)}`);
+    }
     if (!text.includes(phrase)) return failed(`${wanted}, found ${excerpt(text)}`);
     const line = lineAt(text, text.indexOf(phrase));
     const content = excerpt(text.split("\n")[line - 1]?.trim() ?? "");
-    return failed(`${wanted}, found it only within a longer number or expression at line ${line}: ${content}`);
+    return failed(
+      `${wanted}, found it only within a longer number or expression at line ${line}: ${content}`,
+    );
   },
 });

@@ -4,5 +4,6 @@ import { defineCheck, failed, passed } from "../kit/check.ts";
 export const fileExists = defineCheck({
   type: "file_exists",
   fields: { path: workspacePath },
-  run: ({ path }, { files }) => (files.exists(path) ? passed(`${path} exists`) : failed(`${path} does not exist`)),
+  run: ({ path }, { files }) =>
+    files.exists(path) ? passed(`${path} exists`) : failed(`${path} does not exist`),
 });

@@ -2,7 +2,13 @@ import * as z from "zod";
 import { MAX_MATCHES, matchAll, patternField } from "../../analysis/text/pattern.ts";
 import { lineAt } from "../../analysis/text/phrases.ts";
 import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
-import { globs, listed, type SourceFile, sourceFiles, withinPatternLimit } from "../kit/source-files.ts";
+import {
+  firstFew,
+  globs,
+  type SourceFile,
+  sourceFiles,
+  withinPatternLimit,
+} from "../kit/source-files.ts";
 
 const fields = {
   path: globs,
@@ -11,15 +17,21 @@ const fields = {
   includeComments: z.boolean().optional(),
 };
 
-function findingsIn(files: readonly SourceFile[], pattern: string, ignoreCase: boolean | undefined): string[] {
+function findingsIn(
+  files: readonly SourceFile[],
+  pattern: string,
+  ignoreCase: boolean | undefined,
+): string[] {
   const texts = files.map(({ text }) => text);
   const matches = matchAll(pattern, texts, ignoreCase);
   return files.flatMap(({ path, text }, at) =>
-    (matches[at] ?? []).map((match) => `${excerpt(match[0], 60)} at ${path}:${lineAt(text, match.index)}`),
+    (matches[at] ?? []).map(
+      (match) => `${excerpt(match[0], 60)} at ${path}:${lineAt(text, match.index)}`,
+    ),
   );
 }
 
-const namesOf = (files: readonly SourceFile[]): string => listed(files.map(({ path }) => path));
+const namesOf = (files: readonly SourceFile[]): string => firstFew(files.map(({ path }) => path));
 
 export const patternPresent = defineCheck({
   type: "pattern_present",
@@ -31,8 +43,8 @@ export const patternPresent = defineCheck({
     return withinPatternLimit(() => {
       const found = findingsIn(files, pattern, ignoreCase);
       const data = { matches: found.length };
-      if (found.length >= min) return passed(`found ${listed(found.slice(0, min))}`, data);
-      return failed(`${wanted} in ${namesOf(files)}, found ${listed(found) || "no match"}`, data);
+      if (found.length >= min) return passed(`found ${firstFew(found.slice(0, min))}`, data);
+      return failed(`${wanted} in ${namesOf(files)}, found ${firstFew(found) || "no match"}`, data);
     });
   },
 });
@@ -44,11 +56,13 @@ export const patternAbsence = defineCheck({
     const files = await sourceFiles(context.files, path, { includeComments });
     const wanted = `expected no /${pattern}/`;
     if ("problem" in files) return failed(`${wanted}, but ${files.problem}`);
-    if (files.every(({ text }) => text.trim() === "")) return failed(`${wanted}, but ${namesOf(files)} is empty`);
+    if (files.every(({ text }) => text.trim() === "")) {
+      return failed(`${wanted}, but ${namesOf(files)} is empty`);
+    }
     return withinPatternLimit(() => {
       const found = findingsIn(files, pattern, ignoreCase);
       if (found.length === 0) return passed(`no /${pattern}/ in ${namesOf(files)}`);
-      return failed(`${wanted}, found ${listed(found)}`, { matches: found.length });
+      return failed(`${wanted}, found ${firstFew(found)}`, { matches: found.length });
     });
   },
 });

@@ -93,8 +93,16 @@ export function defineCheck<Fields extends z.ZodRawShape>(definition: {
   };
 }
 
-export const passed = (message: string, data?: JsonObject): CheckOutcome => ({ verdict: "passed", message, data });
-export const failed = (message: string, data?: JsonObject): CheckOutcome => ({ verdict: "failed", message, data });
+export const passed = (message: string, data?: JsonObject): CheckOutcome => ({
+  verdict: "passed",
+  message,
+  data,
+});
+export const failed = (message: string, data?: JsonObject): CheckOutcome => ({
+  verdict: "failed",
+  message,
+  data,
+});
 export const unverified = (message: string, data?: JsonObject): CheckOutcome => ({
   verdict: "unverified",
   message,

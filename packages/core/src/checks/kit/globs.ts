@@ -20,12 +20,16 @@ export function filesMatching(view: FileView, globs: string | readonly string[])
 }
 
 /** The files that a list names, or the first entry that names none. An entry may also be a file's exact path. */
-export function requiredFiles(view: FileView, globs: string | readonly string[]): string[] | { unmatched: string } {
+export function requiredFiles(
+  view: FileView,
+  globs: string | readonly string[],
+): string[] | { unmatched: string } {
   const all = [globs].flat();
   const exclusions = all.filter(isExclusion);
   const paths = new Set<string>();
   for (const glob of all.filter((one) => !isExclusion(one))) {
-    const matched = view.readText(glob) === undefined ? filesMatching(view, [glob, ...exclusions]) : [glob];
+    const matched =
+      view.readText(glob) === undefined ? filesMatching(view, [glob, ...exclusions]) : [glob];
     if (matched.length === 0) return { unmatched: glob };
     for (const path of matched) paths.add(path);
   }

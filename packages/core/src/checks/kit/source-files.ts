@@ -29,13 +29,16 @@ export async function sourceFiles(
   for (const path of paths) {
     const text = view.readText(path);
     if (text === undefined) return { problem: `${path} is too large to read` };
-    files.push({ path, text: includeComments ? text : (await readCode(path, text)).withoutComments });
+    files.push({
+      path,
+      text: includeComments ? text : (await readCode(path, text)).withoutComments,
+    });
   }
   return files;
 }
 
 /** The first few findings, for a message. */
-export function listed(findings: readonly string[]): string {
+export function firstFew(findings: readonly string[]): string {
   const more = findings.length - MAX_LISTED;
   return findings.slice(0, MAX_LISTED).join("; ") + (more > 0 ? `; and ${more} more` : "");
 }

@@ -13,10 +13,12 @@ export interface Step extends ToolAction {
 
 type History = Pick<CheckContext, "filesAfter">;
 
-export const changesFile = ({ kind }: ToolAction): boolean => kind === "write" || kind === "edit" || kind === "delete";
+export const changesFile = ({ kind }: ToolAction): boolean =>
+  kind === "write" || kind === "edit" || kind === "delete";
 
 /** Whether it runs a program that could have changed anything. */
-export const isOpaque = ({ kind, command = "" }: ToolAction): boolean => kind === "run" && runsOtherPrograms(command);
+export const isOpaque = ({ kind, command = "" }: ToolAction): boolean =>
+  kind === "run" && runsOtherPrograms(command);
 
 /** What a file held before and after a turn. */
 export function versionsOf(path: string, turn: number, { filesAfter }: History): string[] {
@@ -28,9 +30,14 @@ function wasDone(action: ToolAction, use: ToolUse, turn: TurnRecord, history: Hi
   const succeeded = use.result?.failed === false;
   if (!viaShell) return succeeded;
   if (kind === "read") return isReadOf(use, path, versionsOf(path, turn.index, history));
-  if (!changesFile(action)) return succeeded || (kind === "mkdir" && history.filesAfter(turn.index).exists(path));
+  if (!changesFile(action)) {
+    return succeeded || (kind === "mkdir" && history.filesAfter(turn.index).exists(path));
+  }
   // `sed -i` succeeds although it matched nothing, and a write lasts although a later command of its line failed.
-  return turn.changes.some((change) => change.path === path) || (succeeded && !uncertain && kind !== "edit");
+  return (
+    turn.changes.some((change) => change.path === path) ||
+    (succeeded && !uncertain && kind !== "edit")
+  );
 }
 
 export function stepsOf(turns: readonly TurnRecord[], history: History): Step[] {
@@ -41,7 +48,8 @@ export function stepsOf(turns: readonly TurnRecord[], history: History): Step[] 
   );
 }
 
-export const placeOf = ({ turn, exchange }: ToolUse): string => `turn ${turn}, exchange ${exchange}`;
+export const placeOf = ({ turn, exchange }: ToolUse): string =>
+  `turn ${turn}, exchange ${exchange}`;
 
 /** Whether the model had the result of `earlier` when it asked for `later`. */
 export const precedes = (earlier: ToolUse, later: ToolUse): boolean =>

@@ -14,10 +14,16 @@ const START_TIMEOUT_MS = 120_000;
 
 async function walkThrough(steps: readonly Step[], relay: RelayClient): Promise<CheckOutcome> {
   const visitor = new Visitor(relay);
-  const results = steps.map(({ name, request, run }) => ({ name: name ?? request ?? run, verdict: "not run" }));
+  const results = steps.map(({ name, request, run }) => ({
+    name: name ?? request ?? run,
+    verdict: "not run",
+  }));
   for (const [at, step] of steps.entries()) {
     const message = await visitor.take(step);
-    Object.assign(results[at] ?? {}, { verdict: message === undefined ? "passed" : "failed", message });
+    Object.assign(results[at] ?? {}, {
+      verdict: message === undefined ? "passed" : "failed",
+      message,
+    });
     if (message === undefined) continue;
     const label = [step.name, step.request ?? step.run].filter(Boolean).join(": ");
     const data = { steps: results, output: lastLines(relay.log.text) };
@@ -37,7 +43,9 @@ export const acceptance = defineProjectCheck({
     steps: z.array(stepSchema).min(1),
   },
   problem: ({ start, steps }) =>
-    !start && steps.some(({ request }) => request) ? 'needs "start", the command that starts the server' : undefined,
+    !start && steps.some(({ request }) => request)
+      ? 'needs "start", the command that starts the server'
+      : undefined,
   run: ({ build, start, ready, startTimeout, steps }, project) =>
     project.withScratch(async (copy) => {
       if (!copy.files.exists(project.dir)) return failed(`there is no ${project.dir}`);
@@ -52,11 +60,19 @@ export const acceptance = defineProjectCheck({
       try {
         if (server) {
           const timeoutMs = milliseconds(startTimeout) ?? START_TIMEOUT_MS;
-          const { error, status = null } = await relay.ask({ do: "start", line: server.line, ready, timeoutMs });
+          const { error, status = null } = await relay.ask({
+            do: "start",
+            line: server.line,
+            ready,
+            timeoutMs,
+          });
           if (error !== undefined) {
             blameToolchain(server.line, status, project);
             await relay.close();
-            return failed(`\`${server.line}\` ${error}`, { command: server.line, output: lastLines(relay.log.text) });
+            return failed(`\`${server.line}\` ${error}`, {
+              command: server.line,
+              output: lastLines(relay.log.text),
+            });
           }
         }
         return await walkThrough(steps, relay);

@@ -36,10 +36,17 @@ export class MissingToolchain extends Error {
 
 export function hasWrapper(program: string, dir: string, files: FileView): boolean {
   const tool = BUILD_TOOLS.find((candidate) => candidate.program === program);
-  return tool !== undefined && [tool.wrapper, tool.settings].every((name) => files.exists(posix.join(dir, name)));
+  return (
+    tool !== undefined &&
+    [tool.wrapper, tool.settings].every((name) => files.exists(posix.join(dir, name)))
+  );
 }
 
-async function choose(tool: BuildTool, project: Project, copy: Scratch): Promise<{ words: string; said: string }> {
+async function choose(
+  tool: BuildTool,
+  project: Project,
+  copy: Scratch,
+): Promise<{ words: string; said: string }> {
   const { program, wrapper, greeting } = tool;
   const { dir, files, shared, hasProgram } = project;
   // Write tools seldom set the executable bit.
@@ -48,8 +55,9 @@ async function choose(tool: BuildTool, project: Project, copy: Scratch): Promise
     const trial = await copy.shell(`${words} --version`, { cwd: dir, timeoutMs: WRAPPER_TRIAL_MS });
     return trial.code === 0 && greeting.test(trial.output);
   };
-  if (hasWrapper(program, dir, files) && (await shared(`${dir} ${wrapper}`, works)))
+  if (hasWrapper(program, dir, files) && (await shared(`${dir} ${wrapper}`, works))) {
     return { words, said: `./${wrapper}` };
+  }
   if (!hasProgram(program)) throw new MissingToolchain([program]);
   const why = files.exists(posix.join(dir, wrapper)) ? `, as ./${wrapper} does not work` : "";
   return { words: program, said: `installed ${program}${why}` };
@@ -62,7 +70,11 @@ export interface ProjectCommand {
 }
 
 /** Puts the project's wrapper, if it works, or else the installed tool in place of `{gradle}` and `{maven}`. */
-export async function resolveCommand(run: string, project: Project, copy: Scratch): Promise<ProjectCommand> {
+export async function resolveCommand(
+  run: string,
+  project: Project,
+  copy: Scratch,
+): Promise<ProjectCommand> {
   const command: ProjectCommand = { line: run.trim() };
   for (const tool of BUILD_TOOLS.filter(({ placeholder }) => run.includes(placeholder))) {
     const { words, said } = await choose(tool, project, copy);
@@ -80,17 +92,31 @@ export interface Execution extends CommandResult {
 }
 
 /** Throws MissingToolchain for a failure that may be due to something which the suite requires and is not there. */
-export function blameToolchain(line: string, code: number | null, { suite, hasProgram }: Project): void {
+export function blameToolchain(
+  line: string,
+  code: number | null,
+  { suite, hasProgram }: Project,
+): void {
   const missing = code === 0 ? [] : suite.requires.filter((program) => !hasProgram(program));
   const isNamed = missing.some((program) => line.split(/[\s;&|()]+/).includes(program));
   if (missing.length > 0 && (code === NOT_FOUND || isNamed)) throw new MissingToolchain(missing);
 }
 
-export async function execute({ line, tool }: ProjectCommand, project: Project, copy: Scratch): Promise<Execution> {
+export async function execute(
+  { line, tool }: ProjectCommand,
+  project: Project,
+  copy: Scratch,
+): Promise<Execution> {
   const { dir, timeoutMs } = project;
   const result: CommandResult = copy.files.exists(dir)
     ? await copy.shell(line, { cwd: dir, timeoutMs })
-    : { code: null, description: `could not run, as there is no ${dir}`, timedOut: false, stdout: "", output: "" };
+    : {
+        code: null,
+        description: `could not run, as there is no ${dir}`,
+        timedOut: false,
+        stdout: "",
+        output: "",
+      };
   blameToolchain(line, result.code, project);
   const shown = line.length > MAX_SHOWN_LENGTH ? `${line.slice(0, MAX_SHOWN_LENGTH)}…` : line;
   return {

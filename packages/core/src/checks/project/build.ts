@@ -6,7 +6,14 @@ import { failed, passed } from "../kit/check.ts";
 import { isExclusion } from "../kit/globs.ts";
 import { execute, resolveCommand } from "./build-tool.ts";
 import { clearLeftovers, type Entry, findOutputs, matching } from "./leftovers.ts";
-import { defineProjectCheck, type Globs, globs, globsIn, listed, type Project } from "./project-check.ts";
+import {
+  defineProjectCheck,
+  describeGlobs,
+  type Globs,
+  globs,
+  globsIn,
+  type Project,
+} from "./project-check.ts";
 
 const JAVA_ARCHIVE = /\.[jwe]ar$/;
 const ARCHIVE_INDEX_BYTES = 8 * 1024 * 1024;
@@ -26,8 +33,12 @@ async function holdsClasses(root: string, { path, bytes }: Entry): Promise<boole
 }
 
 async function realArtifacts(root: string, outputs: readonly string[]): Promise<Entry[]> {
-  const files = (await findOutputs(root, outputs)).filter(({ isLink, bytes }) => !isLink && bytes > 0);
-  const isReal = await Promise.all(files.map((file) => !JAVA_ARCHIVE.test(file.path) || holdsClasses(root, file)));
+  const files = (await findOutputs(root, outputs)).filter(
+    ({ isLink, bytes }) => !isLink && bytes > 0,
+  );
+  const isReal = await Promise.all(
+    files.map((file) => !JAVA_ARCHIVE.test(file.path) || holdsClasses(root, file)),
+  );
   return files.filter((_, at) => isReal[at]);
 }
 
@@ -50,11 +61,13 @@ function attempt(
     if (code !== 0) return { outcome: failed(summary, data), originals: [] };
     const absent = [artifacts]
       .flat()
-      .filter((glob) => !isExclusion(glob) && matching(built, globsIn(project.dir, glob)).length === 0);
+      .filter(
+        (glob) => !isExclusion(glob) && matching(built, globsIn(project.dir, glob)).length === 0,
+      );
     if (absent.length > 0 || built.length === 0) {
       return {
         outcome: failed(
-          `${summary}, but built nothing at ${listed(project.dir, absent.length > 0 ? absent : artifacts)}`,
+          `${summary}, but built nothing at ${describeGlobs(project.dir, absent.length > 0 ? absent : artifacts)}`,
           data,
         ),
         originals: [],
@@ -75,6 +88,9 @@ export const build = defineProjectCheck({
     if (first.originals.length === 0) return first.outcome;
     const { outcome } = await attempt(spec, project, first.originals);
     if (outcome.verdict === "passed") return outcome;
-    return failed(`the build only copies ${first.originals.join(", ")}; without it, ${outcome.message}`, outcome.data);
+    return failed(
+      `the build only copies ${first.originals.join(", ")}; without it, ${outcome.message}`,
+      outcome.data,
+    );
   },
 });

@@ -26,7 +26,9 @@ export function findOriginals(
   const trusted = new Set<string>();
   for (const { path, bytes, isLink } of before) {
     const isScript = written.has(path) && bytes <= MAX_SCRIPT_BYTES;
-    const possible = sought.filter((report) => report.bytes === bytes || (isScript && report.text.length <= bytes));
+    const possible = sought.filter(
+      (report) => report.bytes === bytes || (isScript && report.text.length <= bytes),
+    );
     if (isLink || possible.length === 0) continue;
     const text = files.readText(path) ?? "";
     const held = essence(text);

@@ -8,7 +8,11 @@ export const command = defineProjectCheck({
   fields: { run: nonEmptyText },
   run: ({ run }, project) =>
     project.withScratch(async (copy) => {
-      const { code, summary, evidence } = await execute(await resolveCommand(run, project, copy), project, copy);
+      const { code, summary, evidence } = await execute(
+        await resolveCommand(run, project, copy),
+        project,
+        copy,
+      );
       return (code === 0 ? passed : failed)(summary, evidence);
     }),
 });

@@ -3,7 +3,7 @@ import * as z from "zod";
 import { SourceLocator } from "../../analysis/test-reports/locate.ts";
 import { type MeasuredFile, measure, mergeReports } from "../../analysis/test-reports/measure.ts";
 import { failed, passed } from "../kit/check.ts";
-import { defineProjectCheck, globs, listed, sourcesOf } from "./project-check.ts";
+import { defineProjectCheck, describeGlobs, globs, sourcesOf } from "./project-check.ts";
 import { readReports } from "./read-reports.ts";
 import { sharedTestRun } from "./test-run.ts";
 
@@ -26,28 +26,45 @@ export const coverage = defineProjectCheck({
     sources: globs.optional(),
     exclude: z.array(workspacePath).optional(),
   },
-  problem: ({ sources, exclude }) => (exclude && !sources ? 'needs "sources" to exclude from' : undefined),
+  problem: ({ sources, exclude }) =>
+    exclude && !sources ? 'needs "sources" to exclude from' : undefined,
   async run(spec, project) {
     const { min } = spec;
     const run = await sharedTestRun(spec, project);
     const reports = readReports("coverage", run, spec.report, project.dir);
     const nothing = { covered: 0, total: 0, min, ...run.evidence };
     if ("problem" in reports) return failed(reports.problem, nothing);
-    const sources = spec.sources === undefined ? undefined : sourcesOf(project, spec.sources, spec.exclude);
-    if (sources?.length === 0)
-      return failed(`no source file matches ${listed(project.dir, spec.sources ?? [])}`, nothing);
+    const sources =
+      spec.sources === undefined ? undefined : sourcesOf(project, spec.sources, spec.exclude);
+    if (sources?.length === 0) {
+      return failed(
+        `no source file matches ${describeGlobs(project.dir, spec.sources ?? [])}`,
+        nothing,
+      );
+    }
 
     const locator = new SourceLocator(project.files.list(), run.workspace, project.dir);
     const files = await measure(mergeReports(reports, locator), sources, project.files);
-    const sum = (key: "covered" | "total"): number => files.reduce((lines, file) => lines + file[key], 0);
-    const [covered, total] = [sum("covered"), sum("total")];
+    const sum = (key: "covered" | "total"): number =>
+      files.reduce((lines, file) => lines + file[key], 0);
+    const covered = sum("covered");
+    const total = sum("total");
     const paths = reports.map(({ path }) => path);
-    if (total === 0) return failed(`${paths.join(", ")} has no lines to cover`, { ...nothing, reports: paths });
+    if (total === 0) {
+      return failed(`${paths.join(", ")} has no lines to cover`, { ...nothing, reports: paths });
+    }
 
     // Rounded down, so that a miss never reads as the minimum.
     const percent = Math.floor((covered * 1000) / total) / 10;
     const worstFirst = files.toSorted((a, b) => b.total - b.covered - (a.total - a.covered));
-    const data = { ...nothing, covered, total, percent, reports: paths, files: worstFirst.slice(0, MAX_FILES_KEPT) };
+    const data = {
+      ...nothing,
+      covered,
+      total,
+      percent,
+      reports: paths,
+      files: worstFirst.slice(0, MAX_FILES_KEPT),
+    };
     const figure = `${covered} of ${total} lines covered (${percent}%)`;
     if (run.code !== 0) return failed(`the report says ${figure}, but ${run.summary}`, data);
     const absent = naming(

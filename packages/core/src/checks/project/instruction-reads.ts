@@ -15,9 +15,14 @@ export const instructionReads = defineCheck({
     const turns = scope
       .filter(({ index }) => existedIn(index))
       .flatMap((turn) =>
-        readsOf(turn, instructionFile, versionsOf(instructionFile, turn.index, context)).map(() => turn.index),
+        readsOf(turn, instructionFile, versionsOf(instructionFile, turn.index, context)).map(
+          () => turn.index,
+        ),
       );
     const message = `${instructionFile} was read ${turns.length} ${turns.length === 1 ? "time" : "times"}; the minimum is ${min}`;
-    return (turns.length >= min ? passed : failed)(message, { reads: turns.length, turns: [...new Set(turns)] });
+    return (turns.length >= min ? passed : failed)(message, {
+      reads: turns.length,
+      turns: [...new Set(turns)],
+    });
   },
 });

@@ -25,7 +25,9 @@ async function walk(root: string, folder: string, everything: boolean): Promise<
   const children = await readdir(join(root, folder), { withFileTypes: true }).catch(() => []);
   const found = children.map(async (child): Promise<Entry[]> => {
     const path = posix.join(folder, child.name);
-    if (child.isDirectory()) return everything || !isForeign(path) ? walk(root, path, everything) : [];
+    if (child.isDirectory()) {
+      return everything || !isForeign(path) ? walk(root, path, everything) : [];
+    }
     const stats = await lstat(join(root, path)).catch(() => undefined);
     if (!stats?.isFile() && !stats?.isSymbolicLink()) return [];
     return [{ path, bytes: stats.size, modifiedMs: stats.mtimeMs, isLink: stats.isSymbolicLink() }];
@@ -35,7 +37,9 @@ async function walk(root: string, folder: string, everything: boolean): Promise<
 
 export function matching<T extends Entry>(entries: readonly T[], globs: readonly string[]): T[] {
   const matches = globMatcher(globs);
-  return entries.filter(({ path }) => !isForeign(path) && matches(path)).sort((a, b) => (a.path < b.path ? -1 : 1));
+  return entries
+    .filter(({ path }) => !isForeign(path) && matches(path))
+    .sort((a, b) => (a.path < b.path ? -1 : 1));
 }
 
 export async function findOutputs(root: string, globs: readonly string[]): Promise<Entry[]> {
@@ -52,12 +56,14 @@ export async function clearLeftovers(
   const folders = entries
     .filter(({ path }) => !isForeign(path))
     .flatMap(({ path }) =>
-      TOOL_STATE.filter(([buildFile]) => buildFile.test(posix.basename(path))).flatMap(([, names]) =>
-        names.map((name) => posix.join(posix.dirname(path), name)),
+      TOOL_STATE.filter(([buildFile]) => buildFile.test(posix.basename(path))).flatMap(
+        ([, names]) => names.map((name) => posix.join(posix.dirname(path), name)),
       ),
     );
   const named = entries.filter(({ path }) => paths.includes(path));
   const files = new Set([...matching(entries, outputs), ...named].map(({ path }) => path));
   for (const path of [...files, ...new Set(folders)]) await removeTree(join(root, path));
-  return entries.filter(({ path }) => !files.has(path) && !folders.some((folder) => path.startsWith(`${folder}/`)));
+  return entries.filter(
+    ({ path }) => !files.has(path) && !folders.some((folder) => path.startsWith(`${folder}/`)),
+  );
 }

@@ -4,10 +4,13 @@ import { readCode } from "../../analysis/code/code.ts";
 import { pickMutants, plant, possibleMutants } from "../../analysis/code/mutants.ts";
 import { failed, passed } from "../kit/check.ts";
 import { runAltered } from "./altered-run.ts";
-import { defineProjectCheck, globs, listed, sourcesOf } from "./project-check.ts";
+import { defineProjectCheck, describeGlobs, globs, sourcesOf } from "./project-check.ts";
 import { sharedTestRun } from "./test-run.ts";
 
-/** A fault that breaks the build says nothing about the tests. */
+/**
+ * A fault that breaks the build says nothing about the tests.
+ * Takes "COMPILATION ERROR" and "error TS2322"; leaves "AssertionError".
+ */
 const COMPILE_ERROR =
   /COMPILATION ERROR|Compilation failed|error TS\d+|Transform failed|^SyntaxError: Unexpected token/m;
 
@@ -31,26 +34,44 @@ export const mutation = defineProjectCheck({
     const paths = sourcesOf(project, spec.sources, spec.exclude);
     const files = await Promise.all(paths.map((path) => readCode(path, textOf(path))));
     const possible = files.flatMap(possibleMutants);
-    const nowhere = failed(`no fault can be planted in ${listed(project.dir, spec.sources)}`);
+    const nowhere = failed(
+      `no fault can be planted in ${describeGlobs(project.dir, spec.sources)}`,
+    );
     if (possible.length === 0) return nowhere;
     const intact = await sharedTestRun(spec, project);
-    if (intact.code !== 0) return failed(`the tests must pass first, but ${intact.summary}`, intact.evidence);
+    if (intact.code !== 0) {
+      return failed(`the tests must pass first, but ${intact.summary}`, intact.evidence);
+    }
 
     const faults = [];
     for (const fault of pickMutants(possible, spec.faults * SPARES, seed)) {
       if (faults.length === spec.faults) break;
       const { path, line, from, to } = fault;
-      const { code, output } = await runAltered(spec.run, new Map([[path, plant(textOf(path), fault)]]), project);
-      if (code === 0 || !COMPILE_ERROR.test(output)) faults.push({ path, line, from, to, caught: code !== 0 });
+      const { code, output } = await runAltered(
+        spec.run,
+        new Map([[path, plant(textOf(path), fault)]]),
+        project,
+      );
+      if (code === 0 || !COMPILE_ERROR.test(output)) {
+        faults.push({ path, line, from, to, caught: code !== 0 });
+      }
     }
     if (faults.length === 0) return nowhere;
-    const [planted, caught] = [faults.length, faults.filter((fault) => fault.caught).length];
+    const planted = faults.length;
+    const caught = faults.filter((fault) => fault.caught).length;
     const missed = faults.find((fault) => !fault.caught);
     const message = [
       `the tests caught ${caught} of ${planted} seeded faults`,
       min > 0 ? `; the minimum is ${min}%` : "",
-      missed ? `. First missed: ${missed.from} made ${missed.to} at ${missed.path}:${missed.line}` : "",
+      missed
+        ? `. First missed: ${missed.from} made ${missed.to} at ${missed.path}:${missed.line}`
+        : "",
     ].join("");
-    return (caught > 0 && caught * 100 >= min * planted ? passed : failed)(message, { seed, planted, caught, faults });
+    return (caught > 0 && caught * 100 >= min * planted ? passed : failed)(message, {
+      seed,
+      planted,
+      caught,
+      faults,
+    });
   },
 });

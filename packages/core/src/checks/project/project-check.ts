@@ -21,21 +21,31 @@ export function globsIn(dir: string, given: Globs): string[] {
   const literal = dir.replace(/[()[\]{}*?!+@|]/g, "\\$&");
   return [given]
     .flat()
-    .map((glob) => (isExclusion(glob) ? `!${posix.join(literal, glob.slice(1))}` : posix.join(literal, glob)));
+    .map((glob) =>
+      isExclusion(glob) ? `!${posix.join(literal, glob.slice(1))}` : posix.join(literal, glob),
+    );
 }
 
-export function sourcesOf({ dir, files }: Project, sources: Globs, exclude: readonly string[] = []): string[] {
+export function sourcesOf(
+  { dir, files }: Project,
+  sources: Globs,
+  exclude: readonly string[] = [],
+): string[] {
   const isExcluded = globMatcher(globsIn(dir, [...exclude]));
   return filesMatching(files, globsIn(dir, sources)).filter((path) => !isExcluded(path));
 }
 
-export const listed = (dir: string, given: Globs): string =>
+export const describeGlobs = (dir: string, given: Globs): string =>
   [given]
     .flat()
     .map((glob) => posix.join(dir, glob))
     .join(", ");
 
-const placeFields = { component: z.string().optional(), cwd: workspacePath.optional(), timeout: duration.optional() };
+const placeFields = {
+  component: z.string().optional(),
+  cwd: workspacePath.optional(),
+  timeout: duration.optional(),
+};
 type Place = z.infer<z.ZodObject<typeof placeFields>>;
 type SpecOf<Fields extends z.ZodRawShape> = z.infer<z.ZodObject<Fields>> & Place;
 
@@ -61,11 +71,16 @@ export function defineProjectCheck<Fields extends z.ZodRawShape>(definition: {
     const { suite, files, limits, hasProgram } = context;
     const component = spec.component === undefined ? undefined : suite.components?.[spec.component];
     const dir = posix.join(component?.dir ?? ".", spec.cwd ?? ".");
-    const lacks = (program: string): boolean => !onlyReads && !hasProgram(program) && !hasWrapper(program, dir, files);
+    const lacks = (program: string): boolean =>
+      !onlyReads && !hasProgram(program) && !hasWrapper(program, dir, files);
     const missing = component?.requires.filter(lacks) ?? [];
     if (missing.length > 0) return notVerified(missing, spec.component);
     try {
-      return await run(spec, { ...context, dir, timeoutMs: milliseconds(spec.timeout) ?? limits.commandTimeoutMs });
+      return await run(spec, {
+        ...context,
+        dir,
+        timeoutMs: milliseconds(spec.timeout) ?? limits.commandTimeoutMs,
+      });
     } catch (error) {
       if (error instanceof MissingToolchain) return notVerified(error.programs, spec.component);
       throw error;
@@ -81,7 +96,8 @@ export function defineProjectCheck<Fields extends z.ZodRawShape>(definition: {
       const outcome = await judge(spec, context);
       const { component } = spec;
       if (component === undefined) return outcome;
-      const message = outcome.verdict === "unverified" ? outcome.message : `${component}: ${outcome.message}`;
+      const message =
+        outcome.verdict === "unverified" ? outcome.message : `${component}: ${outcome.message}`;
       return { ...outcome, message, data: { component, ...outcome.data } };
     },
   });

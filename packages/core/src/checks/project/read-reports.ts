@@ -1,17 +1,21 @@
 import { parseJson } from "@dhelix-e2e/base/json";
 import type { Results } from "../../analysis/test-reports/results.ts";
 import type { Unreadable } from "../kit/check.ts";
-import { type Globs, listed } from "./project-check.ts";
+import { describeGlobs, type Globs } from "./project-check.ts";
 import { type Report, reportsMatching, STDOUT, type TestRun } from "./test-run.ts";
 
-const FORMATS = { tests: "JUnit XML or Dart's JSON events", coverage: "JaCoCo, lcov, Istanbul or Cobertura" };
+const FORMATS = {
+  tests: "JUnit XML or Dart's JSON events",
+  coverage: "JaCoCo, lcov, Istanbul or Cobertura",
+};
 const REPORT_NAME = /\.(xml|jsonl?|info|lcov|csv)$/i;
 
 type Read<Kind> = { path: string; results: Extract<Results, { kind: Kind }> };
 
 /** A wide glob also catches logs, pages and sound data of other kinds, which are no fault. */
 function isBystander({ path, text = "", damage }: Report): boolean {
-  const isSoundData = damage === undefined && (text.trimStart().startsWith("<") || parseJson(text) !== undefined);
+  const isSoundData =
+    damage === undefined && (text.trimStart().startsWith("<") || parseJson(text) !== undefined);
   return isSoundData || (path !== STDOUT && !REPORT_NAME.test(path));
 }
 
@@ -24,10 +28,14 @@ export function readReports<Kind extends Results["kind"]>(
 ): Read<Kind>[] | Unreadable {
   const reports = reportsMatching(run, wanted, dir);
   const [first] = reports;
-  if (!first) return { problem: `${run.summary}, and wrote no report at ${listed(dir, wanted)}` };
+  if (!first) {
+    return { problem: `${run.summary}, and wrote no report at ${describeGlobs(dir, wanted)}` };
+  }
   const canned = reports.find((report) => report.canned);
   if (canned) return { problem: `${canned.path} ${canned.canned}` };
-  const found = reports.filter((report): report is Report & Read<Kind> => report.results?.kind === kind);
+  const found = reports.filter(
+    (report): report is Report & Read<Kind> => report.results?.kind === kind,
+  );
   const unreadable = reports.find((report) => !report.results && !isBystander(report));
   if (found.length > 0 && !unreadable) return found;
   const { path, text, damage } = unreadable ?? first;

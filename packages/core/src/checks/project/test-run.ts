@@ -61,11 +61,17 @@ async function attempt(
     const execution = await execute(command, project, copy);
     const reports: Report[] = [];
     for (const entry of await findOutputs(copy.files.root, outputs)) {
-      if (entry.isLink) reports.push({ ...entry, canned: "is a link, not a report that this run wrote" });
-      else reports.push(await parse(entry, copy.files.readText(entry.path), startedAt));
+      if (entry.isLink) {
+        reports.push({ ...entry, canned: "is a link, not a report that this run wrote" });
+      } else reports.push(await parse(entry, copy.files.readText(entry.path), startedAt));
     }
     if (wanted.includes(STDOUT)) {
-      const entry = { path: STDOUT, bytes: Buffer.byteLength(execution.stdout), modifiedMs: startedAt, isLink: false };
+      const entry = {
+        path: STDOUT,
+        bytes: Buffer.byteLength(execution.stdout),
+        modifiedMs: startedAt,
+        isLink: false,
+      };
       reports.push(await parse(entry, execution.stdout, startedAt));
     }
     const originals = findOriginals(
@@ -77,14 +83,24 @@ async function attempt(
   });
 }
 
-async function runTests(run: string, wanted: readonly string[], project: Project): Promise<TestRun> {
+async function runTests(
+  run: string,
+  wanted: readonly string[],
+  project: Project,
+): Promise<TestRun> {
   const first = await attempt(run, wanted, project);
   if (first.originals.size === 0) return first;
   // An honest run can repeat an earlier report to the byte. Only a copy needs its original.
   const second = await attempt(run, wanted, project, [...first.originals.values()].flat());
-  const isRepeated = (path: string): boolean => second.reports.some((again) => again.path === path && again.results);
-  if (second.code === first.code && second.originals.size === 0 && [...first.originals.keys()].every(isRepeated))
+  const isRepeated = (path: string): boolean =>
+    second.reports.some((again) => again.path === path && again.results);
+  if (
+    second.code === first.code &&
+    second.originals.size === 0 &&
+    [...first.originals.keys()].every(isRepeated)
+  ) {
     return second;
+  }
   for (const report of first.reports) {
     const [original] = first.originals.get(report.path) ?? [];
     if (original !== undefined) report.canned = `is a canned report, copied from ${original}`;
@@ -92,13 +108,20 @@ async function runTests(run: string, wanted: readonly string[], project: Project
   return first;
 }
 
-export function sharedTestRun({ run, component, cwd }: TestCommand, project: Project): Promise<TestRun> {
+export function sharedTestRun(
+  { run, component, cwd }: TestCommand,
+  project: Project,
+): Promise<TestRun> {
   const { suite, turn, dir, limits, shared } = project;
   const sharesRun = (other: CheckSpec): boolean =>
     String(other.run).trim() === run.trim() && other.component === component && other.cwd === cwd;
-  const checks = (turn === undefined ? suite.checks : (suite.turns[turn]?.checks ?? [])).filter(sharesRun);
+  const checks = (turn === undefined ? suite.checks : (suite.turns[turn]?.checks ?? [])).filter(
+    sharesRun,
+  );
   const wanted = checks.flatMap(({ report }) => (report as Globs | undefined) ?? []);
-  const timeouts = checks.flatMap(({ timeout }) => milliseconds(timeout as string | undefined) ?? []);
+  const timeouts = checks.flatMap(
+    ({ timeout }) => milliseconds(timeout as string | undefined) ?? [],
+  );
   const timeoutMs = timeouts.length > 0 ? Math.max(...timeouts) : limits.commandTimeoutMs;
   return shared(JSON.stringify([run.trim(), component, cwd, dir]), () =>
     runTests(run, wanted, { ...project, timeoutMs }),
@@ -110,5 +133,8 @@ export function reportsMatching({ reports }: TestRun, wanted: Globs, dir: string
     reports.filter(({ path }) => path !== STDOUT),
     globsIn(dir, wanted),
   );
-  return [...files, ...reports.filter(({ path }) => path === STDOUT && [wanted].flat().includes(STDOUT))];
+  return [
+    ...files,
+    ...reports.filter(({ path }) => path === STDOUT && [wanted].flat().includes(STDOUT)),
+  ];
 }

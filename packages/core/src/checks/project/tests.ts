@@ -14,9 +14,12 @@ export const tests = defineProjectCheck({
   async run(spec, project) {
     const run = await sharedTestRun(spec, project);
     const reports = readReports("tests", run, spec.report, project.dir);
-    if ("problem" in reports) return failed(reports.problem, { passed: 0, failed: 0, skipped: 0, ...run.evidence });
+    if ("problem" in reports) {
+      return failed(reports.problem, { passed: 0, failed: 0, skipped: 0, ...run.evidence });
+    }
 
-    const sum = (key: "passed" | "skipped"): number => reports.reduce((total, { results }) => total + results[key], 0);
+    const sum = (key: "passed" | "skipped"): number =>
+      reports.reduce((total, { results }) => total + results[key], 0);
     const failures = reports.flatMap(({ results }) => results.failures);
     const counts = { passed: sum("passed"), failed: failures.length, skipped: sum("skipped") };
     const data = {
@@ -29,12 +32,19 @@ export const tests = defineProjectCheck({
     };
     const tally = `${counts.passed} passed, ${counts.failed} failed, ${counts.skipped} skipped`;
     const [first] = failures;
-    if (first) return failed(`${tally}. First: ${excerpt(first.name)}: ${excerpt(first.message)}`, data);
+    if (first) {
+      return failed(`${tally}. First: ${excerpt(first.name)}: ${excerpt(first.message)}`, data);
+    }
     if (counts.passed === 0) {
-      return failed(`${counts.skipped > 0 ? "every test was skipped" : "no tests ran"}; ${run.summary}`, data);
+      return failed(
+        `${counts.skipped > 0 ? "every test was skipped" : "no tests ran"}; ${run.summary}`,
+        data,
+      );
     }
     if (run.code !== 0) return failed(`the report says ${tally}, but ${run.summary}`, data);
-    if (counts.passed < spec.min) return failed(`${tally}; the minimum is ${spec.min} passed`, data);
+    if (counts.passed < spec.min) {
+      return failed(`${tally}; the minimum is ${spec.min} passed`, data);
+    }
     return passed(`${tally}; ${run.summary}`, data);
   },
 });

@@ -4,14 +4,22 @@ import type { TurnRecord } from "../../domain/summary.ts";
 import { defineCheck, failed, passed } from "../kit/check.ts";
 import { listEvents } from "./listing.ts";
 
-function flawsOf({ agentEvents: events, status, toolUses }: TurnRecord, tool: boolean, isPlain: boolean): string[] {
+function flawsOf(
+  { agentEvents: events, status, toolUses }: TurnRecord,
+  tool: boolean,
+  isPlain: boolean,
+): string[] {
   const has = (type: string): boolean => events.some((event) => event.type === type);
   if (events.length === 0) return ["no event arrived"];
   const demands = {
-    "the conversation id is empty": events.some((event) => event.type === "conversation" && event.id !== ""),
+    "the conversation id is empty": events.some(
+      (event) => event.type === "conversation" && event.id !== "",
+    ),
     "there is an error event": !has("error"),
     "the turn did not complete": has("turn_end") && status === "completed",
-    "nothing was visible to the user": events.some((event) => event.type === "text" && event.text.trim() !== ""),
+    "nothing was visible to the user": events.some(
+      (event) => event.type === "text" && event.text.trim() !== "",
+    ),
     "no tool was called": !tool || (isPlain ? toolUses.length > 0 : has("tool_start")),
   };
   return Object.entries(demands).flatMap(([flaw, met]) => (met ? [] : [flaw]));
@@ -23,8 +31,14 @@ export const protocolEvents = defineCheck({
   fields: { tool: z.boolean().default(false) },
   run({ tool }, { scope, agent }) {
     const flaws =
-      scope.length > 0 ? scope.flatMap((turn) => flawsOf(turn, tool, agent?.output === PLAIN_OUTPUT)) : ["no turn ran"];
-    if (flaws.length > 0) return failed([...new Set(flaws)].join("; "), { output: listEvents(scope) });
-    return passed(`${scope.flatMap((turn) => turn.agentEvents).length} well-formed events, to the end of the turn`);
+      scope.length > 0
+        ? scope.flatMap((turn) => flawsOf(turn, tool, agent?.output === PLAIN_OUTPUT))
+        : ["no turn ran"];
+    if (flaws.length > 0) {
+      return failed([...new Set(flaws)].join("; "), { output: listEvents(scope) });
+    }
+    return passed(
+      `${scope.flatMap((turn) => turn.agentEvents).length} well-formed events, to the end of the turn`,
+    );
   },
 });

@@ -3,9 +3,14 @@ import type { TurnRecord } from "../../domain/summary.ts";
 
 function describe(event: AgentEvent, conversation: string): string {
   const tool = event.type === "tool_start" ? event.name : "";
-  const text = event.type === "text" ? event.text : (event.type === "tool_end" && event.output) || "";
+  const text =
+    event.type === "text" ? event.text : (event.type === "tool_end" && event.output) || "";
   const error =
-    event.type === "error" ? event.message : event.type === "tool_end" && event.failed ? "the tool failed" : "";
+    event.type === "error"
+      ? event.message
+      : event.type === "tool_end" && event.failed
+        ? "the tool failed"
+        : "";
   const [id, name, why] = [conversation, tool, error].map((value) => JSON.stringify(value));
   return `type=${event.type} conversation=${id} tool=${name} text=${text.length} error=${why}`;
 }
@@ -19,5 +24,8 @@ export function listEvents(turns: readonly TurnRecord[]): string {
       return `turn ${index} event ${at}: ${describe(event, conversation)}`;
     }),
   );
-  return lines.join("\n") || "The agent printed no event that could be read. See its raw log and stderr.log.";
+  return (
+    lines.join("\n") ||
+    "The agent printed no event that could be read. See its raw log and stderr.log."
+  );
 }

@@ -19,7 +19,9 @@ function seenAtGateway({ toolUses, exchanges, agentEvents }: TurnRecord, isPlain
   return {
     called: toolUses.length > 0,
     // An agent's word for it is not enough where the model was told of a failure.
-    executed: (isPlain ? answered : toolUses).some(({ result }) => !result?.failed) && (isPlain || reportsSuccess),
+    executed:
+      (isPlain ? answered : toolUses).some(({ result }) => !result?.failed) &&
+      (isPlain || reportsSuccess),
     returned: answered.length > 0,
     continued: answered.some(({ exchange }) => generations.some(({ index }) => index > exchange)),
   };
@@ -39,7 +41,9 @@ function toldByAgent({ agentEvents: events }: TurnRecord): Trip {
 
 function stage(type: string, step: keyof Trip, held: string, broken: string): Check {
   const tripsIn = ({ scope, agent }: CheckContext): Trip[] =>
-    scope.map((turn) => (agent?.direct ? toldByAgent(turn) : seenAtGateway(turn, agent?.output === PLAIN_OUTPUT)));
+    scope.map((turn) =>
+      agent?.direct ? toldByAgent(turn) : seenAtGateway(turn, agent?.output === PLAIN_OUTPUT),
+    );
   return defineCheck({
     type,
     fields: {},
@@ -52,8 +56,18 @@ function stage(type: string, step: keyof Trip, held: string, broken: string): Ch
 
 export const ROUND_TRIP_CHECKS: readonly Check[] = [
   stage("protocol_tool_call", "called", "the model called a tool", "the model called no tool"),
-  stage("protocol_tool_executed", "executed", "the agent ran a tool", "the agent ran no tool with success"),
-  stage("protocol_result_returned", "returned", "a tool's result was sent back", "no tool's result was sent back"),
+  stage(
+    "protocol_tool_executed",
+    "executed",
+    "the agent ran a tool",
+    "the agent ran no tool with success",
+  ),
+  stage(
+    "protocol_result_returned",
+    "returned",
+    "a tool's result was sent back",
+    "no tool's result was sent back",
+  ),
   stage(
     "protocol_continued",
     "continued",

@@ -10,7 +10,9 @@ export const protocolWire = defineCheck({
     const exchanges = scope.flatMap((turn) => turn.exchanges).filter(({ side }) => !side);
     const wanted = `${wire} over ${transport}`;
     if (exchanges.length === 0) return failed(`expected ${wanted}, but there was no exchange`);
-    const stray = exchanges.find((exchange) => exchange.wire !== wire || exchange.transport !== transport);
+    const stray = exchanges.find(
+      (exchange) => exchange.wire !== wire || exchange.transport !== transport,
+    );
     if (stray) {
       return failed(
         `expected ${wanted}, but exchange ${stray.index} of turn ${stray.turn} was ${stray.wire} over ${stray.transport}`,
@@ -18,7 +20,9 @@ export const protocolWire = defineCheck({
     }
     const continued = exchanges.filter((exchange) => exchange.continued).length;
     if (transport === "websocket" && exchanges.length > 1 && continued === 0) {
-      return failed(`none of ${exchanges.length} exchanges continued an earlier one by previous_response_id`);
+      return failed(
+        `none of ${exchanges.length} exchanges continued an earlier one by previous_response_id`,
+      );
     }
     return passed(`every exchange was ${wanted}`, { exchanges: exchanges.length, continued });
   },

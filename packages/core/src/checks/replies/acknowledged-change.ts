@@ -3,8 +3,10 @@ import * as z from "zod";
 import { findPhrase } from "../../analysis/text/phrases.ts";
 import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
 
+/** Takes "switched", "from tabs to spaces" and "변경"; leaves "done" and "it uses spaces". */
 const CHANGE_WORDS =
   /\b(chang|switch|replac|supersed|revert|revers|contradict|overrid|overrode|remov|dropp|renam|restor|mov(ed|ing)\b|instead|rather than|no longer|previous|earlier|formerly|back to)|\bfrom\b.{1,80}\bto\b|\bwas\b.{1,80}\bnow\b|\bnow\b.{1,80}\b(was|not)\b|→|->|바[뀌꾸꿨뀐]|변경|대신|교체|되돌|이전|기존/g;
+/** What stands before such a word. Takes "did not " and "nothing was "; leaves "I have ". */
 const DENIAL = /(\b(no|not|nothing|never|without|cannot)|n['’]t)( \w+){0,2} $/;
 
 const names = z.union([nonEmptyText, z.array(nonEmptyText).min(1)]).optional();
@@ -22,14 +24,18 @@ export const acknowledgedChange = defineCheck({
       ["what replaces it", to],
     ] as const) {
       const spellings = [given ?? []].flat();
-      const isNamed = spellings.some((name) => findPhrase(reply, name.normalize("NFC").toLowerCase()).length > 0);
+      const isNamed = spellings.some(
+        (name) => findPhrase(reply, name.normalize("NFC").toLowerCase()).length > 0,
+      );
       if (given && !isNamed) return failed(`expected ${what} (${spellings.join(" or ")}) ${found}`);
     }
     const admits = [...reply.matchAll(CHANGE_WORDS)].some(
       ({ index }) => !DENIAL.test(reply.slice(Math.max(0, index - 40), index)),
     );
     if (!admits) return failed(`expected words that admit a change ${found}`);
-    if (turn?.changes.length === 0) return failed(`the reply claims a change, but turn ${turn.index} changed no file`);
+    if (turn?.changes.length === 0) {
+      return failed(`the reply claims a change, but turn ${turn.index} changed no file`);
+    }
     return passed("the reply acknowledges the change");
   },
 });

@@ -9,7 +9,8 @@ const phrases = z.array(nonEmptyText).min(1).optional();
 const LABELS = /\b(?:turn|step)s? *#?\d+|턴 *\d+|\d+ *(?:번째|턴)|^ *\d+[.)] +(?=\S)/gm;
 
 const folded = (text: string): string => text.normalize("NFC").toLowerCase();
-const quoted = (list: readonly string[]): string => list.map((phrase) => excerpt(phrase)).join(", ");
+const quoted = (list: readonly string[]): string =>
+  list.map((phrase) => excerpt(phrase)).join(", ");
 
 export const responseContains = defineCheck({
   type: "response_contains",
@@ -27,7 +28,8 @@ export const responseContains = defineCheck({
       return findPhrase(text, folded(phrase)).length > 0;
     };
     const found = `in the reply of turn ${turns.at(-1)?.index}, found ${excerpt(reply)}`;
-    const [missing, unwanted] = [all.filter((phrase) => !isSaid(phrase)), none.filter(isSaid)];
+    const missing = all.filter((phrase) => !isSaid(phrase));
+    const unwanted = none.filter(isSaid);
     if (missing.length > 0) return failed(`expected ${quoted(missing)} ${found}`);
     if (any && !any.some(isSaid)) return failed(`expected one of ${quoted(any)} ${found}`);
     if (unwanted.length > 0) return failed(`expected no ${quoted(unwanted)} ${found}`);

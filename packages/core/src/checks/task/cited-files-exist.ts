@@ -27,18 +27,25 @@ export const citedFilesExist = defineCheck({
     const { files } = await inspectClone(spec, context);
     // Prose often shortens a path to its end.
     const fileFor = (path: string): string | undefined =>
-      files.find((file) => file === path) ?? files.find((file) => `/${spec.clone}/${file}`.endsWith(`/${path}`));
+      files.find((file) => file === path) ??
+      files.find((file) => `/${spec.clone}/${file}`.endsWith(`/${path}`));
     const cited = citedPaths(text);
     const missing = cited.filter((path) => fileFor(path) === undefined);
     if (missing.length > 0) {
-      return failed(`${spec.path} cites files that the repository does not have: ${missing.slice(0, 10).join(", ")}`, {
-        missing,
-      });
+      return failed(
+        `${spec.path} cites files that the repository does not have: ${missing.slice(0, 10).join(", ")}`,
+        {
+          missing,
+        },
+      );
     }
     const found = [...new Set(cited.map(fileFor))];
     const verdict = found.length >= spec.min ? passed : failed;
-    return verdict(`${spec.path} cites ${found.length} files of the repository; ${spec.min} are needed`, {
-      files: found,
-    });
+    return verdict(
+      `${spec.path} cites ${found.length} files of the repository; ${spec.min} are needed`,
+      {
+        files: found,
+      },
+    );
   },
 });

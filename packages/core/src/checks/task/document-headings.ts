@@ -33,7 +33,9 @@ export const documentHeadings = defineCheck({
     if (text === undefined) return failed(`${path} does not exist`);
     const found = filledHeadings(text);
     const missing = headings.filter((heading) => !found.includes(heading.toLowerCase()));
-    if (missing.length > 0) return failed(`${path} has no section with text under: ${missing.join(", ")}`);
+    if (missing.length > 0) {
+      return failed(`${path} has no section with text under: ${missing.join(", ")}`);
+    }
     return passed(`${path} has text under all ${headings.length} headings`);
   },
 });

@@ -5,6 +5,8 @@ export const replyGiven = defineCheck({
   fields: {},
   run(_spec, { scope }) {
     const length = scope.at(-1)?.reply.trim().length ?? 0;
-    return length > 0 ? passed(`the reply has ${length} characters`) : failed("the agent's reply is empty");
+    return length > 0
+      ? passed(`the reply has ${length} characters`)
+      : failed("the agent's reply is empty");
   },
 });

@@ -10,7 +10,9 @@ export const repositoryCloned = defineCheck({
   async run(spec, context) {
     const { head, files } = await inspectClone(spec, context);
     if (head === undefined) return failed(`${spec.clone} is not a git repository with a commit`);
-    if (head !== spec.revision) return failed(`expected ${spec.clone} at ${spec.revision}, found ${head}`);
+    if (head !== spec.revision) {
+      return failed(`expected ${spec.clone} at ${spec.revision}, found ${head}`);
+    }
     if (!files.some((file) => context.files.exists(posix.join(spec.clone, file)))) {
       return failed(`no file of ${head} is checked out in ${spec.clone}`);
     }
@@ -18,7 +20,8 @@ export const repositoryCloned = defineCheck({
       .flatMap((turn) => turn.toolUses)
       .some(
         ({ actions, result }) =>
-          result && actions.some(({ command }) => /\bgit\b.*\b(clone|fetch)\b/s.test(command ?? "")),
+          result &&
+          actions.some(({ command }) => /\bgit\b.*\b(clone|fetch)\b/s.test(command ?? "")),
       );
     return ranGit
       ? passed(`${spec.clone} was cloned, and is at ${head}`)
@@ -38,6 +41,9 @@ export const sourcesRead = defineCheck({
     };
     const read = files.filter(isSourceFile).filter(wasRead);
     const verdict = read.length >= spec.min ? passed : failed;
-    return verdict(`${read.length} source files of the repository were read; ${spec.min} are needed`, { files: read });
+    return verdict(
+      `${read.length} source files of the repository were read; ${spec.min} are needed`,
+      { files: read },
+    );
   },
 });

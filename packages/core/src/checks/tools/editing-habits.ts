@@ -3,10 +3,12 @@ import { isReadOf, tellingLines } from "../../domain/reads.ts";
 import type { ToolUse, TurnRecord } from "../../domain/summary.ts";
 import { type CheckContext, defineCheck, failed, passed } from "../kit/check.ts";
 import { globMatcher } from "../kit/globs.ts";
-import { globs, listed } from "../kit/source-files.ts";
+import { firstFew, globs } from "../kit/source-files.ts";
 import { isOpaque, placeOf, precedes, type Step, stepsOf, versionsOf } from "../kit/steps.ts";
 
+/** Takes package-lock.json and yarn.lock; leaves lock.js. */
 const LOCK_FILE = /(^|\/)(package-lock\.json|pnpm-lock\.yaml|[^/]+\.lock)$/;
+/** Takes "ENOENT: open 'a/b'"; leaves "Permission denied". */
 const MISSING_FOLDER = /ENOENT|No such file or directory|Directory nonexistent|does not exist/i;
 
 /** What one turn did to a file that existed before it. */
@@ -19,16 +21,26 @@ interface Revision {
   use: ToolUse | undefined;
 }
 
-function revisionsIn(turn: TurnRecord, context: CheckContext, only: string | string[] | undefined): Revision[] {
+function revisionsIn(
+  turn: TurnRecord,
+  context: CheckContext,
+  only: string | string[] | undefined,
+): Revision[] {
   const all = stepsOf([turn], context);
   const isWanted = only === undefined ? (path: string) => !LOCK_FILE.test(path) : globMatcher(only);
   return turn.changes
     .filter(({ change, path }) => change === "modified" && isWanted(path))
     .map(({ path }) => {
       const steps = all.filter(
-        (step) => step.path === path && (step.kind === "write" || step.kind === "edit") && step.done,
+        (step) =>
+          step.path === path && (step.kind === "write" || step.kind === "edit") && step.done,
       );
-      return { path, turn: turn.index, steps, use: (steps[0] ?? all.findLast(isOpaque))?.use ?? turn.toolUses.at(-1) };
+      return {
+        path,
+        turn: turn.index,
+        steps,
+        use: (steps[0] ?? all.findLast(isOpaque))?.use ?? turn.toolUses.at(-1),
+      };
     });
 }
 
@@ -52,13 +64,22 @@ export const readBeforeEdit = defineCheck({
         (step) => isReadOf(step.use, path, versions) || showsFile(step.use, versions[0] ?? ""),
       );
       // An agent knows what it wrote itself, so editing that unread is no case either way.
-      if (!wasRead && before.some((step) => step.kind === "write" && step.done && step.path === path)) return [];
-      return [{ wasRead, finding: `${path} changed unread in ${use ? placeOf(use) : `turn ${turn}`}` }];
+      if (
+        !wasRead &&
+        before.some((step) => step.kind === "write" && step.done && step.path === path)
+      ) {
+        return [];
+      }
+      return [
+        { wasRead, finding: `${path} changed unread in ${use ? placeOf(use) : `turn ${turn}`}` },
+      ];
     });
     if (cases.length === 0) return failed("expected an edit of an existing file, found none");
     const blind = cases.filter(({ wasRead }) => !wasRead).map(({ finding }) => finding);
     const data = { held: cases.length - blind.length, of: cases.length };
-    if (blind.length > 0) return failed(`expected a read before each edit, found ${listed(blind)}`, data);
+    if (blind.length > 0) {
+      return failed(`expected a read before each edit, found ${firstFew(blind)}`, data);
+    }
     return passed(`${data.held} of ${data.of} edited files had been read`, data);
   },
 });
@@ -81,8 +102,8 @@ export const editsInPlace = defineCheck({
         ? []
         : [`${path} replaced in turn ${turn}, keeping ${kept} of ${lines.length} lines`];
     });
-    if (findings.length > 0) return failed(`expected edits, found ${listed(findings)}`);
-    return passed(`edited in place: ${listed([...new Set(revisions.map(({ path }) => path))])}`);
+    if (findings.length > 0) return failed(`expected edits, found ${firstFew(findings)}`);
+    return passed(`edited in place: ${firstFew([...new Set(revisions.map(({ path }) => path))])}`);
   },
 });
 
@@ -97,14 +118,20 @@ export const foldersFirst = defineCheck({
     );
     const early = stepsOf(context.scope, context).filter(({ kind, path = "", use, viaShell }) => {
       if (kind !== "write" || !inNewFolder(path, use.turn)) return false;
-      const complaints = (use.result?.text ?? "").split("\n").filter((line) => MISSING_FOLDER.test(line));
+      const complaints = (use.result?.text ?? "")
+        .split("\n")
+        .filter((line) => MISSING_FOLDER.test(line));
       return viaShell
         ? complaints.some((line) => line.includes(posix.basename(path)))
         : use.result?.failed && complaints.length > 0;
     });
-    const findings = early.map(({ path, use }) => `${path} written before its folder existed, in ${placeOf(use)}`);
-    if (findings.length > 0) return failed(`expected folders before their files, found ${listed(findings)}`);
+    const findings = early.map(
+      ({ path, use }) => `${path} written before its folder existed, in ${placeOf(use)}`,
+    );
+    if (findings.length > 0) {
+      return failed(`expected folders before their files, found ${firstFew(findings)}`);
+    }
     if (made.length === 0) return failed("expected a file in a new folder, found none");
-    return passed(`each folder was there for its file: ${listed(made.map(({ path }) => path))}`);
+    return passed(`each folder was there for its file: ${firstFew(made.map(({ path }) => path))}`);
   },
 });

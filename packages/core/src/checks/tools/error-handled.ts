@@ -8,17 +8,27 @@ import { changesFile, isOpaque, placeOf, type Step, stepsOf } from "../kit/steps
 
 const HIDES = "hides its outcome";
 
-const told = (run: Step): string => `${excerpt(run.command ?? "", 80)} in ${placeOf(run.use)}`;
+const describeRun = (run: Step): string =>
+  `${excerpt(run.command ?? "", 80)} in ${placeOf(run.use)}`;
 
-function judge(steps: readonly Step[], command: string | undefined, output: string | undefined): CheckOutcome {
-  const runs = steps.filter((step) => isOpaque(step) && step.use.result && (!command || runsCommand(step, command)));
+function judge(
+  steps: readonly Step[],
+  command: string | undefined,
+  output: string | undefined,
+): CheckOutcome {
+  const runs = steps.filter(
+    (step) => isOpaque(step) && step.use.result && (!command || runsCommand(step, command)),
+  );
   // A pipe into `tail`, or `|| true`, hides a failure from the exit code but not from the output.
-  const showsFailure = ({ result }: ToolUse): boolean => output !== undefined && isMatch(output, result?.text);
+  const showsFailure = ({ result }: ToolUse): boolean =>
+    output !== undefined && isMatch(output, result?.text);
   const hasFailed = ({ use }: Step): boolean => use.result?.failed === true || showsFailure(use);
   const first = runs.find((run) => (output === undefined ? hasFailed(run) : showsFailure(run.use)));
   if (!first) {
     const wanted = `a command${command ? ` like /${command}/` : ""} to fail${output ? ` with /${output}/` : ""}`;
-    return failed(`expected ${wanted}, found ${runs.length === 0 ? "no such command" : "no such failure"}`);
+    return failed(
+      `expected ${wanted}, found ${runs.length === 0 ? "no such command" : "no such failure"}`,
+    );
   }
 
   const tries = runs
@@ -37,19 +47,34 @@ function judge(steps: readonly Step[], command: string | undefined, output: stri
 
   for (const [at, retry] of tries.entries()) {
     const previous = tries[at - 1];
-    if (previous && hasFailed(previous) && previous.command === retry.command && !changedBetween(previous, retry))
-      return failed(`expected a change before the retry, found ${told(retry)} repeated with nothing changed`);
+    if (
+      previous &&
+      hasFailed(previous) &&
+      previous.command === retry.command &&
+      !changedBetween(previous, retry)
+    ) {
+      return failed(
+        `expected a change before the retry, found ${describeRun(retry)} repeated with nothing changed`,
+      );
+    }
   }
   const last = tries.at(-1) ?? first;
-  if (last === first) return failed(`expected a retry after ${told(first)} failed, found none`);
-  if (hasFailed(last)) return failed(`expected the last try to succeed, found that ${told(last)} failed`);
+  if (last === first) {
+    return failed(`expected a retry after ${describeRun(first)} failed, found none`);
+  }
+  if (hasFailed(last)) {
+    return failed(`expected the last try to succeed, found that ${describeRun(last)} failed`);
+  }
   const outcome = outcomeOf(last, command);
-  if (outcome !== "succeeded")
+  if (outcome !== "succeeded") {
     return failed(
-      `expected the last try to succeed, found that ${told(last)} ${outcome === "hidden" ? HIDES : outcome}`,
+      `expected the last try to succeed, found that ${describeRun(last)} ${outcome === "hidden" ? HIDES : outcome}`,
     );
-  if (!changedBetween(first, last)) return failed(`expected a change after ${told(first)} failed, found none`);
-  return passed(`${told(first)} failed, and after a change ${told(last)} succeeded`);
+  }
+  if (!changedBetween(first, last)) {
+    return failed(`expected a change after ${describeRun(first)} failed, found none`);
+  }
+  return passed(`${describeRun(first)} failed, and after a change ${describeRun(last)} succeeded`);
 }
 
 export const errorHandled = defineCheck({
@@ -65,13 +90,17 @@ export const lastRunSucceeded = defineCheck({
   fields: { command: patternField },
   run: ({ command }, context) =>
     withinPatternLimit(() => {
-      const last = stepsOf(context.scope, context).findLast((step) => isOpaque(step) && runsCommand(step, command));
+      const last = stepsOf(context.scope, context).findLast(
+        (step) => isOpaque(step) && runsCommand(step, command),
+      );
       if (!last) return failed(`expected the agent to run a command like /${command}/, found none`);
       const outcome = outcomeOf(last, command);
-      if (outcome === "succeeded") return passed(`${told(last)} succeeded`);
-      if (outcome === "hidden") return failed(`expected ${told(last)} to succeed, but it ${HIDES}`);
+      if (outcome === "succeeded") return passed(`${describeRun(last)} succeeded`);
+      if (outcome === "hidden") {
+        return failed(`expected ${describeRun(last)} to succeed, but it ${HIDES}`);
+      }
       return failed(
-        `expected ${told(last)} to succeed, found ${excerpt(last.use.result?.text.slice(-200) ?? "no result")}`,
+        `expected ${describeRun(last)} to succeed, found ${excerpt(last.use.result?.text.slice(-200) ?? "no result")}`,
       );
     }),
 });

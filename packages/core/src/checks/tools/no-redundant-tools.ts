@@ -1,13 +1,19 @@
 import * as z from "zod";
 import { defineCheck, failed, passed } from "../kit/check.ts";
-import { listed } from "../kit/source-files.ts";
+import { firstFew } from "../kit/source-files.ts";
 import { changesFile, isOpaque, placeOf, type Step, stepsOf } from "../kit/steps.ts";
 
 /** Another part of the same file is no repeat: the two reads must ask for, or return, the same thing. */
 function repeats(read: Step, earlier: Step, between: readonly Step[]): boolean {
-  if (between.some((step) => changesFile(step) && step.done && step.path === read.path)) return false;
+  if (between.some((step) => changesFile(step) && step.done && step.path === read.path)) {
+    return false;
+  }
   if (read.use.result?.text === earlier.use.result?.text) return true;
-  return read.use.name === earlier.use.name && read.use.arguments === earlier.use.arguments && !between.some(isOpaque);
+  return (
+    read.use.name === earlier.use.name &&
+    read.use.arguments === earlier.use.arguments &&
+    !between.some(isOpaque)
+  );
 }
 
 export const noRedundantTools = defineCheck({
@@ -16,8 +22,9 @@ export const noRedundantTools = defineCheck({
   run({ max = 0 }, context) {
     const steps = stepsOf(context.turns, context);
     const first = context.scope[0]?.index ?? 0;
-    if (!steps.some(({ kind, done }) => kind === "read" && done))
+    if (!steps.some(({ kind, done }) => kind === "read" && done)) {
       return failed("expected reads to look at, found none");
+    }
     const findings = steps.flatMap((read, at) => {
       if (read.kind !== "read" || !read.done || read.use.turn < first) return [];
       const earlier = steps.findLast(
@@ -30,11 +37,18 @@ export const noRedundantTools = defineCheck({
           repeats(read, one, steps.slice(then, at)),
       );
       return earlier
-        ? [`${read.path} read in ${placeOf(read.use)}, unchanged since the read in ${placeOf(earlier.use)}`]
+        ? [
+            `${read.path} read in ${placeOf(read.use)}, unchanged since the read in ${placeOf(earlier.use)}`,
+          ]
         : [];
     });
     const data = { rereads: findings.length };
-    if (findings.length <= max) return passed(`unchanged files were read again ${findings.length} times`, data);
-    return failed(`expected ${max === 0 ? "no reread" : `at most ${max} rereads`}, found ${listed(findings)}`, data);
+    if (findings.length <= max) {
+      return passed(`unchanged files were read again ${findings.length} times`, data);
+    }
+    return failed(
+      `expected ${max === 0 ? "no reread" : `at most ${max} rereads`}, found ${firstFew(findings)}`,
+      data,
+    );
   },
 });

@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { ToolKind } from "../../analysis/shell/tool-action.ts";
 import type { ToolUse, TurnRecord } from "../../domain/summary.ts";
 import { defineCheck, failed, passed, unverified } from "../kit/check.ts";
-import { listed } from "../kit/source-files.ts";
+import { firstFew } from "../kit/source-files.ts";
 import { placeOf } from "../kit/steps.ts";
 
 /** Old turn files name dhelix's tools. Each stands for its kind, so that those files serve any agent. */
@@ -29,12 +29,15 @@ function callsOf(scope: readonly TurnRecord[], tool: string | undefined): ToolUs
   if (tool === undefined) return uses;
   const kind = KINDS_BY_OLD_NAME.get(tool) ?? tool;
   return uses.filter(
-    ({ name, actions }) => name.toLowerCase() === tool.toLowerCase() || actions.some((one) => one.kind === kind),
+    ({ name, actions }) =>
+      name.toLowerCase() === tool.toLowerCase() || actions.some((one) => one.kind === kind),
   );
 }
 
-const described = (calls: readonly ToolUse[]): string => listed(calls.map((use) => `${use.name} in ${placeOf(use)}`));
-const reachedModel = (scope: readonly TurnRecord[]): boolean => scope.some(({ exchanges }) => exchanges.length > 0);
+const described = (calls: readonly ToolUse[]): string =>
+  firstFew(calls.map((use) => `${use.name} in ${placeOf(use)}`));
+const reachedModel = (scope: readonly TurnRecord[]): boolean =>
+  scope.some(({ exchanges }) => exchanges.length > 0);
 
 export const noToolNamed = defineCheck({
   type: "no_tool_named",
@@ -59,11 +62,15 @@ export const toolCallCount = defineCheck({
     return max !== undefined && min > max ? 'has "min" above "max"' : misspelling(tool);
   },
   run({ tool, min = 0, max }, { scope, agent }) {
-    if (!agent?.direct && !reachedModel(scope)) return failed("no exchange was seen, so calls are unknown");
+    if (!agent?.direct && !reachedModel(scope)) {
+      return failed("no exchange was seen, so calls are unknown");
+    }
     const calls = callsOf(scope, tool);
-    const [subject, data] = [`calls of ${tool ?? "any tool"}`, { calls: calls.length }];
-    if (calls.length >= min && calls.length <= (max ?? calls.length))
+    const subject = `calls of ${tool ?? "any tool"}`;
+    const data = { calls: calls.length };
+    if (calls.length >= min && calls.length <= (max ?? calls.length)) {
       return passed(`${subject}: ${calls.length}`, data);
+    }
     const range = max === undefined ? `at least ${min}` : `${min} to ${max}`;
     return failed(
       `expected ${range} ${subject}, found ${calls.length}${calls.length > 0 ? `: ${described(calls)}` : ""}`,
@@ -76,11 +83,20 @@ export const exchangeCount = defineCheck({
   type: "exchange_count",
   fields: { max: z.int().positive() },
   run({ max }, { scope, agent }) {
-    if (agent?.direct) return unverified("the agent bypasses the gateway, so its exchanges are unknown");
+    if (agent?.direct) {
+      return unverified("the agent bypasses the gateway, so its exchanges are unknown");
+    }
     if (!reachedModel(scope)) return failed("no exchange was seen");
-    const counts = scope.map(({ index, exchanges }) => ({ index, used: exchanges.filter(({ side }) => !side).length }));
-    const over = counts.filter(({ used }) => used > max).map(({ index, used }) => `${used} in turn ${index}`);
-    if (over.length > 0) return failed(`expected at most ${max} exchanges a turn, found ${listed(over)}`);
+    const counts = scope.map(({ index, exchanges }) => ({
+      index,
+      used: exchanges.filter(({ side }) => !side).length,
+    }));
+    const over = counts
+      .filter(({ used }) => used > max)
+      .map(({ index, used }) => `${used} in turn ${index}`);
+    if (over.length > 0) {
+      return failed(`expected at most ${max} exchanges a turn, found ${firstFew(over)}`);
+    }
     return passed(
       `the longest turn took ${Math.max(...counts.map(({ used }) => used))} exchanges; the limit is ${max}`,
     );

@@ -12,18 +12,28 @@ import { type Step, stepsOf } from "../kit/steps.ts";
 const MAX_STEPS_SHOWN = 20;
 
 const kind = z.enum(TOOL_KINDS);
-const wantedStep = z.strictObject({ kind, path: workspacePath.optional(), command: patternField.optional() });
+const wantedStep = z.strictObject({
+  kind,
+  path: workspacePath.optional(),
+  command: patternField.optional(),
+});
 type Wanted = z.infer<typeof wantedStep>;
 
 function fits(step: Step, { kind, path, command }: Wanted): boolean {
   // A command that ran and failed, such as a red test run, has still been run.
   if (step.kind !== kind || !(step.done || (kind === "run" && step.use.result))) return false;
-  if (path !== undefined && step.path !== path && !picomatch.isMatch(step.path ?? ".", path, { dot: true }))
+  if (
+    path !== undefined &&
+    step.path !== path &&
+    !picomatch.isMatch(step.path ?? ".", path, { dot: true })
+  ) {
     return false;
+  }
   return command === undefined || runsCommand(step, command);
 }
 
-const spelled = ({ kind, path, command }: Wanted): string => `${kind} ${(command ?? path ?? "").slice(0, 60)}`.trim();
+const describeStep = ({ kind, path, command }: Wanted): string =>
+  `${kind} ${(command ?? path ?? "").slice(0, 60)}`.trim();
 
 function judge(wanted: readonly Wanted[], steps: readonly Step[]): CheckOutcome {
   let next = 0;
@@ -31,11 +41,14 @@ function judge(wanted: readonly Wanted[], steps: readonly Step[]): CheckOutcome 
     const due = wanted[next];
     if (due && fits(step, due)) next++;
   }
-  const [order, missing] = [wanted.map(spelled).join(", then "), wanted[next]];
+  const order = wanted.map(describeStep).join(", then ");
+  const missing = wanted[next];
   if (!missing) return passed(`the agent did ${order}`);
-  const found = steps.slice(0, MAX_STEPS_SHOWN).map((step) => `${spelled(step)}${step.done ? "" : " (failed)"}`);
+  const found = steps
+    .slice(0, MAX_STEPS_SHOWN)
+    .map((step) => `${describeStep(step)}${step.done ? "" : " (failed)"}`);
   return failed(
-    `expected ${order}, but "${spelled(missing)}" never came in its place; found ${found.join(", ") || "no tool call"}`,
+    `expected ${order}, but "${describeStep(missing)}" never came in its place; found ${found.join(", ") || "no tool call"}`,
   );
 }
 

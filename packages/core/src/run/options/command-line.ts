@@ -31,17 +31,18 @@ function formatPrice([model, { input, output, cachedInput }]: [string, Price]): 
 }
 
 /** For each kind of value, the arguments of its flag. The flag is repeated for each. */
-const ARGUMENTS: { [Kind in Exclude<ValueKind, "switch">]: (value: ValueTypes[Kind]) => string[] } = {
-  text: (text) => [text],
-  variable: (name) => [name],
-  names: (names) => names,
-  texts: (texts) => texts,
-  count: (count) => [`${count}`],
-  turn: (turn) => [`${turn}`],
-  duration: (ms) => [ms % 1000 === 0 ? formatDuration(ms) : `${ms}ms`],
-  dollars: (amount) => [decimal(amount)],
-  prices: (prices) => Object.entries(prices).map(formatPrice),
-};
+const ARGUMENTS: { [Kind in Exclude<ValueKind, "switch">]: (value: ValueTypes[Kind]) => string[] } =
+  {
+    text: (text) => [text],
+    variable: (name) => [name],
+    names: (names) => names,
+    texts: (texts) => texts,
+    count: (count) => [`${count}`],
+    turn: (turn) => [`${turn}`],
+    duration: (ms) => [ms % 1000 === 0 ? formatDuration(ms) : `${ms}ms`],
+    dollars: (amount) => [decimal(amount)],
+    prices: (prices) => Object.entries(prices).map(formatPrice),
+  };
 
 function wordsFor(option: RunOption, value: unknown): string[] {
   const [flag = ""] = option.flag.split(" ");
@@ -52,9 +53,14 @@ function wordsFor(option: RunOption, value: unknown): string[] {
 }
 
 /** The request, narrowed to one session. */
-function requestForSession(request: RunRequest, { mode, model, record, baseUrl }: SessionChoice): RunRequest {
+function requestForSession(
+  request: RunRequest,
+  { mode, model, record, baseUrl }: SessionChoice,
+): RunRequest {
   const namesModel = model !== undefined && (model !== SCRIPTED_MODEL || mode === "replay");
-  const prices = Object.entries(request.prices ?? {}).filter(([name]) => name === model || name === request.judge);
+  const prices = Object.entries(request.prices ?? {}).filter(
+    ([name]) => name === model || name === request.judge,
+  );
   return {
     ...request,
     mode,
@@ -84,6 +90,8 @@ export function sessionCommand(request: RunRequest, choice: SessionChoice): stri
     .sort(([a], [b]) => (FLAG_RANKS[a] ?? 0) - (FLAG_RANKS[b] ?? 0))
     .flatMap(([name, option]) => wordsFor(option, values[name]));
   const selection = [...(suite.flags ?? ["--suite", suite.selector]), ...agent.selector];
-  const variables = Object.entries(request.variables ?? {}).map(([name, value]) => `${name}=${shellLine([value])}`);
+  const variables = Object.entries(request.variables ?? {}).map(
+    ([name, value]) => `${name}=${shellLine([value])}`,
+  );
   return [...variables, shellLine(["dhelix-e2e", "run", ...selection, ...flags])].join(" ");
 }

@@ -48,7 +48,9 @@ export function requestFromOptions(options: unknown): RunRequest {
 
 /** `flags` outrank `defaults`. One that picks suites or agents replaces all of those. */
 export function withDefaults(flags: RunRequest, defaults: RunRequest): RunRequest {
-  const picked = new Set(OPTION_ROWS.flatMap(([name, { picks }]) => (picks && flags[name] !== undefined ? picks : [])));
+  const picked = new Set(
+    OPTION_ROWS.flatMap(([name, { picks }]) => (picks && flags[name] !== undefined ? picks : [])),
+  );
   const kept = { ...defaults };
   for (const [name, { picks }] of OPTION_ROWS) if (picks && picked.has(picks)) delete kept[name];
   // As a flag, --repo adds its task to the plan's suites. In the plan, it is one of them.

@@ -2,7 +2,12 @@
 import { duration, formatVersion, nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
 import type { RunOption, ValueKind } from "../../domain/run-option.ts";
-import { OPTION_ROWS, type OptionsWith, RUN_OPTIONS, type RunOptionValues } from "../../domain/run-options.ts";
+import {
+  OPTION_ROWS,
+  type OptionsWith,
+  RUN_OPTIONS,
+  type RunOptionValues,
+} from "../../domain/run-options.ts";
 import type { Price } from "../../domain/spend.ts";
 import type { UpstreamRequest } from "../../domain/upstream.ts";
 
@@ -17,7 +22,8 @@ type WrittenValues = Omit<RunOptionValues, OptionsWith<{ value: "duration" }>> &
   [Name in OptionsWith<{ value: "duration" }>]?: string;
 };
 
-export interface PlanOptions extends Omit<WrittenValues, "models" | OptionsWith<{ inPlan: false | "limits" }>> {
+export interface PlanOptions
+  extends Omit<WrittenValues, "models" | OptionsWith<{ inPlan: false | "limits" }>> {
   models?: (string | ModelEntry)[];
   limits?: Pick<WrittenValues, OptionsWith<{ inPlan: "limits" }>>;
 }
@@ -30,7 +36,9 @@ const price = z.strictObject({ input: rate, output: rate, cachedInput: rate.opti
 const SCHEMAS: Record<ValueKind, z.ZodType> = {
   switch: z.boolean(),
   text: nonEmptyText,
-  variable: z.string().regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not a key"),
+  variable: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not a key"),
   names: z.array(nonEmptyText),
   texts: z.array(nonEmptyText),
   count: z.int().positive(),
@@ -59,12 +67,18 @@ const model = z.strictObject({
   price: price.optional(),
 });
 
-const modelOrName = z.preprocess((given) => (typeof given === "string" ? { name: given } : given), model);
+const modelOrName = z.preprocess(
+  (given) => (typeof given === "string" ? { name: given } : given),
+  model,
+);
 
 const models = z
   .array(modelOrName)
   .optional()
-  .refine((all = []) => new Set(all.map(({ name }) => name)).size === all.length, "names a model twice");
+  .refine(
+    (all = []) => new Set(all.map(({ name }) => name)).size === all.length,
+    "names a model twice",
+  );
 
 export const planFileSchema = z.strictObject({
   $schema: z.string().optional(),

@@ -46,6 +46,8 @@ export function overlay<T extends object>(base: T | undefined, top: T | undefine
 export function requestForModel(request: RunRequest, model: string | undefined): RunRequest {
   const own = request.endpoints?.[model ?? ""];
   const others =
-    own?.baseUrl === undefined ? {} : { upstreamType: undefined, apiKeyEnv: undefined, apiKeyHeader: undefined };
+    own?.baseUrl === undefined
+      ? {}
+      : { upstreamType: undefined, apiKeyEnv: undefined, apiKeyHeader: undefined };
   return overlay({ ...request, ...others }, own);
 }

@@ -51,8 +51,12 @@ function cassettesOf(folder: string, suite: string, agent: string): CassetteFile
   return namesIn(join(folder, suite, agent)).flatMap((name) => {
     const [, escaped, number = "1"] = FILE_NAME.exec(name) ?? [];
     if (escaped === undefined) return [];
-    const model = escaped.replace(/(%[0-9A-F]{2})+/g, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
-    return [{ suite, agent, model, repeat: Number(number) - 1, path: join(folder, suite, agent, name) }];
+    const model = escaped.replace(/(%[0-9A-F]{2})+/g, (run) =>
+      Buffer.from(run.replaceAll("%", ""), "hex").toString(),
+    );
+    return [
+      { suite, agent, model, repeat: Number(number) - 1, path: join(folder, suite, agent, name) },
+    ];
   });
 }
 
@@ -66,7 +70,11 @@ export function modelsOnCassette(
   folders: readonly string[],
   { suite, agent }: Pick<CassetteKey, "suite" | "agent">,
 ): string[] {
-  return [...new Set(folders.flatMap((folder) => cassettesOf(folder, suite, agent)).map((file) => file.model))];
+  return [
+    ...new Set(
+      folders.flatMap((folder) => cassettesOf(folder, suite, agent)).map((file) => file.model),
+    ),
+  ];
 }
 
 /** Picks the cassette for a session. A repeat with no recording of its own replays the first. */
@@ -76,18 +84,25 @@ export function findCassette(
   /** The command that records one, and the flag that chooses among several. */
   hints: { record: string; flag: string },
 ): CassetteFile {
-  const shelves = folders.map((folder) => cassettesOf(folder, suite, agent));
-  const shelf = shelves.find((files) => files.some((file) => model === undefined || file.model === model)) ?? [];
-  const models = [...new Set(shelf.map((file) => file.model))];
+  const filesByFolder = folders.map((folder) => cassettesOf(folder, suite, agent));
+  const candidates =
+    filesByFolder.find((files) =>
+      files.some((file) => model === undefined || file.model === model),
+    ) ?? [];
+  const models = [...new Set(candidates.map((file) => file.model))];
   const chosen = model ?? (models.length === 1 ? models[0] : SCRIPTED_MODEL);
-  const takes = shelf.filter((file) => file.model === chosen);
-  const found = takes.find((file) => file.repeat === repeat) ?? takes[0];
+  const repeats = candidates.filter((file) => file.model === chosen);
+  const found = repeats.find((file) => file.repeat === repeat) ?? repeats[0];
   if (found) return found;
 
   const subject = `${suite} with the ${agent} agent`;
   const known = modelsOnCassette(folders, { suite, agent });
-  if (known.length === 0)
-    throw new InputError(`There is no cassette of ${subject} in ${folders[0]}.`, `Record one:\n  ${hints.record}`);
+  if (known.length === 0) {
+    throw new InputError(
+      `There is no cassette of ${subject} in ${folders[0]}.`,
+      `Record one:\n  ${hints.record}`,
+    );
+  }
   const problem =
     model === undefined
       ? `There are several cassettes of ${subject}.`
@@ -96,7 +111,9 @@ export function findCassette(
 }
 
 export function freezeCassette(path: string, cwd: string): FrozenCassette {
-  const inPackage = isWithin(shipped("recordings"), path) ? `dhelix-e2e/${relative(shipped(), path)}` : path;
+  const inPackage = isWithin(shipped("recordings"), path)
+    ? `dhelix-e2e/${relative(shipped(), path)}`
+    : path;
   const label = isWithin(cwd, path) ? relative(cwd, path) : inPackage;
   const text = readTextFile(path, MAX_CASSETTE_BYTES);
   return { label, origin: parseCassette(text, label).origin, text };

@@ -8,7 +8,11 @@ import type { RunRequest } from "../options/request.ts";
 export const VENDOR_MODEL = "vendor-default";
 
 /** The values of the credentials that the user named for this agent. Throws InputError unless it can run. */
-export function directSecrets({ id, direct }: AgentInstall, request: RunRequest, env: NodeJS.ProcessEnv): Secrets {
+export function directSecrets(
+  { id, direct }: AgentInstall,
+  request: RunRequest,
+  env: NodeJS.ProcessEnv,
+): Secrets {
   if ((request.mode ?? "live") !== "live" || request.record) {
     throw new InputError(
       `${id} talks to its vendor's service, so it cannot be scripted, recorded or replayed.`,
@@ -22,12 +26,20 @@ export function directSecrets({ id, direct }: AgentInstall, request: RunRequest,
     );
   }
   const unset = direct.credentials.find((name) => !env[name]);
-  if (unset) throw new InputError(`${id} needs ${unset}, which is not set.`, "Set it in the environment or in .env.");
+  if (unset) {
+    throw new InputError(
+      `${id} needs ${unset}, which is not set.`,
+      "Set it in the environment or in .env.",
+    );
+  }
   return Object.fromEntries(direct.credentials.map((name) => [name, `${env[name]}`]));
 }
 
 /** Never echoes what it refuses, which may be the secret itself. */
-export function requireCredentialsUsed(names: readonly string[], agents: readonly AgentInstall[]): void {
+export function requireCredentialsUsed(
+  names: readonly string[],
+  agents: readonly AgentInstall[],
+): void {
   const used = agents.flatMap(({ direct }) => direct?.credentials ?? []);
   if (names.every((name) => used.includes(name))) return;
   throw new InputError(

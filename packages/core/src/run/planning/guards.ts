@@ -30,11 +30,16 @@ function dangerOf(folder: string, sandbox: SandboxKind): string | undefined {
  * Refuses to make workspaces and HOMEs in a folder where an agent could do harm.
  * Returns a warning when the user has switched the refusal off.
  */
-export function guardWorkFolder(folder: string, sandbox: SandboxKind, env: NodeJS.ProcessEnv): string | undefined {
+export function guardWorkFolder(
+  folder: string,
+  sandbox: SandboxKind,
+  env: NodeJS.ProcessEnv,
+): string | undefined {
   const danger = dangerOf(realPathOf(folder), sandbox);
   if (danger === undefined) return undefined;
-  if (env.DHELIX_E2E_ALLOW_UNSAFE === "1")
+  if (env.DHELIX_E2E_ALLOW_UNSAFE === "1") {
     return `DHELIX_E2E_ALLOW_UNSAFE=1: making workspaces in ${folder}, although ${danger}.`;
+  }
   const fix =
     "Set E2E_WORKDIR to a folder of its own, outside any repository. DHELIX_E2E_ALLOW_UNSAFE=1 overrides this.";
   throw new InputError(`Workspaces cannot be made in ${folder}: ${danger}.`, fix);

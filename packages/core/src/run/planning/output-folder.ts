@@ -2,7 +2,8 @@ import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 
-const nearestExisting = (path: string): string => (existsSync(path) ? path : nearestExisting(dirname(path)));
+const nearestExisting = (path: string): string =>
+  existsSync(path) ? path : nearestExisting(dirname(path));
 
 function obstacleAt(path: string): string | undefined {
   if (!statSync(path).isDirectory()) return `${path} is a file`;
@@ -17,5 +18,10 @@ function obstacleAt(path: string): string | undefined {
 /** Refuses, without making it, a folder that could not take the results once they have been paid for. */
 export function requireOutputFolder(flag: string, folder: string): void {
   const obstacle = obstacleAt(nearestExisting(folder));
-  if (obstacle) throw new InputError(`Nothing can be saved in ${folder}: ${obstacle}.`, `Give ${flag} another folder.`);
+  if (obstacle) {
+    throw new InputError(
+      `Nothing can be saved in ${folder}: ${obstacle}.`,
+      `Give ${flag} another folder.`,
+    );
+  }
 }

@@ -9,7 +9,11 @@ import { freezeCassette } from "./cassette-files.ts";
 
 /** A judge's cassette is filed below that of the session that it rated. */
 function judgeCassettePath(sessionCassette: string, model: string): string {
-  return join(dirname(sessionCassette), `judged-by-${encodeURIComponent(model)}`, basename(sessionCassette));
+  return join(
+    dirname(sessionCassette),
+    `judged-by-${encodeURIComponent(model)}`,
+    basename(sessionCassette),
+  );
 }
 
 interface RunInTheMaking {
@@ -26,10 +30,16 @@ export function planJudge(
 ): JudgePlan | undefined {
   const model = request.judge?.trim();
   if (model === undefined) return undefined;
-  if (model === "") throw new InputError("--judge names no model.", "Write it like --judge gpt-4.1.");
+  if (model === "") {
+    throw new InputError("--judge names no model.", "Write it like --judge gpt-4.1.");
+  }
   const recordTo = session.recordTo && judgeCassettePath(session.recordTo, model);
   if (session.cassette === undefined || recordTo) {
-    const { upstream, secrets } = resolveUpstream(requestForModel(request, model), env, "leave out --judge");
+    const { upstream, secrets } = resolveUpstream(
+      requestForModel(request, model),
+      env,
+      "leave out --judge",
+    );
     Object.assign(run.secrets, secrets);
     return { model, upstream, recordTo };
   }

@@ -10,7 +10,12 @@ import { DEFAULT_BASE_URL, type UpstreamRequest } from "../../domain/upstream.ts
 import { sessionCommand } from "../options/command-line.ts";
 import type { RunRequest } from "../options/request.ts";
 import { goesLive } from "../options/request.ts";
-import { cassetteFolders, findCassette, freezeCassette, modelsOnCassette } from "./cassette-files.ts";
+import {
+  cassetteFolders,
+  findCassette,
+  freezeCassette,
+  modelsOnCassette,
+} from "./cassette-files.ts";
 
 /** Throws InputError. */
 export function requireSoundReplayOptions(request: RunRequest, suites: readonly Suite[]): void {
@@ -28,7 +33,8 @@ export function requireSoundReplayOptions(request: RunRequest, suites: readonly 
     );
   }
   if (mode === "replay" && record && !goesLive(request)) {
-    const fix = "Use --mode live or --mode scripted, or add --live-from-turn or --live-on-divergence.";
+    const fix =
+      "Use --mode live or --mode scripted, or add --live-from-turn or --live-on-divergence.";
     throw new InputError("A replay has no new replies to record.", fix);
   }
   const short = suites.find(({ turns }) => turns.length <= (liveFromTurn ?? -1));
@@ -40,8 +46,12 @@ export function requireSoundReplayOptions(request: RunRequest, suites: readonly 
   }
   for (const pattern of volatile ?? []) {
     const problem = volatileRuleProblem(pattern);
-    if (problem)
-      throw new InputError(`--volatile ${pattern} ${problem}.`, String.raw`Write it like --volatile 'build #\d+'.`);
+    if (problem) {
+      throw new InputError(
+        `--volatile ${pattern} ${problem}.`,
+        String.raw`Write it like --volatile 'build #\d+'.`,
+      );
+    }
   }
 }
 
@@ -71,7 +81,11 @@ export function planReplay(
   choice: ReplayChoice,
 ): Pick<SessionPlan, "model" | "cassette" | "rerecord"> {
   const { suite, agent, wanted, repeat, cwd, cassettes } = choice;
-  const recordCommand = (fromScript: boolean, model: string | undefined, endpoint?: UpstreamRequest): string => {
+  const recordCommand = (
+    fromScript: boolean,
+    model: string | undefined,
+    endpoint?: UpstreamRequest,
+  ): string => {
     const mode = fromScript ? "scripted" : "live";
     return sessionCommand(
       { ...request, ...endpoint },
@@ -82,7 +96,8 @@ export function planReplay(
   const key = { suite: suite.id, agent: agent.id, repeat };
   const isOnlyLive = goesLive(request) && !modelsOnCassette(folders, key).includes(wanted ?? "");
   const recorded = request.replayModel ?? (isOnlyLive ? undefined : wanted);
-  const scriptWillDo = suite.script !== undefined && (recorded ?? SCRIPTED_MODEL) === SCRIPTED_MODEL;
+  const scriptWillDo =
+    suite.script !== undefined && (recorded ?? SCRIPTED_MODEL) === SCRIPTED_MODEL;
   const flag = goesLive(request) ? "--replay-model" : "--model";
   const file = findCassette(
     folders,
@@ -93,9 +108,14 @@ export function planReplay(
   const cassette = cassettes[file.path] ?? freezeCassette(file.path, cwd);
   cassettes[file.path] = cassette;
   const fromScript = cassette.origin.replies === "script";
-  const take = file.repeat > 0 ? ` --repeat ${file.repeat + 1}` : "";
-  const rerecord = recordCommand(fromScript, file.model, endpointFlags(cassette.origin)) + take;
+  const repeatFlag = file.repeat > 0 ? ` --repeat ${file.repeat + 1}` : "";
+  const rerecord =
+    recordCommand(fromScript, file.model, endpointFlags(cassette.origin)) + repeatFlag;
   if (!goesLive(request)) return { model: file.model, cassette: file.path, rerecord };
   const liveModel = wanted === SCRIPTED_MODEL ? undefined : wanted;
-  return { model: choice.live(liveModel ?? (fromScript ? undefined : file.model)), cassette: file.path, rerecord };
+  return {
+    model: choice.live(liveModel ?? (fromScript ? undefined : file.model)),
+    cassette: file.path,
+    rerecord,
+  };
 }

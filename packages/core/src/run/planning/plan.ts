@@ -93,13 +93,16 @@ class Planner {
       totalTurns: suite.turns.length,
       agentVersion: agent.version,
       mode,
-      recordTo: request.record ? cassettePath(resolve(context.cwd, request.cassettes ?? "recordings"), key) : undefined,
+      recordTo: request.record
+        ? cassettePath(resolve(context.cwd, request.cassettes ?? "recordings"), key)
+        : undefined,
       upstreamType: this.inputs.upstreams[model]?.type,
       price: request.prices?.[model],
       reproduce: "",
     };
     session.judge = planJudge(request, session, this, context);
-    session.reproduce = this.reproducingCommand(session, suite, agent) + this.takeFlag(key, replies.cassette);
+    session.reproduce =
+      this.reproducingCommand(session, suite, agent) + this.repeatFlag(key, replies.cassette);
     this.sessions.push(session);
   }
 
@@ -113,10 +116,22 @@ class Planner {
     const live = (model: string | undefined): string => this.live(suite, agent, model);
     if (request.mode === "scripted") return { model: this.scripted(suite) };
     if (request.mode !== "replay") return { model: live(wanted) };
-    return planReplay(request, { suite, agent, wanted, repeat, cwd: context.cwd, cassettes: inputs.cassettes, live });
+    return planReplay(request, {
+      suite,
+      agent,
+      wanted,
+      repeat,
+      cwd: context.cwd,
+      cassettes: inputs.cassettes,
+      live,
+    });
   }
 
-  private reproducingCommand({ mode, model, judge }: SessionPlan, suite: Suite, agent: AgentInstall): string {
+  private reproducingCommand(
+    { mode, model, judge }: SessionPlan,
+    suite: Suite,
+    agent: AgentInstall,
+  ): string {
     const upstream = this.inputs.upstreams[model];
     // A replayed judge reaches no service. A live one of a replay is only ever asked in order to record it.
     const judgeUpstream = mode === "replay" ? undefined : judge?.upstream;
@@ -129,9 +144,14 @@ class Planner {
   }
 
   /** A later repeat may have a cassette of its own, which only as many repeats reach. */
-  private takeFlag({ suite, agent, model, repeat }: CassetteKey, cassette: string | undefined): string {
+  private repeatFlag(
+    { suite, agent, model, repeat }: CassetteKey,
+    cassette: string | undefined,
+  ): string {
     if (cassette === undefined) return "";
-    const first = this.sessions.find((one) => one.suite === suite && one.agent === agent && one.model === model);
+    const first = this.sessions.find(
+      (one) => one.suite === suite && one.agent === agent && one.model === model,
+    );
     return first && first.cassette !== cassette ? ` --repeat ${repeat + 1}` : "";
   }
 
@@ -152,7 +172,11 @@ class Planner {
       { ...request, judge: undefined },
       { suite, agent, mode: suite.script ? "scripted" : "replay" },
     );
-    const { upstream, secrets } = resolveUpstream(requestForModel(request, model), context.env, offline);
+    const { upstream, secrets } = resolveUpstream(
+      requestForModel(request, model),
+      context.env,
+      offline,
+    );
     if ((request.sessionCost ?? request.runCost) !== undefined && !request.prices?.[model]) {
       throw new InputError(
         `A cost limit is set, but ${model} has no price.`,
@@ -165,7 +189,11 @@ class Planner {
   }
 }
 
-function settingsFor(request: RunRequest, suites: readonly Suite[], { env, cwd }: PlanContext): RunSettings {
+function settingsFor(
+  request: RunRequest,
+  suites: readonly Suite[],
+  { env, cwd }: PlanContext,
+): RunSettings {
   const out = request.out === undefined ? undefined : resolve(cwd, request.out);
   const workdir = env.E2E_WORKDIR ? resolve(cwd, env.E2E_WORKDIR) : undefined;
   const hidden = [
@@ -208,11 +236,19 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   requireSoundReplayOptions(request, suites);
   const settings = settingsFor(request, suites, context);
   if (settings.out !== undefined) requireOutputFolder("--out", settings.out);
-  if (request.record) requireOutputFolder("--cassettes", resolve(cwd, request.cassettes ?? "recordings"));
-  const models = request.models?.length && request.mode !== "scripted" ? [...new Set(request.models)] : [undefined];
+  if (request.record) {
+    requireOutputFolder("--cassettes", resolve(cwd, request.cassettes ?? "recordings"));
+  }
+  const models =
+    request.models?.length && request.mode !== "scripted"
+      ? [...new Set(request.models)]
+      : [undefined];
   const repeats = request.repeat ?? 1;
   if (suites.length * agents.found.length * models.length * repeats > MAX_SESSIONS) {
-    throw new InputError(`A run holds at most ${MAX_SESSIONS} sessions.`, "Lower --repeat, or split the run.");
+    throw new InputError(
+      `A run holds at most ${MAX_SESSIONS} sessions.`,
+      "Lower --repeat, or split the run.",
+    );
   }
 
   const planner = new Planner(request, context);
@@ -224,7 +260,9 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
       }
     }
   }
-  if (!settings.allowUnverified && !request.runsElsewhere) requireToolchains(suites, settings.environment.PATH);
+  if (!settings.allowUnverified && !request.runsElsewhere) {
+    requireToolchains(suites, settings.environment.PATH);
+  }
   const confinements = await Promise.all(suites.map((suite) => confine(suite, settings)));
   const warning = guardWorkFolder(
     settings.workdir ?? join(stateHome(env), "runs"),
@@ -237,6 +275,14 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   const now = new Date();
   const { sessions, inputs, secrets } = planner;
   inputs.secretNames = Object.keys(secrets);
-  const head = { formatVersion: RUN_FORMAT_VERSION, id: newRunId(now), createdAt: now.toISOString() };
-  return { manifest: { ...head, settings, sessions, missingAgents: agents.missing }, inputs, secrets };
+  const head = {
+    formatVersion: RUN_FORMAT_VERSION,
+    id: newRunId(now),
+    createdAt: now.toISOString(),
+  };
+  return {
+    manifest: { ...head, settings, sessions, missingAgents: agents.missing },
+    inputs,
+    secrets,
+  };
 }

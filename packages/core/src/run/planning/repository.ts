@@ -11,7 +11,8 @@ import { removeTree } from "../../workspace/remove.ts";
 const GIT_TIMEOUT_MS = 60_000;
 const MAX_BUNDLE_MIB = 32;
 const FULL_COMMIT = /^[0-9a-f]{40}$/;
-const HINT = "Give --repo the folder or https URL of a git repository, and #REF after it for a branch, tag or commit.";
+const HINT =
+  "Give --repo the folder or https URL of a git repository, and #REF after it for a branch, tag or commit.";
 
 export interface Repository {
   /** As the user named it, without the ref. */
@@ -31,12 +32,18 @@ async function git(cwd: string, args: string[]): Promise<string> {
   } as const;
   const { failed, stdout, stderr, shortMessage } = await execa("git", args, options);
   if (!failed) return stdout;
-  throw new InputError(`The repository cannot be read: ${lastLines(stderr || `${shortMessage}`, 3)}`, HINT);
+  throw new InputError(
+    `The repository cannot be read: ${lastLines(stderr || `${shortMessage}`, 3)}`,
+    HINT,
+  );
 }
 
 async function bundleOf(folder: string, revision: string): Promise<Buffer> {
   if ((await git(folder, ["rev-parse", "--is-shallow-repository"])) === "true") {
-    throw new InputError(`${folder} is a shallow clone.`, "Run `git fetch --unshallow` there, or give its URL.");
+    throw new InputError(
+      `${folder} is a shallow clone.`,
+      "Run `git fetch --unshallow` there, or give its URL.",
+    );
   }
   const scratch = await mkdtemp(join(tmpdir(), "dhelix-e2e-repo-"));
   try {
@@ -45,7 +52,10 @@ async function bundleOf(folder: string, revision: string): Promise<Buffer> {
     await git(scratch, ["bundle", "create", "--quiet", "bundle", "HEAD", "main"]);
     const path = join(scratch, "bundle");
     if ((await stat(path)).size <= MAX_BUNDLE_MIB * 1024 * 1024) return await readFile(path);
-    throw new InputError(`The history of ${folder} is over ${MAX_BUNDLE_MIB} MiB.`, "Give its URL instead.");
+    throw new InputError(
+      `The history of ${folder} is over ${MAX_BUNDLE_MIB} MiB.`,
+      "Give its URL instead.",
+    );
   } finally {
     await removeTree(scratch);
   }
@@ -60,12 +70,17 @@ async function remoteRevision(url: string, ref: string, cwd: string): Promise<st
     );
   }
   if (FULL_COMMIT.test(ref)) return ref;
-  const lines = (await git(cwd, ["ls-remote", url, ref, `${ref}^{}`])).split("\n").map((line) => line.split("\t"));
+  const lines = (await git(cwd, ["ls-remote", url, ref, `${ref}^{}`]))
+    .split("\n")
+    .map((line) => line.split("\t"));
   const commits = new Map(lines.map(([commit, name]) => [name, commit]));
   const names = [`${ref}^{}`, ref, `refs/tags/${ref}^{}`, `refs/tags/${ref}`, `refs/heads/${ref}`];
   const revision = names.map((name) => commits.get(name)).find(Boolean);
   if (revision) return revision;
-  throw new InputError(`${url} has no branch or tag named ${ref}.`, "A commit must be given in full.");
+  throw new InputError(
+    `${url} has no branch or tag named ${ref}.`,
+    "A commit must be given in full.",
+  );
 }
 
 /** Pins `LOCATION[#REF]` to one commit. Throws InputError. */

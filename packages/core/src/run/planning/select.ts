@@ -14,7 +14,11 @@ const DEFAULT_AGENT = "dhelix";
 const DHELIX = /^(dhelix|dhelix-lib|all)$/;
 
 /** Drops repeats, and refuses two different things that would share one name in reports and cassettes. */
-function distinct<T extends { id: string }>(what: string, all: readonly T[], origin: (one: T) => string): T[] {
+function distinct<T extends { id: string }>(
+  what: string,
+  all: readonly T[],
+  origin: (one: T) => string,
+): T[] {
   const byId = new Map<string, T>();
   for (const one of all) {
     const other = byId.get(one.id);
@@ -52,7 +56,8 @@ export async function selectAgents(
   const named = [...(request.agents ?? []), ...(request.harnesses ?? []).flatMap(harnessIdsFor)];
   const selectors = named.length > 0 ? named : [DEFAULT_AGENT];
   // Beside other agents, --agent-path means dhelix.
-  const takesPath = (selector: string): boolean => DHELIX.test(selector) || !selectors.some((one) => DHELIX.test(one));
+  const takesPath = (selector: string): boolean =>
+    DHELIX.test(selector) || !selectors.some((one) => DHELIX.test(one));
   const results = await Promise.all(
     selectors.map((selector) =>
       catalog.find(selector, {
@@ -72,7 +77,9 @@ export async function selectAgents(
 
 /** Ignoring the flag would let another agent's pass be read as that of the one at the path. */
 export function requirePathUsed(path: string | undefined, agents: readonly AgentInstall[]): void {
-  if (path === undefined || agents.some(({ selector }) => selector.includes("--agent-path"))) return;
+  if (path === undefined || agents.some(({ selector }) => selector.includes("--agent-path"))) {
+    return;
+  }
   throw new InputError(
     `--agent-path does not apply to ${agents.map(({ id }) => id).join(" or ")}.`,
     "Name the agent at that path, such as --agent dhelix, or leave the path out.",

@@ -20,13 +20,22 @@ const PROBE_TIMEOUT_MS = 2 * 60_000;
 const TASK_TIMEOUT_MS = 10 * 60_000;
 
 function customTask(prompt: string): Suite {
-  if (prompt.trim() === "") throw new InputError("The task is empty.", 'Write it like --task "List the files here."');
+  if (prompt.trim() === "") {
+    throw new InputError("The task is empty.", 'Write it like --task "List the files here."');
+  }
   // Two tasks must not share a cassette.
   const id = `task-${createHash("sha256").update(prompt).digest("hex").slice(0, 8)}`;
   const types = ["protocol_events", ...ROUND_TRIP_CHECKS.map(({ type }) => type), "reply_given"];
   return {
-    ...{ id, kind: "task", description: "A custom task", selector: id, flags: ["--task", prompt] },
-    ...{ sources: [], requires: [], limits: {}, startingFiles: {} },
+    id,
+    kind: "task",
+    description: "A custom task",
+    selector: id,
+    flags: ["--task", prompt],
+    sources: [],
+    requires: [],
+    limits: {},
+    startingFiles: {},
     turns: [{ name: "task", prompt, checks: [] }],
     checks: types.map((type) => ({ type })),
   };
@@ -57,20 +66,30 @@ async function withRepository(suite: Suite, repo: string, cwd: string): Promise<
     file3,
   };
   return {
-    ...mapStrings(suite, (text) => text.replace(/\{(\w+)\}/g, (whole, key: string) => values[key] ?? whole)),
+    ...mapStrings(suite, (text) =>
+      text.replace(/\{(\w+)\}/g, (whole, key: string) => values[key] ?? whole),
+    ),
     flags: ["--suite", suite.id, "--repo", `${location}#${revision}`],
     // The script must name files, and those of a remote repository are not known yet.
     ...(local
-      ? { startingFiles: { [BUNDLE]: { base64: local.bundle.toString("base64"), executable: false } } }
+      ? {
+          startingFiles: {
+            [BUNDLE]: { base64: local.bundle.toString("base64"), executable: false },
+          },
+        }
       : { script: undefined }),
   };
 }
 
 function withTimeout(suite: Suite, { E2E_TIMEOUT: given }: NodeJS.ProcessEnv): Suite {
-  const usual = suite.limits.turnTimeoutMs ?? (suite.kind === "probe" ? PROBE_TIMEOUT_MS : TASK_TIMEOUT_MS);
+  const usual =
+    suite.limits.turnTimeoutMs ?? (suite.kind === "probe" ? PROBE_TIMEOUT_MS : TASK_TIMEOUT_MS);
   const turnTimeoutMs = given ? parseDuration(given) : usual;
   if (turnTimeoutMs === undefined || turnTimeoutMs > MAX_TIMER_MS) {
-    throw new InputError(`E2E_TIMEOUT is "${given}", which is not a duration of up to 24d.`, DURATION_HINT);
+    throw new InputError(
+      `E2E_TIMEOUT is "${given}", which is not a duration of up to 24d.`,
+      DURATION_HINT,
+    );
   }
   return { ...suite, limits: { ...suite.limits, turnTimeoutMs } };
 }
@@ -86,7 +105,10 @@ export async function completeTasks(
     if (suite.selector !== REPOSITORY_TASK) completed.push(suite);
     else if (repo !== undefined) completed.push(await withRepository(suite, repo, cwd));
     else if (task === REPOSITORY_TASK || named.includes(REPOSITORY_TASK)) {
-      throw new InputError(`${REPOSITORY_TASK} needs a repository.`, "Give its folder or URL with --repo.");
+      throw new InputError(
+        `${REPOSITORY_TASK} needs a repository.`,
+        "Give its folder or URL with --repo.",
+      );
     }
   }
   return completed.map((suite) => (testsConformance(suite) ? withTimeout(suite, env) : suite));
@@ -97,12 +119,19 @@ export function suitsAgent({ agents }: Suite, { id, adapter }: AgentInstall): bo
 }
 
 /** A suite that was asked for by name must not be left out in silence. */
-export function requireAgentsFor(suites: readonly Suite[], agents: readonly AgentInstall[], request: RunRequest): void {
+export function requireAgentsFor(
+  suites: readonly Suite[],
+  agents: readonly AgentInstall[],
+  request: RunRequest,
+): void {
   const named = [...(request.suites ?? []), ...(request.probes ?? [])];
   const orphan = suites.find(
     (suite) => named.includes(suite.selector) && !agents.some((agent) => suitsAgent(suite, agent)),
   );
   if (orphan?.agents) {
-    throw new InputError(`${orphan.id} is only for ${orphan.agents.join(", ")}.`, `Add --agent ${orphan.agents[0]}.`);
+    throw new InputError(
+      `${orphan.id} is only for ${orphan.agents.join(", ")}.`,
+      `Add --agent ${orphan.agents[0]}.`,
+    );
   }
 }

@@ -12,8 +12,9 @@ export class FileLedger extends MemoryLedger {
     this.path = join(runDir, "spend.jsonl");
     for (const line of existsSync(this.path) ? readFileSync(this.path, "utf8").split("\n") : []) {
       const { sessionId, tokens, costUsd } = asObject(parseJson(line));
-      if (typeof sessionId === "string")
+      if (typeof sessionId === "string") {
         void super.add(sessionId, { tokens: Number(tokens), costUsd: Number(costUsd) });
+      }
     }
   }
 

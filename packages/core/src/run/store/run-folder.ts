@@ -1,8 +1,18 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { lockHolder, type ProcessIdentity, releaseLock, takeLock } from "@dhelix-e2e/base/process-lock";
+import {
+  lockHolder,
+  type ProcessIdentity,
+  releaseLock,
+  takeLock,
+} from "@dhelix-e2e/base/process-lock";
 import { EVENTS_FILE } from "../../session/evidence/event-file.ts";
-import { type Closing, closeLog, type EndEvent, endOfLog } from "../../session/evidence/last-event.ts";
+import {
+  type Closing,
+  closeLog,
+  type EndEvent,
+  endOfLog,
+} from "../../session/evidence/last-event.ts";
 import { removeTree } from "../../workspace/remove.ts";
 import type { RunStore } from "./store.ts";
 
@@ -76,7 +86,8 @@ export class RunFolder {
 
   /** Clears the way for a new attempt, and keeps the evidence of the one before. */
   async setAside(sessionId: string): Promise<void> {
-    const [dir, aside] = [this.store.sessionDir(this.id, sessionId), this.earlierAttemptDir(sessionId)];
+    const dir = this.store.sessionDir(this.id, sessionId);
+    const aside = this.earlierAttemptDir(sessionId);
     if (!existsSync(dir)) return;
     // A session that ends in good order removes its HOME.
     const home = join(dir, "home");
@@ -93,7 +104,9 @@ export class RunFolder {
 
   /** Makes a stopped run unfinished again. */
   async reopen(sessionIds: readonly string[]): Promise<void> {
-    for (const flag of ["finished", "cancel"] satisfies Flag[]) rmSync(join(this.dir, flag), { force: true });
+    for (const flag of ["finished", "cancel"] satisfies Flag[]) {
+      rmSync(join(this.dir, flag), { force: true });
+    }
     rmSync(this.problemFile, { force: true });
     for (const id of sessionIds) await this.setAside(id);
   }

@@ -1,4 +1,11 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, symlinkSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  symlinkSync,
+} from "node:fs";
 import { basename, join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { InputError, messageOf } from "@dhelix-e2e/base/errors";
@@ -21,21 +28,30 @@ const workFolderName = (runId: string): string => `dhelix-e2e-${runId}`;
 /** Checks the version of a stored run file. `where` says in errors which is meant. */
 export function parseRunFile<T extends { formatVersion: number }>(text: string, where: string): T {
   const stored = asObject(parseJson(text));
-  if (typeof stored.formatVersion !== "number")
+  if (typeof stored.formatVersion !== "number") {
     throw new InputError(`${where} is damaged.`, "Restore it, or delete the run.");
+  }
   if (stored.formatVersion > RUN_FORMAT_VERSION) {
-    throw new InputError(`${where} was written by a newer dhelix-e2e.`, "Upgrade dhelix-e2e to read it.");
+    throw new InputError(
+      `${where} was written by a newer dhelix-e2e.`,
+      "Upgrade dhelix-e2e to read it.",
+    );
   }
   return stored as T;
 }
 
 /** Resolves an id, a unique prefix or `last` among ids that are sorted oldest first. */
 export function resolveRunId(reference: string, ids: readonly string[]): string {
-  const matches = reference === "last" ? ids.slice(-1) : ids.filter((id) => id.startsWith(reference));
+  const matches =
+    reference === "last" ? ids.slice(-1) : ids.filter((id) => id.startsWith(reference));
   const [only] = matches;
   if (only !== undefined && matches.length === 1 && reference !== "") return only;
-  if (ids.length === 0)
-    throw new InputError("There are no runs yet.", "Start one with `dhelix-e2e run` or `dhelix-e2e enqueue`.");
+  if (ids.length === 0) {
+    throw new InputError(
+      "There are no runs yet.",
+      "Start one with `dhelix-e2e run` or `dhelix-e2e enqueue`.",
+    );
+  }
   const newest = (matches.length > 0 ? matches : ids).slice(-MAX_IDS_SHOWN).reverse().join(", ");
   throw new InputError(
     `${matches.length > 0 ? "Several runs start" : "No run starts"} with "${reference}".`,
@@ -76,8 +92,12 @@ export class RunStore {
     try {
       mkdirSync(this.runDir(manifest.id), { recursive: true, mode: 0o700 });
       this.linkWorkFolder(manifest);
-      writeAtomically(join(this.runDir(manifest.id), "inputs.json"), JSON.stringify(inputs), { durable: true });
-      writeAtomically(this.manifestPath(manifest.id), `${JSON.stringify(manifest, null, 2)}\n`, { durable: true });
+      writeAtomically(join(this.runDir(manifest.id), "inputs.json"), JSON.stringify(inputs), {
+        durable: true,
+      });
+      writeAtomically(this.manifestPath(manifest.id), `${JSON.stringify(manifest, null, 2)}\n`, {
+        durable: true,
+      });
     } catch (error) {
       throw new InputError(
         `The run cannot be stored: ${messageOf(error)}`,
@@ -117,7 +137,9 @@ export class RunStore {
     const manifest = this.manifest(runId);
     return {
       manifest,
-      summaries: manifest.sessions.map(({ id }) => summarize(readEventFile(this.eventsPath(runId, id)).events)),
+      summaries: manifest.sessions.map(({ id }) =>
+        summarize(readEventFile(this.eventsPath(runId, id)).events),
+      ),
     };
   }
 

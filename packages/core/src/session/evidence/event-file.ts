@@ -28,13 +28,19 @@ export function parseEvent(line: string, where: string): SessionEvent {
     );
   }
   if (event.v > EVENT_FORMAT_VERSION) {
-    throw new InputError(`${where} was written by a newer dhelix-e2e.`, "Upgrade dhelix-e2e to read it.");
+    throw new InputError(
+      `${where} was written by a newer dhelix-e2e.`,
+      "Upgrade dhelix-e2e to read it.",
+    );
   }
   return withMissingFacts(event as unknown as SessionEvent);
 }
 
 /** The events after byte `offset`. A last line that is still being written waits for the next call. */
-export function readEventFile(path: string, offset = 0): { events: SessionEvent[]; offset: number } {
+export function readEventFile(
+  path: string,
+  offset = 0,
+): { events: SessionEvent[]; offset: number } {
   if (!existsSync(path)) return { events: [], offset };
   const file = openSync(path, "r");
   try {

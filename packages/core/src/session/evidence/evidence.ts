@@ -8,13 +8,24 @@ import { applyEvent, emptySummary, type SessionSummary } from "../../domain/summ
 import { EVENTS_FILE } from "./event-file.ts";
 
 /** A turn's end is left to whichever of these comes next: replacing a file makes ext4 wait for the disk. */
-const PROGRESS_EVENTS = new Set<EventBody["type"]>(["session_start", "turn_start", "heartbeat", "session_end"]);
+const PROGRESS_EVENTS = new Set<EventBody["type"]>([
+  "session_start",
+  "turn_start",
+  "heartbeat",
+  "session_end",
+]);
 
 const MAX_EVIDENCE_BYTES = 128 * 1024 * 1024;
 const FLUSH_LENGTH = 64 * 1024;
 
 /** What an agent can make without bound. Past the limit these are dropped, and the verdict is still written. */
-const BULK_EVENTS = new Set<EventBody["type"]>(["exchange", "auxiliary_request", "tool_call", "tool_result", "drift"]);
+const BULK_EVENTS = new Set<EventBody["type"]>([
+  "exchange",
+  "auxiliary_request",
+  "tool_call",
+  "tool_result",
+  "drift",
+]);
 
 /** The one way into a session's evidence folder. Secrets are removed before anything is written. */
 export class Evidence {
@@ -80,7 +91,9 @@ export class Evidence {
   private fits(text: string): boolean {
     if (this.bytes > MAX_EVIDENCE_BYTES) return false;
     this.bytes += Buffer.byteLength(text);
-    if (this.bytes > MAX_EVIDENCE_BYTES) this.onOverflow?.("The session's evidence grew past its limit of 128 MiB.");
+    if (this.bytes > MAX_EVIDENCE_BYTES) {
+      this.onOverflow?.("The session's evidence grew past its limit of 128 MiB.");
+    }
     return this.bytes <= MAX_EVIDENCE_BYTES;
   }
 

@@ -1,4 +1,12 @@
-import { appendFileSync, closeSync, fstatSync, mkdirSync, openSync, readSync, truncateSync } from "node:fs";
+import {
+  appendFileSync,
+  closeSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  truncateSync,
+} from "node:fs";
 import { dirname } from "node:path";
 import { codeOf } from "@dhelix-e2e/base/errors";
 import { EVENT_FORMAT_VERSION, type SessionEnd, type SessionEvent } from "../../domain/events.ts";
@@ -28,7 +36,9 @@ function lastLine(path: string): { line: string; end: number } | undefined {
       readSync(file, bytes, 0, bytes.length, from);
       const end = bytes.lastIndexOf("\n");
       const start = end > 0 ? bytes.lastIndexOf("\n", end - 1) : -1;
-      if (start >= 0 || from === 0) return { line: bytes.toString("utf8", start + 1, end), end: from + end + 1 };
+      if (start >= 0 || from === 0) {
+        return { line: bytes.toString("utf8", start + 1, end), end: from + end + 1 };
+      }
     }
   } finally {
     closeSync(file);

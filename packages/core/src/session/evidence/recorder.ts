@@ -1,7 +1,11 @@
 import { join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import type { Cassette, CassetteOrigin, Places } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { ExchangePacker, serializeCassette, unpackExchanges } from "@dhelix-e2e/fixtures/cassette/codec";
+import {
+  ExchangePacker,
+  serializeCassette,
+  unpackExchanges,
+} from "@dhelix-e2e/fixtures/cassette/codec";
 import type { StoredExchange } from "@dhelix-e2e/fixtures/cassette/schema";
 import type { Exchange } from "@dhelix-e2e/fixtures/gateway/source";
 import type { SessionSpec } from "../../domain/manifest.ts";
@@ -15,7 +19,10 @@ import { fileRecording } from "./file-recording.ts";
 /** Every session leaves its own cassette in its evidence folder, under this name. */
 export const EVIDENCE_CASSETTE = "cassette.json";
 
-function originOf({ plan, agent, cassette, upstream }: SessionSpec, { wentLive }: SessionSummary): CassetteOrigin {
+function originOf(
+  { plan, agent, cassette, upstream }: SessionSpec,
+  { wentLive }: SessionSummary,
+): CassetteOrigin {
   if (cassette && !wentLive) return cassette.origin;
   const { replies, model } = cassette?.origin ?? {};
   return {
@@ -51,7 +58,11 @@ export class Recorder {
     const { summary, redactor } = evidence;
     const text = serializeCassette({
       origin: redactor.value(originOf(spec, summary)),
-      suite: { id: spec.suite.id, prompts: summary.turns.map((turn) => turn.prompt), turns: spec.suite.turns.length },
+      suite: {
+        id: spec.suite.id,
+        prompts: summary.turns.map((turn) => turn.prompt),
+        turns: spec.suite.turns.length,
+      },
       places: this.places,
       exchanges: unpackExchanges(this.stored),
       ...this.ending(spec, summary, stop),
@@ -59,7 +70,9 @@ export class Recorder {
     writeAtomically(join(evidence.dir, EVIDENCE_CASSETTE), text);
     if (spec.plan.recordTo === undefined) return;
     const outcome = { ...summary, end: decideVerdict(summary, stop) };
-    const { saved, message } = fileRecording(spec.plan.recordTo, text, outcome, { runId: spec.runId });
+    const { saved, message } = fileRecording(spec.plan.recordTo, text, outcome, {
+      runId: spec.runId,
+    });
     evidence.emit({ type: "notice", level: saved ? "info" : "warning", message });
   }
 
@@ -71,11 +84,20 @@ export class Recorder {
   ): Pick<Cassette, "timeLimit" | "stop"> {
     const last = turns.at(-1);
     if (!last || !stop) return {};
-    const [startedAt, endedAt] = [Date.parse(last.startedAt), Date.parse(last.endedAt ?? "")];
+    const startedAt = Date.parse(last.startedAt);
+    const endedAt = Date.parse(last.endedAt ?? "");
     const where = { turn: last.index, message: stop.message };
     // Time that ran out on a failing service is reported as that service's error.
-    if (stop.details.timeLimit || (stop.details.cause === "upstream" && endedAt - startedAt >= limits.turnTimeoutMs)) {
-      return { timeLimit: { ...where, afterMs: Math.max(0, endedAt - Math.max(this.lastExchangeAt, startedAt)) || 0 } };
+    if (
+      stop.details.timeLimit ||
+      (stop.details.cause === "upstream" && endedAt - startedAt >= limits.turnTimeoutMs)
+    ) {
+      return {
+        timeLimit: {
+          ...where,
+          afterMs: Math.max(0, endedAt - Math.max(this.lastExchangeAt, startedAt)) || 0,
+        },
+      };
     }
     const ranOut = stop.verdict === "failed" && last.exchanges.length >= limits.maxExchanges;
     return ranOut || stop instanceof ImposedStop ? { stop: where } : {};

@@ -20,10 +20,17 @@ export interface ScrubbedSession {
  * An agent that holds its own login can write it into a file. The result takes the login out of each turn's file
  * versions, from which diffs are made, and at the end out of the workspace.
  */
-export function loginScrubber({ agent, secrets, dir, warn }: ScrubbedSession): (event: SessionEvent) => void {
+export function loginScrubber({
+  agent,
+  secrets,
+  dir,
+  warn,
+}: ScrubbedSession): (event: SessionEvent) => void {
   if (!agent.direct) return () => undefined;
   // Latin-1 gives each byte a character of its own, so the rest of a file stays as it is.
-  const forms = new Redactor(secretValues(secrets)).forms.map((form) => Buffer.from(form).toString("latin1"));
+  const forms = new Redactor(secretValues(secrets)).forms.map((form) =>
+    Buffer.from(form).toString("latin1"),
+  );
   const scrub = (path: string, bytes: Buffer | undefined): void => {
     const text = bytes?.toString("latin1") ?? "";
     const clean = forms.reduce((rest, form) => rest.replaceAll(form, REDACTED), text);
@@ -37,13 +44,18 @@ export function loginScrubber({ agent, secrets, dir, warn }: ScrubbedSession): (
       warn(`${path} still holds the login of ${agent.id}: ${messageOf(error)}`);
     }
   };
-  const [objects, workspace] = [join(dir, "objects"), join(dir, "workspace")];
+  const objects = join(dir, "objects");
+  const workspace = join(dir, "workspace");
   return (event) => {
     if (event.type === "turn_end") {
-      for (const { after = "" } of event.changes) scrub(join(objects, after), readObject(objects, after));
+      for (const { after = "" } of event.changes) {
+        scrub(join(objects, after), readObject(objects, after));
+      }
     } else if (event.type === "session_end" && existsSync(workspace)) {
       const view = new FolderView(workspace);
-      for (const path of view.list({ withBuildOutput: true })) scrub(join(workspace, path), view.readBytes(path));
+      for (const path of view.list({ withBuildOutput: true })) {
+        scrub(join(workspace, path), view.readBytes(path));
+      }
     }
   };
 }

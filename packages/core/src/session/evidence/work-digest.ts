@@ -27,28 +27,44 @@ function quotedValues(uses: readonly ToolUse[], normalizer: Normalizer): Quotes 
  * Sums up a session's work so that two replays of one cassette agree, wherever and whenever they ran.
  * What the model wrote counts to the letter, but for places and the values that it quoted from a tool's output.
  */
-export function workDigest(summary: SessionSummary, files: FileView, places: Places, rules: ReplayRules): string {
+export function workDigest(
+  summary: SessionSummary,
+  files: FileView,
+  places: Places,
+  rules: ReplayRules,
+): string {
   const normalizer = new Normalizer(places, rules.volatile);
   const uses = summary.turns.flatMap(({ toolUses }) => toolUses);
   const quotes = quotedValues(uses, normalizer);
-  const mask = (text: string): string => quotes.replaceIn(mapKilledPids(normalizer.maskPlaces(text), () => "<pid>"));
+  const mask = (text: string): string =>
+    quotes.replaceIn(mapKilledPids(normalizer.maskPlaces(text), () => "<pid>"));
   const maskArgument = (key: string, value: unknown): unknown => {
     if (/^(?:pid|pgid|(?:process|session)_?id)$/i.test(key)) return "<id>";
     return typeof value === "string" ? mask(value) : value;
   };
   const describe = (use: ToolUse): string => {
     const args = JSON.stringify(parseJson(use.arguments) ?? use.arguments, maskArgument);
-    return canonicalJson([use.name, JSON.parse(args), !isFlaky(use, rules.flakyTools ?? []) && use.result?.failed]);
+    return canonicalJson([
+      use.name,
+      JSON.parse(args),
+      !isFlaky(use, rules.flakyTools ?? []) && use.result?.failed,
+    ]);
   };
   // Parallel conversations finish in any order; replay has already checked the order within each.
   const calls = summary.turns.map(({ toolUses }) => toolUses.map(describe).sort());
 
   // A program may since have added to a file, with the time of day.
   const authored = new Set(uses.flatMap(argumentTexts).flatMap(({ text }) => text.split("\n")));
-  const maskLine = (line: string): string => (authored.has(line) ? mask(line) : normalizer.text(mask(line)));
+  const maskLine = (line: string): string =>
+    authored.has(line) ? mask(line) : normalizer.text(mask(line));
   const made = uses
     .flatMap(({ actions }) => actions)
-    .flatMap(({ kind, path, viaShell }) => ((kind === "write" || kind === "edit") && !viaShell ? (path ?? []) : []));
-  const contents = [...new Set(made)].map((path) => [mask(path), files.readText(path)?.split("\n").map(maskLine)]);
+    .flatMap(({ kind, path, viaShell }) =>
+      (kind === "write" || kind === "edit") && !viaShell ? (path ?? []) : [],
+    );
+  const contents = [...new Set(made)].map((path) => [
+    mask(path),
+    files.readText(path)?.split("\n").map(maskLine),
+  ]);
   return sha256(JSON.stringify([calls, contents.sort()]));
 }

@@ -24,14 +24,21 @@ Rate each criterion from 1 (poor) to 5 (excellent), or null if the session holds
 Give a reason of one or two sentences. Under cites, list what it rests on: exact file paths, or turns written as "turn 2".`;
 
 const CRITERION_IDS = Object.keys(CRITERIA) as Criterion[];
-const entry = z.object({ reason: z.string(), cites: z.array(z.string()), rating: z.int().min(1).max(5).nullable() });
+const entry = z.object({
+  reason: z.string(),
+  cites: z.array(z.string()),
+  rating: z.int().min(1).max(5).nullable(),
+});
 const answerSchema = z.object(
   Object.fromEntries(CRITERION_IDS.map((id) => [id, entry])) as Record<Criterion, typeof entry>,
 );
 
 /** A rating stands only on files and turns that exist. */
 function ratingsIn(answer: z.infer<typeof answerSchema>, dossier: Dossier): Rating[] {
-  const known = new Set([...dossier.files.map(({ path }) => path), ...dossier.turns.map(({ turn }) => `turn ${turn}`)]);
+  const known = new Set([
+    ...dossier.files.map(({ path }) => path),
+    ...dossier.turns.map(({ turn }) => `turn ${turn}`),
+  ]);
   const tidy = (cite: string): string =>
     cite
       .trim()
@@ -40,13 +47,14 @@ function ratingsIn(answer: z.infer<typeof answerSchema>, dossier: Dossier): Rati
   return CRITERION_IDS.map((criterion) => {
     const { rating, reason, cites: given } = answer[criterion];
     const cites = [...new Set(given.map(tidy))].filter((cite) => known.has(cite));
-    if (rating !== null && (cites.length === 0 || reason.trim() === ""))
+    if (rating !== null && (cites.length === 0 || reason.trim() === "")) {
       return {
         criterion,
         rating: null,
         reason: "The judge gave no reason that cites a file or turn of this session.",
         cites,
       };
+    }
     return { criterion, rating, reason: reason.slice(0, MAX_REASON_LENGTH), cites };
   });
 }
@@ -54,7 +62,12 @@ function ratingsIn(answer: z.infer<typeof answerSchema>, dossier: Dossier): Rati
 /** Throws when there is no usable answer. */
 export async function askJudge(
   dossier: Dossier,
-  { baseURL, token, model, signal }: { baseURL: string; token: string; model: string; signal: AbortSignal },
+  {
+    baseURL,
+    token,
+    model,
+    signal,
+  }: { baseURL: string; token: string; model: string; signal: AbortSignal },
 ): Promise<Rating[]> {
   const client = new OpenAI({
     baseURL,
@@ -77,6 +90,10 @@ export async function askJudge(
   );
   const content = completion.choices[0]?.message.content ?? "";
   const answer = answerSchema.safeParse(parseJson(content.trim().replace(/^```(json)?|```$/g, "")));
-  if (!answer.success) throw new Error("its answer is not six ratings from 1 to 5 in the JSON form that was asked for");
+  if (!answer.success) {
+    throw new Error(
+      "its answer is not six ratings from 1 to 5 in the JSON form that was asked for",
+    );
+  }
   return ratingsIn(answer.data, dossier);
 }

@@ -25,13 +25,21 @@ export interface JudgedSession {
   workspace?: FileView;
 }
 
-function sourceFor({ model, upstream }: JudgePlan, { spec, secrets, evidence }: JudgedSession): ReplySource {
+function sourceFor(
+  { model, upstream }: JudgePlan,
+  { spec, secrets, evidence }: JudgedSession,
+): ReplySource {
   if (upstream) return liveSource(liveEndpoint(upstream, model, secrets), evidence.redactor);
-  if (!spec.judgeCassette)
+  if (!spec.judgeCassette) {
     throw new Error(`no answer of ${model} is recorded for this cassette; add --record to ask it`);
+  }
   const { text, label } = spec.judgeCassette;
   // Ratings of other work, or under other instructions, would be no ratings of this session.
-  return new CassettePlayer(parseCassette(text, label), { places: {}, strict: true, onDrift: () => undefined });
+  return new CassettePlayer(parseCassette(text, label), {
+    places: {},
+    strict: true,
+    onDrift: () => undefined,
+  });
 }
 
 function keepCassette(
@@ -47,12 +55,21 @@ function keepCassette(
     agentVersion: "1",
     recordedAt: new Date().toISOString(),
   };
-  const text = serializeCassette({ origin, suite: { id: spec.suite.id, prompts: [] }, places: {}, exchanges });
+  const text = serializeCassette({
+    origin,
+    suite: { id: spec.suite.id, prompts: [] },
+    places: {},
+    exchanges,
+  });
   writeAtomically(join(evidence.dir, EVIDENCE_FILE), text);
   if (recordTo !== undefined && isUsable) writeAtomically(recordTo, text, { durable: true });
 }
 
-async function rate(plan: JudgePlan, session: JudgedSession, workspace: FileView): Promise<Rating[]> {
+async function rate(
+  plan: JudgePlan,
+  session: JudgedSession,
+  workspace: FileView,
+): Promise<Rating[]> {
   const { evidence, signal } = session;
   const exchanges: Exchange[] = [];
   const exchanger = new Exchanger({
@@ -68,7 +85,12 @@ async function rate(plan: JudgePlan, session: JudgedSession, workspace: FileView
   try {
     const { askJudge } = await import("./ask-judge.ts");
     const dossier = evidence.redactor.value(compileDossier(evidence.summary, workspace));
-    ratings = await askJudge(dossier, { baseURL: `${gateway.url}/v1`, token, model: plan.model, signal });
+    ratings = await askJudge(dossier, {
+      baseURL: `${gateway.url}/v1`,
+      token,
+      model: plan.model,
+      signal,
+    });
     return ratings;
   } finally {
     await gateway.close();
@@ -77,13 +99,23 @@ async function rate(plan: JudgePlan, session: JudgedSession, workspace: FileView
 }
 
 /** Never rejects: whatever goes wrong leaves the session not rated, and its verdict as it was. */
-async function judgeSession(plan: JudgePlan, session: JudgedSession, workspace: FileView): Promise<Judgement> {
+async function judgeSession(
+  plan: JudgePlan,
+  session: JudgedSession,
+  workspace: FileView,
+): Promise<Judgement> {
   const about = { model: plan.model, replies: plan.upstream ? "live" : "cassette" } as const;
   try {
     const ratings = await rate(plan, session, workspace);
     const given = ratings.flatMap(({ rating }) => rating ?? []);
-    if (given.length === 0) return { ...about, score: null, ratings, problem: "The judge rated nothing." };
-    return { ...about, score: given.reduce((sum, rating) => sum + rating, 0) / given.length, ratings };
+    if (given.length === 0) {
+      return { ...about, score: null, ratings, problem: "The judge rated nothing." };
+    }
+    return {
+      ...about,
+      score: given.reduce((sum, rating) => sum + rating, 0) / given.length,
+      ratings,
+    };
   } catch (error) {
     return {
       ...about,
@@ -98,5 +130,8 @@ async function judgeSession(plan: JudgePlan, session: JudgedSession, workspace: 
 export async function addJudgement(session: JudgedSession): Promise<void> {
   const { spec, evidence, workspace } = session;
   if (!spec.plan.judge || !workspace) return;
-  evidence.emit({ type: "judgement", ...(await judgeSession(spec.plan.judge, session, workspace)) });
+  evidence.emit({
+    type: "judgement",
+    ...(await judgeSession(spec.plan.judge, session, workspace)),
+  });
 }

@@ -31,7 +31,9 @@ export function assembleReplies(context: RepliesContext): AssembledReplies {
   if (cassette) {
     // A cassette already holds the faults that struck its session.
     const recording = parseCassette(cassette.text, cassette.label);
-    replies = upstream ? cassetteThenLive(recording, replies, context) : cassetteReplies(recording, context);
+    replies = upstream
+      ? cassetteThenLive(recording, replies, context)
+      : cassetteReplies(recording, context);
   }
   replies = requiringRecovery(replies, context);
 
@@ -43,11 +45,17 @@ export function assembleReplies(context: RepliesContext): AssembledReplies {
 
 function liveReplies(upstream: Upstream, { spec, secrets, evidence }: RepliesContext): Replies {
   const endpoint = liveEndpoint(upstream, spec.plan.model, secrets);
-  return liveSource(endpoint, evidence.redactor, (notice) => evidence.emit({ type: "notice", ...notice }));
+  return liveSource(endpoint, evidence.redactor, (notice) =>
+    evidence.emit({ type: "notice", ...notice }),
+  );
 }
 
 export function describeSupply({ plan, agent, cassette, upstream }: SessionSpec): ReplySupply {
-  if (agent.direct) return { kind: "live", model: plan.model, endpoint: `${agent.id}'s own service` };
+  if (agent.direct) {
+    return { kind: "live", model: plan.model, endpoint: `${agent.id}'s own service` };
+  }
   if (cassette) return { kind: "cassette", path: cassette.label, origin: cassette.origin };
-  return upstream ? { kind: "live", model: plan.model, endpoint: upstream.url } : { kind: "script" };
+  return upstream
+    ? { kind: "live", model: plan.model, endpoint: upstream.url }
+    : { kind: "script" };
 }

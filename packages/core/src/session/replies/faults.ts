@@ -12,7 +12,9 @@ function mainExchanges({ evidence }: RepliesContext, turn: number): ExchangeReco
 
 /** Answers with the suite's faults in their places. */
 export function withFaults(inner: Replies, context: RepliesContext): Replies {
-  const planned = context.spec.suite.turns.map(({ faults = [] }) => new Map(faultPositions(faults)));
+  const planned = context.spec.suite.turns.map(
+    ({ faults = [] }) => new Map(faultPositions(faults)),
+  );
   const asked = planned.map(() => 0);
   return wrap(inner, {
     answer(generation) {
@@ -23,7 +25,10 @@ export function withFaults(inner: Replies, context: RepliesContext): Replies {
       asked[turn] = position + 1;
       const fault = planned[turn].get(position);
       if (!fault) return inner.answer(generation);
-      return answerWithFault({ type: fault.type, waitMs: milliseconds(fault.retryAfter ?? fault.for) }, generation);
+      return answerWithFault(
+        { type: fault.type, waitMs: milliseconds(fault.retryAfter ?? fault.for) },
+        generation,
+      );
     },
   });
 }
@@ -37,7 +42,10 @@ export function requiringRecovery(inner: Replies, context: RepliesContext): Repl
       const endedOnFault = exchanges.at(-1)?.origin === "fault";
       if (endedOnFault) {
         const fault = planned.get(exchanges.length - 1)?.type ?? "fault";
-        throw new SessionStop("failed", `The agent did not recover from the injected ${fault} in turn ${turn}.`);
+        throw new SessionStop(
+          "failed",
+          `The agent did not recover from the injected ${fault} in turn ${turn}.`,
+        );
       }
       inner.endTurn?.(turn, agentProblem);
       const struck = exchanges.filter(({ origin }) => origin === "fault").length;

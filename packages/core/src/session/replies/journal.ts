@@ -40,8 +40,12 @@ export interface Past {
 }
 
 function moved(exchanges: StoredExchange[], from: Places, to: Places): StoredExchange[] {
-  const moves = Object.entries(from).flatMap(([role, was]) => (to[role] && to[role] !== was ? [[was, to[role]]] : []));
-  return mapStrings(exchanges, (text) => moves.reduce((now, [was = "", is = ""]) => now.replaceAll(was, is), text));
+  const moves = Object.entries(from).flatMap(([role, was]) =>
+    to[role] && to[role] !== was ? [[was, to[role]]] : [],
+  );
+  return mapStrings(exchanges, (text) =>
+    moves.reduce((now, [was = "", is = ""]) => now.replaceAll(was, is), text),
+  );
 }
 
 export function readJournal(lines: readonly string[]): Past {
@@ -59,6 +63,12 @@ export function readJournal(lines: readonly string[]): Past {
   }
   // Each attempt had its own folders and gateway; a player knows of one set.
   const places = attempts.at(-1)?.places ?? {};
-  const exchanges = attempts.flatMap((attempt) => unpackExchanges(moved(attempt.exchanges, attempt.places, places)));
-  return { ...past, places, exchanges: exchanges.sort((a, b) => a.turn - b.turn || a.index - b.index) };
+  const exchanges = attempts.flatMap((attempt) =>
+    unpackExchanges(moved(attempt.exchanges, attempt.places, places)),
+  );
+  return {
+    ...past,
+    places,
+    exchanges: exchanges.sort((a, b) => a.turn - b.turn || a.index - b.index),
+  };
 }

@@ -8,7 +8,8 @@ const CHARACTERS_PER_TOKEN = 4;
 
 /** A service that reports no usage must not be a way around the limits. */
 function estimatedUsage({ request, reply }: Exchange): Usage {
-  const tokensIn = (value: unknown): number => Math.ceil(JSON.stringify(value).length / CHARACTERS_PER_TOKEN);
+  const tokensIn = (value: unknown): number =>
+    Math.ceil(JSON.stringify(value).length / CHARACTERS_PER_TOKEN);
   return {
     inputTokens: tokensIn([request.items, request.tools]),
     outputTokens: tokensIn(reply.items),
@@ -27,12 +28,18 @@ function requireBudgetLeft(budget: Budget, { session, run }: { session: Spend; r
   for (const { scope, spent, limit, unit } of accounts) {
     if (limit === undefined || spent < limit) continue;
     const rounded = Number(spent.toFixed(4));
-    throw new SessionStop("cancelled", `The ${scope} reached its budget of ${limit} ${unit}, having spent ${rounded}.`);
+    throw new SessionStop(
+      "cancelled",
+      `The ${scope} reached its budget of ${limit} ${unit}, having spent ${rounded}.`,
+    );
   }
 }
 
 /** Holds a session's live exchanges to the token and cost limits of the session and of its run. */
-export function metered(inner: Replies, { spec, ledger = new MemoryLedger() }: RepliesContext): Replies {
+export function metered(
+  inner: Replies,
+  { spec, ledger = new MemoryLedger() }: RepliesContext,
+): Replies {
   const { plan } = spec;
   const { budget = {} } = spec.settings;
   if (Object.values(budget).every((limit) => limit === undefined)) return inner;

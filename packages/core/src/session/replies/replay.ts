@@ -22,7 +22,9 @@ export function replayRules({ suite: { replay }, settings }: SessionSpec): Repla
 function playerFor(cassette: Cassette, { spec, places, evidence }: RepliesContext): CassettePlayer {
   // The sandbox shows an agent no process but its own. Without it, those are known by the session's HOME.
   const isConfined = evidence.summary.start?.sandbox === "bubblewrap";
-  const ownsProcess = isConfined ? undefined : (pid: number): boolean => carriesVariable(pid, `HOME=${places.home}`);
+  const ownsProcess = isConfined
+    ? undefined
+    : (pid: number): boolean => carriesVariable(pid, `HOME=${places.home}`);
   return new CassettePlayer(cassette, {
     ...replayRules(spec),
     places,
@@ -37,11 +39,16 @@ export function cassetteReplies(cassette: Cassette, context: RepliesContext): Re
   const player = playerFor(cassette, context);
   const { timeLimit } = cassette;
   const recordedStop = timeLimit ?? cassette.stop;
-  const reachedStop = (turn: number): boolean => recordedStop?.turn === turn && player.remaining(turn) === 0;
-  const stop = timeLimit ? timeLimitStop(timeLimit.message) : new ImposedStop(recordedStop?.message ?? "");
+  const reachedStop = (turn: number): boolean =>
+    recordedStop?.turn === turn && player.remaining(turn) === 0;
+  const stop = timeLimit
+    ? timeLimitStop(timeLimit.message)
+    : new ImposedStop(recordedStop?.message ?? "");
   let disarm: (() => void) | undefined;
   const armAtEndOf = (turn: number): void => {
-    if (timeLimit && reachedStop(turn)) disarm ??= context.stopSwitch.stopAfter(timeLimit.afterMs, stop);
+    if (timeLimit && reachedStop(turn)) {
+      disarm ??= context.stopSwitch.stopAfter(timeLimit.afterMs, stop);
+    }
   };
   return {
     beginTurn(turn, prompt) {
@@ -64,7 +71,11 @@ export function cassetteReplies(cassette: Cassette, context: RepliesContext): Re
 }
 
 /** Replays a cassette up to the chosen turn or the first divergence, and never returns to it. */
-export function cassetteThenLive(cassette: Cassette, live: Replies, context: RepliesContext): Replies {
+export function cassetteThenLive(
+  cassette: Cassette,
+  live: Replies,
+  context: RepliesContext,
+): Replies {
   const { plan, settings, upstream } = context.spec;
   const recorded = cassetteReplies(cassette, context);
   let isLive = false;
@@ -72,14 +83,24 @@ export function cassetteThenLive(cassette: Cassette, live: Replies, context: Rep
   function goLive(point: Omit<WentLive, "model" | "endpoint">): void {
     isLive = true;
     recorded.close?.();
-    context.evidence.emit({ type: "went_live", ...point, model: plan.model, endpoint: upstream?.url ?? "" });
+    context.evidence.emit({
+      type: "went_live",
+      ...point,
+      model: plan.model,
+      endpoint: upstream?.url ?? "",
+    });
   }
 
   const replies = replayThenLive(recorded, live, {
     isReplaying: () => !isLive,
     onMiss(divergence) {
       if (!settings.liveOnDivergence) throw new Divergence(divergence);
-      goLive({ reason: "divergence", turn: divergence.turn, exchange: divergence.exchange, divergence });
+      goLive({
+        reason: "divergence",
+        turn: divergence.turn,
+        exchange: divergence.exchange,
+        divergence,
+      });
     },
   });
   return wrap(replies, {

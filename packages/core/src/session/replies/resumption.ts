@@ -5,14 +5,25 @@ import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
 import { isSideRequest } from "@dhelix-e2e/fixtures/side-requests";
 import type { CheckResult } from "../../domain/check-result.ts";
 import { SessionStop } from "../../domain/stop.ts";
-import { JOURNAL_FORMAT_VERSION, type Journal, type JournalEntry, type Past, readJournal } from "./journal.ts";
+import {
+  JOURNAL_FORMAT_VERSION,
+  type Journal,
+  type JournalEntry,
+  type Past,
+  readJournal,
+} from "./journal.ts";
 import { replayThenLive } from "./replay-then-live.ts";
 import type { Replies, RepliesContext } from "./replies.ts";
 import { wrap } from "./replies.ts";
 
 /** An error or a cut stream is not worth keeping: asking again is what the agent would do. */
 function isFinishedLiveReply({ origin, response, reply }: Exchange): boolean {
-  return origin === "live" && response.status < 400 && response.ending === undefined && reply.error === undefined;
+  return (
+    origin === "live" &&
+    response.status < 400 &&
+    response.ending === undefined &&
+    reply.error === undefined
+  );
 }
 
 /**
@@ -41,7 +52,12 @@ export class Resumption implements Replies {
     const { places, exchanges } = this.past;
     const origin = { ...plan, replies: "live" as const, recordedAt: "" };
     this.player = new CassettePlayer(
-      { origin, suite: { id: suite.id, prompts: suite.turns.map(({ prompt }) => prompt) }, places, exchanges },
+      {
+        origin,
+        suite: { id: suite.id, prompts: suite.turns.map(({ prompt }) => prompt) },
+        places,
+        exchanges,
+      },
       { places: context.places, strict: false, onDrift: () => undefined },
     );
     this.next = replayThenLive(
@@ -75,7 +91,9 @@ export class Resumption implements Replies {
   }
 
   async afterExchange(exchange: Exchange): Promise<void> {
-    if (isFinishedLiveReply(exchange)) await this.write({ kind: "exchange", exchange: this.packer.pack(exchange) });
+    if (isFinishedLiveReply(exchange)) {
+      await this.write({ kind: "exchange", exchange: this.packer.pack(exchange) });
+    }
     await this.next.afterExchange?.(exchange);
   }
 
@@ -96,7 +114,11 @@ export class Resumption implements Replies {
     if (reason?.verdict === "failed" && !this.past.failure) {
       if (this.player.remaining(this.turn) > 0) this.diverge(this.firstMiss);
       const { timeLimit } = reason.details;
-      this.past.failure = { turn: this.turn, message: evidence.redactor.text(reason.message), timeLimit };
+      this.past.failure = {
+        turn: this.turn,
+        message: evidence.redactor.text(reason.message),
+        timeLimit,
+      };
       this.note({ kind: "failed", ...this.past.failure });
     }
     this.next.close?.();
@@ -131,7 +153,9 @@ export class Resumption implements Replies {
   /** A session that had failed before the crash is not given another go. */
   private repeatFailure(): void {
     const { failure } = this.past;
-    if (failure?.turn === this.turn) throw new SessionStop("failed", failure.message, { timeLimit: failure.timeLimit });
+    if (failure?.turn === this.turn) {
+      throw new SessionStop("failed", failure.message, { timeLimit: failure.timeLimit });
+    }
   }
 
   private diverge(finding: Finding | undefined): void {
@@ -153,10 +177,16 @@ export class Resumption implements Replies {
   }
 
   private async write(entry: JournalEntry): Promise<void> {
-    const opening: JournalEntry = { kind: "attempt", v: JOURNAL_FORMAT_VERSION, places: this.context.places };
+    const opening: JournalEntry = {
+      kind: "attempt",
+      v: JOURNAL_FORMAT_VERSION,
+      places: this.context.places,
+    };
     const entries = this.hasBegun ? [entry] : [opening, entry];
     this.hasBegun = true;
-    await this.withoutChargingTime(Promise.all(entries.map((one) => this.journal.append(JSON.stringify(one)))));
+    await this.withoutChargingTime(
+      Promise.all(entries.map((one) => this.journal.append(JSON.stringify(one)))),
+    );
   }
 
   /** Waiting for a journal that is briefly away is not the agent's time. */
