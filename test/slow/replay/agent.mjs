@@ -22,7 +22,9 @@ const TOOLS = {
     return is("rewords-a-result") ? `Saved ${path}.` : `Wrote ${join(process.cwd(), path)}`;
   },
   file_read({ path }) {
-    return is("reads-nothing") ? "" : readFileSync(path, "utf8");
+    const lines = is("reads-nothing") ? [] : readFileSync(path, "utf8").split("\n");
+    if (is("reads-one-line")) return lines[0];
+    return lines.map((line, at) => (is("numbers-lines") ? `${at + 1}\t${line}` : line)).join("\n");
   },
   bash_exec({ command }) {
     const started = performance.now() - (is("slow-tools") ? 61_000 : 0);
@@ -34,7 +36,7 @@ const TOOLS = {
       },
     );
     if (status !== 0 && !is("hides-failures")) throw new Error(`exit ${status}`);
-    return `${stdout}${is("pads-output") ? "  " : ""}finished after ${Math.round(performance.now() - started)}ms`;
+    return `${is("loses-shell-output") ? "" : stdout}${is("pads-output") ? "  " : ""}finished after ${Math.round(performance.now() - started)}ms`;
   },
 };
 
@@ -146,6 +148,7 @@ function runTool(call) {
 let prompt = process.argv[2];
 if (is("truncates-the-prompt") || is("retries-for-ever")) prompt = prompt.slice(0, 10);
 if (is("alters-a-number-in-the-prompt")) prompt = prompt.replace("30s", "60s");
+if (is("wraps-the-prompt")) prompt = `The task: ${prompt}`;
 history.push({
   role: "user",
   content: is("ends-the-prompt-with-a-newline") ? `${prompt}\n` : prompt,

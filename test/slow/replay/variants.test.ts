@@ -12,7 +12,7 @@ const BROKEN = {
   "drops-the-system-prompt": "0.0 it is gone",
   "truncates-the-prompt": "0.0 the user message differs",
   "alters-a-number-in-the-prompt": "0.0 the user message differs",
-  "sends-the-prompt-twice": "0.0 expected the end of the history",
+  "sends-the-prompt-twice": "0.0 the user message differs",
   "alters-arguments": "0.1 the tool call differs",
   "drops-a-result": "0.1 answers another call",
   "doubles-a-result": "0.1 found a tool result",
@@ -24,6 +24,8 @@ const BROKEN = {
   "write-does-nothing": "1.1 file_read succeeded when recorded, but failed",
   "writes-elsewhere": "1.1 file_read succeeded when recorded, but failed",
   "reads-nothing": "1.1 is now empty",
+  "reads-one-line": "1.1 file_read lost 2 of its 3 lines",
+  "loses-shell-output": "1.2 bash_exec lost 2 of its 3 lines",
   "shell-is-missing": "1.2 bash_exec succeeded when recorded, but failed",
   "hides-failures": "1.3 bash_exec failed when recorded, but succeeded",
   "drops-a-tool": "1.0 file_read, which is no longer offered",
@@ -60,6 +62,8 @@ const HARMLESS = {
   "rewords-the-system-prompt": 1,
   "rewords-tools": 4,
   "rewords-a-result": 2,
+  "wraps-the-prompt": 2,
+  "numbers-lines": 1,
   "adds-a-tool": 1,
   "drops-an-unused-tool": 1,
   "adds-an-optional-argument": 4,
@@ -75,7 +79,12 @@ const suite = scriptedSuite(
     {
       prompt: "Set the timeout to 30s.",
       steps: [
-        { parallel: [write("a.yaml", "timeout: 30s\n"), write("b.txt", "b\n")] },
+        {
+          parallel: [
+            write("a.yaml", "timeout: 30s\nretries: 2\nlog: off\n"),
+            write("b.txt", "b\n"),
+          ],
+        },
         { say: "Set." },
       ],
     },

@@ -60,7 +60,7 @@ export interface ExchangeRecord {
   transport: Transport;
   continued: boolean;
   origin: ReplyOrigin;
-  /** A request with no tools from an agent that has them, such as one for a title. */
+  /** It stands beside the conversation, as a request for a title, a summary or a memory does. */
   side: boolean;
   status: number;
   finish: ModelReply["finish"];

@@ -139,7 +139,7 @@ export class Resumption implements Replies {
   }
 
   private async askLive(live: Replies, generation: Generation): Promise<Answer> {
-    if (!isSideRequest(generation.request, true)) this.repeatFailure();
+    if (!generation.side && !isSideRequest(generation.request, true)) this.repeatFailure();
     await this.withoutChargingTime(this.journal.confirm?.());
     return live.answer(generation);
   }
