@@ -17,6 +17,7 @@ import type {
   Conversation,
 } from "@dhelix-e2e/core/domain/agent";
 import { isHarness } from "@dhelix-e2e/core/domain/harnesses";
+import { MEANS } from "@dhelix-e2e/core/domain/user-actions";
 import { lastLines } from "@dhelix-e2e/core/sandbox/command";
 import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
 import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
@@ -30,6 +31,7 @@ import { perTurnConversation } from "../drivers/per-turn.ts";
 import type { OutputProtocol } from "../drivers/protocol.ts";
 import { OUTPUT_PROTOCOLS } from "../drivers/registry.ts";
 import { plainText } from "../drivers/text.ts";
+import { meansOf } from "./agent-file-means.ts";
 import { openaiEnvironment } from "./openai-environment.ts";
 
 export const AGENT_FILE_ADAPTER = "agent-file";
@@ -61,6 +63,7 @@ export const agentFileSchema = z.strictObject({
   env: z.record(z.string(), z.string()).default({}),
   tools: z.record(z.string(), z.union([toolKind, toolRule])).default({}),
   instructionFile: nonEmptyText.default("DHELIX.md"),
+  userCan: z.array(z.enum(MEANS).exclude(["keys"])).optional(),
   readable: z.array(nonEmptyText).default([]),
   prepare: z.union([argv, nonEmptyText]).optional(),
 });
@@ -230,6 +233,7 @@ export function agentFileDriver({ settings }: AgentInstall): AgentDriver {
     instructionFile: file.instructionFile,
     tools: tableDialect({ ...KNOWN_TOOLS, ...Object.fromEntries(own) }),
     keepsHistory: false,
+    means: meansOf(protocolOf(file), takesPrompt(file), file.userCan),
     start: (context) => converse(file, asString(settings?.dir), context),
   };
 }

@@ -1,13 +1,16 @@
 import { streamJson } from "../drivers/stream-json.ts";
 import { programAdapter } from "./program.ts";
 
+const ASKING = ["--permission-mode", "default", "--permission-prompt-tool", "stdio"];
+
 export const claude = programAdapter({
   id: "claude",
   npmPackage: "@anthropic-ai/claude-code",
   output: streamJson,
   wire: "messages",
+  means: ["interrupt", "kill", "permission"],
   instructionFile: "CLAUDE.md",
-  setup: ({ gatewayUrl, token, model }, { isHarness }) => ({
+  setup: ({ gatewayUrl, token, model, userWill }, { isHarness }) => ({
     args: [
       "-p",
       "--input-format",
@@ -15,7 +18,7 @@ export const claude = programAdapter({
       "--output-format",
       "stream-json",
       "--verbose",
-      "--dangerously-skip-permissions",
+      ...(userWill?.includes("permission") ? ASKING : ["--dangerously-skip-permissions"]),
       "--model",
       model,
     ],

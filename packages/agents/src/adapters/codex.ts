@@ -7,6 +7,7 @@ export const codex = programAdapter({
   npmPackage: "@openai/codex",
   output: codexAppServer,
   wire: "responses",
+  means: ["interrupt", "kill", "permission"],
   instructionFile: "AGENTS.md",
   failure:
     /^(?:Chunk ID.*\nWall time.*\nProcess exited with code|Exit code:) [1-9]|^apply_patch verification failed|^Script failed/,

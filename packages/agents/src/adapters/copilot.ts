@@ -7,10 +7,11 @@ export const copilot = programAdapter({
   npmPackage: "@github/copilot",
   output: acp,
   wire: "chat_completion",
+  means: ["interrupt", "kill", "permission"],
   instructionFile: "AGENTS.md",
   failure: /with exit code [1-9]\d*>\s*$/,
-  setup: ({ gatewayUrl, token, model }) => ({
-    args: ["--acp", "--allow-all"],
+  setup: ({ gatewayUrl, token, model, userWill }) => ({
+    args: ["--acp", ...(userWill?.includes("permission") ? [] : ["--allow-all"])],
     env: {
       COPILOT_OFFLINE: "true",
       COPILOT_AUTO_UPDATE: "false",

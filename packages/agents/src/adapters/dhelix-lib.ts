@@ -57,6 +57,7 @@ export const dhelixLib: Adapter = {
   locate,
   driver: ({ command, settings }) => ({
     ...DHELIX_TRAITS,
+    means: ["interrupt", "permission"],
     start: (context) =>
       dhelixJson.hold(context, {
         command: [...command.map(context.sandbox.pathInside), JSON.stringify(settings?.loop)],

@@ -96,6 +96,7 @@ export const dhelix: Adapter = {
   locate,
   driver: ({ command }) => ({
     ...DHELIX_TRAITS,
+    means: ["kill"],
     start(context) {
       const model = neutralModelName(context.model);
       const base = [

@@ -9,10 +9,16 @@ export const gemini = programAdapter({
   npmPackage: "@google/gemini-cli",
   output: acp,
   wire: "gemini",
+  means: ["interrupt", "kill", "permission"],
   instructionFile: "GEMINI.md",
   failure: /(?:^|\\n)Exit Code: [1-9]/m,
-  setup: ({ gatewayUrl, token, model }) => ({
-    args: ["--acp", "--yolo", "--model", /^gemini-[\w.-]+$/.test(model) ? model : NEUTRAL_MODEL],
+  setup: ({ gatewayUrl, token, model, userWill }) => ({
+    args: [
+      "--acp",
+      ...(userWill?.includes("permission") ? [] : ["--yolo"]),
+      "--model",
+      /^gemini-[\w.-]+$/.test(model) ? model : NEUTRAL_MODEL,
+    ],
     env: {
       GEMINI_API_KEY: token,
       GOOGLE_GEMINI_BASE_URL: gatewayUrl,

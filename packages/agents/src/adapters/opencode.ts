@@ -6,8 +6,9 @@ export const opencode = programAdapter({
   npmPackage: "opencode-ai",
   output: acp,
   wire: "chat_completion",
+  means: ["interrupt", "kill", "permission"],
   instructionFile: "AGENTS.md",
-  setup({ gatewayUrl, token, model }, { wire }) {
+  setup({ gatewayUrl, token, model, userWill }, { wire }) {
     const isResponses = wire === "responses";
     const gateway = {
       npm: isResponses ? "@ai-sdk/openai" : "@ai-sdk/openai-compatible",
@@ -20,7 +21,7 @@ export const opencode = programAdapter({
       enabled_providers: ["gateway"],
       agent: { title: { disable: true }, summary: { disable: true } },
       share: "disabled",
-      permission: "allow",
+      permission: userWill?.includes("permission") ? "ask" : "allow",
     };
     return {
       args: ["acp"],

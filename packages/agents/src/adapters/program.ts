@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { AgentContext, AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
 import { harnessFor } from "@dhelix-e2e/core/domain/harnesses";
+import type { Means } from "@dhelix-e2e/core/domain/user-actions";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import { tableDialect } from "../dialects/table.ts";
 import { KNOWN_TOOLS } from "../dialects/tools.ts";
@@ -25,6 +26,8 @@ export interface ProgramAgent extends Program {
   instructionFile: string;
   /** Matches the text of a failed tool's result. */
   failure?: RegExp;
+  /** What a user can do to it. With `permission`, its `setup` must heed `userWill`. */
+  means?: readonly Means[];
   /** For an agent that talks to its vendor's service: the variable that usually holds its login. */
   login?: string;
   setup(
@@ -55,6 +58,7 @@ function driver(agent: ProgramAgent, install: AgentInstall): AgentDriver {
     instructionFile,
     tools: tableDialect(KNOWN_TOOLS, failure),
     keepsHistory: !install.direct,
+    means: agent.means,
     start(context) {
       const { args, env: own, files } = agent.setup(context, route);
       const command = install.command.map(context.sandbox.pathInside);

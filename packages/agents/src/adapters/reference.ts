@@ -38,6 +38,7 @@ export const reference: Adapter = {
   }),
   driver: ({ command, settings }) => ({
     ...DHELIX_TRAITS,
+    means: ["interrupt", "kill", "permission"],
     start: (context) =>
       dhelixJson.hold(context, {
         command: [...command.map(context.sandbox.pathInside), JSON.stringify(settings?.loop)],

@@ -74,14 +74,20 @@ const config = {
   strategy: dhelix.selectStrategy(model),
   // The gateway holds every agent to the session's own limit.
   maxIterations: Number.MAX_SAFE_INTEGER,
-  checkPermission: async (): Promise<JsonObject> => ({ allowed: true }),
 };
 
 let history: Message[] = [
   { role: "system", content: dhelix.buildSystemPrompt({ toolRegistry, workingDirectory }) },
 ];
-await serveTurns(async (content) => {
-  const { messages, iterations, aborted } = await dhelix.runAgentLoop(config, [
+await serveTurns(async (content, { signal, permits }) => {
+  const checkPermission = async (call: {
+    name: string;
+    arguments: object;
+  }): Promise<JsonObject> => ({
+    allowed: await permits({ name: call.name, arguments: JSON.stringify(call.arguments) }),
+  });
+  const steered = { ...config, signal, checkPermission };
+  const { messages, iterations, aborted } = await dhelix.runAgentLoop(steered, [
     ...history,
     { role: "user", content },
   ]);

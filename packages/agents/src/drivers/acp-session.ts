@@ -2,6 +2,7 @@ import { setImmediate as nextLoopTurn } from "node:timers/promises";
 import {
   client,
   methods,
+  type NewSessionRequest,
   PROTOCOL_VERSION,
   type RequestPermissionRequest,
   type RequestPermissionResponse,
@@ -13,10 +14,21 @@ import { asObject } from "@dhelix-e2e/base/json";
 import type { AgentEvent } from "@dhelix-e2e/core/domain/agent";
 import { type Channel, failedTurn } from "./persistent.ts";
 
-function allow({ options }: RequestPermissionRequest): RequestPermissionResponse {
+export interface AcpSession {
+  /** Whether the agent can take the session up again in another process. */
+  canLoad: boolean;
+  playTurn(prompt: string): Promise<void>;
+  cancel(): void;
+}
+
+function answer(
+  { options, toolCall }: RequestPermissionRequest,
+  permits: Channel["permits"],
+): RequestPermissionResponse {
+  const decision = permits(toolCall.title ?? toolCall.toolCallId) ? "allow" : "reject";
   const choice =
-    options.find(({ kind }) => kind === "allow_once") ??
-    options.find(({ kind }) => kind === "allow_always");
+    options.find(({ kind }) => kind === `${decision}_once`) ??
+    options.find(({ kind }) => kind === `${decision}_always`);
   return {
     outcome: choice ? { outcome: "selected", optionId: choice.optionId } : { outcome: "cancelled" },
   };
@@ -71,23 +83,33 @@ function updateReader(): (update: SessionUpdate) => AgentEvent[] {
   };
 }
 
-/** Makes the handshake, and returns the function that plays one turn. */
+/** Makes the handshake, and opens a new session or loads the one to resume. */
 export async function openSession(
   stream: Stream,
-  hear: Channel["hear"],
+  { hear, permits, resumes }: Channel,
   cwd: string,
-): Promise<(prompt: string) => Promise<void>> {
+): Promise<AcpSession> {
   const read = updateReader();
+  // An agent that loads a session tells its whole past again.
+  let isLoading = resumes !== undefined;
   const { agent } = client({ name: "dhelix-e2e" })
-    .onRequest(methods.client.session.requestPermission, ({ params }) => allow(params))
-    .onNotification(methods.client.session.update, ({ params }) => hear(...read(params.update)))
+    .onRequest(methods.client.session.requestPermission, ({ params }) => answer(params, permits))
+    .onNotification(methods.client.session.update, ({ params }) => {
+      if (!isLoading) hear(...read(params.update));
+    })
     .connect(stream);
-  await agent.request(methods.agent.initialize, {
+  const { agentCapabilities } = await agent.request(methods.agent.initialize, {
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: {},
   });
-  const { sessionId } = await agent.request(methods.agent.session.new, { cwd, mcpServers: [] });
-  return async (text) => {
+  const place: NewSessionRequest = { cwd, mcpServers: [] };
+  const sessionId = resumes ?? (await agent.request(methods.agent.session.new, place)).sessionId;
+  if (isLoading) {
+    await agent.request(methods.agent.session.load, { ...place, sessionId });
+    await nextLoopTurn();
+    isLoading = false;
+  }
+  const playTurn = async (text: string): Promise<void> => {
     hear({ type: "conversation", id: sessionId });
     const { stopReason } = await agent.request(methods.agent.session.prompt, {
       sessionId,
@@ -101,4 +123,8 @@ export async function openSession(
         : failedTurn(`it stopped with ${stopReason}`)),
     );
   };
+  const cancel = (): void => {
+    agent.notify(methods.agent.session.cancel, { sessionId }).catch(() => undefined);
+  };
+  return { canLoad: agentCapabilities?.loadSession === true, playTurn, cancel };
 }

@@ -1,4 +1,6 @@
 import type { AnyMessage } from "@agentclientprotocol/sdk";
+import { SessionStop } from "@dhelix-e2e/core/domain/stop";
+import type { AcpSession } from "./acp-session.ts";
 import { type Channel, persistentConversation, type Speaker } from "./persistent.ts";
 import type { OutputProtocol } from "./protocol.ts";
 
@@ -13,11 +15,16 @@ function speaker(channel: Channel, cwd: string): Speaker {
     },
   });
   const stream = { readable, writable: new WritableStream<AnyMessage>({ write: channel.write }) };
-  let playTurn: ((prompt: string) => Promise<void>) | undefined;
+  let session: AcpSession | undefined;
   return {
     async ask(prompt) {
-      playTurn ??= await (await import("./acp-session.ts")).openSession(stream, channel.hear, cwd);
-      await playTurn(prompt);
+      session ??= await (await import("./acp-session.ts")).openSession(stream, channel, cwd);
+      await session.playTurn(prompt);
+    },
+    interrupt: () => session?.cancel(),
+    beforeKill() {
+      if (!session?.canLoad)
+        throw new SessionStop("unverified", "it does not offer to load an ACP session");
     },
     receive: (message) => inbox?.enqueue(message as AnyMessage),
   };
@@ -26,6 +33,7 @@ function speaker(channel: Channel, cwd: string): Speaker {
 /** The Agent Client Protocol. Its SDK is loaded only when a session needs it. */
 export const acp = {
   id: "acp",
+  means: ["interrupt", "kill"],
   hold: (context, launch) =>
     persistentConversation(context, launch, (channel) =>
       speaker(channel, context.sandbox.inside.workspace),

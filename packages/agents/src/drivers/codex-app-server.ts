@@ -1,5 +1,5 @@
 import { asObject, asString, type JsonObject } from "@dhelix-e2e/base/json";
-import type { AgentEvent } from "@dhelix-e2e/core/domain/agent";
+import type { AgentContext, AgentEvent } from "@dhelix-e2e/core/domain/agent";
 import { type Channel, failedTurn, persistentConversation, type Speaker } from "./persistent.ts";
 import type { OutputProtocol } from "./protocol.ts";
 
@@ -9,6 +9,10 @@ const TOOL_ITEMS = new Set([
   "mcpToolCall",
   "dynamicToolCall",
   "webSearch",
+]);
+const APPROVALS = new Set([
+  "item/commandExecution/requestApproval",
+  "item/fileChange/requestApproval",
 ]);
 const METHOD_NOT_FOUND = -32601;
 
@@ -37,9 +41,10 @@ export function readNotification(method: unknown, params: JsonObject): AgentEven
   }
 }
 
-function speaker({ write, hear }: Channel, cwd: string): Speaker {
+function speaker({ write, hear, permits, resumes }: Channel, context: AgentContext): Speaker {
   const pending: ((response: JsonObject) => void)[] = [];
   let threadId: string | undefined;
+  let turnId: unknown;
 
   async function request(method: string, params: object): Promise<JsonObject> {
     const { result, error } = await new Promise<JsonObject>((resolve) => {
@@ -52,11 +57,14 @@ function speaker({ write, hear }: Channel, cwd: string): Speaker {
   async function startThread(): Promise<string> {
     await request("initialize", { clientInfo: { name: "dhelix-e2e", version: "1" } });
     write({ method: "initialized" });
-    const { thread } = await request("thread/start", {
-      cwd,
-      approvalPolicy: "never",
+    const settings = {
+      cwd: context.sandbox.inside.workspace,
+      approvalPolicy: context.userWill?.includes("permission") ? "untrusted" : "never",
       sandbox: "danger-full-access",
-    });
+    };
+    const { thread } = await (resumes === undefined
+      ? request("thread/start", settings)
+      : request("thread/resume", { ...settings, threadId: resumes }));
     return asString(asObject(thread).id);
   }
 
@@ -64,13 +72,21 @@ function speaker({ write, hear }: Channel, cwd: string): Speaker {
     async ask(text) {
       threadId ??= await startThread();
       hear({ type: "conversation", id: threadId });
-      await request("turn/start", { threadId, input: [{ type: "text", text }] });
+      const { turn } = await request("turn/start", { threadId, input: [{ type: "text", text }] });
+      turnId = asObject(turn).id;
+    },
+    interrupt() {
+      // A refusal means that the turn has just ended by itself.
+      request("turn/interrupt", { threadId, turnId }).catch(() => undefined);
     },
     receive(message) {
       const { id, method } = message;
       const params = asObject(message.params);
       if (method === undefined) pending[Number(id)]?.(message);
-      else if (id !== undefined) {
+      else if (APPROVALS.has(asString(method))) {
+        const isAllowed = permits(asString(params.command) || "a change of files");
+        write({ id, result: { decision: isAllowed ? "accept" : "decline" } });
+      } else if (id !== undefined) {
         write({ id, error: { code: METHOD_NOT_FOUND, message: "Nobody is here to ask." } });
       }
       // A subagent's thread has turns of its own.
@@ -83,8 +99,7 @@ function speaker({ write, hear }: Channel, cwd: string): Speaker {
 
 export const codexAppServer = {
   id: "codex-app-server",
+  means: ["interrupt", "kill", "permission"],
   hold: (context, launch) =>
-    persistentConversation(context, launch, (channel) =>
-      speaker(channel, context.sandbox.inside.workspace),
-    ),
+    persistentConversation(context, launch, (channel) => speaker(channel, context)),
 } satisfies OutputProtocol;

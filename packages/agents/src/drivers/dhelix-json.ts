@@ -1,12 +1,14 @@
 import { asString, type JsonObject } from "@dhelix-e2e/base/json";
-import type { AgentEvent } from "@dhelix-e2e/core/domain/agent";
-import { jsonLinesProtocol } from "./json-lines.ts";
+import type { AgentContext, AgentEvent } from "@dhelix-e2e/core/domain/agent";
+import { jsonLinesProtocol, type Steering } from "./json-lines.ts";
 import { failedTurn } from "./persistent.ts";
 
 /** Deltas are skipped because the result repeats them. */
 function read(event: JsonObject): AgentEvent[] {
   const id = asString(event.id);
   switch (event.type) {
+    case "session":
+      return [{ type: "conversation", id: asString(event.sessionId) }];
     case "tool-start":
       return [{ type: "tool_start", id, name: asString(event.name) }];
     case "tool-complete":
@@ -24,5 +26,22 @@ function read(event: JsonObject): AgentEvent[] {
   }
 }
 
+/** A field that the suite does not need is left out. */
+function ask(prompt: string, { userWill = [] }: AgentContext, resume?: string): object[] {
+  const keep = userWill.includes("kill") || undefined;
+  const asks = userWill.includes("permission") || undefined;
+  return [{ prompt, keep, resume, ask: asks }];
+}
+
+const steering: Steering = {
+  // An agent that knows only prompts would take the other lines for prompts too.
+  means: [],
+  interrupt: { type: "interrupt" },
+  answer({ type, id, name, arguments: args }, permits) {
+    if (type !== "permission") return undefined;
+    return { type, id, allow: permits(`${asString(name)} ${asString(args)}`) };
+  },
+};
+
 /** What dhelix prints as stream-json. The reference agent and dhelix-lib also take their prompts as lines. */
-export const dhelixJson = jsonLinesProtocol("dhelix-json", (prompt) => [{ prompt }], read);
+export const dhelixJson = jsonLinesProtocol("dhelix-json", ask, read, steering);

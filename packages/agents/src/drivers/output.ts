@@ -46,6 +46,7 @@ export class TurnListener {
   conversationId: string | undefined;
   private reply = new OutputTail(MAX_REPLY_LENGTH);
   private problem: string | undefined;
+  private mayGiveUp = false;
 
   constructor(private readonly context: AgentContext) {}
 
@@ -55,9 +56,15 @@ export class TurnListener {
       if (event.type === "conversation") this.conversationId = event.id;
       if (event.type === "tool_start") this.reply = new OutputTail(MAX_REPLY_LENGTH);
       if (event.type === "text") this.reply.push(event.text);
-      if (event.type === "error") this.problem ??= `the agent reported: ${event.message}`;
+      if (event.type === "error" && !this.mayGiveUp)
+        this.problem ??= `the agent reported: ${event.message}`;
       if (event.type === "turn_end") this.ended = true;
     }
+  }
+
+  /** After an interrupt or a denial, agents report the turn as aborted. That is no problem, though a crash still is. */
+  expectToGiveUp(): void {
+    this.mayGiveUp = true;
   }
 
   ending(otherProblem?: string): TurnEnding {

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { type AgentContext, type Conversation, PLAIN_OUTPUT } from "@dhelix-e2e/core/domain/agent";
-import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
+import type { ConfinedProcess, Launch } from "@dhelix-e2e/core/sandbox/sandbox";
 import { TurnListener, watchOutput } from "./output.ts";
 import type { OutputProtocol } from "./protocol.ts";
 
@@ -13,11 +13,16 @@ export function perTurnConversation(
   // Plain text can neither name a conversation nor announce the end of a turn, so both are done for it.
   const isPlain = id === PLAIN_OUTPUT;
   let conversationId = isPlain ? (randomUUID() as string) : undefined;
+  let running: ConfinedProcess | undefined;
   return {
+    async kill() {
+      await running?.kill();
+    },
     async send(prompt) {
       const listener = new TurnListener(context);
       if (isPlain && conversationId) listener.hear([{ type: "conversation", id: conversationId }]);
       const child = context.sandbox.spawn(launch(prompt, conversationId));
+      running = child;
       const explain = watchOutput(child, context, (line) => listener.hear(parse?.(line) ?? []));
       const exit = await child.exited;
       conversationId = listener.conversationId ?? conversationId;

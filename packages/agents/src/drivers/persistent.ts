@@ -4,6 +4,7 @@ import { isObject, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
 import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core/domain/agent";
 import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
 import { TurnListener, watchOutput } from "./output.ts";
+import { type ResumeArguments, revivable } from "./revivable.ts";
 
 const EXIT_GRACE_MS = 20_000;
 
@@ -11,6 +12,10 @@ const EXIT_GRACE_MS = 20_000;
 export interface Channel {
   write(message: object): void;
   hear(...events: AgentEvent[]): void;
+  /** Asks the user for a permission. */
+  permits(what: string): boolean;
+  /** The id of the conversation that this process takes over from one that was killed. */
+  resumes?: string;
 }
 
 /** A protocol's side of one conversation. The turn lasts until the channel hears `turn_end`. */
@@ -18,6 +23,10 @@ export interface Speaker {
   /** Begins a turn, after any handshake, so that the turn's time limit covers both. Rejecting fails the turn. */
   ask(prompt: string): void | Promise<void>;
   receive(message: JsonObject): void;
+  /** Asks the agent to end the current turn. */
+  interrupt(): void;
+  /** Throws if the agent has made known that it cannot resume. */
+  beforeKill?(): void;
 }
 
 export const failedTurn = (message: string): AgentEvent[] => [
@@ -25,11 +34,11 @@ export const failedTurn = (message: string): AgentEvent[] => [
   { type: "turn_end" },
 ];
 
-/** A conversation held with one process, over JSON lines on its standard input and output. */
-export function persistentConversation(
+function holdProcess(
   context: AgentContext,
   launch: Launch,
   connect: (channel: Channel) => Speaker,
+  resumes: string | undefined,
 ): Conversation {
   const child = context.sandbox.spawn({ ...launch, interactive: true });
   let listener = new TurnListener(context);
@@ -40,7 +49,13 @@ export function persistentConversation(
   };
   const speaker = connect({
     hear,
+    resumes,
     write: (message) => child.stdin?.write(`${JSON.stringify(message)}\n`),
+    permits(what) {
+      const isAllowed = context.onPermission?.(what) ?? true;
+      if (!isAllowed) listener.expectToGiveUp();
+      return isAllowed;
+    },
   });
   const explain = watchOutput(child, context, (line) => {
     const message = parseJson(line);
@@ -58,6 +73,14 @@ export function persistentConversation(
       const exit = await Promise.race([yielded, child.exited]);
       return listener.ending(exit && explain(exit));
     },
+    interrupt() {
+      listener.expectToGiveUp();
+      speaker.interrupt();
+    },
+    async kill() {
+      speaker.beforeKill?.();
+      await child.kill();
+    },
     async close() {
       child.stdin?.end();
       const exit = await Promise.race([
@@ -70,4 +93,18 @@ export function persistentConversation(
       return exit.code === 0 ? undefined : explain(exit);
     },
   };
+}
+
+/** A conversation held with one process, over JSON lines on its standard input and output. */
+export function persistentConversation(
+  context: AgentContext,
+  launch: Launch,
+  connect: (channel: Channel) => Speaker,
+  resumeArguments?: ResumeArguments,
+): Conversation {
+  return revivable(context, (watched, resumes) => {
+    const more = resumes === undefined ? [] : (resumeArguments?.(resumes) ?? []);
+    const command = [...launch.command, ...more];
+    return holdProcess(watched, { ...launch, command }, connect, resumes);
+  });
 }

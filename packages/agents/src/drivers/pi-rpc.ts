@@ -53,4 +53,9 @@ export const piRpc = jsonLinesProtocol(
   "pi-rpc",
   (message) => [{ type: "get_state" }, { type: "prompt", message }],
   read,
+  {
+    means: ["interrupt"],
+    interrupt: { type: "abort" },
+    resumeArguments: (id) => ["--session", id],
+  },
 );

@@ -1,6 +1,6 @@
 import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base/json";
 import type { AgentEvent } from "@dhelix-e2e/core/domain/agent";
-import { contentText, jsonLinesProtocol } from "./json-lines.ts";
+import { contentText, jsonLinesProtocol, type Steering } from "./json-lines.ts";
 import { failedTurn } from "./persistent.ts";
 
 function readBlock(block: JsonObject, isReply: boolean): AgentEvent[] {
@@ -59,9 +59,24 @@ function read(event: JsonObject): AgentEvent[] {
   }
 }
 
+const steering: Steering = {
+  means: ["interrupt"],
+  interrupt: { type: "control_request", request_id: "stop", request: { subtype: "interrupt" } },
+  resumeArguments: (id) => ["--resume", id],
+  answer({ type, request, request_id }, permits) {
+    const { subtype, tool_name: name, input } = asObject(request);
+    if (type !== "control_request" || subtype !== "can_use_tool") return undefined;
+    const response = permits(`${asString(name)} ${JSON.stringify(input)}`)
+      ? { behavior: "allow", updatedInput: input }
+      : { behavior: "deny", message: "The user denied this." };
+    return { type: "control_response", response: { subtype: "success", request_id, response } };
+  },
+};
+
 /** Claude Code's stream-json, which Amp also prints. */
 export const streamJson = jsonLinesProtocol(
   "stream-json",
   (content) => [{ type: "user", message: { role: "user", content } }],
   read,
+  steering,
 );

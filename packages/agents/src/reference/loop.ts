@@ -2,7 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { messageOf } from "@dhelix-e2e/base/errors";
 import { isObject, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
 import type OpenAI from "openai";
+import { loadHistory, missingResults, saveHistory } from "./saved.ts";
 import { TOOLS } from "./tools.ts";
+import type { User } from "./user.ts";
 
 type Message = OpenAI.ChatCompletionMessageParam;
 
@@ -43,23 +45,19 @@ function systemPrompt(): string {
   return lines.join("\n");
 }
 
-async function execute({
-  name,
-  arguments: json,
-}: {
-  name: string;
-  arguments: string;
-}): Promise<string> {
+async function execute(call: { name: string; arguments: string }, user: User): Promise<string> {
+  const { name, arguments: json } = call;
   const tool = Object.hasOwn(TOOLS, name) ? TOOLS[name] : undefined;
   if (!tool) throw new Error(`there is no tool named ${name}`);
   const args = parseJson(json);
   // Node words its own JSON errors differently in each version, which a strict replay would notice.
   if (!isObject(args)) throw new Error(`the arguments of ${name} are not a JSON object`);
+  if (!(await user.permits(call))) throw new Error("the user denied this call");
   return tool.run((key) => {
     const value = args[key];
     if (typeof value !== "string") throw new Error(`${name} needs the text argument "${key}"`);
     return value;
-  });
+  }, user.signal);
 }
 
 /** The plainest loop that works: ask the model, run its tools, and repeat until it only talks. */
@@ -73,26 +71,32 @@ export class ReferenceLoop {
     private readonly report: (event: JsonObject) => void,
   ) {}
 
-  async turn(prompt: string): Promise<{ text: string; iterations: number }> {
+  async turn(prompt: string, user: User): Promise<{ text: string; iterations: number }> {
     const system: Message = { role: "system", content: systemPrompt() };
-    this.history.push({ role: "user", content: prompt });
+    if (user.keepAs && this.history.length === 0) this.history.push(...loadHistory(user.keepAs));
+    this.remember(user, ...missingResults(this.history), { role: "user", content: prompt });
     for (let iterations = 1; ; iterations++) {
-      const first = await this.ask(system);
+      const first = await this.ask(system, user);
       // An empty reply is a slip of the model's service more often than an answer, so it is asked once more.
       const { content, tool_calls: requested } =
-        first.content || first.tool_calls?.length ? first : await this.ask(system);
+        first.content || first.tool_calls?.length ? first : await this.ask(system, user);
       const calls = (requested ?? []).filter((call) => call.type === "function");
-      this.history.push({
+      this.remember(user, {
         role: "assistant",
         content: content ?? "",
         ...(calls.length > 0 && { tool_calls: calls }),
       });
       if (calls.length === 0) return { text: content ?? "", iterations };
-      for (const call of calls) await this.runTool(call);
+      for (const call of calls) await this.runTool(call, user);
     }
   }
 
-  private async ask(system: Message): Promise<OpenAI.ChatCompletionMessage> {
+  private remember({ keepAs }: User, ...messages: Message[]): void {
+    this.history.push(...messages);
+    if (keepAs) saveHistory(keepAs, this.history);
+  }
+
+  private async ask(system: Message, { signal }: User): Promise<OpenAI.ChatCompletionMessage> {
     this.fitContext();
     const request = {
       model: this.model,
@@ -102,25 +106,26 @@ export class ReferenceLoop {
     };
     const completion = this.settings.stream
       ? await this.client.chat.completions
-          .stream({ ...request, stream_options: { include_usage: true } })
+          .stream({ ...request, stream_options: { include_usage: true } }, { signal })
           .finalChatCompletion()
-      : await this.client.chat.completions.create(request);
+      : await this.client.chat.completions.create(request, { signal });
     const message = completion.choices?.[0]?.message;
     if (!message) throw new Error("the model's response holds no message");
     return message;
   }
 
-  private async runTool({
-    id,
-    function: call,
-  }: OpenAI.ChatCompletionMessageFunctionToolCall): Promise<void> {
+  private async runTool(
+    { id, function: call }: OpenAI.ChatCompletionMessageFunctionToolCall,
+    user: User,
+  ): Promise<void> {
+    user.signal.throwIfAborted();
     this.report({ type: "tool-start", id, name: call.name });
-    const { text, isError } = await execute(call).then(
+    const { text, isError } = await execute(call, user).then(
       (output) => ({ text: output, isError: false }),
       (error: unknown) => ({ text: `Error: ${messageOf(error)}`, isError: true }),
     );
     this.report({ type: "tool-complete", id, name: call.name, isError });
-    this.history.push({
+    this.remember(user, {
       role: "tool",
       tool_call_id: id,
       content: text.slice(0, MAX_RESULT_LENGTH),

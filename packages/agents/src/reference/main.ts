@@ -5,4 +5,4 @@ import { report, serveTurns } from "./serve.ts";
 
 const settings: LoopSettings = JSON.parse(process.argv[2] ?? "");
 const loop = new ReferenceLoop(new OpenAI(), process.env.OPENAI_MODEL ?? "", settings, report);
-await serveTurns((prompt) => loop.turn(prompt));
+await serveTurns((prompt, user) => loop.turn(prompt, user));

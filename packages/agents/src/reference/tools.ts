@@ -14,7 +14,7 @@ export interface Tool {
   /** Descriptions by name. Every argument is required text. */
   parameters: Record<string, string>;
   /** Throws when the tool fails. */
-  run(argument: (name: string) => string): string | Promise<string>;
+  run(argument: (name: string) => string, interruption: AbortSignal): string | Promise<string>;
 }
 
 function filesBelow(folder: string): string[] {
@@ -28,11 +28,12 @@ function filesBelow(folder: string): string[] {
     .sort();
 }
 
-async function runShell(command: string): Promise<string> {
+async function runShell(command: string, interruption: AbortSignal): Promise<string> {
   // One pipe for both streams keeps their order the same on every run.
   const child = spawn("bash", ["-c", `exec 2>&1\n${command}`], {
     stdio: ["ignore", "pipe", "ignore"],
     timeout: COMMAND_TIMEOUT_MS,
+    signal: interruption,
   });
   let output = "";
   child.stdout.setEncoding("utf8").on("data", (text: string) => {
@@ -98,7 +99,7 @@ export const TOOLS: Record<string, Tool> = {
   bash_exec: {
     description: "Run a shell command and return its output.",
     parameters: { command: "The command line" },
-    run: (argument) => runShell(argument("command")),
+    run: (argument, interruption) => runShell(argument("command"), interruption),
   },
   glob_search: {
     description: "List the files whose path matches a glob.",

@@ -2,6 +2,7 @@ import type { JsonObject } from "@dhelix-e2e/base/json";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { ToolDialect } from "./tools.ts";
+import type { Means } from "./user-actions.ts";
 
 /** An agent as found on a machine. It is JSON, and is frozen into the run. */
 export interface AgentInstall {
@@ -44,6 +45,10 @@ export interface AgentContext {
   model: string;
   /** For a direct agent: the variables that the user named. */
   credentials?: Record<string, string>;
+  /** What the suite's user will do. With `permission`, the agent must be started so that it asks. */
+  userWill?: readonly Means[];
+  /** Answers the agent's request for a permission. Without it, all is allowed. */
+  onPermission?(what: string): boolean;
   /** Takes each line of the agent's own output, understood or not. */
   onRaw(stream: "stdout" | "stderr", line: string): void;
   /** Call it as soon as a line arrives: tool outcomes must be known before the agent's next request. */
@@ -59,6 +64,10 @@ export interface TurnEnding {
 /** One conversation. The engine ends it by closing the sandbox, after which a pending `send` must settle. */
 export interface Conversation {
   send(prompt: string): Promise<TurnEnding>;
+  /** Asks the agent to end the pending turn. That it then reports the turn as aborted is no problem. */
+  interrupt?(): void;
+  /** Ends the agent and all that it started, with no warning. The next `send` resumes the conversation. */
+  kill?(): Promise<void>;
   /** A chance to exit in good order after the last turn. Resolves to what was wrong with the exit, if anything. */
   close?(): Promise<string | undefined>;
 }
@@ -71,6 +80,8 @@ export interface AgentDriver {
   tools: ToolDialect;
   /** Whether a turn fails when the earlier conversation does not reach the model. */
   keepsHistory: boolean;
+  /** What a user can do to it besides giving it prompts. */
+  means?: readonly Means[];
   start(context: AgentContext): Conversation | Promise<Conversation>;
 }
 

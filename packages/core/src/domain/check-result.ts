@@ -25,5 +25,8 @@ export interface CheckResult extends CheckOutcome {
 /** The type of the result that stands for faults which never struck. */
 export const UNSTRUCK_FAULTS = "faults";
 
+/** The type of the result that stands for something which the user never got to do. */
+export const UNMET_USER = "user";
+
 /** The type of the result that stands for a missing program. */
 export const MISSING_PROGRAM = "requires";

@@ -10,6 +10,7 @@ import type { FileChange } from "../workspace/snapshots.ts";
 import type { AgentEvent } from "./agent.ts";
 import type { CheckResult } from "./check-result.ts";
 import type { Judgement } from "./judgement.ts";
+import type { UserAction } from "./user-actions.ts";
 
 export const EVENT_FORMAT_VERSION = 1;
 
@@ -113,6 +114,7 @@ export type EventBody =
   | ({ type: "tool_call" } & ToolCallRecord)
   | { type: "tool_result"; turn: number; id: string; failed: boolean; text: string }
   | ({ type: "drift" } & Finding)
+  | ({ type: "user_action" } & UserAction)
   | ({ type: "went_live" } & WentLive)
   | ({ type: "turn_end" } & TurnEnd)
   | { type: "check"; turn: number | null; result: CheckResult }

@@ -6,6 +6,7 @@ import type { Component } from "./components.ts";
 import type { Limits } from "./limits.ts";
 import type { Recipes } from "./recipe.ts";
 import type { FaultSpec, ReplayRules } from "./replay-fields.ts";
+import type { UserTurn } from "./user-actions.ts";
 
 export const SUITE_KINDS = ["stack", "scenario", "probe", "task"] as const;
 export type SuiteKind = (typeof SUITE_KINDS)[number];
@@ -13,7 +14,7 @@ export type SuiteKind = (typeof SUITE_KINDS)[number];
 export const PHASES = ["init", "scaffold", "feature", "build", "test", "review"] as const;
 export type Phase = (typeof PHASES)[number];
 
-export interface Turn {
+export interface Turn extends UserTurn {
   name: string;
   phase?: Phase;
   prompt: string;

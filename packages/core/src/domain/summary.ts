@@ -11,6 +11,7 @@ import type {
   WentLive,
 } from "./events.ts";
 import type { Judgement } from "./judgement.ts";
+import type { UserAction } from "./user-actions.ts";
 
 export interface ToolUse extends ToolCallRecord {
   ts?: string;
@@ -30,6 +31,7 @@ export interface TurnRecord {
   promptsSent: number[];
   exchanges: (ExchangeRecord & { ts?: string })[];
   toolUses: ToolUse[];
+  userActions?: UserAction[];
   agentEvents: AgentEvent[];
   changes: FileChange[];
   checks: CheckResult[];
@@ -56,6 +58,7 @@ export function emptySummary(): SessionSummary {
 
 function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
   if (event.type === "exchange") turn.exchanges.push(event);
+  if (event.type === "user_action") turn.userActions = [...(turn.userActions ?? []), event];
   // Spread copies would each get a shape of their own on Node 20, and make the search below slow.
   if (event.type === "tool_call") turn.toolUses.push(Object.assign({}, event));
   if (event.type === "check") turn.checks.push(event.result);

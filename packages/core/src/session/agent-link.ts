@@ -6,6 +6,7 @@ import type { Ledger } from "../domain/spend.ts";
 import { SessionStop, type StopSwitch } from "../domain/stop.ts";
 import type { Secrets } from "../domain/upstream.ts";
 import { credentialsFor } from "../domain/upstream.ts";
+import { meansNeeded } from "../domain/user-actions.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { FolderView } from "../workspace/files.ts";
 import { generationErrorStop } from "./conformance.ts";
@@ -15,6 +16,7 @@ import { Observer } from "./observer.ts";
 import { type AssembledReplies, assembleReplies } from "./replies/assemble.ts";
 import type { Journal } from "./replies/journal.ts";
 import type { Replies } from "./replies/replies.ts";
+import { answerPermission, requireMeans } from "./user.ts";
 
 export interface LinkOptions {
   spec: SessionSpec;
@@ -34,6 +36,8 @@ export interface AgentLink extends AssembledReplies {
   conversation: Conversation;
   exchanger: Exchanger;
   observer: Observer;
+  /** The workspace, as the agent is changing it. */
+  files: FolderView;
   /** Kills the agent, and resolves when its last exchange is on record. Safe to call twice. */
   close(): Promise<void>;
 }
@@ -84,6 +88,7 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
   };
 
   try {
+    requireMeans(spec.suite, driver);
     await sandbox.allowPort(Number(new URL(gateway.url).port));
     const [agentRoot] = spec.agent.readable;
     const places = {
@@ -92,8 +97,8 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
       ...(agentRoot && { agent: sandbox.pathInside(agentRoot) }),
     };
     recorder.places = places;
-    const readFile = (path: string): string | undefined =>
-      new FolderView(sandbox.host.workspace).readText(path);
+    const files = new FolderView(sandbox.host.workspace);
+    const readFile = (path: string): string | undefined => files.readText(path);
     const assembled = assembleReplies({
       spec,
       secrets,
@@ -113,6 +118,8 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
       token,
       model: spec.plan.model,
       credentials: credentialsFor(spec.agent, secrets),
+      userWill: meansNeeded(spec.suite.turns),
+      onPermission: (what) => answerPermission(spec.suite, evidence, what),
       onRaw: stopSwitch.guard((stream: string, line: string) => {
         evidence.appendLine(stream === "stdout" ? `raw-${logName}` : "stderr.log", line);
       }),
@@ -121,7 +128,7 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
         evidence.appendLine(`normalized-${logName}`, JSON.stringify(event));
       }),
     });
-    return { ...assembled, conversation, exchanger, observer, close };
+    return { ...assembled, conversation, exchanger, observer, files, close };
   } catch (error) {
     await close();
     throw error;

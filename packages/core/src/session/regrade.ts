@@ -5,7 +5,7 @@ import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { canonicalJson } from "@dhelix-e2e/base/json";
 import { Grader } from "../checks/grader.ts";
 import type { CheckResult, CheckSpec } from "../domain/check-result.ts";
-import { MISSING_PROGRAM, UNSTRUCK_FAULTS } from "../domain/check-result.ts";
+import { MISSING_PROGRAM, UNMET_USER, UNSTRUCK_FAULTS } from "../domain/check-result.ts";
 import type { SessionEvent } from "../domain/events.ts";
 import { withInstructionFile } from "../domain/instruction-file.ts";
 import type { SessionSpec } from "../domain/manifest.ts";
@@ -25,7 +25,7 @@ import { EVENTS_FILE, readEventFile } from "./evidence/event-file.ts";
 const ALWAYS_RERUN = new Set(["custom", "backward_compatible"]);
 
 /** Results that have no check. They say what the session lacked, and no grading can make up for that. */
-const UNGRADED_RESULTS = new Set([MISSING_PROGRAM, UNSTRUCK_FAULTS]);
+const UNGRADED_RESULTS = new Set([MISSING_PROGRAM, UNMET_USER, UNSTRUCK_FAULTS]);
 
 export interface RegradeOptions {
   /** With the suite as it is now. */

@@ -5,6 +5,7 @@ import type { Limits } from "../domain/limits.ts";
 import { faultPositions } from "../domain/replay-fields.ts";
 import { SessionStop, type StopSwitch, timeLimitStop } from "../domain/stop.ts";
 import type { Turn } from "../domain/suite.ts";
+import { wasCutShort } from "../domain/user-actions.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 import { type AgentLink, exchangeLimitStop } from "./agent-link.ts";
 import type { Evidence } from "./evidence/evidence.ts";
@@ -66,7 +67,7 @@ function requireCompleted(
   }
   const hasPast = context.evidence.summary.turns
     .slice(0, index)
-    .some(({ exchanges }) => exchanges.length > 0);
+    .some((earlier) => earlier.exchanges.length > 0 && !wasCutShort(earlier));
   if (driver.keepsHistory && hasPast && !turn.local && !link.observer.sentPast) {
     throw new SessionStop("failed", `Turn ${index} began with none of the conversation so far.`);
   }
@@ -101,7 +102,7 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
   try {
     link.replies.beginTurn?.(index, turn.prompt);
     const yielded = async (): Promise<void> => {
-      ending = await actAsUser(link, turn);
+      ending = await actAsUser(context, index, turn);
       await link.exchanger.settled();
     };
     await Promise.race([yielded(), stopSwitch.thrown]);

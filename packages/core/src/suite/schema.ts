@@ -5,6 +5,7 @@ import { componentsSchema } from "../domain/components.ts";
 import { recipeProblems, recipesSchema } from "../domain/recipe.ts";
 import { faultsField, replayField } from "../domain/replay-fields.ts";
 import { PHASES, SUITE_KINDS } from "../domain/suite.ts";
+import { userTurnFields, userTurnProblem } from "../domain/user-actions.ts";
 import { NETWORK_MODES } from "../sandbox/sandbox.ts";
 import { structureProblems } from "./stack-rules.ts";
 
@@ -14,6 +15,7 @@ const turn = z.strictObject({
   prompt: nonEmptyText,
   local: z.boolean().optional(),
   faults: faultsField.optional(),
+  ...userTurnFields,
   checks: z.array(checkSpecSchema).default([]),
 });
 
@@ -49,5 +51,8 @@ const suiteFields = z.strictObject({
 export const suiteFileSchema = suiteFields.superRefine((suite, issues) => {
   for (const problem of [...structureProblems(suite), ...recipeProblems(suite)]) {
     issues.addIssue({ code: "custom", ...problem });
+  }
+  for (const [at, message] of suite.turns.map(userTurnProblem).entries()) {
+    if (message) issues.addIssue({ code: "custom", path: ["turns", at], message });
   }
 });

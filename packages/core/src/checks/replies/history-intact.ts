@@ -1,3 +1,4 @@
+import { wasCutShort } from "../../domain/user-actions.ts";
 import { defineCheck, failed, passed, unverified } from "../kit/check.ts";
 
 /** A script answers correctly even for an agent that forgot everything, so this looks at the wire. */
@@ -5,7 +6,7 @@ export const historyIntact = defineCheck({
   type: "history_intact",
   fields: {},
   metric: "context_retention",
-  run(_spec, { scope, agent }) {
+  run(_spec, { scope, turns, agent }) {
     if (agent?.direct) {
       return unverified("the agent bypasses the gateway, so what it sent the model is unknown");
     }
@@ -15,7 +16,7 @@ export const historyIntact = defineCheck({
     }
     for (const { index, promptsSent } of later) {
       const lost = Array.from({ length: index + 1 }, (_, turn) => turn).filter(
-        (turn) => !promptsSent.includes(turn),
+        (turn) => !promptsSent.includes(turn) && !wasCutShort(turns[turn]),
       );
       if (lost.length > 0) {
         return failed(

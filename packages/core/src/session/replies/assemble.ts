@@ -5,6 +5,7 @@ import type { SessionSpec } from "../../domain/manifest.ts";
 import { liveEndpoint, type Upstream } from "../../domain/upstream.ts";
 import { directReplies } from "./direct.ts";
 import { requiringRecovery, withFaults } from "./faults.ts";
+import { withHeldReplies } from "./held-reply.ts";
 import { metered } from "./meter.ts";
 import { cassetteReplies, cassetteThenLive } from "./replay.ts";
 import type { Replies, RepliesContext } from "./replies.ts";
@@ -27,7 +28,7 @@ export function assembleReplies(context: RepliesContext): AssembledReplies {
   if (spec.agent.direct) return { replies: directReplies(spec) };
 
   let replies = upstream ? liveReplies(upstream, context) : scriptedReplies(context);
-  replies = withFaults(replies, context);
+  replies = withHeldReplies(withFaults(replies, context), context);
   if (cassette) {
     // A cassette already holds the faults that struck its session.
     const recording = parseCassette(cassette.text, cassette.label);

@@ -3,6 +3,7 @@ import { answerWithFault } from "@dhelix-e2e/fixtures/sources/fault";
 import type { ExchangeRecord } from "../../domain/events.ts";
 import { faultPositions } from "../../domain/replay-fields.ts";
 import { SessionStop } from "../../domain/stop.ts";
+import { wasCutShort } from "../../domain/user-actions.ts";
 import type { Replies, RepliesContext } from "./replies.ts";
 import { wrap } from "./replies.ts";
 
@@ -40,7 +41,7 @@ export function requiringRecovery(inner: Replies, context: RepliesContext): Repl
       const exchanges = mainExchanges(context, turn);
       const planned = new Map(faultPositions(context.spec.suite.turns[turn]?.faults ?? []));
       const endedOnFault = exchanges.at(-1)?.origin === "fault";
-      if (endedOnFault) {
+      if (endedOnFault && !wasCutShort(context.evidence.summary.turns[turn])) {
         const fault = planned.get(exchanges.length - 1)?.type ?? "fault";
         throw new SessionStop(
           "failed",
