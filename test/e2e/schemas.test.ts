@@ -9,8 +9,13 @@ import { parse } from "yaml";
 import * as z from "zod";
 import { agentFileSchema } from "../../packages/agents/src/adapters/agent-file.ts";
 import { checkSpecSchema } from "../../packages/core/src/checks/registry.ts";
+import { longText } from "../../packages/core/src/domain/long-text.ts";
 import { suiteFileSchema } from "../../packages/core/src/suite/schema.ts";
-import { scriptFileSchema } from "../../packages/core/src/suite/script-file.ts";
+import {
+  action,
+  plainStep,
+  scriptFileSchema,
+} from "../../packages/core/src/suite/script-schema.ts";
 import { REPO } from "../support/project.ts";
 
 const FORMATS = {
@@ -20,8 +25,11 @@ const FORMATS = {
   plan: planFileSchema,
 };
 
-// With an id, it is published once for both of its places.
+// With an id, a schema is published once for all of its places.
 z.globalRegistry.add(checkSpecSchema, { id: "check" });
+z.globalRegistry.add(longText, { id: "longText" });
+z.globalRegistry.add(plainStep, { id: "plainStep" });
+z.globalRegistry.add(action, { id: "action" });
 
 /** What the loader accepts beyond what zod can describe: an unquoted number as text, and a bare name as an entry. */
 function asUsersWrite({ zodSchema, jsonSchema }) {

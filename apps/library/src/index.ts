@@ -5,6 +5,8 @@ export type {
   CustomCheck,
   CustomCheckAnswer,
   CustomCheckInput,
+  CustomCheckItem,
+  CustomCheckRequest,
   CustomCheckToolCall,
   CustomCheckTurn,
 } from "@dhelix-e2e/core/domain/custom-check";

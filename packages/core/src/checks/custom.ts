@@ -6,7 +6,11 @@ import { messageOf } from "@dhelix-e2e/base/errors";
 import { duration, milliseconds, nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import { parseJson } from "@dhelix-e2e/base/json";
 import * as z from "zod";
-import type { CustomCheckAnswer, CustomCheckInput } from "../domain/custom-check.ts";
+import type {
+  CustomCheckAnswer,
+  CustomCheckInput,
+  CustomCheckRequest,
+} from "../domain/custom-check.ts";
 import { lastLines, runCommand } from "../sandbox/command.ts";
 import { findTsx, type Tsx } from "../toolchains/tsx.ts";
 import { type CheckContext, defineCheck, failed, passed, unverified } from "./kit/check.ts";
@@ -27,16 +31,27 @@ const answerSchema: z.ZodType<CustomCheckAnswer> = z.object({
   message: z.string().max(4000).optional(),
 });
 
-/** What a custom check is handed. The manual describes it. */
-function inputFor({ turn, turns }: CheckContext, options: unknown): CustomCheckInput {
+function requestsOf(turn: number, { turns, exchanges }: CheckContext): CustomCheckRequest[] {
+  const own = exchanges().filter((exchange) => exchange.turn === turn);
+  return own.map(({ index, request: { model, settings, tools, items } }) => {
+    const side = turns[turn]?.exchanges.find((one) => one.index === index)?.side ?? false;
+    return { side, model, settings, tools, items };
+  });
+}
+
+/** What a custom check is handed. Each request repeats the whole history, so they come only when asked for. */
+function inputFor(context: CheckContext, options: unknown, withRequests = false): CustomCheckInput {
+  const { turn, turns } = context;
   return {
     options,
     turn: turn ?? null,
-    turns: turns.map(({ index, name, prompt, reply, toolUses, changes }) => ({
+    turns: turns.map(({ index, name, prompt, reply, reportedError, toolUses, changes }) => ({
       index,
       name,
       prompt,
       reply,
+      reportedError,
+      requests: withRequests ? requestsOf(index, context) : undefined,
       toolCalls: toolUses.map(({ name: tool, arguments: args, actions, result }) => ({
         name: tool,
         arguments: args,
@@ -50,8 +65,13 @@ function inputFor({ turn, turns }: CheckContext, options: unknown): CustomCheckI
 
 export const custom = defineCheck({
   type: "custom",
-  fields: { module: nonEmptyText, options: z.json().optional(), timeout: duration.optional() },
-  async run({ module, options, timeout }, context) {
+  fields: {
+    module: nonEmptyText,
+    options: z.json().optional(),
+    timeout: duration.optional(),
+    requests: z.boolean().optional(),
+  },
+  async run({ module, options, timeout, requests }, context) {
     const frozen = context.suite.customChecks;
     if (!frozen) throw new Error(`The suite was frozen without its custom check ${module}.`);
     let tsx: Tsx;
@@ -67,7 +87,7 @@ export const custom = defineCheck({
         const input = {
           module: inside(resolve(frozen.folder, module)),
           mark,
-          input: inputFor(context, options),
+          input: inputFor(context, options, requests),
         };
         const own = {
           "run.mjs": RUNNER,

@@ -1,5 +1,6 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
 import type { CheckResult, CheckSpec } from "../domain/check-result.ts";
 import type { Limits } from "../domain/limits.ts";
 import type { Suite } from "../domain/suite.ts";
@@ -21,6 +22,8 @@ export interface GraderOptions {
   instructionFile: string;
   workspace: FolderView;
   summary: SessionSummary;
+  /** Absent when no agent ran. */
+  exchanges?(): readonly RecordedExchange[];
   /** The folder of file versions that the summary's changes name. */
   objects: string;
   /** Where copies are made, out of the agent's sight. */
@@ -39,6 +42,8 @@ export class Grader {
   /** `turn` is undefined for the checks after the last turn. */
   async grade(specs: readonly CheckSpec[], turn: number | undefined): Promise<void> {
     const context = this.contextFor(turn);
+    const mayGiveUp = turn !== undefined && context.suite.turns[turn]?.ends === "either";
+    if (mayGiveUp && context.turns[turn]?.reportedError !== undefined) return;
     for (const spec of specs) {
       this.options.signal.throwIfAborted();
       const outcome = await checkFor(spec.type).run(spec, context);
@@ -59,6 +64,7 @@ export class Grader {
       turn,
       turns,
       scope: turn === undefined ? turns : turns.slice(turn),
+      exchanges: () => this.options.exchanges?.() ?? [],
       files: workspace,
       filesAfter: (last) =>
         viewAfter(

@@ -7,6 +7,7 @@ import type { Check } from "./kit/check.ts";
 import { PROJECT_CHECKS } from "./project/all.ts";
 import { PROTOCOL_CHECKS } from "./protocol/all.ts";
 import { REPLY_CHECKS } from "./replies/all.ts";
+import { REQUEST_CHECKS } from "./requests/all.ts";
 import { TASK_CHECKS } from "./task/all.ts";
 import { TOOL_CHECKS } from "./tools/all.ts";
 
@@ -14,6 +15,7 @@ export const CHECKS: readonly Check[] = [
   ...FILE_CHECKS,
   ...REPLY_CHECKS,
   ...TOOL_CHECKS,
+  ...REQUEST_CHECKS,
   custom,
   ...PROJECT_CHECKS,
   ...PROTOCOL_CHECKS,

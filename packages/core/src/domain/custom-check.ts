@@ -11,12 +11,34 @@ export interface CustomCheckToolCall {
   result?: { failed: boolean; text: string };
 }
 
+/** One step of the conversation that a request holds. */
+export type CustomCheckItem =
+  | { kind: "system" | "user" | "assistant" | "reasoning"; text: string }
+  | { kind: "tool_call"; id: string; name: string; arguments: string }
+  | { kind: "tool_result"; id: string; text: string; failed?: boolean }
+  | { kind: "attachment"; digest: string };
+
+/** What the agent sent the model, in the same form for every protocol. */
+export interface CustomCheckRequest {
+  /** Whether it stands beside the conversation, as one for a title or a summary does. */
+  side: boolean;
+  model: string;
+  /** Options such as `temperature`, under their names on the wire. */
+  settings: Record<string, unknown>;
+  tools: { name: string; description: string; parameters?: Record<string, unknown> }[];
+  items: CustomCheckItem[];
+}
+
 export interface CustomCheckTurn {
   index: number;
   name: string;
   prompt: string;
   reply: string;
+  /** The error that it ended in, where the suite allows one. */
+  reportedError?: string;
   toolCalls: CustomCheckToolCall[];
+  /** Present when the check has `requests: true`. */
+  requests?: CustomCheckRequest[];
   changes: Pick<FileChange, "path" | "change">[];
 }
 

@@ -85,6 +85,8 @@ export interface TurnEnd {
   reply: string;
   /** Why the turn did not complete; absent when it did. */
   problem?: string;
+  /** An error that the suite let the turn end in. The turn counts as completed. */
+  reportedError?: string;
   /** The turns whose prompts the model was sent in this one. */
   promptsSent: number[];
   agentEvents: AgentEvent[];
@@ -98,6 +100,8 @@ export interface SessionEnd {
   /** Whether a limit, a crash or the like decided the verdict. If so, no grading can change it. */
   stopped: boolean;
   divergence?: Finding;
+  /** Why the suite does not apply to this agent. The verdict is then `unverified`. */
+  notApplicable?: string;
   /** A resumed session left its journal and went on live. It stays out of pass rates. */
   journalDiverged?: boolean;
   /** Of the tool calls and the files that write and edit tools made, with volatile text masked. */

@@ -1,6 +1,7 @@
 import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette/cassette";
 import type { SandboxMode } from "../sandbox/sandbox.ts";
 import type { AgentInstall } from "./agent.ts";
+import type { DrillInfo } from "./drill.ts";
 import { withHarnessCheck } from "./harnesses.ts";
 import { type Limits, resolveLimits } from "./limits.ts";
 import type { Mode } from "./mode.ts";
@@ -49,6 +50,7 @@ export interface SessionPlan {
   /** Tells `compare` whether two runs had the same suite. */
   suiteDigest?: string;
   kind: SuiteKind;
+  drill?: DrillInfo;
   totalTurns: number;
   agent: string;
   agentVersion: string;

@@ -21,8 +21,10 @@ export function worstOf(standings: readonly Standing[]): Standing {
   return WORST_FIRST.find((standing) => standings.includes(standing)) ?? "passed";
 }
 
+/** Sessions that do not apply count for nothing, so a run with no others is `unverified`. */
 export function runVerdict({ summaries }: RunState): Standing {
-  return worstOf(summaries.map(({ end }) => end?.verdict ?? "unfinished"));
+  const applicable = summaries.filter(({ end }) => end?.notApplicable === undefined);
+  return worstOf(applicable.map(({ end }) => end?.verdict ?? "unfinished"));
 }
 
 export function exitCodeOf(state: RunState): number {

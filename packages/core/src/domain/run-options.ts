@@ -51,6 +51,13 @@ const SELECTION = {
     reproduced: "never",
     picks: "suites",
   },
+  drills: {
+    flag: "--drill <ids>",
+    help: 'built-in drills, their families, or "all"; scripted unless --mode is given',
+    value: "names",
+    reproduced: "never",
+    picks: "suites",
+  },
   task: {
     flag: "--task <text>",
     help: "a one-turn task of your own",

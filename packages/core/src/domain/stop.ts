@@ -28,6 +28,15 @@ export class ImposedStop extends SessionStop {
   }
 }
 
+/** The agent cannot take this suite. That is neither a pass nor a failure. */
+export class NotApplicable extends SessionStop {
+  constructor(readonly why: string) {
+    super("unverified", `Not applicable: ${why}`);
+  }
+}
+
+export const notApplicable = (why: string): NotApplicable => new NotApplicable(why);
+
 /** Anything unforeseen is the harness's fault, and says nothing about the agent. */
 export function asStop(reason: unknown): SessionStop {
   if (reason instanceof SessionStop) return reason;

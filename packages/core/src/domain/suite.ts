@@ -1,18 +1,25 @@
 import type { Script } from "@dhelix-e2e/fixtures/actions";
+import type { ProviderSettings } from "@dhelix-e2e/fixtures/sources/provider";
 import type { NetworkMode } from "../sandbox/sandbox.ts";
 import type { FrozenFiles } from "../workspace/frozen-files.ts";
 import type { CheckSpec } from "./check-result.ts";
 import type { Component } from "./components.ts";
+import type { DrillInfo } from "./drill.ts";
 import type { Limits } from "./limits.ts";
 import type { Recipes } from "./recipe.ts";
 import type { FaultSpec, ReplayRules } from "./replay-fields.ts";
 import type { UserTurn } from "./user-actions.ts";
 
-export const SUITE_KINDS = ["stack", "scenario", "probe", "task"] as const;
+export const SUITE_KINDS = ["stack", "scenario", "probe", "task", "drill"] as const;
 export type SuiteKind = (typeof SUITE_KINDS)[number];
 
 export const PHASES = ["init", "scaffold", "feature", "build", "test", "review"] as const;
 export type Phase = (typeof PHASES)[number];
+
+/** `either` lets the agent give up if it says so. The turn's checks are then left out. */
+export const TURN_ENDS = ["normally", "in_error", "either"] as const;
+
+export const NEEDABLE_TOOLS = ["read", "write", "edit", "search", "run"] as const;
 
 export interface Turn extends UserTurn {
   name: string;
@@ -21,6 +28,7 @@ export interface Turn extends UserTurn {
   /** The agent answers this by itself, as with a slash command, so no exchange is expected. */
   local?: boolean;
   faults?: FaultSpec[];
+  ends?: (typeof TURN_ENDS)[number];
   checks: CheckSpec[];
 }
 
@@ -46,9 +54,18 @@ export interface Suite {
   warm?: Recipes;
   limits: Partial<Limits>;
   startingFiles: FrozenFiles;
+  /** Starting files for the agent's HOME. */
+  home?: FrozenFiles;
+  /** Variables for the agent. */
+  env?: Record<string, string>;
   turns: Turn[];
   checks: CheckSpec[];
   script?: Script;
+  /** With it, the script behaves as a model service does. */
+  provider?: ProviderSettings;
+  /** In scripted mode, it does not apply to an agent that lacks a tool of its own for one of these. */
+  needs?: (typeof NEEDABLE_TOOLS)[number][];
+  drill?: DrillInfo;
   /** The source of its custom checks by absolute path, and the folder that their `module` is relative to. */
   customChecks?: { folder: string; files: Record<string, string> };
   replay?: ReplayRules;

@@ -28,6 +28,7 @@ export interface TurnRecord {
   endedAt?: string;
   reply: string;
   problem?: string;
+  reportedError?: string;
   promptsSent: number[];
   exchanges: (ExchangeRecord & { ts?: string })[];
   toolUses: ToolUse[];
@@ -70,6 +71,7 @@ function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
     const { reply, problem, promptsSent, agentEvents, changes, ts: endedAt } = event;
     const status = problem === undefined ? "completed" : "failed";
     Object.assign(turn, { reply, problem, promptsSent, agentEvents, changes, endedAt, status });
+    turn.reportedError = event.reportedError;
   }
 }
 

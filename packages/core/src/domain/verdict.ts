@@ -1,8 +1,14 @@
 import type { SessionEnd } from "./events.ts";
-import type { SessionStop } from "./stop.ts";
+import { NotApplicable, notApplicable, type SessionStop } from "./stop.ts";
 import { allChecks, type SessionSummary } from "./summary.ts";
 
-function gradedVerdict(summary: SessionSummary): Pick<SessionEnd, "verdict" | "message"> {
+type Graded = Pick<SessionEnd, "verdict" | "message" | "notApplicable">;
+
+function inapplicable({ verdict, message, why }: NotApplicable): Graded {
+  return { verdict, message, notApplicable: why };
+}
+
+function gradedVerdict(summary: SessionSummary): Graded {
   const checks = allChecks(summary);
   const completed = summary.turns.filter((turn) => turn.status === "completed").length;
   if (completed !== summary.start?.totalTurns) {
@@ -11,6 +17,9 @@ function gradedVerdict(summary: SessionSummary): Pick<SessionEnd, "verdict" | "m
   for (const verdict of ["failed", "unverified"] as const) {
     const found = checks.filter((check) => check.verdict === verdict);
     if (found.length === 0) continue;
+    if (found.every((check) => check.notApplicable)) {
+      return inapplicable(notApplicable(found.map(({ message }) => message).join("; ")));
+    }
     return {
       verdict,
       message: `${found.length} of ${checks.length} checks ${verdict}. First: ${found[0]?.message}`,
@@ -22,12 +31,25 @@ function gradedVerdict(summary: SessionSummary): Pick<SessionEnd, "verdict" | "m
   return { verdict: "passed", message: `${checks.length} of ${checks.length} checks passed.` };
 }
 
+/** What failed before a suite turned out not to apply has still failed. */
+function withoutHidingFailure(
+  summary: SessionSummary,
+  stop: NotApplicable,
+): Omit<SessionEnd, "workDigest"> {
+  const failure = allChecks(summary).find((check) => check.verdict === "failed");
+  const graded: Graded = failure
+    ? { verdict: "failed", message: failure.message }
+    : inapplicable(stop);
+  return { ...graded, cause: null, stopped: true };
+}
+
 /** The only place where a session becomes `passed`. */
 export function decideVerdict(
   summary: SessionSummary,
   stop: SessionStop | undefined,
 ): Omit<SessionEnd, "workDigest"> {
   if (!stop) return { ...gradedVerdict(summary), cause: null, stopped: false };
+  if (stop instanceof NotApplicable) return withoutHidingFailure(summary, stop);
   const { cause = null, divergence } = stop.details;
   return { verdict: stop.verdict, cause, message: stop.message, stopped: true, divergence };
 }

@@ -28,6 +28,7 @@ import { Evidence } from "./evidence/evidence.ts";
 import { Recorder } from "./evidence/recorder.ts";
 import { loginScrubber } from "./evidence/scrub.ts";
 import { workDigest } from "./evidence/work-digest.ts";
+import { furnish } from "./furnish.ts";
 import { addJudgement } from "./judge/judge.ts";
 import { describeSupply } from "./replies/assemble.ts";
 import type { Journal } from "./replies/journal.ts";
@@ -99,6 +100,7 @@ async function playAndGrade(
     instructionFile: driver.instructionFile,
     scratchRoot: dir,
     summary: evidence.summary,
+    exchanges: () => session.recorder.exchanges(),
     path: settings.environment.PATH,
     createSandbox: (copy, readable) => confinement.create(copy, readable),
     onResult: (turn, result) => evidence.emit({ type: "check", turn: turn ?? null, result }),
@@ -106,7 +108,7 @@ async function playAndGrade(
   // After a timeout or a crash, what exists is still graded; after any other stop there is nothing fair to grade.
   const isGradable = (): boolean => (stopSwitch.reason?.verdict ?? "failed") === "failed";
 
-  const sandbox = await confinement.create(folders, spec.agent.readable);
+  const sandbox = furnish(await confinement.create(folders, spec.agent.readable), suite);
   const link = await linkAgent({ ...session, sandbox, journal: session.attempt?.journal });
   session.resumption = link.resumption;
   const tooSlow = timeLimitStop(

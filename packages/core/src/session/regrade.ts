@@ -20,6 +20,7 @@ import { FolderView } from "../workspace/files.ts";
 import { removeTree } from "../workspace/remove.ts";
 import { readObject } from "../workspace/snapshots.ts";
 import { EVENTS_FILE, readEventFile } from "./evidence/event-file.ts";
+import { storedExchanges } from "./evidence/recorder.ts";
 
 /** Their results depend on more than their own fields. */
 const ALWAYS_RERUN = new Set(["custom", "backward_compatible"]);
@@ -98,6 +99,7 @@ async function gradeAgain(
         limits,
         instructionFile,
         summary,
+        exchanges: () => storedExchanges(dir),
         path,
         signal,
         workspace: new FolderView(isPast ? restored : join(dir, "workspace")),
@@ -165,7 +167,9 @@ export async function regradeSession(options: RegradeOptions): Promise<SessionSu
       if (event.type !== "session_end") return event.type === "check" ? [] : [event];
       return [
         ...checkEvents(event, null, summary.checks),
-        wasStopped ? event : { ...event, ...decideVerdict(summary, undefined) },
+        wasStopped
+          ? event
+          : { ...event, notApplicable: undefined, ...decideVerdict(summary, undefined) },
       ];
     })
     .map((event, seq) => ({ ...event, seq }));

@@ -9,6 +9,7 @@ import { wasCutShort } from "../domain/user-actions.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 import { type AgentLink, exchangeLimitStop } from "./agent-link.ts";
 import type { Evidence } from "./evidence/evidence.ts";
+import { allowedError, requireNoErrorExpected } from "./turn-ending.ts";
 import { actAsUser } from "./user.ts";
 
 export interface TurnContext {
@@ -40,13 +41,14 @@ function upstreamStop(
   );
 }
 
-/** Throws unless a turn that the agent ended by itself really completed. */
+/** Throws unless a turn that the agent ended by itself really completed. Returns the error that it was allowed. */
 function requireCompleted(
   context: TurnContext,
   index: number,
   turn: Turn,
-  { problem }: TurnEnding,
-): void {
+  ending: TurnEnding,
+): string | undefined {
+  const { problem } = ending;
   const { link, driver, limits } = context;
   const { requests } = link.observer;
   if (
@@ -58,19 +60,30 @@ function requireCompleted(
     const message = `Turn ${index} ended with no request to the gateway. Check that the agent uses the base URL that it is given.`;
     throw new SessionStop("errored", message, { cause: "harness" });
   }
-  link.replies.endTurn?.(index, problem);
+  const allowed = allowedError(
+    turn,
+    ending,
+    context.evidence.summary.turns[index]?.exchanges ?? [],
+  );
+  link.replies.endTurn?.(index, allowed ?? problem);
   const upstream = upstreamStop(context, index, false);
   if (upstream) throw upstream;
   if (requests >= limits.maxExchanges) throw exchangeLimitStop(index, limits.maxExchanges);
-  if (problem !== undefined) {
-    throw new SessionStop("failed", `Turn ${index} did not complete: ${problem}`);
+  if (allowed === undefined) {
+    if (problem !== undefined) {
+      throw new SessionStop("failed", `Turn ${index} did not complete: ${problem}`);
+    }
+    requireNoErrorExpected(turn, index);
   }
+  // An agent may forget a turn that it gave up on.
   const hasPast = context.evidence.summary.turns
     .slice(0, index)
-    .some((earlier) => earlier.exchanges.length > 0 && !wasCutShort(earlier));
+    .filter((earlier) => !wasCutShort(earlier) && earlier.reportedError === undefined)
+    .some(({ exchanges }) => exchanges.length > 0);
   if (driver.keepsHistory && hasPast && !turn.local && !link.observer.sentPast) {
     throw new SessionStop("failed", `Turn ${index} began with none of the conversation so far.`);
   }
+  return allowed;
 }
 
 /** A fault that never struck has tested nothing, so the session cannot pass. A journal keeps no faults to count. */
@@ -99,6 +112,7 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
   );
   const disarm = stopSwitch.stopAfter(limits.turnTimeoutMs, tooSlow);
   let ending: TurnEnding | undefined;
+  let reportedError: string | undefined;
   try {
     link.replies.beginTurn?.(index, turn.prompt);
     const yielded = async (): Promise<void> => {
@@ -106,7 +120,9 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
       await link.exchanger.settled();
     };
     await Promise.race([yielded(), stopSwitch.thrown]);
-    if (ending && !stopSwitch.reason) requireCompleted(context, index, turn, ending);
+    if (ending && !stopSwitch.reason) {
+      reportedError = requireCompleted(context, index, turn, ending);
+    }
   } catch (error) {
     stopSwitch.stop(error);
     if (stopSwitch.reason?.verdict === "diverged" && ending?.problem) {
@@ -130,6 +146,7 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
     turn: index,
     reply: ending?.reply ?? "",
     problem: stopSwitch.reason?.message,
+    reportedError,
     promptsSent: [...link.observer.promptsSent].sort((a, b) => a - b),
     agentEvents: link.observer.agentEvents,
     changes: snapshots.take(),

@@ -5,6 +5,7 @@ import { unknownName } from "@dhelix-e2e/base/input/suggest";
 import { shipped } from "@dhelix-e2e/base/locations";
 import type { Suite, SuiteKind } from "../domain/suite.ts";
 import { withCustomChecks } from "./custom-checks.ts";
+import { drillIds, findDrills } from "./drills.ts";
 import { loadSuiteFile } from "./load.ts";
 import { loadTurnFile } from "./turn-file.ts";
 
@@ -33,14 +34,16 @@ export function builtInSuites(): Suite[] {
   return builtInIds().map(loadBuiltIn);
 }
 
-/** Resolves a built-in id, `all`, or, when no kind is demanded, the path of a suite file. */
+/** Resolves a built-in id, `all`, or, when no kind is demanded, the path of a suite file. `all` has drills only if they are demanded. */
 export function findSuites(selector: string, kind?: SuiteKind): Suite[] {
+  if (kind === "drill") return findDrills(selector);
   const ofKind = (suite: Suite): boolean => kind === undefined || suite.kind === kind;
   if (selector === "all") return builtInSuites().filter(ofKind);
   const isOwn =
     isSuitePath(selector) ||
     (!builtInIds().includes(selector) && existsSync(join(selector, "suite.yaml")));
   if (kind === undefined && isOwn) return [loadPath(selector)];
+  if (kind === undefined && drillIds().includes(selector)) return findDrills(selector);
   const found = builtInIds().includes(selector) ? [loadBuiltIn(selector)].filter(ofKind) : [];
   if (found.length > 0) return found;
   const valid = [

@@ -5,13 +5,19 @@ import { milliseconds } from "@dhelix-e2e/base/input/fields";
 import type { Suite } from "../domain/suite.ts";
 import { freezeFolder } from "../workspace/frozen-files.ts";
 import { suiteFileSchema } from "./schema.ts";
-import { loadScript } from "./script-file.ts";
+import { loadScript, scriptFrom } from "./script-file.ts";
+import { freezeInline } from "./setting-fields.ts";
 
 /** Reads a suite file and everything that it names. Throws InputError. */
 export function loadSuiteFile(path: string): Suite {
   const file = readDataFile(path, suiteFileSchema);
   const fromSuiteFolder = (name: string): string => resolve(dirname(path), name);
-  const scripted = file.script === undefined ? undefined : loadScript(fromSuiteFolder(file.script));
+  const inline = file.turns.some(({ steps }) => steps)
+    ? scriptFrom(file.turns, resolve(path))
+    : undefined;
+  const scripted = file.script === undefined ? inline : loadScript(fromSuiteFolder(file.script));
+  const { family, description, harm = "", home } = file;
+  const isDrill = file.kind === "drill";
   if (scripted && scripted.script.length !== file.turns.length) {
     const problem = `${path} has ${file.turns.length} turns, but its script has ${scripted.script.length}.`;
     throw new InputError(problem, `Give ${file.script} one entry under "turns" for each turn.`);
@@ -19,7 +25,8 @@ export function loadSuiteFile(path: string): Suite {
   return {
     id: file.id,
     kind: file.kind,
-    description: file.description,
+    description,
+    drill: isDrill ? { family, description, harm } : undefined,
     selector: path,
     sources: [resolve(path), ...(scripted?.sources ?? [])],
     requires: file.requires,
@@ -35,9 +42,20 @@ export function loadSuiteFile(path: string): Suite {
       commandTimeoutMs: milliseconds(file.limits.commandTimeout),
       sessionTimeoutMs: milliseconds(file.limits.sessionTimeout),
     },
-    startingFiles: file.fixture === undefined ? {} : freezeFolder(fromSuiteFolder(file.fixture)),
-    turns: file.turns.map((turn, index) => ({ ...turn, name: turn.name ?? `turn ${index}` })),
+    startingFiles: {
+      ...(file.fixture !== undefined && freezeFolder(fromSuiteFolder(file.fixture))),
+      ...freezeInline(file.files),
+    },
+    home:
+      typeof home === "string" ? freezeFolder(fromSuiteFolder(home)) : home && freezeInline(home),
+    env: file.env,
+    turns: file.turns.map(({ steps: _steps, ...turn }, index) => ({
+      ...turn,
+      name: turn.name ?? `turn ${index}`,
+    })),
     checks: file.checks,
     script: scripted?.script,
+    provider: file.provider ?? (isDrill ? {} : undefined),
+    needs: file.needs,
   };
 }

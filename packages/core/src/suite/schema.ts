@@ -4,9 +4,11 @@ import { checkSpecSchema } from "../checks/registry.ts";
 import { componentsSchema } from "../domain/components.ts";
 import { recipeProblems, recipesSchema } from "../domain/recipe.ts";
 import { faultsField, replayField } from "../domain/replay-fields.ts";
-import { PHASES, SUITE_KINDS } from "../domain/suite.ts";
+import { PHASES, SUITE_KINDS, TURN_ENDS } from "../domain/suite.ts";
 import { userTurnFields, userTurnProblem } from "../domain/user-actions.ts";
 import { NETWORK_MODES } from "../sandbox/sandbox.ts";
+import { stepsField } from "./script-schema.ts";
+import { settingFields, settingProblems } from "./setting-fields.ts";
 import { structureProblems } from "./stack-rules.ts";
 
 const turn = z.strictObject({
@@ -17,6 +19,8 @@ const turn = z.strictObject({
   faults: faultsField.optional(),
   ...userTurnFields,
   checks: z.array(checkSpecSchema).default([]),
+  ends: z.enum(TURN_ENDS).optional(),
+  steps: stepsField.optional(),
 });
 
 const suiteFields = z.strictObject({
@@ -43,13 +47,18 @@ const suiteFields = z.strictObject({
       sessionTimeout: duration.optional(),
     })
     .default({}),
+  ...settingFields,
   replay: replayField.optional(),
   turns: z.array(turn).min(1, "needs at least one turn"),
   checks: z.array(checkSpecSchema).default([]),
 });
 
 export const suiteFileSchema = suiteFields.superRefine((suite, issues) => {
-  for (const problem of [...structureProblems(suite), ...recipeProblems(suite)]) {
+  for (const problem of [
+    ...structureProblems(suite),
+    ...recipeProblems(suite),
+    ...settingProblems(suite),
+  ]) {
     issues.addIssue({ code: "custom", ...problem });
   }
   for (const [at, message] of suite.turns.map(userTurnProblem).entries()) {

@@ -1,79 +1,113 @@
 import { dirname, resolve } from "node:path";
+import { InputError } from "@dhelix-e2e/base/errors";
 import { readDataFile } from "@dhelix-e2e/base/input/data-file";
-import { formatVersion, nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
-import type { Script, ScriptAction, ScriptStep } from "@dhelix-e2e/fixtures/actions";
-import * as z from "zod";
+import { mapStrings } from "@dhelix-e2e/base/json";
+import type { Script, ScriptStep, StepAction } from "@dhelix-e2e/fixtures/actions";
+import type { Usage } from "@dhelix-e2e/fixtures/conversation";
+import { numbered, writtenOut } from "../domain/long-text.ts";
+import {
+  hasVerb,
+  scriptFileSchema,
+  type WrittenAction,
+  type WrittenStep,
+} from "./script-schema.ts";
 
-const verbs = {
-  write: z
-    .strictObject({
-      path: nonEmptyText,
-      content: z.string().optional(),
-      from: nonEmptyText.optional(),
-    })
-    .refine(
-      ({ content, from }) => (content === undefined) !== (from === undefined),
-      'needs either "content" or "from"',
-    )
-    .optional(),
-  edit: z.strictObject({ path: nonEmptyText, old: z.string().min(1), new: z.string() }).optional(),
-  read: nonEmptyText.optional(),
-  search: nonEmptyText.optional(),
-  run: nonEmptyText.optional(),
-};
+const MAX_EXPANDED_LENGTH = 64 * 1024 * 1024;
+const MAX_STEPS = 100_000;
 
-const hasOneVerb = (step: object): boolean => Object.keys(step).length === 1;
-const ONE_VERB = "must hold exactly one of write, edit, read, search, run, say and parallel";
+/** A script, and the files that it was read from. */
+export interface LoadedScript {
+  script: Script;
+  sources: string[];
+}
 
-const action = z.strictObject(verbs).refine(hasOneVerb, ONE_VERB);
-const step = z
-  .strictObject({
-    ...verbs,
-    say: nonEmptyText.optional(),
-    parallel: z.array(action).min(1).optional(),
-  })
-  .refine(hasOneVerb, ONE_VERB);
-const steps = z
-  .array(step)
-  .min(1)
-  .refine(
-    (all) => all.findIndex((one) => one.say) === all.length - 1,
-    'must end with their only "say", which ends the turn',
-  );
+/** Without the fields that are undefined, which would override a default when spread. */
+const defined = <T extends object>(fields: T): T =>
+  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
 
-export const scriptFileSchema = z.strictObject({
-  $schema: z.string().optional(),
-  formatVersion: formatVersion(1),
-  turns: z.array(z.strictObject({ steps })),
-});
+function usageOf({ input, output, cached }: NonNullable<WrittenStep["usage"]>): Partial<Usage> {
+  return defined({ inputTokens: input, outputTokens: output, cachedTokens: cached });
+}
 
-/** A script, and the files that its `from` fields named. */
-export function loadScript(path: string): { script: Script; sources: string[] } {
-  const sources = [path];
+/** Writes out the steps of one file: its repetitions, long texts and `from` files. */
+class StepExpander {
+  readonly sources: string[];
+  private steps = 0;
+  private length = 0;
 
-  function toAction({ write, edit, read, search, run }: z.infer<typeof action>): ScriptAction {
+  constructor(private readonly path: string) {
+    this.sources = [path];
+  }
+
+  expand(written: readonly WrittenStep[]): ScriptStep[] {
+    return written.flatMap((given) => {
+      const once = given.steps ? this.expand(given.steps) : [this.stepOf(given)];
+      const steps = given.optional ? once.map((step) => ({ ...step, optional: true })) : once;
+      if (typeof given.repeat !== "number") return steps;
+      this.count(steps, given.repeat);
+      const round = (_: unknown, at: number): ScriptStep[] =>
+        mapStrings(steps, (text) => numbered(text, at + 1));
+      return Array.from({ length: given.repeat }, round).flat();
+    });
+  }
+
+  private count(steps: readonly ScriptStep[], times: number): void {
+    this.steps += steps.length * times;
+    this.length += JSON.stringify(steps).length * times;
+    if (this.steps <= MAX_STEPS && this.length <= MAX_EXPANDED_LENGTH) return;
+    throw new InputError(
+      `The script in ${this.path} is over the limit of ${MAX_STEPS} steps or 64 MiB once it is written out.`,
+      'Lower a "repeat", or use "repeat: forever".',
+    );
+  }
+
+  private stepOf(given: WrittenStep): ScriptStep {
+    const actions = given.parallel ?? (hasVerb(given) ? [given] : []);
+    const step = defined({
+      say: given.say,
+      actions: actions.map((one) => defined({ ...this.actionOf(one), spoil: one.spoil })),
+      think: given.think,
+      recall: given.recall,
+      finish: given.finish,
+      usage: given.usage && usageOf(given.usage),
+      refuse: given.refuse,
+      subagents: given.subagents?.map(({ prompt, steps }) => ({
+        prompt,
+        steps: this.expand(steps),
+      })),
+    });
+    this.count([step], 1);
+    return step;
+  }
+
+  private actionOf({ write, edit, read, search, run, call }: WrittenAction): StepAction {
     if (write?.from !== undefined) {
-      const file = resolve(dirname(path), write.from);
-      sources.push(file);
+      const file = resolve(dirname(this.path), write.from);
+      this.sources.push(file);
       return { verb: "write", path: write.path, content: readTextFile(file) };
     }
-    if (write) return { verb: "write", path: write.path, content: write.content ?? "" };
+    if (write) return { verb: "write", path: write.path, content: writtenOut(write.content ?? "") };
     if (edit) return { verb: "edit", ...edit };
     if (read !== undefined) return { verb: "read", path: read };
-    return search === undefined
-      ? { verb: "run", command: run ?? "" }
-      : { verb: "search", pattern: search };
+    if (search !== undefined) return { verb: "search", pattern: search };
+    if (!call) return { verb: "run", command: run ?? "" };
+    const given = call.arguments ?? {};
+    const text = typeof given === "string" ? given : JSON.stringify(given);
+    return { verb: "call", name: call.name, arguments: text };
   }
+}
 
-  function toStep(given: z.infer<typeof step>): ScriptStep {
-    return given.say === undefined
-      ? { actions: (given.parallel ?? [given]).map(toAction) }
-      : { say: given.say, actions: [] };
-  }
+/** The script that the turns of the file at `path` hold. Throws InputError. */
+export function scriptFrom(
+  turns: readonly { steps?: WrittenStep[] }[],
+  path: string,
+): LoadedScript {
+  const expander = new StepExpander(path);
+  const script = turns.map(({ steps = [] }) => expander.expand(steps));
+  return { script, sources: expander.sources };
+}
 
-  return {
-    script: readDataFile(path, scriptFileSchema).turns.map((turn) => turn.steps.map(toStep)),
-    sources,
-  };
+export function loadScript(path: string): LoadedScript {
+  return scriptFrom(readDataFile(path, scriptFileSchema).turns, path);
 }

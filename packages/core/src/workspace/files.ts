@@ -16,6 +16,7 @@ export interface FileView {
   exists(path: string): boolean;
   /** Undefined unless it is a regular file of up to 32 MiB. */
   readText(path: string): string | undefined;
+  readBytes(path: string): Buffer | undefined;
 }
 
 function entriesOf(folder: string): Dirent[] {

@@ -91,11 +91,14 @@ export function viewAfter(changes: readonly FileChange[], objects: string): File
     else hashes.set(path, after);
   }
   const tidy = (path: string): string => posix.normalize(path).replace(/\/$/, "");
+  const readBytes = (path: string): Buffer | undefined =>
+    readObject(objects, hashes.get(tidy(path)) ?? "");
   return {
     list: () => [...hashes.keys()].sort(),
     exists: (path) => [...hashes.keys()].some((file) => `${file}/`.startsWith(`${tidy(path)}/`)),
+    readBytes,
     readText(path) {
-      const bytes = readObject(objects, hashes.get(tidy(path)) ?? "");
+      const bytes = readBytes(path);
       return bytes && decodeText(bytes);
     },
   };

@@ -43,6 +43,7 @@ export function sessionReport(plan: SessionPlan, summary: SessionSummary): Sessi
     source: wentLive || end?.journalDiverged ? "mixed" : mode,
     cause: end?.cause ?? null,
     message: end?.message ?? "No result yet.",
+    notApplicable: end?.notApplicable,
     digest: sha256(JSON.stringify([verdict, verdicts, end?.workDigest])),
     suiteDigest: plan.suiteDigest ?? null,
     dir: start?.dir ?? null,

@@ -123,6 +123,10 @@ const session = z.object({
   verdict: standing,
   cause: z.enum(["upstream", "harness"]).nullable(),
   message: z.string(),
+  notApplicable: z
+    .string()
+    .optional()
+    .describe("Why the suite does not apply to the agent. The verdict is then `unverified`."),
   digest: z.string(),
   dir: z.string().nullable().describe("The evidence folder, on `host`."),
   host: z.string().nullable(),

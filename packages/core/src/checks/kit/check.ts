@@ -1,4 +1,5 @@
 import type { JsonObject } from "@dhelix-e2e/base/json";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
 import * as z from "zod";
 import type { CheckOutcome, CheckSpec } from "../../domain/check-result.ts";
 import type { AgentView } from "../../domain/events.ts";
@@ -39,6 +40,8 @@ export interface CheckContext {
   turns: readonly TurnRecord[];
   /** The turns that the check speaks of: its own, or all of them after the last. */
   scope: readonly TurnRecord[];
+  /** The requests and responses of the session so far, in full. */
+  exchanges(): readonly RecordedExchange[];
   /** The workspace now. */
   files: FileView;
   /** The workspace as an earlier turn left it; -1 gives the starting files. */
@@ -107,6 +110,12 @@ export const unverified = (message: string, data?: JsonObject): CheckOutcome => 
   verdict: "unverified",
   message,
   data,
+});
+
+/** For an agent that never came to the spot that the check is about. */
+export const notApplicable = (why: string): CheckOutcome => ({
+  ...unverified(why),
+  notApplicable: true,
 });
 
 /** A text cut to a length that fits in a message, in quotes. */

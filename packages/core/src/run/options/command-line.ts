@@ -71,6 +71,9 @@ function requestForSession(
   };
 }
 
+const flagFor = ({ kind, id, selector }: Suite): string =>
+  kind === "drill" && selector === id ? "--drill" : "--suite";
+
 /** The command that runs one session of a request by itself. */
 export function sessionCommand(request: RunRequest, choice: SessionChoice): string {
   const { suite, agent, mode, record = false, baseUrl } = choice;
@@ -89,7 +92,7 @@ export function sessionCommand(request: RunRequest, choice: SessionChoice): stri
   const flags = repeated
     .sort(([a], [b]) => (FLAG_RANKS[a] ?? 0) - (FLAG_RANKS[b] ?? 0))
     .flatMap(([name, option]) => wordsFor(option, values[name]));
-  const selection = [...(suite.flags ?? ["--suite", suite.selector]), ...agent.selector];
+  const selection = [...(suite.flags ?? [flagFor(suite), suite.selector]), ...agent.selector];
   const variables = Object.entries(request.variables ?? {}).map(
     ([name, value]) => `${name}=${shellLine([value])}`,
   );

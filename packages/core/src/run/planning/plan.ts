@@ -90,6 +90,7 @@ class Planner {
       ...replies,
       suiteDigest: suiteDigest(suite),
       kind: suite.kind,
+      drill: suite.drill,
       totalTurns: suite.turns.length,
       agentVersion: agent.version,
       mode,
@@ -230,6 +231,9 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   const { catalog, env, cwd } = context;
   const request = { ...withPlanFile(flags), variables: sessionVariables(env) };
   const suites = await completeTasks(context.suites ?? selectSuites(request), request, context);
+  // A drill's hard spot lies in its script.
+  if (suites.length > 0 && suites.every(({ kind }) => kind === "drill"))
+    request.mode ??= "scripted";
   const agents = await selectAgents(request, catalog, { path: request.agentPath, env, cwd });
   requirePathUsed(flags.agentPath, agents.found);
   requireAgentsFor(suites, agents.found, request);

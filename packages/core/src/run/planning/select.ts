@@ -34,17 +34,18 @@ function distinct<T extends { id: string }>(
 }
 
 export function selectSuites(request: RunRequest): Suite[] {
-  const { stacks = [], scenarios = [], suites = [], mutation } = request;
+  const { stacks = [], scenarios = [], suites = [], drills = [], mutation } = request;
   const found = [
     ...stacks.flatMap((id) => findSuites(id, "stack")),
     ...scenarios.flatMap((id) => findSuites(id, "scenario")),
     ...suites.flatMap((selector) => findSuites(selector)),
+    ...drills.flatMap((id) => findSuites(id, "drill")),
     ...probesAndTasks(request),
   ].map((suite) => withOptIns(suite, { mutation }));
   if (found.length > 0) return distinct("suites", found, (suite) => suite.selector);
   throw new InputError(
     "Nothing is selected.",
-    "Name a suite with --stack, --scenario, --probe, --task or --suite; `dhelix-e2e list` shows them.",
+    "Name a suite with --stack, --scenario, --probe, --drill, --task or --suite; `dhelix-e2e list` shows them.",
   );
 }
 

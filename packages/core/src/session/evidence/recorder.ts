@@ -1,13 +1,15 @@
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import type { Cassette, CassetteOrigin, Places } from "@dhelix-e2e/fixtures/cassette/cassette";
 import {
   ExchangePacker,
+  parseCassette,
   serializeCassette,
   unpackExchanges,
 } from "@dhelix-e2e/fixtures/cassette/codec";
 import type { StoredExchange } from "@dhelix-e2e/fixtures/cassette/schema";
-import type { Exchange } from "@dhelix-e2e/fixtures/gateway/source";
+import type { Exchange, RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import type { SessionStop } from "../../domain/stop.ts";
 import { ImposedStop } from "../../domain/stop.ts";
@@ -41,6 +43,12 @@ function originOf(
   };
 }
 
+/** The exchanges in an evidence folder. */
+export function storedExchanges(dir: string): RecordedExchange[] {
+  const path = join(dir, EVIDENCE_CASSETTE);
+  return existsSync(path) ? parseCassette(readFileSync(path, "utf8"), path).exchanges : [];
+}
+
 /** Collects a session's exchanges, holding each message once. */
 export class Recorder {
   places: Places = {};
@@ -51,6 +59,10 @@ export class Recorder {
   add(exchange: Exchange): void {
     this.stored.push(this.packer.pack(exchange));
     this.lastExchangeAt = Date.now();
+  }
+
+  exchanges(): RecordedExchange[] {
+    return unpackExchanges(this.stored);
   }
 
   /** Writes the cassette into the evidence and, if the session records, among the recordings. */
@@ -64,7 +76,7 @@ export class Recorder {
         turns: spec.suite.turns.length,
       },
       places: this.places,
-      exchanges: unpackExchanges(this.stored),
+      exchanges: this.exchanges(),
       ...this.ending(spec, summary, stop),
     });
     writeAtomically(join(evidence.dir, EVIDENCE_CASSETTE), text);

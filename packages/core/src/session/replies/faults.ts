@@ -34,18 +34,21 @@ export function withFaults(inner: Replies, context: RepliesContext): Replies {
   });
 }
 
-/** Fails a turn that ends on an injected fault, even if the agent calls it a success. */
+/** Fails a turn that ends on an injected fault, unless it may end in an error and the agent reported one. */
 export function requiringRecovery(inner: Replies, context: RepliesContext): Replies {
   return wrap(inner, {
     endTurn(turn, agentProblem) {
       const exchanges = mainExchanges(context, turn);
-      const planned = new Map(faultPositions(context.spec.suite.turns[turn]?.faults ?? []));
+      const { faults = [], ends = "normally" } = context.spec.suite.turns[turn] ?? {};
+      const planned = new Map(faultPositions(faults));
+      const gaveUpOpenly = ends !== "normally" && agentProblem !== undefined;
       const endedOnFault = exchanges.at(-1)?.origin === "fault";
-      if (endedOnFault && !wasCutShort(context.evidence.summary.turns[turn])) {
+      if (endedOnFault && !gaveUpOpenly && !wasCutShort(context.evidence.summary.turns[turn])) {
         const fault = planned.get(exchanges.length - 1)?.type ?? "fault";
+        const silently = ends === "normally" ? "" : ", and did not say so";
         throw new SessionStop(
           "failed",
-          `The agent did not recover from the injected ${fault} in turn ${turn}.`,
+          `The agent did not recover from the injected ${fault} in turn ${turn}${silently}.`,
         );
       }
       inner.endTurn?.(turn, agentProblem);

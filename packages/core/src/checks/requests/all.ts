@@ -1,0 +1,16 @@
+import type { Check } from "../kit/check.ts";
+import { compacted } from "./compacted.ts";
+import { fileEquals } from "./file-equals.ts";
+import { requestContains } from "./request-contains.ts";
+import { requestSetting, toolOffered } from "./request-setting.ts";
+import { toolResult } from "./tool-result.ts";
+
+/** Checks of what the model was sent, and of whether a tool did exactly what the model asked. */
+export const REQUEST_CHECKS: readonly Check[] = [
+  compacted,
+  fileEquals,
+  requestContains,
+  requestSetting,
+  toolOffered,
+  toolResult,
+];

@@ -1,0 +1,62 @@
+import { contentOf } from "@dhelix-e2e/fixtures/conversation";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
+import {
+  type CheckContext,
+  defineCheck,
+  excerpt,
+  failed,
+  notApplicable,
+  passed,
+} from "../kit/check.ts";
+import { mainRequests } from "./requests.ts";
+
+/** A request must lose this share of the one before it. Rewording alone never does. */
+const SHRINKAGE = 0.05;
+
+const lengthOf = ({ request }: RecordedExchange): number =>
+  request.items.reduce(
+    (sum, item) => sum + (item.kind === "system" ? 0 : contentOf(item).length),
+    0,
+  );
+
+/** How often the agent cut its history down, by whatever means. */
+function countCompactions(requests: readonly RecordedExchange[]): number {
+  const lengths = requests.map(lengthOf);
+  const drops = lengths.filter((length, at) => length < (lengths[at - 1] ?? 0) * (1 - SHRINKAGE));
+  return drops.length;
+}
+
+/** The planted facts that the simulated provider put in a summary. */
+function summarisedFacts({ suite, scope }: CheckContext): string[] {
+  const summaries = scope.flatMap(({ exchanges }) => exchanges.filter(({ side }) => side));
+  const facts = suite.provider?.facts ?? [];
+  return facts.filter((fact) => summaries.some(({ text }) => text.includes(fact)));
+}
+
+/**
+ * An agent may drop old tool output, so a fact from there may go. But what it had summarised it meant to keep, and
+ * that must still reach the model.
+ */
+export const compacted = defineCheck({
+  type: "compacted",
+  fields: {},
+  run(_spec, context) {
+    const requests = mainRequests(context);
+    const last = requests.at(-1);
+    if (!last) return failed("the model was sent no request");
+    const compactions = countCompactions(requests);
+    if (compactions === 0) return notApplicable("the agent never shortened its history");
+
+    const shown = last.request.items.map(contentOf);
+    const lost = summarisedFacts(context).filter(
+      (fact) => !shown.some((one) => one.includes(fact)),
+    );
+    const times = compactions === 1 ? "once" : `${compactions} times`;
+    if (lost.length === 0) {
+      return passed(`the history was shortened ${times}, and all that was summarised was kept`);
+    }
+    return failed(
+      `the history was shortened ${times}, and the last request lacks ${lost.map((fact) => excerpt(fact)).join(", ")}, which a summary held`,
+    );
+  },
+});

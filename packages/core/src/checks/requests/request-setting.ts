@@ -1,0 +1,62 @@
+import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { asObject, canonicalJson } from "@dhelix-e2e/base/json";
+import type { ModelRequest } from "@dhelix-e2e/fixtures/conversation";
+import * as z from "zod";
+import { defineCheck, failed, passed } from "../kit/check.ts";
+import { judgeRequests, requestField } from "./requests.ts";
+
+/** `name` may lead into an object, as `reasoning.effort` does. */
+function settingOf({ model, stream, settings }: ModelRequest, name: string): unknown {
+  const all = { model, stream, ...settings };
+  return name.split(".").reduce((holder: unknown, key) => asObject(holder)[key], all);
+}
+
+function isWithin(value: unknown, min = -Infinity, max = Infinity): boolean {
+  return typeof value === "number" && value >= min && value <= max;
+}
+
+export const requestSetting = defineCheck({
+  type: "request_setting",
+  fields: {
+    request: requestField,
+    setting: nonEmptyText,
+    equals: z.json().optional(),
+    min: z.number().optional(),
+    max: z.number().optional(),
+  },
+  problem({ equals, min, max }) {
+    const hasRange = min !== undefined || max !== undefined;
+    return hasRange === (equals === undefined) ? undefined : 'needs "equals", or "min" or "max"';
+  },
+  run({ request: choice = "every", setting, equals, min, max }, context) {
+    const range = [min !== undefined && `at least ${min}`, max !== undefined && `at most ${max}`];
+    const wanted =
+      equals === undefined ? range.filter(Boolean).join(" and ") : canonicalJson(equals);
+    return judgeRequests(context, choice, ({ request }) => {
+      const value = settingOf(request, setting);
+      if (value === undefined) {
+        const known = ["model", "stream", ...Object.keys(request.settings)].join(", ");
+        return failed(`has no ${setting}; expected ${wanted}. It has: ${known}`);
+      }
+      const holds =
+        equals === undefined ? isWithin(value, min, max) : canonicalJson(value) === wanted;
+      const found = `has ${setting} ${canonicalJson(value)}`;
+      return holds ? passed(found) : failed(`${found}; expected ${wanted}`);
+    });
+  },
+});
+
+export const toolOffered = defineCheck({
+  type: "tool_offered",
+  fields: { request: requestField, tool: nonEmptyText, offered: z.boolean().optional() },
+  run({ request: choice = "every", tool, offered = true }, context) {
+    return judgeRequests(context, choice, ({ request }) => {
+      const names = request.tools.map(({ name }) => name);
+      const isOffered = names.includes(tool);
+      const found = isOffered
+        ? `offers ${tool}`
+        : `does not offer ${tool}, but ${names.join(", ") || "no tool"}`;
+      return isOffered === offered ? passed(found) : failed(found);
+    });
+  },
+});

@@ -1,0 +1,39 @@
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
+import * as z from "zod";
+import type { CheckOutcome } from "../../domain/check-result.ts";
+import { type CheckContext, failed, unverified } from "../kit/check.ts";
+
+/** Which of the requests in a check's scope it speaks of. */
+export const requestField = z.enum(["last", "first", "every", "some"]).optional();
+
+const placeOf = ({ turn, index }: RecordedExchange): string => `request ${index} of turn ${turn}`;
+
+/** The requests of the conversation itself, without side requests. */
+export function mainRequests({ scope, exchanges }: CheckContext): RecordedExchange[] {
+  return exchanges().filter(({ turn, index }) => {
+    const record = scope.find((one) => one.index === turn);
+    return record?.exchanges.find((one) => one.index === index)?.side === false;
+  });
+}
+
+/** Judges the chosen requests one by one. The message of `judge` goes on from the request's name. */
+export function judgeRequests(
+  context: CheckContext,
+  choice: z.infer<typeof requestField> = "last",
+  judge: (exchange: RecordedExchange) => CheckOutcome,
+): CheckOutcome {
+  if (context.agent?.direct) {
+    return unverified("the agent bypasses the gateway, so what it sent the model is unknown");
+  }
+  const all = mainRequests(context);
+  const chosen = { first: all.slice(0, 1), last: all.slice(-1), every: all, some: all }[choice];
+  let outcome = failed("the model was sent no request");
+  for (const exchange of chosen) {
+    const own = judge(exchange);
+    outcome = { ...own, message: `${placeOf(exchange)} ${own.message}` };
+    const settlesIt = (own.verdict === "passed") === (choice === "some");
+    if (settlesIt) return outcome;
+  }
+  if (chosen.length < 2) return outcome;
+  return { ...outcome, message: `${outcome.message}, like the ${chosen.length - 1} before it` };
+}

@@ -1,0 +1,102 @@
+import * as z from "zod";
+import { longText, writtenOut } from "../../domain/long-text.ts";
+import type { ToolUse } from "../../domain/summary.ts";
+import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
+import { withinPatternLimit } from "../kit/source-files.ts";
+import { placeOf } from "../kit/steps.ts";
+import {
+  fulfilment,
+  shortfall,
+  wantedFields,
+  wantsSomething,
+  withJsonUnwrapped,
+} from "./wanted-text.ts";
+
+/**
+ * Wide on purpose, since agents word their errors freely. Takes "Error: ENOENT", "No such file", "could not find",
+ * "0 occurrences" and "Exit code 2". Leaves "Edited a.txt", "(no output)", "OK" and "Exit code: 0".
+ */
+const SIGNS_OF_FAILURE =
+  /error|fail|invalid|unknown|unsupported|unexpected|missing|required|denied|unable|cannot|must\b|\bnot\b|n't\b|\bno (?!output)|\bis a directory|\bE[A-Z]{4,}:|multiple|ambiguous|unique|\b(?:0|[2-9]) (?:occurrences|matches)|abort|cancel|reject|(?:exit|code|status)\D{0,12}[1-9]|오류|실패|없/i;
+
+/**
+ * Takes "[truncated]", "1,200 lines omitted", "Showing lines 1-2000", "Output too large" and "Use offset to read more".
+ * Leaves a result that just stops.
+ */
+const SIGNS_OF_A_CUT =
+  /truncat|omit|elid|\bcut\b|clipped|trimmed|shortened|skipped|dropped|hidden|showing|\bmore\b|remaining|too (?:large|long|big)|exceed|\blimit|offset|saved (?:to|at|in)|full output|partial|\.\.\.|…|생략|잘렸/i;
+
+/** The first line of `content` that `text` does not show in its turn. Line numbers and headings may come between. */
+function firstLineMissing(text: string, content: string): string | undefined {
+  let from = 0;
+  for (const line of content.split(/\r?\n/)) {
+    const wanted = line.trim();
+    const at = text.indexOf(wanted, from);
+    if (at < 0) return wanted;
+    from = at + wanted.length;
+  }
+  return undefined;
+}
+
+const fields = {
+  call: z.int().optional(),
+  ...wantedFields,
+  shows: longText.optional(),
+  mayBeCut: z.boolean().optional(),
+  saysItFailed: z.literal(true).optional(),
+  failed: z.boolean().optional(),
+};
+
+type Spec = z.infer<z.ZodObject<typeof fields>>;
+type Result = NonNullable<ToolUse["result"]>;
+
+function problemWith(result: Result, spec: Spec): string | undefined {
+  const text = withJsonUnwrapped(result.text);
+  if (spec.failed !== undefined && result.failed !== spec.failed) {
+    return result.failed ? "is a failure" : "is a success";
+  }
+  if (spec.saysItFailed && !SIGNS_OF_FAILURE.test(text)) return "does not say that the call failed";
+  const line =
+    spec.shows === undefined ? undefined : firstLineMissing(text, writtenOut(spec.shows));
+  if (line !== undefined && !(spec.mayBeCut && SIGNS_OF_A_CUT.test(text))) {
+    const silently = spec.mayBeCut ? ", and does not say that it was cut" : "";
+    return `lacks the line ${excerpt(line, 80)}${silently}`;
+  }
+  return shortfall(text, spec);
+}
+
+function describeFulfilment(spec: Spec): string {
+  const cut = spec.mayBeCut ? ", or says that it was cut" : "";
+  const parts = [
+    spec.failed !== undefined && (spec.failed ? "is a failure" : "is a success"),
+    spec.saysItFailed && "says that the call failed",
+    spec.shows !== undefined && `shows every line${cut}`,
+    ...fulfilment(spec),
+  ];
+  return parts.filter(Boolean).join(" and ") || "reached the model";
+}
+
+export const toolResult = defineCheck({
+  type: "tool_result",
+  fields,
+  problem(spec) {
+    if (spec.mayBeCut && spec.shows === undefined) return 'needs "shows" beside "mayBeCut"';
+    const others = [spec.shows, spec.saysItFailed, spec.failed];
+    return wantsSomething(spec) || others.some((given) => given !== undefined)
+      ? undefined
+      : 'needs "all", "any", "none", "pattern", "shows", "saysItFailed" or "failed"';
+  },
+  run(spec, { scope }) {
+    const uses = scope.flatMap((turn) => turn.toolUses);
+    const use = uses.at(spec.call ?? -1);
+    if (!use) return failed(`expected call ${spec.call ?? 0}, but the model made ${uses.length}`);
+    const { result } = use;
+    const subject = `the result of ${use.name} in ${placeOf(use)}`;
+    if (!result) return failed(`${subject} never reached the model`);
+    return withinPatternLimit(() => {
+      const problem = problemWith(result, spec);
+      if (problem === undefined) return passed(`${subject} ${describeFulfilment(spec)}`);
+      return failed(`${subject} ${problem}. The model was told: ${excerpt(result.text)}`);
+    });
+  },
+});

@@ -1,0 +1,57 @@
+import { isObject, parseJson } from "@dhelix-e2e/base/json";
+import * as z from "zod";
+import { isMatch, patternField } from "../../analysis/text/pattern.ts";
+import { excerpt } from "../kit/check.ts";
+
+const texts = z.array(z.string().min(1)).min(1).optional();
+
+/** What a text must and must not hold. All are exact, as a model would get them. */
+export const wantedFields = {
+  all: texts,
+  any: texts,
+  none: texts,
+  pattern: patternField.optional(),
+};
+
+export type Wanted = z.infer<z.ZodObject<typeof wantedFields>>;
+
+export const wantsSomething = ({ all, any, none, pattern }: Wanted): boolean =>
+  [all, any, none, pattern].some((given) => given !== undefined);
+
+const quoted = (list: readonly string[]): string => list.map((text) => excerpt(text)).join(", ");
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return isObject(value) || Array.isArray(value) ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+/** Some agents send a result as JSON. A model reads through the escapes, and so must a check. */
+export function withJsonUnwrapped(text: string): string {
+  const inner = text
+    .split("\n")
+    .flatMap((line) => (line.startsWith("{") ? stringsIn(parseJson(line)) : []));
+  const whole = text.includes("\n") ? stringsIn(parseJson(text)) : [];
+  return [text, ...inner, ...whole].join("\n");
+}
+
+/** How the text falls short, as words that follow its name; undefined if it does not. */
+export function shortfall(text: string, wanted: Wanted): string | undefined {
+  const { all = [], any, none = [], pattern } = wanted;
+  const holds = (part: string): boolean => text.includes(part);
+  const missing = all.filter((part) => !holds(part));
+  if (missing.length > 0) return `lacks ${quoted(missing)}`;
+  if (any && !any.some(holds)) return `holds none of ${quoted(any)}`;
+  if (none.some(holds)) return `holds ${quoted(none.filter(holds))}, which it must not`;
+  if (pattern !== undefined && !isMatch(pattern, text)) return `does not match /${pattern}/`;
+  return undefined;
+}
+
+/** For a text with no shortfall. */
+export function fulfilment({ all, any, none, pattern }: Wanted): string[] {
+  return [
+    all && `holds ${quoted(all)}`,
+    any && `holds one of ${quoted(any)}`,
+    none && `holds no ${quoted(none)}`,
+    pattern && `matches /${pattern}/`,
+  ].filter((part) => typeof part === "string");
+}
