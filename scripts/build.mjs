@@ -13,7 +13,6 @@ const PROGRAMS = {
   "dist/agents/reference.mjs": "packages/agents/src/reference/main.ts",
   "dist/agents/dhelix-lib.mjs": "packages/agents/src/dhelix-lib/main.ts",
   "dist/agents/acceptance-relay.mjs": "packages/core/src/checks/acceptance/relay.ts",
-  "dist/agents/relay.mjs": "packages/core/src/sandbox/relay.ts",
   "dist/nock.js": "apps/library/src/nock.ts",
 };
 

@@ -108,6 +108,7 @@ describe.runIf(process.platform === "linux")("under bubblewrap", () => {
 
   test.each([
     ["host", "reached"],
+    ["bridged", "reached"],
     ["isolated", "refused"],
     ["none", "refused"],
   ])("with --network %s, a server on the host is %s", async (network, outcome) => {

@@ -268,7 +268,7 @@ const LIMITS = {
   },
   network: {
     flag: "--network <mode>",
-    help: "none leaves only the gateway (default: isolated for stacks, else host)",
+    help: "none leaves only the gateway (default: isolated for stacks, else bridged)",
     value: NETWORK_MODES,
     reproduced: "always",
     stored: true,

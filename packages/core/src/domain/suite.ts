@@ -48,7 +48,7 @@ export interface Suite {
   requires: string[];
   components?: Record<string, Component>;
   model?: string;
-  /** Defaults to `isolated` for a stack and `host` otherwise. */
+  /** Defaults to `isolated` for a stack and `bridged` otherwise. */
   network?: NetworkMode;
   /** How the harness fills each shared package cache. */
   warm?: Recipes;

@@ -1,7 +1,7 @@
 import { delimiter, posix } from "node:path";
 import { STEADY_ENVIRONMENT } from "./environment.ts";
 import { FIXED_FOLDERS, mountArguments, pathInside } from "./mounts.ts";
-import { NetworkExits, PROXY_URL, proxyEnvironment } from "./network.ts";
+import { type OwnNetwork, proxyEnvironment } from "./network.ts";
 import { ProcessSet } from "./process-set.ts";
 import type { Sandbox, SandboxOptions } from "./sandbox.ts";
 
@@ -28,37 +28,38 @@ function toolchainsInside(environment: Record<string, string>): Record<string, s
   );
 }
 
-export async function bubblewrapSandbox(bwrap: string, options: SandboxOptions): Promise<Sandbox> {
-  const { folders, network = "host" } = options;
+export function bubblewrapSandbox(
+  bwrap: string,
+  options: SandboxOptions,
+  network: OwnNetwork | undefined,
+): Sandbox {
+  const { folders } = options;
   const processes = new ProcessSet();
-  const mounts = mountArguments(options);
-  const exits = network === "host" ? undefined : new NetworkExits(`${folders.tmp}-ports`);
-  const hasProxy = network === "isolated";
-  if (hasProxy) await exits?.openProxy();
-
+  const proxyUrl = network?.proxyUrl;
   const { workspace, home, tmp } = FIXED_FOLDERS;
-  const walls = [...ISOLATION, ...(exits?.arguments ?? []), ...mounts];
+  const walls = [...ISOLATION, ...mountArguments(options)];
   const base = {
     ...STEADY_ENVIRONMENT,
     ...toolchainsInside(options.environment),
-    ...(hasProxy && proxyEnvironment(PROXY_URL)),
+    ...(proxyUrl && proxyEnvironment(proxyUrl)),
   };
   return {
     kind: "bubblewrap",
     host: folders,
     inside: FIXED_FOLDERS,
-    proxyUrl: hasProxy ? PROXY_URL : undefined,
+    proxyUrl,
     pathInside,
-    allowPort: async (port) => exits?.allowPort(port),
+    allowPort: async (port) => network?.allowPort(port),
     spawn: ({ command, env, cwd = ".", interactive }) =>
       processes.spawn({
         command: [
+          ...(network?.entry ?? []),
           bwrap,
           ...walls,
           "--chdir",
           posix.join(workspace, cwd),
           "--",
-          ...(exits?.wrap(pathInside(process.execPath), command) ?? command),
+          ...command,
         ],
         env: { ...base, HOME: home, TMPDIR: tmp, ...env },
         cwd: "/",
@@ -66,7 +67,7 @@ export async function bubblewrapSandbox(bwrap: string, options: SandboxOptions):
       }),
     async close() {
       await processes.close();
-      exits?.close();
+      await network?.close();
     },
   };
 }

@@ -1,45 +1,62 @@
-import { InputError } from "@dhelix-e2e/base/errors";
+import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { execa } from "execa";
 import { bubblewrapSandbox, ISOLATION } from "./bubblewrap.ts";
 import { findProgram } from "./environment.ts";
+import { type NamespaceTools, NetworkNamespace } from "./namespace.ts";
+import { OwnNetwork } from "./network.ts";
 import type { NetworkMode, Sandbox, SandboxKind, SandboxMode, SandboxOptions } from "./sandbox.ts";
 import { unconfinedSandbox } from "./unconfined.ts";
 
 export interface SandboxChoice {
   kind: SandboxKind;
-  /** What can be had, which is `host` where `isolated` cannot. */
+  /** What can be had, which is `host` where a namespace cannot. */
   network: NetworkMode;
   /** Says which protection is missing, when one is. */
   warning?: string;
   create(options: SandboxOptions): Promise<Sandbox>;
 }
 
+const TRIAL = ["--ro-bind", "/", "/", "--proc", "/proc", "--dev", "/dev", "/bin/sh", "-c", ":"];
+
 const trials = new Map<string, Promise<string | undefined>>();
 
+function tried(key: string, trial: () => Promise<string | undefined>): Promise<string | undefined> {
+  const outcome = trials.get(key) ?? trial();
+  trials.set(key, outcome);
+  return outcome;
+}
+
 /** Containers and hardened kernels often have bubblewrap but forbid what it needs. */
-function whyUnusable(bwrap: string, ...extra: string[]): Promise<string | undefined> {
-  const args = [
-    ...ISOLATION,
-    ...extra,
-    "--ro-bind",
-    "/",
-    "/",
-    "--proc",
-    "/proc",
-    "--dev",
-    "/dev",
-    "/bin/sh",
-    "-c",
-    ":",
-  ];
-  const key = [bwrap, ...extra].join();
-  const trial =
-    trials.get(key) ??
-    execa(bwrap, args, { reject: false }).then(({ failed, stderr }) =>
-      failed ? `bubblewrap cannot run here (${stderr})` : undefined,
-    );
-  trials.set(key, trial);
-  return trial;
+async function whyUnusable(...start: string[]): Promise<string | undefined> {
+  const [program = "", ...args] = [...start, ...ISOLATION, ...TRIAL];
+  const { failed, stderr } = await execa(program, args, { reject: false });
+  return failed ? `bubblewrap cannot run here (${stderr})` : undefined;
+}
+
+async function whyNoNamespace(tools: NamespaceTools): Promise<string | undefined> {
+  let namespace: NetworkNamespace | undefined;
+  try {
+    namespace = await NetworkNamespace.take(tools);
+    return await whyUnusable(...namespace.entry, tools.bwrap);
+  } catch (error) {
+    return `bubblewrap cannot make one here (${messageOf(error)})`;
+  } finally {
+    namespace?.release();
+  }
+}
+
+function withOwnNetwork(tools: NamespaceTools, mode: Exclude<NetworkMode, "host">): SandboxChoice {
+  async function create(options: SandboxOptions): Promise<Sandbox> {
+    const network = new OwnNetwork(await NetworkNamespace.take(tools), mode);
+    try {
+      await network.update();
+      return bubblewrapSandbox(tools.bwrap, options, network);
+    } catch (error) {
+      await network.close();
+      throw error;
+    }
+  }
+  return { kind: "bubblewrap", network: mode, create };
 }
 
 function refusal(demand: string, problem: string): InputError {
@@ -67,20 +84,27 @@ export async function chooseSandbox(
   if (mode === "off") return fallback(mode, network, "the sandbox is switched off");
   const bwrap = process.platform === "linux" ? findProgram("bwrap", path) : undefined;
   if (bwrap === undefined) return fallback(mode, network, "bubblewrap is not installed");
-  const problem = await whyUnusable(bwrap);
-  if (problem !== undefined) return fallback(mode, network, problem);
 
-  const choice: SandboxChoice = {
-    kind: "bubblewrap",
-    network,
-    create: (options) => bubblewrapSandbox(bwrap, options),
-  };
-  const networkProblem = network === "host" ? undefined : await whyUnusable(bwrap, "--unshare-net");
-  if (networkProblem === undefined) return choice;
-  if (network === "none") throw refusal("--network none", networkProblem);
+  let networkProblem: string | undefined;
+  if (network !== "host") {
+    const nsenter = findProgram("nsenter", `${path}:/usr/bin:/bin`);
+    networkProblem = "nsenter, of the util-linux package, is not installed";
+    if (nsenter !== undefined) {
+      const tools = { bwrap, nsenter };
+      networkProblem = await tried(`${nsenter} ${bwrap}`, () => whyNoNamespace(tools));
+      if (networkProblem === undefined) return withOwnNetwork(tools, network);
+    }
+  }
+
+  const problem = await tried(bwrap, () => whyUnusable(bwrap));
+  if (problem !== undefined) return fallback(mode, network, problem);
+  if (network === "none") throw refusal("--network none", `${networkProblem}`);
   return {
-    ...choice,
+    kind: "bubblewrap",
     network: "host",
-    warning: `No network namespace: ${networkProblem}. The session shares this host's ports.`,
+    warning:
+      networkProblem &&
+      `No network namespace: ${networkProblem}. The session shares this host's ports.`,
+    create: async (options) => bubblewrapSandbox(bwrap, options, undefined),
   };
 }

@@ -3,14 +3,19 @@ import type { Server } from "node:http";
 import { BlockList, isIP } from "node:net";
 import { networkInterfaces } from "node:os";
 
-/** This machine and its link: where other sessions, local services and cloud metadata live. */
-function localAddresses(): BlockList {
+/** Where a cloud's metadata service lives. */
+function linkAddresses(): BlockList {
+  const list = new BlockList();
+  list.addSubnet("169.254.0.0", 16);
+  list.addSubnet("fe80::", 10, "ipv6");
+  return list;
+}
+
+function ownAddresses(): BlockList {
   const list = new BlockList();
   list.addSubnet("0.0.0.0", 8);
   list.addSubnet("127.0.0.0", 8);
-  list.addSubnet("169.254.0.0", 16);
   list.addSubnet("::", 127, "ipv6");
-  list.addSubnet("fe80::", 10, "ipv6");
   for (const { address, family } of Object.values(networkInterfaces()).flatMap(
     (entries) => entries ?? [],
   )) {
@@ -40,12 +45,17 @@ export function userProxyFor(
   return isExempt ? undefined : setting(isPlainHttp ? "http_proxy" : "https_proxy") || undefined;
 }
 
-/** An HTTP proxy, not yet listening, that leads anywhere but back to this machine. */
-export async function createEgressProxy(): Promise<Server> {
+function isIn(list: BlockList, address: string): boolean {
+  return isIP(address) !== 0 && list.check(address, isIP(address) === 6 ? "ipv6" : "ipv4");
+}
+
+/** An HTTP proxy, not yet listening, that leads to other machines, and to this one only with `reachesHost`. */
+export async function createEgressProxy({ reachesHost = false } = {}): Promise<Server> {
   const { Server: ProxyServer, RequestError } = await import("proxy-chain");
-  const local = localAddresses();
-  const isLocal = (address: string): boolean =>
-    local.check(address, isIP(address) === 6 ? "ipv6" : "ipv4");
+  const link = linkAddresses();
+  const own = ownAddresses();
+  const isOwn = (host: string): boolean => host === "localhost" || isIn(own, host);
+  const isRefused = (host: string): boolean => isIn(link, host) || (isOwn(host) && !reachesHost);
   // The library knows its own error by name, which bundling changes.
   const refusal = (): Error =>
     Object.assign(new RequestError("A sandbox cannot reach services on its host.", 403), {
@@ -59,22 +69,19 @@ export async function createEgressProxy(): Promise<Server> {
   ): void {
     lookup(host, options, (error, found, family) => {
       const addresses = Array.isArray(found) ? found.map(({ address }) => address) : [found];
-      done(error ?? (addresses.some(isLocal) ? refusal() : null), found, family);
+      done(error ?? (addresses.some(isRefused) ? refusal() : null), found, family);
     });
   }
 
   const proxy = new ProxyServer({
     prepareRequestFunction({ hostname, isHttp }) {
       const host = hostname.replace(/^\[|\]$/g, "");
-      if (host === "localhost" || (isIP(host) !== 0 && isLocal(host))) throw refusal();
-      const upstreamProxyUrl = userProxyFor(host, isHttp, process.env);
+      if (isRefused(host)) throw refusal();
+      const upstreamProxyUrl = isOwn(host) ? undefined : userProxyFor(host, isHttp, process.env);
       return upstreamProxyUrl
         ? { upstreamProxyUrl }
         : { dnsLookup: guardedLookup as typeof lookup };
     },
   });
-  // The library takes a connection without a peer address for a dead one, and a unix socket never has one.
-  return proxy.server.prependListener("connection", (socket) => {
-    Object.defineProperty(socket, "remoteAddress", { value: "sandbox" });
-  });
+  return proxy.server;
 }

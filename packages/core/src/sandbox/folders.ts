@@ -1,8 +1,8 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { execa } from "execa";
 import type { FrozenFiles } from "../workspace/frozen-files.ts";
-import { layDown } from "../workspace/frozen-files.ts";
+import { freezeFolder, layDown } from "../workspace/frozen-files.ts";
 import { findProgram } from "./environment.ts";
 import type { Folders } from "./sandbox.ts";
 
@@ -21,6 +21,10 @@ export function createFolders(root: string): Folders {
   return folders;
 }
 
+/** What `git init` makes, for each git and file system. Copying it saves every later session a process. */
+const emptyRepositories = new Map<string, FrozenFiles>();
+const GIT_FOLDERS = ["objects/info", "objects/pack", "refs/heads", "refs/tags"];
+
 /** The last time that the harness writes in a workspace. */
 export async function initWorkspace(
   { workspace, home }: Folders,
@@ -31,7 +35,16 @@ export async function initWorkspace(
   if (git === undefined) {
     throw new Error("git is not on PATH, and every workspace is a repository. Install git.");
   }
-  const env = { HOME: home, GIT_CONFIG_NOSYSTEM: "1" };
-  await execa(git, ["init", "--quiet", "--template="], { cwd: workspace, env, extendEnv: false });
+  const repository = join(workspace, ".git");
+  const key = `${git} ${statSync(workspace).dev}`;
+  const empty = emptyRepositories.get(key);
+  if (empty) {
+    for (const folder of GIT_FOLDERS) mkdirSync(join(repository, folder), { recursive: true });
+    layDown(empty, repository);
+  } else {
+    const env = { HOME: home, GIT_CONFIG_NOSYSTEM: "1" };
+    await execa(git, ["init", "--quiet", "--template="], { cwd: workspace, env, extendEnv: false });
+    emptyRepositories.set(key, freezeFolder(repository));
+  }
   layDown(files, workspace);
 }

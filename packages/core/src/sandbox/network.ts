@@ -1,14 +1,14 @@
-import { once } from "node:events";
-import { closeSync, mkdirSync, openSync, rmSync } from "node:fs";
-import type { Server, Socket } from "node:net";
-import { shipped } from "@dhelix-e2e/base/locations";
-import { forwardingServer } from "./forward.ts";
+import { connect, type Server, type Socket } from "node:net";
+import { type Endpoint, hostListeners } from "./host-ports.ts";
+import type { NetworkNamespace, Route } from "./namespace.ts";
+import type { NetworkMode } from "./sandbox.ts";
 
+const LOOPBACK = "127.0.0.1";
 const PROXY_PORT = 3128;
-const SOCKETS_INSIDE = "/run/dhelix-e2e/ports";
-const RELAY_INSIDE = "/run/dhelix-e2e/relay.mjs";
+/** How soon a service that starts on the host can be reached. */
+const REFRESH_MS = 1000;
 
-export const PROXY_URL = `http://127.0.0.1:${PROXY_PORT}`;
+const PROXY_URL = `http://127.0.0.1:${PROXY_PORT}`;
 
 export function proxyEnvironment(url: string): Record<string, string> {
   const settings = Object.entries({
@@ -22,64 +22,75 @@ export function proxyEnvironment(url: string): Record<string, string> {
   ]);
 }
 
-/** The ways out of a sandbox's own network namespace: unix sockets, which a relay inside serves as ports. */
-export class NetworkExits {
-  private readonly folderHandle: number;
-  private readonly servers = new Map<number, Server>();
-  private readonly connections = new Set<Socket>();
-  private closed = false;
+/** Joins each connection to the same address on the host. */
+function toHost({ host, port }: Endpoint): Route {
+  const serve = (near: Socket): void => {
+    const far = connect({ host, port, allowHalfOpen: true, noDelay: true });
+    near.pipe(far).pipe(near);
+    near.on("close", () => far.destroy());
+    far.on("error", () => near.destroy());
+  };
+  return { host, port, serve };
+}
 
-  constructor(private readonly folder: string) {
-    mkdirSync(folder, { mode: 0o700, recursive: true });
-    this.folderHandle = openSync(folder, "r");
+/** Most sessions never use the proxy, so it is loaded for its first connection. */
+function toProxy(reachesHost: boolean): Route {
+  let proxy: Promise<Server> | undefined;
+  const serve = (connection: Socket): void => {
+    proxy ??= import("./egress.ts").then((egress) => egress.createEgressProxy({ reachesHost }));
+    proxy.then(
+      (server) => server.emit("connection", connection.resume()),
+      () => connection.destroy(),
+    );
+  };
+  return { host: LOOPBACK, port: PROXY_PORT, serve };
+}
+
+/** The network of one sandbox: ports of its own, and the ways out that its mode allows. */
+export class OwnNetwork {
+  readonly proxyUrl: string | undefined;
+  private readonly exits: Route[] = [];
+  private readonly refresher: NodeJS.Timeout | undefined;
+  private lastUpdate: Promise<Route[]> = Promise.resolve([]);
+  private closing: Promise<void> | undefined;
+
+  constructor(
+    private readonly namespace: NetworkNamespace,
+    private readonly mode: Exclude<NetworkMode, "host">,
+  ) {
+    if (mode !== "none") {
+      this.proxyUrl = PROXY_URL;
+      this.exits.push(toProxy(mode === "bridged"));
+    }
+    if (mode === "bridged") this.refresher = setInterval(() => this.update(), REFRESH_MS).unref();
   }
 
-  /** For bubblewrap. */
-  get arguments(): string[] {
-    const relay = shipped("dist", "agents", "relay.mjs");
-    return [
-      "--unshare-net",
-      "--ro-bind",
-      this.folder,
-      SOCKETS_INSIDE,
-      "--ro-bind",
-      relay,
-      RELAY_INSIDE,
-    ];
-  }
-
-  /** `node` is the path of Node inside the sandbox. */
-  wrap(node: string, command: readonly string[]): readonly string[] {
-    return this.servers.size === 0 ? command : [node, RELAY_INSIDE, SOCKETS_INSIDE, ...command];
+  get entry(): string[] {
+    return this.namespace.entry;
   }
 
   async allowPort(port: number): Promise<void> {
-    if (!this.servers.has(port)) {
-      await this.serve(port, forwardingServer({ host: "127.0.0.1", port }));
+    const route = toHost({ host: LOOPBACK, port });
+    this.exits.push(route);
+    if ((await this.update()).includes(route)) {
+      throw new Error(`Port ${port} cannot be opened in the session's network.`);
     }
   }
 
-  async openProxy(): Promise<void> {
-    await this.serve(PROXY_PORT, await (await import("./egress.ts")).createEgressProxy());
-  }
-
-  close(): void {
-    if (this.closed) return;
-    this.closed = true;
-    for (const server of this.servers.values()) server.close();
-    for (const connection of this.connections) connection.destroy();
-    closeSync(this.folderHandle);
-    rmSync(this.folder, { recursive: true, force: true });
-  }
-
-  private async serve(port: number, server: Server): Promise<void> {
-    if (this.closed) throw new Error("The sandbox is closed.");
-    this.servers.set(port, server);
-    server.on("connection", (connection: Socket) => {
-      this.connections.add(connection);
-      connection.once("close", () => this.connections.delete(connection));
+  /** Opens the ways out, and returns those that could not be. The session may hold a port before the host does. */
+  update(): Promise<Route[]> {
+    if (this.closing) return Promise.resolve([]);
+    this.lastUpdate = this.lastUpdate.then(async () => {
+      const services = this.mode === "bridged" ? await hostListeners() : [];
+      return this.namespace.serve([...services.map(toHost), ...this.exits]);
     });
-    // A socket's path may hold only 107 bytes; going through the folder's descriptor keeps it short.
-    await once(server.listen(`/proc/self/fd/${this.folderHandle}/${port}`), "listening");
+    return this.lastUpdate;
+  }
+
+  /** Call it once every process inside has ended. */
+  close(): Promise<void> {
+    clearInterval(this.refresher);
+    this.closing ??= this.lastUpdate.then(() => this.namespace.release());
+    return this.closing;
   }
 }

@@ -2,8 +2,11 @@ import type { Readable, Writable } from "node:stream";
 
 export const SANDBOX_MODES = ["auto", "required", "off"] as const;
 export type SandboxMode = (typeof SANDBOX_MODES)[number];
-/** `isolated` has its own ports and a proxy to the outside; `none` reaches only the gateway. */
-export const NETWORK_MODES = ["host", "isolated", "none"] as const;
+/**
+ * All but `host` have ports of their own. `none` reaches only the gateway, `isolated` also has a proxy to other
+ * machines, and `bridged` also reaches the services on the host's loopback.
+ */
+export const NETWORK_MODES = ["host", "bridged", "isolated", "none"] as const;
 export type NetworkMode = (typeof NETWORK_MODES)[number];
 
 export type SandboxKind = "bubblewrap" | "none";
@@ -24,8 +27,6 @@ export interface SandboxOptions {
   readable: readonly string[];
   /** Host paths to keep out of sight even where they lie inside something readable. */
   hidden: readonly string[];
-  /** Defaults to `host`. */
-  network?: NetworkMode;
 }
 
 export interface Launch {
@@ -60,7 +61,7 @@ export interface Sandbox {
   readonly host: Folders;
   /** The same folders as a confined process sees them. */
   readonly inside: Folders;
-  /** The HTTP proxy that leads out of an isolated network. */
+  /** The HTTP proxy that leads out of a network of its own. */
   readonly proxyUrl?: string;
   /** Lets processes spawned from now on reach this loopback port of the host. */
   allowPort(port: number): Promise<void>;

@@ -136,7 +136,7 @@ async function playAndGrade(
 async function conduct(session: Session): Promise<void> {
   const { spec, driver, dir, evidence, signal } = session;
   const { suite, settings } = spec;
-  const confinement = await confine(suite, settings);
+  const confinement = await confine(suite, settings, spec.agent);
   evidence.emit({
     type: "session_start",
     dir,

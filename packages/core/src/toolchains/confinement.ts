@@ -1,3 +1,4 @@
+import type { AgentInstall } from "../domain/agent.ts";
 import type { RunSettings } from "../domain/manifest.ts";
 import type { Suite } from "../domain/suite.ts";
 import { chooseSandbox } from "../sandbox/choose.ts";
@@ -19,10 +20,19 @@ export type ConfinementSettings = Pick<
   "sandbox" | "network" | "environment" | "hidden"
 >;
 
-export async function confine(suite: Suite, settings: ConfinementSettings): Promise<Confinement> {
+function defaultNetwork(suite: Suite, agent: AgentInstall | undefined): NetworkMode {
+  if (suite.kind === "stack") return "isolated";
+  // It must reach its vendor, and may know nothing of proxies.
+  return agent?.direct ? "host" : "bridged";
+}
+
+export async function confine(
+  suite: Suite,
+  settings: ConfinementSettings,
+  agent?: AgentInstall,
+): Promise<Confinement> {
   const { environment, hidden } = settings;
-  const wanted: NetworkMode =
-    settings.network ?? suite.network ?? (suite.kind === "stack" ? "isolated" : "host");
+  const wanted = settings.network ?? suite.network ?? defaultNetwork(suite, agent);
   const choice = await chooseSandbox(settings.sandbox, environment.PATH, wanted);
   const { kind, warning, network } = choice;
   return {
@@ -30,7 +40,6 @@ export async function confine(suite: Suite, settings: ConfinementSettings): Prom
     network,
     warning,
     needsHostLock: wanted === "isolated" && network === "host",
-    create: (folders, readable = []) =>
-      choice.create({ folders, environment, hidden, readable, network }),
+    create: (folders, readable = []) => choice.create({ folders, environment, hidden, readable }),
   };
 }

@@ -61,7 +61,7 @@ function creatorOf(
       ...caches.map(({ folder }) => folder),
     ]);
     try {
-      if (plain.network === "isolated") {
+      if (plain.network !== "none") {
         for (const port of loopbackPorts(connections)) await sandbox.allowPort(port);
       }
       const proxyUrl =
