@@ -3,6 +3,7 @@ import type { ModelReply, Usage } from "@dhelix-e2e/fixtures/conversation";
 import type { AuxiliaryRequest } from "@dhelix-e2e/fixtures/gateway/server";
 import type { ReplyOrigin, Transport } from "@dhelix-e2e/fixtures/gateway/source";
 import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
+import type { AgentCost, RuleFinding } from "@dhelix-e2e/fixtures/rules/finding";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import type { ToolAction } from "../analysis/shell/tool-action.ts";
 import type { SandboxKind } from "../sandbox/sandbox.ts";
@@ -91,6 +92,8 @@ export interface TurnEnd {
   promptsSent: number[];
   agentEvents: AgentEvent[];
   changes: FileChange[];
+  /** Of the session so far. */
+  agentCost?: AgentCost;
 }
 
 export interface SessionEnd {
@@ -119,6 +122,7 @@ export type EventBody =
   | { type: "tool_result"; turn: number; id: string; failed: boolean; text: string }
   | ({ type: "drift" } & Finding)
   | ({ type: "user_action" } & UserAction)
+  | ({ type: "finding" } & RuleFinding)
   | ({ type: "went_live" } & WentLive)
   | ({ type: "turn_end" } & TurnEnd)
   | { type: "check"; turn: number | null; result: CheckResult }

@@ -1,4 +1,5 @@
 import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
+import type { AgentCost, RuleFinding } from "@dhelix-e2e/fixtures/rules/finding";
 import type { FileChange } from "../workspace/snapshots.ts";
 import type { AgentEvent } from "./agent.ts";
 import type { CheckResult } from "./check-result.ts";
@@ -36,6 +37,9 @@ export interface TurnRecord {
   agentEvents: AgentEvent[];
   changes: FileChange[];
   checks: CheckResult[];
+  findings?: RuleFinding[];
+  /** Of the session up to the end of this turn. */
+  agentCost?: AgentCost;
 }
 
 /** All that an event log says about its session so far. */
@@ -63,6 +67,12 @@ function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
   // Spread copies would each get a shape of their own on Node 20, and make the search below slow.
   if (event.type === "tool_call") turn.toolUses.push(Object.assign({}, event));
   if (event.type === "check") turn.checks.push(event.result);
+  if (event.type === "finding") {
+    const { rule, severity, exchange, message, evidence } = event;
+    turn.findings ??= [];
+    turn.findings.push({ rule, severity, turn: turn.index, exchange, message, evidence });
+  }
+  if (event.type === "turn_end") turn.agentCost = event.agentCost;
   if (event.type === "tool_result") {
     const use = turn.toolUses.find(({ id, result }) => id === event.id && !result);
     if (use) use.result = { failed: event.failed, text: event.text, ts: event.ts };
@@ -125,4 +135,8 @@ export function summarize(events: Iterable<SessionEvent>): SessionSummary {
 
 export function allChecks(summary: SessionSummary): CheckResult[] {
   return [...summary.turns.flatMap((turn) => turn.checks), ...summary.checks];
+}
+
+export function allFindings(summary: SessionSummary): RuleFinding[] {
+  return summary.turns.flatMap((turn) => turn.findings ?? []);
 }

@@ -1,5 +1,6 @@
 import { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
 import { startGateway } from "@dhelix-e2e/fixtures/gateway/server";
+import { Auditor } from "@dhelix-e2e/fixtures/rules/auditor";
 import type { AgentDriver, AgentEvent, Conversation } from "../domain/agent.ts";
 import type { SessionSpec } from "../domain/manifest.ts";
 import type { Ledger } from "../domain/spend.ts";
@@ -38,6 +39,7 @@ export interface AgentLink extends AssembledReplies {
   observer: Observer;
   /** The workspace, as the agent is changing it. */
   files: FolderView;
+  auditor: Auditor;
   /** Kills the agent, and resolves when its last exchange is on record. Safe to call twice. */
   close(): Promise<void>;
 }
@@ -50,6 +52,11 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
   const { spec, secrets, driver, sandbox, token, evidence, recorder, stopSwitch, journal, ledger } =
     options;
   const observer = new Observer(evidence, driver, sandbox.inside.workspace);
+  const auditor = new Auditor({
+    keepsHistory: driver.keepsHistory,
+    redactor: evidence.redactor,
+    onFinding: (finding) => evidence.emit({ type: "finding", ...finding }),
+  });
   let replies: Replies | undefined;
   const exchanger = new Exchanger({
     source: {
@@ -61,12 +68,14 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
     onRequest(generation) {
       if (stopSwitch.reason) throw stopSwitch.reason;
       observer.request(generation);
+      auditor.hearRequest(generation);
       if (generation.index >= spec.limits.maxExchanges) {
         throw exchangeLimitStop(generation.turn, spec.limits.maxExchanges);
       }
     },
     async onExchange(exchange) {
       recorder.add(exchange);
+      auditor.hearExchange(exchange);
       const fatal = generationErrorStop(spec.suite, observer.exchange(exchange));
       if (fatal) stopSwitch.stop(fatal);
       await replies?.afterExchange?.(exchange);
@@ -128,7 +137,7 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
         evidence.appendLine(`normalized-${logName}`, JSON.stringify(event));
       }),
     });
-    return { ...assembled, conversation, exchanger, observer, files, close };
+    return { ...assembled, conversation, exchanger, observer, auditor, files, close };
   } catch (error) {
     await close();
     throw error;

@@ -106,6 +106,7 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
   evidence.emit({ type: "turn_start", turn: index, name: turn.name, prompt: turn.prompt });
   link.exchanger.beginTurn(index, turn.prompt);
   link.observer.beginTurn(turn.prompt);
+  link.auditor.beginTurn(index, turn.prompt, turn.local);
 
   const tooSlow = timeLimitStop(
     `Turn ${index} ran past its limit of ${formatDuration(limits.turnTimeoutMs)}.`,
@@ -150,5 +151,6 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
     promptsSent: [...link.observer.promptsSent].sort((a, b) => a - b),
     agentEvents: link.observer.agentEvents,
     changes: snapshots.take(),
+    agentCost: link.auditor.endTurn(),
   });
 }
