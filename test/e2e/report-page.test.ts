@@ -134,7 +134,7 @@ test("it works from the keyboard: the failure filter, sessions, Back and the the
   );
   await page.keyboard.press("Escape");
   await until(rows).toBe(2);
-  expect(await page.locator(":focus").textContent()).toBe("004-greeting-reference");
+  expect(await page.locator(":focus").textContent()).toBe("005-greeting-reference");
 
   const background = () =>
     page.evaluate(() => getComputedStyle(document.documentElement).backgroundColor);
@@ -169,14 +169,9 @@ test("a run of 1,000 sessions opens in under two seconds", async () => {
 
 test("a comparison shows both sides and the checks that changed", async () => {
   const plan = { suite: HOSTILE };
-  const { page, problems, heading } = await open(
-    renderComparisonHtml(
-      compareReports(
-        sampleReport(repeats(10, 10, plan), "a"),
-        sampleReport(repeats(2, 10, plan), "b"),
-      ),
-    ),
-  );
+  const next = sampleReport(repeats(2, 10, plan), "b");
+  const comparison = compareReports(sampleReport(repeats(10, 10, plan), "a"), next);
+  const { page, problems, until, heading } = await open(renderComparisonHtml(comparison, next));
   expect(await heading()).toBe("Regressed");
   expect(await page.locator(".result strong").allTextContents()).toEqual(["100%", "20%"]);
   expect(await page.locator("#checks-that-changed td").allTextContents()).toEqual([
@@ -185,5 +180,12 @@ test("a comparison shows both sides and the checks that changed", async () => {
     "10/10",
     "2/10",
   ]);
+  expect(await page.locator(".headline").textContent()).toContain("(reference, small, live)");
+  for (const link of [".grid th a", "#checks-that-changed a"]) {
+    await page.locator(link).click();
+    await until(() => page.locator(".sessions tbody tr").count()).toBe(8);
+  }
+  await page.locator(".sessions a").first().click();
+  await until(heading).toBe(`${HOSTILE} failed`);
   await expectOnlyText(page, problems);
 });

@@ -19,6 +19,7 @@ import { scheduleCommand } from "./commands/schedule/command.ts";
 import { statusCommand } from "./commands/status/command.ts";
 import { tailCommand } from "./commands/tail/command.ts";
 import { validateCommand } from "./commands/validate/command.ts";
+import { viewCommand } from "./commands/view/command.ts";
 import { warmCommand } from "./commands/warm/command.ts";
 import { examples } from "./flags/help.ts";
 
@@ -31,6 +32,7 @@ const COMMANDS: readonly (() => Command)[] = [
   cancelCommand,
   resumeCommand,
   reportCommand,
+  viewCommand,
   compareCommand,
   regradeCommand,
   initCommand,

@@ -6,6 +6,7 @@ import { buildReport } from "./build/report.ts";
 import type { Comparison } from "./compare/comparison.ts";
 import { renderComparisonMarkdown } from "./markdown/comparison.ts";
 import { renderMarkdown } from "./markdown/run.ts";
+import type { Report } from "./model/schema.ts";
 
 export interface Format<Subject> {
   id: string;
@@ -37,13 +38,19 @@ export const FORMATS: readonly Format<RunState>[] = [
   },
 ];
 
-export const COMPARISON_FORMATS: readonly Format<Comparison>[] = [
-  { id: "md", fileName: "compare.md", render: renderComparisonMarkdown },
-  { id: "json", fileName: "compare.json", render: asJson },
+/** `next` is the new run, whose sessions the page links to. */
+export const COMPARISON_FORMATS: readonly Format<{ comparison: Comparison; next: Report }>[] = [
+  {
+    id: "md",
+    fileName: "compare.md",
+    render: ({ comparison }) => renderComparisonMarkdown(comparison),
+  },
+  { id: "json", fileName: "compare.json", render: ({ comparison }) => asJson(comparison) },
   {
     id: "html",
     fileName: "compare.html",
-    render: async (comparison) => (await import("./html/page.ts")).renderComparisonHtml(comparison),
+    render: async ({ comparison, next }) =>
+      (await import("./html/page.ts")).renderComparisonHtml(comparison, next),
   },
 ];
 

@@ -1,6 +1,8 @@
 import { neutralize } from "@dhelix-e2e/base/terminal-text";
+import { describeDrift } from "./content/drift.ts";
 import { evidenceText, stopReason } from "./content/failure.ts";
 import { sessionNotes } from "./content/head.ts";
+import { driftOf } from "./model/drift.ts";
 import type { Report, SessionReport } from "./model/schema.ts";
 import { checksOf } from "./model/sessions.ts";
 import { describeModel, describeReplies, describeSetup } from "./model/wording.ts";
@@ -106,6 +108,14 @@ function testCase(classname: string, { name, verdict, message, details, seconds 
   return element("testcase", { classname, name, time: seconds.toFixed(3) }, result ? [result] : []);
 }
 
+function driftLines(session: SessionReport): string[] {
+  const { versions, changes } = driftOf([session]);
+  return [
+    ...versions,
+    ...changes.flatMap((change) => [describeDrift(change), change.finding.diff]),
+  ];
+}
+
 function testSuite(session: SessionReport, timestamp: string): string {
   const { id, suite, agent, agentVersion, repeat } = session;
   const cases = casesOf(session);
@@ -124,7 +134,7 @@ function testSuite(session: SessionReport, timestamp: string): string {
   return element("testsuite", { name, ...totals(cases), timestamp, hostname: session.host ?? "" }, [
     element("properties", {}, properties),
     ...cases.map((one) => testCase(name, one)),
-    element("system-out", {}, sessionNotes(session).join("\n")),
+    element("system-out", {}, [...sessionNotes(session), ...driftLines(session)].join("\n")),
   ]);
 }
 

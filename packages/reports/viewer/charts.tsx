@@ -1,15 +1,12 @@
 import type { VNode } from "preact";
 import type { Measure, TurnSeries } from "../src/content/turn-series.ts";
 import { formatCost, formatTime, formatTokens } from "../src/model/wording.ts";
+import { ChartFrame, ceiling, Legend, Plot, seriesClass } from "./chart-frame.tsx";
 
 /** Shared between the charts that have something to show. */
 const ROW_WIDTH = 1050;
-const HEIGHT = 150;
-const PLOT = { left: 46, top: 8, bottom: HEIGHT - 22 };
 /** Between bars, as a share of one. */
 const GAP = 0.12;
-const COLOURS = 6;
-const MAX_TURN_LABELS = 12;
 
 const MEASURES: Record<
   Measure,
@@ -45,13 +42,6 @@ function noteOn(data: TurnSeries, measure: Measure): string | undefined {
   return highestOf(data, measure) === 0 ? MEASURES[measure].zero : undefined;
 }
 
-/** A round number at or above `value`, whose half is round too. */
-function ceiling(value: number, measure: Measure): number {
-  const unit = measure === "time" && value > 60_000 ? 60_000 : 1;
-  const magnitude = unit * 10 ** Math.floor(Math.log10(value / unit));
-  return magnitude * ([1, 2, 3, 4, 6, 8].find((step) => step * magnitude >= value) ?? 10);
-}
-
 function Chart({
   data,
   measure,
@@ -64,54 +54,35 @@ function Chart({
   const { turns, series } = data;
   const { title, format } = MEASURES[measure];
   const highest = highestOf(data, measure);
-  const top = ceiling(highest, measure);
-  const slot = (width - PLOT.left) / turns.length;
-  const bar = Math.min(36, (slot * 0.74) / series.length);
-  const centreOf = (turn: number): number => PLOT.left + slot * (turn + 0.5);
-  const heightOf = (value: number): number => (value / top) * (PLOT.bottom - PLOT.top);
+  const top = ceiling(highest, measure === "time" && highest > 60_000 ? 60_000 : 1);
+  const plot = new Plot(width, turns.length, top, format);
+  const bar = Math.min(36, (plot.slot * 0.74) / series.length);
   return (
-    <figure>
-      <figcaption>{title}</figcaption>
-      <svg
-        viewBox={`0 0 ${width} ${HEIGHT}`}
-        role="img"
-        aria-label={`${title} by turn, up to ${format(highest)}`}
-      >
-        {[0, top / 2, top].map((value) => (
-          <g key={value} transform={`translate(0 ${PLOT.bottom - heightOf(value)})`}>
-            <line x1={PLOT.left} x2={width} />
-            <text x={PLOT.left - 8} y="4" text-anchor="end">
-              {value === 0 ? 0 : format(value)}
-            </text>
-          </g>
-        ))}
-        {turns.map((name, turn) => (
-          <g key={turn}>
-            {turn % Math.ceil(turns.length / MAX_TURN_LABELS) === 0 && (
-              <text x={centreOf(turn)} y={HEIGHT - 5} text-anchor="middle">
-                {turn}
-              </text>
-            )}
-            {series.map(
-              ({ label, [measure]: { [turn]: value } }, nth) =>
-                value != null && (
-                  <rect
-                    key={label}
-                    class={`series-${nth % COLOURS}`}
-                    x={centreOf(turn) + bar * (nth - series.length / 2 + GAP / 2)}
-                    y={PLOT.bottom - heightOf(value)}
-                    width={bar * (1 - GAP)}
-                    height={heightOf(value)}
-                    rx="1.5"
-                  >
-                    <title>{`Turn ${turn}, ${name}\n${label}: ${format(value)}`}</title>
-                  </rect>
-                ),
-            )}
-          </g>
-        ))}
-      </svg>
-    </figure>
+    <ChartFrame
+      title={title}
+      description={`${title} by turn, up to ${format(highest)}`}
+      plot={plot}
+      labels={turns.map((_, turn) => `${turn}`)}
+    >
+      {turns.flatMap((name, turn) =>
+        series.map(
+          ({ label, [measure]: { [turn]: value } }, nth) =>
+            value != null && (
+              <rect
+                key={`${turn} ${label}`}
+                class={seriesClass(nth)}
+                x={plot.x(turn) + bar * (nth - series.length / 2 + GAP / 2)}
+                y={plot.y(value)}
+                width={bar * (1 - GAP)}
+                height={plot.y(0) - plot.y(value)}
+                rx="1.5"
+              >
+                <title>{`Turn ${turn}, ${name}\n${label}: ${format(value)}`}</title>
+              </rect>
+            ),
+        ),
+      )}
+    </ChartFrame>
   );
 }
 
@@ -127,16 +98,7 @@ export function Charts({ data }: { data: TurnSeries }): VNode {
             <Chart key={measure} data={data} measure={measure} width={width} />
           ))}
         </div>
-        {data.series.length > 1 && (
-          <p class="legend">
-            {data.series.map(({ label }, nth) => (
-              <span key={label}>
-                <i class={`series-${nth % COLOURS}`} />
-                {label}
-              </span>
-            ))}
-          </p>
-        )}
+        {data.series.length > 1 && <Legend labels={data.series.map(({ label }) => label)} />}
       </div>
       <p class="footnote">{measures.flatMap((measure) => noteOn(data, measure) ?? []).join(" ")}</p>
     </>

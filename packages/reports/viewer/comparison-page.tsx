@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { ComparedSuite, Comparison } from "../src/compare/comparison.ts";
+import type { ComparedSuite } from "../src/compare/comparison.ts";
 import {
   describeAnswer,
   describeChange,
@@ -9,24 +9,38 @@ import {
   sideFacts,
   suiteLabel,
 } from "../src/content/comparison.ts";
+import { groupName } from "../src/content/session-filter.ts";
 import { toneOf } from "../src/content/table.ts";
+import type { ComparisonData } from "../src/html/overview.ts";
 import { caveatsOf } from "../src/model/wording.ts";
 import { DataTable } from "./data-table.tsx";
+import { Drift } from "./diff.tsx";
 import { Rate } from "./grid.tsx";
-import { Facts, Frame, Headline, Notes, Section } from "./parts.tsx";
+import { filterLink, revealSessions, useAddress } from "./navigation.ts";
+import { Facts, Headline, Notes, Section } from "./parts.tsx";
+import { WithSessions } from "./sessions.tsx";
 
 const ORDER = ["regressed", "improved", "too few repeats", "no difference detected"];
 
 const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 function Row({ label, suite }: { label: string; suite: ComparedSuite }): VNode {
+  const { counts, trials } = suite.next;
+  const link = filterLink({
+    group: groupName(suite.next),
+    failures: counts.passed < trials ? "only" : undefined,
+  });
   return (
     <tr>
-      <th scope="row">{label}</th>
-      <td>
+      <th scope="row">
+        <a href={link} onClick={revealSessions}>
+          {label}
+        </a>
+      </th>
+      <td data-label="Base">
         <Rate group={suite.base} />
       </td>
-      <td>
+      <td data-label="New">
         <Rate group={suite.next} />
       </td>
       <td>
@@ -41,13 +55,18 @@ function Row({ label, suite }: { label: string; suite: ComparedSuite }): VNode {
   );
 }
 
-export function ComparisonPage({ comparison }: { comparison: Comparison }): VNode {
+export function ComparisonPage({
+  data: { comparison, sessions },
+}: {
+  data: ComparisonData;
+}): VNode {
+  useAddress();
   const { answer, base, next, warnings } = comparison;
   const suites = comparison.suites.toSorted(
     (a, b) => ORDER.indexOf(a.answer) - ORDER.indexOf(b.answer),
   );
   return (
-    <Frame title="Comparison" keys={[]}>
+    <WithSessions title="Comparison" runId={next.runId} sessions={sessions}>
       <div class="hero">
         <Headline verdict={answer} title={capitalized(answer)}>
           {[describeAnswer(comparison), ...caveatsOf(suites.map((suite) => suite.next))].map(
@@ -68,7 +87,7 @@ export function ComparisonPage({ comparison }: { comparison: Comparison }): VNod
       <Notes notes={warnings} />
       <Section title="Suites">
         <div class="card scroll">
-          <table class="grid">
+          <table class="grid stacked">
             <thead>
               <tr>
                 {["Suite", "Base", "New", "Answer"].map((head) => (
@@ -98,6 +117,8 @@ export function ComparisonPage({ comparison }: { comparison: Comparison }): VNod
       {detailTables(comparison).map((table) => (
         <DataTable key={table.title} table={table} />
       ))}
-    </Frame>
+      <Drift drift={comparison.drift} runId={next.runId} />
+      <p class="footnote">The sessions below are those of the new run.</p>
+    </WithSessions>
   );
 }

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { type Cell, type Table, textOf } from "../src/content/table.ts";
-import { sessionLink } from "./navigation.ts";
+import { filterLink, revealSessions, sessionLink } from "./navigation.ts";
 import { Interval, Section, useSome } from "./parts.tsx";
 
 const FIGURE = /^[<>$]?[\d.,/]+(%|k|M|ms|s|[hm\ds]*| (of|in) \d+)$/;
@@ -10,7 +10,14 @@ function Content({ cell }: { cell: Cell }): VNode {
   if (typeof cell === "string") {
     return <span class={/^(–|unknown|not rated)$/.test(cell) ? "quiet" : undefined}>{cell}</span>;
   }
-  const { text, tone, session, rate } = cell;
+  const { text, tone, session, filter, rate } = cell;
+  if (filter) {
+    return (
+      <a class={tone} href={filterLink(filter)} onClick={revealSessions}>
+        {text}
+      </a>
+    );
+  }
   if (session) {
     return (
       <a class={tone} href={sessionLink(session)}>
@@ -43,7 +50,7 @@ export function Rows({
   return (
     <div class="card">
       <div class="scroll">
-        <table>
+        <table class="stacked">
           <thead>
             <tr>
               {head.map((text, at) => (
@@ -57,7 +64,11 @@ export function Rows({
             {shown.map((row, nth) => (
               <tr key={nth}>
                 {row.map((cell, at) => (
-                  <td key={head[at]} class={alignments[at]}>
+                  <td
+                    key={head[at]}
+                    class={alignments[at]}
+                    data-label={at > 0 ? head[at] : undefined}
+                  >
                     <Content cell={cell} />
                   </td>
                 ))}

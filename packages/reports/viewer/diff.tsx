@@ -1,8 +1,10 @@
 import type { VNode } from "preact";
-import { nameSessions, type SharedDrift } from "../src/content/head.ts";
+import { acceptCommand, describeReach } from "../src/content/drift.ts";
 import type { DiffLine, FileDiff } from "../src/html/diffs.ts";
+import type { DriftSummary } from "../src/model/drift.ts";
 import { DRIFT_CAVEAT } from "../src/model/wording.ts";
-import { Fold, Section, Some } from "./parts.tsx";
+import { sessionLink } from "./navigation.ts";
+import { Command, Fold, Section, Some } from "./parts.tsx";
 
 const KINDS: Record<DiffLine[0], string> = {
   "+": "added",
@@ -52,44 +54,68 @@ export function ChangedFile({
   );
 }
 
-/** A replay finding's diff: `-` was recorded, and `+` came today. */
-export function FindingDiff({ diff }: { diff: string }): VNode {
-  const lines = diff.split("\n").map((line): DiffLine => {
-    const mark = line[0];
-    return mark === "+" || mark === "-" ? [mark, 0, line.slice(2)] : [" ", 0, line];
-  });
-  return <Lines lines={lines} />;
+/** A diff of two texts. Neither is the good one, so each line names its side, and no side is green. */
+export function FindingDiff({
+  diff,
+  sides = ["recorded", "now"],
+}: {
+  diff: string;
+  sides?: [before: string, after: string];
+}): VNode {
+  const sideOf: Record<string, string> = { "-": sides[0], "+": sides[1] };
+  return (
+    <div class="diff two-sides">
+      {diff.split("\n").map((line, at) => {
+        const side = sideOf[line.charAt(0)];
+        return (
+          <div key={at} class={line.startsWith("+") ? "now" : undefined}>
+            <small>{side}</small>
+            <span>{side ? line.slice(2) : line}</span>
+          </div>
+        );
+      })}
+    </div>
+  );
 }
 
-export function Drift({ drift }: { drift: readonly SharedDrift[] }): VNode | null {
-  if (drift.length === 0) return null;
+export function Drift({
+  drift: { changes, versions },
+  runId,
+}: {
+  drift: DriftSummary;
+  runId: string;
+}): VNode | null {
+  if (changes.length === 0) return null;
   return (
-    <Section title="Replay drift">
-      <div class="card">
+    <Section title="Replay drift" aside={<span class="quiet prose">{versions.join(" ")}</span>}>
+      <div class="card drift">
         <Some
-          items={drift}
+          items={changes}
           first={5}
-          noun="finding"
-          show={({ finding: { field, turn, summary, diff }, sessions }) => (
-            <Fold
-              key={field + diff}
-              open
-              summary={
-                <>
-                  <strong>{field}</strong>
-                  <span class="quiet one-line">
-                    from turn {turn}: {summary}
-                  </span>
-                  <span class="end quiet">{nameSessions(sessions)}</span>
-                </>
-              }
-            >
-              <FindingDiff diff={diff} />
-            </Fold>
-          )}
+          noun="change"
+          show={(change) => {
+            const { kind, where, finding, sessions } = change;
+            const summary = (
+              <>
+                <strong>{where}</strong>
+                <span class="tag">{kind}</span>
+                <span class="quiet">{finding.summary}</span>
+                <a href={sessionLink(sessions[0], finding.turn, finding.exchange)}>
+                  from turn {finding.turn}
+                </a>
+                <span class="end quiet">{describeReach(change)}</span>
+              </>
+            );
+            return (
+              <Fold key={where + finding.diff} open summary={summary}>
+                <FindingDiff diff={finding.diff} />
+              </Fold>
+            );
+          }}
         />
       </div>
       <p class="footnote">{DRIFT_CAVEAT}</p>
+      <Command label="If intended, accept" line={acceptCommand(runId)} />
     </Section>
   );
 }

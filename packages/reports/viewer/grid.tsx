@@ -4,7 +4,14 @@ import { toneOf } from "../src/content/table.ts";
 import type { Overview, SessionRow } from "../src/html/overview.ts";
 import type { GroupStatistics, Setup } from "../src/model/schema.ts";
 import { setupOf } from "../src/model/sessions.ts";
-import { describeApart, describeModel, NOTHING, percent, rangeOf } from "../src/model/wording.ts";
+import {
+  describeApart,
+  describeModel,
+  describeSetup,
+  NOTHING,
+  percent,
+  rangeOf,
+} from "../src/model/wording.ts";
 import { sessionLink } from "./navigation.ts";
 import { Interval, Mark, type Parent, Section } from "./parts.tsx";
 
@@ -87,7 +94,7 @@ export function Grid({ run: { statistics, sessions } }: { run: Overview }): VNod
       aside={hasRates && <span class="quiet">Pass rates with 95% intervals</span>}
     >
       <div class="card scroll">
-        <table class="grid">
+        <table class="grid stacked">
           <thead>
             <tr>
               <th scope="col">Suite</th>
@@ -106,7 +113,7 @@ export function Grid({ run: { statistics, sessions } }: { run: Overview }): VNod
                   const key = keyOf(suite, setup);
                   const group = groups.get(key);
                   return (
-                    <td key={key}>
+                    <td key={key} data-label={describeSetup(setup)}>
                       {group ? (
                         <Result group={group} sessions={members.get(key) ?? []} />
                       ) : (

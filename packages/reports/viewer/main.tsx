@@ -1,14 +1,19 @@
-import { render } from "preact";
+import { render, type VNode } from "preact";
 import type { PageData } from "../src/html/page.ts";
 import { ComparisonPage } from "./comparison-page.tsx";
 import { RunPage } from "./run-page.tsx";
+import { Site } from "./site/site.tsx";
 import { restoreTheme } from "./theme.ts";
 
-const data: PageData = JSON.parse(document.getElementById("data")?.textContent ?? "");
+function Page({ data }: { data: PageData }): VNode {
+  if (data.kind === "site") return <Site />;
+  return data.kind === "run" ? <RunPage run={data} /> : <ComparisonPage data={data} />;
+}
 
-document.title = `${data.kind === "run" ? `${data.verdict} · ${data.runId}` : data.answer} · dhelix-e2e`;
+// Each page restores its own place, from the address.
+history.scrollRestoration = "manual";
 restoreTheme();
 render(
-  data.kind === "run" ? <RunPage run={data} /> : <ComparisonPage comparison={data} />,
+  <Page data={JSON.parse(document.getElementById("data")?.textContent ?? "")} />,
   document.getElementById("app") as HTMLElement,
 );

@@ -1,18 +1,73 @@
 import { useLayoutEffect, useState } from "preact/hooks";
+import type { SessionFilter } from "../src/content/session-filter.ts";
 
-const SESSION_PREFIX = "#session=";
+/** The page's address is its whole state, so every place can be linked to, and reloading and Back work. */
+export interface Address extends SessionFilter {
+  /** In `view`: a run, which is compared with `base` if there is one. */
+  run?: string;
+  base?: string;
+  /** In `view`: what the trends are grouped by, and their suite. */
+  trends?: string;
+  suite?: string;
+  /** How much of a long list is shown. */
+  rows?: string;
+  session?: string;
+  /** A turn's number, or `end` for the final checks. */
+  turn?: string;
+  exchange?: string;
+}
 
-export const sessionLink = (id: string): string => SESSION_PREFIX + encodeURIComponent(id);
+export const NO_FILTER: Address = {
+  text: undefined,
+  failures: undefined,
+  group: undefined,
+  check: undefined,
+  first: undefined,
+  rows: undefined,
+};
 
-/** The page's address is its state, so a session can be linked to, and Back works. */
-export function useHash(): string {
-  const [hash, setHash] = useState(location.hash);
+const currentAddress = (): Address =>
+  Object.fromEntries([...new URLSearchParams(location.hash.slice(1))].filter(([, value]) => value));
+
+export function linkTo(address: Address): string {
+  const fields = new URLSearchParams(Object.entries(address).filter(([, value]) => value));
+  // A bare `#` would scroll to the top.
+  return `#${fields.toString() || "overview"}`;
+}
+
+/** A link to the present address with some of its fields changed. */
+export const linkWith = (changes: Address): string => linkTo({ ...currentAddress(), ...changes });
+
+/** To a session, or to a turn or an exchange in it. With no id, it leads back to the list. */
+export function sessionLink(
+  id: string | undefined,
+  turn?: number | null,
+  exchange?: number,
+): string {
+  return linkWith({
+    session: id,
+    turn: turn === null ? "end" : turn?.toString(),
+    exchange: exchange?.toString(),
+  });
+}
+
+export const filterLink = (filter: SessionFilter): string => linkWith({ ...NO_FILTER, ...filter });
+
+/** Changes the address without a step for Back to undo. */
+export function amend(changes: Address): void {
+  location.replace(linkWith(changes));
+  // The browser's own event comes too late for a field that is being typed in.
+  dispatchEvent(new Event("hashchange"));
+}
+
+export function useAddress(): Address {
+  const [, setHash] = useState(location.hash);
   useLayoutEffect(() => {
     const follow = (): void => setHash(location.hash);
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);
   }, []);
-  return hash;
+  return currentAddress();
 }
 
 /** Single keys. In a field, they are typed as usual. */
@@ -42,4 +97,9 @@ export function reveal(id: string): void {
   const element = document.getElementById(id);
   element?.scrollIntoView();
   element?.focus({ preventScroll: true });
+}
+
+/** For a link to a list of sessions. The address may stay as it is, so the click itself must scroll. */
+export function revealSessions(): void {
+  requestAnimationFrame(() => reveal("sessions"));
 }

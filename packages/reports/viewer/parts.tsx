@@ -1,10 +1,10 @@
-import type { ComponentChildren, VNode } from "preact";
-import { useState } from "preact/hooks";
+import { type ComponentChildren, createContext, type VNode } from "preact";
+import { useContext, useLayoutEffect, useState } from "preact/hooks";
 import type { Fact } from "../src/content/head.ts";
 import { type Tone, toneOf } from "../src/content/table.ts";
 import type { Estimate } from "../src/model/schema.ts";
 import { counted, formatRate } from "../src/model/wording.ts";
-import { useKeys } from "./navigation.ts";
+import { linkTo, useKeys } from "./navigation.ts";
 import { toggleTheme } from "./theme.ts";
 
 export interface Parent {
@@ -28,17 +28,27 @@ export function Mark({ verdict }: { verdict: string }): VNode {
   );
 }
 
+/** Whether `view` serves the page. Otherwise it is a single file. */
+export const IsServed = createContext(false);
+
 export function Frame({
   title,
   keys,
   children,
 }: Parent & { title: ComponentChildren; keys: Fact[] }): VNode {
   useKeys({ t: toggleTheme });
+  const isServed = useContext(IsServed);
   return (
     <>
       <header class="bar">
         <div class="column">
           <strong>dhelix-e2e</strong>
+          {isServed && (
+            <span class="places">
+              <a href={linkTo({})}>Runs</a>
+              <a href={linkTo({ trends: "run" })}>Trends</a>
+            </span>
+          )}
           <nav>{title}</nav>
           <button
             type="button"
@@ -70,10 +80,13 @@ export function Headline({
   verdict,
   title,
   children,
-}: Parent & { verdict: string; title: string }): VNode {
+}: Parent & { verdict?: string; title: string }): VNode {
+  useLayoutEffect(() => {
+    document.title = `${title} · dhelix-e2e`;
+  }, [title]);
   return (
     <div class="headline">
-      <Mark verdict={verdict} />
+      {verdict && <Mark verdict={verdict} />}
       <div>
         <h1 id="top" tabIndex={-1}>
           {title}
@@ -128,7 +141,7 @@ export function Notes({ notes }: { notes: readonly string[] }): VNode | null {
   );
 }
 
-export function Command({ line }: { line: string }): VNode {
+export function Command({ line, label }: { line: string; label?: string }): VNode {
   const [isCopied, setCopied] = useState(false);
   const copy = async ({ currentTarget }: { currentTarget: HTMLElement }): Promise<void> => {
     // Where the clipboard is not allowed, the selection is ready for Ctrl-C.
@@ -140,6 +153,7 @@ export function Command({ line }: { line: string }): VNode {
   };
   return (
     <div class="command">
+      {label && <span class="quiet">{label}</span>}
       <code>{line}</code>
       <button type="button" onClick={copy} onBlur={() => setCopied(false)}>
         {isCopied ? "Copied" : "Copy"}
@@ -163,21 +177,39 @@ export function Interval({ rate }: { rate: Estimate }): VNode {
 
 const MORE_AT_A_TIME = 200;
 
+export function More({
+  shown,
+  total,
+  noun,
+  onMore,
+}: {
+  shown: number;
+  total: number;
+  noun: string;
+  onMore(limit: number): void;
+}): VNode | null {
+  const rest = total - shown;
+  if (rest <= 0) return null;
+  return (
+    <button type="button" class="more" onClick={() => onMore(shown + MORE_AT_A_TIME)}>
+      Show {counted(Math.min(rest, MORE_AT_A_TIME), `more ${noun}`)}
+      {rest > MORE_AT_A_TIME && ` of ${rest}`}
+    </button>
+  );
+}
+
 /** The first items of a long list, and a button for more. */
 export function useSome<T>(
   items: readonly T[],
   first: number,
   noun: string,
-): [shown: T[], more: VNode | false] {
-  const [limit, setLimit] = useState(first);
-  const rest = items.length - limit;
-  const more = rest > 0 && (
-    <button type="button" class="more" onClick={() => setLimit(limit + MORE_AT_A_TIME)}>
-      Show {counted(Math.min(rest, MORE_AT_A_TIME), `more ${noun}`)}
-      {rest > MORE_AT_A_TIME && ` of ${rest}`}
-    </button>
-  );
-  return [items.slice(0, limit), more];
+): [shown: T[], more: VNode] {
+  const [asked, ask] = useState(0);
+  const limit = Math.max(first, asked);
+  return [
+    items.slice(0, limit),
+    <More key="more" shown={limit} total={items.length} noun={noun} onMore={ask} />,
+  ];
 }
 
 export function Some<T>({
@@ -204,11 +236,13 @@ export function Some<T>({
 export function Fold({
   summary,
   open = false,
+  id,
   children,
-}: Parent & { summary: ComponentChildren; open?: boolean }): VNode {
+}: Parent & { summary: ComponentChildren; open?: boolean; id?: string }): VNode {
   const [isOpen, setOpen] = useState(open);
+  useLayoutEffect(() => setOpen((wasOpen) => wasOpen || open), [open]);
   return (
-    <details open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
+    <details id={id} open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>{summary}</summary>
       {isOpen && <div class="folded">{children}</div>}
     </details>

@@ -1,24 +1,14 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import type { Fact } from "../src/content/head.ts";
+import { useState } from "preact/hooks";
 import type { Overview } from "../src/html/overview.ts";
 import { counted, describeSetup } from "../src/model/wording.ts";
 import { Charts } from "./charts.tsx";
 import { DataTable } from "./data-table.tsx";
 import { Drift } from "./diff.tsx";
 import { Grid } from "./grid.tsx";
-import { reveal, sessionLink, useHash } from "./navigation.ts";
-import { Command, Facts, Frame, Headline, Mark, Notes, Section, Some } from "./parts.tsx";
-import { applyFilter, type Filter, SessionList } from "./session-list.tsx";
-import { SessionPage } from "./session-page.tsx";
-
-const KEYS: Fact[] = [
-  ["j", "next"],
-  ["k", "previous"],
-  ["Enter", "open"],
-  ["f", "failures only"],
-  ["/", "filter"],
-];
+import { sessionLink, useAddress } from "./navigation.ts";
+import { Command, Facts, Headline, Mark, Notes, Section, Some } from "./parts.tsx";
+import { WithSessions } from "./sessions.tsx";
 
 function Failures({ run: { failures, sessions } }: { run: Overview }): VNode | null {
   if (failures.length === 0) return null;
@@ -48,7 +38,7 @@ function Failures({ run: { failures, sessions } }: { run: Overview }): VNode | n
                   {count > 1 && <span class="tag">{counted(count, "session")}</span>}
                 </h3>
                 <p class="prose">{row.problem}</p>
-                <Command line={reproduce} />
+                <Command label="Reproduce" line={reproduce} />
               </div>
             </article>
           )}
@@ -79,63 +69,16 @@ function ByTurn({ run: { byTurn, sessions } }: { run: Overview }): VNode | null 
   );
 }
 
-/** Coming back from a session, the reader is where they left. */
-function useReturnPoint(isAway: boolean): void {
-  const point = useRef({ top: 0, link: "" });
-  useLayoutEffect(() => {
-    if (isAway) return;
-    const links = [...document.querySelectorAll<HTMLElement>(".sessions a")];
-    links
-      .find((link) => link.getAttribute("href") === point.current.link)
-      ?.focus({ preventScroll: true });
-    scrollTo(0, point.current.top);
-    const remember = (): void => {
-      point.current = { top: scrollY, link: document.activeElement?.getAttribute("href") ?? "" };
-    };
-    addEventListener("click", remember);
-    return () => removeEventListener("click", remember);
-  }, [isAway]);
-}
-
 export function RunPage({ run }: { run: Overview }): VNode {
-  const hash = useHash();
-  const [filter, setFilter] = useState<Filter>({ failuresOnly: false, text: "" });
-  const rows = useMemo(() => applyFilter(run.sessions, filter), [run, filter]);
-  const summary = useMemo(() => <Summary run={run} />, [run]);
-  const tables = useMemo(
-    () => run.tables.map((table) => <DataTable key={table.title} table={table} />),
-    [run],
-  );
-  const at = run.sessions.findIndex(({ id }) => sessionLink(id) === hash);
-  const open = run.sessions[at];
-  useReturnPoint(open !== undefined);
-  if (open) {
-    return (
-      <SessionPage
-        key={open.id}
-        runId={run.runId}
-        at={at}
-        row={open}
-        among={rows.includes(open) ? rows : run.sessions}
-      />
-    );
-  }
+  // Links keep the filter, so they are drawn again when it changes.
+  useAddress();
   return (
-    <Frame
-      title={
-        <>
-          <span class="one-line">Run {run.runId}</span>
-          <button type="button" class="end link" onClick={() => reveal("sessions")}>
-            Sessions
-          </button>
-        </>
-      }
-      keys={KEYS}
-    >
-      {summary}
-      {tables}
-      <SessionList rows={rows} total={run.sessions.length} filter={filter} onFilter={setFilter} />
-    </Frame>
+    <WithSessions title={`Run ${run.runId}`} runId={run.runId} sessions={run.sessions}>
+      <Summary run={run} />
+      {run.tables.map((table) => (
+        <DataTable key={table.title} table={table} />
+      ))}
+    </WithSessions>
   );
 }
 
@@ -157,7 +100,7 @@ function Summary({ run }: { run: Overview }): VNode {
       <Notes notes={run.notes} />
       <Failures run={run} />
       <Grid run={run} />
-      <Drift drift={run.drift} />
+      <Drift drift={run.drift} runId={run.runId} />
       <ByTurn run={run} />
     </>
   );

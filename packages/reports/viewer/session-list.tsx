@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
+import type { Fact } from "../src/content/head.ts";
 import type { SessionRow } from "../src/html/overview.ts";
-import { hasPassed, tokensOf } from "../src/model/sessions.ts";
+import { tokensOf } from "../src/model/sessions.ts";
 import {
   describeSetup,
   formatCost,
@@ -8,27 +9,38 @@ import {
   formatTokens,
   whole,
 } from "../src/model/wording.ts";
-import { moveFocus, sessionLink, useKeys } from "./navigation.ts";
-import { Mark, Section, useSome } from "./parts.tsx";
+import { type Address, amend, filterLink, moveFocus, sessionLink, useKeys } from "./navigation.ts";
+import { Mark, More, Section } from "./parts.tsx";
 
 const ROW_LINKS = ".sessions a";
+const FIRST_ROWS = 25;
 
-export interface Filter {
-  failuresOnly: boolean;
-  text: string;
-}
+export const LIST_KEYS: Fact[] = [
+  ["j", "next"],
+  ["k", "previous"],
+  ["Enter", "open"],
+  ["f", "failures only"],
+  ["/", "filter"],
+];
 
-export function applyFilter(
-  rows: readonly SessionRow[],
-  { failuresOnly, text }: Filter,
-): SessionRow[] {
-  const words = text.toLowerCase().split(/\s+/);
-  return rows.filter((row) => {
-    const about = [row.id, describeSetup(row), row.verdict, row.problem, ...row.tags]
-      .join(" ")
-      .toLowerCase();
-    return !(failuresOnly && hasPassed(row)) && words.every((word) => about.includes(word));
-  });
+export const rowLink = (id: string): HTMLElement | undefined =>
+  [...document.querySelectorAll<HTMLElement>(ROW_LINKS)].find((link) => link.textContent === id);
+
+/** The part of the filter that a link has set, which no field shows. */
+function Narrowing({
+  address: { group, check, first, text, failures },
+}: {
+  address: Address;
+}): VNode | null {
+  const firstFailure =
+    first && `first failing ${first === "end" ? "at the end" : `in turn ${first}`}`;
+  const parts = [group, check && `not passing ${check}`, firstFailure].filter(Boolean);
+  if (parts.length === 0) return null;
+  return (
+    <p class="narrowing">
+      Only {parts.join(", ")}. <a href={filterLink({ text, failures })}>Show all</a>
+    </p>
+  );
 }
 
 function Row({ row }: { row: SessionRow }): VNode {
@@ -50,24 +62,42 @@ function Row({ row }: { row: SessionRow }): VNode {
         {problem && <p class="quiet one-line">{problem}</p>}
       </td>
       <td>{describeSetup(row)}</td>
-      <td class="figure">{checks}</td>
-      <td class="figure">{formatTokens(tokensOf(usage))}</td>
-      <td class="figure">{formatCost(usage.costUsd)}</td>
-      <td class="figure">{formatTime(usage.durationMs)}</td>
+      <td class="figure" data-label="Checks">
+        {checks}
+      </td>
+      <td class="figure" data-label="Tokens">
+        {formatTokens(tokensOf(usage))}
+      </td>
+      <td class="figure" data-label="Cost">
+        {formatCost(usage.costUsd)}
+      </td>
+      <td class="figure" data-label="Time">
+        {formatTime(usage.durationMs)}
+      </td>
     </tr>
   );
+}
+
+/** Enter goes on to the first row. Esc leaves the field and keeps its text, which a browser would clear. */
+function leaveField(event: KeyboardEvent & { currentTarget: HTMLElement }): void {
+  if (event.key !== "Enter" && event.key !== "Escape") return;
+  event.preventDefault();
+  event.currentTarget.blur();
+  if (event.key === "Enter") moveFocus(ROW_LINKS, 1);
 }
 
 interface Props {
   rows: readonly SessionRow[];
   total: number;
-  filter: Filter;
-  onFilter(filter: Filter): void;
+  address: Address;
+  /** A session whose row must be shown, however far down it is. */
+  including: string | undefined;
 }
 
-export function SessionList({ rows, total, filter, onFilter }: Props): VNode {
-  const [shown, more] = useSome(rows, 25, "session");
-  const toggleFailures = (): void => onFilter({ ...filter, failuresOnly: !filter.failuresOnly });
+export function SessionList({ rows, total, address, including }: Props): VNode {
+  const needed = rows.findIndex(({ id }) => id === including) + 1;
+  const shown = rows.slice(0, Math.max(Number(address.rows) || FIRST_ROWS, needed));
+  const toggleFailures = (): void => amend({ failures: address.failures ? undefined : "only" });
   useKeys({
     j: () => moveFocus(ROW_LINKS, 1),
     k: () => moveFocus(ROW_LINKS, -1),
@@ -87,7 +117,7 @@ export function SessionList({ rows, total, filter, onFilter }: Props): VNode {
         <input
           id="failures-only"
           type="checkbox"
-          checked={filter.failuresOnly}
+          checked={Boolean(address.failures)}
           onChange={toggleFailures}
         />{" "}
         Failures only
@@ -95,19 +125,20 @@ export function SessionList({ rows, total, filter, onFilter }: Props): VNode {
       <input
         id="search"
         type="search"
-        placeholder="Filter"
+        placeholder="Filter: a check, turn 2, …"
         aria-label="Filter sessions"
-        value={filter.text}
-        onInput={({ currentTarget }) => onFilter({ ...filter, text: currentTarget.value })}
-        onKeyUp={({ key }) => key === "Enter" && moveFocus(ROW_LINKS, 1)}
+        value={address.text ?? ""}
+        onInput={({ currentTarget }) => amend({ text: currentTarget.value })}
+        onKeyDown={leaveField}
       />
     </div>
   );
   return (
     <Section title="Sessions" aside={controls}>
+      <Narrowing address={address} />
       <div class="card">
         <div class="scroll">
-          <table class="sessions">
+          <table class="sessions stacked">
             <thead>
               <tr>
                 <th scope="col" colSpan={2}>
@@ -129,7 +160,12 @@ export function SessionList({ rows, total, filter, onFilter }: Props): VNode {
           </table>
         </div>
         {rows.length === 0 && <p class="empty">No session matches.</p>}
-        {more}
+        <More
+          shown={shown.length}
+          total={rows.length}
+          noun="session"
+          onMore={(limit) => amend({ rows: `${limit}` })}
+        />
       </div>
     </Section>
   );

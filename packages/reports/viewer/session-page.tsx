@@ -1,12 +1,12 @@
 import type { VNode } from "preact";
-import { useEffect, useLayoutEffect, useState } from "preact/hooks";
+import { useContext } from "preact/hooks";
 import { issuesOf, stopReason } from "../src/content/failure.ts";
 import { type Fact, sessionNotes, usageFacts } from "../src/content/head.ts";
 import { describeJudgement, ratingFacts } from "../src/content/judgement.ts";
 import { describeTurns } from "../src/content/stacks.ts";
 import { turnSeries } from "../src/content/turn-series.ts";
+import type { SessionDetail } from "../src/html/detail.ts";
 import type { SessionRow } from "../src/html/overview.ts";
-import type { SessionDetail } from "../src/html/page.ts";
 import type { SessionReport } from "../src/model/schema.ts";
 import {
   caveatsOf,
@@ -15,11 +15,12 @@ import {
   describeVerdict,
 } from "../src/model/wording.ts";
 import { Charts } from "./charts.tsx";
-import { Checks } from "./checks.tsx";
 import { Drift, FindingDiff } from "./diff.tsx";
-import { moveFocus, reveal, sessionLink, useKeys } from "./navigation.ts";
-import { Command, Facts, Frame, Headline, Mark, Notes, Section, Some } from "./parts.tsx";
-import { checksVerdict, Part, Turn, turnVerdict } from "./turn.tsx";
+import { ask, REFRESH_MS, unpack, useLoaded } from "./loading.ts";
+import { reveal, sessionLink, useKeys } from "./navigation.ts";
+import { Command, Facts, Frame, Headline, IsServed, Mark, Notes, Section, Some } from "./parts.tsx";
+import { Timeline } from "./timeline.tsx";
+import { Part } from "./turn.tsx";
 
 const KEYS: Fact[] = [
   ["j", "next turn"],
@@ -28,25 +29,9 @@ const KEYS: Fact[] = [
   ["p", "previous session"],
   ["Esc", "back"],
 ];
-const OVERVIEW = "#overview";
-
-const anchorOf = (turn: number | null): string => `turn-${turn ?? "end"}`;
-
-async function unpack(at: number): Promise<SessionDetail> {
-  if (document.readyState === "loading") {
-    await new Promise((resolve) => addEventListener("DOMContentLoaded", resolve));
-  }
-  const bytes = Uint8Array.from(
-    atob(document.getElementById(`session-${at}`)?.textContent ?? ""),
-    (mark) => mark.charCodeAt(0),
-  );
-  return new Response(
-    new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip")),
-  ).json();
-}
 
 function Cause({ session }: { session: SessionReport }): VNode {
-  const { verdict, divergence, reproduce, rerecord, drift } = session;
+  const { id, verdict, divergence, reproduce, rerecord, drift } = session;
   const reason = stopReason(session);
   const issues = issuesOf(session);
   const diff = divergence?.diff;
@@ -60,6 +45,11 @@ function Cause({ session }: { session: SessionReport }): VNode {
               <FindingDiff diff={diff} />
             </div>
           )}
+          {divergence && (
+            <a href={sessionLink(id, divergence.turn, divergence.exchange)}>
+              See what was sent in turn {divergence.turn}
+            </a>
+          )}
         </Part>
       )}
       {issues.length > 0 && (
@@ -72,9 +62,13 @@ function Cause({ session }: { session: SessionReport }): VNode {
               <p key={issue.label} class="issue">
                 <Mark verdict={issue.verdict} />
                 <span class="prose">
-                  <button type="button" class="link" onClick={() => reveal(anchorOf(issue.turn))}>
+                  <a
+                    class="link"
+                    href={sessionLink(id, issue.turn)}
+                    onClick={() => reveal(`turn-${issue.turn ?? "end"}`)}
+                  >
                     {issue.label}
-                  </button>{" "}
+                  </a>{" "}
                   {issue.message}
                 </span>
               </p>
@@ -94,54 +88,24 @@ function Cause({ session }: { session: SessionReport }): VNode {
   );
 }
 
-function Turns({
-  detail: {
-    session: { turns, checks },
-    transcript,
-  },
-}: {
-  detail: SessionDetail;
-}): VNode {
-  const stops = [
-    ...turns.map((turn, at) => ({ at, name: turn.name, verdict: turnVerdict(turn) })),
-    ...(checks.length > 0
-      ? [{ at: null, name: "Final checks", verdict: checksVerdict(checks) }]
-      : []),
-  ];
-  return (
-    <div class="timeline">
-      <nav aria-label="Turns">
-        {stops.map(({ at, name, verdict }) => (
-          <button key={at} type="button" title={name} onClick={() => reveal(anchorOf(at))}>
-            <Mark verdict={verdict} />
-            <span class="one-line">
-              {at !== null && name !== `turn ${at}` && <span class="quiet">{at} </span>}
-              {name}
-            </span>
-          </button>
-        ))}
-      </nav>
-      <div>
-        {turns.map((turn, at) => (
-          <Turn key={at} index={at} turn={turn} transcript={transcript?.[at]} />
-        ))}
-        {checks.length > 0 && (
-          <article class="turn" id={anchorOf(null)} tabIndex={-1}>
-            <header>
-              <Mark verdict={checksVerdict(checks)} />
-              <h2>Final checks</h2>
-            </header>
-            <Checks checks={checks} />
-          </article>
-        )}
-      </div>
-    </div>
-  );
+/** What the page cannot show of a session, and why. */
+function omissions(runId: string, { session, transcript, sent }: SessionDetail): string[] {
+  if (!transcript) {
+    return [
+      `This page does not hold the transcript. To see it: dhelix-e2e report ${runId} --session ${session.id} --out session.html`,
+    ];
+  }
+  if (sent || session.turns.length === 0) return [];
+  return session.verdict === "unfinished"
+    ? ["What was sent to the model is shown once the session has ended."]
+    : [
+        "What was sent to the model is not shown, because the session's cassette.json is not on this machine.",
+      ];
 }
 
 function Session({ runId, detail }: { runId: string; detail: SessionDetail }): VNode {
-  const { session, transcript } = detail;
-  const { id, suite, agent, agentVersion, sandbox, drift, judgement, turns } = session;
+  const { session, drift } = detail;
+  const { suite, agent, agentVersion, sandbox, judgement, turns } = session;
   const facts: Fact[] = [
     ["Agent", `${agent} ${agentVersion}`],
     ["Replies from", describeReplies(session)],
@@ -149,11 +113,6 @@ function Session({ runId, detail }: { runId: string; detail: SessionDetail }): V
     ["Sandbox", sandbox ?? "not started"],
     ["Score", describeJudgement(session)],
   ];
-  const leftOut = `This page had no room for the transcript. To see it: dhelix-e2e report ${runId} --session ${id} --out session.html`;
-  useLayoutEffect(() => {
-    scrollTo(0, 0);
-    document.getElementById("top")?.focus({ preventScroll: true });
-  }, []);
   return (
     <>
       <div class="hero">
@@ -165,10 +124,10 @@ function Session({ runId, detail }: { runId: string; detail: SessionDetail }): V
         <Facts facts={usageFacts(session)} layout="figures" />
       </div>
       <Facts facts={facts} layout="strip" />
-      <Notes notes={[...sessionNotes(session), ...(transcript ? [] : [leftOut])]} />
+      <Notes notes={[...sessionNotes(session), ...omissions(runId, detail)]} />
       <Cause session={session} />
-      <Drift drift={drift.map((finding) => ({ finding, sessions: [] }))} />
-      <Turns detail={detail} />
+      <Drift drift={drift} runId={runId} />
+      <Timeline detail={detail} />
       {judgement?.score != null && (
         <Section
           title="Model-judged ratings"
@@ -192,6 +151,8 @@ function Session({ runId, detail }: { runId: string; detail: SessionDetail }): V
 }
 
 interface Props {
+  /** The title of the page that lists it. */
+  parent: string;
   runId: string;
   /** Its position in the run. */
   at: number;
@@ -200,22 +161,25 @@ interface Props {
   among: readonly SessionRow[];
 }
 
-export function SessionPage({ runId, at, row, among }: Props): VNode {
-  const [detail, setDetail] = useState<SessionDetail | "damaged">();
-  useEffect(() => {
-    unpack(at).then(setDetail, () => setDetail("damaged"));
-  }, [at]);
-  const [previous, next] = [-1, 1].map((step) => among[among.indexOf(row) + step]);
+export function SessionPage({ parent, runId, at, row, among }: Props): VNode {
+  const isServed = useContext(IsServed);
+  const { data, problem } = useLoaded(
+    row.id,
+    () => (isServed ? ask<SessionDetail>("session", { run: runId, session: row.id }) : unpack(at)),
+    ({ session }) => (isServed && session.verdict === "unfinished" ? REFRESH_MS : undefined),
+  );
+  const previous = among[among.indexOf(row) - 1];
+  const next = among[among.indexOf(row) + 1];
   useKeys({
-    j: () => moveFocus(".turn", 1),
-    k: () => moveFocus(".turn", -1),
     n: () => next && location.assign(sessionLink(next.id)),
     p: () => previous && location.assign(sessionLink(previous.id)),
-    Escape: () => location.assign(OVERVIEW),
+    Escape: () => location.assign(sessionLink(undefined)),
   });
   const title = (
     <>
-      <a href={OVERVIEW}>Run {runId}</a>
+      <a class="one-line" href={sessionLink(undefined)}>
+        {parent}
+      </a>
       <span class="one-line">/&ensp;{row.id}</span>
       <span class="end">
         {previous && <a href={sessionLink(previous.id)}>Previous</a>}
@@ -225,11 +189,8 @@ export function SessionPage({ runId, at, row, among }: Props): VNode {
   );
   return (
     <Frame title={title} keys={KEYS}>
-      {detail === "damaged" ? (
-        <p class="empty">This session cannot be read. The file may have been cut short.</p>
-      ) : (
-        detail && <Session runId={runId} detail={detail} />
-      )}
+      <Notes notes={problem ? [problem] : []} />
+      {data && <Session runId={runId} detail={data} />}
     </Frame>
   );
 }

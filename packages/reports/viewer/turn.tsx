@@ -1,10 +1,12 @@
 import type { VNode } from "preact";
+import type { SentRequests } from "../src/html/exchanges.ts";
 import type { Step, ToolStep, TurnTranscript } from "../src/html/transcript.ts";
 import type { CheckReport, TurnReport } from "../src/model/schema.ts";
 import { tokensOf } from "../src/model/sessions.ts";
 import { counted, formatCost, formatTime, formatTokens } from "../src/model/wording.ts";
 import { Checks } from "./checks.tsx";
 import { ChangedFile } from "./diff.tsx";
+import { Exchanges } from "./exchanges.tsx";
 import { Fold, Mark, type Parent, Some } from "./parts.tsx";
 
 export function checksVerdict(checks: readonly CheckReport[]): string {
@@ -115,10 +117,12 @@ export function Turn({
   index,
   turn,
   transcript,
+  sent,
 }: {
   index: number;
   turn: TurnReport;
   transcript?: TurnTranscript;
+  sent: SentRequests | null;
 }): VNode {
   const { name, exchanges, usage, checks } = turn;
   const tokens = tokensOf(usage);
@@ -142,6 +146,11 @@ export function Turn({
       {checks.length > 0 && (
         <Part label="Checks">
           <Checks checks={checks} />
+        </Part>
+      )}
+      {sent && exchanges > 0 && (
+        <Part label="Sent to the model">
+          <Exchanges turn={index} sent={sent} />
         </Part>
       )}
     </article>

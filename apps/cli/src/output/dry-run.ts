@@ -1,3 +1,4 @@
+import { groupBy } from "@dhelix-e2e/base/lists";
 import type { FrozenRun } from "@dhelix-e2e/core/domain/manifest";
 import { formatTable } from "./table.ts";
 
@@ -10,19 +11,14 @@ export function printDryRun({ manifest, inputs }: FrozenRun, asJson = false): vo
     );
     return;
   }
-  const firsts = sessions.filter(({ repeat }) => repeat === 0);
-  const rows = firsts.map(({ suite, agent, model, mode, cassette }) => {
-    const upstream = mode === "live" ? inputs.upstreams[model] : undefined;
-    const replies = upstream?.url ?? inputs.cassettes[cassette ?? ""]?.label ?? "script";
-    return [
-      suite,
-      agent,
-      model,
-      `${sessions.length / firsts.length}`,
-      replies,
-      upstream?.keyName ?? "none",
-    ];
-  });
+  const rows = groupBy(sessions, ({ suite, agent, model }) => [suite, agent, model]).map(
+    (repeats) => {
+      const [{ suite, agent, model, mode, cassette }] = repeats;
+      const upstream = mode === "live" ? inputs.upstreams[model] : undefined;
+      const replies = upstream?.url ?? inputs.cassettes[cassette ?? ""]?.label ?? "script";
+      return [suite, agent, model, `${repeats.length}`, replies, upstream?.keyName ?? "none"];
+    },
+  );
   const limits = Object.entries(settings.budget ?? {}).flatMap(([name, limit]) =>
     limit === undefined ? [] : `${name} ${limit}`,
   );

@@ -1,18 +1,6 @@
 import { asString } from "@dhelix-e2e/base/json";
 import type { ReplySupply, SessionEvent } from "@dhelix-e2e/core/domain/events";
 import type { SessionPlan } from "@dhelix-e2e/core/domain/manifest";
-import { progressOf } from "@dhelix-e2e/core/domain/progress";
-import type { SessionSummary } from "@dhelix-e2e/core/domain/summary";
-
-export function statusLine(summary: SessionSummary): string {
-  const { currentTurn, totalTurns, turnName, iterations, dhelixReads, filesCreated } = progressOf(
-    summary,
-    "",
-  );
-  if (currentTurn === 0) return "setting up";
-  const counts = `exchanges ${iterations}, ${summary.start?.instructionFile} reads ${dhelixReads}, files created ${filesCreated.length}`;
-  return `turn ${currentTurn - 1} (${currentTurn}/${totalTurns}) ${turnName}: ${counts}`;
-}
 
 function describeSupply(supply: ReplySupply): string {
   if (supply.kind === "cassette") return `the cassette ${supply.path}`;

@@ -1,10 +1,12 @@
 import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
 import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
+import { describeProgress } from "@dhelix-e2e/core/domain/progress";
 import { applyEvent, emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
 import type { createLogUpdate } from "log-update";
 import { fitBoard } from "./board.ts";
-import { newsOf, statusLine } from "./lines.ts";
+import { newsOf } from "./lines.ts";
+import { Repeats } from "./repeats.ts";
 
 type Board = ReturnType<typeof createLogUpdate>;
 
@@ -13,6 +15,7 @@ const REDRAW_MS = 100;
 /** Shows a run's events on stderr: a live board in a terminal, plain lines in a pipe. */
 export class ProgressView {
   private readonly active = new Map<string, SessionSummary>();
+  private readonly repeats = new Repeats();
   private finished = 0;
   private redraw: NodeJS.Timeout | undefined;
 
@@ -42,10 +45,11 @@ export class ProgressView {
       this.finished++;
     }
     const news = newsOf(plan, event);
-    if (news !== undefined) this.print(`[${plan.id}] ${news.replaceAll("\n", "\n    ")}`);
+    const fresh = news && this.repeats.news(event, news);
+    if (fresh) this.print(`[${plan.id}] ${fresh.replaceAll("\n", "\n    ")}`);
     if (this.board) this.redraw ??= setTimeout(() => this.drawBoard(), REDRAW_MS);
     else if (event.type === "turn_end" || event.type === "heartbeat") {
-      this.print(`[${plan.id}] ${statusLine(summary)}`);
+      this.print(`[${plan.id}] ${this.repeats.status(plan.id, describeProgress(summary), event)}`);
     }
   }
 
@@ -63,7 +67,7 @@ export class ProgressView {
   private drawBoard(): void {
     this.redraw = undefined;
     const sessions = [...this.active].map(([id, summary]) =>
-      neutralize(`  ${id}  ${statusLine(summary).replace(/\s+/g, " ")}`),
+      neutralize(`  ${id}  ${describeProgress(summary).replace(/\s+/g, " ")}`),
     );
     // A terminal that does not know its size says 0.
     const screen = { columns: process.stderr.columns || 80, rows: process.stderr.rows || 24 };

@@ -1,6 +1,6 @@
 import { InputError } from "@dhelix-e2e/base/errors";
 import { stateHome } from "@dhelix-e2e/base/locations";
-import type { RunState } from "@dhelix-e2e/core/domain/manifest";
+import type { FrozenRun, RunState } from "@dhelix-e2e/core/domain/manifest";
 import { parseRedisUrl, REDIS_URL_VARIABLE } from "@dhelix-e2e/daemon/machine/redis-target";
 import { Site } from "@dhelix-e2e/daemon/machine/site";
 import { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
@@ -36,6 +36,22 @@ export function withRuns<T>(
 /** The run that a `RUN` argument names, as far as it has got. */
 export function openRun(reference: string, where: WhereOptions): Promise<RunState> {
   return withRuns(where, async (runs) => (await runs.open(reference)).state());
+}
+
+/** A run together with its suites and cassettes, which only the machine that made or ran it has. */
+export function openWholeRun(
+  reference: string,
+  where: WhereOptions,
+): Promise<FrozenRun & RunState> {
+  return withRuns(where, async (runs) => {
+    const state = await (await runs.open(reference)).state();
+    const { id } = state.manifest;
+    if (runs.store.has(id)) return { ...state, inputs: runs.store.inputs(id) };
+    throw new InputError(
+      `The files of run ${id} are not on this machine.`,
+      "Use the machine that ran it.",
+    );
+  });
 }
 
 /** Does `work` on the Redis that a queued run belongs to, which may be the private one although --redis was given. */

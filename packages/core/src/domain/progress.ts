@@ -51,3 +51,21 @@ export function progressOf(summary: SessionSummary, now: string): Progress {
     lastUpdatedAt: now,
   };
 }
+
+/** What a running session is doing, in one line. Turns count from 0, as in reports. */
+export function describeProgress(summary: SessionSummary): string {
+  const { start, turns, notices, checks } = summary;
+  const turn = turns.at(-1);
+  if (!start || !turn) {
+    // Set-up gives notice of whatever takes long, such as warming a cache.
+    const notice = notices.at(-1);
+    return notice?.level === "info" ? `setting up: ${notice.message}` : "setting up";
+  }
+  const name = turn.name === `turn ${turn.index}` ? "" : ` (${turn.name})`;
+  const left = start.totalTurns - turns.length;
+  const { iterations, dhelixReads, filesCreated } = progressOf(summary, "");
+  const counts = `exchanges ${iterations}, ${start.instructionFile} reads ${dhelixReads}, files created ${filesCreated.length}`;
+  if (checks.length > 0) return `grading the final result, checks done ${checks.length}`;
+  const doing = turn.status === "running" ? "turn" : "grading turn";
+  return `${doing} ${turn.index}${name}, ${left} to go: ${counts}`;
+}

@@ -2,6 +2,7 @@
  * Every option of a run, once. The flags, the plan schema, the library's types, the stored settings and the command
  * that reproduces a session all derive from this table. `--help` loads it, so it must stay plain data.
  */
+import { DRIFT_KINDS } from "@dhelix-e2e/fixtures/replay/drift-kinds";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
 import { NETWORK_MODES, SANDBOX_MODES } from "../sandbox/sandbox.ts";
 import { MODES } from "./mode.ts";
@@ -12,6 +13,13 @@ const SELECTION = {
     flag: "--plan <file>",
     help: "a plan file; other flags outrank it",
     value: "text",
+    reproduced: "never",
+    inPlan: false,
+  },
+  ignoreProject: {
+    flag: "--ignore-project",
+    help: "take no defaults from dhelix-e2e.yaml",
+    value: "switch",
     reproduced: "never",
     inPlan: false,
   },
@@ -112,6 +120,12 @@ const SELECTION = {
     value: "count",
     reproduced: "never",
   },
+  shard: {
+    flag: "--shard <i/n>",
+    help: "only the i-th of n parts of the sessions, such as 1/4",
+    value: "text",
+    reproduced: "never",
+  },
 } as const satisfies OptionTable;
 
 const REPLIES = {
@@ -133,6 +147,13 @@ const REPLIES = {
     flag: "--strict",
     help: "in replay, treat drift as divergence",
     value: "switch",
+    reproduced: "in-replay",
+    stored: true,
+  },
+  strictOn: {
+    flag: "--strict-on <kinds>",
+    help: `in replay, only this drift diverges: ${DRIFT_KINDS.join(", ")}, or none`,
+    value: "names",
     reproduced: "in-replay",
     stored: true,
   },

@@ -5,6 +5,7 @@ import { hasPassed, isTrial, tallyChecks } from "../model/sessions.ts";
 import { agentsOf, counted, describeSetup, repliesOf } from "../model/wording.ts";
 import { groupStatistics } from "../statistics/groups.ts";
 import { rateDifference, type Tally } from "../statistics/proportions.ts";
+import { type OtherChanges, otherChanges } from "./changes.ts";
 import { type Answer, type Decision, decide } from "./decide.ts";
 import { type Pairing, pairUp, type Repeats } from "./pairs.ts";
 
@@ -32,7 +33,7 @@ export interface ComparedSuite extends Decision {
   changedChecks: ChangedCheck[];
 }
 
-export interface Comparison {
+export interface Comparison extends OtherChanges {
   formatVersion: 1;
   answer: Answer;
   base: ComparedRun;
@@ -155,5 +156,14 @@ export function compareReports(base: Report, next: Report): Comparison {
     };
   });
   const runs = { base: comparedRun(base), next: comparedRun(next) };
-  return { formatVersion: 1, answer, ...runs, threshold, together, warnings, suites };
+  return {
+    formatVersion: 1,
+    answer,
+    ...runs,
+    threshold,
+    together,
+    warnings,
+    suites,
+    ...otherChanges(base, next),
+  };
 }

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "@dhelix-e2e/base/lists";
+import { groupBy } from "@dhelix-e2e/base/lists";
 import type {
   ChangedCheck,
   ComparedRun,
@@ -17,6 +17,7 @@ import {
   whole,
 } from "../model/wording.ts";
 import type { Fact } from "./head.ts";
+import { groupName } from "./session-filter.ts";
 import { type Cell, type Column, type Table, tableOf, toneOf } from "./table.ts";
 
 export const formatP = (p: number): string =>
@@ -42,7 +43,9 @@ export function describeGrounds({ answer, p, repeatsNeeded }: ComparedSuite): st
 
 export function describeAnswer({ answer, suites, together }: Comparison): string {
   const those = suites.filter((suite) => suite.answer === answer);
-  const names = unique(those.map(({ suite }) => suite)).join(", ");
+  const names = groupBy(those, ({ next }) => describeSetup(next))
+    .map((same) => `${same.map(({ suite }) => suite).join(", ")} (${describeSetup(same[0].next)})`)
+    .join(" and in ");
   if (answer === "no difference detected" && suites.every(({ p }) => p === null)) {
     return "The same replies led to the same pass rates.";
   }
@@ -130,7 +133,13 @@ export function detailTables(comparison: Comparison): Table[] {
       changed,
       [
         ["Suite", ({ suite }) => suiteLabel(comparison, suite)],
-        ["Check", ({ check }) => check],
+        [
+          "Check",
+          ({ suite, check, next }) =>
+            next.passed < next.of
+              ? { text: check, filter: { group: groupName(suite.next), check } }
+              : check,
+        ],
         ["Base", ({ base }) => `${base.passed}/${base.of}`],
         [
           "New",

@@ -1,5 +1,5 @@
-import { groupBy, unique } from "@dhelix-e2e/base/lists";
-import type { Report, SessionReport } from "../model/schema.ts";
+import { groupBy, sum, unique } from "@dhelix-e2e/base/lists";
+import type { Report, SessionReport, UsageReport } from "../model/schema.ts";
 import { tokensOf } from "../model/sessions.ts";
 import {
   agentsOf,
@@ -27,11 +27,25 @@ export function runFacts({ runId, createdAt, regradedFrom, score, sessions }: Re
   ];
 }
 
-export function usageFacts({ usage }: Pick<Report, "usage">): Fact[] {
+/** A total with an unknown part still shows the part that is known. */
+function describeCost(usage: UsageReport, sessions: readonly SessionReport[]): string {
+  const known = sum(sessions.map((session) => session.usage.costUsd ?? 0));
+  return usage.costUsd === null && known > 0
+    ? `${formatCost(known)} + unknown`
+    : formatCost(usage.costUsd);
+}
+
+export function usageFacts({
+  usage,
+  sessions = [],
+}: {
+  usage: UsageReport;
+  sessions?: SessionReport[];
+}): Fact[] {
   return [
     ["Time", formatTime(usage.durationMs)],
     ["Tokens", formatTokens(tokensOf(usage))],
-    ["Cost", formatCost(usage.costUsd)],
+    ["Cost", describeCost(usage, sessions)],
   ];
 }
 
@@ -83,18 +97,4 @@ export function runNotes({ sessions, missingAgents }: Report): string[] {
         : `${same[0].note} (${nameSessions(same.map(({ id }) => id))})`,
     ),
   ];
-}
-
-export interface SharedDrift {
-  finding: SessionReport["drift"][number];
-  sessions: string[];
-}
-
-/** One changed line is one finding, however many sessions met it. */
-export function driftOf(sessions: readonly SessionReport[]): SharedDrift[] {
-  const found = sessions.flatMap(({ id, drift }) => drift.map((finding) => ({ id, finding })));
-  return groupBy(found, ({ finding }) => [finding.field, finding.diff]).map((same) => ({
-    finding: same[0].finding,
-    sessions: unique(same.map(({ id }) => id)),
-  }));
 }

@@ -22,7 +22,9 @@ export function describeStacksTested(sessions: readonly SessionReport[]): string
     stacksOf(sessions).flatMap(({ suite, turns }) => (turns.length > 0 ? [suite] : [])),
   );
   const others = tested.filter((suite) => !PROJECT_STACKS.includes(suite));
-  return `${tested.length - others.length} of ${PROJECT_STACKS.length}${others.length > 0 ? `, and ${others.join(", ")}` : ""}`;
+  const full = `${tested.length - others.length} of ${PROJECT_STACKS.length} full stacks`;
+  if (others.length === 0) return tested.length === 0 ? "none" : full;
+  return others.length === tested.length ? others.join(", ") : `${full}, and ${others.join(", ")}`;
 }
 
 const componentOf = ({ data }: CheckReport): string => asString(data?.component);

@@ -2,6 +2,7 @@ import { groupBy } from "@dhelix-e2e/base/lists";
 import type { Estimate, Setup } from "../model/schema.ts";
 import { setupOf } from "../model/sessions.ts";
 import { describeSetup } from "../model/wording.ts";
+import type { SessionFilter } from "./session-filter.ts";
 
 export type Tone = "good" | "bad" | "warn" | "quiet";
 
@@ -11,6 +12,8 @@ export interface RichCell {
   tone?: Tone;
   /** The id of a session to link to. */
   session?: string;
+  /** The sessions to link to. */
+  filter?: SessionFilter;
   rate?: Estimate;
 }
 

@@ -23,6 +23,8 @@ import {
   NOTHING,
   percent,
 } from "../model/wording.ts";
+import { costTable } from "./cost.ts";
+import { groupName } from "./session-filter.ts";
 import { stackTable } from "./stacks.ts";
 import { type Cell, type Column, setupColumn, type Table, tableOf, toneOf } from "./table.ts";
 
@@ -182,7 +184,7 @@ function passRateTable({ statistics }: Report): Table {
     "Pass rates",
     groups,
     [
-      ["Suite", ({ suite }) => suite],
+      ["Suite", (group) => ({ text: group.suite, filter: { group: groupName(group) } })],
       ...setupColumn<GroupStatistics>(statistics, (group) => group),
       ["Passed", ({ counts, trials }) => `${counts.passed}/${trials}`],
       [
@@ -192,12 +194,12 @@ function passRateTable({ statistics }: Report): Table {
       [`pass@${k}`, (group) => atK(group, "any")],
       [`pass^${k}`, (group) => atK(group, "all")],
       ["Counted apart", (group) => describeApart(group) || NOTHING],
-      ["Tokens", ({ mean }) => formatTokens(mean.tokens)],
-      ["Cost", ({ mean }) => formatCost(mean.costUsd)],
-      ["Time", ({ mean }) => formatTime(mean.durationMs)],
+      ["Mean tokens", ({ mean }) => formatTokens(mean.tokens)],
+      ["Mean cost", ({ mean }) => formatCost(mean.costUsd)],
+      ["Mean time", ({ mean }) => formatTime(mean.durationMs)],
     ],
     [
-      `Live sessions only. pass@${k}: one of ${k} tries passes. pass^${k}: all ${k} do. Tokens, cost and time are means for one session.`,
+      `Live sessions only. pass@${k}: one of ${k} tries passes. pass^${k}: all ${k} do. Means are for one session.`,
     ],
   );
 }
@@ -218,7 +220,13 @@ function firstFailureTable({ statistics, sessions }: Report): Table {
   return tableOf<Row>("Where sessions first fail", rows, [
     ["Suite", ({ group }) => group.suite],
     ...setupColumn<Row>(statistics, ({ group }) => group),
-    ["First failure", ({ group, turn }) => where(group.suite, turn)],
+    [
+      "First failure",
+      ({ group, turn }) => ({
+        text: where(group.suite, turn),
+        filter: { group: groupName(group), first: `${turn ?? "end"}` },
+      }),
+    ],
     ["Sessions", ({ group, sessions: count }) => `${count} of ${group.trials}`],
   ]);
 }
@@ -232,7 +240,10 @@ function flakeTable({ statistics }: Report): Table {
     [
       ["Suite", ({ group }) => group.suite],
       ...setupColumn<Row>(statistics, ({ group }) => group),
-      ["Check", ({ check }) => check],
+      [
+        "Check",
+        ({ group, check }) => ({ text: check, filter: { group: groupName(group), check } }),
+      ],
       ["Passed", ({ passed, of }) => `${passed} of ${of}`],
     ],
   );
@@ -242,6 +253,7 @@ function flakeTable({ statistics }: Report): Table {
 export function tablesOf(report: Report): Table[] {
   return [
     passRateTable(report),
+    costTable(report.sessions),
     stackTable(report.sessions),
     scenarioTable(report),
     ...qualityTables(report),

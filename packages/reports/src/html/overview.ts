@@ -1,28 +1,21 @@
 import { groupBy } from "@dhelix-e2e/base/lists";
+import type { Comparison } from "../compare/comparison.ts";
 import { distinctFailures, issuesOf, stopReason } from "../content/failure.ts";
-import {
-  driftOf,
-  type Fact,
-  runFacts,
-  runNotes,
-  type SharedDrift,
-  usageFacts,
-} from "../content/head.ts";
+import { type Fact, runFacts, runNotes, usageFacts } from "../content/head.ts";
+import { type Filterable, troublesOf } from "../content/session-filter.ts";
 import type { Table } from "../content/table.ts";
 import { tablesOf } from "../content/tables.ts";
 import { type TurnSeries, turnSeries } from "../content/turn-series.ts";
-import type { GroupStatistics, Report, SessionReport, Setup } from "../model/schema.ts";
+import { type DriftSummary, driftOf } from "../model/drift.ts";
+import type { GroupStatistics, Report, SessionReport } from "../model/schema.ts";
 import { checksOf, hasPassed, setupOf } from "../model/sessions.ts";
 import { caveatsOf, clip, describeOutcome } from "../model/wording.ts";
 
 /** The little of a session that lists need. The rest is unpacked when it is opened. */
-export interface SessionRow
-  extends Setup,
-    Pick<SessionReport, "id" | "suite" | "verdict" | "usage"> {
+export interface SessionRow extends Filterable, Pick<SessionReport, "usage"> {
   /** What went wrong first; empty after a pass. */
   problem: string;
   checks: string;
-  tags: string[];
 }
 
 export interface Overview {
@@ -36,10 +29,17 @@ export interface Overview {
   notes: string[];
   /** One session of each distinct failure. */
   failures: { id: string; sessions: number; reproduce: string }[];
-  drift: SharedDrift[];
+  drift: DriftSummary;
   statistics: GroupStatistics[];
   tables: Table[];
   byTurn: TurnSeries[];
+  sessions: SessionRow[];
+}
+
+export interface ComparisonData {
+  kind: "comparison";
+  comparison: Comparison;
+  /** Those of the new run. */
   sessions: SessionRow[];
 }
 
@@ -56,6 +56,7 @@ function rowOf(session: SessionReport): SessionRow {
     usage,
     ...setupOf(session),
     problem: clip(stopReason(session) ?? (issue ? `${issue.label}: ${issue.message}` : ""), 300),
+    troubles: troublesOf(session),
     checks: `${checks.filter(hasPassed).length}/${checks.length}`,
     tags: Object.entries(tags).flatMap(([tag, applies]) => (applies ? [tag] : [])),
   };
@@ -85,4 +86,8 @@ export function overviewOf(report: Report): Overview {
       .filter(({ turns }) => turns.length > 0),
     sessions: sessions.map(rowOf),
   };
+}
+
+export function comparisonData(comparison: Comparison, next: Report): ComparisonData {
+  return { kind: "comparison", comparison, sessions: next.sessions.map(rowOf) };
 }

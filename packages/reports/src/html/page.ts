@@ -5,34 +5,31 @@ import { mapStrings } from "@dhelix-e2e/base/json";
 import { shipped } from "@dhelix-e2e/base/locations";
 import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import { buildReport, reportedSessions } from "../build/report.ts";
+import type { SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import { buildReport } from "../build/report.ts";
 import type { Comparison } from "../compare/comparison.ts";
-import type { SessionReport } from "../model/schema.ts";
+import type { Report, SessionReport } from "../model/schema.ts";
 import { hasPassed } from "../model/sessions.ts";
-import { type Overview, overviewOf } from "./overview.ts";
-import { type TurnTranscript, transcriptOf } from "./transcript.ts";
+import { detailOf, storedSummary } from "./detail.ts";
+import { type ComparisonData, comparisonData, type Overview, overviewOf } from "./overview.ts";
 
 /** Packed. Past this, sessions keep their checks and lose their transcripts, those that passed first. */
 const MAX_TRANSCRIPT_BYTES = 32 * 1024 * 1024;
 
-export type PageData = Overview | ({ kind: "comparison" } & Comparison);
+/** The page that `view` serves holds no data, and asks its server. */
+export type PageData = Overview | ComparisonData | { kind: "site" };
 
-export interface SessionDetail {
-  session: SessionReport;
-  /** Null when the page had no room for it. */
-  transcript: TurnTranscript[] | null;
-}
-
-const asJson = (value: unknown): string => JSON.stringify(mapStrings(value, neutralize));
+export const asJson = (value: unknown): string => JSON.stringify(mapStrings(value, neutralize));
 const allowed = (source: string): string =>
   `'sha256-${createHash("sha256").update(source).digest("base64")}'`;
 
-/** Only the viewer's own script and style may run, and nothing may be fetched. Data reaches it as JSON alone. */
+/** Only the viewer's own script and style may run, and a file may fetch nothing. Data reaches it as JSON alone. */
 function page(data: PageData, packedSessions: readonly string[]): string {
   const [script = "", style = ""] = ["js", "css"].map((ending) =>
     readFileSync(shipped("dist", "viewer", `main.${ending}`), "utf8"),
   );
-  const policy = `default-src 'none'; script-src ${allowed(script)}; style-src ${allowed(style)}; img-src data:; base-uri 'none'`;
+  const connections = data.kind === "site" ? "'self'" : "'none'";
+  const policy = `default-src 'none'; connect-src ${connections}; script-src ${allowed(script)}; style-src ${allowed(style)}; img-src data:; base-uri 'none'`;
   return [
     "<!doctype html>",
     '<html lang="en">',
@@ -54,23 +51,40 @@ function page(data: PageData, packedSessions: readonly string[]): string {
   ].join("\n");
 }
 
+function pack(
+  sessions: readonly SessionReport[],
+  summaryOf: (session: SessionReport, at: number) => SessionSummary | undefined,
+  maxBytes: number,
+): string[] {
+  const failuresFirst = [...sessions.entries()].sort(
+    ([, a], [, b]) => Number(hasPassed(a)) - Number(hasPassed(b)),
+  );
+  const packed: string[] = [];
+  let room = maxBytes;
+  for (const [at, session] of failuresFirst) {
+    const detail = detailOf(session, room > 0 ? summaryOf(session, at) : undefined);
+    packed[at] = gzipSync(asJson(detail)).toString("base64");
+    room -= packed[at].length;
+  }
+  return packed;
+}
+
 export function renderHtml(
   state: RunState,
   maxTranscriptBytes: number = MAX_TRANSCRIPT_BYTES,
 ): string {
-  const failuresFirst = [...reportedSessions(state).entries()].sort(
-    ([, a], [, b]) => Number(hasPassed(a.session)) - Number(hasPassed(b.session)),
+  const report = buildReport(state);
+  return page(
+    overviewOf(report),
+    pack(report.sessions, (_, at) => state.summaries[at], maxTranscriptBytes),
   );
-  const packed: string[] = [];
-  let room = maxTranscriptBytes;
-  for (const [at, { session, summary }] of failuresFirst) {
-    const detail: SessionDetail = { session, transcript: room > 0 ? transcriptOf(summary) : null };
-    packed[at] = gzipSync(asJson(detail)).toString("base64");
-    room -= packed[at].length;
-  }
-  return page(overviewOf(buildReport(state)), packed);
 }
 
-export function renderComparisonHtml(comparison: Comparison): string {
-  return page({ kind: "comparison", ...comparison }, []);
+export function renderComparisonHtml(comparison: Comparison, next: Report): string {
+  return page(
+    comparisonData(comparison, next),
+    pack(next.sessions, storedSummary, MAX_TRANSCRIPT_BYTES),
+  );
 }
+
+export const renderSitePage = (): string => page({ kind: "site" }, []);

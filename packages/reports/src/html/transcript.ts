@@ -33,10 +33,10 @@ export interface TurnTranscript {
 }
 
 /** Keeps both ends, since a command's verdict usually comes last. */
-function shortened(text: string): string {
-  if (text.length <= MAX_TEXT) return text;
-  const gap = `[${counted(text.length - MAX_TEXT, "character")} left out; all are in events.jsonl]`;
-  return `${text.slice(0, MAX_TEXT / 2)}\n\n${gap}\n\n${text.slice(-MAX_TEXT / 2)}`;
+export function shortened(text: string, limit: number = MAX_TEXT): string {
+  if (text.length <= limit) return text;
+  const gap = `[${counted(text.length - limit, "character")} left out; all are in the evidence folder]`;
+  return `${text.slice(0, limit / 2)}\n\n${gap}\n\n${text.slice(-limit / 2)}`;
 }
 
 function toolStep({ name, arguments: raw, actions: [action], result }: ToolUse): ToolStep {

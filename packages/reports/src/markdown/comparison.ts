@@ -1,6 +1,7 @@
 import type { ComparedRun, Comparison } from "../compare/comparison.ts";
 import { answerTable, describeAnswer, detailTables, sideFacts } from "../content/comparison.ts";
 import { caveatsOf } from "../model/wording.ts";
+import { driftBlocks } from "./drift.ts";
 import { bullets, documentOf, factList, inline, tableBlocks } from "./text.ts";
 
 function side(name: string, run: ComparedRun): string {
@@ -17,5 +18,6 @@ export function renderComparisonMarkdown(comparison: Comparison): string {
     [side("Base", base), side("New", next)].join("\n"),
     ...(warnings.length > 0 ? ["## Warnings", bullets(warnings)] : []),
     ...[answerTable(comparison), ...detailTables(comparison)].flatMap(tableBlocks),
+    ...driftBlocks(comparison.drift),
   ]);
 }

@@ -1,20 +1,22 @@
 import { type Group, unique } from "@dhelix-e2e/base/lists";
+import { acceptCommand } from "../content/drift.ts";
 import { distinctFailures, evidenceText, issuesOf, stopReason } from "../content/failure.ts";
-import { driftOf, nameSessions, runFacts, runNotes, usageFacts } from "../content/head.ts";
+import { nameSessions, runFacts, runNotes, usageFacts } from "../content/head.ts";
 import { describeJudgement, ratingFacts } from "../content/judgement.ts";
 import { stackFacts, stacksOf } from "../content/stacks.ts";
 import { tablesOf } from "../content/tables.ts";
+import { driftOf } from "../model/drift.ts";
 import type { Report, SessionReport } from "../model/schema.ts";
 import {
   caveatsOf,
   clip,
   counted,
-  DRIFT_CAVEAT,
   describeEvidence,
   describeOutcome,
   describeSetup,
   describeVerdict,
 } from "../model/wording.ts";
+import { driftBlocks } from "./drift.ts";
 import { bullets, documentOf, factList, fenced, firstOf, inline, tableBlocks } from "./text.ts";
 
 const MAX_SECTIONS = 10;
@@ -53,25 +55,22 @@ function failures({ sessions }: Report): string[] {
   return section(isAnyFailure ? "Failures" : "Unverified", [...shown.flatMap(failure), rest]);
 }
 
-function drift({ sessions }: Report): string[] {
-  const [shown, rest] = firstOf(driftOf(sessions), MAX_SECTIONS, "finding");
-  if (shown.length === 0) return [];
-  const commands = unique(
-    sessions.flatMap((session) => (session.drift.length > 0 && session.rerecord) || []),
-  );
-  return section("Drift", [
-    DRIFT_CAVEAT,
-    ...shown.flatMap(({ finding, sessions: ids }) => [
-      inline(
-        `Drift in ${finding.field}, from turn ${finding.turn} (${nameSessions(ids)}): ${finding.summary}`,
-      ),
-      finding.diff && fenced(finding.diff, "diff"),
-    ]),
-    rest,
+function drift({ runId, sessions }: Report): string[] {
+  const drifted = sessions.filter((session) => session.drift.length > 0);
+  if (drifted.length === 0) return [];
+  const commands = unique(drifted.flatMap(({ rerecord }) => rerecord ?? []));
+  return [
+    ...driftBlocks(driftOf(sessions)),
+    ...(drifted.some(({ verdict }) => verdict === "passed")
+      ? [
+          "If the changes are intended, accept them, which is free:",
+          fenced(acceptCommand(runId), "sh"),
+        ]
+      : []),
     ...(commands.length > 0
       ? ["To record again:", fenced(commands.slice(0, MAX_SECTIONS).join("\n"), "sh")]
       : []),
-  ]);
+  ];
 }
 
 function assessment(session: SessionReport): string[] {

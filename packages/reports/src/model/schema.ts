@@ -71,6 +71,7 @@ const cassetteOrigin = z.object({
   agent: z.string(),
   agentVersion: z.string(),
   recordedAt: z.string(),
+  accepted: z.object({ agentVersion: z.string(), acceptedAt: z.string() }).optional(),
   forkedFrom: z
     .object({ model: z.string(), replies: z.enum(["live", "script"]), turn: count })
     .optional(),

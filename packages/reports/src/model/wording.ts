@@ -77,11 +77,14 @@ export function describeReplies({ replies, mode, model, wentLive }: SessionRepor
   if (replies?.kind !== "cassette") {
     return { live: `the live model ${model}`, scripted: "a script", replay: "a cassette" }[mode];
   }
-  const { forkedFrom, recordedAt } = replies.origin;
+  const { forkedFrom, recordedAt, accepted } = replies.origin;
   const voice = (from: { replies: string; model: string }): string =>
     from.replies === "live" ? from.model : "a script";
   const earlier = forkedFrom ? `${voice(forkedFrom)} until turn ${forkedFrom.turn}, then ` : "";
-  return `a cassette of ${earlier}${voice(replies.origin)}, recorded ${recordedAt.slice(0, 10)}`;
+  const later = accepted
+    ? `, with wording accepted from ${accepted.agentVersion} that no model has answered`
+    : "";
+  return `a cassette of ${earlier}${voice(replies.origin)}, recorded ${recordedAt.slice(0, 10)}${later}`;
 }
 
 export const repliesOf = (sessions: readonly SessionReport[]): string[] =>

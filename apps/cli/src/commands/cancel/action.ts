@@ -1,8 +1,8 @@
 import { hasEnded } from "@dhelix-e2e/daemon/read/reader";
+import { tally } from "@dhelix-e2e/daemon/read/tally";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
 import { cancelRun } from "@dhelix-e2e/library/runs/queue";
 import { say, warn } from "../../output/print.ts";
-import { tally } from "../../output/tally.ts";
 
 export function cancel(reference: string, where: WhereOptions): Promise<void> {
   return withRuns(where, async (runs) => {

@@ -5,8 +5,9 @@ import { offerChoices } from "@dhelix-e2e/base/input/suggest";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import { shipped } from "@dhelix-e2e/base/locations";
 import { neutralize } from "@dhelix-e2e/base/terminal-text";
-import type { SessionPlan } from "@dhelix-e2e/core/domain/manifest";
+import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
 import type { SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import { acceptRun } from "@dhelix-e2e/core/run/accept";
 import { cassettePath } from "@dhelix-e2e/core/run/planning/cassette-files";
 import { verifyCassette } from "@dhelix-e2e/core/run/verify-cassette";
 import { fileRecording } from "@dhelix-e2e/core/session/evidence/file-recording";
@@ -21,7 +22,7 @@ import {
   type Entry,
   transcriptOf,
 } from "@dhelix-e2e/fixtures/replay/transcript";
-import { openRun, type WhereOptions } from "@dhelix-e2e/library/runs/open";
+import { openRun, openWholeRun, type WhereOptions } from "@dhelix-e2e/library/runs/open";
 
 const MAX_LINES = 12;
 const MAX_WIDTH = 200;
@@ -72,19 +73,43 @@ function saveSession(
   }
 }
 
+/** Whether `--session` picks a session. Throws InputError when it names one that the run lacks. */
+function sessionPicker(
+  { id: runId, sessions }: RunManifest,
+  wanted: string[] | undefined,
+): (plan: SessionPlan) => boolean {
+  const ids = sessions.map(({ id }) => id);
+  const unknown = wanted?.find((start) => !ids.some((id) => id.startsWith(start)));
+  if (unknown !== undefined) {
+    throw new InputError(`Run ${runId} has no session ${unknown}.`, offerChoices(unknown, ids));
+  }
+  return ({ id }) => wanted?.some((start) => id.startsWith(start)) ?? true;
+}
+
+export async function accept(
+  reference: string,
+  options: Omit<SaveOptions, "cassettes">,
+): Promise<void> {
+  const run = await openWholeRun(reference, options);
+  const results = acceptRun(run, run.summaries, {
+    cwd: process.cwd(),
+    force: options.force,
+    isWanted: sessionPicker(run.manifest, options.session),
+  });
+  for (const { label, outcome, message } of results)
+    print(`${outcome.padEnd(9)} ${label}: ${message}`);
+  if (results.some(({ outcome }) => outcome === "accepted")) {
+    print("\nThe replies are still the recorded ones. No model has answered the new wording.");
+  }
+  if (results.some(({ outcome }) => outcome === "refused")) process.exitCode = 1;
+}
+
 export async function save(reference: string, options: SaveOptions): Promise<void> {
   const { manifest, summaries } = await openRun(reference, options);
-  const ids = manifest.sessions.map(({ id }) => id);
-  const unknown = options.session?.find((wanted) => !ids.some((id) => id.startsWith(wanted)));
-  if (unknown !== undefined) {
-    throw new InputError(
-      `Run ${manifest.id} has no session ${unknown}.`,
-      offerChoices(unknown, ids),
-    );
-  }
+  const isWanted = sessionPicker(manifest, options.session);
   for (const [nth, plan] of manifest.sessions.entries()) {
     const summary = summaries[nth];
-    if (!summary || options.session?.every((wanted) => !plan.id.startsWith(wanted))) continue;
+    if (!summary || !isWanted(plan)) continue;
     const { saved, message } = saveSession(manifest.id, plan, summary, options);
     print(`${plan.id}: ${message}`);
     if (!saved) process.exitCode = 1;

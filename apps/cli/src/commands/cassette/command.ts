@@ -8,7 +8,7 @@ const actions = (): Promise<typeof import("./action.ts")> => import("./action.ts
 
 export function cassetteCommand(): Command {
   const command = new Command("cassette")
-    .description("save, read, compare and verify recordings")
+    .description("save, accept, read, compare and verify recordings")
     .addHelpText("after", examples("cassette save last", "cassette verify"));
   command
     .command("save")
@@ -20,6 +20,15 @@ export function cassetteCommand(): Command {
     .option("--redis <url>", "the shared Redis that holds the run")
     .addHelpText("after", examples("cassette save last --session 003 --cassettes failures"))
     .action(async (run, options) => (await actions()).save(run, options));
+  command
+    .command("accept")
+    .description("make a passed replay's requests the recorded ones, so that its drift is gone")
+    .argument("<run>", RUN_ARGUMENT)
+    .option("--session <ids>", "only these sessions; the start of an id will do", list)
+    .option("--force", "also accept a replay that kept to its cassette but failed")
+    .option("--redis <url>", "the shared Redis that holds the run")
+    .addHelpText("after", examples("cassette accept last"))
+    .action(async (run, options) => (await actions()).accept(run, options));
   command
     .command("show")
     .description("print a cassette as a conversation")

@@ -1,5 +1,5 @@
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
-import { compare as compareRuns } from "@dhelix-e2e/library/reports";
+import { compare as compareRuns, loadReport } from "@dhelix-e2e/library/reports";
 import type { WhereOptions } from "@dhelix-e2e/library/runs/open";
 import { COMPARISON_FORMATS, formatFor } from "@dhelix-e2e/reports/formats";
 import { deliver } from "../../output/deliver.ts";
@@ -12,8 +12,9 @@ export interface CompareOptions extends WhereOptions {
 
 export async function compare(base: string, next: string, options: CompareOptions): Promise<void> {
   const format = formatFor(options.json ? { format: "json" } : options, COMPARISON_FORMATS);
-  const comparison = await compareRuns(base, next, options);
-  deliver(await format.render(comparison), options.out);
+  const report = await loadReport(next, options);
+  const comparison = await compareRuns(base, report, options);
+  deliver(await format.render({ comparison, next: report }), options.out);
   if (options.out !== undefined) process.stderr.write(`${comparison.answer}\n`);
   process.exitCode = comparison.answer === "regressed" ? EXIT.failed : EXIT.passed;
 }

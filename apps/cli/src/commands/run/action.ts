@@ -3,14 +3,15 @@ import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
 import { executeRun } from "@dhelix-e2e/library/runs/execute";
 import { planRequest } from "@dhelix-e2e/library/runs/plan";
 import { renderReport } from "@dhelix-e2e/reports/publish";
-import { type SelectionFlags, toRequest } from "../../flags/selection.ts";
+import { toProjectRequest } from "../../flags/project.ts";
+import type { SelectionFlags } from "../../flags/selection.ts";
 import { printDryRun } from "../../output/dry-run.ts";
 import { say, warn } from "../../output/print.ts";
 import { interruptSignal } from "../../process/interrupt.ts";
 import { ProgressView } from "../../progress/view.ts";
 
 export async function run(flags: SelectionFlags & { json?: boolean }): Promise<void> {
-  const request = toRequest(flags);
+  const request = toProjectRequest(flags);
   const planned = await planRequest(request, warn);
   if (request.dryRun) printDryRun(planned, flags.json);
   else await runAndReport(planned, flags.json);

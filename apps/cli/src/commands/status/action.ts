@@ -1,6 +1,7 @@
 import { InputError } from "@dhelix-e2e/base/errors";
 import type { Verdict } from "@dhelix-e2e/core/domain/events";
 import { type Standing, worstOf } from "@dhelix-e2e/core/domain/outcome";
+import { firstNames, type RunSubject, subjectOf } from "@dhelix-e2e/core/domain/subject";
 import type { WorkerInfo } from "@dhelix-e2e/daemon/control/protocol";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import {
@@ -9,14 +10,14 @@ import {
   type RunStanding,
   type SessionStanding,
 } from "@dhelix-e2e/daemon/read/reader";
+import { tally } from "@dhelix-e2e/daemon/read/tally";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
 import { printJson, say, warn } from "../../output/print.ts";
 import { formatTable } from "../../output/table.ts";
-import { tally } from "../../output/tally.ts";
 
 const FORMAT_VERSION = 1;
 
-interface RunRow {
+interface RunRow extends RunSubject {
   id: string;
   createdAt: string;
   state: RunStanding["phase"];
@@ -39,6 +40,7 @@ function runRow(
     state: phase,
     verdict: worstOf(sessions.map(verdictOf)),
     queue: placement?.queue ?? null,
+    ...subjectOf(manifest),
     counts: tally(sessions).counts,
     note: note ?? sessions.find(({ reason }) => reason)?.reason ?? null,
   };
@@ -79,11 +81,17 @@ async function showRuns(runs: RunDirectory, limit: number, asJson: boolean): Pro
     row.state,
     row.verdict,
     sessions,
+    firstNames(row.suites, 2),
+    firstNames(row.agents, 1),
+    firstNames(row.models, 1),
     row.note ?? "",
   ]);
   const table =
     ids.length > 0
-      ? formatTable([["RUN", "STATE", "VERDICT", "SESSIONS", ""], ...rows])
+      ? formatTable([
+          ["RUN", "STATE", "VERDICT", "SESSIONS", "SUITES", "AGENT", "MODEL", ""],
+          ...rows,
+        ])
       : "No runs yet.\n";
   process.stdout.write(table + workerTable(workers));
   if (ids.length > limit) say(`These are the newest ${limit}; --limit shows more.`);
@@ -96,12 +104,12 @@ async function detailOf(
 ): Promise<string> {
   if (status === "passed") return "";
   if (status === "waiting") return reason ?? "its turn has not come";
-  const [{ summarize }, { statusLine }] = await Promise.all([
+  const [{ summarize }, { describeProgress }] = await Promise.all([
     import("@dhelix-e2e/core/domain/summary"),
-    import("../../progress/lines.ts"),
+    import("@dhelix-e2e/core/domain/progress"),
   ]);
   const summary = summarize((await reader.read(sessionId)).events);
-  return summary.end?.message.split("\n")[0] ?? (summary.start ? statusLine(summary) : "");
+  return summary.end?.message.split("\n")[0] ?? (summary.start ? describeProgress(summary) : "");
 }
 
 async function showSessions(runs: RunDirectory, reference: string, asJson: boolean): Promise<void> {
@@ -109,7 +117,10 @@ async function showSessions(runs: RunDirectory, reference: string, asJson: boole
   const standing = await reader.standing();
   const workers = await runs.workers();
   const sessions = [];
-  for (const [at, { id, suite, agent, model, mode }] of reader.manifest.sessions.entries()) {
+  for (const [
+    at,
+    { id, suite, agent, agentVersion, model, mode },
+  ] of reader.manifest.sessions.entries()) {
     const session = standing.sessions[at] ?? { status: "waiting" };
     const verdict = verdictOf(session);
     const detail = await detailOf(reader, id, session);
@@ -117,6 +128,7 @@ async function showSessions(runs: RunDirectory, reference: string, asJson: boole
       id,
       suite,
       agent,
+      agentVersion,
       model,
       mode,
       status: session.status,
@@ -134,7 +146,9 @@ async function showSessions(runs: RunDirectory, reference: string, asJson: boole
     worker ?? "",
     detail,
   ]);
-  process.stdout.write(`Run ${run.id} is ${run.state}: ${tally(standing.sessions).text}\n\n`);
+  process.stdout.write(
+    `Run ${run.id} is ${run.state}: ${tally(standing.sessions).text}\nAgent: ${run.agents.join(", ")}\n\n`,
+  );
   process.stdout.write(
     formatTable([["SESSION", "MODEL", "STATUS", "WORKER", ""], ...rows]) + workerTable(workers),
   );

@@ -1,9 +1,9 @@
 import { EXIT, exitCodeOf, runVerdict } from "@dhelix-e2e/core/domain/outcome";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
+import { tally } from "@dhelix-e2e/daemon/read/tally";
 import { followRun } from "@dhelix-e2e/library/runs/follow";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
 import { say, warn } from "../../output/print.ts";
-import { tally } from "../../output/tally.ts";
 import { ProgressView } from "../../progress/view.ts";
 
 export async function follow(runs: RunDirectory, reference: string): Promise<void> {

@@ -55,12 +55,16 @@ export function withDefaults(flags: RunRequest, defaults: RunRequest): RunReques
   for (const [name, { picks }] of OPTION_ROWS) if (picks && picked.has(picks)) delete kept[name];
   // As a flag, --repo adds its task to the plan's suites. In the plan, it is one of them.
   if (picked.has("suites")) delete kept.repo;
+  if (flags.strict) delete kept.strictOn;
   return { ...overlay(kept, flags), prices: overlay(defaults.prices, flags.prices) };
+}
+
+/** Throws InputError. */
+export function readPlanFile(path: string): RunRequest {
+  return requestOf(readDataFile(path, planFileSchema), dirname(path));
 }
 
 /** The request with its plan file, if it names one, filled in. Throws InputError. */
 export function withPlanFile(flags: RunRequest): RunRequest {
-  const { planFile } = flags;
-  if (planFile === undefined) return flags;
-  return withDefaults(flags, requestOf(readDataFile(planFile, planFileSchema), dirname(planFile)));
+  return flags.planFile === undefined ? flags : withDefaults(flags, readPlanFile(flags.planFile));
 }

@@ -10,6 +10,8 @@ export interface RunRequest extends RunOptionValues {
   endpoints?: Record<string, UpstreamRequest>;
   /** Those of `SESSION_VARIABLES` that are set. Planning fills them in. */
   variables?: Record<string, string>;
+  /** The project file whose defaults apply: all of them, or only those that choose and confine the agent. */
+  project?: { file: string; scope: "all" | "agent" };
   /** Other machines will run it, so this one need not have the toolchains. */
   runsElsewhere?: boolean;
 }

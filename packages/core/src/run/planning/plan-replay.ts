@@ -1,6 +1,8 @@
 /** The part of planning that chooses cassettes, and the point where a replay goes live. */
 
 import { InputError } from "@dhelix-e2e/base/errors";
+import { unknownName } from "@dhelix-e2e/base/input/suggest";
+import { DRIFT_KINDS } from "@dhelix-e2e/fixtures/replay/drift-kinds";
 import type { AgentInstall } from "../../domain/agent.ts";
 import type { FrozenCassette, SessionPlan } from "../../domain/manifest.ts";
 import { SCRIPTED_MODEL } from "../../domain/mode.ts";
@@ -44,6 +46,9 @@ export function requireSoundReplayOptions(request: RunRequest, suites: readonly 
       `Give --live-from-turn 0 to ${short.turns.length - 1}.`,
     );
   }
+  const kinds = [...DRIFT_KINDS, "none"];
+  const unknownKind = request.strictOn?.find((kind) => !kinds.includes(kind));
+  if (unknownKind !== undefined) throw unknownName("kind of drift", unknownKind, kinds);
   for (const pattern of volatile ?? []) {
     const problem = volatileRuleProblem(pattern);
     if (problem) {

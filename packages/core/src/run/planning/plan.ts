@@ -19,6 +19,7 @@ import { toolchainEnvironment } from "../../sandbox/environment.ts";
 import { confine } from "../../toolchains/confinement.ts";
 import { sessionCommand } from "../options/command-line.ts";
 import { withPlanFile } from "../options/plan-file.ts";
+import { withProjectFile } from "../options/project-file.ts";
 import type { RunRequest } from "../options/request.ts";
 import { budgetOf, limitsOf, requestForModel, storedOptionsOf } from "../options/request.ts";
 import { type CassetteKey, cassetteFolders, cassettePath } from "./cassette-files.ts";
@@ -28,6 +29,7 @@ import { requireOutputFolder } from "./output-folder.ts";
 import { planJudge } from "./plan-judge.ts";
 import { planReplay, requireSoundReplayOptions } from "./plan-replay.ts";
 import { requirePathUsed, requireToolchains, selectAgents, selectSuites } from "./select.ts";
+import { shardOf } from "./shard.ts";
 import { completeTasks, requireAgentsFor, suitsAgent } from "./tasks.ts";
 
 const DEFAULT_MODEL = "gpt-4.1-mini";
@@ -229,7 +231,7 @@ function sessionVariables(env: NodeJS.ProcessEnv): Record<string, string> {
 /** Validates a request and freezes all that it needs. Throws InputError before anything is started or spent. */
 export async function planRun(flags: RunRequest, context: PlanContext): Promise<PlannedRun> {
   const { catalog, env, cwd } = context;
-  const request = { ...withPlanFile(flags), variables: sessionVariables(env) };
+  const request = { ...withProjectFile(withPlanFile(flags)), variables: sessionVariables(env) };
   const suites = await completeTasks(context.suites ?? selectSuites(request), request, context);
   // A drill's hard spot lies in its script.
   if (suites.length > 0 && suites.every(({ kind }) => kind === "drill"))
@@ -264,6 +266,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
       }
     }
   }
+  const sessions = shardOf(planner.sessions, request.shard);
   if (!settings.allowUnverified && !request.runsElsewhere) {
     requireToolchains(suites, settings.environment.PATH);
   }
@@ -277,7 +280,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   if (!request.dryRun) for (const agent of agents.found) await catalog.prepare(agent);
 
   const now = new Date();
-  const { sessions, inputs, secrets } = planner;
+  const { inputs, secrets } = planner;
   inputs.secretNames = Object.keys(secrets);
   const head = {
     formatVersion: RUN_FORMAT_VERSION,

@@ -29,6 +29,7 @@ function playerFor(cassette: Cassette, { spec, places, evidence }: RepliesContex
     ...replayRules(spec),
     places,
     strict: spec.settings.strict,
+    strictOn: spec.settings.strictOn,
     ownsProcess,
     onDrift: (finding) => evidence.emit({ type: "drift", ...finding }),
   });

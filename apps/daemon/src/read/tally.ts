@@ -1,4 +1,4 @@
-import type { SessionStanding } from "@dhelix-e2e/daemon/read/reader";
+import type { SessionStanding } from "./reader.ts";
 
 /** How many sessions stand each way. */
 export function tally(sessions: readonly SessionStanding[]): {

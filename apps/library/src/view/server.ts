@@ -1,0 +1,76 @@
+import { once } from "node:events";
+import { createServer, type IncomingMessage, type Server } from "node:http";
+import { codeOf, InputError, messageOf } from "@dhelix-e2e/base/errors";
+import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
+import { asJson, renderSitePage } from "@dhelix-e2e/reports/html/page";
+import { Site } from "./site.ts";
+
+/** Any port, so that the page can be reached through an SSH tunnel. Takes `localhost:9000`; leaves `localhost.example`. */
+const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/;
+
+const HEADERS = {
+  "cache-control": "no-store",
+  "content-security-policy": "frame-ancestors 'none'",
+  "cross-origin-resource-policy": "same-origin",
+  "x-content-type-options": "nosniff",
+};
+
+interface Reply {
+  status: number;
+  type: "text/html" | "text/plain" | "application/json";
+  body: string;
+}
+
+type Route = (site: Site, parameter: (name: string) => string) => Promise<unknown>;
+
+const ROUTES = new Map<string, Route>([
+  ["/api/runs", (site, parameter) => site.list(Number(parameter("rows")) || 50)],
+  ["/api/run", (site, parameter) => site.run(parameter("run"))],
+  ["/api/session", (site, parameter) => site.session(parameter("run"), parameter("session"))],
+  ["/api/compare", (site, parameter) => site.comparison(parameter("base"), parameter("run"))],
+  ["/api/trends", (site) => site.trends()],
+]);
+
+const refusal = (status: number, body: string): Reply => ({ status, type: "text/plain", body });
+
+/** Another site's page could otherwise read the runs, by asking for them or by pointing its own name at this machine. */
+function isForeign({ headers: { host = "", origin } }: IncomingMessage): boolean {
+  return !LOOPBACK_HOST.test(host) || (origin !== undefined && origin !== `http://${host}`);
+}
+
+async function answer(request: IncomingMessage, site: Site, page: string): Promise<Reply> {
+  if (isForeign(request)) return refusal(403, "Only pages of 127.0.0.1 or localhost are answered.");
+  if (request.method !== "GET" && request.method !== "HEAD")
+    return refusal(405, "This server only reads.");
+  try {
+    const { pathname, searchParams } = new URL(request.url ?? "/", "http://localhost");
+    if (pathname === "/") return { status: 200, type: "text/html", body: page };
+    const route = ROUTES.get(pathname);
+    if (!route) return refusal(404, "There is no such page.");
+    const data = await route(site, (name) => searchParams.get(name) ?? "");
+    return { status: 200, type: "application/json", body: asJson(data) };
+  } catch (error) {
+    return refusal(error instanceof InputError ? 400 : 500, messageOf(error));
+  }
+}
+
+/** Serves all runs on loopback. Port 0 is any free one. Throws InputError. */
+export async function serveRuns(runs: RunDirectory, port: number): Promise<Server> {
+  const site = new Site(runs);
+  const page = renderSitePage();
+  const server = createServer(async (request, response) => {
+    const { status, type, body } = await answer(request, site, page);
+    response.writeHead(status, { ...HEADERS, "content-type": `${type}; charset=utf-8` }).end(body);
+  });
+  try {
+    await once(server.listen(port, "127.0.0.1"), "listening");
+  } catch (error) {
+    const problem =
+      codeOf(error) === "EADDRINUSE" ? "is in use" : `cannot be used: ${messageOf(error)}`;
+    throw new InputError(
+      `Port ${port} ${problem}.`,
+      "Choose another with --port, or leave it out.",
+    );
+  }
+  return server;
+}

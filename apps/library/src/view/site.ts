@@ -1,0 +1,150 @@
+/** Answers the questions of the page that `view` serves. It only reads. */
+import { InputError } from "@dhelix-e2e/base/errors";
+import type { Verdict } from "@dhelix-e2e/core/domain/events";
+import { worstOf } from "@dhelix-e2e/core/domain/outcome";
+import { describeProgress } from "@dhelix-e2e/core/domain/progress";
+import { subjectOf } from "@dhelix-e2e/core/domain/subject";
+import { summarize } from "@dhelix-e2e/core/domain/summary";
+import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
+import { hasEnded, type RunReader, type RunStanding } from "@dhelix-e2e/daemon/read/reader";
+import { tally } from "@dhelix-e2e/daemon/read/tally";
+import { buildReport, sessionReport } from "@dhelix-e2e/reports/build/report";
+import { compareReports } from "@dhelix-e2e/reports/compare/comparison";
+import { type TrendPoint, trendPoints } from "@dhelix-e2e/reports/content/trends";
+import { detailOf, type SessionDetail } from "@dhelix-e2e/reports/html/detail";
+import {
+  type ComparisonData,
+  comparisonData,
+  type Overview,
+  overviewOf,
+} from "@dhelix-e2e/reports/html/overview";
+import type { ListedRun, RunList, Trends } from "@dhelix-e2e/reports/html/site-data";
+import type { Report } from "@dhelix-e2e/reports/model/schema";
+
+const MAX_TREND_RUNS = 1000;
+/** How long one request may read runs for the trends, so that other requests get their turn. */
+const TREND_SLICE_MS = 400;
+
+async function runningSessions(
+  reader: RunReader,
+  { sessions }: RunStanding,
+): Promise<ListedRun["running"]> {
+  const running: ListedRun["running"] = [];
+  for (const [at, { id }] of reader.manifest.sessions.entries()) {
+    if (sessions[at]?.status !== "running") continue;
+    const { events } = await reader.read(id);
+    running.push({
+      id,
+      worker: sessions[at].worker,
+      progress: describeProgress(summarize(events)),
+    });
+  }
+  return running;
+}
+
+async function listedRun(reader: RunReader): Promise<ListedRun> {
+  const { manifest, placement } = reader;
+  const standing = await reader.standing();
+  const { phase, note, sessions } = standing;
+  const { counts, text } = tally(sessions);
+  return {
+    id: manifest.id,
+    createdAt: manifest.createdAt,
+    ...subjectOf(manifest),
+    phase,
+    verdict: worstOf(
+      sessions.map((one) => (hasEnded(one) ? (one.status as Verdict) : "unfinished")),
+    ),
+    tally: text,
+    note: note ?? sessions.find(({ reason }) => reason)?.reason,
+    queue: placement?.queue,
+    waiting: counts.waiting ?? 0,
+    running: await runningSessions(reader, standing),
+  };
+}
+
+export class Site {
+  /** By run. Reading a run's every event is slow, so each is read once. */
+  private readonly points = new Map<string, TrendPoint[]>();
+  /** Runs that were seen at work, perhaps after `resume`, and whose points are therefore out of date. */
+  private readonly unsettled = new Set<string>();
+
+  constructor(private readonly runs: RunDirectory) {}
+
+  async list(rows: number): Promise<RunList> {
+    const ids = (await this.runs.ids()).reverse();
+    const runs: ListedRun[] = [];
+    const problems: string[] = [];
+    for (const id of ids.slice(0, rows)) {
+      try {
+        const run = await listedRun(await this.runs.reader(id));
+        if (run.phase === "active") this.unsettled.add(id);
+        runs.push(run);
+      } catch (error) {
+        // One damaged run must not hide the others.
+        if (!(error instanceof InputError)) throw error;
+        problems.push(error.message);
+      }
+    }
+    const workers = (await this.runs.workers()).map(({ name, queues, sessions }) => ({
+      name,
+      queues,
+      running: sessions.length,
+    }));
+    return { total: ids.length - problems.length, runs, workers, problems };
+  }
+
+  async run(reference: string): Promise<Overview> {
+    return overviewOf(await this.report(reference));
+  }
+
+  async session(reference: string, sessionId: string): Promise<SessionDetail> {
+    const reader = await this.runs.open(reference);
+    const plan = reader.manifest.sessions.find(({ id }) => id === sessionId);
+    if (!plan) throw new InputError(`Run ${reader.manifest.id} has no session ${sessionId}.`);
+    const summary = summarize((await reader.read(plan.id)).events);
+    return detailOf(sessionReport(plan, summary), summary);
+  }
+
+  async comparison(base: string, reference: string): Promise<ComparisonData> {
+    const next = await this.report(reference);
+    return comparisonData(compareReports(await this.report(base), next), next);
+  }
+
+  /** The newest runs are read first. */
+  async trends(): Promise<Trends> {
+    const ids = await this.runs.ids(MAX_TREND_RUNS);
+    for (const id of this.unsettled) this.points.delete(id);
+    this.unsettled.clear();
+    const deadline = performance.now() + TREND_SLICE_MS;
+    for (const id of ids.filter((one) => !this.points.has(one)).reverse()) {
+      this.points.set(id, await this.pointsOf(id));
+      if (performance.now() > deadline) break;
+    }
+    return {
+      points: ids.flatMap((id) => this.points.get(id) ?? []),
+      read: ids.filter((id) => this.points.has(id)).length,
+      total: ids.length,
+    };
+  }
+
+  private async pointsOf(runId: string): Promise<TrendPoint[]> {
+    try {
+      const reader = await this.runs.reader(runId);
+      if ((await reader.standing()).phase === "active") {
+        this.unsettled.add(runId);
+        return [];
+      }
+      // A regraded run holds the sessions of another, which would count twice.
+      return reader.manifest.regradedFrom ? [] : trendPoints(buildReport(await reader.state()));
+    } catch (error) {
+      // The list of runs names those that are damaged.
+      if (error instanceof InputError) return [];
+      throw error;
+    }
+  }
+
+  private async report(reference: string): Promise<Report> {
+    return buildReport(await (await this.runs.open(reference)).state());
+  }
+}

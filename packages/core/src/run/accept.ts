@@ -1,0 +1,115 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
+import { InputError, messageOf } from "@dhelix-e2e/base/errors";
+import { readTextFile } from "@dhelix-e2e/base/input/text-file";
+import { groupBy } from "@dhelix-e2e/base/lists";
+import { shipped } from "@dhelix-e2e/base/locations";
+import { type Cassette, MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
+import { parseCassette, serializeCassette } from "@dhelix-e2e/fixtures/cassette/codec";
+import { acceptRequests } from "@dhelix-e2e/fixtures/replay/accept";
+import { type FrozenRun, type SessionPlan, sessionSpec } from "../domain/manifest.ts";
+import { emptySummary, type SessionSummary } from "../domain/summary.ts";
+import { EVIDENCE_CASSETTE } from "../session/evidence/recorder.ts";
+import { replayRules } from "../session/replies/replay.ts";
+import { isWithin } from "../workspace/paths.ts";
+
+export interface AcceptResult {
+  /** The cassette, as the user knows it. */
+  label: string;
+  outcome: "accepted" | "unchanged" | "refused";
+  /** Why it is unchanged or was refused, or what was accepted. */
+  message: string;
+}
+
+export interface AcceptOptions {
+  cwd: string;
+  /** Also takes a replay that kept to its cassette but failed, as that of a failed session does. */
+  force?: boolean;
+  /** Picks among the run's sessions. */
+  isWanted(session: SessionPlan): boolean;
+}
+
+interface Replay {
+  plan: SessionPlan;
+  summary: SessionSummary;
+}
+
+type Outcome = Omit<AcceptResult, "label">;
+
+const refused = (message: string): Outcome => ({ outcome: "refused", message });
+const read = (path: string): Cassette =>
+  parseCassette(readTextFile(path, MAX_CASSETTE_BYTES), path);
+
+/** The conversation alone, without the note of when it was accepted. */
+const contentOf = (cassette: Cassette): string =>
+  serializeCassette({ ...cassette, origin: { ...cassette.origin, accepted: undefined } });
+
+function whyUnfit(
+  { plan, summary: { end, wentLive } }: Replay,
+  force: boolean,
+): string | undefined {
+  if (!end) return `${plan.id} has not ended.`;
+  if (wentLive) return `${plan.id} went live. \`cassette save\` files such a session.`;
+  if (end.verdict === "passed" || (force && end.verdict === "failed")) return undefined;
+  if (end.verdict === "failed")
+    return `${plan.id} failed. If it also failed when it was recorded, add --force.`;
+  if (end.verdict !== "diverged") return `${plan.id} has the verdict ${end.verdict}.`;
+  return `${plan.id} diverged. If only strictness stopped it, replay with --strict-on none. Otherwise record it again.`;
+}
+
+function accept(run: FrozenRun, { plan, summary }: Replay, cwd: string): Outcome {
+  const spec = sessionSpec(run, plan);
+  const path = plan.cassette ?? "";
+  if (summary.drift.length === 0) return { outcome: "unchanged", message: "It had no drift." };
+  if (isWithin(shipped("recordings"), path) && !isWithin(shipped(), cwd)) {
+    return refused("It ships with dhelix-e2e. Record one of your own with --record.");
+  }
+  const evidence = join(summary.start?.dir ?? "", EVIDENCE_CASSETTE);
+  if (!existsSync(evidence))
+    return refused(`The evidence of ${plan.id} is not here. It ran on ${summary.start?.host}.`);
+  if (!existsSync(path)) return refused(`It is no longer at ${path}.`);
+
+  const recorded = parseCassette(spec.cassette?.text ?? "", path);
+  const accepted = acceptRequests(recorded, read(evidence), replayRules(spec).volatile ?? []);
+  const onDisk = contentOf(read(path));
+  if (onDisk === contentOf(accepted))
+    return { outcome: "unchanged", message: "It already holds these requests." };
+  if (onDisk !== contentOf(recorded))
+    return refused("It has changed since this run read it. Replay it again.");
+
+  const note = { agentVersion: plan.agentVersion, acceptedAt: new Date().toISOString() };
+  const text = serializeCassette({ ...accepted, origin: { ...accepted.origin, accepted: note } });
+  try {
+    writeAtomically(path, text, { durable: true });
+  } catch (error) {
+    return refused(`It cannot be written: ${messageOf(error)}`);
+  }
+  return {
+    outcome: "accepted",
+    message: `Recorded with ${plan.agent} ${recorded.origin.agentVersion}, it now holds the requests of ${plan.agentVersion}.`,
+  };
+}
+
+/** Makes a replay's requests the recorded ones, in the cassettes that it read. Throws InputError. */
+export function acceptRun(
+  run: FrozenRun,
+  summaries: readonly SessionSummary[],
+  { cwd, force = false, isWanted }: AcceptOptions,
+): AcceptResult[] {
+  const replays = run.manifest.sessions
+    .map((plan, at) => ({ plan, summary: summaries[at] ?? emptySummary() }))
+    .filter(({ plan }) => plan.cassette !== undefined && isWanted(plan));
+  if (replays.length === 0) {
+    throw new InputError(
+      `Run ${run.manifest.id} replayed no cassette.`,
+      "Accept a run that was made with --mode replay, or file this one with `dhelix-e2e cassette save`.",
+    );
+  }
+  // Repeats may share a cassette, and then all of them must be fit.
+  return groupBy(replays, ({ plan }) => plan.cassette).map((repeats) => {
+    const label = run.inputs.cassettes[repeats[0].plan.cassette ?? ""]?.label ?? "";
+    const [unfit] = repeats.flatMap((replay) => whyUnfit(replay, force) ?? []);
+    return { label, ...(unfit === undefined ? accept(run, repeats[0], cwd) : refused(unfit)) };
+  });
+}

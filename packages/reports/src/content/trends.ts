@@ -1,0 +1,99 @@
+// The viewer shares this file, so it needs no Node API.
+import { type Group, groupBy, knownSum, sum, unique } from "@dhelix-e2e/base/lists";
+import type { Report, Setup } from "../model/schema.ts";
+import { hasPassed, isTrial, repeatsOf, setupOf } from "../model/sessions.ts";
+import { describeSetup } from "../model/wording.ts";
+
+/** One run's sessions of one suite, agent and source of replies. */
+export interface TrendPoint extends Setup {
+  runId: string;
+  createdAt: string;
+  suite: string;
+  agentVersion: string;
+  passed: number;
+  trials: number;
+  costUsd: number | null;
+  findings: number;
+}
+
+const findingsIn = ({ findings = [] }: { id: string; findings?: unknown[] }): number =>
+  findings.length;
+
+export function trendPoints({ runId, createdAt, sessions }: Report): TrendPoint[] {
+  return repeatsOf(sessions).map((repeats) => ({
+    runId,
+    createdAt,
+    suite: repeats[0].suite,
+    agentVersion: repeats[0].agentVersion,
+    ...setupOf(repeats[0]),
+    passed: repeats.filter(hasPassed).length,
+    trials: repeats.filter(isTrial).length,
+    costUsd: knownSum(repeats.map(({ usage }) => usage.costUsd)),
+    findings: sum(repeats.map(findingsIn)),
+  }));
+}
+
+/** A night lasts from noon to noon in local time, and is named by its evening. */
+function nightOf(createdAt: string): string {
+  const moment = new Date(createdAt);
+  const minutesBack = 12 * 60 + moment.getTimezoneOffset();
+  return new Date(moment.getTime() - minutesBack * 60_000).toISOString().slice(0, 10);
+}
+
+interface Grouping {
+  title: string;
+  keyOf(point: TrendPoint): string;
+  labelOf(point: TrendPoint): string;
+}
+
+const byNight = ({ createdAt }: TrendPoint): string => nightOf(createdAt);
+const byVersion = ({ agentVersion }: TrendPoint): string => agentVersion;
+
+export const GROUPINGS = {
+  run: {
+    title: "Run",
+    keyOf: ({ runId }) => runId,
+    labelOf: ({ createdAt }) => createdAt.slice(5, 16).replace("T", " "),
+  },
+  night: { title: "Night", keyOf: byNight, labelOf: byNight },
+  version: { title: "Agent version", keyOf: byVersion, labelOf: byVersion },
+} satisfies Record<string, Grouping>;
+
+/** The sessions of one agent and source of replies in one run, night or version. */
+export interface TrendValue extends Pick<TrendPoint, "passed" | "trials" | "costUsd" | "findings"> {
+  column: number;
+  series: number;
+  versions: string[];
+  /** The newest of its runs. */
+  runId: string;
+}
+
+export interface Trend {
+  columns: string[];
+  /** Live, replayed and scripted sessions are never pooled. */
+  series: string[];
+  values: TrendValue[];
+}
+
+/** `points` come oldest first. */
+export function trendOf(points: readonly TrendPoint[], { keyOf, labelOf }: Grouping): Trend {
+  const columns = groupBy(points, keyOf);
+  const series = unique(points.map(describeSetup));
+  const pooled = (same: Group<TrendPoint>, column: number): TrendValue => ({
+    column,
+    series: series.indexOf(describeSetup(same[0])),
+    versions: unique(same.map(byVersion)),
+    runId: same.at(-1)?.runId ?? "",
+    passed: sum(same.map(({ passed }) => passed)),
+    trials: sum(same.map(({ trials }) => trials)),
+    costUsd: knownSum(same.map(({ costUsd }) => costUsd)),
+    findings: sum(same.map(({ findings }) => findings)),
+  });
+  return {
+    columns: columns.map(([first]) => labelOf(first)),
+    series,
+    values: columns.flatMap((inColumn, at) =>
+      groupBy(inColumn, describeSetup).map((same) => pooled(same, at)),
+    ),
+  };
+}
