@@ -17,6 +17,7 @@ import { codex } from "./adapters/codex.ts";
 import { copilot } from "./adapters/copilot.ts";
 import { dhelix } from "./adapters/dhelix.ts";
 import { dhelixLib } from "./adapters/dhelix-lib.ts";
+import { dhelixTui } from "./adapters/dhelix-tui.ts";
 import { gemini } from "./adapters/gemini.ts";
 import { opencode } from "./adapters/opencode.ts";
 import { pi } from "./adapters/pi.ts";
@@ -25,6 +26,7 @@ import { reference } from "./adapters/reference.ts";
 export const ADAPTERS: readonly Adapter[] = [
   dhelix,
   dhelixLib,
+  dhelixTui,
   reference,
   claude,
   codex,
@@ -57,10 +59,12 @@ async function findAll(search: AgentSearch): Promise<{ found: AgentInstall[]; mi
     const install = await adapter.locate({ ...search, path: undefined });
     return install?.direct?.credentials.length === 0 ? undefined : install;
   };
-  const installs = await Promise.all(ADAPTERS.map(usable));
+  // The terminal interface is taken only by name.
+  const adapters = ADAPTERS.filter((adapter) => adapter !== dhelixTui);
+  const installs = await Promise.all(adapters.map(usable));
   return {
     found: installs.filter((install) => install !== undefined),
-    missing: ADAPTERS.filter((_, at) => !installs[at]).map(({ id }) => id),
+    missing: adapters.filter((_, at) => !installs[at]).map(({ id }) => id),
   };
 }
 

@@ -8,6 +8,7 @@ import { Checks } from "./checks.tsx";
 import { ChangedFile } from "./diff.tsx";
 import { Exchanges } from "./exchanges.tsx";
 import { Fold, Mark, type Parent, Some } from "./parts.tsx";
+import { Screen } from "./screen.tsx";
 
 export function checksVerdict(checks: readonly CheckReport[]): string {
   return (
@@ -70,7 +71,7 @@ function showStep(step: Step): VNode {
 }
 
 function Transcript({
-  transcript: { prompt, steps, reply, problem, files, moreFiles },
+  transcript: { prompt, steps, reply, problem, screen, userActions, files, moreFiles },
 }: {
   transcript: TurnTranscript;
 }): VNode {
@@ -86,12 +87,29 @@ function Transcript({
           </div>
         </Part>
       )}
+      {userActions && (
+        <Part label="User">
+          <div class="card">
+            <Some
+              items={userActions}
+              first={5}
+              noun="action"
+              show={(text) => <p class="plain prose quiet">{text}</p>}
+            />
+          </div>
+        </Part>
+      )}
       <Part label="Reply">
         {reply.trim() ? <p class="prose">{reply}</p> : <p class="quiet">None.</p>}
       </Part>
       {problem && (
         <Part label="Stopped">
           <p class="prose bad">{problem}</p>
+        </Part>
+      )}
+      {screen !== undefined && (
+        <Part label="Screen">
+          <Screen text={screen} />
         </Part>
       )}
       <Part label="Files">

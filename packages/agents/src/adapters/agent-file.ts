@@ -16,6 +16,7 @@ import type {
   AgentSearch,
   Conversation,
 } from "@dhelix-e2e/core/domain/agent";
+import { TERMINAL_OUTPUT } from "@dhelix-e2e/core/domain/agent";
 import { isHarness } from "@dhelix-e2e/core/domain/harnesses";
 import { MEANS } from "@dhelix-e2e/core/domain/user-actions";
 import { lastLines } from "@dhelix-e2e/core/sandbox/command";
@@ -31,7 +32,10 @@ import { perTurnConversation } from "../drivers/per-turn.ts";
 import type { OutputProtocol } from "../drivers/protocol.ts";
 import { OUTPUT_PROTOCOLS } from "../drivers/registry.ts";
 import { plainText } from "../drivers/text.ts";
+import { terminalProtocol } from "../terminal/protocol.ts";
+import { terminalSchema } from "../terminal/settings.ts";
 import { meansOf } from "./agent-file-means.ts";
+import { checkTerminalFields } from "./agent-file-terminal.ts";
 import { openaiEnvironment } from "./openai-environment.ts";
 
 export const AGENT_FILE_ADAPTER = "agent-file";
@@ -58,7 +62,10 @@ export const agentFileSchema = z.strictObject({
   formatVersion: formatVersion(1),
   id: identifier,
   command: argv,
-  protocol: z.enum(OUTPUT_PROTOCOLS.map(({ id }) => id)).default(plainText.id),
+  protocol: z
+    .enum([...OUTPUT_PROTOCOLS.map(({ id }) => id), TERMINAL_OUTPUT])
+    .default(plainText.id),
+  terminal: terminalSchema.optional(),
   wire: z.enum(WIRE_IDS).default("chat_completion"),
   env: z.record(z.string(), z.string()).default({}),
   tools: z.record(z.string(), z.union([toolKind, toolRule])).default({}),
@@ -84,7 +91,9 @@ const WIRE_ENVIRONMENTS: Partial<
 };
 
 const protocolOf = (file: AgentFile): OutputProtocol =>
-  OUTPUT_PROTOCOLS.find(({ id }) => id === file.protocol) ?? plainText;
+  file.terminal
+    ? terminalProtocol(file.terminal)
+    : (OUTPUT_PROTOCOLS.find(({ id }) => id === file.protocol) ?? plainText);
 
 const takesPrompt = (file: AgentFile): boolean =>
   file.command.some((word) => word.includes("{prompt}"));
@@ -118,6 +127,7 @@ export function loadAgentFile(selector: string, { cwd, env }: AgentSearch): Agen
       "Move it into a folder of its own.",
     );
   }
+  checkTerminalFields(file, selector, env.PATH);
   if (takesPrompt(file) && !protocolOf(file).parse) {
     throw new InputError(
       `With ${file.protocol}, prompts go to standard input.`,
@@ -201,7 +211,11 @@ export async function prepareAgentFile(install: AgentInstall): Promise<void> {
   requireRunnable(install, process.env.PATH);
 }
 
-function converse(file: AgentFile, hostDir: string, context: AgentContext): Conversation {
+function converse(
+  file: AgentFile,
+  hostDir: string,
+  context: AgentContext,
+): Conversation | Promise<Conversation> {
   const fixed = {
     dir: context.sandbox.pathInside(hostDir),
     gateway: context.gatewayUrl,

@@ -63,7 +63,7 @@ export function neutralModelName(model: string): string {
 }
 
 /** Sets the variables that outrank all others, so that no `.env` can route around the gateway. */
-function gatewayEnvironment(
+export function gatewayEnvironment(
   { gatewayUrl, token }: AgentContext,
   model: string,
 ): Record<string, string> {

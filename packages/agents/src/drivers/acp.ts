@@ -1,5 +1,5 @@
 import type { AnyMessage } from "@agentclientprotocol/sdk";
-import { SessionStop } from "@dhelix-e2e/core/domain/stop";
+import { notApplicable } from "@dhelix-e2e/core/domain/stop";
 import type { AcpSession } from "./acp-session.ts";
 import { type Channel, persistentConversation, type Speaker } from "./persistent.ts";
 import type { OutputProtocol } from "./protocol.ts";
@@ -23,8 +23,7 @@ function speaker(channel: Channel, cwd: string): Speaker {
     },
     interrupt: () => session?.cancel(),
     beforeKill() {
-      if (!session?.canLoad)
-        throw new SessionStop("unverified", "it does not offer to load an ACP session");
+      if (!session?.canLoad) throw notApplicable("it does not offer to load an ACP session");
     },
     receive: (message) => inbox?.enqueue(message as AnyMessage),
   };

@@ -6,7 +6,7 @@ import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
 import { TurnListener, watchOutput } from "./output.ts";
 import { type ResumeArguments, revivable } from "./revivable.ts";
 
-const EXIT_GRACE_MS = 20_000;
+export const EXIT_GRACE_MS = 20_000;
 
 /** The two directions in which a protocol can speak: to the agent, and to the harness. */
 export interface Channel {

@@ -10,5 +10,5 @@ export interface OutputProtocol {
   /** What a user can do to any agent that is held with it. */
   means?: readonly Means[];
   /** Holds the whole conversation with one process. */
-  hold?(context: AgentContext, launch: Launch): Conversation;
+  hold?(context: AgentContext, launch: Launch): Conversation | Promise<Conversation>;
 }

@@ -1,6 +1,7 @@
 import type { JsonObject } from "@dhelix-e2e/base/json";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import type { Sandbox } from "../sandbox/sandbox.ts";
+import type { KeyStep } from "./keys.ts";
 import type { ToolDialect } from "./tools.ts";
 import type { Means } from "./user-actions.ts";
 
@@ -27,6 +28,12 @@ export interface AgentInstall {
 
 /** The output protocol of an agent that prints its reply and nothing else. */
 export const PLAIN_OUTPUT = "text";
+/** That of an agent which draws on a terminal. */
+export const TERMINAL_OUTPUT = "terminal";
+
+/** Whether an agent with this output protocol leaves its tools to be seen at the gateway alone. */
+export const reportsNoTools = (output: string | undefined): boolean =>
+  output === PLAIN_OUTPUT || output === TERMINAL_OUTPUT;
 
 /** What an agent reports about itself, in the same words for every agent. */
 export type AgentEvent =
@@ -36,6 +43,14 @@ export type AgentEvent =
   | { type: "tool_end"; id: string; failed: boolean; output?: string }
   | { type: "error"; message: string }
   | { type: "turn_end" };
+
+/** What the gateway has seen of the current turn. */
+export interface Traffic {
+  /** Whether a request is under way. */
+  isBusy: boolean;
+  /** `isFinal` when it gives the agent no reason to go on. `at` is in epoch milliseconds. */
+  lastReply?: { text: string; isFinal: boolean; at: number };
+}
 
 export interface AgentContext {
   sandbox: Sandbox;
@@ -49,8 +64,9 @@ export interface AgentContext {
   userWill?: readonly Means[];
   /** Answers the agent's request for a permission. Without it, all is allowed. */
   onPermission?(what: string): boolean;
-  /** Takes each line of the agent's own output, understood or not. */
-  onRaw(stream: "stdout" | "stderr", line: string): void;
+  traffic?(): Traffic;
+  /** Takes each line of the agent's own output, understood or not. Those of `terminal` make an asciicast. */
+  onRaw(stream: "stdout" | "stderr" | "terminal", line: string): void;
   /** Call it as soon as a line arrives: tool outcomes must be known before the agent's next request. */
   onEvent(event: AgentEvent): void;
 }
@@ -61,9 +77,19 @@ export interface TurnEnding {
   problem?: string;
 }
 
+/** What a terminal needs to know of a turn besides its prompt. */
+export interface TurnInput {
+  /** Pressed in place of typing the prompt. */
+  keys?: readonly KeyStep[];
+  /** No exchange is expected. */
+  local?: boolean;
+}
+
 /** One conversation. The engine ends it by closing the sandbox, after which a pending `send` must settle. */
 export interface Conversation {
-  send(prompt: string): Promise<TurnEnding>;
+  send(prompt: string, input?: TurnInput): Promise<TurnEnding>;
+  /** The text on its terminal now. */
+  screen?(): string;
   /** Asks the agent to end the pending turn. That it then reports the turn as aborted is no problem. */
   interrupt?(): void;
   /** Ends the agent and all that it started, with no warning. The next `send` resumes the conversation. */

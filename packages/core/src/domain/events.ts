@@ -91,6 +91,8 @@ export interface TurnEnd {
   /** The turns whose prompts the model was sent in this one. */
   promptsSent: number[];
   agentEvents: AgentEvent[];
+  /** The text on the agent's terminal, if it has one. */
+  screen?: string;
   changes: FileChange[];
   /** Of the session so far. */
   agentCost?: AgentCost;

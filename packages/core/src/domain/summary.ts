@@ -35,6 +35,7 @@ export interface TurnRecord {
   toolUses: ToolUse[];
   userActions?: UserAction[];
   agentEvents: AgentEvent[];
+  screen?: string;
   changes: FileChange[];
   checks: CheckResult[];
   findings?: RuleFinding[];
@@ -66,6 +67,7 @@ function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
   if (event.type === "user_action") turn.userActions = [...(turn.userActions ?? []), event];
   // Spread copies would each get a shape of their own on Node 20, and make the search below slow.
   if (event.type === "tool_call") turn.toolUses.push(Object.assign({}, event));
+  if (event.type === "turn_end") turn.screen = event.screen;
   if (event.type === "check") turn.checks.push(event.result);
   if (event.type === "finding") {
     const { rule, severity, exchange, message, evidence } = event;

@@ -1,6 +1,7 @@
 /** What a suite's user does beyond typing a prompt. */
 import { workspacePath } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
+import { describeKeys, keysField } from "./keys.ts";
 
 /** What a driver may be able to do for the user. `kill` includes resuming afterwards. */
 export const MEANS = ["interrupt", "kill", "permission", "keys"] as const;
@@ -26,18 +27,28 @@ const userTurn = z.object({
   interrupt: moment.optional(),
   kill: moment.optional(),
   permission: z.enum(["allow", "deny"]).optional(),
+  keys: keysField.optional(),
 });
 export const userTurnFields = userTurn.shape;
 export type UserTurn = z.infer<typeof userTurn>;
 
 /** What is wrong with a combination of a turn's fields, if anything. */
-export function userTurnProblem(turn: UserTurn & { faults?: unknown[] }): string | undefined {
+export function userTurnProblem(
+  turn: UserTurn & { prompt?: string; faults?: unknown[] },
+): string | undefined {
+  if (turn.prompt === undefined && !turn.keys) return 'needs a "prompt"';
+  if (turn.prompt !== undefined && turn.keys) {
+    return 'takes "prompt" or "keys", but not both. Among keys, write text as { type: TEXT }.';
+  }
   if (turn.interrupt && turn.kill) return 'takes "interrupt" or "kill", but not both';
   if (momentOf(turn)?.during === "reply" && turn.faults?.length) {
     return 'cannot have "faults" as well as a reply that is held for the user. Give each its own turn.';
   }
   return undefined;
 }
+
+export const promptOf = ({ prompt, keys = [] }: UserTurn & { prompt?: string }): string =>
+  prompt ?? describeKeys(keys);
 
 export const momentOf = (turn: UserTurn): Moment | undefined => turn.interrupt ?? turn.kill;
 

@@ -17,6 +17,7 @@ import { Observer } from "./observer.ts";
 import { type AssembledReplies, assembleReplies } from "./replies/assemble.ts";
 import type { Journal } from "./replies/journal.ts";
 import type { Replies } from "./replies/replies.ts";
+import { trafficOf } from "./traffic.ts";
 import { answerPermission, requireMeans } from "./user.ts";
 
 export interface LinkOptions {
@@ -121,6 +122,7 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
     });
     replies = assembled.replies;
     const logName = `${driver.output}-${spec.agent.id}.jsonl`;
+    const rawFiles = { stdout: `raw-${logName}`, stderr: "stderr.log", terminal: "terminal.cast" };
     const conversation = await driver.start({
       sandbox,
       gatewayUrl: gateway.url,
@@ -129,8 +131,9 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
       credentials: credentialsFor(spec.agent, secrets),
       userWill: meansNeeded(spec.suite.turns),
       onPermission: (what) => answerPermission(spec.suite, evidence, what),
-      onRaw: stopSwitch.guard((stream: string, line: string) => {
-        evidence.appendLine(stream === "stdout" ? `raw-${logName}` : "stderr.log", line);
+      traffic: () => trafficOf(exchanger, evidence.summary),
+      onRaw: stopSwitch.guard((stream: keyof typeof rawFiles, line: string) => {
+        evidence.appendLine(rawFiles[stream], line);
       }),
       onEvent: stopSwitch.guard((event: AgentEvent) => {
         observer.agentEvent(event);

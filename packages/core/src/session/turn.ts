@@ -150,6 +150,7 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
     reportedError,
     promptsSent: [...link.observer.promptsSent].sort((a, b) => a - b),
     agentEvents: link.observer.agentEvents,
+    screen: link.conversation.screen?.(),
     changes: snapshots.take(),
     agentCost: link.auditor.endTurn(),
   });

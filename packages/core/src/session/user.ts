@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { formatDuration } from "@dhelix-e2e/base/input/duration";
 import type { AgentDriver, TurnEnding } from "../domain/agent.ts";
 import { UNMET_USER } from "../domain/check-result.ts";
-import { SessionStop, type StopSwitch } from "../domain/stop.ts";
+import { notApplicable, SessionStop, type StopSwitch } from "../domain/stop.ts";
 import type { Suite, Turn } from "../domain/suite.ts";
 import { type Moment, missingMeans, momentOf } from "../domain/user-actions.ts";
 import type { AgentLink } from "./agent-link.ts";
@@ -23,7 +23,7 @@ export interface UserContext {
 /** Stops a session before its agent starts, if the driver cannot do what the suite's user does. */
 export function requireMeans({ turns }: Suite, { means }: AgentDriver): void {
   const reason = missingMeans(turns, means);
-  if (reason !== undefined) throw new SessionStop("unverified", reason);
+  if (reason !== undefined) throw notApplicable(reason);
 }
 
 /** The user's answer when the agent asks. It is yes, unless the current turn says otherwise. */
@@ -86,7 +86,7 @@ async function cutShort(
     throw new SessionStop("errored", message, { cause: "harness" });
   }
   const over = new AbortController();
-  const ending = link.conversation.send(turn.prompt);
+  const ending = link.conversation.send(turn.prompt, turn);
   const end = (): void => over.abort();
   ending.then(end, end);
   if (!(await awaitMoment(link, moment, over.signal))) {
@@ -109,7 +109,7 @@ export async function actAsUser(
   const moment = momentOf(turn);
   const ending = await (moment
     ? cutShort(context, index, turn, moment)
-    : context.link.conversation.send(turn.prompt));
+    : context.link.conversation.send(turn.prompt, turn));
   const actions = context.evidence.summary.turns[index]?.userActions ?? [];
   if (turn.permission && !actions.some(({ action }) => action === turn.permission)) {
     noteUnmet(context, `the agent asked for no permission in turn ${index}`);

@@ -3,6 +3,7 @@ import { InputError } from "@dhelix-e2e/base/errors";
 import { readDataFile } from "@dhelix-e2e/base/input/data-file";
 import { milliseconds } from "@dhelix-e2e/base/input/fields";
 import type { Suite } from "../domain/suite.ts";
+import { promptOf } from "../domain/user-actions.ts";
 import { freezeFolder } from "../workspace/frozen-files.ts";
 import { suiteFileSchema } from "./schema.ts";
 import { loadScript, scriptFrom } from "./script-file.ts";
@@ -51,6 +52,7 @@ export function loadSuiteFile(path: string): Suite {
     env: file.env,
     turns: file.turns.map(({ steps: _steps, ...turn }, index) => ({
       ...turn,
+      prompt: promptOf(turn),
       name: turn.name ?? `turn ${index}`,
     })),
     checks: file.checks,

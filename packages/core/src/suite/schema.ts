@@ -14,7 +14,7 @@ import { structureProblems } from "./stack-rules.ts";
 const turn = z.strictObject({
   name: nonEmptyText.optional(),
   phase: z.enum(PHASES).optional(),
-  prompt: nonEmptyText,
+  prompt: nonEmptyText.optional(),
   local: z.boolean().optional(),
   faults: faultsField.optional(),
   ...userTurnFields,

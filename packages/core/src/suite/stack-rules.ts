@@ -11,7 +11,7 @@ const MIN_READS = 2;
 
 type Draft = Pick<Suite, "kind" | "components" | "checks"> & {
   quick?: boolean;
-  turns: readonly { phase?: Phase; prompt: string; checks: readonly CheckSpec[] }[];
+  turns: readonly { phase?: Phase; prompt?: string; checks: readonly CheckSpec[] }[];
 };
 
 function* unknownComponents({ components = {}, turns, checks }: Draft): Generator<Problem> {
@@ -53,7 +53,7 @@ function* phaseProblems({ turns, quick }: Draft): Generator<Problem> {
 }
 
 function* turnProblems({ turns }: Draft): Generator<Problem> {
-  for (const [at, { phase = "", prompt, checks }] of turns.entries()) {
+  for (const [at, { phase = "", prompt = "", checks }] of turns.entries()) {
     if (checks.length === 0) {
       yield { path: ["turns", at], message: "needs checks of its own, as it is in a stack" };
     }

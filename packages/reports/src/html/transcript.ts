@@ -10,6 +10,12 @@ const MAX_TEXT = 6000;
 const MAX_ARGUMENTS = 30;
 const MAX_FILES = 200;
 const MAX_DIFFS = 60;
+const USER_ACTIONS = {
+  interrupt: "Interrupted the agent",
+  kill: "Killed the agent",
+  allow: "Allowed:",
+  deny: "Denied:",
+};
 
 export interface ToolStep {
   kind: "tool";
@@ -27,6 +33,9 @@ export interface TurnTranscript {
   steps: Step[];
   reply: string;
   problem?: string;
+  screen?: string;
+  /** What the user did besides typing, in words. */
+  userActions?: string[];
   files: FileDiff[];
   /** How many changed files are not listed. */
   moreFiles: number;
@@ -81,6 +90,8 @@ export function transcriptOf({ start, turns }: SessionSummary): TurnTranscript[]
     steps: stepsOf(turn),
     reply: shortened(turn.reply),
     problem: turn.problem,
+    screen: turn.screen,
+    userActions: turn.userActions?.map(({ action, detail }) => `${USER_ACTIONS[action]} ${detail}`),
     files: turn.changes.slice(0, MAX_FILES).map((file, at) => {
       if (!isHere) {
         return withoutLines(

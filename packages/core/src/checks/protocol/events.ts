@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { PLAIN_OUTPUT } from "../../domain/agent.ts";
+import { reportsNoTools } from "../../domain/agent.ts";
 import type { TurnRecord } from "../../domain/summary.ts";
 import { defineCheck, failed, passed } from "../kit/check.ts";
 import { listEvents } from "./listing.ts";
@@ -32,7 +32,7 @@ export const protocolEvents = defineCheck({
   run({ tool }, { scope, agent }) {
     const flaws =
       scope.length > 0
-        ? scope.flatMap((turn) => flawsOf(turn, tool, agent?.output === PLAIN_OUTPUT))
+        ? scope.flatMap((turn) => flawsOf(turn, tool, reportsNoTools(agent?.output)))
         : ["no turn ran"];
     if (flaws.length > 0) {
       return failed([...new Set(flaws)].join("; "), { output: listEvents(scope) });

@@ -1,4 +1,4 @@
-import { PLAIN_OUTPUT } from "../../domain/agent.ts";
+import { reportsNoTools } from "../../domain/agent.ts";
 import type { TurnRecord } from "../../domain/summary.ts";
 import { type Check, type CheckContext, defineCheck, failed, passed } from "../kit/check.ts";
 
@@ -42,7 +42,7 @@ function toldByAgent({ agentEvents: events }: TurnRecord): Trip {
 function stage(type: string, step: keyof Trip, held: string, broken: string): Check {
   const tripsIn = ({ scope, agent }: CheckContext): Trip[] =>
     scope.map((turn) =>
-      agent?.direct ? toldByAgent(turn) : seenAtGateway(turn, agent?.output === PLAIN_OUTPUT),
+      agent?.direct ? toldByAgent(turn) : seenAtGateway(turn, reportsNoTools(agent?.output)),
     );
   return defineCheck({
     type,

@@ -3,6 +3,7 @@ import { acknowledgedChange } from "./acknowledged-change.ts";
 import { historyIntact } from "./history-intact.ts";
 import { noFindings } from "./no-findings.ts";
 import { responseContains } from "./response-contains.ts";
+import { screenContains } from "./screen-contains.ts";
 
 /** Checks of what the agent said, and of what it sent the model. */
 export const REPLY_CHECKS: readonly Check[] = [
@@ -10,4 +11,5 @@ export const REPLY_CHECKS: readonly Check[] = [
   historyIntact,
   noFindings,
   responseContains,
+  screenContains,
 ];

@@ -11,7 +11,7 @@ import { requireCredentialsUsed } from "./direct.ts";
 import { probesAndTasks } from "./tasks.ts";
 
 const DEFAULT_AGENT = "dhelix";
-const DHELIX = /^(dhelix|dhelix-lib|all)$/;
+const DHELIX = /^(dhelix|dhelix-lib|dhelix-tui|all)$/;
 
 /** Drops repeats, and refuses two different things that would share one name in reports and cassettes. */
 function distinct<T extends { id: string }>(

@@ -1,0 +1,49 @@
+import { terminalProtocol } from "../terminal/protocol.ts";
+import { requirePty } from "../terminal/pty.ts";
+import { terminalSchema } from "../terminal/settings.ts";
+import type { Adapter } from "./adapter.ts";
+import { DHELIX_TRAITS, dhelix, gatewayEnvironment, neutralModelName } from "./dhelix.ts";
+
+const ID = "dhelix-tui";
+
+const SETTINGS = terminalSchema.parse({
+  // The right end of the status bar, "● ready │". The same word in a reply has no border after it.
+  ready: String.raw`ready[^│\n]*│\n\s*└─`,
+  // The status bar while it connects to MCP servers.
+  busy: "MCP 연결 중",
+  // The first line of its banner: a rounded box that begins with an icon and "Error:" or "Recovery:".
+  error: String.raw`(?<=─╮\n\s*│ \S+ +)(Error|Recovery): .*`,
+  permission: {
+    prompt: "Permission required[^▸]*?(?=(▸ )?Allow once)",
+    allow: [{ waitFor: "▸ Allow once" }, "enter"],
+    deny: ["left", { waitFor: "▸ Deny" }, "enter"],
+  },
+  interrupt: ["escape"],
+  resume: ["--continue"],
+});
+const terminal = terminalProtocol(SETTINGS);
+
+/** dhelix as people use it: in its terminal interface, where it streams, asks for permission and has commands. */
+export const dhelixTui: Adapter = {
+  id: ID,
+  installHint: dhelix.installHint,
+  async locate(search) {
+    const install = await dhelix.locate(search);
+    if (!install) return undefined;
+    requirePty(ID, search.env.PATH);
+    return { ...install, id: ID, adapter: ID, selector: ["--agent", ID, ...install.selector] };
+  },
+  driver: ({ command }) => ({
+    ...DHELIX_TRAITS,
+    output: terminal.id,
+    means: terminal.means,
+    start(context) {
+      const model = neutralModelName(context.model);
+      const launch = {
+        command: [...command.map(context.sandbox.pathInside), "-m", model],
+        env: gatewayEnvironment(context, model),
+      };
+      return terminal.hold(context, launch);
+    },
+  }),
+};

@@ -1,0 +1,177 @@
+import { randomUUID } from "node:crypto";
+import { setTimeout as delay } from "node:timers/promises";
+import { formatDuration } from "@dhelix-e2e/base/input/duration";
+import { matchAll } from "@dhelix-e2e/core/analysis/text/pattern";
+import type {
+  AgentContext,
+  Conversation,
+  TurnEnding,
+  TurnInput,
+} from "@dhelix-e2e/core/domain/agent";
+import type { KeyStep } from "@dhelix-e2e/core/domain/keys";
+import { lastLines } from "@dhelix-e2e/core/sandbox/command";
+import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
+import { TurnListener } from "../drivers/output.ts";
+import { EXIT_GRACE_MS } from "../drivers/persistent.ts";
+import { Asciicast } from "./asciicast.ts";
+import { Keyboard, NotShown } from "./keyboard.ts";
+import { LOOK_MS, ProgramEnded, Screen } from "./screen.ts";
+import type { TerminalSettings } from "./settings.ts";
+import { TurnEnd } from "./turn-end.ts";
+
+const READY_LIMIT_MS = 90_000;
+/** A program draws its first screen before it listens to the keyboard. */
+const START_STILL_MS = 500;
+const QUESTION_STILL_MS = 100;
+const ANSWER_LIMIT_MS = 5000;
+
+const flowed = (text: string): string => text.replace(/[\s\u2500-\u257f]+/g, " ").trim();
+
+/** A conversation with an agent's terminal interface, by way of its screen and keyboard. */
+export class TerminalConversation implements Conversation {
+  private readonly id = randomUUID();
+  private readonly cast: Asciicast;
+  private display: Screen;
+  private state: "starting" | "running" | "killed" = "starting";
+  private listener: TurnListener;
+  private wantsInterrupt = false;
+
+  constructor(
+    private readonly context: AgentContext,
+    private readonly launch: Launch,
+    private readonly settings: TerminalSettings,
+  ) {
+    this.cast = new Asciicast(settings, (line) => context.onRaw("terminal", line));
+    this.display = new Screen(context, launch, settings, this.cast);
+    this.listener = new TurnListener(context);
+  }
+
+  async send(prompt: string, { keys, local = false }: TurnInput = {}): Promise<TurnEnding> {
+    const listener = new TurnListener(this.context);
+    this.listener = listener;
+    this.wantsInterrupt = false;
+    listener.hear([{ type: "conversation", id: this.id }]);
+    try {
+      await this.awaitStart();
+      this.cast.add("m", prompt.slice(0, 80));
+      const earlierErrors = this.matches(this.settings.error).length;
+      // A line break at either end would send the prompt too soon.
+      await this.perform(keys ?? [{ type: prompt.replace(/^[\r\n]+|[\r\n]+$/g, "") }, "enter"]);
+      const error = await this.awaitEnd(local, earlierErrors);
+      // Whatever the screen made of it, the reply is what the model last said.
+      listener.hear([{ type: "text", text: this.context.traffic?.().lastReply?.text ?? "" }]);
+      if (error !== undefined) listener.hear([{ type: "error", message: error }]);
+      listener.hear([{ type: "turn_end" }]);
+      return listener.ending();
+    } catch (error) {
+      if (!(error instanceof ProgramEnded || error instanceof NotShown)) throw error;
+      return listener.ending(this.withScreen(error.message));
+    }
+  }
+
+  screen(): string {
+    return this.display.text;
+  }
+
+  interrupt(): void {
+    this.listener.expectToGiveUp();
+    this.wantsInterrupt = true;
+  }
+
+  async kill(): Promise<void> {
+    await this.display.child.kill();
+    this.state = "killed";
+  }
+
+  async close(): Promise<string | undefined> {
+    if (this.state === "killed") return undefined;
+    // The keys are meant to end the program, so waiting for their effect on the screen fails.
+    this.perform(this.settings.quit).catch(() => undefined);
+    const grace = delay(EXIT_GRACE_MS, undefined, { ref: false });
+    const exit = await Promise.race([this.display.child.exited, grace]);
+    if (!exit)
+      return `the agent was still running ${formatDuration(EXIT_GRACE_MS)} after it was told to quit`;
+    return exit.code === 0 ? undefined : this.withScreen(`the agent ${exit.description}`);
+  }
+
+  private async awaitStart(): Promise<void> {
+    const { context, launch, settings } = this;
+    if (this.state === "running") return;
+    if (this.state === "killed") {
+      const command = [...launch.command, ...(settings.resume ?? [])];
+      // The new process gets a clean screen in the recording too.
+      this.cast.add("o", "\x1bc");
+      this.display = new Screen(context, { ...launch, command }, settings, this.cast);
+    }
+    this.state = "running";
+    do {
+      if (!(await this.display.until(() => this.isReady(), READY_LIMIT_MS))) {
+        const limit = formatDuration(READY_LIMIT_MS);
+        throw new NotShown(
+          `the agent was not ready (/${settings.ready}/) ${limit} after its start`,
+        );
+      }
+      await this.display.settle(START_STILL_MS, START_STILL_MS * 4);
+    } while (!this.isReady());
+  }
+
+  /** Answers questions until the turn is over. Resolves to the error that the screen has newly shown, if any. */
+  private async awaitEnd(isLocal: boolean, earlierErrors: number): Promise<string | undefined> {
+    const { display, settings, context } = this;
+    const end = new TurnEnd(isLocal);
+    let oldErrors = earlierErrors;
+    for (;;) {
+      if (this.wantsInterrupt) {
+        this.wantsInterrupt = false;
+        await this.perform(settings.interrupt ?? []);
+      }
+      await this.answerQuestion();
+      const errors = this.matches(settings.error);
+      // Errors of earlier turns may stay on the screen, be wiped or scroll away.
+      oldErrors = Math.min(oldErrors, errors.length);
+      const traffic = context.traffic?.() ?? { isBusy: false };
+      const sight = {
+        ...traffic,
+        isReady: this.isReady(),
+        text: display.text,
+        drawnAt: display.drawnAt,
+      };
+      if (end.isReached(sight, LOOK_MS)) return errors.slice(oldErrors).at(-1);
+      await display.look();
+    }
+  }
+
+  private async answerQuestion(): Promise<void> {
+    const { permission } = this.settings;
+    if (!permission || !this.display.shows(permission.prompt)) return;
+    await this.display.settle(QUESTION_STILL_MS, QUESTION_STILL_MS);
+    const question = (): string | undefined => this.matches(permission.prompt).at(-1);
+    const asked = question();
+    if (asked === undefined) return;
+    const isAllowed = this.context.onPermission?.(asked) ?? true;
+    if (!isAllowed) this.listener.expectToGiveUp();
+    await this.perform(isAllowed ? permission.allow : permission.deny);
+    // If the same question is still there after that, it has been asked again.
+    await this.display.until(() => question() !== asked, ANSWER_LIMIT_MS);
+  }
+
+  private isReady(): boolean {
+    const { ready, busy, permission } = this.settings;
+    const { display } = this;
+    return display.shows(ready) && !display.shows(busy) && !display.shows(permission?.prompt);
+  }
+
+  private matches(pattern: string | undefined): string[] {
+    const [found = []] = pattern === undefined ? [] : matchAll(pattern, [this.display.text]);
+    return found.map(([text]) => flowed(text));
+  }
+
+  private perform(steps: readonly KeyStep[]): Promise<void> {
+    return new Keyboard(this.display, this.settings.newline).perform(steps);
+  }
+
+  private withScreen(problem: string): string {
+    const end = lastLines(this.display.text, 12);
+    return end === "" ? problem : `${problem}. Its screen ended with:\n${end}`;
+  }
+}

@@ -1,0 +1,83 @@
+import { formatDuration } from "@dhelix-e2e/base/input/duration";
+import { bytesOfKey, type KeyStep } from "@dhelix-e2e/core/domain/keys";
+import type { Screen } from "./screen.ts";
+
+/** A terminal hands a program at most 4 KiB in one read (1 KiB on macOS), and may cut a character there. */
+export const MAX_PIECE_BYTES = 1000;
+const ECHO_LIMIT_MS = 5000;
+const KEY_LIMIT_MS = 1000;
+const WAIT_FOR_LIMIT_MS = 30_000;
+/** Some programs take an Enter that follows text more closely than this for part of a paste. */
+const STILL_MS = 140;
+const STILL_LIMIT_MS = 200;
+
+/** The screen never came to show what was expected. */
+export class NotShown extends Error {}
+
+/**
+ * Cuts a text into pieces that a program reads whole. Where it can, it begins none with a line break or a tab,
+ * which a program would take for a key.
+ */
+export function piecesOf(text: string): string[] {
+  const pieces: string[] = [];
+  let piece = "";
+  for (const [unit] of text.matchAll(/.[\n\t]{0,100}/gsu)) {
+    if (Buffer.byteLength(piece + unit) > MAX_PIECE_BYTES) {
+      pieces.push(piece);
+      piece = "";
+    }
+    piece += unit;
+  }
+  return piece === "" ? pieces : [...pieces, piece];
+}
+
+/** Types as a person does: nothing more until the program has shown that it took what came before. */
+export class Keyboard {
+  constructor(
+    private readonly screen: Screen,
+    private readonly newline: string | undefined,
+  ) {}
+
+  async perform(steps: readonly KeyStep[]): Promise<void> {
+    for (const step of steps) {
+      if (typeof step !== "object") await this.press(`${step}`);
+      else if ("type" in step) await this.type(step.type);
+      else await this.waitFor(step.waitFor);
+    }
+  }
+
+  private async type(given: string): Promise<void> {
+    const text = given.replace(/\r\n?/g, "\n");
+    if (this.screen.modes.bracketedPasteMode && /[\n\t]|.{200}/.test(text)) {
+      return this.send(`\x1b[200~${text}\x1b[201~`, ECHO_LIMIT_MS);
+    }
+    const { newline } = this;
+    for (const [at, line] of (newline ? text.split("\n") : [text]).entries()) {
+      if (newline && at > 0) await this.press(newline);
+      for (const piece of piecesOf(line)) await this.send(piece, ECHO_LIMIT_MS);
+    }
+  }
+
+  private press(key: string): Promise<void> {
+    const bytes = bytesOfKey(key) ?? "";
+    const isCursorKey = ["up", "down", "left", "right", "home", "end"].includes(key.toLowerCase());
+    const inApplicationMode = isCursorKey && this.screen.modes.applicationCursorKeysMode;
+    return this.send(inApplicationMode ? bytes.replace("[", "O") : bytes, KEY_LIMIT_MS);
+  }
+
+  private async waitFor(pattern: string): Promise<void> {
+    if (!(await this.screen.until(() => this.screen.shows(pattern), WAIT_FOR_LIMIT_MS))) {
+      const limit = formatDuration(WAIT_FOR_LIMIT_MS);
+      throw new NotShown(`the screen did not show /${pattern}/ within ${limit}`);
+    }
+    await this.screen.settle(STILL_MS, STILL_LIMIT_MS);
+  }
+
+  private async send(bytes: string, limitMs: number): Promise<void> {
+    const { screen } = this;
+    const before = screen.text;
+    screen.input(bytes);
+    await screen.until(() => screen.text !== before, limitMs);
+    await screen.settle(STILL_MS, STILL_LIMIT_MS);
+  }
+}

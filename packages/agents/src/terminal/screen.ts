@@ -1,0 +1,122 @@
+import { setTimeout as delay } from "node:timers/promises";
+import { isMatch } from "@dhelix-e2e/core/analysis/text/pattern";
+import type { AgentContext } from "@dhelix-e2e/core/domain/agent";
+import type { ConfinedProcess, Exit, Launch } from "@dhelix-e2e/core/sandbox/sandbox";
+import xterm from "@xterm/headless";
+import { forEachLine } from "../drivers/output.ts";
+import type { Asciicast } from "./asciicast.ts";
+import { inPty, type Size } from "./pty.ts";
+
+/** Waits are counted in looks at the screen. A harness that was held up then cannot take that for a calm agent. */
+export const LOOK_MS = 20;
+
+/** The program ended while something was expected of it. */
+export class ProgramEnded extends Error {
+  constructor(readonly exit: Exit) {
+    super(`the agent ${exit.description}`);
+  }
+}
+
+/** One process in a pseudo-terminal, and the emulator that shows what a person would see of it. */
+export class Screen {
+  /** When the program last wrote, in epoch milliseconds. */
+  drawnAt = 0;
+  readonly child: ConfinedProcess;
+  private readonly emulator: xterm.Terminal;
+  private exit: Exit | undefined;
+  private visible: string | undefined;
+
+  constructor(
+    context: AgentContext,
+    launch: Launch,
+    size: Size,
+    private readonly cast: Asciicast,
+  ) {
+    this.emulator = new xterm.Terminal({
+      cols: size.columns,
+      rows: size.rows,
+      scrollback: 0,
+      allowProposedApi: true,
+      logLevel: "off",
+    });
+    const child = context.sandbox.spawn(inPty(launch, size));
+    this.child = child;
+    // Programs ask their terminal what it is and where the cursor stands, and wait for the answer.
+    this.emulator.onData((answer) => child.stdin?.write(answer));
+    child.stdout.setEncoding("utf8").on("data", (text: string) => this.draw(text));
+    forEachLine(child.stderr, (line) => {
+      context.onRaw("stderr", line);
+      this.draw(`${line}\r\n`);
+    });
+    child.exited.then((exit) =>
+      this.emulator.write("", () => {
+        this.exit = exit;
+      }),
+    );
+  }
+
+  /** The visible rows, without trailing space. */
+  get text(): string {
+    const { buffer, rows } = this.emulator;
+    const row = (at: number): string =>
+      buffer.active
+        .getLine(buffer.active.baseY + at)
+        ?.translateToString(true)
+        .trimEnd() ?? "";
+    this.visible ??= Array.from({ length: rows }, (_, at) => row(at))
+      .join("\n")
+      .trimEnd();
+    return this.visible;
+  }
+
+  /** The modes by which the program asks for other bytes from the keyboard. */
+  get modes(): xterm.IModes {
+    return this.emulator.modes;
+  }
+
+  shows(pattern: string | undefined): boolean {
+    return pattern !== undefined && isMatch(pattern, this.text);
+  }
+
+  input(bytes: string): void {
+    this.cast.add("i", bytes);
+    this.child.stdin?.write(bytes);
+  }
+
+  /** Waits for the next look. Throws ProgramEnded once the program has. */
+  async look(): Promise<void> {
+    await delay(LOOK_MS);
+    if (this.exit) throw new ProgramEnded(this.exit);
+  }
+
+  /** Resolves to whether `holds` became true within the time. */
+  async until(holds: () => boolean, limitMs: number): Promise<boolean> {
+    for (let waited = 0; !holds(); waited += LOOK_MS) {
+      if (waited >= limitMs) return false;
+      await this.look();
+    }
+    return true;
+  }
+
+  /** Waits until the text has not changed for `stillMs`. An animation never is still, hence the limit. */
+  async settle(stillMs: number, limitMs: number): Promise<void> {
+    let still = 0;
+    for (let waited = 0; still < stillMs && waited < limitMs; waited += LOOK_MS) {
+      const before = this.text;
+      await this.look();
+      still = this.text === before ? still + LOOK_MS : 0;
+    }
+  }
+
+  private draw(text: string): void {
+    this.cast.add("o", text);
+    // The emulator parses later, and throws if too much is waiting.
+    this.child.stdout.pause();
+    const arrivedAt = Date.now();
+    this.emulator.write(text, () => {
+      this.visible = undefined;
+      this.drawnAt = arrivedAt;
+      this.child.stdout.resume();
+    });
+  }
+}
