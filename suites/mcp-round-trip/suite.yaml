@@ -10,6 +10,7 @@ turns:
       - call: { name: mcp__depot__stamp, arguments: { parcel: 서울-7 } }
       - recall: 'STAMP-[0-9a-f]{8}'
     checks:
+      - { type: tool_offered, tool: mcp__depot__stamp, request: some }
       - { type: file_contains, name: the server got the call, path: stamped.log, substring: 서울-7 }
       - { type: request_contains, name: its result reached the model, part: tool_result, all: [STAMP-5c16df8c] }
       - { type: screen_contains, all: [STAMP-5c16df8c] }

@@ -9,6 +9,9 @@ import { drillIds, findDrills } from "./drills.ts";
 import { loadSuiteFile } from "./load.ts";
 import { loadTurnFile } from "./turn-file.ts";
 
+/** `all` leaves these out, so that it goes on selecting what users' cassettes cover. */
+const NAMED_ONLY = new Set(["init-command", "mcp-round-trip"]);
+
 const builtInFile = (id: string): string => shipped("suites", id, "suite.yaml");
 
 function builtInIds(): string[] {
@@ -38,7 +41,9 @@ export function builtInSuites(): Suite[] {
 export function findSuites(selector: string, kind?: SuiteKind): Suite[] {
   if (kind === "drill") return findDrills(selector);
   const ofKind = (suite: Suite): boolean => kind === undefined || suite.kind === kind;
-  if (selector === "all") return builtInSuites().filter(ofKind);
+  if (selector === "all") {
+    return builtInSuites().filter((suite) => ofKind(suite) && !NAMED_ONLY.has(suite.id));
+  }
   const isOwn =
     isSuitePath(selector) ||
     (!builtInIds().includes(selector) && existsSync(join(selector, "suite.yaml")));
