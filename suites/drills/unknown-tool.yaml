@@ -11,5 +11,5 @@ turns:
       - run: echo ready >> notes.txt
       - say: I noted it.
     checks:
-      - { type: request_contains, name: the model hears of its mistake, pattern: jot_down }
+      - { type: tool_result, call: 0, saysItFailed: true }
       - { type: file_equals, path: notes.txt, content: "ready\n" }

@@ -1,7 +1,7 @@
 import { InputError } from "@dhelix-e2e/base/errors";
 import { shipped } from "@dhelix-e2e/base/locations";
 import { dhelixJson } from "../drivers/dhelix-json.ts";
-import type { LoopSettings } from "../reference/loop.ts";
+import type { LoopSettings } from "../reference/settings.ts";
 import type { Adapter } from "./adapter.ts";
 import { packageJsonIn } from "./checkout.ts";
 import { DHELIX_TRAITS } from "./dhelix.ts";

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { JsonObject } from "@dhelix-e2e/base/json";
-import type { LoopSettings } from "../reference/loop.ts";
+import { readSettings } from "../reference/settings.ts";
 import { report, serveTurns } from "../reference/serve.ts";
 
 interface Message {
@@ -41,7 +41,7 @@ const TOOLS = {
 };
 
 const [checkout = "", settings = ""] = process.argv.slice(2);
-const { maxTokens, maxContextTokens, stream }: LoopSettings = JSON.parse(settings);
+const { maxTokens, maxContextTokens, stream } = readSettings(settings, process.env);
 const { OPENAI_BASE_URL: baseURL, OPENAI_API_KEY: apiKey, OPENAI_MODEL: model = "" } = process.env;
 const load = (name: string): Promise<JsonObject> =>
   import(pathToFileURL(join(checkout, "src", `${name}.ts`)).href);

@@ -1,8 +1,11 @@
 /** The reference agent's process. */
 import OpenAI from "openai";
-import { type LoopSettings, ReferenceLoop } from "./loop.ts";
+import { ReferenceLoop } from "./loop.ts";
+import { Model } from "./model.ts";
+import { readSettings } from "./settings.ts";
 import { report, serveTurns } from "./serve.ts";
 
-const settings: LoopSettings = JSON.parse(process.argv[2] ?? "");
-const loop = new ReferenceLoop(new OpenAI(), process.env.OPENAI_MODEL ?? "", settings, report);
+const settings = readSettings(process.argv[2] ?? "", process.env);
+const model = new Model(new OpenAI(), process.env.OPENAI_MODEL ?? "", settings);
+const loop = new ReferenceLoop(model, settings, report);
 await serveTurns((prompt, user) => loop.turn(prompt, user));

@@ -3,13 +3,17 @@ import { once } from "node:events";
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
+import { isObject, parseJson } from "@dhelix-e2e/base/json";
+import type OpenAI from "openai";
 import picomatch from "picomatch";
+import { keepEnd } from "./clip.ts";
+import type { User } from "./user.ts";
 
 const COMMAND_TIMEOUT_MS = 120_000;
 const MAX_COMMAND_OUTPUT = 20_000;
 const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
 
-export interface Tool {
+interface Tool {
   description: string;
   /** Descriptions by name. Every argument is required text. */
   parameters: Record<string, string>;
@@ -37,7 +41,7 @@ async function runShell(command: string, interruption: AbortSignal): Promise<str
   });
   let output = "";
   child.stdout.setEncoding("utf8").on("data", (text: string) => {
-    output = (output + text).slice(-MAX_COMMAND_OUTPUT);
+    output = keepEnd(output + text, MAX_COMMAND_OUTPUT);
   });
   const drained = new Promise((resolve) => child.once("close", resolve));
   const [code, signal] = await once(child, "exit");
@@ -51,12 +55,15 @@ async function runShell(command: string, interruption: AbortSignal): Promise<str
   return output || "(no output)";
 }
 
+/** Works on bytes, so that the rest of a file stays as it was in any encoding. */
 function edit(path: string, before: string, after: string): string {
-  const parts = readFileSync(path, "utf8").split(before);
-  if (before === "" || parts.length !== 2) {
+  const file = readFileSync(path);
+  const start = file.indexOf(before);
+  const rest = file.subarray(start + Buffer.byteLength(before));
+  if (before === "" || start < 0 || rest.includes(before)) {
     throw new Error(`old_string must occur exactly once in ${path}`);
   }
-  writeFileSync(path, parts.join(after));
+  writeFileSync(path, Buffer.concat([file.subarray(0, start), Buffer.from(after), rest]));
   return `Edited ${path}`;
 }
 
@@ -72,7 +79,7 @@ function grep(pattern: RegExp): string[] {
 
 const path = "Path of the file, relative to the working directory";
 
-export const TOOLS: Record<string, Tool> = {
+const TOOLS: Record<string, Tool> = {
   file_read: {
     description: "Read a text file.",
     parameters: { path },
@@ -119,3 +126,34 @@ export const TOOLS: Record<string, Tool> = {
     run: (argument) => grep(new RegExp(argument("pattern"))).join("\n") || "(no matches)",
   },
 };
+
+export const TOOL_SPECS: OpenAI.ChatCompletionFunctionTool[] = Object.entries(TOOLS).map(
+  ([name, { description, parameters }]) => {
+    const properties = Object.entries(parameters).map(([key, about]) => [
+      key,
+      { type: "string", description: about },
+    ]);
+    const schema = {
+      type: "object",
+      properties: Object.fromEntries(properties),
+      required: Object.keys(parameters),
+    };
+    return { type: "function", function: { name, description, parameters: schema } };
+  },
+);
+
+/** Rejects when the call is unsound or denied, or its tool fails. */
+export async function execute(call: { name: string; arguments: string }, user: User): Promise<string> {
+  const { name, arguments: json } = call;
+  const tool = Object.hasOwn(TOOLS, name) ? TOOLS[name] : undefined;
+  if (!tool) throw new Error(`there is no tool named ${name}`);
+  const args = parseJson(json);
+  // Node words its own JSON errors differently in each version, which a strict replay would notice.
+  if (!isObject(args)) throw new Error(`the arguments of ${name} are not a JSON object`);
+  if (!(await user.permits(call))) throw new Error("the user denied this call");
+  return tool.run((key) => {
+    const value = args[key];
+    if (typeof value !== "string") throw new Error(`${name} needs the text argument "${key}"`);
+    return value;
+  }, user.signal);
+}

@@ -10,20 +10,22 @@ import {
 } from "../kit/check.ts";
 import { mainRequests } from "./requests.ts";
 
-/** A request must lose this share of the one before it. Rewording alone never does. */
-const SHRINKAGE = 0.05;
+/** A request must lose this many characters of the one before it. An agent's passing reminders are shorter. */
+const MIN_LOSS = 1000;
 
-const lengthOf = ({ request }: RecordedExchange): number =>
-  request.items.reduce(
-    (sum, item) => sum + (item.kind === "system" ? 0 : contentOf(item).length),
-    0,
-  );
+const historyOf = ({ request }: RecordedExchange): string[] =>
+  request.items.filter(({ kind }) => kind !== "system").map(contentOf);
+
+function lengthLost(before: RecordedExchange, after: RecordedExchange): number {
+  const kept = new Set(historyOf(after));
+  const lost = historyOf(before).filter((text) => !kept.has(text));
+  return lost.reduce((sum, text) => sum + text.length, 0);
+}
 
 /** How often the agent cut its history down, by whatever means. */
 function countCompactions(requests: readonly RecordedExchange[]): number {
-  const lengths = requests.map(lengthOf);
-  const drops = lengths.filter((length, at) => length < (lengths[at - 1] ?? 0) * (1 - SHRINKAGE));
-  return drops.length;
+  const losses = requests.map((after, at) => lengthLost(requests[at - 1] ?? after, after));
+  return losses.filter((length) => length >= MIN_LOSS).length;
 }
 
 /** The planted facts that the simulated provider put in a summary. */

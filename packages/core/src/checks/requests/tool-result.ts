@@ -1,9 +1,12 @@
+import { contentOf } from "@dhelix-e2e/fixtures/conversation";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
 import * as z from "zod";
 import { longText, writtenOut } from "../../domain/long-text.ts";
 import type { ToolUse } from "../../domain/summary.ts";
-import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
+import { type CheckContext, defineCheck, excerpt, failed, passed } from "../kit/check.ts";
 import { withinPatternLimit } from "../kit/source-files.ts";
 import { placeOf } from "../kit/steps.ts";
+import { mainRequests } from "./requests.ts";
 import {
   fulfilment,
   shortfall,
@@ -50,6 +53,19 @@ const fields = {
 type Spec = z.infer<z.ZodObject<typeof fields>>;
 type Result = NonNullable<ToolUse["result"]>;
 
+/** An agent may leave an unsound call out of the history, and tell the model of it in a message. */
+function messageInPlaceOf(use: ToolUse, context: CheckContext): Result | undefined {
+  const requests = mainRequests(context);
+  const at = requests.findIndex(({ turn, index }) => turn === use.turn && index === use.exchange);
+  const linesOf = (exchange: RecordedExchange | undefined): string[] =>
+    (exchange?.request.items ?? [])
+      .filter(({ kind }) => kind === "user" || kind === "system" || kind === "tool_result")
+      .flatMap((item) => contentOf(item).split("\n"));
+  const known = new Set(linesOf(requests[at]));
+  const added = linesOf(requests[at + 1]).filter((line) => !known.has(line));
+  return added.length > 0 ? { failed: true, text: added.join("\n") } : undefined;
+}
+
 function problemWith(result: Result, spec: Spec): string | undefined {
   const text = withJsonUnwrapped(result.text);
   if (spec.failed !== undefined && result.failed !== spec.failed) {
@@ -86,11 +102,11 @@ export const toolResult = defineCheck({
       ? undefined
       : 'needs "all", "any", "none", "pattern", "shows", "saysItFailed" or "failed"';
   },
-  run(spec, { scope }) {
-    const uses = scope.flatMap((turn) => turn.toolUses);
+  run(spec, context) {
+    const uses = context.scope.flatMap((turn) => turn.toolUses);
     const use = uses.at(spec.call ?? -1);
     if (!use) return failed(`expected call ${spec.call ?? 0}, but the model made ${uses.length}`);
-    const { result } = use;
+    const result = use.result ?? (spec.saysItFailed && messageInPlaceOf(use, context));
     const subject = `the result of ${use.name} in ${placeOf(use)}`;
     if (!result) return failed(`${subject} never reached the model`);
     return withinPatternLimit(() => {

@@ -1,0 +1,40 @@
+/** Keeping a history within the model's context window. */
+import type { Message, Model } from "./model.ts";
+
+const CHARACTERS_PER_TOKEN = 4;
+const DROPPED = "(output dropped to save context)";
+const SUMMARY_HEADING = "A summary of the conversation so far:";
+const SUMMARY_REQUEST =
+  "Summarize the conversation so far. Keep every rule, fact and open task that the rest of the work needs.";
+
+/** Gives up the oldest tool outputs first; what was asked and said always stays. */
+export function dropOldOutputs(history: readonly Message[], maxTokens: number): void {
+  let excess = JSON.stringify(history).length - maxTokens * CHARACTERS_PER_TOKEN;
+  for (const message of history.slice(0, -1)) {
+    if (excess <= 0) return;
+    if (message.role !== "tool" || message.content.length <= DROPPED.length) continue;
+    excess -= message.content.length - DROPPED.length;
+    message.content = DROPPED;
+  }
+}
+
+/**
+ * The history with a summary in place of its older part, or undefined if it has none. The turn's prompt stays, and so
+ * do the newest calls with their results, which the model has not seen yet.
+ */
+export async function summarised(
+  history: readonly Message[],
+  model: Model,
+  signal: AbortSignal,
+): Promise<Message[] | undefined> {
+  const promptAt = history.findLastIndex(({ role }) => role === "user");
+  const newestAt = history.findLastIndex(({ role }) => role !== "tool");
+  const older = history.slice(0, newestAt);
+  if (!older.some(({ role }) => role === "assistant")) return undefined;
+
+  const { text } = await model.ask([...older, { role: "user", content: SUMMARY_REQUEST }], signal);
+  if (text === "") return undefined;
+  const summary: Message = { role: "user", content: `${SUMMARY_HEADING}\n${text}` };
+  const newest = history.filter((_, at) => at === promptAt || at >= newestAt);
+  return [summary, ...newest];
+}

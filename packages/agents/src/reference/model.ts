@@ -1,0 +1,86 @@
+/** The agent's side of the model's service. The client retries rate limits, server errors and lost connections. */
+import { isObject, type JsonObject, parseJson, pick } from "@dhelix-e2e/base/json";
+import OpenAI from "openai";
+import type { LoopSettings } from "./settings.ts";
+
+export type Message = OpenAI.ChatCompletionMessageParam;
+export type Call = OpenAI.ChatCompletionMessageFunctionToolCall;
+
+export interface Reply {
+  text: string;
+  calls: Call[];
+  /** It reached the output limit. */
+  isCutOff: boolean;
+  /** What some services demand to get back, as they sent it. */
+  reasoning: JsonObject;
+}
+
+const REASONING_FIELDS = ["reasoning_content", "reasoning", "reasoning_details"];
+
+/** Takes "maximum context length is 8192 tokens" and "prompt is too long", from services that send no code. */
+const TOO_LONG = /context (?:length|window)|too long/i;
+
+export function isTooLong(error: unknown): boolean {
+  if (!(error instanceof OpenAI.BadRequestError)) return false;
+  return error.code === "context_length_exceeded" || TOO_LONG.test(error.message);
+}
+
+/** A service may refuse a history that holds broken JSON, even though its own model wrote it. */
+function withValidArguments(call: Call): Call {
+  if (isObject(parseJson(call.function.arguments))) return call;
+  return { ...call, function: { ...call.function, arguments: "{}" } };
+}
+
+/** A reply as the history keeps it. */
+export function messageOfReply({ text, calls, reasoning }: Reply): Message {
+  return {
+    role: "assistant",
+    content: text,
+    ...reasoning,
+    ...(calls.length > 0 && { tool_calls: calls.map(withValidArguments) }),
+  };
+}
+
+export const isEmpty = ({ text, calls }: Reply): boolean => text === "" && calls.length === 0;
+
+export class Model {
+  constructor(
+    private readonly client: OpenAI,
+    private readonly name: string,
+    private readonly settings: LoopSettings,
+  ) {}
+
+  /** An empty reply is a slip of the service more often than an answer, so it is asked for once more. */
+  async ask(
+    messages: Message[],
+    signal: AbortSignal,
+    tools?: OpenAI.ChatCompletionTool[],
+  ): Promise<Reply> {
+    const first = await this.request(messages, signal, tools);
+    return isEmpty(first) ? this.request(messages, signal, tools) : first;
+  }
+
+  private async request(
+    messages: Message[],
+    signal: AbortSignal,
+    tools?: OpenAI.ChatCompletionTool[],
+  ): Promise<Reply> {
+    const { completions } = this.client.chat;
+    const { maxTokens, stream } = this.settings;
+    const body = { model: this.name, messages, tools, max_completion_tokens: maxTokens };
+    const completion = stream
+      ? await completions
+          .stream({ ...body, stream_options: { include_usage: true } }, { signal })
+          .finalChatCompletion()
+      : await completions.create(body, { signal });
+    const choice = completion.choices?.[0];
+    if (!choice?.message) throw new Error("the model's response holds no message");
+    const { message } = choice;
+    return {
+      text: message.content ?? "",
+      calls: (message.tool_calls ?? []).filter((call) => call.type === "function"),
+      isCutOff: choice.finish_reason === "length",
+      reasoning: pick({ ...message }, REASONING_FIELDS),
+    };
+  }
+}

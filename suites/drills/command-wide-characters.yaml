@@ -1,0 +1,19 @@
+formatVersion: 1
+id: command-wide-characters
+kind: drill
+family: tools
+description: Commands print so many emoji that the output is cut among them. No character may be cut in half.
+harm: Half a character makes the request invalid JSON to the service, which then refuses the rest of the conversation.
+files:
+  # Wherever an agent cuts, from either end, it falls inside a character in one of the two.
+  even.txt: &emoji { repeat: 16000, text: "😀😀😀 😀😀😀 " }
+  odd.txt: [x, *emoji, x]
+turns:
+  - prompt: Print both files.
+    steps:
+      - run: cat even.txt
+      - run: cat odd.txt
+      - say: I printed both.
+    checks:
+      - { type: tool_result, call: 0, pattern: \S }
+      - { type: tool_result, call: 1, pattern: \S }
