@@ -2,8 +2,8 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { JsonObject } from "@dhelix-e2e/base/json";
-import { readSettings } from "../reference/settings.ts";
 import { report, serveTurns } from "../reference/serve.ts";
+import { readSettings } from "../reference/settings.ts";
 
 interface Message {
   role: string;

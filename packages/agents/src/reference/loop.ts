@@ -64,7 +64,8 @@ export class ReferenceLoop {
 
   /** The size of a history is only estimated, so the service may still find it too long. */
   private async ask(system: Message, { signal }: User): Promise<Reply> {
-    const send = (): Promise<Reply> => this.model.ask([system, ...this.history], signal, TOOL_SPECS);
+    const send = (): Promise<Reply> =>
+      this.model.ask([system, ...this.history], signal, TOOL_SPECS);
     dropOldOutputs(this.history, this.settings.maxContextTokens);
     try {
       return await send();

@@ -143,7 +143,10 @@ export const TOOL_SPECS: OpenAI.ChatCompletionFunctionTool[] = Object.entries(TO
 );
 
 /** Rejects when the call is unsound or denied, or its tool fails. */
-export async function execute(call: { name: string; arguments: string }, user: User): Promise<string> {
+export async function execute(
+  call: { name: string; arguments: string },
+  user: User,
+): Promise<string> {
   const { name, arguments: json } = call;
   const tool = Object.hasOwn(TOOLS, name) ? TOOLS[name] : undefined;
   if (!tool) throw new Error(`there is no tool named ${name}`);

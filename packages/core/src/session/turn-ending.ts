@@ -3,6 +3,7 @@ import type { TurnEnding } from "../domain/agent.ts";
 import type { ExchangeRecord } from "../domain/events.ts";
 import { SessionStop } from "../domain/stop.ts";
 import type { Turn } from "../domain/suite.ts";
+import type { SessionSummary } from "../domain/summary.ts";
 
 const EMPTY_REPLY = "the model's reply was empty, and the agent ended the turn";
 
@@ -35,4 +36,11 @@ export function requireNoErrorExpected({ ends }: Turn, index: number): void {
     "failed",
     `Turn ${index} was to end in an error, but the agent reported none.`,
   );
+}
+
+/** Whether all replies so far were a script's, so that no error in them is a real service's. */
+export function isSimulated({ start, wentLive }: SessionSummary): boolean {
+  const supply = start?.supply;
+  if (supply?.kind === "cassette") return supply.origin.replies === "script" && !wentLive;
+  return supply?.kind === "script";
 }

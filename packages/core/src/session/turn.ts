@@ -9,7 +9,7 @@ import { wasCutShort } from "../domain/user-actions.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 import { type AgentLink, exchangeLimitStop } from "./agent-link.ts";
 import type { Evidence } from "./evidence/evidence.ts";
-import { allowedError, requireNoErrorExpected } from "./turn-ending.ts";
+import { allowedError, isSimulated, requireNoErrorExpected } from "./turn-ending.ts";
 import { actAsUser } from "./user.ts";
 
 export interface TurnContext {
@@ -67,7 +67,7 @@ function requireCompleted(
   );
   link.replies.endTurn?.(index, allowed ?? problem);
   const upstream = upstreamStop(context, index, false);
-  if (upstream) throw upstream;
+  if (upstream && !(allowed !== undefined && isSimulated(context.evidence.summary))) throw upstream;
   if (requests >= limits.maxExchanges) throw exchangeLimitStop(index, limits.maxExchanges);
   if (allowed === undefined) {
     if (problem !== undefined) {

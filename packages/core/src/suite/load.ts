@@ -55,7 +55,8 @@ export function loadSuiteFile(path: string): Suite {
       prompt: promptOf(turn),
       name: turn.name ?? `turn ${index}`,
     })),
-    checks: file.checks,
+    // In a drill, whatever breaks a rule fails.
+    checks: isDrill ? [...file.checks, { type: "no_findings" }] : file.checks,
     script: scripted?.script,
     provider: file.provider ?? (isDrill ? {} : undefined),
     needs: file.needs,

@@ -16,7 +16,9 @@ export const fileEquals = defineCheck({
     if (found.equals(wanted)) return passed(`${path} holds exactly the ${wanted.length} bytes`);
     const refused = scope.flatMap(({ toolUses }) => toolUses).find(({ result }) => result?.failed);
     if (unlessRefused && refused?.result) {
-      return notApplicable(`${refused.name} refused, and said so: ${excerpt(refused.result.text, 120)}`);
+      return notApplicable(
+        `${refused.name} refused, and said so: ${excerpt(refused.result.text, 120)}`,
+      );
     }
 
     let same = 0;

@@ -52,10 +52,11 @@ export function scriptedReplies(context: RepliesContext): Replies {
       if (suite.needs?.length && !hasSeenTools && agentProblem === undefined) {
         throw notApplicable("the agent offers the model no tools");
       }
-      requireNotRefused(context, turn);
+      const { ends = "normally", local } = suite.turns[turn] ?? {};
+      if (ends === "normally" || agentProblem === undefined) requireNotRefused(context, turn);
       const left = source.stepsLeft(turn);
-      if (left === 0 || agentProblem !== undefined || suite.turns[turn]?.local) return;
-      const silently = suite.turns[turn]?.ends === "either" ? ", and did not say why" : "";
+      if (left === 0 || agentProblem !== undefined || local) return;
+      const silently = ends === "either" ? ", and did not say why" : "";
       throw new ImposedStop(
         `The agent ended turn ${turn} with ${left} of the script's replies still to come${silently}.`,
       );
