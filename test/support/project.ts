@@ -21,11 +21,16 @@ interface CliOptions {
  * A user's folder with a scratch HOME and state folder, and an environment that holds no key.
  * Values in `files` that are not text are written as JSON, which is also YAML.
  */
-export function createProject(files: Record<string, unknown> = {}, { name = "project" } = {}) {
+export function createProject(
+  files: Record<string, unknown> = {},
+  { name = "project", uid = undefined as number | undefined } = {},
+) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "e2e-")));
   const [dir, home, state] = [name, "home", "state"].map((folder) => join(root, folder));
   for (const folder of [dir, home]) mkdirSync(folder);
   const env = { PATH: process.env.PATH, HOME: home, DHELIX_E2E_HOME: state };
+  // Another user may be unable to read the repository, and gets a copy: see users.ts.
+  const bin = uid === undefined ? BIN : join(root, "installed", "bin", "dhelix-e2e.mjs");
   const started = new Set<ReturnType<typeof spawn>>();
   const cleanups: (() => unknown)[] = [];
 
@@ -40,7 +45,9 @@ export function createProject(files: Record<string, unknown> = {}, { name = "pro
   /** Starts the built CLI. `output` fills as it runs. */
   function start(args: string[], options: CliOptions = {}) {
     const startedAt = performance.now();
-    const child = spawn(process.execPath, [BIN, ...args], {
+    const child = spawn(process.execPath, [bin, ...args], {
+      uid,
+      gid: uid,
       cwd: options.cwd ?? dir,
       env: { ...env, ...options.env },
       stdio: ["ignore", "pipe", "pipe"],
@@ -82,6 +89,8 @@ export function createProject(files: Record<string, unknown> = {}, { name = "pro
   write(files);
   return {
     root,
+    bin,
+    uid,
     dir,
     home,
     state,

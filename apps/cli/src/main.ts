@@ -1,4 +1,4 @@
-import { codeOf, InputError } from "@dhelix-e2e/base/errors";
+import { codeOf, InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import { CommanderError } from "commander";
 import { loadDotEnv } from "./process/dot-env.ts";
@@ -18,6 +18,10 @@ try {
     process.exitCode = error.exitCode === 0 ? 0 : 2;
   } else if (error instanceof InputError) {
     process.stderr.write(`error: ${neutralize(error.message)}\n`);
+    process.exitCode = 2;
+  } else if (codeOf(error) === "ENOSPC" || codeOf(error) === "EDQUOT") {
+    const fix = "Make room, for example with `dhelix-e2e prune --keep 5`, and try again.";
+    process.stderr.write(`error: The disk is full (${neutralize(messageOf(error))}).\n${fix}\n`);
     process.exitCode = 2;
   } else {
     throw error;

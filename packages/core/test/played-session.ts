@@ -88,7 +88,7 @@ export async function grade(check: object, files: Record<string, string>, ...pla
     onResult: (turn, result) => emit({ type: "check", turn, result }),
   });
 
-  emit({ type: "workspace_ready", files: snapshots.take() });
+  emit({ type: "workspace_ready", files: await snapshots.take() });
   for (const [turn, { steps = [], reply = "Done.", promptsSent = [], checks }] of turns.entries()) {
     emit({ type: "turn_start", turn });
     for (const [exchange, calls] of [...steps, []].entries()) {
@@ -106,7 +106,7 @@ export async function grade(check: object, files: Record<string, string>, ...pla
       reply,
       promptsSent,
       agentEvents: [],
-      changes: snapshots.take(),
+      changes: await snapshots.take(),
     });
     await grader.grade(checks, turn);
   }

@@ -85,6 +85,7 @@ function entriesOf(plan: SessionPlan, summary: SessionSummary, event: SessionEve
       return [start];
     case "turn_start":
       return [[phaseOf(event.turn), "phase_start", event.name, { turn: event.turn }]];
+    case "files_changed":
     case "turn_end":
       return event.changes
         .filter(({ change }) => change !== "deleted")

@@ -1,4 +1,5 @@
 import { DURATION_HINT, MAX_TIMER_MS, parseDuration } from "@dhelix-e2e/base/input/duration";
+import { parseSize, SIZE_HINT } from "@dhelix-e2e/base/input/size";
 import type { Price } from "@dhelix-e2e/core/domain/spend";
 import { InvalidArgumentError } from "commander";
 
@@ -22,6 +23,11 @@ export function duration(value: string): number {
   if (ms === undefined) throw new InvalidArgumentError(DURATION_HINT);
   if (ms > MAX_TIMER_MS) throw new InvalidArgumentError("The longest is 24d.");
   return ms;
+}
+
+export function size(value: string): string {
+  if (parseSize(value) === undefined) throw new InvalidArgumentError(SIZE_HINT);
+  return value;
 }
 
 export function dollars(value: string): number {

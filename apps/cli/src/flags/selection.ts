@@ -9,6 +9,7 @@ import {
   positiveInteger,
   prices,
   repeated,
+  size,
   turnNumber,
 } from "./option-values.ts";
 
@@ -27,6 +28,7 @@ const PARSERS: Record<ValueKind, Parser | undefined> = {
   count: positiveInteger,
   turn: turnNumber,
   duration,
+  size,
   dollars,
   prices,
 };

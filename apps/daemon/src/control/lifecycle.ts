@@ -4,6 +4,7 @@ import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { shipped } from "@dhelix-e2e/base/locations";
 import { isAlive, lockHolder } from "@dhelix-e2e/base/process-lock";
 import { REDIS_URL_VARIABLE } from "../machine/redis-target.ts";
+import { releaseReserveIfFull } from "../machine/reserve.ts";
 import type { DaemonFiles, Site } from "../machine/site.ts";
 import { until } from "../machine/waiting.ts";
 import { findRedisServer, PrivateRedis } from "../redis/private-server.ts";
@@ -24,6 +25,7 @@ function launch({ files, home, shared }: Site, flags: readonly string[]): Launch
   if (!shared) findRedisServer();
   let log: number;
   try {
+    releaseReserveIfFull(home);
     files.create();
     log = openSync(files.log, "a", 0o600);
   } catch (error) {

@@ -1,4 +1,4 @@
-import { existsSync, statfsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { hostname } from "node:os";
 import { isAbsolute } from "node:path";
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
@@ -13,6 +13,7 @@ import {
 import { type Secrets, secretNames, type Upstream } from "@dhelix-e2e/core/domain/upstream";
 import { requireToolchains } from "@dhelix-e2e/core/run/planning/select";
 import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
+import { freeBytes } from "@dhelix-e2e/core/workspace/disk";
 import { describeSecret, findSecrets, fingerprintsOf } from "../machine/keys.ts";
 import type { RunHead } from "../queue/contract.ts";
 import type { DaemonContext } from "./context.ts";
@@ -26,8 +27,7 @@ const OWN_AGENTS = "/dist/agents";
 export class NotHere extends Error {}
 
 export function isDiskFull(folder: string, minFreeBytes = MIN_FREE_BYTES): boolean {
-  const { bavail, bsize } = statfsSync(folder);
-  return bavail * bsize < minFreeBytes;
+  return freeBytes(folder) < minFreeBytes;
 }
 
 /** The daemon that a run was enqueued to must use the key of that shell; any other worker uses its own. */

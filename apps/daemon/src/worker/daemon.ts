@@ -11,6 +11,7 @@ import {
   type WorkerInfo,
 } from "../control/protocol.ts";
 import { serveControl } from "../control/server.ts";
+import { releaseReserveIfFull, tendReserve } from "../machine/reserve.ts";
 import type { Site } from "../machine/site.ts";
 import { within } from "../machine/waiting.ts";
 import { ANY_MACHINE_QUEUE, machineQueue } from "../queue/contract.ts";
@@ -63,6 +64,7 @@ class Daemon {
 
   async start(privateRedis: PrivateRedis | undefined): Promise<void> {
     const { redis, log, lockMs } = this.context;
+    this.every(SUPERVISE_MS, async () => tendReserve(this.context.site.home));
     if (privateRedis) {
       this.every(SUPERVISE_MS, async () => {
         if (await privateRedis.ensure()) log.warn("restarted the private Redis");
@@ -171,6 +173,7 @@ export async function runDaemon(
   keepHeapSmall();
   const { files } = site;
   if (site.shared) (await connectOnce(site.shared)).disconnect();
+  releaseReserveIfFull(site.home);
   files.create();
   if (!takeLock(files.dir)) {
     throw new InputError(

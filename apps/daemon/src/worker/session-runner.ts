@@ -150,7 +150,7 @@ export class SessionRunner {
       ranOutOfRoom =
         event.type === "session_end" &&
         event.verdict !== "passed" &&
-        isDiskFull(dir, NO_ROOM_BYTES);
+        (event.diskFull === true || isDiskFull(dir, NO_ROOM_BYTES));
       if (ranOutOfRoom) return;
       attempt.publish(event);
       observe(event);

@@ -3,6 +3,7 @@
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
 import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
 import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
+import { releaseReserveIfFull } from "@dhelix-e2e/daemon/machine/reserve";
 import { until } from "@dhelix-e2e/daemon/machine/waiting";
 import type { QueueClient } from "@dhelix-e2e/daemon/queue/client";
 import { DEFAULT_QUEUE, type Priority } from "@dhelix-e2e/daemon/queue/contract";
@@ -72,6 +73,7 @@ export async function cancelRun(
   warn: Warn,
 ): Promise<RunStanding> {
   const { id } = reader.manifest;
+  releaseReserveIfFull(runs.store.home);
   const { phase } = await reader.standing();
   if (reader.placement?.redis !== undefined || (reader.placement && phase === "active")) {
     await onQueueOf(runs, reader, async (connection) =>

@@ -41,7 +41,8 @@ export class Grader {
 
   /** `turn` is undefined for the checks after the last turn. */
   async grade(specs: readonly CheckSpec[], turn: number | undefined): Promise<void> {
-    const context = this.contextFor(turn);
+    if (specs.length === 0) return;
+    const context = { ...this.contextFor(turn), files: await this.options.workspace.withList() };
     const mayGiveUp = turn !== undefined && context.suite.turns[turn]?.ends === "either";
     if (mayGiveUp && context.turns[turn]?.reportedError !== undefined) return;
     for (const spec of specs) {
@@ -91,7 +92,7 @@ export class Grader {
     const close = (): Promise<void> => sandbox.close();
     signal.addEventListener("abort", close);
     try {
-      await copyTree(workspace.root, folders.workspace);
+      await copyTree(workspace.root, folders.workspace, signal);
       signal.throwIfAborted();
       return await work({
         sandbox,

@@ -109,6 +109,8 @@ export interface SessionEnd {
   notApplicable?: string;
   /** A resumed session left its journal and went on live. It stays out of pass rates. */
   journalDiverged?: boolean;
+  /** It errored for want of room, so a queue tries it again. */
+  diskFull?: boolean;
   /** Of the tool calls and the files that write and edit tools made, with volatile text masked. */
   workDigest: string;
 }
@@ -126,6 +128,8 @@ export type EventBody =
   | ({ type: "user_action" } & UserAction)
   | ({ type: "finding" } & RuleFinding)
   | ({ type: "went_live" } & WentLive)
+  /** A turn that changed thousands of files has the first of them here, before its end. */
+  | { type: "files_changed"; turn: number; changes: FileChange[] }
   | ({ type: "turn_end" } & TurnEnd)
   | { type: "check"; turn: number | null; result: CheckResult }
   | ({ type: "judgement" } & Judgement)

@@ -3,6 +3,8 @@ import { allChecks, type SessionSummary } from "./summary.ts";
 
 export const PROGRESS_FILE = ".e2e-progress.json";
 
+const MAX_FILES_NAMED = 5000;
+
 /** The content of the progress file. Users poll these fields. */
 export interface Progress {
   formatVersion: 1;
@@ -45,7 +47,7 @@ export function progressOf(summary: SessionSummary, now: string): Progress {
       0,
     ),
     lastToolCall: turns.findLast((turn) => turn.toolUses.length > 0)?.toolUses.at(-1)?.name ?? "",
-    filesCreated: summary.filesCreated,
+    filesCreated: summary.filesCreated.slice(0, MAX_FILES_NAMED),
     errors,
     startedAt: start?.ts ?? now,
     lastUpdatedAt: now,

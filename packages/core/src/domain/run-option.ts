@@ -14,6 +14,8 @@ export interface ValueTypes {
   turn: number;
   /** Milliseconds. Users write it with its unit. */
   duration: number;
+  /** With its unit, such as `4G`. */
+  size: string;
   dollars: number;
   /** By model. */
   prices: Record<string, Price>;

@@ -1,6 +1,7 @@
 import { messageOf } from "@dhelix-e2e/base/errors";
 import { Divergence, type Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import { UnplayableScript } from "@dhelix-e2e/fixtures/sources/script";
+import { UngradableWorkspace } from "../workspace/files.ts";
 import type { ErrorCause, Verdict } from "./events.ts";
 
 /** Why a session ends before its last turn is through. */
@@ -8,7 +9,12 @@ export class SessionStop extends Error {
   constructor(
     readonly verdict: Exclude<Verdict, "passed">,
     message: string,
-    readonly details: { cause?: ErrorCause; divergence?: Finding; timeLimit?: boolean } = {},
+    readonly details: {
+      cause?: ErrorCause;
+      divergence?: Finding;
+      timeLimit?: boolean;
+      diskFull?: boolean;
+    } = {},
   ) {
     super(message);
   }
@@ -44,6 +50,7 @@ export function asStop(reason: unknown): SessionStop {
     return new SessionStop("diverged", reason.message, { divergence: reason.finding });
   }
   if (reason instanceof UnplayableScript) return new SessionStop("failed", reason.message);
+  if (reason instanceof UngradableWorkspace) return new SessionStop("failed", reason.message);
   return new SessionStop("errored", messageOf(reason), { cause: "harness" });
 }
 

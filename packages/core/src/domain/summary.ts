@@ -14,6 +14,9 @@ import type {
 import type { Judgement } from "./judgement.ts";
 import type { UserAction } from "./user-actions.ts";
 
+/** A heartbeat names at most this many files. */
+export const MAX_HEARTBEAT_FILES = 200;
+
 export interface ToolUse extends ToolCallRecord {
   ts?: string;
   /** Absent when no result was ever seen. */
@@ -79,10 +82,13 @@ function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
     const use = turn.toolUses.find(({ id, result }) => id === event.id && !result);
     if (use) use.result = { failed: event.failed, text: event.text, ts: event.ts };
   }
+  if (event.type === "files_changed" || event.type === "turn_end") {
+    turn.changes = turn.changes.concat(event.changes);
+  }
   if (event.type === "turn_end") {
-    const { reply, problem, promptsSent, agentEvents, changes, ts: endedAt } = event;
+    const { reply, problem, promptsSent, agentEvents, ts: endedAt } = event;
     const status = problem === undefined ? "completed" : "failed";
-    Object.assign(turn, { reply, problem, promptsSent, agentEvents, changes, endedAt, status });
+    Object.assign(turn, { reply, problem, promptsSent, agentEvents, endedAt, status });
     turn.reportedError = event.reportedError;
   }
 }
@@ -103,9 +109,13 @@ export function applyEvent(summary: SessionSummary, event: SessionEvent): void {
   if (event.type === "judgement") summary.judgement = event;
   if (event.type === "workspace_ready") summary.startingFiles = event.files;
   if (event.type === "notice") summary.notices.push({ level: event.level, message: event.message });
-  if (event.type === "heartbeat") summary.filesCreated = event.filesCreated;
+  if (event.type === "heartbeat") {
+    const known = event.filesCreated.length < MAX_HEARTBEAT_FILES ? [] : summary.filesCreated;
+    summary.filesCreated = [...new Set([...known, ...event.filesCreated])];
+  }
   if (event.type === "turn_end") {
-    summary.filesCreated = createdAfter(summary.filesCreated, event.changes);
+    const earlier = summary.turns[event.turn]?.changes ?? [];
+    summary.filesCreated = createdAfter(summary.filesCreated, earlier.concat(event.changes));
   }
   if (event.type === "check" && event.turn === null) summary.checks.push(event.result);
   if (event.type === "drift") {

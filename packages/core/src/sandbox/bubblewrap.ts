@@ -65,6 +65,7 @@ export function bubblewrapSandbox(
         cwd: "/",
         interactive,
       }),
+    leaders: () => processes.leaders(),
     async close() {
       await processes.close();
       await network?.close();

@@ -82,7 +82,14 @@ function start({ command, env, cwd, interactive, sweep, watchdog }: HostLaunch):
     stderr.destroy();
     return exit;
   });
-  return { stdin: child.stdin, stdout, stderr, exited, kill: () => killTree().then(() => exited) };
+  return {
+    pid,
+    stdin: child.stdin,
+    stdout,
+    stderr,
+    exited,
+    kill: () => killTree().then(() => exited),
+  };
 }
 
 /** The processes of one sandbox. Each leads a process group of its own, which ends when it does. */
@@ -96,6 +103,10 @@ export class ProcessSet {
     this.running.add(child);
     child.exited.then(() => this.running.delete(child));
     return child;
+  }
+
+  leaders(): number[] {
+    return [...this.running].flatMap(({ pid }) => pid ?? []);
   }
 
   async close(): Promise<void> {

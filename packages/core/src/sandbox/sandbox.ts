@@ -48,6 +48,8 @@ export interface Exit {
 
 /** Attach to the streams at once: unread output is dropped. */
 export interface ConfinedProcess {
+  /** On the host. Absent when it could not start. */
+  pid?: number;
   stdin: Writable | null;
   stdout: Readable;
   stderr: Readable;
@@ -68,6 +70,8 @@ export interface Sandbox {
   /** Where a confined process finds a readable host path. */
   pathInside(hostPath: string): string;
   spawn(launch: Launch): ConfinedProcess;
+  /** The host's ids of the processes that `spawn` started and that still run. */
+  leaders(): number[];
   /** Ends every process that is left. Later spawns throw. */
   close(): Promise<void>;
 }

@@ -72,6 +72,7 @@ export function unconfinedSandbox({ folders, environment }: SandboxOptions): San
         watchdog: true,
       });
     },
+    leaders: () => processes.leaders(),
     close: () => processes.close(),
   };
 }

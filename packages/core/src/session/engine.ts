@@ -8,6 +8,7 @@ import type { AgentDriver } from "../domain/agent.ts";
 import type { SessionEvent } from "../domain/events.ts";
 import { withInstructionFile } from "../domain/instruction-file.ts";
 import type { SessionSpec } from "../domain/manifest.ts";
+import { resourceLimits } from "../domain/resources.ts";
 import type { Ledger } from "../domain/spend.ts";
 import { Abandonment, asStop, SessionStop, StopSwitch, timeLimitStop } from "../domain/stop.ts";
 import type { SessionSummary } from "../domain/summary.ts";
@@ -25,6 +26,7 @@ import { admitToolchains } from "./admission.ts";
 import { linkAgent } from "./agent-link.ts";
 import { concludeConformance } from "./conformance.ts";
 import { Evidence } from "./evidence/evidence.ts";
+import { someCreatedFiles } from "./evidence/file-changes.ts";
 import { Recorder } from "./evidence/recorder.ts";
 import { loginScrubber } from "./evidence/scrub.ts";
 import { workDigest } from "./evidence/work-digest.ts";
@@ -34,6 +36,7 @@ import { describeSupply } from "./replies/assemble.ts";
 import type { Journal } from "./replies/journal.ts";
 import { replayRules } from "./replies/replay.ts";
 import type { Resumption } from "./replies/resumption.ts";
+import { ResourceWatch } from "./resource-watch.ts";
 import { playTurn } from "./turn.ts";
 
 const HEARTBEAT_MS = 10_000;
@@ -66,14 +69,20 @@ interface Session extends SessionOptions {
 
 function startHeartbeat(session: Session): () => void {
   const { evidence, stopSwitch } = session;
-  const beat = (): void => {
-    if (!evidence.summary.start) return;
-    const given = new Set(evidence.summary.startingFiles.map(({ path }) => path));
-    const filesCreated = session.workspace?.list().filter((path) => !given.has(path)) ?? [];
-    evidence.emit({ type: "heartbeat", filesCreated });
+  let timer: NodeJS.Timeout | undefined;
+  const beat = async (): Promise<void> => {
+    const filesCreated = session.workspace
+      ? await someCreatedFiles(session.workspace, evidence)
+      : [];
+    if (timer && evidence.summary.start && !evidence.summary.end) {
+      evidence.emit({ type: "heartbeat", filesCreated });
+    }
   };
-  const timer = setInterval(stopSwitch.guard(beat), HEARTBEAT_MS);
-  return () => clearInterval(timer);
+  timer = setInterval(() => beat().catch((error: unknown) => stopSwitch.stop(error)), HEARTBEAT_MS);
+  return () => {
+    clearInterval(timer);
+    timer = undefined;
+  };
 }
 
 /** Plays the turns, and grades after each and at the end. */
@@ -81,15 +90,17 @@ async function playAndGrade(
   session: Session,
   confinement: Confinement,
   folders: Folders,
+  watch: ResourceWatch,
 ): Promise<void> {
-  const { spec, driver, dir, evidence, stopSwitch, signal } = session;
+  const { spec, driver, dir, evidence, stopSwitch } = session;
+  const signal = AbortSignal.any([session.signal, watch.signal]);
   const { suite, limits, settings } = spec;
   await initWorkspace(folders, suite.startingFiles, settings.environment.PATH);
   const workspace = new FolderView(folders.workspace);
   session.workspace = workspace;
   const objects = join(dir, "objects");
   const snapshots = new Snapshots(workspace, objects);
-  evidence.emit({ type: "workspace_ready", files: snapshots.take() });
+  evidence.emit({ type: "workspace_ready", files: await snapshots.take() });
 
   const grader = new Grader({
     suite,
@@ -106,7 +117,8 @@ async function playAndGrade(
     onResult: (turn, result) => evidence.emit({ type: "check", turn: turn ?? null, result }),
   });
   // After a timeout or a crash, what exists is still graded; after any other stop there is nothing fair to grade.
-  const isGradable = (): boolean => (stopSwitch.reason?.verdict ?? "failed") === "failed";
+  const isGradable = (): boolean =>
+    !watch.signal.aborted && (stopSwitch.reason?.verdict ?? "failed") === "failed";
 
   const sandbox = furnish(await confinement.create(folders, spec.agent.readable), suite);
   const link = await linkAgent({ ...session, sandbox, journal: session.attempt?.journal });
@@ -119,6 +131,7 @@ async function playAndGrade(
     for (const [index, turn] of suite.turns.entries()) {
       if (stopSwitch.reason) break;
       await playTurn({ link, driver, limits, evidence, snapshots, stopSwitch }, index, turn);
+      await watch.afterTurn();
       const kept = session.resumption?.keptChecks(index);
       for (const result of kept ?? []) evidence.emit({ type: "check", turn: index, result });
       if (!kept && isGradable()) await grader.grade(turn.checks, index);
@@ -167,12 +180,16 @@ async function conduct(session: Session): Promise<void> {
   const sayWaiting = (): void =>
     notify("info", "Waiting for another stack session to free this host's ports.");
   const folders = createFolders(dir);
+  const watch = new ResourceWatch(dir, resourceLimits(settings), session.stopSwitch);
   let releaseHost: (() => void) | undefined;
   try {
     if (confinement.needsHostLock) releaseHost = await takeHostLock(signal, sayWaiting);
-    await playAndGrade(session, equipped, folders);
+    await playAndGrade(session, watch.over(equipped), folders, watch);
+  } catch (error) {
+    session.stopSwitch.stop(error);
   } finally {
     releaseHost?.();
+    await watch.end(evidence.summary);
     await Promise.all([folders.home, folders.tmp].map(removeTree));
   }
 }
@@ -224,6 +241,7 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
       type: "session_end",
       ...verdict,
       journalDiverged: journalDiverged || undefined,
+      diskFull: stop?.details.diskFull,
       workDigest: digest,
     });
     return evidence.summary;

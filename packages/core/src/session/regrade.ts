@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, mkdirSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
@@ -17,8 +17,10 @@ import { confine } from "../toolchains/confinement.ts";
 import { equip } from "../toolchains/equip.ts";
 import { copyTree } from "../workspace/copy.ts";
 import { FolderView } from "../workspace/files.ts";
+import { bytesOf } from "../workspace/names.ts";
 import { removeTree } from "../workspace/remove.ts";
 import { readObject } from "../workspace/snapshots.ts";
+import { statsOf } from "../workspace/walk.ts";
 import { EVENTS_FILE, readEventFile } from "./evidence/event-file.ts";
 import { storedExchanges } from "./evidence/recorder.ts";
 
@@ -54,10 +56,10 @@ function restoreTurn(
     if (hash === undefined) continue;
     const content = readObject(join(dir, "objects"), hash);
     if (!content) return path;
-    mkdirSync(dirname(join(target, path)), { recursive: true });
-    writeFileSync(join(target, path), content);
-    const final = statSync(join(dir, "workspace", path), { throwIfNoEntry: false });
-    if (final?.isFile() && final.mode & 0o100) chmodSync(join(target, path), 0o755);
+    mkdirSync(bytesOf(dirname(join(target, path))), { recursive: true });
+    const final = statsOf(bytesOf(join(dir, "workspace", path)));
+    const mode = final?.isFile() && final.mode & 0o100 ? 0o755 : 0o644;
+    writeFileSync(bytesOf(join(target, path)), content, { mode });
   }
   return undefined;
 }

@@ -9,6 +9,7 @@ import { wasCutShort } from "../domain/user-actions.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 import { type AgentLink, exchangeLimitStop } from "./agent-link.ts";
 import type { Evidence } from "./evidence/evidence.ts";
+import { lastChanges } from "./evidence/file-changes.ts";
 import { allowedError, isSimulated, requireNoErrorExpected } from "./turn-ending.ts";
 import { actAsUser } from "./user.ts";
 
@@ -151,7 +152,7 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
     promptsSent: [...link.observer.promptsSent].sort((a, b) => a - b),
     agentEvents: link.observer.agentEvents,
     screen: link.conversation.screen?.(),
-    changes: snapshots.take(),
+    changes: await lastChanges(snapshots, evidence, index),
     agentCost: link.auditor.endTurn(),
   });
 }

@@ -1,12 +1,25 @@
-import { type Dirent, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { join, posix } from "node:path";
+import { readFileSync, realpathSync, type Stats } from "node:fs";
+import { join } from "node:path";
+import { codeOf } from "@dhelix-e2e/base/errors";
 import { decodeText } from "@dhelix-e2e/base/input/text-file";
+import { pace } from "@dhelix-e2e/base/pace";
+import { bytesOf } from "./names.ts";
 import { isWithin } from "./paths.ts";
+import { approach, type Found, READ_FILE, statsOf, unlock, walk } from "./walk.ts";
 
-const MAX_READ_BYTES = 32 * 1024 * 1024;
-const DEPENDENCY_FOLDERS = new Set([".git", "node_modules", ".gradle", ".dart_tool"]);
+export const MAX_READ_BYTES = 32 * 1024 * 1024;
+/** Four times what most programs can open. Without a limit, a list of nested files would grow with the square of its length. */
+const MAX_PATH_LENGTH = 16_384;
+const DEPENDENCY_FOLDERS = new Set([".git", "node_modules", ".gradle", ".dart_tool", ".venv"]);
 const OUTPUT_FOLDERS = new Set(["build", "target", "dist", "coverage"]);
-const BUILD_FILES = /^(package\.json|pom\.xml|build\.gradle(\.kts)?|pubspec\.yaml)$/;
+const BUILD_FILES = [
+  "package.json",
+  "pom.xml",
+  "build.gradle",
+  "build.gradle.kts",
+  "pubspec.yaml",
+  "Cargo.toml",
+];
 
 /** A workspace as checks may see it. Paths are relative to its root. */
 export interface FileView {
@@ -19,50 +32,77 @@ export interface FileView {
   readBytes(path: string): Buffer | undefined;
 }
 
-function entriesOf(folder: string): Dirent[] {
+/** An agent has written something that cannot be graded, which fails its session. */
+export class UngradableWorkspace extends Error {}
+
+/** Undefined unless it is a regular file of up to 32 MiB. */
+export function readFound(at: Buffer, stats: Stats | undefined = statsOf(at)): Buffer | undefined {
+  if (!stats?.isFile() || stats.size > MAX_READ_BYTES) return undefined;
+  const relock = unlock(at, stats, READ_FILE);
   try {
-    return readdirSync(folder, { withFileTypes: true });
+    return readFileSync(at);
   } catch {
-    return [];
+    return undefined;
+  } finally {
+    relock();
   }
 }
 
 /** Reads a folder that an agent has written, never through a link that leaves it. */
 export class FolderView implements FileView {
   readonly root: string;
+  private listed: string[] | undefined;
 
   constructor(root: string) {
     this.root = realpathSync(root);
   }
 
-  list({ withBuildOutput = false }: { withBuildOutput?: boolean } = {}): string[] {
-    const visit = (folder: string): string[] => {
-      const entries = entriesOf(join(this.root, folder));
-      const skipsOutput = !withBuildOutput && entries.some(({ name }) => BUILD_FILES.test(name));
-      return entries.flatMap((entry) => {
-        const path = posix.join(folder, entry.name);
-        if (!entry.isDirectory()) return entry.isFile() ? [path] : [];
-        return DEPENDENCY_FOLDERS.has(entry.name) || (skipsOutput && OUTPUT_FOLDERS.has(entry.name))
-          ? []
-          : visit(path);
-      });
-    };
-    return visit("").sort();
+  /** The steps of a walk past dependencies and build output. Throws UngradableWorkspace. */
+  *walk({
+    withBuildOutput = false,
+    needed,
+  }: {
+    withBuildOutput?: boolean;
+    needed?: number;
+  } = {}): Generator<Found> {
+    const skips = (name: string, beside: (name: string) => boolean): boolean =>
+      DEPENDENCY_FOLDERS.has(name) ||
+      (!withBuildOutput && OUTPUT_FOLDERS.has(name) && BUILD_FILES.some(beside));
+    for (const found of walk(Buffer.from(this.root), { skips, needed })) {
+      if (found.kind === "file" && found.path.length > MAX_PATH_LENGTH) {
+        throw new UngradableWorkspace(
+          `A file in the workspace has a path of more than ${MAX_PATH_LENGTH} characters.`,
+        );
+      }
+      yield found;
+    }
+  }
+
+  list(options?: { withBuildOutput?: boolean }): string[] {
+    if (this.listed && !options) return [...this.listed];
+    const paths: string[] = [];
+    for (const { kind, path } of this.walk(options)) if (kind === "file") paths.push(path);
+    return paths.sort();
+  }
+
+  /** A view whose list is made once, now, without holding up other sessions. */
+  async withList(): Promise<FolderView> {
+    const paths: string[] = [];
+    for (const { kind, path } of this.walk()) {
+      if (kind === "file") paths.push(path);
+      await pace();
+    }
+    const view = new FolderView(this.root);
+    view.listed = paths.sort();
+    return view;
   }
 
   exists(path: string): boolean {
-    return this.locate(path) !== undefined;
+    return this.withFile(path, statsOf) !== undefined;
   }
 
   readBytes(path: string): Buffer | undefined {
-    const real = this.locate(path);
-    if (real === undefined) return undefined;
-    try {
-      const stats = statSync(real);
-      return stats.isFile() && stats.size <= MAX_READ_BYTES ? readFileSync(real) : undefined;
-    } catch {
-      return undefined;
-    }
+    return this.withFile(path, readFound);
   }
 
   readText(path: string): string | undefined {
@@ -70,12 +110,19 @@ export class FolderView implements FileView {
     return bytes && decodeText(bytes);
   }
 
-  private locate(path: string): string | undefined {
+  private withFile<T>(path: string, work: (at: Buffer) => T): T | undefined {
+    let real: Buffer;
     try {
-      const real = realpathSync.native(join(this.root, path));
-      return isWithin(this.root, real) ? real : undefined;
-    } catch {
-      return undefined;
+      real = realpathSync.native(bytesOf(join(this.root, path)), "buffer");
+    } catch (error) {
+      if (codeOf(error) !== "EACCES" && codeOf(error) !== "ENAMETOOLONG") return undefined;
+      const { at, leave } = approach(this.root, path);
+      try {
+        return at && work(at);
+      } finally {
+        leave();
+      }
     }
+    return isWithin(this.root, real.toString()) ? work(real) : undefined;
   }
 }

@@ -1,15 +1,35 @@
-import { chmod, readdir, rm } from "node:fs/promises";
-import { join } from "node:path";
+import { rmdirSync, unlinkSync } from "node:fs";
+import { unlink } from "node:fs/promises";
+import { codeOf } from "@dhelix-e2e/base/errors";
+import { pace } from "@dhelix-e2e/base/pace";
+import { CHANGE_FOLDER, LARGE_FILE_BYTES, statsOf, walk } from "./walk.ts";
 
-async function unlock(folder: string): Promise<void> {
-  await chmod(folder, 0o700);
-  for (const entry of await readdir(folder, { withFileTypes: true })) {
-    if (entry.isDirectory()) await unlock(join(folder, entry.name));
+/** A process that is being killed may still add a file. */
+const MAX_ROUNDS = 3;
+
+export async function removeEntry(at: Buffer): Promise<void> {
+  const stats = statsOf(at);
+  try {
+    if (stats?.isDirectory()) rmdirSync(at);
+    else if ((stats?.size ?? 0) > LARGE_FILE_BYTES) await unlink(at);
+    else unlinkSync(at);
+  } catch (error) {
+    if (codeOf(error) !== "ENOENT" && codeOf(error) !== "ENOTDIR") throw error;
   }
 }
 
-/** Deletes a folder that the harness made, read-only parts included. Links are removed, never followed. */
-export async function removeTree(folder: string): Promise<void> {
-  const remove = (): Promise<void> => rm(folder, { recursive: true, force: true });
-  await remove().catch(() => unlock(folder).then(remove));
+/** Deletes a folder that the harness made, whatever an agent left in it. Links are removed, never followed. */
+export async function removeTree(folder: string | Buffer): Promise<void> {
+  const root = Buffer.from(folder);
+  for (let round = 1; ; round++) {
+    try {
+      for (const { kind, at } of walk(root, { needed: CHANGE_FOLDER })) {
+        if (kind !== "folder") await removeEntry(at);
+        await pace();
+      }
+      return await removeEntry(root);
+    } catch (error) {
+      if (codeOf(error) !== "ENOTEMPTY" || round === MAX_ROUNDS) throw error;
+    }
+  }
 }

@@ -1,13 +1,17 @@
-import { createHash } from "node:crypto";
-import { existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createHash, subtle } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, type Stats, writeFileSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { decodeText } from "@dhelix-e2e/base/input/text-file";
-import type { FileView, FolderView } from "./files.ts";
+import { pace } from "@dhelix-e2e/base/pace";
+import { type FileView, type FolderView, MAX_READ_BYTES, readFound } from "./files.ts";
+import { LARGE_FILE_BYTES, READ_FILE, statsOf, unlock } from "./walk.ts";
 
 /** Larger files are tracked by their hash alone. */
 const MAX_KEPT_BYTES = 1024 * 1024;
 /** So are all files, once this much has been kept. */
 const MAX_KEPT_TOTAL_BYTES = 48 * 1024 * 1024;
+const MAX_KEPT_FILES = 20_000;
 
 export interface FileChange {
   path: string;
@@ -24,9 +28,21 @@ interface Known {
   stamp: string;
 }
 
+const hashOf = (content: Buffer | string): string =>
+  createHash("sha256").update(content).digest("hex");
+
+async function readLarge(at: Buffer, stats: Stats): Promise<Buffer | undefined> {
+  if (stats.size > MAX_READ_BYTES) return undefined;
+  const relock = unlock(at, stats, READ_FILE);
+  const content = await readFile(at).catch(() => undefined);
+  relock();
+  return content;
+}
+
 /** Keeps each version of each workspace file once, so that any turn's state can be read again. */
 export class Snapshots {
   private known = new Map<string, Known>();
+  private readonly kept = new Set<string>();
   private keptBytes = 0;
 
   constructor(
@@ -36,44 +52,55 @@ export class Snapshots {
     mkdirSync(objects, { recursive: true });
   }
 
-  /** What changed since the last call. */
-  take(): FileChange[] {
+  /** What changed since the last call. Only files whose size or times differ are read. */
+  async take(): Promise<FileChange[]> {
     const previous = this.known;
+    const known = new Map<string, Known>();
     const changes: FileChange[] = [];
-    this.known = new Map();
-    for (const path of this.workspace.list()) {
-      const stats = lstatSync(join(this.workspace.root, path), { throwIfNoEntry: false });
-      if (!stats) continue;
+    for (const { kind, path, at } of this.workspace.walk()) {
+      await pace();
+      const stats = kind === "file" ? statsOf(at) : undefined;
+      if (!stats?.isFile()) continue;
       const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
       const old = previous.get(path);
       const hash =
-        old?.stamp === stamp ? old.hash : this.keep(this.workspace.readBytes(path) ?? stamp);
-      this.known.set(path, { hash, stamp });
+        old?.stamp === stamp ? old.hash : ((await this.keep(at, stats)) ?? hashOf(stamp));
+      known.set(path, { hash, stamp });
       if (hash === old?.hash) continue;
-      const change = old ? "modified" : "created";
       changes.push({
         path,
-        change,
+        change: old ? "modified" : "created",
         before: old?.hash,
         after: hash,
         size: stats.size,
         mtime: stats.mtime.toISOString(),
       });
     }
+    changes.sort((a, b) => (a.path < b.path ? -1 : 1));
     for (const [path, { hash }] of previous) {
-      if (!this.known.has(path)) changes.push({ path, change: "deleted", before: hash });
+      if (!known.has(path)) changes.push({ path, change: "deleted", before: hash });
     }
+    this.known = known;
     return changes;
   }
 
-  /** `content` is a stamp for a file that cannot be read. */
-  private keep(content: Buffer | string): string {
-    const hash = createHash("sha256").update(content).digest("hex");
+  /** Returns the file's hash, unless it cannot be read. */
+  private async keep(at: Buffer, stats: Stats): Promise<string | undefined> {
+    const isLarge = stats.size > LARGE_FILE_BYTES;
+    const content = isLarge ? await readLarge(at, stats) : readFound(at, stats);
+    if (!content) return undefined;
+    const hash = isLarge
+      ? Buffer.from(await subtle.digest("SHA-256", content)).toString("hex")
+      : hashOf(content);
     const fits =
-      content.length <= MAX_KEPT_BYTES && this.keptBytes + content.length <= MAX_KEPT_TOTAL_BYTES;
-    if (typeof content === "string" || !fits) return hash;
-    writeFileSync(join(this.objects, hash), content);
-    this.keptBytes += content.length;
+      content.length <= MAX_KEPT_BYTES &&
+      this.keptBytes + content.length <= MAX_KEPT_TOTAL_BYTES &&
+      this.kept.size < MAX_KEPT_FILES;
+    if (fits && !this.kept.has(hash)) {
+      writeFileSync(join(this.objects, hash), content);
+      this.kept.add(hash);
+      this.keptBytes += content.length;
+    }
     return hash;
   }
 }

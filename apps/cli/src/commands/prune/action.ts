@@ -1,9 +1,12 @@
 import { lockHolder } from "@dhelix-e2e/base/process-lock";
+import { freeBytes } from "@dhelix-e2e/core/workspace/disk";
+import { releaseReserveIfFull } from "@dhelix-e2e/daemon/machine/reserve";
 import { siteOf, type WhereOptions, withConnection } from "@dhelix-e2e/library/runs/open";
 import { say } from "../../output/print.ts";
 import { retentionFromEnvironment } from "../daemon/action.ts";
 
 const DEFAULT_AGE_MS = 30 * 86_400_000;
+const NO_ROOM_BYTES = 1024 * 1024;
 
 type PruneOptions = WhereOptions & { olderThan?: number; keep?: number; dryRun?: boolean };
 
@@ -12,7 +15,11 @@ export function prune({ olderThan, keep, dryRun, ...where }: PruneOptions): Prom
     olderThan ?? (keep === undefined ? (retentionFromEnvironment() ?? DEFAULT_AGE_MS) : 0);
   const site = siteOf(where);
   return withConnection(site, async (connection) => {
-    const hasRedis = site.shared !== undefined || lockHolder(site.files.dir) !== undefined;
+    releaseReserveIfFull(site.home);
+    const hasDaemon = lockHolder(site.files.dir) !== undefined;
+    // On a full disk the private Redis cannot run, and room must be made without it.
+    const hasRedis =
+      site.shared !== undefined || (hasDaemon && freeBytes(site.home) > NO_ROOM_BYTES);
     if (hasRedis) await connection.check();
     const { prune: pruneRuns } = await import("@dhelix-e2e/daemon/queue/prune");
     const rules = { olderThanMs, keep, dryRun };

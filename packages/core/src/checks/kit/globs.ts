@@ -8,7 +8,7 @@ export const isExclusion = (glob: string): boolean => /^!(?!\()/.test(glob);
 /** A glob that starts with `!` takes files away from the others. To picomatch it would add all the rest. */
 export function globMatcher(globs: string | readonly string[]): (path: string) => boolean {
   const matcher = (some: readonly string[]): ((path: string) => boolean) =>
-    picomatch(some.map(posix.normalize), { dot: true });
+    picomatch(some.map(posix.normalize), { dot: true, flags: "s" });
   const all = [globs].flat();
   const isWanted = matcher(all.filter((glob) => !isExclusion(glob)));
   const isExcluded = matcher(all.filter(isExclusion).map((glob) => glob.slice(1)));

@@ -1,4 +1,5 @@
 import { workspacePath } from "@dhelix-e2e/base/input/fields";
+import { pace } from "@dhelix-e2e/base/pace";
 import * as z from "zod";
 import { readCode } from "../../analysis/code/code.ts";
 import { PatternTooSlow } from "../../analysis/text/pattern.ts";
@@ -27,6 +28,7 @@ export async function sourceFiles(
   if ("unmatched" in paths) return { problem: `no file matches ${paths.unmatched}` };
   const files: SourceFile[] = [];
   for (const path of paths) {
+    await pace();
     const text = view.readText(path);
     if (text === undefined) return { problem: `${path} is too large to read` };
     files.push({

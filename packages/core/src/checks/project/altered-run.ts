@@ -1,5 +1,4 @@
-import { rm, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { replacePath } from "../../workspace/change.ts";
 import { type Execution, execute, resolveCommand } from "./build-tool.ts";
 import { clearLeftovers } from "./leftovers.ts";
 import type { Project } from "./project-check.ts";
@@ -12,10 +11,7 @@ export function runAltered(
 ): Promise<Execution> {
   return project.withScratch(async (copy) => {
     // Written before any of the project's code has run in the copy, and could have put a link in the way.
-    for (const [path, content] of contents) {
-      await rm(join(copy.files.root, path), { force: true });
-      await writeFile(join(copy.files.root, path), content, { flag: "wx", mode: 0o755 });
-    }
+    for (const [path, content] of contents) await replacePath(copy.files.root, path, content);
     const command = await resolveCommand(run, project, copy);
     await clearLeftovers(copy.files.root, []);
     return execute(command, project, copy);

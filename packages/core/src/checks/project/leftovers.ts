@@ -1,7 +1,8 @@
 /** What an earlier build left in a copy, and what a new one adds. No link is ever followed here. */
-import { lstat, readdir } from "node:fs/promises";
-import { join, posix } from "node:path";
-import { removeTree } from "../../workspace/remove.ts";
+import { posix } from "node:path";
+import { pace } from "@dhelix-e2e/base/pace";
+import { replacePath } from "../../workspace/change.ts";
+import { statsOf, walk } from "../../workspace/walk.ts";
 import { globMatcher } from "../kit/globs.ts";
 
 export interface Entry {
@@ -21,18 +22,16 @@ const TOOL_STATE: readonly [buildFile: RegExp, folders: string[]][] = [
 
 const isForeign = (path: string): boolean => /(^|\/)(node_modules|\.git)(\/|$)/.test(path);
 
-async function walk(root: string, folder: string, everything: boolean): Promise<Entry[]> {
-  const children = await readdir(join(root, folder), { withFileTypes: true }).catch(() => []);
-  const found = children.map(async (child): Promise<Entry[]> => {
-    const path = posix.join(folder, child.name);
-    if (child.isDirectory()) {
-      return everything || !isForeign(path) ? walk(root, path, everything) : [];
-    }
-    const stats = await lstat(join(root, path)).catch(() => undefined);
-    if (!stats?.isFile() && !stats?.isSymbolicLink()) return [];
-    return [{ path, bytes: stats.size, modifiedMs: stats.mtimeMs, isLink: stats.isSymbolicLink() }];
-  });
-  return (await Promise.all(found)).flat();
+async function entriesBelow(root: string, everything: boolean): Promise<Entry[]> {
+  const entries: Entry[] = [];
+  const skips = (name: string): boolean => !everything && isForeign(name);
+  for (const { kind, path, at } of walk(Buffer.from(root), { skips })) {
+    await pace();
+    const stats = kind === "file" || kind === "link" ? statsOf(at) : undefined;
+    if (!stats) continue;
+    entries.push({ path, bytes: stats.size, modifiedMs: stats.mtimeMs, isLink: kind === "link" });
+  }
+  return entries;
 }
 
 export function matching<T extends Entry>(entries: readonly T[], globs: readonly string[]): T[] {
@@ -43,7 +42,7 @@ export function matching<T extends Entry>(entries: readonly T[], globs: readonly
 }
 
 export async function findOutputs(root: string, globs: readonly string[]): Promise<Entry[]> {
-  return matching(await walk(root, "", false), globs);
+  return matching(await entriesBelow(root, false), globs);
 }
 
 /** Deletes the build tools' own folders, all that matches `outputs`, and `paths`. Returns what is left. */
@@ -52,7 +51,7 @@ export async function clearLeftovers(
   outputs: readonly string[],
   paths: readonly string[] = [],
 ): Promise<Entry[]> {
-  const entries = await walk(root, "", true);
+  const entries = await entriesBelow(root, true);
   const folders = entries
     .filter(({ path }) => !isForeign(path))
     .flatMap(({ path }) =>
@@ -62,7 +61,7 @@ export async function clearLeftovers(
     );
   const named = entries.filter(({ path }) => paths.includes(path));
   const files = new Set([...matching(entries, outputs), ...named].map(({ path }) => path));
-  for (const path of [...files, ...new Set(folders)]) await removeTree(join(root, path));
+  for (const path of [...files, ...new Set(folders)]) await replacePath(root, path);
   return entries.filter(
     ({ path }) => !files.has(path) && !folders.some((folder) => path.startsWith(`${folder}/`)),
   );

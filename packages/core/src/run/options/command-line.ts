@@ -40,6 +40,7 @@ const ARGUMENTS: { [Kind in Exclude<ValueKind, "switch">]: (value: ValueTypes[Ki
     count: (count) => [`${count}`],
     turn: (turn) => [`${turn}`],
     duration: (ms) => [ms % 1000 === 0 ? formatDuration(ms) : `${ms}ms`],
+    size: (size) => [size],
     dollars: (amount) => [decimal(amount)],
     prices: (prices) => Object.entries(prices).map(formatPrice),
   };

@@ -1,5 +1,6 @@
 /** The options of a run as a plan file and the library spell them. */
 import { duration, formatVersion, nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { parseSize, SIZE_HINT } from "@dhelix-e2e/base/input/size";
 import * as z from "zod";
 import type { RunOption, ValueKind } from "../../domain/run-option.ts";
 import {
@@ -44,6 +45,7 @@ const SCHEMAS: Record<ValueKind, z.ZodType> = {
   count: z.int().positive(),
   turn: z.int().nonnegative(),
   duration,
+  size: z.string().refine((text) => parseSize(text) !== undefined, `is not a size. ${SIZE_HINT}`),
   dollars: z.number().positive(),
   prices: z.record(nonEmptyText, price),
 };

@@ -1,4 +1,13 @@
-import { appendFileSync, closeSync, fsyncSync, mkdirSync, openSync } from "node:fs";
+import {
+  appendFileSync,
+  closeSync,
+  fstatSync,
+  fsyncSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  writeSync,
+} from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import type { Redactor } from "@dhelix-e2e/fixtures/redact";
@@ -26,6 +35,18 @@ const BULK_EVENTS = new Set<EventBody["type"]>([
   "tool_result",
   "drift",
 ]);
+
+/** A full disk takes the start of a line. Left there, it would spoil the next one too. */
+function appendWhole(file: number, line: string): void {
+  const bytes = Buffer.from(line);
+  let written = 0;
+  try {
+    while (written < bytes.length) written += writeSync(file, bytes, written);
+  } catch (error) {
+    ftruncateSync(file, fstatSync(file).size - written);
+    throw error;
+  }
+}
 
 /** The one way into a session's evidence folder. Secrets are removed before anything is written. */
 export class Evidence {
@@ -61,7 +82,7 @@ export class Evidence {
     const line = `${JSON.stringify(event)}\n`;
     if (!this.fits(line) && BULK_EVENTS.has(event.type)) return;
     const log = this.open(EVENTS_FILE);
-    appendFileSync(log, line);
+    appendWhole(log, line);
     if (event.type === "session_end") fsyncSync(log);
     applyEvent(this.summary, event);
     if (event.type === "turn_end" || PROGRESS_EVENTS.has(event.type)) this.flush();

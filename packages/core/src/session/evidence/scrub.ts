@@ -5,7 +5,7 @@ import { REDACTED, Redactor } from "@dhelix-e2e/fixtures/redact";
 import type { AgentInstall } from "../../domain/agent.ts";
 import type { SessionEvent } from "../../domain/events.ts";
 import { type Secrets, secretValues } from "../../domain/upstream.ts";
-import { FolderView } from "../../workspace/files.ts";
+import { FolderView, readFound } from "../../workspace/files.ts";
 import { readObject } from "../../workspace/snapshots.ts";
 
 export interface ScrubbedSession {
@@ -31,7 +31,7 @@ export function loginScrubber({
   const forms = new Redactor(secretValues(secrets)).forms.map((form) =>
     Buffer.from(form).toString("latin1"),
   );
-  const scrub = (path: string, bytes: Buffer | undefined): void => {
+  const scrub = (path: string | Buffer, bytes: Buffer | undefined): void => {
     const text = bytes?.toString("latin1") ?? "";
     const clean = forms.reduce((rest, form) => rest.replaceAll(form, REDACTED), text);
     if (clean === text) return;
@@ -47,14 +47,13 @@ export function loginScrubber({
   const objects = join(dir, "objects");
   const workspace = join(dir, "workspace");
   return (event) => {
-    if (event.type === "turn_end") {
+    if (event.type === "turn_end" || event.type === "files_changed") {
       for (const { after = "" } of event.changes) {
         scrub(join(objects, after), readObject(objects, after));
       }
     } else if (event.type === "session_end" && existsSync(workspace)) {
-      const view = new FolderView(workspace);
-      for (const path of view.list({ withBuildOutput: true })) {
-        scrub(join(workspace, path), view.readBytes(path));
+      for (const { kind, at } of new FolderView(workspace).walk({ withBuildOutput: true })) {
+        if (kind === "file") scrub(at, readFound(at));
       }
     }
   };
