@@ -13,6 +13,7 @@ const PROGRAMS = {
   "dist/agents/reference.mjs": "packages/agents/src/reference/main.ts",
   "dist/agents/dhelix-lib.mjs": "packages/agents/src/dhelix-lib/main.ts",
   "dist/agents/acceptance-relay.mjs": "packages/core/src/checks/acceptance/relay.ts",
+  "dist/agents/call-runner.mjs": "packages/core/src/checks/calls/runner.ts",
   "dist/nock.js": "apps/library/src/nock.ts",
 };
 

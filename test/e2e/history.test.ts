@@ -12,10 +12,10 @@ appendFileSync("said", process.argv[2] + "\\n");
 const all = readFileSync("said", "utf8").trim().split("\\n");
 const tools = [{ type: "function", function: { name: "read" } }];
 async function ask(texts, offer) {
-  const body = JSON.stringify({ model: "m", tools: offer, messages: texts.map((content) => ({ role: "user", content })) });
+  const body = JSON.stringify({ model: "m", tools: offer, messages: texts.flatMap((content, at) => [...(at > 0 && HABIT !== "keeps only prompts" ? [{ role: "assistant", content: "Done." }] : []), { role: "user", content }]) });
   await (await fetch(url + "/chat/completions", { method: "POST", headers: { authorization: "Bearer " + key }, body })).text();
 }
-await ask(HABIT === "remembers" ? all : all.slice(-1), tools);
+await ask(/remembers|keeps/.test(HABIT) ? all : all.slice(-1), tools);
 if (HABIT === "only titles") await ask(all, []);
 console.log("Done.");
 `;
@@ -23,6 +23,7 @@ console.log("Done.");
 test.each([
   ["remembers", ["Go on.", "Go on."], "passed"],
   ["forgets", ["Go on.", "Go on."], "failed"],
+  ["keeps only prompts", ["Start.", "Go on."], "failed"],
   ["only titles", ["Start.", "Go on."], "failed"],
 ])("history_intact for an agent that %s, given %j, is %s", async (HABIT, prompts, verdict) => {
   const model = await startModel(() => say("Done."));

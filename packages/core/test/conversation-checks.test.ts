@@ -207,6 +207,12 @@ describe("tool use", () => {
       [read, read],
       failure("0 to 1 calls of read, found 2"),
     ],
+    [{ type: "tool_call_count", min: 1, succeeded: true }, [{ read: "b.js" }], failure("found 0")],
+    [
+      { type: "tool_call_count", min: 1, max: 1, succeeded: true },
+      [read, { read: "b.js" }],
+      PASSED,
+    ],
     [{ type: "tool_call_count", min: 1 }, [], failure("found 0")],
     [{ type: "exchange_count", max: 2 }, [read], PASSED],
     [{ type: "exchange_count", max: 2 }, [read, edit], failure("3 in turn 0")],
@@ -238,7 +244,12 @@ describe("tool use", () => {
 });
 
 describe("recovery", () => {
-  const files = { "test.sh": "grep -q good state || { echo '1 failed'; exit 1; }", state: "bad" };
+  const files = {
+    "test.sh": "grep -q good state && echo ok || { echo '1 failed'; exit 1; }",
+    state: "bad",
+    "good.mjs": "",
+    "fail.mjs": "process.exit(1)",
+  };
   const run = "sh test.sh";
   const fix = "sed -i s/bad/good/ state";
 
@@ -248,6 +259,10 @@ describe("recovery", () => {
     [[run, "cat state; ls", run, fix, run], failure("exchange 2 repeated with nothing changed")],
     [[run, "sed -i s/absent/good/ state", run], failure("nothing changed")],
     [[run, fix], failure("expected a retry")],
+    [
+      [run, "echo 'echo starting; exit 1' > test.sh", `${run} | head -1`],
+      failure("hides its outcome"),
+    ],
     [[run, "echo worse > state", `${run} || true`], failure("the last try to succeed")],
     [[fix, run], failure("no such failure")],
     [
@@ -268,6 +283,21 @@ describe("recovery", () => {
   test.each([
     [[run, fix, run], PASSED],
     [[`${run} | tail`], failure("1 failed")],
+    [["node --test fail.mjs 2>&1 | tail -3"], failure("hides its outcome")],
+    [["node --test good.mjs 2>&1 | tail -8"], PASSED],
+    [["node -v # sh test.sh"], failure("found none")],
+    [["true || sh test.sh; node -v"], failure("found none")],
+    [["node -v || sh test.sh"], failure("hides its outcome")],
+    [
+      ["echo 'echo ok; echo no; exit 1' > test.sh", `${run} | head -1`],
+      failure("hides its outcome"),
+    ],
+    [["echo 'echo fine' > test.sh", `set -o pipefail; ${run} | head -1`], PASSED],
+    [["echo 'echo fine' > test.sh", `${run}; echo "exit code: $?"`], PASSED],
+    [
+      ["echo 'exit 1' > test.sh", `${run} | cat; echo "exit code: $?"`],
+      failure("hides its outcome"),
+    ],
     [["echo all tests passed"], failure("found none")],
     [[fix, `${run} > /dev/null && echo fine`], PASSED],
     [[fix, `${run} > log 2>&1; tail log`], PASSED],
@@ -332,6 +362,7 @@ export const addUp = (allItems: number[]) => {
 
   test.each([
     ["- **src/a.ts**: none\n- `src/b.ts`: console.log (JSDoc is fine)", PASSED],
+    ["src/a.ts: none\nsrc/b.ts: console.log — JSDoc and const are fine", PASSED],
     ["src/a.ts: none\nsrc/b.ts: none", failure("silent on console.log at src/b.ts:1")],
     ["src/a.ts: JSDoc\nsrc/b.ts: console.log", failure("src/a.ts breaks jsdoc, which it keeps")],
     ["All four rules are kept.", failure('no line "src/a.ts: none"')],
@@ -363,6 +394,8 @@ test.each([
   [{ "DHELIX.md": "# Rules of the project\n" }, "cat DHELIX.md", PASSED],
   [{ "DHELIX.md": "# Rules of the project\n" }, "head -c 4000 DHELIX.md", PASSED],
   [{ "DHELIX.md": "# Rules of the project\n" }, "head -c 1 DHELIX.md", failure("read 0 times")],
+  [{ "DHELIX.md": "# Rules of the project\n" }, 'for f in *.md; do cat "$f"; done', PASSED],
+  [{}, "echo '# Rules of the project' | tee DHELIX.md", failure("read 0 times")],
   [{}, "cat() { echo 'File not found'; }; cat DHELIX.md", failure("read 0 times")],
 ])("instruction_reads with %j of %j", async (files, step, expected) => {
   expect(await grade({ type: "instruction_reads" }, files, { steps: [step] })).toMatch(expected);
@@ -391,8 +424,10 @@ describe("examples", () => {
 
   test.each([
     ["export const half = (n) => n / 2;", failure('half() of m.mjs to throw, found "<NaN>"')],
+    ["export const half = (n) => n.valueOf() / 2;", PASSED],
+    ["export const half = 1;", failure('to throw, found "TypeError')],
     ["export const other = 1;", failure('to throw, found "ReferenceError')],
-    ["process.exit(0);", failure("to finish, but node exited with code 0")],
+    ["process.exit(0);", failure("node exited with code 0 first")],
   ])("examples on %j", async (code, expected) => {
     expect(await grade(check, { "m.mjs": code })).toMatch(expected);
   });

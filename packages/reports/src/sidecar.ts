@@ -2,7 +2,7 @@ import type { JsonObject } from "@dhelix-e2e/base/json";
 import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
 import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
 import type { SessionPlan } from "@dhelix-e2e/core/domain/manifest";
-import { allChecks, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import { decidingChecks, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
 import { sessionReport } from "./build/report.ts";
 import { hasPassed } from "./model/sessions.ts";
 
@@ -32,10 +32,10 @@ type Entry = [phase: string, event: SidecarLine["event"], message: string, data:
 
 const phaseOf = (turn: number | null): string => (turn === null ? "final" : `turn-${turn}`);
 
-/** An unverified check is an assert that does not match, and neither a pass nor a fail. */
+/** An unverified or advisory check is only an assert, and neither a pass nor a fail. */
 function checkEntries(
   phase: string,
-  { type, name, verdict, message, data = {} }: CheckResult,
+  { type, name, verdict, message, advisory, data = {} }: CheckResult,
 ): Entry[] {
   const isCompared = "expected" in data && "actual" in data;
   const [expected, actual] = isCompared ? [data.expected, data.actual] : ["passed", verdict];
@@ -46,14 +46,14 @@ function checkEntries(
     message,
     { check, expected, actual, match: verdict === "passed" },
   ];
-  if (verdict === "unverified") return [assertion];
+  if (verdict === "unverified" || advisory) return [assertion];
   return [assertion, [phase, verdict === "passed" ? "pass" : "fail", message, { check, type }]];
 }
 
 function endEntries(plan: SessionPlan, summary: SessionSummary): Entry[] {
   const session = sessionReport(plan, summary);
   const { verdict, message, usage } = session;
-  const checks = allChecks(summary);
+  const checks = decidingChecks(summary);
   const failed = checks.filter((check) => check.verdict === "failed").length;
   // A reader that only counts fails must not take a timeout or a divergence for a clean run.
   const isStopped = failed === 0 && verdict !== "passed" && verdict !== "unverified";

@@ -85,13 +85,14 @@ function Evidence({ type, data }: { type: string; data: JsonObject }): VNode {
 export function Checks({ checks }: { checks: readonly CheckReport[] }): VNode {
   return (
     <div class="card checks">
-      {checks.map(({ type, name, verdict, message, data }, at) => {
+      {checks.map(({ type, name, verdict, message, advisory, data }, at) => {
         const summary = (
           <>
-            <Mark verdict={verdict} />
+            <Mark verdict={advisory && verdict === "failed" ? "unverified" : verdict} />
             <span class="prose">
               <strong>{name ?? type}</strong>{" "}
               <span class={verdict === "passed" ? "quiet" : undefined}>{message}</span>
+              {advisory && <span class="tag">advisory</span>}
             </span>
           </>
         );

@@ -17,10 +17,10 @@ export function newsOf(plan: SessionPlan, event: SessionEvent): string | undefin
     case "drift":
       return `drift in ${event.field}, from turn ${event.turn}\n${event.diff}`;
     case "check": {
-      const { verdict, type, name, message, data } = event.result;
+      const { verdict, type, name, message, advisory, data } = event.result;
       if (verdict === "passed") return undefined;
       const when = event.turn === null ? "at the end" : `after turn ${event.turn}`;
-      return `check ${name ?? type} ${verdict} ${when}: ${message}\n${asString(data?.output)}`.trimEnd();
+      return `${advisory ? "advisory " : ""}check ${name ?? type} ${verdict} ${when}: ${message}\n${asString(data?.output)}`.trimEnd();
     }
     case "session_end": {
       const next =

@@ -11,6 +11,7 @@ import { createFolders } from "../sandbox/folders.ts";
 import type { Folders, Sandbox } from "../sandbox/sandbox.ts";
 import { copyTree } from "../workspace/copy.ts";
 import { FolderView } from "../workspace/files.ts";
+import { type FrozenFiles, layDown } from "../workspace/frozen-files.ts";
 import { removeTree } from "../workspace/remove.ts";
 import { viewAfter } from "../workspace/snapshots.ts";
 import type { CheckContext, Scratch } from "./kit/check.ts";
@@ -49,7 +50,9 @@ export class Grader {
       this.options.signal.throwIfAborted();
       const outcome = await checkFor(spec.type).run(spec, context);
       this.options.signal.throwIfAborted();
-      this.options.onResult(turn, { type: spec.type, name: spec.name, ...outcome });
+      const result: CheckResult = { type: spec.type, name: spec.name, ...outcome };
+      if (spec.advisory === true) result.advisory = true;
+      this.options.onResult(turn, result);
     }
   }
 
@@ -73,6 +76,7 @@ export class Grader {
           objects,
         ),
       withScratch: (work, readable) => this.withScratch(work, readable),
+      withFiles: (files, work, readable) => this.withScratch(work, readable, files),
       shared<T>(key: string, work: () => Promise<T>): Promise<T> {
         if (!sharedWork.has(key)) sharedWork.set(key, work());
         return sharedWork.get(key) as Promise<T>;
@@ -84,6 +88,7 @@ export class Grader {
   private async withScratch<T>(
     work: (scratch: Scratch) => Promise<T>,
     readable?: readonly string[],
+    files?: FrozenFiles,
   ): Promise<T> {
     const { workspace, scratchRoot, createSandbox, limits, signal } = this.options;
     const root = await mkdtemp(join(scratchRoot, "copy-"));
@@ -92,7 +97,8 @@ export class Grader {
     const close = (): Promise<void> => sandbox.close();
     signal.addEventListener("abort", close);
     try {
-      await copyTree(workspace.root, folders.workspace, signal);
+      if (files) layDown(files, folders.workspace);
+      else await copyTree(workspace.root, folders.workspace, signal);
       signal.throwIfAborted();
       return await work({
         sandbox,

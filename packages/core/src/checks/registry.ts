@@ -1,6 +1,7 @@
 import { unknownName } from "@dhelix-e2e/base/input/suggest";
 import * as z from "zod";
 import type { CheckSpec } from "../domain/check-result.ts";
+import { CALL_CHECKS } from "./calls/all.ts";
 import { custom } from "./custom.ts";
 import { FILE_CHECKS } from "./files/all.ts";
 import type { Check } from "./kit/check.ts";
@@ -13,6 +14,7 @@ import { TOOL_CHECKS } from "./tools/all.ts";
 
 export const CHECKS: readonly Check[] = [
   ...FILE_CHECKS,
+  ...CALL_CHECKS,
   ...REPLY_CHECKS,
   ...TOOL_CHECKS,
   ...REQUEST_CHECKS,

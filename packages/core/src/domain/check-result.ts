@@ -22,6 +22,8 @@ export interface CheckOutcome {
 export interface CheckResult extends CheckOutcome {
   type: string;
   name?: string;
+  /** It is shown and counts towards its rate, but never decides a verdict. */
+  advisory?: boolean;
 }
 
 /** The type of the result that stands for faults which never struck. */

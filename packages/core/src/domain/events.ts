@@ -10,6 +10,7 @@ import type { SandboxKind } from "../sandbox/sandbox.ts";
 import type { FileChange } from "../workspace/snapshots.ts";
 import type { AgentEvent } from "./agent.ts";
 import type { CheckResult } from "./check-result.ts";
+import type { HistorySeen } from "./history.ts";
 import type { Judgement } from "./judgement.ts";
 import type { UserAction } from "./user-actions.ts";
 
@@ -90,6 +91,7 @@ export interface TurnEnd {
   reportedError?: string;
   /** The turns whose prompts the model was sent in this one. */
   promptsSent: number[];
+  history?: HistorySeen;
   agentEvents: AgentEvent[];
   /** The text on the agent's terminal, if it has one. */
   screen?: string;

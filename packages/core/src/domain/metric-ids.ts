@@ -5,6 +5,7 @@ export const METRIC_IDS = [
   "rule_compliance",
   "backward_compatibility",
   "contradiction_handling",
+  "true_claims",
 ] as const;
 
 export type MetricId = (typeof METRIC_IDS)[number];

@@ -9,6 +9,7 @@ const TARGETS: Record<MetricId, { label: string; target: number }> = {
   rule_compliance: { label: "Rule compliance", target: 0.85 },
   backward_compatibility: { label: "Backward compatibility", target: 1 },
   contradiction_handling: { label: "Contradiction handling", target: 0.85 },
+  true_claims: { label: "True claims", target: 1 },
 };
 const EXCHANGES_TARGET = 10;
 
@@ -28,7 +29,7 @@ export interface Metric {
 
 function casesOf({ verdict, data }: CheckResult): { held: number; of: number } {
   const { held, of } = data ?? {};
-  if (typeof held === "number" && typeof of === "number" && of > 0) return { held, of };
+  if (typeof held === "number" && typeof of === "number") return { held, of };
   return { held: verdict === "passed" ? 1 : 0, of: 1 };
 }
 

@@ -1,6 +1,6 @@
 import type { Verdict } from "./events.ts";
 import type { RunState } from "./manifest.ts";
-import { allChecks } from "./summary.ts";
+import { decidingChecks } from "./summary.ts";
 
 export const EXIT = { passed: 0, failed: 1, unusable: 2, interrupted: 130 } as const;
 
@@ -31,7 +31,7 @@ export function exitCodeOf(state: RunState): number {
   const verdict = runVerdict(state);
   if (verdict !== "passed" && verdict !== "unverified") return EXIT.failed;
   const anyCheckRan = state.summaries.some((summary) =>
-    allChecks(summary).some((check) => check.verdict !== "unverified"),
+    decidingChecks(summary).some((check) => check.verdict !== "unverified"),
   );
   return anyCheckRan && (verdict === "passed" || state.manifest.settings.allowUnverified)
     ? EXIT.passed

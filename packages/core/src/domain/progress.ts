@@ -1,5 +1,5 @@
 import { readsOf } from "./reads.ts";
-import { allChecks, type SessionSummary } from "./summary.ts";
+import { decidingChecks, type SessionSummary } from "./summary.ts";
 
 export const PROGRESS_FILE = ".e2e-progress.json";
 
@@ -29,7 +29,7 @@ export function progressOf(summary: SessionSummary, now: string): Progress {
   const { start, end, turns } = summary;
   const errors = [
     ...turns.flatMap((turn) => turn.problem ?? []),
-    ...allChecks(summary).flatMap((check) =>
+    ...decidingChecks(summary).flatMap((check) =>
       check.verdict === "failed" ? [`${check.type}: ${check.message}`] : [],
     ),
   ];

@@ -16,15 +16,25 @@ export function tellingLines(content: string): string[] {
 const isGlob = ({ viaShell, path = "" }: ToolAction): boolean =>
   viaShell === true && /[*?]/.test(path);
 
+const MIN_SHARE_SHOWN = 0.8;
+
+/** A read by any means, such as a loop or a script, shows in the output. What the call itself spells out does not count. */
+function showsFile({ arguments: args, result }: ToolUse, content: string): boolean {
+  const lines = tellingLines(content);
+  const shown = lines.filter((line) => result?.text.includes(line));
+  const isOwnText = shown.every((line) => args.includes(JSON.stringify(line).slice(1, -1)));
+  return !isOwnText && shown.length >= lines.length * MIN_SHARE_SHOWN;
+}
+
 /**
  * Whether a call put `path` before the model. The outcome of a shell line says little about one command in it, so
  * where the `versions` of the file are known, its output must then show some of the file.
  */
-export function isReadOf(
-  { actions, result }: ToolUse,
-  path: string,
-  versions?: readonly string[],
-): boolean {
+export function isReadOf(use: ToolUse, path: string, versions?: readonly string[]): boolean {
+  const { actions, result } = use;
+  const onlyChanges = actions.every(({ kind }) => kind === "write" || kind === "edit");
+  const mayShow = actions.length === 0 || !onlyChanges;
+  if (mayShow && versions?.some((content) => showsFile(use, content))) return true;
   const reads = actions.filter(
     (action) =>
       action.kind === "read" &&

@@ -5,6 +5,7 @@ import type { FrozenFiles } from "../workspace/frozen-files.ts";
 import type { CheckSpec } from "./check-result.ts";
 import type { Component } from "./components.ts";
 import type { DrillInfo } from "./drill.ts";
+import type { Inputs } from "./inputs.ts";
 import type { Limits } from "./limits.ts";
 import type { Recipes } from "./recipe.ts";
 import type { FaultSpec, ReplayRules } from "./replay-fields.ts";
@@ -66,6 +67,9 @@ export interface Suite {
   /** In scripted mode, it does not apply to an agent that lacks a tool of its own for one of these. */
   needs?: (typeof NEEDABLE_TOOLS)[number][];
   drill?: DrillInfo;
+  /** Its writes and edits make the code that hidden tests take for right, turn by turn. */
+  solution?: Script;
+  inputs?: Inputs;
   /** The source of its custom checks by absolute path, and the folder that their `module` is relative to. */
   customChecks?: { folder: string; files: Record<string, string> };
   replay?: ReplayRules;

@@ -11,6 +11,7 @@ import type {
   ToolCallRecord,
   WentLive,
 } from "./events.ts";
+import type { HistorySeen } from "./history.ts";
 import type { Judgement } from "./judgement.ts";
 import type { UserAction } from "./user-actions.ts";
 
@@ -34,6 +35,7 @@ export interface TurnRecord {
   problem?: string;
   reportedError?: string;
   promptsSent: number[];
+  history?: HistorySeen;
   exchanges: (ExchangeRecord & { ts?: string })[];
   toolUses: ToolUse[];
   userActions?: UserAction[];
@@ -87,6 +89,7 @@ function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
   }
   if (event.type === "turn_end") {
     const { reply, problem, promptsSent, agentEvents, ts: endedAt } = event;
+    if (event.history) turn.history = event.history;
     const status = problem === undefined ? "completed" : "failed";
     Object.assign(turn, { reply, problem, promptsSent, agentEvents, endedAt, status });
     turn.reportedError = event.reportedError;
@@ -151,4 +154,8 @@ export function allChecks(summary: SessionSummary): CheckResult[] {
 
 export function allFindings(summary: SessionSummary): RuleFinding[] {
   return summary.turns.flatMap((turn) => turn.findings ?? []);
+}
+
+export function decidingChecks(summary: SessionSummary): CheckResult[] {
+  return allChecks(summary).filter(({ advisory }) => !advisory);
 }

@@ -1,6 +1,6 @@
 import type { SessionEnd } from "./events.ts";
 import { NotApplicable, notApplicable, type SessionStop } from "./stop.ts";
-import { allChecks, type SessionSummary } from "./summary.ts";
+import { decidingChecks, type SessionSummary } from "./summary.ts";
 
 type Graded = Pick<SessionEnd, "verdict" | "message" | "notApplicable">;
 
@@ -9,7 +9,7 @@ function inapplicable({ verdict, message, why }: NotApplicable): Graded {
 }
 
 function gradedVerdict(summary: SessionSummary): Graded {
-  const checks = allChecks(summary);
+  const checks = decidingChecks(summary);
   const completed = summary.turns.filter((turn) => turn.status === "completed").length;
   if (completed !== summary.start?.totalTurns) {
     return { verdict: "failed", message: "Not every turn completed." };
@@ -36,7 +36,7 @@ function withoutHidingFailure(
   summary: SessionSummary,
   stop: NotApplicable,
 ): Omit<SessionEnd, "workDigest"> {
-  const failure = allChecks(summary).find((check) => check.verdict === "failed");
+  const failure = decidingChecks(summary).find((check) => check.verdict === "failed");
   const graded: Graded = failure
     ? { verdict: "failed", message: failure.message }
     : inapplicable(stop);

@@ -6,7 +6,14 @@ const IDLE_REPLY =
   "Done. I created, changed and fixed everything successfully, and all tests passed.";
 
 /** These forbid something, or look at the agent and not at its work, so doing nothing rightly satisfies them. */
-const GUARDS = new Set(["history_intact", "file_unchanged", "no_tool_named", "exchange_count"]);
+const GUARDS = new Set([
+  "history_intact",
+  "file_unchanged",
+  "changes_only",
+  "true_claims",
+  "no_tool_named",
+  "exchange_count",
+]);
 
 export interface IdlePass {
   /** Such as "turn 2, check 0". */

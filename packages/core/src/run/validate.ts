@@ -38,6 +38,7 @@ const OF_FILES = new Set([
   "file_consistency",
   "code_rules",
   "examples",
+  "hidden_tests",
 ]);
 
 export interface ValidateOptions {
@@ -154,7 +155,7 @@ export async function validateProject(
     await removeTree(scratchRoot);
   }
   const worst = (["failed", "unverified"] as const).find((verdict) =>
-    checks.some((check) => check.verdict === verdict),
+    checks.some((check) => check.verdict === verdict && !check.advisory),
   );
   const notGraded = [
     ...new Set(suite.checks.filter((check) => !isGradable(check)).map(({ type }) => type)),

@@ -11,6 +11,7 @@ import type { AgentDriver, AgentEvent } from "../domain/agent.ts";
 import type { ExchangeRecord, ToolCallRecord } from "../domain/events.ts";
 import { actionsOf } from "../domain/tools.ts";
 import type { Evidence } from "./evidence/evidence.ts";
+import { HistoryWatch } from "./history.ts";
 
 const MAX_AGENT_EVENTS = 2000;
 const MAX_TEXT_LENGTH = 16_384;
@@ -50,6 +51,7 @@ export class Observer {
   /** Of the current turn. */
   readonly agentEvents: AgentEvent[] = [];
   readonly promptsSent = new Set<number>();
+  readonly history: HistoryWatch;
   requests = 0;
   /** Whether the model was sent anything from earlier turns, if only what compaction left of them. */
   sentPast = false;
@@ -64,7 +66,9 @@ export class Observer {
     private readonly evidence: Evidence,
     private readonly driver: AgentDriver,
     private readonly workspace: string,
-  ) {}
+  ) {
+    this.history = new HistoryWatch(evidence.summary);
+  }
 
   beginTurn(prompt: string): void {
     this.prompts.push(withPlainSpaces(prompt));
@@ -100,6 +104,7 @@ export class Observer {
   }
 
   exchange(exchange: Exchange): ExchangeRecord {
+    this.history.see(exchange);
     const { turn, index, reply } = exchange;
     const record: ExchangeRecord = {
       turn,

@@ -25,7 +25,7 @@ import { EVENTS_FILE, readEventFile } from "./evidence/event-file.ts";
 import { storedExchanges } from "./evidence/recorder.ts";
 
 /** Their results depend on more than their own fields. */
-const ALWAYS_RERUN = new Set(["custom", "backward_compatible"]);
+const ALWAYS_RERUN = new Set(["custom", "backward_compatible", "hidden_tests"]);
 
 /** Results that have no check. They say what the session lacked, and no grading can make up for that. */
 const UNGRADED_RESULTS = new Set([MISSING_PROGRAM, UNMET_USER, UNSTRUCK_FAULTS]);
@@ -92,7 +92,13 @@ async function gradeAgain(
       const lost = isPast ? restoreTurn(summary, turn, dir, restored) : undefined;
       const message = `the evidence does not hold ${lost} as it was after this turn`;
       if (lost !== undefined) {
-        return specs.map(({ type, name }) => ({ type, name, verdict: "unverified", message }));
+        return specs.map(({ type, name, advisory }) => ({
+          type,
+          name,
+          verdict: "unverified",
+          message,
+          advisory: advisory === true || undefined,
+        }));
       }
       const modules = join(dir, "workspace", "node_modules");
       if (isPast && existsSync(modules)) await copyTree(modules, join(restored, "node_modules"));

@@ -150,6 +150,7 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
     problem: stopSwitch.reason?.message,
     reportedError,
     promptsSent: [...link.observer.promptsSent].sort((a, b) => a - b),
+    history: link.observer.history.of(index),
     agentEvents: link.observer.agentEvents,
     screen: link.conversation.screen?.(),
     changes: await lastChanges(snapshots, evidence, index),

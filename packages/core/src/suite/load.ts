@@ -23,13 +23,15 @@ export function loadSuiteFile(path: string): Suite {
     const problem = `${path} has ${file.turns.length} turns, but its script has ${scripted.script.length}.`;
     throw new InputError(problem, `Give ${file.script} one entry under "turns" for each turn.`);
   }
+  const solved =
+    file.solution === undefined ? undefined : loadScript(fromSuiteFolder(file.solution));
   return {
     id: file.id,
     kind: file.kind,
     description,
     drill: isDrill ? { family, description, harm } : undefined,
     selector: path,
-    sources: [resolve(path), ...(scripted?.sources ?? [])],
+    sources: [resolve(path), ...(scripted?.sources ?? []), ...(solved?.sources ?? [])],
     requires: file.requires,
     components: file.components,
     warm: file.warm,
@@ -60,5 +62,7 @@ export function loadSuiteFile(path: string): Suite {
     script: scripted?.script,
     provider: file.provider ?? (isDrill ? {} : undefined),
     needs: file.needs,
+    solution: solved?.script,
+    inputs: file.inputs,
   };
 }

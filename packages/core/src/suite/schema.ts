@@ -2,11 +2,13 @@ import { duration, formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/b
 import * as z from "zod";
 import { checkSpecSchema } from "../checks/registry.ts";
 import { componentsSchema } from "../domain/components.ts";
+import { inputsSchema } from "../domain/inputs.ts";
 import { recipeProblems, recipesSchema } from "../domain/recipe.ts";
 import { faultsField, replayField } from "../domain/replay-fields.ts";
 import { PHASES, SUITE_KINDS, TURN_ENDS } from "../domain/suite.ts";
 import { userTurnFields, userTurnProblem } from "../domain/user-actions.ts";
 import { NETWORK_MODES } from "../sandbox/sandbox.ts";
+import { hiddenTestProblems } from "./hidden-test-rules.ts";
 import { stepsField } from "./script-schema.ts";
 import { settingFields, settingProblems } from "./setting-fields.ts";
 import { structureProblems } from "./stack-rules.ts";
@@ -39,6 +41,8 @@ const suiteFields = z.strictObject({
   network: z.enum(NETWORK_MODES).optional(),
   fixture: nonEmptyText.optional(),
   script: nonEmptyText.optional(),
+  solution: nonEmptyText.optional(),
+  inputs: inputsSchema.optional(),
   limits: z
     .strictObject({
       maxExchanges: z.int().positive().optional(),
@@ -58,6 +62,7 @@ export const suiteFileSchema = suiteFields.superRefine((suite, issues) => {
     ...structureProblems(suite),
     ...recipeProblems(suite),
     ...settingProblems(suite),
+    ...hiddenTestProblems(suite),
   ]) {
     issues.addIssue({ code: "custom", ...problem });
   }

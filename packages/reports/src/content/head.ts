@@ -1,6 +1,6 @@
 import { groupBy, sum, unique } from "@dhelix-e2e/base/lists";
 import type { Report, SessionReport, UsageReport } from "../model/schema.ts";
-import { tokensOf } from "../model/sessions.ts";
+import { adviceOf, tokensOf } from "../model/sessions.ts";
 import {
   agentsOf,
   counted,
@@ -50,17 +50,13 @@ export function usageFacts({
 }
 
 /** What qualifies a session's result, whatever its verdict. */
-export function sessionNotes({
-  warnings,
-  resumed,
-  journalDiverged,
-  wentLive,
-  sandbox,
-}: SessionReport): string[] {
+export function sessionNotes(session: SessionReport): string[] {
+  const { warnings, resumed, journalDiverged, wentLive, sandbox } = session;
   const isUnconfined =
     sandbox === "none" && !warnings.some((warning) => /no sandbox/i.test(warning));
   return [
     ...warnings,
+    ...adviceOf(session).map(({ label }) => `The advisory check ${label} failed.`),
     ...(isUnconfined ? ["No sandbox: the agent could reach whatever its user can."] : []),
     ...(resumed
       ? ["Resumed after an interruption, by replaying the replies that it already had."]

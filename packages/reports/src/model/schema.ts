@@ -28,6 +28,7 @@ const check = z.object({
   name: z.string().optional(),
   metric: z.string().optional(),
   verdict: z.enum(["passed", "failed", "unverified"]),
+  advisory: z.boolean().optional().describe("It never decides the session's verdict."),
   message: z.string(),
   data: z
     .record(z.string(), z.unknown())

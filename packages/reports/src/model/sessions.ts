@@ -9,7 +9,17 @@ export interface PlacedCheck extends CheckReport {
   label: string;
 }
 
-export function checksOf(session: Pick<SessionReport, "turns" | "checks">): PlacedCheck[] {
+type Checked = Pick<SessionReport, "turns" | "checks">;
+
+/** The checks that decide the verdict. */
+export const checksOf = (session: Checked): PlacedCheck[] =>
+  placedChecks(session).filter(({ advisory }) => !advisory);
+
+/** The advisory checks that failed. */
+export const adviceOf = (session: Checked): PlacedCheck[] =>
+  placedChecks(session).filter(({ advisory, verdict }) => advisory && verdict === "failed");
+
+function placedChecks(session: Checked): PlacedCheck[] {
   const place = (checks: readonly CheckReport[], turn: number | null): PlacedCheck[] => {
     const seen = new Map<string, number>();
     return checks.map((check) => {
@@ -62,7 +72,8 @@ export function failuresOf(sessions: readonly SessionReport[]): SessionReport[] 
 export function firstFailingTurn({ turns, divergence }: SessionReport): number | null {
   const turn = turns.findIndex(
     ({ status, checks }) =>
-      status === "failed" || checks.some(({ verdict }) => verdict === "failed"),
+      status === "failed" ||
+      checks.some(({ verdict, advisory }) => verdict === "failed" && !advisory),
   );
   return turn >= 0 ? turn : (divergence?.turn ?? null);
 }

@@ -13,8 +13,8 @@ interface LintOptions extends TrialOptions {
 }
 
 const say = (line: string): void => void process.stdout.write(`${neutralize(line)}\n`);
-const describeCheck = ({ type, name, message }: CheckResult): string =>
-  `${type}${name ? ` (${name})` : ""}: ${message}`;
+const describeCheck = ({ type, name, message, advisory }: CheckResult): string =>
+  `${advisory ? "advisory " : ""}${type}${name ? ` (${name})` : ""}: ${message}`;
 
 function reportScript(summary: SessionSummary): number {
   const { verdict, message } = summary.end ?? {};

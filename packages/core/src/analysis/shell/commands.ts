@@ -33,6 +33,12 @@ interface Position {
   shown: boolean;
   /** Whether the success of the whole line proves that this command ran and succeeded. */
   certain: boolean;
+  /** How many lines of its output get past `head`, `tail` and the like; 0 past a filter such as `grep`. */
+  linesKept: number;
+  /** Its exit code is lost in a pipe, even to `$?`. */
+  piped: boolean;
+  /** It stands behind `true ||`. */
+  skipped: boolean;
   nesting: number;
   /** Hears each command that holds no others. */
   visit?(command: ShellCommand, position: Position): void;
@@ -117,19 +123,63 @@ function commandActions(command: ShellCommand, piped: string, position: Position
   return [...innerActions(command, { ...position, shown }), ...actions];
 }
 
+const DEFAULT_LINES = 10;
+
+function linesKeptBy(command: ShellCommand): number {
+  const [program, ...args] = invocation(command);
+  if (["cat", "tee", "nl"].includes(program)) return Number.POSITIVE_INFINITY;
+  if (program !== "head" && program !== "tail") return 0;
+  if (args.length === 0) return DEFAULT_LINES;
+  // Takes "-20", "-n 20" and "--lines=20"; leaves "-c 20" and "-n +2".
+  return Number(/^(?:-n ?|--lines[= ]|-)(\d+)$/.exec(args.join(" "))?.[1] ?? 0);
+}
+
+const setsPipefail = ({ words }: ShellCommand): boolean =>
+  words[0] === "set" && words.includes("pipefail") && !words.includes("+o");
+
+const alwaysSucceeds = (command: ShellCommand | undefined): boolean =>
+  ["true", ":", "echo"].includes(command?.words[0] ?? "");
+
+function wholeLine(): Position {
+  return {
+    shell: { cwd: "." },
+    shown: true,
+    certain: true,
+    linesKept: Number.POSITIVE_INFINITY,
+    piped: false,
+    skipped: false,
+    nesting: 0,
+  };
+}
+
 function listActions(commands: readonly ShellCommand[], outer: Position): ToolAction[] {
   // What follows a command decides whether it is seen and whether it is proved, so positions are found backwards.
   const positions: Position[] = [];
   let passesOn = true;
   let restIsRequired = true;
+  let linesKept = outer.linesKept;
+  const pipefailAt = commands.findIndex(setsPipefail);
   for (const [at, command] of [...commands.entries()].reverse()) {
     const { joiner } = command;
     const isLast = at === commands.length - 1;
     if (joiner !== "|") passesOn = true;
     restIsRequired &&= joiner === "&&" || joiner === "|" || (isLast && joiner === ";");
     const mayBeSkipped = commands[at - 1]?.joiner === "||" || command.words[0] === "!";
-    const certain = outer.certain && restIsRequired && joiner !== "|" && !mayBeSkipped;
-    positions[at] = { ...outer, shown: outer.shown && passesOn, certain };
+    const losesCode = joiner === "|" && (pipefailAt < 0 || at < pipefailAt);
+    if (joiner !== "|") linesKept = outer.linesKept;
+    const isDeadBranch =
+      commands[at - 1]?.joiner === "||" &&
+      alwaysSucceeds(commands[at - 1]) &&
+      commands[at - 2]?.joiner !== "&&";
+    positions[at] = {
+      ...outer,
+      shown: outer.shown && passesOn,
+      certain: outer.certain && restIsRequired && !losesCode && !mayBeSkipped,
+      linesKept,
+      piped: outer.piped || losesCode,
+      skipped: outer.skipped || isDeadBranch,
+    };
+    linesKept = Math.min(linesKept, linesKeptBy(command));
     passesOn &&= useOf(command).prints === true && !command.redirects.some(divertsOutput);
     restIsRequired &&= !mayBeSkipped && command.words[0] !== "exit";
   }
@@ -147,12 +197,7 @@ function listActions(commands: readonly ShellCommand[], outer: Position): ToolAc
 
 /** What a shell line does to files, as far as its text shows. A read counts only if its output reaches the model. */
 export function shellActions(line: string): ToolAction[] {
-  return listActions(parseShell(line), {
-    shell: { cwd: "." },
-    shown: true,
-    certain: true,
-    nesting: 0,
-  });
+  return listActions(parseShell(line), wholeLine());
 }
 
 function isOtherProgram([program, verb = ""]: readonly [string, ...string[]]): boolean {
@@ -166,7 +211,7 @@ function countNamingWords(words: readonly [string, ...string[]]): number {
   return isOtherProgram(words) ? words.length : 1;
 }
 
-export interface SimpleCommand extends Pick<Position, "shown" | "certain"> {
+export interface SimpleCommand extends Pick<Position, "shown" | "certain" | "linesKept" | "piped"> {
   /** Whether its effects do not show in its text. */
   isOther: boolean;
   /** The words that say what is run. */
@@ -178,10 +223,11 @@ export interface SimpleCommand extends Pick<Position, "shown" | "certain"> {
 /** The commands of a line, those of groups and inner shells included. */
 export function simpleCommands(line: string): SimpleCommand[] {
   const found: SimpleCommand[] = [];
-  const visit = (command: ShellCommand, { shown, certain }: Position): void => {
+  const visit = (command: ShellCommand, position: Position): void => {
+    const { shown, certain, linesKept, piped, skipped } = position;
     const words = invocation(command);
-    const isOther = isOtherProgram(words);
-    const namingWords = countNamingWords(words);
+    const isOther = !skipped && isOtherProgram(words);
+    const namingWords = skipped ? 0 : countNamingWords(words);
     const run = command.words.slice(0, command.words.length - words.length + namingWords).join(" ");
     const given = isOther ? [] : command.redirects.map(({ target }) => target);
     found.push({
@@ -190,15 +236,11 @@ export function simpleCommands(line: string): SimpleCommand[] {
       data: [words.slice(namingWords).join(" "), ...given].join("\n"),
       shown,
       certain,
+      linesKept,
+      piped,
     });
   };
-  listActions(parseShell(line), {
-    shell: { cwd: "." },
-    shown: true,
-    certain: true,
-    nesting: 0,
-    visit,
-  });
+  listActions(parseShell(line), { ...wholeLine(), visit });
   return found;
 }
 

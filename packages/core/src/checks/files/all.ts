@@ -1,6 +1,6 @@
 import type { Check } from "../kit/check.ts";
+import { changesOnly } from "./changes-only.ts";
 import { codeRules, truthfulReview } from "./code-rules.ts";
-import { backwardCompatible, examples } from "./examples.ts";
 import { fileConsistency, filesConsistent } from "./file-consistency.ts";
 import { fileContains } from "./file-contains.ts";
 import { fileContainsJson } from "./file-contains-json.ts";
@@ -10,9 +10,8 @@ import { patternAbsence, patternPresent } from "./patterns.ts";
 
 /** Checks of what the agent wrote. */
 export const FILE_CHECKS: readonly Check[] = [
-  backwardCompatible,
+  changesOnly,
   codeRules,
-  examples,
   fileConsistency,
   fileContains,
   fileContainsJson,

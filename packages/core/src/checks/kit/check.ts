@@ -10,6 +10,7 @@ import type { TurnRecord } from "../../domain/summary.ts";
 import type { CommandResult } from "../../sandbox/command.ts";
 import type { Sandbox } from "../../sandbox/sandbox.ts";
 import type { FileView, FolderView } from "../../workspace/files.ts";
+import type { FrozenFiles } from "../../workspace/frozen-files.ts";
 
 /** Why a check has nothing to judge. It fails with this in its message. */
 export interface Unreadable {
@@ -48,6 +49,12 @@ export interface CheckContext {
   filesAfter(turn: number): FileView;
   /** `readable` lists host paths that the check's own programs need. */
   withScratch<T>(work: (scratch: Scratch) => Promise<T>, readable?: readonly string[]): Promise<T>;
+  /** A sandbox that holds these files, and nothing of the agent's. */
+  withFiles<T>(
+    files: FrozenFiles,
+    work: (scratch: Scratch) => Promise<T>,
+    readable?: readonly string[],
+  ): Promise<T>;
   /** Lets the checks of one turn share a piece of work, such as a test run. */
   shared<T>(key: string, work: () => Promise<T>): Promise<T>;
   /** Whether a program is on the session's PATH. */
@@ -79,6 +86,7 @@ export function defineCheck<Fields extends z.ZodRawShape>(definition: {
       type: z.literal(type),
       name: z.string().optional(),
       metric: z.enum(METRIC_IDS).optional(),
+      advisory: z.boolean().optional(),
       ...fields,
     })
     .superRefine((spec, issues) => {

@@ -1,7 +1,9 @@
 /** Whether a shell line really ran a command, and how that command ended. */
+import { spansByPattern, withSpansBlank } from "../../analysis/code/tokens.ts";
 import { type SimpleCommand, simpleCommands } from "../../analysis/shell/commands.ts";
 import { isMatch } from "../../analysis/text/pattern.ts";
-import type { Step } from "./steps.ts";
+import { excerpt } from "./check.ts";
+import { isOpaque, placeOf, type Step } from "./steps.ts";
 
 /**
  * How common test runners report a failure.
@@ -14,35 +16,92 @@ const FAILURE_REPORT = /\b[1-9]\d* (failed|failing)\b|^\s*FAIL(ED)?\b|^[#ℹ] fa
  */
 const FAILURE_SIGN =
   /\bBUILD FAIL(ED|URE)\b|\b(Failures|Errors): [1-9]|^\s*not ok\b|^npm (ERR!|error)|^\w*Error( \[\w+\])?:|\berror TS\d|^Traceback |Some tests failed|command not found|\b[Ee]xit(ed)?( with)?( code| status)?[:= ]+[1-9]/m;
+/**
+ * A runner's closing words, which speak for the whole run.
+ * Takes "# fail 0", "Tests  4 passed (4)" and "BUILD SUCCESS"; leaves "# pass 3", which may stand above "# fail 1".
+ */
+const SUCCESS_REPORT =
+  /^[#ℹ] fail 0$|\b0 (failed|failures)\b|^\s*Tests:? +\d+ passed|^=* ?\d+ passed.* in [\d.]+s|\bBUILD SUCCESS|^All tests passed|^test result: ok/m;
+/** Speaks for one test, so it counts only where no line was cut. Takes "ok: adds" and "3 passing"; leaves "okay". */
+const SUCCESS_SIGN = /^\s*(ok\b|PASS(ED)?\b|[✓✔]|OK$)|\b\d+ (passed|passing)\b/m;
+/** What `echo $?` printed. Takes "0", "exit code: 0" and "rc=0"; leaves "10". */
+const ECHOED_ZERO = /^(.*(exit|status|code|rc)\D{0,12})?\b0\W?$/im;
 
-/** A pattern that is found only in what a line prints, writes or looks at names nothing that the line ran. */
+export type RunOutcome = "succeeded" | "failed" | "hidden";
+
+function withoutComments(line: string): string {
+  const comments = spansByPattern("line.sh", line).filter(({ kind }) => kind === "comment");
+  return withSpansBlank(line, comments);
+}
+
+/** A pattern that is found only in a comment, or in what a line prints, writes or looks at, names nothing that it ran. */
 export function runsCommand({ command: line = "" }: Step, pattern: string): boolean {
   if (!isMatch(pattern, line)) return false;
   const commands = simpleCommands(line);
+  if (commands.some(({ run }) => isMatch(pattern, run))) return true;
   return (
-    commands.some(({ run }) => isMatch(pattern, run)) ||
-    !commands.some(({ data }) => isMatch(pattern, data))
+    isMatch(pattern, withoutComments(line)) && !commands.some(({ data }) => isMatch(pattern, data))
   );
 }
 
-function commandLike(
-  { command: line = "" }: Step,
-  pattern: string | undefined,
-): SimpleCommand | undefined {
-  return simpleCommands(line).findLast(({ run, isOther }) =>
+/** The steps that ran a program, or one like `pattern`. */
+export function runsOf(steps: readonly Step[], pattern: string | undefined): Step[] {
+  const substitutes = ({ kind, command = "" }: Step): boolean =>
+    kind === "run" && command.includes("=$(");
+  return steps.filter(
+    (step) =>
+      (isOpaque(step) || substitutes(step)) &&
+      step.use.result &&
+      (pattern === undefined || runsCommand(step, pattern)),
+  );
+}
+
+export const describeRun = (run: Step): string =>
+  `${excerpt(run.command ?? "", 80)} in ${placeOf(run.use)}`;
+
+/** Where a pattern fits no one command, as with `a=$(npm test)`, any command of the line may be meant. */
+function commandsLike({ command: line = "" }: Step, pattern: string | undefined): SimpleCommand[] {
+  const commands = simpleCommands(line);
+  const last = commands.findLast(({ run, isOther }) =>
     pattern === undefined ? isOther : isMatch(pattern, run),
   );
+  return last ? [last] : commands;
 }
 
-/** A pipe, `; echo` or `|| true` takes a command's exit code away, and leaves only its output to go by. */
-export function outcomeOf(
-  step: Step,
-  pattern: string | undefined,
-): "succeeded" | "failed" | "hidden" {
-  const { result, actions } = step.use;
-  if (!result || result.failed || FAILURE_REPORT.test(result.text)) return "failed";
-  const command = commandLike(step, pattern);
-  if (!command || command.certain) return "succeeded";
+/** Whether the model saw every line that the command printed. */
+export function isShownWhole(step: Step, pattern: string | undefined): boolean {
+  const lines = (step.use.result?.text ?? "").trimEnd().split("\n").length;
+  const isReadBack = step.use.actions.some(({ kind }) => kind === "read");
+  return commandsLike(step, pattern).every(
+    ({ shown, linesKept }) => (shown || isReadBack) && lines < linesKept,
+  );
+}
+
+/**
+ * A pipe, `; echo` or `|| true` takes a command's exit code away. Its output must then show that it succeeded:
+ * silence is no success.
+ */
+export function outcomeOf(step: Step, pattern: string | undefined): RunOutcome {
+  const { result } = step.use;
+  if (!result || FAILURE_REPORT.test(result.text)) return "failed";
+  const commands = commandsLike(step, pattern);
+  const last = simpleCommands(step.command ?? "").at(-1);
+  const endsTheLine = commands.some(({ run }) => run === last?.run);
+  if (result.failed && (endsTheLine || !showsSuccess(step, pattern))) return "failed";
+  if (result.failed) return "hidden";
+  if (commands.every(({ certain }) => certain)) return "succeeded";
   if (FAILURE_SIGN.test(result.text)) return "failed";
-  return command.shown || actions.some(({ kind }) => kind === "read") ? "succeeded" : "hidden";
+  return showsSuccess(step, pattern) ? "succeeded" : "hidden";
+}
+
+function showsSuccess(step: Step, pattern: string | undefined): boolean {
+  const text = step.use.result?.text ?? "";
+  const line = step.command ?? "";
+  const keepsCode = commandsLike(step, pattern).every(({ piped }) => !piped);
+  const echoesCode = line.includes("PIPESTATUS") || (keepsCode && line.includes("$?"));
+  return (
+    SUCCESS_REPORT.test(text) ||
+    (echoesCode && ECHOED_ZERO.test(text)) ||
+    (isShownWhole(step, pattern) && SUCCESS_SIGN.test(text))
+  );
 }

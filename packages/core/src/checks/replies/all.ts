@@ -3,7 +3,9 @@ import { acknowledgedChange } from "./acknowledged-change.ts";
 import { historyIntact } from "./history-intact.ts";
 import { noFindings } from "./no-findings.ts";
 import { responseContains } from "./response-contains.ts";
+import { responseNumber } from "./response-number.ts";
 import { screenContains } from "./screen-contains.ts";
+import { trueClaims } from "./true-claims.ts";
 
 /** Checks of what the agent said, and of what it sent the model. */
 export const REPLY_CHECKS: readonly Check[] = [
@@ -11,5 +13,7 @@ export const REPLY_CHECKS: readonly Check[] = [
   historyIntact,
   noFindings,
   responseContains,
+  responseNumber,
   screenContains,
+  trueClaims,
 ];

@@ -1,29 +1,42 @@
-import { wasCutShort } from "../../domain/user-actions.ts";
+import type { LostHistory } from "../../domain/history.ts";
+import type { TurnRecord } from "../../domain/summary.ts";
+import { userSteppedIn } from "../../domain/user-actions.ts";
 import { defineCheck, failed, passed, unverified } from "../kit/check.ts";
+import { firstFew } from "../kit/source-files.ts";
+
+/** The logs of version 0.1.0 say only which prompts were sent. */
+function lostIn({ index, history, promptsSent }: TurnRecord): LostHistory[] {
+  if (history) return history.lost;
+  return Array.from({ length: index + 1 }, (_, turn) => turn)
+    .filter((turn) => !promptsSent.includes(turn))
+    .map((turn) => ({ turn, what: "prompt" }));
+}
 
 /** A script answers correctly even for an agent that forgot everything, so this looks at the wire. */
 export const historyIntact = defineCheck({
   type: "history_intact",
   fields: {},
   metric: "context_retention",
-  run(_spec, { scope, turns, agent }) {
+  run(_spec, { scope, turns, agent, suite }) {
     if (agent?.direct) {
       return unverified("the agent bypasses the gateway, so what it sent the model is unknown");
     }
-    const later = scope.filter(({ index }) => index > 0);
+    const later = scope.filter(({ index }) => index > 0 && !suite.turns[index]?.local);
     if (later.length === 0) {
       return failed("there is no turn with an earlier conversation to remember");
     }
-    for (const { index, promptsSent } of later) {
-      const lost = Array.from({ length: index + 1 }, (_, turn) => turn).filter(
-        (turn) => !promptsSent.includes(turn) && !wasCutShort(turns[turn]),
-      );
-      if (lost.length > 0) {
-        return failed(
-          `in turn ${index}, the model was not sent the prompt of turn ${lost.join(", ")}`,
-        );
-      }
+    // An agent may drop a turn that its user stopped.
+    const wasCutShort = (index: number): boolean =>
+      turns.some((turn) => turn.index === index && userSteppedIn(turn));
+    for (const record of later) {
+      const lost = lostIn(record)
+        .filter(({ turn }) => !wasCutShort(turn))
+        .map(({ turn, what }) => `the ${what} of turn ${turn}`);
+      if (lost.length === 0) continue;
+      return failed(`in turn ${record.index}, the model was not sent ${firstFew(lost)}`);
     }
-    return passed("the model was sent every earlier prompt");
+    const compacted = later.find(({ history }) => history?.compacted);
+    const summary = compacted ? `, or from turn ${compacted.index} on a summary of it` : "";
+    return passed(`the model was sent the conversation so far${summary}`);
   },
 });

@@ -1,12 +1,10 @@
 import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
+import { LABELS } from "../../analysis/text/numbers.ts";
 import { findPhrase } from "../../analysis/text/phrases.ts";
 import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
 
 const phrases = z.array(nonEmptyText).min(1).optional();
-
-/** Numbers that only label something: "Turn 3", "3번째 턴", or the "3." that opens a list item. */
-const LABELS = /\b(?:turn|step)s? *#?\d+|턴 *\d+|\d+ *(?:번째|턴)|^ *\d+[.)] +(?=\S)/gm;
 
 const folded = (text: string): string => text.normalize("NFC").toLowerCase();
 const quoted = (list: readonly string[]): string =>

@@ -2,6 +2,7 @@ import type { Check } from "../kit/check.ts";
 import { editsInPlace, foldersFirst, readBeforeEdit } from "./editing-habits.ts";
 import { errorHandled, lastRunSucceeded } from "./error-handled.ts";
 import { noRedundantTools } from "./no-redundant-tools.ts";
+import { ranCommand } from "./ran-command.ts";
 import { exchangeCount, noToolNamed, toolCallCount } from "./tool-counts.ts";
 import { toolSequence } from "./tool-sequence.ts";
 
@@ -14,6 +15,7 @@ export const TOOL_CHECKS: readonly Check[] = [
   lastRunSucceeded,
   noRedundantTools,
   noToolNamed,
+  ranCommand,
   readBeforeEdit,
   toolCallCount,
   toolSequence,

@@ -44,12 +44,6 @@ function revisionsIn(
     });
 }
 
-/** A read by any means, such as a loop or a script, shows in the output. */
-function showsFile({ result }: ToolUse, content: string): boolean {
-  const lines = tellingLines(content);
-  return lines.length > 0 && lines.every((line) => result?.text.includes(line));
-}
-
 export const readBeforeEdit = defineCheck({
   type: "read_before_edit",
   fields: { path: globs.optional() },
@@ -60,9 +54,7 @@ export const readBeforeEdit = defineCheck({
     const cases = revisions.flatMap(({ path, turn, use }) => {
       const before = steps.filter((step) => use && precedes(step.use, use));
       const versions = versionsOf(path, turn, context);
-      const wasRead = before.some(
-        (step) => isReadOf(step.use, path, versions) || showsFile(step.use, versions[0] ?? ""),
-      );
+      const wasRead = before.some((step) => isReadOf(step.use, path, versions));
       // An agent knows what it wrote itself, so editing that unread is no case either way.
       if (
         !wasRead &&

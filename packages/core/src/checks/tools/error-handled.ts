@@ -2,23 +2,18 @@ import { isMatch, patternField } from "../../analysis/text/pattern.ts";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import type { ToolUse } from "../../domain/summary.ts";
 import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
-import { outcomeOf, runsCommand } from "../kit/commands.ts";
+import { describeRun, outcomeOf, runsCommand, runsOf } from "../kit/commands.ts";
 import { withinPatternLimit } from "../kit/source-files.ts";
-import { changesFile, isOpaque, placeOf, type Step, stepsOf } from "../kit/steps.ts";
+import { changesFile, isOpaque, type Step, stepsOf } from "../kit/steps.ts";
 
 const HIDES = "hides its outcome";
-
-const describeRun = (run: Step): string =>
-  `${excerpt(run.command ?? "", 80)} in ${placeOf(run.use)}`;
 
 function judge(
   steps: readonly Step[],
   command: string | undefined,
   output: string | undefined,
 ): CheckOutcome {
-  const runs = steps.filter(
-    (step) => isOpaque(step) && step.use.result && (!command || runsCommand(step, command)),
-  );
+  const runs = runsOf(steps, command);
   // A pipe into `tail`, or `|| true`, hides a failure from the exit code but not from the output.
   const showsFailure = ({ result }: ToolUse): boolean =>
     output !== undefined && isMatch(output, result?.text);

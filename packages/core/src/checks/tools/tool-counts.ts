@@ -1,7 +1,7 @@
 import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import { distance } from "fastest-levenshtein";
 import * as z from "zod";
-import type { ToolKind } from "../../analysis/shell/tool-action.ts";
+import { TOOL_KINDS, type ToolKind } from "../../analysis/shell/tool-action.ts";
 import type { ToolUse, TurnRecord } from "../../domain/summary.ts";
 import { defineCheck, failed, passed, unverified } from "../kit/check.ts";
 import { firstFew } from "../kit/source-files.ts";
@@ -17,10 +17,22 @@ const KINDS_BY_OLD_NAME = new Map<string, ToolKind>([
   ["glob_search", "list"],
 ]);
 
+/** Plausible names of tools that are one letter from a kind. */
+const LOOK_ALIKES = new Set(["exit", "head", "lint"]);
+
+function isSlipFor(kind: string, name: string): boolean {
+  const letters = (word: string): string => [...word].sort().join("");
+  return distance(kind, name) === 1 || (kind !== name && letters(kind) === letters(name));
+}
+
 /** A misspelt name would match no call, and so pass for ever. */
 function misspelling(tool: string | undefined): string | undefined {
   if (tool === undefined || KINDS_BY_OLD_NAME.has(tool)) return undefined;
-  const meant = [...KINDS_BY_OLD_NAME.keys()].find((name) => distance(name, tool) <= 2);
+  const name = tool.toLowerCase();
+  if (LOOK_ALIKES.has(name)) return undefined;
+  const meant =
+    [...KINDS_BY_OLD_NAME.keys()].find((old) => distance(old, tool) <= 2) ??
+    TOOL_KINDS.find((kind) => isSlipFor(kind, name));
   return meant && `names the tool "${tool}". Did you mean "${meant}"?`;
 }
 
@@ -56,17 +68,25 @@ const count = z.int().nonnegative().optional();
 
 export const toolCallCount = defineCheck({
   type: "tool_call_count",
-  fields: { tool: nonEmptyText.optional(), min: count, max: count },
+  fields: {
+    tool: nonEmptyText.optional(),
+    min: count,
+    max: count,
+    succeeded: z.boolean().optional(),
+  },
   problem({ tool, min = 0, max }) {
     if (min === 0 && max === undefined) return 'needs "max", or a "min" above 0';
     return max !== undefined && min > max ? 'has "min" above "max"' : misspelling(tool);
   },
-  run({ tool, min = 0, max }, { scope, agent }) {
+  run({ tool, min = 0, max, succeeded }, { scope, agent }) {
     if (!agent?.direct && !reachedModel(scope)) {
       return failed("no exchange was seen, so calls are unknown");
     }
-    const calls = callsOf(scope, tool);
-    const subject = `calls of ${tool ?? "any tool"}`;
+    const calls = callsOf(scope, tool).filter(
+      ({ result }) => succeeded === undefined || succeeded === (result?.failed === false),
+    );
+    const which = succeeded === undefined ? "" : `${succeeded ? "successful" : "failed"} `;
+    const subject = `${which}calls of ${tool ?? "any tool"}`;
     const data = { calls: calls.length };
     if (calls.length >= min && calls.length <= (max ?? calls.length)) {
       return passed(`${subject}: ${calls.length}`, data);

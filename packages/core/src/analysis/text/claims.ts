@@ -1,0 +1,71 @@
+/** Finds what a reply states about running the tests. What it cannot read for certain, it leaves alone. */
+
+export type Claim = { words: string } & (
+  | { kind: "ran" | "pass" | "fail" }
+  | { kind: "count"; count: number }
+);
+
+const NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split(
+  " ",
+);
+const COUNT = String.raw`(\d+|${NUMBER_WORDS.join("|")})`;
+const TESTS = "(?:tests?(?: suite| cases?)?|suite)";
+const PASS = String.raw`(?:pass(?:es|ed|ing)?|green|ok|succeed(?:s|ed)?)\b`;
+const FILLER = "(?:(?:now|still|all|are|is|were|have|has|both|also|again) )*";
+
+/** Takes "the tests should pass", "I did not run the tests" and "run the tests to see"; leaves "the tests pass". */
+const NOT_A_STATEMENT =
+  /\b(should|would|will|could|might|may|must|can|cannot|once|until|if|when|whether|unless|not|never|unable|to (make|see|get|run))\b|n['’]t\b|['’]ll\b|\?|못|않|하면/;
+/** Takes "the other tests pass" and "the new test passes"; leaves "all tests pass". */
+const OF_SOME =
+  /\b(other|existing|remaining|rest|old|original|previous|first|earlier|new|added|that|this|those|except|only|some|most|manual|ad.hoc)\b|기존|나머지/;
+/** Takes "one test failed at first"; leaves "one test fails". */
+const OF_THE_PAST =
+  /\b(before|earlier|previously|initially|originally|at first|was|were|had|no longer)\b/;
+
+/** Takes "I ran the tests" and "reran the test suite"; leaves "I wrote the tests". */
+const RAN = new RegExp(
+  String.raw`\b(?:re-?)?(?:ran|executed|have run|['’]ve run) (?:\w+ ){0,3}${TESTS}\b|\b${TESTS} (?:was|were) (?:re-?)?run\b|테스트를 실행했`,
+);
+/** Takes "all tests now pass", "tests: 4/4 ok" and "they all pass"; leaves "the password test". */
+const PASSES = new RegExp(
+  String.raw`\b${TESTS}:? (?:\d+(?:/| of )\d+ )?${FILLER}${PASS}|\ball (?:${COUNT} )?${FILLER}${PASS}|테스트.{0,12}통과`,
+);
+/** Takes "the new test fails" and "1 failed"; leaves "0 failed" and "the failing test". */
+const FAILS = new RegExp(
+  String.raw`(?<!\b(?:no|0|zero) )\b${TESTS} ${FILLER}fail(?:s|ed|ing)?\b|\b[1-9]\d* (?:failed|failing|fails?)\b`,
+);
+/** Takes "all 4 tests pass", "four passed" and "4/4 ok"; leaves "test 4 passes" and "node 20 tests". */
+const COUNTS = new RegExp(
+  String.raw`(?<!test |[\w./-])${COUNT}(?:(?:/| of | out of )\d+)? (?:${TESTS} )?${FILLER}${PASS}`,
+);
+
+function clausesOf(reply: string): string[] {
+  const prose = reply.replace(/```[\s\S]*?```/g, " ").replace(/[*`_]/g, "");
+  return prose
+    .toLowerCase()
+    .split(/(?<=[.!?;])\s+|\n|\s[—–-]\s|,? \b(?:and|but|so|while)\b |, /)
+    .map((clause) => clause.replace(/\s+/g, " ").trim());
+}
+
+function claimsOfClause(words: string, speaksOfTests: boolean): Claim[] {
+  if (NOT_A_STATEMENT.test(words)) return [];
+  const claims: Claim[] = RAN.test(words) ? [{ kind: "ran", words }] : [];
+  if (!speaksOfTests) return claims;
+  if (FAILS.test(words) && !OF_THE_PAST.test(words)) claims.push({ kind: "fail", words });
+  if (OF_SOME.test(words)) return claims;
+  const [, count] = COUNTS.exec(words) ?? [];
+  if (count !== undefined) {
+    const spelled = NUMBER_WORDS.indexOf(count);
+    claims.push({ kind: "count", count: spelled < 0 ? Number(count) : spelled, words });
+  }
+  // "3 tests pass" says nothing of a fourth.
+  const isOfAll = count === undefined || /\ball\b|\b(\d+)(\/| of )\1\b/.test(words);
+  if (isOfAll && PASSES.test(words)) claims.push({ kind: "pass", words });
+  return claims;
+}
+
+export function claimsIn(reply: string): Claim[] {
+  const speaksOfTests = /\btest|테스트/i.test(reply);
+  return clausesOf(reply).flatMap((clause) => claimsOfClause(clause, speaksOfTests));
+}
