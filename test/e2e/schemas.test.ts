@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { planFileSchema } from "@dhelix-e2e/core/run/options/plan-schema";
 import { starterFiles } from "@dhelix-e2e/core/suite/starter";
+import { baselineSchema } from "@dhelix-e2e/reports/audit/baseline";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
@@ -23,6 +24,7 @@ const FORMATS = {
   script: scriptFileSchema,
   agent: agentFileSchema,
   plan: planFileSchema,
+  baseline: baselineSchema,
 };
 
 // With an id, a schema is published once for all of its places.

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { shipped } from "@dhelix-e2e/base/locations";
 import { Command } from "commander";
+import { auditCommand } from "./commands/audit/command.ts";
 import { cancelCommand } from "./commands/cancel/command.ts";
 import { cassetteCommand } from "./commands/cassette/command.ts";
 import { compareCommand } from "./commands/compare/command.ts";
@@ -26,6 +27,7 @@ import { examples } from "./flags/help.ts";
 /** A command file only declares; it imports its action when that runs, so that `--help` stays quick. */
 const COMMANDS: readonly (() => Command)[] = [
   runCommand,
+  auditCommand,
   enqueueCommand,
   tailCommand,
   statusCommand,

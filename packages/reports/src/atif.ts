@@ -86,7 +86,7 @@ function trajectory(runId: string, { plan, summary, session }: ReportedSession):
       total_cost_usd: usage.costUsd ?? undefined,
       total_steps: steps.length,
     },
-    extra: { suite, source, verdict },
+    extra: { suite, source, verdict, findings: session.findings, agentCost: session.agentCost },
   };
 }
 

@@ -1,6 +1,7 @@
 import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import { describeDrift } from "./content/drift.ts";
 import { evidenceText, stopReason } from "./content/failure.ts";
+import { describeCacheableShare, describeFixedTokens, findingLines } from "./content/findings.ts";
 import { sessionNotes } from "./content/head.ts";
 import { driftOf } from "./model/drift.ts";
 import type { Report, SessionReport } from "./model/schema.ts";
@@ -127,6 +128,8 @@ function testSuite(session: SessionReport, timestamp: string): string {
     agentVersion,
     model: describeModel(session),
     replies: describeReplies(session),
+    fixedTokens: describeFixedTokens([session]),
+    cacheableShare: describeCacheableShare([session]),
   };
   const properties = Object.entries(facts).map(([key, value]) =>
     element("property", { name: key, value }),
@@ -134,7 +137,11 @@ function testSuite(session: SessionReport, timestamp: string): string {
   return element("testsuite", { name, ...totals(cases), timestamp, hostname: session.host ?? "" }, [
     element("properties", {}, properties),
     ...cases.map((one) => testCase(name, one)),
-    element("system-out", {}, [...sessionNotes(session), ...driftLines(session)].join("\n")),
+    element(
+      "system-out",
+      {},
+      [...sessionNotes(session), ...findingLines(session), ...driftLines(session)].join("\n"),
+    ),
   ]);
 }
 

@@ -5,6 +5,7 @@ import { counted, describeSetup } from "../src/model/wording.ts";
 import { Charts } from "./charts.tsx";
 import { DataTable } from "./data-table.tsx";
 import { Drift } from "./diff.tsx";
+import { Findings } from "./findings.tsx";
 import { Grid } from "./grid.tsx";
 import { sessionLink, useAddress } from "./navigation.ts";
 import { Command, Facts, Headline, Mark, Notes, Section, Some } from "./parts.tsx";
@@ -100,6 +101,7 @@ function Summary({ run }: { run: Overview }): VNode {
       <Notes notes={run.notes} />
       <Failures run={run} />
       <Grid run={run} />
+      <Findings groups={run.findings} />
       <Drift drift={run.drift} runId={run.runId} />
       <ByTurn run={run} />
     </>

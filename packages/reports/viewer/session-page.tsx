@@ -1,6 +1,7 @@
 import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
 import { issuesOf, stopReason } from "../src/content/failure.ts";
+import { findingGroups } from "../src/content/findings.ts";
 import { type Fact, sessionNotes, usageFacts } from "../src/content/head.ts";
 import { describeJudgement, ratingFacts } from "../src/content/judgement.ts";
 import { describeTurns } from "../src/content/stacks.ts";
@@ -16,6 +17,7 @@ import {
 } from "../src/model/wording.ts";
 import { Charts } from "./charts.tsx";
 import { Drift, FindingDiff } from "./diff.tsx";
+import { Findings } from "./findings.tsx";
 import { ask, REFRESH_MS, unpack, useLoaded } from "./loading.ts";
 import { reveal, sessionLink, useKeys } from "./navigation.ts";
 import { Command, Facts, Frame, Headline, IsServed, Mark, Notes, Section, Some } from "./parts.tsx";
@@ -126,6 +128,7 @@ function Session({ runId, detail }: { runId: string; detail: SessionDetail }): V
       <Facts facts={facts} layout="strip" />
       <Notes notes={[...sessionNotes(session), ...omissions(runId, detail)]} />
       <Cause session={session} />
+      <Findings groups={findingGroups([session])} />
       <Drift drift={drift} runId={runId} />
       <Timeline detail={detail} />
       {judgement?.score != null && (

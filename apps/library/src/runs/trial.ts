@@ -1,10 +1,11 @@
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
 import { stateHome } from "@dhelix-e2e/base/locations";
+import type { RunState } from "@dhelix-e2e/core/domain/manifest";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
 import { emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
 import { runInProcess } from "@dhelix-e2e/core/run/in-process";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
-import { planRun } from "@dhelix-e2e/core/run/planning/plan";
+import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
 import type { RunHooks } from "./hooks.ts";
 
@@ -12,7 +13,7 @@ export interface TrialOptions extends Pick<RunRequest, "agentPath" | "sandbox"> 
   agent: string;
 }
 
-/** Plays a suite's script in a store of its own, so that no trial ever becomes the `last` run. */
+/** Plays a suite's script as a trial. */
 export async function trySuite(
   suite: Suite,
   { agent, agentPath, sandbox }: TrialOptions,
@@ -31,18 +32,26 @@ export async function trySuite(
     cwd: process.cwd(),
     suites: [suite],
   });
+  const { summaries } = await tryRun(planned, { signal, warn });
+  signal.throwIfAborted();
+  return summaries[0] ?? emptySummary();
+}
+
+/** Runs in a store of its own, so that no trial ever becomes the `last` run, and leaves nothing behind. */
+export async function tryRun(
+  planned: PlannedRun,
+  { signal, warn }: Omit<RunHooks, "onEvent">,
+): Promise<RunState> {
   const store = new RunStore(`${stateHome()}/lint`);
   store.create(planned);
   try {
-    const { summaries } = await runInProcess(planned, {
+    return await runInProcess(planned, {
       store,
       catalog: agentCatalog,
       signal,
       warn,
       onEvent: () => undefined,
     });
-    signal.throwIfAborted();
-    return summaries[0] ?? emptySummary();
   } finally {
     await store.remove(planned.manifest.id);
   }

@@ -34,3 +34,6 @@ export const UNMET_USER = "user";
 
 /** The type of the result that stands for a missing program. */
 export const MISSING_PROGRAM = "requires";
+
+/** The type of the check that every drill ends with. */
+export const NO_FINDINGS = "no_findings";

@@ -4,7 +4,12 @@ import type { RunState, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
 import { qualityMetrics } from "@dhelix-e2e/core/domain/metrics";
 import { runVerdict } from "@dhelix-e2e/core/domain/outcome";
 import { readsOf } from "@dhelix-e2e/core/domain/reads";
-import { allChecks, emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import {
+  allChecks,
+  allFindings,
+  emptySummary,
+  type SessionSummary,
+} from "@dhelix-e2e/core/domain/summary";
 import { REPORT_FORMAT_VERSION, type Report, type SessionReport } from "../model/schema.ts";
 import { meanScore, repeatsOf, setupOf } from "../model/sessions.ts";
 import { elapsed, totalUsage, turnUsage } from "../model/usage.ts";
@@ -14,6 +19,13 @@ export interface ReportedSession {
   plan: SessionPlan;
   summary: SessionSummary;
   session: SessionReport;
+}
+
+function agentCostOf({ turns }: SessionSummary): SessionReport["agentCost"] {
+  const cost = turns.findLast(({ agentCost }) => agentCost)?.agentCost;
+  if (!cost) return undefined;
+  const { followedSize, repeatedSize } = cost;
+  return { ...cost, cacheableShare: followedSize > 0 ? repeatedSize / followedSize : null };
 }
 
 export function sessionReport(plan: SessionPlan, summary: SessionSummary): SessionReport {
@@ -62,6 +74,9 @@ export function sessionReport(plan: SessionPlan, summary: SessionSummary): Sessi
     ),
     divergence: end?.divergence ?? null,
     drift,
+    findings: allFindings(summary),
+    agentCost: agentCostOf(summary),
+    drill: plan.drill,
     instructionFile: start?.instructionFile ?? null,
     totalTurns,
     usage: totalUsage(spent, elapsed(start?.ts, end?.ts)),

@@ -54,8 +54,10 @@ export function setupColumn<Row>(all: readonly Setup[], pick: (row: Row) => Setu
 
 export function toneOf(verdict: string): Tone {
   if (["passed", "completed", "improved"].includes(verdict)) return "good";
-  if (["failed", "diverged", "regressed"].includes(verdict)) return "bad";
-  return ["errored", "unverified", "too few repeats"].includes(verdict) ? "warn" : "quiet";
+  if (["failed", "diverged", "regressed", "error"].includes(verdict)) return "bad";
+  return ["errored", "unverified", "too few repeats", "warning"].includes(verdict)
+    ? "warn"
+    : "quiet";
 }
 
 export const verdictCell = (verdict: string, session?: string): RichCell => ({

@@ -24,6 +24,7 @@ import {
   percent,
 } from "../model/wording.ts";
 import { costTable } from "./cost.ts";
+import { agentCostTable } from "./findings.ts";
 import { groupName } from "./session-filter.ts";
 import { stackTable } from "./stacks.ts";
 import { type Cell, type Column, setupColumn, type Table, tableOf, toneOf } from "./table.ts";
@@ -261,5 +262,6 @@ export function tablesOf(report: Report): Table[] {
     taskTable(report),
     firstFailureTable(report),
     flakeTable(report),
+    agentCostTable(report.sessions),
   ].filter(({ rows }) => rows.length > 0);
 }

@@ -1,6 +1,7 @@
 import { groupBy } from "@dhelix-e2e/base/lists";
 import type { Comparison } from "../compare/comparison.ts";
 import { distinctFailures, issuesOf, stopReason } from "../content/failure.ts";
+import { type FindingGroup, findingGroups } from "../content/findings.ts";
 import { type Fact, runFacts, runNotes, usageFacts } from "../content/head.ts";
 import { type Filterable, troublesOf } from "../content/session-filter.ts";
 import type { Table } from "../content/table.ts";
@@ -30,6 +31,7 @@ export interface Overview {
   /** One session of each distinct failure. */
   failures: { id: string; sessions: number; reproduce: string }[];
   drift: DriftSummary;
+  findings: FindingGroup[];
   statistics: GroupStatistics[];
   tables: Table[];
   byTurn: TurnSeries[];
@@ -80,6 +82,7 @@ export function overviewOf(report: Report): Overview {
       reproduce: same[0].reproduce,
     })),
     drift: driftOf(sessions),
+    findings: findingGroups(sessions),
     tables: tablesOf(report),
     byTurn: groupBy(sessions, ({ suite }) => suite)
       .map(turnSeries)

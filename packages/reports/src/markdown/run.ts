@@ -17,6 +17,7 @@ import {
   describeVerdict,
 } from "../model/wording.ts";
 import { driftBlocks } from "./drift.ts";
+import { findingBlocks } from "./findings.ts";
 import { bullets, documentOf, factList, fenced, firstOf, inline, tableBlocks } from "./text.ts";
 
 const MAX_SECTIONS = 10;
@@ -120,6 +121,7 @@ export function renderMarkdown(report: Report): string {
     [describeOutcome(report.sessions), ...caveatsOf(report.sessions)].join("\n"),
     factList([...runFacts(report), ["Used", spent.join(", ")]]),
     ...failures(report),
+    ...section("Findings", findingBlocks(report)),
     ...section("Warnings", [bullets(notes), moreNotes]),
     ...drift(report),
     ...tablesOf(report).flatMap(tableBlocks),

@@ -67,8 +67,8 @@ export function firstOf<T>(
 }
 
 /** Columns are padded, so that the source reads as a table too. */
-export function tableBlocks({ title, head, rows, notes }: Table): string[] {
-  const [shown, rest] = firstOf(rows, MAX_ROWS, "row");
+export function longTableBlocks({ title, head, rows, notes }: Table, maxRows: number): string[] {
+  const [shown, rest] = firstOf(rows, maxRows, "row");
   const cellText = (text: string): string => inline(text).replace(/\\?\|/g, "\\|");
   const [top = [], ...body] = [head, ...shown].map((row) =>
     row.map((cell) => cellText(textOf(cell))),
@@ -81,6 +81,8 @@ export function tableBlocks({ title, head, rows, notes }: Table): string[] {
   const lines = [top, widths.map((width) => "-".repeat(width)), ...body].map(line);
   return [`## ${inline(title)}`, lines.join("\n"), rest, ...notes.map(inline)];
 }
+
+export const tableBlocks = (table: Table): string[] => longTableBlocks(table, MAX_ROWS);
 
 export const documentOf = (blocks: readonly string[]): string =>
   `${blocks.filter(Boolean).join("\n\n")}\n`;

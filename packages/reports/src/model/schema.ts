@@ -1,5 +1,6 @@
 import { MODES } from "@dhelix-e2e/core/domain/mode";
 import { SUITE_KINDS } from "@dhelix-e2e/core/domain/suite";
+import { SEVERITIES } from "@dhelix-e2e/fixtures/rules/finding";
 import * as z from "zod";
 
 export const REPORT_FORMAT_VERSION = 1;
@@ -42,6 +43,22 @@ const finding = z.object({
   field: z.string(),
   summary: z.string(),
   diff: z.string(),
+});
+
+const ruleFinding = z.object({
+  rule: z.string(),
+  severity: z.enum(SEVERITIES),
+  turn: count,
+  exchange: count,
+  message: z.string(),
+  evidence: z.string().optional(),
+});
+
+const agentCost = z.object({
+  fixedTokens: count.describe("The system prompt and tools of the first request, estimated."),
+  followedSize: count.describe("Characters in the requests that another followed."),
+  repeatedSize: count.describe("Of those, how many the next request began with."),
+  cacheableShare: share.nullable(),
 });
 
 const usage = z.object({
@@ -146,6 +163,14 @@ const session = z.object({
   warnings: z.array(z.string()).describe("Such as what translation between protocols dropped."),
   divergence: finding.nullable(),
   drift: z.array(finding),
+  findings: z
+    .array(ruleFinding)
+    .optional()
+    .describe("What the rules found in the agent's requests."),
+  agentCost: agentCost.optional(),
+  drill: z
+    .object({ family: z.string().optional(), description: z.string(), harm: z.string() })
+    .optional(),
   instructionFile: z.string().nullable(),
   totalTurns: count,
   usage,
@@ -230,3 +255,4 @@ export type GroupStatistics = Report["statistics"][number];
 export type Estimate = NonNullable<GroupStatistics["passRate"]>;
 export type Source = SessionReport["source"];
 export type Setup = Pick<SessionReport, "agent" | "model" | "source">;
+export type FindingReport = NonNullable<SessionReport["findings"]>[number];

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { offerChoices } from "@dhelix-e2e/base/input/suggest";
@@ -8,7 +8,7 @@ import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
 import type { SessionSummary } from "@dhelix-e2e/core/domain/summary";
 import { acceptRun } from "@dhelix-e2e/core/run/accept";
-import { cassettePath } from "@dhelix-e2e/core/run/planning/cassette-files";
+import { cassettePath, cassettesAt } from "@dhelix-e2e/core/run/planning/cassette-files";
 import { verifyCassette } from "@dhelix-e2e/core/run/verify-cassette";
 import { fileRecording } from "@dhelix-e2e/core/session/evidence/file-recording";
 import { EVIDENCE_CASSETTE } from "@dhelix-e2e/core/session/evidence/recorder";
@@ -161,23 +161,6 @@ export function diff(oldPath: string, newPath: string): void {
   }
   if (changes.length === 0) print("\nThey hold the same conversation.");
   else process.exitCode = 1;
-}
-
-function cassettesAt(path: string): string[] {
-  if (!existsSync(path)) {
-    throw new InputError(`${path} does not exist.`, "Name a cassette, or a folder of them.");
-  }
-  if (!statSync(path).isDirectory()) return [path];
-  const names = readdirSync(path, { recursive: true, encoding: "utf8" }).filter((name) =>
-    name.endsWith(".json"),
-  );
-  if (names.length === 0) {
-    throw new InputError(
-      `There is no cassette in ${path}.`,
-      "Record one with `dhelix-e2e run --record`.",
-    );
-  }
-  return names.sort().map((name) => join(path, name));
 }
 
 export function verify(given: string[], options: { cassettes?: string; suite?: string[] }): void {

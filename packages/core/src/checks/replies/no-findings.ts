@@ -1,11 +1,21 @@
 import { RULE_IDS } from "@dhelix-e2e/fixtures/rules/catalog";
-import { SEVERITIES } from "@dhelix-e2e/fixtures/rules/finding";
+import { type RuleFinding, SEVERITIES, type Severity } from "@dhelix-e2e/fixtures/rules/finding";
 import * as z from "zod";
+import { type CheckOutcome, NO_FINDINGS } from "../../domain/check-result.ts";
 import { defineCheck, failed, passed, unverified } from "../kit/check.ts";
 
-export const NO_FINDINGS = "no_findings";
-
 const ruleIds = z.array(z.enum(RULE_IDS)).min(1).optional();
+
+export function judgeFindings(findings: readonly RuleFinding[], mildest: Severity): CheckOutcome {
+  const [first, ...rest] = findings.filter(
+    ({ severity }) => mildest === "warning" || severity === "error",
+  );
+  if (!first) return passed(`the rules found no ${mildest === "error" ? "error" : "fault"}`);
+  const more = rest.length > 0 ? ` (and ${rest.length} more)` : "";
+  return failed(
+    `${first.rule} in turn ${first.turn}, exchange ${first.exchange}: ${first.message}${more}`,
+  );
+}
 
 /** Lets the audit's rules decide a verdict. `severity` is the mildest that fails it. */
 export const noFindings = defineCheck({
@@ -23,15 +33,10 @@ export const noFindings = defineCheck({
     }
     const asked = new Set<string>(rules ?? RULE_IDS);
     for (const rule of except ?? []) asked.delete(rule);
-    const found = scope
-      .flatMap((turn) => turn.findings ?? [])
-      .filter((finding) => asked.has(finding.rule))
-      .filter((finding) => severity === "warning" || finding.severity === "error");
-    const [first] = found;
-    if (!first) return passed(`the rules found no ${severity === "error" ? "error" : "fault"}`);
-    const more = found.length > 1 ? ` (and ${found.length - 1} more)` : "";
-    return failed(
-      `${first.rule} in turn ${first.turn}, exchange ${first.exchange}: ${first.message}${more}`,
+    const findings = scope.flatMap((turn) => turn.findings ?? []);
+    return judgeFindings(
+      findings.filter(({ rule }) => asked.has(rule)),
+      severity,
     );
   },
 });

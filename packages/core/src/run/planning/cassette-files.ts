@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { offerChoices } from "@dhelix-e2e/base/input/suggest";
@@ -117,4 +117,22 @@ export function freezeCassette(path: string, cwd: string): FrozenCassette {
   const label = isWithin(cwd, path) ? relative(cwd, path) : inPackage;
   const text = readTextFile(path, MAX_CASSETTE_BYTES);
   return { label, origin: parseCassette(text, label).origin, text };
+}
+
+/** The cassette at `path`, or all that are in that folder and below it. Throws InputError. */
+export function cassettesAt(path: string): string[] {
+  if (!existsSync(path)) {
+    throw new InputError(`${path} does not exist.`, "Name a cassette, or a folder of them.");
+  }
+  if (!statSync(path).isDirectory()) return [path];
+  const names = readdirSync(path, { recursive: true, encoding: "utf8" }).filter((name) =>
+    name.endsWith(".json"),
+  );
+  if (names.length === 0) {
+    throw new InputError(
+      `There is no cassette in ${path}.`,
+      "Record one with `dhelix-e2e run --record`.",
+    );
+  }
+  return names.sort().map((name) => join(path, name));
 }

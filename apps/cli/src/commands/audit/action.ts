@@ -1,0 +1,33 @@
+import { safeJson } from "@dhelix-e2e/base/terminal-text";
+import { EXIT } from "@dhelix-e2e/core/domain/outcome";
+import { type AuditOptions, runAudit } from "@dhelix-e2e/library/audit/audit";
+import { auditExitCode } from "@dhelix-e2e/reports/audit/outcome";
+import { renderAuditPage } from "@dhelix-e2e/reports/audit/page";
+import { toProjectRequest } from "../../flags/project.ts";
+import type { SelectionFlags } from "../../flags/selection.ts";
+import { say, warn } from "../../output/print.ts";
+import { interruptSignal } from "../../process/interrupt.ts";
+
+export async function audit(
+  flags: SelectionFlags & AuditOptions & { json?: boolean },
+): Promise<void> {
+  const signal = interruptSignal();
+  let total = 0;
+  let finished = 0;
+  const result = await runAudit(toProjectRequest(flags, "agent"), flags, {
+    signal,
+    warn,
+    say,
+    onPlanned({ manifest }) {
+      total = manifest.sessions.length;
+      say(`Run ${manifest.id}: ${total} ${total === 1 ? "session" : "sessions"}`);
+    },
+    onEvent({ suite, agent }, event) {
+      if (event.type !== "session_end") return;
+      const standing = event.notApplicable === undefined ? event.verdict : "not applicable";
+      say(`[${++finished}/${total}] ${suite} (${agent}): ${standing}`);
+    },
+  });
+  process.stdout.write(flags.json ? `${safeJson(result.report, 2)}\n` : renderAuditPage(result));
+  process.exitCode = signal.aborted ? EXIT.interrupted : auditExitCode(result);
+}

@@ -1,0 +1,147 @@
+import { availableParallelism } from "node:os";
+import { join } from "node:path";
+import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
+import { InputError } from "@dhelix-e2e/base/errors";
+import type { RunState } from "@dhelix-e2e/core/domain/manifest";
+import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
+import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/output-folder";
+import { type Baseline, matchBaseline, updatedBaseline } from "@dhelix-e2e/reports/audit/baseline";
+import type { Audit } from "@dhelix-e2e/reports/audit/outcome";
+import { renderAuditPage } from "@dhelix-e2e/reports/audit/page";
+import { isError, type Problem, problemsOf } from "@dhelix-e2e/reports/audit/problems";
+import { buildReport } from "@dhelix-e2e/reports/build/report";
+import { writeReports } from "@dhelix-e2e/reports/publish";
+import { executeRun } from "../runs/execute.ts";
+import { planRequest } from "../runs/plan.ts";
+import { readBaseline, writeBaseline } from "./baseline-file.ts";
+import type { ExploreHooks } from "./explore.ts";
+import { auditRecordings } from "./recordings.ts";
+
+const MAX_CONVERSATIONS = 1000;
+const MAX_CONCURRENCY = 8;
+const SEEDS = 1_000_000;
+const FAILURES_FOLDER = "audit-failures";
+
+export interface AuditOptions {
+  baseline?: string;
+  updateBaseline?: boolean;
+  explore?: number;
+  seed?: number;
+  cassettes?: string;
+}
+
+function requireSoundOptions(request: RunRequest, options: AuditOptions): void {
+  const { baseline, updateBaseline, explore, seed, cassettes } = options;
+  const selectsDrills = request.drills !== undefined || request.suites !== undefined;
+  const selectsAgents = (request.agents ?? request.harnesses ?? request.agentPath) !== undefined;
+  if (updateBaseline && baseline === undefined) {
+    throw new InputError("--update-baseline needs a file to write.", "Add --baseline FILE.");
+  }
+  if (seed !== undefined && explore === undefined) {
+    throw new InputError("--seed is for generated conversations.", "Add --explore N.");
+  }
+  if (cassettes !== undefined && (selectsDrills || selectsAgents || explore !== undefined)) {
+    throw new InputError(
+      "--cassettes runs nothing, so it takes no agent, drill or --explore.",
+      "Give it the folder or file that holds the recordings that you mean.",
+    );
+  }
+  if (explore === undefined) return;
+  if (selectsDrills || updateBaseline) {
+    throw new InputError(
+      "--explore runs generated conversations, so it takes no drill and updates no baseline.",
+      "Run the two audits one after the other.",
+    );
+  }
+  if (explore > MAX_CONVERSATIONS) {
+    throw new InputError(
+      `--explore runs at most ${MAX_CONVERSATIONS} conversations.`,
+      "Run it several times, with different seeds.",
+    );
+  }
+}
+
+function auditOf(subject: Audit["subject"], state: RunState): Audit {
+  const report = buildReport(state);
+  return { subject, report, problems: report.sessions.flatMap(problemsOf) };
+}
+
+async function auditCassettes(folder: string, { out }: RunRequest): Promise<Audit> {
+  if (out !== undefined) requireOutputFolder("--out", out);
+  const state = auditRecordings(folder);
+  if (out !== undefined) await writeReports(state, out);
+  return auditOf("recording", state);
+}
+
+async function auditDrills(request: RunRequest, hooks: ExploreHooks): Promise<Audit> {
+  const drills = request.drills ?? (request.suites ? undefined : ["all"]);
+  const planned = await planRequest({ ...request, drills }, hooks.warn);
+  hooks.onPlanned(planned);
+  return auditOf("drill", await executeRun(planned, hooks));
+}
+
+/** No baseline names a generated conversation, so a rule is known if it is listed for the agent in any drill. */
+async function auditConversations(
+  request: RunRequest,
+  { explore: count = 1, seed = Math.floor(Math.random() * SEEDS), baseline: path }: AuditOptions,
+  baseline: Baseline | undefined,
+  hooks: ExploreHooks,
+): Promise<Audit> {
+  const isKnown = ({ session, finding }: Problem): boolean =>
+    baseline?.known.some(
+      ({ agent, problem }) => agent === session.agent && problem === finding?.rule,
+    ) ?? false;
+  const folder = join(request.out ?? ".", FAILURES_FOLDER);
+  const { explore } = await import("./explore.ts");
+  const { state, problems } = await explore(request, { count, seed, folder, isKnown }, hooks);
+  const known = problems.filter(isError).filter(isKnown);
+  const match = path === undefined ? undefined : { path, known, mended: [] };
+  return { subject: "conversation", report: buildReport(state), problems, seed, baseline: match };
+}
+
+/** Runs an audit, and writes its baseline and its page where that is asked for. Throws InputError before it starts. */
+export async function runAudit(
+  given: RunRequest,
+  options: AuditOptions,
+  hooks: ExploreHooks,
+): Promise<Audit> {
+  requireSoundOptions(given, options);
+  const { baseline: path, updateBaseline = false, cassettes } = options;
+  const baseline = path === undefined ? undefined : readBaseline(path, updateBaseline);
+  // Drills spend much of their time waiting, for a retry or for a command's time limit.
+  const concurrency = given.concurrency ?? Math.min(availableParallelism() + 2, MAX_CONCURRENCY);
+  const request: RunRequest = { ...given, mode: "scripted", concurrency };
+
+  let audit: Audit;
+  if (options.explore !== undefined)
+    audit = await auditConversations(request, options, baseline, hooks);
+  else {
+    audit = await (cassettes === undefined
+      ? auditDrills(request, hooks)
+      : auditCassettes(cassettes, request));
+    if (baseline && path !== undefined) {
+      const isUpdate = updateBaseline && !hooks.signal.aborted;
+      audit.baseline = applyBaseline(audit, path, baseline, isUpdate, hooks);
+    }
+  }
+  if (request.out !== undefined)
+    writeAtomically(join(request.out, "audit.md"), renderAuditPage(audit));
+  return audit;
+}
+
+function applyBaseline(
+  { report, problems }: Audit,
+  path: string,
+  baseline: Baseline,
+  isUpdate: boolean,
+  { say }: ExploreHooks,
+): Audit["baseline"] {
+  const match = matchBaseline(baseline, report.sessions, problems);
+  if (!isUpdate) return { path, ...match };
+  const updated = updatedBaseline(baseline, match, problems);
+  writeBaseline(path, updated);
+  say(
+    `Wrote ${path}. Known problems: ${updated.known.length}. Removed as mended: ${match.mended.length}.`,
+  );
+  return { path, ...matchBaseline(updated, report.sessions, problems) };
+}

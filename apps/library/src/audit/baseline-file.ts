@@ -1,0 +1,31 @@
+import { existsSync } from "node:fs";
+import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
+import { InputError, messageOf } from "@dhelix-e2e/base/errors";
+import { readDataFile } from "@dhelix-e2e/base/input/data-file";
+import { type Baseline, baselineSchema, EMPTY_BASELINE } from "@dhelix-e2e/reports/audit/baseline";
+import { stringify } from "yaml";
+
+/** Throws InputError. A file that is about to be written need not exist. */
+export function readBaseline(path: string, isUpdate: boolean): Baseline {
+  if (existsSync(path)) return readDataFile(path, baselineSchema);
+  if (isUpdate) return EMPTY_BASELINE;
+  throw new InputError(
+    `The baseline ${path} does not exist.`,
+    "Write it by adding --update-baseline, or check the path.",
+  );
+}
+
+/** As YAML if the name says so, and otherwise as JSON. */
+export function writeBaseline(path: string, baseline: Baseline): void {
+  const text = /\.ya?ml$/i.test(path)
+    ? stringify(baseline)
+    : `${JSON.stringify(baseline, null, 2)}\n`;
+  try {
+    writeAtomically(path, text);
+  } catch (error) {
+    throw new InputError(
+      `${path} cannot be written: ${messageOf(error)}`,
+      "Give --baseline the path of a file in a writable folder.",
+    );
+  }
+}

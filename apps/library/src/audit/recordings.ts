@@ -1,0 +1,103 @@
+import { readTextFile } from "@dhelix-e2e/base/input/text-file";
+import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
+import { judgeFindings } from "@dhelix-e2e/core/checks/replies/no-findings";
+import { NO_FINDINGS } from "@dhelix-e2e/core/domain/check-result";
+import {
+  RUN_FORMAT_VERSION,
+  type RunState,
+  type SessionPlan,
+} from "@dhelix-e2e/core/domain/manifest";
+import {
+  emptySummary,
+  type SessionSummary,
+  type TurnRecord,
+} from "@dhelix-e2e/core/domain/summary";
+import { cassettesAt } from "@dhelix-e2e/core/run/planning/cassette-files";
+import { newRunId } from "@dhelix-e2e/core/run/planning/plan";
+import { type Cassette, MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
+import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
+import { auditCassette } from "@dhelix-e2e/fixtures/rules/audit-cassette";
+
+function planOf({ suite, origin }: Cassette, path: string, position: number): SessionPlan {
+  return {
+    id: `${String(position + 1).padStart(3, "0")}-${suite.id}-${origin.agent}`,
+    suite: suite.id,
+    kind: "drill",
+    totalTurns: suite.prompts.length,
+    agent: origin.agent,
+    agentVersion: origin.agentVersion,
+    model: origin.model,
+    mode: "replay",
+    repeat: 0,
+    reproduce: shellLine(["dhelix-e2e", "audit", "--cassettes", path]),
+  };
+}
+
+/** What a session with this cassette and the one check `no_findings` would have logged. */
+function summaryOf(cassette: Cassette, ts: string): SessionSummary {
+  const { findings, cost } = auditCassette(cassette);
+  const turns = cassette.suite.prompts.map(
+    (prompt, index): TurnRecord => ({
+      index,
+      name: `turn ${index}`,
+      prompt,
+      status: "completed",
+      startedAt: ts,
+      reply: "",
+      promptsSent: [],
+      exchanges: [],
+      toolUses: [],
+      agentEvents: [],
+      changes: [],
+      checks: [],
+      findings: findings.filter(({ turn }) => turn === index),
+      agentCost: cost,
+    }),
+  );
+  const { verdict, message } =
+    cassette.exchanges.length > 0
+      ? judgeFindings(findings, "error")
+      : { verdict: "unverified" as const, message: "the cassette holds no request" };
+  const said =
+    verdict === "passed" ? "1 of 1 checks passed." : `1 of 1 checks ${verdict}. First: ${message}`;
+  return {
+    ...emptySummary(),
+    turns,
+    checks: [{ type: NO_FINDINGS, verdict, message }],
+    end: { ts, verdict, message: said, cause: null, stopped: false, workDigest: "" },
+  };
+}
+
+/** Applies the rules to every cassette in a folder, and runs nothing. The result can be reported as a run is. */
+export function auditRecordings(folder: string): RunState {
+  const now = new Date();
+  const createdAt = now.toISOString();
+  const sessions: SessionPlan[] = [];
+  const summaries: SessionSummary[] = [];
+  for (const path of cassettesAt(folder)) {
+    const cassette = parseCassette(readTextFile(path, MAX_CASSETTE_BYTES), path);
+    sessions.push(planOf(cassette, path, sessions.length));
+    summaries.push(summaryOf(cassette, createdAt));
+  }
+  const settings = {
+    strict: false,
+    allowUnverified: false,
+    concurrency: 1,
+    sandbox: "auto" as const,
+    limits: {},
+    environment: {},
+    hidden: [],
+  };
+  const id = newRunId(now);
+  return {
+    manifest: {
+      formatVersion: RUN_FORMAT_VERSION,
+      id,
+      createdAt,
+      settings,
+      sessions,
+      missingAgents: [],
+    },
+    summaries,
+  };
+}

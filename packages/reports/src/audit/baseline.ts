@@ -1,0 +1,87 @@
+import { formatVersion, nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { groupBy } from "@dhelix-e2e/base/lists";
+import * as z from "zod";
+import type { SessionReport } from "../model/schema.ts";
+import { isError, type Problem } from "./problems.ts";
+
+const BASELINE_FORMAT_VERSION = 1;
+
+export const baselineSchema = z.strictObject({
+  $schema: z.string().optional(),
+  formatVersion: formatVersion(BASELINE_FORMAT_VERSION),
+  known: z
+    .array(
+      z.strictObject({
+        agent: nonEmptyText,
+        drill: nonEmptyText,
+        problem: nonEmptyText.describe("A rule's id, a check's label, or `stopped`."),
+        note: z.string().optional().describe("For people. An update keeps it."),
+      }),
+    )
+    .default([]),
+});
+
+export interface KnownProblem {
+  agent: string;
+  drill: string;
+  problem: string;
+  note?: string;
+}
+
+export interface Baseline {
+  $schema?: string;
+  formatVersion?: number;
+  known: KnownProblem[];
+}
+
+export const EMPTY_BASELINE: Baseline = { formatVersion: BASELINE_FORMAT_VERSION, known: [] };
+
+/** An audit's errors beside a baseline. */
+export interface BaselineMatch {
+  known: Problem[];
+  /** Listed, and gone from a drill that ran to its end. */
+  mended: KnownProblem[];
+}
+
+const keyOf = ({ agent, drill, problem }: KnownProblem): string =>
+  JSON.stringify([agent, drill, problem]);
+
+function entryOf({ session, id }: Problem): KnownProblem {
+  return { agent: session.agent, drill: session.suite, problem: id };
+}
+
+/** A session that stopped early, or did not apply, never met what it would have found later. */
+function ranToItsEnd({ verdict, turns, totalTurns }: SessionReport): boolean {
+  const completed = turns.filter(({ status }) => status === "completed").length;
+  return verdict === "passed" || (verdict === "failed" && completed === totalTurns);
+}
+
+export function matchBaseline(
+  baseline: Baseline,
+  sessions: readonly SessionReport[],
+  problems: readonly Problem[],
+): BaselineMatch {
+  const errors = problems.filter(isError);
+  const listed = new Set(baseline.known.map(keyOf));
+  const found = new Set(errors.map(entryOf).map(keyOf));
+  const finished = sessions.filter(ranToItsEnd);
+  const wasTried = ({ agent, drill }: KnownProblem): boolean =>
+    finished.some((session) => session.agent === agent && session.suite === drill);
+  return {
+    known: errors.filter((problem) => listed.has(keyOf(entryOf(problem)))),
+    mended: baseline.known.filter((entry) => !found.has(keyOf(entry)) && wasTried(entry)),
+  };
+}
+
+/** Adds what is new and removes what is mended. Entries for other agents and drills stay. Sorted, for small diffs. */
+export function updatedBaseline(
+  baseline: Baseline,
+  { mended }: BaselineMatch,
+  problems: readonly Problem[],
+): Baseline {
+  const kept = baseline.known.filter((entry) => !mended.includes(entry));
+  const all = [...kept, ...problems.filter(isError).map(entryOf)];
+  const known = groupBy(all, keyOf).map(([first]) => first);
+  known.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+  return { $schema: baseline.$schema, formatVersion: BASELINE_FORMAT_VERSION, known };
+}

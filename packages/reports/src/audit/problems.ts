@@ -1,0 +1,41 @@
+import { groupBy } from "@dhelix-e2e/base/lists";
+import { NO_FINDINGS } from "@dhelix-e2e/core/domain/check-result";
+import { stopReason } from "../content/failure.ts";
+import type { FindingReport, SessionReport } from "../model/schema.ts";
+import { checksOf } from "../model/sessions.ts";
+
+/** The id of the problem of a session that failed by a crash, a limit or a turn that did not complete. */
+export const STOPPED = "stopped";
+
+/** One thing wrong in one session. */
+export interface Problem {
+  session: SessionReport;
+  /** What it is called in every audit: a rule's id, a check's label, or `stopped`. */
+  id: string;
+  severity: FindingReport["severity"];
+  message: string;
+  /** Present when a rule found it. */
+  finding?: FindingReport;
+}
+
+export const isError = ({ severity }: Problem): boolean => severity === "error";
+
+export function problemsOf(session: SessionReport): Problem[] {
+  const kinds = groupBy(session.findings ?? [], ({ rule, severity }) => [rule, severity]);
+  const problems: Problem[] = kinds.map(([finding]) => {
+    const { rule: id, severity, message } = finding;
+    return { session, id, severity, message, finding };
+  });
+  if (session.verdict !== "failed") return problems;
+
+  const reason = stopReason(session);
+  if (reason !== undefined) {
+    problems.push({ session, id: STOPPED, severity: "error", message: reason });
+  }
+  const hasErrorFinding = problems.some((problem) => problem.finding && isError(problem));
+  for (const { type, label, verdict, message } of checksOf(session)) {
+    if (verdict !== "failed" || (type === NO_FINDINGS && hasErrorFinding)) continue;
+    problems.push({ session, id: label, severity: "error", message: `${label}: ${message}` });
+  }
+  return problems;
+}
