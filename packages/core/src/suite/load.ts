@@ -2,6 +2,7 @@ import { dirname, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { readDataFile } from "@dhelix-e2e/base/input/data-file";
 import { milliseconds } from "@dhelix-e2e/base/input/fields";
+import { NO_FINDINGS } from "../domain/check-result.ts";
 import type { Suite } from "../domain/suite.ts";
 import { promptOf } from "../domain/user-actions.ts";
 import { freezeFolder } from "../workspace/frozen-files.ts";
@@ -58,7 +59,7 @@ export function loadSuiteFile(path: string): Suite {
       name: turn.name ?? `turn ${index}`,
     })),
     // In a drill, whatever breaks a rule fails.
-    checks: isDrill ? [...file.checks, { type: "no_findings" }] : file.checks,
+    checks: isDrill ? [...file.checks, { type: NO_FINDINGS }] : file.checks,
     script: scripted?.script,
     provider: file.provider ?? (isDrill ? {} : undefined),
     needs: file.needs,
