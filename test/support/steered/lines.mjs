@@ -1,0 +1,28 @@
+// The loop behind dhelix-json, with the lines by which a user steers it.
+import { createInterface } from "node:readline";
+import { resume, turn } from "./loop.mjs";
+
+const say = (event) => console.log(JSON.stringify(event));
+let interruption;
+let answer;
+
+function permits(call) {
+  say({ type: "permission", id: "1", ...call });
+  return new Promise((resolve) => {
+    answer = resolve;
+  });
+}
+
+for await (const text of createInterface({ input: process.stdin })) {
+  const line = JSON.parse(text);
+  if (line.type === "interrupt") interruption.abort();
+  if (line.type === "permission") answer(line.allow);
+  if (line.prompt === undefined) continue;
+  if (line.resume) resume();
+  interruption = new AbortController();
+  say({ type: "session", sessionId: "only" });
+  turn(line.prompt, { signal: interruption.signal, permits }).then(
+    (reply) => say({ type: "result", text: reply }),
+    (error) => say({ type: "error", error: error.message }),
+  );
+}
