@@ -27,7 +27,7 @@ export function checkTerminalFields(
   if (!file.terminal) {
     throw new InputError(
       `${selector} does not say how to tell from the screen that the agent is ready.`,
-      "Add a pattern that matches then, such as: terminal: { ready: '^> $' }",
+      "Add a pattern that matches then, such as: terminal: { ready: '^>$' }",
     );
   }
   if (file.command.some((word) => word.includes("{prompt}"))) {
