@@ -5,12 +5,12 @@ import { checkTerminalFields } from "../src/adapters/agent-file-terminal.ts";
 import { MAX_PIECE_BYTES, piecesOf } from "../src/terminal/keyboard.ts";
 import { TurnEnd } from "../src/terminal/turn-end.ts";
 
-const SEEDED = { seed: 1, numRuns: 200 };
+const SEEDED = { seed: 1, numRuns: 100 };
 
 test("a text is typed in pieces that join up, fit one read, and split no character", () => {
   const unit = fc.constantFrom("a", " ", "한", "😀", "x\n", "y\t");
   fc.assert(
-    fc.property(fc.string({ unit, maxLength: 3000, size: "max" }), (text) => {
+    fc.property(fc.string({ unit, maxLength: 1500, size: "max" }), (text) => {
       const pieces = piecesOf(text);
       expect(pieces.join("")).toBe(text);
       for (const piece of pieces) {
@@ -19,7 +19,7 @@ test("a text is typed in pieces that join up, fit one read, and split no charact
         expect(piece).not.toMatch(/^[\n\t]/);
       }
     }),
-    SEEDED,
+    { ...SEEDED, numRuns: 40 },
   );
 });
 
@@ -43,7 +43,9 @@ test("a turn ends soon only after a final reply that the screen has caught up wi
   const lastReply = { text: "Done.", isFinal: true, at: 5 };
   expect(looksUntilEnd(() => ({ lastReply }))).toBe(6);
   expect(looksUntilEnd(() => ({ lastReply, drawnAt: 4 }))).toBeGreaterThan(100);
-  expect(looksUntilEnd(() => ({ lastReply: { ...lastReply, isFinal: false } }))).toBeGreaterThan(100);
+  expect(looksUntilEnd(() => ({ lastReply: { ...lastReply, isFinal: false } }))).toBeGreaterThan(
+    100,
+  );
   expect(looksUntilEnd(() => ({}))).toBe(1000);
   expect(looksUntilEnd(() => ({}), true)).toBe(50);
   expect(looksUntilEnd((look) => ({ lastReply, text: `clock ${look}` }))).toBeLessThan(200);

@@ -50,6 +50,16 @@ export function userTurnProblem(
 export const promptOf = ({ prompt, keys = [] }: UserTurn & { prompt?: string }): string =>
   prompt ?? describeKeys(keys);
 
+/** Takes "/init" and "/review src"; leaves "/tmp/a.log is empty". */
+const SLASH_COMMAND = /^\/[\w:-]+(\s|$)/;
+
+/** Whether the turn speaks to the agent itself, so that its prompt need never reach the model. */
+export function isCommand(
+  turn: (UserTurn & { prompt: string; local?: boolean }) | undefined,
+): boolean {
+  return Boolean(turn?.local || turn?.keys) || SLASH_COMMAND.test(turn?.prompt ?? "");
+}
+
 export const momentOf = (turn: UserTurn): Moment | undefined => turn.interrupt ?? turn.kill;
 
 export function meansNeeded(turns: readonly Partial<Record<Means, unknown>>[]): Means[] {

@@ -1,6 +1,6 @@
 import type { LostHistory } from "../../domain/history.ts";
 import type { TurnRecord } from "../../domain/summary.ts";
-import { userSteppedIn } from "../../domain/user-actions.ts";
+import { isCommand, userSteppedIn } from "../../domain/user-actions.ts";
 import { defineCheck, failed, passed, unverified } from "../kit/check.ts";
 import { firstFew } from "../kit/source-files.ts";
 
@@ -31,6 +31,7 @@ export const historyIntact = defineCheck({
     for (const record of later) {
       const lost = lostIn(record)
         .filter(({ turn }) => !wasCutShort(turn))
+        .filter(({ turn, what }) => what !== "prompt" || !isCommand(suite.turns[turn]))
         .map(({ turn, what }) => `the ${what} of turn ${turn}`);
       if (lost.length === 0) continue;
       return failed(`in turn ${record.index}, the model was not sent ${firstFew(lost)}`);
