@@ -53,27 +53,39 @@ function nodeFolder(major = 0) {
   return join(prefix, "bin");
 }
 
+function installFromNpm(prefix, name, version) {
+  const quiet = ["--no-audit", "--no-fund", "--loglevel=error"];
+  run(["npm", "install", "--prefix", prefix, "--ignore-scripts", ...quiet, `${name}@${version}`]);
+  // Some link their native binary in a script, which is their code too.
+  runOffline(
+    ["npm", "run", "--silent", "--if-present", "postinstall"],
+    join(prefix, "node_modules", name),
+  );
+}
+
+/** Wheels only, since building a package runs its code. */
+function installFromPyPi(prefix, name, version) {
+  run(["python3", "-m", "venv", prefix], {}, "Install Python 3.10 to 3.12.");
+  const pip = join(prefix, "bin", "pip");
+  run([pip, "install", "--quiet", "--only-binary", ":all:", `${name}==${version}`]);
+}
+
 function install(id) {
-  const { package: name, version, node } = pinned[id];
+  const { package: name, version, node, python, example } = pinned[id];
   const prefix = join(cache, id);
   const stamp = join(prefix, `installed-${version}`);
   if (!existsSync(stamp)) {
     console.error(`Installing ${name}@${version} into ${prefix}…`);
     rmSync(prefix, { recursive: true, force: true });
     mkdirSync(prefix, { recursive: true });
-    const quiet = ["--no-audit", "--no-fund", "--loglevel=error"];
-    run(["npm", "install", "--prefix", prefix, "--ignore-scripts", ...quiet, `${name}@${version}`]);
-    // Some link their native binary in a script, which is their code too.
-    runOffline(
-      ["npm", "run", "--silent", "--if-present", "postinstall"],
-      join(prefix, "node_modules", name),
-    );
+    (python ? installFromPyPi : installFromNpm)(prefix, name, version);
     writeFileSync(stamp, "");
   }
   return {
     id,
     version,
-    executable: join(prefix, "node_modules", ".bin", id),
+    example,
+    executable: join(prefix, python ? "bin" : "node_modules/.bin", id),
     node: nodeFolder(node),
   };
 }
@@ -97,7 +109,7 @@ const vitest = [
   "run",
   "test/slow/agents",
 ];
-runOffline([...vitest, ...words.slice(named.length)], root, {
+runOffline([...vitest, "--passWithNoTests", ...words.slice(named.length)], root, {
   SLOW_TESTS: "1",
   NO_COLOR: process.env.NO_COLOR,
   INSTALLED_AGENTS: JSON.stringify(agents),

@@ -110,9 +110,8 @@ export const agentCatalog: AgentCatalog = {
     const { id, installHint } = adapterFor(selector);
     throw new InputError(`The ${id} agent was not found.`, installHint);
   },
-  async prepare(install) {
-    if (install.adapter === AGENT_FILE_ADAPTER) await prepareAgentFile(install);
-  },
+  prepare: async (install) =>
+    install.adapter === AGENT_FILE_ADAPTER ? prepareAgentFile(install) : undefined,
   relocate,
   driverFor: (install) =>
     install.adapter === AGENT_FILE_ADAPTER

@@ -8,6 +8,8 @@ export interface InstalledAgent {
   executable: string;
   /** The folder of a Node that is new enough for it. */
   node: string;
+  /** It is not built in, and has a file in examples/agents. */
+  example?: boolean;
 }
 
 if (!process.env.INSTALLED_AGENTS || Object.keys(networkInterfaces()).join() !== "lo") {
@@ -16,7 +18,9 @@ if (!process.env.INSTALLED_AGENTS || Object.keys(networkInterfaces()).join() !==
   );
 }
 
-export const AGENTS: InstalledAgent[] = JSON.parse(process.env.INSTALLED_AGENTS);
+const INSTALLED: InstalledAgent[] = JSON.parse(process.env.INSTALLED_AGENTS);
+export const AGENTS = INSTALLED.filter(({ example }) => !example);
+export const EXAMPLE_AGENTS = INSTALLED.filter(({ example }) => example);
 
 export const SLOW = { timeout: 600_000 };
 

@@ -13,12 +13,10 @@ export interface TrialOptions extends Pick<RunRequest, "agentPath" | "sandbox"> 
   agent: string;
 }
 
-/** Plays a suite's script as a trial. */
-export async function trySuite(
+export function planTrial(
   suite: Suite,
   { agent, agentPath, sandbox }: TrialOptions,
-  { signal, warn }: Omit<RunHooks, "onEvent">,
-): Promise<SessionSummary> {
+): Promise<PlannedRun> {
   const request: RunRequest = {
     agents: [agent],
     agentPath,
@@ -26,13 +24,21 @@ export async function trySuite(
     mode: "scripted",
     allowUnverified: true,
   };
-  const planned = await planRun(request, {
+  return planRun(request, {
     catalog: agentCatalog,
     env: process.env,
     cwd: process.cwd(),
     suites: [suite],
   });
-  const { summaries } = await tryRun(planned, { signal, warn });
+}
+
+/** Plays a suite's script as a trial. */
+export async function trySuite(
+  suite: Suite,
+  options: TrialOptions,
+  { signal, warn }: Omit<RunHooks, "onEvent">,
+): Promise<SessionSummary> {
+  const { summaries } = await tryRun(await planTrial(suite, options), { signal, warn });
   signal.throwIfAborted();
   return summaries[0] ?? emptySummary();
 }
@@ -41,17 +47,20 @@ export async function trySuite(
 export async function tryRun(
   planned: PlannedRun,
   { signal, warn }: Omit<RunHooks, "onEvent">,
+  lookAtEvidence?: (state: RunState) => void,
 ): Promise<RunState> {
   const store = new RunStore(`${stateHome()}/lint`);
   store.create(planned);
   try {
-    return await runInProcess(planned, {
+    const state = await runInProcess(planned, {
       store,
       catalog: agentCatalog,
       signal,
       warn,
       onEvent: () => undefined,
     });
+    if (!signal.aborted) lookAtEvidence?.(state);
+    return state;
   } finally {
     await store.remove(planned.manifest.id);
   }

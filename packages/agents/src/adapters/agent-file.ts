@@ -6,9 +6,10 @@ import { InputError } from "@dhelix-e2e/base/errors";
 import { readDataFile } from "@dhelix-e2e/base/input/data-file";
 import { formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import { expandHome } from "@dhelix-e2e/base/input/home-path";
-import { asString } from "@dhelix-e2e/base/json";
+import { asString, mapStrings } from "@dhelix-e2e/base/json";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import { TOOL_KINDS } from "@dhelix-e2e/core/analysis/shell/tool-action";
+import { patternField } from "@dhelix-e2e/core/analysis/text/pattern";
 import type {
   AgentContext,
   AgentDriver,
@@ -26,8 +27,11 @@ import { isWithin } from "@dhelix-e2e/core/workspace/paths";
 import { WIRE_IDS, type WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import { execa } from "execa";
 import * as z from "zod";
+import { EDIT_FORMATS } from "../dialects/edit-blocks.ts";
+import { withReplyForm } from "../dialects/reply-forms.ts";
 import { tableDialect } from "../dialects/table.ts";
 import { KNOWN_TOOLS } from "../dialects/tools.ts";
+import { failingOn } from "../drivers/failure-line.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
 import type { OutputProtocol } from "../drivers/protocol.ts";
 import { OUTPUT_PROTOCOLS } from "../drivers/registry.ts";
@@ -36,6 +40,9 @@ import { terminalProtocol } from "../terminal/protocol.ts";
 import { terminalSchema } from "../terminal/settings.ts";
 import { meansOf } from "./agent-file-means.ts";
 import { checkTerminalFields } from "./agent-file-terminal.ts";
+import { askVersion } from "./agent-file-version.ts";
+import { layDownHome } from "./home-files.ts";
+import { pathsNeededBy } from "./interpreters.ts";
 import { openaiEnvironment } from "./openai-environment.ts";
 
 export const AGENT_FILE_ADAPTER = "agent-file";
@@ -45,6 +52,7 @@ const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|jar)$/;
 
 const argv = z.array(z.string()).min(1);
 const name = nonEmptyText.optional();
+const anyArguments = z.record(z.string(), z.unknown());
 const toolKind = z.enum([...TOOL_KINDS, "patch"]);
 const toolRule = z.strictObject({
   kind: toolKind,
@@ -55,13 +63,20 @@ const toolRule = z.strictObject({
   pattern: name,
   command: name,
   patch: name,
+  arguments: anyArguments.optional(),
 });
+
+const homePath = nonEmptyText.refine(
+  (path) => !/^[/~]/.test(path) && !path.split("/").includes(".."),
+  "must be a path below HOME, such as .config/agent.json",
+);
 
 export const agentFileSchema = z.strictObject({
   $schema: z.string().optional(),
   formatVersion: formatVersion(1),
   id: identifier,
   command: argv,
+  laterCommand: argv.optional(),
   protocol: z
     .enum([...OUTPUT_PROTOCOLS.map(({ id }) => id), TERMINAL_OUTPUT])
     .default(plainText.id),
@@ -73,6 +88,22 @@ export const agentFileSchema = z.strictObject({
   userCan: z.array(z.enum(MEANS).exclude(["keys"])).optional(),
   readable: z.array(nonEmptyText).default([]),
   prepare: z.union([argv, nonEmptyText]).optional(),
+  version: argv.optional(),
+  home: z.record(homePath, z.union([z.string(), anyArguments])).optional(),
+  bookkeeping: z.array(nonEmptyText).optional(),
+  failure: z
+    .strictObject({ turn: patternField.optional(), tool: patternField.optional() })
+    .optional(),
+  keepsHistory: z.boolean().optional(),
+  reply: z.enum(["output", "model"]).optional(),
+  sideRequests: z.array(nonEmptyText).optional(),
+  edits: z.enum(EDIT_FORMATS).optional(),
+  endTurn: z
+    .union([
+      z.strictObject({ run: nonEmptyText }),
+      z.strictObject({ tool: nonEmptyText, arguments: anyArguments.default({}) }),
+    ])
+    .optional(),
 });
 type AgentFile = z.infer<typeof agentFileSchema>;
 
@@ -95,7 +126,7 @@ const protocolOf = (file: AgentFile): OutputProtocol =>
     ? terminalProtocol(file.terminal)
     : (OUTPUT_PROTOCOLS.find(({ id }) => id === file.protocol) ?? plainText);
 
-const takesPrompt = (file: AgentFile): boolean =>
+const takesPrompt = (file: Pick<AgentFile, "command">): boolean =>
   file.command.some((word) => word.includes("{prompt}"));
 
 /** One pass, so that a prompt which holds `{dir}` stays as it was written. */
@@ -116,6 +147,15 @@ function relativeProgram(
     ...(SCRIPT.test(script) ? [script] : []),
   ];
   return named.find((word) => !isAbsolute(word) && existsSync(resolve(dir, word)));
+}
+
+function programsOf({ command, laterCommand = command }: AgentFile, dir: string): string[] {
+  return [command, laterCommand].map(([program = ""]) => fill(program, { dir }));
+}
+
+/** Those of `paths` that need a mount of their own. HOME never gets one. */
+function beyond(dir: string, paths: readonly string[]): string[] {
+  return [...new Set(paths)].filter((path) => !isWithin(dir, path) && !isWithin(path, homedir()));
 }
 
 export function loadAgentFile(selector: string, { cwd, env }: AgentSearch): AgentInstall {
@@ -143,6 +183,12 @@ export function loadAgentFile(selector: string, { cwd, env }: AgentSearch): Agen
       'Add "{prompt}" to it as an argument.',
     );
   }
+  if (file.laterCommand && !(takesPrompt(file) && takesPrompt({ command: file.laterCommand }))) {
+    throw new InputError(
+      `laterCommand in ${selector} is for an agent that starts a process for each turn.`,
+      'Put "{prompt}" in both command and laterCommand, or take laterCommand out.',
+    );
+  }
   const misplaced = relativeProgram(file, dir);
   if (misplaced !== undefined) {
     throw new InputError(
@@ -151,8 +197,10 @@ export function loadAgentFile(selector: string, { cwd, env }: AgentSearch): Agen
     );
   }
   const command = file.command.map((word) => fill(word, { dir }));
+  const words = [...command, ...(file.laterCommand ?? []).map((word) => fill(word, { dir }))];
   const paths = [
-    ...command.filter((word) => isAbsolute(word) && existsSync(word)),
+    ...words.filter((word) => isAbsolute(word) && existsSync(word)),
+    ...programsOf(file, dir).flatMap((program) => pathsNeededBy(program, env.PATH)),
     ...file.readable.map((path) => resolve(dir, expandHome(path))),
   ];
   const install = {
@@ -161,7 +209,7 @@ export function loadAgentFile(selector: string, { cwd, env }: AgentSearch): Agen
     selector: ["--agent", selector],
     version: `file-${createHash("sha256").update(JSON.stringify(file)).digest("hex").slice(0, 8)}`,
     command,
-    readable: [dir, ...paths.filter((path) => !isWithin(dir, path) && !isWithin(path, homedir()))],
+    readable: [dir, ...beyond(dir, paths)],
     settings: { file, dir },
   };
   if (file.prepare === undefined) requireRunnable(install, env.PATH);
@@ -188,10 +236,11 @@ function requireRunnable(
 }
 
 /** An agent file is the user's own code, so its set-up runs as they would run it: in its folder, unconfined. */
-export async function prepareAgentFile(install: AgentInstall): Promise<void> {
-  const { prepare } = agentFileSchema.parse(install.settings?.file);
-  if (prepare === undefined) return;
-  const dir = asString(install.settings?.dir);
+async function runPrepare(
+  install: AgentInstall,
+  prepare: string | string[],
+  dir: string,
+): Promise<void> {
   const [program = "", ...args] = Array.isArray(prepare)
     ? prepare.map((word) => fill(word, { dir }))
     : ["/bin/sh", "-c", prepare.replaceAll("{dir}", () => shellLine([dir]))];
@@ -211,6 +260,20 @@ export async function prepareAgentFile(install: AgentInstall): Promise<void> {
   requireRunnable(install, process.env.PATH);
 }
 
+/** Resolves to the agent's real version, if its file says how to get that. */
+export async function prepareAgentFile(install: AgentInstall): Promise<string | undefined> {
+  const file = agentFileSchema.parse(install.settings?.file);
+  const dir = asString(install.settings?.dir);
+  if (file.prepare !== undefined) {
+    await runPrepare(install, file.prepare, dir);
+    // It may have made the program, and with it the links to an interpreter.
+    const needed = programsOf(file, dir).flatMap((one) => pathsNeededBy(one, process.env.PATH));
+    install.readable = [dir, ...beyond(dir, [...install.readable, ...needed])];
+  }
+  const command = file.version?.map((word) => fill(word, { dir }));
+  return command && askVersion(install.id, command, dir);
+}
+
 function converse(
   file: AgentFile,
   hostDir: string,
@@ -221,19 +284,27 @@ function converse(
     gateway: context.gatewayUrl,
     token: context.token,
     model: context.model,
+    home: context.sandbox.inside.home,
   };
+  layDownHome(
+    context,
+    mapStrings(file.home ?? {}, (text) => fill(text, fixed)),
+  );
   const env = Object.fromEntries(
     Object.entries(file.env).map(([key, value]) => [key, fill(value, fixed)]),
   );
-  const launch = (turn: Record<string, string>): Launch => ({
-    command: file.command.map((word) => fill(word, { ...fixed, ...turn })),
+  const launch = (command: string[], turn: Record<string, string>): Launch => ({
+    command: command.map((word) => fill(word, { ...fixed, ...turn })),
     env: { ...WIRE_ENVIRONMENTS[file.wire]?.(context), ...openaiEnvironment(context), ...env },
   });
   const protocol = protocolOf(file);
-  if (protocol.hold && !takesPrompt(file)) return protocol.hold(context, launch({}));
-  return perTurnConversation(context, protocol, (prompt, conversation = "") =>
-    launch({ prompt, conversation }),
-  );
+  if (protocol.hold && !takesPrompt(file)) return protocol.hold(context, launch(file.command, {}));
+  let command = file.command;
+  return perTurnConversation(context, protocol, (prompt, conversation = "") => {
+    const next = launch(command, { prompt, conversation });
+    command = file.laterCommand ?? command;
+    return next;
+  });
 }
 
 export function agentFileDriver({ settings }: AgentInstall): AgentDriver {
@@ -241,13 +312,22 @@ export function agentFileDriver({ settings }: AgentInstall): AgentDriver {
   const own = Object.entries(file.tools).map(
     ([tool, rule]) => [tool, typeof rule === "string" ? { kind: rule } : rule] as const,
   );
+  const table = { ...KNOWN_TOOLS, ...Object.fromEntries(own) };
+  const patternOf = (source?: string): RegExp | undefined =>
+    source === undefined ? undefined : new RegExp(source, "m");
   return {
     wire: file.wire,
     output: file.protocol,
     instructionFile: file.instructionFile,
-    tools: tableDialect({ ...KNOWN_TOOLS, ...Object.fromEntries(own) }),
-    keepsHistory: false,
     means: meansOf(protocolOf(file), takesPrompt(file), file.userCan),
-    start: (context) => converse(file, asString(settings?.dir), context),
+    tools: withReplyForm(tableDialect(table, patternOf(file.failure?.tool)), file),
+    keepsHistory: file.keepsHistory ?? false,
+    bookkeeping: file.bookkeeping,
+    sideMarks: file.sideRequests,
+    repliesThroughModel: file.reply === "model",
+    start: (context) =>
+      failingOn(patternOf(file.failure?.turn), context, (watched) =>
+        converse(file, asString(settings?.dir), watched),
+      ),
   };
 }

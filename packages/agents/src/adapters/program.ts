@@ -1,5 +1,3 @@
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import type { AgentContext, AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
 import { harnessFor } from "@dhelix-e2e/core/domain/harnesses";
 import type { Means } from "@dhelix-e2e/core/domain/user-actions";
@@ -9,14 +7,14 @@ import { KNOWN_TOOLS } from "../dialects/tools.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
 import type { OutputProtocol } from "../drivers/protocol.ts";
 import type { Adapter } from "./adapter.ts";
+import { type HomeFiles, layDownHome } from "./home-files.ts";
 import { installHintFor, locateProgram, type Program } from "./installed.ts";
 
 export interface Setup {
   /** A function gives each turn a process of its own. */
   args: string[] | ((prompt: string, conversationId: string | undefined) => string[]);
   env?: Record<string, string>;
-  /** By path below HOME. */
-  files?: Record<string, string | object>;
+  files?: HomeFiles;
 }
 
 export interface ProgramAgent extends Program {
@@ -34,14 +32,6 @@ export interface ProgramAgent extends Program {
     context: AgentContext,
     route: { wire: WireId; websocket: boolean; isHarness: boolean },
   ): Setup;
-}
-
-function layDownHome({ sandbox }: AgentContext, files: Setup["files"] = {}): void {
-  for (const [name, content] of Object.entries(files)) {
-    const path = join(sandbox.host.home, name);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, typeof content === "string" ? content : JSON.stringify(content));
-  }
 }
 
 function driver(agent: ProgramAgent, install: AgentInstall): AgentDriver {

@@ -6,12 +6,23 @@ import type { ToolAction, ToolKind } from "@dhelix-e2e/core/analysis/shell/tool-
 import type { ToolDialect, WorkspaceReader } from "@dhelix-e2e/core/domain/tools";
 import type { ActionEncoder } from "@dhelix-e2e/fixtures/actions";
 import type { ToolCallItem, ToolSpec } from "@dhelix-e2e/fixtures/conversation";
+import { UnplayableScript } from "@dhelix-e2e/fixtures/sources/script";
 import { patchFor } from "./patch.ts";
 import { commandFor } from "./shell.ts";
 
 /** The names under which agents take each neutral argument, most common first. */
 const ARGUMENT_NAMES = {
-  path: ["path", "file_path", "filePath", "file", "filename", "dir_path", "workdir", "cwd"],
+  path: [
+    "path",
+    "file_path",
+    "filePath",
+    "filepath",
+    "file",
+    "filename",
+    "dir_path",
+    "workdir",
+    "cwd",
+  ],
   content: ["content", "file_text", "text", "contents"],
   old: ["old_string", "oldString", "old_str", "oldText", "old"],
   new: ["new_string", "newString", "new_str", "newText", "new"],
@@ -23,7 +34,11 @@ type Role = keyof typeof ARGUMENT_NAMES;
 type Call = Pick<ToolCallItem, "name" | "arguments">;
 
 /** A tool's kind and, where they are unusual, the names of its arguments. A patch may write, edit and delete. */
-export type ToolRule = { kind: ToolKind | "patch" } & Partial<Record<Role, string>>;
+export interface ToolRule extends Partial<Record<Role, string>> {
+  kind: ToolKind | "patch";
+  /** What a script gives the tool's other arguments. */
+  arguments?: JsonObject;
+}
 
 /** By tool name; a function reads a call that no rule can describe. A script uses the first offered tool that fits. */
 export type ToolTable = Readonly<Record<string, ToolRule | ((input: string) => ToolAction[])>>;
@@ -58,31 +73,58 @@ function wantsAbsolutePath(parameter: unknown): boolean {
   );
 }
 
-/** Fits neutral values to the schema that the agent offered. */
-function argumentsFor(
-  values: JsonObject,
-  rule: ToolRule,
-  schema: JsonObject,
-  workspace: string,
-): JsonObject {
+/** Takes "description" and "justification"; leaves "target" and "mode". */
+const PROSE_ARGUMENT =
+  /^(?:description|instructions?|reason(?:ing)?|explanation|justification|rationale|purpose|intent|title|summary|thought|comment|note|why)$/i;
+
+interface Target {
+  tool: string;
+  rule: ToolRule;
+  workspace: string;
+}
+
+/** Fits neutral values to the schema that the agent offered. It gives no argument a value that would mean something. */
+function argumentsFor(values: JsonObject, schema: JsonObject, target: Target): JsonObject {
+  const { tool, rule, workspace } = target;
   const accepted = asObject(schema.properties);
+  const args: JsonObject = { ...rule.arguments };
+  let own = values;
   if ("old" in values && "edits" in accepted) {
     const { path, ...change } = values;
-    const edit = argumentsFor(change, rule, asObject(asObject(accepted.edits).items), workspace);
-    return { ...argumentsFor({ path }, rule, schema, workspace), edits: [edit] };
+    const itemTarget = { ...target, rule: { ...rule, arguments: undefined } };
+    args.edits = [argumentsFor(change, asObject(asObject(accepted.edits).items), itemTarget)];
+    own = { path };
   }
-  const args: JsonObject = {};
-  for (const [role, value] of Object.entries(values)) {
+  const unplaced: string[] = [];
+  for (const [role, value] of Object.entries(own)) {
     const names = namesFor(role as Role, rule);
-    const name = names.find((candidate) => candidate in accepted) ?? `${names[0]}`;
+    const found = names.find((candidate) => candidate in accepted);
+    if (found === undefined) unplaced.push(role);
+    const name = found ?? `${names[0]}`;
     args[name] =
       role === "path" && wantsAbsolutePath(accepted[name])
         ? posix.resolve(workspace, `${value}`)
         : value;
   }
-  // Some tools demand a sentence on what the call is for.
-  for (const name of Array.isArray(schema.required) ? schema.required : []) {
-    if (asObject(accepted[name]).type === "string") args[name] ??= "A scripted step";
+  const unused = Object.keys(accepted).filter((name) => !(name in args));
+  const candidates = unused.filter((name) => !PROSE_ARGUMENT.test(name));
+  if (unplaced.length > 0 && candidates.length > 0) {
+    throw new UnplayableScript(
+      `The script cannot tell which argument of ${tool} takes the ${unplaced[0]}: ${candidates.join(", ")}. ` +
+        `Name it in an agent file, as in tools: { ${tool}: { kind: ${rule.kind}, ${unplaced[0]}: ${candidates[0]} } }.`,
+    );
+  }
+  for (const name of unused.filter((one) => [schema.required].flat().includes(one))) {
+    const { type, default: usual } = asObject(accepted[name]);
+    if (usual !== undefined) args[name] = usual;
+    else if (PROSE_ARGUMENT.test(name)) args[name] = "A scripted step";
+    else if ([type].flat().includes("null")) args[name] = null;
+    else {
+      throw new UnplayableScript(
+        `${tool} requires "${name}", and the script has no value for it. ` +
+          `Give one in an agent file, as in tools: { ${tool}: { kind: ${rule.kind}, arguments: { ${name}: VALUE } } }.`,
+      );
+    }
   }
   return args;
 }
@@ -99,7 +141,9 @@ function encoder(table: ToolTable, workspace: string, read: WorkspaceReader): Ac
       if (kind === "patch" && !tool.parameters) return { name, arguments: asString(values.patch) };
       return {
         name,
-        arguments: JSON.stringify(argumentsFor(values, rule, tool.parameters ?? {}, workspace)),
+        arguments: JSON.stringify(
+          argumentsFor(values, tool.parameters ?? {}, { tool: name, rule, workspace }),
+        ),
       };
     }
     return undefined;
@@ -119,6 +163,7 @@ function encoder(table: ToolTable, workspace: string, read: WorkspaceReader): Ac
 export function tableDialect(table: ToolTable, failure?: RegExp): ToolDialect {
   return {
     interpret: (call) => interpret(table, call),
+    knows: (name) => Object.hasOwn(table, name),
     encoder: (workspace, read = (): undefined => undefined) => encoder(table, workspace, read),
     failed: ({ text }) => failure?.test(text) || undefined,
   };

@@ -61,7 +61,7 @@ function toolEnd({ toolCallId: id, status, content, rawOutput }: ToolCallUpdate)
 }
 
 /** Agents tell of a tool call in any number of partial updates; this makes one start and one end of them. */
-function updateReader(): (update: SessionUpdate) => AgentEvent[] {
+export function updateReader(): (update: SessionUpdate) => AgentEvent[] {
   const open = new Map<string, { call: ToolCallUpdate; started: boolean }>();
   return (update) => {
     if (update.sessionUpdate === "agent_message_chunk") {
@@ -71,7 +71,9 @@ function updateReader(): (update: SessionUpdate) => AgentEvent[] {
       return [];
     }
     const known = open.get(update.toolCallId);
-    const call = { ...known?.call, ...update };
+    // In an update, null leaves a field as it was.
+    const given = Object.entries(update).filter(([, value]) => value !== null);
+    const call = { ...known?.call, ...Object.fromEntries(given), toolCallId: update.toolCallId };
     const ended = call.status === "completed" || call.status === "failed";
     const started = ended || call.status === "in_progress" || known?.started === true;
     if (ended) open.delete(call.toolCallId);

@@ -41,6 +41,14 @@ export function readNotification(method: unknown, params: JsonObject): AgentEven
   }
 }
 
+function readSubagent(method: unknown, { threadId, turn }: JsonObject): AgentEvent[] {
+  const id = asString(threadId);
+  if (method === "turn/started") return [{ type: "background_start", id, kind: "agent" }];
+  if (method !== "turn/completed") return [];
+  const outcome = asObject(turn).status === "completed" ? "succeeded" : "failed";
+  return [{ type: "background_end", id, outcome }];
+}
+
 function speaker({ write, hear, permits, resumes }: Channel, context: AgentContext): Speaker {
   const pending: ((response: JsonObject) => void)[] = [];
   let threadId: string | undefined;
@@ -92,7 +100,7 @@ function speaker({ write, hear, permits, resumes }: Channel, context: AgentConte
       // A subagent's thread has turns of its own.
       else if ((params.threadId ?? threadId) === threadId) {
         hear(...readNotification(method, params));
-      }
+      } else hear(...readSubagent(method, params));
     },
   };
 }

@@ -1,11 +1,15 @@
 import type { Readable } from "node:stream";
 import type { AgentContext, AgentEvent, TurnEnding } from "@dhelix-e2e/core/domain/agent";
-import { lastLines, OutputTail } from "@dhelix-e2e/core/sandbox/command";
+import { OutputTail } from "@dhelix-e2e/core/sandbox/command";
 import type { ConfinedProcess, Exit } from "@dhelix-e2e/core/sandbox/sandbox";
+import { type Crash, explainExit } from "./crash.ts";
 
 /** The rest of a longer line is dropped. */
 const MAX_LINE_LENGTH = 8 * 1024 * 1024;
 const MAX_REPLY_LENGTH = 1024 * 1024;
+const MAX_STDERR_LENGTH = 64 * 1024;
+/** Takes "401 Unauthorized" and "status 503"; leaves "404 Not Found". */
+const SERVICE_ERROR = /\b(?:40[123]|429|5\d\d)\b/;
 
 export function forEachLine(stream: Readable, onLine: (line: string) => void): void {
   let partial = "";
@@ -26,8 +30,9 @@ export function watchOutput(
   child: ConfinedProcess,
   context: AgentContext,
   onLine: (line: string) => void,
-): (exit: Exit) => string {
-  const stderr = new OutputTail(4000);
+): (exit: Exit) => Crash {
+  child.exited.then(() => context.onExit?.());
+  const stderr = new OutputTail(MAX_STDERR_LENGTH);
   forEachLine(child.stdout, (line) => {
     context.onRaw("stdout", line);
     onLine(line);
@@ -36,8 +41,7 @@ export function watchOutput(
     context.onRaw("stderr", line);
     stderr.push(`${line}\n`);
   });
-  return ({ description }) =>
-    `the agent ${description}${stderr.text.trim() && `:\n${lastLines(stderr.text, 8)}`}`;
+  return (exit) => explainExit(exit, stderr.text);
 }
 
 /** Gathers one turn's ending from the agent's events. Its reply is the text after the last tool call. */
@@ -45,7 +49,7 @@ export class TurnListener {
   ended = false;
   conversationId: string | undefined;
   private reply = new OutputTail(MAX_REPLY_LENGTH);
-  private problem: string | undefined;
+  private reported: string | undefined;
   private mayGiveUp = false;
 
   constructor(private readonly context: AgentContext) {}
@@ -54,10 +58,11 @@ export class TurnListener {
     for (const event of events) {
       this.context.onEvent(event);
       if (event.type === "conversation") this.conversationId = event.id;
-      if (event.type === "tool_start") this.reply = new OutputTail(MAX_REPLY_LENGTH);
+      const isOwnCall = event.type === "tool_start" && !event.bySubagent;
+      if (isOwnCall || event.type === "follow_up_end")
+        this.reply = new OutputTail(MAX_REPLY_LENGTH);
       if (event.type === "text") this.reply.push(event.text);
-      if (event.type === "error" && !this.mayGiveUp)
-        this.problem ??= `the agent reported: ${event.message}`;
+      if (event.type === "error" && !this.mayGiveUp) this.reported ??= event.message;
       if (event.type === "turn_end") this.ended = true;
     }
   }
@@ -67,7 +72,11 @@ export class TurnListener {
     this.mayGiveUp = true;
   }
 
-  ending(otherProblem?: string): TurnEnding {
-    return { reply: this.reply.text.trim(), problem: this.problem ?? otherProblem };
+  /** What the agent reported outranks the `crash` that followed. */
+  ending(crash?: Crash): TurnEnding {
+    const reply = this.reply.text.trim();
+    if (this.reported === undefined) return { reply, ...crash };
+    const cause = SERVICE_ERROR.test(this.reported) ? "service" : undefined;
+    return { reply, problem: `the agent reported: ${this.reported}`, cause };
   }
 }

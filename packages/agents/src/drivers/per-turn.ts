@@ -29,7 +29,7 @@ export function perTurnConversation(
       if (exit.code !== 0) return listener.ending(explain(exit));
       if (isPlain) listener.hear([{ type: "turn_end" }]);
       return listener.ending(
-        listener.ended ? undefined : "the agent exited without finishing its turn",
+        listener.ended ? undefined : { problem: "the agent exited without finishing its turn" },
       );
     },
   };

@@ -90,7 +90,7 @@ function holdProcess(
       if (!exit) {
         return `the agent was still running ${EXIT_GRACE_MS / 1000}s after its input ended`;
       }
-      return exit.code === 0 ? undefined : explain(exit);
+      return exit.code === 0 ? undefined : explain(exit).problem;
     },
   };
 }

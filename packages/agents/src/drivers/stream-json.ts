@@ -1,7 +1,12 @@
+import { randomUUID } from "node:crypto";
 import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base/json";
 import type { AgentEvent } from "@dhelix-e2e/core/domain/agent";
+import { notifiedOutcome } from "@dhelix-e2e/fixtures/background/notices";
 import { contentText, jsonLinesProtocol, type Steering } from "./json-lines.ts";
 import { failedTurn } from "./persistent.ts";
+
+/** Begins the id of every prompt, by which a result shows that it answers one. */
+const PROMPT_MARK = "e2e0e2e0";
 
 function readBlock(block: JsonObject, isReply: boolean): AgentEvent[] {
   switch (block.type) {
@@ -14,6 +19,7 @@ function readBlock(block: JsonObject, isReply: boolean): AgentEvent[] {
           id: asString(block.id),
           name: asString(block.name),
           arguments: JSON.stringify(block.input),
+          ...(!isReply && { bySubagent: true }),
         },
       ];
     case "tool_result": {
@@ -32,12 +38,38 @@ function readBlock(block: JsonObject, isReply: boolean): AgentEvent[] {
   }
 }
 
+function readSystem(event: JsonObject): AgentEvent[] {
+  const id = asString(event.tool_use_id) || asString(event.task_id);
+  switch (event.subtype) {
+    case "init":
+      return [{ type: "conversation", id: asString(event.session_id) }];
+    case "task_started": {
+      const kind = event.task_type === "local_agent" ? "agent" : "command";
+      return [{ type: "background_start", id, kind, notifies: true }];
+    }
+    case "task_notification": {
+      const outcome = notifiedOutcome(asString(event.status), asString(event.summary));
+      return [{ type: "background_end", id, outcome }];
+    }
+    default:
+      return [];
+  }
+}
+
+/** A prompt that arrives while the agent answers a notification may be answered along with it. */
+function answersOnlyItself({
+  origin,
+  user_message_uuid: last,
+  user_message_uuids: all,
+}: JsonObject): boolean {
+  const holdsPrompt = [last, all].flat().some((id) => asString(id).startsWith(PROMPT_MARK));
+  return asObject(origin).kind === "task-notification" && !holdsPrompt;
+}
+
 function read(event: JsonObject): AgentEvent[] {
   switch (event.type) {
     case "system":
-      return event.subtype === "init"
-        ? [{ type: "conversation", id: asString(event.session_id) }]
-        : [];
+      return readSystem(event);
     case "assistant":
     case "user": {
       // What a subagent says is not said to the user.
@@ -47,6 +79,7 @@ function read(event: JsonObject): AgentEvent[] {
       );
     }
     case "result":
+      if (answersOnlyItself(event)) return [{ type: "follow_up_end" }];
       // An error from the model's service comes with the subtype "success".
       if (event.is_error !== true && event.subtype === "success") return [{ type: "turn_end" }];
       return failedTurn(
@@ -76,7 +109,13 @@ const steering: Steering = {
 /** Claude Code's stream-json, which Amp also prints. */
 export const streamJson = jsonLinesProtocol(
   "stream-json",
-  (content) => [{ type: "user", message: { role: "user", content } }],
+  (content) => [
+    {
+      type: "user",
+      message: { role: "user", content },
+      uuid: PROMPT_MARK + randomUUID().slice(PROMPT_MARK.length),
+    },
+  ],
   read,
   steering,
 );

@@ -34,6 +34,7 @@ export class TerminalConversation implements Conversation {
   private display: Screen;
   private state: "starting" | "running" | "killed" = "starting";
   private listener: TurnListener;
+  private wasReady = false;
   private wantsInterrupt = false;
 
   constructor(
@@ -53,6 +54,7 @@ export class TerminalConversation implements Conversation {
     listener.hear([{ type: "conversation", id: this.id }]);
     try {
       await this.awaitStart();
+      this.wasReady = true;
       this.cast.add("m", prompt.slice(0, 80));
       const earlierErrors = this.matches(this.settings.error).length;
       // A line break at either end would send the prompt too soon.
@@ -65,7 +67,8 @@ export class TerminalConversation implements Conversation {
       return listener.ending();
     } catch (error) {
       if (!(error instanceof ProgramEnded || error instanceof NotShown)) throw error;
-      return listener.ending(this.withScreen(error.message));
+      const cause = error instanceof ProgramEnded && !this.wasReady ? "launch" : undefined;
+      return listener.ending({ problem: this.withScreen(error.message), cause });
     }
   }
 

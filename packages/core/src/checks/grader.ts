@@ -102,7 +102,7 @@ export class Grader {
       signal.throwIfAborted();
       return await work({
         sandbox,
-        files: new FolderView(folders.workspace),
+        files: new FolderView(folders.workspace, workspace.unlisted),
         shell: (line, { cwd, env, timeoutMs = limits.commandTimeoutMs } = {}) =>
           runCommand(sandbox, { command: ["/bin/sh", "-c", line], cwd, env }, timeoutMs),
       });

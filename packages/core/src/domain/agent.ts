@@ -1,4 +1,5 @@
 import type { JsonObject } from "@dhelix-e2e/base/json";
+import type { Outcome } from "@dhelix-e2e/fixtures/background/notices";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { KeyStep } from "./keys.ts";
@@ -39,8 +40,13 @@ export const reportsNoTools = (output: string | undefined): boolean =>
 export type AgentEvent =
   | { type: "conversation"; id: string }
   | { type: "text"; text: string }
-  | { type: "tool_start"; id: string; name: string; arguments?: string }
+  | { type: "tool_start"; id: string; name: string; arguments?: string; bySubagent?: boolean }
   | { type: "tool_end"; id: string; failed: boolean; output?: string }
+  /** `id` is that of the call. An agent that `notifies` tells the model of the end, in a request of its own if need be. */
+  | { type: "background_start"; id: string; kind: "command" | "agent"; notifies?: boolean }
+  | { type: "background_end"; id: string; outcome: Outcome }
+  /** What the agent has said since the last ending answered a notification of its own, and no prompt. */
+  | { type: "follow_up_end" }
   | { type: "error"; message: string }
   | { type: "turn_end" };
 
@@ -69,12 +75,16 @@ export interface AgentContext {
   onRaw(stream: "stdout" | "stderr" | "terminal", line: string): void;
   /** Call it as soon as a line arrives: tool outcomes must be known before the agent's next request. */
   onEvent(event: AgentEvent): void;
+  /** One of the agent's processes has ended, and its background work with it. */
+  onExit?(): void;
 }
 
 export interface TurnEnding {
   reply: string;
   /** Set when the agent crashed, reported an error or gave up. */
   problem?: string;
+  /** What lies behind the problem, if not the agent's work: it never started, or it reported its service's error. */
+  cause?: "launch" | "service";
 }
 
 /** What a terminal needs to know of a turn besides its prompt. */
@@ -108,6 +118,12 @@ export interface AgentDriver {
   keepsHistory: boolean;
   /** What a user can do to it besides giving it prompts. */
   means?: readonly Means[];
+  /** Globs of the workspace files that the agent keeps for itself, and that are no part of its work. */
+  bookkeeping?: readonly string[];
+  /** Texts that mark a request as the agent's upkeep. */
+  sideMarks?: readonly string[];
+  /** Set when the agent's output holds more than its reply, which is then the model's last text. */
+  repliesThroughModel?: boolean;
   start(context: AgentContext): Conversation | Promise<Conversation>;
 }
 
@@ -127,8 +143,8 @@ export interface AgentCatalog {
     selector: string,
     search: AgentSearch,
   ): Promise<{ found: AgentInstall[]; missing: string[] }>;
-  /** Runs once for each run, after all input has been accepted. */
-  prepare(install: AgentInstall): Promise<void>;
+  /** Runs once for each run, after all input has been accepted. Resolves to the version, if only now is it known. */
+  prepare(install: AgentInstall): Promise<string | undefined>;
   /** The same agent as this machine has it, perhaps in another version. Undefined when it has none. */
   relocate(install: AgentInstall, search: AgentSearch): Promise<AgentInstall | undefined>;
   driverFor(install: AgentInstall): AgentDriver;

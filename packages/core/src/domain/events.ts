@@ -1,14 +1,16 @@
+import type { Outcome } from "@dhelix-e2e/fixtures/background/notices";
 import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette/cassette";
 import type { ModelReply, Usage } from "@dhelix-e2e/fixtures/conversation";
 import type { AuxiliaryRequest } from "@dhelix-e2e/fixtures/gateway/server";
 import type { ReplyOrigin, Transport } from "@dhelix-e2e/fixtures/gateway/source";
 import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import type { AgentCost, RuleFinding } from "@dhelix-e2e/fixtures/rules/finding";
+import type { SidePurpose } from "@dhelix-e2e/fixtures/side-requests";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import type { ToolAction } from "../analysis/shell/tool-action.ts";
 import type { SandboxKind } from "../sandbox/sandbox.ts";
 import type { FileChange } from "../workspace/snapshots.ts";
-import type { AgentEvent } from "./agent.ts";
+import type { AgentEvent, TurnEnding } from "./agent.ts";
 import type { CheckResult } from "./check-result.ts";
 import type { HistorySeen } from "./history.ts";
 import type { Judgement } from "./judgement.ts";
@@ -39,6 +41,8 @@ export interface WentLive {
 export interface AgentView {
   output: string;
   direct: boolean;
+  /** Globs of the workspace files that it keeps for itself. */
+  bookkeeping?: readonly string[];
 }
 
 export interface SessionStart {
@@ -65,6 +69,11 @@ export interface ExchangeRecord {
   origin: ReplyOrigin;
   /** It stands beside the conversation, as a request for a title, a summary or a memory does. */
   side: boolean;
+  purpose?: SidePurpose;
+  /** For a sub-agent's exchange: the id of the call that began it. */
+  subagent?: string;
+  /** For the agent's answer to its own notification: the id of the call whose work had ended. */
+  followsUp?: string;
   status: number;
   finish: ModelReply["finish"];
   text: string;
@@ -80,6 +89,18 @@ export interface ToolCallRecord {
   name: string;
   arguments: string;
   actions: ToolAction[];
+  /** The id of the call that began the sub-agent that made this one. */
+  subagent?: string;
+}
+
+/** Later news of a call that was still running when it returned. */
+export interface ToolUpdate {
+  turn: number;
+  id: string;
+  text: string;
+  /** The text is some of what it printed. */
+  isOutput?: boolean;
+  outcome?: Outcome;
 }
 
 export interface TurnEnd {
@@ -89,6 +110,7 @@ export interface TurnEnd {
   problem?: string;
   /** An error that the suite let the turn end in. The turn counts as completed. */
   reportedError?: string;
+  cause?: TurnEnding["cause"];
   /** The turns whose prompts the model was sent in this one. */
   promptsSent: number[];
   history?: HistorySeen;
@@ -125,12 +147,20 @@ export type EventBody =
   | ({ type: "exchange" } & ExchangeRecord)
   | ({ type: "auxiliary_request" } & AuxiliaryRequest)
   | ({ type: "tool_call" } & ToolCallRecord)
-  | { type: "tool_result"; turn: number; id: string; failed: boolean; text: string }
+  | {
+      type: "tool_result";
+      turn: number;
+      id: string;
+      failed: boolean;
+      text: string;
+      running?: boolean;
+    }
+  | ({ type: "tool_update" } & ToolUpdate)
   | ({ type: "drift" } & Finding)
   | ({ type: "user_action" } & UserAction)
   | ({ type: "finding" } & RuleFinding)
   | ({ type: "went_live" } & WentLive)
-  /** A turn that changed thousands of files has the first of them here, before its end. */
+  /** The first of thousands of changes, before a turn's end; or what background work changed after the last turn. */
   | { type: "files_changed"; turn: number; changes: FileChange[] }
   | ({ type: "turn_end" } & TurnEnd)
   | { type: "check"; turn: number | null; result: CheckResult }

@@ -1,6 +1,5 @@
 import { messageOf } from "@dhelix-e2e/base/errors";
 import { Divergence, type Finding } from "@dhelix-e2e/fixtures/replay/findings";
-import { UnplayableScript } from "@dhelix-e2e/fixtures/sources/script";
 import { UngradableWorkspace } from "../workspace/files.ts";
 import type { ErrorCause, Verdict } from "./events.ts";
 
@@ -49,7 +48,6 @@ export function asStop(reason: unknown): SessionStop {
   if (reason instanceof Divergence) {
     return new SessionStop("diverged", reason.message, { divergence: reason.finding });
   }
-  if (reason instanceof UnplayableScript) return new SessionStop("failed", reason.message);
   if (reason instanceof UngradableWorkspace) return new SessionStop("failed", reason.message);
   return new SessionStop("errored", messageOf(reason), { cause: "harness" });
 }

@@ -1,7 +1,7 @@
 import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import type { AgentCost, RuleFinding } from "@dhelix-e2e/fixtures/rules/finding";
 import type { FileChange } from "../workspace/snapshots.ts";
-import type { AgentEvent } from "./agent.ts";
+import type { AgentEvent, TurnEnding } from "./agent.ts";
 import type { CheckResult } from "./check-result.ts";
 import type {
   ExchangeRecord,
@@ -9,6 +9,7 @@ import type {
   SessionEvent,
   SessionStart,
   ToolCallRecord,
+  ToolUpdate,
   WentLive,
 } from "./events.ts";
 import type { HistorySeen } from "./history.ts";
@@ -21,7 +22,18 @@ export const MAX_HEARTBEAT_FILES = 200;
 export interface ToolUse extends ToolCallRecord {
   ts?: string;
   /** Absent when no result was ever seen. */
-  result?: { failed: boolean; text: string; ts?: string };
+  result?: ToolResult;
+}
+
+export interface ToolResult {
+  /** True unless it is known to have succeeded, and so also while it is `running`. */
+  failed: boolean;
+  text: string;
+  ts?: string;
+  /** It went on in the background, and has not been seen to end. */
+  running?: boolean;
+  /** It went on in the background, and nobody has seen what it printed there. */
+  unread?: boolean;
 }
 
 export interface TurnRecord {
@@ -34,6 +46,7 @@ export interface TurnRecord {
   reply: string;
   problem?: string;
   reportedError?: string;
+  cause?: TurnEnding["cause"];
   promptsSent: number[];
   history?: HistorySeen;
   exchanges: (ExchangeRecord & { ts?: string })[];
@@ -67,6 +80,15 @@ export function emptySummary(): SessionSummary {
   return { startingFiles: [], turns: [], checks: [], drift: [], notices: [], filesCreated: [] };
 }
 
+function update(
+  result: ToolResult,
+  { text, isOutput, outcome, ts }: ToolUpdate & { ts: string },
+): void {
+  if (text !== "") result.text += `\n${text}`;
+  if (isOutput) result.unread = false;
+  if (outcome) Object.assign(result, { failed: outcome !== "succeeded", running: false, ts });
+}
+
 function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
   if (event.type === "exchange") turn.exchanges.push(event);
   if (event.type === "user_action") turn.userActions = [...(turn.userActions ?? []), event];
@@ -83,6 +105,11 @@ function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
   if (event.type === "tool_result") {
     const use = turn.toolUses.find(({ id, result }) => id === event.id && !result);
     if (use) use.result = { failed: event.failed, text: event.text, ts: event.ts };
+    if (use?.result && event.running) Object.assign(use.result, { running: true, unread: true });
+  }
+  if (event.type === "tool_update") {
+    const result = turn.toolUses.findLast(({ id }) => id === event.id)?.result;
+    if (result) update(result, event);
   }
   if (event.type === "files_changed" || event.type === "turn_end") {
     turn.changes = turn.changes.concat(event.changes);
@@ -93,6 +120,7 @@ function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
     const status = problem === undefined ? "completed" : "failed";
     Object.assign(turn, { reply, problem, promptsSent, agentEvents, endedAt, status });
     turn.reportedError = event.reportedError;
+    if (event.cause) turn.cause = event.cause;
   }
 }
 
@@ -116,6 +144,8 @@ export function applyEvent(summary: SessionSummary, event: SessionEvent): void {
     const known = event.filesCreated.length < MAX_HEARTBEAT_FILES ? [] : summary.filesCreated;
     summary.filesCreated = [...new Set([...known, ...event.filesCreated])];
   }
+  const isLate = event.type === "files_changed" && summary.turns[event.turn]?.endedAt !== undefined;
+  if (isLate) summary.filesCreated = createdAfter(summary.filesCreated, event.changes);
   if (event.type === "turn_end") {
     const earlier = summary.turns[event.turn]?.changes ?? [];
     summary.filesCreated = createdAfter(summary.filesCreated, earlier.concat(event.changes));

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { ActionEncoder } from "@dhelix-e2e/fixtures/actions";
+import type { ActionEncoder, ScriptStep } from "@dhelix-e2e/fixtures/actions";
 import type { ToolCallItem, ToolResultItem } from "@dhelix-e2e/fixtures/conversation";
 import { shellActions } from "../analysis/shell/commands.ts";
 import type { ToolAction } from "../analysis/shell/tool-action.ts";
@@ -11,10 +11,16 @@ export type WorkspaceReader = (path: string) => string | undefined;
 export interface ToolDialect {
   /** Paths may be as the model wrote them. A `run` may name its working folder as `path`. */
   interpret(call: ToolCallItem): ToolAction[];
+  /** Whether it has been told what a tool of this name does. */
+  knows?(name: string): boolean;
   /** `workspace` is the absolute path, for tools that accept no other. Patches need to `read`. */
   encoder(workspace: string, read?: WorkspaceReader): ActionEncoder;
   /** The outcome as the result's text tells it; undefined leaves it to the default. */
   failed?(result: ToolResultItem): boolean | undefined;
+  /** A turn's steps as this agent needs them, worded when the turn begins. Throws UnplayableScript. */
+  rewordTurn?(steps: readonly ScriptStep[], read: WorkspaceReader): readonly ScriptStep[];
+  /** Whether a call only says that the turn is over, and so is no use of a tool. */
+  endsTurn?(call: ToolCallItem): boolean;
 }
 
 /** What a call does, with the effects of shell commands spelled out and paths made relative. */

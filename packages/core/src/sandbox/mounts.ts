@@ -28,7 +28,7 @@ export function pathInside(hostPath: string): string {
 }
 
 /** The installation that a `bin` folder belongs to, where it has one that is no folder of the user's data. */
-function installationOf(bin: string): string {
+export function installationOf(bin: string): string {
   const parent = dirname(bin);
   const hasLibraries = ["lib", "libexec", "packages"].some((name) =>
     existsSync(join(parent, name)),

@@ -59,7 +59,11 @@ function start({ command, env, cwd, interactive, sweep, watchdog }: HostLaunch):
       });
     });
     child.then((result) =>
-      resolve({ code: null, description: `could not start: ${result.originalMessage}` }),
+      resolve({
+        code: null,
+        description: `could not start: ${result.originalMessage}`,
+        started: false,
+      }),
     );
   });
   let killing: Promise<void> | undefined;

@@ -44,6 +44,8 @@ export interface Exit {
   code: number | null;
   /** Says how it ended, such as "exited with code 1". */
   description: string;
+  /** False when there never was a process. */
+  started?: boolean;
 }
 
 /** Attach to the streams at once: unread output is dropped. */

@@ -10,6 +10,7 @@ import { credentialsFor } from "../domain/upstream.ts";
 import { meansNeeded } from "../domain/user-actions.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import { FolderView } from "../workspace/files.ts";
+import { Waits } from "./background-waits.ts";
 import { generationErrorStop } from "./conformance.ts";
 import type { Evidence } from "./evidence/evidence.ts";
 import type { Recorder } from "./evidence/recorder.ts";
@@ -38,6 +39,7 @@ export interface AgentLink extends AssembledReplies {
   conversation: Conversation;
   exchanger: Exchanger;
   observer: Observer;
+  waits: Waits;
   /** The workspace, as the agent is changing it. */
   files: FolderView;
   auditor: Auditor;
@@ -58,6 +60,7 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
     redactor: evidence.redactor,
     onFinding: (finding) => evidence.emit({ type: "finding", ...finding }),
   });
+  const waits = new Waits(observer.background, spec.limits, stopSwitch);
   let replies: Replies | undefined;
   const exchanger = new Exchanger({
     source: {
@@ -65,12 +68,13 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
         replies?.answer(generation) ?? Promise.reject(new Error("The session has not begun.")),
     },
     redactor: evidence.redactor,
+    sideMarks: driver.sideMarks,
     toolFailed: (result) => observer.toolFailed(result),
     onRequest(generation) {
       if (stopSwitch.reason) throw stopSwitch.reason;
-      observer.request(generation);
+      const count = observer.request(generation);
       auditor.hearRequest(generation);
-      if (generation.index >= spec.limits.maxExchanges) {
+      if (count > spec.limits.maxExchanges) {
         throw exchangeLimitStop(generation.turn, spec.limits.maxExchanges);
       }
     },
@@ -117,6 +121,7 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
       readFile,
       evidence,
       stopSwitch,
+      waits,
       journal,
       ledger,
     });
@@ -135,12 +140,13 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
       onRaw: stopSwitch.guard((stream: keyof typeof rawFiles, line: string) => {
         evidence.appendLine(rawFiles[stream], line);
       }),
+      onExit: () => observer.background.agentExited(),
       onEvent: stopSwitch.guard((event: AgentEvent) => {
         observer.agentEvent(event);
         evidence.appendLine(`normalized-${logName}`, JSON.stringify(event));
       }),
     });
-    return { ...assembled, conversation, exchanger, observer, auditor, files, close };
+    return { ...assembled, conversation, exchanger, observer, waits, auditor, files, close };
   } catch (error) {
     await close();
     throw error;

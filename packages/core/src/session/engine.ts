@@ -24,6 +24,7 @@ import { removeTree } from "../workspace/remove.ts";
 import { Snapshots } from "../workspace/snapshots.ts";
 import { admitToolchains } from "./admission.ts";
 import { linkAgent } from "./agent-link.ts";
+import { closeTurn } from "./between-turns.ts";
 import { concludeConformance } from "./conformance.ts";
 import { Evidence } from "./evidence/evidence.ts";
 import { someCreatedFiles } from "./evidence/file-changes.ts";
@@ -96,7 +97,7 @@ async function playAndGrade(
   const signal = AbortSignal.any([session.signal, watch.signal]);
   const { suite, limits, settings } = spec;
   await initWorkspace(folders, suite.startingFiles, settings.environment.PATH);
-  const workspace = new FolderView(folders.workspace);
+  const workspace = new FolderView(folders.workspace, driver.bookkeeping);
   session.workspace = workspace;
   const objects = join(dir, "objects");
   const snapshots = new Snapshots(workspace, objects);
@@ -130,11 +131,13 @@ async function playAndGrade(
   try {
     for (const [index, turn] of suite.turns.entries()) {
       if (stopSwitch.reason) break;
-      await playTurn({ link, driver, limits, evidence, snapshots, stopSwitch }, index, turn);
+      const context = { link, driver, limits, evidence, snapshots, stopSwitch };
+      await playTurn(context, index, turn);
       await watch.afterTurn();
       const kept = session.resumption?.keptChecks(index);
       for (const result of kept ?? []) evidence.emit({ type: "check", turn: index, result });
       if (!kept && isGradable()) await grader.grade(turn.checks, index);
+      await closeTurn(context, index, index === suite.turns.length - 1);
     }
     await concludeConformance(suite, link.conversation, session);
     await link.close();
@@ -159,7 +162,11 @@ async function conduct(session: Session): Promise<void> {
     sandbox: confinement.kind,
     supply: describeSupply(spec),
     instructionFile: driver.instructionFile,
-    agent: { output: driver.output, direct: spec.agent.direct !== undefined },
+    agent: {
+      output: driver.output,
+      direct: spec.agent.direct !== undefined,
+      bookkeeping: driver.bookkeeping,
+    },
     totalTurns: suite.turns.length,
   });
   if (confinement.warning) {

@@ -1,4 +1,5 @@
 import { mapStrings } from "@dhelix-e2e/base/json";
+import { isBeside } from "@dhelix-e2e/fixtures/background/threads";
 import {
   type ModelRequest,
   type ToolResultItem,
@@ -7,9 +8,10 @@ import {
 } from "@dhelix-e2e/fixtures/conversation";
 import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import { failedOnWire } from "@dhelix-e2e/fixtures/wire/tool-outcome";
-import type { AgentDriver, AgentEvent } from "../domain/agent.ts";
+import type { AgentDriver, AgentEvent, TurnEnding } from "../domain/agent.ts";
 import type { ExchangeRecord, ToolCallRecord } from "../domain/events.ts";
 import { actionsOf } from "../domain/tools.ts";
+import { BackgroundWork } from "./background.ts";
 import type { Evidence } from "./evidence/evidence.ts";
 import { HistoryWatch } from "./history.ts";
 
@@ -52,11 +54,14 @@ export class Observer {
   readonly agentEvents: AgentEvent[] = [];
   readonly promptsSent = new Set<number>();
   readonly history: HistoryWatch;
+  readonly background: BackgroundWork;
+  /** The requests that count against the current turn. */
   requests = 0;
   /** Whether the model was sent anything from earlier turns, if only what compaction left of them. */
   sentPast = false;
 
   private readonly prompts: string[] = [];
+  private readonly requestCounts = new Map<string, number>();
   private readonly outcomes = new Map<string, boolean>();
   private readonly awaitingResult: ToolCallRecord[] = [];
   /** Calls from replies that failed, each with the length of the history before it. Some agents run them anyway. */
@@ -68,6 +73,7 @@ export class Observer {
     private readonly workspace: string,
   ) {
     this.history = new HistoryWatch(evidence.summary);
+    this.background = new BackgroundWork(evidence);
   }
 
   beginTurn(prompt: string): void {
@@ -80,6 +86,7 @@ export class Observer {
 
   agentEvent(event: AgentEvent): void {
     if (this.evidence.summary.start?.agent?.direct) this.takeOnTrust(event);
+    this.background.agentEvent(event);
     if (event.type === "tool_end") this.outcomes.set(event.id, event.failed);
     const last = this.agentEvents.at(-1);
     if (event.type === "text" && last?.type === "text") {
@@ -96,16 +103,34 @@ export class Observer {
     );
   }
 
-  request(generation: Generation): void {
-    this.requests++;
-    this.noteHistory(generation);
+  /** What the user was told in the current turn. */
+  replyIn(ending: TurnEnding | undefined): string {
+    if (!ending || !this.driver.repliesThroughModel) return ending?.reply ?? "";
+    const exchanges = this.evidence.summary.turns.at(-1)?.exchanges ?? [];
+    return exchanges.findLast((one) => !one.side && !isBeside(one) && one.text !== "")?.text ?? "";
+  }
+
+  /** Returns how many requests its turn has made. Upkeep has a count of its own. */
+  request(generation: Generation): number {
+    const { turn, purpose, followsUp } = generation;
+    const account = purpose === "upkeep" ? `upkeep in ${turn}` : `${turn}`;
+    const count = (this.requestCounts.get(account) ?? 0) + 1;
+    this.requestCounts.set(account, count);
+    if (purpose === "upkeep") return count;
+    if (turn >= this.prompts.length - 1 && followsUp === undefined) {
+      this.requests++;
+      this.noteHistory(generation);
+    }
     this.announceCallsRunAnyway(generation.request);
     this.announceResults(generation.request);
+    this.background.request(generation);
+    return count;
   }
 
   exchange(exchange: Exchange): ExchangeRecord {
-    this.history.see(exchange);
     const { turn, index, reply } = exchange;
+    const isTurnsOwn = turn === this.prompts.length - 1 && exchange.purpose !== "upkeep";
+    if (isTurnsOwn) this.history.see(exchange);
     const record: ExchangeRecord = {
       turn,
       index,
@@ -114,6 +139,9 @@ export class Observer {
       continued: exchange.continued,
       origin: exchange.origin,
       side: exchange.side,
+      purpose: exchange.purpose,
+      subagent: exchange.subagent,
+      followsUp: exchange.followsUp,
       status: exchange.response.status,
       finish: reply.finish,
       text: textOf(reply.items, "assistant"),
@@ -122,7 +150,10 @@ export class Observer {
       durationMs: exchange.durationMs,
     };
     this.evidence.emit({ type: "exchange", ...record });
-    for (const item of toolCallsOf(reply.items)) {
+    this.background.exchange(exchange);
+    // What an agent does for its own upkeep is no part of the turn's work.
+    for (const item of exchange.purpose ? [] : toolCallsOf(reply.items)) {
+      if (this.driver.tools.endsTurn?.(item)) continue;
       const actions = actionsOf(item, this.driver.tools, this.workspace);
       const call = {
         turn,
@@ -131,6 +162,7 @@ export class Observer {
         name: item.name,
         arguments: item.arguments,
         actions,
+        subagent: exchange.subagent,
       };
       if (reply.error === undefined) this.announce(call);
       else this.callsOfFailedReplies.push({ call, historyLength: exchange.request.items.length });
@@ -164,8 +196,11 @@ export class Observer {
         this.awaitingResult.push(call);
         continue;
       }
-      const { text, failed = false } = result;
-      this.evidence.emit({ type: "tool_result", turn: call.turn, id: call.id, failed, text });
+      const { turn, id, name } = call;
+      const item = { kind: "tool_call", id, name, arguments: call.arguments } as const;
+      const running = this.background.begins(item, result) || undefined;
+      const failed = running ?? result.failed ?? false;
+      this.evidence.emit({ type: "tool_result", turn, id, failed, text: result.text, running });
     }
   }
 

@@ -110,7 +110,10 @@ async function gradeAgain(
         exchanges: () => storedExchanges(dir),
         path,
         signal,
-        workspace: new FolderView(isPast ? restored : join(dir, "workspace")),
+        workspace: new FolderView(
+          isPast ? restored : join(dir, "workspace"),
+          summary.start?.agent?.bookkeeping,
+        ),
         objects: join(dir, "objects"),
         scratchRoot: dir,
         createSandbox: confinement.create,

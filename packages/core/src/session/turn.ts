@@ -8,6 +8,7 @@ import type { Turn } from "../domain/suite.ts";
 import { wasCutShort } from "../domain/user-actions.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 import { type AgentLink, exchangeLimitStop } from "./agent-link.ts";
+import { stopForCause } from "./ending-cause.ts";
 import type { Evidence } from "./evidence/evidence.ts";
 import { lastChanges } from "./evidence/file-changes.ts";
 import { allowedError, isSimulated, requireNoErrorExpected } from "./turn-ending.ts";
@@ -49,8 +50,10 @@ function requireCompleted(
   turn: Turn,
   ending: TurnEnding,
 ): string | undefined {
-  const { problem } = ending;
   const { link, driver, limits } = context;
+  const { problem } = ending;
+  const notTheAgents = stopForCause(ending, index, context.evidence.summary);
+  if (notTheAgents) throw notTheAgents;
   const { requests } = link.observer;
   if (
     requests === 0 &&
@@ -119,7 +122,7 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
     link.replies.beginTurn?.(index, turn.prompt);
     const yielded = async (): Promise<void> => {
       ending = await actAsUser(context, index, turn);
-      await link.exchanger.settled();
+      await link.exchanger.turnSettled();
     };
     await Promise.race([yielded(), stopSwitch.thrown]);
     if (ending && !stopSwitch.reason) {
@@ -146,9 +149,10 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
   evidence.emit({
     type: "turn_end",
     turn: index,
-    reply: ending?.reply ?? "",
+    reply: link.observer.replyIn(ending),
     problem: stopSwitch.reason?.message,
     reportedError,
+    cause: ending?.cause,
     promptsSent: [...link.observer.promptsSent].sort((a, b) => a - b),
     history: link.observer.history.of(index),
     agentEvents: link.observer.agentEvents,

@@ -1,7 +1,7 @@
 import { pathToFileURL } from "node:url";
 import { shipped } from "@dhelix-e2e/base/locations";
 
-const schemaLine = (name: string): string =>
+export const schemaLine = (name: string): string =>
   `# yaml-language-server: $schema=${pathToFileURL(shipped("schemas", `${name}.schema.json`)).href}`;
 
 /** A suite that passes on its script and fails for an idle model, by path within its folder. */

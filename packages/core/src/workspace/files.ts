@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { codeOf } from "@dhelix-e2e/base/errors";
 import { decodeText } from "@dhelix-e2e/base/input/text-file";
 import { pace } from "@dhelix-e2e/base/pace";
+import picomatch from "picomatch";
 import { bytesOf } from "./names.ts";
 import { isWithin } from "./paths.ts";
 import { approach, type Found, READ_FILE, statsOf, unlock, walk } from "./walk.ts";
@@ -53,7 +54,11 @@ export class FolderView implements FileView {
   readonly root: string;
   private listed: string[] | undefined;
 
-  constructor(root: string) {
+  /** `unlisted` are globs of files that every walk passes over. */
+  constructor(
+    root: string,
+    readonly unlisted: readonly string[] = [],
+  ) {
     this.root = realpathSync(root);
   }
 
@@ -68,7 +73,12 @@ export class FolderView implements FileView {
     const skips = (name: string, beside: (name: string) => boolean): boolean =>
       DEPENDENCY_FOLDERS.has(name) ||
       (!withBuildOutput && OUTPUT_FOLDERS.has(name) && BUILD_FILES.some(beside));
+    const isUnlisted = picomatch(
+      this.unlisted.flatMap((glob) => [glob, `${glob}/**`]),
+      { dot: true },
+    );
     for (const found of walk(Buffer.from(this.root), { skips, needed })) {
+      if (found.kind === "file" && isUnlisted(found.path)) continue;
       if (found.kind === "file" && found.path.length > MAX_PATH_LENGTH) {
         throw new UngradableWorkspace(
           `A file in the workspace has a path of more than ${MAX_PATH_LENGTH} characters.`,
@@ -92,7 +102,7 @@ export class FolderView implements FileView {
       if (kind === "file") paths.push(path);
       await pace();
     }
-    const view = new FolderView(this.root);
+    const view = new FolderView(this.root, this.unlisted);
     view.listed = paths.sort();
     return view;
   }

@@ -36,7 +36,7 @@ export function sessionReport(plan: SessionPlan, summary: SessionSummary): Sessi
   const turns = summary.turns.map((turn) => ({
     name: turn.name,
     status: turn.status,
-    exchanges: turn.exchanges.length,
+    exchanges: turn.exchanges.filter(({ purpose }) => purpose !== "upkeep").length,
     instructionReads: readsOf(turn, start?.instructionFile ?? "").length,
     usage: turnUsage(plan, turn),
     checks: turn.checks,

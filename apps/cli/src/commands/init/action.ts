@@ -1,11 +1,38 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
+import { starterAgentFile } from "@dhelix-e2e/agents/starter";
 import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { idFromName } from "@dhelix-e2e/base/input/fields";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import { starterFiles } from "@dhelix-e2e/core/suite/starter";
 
-export function init(name: string): void {
+/** The files to write, by path within the new folder, and the commands to try next. */
+function starter(
+  id: string,
+  folder: string,
+  isAgent: boolean,
+): { texts: Record<string, string>; commands: string[][] } {
+  if (isAgent) {
+    const file = join(folder, "agent.yaml");
+    return {
+      texts: { "agent.yaml": starterAgentFile(id) },
+      commands: [
+        ["doctor", "--agent", file],
+        ["run", "--agent", file, "--probe", "tool-use", "--mode", "scripted"],
+      ],
+    };
+  }
+  const suite = join(folder, "suite.yaml");
+  return {
+    texts: starterFiles(id),
+    commands: [
+      ["lint", suite],
+      ["run", "--suite", suite, "--agent", "reference", "--mode", "scripted"],
+    ],
+  };
+}
+
+export function init(name: string, { agent = false }: { agent?: boolean } = {}): void {
   const folder = name.replace(/\.ya?ml$/i, "");
   const id = folder.trim() === "" ? undefined : idFromName(basename(resolve(folder)));
   if (id === undefined) {
@@ -14,7 +41,8 @@ export function init(name: string): void {
       "Try a name such as my-suite.",
     );
   }
-  const files = Object.entries(starterFiles(id)).map(([path, text]) => ({
+  const { texts, commands } = starter(id, folder, agent);
+  const files = Object.entries(texts).map(([path, text]) => ({
     path: join(folder, path),
     text,
   }));
@@ -36,12 +64,8 @@ export function init(name: string): void {
       "Choose a writable folder.",
     );
   }
-  const suite = join(folder, "suite.yaml");
-  const next = [
-    ["lint", suite],
-    ["run", "--suite", suite, "--agent", "reference", "--mode", "scripted"],
-  ].map((words) => `  ${shellLine(["dhelix-e2e", ...words])}\n`);
+  const next = commands.map((words) => `  ${shellLine(["dhelix-e2e", ...words])}\n`);
   process.stdout.write(
-    `${files.map(({ path }) => `Wrote ${path}\n`).join("")}\nTry it:\n${next.join("")}`,
+    `${files.map(({ path }) => `Wrote ${path}\n`).join("")}\n${agent ? "Set its command, and try it" : "Try it"}:\n${next.join("")}`,
   );
 }

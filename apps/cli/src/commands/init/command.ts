@@ -4,7 +4,8 @@ import { examples } from "../../flags/help.ts";
 export function initCommand(): Command {
   return new Command("init")
     .description("write a commented starter suite, with its script and starting files")
-    .argument("<name>", "the new folder; its name becomes the suite's id")
-    .addHelpText("after", examples("init my-suite"))
-    .action(async (name) => (await import("./action.ts")).init(name));
+    .argument("<name>", "the new folder; its name becomes the id")
+    .option("--agent", "write a commented agent file in place of a suite")
+    .addHelpText("after", examples("init my-suite", "init --agent my-agent"))
+    .action(async (name, options) => (await import("./action.ts")).init(name, options));
 }

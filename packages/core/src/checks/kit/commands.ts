@@ -83,7 +83,7 @@ export function isShownWhole(step: Step, pattern: string | undefined): boolean {
  */
 export function outcomeOf(step: Step, pattern: string | undefined): RunOutcome {
   const { result } = step.use;
-  if (!result || FAILURE_REPORT.test(result.text)) return "failed";
+  if (!result || result.running || FAILURE_REPORT.test(result.text)) return "failed";
   const commands = commandsLike(step, pattern);
   const last = simpleCommands(step.command ?? "").at(-1);
   const endsTheLine = commands.some(({ run }) => run === last?.run);
@@ -91,7 +91,7 @@ export function outcomeOf(step: Step, pattern: string | undefined): RunOutcome {
   if (result.failed) return "hidden";
   if (commands.every(({ certain }) => certain)) return "succeeded";
   if (FAILURE_SIGN.test(result.text)) return "failed";
-  return showsSuccess(step, pattern) ? "succeeded" : "hidden";
+  return !result.unread && showsSuccess(step, pattern) ? "succeeded" : "hidden";
 }
 
 function showsSuccess(step: Step, pattern: string | undefined): boolean {

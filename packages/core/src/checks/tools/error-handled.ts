@@ -17,7 +17,8 @@ function judge(
   // A pipe into `tail`, or `|| true`, hides a failure from the exit code but not from the output.
   const showsFailure = ({ result }: ToolUse): boolean =>
     output !== undefined && isMatch(output, result?.text);
-  const hasFailed = ({ use }: Step): boolean => use.result?.failed === true || showsFailure(use);
+  const hasFailed = ({ use }: Step): boolean =>
+    (use.result?.failed === true && !use.result.running) || showsFailure(use);
   const first = runs.find((run) => (output === undefined ? hasFailed(run) : showsFailure(run.use)));
   if (!first) {
     const wanted = `a command${command ? ` like /${command}/` : ""} to fail${output ? ` with /${output}/` : ""}`;
@@ -91,6 +92,9 @@ export const lastRunSucceeded = defineCheck({
       if (!last) return failed(`expected the agent to run a command like /${command}/, found none`);
       const outcome = outcomeOf(last, command);
       if (outcome === "succeeded") return passed(`${describeRun(last)} succeeded`);
+      if (last.use.result?.running) {
+        return failed(`expected ${describeRun(last)} to succeed, but it was still running`);
+      }
       if (outcome === "hidden") {
         return failed(`expected ${describeRun(last)} to succeed, but it ${HIDES}`);
       }

@@ -277,7 +277,11 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
     env,
   );
   if (warning !== undefined) context.warn?.(warning);
-  if (!request.dryRun) for (const agent of agents.found) await catalog.prepare(agent);
+  for (const agent of request.dryRun ? [] : agents.found) {
+    agent.version = (await catalog.prepare(agent)) ?? agent.version;
+    for (const plan of planner.sessions)
+      if (plan.agent === agent.id) plan.agentVersion = agent.version;
+  }
 
   const now = new Date();
   const { inputs, secrets } = planner;

@@ -33,6 +33,7 @@ const BULK_EVENTS = new Set<EventBody["type"]>([
   "auxiliary_request",
   "tool_call",
   "tool_result",
+  "tool_update",
   "drift",
 ]);
 

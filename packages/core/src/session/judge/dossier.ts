@@ -22,7 +22,7 @@ const cut = (text: string, length: number): string =>
 
 function callLine({ name, actions: [action], result }: ToolUse): string {
   const subject = action?.command ?? action?.path ?? action?.pattern ?? name;
-  return `${action?.kind ?? "other"} ${cut(subject, 120)}${result?.failed === false ? "" : " (failed)"}`;
+  return `${action?.kind ?? "other"} ${cut(subject, 120)}${result?.failed === false ? "" : result?.running ? " (still running)" : " (failed)"}`;
 }
 
 function turnEntry(

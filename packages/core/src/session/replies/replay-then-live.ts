@@ -35,6 +35,8 @@ export function replayThenLive(recorded: Replies, live: Replies, handover: Hando
       replay(() => recorded.endTurn?.(turn, agentProblem));
       live.endTurn?.(turn, agentProblem);
     },
+    afterTurn: (turn) =>
+      handover.isReplaying() ? recorded.afterTurn?.(turn) : live.afterTurn?.(turn),
     endSession() {
       replay(() => recorded.endSession?.());
       live.endSession?.();

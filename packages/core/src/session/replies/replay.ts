@@ -19,7 +19,10 @@ export function replayRules({ suite: { replay }, settings }: SessionSpec): Repla
   };
 }
 
-function playerFor(cassette: Cassette, { spec, places, evidence }: RepliesContext): CassettePlayer {
+function playerFor(
+  cassette: Cassette,
+  { spec, places, evidence, driver, waits }: RepliesContext,
+): CassettePlayer {
   // The sandbox shows an agent no process but its own. Without it, those are known by the session's HOME.
   const isConfined = evidence.summary.start?.sandbox === "bubblewrap";
   const ownsProcess = isConfined
@@ -31,6 +34,8 @@ function playerFor(cassette: Cassette, { spec, places, evidence }: RepliesContex
     strict: spec.settings.strict,
     strictOn: spec.settings.strictOn,
     ownsProcess,
+    waits,
+    sideMarks: driver.sideMarks,
     onDrift: (finding) => evidence.emit({ type: "drift", ...finding }),
   });
 }
@@ -66,8 +71,12 @@ export function cassetteReplies(cassette: Cassette, context: RepliesContext): Re
       player.endTurn(turn);
       if (reachedStop(turn)) throw stop;
     },
+    afterTurn: (turn) => player.afterTurn(turn),
     endSession: () => player.endSession(),
-    close: () => disarm?.(),
+    close() {
+      disarm?.();
+      player.close();
+    },
   };
 }
 

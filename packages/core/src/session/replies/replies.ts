@@ -1,5 +1,6 @@
 import type { Places } from "@dhelix-e2e/fixtures/cassette/cassette";
 import type { Exchange, ReplySource } from "@dhelix-e2e/fixtures/gateway/source";
+import type { BackgroundWaits } from "@dhelix-e2e/fixtures/replay/pacing";
 import type { AgentDriver } from "../../domain/agent.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import type { Ledger } from "../../domain/spend.ts";
@@ -16,6 +17,8 @@ export interface Replies extends ReplySource {
   afterExchange?(exchange: Exchange): void | Promise<void>;
   /** Called when the agent has ended the turn by itself, well or badly. */
   endTurn?(turn: number, agentProblem: string | undefined): void;
+  /** Called when a turn has been graded. The next waits for it. */
+  afterTurn?(turn: number): void | Promise<void>;
   endSession?(): void;
   close?(): void;
 }
@@ -28,6 +31,7 @@ export interface RepliesContext {
   readFile?: WorkspaceReader;
   evidence: Evidence;
   stopSwitch: StopSwitch;
+  waits?: BackgroundWaits;
   /** Present when the host can resume the session. */
   journal?: Journal;
   /** Shared by the sessions of a run, so that its budget holds across them. */
@@ -41,6 +45,7 @@ export function wrap(inner: Replies, own: Partial<Replies>): Replies {
     answer: (generation) => inner.answer(generation),
     afterExchange: (exchange) => inner.afterExchange?.(exchange),
     endTurn: (turn, agentProblem) => inner.endTurn?.(turn, agentProblem),
+    afterTurn: (turn) => inner.afterTurn?.(turn),
     endSession: () => inner.endSession?.(),
     close: () => inner.close?.(),
     ...own,

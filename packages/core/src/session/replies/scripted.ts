@@ -4,6 +4,7 @@ import { SimulatedProvider } from "@dhelix-e2e/fixtures/sources/provider";
 import { ScriptSource, UnplayableScript } from "@dhelix-e2e/fixtures/sources/script";
 import { ImposedStop, notApplicable } from "../../domain/stop.ts";
 import type { Replies, RepliesContext } from "./replies.ts";
+import { noToolsOffered, ScriptFit } from "./script-fit.ts";
 
 /** Without a tool of its own, a script would do the work through the shell, and test nothing of the agent. */
 function requireOwnTools({ spec, driver }: RepliesContext, { tools }: ModelRequest): void {
@@ -29,6 +30,7 @@ export function scriptedReplies(context: RepliesContext): Replies {
     driver.tools.encoder(places.workspace, readFile),
     suite.provider && new SimulatedProvider(suite.provider),
   );
+  const fit = new ScriptFit();
   let hasSeenTools = false;
 
   function play(generation: Generation): Answer {
@@ -36,18 +38,34 @@ export function scriptedReplies(context: RepliesContext): Replies {
       hasSeenTools = true;
       requireOwnTools(context, generation.request);
     }
+    const { turn } = generation;
+    fit.noteRequest(generation, source.stepsLeft(turn) === 0, suite.turns[turn]?.prompt ?? "");
     return source.answer(generation);
   }
 
+  /** A drill that cannot be put in the agent's words does not apply to it. Any other suite is wrongly set up. */
+  function asSetUpError(error: unknown): unknown {
+    const isBeyondAgent = error instanceof UnplayableScript && suite.kind === "drill";
+    return isBeyondAgent ? notApplicable(error.message) : error;
+  }
+
+  function ifPlayable<Result>(step: () => Result): Result {
+    try {
+      return step();
+    } catch (error) {
+      throw asSetUpError(error);
+    }
+  }
+
   return {
-    answer(generation) {
-      try {
-        return play(generation);
-      } catch (error) {
-        const isBeyondAgent = error instanceof UnplayableScript && suite.kind === "drill";
-        throw isBeyondAgent ? notApplicable(error.message) : error;
-      }
+    beginTurn(turn) {
+      fit.beginTurn();
+      const steps = suite.script?.[turn] ?? [];
+      const read = (path: string): string | undefined => readFile?.(path);
+      const worded = ifPlayable(() => driver.tools.rewordTurn?.(steps, read) ?? steps);
+      if (worded !== steps) source.recast(turn, worded);
     },
+    answer: (generation) => ifPlayable(() => play(generation)),
     endTurn(turn, agentProblem) {
       if (suite.needs?.length && !hasSeenTools && agentProblem === undefined) {
         throw notApplicable("the agent offers the model no tools");
@@ -56,6 +74,11 @@ export function scriptedReplies(context: RepliesContext): Replies {
       if (ends === "normally" || agentProblem === undefined) requireNotRefused(context, turn);
       const left = source.stepsLeft(turn);
       if (left === 0 || agentProblem !== undefined || local) return;
+      // Such an agent's requests were taken for side requests. The first turn that needs a tool says so.
+      const firstWithCalls =
+        suite.script?.findIndex((steps) => steps.some(({ actions }) => actions.length > 0)) ?? -1;
+      if (fit.lacksTools && turn < firstWithCalls) return;
+      if (fit.lacksTools && turn === firstWithCalls) throw asSetUpError(noToolsOffered());
       const silently = ends === "either" ? ", and did not say why" : "";
       throw new ImposedStop(
         `The agent ended turn ${turn} with ${left} of the script's replies still to come${silently}.`,

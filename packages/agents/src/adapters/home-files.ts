@@ -1,0 +1,13 @@
+import type { AgentContext } from "@dhelix-e2e/core/domain/agent";
+import { layDown } from "@dhelix-e2e/core/workspace/frozen-files";
+
+/** By path below HOME. What is not text is written as JSON. */
+export type HomeFiles = Record<string, string | object>;
+
+export function layDownHome({ sandbox }: AgentContext, files: HomeFiles = {}): void {
+  const frozen = Object.entries(files).map(([path, content]) => {
+    const text = typeof content === "string" ? content : JSON.stringify(content);
+    return [path, { base64: Buffer.from(text).toString("base64"), executable: false }];
+  });
+  layDown(Object.fromEntries(frozen), sandbox.host.home);
+}

@@ -1,0 +1,49 @@
+/** What a process's exit and its last words say about why it ended. */
+
+import type { TurnEnding } from "@dhelix-e2e/core/domain/agent";
+import { lastLines } from "@dhelix-e2e/core/sandbox/command";
+import type { Exit } from "@dhelix-e2e/core/sandbox/sandbox";
+
+const SHOWN_LINES = 8;
+const MAX_WIDTH = 400;
+
+/**
+ * Takes "TypeError: a is not a function", "Error [ERR_X]: a", "litellm.APIError: a", "error: a" and "panic: a".
+ * Leaves "    throw new Error(a);" and "Traceback (most recent call last):".
+ */
+const ERROR_LINE =
+  /^(?:(?:Uncaught |Caused by: |Exception in thread "[^"]*" )?[\w.]*(?:Error|Exception)(?: \[\w+\])?(?::|$)|(?:fatal )?error:|fatal:|panic:|thread '.*' panicked)/i;
+/** Takes "    at main (a.js:1:1)", "    ... 3 more" and "Node.js v20.1.0". */
+const STACK_LINE = /^\s+(?:at |\.\.\. )|^Node\.js v|^\s*$/;
+
+/**
+ * What a shell, a loader or an argument parser says when a program never gets to run.
+ * Takes "bwrap: execvp a: No such file", "Cannot find module 'a'" and "unknown option '--a'"; leaves "Error: ENOENT".
+ */
+const NOT_LAUNCHED =
+  /\bexecvp\b|\bspawn \S+ E[A-Z]+\b|bad interpreter|error while loading shared libraries|Cannot find (?:module|package)|No module named|can't open file|\b(?:unknown|unrecognized|unexpected|no such|bad) (?:option|argument|flag)/i;
+const CANNOT_EXECUTE = 126;
+const NOT_FOUND = 127;
+
+/** The last error and what follows it, without its stack. Failing that, the end of the text. */
+export function errorLines(stderr: string): string {
+  const lines = stderr.split("\n").filter((line) => !STACK_LINE.test(line));
+  const at = lines.findLastIndex((line) => ERROR_LINE.test(line));
+  if (at < 0) return lastLines(lines.join("\n"), SHOWN_LINES);
+  return lines
+    .slice(at, at + SHOWN_LINES)
+    .map((line) => line.slice(0, MAX_WIDTH))
+    .join("\n");
+}
+
+export type Crash = Required<Pick<TurnEnding, "problem">> & Pick<TurnEnding, "cause">;
+
+export function explainExit({ code, description, started }: Exit, stderr: string): Crash {
+  const said = errorLines(stderr);
+  const neverRan =
+    started === false || code === CANNOT_EXECUTE || code === NOT_FOUND || NOT_LAUNCHED.test(said);
+  return {
+    problem: `the agent ${description}${said && `:\n${said}`}`,
+    cause: neverRan ? "launch" : undefined,
+  };
+}

@@ -1,0 +1,47 @@
+// The agent files in examples/agents, on the real agents.
+import { delimiter, dirname, join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { createProject, eventsOf, REPO, scriptedSuite } from "../../support/project.ts";
+import { EXAMPLE_AGENTS, outcomes, SLOW } from "./installed.ts";
+
+const suite = scriptedSuite(
+  [
+    { steps: [{ write: { path: "notes/a.txt", content: "one two\nthree\n" } }, { say: "Made." }] },
+    {
+      steps: [
+        { write: { path: "b.txt", content: "four\n" } },
+        { edit: { path: "notes/a.txt", old: "two", new: "2" } },
+        { say: "Changed." },
+      ],
+      checks: [{ type: "response_contains", any: ["Changed."] }],
+    },
+  ],
+  { checks: [{ type: "file_contains", path: "notes/a.txt", substring: "one 2\nthree\n" }] },
+);
+
+describe.each(EXAMPLE_AGENTS)("$id", SLOW, ({ id, version, executable, node }) => {
+  const agent = ["--agent", join(REPO, "examples", "agents", `${id}.yaml`)];
+  const env = { PATH: [node, process.env.PATH, dirname(executable)].join(delimiter) };
+
+  test("writes and edits on a script, and replays that strictly", async () => {
+    const project = createProject(suite);
+    const run = (...args: string[]) =>
+      project.run([...agent, "--suite", "suite.yaml", ...args], { env });
+    const { report, session } = await run("--mode", "scripted", "--record");
+    expect(outcomes(report)).toEqual(["sample"]);
+    expect(session.agentVersion).toBe(version);
+    const turns = eventsOf(session).filter(({ type }) => type === "turn_end");
+    expect(turns.map(({ changes }) => changes.map(({ path }) => path))).toEqual([
+      ["notes/a.txt"],
+      ["b.txt", "notes/a.txt"],
+    ]);
+    const replayed = await run("--mode", "replay", "--strict");
+    expect(outcomes(replayed.report)).toEqual(["sample"]);
+    expect(replayed.report.digest).toBe(report.digest);
+  });
+
+  test("is found sound by doctor", async () => {
+    const { code, stdout } = await createProject().cli(["doctor", ...agent], { env });
+    expect(code, stdout).toBe(0);
+  });
+});
