@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
 import { formatDuration } from "@dhelix-e2e/base/input/duration";
-import { matchAll } from "@dhelix-e2e/core/analysis/text/pattern";
 import type {
   AgentContext,
   Conversation,
@@ -165,8 +164,7 @@ export class TerminalConversation implements Conversation {
   }
 
   private matches(pattern: string | undefined): string[] {
-    const [found = []] = pattern === undefined ? [] : matchAll(pattern, [this.display.text]);
-    return found.map(([text]) => flowed(text));
+    return this.display.matches(pattern).map(flowed);
   }
 
   private perform(steps: readonly KeyStep[]): Promise<void> {

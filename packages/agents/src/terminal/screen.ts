@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { isMatch } from "@dhelix-e2e/core/analysis/text/pattern";
+import { matchAll } from "@dhelix-e2e/core/analysis/text/pattern";
 import type { AgentContext } from "@dhelix-e2e/core/domain/agent";
 import type { ConfinedProcess, Exit, Launch } from "@dhelix-e2e/core/sandbox/sandbox";
 import xterm from "@xterm/headless";
@@ -23,6 +23,7 @@ export class Screen {
   drawnAt = 0;
   readonly child: ConfinedProcess;
   private readonly emulator: xterm.Terminal;
+  private readonly matched = new Map<string, string[]>();
   private exit: Exit | undefined;
   private visible: string | undefined;
 
@@ -74,8 +75,20 @@ export class Screen {
     return this.emulator.modes;
   }
 
+  /** The visible texts that match. A match under a time limit is costly, so each is made once for each drawing. */
+  matches(pattern: string | undefined): string[] {
+    if (pattern === undefined) return [];
+    const texts =
+      this.matched.get(pattern) ??
+      matchAll(pattern, [this.text])
+        .flat()
+        .map(([text]) => text);
+    this.matched.set(pattern, texts);
+    return texts;
+  }
+
   shows(pattern: string | undefined): boolean {
-    return pattern !== undefined && isMatch(pattern, this.text);
+    return this.matches(pattern).length > 0;
   }
 
   input(bytes: string): void {
@@ -115,6 +128,7 @@ export class Screen {
     const arrivedAt = Date.now();
     this.emulator.write(text, () => {
       this.visible = undefined;
+      this.matched.clear();
       this.drawnAt = arrivedAt;
       this.child.stdout.resume();
     });
