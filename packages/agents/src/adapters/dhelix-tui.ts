@@ -18,7 +18,8 @@ const SETTINGS = terminalSchema.parse({
     allow: [{ waitFor: "▸ Allow once" }, "enter"],
     deny: ["left", { waitFor: "▸ Deny" }, "enter"],
   },
-  interrupt: ["escape"],
+  // Escape is meant to cancel too, but does nothing in 0.2.0.
+  interrupt: ["ctrl+c"],
   resume: ["--continue"],
 });
 const terminal = terminalProtocol(SETTINGS);

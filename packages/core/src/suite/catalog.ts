@@ -10,7 +10,7 @@ import { loadSuiteFile } from "./load.ts";
 import { loadTurnFile } from "./turn-file.ts";
 
 /** `all` leaves these out, so that it goes on selecting what users' cassettes cover. */
-const NAMED_ONLY = new Set(["init-command", "mcp-round-trip"]);
+const NAMED_ONLY = new Set(["init-command", "slash-commands", "mcp-round-trip"]);
 
 const builtInFile = (id: string): string => shipped("suites", id, "suite.yaml");
 
