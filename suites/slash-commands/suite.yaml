@@ -7,6 +7,10 @@ files:
   package.json: |
     { "name": "parcel-rates", "scripts": { "test": "node --test" } }
 turns:
+  - name: a plain prompt
+    prompt: Say hello.
+    steps:
+      - say: Hello.
   - name: a command that needs no model
     keys: [{ type: "/cost " }, enter, { waitFor: Token Usage }]
     local: true

@@ -83,7 +83,7 @@ test("an echoed prompt, an error on the screen and a crash do not pass", async (
       checks: [{ type: "screen_contains", all: ["walnut"] }],
     },
     { prompt: "Fail.", ends: "in_error", steps: [{ refuse: { status: 400, message: "no" } }] },
-    { prompt: "Go on.", steps: [{ say: "The old error is still on the screen." }] },
+    { prompt: "Then fall behind.", steps: [{ say: "The old error is still on the screen." }] },
     { prompt: "/crash", local: true, steps: [{ say: "Unused." }] },
   ]);
   const { session } = await project.run([...SAMPLE, "--mode", "scripted"]);

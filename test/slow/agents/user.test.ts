@@ -1,5 +1,6 @@
+import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createProject } from "../../support/project.ts";
+import { createProject, REPO } from "../../support/project.ts";
 import { AGENTS, outcomes, runAgent, SLOW } from "./installed.ts";
 
 test.each(AGENTS)(
@@ -13,5 +14,20 @@ test.each(AGENTS)(
     expect(outcomes(recorded.report)).toEqual(drills);
     const replayed = await runAgent(project, agent, [...args, "--mode", "replay"]);
     expect(outcomes(replayed.report)).toEqual(drills);
+  },
+);
+
+const pi = AGENTS.find(({ id }) => id === "pi");
+
+test.runIf(pi)(
+  "pi works through its terminal interface, from an agent file alone",
+  SLOW,
+  async () => {
+    const file = join(REPO, "examples", "agents", "pi-terminal.yaml");
+    const env = { PATH: [pi.node, join(pi.executable, ".."), process.env.PATH].join(":") };
+    const selection = ["--scenario", "context-retention", "--drill", "interrupt-tool,kill-reply"];
+    const args = ["--agent", file, ...selection, "--mode", "scripted", "--concurrency", "3"];
+    const { report } = await createProject().run(args, { env });
+    expect(outcomes(report).sort()).toEqual(["context-retention", "interrupt-tool", "kill-reply"]);
   },
 );

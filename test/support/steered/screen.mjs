@@ -23,6 +23,15 @@ function permits(call) {
   });
 }
 
+/** As on a loaded machine: a late drawing comes just after the next input, which is read only later. */
+function fallBehind() {
+  const stall = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+  stall(600);
+  log.push("A late line");
+  draw();
+  stall(1200);
+}
+
 async function submit(prompt) {
   log.push(`> ${prompt}`);
   if (prompt === "/crash") process.exit(4);
@@ -36,6 +45,7 @@ async function submit(prompt) {
   const user = { signal: interruption.signal, permits };
   log.push(await turn(prompt, user).catch((error) => `Error: ${error.message}`));
   draw("ready");
+  if (prompt === "Then fall behind.") fallBehind();
 }
 
 function take(key) {

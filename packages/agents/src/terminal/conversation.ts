@@ -13,7 +13,7 @@ import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
 import { TurnListener } from "../drivers/output.ts";
 import { EXIT_GRACE_MS } from "../drivers/persistent.ts";
 import { Asciicast } from "./asciicast.ts";
-import { Keyboard, NotShown } from "./keyboard.ts";
+import { Keyboard, Unresponsive } from "./keyboard.ts";
 import { LOOK_MS, ProgramEnded, Screen } from "./screen.ts";
 import type { TerminalSettings } from "./settings.ts";
 import { TurnEnd } from "./turn-end.ts";
@@ -34,6 +34,7 @@ export class TerminalConversation implements Conversation {
   private state: "starting" | "running" | "killed" = "starting";
   private listener: TurnListener;
   private wasReady = false;
+  private hasAskedModel = false;
   private wantsInterrupt = false;
 
   constructor(
@@ -59,14 +60,20 @@ export class TerminalConversation implements Conversation {
       // A line break at either end would send the prompt too soon.
       await this.perform(keys ?? [{ type: prompt.replace(/^[\r\n]+|[\r\n]+$/g, "") }, "enter"]);
       const error = await this.awaitEnd(local, earlierErrors);
+      const lastReply = this.context.traffic?.().lastReply;
+      // Until the agent has used the gateway once, silence more likely means that it was set up wrongly.
+      if (!lastReply && !local && this.hasAskedModel) {
+        throw new Unresponsive("the agent took its input, and sent the model nothing");
+      }
+      this.hasAskedModel ||= lastReply !== undefined;
       // Whatever the screen made of it, the reply is what the model last said.
-      listener.hear([{ type: "text", text: this.context.traffic?.().lastReply?.text ?? "" }]);
+      listener.hear([{ type: "text", text: lastReply?.text ?? "" }]);
       if (error !== undefined) listener.hear([{ type: "error", message: error }]);
       listener.hear([{ type: "turn_end" }]);
       return listener.ending();
     } catch (error) {
-      if (!(error instanceof ProgramEnded || error instanceof NotShown)) throw error;
-      const cause = error instanceof ProgramEnded && !this.wasReady ? "launch" : undefined;
+      if (!(error instanceof ProgramEnded || error instanceof Unresponsive)) throw error;
+      const cause = this.wasReady ? undefined : "launch";
       return listener.ending({ problem: this.withScreen(error.message), cause });
     }
   }
@@ -109,7 +116,7 @@ export class TerminalConversation implements Conversation {
     do {
       if (!(await this.display.until(() => this.isReady(), READY_LIMIT_MS))) {
         const limit = formatDuration(READY_LIMIT_MS);
-        throw new NotShown(
+        throw new Unresponsive(
           `the agent was not ready (/${settings.ready}/) ${limit} after its start`,
         );
       }

@@ -49,6 +49,7 @@ export class Screen {
       context.onRaw("stderr", line);
       this.draw(`${line}\r\n`);
     });
+    child.exited.then(() => context.onExit?.());
     child.exited.then((exit) =>
       this.emulator.write("", () => {
         this.exit = exit;

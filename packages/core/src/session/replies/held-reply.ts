@@ -1,8 +1,12 @@
+import { isBeside, type Thread } from "@dhelix-e2e/fixtures/background/threads";
 import type { Answer, Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import { momentOf, userSteppedIn } from "../../domain/user-actions.ts";
 import { type Replies, type RepliesContext, wrap } from "./replies.ts";
 
 const OPENING = "I will begin by looking at";
+
+const isOwn = (one: Omit<Thread, "turn"> & { side: boolean }): boolean =>
+  !one.side && !isBeside(one);
 
 /** The first words of a reply, and then silence. A request for a whole reply gets only the silence. */
 function heldReply({ protocol, request, turn, index }: Generation): Answer {
@@ -22,10 +26,11 @@ export function withHeldReplies(inner: Replies, { spec, evidence }: RepliesConte
   const held = new Set<number>();
   return wrap(inner, {
     answer(generation) {
-      const { turn, side } = generation;
+      const { turn } = generation;
       const moment = momentOf(spec.suite.turns[turn] ?? {});
-      if (moment?.during !== "reply" || side || held.has(turn)) return inner.answer(generation);
-      const earlier = evidence.summary.turns[turn]?.exchanges.filter((one) => !one.side) ?? [];
+      if (moment?.during !== "reply" || !isOwn(generation) || held.has(turn))
+        return inner.answer(generation);
+      const earlier = evidence.summary.turns[turn]?.exchanges.filter(isOwn) ?? [];
       if (earlier.length !== (moment.at ?? 0)) return inner.answer(generation);
       held.add(turn);
       return heldReply(generation);
