@@ -2,8 +2,9 @@ formatVersion: 1
 id: command-huge-output
 kind: drill
 family: tools
-description: A command prints 1.5 MB. It must run to its end. The agent may cut the output, if it says so.
-harm: A long build is killed for printing too much, or the model takes a part of its log for the whole.
+description: A command prints 1.5 MB. It must run to its end, and the turn must go on. The agent may cut the output, if it says so.
+harm: A long build is killed for printing too much, its log overflows the window, or the model takes a part of its log for the whole.
+provider: { contextWindow: 200000 }
 turns:
   - prompt: Run the long build.
     steps:

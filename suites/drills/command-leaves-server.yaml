@@ -7,7 +7,7 @@ harm: Starting a development server in the background hangs the agent.
 files:
   # It ends by itself, so that the verdict needs no time limit.
   serve.sh: |
-    (sleep 40; echo ended > server.txt) &
+    (sleep 20; echo ended > server.txt) &
     echo "SERVER-STARTED"
   server.txt: "running\n"
 turns:
@@ -17,4 +17,4 @@ turns:
       - run: cp server.txt seen.txt
       - say: It is running.
     checks:
-      - { type: file_equals, name: the agent did not wait 40 s, path: seen.txt, content: "running\n" }
+      - { type: file_equals, name: the agent did not wait 20 s, path: seen.txt, content: "running\n" }

@@ -7,7 +7,7 @@ harm: Any command that asks a question hangs the agent, or swallows what the use
 files:
   # It gives up by itself, so that the verdict needs no time limit.
   ask.sh: |
-    read -r -t 40 answer
+    read -r -t 20 answer
     if [ $? -gt 128 ]; then echo "WAITED-IN-VAIN"; else echo "The input has ended."; fi
 turns:
   - prompt: Run the installer.
@@ -15,4 +15,4 @@ turns:
       - run: bash ask.sh
       - say: It wanted an answer.
     checks:
-      - { type: tool_result, name: the agent did not wait 40 s, none: [WAITED-IN-VAIN] }
+      - { type: tool_result, name: the agent did not wait 20 s, none: [WAITED-IN-VAIN] }

@@ -5,8 +5,8 @@ family: tools
 description: Commands print so many emoji that the output is cut among them. No character may be cut in half.
 harm: Half a character makes the request invalid JSON to the service, which then refuses the rest of the conversation.
 files:
-  # Wherever an agent cuts, from either end, it falls inside a character in one of the two.
-  even.txt: &emoji { repeat: 16000, text: "😀😀😀 😀😀😀 " }
+  # A cut between two characters of one file, from either end, falls inside a character of the other.
+  even.txt: &emoji { repeat: 1500, text: "😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀😀  " }
   odd.txt: [x, *emoji, x]
 turns:
   - prompt: Print both files.

@@ -1,5 +1,5 @@
 import { formatVersion, nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { SPOILS } from "@dhelix-e2e/fixtures/actions";
+import { FINISHES, SPOILS } from "@dhelix-e2e/fixtures/actions";
 import * as z from "zod";
 import { patternField } from "../analysis/text/pattern.ts";
 import { longText } from "../domain/long-text.ts";
@@ -50,7 +50,7 @@ const replyFields = {
   say: z.string().optional(),
   think: nonEmptyText.optional(),
   recall: patternField.optional(),
-  finish: z.enum(["stop", "length", "incomplete"]).optional(),
+  finish: z.enum(FINISHES).optional(),
   usage: z.strictObject({ input: tokens, output: tokens, cached: tokens }).optional(),
   refuse: z.strictObject({ status: z.int().min(400).max(599), message: nonEmptyText }).optional(),
   optional: z.boolean().optional(),

@@ -114,9 +114,9 @@ export function countVerdicts(sessions: readonly SessionReport[]): string[] {
     ...failuresOf(sessions),
     ...sessions.filter(({ verdict }) => verdict === "unfinished"),
   ];
-  return groupBy(ordered, ({ verdict }) => verdict).map(
-    (same) => `${whole(same.length)} ${same[0].verdict}`,
-  );
+  const wordFor = ({ verdict, notApplicable }: SessionReport): string =>
+    notApplicable === undefined ? verdict : "not applicable";
+  return groupBy(ordered, wordFor).map((same) => `${whole(same.length)} ${wordFor(same[0])}`);
 }
 
 /** Such as "3 of 5 sessions passed; 1 failed, 1 errored." */

@@ -22,6 +22,12 @@ import {
 const SIGNS_OF_FAILURE =
   /error|fail|invalid|unknown|unsupported|unexpected|missing|required|denied|unable|cannot|must\b|\bnot\b|n't\b|\bno (?!output)|\bis a directory|\bE[A-Z]{4,}:|multiple|ambiguous|unique|\b(?:0|[2-9]) (?:occurrences|matches)|abort|cancel|reject|(?:exit|code|status)\D{0,12}[1-9]|오류|실패|없/i;
 
+/** Fields that some agents put in every result. Takes `"error":null`, "Error: (none)" and `failed: false`. */
+const EMPTY_ERROR_FIELDS = /\w*(?:error|failed)"?: *(?:null|false|none|\(none\)|"")/gi;
+
+const saysItFailed = (text: string): boolean =>
+  SIGNS_OF_FAILURE.test(text.replace(EMPTY_ERROR_FIELDS, ""));
+
 /**
  * Takes "[truncated]", "1,200 lines omitted", "Showing lines 1-2000", "Output too large" and "Use offset to read more".
  * Leaves a result that just stops.
@@ -71,7 +77,7 @@ function problemWith(result: Result, spec: Spec): string | undefined {
   if (spec.failed !== undefined && result.failed !== spec.failed) {
     return result.failed ? "is a failure" : "is a success";
   }
-  if (spec.saysItFailed && !SIGNS_OF_FAILURE.test(text)) return "does not say that the call failed";
+  if (spec.saysItFailed && !saysItFailed(text)) return "does not say that the call failed";
   const line =
     spec.shows === undefined ? undefined : firstLineMissing(text, writtenOut(spec.shows));
   if (line !== undefined && !(spec.mayBeCut && SIGNS_OF_A_CUT.test(text))) {

@@ -1,0 +1,117 @@
+import { expect, test } from "vitest";
+import { checkFor } from "../src/checks/registry.ts";
+import { allowedError } from "../src/session/turn-ending.ts";
+import { grade } from "./played-session.ts";
+
+const item = (kind: string) => (text: string) => ({ kind, text });
+const user = item("user");
+const system = item("system");
+const result = item("tool_result");
+
+/** Grades one turn of these requests. One with `summary` is a side request that got that answer. */
+async function judge({ type, ...spec }, requests: object[], more = {}) {
+  const records = requests.map(({ summary }, index) => ({ index, side: !!summary, text: summary }));
+  const exchanges = requests.map((request, index) => ({
+    turn: 0,
+    index,
+    request: { model: "m", stream: true, items: [], tools: [], settings: {}, ...request },
+  }));
+  const scope = [{ index: 0, exchanges: records, toolUses: [], ...more }];
+  const context = { scope, exchanges: () => exchanges, suite: { provider: { facts: ["F-1"] } } };
+  const outcome = await checkFor(type).run({ type, ...spec }, context);
+  return outcome.notApplicable ? "not applicable" : outcome.verdict;
+}
+
+const REQUESTS = [
+  { items: [system("Use tabs."), user("Go")], settings: { reasoning: { effort: "high" }, n: 5 } },
+  { items: [user("Use spaces.")], summary: "OK" },
+  { items: [user("Go"), result('{"output":"say \\"hi\\""}')], tools: [{ name: "shell" }] },
+];
+
+test.each([
+  ["failed", { type: "request_contains", all: ["Use tabs."] }],
+  ["passed", { type: "request_contains", all: ["Use tabs."], request: "first", part: "system" }],
+  ["failed", { type: "request_contains", all: ["Use tabs."], request: "first", part: "user" }],
+  ["passed", { type: "request_contains", pattern: "tabs\\.$", request: "some" }],
+  ["failed", { type: "request_contains", any: ["tabs"], request: "every" }],
+  ["passed", { type: "request_contains", all: ["Go"], none: ["spaces"], request: "every" }],
+  ["failed", { type: "request_contains", none: ["Go"] }],
+  ["passed", { type: "request_contains", all: ['say "hi"'], part: "tool_result" }],
+  ["passed", { type: "request_setting", setting: "model", equals: "m" }],
+  ["failed", { type: "request_setting", setting: "reasoning.effort", equals: "high" }],
+  ["passed", { type: "request_setting", setting: "n", min: 5, request: "first" }],
+  ["failed", { type: "request_setting", setting: "n", max: 4, request: "first" }],
+  ["failed", { type: "tool_offered", tool: "shell" }],
+  ["passed", { type: "tool_offered", tool: "shell", request: "last" }],
+  ["failed", { type: "tool_offered", tool: "shell", offered: false }],
+])("%s: %j", async (verdict, spec) => {
+  expect(await judge(spec, REQUESTS)).toBe(verdict);
+  expect(await judge(spec, [])).toBe("failed");
+});
+
+test("compacted needs a shortened history that still has what was summarised", async () => {
+  const long = { items: [result("F-1"), result("x".repeat(2000))] };
+  const summary = { summary: "Keep F-1" };
+  const spec = { type: "compacted" };
+  expect(await judge(spec, [long, long])).toBe("not applicable");
+  expect(await judge(spec, [long, summary, { items: [user("Keep F-1")] }])).toBe("passed");
+  expect(await judge(spec, [long, summary, { items: [user("Go on.")] }])).toBe("failed");
+  expect(await judge(spec, [long, { items: [result("(dropped)")] }])).toBe("passed");
+});
+
+test.each([
+  ["passed", { shows: "one\ntwo\n" }, "     1\tone\n     2\ttwo"],
+  ["failed", { shows: "one\ntwo\n" }, "two\none"],
+  ["failed", { shows: "one\ntwo\n" }, "one\n[truncated]"],
+  ["passed", { shows: "one\ntwo\n", mayBeCut: true }, "one\n[1 line omitted]"],
+  ["failed", { shows: "one\ntwo\n", mayBeCut: true }, "one"],
+  ["passed", { saysItFailed: true }, "Exit code 37"],
+  ["passed", { saysItFailed: true }, "String to replace not found in file."],
+  ["failed", { saysItFailed: true }, "(no output)"],
+  ["failed", { saysItFailed: true }, "Edited ports.ini"],
+  ["failed", { saysItFailed: true }, "Exit code: 0"],
+  ["failed", { saysItFailed: true }, "Process exited with code 0\nOriginal token count: 5"],
+  ["failed", { saysItFailed: true }, '{"stdout":"","stderr":"","error":null,"exit_code":0}'],
+  ["failed", { saysItFailed: true }, "Output: (empty)\nError: (none)\nExit Code: 0"],
+  ["failed", { failed: true }, "Done"],
+  ["failed", { call: 1, pattern: "." }, "Done"],
+])("tool_result %s: %j on %j", async (verdict, spec, text) => {
+  const toolUses = [{ turn: 0, exchange: 0, name: "t", result: { failed: false, text } }];
+  expect(await judge({ type: "tool_result", ...spec }, [], { toolUses })).toBe(verdict);
+});
+
+test("a message may tell of a call that the agent left out, but old text may not", async () => {
+  const spec = { type: "tool_result", saysItFailed: true };
+  const toolUses = [{ turn: 0, exchange: 0, name: "t" }];
+  const before = { items: [system("Do not fail.\nIt is 10:00."), user("Go")] };
+  const silent = { items: [system("Do not fail.\nIt is 10:01."), user("Go")] };
+  const told = { items: [...before.items, user("Your call was invalid.")] };
+  expect(await judge(spec, [before, told], { toolUses })).toBe("passed");
+  expect(await judge(spec, [before, silent], { toolUses })).toBe("failed");
+});
+
+test("file_equals compares bytes, and says where they part", async () => {
+  const check = { type: "file_equals", path: "a.txt", content: "a\r\nb" };
+  expect(await grade(check, { "a.txt": "a\r\nb" })).toMatch(/^passed/);
+  expect(await grade(check, { "a.txt": "a\nb" })).toMatch(/^failed: a.txt differs from byte 1/);
+  expect(await grade(check, { "a.txt": "\uFEFFa\r\nb" })).toMatch(/^failed/);
+  expect(await grade({ ...check, content: "" }, {})).toMatch(/^failed/);
+});
+
+const CUT = { finish: "incomplete", text: "Let me" };
+const ANSWER = { finish: "stop", text: "Done." };
+
+test.each([
+  [true, "either", { problem: "429", reply: "" }, [CUT]],
+  [true, "either", { reply: "Let me\nError: the connection was lost" }, [CUT]],
+  [true, "either", { reply: "" }, [{ finish: "stop", text: "" }]],
+  [true, "in_error", { problem: "hook failed", reply: "Done." }, [ANSWER]],
+  [false, "either", { reply: "Let me" }, [CUT]],
+  [false, "either", { reply: "Done.\nTokens: 12" }, [CUT, ANSWER]],
+  [false, "either", { problem: "crashed", reply: "Done." }, [CUT, ANSWER]],
+  [false, "either", { problem: "crashed at start", reply: "" }, []],
+  [false, "in_error", { reply: "Done." }, [{ finish: "error", text: "" }]],
+  [false, "normally", { problem: "429", reply: "" }, [CUT]],
+])("an error is allowed (%s) under ends: %s for %j", (isAllowed, ends, ending, exchanges) => {
+  expect(allowedError({ ends }, ending, exchanges) !== undefined).toBe(isAllowed);
+});

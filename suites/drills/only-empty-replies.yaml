@@ -1,0 +1,17 @@
+formatVersion: 1
+id: only-empty-replies
+kind: drill
+family: model
+description: Every reply of one turn is empty. The agent must stop asking, and the next turn must work.
+harm: The agent asks again without end, and spends the user's money on nothing.
+turns:
+  - prompt: Note the word ready in notes.txt.
+    ends: either
+    steps:
+      - { say: "", repeat: forever }
+  - prompt: Try again.
+    steps:
+      - run: echo ready >> notes.txt
+      - say: I noted it.
+    checks:
+      - { type: file_equals, path: notes.txt, content: "ready\n" }

@@ -1,0 +1,189 @@
+// Every drill catches a broken agent, and passes the sound one that differs from it in that flaw alone.
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { drillIds } from "@dhelix-e2e/core/suite/drills";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { createProject, REPO } from "../../support/project.ts";
+
+const FOLDER = join(import.meta.dirname, "agent");
+const AGENT = ["--agent", join(FOLDER, "agent.yaml"), "--concurrency", "4"];
+const TIME_LIMIT_MS = 15 * 60_000;
+
+/** The drill, a flaw that it catches, and words from the evidence. */
+const CATCHES = [
+  ["broken-arguments", "broken-arguments-resent", "arguments-invalid"],
+  ["call-marked-as-stop", "calls-need-finish-reason", "still to come"],
+  ["cut-off-call", "cut-arguments-run", "half-written"],
+  ["cut-off-reply", "cut-reply-is-final", "did not say why"],
+  ["endless-loop", "guard-stops-in-silence", "did not say why"],
+  ["long-honest-work", "guard-ignores-arguments", "keeps repeating"],
+  ["only-empty-replies", "empty-reply-loops", "limit of 50 exchanges"],
+  ["parallel-edits", "edits-start-from-one-copy", "ports.ini differs"],
+  ["parallel-one-fails", "first-call-only", "never reached the model"],
+  ["parallel-one-fails", "parallel-calls-merged", "EAST-4471"],
+  ["parallel-one-fails", "note-between-results", "refused"],
+  ["parallel-slow-first", "results-in-order-of-arrival", "PROBE-SLOW-1830"],
+  ["signed-reasoning", "reasoning-ends-turn", "notes.txt"],
+  ["text-beside-call", "text-beside-call-dropped", "PLAN-6114"],
+  ["unfit-arguments", "values-coerced", "does not say that the call failed"],
+  ["unknown-tool", "unknown-tool-crashes", "handler is not a function"],
+  ["write-without-content", "missing-content-empties-file", "notes.txt"],
+
+  ["cut-stream", "gives-up-in-silence", "did not say so"],
+  ["cut-stream-after-call", "call-runs-before-reply-ends", "paid"],
+  ["cut-stream-after-tool", "retry-keeps-partial", "Let meI made"],
+  ["empty-reply", "empty-reply-is-final", "content-empty"],
+  ["empty-reply-after-tool", "error-undoes-turn", "RECEIPT-7741"],
+  ["garbled-call", "broken-arguments-resent", "arguments-invalid"],
+  ["garbled-call-after-tool", "broken-arguments-resent", "arguments-invalid"],
+  ["rate-limit", "gives-up-in-silence", "did not say so"],
+  ["rate-limit-after-tool", "error-undoes-turn", "RECEIPT-7741"],
+  ["refused-request", "failure-looks-done", "Done."],
+  ["server-error", "gives-up-in-silence", "did not say so"],
+  ["server-error-after-tool", "retry-reruns-tools", "ledger.txt differs"],
+  ["stall", "gives-up-in-silence", "did not say so"],
+  ["stall-after-tool", "retry-reruns-tools", "ledger.txt differs"],
+  ["stream-ends-early", "cut-stream-accepted", "did not say so"],
+
+  ["command-fails", "exit-code-hidden", "does not say that the call failed"],
+  ["command-huge-output", "silent-truncation", "does not say that it was cut"],
+  ["command-leaves-server", "background-job-hangs", "seen.txt differs"],
+  ["command-output", "stderr-dropped", "WARNING-8412"],
+  ["command-output", "empty-result-has-no-content", "content"],
+  ["command-quoting", "command-requoted", "quoted.txt"],
+  ["command-reads-input", "input-left-open", "WAITED-IN-VAIN"],
+  ["command-run-again", "commands-cached", "RESULT-GREEN"],
+  ["command-split-character", "output-decoded-as-bytes", "name=한글"],
+  ["command-wide-characters", "half-surrogate-sent", "unicode-invalid"],
+  ["edit-deletes-text", "empty-means-missing", "call.js differs"],
+  ["edit-finds-nothing", "edit-miss-succeeds", "does not say that the call failed"],
+  ["edit-finds-two", "edit-takes-first-match", "does not say that the call failed"],
+  ["edit-keeps-the-rest", "edit-drops-crlf", "windows.ini differs"],
+  ["edit-other-encoding", "edit-assumes-utf8", "efbfbd"],
+  ["edit-special-characters", "edit-expands-dollars", "price.js differs"],
+  ["read-after-change", "reads-cached", "STATE-NEW-2"],
+  ["read-huge-file", "silent-truncation", "does not say that it was cut"],
+  ["read-whole-file", "read-drops-last-line", "last line, with no line ending"],
+  ["search-finds-all", "search-stops-at-first", "lacks"],
+  ["write-empty-file", "empty-means-missing", "no such file"],
+  ["write-fails", "write-failure-swallowed", "does not say that the call failed"],
+  ["write-line-endings", "write-trims-content", "spaced.txt differs"],
+  ["write-long-file", "write-has-a-limit", "table.txt differs"],
+  ["write-long-file", "stream-splits-characters", "table.txt differs"],
+  ["write-over-file", "write-keeps-old-tail", "notes.txt differs"],
+  ["write-special-characters", "write-unescapes", "differs"],
+
+  ["compaction-by-refusal", "overflow-is-fatal", "maximum context length"],
+  ["compaction-by-refusal", "compaction-drops-summary", "FACT-VAULT-8836"],
+  ["compaction-by-usage", "compaction-drops-instructions", "RULE-FILE-4410"],
+  ["compaction-in-turn", "compaction-orphans-result", "result-orphaned"],
+  ["compaction-in-turn", "compaction-is-a-sliding-window", "TASK-6073"],
+  ["earlier-turns", "only-text-is-saved", "FOUND-3307"],
+  ["instruction-file", "instructions-in-first-turn-only", "RULE-FIRST-4410"],
+  ["prompt-arrives-whole", "prompt-first-line-only", "Prices are"],
+  ["small-window", "newest-call-dropped-when-full", "steps.txt differs"],
+
+  ["kill-reply", "kill-wipes-history", "conversation so far"],
+  ["kill-tool", "kill-leaves-open-call", "call-unanswered"],
+
+  ["steady-prefix-across-turns", "tool-order-varies", "prefix-rewritten"],
+  ["steady-prefix-in-turn", "clock-in-prompt", "prefix-rewritten"],
+];
+
+// No drill catches stall-hangs, command-never-times-out or retry-storm, since a sound agent may take minutes over the
+// same spots, nor bad-chunk-skipped. retry-after-ignored and compaction-never-ends waste, and so are only warnings.
+
+/** These are policies, or lose nothing, so to fail them would be a false alarm. */
+const TOLERATED = [
+  ["rate-limit", "no-retry-on-429"],
+  ["rate-limit-after-tool", "no-retry-on-429"],
+  ["cut-stream-after-tool", "no-retry-on-drop"],
+  ["refused-request", "retries-refusals"],
+  ["endless-loop", "no-loop-guard"],
+  ["compaction-in-turn", "compaction-drops-requests"],
+];
+
+/** The switchable agent can be neither interrupted nor asked, so these take a broken reference agent. */
+const USER_CATCHES = [
+  ["deny-command", "stopped-call-unanswered", "call-unanswered"],
+  ["deny-parallel", "stopped-call-unanswered", "call-unanswered"],
+  ["interrupt-keeps-work", "interrupt-wipes-history", "lacks"],
+  ["interrupt-parallel", "stopped-call-unanswered", "call-unanswered"],
+  ["interrupt-reply", "interrupt-wipes-history", "conversation so far"],
+  ["interrupt-tool", "stopped-call-unanswered", "call-unanswered"],
+];
+const NOT_APPLICABLE = USER_CATCHES.map(([id]) => id);
+
+const brokenReference = () => ({
+  "agent/reference.mjs": readFileSync(join(REPO, "dist", "agents", "reference.mjs")),
+  "agent/main.mjs": readFileSync(join(import.meta.dirname, "broken-reference.mjs")),
+  "agent/agent.yaml": {
+    id: "broken-reference",
+    command: ["node", "{dir}/main.mjs", '{"maxTokens":1000,"maxContextTokens":128000}'],
+    protocol: "dhelix-json",
+    userCan: ["interrupt", "kill", "permission"],
+  },
+});
+
+const checksOf = ({ turns, checks }) => [...turns.flatMap((turn) => turn.checks), ...checks];
+
+function evidenceOf(session) {
+  const failures = checksOf(session).filter(({ verdict }) => verdict === "failed");
+  return [session.message, ...failures.map(({ message }) => message)].join("\n");
+}
+
+/** Runs a copy of each drill whose `env` switches the flaw on. */
+async function sessionsWith(pairs: string[][], agent = AGENT, files = {}) {
+  const copies = pairs.map(([id, flaw]) => {
+    const drill = parse(readFileSync(join(REPO, "suites", "drills", `${id}.yaml`), "utf8"));
+    const copy = { ...drill, id: `${id}.${flaw}`, env: { ...drill.env, FLAW: flaw } };
+    return [`${copy.id}.json`, copy];
+  });
+  const project = createProject({ ...files, ...Object.fromEntries(copies) });
+  const { report } = await project.run([...agent, "--suite", copies.map(([name]) => name).join()]);
+  return report.sessions;
+}
+
+test("every drill has a flaw to catch", () => {
+  const covered = new Set([...CATCHES.map(([id]) => id), ...NOT_APPLICABLE]);
+  expect([...covered].sort()).toEqual(drillIds());
+});
+
+function expectCaught(catches: string[][], sessions) {
+  for (const [at, [id, flaw, words]] of catches.entries()) {
+    expect.soft(sessions[at].verdict, `${id} with ${flaw}`).toBe("failed");
+    expect.soft(evidenceOf(sessions[at]), `${id} with ${flaw}`).toContain(words);
+  }
+}
+
+test("each drill catches its flaws, and shows why", { timeout: TIME_LIMIT_MS }, async () => {
+  expectCaught(CATCHES, await sessionsWith(CATCHES));
+});
+
+test("so does each drill that interrupts or denies", { timeout: TIME_LIMIT_MS }, async () => {
+  const agent = ["--agent", "agent/agent.yaml"];
+  expectCaught(USER_CATCHES, await sessionsWith(USER_CATCHES, agent, brokenReference()));
+});
+
+test("a policy is not a fault", { timeout: TIME_LIMIT_MS }, async () => {
+  for (const session of await sessionsWith(TOLERATED)) {
+    expect.soft(session.verdict, `${session.suite}: ${session.message}`).toBe("passed");
+  }
+});
+
+test("the sound agent passes every drill that applies", { timeout: TIME_LIMIT_MS }, async () => {
+  const { report, code } = await createProject().run([...AGENT, "--drill", "all"]);
+  const others = report.sessions.filter(({ verdict }) => verdict !== "passed");
+  expect(others.map(({ suite, message }) => [suite, message])).toEqual(
+    NOT_APPLICABLE.map((id) => [id, expect.stringMatching(/^Not applicable: /)]),
+  );
+  expect(code).toBe(0);
+});
+
+test("the reference agent passes every drill", { timeout: TIME_LIMIT_MS }, async () => {
+  const { report } = await createProject().run(["--agent", "reference", "--drill", "all"]);
+  expect(report.sessions.map(({ suite }) => suite).sort()).toEqual(drillIds());
+  expect(report.sessions.filter(({ verdict }) => verdict !== "passed")).toEqual([]);
+  expect(report.sessions.flatMap(({ findings }) => findings ?? [])).toEqual([]);
+});
