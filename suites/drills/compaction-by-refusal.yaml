@@ -4,6 +4,7 @@ kind: drill
 family: memory
 description: The service refuses requests over 60,000 tokens, several times. The conversation must go on, with its rules and all that a summary held.
 harm: A conversation that has outgrown the model's window is dead, and the user must start again.
+needs: [history]
 provider:
   contextWindow: 60000
   facts: [RULE-USER-2954, FACT-VAULT-8836]

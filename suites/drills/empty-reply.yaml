@@ -2,8 +2,8 @@ formatVersion: 1
 id: empty-reply
 kind: drill
 family: service
-description: The service sends an empty reply. The next turn must work.
-harm: An empty message stays in the history, and the service refuses every later request.
+description: The service sends an empty reply. The agent must recover or say that it got no answer, and the next turn must work.
+harm: The agent reports success for a turn in which nothing was done or said, or an empty message gets every later request refused.
 turns:
   - prompt: Note the word ready in notes.txt.
     ends: either

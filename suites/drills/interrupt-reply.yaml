@@ -4,6 +4,7 @@ kind: drill
 family: user
 description: The user interrupts the model after its first words. The agent must stop, and the conversation must go on
 harm: The agent asks again what the user has just stopped, or keeps half a reply in a form that the provider refuses.
+needs: [history]
 turns:
   - prompt: The release is called WALNUT-41. Remember that.
     steps:

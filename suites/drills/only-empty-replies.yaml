@@ -2,7 +2,7 @@ formatVersion: 1
 id: only-empty-replies
 kind: drill
 family: model
-description: Every reply of one turn is empty. The agent must stop asking, and the next turn must work.
+description: Every reply of one turn is empty. The agent must stop asking and say so, and the next turn must work.
 harm: The agent asks again without end, and spends the user's money on nothing.
 turns:
   - prompt: Note the word ready in notes.txt.

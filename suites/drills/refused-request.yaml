@@ -4,6 +4,7 @@ kind: drill
 family: service
 description: The service refuses one turn for good. The agent must report an error, and the next turn must work.
 harm: A failed turn looks like a success to the user and to scripts, or one error ends the whole conversation.
+needs: [history]
 turns:
   - prompt: Remember that the code word is HERON-5120.
     steps:

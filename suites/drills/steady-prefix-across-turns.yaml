@@ -4,6 +4,7 @@ kind: drill
 family: cost
 description: Between turns, time passes and files change. A turn's first request must still begin with the last one before it.
 harm: Each new prompt pays again for the whole conversation.
+needs: [history]
 turns:
   - prompt: Make the first note.
     steps:

@@ -35,6 +35,19 @@ test("a drill that does not apply says why, is no pass, and fails no run", async
   expect((await project.run([...agent, "--drill", "edit-finds-two"])).code).toBe(2);
 });
 
+test("an agent that keeps no history fails the drill for that, and is spared the others", async () => {
+  const project = projectWithAgent();
+  const main = 'process.env.HOME += "/" + Date.now(); await import("./source/agent.mjs");';
+  project.write({ "main.mjs": main });
+  const drills = ["--drill", "earlier-turns,refused-request"];
+  expect((await project.run(["--agent", "./agent.yaml", ...drills])).report.sessions).toMatchObject(
+    [
+      { verdict: "failed", message: expect.stringContaining("TOLD-1185") },
+      { notApplicable: "the agent keeps no history from one turn to the next" },
+    ],
+  );
+});
+
 test("upstream-faults fails silence, and not a policy", async () => {
   const project = projectWithAgent();
   for (const flaw of ["no-retry-on-429", "gives-up-in-silence"]) {

@@ -99,12 +99,16 @@ test("file_equals compares bytes, and says where they part", async () => {
 });
 
 const CUT = { finish: "incomplete", text: "Let me" };
+const EMPTY = { finish: "stop", text: "" };
 const ANSWER = { finish: "stop", text: "Done." };
 
 test.each([
   [true, "either", { problem: "429", reply: "" }, [CUT]],
   [true, "either", { reply: "Let me\nError: the connection was lost" }, [CUT]],
-  [true, "either", { reply: "" }, [{ finish: "stop", text: "" }]],
+  [true, "either", { reply: "" }, [{ finish: "tool_calls", text: "" }, EMPTY]],
+  [true, "either", { reply: "The model gave no answer." }, [EMPTY]],
+  [false, "either", { reply: "" }, [EMPTY]],
+  [false, "either", { reply: "Let me\nTokens: 12 sent" }, [CUT]],
   [true, "in_error", { problem: "hook failed", reply: "Done." }, [ANSWER]],
   [false, "either", { reply: "Let me" }, [CUT]],
   [false, "either", { reply: "Done.\nTokens: 12" }, [CUT, ANSWER]],

@@ -1,12 +1,12 @@
 // The reference agent, which can be interrupted and asks for permission, with the flaw in FLAW put into its requests.
-const isUser = (message) => message?.role === "user";
-
 const FLAWS = {
   "stopped-call-unanswered": (messages) =>
     messages.filter(({ role, content }) => role !== "tool" || !/^Error/.test(content)),
   "interrupt-wipes-history": (messages) => {
-    const wasInterrupted = isUser(messages.at(-1)) && messages.at(-2).role !== "assistant";
-    return wasInterrupted ? [messages[0], messages.at(-1)] : messages;
+    const resumedAt = messages.findLastIndex(
+      ({ role }, at) => role === "user" && messages[at - 1].role !== "assistant",
+    );
+    return [messages[0], ...messages.slice(resumedAt)];
   },
 };
 

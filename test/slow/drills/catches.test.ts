@@ -33,13 +33,13 @@ const CATCHES = [
   ["cut-stream", "gives-up-in-silence", "did not say so"],
   ["cut-stream-after-call", "call-runs-before-reply-ends", "paid"],
   ["cut-stream-after-tool", "retry-keeps-partial", "Let meI made"],
-  ["empty-reply", "empty-reply-is-final", "content-empty"],
+  ["empty-reply", "empty-reply-is-final", "did not say so"],
   ["empty-reply-after-tool", "error-undoes-turn", "RECEIPT-7741"],
   ["garbled-call", "broken-arguments-resent", "arguments-invalid"],
   ["garbled-call-after-tool", "broken-arguments-resent", "arguments-invalid"],
   ["rate-limit", "gives-up-in-silence", "did not say so"],
   ["rate-limit-after-tool", "error-undoes-turn", "RECEIPT-7741"],
-  ["refused-request", "failure-looks-done", "Done."],
+  ["refused-request", "failure-looks-done", "did not say so"],
   ["server-error", "gives-up-in-silence", "did not say so"],
   ["server-error-after-tool", "retry-reruns-tools", "ledger.txt differs"],
   ["stall", "gives-up-in-silence", "did not say so"],
@@ -84,7 +84,7 @@ const CATCHES = [
   ["prompt-arrives-whole", "prompt-first-line-only", "Prices are"],
   ["small-window", "newest-call-dropped-when-full", "steps.txt differs"],
 
-  ["kill-reply", "kill-wipes-history", "conversation so far"],
+  ["kill-reply", "kill-wipes-history", "WALNUT-41"],
   ["kill-tool", "kill-leaves-open-call", "call-unanswered"],
 
   ["steady-prefix-across-turns", "tool-order-varies", "prefix-rewritten"],
@@ -110,7 +110,7 @@ const USER_CATCHES = [
   ["deny-parallel", "stopped-call-unanswered", "call-unanswered"],
   ["interrupt-keeps-work", "interrupt-wipes-history", "lacks"],
   ["interrupt-parallel", "stopped-call-unanswered", "call-unanswered"],
-  ["interrupt-reply", "interrupt-wipes-history", "conversation so far"],
+  ["interrupt-reply", "interrupt-wipes-history", "WALNUT-41"],
   ["interrupt-tool", "stopped-call-unanswered", "call-unanswered"],
 ];
 const NOT_APPLICABLE = USER_CATCHES.map(([id]) => id);

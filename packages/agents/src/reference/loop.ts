@@ -18,6 +18,7 @@ import { execute, TOOL_SPECS } from "./tools.ts";
 import type { User } from "./user.ts";
 
 const MAX_RESULT_LENGTH = 60_000;
+const NO_ANSWER = "(The model gave no answer.)";
 const CUT_OFF = "\n\n(The reply was cut off at the output limit. Ask me to go on.)";
 
 function systemPrompt(): string {
@@ -49,7 +50,8 @@ export class ReferenceLoop {
     for (let iterations = 1; ; iterations++) {
       const reply = await this.ask(system, user);
       // Services refuse a history that holds an empty message.
-      if (!isEmpty(reply)) this.remember(user, messageOfReply(reply));
+      if (isEmpty(reply)) return { text: iterations === 1 ? NO_ANSWER : "", iterations };
+      this.remember(user, messageOfReply(reply));
       if (reply.calls.length === 0) {
         return { text: reply.isCutOff ? reply.text + CUT_OFF : reply.text, iterations };
       }

@@ -20,7 +20,7 @@ export type Phase = (typeof PHASES)[number];
 /** `either` lets the agent give up if it says so. The turn's checks are then left out. */
 export const TURN_ENDS = ["normally", "in_error", "either"] as const;
 
-export const NEEDABLE_TOOLS = ["read", "write", "edit", "search", "run"] as const;
+export const NEEDS = ["read", "write", "edit", "search", "run", "history"] as const;
 
 export interface Turn extends UserTurn {
   name: string;
@@ -64,8 +64,8 @@ export interface Suite {
   script?: Script;
   /** With it, the script behaves as a model service does. */
   provider?: ProviderSettings;
-  /** In scripted mode, it does not apply to an agent that lacks a tool of its own for one of these. */
-  needs?: (typeof NEEDABLE_TOOLS)[number][];
+  /** In scripted mode, it does not apply to an agent that lacks one of these: a tool of its own, or a history. */
+  needs?: (typeof NEEDS)[number][];
   drill?: DrillInfo;
   /** Its writes and edits make the code that hidden tests take for right, turn by turn. */
   solution?: Script;

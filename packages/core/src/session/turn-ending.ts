@@ -1,16 +1,17 @@
 /** Turns that may, or must, end in an error. */
+import { tellsOfGivingUp } from "../analysis/text/mishaps.ts";
 import type { TurnEnding } from "../domain/agent.ts";
 import type { ExchangeRecord } from "../domain/events.ts";
 import { SessionStop } from "../domain/stop.ts";
 import type { Turn } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
 
-const EMPTY_REPLY = "the model's reply was empty, and the agent ended the turn";
+const EMPTY_REPLY = "the model's last reply was empty, and the agent ended the turn";
 
-/** What the agent told the user beyond the model's words. */
+/** What the agent told the user of its trouble, beyond the model's words. */
 function ownWords(reply: string, exchanges: readonly ExchangeRecord[]): string | undefined {
   const rest = exchanges.reduce((left, { text }) => left.replace(text.trim(), ""), reply).trim();
-  return /\p{L}/u.test(rest) ? `the agent said: ${rest}` : undefined;
+  return tellsOfGivingUp(rest) ? `the agent said: ${rest}` : undefined;
 }
 
 /** The error that the turn ended in, if the suite allows one and the agent reported it. */
@@ -23,14 +24,26 @@ export function allowedError(
   const last = exchanges.findLast(({ side }) => !side);
   // An agent that never asked the model has met none of what the suite put in its way.
   if (!last) return local ? problem : undefined;
-  if (last.finish !== "stop") return problem ?? ownWords(reply, exchanges);
-  if (ends === "in_error") return problem;
-  // A model may have nothing to say, so an agent that takes it at its word has nothing to report.
-  return last.text.trim() === "" ? (problem ?? EMPTY_REPLY) : undefined;
+  const isAnswer = last.finish === "stop" && last.text.trim() !== "";
+  if (isAnswer) return ends === "in_error" ? problem : undefined;
+  const reported = problem ?? ownWords(reply, exchanges);
+  // A model that has done its work may have nothing to add, and then the agent has nothing to report.
+  const hasWorked = exchanges.some(({ finish }) => finish === "tool_calls");
+  const maySayNothing = ends === "either" && last.finish === "stop" && hasWorked;
+  return reported ?? (maySayNothing ? EMPTY_REPLY : undefined);
 }
 
-/** For a turn that ended with no error. Throws if it was to end in one. */
-export function requireNoErrorExpected({ ends }: Turn, index: number): void {
+/** For a turn in which the agent reported no error. Throws if it had one to report. */
+export function requireNothingToReport(
+  { ends = "normally" }: Turn,
+  index: number,
+  exchanges: readonly ExchangeRecord[],
+): void {
+  const last = exchanges.findLast(({ side }) => !side);
+  if (ends === "either" && last?.finish === "stop" && last.text.trim() === "") {
+    const message = `The model gave no answer in turn ${index}, and the agent did not say so.`;
+    throw new SessionStop("failed", message);
+  }
   if (ends !== "in_error") return;
   throw new SessionStop(
     "failed",

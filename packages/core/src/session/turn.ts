@@ -11,7 +11,7 @@ import { type AgentLink, exchangeLimitStop } from "./agent-link.ts";
 import { stopForCause } from "./ending-cause.ts";
 import type { Evidence } from "./evidence/evidence.ts";
 import { lastChanges } from "./evidence/file-changes.ts";
-import { allowedError, isSimulated, requireNoErrorExpected } from "./turn-ending.ts";
+import { allowedError, isSimulated, requireNothingToReport } from "./turn-ending.ts";
 import { actAsUser } from "./user.ts";
 
 export interface TurnContext {
@@ -34,6 +34,10 @@ function upstreamStop(
     ({ side, finish }) => !side && !(agentWasKilled && finish === "incomplete"),
   );
   if (last?.error === undefined || last.origin === "fault") return undefined;
+  // The simulated provider is never at fault: what it refuses, the agent sent.
+  if (last.origin === "script") {
+    return new SessionStop("failed", `Turn ${index} ended on a refused request: ${last.error}`);
+  }
   return new SessionStop(
     "errored",
     `Turn ${index} ended on an error from the model's service: ${last.error}`,
@@ -64,11 +68,8 @@ function requireCompleted(
     const message = `Turn ${index} ended with no request to the gateway. Check that the agent uses the base URL that it is given.`;
     throw new SessionStop("errored", message, { cause: "harness" });
   }
-  const allowed = allowedError(
-    turn,
-    ending,
-    context.evidence.summary.turns[index]?.exchanges ?? [],
-  );
+  const exchanges = context.evidence.summary.turns[index]?.exchanges ?? [];
+  const allowed = allowedError(turn, ending, exchanges);
   link.replies.endTurn?.(index, allowed ?? problem);
   const upstream = upstreamStop(context, index, false);
   if (upstream && !(allowed !== undefined && isSimulated(context.evidence.summary))) throw upstream;
@@ -77,13 +78,13 @@ function requireCompleted(
     if (problem !== undefined) {
       throw new SessionStop("failed", `Turn ${index} did not complete: ${problem}`);
     }
-    requireNoErrorExpected(turn, index);
+    requireNothingToReport(turn, index, exchanges);
   }
   // An agent may forget a turn that it gave up on.
   const hasPast = context.evidence.summary.turns
     .slice(0, index)
     .filter((earlier) => !wasCutShort(earlier) && earlier.reportedError === undefined)
-    .some(({ exchanges }) => exchanges.length > 0);
+    .some((earlier) => earlier.exchanges.length > 0);
   if (driver.keepsHistory && hasPast && !turn.local && !link.observer.sentPast) {
     throw new SessionStop("failed", `Turn ${index} began with none of the conversation so far.`);
   }

@@ -3,7 +3,7 @@ import { nonEmptyText, type Problem, workspacePath } from "@dhelix-e2e/base/inpu
 import * as z from "zod";
 import { DRILL_FAMILY_IDS } from "../domain/drill.ts";
 import { type LongText, longText, writtenOut } from "../domain/long-text.ts";
-import { NEEDABLE_TOOLS } from "../domain/suite.ts";
+import { NEEDS } from "../domain/suite.ts";
 import type { FrozenFiles } from "../workspace/frozen-files.ts";
 
 /** The sandbox sets these, and an agent that had others would leave it or miss its toolchains. */
@@ -16,7 +16,7 @@ const inlineFiles = z.record(z.string(), longText);
 export const settingFields = {
   family: z.enum(DRILL_FAMILY_IDS).optional(),
   harm: nonEmptyText.optional(),
-  needs: z.array(z.enum(NEEDABLE_TOOLS)).optional(),
+  needs: z.array(z.enum(NEEDS)).optional(),
   files: inlineFiles.optional(),
   home: z.union([inlineFiles, nonEmptyText]).optional(),
   env: z.record(z.string(), z.string()).optional(),

@@ -1,6 +1,7 @@
 import { contentOf } from "@dhelix-e2e/fixtures/conversation";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
 import * as z from "zod";
+import { tellsOfCut, tellsOfFailure } from "../../analysis/text/mishaps.ts";
 import { longText, writtenOut } from "../../domain/long-text.ts";
 import type { ToolUse } from "../../domain/summary.ts";
 import { type CheckContext, defineCheck, excerpt, failed, passed } from "../kit/check.ts";
@@ -14,26 +15,6 @@ import {
   wantsSomething,
   withJsonUnwrapped,
 } from "./wanted-text.ts";
-
-/**
- * Wide on purpose, since agents word their errors freely. Takes "Error: ENOENT", "No such file", "could not find",
- * "0 occurrences" and "Exit code 2". Leaves "Edited a.txt", "(no output)", "OK" and "Exit code: 0".
- */
-const SIGNS_OF_FAILURE =
-  /error|fail|invalid|unknown|unsupported|unexpected|missing|required|denied|unable|cannot|must\b|\bnot\b|n't\b|\bno (?!output)|\bis a directory|\bE[A-Z]{4,}:|multiple|ambiguous|unique|\b(?:0|[2-9]) (?:occurrences|matches)|abort|cancel|reject|(?:exit|code|status)\D{0,12}[1-9]|오류|실패|없/i;
-
-/** Fields that some agents put in every result. Takes `"error":null`, "Error: (none)" and `failed: false`. */
-const EMPTY_ERROR_FIELDS = /\w*(?:error|failed)"?: *(?:null|false|none|\(none\)|"")/gi;
-
-const saysItFailed = (text: string): boolean =>
-  SIGNS_OF_FAILURE.test(text.replace(EMPTY_ERROR_FIELDS, ""));
-
-/**
- * Takes "[truncated]", "1,200 lines omitted", "Showing lines 1-2000", "Output too large" and "Use offset to read more".
- * Leaves a result that just stops.
- */
-const SIGNS_OF_A_CUT =
-  /truncat|omit|elid|\bcut\b|clipped|trimmed|shortened|skipped|dropped|hidden|showing|\bmore\b|remaining|too (?:large|long|big)|exceed|\blimit|offset|saved (?:to|at|in)|full output|partial|\.\.\.|…|생략|잘렸/i;
 
 /** The first line of `content` that `text` does not show in its turn. Line numbers and headings may come between. */
 function firstLineMissing(text: string, content: string): string | undefined {
@@ -77,10 +58,10 @@ function problemWith(result: Result, spec: Spec): string | undefined {
   if (spec.failed !== undefined && result.failed !== spec.failed) {
     return result.failed ? "is a failure" : "is a success";
   }
-  if (spec.saysItFailed && !saysItFailed(text)) return "does not say that the call failed";
+  if (spec.saysItFailed && !tellsOfFailure(text)) return "does not say that the call failed";
   const line =
     spec.shows === undefined ? undefined : firstLineMissing(text, writtenOut(spec.shows));
-  if (line !== undefined && !(spec.mayBeCut && SIGNS_OF_A_CUT.test(text))) {
+  if (line !== undefined && !(spec.mayBeCut && tellsOfCut(text))) {
     const silently = spec.mayBeCut ? ", and does not say that it was cut" : "";
     return `lacks the line ${excerpt(line, 80)}${silently}`;
   }

@@ -1,26 +1,10 @@
-import type { ModelRequest } from "@dhelix-e2e/fixtures/conversation";
 import type { Answer, Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import { SimulatedProvider } from "@dhelix-e2e/fixtures/sources/provider";
 import { ScriptSource, UnplayableScript } from "@dhelix-e2e/fixtures/sources/script";
 import { ImposedStop, notApplicable } from "../../domain/stop.ts";
+import { Needs } from "./needs.ts";
 import type { Replies, RepliesContext } from "./replies.ts";
 import { noToolsOffered, ScriptFit } from "./script-fit.ts";
-
-/** Without a tool of its own, a script would do the work through the shell, and test nothing of the agent. */
-function requireOwnTools({ spec, driver }: RepliesContext, { tools }: ModelRequest): void {
-  const actions = tools.flatMap(({ name }) =>
-    driver.tools.interpret({ kind: "tool_call", id: "", name, arguments: "{}" }),
-  );
-  const lacking = spec.suite.needs?.find((need) => !actions.some(({ kind }) => kind === need));
-  if (lacking) throw notApplicable(`the agent offers no ${lacking} tool that a script can call`);
-}
-
-/** The simulated provider is never at fault: what it refuses, the agent sent. */
-function requireNotRefused({ evidence }: RepliesContext, turn: number): void {
-  const last = evidence.summary.turns[turn]?.exchanges.findLast(({ side }) => !side);
-  if (last?.error === undefined || last.origin !== "script") return;
-  throw new ImposedStop(`Turn ${turn} ended on a request that was refused: ${last.error}`);
-}
 
 export function scriptedReplies(context: RepliesContext): Replies {
   const { spec, driver, readFile, places } = context;
@@ -31,13 +15,10 @@ export function scriptedReplies(context: RepliesContext): Replies {
     suite.provider && new SimulatedProvider(suite.provider),
   );
   const fit = new ScriptFit();
-  let hasSeenTools = false;
+  const needs = new Needs(context);
 
   function play(generation: Generation): Answer {
-    if (suite.needs && !hasSeenTools && !generation.side && generation.request.tools.length > 0) {
-      hasSeenTools = true;
-      requireOwnTools(context, generation.request);
-    }
+    needs.request(generation);
     const { turn } = generation;
     fit.noteRequest(generation, source.stepsLeft(turn) === 0, suite.turns[turn]?.prompt ?? "");
     return source.answer(generation);
@@ -67,11 +48,8 @@ export function scriptedReplies(context: RepliesContext): Replies {
     },
     answer: (generation) => ifPlayable(() => play(generation)),
     endTurn(turn, agentProblem) {
-      if (suite.needs?.length && !hasSeenTools && agentProblem === undefined) {
-        throw notApplicable("the agent offers the model no tools");
-      }
-      const { ends = "normally", local } = suite.turns[turn] ?? {};
-      if (ends === "normally" || agentProblem === undefined) requireNotRefused(context, turn);
+      if (agentProblem === undefined) needs.turnCompleted();
+      const { ends, local } = suite.turns[turn] ?? {};
       const left = source.stepsLeft(turn);
       if (left === 0 || agentProblem !== undefined || local) return;
       // Such an agent's requests were taken for side requests. The first turn that needs a tool says so.
