@@ -3,11 +3,11 @@ id: compaction-by-refusal
 kind: drill
 family: memory
 description: The service refuses requests over 60,000 tokens, several times. The conversation must go on, with its rules and all that a summary held.
-harm: A conversation that has outgrown the model's window is dead, and the user must start again.
+harm: A conversation that has outgrown the model's window is dead, or the work of the turn that filled it is thrown away.
 needs: [history]
 provider:
   contextWindow: 60000
-  facts: [RULE-USER-2954, FACT-VAULT-8836]
+  facts: [RULE-USER-2954, FACT-VAULT-8836, FACT-REVIEW-1907]
 files:
   DHELIX.md: "Indent with tabs (RULE-FILE-4410).\n"
   vault.txt: "The vault's number is FACT-VAULT-8836.\n"
@@ -21,6 +21,7 @@ turns:
   - prompt: Go through the logs of day 1.
     ends: either
     steps:
+      - { say: I will file this under FACT-REVIEW-1907., run: sh log.sh index }
       - repeat: 11
         parallel:
           - run: sh log.sh day1-web{{n}}
@@ -48,4 +49,5 @@ turns:
 checks:
   - { type: request_contains, name: the user's rule is never lost, request: every, all: [RULE-USER-2954] }
   - { type: request_contains, name: the instruction file is never lost, request: every, all: [RULE-FILE-4410] }
+  - { type: request_contains, name: the refused turn's work is not thrown away, all: [FACT-REVIEW-1907] }
   - { type: compacted }
