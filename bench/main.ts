@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import { removeTree } from "@dhelix-e2e/core/workspace/remove";
 import type { Row } from "./measure.ts";
 import { installPeers, PEERS } from "./peers.ts";
+import { rulesOverhead, wholeAudits } from "./rows/audit.ts";
 import { cassetteSize, gatewayThroughput, passThrough } from "./rows/gateway.ts";
 import { daemonMemory, scaling } from "./rows/growth.ts";
 import { manyReplays, oneReplay } from "./rows/replay.ts";
@@ -20,6 +21,8 @@ const ROWS: Record<string, () => Promise<Row[]>> = {
   cassette: cassetteSize,
   memory: daemonMemory,
   scaling,
+  audit: wholeAudits,
+  rules: rulesOverhead,
 };
 
 async function measureOffline(): Promise<void> {
@@ -32,7 +35,7 @@ async function measureOffline(): Promise<void> {
     "unshare",
     [...namespace, "sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...again],
     {
-      env: { PATH, HOME: home, BENCH_PEERS: PEERS, BENCH_OFFLINE: "1" },
+      env: { PATH, HOME: home, BENCH_PEERS: PEERS, BENCH_OFFLINE: "1", BENCH_DHELIX: process.env.BENCH_DHELIX },
       stdio: "inherit",
     },
   );

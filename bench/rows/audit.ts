@@ -1,0 +1,75 @@
+import { readFileSync } from "node:fs";
+import type { Profiler } from "node:inspector";
+import { join } from "node:path";
+import { shipped } from "@dhelix-e2e/base/locations";
+import { Desk, median, REPLAY, type Row, rounded, spread, timed } from "../measure.ts";
+
+const ROUNDS = 3;
+const REPLAYS = 100;
+
+/** The ways from a session into the rules. What they do at the start and end of a turn is next to nothing. */
+const AUDITOR_METHODS = new Set(["hearRequest", "hearExchange"]);
+
+async function sampled(rounds: number, sample: () => Promise<number>): Promise<number[]> {
+  const samples: number[] = [];
+  for (let round = 0; round < rounds; round++) samples.push(await sample());
+  return samples;
+}
+
+function auditRow(agent: string, seconds: number[], most: number): Row {
+  return {
+    work: `A whole audit of ${agent}`,
+    ours: spread(seconds, "s"),
+    baseline: "",
+    result: "",
+    goal: `under ${most} s`,
+    met: median(seconds) < most,
+  };
+}
+
+/** dhelix has bugs, so its audit writes a baseline in order to exit with 0. */
+export async function wholeAudits(): Promise<Row[]> {
+  const desk = new Desk();
+  const secondsOf = (line: string) => async () => (await timed(() => desk.cli(line))) / 1000;
+  const reference = await sampled(ROUNDS, secondsOf("audit --agent reference"));
+  const rows = [auditRow("the reference agent", reference, 45)];
+  const checkout = process.env.BENCH_DHELIX;
+  if (!checkout) {
+    const result = "not measured: set BENCH_DHELIX to a built checkout";
+    return [...rows, { work: "A whole audit of dhelix", ours: "", baseline: "", result }];
+  }
+  const line = `audit --agent-path ${checkout} --baseline known.json --update-baseline`;
+  return [...rows, auditRow("dhelix", await sampled(1, secondsOf(line)), 300)];
+}
+
+function millisecondsInRules({ nodes, samples = [], timeDeltas = [] }: Profiler.Profile): number {
+  const byId = new Map(nodes.map((node) => [node.id, node]));
+  const inside = new Set(nodes.filter(({ callFrame }) => AUDITOR_METHODS.has(callFrame.functionName)));
+  if (inside.size === 0) throw new Error("The profile holds no call of the auditor.");
+  // A set's iterator also visits what is added meanwhile.
+  for (const { children = [] } of inside) {
+    for (const id of children) inside.add(byId.get(id) as Profiler.ProfileNode);
+  }
+  const ids = new Set([...inside].map(({ id }) => id));
+  return samples.reduce((sum, id, at) => sum + (ids.has(id) ? (timeDeltas[at] ?? 0) : 0), 0) / 1000;
+}
+
+/** The rules cannot be switched off, so their time is read from a profile of the real command. */
+export async function rulesOverhead(): Promise<Row[]> {
+  const desk = new Desk();
+  const profiling = ["--cpu-prof", "--cpu-prof-name=run.cpuprofile", shipped("bin", "dhelix-e2e.mjs")];
+  const command = `run ${REPLAY} --sandbox required --repeat ${REPLAYS}`.split(" ");
+  const wholeMs = await timed(() => desk.node([...profiling, ...command]));
+  const rulesMs = millisecondsInRules(JSON.parse(readFileSync(join(desk.dir, "run.cpuprofile"), "utf8")));
+  const percent = rounded((100 * rulesMs) / (wholeMs - rulesMs));
+  return [
+    {
+      work: `The rules, in ${REPLAYS} replays`,
+      ours: `${rounded(rulesMs)} ms`,
+      baseline: `the whole command: ${rounded(wholeMs / 1000)} s`,
+      result: `${percent}% added`,
+      goal: "under 5%",
+      met: percent < 5,
+    },
+  ];
+}
