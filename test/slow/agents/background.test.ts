@@ -2,7 +2,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { Item, ModelReply, ModelRequest } from "@dhelix-e2e/fixtures/conversation";
 import { describe, expect, test } from "vitest";
-import { createProject, eventsOf } from "../../support/project.ts";
+import { createProject, eventsOf, scriptedSuite } from "../../support/project.ts";
 import { startUpstream } from "../../support/upstream.ts";
 import { AGENTS, type InstalledAgent, runAgent, SLOW } from "./installed.ts";
 
@@ -131,3 +131,25 @@ describe.skipIf(!claude)("Claude Code", SLOW, () => {
     }
   });
 });
+
+test.skipIf(!claude)(
+  "Claude Code's sentence for no output does not hide its loss",
+  SLOW,
+  async () => {
+    const steps = [{ run: "sh say.sh" }, { say: "Done." }];
+    const more = { fixture: "./start", checks: [{ type: "history_intact" }] };
+    const project = createProject({
+      ...scriptedSuite([{ steps }], more),
+      "start/say.sh": "echo probe",
+    });
+    await runAgent(project, claude, ["--suite", "suite.yaml", "--mode", "scripted", "--record"]);
+    project.write({ "start/say.sh": "true" });
+    const { session } = await runAgent(project, claude, [
+      "--suite",
+      "suite.yaml",
+      "--mode",
+      "replay",
+    ]);
+    expect(session.message).toContain("the result of Bash lost its only line");
+  },
+);

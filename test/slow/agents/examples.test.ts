@@ -30,6 +30,9 @@ describe.each(EXAMPLE_AGENTS)("$id", SLOW, ({ id, version, executable, node }) =
     const { report, session } = await run("--mode", "scripted", "--record");
     expect(outcomes(report)).toEqual(["sample"]);
     expect(session.agentVersion).toBe(version);
+    // Qwen Code's memory and suggestion requests are not the turn's.
+    const own = eventsOf(session).filter(({ type, side }) => type === "exchange" && !side);
+    expect(own).toHaveLength(id === "aider" ? 2 : 5);
     const turns = eventsOf(session).filter(({ type }) => type === "turn_end");
     expect(turns.map(({ changes }) => changes.map(({ path }) => path))).toEqual([
       ["notes/a.txt"],
@@ -38,6 +41,21 @@ describe.each(EXAMPLE_AGENTS)("$id", SLOW, ({ id, version, executable, node }) =
     const replayed = await run("--mode", "replay", "--strict");
     expect(outcomes(replayed.report)).toEqual(["sample"]);
     expect(replayed.report.digest).toBe(report.digest);
+  });
+
+  test.runIf(id === "mini")("diverges when a command is no longer found", async () => {
+    const steps = [{ run: "sh check.sh" }, { say: "Done." }];
+    const more = { fixture: "./start", checks: [{ type: "last_run_succeeded", command: "check" }] };
+    const project = createProject({
+      ...scriptedSuite([{ steps }], more),
+      "start/check.sh": "true",
+    });
+    const run = (...args: string[]) =>
+      project.run([...agent, "--suite", "suite.yaml", ...args], { env });
+    expect(outcomes((await run("--mode", "scripted", "--record")).report)).toEqual(["sample"]);
+    project.write({ "start/check.sh": "exit 127" });
+    const { session } = await run("--mode", "replay");
+    expect(session.message).toContain("bash succeeded when recorded, but failed");
   });
 
   test("is found sound by doctor", async () => {
