@@ -50,10 +50,20 @@ function bundleViewer() {
   });
 }
 
+/** Runs in the pages that acceptance steps open. */
+function bundlePageUser() {
+  return build({
+    cwd: root,
+    input: "packages/core/src/checks/browser/page/user.ts",
+    output: { file: "dist/agents/page-user.js", format: "iife", name: "pageUser", minify: true },
+  });
+}
+
 rmSync(join(root, "dist"), { recursive: true, force: true });
 await Promise.all([
   bundleLayers(root),
   bundleViewer(),
+  bundlePageUser(),
   bundleTypes(root),
   ...Object.entries(PROGRAMS).map(bundleProgram),
 ]);

@@ -85,7 +85,9 @@ describe.for(STACKS)("$id", { timeout: HALF_AN_HOUR }, ({ id, programs, componen
     );
     expect([code, session.verdict]).toEqual([1, "failed"]);
     expect(session.turns.length).toBeGreaterThanOrEqual(10);
-    expect(checksOf(session).filter(({ verdict }) => verdict === "passed")).toEqual([]);
+    expect(checksOf(session).filter(({ verdict }) => verdict === "passed")).toMatchObject([
+      { type: "changes_only" },
+    ]);
   });
 
   if (!hasApp) return;

@@ -2,6 +2,7 @@ import type { VNode } from "preact";
 import type { Measure, TurnSeries } from "../src/content/turn-series.ts";
 import { formatCost, formatTime, formatTokens } from "../src/model/wording.ts";
 import { ChartFrame, ceiling, Legend, Plot, seriesClass } from "./chart-frame.tsx";
+import { HiddenTests } from "./hidden-tests.tsx";
 
 /** Shared between the charts that have something to show. */
 const ROW_WIDTH = 1050;
@@ -93,6 +94,7 @@ export function Charts({ data }: { data: TurnSeries }): VNode {
   return (
     <>
       <div class="card">
+        <HiddenTests data={data} />
         <div class="charts">
           {drawn.map((measure) => (
             <Chart key={measure} data={data} measure={measure} width={width} />

@@ -17,8 +17,8 @@ export function newsOf(plan: SessionPlan, event: SessionEvent): string | undefin
     case "drift":
       return `drift in ${event.field}, from turn ${event.turn}\n${event.diff}`;
     case "check": {
-      const { verdict, type, name, message, advisory, data } = event.result;
-      if (verdict === "passed") return undefined;
+      const { verdict, type, name, message, advisory, warning, data } = event.result;
+      if (verdict === "passed") return warning && `warning: ${warning}`;
       const when = event.turn === null ? "at the end" : `after turn ${event.turn}`;
       return `${advisory ? "advisory " : ""}check ${name ?? type} ${verdict} ${when}: ${message}\n${asString(data?.output)}`.trimEnd();
     }

@@ -1,6 +1,7 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
+import type { BrowserMode } from "../domain/browser.ts";
 import type { CheckResult, CheckSpec } from "../domain/check-result.ts";
 import type { Limits } from "../domain/limits.ts";
 import type { Suite } from "../domain/suite.ts";
@@ -20,6 +21,7 @@ import { checkFor } from "./registry.ts";
 export interface GraderOptions {
   suite: Suite;
   limits: Limits;
+  browser?: BrowserMode;
   instructionFile: string;
   workspace: FolderView;
   summary: SessionSummary;
@@ -64,6 +66,7 @@ export class Grader {
       suite,
       limits,
       instructionFile,
+      browser: this.options.browser ?? "auto",
       agent: summary.start?.agent,
       turn,
       turns,

@@ -13,6 +13,8 @@ export interface CheckOutcome {
   /** What was expected and what was found. */
   message: string;
   data?: JsonObject;
+  /** What it left untried. Every report of the session repeats it. */
+  warning?: string;
   /** With `unverified`: the agent never came to the spot that the check is about. */
   notApplicable?: true;
   /** The rate that it counts towards: as `data.held` of `data.of` when it gives those, else as one case. */

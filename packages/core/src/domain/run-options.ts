@@ -5,6 +5,7 @@
 import { DRIFT_KINDS } from "@dhelix-e2e/fixtures/replay/drift-kinds";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
 import { NETWORK_MODES, SANDBOX_MODES } from "../sandbox/sandbox.ts";
+import { BROWSER_MODES } from "./browser.ts";
 import { MODES } from "./mode.ts";
 import type { OptionTable, RunOption, ValuesOf } from "./run-option.ts";
 
@@ -339,6 +340,13 @@ const RESULTS = {
     help: "also plant seeded faults, and report how many the agent's tests catch",
     value: "switch",
     reproduced: "always",
+  },
+  browser: {
+    flag: "--browser <mode>",
+    help: "whether acceptance steps open pages; auto warns without Chromium (default: auto)",
+    value: BROWSER_MODES,
+    reproduced: "always",
+    stored: true,
   },
   allowUnverified: {
     flag: "--allow-unverified",

@@ -150,6 +150,9 @@ export function applyEvent(summary: SessionSummary, event: SessionEvent): void {
     const earlier = summary.turns[event.turn]?.changes ?? [];
     summary.filesCreated = createdAfter(summary.filesCreated, earlier.concat(event.changes));
   }
+  if (event.type === "check" && event.result.warning) {
+    summary.notices.push({ level: "warning", message: event.result.warning });
+  }
   if (event.type === "check" && event.turn === null) summary.checks.push(event.result);
   if (event.type === "drift") {
     const { turn, exchange, field, summary: what, diff } = event;

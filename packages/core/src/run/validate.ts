@@ -7,6 +7,7 @@ import { stateHome } from "@dhelix-e2e/base/locations";
 import { Grader } from "../checks/grader.ts";
 import { PROJECT_CHECKS } from "../checks/project/all.ts";
 import { hasWrapper } from "../checks/project/build-tool.ts";
+import type { BrowserMode } from "../domain/browser.ts";
 import type { CheckOutcome, CheckResult, CheckSpec } from "../domain/check-result.ts";
 import { INSTRUCTION_FILE, withInstructionFile } from "../domain/instruction-file.ts";
 import { resolveLimits } from "../domain/limits.ts";
@@ -16,6 +17,7 @@ import { emptySummary } from "../domain/summary.ts";
 import { toolchainEnvironment } from "../sandbox/environment.ts";
 import { takeHostLock } from "../sandbox/host-lock.ts";
 import type { NetworkMode, SandboxKind, SandboxMode } from "../sandbox/sandbox.ts";
+import { requireBrowser } from "../toolchains/browser.ts";
 import { confine } from "../toolchains/confinement.ts";
 import { equip } from "../toolchains/equip.ts";
 import { describeMissing } from "../toolchains/install-hints.ts";
@@ -41,9 +43,12 @@ const OF_FILES = new Set([
   "hidden_tests",
 ]);
 
+export const isGradable = ({ type }: CheckSpec): boolean => OF_FILES.has(type);
+
 export interface ValidateOptions {
   allowUnverified?: boolean;
   mutation?: boolean;
+  browser?: BrowserMode;
   sandbox?: SandboxMode;
   network?: NetworkMode;
   commandTimeoutMs?: number;
@@ -93,7 +98,6 @@ export async function validateProject(
   const instructionFile =
     INSTRUCTION_FILES.find((name) => workspace.exists(name)) ?? INSTRUCTION_FILE;
   const suite = withInstructionFile(withOptIns(given, options), instructionFile);
-  const isGradable = ({ type }: CheckSpec): boolean => OF_FILES.has(type);
   if (!suite.checks.some(isGradable)) {
     throw new InputError(
       `${suite.id} has no final check that looks at files.`,
@@ -112,6 +116,7 @@ export async function validateProject(
       "Install it, or pass --allow-unverified to grade the rest.",
     );
   }
+  requireBrowser([suite], options.browser, environment.PATH);
   const hidden = [stateHome(env), ...suite.sources];
   const { sandbox = "auto", network } = options;
   const plain = await confine(suite, { sandbox, network, environment, hidden });
@@ -127,6 +132,7 @@ export async function validateProject(
   const record = (result: CheckResult): void => {
     checks.push(result);
     options.onResult(result);
+    if (result.warning) notify(result.warning);
   };
   requirementResults(suite, missing).forEach(record);
   mkdirSync(workFolder, { recursive: true });
@@ -143,6 +149,7 @@ export async function validateProject(
       scratchRoot,
       signal,
       limits: resolveLimits(suite.limits, { commandTimeoutMs: options.commandTimeoutMs }),
+      browser: options.browser,
       summary: emptySummary(),
       objects: scratchRoot,
       path: environment.PATH,

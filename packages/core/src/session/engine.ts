@@ -110,6 +110,7 @@ async function playAndGrade(
     objects,
     signal,
     instructionFile: driver.instructionFile,
+    browser: settings.browser,
     scratchRoot: dir,
     summary: evidence.summary,
     exchanges: () => session.recorder.exchanges(),

@@ -115,6 +115,7 @@ async function gradeAgain(
           summary.start?.agent?.bookkeeping,
         ),
         objects: join(dir, "objects"),
+        browser: settings.browser,
         scratchRoot: dir,
         createSandbox: confinement.create,
         onResult: (_turn, result) => results.push(result),

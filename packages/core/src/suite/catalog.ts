@@ -10,7 +10,7 @@ import { loadSuiteFile } from "./load.ts";
 import { loadTurnFile } from "./turn-file.ts";
 
 /** `all` leaves these out, so that it goes on selecting what users' cassettes cover. */
-const NAMED_ONLY = new Set(["init-command", "slash-commands", "mcp-round-trip"]);
+const NAMED_ONLY = new Set(["init-command", "legacy-change", "long-haul", "mcp-round-trip", "slash-commands"]);
 
 const builtInFile = (id: string): string => shipped("suites", id, "suite.yaml");
 
@@ -42,7 +42,8 @@ export function findSuites(selector: string, kind?: SuiteKind): Suite[] {
   if (kind === "drill") return findDrills(selector);
   const ofKind = (suite: Suite): boolean => kind === undefined || suite.kind === kind;
   if (selector === "all") {
-    return builtInSuites().filter((suite) => ofKind(suite) && !NAMED_ONLY.has(suite.id));
+    const ids = builtInIds().filter((id) => !NAMED_ONLY.has(id));
+    return ids.map(loadBuiltIn).filter(ofKind);
   }
   const isOwn =
     isSuitePath(selector) ||

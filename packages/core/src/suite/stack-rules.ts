@@ -21,7 +21,12 @@ function* unknownComponents({ components = {}, turns, checks }: Draft): Generato
     { path: ["checks"], checks },
   ];
   for (const list of lists) {
-    for (const [at, { component }] of list.checks.entries()) {
+    for (const [at, { component, built }] of list.checks.entries()) {
+      for (const name of Array.isArray(built) ? built : []) {
+        if (list.checks.some((one) => one.type === "build" && one.component === name)) continue;
+        const message = `names "${name}", for which this list has no build check`;
+        yield { path: [...list.path, at, "built"], message };
+      }
       if (typeof component !== "string" || names.includes(component)) continue;
       const fix =
         names.length > 0 ? offerChoices(component, names) : 'Declare it under "components".';

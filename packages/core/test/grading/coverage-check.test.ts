@@ -36,7 +36,7 @@ test.each([
 test("a file that no test imports counts as uncovered, and tests do not count at all", async () => {
   const files = {
     "lib/a.dart": code(4),
-    "lib/b.dart": `import 'a.dart';\n// note\n\n${code(6)}`,
+    "lib/b.dart": `import 'a.dart';\n// note\n\nvoid main() {\n${code(5)}}`,
     "test/t.dart": code(50),
   };
   const report = lcov("lib/a.dart", "1111") + lcov("test/t.dart", "1".repeat(50));

@@ -25,6 +25,7 @@ import {
 } from "../model/wording.ts";
 import { costTable } from "./cost.ts";
 import { agentCostTable } from "./findings.ts";
+import { hiddenTestTable } from "./hidden-tests.ts";
 import { groupName } from "./session-filter.ts";
 import { stackTable } from "./stacks.ts";
 import { type Cell, type Column, setupColumn, type Table, tableOf, toneOf } from "./table.ts";
@@ -257,6 +258,7 @@ export function tablesOf(report: Report): Table[] {
     costTable(report.sessions),
     stackTable(report.sessions),
     scenarioTable(report),
+    hiddenTestTable(report),
     ...qualityTables(report),
     protocolMatrix(report),
     taskTable(report),

@@ -2,6 +2,7 @@ import { type Group, groupBy, knownMean } from "@dhelix-e2e/base/lists";
 import type { SessionReport, UsageReport } from "../model/schema.ts";
 import { setupOf, tokensOf } from "../model/sessions.ts";
 import { describeSetup } from "../model/wording.ts";
+import { hiddenShares } from "./hidden-tests.ts";
 
 export type Measure = "tokens" | "cost" | "time";
 
@@ -9,7 +10,10 @@ export type Measure = "tokens" | "cost" | "time";
 export interface TurnSeries {
   suite: string;
   turns: string[];
-  series: ({ label: string } & Record<Measure, (number | null)[]>)[];
+  series: ({ label: string; hiddenTests: (number | null)[] } & Record<
+    Measure,
+    (number | null)[]
+  >)[];
 }
 
 export function turnSeries(ofSuite: Group<SessionReport>): TurnSeries {
@@ -26,6 +30,7 @@ export function turnSeries(ofSuite: Group<SessionReport>): TurnSeries {
       });
     return {
       label: describeSetup(sessions[0]),
+      hiddenTests: hiddenShares(sessions),
       tokens: means(tokensOf),
       cost: means(({ costUsd }) => costUsd),
       time: means(({ durationMs }) => durationMs),

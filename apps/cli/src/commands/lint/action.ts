@@ -1,8 +1,10 @@
 import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
+import type { Suite } from "@dhelix-e2e/core/domain/suite";
 import { allChecks, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
 import { idlePasses, withIdleModel } from "@dhelix-e2e/core/run/idle";
+import { plantFaults } from "@dhelix-e2e/core/run/mutate";
 import { findSuites } from "@dhelix-e2e/core/suite/catalog";
 import { type TrialOptions, trySuite } from "@dhelix-e2e/library/runs/trial";
 import { warn } from "../../output/print.ts";
@@ -10,6 +12,8 @@ import { interruptSignal } from "../../process/interrupt.ts";
 
 interface LintOptions extends TrialOptions {
   strict?: boolean;
+  mutate?: boolean;
+  faults: number;
 }
 
 const say = (line: string): void => void process.stdout.write(`${neutralize(line)}\n`);
@@ -58,6 +62,32 @@ function reportIdle(summary: SessionSummary, strict: boolean): number {
   return summary.end?.verdict === "failed" ? 0 : 2;
 }
 
+async function reportFaults(
+  suite: Suite,
+  options: LintOptions,
+  signal: AbortSignal,
+): Promise<number> {
+  const { sandbox, faults: limit, strict } = options;
+  const { possible, planted, missed } = await plantFaults(suite, {
+    sandbox,
+    limit,
+    signal,
+    env: process.env,
+  });
+  if (planted === 0) {
+    say("Faults: none can be planted, as the script writes and edits no code.");
+    return 0;
+  }
+  const sample = planted < possible ? `, a sample of ${possible} possible ones` : "";
+  say(`Faults: the checks catch ${planted - missed.length} of ${planted} planted faults${sample}.`);
+  for (const { turn, path, line, from, to } of missed) {
+    const change = to === ";" ? "removed" : `made ${to}`;
+    say(`  missed  turn ${turn}, ${path}:${line}: ${from.replace(/\s+/g, " ")} ${change}`);
+  }
+  if (missed.length > 0) say("A fault that changes nothing that a prompt demands needs no check.");
+  return strict && missed.length > 0 ? 1 : 0;
+}
+
 export async function lint(selector: string, options: LintOptions): Promise<void> {
   const suites = findSuites(selector);
   const signal = interruptSignal();
@@ -74,6 +104,7 @@ export async function lint(selector: string, options: LintOptions): Promise<void
           options.strict ?? false,
         ),
       );
+      if (options.mutate) codes.push(await reportFaults(suite, options, signal));
     }
     process.exitCode = codes.includes(1) ? 1 : Math.max(...codes);
   } catch (error) {

@@ -12,7 +12,10 @@ import { findSuites } from "@dhelix-e2e/core/suite/catalog";
 import { interruptSignal } from "../../process/interrupt.ts";
 
 interface Options
-  extends Pick<ValidateOptions, "allowUnverified" | "mutation" | "sandbox" | "network"> {
+  extends Pick<
+    ValidateOptions,
+    "allowUnverified" | "mutation" | "browser" | "sandbox" | "network"
+  > {
   stack?: string;
   suite?: string;
   commandTimeout?: number;

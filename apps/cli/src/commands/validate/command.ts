@@ -1,3 +1,4 @@
+import { BROWSER_MODES } from "@dhelix-e2e/core/domain/browser";
 import { NETWORK_MODES, SANDBOX_MODES } from "@dhelix-e2e/core/sandbox/sandbox";
 import { Command, Option } from "commander";
 import { examples } from "../../flags/help.ts";
@@ -20,6 +21,7 @@ export function validateCommand(): Command {
     )
     .addOption(new Option("--sandbox <mode>", "default: auto").choices(SANDBOX_MODES))
     .addOption(new Option("--network <mode>", "default: the suite's").choices(NETWORK_MODES))
+    .addOption(new Option("--browser <mode>", "default: auto").choices(BROWSER_MODES))
     .option("--json", "print JSON")
     .addHelpText("after", examples("validate ../task-board --stack springboot-react"))
     .action(async (dir, options) => (await import("./action.ts")).validate(dir, options));

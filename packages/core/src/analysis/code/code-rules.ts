@@ -26,7 +26,7 @@ const WRAPPERS =
   /^(Variable(Declarator|Declaration)|AssignmentExpression|ExpressionStatement|Export\w+Declaration|\w+Property)$/;
 
 /** The names that a declaration, parameter or assignment target binds. */
-function boundNames(node: Node | null | undefined): string[] {
+export function boundNames(node: Node | null | undefined): string[] {
   if (node?.type === "Identifier") return [node.name];
   if (node?.type === "ObjectPattern") return node.properties.flatMap(boundNames);
   if (node?.type === "ObjectProperty") return boundNames(node.value);

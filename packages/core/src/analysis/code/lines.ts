@@ -1,9 +1,9 @@
 /** What a source file's own text says about its coverage, where a report cannot be taken at its word. */
 import { lineAt } from "../text/phrases.ts";
 import type { Code } from "./code.ts";
-import { closingBracket } from "./tokens.ts";
+import { HEADER } from "./executable-lines.ts";
+import { javaMethods } from "./java.ts";
 
-const HEADER = /^\s*(import|package|library|part)\s/;
 const TOOL = "(?:istanbul|[cv]8|node:coverage) ignore";
 // These take hints such as `istanbul ignore next`, `v8 ignore start` and `@Generated`; they leave `@GeneratedValue`.
 const IGNORE_FILE = new RegExp(`${TOOL} file|coverage:ignore-file`);
@@ -19,35 +19,6 @@ const numbersWhere = (lines: readonly string[], holds: (line: string) => boolean
 /** Lines that hold nothing or only a comment. V8 reports them as covered, so padding would raise the figure. */
 export function emptyLines({ withoutComments }: Code): number[] {
   return numbersWhere(withoutComments.replace(/\n$/, "").split("\n"), (line) => line.trim() === "");
-}
-
-function declaresOnlyTypes({ path, codeOnly, places }: Code): boolean {
-  if (/\.d\.[cm]?ts$|(^|\/)(package|module)-info\.java$/.test(path)) return true;
-  if (path.endsWith(".java")) {
-    return (
-      /\binterface\s/.test(codeOnly) &&
-      !/(?<!\.)\b(class|enum|record|default|static)\s/.test(codeOnly)
-    );
-  }
-  const program = places?.[0]?.node;
-  // A Vue file's template is code too.
-  if (program?.type !== "Program" || path.endsWith(".vue")) return false;
-  return program.body.every((node) => {
-    const declared = node.type === "ExportNamedDeclaration" ? node.declaration : node;
-    return (
-      !declared || /^(Import|ExportAll|TSInterface|TSTypeAlias)Declaration$/.test(declared.type)
-    );
-  });
-}
-
-/** The lines that count against a file which no report mentions. It errs towards too many. */
-export function codeLines(code: Code): number[] {
-  if (declaresOnlyTypes(code)) return [];
-  const lines = code.withoutComments.split("\n");
-  return numbersWhere(
-    lines,
-    (line) => line.trim() !== "" && !(HEADER.test(line) && line.trim().split(";").length <= 2),
-  );
 }
 
 /** The index of the line on which the statement or declaration that starts at `from` ends. */
@@ -81,10 +52,6 @@ export function ignoredLines({ text, codeOnly }: Code): number[] {
   return ignored;
 }
 
-/** Takes `find(long id) throws A {`; leaves `if (a) {` and the call `find(1);`. */
-const JAVA_METHOD =
-  /(?<![\w.@$])(?!(?:if|for|while|switch|catch|try|synchronized)\b)[\w$]+\s*\((?:[^(){};]|\([^()]*\))*\)\s*(?:throws [\w\s,.]+)?\{/g;
-
 /**
  * The statements of Java methods of which a report has no line. JaCoCo still lists a file when only some of its
  * classes are excluded, so the file itself does not look left out.
@@ -94,10 +61,9 @@ export function omittedMethodLines(
   reported: ReadonlyMap<number, unknown>,
 ): number[] {
   if (!path.endsWith(".java")) return [];
-  return [...code.matchAll(JAVA_METHOD)].flatMap(({ 0: head, index }) => {
-    const open = index + head.length - 1;
+  return javaMethods(code).flatMap(({ open, close }) => {
     const before = lineAt(code, open) - 1;
-    const body = code.slice(open, closingBracket(code, open)).split("\n");
+    const body = code.slice(open, close + 1).split("\n");
     if (body.some((_, at) => reported.has(before + at + 1))) return [];
     return numbersWhere(body, (line) => line.includes(";")).map((line) => before + line);
   });

@@ -32,7 +32,7 @@ const SWAPPABLE =
   /(?<=\S )(?:[=!]==?|&&|\|\||[<>]=?)(?= )|(?<=(?:return|[^=!]=|[(,]) ?)(?:true|false)\b/g;
 
 /** Leaves out what is no behaviour of the program: a Vue file's markup, and annotations. */
-function behaviourIn({ path, codeOnly }: Code): string {
+export function behaviourIn({ path, codeOnly }: Code): string {
   const script = path.endsWith(".vue")
     ? codeOnly.replace(/(?:^|<\/script>)[\s\S]*?(?:<script\b[^>]*>|$)/g, blank)
     : codeOnly;

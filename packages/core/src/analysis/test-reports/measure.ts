@@ -1,6 +1,7 @@
 import type { FileView } from "../../workspace/files.ts";
 import { type Code, readCode } from "../code/code.ts";
-import { codeLines, emptyLines, ignoredLines, omittedMethodLines } from "../code/lines.ts";
+import { executableLines } from "../code/executable-lines.ts";
+import { emptyLines, ignoredLines, omittedMethodLines } from "../code/lines.ts";
 import type { SourceLocator } from "./locate.ts";
 import {
   addHit,
@@ -14,7 +15,7 @@ type Lines = FileCoverage["lines"];
 
 export interface MeasuredFile extends LineCount {
   path: string;
-  /** No report mentions it, so all its lines count as uncovered. */
+  /** No report mentions it, so all its executable lines count as uncovered. */
   unreported?: true;
   /** How many lines were marked to be ignored or belong to an excluded class, and count as uncovered. */
   ignored?: number;
@@ -55,7 +56,7 @@ export function mergeReports(
 function measureSource(code: Code, reported: Lines | undefined): MeasuredFile {
   const { path } = code;
   if (reported === undefined) {
-    return { path, covered: 0, total: codeLines(code).length, unreported: true };
+    return { path, covered: 0, total: executableLines(code).length, unreported: true };
   }
   // A class compiled without line numbers is in the report, with no lines.
   const known = reported instanceof Map ? reported : reported.total === 0 ? new Map() : undefined;

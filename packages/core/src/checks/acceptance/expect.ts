@@ -23,6 +23,31 @@ export function holds(wanted: unknown, found: unknown): boolean {
   );
 }
 
+/** Ends whatever it may stand in, and then opens an element. Steps know it as `{hostile}`. */
+export const HOSTILE = `"'></title></script><i data-planted>`;
+
+/** Comments, scripts and tags, each whole, so that what is only text inside one is passed over. */
+const MARKUP =
+  /<!--[\s\S]*?-->|<(script|style|title|textarea)\b[\s\S]*?<\/\1|<[a-z](?:"[^"]*"|'[^']*'|[^"'>])*>/gi;
+
+/** Where hostile text has become an element. Takes `<h1>a<i data-planted>`; leaves it in a script's string. */
+function plantedAt(html: string): number | undefined {
+  return [...html.matchAll(MARKUP)].find(([tag]) => tag === "<i data-planted>")?.index;
+}
+
+const CONTEXT_LENGTH = 80;
+
+function around(body: string, at: number): string {
+  const start = Math.max(0, at - CONTEXT_LENGTH);
+  return excerpt(`${start > 0 ? "…" : ""}${body.slice(start)}`);
+}
+
+/** The top of a page says nothing about what is missing from it. */
+function gist(body: string): string {
+  const start = body.search(/<body\b/i);
+  return start < 0 ? excerpt(body) : excerpt(body.slice(start).replace(/\s+/g, " "), 600);
+}
+
 function* missesOf(expect: Expectation, reply: Reply, isCommand: boolean): Generator<string> {
   const { status = -1, headers = {}, body = "", stderr = "" } = reply;
   const codes = isCommand ? [expect.exitCode ?? 0].flat() : expect.status && [expect.status].flat();
@@ -36,7 +61,9 @@ function* missesOf(expect: Expectation, reply: Reply, isCommand: boolean): Gener
       yield `${excerpt(part)} in the header ${name}, got ${excerpt(value)}`;
     }
   }
-  const got = `got ${excerpt(body)}`;
+  const planted = `${headers["content-type"]}`.includes("html") ? plantedAt(body) : undefined;
+  if (planted !== undefined) yield `a user's text to stay text, got ${around(body, planted)}`;
+  const got = `got ${gist(body)}`;
   const json = parseJson(body);
   if (expect.json !== undefined && !holds(expect.json, json)) {
     yield `JSON with ${JSON.stringify(expect.json)}, ${got}`;
@@ -51,7 +78,7 @@ function* missesOf(expect: Expectation, reply: Reply, isCommand: boolean): Gener
     if (!body.includes(part)) yield `${excerpt(part)}, ${got}`;
   }
   for (const part of expect.lacks ?? []) {
-    if (body.includes(part)) yield `no ${excerpt(part)}, ${got}`;
+    if (body.includes(part)) yield `no ${excerpt(part)}, got ${around(body, body.indexOf(part))}`;
   }
   for (const source of expect.matches ?? []) {
     if (!new RegExp(source).test(body)) yield `a match of /${source}/, ${got}`;

@@ -9,7 +9,7 @@ export interface HttpRequest {
 
 export type Order = { timeoutMs: number } & (
   | { do: "start"; line: string; ready: string }
-  | { do: "request"; request: HttpRequest }
+  | { do: "request"; request: HttpRequest; encoding?: "base64" }
   | { do: "run"; line: string }
 );
 

@@ -31,6 +31,7 @@ const environment = (): NodeJS.ProcessEnv => ({ ...process.env, PORT: port?.toSt
 async function send(
   { method, path, headers, body }: HttpRequest,
   timeoutMs: number,
+  encoding: BufferEncoding = "utf8",
 ): Promise<Reply> {
   const signal = AbortSignal.timeout(timeoutMs);
   const outgoing = request({
@@ -47,7 +48,7 @@ async function send(
     outgoing.on("response", resolve).on("error", reject).end(body);
   });
   let text = "";
-  for await (const chunk of response.setEncoding("utf8")) {
+  for await (const chunk of response.setEncoding(encoding)) {
     text += chunk;
     if (text.length > MAX_BODY_BYTES) throw new Error("the response is over the limit of 4 MiB");
   }
@@ -101,7 +102,7 @@ function carryOut(order: Order): Promise<Reply> {
   if (order.do === "start") return start(order.line, order.ready, order.timeoutMs);
   return order.do === "run"
     ? run(order.line, order.timeoutMs)
-    : send(order.request, order.timeoutMs);
+    : send(order.request, order.timeoutMs, order.encoding);
 }
 
 for await (const line of createInterface({ input: process.stdin })) {

@@ -1,5 +1,6 @@
 import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
+import { isPageStep, pageActionFields, pageExpectationFields } from "../browser/page-step.ts";
 
 function isRegex(source: string): boolean {
   try {
@@ -24,6 +25,7 @@ const expectation = z.strictObject({
   lacks: z.array(z.string().min(1)).optional(),
   matches: z.array(regex).optional(),
   stderr: z.array(z.string().min(1)).optional(),
+  ...pageExpectationFields,
 });
 
 const given = (...values: unknown[]): number =>
@@ -37,6 +39,7 @@ export const stepSchema = z
       .regex(/^[A-Z]+ \/(?!\/)/, 'must be a method and a path, such as "GET /api/tasks"')
       .optional(),
     run: nonEmptyText.optional(),
+    ...pageActionFields,
     headers: texts.optional(),
     json: z.unknown().optional(),
     form: texts.optional(),
@@ -45,7 +48,17 @@ export const stepSchema = z
     expect: expectation.default({}),
     save: z.record(z.string().regex(/^\w+$/), regex).optional(),
   })
-  .refine(({ request, run }) => given(request, run) === 1, 'needs either "request" or "run"')
+  .refine(
+    ({ request, run, open, submit, click }) => given(request, run, open, submit, click) === 1,
+    'needs one of "request", "run", "open", "submit" and "click"',
+  )
+  .refine(
+    (step) =>
+      Object.keys(step.expect).every(
+        (key) => key === "matches" || key in pageExpectationFields === isPageStep(step),
+      ),
+    `expects what its kind of step cannot show. A step in a page takes ${Object.keys(pageExpectationFields).join(", ")} and matches; other steps take the rest`,
+  )
   .refine(
     ({ json, form, body }) => given(json, form, body) <= 1,
     'takes only one of "json", "form" and "body"',

@@ -1,7 +1,7 @@
 import { randomInt } from "node:crypto";
 import { mapStrings } from "@dhelix-e2e/base/json";
 import { excerpt } from "../kit/check.ts";
-import { extract, firstMiss } from "./expect.ts";
+import { extract, firstMiss, HOSTILE } from "./expect.ts";
 import type { HttpRequest, Reply } from "./messages.ts";
 import type { RelayClient } from "./relay-client.ts";
 import type { Step } from "./step.ts";
@@ -30,7 +30,10 @@ function pathOf(target: string, from = "/"): string {
 /** One user of the project, who takes steps in order and keeps cookies and saved values between them. */
 export class Visitor {
   /** The random word defeats a server that only plays back known answers. */
-  private readonly values = new Map<string, unknown>([["random", randomWord()]]);
+  private readonly values = new Map<string, unknown>([
+    ["random", randomWord()],
+    ["hostile", HOSTILE],
+  ]);
   private readonly cookies = new Map<string, string>();
 
   constructor(private readonly relay: RelayClient) {}
@@ -53,7 +56,8 @@ export class Visitor {
     return undefined;
   }
 
-  private fill(step: Step): Step {
+  /** The step, with saved values in place of their names. */
+  fill(step: Step): Step {
     const fillerWith =
       (escaped: (value: string) => string) =>
       (text: string): string =>

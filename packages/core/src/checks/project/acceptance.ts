@@ -1,35 +1,37 @@
-import { duration, milliseconds, nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { lstatSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { duration, milliseconds, nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
-import type { CheckOutcome } from "../../domain/check-result.ts";
 import { lastLines } from "../../sandbox/command.ts";
 import { RelayClient } from "../acceptance/relay-client.ts";
-import { type Step, stepSchema } from "../acceptance/step.ts";
-import { Visitor } from "../acceptance/visitor.ts";
-import { failed, passed } from "../kit/check.ts";
+import { stepSchema } from "../acceptance/step.ts";
+import { Walk } from "../acceptance/walk.ts";
+import { isPageStep } from "../browser/page-step.ts";
+import { siteOf } from "../browser/site.ts";
+import { failed, type Scratch } from "../kit/check.ts";
+import { type BuiltFiles, buildOf } from "./build.ts";
 import { blameToolchain, execute, resolveCommand } from "./build-tool.ts";
 import { clearLeftovers } from "./leftovers.ts";
 import { defineProjectCheck } from "./project-check.ts";
 
 const START_TIMEOUT_MS = 120_000;
 
-async function walkThrough(steps: readonly Step[], relay: RelayClient): Promise<CheckOutcome> {
-  const visitor = new Visitor(relay);
-  const results = steps.map(({ name, request, run }) => ({
-    name: name ?? request ?? run,
-    verdict: "not run",
-  }));
-  for (const [at, step] of steps.entries()) {
-    const message = await visitor.take(step);
-    Object.assign(results[at] ?? {}, {
-      verdict: message === undefined ? "passed" : "failed",
-      message,
-    });
-    if (message === undefined) continue;
-    const label = [step.name, step.request ?? step.run].filter(Boolean).join(": ");
-    const data = { steps: results, output: lastLines(relay.log.text) };
-    return failed(`step ${at + 1} of ${steps.length} (${label}): ${message}`, data);
+/** Runs before any of the project's code has run in the copy. */
+async function layDownBuilt(built: BuiltFiles, { files }: Scratch): Promise<void> {
+  await clearLeftovers(files.root, []);
+  for (const [path, content] of built) {
+    const target = join(files.root, path);
+    // The agent may have left a link where a folder should be, and nothing is written through one.
+    const above = path
+      .split("/")
+      .map((_, at, parts) => join(files.root, ...parts.slice(0, at + 1)));
+    const link = above.find((one) => lstatSync(one, { throwIfNoEntry: false })?.isSymbolicLink());
+    if (link !== undefined) await rm(link);
+    await mkdir(dirname(target), { recursive: true });
+    await rm(target, { force: true });
+    await writeFile(target, content, { flag: "wx", mode: 0o755 });
   }
-  return passed(`${steps.length} of ${steps.length} acceptance steps held`, { steps: results });
 }
 
 /** Uses the built project as a user would, and so depends on none of its tests. */
@@ -37,18 +39,36 @@ export const acceptance = defineProjectCheck({
   type: "acceptance",
   fields: {
     build: nonEmptyText.optional(),
+    built: z.array(nonEmptyText).min(1).optional(),
+    frontEnd: z
+      .strictObject({ dir: workspacePath, api: z.string().startsWith("/").default("/api") })
+      .optional(),
     start: nonEmptyText.optional(),
     ready: z.string().startsWith("/").default("/"),
     startTimeout: duration.optional(),
     steps: z.array(stepSchema).min(1),
   },
-  problem: ({ start, steps }) =>
-    !start && steps.some(({ request }) => request)
-      ? 'needs "start", the command that starts the server'
-      : undefined,
-  run: ({ build, start, ready, startTimeout, steps }, project) =>
-    project.withScratch(async (copy) => {
-      if (!copy.files.exists(project.dir)) return failed(`there is no ${project.dir}`);
+  problem({ start, built, frontEnd, steps }) {
+    if (frontEnd && !built) return 'needs "built", the components whose builds make the front end';
+    if (steps.find(isPageStep)?.open === undefined && steps.some(isPageStep)) {
+      return 'must "open" a page before it uses one';
+    }
+    const needsServer = steps.some((step) => step.request || (isPageStep(step) && !frontEnd));
+    return needsServer && !start ? 'needs "start", the command that starts the server' : undefined;
+  },
+  async run(
+    { build, built: components = [], frontEnd, start, ready, startTimeout, steps },
+    project,
+  ) {
+    if (!project.files.exists(project.dir)) return failed(`there is no ${project.dir}`);
+    const built = new Map<string, Buffer>();
+    for (const component of components) {
+      const { outcome, files } = await buildOf(component, project);
+      if (!files) return failed(`nothing could be tried, as ${outcome.message}`, outcome.data);
+      for (const [path, content] of files) built.set(path, content);
+    }
+    return project.withScratch(async (copy) => {
+      if (built.size > 0) await layDownBuilt(built, copy);
       if (build !== undefined) {
         const command = await resolveCommand(build, project, copy);
         await clearLeftovers(copy.files.root, []);
@@ -75,9 +95,10 @@ export const acceptance = defineProjectCheck({
             });
           }
         }
-        return await walkThrough(steps, relay);
+        return await new Walk(steps, relay).through(siteOf(relay, frontEnd, built), project);
       } finally {
         await relay.close();
       }
-    }),
+    });
+  },
 });

@@ -1,6 +1,7 @@
-import { open } from "node:fs/promises";
+import { open, readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import * as z from "zod";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import { failed, passed } from "../kit/check.ts";
 import { isExclusion } from "../kit/globs.ts";
@@ -13,11 +14,24 @@ import {
   globs,
   globsIn,
   type Project,
+  placeFields,
+  projectFor,
+  siblingChecks,
 } from "./project-check.ts";
 
 const JAVA_ARCHIVE = /\.[jwe]ar$/;
 const ARCHIVE_INDEX_BYTES = 8 * 1024 * 1024;
 const MAX_ARTIFACTS_KEPT = 50;
+const MAX_KEPT_BYTES = 512 * 1024 * 1024;
+
+/** What a build made, by its path in the workspace. */
+export type BuiltFiles = ReadonlyMap<string, Buffer>;
+
+interface Built {
+  outcome: CheckOutcome;
+  /** Kept only where an acceptance check asks for them. */
+  files?: BuiltFiles;
+}
 
 /** A zip file ends with the names of its entries. */
 async function holdsClasses(root: string, { path, bytes }: Entry): Promise<boolean> {
@@ -47,7 +61,8 @@ function attempt(
   { run, artifacts }: { run: string; artifacts: Globs },
   project: Project,
   without: readonly string[],
-): Promise<{ outcome: CheckOutcome; originals: string[] }> {
+  keepsFiles: boolean,
+): Promise<Built & { originals: string[] }> {
   return project.withScratch(async (copy) => {
     const command = await resolveCommand(run, project, copy);
     const outputs = globsIn(project.dir, artifacts);
@@ -76,21 +91,50 @@ function attempt(
     const sizes = built.filter(({ path }) => JAVA_ARCHIVE.test(path)).map(({ bytes }) => bytes);
     const what = built.length === 1 ? built[0]?.path : `${built.length} files`;
     const originals = before.filter(({ bytes }) => sizes.includes(bytes)).map(({ path }) => path);
-    return { outcome: passed(`${summary}, and built ${what}`, data), originals };
+    const outcome = passed(`${summary}, and built ${what}`, data);
+    if (!keepsFiles) return { outcome, originals };
+    if (built.reduce((sum, { bytes }) => sum + bytes, 0) > MAX_KEPT_BYTES) {
+      return {
+        outcome: failed(`${summary}, and built over the limit of 512 MiB`, data),
+        originals: [],
+      };
+    }
+    const files = new Map<string, Buffer>();
+    for (const { path } of built) files.set(path, await readFile(join(copy.files.root, path)));
+    return { outcome, files, originals };
   });
+}
+
+const fields = { run: nonEmptyText, artifacts: globs };
+const specSchema = z.object({ ...placeFields, ...fields });
+
+/** Runs once, for its own check and for the acceptance checks that name its component under `built`. */
+function sharedBuild(spec: z.infer<typeof specSchema>, project: Project): Promise<Built> {
+  const { run, artifacts, component } = spec;
+  const keepsFiles = siblingChecks(project).some(
+    ({ built }) => Array.isArray(built) && built.includes(component),
+  );
+  return project.shared(JSON.stringify(["build", run, artifacts, project.dir]), async () => {
+    const first = await attempt(spec, project, [], keepsFiles);
+    if (first.originals.length === 0) return first;
+    const second = await attempt(spec, project, first.originals, keepsFiles);
+    if (second.outcome.verdict === "passed") return second;
+    const { message, data } = second.outcome;
+    const copied = first.originals.join(", ");
+    return { outcome: failed(`the build only copies ${copied}; without it, ${message}`, data) };
+  });
+}
+
+/** The result of a component's `build` check, which stands in the same list. */
+export function buildOf(component: string, project: Project): Promise<Built> {
+  const spec = specSchema.parse(
+    siblingChecks(project).find((one) => one.type === "build" && one.component === component),
+  );
+  return sharedBuild(spec, projectFor(spec, project));
 }
 
 export const build = defineProjectCheck({
   type: "build",
-  fields: { run: nonEmptyText, artifacts: globs },
-  async run(spec, project) {
-    const first = await attempt(spec, project, []);
-    if (first.originals.length === 0) return first.outcome;
-    const { outcome } = await attempt(spec, project, first.originals);
-    if (outcome.verdict === "passed") return outcome;
-    return failed(
-      `the build only copies ${first.originals.join(", ")}; without it, ${outcome.message}`,
-      outcome.data,
-    );
-  },
+  fields,
+  run: async (spec, project) => (await sharedBuild(spec, project)).outcome,
 });

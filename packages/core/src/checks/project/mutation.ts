@@ -2,7 +2,8 @@ import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
 import { readCode } from "../../analysis/code/code.ts";
 import { pickMutants, plant, possibleMutants } from "../../analysis/code/mutants.ts";
-import { failed, passed } from "../kit/check.ts";
+import { valueMutants } from "../../analysis/code/value-mutants.ts";
+import { failed, passed, unverified } from "../kit/check.ts";
 import { runAltered } from "./altered-run.ts";
 import { defineProjectCheck, describeGlobs, globs, sourcesOf } from "./project-check.ts";
 import { sharedTestRun } from "./test-run.ts";
@@ -33,8 +34,12 @@ export const mutation = defineProjectCheck({
     const textOf = (path: string): string => project.files.readText(path) ?? "";
     const paths = sourcesOf(project, spec.sources, spec.exclude);
     const files = await Promise.all(paths.map((path) => readCode(path, textOf(path))));
-    const possible = files.flatMap(possibleMutants);
-    const nowhere = failed(
+    if (paths.length === 0) {
+      return failed(`no source file matches ${describeGlobs(project.dir, spec.sources)}`);
+    }
+    const inDecisions = files.flatMap(possibleMutants);
+    const possible = inDecisions.length > 0 ? inDecisions : files.flatMap(valueMutants);
+    const nowhere = unverified(
       `no fault can be planted in ${describeGlobs(project.dir, spec.sources)}`,
     );
     if (possible.length === 0) return nowhere;

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { duration, milliseconds, workspacePath } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
-import type { CheckOutcome } from "../../domain/check-result.ts";
+import type { CheckOutcome, CheckSpec } from "../../domain/check-result.ts";
 import { type Check, type CheckContext, defineCheck, unverified } from "../kit/check.ts";
 import { filesMatching, globMatcher, isExclusion } from "../kit/globs.ts";
 import { hasWrapper, MissingToolchain } from "./build-tool.ts";
@@ -41,13 +41,28 @@ export const describeGlobs = (dir: string, given: Globs): string =>
     .map((glob) => posix.join(dir, glob))
     .join(", ");
 
-const placeFields = {
+export const placeFields = {
   component: z.string().optional(),
   cwd: workspacePath.optional(),
   timeout: duration.optional(),
 };
 type Place = z.infer<z.ZodObject<typeof placeFields>>;
 type SpecOf<Fields extends z.ZodRawShape> = z.infer<z.ZodObject<Fields>> & Place;
+
+export function projectFor(
+  { component, cwd = ".", timeout }: Place,
+  context: CheckContext,
+): Project {
+  const { suite, limits } = context;
+  const root = component === undefined ? undefined : suite.components?.[component]?.dir;
+  const timeoutMs = milliseconds(timeout) ?? limits.commandTimeoutMs;
+  return { ...context, dir: posix.join(root ?? ".", cwd), timeoutMs };
+}
+
+/** The list in which the running check stands. */
+export function siblingChecks({ suite, turn }: CheckContext): CheckSpec[] {
+  return turn === undefined ? suite.checks : (suite.turns[turn]?.checks ?? []);
+}
 
 function notVerified(missing: readonly string[], component: string | undefined): CheckOutcome {
   const subject = component === undefined ? "this check" : component;
@@ -68,19 +83,15 @@ export function defineProjectCheck<Fields extends z.ZodRawShape>(definition: {
   const { type, fields, onlyReads, problem, run } = definition;
 
   async function judge(spec: SpecOf<Fields>, context: CheckContext): Promise<CheckOutcome> {
-    const { suite, files, limits, hasProgram } = context;
+    const { suite, files, hasProgram } = context;
     const component = spec.component === undefined ? undefined : suite.components?.[spec.component];
-    const dir = posix.join(component?.dir ?? ".", spec.cwd ?? ".");
+    const project = projectFor(spec, context);
     const lacks = (program: string): boolean =>
-      !onlyReads && !hasProgram(program) && !hasWrapper(program, dir, files);
+      !onlyReads && !hasProgram(program) && !hasWrapper(program, project.dir, files);
     const missing = component?.requires.filter(lacks) ?? [];
     if (missing.length > 0) return notVerified(missing, spec.component);
     try {
-      return await run(spec, {
-        ...context,
-        dir,
-        timeoutMs: milliseconds(spec.timeout) ?? limits.commandTimeoutMs,
-      });
+      return await run(spec, project);
     } catch (error) {
       if (error instanceof MissingToolchain) return notVerified(error.programs, spec.component);
       throw error;

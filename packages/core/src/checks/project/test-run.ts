@@ -5,7 +5,7 @@ import type { CheckSpec } from "../../domain/check-result.ts";
 import { type Execution, execute, resolveCommand } from "./build-tool.ts";
 import { findOriginals } from "./canned.ts";
 import { clearLeftovers, type Entry, findOutputs, matching } from "./leftovers.ts";
-import { type Globs, globsIn, type Project } from "./project-check.ts";
+import { type Globs, globsIn, type Project, siblingChecks } from "./project-check.ts";
 
 /** Stands for the command's standard output where a report's path is expected. */
 export const STDOUT = "stdout";
@@ -112,12 +112,10 @@ export function sharedTestRun(
   { run, component, cwd }: TestCommand,
   project: Project,
 ): Promise<TestRun> {
-  const { suite, turn, dir, limits, shared } = project;
+  const { dir, limits, shared } = project;
   const sharesRun = (other: CheckSpec): boolean =>
     String(other.run).trim() === run.trim() && other.component === component && other.cwd === cwd;
-  const checks = (turn === undefined ? suite.checks : (suite.turns[turn]?.checks ?? [])).filter(
-    sharesRun,
-  );
+  const checks = siblingChecks(project).filter(sharesRun);
   const wanted = checks.flatMap(({ report }) => (report as Globs | undefined) ?? []);
   const timeouts = checks.flatMap(
     ({ timeout }) => milliseconds(timeout as string | undefined) ?? [],

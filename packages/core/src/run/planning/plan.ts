@@ -16,6 +16,7 @@ import type { Suite } from "../../domain/suite.ts";
 import { suiteDigest } from "../../domain/suite-digest.ts";
 import { resolveUpstream, type Secrets } from "../../domain/upstream.ts";
 import { toolchainEnvironment } from "../../sandbox/environment.ts";
+import { requireBrowser } from "../../toolchains/browser.ts";
 import { confine } from "../../toolchains/confinement.ts";
 import { sessionCommand } from "../options/command-line.ts";
 import { withPlanFile } from "../options/plan-file.ts";
@@ -270,6 +271,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   if (!settings.allowUnverified && !request.runsElsewhere) {
     requireToolchains(suites, settings.environment.PATH);
   }
+  if (!request.runsElsewhere) requireBrowser(suites, settings.browser, settings.environment.PATH);
   const confinements = await Promise.all(suites.map((suite) => confine(suite, settings)));
   const warning = guardWorkFolder(
     settings.workdir ?? join(stateHome(env), "runs"),

@@ -1,0 +1,76 @@
+import type { BrowserMode } from "../../domain/browser.ts";
+import type { CheckOutcome } from "../../domain/check-result.ts";
+import { lastLines } from "../../sandbox/command.ts";
+import { isPageStep } from "../browser/page-step.ts";
+import type { Site } from "../browser/tab.ts";
+import type { Browsing } from "../browser/with-page.ts";
+import { type CheckContext, failed, passed, unverified } from "../kit/check.ts";
+import type { RelayClient } from "./relay-client.ts";
+import type { Step } from "./step.ts";
+import { Visitor } from "./visitor.ts";
+
+function actionOf({ request, run, open, submit, click }: Step): string {
+  if (open !== undefined) return `open ${open}`;
+  if (submit !== undefined) return "submit the form";
+  return request ?? run ?? `click ${[click].flat()[0]}`;
+}
+
+/** Takes the steps in order, up to the first that fails. */
+export class Walk {
+  private readonly visitor: Visitor;
+  private readonly results: { name: string; verdict: string; message?: string }[];
+
+  constructor(
+    private readonly steps: readonly Step[],
+    private readonly relay: RelayClient,
+  ) {
+    this.visitor = new Visitor(relay);
+    this.results = steps.map((step) => ({ name: step.name ?? actionOf(step), verdict: "not run" }));
+  }
+
+  async through(site: Site, context: CheckContext): Promise<CheckOutcome> {
+    const { length } = this.steps;
+    const firstPage = this.steps.findIndex(isPageStep);
+    const failure = await this.take(0, firstPage < 0 ? length : firstPage);
+    if (failure || firstPage < 0) return failure ?? this.allHeld();
+    const { withPage } = await import("../browser/with-page.ts");
+    return withPage(site, context, async (browsing) => {
+      if ("whyNot" in browsing)
+        return this.withoutPages(firstPage, browsing.whyNot, context.browser);
+      return (await this.take(firstPage, length, browsing)) ?? this.allHeld();
+    });
+  }
+
+  private async take(
+    from: number,
+    to: number,
+    browsing?: Extract<Browsing, { user: unknown }>,
+  ): Promise<CheckOutcome | undefined> {
+    for (const [at, step] of [...this.steps.entries()].slice(from, to)) {
+      const message =
+        browsing && isPageStep(step)
+          ? await browsing.user.take(this.visitor.fill(step))
+          : await this.visitor.take(step);
+      const verdict = message === undefined ? "passed" : "failed";
+      Object.assign(this.results[at] ?? {}, { verdict, message });
+      if (message === undefined) continue;
+      const label = [step.name, actionOf(step)].filter(Boolean).join(": ");
+      const data = { steps: this.results, output: lastLines(this.relay.log.text) };
+      return failed(`step ${at + 1} of ${this.steps.length} (${label}): ${message}`, data);
+    }
+    return undefined;
+  }
+
+  private allHeld(): CheckOutcome {
+    const { length } = this.steps;
+    return passed(`${length} of ${length} acceptance steps held`, { steps: this.results });
+  }
+
+  /** Later steps may rest on what was done in a page, so none of them is taken. */
+  private withoutPages(held: number, why: string, mode: BrowserMode): CheckOutcome {
+    const warning = `No page was opened: ${why}. A page that is blank or broken can pass.`;
+    const message = `${held} of ${this.steps.length} acceptance steps held, and the rest need a browser: ${why}`;
+    const outcome = mode === "required" || held === 0 ? unverified : passed;
+    return { ...outcome(message, { steps: this.results }), warning };
+  }
+}

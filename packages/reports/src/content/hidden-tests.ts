@@ -1,0 +1,45 @@
+// The share of hidden tests that hold, which gives a session a score although it failed. The viewer shares this file.
+import { asNumber } from "@dhelix-e2e/base/json";
+import { knownMean } from "@dhelix-e2e/base/lists";
+import type { CheckReport, Report, SessionReport } from "../model/schema.ts";
+import { repeatsOf } from "../model/sessions.ts";
+import { setupColumn, type Table, tableOf } from "./table.ts";
+
+function shareIn(checks: readonly CheckReport[]): number | undefined {
+  const { data } = checks.findLast(({ type }) => type === "hidden_tests") ?? {};
+  return asNumber(data?.of) > 0 ? asNumber(data?.held) / asNumber(data?.of) : undefined;
+}
+
+/** For each turn, the mean over the sessions that had hidden tests after it; null if none had. */
+export function hiddenShares(sessions: readonly SessionReport[]): (number | null)[] {
+  const length = Math.max(0, ...sessions.map(({ totalTurns }) => totalTurns));
+  return Array.from({ length }, (_, at) =>
+    knownMean(sessions.flatMap(({ turns }) => shareIn(turns[at]?.checks ?? []) ?? [])),
+  );
+}
+
+/** Rounded down, so that a miss never reads as 100%. */
+export const formatShare = (share: number): string => `${Math.floor(share * 100 + 1e-9)}%`;
+
+const BARS = "▁▂▃▄▅▆▇█";
+
+const barOf = (share: number | null): string =>
+  share === null ? "·" : (BARS[Math.floor(share * (BARS.length - 1))] ?? "");
+
+export function hiddenTestTable({ sessions }: Report): Table {
+  const rows = repeatsOf(sessions)
+    .map((repeats) => ({ first: repeats[0], shares: hiddenShares(repeats) }))
+    .filter(({ shares }) => shares.some((share) => share !== null));
+  type Row = (typeof rows)[number];
+  function latest({ shares }: Row): string {
+    const turn = shares.findLastIndex((share) => share !== null);
+    return `${formatShare(shares[turn] ?? 0)} after turn ${turn}`;
+  }
+  return tableOf<Row>("Hidden tests that hold", rows, [
+    ["Suite", ({ first }) => first.suite],
+    ...setupColumn<Row>(sessions, ({ first }) => first),
+    ["After each turn", ({ shares }) => shares.map(barOf).join("")],
+    ["Lowest", ({ shares }) => formatShare(Math.min(...shares.flatMap((share) => share ?? [])))],
+    ["Latest", latest],
+  ]);
+}

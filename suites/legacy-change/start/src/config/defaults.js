@@ -1,0 +1,4 @@
+module.exports = {
+  prefix: "INV",
+  shipping: { freeFrom: 15000, perKilo: 90 },
+};

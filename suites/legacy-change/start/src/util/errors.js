@@ -1,0 +1,5 @@
+exports.invalid = function (what) {
+  var error = new Error("Invalid " + what);
+  error.code = "INVALID";
+  return error;
+};
