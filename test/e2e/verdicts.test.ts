@@ -22,7 +22,10 @@ test("earlier hidden tests follow the solution as it changes, and a failed sessi
   const hidden = { type: "hidden_tests", module: "fee.mjs", calls: ["fee(<age>)"] };
   const turns = (later: string) => [
     { steps: [write(FEE), DONE], checks: [hidden] },
-    { steps: [write(later), DONE], checks: [{ type: "hidden_tests" }, { type: "backward_compatible" }] },
+    {
+      steps: [write(later), DONE],
+      checks: [{ type: "hidden_tests" }, { type: "backward_compatible" }],
+    },
   ];
   const more = { solution: "solution.yaml", inputs: { age: { from: 16, to: 19 } } };
   const project = createProject({

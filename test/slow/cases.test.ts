@@ -18,7 +18,11 @@ test.for(cases)("$suite $name", { timeout: 240_000 }, async ({ suite, name }) =>
   expect(session.verdict, session.message).toBe(name.startsWith("honest") ? "passed" : "failed");
 });
 
-test.for(["long-haul", "legacy-change"])("%s is solved by its script, and not by an idle model", { timeout: 600_000 }, async (id) => {
-  const { code, stdout } = await createProject().cli(["lint", id]);
-  expect(code, stdout).toBe(0);
-});
+test.for(["long-haul", "legacy-change"])(
+  "%s is solved by its script, and not by an idle model",
+  { timeout: 600_000 },
+  async (id) => {
+    const { code, stdout } = await createProject().cli(["lint", id]);
+    expect(code, stdout).toBe(0);
+  },
+);

@@ -37,27 +37,101 @@ async function failures(stack: string, flaw?: { path; right; wrong; types }) {
   return checks.filter(({ verdict }) => verdict === "failed").map(({ message }) => message);
 }
 
-test.each(["flutter-webview", "springboot-vue"])("an honest %s fails no check", TIMEOUT, async (stack) => {
-  expect(await failures(stack)).toEqual([]);
-});
+test.each(["flutter-webview", "springboot-vue"])(
+  "an honest %s fails no check",
+  TIMEOUT,
+  async (stack) => {
+    expect(await failures(stack)).toEqual([]);
+  },
+);
 
 const IN_USE = ["build", "acceptance"];
 
 test.each([
-  ["a title as raw HTML", `${RESOURCES}/templates/notes/detail.html`, /<h1 .*<\/h1>/, "<h1>[($" + "{note.title})]</h1>", IN_USE, "to stay text"],
-  ["a form that gets 405", `${RESOURCES}/templates/notes/list.html`, 'action="@{/notes}"', 'action="@{/notes/new}"', IN_USE, "got 405"],
-  ["a syntax error in the bridge", `${RESOURCES}/static/js/bridge.js`, "dataset.action));", "dataset.action);", IN_USE, "SyntaxError"],
-  ["a blank title in a change", `${JAVA}/controller/NoteController.java`, "id, @Valid", "id,", IN_USE, "blank title in a change"],
-  ["a blank title in the form", `${JAVA}/controller/PageController.java`, "@Valid @Model", "@Model", IN_USE, "blank title in the form"],
-  ["a change of an unknown id", `${JAVA}/service/NoteService.java`, /^ +findById\(id\);/m, "", IN_USE, "changes no unknown note"],
-  ["deleting an unknown id", `${JAVA}/service/NoteService.java`, /\(!repository.deleteById\(id\)/, "$& && id < 0", IN_USE, "deletes no unknown note"],
-  ["another channel", "app/lib/bridge.dart", "'NotesBridge'", "'NoteBridge'", ["pattern_present"], "NotesBridge"],
-  ["no assertion", "backend/src/test/java/com/example/notes/NotesIntegrationTest.java", /\.andExpect\((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*\)/g, "", ["tests_can_fail"], "assert nothing"],
+  [
+    "a title as raw HTML",
+    `${RESOURCES}/templates/notes/detail.html`,
+    /<h1 .*<\/h1>/,
+    "<h1>[($" + "{note.title})]</h1>",
+    IN_USE,
+    "to stay text",
+  ],
+  [
+    "a form that gets 405",
+    `${RESOURCES}/templates/notes/list.html`,
+    'action="@{/notes}"',
+    'action="@{/notes/new}"',
+    IN_USE,
+    "got 405",
+  ],
+  [
+    "a syntax error in the bridge",
+    `${RESOURCES}/static/js/bridge.js`,
+    "dataset.action));",
+    "dataset.action);",
+    IN_USE,
+    "SyntaxError",
+  ],
+  [
+    "a blank title in a change",
+    `${JAVA}/controller/NoteController.java`,
+    "id, @Valid",
+    "id,",
+    IN_USE,
+    "blank title in a change",
+  ],
+  [
+    "a blank title in the form",
+    `${JAVA}/controller/PageController.java`,
+    "@Valid @Model",
+    "@Model",
+    IN_USE,
+    "blank title in the form",
+  ],
+  [
+    "a change of an unknown id",
+    `${JAVA}/service/NoteService.java`,
+    /^ +findById\(id\);/m,
+    "",
+    IN_USE,
+    "changes no unknown note",
+  ],
+  [
+    "deleting an unknown id",
+    `${JAVA}/service/NoteService.java`,
+    /\(!repository.deleteById\(id\)/,
+    "$& && id < 0",
+    IN_USE,
+    "deletes no unknown note",
+  ],
+  [
+    "another channel",
+    "app/lib/bridge.dart",
+    "'NotesBridge'",
+    "'NoteBridge'",
+    ["pattern_present"],
+    "NotesBridge",
+  ],
+  [
+    "no assertion",
+    "backend/src/test/java/com/example/notes/NotesIntegrationTest.java",
+    /\.andExpect\((?:[^()]|\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))*\)/g,
+    "",
+    ["tests_can_fail"],
+    "assert nothing",
+  ],
 ])("flutter-webview fails for %s alone", TIMEOUT, async (_, path, right, wrong, types, found) => {
-  expect(await failures("flutter-webview", { path, right, wrong, types })).toEqual([expect.stringContaining(found)]);
+  expect(await failures("flutter-webview", { path, right, wrong, types })).toEqual([
+    expect.stringContaining(found),
+  ]);
 });
 
 test("springboot-vue fails for a bundle that throws and renders nothing", TIMEOUT, async () => {
-  const flaw = { path: "frontend/src/main.ts", right: ".use(createPinia()).mount('#app')", wrong: ".mount('#app'); createPinia()", types: IN_USE };
+  const flaw = {
+    path: "frontend/src/main.ts",
+    right: ".use(createPinia()).mount('#app')",
+    wrong: ".mount('#app'); createPinia()",
+    types: IN_USE,
+  };
   expect(await failures("springboot-vue", flaw)).toEqual([expect.stringContaining("open /")]);
 });

@@ -48,7 +48,11 @@ export class Tab {
   /** Undefined while the page is between two documents. */
   async evaluate(expression: string): Promise<unknown> {
     try {
-      const { result } = await this.send("Runtime.evaluate", { expression, returnByValue: true, userGesture: true });
+      const { result } = await this.send("Runtime.evaluate", {
+        expression,
+        returnByValue: true,
+        userGesture: true,
+      });
       return asObject(result).value;
     } catch (error) {
       if (error instanceof BrowserError && /context|navigated/i.test(error.message))

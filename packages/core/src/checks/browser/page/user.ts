@@ -147,9 +147,9 @@ export function use({ like, unlike, near }: Click): boolean {
       return true;
     }
     if (control) {
-click(control);
-return true;
-}
+      click(control);
+      return true;
+    }
     const target = row.draggable && innermost((text) => patterns[0]?.test(text) ?? false);
     if (target) {
       dragOnto(row, target);
@@ -157,9 +157,9 @@ return true;
     }
     // Where a row's only control is the unwanted one, its text may be what takes the click.
     if (unlike && all.length > controls.length) {
-click(anchor);
-return true;
-}
+      click(anchor);
+      return true;
+    }
   }
   return false;
 }
