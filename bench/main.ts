@@ -10,6 +10,7 @@ import { rulesOverhead, wholeAudits } from "./rows/audit.ts";
 import { cassetteSize, gatewayThroughput, passThrough } from "./rows/gateway.ts";
 import { daemonMemory, scaling } from "./rows/growth.ts";
 import { manyReplays, oneReplay } from "./rows/replay.ts";
+import { stalls } from "./rows/stalls.ts";
 import { startUp } from "./rows/start-up.ts";
 
 const ROWS: Record<string, () => Promise<Row[]>> = {
@@ -23,6 +24,7 @@ const ROWS: Record<string, () => Promise<Row[]>> = {
   scaling,
   audit: wholeAudits,
   rules: rulesOverhead,
+  stalls,
 };
 
 async function measureOffline(): Promise<void> {

@@ -12,6 +12,8 @@ const PROGRAMS = {
   },
   bubblewrap: { commands: ["bwrap"], "apt-get": "bubblewrap", dnf: "bubblewrap", linuxOnly: true },
   iproute: { commands: ["ip"], "apt-get": "iproute2", dnf: "iproute", linuxOnly: true },
+  skopeo: { commands: ["skopeo"], "apt-get": "skopeo", dnf: "skopeo", linuxOnly: true },
+  umoci: { commands: ["umoci"], "apt-get": "umoci", dnf: "umoci", linuxOnly: true },
   ripgrep: { commands: ["rg"], "apt-get": "ripgrep", dnf: "ripgrep", brew: "ripgrep" },
   chromium: {
     commands: ["chromium", "chromium-browser", "google-chrome"],

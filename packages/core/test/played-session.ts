@@ -1,4 +1,5 @@
 // Really performs an agent's steps in a scratch folder, without an agent or a model, so that checks can be tried on them.
+
 import { spawnSync } from "node:child_process";
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -9,6 +10,7 @@ import { Grader } from "../src/checks/grader.ts";
 import { checkSpecSchema } from "../src/checks/registry.ts";
 import { DEFAULT_LIMITS } from "../src/domain/limits.ts";
 import { applyEvent, emptySummary } from "../src/domain/summary.ts";
+import { findProgram } from "../src/sandbox/environment.ts";
 import { confine } from "../src/toolchains/confinement.ts";
 import { FolderView } from "../src/workspace/files.ts";
 import { Snapshots } from "../src/workspace/snapshots.ts";
@@ -77,7 +79,7 @@ export async function grade(check: object, files: Record<string, string>, ...pla
     summary,
     workspace,
     objects,
-    path,
+    locate: (program) => findProgram(program, path),
     limits: DEFAULT_LIMITS,
     instructionFile: "DHELIX.md",
     scratchRoot: root,

@@ -150,7 +150,8 @@ describe("a cache", () => {
       ...suite.script,
       [{ actions: [{ verb: "write" as const, path, content: "changed" }] }],
     ];
-    return cachesOf({ ...suite, script }, { home: "/cache", path: "", addresses })[0].folder;
+    return cachesOf({ ...suite, script }, { home: "/cache", locate: () => undefined, addresses })[0]
+      .folder;
   };
 
   test("is another one when a build file or the mirror changes, and the same when a source does", () => {

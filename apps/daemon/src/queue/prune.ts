@@ -2,6 +2,7 @@ import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { removeUnusedImages } from "@dhelix-e2e/core/toolchains/image-store";
 import { removeTree } from "@dhelix-e2e/core/workspace/remove";
 import type { Redis } from "ioredis";
 import type { Site } from "../machine/site.ts";
@@ -97,5 +98,10 @@ export async function prune(
   }
   for (const id of runs) if (stored.includes(id)) await store.remove(id);
   await removeUnusedSnapshots(store);
+  await removeUnusedImages(
+    store.home,
+    () => store.ids().map((id) => store.manifest(id)),
+    olderThanMs,
+  );
   return { runs, unfinished };
 }

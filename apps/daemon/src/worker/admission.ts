@@ -11,7 +11,7 @@ import {
   sessionSpec,
 } from "@dhelix-e2e/core/domain/manifest";
 import { type Secrets, secretNames, type Upstream } from "@dhelix-e2e/core/domain/upstream";
-import { requireToolchains } from "@dhelix-e2e/core/run/planning/select";
+import { requireAgentsStart, requireToolchains } from "@dhelix-e2e/core/run/planning/readiness";
 import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
 import { freeBytes } from "@dhelix-e2e/core/workspace/disk";
 import { describeSecret, findSecrets, fingerprintsOf } from "../machine/keys.ts";
@@ -120,9 +120,8 @@ export async function admit(
   if (absent) throw new NotHere(`needs ${absent}, which is being rebuilt or was removed`);
   const secrets = secretsFor(context, run, spec, head);
   try {
-    if (!spec.settings.allowUnverified) {
-      requireToolchains([spec.suite], spec.settings.environment.PATH);
-    }
+    await requireToolchains([spec.suite], spec.settings);
+    await requireAgentsStart([spec.suite], [spec.agent], spec.settings);
   } catch (error) {
     throw error instanceof InputError
       ? new NotHere(`on ${site.machine}, ${error.message.split("\n")[0]}`)

@@ -7,6 +7,7 @@ import { type CacheState, equip } from "@dhelix-e2e/core/toolchains/equip";
 
 export interface WarmOptions {
   sandbox: SandboxMode;
+  image?: string;
   signal: AbortSignal;
   notify(level: "info" | "warning", message: string): void;
 }
@@ -14,12 +15,18 @@ export interface WarmOptions {
 /** Fills the package caches that a suite uses. */
 export async function warmCaches(
   suite: Suite,
-  { sandbox, signal, notify }: WarmOptions,
+  { sandbox, image, signal, notify }: WarmOptions,
 ): Promise<CacheState[]> {
   const environment = toolchainEnvironment(process.env);
   // A suite that runs with no network still needs one for this.
   const network = suite.network === "none" ? "isolated" : undefined;
-  const plain = await confine(suite, { sandbox, network, environment, hidden: [stateHome()] });
+  const plain = await confine(suite, {
+    sandbox,
+    network,
+    image,
+    environment,
+    hidden: [stateHome()],
+  });
   const { caches } = await equip(plain, suite, {
     path: environment.PATH,
     preferOffline: false,

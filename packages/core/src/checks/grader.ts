@@ -7,7 +7,6 @@ import type { Limits } from "../domain/limits.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
 import { runCommand } from "../sandbox/command.ts";
-import { findProgram } from "../sandbox/environment.ts";
 import { createFolders } from "../sandbox/folders.ts";
 import type { Folders, Sandbox } from "../sandbox/sandbox.ts";
 import { copyTree } from "../workspace/copy.ts";
@@ -31,7 +30,8 @@ export interface GraderOptions {
   objects: string;
   /** Where copies are made, out of the agent's sight. */
   scratchRoot: string;
-  path: string | undefined;
+  /** Finds a program that works in the sandbox. */
+  locate(program: string): string | undefined;
   createSandbox(folders: Folders, readable?: readonly string[]): Promise<Sandbox>;
   /** Aborting kills running commands, and their checks give no result. */
   signal: AbortSignal;
@@ -59,7 +59,7 @@ export class Grader {
   }
 
   private contextFor(turn: number | undefined): CheckContext {
-    const { suite, limits, instructionFile, workspace, summary, objects, path } = this.options;
+    const { suite, limits, instructionFile, workspace, summary, objects, locate } = this.options;
     const turns = summary.turns.slice(0, turn === undefined ? undefined : turn + 1);
     const sharedWork = new Map<string, Promise<unknown>>();
     return {
@@ -84,7 +84,7 @@ export class Grader {
         if (!sharedWork.has(key)) sharedWork.set(key, work());
         return sharedWork.get(key) as Promise<T>;
       },
-      hasProgram: (name) => findProgram(name, path) !== undefined,
+      hasProgram: (name) => locate(name) !== undefined,
     };
   }
 

@@ -3,6 +3,7 @@ import type { SandboxMode } from "../sandbox/sandbox.ts";
 import type { AgentInstall } from "./agent.ts";
 import type { DrillInfo } from "./drill.ts";
 import { withHarnessCheck } from "./harnesses.ts";
+import type { PinnedImage } from "./image.ts";
 import { type Limits, resolveLimits } from "./limits.ts";
 import type { Mode } from "./mode.ts";
 import type { OptionsWith, RunOptionValues } from "./run-options.ts";
@@ -28,6 +29,8 @@ export interface RunSettings extends StoredOptions {
   limits: Partial<Limits>;
   /** PATH and toolchain variables of the shell that asked for the run. */
   environment: Record<string, string>;
+  /** By the reference that a flag or a suite gave. */
+  images?: Record<string, PinnedImage>;
   /** Paths that no agent may see: state, suites, scripts and cassettes. */
   hidden: string[];
   /** The folder that also receives the reports and evidence. */
@@ -54,6 +57,8 @@ export interface SessionPlan {
   totalTurns: number;
   agent: string;
   agentVersion: string;
+  /** The digest of the image that it runs in. */
+  image?: string;
   model: string;
   mode: Mode;
   /** From 0. */

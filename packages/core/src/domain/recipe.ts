@@ -3,7 +3,7 @@ import { identifier, nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import { offerChoices } from "@dhelix-e2e/base/input/suggest";
 import * as z from "zod";
 
-export const CACHE_KINDS = ["maven", "gradle", "npm", "pub"] as const;
+export const CACHE_KINDS = ["maven", "gradle", "npm", "pub", "pip", "go", "cargo"] as const;
 export type CacheKind = (typeof CACHE_KINDS)[number];
 
 const recipe = z.strictObject({ run: nonEmptyText, component: identifier.optional() });

@@ -34,7 +34,7 @@ export interface RunOption {
   /** By default it stands at the top level of a plan. */
   inPlan?: false | "limits";
   /** A plan gives a path relative to itself. Some options take an id or a URL in its place. */
-  path?: "always" | "or-id" | "or-url";
+  path?: "always" | "or-id" | "or-url" | "in-image";
   /** A flag that picks suites replaces all of a plan's suites, and likewise for agents. */
   picks?: "suites" | "agents";
   /** It is kept under its own name in the run's settings, where sessions read it. */

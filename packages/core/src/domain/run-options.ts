@@ -319,6 +319,14 @@ const LIMITS = {
     reproduced: "always",
     stored: true,
   },
+  image: {
+    flag: "--image <ref>",
+    help: "run sessions and checks in this OCI image: docker://NAME, oci:DIR:TAG or docker-archive:FILE",
+    value: "text",
+    reproduced: "always",
+    path: "in-image",
+    stored: true,
+  },
   sandbox: {
     flag: "--sandbox <mode>",
     help: "auto falls back without bubblewrap (default: auto)",

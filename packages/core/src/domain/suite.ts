@@ -51,6 +51,8 @@ export interface Suite {
   model?: string;
   /** Defaults to `isolated` for a stack and `bridged` otherwise. */
   network?: NetworkMode;
+  /** The OCI image that its sessions and checks run in, as skopeo names it. */
+  image?: string;
   /** How the harness fills each shared package cache. */
   warm?: Recipes;
   limits: Partial<Limits>;

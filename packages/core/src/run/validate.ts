@@ -20,8 +20,7 @@ import type { NetworkMode, SandboxKind, SandboxMode } from "../sandbox/sandbox.t
 import { requireBrowser } from "../toolchains/browser.ts";
 import { confine } from "../toolchains/confinement.ts";
 import { equip } from "../toolchains/equip.ts";
-import { describeMissing } from "../toolchains/install-hints.ts";
-import { missingNeeds, requirementResults } from "../toolchains/needs.ts";
+import { describeLacks, lacksOf, requirementResults, without } from "../toolchains/needs.ts";
 import { FolderView } from "../workspace/files.ts";
 import { isWithin } from "../workspace/paths.ts";
 import { removeTree } from "../workspace/remove.ts";
@@ -51,6 +50,7 @@ export interface ValidateOptions {
   browser?: BrowserMode;
   sandbox?: SandboxMode;
   network?: NetworkMode;
+  image?: string;
   commandTimeoutMs?: number;
   env: NodeJS.ProcessEnv;
   /** Aborting kills running commands, and rejects. */
@@ -106,22 +106,23 @@ export async function validateProject(
   }
 
   const environment = toolchainEnvironment(env);
-  const missing = missingNeeds(suite, environment.PATH).filter(
+  const hidden = [stateHome(env), ...suite.sources];
+  const { sandbox = "auto", network, image } = options;
+  const plain = await confine(suite, { sandbox, network, image, environment, hidden });
+  const lacks = await lacksOf(suite, plain);
+  const missing = lacks.filter(
     ({ program, component = "" }) =>
       !hasWrapper(program, suite.components?.[component]?.dir ?? ".", workspace),
   );
   if (missing.length > 0 && !options.allowUnverified) {
     throw new InputError(
-      describeMissing(suite.id, missing),
+      describeLacks(new Map([[suite.id, missing]])),
       "Install it, or pass --allow-unverified to grade the rest.",
     );
   }
   requireBrowser([suite], options.browser, environment.PATH);
-  const hidden = [stateHome(env), ...suite.sources];
-  const { sandbox = "auto", network } = options;
-  const plain = await confine(suite, { sandbox, network, environment, hidden });
   if (plain.warning) notify(plain.warning);
-  const confinement = await equip(plain, suite, {
+  const confinement = await equip(without(lacks, plain), suite, {
     path: environment.PATH,
     preferOffline: false,
     signal,
@@ -152,7 +153,7 @@ export async function validateProject(
       browser: options.browser,
       summary: emptySummary(),
       objects: scratchRoot,
-      path: environment.PATH,
+      locate: confinement.locate,
       createSandbox: (copy, readable) => confinement.create(copy, readable),
       onResult: (_turn, result) => record(result),
     });

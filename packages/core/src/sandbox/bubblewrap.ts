@@ -1,9 +1,14 @@
-import { delimiter, posix } from "node:path";
-import { STEADY_ENVIRONMENT } from "./environment.ts";
-import { FIXED_FOLDERS, mountArguments, pathInside } from "./mounts.ts";
+import { mkdirSync, statSync } from "node:fs";
+import { delimiter, dirname, join, posix } from "node:path";
+import { isWithin } from "../workspace/paths.ts";
+import { removeTree } from "../workspace/remove.ts";
+import { CERTIFICATE_VARIABLES, STEADY_ENVIRONMENT } from "./environment.ts";
+import { findInImage, imageRoot } from "./image-root.ts";
+import { FIXED_FOLDERS, mountArguments, pathInImage, pathInside } from "./mounts.ts";
 import { type OwnNetwork, proxyEnvironment } from "./network.ts";
 import { ProcessSet } from "./process-set.ts";
-import type { Sandbox, SandboxOptions } from "./sandbox.ts";
+import type { Sandbox, SandboxOptions, UnpackedImage } from "./sandbox.ts";
+import { hasOverlays, type Layer, overlay, partialCopy } from "./writable.ts";
 
 /** It takes both of the first two for grandchildren to die with the harness; root keeps its powers without the last. */
 export const ISOLATION = [
@@ -17,58 +22,111 @@ export const ISOLATION = [
   "ALL",
 ];
 
-function toolchainsInside(environment: Record<string, string>): Record<string, string> {
-  const moved = (value: string): string =>
-    value
-      .split(delimiter)
-      .map((part) => (part.startsWith("/") ? pathInside(part) : part))
-      .join(delimiter);
-  return Object.fromEntries(
-    Object.entries(environment).map(([name, value]) => [name, moved(value)]),
+/** The part of the environment that says where programs are. */
+function placesOf({ image, environment }: SandboxOptions): Record<string, string> {
+  const inside = image ? pathInImage : pathInside;
+  const given = Object.entries(environment).filter(
+    ([name]) => !image || CERTIFICATE_VARIABLES.includes(name),
   );
+  const moved = given.map(([name, value]) => [
+    name,
+    value.split(delimiter).map(inside).join(delimiter),
+  ]);
+  const PATH = image && `${image.environment.PATH}:${dirname(inside(process.execPath))}`;
+  return { ...Object.fromEntries(moved), ...(PATH && { PATH }) };
 }
 
-export function bubblewrapSandbox(
+/** An image's variables are set by bubblewrap, so that one like LD_PRELOAD never applies outside. */
+function imageVariables(image: UnpackedImage | undefined, own: Record<string, string>): string[] {
+  return Object.entries(image?.environment ?? {})
+    .filter(([name]) => !(name in own))
+    .flatMap((variable) => ["--setenv", ...variable]);
+}
+
+/** What goes under all other mounts, and what goes over the toolchains. It is kept in `folder`. */
+async function writableLayers(
+  bwrap: string,
+  { image, installations = [] }: SandboxOptions,
+  folder: string,
+): Promise<{ root?: Layer; toolchains: Layer[] }> {
+  const layered = installations.filter(
+    ({ root }) => statSync(root).isDirectory() && !isWithin(root, folder),
+  );
+  const toolchains: Layer[] = [];
+  if (!image && layered.length === 0) return { toolchains };
+  mkdirSync(folder, { recursive: true });
+  const canOverlay = await hasOverlays(bwrap, folder);
+  for (const [at, installation] of layered.entries()) {
+    const { root } = installation;
+    const own = join(folder, `${at}`);
+    // An overlay keeps the owners, so another user's files would still refuse a write.
+    const isOurs = statSync(root).uid === process.getuid?.();
+    toolchains.push(
+      canOverlay && isOurs
+        ? overlay(root, pathInside(root), own)
+        : await partialCopy(installation, pathInside(root), own),
+    );
+  }
+  return { root: image && (await imageRoot(image, join(folder, "root"), canOverlay)), toolchains };
+}
+
+export async function bubblewrapSandbox(
   bwrap: string,
   options: SandboxOptions,
   network: OwnNetwork | undefined,
-): Sandbox {
-  const { folders } = options;
+): Promise<Sandbox> {
+  const { folders, image } = options;
   const processes = new ProcessSet();
   const proxyUrl = network?.proxyUrl;
   const { workspace, home, tmp } = FIXED_FOLDERS;
-  const walls = [...ISOLATION, ...mountArguments(options)];
+  const layersFolder = `${folders.tmp}-layers`;
+  const { root, toolchains } = await writableLayers(bwrap, options, layersFolder);
+  const { below, above } = mountArguments(options);
   const base = {
     ...STEADY_ENVIRONMENT,
-    ...toolchainsInside(options.environment),
+    ...(image && !findInImage(image, STEADY_ENVIRONMENT.SHELL) && { SHELL: "/bin/sh" }),
+    ...placesOf(options),
     ...(proxyUrl && proxyEnvironment(proxyUrl)),
+    HOME: home,
+    TMPDIR: tmp,
   };
+  let closing: Promise<void> | undefined;
+  async function close(): Promise<void> {
+    await processes.close();
+    await network?.close();
+    await removeTree(layersFolder);
+  }
   return {
     kind: "bubblewrap",
     host: folders,
     inside: FIXED_FOLDERS,
     proxyUrl,
-    pathInside,
+    pathInside: image ? pathInImage : pathInside,
     allowPort: async (port) => network?.allowPort(port),
     spawn: ({ command, env, cwd = ".", interactive }) =>
       processes.spawn({
         command: [
           ...(network?.entry ?? []),
           bwrap,
-          ...walls,
+          ...ISOLATION,
+          ...(root?.() ?? []),
+          ...below,
+          ...toolchains.flatMap((layer) => layer()),
+          ...above,
+          ...imageVariables(image, { ...base, ...env }),
           "--chdir",
           posix.join(workspace, cwd),
           "--",
           ...command,
         ],
-        env: { ...base, HOME: home, TMPDIR: tmp, ...env },
+        env: { ...base, ...env },
         cwd: "/",
         interactive,
       }),
     leaders: () => processes.leaders(),
-    async close() {
-      await processes.close();
-      await network?.close();
+    close() {
+      closing ??= close();
+      return closing;
     },
   };
 }

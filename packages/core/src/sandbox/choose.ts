@@ -50,7 +50,7 @@ function withOwnNetwork(tools: NamespaceTools, mode: Exclude<NetworkMode, "host"
     const network = new OwnNetwork(await NetworkNamespace.take(tools), mode);
     try {
       await network.update();
-      return bubblewrapSandbox(tools.bwrap, options, network);
+      return await bubblewrapSandbox(tools.bwrap, options, network);
     } catch (error) {
       await network.close();
       throw error;
@@ -105,6 +105,6 @@ export async function chooseSandbox(
     warning:
       networkProblem &&
       `No network namespace: ${networkProblem}. The session shares this host's ports.`,
-    create: async (options) => bubblewrapSandbox(bwrap, options, undefined),
+    create: (options) => bubblewrapSandbox(bwrap, options, undefined),
   };
 }

@@ -1,5 +1,15 @@
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, resolve } from "node:path";
+
+/** Variables that say where a certificate bundle is. They hold in an image too. */
+export const CERTIFICATE_VARIABLES = [
+  "NODE_EXTRA_CA_CERTS",
+  "SSL_CERT_FILE",
+  "SSL_CERT_DIR",
+  "PIP_CERT",
+  "CARGO_HTTP_CAINFO",
+];
 
 /** Variables that say where a toolchain or a certificate bundle is. Their paths are readable in the sandbox. */
 export const TOOLCHAIN_VARIABLES = [
@@ -10,11 +20,41 @@ export const TOOLCHAIN_VARIABLES = [
   "FLUTTER_ROOT",
   "DART_SDK",
   "ANDROID_HOME",
+  "ANDROID_SDK_ROOT",
   "GOROOT",
-  "NODE_EXTRA_CA_CERTS",
-  "SSL_CERT_FILE",
-  "SSL_CERT_DIR",
+  "RUSTUP_HOME",
+  "PYENV_ROOT",
+  ...CERTIFICATE_VARIABLES,
 ];
+
+/** Variables that choose among a manager's versions, or say where it downloads from. */
+const CHOICE_VARIABLES = [
+  "RUSTUP_TOOLCHAIN",
+  "PYENV_VERSION",
+  "GOTOOLCHAIN",
+  "FLUTTER_STORAGE_BASE_URL",
+];
+const URL_WITH_LOGIN = /^\w+:\/\/[^/]*@/;
+
+/** What a tool would find below the user's HOME by itself, and must be told in a session's. */
+const USUAL_FOLDERS = {
+  RUSTUP_HOME: [".rustup"],
+  PYENV_ROOT: [".pyenv"],
+  ANDROID_HOME: ["Android/Sdk", "Library/Android/sdk"],
+};
+
+function toolchainVariables(env: NodeJS.ProcessEnv): Record<string, string> {
+  const variables: Record<string, string> = {};
+  for (const [name, folders] of Object.entries(USUAL_FOLDERS)) {
+    const found = folders.map((folder) => resolve(env.HOME || homedir(), folder)).find(existsSync);
+    if (found) variables[name] = found;
+  }
+  for (const name of [...TOOLCHAIN_VARIABLES, ...CHOICE_VARIABLES]) {
+    const value = env[name];
+    if (value && !URL_WITH_LOGIN.test(value)) variables[name] = value;
+  }
+  return variables;
+}
 
 /** The part of the user's environment that sessions get. It holds no secret. */
 export function toolchainEnvironment(env: NodeJS.ProcessEnv): Record<string, string> {
@@ -23,12 +63,7 @@ export function toolchainEnvironment(env: NodeJS.ProcessEnv): Record<string, str
     .split(delimiter)
     .filter((dir) => isAbsolute(dir) && !/node_modules\/\.bin$|node-gyp-bin$/.test(dir));
   const PATH = [...new Set([...folders, dirname(process.execPath)])].join(delimiter);
-  return {
-    PATH,
-    ...Object.fromEntries(
-      TOOLCHAIN_VARIABLES.flatMap((name) => (env[name] ? [[name, env[name]]] : [])),
-    ),
-  };
+  return { PATH, ...toolchainVariables(env) };
 }
 
 /** Settings that make programs behave alike on every machine. */

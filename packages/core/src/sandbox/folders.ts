@@ -7,7 +7,9 @@ import { findProgram } from "./environment.ts";
 import type { Folders } from "./sandbox.ts";
 
 const GIT_CONFIG =
-  "[user]\n\tname = dhelix-e2e\n\temail = dhelix-e2e@example.invalid\n[init]\n\tdefaultBranch = main\n";
+  "[user]\n\tname = dhelix-e2e\n\temail = dhelix-e2e@example.invalid\n[init]\n\tdefaultBranch = main\n" +
+  // Flutter asks git about its own installation, which may be another user's.
+  "[safe]\n\tdirectory = *\n";
 
 /** Makes an empty HOME, temp folder and workspace below `root`. */
 export function createFolders(root: string): Folders {

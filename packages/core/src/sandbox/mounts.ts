@@ -1,8 +1,8 @@
 import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, delimiter, dirname, join } from "node:path";
+import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import { isWithin } from "../workspace/paths.ts";
-import { TOOLCHAIN_VARIABLES } from "./environment.ts";
+import { CERTIFICATE_VARIABLES, TOOLCHAIN_VARIABLES } from "./environment.ts";
 import type { Folders, SandboxOptions } from "./sandbox.ts";
 
 export const FIXED_FOLDERS: Folders = { workspace: "/workspace", home: "/home/agent", tmp: "/tmp" };
@@ -21,16 +21,24 @@ const ENV_SEARCH_DEPTH = 4;
 
 /** A host path keeps its name inside, unless that would put it in the workspace or HOME. */
 export function pathInside(hostPath: string): string {
-  const collides = [FIXED_FOLDERS.workspace, FIXED_FOLDERS.home].some((fixed) =>
-    isWithin(fixed, hostPath),
-  );
+  const collides =
+    isAbsolute(hostPath) &&
+    [FIXED_FOLDERS.workspace, FIXED_FOLDERS.home].some((fixed) => isWithin(fixed, hostPath));
   return collides ? join("/host", hostPath) : hostPath;
+}
+
+/** In an image, the host's system folders would cover the image's own. */
+export function pathInImage(hostPath: string): string {
+  const isOfSystem =
+    isAbsolute(hostPath) &&
+    SYSTEM_FOLDERS.some((folder) => folder !== "/nix/store" && isWithin(folder, hostPath));
+  return isOfSystem ? join("/host", hostPath) : pathInside(hostPath);
 }
 
 /** The installation that a `bin` folder belongs to, where it has one that is no folder of the user's data. */
 export function installationOf(bin: string): string {
   const parent = dirname(bin);
-  const hasLibraries = ["lib", "libexec", "packages"].some((name) =>
+  const hasLibraries = ["lib", "libexec", "packages", "pkg/tool"].some((name) =>
     existsSync(join(parent, name)),
   );
   return basename(bin) === "bin" &&
@@ -48,6 +56,16 @@ function toolchainPaths(environment: Record<string, string>): string[] {
     .filter((path) => path.startsWith("/") && existsSync(path))
     .flatMap((path) => [path, realpathSync(path)])
     .filter((path) => !isWithin(path, homedir()) && path !== FIXED_FOLDERS.tmp);
+}
+
+/** All that an image gets of the host besides the agent: Node, for the harness's own programs, and certificates. */
+function guestPaths(environment: Record<string, string>): string[] {
+  const installation = installationOf(dirname(process.execPath));
+  const libraries = /^\/usr(\/local)?$/.test(installation) ? [] : [join(installation, "lib")];
+  const certificates = CERTIFICATE_VARIABLES.flatMap((name) => environment[name] ?? []);
+  return [process.execPath, ...libraries, ...certificates].filter(
+    (path) => isAbsolute(path) && existsSync(path),
+  );
 }
 
 function outermost(paths: readonly string[]): string[] {
@@ -73,17 +91,19 @@ function envFilesIn(folder: string, depth: number): string[] {
 function masks(
   shown: readonly string[],
   hidden: readonly string[],
+  inside: (hostPath: string) => string,
 ): { cover: string[]; seal: string[] } {
   const real = outermost(
     hidden.filter((path) => existsSync(path)).map((path) => realpathSync(path)),
   );
-  const [cover, seal]: [string[], string[]] = [[], []];
+  const cover: string[] = [];
+  const seal: string[] = [];
   for (const mount of shown) {
     const source = realpathSync(mount);
     for (const path of real.filter(
       (candidate) => candidate !== source && isWithin(source, candidate),
     )) {
-      const target = pathInside(join(mount, path.slice(source.length)));
+      const target = inside(join(mount, path.slice(source.length)));
       const isFolder = statSync(path).isDirectory();
       cover.push(...(isFolder ? ["--tmpfs", target] : ["--ro-bind", "/dev/null", target]));
       if (isFolder) seal.push("--remount-ro", target);
@@ -92,16 +112,15 @@ function masks(
   return { cover, seal };
 }
 
-/** The bubblewrap arguments that build a session's file system, starting from nothing. */
-export function mountArguments({
-  folders,
-  environment,
-  readable,
-  hidden,
-}: SandboxOptions): string[] {
-  const system = SYSTEM_FOLDERS.filter((path) => existsSync(path));
+/** The bubblewrap arguments that build a session's file system. The layers of its installations go between the two. */
+export function mountArguments(options: SandboxOptions): { below: string[]; above: string[] } {
+  const { folders, environment, readable, hidden, image, installations = [] } = options;
+  const inside = image ? pathInImage : pathInside;
+  const system = image ? [] : SYSTEM_FOLDERS.filter((path) => existsSync(path));
   const links = system.filter((path) => lstatSync(path).isSymbolicLink());
-  const shown = outermost([...system, ...toolchainPaths(environment), ...readable]).filter(
+  const tools = image ? guestPaths(environment) : toolchainPaths(environment);
+  const installed = installations.flatMap(({ root, reads }) => [root, ...reads]);
+  const shown = outermost([...system, ...tools, ...installed, ...readable]).filter(
     (path) => !links.includes(path),
   );
   const secret = [
@@ -109,17 +128,18 @@ export function mountArguments({
     ...SYSTEM_SECRETS,
     ...readable.flatMap((path) => envFilesIn(path, ENV_SEARCH_DEPTH)),
   ];
-  const { cover, seal } = masks(shown, secret);
+  const { cover, seal } = masks(shown, secret, inside);
   // What the agent is made of may itself lie in a hidden folder, such as a run's own.
   const uncovered = readable.filter((path) =>
     hidden.some((folder) => folder !== path && isWithin(folder, path)),
   );
-  const readOnly = (path: string): string[] => ["--ro-bind", path, pathInside(path)];
+  const readOnly = (path: string): string[] => ["--ro-bind", path, inside(path)];
   const again = masks(
     uncovered,
     secret.filter((path) => !uncovered.some((mount) => isWithin(path, mount))),
+    inside,
   );
-  return [
+  const below = [
     "--proc",
     "/proc",
     "--dev",
@@ -129,6 +149,8 @@ export function mountArguments({
     FIXED_FOLDERS.tmp,
     ...links.flatMap((path) => ["--symlink", readlinkSync(path), path]),
     ...shown.flatMap(readOnly),
+  ];
+  const above = [
     ...cover,
     ...uncovered.flatMap(readOnly),
     ...again.cover,
@@ -140,7 +162,7 @@ export function mountArguments({
     "--bind",
     folders.home,
     FIXED_FOLDERS.home,
-    "--remount-ro",
-    "/",
+    ...(image ? [] : ["--remount-ro", "/"]),
   ];
+  return { below, above };
 }

@@ -18,6 +18,22 @@ export interface Folders {
   tmp: string;
 }
 
+/** An OCI image on this machine's disk. */
+export interface UnpackedImage {
+  digest: string;
+  rootfs: string;
+  environment: Record<string, string>;
+}
+
+/** A toolchain on the host. The sandbox shows it with a private writable layer. */
+export interface Installation {
+  root: string;
+  /** The folders below it that must be writable where there is no overlay. */
+  writes: readonly string[];
+  /** Host paths outside it that it needs. */
+  reads: readonly string[];
+}
+
 export interface SandboxOptions {
   /** On the host. */
   folders: Folders;
@@ -27,6 +43,9 @@ export interface SandboxOptions {
   readable: readonly string[];
   /** Host paths to keep out of sight even where they lie inside something readable. */
   hidden: readonly string[];
+  /** Takes the place of the host's system folders and toolchains. */
+  image?: UnpackedImage;
+  installations?: readonly Installation[];
 }
 
 export interface Launch {

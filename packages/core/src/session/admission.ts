@@ -1,24 +1,26 @@
 import { SessionStop } from "../domain/stop.ts";
 import type { Suite } from "../domain/suite.ts";
-import { describeMissing } from "../toolchains/install-hints.ts";
-import { missingNeeds, requirementResults } from "../toolchains/needs.ts";
+import type { Confinement } from "../toolchains/confinement.ts";
+import { describeLacks, lacksOf, requirementResults, without } from "../toolchains/needs.ts";
 import type { Evidence } from "./evidence/evidence.ts";
 
-/** A worker may lack what the machine that planned the run has, so a session looks again before it spends anything. */
-export function admitToolchains(
+/**
+ * A worker may lack what the machine that planned the run has, so a session looks again before it spends anything.
+ * Returns the confinement without the programs that do not work.
+ */
+export async function admitToolchains(
   suite: Suite,
-  {
-    allowUnverified,
-    environment,
-  }: { allowUnverified: boolean; environment: Record<string, string> },
+  confinement: Confinement,
+  { allowUnverified }: { allowUnverified: boolean },
   evidence: Evidence,
-): void {
-  const needs = missingNeeds(suite, environment.PATH);
-  if (needs.length === 0) return;
-  const message = describeMissing(suite.id, needs);
+): Promise<Confinement> {
+  const lacks = await lacksOf(suite, confinement);
+  if (lacks.length === 0) return confinement;
+  const message = describeLacks(new Map([[suite.id, lacks]]));
   if (!allowUnverified) throw new SessionStop("unverified", message);
   evidence.emit({ type: "notice", level: "warning", message });
-  for (const result of requirementResults(suite, needs)) {
+  for (const result of requirementResults(suite, lacks)) {
     evidence.emit({ type: "check", turn: null, result });
   }
+  return without(lacks, confinement);
 }

@@ -114,7 +114,7 @@ async function playAndGrade(
     scratchRoot: dir,
     summary: evidence.summary,
     exchanges: () => session.recorder.exchanges(),
-    path: settings.environment.PATH,
+    locate: confinement.locate,
     createSandbox: (copy, readable) => confinement.create(copy, readable),
     onResult: (turn, result) => evidence.emit({ type: "check", turn: turn ?? null, result }),
   });
@@ -173,13 +173,13 @@ async function conduct(session: Session): Promise<void> {
   if (confinement.warning) {
     evidence.emit({ type: "notice", level: "warning", message: confinement.warning });
   }
-  admitToolchains(suite, settings, evidence);
+  const proven = await admitToolchains(suite, confinement, settings, evidence);
 
   const notify = (level: "info" | "warning", message: string): void => {
     evidence.emit({ type: "notice", level, message });
   };
   const preferOffline = spec.plan.mode !== "live";
-  const equipped = await equip(confinement, suite, {
+  const equipped = await equip(proven, suite, {
     path: settings.environment.PATH,
     preferOffline,
     signal,

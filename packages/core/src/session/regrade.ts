@@ -15,6 +15,7 @@ import { type SessionSummary, summarize } from "../domain/summary.ts";
 import { decideVerdict } from "../domain/verdict.ts";
 import { confine } from "../toolchains/confinement.ts";
 import { equip } from "../toolchains/equip.ts";
+import { lacksOf, without } from "../toolchains/needs.ts";
 import { copyTree } from "../workspace/copy.ts";
 import { FolderView } from "../workspace/files.ts";
 import { bytesOf } from "../workspace/names.ts";
@@ -74,7 +75,8 @@ async function gradeAgain(
   const suite = withInstructionFile(spec.suite, instructionFile);
   const old = withInstructionFile(gradedSuite, instructionFile);
   const path = settings.environment.PATH;
-  const confinement = await equip(await confine(suite, settings), suite, {
+  const plain = await confine(suite, settings);
+  const confinement = await equip(without(await lacksOf(suite, plain), plain), suite, {
     path,
     preferOffline: true,
     signal,
@@ -108,7 +110,7 @@ async function gradeAgain(
         instructionFile,
         summary,
         exchanges: () => storedExchanges(dir),
-        path,
+        locate: confinement.locate,
         signal,
         workspace: new FolderView(
           isPast ? restored : join(dir, "workspace"),

@@ -3,6 +3,7 @@ import { InputError } from "@dhelix-e2e/base/errors";
 import { readDataFile } from "@dhelix-e2e/base/input/data-file";
 import { milliseconds } from "@dhelix-e2e/base/input/fields";
 import { NO_FINDINGS } from "../domain/check-result.ts";
+import { absoluteImage } from "../domain/image.ts";
 import type { Suite } from "../domain/suite.ts";
 import { promptOf } from "../domain/user-actions.ts";
 import { freezeFolder } from "../workspace/frozen-files.ts";
@@ -40,6 +41,7 @@ export function loadSuiteFile(path: string): Suite {
     model: file.model,
     replay: file.replay,
     network: file.network,
+    image: file.image && absoluteImage(file.image, dirname(path)),
     limits: {
       maxExchanges: file.limits.maxExchanges,
       turnTimeoutMs: milliseconds(file.limits.turnTimeout),

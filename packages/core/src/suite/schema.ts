@@ -38,6 +38,7 @@ const suiteFields = z.strictObject({
   warm: recipesSchema,
   agents: z.array(identifier).min(1).optional(),
   model: nonEmptyText.optional(),
+  image: nonEmptyText.optional(),
   network: z.enum(NETWORK_MODES).optional(),
   fixture: nonEmptyText.optional(),
   script: nonEmptyText.optional(),

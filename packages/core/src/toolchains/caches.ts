@@ -1,18 +1,18 @@
 /** The shared caches. Each is made whole in a folder of its own, then renamed into place and never changed. */
 import { createHash } from "node:crypto";
-import { existsSync, realpathSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rename, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { CACHE_KINDS, type CacheKind } from "../domain/recipe.ts";
 import type { Suite } from "../domain/suite.ts";
 import { lastLines, runCommand } from "../sandbox/command.ts";
-import { findProgram } from "../sandbox/environment.ts";
 import { createFolders } from "../sandbox/folders.ts";
 import type { Folders, Sandbox } from "../sandbox/sandbox.ts";
 import type { FrozenFiles } from "../workspace/frozen-files.ts";
 import { layDown } from "../workspace/frozen-files.ts";
 import { removeTree } from "../workspace/remove.ts";
+import type { Confinement } from "./confinement.ts";
 import { harvest } from "./layers.ts";
 import { solutionOf } from "./solution.ts";
 
@@ -20,7 +20,7 @@ const LAYOUT_VERSION = "v1";
 const WARM_TIMEOUT_MS = 20 * 60_000;
 const STAGING = "warming-";
 const MANIFEST =
-  /(^|\/)(pom\.xml|package(-lock)?\.json|pubspec\.(yaml|lock))$|\.gradle(\.kts)?$|\.versions\.toml$/;
+  /(^|\/)(pom\.xml|package(-lock)?\.json|pubspec\.(yaml|lock)|go\.(mod|sum)|Cargo\.(toml|lock)|pyproject\.toml|requirements[^/]*\.txt)$|\.gradle(\.kts)?$|\.versions\.toml$/;
 
 export interface Cache {
   kind: CacheKind;
@@ -38,15 +38,14 @@ export function cacheHome(env: NodeJS.ProcessEnv): string {
   return join(env.XDG_CACHE_HOME || join(env.HOME || homedir(), ".cache"), "dhelix-e2e");
 }
 
-interface Machine {
+interface Machine extends Pick<Confinement, "locate" | "image"> {
   home: string;
-  path: string | undefined;
   /** Gradle, npm and pub file their downloads by address. */
   addresses: Partial<Record<CacheKind, string>>;
 }
 
 /** A cache is named after all that decides its content, so a changed dependency or tool gets a new one. */
-export function cachesOf(suite: Suite, { home, path, addresses }: Machine): Cache[] {
+export function cachesOf(suite: Suite, { home, locate, image, addresses }: Machine): Cache[] {
   return CACHE_KINDS.flatMap((kind) => {
     const recipe = suite.warm?.[kind];
     if (recipe === undefined) return [];
@@ -55,10 +54,10 @@ export function cachesOf(suite: Suite, { home, path, addresses }: Machine): Cach
       requires: suite.requires,
     };
     const files = solutionOf(suite);
-    const programs = requires.map((name) => findProgram(name, path));
+    const programs = requires.map((name) => locate(name));
     const inputs = [
       [recipe.run, dir, addresses[kind]],
-      programs.map((program) => program && realpathSync(program)),
+      programs.map((program) => (image ? `${image}${program}` : program)),
       Object.entries(files).filter(([name]) => MANIFEST.test(name)),
     ];
     const key = createHash("sha256").update(JSON.stringify(inputs)).digest("hex").slice(0, 16);

@@ -1,12 +1,12 @@
-import { execa } from "execa";
-import { needsOf } from "../domain/components.ts";
+import { stateHome } from "@dhelix-e2e/base/locations";
 import type { Suite } from "../domain/suite.ts";
 import { chooseSandbox } from "../sandbox/choose.ts";
 import { findProgram } from "../sandbox/environment.ts";
+import { type ConfinementSettings, confine } from "./confinement.ts";
 import { installHint } from "./install-hints.ts";
+import { type Examined, examineNeeds } from "./needs.ts";
 
 const MIN_JAVA = 17;
-const VERSION_TIMEOUT_MS = 20_000;
 
 export interface Finding {
   name: string;
@@ -22,27 +22,24 @@ export interface StackReadiness {
   needs: (Finding & { component?: string })[];
 }
 
-/** macOS has a `java` that only offers to install one. */
-async function examineJava(name: string, program: string): Promise<Finding> {
-  const { all } = await execa(program, ["-version"], {
-    all: true,
-    reject: false,
-    timeout: VERSION_TIMEOUT_MS,
-  });
-  const version = Number(/(?:version "|^javac )(?:1\.)?(\d+)/m.exec(all ?? "")?.[1]);
-  if (version >= MIN_JAVA) return { name, ok: true, detail: `${program} (${version})` };
-  const detail = Number.isNaN(version)
-    ? `${program} does not run`
-    : `${program} is version ${version}`;
-  return { name, ok: false, detail, fix: installHint(name) };
+function examine(name: string, path: string | undefined, loss: string): Finding {
+  const program = findProgram(name, path);
+  return program === undefined
+    ? { name, ok: false, detail: `not on PATH${loss}`, fix: installHint(name) }
+    : { name, ok: true, detail: program };
 }
 
-async function examine(name: string, path: string | undefined, loss = ""): Promise<Finding> {
-  const program = findProgram(name, path);
-  if (program === undefined) {
-    return { name, ok: false, detail: `not on PATH${loss}`, fix: installHint(name) };
+function findingOf({ program: name, found, problem }: Examined): Finding {
+  const version = Number(/(?:version "|^javac )(?:1\.)?(\d+)/m.exec(found?.output ?? "")?.[1]);
+  const path = found?.path ?? "";
+  if (problem) {
+    const detail = found ? `${path}, ${problem.reason}` : problem.reason.replace("found on", "on");
+    return { name, ok: false, detail, fix: problem.fix };
   }
-  return /^javac?$/.test(name) ? examineJava(name, program) : { name, ok: true, detail: program };
+  if (!/^javac?$/.test(name)) return { name, ok: true, detail: path };
+  return version >= MIN_JAVA
+    ? { name, ok: true, detail: `${path} (${version})` }
+    : { name, ok: false, detail: `${path} is version ${version}`, fix: installHint(name) };
 }
 
 async function examineSandbox(path: string | undefined): Promise<Finding> {
@@ -69,19 +66,26 @@ export function diagnoseMachine(path: string | undefined): Promise<Finding[]> {
     examine("git", path, "; every workspace is a repository"),
     examineSandbox(path),
     examine(redis, path, "; `enqueue` needs it or --redis, and `run` does not"),
+    ...["skopeo", "umoci"].map((name) => examine(name, path, "; only --image needs it")),
   ]);
 }
 
+/** Runs each program that they require in the sandbox that a session would get. Throws InputError for a bad image. */
 export async function diagnoseStacks(
   stacks: readonly Suite[],
-  path: string | undefined,
+  { environment, image }: Pick<ConfinementSettings, "environment" | "image">,
 ): Promise<StackReadiness[]> {
-  const programs = [...new Set(stacks.flatMap(needsOf).map(({ program }) => program))];
-  const findings = await Promise.all(programs.map((program) => examine(program, path)));
-  return stacks.map((stack) => {
-    const needs = needsOf(stack).flatMap(({ program, component }) =>
-      findings.filter(({ name }) => name === program).map((finding) => ({ ...finding, component })),
-    );
-    return { id: stack.id, ready: needs.every(({ ok }) => ok), needs };
-  });
+  const settings = {
+    sandbox: "auto",
+    environment,
+    image,
+    hidden: [stateHome()],
+  } satisfies ConfinementSettings;
+  const readiness: StackReadiness[] = [];
+  for (const stack of stacks) {
+    const examined = await examineNeeds(stack, await confine(stack, settings));
+    const needs = examined.map((need) => ({ ...findingOf(need), component: need.component }));
+    readiness.push({ id: stack.id, ready: needs.every(({ ok }) => ok), needs });
+  }
+  return readiness;
 }

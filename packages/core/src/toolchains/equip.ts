@@ -74,6 +74,11 @@ function creatorOf(
   };
 }
 
+/** Sandboxes whose HOME suits the package tools, with no cache and no mirror. */
+export function withHomeSettings(plain: Confinement): Confinement["create"] {
+  return creatorOf(plain, { mirrors: [], preferOffline: true }, []);
+}
+
 async function ensureWarm(
   cache: Cache,
   plain: Confinement,
@@ -110,7 +115,12 @@ function usesPackageTool(suite: Suite): boolean {
   const checks = [...suite.turns.flatMap((turn) => turn.checks), ...suite.checks];
   const commands = checks.flatMap(({ run, build, start }) => [run, build, start]);
   const said = [...needsOf(suite).map(({ program }) => program), ...commands].join("\n");
-  return /\b(java|mvnw?|maven|gradlew?|flutter|dart|npm (ci|i|install))\b/.test(said);
+  return (
+    needsOf(suite).some(({ program }) => program === "go") ||
+    /\b(java|mvnw?|maven|gradlew?|flutter|dart|npm (ci|i|install)|go (build|get|mod|run|test|vet)|cargo|pip3?)\b/.test(
+      said,
+    )
+  );
 }
 
 /**
@@ -130,9 +140,10 @@ export async function equip(
   const connections = {
     ...(await publicConnections({ env: process.env, path, cacheHome: home, warn })),
     preferOffline,
+    isOffline: plain.network === "none",
   };
   const caches: CacheState[] = [];
-  for (const cache of cachesOf(suite, { home, path, addresses: addressesOf(connections) })) {
+  for (const cache of cachesOf(suite, { ...plain, home, addresses: addressesOf(connections) })) {
     caches.push({ cache, state: await ensureWarm(cache, plain, connections, options) });
   }
   const ready = caches.filter(({ state }) => state === "warm").map(({ cache }) => cache);

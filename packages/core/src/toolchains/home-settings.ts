@@ -4,6 +4,7 @@ import type { Mirror } from "./user-settings.ts";
 
 const NPM_CERTIFICATES = ".certificates/npm.pem";
 const JAVA_CERTIFICATES = ".certificates/java.jks";
+export const WHEELS = ".wheels";
 
 export interface Connections {
   /** With no credentials. */
@@ -13,6 +14,8 @@ export interface Connections {
   javaTrustStore?: Buffer;
   /** Take what the cache knows of a package without asking whether there is something newer. */
   preferOffline: boolean;
+  /** There is no network, so a tool should not spend minutes on finding that out. */
+  isOffline?: boolean;
 }
 
 export interface HomeSettings {
@@ -132,11 +135,15 @@ export function homeSettings(home: string, connections: Connections): HomeSettin
   const proxy = proxyUrl === undefined ? undefined : new URL(proxyUrl);
   const central = centralMirror(connections);
   const [pub] = mirrorsFor("pub", connections);
+  const [pip] = mirrorsFor("pip", connections);
+  const [go] = mirrorsFor("go", connections);
   return {
     files: {
       ".m2/settings.xml": mavenSettings(connections, proxy),
       ".gradle/gradle.properties":
         "org.gradle.daemon=false\norg.gradle.welcome=never\norg.gradle.vfs.watch=false\n",
+      // pip warns of a folder of wheels that does not exist.
+      [`${WHEELS}/.keep`]: "",
       ".npmrc": npmrc(home, connections),
       ...(central && { ".gradle/init.d/mirror.gradle": gradleInitScript(central) }),
       ...(npmCertificates && { [NPM_CERTIFICATES]: npmCertificates }),
@@ -145,6 +152,19 @@ export function homeSettings(home: string, connections: Connections): HomeSettin
     env: {
       JAVA_TOOL_OPTIONS: javaOptions(home, proxy, javaTrustStore !== undefined),
       GRADLE_USER_HOME: join(home, ".gradle"),
+      GOMODCACHE: join(home, "go/pkg/mod"),
+      CARGO_HOME: join(home, ".cargo"),
+      PIP_WHEEL_DIR: join(home, WHEELS),
+      PIP_FIND_LINKS: join(home, WHEELS),
+      PIP_DISABLE_PIP_VERSION_CHECK: "1",
+      ...(pip && { PIP_INDEX_URL: pip.url }),
+      ...(go && { GOPROXY: go.url }),
+      ...(connections.isOffline && {
+        PIP_NO_INDEX: "1",
+        CARGO_NET_OFFLINE: "true",
+        GOPROXY: `file://${join(home, "go/pkg/mod/cache/download")}`,
+        GOSUMDB: "off",
+      }),
       ...(pub && { PUB_HOSTED_URL: pub.url.replace(/\/$/, "") }),
     },
   };

@@ -1,12 +1,21 @@
-import type { Need } from "../domain/components.ts";
-
 const packaged = (debian: string, homebrew = debian): string =>
   process.platform === "darwin" ? `brew install ${homebrew}` : `sudo apt-get install ${debian}`;
 
 const JDK = `a JDK, 17 or later: ${packaged("default-jdk-headless", "openjdk@17")}`;
+const RUST = "Rust, from https://rustup.rs";
 const NODE = "Node.js 20.19 or later, from https://nodejs.org";
 
 const HINTS = new Map([
+  [
+    "android",
+    "the Android SDK, from https://developer.android.com/studio, with ANDROID_HOME set to it",
+  ],
+  ["cargo", RUST],
+  ["go", "Go, from https://go.dev/dl"],
+  ["python3", packaged("python3-venv", "python")],
+  ["rustc", RUST],
+  ["skopeo", packaged("skopeo")],
+  ["umoci", packaged("umoci")],
   ["bwrap", packaged("bubblewrap")],
   ["dart", "the Dart SDK, from https://dart.dev/get-dart"],
   ["flutter", "the Flutter SDK, from https://docs.flutter.dev/install"],
@@ -25,14 +34,4 @@ const HINTS = new Map([
 
 export function installHint(program: string): string {
   return HINTS.get(program) ?? "install it, and put it on PATH";
-}
-
-/** Says what is missing, and then on a line each how to get it. */
-export function describeMissing(suiteId: string, missing: readonly Need[]): string {
-  const named = missing.map(({ program, component }) =>
-    component ? `${program} (for ${component})` : program,
-  );
-  const programs = [...new Set(missing.map(({ program }) => program))];
-  const hints = programs.map((program) => `  ${program}: ${installHint(program)}`);
-  return [`${suiteId} needs ${named.join(", ")}, not found on PATH.`, ...hints].join("\n");
 }

@@ -5,6 +5,7 @@ import { basename, dirname, join, relative } from "node:path";
 import pLimit from "p-limit";
 import type { CacheKind } from "../domain/recipe.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
+import { WHEELS } from "./home-settings.ts";
 
 const PARALLEL_FILES = 16;
 
@@ -39,6 +40,15 @@ const LAYOUTS: Record<CacheKind, Layout> = {
   },
   npm: { folder: ".npm/_cacache", dropped: /^tmp\//, immutable: /^content-v2\// },
   pub: { folder: ".pub-cache", dropped: /^(?!hosted)/, immutable: /^hosted\/[^/]+\/(?!\.cache\/)/ },
+  // pip's own cache asks the index every time, so this is a folder of wheels, which `pip wheel` fills.
+  pip: { folder: WHEELS, dropped: /(?<!\.whl)$/, immutable: /\.whl$/ },
+  // Go and Cargo unpack the archives again in each HOME.
+  go: {
+    folder: "go/pkg/mod/cache/download",
+    dropped: /\.(lock|tmp|partial)$/,
+    immutable: /\.zip$/,
+  },
+  cargo: { folder: ".cargo/registry", dropped: /^src\//, immutable: /\.crate$/ },
 };
 
 /** Empty folders are listed too, with a closing slash: Gradle takes the loss of one for corruption. */

@@ -1,21 +1,146 @@
+/** Whether each program that a suite requires is there, and works in the session's sandbox. */
+import { realpathSync } from "node:fs";
 import type { CheckResult } from "../domain/check-result.ts";
 import { MISSING_PROGRAM } from "../domain/check-result.ts";
 import { type Need, needsOf } from "../domain/components.ts";
 import type { Suite } from "../domain/suite.ts";
-import { findProgram } from "../sandbox/environment.ts";
+import { lastLines } from "../sandbox/command.ts";
+import type { Confinement } from "./confinement.ts";
+import { installHint } from "./install-hints.ts";
+import { neverBegan, tryInside } from "./trial.ts";
 
-export function missingNeeds(suite: Suite, path: string | undefined): Need[] {
-  return needsOf(suite).filter(({ program }) => !findProgram(program, path));
+/** Flutter may build its own tool first. */
+const KNOWN_TIMEOUT_MS = 5 * 60_000;
+const UNKNOWN_TIMEOUT_MS = 5000;
+
+/** Programs that are known to exit with 0 on these words. Of any other, it is only asked that it starts. */
+const PROOFS: [program: RegExp, words: string[]][] = [
+  [/^javac?$/, ["-version"]],
+  [/^go$/, ["version"]],
+  [
+    /^(mvn|gradle|flutter|dart|node|npm|npx|git|cargo|rustc|rustup|python[\d.]*|pip[\d.]*|pytest)$/,
+    ["--version"],
+  ],
+];
+
+/** Takes `flutter build bundle`, which targets Android; leaves `flutter build bundle --target-platform linux-x64`. */
+const ANDROID_BUILD =
+  /\bflutter build (apk|appbundle|bundle)\b(?!.*--target-platform[= ](?!android))/;
+/** Flutter's own test for a folder that holds the SDK. */
+const HAS_ANDROID_SDK =
+  'for sdk in "$ANDROID_HOME" "$ANDROID_SDK_ROOT"; do [ -n "$sdk" ] && [ -d "$sdk/platform-tools" -o -d "$sdk/licenses" ] && exit; done; exit 1';
+
+export interface Problem {
+  /** Completes "The suite needs it, …". */
+  reason: string;
+  fix: string;
+}
+
+export interface Examined extends Need {
+  /** Where it is, and what it printed. */
+  found?: { path: string; output: string };
+  problem?: Problem;
+}
+
+export type Lack = Need & { problem: Problem };
+
+function buildsForAndroid({ turns, checks }: Suite): boolean {
+  const all = [...turns.flatMap((turn) => turn.checks), ...checks];
+  return all.some(({ run }) => typeof run === "string" && ANDROID_BUILD.test(run));
+}
+
+async function androidProblem(confinement: Confinement): Promise<Problem | undefined> {
+  const trial = { command: ["sh", "-c", HAS_ANDROID_SDK], timeoutMs: KNOWN_TIMEOUT_MS };
+  if ((await tryInside(confinement, trial)).code === 0) return undefined;
+  return {
+    reason: "which finds no Android SDK, and builds the app for Android",
+    fix: installHint("android"),
+  };
+}
+
+async function examine(
+  program: string,
+  suite: Suite,
+  confinement: Confinement,
+): Promise<Omit<Examined, "program">> {
+  const { image } = confinement;
+  const path = confinement.locate(program);
+  if (path === undefined) {
+    const fix = image ? "add it to the image, on the image's PATH" : installHint(program);
+    return { problem: { reason: image ? "not found in the image" : "not found on PATH", fix } };
+  }
+  // It is running the harness.
+  if (!image && path === realpathSync(process.execPath)) return { found: { path, output: "" } };
+
+  const words = PROOFS.find(([name]) => name.test(program))?.[1];
+  const result = await tryInside(confinement, {
+    command: [program, ...(words ?? ["--version"])],
+    timeoutMs: words ? KNOWN_TIMEOUT_MS : UNKNOWN_TIMEOUT_MS,
+  });
+  const found = { path, output: result.output };
+  if (words ? result.code !== 0 : neverBegan(result)) {
+    const said = lastLines(result.output, 3)
+      .trim()
+      .replace(/\s*\n\s*/g, " ")
+      .slice(-400);
+    const reason = `which ${result.description} in the ${image ? "image" : "sandbox"}${said && ` (${said})`}`;
+    const fix = image
+      ? "repair it in the image"
+      : `repair ${path}; if it works outside, put its own folder on PATH, or try --sandbox off`;
+    return { found, problem: { reason, fix } };
+  }
+  const needsAndroid = program === "flutter" && buildsForAndroid(suite);
+  return { found, problem: needsAndroid ? await androidProblem(confinement) : undefined };
+}
+
+export async function examineNeeds(suite: Suite, confinement: Confinement): Promise<Examined[]> {
+  const examined = needsOf(suite).map(async (need) => ({
+    ...need,
+    ...(await examine(need.program, suite, confinement)),
+  }));
+  return Promise.all(examined);
+}
+
+export async function lacksOf(suite: Suite, confinement: Confinement): Promise<Lack[]> {
+  return (await examineNeeds(suite, confinement)).filter(
+    (need): need is Lack => need.problem !== undefined,
+  );
+}
+
+/** The same confinement, in which a program that does not work counts as missing. */
+export function without(lacks: readonly Lack[], confinement: Confinement): Confinement {
+  const locate = (name: string): string | undefined =>
+    lacks.some(({ program }) => program === name) ? undefined : confinement.locate(name);
+  return { ...confinement, locate };
+}
+
+function sentencesOn(suiteId: string, lacks: readonly Lack[]): string[] {
+  const reasons = new Set(lacks.map(({ problem }) => problem.reason));
+  return [...reasons].map((reason) => {
+    const named = lacks
+      .filter(({ problem }) => problem.reason === reason)
+      .map(({ program, component }) => (component ? `${program} (for ${component})` : program));
+    return `${suiteId} needs ${named.join(", ")}, ${reason}.`;
+  });
+}
+
+/** Says all that is lacking, by suite id, and then on a line each how to get it. */
+export function describeLacks(bySuite: ReadonlyMap<string, readonly Lack[]>): string {
+  const sentences = [...bySuite].flatMap(([id, lacks]) => sentencesOn(id, lacks));
+  const fixes = [...bySuite.values()]
+    .flat()
+    .map(({ program, problem }) => `  ${program}: ${problem.fix}`);
+  return [...sentences, ...new Set(fixes)].join("\n");
 }
 
 /** Keeps a suite from passing without something that it requires, where no component's check will say so. */
-export function requirementResults(suite: Suite, needs: readonly Need[]): CheckResult[] {
+export function requirementResults(suite: Suite, lacks: readonly Lack[]): CheckResult[] {
   const isReportedByCheck = ({ component }: Need): boolean =>
     component !== undefined &&
     suite.checks.some((check) => check.component === component && check.run !== undefined);
-  const missing = needs.filter((need) => !isReportedByCheck(need)).map(({ program }) => program);
-  const message = `${suite.id} needs ${missing.join(", ")}, not found on PATH`;
-  return missing.length > 0
-    ? [{ type: MISSING_PROGRAM, verdict: "unverified", message, data: { missing } }]
-    : [];
+  const unreported = lacks.filter((lack) => !isReportedByCheck(lack));
+  if (unreported.length === 0) return [];
+  const message = sentencesOn(suite.id, unreported).join(" ").slice(0, -1);
+  const missing = unreported.map(({ program }) => program);
+  return [{ type: MISSING_PROGRAM, verdict: "unverified", message, data: { missing } }];
 }

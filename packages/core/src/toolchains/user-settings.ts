@@ -7,7 +7,7 @@ import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import * as z from "zod";
 
 export interface Mirror {
-  tool: "maven" | "npm" | "pub";
+  tool: "maven" | "npm" | "pub" | "pip" | "go";
   /** Maven's `mirrorOf`, an npm scope, or "" for the default registry. */
   serves: string;
   /** Holds no credentials. */
@@ -132,6 +132,15 @@ function fromPub(_home: string, env: Env): Partial<UserSettings> {
   return env.PUB_HOSTED_URL ? { mirrors: [mirrorAt("pub", "", env.PUB_HOSTED_URL)] } : {};
 }
 
+function fromPip(_home: string, env: Env): Partial<UserSettings> {
+  return env.PIP_INDEX_URL ? { mirrors: [mirrorAt("pip", "", env.PIP_INDEX_URL)] } : {};
+}
+
+function fromGo(_home: string, env: Env): Partial<UserSettings> {
+  const proxy = env.GOPROXY?.split(/[,|]/).find((entry) => /^https?:/.test(entry));
+  return proxy ? { mirrors: [mirrorAt("go", "", proxy)] } : {};
+}
+
 function fromJava(home: string, env: Env): Partial<UserSettings> {
   const options = [env.JAVA_TOOL_OPTIONS, env.JAVA_OPTS, env.MAVEN_OPTS, env.GRADLE_OPTS].join(" ");
   const gradle = readIfThere(
@@ -145,7 +154,14 @@ function fromJava(home: string, env: Env): Partial<UserSettings> {
   return path ? { javaTrustStore: { path, password: property("trustStorePassword") } } : {};
 }
 
-const READERS = { npm: fromNpm, Maven: fromMaven, pub: fromPub, Java: fromJava };
+const READERS = {
+  npm: fromNpm,
+  Maven: fromMaven,
+  pub: fromPub,
+  pip: fromPip,
+  Go: fromGo,
+  Java: fromJava,
+};
 
 export async function readUserSettings(
   env: Env,

@@ -48,6 +48,7 @@ export function sessionReport(plan: SessionPlan, summary: SessionSummary): Sessi
     kind,
     agent,
     agentVersion,
+    image: plan.image,
     model,
     mode,
     repeat,

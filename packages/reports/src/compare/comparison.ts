@@ -102,7 +102,12 @@ function warningsOf(base: Report, next: Report, { pairs, onlyBase, onlyNext }: P
       ...(apart.length > 0 ? [`Left out of the ${side} run: ${reasons.join(", ")}.`] : []),
     ];
   };
+  const moved = pairs.filter((pair) => pair.base[0].image !== pair.next[0].image);
   return unique([
+    ...moved.map(
+      ({ base: [before], next: [after] }) =>
+        `The image of ${before.suite} differs between the runs: ${before.image ?? "none"}, then ${after.image ?? "none"}. A change may come from that.`,
+    ),
     ...edited.map(
       ({ base: [{ suite }] }) =>
         `The suite ${suite} differs between the runs, in its prompts, checks, limits or starting files. A change may come from that.`,

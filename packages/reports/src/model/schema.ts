@@ -88,6 +88,7 @@ const cassetteOrigin = z.object({
   model: z.string(),
   agent: z.string(),
   agentVersion: z.string(),
+  image: z.string().optional(),
   recordedAt: z.string(),
   accepted: z.object({ agentVersion: z.string(), acceptedAt: z.string() }).optional(),
   forkedFrom: z
@@ -137,6 +138,7 @@ const session = z.object({
   kind: z.enum(SUITE_KINDS),
   ...setup,
   agentVersion: z.string(),
+  image: z.string().optional().describe("The digest of the image that it ran in."),
   mode: z.enum(MODES),
   repeat: count,
   verdict: standing,

@@ -58,12 +58,20 @@ function stackRows({ id, ready, needs }: StackReadiness): string[][] {
     );
 }
 
-export async function doctor({ stack, json }: { stack?: string[]; json?: boolean }): Promise<void> {
+export async function doctor({
+  stack,
+  image,
+  json,
+}: {
+  stack?: string[];
+  image?: string;
+  json?: boolean;
+}): Promise<void> {
   const suites = [...new Set(stack ?? ["all"])].flatMap((id) => findSuites(id, "stack"));
-  const { PATH } = toolchainEnvironment(process.env);
+  const environment = toolchainEnvironment(process.env);
   const [programs, stacks, agents] = await Promise.all([
-    diagnoseMachine(PATH),
-    diagnoseStacks(suites, PATH),
+    diagnoseMachine(environment.PATH),
+    diagnoseStacks(suites, { environment, image }),
     stack ? [] : diagnoseAgents(),
   ]);
   const machine = [...programs, diagnoseLiveModel(process.env)];

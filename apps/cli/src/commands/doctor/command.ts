@@ -11,6 +11,7 @@ export function doctorCommand(): Command {
       "only try this agent on a short script; exit 2 if anything is wrong",
     )
     .option("--agent-path <path>", "that agent's executable or checkout")
+    .option("--image <ref>", "look for the stacks' toolchains in this image")
     .option("--json", "print JSON")
     .addHelpText(
       "after",

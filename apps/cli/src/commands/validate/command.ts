@@ -22,6 +22,7 @@ export function validateCommand(): Command {
     .addOption(new Option("--sandbox <mode>", "default: auto").choices(SANDBOX_MODES))
     .addOption(new Option("--network <mode>", "default: the suite's").choices(NETWORK_MODES))
     .addOption(new Option("--browser <mode>", "default: auto").choices(BROWSER_MODES))
+    .option("--image <ref>", "run the checks in this OCI image")
     .option("--json", "print JSON")
     .addHelpText("after", examples("validate ../task-board --stack springboot-react"))
     .action(async (dir, options) => (await import("./action.ts")).validate(dir, options));

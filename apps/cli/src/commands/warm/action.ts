@@ -12,6 +12,7 @@ interface Options {
   stack?: string[];
   suite?: string[];
   sandbox?: SandboxMode;
+  image?: string;
 }
 
 function describe({ cache, state }: CacheState): string {
@@ -23,19 +24,19 @@ function describe({ cache, state }: CacheState): string {
 
 async function warmSuite(
   suite: Suite,
-  sandbox: SandboxMode,
+  place: { sandbox: SandboxMode; image?: string },
   signal: AbortSignal,
 ): Promise<CacheState[]> {
   const notify = (_level: string, message: string): void => {
     process.stderr.write(`${suite.id}: ${neutralize(message)}\n`);
   };
-  const caches = await warmCaches(suite, { sandbox, signal, notify });
+  const caches = await warmCaches(suite, { ...place, signal, notify });
   const lines = caches.length > 0 ? caches.map(describe) : ["needs no cache"];
   for (const line of lines) process.stdout.write(`${suite.id}: ${line}\n`);
   return caches;
 }
 
-export async function warm({ stack, suite, sandbox = "auto" }: Options): Promise<void> {
+export async function warm({ stack, suite, sandbox = "auto", image }: Options): Promise<void> {
   if (!stack && !suite) {
     throw new InputError("Nothing is selected.", "Pass --stack with an id or all, or --suite.");
   }
@@ -44,7 +45,7 @@ export async function warm({ stack, suite, sandbox = "auto" }: Options): Promise
   const states = new Set<CacheState["state"]>();
   try {
     for (const one of suites) {
-      for (const { state } of await warmSuite(one, sandbox, signal)) states.add(state);
+      for (const { state } of await warmSuite(one, { sandbox, image }, signal)) states.add(state);
     }
     if (states.has("cold")) process.exitCode = EXIT.failed;
     else if (states.has("skipped") && !states.has("warm")) process.exitCode = EXIT.unusable;

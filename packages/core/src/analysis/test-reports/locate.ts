@@ -42,7 +42,15 @@ export class SourceLocator {
     const direct = bases
       .map((base) => posix.relative(this.workspace, posix.resolve(this.workspace, base, path)))
       .find((candidate) => this.known.has(candidate));
-    return direct ?? this.byPackage(path, report.path);
+    return direct ?? this.byImportPath(path) ?? this.byPackage(path, report.path);
+  }
+
+  /** Go names a file by its module's name and then its path from the module's folder, where the command ran. */
+  private byImportPath(path: string): string | undefined {
+    const steps = path.endsWith(".go") ? path.split("/") : [];
+    return steps
+      .map((_, from) => posix.join(this.dir, ...steps.slice(from)))
+      .find((candidate) => this.known.has(candidate));
   }
 
   /** JVM reports name a package and a class. Where modules share both, the one nearest to the report is meant. */

@@ -1,6 +1,7 @@
 import { parseJson } from "@dhelix-e2e/base/json";
 import { readCobertura } from "./cobertura.ts";
 import { isDartEvents, readDartEvents } from "./dart-events.ts";
+import { isGoEvents, isGoProfile, readGoEvents, readGoProfile } from "./go.ts";
 import { isIstanbul, readIstanbul } from "./istanbul.ts";
 import { isJacocoCsv, readJacocoCsv, readJacocoXml } from "./jacoco.ts";
 import { readJUnit } from "./junit.ts";
@@ -25,6 +26,8 @@ export function readResults(content: string): Results | undefined {
   if (isJacocoCsv(text)) return readJacocoCsv(text);
   const json = parseJson(text);
   if (isIstanbul(json)) return readIstanbul(json);
+  if (isGoProfile(text)) return readGoProfile(text);
+  if (isGoEvents(text)) return readGoEvents(text);
   if (isDartEvents(text)) return readDartEvents(text);
   return isLcov(text) ? readLcov(text) : undefined;
 }

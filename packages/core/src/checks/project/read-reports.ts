@@ -5,10 +5,10 @@ import { describeGlobs, type Globs } from "./project-check.ts";
 import { type Report, reportsMatching, STDOUT, type TestRun } from "./test-run.ts";
 
 const FORMATS = {
-  tests: "JUnit XML or Dart's JSON events",
-  coverage: "JaCoCo, lcov, Istanbul or Cobertura",
+  tests: "JUnit XML, or the JSON events of Dart or Go",
+  coverage: "JaCoCo, lcov, Istanbul, Cobertura or a Go profile",
 };
-const REPORT_NAME = /\.(xml|jsonl?|info|lcov|csv)$/i;
+const REPORT_NAME = /\.(xml|jsonl?|info|lcov|csv|out)$/i;
 
 type Read<Kind> = { path: string; results: Extract<Results, { kind: Kind }> };
 

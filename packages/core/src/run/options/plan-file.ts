@@ -3,6 +3,7 @@ import { readDataFile, validateValue } from "@dhelix-e2e/base/input/data-file";
 import { milliseconds } from "@dhelix-e2e/base/input/fields";
 import { expandHome } from "@dhelix-e2e/base/input/home-path";
 import type { JsonObject } from "@dhelix-e2e/base/json";
+import { absoluteImage } from "../../domain/image.ts";
 import type { RunOption } from "../../domain/run-option.ts";
 import { OPTION_ROWS } from "../../domain/run-options.ts";
 import { planFileSchema, type ValidPlan } from "./plan-schema.ts";
@@ -15,6 +16,7 @@ const URL_SCHEME = /^\w+:\/\//;
 function locatePath(given: string, { path }: RunOption, folder: string): string {
   if (path === "or-id" && !FILE_NOT_ID.test(given)) return given;
   if (path === "or-url" && URL_SCHEME.test(given)) return given;
+  if (path === "in-image") return absoluteImage(given, folder);
   const expanded = expandHome(given);
   return isAbsolute(expanded) ? expanded : join(folder, given);
 }

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { shipped, stateHome } from "@dhelix-e2e/base/locations";
 import type { AgentCatalog, AgentInstall } from "../../domain/agent.ts";
+import { imageFor } from "../../domain/image.ts";
 import {
   type FrozenRun,
   RUN_FORMAT_VERSION,
@@ -15,9 +16,9 @@ import { SESSION_VARIABLES } from "../../domain/run-options.ts";
 import type { Suite } from "../../domain/suite.ts";
 import { suiteDigest } from "../../domain/suite-digest.ts";
 import { resolveUpstream, type Secrets } from "../../domain/upstream.ts";
+import { chooseSandbox } from "../../sandbox/choose.ts";
 import { toolchainEnvironment } from "../../sandbox/environment.ts";
 import { requireBrowser } from "../../toolchains/browser.ts";
-import { confine } from "../../toolchains/confinement.ts";
 import { sessionCommand } from "../options/command-line.ts";
 import { withPlanFile } from "../options/plan-file.ts";
 import { withProjectFile } from "../options/project-file.ts";
@@ -29,7 +30,8 @@ import { guardWorkFolder } from "./guards.ts";
 import { requireOutputFolder } from "./output-folder.ts";
 import { planJudge } from "./plan-judge.ts";
 import { planReplay, requireSoundReplayOptions } from "./plan-replay.ts";
-import { requirePathUsed, requireToolchains, selectAgents, selectSuites } from "./select.ts";
+import { pinImages, requireAgentsStart, requireToolchains } from "./readiness.ts";
+import { requirePathUsed, selectAgents, selectSuites } from "./select.ts";
 import { shardOf } from "./shard.ts";
 import { completeTasks, requireAgentsFor, suitsAgent } from "./tasks.ts";
 
@@ -71,6 +73,7 @@ class Planner {
   constructor(
     private readonly request: RunRequest,
     private readonly context: PlanContext,
+    private readonly settings: RunSettings,
   ) {}
 
   add(suite: Suite, agent: AgentInstall, wantedModel: string | undefined, repeat: number): void {
@@ -96,6 +99,7 @@ class Planner {
       drill: suite.drill,
       totalTurns: suite.turns.length,
       agentVersion: agent.version,
+      image: this.settings.images?.[imageFor(suite, this.settings) ?? ""]?.digest,
       mode,
       recordTo: request.record
         ? cassettePath(resolve(context.cwd, request.cassettes ?? "recordings"), key)
@@ -258,7 +262,9 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
     );
   }
 
-  const planner = new Planner(request, context);
+  settings.images = await pinImages(suites, settings);
+  const image = settings.images?.[request.image ?? ""]?.reference;
+  const planner = new Planner({ ...request, image }, context, settings);
   // Repeats go outermost, so that a run cut short has tried everything equally often.
   for (let repeat = 0; repeat < repeats; repeat++) {
     for (const suite of suites) {
@@ -268,14 +274,16 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
     }
   }
   const sessions = shardOf(planner.sessions, request.shard);
-  if (!settings.allowUnverified && !request.runsElsewhere) {
-    requireToolchains(suites, settings.environment.PATH);
-  }
+  if (!request.runsElsewhere) await requireToolchains(suites, settings);
   if (!request.runsElsewhere) requireBrowser(suites, settings.browser, settings.environment.PATH);
-  const confinements = await Promise.all(suites.map((suite) => confine(suite, settings)));
+  const sandbox = await chooseSandbox(
+    settings.sandbox,
+    settings.environment.PATH,
+    settings.network ?? "bridged",
+  );
   const warning = guardWorkFolder(
     settings.workdir ?? join(stateHome(env), "runs"),
-    confinements[0]?.kind ?? "none",
+    sandbox.kind,
     env,
   );
   if (warning !== undefined) context.warn?.(warning);
@@ -284,6 +292,8 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
     for (const plan of planner.sessions)
       if (plan.agent === agent.id) plan.agentVersion = agent.version;
   }
+  if (!request.dryRun && !request.runsElsewhere)
+    await requireAgentsStart(suites, agents.found, settings);
 
   const now = new Date();
   const { inputs, secrets } = planner;

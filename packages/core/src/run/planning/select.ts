@@ -4,8 +4,6 @@ import { harnessIdsFor } from "../../domain/harnesses.ts";
 import { withOptIns } from "../../domain/opt-in.ts";
 import type { Suite } from "../../domain/suite.ts";
 import { findSuites } from "../../suite/catalog.ts";
-import { describeMissing } from "../../toolchains/install-hints.ts";
-import { missingNeeds } from "../../toolchains/needs.ts";
 import type { RunRequest } from "../options/request.ts";
 import { requireCredentialsUsed } from "./direct.ts";
 import { probesAndTasks } from "./tasks.ts";
@@ -85,14 +83,4 @@ export function requirePathUsed(path: string | undefined, agents: readonly Agent
     `--agent-path does not apply to ${agents.map(({ id }) => id).join(" or ")}.`,
     "Name the agent at that path, such as --agent dhelix, or leave the path out.",
   );
-}
-
-/** Refuses before anything is spent on a suite that this machine cannot grade. */
-export function requireToolchains(suites: readonly Suite[], path: string | undefined): void {
-  for (const suite of suites) {
-    const missing = missingNeeds(suite, path);
-    if (missing.length === 0) continue;
-    const fix = "Install it, or pass --allow-unverified to run what can be run.";
-    throw new InputError(describeMissing(suite.id, missing), fix);
-  }
 }

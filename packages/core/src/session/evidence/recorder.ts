@@ -32,6 +32,7 @@ function originOf(
     model: plan.model,
     agent: agent.id,
     agentVersion: agent.version,
+    image: plan.image,
     recordedAt: new Date().toISOString(),
     endpoint: upstream && {
       baseUrl: upstream.url,

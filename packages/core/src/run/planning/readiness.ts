@@ -1,0 +1,75 @@
+/** What a machine must have before anything is spent on a run. */
+import { InputError } from "@dhelix-e2e/base/errors";
+import type { AgentInstall } from "../../domain/agent.ts";
+import { imageFor, type PinnedImage } from "../../domain/image.ts";
+import type { RunSettings } from "../../domain/manifest.ts";
+import type { Suite } from "../../domain/suite.ts";
+import { lastLines } from "../../sandbox/command.ts";
+import { type Confinement, confine } from "../../toolchains/confinement.ts";
+import { describeLacks, type Lack, lacksOf } from "../../toolchains/needs.ts";
+import { neverBegan, tryInside } from "../../toolchains/trial.ts";
+
+const START_TIMEOUT_MS = 20_000;
+
+/** Fixes the digest of each image once, for the whole run. Throws InputError. */
+export async function pinImages(
+  suites: readonly Suite[],
+  settings: RunSettings,
+): Promise<RunSettings["images"]> {
+  const references = new Set(suites.flatMap((suite) => imageFor(suite, settings) ?? []));
+  if (references.size === 0) return undefined;
+  const { pinImage } = await import("../../toolchains/images.ts");
+  const images: Record<string, PinnedImage> = {};
+  for (const reference of references)
+    images[reference] = await pinImage(reference, settings.environment.PATH);
+  return images;
+}
+
+/** Refuses suites that this machine cannot grade, naming all that they lack. It fetches their images. */
+export async function requireToolchains(
+  suites: readonly Suite[],
+  settings: RunSettings,
+): Promise<void> {
+  const bySuite = new Map<string, Lack[]>();
+  for (const suite of suites) {
+    const confinement = await confine(suite, settings);
+    const lacks = settings.allowUnverified ? [] : await lacksOf(suite, confinement);
+    if (lacks.length > 0) bySuite.set(suite.id, lacks);
+  }
+  if (bySuite.size === 0) return;
+  throw new InputError(
+    describeLacks(bySuite),
+    "Install it, or pass --allow-unverified to run what can be run.",
+  );
+}
+
+async function requireStart(
+  { id, command, readable }: AgentInstall,
+  confinement: Confinement,
+): Promise<void> {
+  // The harness runs programs of its own on its Node, whatever the agent is made of.
+  for (const program of new Set([command[0] ?? "", process.execPath])) {
+    const trial = { command: [program, "--version"], readable, timeoutMs: START_TIMEOUT_MS };
+    const result = await tryInside(confinement, trial);
+    if (!neverBegan(result)) continue;
+    throw new InputError(
+      `The ${id} agent cannot start in the image. ${program} ${result.description}: ${lastLines(result.output, 3)}`,
+      "The agent and Node.js are mounted from this machine. Choose an image with /bin/sh, the same C library as this machine in at least the same version, libstdc++, and the agent's interpreter.",
+    );
+  }
+}
+
+/** Refuses an image in which an agent cannot start. */
+export async function requireAgentsStart(
+  suites: readonly Suite[],
+  agents: readonly AgentInstall[],
+  settings: RunSettings,
+): Promise<void> {
+  for (const suite of suites.filter((one) => imageFor(one, settings) !== undefined)) {
+    const confinement = await confine(suite, {
+      ...settings,
+      network: settings.network ?? "isolated",
+    });
+    for (const agent of agents) await requireStart(agent, confinement);
+  }
+}

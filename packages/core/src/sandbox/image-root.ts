@@ -1,0 +1,100 @@
+import { mkdirSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
+import { copyTree } from "../workspace/copy.ts";
+import { FolderView } from "../workspace/files.ts";
+import { FIXED_FOLDERS } from "./mounts.ts";
+import type { UnpackedImage } from "./sandbox.ts";
+import { type Layer, overlay, writtenIn } from "./writable.ts";
+
+const MAX_LINKS = 40;
+
+function linkAt(path: string): string | undefined {
+  try {
+    return readlinkSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Follows links as a process inside would, to whom `rootfs` is the root. */
+function resolveInside(rootfs: string, path: string): string | undefined {
+  const ahead = path.split("/");
+  let resolved = "/";
+  let links = 0;
+  for (let step = ahead.shift(); step !== undefined; step = ahead.shift()) {
+    const next = join(resolved, step);
+    const target = next === "/" ? undefined : linkAt(join(rootfs, next));
+    if (target === undefined) resolved = next;
+    else if (++links > MAX_LINKS) return undefined;
+    else {
+      ahead.unshift(...target.split("/"));
+      if (isAbsolute(target)) resolved = "/";
+    }
+  }
+  return resolved;
+}
+
+/** Where the image has a program, with links resolved. */
+export function findInImage(
+  { rootfs, environment }: UnpackedImage,
+  name: string,
+): string | undefined {
+  const folders = name.includes("/")
+    ? ["/"]
+    : (environment.PATH ?? "").split(":").filter(isAbsolute);
+  const isProgram = (path: string): boolean => {
+    try {
+      const stats = statSync(join(rootfs, path));
+      return stats.isFile() && (stats.mode & 0o100) !== 0;
+    } catch {
+      return false;
+    }
+  };
+  return folders
+    .flatMap((folder) => resolveInside(rootfs, join(folder, name)) ?? [])
+    .find(isProgram);
+}
+
+function hostFile(path: string): string {
+  try {
+    return readFileSync(path, "utf8");
+  } catch {
+    return "";
+  }
+}
+
+/** What a container engine would put in /etc. Without an account, Node cannot say who its user is. */
+function settle(root: string, { rootfs }: UnpackedImage): void {
+  const accounts = new FolderView(rootfs).readText("etc/passwd") ?? "";
+  const uid = `${process.getuid?.()}`;
+  const hasAccount = accounts.split("\n").some((line) => line.split(":")[2] === uid);
+  const own = `agent:x:${uid}:${process.getgid?.()}::${FIXED_FOLDERS.home}:/bin/sh\n`;
+  const files = {
+    passwd: hasAccount ? accounts : own + accounts,
+    hosts: hostFile("/etc/hosts") || "127.0.0.1 localhost\n",
+    "resolv.conf": hostFile("/etc/resolv.conf"),
+  };
+  // A link in the image may lead anywhere on the host.
+  if (linkAt(join(root, "etc")) !== undefined) return;
+  mkdirSync(join(root, "etc"), { recursive: true });
+  for (const [name, content] of Object.entries(files)) {
+    rmSync(join(root, "etc", name), { force: true });
+    writeFileSync(join(root, "etc", name), content, { flag: "wx" });
+  }
+}
+
+/** The image as the root, with what is written kept in `folder`. */
+export async function imageRoot(
+  image: UnpackedImage,
+  folder: string,
+  canOverlay: boolean,
+): Promise<Layer> {
+  if (canOverlay) {
+    const layer = overlay(image.rootfs, "/", folder);
+    settle(writtenIn(folder), image);
+    return layer;
+  }
+  await copyTree(image.rootfs, folder);
+  settle(folder, image);
+  return () => ["--bind", folder, "/"];
+}
