@@ -1,4 +1,5 @@
 // `npm run bench [-- ROW...]`: installs the peers, then measures with an empty environment and only loopback.
+
 import { spawnSync } from "node:child_process";
 import { mkdtempSync } from "node:fs";
 import { cpus, tmpdir, totalmem } from "node:os";
@@ -12,6 +13,7 @@ import { daemonMemory, scaling } from "./rows/growth.ts";
 import { manyReplays, oneReplay } from "./rows/replay.ts";
 import { stalls } from "./rows/stalls.ts";
 import { startUp } from "./rows/start-up.ts";
+import { viewOpening } from "./rows/view.ts";
 
 const ROWS: Record<string, () => Promise<Row[]>> = {
   "start-up": startUp,
@@ -25,6 +27,7 @@ const ROWS: Record<string, () => Promise<Row[]>> = {
   audit: wholeAudits,
   rules: rulesOverhead,
   stalls,
+  view: viewOpening,
 };
 
 async function measureOffline(): Promise<void> {

@@ -71,7 +71,7 @@ function suiteOfSize(turns: number, startingFiles: number): Desk {
   return desk;
 }
 
-async function deskWithRuns(count: number): Promise<Desk> {
+export async function deskWithRuns(count: number): Promise<Desk> {
   const desk = new Desk();
   await desk.cli(`run ${REPLAY}`);
   const runs = join(desk.state, "runs");

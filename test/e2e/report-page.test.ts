@@ -1,22 +1,19 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
 import { compareReports } from "@dhelix-e2e/reports/compare/comparison";
-import { type Browser, chromium } from "playwright-core";
+import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { renderComparisonHtml, renderHtml } from "../../packages/reports/src/html/page.ts";
 import { check, repeats, sampleReport, sampleRun } from "../../packages/reports/test/sample-run.ts";
+import { launchBrowser } from "../support/browser.ts";
 import { createProject, REPO, SCRIPTED, scriptedSuite } from "../support/project.ts";
 
 const HOSTILE = `</script><!--<script><img src=x onerror="window.ran=1"><b id=planted>"'&amp;`;
 
 let browser: Browser;
 beforeAll(async () => {
-  const found = ["chromium", "chromium-browser", "google-chrome"].map((name) =>
-    findProgram(name, process.env.PATH),
-  );
-  browser = await chromium.launch({ executablePath: found.find(Boolean) });
+  browser = await launchBrowser();
 });
 afterAll(() => browser?.close());
 

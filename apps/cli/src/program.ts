@@ -2,12 +2,14 @@ import { readFileSync } from "node:fs";
 import { shipped } from "@dhelix-e2e/base/locations";
 import { Command } from "commander";
 import { auditCommand } from "./commands/audit/command.ts";
+import { bisectCommand } from "./commands/bisect/command.ts";
 import { cancelCommand } from "./commands/cancel/command.ts";
 import { cassetteCommand } from "./commands/cassette/command.ts";
 import { compareCommand } from "./commands/compare/command.ts";
 import { daemonCommand } from "./commands/daemon/command.ts";
 import { doctorCommand } from "./commands/doctor/command.ts";
 import { enqueueCommand } from "./commands/enqueue/command.ts";
+import { freezeCommand } from "./commands/freeze/command.ts";
 import { initCommand } from "./commands/init/command.ts";
 import { lintCommand } from "./commands/lint/command.ts";
 import { listCommand } from "./commands/list/command.ts";
@@ -36,6 +38,8 @@ const COMMANDS: readonly (() => Command)[] = [
   reportCommand,
   viewCommand,
   compareCommand,
+  bisectCommand,
+  freezeCommand,
   regradeCommand,
   initCommand,
   lintCommand,

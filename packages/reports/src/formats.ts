@@ -10,8 +10,8 @@ import type { Report } from "./model/schema.ts";
 
 export interface Format<Subject> {
   id: string;
-  /** Its name in an `--out` folder. */
-  fileName: string;
+  /** Its name in an `--out` folder. A format that is only printed has none. */
+  fileName?: string;
   render(subject: Subject): string | Promise<string>;
 }
 
@@ -35,6 +35,11 @@ export const FORMATS: readonly Format<RunState>[] = [
     id: "atif",
     fileName: "trajectories.jsonl",
     render: async (state) => (await import("./atif.ts")).renderAtif(state),
+  },
+  {
+    id: "github",
+    render: async (state) =>
+      (await import("./annotations.ts")).renderAnnotations(buildReport(state)),
   },
 ];
 
@@ -70,7 +75,7 @@ export function formatFor<Subject>(
   formats: readonly Format<Subject>[],
 ): Format<Subject> {
   const suggested = formats.find(
-    ({ fileName }) => extname(fileName) === extname(out).toLowerCase(),
+    ({ fileName }) => fileName && extname(fileName) === extname(out).toLowerCase(),
   );
   return formatNamed(format ?? suggested?.id ?? "md", formats);
 }

@@ -12,7 +12,7 @@ export async function renderReport(state: RunState, formatId: string): Promise<s
 /** Writes every report into `folder`. */
 export async function writeReports(state: RunState, folder: string): Promise<void> {
   for (const format of FORMATS) {
-    writeAtomically(join(folder, format.fileName), await format.render(state));
+    if (format.fileName) writeAtomically(join(folder, format.fileName), await format.render(state));
   }
 }
 

@@ -1,6 +1,7 @@
 import { InputError } from "@dhelix-e2e/base/errors";
 import { stateHome } from "@dhelix-e2e/base/locations";
-import type { FrozenRun, RunState } from "@dhelix-e2e/core/domain/manifest";
+import type { FrozenRun, RunState, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
+import { emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
 import { parseRedisUrl, REDIS_URL_VARIABLE } from "@dhelix-e2e/daemon/machine/redis-target";
 import { Site } from "@dhelix-e2e/daemon/machine/site";
 import { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
@@ -52,6 +53,24 @@ export function openWholeRun(
       "Use the machine that ran it.",
     );
   });
+}
+
+/** The session that `--session` names, by its id or by the number that the id begins with. Throws InputError. */
+export function findSession(
+  { manifest, summaries }: RunState,
+  reference: string,
+): { plan: SessionPlan; summary: SessionSummary } {
+  const { sessions } = manifest;
+  const numbers = sessions.map(({ id }) => Number.parseInt(id, 10));
+  const at = sessions.findIndex(
+    ({ id }, nth) => id === reference || numbers[nth] === Number(reference),
+  );
+  const plan = sessions[at];
+  if (plan) return { plan, summary: summaries[at] ?? emptySummary() };
+  throw new InputError(
+    `Run ${manifest.id} has no session "${reference}".`,
+    `Give a number from ${numbers[0]} to ${numbers.at(-1)}, or an id such as ${sessions[0]?.id}.`,
+  );
 }
 
 /** Does `work` on the Redis that a queued run belongs to, which may be the private one although --redis was given. */

@@ -11,7 +11,7 @@ import { patchFor } from "./patch.ts";
 import { commandFor } from "./shell.ts";
 
 /** The names under which agents take each neutral argument, most common first. */
-const ARGUMENT_NAMES = {
+export const ARGUMENT_NAMES = {
   path: [
     "path",
     "file_path",

@@ -12,5 +12,5 @@ export function describeReach({ passages, sessions, kind }: SharedDrift): string
 
 export function describeDrift(change: SharedDrift): string {
   const { where, kind, finding } = change;
-  return `Drift in ${where} (${kind}), from turn ${finding.turn}: ${finding.summary} (${describeReach(change)})`;
+  return `Drift in ${where}${where.startsWith(kind) ? "" : ` (${kind})`}, from turn ${finding.turn}: ${finding.summary} (${describeReach(change)})`;
 }

@@ -26,6 +26,8 @@ export interface DriftSummary {
   versions: string[];
 }
 
+const MIN_SHARED_WORDS = 8;
+const MAX_COMPARED = 100;
 const CUT_NOTE = /^[-+] \(\d+ more lines\)$/;
 const TOKEN = /[\p{L}\p{N}_]+|\s+|./gu;
 
@@ -49,14 +51,30 @@ function editsOf(diff: string): string[] {
   return unique(edits).sort();
 }
 
-function changeOf(finding: Finding): unknown {
-  const { field, diff } = finding;
-  const kind = kindOfDrift(finding);
-  if (kind === "tools") return [kind, diff[0]];
-  // A changed number is the whole point of a setting.
-  const edits = kind === "settings" ? [] : editsOf(diff);
-  if (edits.length === 0) return [field, diff];
-  return [kind === "wording" && field.startsWith("tool ") ? "tools" : field, edits];
+/** Whether two sets of edits have at least half of their words in common. */
+function areAlike(a: readonly string[], b: readonly string[]): boolean {
+  const left = new Set(a.join(" ").match(TOKEN));
+  const right = new Set(b.join(" ").match(TOKEN));
+  const shared = [...left].filter((token) => right.has(token)).length;
+  return shared >= MIN_SHARED_WORDS && shared * 2 >= left.size + right.size - shared;
+}
+
+/** Gives findings that show one change the same key. */
+function changeKeys(): (finding: Finding) => unknown {
+  const outputChanges: { field: string; edits: string[] }[] = [];
+  return (finding) => {
+    const { field, diff } = finding;
+    const kind = kindOfDrift(finding);
+    if (kind === "tools") return [kind, diff[0]];
+    // A changed number is the whole point of a setting.
+    const edits = kind === "settings" ? [] : editsOf(diff);
+    if (edits.length === 0) return [field, diff];
+    if (kind !== "output") return [field.startsWith("tool ") ? "tools" : field, edits];
+    // A line that a tool now adds, such as a hint, differs a little from file to file.
+    const known = outputChanges.find((one) => one.field === field && areAlike(one.edits, edits));
+    if (!known && outputChanges.length < MAX_COMPARED) outputChanges.push({ field, edits });
+    return known ?? { field, edits };
+  };
 }
 
 function describeVersions({ agent, agentVersion, replies }: SessionReport): string[] {
@@ -69,6 +87,7 @@ function describeVersions({ agent, agentVersion, replies }: SessionReport): stri
 export function driftOf(sessions: readonly SessionReport[]): DriftSummary {
   const found = sessions.flatMap(({ id, drift }) => drift.map((finding) => ({ id, finding })));
   const passages = groupBy(found, ({ finding }) => [finding.field, finding.diff]);
+  const changeOf = changeKeys();
   const changes = groupBy(passages, ([{ finding }]) => changeOf(finding)).map(
     (same): SharedDrift => {
       const findings = same.map(([{ finding }]) => finding);

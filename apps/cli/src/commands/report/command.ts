@@ -9,7 +9,7 @@ export function reportCommand(): Command {
     .argument("<run>", RUN_ARGUMENT)
     .option(
       "--format <format>",
-      "md, json, junit, html or atif (default: by the ending of --out, else md)",
+      "md, json, junit, html, atif or github (default: by the ending of --out, else md)",
     )
     .option("--session <id>", "only this session, by its id or number")
     .option("--out <path>", "write it to this file")

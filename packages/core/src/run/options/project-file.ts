@@ -59,6 +59,8 @@ export function withProjectFile(request: RunRequest): RunRequest {
     delete project.agentEnv;
   }
   if (scope === "agent") return withDefaults(request, pick({ ...project }, AGENT_OPTIONS));
+  // Drills bring their own replies.
+  if (request.drills !== undefined) delete project.mode;
   // A command that is run in a subfolder uses the same recordings as one that is run at the top.
   const recordings = join(dirname(file), "recordings");
   if (dirname(file) !== "." && (request.record || project.record || existsSync(recordings))) {

@@ -1,0 +1,92 @@
+name: dhelix-e2e
+description: Replays a coding agent's recordings and audits it, with no model and no key
+inputs:
+  command:
+    description: How to start dhelix-e2e
+    default: npx --no dhelix-e2e
+  replay:
+    description: Whether to replay
+    default: "true"
+  replay-args:
+    description: Flags for `run --mode replay`. With a dhelix-e2e.yaml it needs none.
+    default: ""
+  audit:
+    description: Whether to audit
+    default: "true"
+  audit-args:
+    description: Flags for `audit`, such as `--baseline audit-baseline.json`
+    default: ""
+  working-directory:
+    description: Where the commands run
+    default: .
+  install-sandbox:
+    description: Whether to install bubblewrap with sudo and apt-get
+    default: "true"
+  artifact:
+    description: The name of the artifact that holds the reports and evidence. Empty for none.
+    default: dhelix-e2e
+outputs:
+  reports:
+    description: The folder that holds replay/ and audit/
+    value: ${{ steps.test.outputs.reports }}
+runs:
+  using: composite
+  steps:
+    - name: Install the sandbox
+      if: inputs.install-sandbox == 'true'
+      shell: bash
+      run: |
+        sudo apt-get update
+        sudo apt-get install -y bubblewrap
+        # Ubuntu 24.04 keeps bubblewrap from making user namespaces. Older kernels lack the setting.
+        sudo sysctl -e -w kernel.apparmor_restrict_unprivileged_userns=0
+    - name: Replay and audit
+      id: test
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        E2E_COMMAND: ${{ inputs.command }}
+        E2E_REPLAY: ${{ inputs.replay }}
+        E2E_REPLAY_ARGS: ${{ inputs.replay-args }}
+        E2E_AUDIT: ${{ inputs.audit }}
+        E2E_AUDIT_ARGS: ${{ inputs.audit-args }}
+      run: |
+        reports=$(mktemp -d "$RUNNER_TEMP/dhelix-e2e-XXXXXX")
+        echo "reports=$reports" >> "$GITHUB_OUTPUT"
+        failed=0
+        ran=0
+
+        part() {
+          local out="$reports/$1" arguments="${2//$'\n'/ }" code=0 pause
+          ran=1
+          # The output quotes the agent and its model, and must not be read as workflow commands.
+          pause=$(node -p 'crypto.randomUUID()')
+          echo "::stop-commands::$pause"
+          eval "$E2E_COMMAND $arguments --out \"\$out\"" || code=$?
+          echo "::$pause::"
+          if [ "$code" != 0 ]; then failed=1; fi
+          if [ ! -f "$out/report.json" ]; then
+            echo "::error title=dhelix-e2e::The $1 did not start (exit $code). The log says why."
+            failed=1
+            return
+          fi
+          cat "$out/report.md" >> "$GITHUB_STEP_SUMMARY"
+          local run level=error
+          run=$(node -p 'require(process.argv[1]).runId' "$out/report.json")
+          # What a baseline lists does not fail the job.
+          if [ "$code" = 0 ]; then level=notice; fi
+          eval "$E2E_COMMAND report $run --format github" | sed "s/^::error /::$level /"
+        }
+
+        if [ "$E2E_REPLAY" = true ]; then part replay "run --mode replay $E2E_REPLAY_ARGS"; fi
+        if [ "$E2E_AUDIT" = true ]; then part audit "audit $E2E_AUDIT_ARGS"; fi
+        if [ "$ran" = 0 ]; then
+          echo "::error title=dhelix-e2e::Neither replay nor audit is \"true\", so nothing was tested."
+          failed=1
+        fi
+        exit "$failed"
+    - uses: actions/upload-artifact@v4
+      if: ${{ !cancelled() && inputs.artifact != '' && steps.test.outputs.reports != '' }}
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ steps.test.outputs.reports }}

@@ -1,0 +1,56 @@
+import { cpSync, existsSync, realpathSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { withPlanFile } from "@dhelix-e2e/core/run/options/plan-file";
+import { withProjectFile } from "@dhelix-e2e/core/run/options/project-file";
+import { goesLive, type RunRequest } from "@dhelix-e2e/core/run/options/request";
+import { selectSuites } from "@dhelix-e2e/core/run/planning/select";
+import { repositoryOf } from "./workbench.ts";
+
+/** Takes `./agent` and `agent.yaml`; leaves `dhelix-lib`. */
+const AGENT_FILE = /[/\\]|\.(ya?ml|json)$/i;
+
+/** What is bisected: the agent's repository, and the same run of the agent in any checkout of it. */
+export interface Subject {
+  repository: string;
+  requestIn(checkout: string): RunRequest;
+}
+
+/** With its links resolved, as far as it exists before a build. */
+const realPath = (path: string): string =>
+  existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
+
+function requireFixedReplies(request: RunRequest): void {
+  const areDrills = selectSuites(request).every(({ kind }) => kind === "drill");
+  const mode = request.mode ?? (areDrills ? "scripted" : "live");
+  if (mode !== "live" && !goesLive(request) && !request.record) return;
+  throw new InputError(
+    "bisect needs the same replies at every commit, so it neither asks a model nor records.",
+    "Use --mode replay, --mode scripted or --drill. `dhelix-e2e freeze` turns a live session into a script.",
+  );
+}
+
+/** Suites and cassettes are always read where the user has them. Only the agent moves. Throws InputError. */
+export async function subjectOf(flags: RunRequest): Promise<Subject> {
+  const filled = withProjectFile(withPlanFile(flags));
+  const request = { ...filled, planFile: undefined, project: undefined, out: undefined };
+  requireFixedReplies(request);
+  const [agent = "dhelix", ...others] = [...(request.agents ?? []), ...(request.harnesses ?? [])];
+  if (others.length > 0 || agent === "all") {
+    throw new InputError("bisect follows one agent.", "Name it with --agent.");
+  }
+  const isFile = AGENT_FILE.test(agent);
+  const fromEnvironment = agent.startsWith("dhelix") ? process.env.DHELIX_BIN : undefined;
+  const path = realPath(resolve(isFile ? agent : request.agentPath || fromEnvironment || "."));
+  const repository = await repositoryOf(path);
+  return {
+    repository,
+    requestIn(checkout) {
+      const moved = join(checkout, relative(repository, path));
+      if (!isFile) return { ...request, agentPath: moved };
+      // Commits from before the agent file was written get today's.
+      if (!existsSync(moved) && existsSync(path)) cpSync(path, moved);
+      return { ...request, agents: [moved] };
+    },
+  };
+}

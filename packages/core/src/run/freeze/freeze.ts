@@ -1,0 +1,175 @@
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { InputError, messageOf } from "@dhelix-e2e/base/errors";
+import { idFromName } from "@dhelix-e2e/base/input/fields";
+import { readTextFile } from "@dhelix-e2e/base/input/text-file";
+import { type JsonObject, mapStrings, pick } from "@dhelix-e2e/base/json";
+import { MAX_CASSETTE_BYTES, type Places } from "@dhelix-e2e/fixtures/cassette/cassette";
+import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
+import { placeMover } from "@dhelix-e2e/fixtures/cassette/places";
+import { stringify } from "yaml";
+import { INSTRUCTION_FILE } from "../../domain/instruction-file.ts";
+import type { SessionSpec } from "../../domain/manifest.ts";
+import type { Suite } from "../../domain/suite.ts";
+import type { SessionSummary } from "../../domain/summary.ts";
+import { EVIDENCE_CASSETTE } from "../../session/evidence/recorder.ts";
+import { loadSuiteFile } from "../../suite/load.ts";
+import { suiteFileSchema } from "../../suite/schema.ts";
+import { layDown } from "../../workspace/frozen-files.ts";
+import { isWithin } from "../../workspace/paths.ts";
+import { viewAfter } from "../../workspace/snapshots.ts";
+import { type ArgumentNames, NeutralScript } from "./neutral-script.ts";
+
+export interface FrozenSuite {
+  /** The suite file that was written. */
+  path: string;
+  /** Where the script differs from the session. */
+  notes: string[];
+}
+
+const CHECKS_FOLDER = "checks";
+const hasEntries = (value: object | undefined): boolean => Object.keys(value ?? {}).length > 0;
+
+function placesOf(evidenceDir: string): Places {
+  const path = join(evidenceDir, EVIDENCE_CASSETTE);
+  return parseCassette(readTextFile(path, MAX_CASSETTE_BYTES), path).places;
+}
+
+function scriptOf(summary: SessionSummary, names: ArgumentNames, notes: Set<string>): JsonObject {
+  const { dir = "", instructionFile = INSTRUCTION_FILE } = summary.start ?? {};
+  const script = new NeutralScript({ names, note: (message) => notes.add(message) });
+  const changes = [...summary.startingFiles];
+  const turns = summary.turns.map((turn) => {
+    changes.push(...turn.changes);
+    return { steps: script.stepsOf(turn, viewAfter(changes, join(dir, "objects"))) };
+  });
+  const makeRelative = placeMover(placesOf(dir), { workspace: "." });
+  const neutral = (text: string): string =>
+    makeRelative(text, false).replaceAll(instructionFile, INSTRUCTION_FILE);
+  return { formatVersion: 1, turns: mapStrings(turns, neutral) };
+}
+
+/** Custom checks by their new paths. They keep their places among each other, so that their imports still work. */
+function customCheckFiles({ customChecks }: Suite): {
+  files: Record<string, string>;
+  moved(module: string): string;
+} {
+  const { folder = "", files = {} } = customChecks ?? {};
+  let root = folder;
+  while (!Object.keys(files).every((path) => isWithin(root, path))) root = dirname(root);
+  const moved = (path: string): string =>
+    `./${join(CHECKS_FOLDER, relative(root, resolve(folder, path)))}`;
+  return {
+    files: Object.fromEntries(Object.entries(files).map(([path, text]) => [moved(path), text])),
+    moved,
+  };
+}
+
+/** A loaded suite has most of its file's fields under the same names. */
+function suiteFileOf(
+  { suite, limits, plan, runId }: SessionSpec,
+  id: string,
+  turnsBegun: number,
+): JsonObject {
+  const { model: _model, home, kind, turns, checks, startingFiles, ...rest } = suite;
+  const isWhole = turnsBegun === turns.length;
+  const inMs = (field: keyof typeof limits): string | undefined =>
+    suite.limits[field] === undefined && field !== "turnTimeoutMs"
+      ? undefined
+      : `${limits[field] / 1000}s`;
+  const fields: JsonObject = {
+    ...rest,
+    formatVersion: 1,
+    id,
+    // A stack must have all its phases.
+    kind: kind === "stack" && !isWhole ? "scenario" : kind,
+    description: `${suite.id} as ${plan.agent} ${plan.agentVersion} played it with ${plan.model}, in run ${runId}`,
+    fixture: hasEntries(startingFiles) ? "./start" : undefined,
+    home: hasEntries(home) ? "./home" : undefined,
+    script: "./script.yaml",
+    limits: {
+      maxExchanges: limits.maxExchanges,
+      turnTimeout: inMs("turnTimeoutMs"),
+      commandTimeout: inMs("commandTimeoutMs"),
+      sessionTimeout: inMs("sessionTimeoutMs"),
+    },
+    turns: turns.slice(0, turnsBegun),
+    checks: isWhole ? checks : [],
+  };
+  // Whether the stack was a quick one is not kept, and a quick one may have any number of features.
+  if (fields.kind === "stack") fields.quick = true;
+  return pick(fields, Object.keys(suiteFileSchema.shape));
+}
+
+function requireFreezable(
+  { plan, suite }: SessionSpec,
+  { start, end, turns }: SessionSummary,
+): void {
+  if (!start || !end || turns.length === 0) {
+    throw new InputError(`${plan.id} has not played a turn and ended.`, "Choose another session.");
+  }
+  if (suite.drill) {
+    throw new InputError(
+      `${suite.id} is a drill, whose script is already neutral.`,
+      `Run it with --drill ${suite.id}.`,
+    );
+  }
+  if (!existsSync(join(start.dir, EVIDENCE_CASSETTE))) {
+    throw new InputError(
+      `The evidence of ${plan.id} is not here.`,
+      `It ran on ${start.host}, in ${start.dir}.`,
+    );
+  }
+}
+
+/** Writes a session as a suite folder, with a script in place of the model. Throws InputError. */
+export function freezeSession(
+  spec: SessionSpec,
+  summary: SessionSummary,
+  out: string,
+  names: ArgumentNames,
+): FrozenSuite {
+  requireFreezable(spec, summary);
+  const found = statSync(out, { throwIfNoEntry: false });
+  if (found && (!found.isDirectory() || readdirSync(out).length > 0)) {
+    throw new InputError(
+      `${out} already exists, so nothing was written.`,
+      "Give --out a new or empty folder.",
+    );
+  }
+  const { suite } = spec;
+  const notes = new Set<string>();
+  const begun = summary.turns.length;
+  if (begun < suite.turns.length) {
+    notes.add(
+      `The session ended in turn ${begun - 1}, so later turns and the final checks are left out.`,
+    );
+  }
+  const custom = customCheckFiles(suite);
+  const id = idFromName(basename(resolve(out))) ?? `frozen-${suite.id}`;
+  const withMovedChecks = (_key: unknown, value: JsonObject): unknown =>
+    value?.type === "custom" ? { ...value, module: custom.moved(`${value.module}`) } : value;
+  const style = { lineWidth: 0, aliasDuplicateObjects: false };
+  const files = {
+    ...custom.files,
+    "script.yaml": stringify(scriptOf(summary, names, notes), style),
+    "suite.yaml": stringify(suiteFileOf(spec, id, begun), withMovedChecks, style),
+  };
+  try {
+    layDown(suite.startingFiles, join(out, "start"));
+    layDown(suite.home ?? {}, join(out, "home"));
+    for (const [path, text] of Object.entries(files)) {
+      mkdirSync(dirname(join(out, path)), { recursive: true });
+      writeFileSync(join(out, path), text);
+    }
+  } catch (error) {
+    throw new InputError(
+      `${out} cannot be written: ${messageOf(error)}`,
+      "Give --out a writable folder.",
+    );
+  }
+  const path = join(out, "suite.yaml");
+  // Whatever keeps it from loading is better said now.
+  loadSuiteFile(path);
+  return { path, notes: [...notes] };
+}

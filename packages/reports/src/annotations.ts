@@ -1,0 +1,61 @@
+/** A run's failures, findings and drift as GitHub Actions' workflow commands, which a pull request shows. */
+import { neutralize } from "@dhelix-e2e/base/terminal-text";
+import { describeDrift } from "./content/drift.ts";
+import { distinctFailures, issuesOf, stopReason } from "./content/failure.ts";
+import { driftOf } from "./model/drift.ts";
+import type { Report, SessionReport } from "./model/schema.ts";
+import { clip, describeSetup, describeVerdict } from "./model/wording.ts";
+
+/** GitHub shows no more of each level for one step. */
+const MAX_PER_LEVEL = 10;
+const MAX_MESSAGE = 2000;
+
+interface Annotation {
+  level: "error" | "warning";
+  title: string;
+  message: string;
+  file?: string;
+}
+
+/** A line break would let an agent's text begin a command of its own. */
+const escaped = (text: string, special: RegExp): string =>
+  neutralize(text).replace(special, encodeURIComponent);
+
+function command({ level, title, message, file }: Annotation): string {
+  const property = (name: string, value: string): string =>
+    `${name}=${escaped(value, /[%\r\n:,]/g)}`;
+  const properties = [...(file ? [property("file", file)] : []), property("title", title)];
+  return `::${level} ${properties.join(",")}::${escaped(clip(message, MAX_MESSAGE), /[%\r\n]/g)}\n`;
+}
+
+const cassetteOf = (session: SessionReport | undefined): string | undefined =>
+  session?.replies?.kind === "cassette" ? session.replies.path : undefined;
+
+function ofFailure(session: SessionReport): Annotation {
+  const checks = issuesOf(session).map(({ label, message }) => `${label}: ${message}`);
+  return {
+    level: session.verdict === "unverified" ? "warning" : "error",
+    title: `${session.suite} ${describeVerdict(session)} (${describeSetup(session)})`,
+    message: [`To reproduce: ${session.reproduce}`, stopReason(session) ?? [], checks]
+      .flat()
+      .join("\n"),
+    file: cassetteOf(session),
+  };
+}
+
+export function renderAnnotations({ sessions }: Report): string {
+  const all: Annotation[] = [
+    ...distinctFailures(sessions).map(([first]) => ofFailure(first)),
+    ...driftOf(sessions).changes.map(
+      (change): Annotation => ({
+        level: "warning",
+        title: `Drift in ${change.where}`,
+        message: `${describeDrift(change)}\n${change.finding.diff}`,
+        file: cassetteOf(sessions.find(({ id }) => id === change.sessions[0])),
+      }),
+    ),
+  ];
+  const first = (level: Annotation["level"]): Annotation[] =>
+    all.filter((one) => one.level === level).slice(0, MAX_PER_LEVEL);
+  return [...first("error"), ...first("warning")].map(command).join("");
+}

@@ -1,0 +1,78 @@
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { createProject } from "../../support/project.ts";
+import { createRepository } from "../../support/repository.ts";
+import { ONCE_SUITE, tinyAgent } from "../../support/tiny-agent.ts";
+
+const SELECTION = [
+  "--suite",
+  "once.yaml",
+  "--agent",
+  "upstream/agent.yaml",
+  "--mode",
+  "scripted",
+  "--build",
+  "sh build.sh",
+];
+
+/** Each letter is a commit: `g` is good, `b` is bad, and `x` does not build. */
+function history(letters: string) {
+  const project = createProject({
+    "once.yaml": ONCE_SUITE,
+    "never.yaml": { ...ONCE_SUITE, id: "never", checks: [{ type: "command", run: "false" }] },
+  });
+  const { dir, git } = createRepository(project);
+  const commits = [...letters].map((letter, at) => {
+    project.write({
+      ...tinyAgent("upstream", { runsTwice: letter === "b", at }),
+      "upstream/build.sh": letter === "x" ? "echo no compiler; exit 1" : "true",
+    });
+    git("add", ".");
+    git("commit", "--quiet", "--message", `Step ${at}`);
+    return git("rev-parse", "HEAD");
+  });
+  const bisect = (...more: string[]) =>
+    project.cli(["bisect", "--json", ...SELECTION, ...more], { env: { TMPDIR: project.home } });
+  return { project, dir, git, commits, bisect };
+}
+
+test("it finds the first bad commit past one that does not build, and leaves the checkout and the runs alone", async () => {
+  const { project, dir, git, commits, bisect } = history("ggxgbb");
+  project.write({ "upstream/settings.json": "uncommitted", "upstream/new.txt": "untracked" });
+  const state = () => [
+    git("status", "--porcelain", "--branch"),
+    git("for-each-ref"),
+    git("reflog"),
+    readdirSync(join(dir, ".git")),
+  ];
+  const before = state();
+  const { code, stdout, stderr } = await bisect("--good", commits[0], "--suite", "never.yaml");
+  expect(code, stderr).toBe(0);
+  expect(JSON.parse(stdout)).toMatchObject({ firstBad: commits[4], sessions: ["001-once-tiny"] });
+  expect(stderr).toMatch(/skip .* Step 2\n.*does not build.*no compiler/s);
+  expect(state()).toEqual(before);
+  expect(readdirSync(project.home)).toEqual([]);
+  expect((await project.cli(["status"])).stdout).toContain("No runs yet");
+});
+
+test("it names no commit when skipped ones hide it, or when the ends are not as the user says", async () => {
+  const { commits, bisect } = history("gxbb");
+  const hidden = await bisect("--good", commits[0]);
+  expect([hidden.code, JSON.parse(hidden.stdout)]).toMatchObject([
+    1,
+    { firstBad: null, suspects: [commits[2], commits[1]] },
+  ]);
+  for (const [flags, message] of [
+    [["--good", commits[2]], "passes at the good one"],
+    [["--good", "v1", "--bad", commits[0]], "Nothing fails at the bad commit"],
+    [["--good", "HEAD", "--bad", "HEAD~1"], "does not come before"],
+    [["--good", "nowhere"], "has no commit nowhere"],
+    [["--good", "v1", "--mode", "live"], "same replies at every commit"],
+  ]) {
+    expect(await bisect(...flags)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(message),
+    });
+  }
+});
