@@ -40,7 +40,13 @@ async function measureOffline(): Promise<void> {
     "unshare",
     [...namespace, "sh", "-c", 'ip link set lo up && exec "$@"', "sh", ...again],
     {
-      env: { PATH, HOME: home, BENCH_PEERS: PEERS, BENCH_OFFLINE: "1", BENCH_DHELIX: process.env.BENCH_DHELIX },
+      env: {
+        PATH,
+        HOME: home,
+        BENCH_PEERS: PEERS,
+        BENCH_OFFLINE: "1",
+        BENCH_DHELIX: process.env.BENCH_DHELIX,
+      },
       stdio: "inherit",
     },
   );

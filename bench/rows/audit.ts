@@ -44,7 +44,9 @@ export async function wholeAudits(): Promise<Row[]> {
 
 function millisecondsInRules({ nodes, samples = [], timeDeltas = [] }: Profiler.Profile): number {
   const byId = new Map(nodes.map((node) => [node.id, node]));
-  const inside = new Set(nodes.filter(({ callFrame }) => AUDITOR_METHODS.has(callFrame.functionName)));
+  const inside = new Set(
+    nodes.filter(({ callFrame }) => AUDITOR_METHODS.has(callFrame.functionName)),
+  );
   if (inside.size === 0) throw new Error("The profile holds no call of the auditor.");
   // A set's iterator also visits what is added meanwhile.
   for (const { children = [] } of inside) {
@@ -57,10 +59,16 @@ function millisecondsInRules({ nodes, samples = [], timeDeltas = [] }: Profiler.
 /** The rules cannot be switched off, so their time is read from a profile of the real command. */
 export async function rulesOverhead(): Promise<Row[]> {
   const desk = new Desk();
-  const profiling = ["--cpu-prof", "--cpu-prof-name=run.cpuprofile", shipped("bin", "dhelix-e2e.mjs")];
+  const profiling = [
+    "--cpu-prof",
+    "--cpu-prof-name=run.cpuprofile",
+    shipped("bin", "dhelix-e2e.mjs"),
+  ];
   const command = `run ${REPLAY} --sandbox required --repeat ${REPLAYS}`.split(" ");
   const wholeMs = await timed(() => desk.node([...profiling, ...command]));
-  const rulesMs = millisecondsInRules(JSON.parse(readFileSync(join(desk.dir, "run.cpuprofile"), "utf8")));
+  const rulesMs = millisecondsInRules(
+    JSON.parse(readFileSync(join(desk.dir, "run.cpuprofile"), "utf8")),
+  );
   const percent = rounded((100 * rulesMs) / (wholeMs - rulesMs));
   return [
     {

@@ -4,20 +4,42 @@ import { auditExitCode } from "../src/audit/outcome.ts";
 import { renderAuditPage } from "../src/audit/page.ts";
 import { problemsOf } from "../src/audit/problems.ts";
 
-const finding = (rule, severity = "error") => ({ rule, severity, turn: 0, exchange: 1, message: "It is wrong." });
+const finding = (rule, severity = "error") => ({
+  rule,
+  severity,
+  turn: 0,
+  exchange: 1,
+  message: "It is wrong.",
+});
 
 function session(suite, verdict, more = {}) {
   const turns = [{ status: "completed", checks: [] }];
   const checks = verdict === "failed" ? [{ type: "no_findings", verdict, message: "found" }] : [];
   const message = "1 of 1 checks failed. First: found";
   const who = { agent: "mine", agentVersion: "1", reproduce: `again ${suite}` };
-  return { id: suite, suite, verdict, message, turns, totalTurns: 1, checks, findings: [], ...who, ...more };
+  return {
+    id: suite,
+    suite,
+    verdict,
+    message,
+    turns,
+    totalTurns: 1,
+    checks,
+    findings: [],
+    ...who,
+    ...more,
+  };
 }
 
 function auditOf(sessions, known?) {
   const problems = sessions.flatMap(problemsOf);
   const baseline = known && { path: "known.json", ...matchBaseline({ known }, sessions, problems) };
-  return { subject: "drill", report: { sessions, usage: {}, missingAgents: [] }, problems, baseline };
+  return {
+    subject: "drill",
+    report: { sessions, usage: {}, missingAgents: [] },
+    problems,
+    baseline,
+  };
 }
 
 const entry = (drill, problem, more = {}) => ({ agent: "mine", drill, problem, ...more });
@@ -25,11 +47,21 @@ const broken = (suite) => session(suite, "failed", { findings: [finding("call-un
 const inapplicable = session("c", "unverified", { notApplicable: "it has no such tool" });
 
 test.each([
-  ["a warning", [session("a", "passed", { findings: [finding("summary-unused", "warning")] })], undefined, 0],
+  [
+    "a warning",
+    [session("a", "passed", { findings: [finding("summary-unused", "warning")] })],
+    undefined,
+    0,
+  ],
   ["an error", [broken("a")], undefined, 1],
   ["a known error", [broken("a")], [entry("a", "call-unanswered")], 0],
   ["a known rule in another drill", [broken("a"), broken("b")], [entry("a", "call-unanswered")], 1],
-  ["a drill that fails on a warning", [session("a", "failed", { findings: [finding("prefix-rewritten", "warning")] })], [], 1],
+  [
+    "a drill that fails on a warning",
+    [session("a", "failed", { findings: [finding("prefix-rewritten", "warning")] })],
+    [],
+    1,
+  ],
   ["an agent that never started", [session("a", "errored")], [entry("a", "stopped")], 1],
   ["a drill that does not apply", [session("a", "passed"), inapplicable], undefined, 0],
   ["no drill that applies", [inapplicable], undefined, 2],
@@ -40,11 +72,19 @@ test.each([
 test("an update keeps notes, and all that the audit did not get to try", () => {
   const stoppedEarly = session("b", "failed", { message: "It crashed.", turns: [], checks: [] });
   const sessions = [session("a", "passed"), stoppedEarly, inapplicable, broken("d")];
-  const untried = [entry("b", "history-lost"), entry("c", "stopped"), entry("a", "stopped", { agent: "other" })];
+  const untried = [
+    entry("b", "history-lost"),
+    entry("c", "stopped"),
+    entry("a", "stopped", { agent: "other" }),
+  ];
   const noted = entry("d", "call-unanswered", { note: "Issue 7" });
   const baseline = { ...EMPTY_BASELINE, known: [entry("a", "stopped"), noted, ...untried] };
   const problems = sessions.flatMap(problemsOf);
-  const { known } = updatedBaseline(baseline, matchBaseline(baseline, sessions, problems), problems);
+  const { known } = updatedBaseline(
+    baseline,
+    matchBaseline(baseline, sessions, problems),
+    problems,
+  );
   expect(new Set(known)).toEqual(new Set([noted, ...untried, entry("b", "stopped")]));
 });
 

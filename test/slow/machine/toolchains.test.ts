@@ -78,8 +78,7 @@ describe.runIf(process.platform === "linux").each(USERS)("for %s", (user) => {
       ...scriptedSuite([{ steps: [{ run: makeVenv }, DONE], checks }], { requires: ["cargo"] }),
       "../home/.cargo/bin/cargo": '#!/bin/sh\ncat "$RUSTUP_HOME/toolchain"',
       "../home/.rustup/toolchain": "rust",
-      "../home/.pyenv/shims/python3":
-        '#!/bin/sh\necho "$PYENV_ROOT/versions/3/python"',
+      "../home/.pyenv/shims/python3": '#!/bin/sh\necho "$PYENV_ROOT/versions/3/python"',
       "../home/.pyenv/versions/3/python": "#!/bin/sh\necho python",
     });
     execFileSync("chmod", ["-R", "+x", project.home]);

@@ -10,7 +10,13 @@ import { loadSuiteFile } from "./load.ts";
 import { loadTurnFile } from "./turn-file.ts";
 
 /** `all` leaves these out, so that it goes on selecting what users' cassettes cover. */
-const NAMED_ONLY = new Set(["init-command", "legacy-change", "long-haul", "mcp-round-trip", "slash-commands"]);
+const NAMED_ONLY = new Set([
+  "init-command",
+  "legacy-change",
+  "long-haul",
+  "mcp-round-trip",
+  "slash-commands",
+]);
 
 const builtInFile = (id: string): string => shipped("suites", id, "suite.yaml");
 
