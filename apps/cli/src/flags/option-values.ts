@@ -1,6 +1,6 @@
 import { DURATION_HINT, MAX_TIMER_MS, parseDuration } from "@dhelix-e2e/base/input/duration";
 import { parseSize, SIZE_HINT } from "@dhelix-e2e/base/input/size";
-import type { Price } from "@dhelix-e2e/core/domain/spend";
+import type { Rates } from "@dhelix-e2e/core/domain/spend";
 import { InvalidArgumentError } from "commander";
 
 /** Takes commas and repeated flags. */
@@ -36,14 +36,18 @@ export function dollars(value: string): number {
   throw new InvalidArgumentError("Give an amount of US dollars, such as 2.50.");
 }
 
-export function prices(value: string, earlier: Record<string, Price> = {}): Record<string, Price> {
-  const [, model, input, output, cached] =
-    /^(.+)=(\d*\.?\d+)\/(\d*\.?\d+)(?:\/(\d*\.?\d+))?$/.exec(value) ?? [];
+export function prices(value: string, earlier: Record<string, Rates> = {}): Record<string, Rates> {
+  const [, model, input, output, cached, written] =
+    /^(.+)=(\d*\.?\d+)\/(\d*\.?\d+)(?:\/(\d*\.?\d+))?(?:\/(\d*\.?\d+))?$/.exec(value) ?? [];
   if (model === undefined) {
     throw new InvalidArgumentError("Write MODEL=INPUT/OUTPUT, in US dollars for a million tokens.");
   }
+  const cacheWrite = written === undefined ? undefined : Number(written);
   const cachedInput = cached === undefined ? undefined : Number(cached);
-  return { ...earlier, [model]: { input: Number(input), output: Number(output), cachedInput } };
+  return {
+    ...earlier,
+    [model]: { input: Number(input), output: Number(output), cachedInput, cacheWrite },
+  };
 }
 
 /** Collects a repeated flag whose values may hold commas. */

@@ -1,9 +1,11 @@
 import { hostname } from "node:os";
 import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { RUN_FORMAT_VERSION } from "@dhelix-e2e/core/domain/manifest";
+import { RUN_FORMAT_VERSION, type RunManifest } from "@dhelix-e2e/core/domain/manifest";
+import { amendManifest, isResult, type ResumeChanges } from "@dhelix-e2e/core/domain/resume";
 import type { Secrets } from "@dhelix-e2e/core/domain/upstream";
 import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
 import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
+import { spentBy } from "@dhelix-e2e/core/run/store/spent";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
 import { findDaemon, tellDaemon } from "../control/client.ts";
 import { ensureDaemon } from "../control/lifecycle.ts";
@@ -99,7 +101,10 @@ export class QueueClient {
   }
 
   /** Hands over this shell's keys, and queues again whatever has no result. Returns how many sessions that is. */
-  async resume(runId: string, baseUrl: string | undefined): Promise<number> {
+  async resume(
+    runId: string,
+    { baseUrl, ...changes }: ResumeChanges & { baseUrl?: string },
+  ): Promise<number> {
     const inRedis = async (): Promise<Placement | undefined> =>
       this.connection.use(async (redis) => (await new RunRecords(redis, runId).head())?.placement);
     const placement = this.site.shared ? await inRedis() : placementOf(this.store, runId);
@@ -127,15 +132,24 @@ export class QueueClient {
       const isOrigin = placement.origin === this.site.machine;
       const jobs = new Jobs(redis);
       const finishQueue = this.finishQueue(isOrigin ? daemon : undefined);
+      const before = await records.manifest();
+      const manifest = amendManifest(before, changes);
       const stopped = await this.windUp(records, jobs, finishQueue);
       // Only now, since the daemon forgets a run's keys when a batch ends.
       if (missing.length === 0 && isOrigin) await this.handOver(records, secrets, daemon);
-      const manifest = await records.manifest();
+      if (!stopped && (manifest !== before || changes.errored)) {
+        throw new InputError(
+          `Run ${runId} is still under way.`,
+          `Wait for its end, or stop it with \`dhelix-e2e cancel ${runId}\`.`,
+        );
+      }
+      if (manifest !== before) await this.saveAmended(records, manifest);
+      await this.restoreAccounts(records);
       const recordOf = await records.sessions();
       const folder = this.folderOf(runId);
       const hasResult = (id: string): boolean =>
-        (recordOf(id).verdict ?? "cancelled") !== "cancelled" ||
-        (!this.site.shared && folder?.hasResult(id) === true);
+        isResult(recordOf(id).verdict, changes) ||
+        (!this.site.shared && folder?.hasResult(id, changes) === true);
       const sessionIds = manifest.sessions.map(({ id }) => id).filter((id) => !hasResult(id));
       if (!stopped || sessionIds.length === 0) return sessionIds.length;
       await folder?.reopen(sessionIds);
@@ -151,6 +165,26 @@ export class QueueClient {
       });
       return sessionIds.length;
     });
+  }
+
+  private async saveAmended(records: RunRecords, manifest: RunManifest): Promise<void> {
+    await records.replaceManifest(manifest);
+    if (!this.folderOf(manifest.id)) return;
+    // Each machine has a work folder of its own.
+    const { workdir } = this.store.manifest(manifest.id).settings;
+    this.store.saveManifest({ ...manifest, settings: { ...manifest.settings, workdir } });
+  }
+
+  /** A run that had no budget kept no accounts, and the private Redis forgets those of a run that has finished. */
+  private async restoreAccounts(records: RunRecords): Promise<void> {
+    if (!this.folderOf(records.runId)) return;
+    const { manifest, summaries } = this.store.state(records.runId);
+    for (const [at, plan] of manifest.sessions.entries()) {
+      const summary = summaries[at];
+      if (!summary || (await records.spend(plan.id)).session.tokens > 0) continue;
+      const { tokens, costUsd } = spentBy(plan, summary);
+      if (tokens > 0) await records.change("charge", plan.id, 0, 1, tokens, costUsd.toFixed(12));
+    }
   }
 
   private folderOf(runId: string): RunFolder | undefined {

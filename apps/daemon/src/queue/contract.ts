@@ -60,6 +60,8 @@ export interface RunHead {
   /** Why the run was stopped. */
   stop?: string;
   finished: boolean;
+  /** That of its manifest, which `resume` may change. */
+  revision: number;
 }
 
 export interface SessionRecord {

@@ -4,6 +4,7 @@ import { parseRunFile } from "@dhelix-e2e/core/run/store/store";
 import { type Closing, endEvent } from "@dhelix-e2e/core/session/evidence/last-event";
 import type { ChainableCommander, Redis } from "ioredis";
 import { KEY_PREFIX, type Placement, type RunHead, type SessionRecord } from "./contract.ts";
+import { Outages } from "./outages.ts";
 import { type ScriptName, scriptOf } from "./scripts.ts";
 
 const RUNS_KEY = `${KEY_PREFIX}:runs`;
@@ -21,6 +22,7 @@ async function commit(transaction: ChainableCommander): Promise<void> {
 
 /** One run's data in Redis: what was frozen, and each session's standing, events and journal. */
 export class RunRecords {
+  readonly outages: Outages;
   private readonly key: string;
 
   constructor(
@@ -28,6 +30,7 @@ export class RunRecords {
     readonly runId: string,
   ) {
     this.key = `${KEY_PREFIX}:run:${runId}`;
+    this.outages = new Outages(redis, `${this.key}:answered`, `${this.key}:outages`);
   }
 
   create({ manifest, inputs }: FrozenRun, placement: Placement): Promise<void> {
@@ -46,18 +49,24 @@ export class RunRecords {
       .multi()
       .hset(this.key, { batch, finishQueue })
       .hdel(this.key, "stop", "finished", "published")
-      .del(`${this.key}:pending`, `${this.key}:refusals`);
+      .del(`${this.key}:pending`, `${this.key}:refusals`, `${this.key}:outages`);
     return commit(
       pending.length > 0 ? transaction.rpush(`${this.key}:pending`, ...pending) : transaction,
     );
   }
 
   async head(): Promise<RunHead | undefined> {
-    const fields = ["placement", "batch", "finishQueue", "fingerprints", "stop", "finished"];
-    const [placement, batch, finishQueue, fingerprints, stop, finished] = await this.redis.hmget(
-      this.key,
-      ...fields,
-    );
+    const fields = [
+      "placement",
+      "batch",
+      "finishQueue",
+      "fingerprints",
+      "stop",
+      "finished",
+      "revision",
+    ];
+    const [placement, batch, finishQueue, fingerprints, stop, finished, revision] =
+      await this.redis.hmget(this.key, ...fields);
     if (!placement) return undefined;
     return {
       placement: parseRunFile<Placement>(placement, `Run ${this.runId} in Redis`),
@@ -66,6 +75,7 @@ export class RunRecords {
       fingerprints: JSON.parse(fingerprints ?? "{}"),
       stop: stop ?? undefined,
       finished: finished === "1",
+      revision: Number(revision),
     };
   }
 
@@ -74,6 +84,13 @@ export class RunRecords {
       (await this.redis.hget(this.key, "manifest")) ?? "",
       `Run ${this.runId} in Redis`,
     );
+  }
+
+  async replaceManifest(manifest: RunManifest): Promise<void> {
+    await this.redis.hset(this.key, {
+      manifest: JSON.stringify(manifest),
+      revision: manifest.revision ?? 0,
+    });
   }
 
   async inputs(): Promise<RunInputs> {
@@ -162,7 +179,10 @@ export class RunRecords {
     await commit(
       this.redis
         .multi()
-        .unlink(...keys, `${this.key}:refusals`)
+        .unlink(
+          ...keys,
+          ...["refusals", "answered", "outages"].map((part) => `${this.key}:${part}`),
+        )
         .zrem(RUNS_KEY, this.runId),
     );
   }

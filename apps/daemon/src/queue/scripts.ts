@@ -14,10 +14,11 @@ local function push(position, line)
   if length < position then error("an earlier event was not stored") end
   if length == position then redis.call("RPUSH", events, line) end
 end
+local function mayRunAgain(verdict) return verdict == "cancelled" or verdict == "errored" end
 local function finish(verdict)
   session.verdict, session.held, session.waiting = verdict, nil, nil
   session.next = redis.call("LPOP", pending) or nil
-  if verdict ~= "cancelled" then redis.call("DEL", journal) end
+  if not mayRunAgain(verdict) then redis.call("DEL", journal) end
   return save()
 end
 `;
@@ -87,7 +88,7 @@ session.waiting = ARGV[3]
 return save()`,
 
   reopen: `
-if session.verdict ~= "cancelled" then return 0 end
+if not mayRunAgain(session.verdict) then return 0 end
 session.verdict, session.next, session.losses = nil, nil, 0
 redis.call("DEL", events)
 return save()`,

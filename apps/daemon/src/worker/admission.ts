@@ -24,7 +24,15 @@ const MIN_FREE_BYTES = 32 * 1024 * 1024;
 const OWN_AGENTS = "/dist/agents";
 
 /** Why this worker cannot take a session now. The session stays in the queue. */
-export class NotHere extends Error {}
+export class NotHere extends Error {
+  /** Without `retryAt`, it is tried again soon. */
+  constructor(
+    message: string,
+    readonly retryAt?: number,
+  ) {
+    super(message);
+  }
+}
 
 export function isDiskFull(folder: string, minFreeBytes = MIN_FREE_BYTES): boolean {
   return freeBytes(folder) < minFreeBytes;

@@ -54,7 +54,9 @@ export async function finishRun(context: DaemonContext, { runId, batch }: RunJob
   const folder = new RunFolder(store, runId);
   const recordOf = await records.sessions();
   for (const id of ids) {
-    if (!recordOf(id).verdict) {
+    // The private Redis knows nothing of the sessions that had ended before it last forgot the run.
+    const endedEarlier = isOrigin && !site.shared && folder.hasResult(id);
+    if (!recordOf(id).verdict && !endedEarlier) {
       await records.close(id, head.stop ? { ...CANCELLED, message: head.stop } : JOB_LOST, true);
     }
     if (isOrigin) await copyResultToDisk(context, records, id);
@@ -62,7 +64,7 @@ export async function finishRun(context: DaemonContext, { runId, batch }: RunJob
   keys.delete(runId);
   void traceRun(
     manifest,
-    worstOf(ids.map((id) => recordOf(id).verdict ?? "cancelled")),
+    worstOf(ids.map((id) => recordOf(id).verdict ?? folder.endOf(id)?.verdict ?? "cancelled")),
     (message) => log.warn(message),
   );
   if (isOrigin) {
@@ -75,6 +77,7 @@ export async function finishRun(context: DaemonContext, { runId, batch }: RunJob
   }
   await records.mark("finished");
   // The disk now has all that the private Redis had, but for the journals of sessions that may be resumed.
-  if (isOrigin && !site.shared && ids.every((id) => folder.hasResult(id))) await records.remove();
+  const isFinal = (id: string): boolean => folder.hasResult(id, { errored: true });
+  if (isOrigin && !site.shared && ids.every(isFinal)) await records.remove();
   log.info({ run: runId }, "run finished");
 }

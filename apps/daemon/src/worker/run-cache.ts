@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { shipped } from "@dhelix-e2e/base/locations";
 import type { FrozenRun } from "@dhelix-e2e/core/domain/manifest";
-import type { Placement } from "../queue/contract.ts";
+import type { RunHead } from "../queue/contract.ts";
 import { placementOf, storeQueuedRun } from "../queue/placement.ts";
 import type { RunRecords } from "../queue/records.ts";
 import type { DaemonContext } from "./context.ts";
@@ -23,8 +23,10 @@ export class RunCache {
   constructor(private readonly context: DaemonContext) {}
 
   /** Also gives the run a folder on this machine. */
-  async load(records: RunRecords, placement: Placement): Promise<FrozenRun> {
+  async load(records: RunRecords, { placement, revision }: RunHead): Promise<FrozenRun> {
     const { store, site } = this.context;
+    if ((this.runs.get(records.runId)?.manifest.revision ?? 0) < revision)
+      this.runs.delete(records.runId);
     const run = this.runs.get(records.runId) ?? {
       manifest: await records.manifest(),
       inputs: await records.inputs(),

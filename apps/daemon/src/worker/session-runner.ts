@@ -12,6 +12,7 @@ import { removeTree } from "@dhelix-e2e/core/workspace/remove";
 import { observeSession } from "@dhelix-e2e/reports/observe";
 import type { Logger } from "pino";
 import type { RunHead, SessionJob, SessionRecord } from "../queue/contract.ts";
+import type { Outage } from "../queue/outages.ts";
 import { RunRecords } from "../queue/records.ts";
 import { stopRun } from "../queue/stop-run.ts";
 import { admit, isDiskFull, NotHere } from "./admission.ts";
@@ -31,6 +32,7 @@ export class SessionRunner {
   /** Sessions that ran beside one that kills its worker share its losses, so suspects take their last turn one by one. */
   isSuspect = false;
   private attempt: Attempt | undefined;
+  private awaited: Outage | undefined;
   private abandonedBecause: string | undefined;
   private readonly records: RunRecords;
   private readonly folder: RunFolder;
@@ -72,7 +74,7 @@ export class SessionRunner {
   private async seekResult(head: RunHead, record: SessionRecord): Promise<void> {
     const { context, records, folder } = this;
     const { sessionId } = this.job;
-    const run = await this.runs.load(records, head.placement);
+    const run = await this.runs.load(records, head);
     if (record.worker === context.site.machine && folder.hasResult(sessionId)) {
       return this.adopt(record);
     }
@@ -85,6 +87,8 @@ export class SessionRunner {
     }
     const plan = run.manifest.sessions.find(({ id }) => id === sessionId);
     if (!plan) throw new Error(`The run has no session ${sessionId}.`);
+    const outage = await records.outages.of(plan.model);
+    if (outage && outage.retryAt > Date.now()) throw new NotHere(outage.reason, outage.retryAt);
     const { spec, secrets } = await admit(context, run, plan, head);
     if (lossesOf(record) === MAX_LOSSES - 1) {
       if (this.isSuspectRunning()) {
@@ -94,6 +98,8 @@ export class SessionRunner {
     }
     await folder.setAside(sessionId);
     await this.withAttempt(record, (attempt) => this.play(attempt, spec, secrets));
+    // Thrown only now, since waiting for a service is no loss of a worker.
+    if (this.awaited) throw new NotHere(this.awaited.reason, this.awaited.retryAt);
   }
 
   /** The session ended here, but this worker died before Redis heard of it. */
@@ -152,6 +158,14 @@ export class SessionRunner {
         event.verdict !== "passed" &&
         (event.diskFull === true || isDiskFull(dir, NO_ROOM_BYTES));
       if (ranOutOfRoom) return;
+      if (
+        event.type === "exchange" &&
+        event.origin === "live" &&
+        event.error === undefined &&
+        !event.side
+      ) {
+        records.outages.noteAnswer(plan.model).catch(() => undefined);
+      }
       attempt.publish(event);
       observe(event);
     };
@@ -169,6 +183,10 @@ export class SessionRunner {
         worker: context.site.machine,
         resumed: attempt.number > 1,
         journal: await attempt.journal(),
+        onOutage: async (failure) => {
+          this.awaited = await records.outages.hold(plan.model, failure, spec.settings.patience);
+          if (this.awaited) attempt.abandon("its service is down");
+        },
       },
     }).catch(async (error: unknown) => {
       await removeTree(dir);

@@ -90,14 +90,13 @@ export class SessionWorkers {
     }
     const outcome = await this.runAlone(job).catch(async (error: unknown) => {
       await this.noteWait(job.data, error);
-      return "later";
+      const retryAt = error instanceof NotHere ? error.retryAt : undefined;
+      return { retryAt: retryAt ?? Date.now() + RETRY_MS * (0.5 + Math.random()) };
     });
     if (outcome === true) return;
     // If the lock is gone these moves fail, and BullMQ's check for stalled jobs does the same.
-    if (outcome === "later") {
-      await job
-        .moveToDelayed(Date.now() + RETRY_MS * (0.5 + Math.random()), token)
-        .catch(() => undefined);
+    if (outcome !== false) {
+      await job.moveToDelayed(Math.ceil(outcome.retryAt), token).catch(() => undefined);
       throw new DelayedError();
     }
     await job.moveToWait(token).catch(() => undefined);

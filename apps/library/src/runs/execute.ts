@@ -3,6 +3,7 @@ import { InputError } from "@dhelix-e2e/base/errors";
 import { stateHome } from "@dhelix-e2e/base/locations";
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
 import { runVerdict } from "@dhelix-e2e/core/domain/outcome";
+import type { ResumeChanges } from "@dhelix-e2e/core/domain/resume";
 import { runInProcess } from "@dhelix-e2e/core/run/in-process";
 import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
 import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
@@ -12,6 +13,8 @@ import { publishRun } from "@dhelix-e2e/reports/publish";
 import type { RunHooks } from "./hooks.ts";
 
 export interface ExecuteHooks extends RunHooks {
+  /** For a stored run that is resumed. `planned` must already hold them. */
+  changes?: ResumeChanges;
   /** Hears the result before the `out` folder is written, so that a failure there loses nothing. */
   onResult?(state: RunState): Promise<void>;
 }
@@ -30,12 +33,14 @@ export async function executeRun(planned: PlannedRun, hooks: ExecuteHooks): Prom
     );
   }
   try {
+    if (hooks.changes) store.saveManifest(planned.manifest);
     const observe = observeRun(id, store, warn);
     const state = await runInProcess(planned, {
       store,
       catalog: agentCatalog,
       signal,
       warn,
+      changes: hooks.changes,
       onEvent(session, event) {
         hooks.onEvent(session, event);
         observe(session, event);

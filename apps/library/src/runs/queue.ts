@@ -1,5 +1,6 @@
 /** What is done to runs that a daemon works on. BullMQ and the planner are loaded only when they are needed. */
 
+import type { ResumeChanges } from "@dhelix-e2e/core/domain/resume";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
 import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
 import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
@@ -56,13 +57,13 @@ export async function enqueueRequest(
 export function resumeInQueue(
   runs: RunDirectory,
   reader: RunReader,
-  baseUrl: string | undefined,
+  options: ResumeChanges & { baseUrl?: string },
   warn: Warn,
 ): Promise<number> {
   return onQueueOf(runs, reader, async (connection) => {
     await connection.check();
     const client = await queueClient(connection, warn);
-    return client.resume(reader.manifest.id, baseUrl);
+    return client.resume(reader.manifest.id, options);
   });
 }
 

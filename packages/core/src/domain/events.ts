@@ -6,6 +6,7 @@ import type { ReplyOrigin, Transport } from "@dhelix-e2e/fixtures/gateway/source
 import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import type { AgentCost, RuleFinding } from "@dhelix-e2e/fixtures/rules/finding";
 import type { SidePurpose } from "@dhelix-e2e/fixtures/side-requests";
+import type { FailureKind } from "@dhelix-e2e/fixtures/wire/failure-kind";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import type { ToolAction } from "../analysis/shell/tool-action.ts";
 import type { SandboxKind } from "../sandbox/sandbox.ts";
@@ -78,6 +79,8 @@ export interface ExchangeRecord {
   finish: ModelReply["finish"];
   text: string;
   error?: string;
+  /** The kind of its error. The first logs have none. */
+  failure?: FailureKind;
   usage?: Usage;
   durationMs: number;
 }

@@ -26,6 +26,8 @@ export interface Judgement {
   /** The mean of the ratings; null means "not rated". */
   score: number | null;
   ratings: Rating[];
+  /** Of a live judge. Null when its price or usage is unknown. */
+  costUsd?: number | null;
   /** Why it is not rated. */
   problem?: string;
 }

@@ -13,6 +13,12 @@ import type { SessionSummary } from "./summary.ts";
 import type { Upstream } from "./upstream.ts";
 
 export const RUN_FORMAT_VERSION = 1;
+export const MAX_SESSIONS = 10_000;
+
+/** `number` counts from 1. */
+export function sessionId(number: number, suite: string, agent: string): string {
+  return `${String(number).padStart(3, "0")}-${suite}-${agent}`;
+}
 
 export type StoredOptions = Pick<RunOptionValues, OptionsWith<{ stored: true }>>;
 
@@ -39,6 +45,7 @@ export interface RunSettings extends StoredOptions {
 
 export interface JudgePlan {
   model: string;
+  price?: Price;
   /** Absent in replay, which never reaches a live endpoint. */
   upstream?: Upstream;
   /** A key of the run's `cassettes`, if it was ever recorded. */
@@ -68,8 +75,10 @@ export interface SessionPlan {
   recordTo?: string;
   /** The protocol of its live endpoint. */
   upstreamType?: Upstream["type"];
+  /** The id of that service, if it is a known one. */
+  service?: string;
   judge?: JudgePlan;
-  /** Absent when the user has set none. */
+  /** Absent when the user has set none, and the model is not listed. */
   price?: Price;
   /** Command lines that run this session again, and that record it anew. */
   reproduce: string;
@@ -90,6 +99,8 @@ export interface RunManifest {
   createdAt: string;
   /** The run whose evidence this one grades again. */
   regradedFrom?: string;
+  /** How often `resume` has added repeats or changed the budget. */
+  revision?: number;
   settings: RunSettings;
   sessions: SessionPlan[];
   /** Those that `--agent all` did not find. They do not count. */

@@ -1,4 +1,4 @@
-import type { Price } from "./spend.ts";
+import type { Rates } from "./spend.ts";
 
 /** The kinds of value that an option may take, each with its type once it has been read. */
 export interface ValueTypes {
@@ -18,7 +18,7 @@ export interface ValueTypes {
   size: string;
   dollars: number;
   /** By model. */
-  prices: Record<string, Price>;
+  prices: Record<string, Rates>;
 }
 
 export type ValueKind = keyof ValueTypes;

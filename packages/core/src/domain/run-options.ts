@@ -254,6 +254,13 @@ const LIMITS = {
     reproduced: "always",
     inPlan: "limits",
   },
+  patience: {
+    flag: "--patience <duration>",
+    help: "how long a queued run waits for a service that has gone down (default: 30m)",
+    value: "duration",
+    reproduced: "never",
+    stored: true,
+  },
   sessionTokens: {
     flag: "--session-tokens <n>",
     help: "cancel a session that has used this many live tokens",
@@ -283,8 +290,8 @@ const LIMITS = {
     inPlan: "limits",
   },
   prices: {
-    flag: "--price <model=in/out[/cached]>",
-    help: "US dollars for a million tokens; repeat for each model",
+    flag: "--price <model=in/out[/cached[/written]]>",
+    help: "US dollars for a million tokens, in place of the listed price; repeatable",
     value: "prices",
     reproduced: "always",
   },

@@ -1,12 +1,23 @@
 import type { Usage } from "@dhelix-e2e/fixtures/conversation";
 
 /** US dollars for a million tokens. */
-export interface Price {
+export interface Rates {
   input: number;
   output: number;
   /** Defaults to the input price. */
   cachedInput?: number;
+  /** Defaults to 1.25 times the input price, which Anthropic asks. */
+  cacheWrite?: number;
 }
+
+export interface Price extends Rates {
+  /** Other rates for the whole of a request whose input is over so many tokens, the lowest first. */
+  tiers?: (Rates & { overTokens: number })[];
+  /** The list that it came from, with its date. Absent when the user set it. */
+  listedIn?: string;
+}
+
+const CACHE_WRITE_FACTOR = 1.25;
 
 export interface Spend {
   tokens: number;
@@ -30,10 +41,13 @@ export interface Ledger {
 /** Undefined when the price or the usage is unknown, which is not the same as free. */
 export function costOf(usage: Usage | undefined, price: Price | undefined): number | undefined {
   if (!usage || !price) return undefined;
-  const { inputTokens, outputTokens, cachedTokens } = usage;
-  const input =
-    (inputTokens - cachedTokens) * price.input + cachedTokens * (price.cachedInput ?? price.input);
-  return (input + outputTokens * price.output) / 1_000_000;
+  const { inputTokens, outputTokens, cachedTokens, cacheWriteTokens = 0 } = usage;
+  const rates = price.tiers?.findLast(({ overTokens }) => inputTokens > overTokens) ?? price;
+  const { input, output, cachedInput = input, cacheWrite = input * CACHE_WRITE_FACTOR } = rates;
+  const plainTokens = inputTokens - cachedTokens - cacheWriteTokens;
+  const inputCost =
+    plainTokens * input + cachedTokens * cachedInput + cacheWriteTokens * cacheWrite;
+  return (inputCost + outputTokens * output) / 1_000_000;
 }
 
 const NOTHING: Spend = { tokens: 0, costUsd: 0 };

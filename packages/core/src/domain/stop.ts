@@ -1,19 +1,25 @@
 import { messageOf } from "@dhelix-e2e/base/errors";
+import { TimeLimit } from "@dhelix-e2e/base/time-limit";
 import { Divergence, type Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import { UngradableWorkspace } from "../workspace/files.ts";
 import type { ErrorCause, Verdict } from "./events.ts";
+
+export interface StopDetails {
+  cause?: ErrorCause;
+  divergence?: Finding;
+  timeLimit?: boolean;
+  exchangeLimit?: boolean;
+  diskFull?: boolean;
+  /** The service was down, silent or throttling, so the session may fare better later. */
+  isOutage?: boolean;
+}
 
 /** Why a session ends before its last turn is through. */
 export class SessionStop extends Error {
   constructor(
     readonly verdict: Exclude<Verdict, "passed">,
     message: string,
-    readonly details: {
-      cause?: ErrorCause;
-      divergence?: Finding;
-      timeLimit?: boolean;
-      diskFull?: boolean;
-    } = {},
+    readonly details: StopDetails = {},
   ) {
     super(message);
   }
@@ -56,7 +62,7 @@ export function asStop(reason: unknown): SessionStop {
 export class StopSwitch {
   reason: SessionStop | undefined;
   readonly thrown: Promise<void>;
-  private postponedMs = 0;
+  private readonly limits = new Set<TimeLimit>();
   private notify: () => void = () => undefined;
 
   constructor() {
@@ -72,19 +78,17 @@ export class StopSwitch {
 
   /** Stops after a delay, unless the returned function is called first. */
   stopAfter(delayMs: number, reason: SessionStop): () => void {
-    let granted = this.postponedMs;
-    const expire = (): void => {
-      if (granted === this.postponedMs) this.stop(reason);
-      else timer = setTimeout(expire, this.postponedMs - granted);
-      granted = this.postponedMs;
+    const limit = new TimeLimit(delayMs, () => this.stop(reason));
+    this.limits.add(limit);
+    return () => {
+      limit.cancel();
+      this.limits.delete(limit);
     };
-    let timer = setTimeout(expire, delayMs);
-    return () => clearTimeout(timer);
   }
 
   /** Moves every running time limit back, for time that is not the agent's. */
   postpone(ms: number): void {
-    this.postponedMs += ms;
+    for (const limit of this.limits) limit.extend(ms);
   }
 
   /** Wraps a callback that no caller awaits, so that its failure ends this session and not the process. */

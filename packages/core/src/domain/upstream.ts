@@ -5,6 +5,7 @@ import { settleType } from "@dhelix-e2e/fixtures/sources/endpoint";
 import type { LiveEndpoint } from "@dhelix-e2e/fixtures/sources/live";
 import { isLoopback } from "@dhelix-e2e/fixtures/sources/upstream";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
+import { serviceAt, serviceOfKey } from "@dhelix-e2e/fixtures/wire/services";
 import type { AgentInstall } from "./agent.ts";
 
 export const DEFAULT_BASE_URL = "https://api.openai.com/v1";
@@ -67,6 +68,20 @@ function parseBaseUrl(text: string): URL {
   return url;
 }
 
+/** A vendor's own variable comes first. With neither set, it is the one that an error should name. */
+function usualKeyName(url: URL, env: NodeJS.ProcessEnv): string {
+  const own = serviceAt(url.hostname)?.keyVariable ?? "OPENAI_API_KEY";
+  return env[own]?.trim() || !env.OPENAI_API_KEY?.trim() ? own : "OPENAI_API_KEY";
+}
+
+export function foreignKeyWarning({ url, keyName = "" }: Upstream): string | undefined {
+  const { hostname } = new URL(url);
+  const service = serviceAt(hostname);
+  const owner = serviceOfKey(keyName);
+  if (!service || !owner || service === owner) return undefined;
+  return `${keyName} is the key of another vendor, and is being sent to ${hostname}. Set ${service.keyVariable}, or name the right variable with --api-key-env.`;
+}
+
 /** Splits a service's description from its secrets. `offline` is the command to suggest when there is no key. */
 export function resolveUpstream(
   request: UpstreamRequest,
@@ -94,7 +109,7 @@ export function resolveUpstream(
     secretQuery[parameter] = name;
     url.searchParams.delete(parameter);
   }
-  const keyName = request.apiKeyEnv ?? "OPENAI_API_KEY";
+  const keyName = request.apiKeyEnv ?? usualKeyName(url, env);
   const key = env[keyName]?.trim();
   const needsNoKey =
     isLoopback(url) || PRIVATE_HOST.test(url.hostname) || Object.keys(secretQuery).length > 0;

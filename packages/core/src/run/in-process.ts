@@ -4,6 +4,7 @@ import type { AgentCatalog } from "../domain/agent.ts";
 import type { SessionEvent } from "../domain/events.ts";
 import type { RunState } from "../domain/manifest.ts";
 import { type SessionPlan, sessionSpec } from "../domain/manifest.ts";
+import { isResult, type ResumeChanges } from "../domain/resume.ts";
 import { SessionStop } from "../domain/stop.ts";
 import { type SessionSummary, summarize } from "../domain/summary.ts";
 import { runSession } from "../session/engine.ts";
@@ -13,6 +14,7 @@ import { MAX_REFUSALS, refusalMessage, wasRefused } from "./refusals.ts";
 import { FileJournal } from "./store/file-journal.ts";
 import { FileLedger } from "./store/file-ledger.ts";
 import { RunFolder } from "./store/run-folder.ts";
+import { spentBy } from "./store/spent.ts";
 import type { RunStore } from "./store/store.ts";
 
 const WATCH_MS = 250;
@@ -24,6 +26,8 @@ export interface InProcessOptions {
   signal: AbortSignal;
   onEvent(plan: SessionPlan, event: SessionEvent): void;
   warn(message: string): void;
+  /** What `resume` asks for. The run must already hold its added repeats and its budget. */
+  changes?: ResumeChanges;
 }
 
 /** Runs a stored run's sessions here, with no queue. Those that already have a result keep it. */
@@ -54,7 +58,7 @@ export async function runInProcess(run: PlannedRun, options: InProcessOptions): 
       attempt: { journal, resumed: folder.wasBegunBefore(plan.id) },
       onEvent: (event) => onEvent(plan, event),
     });
-    if (summary.end?.verdict !== "cancelled") journal.remove();
+    if (isResult(summary.end?.verdict, { errored: true })) journal.remove();
     const inARow = wasRefused(summary) ? (refusals.get(plan.model) ?? 0) + 1 : 0;
     refusals.set(plan.model, inARow);
     if (inARow >= MAX_REFUSALS) {
@@ -63,7 +67,17 @@ export async function runInProcess(run: PlannedRun, options: InProcessOptions): 
     return summary;
   }
 
-  await folder.reopen(manifest.sessions.map(({ id }) => id).filter((id) => !folder.hasResult(id)));
+  if (options.changes) {
+    // A run that had no budget kept no accounts.
+    for (const plan of manifest.sessions) {
+      const { session } = await ledger.totals(plan.id);
+      const { events } = readEventFile(store.eventsPath(manifest.id, plan.id));
+      if (session.tokens === 0) await ledger.add(plan.id, spentBy(plan, summarize(events)));
+    }
+  }
+  await folder.reopen(
+    manifest.sessions.map(({ id }) => id).filter((id) => !folder.hasResult(id, options.changes)),
+  );
   const watcher = setInterval(() => folder.has("cancel") && stopper.abort(), WATCH_MS);
   try {
     return {

@@ -1,4 +1,5 @@
 import { formatDuration } from "@dhelix-e2e/base/input/duration";
+import { TimeLimit } from "@dhelix-e2e/base/time-limit";
 import type { Exit, Launch, Sandbox } from "./sandbox.ts";
 
 const DEFAULT_KEPT_CHARACTERS = 4 * 1024 * 1024;
@@ -45,12 +46,12 @@ export async function runCommand(
   });
   child.stderr.setEncoding("utf8").on("data", (text: string) => output.push(text));
   let timedOut = false;
-  const timer = setTimeout(() => {
+  const timer = new TimeLimit(timeoutMs, () => {
     timedOut = true;
     child.kill();
-  }, timeoutMs);
+  });
   const exit = await child.exited;
-  clearTimeout(timer);
+  timer.cancel();
   const ending = timedOut
     ? { code: null, description: `was stopped after ${formatDuration(timeoutMs)}` }
     : exit;

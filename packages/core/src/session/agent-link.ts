@@ -48,7 +48,9 @@ export interface AgentLink extends AssembledReplies {
 }
 
 export function exchangeLimitStop(turn: number, limit: number): SessionStop {
-  return new SessionStop("failed", `Turn ${turn} reached the limit of ${limit} exchanges.`);
+  return new SessionStop("failed", `Turn ${turn} reached the limit of ${limit} exchanges.`, {
+    exchangeLimit: true,
+  });
 }
 
 export async function linkAgent(options: LinkOptions): Promise<AgentLink> {

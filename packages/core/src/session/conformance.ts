@@ -1,5 +1,6 @@
 /** What probes and tasks demand beyond their suite's own checks. */
 
+import { isAgentsDoing } from "@dhelix-e2e/fixtures/wire/failure-kind";
 import { listEvents } from "../checks/protocol/listing.ts";
 import type { Conversation } from "../domain/agent.ts";
 import type { ExchangeRecord } from "../domain/events.ts";
@@ -12,12 +13,13 @@ export const testsConformance = ({ kind }: Suite): boolean => kind === "probe" |
 /** A retry that succeeds would hide the very fault that a probe or task looks for. */
 export function generationErrorStop(
   suite: Suite,
-  { turn, index, error, origin, side }: ExchangeRecord,
+  { turn, index, error, failure, origin, side }: ExchangeRecord,
 ): SessionStop | undefined {
   if (!testsConformance(suite) || error === undefined || side || origin === "fault") {
     return undefined;
   }
   const message = `Exchange ${index} of turn ${turn} got an error from the model's service, and a ${suite.kind} is not retried: ${error}`;
+  if (isAgentsDoing(failure)) return new SessionStop("failed", message);
   return new SessionStop("errored", message, { cause: "upstream" });
 }
 

@@ -5,6 +5,7 @@ import { formatDuration } from "@dhelix-e2e/base/input/duration";
 import { Redactor } from "@dhelix-e2e/fixtures/redact";
 import { Grader } from "../checks/grader.ts";
 import type { AgentDriver } from "../domain/agent.ts";
+import type { CheckSpec } from "../domain/check-result.ts";
 import type { SessionEvent } from "../domain/events.ts";
 import { withInstructionFile } from "../domain/instruction-file.ts";
 import type { SessionSpec } from "../domain/manifest.ts";
@@ -25,7 +26,7 @@ import { Snapshots } from "../workspace/snapshots.ts";
 import { admitToolchains } from "./admission.ts";
 import { linkAgent } from "./agent-link.ts";
 import { closeTurn } from "./between-turns.ts";
-import { concludeConformance } from "./conformance.ts";
+import { concludeConformance, testsConformance } from "./conformance.ts";
 import { Evidence } from "./evidence/evidence.ts";
 import { someCreatedFiles } from "./evidence/file-changes.ts";
 import { Recorder } from "./evidence/recorder.ts";
@@ -54,7 +55,13 @@ export interface SessionOptions {
   /** Hears of trouble that cannot go in the event log, which may have ended. */
   warn(message: string): void;
   /** For a host that can resume the session, should this attempt be cut short. */
-  attempt?: { journal: Journal; resumed: boolean; worker?: string };
+  attempt?: {
+    journal: Journal;
+    resumed: boolean;
+    worker?: string;
+    /** Hears that the service is down. To wait for it, the host aborts with an Abandonment before this resolves. */
+    onOutage?(message: string): Promise<void>;
+  };
   /** Shared by the sessions of a run, so that its budget holds across them. */
   ledger?: Ledger;
 }
@@ -103,6 +110,7 @@ async function playAndGrade(
   const snapshots = new Snapshots(workspace, objects);
   evidence.emit({ type: "workspace_ready", files: await snapshots.take() });
 
+  let nextCheck = 0;
   const grader = new Grader({
     suite,
     limits,
@@ -116,8 +124,18 @@ async function playAndGrade(
     exchanges: () => session.recorder.exchanges(),
     locate: confinement.locate,
     createSandbox: (copy, readable) => confinement.create(copy, readable),
-    onResult: (turn, result) => evidence.emit({ type: "check", turn: turn ?? null, result }),
+    onResult(turn, result) {
+      session.resumption?.keepCheck(turn ?? null, nextCheck++, result);
+      evidence.emit({ type: "check", turn: turn ?? null, result });
+    },
   });
+  /** Runs only the checks for which no earlier attempt got a result. */
+  const grade = async (checks: readonly CheckSpec[], turn: number | null): Promise<void> => {
+    const kept = session.resumption?.keptChecks(turn) ?? [];
+    for (const result of kept) evidence.emit({ type: "check", turn, result });
+    nextCheck = kept.length;
+    await grader.grade(checks.slice(kept.length), turn ?? undefined);
+  };
   // After a timeout or a crash, what exists is still graded; after any other stop there is nothing fair to grade.
   const isGradable = (): boolean =>
     !watch.signal.aborted && (stopSwitch.reason?.verdict ?? "failed") === "failed";
@@ -135,15 +153,14 @@ async function playAndGrade(
       const context = { link, driver, limits, evidence, snapshots, stopSwitch };
       await playTurn(context, index, turn);
       await watch.afterTurn();
-      const kept = session.resumption?.keptChecks(index);
-      for (const result of kept ?? []) evidence.emit({ type: "check", turn: index, result });
-      if (!kept && isGradable()) await grader.grade(turn.checks, index);
+      if (isGradable()) await grade(turn.checks, index);
       await closeTurn(context, index, index === suite.turns.length - 1);
     }
     await concludeConformance(suite, link.conversation, session);
     await link.close();
     if (!stopSwitch.reason) link.replies.endSession?.();
-    if (isGradable()) await grader.grade(suite.checks, undefined);
+    link.resumption?.keepFailure();
+    if (isGradable()) await grade(suite.checks, null);
   } finally {
     disarm();
     await link.close();
@@ -232,6 +249,9 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
   try {
     if (signal.aborted) cancel();
     else await conduct(session).catch((error: unknown) => stopSwitch.stop(error));
+    if (stopSwitch.reason?.details.isOutage && !testsConformance(spec.suite)) {
+      await options.attempt?.onOutage?.(evidence.redactor.text(stopSwitch.reason.message));
+    }
     try {
       if (!evidence.isSealed) recorder.keep(options.spec, evidence, stopSwitch.reason);
     } catch (error) {

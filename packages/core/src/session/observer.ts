@@ -7,6 +7,7 @@ import {
   toolCallsOf,
 } from "@dhelix-e2e/fixtures/conversation";
 import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
+import { failureKindOf } from "@dhelix-e2e/fixtures/wire/failure-kind";
 import { failedOnWire } from "@dhelix-e2e/fixtures/wire/tool-outcome";
 import type { AgentDriver, AgentEvent, TurnEnding } from "../domain/agent.ts";
 import type { ExchangeRecord, ToolCallRecord } from "../domain/events.ts";
@@ -146,6 +147,7 @@ export class Observer {
       finish: reply.finish,
       text: textOf(reply.items, "assistant"),
       error: reply.error,
+      failure: failureKindOf(exchange.response, reply),
       usage: reply.usage,
       durationMs: exchange.durationMs,
     };

@@ -8,7 +8,7 @@ import type { Turn } from "../domain/suite.ts";
 import { wasCutShort } from "../domain/user-actions.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 import { type AgentLink, exchangeLimitStop } from "./agent-link.ts";
-import { stopForCause } from "./ending-cause.ts";
+import { blameForLimit, stopForCause, stopForLastError } from "./blame.ts";
 import type { Evidence } from "./evidence/evidence.ts";
 import { lastChanges } from "./evidence/file-changes.ts";
 import { allowedError, isSimulated, requireNothingToReport } from "./turn-ending.ts";
@@ -21,30 +21,6 @@ export interface TurnContext {
   evidence: Evidence;
   snapshots: Snapshots;
   stopSwitch: StopSwitch;
-}
-
-/** Set when the model's service, not the agent, is why the turn went no further. */
-function upstreamStop(
-  { evidence }: TurnContext,
-  index: number,
-  agentWasKilled: boolean,
-): SessionStop | undefined {
-  const exchanges = evidence.summary.turns[index]?.exchanges ?? [];
-  const last = exchanges.findLast(
-    ({ side, finish }) => !side && !(agentWasKilled && finish === "incomplete"),
-  );
-  if (last?.error === undefined || last.origin === "fault") return undefined;
-  // The simulated provider is never at fault: what it refuses, the agent sent.
-  if (last.origin === "script") {
-    return new SessionStop("failed", `Turn ${index} ended on a refused request: ${last.error}`);
-  }
-  return new SessionStop(
-    "errored",
-    `Turn ${index} ended on an error from the model's service: ${last.error}`,
-    {
-      cause: "upstream",
-    },
-  );
 }
 
 /** Throws unless a turn that the agent ended by itself really completed. Returns the error that it was allowed. */
@@ -68,11 +44,13 @@ function requireCompleted(
     const message = `Turn ${index} ended with no request to the gateway. Check that the agent uses the base URL that it is given.`;
     throw new SessionStop("errored", message, { cause: "harness" });
   }
-  const exchanges = context.evidence.summary.turns[index]?.exchanges ?? [];
+  const { summary } = context.evidence;
+  const exchanges = summary.turns[index]?.exchanges ?? [];
   const allowed = allowedError(turn, ending, exchanges);
   link.replies.endTurn?.(index, allowed ?? problem);
-  const upstream = upstreamStop(context, index, false);
-  if (upstream && !(allowed !== undefined && isSimulated(context.evidence.summary))) throw upstream;
+  const wasStaged = allowed !== undefined && isSimulated(summary);
+  const refusal = wasStaged ? undefined : stopForLastError(summary, index);
+  if (refusal) throw refusal;
   if (requests >= limits.maxExchanges) throw exchangeLimitStop(index, limits.maxExchanges);
   if (allowed === undefined) {
     if (problem !== undefined) {
@@ -91,12 +69,12 @@ function requireCompleted(
   return allowed;
 }
 
-/** A fault that never struck has tested nothing, so the session cannot pass. A journal keeps no faults to count. */
+/** A fault that never struck has tested nothing, so the session cannot pass. */
 function noteUnstruckFaults({ evidence }: TurnContext, index: number, { faults = [] }: Turn): void {
   const origins = evidence.summary.turns[index]?.exchanges.map(({ origin }) => origin) ?? [];
   const planned = new Map(faultPositions(faults)).size;
   const struck = origins.filter((one) => one === "fault").length;
-  if (struck >= planned || origins.includes("journal")) return;
+  if (struck >= planned) return;
   const message = `only ${struck} of the ${planned} faults of turn ${index} struck, so recovery was not tested`;
   evidence.emit({
     type: "check",
@@ -142,10 +120,12 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
   disarm();
 
   if (!stopSwitch.reason) noteUnstruckFaults(context, index, turn);
-  if (stopSwitch.reason) await link.close();
-  // An agent that spent its time retrying a failing service has not been tried fairly.
-  if (stopSwitch.reason?.details.timeLimit) {
-    stopSwitch.reason = upstreamStop(context, index, true) ?? stopSwitch.reason;
+  if (stopSwitch.reason) {
+    // Asked first, since killing the agent ends its requests.
+    const silentMs = link.serviceClock?.silentMs();
+    await link.close();
+    stopSwitch.reason = blameForLimit(stopSwitch.reason, evidence.summary, index, silentMs);
+    link.resumption?.keepFailure();
   }
   evidence.emit({
     type: "turn_end",

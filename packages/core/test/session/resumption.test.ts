@@ -66,10 +66,10 @@ test("a finished turn keeps its verdicts, and a session that failed gets no seco
   const first = attempt(journal(), liveModel({ items: [said("None.")] }));
   await first.ask(FIRST);
   const check = { type: "command", verdict: "failed", message: "flaked" };
-  first.evidence.emit({ type: "check", turn: 0, result: check });
+  first.resumption.keepCheck(0, 0, check);
   first.beginTurn(1);
   first.stopSwitch.stop(new SessionStop("failed", "It crashed."));
-  first.resumption.close();
+  first.resumption.keepFailure();
 
   const model = liveModel();
   const second = attempt(journal(), model);

@@ -1,5 +1,5 @@
 import { sha256 } from "@dhelix-e2e/base/hash";
-import { groupBy, unique } from "@dhelix-e2e/base/lists";
+import { groupBy, knownSum, unique } from "@dhelix-e2e/base/lists";
 import type { RunState, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
 import { qualityMetrics } from "@dhelix-e2e/core/domain/metrics";
 import { runVerdict } from "@dhelix-e2e/core/domain/outcome";
@@ -41,7 +41,11 @@ export function sessionReport(plan: SessionPlan, summary: SessionSummary): Sessi
     usage: turnUsage(plan, turn),
     checks: turn.checks,
   }));
-  const spent = turns.map(({ usage }) => usage);
+  const usage = totalUsage(
+    turns.map((turn) => turn.usage),
+    elapsed(start?.ts, end?.ts),
+  );
+  const { costUsd: judgeCost = 0 } = summary.judgement ?? {};
   return {
     id,
     suite,
@@ -80,7 +84,8 @@ export function sessionReport(plan: SessionPlan, summary: SessionSummary): Sessi
     drill: plan.drill,
     instructionFile: start?.instructionFile ?? null,
     totalTurns,
-    usage: totalUsage(spent, elapsed(start?.ts, end?.ts)),
+    usage: { ...usage, costUsd: knownSum([usage.costUsd, judgeCost]) },
+    priceList: plan.price?.listedIn ?? plan.judge?.price?.listedIn,
     judgement: summary.judgement ?? null,
     turns,
     checks,

@@ -114,6 +114,7 @@ const judgement = z.object({
       cites: z.array(z.string()),
     }),
   ),
+  costUsd: z.number().nullable().optional().describe("It is part of the session's cost."),
   problem: z.string().optional(),
 });
 
@@ -176,6 +177,10 @@ const session = z.object({
   instructionFile: z.string().nullable(),
   totalTurns: count,
   usage,
+  priceList: z
+    .string()
+    .optional()
+    .describe("The dated list that gave its price, unless the user set one."),
   judgement: judgement.nullable().describe("Model-judged. It never changes a verdict."),
   turns: z.array(turn),
   checks: z.array(check).describe("Those after the last turn."),

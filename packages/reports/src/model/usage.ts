@@ -19,7 +19,9 @@ const isAnswered = ({ status, origin }: ExchangeRecord): boolean =>
 
 /** A live session's replies were all paid for, also those that a resume replayed. */
 export function exchangeCost(plan: SessionPlan, exchange: ExchangeRecord): number | null {
-  const isPaid = isAnswered(exchange) && (plan.mode === "live" || exchange.origin === "live");
+  const isPaid =
+    isAnswered(exchange) &&
+    (plan.mode === "live" || exchange.origin === "live" || exchange.origin === "journal");
   return isPaid ? (costOf(exchange.usage, plan.price) ?? null) : 0;
 }
 

@@ -22,8 +22,12 @@ export interface SpanRecord {
 
 const PROVIDERS: Record<string, string> = { messages: "anthropic", gemini: "gcp.gemini" };
 
-const providerOf = (exchange: ExchangeRecord | undefined): string =>
-  exchange ? (PROVIDERS[exchange.wire] ?? "openai") : "unknown";
+/** The service that answered, or else the maker of the protocol that it was asked in. */
+function providerOf(plan: SessionPlan, exchange: ExchangeRecord | undefined): string {
+  const wire = plan.upstreamType ?? exchange?.wire;
+  return plan.service ?? (wire ? (PROVIDERS[wire] ?? "openai") : "unknown");
+}
+
 const errorOf = (verdict: Standing): string | undefined =>
   verdict === "passed" || verdict === "unverified" ? undefined : verdict;
 const timeOf = (ts: string | undefined, otherwise: number): number =>
@@ -45,7 +49,7 @@ function exchangeSpan(
     error: error === undefined ? undefined : status >= 400 ? String(status) : finish,
     attributes: {
       "gen_ai.operation.name": "chat",
-      "gen_ai.provider.name": providerOf(exchange),
+      "gen_ai.provider.name": providerOf(plan, exchange),
       "gen_ai.conversation.id": turn.attributes["gen_ai.conversation.id"],
       "gen_ai.request.model": plan.model,
       "gen_ai.response.finish_reasons": [finish],
@@ -84,7 +88,7 @@ function turnSpans(session: SpanRecord, plan: SessionPlan, turn: TurnRecord): Sp
     error: turn.status === "completed" ? undefined : "incomplete",
     attributes: {
       "gen_ai.operation.name": "invoke_agent",
-      "gen_ai.provider.name": providerOf(turn.exchanges[0]),
+      "gen_ai.provider.name": providerOf(plan, turn.exchanges[0]),
       "gen_ai.agent.name": plan.agent,
       "gen_ai.agent.version": plan.agentVersion,
       "gen_ai.conversation.id": session.path.join("/"),

@@ -1,40 +1,48 @@
-import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
+import type { Verdict } from "@dhelix-e2e/core/domain/events";
+import { isResult, type ResumeChanges } from "@dhelix-e2e/core/domain/resume";
+import type { Budget } from "@dhelix-e2e/core/domain/spend";
+import { budgetOf } from "@dhelix-e2e/core/run/options/request";
 import { hasEnded } from "@dhelix-e2e/daemon/read/reader";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
 import { resumeInQueue } from "@dhelix-e2e/library/runs/queue";
 import { reopenRun } from "@dhelix-e2e/library/runs/reopen";
 import { say, warn } from "../../output/print.ts";
 
-interface ResumeOptions extends WhereOptions {
+interface ResumeOptions extends WhereOptions, Budget, Omit<ResumeChanges, "budget"> {
   follow?: boolean;
   json?: boolean;
   baseUrl?: string;
 }
 
-/** A run that `run` began goes on as it began: in this process. */
-async function resumeHere(
-  { store }: RunDirectory,
-  runId: string,
-  { json, baseUrl }: ResumeOptions,
-): Promise<void> {
-  const planned = reopenRun(store, runId, baseUrl);
-  const { runAndReport } = await import("../run/action.ts");
-  await runAndReport(planned, json);
-}
-
 export function resume(reference: string, options: ResumeOptions): Promise<void> {
+  const { errored, repeat, baseUrl } = options;
+  const changes = { errored, repeat, baseUrl, budget: budgetOf(options) };
   return withRuns(options, async (runs) => {
     const reader = await runs.open(reference);
     const { id } = reader.manifest;
-    if (!reader.placement) return resumeHere(runs, id, options);
+    // A run that `run` began goes on as it began: in this process.
+    if (!reader.placement) {
+      const planned = reopenRun(runs.store, id, changes);
+      const { runAndReport } = await import("../run/action.ts");
+      return runAndReport(planned, options.json, changes);
+    }
 
     const { sessions } = await reader.standing();
-    if (sessions.every((session) => hasEnded(session) && session.status !== "cancelled")) {
-      say(`Every session of run ${id} has a result.`);
+    const isDone = sessions.every(
+      (session) => hasEnded(session) && isResult(session.status as Verdict, changes),
+    );
+    if (isDone && repeat === undefined) {
+      const hasErrors = sessions.some(({ status }) => status === "errored");
+      say(
+        `Every session of run ${id} has a result.${hasErrors ? " Add --errored to run the errored ones again." : ""}`,
+      );
     } else {
-      const left = await resumeInQueue(runs, reader, options.baseUrl, warn);
-      say(`Run ${id} goes on with ${left} of its ${sessions.length} sessions.`);
+      const left = await resumeInQueue(runs, reader, changes, warn);
+      const total = (await runs.reader(id)).manifest.sessions.length;
+      say(`Run ${id} goes on with ${left} of its ${total} sessions.`);
     }
-    if (options.follow) await (await import("../tail/action.ts")).follow(runs, id);
+    if (!options.follow) return;
+    const { follow } = await import("../tail/action.ts");
+    await follow(runs, id);
   });
 }

@@ -1,4 +1,5 @@
 import { EXIT, exitCodeOf } from "@dhelix-e2e/core/domain/outcome";
+import type { ResumeChanges } from "@dhelix-e2e/core/domain/resume";
 import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
 import { executeRun } from "@dhelix-e2e/library/runs/execute";
 import { planRequest } from "@dhelix-e2e/library/runs/plan";
@@ -18,12 +19,17 @@ export async function run(flags: SelectionFlags & { json?: boolean }): Promise<v
 }
 
 /** Shows the progress of the sessions that have no result, and prints the report. */
-export async function runAndReport(planned: PlannedRun, json: boolean | undefined): Promise<void> {
+export async function runAndReport(
+  planned: PlannedRun,
+  json: boolean | undefined,
+  changes?: ResumeChanges,
+): Promise<void> {
   const signal = interruptSignal();
   const view = await ProgressView.open(planned.manifest);
   const state = await executeRun(planned, {
     signal,
     warn,
+    changes,
     onEvent: (session, event) => view.show(session, event),
     async onResult(result) {
       view.close();

@@ -4,7 +4,7 @@ import type { AgentInstall } from "../../domain/agent.ts";
 import { type Mode, SCRIPTED_MODEL } from "../../domain/mode.ts";
 import type { RunOption, ValueKind, ValueTypes } from "../../domain/run-option.ts";
 import { OPTION_ROWS, type RunOptionName } from "../../domain/run-options.ts";
-import type { Price } from "../../domain/spend.ts";
+import type { Rates } from "../../domain/spend.ts";
 import type { Suite } from "../../domain/suite.ts";
 import { goesLive, type RunRequest } from "./request.ts";
 
@@ -25,8 +25,10 @@ const FLAG_RANKS: Partial<Record<RunOptionName, number>> = { mode: -2, models: -
 const decimal = (amount: number): string =>
   amount.toLocaleString("en-US", { useGrouping: false, maximumFractionDigits: 20 });
 
-function formatPrice([model, { input, output, cachedInput }]: [string, Price]): string {
-  const rates = [input, output, cachedInput].filter((rate) => rate !== undefined);
+function formatPrice([model, price]: [string, Rates]): string {
+  const { input, output, cacheWrite } = price;
+  const cachedInput = price.cachedInput ?? (cacheWrite === undefined ? undefined : input);
+  const rates = [input, output, cachedInput, cacheWrite].filter((rate) => rate !== undefined);
   return `${model}=${rates.map(decimal).join("/")}`;
 }
 

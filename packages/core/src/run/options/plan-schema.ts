@@ -9,13 +9,13 @@ import {
   RUN_OPTIONS,
   type RunOptionValues,
 } from "../../domain/run-options.ts";
-import type { Price } from "../../domain/spend.ts";
+import type { Rates } from "../../domain/spend.ts";
 import type { UpstreamRequest } from "../../domain/upstream.ts";
 
 /** A model with a service or a price of its own. */
 export interface ModelEntry extends UpstreamRequest {
   name: string;
-  price?: Price;
+  price?: Rates;
 }
 
 /** Durations are written with their units, such as `90s`. */
@@ -32,7 +32,12 @@ export interface PlanOptions
 export type ValidPlan = Omit<PlanOptions, "models"> & { models?: ModelEntry[] };
 
 const rate = z.number().nonnegative();
-const price = z.strictObject({ input: rate, output: rate, cachedInput: rate.optional() });
+const price = z.strictObject({
+  input: rate,
+  output: rate,
+  cachedInput: rate.optional(),
+  cacheWrite: rate.optional(),
+});
 
 const SCHEMAS: Record<ValueKind, z.ZodType> = {
   switch: z.boolean(),

@@ -2,20 +2,23 @@ import { randomBytes } from "node:crypto";
 import { join, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { shipped, stateHome } from "@dhelix-e2e/base/locations";
+import { serviceAt } from "@dhelix-e2e/fixtures/wire/services";
 import type { AgentCatalog, AgentInstall } from "../../domain/agent.ts";
 import { imageFor } from "../../domain/image.ts";
 import {
   type FrozenRun,
+  MAX_SESSIONS,
   RUN_FORMAT_VERSION,
   type RunInputs,
   type RunSettings,
   type SessionPlan,
+  sessionId,
 } from "../../domain/manifest.ts";
 import { SCRIPTED_MODEL } from "../../domain/mode.ts";
 import { SESSION_VARIABLES } from "../../domain/run-options.ts";
 import type { Suite } from "../../domain/suite.ts";
 import { suiteDigest } from "../../domain/suite-digest.ts";
-import { resolveUpstream, type Secrets } from "../../domain/upstream.ts";
+import { foreignKeyWarning, resolveUpstream, type Secrets } from "../../domain/upstream.ts";
 import { chooseSandbox } from "../../sandbox/choose.ts";
 import { toolchainEnvironment } from "../../sandbox/environment.ts";
 import { requireBrowser } from "../../toolchains/browser.ts";
@@ -29,6 +32,7 @@ import { directSecrets, VENDOR_MODEL } from "./direct.ts";
 import { guardWorkFolder } from "./guards.ts";
 import { requireOutputFolder } from "./output-folder.ts";
 import { planJudge } from "./plan-judge.ts";
+import { planPrices } from "./plan-prices.ts";
 import { planReplay, requireSoundReplayOptions } from "./plan-replay.ts";
 import { pinImages, requireAgentsStart, requireToolchains } from "./readiness.ts";
 import { requirePathUsed, selectAgents, selectSuites } from "./select.ts";
@@ -37,7 +41,6 @@ import { completeTasks, requireAgentsFor, suitsAgent } from "./tasks.ts";
 
 const DEFAULT_MODEL = "gpt-4.1-mini";
 const DEFAULT_CONCURRENCY = 2;
-const MAX_SESSIONS = 10_000;
 
 export interface PlanContext {
   catalog: AgentCatalog;
@@ -89,9 +92,10 @@ class Planner {
     this.inputs.agents[agent.id] = agent;
     const replies = this.repliesFor(suite, agent, wantedModel, repeat);
     const { model } = replies;
+    const upstream = this.inputs.upstreams[model];
     const key = { suite: suite.id, agent: agent.id, model, repeat };
     const session: SessionPlan = {
-      id: `${String(this.sessions.length + 1).padStart(3, "0")}-${suite.id}-${agent.id}`,
+      id: sessionId(this.sessions.length + 1, suite.id, agent.id),
       ...key,
       ...replies,
       suiteDigest: suiteDigest(suite),
@@ -104,8 +108,8 @@ class Planner {
       recordTo: request.record
         ? cassettePath(resolve(context.cwd, request.cassettes ?? "recordings"), key)
         : undefined,
-      upstreamType: this.inputs.upstreams[model]?.type,
-      price: request.prices?.[model],
+      upstreamType: upstream?.type,
+      service: upstream && serviceAt(new URL(upstream.url).hostname)?.id,
       reproduce: "",
     };
     session.judge = planJudge(request, session, this, context);
@@ -185,12 +189,6 @@ class Planner {
       context.env,
       offline,
     );
-    if ((request.sessionCost ?? request.runCost) !== undefined && !request.prices?.[model]) {
-      throw new InputError(
-        `A cost limit is set, but ${model} has no price.`,
-        `Set one, such as --price ${model}=0.40/1.60.`,
-      );
-    }
     this.inputs.upstreams[model] = upstream;
     Object.assign(this.secrets, secrets);
     return model;
@@ -226,6 +224,13 @@ function settingsFor(
     hidden: [...new Set(hidden)],
     out,
   };
+}
+
+function keyWarnings({ inputs, sessions }: Planner): Set<string> {
+  const judges = sessions.flatMap(({ judge }) => judge?.upstream ?? []);
+  return new Set(
+    [...Object.values(inputs.upstreams), ...judges].flatMap((one) => foreignKeyWarning(one) ?? []),
+  );
 }
 
 function sessionVariables(env: NodeJS.ProcessEnv): Record<string, string> {
@@ -276,6 +281,8 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   const sessions = shardOf(planner.sessions, request.shard);
   if (!request.runsElsewhere) await requireToolchains(suites, settings);
   if (!request.runsElsewhere) requireBrowser(suites, settings.browser, settings.environment.PATH);
+  await planPrices(request, planner, context.warn);
+  for (const warning of keyWarnings(planner)) context.warn?.(warning);
   const sandbox = await chooseSandbox(
     settings.sandbox,
     settings.environment.PATH,

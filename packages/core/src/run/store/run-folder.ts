@@ -6,6 +6,7 @@ import {
   releaseLock,
   takeLock,
 } from "@dhelix-e2e/base/process-lock";
+import { isResult, type ResumeChanges } from "../../domain/resume.ts";
 import { EVENTS_FILE } from "../../session/evidence/event-file.ts";
 import {
   type Closing,
@@ -60,9 +61,8 @@ export class RunFolder {
     return endOfLog(this.logOf(sessionId));
   }
 
-  /** A cancelled session was never judged, so it counts as having no result. */
-  hasResult(sessionId: string): boolean {
-    return (this.endOf(sessionId)?.verdict ?? "cancelled") !== "cancelled";
+  hasResult(sessionId: string, changes?: ResumeChanges): boolean {
+    return isResult(this.endOf(sessionId)?.verdict, changes);
   }
 
   close(sessionId: string, closing: Closing): void {

@@ -95,15 +95,19 @@ export class RunStore {
       writeAtomically(join(this.runDir(manifest.id), "inputs.json"), JSON.stringify(inputs), {
         durable: true,
       });
-      writeAtomically(this.manifestPath(manifest.id), `${JSON.stringify(manifest, null, 2)}\n`, {
-        durable: true,
-      });
+      this.saveManifest(manifest);
     } catch (error) {
       throw new InputError(
         `The run cannot be stored: ${messageOf(error)}`,
         "Free some space, or set DHELIX_E2E_HOME to a writable folder.",
       );
     }
+  }
+
+  saveManifest(manifest: RunManifest): void {
+    writeAtomically(this.manifestPath(manifest.id), `${JSON.stringify(manifest, null, 2)}\n`, {
+      durable: true,
+    });
   }
 
   has(runId: string): boolean {

@@ -108,6 +108,7 @@ export class Recorder {
       return {
         timeLimit: {
           ...where,
+          bySilence: stop.details.timeLimit && stop.details.isOutage,
           afterMs: Math.max(0, endedAt - Math.max(this.lastExchangeAt, startedAt)) || 0,
         },
       };

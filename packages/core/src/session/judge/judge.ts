@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { messageOf } from "@dhelix-e2e/base/errors";
+import { knownMean, knownSum } from "@dhelix-e2e/base/lists";
 import { parseCassette, serializeCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
 import { startGateway } from "@dhelix-e2e/fixtures/gateway/server";
@@ -10,9 +11,12 @@ import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
 import { liveSource } from "@dhelix-e2e/fixtures/sources/live";
 import type { Judgement, Rating } from "../../domain/judgement.ts";
 import type { JudgePlan, SessionSpec } from "../../domain/manifest.ts";
+import { costOf, type Ledger } from "../../domain/spend.ts";
 import { liveEndpoint, type Secrets } from "../../domain/upstream.ts";
 import type { FileView } from "../../workspace/files.ts";
 import type { Evidence } from "../evidence/evidence.ts";
+import { Meter } from "../replies/meter.ts";
+import type { Resumption } from "../replies/resumption.ts";
 import { compileDossier } from "./dossier.ts";
 
 const EVIDENCE_FILE = "judge-cassette.json";
@@ -20,7 +24,8 @@ const EVIDENCE_FILE = "judge-cassette.json";
 export interface JudgedSession {
   spec: SessionSpec;
   secrets: Secrets;
-  evidence: Evidence;
+  evidence: Pick<Evidence, "dir" | "redactor" | "summary">;
+  ledger?: Ledger;
   signal: AbortSignal;
   workspace?: FileView;
 }
@@ -65,17 +70,23 @@ function keepCassette(
   if (recordTo !== undefined && isUsable) writeAtomically(recordTo, text, { durable: true });
 }
 
+/** `exchanges` fills as the judge is asked. */
 async function rate(
   plan: JudgePlan,
   session: JudgedSession,
   workspace: FileView,
+  exchanges: Exchange[],
 ): Promise<Rating[]> {
   const { evidence, signal } = session;
-  const exchanges: Exchange[] = [];
+  const meter = new Meter(session.spec, session.ledger);
+  if (plan.upstream) await meter.admit();
   const exchanger = new Exchanger({
     source: sourceFor(plan, session),
     redactor: evidence.redactor,
-    onExchange: (exchange) => void exchanges.push(exchange),
+    async onExchange(exchange) {
+      exchanges.push(exchange);
+      await meter.charge(exchange, plan.price);
+    },
     // The refusal also reaches the client, which throws it.
     onStop: () => undefined,
   });
@@ -98,40 +109,46 @@ async function rate(
   }
 }
 
+function costOfJudging(exchanges: readonly Exchange[], { price }: JudgePlan): number | null {
+  const paid = exchanges.filter(
+    ({ origin, response }) => origin === "live" && response.status >= 200 && response.status < 400,
+  );
+  return knownSum(paid.map(({ reply }) => costOf(reply.usage, price) ?? null));
+}
+
 /** Never rejects: whatever goes wrong leaves the session not rated, and its verdict as it was. */
-async function judgeSession(
+export async function judgeSession(
   plan: JudgePlan,
   session: JudgedSession,
   workspace: FileView,
 ): Promise<Judgement> {
-  const about = { model: plan.model, replies: plan.upstream ? "live" : "cassette" } as const;
+  const exchanges: Exchange[] = [];
+  let ratings: Rating[] = [];
+  let problem = "The judge rated nothing.";
   try {
-    const ratings = await rate(plan, session, workspace);
-    const given = ratings.flatMap(({ rating }) => rating ?? []);
-    if (given.length === 0) {
-      return { ...about, score: null, ratings, problem: "The judge rated nothing." };
-    }
-    return {
-      ...about,
-      score: given.reduce((sum, rating) => sum + rating, 0) / given.length,
-      ratings,
-    };
+    ratings = await rate(plan, session, workspace, exchanges);
   } catch (error) {
-    return {
-      ...about,
-      score: null,
-      ratings: [],
-      problem: `The judge gave no rating: ${messageOf(error).slice(0, 500)}`,
-    };
+    problem = `The judge gave no rating: ${messageOf(error).slice(0, 500)}`;
   }
+  const score = knownMean(ratings.flatMap(({ rating }) => rating ?? []));
+  return {
+    model: plan.model,
+    replies: plan.upstream ? "live" : "cassette",
+    score,
+    ratings,
+    costUsd: costOfJudging(exchanges, plan),
+    problem: score === null ? problem : undefined,
+  };
 }
 
-/** Adds the judge's ratings to the evidence, if the run has a judge. */
-export async function addJudgement(session: JudgedSession): Promise<void> {
-  const { spec, evidence, workspace } = session;
+/** Adds the judge's ratings to the evidence, if the run has a judge. An answer is paid for only once. */
+export async function addJudgement(
+  session: JudgedSession & { evidence: Evidence; resumption?: Resumption },
+): Promise<void> {
+  const { spec, evidence, workspace, resumption } = session;
   if (!spec.plan.judge || !workspace) return;
-  evidence.emit({
-    type: "judgement",
-    ...(await judgeSession(spec.plan.judge, session, workspace)),
-  });
+  const kept = resumption?.keptJudgement;
+  const judgement = kept ?? (await judgeSession(spec.plan.judge, session, workspace));
+  if (!kept && judgement.ratings.length > 0) resumption?.keepJudgement(judgement);
+  evidence.emit({ type: "judgement", ...judgement });
 }

@@ -11,11 +11,14 @@ import { cassetteReplies, cassetteThenLive } from "./replay.ts";
 import type { Replies, RepliesContext } from "./replies.ts";
 import { Resumption } from "./resumption.ts";
 import { scriptedReplies } from "./scripted.ts";
+import { ServiceClock } from "./service-clock.ts";
 
 export interface AssembledReplies {
   replies: Replies;
   /** Present when the session keeps a journal. */
   resumption?: Resumption;
+  /** Present when a live service answers. */
+  serviceClock?: ServiceClock;
 }
 
 /**
@@ -27,7 +30,10 @@ export function assembleReplies(context: RepliesContext): AssembledReplies {
   const { cassette, upstream } = spec;
   if (spec.agent.direct) return { replies: directReplies(spec) };
 
-  let replies = upstream ? liveReplies(upstream, context) : scriptedReplies(context);
+  const serviceClock = new ServiceClock(context.stopSwitch);
+  let replies = upstream
+    ? serviceClock.watching(liveReplies(upstream, context))
+    : scriptedReplies(context);
   replies = withHeldReplies(withFaults(replies, context), context);
   if (cassette) {
     // A cassette already holds the faults that struck its session.
@@ -41,7 +47,7 @@ export function assembleReplies(context: RepliesContext): AssembledReplies {
   // Only live replies cost anything, so a script or a cassette needs no meter, and just starts again after a crash.
   if (!upstream) return { replies };
   const resumption = journal && new Resumption(replies, context, journal);
-  return { replies: metered(resumption ?? replies, context), resumption };
+  return { replies: metered(resumption ?? replies, context), resumption, serviceClock };
 }
 
 function liveReplies(upstream: Upstream, { spec, secrets, evidence }: RepliesContext): Replies {

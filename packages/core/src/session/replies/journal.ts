@@ -4,6 +4,7 @@ import { unpackExchanges } from "@dhelix-e2e/fixtures/cassette/codec";
 import type { StoredExchange } from "@dhelix-e2e/fixtures/cassette/schema";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
 import type { CheckResult } from "../../domain/check-result.ts";
+import type { Judgement } from "../../domain/judgement.ts";
 
 export const JOURNAL_FORMAT_VERSION = 1;
 
@@ -26,15 +27,20 @@ export interface JournalledFailure {
 export type JournalEntry =
   | { kind: "attempt"; v: number; places: Places }
   | { kind: "exchange"; exchange: StoredExchange }
+  /** `turn` is null after the last turn, and `at` is the check's place in its list. */
+  | { kind: "checked"; turn: number | null; at: number; result: CheckResult }
+  /** The first journals kept a turn's checks in one entry. */
   | { kind: "graded"; turn: number; checks: CheckResult[] }
+  | { kind: "judged"; judgement: Judgement }
   | ({ kind: "failed" } & JournalledFailure)
-  | { kind: "diverged" };
+  | { kind: "diverged"; turn?: number };
 
 /** What the earlier attempts at a session came to. */
 export interface Past {
   places: Places;
   exchanges: RecordedExchange[];
-  checks: Map<number, CheckResult[]>;
+  checks: Map<number | null, CheckResult[]>;
+  judgement?: Judgement;
   failure?: JournalledFailure;
   diverged: boolean;
 }
@@ -48,6 +54,17 @@ function moved(exchanges: StoredExchange[], from: Places, to: Places): StoredExc
   );
 }
 
+/** From that turn on the session does other work, of which the earlier results say nothing. */
+export function markDiverged(
+  past: Pick<Past, "checks" | "judgement" | "diverged">,
+  fromTurn = Number.POSITIVE_INFINITY,
+): void {
+  past.diverged = true;
+  past.judgement = undefined;
+  for (const turn of past.checks.keys())
+    if (turn === null || turn >= fromTurn) past.checks.delete(turn);
+}
+
 export function readJournal(lines: readonly string[]): Past {
   const attempts: { places: Places; exchanges: StoredExchange[] }[] = [];
   const past: Omit<Past, "places" | "exchanges"> = { checks: new Map(), diverged: false };
@@ -59,16 +76,22 @@ export function readJournal(lines: readonly string[]): Past {
     if (entry.kind === "exchange") attempts.at(-1)?.exchanges.push(entry.exchange);
     if (entry.kind === "graded") past.checks.set(entry.turn, entry.checks);
     if (entry.kind === "failed") past.failure = entry;
-    if (entry.kind === "diverged") past.diverged = true;
+    if (entry.kind === "checked") {
+      const before = past.checks.get(entry.turn)?.slice(0, entry.at) ?? [];
+      past.checks.set(entry.turn, [...before, entry.result]);
+    }
+    if (entry.kind === "judged") past.judgement = entry.judgement;
+    if (entry.kind === "diverged") markDiverged(past, entry.turn);
   }
   // Each attempt had its own folders and gateway; a player knows of one set.
   const places = attempts.at(-1)?.places ?? {};
   const exchanges = attempts.flatMap((attempt) =>
     unpackExchanges(moved(attempt.exchanges, attempt.places, places)),
   );
+  // Within a turn they stay in the order of writing, since each attempt numbered them anew.
   return {
     ...past,
     places,
-    exchanges: exchanges.sort((a, b) => a.turn - b.turn || a.index - b.index),
+    exchanges: exchanges.sort((a, b) => a.turn - b.turn),
   };
 }

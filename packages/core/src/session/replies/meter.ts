@@ -1,13 +1,21 @@
 import type { Usage } from "@dhelix-e2e/fixtures/conversation";
 import type { Exchange } from "@dhelix-e2e/fixtures/gateway/source";
-import { type Budget, costOf, MemoryLedger, type Spend } from "../../domain/spend.ts";
+import type { SessionSpec } from "../../domain/manifest.ts";
+import {
+  type Budget,
+  costOf,
+  type Ledger,
+  MemoryLedger,
+  type Price,
+  type Spend,
+} from "../../domain/spend.ts";
 import { SessionStop } from "../../domain/stop.ts";
 import { type Replies, type RepliesContext, wrap } from "./replies.ts";
 
 const CHARACTERS_PER_TOKEN = 4;
 
 /** A service that reports no usage must not be a way around the limits. */
-function estimatedUsage({ request, reply }: Exchange): Usage {
+export function estimatedUsage({ request, reply }: Pick<Exchange, "request" | "reply">): Usage {
   const tokensIn = (value: unknown): number =>
     Math.ceil(JSON.stringify(value).length / CHARACTERS_PER_TOKEN);
   return {
@@ -30,30 +38,51 @@ function requireBudgetLeft(budget: Budget, { session, run }: { session: Spend; r
     const rounded = Number(spent.toFixed(4));
     throw new SessionStop(
       "cancelled",
-      `The ${scope} reached its budget of ${limit} ${unit}, having spent ${rounded}.`,
+      `The ${scope} reached its budget of ${limit} ${unit}, having spent ${rounded}. \`resume\` takes a higher one.`,
     );
   }
 }
 
-/** Holds a session's live exchanges to the token and cost limits of the session and of its run. */
-export function metered(
-  inner: Replies,
-  { spec, ledger = new MemoryLedger() }: RepliesContext,
-): Replies {
-  const { plan } = spec;
-  const { budget = {} } = spec.settings;
-  if (Object.values(budget).every((limit) => limit === undefined)) return inner;
+/** The limits of a session and of its run. The agent's model and the judge spend from the same. */
+export class Meter {
+  readonly isLimited: boolean;
+
+  constructor(
+    private readonly spec: SessionSpec,
+    private readonly ledger: Ledger = new MemoryLedger(),
+  ) {
+    this.isLimited = Object.values(spec.settings.budget ?? {}).some((limit) => limit !== undefined);
+  }
+
+  /** Throws when nothing more may be spent. */
+  async admit(): Promise<void> {
+    if (this.isLimited)
+      requireBudgetLeft(
+        this.spec.settings.budget ?? {},
+        await this.ledger.totals(this.spec.plan.id),
+      );
+  }
+
+  async charge(exchange: Exchange, price: Price | undefined): Promise<void> {
+    if (!this.isLimited || exchange.origin !== "live" || exchange.response.status >= 400) return;
+    const usage = exchange.reply.usage ?? estimatedUsage(exchange);
+    const tokens = usage.inputTokens + usage.outputTokens;
+    await this.ledger.add(this.spec.plan.id, { tokens, costUsd: costOf(usage, price) ?? 0 });
+  }
+}
+
+/** Holds a session's live exchanges to its budgets. */
+export function metered(inner: Replies, { spec, ledger }: RepliesContext): Replies {
+  const meter = new Meter(spec, ledger);
+  if (!meter.isLimited) return inner;
   return wrap(inner, {
     async answer(generation) {
-      requireBudgetLeft(budget, await ledger.totals(plan.id));
+      await meter.admit();
       return inner.answer(generation);
     },
     async afterExchange(exchange) {
       await inner.afterExchange?.(exchange);
-      if (exchange.origin !== "live" || exchange.response.status >= 400) return;
-      const usage = exchange.reply.usage ?? estimatedUsage(exchange);
-      const tokens = usage.inputTokens + usage.outputTokens;
-      await ledger.add(plan.id, { tokens, costUsd: costOf(usage, plan.price) ?? 0 });
+      await meter.charge(exchange, spec.plan.price);
     },
   });
 }

@@ -1,11 +1,11 @@
 import type { Cassette } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { Divergence } from "@dhelix-e2e/fixtures/replay/findings";
 import { carriesVariable } from "@dhelix-e2e/fixtures/replay/kill-guard";
-import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
+import { CassettePlayer, type PlayerOptions } from "@dhelix-e2e/fixtures/replay/player";
 import type { WentLive } from "../../domain/events.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import type { ReplayRules } from "../../domain/replay-fields.ts";
-import { ImposedStop, timeLimitStop } from "../../domain/stop.ts";
+import { ImposedStop, SessionStop, timeLimitStop } from "../../domain/stop.ts";
 import { replayThenLive } from "./replay-then-live.ts";
 import type { Replies, RepliesContext } from "./replies.ts";
 import { wrap } from "./replies.ts";
@@ -19,16 +19,19 @@ export function replayRules({ suite: { replay }, settings }: SessionSpec): Repla
   };
 }
 
-function playerFor(
-  cassette: Cassette,
-  { spec, places, evidence, driver, waits }: RepliesContext,
-): CassettePlayer {
+export function playerOptions({
+  spec,
+  places,
+  evidence,
+  driver,
+  waits,
+}: RepliesContext): PlayerOptions {
   // The sandbox shows an agent no process but its own. Without it, those are known by the session's HOME.
   const isConfined = evidence.summary.start?.sandbox === "bubblewrap";
   const ownsProcess = isConfined
     ? undefined
     : (pid: number): boolean => carriesVariable(pid, `HOME=${places.home}`);
-  return new CassettePlayer(cassette, {
+  return {
     ...replayRules(spec),
     places,
     strict: spec.settings.strict,
@@ -37,19 +40,23 @@ function playerFor(
     waits,
     sideMarks: driver.sideMarks,
     onDrift: (finding) => evidence.emit({ type: "drift", ...finding }),
-  });
+  };
+}
+
+function stopOf({ timeLimit, stop }: Cassette): SessionStop {
+  if (!timeLimit) return new ImposedStop(stop?.message ?? "");
+  if (!timeLimit.bySilence) return timeLimitStop(timeLimit.message);
+  return new SessionStop("errored", timeLimit.message, { cause: "upstream" });
 }
 
 /** Serves a cassette, and ends the session where a limit ended the recorded one. */
 export function cassetteReplies(cassette: Cassette, context: RepliesContext): Replies {
-  const player = playerFor(cassette, context);
+  const player = new CassettePlayer(cassette, playerOptions(context));
   const { timeLimit } = cassette;
   const recordedStop = timeLimit ?? cassette.stop;
   const reachedStop = (turn: number): boolean =>
     recordedStop?.turn === turn && player.remaining(turn) === 0;
-  const stop = timeLimit
-    ? timeLimitStop(timeLimit.message)
-    : new ImposedStop(recordedStop?.message ?? "");
+  const stop = stopOf(cassette);
   let disarm: (() => void) | undefined;
   const armAtEndOf = (turn: number): void => {
     if (timeLimit && reachedStop(turn)) {

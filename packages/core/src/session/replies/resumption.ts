@@ -4,14 +4,17 @@ import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
 import { isSideRequest } from "@dhelix-e2e/fixtures/side-requests";
 import type { CheckResult } from "../../domain/check-result.ts";
+import type { Judgement } from "../../domain/judgement.ts";
 import { SessionStop } from "../../domain/stop.ts";
 import {
   JOURNAL_FORMAT_VERSION,
   type Journal,
   type JournalEntry,
+  markDiverged,
   type Past,
   readJournal,
 } from "./journal.ts";
+import { playerOptions } from "./replay.ts";
 import { replayThenLive } from "./replay-then-live.ts";
 import type { Replies, RepliesContext } from "./replies.ts";
 import { wrap } from "./replies.ts";
@@ -36,11 +39,13 @@ export class Resumption implements Replies {
   private readonly player: CassettePlayer;
   private readonly next: Replies;
   private readonly packer = new ExchangePacker();
+  /** Of the current turn, by their index. */
+  private readonly replayedFaults = new Set<number>();
   private hasBegun = false;
   private turn = 0;
   private replayingSince = 0;
   private firstMiss: Finding | undefined;
-  private divergedInTurn = Number.POSITIVE_INFINITY;
+  private hasLeftJournal = false;
 
   constructor(
     live: Replies,
@@ -58,7 +63,7 @@ export class Resumption implements Replies {
         places,
         exchanges,
       },
-      { places: context.places, strict: false, onDrift: () => undefined },
+      { ...playerOptions(context), strict: false, onDrift: () => undefined },
     );
     this.next = replayThenLive(
       { answer: (generation) => this.replay(generation) },
@@ -68,20 +73,33 @@ export class Resumption implements Replies {
   }
 
   get diverged(): boolean {
-    return this.past.diverged || Number.isFinite(this.divergedInTurn);
+    return this.past.diverged;
   }
 
-  /** A finished turn keeps its verdicts, so that a crash is no second chance for a check that flakes. */
-  keptChecks(turn: number): CheckResult[] | undefined {
-    return turn < this.divergedInTurn ? this.past.checks.get(turn) : undefined;
+  /** The first results of a turn, or of the end. A crash must be no second chance for a check that flakes. */
+  keptChecks(turn: number | null): CheckResult[] {
+    return this.past.checks.get(turn) ?? [];
+  }
+
+  keepCheck(turn: number | null, at: number, result: CheckResult): void {
+    this.note({ kind: "checked", turn, at, result: this.context.evidence.redactor.value(result) });
+  }
+
+  get keptJudgement(): Judgement | undefined {
+    return this.past.judgement;
+  }
+
+  keepJudgement(judgement: Judgement): void {
+    this.note({ kind: "judged", judgement: this.context.evidence.redactor.value(judgement) });
   }
 
   beginTurn(turn: number, prompt: string): void {
-    if (turn > 0) this.noteVerdicts(turn - 1);
     // The time since the last replayed reply went to finishing and grading a turn that had been played before.
-    if (this.keptChecks(turn - 1)) this.discountReplayTime();
+    if (this.past.exchanges.some((exchange) => exchange.turn >= turn) && turn > 0)
+      this.discountReplayTime();
     this.turn = turn;
     this.firstMiss = undefined;
+    this.replayedFaults.clear();
     this.replayingSince = performance.now();
     this.next.beginTurn?.(turn, prompt);
   }
@@ -91,7 +109,7 @@ export class Resumption implements Replies {
   }
 
   async afterExchange(exchange: Exchange): Promise<void> {
-    if (isFinishedLiveReply(exchange)) {
+    if (isFinishedLiveReply(exchange) || this.isNewFault(exchange)) {
       await this.write({ kind: "exchange", exchange: this.packer.pack(exchange) });
     }
     await this.next.afterExchange?.(exchange);
@@ -104,30 +122,39 @@ export class Resumption implements Replies {
   }
 
   endSession(): void {
-    this.noteVerdicts(this.turn);
     this.next.endSession?.();
   }
 
   close(): void {
+    this.next.close?.();
+  }
+
+  /** Call it once the blame for a stop is settled. */
+  keepFailure(): void {
     const { stopSwitch, evidence } = this.context;
     const { reason } = stopSwitch;
-    if (reason?.verdict === "failed" && !this.past.failure) {
-      if (this.player.remaining(this.turn) > 0) this.diverge(this.firstMiss);
-      const { timeLimit } = reason.details;
-      this.past.failure = {
-        turn: this.turn,
-        message: evidence.redactor.text(reason.message),
-        timeLimit,
-      };
-      this.note({ kind: "failed", ...this.past.failure });
-    }
-    this.next.close?.();
+    if (reason?.verdict !== "failed" || this.past.failure) return;
+    if (this.player.remaining(this.turn) > 0) this.diverge(this.firstMiss);
+    const { timeLimit } = reason.details;
+    this.past.failure = {
+      turn: this.turn,
+      message: evidence.redactor.text(reason.message),
+      timeLimit,
+    };
+    this.note({ kind: "failed", ...this.past.failure });
   }
 
   private replay(generation: Generation): Answer {
     const answer = this.player.answer(generation);
     if (!this.firstMiss) this.discountReplayTime();
-    return { ...answer, origin: "journal" };
+    if (answer.origin !== "fault") return { ...answer, origin: "journal" };
+    this.replayedFaults.add(generation.index);
+    return answer;
+  }
+
+  /** One that was still under way when the session stopped will strike again. */
+  private isNewFault({ origin, index }: Exchange): boolean {
+    return origin === "fault" && !this.replayedFaults.has(index) && !this.context.stopSwitch.reason;
   }
 
   private noteMiss(finding: Finding): void {
@@ -159,17 +186,13 @@ export class Resumption implements Replies {
   }
 
   private diverge(finding: Finding | undefined): void {
-    if (Number.isFinite(this.divergedInTurn)) return;
-    this.divergedInTurn = this.turn;
+    if (this.hasLeftJournal) return;
+    this.hasLeftJournal = true;
+    markDiverged(this.past, this.turn);
     const why = finding?.summary ?? "the agent ended the turn early";
     const message = `The session left its journal in turn ${this.turn} (${why}), and went on live. It stays out of pass rates.`;
     this.context.evidence.emit({ type: "notice", level: "warning", message });
-    if (!this.past.diverged) this.note({ kind: "diverged" });
-  }
-
-  private noteVerdicts(turn: number): void {
-    const checks = this.context.evidence.summary.turns[turn]?.checks ?? [];
-    if (!this.keptChecks(turn)) this.note({ kind: "graded", turn, checks });
+    this.note({ kind: "diverged", turn: this.turn });
   }
 
   private note(entry: JournalEntry): void {
