@@ -21,7 +21,8 @@ export function sessionContext(prompts: string[]) {
   onTestFinished(() => evidence.close());
   const suite = { id: "sample", turns: prompts.map((prompt) => ({ prompt, checks: [] })) };
   const spec = { suite, plan: { id: "001", model: "m" }, settings: {}, agent: {} };
-  return { spec, evidence, stopSwitch: new StopSwitch(), places: { workspace: "/workspace" } };
+  const places = { workspace: "/workspace" };
+  return { spec, evidence, places, driver: {}, stopSwitch: new StopSwitch() };
 }
 
 /** Answers each request with the next of `replies`, as a live model. */

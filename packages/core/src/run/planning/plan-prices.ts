@@ -1,5 +1,6 @@
 import { InputError } from "@dhelix-e2e/base/errors";
 import { offerChoices } from "@dhelix-e2e/base/input/suggest";
+import { unique } from "@dhelix-e2e/base/lists";
 import type { RunInputs, SessionPlan } from "../../domain/manifest.ts";
 import type { Price } from "../../domain/spend.ts";
 import type { Upstream } from "../../domain/upstream.ts";
@@ -14,37 +15,44 @@ export async function priceFor(
   const own = request.prices?.[model];
   if (own || !upstream) return own;
   const { listedPrice } = await import("./price-list.ts");
-  const listed = listedPrice(model, upstream.url);
-  if (listed || (request.sessionCost ?? request.runCost) === undefined) return listed;
-  throw new InputError(
-    `A cost limit is set, but ${model} has no price.`,
-    `Set one, such as --price ${model}=0.40/1.60.`,
-  );
+  return listedPrice(model, upstream.url);
 }
 
-/** Gives each session and judge its price. Throws InputError. */
+const howToPrice = (model: string): string => `Set one, such as --price ${model}=0.40/1.60.`;
+
+/** Gives each session and judge its price, and returns warnings. Throws InputError. */
 export async function planPrices(
   request: RunRequest,
   { sessions, inputs }: { sessions: SessionPlan[]; inputs: RunInputs },
-  warn: ((message: string) => void) | undefined,
-): Promise<void> {
+): Promise<string[]> {
+  const limitsCost = (request.sessionCost ?? request.runCost) !== undefined;
   const prices = new Map<string, Price | undefined>();
-  const price = async (
-    model: string,
-    upstream: Upstream | undefined,
-  ): Promise<Price | undefined> => {
+  const priceOnce = async (model: string, upstream?: Upstream): Promise<Price | undefined> => {
     if (!prices.get(model)) prices.set(model, await priceFor(model, upstream, request));
     return prices.get(model);
   };
+  const warnings: string[] = [];
   for (const session of sessions) {
-    session.price = await price(session.model, inputs.upstreams[session.model]);
-    if (session.judge)
-      session.judge.price = await price(session.judge.model, session.judge.upstream);
+    const { model, judge } = session;
+    session.price = await priceOnce(model, inputs.upstreams[model]);
+    if (limitsCost && inputs.upstreams[model] && !session.price) {
+      throw new InputError(`A cost limit is set, but ${model} has no price.`, howToPrice(model));
+    }
+    if (!judge) continue;
+    judge.price = await priceOnce(judge.model, judge.upstream);
+    if (limitsCost && judge.upstream && !judge.price) {
+      warnings.push(
+        `The judge ${judge.model} has no price, so the cost limit leaves it out. ${howToPrice(judge.model)}`,
+      );
+    }
   }
   const models = [...prices.keys()];
-  const unused = Object.keys(request.prices ?? {}).filter((model) => !models.includes(model));
   // A plan's prices are rightly idle when a flag takes the run offline.
-  if (request.mode === "scripted") return;
-  for (const model of unused)
-    warn?.(`A price is set for ${model}, which is not in this run. ${offerChoices(model, models)}`);
+  const priced = request.mode === "scripted" ? [] : Object.keys(request.prices ?? {});
+  for (const model of priced.filter((one) => !models.includes(one))) {
+    warnings.push(
+      `A price is set for ${model}, which is not in this run. ${offerChoices(model, models)}`,
+    );
+  }
+  return unique(warnings);
 }

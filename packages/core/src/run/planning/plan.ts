@@ -281,8 +281,8 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   const sessions = shardOf(planner.sessions, request.shard);
   if (!request.runsElsewhere) await requireToolchains(suites, settings);
   if (!request.runsElsewhere) requireBrowser(suites, settings.browser, settings.environment.PATH);
-  await planPrices(request, planner, context.warn);
-  for (const warning of keyWarnings(planner)) context.warn?.(warning);
+  const priceWarnings = await planPrices(request, planner);
+  for (const warning of [...priceWarnings, ...keyWarnings(planner)]) context.warn?.(warning);
   const sandbox = await chooseSandbox(
     settings.sandbox,
     settings.environment.PATH,
