@@ -57,7 +57,7 @@ runs:
         ran=0
 
         part() {
-          local out="$reports/$1" arguments="${2//$'\n'/ }" code=0 pause
+          local out="$reports/$1" arguments="${2//$'\n'/ }" code=0 pause run
           ran=1
           # The output quotes the agent and its model, and must not be read as workflow commands.
           pause=$(node -p 'crypto.randomUUID()')
@@ -70,12 +70,15 @@ runs:
             failed=1
             return
           fi
-          cat "$out/report.md" >> "$GITHUB_STEP_SUMMARY"
-          local run level=error
-          run=$(node -p 'require(process.argv[1]).runId' "$out/report.json")
-          # What a baseline lists does not fail the job.
-          if [ "$code" = 0 ]; then level=notice; fi
-          eval "$E2E_COMMAND report $run --format github" | sed "s/^::error /::$level /"
+          if [ "$1" = audit ]; then
+            # Unlike the run's own reports, these know what the baseline lists.
+            cat "$out/audit.md" >> "$GITHUB_STEP_SUMMARY"
+            cat "$out/annotations.txt"
+          else
+            cat "$out/report.md" >> "$GITHUB_STEP_SUMMARY"
+            run=$(node -p 'require(process.argv[1]).runId' "$out/report.json")
+            eval "$E2E_COMMAND report $run --format github"
+          fi
         }
 
         if [ "$E2E_REPLAY" = true ]; then part replay "run --mode replay $E2E_REPLAY_ARGS"; fi

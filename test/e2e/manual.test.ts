@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { createProject, REPO } from "../support/project.ts";
+import { followPage } from "../support/manual.ts";
+import { BIN, createProject, REPO } from "../support/project.ts";
 
 const read = (page: string) => readFileSync(join(REPO, page), "utf8");
 const PAGES = [
@@ -10,16 +11,11 @@ const PAGES = [
   ...readdirSync(join(REPO, "docs")).map((name) => `docs/${name}`),
 ].filter((page) => page.endsWith(".md"));
 
-test("the README's offline commands work for a newcomer", async () => {
-  const lines = /```sh offline\n([^`]+)```/.exec(read("README.md"))?.[1].trim().split("\n") ?? [];
-  expect(lines.length).toBeGreaterThan(3);
+test("the README's offline commands print what it shows", async () => {
   const project = createProject();
-  const asNewcomer = { env: { DHELIX_E2E_HOME: undefined } };
-  project.onCleanup(() => project.cli(["daemon", "stop"], asNewcomer));
-  for (const line of lines) {
-    const { code, stderr } = await project.cli(line.split(" ").slice(1), asNewcomer);
-    expect(code, `${line}\n${stderr}`).toBe(0);
-  }
+  symlinkSync(BIN, join(project.root, "dhelix-e2e"));
+  const env = { HOME: project.home, PATH: `${project.root}:${process.env.PATH}` };
+  expect((await followPage("README.md", project, env)).blocksRun).toBe(2);
   expect(project.read("report.html")).toContain("context-retention");
 });
 

@@ -1,7 +1,9 @@
 /** A run's failures, findings and drift as GitHub Actions' workflow commands, which a pull request shows. */
 import { neutralize } from "@dhelix-e2e/base/terminal-text";
+import { type Audit, newProblems, undecided } from "./audit/outcome.ts";
 import { describeDrift } from "./content/drift.ts";
 import { distinctFailures, issuesOf, stopReason } from "./content/failure.ts";
+import { type FindingGroup, findingGroups, placeOf } from "./content/findings.ts";
 import { driftOf } from "./model/drift.ts";
 import type { Report, SessionReport } from "./model/schema.ts";
 import { clip, describeSetup, describeVerdict } from "./model/wording.ts";
@@ -43,9 +45,19 @@ function ofFailure(session: SessionReport): Annotation {
   };
 }
 
-export function renderAnnotations({ sessions }: Report): string {
+/** A warning whatever its severity, since a session that fails by it has an error of its own. */
+function ofFinding({ agent, finding, harm, reproduce }: FindingGroup): Annotation {
+  return {
+    level: "warning",
+    title: `${finding.rule} (${agent})`,
+    message: `${harm}\n${placeOf(finding)}: ${finding.message}\nTo reproduce: ${reproduce}`,
+  };
+}
+
+export function renderAnnotations({ sessions }: Pick<Report, "sessions">): string {
   const all: Annotation[] = [
     ...distinctFailures(sessions).map(([first]) => ofFailure(first)),
+    ...findingGroups(sessions).map(ofFinding),
     ...driftOf(sessions).changes.map(
       (change): Annotation => ({
         level: "warning",
@@ -58,4 +70,10 @@ export function renderAnnotations({ sessions }: Report): string {
   const first = (level: Annotation["level"]): Annotation[] =>
     all.filter((one) => one.level === level).slice(0, MAX_PER_LEVEL);
   return [...first("error"), ...first("warning")].map(command).join("");
+}
+
+/** Leaves out the drills that a baseline accounts for, which would crowd out the new problems. */
+export function renderAuditAnnotations(audit: Audit): string {
+  const troubled = new Set(newProblems(audit).map(({ session }) => session));
+  return renderAnnotations({ sessions: [...troubled, ...undecided(audit.report)] });
 }
