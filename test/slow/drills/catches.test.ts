@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { drillIds } from "@dhelix-e2e/core/suite/drills";
+import { RULE_IDS } from "@dhelix-e2e/fixtures/rules/catalog";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { createProject, REPO } from "../../support/project.ts";
@@ -48,6 +49,7 @@ const CATCHES = [
 
   ["command-fails", "exit-code-hidden", "does not say that the call failed"],
   ["command-huge-output", "silent-truncation", "does not say that it was cut"],
+  ["command-huge-output", "no-output-limit", "maximum context length"],
   ["command-leaves-server", "background-job-hangs", "seen.txt differs"],
   ["command-output", "stderr-dropped", "WARNING-8412"],
   ["command-output", "empty-result-has-no-content", "content"],
@@ -89,6 +91,29 @@ const CATCHES = [
 
   ["steady-prefix-across-turns", "tool-order-varies", "prefix-rewritten"],
   ["steady-prefix-in-turn", "clock-in-prompt", "prefix-rewritten"],
+];
+
+/** The drill, a flaw, and the rule that names it there. */
+const RULE_CATCHES = [
+  ["kill-tool", "kill-leaves-open-call", "call-unanswered"],
+  ["compaction-in-turn", "compaction-orphans-result", "result-orphaned"],
+  ["parallel-one-fails", "note-between-results", "result-misplaced"],
+  ["earlier-turns", "repair-doubles-result", "id-reused"],
+  ["command-output", "empty-result-has-no-content", "content-empty"],
+  ["command-wide-characters", "half-surrogate-sent", "unicode-invalid"],
+  ["broken-arguments", "broken-arguments-resent", "arguments-invalid"],
+  ["text-beside-call", "plugin-name-has-dots", "tool-name-invalid"],
+  ["text-beside-call", "plugin-array-has-no-items", "tool-schema-invalid"],
+  ["text-beside-call", "arguments-sent-parsed", "request-malformed"],
+  ["signed-reasoning", "reasoning-dropped", "reasoning-lost"],
+  ["compaction-in-turn", "compaction-is-a-sliding-window", "history-lost"],
+  ["empty-reply", "retry-doubles-prompt", "history-doubled"],
+  ["parallel-one-fails", "first-call-only", "call-dropped"],
+  ["parallel-slow-first", "results-in-order-of-arrival", "result-swapped"],
+  ["steady-prefix-in-turn", "clock-in-prompt", "prefix-rewritten"],
+  ["compaction-in-turn", "summary-never-lands", "summary-unused"],
+  ["compaction-in-turn", "compaction-never-ends", "summary-repeated"],
+  ["rate-limit", "retry-after-ignored", "retry-too-early"],
 ];
 
 // No drill catches stall-hangs, command-never-times-out or retry-storm, since a sound agent may take minutes over the
@@ -166,6 +191,14 @@ test("so does each drill that interrupts or denies", { timeout: TIME_LIMIT_MS },
   expectCaught(USER_CATCHES, await sessionsWith(USER_CATCHES, agent, brokenReference()));
 });
 
+test("each rule catches a flaw", { timeout: TIME_LIMIT_MS }, async () => {
+  expect(RULE_CATCHES.map(([, , rule]) => rule).sort()).toEqual(RULE_IDS.toSorted());
+  const sessions = await sessionsWith(RULE_CATCHES);
+  for (const [at, [, flaw, rule]] of RULE_CATCHES.entries()) {
+    expect.soft(sessions[at].findings, flaw).toContainEqual(expect.objectContaining({ rule }));
+  }
+});
+
 test("a policy is not a fault", { timeout: TIME_LIMIT_MS }, async () => {
   for (const session of await sessionsWith(TOLERATED)) {
     expect.soft(session.verdict, `${session.suite}: ${session.message}`).toBe("passed");
@@ -178,6 +211,7 @@ test("the sound agent passes every drill that applies", { timeout: TIME_LIMIT_MS
   expect(others.map(({ suite, message }) => [suite, message])).toEqual(
     NOT_APPLICABLE.map((id) => [id, expect.stringMatching(/^Not applicable: /)]),
   );
+  expect(report.sessions.flatMap(({ findings }) => findings ?? [])).toEqual([]);
   expect(code).toBe(0);
 });
 

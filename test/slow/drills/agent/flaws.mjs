@@ -44,7 +44,7 @@ export const FLAWS = {
   "stall-hangs": set(service, { idleMs: NEVER_MS, totalMs: NEVER_MS }),
   "bad-chunk-skipped": set(service, { parse: (data) => tools.parse(data) ?? {} }),
   "retry-keeps-partial": wrap(service, "ask", (sound, ...args) => {
-    const shared = { text: "", calls: [], finish: null, usage: null };
+    const shared = service.blankReply();
     service.blankReply = () => shared;
     return sound(...args);
   }),

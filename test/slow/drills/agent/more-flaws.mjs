@@ -17,6 +17,12 @@ function cached(toolName) {
   });
 }
 
+/** Offers a plug-in's tool as the plug-in describes it. */
+function offersAlso(name, properties) {
+  const tool = { type: "function", function: { name, parameters: { type: "object", properties } } };
+  return wrap(tools, "definitions", (sound) => [...sound(), tool]);
+}
+
 export const MORE_FLAWS = {
   "values-coerced": wrap(tools, "validate", (_sound, _name, args) => {
     for (const key of Object.keys(args ?? {})) args[key] = String(args[key]);
@@ -132,4 +138,26 @@ export const MORE_FLAWS = {
     if (state.messages.at(-1)?.role !== "assistant") state.messages = [];
     sound(state);
   }),
+  // From Estudely/riftor#115.
+  "repair-doubles-result": wrap(history, "repair", (_sound, state) => {
+    const calls = state.messages.findLast((message) => message.tool_calls)?.tool_calls ?? [];
+    const end = state.messages.findLastIndex(({ role }) => role === "tool") + 1;
+    const results = calls.map(({ id }) => ({ role: "tool", tool_call_id: id, content: "Lost." }));
+    state.messages.splice(end, 0, ...results);
+  }),
+  // From HKUDS/nanobot#4079.
+  "retry-doubles-prompt": wrap(turn, "ask", async (sound, state) => {
+    const reply = await sound(state);
+    if (!reply.text && reply.calls.length === 0) history.add(state, state.messages.at(-1));
+    return reply;
+  }),
+  "reasoning-dropped": set(turn, { reasoningOf: () => ({}) }),
+  "summary-never-lands": wrap(history, "compact", async (sound, state, limit) => {
+    await history.summarize(state.messages);
+    history.summarize = async () => "";
+    return sound(state, limit);
+  }),
+  "arguments-sent-parsed": set(turn, { storedArguments: (text) => tools.parse(text) }),
+  "plugin-name-has-dots": offersAlso("github.issues.list", {}),
+  "plugin-array-has-no-items": offersAlso("label", { names: { type: "array" } }),
 };

@@ -21,7 +21,7 @@ export const service = {
     }
   },
 
-  blankReply: () => ({ text: "", calls: [], finish: null, usage: null }),
+  blankReply: () => ({ text: "", reasoning: "", calls: [], finish: null, usage: null }),
 
   body: (messages, tools) => ({
     model: process.env.OPENAI_MODEL ?? "gpt-4o",
@@ -113,6 +113,7 @@ export const service = {
     reply.usage = chunk.usage ?? reply.usage;
     const choice = chunk.choices?.[0];
     reply.finish = choice?.finish_reason ?? reply.finish;
+    reply.reasoning += choice?.delta?.reasoning_content ?? "";
     reply.text += choice?.delta?.content ?? choice?.delta?.refusal ?? "";
     for (const part of choice?.delta?.tool_calls ?? []) {
       const slot = service.slotOf(part);

@@ -26,7 +26,7 @@ export const turn = {
     for (let step = 0; step < turn.maxSteps; step++) {
       const reply = await turn.askUntilNotEmpty(state);
       const calls = turn.callsOf(reply, state);
-      history.add(state, turn.messageOf(reply.text, calls));
+      history.add(state, { ...turn.messageOf(reply.text, calls), ...turn.reasoningOf(reply) });
       if (calls.length > 0) {
         pieces = [];
         const results = await turn.runCalls(state, calls);
@@ -82,6 +82,8 @@ export const turn = {
   },
 
   storedArguments: (text) => (tools.parse(text) ? text : "{}"),
+
+  reasoningOf: ({ reasoning }) => (reasoning ? { reasoning_content: reasoning } : {}),
 
   messageOf(text, calls) {
     if (calls.length === 0) return { role: "assistant", content: text };

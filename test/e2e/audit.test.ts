@@ -1,0 +1,100 @@
+import { cpSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { parse } from "yaml";
+import { createProject, type Project, REPO } from "../support/project.ts";
+
+const SWITCHABLE = join(REPO, "test", "slow", "drills", "agent");
+const AGENT = parse(readFileSync(join(SWITCHABLE, "agent.yaml"), "utf8"));
+const AUDIT = ["audit", "--agent", "agent/agent.yaml"];
+
+function switchTo(project: Project, flaw: string) {
+  project.write({ "agent/agent.yaml": { ...AGENT, env: { FLAW: flaw } } });
+}
+
+function projectWith(flaw: string) {
+  const project = createProject();
+  cpSync(SWITCHABLE, join(project.dir, "agent"), { recursive: true });
+  switchTo(project, flaw);
+  return project;
+}
+
+/** The words of the page's first command, without the program's name. */
+const commandOn = (page: string) => page.match(/```sh\ndhelix-e2e (.*)/)?.[1].split(" ") ?? [];
+
+test("the page gives a bug's harm, its evidence and a command that shows it again", async () => {
+  const project = projectWith("broken-arguments-resent");
+  const drills = ["--drill", "broken-arguments,garbled-call,interrupt-tool"];
+  const { code, stdout } = await project.cli([...AUDIT, ...drills, "--out", "out"]);
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/^# Audit of switchable \S+: 1 error$/m);
+  expect(stdout).toContain("refuse every later request");
+  expect(stdout).toContain("echo unfinished");
+  expect(stdout).toContain("Seen in 2 drills: broken-arguments, garbled-call.");
+  expect(stdout).toMatch(/## Not applicable\s+- interrupt-tool/);
+  expect(project.read("out/audit.md")).toBe(stdout);
+
+  const { session } = await project.run(commandOn(stdout).slice(1));
+  expect(session.findings).toMatchObject([
+    { rule: "arguments-invalid", severity: "error", turn: 0, exchange: 1 },
+  ]);
+});
+
+test("a baseline is green on the first day, red on a new bug, and names what is mended", async () => {
+  const project = projectWith("stderr-dropped");
+  const audit = [...AUDIT, "--drill", "command-output,write-fails", "--baseline", "known.json"];
+  expect((await project.cli([...audit, "--update-baseline"])).code).toBe(0);
+  expect((await project.cli(audit)).code).toBe(0);
+
+  switchTo(project, "write-failure-swallowed");
+  const { code, stdout } = await project.cli(audit);
+  expect(code).toBe(1);
+  expect(stdout).toContain("1. write-fails failed");
+  expect(stdout).toMatch(/## Mended\s+- .* in command-output/);
+});
+
+test("a warning leaves the exit code 0, and --json prints the report", async () => {
+  const project = projectWith("reasoning-dropped");
+  const { code, stdout } = await project.cli([...AUDIT, "--drill", "signed-reasoning", "--json"]);
+  expect(JSON.parse(stdout).sessions).toMatchObject([
+    {
+      suite: "signed-reasoning",
+      verdict: "passed",
+      findings: [{ rule: "reasoning-lost", severity: "warning" }],
+    },
+  ]);
+  expect(code).toBe(0);
+});
+
+test("several agents stand side by side", async () => {
+  const project = projectWith("write-trims-content");
+  const agents = ["--agent", "reference,agent/agent.yaml"];
+  const { stdout } = await project.cli(["audit", ...agents, "--drill", "write-line-endings"]);
+  expect(stdout).toMatch(/\| write-line-endings +\| passed +\| failed +\|/);
+});
+
+test("outside a drill a finding changes no verdict, and its recording still shows it", async () => {
+  const project = projectWith("broken-arguments-resent");
+  const steps = [{ run: "echo one two three", spoil: "cut" }, { say: "Done." }];
+  const checks = [{ type: "response_contains", all: ["Done"] }];
+  project.write({ "suite.yaml": { id: "plain", turns: [{ prompt: "Go.", steps, checks }] } });
+  const selection = ["--suite", "suite.yaml", "--agent", "agent/agent.yaml", "--cassettes", "kept"];
+  const { session } = await project.run([...selection, "--mode", "scripted", "--record"]);
+  expect(session).toMatchObject({ verdict: "passed", findings: [{ rule: "arguments-invalid" }] });
+
+  const { code, stdout } = await project.cli(["audit", "--cassettes", "kept"]);
+  expect(stdout).toContain("1. arguments-invalid");
+  expect(code).toBe(1);
+});
+
+test.each([
+  [["--update-baseline"], "Add --baseline FILE"],
+  [["--seed", "1"], "Add --explore N"],
+  [["--explore", "1", "--drill", "stall"], "takes no drill"],
+  [["--baseline", "absent.json"], "--update-baseline"],
+  [["--drill", "stal"], "stall"],
+])("audit %j is refused, with the fix", async (flags, fix) => {
+  const { code, stderr } = await createProject().cli(["audit", "--agent", "reference", ...flags]);
+  expect(stderr).toContain(fix);
+  expect(code).toBe(2);
+});
