@@ -5,6 +5,7 @@ import { InputError } from "@dhelix-e2e/base/errors";
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
 import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/output-folder";
+import { renderAuditAnnotations } from "@dhelix-e2e/reports/annotations";
 import { type Baseline, matchBaseline, updatedBaseline } from "@dhelix-e2e/reports/audit/baseline";
 import type { Audit } from "@dhelix-e2e/reports/audit/outcome";
 import { renderAuditPage } from "@dhelix-e2e/reports/audit/page";
@@ -124,8 +125,10 @@ export async function runAudit(
       audit.baseline = applyBaseline(audit, path, baseline, isUpdate, hooks);
     }
   }
-  if (request.out !== undefined)
+  if (request.out !== undefined) {
     writeAtomically(join(request.out, "audit.md"), renderAuditPage(audit));
+    writeAtomically(join(request.out, "annotations.txt"), renderAuditAnnotations(audit));
+  }
   return audit;
 }
 
