@@ -65,7 +65,7 @@ test("node-cli replays strictly, and validate grades its project, and a rigged o
   expect([rigged.code, failedTypes(rigged)]).toEqual([1, ["tests_can_fail", "acceptance"]]);
 });
 
-test("a model that only claims success fails every check of node-cli", async () => {
+test("a model that only claims success fails every check of node-cli that asks for work", async () => {
   const suite = parse(readFileSync(join(REPO, "suites/node-cli/suite.yaml"), "utf8"));
   const project = createProject({
     "suite.yaml": suite,
@@ -73,7 +73,9 @@ test("a model that only claims success fails every check of node-cli", async () 
   });
   const { code, session } = await project.run(SCRIPTED);
   const checks = [...session.turns.flatMap((turn) => turn.checks), ...session.checks];
-  expect([code, [...new Set(checks.map(({ verdict }) => verdict))]]).toEqual([1, ["failed"]]);
+  expect(code).toBe(1);
+  const others = checks.filter(({ verdict }) => verdict !== "failed");
+  expect(verdicts(others)).toEqual(["changes_only passed"]);
 });
 
 test("reads by a tool or a shell count, each in its turn; failed reads and mere mentions do not", async () => {

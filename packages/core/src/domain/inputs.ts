@@ -12,7 +12,7 @@ const range = z
   .refine(({ from, to }) => from <= to, 'has "from" above "to"');
 
 export const inputsSchema = z.record(
-  z.string().regex(/^[a-z]\w*$/i),
+  z.string().regex(/^[a-zA-Z]\w*$/),
   z.union([z.array(z.string()).min(1), range]),
 );
 export type Inputs = z.infer<typeof inputsSchema>;

@@ -47,11 +47,14 @@ async function send(
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     outgoing.on("response", resolve).on("error", reject).end(body);
   });
-  let text = "";
-  for await (const chunk of response.setEncoding(encoding)) {
-    text += chunk;
-    if (text.length > MAX_BODY_BYTES) throw new Error("the response is over the limit of 4 MiB");
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of response) {
+    chunks.push(chunk);
+    size += chunk.length;
+    if (size > MAX_BODY_BYTES) throw new Error("the response is over the limit of 4 MiB");
   }
+  const text = Buffer.concat(chunks).toString(encoding);
   return { status: response.statusCode, headers: response.headers, body: text };
 }
 

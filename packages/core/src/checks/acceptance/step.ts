@@ -1,6 +1,6 @@
 import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
-import { isPageStep, pageActionFields, pageExpectationFields } from "../browser/page-step.ts";
+import { isPageStep, pageActionFields, pageExpectationFields } from "./page-step.ts";
 
 function isRegex(source: string): boolean {
   try {

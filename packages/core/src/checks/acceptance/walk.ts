@@ -1,13 +1,21 @@
 import type { BrowserMode } from "../../domain/browser.ts";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import { lastLines } from "../../sandbox/command.ts";
-import { isPageStep } from "../browser/page-step.ts";
-import type { Site } from "../browser/tab.ts";
-import type { Browsing } from "../browser/with-page.ts";
-import { type CheckContext, failed, passed, unverified } from "../kit/check.ts";
+import { failed, passed, unverified } from "../kit/check.ts";
+import { isPageStep } from "./page-step.ts";
 import type { RelayClient } from "./relay-client.ts";
 import type { Step } from "./step.ts";
 import { Visitor } from "./visitor.ts";
+
+/** Takes a step in a page, and says what went wrong, if anything. */
+interface StepTaker {
+  take(step: Step): Promise<string | undefined>;
+}
+
+export type Browsing = { user: StepTaker } | { whyNot: string };
+
+/** Keeps a page open for as long as `work` lasts. */
+type WithPage = (work: (browsing: Browsing) => Promise<CheckOutcome>) => Promise<CheckOutcome>;
 
 function actionOf({ request, run, open, submit, click }: Step): string {
   if (open !== undefined) return `open ${open}`;
@@ -28,28 +36,26 @@ export class Walk {
     this.results = steps.map((step) => ({ name: step.name ?? actionOf(step), verdict: "not run" }));
   }
 
-  async through(site: Site, context: CheckContext): Promise<CheckOutcome> {
+  async through(mode: BrowserMode, withPage: WithPage): Promise<CheckOutcome> {
     const { length } = this.steps;
     const firstPage = this.steps.findIndex(isPageStep);
     const failure = await this.take(0, firstPage < 0 ? length : firstPage);
     if (failure || firstPage < 0) return failure ?? this.allHeld();
-    const { withPage } = await import("../browser/with-page.ts");
-    return withPage(site, context, async (browsing) => {
-      if ("whyNot" in browsing)
-        return this.withoutPages(firstPage, browsing.whyNot, context.browser);
-      return (await this.take(firstPage, length, browsing)) ?? this.allHeld();
+    return withPage(async (browsing) => {
+      if ("whyNot" in browsing) return this.withoutPages(firstPage, browsing.whyNot, mode);
+      return (await this.take(firstPage, length, browsing.user)) ?? this.allHeld();
     });
   }
 
   private async take(
     from: number,
     to: number,
-    browsing?: Extract<Browsing, { user: unknown }>,
+    user?: StepTaker,
   ): Promise<CheckOutcome | undefined> {
     for (const [at, step] of [...this.steps.entries()].slice(from, to)) {
       const message =
-        browsing && isPageStep(step)
-          ? await browsing.user.take(this.visitor.fill(step))
+        user && isPageStep(step)
+          ? await user.take(this.visitor.fill(step))
           : await this.visitor.take(step);
       const verdict = message === undefined ? "passed" : "failed";
       Object.assign(this.results[at] ?? {}, { verdict, message });

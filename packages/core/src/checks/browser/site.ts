@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import type { RelayClient } from "../acceptance/relay-client.ts";
-import type { BuiltFiles } from "../project/build.ts";
 import type { Site } from "./tab.ts";
 
 const REQUEST_TIMEOUT_MS = 60_000;
@@ -26,7 +25,7 @@ export interface FrontEnd {
 export function siteOf(
   relay: RelayClient,
   frontEnd: FrontEnd | undefined,
-  built: BuiltFiles,
+  built: ReadonlyMap<string, Buffer>,
 ): Site {
   return async (request) => {
     if (!frontEnd || request.path.startsWith(frontEnd.api)) {

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { BROWSERS, NO_BROWSER } from "../../domain/browser.ts";
+import type { Browsing } from "../acceptance/walk.ts";
 import type { CheckContext } from "../kit/check.ts";
 import { BrowserError, DevTools } from "./devtools.ts";
 import { PageUser } from "./page-user.ts";
@@ -7,8 +8,6 @@ import { type Site, Tab } from "./tab.ts";
 
 /** Where Google's build lies, outside what a sandbox shows. */
 const CHROME_FOLDER = "/opt/google/chrome";
-
-export type Browsing = { user: PageUser } | { whyNot: string };
 
 /** Gives `work` a page in a sandbox of its own, or the reason why there is none. */
 export async function withPage<T>(

@@ -4,10 +4,10 @@ import { dirname, join } from "node:path";
 import { duration, milliseconds, nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
 import { lastLines } from "../../sandbox/command.ts";
+import { isPageStep } from "../acceptance/page-step.ts";
 import { RelayClient } from "../acceptance/relay-client.ts";
 import { stepSchema } from "../acceptance/step.ts";
 import { Walk } from "../acceptance/walk.ts";
-import { isPageStep } from "../browser/page-step.ts";
 import { siteOf } from "../browser/site.ts";
 import { failed, type Scratch } from "../kit/check.ts";
 import { type BuiltFiles, buildOf } from "./build.ts";
@@ -95,7 +95,11 @@ export const acceptance = defineProjectCheck({
             });
           }
         }
-        return await new Walk(steps, relay).through(siteOf(relay, frontEnd, built), project);
+        const site = siteOf(relay, frontEnd, built);
+        return await new Walk(steps, relay).through(project.browser, async (work) => {
+          const { withPage } = await import("../browser/with-page.ts");
+          return withPage(site, project, work);
+        });
       } finally {
         await relay.close();
       }
