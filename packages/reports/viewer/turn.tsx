@@ -166,7 +166,7 @@ export function Turn({
           <Checks checks={checks} />
         </Part>
       )}
-      {sent && exchanges > 0 && (
+      {sent?.requests.some((request) => request.turn === index) && (
         <Part label="Sent to the model">
           <Exchanges turn={index} sent={sent} />
         </Part>

@@ -55,9 +55,9 @@ async function serve(project, ...args) {
   await page.goto(url);
   const text = (selector) => page.locator(selector).allTextContents();
 
-  /** Nothing may stick out of a narrow window, or need scrolling sideways. */
+  /** Nothing may stick out of a narrow window, need scrolling sideways, or be too small to read. */
   async function look(name) {
-    for (const width of [390, 1280]) {
+    for (const width of [390, 620, 860, 1280]) {
       await page.setViewportSize({ width, height: 800 });
       const tooWide = () =>
         page.evaluate(() =>
@@ -65,7 +65,17 @@ async function serve(project, ...args) {
             .filter((one) => one.scrollWidth > one.clientWidth + 4)
             .map((one) => one.textContent.slice(0, 60)),
         );
+      const unreadableLabels = () =>
+        page.evaluate(() =>
+          [...document.querySelectorAll(".charts text")]
+            .filter((label) => {
+              const { left, height } = label.getBoundingClientRect();
+              return height < 9 || left < label.ownerSVGElement.getBoundingClientRect().left;
+            })
+            .map((label) => label.textContent),
+        );
       await until(tooWide).toEqual([]);
+      await until(unreadableLabels).toEqual([]);
       if (process.env.SCREENSHOTS)
         await page.screenshot({
           path: join(process.env.SCREENSHOTS, `${name}-${width}.png`),
@@ -131,14 +141,6 @@ test("runs, a comparison, a session and the trends lead to each other, and keep 
   expect((await text("#cost-by-model")).join()).toMatch(
     /small.*unknown.*large.*\$0\.017.*--price small=/,
   );
-  const clipped = await page.evaluate(
-    () =>
-      [...document.querySelectorAll(".charts text")].filter(
-        (label) =>
-          label.getBoundingClientRect().left < label.ownerSVGElement.getBoundingClientRect().left,
-      ).length,
-  );
-  expect(clipped).toBe(0);
   await look("run");
 
   await page.getByText("more sessions").click();
@@ -183,8 +185,8 @@ test("runs, a comparison, a session and the trends lead to each other, and keep 
   ]) {
     await page.goto(`${url}#run=${last}&session=00${number}-greeting-reference`);
     await until(async () => (await text("main")).join()).toContain(said);
+    await look(`session-${number}`);
   }
-  await look("judged");
 
   await page.getByRole("link", { name: "Trends" }).click();
   await until(() => text("figcaption")).toEqual(["Pass rate", "Total cost", "Findings"]);
@@ -241,7 +243,9 @@ test("a divergence names its sides, and leads to the exchange", async () => {
   await page.locator(".failure a").click();
   await until(() => text(".cause .two-sides div")).toEqual(["recordedok", "nowError: EISDIR"]);
   await page.getByText("See what was sent").click();
-  await until(async () => (await text(".exchanges")).join()).toContain("Be short.");
+  await until(async () => (await text("#exchange-0-1")).join()).toMatch(
+    /Be short\..*history\[2\]failed resultError: EISDIR/s,
+  );
   await look("divergence");
 }, 400_000);
 

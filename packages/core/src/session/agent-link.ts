@@ -74,6 +74,7 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
     toolFailed: (result) => observer.toolFailed(result),
     onRequest(generation) {
       if (stopSwitch.reason) throw stopSwitch.reason;
+      recorder.hear(generation);
       const count = observer.request(generation);
       auditor.hearRequest(generation);
       if (count > spec.limits.maxExchanges) {

@@ -1,5 +1,6 @@
 import { groupBy, unique } from "@dhelix-e2e/base/lists";
 import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import { GROUPINGS, type Trend, type TrendValue, trendOf } from "../../src/content/trends.ts";
 import type { Trends } from "../../src/html/site-data.ts";
 import { caveatsOf, counted, formatCost, percent, whole } from "../../src/model/wording.ts";
@@ -31,6 +32,17 @@ const MEASURES: readonly Measure[] = [
   { title: "Findings", of: ({ findings }) => findings, format: (count) => `${count}`, floor: 2 },
 ];
 
+/** A chart that only shrank with the window would shrink its labels too. */
+function useChartWidth(): number {
+  const [windowWidth, setWindowWidth] = useState(innerWidth);
+  useEffect(() => {
+    const follow = (): void => setWindowWidth(innerWidth);
+    addEventListener("resize", follow);
+    return () => removeEventListener("resize", follow);
+  }, []);
+  return Math.min(MAX_WIDTH, windowWidth - PAGE_MARGINS);
+}
+
 function Lines({ trend, measure }: { trend: Trend; measure: Measure }): VNode {
   const { title, format, floor } = measure;
   const known = trend.values.flatMap((value) => {
@@ -38,12 +50,8 @@ function Lines({ trend, measure }: { trend: Trend; measure: Measure }): VNode {
     return height === null ? [] : [{ ...value, height }];
   });
   const highest = known.reduce((most, { height }) => Math.max(most, height), floor);
-  const plot = new Plot(
-    Math.min(MAX_WIDTH, innerWidth - PAGE_MARGINS),
-    trend.columns.length,
-    ceiling(highest),
-    format,
-  );
+  const width = useChartWidth();
+  const plot = new Plot(width, trend.columns.length, ceiling(highest), format);
   return (
     <ChartFrame title={title} description={`${title} over time`} plot={plot} labels={trend.columns}>
       {groupBy(known, ({ series }) => series).map((line) => (

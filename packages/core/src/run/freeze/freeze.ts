@@ -4,6 +4,7 @@ import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { idFromName } from "@dhelix-e2e/base/input/fields";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import { type JsonObject, mapStrings, pick } from "@dhelix-e2e/base/json";
+import type { Script } from "@dhelix-e2e/fixtures/actions";
 import { MAX_CASSETTE_BYTES, type Places } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { placeMover } from "@dhelix-e2e/fixtures/cassette/places";
@@ -49,6 +50,18 @@ function scriptOf(summary: SessionSummary, names: ArgumentNames, notes: Set<stri
   return { formatVersion: 1, turns: mapStrings(turns, neutral) };
 }
 
+/** Only the writes and edits of a solution count, so only they are kept. */
+function solutionFileOf(solution: Script): JsonObject {
+  const turns = solution.map((steps) => {
+    const changes = steps
+      .flatMap(({ actions }) => actions)
+      .filter(({ verb }) => verb === "write" || verb === "edit")
+      .map(({ verb, ...fields }) => ({ [verb]: fields }));
+    return { steps: [...changes, { say: "Done." }] };
+  });
+  return { formatVersion: 1, turns };
+}
+
 /** Custom checks by their new paths. They keep their places among each other, so that their imports still work. */
 function customCheckFiles({ customChecks }: Suite): {
   files: Record<string, string>;
@@ -87,6 +100,7 @@ function suiteFileOf(
     fixture: hasEntries(startingFiles) ? "./start" : undefined,
     home: hasEntries(home) ? "./home" : undefined,
     script: "./script.yaml",
+    solution: suite.solution && "./solution.yaml",
     limits: {
       maxExchanges: limits.maxExchanges,
       turnTimeout: inMs("turnTimeoutMs"),
@@ -153,6 +167,7 @@ export function freezeSession(
   const files = {
     ...custom.files,
     "script.yaml": stringify(scriptOf(summary, names, notes), style),
+    ...(suite.solution && { "solution.yaml": stringify(solutionFileOf(suite.solution), style) }),
     "suite.yaml": stringify(suiteFileOf(spec, id, begun), withMovedChecks, style),
   };
   try {

@@ -9,7 +9,7 @@ import {
   unpackExchanges,
 } from "@dhelix-e2e/fixtures/cassette/codec";
 import type { StoredExchange } from "@dhelix-e2e/fixtures/cassette/schema";
-import type { Exchange, RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
+import type { Exchange, Generation, RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import type { SessionStop } from "../../domain/stop.ts";
 import { ImposedStop } from "../../domain/stop.ts";
@@ -56,8 +56,14 @@ export class Recorder {
   private readonly packer = new ExchangePacker();
   private readonly stored: StoredExchange[] = [];
   private lastExchangeAt = 0;
+  private unanswered: Generation[] = [];
+
+  hear(generation: Generation): void {
+    this.unanswered.push(generation);
+  }
 
   add(exchange: Exchange): void {
+    this.unanswered = this.unanswered.filter(({ request }) => request !== exchange.request);
     this.stored.push(this.packer.pack(exchange));
     this.lastExchangeAt = Date.now();
   }
@@ -69,6 +75,7 @@ export class Recorder {
   /** Writes the cassette into the evidence and, if the session records, among the recordings. */
   keep(spec: SessionSpec, evidence: Evidence, stop: SessionStop | undefined): void {
     const { summary, redactor } = evidence;
+    if (stop?.verdict === "diverged") this.addRefused(redactor.text(stop.message));
     const text = serializeCassette({
       origin: redactor.value(originOf(spec, summary)),
       suite: {
@@ -87,6 +94,14 @@ export class Recorder {
       runId: spec.runId,
     });
     evidence.emit({ type: "notice", level: saved ? "info" : "warning", message });
+  }
+
+  /** The request at which a replay diverged is the one that its reader wants to see. Such a session is never filed. */
+  private addRefused(reason: string): void {
+    for (const { turn, index, protocol, request } of this.unanswered.splice(0)) {
+      const response = protocol.encodeError(400, reason);
+      this.stored.push(this.packer.pack({ turn, index, wire: protocol.id, request, response }));
+    }
   }
 
   /** A limit that ended the session, which its replay could not meet by itself. */
