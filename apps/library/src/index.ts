@@ -13,6 +13,7 @@ export type {
 export type { SessionEvent, Verdict } from "@dhelix-e2e/core/domain/events";
 export type { ModelEntry, PlanOptions } from "@dhelix-e2e/core/run/options/plan-schema";
 export type { Comparison } from "@dhelix-e2e/reports/compare/comparison";
+export type { GateResult, Gates } from "@dhelix-e2e/reports/compare/gates";
 export type {
   CheckReport,
   Report,

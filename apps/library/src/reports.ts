@@ -2,6 +2,7 @@ import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { buildReport } from "@dhelix-e2e/reports/build/report";
 import { type Comparison, compareReports } from "@dhelix-e2e/reports/compare/comparison";
+import type { Gates } from "@dhelix-e2e/reports/compare/gates";
 import { readReportFile } from "@dhelix-e2e/reports/compare/report-file";
 import type { Report } from "@dhelix-e2e/reports/model/schema";
 import { openRun, type WhereOptions } from "./runs/open.ts";
@@ -21,9 +22,9 @@ export async function loadReport(reference: string, where: WhereOptions = {}): P
 export async function compare(
   base: Report | string,
   next: Report | string,
-  where: WhereOptions = {},
+  options: WhereOptions & Gates = {},
 ): Promise<Comparison> {
   const reportOf = async (side: Report | string): Promise<Report> =>
-    typeof side === "string" ? loadReport(side, where) : side;
-  return compareReports(await reportOf(base), await reportOf(next));
+    typeof side === "string" ? loadReport(side, options) : side;
+  return compareReports(await reportOf(base), await reportOf(next), options);
 }

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { compareReports } from "../src/compare/comparison.ts";
 import { renderComparisonMarkdown } from "../src/markdown/comparison.ts";
-import { repeats, sampleReport } from "./sample-run.ts";
+import { check, repeats, sampleReport } from "./sample-run.ts";
 
-const compare = (base, next) =>
-  compareReports(sampleReport(base, "base"), sampleReport(next, "new"));
+const compare = (base, next, gates?) =>
+  compareReports(sampleReport(base, "base"), sampleReport(next, "new"), gates);
 const inSuites = (count, make) =>
   Array.from({ length: count }, (_, at) => make({ suite: `s${at}` }, at)).flat();
 
@@ -12,6 +12,9 @@ test.each([
   [10, 10, 2, 10, "regressed"],
   [2, 10, 10, 10, "improved"],
   [4, 4, 0, 4, "regressed"],
+  [3, 3, 0, 3, "regressed"],
+  [5, 5, 2, 5, "regressed"],
+  [0, 4, 4, 4, "improved"],
   [18, 20, 17, 20, "no difference detected"],
   [1, 1, 0, 1, "too few repeats"],
   [3, 3, 3, 3, "too few repeats"],
@@ -72,7 +75,10 @@ test("errors are no regression and no reassurance", () => {
   const other = repeats(30, 30, { suite: "other" });
   const { answer, warnings } = compare([...repeats(10, 10), ...other], [...errored, ...other]);
   expect(answer).toBe("too few repeats");
-  expect(warnings).toEqual(["Left out of the new run: 10 errored sessions."]);
+  expect(warnings).toEqual([
+    "Left out of the new run: 10 errored sessions.",
+    expect.stringContaining("counted apart went from 0 of 10 to 10 of 10"),
+  ]);
 });
 
 test("it pairs across a change of model, names changed checks, and warns when suites differ", () => {
@@ -106,4 +112,69 @@ test("it keeps models apart, and refuses a script against a live model or a pair
   expect(() => compare([...repeats(1, 1, a), ...repeats(1, 1, b)], repeats(1, 1))).toThrow(
     "nothing to compare",
   );
+});
+
+/** Failed sessions in which the first `held` of ten turns have a check that holds. */
+const failing = (count, held, { reached = 10, plan = {} } = {}) =>
+  Array.from({ length: count }, (_, repeat) => ({
+    verdict: "failed",
+    plan: { repeat, ...plan },
+    turns: Array.from({ length: reached }, (_, at) => [check(at < held ? "passed" : "failed")]),
+  }));
+
+test("where no session passes, the share of checks decides, and a session counts once", () => {
+  const comparison = compare(failing(5, 9), failing(5, 4));
+  expect(renderComparisonMarkdown(comparison)).toMatch(
+    /regressed\n\nThe new run meets fewer checks in greeting.*90% → 40%/s,
+  );
+  expect(compare(failing(1, 9), failing(1, 0)).answer).toBe("too few repeats");
+  const scripted = { plan: { mode: "scripted" } };
+  expect(compare(failing(1, 9, scripted), failing(1, 8, scripted)).answer).toBe("regressed");
+});
+
+test("stopping early is no way to a better share, and edited checks are not compared", () => {
+  expect(compare(failing(5, 6), failing(5, 3, { reached: 3 })).answer).toBe("regressed");
+  const edited = failing(5, 4, { plan: { suiteDigest: "edited" } });
+  expect(compare(failing(5, 9), edited).answer).toBe("no difference detected");
+});
+
+test("a rate that leaves many sessions out says so, and neither reassures nor improves", () => {
+  const thinned = [...repeats(10, 10), ...Array(20).fill({ verdict: "errored" })];
+  expect(compare(repeats(30, 30), thinned).answer).toBe("too few repeats");
+  const page = renderComparisonMarkdown(compare(repeats(0, 30), thinned));
+  expect(page).toContain("compare: too few repeats");
+  expect(page).toContain("100% (72–100%), leaving out 20 errored");
+});
+
+test("gates hold at their limit, are missed past it, and are missed when they cannot be measured", () => {
+  const priced = (input) => repeats(4, 5, { price: { input, output: 0 } });
+  const met = (base, next, gates) => compare(base, next, gates).gates.map((gate) => gate.met);
+  expect(met(priced(2), priced(3), { minPassRate: 0.8, maxCostRise: 0.5 })).toEqual([true, true]);
+  expect(met(priced(2), priced(3), { minPassRate: 0.81, maxCostRise: 0.49 })).toEqual([
+    false,
+    false,
+  ]);
+  expect(met(priced(2), repeats(4, 5), { maxCostRise: 9, maxTokenRise: 0 })).toEqual([false, true]);
+  const withErrors = [...priced(2), { verdict: "errored", plan: { suite: "new" } }];
+  expect(met(priced(2), withErrors, { minPassRate: 0, maxApart: 0.1 })).toEqual([false, false]);
+  const longer = [{ turns: [[check("passed")], [check("passed")]] }];
+  expect(
+    renderComparisonMarkdown(compare(repeats(1, 1), longer, { maxExchangeRise: 0.5 })),
+  ).toMatch(/compare: missed a gate.*The change in exchanges is \+100%; the most allowed is 50%/s);
+  expect(() => compare(priced(2), priced(2), { minPassRate: 80 })).toThrow("cannot be 80");
+});
+
+test("it names findings that are new and those that are gone", () => {
+  const finding = (rule) => ({ rule, severity: "error", turn: 0, exchange: 0, message: "Seen." });
+  const [base, next] = [
+    ["old", "both"],
+    ["both", "new"],
+  ].map((rules) => {
+    const report = sampleReport(repeats(1, 1));
+    report.sessions[0].findings = rules.map(finding);
+    return report;
+  });
+  const page = renderComparisonMarkdown(compareReports(base, next));
+  expect(page).toMatch(/new error +\| new \(reference\).*\n\| gone +\| old \(reference\)/);
+  expect(page).not.toContain("both (reference)");
 });

@@ -1,17 +1,12 @@
+import fc from "fast-check";
 import { expect, test } from "vitest";
-import { decide } from "../src/compare/decide.ts";
 import { exactTest } from "../src/statistics/exact-test.ts";
-import {
-  passAllK,
-  passAnyK,
-  rateDifference,
-  trialsNeeded,
-  wilson,
-} from "../src/statistics/proportions.ts";
+import { passAllK, passAnyK, rateDifference, wilson } from "../src/statistics/proportions.ts";
 import { check, repeats, sampleReport } from "./sample-run.ts";
 
 const tally = (passed, trials) => ({ passed, trials });
-const stratum = (a, m, b, n) => ({ base: tally(a, m), next: tally(b, n) });
+const ones = (count, of) => Array.from({ length: of }, (_, at) => Number(at < count));
+const stratum = (a, m, b, n) => ({ base: ones(a, m), next: ones(b, n) });
 const rounded = ({ low, high }) => [low, high].map((bound) => Number(bound.toFixed(4)));
 
 // The worked examples of Newcombe's two papers of 1998, in Statistics in Medicine 17.
@@ -34,10 +29,8 @@ test.each([
   expect(rounded(rateDifference(tally(b, n), tally(a, m)))).toEqual(bounds);
 });
 
-test("exact tests agree with Fisher's tea tasting, SciPy, and the rabbits of R's mantelhaen.test", () => {
-  expect(exactTest([stratum(3, 4, 1, 4)]).p).toBeCloseTo(34 / 70, 10);
-  expect(exactTest([stratum(1, 10, 11, 14)]).p).toBeCloseTo(0.002759456185, 10);
-  expect(exactTest([stratum(480, 500, 455, 500)]).p).toBeCloseTo(0.001875040477, 10);
+test("exact tests agree with Fisher's tea tasting and the rabbits of R's mantelhaen.test", () => {
+  expect(exactTest([stratum(3, 4, 1, 4)]).fall.p).toBeCloseTo((1 + 16 / 2) / 70, 10);
   const rabbits = [
     stratum(0, 5, 0, 6),
     stratum(0, 6, 3, 6),
@@ -45,7 +38,23 @@ test("exact tests agree with Fisher's tea tasting, SciPy, and the rabbits of R's
     stratum(6, 6, 5, 6),
     stratum(5, 5, 2, 2),
   ];
-  expect(exactTest(rabbits).p).toBeCloseTo(0.03994, 5);
+  expect(exactTest(rabbits).rise.p).toBeCloseTo(0.01997, 5);
+});
+
+test("the exact test equals a count over every way to deal the scores", () => {
+  const scores = fc.array(fc.integer({ min: 0, max: 5 }), { minLength: 1, maxLength: 5 });
+  const total = (values) => values.reduce((a, b) => a + b, 0);
+  const property = fc.property(scores, scores, (base, next) => {
+    const all = [...base, ...next];
+    const deals = Array.from({ length: 2 ** all.length }, (_, mask) =>
+      all.filter((_score, at) => mask & (1 << at)),
+    ).filter((deal) => deal.length === next.length);
+    const lower = deals.map((deal) => (Math.sign(total(next) - total(deal)) + 1) / 2);
+    const { fall, rise } = exactTest([{ base, next }]);
+    expect(fall.p).toBeCloseTo(total(lower) / deals.length, 10);
+    expect(rise.p).toBeCloseTo(1 - fall.p, 10);
+  });
+  fc.assert(property, { seed: 7, numRuns: 100 });
 });
 
 test("pass@k and pass^k equal a count over every way to draw k sessions", () => {
@@ -61,53 +70,6 @@ test("pass@k and pass^k equal a count over every way to draw k sessions", () => 
     expect(passAllK(tally(passed, trials), k)).toBeCloseTo(share("every"), 12);
   }
 });
-
-/** The share of seeded comparisons that give each answer. `suites` holds the true pass rates of both sides. */
-function simulate(suites: number[][], trials: number, rounds = 4000) {
-  let state = 20_260_105;
-  const random = () => {
-    state = (state * 48_271) % 2_147_483_647;
-    return state / 2_147_483_647;
-  };
-  const draw = (rate) =>
-    tally(Array.from({ length: trials }, random).filter((value) => value < rate).length, trials);
-  const answers = Array.from(
-    { length: rounds },
-    () =>
-      decide(suites.map(([base, next]) => ({ base: draw(base), next: draw(next), isFixed: false })))
-        .answer,
-  );
-  return (...wanted: string[]) =>
-    answers.filter((answer) => wanted.includes(answer)).length / rounds;
-}
-
-test("equal agents are called different at most 5% of the time, however many suites and repeats", () => {
-  const mixes = [[0.5], [0.9], [0.5, 0.5], [0.3, 0.5, 0.7, 0.8, 0.95, 1], Array(11).fill(0.5)];
-  const rates = mixes.flatMap((mix) =>
-    [3, 5, 10, 30].map((trials) =>
-      simulate(
-        mix.map((rate) => [rate, rate]),
-        trials,
-        2000,
-      )("regressed", "improved"),
-    ),
-  );
-  expect(Math.max(...rates)).toBeLessThanOrEqual(0.05);
-  expect(Math.max(...rates)).toBeGreaterThan(0.01);
-});
-
-test.each([
-  [0.9, 0.6],
-  [1, 0.7],
-  [0.8, 0.3],
-])(
-  "the repeats that it asks for find a fall from %d to %d about four times in five",
-  (from, to) => {
-    const found = simulate([[from, to]], trialsNeeded(from, to))("regressed");
-    expect(found).toBeGreaterThan(0.77);
-    expect(found).toBeLessThan(0.93);
-  },
-);
 
 test("sessions with no fair result are counted apart, and replayed or scripted ones get no rate", () => {
   const apart = ["errored", "unverified", "cancelled", "unfinished"].map((verdict) => ({

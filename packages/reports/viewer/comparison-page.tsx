@@ -4,11 +4,12 @@ import {
   describeAnswer,
   describeChange,
   describeGrounds,
-  detailTables,
+  headlineOf,
   methodNote,
   sideFacts,
   suiteLabel,
 } from "../src/content/comparison.ts";
+import { detailTables } from "../src/content/comparison-details.ts";
 import { groupName } from "../src/content/session-filter.ts";
 import { toneOf } from "../src/content/table.ts";
 import type { ComparisonData } from "../src/html/overview.ts";
@@ -68,7 +69,10 @@ export function ComparisonPage({
   return (
     <WithSessions title="Comparison" runId={next.runId} sessions={sessions}>
       <div class="hero">
-        <Headline verdict={answer} title={capitalized(answer)}>
+        <Headline
+          verdict={comparison.gates.every(({ met }) => met) ? answer : "failed"}
+          title={capitalized(headlineOf(comparison))}
+        >
           {[describeAnswer(comparison), ...caveatsOf(suites.map((suite) => suite.next))].map(
             (line) => (
               <p key={line}>{line}</p>

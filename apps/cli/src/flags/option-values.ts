@@ -36,6 +36,18 @@ export function dollars(value: string): number {
   throw new InvalidArgumentError("Give an amount of US dollars, such as 2.50.");
 }
 
+/** The sign is needed, since a bare 0.5 could mean a half or half a percent. */
+export function percentage(value: string): number {
+  if (/^\d*\.?\d+%$/.test(value)) return Number.parseFloat(value) / 100;
+  throw new InvalidArgumentError("Give a percentage with its sign, such as 80%.");
+}
+
+export function percentageOfAll(value: string): number {
+  const share = percentage(value);
+  if (share > 1) throw new InvalidArgumentError("The most is 100%.");
+  return share;
+}
+
 export function prices(value: string, earlier: Record<string, Rates> = {}): Record<string, Rates> {
   const [, model, input, output, cached, written] =
     /^(.+)=(\d*\.?\d+)\/(\d*\.?\d+)(?:\/(\d*\.?\d+))?(?:\/(\d*\.?\d+))?$/.exec(value) ?? [];

@@ -1,13 +1,17 @@
 import { InputError } from "@dhelix-e2e/base/errors";
-import { groupBy, unique } from "@dhelix-e2e/base/lists";
 import type { Estimate, GroupStatistics, Report } from "../model/schema.ts";
 import { hasPassed, isTrial, tallyChecks } from "../model/sessions.ts";
-import { agentsOf, counted, describeSetup, repliesOf } from "../model/wording.ts";
+import { agentsOf, repliesOf } from "../model/wording.ts";
 import { groupStatistics } from "../statistics/groups.ts";
 import { rateDifference, type Tally } from "../statistics/proportions.ts";
 import { type OtherChanges, otherChanges } from "./changes.ts";
-import { type Answer, type Decision, decide } from "./decide.ts";
-import { type Pairing, pairUp, type Repeats } from "./pairs.ts";
+import { contestOf } from "./contest.ts";
+import { type Answer, type Decision, decide, meanHeld } from "./decide.ts";
+import { applyGates, type GateResult, type Gates } from "./gates.ts";
+import { type Means, type Measure, measuresOf } from "./measures.ts";
+import { type Pair, pairUp, type Repeats } from "./pairs.ts";
+import { type Trial, trialsOf } from "./scores.ts";
+import { nameOf, warningsOf } from "./warnings.ts";
 
 export interface ComparedRun {
   runId: string;
@@ -29,6 +33,9 @@ export interface ComparedSuite extends Decision {
   next: GroupStatistics;
   /** Of the pass rates, with its 95% interval. Null unless both are of live replies. */
   difference: Estimate | null;
+  /** The mean share of the suite's checks that held in a session. */
+  checksHeld: Means;
+  measures: Record<Measure, Means>;
   /** The steepest fall first. They point to a cause, and are not tested one by one. */
   changedChecks: ChangedCheck[];
 }
@@ -38,7 +45,11 @@ export interface Comparison extends OtherChanges {
   answer: Answer;
   base: ComparedRun;
   next: ComparedRun;
+  /** What a p-value had to reach for a fall, and for a rise. */
   threshold: number;
+  riseThreshold: number;
+  /** Those that were asked for. They do not change the `answer`. */
+  gates: GateResult[];
   together: Decision | null;
   warnings: string[];
   suites: ComparedSuite[];
@@ -58,18 +69,6 @@ function tallyOf(repeats: Repeats): Tally {
   return { passed: repeats.filter(hasPassed).length, trials: repeats.filter(isTrial).length };
 }
 
-/** One script or cassette that gave two verdicts shows that the agent itself varies. */
-function isFixed(repeats: Repeats): boolean {
-  const bySupply = groupBy(repeats.filter(isTrial), ({ replies }) => replies);
-  return (
-    repeats[0].source !== "live" &&
-    bySupply.every((same) => unique(same.map(hasPassed)).length === 1)
-  );
-}
-
-const suppliesOf = (repeats: Repeats): number =>
-  groupBy(repeats.filter(isTrial), ({ replies }) => replies).length;
-
 function changedChecks(base: Repeats, next: Repeats): ChangedCheck[] {
   const before = new Map(
     tallyChecks(base.filter(isTrial)).map(({ check, ...tally }) => [check, tally]),
@@ -85,41 +84,26 @@ function changedChecks(base: Repeats, next: Repeats): ChangedCheck[] {
     .sort((a, b) => changeOf(a) - changeOf(b));
 }
 
-const nameOf = ([first]: Repeats): string => `${first.suite} (${describeSetup(first)})`;
-
-function warningsOf(base: Report, next: Report, { pairs, onlyBase, onlyNext }: Pairing): string[] {
-  const edited = pairs.filter((pair) => pair.base[0].suiteDigest !== pair.next[0].suiteDigest);
-  const ofSide = (side: string, { sessions }: Report, unpaired: readonly Repeats[]): string[] => {
-    const apart = sessions.filter((session) => !isTrial(session) || session.source === "mixed");
-    const reasons = groupBy(apart, (session) => (isTrial(session) ? "" : session.verdict)).map(
-      (same) =>
-        counted(same.length, `${isTrial(same[0]) ? "partly replayed" : same[0].verdict} session`),
-    );
-    return [
-      ...unpaired.map(
-        (repeats) => `${nameOf(repeats)} is only in the ${side} run, and was not compared.`,
-      ),
-      ...(apart.length > 0 ? [`Left out of the ${side} run: ${reasons.join(", ")}.`] : []),
-    ];
+function compareSuite({ base, next }: Pair, decision: Decision): ComparedSuite {
+  const before = groupStatistics(base);
+  const after = groupStatistics(next);
+  const trials = trialsOf(base.filter(isTrial), next.filter(isTrial));
+  const heldIn = (side: readonly Trial[]): number | null =>
+    side.length > 0 ? meanHeld(side) : null;
+  return {
+    suite: before.suite,
+    ...decision,
+    base: before,
+    next: after,
+    difference: before.passRate && after.passRate && rateDifference(tallyOf(base), tallyOf(next)),
+    checksHeld: { base: heldIn(trials.base), next: heldIn(trials.next) },
+    measures: measuresOf(base, next),
+    changedChecks: changedChecks(base, next),
   };
-  const moved = pairs.filter((pair) => pair.base[0].image !== pair.next[0].image);
-  return unique([
-    ...moved.map(
-      ({ base: [before], next: [after] }) =>
-        `The image of ${before.suite} differs between the runs: ${before.image ?? "none"}, then ${after.image ?? "none"}. A change may come from that.`,
-    ),
-    ...edited.map(
-      ({ base: [{ suite }] }) =>
-        `The suite ${suite} differs between the runs, in its prompts, checks, limits or starting files. A change may come from that.`,
-    ),
-    ...(base.runId === next.runId ? ["Both sides are the same run."] : []),
-    ...ofSide("base", base, onlyBase),
-    ...ofSide("new", next, onlyNext),
-  ]);
 }
 
 /** Throws InputError when the runs have nothing to compare, since silence would read as a pass. */
-export function compareReports(base: Report, next: Report): Comparison {
+export function compareReports(base: Report, next: Report, gates: Gates = {}): Comparison {
   const pairing = pairUp(base, next);
   if (pairing.pairs.length === 0) {
     const [left, right] = [pairing.onlyBase, pairing.onlyNext].map(
@@ -139,34 +123,15 @@ export function compareReports(base: Report, next: Report): Comparison {
       "See why with `dhelix-e2e report RUN`, and run those sessions again.",
     );
   }
-  const { answer, threshold, together, each } = decide(
-    pairing.pairs.map((pair) => ({
-      base: tallyOf(pair.base),
-      next: tallyOf(pair.next),
-      isFixed:
-        isFixed(pair.base) && isFixed(pair.next) && suppliesOf(pair.base) === suppliesOf(pair.next),
-    })),
-  );
-  const suites = pairing.pairs.map((pair, at): ComparedSuite => {
-    const before = groupStatistics(pair.base);
-    const after = groupStatistics(pair.next);
-    return {
-      suite: before.suite,
-      ...(each[at] as Decision),
-      base: before,
-      next: after,
-      difference:
-        before.passRate && after.passRate && rateDifference(tallyOf(pair.base), tallyOf(pair.next)),
-      changedChecks: changedChecks(pair.base, pair.next),
-    };
-  });
-  const runs = { base: comparedRun(base), next: comparedRun(next) };
+  const { each, answer, ...grounds } = decide(pairing.pairs.map(contestOf));
+  const suites = pairing.pairs.map((pair, at) => compareSuite(pair, each[at] as Decision));
   return {
     formatVersion: 1,
     answer,
-    ...runs,
-    threshold,
-    together,
+    base: comparedRun(base),
+    next: comparedRun(next),
+    ...grounds,
+    gates: applyGates(gates, { next, measures: suites.map(({ measures }) => measures) }),
     warnings,
     suites,
     ...otherChanges(base, next),

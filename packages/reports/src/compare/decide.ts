@@ -1,28 +1,40 @@
+import { sum, unique } from "@dhelix-e2e/base/lists";
 import {
   type ExactTest,
   exactTest,
+  reaches,
   type Stratum,
   sharedThreshold,
 } from "../statistics/exact-test.ts";
-import { rateOf, trialsNeeded } from "../statistics/proportions.ts";
+import { trialsNeeded } from "../statistics/proportions.ts";
+import { scoresOf, type Trial, type Trials } from "./scores.ts";
 
-/** How often equal agents may be called different, over all the suites of a comparison. */
-export const FALSE_ALARMS = 0.05;
+/**
+ * How often equal agents may be called different, over all the suites of a comparison: 5% in all.
+ * Most goes to a fall, since missing one costs more than missing a rise.
+ */
+const RISK = { fall: 0.05 * (5 / 6), rise: 0.05 * (1 / 6) };
+/** The standard normal quantiles of those risks. */
+const QUANTILE = { fall: 1.7317, rise: 2.394 };
 /** A gap this wide that chance could explain calls for more repeats; it is no reassurance. */
-const NOTABLE_GAP = 0.2;
+export const NOTABLE_GAP = 0.2 - Number.EPSILON;
 /** With no notable gap to confirm, repeats are sized for a change this large. */
 const GAP_WORTH_FINDING = 0.3;
+/** With fewer on a side, only a fall from all to none could show. */
+const FEWEST_TO_REASSURE = 4;
 
 export type Answer = "regressed" | "improved" | "no difference detected" | "too few repeats";
 
-export interface Contest extends Stratum {
+export interface Contest extends Trials {
   /** Replies were fixed and repeats agree, so a change cannot be chance. */
   isFixed: boolean;
+  /** So many more or fewer sessions were counted apart that the rest may mislead. */
+  isThinned?: boolean;
 }
 
 export interface Decision {
   answer: Answer;
-  /** Null when no test was needed or possible. */
+  /** One-sided, in the direction of the change. Null when no test was needed or possible. */
   p: number | null;
   /** Roughly, on each side. */
   repeatsNeeded: number | null;
@@ -30,74 +42,87 @@ export interface Decision {
 
 export interface Decisions {
   answer: Answer;
-  /** What a p-value had to reach. */
+  /** What a p-value had to reach for a fall. */
   threshold: number;
+  riseThreshold: number;
   each: Decision[];
   /** Of all sampled suites at once, which finds a small change that they share. */
   together: Decision | null;
 }
 
-const hasTrials = ({ base, next }: Stratum): boolean => base.trials > 0 && next.trials > 0;
-const byDirection = (change: number): Answer => (change < 0 ? "regressed" : "improved");
+type Thresholds = Record<keyof ExactTest, number>;
 
-function decideFixed({ base, next }: Stratum): Decision {
-  const change = rateOf(next) - rateOf(base);
-  return {
-    answer: change === 0 ? "no difference detected" : byDirection(change),
-    p: null,
-    repeatsNeeded: null,
-  };
+const hasTrials = ({ base, next }: Trials): boolean => base.length > 0 && next.length > 0;
+const varies = ({ base, next }: Stratum): boolean => unique([...base, ...next]).length > 1;
+const passRateOf = (trials: readonly Trial[]): number =>
+  trials.filter(({ passed }) => passed).length / trials.length;
+export const meanHeld = (trials: readonly Trial[]): number =>
+  sum(trials.map(({ held }) => held)) / trials.length;
+const untested = (answer: Answer): Decision => ({ answer, p: null, repeatsNeeded: null });
+
+function decideFixed({ base, next }: Trials): Decision {
+  const change = passRateOf(next) - passRateOf(base) || meanHeld(next) - meanHeld(base);
+  if (Math.abs(change) < 1e-9) return untested("no difference detected");
+  return untested(change < 0 ? "regressed" : "improved");
 }
 
-function decideSampled(
-  { base, next }: Stratum,
-  { p, excess }: ExactTest,
-  threshold: number,
-): Decision {
-  if (p <= threshold) return { answer: byDirection(excess), p, repeatsNeeded: null };
-  const from = rateOf(base);
-  const to = rateOf(next);
-  const starkest = exactTest([
-    { base: { ...base, passed: base.trials }, next: { ...next, passed: 0 } },
-  ]);
-  const isNotable = Math.abs(to - from) >= NOTABLE_GAP - Number.EPSILON;
-  if (!isNotable && starkest.p <= threshold) {
-    return { answer: "no difference detected", p, repeatsNeeded: null };
-  }
+function decideByTest({ fall, rise }: ExactTest, thresholds: Thresholds): Decision {
+  const tested = { p: Math.min(fall.p, rise.p), repeatsNeeded: null };
+  if (reaches(fall.p, thresholds.fall)) return { answer: "regressed", ...tested };
+  if (reaches(rise.p, thresholds.rise)) return { answer: "improved", ...tested };
+  return { answer: "no difference detected", ...tested };
+}
+
+/** Undefined when the trials are enough to say that no difference shows. */
+function repeatsToSettle({ base, next }: Trials, threshold: number): number | undefined {
+  const from = passRateOf(base);
+  const to = passRateOf(next);
+  const fewest = Math.min(base.length, next.length);
+  const starkest = exactTest([{ base: base.map(() => 1), next: next.map(() => 0) }]);
+  const couldShow = fewest >= FEWEST_TO_REASSURE && reaches(starkest.fall.p, threshold);
+  const isNotable = Math.abs(to - from) >= NOTABLE_GAP;
+  const heldGap = Math.abs(meanHeld(next) - meanHeld(base));
+  if (couldShow && !isNotable && heldGap < NOTABLE_GAP) return undefined;
   const target = isNotable ? to : from + (from < 0.5 ? GAP_WORTH_FINDING : -GAP_WORTH_FINDING);
-  const repeatsNeeded = Math.max(
-    trialsNeeded(from, target),
-    Math.min(base.trials, next.trials) + 1,
-  );
-  return { answer: "too few repeats", p, repeatsNeeded };
+  const quantile = target < from ? QUANTILE.fall : QUANTILE.rise;
+  return Math.max(trialsNeeded(from, target, quantile), fewest + 1);
+}
+
+function decideOne(contest: Contest, test: ExactTest | undefined, limits: Thresholds): Decision {
+  if (!hasTrials(contest)) return untested("too few repeats");
+  const decision = test ? decideByTest(test, limits) : decideFixed(contest);
+  if (decision.answer === "regressed") return decision;
+  if (contest.isThinned) return { ...decision, answer: "too few repeats" };
+  if (!test || decision.answer === "improved") return decision;
+  const repeatsNeeded = repeatsToSettle(contest, limits.fall);
+  return repeatsNeeded ? { ...decision, answer: "too few repeats", repeatsNeeded } : decision;
 }
 
 export function decide(contests: readonly Contest[]): Decisions {
   const sampled = contests.filter((contest) => hasTrials(contest) && !contest.isFixed);
-  const tests = new Map(sampled.map((contest) => [contest, exactTest([contest])]));
-  const varied = sampled.filter(
-    ({ base, next }) => (base.passed + next.passed) % (base.trials + next.trials) !== 0,
-  );
+  const tests = new Map(sampled.map((contest) => [contest, exactTest([scoresOf(contest)])]));
+  const varied = sampled.map(scoresOf).filter(varies);
   const pooled = varied.length > 1 ? exactTest(varied) : undefined;
-  const threshold = sharedThreshold([...tests.values(), ...(pooled ? [pooled] : [])], FALSE_ALARMS);
+  const all = [...tests.values(), ...(pooled ? [pooled] : [])];
+  const thresholdFor = (side: keyof ExactTest): number =>
+    sharedThreshold(
+      all.map((test) => test[side]),
+      RISK[side],
+    );
+  const thresholds = { fall: thresholdFor("fall"), rise: thresholdFor("rise") };
 
-  const each = contests.map((contest): Decision => {
-    const test = tests.get(contest);
-    if (test) return decideSampled(contest, test, threshold);
-    return hasTrials(contest)
-      ? decideFixed(contest)
-      : { answer: "too few repeats", p: null, repeatsNeeded: null };
-  });
-  const together: Decision | null = pooled
-    ? {
-        answer: pooled.p <= threshold ? byDirection(pooled.excess) : "no difference detected",
-        p: pooled.p,
-        repeatsNeeded: null,
-      }
-    : null;
+  const each = contests.map((contest) => decideOne(contest, tests.get(contest), thresholds));
+  const together = pooled ? decideByTest(pooled, thresholds) : null;
   const given = [...each, together].map((decision) => decision?.answer);
-  const answer = (["regressed", "improved", "too few repeats"] as const).find((one) =>
-    given.includes(one),
-  );
-  return { answer: answer ?? "no difference detected", threshold, each, together };
+  const isThinned = contests.some((contest) => contest.isThinned);
+  const precedence: Answer[] = isThinned
+    ? ["regressed", "too few repeats"]
+    : ["regressed", "improved", "too few repeats"];
+  return {
+    answer: precedence.find((one) => given.includes(one)) ?? "no difference detected",
+    threshold: thresholds.fall,
+    riseThreshold: thresholds.rise,
+    each,
+    together,
+  };
 }

@@ -4,8 +4,13 @@ import { repeatsOf } from "../model/sessions.ts";
 
 export type Repeats = Group<SessionReport>;
 
+export interface Pair {
+  base: Repeats;
+  next: Repeats;
+}
+
 export interface Pairing {
-  pairs: { base: Repeats; next: Repeats }[];
+  pairs: Pair[];
   onlyBase: Repeats[];
   onlyNext: Repeats[];
 }
@@ -19,7 +24,7 @@ export function pairUp(base: Report, next: Report): Pairing {
     new Set(repeatsOf(sessions.filter(({ source }) => source !== "mixed")));
   const left = comparable(base);
   const right = comparable(next);
-  const pairs: Pairing["pairs"] = [];
+  const pairs: Pair[] = [];
   for (const likeness of LIKENESSES) {
     for (const repeats of left) {
       const isAlike = ([other]: Repeats): boolean =>

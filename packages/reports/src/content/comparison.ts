@@ -1,24 +1,9 @@
 import { groupBy } from "@dhelix-e2e/base/lists";
-import type {
-  ChangedCheck,
-  ComparedRun,
-  ComparedSuite,
-  Comparison,
-} from "../compare/comparison.ts";
+import type { ComparedRun, ComparedSuite, Comparison } from "../compare/comparison.ts";
 import type { GroupStatistics } from "../model/schema.ts";
-import {
-  describeSetup,
-  formatCost,
-  formatDate,
-  formatRate,
-  formatTime,
-  formatTokens,
-  NOTHING,
-  whole,
-} from "../model/wording.ts";
+import { describeRate, describeSetup, formatDate, NOTHING, whole } from "../model/wording.ts";
 import type { Fact } from "./head.ts";
-import { groupName } from "./session-filter.ts";
-import { type Cell, type Column, type Table, tableOf, toneOf } from "./table.ts";
+import { type Cell, type Table, tableOf, toneOf } from "./table.ts";
 
 export const formatP = (p: number): string =>
   p < 0.001 ? "p < 0.001" : `p = ${Number(p.toPrecision(2))}`;
@@ -37,11 +22,17 @@ export function describeChange({ difference }: ComparedSuite): string {
 /** What an answer rests on, or what it lacks. */
 export function describeGrounds({ answer, p, repeatsNeeded }: ComparedSuite): string {
   if (repeatsNeeded !== null) return `about ${whole(repeatsNeeded)} a side needed`;
-  if (p !== null) return formatP(p);
-  return answer === "too few repeats" ? "one side has no result" : "fixed replies";
+  if (answer === "too few repeats") return "too many counted apart";
+  return p === null ? "fixed replies" : formatP(p);
 }
 
-export function describeAnswer({ answer, suites, together }: Comparison): string {
+export function describeAnswer(comparison: Comparison): string {
+  const missed = comparison.gates.filter(({ met }) => !met);
+  const gates = missed.map(({ message }) => `Missed a gate. ${message}`);
+  return [...gates, describeTests(comparison)].join(" ");
+}
+
+function describeTests({ answer, suites, together }: Comparison): string {
   const those = suites.filter((suite) => suite.answer === answer);
   const names = groupBy(those, ({ next }) => describeSetup(next))
     .map((same) => `${same.map(({ suite }) => suite).join(", ")} (${describeSetup(same[0].next)})`)
@@ -56,18 +47,25 @@ export function describeAnswer({ answer, suites, together }: Comparison): string
     const needed = Math.max(0, ...those.map(({ repeatsNeeded }) => repeatsNeeded ?? 0));
     return `These runs cannot settle ${names}.${needed > 0 ? ` Run both again with about --repeat ${needed}.` : ""}`;
   }
-  const how = answer === "regressed" ? "less" : "more";
+  const direction = answer === "regressed" ? -1 : 1;
+  const rateOf = ({ counts, trials }: GroupStatistics): number => counts.passed / trials;
+  const ratesShowIt =
+    those.length > 0 &&
+    those.every(({ base, next }) => Math.sign(rateOf(next) - rateOf(base)) === direction);
+  const how = ratesShowIt
+    ? `passes ${direction < 0 ? "less" : "more"} often`
+    : `meets ${direction < 0 ? "fewer" : "more"} checks`;
   return those.length > 0
-    ? `The new run passes ${how} often in ${names}.`
-    : `No suite shows it alone, but over all of them the new run passes ${how} often (${formatP(together?.p ?? 1)}).`;
+    ? `The new run ${how} in ${names}.`
+    : `No suite shows it alone, but over all of them the new run ${how} (${formatP(together?.p ?? 1)}).`;
 }
 
-export function methodNote({ suites, threshold, together }: Comparison): string[] {
+export function methodNote({ suites, threshold, riseThreshold, together }: Comparison): string[] {
   if (suites.every(({ p }) => p === null)) return [];
   const pooled =
     together?.p == null ? "" : ` All suites together: ${together.answer}, ${formatP(together.p)}.`;
   return [
-    `Intervals are 95%. An exact test must reach p ≤ ${Number(threshold.toPrecision(2))}, so that equal agents are called different at most 5% of the time.${pooled}`,
+    `Intervals are 95%. An exact test of passes and checks must reach p ≤ ${Number(threshold.toPrecision(2))} for a fall and ${Number(riseThreshold.toPrecision(2))} for a rise, so that equal agents are called different at most 5% of the time.${pooled}`,
   ];
 }
 
@@ -87,8 +85,9 @@ export function suiteLabel({ suites }: Comparison, { suite, next }: ComparedSuit
     : suite;
 }
 
-function passesCell({ counts, trials, passRate }: GroupStatistics): Cell {
-  return `${counts.passed}/${trials}${passRate ? `, ${formatRate(passRate)}` : ""}`;
+function passesCell(group: GroupStatistics): Cell {
+  const { counts, trials, passRate } = group;
+  return `${counts.passed}/${trials}${passRate ? `, ${describeRate(group, passRate)}` : ""}`;
 }
 
 export function answerTable(comparison: Comparison): Table {
@@ -112,50 +111,7 @@ export function answerTable(comparison: Comparison): Table {
   );
 }
 
-export function detailTables(comparison: Comparison): Table[] {
-  const { suites } = comparison;
-  const changed = suites.flatMap((suite) =>
-    suite.changedChecks.map((check) => ({ suite, ...check })),
-  );
-  const hasFallen = ({ base, next }: ChangedCheck): boolean =>
-    next.passed / next.of < base.passed / base.of;
-  const mean = (
-    head: string,
-    field: keyof GroupStatistics["mean"],
-    format: typeof formatCost,
-  ): Column<ComparedSuite> => [
-    head,
-    ({ base, next }) => `${format(base.mean[field])} → ${format(next.mean[field])}`,
-  ];
-  return [
-    tableOf(
-      "Checks that changed",
-      changed,
-      [
-        ["Suite", ({ suite }) => suiteLabel(comparison, suite)],
-        [
-          "Check",
-          ({ suite, check, next }) =>
-            next.passed < next.of
-              ? { text: check, filter: { group: groupName(suite.next), check } }
-              : check,
-        ],
-        ["Base", ({ base }) => `${base.passed}/${base.of}`],
-        [
-          "New",
-          (row) => ({
-            text: `${row.next.passed}/${row.next.of}`,
-            tone: hasFallen(row) ? "bad" : "good",
-          }),
-        ],
-      ],
-      ["These point to a cause. They are not tested for chance one by one."],
-    ),
-    tableOf<ComparedSuite>("Means for one session, base → new", suites, [
-      ["Suite", (suite) => suiteLabel(comparison, suite)],
-      mean("Tokens", "tokens", formatTokens),
-      mean("Cost", "costUsd", formatCost),
-      mean("Time", "durationMs", formatTime),
-    ]),
-  ].filter(({ rows }) => rows.length > 0);
+/** The answer in a few words, in which a missed gate comes first. */
+export function headlineOf({ answer, gates }: Comparison): string {
+  return gates.every(({ met }) => met) ? answer : `missed a gate; ${answer}`;
 }

@@ -16,12 +16,14 @@ import { describeStacksTested } from "./stacks.ts";
 export type Fact = [label: string, value: string];
 
 export function runFacts({ runId, createdAt, regradedFrom, score, sessions }: Report): Fact[] {
+  const priceLists = unique(sessions.flatMap(({ priceList }) => priceList ?? []));
   return [
     ["Run", regradedFrom ? `${runId}, regraded from ${regradedFrom}` : runId],
     ["Date", formatDate(createdAt)],
     ["Agent", agentsOf(sessions).join(", ")],
     ["Model", unique(sessions.map(({ model }) => model)).join(", ")],
     ["Replies from", repliesOf(sessions).join("; ")],
+    ...(priceLists.length > 0 ? [["Prices from", priceLists.join(", ")] satisfies Fact] : []),
     ["Stacks tested", describeStacksTested(sessions)],
     ["Score", formatScore(score)],
   ];

@@ -13,10 +13,10 @@ import {
 import {
   countVerdicts,
   describeApart,
+  describeRate,
   describeSetup,
   finePercent,
   formatCost,
-  formatRate,
   formatScore,
   formatTime,
   formatTokens,
@@ -191,7 +191,10 @@ function passRateTable({ statistics }: Report): Table {
       ["Passed", ({ counts, trials }) => `${counts.passed}/${trials}`],
       [
         "Rate (95% interval)",
-        ({ passRate }) => (passRate ? { text: formatRate(passRate), rate: passRate } : NOTHING),
+        (group) =>
+          group.passRate
+            ? { text: describeRate(group, group.passRate), rate: group.passRate }
+            : NOTHING,
       ],
       [`pass@${k}`, (group) => atK(group, "any")],
       [`pass^${k}`, (group) => atK(group, "all")],

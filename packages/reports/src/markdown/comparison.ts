@@ -1,5 +1,6 @@
 import type { ComparedRun, Comparison } from "../compare/comparison.ts";
-import { answerTable, describeAnswer, detailTables, sideFacts } from "../content/comparison.ts";
+import { answerTable, describeAnswer, headlineOf, sideFacts } from "../content/comparison.ts";
+import { detailTables } from "../content/comparison-details.ts";
 import { caveatsOf } from "../model/wording.ts";
 import { driftBlocks } from "./drift.ts";
 import { bullets, documentOf, factList, inline, tableBlocks } from "./text.ts";
@@ -9,9 +10,9 @@ function side(name: string, run: ComparedRun): string {
 }
 
 export function renderComparisonMarkdown(comparison: Comparison): string {
-  const { answer, base, next, warnings, suites } = comparison;
+  const { base, next, warnings, suites } = comparison;
   return documentOf([
-    `# dhelix-e2e compare: ${answer}`,
+    `# dhelix-e2e compare: ${headlineOf(comparison)}`,
     [inline(describeAnswer(comparison)), ...caveatsOf(suites.map((suite) => suite.next))].join(
       "\n",
     ),

@@ -1,6 +1,6 @@
 // How figures and facts are put, in Markdown and HTML alike.
 import { formatDuration } from "@dhelix-e2e/base/input/duration";
-import { groupBy, unique } from "@dhelix-e2e/base/lists";
+import { groupBy, sum, unique } from "@dhelix-e2e/base/lists";
 import type { Estimate, GroupStatistics, SessionReport, Setup, Source } from "./schema.ts";
 import { failuresOf, hasPassed } from "./sessions.ts";
 
@@ -35,6 +35,11 @@ export function percent(share: number): string {
 /** Rounded down, so that a share just short of its target never reads as meeting it. */
 export const finePercent = (part: number, total: number): string =>
   `${Math.floor((part * 1000) / total) / 10}%`;
+
+export function formatRise(rise: number): string {
+  const rounded = Number((rise * 100).toFixed(1));
+  return `${rounded < 0 ? "−" : "+"}${Math.abs(rounded)}%`;
+}
 
 export const rangeOf = ({ low, high }: Estimate): string =>
   `${Math.round(low * 100)}–${Math.round(high * 100)}%`;
@@ -135,4 +140,13 @@ export function describeApart({ counts }: GroupStatistics): string {
     (verdict) => counts[verdict] > 0,
   );
   return apart.map((verdict) => `${counts[verdict]} ${verdict}`).join(", ");
+}
+
+/** A fifth or more of the sessions are in no rate, so the rate may mislead. */
+function hasManyApart({ counts, trials }: GroupStatistics): boolean {
+  return trials * 5 <= sum(Object.values(counts)) * 4;
+}
+
+export function describeRate(group: GroupStatistics, rate: Estimate): string {
+  return `${formatRate(rate)}${hasManyApart(group) ? `, leaving out ${describeApart(group)}` : ""}`;
 }

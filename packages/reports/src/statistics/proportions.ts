@@ -9,8 +9,6 @@ export interface Tally {
   trials: number;
 }
 
-export const rateOf = ({ passed, trials }: Tally): number => passed / trials;
-
 /** Wilson's 95% score interval. Needs at least one trial. */
 export function wilson({ passed, trials }: Tally): Estimate {
   const square = Z_CONFIDENCE ** 2;
@@ -49,12 +47,15 @@ export function passAnyK({ passed, trials }: Tally, k: number): number {
   return 1 - passAllK({ passed: trials - passed, trials }, k);
 }
 
-/** Trials on each side that tell two rates apart four times in five, by Fleiss's formula with continuity correction. */
-export function trialsNeeded(first: number, second: number): number {
-  const gap = Math.abs(first - second);
+/**
+ * Trials on each side that tell two rates apart four times in five, by Fleiss's formula with continuity correction.
+ * `quantile` is the standard normal quantile of the test's risk.
+ */
+export function trialsNeeded(first: number, second: number, quantile: number): number {
   const mean = (first + second) / 2;
-  const underNull = Z_CONFIDENCE * Math.sqrt(2 * mean * (1 - mean));
+  const underNull = quantile * Math.sqrt(2 * mean * (1 - mean));
   const underChange = Z_POWER * Math.sqrt(first * (1 - first) + second * (1 - second));
+  const gap = Math.abs(first - second);
   const plain = ((underNull + underChange) / gap) ** 2;
   return Math.ceil((plain / 4) * (1 + Math.sqrt(1 + 4 / (plain * gap))) ** 2);
 }

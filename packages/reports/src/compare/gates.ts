@@ -1,0 +1,108 @@
+// Limits that a team sets on a comparison. They are plain arithmetic, with no test for chance.
+import { InputError } from "@dhelix-e2e/base/errors";
+import { knownSum } from "@dhelix-e2e/base/lists";
+import type { Report, SessionReport } from "../model/schema.ts";
+import { hasPassed, isTrial, repeatsOf } from "../model/sessions.ts";
+import { describeSetup, finePercent, formatRise } from "../model/wording.ts";
+import { type Means, type Measure, riseOf } from "./measures.ts";
+
+/** Each is a share: 0.8 for 80%. */
+export interface Gates {
+  /** For each suite of the new run. */
+  minPassRate?: number;
+  /** Of the new run's sessions, those with no fair result. */
+  maxApart?: number;
+  /** Of the cost of one session of each suite that both runs have. */
+  maxCostRise?: number;
+  maxTokenRise?: number;
+  maxExchangeRise?: number;
+}
+
+export interface GateResult {
+  gate: keyof Gates;
+  limit: number;
+  /** Null when it could not be measured, which misses the gate. */
+  value: number | null;
+  met: boolean;
+  message: string;
+}
+
+export interface Gated {
+  next: Report;
+  /** Of each suite that both runs have. */
+  measures: readonly Record<Measure, Means>[];
+}
+
+type Reading = Pick<GateResult, "value" | "message">;
+
+interface Gate {
+  /** A `least` or `most` is of a share of the whole, which a `rise` may exceed. */
+  kind: "least" | "most" | "rise";
+  read(gated: Gated): Reading;
+}
+
+/** Keeps 8 in 10 from missing 80% by rounding. */
+const SLACK = 1e-9;
+
+const applicable = ({ sessions }: Report): SessionReport[] =>
+  sessions.filter(({ notApplicable }) => notApplicable === undefined);
+
+function lowestPassRate({ next }: Gated): Reading {
+  const readings = repeatsOf(applicable(next)).map((repeats): Reading => {
+    const name = `${repeats[0].suite} (${describeSetup(repeats[0])})`;
+    const trials = repeats.filter(isTrial).length;
+    if (trials === 0) return { value: null, message: `${name} has no pass rate` };
+    const passed = repeats.filter(hasPassed).length;
+    const message = `The lowest pass rate is ${finePercent(passed, trials)}, in ${name}`;
+    return { value: passed / trials, message };
+  });
+  const [lowest] = readings.sort((a, b) => (a.value ?? -1) - (b.value ?? -1));
+  return lowest ?? { value: null, message: "No suite has a pass rate" };
+}
+
+function shareApart({ next }: Gated): Reading {
+  const sessions = applicable(next);
+  const apart = sessions.filter((session) => !isTrial(session)).length;
+  const message = `${apart} of ${sessions.length} sessions were counted apart`;
+  return { value: apart / sessions.length, message };
+}
+
+function riseGate(measure: Measure, noun: string): Gate {
+  const read = ({ measures }: Gated): Reading => {
+    const total = (side: keyof Means): number | null =>
+      knownSum(measures.map((ofSuite) => ofSuite[measure][side]));
+    const value = riseOf({ base: total("base"), next: total("next") });
+    const message =
+      value === null
+        ? `The change in ${noun} is unknown, as a run has no figure for a suite`
+        : `The change in ${noun} is ${formatRise(value)}`;
+    return { value, message };
+  };
+  return { kind: "rise", read };
+}
+
+const GATES: Record<keyof Gates, Gate> = {
+  minPassRate: { kind: "least", read: lowestPassRate },
+  maxApart: { kind: "most", read: shareApart },
+  maxCostRise: riseGate("costUsd", "cost"),
+  maxTokenRise: riseGate("tokens", "tokens"),
+  maxExchangeRise: riseGate("exchanges", "exchanges"),
+};
+
+function applyGate(gate: keyof Gates, limit: number, gated: Gated): GateResult {
+  const { kind, read } = GATES[gate];
+  const isValid = Number.isFinite(limit) && limit >= 0 && (kind === "rise" || limit <= 1);
+  if (!isValid) throw new InputError(`${gate} cannot be ${limit}.`, "Give a share: 0.8 for 80%.");
+  const { value, message } = read(gated);
+  const isLeast = kind === "least";
+  const met = value !== null && (isLeast ? limit - value : value - limit) < SLACK;
+  const allowed = `the ${isLeast ? "least" : "most"} allowed is ${Number((limit * 100).toFixed(6))}%`;
+  return { gate, limit, value, met, message: `${message}; ${allowed}.` };
+}
+
+export function applyGates(gates: Gates, gated: Gated): GateResult[] {
+  return (Object.keys(GATES) as (keyof Gates)[]).flatMap((gate) => {
+    const limit = gates[gate];
+    return limit === undefined ? [] : [applyGate(gate, limit, gated)];
+  });
+}

@@ -1,0 +1,59 @@
+import { groupBy, unique } from "@dhelix-e2e/base/lists";
+import type { Report } from "../model/schema.ts";
+import { isTrial } from "../model/sessions.ts";
+import { counted, describeSetup } from "../model/wording.ts";
+import { NOTABLE_GAP } from "./decide.ts";
+import type { Pair, Pairing, Repeats } from "./pairs.ts";
+
+export const nameOf = ([first]: Repeats): string => `${first.suite} (${describeSetup(first)})`;
+
+const apartIn = (repeats: Repeats): number => repeats.filter((one) => !isTrial(one)).length;
+
+/** Sessions are not counted apart at random: long or hard ones meet more faults. */
+export function isThinned({ base, next }: Pair): boolean {
+  return Math.abs(apartIn(next) / next.length - apartIn(base) / base.length) >= NOTABLE_GAP;
+}
+
+export const isEdited = ({ base, next }: Pair): boolean =>
+  base[0].suiteDigest !== next[0].suiteDigest;
+
+function describeThinning({ base, next }: Pair): string {
+  const counts = `${apartIn(base)} of ${base.length} to ${apartIn(next)} of ${next.length}`;
+  return `In ${nameOf(next)}, the sessions counted apart went from ${counts}. Run errored ones again with \`dhelix-e2e resume RUN --errored\`.`;
+}
+
+function leftOut(side: string, { sessions }: Report, unpaired: readonly Repeats[]): string[] {
+  const apart = sessions.filter((session) => !isTrial(session) || session.source === "mixed");
+  const reasons = groupBy(apart, (session) => (isTrial(session) ? "" : session.verdict)).map(
+    (same) =>
+      counted(same.length, `${isTrial(same[0]) ? "partly replayed" : same[0].verdict} session`),
+  );
+  return [
+    ...unpaired.map(
+      (repeats) => `${nameOf(repeats)} is only in the ${side} run, and was not compared.`,
+    ),
+    ...(apart.length > 0 ? [`Left out of the ${side} run: ${reasons.join(", ")}.`] : []),
+  ];
+}
+
+/** What could mislead the reader of a comparison. */
+export function warningsOf(base: Report, next: Report, pairing: Pairing): string[] {
+  const { pairs, onlyBase, onlyNext } = pairing;
+  const moved = pairs.filter((pair) => pair.base[0].image !== pair.next[0].image);
+  return unique([
+    ...moved.map(
+      ({ base: [before], next: [after] }) =>
+        `The image of ${before.suite} differs between the runs: ${before.image ?? "none"}, then ${after.image ?? "none"}. A change may come from that.`,
+    ),
+    ...pairs
+      .filter(isEdited)
+      .map(
+        ({ base: [{ suite }] }) =>
+          `The suite ${suite} differs between the runs, in its prompts, checks, limits or starting files. A change may come from that.`,
+      ),
+    ...(base.runId === next.runId ? ["Both sides are the same run."] : []),
+    ...leftOut("base", base, onlyBase),
+    ...leftOut("new", next, onlyNext),
+    ...pairs.filter(isThinned).map(describeThinning),
+  ]);
+}
