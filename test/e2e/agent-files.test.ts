@@ -1,3 +1,5 @@
+import { chmodSync } from "node:fs";
+import { delimiter, join } from "node:path";
 import { expect, test } from "vitest";
 import { createProject, scriptedSuite } from "../support/project.ts";
 
@@ -60,6 +62,19 @@ test("an agent without tools is driven from its file alone", async () => {
   const log = project.read(`../${session.dir.slice(project.root.length)}/events.jsonl`);
   expect(log).not.toContain('"path":".mine.log"');
   expect(log).toContain('"reply":"Made.');
+});
+
+test("an agent that is a dependency of the project is launched, and asked its version", async () => {
+  const project = projectWith({
+    ...WHOLE,
+    command: ["mine", "{dir}/agent.mjs", "{prompt}"],
+    version: ["mine", "-p", "'4.5.6'"],
+  });
+  project.write({ "node_modules/.bin/mine": '#!/bin/sh\nexec node "$@"\n' });
+  const bin = join(project.dir, "node_modules", ".bin");
+  chmodSync(join(bin, "mine"), 0o755);
+  const { session } = await project.run(RUN, { env: { PATH: bin + delimiter + process.env.PATH } });
+  expect(session).toMatchObject({ verdict: "passed", agentVersion: "4.5.6" });
 });
 
 test("a line of output can fail a turn that exits with code 0", async () => {

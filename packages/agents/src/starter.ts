@@ -11,11 +11,18 @@ id: ${JSON.stringify(id)}
 command: [${JSON.stringify(id)}, "{prompt}"]
 # laterCommand: [${JSON.stringify(id)}, --resume, "{prompt}"]   # from the second turn on
 
-protocol: text            # what it prints: text, stream-json, acp, codex-app-server, pi-rpc or dhelix-json
+protocol: text            # what it prints: text, stream-json, acp, codex-app-server, pi-rpc, dhelix-json or terminal
 wire: chat_completion     # what it sends to the model: chat_completion, responses, messages or gemini
 instructionFile: AGENTS.md
 # keepsHistory: true      # a turn then fails if the earlier conversation does not reach the model
 # reply: model            # if it prints more than its reply, take the model's last text
+# userCan: [interrupt, kill, permission]   # what a suite may do to it, if that is more than its protocol promises
+
+# To drive its terminal interface, set protocol: terminal, take {prompt} out, and say how to read its screen.
+# terminal:
+#   ready: '^>$'          # matches while it waits for a prompt
+#   busy: esc to interrupt
+#   interrupt: [escape]
 
 # It gets OPENAI_BASE_URL, OPENAI_API_KEY and OPENAI_MODEL. If it reads other settings, give them here.
 # env:

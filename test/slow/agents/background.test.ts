@@ -1,27 +1,14 @@
 // Work that outlasts its tool call, on real agents: live against a loopback model, and then in replay.
 import { setTimeout as delay } from "node:timers/promises";
-import type { Item, ModelReply, ModelRequest } from "@dhelix-e2e/fixtures/conversation";
+import type { ModelReply, ModelRequest } from "@dhelix-e2e/fixtures/conversation";
 import { describe, expect, test } from "vitest";
 import { createProject, eventsOf, scriptedSuite } from "../../support/project.ts";
 import { startUpstream } from "../../support/upstream.ts";
 import { AGENTS, type InstalledAgent, runAgent, SLOW } from "./installed.ts";
+import { call, holds, resultsIn, say } from "./replies.ts";
 
 const [claude] = AGENTS.filter(({ id }) => id === "claude");
 const [codex] = AGENTS.filter(({ id }) => id === "codex");
-
-let calls = 0;
-const say = (text: string): ModelReply => ({
-  items: [{ kind: "assistant", text }],
-  finish: "stop",
-});
-const call = (name: string, args: object): ModelReply => ({
-  items: [{ kind: "tool_call", id: `call_${calls++}`, name, arguments: JSON.stringify(args) }],
-  finish: "tool_calls",
-});
-const resultsIn = (items: Item[]) =>
-  items.flatMap((item) => (item.kind === "tool_result" ? [item.text] : []));
-const holds = (items: Item[], text: string) =>
-  items.some((item) => item.kind === "user" && item.text.includes(text));
 
 const testExiting = (code: number) => ({
   "start/test.js": `setTimeout(() => { console.log("the test is over"); process.exit(${code}); }, 3000);\n`,

@@ -1,8 +1,7 @@
 // The agent files in examples/agents, on the real agents.
-import { delimiter, dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { createProject, eventsOf, REPO, scriptedSuite } from "../../support/project.ts";
-import { EXAMPLE_AGENTS, outcomes, SLOW } from "./installed.ts";
+import { createProject, eventsOf, scriptedSuite } from "../../support/project.ts";
+import { EXAMPLE_AGENTS, exampleFile, outcomes, pathWith, SLOW } from "./installed.ts";
 
 const suite = scriptedSuite(
   [
@@ -19,9 +18,10 @@ const suite = scriptedSuite(
   { checks: [{ type: "file_contains", path: "notes/a.txt", substring: "one 2\nthree\n" }] },
 );
 
-describe.each(EXAMPLE_AGENTS)("$id", SLOW, ({ id, version, executable, node }) => {
-  const agent = ["--agent", join(REPO, "examples", "agents", `${id}.yaml`)];
-  const env = { PATH: [node, process.env.PATH, dirname(executable)].join(delimiter) };
+describe.each(EXAMPLE_AGENTS)("$id", SLOW, (installed) => {
+  const { id, version } = installed;
+  const agent = ["--agent", exampleFile(id)];
+  const env = { PATH: pathWith(installed) };
 
   test("writes and edits on a script, and replays that strictly", async () => {
     const project = createProject(suite);

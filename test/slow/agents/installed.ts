@@ -1,6 +1,6 @@
 import { networkInterfaces } from "node:os";
-import { delimiter } from "node:path";
-import type { Project } from "../../support/project.ts";
+import { delimiter, dirname, join } from "node:path";
+import { type Project, REPO } from "../../support/project.ts";
 
 export interface InstalledAgent {
   id: string;
@@ -21,6 +21,13 @@ if (!process.env.INSTALLED_AGENTS || Object.keys(networkInterfaces()).join() !==
 const INSTALLED: InstalledAgent[] = JSON.parse(process.env.INSTALLED_AGENTS);
 export const AGENTS = INSTALLED.filter(({ example }) => !example);
 export const EXAMPLE_AGENTS = INSTALLED.filter(({ example }) => example);
+
+export const exampleOf = (name: string) => EXAMPLE_AGENTS.find(({ id }) => id === name);
+export const exampleFile = (name: string) => join(REPO, "examples", "agents", `${name}.yaml`);
+
+/** A PATH on which an agent file finds the pinned copy first. */
+export const pathWith = ({ node, executable }: InstalledAgent) =>
+  [node, dirname(executable), process.env.PATH].join(delimiter);
 
 export const SLOW = { timeout: 600_000 };
 

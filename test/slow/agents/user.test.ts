@@ -1,7 +1,6 @@
-import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createProject, REPO } from "../../support/project.ts";
-import { AGENTS, outcomes, runAgent, SLOW } from "./installed.ts";
+import { createProject } from "../../support/project.ts";
+import { AGENTS, exampleFile, outcomes, pathWith, runAgent, SLOW } from "./installed.ts";
 
 test.each(AGENTS)(
   "$id is interrupted, killed and denied, and replays that",
@@ -23,8 +22,8 @@ test.runIf(pi)(
   "pi works through its terminal interface, from an agent file alone",
   SLOW,
   async () => {
-    const file = join(REPO, "examples", "agents", "pi-terminal.yaml");
-    const env = { PATH: [pi.node, join(pi.executable, ".."), process.env.PATH].join(":") };
+    const file = exampleFile("pi-terminal");
+    const env = { PATH: pathWith(pi) };
     const selection = ["--scenario", "context-retention", "--drill", "interrupt-tool,kill-reply"];
     const args = ["--agent", file, ...selection, "--mode", "scripted", "--concurrency", "3"];
     const { report } = await createProject().run(args, { env });

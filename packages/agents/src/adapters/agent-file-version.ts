@@ -6,6 +6,7 @@ import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import { STEADY_ENVIRONMENT, toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
 import { execa } from "execa";
 import { errorLines } from "../drivers/crash.ts";
+import { projectPrograms } from "./project-programs.ts";
 
 const VERSION_TIMEOUT_MS = 120_000;
 /** Takes "0.86.2" from "aider 0.86.2", and "1.2.0-rc.1" from "v1.2.0-rc.1 (build 7)". */
@@ -17,9 +18,10 @@ const VERSION_NUMBER = /\d+(?:\.\d+)+(?:[-+.]?\w+)*/;
  */
 export async function askVersion(id: string, command: string[], dir: string): Promise<string> {
   const [program = "", ...args] = command;
+  const path = projectPrograms([program], process.env)[program] ?? program;
   const home = mkdtempSync(join(tmpdir(), "dhelix-e2e-version-"));
   try {
-    const { failed, shortMessage, stdout, stderr } = await execa(program, args, {
+    const { failed, shortMessage, stdout, stderr } = await execa(path, args, {
       cwd: dir,
       env: { ...STEADY_ENVIRONMENT, ...toolchainEnvironment(process.env), HOME: home },
       extendEnv: false,

@@ -6,7 +6,7 @@ import { InputError } from "@dhelix-e2e/base/errors";
 import { readDataFile } from "@dhelix-e2e/base/input/data-file";
 import { formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import { expandHome } from "@dhelix-e2e/base/input/home-path";
-import { asString, mapStrings } from "@dhelix-e2e/base/json";
+import { asObject, asString, mapStrings } from "@dhelix-e2e/base/json";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import { TOOL_KINDS } from "@dhelix-e2e/core/analysis/shell/tool-action";
 import { patternField } from "@dhelix-e2e/core/analysis/text/pattern";
@@ -44,6 +44,7 @@ import { askVersion } from "./agent-file-version.ts";
 import { layDownHome } from "./home-files.ts";
 import { pathsNeededBy } from "./interpreters.ts";
 import { openaiEnvironment } from "./openai-environment.ts";
+import { projectPrograms } from "./project-programs.ts";
 
 export const AGENT_FILE_ADAPTER = "agent-file";
 
@@ -210,7 +211,7 @@ export function loadAgentFile(selector: string, { cwd, env }: AgentSearch): Agen
     version: `file-${createHash("sha256").update(JSON.stringify(file)).digest("hex").slice(0, 8)}`,
     command,
     readable: [dir, ...beyond(dir, paths)],
-    settings: { file, dir },
+    settings: { file, dir, programs: projectPrograms(programsOf(file, dir), env) },
   };
   if (file.prepare === undefined) requireRunnable(install, env.PATH);
   return install;
@@ -276,11 +277,11 @@ export async function prepareAgentFile(install: AgentInstall): Promise<string | 
 
 function converse(
   file: AgentFile,
-  hostDir: string,
+  settings: AgentInstall["settings"],
   context: AgentContext,
 ): Conversation | Promise<Conversation> {
   const fixed = {
-    dir: context.sandbox.pathInside(hostDir),
+    dir: context.sandbox.pathInside(asString(settings?.dir)),
     gateway: context.gatewayUrl,
     token: context.token,
     model: context.model,
@@ -293,8 +294,10 @@ function converse(
   const env = Object.fromEntries(
     Object.entries(file.env).map(([key, value]) => [key, fill(value, fixed)]),
   );
-  const launch = (command: string[], turn: Record<string, string>): Launch => ({
-    command: command.map((word) => fill(word, { ...fixed, ...turn })),
+  const located = (program: string): string =>
+    context.sandbox.pathInside(asString(asObject(settings?.programs)[program])) || program;
+  const launch = ([program = "", ...args]: string[], turn: Record<string, string>): Launch => ({
+    command: [located(program), ...args].map((word) => fill(word, { ...fixed, ...turn })),
     env: { ...WIRE_ENVIRONMENTS[file.wire]?.(context), ...openaiEnvironment(context), ...env },
   });
   const protocol = protocolOf(file);
@@ -327,7 +330,7 @@ export function agentFileDriver({ settings }: AgentInstall): AgentDriver {
     repliesThroughModel: file.reply === "model",
     start: (context) =>
       failingOn(patternOf(file.failure?.turn), context, (watched) =>
-        converse(file, asString(settings?.dir), watched),
+        converse(file, settings, watched),
       ),
   };
 }

@@ -1,0 +1,94 @@
+// The example agents against a loopback model that knows nothing of scripts, and then in replay.
+import { readFileSync } from "node:fs";
+import { dirname } from "node:path";
+import type { ModelRequest } from "@dhelix-e2e/fixtures/conversation";
+import { expect, test } from "vitest";
+import { createProject, eventsOf, scriptedSuite } from "../../support/project.ts";
+import { type Responder, startUpstream } from "../../support/upstream.ts";
+import { exampleFile, exampleOf, type InstalledAgent, pathWith, SLOW } from "./installed.ts";
+import { call, holds, resultsIn, say } from "./replies.ts";
+
+const qwen = exampleOf("qwen");
+const aider = exampleOf("aider");
+const mini = exampleOf("mini");
+
+const PROMPTS = ["Write one in a.txt.", "Name a colour."];
+const SUITE = {
+  id: "sample",
+  turns: PROMPTS.map((prompt) => ({ prompt })),
+  checks: [{ type: "file_equals", path: "a.txt", content: "one\n" }],
+};
+
+/** Records the suite, and gives a way to replay it with an edited agent file. */
+async function record(agent: InstalledAgent, respond: Responder) {
+  const file = readFileSync(exampleFile(agent.id), "utf8");
+  const project = createProject({ "suite.yaml": SUITE, "agent/agent.yaml": file });
+  const upstream = await startUpstream("chat_completion", respond);
+  const selection = ["--agent", "agent/agent.yaml", "--suite", "suite.yaml", "--model", "gpt-4o"];
+  const run = (...args: string[]) =>
+    project.run([...selection, ...args], { env: { PATH: pathWith(agent) } });
+  const { session } = await run("--base-url", upstream.url, "--record");
+  expect(session.verdict, session.message).toBe("passed");
+  async function replay(edit = (text: string) => text) {
+    project.write({ "agent/agent.yaml": edit(file) });
+    const replayed = (await run("--mode", "replay")).session;
+    expect(replayed.verdict, replayed.message).toBe("passed");
+    expect(replayed.digest).toBe(session.digest);
+    return replayed;
+  }
+  return { session, upstream, replay };
+}
+
+test.runIf(qwen)("Qwen Code's upkeep is paid for, and is not the turn's work", SLOW, async () => {
+  const { session, upstream, replay } = await record(qwen, ({ items }) => {
+    if (resultsIn(items).length > 0) return say("Done.");
+    return call("write_file", { file_path: "/workspace/a.txt", content: "one\n" });
+  });
+  const exchanges = eventsOf(session).filter(({ type }) => type === "exchange");
+  expect(exchanges.filter(({ side }) => !side).map(({ turn }) => turn)).toEqual([0, 0, 1]);
+  const offeringTools = upstream.calls.filter(({ request }) => request.tools.length > 0);
+  expect(offeringTools.length).toBeGreaterThan(3);
+  expect(session.usage.inputTokens).toBe(exchanges.length * 100);
+  expect((await replay()).drift).toEqual([]);
+});
+
+test.runIf(aider)("aider's rewording of its own prompts is drift", SLOW, async () => {
+  const block = "a.txt\n```\n<<<<<<< SEARCH\n=======\none\n>>>>>>> REPLACE\n```\n";
+  const { session, replay } = await record(aider, ({ items }) =>
+    say(holds(items, PROMPTS[1]) ? "Blue." : block),
+  );
+  const changes = eventsOf(session).flatMap((event) => event.changes ?? []);
+  expect(changes.map(({ path }) => path)).toEqual(["a.txt"]);
+  // Without a system prompt, all of its instructions are in the user's role.
+  const inUserRole = `  .aider.model.settings.yml: "[{ name: openai/gpt-4o, use_system_prompt: false }]"\n`;
+  expect((await replay((file) => file + inUserRole)).drift).not.toEqual([]);
+});
+
+const submitting = ({ items }: ModelRequest) =>
+  call("bash", {
+    command:
+      resultsIn(items).length === 0
+        ? "echo one > a.txt"
+        : "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT",
+  });
+
+test.runIf(mini)("mini-swe-agent on another kernel is drift", SLOW, async () => {
+  const { replay } = await record(mini, submitting);
+  const onOldKernel = (file: string) =>
+    `${file}readable: [${dirname(dirname(mini.executable))}]\n`.replace(
+      "command: [mini,",
+      "command: [setarch, --uname-2.6, mini,",
+    );
+  expect(JSON.stringify((await replay(onOldKernel)).drift)).toContain("2.6.");
+});
+
+test.runIf(mini)("a script that cannot end mini-swe-agent's turn says so", SLOW, async () => {
+  const file = readFileSync(exampleFile("mini"), "utf8").replace(/^endTurn:.*\n/m, "");
+  const steps = [{ run: "echo probe" }, { say: "Done." }];
+  const suite = scriptedSuite([{ steps }], { checks: [{ type: "protocol_tool_call" }] });
+  const project = createProject({ ...suite, "agent/agent.yaml": file });
+  const args = ["--agent", "agent/agent.yaml", "--suite", "suite.yaml", "--mode", "scripted"];
+  const { session } = await project.run(args, { env: { PATH: pathWith(mini) } });
+  expect(session.verdict).toBe("errored");
+  expect(session.message).toContain("endTurn");
+});
