@@ -1,8 +1,7 @@
 import { cpSync, existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
-import { withPlanFile } from "@dhelix-e2e/core/run/options/plan-file";
-import { withProjectFile } from "@dhelix-e2e/core/run/options/project-file";
+import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
 import { goesLive, type RunRequest } from "@dhelix-e2e/core/run/options/request";
 import { selectSuites } from "@dhelix-e2e/core/run/planning/select";
 import { repositoryOf } from "./workbench.ts";
@@ -32,7 +31,7 @@ function requireFixedReplies(request: RunRequest): void {
 
 /** Suites and cassettes are always read where the user has them. Only the agent moves. Throws InputError. */
 export async function subjectOf(flags: RunRequest): Promise<Subject> {
-  const filled = withProjectFile(withPlanFile(flags));
+  const filled = withFiles(flags);
   const request = { ...filled, planFile: undefined, project: undefined, out: undefined };
   requireFixedReplies(request);
   const [agent = "dhelix", ...others] = [...(request.agents ?? []), ...(request.harnesses ?? [])];

@@ -1,6 +1,11 @@
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
+import { stateHome } from "@dhelix-e2e/base/locations";
+import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
+import { cassetteFolders } from "@dhelix-e2e/core/run/planning/cassette-files";
+import { type Estimate, estimateRun } from "@dhelix-e2e/core/run/planning/estimate";
 import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
+import { RunStore } from "@dhelix-e2e/core/run/store/store";
 import type { Warn } from "./hooks.ts";
 
 /** The step that running and queueing share: from a request to a validated, frozen run. Throws InputError. */
@@ -14,4 +19,12 @@ export async function planRequest(request: RunRequest, warn: Warn): Promise<Plan
   const { missingAgents } = run.manifest;
   if (missingAgents.length > 0) warn(`Not installed, and left out: ${missingAgents.join(", ")}`);
   return run;
+}
+
+/** What the live sessions of a planned request would cost, from this machine's runs and cassettes. */
+export function estimateCost(request: RunRequest, run: PlannedRun): Estimate[] {
+  return estimateRun(run, {
+    store: new RunStore(stateHome()),
+    cassetteFolders: cassetteFolders(withFiles(request).cassettes, process.cwd()),
+  });
 }

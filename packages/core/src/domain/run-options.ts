@@ -26,7 +26,7 @@ const SELECTION = {
   },
   dryRun: {
     flag: "--dry-run",
-    help: "check everything and list the sessions, but start nothing",
+    help: "check everything, list the sessions and estimate their cost, but start nothing",
     value: "switch",
     reproduced: "never",
     inPlan: false,
@@ -206,7 +206,7 @@ const REPLIES = {
   },
   apiKeyEnv: {
     flag: "--api-key-env <name>",
-    help: "the variable that holds the key (default: OPENAI_API_KEY)",
+    help: "the variable that holds the key (default: the vendor's own, else OPENAI_API_KEY)",
     value: "variable",
     reproduced: "with-service",
   },

@@ -4,6 +4,7 @@ import { InputError } from "@dhelix-e2e/base/errors";
 import type { RunState } from "../domain/manifest.ts";
 import { type FrozenRun, sessionSpec } from "../domain/manifest.ts";
 import { withOptIns } from "../domain/opt-in.ts";
+import { MemoryLedger } from "../domain/spend.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
 import { EVENTS_FILE } from "../session/evidence/event-file.ts";
@@ -11,6 +12,7 @@ import { regradeSession } from "../session/regrade.ts";
 import { findSuites, isSuitePath } from "../suite/catalog.ts";
 import { copyTree } from "../workspace/copy.ts";
 import { newRunId } from "./planning/plan.ts";
+import { addMissedRating, type Judge, type JudgeRequest, judgeFor } from "./rejudge.ts";
 import type { RunStore } from "./store/store.ts";
 
 export interface RegradeRequest {
@@ -18,6 +20,8 @@ export interface RegradeRequest {
   suites: readonly string[];
   all: boolean;
   out?: string;
+  /** Also gets the ratings that are missing. */
+  judge?: JudgeRequest;
   signal: AbortSignal;
 }
 
@@ -99,13 +103,13 @@ function evidenceFolders({ manifest, summaries }: RunState, store: RunStore): st
   });
 }
 
-/** Applies today's checks to a copy of a run's evidence, as a new run. No agent runs and no model is called. */
+/** Applies today's checks to a copy of a run's evidence, as a new run. No agent runs, and no model but a judge. */
 export async function regradeRun(
   state: RunState,
   store: RunStore,
   request: RegradeRequest,
 ): Promise<RunState> {
-  const { id: regradedFrom, settings, sessions } = state.manifest;
+  const { id: regradedFrom, settings } = state.manifest;
   if (!store.ids().includes(regradedFrom)) {
     throw new InputError(
       `Run ${regradedFrom} is not stored on this machine.`,
@@ -116,20 +120,36 @@ export async function regradeRun(
   const inputs = store.inputs(regradedFrom);
   const now = new Date();
   const head = { id: newRunId(now), createdAt: now.toISOString(), regradedFrom };
-  const manifest = { ...state.manifest, ...head, settings: { ...settings, out: request.out } };
+  const judges: Judge[] = [];
+  for (const plan of state.manifest.sessions) {
+    if (request.judge)
+      judges.push(await judgeFor(request.judge, plan, { manifest: state.manifest, inputs }));
+  }
+  const sessions = state.manifest.sessions.map((plan, at) => ({
+    ...plan,
+    judge: judges[at]?.plan ?? plan.judge,
+  }));
+  const manifest = {
+    ...state.manifest,
+    ...head,
+    sessions,
+    settings: { ...settings, out: request.out },
+  };
   const suites = currentSuites(inputs.suites, request.suites);
   const run: FrozenRun = { manifest, inputs: { ...inputs, suites } };
 
   store.create(run);
   try {
     const summaries: SessionSummary[] = [];
+    const ledger = new MemoryLedger();
     for (const [at, plan] of sessions.entries()) {
       const dir = store.sessionDir(manifest.id, plan.id);
       await copyTree(folders[at] ?? "", dir);
       const gradedSuite = sessionSpec({ manifest, inputs }, plan).suite;
-      summaries.push(
-        await regradeSession({ ...request, spec: sessionSpec(run, plan), gradedSuite, dir }),
-      );
+      const session = { ...request, spec: sessionSpec(run, plan), gradedSuite, dir, ledger };
+      const graded = await regradeSession(session);
+      const judge = judges[at];
+      summaries.push(judge ? await addMissedRating(graded, judge, session) : graded);
     }
     return { manifest, summaries };
   } catch (error) {

@@ -22,7 +22,7 @@ import { bytesOf } from "../workspace/names.ts";
 import { removeTree } from "../workspace/remove.ts";
 import { readObject } from "../workspace/snapshots.ts";
 import { statsOf } from "../workspace/walk.ts";
-import { EVENTS_FILE, readEventFile } from "./evidence/event-file.ts";
+import { EVENTS_FILE, readEventFile, rewriteEventFile } from "./evidence/event-file.ts";
 import { storedExchanges } from "./evidence/recorder.ts";
 
 /** Their results depend on more than their own fields. */
@@ -172,29 +172,20 @@ export async function regradeSession(options: RegradeOptions): Promise<SessionSu
     results: readonly CheckResult[],
   ): SessionEvent[] =>
     results.map((result) => ({ v: after.v, seq: 0, ts: after.ts, type: "check", turn, result }));
-  const rewritten = events
-    .flatMap((event): SessionEvent[] => {
-      if (event.type === "session_start") return [{ ...event, dir }];
-      if (event.type === "turn_end") {
-        return [event, ...checkEvents(event, event.turn, summary.turns[event.turn]?.checks ?? [])];
-      }
-      if (event.type !== "session_end") return event.type === "check" ? [] : [event];
-      return [
-        ...checkEvents(event, null, summary.checks),
-        wasStopped
-          ? event
-          : { ...event, notApplicable: undefined, ...decideVerdict(summary, undefined) },
-      ];
-    })
-    .map((event, seq) => ({ ...event, seq }));
-  const regraded = summarize(rewritten);
-  writeAtomically(
-    join(dir, EVENTS_FILE),
-    rewritten.map((event) => `${JSON.stringify(event)}\n`).join(""),
-    {
-      durable: true,
-    },
-  );
+  const rewritten = events.flatMap((event): SessionEvent[] => {
+    if (event.type === "session_start") return [{ ...event, dir }];
+    if (event.type === "turn_end") {
+      return [event, ...checkEvents(event, event.turn, summary.turns[event.turn]?.checks ?? [])];
+    }
+    if (event.type !== "session_end") return event.type === "check" ? [] : [event];
+    return [
+      ...checkEvents(event, null, summary.checks),
+      wasStopped
+        ? event
+        : { ...event, notApplicable: undefined, ...decideVerdict(summary, undefined) },
+    ];
+  });
+  const regraded = summarize(rewriteEventFile(join(dir, EVENTS_FILE), rewritten));
   writeAtomically(
     join(dir, PROGRESS_FILE),
     `${JSON.stringify(progressOf(regraded, end?.ts ?? ""), null, 2)}\n`,

@@ -1,25 +1,35 @@
 import { Command } from "commander";
 import { examples } from "../../flags/help.ts";
-import { list } from "../../flags/option-values.ts";
+import { withSelection } from "../../flags/selection.ts";
+
+/** With these alone, no model is asked, so `doctor` costs nothing. */
+const OFFLINE_FLAGS = ["stack", "image", "agent", "agentPath", "sandbox", "json"];
+
+const HELP = `
+With no flag, it lists what this machine, each stack and each agent lacks.
+With --stack or --image, it looks at those stacks, and exits 2 unless they can be graded in full.
+With --agent, it tries that agent on a short script, and exits 2 if anything is wrong.
+With any other flag of a run, it makes one small live tool call for each agent and model, and exits 2 if one fails.`;
 
 export function doctorCommand(): Command {
-  return new Command("doctor")
-    .description("show what this machine lacks, and how to get it")
-    .option("--stack <ids>", "only these stacks; exit 2 unless they can be graded in full", list)
-    .option(
-      "--agent <id|file>",
-      "only try this agent on a short script; exit 2 if anything is wrong",
-    )
-    .option("--agent-path <path>", "that agent's executable or checkout")
-    .option("--image <ref>", "look for the stacks' toolchains in this image")
+  const command = new Command("doctor")
+    .description("show what would stop a run, and how to mend it")
     .option("--json", "print JSON")
+    .addHelpText("after", HELP)
     .addHelpText(
       "after",
-      examples("doctor", "doctor --stack flutter-webview", "doctor --agent my-agent/agent.yaml"),
-    )
-    .action(async (options) =>
-      options.agent === undefined
-        ? (await import("./action.ts")).doctor(options)
-        : (await import("./agent.ts")).doctorAgent(options),
+      examples(
+        "doctor",
+        "doctor --stack flutter-webview",
+        "doctor --agent my-agent/agent.yaml",
+        "doctor --plan nightly.yaml",
+      ),
     );
+  return withSelection(command).action(async (flags) => {
+    if (Object.keys(flags).some((name) => !OFFLINE_FLAGS.includes(name))) {
+      return (await import("./trial.ts")).doctorRoutes(flags);
+    }
+    if (flags.agent) return (await import("./trial.ts")).doctorAgent(flags);
+    return (await import("./action.ts")).doctor(flags);
+  });
 }

@@ -12,7 +12,7 @@ export function enqueue(flags: EnqueueFlags): Promise<void> {
   const request = toProjectRequest(flags);
   return withRuns(flags, async (runs) => {
     const planned = await enqueueRequest(request, runs, flags, warn);
-    if (request.dryRun) return printDryRun(planned);
+    if (request.dryRun) return printDryRun(request, planned);
     process.stdout.write(`${planned.manifest.id}\n`);
     if (!flags.follow) return;
     const { follow } = await import("../tail/action.ts");

@@ -1,6 +1,8 @@
 import { resolve } from "node:path";
 import { stateHome } from "@dhelix-e2e/base/locations";
 import { EXIT, exitCodeOf } from "@dhelix-e2e/core/domain/outcome";
+import type { Price } from "@dhelix-e2e/core/domain/spend";
+import type { UpstreamRequest } from "@dhelix-e2e/core/domain/upstream";
 import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/output-folder";
 import { regradeRun } from "@dhelix-e2e/core/run/regrade";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
@@ -8,7 +10,9 @@ import { openRun } from "@dhelix-e2e/library/runs/open";
 import { publishRun, renderReport } from "@dhelix-e2e/reports/publish";
 import { interruptSignal } from "../../process/interrupt.ts";
 
-interface RegradeOptions {
+interface RegradeOptions extends UpstreamRequest {
+  judge?: string | true;
+  price?: Record<string, Price>;
   suite?: string[];
   all?: boolean;
   json?: boolean;
@@ -17,7 +21,7 @@ interface RegradeOptions {
 
 export async function regrade(
   reference: string,
-  { suite = [], all = false, json, out }: RegradeOptions,
+  { suite = [], all = false, json, out, judge, price, ...service }: RegradeOptions,
 ): Promise<void> {
   const before = await openRun(reference, {});
   if (out) requireOutputFolder("--out", resolve(out));
@@ -27,6 +31,10 @@ export async function regrade(
       suites: suite,
       all,
       out: out && resolve(out),
+      judge:
+        judge === undefined
+          ? undefined
+          : { ...service, model: judge === true ? undefined : judge, prices: price },
       signal,
     });
     process.stderr.write(`Run ${after.manifest.id} regrades ${before.manifest.id}.\n`);

@@ -14,7 +14,7 @@ import { ProgressView } from "../../progress/view.ts";
 export async function run(flags: SelectionFlags & { json?: boolean }): Promise<void> {
   const request = toProjectRequest(flags);
   const planned = await planRequest(request, warn);
-  if (request.dryRun) printDryRun(planned, flags.json);
+  if (request.dryRun) printDryRun(request, planned, flags.json);
   else await runAndReport(planned, flags.json);
 }
 

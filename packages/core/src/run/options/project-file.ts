@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { pick } from "@dhelix-e2e/base/json";
 import type { RunOptionName } from "../../domain/run-options.ts";
-import { readPlanFile, withDefaults } from "./plan-file.ts";
+import { readPlanFile, withDefaults, withPlanFile } from "./plan-file.ts";
 import type { RunRequest } from "./request.ts";
 
 const PROJECT_FILE = "dhelix-e2e.yaml";
@@ -49,8 +49,8 @@ function keepsAgent(request: RunRequest, project: RunRequest): boolean {
   return wanted.length === 0 || wanted.some(isOwn);
 }
 
-/** The request with the defaults of its project file, if it has one, filled in. Throws InputError. */
-export function withProjectFile(request: RunRequest): RunRequest {
+/** The request with the defaults of its project file, if it has one, filled in. */
+function withProjectFile(request: RunRequest): RunRequest {
   if (request.project === undefined) return request;
   const { file, scope } = request.project;
   const project = readPlanFile(file);
@@ -67,4 +67,9 @@ export function withProjectFile(request: RunRequest): RunRequest {
     project.cassettes ??= recordings;
   }
   return withDefaults(request, project);
+}
+
+/** The request with its plan and its project's file filled in, so that it names neither any more. Throws InputError. */
+export function withFiles(flags: RunRequest): RunRequest {
+  return { ...withProjectFile(withPlanFile(flags)), planFile: undefined, project: undefined };
 }

@@ -47,7 +47,7 @@ function namesIn(folder: string): string[] {
   }
 }
 
-function cassettesOf(folder: string, suite: string, agent: string): CassetteFile[] {
+export function cassettesOf(folder: string, suite: string, agent: string): CassetteFile[] {
   return namesIn(join(folder, suite, agent)).flatMap((name) => {
     const [, escaped, number = "1"] = FILE_NAME.exec(name) ?? [];
     if (escaped === undefined) return [];

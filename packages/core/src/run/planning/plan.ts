@@ -23,8 +23,7 @@ import { chooseSandbox } from "../../sandbox/choose.ts";
 import { toolchainEnvironment } from "../../sandbox/environment.ts";
 import { requireBrowser } from "../../toolchains/browser.ts";
 import { sessionCommand } from "../options/command-line.ts";
-import { withPlanFile } from "../options/plan-file.ts";
-import { withProjectFile } from "../options/project-file.ts";
+import { withFiles } from "../options/project-file.ts";
 import type { RunRequest } from "../options/request.ts";
 import { budgetOf, limitsOf, requestForModel, storedOptionsOf } from "../options/request.ts";
 import { type CassetteKey, cassetteFolders, cassettePath } from "./cassette-files.ts";
@@ -241,7 +240,7 @@ function sessionVariables(env: NodeJS.ProcessEnv): Record<string, string> {
 /** Validates a request and freezes all that it needs. Throws InputError before anything is started or spent. */
 export async function planRun(flags: RunRequest, context: PlanContext): Promise<PlannedRun> {
   const { catalog, env, cwd } = context;
-  const request = { ...withProjectFile(withPlanFile(flags)), variables: sessionVariables(env) };
+  const request = { ...withFiles(flags), variables: sessionVariables(env) };
   const suites = await completeTasks(context.suites ?? selectSuites(request), request, context);
   // A drill's hard spot lies in its script.
   if (suites.length > 0 && suites.every(({ kind }) => kind === "drill"))

@@ -1,16 +1,23 @@
 import { sum } from "@dhelix-e2e/base/lists";
+import type { Usage } from "@dhelix-e2e/fixtures/conversation";
 import type { SessionPlan } from "../../domain/manifest.ts";
 import { costOf, type Spend } from "../../domain/spend.ts";
 import type { SessionSummary } from "../../domain/summary.ts";
 
-/** What a session's log shows that it paid for. A budget that is set or renewed later starts from this. */
-export function spentBy({ price }: SessionPlan, { turns, judgement }: SessionSummary): Spend {
-  const paid = turns
+/** The usage of each reply that a live service gave, in this attempt or an earlier one. */
+export function paidUsage({ turns }: SessionSummary): Usage[] {
+  return turns
     .flatMap(({ exchanges }) => exchanges)
-    .filter(({ origin }) => origin === "live" || origin === "journal");
-  const usages = paid.flatMap(({ usage }) => usage ?? []);
+    .filter(({ origin }) => origin === "live" || origin === "journal")
+    .flatMap(({ usage }) => usage ?? []);
+}
+
+/** What a session's log shows that it paid for. A budget that is set or renewed later starts from this. */
+export function spentBy({ price }: SessionPlan, summary: SessionSummary): Spend {
+  const usages = paidUsage(summary);
+  const judgeCost = summary.judgement?.costUsd ?? 0;
   return {
     tokens: sum(usages.map(({ inputTokens, outputTokens }) => inputTokens + outputTokens)),
-    costUsd: sum(usages.map((usage) => costOf(usage, price) ?? 0)) + (judgement?.costUsd ?? 0),
+    costUsd: sum(usages.map((usage) => costOf(usage, price) ?? 0)) + judgeCost,
   };
 }

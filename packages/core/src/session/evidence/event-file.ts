@@ -1,4 +1,5 @@
 import { closeSync, existsSync, fstatSync, openSync, readSync } from "node:fs";
+import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { isObject, parseJson } from "@dhelix-e2e/base/json";
 import { EVENT_FORMAT_VERSION, type SessionEvent } from "../../domain/events.ts";
@@ -52,4 +53,12 @@ export function readEventFile(
   } finally {
     closeSync(file);
   }
+}
+
+/** Replaces a finished log. Returns the events as they were written, numbered anew. */
+export function rewriteEventFile(path: string, events: readonly SessionEvent[]): SessionEvent[] {
+  const numbered = events.map((event, seq) => ({ ...event, seq }));
+  const lines = numbered.map((event) => `${JSON.stringify(event)}\n`);
+  writeAtomically(path, lines.join(""), { durable: true });
+  return numbered;
 }

@@ -1,0 +1,127 @@
+/** Makes one tiny tool round trip through the real route of each agent and model, before a night is spent on them. */
+
+import { agentCatalog } from "@dhelix-e2e/agents/catalog";
+import { groupBy } from "@dhelix-e2e/base/lists";
+import type { ExchangeRecord } from "@dhelix-e2e/core/domain/events";
+import type { SessionPlan } from "@dhelix-e2e/core/domain/manifest";
+import { OPTION_ROWS } from "@dhelix-e2e/core/domain/run-options";
+import { emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
+import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
+import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
+import { findSuites } from "@dhelix-e2e/core/suite/catalog";
+import type { Finding } from "@dhelix-e2e/core/toolchains/diagnose";
+import type { FailureKind } from "@dhelix-e2e/fixtures/wire/failure-kind";
+import type { RunHooks } from "./hooks.ts";
+import { tryRun } from "./trial.ts";
+
+const ROUND_TRIP = "tool-use";
+
+/** The round trip is one small live session, whatever the selection says of its own size and replies. */
+const TRIAL_OPTIONS: RunRequest = {
+  mode: "live",
+  repeat: 1,
+  maxExchanges: 6,
+  record: false,
+  dryRun: false,
+  shard: undefined,
+  out: undefined,
+  repo: undefined,
+  liveFromTurn: undefined,
+  liveOnDivergence: undefined,
+  replayModel: undefined,
+  strict: undefined,
+  strictOn: undefined,
+};
+
+const FIXES: Record<FailureKind, string> = {
+  key: "name the variable that holds the right key with --api-key-env, and its header with --api-key-header",
+  quota: "add credit to the account, or name another key with --api-key-env",
+  throttled: "try again later, and lower --concurrency",
+  unavailable:
+    "check that the service at --base-url is up, or raise --turn-timeout if it is only slow",
+  too_long:
+    "the agent's own prompt overflows the model: serve it with a larger context, or choose another --model",
+  bad_history: "the agent sends a broken history; `dhelix-e2e audit` shows where",
+  refused:
+    "choose another --model, or reach this one through another protocol with --upstream-type",
+};
+
+function fixForRefusal({ status, failure = "refused", error = "" }: ExchangeRecord): string {
+  if (failure !== "refused" || (status !== 404 && status !== 405)) return FIXES[failure];
+  return /model|deployment/i.test(error)
+    ? "give --model a name that this service has"
+    : "correct --base-url, or name the protocol that it speaks with --upstream-type";
+}
+
+function fixFor({ turns }: SessionSummary, { agent }: SessionPlan): string {
+  const exchanges = turns.flatMap((turn) => turn.exchanges).filter(({ side }) => !side);
+  const last = exchanges.at(-1);
+  if (last?.error !== undefined) return fixForRefusal(last);
+  if (!last) return `try the agent by itself: dhelix-e2e doctor --agent ${agent}`;
+  if (turns.every(({ toolUses }) => toolUses.length === 0)) {
+    return "the model called no tool: choose another --model, or serve it with a template that allows tools";
+  }
+  return `see the evidence of: dhelix-e2e run --probe ${ROUND_TRIP}, with the same flags`;
+}
+
+function routeFinding(plan: SessionPlan, summary: SessionSummary): Finding {
+  const { end, notices } = summary;
+  const name = `${plan.agent}, ${plan.model}`;
+  const warnings = notices.filter(({ level }) => level === "warning").map(({ message }) => message);
+  if (end?.verdict === "passed") {
+    return { name, ok: true, detail: ["a tool call made the round trip", ...warnings].join("\n") };
+  }
+  return {
+    name,
+    ok: false,
+    detail: [end?.message, ...warnings].join("\n"),
+    fix: fixFor(summary, plan),
+  };
+}
+
+function judgeFinding({ judgement }: SessionSummary): Finding[] {
+  if (!judgement) return [];
+  const name = `judge, ${judgement.model}`;
+  if (judgement.ratings.length > 0)
+    return [{ name, ok: true, detail: "it answered in the form asked for" }];
+  const fix = "choose another --judge, or give it an endpoint of its own in a plan";
+  return [{ name, ok: false, detail: judgement.problem ?? "", fix }];
+}
+
+/** A run for each route, since a refused key stops a whole run, and would hide what is wrong with the others. */
+async function tryRoute(
+  run: PlannedRun,
+  plan: SessionPlan,
+  hooks: Omit<RunHooks, "onEvent">,
+): Promise<Finding[]> {
+  const manifest = { ...run.manifest, id: `${run.manifest.id}-${plan.id}`, sessions: [plan] };
+  const { summaries } = await tryRun({ ...run, manifest }, hooks);
+  hooks.signal.throwIfAborted();
+  const [summary = emptySummary()] = summaries;
+  return [routeFinding(plan, summary), ...judgeFinding(summary)];
+}
+
+/** Throws InputError for whatever would stop the selected run from starting. */
+export async function examineRoutes(
+  flags: RunRequest,
+  hooks: Omit<RunHooks, "onEvent">,
+): Promise<Finding[]> {
+  const request = withFiles(flags);
+  const context = { catalog: agentCatalog, env: process.env, cwd: process.cwd() };
+  const picksSuites = OPTION_ROWS.some(([name, { picks }]) => picks === "suites" && request[name]);
+  // A suite may name a model of its own, and need toolchains.
+  const selected = picksSuites ? await planRun({ ...request, dryRun: true }, context) : undefined;
+  const planned = Object.keys(selected?.inputs.upstreams ?? {});
+  const models = planned.length > 0 ? planned : request.models;
+
+  const trial = await planRun(
+    { ...request, ...TRIAL_OPTIONS, models },
+    { ...context, suites: findSuites(ROUND_TRIP), warn: hooks.warn },
+  );
+  const findings: Finding[] = [];
+  for (const plan of trial.manifest.sessions)
+    findings.push(...(await tryRoute(trial, plan, hooks)));
+  // Every session asks the same judge.
+  return groupBy(findings, ({ name, ok }) => [name, ok]).map(([first]) => first);
+}

@@ -1,0 +1,149 @@
+/** What a run would cost, going by the tokens that the same work used before, at today's prices. */
+import { groupBy, knownMean, knownSum, sum } from "@dhelix-e2e/base/lists";
+import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
+import type { Usage } from "@dhelix-e2e/fixtures/conversation";
+import { protocolById } from "@dhelix-e2e/fixtures/wire/registry";
+import type { FrozenRun, SessionPlan } from "../../domain/manifest.ts";
+import { costOf } from "../../domain/spend.ts";
+import { summarize } from "../../domain/summary.ts";
+import { readEventFile } from "../../session/evidence/event-file.ts";
+import { estimatedUsage } from "../../session/replies/meter.ts";
+import { paidUsage } from "../store/spent.ts";
+import type { RunStore } from "../store/store.ts";
+import { cassettesOf, freezeCassette } from "./cassette-files.ts";
+
+const MAX_RUNS_SEARCHED = 200;
+const MAX_SAMPLES = 5;
+
+/** A script takes no wrong turn, so what it used is a floor. */
+export type Basis = "earlier sessions" | "cassettes" | "a script";
+
+/** One session's worth of work that has been seen. */
+interface Sample {
+  model: string;
+  usages: Usage[];
+  judgeCostUsd?: number | null;
+}
+
+/** For all the repeats of one suite, agent and model. Null is unknown, which is not the same as free. */
+export interface Estimate extends Pick<SessionPlan, "suite" | "agent" | "model"> {
+  tokens: number | null;
+  costUsd: number | null;
+  /** Absent when nothing like it has been seen. */
+  basis?: Basis;
+  /** The models whose sessions it rests on. */
+  seenWith: string[];
+  /** A live judge is planned, and no earlier session shows what that costs. */
+  leavesOutJudge: boolean;
+}
+
+export interface Precedents {
+  store: RunStore;
+  cassetteFolders: readonly string[];
+}
+
+interface StoredSession {
+  runId: string;
+  plan: SessionPlan;
+}
+
+/** Newest first. A run that cannot be read is no reason to refuse a dry run. */
+function liveSessionsIn(store: RunStore): StoredSession[] {
+  const runIds = store.ids().slice(-MAX_RUNS_SEARCHED).reverse();
+  return runIds.flatMap((runId) => {
+    try {
+      const { sessions, regradedFrom } = store.manifest(runId);
+      const live = sessions.filter(({ mode }) => mode === "live" && !regradedFrom);
+      return live.map((plan) => ({ runId, plan }));
+    } catch {
+      return [];
+    }
+  });
+}
+
+/** Only whole sessions count: one that an error or a budget cut short would make the run look cheap. */
+function earlierSamples(
+  wanted: SessionPlan,
+  stored: readonly StoredSession[],
+  store: RunStore,
+): Sample[] {
+  const samples: Sample[] = [];
+  for (const { runId, plan } of stored) {
+    if (samples.length === MAX_SAMPLES) break;
+    if (plan.suite !== wanted.suite || plan.agent !== wanted.agent) continue;
+    const summary = summarize(readEventFile(store.eventsPath(runId, plan.id)).events);
+    const usages = paidUsage(summary);
+    const { end, turns, judgement } = summary;
+    const hasResult = end?.verdict === "passed" || end?.verdict === "failed";
+    if (!hasResult || turns.length !== wanted.totalTurns || usages.length === 0) continue;
+    const hadSameJudge = judgement?.model === wanted.judge?.model;
+    samples.push({
+      model: plan.model,
+      usages,
+      judgeCostUsd: hadSameJudge ? judgement?.costUsd : undefined,
+    });
+  }
+  return samples;
+}
+
+function cassetteSample(path: string): Sample & { isLive: boolean } {
+  const { text, label } = freezeCassette(path, "/");
+  const { origin, exchanges } = parseCassette(text, label);
+  const usages = exchanges.flatMap(({ wire, request, response }) => {
+    const reply = protocolById(wire).decodeReply(response);
+    return reply.error === undefined ? (reply.usage ?? estimatedUsage({ request, reply })) : [];
+  });
+  return { model: origin.model, usages, isLive: origin.replies === "live" };
+}
+
+/** The best evidence that there is: of the same model before any other, and a real model before a script. */
+function samplesFor(
+  plan: SessionPlan,
+  stored: readonly StoredSession[],
+  { store, cassetteFolders }: Precedents,
+): { basis: Basis; samples: Sample[] } | undefined {
+  const files = cassetteFolders.flatMap((folder) => cassettesOf(folder, plan.suite, plan.agent));
+  const recorded = files.map(({ path }) => cassetteSample(path));
+  const live = recorded.filter(({ isLive }) => isLive);
+  const ofModel = stored.filter((one) => one.plan.model === plan.model);
+  const candidates: [Basis, () => Sample[]][] = [
+    ["earlier sessions", (): Sample[] => earlierSamples(plan, ofModel, store)],
+    ["cassettes", (): Sample[] => live.filter(({ model }) => model === plan.model)],
+    ["earlier sessions", (): Sample[] => earlierSamples(plan, stored, store)],
+    ["cassettes", (): Sample[] => live],
+    ["a script", (): Sample[] => recorded],
+  ];
+  for (const [basis, find] of candidates) {
+    const samples = find();
+    if (samples.length > 0) return { basis, samples };
+  }
+  return undefined;
+}
+
+/** One estimate for each suite, agent and model that a live service would answer. */
+export function estimateRun({ manifest, inputs }: FrozenRun, precedents: Precedents): Estimate[] {
+  const paid = manifest.sessions.filter(({ model }) => inputs.upstreams[model]);
+  const stored = paid.length > 0 ? liveSessionsIn(precedents.store) : [];
+  return groupBy(paid, ({ suite, agent, model }) => [suite, agent, model]).map((repeats) => {
+    const [plan] = repeats;
+    const { suite, agent, model, price, judge } = plan;
+    const { basis, samples = [] } = samplesFor(plan, stored, precedents) ?? {};
+    const tokensOf = ({ usages }: Sample): number =>
+      sum(usages.map(({ inputTokens, outputTokens }) => inputTokens + outputTokens));
+    const costOfWork = ({ usages }: Sample): number | null =>
+      knownSum(usages.map((usage) => costOf(usage, price) ?? null));
+    const tokens = knownMean(samples.map(tokensOf));
+    const workCost = knownMean(samples.map(costOfWork));
+    const judgeCost = knownMean(samples.flatMap(({ judgeCostUsd }) => judgeCostUsd ?? []));
+    return {
+      suite,
+      agent,
+      model,
+      tokens: tokens === null ? null : Math.round(tokens * repeats.length),
+      costUsd: workCost === null ? null : (workCost + (judgeCost ?? 0)) * repeats.length,
+      basis,
+      seenWith: [...new Set(samples.map((sample) => sample.model))],
+      leavesOutJudge: judge?.upstream !== undefined && judgeCost === null,
+    };
+  });
+}

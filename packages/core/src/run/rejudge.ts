@@ -1,0 +1,93 @@
+/** Gets the ratings that a run's judge missed, from the run's evidence. */
+import { join } from "node:path";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { Redactor } from "@dhelix-e2e/fixtures/redact";
+import type { SessionEvent } from "../domain/events.ts";
+import type { FrozenRun, JudgePlan, SessionPlan, SessionSpec } from "../domain/manifest.ts";
+import type { Ledger } from "../domain/spend.ts";
+import { type SessionSummary, summarize } from "../domain/summary.ts";
+import {
+  resolveUpstream,
+  type Secrets,
+  secretValues,
+  type UpstreamRequest,
+} from "../domain/upstream.ts";
+import { EVENTS_FILE, readEventFile, rewriteEventFile } from "../session/evidence/event-file.ts";
+import { judgeSession } from "../session/judge/judge.ts";
+import { FolderView } from "../workspace/files.ts";
+import { overlay, type RunRequest } from "./options/request.ts";
+import { priceFor } from "./planning/plan-prices.ts";
+
+/** Without `model` or `baseUrl`, those of the run serve. */
+export interface JudgeRequest extends UpstreamRequest, Pick<RunRequest, "prices"> {
+  model?: string;
+}
+
+export interface Judge {
+  plan: JudgePlan;
+  secrets: Secrets;
+}
+
+/** Throws InputError. */
+export async function judgeFor(
+  request: JudgeRequest,
+  session: SessionPlan,
+  { manifest, inputs }: FrozenRun,
+): Promise<Judge> {
+  const model = request.model?.trim() || session.judge?.model;
+  if (model === undefined) {
+    throw new InputError(`Run ${manifest.id} had no judge.`, "Name one, such as --judge gpt-4.1.");
+  }
+  const known = session.judge?.upstream ?? inputs.upstreams[session.model];
+  const ofRun: UpstreamRequest | undefined = known && {
+    baseUrl: known.url,
+    upstreamType: known.type,
+    apiKeyEnv: known.keyName,
+    apiKeyHeader: known.keyHeader,
+  };
+  // The run's key is never sent to another service.
+  const service = request.baseUrl === undefined ? overlay(ofRun, request) : request;
+  const { upstream, secrets } = resolveUpstream(service, process.env, "leave out --judge");
+  const ownPrice = model === session.judge?.model ? session.judge.price : undefined;
+  const price = request.prices?.[model] ?? ownPrice ?? (await priceFor(model, upstream, {}));
+  return { plan: { model, upstream, price }, secrets };
+}
+
+/** Only finished work is rated, and by one judge only once. */
+function lacksRating({ end, judgement }: SessionSummary, model: string): boolean {
+  const wasGraded = end?.verdict === "failed" || end?.stopped === false;
+  return wasGraded && !(judgement?.model === model && judgement.ratings.length > 0);
+}
+
+/** Rewrites the log in `dir`, a copy of the session's evidence, if it lacks this judge's ratings. */
+export async function addMissedRating(
+  summary: SessionSummary,
+  { plan, secrets }: Judge,
+  {
+    spec,
+    dir,
+    ledger,
+    signal,
+  }: { spec: SessionSpec; dir: string; ledger: Ledger; signal: AbortSignal },
+): Promise<SessionSummary> {
+  if (!lacksRating(summary, plan.model)) return summary;
+  const redactor = new Redactor(secretValues(secrets));
+  const workspace = new FolderView(join(dir, "workspace"), summary.start?.agent?.bookkeeping);
+  const session = {
+    spec: { ...spec, judgeCassette: undefined },
+    secrets,
+    ledger,
+    signal,
+    evidence: { dir, redactor, summary },
+  };
+  const judgement = redactor.value(await judgeSession(plan, session, workspace));
+  signal.throwIfAborted();
+
+  const path = join(dir, EVENTS_FILE);
+  const events = readEventFile(path).events.flatMap((event): SessionEvent[] => {
+    if (event.type === "judgement") return [];
+    if (event.type !== "session_end") return [event];
+    return [{ v: event.v, seq: 0, ts: event.ts, type: "judgement", ...judgement }, event];
+  });
+  return summarize(rewriteEventFile(path, events));
+}
