@@ -1,5 +1,7 @@
 // Sessions on two workers while workers, Redis and the model fail. `npm run soak`; docs/daemon.md has the method.
+import { once } from "node:events";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
+import type { ServerResponse } from "node:http";
 import { setTimeout as delay } from "node:timers/promises";
 import { Redis } from "ioredis";
 import { expect, test } from "vitest";
@@ -14,12 +16,16 @@ import {
 } from "../support/queue.ts";
 
 const SESSIONS = Number(process.env.SOAK_SESSIONS ?? 1000);
-const FAULTS = Number(process.env.SOAK_FAULTS ?? 52);
+const FAULTS = Number(process.env.SOAK_FAULTS ?? 56);
 const SEED = Number(process.env.SOAK_SEED ?? 1);
 /** The part of the run over which the faults are spread. */
 const FAULTY_SHARE = 0.8;
 /** Longer than the workers' lock of 4 s and the check for stalled jobs that follows. */
 const PAST_LOCK_MS = 7000;
+/** Longer than the agent's own retries. */
+const OUTAGE_MS = 6000;
+/** A silent service shows only when a turn runs out of time. */
+const TURN_LIMIT = "20s";
 
 function seededRandom(seed: number) {
   let state = seed % 2_147_483_647 || 1;
@@ -59,6 +65,8 @@ async function startAuditingModel(random: () => number) {
     askedAgain: [] as string[],
     errorsDue: 0,
     errors: 0,
+    /** While set, it answers every request. */
+    trouble: undefined as ((response: ServerResponse) => void) | undefined,
   };
   const spared = new Set<string>();
   const ending = new Set<string>();
@@ -70,6 +78,12 @@ async function startAuditingModel(random: () => number) {
     if (step < (audit.furthest.get(chat) ?? 0)) audit.askedAgain.push(`${chat} step ${step}`);
     else if (step > 0) audit.furthest.set(chat, step);
     await delay(random() * 40);
+    if (audit.trouble) {
+      audit.errors++;
+      audit.trouble(response);
+      await once(response, "close");
+      return {};
+    }
     // However fast the machine, the run outlasts its faults.
     if (step === 3 && ending.size < SESSIONS * FAULTY_SHARE) ending.add(chat);
     if (step === 3 && !ending.has(chat)) await allMayEnd;
@@ -109,7 +123,9 @@ test(`${SESSIONS} sessions through ${FAULTS} faults`, {
   const workers = [await launch(0), await launch(1)];
   const where = ["--redis", redis.url];
   const flags = [...model.flags, ...where, "--repeat", `${SESSIONS}`, "--concurrency", "4"];
-  const run = await project.enqueue(flags, { OPENAI_API_KEY: KEY });
+  const run = await project.enqueue([...flags, "--turn-timeout", TURN_LIMIT], {
+    OPENAI_API_KEY: KEY,
+  });
 
   const client = new Redis(redis.url, { maxRetriesPerRequest: null, retryStrategy: () => 100 }).on(
     "error",
@@ -131,6 +147,16 @@ test(`${SESSIONS} sessions through ${FAULTS} faults`, {
     }
   }
 
+  async function troubleTheService(how: (response: ServerResponse) => void) {
+    model.audit.trouble = how;
+    await delay(OUTAGE_MS);
+    model.audit.trouble = undefined;
+  }
+  const refusing = (status: number, headers: object) => (response: ServerResponse) =>
+    response
+      .writeHead(status, { ...headers })
+      .end('{"error":{"message":"Quota exceeded for now."}}');
+
   const faults = {
     async "worker killed"(at: number) {
       workers[at].child.kill("SIGKILL");
@@ -150,6 +176,9 @@ test(`${SESSIONS} sessions through ${FAULTS} faults`, {
     async "upstream errors"() {
       model.audit.errorsDue += 3;
     },
+    "service down": () => troubleTheService(refusing(503, { "retry-after-ms": "20" })),
+    "service throttling": () => troubleTheService(refusing(429, { "retry-after": "1" })),
+    "service silent": () => troubleTheService(() => undefined),
   };
   const kinds = Object.keys(faults) as (keyof typeof faults)[];
   const order = Array.from({ length: FAULTS }, (_, at) => ({
