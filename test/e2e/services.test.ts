@@ -44,7 +44,7 @@ test("a context that overflows is the agent's failure, and compare calls it a re
   const after = await project.run([...model.flags, "--repeat", "3"]);
   expect(verdictsIn(after.report)).toEqual(["failed", "failed", "failed"]);
   expect(after.session.message).toContain("refused as too long");
-  const ids = [before, after].map(({ report }) => report.id);
+  const ids = [before, after].map(({ report }) => report.runId);
   expect((await project.cli(["compare", ...ids])).code).toBe(1);
 
   const gated = (rate: string) => project.cli(["compare", ids[0], ids[0], "--min-pass-rate", rate]);

@@ -80,7 +80,8 @@ const fromTo = ({ base, next }: Means, format: Format): string =>
 function measureColumn(head: string, measure: Measure, format: Format): Column<ComparedSuite> {
   const cell = ({ measures }: ComparedSuite): string => {
     const rise = riseOf(measures[measure]);
-    return `${fromTo(measures[measure], format)}${rise ? ` (${formatRise(rise)})` : ""}`;
+    const change = rise !== null && Math.abs(rise) >= 0.0005 ? ` (${formatRise(rise)})` : "";
+    return fromTo(measures[measure], format) + change;
   };
   return [head, cell];
 }
