@@ -28,6 +28,13 @@ test("a script invents no argument, and says how to give one", () => {
   ).toBe('{"mode":"all","target":"a"}');
 });
 
+test.each([{ type: ["number", "null"] }, { anyOf: [{ type: "number" }, { type: "null" }] }])(
+  "a strict schema's optional argument gets null: %j",
+  (limit) => {
+    expect(encode({ path: text, limit }, ["path", "limit"])).toBe('{"path":"a","limit":null}');
+  },
+);
+
 test("edit blocks take a file from what it is to what the steps make of it", () => {
   const lines = fc
     .array(fc.constantFrom("a", "b b", "", "$&"))

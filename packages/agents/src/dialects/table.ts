@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { asObject, asString, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
+import { asObject, asObjects, asString, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import { patchActions } from "@dhelix-e2e/core/analysis/shell/patch";
 import type { ToolAction, ToolKind } from "@dhelix-e2e/core/analysis/shell/tool-action";
@@ -77,6 +77,11 @@ function wantsAbsolutePath(parameter: unknown): boolean {
 const PROSE_ARGUMENT =
   /^(?:description|instructions?|reason(?:ing)?|explanation|justification|rationale|purpose|intent|title|summary|thought|comment|note|why)$/i;
 
+/** A strict schema requires every argument, and marks an optional one in either of these ways. */
+function allowsNull({ type, anyOf }: JsonObject): boolean {
+  return [type].flat().includes("null") || asObjects(anyOf).some(allowsNull);
+}
+
 interface Target {
   tool: string;
   rule: ToolRule;
@@ -115,10 +120,10 @@ function argumentsFor(values: JsonObject, schema: JsonObject, target: Target): J
     );
   }
   for (const name of unused.filter((one) => [schema.required].flat().includes(one))) {
-    const { type, default: usual } = asObject(accepted[name]);
-    if (usual !== undefined) args[name] = usual;
+    const parameter = asObject(accepted[name]);
+    if (parameter.default !== undefined) args[name] = parameter.default;
     else if (PROSE_ARGUMENT.test(name)) args[name] = "A scripted step";
-    else if ([type].flat().includes("null")) args[name] = null;
+    else if (allowsNull(parameter)) args[name] = null;
     else {
       throw new UnplayableScript(
         `${tool} requires "${name}", and the script has no value for it. ` +
