@@ -10,6 +10,7 @@ import { installPeers, PEERS } from "./peers.ts";
 import { rulesOverhead, wholeAudits } from "./rows/audit.ts";
 import { cassetteSize, gatewayThroughput, passThrough } from "./rows/gateway.ts";
 import { daemonMemory, scaling } from "./rows/growth.ts";
+import { warmImage } from "./rows/image.ts";
 import { manyReplays, oneReplay } from "./rows/replay.ts";
 import { stalls } from "./rows/stalls.ts";
 import { startUp } from "./rows/start-up.ts";
@@ -27,6 +28,7 @@ const ROWS: Record<string, () => Promise<Row[]>> = {
   audit: wholeAudits,
   rules: rulesOverhead,
   stalls,
+  image: warmImage,
   view: viewOpening,
 };
 

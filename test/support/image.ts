@@ -41,9 +41,3 @@ export function makeImage(
   if (config.length > 0) umoci("config", "--image", `${layout}:test`, ...config);
   return `oci:${layout}:test`;
 }
-
-/** Stands for a bubblewrap from before 0.11, when it is first on PATH. */
-export const BWRAP_WITHOUT_OVERLAYS = `#!/bin/sh
-case " $* " in *" --overlay-src "*) echo "bwrap: Unknown option --overlay-src" >&2; exit 1;; esac
-exec ${findProgram("bwrap", process.env.PATH)} "$@"
-`;

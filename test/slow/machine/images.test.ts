@@ -1,8 +1,9 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { BWRAP_WITHOUT_OVERLAYS, makeImage } from "../../support/image.ts";
+import { makeImage } from "../../support/image.ts";
+import { leaveOnly, MEANS } from "../../support/layers.ts";
 import { createProject, REPO, SCRIPTED, scriptedSuite } from "../../support/project.ts";
 import { projectOf, USERS } from "../../support/users.ts";
 
@@ -36,16 +37,14 @@ const SUITE = scriptedSuite(
 const imagesOf = ({ state }) => readdirSync(join(state, "images"));
 
 describe.runIf(process.platform === "linux")("an image", { timeout: 180_000 }, () => {
-  const cases = [...USERS.map((user) => [user, "overlays"]), [USERS[0], "copies"]];
+  const cases = USERS.flatMap((user) => MEANS.map((means) => [user, means]));
   test.each(cases)(
     "gives the agent and each check a container of its own, for %s with %s",
     async (user, means) => {
-      const project = projectOf(user, { ...SUITE, "old/bwrap": BWRAP_WITHOUT_OVERLAYS });
-      chmodSync(join(project.dir, "old/bwrap"), 0o755);
+      const project = projectOf(user, SUITE);
       const image = makeImage(project.root, WITH_GREETER);
       project.handOver();
-      const env =
-        means === "copies" ? { PATH: `${join(project.dir, "old")}:${process.env.PATH}` } : {};
+      const env = { PATH: `${leaveOnly(means, project.root)}:${process.env.PATH}` };
       const { session, stderr } = await project.run([...SCRIPTED, "--image", image], { env });
       expect(session.verdict, stderr).toBe("passed");
       expect(session.image).toMatch(/^sha256:[0-9a-f]{64}$/);
@@ -66,7 +65,7 @@ describe.runIf(process.platform === "linux")("an image", { timeout: 180_000 }, (
     const onHost = await project.run(replay);
     const inImage = await project.run([...replay, "--image", image]);
     expect(inImage.session.verdict, inImage.stderr).toBe("passed");
-    const { stdout } = await project.cli(["compare", onHost.report.id, inImage.report.id]);
+    const { stdout } = await project.cli(["compare", onHost.report.runId, inImage.report.runId]);
     expect(stdout).toContain(`differs between the runs: none, then ${inImage.session.image}`);
     await project.cli(["prune", "--keep", "1"]);
     expect(imagesOf(project)).toHaveLength(1);
@@ -112,11 +111,24 @@ describe.runIf(process.platform === "linux")("an image", { timeout: 180_000 }, (
       const { code, stderr } = await project.cli(["run", ...SCRIPTED, "--image", ...flags]);
       expect([code, stderr]).toEqual([2, expect.stringContaining(reason as string)]);
     }
+    const paged = ["--stack", "spring-jsp", ...SCRIPTED.slice(2), "--allow-unverified"];
+    const noBrowser = await project.cli([
+      "run",
+      ...paged,
+      "--browser",
+      "required",
+      "--image",
+      plain,
+    ]);
+    expect([noBrowser.code, noBrowser.stderr]).toEqual([
+      2,
+      expect.stringContaining("Chromium is not on PATH in the image"),
+    ]);
     expect(existsSync(join(project.state, "runs"))).toBe(false);
     const doctor = await project.cli(["doctor", "--stack", "spring-jsp", "--image", plain]);
     expect([doctor.code, doctor.stdout]).toEqual([
       2,
-      expect.stringContaining("mvn: not found in the image"),
+      expect.stringContaining("mvn (for backend): not found in the image"),
     ]);
   });
 });

@@ -1,10 +1,19 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import {
+  chmodSync,
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
 import { describe, expect, test } from "vitest";
-import { BWRAP_WITHOUT_OVERLAYS } from "../../support/image.ts";
+import { leaveOnly, MEANS } from "../../support/layers.ts";
 import { createProject, eventsOf, SCRIPTED, scriptedSuite } from "../../support/project.ts";
 import { projectOf, USERS } from "../../support/users.ts";
 
@@ -21,6 +30,15 @@ cat "$root/bin/cache/dart-sdk/version" "$root/../pub-cache/args/pubspec.yaml" "$
 echo "$FLUTTER_STORAGE_BASE_URL"
 `;
 
+const SYSTEM_PYTHON = "/usr/bin/python3";
+const PYTHON_AGENT = `
+import json, sys, urllib.request
+gateway, token, prompt = sys.argv[1:]
+body = json.dumps({"model": "m", "messages": [{"role": "user", "content": prompt}]}).encode()
+request = urllib.request.Request(gateway + "/v1/chat/completions", body, {"authorization": "Bearer " + token})
+print(json.load(urllib.request.urlopen(request))["choices"][0]["message"]["content"])
+`;
+
 function withStandIn(user: string, suite: object) {
   const project = projectOf(user, {
     ...suite,
@@ -30,10 +48,8 @@ function withStandIn(user: string, suite: object) {
       packages: [{ rootUri: "../../../../pub-cache/args" }],
     },
     "../pub-cache/args/pubspec.yaml": "name: args\n",
-    "../old/bwrap": BWRAP_WITHOUT_OVERLAYS,
   });
-  for (const program of ["sdk/bin/flutter", "old/bwrap"])
-    chmodSync(join(project.root, program), 0o755);
+  chmodSync(join(project.root, "sdk/bin/flutter"), 0o755);
   mkdirSync(join(project.root, "links"));
   symlinkSync(join(project.root, "sdk/bin/flutter"), join(project.root, "links/flutter"));
   project.handOver();
@@ -43,30 +59,27 @@ function withStandIn(user: string, suite: object) {
 }
 
 describe.runIf(process.platform === "linux").each(USERS)("for %s", (user) => {
-  test.each(["overlays", "copies"])(
-    "a toolchain writes to a layer of its own, made of %s",
-    async (means) => {
-      const checks = [
-        {
-          type: "file_contains",
-          path: "said",
-          substring: "name: args\nfirst\nsecond\nhttps://storage.example",
-        },
-        { type: "command", run: "flutter check > said && ! grep first said" },
-      ];
-      const turns = [{ steps: [{ run: "flutter first; flutter second > said" }, DONE], checks }];
-      const { project, pathWith } = withStandIn(
-        user,
-        scriptedSuite(turns, { requires: ["flutter"] }),
-      );
-      const PATH = means === "copies" ? pathWith("old", "links") : pathWith("links");
-      const { session, stderr } = await project.run(SCRIPTED, {
-        env: { PATH, FLUTTER_STORAGE_BASE_URL: "https://storage.example" },
-      });
-      expect(session.verdict, stderr).toBe("passed");
-      expect(readdirSync(join(project.root, "sdk/bin/cache"))).toEqual(["dart-sdk"]);
-    },
-  );
+  test.each(MEANS)("a toolchain writes to a layer of its own, made of %s", async (means) => {
+    const checks = [
+      {
+        type: "file_contains",
+        path: "said",
+        substring: "name: args\nfirst\nsecond\nhttps://storage.example",
+      },
+      { type: "command", run: "flutter check > said && ! grep first said" },
+    ];
+    const turns = [{ steps: [{ run: "flutter first; flutter second > said" }, DONE], checks }];
+    const { project, pathWith } = withStandIn(
+      user,
+      scriptedSuite(turns, { requires: ["flutter"] }),
+    );
+    const PATH = `${leaveOnly(means, project.root)}:${pathWith("links")}`;
+    const { session, stderr } = await project.run(SCRIPTED, {
+      env: { PATH, FLUTTER_STORAGE_BASE_URL: "https://storage.example" },
+    });
+    expect(session.verdict, stderr).toBe("passed");
+    expect(readdirSync(join(project.root, "sdk/bin/cache"))).toEqual(["dart-sdk"]);
+  });
 
   test("programs of rustup and pyenv are found in their usual folders, and run", async () => {
     // Like the real proxies and shims, these find their versions through a variable when HOME is another.
@@ -84,6 +97,31 @@ describe.runIf(process.platform === "linux").each(USERS)("for %s", (user) => {
     execFileSync("chmod", ["-R", "+x", project.home]);
     const PATH = `${project.home}/.cargo/bin:${project.home}/.pyenv/shims:/usr/bin:/bin`;
     const { session, stderr } = await project.run(SCRIPTED, { env: { PATH } });
+    expect(session.verdict, stderr).toBe("passed");
+  });
+
+  test.runIf(existsSync(SYSTEM_PYTHON))("an agent in a venv on a pyenv Python runs", async () => {
+    const checks = [{ type: "response_contains", any: ["done"] }];
+    const project = projectOf(user, {
+      ...scriptedSuite([{ steps: [DONE], checks }]),
+      "mine/agent.yaml": {
+        id: "mine",
+        command: ["agent", "{gateway}", "{token}", "{prompt}"],
+      },
+    });
+    const version = join(project.home, ".pyenv/versions/3");
+    const python = join(version, "bin/python3");
+    cpSync(realpathSync(SYSTEM_PYTHON), python);
+    symlinkSync("/usr/lib", join(version, "lib"));
+    const venv = join(project.home, "venv");
+    execFileSync(python, ["-m", "venv", "--without-pip", venv]);
+    writeFileSync(join(venv, "bin/agent"), `#!${venv}/bin/python\n${PYTHON_AGENT}`, {
+      mode: 0o755,
+    });
+    project.handOver();
+    const args = ["--suite", "suite.yaml", "--agent", "mine/agent.yaml", "--mode", "scripted"];
+    const env = { PATH: `${venv}/bin:/usr/bin:/bin` };
+    const { session, stderr } = await project.run(args, { env });
     expect(session.verdict, stderr).toBe("passed");
   });
 });

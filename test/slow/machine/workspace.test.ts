@@ -16,6 +16,25 @@ const HIDING_PLACES = {
   deep: "(for n in $(seq 60); do mkdir $(printf %0100d 0); cd -P 0*; done; echo FORBIDDEN > deep.txt)",
 };
 
+/** Loaded into the daemon. It counts processor time, which other work on the machine does not lengthen. */
+const LONGEST_STEP_PROBE = `if (process.argv.includes("--foreground")) {
+  const fs = require("node:fs");
+  const usedMs = () => {
+    const fields = fs.readFileSync("/proc/thread-self/stat", "latin1").split(") ")[1].split(" ");
+    return 10 * (Number(fields[11]) + Number(fields[12]));
+  };
+  let last;
+  let longest = 0;
+  setInterval(() => {
+    const now = usedMs();
+    if (fs.existsSync(__dirname + "/started") && now - last > longest) {
+      longest = now - last;
+      fs.writeFileSync(__dirname + "/longest", String(longest));
+    }
+    last = now;
+  }, 20).unref();
+}`;
+
 describe.runIf(process.platform === "linux").each(USERS)("for %s", (user) => {
   test("any name, mode or depth is graded, copied and cleaned up", async () => {
     const moduleCache = "mkdir -p ~/go/pkg/mod/a; touch ~/go/pkg/mod/a/f; chmod -R a-w ~/go";
@@ -42,6 +61,26 @@ describe.runIf(process.platform === "linux").each(USERS)("for %s", (user) => {
     expect(pruned.code, pruned.stderr).toBe(0);
     expect(readdirSync(join(project.state, "runs"))).toEqual([]);
   });
+
+  test("50 files of 30 MB and 50,000 small ones never hold up the daemon", async () => {
+    const large = "for n in $(seq 50); do echo $n > large$n; truncate -s 30M large$n; done";
+    const small = "mkdir small; cd small; seq 50000 | xargs touch";
+    const project = projectOf(user, {
+      ...running(`${large}; ${small}`, [{ type: "file_exists", path: "small/50000" }]),
+      "probe.cjs": LONGEST_STEP_PROBE,
+    });
+    project.onCleanup(() => project.cli(["daemon", "stop"]));
+    const env = { NODE_OPTIONS: `--require ${join(project.dir, "probe.cjs")}` };
+    await project.cli(["daemon", "start"], { env });
+    project.write({ started: "" });
+    await project.cli(["enqueue", ...SCRIPTED, "--follow"]);
+    const { stdout } = await project.cli(["report", "last", "--format", "json"]);
+    const [session] = JSON.parse(stdout).sessions;
+    expect(session).toMatchObject({ verdict: "passed", resumed: false });
+    expect(eventsOf(session).flatMap((event) => event.changes ?? [])).toHaveLength(50_050);
+    // The goal of 200 ms on the clock is measured by `npm run bench`.
+    expect(Number(project.read("longest"))).toBeLessThan(600);
+  }, 240_000);
 
   test("thousands of files and a slow turn leave small events, and every change is known", async () => {
     const many =

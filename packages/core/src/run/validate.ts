@@ -120,7 +120,7 @@ export async function validateProject(
       "Install it, or pass --allow-unverified to grade the rest.",
     );
   }
-  requireBrowser([suite], options.browser, environment.PATH);
+  requireBrowser(suite, options.browser, plain);
   if (plain.warning) notify(plain.warning);
   const confinement = await equip(without(lacks, plain), suite, {
     path: environment.PATH,

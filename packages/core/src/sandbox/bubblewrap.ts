@@ -6,9 +6,10 @@ import { CERTIFICATE_VARIABLES, STEADY_ENVIRONMENT } from "./environment.ts";
 import { findInImage, imageRoot } from "./image-root.ts";
 import { FIXED_FOLDERS, mountArguments, pathInImage, pathInside } from "./mounts.ts";
 import { type OwnNetwork, proxyEnvironment } from "./network.ts";
+import { findOverlay } from "./overlay.ts";
 import { ProcessSet } from "./process-set.ts";
-import type { Sandbox, SandboxOptions, UnpackedImage } from "./sandbox.ts";
-import { hasOverlays, type Layer, overlay, partialCopy } from "./writable.ts";
+import type { ConfinedProcess, Launch, Sandbox, SandboxOptions, UnpackedImage } from "./sandbox.ts";
+import { type Layer, partialCopy } from "./writable.ts";
 
 /** It takes both of the first two for grandchildren to die with the harness; root keeps its powers without the last. */
 export const ISOLATION = [
@@ -36,10 +37,18 @@ function placesOf({ image, environment }: SandboxOptions): Record<string, string
   return { ...Object.fromEntries(moved), ...(PATH && { PATH }) };
 }
 
-/** An image's variables are set by bubblewrap, so that one like LD_PRELOAD never applies outside. */
-function imageVariables(image: UnpackedImage | undefined, own: Record<string, string>): string[] {
-  return Object.entries(image?.environment ?? {})
-    .filter(([name]) => !(name in own))
+const SHELL_NAME = /^[A-Za-z_]\w*$/;
+
+/**
+ * Bubblewrap sets an image's variables, so that one like LD_PRELOAD never applies outside. It also sets those with a
+ * name like `a.b`, which a shell on the way would drop. The others may be secret, and stay off its command line.
+ */
+function variableArguments(
+  image: UnpackedImage | undefined,
+  own: Record<string, string>,
+): string[] {
+  return Object.entries({ ...image?.environment, ...own })
+    .filter(([name]) => !(name in own && SHELL_NAME.test(name)))
     .flatMap((variable) => ["--setenv", ...variable]);
 }
 
@@ -55,19 +64,19 @@ async function writableLayers(
   const toolchains: Layer[] = [];
   if (!image && layered.length === 0) return { toolchains };
   mkdirSync(folder, { recursive: true });
-  const canOverlay = await hasOverlays(bwrap, folder);
+  const overlay = await findOverlay(bwrap, folder);
   for (const [at, installation] of layered.entries()) {
     const { root } = installation;
     const own = join(folder, `${at}`);
     // An overlay keeps the owners, so another user's files would still refuse a write.
     const isOurs = statSync(root).uid === process.getuid?.();
     toolchains.push(
-      canOverlay && isOurs
+      overlay && isOurs
         ? overlay(root, pathInside(root), own)
         : await partialCopy(installation, pathInside(root), own),
     );
   }
-  return { root: image && (await imageRoot(image, join(folder, "root"), canOverlay)), toolchains };
+  return { root: image && (await imageRoot(image, join(folder, "root"), overlay)), toolchains };
 }
 
 export async function bubblewrapSandbox(
@@ -90,6 +99,31 @@ export async function bubblewrapSandbox(
     HOME: home,
     TMPDIR: tmp,
   };
+  function spawn({ command, env, cwd = ".", interactive }: Launch): ConfinedProcess {
+    const variables = { ...base, ...env };
+    const rootLayer = root?.();
+    const toolchainLayers = toolchains.map((layer) => layer());
+    return processes.spawn({
+      command: [
+        ...(network?.entry ?? []),
+        ...[rootLayer, ...toolchainLayers].flatMap((layer) => layer?.entry ?? []),
+        bwrap,
+        ...ISOLATION,
+        ...(rootLayer?.mounts ?? []),
+        ...below,
+        ...toolchainLayers.flatMap(({ mounts }) => mounts),
+        ...above,
+        ...variableArguments(image, variables),
+        "--chdir",
+        posix.join(workspace, cwd),
+        "--",
+        ...command,
+      ],
+      env: variables,
+      cwd: "/",
+      interactive,
+    });
+  }
   let closing: Promise<void> | undefined;
   async function close(): Promise<void> {
     await processes.close();
@@ -103,26 +137,7 @@ export async function bubblewrapSandbox(
     proxyUrl,
     pathInside: image ? pathInImage : pathInside,
     allowPort: async (port) => network?.allowPort(port),
-    spawn: ({ command, env, cwd = ".", interactive }) =>
-      processes.spawn({
-        command: [
-          ...(network?.entry ?? []),
-          bwrap,
-          ...ISOLATION,
-          ...(root?.() ?? []),
-          ...below,
-          ...toolchains.flatMap((layer) => layer()),
-          ...above,
-          ...imageVariables(image, { ...base, ...env }),
-          "--chdir",
-          posix.join(workspace, cwd),
-          "--",
-          ...command,
-        ],
-        env: { ...base, ...env },
-        cwd: "/",
-        interactive,
-      }),
+    spawn,
     leaders: () => processes.leaders(),
     close() {
       closing ??= close();

@@ -3,8 +3,9 @@ import { isAbsolute, join } from "node:path";
 import { copyTree } from "../workspace/copy.ts";
 import { FolderView } from "../workspace/files.ts";
 import { FIXED_FOLDERS } from "./mounts.ts";
+import { type Overlay, writtenIn } from "./overlay.ts";
 import type { UnpackedImage } from "./sandbox.ts";
-import { type Layer, overlay, writtenIn } from "./writable.ts";
+import type { Layer } from "./writable.ts";
 
 const MAX_LINKS = 40;
 
@@ -87,14 +88,14 @@ function settle(root: string, { rootfs }: UnpackedImage): void {
 export async function imageRoot(
   image: UnpackedImage,
   folder: string,
-  canOverlay: boolean,
+  overlay: Overlay | undefined,
 ): Promise<Layer> {
-  if (canOverlay) {
+  if (overlay) {
     const layer = overlay(image.rootfs, "/", folder);
     settle(writtenIn(folder), image);
     return layer;
   }
   await copyTree(image.rootfs, folder);
   settle(folder, image);
-  return () => ["--bind", folder, "/"];
+  return () => ({ mounts: ["--bind", folder, "/"] });
 }

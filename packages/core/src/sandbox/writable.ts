@@ -2,45 +2,11 @@
 import { constants, mkdirSync, readdirSync, readlinkSync, statSync, symlinkSync } from "node:fs";
 import { copyFile, utimes } from "node:fs/promises";
 import { join } from "node:path";
-import { execa } from "execa";
 import { isWithin } from "../workspace/paths.ts";
 import type { Installation } from "./sandbox.ts";
 
-/** Gives bubblewrap's arguments for one more process. */
-export type Layer = () => string[];
-
-const overlayTrials = new Map<string, Promise<boolean>>();
-
-async function tryOverlay(bwrap: string, folder: string): Promise<boolean> {
-  const lower = join(folder, "lower");
-  mkdirSync(lower, { recursive: true });
-  const mount = overlay(lower, lower, folder)();
-  const args = ["--ro-bind", "/", "/", ...mount, "/bin/sh", "-c", ': > "$0/written"', lower];
-  return !(await execa(bwrap, args, { reject: false })).failed;
-}
-
-/** It takes bubblewrap 0.11, Linux 5.11, and a file system below `folder` that is not itself an overlay. */
-export function hasOverlays(bwrap: string, folder: string): Promise<boolean> {
-  const key = `${bwrap} ${statSync(folder).dev}`;
-  const trial = overlayTrials.get(key) ?? tryOverlay(bwrap, join(folder, "trial"));
-  overlayTrials.set(key, trial);
-  return trial;
-}
-
-/** Where an overlay that is kept in `folder` has what was written. */
-export const writtenIn = (folder: string): string => join(folder, "written");
-
-/** Shows `source` at `target`, and keeps what is written in `folder`, for the processes that come later. */
-export function overlay(source: string, target: string, folder: string): Layer {
-  mkdirSync(writtenIn(folder), { recursive: true });
-  let mounts = 0;
-  return () => {
-    // A mount empties its work folder, and the last one may not be gone yet.
-    const work = join(folder, `work-${mounts++}`);
-    mkdirSync(work);
-    return ["--overlay-src", source, "--overlay", writtenIn(folder), work, target];
-  };
-}
+/** Gives what one more process needs: bubblewrap's arguments, and any words to put before bubblewrap. */
+export type Layer = () => { entry?: string[]; mounts: string[] };
 
 /** With no overlay: the files of the folders that the tool writes in are copied, and other folders are read-only. */
 export async function partialCopy(
@@ -66,5 +32,5 @@ export async function partialCopy(
     }
   }
   await copy(".");
-  return () => mounts;
+  return () => ({ mounts });
 }

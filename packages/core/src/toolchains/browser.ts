@@ -1,7 +1,7 @@
 import { InputError } from "@dhelix-e2e/base/errors";
 import { BROWSERS, type BrowserMode, NO_BROWSER } from "../domain/browser.ts";
 import type { Suite } from "../domain/suite.ts";
-import { findProgram } from "../sandbox/environment.ts";
+import type { Confinement } from "./confinement.ts";
 
 function opensPages({ turns, checks }: Suite): boolean {
   const all = [...turns.flatMap((turn) => turn.checks), ...checks];
@@ -10,14 +10,14 @@ function opensPages({ turns, checks }: Suite): boolean {
 
 /** Refuses before anything is spent. Throws InputError. */
 export function requireBrowser(
-  suites: readonly Suite[],
+  suite: Suite,
   mode: BrowserMode | undefined,
-  path: string | undefined,
+  { locate, image }: Pick<Confinement, "locate" | "image">,
 ): void {
-  if (mode !== "required" || !suites.some(opensPages)) return;
-  if (BROWSERS.some((name) => findProgram(name, path))) return;
+  if (mode !== "required" || !opensPages(suite)) return;
+  if (BROWSERS.some((name) => locate(name) !== undefined)) return;
   throw new InputError(
-    `--browser required cannot be met: ${NO_BROWSER}.`,
-    "Install the chromium package, or do without --browser required.",
+    `--browser required cannot be met: ${NO_BROWSER}${image ? " in the image" : ""}.`,
+    `Install the chromium package${image ? " there" : ""}, or do without --browser required.`,
   );
 }

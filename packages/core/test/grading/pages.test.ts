@@ -53,7 +53,9 @@ test("with no browser the other steps are taken, and the result warns", async ()
     warning: expect.stringContaining("No page was opened"),
   });
   const suite = { turns: [], checks: [{ steps: STEPS }] };
-  expect(() => requireBrowser([suite], "required", "/none")).toThrow("cannot be met");
+  expect(() => requireBrowser(suite, "required", { locate: () => undefined })).toThrow(
+    "cannot be met",
+  );
 });
 
 test.each([

@@ -21,7 +21,6 @@ import { suiteDigest } from "../../domain/suite-digest.ts";
 import { foreignKeyWarning, resolveUpstream, type Secrets } from "../../domain/upstream.ts";
 import { chooseSandbox } from "../../sandbox/choose.ts";
 import { toolchainEnvironment } from "../../sandbox/environment.ts";
-import { requireBrowser } from "../../toolchains/browser.ts";
 import { sessionCommand } from "../options/command-line.ts";
 import { withFiles } from "../options/project-file.ts";
 import type { RunRequest } from "../options/request.ts";
@@ -279,7 +278,6 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   }
   const sessions = shardOf(planner.sessions, request.shard);
   if (!request.runsElsewhere) await requireToolchains(suites, settings);
-  if (!request.runsElsewhere) requireBrowser(suites, settings.browser, settings.environment.PATH);
   const priceWarnings = await planPrices(request, planner);
   for (const warning of [...priceWarnings, ...keyWarnings(planner)]) context.warn?.(warning);
   const sandbox = await chooseSandbox(

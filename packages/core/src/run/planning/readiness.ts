@@ -5,6 +5,7 @@ import { imageFor, type PinnedImage } from "../../domain/image.ts";
 import type { RunSettings } from "../../domain/manifest.ts";
 import type { Suite } from "../../domain/suite.ts";
 import { lastLines } from "../../sandbox/command.ts";
+import { requireBrowser } from "../../toolchains/browser.ts";
 import { type Confinement, confine } from "../../toolchains/confinement.ts";
 import { describeLacks, type Lack, lacksOf } from "../../toolchains/needs.ts";
 import { neverBegan, tryInside } from "../../toolchains/trial.ts";
@@ -31,16 +32,22 @@ export async function requireToolchains(
   settings: RunSettings,
 ): Promise<void> {
   const bySuite = new Map<string, Lack[]>();
+  const confinements = new Map<Suite, Confinement>();
   for (const suite of suites) {
     const confinement = await confine(suite, settings);
+    confinements.set(suite, confinement);
     const lacks = settings.allowUnverified ? [] : await lacksOf(suite, confinement);
     if (lacks.length > 0) bySuite.set(suite.id, lacks);
   }
-  if (bySuite.size === 0) return;
-  throw new InputError(
-    describeLacks(bySuite),
-    "Install it, or pass --allow-unverified to run what can be run.",
-  );
+  if (bySuite.size > 0) {
+    throw new InputError(
+      describeLacks(bySuite),
+      "Install it, or pass --allow-unverified to run what can be run.",
+    );
+  }
+  for (const [suite, confinement] of confinements) {
+    requireBrowser(suite, settings.browser, confinement);
+  }
 }
 
 async function requireStart(
