@@ -5,6 +5,10 @@ import { describe, expect, test } from "vitest";
 import { scriptedSuite } from "../../support/project.ts";
 import { projectOf, USERS } from "../../support/users.ts";
 
+const DISK_BYTES = 64 * 1024 * 1024;
+/** Every writer stops here, so that no mistake in a test or in the product can fill a real disk. */
+const TWICE_THE_DISK = 2 * DISK_BYTES;
+
 function suiteIn(id: string, run: string) {
   const checks = [{ type: "file_contains", path: "note", substring: "written" }];
   const steps = [{ run: `${run}; echo written > note` }, { say: "Done." }];
@@ -12,17 +16,17 @@ function suiteIn(id: string, run: string) {
   return Object.fromEntries(Object.entries(files).map(([name, data]) => [`${id}/${name}`, data]));
 }
 
-/** Runs a script whose state folder is a 64 MiB tmpfs that nothing else sees. Its processes end with it. */
+/** Runs a script whose state folder is a small tmpfs that nothing else sees. Its processes end with it. */
 async function onSmallDisk(user: string, script: string) {
   const project = projectOf(user, {
-    ...suiteIn("logs", "yes > agent.log"),
+    ...suiteIn("logs", `yes | head -c ${TWICE_THE_DISK} > agent.log`),
     ...suiteIn("quiet", "sleep 1"),
     ...suiteIn("slow", "sleep 50"),
   });
   mkdirSync(project.state);
   project.handOver();
   const box = ["--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "--die-with-parent"];
-  const disk = ["--size", `${64 * 1024 * 1024}`, "--tmpfs", project.state];
+  const disk = ["--size", `${DISK_BYTES}`, "--tmpfs", project.state];
   const helpers = `cli() { "$NODE" "$BIN" "$@"; }
     enqueue() { cli enqueue --agent reference --mode scripted --sandbox off "$@"; }`;
   await promisify(execFile)("bwrap", [...box, ...disk, "sh", "-c", `${helpers}\n${script}`], {
@@ -54,7 +58,7 @@ describe.runIf(process.platform === "linux").each(USERS)("for %s", { timeout: 18
     const project = await onSmallDisk(
       user,
       `enqueue --suite slow/suite.yaml --repeat 2 --concurrency 1
-      cat /dev/zero > "$DHELIX_E2E_HOME/filler"
+      head -c ${TWICE_THE_DISK} /dev/zero > "$DHELIX_E2E_HOME/filler"
       cli cancel last > said 2>&1; echo "cancel $?" >> said
       until cli prune --older-than 1s 2>&1 | tee -a said | grep -q "Deleted 1"; do sleep 1; done
       cli daemon stop`,

@@ -1,12 +1,15 @@
+import { once } from "node:events";
 import { existsSync, readdirSync } from "node:fs";
+import { createServer } from "node:net";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { callTool, say, startModel } from "../../support/model.ts";
 import { SAMPLE, SCRIPTED, scriptedSuite } from "../../support/project.ts";
 import { projectOf, USERS } from "../../support/users.ts";
 
-const SERVE = `http.createServer((_, reply) => reply.end("up")).listen(18431)`;
-const FETCH = `node -e 'fetch("http://127.0.0.1:18431").then(() => process.exit(0), () => process.exit(1))'`;
+const PORT = 18431;
+const SERVE = `http.createServer((_, reply) => reply.end("up")).listen(${PORT})`;
+const FETCH = `node -e 'fetch("http://127.0.0.1:${PORT}").then(() => process.exit(0), () => process.exit(1))'`;
 const UNTIL_UP = `until ${FETCH}; do sleep 0.1; done`;
 const DONE = [{ type: "response_contains", any: ["done"] }];
 
@@ -18,6 +21,7 @@ function suiteIn(id: string, run: string, checks: unknown[] = DONE) {
 
 describe.runIf(process.platform === "linux").each(USERS)("for %s", (user) => {
   test("with default flags, one session's server does not answer another's check", async () => {
+    await requireFree(PORT);
     const serving = deferred();
     const graded = deferred();
     const model = await startModel(async ({ body }) => {
@@ -82,6 +86,13 @@ describe.runIf(process.platform === "linux").each(USERS)("for %s", (user) => {
     expect(report.sessions[3].reproduce).toContain("--memory 350M --disk 20M --processes 50");
   });
 });
+
+/** A server of the host's on this port would answer both sessions. */
+async function requireFree(port: number) {
+  const server = createServer().listen(port, "127.0.0.1");
+  await once(server, "listening");
+  await once(server.close(), "close");
+}
 
 function deferred() {
   let resolve: (value: unknown) => void = () => undefined;
