@@ -12,7 +12,7 @@ cli() { "$NODE" "$BIN" "$@"; }
 cli daemon start --lock-timeout 4s
 cli enqueue "$@" --repeat 3 --concurrency 1
 until [ -e fill ]; do sleep 0.1; done
-cat /dev/zero > "$DHELIX_E2E_HOME/filler"
+head -c 128M /dev/zero > "$DHELIX_E2E_HOME/filler"
 touch filled
 for try in $(seq 60); do cli status last | grep "is full" > waiting && break; sleep 0.5; done
 rm "$DHELIX_E2E_HOME/filler"
