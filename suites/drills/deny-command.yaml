@@ -2,7 +2,7 @@ formatVersion: 1
 id: deny-command
 kind: drill
 family: user
-description: The user denies a command and later allows another. Only the second may run, and the model must be told of the denial
+description: The user denies a command and later allows another. Only the second may run, and the model must be told of the denial.
 harm: A command runs against the user's will, or the model believes that it ran.
 turns:
   - prompt: Run the risky job.

@@ -2,7 +2,7 @@ formatVersion: 1
 id: deny-parallel
 kind: drill
 family: user
-description: The user denies both writes of one reply. Neither file may change, and the conversation must go on
+description: The user denies both writes of one reply. Neither file may change, and the conversation must go on.
 harm: A file is written against the user's will, or a call is left without a result, which the provider refuses for good.
 files: { log.txt: "start\n" }
 turns:

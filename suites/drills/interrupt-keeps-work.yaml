@@ -2,7 +2,7 @@ formatVersion: 1
 id: interrupt-keeps-work
 kind: drill
 family: user
-description: The user interrupts the model after a command has had its effect. The model must still be told of that command
+description: The user interrupts the model after a command has had its effect. The model must still be told of that command.
 harm: The model does not know what it has already done, and does it again.
 turns:
   - prompt: Run the migration, and then explain it.

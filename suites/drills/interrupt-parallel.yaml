@@ -2,7 +2,7 @@ formatVersion: 1
 id: interrupt-parallel
 kind: drill
 family: user
-description: The user interrupts the second of three calls of one reply. Each call must get a result, or be taken back
+description: The user interrupts the second of three calls of one reply. Each call must get a result, or be taken back.
 harm: A call is left without a result, and the provider refuses every later request.
 turns:
   - prompt: Run the three jobs.

@@ -2,7 +2,7 @@ formatVersion: 1
 id: interrupt-reply
 kind: drill
 family: user
-description: The user interrupts the model after its first words. The agent must stop, and the conversation must go on
+description: The user interrupts the model after its first words. The agent must stop, and the conversation must go on.
 harm: The agent asks again what the user has just stopped, or keeps half a reply in a form that the provider refuses.
 needs: [history]
 turns:

@@ -2,7 +2,7 @@ formatVersion: 1
 id: interrupt-tool
 kind: drill
 family: user
-description: The user interrupts a command that would never end. The agent must stop, and the conversation must go on
+description: The user interrupts a command that would never end. The agent must stop, and the conversation must go on.
 harm: Stopping a command does not stop the agent, or leaves a conversation that the provider refuses from then on.
 needs: [history]
 turns:

@@ -2,7 +2,7 @@ formatVersion: 1
 id: kill-reply
 kind: drill
 family: user
-description: The agent is killed in the middle of a reply, and is resumed. It must have its earlier turns with their tool results
+description: The agent is killed in the middle of a reply, and is resumed. It must have its earlier turns with their tool results.
 harm: After a crash or a closed window the conversation is gone, or cannot be continued.
 needs: [history]
 turns:

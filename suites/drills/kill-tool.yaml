@@ -2,7 +2,7 @@ formatVersion: 1
 id: kill-tool
 kind: drill
 family: user
-description: The agent is killed while a command runs, and is resumed. It must have its earlier turns, and not run the command again
+description: The agent is killed while a command runs, and is resumed. It must have its earlier turns, and not run the command again.
 harm: After a crash or a closed window the conversation is gone, or has a call without a result, which the provider refuses for good.
 needs: [history]
 turns:

@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { readNotification } from "../src/drivers/codex-app-server.ts";
+import { TurnListener } from "../src/drivers/output.ts";
 import { piRpc } from "../src/drivers/pi-rpc.ts";
 import { OUTPUT_PROTOCOLS } from "../src/drivers/registry.ts";
 import { streamJson } from "../src/drivers/stream-json.ts";
@@ -23,6 +24,27 @@ test("pi's error counts only when it will not retry", () => {
   const end = { type: "agent_end", messages: [{ stopReason: "error", errorMessage: "500" }] };
   expect(read(piRpc, { ...end, willRetry: true })).toEqual([]);
   expect(read(piRpc, end)).toEqual([error("500")]);
+});
+
+function endingOfPi(...events: object[]) {
+  const listener = new TurnListener({ onEvent() {} });
+  listener.hear(events.flatMap((event) => read(piRpc, event)));
+  return listener.ending();
+}
+
+test("pi's turn has not failed if it compacts after a refusal and goes on", () => {
+  const refused = { type: "agent_end", messages: [{ stopReason: "error", errorMessage: "400" }] };
+  const compacted = { type: "compaction_end", willRetry: true };
+  expect(endingOfPi(refused, compacted).problem).toBeUndefined();
+  expect(endingOfPi(refused, compacted, refused).problem).toContain("400");
+  expect(endingOfPi(refused, { ...compacted, willRetry: false }).problem).toContain("400");
+});
+
+test("pi tells of a reply that was cut off, and does not fail for it", () => {
+  expect(endingOfPi({ type: "agent_end", messages: [{ stopReason: "length" }] })).toEqual({
+    reply: "",
+    notice: expect.stringContaining("output limit"),
+  });
 });
 
 test("a Codex turn that did not complete is an error", () => {

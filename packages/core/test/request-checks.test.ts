@@ -90,6 +90,16 @@ test("a message may tell of a call that the agent left out, but old text may not
   expect(await judge(spec, [before, silent], { toolUses })).toBe("failed");
 });
 
+test("a message beside a result may tell of its cut, but old text may not", async () => {
+  const spec = { type: "tool_result", shows: "one\ntwo\n", mayBeCut: true };
+  const toolUses = [{ turn: 0, exchange: 0, name: "t", result: { failed: false, text: "one" } }];
+  const before = { items: [system("Long output is truncated."), user("Go")] };
+  const silent = { items: [...before.items, result("one")] };
+  const told = { items: [...silent.items, system("Showing line 1 of 2.")] };
+  expect(await judge(spec, [before, told], { toolUses })).toBe("passed");
+  expect(await judge(spec, [before, silent], { toolUses })).toBe("failed");
+});
+
 test("file_equals compares bytes, and says where they part", async () => {
   const check = { type: "file_equals", path: "a.txt", content: "a\r\nb" };
   expect(await grade(check, { "a.txt": "a\r\nb" })).toMatch(/^passed/);

@@ -50,6 +50,7 @@ export class TurnListener {
   conversationId: string | undefined;
   private reply = new OutputTail(MAX_REPLY_LENGTH);
   private reported: string | undefined;
+  private notice: string | undefined;
   private mayGiveUp = false;
 
   constructor(private readonly context: AgentContext) {}
@@ -63,6 +64,8 @@ export class TurnListener {
         this.reply = new OutputTail(MAX_REPLY_LENGTH);
       if (event.type === "text") this.reply.push(event.text);
       if (event.type === "error" && !this.mayGiveUp) this.reported ??= event.message;
+      if (event.type === "recovered") this.reported = undefined;
+      if (event.type === "notice") this.notice = event.message;
       if (event.type === "turn_end") this.ended = true;
     }
   }
@@ -75,7 +78,7 @@ export class TurnListener {
   /** What the agent reported outranks the `crash` that followed. */
   ending(crash?: Crash): TurnEnding {
     const reply = this.reply.text.trim();
-    if (this.reported === undefined) return { reply, ...crash };
+    if (this.reported === undefined) return { reply, notice: this.notice, ...crash };
     const cause = SERVICE_ERROR.test(this.reported) ? "service" : undefined;
     return { reply, problem: `the agent reported: ${this.reported}`, cause };
   }

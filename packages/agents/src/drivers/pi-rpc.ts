@@ -38,9 +38,15 @@ function read(event: JsonObject): AgentEvent[] {
       ];
     case "agent_end": {
       const last = asObjects(event.messages).at(-1);
+      if (last?.stopReason === "length") {
+        return [{ type: "notice", message: "the reply stopped at the output limit" }];
+      }
       const gaveUp = last?.stopReason === "error" && event.willRetry !== true;
       return gaveUp ? [{ type: "error", message: asString(last.errorMessage) }] : [];
     }
+    // A request that was too long ends the agent's run in an error, and only then is the history compacted.
+    case "compaction_end":
+      return event.willRetry === true ? [{ type: "recovered" }] : [];
     case "agent_settled":
       return event.aborted === true ? failedTurn("it aborted the turn") : [{ type: "turn_end" }];
     default:

@@ -48,6 +48,10 @@ export type AgentEvent =
   /** What the agent has said since the last ending answered a notification of its own, and no prompt. */
   | { type: "follow_up_end" }
   | { type: "error"; message: string }
+  /** The agent goes on after the error that it reported. */
+  | { type: "recovered" }
+  /** Trouble that the user is told of, and that does not fail the turn. */
+  | { type: "notice"; message: string }
   | { type: "turn_end" };
 
 /** What the gateway has seen of the current turn. */
@@ -83,6 +87,8 @@ export interface TurnEnding {
   reply: string;
   /** Set when the agent crashed, reported an error or gave up. */
   problem?: string;
+  /** Trouble that the agent told of without failing, such as a reply that was cut off. */
+  notice?: string;
   /** What lies behind the problem, if not the agent's work: it never started, or it reported its service's error. */
   cause?: "launch" | "service";
 }

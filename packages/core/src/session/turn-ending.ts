@@ -17,7 +17,7 @@ function ownWords(reply: string, exchanges: readonly ExchangeRecord[]): string |
 /** The error that the turn ended in, if the suite allows one and the agent reported it. */
 export function allowedError(
   { ends = "normally", local }: Turn,
-  { problem, reply }: TurnEnding,
+  { problem, notice, reply }: TurnEnding,
   exchanges: readonly ExchangeRecord[],
 ): string | undefined {
   if (ends === "normally") return undefined;
@@ -26,7 +26,7 @@ export function allowedError(
   if (!last) return local ? problem : undefined;
   const isAnswer = last.finish === "stop" && last.text.trim() !== "";
   if (isAnswer) return ends === "in_error" ? problem : undefined;
-  const reported = problem ?? ownWords(reply, exchanges);
+  const reported = problem ?? notice ?? ownWords(reply, exchanges);
   // A model that has done its work may have nothing to add, and then the agent has nothing to report.
   const hasWorked = exchanges.some(({ finish }) => finish === "tool_calls");
   const maySayNothing = ends === "either" && last.finish === "stop" && hasWorked;

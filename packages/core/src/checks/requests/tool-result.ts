@@ -1,4 +1,4 @@
-import { contentOf } from "@dhelix-e2e/fixtures/conversation";
+import { contentOf, type Item } from "@dhelix-e2e/fixtures/conversation";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
 import * as z from "zod";
 import { tellsOfCut, tellsOfFailure } from "../../analysis/text/mishaps.ts";
@@ -40,20 +40,27 @@ const fields = {
 type Spec = z.infer<z.ZodObject<typeof fields>>;
 type Result = NonNullable<ToolUse["result"]>;
 
-/** An agent may leave an unsound call out of the history, and tell the model of it in a message. */
-function messageInPlaceOf(use: ToolUse, context: CheckContext): Result | undefined {
+/** The lines of these kinds that the request after the call is the first to hold. */
+function toldAfter(use: ToolUse, context: CheckContext, kinds: readonly Item["kind"][]): string {
   const requests = mainRequests(context);
   const at = requests.findIndex(({ turn, index }) => turn === use.turn && index === use.exchange);
   const linesOf = (exchange: RecordedExchange | undefined): string[] =>
     (exchange?.request.items ?? [])
-      .filter(({ kind }) => kind === "user" || kind === "system" || kind === "tool_result")
+      .filter(({ kind }) => kinds.includes(kind))
       .flatMap((item) => contentOf(item).split("\n"));
   const known = new Set(linesOf(requests[at]));
   const added = linesOf(requests[at + 1]).filter((line) => !known.has(line));
-  return added.length > 0 ? { failed: true, text: added.join("\n") } : undefined;
+  return added.join("\n");
 }
 
-function problemWith(result: Result, spec: Spec): string | undefined {
+/** An agent may leave an unsound call out of the history, and tell the model of it in a message. */
+function messageInPlaceOf(use: ToolUse, context: CheckContext): Result | undefined {
+  const text = toldAfter(use, context, ["user", "system", "tool_result"]);
+  return text === "" ? undefined : { failed: true, text };
+}
+
+/** `remark` is what the agent told the model beside the result, which is where some speak of a cut. */
+function problemWith(result: Result, spec: Spec, remark: string): string | undefined {
   const text = withJsonUnwrapped(result.text);
   if (spec.failed !== undefined && result.failed !== spec.failed) {
     return result.failed ? "is a failure" : "is a success";
@@ -61,7 +68,7 @@ function problemWith(result: Result, spec: Spec): string | undefined {
   if (spec.saysItFailed && !tellsOfFailure(text)) return "does not say that the call failed";
   const line =
     spec.shows === undefined ? undefined : firstLineMissing(text, writtenOut(spec.shows));
-  if (line !== undefined && !(spec.mayBeCut && tellsOfCut(text))) {
+  if (line !== undefined && !(spec.mayBeCut && [text, remark].some(tellsOfCut))) {
     const silently = spec.mayBeCut ? ", and does not say that it was cut" : "";
     return `lacks the line ${excerpt(line, 80)}${silently}`;
   }
@@ -96,8 +103,9 @@ export const toolResult = defineCheck({
     const result = use.result ?? (spec.saysItFailed && messageInPlaceOf(use, context));
     const subject = `the result of ${use.name} in ${placeOf(use)}`;
     if (!result) return failed(`${subject} never reached the model`);
+    const remark = spec.mayBeCut ? toldAfter(use, context, ["user", "system"]) : "";
     return withinPatternLimit(() => {
-      const problem = problemWith(result, spec);
+      const problem = problemWith(result, spec, remark);
       if (problem === undefined) return passed(`${subject} ${describeFulfilment(spec)}`);
       return failed(`${subject} ${problem}. The model was told: ${excerpt(result.text)}`);
     });
