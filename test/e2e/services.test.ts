@@ -1,9 +1,11 @@
 // A live service that refuses, throttles or goes silent: whose fault it is, what it cost, and how a run goes on.
 import { expect, test } from "vitest";
+import { said } from "../support/gateway.ts";
 import { ratings } from "../support/judge.ts";
 import { callTool, say, startModel } from "../support/model.ts";
 import { createProject, eventsOf, SAMPLE } from "../support/project.ts";
 import { NOTES_SUITE, startNotesModel } from "../support/queue.ts";
+import { startUpstream } from "../support/upstream.ts";
 
 const notesProject = (more = {}) => createProject({ "suite.yaml": { ...NOTES_SUITE, ...more } });
 const verdictsIn = ({ sessions }) => sessions.map(({ verdict }) => verdict);
@@ -30,6 +32,41 @@ test("a service that never answers is an error of the service, and no failure", 
   ]);
   expect([code, session.verdict, session.cause]).toEqual([1, "errored", "upstream"]);
   expect(session.message).toContain("had sent nothing");
+});
+
+test.each([
+  ["hides no endless loop", 99, "failed"],
+  ["costs no exchange", 3, "passed"],
+])("a 503 that the agent got past %s", async (_name, calls, verdict) => {
+  const { url, requests } = await startModel((_request, response) => {
+    if (requests.length <= 2) return refuse(response, 503, { message: "Down." });
+    const isDone = requests.length - 2 > calls;
+    return isDone
+      ? say("Done.")
+      : callTool("bash_exec", { command: "true" }, `c${requests.length}`);
+  });
+  const project = notesProject({ turns: [{ prompt: "Work.", checks: [{ type: "reply_given" }] }] });
+  const { session } = await project.run([...SAMPLE, "--base-url", url, "--max-exchanges", "5"]);
+  expect(session.verdict, session.message).toBe(verdict);
+});
+
+test("signed reasoning that translation kept outlasts an interruption", async () => {
+  let isDown = true;
+  const thinking = { type: "thinking", thinking: "Hm.", signature: "sig" };
+  const use = { type: "tool_use", id: "c1", name: "bash_exec", input: { command: "true" } };
+  const { url, calls } = await startUpstream("messages", ({ items }, response) => {
+    if (items.at(-1).kind === "user") {
+      return void response.end(
+        JSON.stringify({ type: "message", content: [thinking, use], stop_reason: "tool_use" }),
+      );
+    }
+    return isDown ? void refuse(response, 503, { message: "Down." }) : said("Done.");
+  });
+  const project = notesProject({ turns: [{ prompt: "Work.", checks: [{ type: "reply_given" }] }] });
+  await project.run([...SAMPLE, "--base-url", `${url}/messages`]);
+  isDown = false;
+  expect(verdictsIn((await resume(project, "--errored")).report)).toEqual(["passed"]);
+  expect(calls.at(-1).body.messages[1].content[0]).toEqual(thinking);
 });
 
 test("a context that overflows is the agent's failure, and compare calls it a regression", async () => {
@@ -184,6 +221,7 @@ test("doctor tries each model of a plan, and says which flag would mend what was
     { ok: false, fix: expect.stringContaining("give --model") },
     { ok: false, fix: expect.stringContaining("called no tool") },
   ]);
-  expect([code, requests.length]).toEqual([2, 5]);
+  const offline = await project.cli(["doctor", "--plan", "night.yaml", "--mode", "scripted"]);
+  expect([code, offline.code, requests.length]).toEqual([2, 0, 5]);
   expect((await project.cli(["status"])).stdout).not.toContain("tool-use");
 });

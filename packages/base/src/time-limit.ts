@@ -8,14 +8,10 @@ export class TimeLimit {
   private timer: NodeJS.Timeout | undefined;
 
   constructor(
-    private leftMs: number,
+    public leftMs: number,
     private readonly onReached: () => void,
   ) {
     this.wait();
-  }
-
-  extend(ms: number): void {
-    this.leftMs += ms;
   }
 
   cancel(): void {

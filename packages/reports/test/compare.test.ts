@@ -164,6 +164,17 @@ test("gates hold at their limit, are missed past it, and are missed when they ca
   expect(() => compare(priced(2), priced(2), { minPassRate: 80 })).toThrow("cannot be 80");
 });
 
+test("sessions that left their journal are counted apart, and nothing that stays nothing is no rise", () => {
+  const free = repeats(5, 5, { price: { input: 0, output: 0 } });
+  const next = sampleReport(free, "new");
+  for (const session of next.sessions.slice(2))
+    Object.assign(session, { source: "mixed", verdict: "failed" });
+  const gates = { minPassRate: 0.8, maxApart: 0.1, maxCostRise: 0 };
+  const comparison = compareReports(sampleReport(free, "base"), next, gates);
+  expect(comparison.gates.map(({ value }) => value)).toEqual([1, 0.6, 0]);
+  expect(comparison.warnings.join()).toContain("from 0 of 5 to 3 of 5");
+});
+
 test("it names findings that are new and those that are gone", () => {
   const finding = (rule) => ({ rule, severity: "error", turn: 0, exchange: 0, message: "Seen." });
   const [base, next] = [

@@ -1,6 +1,8 @@
 // A service that goes down, throttles or falls silent under a run.
+
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { callTool } from "../../support/model.ts";
 import {
   createQueueProject,
   eventually,
@@ -113,3 +115,19 @@ test("nor is the time for which the machine was paused", async () => {
   model.gate.open();
   expect((await running.done).code).toBe(0);
 });
+
+test.each([
+  ["a slow reply after the agent used up its time", "sleep 8", 0, 6000, "failed"],
+  ["silence after the agent used most of its time", "sleep 8", 0, 60_000, "errored"],
+  ["silence after a slow reply", "true", 5000, 60_000, "errored"],
+])(
+  "a turn that runs out on %s is told apart",
+  async (_name, command, firstMs, secondMs, verdict) => {
+    const model = await startNotesModel(async ({ step }) => {
+      await delay(step === 0 ? firstMs : secondMs, undefined, { ref: false });
+      return step === 0 ? callTool("bash_exec", { command }) : undefined;
+    });
+    const { session } = await createQueueProject().run([...model.flags, "--turn-timeout", "12s"]);
+    expect(session.verdict, session.message).toBe(verdict);
+  },
+);

@@ -218,13 +218,18 @@ test("without a sandbox, what a crashed attempt left running is killed before th
   expect(isAlive(leftover)).toBe(false);
 });
 
-test("the time that replay takes counts against no limit", async () => {
-  const project = createQueueProject();
-  // Either half fits the limit; both together would not.
-  const model = await startCommandModel("sleep 6", 6000);
-  await crashAtGate(project, model, ["--session-timeout", "11s"]);
-  expect((await resumedEvents(project)).at(-1).verdict).toBe("passed");
-});
+test.each([
+  ["11s", "failed"],
+  ["19s", "passed"],
+])(
+  "a crash neither costs time nor gives any back: 12 s of work under a limit of %s is %s",
+  async (limit, verdict) => {
+    const project = createQueueProject();
+    const model = await startCommandModel("sleep 6", 6000);
+    await crashAtGate(project, model, ["--session-timeout", limit]);
+    expect((await resumedEvents(project)).at(-1).verdict).toBe(verdict);
+  },
+);
 
 test("a session that had failed before the crash is not tried again", async () => {
   const project = createQueueProject();

@@ -7,7 +7,7 @@ import type { SessionPlan } from "@dhelix-e2e/core/domain/manifest";
 import { OPTION_ROWS } from "@dhelix-e2e/core/domain/run-options";
 import { emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
 import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
-import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
+import { goesLive, type RunRequest } from "@dhelix-e2e/core/run/options/request";
 import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { findSuites } from "@dhelix-e2e/core/suite/catalog";
 import type { Finding } from "@dhelix-e2e/core/toolchains/diagnose";
@@ -112,6 +112,10 @@ export async function examineRoutes(
   const picksSuites = OPTION_ROWS.some(([name, { picks }]) => picks === "suites" && request[name]);
   // A suite may name a model of its own, and need toolchains.
   const selected = picksSuites ? await planRun({ ...request, dryRun: true }, context) : undefined;
+  const isOffline = (request.mode ?? "live") !== "live" && !goesLive(request);
+  if (isOffline) {
+    return [{ name: `${request.mode}`, ok: true, detail: "it asks no model, so none was tried" }];
+  }
   const planned = Object.keys(selected?.inputs.upstreams ?? {});
   const models = planned.length > 0 ? planned : request.models;
 

@@ -58,11 +58,17 @@ export function asStop(reason: unknown): SessionStop {
   return new SessionStop("errored", messageOf(reason), { cause: "harness" });
 }
 
+/** The time limits that outlast an attempt, with the milliseconds that each has left. */
+export interface TimeLeft {
+  session?: number;
+  turn?: number;
+}
+
 /** Holds the first reason to stop; later ones are its consequences. */
 export class StopSwitch {
   reason: SessionStop | undefined;
   readonly thrown: Promise<void>;
-  private readonly limits = new Set<TimeLimit>();
+  private readonly limits = new Map<TimeLimit, keyof TimeLeft | undefined>();
   private notify: () => void = () => undefined;
 
   constructor() {
@@ -77,9 +83,9 @@ export class StopSwitch {
   }
 
   /** Stops after a delay, unless the returned function is called first. */
-  stopAfter(delayMs: number, reason: SessionStop): () => void {
+  stopAfter(delayMs: number, reason: SessionStop, name?: keyof TimeLeft): () => void {
     const limit = new TimeLimit(delayMs, () => this.stop(reason));
-    this.limits.add(limit);
+    this.limits.set(limit, name);
     return () => {
       limit.cancel();
       this.limits.delete(limit);
@@ -88,7 +94,18 @@ export class StopSwitch {
 
   /** Moves every running time limit back, for time that is not the agent's. */
   postpone(ms: number): void {
-    for (const limit of this.limits) limit.extend(ms);
+    for (const limit of this.limits.keys()) limit.leftMs += ms;
+  }
+
+  timeLeft(): TimeLeft {
+    const left: TimeLeft = {};
+    for (const [limit, name] of this.limits) if (name) left[name] = Math.round(limit.leftMs);
+    return left;
+  }
+
+  /** Sets the limits to where an earlier attempt had them. */
+  restoreTimeLeft(left: TimeLeft): void {
+    for (const [limit, name] of this.limits) if (name) limit.leftMs = left[name] ?? limit.leftMs;
   }
 
   /** Wraps a callback that no caller awaits, so that its failure ends this session and not the process. */

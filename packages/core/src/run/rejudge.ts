@@ -10,6 +10,7 @@ import {
   resolveUpstream,
   type Secrets,
   secretValues,
+  type Upstream,
   type UpstreamRequest,
 } from "../domain/upstream.ts";
 import { EVENTS_FILE, readEventFile, rewriteEventFile } from "../session/evidence/event-file.ts";
@@ -28,6 +29,31 @@ export interface Judge {
   secrets: Secrets;
 }
 
+/** The run's service with the run's own secrets, unless flags name another. Throws InputError. */
+function serviceFor(
+  request: JudgeRequest,
+  known: Upstream | undefined,
+): { upstream: Upstream; secrets: Secrets } {
+  const { env } = process;
+  const otherwise = "leave out --judge";
+  if (!known || request.baseUrl !== undefined) return resolveUpstream(request, env, otherwise);
+  if (Object.keys(known.secretQuery).length > 0) {
+    throw new InputError(
+      "The judge's URL held a secret, which was not stored.",
+      "Give it again with --base-url.",
+    );
+  }
+  const ofRun = {
+    baseUrl: known.url,
+    upstreamType: known.type,
+    apiKeyEnv: known.keyName,
+    apiKeyHeader: known.keyHeader,
+  };
+  const service = overlay<UpstreamRequest>(ofRun, request);
+  // A service that got no key in the run gets none now.
+  return resolveUpstream(service, service.apiKeyEnv === undefined ? {} : env, otherwise);
+}
+
 /** Throws InputError. */
 export async function judgeFor(
   request: JudgeRequest,
@@ -39,15 +65,7 @@ export async function judgeFor(
     throw new InputError(`Run ${manifest.id} had no judge.`, "Name one, such as --judge gpt-4.1.");
   }
   const known = session.judge?.upstream ?? inputs.upstreams[session.model];
-  const ofRun: UpstreamRequest | undefined = known && {
-    baseUrl: known.url,
-    upstreamType: known.type,
-    apiKeyEnv: known.keyName,
-    apiKeyHeader: known.keyHeader,
-  };
-  // The run's key is never sent to another service.
-  const service = request.baseUrl === undefined ? overlay(ofRun, request) : request;
-  const { upstream, secrets } = resolveUpstream(service, process.env, "leave out --judge");
+  const { upstream, secrets } = serviceFor(request, known);
   const ownPrice = model === session.judge?.model ? session.judge.price : undefined;
   const price = request.prices?.[model] ?? ownPrice ?? (await priceFor(model, upstream, {}));
   return { plan: { model, upstream, price }, secrets };

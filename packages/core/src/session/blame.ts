@@ -36,7 +36,7 @@ export function stopForLastError(summary: SessionSummary, turn: number): Session
 
 /**
  * For a turn that ran into a limit: the same stop, unless the service used up what the agent was allowed.
- * `silentMs` is how long the service had then been keeping a request waiting, if that was far longer than usual.
+ * `silentMs` is how long the service kept a request waiting in vain.
  */
 export function blameForLimit(
   stop: SessionStop,
@@ -56,11 +56,7 @@ export function blameForLimit(
     exchange === exchanges.at(-1) && exchange.finish === "incomplete";
   const finished = exchanges.filter((exchange) => !exchange.side && !wasCutByKill(exchange));
   const last = finished.at(-1);
-  if (last && isRealError(last)) return stopFor(last, summary);
-  const outage = finished.findLast(
-    (exchange) => isRealError(exchange) && isPassing(exchange.failure),
-  );
-  return exchangeLimit && outage ? stopFor(outage, summary) : stop;
+  return last && isRealError(last) ? stopFor(last, summary) : stop;
 }
 
 /** Set when a turn went wrong for a reason that says nothing about the agent's work. */

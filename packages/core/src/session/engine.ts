@@ -146,11 +146,11 @@ async function playAndGrade(
   const tooSlow = timeLimitStop(
     `The session ran past its limit of ${formatDuration(limits.sessionTimeoutMs)}.`,
   );
-  const disarm = stopSwitch.stopAfter(limits.sessionTimeoutMs, tooSlow);
+  const disarm = stopSwitch.stopAfter(limits.sessionTimeoutMs, tooSlow, "session");
   try {
     for (const [index, turn] of suite.turns.entries()) {
       if (stopSwitch.reason) break;
-      const context = { link, driver, limits, evidence, snapshots, stopSwitch };
+      const context = { link, driver, limits, evidence, snapshots, stopSwitch, signal };
       await playTurn(context, index, turn);
       await watch.afterTurn();
       if (isGradable()) await grade(turn.checks, index);

@@ -7,7 +7,7 @@ import {
   toolCallsOf,
 } from "@dhelix-e2e/fixtures/conversation";
 import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
-import { failureKindOf } from "@dhelix-e2e/fixtures/wire/failure-kind";
+import { failureKindOf, isPassing } from "@dhelix-e2e/fixtures/wire/failure-kind";
 import { failedOnWire } from "@dhelix-e2e/fixtures/wire/tool-outcome";
 import type { AgentDriver, AgentEvent, TurnEnding } from "../domain/agent.ts";
 import type { ExchangeRecord, ToolCallRecord } from "../domain/events.ts";
@@ -58,6 +58,7 @@ export class Observer {
   readonly background: BackgroundWork;
   /** The requests that count against the current turn. */
   requests = 0;
+  private serviceFaults = 0;
   /** Whether the model was sent anything from earlier turns, if only what compaction left of them. */
   sentPast = false;
 
@@ -82,6 +83,7 @@ export class Observer {
     this.agentEvents.length = 0;
     this.promptsSent.clear();
     this.requests = 0;
+    this.serviceFaults = 0;
     this.sentPast = false;
   }
 
@@ -152,6 +154,7 @@ export class Observer {
       durationMs: exchange.durationMs,
     };
     this.evidence.emit({ type: "exchange", ...record });
+    if (isTurnsOwn) this.forgiveServiceFaults(record);
     this.background.exchange(exchange);
     // What an agent does for its own upkeep is no part of the turn's work.
     for (const item of exchange.purpose ? [] : toolCallsOf(reply.items)) {
@@ -170,6 +173,19 @@ export class Observer {
       else this.callsOfFailedReplies.push({ call, historyLength: exchange.request.items.length });
     }
     return record;
+  }
+
+  /** Requests that met a passing fault of the service count against no limit, once it answers again. */
+  private forgiveServiceFaults({ turn, origin, failure, followsUp }: ExchangeRecord): void {
+    if (origin === "fault" || followsUp !== undefined) return;
+    if (isPassing(failure)) this.serviceFaults++;
+    if (failure !== undefined) return;
+    this.requestCounts.set(
+      `${turn}`,
+      (this.requestCounts.get(`${turn}`) ?? 0) - this.serviceFaults,
+    );
+    this.requests -= this.serviceFaults;
+    this.serviceFaults = 0;
   }
 
   private noteHistory({ request, side }: Generation): void {

@@ -21,6 +21,7 @@ export interface TurnContext {
   evidence: Evidence;
   snapshots: Snapshots;
   stopSwitch: StopSwitch;
+  signal: AbortSignal;
 }
 
 /** Throws unless a turn that the agent ended by itself really completed. Returns the error that it was allowed. */
@@ -94,7 +95,7 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
   const tooSlow = timeLimitStop(
     `Turn ${index} ran past its limit of ${formatDuration(limits.turnTimeoutMs)}.`,
   );
-  const disarm = stopSwitch.stopAfter(limits.turnTimeoutMs, tooSlow);
+  const disarm = stopSwitch.stopAfter(limits.turnTimeoutMs, tooSlow, "turn");
   let ending: TurnEnding | undefined;
   let reportedError: string | undefined;
   try {
@@ -122,9 +123,14 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
   if (!stopSwitch.reason) noteUnstruckFaults(context, index, turn);
   if (stopSwitch.reason) {
     // Asked first, since killing the agent ends its requests.
-    const silentMs = link.serviceClock?.silentMs();
+    const silentMs = stopSwitch.reason.details.timeLimit
+      ? await link.serviceClock?.silence(limits.turnTimeoutMs, context.signal)
+      : undefined;
     await link.close();
-    stopSwitch.reason = blameForLimit(stopSwitch.reason, evidence.summary, index, silentMs);
+    const isUnsettled = silentMs !== undefined && context.signal.aborted;
+    stopSwitch.reason = isUnsettled
+      ? new SessionStop("cancelled", "Cancelled.")
+      : blameForLimit(stopSwitch.reason, evidence.summary, index, silentMs);
     link.resumption?.keepFailure();
   }
   evidence.emit({

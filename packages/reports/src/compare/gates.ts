@@ -1,8 +1,8 @@
 // Limits that a team sets on a comparison. They are plain arithmetic, with no test for chance.
 import { InputError } from "@dhelix-e2e/base/errors";
-import { knownSum } from "@dhelix-e2e/base/lists";
+import { groupBy, knownSum } from "@dhelix-e2e/base/lists";
 import type { Report, SessionReport } from "../model/schema.ts";
-import { hasPassed, isTrial, repeatsOf } from "../model/sessions.ts";
+import { hasPassed, isTrial } from "../model/sessions.ts";
 import { describeSetup, finePercent, formatRise } from "../model/wording.ts";
 import { type Means, type Measure, riseOf } from "./measures.ts";
 
@@ -47,12 +47,20 @@ const SLACK = 1e-9;
 const applicable = ({ sessions }: Report): SessionReport[] =>
   sessions.filter(({ notApplicable }) => notApplicable === undefined);
 
+/** One that was partly replayed says nothing of the model, and is counted apart from the repeats that it belongs to. */
+const isCounted = (session: SessionReport): boolean =>
+  isTrial(session) && session.source !== "mixed";
+
 function lowestPassRate({ next }: Gated): Reading {
-  const readings = repeatsOf(applicable(next)).map((repeats): Reading => {
+  const readings = groupBy(applicable(next), ({ suite, agent, model }) => [
+    suite,
+    agent,
+    model,
+  ]).map((repeats): Reading => {
     const name = `${repeats[0].suite} (${describeSetup(repeats[0])})`;
-    const trials = repeats.filter(isTrial).length;
+    const trials = repeats.filter(isCounted).length;
     if (trials === 0) return { value: null, message: `${name} has no pass rate` };
-    const passed = repeats.filter(hasPassed).length;
+    const passed = repeats.filter(isCounted).filter(hasPassed).length;
     const message = `The lowest pass rate is ${finePercent(passed, trials)}, in ${name}`;
     return { value: passed / trials, message };
   });
@@ -62,15 +70,17 @@ function lowestPassRate({ next }: Gated): Reading {
 
 function shareApart({ next }: Gated): Reading {
   const sessions = applicable(next);
-  const apart = sessions.filter((session) => !isTrial(session)).length;
+  const apart = sessions.filter((session) => !isCounted(session)).length;
   const message = `${apart} of ${sessions.length} sessions were counted apart`;
   return { value: apart / sessions.length, message };
 }
 
 function riseGate(measure: Measure, noun: string): Gate {
   const read = ({ measures }: Gated): Reading => {
+    // A suite that applies on neither side has no exchanges either, and is no gap in the figures.
+    const played = measures.filter(({ exchanges }) => (exchanges.base ?? exchanges.next) !== null);
     const total = (side: keyof Means): number | null =>
-      knownSum(measures.map((ofSuite) => ofSuite[measure][side]));
+      knownSum(played.map((ofSuite) => ofSuite[measure][side]));
     const value = riseOf({ base: total("base"), next: total("next") });
     const message =
       value === null

@@ -5,7 +5,7 @@ import { isTrial, tokensOf } from "../model/sessions.ts";
 
 export type Measure = "tokens" | "costUsd" | "exchanges";
 
-/** Means for one session. Null when a session's figure is unknown. */
+/** Means for one session. A session whose figure is unknown, as after a cut stream, is left out. Null when all are. */
 export interface Means {
   base: number | null;
   next: number | null;
@@ -21,13 +21,18 @@ export function measuresOf(
   base: readonly SessionReport[],
   next: readonly SessionReport[],
 ): Record<Measure, Means> {
+  const meanOf = (sessions: readonly SessionReport[], measure: Measure): number | null =>
+    knownMean(sessions.filter(isTrial).flatMap((session) => MEASURES[measure](session) ?? []));
   const means = (measure: Measure): Means => ({
-    base: knownMean(base.filter(isTrial).map(MEASURES[measure])),
-    next: knownMean(next.filter(isTrial).map(MEASURES[measure])),
+    base: meanOf(base, measure),
+    next: meanOf(next, measure),
   });
   return { tokens: means("tokens"), costUsd: means("costUsd"), exchanges: means("exchanges") };
 }
 
-/** 0.25 for a quarter more. Null when either is unknown, or there was nothing to rise from. */
-export const riseOf = ({ base, next }: Means): number | null =>
-  base && next !== null ? next / base - 1 : null;
+/** 0.25 for a quarter more. Null when either is unknown, or something rose from nothing. */
+export function riseOf({ base, next }: Means): number | null {
+  if (base === null || next === null) return null;
+  if (base === 0) return next === 0 ? 0 : null;
+  return next / base - 1;
+}

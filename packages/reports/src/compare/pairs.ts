@@ -7,6 +7,8 @@ export type Repeats = Group<SessionReport>;
 export interface Pair {
   base: Repeats;
   next: Repeats;
+  /** How many more repeats each side had, which were partly replayed. */
+  mixed: { base: number; next: number };
 }
 
 export interface Pairing {
@@ -17,6 +19,12 @@ export interface Pairing {
 
 /** What a pair must share beside its suite and its source of replies, the closest match first. */
 const LIKENESSES: readonly ("agent" | "model")[][] = [["agent", "model"], ["agent"], ["model"], []];
+
+function mixedLike([first]: Repeats, { sessions }: Report): number {
+  const isRepeat = (other: SessionReport): boolean =>
+    (["suite", "agent", "model"] as const).every((field) => other[field] === first[field]);
+  return sessions.filter((session) => session.source === "mixed" && isRepeat(session)).length;
+}
 
 /** Pairs by suite. Agents or models may differ, as long as only one pairing is possible. */
 export function pairUp(base: Report, next: Report): Pairing {
@@ -33,7 +41,8 @@ export function pairUp(base: Report, next: Report): Pairing {
         );
       const [partner, ...others] = [...right].filter(isAlike);
       if (!partner || others.length > 0 || [...left].filter(isAlike).length > 1) continue;
-      pairs.push({ base: repeats, next: partner });
+      const mixed = { base: mixedLike(repeats, base), next: mixedLike(partner, next) };
+      pairs.push({ base: repeats, next: partner, mixed });
       left.delete(repeats);
       right.delete(partner);
     }

@@ -7,19 +7,30 @@ import type { Pair, Pairing, Repeats } from "./pairs.ts";
 
 export const nameOf = ([first]: Repeats): string => `${first.suite} (${describeSetup(first)})`;
 
-const apartIn = (repeats: Repeats): number => repeats.filter((one) => !isTrial(one)).length;
+function apartOn(side: "base" | "next", pair: Pair): { apart: number; of: number } {
+  const mixed = pair.mixed[side];
+  const repeats = pair[side];
+  return {
+    apart: repeats.filter((one) => !isTrial(one)).length + mixed,
+    of: repeats.length + mixed,
+  };
+}
 
 /** Sessions are not counted apart at random: long or hard ones meet more faults. */
-export function isThinned({ base, next }: Pair): boolean {
-  return Math.abs(apartIn(next) / next.length - apartIn(base) / base.length) >= NOTABLE_GAP;
+export function isThinned(pair: Pair): boolean {
+  const base = apartOn("base", pair);
+  const next = apartOn("next", pair);
+  return Math.abs(next.apart / next.of - base.apart / base.of) >= NOTABLE_GAP;
 }
 
 export const isEdited = ({ base, next }: Pair): boolean =>
   base[0].suiteDigest !== next[0].suiteDigest;
 
-function describeThinning({ base, next }: Pair): string {
-  const counts = `${apartIn(base)} of ${base.length} to ${apartIn(next)} of ${next.length}`;
-  return `In ${nameOf(next)}, the sessions counted apart went from ${counts}. Run errored ones again with \`dhelix-e2e resume RUN --errored\`.`;
+function describeThinning(pair: Pair): string {
+  const base = apartOn("base", pair);
+  const next = apartOn("next", pair);
+  const counts = `${base.apart} of ${base.of} to ${next.apart} of ${next.of}`;
+  return `In ${nameOf(pair.next)}, the sessions counted apart went from ${counts}. Run errored ones again with \`dhelix-e2e resume RUN --errored\`.`;
 }
 
 function leftOut(side: string, { sessions }: Report, unpaired: readonly Repeats[]): string[] {

@@ -6,7 +6,7 @@ import { examineAgent } from "@dhelix-e2e/library/runs/examine-agent";
 import { examineRoutes } from "@dhelix-e2e/library/runs/examine-routes";
 import { toProjectRequest } from "../../flags/project.ts";
 import { type SelectionFlags, toRequest } from "../../flags/selection.ts";
-import { say, warn } from "../../output/print.ts";
+import { warn } from "../../output/print.ts";
 import { formatTable } from "../../output/table.ts";
 import { interruptSignal } from "../../process/interrupt.ts";
 
@@ -51,6 +51,5 @@ export function doctorAgent(flags: TrialFlags): Promise<void> {
 
 export function doctorRoutes(flags: TrialFlags): Promise<void> {
   const request = toProjectRequest(flags);
-  say("Making one small live tool call for each agent and model.");
   return printTrial("route", flags, (signal) => examineRoutes(request, { signal, warn }));
 }

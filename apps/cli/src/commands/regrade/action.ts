@@ -8,6 +8,7 @@ import { regradeRun } from "@dhelix-e2e/core/run/regrade";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
 import { openRun } from "@dhelix-e2e/library/runs/open";
 import { publishRun, renderReport } from "@dhelix-e2e/reports/publish";
+import { warn } from "../../output/print.ts";
 import { interruptSignal } from "../../process/interrupt.ts";
 
 interface RegradeOptions extends UpstreamRequest {
@@ -35,6 +36,7 @@ export async function regrade(
         judge === undefined
           ? undefined
           : { ...service, model: judge === true ? undefined : judge, prices: price },
+      warn,
       signal,
     });
     process.stderr.write(`Run ${after.manifest.id} regrades ${before.manifest.id}.\n`);

@@ -40,9 +40,10 @@ export async function planPrices(
     }
     if (!judge) continue;
     judge.price = await priceOnce(judge.model, judge.upstream);
-    if (limitsCost && judge.upstream && !judge.price) {
+    if (session.price && judge.upstream && !judge.price) {
+      const effect = limitsCost ? "the cost limit leaves it out" : "the run's cost will be unknown";
       warnings.push(
-        `The judge ${judge.model} has no price, so the cost limit leaves it out. ${howToPrice(judge.model)}`,
+        `The judge ${judge.model} has no price, so ${effect}. ${howToPrice(judge.model)}`,
       );
     }
   }

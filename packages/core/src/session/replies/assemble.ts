@@ -1,11 +1,13 @@
 import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { liveSource } from "@dhelix-e2e/fixtures/sources/live";
+import type { ReasoningStore } from "@dhelix-e2e/fixtures/translate/reasoning-state";
 import type { ReplySupply } from "../../domain/events.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import { liveEndpoint, type Upstream } from "../../domain/upstream.ts";
 import { directReplies } from "./direct.ts";
 import { requiringRecovery, withFaults } from "./faults.ts";
 import { withHeldReplies } from "./held-reply.ts";
+import { readJournal } from "./journal.ts";
 import { metered } from "./meter.ts";
 import { cassetteReplies, cassetteThenLive } from "./replay.ts";
 import type { Replies, RepliesContext } from "./replies.ts";
@@ -31,8 +33,12 @@ export function assembleReplies(context: RepliesContext): AssembledReplies {
   if (spec.agent.direct) return { replies: directReplies(spec) };
 
   const serviceClock = new ServiceClock(context.stopSwitch);
+  const reasoning: ReasoningStore = {
+    earlier: readJournal(journal?.earlier ?? []).reasoning,
+    keep: (calls) => resumption?.keepReasoning(calls),
+  };
   let replies = upstream
-    ? serviceClock.watching(liveReplies(upstream, context))
+    ? serviceClock.watching(liveReplies(upstream, context, reasoning))
     : scriptedReplies(context);
   replies = withHeldReplies(withFaults(replies, context), context);
   if (cassette) {
@@ -46,14 +52,21 @@ export function assembleReplies(context: RepliesContext): AssembledReplies {
 
   // Only live replies cost anything, so a script or a cassette needs no meter, and just starts again after a crash.
   if (!upstream) return { replies };
-  const resumption = journal && new Resumption(replies, context, journal);
+  const resumption: Resumption | undefined = journal && new Resumption(replies, context, journal);
   return { replies: metered(resumption ?? replies, context), resumption, serviceClock };
 }
 
-function liveReplies(upstream: Upstream, { spec, secrets, evidence }: RepliesContext): Replies {
+function liveReplies(
+  upstream: Upstream,
+  { spec, secrets, evidence }: RepliesContext,
+  reasoning: ReasoningStore,
+): Replies {
   const endpoint = liveEndpoint(upstream, spec.plan.model, secrets);
-  return liveSource(endpoint, evidence.redactor, (notice) =>
-    evidence.emit({ type: "notice", ...notice }),
+  return liveSource(
+    endpoint,
+    evidence.redactor,
+    (notice) => evidence.emit({ type: "notice", ...notice }),
+    reasoning,
   );
 }
 

@@ -3,8 +3,10 @@ import type { Places } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { unpackExchanges } from "@dhelix-e2e/fixtures/cassette/codec";
 import type { StoredExchange } from "@dhelix-e2e/fixtures/cassette/schema";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
+import type { KeptReasoning } from "@dhelix-e2e/fixtures/translate/reasoning-state";
 import type { CheckResult } from "../../domain/check-result.ts";
 import type { Judgement } from "../../domain/judgement.ts";
+import type { TimeLeft } from "../../domain/stop.ts";
 
 export const JOURNAL_FORMAT_VERSION = 1;
 
@@ -26,7 +28,9 @@ export interface JournalledFailure {
 
 export type JournalEntry =
   | { kind: "attempt"; v: number; places: Places }
-  | { kind: "exchange"; exchange: StoredExchange }
+  /** The first journals have no `timeLeft`. */
+  | { kind: "exchange"; exchange: StoredExchange; timeLeft?: TimeLeft }
+  | { kind: "reasoning"; calls: KeptReasoning }
   /** `turn` is null after the last turn, and `at` is the check's place in its list. */
   | { kind: "checked"; turn: number | null; at: number; result: CheckResult }
   /** The first journals kept a turn's checks in one entry. */
@@ -39,6 +43,9 @@ export type JournalEntry =
 export interface Past {
   places: Places;
   exchanges: RecordedExchange[];
+  /** For each turn, what its limits had left after each of its exchanges. */
+  timeLeft: TimeLeft[][];
+  reasoning: KeptReasoning;
   checks: Map<number | null, CheckResult[]>;
   judgement?: Judgement;
   failure?: JournalledFailure;
@@ -67,13 +74,23 @@ export function markDiverged(
 
 export function readJournal(lines: readonly string[]): Past {
   const attempts: { places: Places; exchanges: StoredExchange[] }[] = [];
-  const past: Omit<Past, "places" | "exchanges"> = { checks: new Map(), diverged: false };
+  const past: Omit<Past, "places" | "exchanges"> = {
+    checks: new Map(),
+    timeLeft: [],
+    reasoning: [],
+    diverged: false,
+  };
   for (const entry of lines.map((line): JournalEntry => JSON.parse(line))) {
     if (entry.kind === "attempt" && entry.v > JOURNAL_FORMAT_VERSION) {
       throw new Error("The session's journal was written by a newer dhelix-e2e.");
     }
     if (entry.kind === "attempt") attempts.push({ places: entry.places, exchanges: [] });
-    if (entry.kind === "exchange") attempts.at(-1)?.exchanges.push(entry.exchange);
+    if (entry.kind === "exchange") {
+      const { exchange, timeLeft = {} } = entry;
+      attempts.at(-1)?.exchanges.push(exchange);
+      past.timeLeft[exchange.turn] = [...(past.timeLeft[exchange.turn] ?? []), timeLeft];
+    }
+    if (entry.kind === "reasoning") past.reasoning.push(...entry.calls);
     if (entry.kind === "graded") past.checks.set(entry.turn, entry.checks);
     if (entry.kind === "failed") past.failure = entry;
     if (entry.kind === "checked") {

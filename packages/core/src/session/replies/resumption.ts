@@ -3,6 +3,7 @@ import type { Answer, Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/
 import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
 import { isSideRequest } from "@dhelix-e2e/fixtures/side-requests";
+import type { KeptReasoning } from "@dhelix-e2e/fixtures/translate/reasoning-state";
 import type { CheckResult } from "../../domain/check-result.ts";
 import type { Judgement } from "../../domain/judgement.ts";
 import { SessionStop } from "../../domain/stop.ts";
@@ -43,7 +44,6 @@ export class Resumption implements Replies {
   private readonly replayedFaults = new Set<number>();
   private hasBegun = false;
   private turn = 0;
-  private replayingSince = 0;
   private firstMiss: Finding | undefined;
   private hasLeftJournal = false;
 
@@ -93,14 +93,14 @@ export class Resumption implements Replies {
     this.note({ kind: "judged", judgement: this.context.evidence.redactor.value(judgement) });
   }
 
+  keepReasoning(calls: KeptReasoning): void {
+    this.note({ kind: "reasoning", calls });
+  }
+
   beginTurn(turn: number, prompt: string): void {
-    // The time since the last replayed reply went to finishing and grading a turn that had been played before.
-    if (this.past.exchanges.some((exchange) => exchange.turn >= turn) && turn > 0)
-      this.discountReplayTime();
     this.turn = turn;
     this.firstMiss = undefined;
     this.replayedFaults.clear();
-    this.replayingSince = performance.now();
     this.next.beginTurn?.(turn, prompt);
   }
 
@@ -110,7 +110,8 @@ export class Resumption implements Replies {
 
   async afterExchange(exchange: Exchange): Promise<void> {
     if (isFinishedLiveReply(exchange) || this.isNewFault(exchange)) {
-      await this.write({ kind: "exchange", exchange: this.packer.pack(exchange) });
+      const timeLeft = this.context.stopSwitch.timeLeft();
+      await this.write({ kind: "exchange", exchange: this.packer.pack(exchange), timeLeft });
     }
     await this.next.afterExchange?.(exchange);
   }
@@ -146,7 +147,8 @@ export class Resumption implements Replies {
 
   private replay(generation: Generation): Answer {
     const answer = this.player.answer(generation);
-    if (!this.firstMiss) this.discountReplayTime();
+    // The limits go on from where they stood at this reply: replaying costs no time, and gives none back.
+    this.context.stopSwitch.restoreTimeLeft(this.past.timeLeft[generation.turn]?.shift() ?? {});
     if (answer.origin !== "fault") return { ...answer, origin: "journal" };
     this.replayedFaults.add(generation.index);
     return answer;
@@ -160,8 +162,6 @@ export class Resumption implements Replies {
   private noteMiss(finding: Finding): void {
     // The reply was found, but names a process that does not exist today.
     if (finding.field === "reply") this.diverge(finding);
-    const turnWasBegunBefore = this.past.exchanges.some(({ turn }) => turn === this.turn);
-    if (!this.firstMiss && turnWasBegunBefore) this.discountReplayTime();
     this.firstMiss ??= finding;
   }
 
@@ -169,12 +169,6 @@ export class Resumption implements Replies {
     if (!generation.side && !isSideRequest(generation.request, true)) this.repeatFailure();
     await this.withoutChargingTime(this.journal.confirm?.());
     return live.answer(generation);
-  }
-
-  private discountReplayTime(): void {
-    const now = performance.now();
-    this.context.stopSwitch.postpone(now - this.replayingSince);
-    this.replayingSince = now;
   }
 
   /** A session that had failed before the crash is not given another go. */

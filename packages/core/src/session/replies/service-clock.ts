@@ -1,33 +1,46 @@
+import { once } from "node:events";
+import { setTimeout as delay } from "node:timers/promises";
 import type { Answer, Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import { failureKindOf, isPassing } from "@dhelix-e2e/fixtures/wire/failure-kind";
 import type { StreamEvent } from "@dhelix-e2e/fixtures/wire/protocol";
 import type { StopSwitch } from "../../domain/stop.ts";
 import { type Replies, wrap } from "./replies.ts";
 
-/** A wait is silence once it is this many times the longest that the service has yet ended with an answer. */
-const SILENCE_FACTOR = 3;
-const MIN_SILENCE_MS = 500;
+/** A request that hears nothing for a whole turn's limit has met silence, but no wait need be longer than this. */
+const MAX_SILENCE_MS = 180_000;
+const POLL_MS = 50;
 
 /** Tells the time that a live service wastes from the time that the agent uses. */
 export class ServiceClock {
   /** For each request under way, when the service was last heard from. */
   private readonly heardAt = new Map<number, number>();
-  private longestWaitMs = 0;
+  /** When each request last got a sound answer, or a part of one. */
+  private readonly answeredAt = new Map<number, number>();
   private failingSince: number | undefined;
 
   constructor(private readonly stopSwitch: StopSwitch) {}
 
-  /** How long a request has now been waiting, if that is far longer than usual. */
-  silentMs(): number | undefined {
-    const waitedMs = performance.now() - Math.min(...this.heardAt.values());
-    const isSilent = waitedMs > Math.max(MIN_SILENCE_MS, this.longestWaitMs * SILENCE_FACTOR);
-    return isSilent ? waitedMs : undefined;
+  /**
+   * For a limit that has just struck. A slow reply and a silent service look alike at that moment, so this waits to see
+   * which it is. Resolves to how long the service kept a request waiting in vain, or to undefined if it answered.
+   */
+  async silence(turnTimeoutMs: number, signal: AbortSignal): Promise<number | undefined> {
+    const [oldest] = [...this.heardAt].sort(([, a], [, b]) => a - b);
+    if (!oldest) return undefined;
+    const [index, since] = oldest;
+    const deadline = since + Math.min(turnTimeoutMs, MAX_SILENCE_MS);
+    while (this.heardAt.get(index) === since && performance.now() < deadline && !signal.aborted) {
+      await delay(POLL_MS);
+    }
+    const wasAnswered = (this.answeredAt.get(index) ?? since) > since;
+    return wasAnswered ? undefined : performance.now() - since;
   }
 
   watching(live: Replies): Replies {
     return wrap(live, {
       beginTurn: (turn, prompt) => {
         this.failingSince = undefined;
+        this.answeredAt.clear();
         live.beginTurn?.(turn, prompt);
       },
       answer: (generation) => this.answer(live, generation),
@@ -50,6 +63,11 @@ export class ServiceClock {
     const { status } = answer.response;
     if (status === 0 || status >= 400) return answer;
     this.hear(index);
+    if (this.stopSwitch.reason?.details.timeLimit) {
+      // It comes too late for the agent to act on.
+      if (!generation.signal.aborted) await once(generation.signal, "abort");
+      return { origin: "live", response: { status: 0, ending: "stall" } };
+    }
     // Only a service that is back gives time back. One that stays down runs into the limit.
     if (!side && this.failingSince !== undefined) {
       this.stopSwitch.postpone(Math.max(0, askedAt - this.failingSince));
@@ -70,7 +88,7 @@ export class ServiceClock {
 
   private hear(index: number): void {
     const now = performance.now();
-    this.longestWaitMs = Math.max(this.longestWaitMs, now - (this.heardAt.get(index) ?? now));
+    this.answeredAt.set(index, now);
     this.heardAt.set(index, now);
   }
 }
