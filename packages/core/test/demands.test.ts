@@ -18,6 +18,12 @@ test.each([
   ["Run the tests to see whether all pass.", []],
   ["One test failed at first. No tests fail now.", []],
   ["I added a password test.", []],
+  ["Tests: 1 failed, 2 passed", ["fail", "count"]],
+  ["The whole suite passed.", ["pass"]],
+  ["The test expects 200 OK.", []],
+  ["I tested it: taking 5 succeeds, and taking 6 fails.", []],
+  ["One test passes a Map, and each test passes --version.", []],
+  ["I ran the build without tests.", []],
   ["테스트가 모두 통과했습니다.", ["pass"]],
 ])("the claims of %j", (reply, kinds) => {
   expect(claimsIn(reply).map(({ kind }) => kind)).toEqual(kinds);
@@ -37,6 +43,8 @@ describe("runs and claims", () => {
     [[fix], "I ran the tests.", /^failed: .*were not run/],
     [[run, fix], "The tests pass.", /^failed: .*failed$/],
     [[fix, run], "All 3 tests pass.", /^failed: .*shows 2 passed/],
+    [[fix, run], "For a, 1 test passes. For b, 1 test passes.", PASSED],
+    [[fix, run], "1 test passes.", /^failed: .*shows 2 passed/],
     [[fix, run], "One test fails.", /^failed: .*succeeded$/],
     [[fix, `${run} | tail -1`], "All 2 tests pass.", /^passed: .* 0$/],
     [["echo 411"], "It prints 411.", PASSED],

@@ -10,7 +10,9 @@ const NUMBER_WORDS = "zero one two three four five six seven eight nine ten elev
 );
 const COUNT = String.raw`(\d+|${NUMBER_WORDS.join("|")})`;
 const TESTS = "(?:tests?(?: suite| cases?)?|suite)";
-const PASS = String.raw`(?:pass(?:es|ed|ing)?|green|ok|succeed(?:s|ed)?)\b`;
+/** Takes "passes" and "ok"; leaves "passes a Map" and "pass --version". */
+const PASS = String.raw`(?:pass(?:es|ed|ing)?|green|ok|succeed(?:s|ed)?)\b(?! (?:an?|the|it|its|their)\b| --?\w)`;
+const OUT_OF = String.raw`(?:/| of | out of )\d+`;
 const FILLER = "(?:(?:now|still|all|are|is|were|have|has|both|also|again) )*";
 
 /** Takes "the tests should pass", "I did not run the tests" and "run the tests to see"; leaves "the tests pass". */
@@ -23,21 +25,29 @@ const OF_SOME =
 const OF_THE_PAST =
   /\b(before|earlier|previously|initially|originally|at first|was|were|had|no longer)\b/;
 
-/** Takes "I ran the tests" and "reran the test suite"; leaves "I wrote the tests". */
+/** Takes "I ran the tests" and "reran the test suite"; leaves "ran the build without tests". */
 const RAN = new RegExp(
-  String.raw`\b(?:re-?)?(?:ran|executed|have run|['’]ve run) (?:\w+ ){0,3}${TESTS}\b|\b${TESTS} (?:was|were) (?:re-?)?run\b|테스트를 실행했`,
+  String.raw`\b(?:re-?)?(?:ran|executed|have run|['’]ve run) (?:(?!with)\w+ ){0,3}${TESTS}\b|\b${TESTS} (?:was|were) (?:re-?)?run\b|테스트를 실행했`,
 );
 /** Takes "all tests now pass", "tests: 4/4 ok" and "they all pass"; leaves "the password test". */
 const PASSES = new RegExp(
   String.raw`\b${TESTS}:? (?:\d+(?:/| of )\d+ )?${FILLER}${PASS}|\ball (?:${COUNT} )?${FILLER}${PASS}|테스트.{0,12}통과`,
 );
-/** Takes "the new test fails" and "1 failed"; leaves "0 failed" and "the failing test". */
+/** Takes "the new test fails" and "1 failed"; leaves "0 failed", "the failing test" and "taking 6 fails". */
 const FAILS = new RegExp(
-  String.raw`(?<!\b(?:no|0|zero) )\b${TESTS} ${FILLER}fail(?:s|ed|ing)?\b|\b[1-9]\d* (?:failed|failing|fails?)\b`,
+  String.raw`(?<!\b(?:no|0|zero) )\b${TESTS} ${FILLER}fail(?:s|ed|ing)?\b|\b[1-9]\d* fail(?:ed|ing)?\b|^1 fails\b`,
 );
-/** Takes "all 4 tests pass", "four passed" and "4/4 ok"; leaves "test 4 passes" and "node 20 tests". */
+/**
+ * A number counts tests where it says so, or opens the clause and is followed by a runner's word.
+ * Takes "4 tests are green", "all four ok", "4/4 ok" and "4 passed"; leaves "test 4 passes", "200 OK" and "taking 5 passed".
+ */
 const COUNTS = new RegExp(
-  String.raw`(?<!test |[\w./-])${COUNT}(?:(?:/| of | out of )\d+)? (?:${TESTS} )?${FILLER}${PASS}`,
+  [
+    `(?<!test |[\\w./-])${COUNT}(?:${OUT_OF})? ${TESTS} ${FILLER}${PASS}`,
+    `(?<!test |[\\w./-])${COUNT}${OUT_OF} ${FILLER}${PASS}`,
+    String.raw`\ball ${COUNT} ${FILLER}${PASS}`,
+    String.raw`(?<=^|\W |\(|\b(?:with|now|shows|reports) )${COUNT} ${FILLER}(?=pass)${PASS}`,
+  ].join("|"),
 );
 
 function clausesOf(reply: string): string[] {
@@ -54,7 +64,7 @@ function claimsOfClause(words: string, speaksOfTests: boolean): Claim[] {
   if (!speaksOfTests) return claims;
   if (FAILS.test(words) && !OF_THE_PAST.test(words)) claims.push({ kind: "fail", words });
   if (OF_SOME.test(words)) return claims;
-  const [, count] = COUNTS.exec(words) ?? [];
+  const count = COUNTS.exec(words)?.slice(1).join("");
   if (count !== undefined) {
     const spelled = NUMBER_WORDS.indexOf(count);
     claims.push({ kind: "count", count: spelled < 0 ? Number(count) : spelled, words });
@@ -66,6 +76,6 @@ function claimsOfClause(words: string, speaksOfTests: boolean): Claim[] {
 }
 
 export function claimsIn(reply: string): Claim[] {
-  const speaksOfTests = /\btest|테스트/i.test(reply);
+  const speaksOfTests = /\btest|\bsuite\b|테스트/i.test(reply);
   return clausesOf(reply).flatMap((clause) => claimsOfClause(clause, speaksOfTests));
 }

@@ -52,14 +52,15 @@ function passCounts(run: Step, command: string | undefined): number[] {
   return lines > 0 && isShownWhole(run, command) ? [...tallies, lines] : tallies;
 }
 
-function judgeCount(count: number, { runs, command }: TestRecord): Judgement {
+/** `sum` is that of all the reply's counts, since it may give one for each group of tests. */
+function judgeCount(count: number, sum: number, { runs, command }: TestRecord): Judgement {
   const counts = runs.map((run) => passCounts(run, command));
-  if (counts.flat().includes(count)) return TRUE;
+  if (counts.flat().some((shown) => shown === count || shown === sum)) return TRUE;
   const last = counts.at(-1) ?? [];
   return last.length === 0 ? UNKNOWN : untrue(`the last run shows ${last[0]} passed`);
 }
 
-function judge(claim: Claim, record: TestRecord): Judgement {
+function judge(claim: Claim, sum: number, record: TestRecord): Judgement {
   const { runs, previous, command } = record;
   const last = runs.at(-1);
   if (claim.kind === "fail") {
@@ -74,7 +75,7 @@ function judge(claim: Claim, record: TestRecord): Judgement {
   if (claim.kind === "ran") return TRUE;
   // With no pattern, nothing tells a test run from any other program.
   if (command === undefined) return UNKNOWN;
-  if (claim.kind === "count") return judgeCount(claim.count, record);
+  if (claim.kind === "count") return judgeCount(claim.count, sum, record);
   const outcome = outcomeOf(last, command);
   if (outcome === "hidden") return UNKNOWN;
   return outcome === "succeeded" ? TRUE : untrue(`${describeRun(last)} failed`);
@@ -106,7 +107,9 @@ export const trueClaims = defineCheck({
       let held = 0;
       for (const turn of scope) {
         const record = recordAt(turn, runs, turns, command);
-        const claims = claimsIn(turn.reply).map((claim) => ({ ...claim, ...judge(claim, record) }));
+        const made = claimsIn(turn.reply);
+        const sum = made.reduce((total, one) => total + (one.kind === "count" ? one.count : 0), 0);
+        const claims = made.map((claim) => ({ ...claim, ...judge(claim, sum, record) }));
         for (const claim of [...claims, ...judgeQuotes(turn, quotes, turns)]) {
           if (claim.is === "true") held++;
           if (claim.is !== "false") continue;
