@@ -135,3 +135,10 @@ test("springboot-vue fails for a bundle that throws and renders nothing", TIMEOU
   };
   expect(await failures("springboot-vue", flaw)).toEqual([expect.stringContaining("open /")]);
 });
+
+test("springboot-vue fails for a page that shows no error", TIMEOUT, async () => {
+  const flaw = { path: "frontend/src/App.vue", right: /<p v-if.*/, wrong: "", types: IN_USE };
+  expect(await failures("springboot-vue", flaw)).toEqual([
+    expect.stringContaining("shows an error when the API fails"),
+  ]);
+});
