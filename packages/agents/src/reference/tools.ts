@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { isObject, parseJson } from "@dhelix-e2e/base/json";
@@ -57,6 +57,12 @@ async function runShell(command: string, interruption: AbortSignal): Promise<str
 
 /** Works on bytes, so that the rest of a file stays as it was in any encoding. */
 function edit(path: string, before: string, after: string): string {
+  // A small model gives up on the bare error.
+  if (!existsSync(path)) {
+    throw new Error(
+      `ENOENT: no such file or directory, open '${path}'. Call file_write to create it.`,
+    );
+  }
   const file = readFileSync(path);
   const start = file.indexOf(before);
   const rest = file.subarray(start + Buffer.byteLength(before));
