@@ -70,9 +70,10 @@ function installFromPyPi(prefix, name, version) {
   run([pip, "install", "--quiet", "--only-binary", ":all:", `${name}==${version}`]);
 }
 
-function install(id) {
-  const { package: name, version, node, python, example } = pinned[id];
-  const prefix = join(cache, id);
+/** Gives the path of the executable. */
+function installVersion(id, version, folder) {
+  const { package: name, python } = pinned[id];
+  const prefix = join(cache, folder);
   const stamp = join(prefix, `installed-${version}`);
   if (!existsSync(stamp)) {
     console.error(`Installing ${name}@${version} into ${prefix}…`);
@@ -81,11 +82,17 @@ function install(id) {
     (python ? installFromPyPi : installFromNpm)(prefix, name, version);
     writeFileSync(stamp, "");
   }
+  return join(prefix, python ? "bin" : "node_modules/.bin", id);
+}
+
+function install(id) {
+  const { version, earlier, node, example } = pinned[id];
   return {
     id,
     version,
     example,
-    executable: join(prefix, python ? "bin" : "node_modules/.bin", id),
+    executable: installVersion(id, version, id),
+    earlierExecutable: earlier && installVersion(id, earlier, `${id}-earlier`),
     node: nodeFolder(node),
   };
 }

@@ -3,20 +3,23 @@ import { describe, expect, test } from "vitest";
 import { createProject, eventsOf, scriptedSuite } from "../../support/project.ts";
 import { EXAMPLE_AGENTS, exampleFile, outcomes, pathWith, SLOW } from "./installed.ts";
 
-const suite = scriptedSuite(
-  [
-    { steps: [{ write: { path: "notes/a.txt", content: "one two\nthree\n" } }, { say: "Made." }] },
-    {
-      steps: [
-        { write: { path: "b.txt", content: "four\n" } },
-        { edit: { path: "notes/a.txt", old: "two", new: "2" } },
-        { say: "Changed." },
-      ],
-      checks: [{ type: "response_contains", any: ["Changed."] }],
-    },
-  ],
-  { checks: [{ type: "file_contains", path: "notes/a.txt", substring: "one 2\nthree\n" }] },
-);
+/** cn edits only a file that it has read, and aider's edit blocks cannot read. */
+function suiteFor(id: string) {
+  const first = [{ write: { path: "notes/a.txt", content: "one two\nthree\n" } }, { say: "Made." }];
+  const second = [
+    { write: { path: "b.txt", content: "four\n" } },
+    ...(id === "aider" ? [] : [{ read: "notes/a.txt" }]),
+    { edit: { path: "notes/a.txt", old: "two", new: "2" } },
+    { say: "Changed." },
+  ];
+  return scriptedSuite(
+    [
+      { steps: first },
+      { steps: second, checks: [{ type: "response_contains", any: ["Changed."] }] },
+    ],
+    { checks: [{ type: "file_contains", path: "notes/a.txt", substring: "one 2\nthree\n" }] },
+  );
+}
 
 describe.each(EXAMPLE_AGENTS)("$id", SLOW, (installed) => {
   const { id, version } = installed;
@@ -24,7 +27,7 @@ describe.each(EXAMPLE_AGENTS)("$id", SLOW, (installed) => {
   const env = { PATH: pathWith(installed) };
 
   test("writes and edits on a script, and replays that strictly", async () => {
-    const project = createProject(suite);
+    const project = createProject(suiteFor(id));
     const run = (...args: string[]) =>
       project.run([...agent, "--suite", "suite.yaml", ...args], { env });
     const { report, session } = await run("--mode", "scripted", "--record");
@@ -32,7 +35,7 @@ describe.each(EXAMPLE_AGENTS)("$id", SLOW, (installed) => {
     expect(session.agentVersion).toBe(version);
     // Qwen Code's memory and suggestion requests are not the turn's.
     const own = eventsOf(session).filter(({ type, side }) => type === "exchange" && !side);
-    expect(own).toHaveLength(id === "aider" ? 2 : 5);
+    expect(own).toHaveLength(id === "aider" ? 2 : 6);
     const turns = eventsOf(session).filter(({ type }) => type === "turn_end");
     expect(turns.map(({ changes }) => changes.map(({ path }) => path))).toEqual([
       ["notes/a.txt"],

@@ -6,6 +6,8 @@ export interface InstalledAgent {
   id: string;
   version: string;
   executable: string;
+  /** An earlier release, for replays across an upgrade. */
+  earlierExecutable?: string;
   /** The folder of a Node that is new enough for it. */
   node: string;
   /** It is not built in, and has a file in examples/agents. */

@@ -24,7 +24,7 @@ async function record(agent: InstalledAgent, respond: Responder) {
   const file = readFileSync(exampleFile(agent.id), "utf8");
   const project = createProject({ "suite.yaml": SUITE, "agent/agent.yaml": file });
   const upstream = await startUpstream("chat_completion", respond);
-  const selection = ["--agent", "agent/agent.yaml", "--suite", "suite.yaml", "--model", "gpt-4o"];
+  const selection = ["--agent", "agent/agent.yaml", "--suite", "suite.yaml", "--model", "local"];
   const run = (...args: string[]) =>
     project.run([...selection, ...args], { env: { PATH: pathWith(agent) } });
   const { session } = await run("--base-url", upstream.url, "--record");
@@ -36,7 +36,7 @@ async function record(agent: InstalledAgent, respond: Responder) {
     expect(replayed.digest).toBe(session.digest);
     return replayed;
   }
-  return { session, upstream, replay };
+  return { project, session, upstream, replay };
 }
 
 test.runIf(qwen)("Qwen Code's upkeep is paid for, and is not the turn's work", SLOW, async () => {
@@ -48,20 +48,34 @@ test.runIf(qwen)("Qwen Code's upkeep is paid for, and is not the turn's work", S
   expect(exchanges.filter(({ side }) => !side).map(({ turn }) => turn)).toEqual([0, 0, 1]);
   const offeringTools = upstream.calls.filter(({ request }) => request.tools.length > 0);
   expect(offeringTools.length).toBeGreaterThan(3);
-  expect(session.usage.inputTokens).toBe(exchanges.length * 100);
+  // The session may end while its last request for a suggestion is under way.
+  const answered = exchanges.filter(({ usage }) => usage);
+  console.log(JSON.stringify(exchanges), upstream.calls.length);
+  expect(answered.length).toBeGreaterThan(3);
+  expect(session.usage.inputTokens).toBe(answered.length * 100);
   expect((await replay()).drift).toEqual([]);
 });
 
+/** For a model that it does not know, aider sends these in the user's role and the model's. */
+const REWORD_AIDER = `
+from aider.coders.editblock_prompts import EditBlockPrompts as prompts
+prompts.example_messages[2]["content"] = "Another example."
+prompts.example_messages[3]["content"] = "Another answer."
+prompts.system_reminder = "Another reminder."
+`;
+
 test.runIf(aider)("aider's rewording of its own prompts is drift", SLOW, async () => {
   const block = "a.txt\n```\n<<<<<<< SEARCH\n=======\none\n>>>>>>> REPLACE\n```\n";
-  const { session, replay } = await record(aider, ({ items }) =>
+  const { project, session, replay } = await record(aider, ({ items }) =>
     say(holds(items, PROMPTS[1]) ? "Blue." : block),
   );
   const changes = eventsOf(session).flatMap((event) => event.changes ?? []);
   expect(changes.map(({ path }) => path)).toEqual(["a.txt"]);
-  // Without a system prompt, all of its instructions are in the user's role.
-  const inUserRole = `  .aider.model.settings.yml: "[{ name: openai/gpt-4o, use_system_prompt: false }]"\n`;
-  expect((await replay((file) => file + inUserRole)).drift).not.toEqual([]);
+  project.write({ "agent/sitecustomize.py": REWORD_AIDER });
+  const { drift } = await replay((file) => file.replace("env:\n", '$&  PYTHONPATH: "{dir}"\n'));
+  for (const added of ["Another example.", "Another answer.", "Another reminder."]) {
+    expect(JSON.stringify(drift)).toContain(added);
+  }
 });
 
 const submitting = ({ items }: ModelRequest) =>
