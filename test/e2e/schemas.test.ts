@@ -8,7 +8,7 @@ import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import * as z from "zod";
-import { agentFileSchema } from "../../packages/agents/src/adapters/agent-file.ts";
+import { agentFileSchema } from "../../packages/agents/src/agent-file/schema.ts";
 import { checkSpecSchema } from "../../packages/core/src/checks/registry.ts";
 import { longText } from "../../packages/core/src/domain/long-text.ts";
 import { suiteFileSchema } from "../../packages/core/src/suite/schema.ts";

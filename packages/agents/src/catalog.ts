@@ -4,12 +4,6 @@ import { unknownName } from "@dhelix-e2e/base/input/suggest";
 import type { AgentCatalog, AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
 import { HARNESS_IDS, harnessFor } from "@dhelix-e2e/core/domain/harnesses";
 import type { Adapter } from "./adapters/adapter.ts";
-import {
-  AGENT_FILE_ADAPTER,
-  agentFileDriver,
-  loadAgentFile,
-  prepareAgentFile,
-} from "./adapters/agent-file.ts";
 import { amp } from "./adapters/amp.ts";
 import { auggie } from "./adapters/auggie.ts";
 import { claude } from "./adapters/claude.ts";
@@ -22,6 +16,9 @@ import { gemini } from "./adapters/gemini.ts";
 import { opencode } from "./adapters/opencode.ts";
 import { pi } from "./adapters/pi.ts";
 import { reference } from "./adapters/reference.ts";
+import { agentFileDriver } from "./agent-file/driver.ts";
+import { AGENT_FILE_ADAPTER, loadAgentFile } from "./agent-file/load.ts";
+import { prepareAgentFile } from "./agent-file/prepare.ts";
 
 export const ADAPTERS: readonly Adapter[] = [
   dhelix,

@@ -1,7 +1,7 @@
 import { bytesOfKey, keysField } from "@dhelix-e2e/core/domain/keys";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { checkTerminalFields } from "../src/adapters/agent-file-terminal.ts";
+import { checkTerminalFields } from "../src/agent-file/terminal-fields.ts";
 import { MAX_PIECE_BYTES, piecesOf } from "../src/terminal/keyboard.ts";
 import { TurnEnd } from "../src/terminal/turn-end.ts";
 

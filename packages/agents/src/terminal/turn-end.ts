@@ -7,7 +7,7 @@ const CALM_MS = {
   /** The turn needs no model. */
   local: 1000,
   /** The last reply asks for more, as a call or an error does, or the screen is older than that reply. */
-  doubtful: 3000,
+  mayGoOn: 3000,
   /** The model was never asked. */
   unasked: 20_000,
 };
@@ -43,6 +43,6 @@ export class TurnEnd {
 
   private calmNeeded({ lastReply, drawnAt }: Sight): number {
     if (!lastReply) return this.isLocal ? CALM_MS.local : CALM_MS.unasked;
-    return lastReply.isFinal && drawnAt >= lastReply.at ? CALM_MS.answered : CALM_MS.doubtful;
+    return lastReply.isFinal && drawnAt >= lastReply.at ? CALM_MS.answered : CALM_MS.mayGoOn;
   }
 }

@@ -1,0 +1,40 @@
+/** What the agent of an agent file needs on this machine in order to start. */
+
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { isAbsolute } from "node:path";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { asString } from "@dhelix-e2e/base/json";
+import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
+import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
+import { isWithin } from "@dhelix-e2e/core/workspace/paths";
+import { fill } from "./placeholders.ts";
+import type { AgentFile } from "./schema.ts";
+
+export function programsOf({ command, laterCommand = command }: AgentFile, dir: string): string[] {
+  return [command, laterCommand].map(([program = ""]) => fill(program, { dir }));
+}
+
+/** Those of `paths` that need a mount of their own. HOME never gets one. */
+export function beyond(dir: string, paths: readonly string[]): string[] {
+  return [...new Set(paths)].filter((path) => !isWithin(dir, path) && !isWithin(path, homedir()));
+}
+
+export function requireRunnable(
+  { id, command, readable, settings }: AgentInstall,
+  path: string | undefined,
+): void {
+  const [program = ""] = command;
+  const ownFiles = command.filter(
+    (word) => isAbsolute(word) && isWithin(asString(settings?.dir), word) && !word.includes("{"),
+  );
+  const missing = findProgram(program, path)
+    ? [...ownFiles, ...readable].find((file) => !existsSync(file))
+    : program;
+  if (missing !== undefined) {
+    throw new InputError(
+      `The ${id} agent needs ${missing}, which was not found.`,
+      "Install it, or correct the agent file.",
+    );
+  }
+}

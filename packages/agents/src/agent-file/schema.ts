@@ -1,0 +1,78 @@
+import { formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { TOOL_KINDS } from "@dhelix-e2e/core/analysis/shell/tool-action";
+import { patternField } from "@dhelix-e2e/core/analysis/text/pattern";
+import { TERMINAL_OUTPUT } from "@dhelix-e2e/core/domain/agent";
+import { MEANS } from "@dhelix-e2e/core/domain/user-actions";
+import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
+import * as z from "zod";
+import { EDIT_FORMATS } from "../dialects/edit-blocks.ts";
+import type { OutputProtocol } from "../drivers/protocol.ts";
+import { OUTPUT_PROTOCOLS } from "../drivers/registry.ts";
+import { plainText } from "../drivers/text.ts";
+import { terminalProtocol } from "../terminal/protocol.ts";
+import { terminalSchema } from "../terminal/settings.ts";
+
+const argv = z.array(z.string()).min(1);
+const name = nonEmptyText.optional();
+const anyArguments = z.record(z.string(), z.unknown());
+const toolKind = z.enum([...TOOL_KINDS, "patch"]);
+const toolRule = z.strictObject({
+  kind: toolKind,
+  path: name,
+  content: name,
+  old: name,
+  new: name,
+  pattern: name,
+  command: name,
+  patch: name,
+  arguments: anyArguments.optional(),
+});
+
+const homePath = nonEmptyText.refine(
+  (path) => !/^[/~]/.test(path) && !path.split("/").includes(".."),
+  "must be a path below HOME, such as .config/agent.json",
+);
+
+export const agentFileSchema = z.strictObject({
+  $schema: z.string().optional(),
+  formatVersion: formatVersion(1),
+  id: identifier,
+  command: argv,
+  laterCommand: argv.optional(),
+  protocol: z
+    .enum([...OUTPUT_PROTOCOLS.map(({ id }) => id), TERMINAL_OUTPUT])
+    .default(plainText.id),
+  terminal: terminalSchema.optional(),
+  wire: z.enum(WIRE_IDS).default("chat_completion"),
+  env: z.record(z.string(), z.string()).default({}),
+  tools: z.record(z.string(), z.union([toolKind, toolRule])).default({}),
+  instructionFile: nonEmptyText.default("DHELIX.md"),
+  userCan: z.array(z.enum(MEANS).exclude(["keys"])).optional(),
+  readable: z.array(nonEmptyText).default([]),
+  prepare: z.union([argv, nonEmptyText]).optional(),
+  version: argv.optional(),
+  home: z.record(homePath, z.union([z.string(), anyArguments])).optional(),
+  bookkeeping: z.array(nonEmptyText).optional(),
+  failure: z
+    .strictObject({ turn: patternField.optional(), tool: patternField.optional() })
+    .optional(),
+  keepsHistory: z.boolean().optional(),
+  reply: z.enum(["output", "model"]).optional(),
+  sideRequests: z.array(nonEmptyText).optional(),
+  edits: z.enum(EDIT_FORMATS).optional(),
+  endTurn: z
+    .union([
+      z.strictObject({ run: nonEmptyText }),
+      z.strictObject({ tool: nonEmptyText, arguments: anyArguments.default({}) }),
+    ])
+    .optional(),
+});
+export type AgentFile = z.infer<typeof agentFileSchema>;
+
+export const protocolOf = (file: AgentFile): OutputProtocol =>
+  file.terminal
+    ? terminalProtocol(file.terminal)
+    : (OUTPUT_PROTOCOLS.find(({ id }) => id === file.protocol) ?? plainText);
+
+export const takesPrompt = (file: Pick<AgentFile, "command">): boolean =>
+  file.command.some((word) => word.includes("{prompt}"));
