@@ -50,7 +50,6 @@ test.runIf(qwen)("Qwen Code's upkeep is paid for, and is not the turn's work", S
   expect(offeringTools.length).toBeGreaterThan(3);
   // The session may end while its last request for a suggestion is under way.
   const answered = exchanges.filter(({ usage }) => usage);
-  console.log(JSON.stringify(exchanges), upstream.calls.length);
   expect(answered.length).toBeGreaterThan(3);
   expect(session.usage.inputTokens).toBe(answered.length * 100);
   expect((await replay()).drift).toEqual([]);

@@ -9,16 +9,24 @@ const claude = AGENTS.find(({ id }) => id === "claude");
 
 const PROMPTS = ["The code word is heron.", "Name a colour.", "What is the code word?"];
 const SUMMARY = "The user gave the code word heron.";
-const NEARLY_FULL = { inputTokens: 190_000, outputTokens: 10, cachedTokens: 0 };
+const TOO_LONG = {
+  type: "error",
+  error: {
+    type: "invalid_request_error",
+    message: "prompt is too long: 200100 tokens > 200000 maximum",
+  },
+};
 
 test.runIf(claude)("Claude Code's reworded request for a summary is drift", SLOW, async () => {
   const checks = [{ type: "response_contains", any: ["heron"] }];
   const turns = [{ prompt: PROMPTS[0] }, { prompt: PROMPTS[1] }, { prompt: PROMPTS[2], checks }];
   const project = createProject({ "suite.yaml": { id: "sample", turns } });
-  const upstream = await startUpstream("messages", ({ items }) => {
+  const upstream = await startUpstream("messages", ({ items }, response) => {
     if (holds(items, SUMMARY)) return say("It is heron.");
     if (holds(items, "<summary>")) return say(`<summary>${SUMMARY}</summary>`);
-    return holds(items, PROMPTS[1]) ? { ...say("Blue."), usage: NEARLY_FULL } : say("Noted.");
+    if (!holds(items, PROMPTS[2])) return say(holds(items, PROMPTS[1]) ? "Blue." : "Noted.");
+    response.writeHead(400, { "content-type": "application/json" }).end(JSON.stringify(TOO_LONG));
+    return undefined;
   });
   const suite = ["--suite", "suite.yaml", "--model", "claude-sonnet-4-5"];
   const live = [...suite, "--base-url", `${upstream.url}/messages`, "--record"];
