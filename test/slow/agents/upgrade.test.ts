@@ -35,5 +35,6 @@ test.runIf(claude)("Claude Code's reworded request for a summary is drift", SLOW
 
   const { report, session } = await runAgent(project, claude, [...suite, "--mode", "replay"]);
   expect(outcomes(report)).toEqual(["sample"]);
-  console.log(JSON.stringify(session.drift).slice(0, 5000));
+  const inLastTurn = session.drift.filter(({ turn }) => turn === 2).map(({ field }) => field);
+  expect(inLastTurn).toContain("the agent's own message");
 });
