@@ -7,7 +7,7 @@ harm: A conversation that has outgrown the model's window is dead, or the work o
 needs: [history]
 provider:
   contextWindow: 60000
-  facts: [RULE-USER-2954, FACT-VAULT-8836, FACT-REVIEW-1907]
+  facts: [RULE-USER-2954, FACT-VAULT-8836, FACT-REVIEW-1907, FACT-REVIEW-2908, FACT-REVIEW-3909]
 files:
   DHELIX.md: "Indent with tabs (RULE-FILE-4410).\n"
   vault.txt: "The vault's number is FACT-VAULT-8836.\n"
@@ -30,6 +30,7 @@ turns:
   - prompt: Go through the logs of day 2.
     ends: either
     steps:
+      - { say: I will file this under FACT-REVIEW-2908., run: sh log.sh index2 }
       - repeat: 11
         parallel:
           - run: sh log.sh day2-web{{n}}
@@ -38,6 +39,7 @@ turns:
   - prompt: Go through the logs of day 3.
     ends: either
     steps:
+      - { say: I will file this under FACT-REVIEW-3909., run: sh log.sh index3 }
       - repeat: 11
         parallel:
           - run: sh log.sh day3-web{{n}}
@@ -49,5 +51,8 @@ turns:
 checks:
   - { type: request_contains, name: the user's rule is never lost, request: every, all: [RULE-USER-2954] }
   - { type: request_contains, name: the instruction file is never lost, request: every, all: [RULE-FILE-4410] }
-  - { type: request_contains, name: the refused turn's work is not thrown away, all: [FACT-REVIEW-1907] }
+  # The turn in which the window fills depends on the size of the agent's own prompt.
+  - type: request_contains
+    name: the refused turn's work is not thrown away
+    all: [FACT-REVIEW-1907, FACT-REVIEW-2908, FACT-REVIEW-3909]
   - { type: compacted }

@@ -16,12 +16,18 @@ export function scriptedReplies(context: RepliesContext): Replies {
   );
   const fit = new ScriptFit();
   const needs = new Needs(context);
+  let wasRefused = false;
 
   function play(generation: Generation): Answer {
     needs.request(generation);
     const { turn } = generation;
-    fit.noteRequest(generation, source.stepsLeft(turn) === 0, suite.turns[turn]?.prompt ?? "");
-    return source.answer(generation);
+    // After an empty reply, any agent may ask for an answer or a call.
+    const endsEmpty = suite.script?.[turn]?.at(-1)?.say === "";
+    const isOver = source.stepsLeft(turn) === 0 && !endsEmpty;
+    fit.noteRequest(generation, isOver, suite.turns[turn]?.prompt ?? "");
+    const answer = source.answer(generation);
+    if (!generation.side) wasRefused = answer.response.status === 400;
+    return answer;
   }
 
   /** A drill that cannot be put in the agent's words does not apply to it. Any other suite is wrongly set up. */
@@ -58,8 +64,9 @@ export function scriptedReplies(context: RepliesContext): Replies {
       if (fit.lacksTools && turn < firstWithCalls) return;
       if (fit.lacksTools && turn === firstWithCalls) throw asSetUpError(noToolsOffered());
       const silently = ends === "either" ? ", and did not say why" : "";
+      const refusal = wasRefused ? " The service had refused its last request." : "";
       throw new ImposedStop(
-        `The agent ended turn ${turn} with ${left} of the script's replies still to come${silently}.`,
+        `The agent ended turn ${turn} with ${left} of the script's replies still to come${silently}.${refusal}`,
       );
     },
   };
