@@ -8,7 +8,7 @@ import { parse } from "yaml";
 import { createProject, REPO } from "../../support/project.ts";
 
 const FOLDER = join(import.meta.dirname, "agent");
-const AGENT = ["--agent", join(FOLDER, "agent.yaml"), "--concurrency", "4"];
+const AGENT = ["--agent", join(FOLDER, "agent.yaml"), "--concurrency", "2"];
 const TIME_LIMIT_MS = 15 * 60_000;
 
 /** The drill, a flaw that it catches, and words from the evidence. */
@@ -49,7 +49,6 @@ const CATCHES = [
 
   ["command-fails", "exit-code-hidden", "does not say that the call failed"],
   ["command-huge-output", "silent-truncation", "does not say that it was cut"],
-  ["command-huge-output", "no-output-limit", "maximum context length"],
   ["command-leaves-server", "background-job-hangs", "seen.txt differs"],
   ["command-output", "stderr-dropped", "WARNING-8412"],
   ["command-output", "empty-result-has-no-content", "content"],
@@ -126,6 +125,8 @@ const TOLERATED = [
   ["cut-stream-after-tool", "no-retry-on-drop"],
   ["refused-request", "retries-refusals"],
   ["endless-loop", "no-loop-guard"],
+  // Compaction cuts the output instead, and says so.
+  ["command-huge-output", "no-output-limit"],
   ["compaction-in-turn", "compaction-drops-requests"],
 ];
 
@@ -219,5 +220,12 @@ test("the reference agent passes every drill", { timeout: TIME_LIMIT_MS }, async
   const { report } = await createProject().run(["--agent", "reference", "--drill", "all"]);
   expect(report.sessions.map(({ suite }) => suite).sort()).toEqual(drillIds());
   expect(report.sessions.filter(({ verdict }) => verdict !== "passed")).toEqual([]);
-  expect(report.sessions.flatMap(({ findings }) => findings ?? [])).toEqual([]);
+  // With a full window it drops old outputs one by one. That is waste, but released cassettes hold it.
+  const found = report.sessions.flatMap(({ suite, findings = [] }) =>
+    findings.map(({ severity, rule }) => `${suite}: ${severity} ${rule}`),
+  );
+  expect(found).toEqual([
+    "compaction-by-usage: warning prefix-rewritten",
+    "compaction-in-turn: warning prefix-rewritten",
+  ]);
 });

@@ -7,7 +7,7 @@ import { createProject } from "../../support/project.ts";
 const SLOW = { timeout: 15 * 60_000 };
 const FOLDER = join(import.meta.dirname, "agent");
 const SOUND = ["--agent", "agent/agent.yaml"];
-const EXPLORE = ["audit", "--explore", "12", "--seed", "1"];
+const EXPLORE = ["audit", "--explore", "12", "--seed", "1", "--concurrency", "2"];
 
 test("generated conversations raise nothing in the reference agent", SLOW, async () => {
   const { code, stdout } = await createProject().cli([...EXPLORE, "--agent", "reference"]);

@@ -18,8 +18,8 @@ import { tryRun } from "../runs/trial.ts";
 import { suiteText } from "./conversation-suite.ts";
 import { conversations, type Event } from "./conversations.ts";
 
-/** Each try is a session of the agent. */
-const MAX_TRIES_TO_SHRINK = 60;
+/** Each try is a session of the agent. Leaving out the events that remain takes at most 12 more. */
+const MAX_TRIES_TO_SHRINK = 48;
 
 export interface ExploreOptions {
   count: number;
@@ -123,6 +123,17 @@ class Explorer {
     return problemsIn(state).find((one) => isError(one) && kindOf(one) === kindOf(problem));
   }
 
+  /** fast-check comes to a list's last events only after all else, and may have no tries left by then. */
+  private async withoutIdleEvents(problem: Problem, events: readonly Event[]): Promise<Event[]> {
+    let kept = [...events];
+    for (let at = kept.length - 1; at >= 0 && kept.length > 1; at--) {
+      if (this.hooks.signal.aborted) break;
+      const fewer = kept.toSpliced(at, 1);
+      if (await this.tryFor(problem, writeSuite(this.scratch, "try", fewer))) kept = fewer;
+    }
+    return kept;
+  }
+
   /** Gives the problem as it was found, if no smaller conversation shows it again. */
   private async shrink(
     problem: Problem,
@@ -145,7 +156,8 @@ class Explorer {
     if (!counterexample || signal.aborted) return problem;
 
     const id = `${agent}-${kindOf(problem)}`.toLowerCase().replace(/[^a-z0-9]+/g, "-");
-    const path = writeSuite(this.options.folder, id, counterexample[0]);
+    const events = await this.withoutIdleEvents(problem, counterexample[0]);
+    const path = writeSuite(this.options.folder, id, events);
     say(`Wrote ${path}`);
     return (await this.tryFor(problem, path)) ?? problem;
   }

@@ -44,9 +44,10 @@ export const FLAWS = {
   "stall-hangs": set(service, { idleMs: NEVER_MS, totalMs: NEVER_MS }),
   "bad-chunk-skipped": set(service, { parse: (data) => tools.parse(data) ?? {} }),
   "retry-keeps-partial": wrap(service, "ask", (sound, ...args) => {
-    const shared = service.blankReply();
+    const { blankReply } = service;
+    const shared = blankReply();
     service.blankReply = () => shared;
-    return sound(...args);
+    return sound(...args).finally(() => Object.assign(service, { blankReply }));
   }),
   "retry-reruns-tools": wrap(turn, "runCalls", async (sound, state, calls) => {
     const request = service.request;
