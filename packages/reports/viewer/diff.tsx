@@ -78,12 +78,26 @@ export function FindingDiff({
   );
 }
 
+/** Why a session stopped. A divergence's message ends with its diff, which is shown with its sides named. */
+export function StopReason({ text, diff }: { text: string; diff: string | undefined }): VNode {
+  if (!diff || !text.includes(diff)) return <p class="prose">{text}</p>;
+  return (
+    <>
+      <p class="prose">{text.replace(diff, "").trim()}</p>
+      <div class="card">
+        <FindingDiff diff={diff} />
+      </div>
+    </>
+  );
+}
+
 export function Drift({
   drift: { changes, versions },
   runId,
 }: {
   drift: DriftSummary;
-  runId: string;
+  /** The run to accept. None for a session whose cassette would be refused. */
+  runId: string | undefined;
 }): VNode | null {
   if (changes.length === 0) return null;
   return (
@@ -115,7 +129,7 @@ export function Drift({
         />
       </div>
       <p class="footnote">{DRIFT_CAVEAT}</p>
-      <Command label="If intended, accept" line={acceptCommand(runId)} />
+      {runId && <Command label="If intended, accept" line={acceptCommand(runId)} />}
     </Section>
   );
 }

@@ -32,6 +32,7 @@ function Request({ request, parts }: { request: SentRequest; parts: readonly Fac
   const items = history.map((part, at) => (
     <Text key={at} part={partAt(part)} place={`history[${at}]`} />
   ));
+  const keptRange = kept === 1 ? "history[0]" : `history[0] to [${kept - 1}]`;
   const group = (label: string, about: string, content: VNode[]): VNode => (
     <Fold
       summary={
@@ -62,8 +63,7 @@ function Request({ request, parts }: { request: SentRequest; parts: readonly Fac
           tools.map((tool) => <Text key={tool} part={partAt(tool)} />),
         )}
         <Text part={partAt(settings)} />
-        {kept > 0 &&
-          group(`history[0] to [${kept - 1}]`, "as in the request before", items.slice(0, kept))}
+        {kept > 0 && group(keptRange, "as in the request before", items.slice(0, kept))}
         {items.slice(kept)}
         {remarks !== undefined && <Text part={partAt(remarks)} />}
       </div>

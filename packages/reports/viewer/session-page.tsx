@@ -16,7 +16,7 @@ import {
   describeVerdict,
 } from "../src/model/wording.ts";
 import { Charts } from "./charts.tsx";
-import { Drift, FindingDiff } from "./diff.tsx";
+import { Drift, StopReason } from "./diff.tsx";
 import { Findings } from "./findings.tsx";
 import { ask, REFRESH_MS, unpack, useLoaded } from "./loading.ts";
 import { reveal, sessionLink, useKeys } from "./navigation.ts";
@@ -36,17 +36,11 @@ function Cause({ session }: { session: SessionReport }): VNode {
   const { id, verdict, divergence, reproduce, rerecord, drift } = session;
   const reason = stopReason(session);
   const issues = issuesOf(session);
-  const diff = divergence?.diff;
   return (
     <div class="card cause">
       {reason && (
         <Part label="Stopped">
-          <p class="prose">{diff ? reason.replace(diff, "").trim() : reason}</p>
-          {diff && (
-            <div class="card">
-              <FindingDiff diff={diff} />
-            </div>
-          )}
+          <StopReason text={reason} diff={divergence?.diff} />
           {divergence && (
             <a href={sessionLink(id, divergence.turn, divergence.exchange)}>
               See what was sent in turn {divergence.turn}
@@ -129,7 +123,7 @@ function Session({ runId, detail }: { runId: string; detail: SessionDetail }): V
       <Notes notes={[...sessionNotes(session), ...omissions(runId, detail)]} />
       <Cause session={session} />
       <Findings groups={findingGroups([session])} />
-      <Drift drift={drift} runId={runId} />
+      <Drift drift={drift} runId={session.verdict === "passed" ? runId : undefined} />
       <Timeline detail={detail} />
       {judgement?.score != null && (
         <Section

@@ -37,7 +37,7 @@ export function Timeline({
 }: {
   detail: SessionDetail;
 }): VNode {
-  const { id, turns, checks } = session;
+  const { id, turns, checks, divergence } = session;
   const { turn: chosen, exchange } = useAddress();
   const entries = [
     ...turns.map((turn, at) => ({ at, name: turn.name, verdict: turnVerdict(turn) })),
@@ -85,7 +85,14 @@ export function Timeline({
       </nav>
       <div>
         {turns.map((turn, at) => (
-          <Turn key={at} index={at} turn={turn} transcript={transcript?.[at]} sent={sent} />
+          <Turn
+            key={at}
+            index={at}
+            turn={turn}
+            transcript={transcript?.[at]}
+            sent={sent}
+            divergedBy={divergence?.diff}
+          />
         ))}
         {checks.length > 0 && (
           <article class="turn" id="turn-end" tabIndex={-1}>

@@ -5,7 +5,7 @@ import type { CheckReport, TurnReport } from "../src/model/schema.ts";
 import { tokensOf } from "../src/model/sessions.ts";
 import { counted, formatCost, formatTime, formatTokens } from "../src/model/wording.ts";
 import { Checks } from "./checks.tsx";
-import { ChangedFile } from "./diff.tsx";
+import { ChangedFile, StopReason } from "./diff.tsx";
 import { Exchanges } from "./exchanges.tsx";
 import { Fold, Mark, type Parent, Some } from "./parts.tsx";
 import { Screen } from "./screen.tsx";
@@ -72,8 +72,10 @@ function showStep(step: Step): VNode {
 
 function Transcript({
   transcript: { prompt, steps, reply, problem, screen, userActions, files, moreFiles },
+  divergedBy,
 }: {
   transcript: TurnTranscript;
+  divergedBy: string | undefined;
 }): VNode {
   return (
     <>
@@ -104,7 +106,7 @@ function Transcript({
       </Part>
       {problem && (
         <Part label="Stopped">
-          <p class="prose bad">{problem}</p>
+          <StopReason text={problem} diff={divergedBy} />
         </Part>
       )}
       {screen !== undefined && (
@@ -136,11 +138,14 @@ export function Turn({
   turn,
   transcript,
   sent,
+  divergedBy,
 }: {
   index: number;
   turn: TurnReport;
   transcript?: TurnTranscript;
   sent: SentRequests | null;
+  /** The diff of the session's divergence, if it has one. */
+  divergedBy: string | undefined;
 }): VNode {
   const { name, exchanges, usage, checks } = turn;
   const tokens = tokensOf(usage);
@@ -160,7 +165,7 @@ export function Turn({
         </h2>
         <span class="end quiet">{figures.filter(Boolean).join(" · ")}</span>
       </header>
-      {transcript && <Transcript transcript={transcript} />}
+      {transcript && <Transcript transcript={transcript} divergedBy={divergedBy} />}
       {checks.length > 0 && (
         <Part label="Checks">
           <Checks checks={checks} />

@@ -1,26 +1,17 @@
-// With SCREENSHOTS=DIR, each page is also saved there, wide and narrow.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
-import type { Browser } from "playwright-core";
-import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
 import {
   check,
   repeats,
   sampleRun,
   sampleSession,
 } from "../../../packages/reports/test/sample-run.ts";
-import { launchBrowser } from "../../support/browser.ts";
 import { createProject, SCRIPTED, scriptedSuite } from "../../support/project.ts";
+import { createQueueProject } from "../../support/queue.ts";
 import { ONCE_SUITE, tinyAgent } from "../../support/tiny-agent.ts";
-
-let browser: Browser;
-beforeAll(async () => {
-  browser = await launchBrowser();
-});
-afterAll(() => browser?.close());
-
-const until = (read) => expect.poll(read, { timeout: 60_000 });
+import { serve, until } from "./pages.ts";
 
 /** Stores a run of the night that is `night` days into the year. */
 function storeRun(project, night, samples) {
@@ -39,52 +30,6 @@ function storeRun(project, night, samples) {
     JSON.stringify({ ...sampleRun(samples, id).manifest, createdAt }),
   );
   return id;
-}
-
-async function serve(project, ...args) {
-  const server = project.start(["view", ...args]);
-  await until(() => server.output.stdout + server.output.stderr).toContain("Ctrl-C");
-  const url = server.output.stdout.trim();
-  const page = await browser.newPage({
-    viewport: { width: 1280, height: 800 },
-    colorScheme: "light",
-  });
-  onTestFinished(() => page.close());
-  const errors = [];
-  page.on("pageerror", (error) => errors.push(error.message));
-  await page.goto(url);
-  const text = (selector) => page.locator(selector).allTextContents();
-
-  /** Nothing may stick out of a narrow window, need scrolling sideways, or be too small to read. */
-  async function look(name) {
-    for (const width of [390, 620, 860, 1280]) {
-      await page.setViewportSize({ width, height: 800 });
-      const tooWide = () =>
-        page.evaluate(() =>
-          [...document.querySelectorAll("html, .scroll, .card, .bar nav")]
-            .filter((one) => one.scrollWidth > one.clientWidth + 4)
-            .map((one) => one.textContent.slice(0, 60)),
-        );
-      const unreadableLabels = () =>
-        page.evaluate(() =>
-          [...document.querySelectorAll(".charts text")]
-            .filter((label) => {
-              const { left, height } = label.getBoundingClientRect();
-              return height < 9 || left < label.ownerSVGElement.getBoundingClientRect().left;
-            })
-            .map((label) => label.textContent),
-        );
-      await until(tooWide).toEqual([]);
-      await until(unreadableLabels).toEqual([]);
-      if (process.env.SCREENSHOTS)
-        await page.screenshot({
-          path: join(process.env.SCREENSHOTS, `${name}-${width}.png`),
-          fullPage: true,
-        });
-    }
-    expect(errors).toEqual([]);
-  }
-  return { server, url, page, text, look };
 }
 
 const PRICED = { model: "large", price: { input: 0.4, output: 1.6 } };
@@ -132,7 +77,13 @@ test("runs, a comparison, a session and the trends lead to each other, and keep 
   for (const id of [last, nights[3]]) await page.getByLabel(`Compare ${id}`).check();
   await page.getByText("Compare these two").click();
   await until(() => text("h1")).toEqual(["Regressed"]);
+  expect((await text(".headline p")).join()).toContain("greeting (reference, large, live)");
   await look("comparison");
+  await page.locator("#suites a").click();
+  await until(() => text(".narrowing")).toEqual([expect.stringContaining("large, live")]);
+  await until(() => text("output")).toEqual(["26 of 37"]);
+  await page.goBack();
+  await until(() => text("output")).toEqual(["37"]);
   await page.locator("#checks-that-changed a").click();
   await until(() => text("output")).toEqual(["26 of 37"]);
 
@@ -176,18 +127,6 @@ test("runs, a comparison, a session and the trends lead to each other, and keep 
   await until(rows).toEqual(["001-greeting-reference"]);
   expect(await page.locator("#search").inputValue()).toBe("turn 2");
 
-  for (const [number, said] of [
-    [3, "errored (upstream)"],
-    [4, "cancelled"],
-    [5, "unverified"],
-    [6, "Resumed after"],
-    [7, "Model-judged ratings"],
-  ]) {
-    await page.goto(`${url}#run=${last}&session=00${number}-greeting-reference`);
-    await until(async () => (await text("main")).join()).toContain(said);
-    await look(`session-${number}`);
-  }
-
   await page.getByRole("link", { name: "Trends" }).click();
   await until(() => text("figcaption")).toEqual(["Pass rate", "Total cost", "Findings"]);
   await look("trends");
@@ -229,6 +168,19 @@ test("a running session is shown live, and then with what it sent to the model",
   );
 }, 400_000);
 
+test("a queued run is shown at work with its worker, however many newer runs there are", async () => {
+  const project = createQueueProject(
+    scriptedSuite([{ steps: [{ run: "sleep 600" }, { say: "Up." }] }]),
+  );
+  await project.cli(["enqueue", ...SCRIPTED, "--repeat", "3", "--concurrency", "1"]);
+  for (let night = 0; night < 50; night += 1) storeRun(project, 36_500 + night, repeats(1, 1));
+  const { text, look } = await serve(project);
+  await until(async () => (await text("#running-now, #queue")).join()).toMatch(
+    /001-sample-reference.*2 sessions waiting in the queue default.*is running 1 session/,
+  );
+  await look("queue");
+}, 400_000);
+
 test("a divergence names its sides, and leads to the exchange", async () => {
   const project = createProject({ ...tinyAgent("agent"), "once.yaml": ONCE_SUITE });
   const selection = ["--suite", "once.yaml", "--agent", "agent/agent.yaml"];
@@ -241,7 +193,9 @@ test("a divergence names its sides, and leads to the exchange", async () => {
   await project.run([...selection, "--mode", "replay"]);
   const { page, text, look } = await serve(project, "last");
   await page.locator(".failure a").click();
-  await until(() => text(".cause .two-sides div")).toEqual(["recordedok", "nowError: EISDIR"]);
+  for (const place of [".cause", "#turn-0"])
+    await until(() => text(`${place} .two-sides div`)).toEqual(["recordedok", "nowError: EISDIR"]);
+  expect((await text("main")).join()).not.toContain("cassette accept");
   await page.getByText("See what was sent").click();
   await until(async () => (await text("#exchange-0-1")).join()).toMatch(
     /Be short\..*history\[2\]failed resultError: EISDIR/s,

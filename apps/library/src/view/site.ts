@@ -25,6 +25,9 @@ const MAX_TREND_RUNS = 1000;
 /** How long one request may read runs for the trends, so that other requests get their turn. */
 const TREND_SLICE_MS = 400;
 
+/** A worker names each of its sessions as `run/session`. */
+const runOfJob = (job: string): string | undefined => job.split("/")[0];
+
 async function runningSessions(
   reader: RunReader,
   { sessions }: RunStanding,
@@ -73,9 +76,12 @@ export class Site {
 
   async list(rows: number): Promise<RunList> {
     const ids = (await this.runs.ids()).reverse();
+    const workers = await this.runs.workers();
+    // A queue starts with its oldest run, which may be far down the list.
+    const atWork = new Set(workers.flatMap(({ sessions }) => sessions.map(runOfJob)));
     const runs: ListedRun[] = [];
     const problems: string[] = [];
-    for (const id of ids.slice(0, rows)) {
+    for (const id of ids.filter((one, at) => at < rows || atWork.has(one))) {
       try {
         const run = await listedRun(await this.runs.reader(id));
         if (run.phase === "active") this.unsettled.add(id);
@@ -86,12 +92,16 @@ export class Site {
         problems.push(error.message);
       }
     }
-    const workers = (await this.runs.workers()).map(({ name, queues, sessions }) => ({
-      name,
-      queues,
-      running: sessions.length,
-    }));
-    return { total: ids.length - problems.length, runs, workers, problems };
+    return {
+      total: ids.length - problems.length,
+      runs,
+      workers: workers.map(({ name, queues, sessions }) => ({
+        name,
+        queues,
+        running: sessions.length,
+      })),
+      problems,
+    };
   }
 
   async run(reference: string): Promise<Overview> {
