@@ -50,7 +50,10 @@ test("a newcomer follows the tutorial offline from a tarball, and the action gua
   expect(project.read("report.html")).toContain("I do not know.");
 
   const inputs = parse(read(cwd, ".github/workflows/agent.yml")).jobs.agent.steps.at(-1).with;
-  const green = await runAction(cwd, env, inputs);
+  // The tutorial has run every drill. One that passes and one that the baseline excuses will do.
+  const [known] = JSON.parse(read(cwd, "audit-baseline.json")).known;
+  const someDrills = `${inputs["audit-args"]} --drill earlier-turns,${known.drill}`;
+  const green = await runAction(cwd, env, { "audit-args": someDrills });
   expect(green.code, green.output).toBe(0);
   expect(green.summary).toMatch(/# dhelix-e2e: passed.*# Audit of my-agent/s);
   expect(green.annotations.filter((line) => line.startsWith("::error"))).toEqual([]);
@@ -58,9 +61,7 @@ test("a newcomer follows the tutorial offline from a tarball, and the action gua
 
   const agent = read(cwd, "agent.mjs");
   writeFileSync(join(cwd, "agent.mjs"), agent.replace("stringify(history)", "stringify([])"));
-  const red = await runAction(cwd, env, {
-    "audit-args": `${inputs["audit-args"]} --drill earlier-turns`,
-  });
+  const red = await runAction(cwd, env, { "audit-args": someDrills });
   expect(red.code).toBe(1);
   expect(red.annotations).toEqual(
     expect.arrayContaining([

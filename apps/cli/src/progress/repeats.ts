@@ -2,6 +2,8 @@ import { formatDuration } from "@dhelix-e2e/base/input/duration";
 import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
 
 const MAX_DRIFT_SHOWN = 5;
+/** A status this fresh is itself a sign of life. */
+const FRESH_MS = 1000;
 
 /** Keeps a run's progress from saying the same thing twice. */
 export class Repeats {
@@ -21,12 +23,15 @@ export class Repeats {
   }
 
   /** A session's status. One that has not changed becomes a short sign of life, which CI systems wait for. */
-  status(sessionId: string, line: string, event: SessionEvent): string {
+  status(sessionId: string, line: string, event: SessionEvent): string | undefined {
     const now = Date.parse(event.ts);
     const last = this.statuses.get(sessionId);
-    if (last?.line === line) return `still at it after ${formatDuration(now - last.since)}`;
-    this.statuses.set(sessionId, { line, since: now });
-    return line;
+    if (last?.line !== line) {
+      this.statuses.set(sessionId, { line, since: now });
+      return line;
+    }
+    const age = now - last.since;
+    return age < FRESH_MS ? undefined : `still at it after ${formatDuration(age)}`;
   }
 }
 

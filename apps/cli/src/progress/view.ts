@@ -49,7 +49,8 @@ export class ProgressView {
     if (fresh) this.print(`[${plan.id}] ${fresh.replaceAll("\n", "\n    ")}`);
     if (this.board) this.redraw ??= setTimeout(() => this.drawBoard(), REDRAW_MS);
     else if (event.type === "turn_end" || event.type === "heartbeat") {
-      this.print(`[${plan.id}] ${this.repeats.status(plan.id, describeProgress(summary), event)}`);
+      const status = this.repeats.status(plan.id, describeProgress(summary), event);
+      if (status) this.print(`[${plan.id}] ${status}`);
     }
   }
 
