@@ -39,7 +39,7 @@ function Cause({ session }: { session: SessionReport }): VNode {
   return (
     <div class="card cause">
       {reason && (
-        <Part label="Stopped">
+        <Part label={verdict === "unverified" ? "Unverified" : "Stopped"}>
           <StopReason text={reason} diff={divergence?.diff} />
           {divergence && (
             <a href={sessionLink(id, divergence.turn, divergence.exchange)}>

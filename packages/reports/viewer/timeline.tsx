@@ -37,10 +37,10 @@ export function Timeline({
 }: {
   detail: SessionDetail;
 }): VNode {
-  const { id, turns, checks, divergence } = session;
+  const { id, turns, checks } = session;
   const { turn: chosen, exchange } = useAddress();
   const entries = [
-    ...turns.map((turn, at) => ({ at, name: turn.name, verdict: turnVerdict(turn) })),
+    ...turns.map((turn, at) => ({ at, name: turn.name, verdict: turnVerdict(turn, session) })),
     ...(checks.length > 0
       ? [{ at: null, name: "Final checks", verdict: checksVerdict(checks) }]
       : []),
@@ -91,7 +91,7 @@ export function Timeline({
             turn={turn}
             transcript={transcript?.[at]}
             sent={sent}
-            divergedBy={divergence?.diff}
+            session={session}
           />
         ))}
         {checks.length > 0 && (

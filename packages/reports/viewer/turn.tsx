@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { SentRequests } from "../src/html/exchanges.ts";
 import type { Step, ToolStep, TurnTranscript } from "../src/html/transcript.ts";
-import type { CheckReport, TurnReport } from "../src/model/schema.ts";
+import type { CheckReport, SessionReport, TurnReport } from "../src/model/schema.ts";
 import { tokensOf } from "../src/model/sessions.ts";
 import { counted, formatCost, formatTime, formatTokens } from "../src/model/wording.ts";
 import { Checks } from "./checks.tsx";
@@ -17,8 +17,12 @@ export function checksVerdict(checks: readonly CheckReport[]): string {
   );
 }
 
-export const turnVerdict = ({ status, checks }: TurnReport): string =>
-  status === "completed" ? checksVerdict(checks) : status;
+/** The turn in which a session was cancelled, or lost its model, is no failure of the agent's. */
+export function turnVerdict(turn: TurnReport, { verdict, turns }: SessionReport): string {
+  if (turn.status === "completed") return checksVerdict(turn.checks);
+  const isBlameless = verdict === "errored" || verdict === "cancelled";
+  return isBlameless && turn === turns.at(-1) ? verdict : turn.status;
+}
 
 export function Part({ label, children }: Parent & { label: string }): VNode {
   return (
@@ -138,14 +142,13 @@ export function Turn({
   turn,
   transcript,
   sent,
-  divergedBy,
+  session,
 }: {
   index: number;
   turn: TurnReport;
   transcript?: TurnTranscript;
   sent: SentRequests | null;
-  /** The diff of the session's divergence, if it has one. */
-  divergedBy: string | undefined;
+  session: SessionReport;
 }): VNode {
   const { name, exchanges, usage, checks } = turn;
   const tokens = tokensOf(usage);
@@ -158,14 +161,14 @@ export function Turn({
   return (
     <article class="turn" id={`turn-${index}`} tabIndex={-1}>
       <header>
-        <Mark verdict={turnVerdict(turn)} />
+        <Mark verdict={turnVerdict(turn, session)} />
         <h2>
           Turn {index}
           {name !== `turn ${index}` && <span>{name}</span>}
         </h2>
         <span class="end quiet">{figures.filter(Boolean).join(" · ")}</span>
       </header>
-      {transcript && <Transcript transcript={transcript} divergedBy={divergedBy} />}
+      {transcript && <Transcript transcript={transcript} divergedBy={session.divergence?.diff} />}
       {checks.length > 0 && (
         <Part label="Checks">
           <Checks checks={checks} />

@@ -23,7 +23,7 @@ const ENDINGS = {
   errored: /errored \(upstream\).*This key may not do that/s,
   unverified: /unverified unverified.*no check/is,
   resumed: /resumed passed.*Resumed after an interruption/s,
-  cancelled: /cancelled cancelled/,
+  cancelled: /cancelled cancelled.*cancelled while it waited for a reply/s,
 };
 
 function suiteFile(id: string) {
@@ -67,10 +67,14 @@ test("real sessions of every ending can be read in `view` and in the report", as
   for (const [where, address] of Object.entries({ view: url, report: file })) {
     await page.goto(address);
     await until(() => text("h1")).toEqual([expect.stringContaining("2 of 5 sessions passed")]);
+    expect((await text("#cost-by-model")).join()).toMatch(
+      /large5880\$0\.000\d+judge, as the judge3–unknown.*--price judge=/,
+    );
     await look(`${where}-endings`);
     await page.locator(".sessions a").first().click();
     for (const [ending, said] of Object.entries(ENDINGS)) {
       await until(async () => (await text("main")).join()).toMatch(said);
+      expect(await page.locator(".timeline .mark.bad").count()).toBe(0);
       if (where === "report") await look(ending);
       await page.keyboard.press("n");
     }

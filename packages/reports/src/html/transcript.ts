@@ -65,9 +65,9 @@ function toolStep({ name, arguments: raw, actions: [action], result }: ToolUse):
   };
 }
 
-function stepsOf({ exchanges, toolUses, reply }: TurnRecord): Step[] {
+function stepsOf({ exchanges, toolUses, reply }: TurnRecord, wasCancelled: boolean): Step[] {
   if (exchanges.length === 0) return toolUses.map(toolStep);
-  return exchanges.flatMap(({ index, text, error, origin, side }): Step[] => {
+  return exchanges.flatMap(({ index, text, error, origin, side, finish }): Step[] => {
     const calls = toolUses.filter(({ exchange }) => exchange === index).map(toolStep);
     const isNews =
       !side && text.trim() !== "" && (calls.length > 0 || !reply.includes(text.trim()));
@@ -77,17 +77,20 @@ function stepsOf({ exchanges, toolUses, reply }: TurnRecord): Step[] {
         ...calls,
       ];
     }
+    if (wasCancelled && finish === "incomplete" && index === exchanges.at(-1)?.index) {
+      return [{ kind: "text", text: "The session was cancelled while it waited for a reply." }];
+    }
     if (error !== undefined) return [{ kind: "error", text: shortened(error) }];
     return isNews ? [{ kind: "text", text: shortened(text) }, ...calls] : calls;
   });
 }
 
-export function transcriptOf({ start, turns }: SessionSummary): TurnTranscript[] {
+export function transcriptOf({ start, end, turns }: SessionSummary): TurnTranscript[] {
   const objects = join(start?.dir ?? "", "objects");
   const isHere = start !== undefined && existsSync(objects);
   return turns.map((turn) => ({
     prompt: shortened(turn.prompt),
-    steps: stepsOf(turn),
+    steps: stepsOf(turn, end?.verdict === "cancelled" && turn === turns.at(-1)),
     reply: shortened(turn.reply),
     problem: turn.problem,
     screen: turn.screen,
