@@ -1,4 +1,5 @@
 import type { VNode } from "preact";
+import { useEffect, useState } from "preact/hooks";
 import type { Parent } from "./parts.tsx";
 
 export const CHART_HEIGHT = 150;
@@ -8,6 +9,22 @@ const LABEL_GAP = 8;
 /** Of an axis label's widest character. */
 const CHARACTER_WIDTH = 7;
 const COLOURS = 6;
+/** As `.charts` is laid out. */
+const ROW = { maxWidth: 1110, margins: 66, minChartWidth: 240, gap: 28 };
+
+/** The width of each of `count` charts that share a row. A chart that only shrank would shrink its labels too. */
+export function useChartWidth(count = 1): number {
+  const [windowWidth, setWindowWidth] = useState(innerWidth);
+  useEffect(() => {
+    const follow = (): void => setWindowWidth(innerWidth);
+    follow();
+    addEventListener("resize", follow);
+    return () => removeEventListener("resize", follow);
+  }, []);
+  const room = Math.min(ROW.maxWidth, windowWidth - ROW.margins) + ROW.gap;
+  const fitting = Math.floor(room / (ROW.minChartWidth + ROW.gap));
+  return room / Math.max(1, Math.min(count, fitting)) - ROW.gap;
+}
 
 export const seriesClass = (nth: number): string => `series-${nth % COLOURS}`;
 

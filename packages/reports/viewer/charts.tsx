@@ -1,11 +1,9 @@
 import type { VNode } from "preact";
 import type { Measure, TurnSeries } from "../src/content/turn-series.ts";
 import { formatCost, formatTime, formatTokens } from "../src/model/wording.ts";
-import { ChartFrame, ceiling, Legend, Plot, seriesClass } from "./chart-frame.tsx";
+import { ChartFrame, ceiling, Legend, Plot, seriesClass, useChartWidth } from "./chart-frame.tsx";
 import { HiddenTests } from "./hidden-tests.tsx";
 
-/** Shared between the charts that have something to show. */
-const ROW_WIDTH = 1050;
 /** Between bars, as a share of one. */
 const GAP = 0.12;
 
@@ -90,7 +88,7 @@ function Chart({
 export function Charts({ data }: { data: TurnSeries }): VNode {
   const measures = ["tokens", "cost", "time"] as const;
   const drawn = measures.filter((measure) => highestOf(data, measure) > 0);
-  const width = Math.min(innerWidth, ROW_WIDTH / drawn.length);
+  const width = useChartWidth(drawn.length);
   return (
     <>
       <div class="card">

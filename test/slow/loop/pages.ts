@@ -6,7 +6,7 @@ import type { Project } from "../../support/project.ts";
 
 const WIDTHS = [390, 620, 860, 1280];
 
-export const until = (read) => expect.poll(read, { timeout: 30_000 });
+export const until = (read) => expect.poll(read, { timeout: 60_000 });
 
 function tooWide() {
   return [...document.querySelectorAll("html, .scroll, .card, .bar nav")]

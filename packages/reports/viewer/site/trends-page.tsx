@@ -1,16 +1,13 @@
 import { groupBy, unique } from "@dhelix-e2e/base/lists";
 import type { VNode } from "preact";
-import { useEffect, useState } from "preact/hooks";
 import { GROUPINGS, type Trend, type TrendValue, trendOf } from "../../src/content/trends.ts";
 import type { Trends } from "../../src/html/site-data.ts";
 import { caveatsOf, counted, formatCost, percent, whole } from "../../src/model/wording.ts";
-import { ChartFrame, ceiling, Legend, Plot, seriesClass } from "../chart-frame.tsx";
+import { ChartFrame, ceiling, Legend, Plot, seriesClass, useChartWidth } from "../chart-frame.tsx";
 import { ask, useLoaded } from "../loading.ts";
 import { amend, linkTo, useAddress } from "../navigation.ts";
 import { Frame, Headline, Notes, Section, useSome } from "../parts.tsx";
 
-const MAX_WIDTH = 1110;
-const PAGE_MARGINS = 66;
 const IDLE_REFRESH_MS = 30_000;
 
 interface Measure {
@@ -31,17 +28,6 @@ const MEASURES: readonly Measure[] = [
   { title: "Total cost", of: ({ costUsd }) => costUsd, format: formatCost, floor: 0.01 },
   { title: "Findings", of: ({ findings }) => findings, format: (count) => `${count}`, floor: 2 },
 ];
-
-/** A chart that only shrank with the window would shrink its labels too. */
-function useChartWidth(): number {
-  const [windowWidth, setWindowWidth] = useState(innerWidth);
-  useEffect(() => {
-    const follow = (): void => setWindowWidth(innerWidth);
-    addEventListener("resize", follow);
-    return () => removeEventListener("resize", follow);
-  }, []);
-  return Math.min(MAX_WIDTH, windowWidth - PAGE_MARGINS);
-}
 
 function Lines({ trend, measure }: { trend: Trend; measure: Measure }): VNode {
   const { title, format, floor } = measure;
