@@ -6,8 +6,8 @@ export const CHART_HEIGHT = 150;
 const TOP = 8;
 const BOTTOM = CHART_HEIGHT - 22;
 const LABEL_GAP = 8;
-/** Of an axis label's widest character. */
-const CHARACTER_WIDTH = 7;
+/** Enough on average for an axis label, even for "100%". */
+const CHARACTER_WIDTH = 8;
 const COLOURS = 6;
 /** As `.charts` is laid out. */
 const ROW = { maxWidth: 1110, margins: 66, minChartWidth: 240, gap: 28 };
