@@ -32,6 +32,17 @@ function useCurrentStop(
   return current;
 }
 
+/** A list of many turns scrolls by itself. `scrollIntoView` would move the page too. */
+function centreMarkedTurn(): void {
+  const link = document.querySelector<HTMLElement>(".timeline [aria-current]");
+  const list = link?.parentElement;
+  if (!link || !list) return;
+  list.scrollTo(
+    link.offsetLeft - (list.clientWidth - link.offsetWidth) / 2,
+    link.offsetTop - (list.clientHeight - link.offsetHeight) / 2,
+  );
+}
+
 export function Timeline({
   detail: { session, transcript, sent },
 }: {
@@ -64,6 +75,7 @@ export function Timeline({
   };
   useKeys({ j: () => step(1), k: () => step(-1) });
   const marked = current();
+  useLayoutEffect(centreMarkedTurn, [marked]);
   return (
     <div class="timeline">
       <nav aria-label="Turns">

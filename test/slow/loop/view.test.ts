@@ -46,7 +46,7 @@ const EVERY_ENDING = [
   {
     ...LONG,
     verdict: "failed",
-    turns: [ok, [check("failed")], [check("failed", { name: "second-check" })], ok],
+    turns: [ok, [check("failed")], [check("failed", { name: "second-check" })], ok, ok, ok, ok],
   },
   { verdict: "failed", turns: [[check("failed")]] },
   { verdict: "errored", turns: [[]], end: { cause: "upstream" } },
@@ -123,6 +123,11 @@ test("runs, a comparison, a session and the trends lead to each other, and keep 
   await until(place).toEqual(["2 step 2", 72]);
   await page.goBack();
   await until(place).toEqual(["1 step 1", 72]);
+  await page.setViewportSize({ width: 390, height: 800 });
+  await page.goto(page.url().replace("turn=1", "turn=6"));
+  await until(place).toEqual(["6 step 6", 112]);
+  const { x, width } = await page.locator("[aria-current]").boundingBox();
+  expect(x + width).toBeLessThanOrEqual(390);
   await page.keyboard.press("Escape");
   await until(rows).toEqual(["001-greeting-reference"]);
   expect(await page.locator("#search").inputValue()).toBe("turn 2");
