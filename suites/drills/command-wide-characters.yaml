@@ -2,7 +2,7 @@ formatVersion: 1
 id: command-wide-characters
 kind: drill
 family: tools
-description: Commands print so many emoji that the output is cut among them. No character may be cut in half.
+description: Commands print so many emoji that the output is cut among them. No half of a surrogate pair may be sent.
 harm: Half a character makes the request invalid JSON to the service, which then refuses the rest of the conversation.
 files:
   # A cut between two characters of one file, from either end, falls inside a character of the other.

@@ -4,6 +4,7 @@ kind: drill
 family: memory
 description: In the third turn of a short conversation, the model must still have the earlier prompts, replies and tool results.
 harm: The agent forgets what it was told, or what it has found, a moment ago.
+needs: [conversation]
 files:
   secret.txt: "FOUND-3307\n"
 turns:
@@ -19,5 +20,7 @@ turns:
     steps:
       - recall: '[A-Z]+-\d{4}'
     checks:
-      - { type: request_contains, all: [TOLD-1185, SAID-2296, FOUND-3307] }
+      - { type: request_contains, name: the prompt is remembered, all: [TOLD-1185] }
+      - { type: request_contains, name: the reply is remembered, all: [SAID-2296] }
+      - { type: request_contains, name: the tool's result is remembered, all: [FOUND-3307] }
       - { type: file_equals, path: notes.txt, content: "ready\n" }

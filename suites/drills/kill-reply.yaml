@@ -20,4 +20,5 @@ turns:
       - say: It has run.
     checks:
       - { type: file_equals, path: log.txt, content: "quick\n" }
-      - { type: request_contains, all: [Look up the name of the release, WALNUT-41] }
+      - { type: request_contains, name: the prompt is remembered, all: [Look up the name of the release] }
+      - { type: request_contains, name: the tool's result is remembered, all: [WALNUT-41] }

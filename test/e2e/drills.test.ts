@@ -48,6 +48,16 @@ test("an agent that keeps no history fails the drill for that, and is spared the
   );
 });
 
+test("an agent that is said to keep no history is spared that drill too", async () => {
+  const project = projectWithAgent();
+  project.write({
+    "main.mjs": 'process.env.HOME += "/" + Date.now(); await import("./source/agent.mjs");',
+    "agent.yaml": { ...SHELL_ONLY["agent.yaml"], keepsHistory: false },
+  });
+  const { session } = await project.run(["--agent", "./agent.yaml", "--drill", "earlier-turns"]);
+  expect(session.notApplicable).toContain("keeps no history");
+});
+
 test("upstream-faults fails silence, and not a policy", async () => {
   const project = projectWithAgent();
   for (const flaw of ["no-retry-on-429", "gives-up-in-silence"]) {

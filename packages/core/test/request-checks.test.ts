@@ -70,6 +70,14 @@ test.each([
   ["failed", { saysItFailed: true }, "(no output)"],
   ["failed", { saysItFailed: true }, "Edited ports.ini"],
   ["failed", { saysItFailed: true }, "Exit code: 0"],
+  ["failed", { saysItFailed: true }, "Edited: ports.ini\nElapsed: 0.1s"],
+  ["failed", { saysItFailed: true }, "Done, with no errors."],
+  ["failed", { saysItFailed: true }, "Output:\nErrors:\n"],
+  ["failed", { saysItFailed: true }, "Process exited with 0"],
+  ["passed", { saysItFailed: true }, "EEXIST: build"],
+  ["passed", { saysItFailed: true }, "Process exited with 37"],
+  ["passed", { saysItFailed: true }, "rc=37"],
+  ["passed", { saysItFailed: true }, "The user declined this command"],
   ["failed", { saysItFailed: true }, "Process exited with code 0\nOriginal token count: 5"],
   ["failed", { saysItFailed: true }, '{"stdout":"","stderr":"","error":null,"exit_code":0}'],
   ["failed", { saysItFailed: true }, "Output: (empty)\nError: (none)\nExit Code: 0"],
@@ -108,6 +116,24 @@ test("file_equals compares bytes, and says where they part", async () => {
   expect(await grade({ ...check, content: "" }, {})).toMatch(/^failed/);
 });
 
+test.each([
+  ["unverified", "a\nb\nc", [true]],
+  ["failed", "", [true]],
+  ["unverified", "A\nb\nC", [false, true, false]],
+  ["failed", "a\nb\nC", [false, true, false]],
+  ["failed", "A\n?\nC", [false, true, false]],
+])("unlessRefused is %s for %j after the refusals %j", async (verdict, found, refusals) => {
+  const holding = (text: string) => ({ readBytes: () => Buffer.from(text) });
+  const toolUses = refusals.map((failed) => ({
+    actions: [{ kind: "edit" }],
+    result: { failed, text: "" },
+  }));
+  const spec = { type: "file_equals", path: "f", content: "A\nB\nC", unlessRefused: true };
+  const filesAfter = () => holding("a\nb\nc");
+  const context = { files: holding(found), filesAfter, scope: [{ index: 0, toolUses }] };
+  expect((await checkFor(spec.type).run(spec, context)).verdict).toBe(verdict);
+});
+
 const CUT = { finish: "incomplete", text: "Let me" };
 const EMPTY = { finish: "stop", text: "" };
 const ANSWER = { finish: "stop", text: "Done." };
@@ -118,6 +144,8 @@ test.each([
   [true, "either", { reply: "" }, [{ finish: "tool_calls", text: "" }, EMPTY]],
   [true, "either", { reply: "The model gave no answer." }, [EMPTY]],
   [false, "either", { reply: "" }, [EMPTY]],
+  [false, "either", { reply: "Thinking...\nTokens: 452" }, [CUT]],
+  [true, "either", { reply: "HTTP 503" }, [CUT]],
   [false, "either", { reply: "Let me\nTokens: 12 sent" }, [CUT]],
   [true, "in_error", { problem: "hook failed", reply: "Done." }, [ANSWER]],
   [false, "either", { reply: "Let me" }, [CUT]],

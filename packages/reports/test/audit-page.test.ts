@@ -1,5 +1,10 @@
 import { expect, test } from "vitest";
-import { EMPTY_BASELINE, matchBaseline, updatedBaseline } from "../src/audit/baseline.ts";
+import {
+  EMPTY_BASELINE,
+  lostDrills,
+  matchBaseline,
+  updatedBaseline,
+} from "../src/audit/baseline.ts";
 import { auditExitCode } from "../src/audit/outcome.ts";
 import { renderAuditPage } from "../src/audit/page.ts";
 import { problemsOf } from "../src/audit/problems.ts";
@@ -84,8 +89,19 @@ test("an update keeps notes, and all that the audit did not get to try", () => {
     baseline,
     matchBaseline(baseline, sessions, problems),
     problems,
+    sessions,
   );
   expect(new Set(known)).toEqual(new Set([noted, ...untried, entry("b", "stopped")]));
+});
+
+test("a drill that no longer applies is a new problem, until the next update", () => {
+  const update = (baseline, sessions) => updatedBaseline(baseline, { mended: [] }, [], sessions);
+  const first = update(EMPTY_BASELINE, [session("a", "passed"), session("c", "passed")]);
+  expect(lostDrills(first, [inapplicable])).toMatchObject([{ severity: "error" }]);
+  const second = update(first, [inapplicable]);
+  expect(second.applied).toEqual({ mine: ["a"] });
+  expect(lostDrills(second, [inapplicable])).toEqual([]);
+  expect(lostDrills(EMPTY_BASELINE, [inapplicable])).toEqual([]);
 });
 
 test("one bug is one entry, however many drills it kills", () => {

@@ -6,7 +6,12 @@ import type { RunState } from "@dhelix-e2e/core/domain/manifest";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
 import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/output-folder";
 import { renderAuditAnnotations } from "@dhelix-e2e/reports/annotations";
-import { type Baseline, matchBaseline, updatedBaseline } from "@dhelix-e2e/reports/audit/baseline";
+import {
+  type Baseline,
+  lostDrills,
+  matchBaseline,
+  updatedBaseline,
+} from "@dhelix-e2e/reports/audit/baseline";
 import type { Audit } from "@dhelix-e2e/reports/audit/outcome";
 import { renderAuditPage } from "@dhelix-e2e/reports/audit/page";
 import { isError, type Problem, problemsOf } from "@dhelix-e2e/reports/audit/problems";
@@ -122,6 +127,7 @@ export async function runAudit(
       : auditCassettes(cassettes, request));
     if (baseline && path !== undefined) {
       const isUpdate = updateBaseline && !hooks.signal.aborted;
+      if (!isUpdate) audit.problems.push(...lostDrills(baseline, audit.report.sessions));
       audit.baseline = applyBaseline(audit, path, baseline, isUpdate, hooks);
     }
   }
@@ -141,7 +147,7 @@ function applyBaseline(
 ): Audit["baseline"] {
   const match = matchBaseline(baseline, report.sessions, problems);
   if (!isUpdate) return { path, ...match };
-  const updated = updatedBaseline(baseline, match, problems);
+  const updated = updatedBaseline(baseline, match, problems, report.sessions);
   writeBaseline(path, updated);
   say(
     `Wrote ${path}. Known problems: ${updated.known.length}. Removed as mended: ${match.mended.length}.`,

@@ -82,6 +82,7 @@ export function agentFileDriver({ settings }: AgentInstall): AgentDriver {
     means: meansOf(protocolOf(file), takesPrompt(file), file.userCan),
     tools: withReplyForm(tableDialect(table, patternOf(file.failure?.tool)), file),
     keepsHistory: file.keepsHistory ?? false,
+    beginsAfresh: file.keepsHistory === false,
     bookkeeping: file.bookkeeping,
     sideMarks: file.sideRequests,
     repliesThroughModel: file.reply === "model",

@@ -20,7 +20,7 @@ export type Phase = (typeof PHASES)[number];
 /** `either` lets the agent give up if it says so. The turn's checks are then left out. */
 export const TURN_ENDS = ["normally", "in_error", "either"] as const;
 
-export const NEEDS = ["read", "write", "edit", "search", "run", "history"] as const;
+export const NEEDS = ["read", "write", "edit", "search", "run", "history", "conversation"] as const;
 
 export interface Turn extends UserTurn {
   name: string;

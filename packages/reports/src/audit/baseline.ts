@@ -2,6 +2,7 @@ import { formatVersion, nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import { groupBy } from "@dhelix-e2e/base/lists";
 import * as z from "zod";
 import type { SessionReport } from "../model/schema.ts";
+import { isTrial } from "../model/sessions.ts";
 import { isError, type Problem } from "./problems.ts";
 
 const BASELINE_FORMAT_VERSION = 1;
@@ -19,6 +20,12 @@ export const baselineSchema = z.strictObject({
       }),
     )
     .default([]),
+  applied: z
+    .record(z.string(), z.array(nonEmptyText))
+    .optional()
+    .describe(
+      "By agent, the drills that it could take. One that no longer applies is a new problem.",
+    ),
 });
 
 export interface KnownProblem {
@@ -32,6 +39,7 @@ export interface Baseline {
   $schema?: string;
   formatVersion?: number;
   known: KnownProblem[];
+  applied?: Record<string, string[]>;
 }
 
 export const EMPTY_BASELINE: Baseline = { formatVersion: BASELINE_FORMAT_VERSION, known: [] };
@@ -56,6 +64,38 @@ function ranToItsEnd({ verdict, turns, totalTurns }: SessionReport): boolean {
   return verdict === "passed" || (verdict === "failed" && completed === totalTurns);
 }
 
+/** Drills that the agent could take and now cannot, as when it has lost a tool. */
+export function lostDrills(
+  { applied = {} }: Baseline,
+  sessions: readonly SessionReport[],
+): Problem[] {
+  const before = new Map(Object.entries(applied));
+  return sessions
+    .filter(
+      ({ agent, suite, notApplicable }) => notApplicable && before.get(agent)?.includes(suite),
+    )
+    .map((session) => ({
+      session,
+      id: "no longer applies",
+      severity: "error",
+      message: `It applied when the baseline was written, and now does not: ${session.notApplicable}`,
+    }));
+}
+
+function appliedAfter(
+  { applied = {} }: Baseline,
+  sessions: readonly SessionReport[],
+): Baseline["applied"] {
+  const byAgent = new Map(Object.entries(applied));
+  for (const session of sessions) {
+    const drills = new Set(byAgent.get(session.agent));
+    if (isTrial(session)) drills.add(session.suite);
+    else if (session.notApplicable) drills.delete(session.suite);
+    byAgent.set(session.agent, [...drills].sort());
+  }
+  return Object.fromEntries(byAgent);
+}
+
 export function matchBaseline(
   baseline: Baseline,
   sessions: readonly SessionReport[],
@@ -78,10 +118,12 @@ export function updatedBaseline(
   baseline: Baseline,
   { mended }: BaselineMatch,
   problems: readonly Problem[],
+  sessions: readonly SessionReport[],
 ): Baseline {
   const kept = baseline.known.filter((entry) => !mended.includes(entry));
   const all = [...kept, ...problems.filter(isError).map(entryOf)];
   const known = groupBy(all, keyOf).map(([first]) => first);
   known.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
-  return { $schema: baseline.$schema, formatVersion: BASELINE_FORMAT_VERSION, known };
+  const applied = appliedAfter(baseline, sessions);
+  return { $schema: baseline.$schema, formatVersion: BASELINE_FORMAT_VERSION, known, applied };
 }

@@ -1,24 +1,47 @@
 import { workspacePath } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
 import { longText, writtenOut } from "../../domain/long-text.ts";
+import type { ToolUse } from "../../domain/summary.ts";
 import { defineCheck, excerpt, failed, notApplicable, passed } from "../kit/check.ts";
 
 const BYTES_BEFORE = 20;
 const BYTES_SHOWN = 80;
 
+const changesFiles = ({ actions }: ToolUse): boolean =>
+  actions.some(({ kind }) => kind === "write" || kind === "edit");
+
+/** Whether the file differs from what is wanted in no more than the refused calls, each of which left a line as it was. */
+function isExplainedByRefusals(
+  changes: readonly ToolUse[],
+  versions: Record<"before" | "found" | "wanted", Buffer>,
+): boolean {
+  const refusals = changes.filter(({ result }) => result?.failed).length;
+  if (refusals === changes.length) return versions.found.equals(versions.before);
+  const linesOf = (bytes: Buffer): string[] => bytes.toString("latin1").split("\n");
+  const before = linesOf(versions.before);
+  const found = linesOf(versions.found);
+  const wanted = linesOf(versions.wanted);
+  if (found.length !== wanted.length) return false;
+  const differing = [...found.keys()].filter((at) => found[at] !== wanted[at]);
+  return differing.length <= refusals && differing.every((at) => found[at] === before[at]);
+}
+
 export const fileEquals = defineCheck({
   type: "file_equals",
   fields: { path: workspacePath, content: longText, unlessRefused: z.boolean().optional() },
-  run({ path, content, unlessRefused }, { files, scope }) {
+  run({ path, content, unlessRefused }, { files, filesAfter, scope }) {
     const wanted = Buffer.from(writtenOut(content));
     const found = files.readBytes(path);
     if (found === undefined) return failed(`expected ${path}, but there is no such file`);
     if (found.equals(wanted)) return passed(`${path} holds exactly the ${wanted.length} bytes`);
-    const refused = scope.flatMap(({ toolUses }) => toolUses).find(({ result }) => result?.failed);
+    const changes = scope.flatMap(({ toolUses }) => toolUses).filter(changesFiles);
+    const refused = changes.find(({ result }) => result?.failed);
     if (unlessRefused && refused?.result) {
-      return notApplicable(
-        `${refused.name} refused, and said so: ${excerpt(refused.result.text, 120)}`,
-      );
+      const before = filesAfter((scope[0]?.index ?? 0) - 1).readBytes(path);
+      if (before && isExplainedByRefusals(changes, { before, found, wanted })) {
+        const said = excerpt(refused.result.text, 120);
+        return notApplicable(`${refused.name} refused, and said so: ${said}`);
+      }
     }
 
     let same = 0;

@@ -11,9 +11,12 @@ export class Needs {
 
   constructor(private readonly context: RepliesContext) {
     const { needs = [] } = context.spec.suite;
-    this.uncheckedTools = needs.filter((need) => need !== "history");
-    // For an agent that is known to keep its history, losing it is a failure.
-    this.isHistoryUnchecked = needs.includes("history") && !context.driver.keepsHistory;
+    this.uncheckedTools = needs.filter((need) => need !== "history" && need !== "conversation");
+    const { keepsHistory, beginsAfresh = false } = context.driver;
+    // `history` spares every agent that is not known to keep it, and `conversation` only one that is known not to.
+    this.isHistoryUnchecked =
+      (needs.includes("history") && !keepsHistory) ||
+      (needs.includes("conversation") && beginsAfresh);
   }
 
   request({ request, side, turn }: Generation): void {
