@@ -5,8 +5,10 @@ import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import Ajv from "ajv";
 import { expect, onTestFinished, test } from "vitest";
+import { said } from "../support/gateway.ts";
 import { callTool, say, startModel } from "../support/model.ts";
 import { createProject, REPO, SAMPLE, SCRIPTED, scriptedSuite } from "../support/project.ts";
+import { startUpstream } from "../support/upstream.ts";
 
 const greeting = scriptedSuite([
   {
@@ -153,6 +155,18 @@ test("the daemon writes the same sidecar and spans", async () => {
   await expect
     .poll(() => lineage(collector.spans()), { timeout: 30_000 })
     .toEqual(treeOf("scripted"));
+});
+
+test("spans name the provider that answered, not the agent's protocol", async () => {
+  const { url } = await startUpstream("messages", () => said("Done."));
+  const collector = await startCollector();
+  const env = { ...collector.env, OTEL_EXPORTER_OTLP_PROTOCOL: "http/json" };
+  await createProject(greeting).run([...SAMPLE, "--base-url", `${url}/messages`], { env });
+  const providers = collector
+    .spans()
+    .flatMap(({ attributes }) => attributes)
+    .filter(({ key }) => key === "gen_ai.provider.name");
+  expect(providers.map(({ value }) => value.stringValue)).toEqual(["anthropic", "anthropic"]);
 });
 
 test("a collector that never answers costs a warning and nothing else", async () => {

@@ -50,6 +50,16 @@ test.each([
   expect(session.verdict, session.message).toBe(verdict);
 });
 
+test("the reference agent sends back the reasoning that came with a call", async () => {
+  const model = await startNotesModel(({ step }) =>
+    step === 0
+      ? { ...callTool("bash_exec", { command: "true" }), reasoning_content: "Hm." }
+      : undefined,
+  );
+  await notesProject().run(model.flags);
+  expect(model.requests[1].body.messages.at(-2)).toMatchObject({ reasoning_content: "Hm." });
+});
+
 test("signed reasoning that translation kept outlasts an interruption", async () => {
   let isDown = true;
   const thinking = { type: "thinking", thinking: "Hm.", signature: "sig" };
