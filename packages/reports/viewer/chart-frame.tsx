@@ -76,6 +76,7 @@ interface Props extends Parent {
 export function ChartFrame({ title, description, plot, labels, children }: Props): VNode {
   const longest = Math.max(...labels.map((label) => label.length)) * CHARACTER_WIDTH;
   const every = Math.ceil((longest + LABEL_GAP * 2) / plot.slot);
+  const middleOf = (column: number): number => Math.min(plot.x(column), plot.width - longest / 2);
   return (
     <figure>
       <figcaption>{title}</figcaption>
@@ -91,7 +92,7 @@ export function ChartFrame({ title, description, plot, labels, children }: Props
         {labels.map(
           (label, column) =>
             column % every === Math.floor((every - 1) / 2) && (
-              <text key={column} x={plot.x(column)} y={CHART_HEIGHT - 5} text-anchor="middle">
+              <text key={column} x={middleOf(column)} y={CHART_HEIGHT - 5} text-anchor="middle">
                 {label}
               </text>
             ),

@@ -17,8 +17,9 @@ function tooWide() {
 function unreadableLabels() {
   return [...document.querySelectorAll(".charts text")]
     .filter((label) => {
-      const { left, height } = label.getBoundingClientRect();
-      return height < 9 || left < label.ownerSVGElement.getBoundingClientRect().left;
+      const { left, right, height } = label.getBoundingClientRect();
+      const chart = label.ownerSVGElement.getBoundingClientRect();
+      return height < 9 || left < chart.left || right > chart.right;
     })
     .map((label) => label.textContent);
 }
