@@ -1,10 +1,11 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
-import { findProjectFile, withProjectFile } from "@dhelix-e2e/core/run/options/project-file";
+import { findProjectFile, withFiles } from "@dhelix-e2e/core/run/options/project-file";
 import { planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { expect, test } from "vitest";
 import { NeutralScript } from "../../packages/core/src/run/freeze/neutral-script.ts";
+import { workspacePathFor } from "../../packages/core/src/run/freeze/workspace-path.ts";
 import { createProject, SCRIPTED, scriptedSuite } from "../support/project.ts";
 import { ONCE_SUITE, tinyAgent } from "../support/tiny-agent.ts";
 
@@ -62,7 +63,7 @@ test("a project file is found only within the repository, and keeps its agent's 
   expect(findProjectFile(inner)).toBeUndefined();
 
   const filled = (flags, scope = "all") =>
-    withProjectFile({ ...flags, project: { file: join(project.dir, "dhelix-e2e.yaml"), scope } });
+    withFiles({ ...flags, project: { file: join(project.dir, "dhelix-e2e.yaml"), scope } });
   expect(filled({ agents: ["dhelix-lib"], repeat: 1 })).toMatchObject({
     agentPath: project.dir,
     repeat: 1,
@@ -164,6 +165,7 @@ test("a change that no verb repeats exactly becomes one write, and what is left 
       },
       edit("b"),
     ),
+    use(6, "sh", {}, [{ kind: "run", command: "echo >> a" }]),
   ];
   const notes = [];
   const script = new NeutralScript({
@@ -181,7 +183,21 @@ test("a change that no verb repeats exactly becomes one write, and what is left 
     { write: { path: "a", content: "z y" } },
     { edit: { path: "b", old: "1", new: "2" } },
     { edit: { path: "b", old: "3", new: "" } },
+    { run: "echo >> a" },
     { say: "Done." },
   ]);
-  expect(notes.join("\n")).toMatch(/written whole.*failed edit of b.*todo is left out/s);
+  expect(notes.join("\n")).toMatch(
+    /written whole.*later commands may see a.*failed edit of b.*todo is left out/s,
+  );
+});
+
+test.each([
+  [".", [{ run: "cd /work/w1 && npm test" }, { run: "node /work/w1/a.js" }]],
+  [".", [{ run: "cd src && ls" }, { say: "It is in /work/w1/src." }]],
+  ["/workspace", [{ run: "cd /work/w1/back && make && cd /work/w1/front" }]],
+  ["/workspace", [{ parallel: [{ run: "cd src" }, { run: "node /work/w1/a.js" }] }]],
+  ["/workspace", [{ write: { path: "bin/a.sh", content: "cat /work/w1/data" } }]],
+  ["/workspace", [{ edit: { path: "a", old: "x", new: "/work/w1/x" } }]],
+])("a frozen script calls the workspace %s in %j", (path, steps) => {
+  expect(workspacePathFor(steps, { workspace: "/work/w1" })).toBe(path);
 });

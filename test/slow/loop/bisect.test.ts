@@ -16,7 +16,7 @@ const SELECTION = [
   "sh build.sh",
 ];
 
-/** Each letter is a commit: `g` is good, `b` is bad, and `x` does not build. */
+/** Each letter is a commit: `g` is good, `b` is bad, `r` is bad and renames the agent, and `x` does not build. */
 function history(letters: string) {
   const project = createProject({
     "once.yaml": ONCE_SUITE,
@@ -24,8 +24,10 @@ function history(letters: string) {
   });
   const { dir, git } = createRepository(project);
   const commits = [...letters].map((letter, at) => {
+    const files = tinyAgent("upstream", { runsTwice: "br".includes(letter), at });
+    if (letter === "r") files["upstream/agent.yaml"].id = "renamed";
     project.write({
-      ...tinyAgent("upstream", { runsTwice: letter === "b", at }),
+      ...files,
       "upstream/build.sh": letter === "x" ? "echo no compiler; exit 1" : "true",
     });
     git("add", ".");
@@ -37,8 +39,8 @@ function history(letters: string) {
   return { project, dir, git, commits, bisect };
 }
 
-test("it finds the first bad commit past one that does not build, and leaves the checkout and the runs alone", async () => {
-  const { project, dir, git, commits, bisect } = history("ggxgbb");
+test("it finds the first bad commit past one that does not build, though it renames the agent, and leaves the checkout and the runs alone", async () => {
+  const { project, dir, git, commits, bisect } = history("ggxgrb");
   project.write({ "upstream/settings.json": "uncommitted", "upstream/new.txt": "untracked" });
   const state = () => [
     git("status", "--porcelain", "--branch"),

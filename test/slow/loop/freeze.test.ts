@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createProject } from "../../support/project.ts";
+import { createProject, SCRIPTED, scriptedSuite } from "../../support/project.ts";
 
 test("scenarios with starting files and hidden tests, and a stack, pass the same checks once frozen", async () => {
   const project = createProject();
@@ -23,3 +23,21 @@ test("scenarios with starting files and hidden tests, and a stack, pass the same
   const frozen = await project.run(["--suite", suites.join(), ...scripted]);
   expect(frozen.report.sessions.map(checksOf)).toEqual(played.report.sessions.map(checksOf));
 }, 600_000);
+
+test("commands that move between folders by their full paths still work once frozen", async () => {
+  const run = "mkdir a b && cd /workspace/a && touch one && cd /workspace/b && touch two";
+  const checks = [{ type: "file_exists", path: "b/two" }];
+  const project = createProject(scriptedSuite([{ steps: [{ run }, { say: "Done." }], checks }]));
+  await project.run(SCRIPTED);
+  const { stderr } = await project.cli(["freeze", "last", "--out", "kept"]);
+  expect(stderr).toContain("runs only in the sandbox");
+  const frozen = await project.run([
+    "--suite",
+    "kept",
+    "--agent",
+    "reference",
+    "--mode",
+    "scripted",
+  ]);
+  expect(frozen.session.verdict).toBe("passed");
+});

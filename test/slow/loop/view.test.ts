@@ -186,6 +186,19 @@ test("a queued run is shown at work with its worker, however many newer runs the
   await look("queue");
 }, 400_000);
 
+test("the trends follow a run that was resumed while nobody looked", async () => {
+  const checks = [{ type: "command", run: "true" }];
+  const project = createProject(scriptedSuite([{ steps: [{ say: "Hello." }], checks }]));
+  await project.run(SCRIPTED);
+  const { page, text } = await serve(project, "last");
+  const passed = () => text("#figures [data-label=Passed]");
+  await page.getByRole("link", { name: "Trends" }).click();
+  await until(passed).toEqual(["1/1"]);
+  await project.cli(["resume", "last", "--repeat", "2"]);
+  await page.reload();
+  await until(passed).toEqual(["2/2"]);
+}, 400_000);
+
 test("a divergence names its sides, and leads to the exchange", async () => {
   const project = createProject({ ...tinyAgent("agent"), "once.yaml": ONCE_SUITE });
   const selection = ["--suite", "once.yaml", "--agent", "agent/agent.yaml"];

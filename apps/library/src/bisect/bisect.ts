@@ -42,6 +42,8 @@ type Trial = { sessions: Result[] } | { sessions?: undefined; problem: string };
 const hasFailed = ({ verdict }: Result): boolean => verdict === "failed" || verdict === "diverged";
 const hasPassed = ({ verdict }: Result): boolean => verdict === "passed";
 const describe = ({ id, verdict, message }: Result): string => `${id} ${verdict}: ${message}`;
+/** The `003` of `003-once-my-agent`. The rest holds the agent's id, which a commit may change. */
+const numberOf = (sessionId: string): number => Number.parseInt(sessionId, 10);
 
 /** A commit is good only if every session passed. One that gave no fair result says nothing either way. */
 function judge(trial: Trial): Pick<BisectStep, "mark" | "reason"> {
@@ -134,9 +136,13 @@ class Search {
       const hint = build === undefined ? "\nIf the agent must be built, give --build." : "";
       return { problem: error.message + hint };
     }
+    const wanted = this.wanted?.map(numberOf);
     const sessions = planned.manifest.sessions.filter(
-      ({ id }) => this.wanted?.includes(id) ?? true,
+      ({ id }) => wanted?.includes(numberOf(id)) ?? true,
     );
+    if (wanted && sessions.length < wanted.length) {
+      return { problem: `Its agent does not run all of ${this.wanted?.join(", ")}.` };
+    }
     const state = await tryRun(
       { ...planned, manifest: { ...planned.manifest, sessions } },
       this.options,

@@ -1,4 +1,5 @@
 /** Answers the questions of the page that `view` serves. It only reads. */
+import { statSync } from "node:fs";
 import { InputError } from "@dhelix-e2e/base/errors";
 import type { Verdict } from "@dhelix-e2e/core/domain/events";
 import { worstOf } from "@dhelix-e2e/core/domain/outcome";
@@ -67,9 +68,10 @@ async function listedRun(reader: RunReader): Promise<ListedRun> {
 }
 
 export class Site {
-  /** By run. Reading a run's every event is slow, so each is read once. */
+  /** By run. Reading a run's every event is slow, so each is read again only when it has changed. */
   private readonly points = new Map<string, TrendPoint[]>();
-  /** Runs that were seen at work, perhaps after `resume`, and whose points are therefore out of date. */
+  private readonly changedAt = new Map<string, number | undefined>();
+  /** Runs that were seen at work. One in a shared Redis shows no other sign of having changed. */
   private readonly unsettled = new Set<string>();
 
   constructor(private readonly runs: RunDirectory) {}
@@ -124,8 +126,7 @@ export class Site {
   /** The newest runs are read first. */
   async trends(): Promise<Trends> {
     const ids = await this.runs.ids(MAX_TREND_RUNS);
-    for (const id of this.unsettled) this.points.delete(id);
-    this.unsettled.clear();
+    this.forgetChanged(ids);
     const deadline = performance.now() + TREND_SLICE_MS;
     for (const id of ids.filter((one) => !this.points.has(one)).reverse()) {
       this.points.set(id, await this.pointsOf(id));
@@ -136,6 +137,16 @@ export class Site {
       read: ids.filter((id) => this.points.has(id)).length,
       total: ids.length,
     };
+  }
+
+  /** Resuming a run, and finishing it, each change its folder. */
+  private forgetChanged(ids: readonly string[]): void {
+    for (const id of ids) {
+      const changedAt = statSync(this.runs.store.runDir(id), { throwIfNoEntry: false })?.mtimeMs;
+      if (this.unsettled.has(id) || changedAt !== this.changedAt.get(id)) this.points.delete(id);
+      this.changedAt.set(id, changedAt);
+    }
+    this.unsettled.clear();
   }
 
   private async pointsOf(runId: string): Promise<TrendPoint[]> {

@@ -20,6 +20,7 @@ import { layDown } from "../../workspace/frozen-files.ts";
 import { isWithin } from "../../workspace/paths.ts";
 import { viewAfter } from "../../workspace/snapshots.ts";
 import { type ArgumentNames, NeutralScript } from "./neutral-script.ts";
+import { workspacePathFor } from "./workspace-path.ts";
 
 export interface FrozenSuite {
   /** The suite file that was written. */
@@ -44,9 +45,15 @@ function scriptOf(summary: SessionSummary, names: ArgumentNames, notes: Set<stri
     changes.push(...turn.changes);
     return { steps: script.stepsOf(turn, viewAfter(changes, join(dir, "objects"))) };
   });
-  const makeRelative = placeMover(placesOf(dir), { workspace: "." });
+  const places = placesOf(dir);
+  const allSteps = turns.flatMap(({ steps }) => steps);
+  const workspace = workspacePathFor(allSteps, places);
+  if (workspace !== ".") {
+    notes.add(`The script names ${workspace}, so it runs only in the sandbox.`);
+  }
+  const move = placeMover(places, { workspace });
   const neutral = (text: string): string =>
-    makeRelative(text, false).replaceAll(instructionFile, INSTRUCTION_FILE);
+    move(text, false).replaceAll(instructionFile, INSTRUCTION_FILE);
   return { formatVersion: 1, turns: mapStrings(turns, neutral) };
 }
 

@@ -19,6 +19,11 @@ export interface ScriptContext {
 const changesFile = ({ kind, viaShell }: ToolAction): boolean =>
   !viaShell && (kind === "write" || kind === "edit");
 
+function runsCommandAfter({ toolUses }: TurnRecord, use: ToolUse): boolean {
+  const later = toolUses.slice(toolUses.indexOf(use) + 1);
+  return later.some(({ actions }) => actions.some(({ kind }) => kind === "run"));
+}
+
 function textAmong(args: JsonObject, names: readonly string[]): string | undefined {
   return names.map((name) => args[name]).find((value) => typeof value === "string");
 }
@@ -93,6 +98,11 @@ export class NeutralScript {
             ? "is left out, as its content was not kept"
             : "is written whole, as the turn left it";
         this.context.note(`Turn ${turn.index}: ${path}, which ${use.name} changed, ${outcome}.`);
+        if (runsCommandAfter(turn, use)) {
+          this.context.note(
+            `Turn ${turn.index}: later commands may see ${path} in another state than they did. Check any that tests, changes or moves it.`,
+          );
+        }
       }
     }
     return files;
