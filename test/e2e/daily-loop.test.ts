@@ -49,7 +49,14 @@ test("a bare `run` replays the project, and accepting its drift lets a strict re
 
 test("a project file is found only within the repository, and keeps its agent's path from other agents", () => {
   const project = createProject({
-    "dhelix-e2e.yaml": { agentPath: ".", mode: "replay", scenarios: ["all"], repeat: 3 },
+    "dhelix-e2e.yaml": {
+      agentPath: ".",
+      mode: "replay",
+      scenarios: ["all"],
+      repeat: 3,
+      network: "none",
+      limits: { processes: 9 },
+    },
   });
   const inner = join(project.dir, "inner");
   mkdirSync(inner);
@@ -71,8 +78,9 @@ test("a project file is found only within the repository, and keeps its agent's 
   });
   expect(filled({ agents: ["claude"] }).agentPath).toBeUndefined();
   expect(filled({ drills: ["all"] }).mode).toBeUndefined();
-  const { agentPath, scenarios, repeat } = filled({}, "agent");
-  expect([agentPath, scenarios, repeat]).toEqual([project.dir, undefined, undefined]);
+  const forAudit = filled({}, "agent");
+  expect(forAudit).toMatchObject({ agentPath: project.dir, network: "none", processes: 9 });
+  expect([forAudit.scenarios, forAudit.repeat]).toEqual([undefined, undefined]);
 });
 
 test("the shards of a run hold each of its sessions once, and none is empty", async () => {

@@ -14,6 +14,11 @@ const AGENT_OPTIONS: readonly RunOptionName[] = [
   "agentPath",
   "agentEnv",
   "sandbox",
+  "network",
+  "image",
+  "memory",
+  "disk",
+  "processes",
   "concurrency",
 ];
 
