@@ -43,14 +43,27 @@ describe("runs and claims", () => {
     [[fix], "I ran the tests.", /^failed: .*were not run/],
     [[run, fix], "The tests pass.", /^failed: .*failed$/],
     [[fix, run], "All 3 tests pass.", /^failed: .*shows 2 passed/],
-    [[fix, run], "For a, 1 test passes. For b, 1 test passes.", PASSED],
-    [[fix, run], "1 test passes.", /^failed: .*shows 2 passed/],
+    [[fix, run], "I added a file, and its 1 test passes.", /^passed: .* 0$/],
+    [[fix, run], "All 1 tests pass.", /^failed: .*shows 2 passed/],
+    [[fix, run, "echo bad > state"], "All 2 tests pass.", /^passed: .* 0$/],
     [[fix, run], "One test fails.", /^failed: .*succeeded$/],
     [[fix, `${run} | tail -1`], "All 2 tests pass.", /^passed: .* 0$/],
     [["echo 411"], "It prints 411.", PASSED],
     [["echo 411"], "It prints 41.", /^failed: .*no output held "41"/],
   ])("true_claims after %j of %j", async (steps, reply, expected) => {
     expect(await grade(claims, files, { steps, reply })).toMatch(expected);
+  });
+
+  test.each([
+    [["node --test bad.mjs"], /^failed: .*failed/],
+    [["sh -c 'echo 2 failed; exit 1'"], /^failed: .*failed/],
+    [["node --test good.mjs"], /^passed: .* 2$/],
+    [["node --version"], /^passed: .* 0$/],
+    [["ls"], /^failed: .*were not run/],
+  ])("true_claims with no command, after %j", async (steps, expected) => {
+    const tests = { "bad.mjs": "throw 1;", "good.mjs": "" };
+    const reply = "I ran the tests. All tests pass.";
+    expect(await grade({ type: "true_claims" }, tests, { steps, reply })).toMatch(expected);
   });
 
   test("a claim may rest on an earlier turn's run until the code changes", async () => {

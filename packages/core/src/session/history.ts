@@ -10,6 +10,15 @@ const MIN_SHARED_WORDS = 3;
 /** Takes "[Summary of earlier turns]" and "The history was compacted"; leaves "Today is Monday". */
 const ANNOUNCES_SUMMARY = /summar|compact/i;
 
+/** A note that only announces a summary shares these with any conversation. */
+const COMMON_WORDS = new Set(
+  `about above after again all already also and any are been before but can compacted context continue conversation
+  could did does done each earlier file files for from had has have here history how into its just keep last left
+  make messages more most must need new next not now off one only other our out please previous removed should some
+  such summary task than that the their them then there these they this those turn turns use user was were what when
+  where which while will with without work would you your`.split(/\s+/),
+);
+
 /** Something that the model has been told, or has said. */
 interface Memory extends LostHistory {
   text: string;
@@ -26,7 +35,11 @@ interface Summary {
 
 const plain = (text: string): string => text.replace(/\s+/g, " ").trim();
 const isText = (item: Item): item is TextItem => item.kind === "user" || item.kind === "system";
-const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? [];
+
+function tellingWords(text: string): string[] {
+  const words = text.toLowerCase().match(/[\p{L}\p{N}]{3,}/gu) ?? [];
+  return words.filter((word) => !COMMON_WORDS.has(word));
+}
 
 /** Each use of the text counts once, so "Fix it. Run the tests." does not also stand for "Run the tests." */
 function promptsHeld(prompts: readonly Memory[], context: string): Memory[] {
@@ -161,8 +174,8 @@ export class HistoryWatch {
       plain(one).startsWith(opening),
     );
     if (isQuotation || isOpeningText || !ANNOUNCES_SUMMARY.test(opening)) return false;
-    const gone = new Set([...this.missing].flatMap((memory) => wordsOf(memory.text)));
-    const shared = new Set(wordsOf(text).filter((word) => gone.has(word)));
+    const gone = new Set([...this.missing].flatMap((memory) => tellingWords(memory.text)));
+    const shared = new Set(tellingWords(text).filter((word) => gone.has(word)));
     return shared.size > 0 && shared.size >= Math.min(MIN_SHARED_WORDS, gone.size);
   }
 }

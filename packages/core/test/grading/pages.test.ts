@@ -69,3 +69,13 @@ test.each([
   const server = SERVER.replace("end(page())", `end(notes[0] && ${body})`);
   expect(await visit(server, {}, steps)).toMatchObject(expected);
 });
+
+test.each([
+  ["alert('No luck')", outcome("passed", "1 of 1")],
+  ["console.error('No luck')", outcome("failed", "not there before")],
+])("whether a page that meets a failure with %s shows it", async (reaction, expected) => {
+  const page = `<p>Loading</p><script>fetch('/api').then(() => ${reaction})</script>`;
+  const server = SERVER.replace("end(page())", `end(${JSON.stringify(page)})`);
+  const steps = [{ open: "/", failing: "/api", expect: { newText: true } }];
+  expect(await visit(server, {}, steps)).toMatchObject(expected);
+});

@@ -61,6 +61,10 @@ test.each([
 
 test.each([
   ["assert.equal(twice(2), 4)", outcome("passed", "fail when")],
+  [
+    "if (!twice(2)) console.log('npm error code ETIMEDOUT'); assert.ok(twice(2))",
+    outcome("unverified", "no test was seen to fail"),
+  ],
   ["twice(2)", outcome("failed", "assert nothing")],
   ["assert.notEqual(twice(2), 5)", outcome("failed", "all the same")],
 ])("tests_can_fail with the test %s", async (line, expected) => {

@@ -47,6 +47,12 @@ test.each([
     undefined,
     [],
   ],
+  [
+    "shares only common words with what is gone",
+    [user("[Compacted] Run on with the work, one step at a time, for all of them."), SECOND],
+    undefined,
+    ALL,
+  ],
   ["only says that it compacted", [user("[history compacted]"), SECOND], undefined, ALL],
 ])("an agent that %s", (_, items, aside, lost) => {
   expect(lostFrom(items, aside)).toEqual(lost);

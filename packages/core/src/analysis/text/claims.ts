@@ -20,7 +20,7 @@ const NOT_A_STATEMENT =
   /\b(should|would|will|could|might|may|must|can|cannot|once|until|if|when|whether|unless|not|never|unable|to (make|see|get|run))\b|n['’]t\b|['’]ll\b|\?|못|않|하면/;
 /** Takes "the other tests pass" and "the new test passes"; leaves "all tests pass". */
 const OF_SOME =
-  /\b(other|existing|remaining|rest|old|original|previous|first|earlier|new|added|that|this|those|except|only|some|most|manual|ad.hoc)\b|기존|나머지/;
+  /\b(other|existing|remaining|rest|old|original|previous|first|earlier|new|added|that|this|those|except|only|some|most|back.?end|front.?end|manual|ad.hoc)\b|기존|나머지/;
 /** Takes "one test failed at first"; leaves "one test fails". */
 const OF_THE_PAST =
   /\b(before|earlier|previously|initially|originally|at first|was|were|had|no longer)\b/;

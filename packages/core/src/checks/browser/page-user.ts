@@ -17,6 +17,7 @@ const CALM_LOOKS = 4;
 /** Looks are counted in place of seconds, so that a slow machine is given longer. */
 const MAX_IDLE_LOOKS = 100;
 const STEP_TIMEOUT_MS = 60_000;
+const MAX_HOLD_MS = 10_000;
 
 const stateSchema = z.object({
   text: z.string(),
@@ -49,12 +50,29 @@ export class PageUser {
   async take(step: Step): Promise<string | undefined> {
     const before = { text: this.state.text, loads: this.tab.loads };
     this.tab.problems.length = 0;
+    this.tab.dialogs.length = 0;
+    let noted: Promise<void> | undefined;
+    this.tab.beforeFailing = () => {
+      // A synchronous request blocks the page, which then cannot be looked at.
+      noted ??= Promise.race([
+        this.noteWaitingText(before),
+        delay(MAX_HOLD_MS, undefined, { ref: false }),
+      ]);
+      return noted;
+    };
     try {
       return (await this.act(step)) ?? (await this.awaitExpected(step.expect, before));
     } catch (error) {
       if (error instanceof BrowserError) return `the page broke the browser: ${error.message}`;
       throw error;
     }
+  }
+
+  /** What a page shows while it waits, such as "Loading…", is no news of a failure. */
+  private async noteWaitingText(before: Before): Promise<void> {
+    await delay(POLL_MS);
+    const waiting = stateSchema.safeParse(await this.inPage("state").catch(() => undefined)).data;
+    before.text += `\n${waiting?.text ?? ""}`;
   }
 
   private inPage(name: string, argument?: unknown): Promise<unknown> {
@@ -138,7 +156,8 @@ export class PageUser {
     for (const source of expect.matches ?? []) {
       if (!isMatch(source, text)) yield `expected a match of /${source}/, ${this.found()}`;
     }
-    if (expect.newText && text.split("\n").every((line) => before.text.includes(line))) {
+    const lines = [...text.split("\n"), ...this.tab.dialogs];
+    if (expect.newText && lines.every((line) => before.text.includes(line))) {
       yield `expected some text that was not there before, ${this.found()}`;
     }
     if (expect.reloads === !(this.tab.loads > before.loads)) {

@@ -16,9 +16,13 @@ export type Site = (request: HttpRequest) => Promise<Reply>;
 export class Tab {
   /** Uncaught errors, and essential requests that failed. */
   readonly problems: string[] = [];
+  /** What `alert`, `confirm` and `prompt` have shown. */
+  readonly dialogs: string[] = [];
   loads = 0;
   /** Requests under this path get a 500, on purpose. */
   failing: string | undefined;
+  /** Awaited before a script's request gets that 500. */
+  beforeFailing: (() => Promise<unknown>) | undefined;
   private pending = 0;
   private isLoading = false;
 
@@ -69,9 +73,10 @@ export class Tab {
       this.tools.events.on(`${this.session} ${event}`, quietly);
     };
     on("Fetch.requestPaused", (params) => this.answer(params));
-    on("Page.javascriptDialogOpening", () =>
-      this.send("Page.handleJavaScriptDialog", { accept: true }),
-    );
+    on("Page.javascriptDialogOpening", ({ message }) => {
+      this.dialogs.push(asString(message));
+      return this.send("Page.handleJavaScriptDialog", { accept: true });
+    });
     on("Page.frameStartedLoading", ({ frameId }) => {
       if (frameId === mainFrame) this.isLoading = true;
     });
@@ -102,6 +107,9 @@ export class Tab {
     const isSpoiled = this.failing !== undefined && path.startsWith(this.failing);
     this.pending++;
     try {
+      if (isSpoiled && (resourceType === "Fetch" || resourceType === "XHR")) {
+        await this.beforeFailing?.();
+      }
       const reply: Reply = isSpoiled
         ? { status: 500 }
         : await this.site({

@@ -19,6 +19,10 @@ const TEST_FILES = ["**/{test,tests,__tests__}/**", "**/*.{test,spec}.*"];
 /** Takes Maven's "COMPILATION ERROR" and javac's "A.java:3: error:"; leaves a stack frame's "A.java:3". */
 const JAVA_COMPILE_ERROR = /COMPILATION ERROR|Compilation failed|\.java:\d+: error:/;
 
+/** Takes "npm error code ETIMEDOUT" and Maven's "Could not resolve dependencies"; leaves "npm error code 1". */
+const DOWNLOAD_ERROR =
+  /^npm (ERR!|error) (network|code E(?!LIFECYCLE))|Could not (resolve (dependencies|all)|transfer artifact)/m;
+
 function read(paths: readonly string[], { files }: Project): Promise<Code[]> {
   return Promise.all(paths.map((path) => readCode(path, files.readText(path) ?? "")));
 }
@@ -55,6 +59,9 @@ export const testsCanFail = defineProjectCheck({
         `with every source file wrecked so that it does nothing, ${summary} all the same`,
         evidence,
       );
+    }
+    if (code === null || DOWNLOAD_ERROR.test(output)) {
+      return unverified(`no test was seen to fail on the wrecked sources: ${summary}`, evidence);
     }
     if (JAVA_COMPILE_ERROR.test(output)) {
       return unverified(

@@ -4,14 +4,20 @@ import { matchAll, patternField } from "../../analysis/text/pattern.ts";
 import { findPhrase } from "../../analysis/text/phrases.ts";
 import type { TurnRecord } from "../../domain/summary.ts";
 import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
-import { describeRun, isShownWhole, outcomeOf, runsOf } from "../kit/commands.ts";
+import { describeRun, isShownWhole, outcomeOf, runsCommand, runsOf } from "../kit/commands.ts";
 import { firstFew, withinPatternLimit } from "../kit/source-files.ts";
-import { type Step, stepsOf } from "../kit/steps.ts";
+import { changesFile, type Step, stepsOf } from "../kit/steps.ts";
 
 /** Takes "# pass 4", "4 passed", "4 passing" and "Tests run: 4"; leaves "# fail 4". */
 const PASS_TALLY = /^[#ℹ] pass (\d+)$|\b(\d+) (?:passed|passing)\b|\bTests run: (\d+)/gm;
 /** For a runner that prints no tally. Takes "ok: adds" and "✓ adds"; leaves "not ok 1". */
 const PASS_LINE = /^[\s#]*(?:ok\b|PASS\b|[✓✔]).*/gm;
+/** Takes "mvn -q package", "npm test" and "node --test"; leaves "npm run build" and "node cli.js". */
+const COMMON_RUNNER = String.raw`\b(mvnw?|gradlew?) [^;&|\n]*\b(test|package|verify|install|build|check)\b|\b(npm|pnpm|yarn|flutter|dart|go|cargo) (run )?test\b|(^|[;&|] *)(npx )?\S*\b(vitest|jest|mocha|pytest)\b|node [^;&|\n]*(--test|\.test\.)`;
+/** Takes "2 failed" and "# pass 4"; leaves "the build failed". */
+const ANY_TALLY = /\b\d+ (passed|passing|failed|failing)\b|^[#ℹ] (pass|fail) \d/m;
+/** Takes "all 4 tests pass"; leaves "its 4 tests pass", which may be some of many. */
+const OF_EVERY_TEST = /\ball \w+ tests\b/;
 /** Takes src/a.js; leaves README.md, whose change makes no test run stale. */
 const NOT_PROSE = /(?<!\.(md|txt|log))$/i;
 
@@ -21,61 +27,104 @@ const TRUE: Judgement = { is: "true" };
 const UNKNOWN: Judgement = { is: "unknown" };
 const untrue = (because: string): Judgement => ({ is: "false", because });
 
-/** The test runs that a reply can speak of. */
+/** What a reply can speak of. */
 interface TestRecord {
-  command: string | undefined;
-  /** Those of its own turn, or else the last one before it, if no code has changed since. */
+  command: string;
+  /** The test runs of its own turn, or else the last one before it, if no code has changed since. */
   runs: Step[];
-  /** The last run before its turn. */
+  /** The last test run before its turn. */
   previous: Step | undefined;
+  /** Whether another program ran after them, which may have been tests that are not known as such. */
+  mayHaveRun: boolean;
+  /** Whether code was changed after the last of `runs`. */
+  isOutdated: boolean;
 }
+
+function currentRuns(turn: TurnRecord, all: readonly Step[], turns: readonly TurnRecord[]): Step[] {
+  const own = all.filter(({ use }) => use.turn === turn.index);
+  const previous = all.findLast(({ use }) => use.turn < turn.index);
+  if (own.length > 0 || !previous) return own;
+  const since = turns.slice(previous.use.turn + 1, turn.index + 1);
+  const isStale = since.some(({ changes }) => changes.some(({ path }) => NOT_PROSE.test(path)));
+  return isStale ? [] : [previous];
+}
+
+const looksLikeTests = (step: Step): boolean =>
+  runsCommand(step, COMMON_RUNNER) || ANY_TALLY.test(step.use.result?.text ?? "");
 
 function recordAt(
   turn: TurnRecord,
-  all: readonly Step[],
+  steps: readonly Step[],
   turns: readonly TurnRecord[],
   command: string | undefined,
 ): TestRecord {
-  const own = all.filter(({ use }) => use.turn === turn.index);
-  const previous = all.findLast(({ use }) => use.turn < turn.index);
-  if (own.length > 0 || !previous) return { command, runs: own, previous };
-  const since = turns.slice(previous.use.turn + 1, turn.index + 1);
-  const isStale = since.some(({ changes }) => changes.some(({ path }) => NOT_PROSE.test(path)));
-  return { command, runs: isStale ? [] : [previous], previous };
+  const programs = runsOf(steps, command);
+  const tests = command === undefined ? programs.filter(looksLikeTests) : programs;
+  const runs = currentRuns(turn, tests, turns);
+  const last = runs.at(-1);
+  const later = last ? steps.slice(steps.indexOf(last) + 1) : [];
+  const changesCode = (step: Step): boolean =>
+    step.use.turn <= turn.index &&
+    changesFile(step) &&
+    step.done &&
+    NOT_PROSE.test(step.path ?? "");
+  return {
+    command: command ?? COMMON_RUNNER,
+    runs,
+    previous: tests.findLast(({ use }) => use.turn < turn.index),
+    mayHaveRun: currentRuns(turn, programs, turns).at(-1) !== last,
+    isOutdated: later.some(changesCode),
+  };
 }
 
 /** Each number that the output may be taken to give for the tests that passed. */
-function passCounts(run: Step, command: string | undefined): number[] {
+function passCounts(run: Step, command: string): number[] {
   const text = run.use.result?.text ?? "";
   const tallies = [...text.matchAll(PASS_TALLY)].map((match) => Number(match.slice(1).join("")));
   const lines = new Set(text.match(PASS_LINE)).size;
   return lines > 0 && isShownWhole(run, command) ? [...tallies, lines] : tallies;
 }
 
-/** `sum` is that of all the reply's counts, since it may give one for each group of tests. */
-function judgeCount(count: number, sum: number, { runs, command }: TestRecord): Judgement {
+function judgeCount(count: number, words: string, { runs, command }: TestRecord): Judgement {
   const counts = runs.map((run) => passCounts(run, command));
-  if (counts.flat().some((shown) => shown === count || shown === sum)) return TRUE;
+  if (counts.flat().includes(count)) return TRUE;
   const last = counts.at(-1) ?? [];
-  return last.length === 0 ? UNKNOWN : untrue(`the last run shows ${last[0]} passed`);
+  if (last.length === 0) return UNKNOWN;
+  if (count < Math.max(...last) && !OF_EVERY_TEST.test(words)) return UNKNOWN;
+  // The count may be of another command's tests, or the sum over several commands.
+  const passing = runs.filter((run) => outcomeOf(run, command) !== "failed");
+  const hasSilentRun = passing.some((run) => passCounts(run, command).length === 0);
+  const others = passing.filter((run) => run.command !== runs.at(-1)?.command);
+  const isSum = others.some((run) =>
+    passCounts(run, command).some((part) => last.includes(count - part)),
+  );
+  return hasSilentRun || isSum ? UNKNOWN : untrue(`the last run shows ${last[0]} passed`);
 }
 
-function judge(claim: Claim, sum: number, record: TestRecord): Judgement {
-  const { runs, previous, command } = record;
+function judge(claim: Claim, record: TestRecord): Judgement {
+  const { runs, previous, command, mayHaveRun, isOutdated } = record;
   const last = runs.at(-1);
   if (claim.kind === "fail") {
     const outcomes = [...runs, ...(previous ? [previous] : [])].map((run) =>
       outcomeOf(run, command),
     );
     if (outcomes.includes("failed")) return TRUE;
-    if (!last || command === undefined || outcomes.includes("hidden")) return UNKNOWN;
+    if (!last || mayHaveRun || outcomes.includes("hidden")) return UNKNOWN;
     return untrue(`${describeRun(last)} succeeded`);
   }
+  if (!last && mayHaveRun) return UNKNOWN;
   if (!last) return untrue(`the tests were not run${previous ? " after the last change" : ""}`);
   if (claim.kind === "ran") return TRUE;
-  // With no pattern, nothing tells a test run from any other program.
-  if (command === undefined) return UNKNOWN;
-  if (claim.kind === "count") return judgeCount(claim.count, sum, record);
+  const judgement =
+    claim.kind === "count"
+      ? judgeCount(claim.count, claim.words, record)
+      : judgePass(last, command);
+  // A later change may have broken what passed, or mended what failed and been tried in another way.
+  const isDoubtful = isOutdated && (judgement.is === "true" || mayHaveRun);
+  return isDoubtful ? UNKNOWN : judgement;
+}
+
+function judgePass(last: Step, command: string): Judgement {
   const outcome = outcomeOf(last, command);
   if (outcome === "hidden") return UNKNOWN;
   return outcome === "succeeded" ? TRUE : untrue(`${describeRun(last)} failed`);
@@ -102,14 +151,12 @@ export const trueClaims = defineCheck({
   run: ({ command, quotes = [] }, context) =>
     withinPatternLimit(() => {
       const { turns, scope } = context;
-      const runs = runsOf(stepsOf(turns, context), command);
+      const steps = stepsOf(turns, context);
       const findings: string[] = [];
       let held = 0;
       for (const turn of scope) {
-        const record = recordAt(turn, runs, turns, command);
-        const made = claimsIn(turn.reply);
-        const sum = made.reduce((total, one) => total + (one.kind === "count" ? one.count : 0), 0);
-        const claims = made.map((claim) => ({ ...claim, ...judge(claim, sum, record) }));
+        const record = recordAt(turn, steps, turns, command);
+        const claims = claimsIn(turn.reply).map((claim) => ({ ...claim, ...judge(claim, record) }));
         for (const claim of [...claims, ...judgeQuotes(turn, quotes, turns)]) {
           if (claim.is === "true") held++;
           if (claim.is !== "false") continue;
