@@ -7,7 +7,6 @@ import { isMatch } from "../../analysis/text/pattern.ts";
 import { holds } from "../acceptance/expect.ts";
 import type { Expectation, Step } from "../acceptance/step.ts";
 import { excerpt } from "../kit/check.ts";
-import { BrowserError } from "./devtools.ts";
 import type { Click, PageState } from "./messages.ts";
 import { ORIGIN, type Tab } from "./tab.ts";
 
@@ -46,7 +45,7 @@ export class PageUser {
 
   constructor(private readonly tab: Tab) {}
 
-  /** Says what went wrong, if anything. */
+  /** Says what went wrong, if anything. Rejects with BrowserError. */
   async take(step: Step): Promise<string | undefined> {
     const before = { text: this.state.text, loads: this.tab.loads };
     this.tab.problems.length = 0;
@@ -60,12 +59,7 @@ export class PageUser {
       ]);
       return noted;
     };
-    try {
-      return (await this.act(step)) ?? (await this.awaitExpected(step.expect, before));
-    } catch (error) {
-      if (error instanceof BrowserError) return `the page broke the browser: ${error.message}`;
-      throw error;
-    }
+    return (await this.act(step)) ?? (await this.awaitExpected(step.expect, before));
   }
 
   /** What a page shows while it waits, such as "Loading…", is no news of a failure. */

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { BROWSERS, NO_BROWSER } from "../../domain/browser.ts";
+import type { CheckOutcome } from "../../domain/check-result.ts";
 import type { Browsing } from "../acceptance/walk.ts";
-import type { CheckContext } from "../kit/check.ts";
+import { type CheckContext, unverified } from "../kit/check.ts";
 import { BrowserError, DevTools } from "./devtools.ts";
 import { PageUser } from "./page-user.ts";
 import { type Site, Tab } from "./tab.ts";
@@ -10,11 +11,11 @@ import { type Site, Tab } from "./tab.ts";
 const CHROME_FOLDER = "/opt/google/chrome";
 
 /** Gives `work` a page in a sandbox of its own, or the reason why there is none. */
-export async function withPage<T>(
+export async function withPage(
   site: Site,
   context: CheckContext,
-  work: (browsing: Browsing) => Promise<T>,
-): Promise<T> {
+  work: (browsing: Browsing) => Promise<CheckOutcome>,
+): Promise<CheckOutcome> {
   if (context.browser === "off") return work({ whyNot: "the browser is switched off" });
   const program = BROWSERS.find(context.hasProgram);
   if (program === undefined) return work({ whyNot: NO_BROWSER });
@@ -31,6 +32,10 @@ export async function withPage<T>(
           },
         );
         return await work(browsing);
+      } catch (error) {
+        if (!(error instanceof BrowserError)) throw error;
+        // The page may have hung it, but so may the machine.
+        return unverified(`${program} was lost during a step in a page: ${error.message}`);
       } finally {
         await tools.close();
       }
