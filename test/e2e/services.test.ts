@@ -50,6 +50,15 @@ test.each([
   expect(session.verdict, session.message).toBe(verdict);
 });
 
+test.each([
+  ["tool-use", "passed", "5 of 5 checks passed"],
+  ["context-retention", "failed", "5 of 13 checks failed"],
+])("the shipped %s of a real model replays as %s", async (suite, verdict, message) => {
+  const flags = ["--agent", "reference", "--mode", "replay", "--model", "SmolLM2-1.7B-Instruct"];
+  const { session } = await createProject().run(["--suite", suite, ...flags]);
+  expect(session).toMatchObject({ verdict, message: expect.stringContaining(message) });
+});
+
 test("the reference agent sends back the reasoning that came with a call", async () => {
   const model = await startNotesModel(({ step }) =>
     step === 0
