@@ -14,7 +14,13 @@ const NOTICE_MS = 10_000;
  * Takes "npm run dev", "mvn spring-boot:run", "node server.js" and "tsc --watch"; leaves "npm test" and "make serve-test".
  */
 const SERVER =
-  /\b(?:npm|pnpm|yarn|bun)(?: run)? (?:dev|start|serve|preview|watch)(?!\S)|\b(?:spring-boot:run|bootRun|runserver|http\.server)\b|\bnode \S*server\.[cm]?[jt]s\b|--watch(?!\S)|\btail -f\b/;
+  /\b(?:npm|pnpm|yarn|bun)(?: run)? (?:dev|start|serve|preview|watch)(?!\S)|\b(?:spring-boot:run|bootRun|runserver|http\.server)\b|\bnode (?!\S*test)\S*server\.[cm]?[jt]s\b|--watch(?!\S)|\btail -f\b/;
+
+/** A line lasts as long as its last command, so "npm start & sleep 2; npm test" ends. */
+export function isServer(line: string): boolean {
+  const commands = line.trim().split(/&&|;|\n|\s&\s/);
+  return SERVER.test(commands.findLast((command) => command.trim() !== "") ?? "");
+}
 
 /** All the waiting that a session does for its agent's background work. */
 export class Waits implements BackgroundWaits {
@@ -51,7 +57,7 @@ export class Waits implements BackgroundWaits {
       work
         .running("command")
         .filter((call) => !awaited.has(call))
-        .filter((call) => !SERVER.test(work.useOf(call)?.actions[0]?.command ?? ""));
+        .filter((call) => !isServer(work.useOf(call)?.actions[0]?.command ?? ""));
     // Each of these may begin another.
     do {
       const commands = commandsLeft();
