@@ -3,6 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { checkTerminalFields } from "../src/agent-file/terminal-fields.ts";
 import { MAX_PIECE_BYTES, piecesOf } from "../src/terminal/keyboard.ts";
+import { NewErrors } from "../src/terminal/new-errors.ts";
 import { TurnEnd } from "../src/terminal/turn-end.ts";
 
 const SEEDED = { seed: 1, numRuns: 100 };
@@ -75,4 +76,13 @@ test.each([
 ])("an agent file with %j is refused with: %s", (fields, fix) => {
   const file = { id: "a", command: ["a"], protocol: "terminal", terminal: {}, ...fields };
   expect(() => checkTerminalFields(file, "a.yaml", "")).toThrow(fix);
+});
+
+test("an error is new unless it has been on the screen since the turn began", () => {
+  expect(new NewErrors(["old"]).among(["old"])).toEqual([]);
+  expect(new NewErrors(["old"]).among(["other"])).toEqual(["other"]);
+  expect(new NewErrors(["old"]).among(["old", "old"])).toEqual(["old"]);
+  const wiped = new NewErrors(["old"]);
+  expect(wiped.among([])).toEqual([]);
+  expect(wiped.among(["old"])).toEqual(["old"]);
 });

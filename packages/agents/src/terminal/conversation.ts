@@ -14,6 +14,7 @@ import { TurnListener } from "../drivers/output.ts";
 import { EXIT_GRACE_MS } from "../drivers/persistent.ts";
 import { Asciicast } from "./asciicast.ts";
 import { Keyboard, Unresponsive } from "./keyboard.ts";
+import { NewErrors } from "./new-errors.ts";
 import { LOOK_MS, ProgramEnded, Screen } from "./screen.ts";
 import type { TerminalSettings } from "./settings.ts";
 import { TurnEnd } from "./turn-end.ts";
@@ -56,10 +57,9 @@ export class TerminalConversation implements Conversation {
       await this.awaitStart();
       this.wasReady = true;
       this.cast.add("m", prompt.slice(0, 80));
-      const earlierErrors = this.matches(this.settings.error).length;
       // A line break at either end would send the prompt too soon.
-      await this.perform(keys ?? [{ type: prompt.replace(/^[\r\n]+|[\r\n]+$/g, "") }, "enter"]);
-      const error = await this.awaitEnd(local, earlierErrors);
+      const steps = keys ?? [{ type: prompt.replace(/^[\r\n]+|[\r\n]+$/g, "") }, "enter"];
+      const error = await this.takeTurn(steps, local);
       const lastReply = this.context.traffic?.().lastReply;
       // Until the agent has used the gateway once, silence more likely means that it was set up wrongly.
       if (!lastReply && !local && this.hasAskedModel) {
@@ -124,20 +124,29 @@ export class TerminalConversation implements Conversation {
     } while (!this.isReady());
   }
 
-  /** Answers questions until the turn is over. Resolves to the error that the screen has newly shown, if any. */
-  private async awaitEnd(isLocal: boolean, earlierErrors: number): Promise<string | undefined> {
+  /** Resolves to the error that the screen has newly shown, if any. */
+  private async takeTurn(steps: readonly KeyStep[], isLocal: boolean): Promise<string | undefined> {
+    const errors = new NewErrors(this.matches(this.settings.error));
+    const newErrors = (): string[] => errors.among(this.matches(this.settings.error));
+    await this.perform(steps.slice(0, -1));
+    // The key that sends the prompt may wipe an old error, and the same one may be back at once.
+    this.display.onLook = newErrors;
+    await this.perform(steps.slice(-1));
+    await this.awaitEnd(isLocal);
+    this.display.onLook = undefined;
+    return newErrors().at(-1);
+  }
+
+  /** Answers questions until the turn is over. */
+  private async awaitEnd(isLocal: boolean): Promise<void> {
     const { display, settings, context } = this;
     const end = new TurnEnd(isLocal);
-    let oldErrors = earlierErrors;
     for (;;) {
       if (this.wantsInterrupt) {
         this.wantsInterrupt = false;
         await this.perform(settings.interrupt ?? []);
       }
       await this.answerQuestion();
-      const errors = this.matches(settings.error);
-      // Errors of earlier turns may stay on the screen, be wiped or scroll away.
-      oldErrors = Math.min(oldErrors, errors.length);
       const traffic = context.traffic?.() ?? { isBusy: false };
       const sight = {
         ...traffic,
@@ -145,7 +154,7 @@ export class TerminalConversation implements Conversation {
         text: display.text,
         drawnAt: display.drawnAt,
       };
-      if (end.isReached(sight, LOOK_MS)) return errors.slice(oldErrors).at(-1);
+      if (end.isReached(sight, LOOK_MS)) return;
       await display.look();
     }
   }

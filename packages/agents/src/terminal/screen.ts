@@ -21,6 +21,8 @@ export class ProgramEnded extends Error {
 export class Screen {
   /** When the program last wrote, in epoch milliseconds. */
   drawnAt = 0;
+  /** Runs at every look, whoever is waiting. */
+  onLook: (() => void) | undefined;
   readonly child: ConfinedProcess;
   private readonly emulator: xterm.Terminal;
   private readonly matched = new Map<string, string[]>();
@@ -101,6 +103,7 @@ export class Screen {
   async look(): Promise<void> {
     await delay(LOOK_MS);
     if (this.exit) throw new ProgramEnded(this.exit);
+    this.onLook?.();
   }
 
   /** Resolves to whether `holds` became true within the time. */
