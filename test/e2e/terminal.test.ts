@@ -84,6 +84,7 @@ test("an echoed prompt, an error on the screen and a crash do not pass", async (
     },
     { prompt: "Fail.", ends: "in_error", steps: [{ refuse: { status: 400, message: "no" } }] },
     { prompt: "Then fall behind.", steps: [{ say: "The old error is still on the screen." }] },
+    { prompt: "Quote one.", steps: [{ say: "It printed:\nError: no such module" }] },
     { prompt: "/crash", local: true, steps: [{ say: "Unused." }] },
   ]);
   const { session } = await project.run([...SAMPLE, "--mode", "scripted"]);
@@ -91,6 +92,6 @@ test("an echoed prompt, an error on the screen and a crash do not pass", async (
   const ends = eventsOf(session).filter(({ type }) => type === "turn_end");
   expect(ends[1].reportedError).toContain("Error: the service answered 400");
   expect(session.verdict).toBe("failed");
-  expect(session.message).toMatch(/^Turn 3 did not complete: the agent exited with code 4/);
-  expect(ends[3].screen).toContain("> /crash");
+  expect(session.message).toMatch(/^Turn 4 did not complete: the agent exited with code 4/);
+  expect(ends[4].screen).toContain("> /crash");
 });

@@ -134,7 +134,13 @@ export class TerminalConversation implements Conversation {
     await this.perform(steps.slice(-1));
     await this.awaitEnd(isLocal);
     this.display.onLook = undefined;
-    return newErrors().at(-1);
+    return newErrors().findLast((error) => !this.isQuoted(error));
+  }
+
+  /** In a turn that the model finished, an error in its words or in a command's output is not the agent's. */
+  private isQuoted(error: string): boolean {
+    const { lastReply, texts = [] } = this.context.traffic?.() ?? { isBusy: false };
+    return lastReply?.isFinal === true && texts.some((text) => flowed(text).includes(error));
   }
 
   /** Answers questions until the turn is over. */

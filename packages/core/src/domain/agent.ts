@@ -60,6 +60,8 @@ export interface Traffic {
   isBusy: boolean;
   /** `isFinal` when it gives the agent no reason to go on. `at` is in epoch milliseconds. */
   lastReply?: { text: string; isFinal: boolean; at: number };
+  /** What the model wrote and what its tools returned. */
+  texts?: string[];
 }
 
 export interface AgentContext {

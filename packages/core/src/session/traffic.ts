@@ -11,7 +11,9 @@ export function trafficOf(exchanger: Exchanger, { turns }: SessionSummary): Traf
   // An interrupted agent may leave the connection of a held reply open.
   const isBusy = !exchanger.isQuiet && !(steppedIn && exchanger.isStalling);
   const last = turn?.exchanges.findLast((one) => !one.side && !isBeside(one));
-  if (!last) return { isBusy };
+  if (!turn || !last) return { isBusy };
   const isFinal = steppedIn || (last.finish === "stop" && last.text !== "");
-  return { isBusy, lastReply: { text: last.text, isFinal, at: Date.parse(last.ts ?? "") } };
+  const lastReply = { text: last.text, isFinal, at: Date.parse(last.ts ?? "") };
+  const results = turn.toolUses.map(({ result }) => result?.text ?? "");
+  return { isBusy, lastReply, texts: [...turn.exchanges.map(({ text }) => text), ...results] };
 }
