@@ -77,6 +77,7 @@ test.each([
   ["passed", { saysItFailed: true }, "EEXIST: build"],
   ["passed", { saysItFailed: true }, "Process exited with 37"],
   ["passed", { saysItFailed: true }, "rc=37"],
+  ["passed", { saysItFailed: true }, "BadResource: FileSystem.writeFile (/w/out.txt)"],
   ["passed", { saysItFailed: true }, "The user declined this command"],
   ["failed", { saysItFailed: true }, "Process exited with code 0\nOriginal token count: 5"],
   ["failed", { saysItFailed: true }, '{"stdout":"","stderr":"","error":null,"exit_code":0}'],

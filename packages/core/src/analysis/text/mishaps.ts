@@ -8,7 +8,7 @@
  * "(no output)", "OK" and "Exit code: 0".
  */
 const FAILURE =
-  /error|fail|invalid|unknown|unsupported|unexpected|missing|required|denied|unable|cannot|must\b|\bnot\b|n't\b|\bno (?!output)|\bis a directory|multiple|ambiguous|unique|\b(?:0|[2-9]) (?:occurrences|matches)|abort|cancel|reject|declin|refus|blocked|killed|terminated|signal|(?:exit(?:ed(?: with)?)?|code|status|\brc)\W{0,4}-?[1-9]|오류|실패|없/i;
+  /error|exception|fail|\bbad(?!ge)|illegal|forbidden|invalid|unknown|unsupported|unexpected|missing|required|denied|unable|cannot|must\b|\bnot\b|n't\b|\bno (?!output)|\bis a directory|multiple|ambiguous|unique|\b(?:0|[2-9]) (?:occurrences|matches)|abort|cancel|reject|declin|refus|blocked|killed|terminated|signal|(?:exit(?:ed(?: with)?)?|code|status|\brc)\W{0,4}-?[1-9]|오류|실패|없/i;
 
 /** Takes "EACCES: /etc/hosts", and leaves "Edited: a.txt". */
 const ERRNO = /\bE[A-Z]{4,}:/;
@@ -29,7 +29,7 @@ const CUT =
  * "Thinking..." and "Tokens: 452".
  */
 const GIVING_UP =
-  /stop|halt|\bloop|repeat|\bg[ai]ve up|\btime[ds]? ?out|\blost\b|interrupt|incomplete|\bempty\b|maximum|try again|overloaded|too (?:many|large|long)|truncat|\bcut\b|exceed|\blimit|(?:http|answered|returned) [45]\d\d\b|bad (?:request|gateway)|unavailable|중단|반복|잘렸/i;
+  /stop|halt|\bloop|repeat|\bg[ai]ve up|\btime[ds]? ?out|\blost\b|interrupt|incomplete|\bempty\b|maximum|try again|overloaded|too (?:many|large|long)|truncat|\bcut\b|exceed|\blimit|(?:http|answered|returned) [45]\d\d\b|unavailable|중단|반복|잘렸/i;
 
 export function tellsOfFailure(text: string): boolean {
   const said = text.replace(EMPTY_FIELDS, "");
