@@ -1,6 +1,8 @@
+import { X509Certificate } from "node:crypto";
 import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { rootCertificates } from "node:tls";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startMirror } from "../../../test/support/mirror.ts";
@@ -8,6 +10,7 @@ import { createFolders } from "../src/sandbox/folders.ts";
 import { unconfinedSandbox } from "../src/sandbox/unconfined.ts";
 import { findSuites } from "../src/suite/catalog.ts";
 import { cachesOf } from "../src/toolchains/caches.ts";
+import { publicConnections } from "../src/toolchains/connections.ts";
 import { addressesOf, homeSettings } from "../src/toolchains/home-settings.ts";
 import { harvest, layOver } from "../src/toolchains/layers.ts";
 import { relayFor } from "../src/toolchains/mirror-relay.ts";
@@ -197,4 +200,21 @@ describe("a cache", () => {
     const files = solutionOf({ startingFiles: {}, script: [[{ actions: [...actions] }]] });
     expect(files).toEqual({ a: { base64: btoa("one $&"), executable: false } });
   });
+});
+
+test("Java in an image trusts the bundle that other tools there trust", async () => {
+  const bundle = rootCertificates.slice(0, 2);
+  const home = homeWith({ "bundle.pem": bundle.join("\n"), "empty.pem": "" });
+  const warnings: string[] = [];
+  async function storeFor(file: string, inImage: boolean) {
+    const env = { HOME: home, SSL_CERT_FILE: join(home, file) };
+    const warn = (message: string) => warnings.push(message);
+    const options = { env, path: "", cacheHome: home, inImage, warn };
+    return (await publicConnections(options)).javaTrustStore;
+  }
+  const store = await storeFor("bundle.pem", true);
+  expect(bundle.map((pem) => store?.includes(new X509Certificate(pem).raw))).toEqual([true, true]);
+  expect(await storeFor("bundle.pem", false)).toBeUndefined();
+  expect(await storeFor("empty.pem", true)).toBeUndefined();
+  expect(warnings).toEqual([expect.stringContaining("empty.pem holds no certificate")]);
 });

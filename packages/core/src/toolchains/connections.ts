@@ -3,8 +3,8 @@ import type { AddressInfo } from "node:net";
 import { messageOf } from "@dhelix-e2e/base/errors";
 import { createEgressProxy } from "../sandbox/egress.ts";
 import type { Connections } from "./home-settings.ts";
-import { publicTrustStore } from "./trust-store.ts";
-import { readUserSettings } from "./user-settings.ts";
+import { publicTrustStore, trustStoreOfBundle } from "./trust-store.ts";
+import { readUserSettings, type UserSettings } from "./user-settings.ts";
 
 let sharedProxy: Promise<string> | undefined;
 
@@ -22,16 +22,26 @@ interface Options {
   env: NodeJS.ProcessEnv;
   path: string | undefined;
   cacheHome: string;
+  inImage: boolean;
   warn(message: string): void;
+}
+
+async function trustStoreFor(
+  { javaTrustStore }: UserSettings,
+  { env, path, inImage }: Options,
+): Promise<Buffer | undefined> {
+  if (javaTrustStore) return publicTrustStore(javaTrustStore, path);
+  // An image's Java knows none of this machine's authorities, and ignores the variable that other tools read.
+  return inImage && env.SSL_CERT_FILE ? trustStoreOfBundle(env.SSL_CERT_FILE) : undefined;
 }
 
 /** The user's mirrors and certificates, in a form that holds no secret. */
 export async function publicConnections(
   options: Options,
 ): Promise<Omit<Connections, "preferOffline">> {
-  const { env, path, cacheHome, warn } = options;
-  const { mirrors, npmCertificates, javaTrustStore } = await readUserSettings(env, warn);
-  const relayed = mirrors.map(async (mirror) => {
+  const { env, cacheHome, warn } = options;
+  const settings = await readUserSettings(env, warn);
+  const relayed = settings.mirrors.map(async (mirror) => {
     const { authorization, ...open } = mirror;
     if (authorization === undefined) return open;
     return { ...open, url: await (await import("./mirror-relay.ts")).relayFor(mirror, cacheHome) };
@@ -40,9 +50,8 @@ export async function publicConnections(
     void warn(`Your Java trust store is not passed on: ${messageOf(error)}`);
   return {
     mirrors: await Promise.all(relayed),
-    npmCertificates,
-    javaTrustStore:
-      javaTrustStore && (await publicTrustStore(javaTrustStore, path).catch(withoutStore)),
+    npmCertificates: settings.npmCertificates,
+    javaTrustStore: await trustStoreFor(settings, options).catch(withoutStore),
   };
 }
 

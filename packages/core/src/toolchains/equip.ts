@@ -137,8 +137,9 @@ export async function equip(
   const { path, preferOffline, notify } = options;
   const home = cacheHome(process.env);
   const warn = (message: string): void => notify("warning", message);
+  const inImage = plain.image !== undefined;
   const connections = {
-    ...(await publicConnections({ env: process.env, path, cacheHome: home, warn })),
+    ...(await publicConnections({ env: process.env, path, cacheHome: home, inImage, warn })),
     preferOffline,
     isOffline: plain.network === "none",
   };

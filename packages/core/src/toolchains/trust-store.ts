@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
 import { execa } from "execa";
 import { findProgram } from "../sandbox/environment.ts";
 import type { UserSettings } from "./user-settings.ts";
@@ -42,6 +43,18 @@ function toJks(certificates: readonly Buffer[]): Buffer {
   ]);
 }
 
+const certificatesIn = (pem: string): Buffer[] =>
+  [...pem.matchAll(/-----BEGIN CERTIFICATE-----([^-]+)-----END/g)].map(([, base64 = ""]) =>
+    Buffer.from(base64, "base64"),
+  );
+
+/** The certificates of a PEM bundle, which Java cannot read as it is. */
+export async function trustStoreOfBundle(path: string): Promise<Buffer> {
+  const found = certificatesIn(await readFile(path, "latin1"));
+  if (found.length === 0) throw new Error(`${path} holds no certificate in PEM form.`);
+  return toJks(found);
+}
+
 /** A copy of the user's Java trust store with its certificates alone: no password, and no private key. */
 export async function publicTrustStore(
   { path, password }: NonNullable<UserSettings["javaTrustStore"]>,
@@ -56,9 +69,9 @@ export async function publicTrustStore(
     input: "\n",
     reject: false,
   });
-  const found = [...stdout.matchAll(/-----BEGIN CERTIFICATE-----([^-]+)-----END/g)];
+  const found = certificatesIn(stdout);
   if (found.length === 0) {
     throw new Error(`keytool finds no certificate in ${path}. Check the path and the password.`);
   }
-  return toJks(found.map(([, base64 = ""]) => Buffer.from(base64, "base64")));
+  return toJks(found);
 }
