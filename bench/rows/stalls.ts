@@ -1,8 +1,10 @@
-import { readFileSync } from "node:fs";
+import { readFileSync, statfsSync } from "node:fs";
 import { join } from "node:path";
 import { Desk, type Row, rounded } from "../measure.ts";
 
 const GOAL_MS = 200;
+/** The larger workspace and a check's copy of it take half of this. */
+const NEEDED_GB = 20;
 
 /** Loaded into the daemon. Each signal writes down the longest time since the last for which no timer could run. */
 const PROBE = `if (process.argv.includes("--foreground")) {
@@ -23,6 +25,12 @@ const WORKSPACES = {
 
 async function longestStall(run: string): Promise<number> {
   const desk = new Desk();
+  const { bavail, bsize } = statfsSync(desk.dir);
+  if (bavail * bsize < NEEDED_GB * 1e9) {
+    throw new Error(
+      `This row needs ${NEEDED_GB} GB free in ${desk.dir}. Set TMPDIR to such a disk.`,
+    );
+  }
   desk.write("probe.cjs", PROBE);
   desk.write("script.json", {
     turns: [{ steps: [{ run }, { say: "Done." }] }, { steps: [{ say: "Done." }] }],
