@@ -1,5 +1,6 @@
+import { spawnSync } from "node:child_process";
 import { X509Certificate } from "node:crypto";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, utimesSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { rootCertificates } from "node:tls";
@@ -12,6 +13,7 @@ import { findSuites } from "../src/suite/catalog.ts";
 import { cachesOf } from "../src/toolchains/caches.ts";
 import { publicConnections } from "../src/toolchains/connections.ts";
 import { addressesOf, homeSettings } from "../src/toolchains/home-settings.ts";
+import { holdImage, imageFolder, removeUnusedImages } from "../src/toolchains/image-store.ts";
 import { harvest, layOver } from "../src/toolchains/layers.ts";
 import { relayFor } from "../src/toolchains/mirror-relay.ts";
 import { solutionOf } from "../src/toolchains/solution.ts";
@@ -217,4 +219,17 @@ test("Java in an image trusts the bundle that other tools there trust", async ()
   expect(await storeFor("bundle.pem", false)).toBeUndefined();
   expect(await storeFor("empty.pem", true)).toBeUndefined();
   expect(warnings).toEqual([expect.stringContaining("empty.pem holds no certificate")]);
+});
+
+test.runIf(process.platform === "linux")("an image is kept while its holder lives", async () => {
+  const ended = spawnSync("true").pid;
+  const home = homeWith({ [`image-holds/sha256-bb.${ended}`]: "" });
+  for (const digest of ["sha256:aa", "sha256:bb"]) {
+    mkdirSync(imageFolder(home, digest), { recursive: true });
+    utimesSync(imageFolder(home, digest), 0, 0);
+  }
+  holdImage(home, "sha256:aa");
+  await removeUnusedImages(home, () => [], 0);
+  expect(readdirSync(join(home, "images"))).toEqual(["sha256-aa"]);
+  expect(readdirSync(join(home, "image-holds"))).toEqual([`sha256-aa.${process.pid}`]);
 });

@@ -1,6 +1,6 @@
-import { existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { mkdtemp, rename } from "node:fs/promises";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { RunManifest } from "../domain/manifest.ts";
 import { removeTree } from "../workspace/remove.ts";
 
@@ -10,10 +10,31 @@ export const imagesFolder = (home: string): string => join(home, "images");
 export const imageFolder = (home: string, digest: string): string =>
   join(imagesFolder(home), digest.replace(/\W/g, "-"));
 
-/** An image is fetched before its run is stored, and `doctor` stores none. */
+/** So that the image which `doctor` or `warm` has fetched is there for the run that follows. */
 const GRACE_MS = 60 * 60_000;
 
-/** Removes the images that none of these runs names and that have lain unused for a while. */
+const holdsFolder = (home: string): string => join(home, "image-holds");
+
+/** Keeps an image while this process lives. No stored run names the image of `validate`, or of `bisect`. */
+export function holdImage(home: string, digest: string): void {
+  mkdirSync(holdsFolder(home), { recursive: true, mode: 0o700 });
+  const name = basename(imageFolder(home, digest));
+  writeFileSync(join(holdsFolder(home), `${name}.${process.pid}`), "");
+}
+
+/** The folder names of the images that are held. The holds of processes that have ended are removed. */
+function heldImages(home: string): string[] {
+  const folder = holdsFolder(home);
+  if (!existsSync(folder)) return [];
+  return readdirSync(folder).flatMap((hold) => {
+    const [name = "", pid] = hold.split(".");
+    if (existsSync(`/proc/${pid}`)) return [name];
+    rmSync(join(folder, hold), { force: true });
+    return [];
+  });
+}
+
+/** Removes the images that none of these runs names, that nobody holds and that have lain unused for a while. */
 export async function removeUnusedImages(
   home: string,
   manifests: () => RunManifest[],
@@ -28,7 +49,8 @@ export async function removeUnusedImages(
     const folder = join(root, name);
     return !used.has(folder) && Date.now() - statSync(folder).mtimeMs >= graceMs;
   };
-  const unused = readdirSync(root).filter(isUnused);
+  const held = heldImages(home);
+  const unused = readdirSync(root).filter((name) => !held.includes(name) && isUnused(name));
   for (const name of unused) {
     // A worker must never find half an image.
     const aside = await mkdtemp(join(root, "removing-"));

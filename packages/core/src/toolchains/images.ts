@@ -11,7 +11,7 @@ import { lastLines } from "../sandbox/command.ts";
 import { findProgram } from "../sandbox/environment.ts";
 import type { UnpackedImage } from "../sandbox/sandbox.ts";
 import { removeTree } from "../workspace/remove.ts";
-import { imageFolder } from "./image-store.ts";
+import { holdImage, imageFolder } from "./image-store.ts";
 import { installHint } from "./install-hints.ts";
 
 const TRANSPORT =
@@ -73,7 +73,7 @@ async function inspect(
   return inspection.parse(JSON.parse(printed));
 }
 
-/** Fixes what a reference means now. Throws InputError. */
+/** Fixes what a reference means now, and keeps that image from `prune`. Throws InputError. */
 export async function pinImage(given: string, path: string | undefined): Promise<PinnedImage> {
   if (!TRANSPORT.test(given)) {
     throw new InputError(
@@ -86,6 +86,7 @@ export async function pinImage(given: string, path: string | undefined): Promise
   if (known === undefined || !existsSync(imageFolder(stateHome(), known)))
     requireTools(path, "skopeo", "umoci");
   const digest = known ?? (await inspect(reference, path)).Digest;
+  holdImage(stateHome(), digest);
   if (!reference.startsWith("docker://")) return { reference, digest };
   // skopeo refuses a tag beside a digest. A colon before the last slash belongs to the registry's port.
   const repository = reference.replace(/@.*$/, "").replace(/:[^:/]+$/, "");
