@@ -9,6 +9,9 @@ import type { Layer } from "./writable.ts";
 
 const MAX_LINKS = 40;
 
+/** The name of the folder that stands in for an overlay. Its size is the machine's doing, and not the agent's. */
+export const IMAGE_COPY = "dhelix-e2e-image-copy";
+
 function linkAt(path: string): string | undefined {
   try {
     return readlinkSync(path);
@@ -95,7 +98,8 @@ export async function imageRoot(
     settle(writtenIn(folder), image);
     return layer;
   }
-  await copyTree(image.rootfs, folder);
-  settle(folder, image);
-  return () => ({ mounts: ["--bind", folder, "/"] });
+  const copy = join(folder, IMAGE_COPY);
+  await copyTree(image.rootfs, copy);
+  settle(copy, image);
+  return () => ({ mounts: ["--bind", copy, "/"] });
 }

@@ -9,6 +9,7 @@ import type { ResourceLimits } from "../domain/resources.ts";
 import { SessionStop, type StopSwitch } from "../domain/stop.ts";
 import type { SessionSummary } from "../domain/summary.ts";
 import { decideVerdict } from "../domain/verdict.ts";
+import { IMAGE_COPY } from "../sandbox/image-root.ts";
 import { holdMoreThan, processesBelow } from "../sandbox/process-usage.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Confinement } from "../toolchains/confinement.ts";
@@ -131,7 +132,7 @@ export class ResourceWatch {
     const mayBeOver = lastWalk.bytes + lastWalk.free - free > limits.diskBytes;
     const isDue = Date.now() - lastWalk.at > MAX_WALK_AGE_MS;
     if (!mustWalk && !mayBeOver && !isDue && free >= LOW_BYTES) return;
-    const use = await diskUse(dir);
+    const use = await diskUse(dir, IMAGE_COPY);
     this.lastWalk = { at: Date.now(), free, bytes: use.bytes };
     const stop = this.diskStop(use, free);
     if (!stop) return;
@@ -149,8 +150,8 @@ export class ResourceWatch {
     }
     const filledIt = free < LOW_BYTES && bytes > Math.max(LOW_BYTES, this.freeAtStart / 4);
     if (!filledIt) return undefined;
-    // One file that grows without end is the agent's doing. A build that does not fit is the machine's lack.
-    return largest.bytes > bytes / 2
+    // One file that took most of the room is the agent's doing. A build that does not fit is the machine's lack.
+    return largest.bytes > Math.max(bytes, this.freeAtStart) / 2
       ? overLimit(`The session filled the disk. ${what}`)
       : fullDiskStop(`The disk has no room for the session's ${formatSize(bytes)}. ${what}`);
   }
@@ -168,7 +169,7 @@ export class ResourceWatch {
       .map(({ name }) => join(this.dir, name));
     for (const minBytes of [MIB, 0]) {
       for (const folder of folders) await removeFilesAbove(minBytes, folder);
-      if ((await diskUse(this.dir)).bytes < before.bytes / 2) return;
+      if ((await diskUse(this.dir, IMAGE_COPY)).bytes < before.bytes / 2) return;
     }
   }
 }

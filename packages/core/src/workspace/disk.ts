@@ -20,9 +20,10 @@ function sizeOf(at: Buffer): number {
 }
 
 /** It changes no mode, so it may run beside an agent, and misses what that has locked away. */
-export async function diskUse(folder: string): Promise<DiskUse> {
+export async function diskUse(folder: string, skippedName?: string): Promise<DiskUse> {
   const use: DiskUse = { bytes: 0, largest: { path: "", bytes: 0 } };
-  for (const { kind, path, at } of walk(Buffer.from(folder), { needed: 0 })) {
+  const skips = (name: string): boolean => name === skippedName;
+  for (const { kind, path, at } of walk(Buffer.from(folder), { needed: 0, skips })) {
     const bytes = kind === "folder-end" ? 0 : sizeOf(at);
     use.bytes += bytes;
     if (bytes > use.largest.bytes) use.largest = { path, bytes };
