@@ -28,7 +28,7 @@ async function onSmallDisk(user: string, script: string) {
   const box = ["--dev-bind", "/", "/", "--unshare-pid", "--proc", "/proc", "--die-with-parent"];
   const disk = ["--size", `${DISK_BYTES}`, "--tmpfs", project.state];
   const helpers = `cli() { "$NODE" "$BIN" "$@"; }
-    enqueue() { cli enqueue --agent reference --mode scripted --sandbox off "$@"; }`;
+    enqueue() { cli enqueue --agent reference --mode scripted "$@"; }`;
   await promisify(execFile)("bwrap", [...box, ...disk, "sh", "-c", `${helpers}\n${script}`], {
     cwd: project.dir,
     env: { ...project.env, NODE: process.execPath, BIN: project.bin },

@@ -45,7 +45,9 @@ describe.runIf(process.platform === "linux")("an image", { timeout: 180_000 }, (
       const image = makeImage(project.root, WITH_GREETER);
       project.handOver();
       const env = { PATH: `${leaveOnly(means, project.root)}:${process.env.PATH}` };
-      const { session, stderr } = await project.run([...SCRIPTED, "--image", image], { env });
+      // The image is larger than this, and a copy of it is not the agent's doing.
+      const flags = ["--image", image, "--disk", "2M"];
+      const { session, stderr } = await project.run([...SCRIPTED, ...flags], { env });
       expect(session.verdict, stderr).toBe("passed");
       expect(session.image).toMatch(/^sha256:[0-9a-f]{64}$/);
       expect(session.reproduce).toContain(`--image ${image}`);
@@ -60,7 +62,8 @@ describe.runIf(process.platform === "linux")("an image", { timeout: 180_000 }, (
 
   test("replays a cassette of the host, is named by compare, and goes when its runs do", async () => {
     const project = createProject();
-    const image = makeImage(project.root);
+    const image = `docker-archive:${join(project.root, "saved.tar")}`;
+    execFileSync("skopeo", ["copy", "--quiet", makeImage(project.root), image]);
     const replay = ["--scenario", "context-retention", "--agent", "reference", "--mode", "replay"];
     const onHost = await project.run(replay);
     const inImage = await project.run([...replay, "--image", image]);

@@ -30,6 +30,10 @@ cat "$root/bin/cache/dart-sdk/version" "$root/../pub-cache/args/pubspec.yaml" "$
 echo "$FLUTTER_STORAGE_BASE_URL"
 `;
 
+const PACKAGED_TOOL = `#!/bin/sh
+cd "$(dirname "$(readlink -f "$0")")/.." && : > stamp && cat lib/text
+`;
+
 const SYSTEM_PYTHON = "/usr/bin/python3";
 const PYTHON_AGENT = `
 import json, sys, urllib.request
@@ -98,6 +102,25 @@ describe.runIf(process.platform === "linux").each(USERS)("for %s", (user) => {
     const PATH = `${project.home}/.cargo/bin:${project.home}/.pyenv/shims:/usr/bin:/bin`;
     const { session, stderr } = await project.run(SCRIPTED, { env: { PATH } });
     expect(session.verdict, stderr).toBe("passed");
+  });
+
+  test("a program of nvm's finds its package, and writes there in private", async () => {
+    const version = "../home/.nvm/versions/node/v1";
+    const checks = [{ type: "file_contains", path: "said", substring: "from the package" }];
+    const project = projectOf(user, {
+      ...scriptedSuite([{ steps: [{ run: "tool > said" }, DONE], checks }], { requires: ["tool"] }),
+      [`${version}/lib/node_modules/tool/bin/cli`]: PACKAGED_TOOL,
+      [`${version}/lib/node_modules/tool/lib/text`]: "from the package",
+    });
+    const bin = join(project.dir, version, "bin");
+    mkdirSync(bin);
+    symlinkSync("../lib/node_modules/tool/bin/cli", join(bin, "tool"));
+    chmodSync(join(bin, "tool"), 0o755);
+    const { session, stderr } = await project.run(SCRIPTED, {
+      env: { PATH: `${bin}:/usr/bin:/bin` },
+    });
+    expect(session.verdict, stderr).toBe("passed");
+    expect(readdirSync(join(bin, "../lib/node_modules/tool")).sort()).toEqual(["bin", "lib"]);
   });
 
   test.runIf(existsSync(SYSTEM_PYTHON))("an agent in a venv on a pyenv Python runs", async () => {

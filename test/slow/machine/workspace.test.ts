@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { setTimeout as delay } from "node:timers/promises";
 import { describe, expect, test } from "vitest";
 import { eventsOf, SCRIPTED, scriptedSuite } from "../../support/project.ts";
 import { projectOf, USERS } from "../../support/users.ts";
@@ -57,6 +58,7 @@ describe.runIf(process.platform === "linux").each(USERS)("for %s", (user) => {
     ]);
     expect(existsSync(join(session.dir, "home"))).toBe(false);
 
+    await delay(1000);
     const pruned = await project.cli(["prune", "--older-than", "1s"]);
     expect(pruned.code, pruned.stderr).toBe(0);
     expect(readdirSync(join(project.state, "runs"))).toEqual([]);
