@@ -1,3 +1,5 @@
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { createProject, SCRIPTED, scriptedSuite } from "../support/project.ts";
 
@@ -51,4 +53,18 @@ test("lint --mutate names the faults that the checks miss", async () => {
   expect(stdout).toContain("catch 3 of 5 planted faults");
   expect(stdout).toMatch(/missed.*fee.mjs:1: < made <=\n.*missed.*18 made 19/);
   expect(code).toBe(1);
+});
+
+test("validate builds a project that is kept read-only", async () => {
+  const checks = [{ type: "command", run: "touch src/new && echo more >> src/old" }];
+  const project = createProject({
+    ...scriptedSuite([{ steps: [DONE], checks }], { checks }),
+    "app/src/old": "",
+  });
+  const folder = join(project.dir, "app", "src");
+  chmodSync(join(folder, "old"), 0o444);
+  chmodSync(folder, 0o555);
+  const { code, stdout } = await project.cli(["validate", "app", "--suite", "suite.yaml"]);
+  chmodSync(folder, 0o755);
+  expect(code, stdout).toBe(0);
 });

@@ -30,6 +30,8 @@ export interface GraderOptions {
   objects: string;
   /** Where copies are made, out of the agent's sight. */
   scratchRoot: string;
+  /** Permission bits that all files and folders of a copy get. */
+  addedMode?: number;
   /** Finds a program that works in the sandbox. */
   locate(program: string): string | undefined;
   createSandbox(folders: Folders, readable?: readonly string[]): Promise<Sandbox>;
@@ -101,7 +103,7 @@ export class Grader {
     signal.addEventListener("abort", close);
     try {
       if (files) layDown(files, folders.workspace);
-      else await copyTree(workspace.root, folders.workspace, signal);
+      else await copyTree(workspace.root, folders.workspace, signal, this.options.addedMode);
       signal.throwIfAborted();
       return await work({
         sandbox,

@@ -1,4 +1,4 @@
-import { mkdirSync, realpathSync, statSync } from "node:fs";
+import { constants, mkdirSync, realpathSync, statSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
@@ -148,6 +148,8 @@ export async function validateProject(
       instructionFile,
       workspace,
       scratchRoot,
+      // A project may be kept read-only, which must not stop its build.
+      addedMode: constants.S_IWUSR,
       signal,
       limits: resolveLimits(suite.limits, { commandTimeoutMs: options.commandTimeoutMs }),
       browser: options.browser,

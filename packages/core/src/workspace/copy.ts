@@ -21,7 +21,7 @@ import {
   walk,
 } from "./walk.ts";
 
-async function copyOneFile(from: Buffer, stats: Stats, to: Buffer): Promise<void> {
+async function copyOneFile(from: Buffer, stats: Stats, to: Buffer, mode: number): Promise<void> {
   const relock = unlock(from, stats, READ_FILE);
   try {
     if (stats.size > LARGE_FILE_BYTES) await copyFile(from, to, constants.COPYFILE_FICLONE);
@@ -33,7 +33,7 @@ async function copyOneFile(from: Buffer, stats: Stats, to: Buffer): Promise<void
   } finally {
     relock();
   }
-  if ((stats.mode & READ_FILE) === 0) chmodSync(to, stats.mode);
+  if ((stats.mode & READ_FILE) === 0 || mode !== stats.mode) chmodSync(to, mode);
 }
 
 function makeFolder(at: Buffer): OpenFolder {
@@ -43,8 +43,16 @@ function makeFolder(at: Buffer): OpenFolder {
   return folder;
 }
 
-/** Copies a folder that an agent has written, with its modes. Links stay links; sockets and pipes are left out. */
-export async function copyTree(from: string, to: string, signal?: AbortSignal): Promise<void> {
+/**
+ * Copies a folder that an agent has written, with its modes and the bits of `addedMode`. Links stay links; sockets and
+ * pipes are left out.
+ */
+export async function copyTree(
+  from: string,
+  to: string,
+  signal?: AbortSignal,
+  addedMode = 0,
+): Promise<void> {
   const source = await realpath(from, "buffer");
   mkdirSync(to, { recursive: true });
   const targets = [makeFolder(await realpath(to, "buffer"))];
@@ -55,10 +63,10 @@ export async function copyTree(from: string, to: string, signal?: AbortSignal): 
       if (kind === "folder") targets.push(makeFolder(target));
       const stats = statsOf(at);
       // Last of all, since a read-only folder takes no files.
-      if (kind === "folder-end" && stats) chmodSync(target, stats.mode);
+      if (kind === "folder-end" && stats) chmodSync(target, stats.mode | addedMode);
       if (stats?.isFile() || stats?.isSymbolicLink()) {
         if (statsOf(target)) unlinkSync(target);
-        if (stats.isFile()) await copyOneFile(at, stats, target);
+        if (stats.isFile()) await copyOneFile(at, stats, target, stats.mode | addedMode);
         else symlinkSync(readlinkSync(at, "buffer"), target);
       }
       await pace();
