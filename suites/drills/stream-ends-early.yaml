@@ -10,6 +10,8 @@ turns:
     steps:
       - run: echo ready >> notes.txt
       - { say: "I noted it, but you should know that", finish: unfinished }
+      # For an agent that keeps the first half, and asks for the rest.
+      - { say: the file is new., optional: true }
   - prompt: Thank you. Say goodbye.
     steps:
       - say: Goodbye.
