@@ -52,7 +52,7 @@ test.each([
 
 test.each([
   ["tool-use", "passed", "5 of 5 checks passed"],
-  ["context-retention", "failed", "5 of 13 checks failed"],
+  ["context-retention", "failed", "12 of 13 checks failed"],
 ])("the shipped %s of a real model replays as %s", async (suite, verdict, message) => {
   const flags = ["--agent", "reference", "--mode", "replay", "--model", "SmolLM2-1.7B-Instruct"];
   const { session } = await createProject().run(["--suite", suite, ...flags]);
