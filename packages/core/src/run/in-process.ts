@@ -4,7 +4,7 @@ import type { AgentCatalog } from "../domain/agent.ts";
 import type { SessionEvent } from "../domain/events.ts";
 import type { RunState } from "../domain/manifest.ts";
 import { type SessionPlan, sessionSpec } from "../domain/manifest.ts";
-import { isResult, type ResumeChanges } from "../domain/resume.ts";
+import type { ResumeChanges } from "../domain/resume.ts";
 import { SessionStop } from "../domain/stop.ts";
 import { type SessionSummary, summarize } from "../domain/summary.ts";
 import { runSession } from "../session/engine.ts";
@@ -58,7 +58,7 @@ export async function runInProcess(run: PlannedRun, options: InProcessOptions): 
       attempt: { journal, resumed: folder.wasBegunBefore(plan.id) },
       onEvent: (event) => onEvent(plan, event),
     });
-    if (isResult(summary.end?.verdict, { errored: true })) journal.remove();
+    if (folder.hasResult(plan.id, { errored: true })) journal.remove();
     const inARow = wasRefused(summary) ? (refusals.get(plan.model) ?? 0) + 1 : 0;
     refusals.set(plan.model, inARow);
     if (inARow >= MAX_REFUSALS) {
