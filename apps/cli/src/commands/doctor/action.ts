@@ -1,6 +1,7 @@
 import { ADAPTERS } from "@dhelix-e2e/agents/catalog";
 import { messageOf } from "@dhelix-e2e/base/errors";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
+import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
 import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
 import { findSuites } from "@dhelix-e2e/core/suite/catalog";
 import {
@@ -9,6 +10,7 @@ import {
   type Finding,
   type StackReadiness,
 } from "@dhelix-e2e/core/toolchains/diagnose";
+import { toProjectRequest } from "../../flags/project.ts";
 import { formatTable } from "../../output/table.ts";
 
 function diagnoseAgents(): Promise<Finding[]> {
@@ -58,15 +60,9 @@ function stackRows({ id, ready, needs }: StackReadiness): string[][] {
     );
 }
 
-export async function doctor({
-  stack,
-  image,
-  json,
-}: {
-  stack?: string[];
-  image?: string;
-  json?: boolean;
-}): Promise<void> {
+export async function doctor(flags: { stack?: string[]; json?: boolean }): Promise<void> {
+  const { stack, json } = flags;
+  const { image } = withFiles(toProjectRequest(flags, "agent"));
   const suites = [...new Set(stack ?? ["all"])].flatMap((id) => findSuites(id, "stack"));
   const environment = toolchainEnvironment(process.env);
   const [programs, stacks, agents] = await Promise.all([
