@@ -6,7 +6,7 @@ import { DHELIX_TRAITS, dhelix, gatewayEnvironment, neutralModelName } from "./d
 
 const ID = "dhelix-tui";
 
-const SETTINGS = terminalSchema.parse({
+export const SETTINGS = terminalSchema.parse({
   // The right end of the status bar, "● ready │". The same word in a reply has no border after it.
   ready: String.raw`ready[^│\n]*│\n\s*└─`,
   // The status bar while it connects to MCP servers.
@@ -14,7 +14,8 @@ const SETTINGS = terminalSchema.parse({
   // The first line of its banner: a rounded box that begins with an icon and "Error:" or "Recovery:".
   error: String.raw`(?<=─╮\n\s*│ \S+ +)(Error|Recovery): .*`,
   permission: {
-    prompt: "Permission required[^▸]*?(?=(▸ )?Allow once)",
+    // It shows a call's arguments whole, so its heading may have scrolled away. The screen then begins inside its box.
+    prompt: "(Permission required|(?<![^]) *│)[^▸]*?(?=(▸ )?Allow once[ ▸]+Allow for session)",
     allow: [{ waitFor: "▸ Allow once" }, "enter"],
     deny: ["left", { waitFor: "▸ Deny" }, "enter"],
   },
