@@ -3,8 +3,9 @@ import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import { type Audit, newProblems, undecided } from "./audit/outcome.ts";
 import { describeDrift } from "./content/drift.ts";
 import { distinctFailures, issuesOf, stopReason } from "./content/failure.ts";
-import { type FindingGroup, findingGroups, placeOf } from "./content/findings.ts";
+import { placeOf } from "./content/findings.ts";
 import { driftOf } from "./model/drift.ts";
+import { type FindingGroup, findingGroups } from "./model/finding-groups.ts";
 import type { Report, SessionReport } from "./model/schema.ts";
 import { clip, describeSetup, describeVerdict } from "./model/wording.ts";
 

@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
-import { type FindingGroup, placeOf } from "../src/content/findings.ts";
+import { placeOf } from "../src/content/findings.ts";
+import type { FindingGroup } from "../src/model/finding-groups.ts";
 import { counted } from "../src/model/wording.ts";
 import { sessionLink } from "./navigation.ts";
 import { Command, Mark, Section, Some } from "./parts.tsx";

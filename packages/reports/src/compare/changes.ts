@@ -1,5 +1,5 @@
-import { type FindingGroup, findingGroups } from "../content/findings.ts";
 import { type DriftSummary, driftOf } from "../model/drift.ts";
+import { type FindingGroup, findingGroups } from "../model/finding-groups.ts";
 import type { Report } from "../model/schema.ts";
 import { isTrial } from "../model/sessions.ts";
 

@@ -1,13 +1,13 @@
 import { groupBy } from "@dhelix-e2e/base/lists";
 import type { Comparison } from "../compare/comparison.ts";
 import { distinctFailures, issuesOf, stopReason } from "../content/failure.ts";
-import { type FindingGroup, findingGroups } from "../content/findings.ts";
 import { type Fact, runFacts, runNotes, usageFacts } from "../content/head.ts";
 import { type Filterable, troublesOf } from "../content/session-filter.ts";
 import type { Table } from "../content/table.ts";
 import { tablesOf } from "../content/tables.ts";
 import { type TurnSeries, turnSeries } from "../content/turn-series.ts";
 import { type DriftSummary, driftOf } from "../model/drift.ts";
+import { type FindingGroup, findingGroups } from "../model/finding-groups.ts";
 import type { GroupStatistics, Report, SessionReport } from "../model/schema.ts";
 import { checksOf, hasPassed, setupOf } from "../model/sessions.ts";
 import { caveatsOf, clip, describeOutcome } from "../model/wording.ts";

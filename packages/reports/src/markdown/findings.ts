@@ -1,5 +1,6 @@
-import { findingGroups, placeOf } from "../content/findings.ts";
+import { placeOf } from "../content/findings.ts";
 import { nameSessions } from "../content/head.ts";
+import { findingGroups } from "../model/finding-groups.ts";
 import type { Report } from "../model/schema.ts";
 import { fenced, firstOf, inline } from "./text.ts";
 

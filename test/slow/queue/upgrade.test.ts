@@ -2,8 +2,8 @@ import { spawnSync } from "node:child_process";
 import { cpSync, readdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { REPO } from "../support/project.ts";
-import { createQueueProject, eventually } from "../support/queue.ts";
+import { REPO } from "../../support/project.ts";
+import { createQueueProject, eventually } from "../../support/queue.ts";
 
 /** As a build from changed sources does, gives every chunk another name. */
 function renameChunks(dist: string) {

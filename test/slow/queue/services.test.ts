@@ -1,11 +1,11 @@
 // A live service that refuses, throttles or goes silent: whose fault it is, what it cost, and how a run goes on.
 import { expect, test } from "vitest";
-import { said } from "../support/gateway.ts";
-import { ratings } from "../support/judge.ts";
-import { callTool, say, startModel } from "../support/model.ts";
-import { createProject, eventsOf, SAMPLE } from "../support/project.ts";
-import { NOTES_SUITE, startNotesModel } from "../support/queue.ts";
-import { startUpstream } from "../support/upstream.ts";
+import { said } from "../../support/gateway.ts";
+import { ratings } from "../../support/judge.ts";
+import { callTool, say, startModel } from "../../support/model.ts";
+import { createProject, eventsOf, SAMPLE } from "../../support/project.ts";
+import { NOTES_SUITE, startNotesModel } from "../../support/queue.ts";
+import { startUpstream } from "../../support/upstream.ts";
 
 const notesProject = (more = {}) => createProject({ "suite.yaml": { ...NOTES_SUITE, ...more } });
 const verdictsIn = ({ sessions }) => sessions.map(({ verdict }) => verdict);
