@@ -236,7 +236,8 @@ test("a session that had failed before the crash is not tried again", async () =
   const grading = join(project.root, "grading");
   const checks = [{ type: "command", run: `test -e ${grading} || { touch ${grading}; sleep 3; }` }];
   project.write({ "suite.yaml": { id: "notes", turns: [{ ...NOTES_SUITE.turns[0], checks }] } });
-  const model = await startGatedModel(1);
+  // It hangs only in the first attempt.
+  const model = await startCommandModel(`test -e ${grading} || sleep 60`);
   const running = project.start([
     "run",
     ...model.flags,
@@ -248,10 +249,9 @@ test("a session that had failed before the crash is not tried again", async () =
   await eventually(() => existsSync(grading)).toBe(true);
   running.child.kill("SIGKILL");
   await running.done;
-  model.gate.open();
   expect((await resumedEvents(project)).at(-1)).toMatchObject({
     verdict: "failed",
     message: expect.stringContaining("5s"),
   });
-  expect(model.steps()).toEqual([0, 1]);
+  expect(model.steps()).toEqual([0]);
 });

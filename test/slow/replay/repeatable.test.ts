@@ -48,7 +48,9 @@ test(`${REPLAYS} concurrent replays give one digest for each recording`, {
         "--sandbox",
         pick(["auto", "off"]),
       ];
-      const { report, session } = await project.run([...args, "--mode", "replay", "--strict"], {
+      // A script is recorded anew when the agent's wording changes. A real model's session is kept as it was.
+      const strict = model === "scripted" ? ["--strict"] : [];
+      const { report, session } = await project.run([...args, "--mode", "replay", ...strict], {
         env,
       });
       expect

@@ -37,7 +37,7 @@ export const FLAWS = {
   // A misbehaving service
   "no-retry-on-429": wrap(service, "mayRetry", (sound, e) => e.status !== 429 && sound(e)),
   "no-retry-on-drop": wrap(service, "mayRetry", (sound, e) => Boolean(e.status) && sound(e)),
-  "retry-after-ignored": set(service, { waitAskedFor: () => 0 }),
+  "retry-after-ignored": set(service, { delay: (_error, attempt) => 20 * attempt }),
   "retry-storm": set(service, { attempts: Infinity, delay: (error) => error.waitMs || 20 }),
   "retries-refusals": set(service, { mayRetry: (error) => !service.isOverflow(error) }),
   "cut-stream-accepted": set(service, { requireComplete() {} }),
