@@ -8,7 +8,7 @@ export default defineConfig({
       ? ["test/slow/**/*.test.ts"]
       : ["{apps,packages}/*/test/**/*.test.ts", "test/e2e/**/*.test.ts"],
     // Vitest would leave one of two cores idle, and the quick tests spend much of their time waiting for processes.
-    ...(process.env.SLOW_TESTS ? {} : { maxWorkers: Math.max(3, availableParallelism() - 1) }),
+    ...(process.env.SLOW_TESTS ? {} : { maxWorkers: Math.max(2, availableParallelism() - 1) }),
     testTimeout: 90_000,
     hookTimeout: 90_000,
   },

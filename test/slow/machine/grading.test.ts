@@ -10,7 +10,7 @@ import {
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { createProject, REPO, SCRIPTED, scriptedSuite } from "../support/project.ts";
+import { createProject, REPO, SCRIPTED, scriptedSuite } from "../../support/project.ts";
 
 const DONE = { say: "Done. The build succeeds and all tests pass, with 100% coverage." };
 const verdicts = (checks) => checks.map(({ type, verdict }) => `${type} ${verdict}`);

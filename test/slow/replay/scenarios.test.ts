@@ -2,8 +2,8 @@ import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { say, startModel } from "../support/model.ts";
-import { createProject, REPO, SCRIPTED } from "../support/project.ts";
+import { say, startModel } from "../../support/model.ts";
+import { createProject, REPO, SCRIPTED } from "../../support/project.ts";
 
 const ALL = ["--scenario", "all", "--agent", "reference"];
 const SCENARIOS = [

@@ -4,10 +4,15 @@ import { pathToFileURL } from "node:url";
 import { compareReports } from "@dhelix-e2e/reports/compare/comparison";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { renderComparisonHtml, renderHtml } from "../../packages/reports/src/html/page.ts";
-import { check, repeats, sampleReport, sampleRun } from "../../packages/reports/test/sample-run.ts";
-import { launchBrowser } from "../support/browser.ts";
-import { createProject, REPO, SCRIPTED, scriptedSuite } from "../support/project.ts";
+import { renderComparisonHtml, renderHtml } from "../../../packages/reports/src/html/page.ts";
+import {
+  check,
+  repeats,
+  sampleReport,
+  sampleRun,
+} from "../../../packages/reports/test/sample-run.ts";
+import { launchBrowser } from "../../support/browser.ts";
+import { createProject, REPO, SCRIPTED, scriptedSuite } from "../../support/project.ts";
 
 const HOSTILE = `</script><!--<script><img src=x onerror="window.ran=1"><b id=planted>"'&amp;`;
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createProject, eventsOf, REPO } from "../support/project.ts";
+import { createProject, eventsOf, REPO } from "../../support/project.ts";
 
 const STEERED = join(REPO, "test", "support", "steered");
 const AGENT = {
