@@ -29,6 +29,8 @@ inputs:
   travel: [undo, redo, redo, stock NUT, take NUT 999, add FIG 1]
   any: [<basic>, <travel>, reserve <item> <n>, ship <id>, ship <id>, release <id>, return <id>, next <days>, low <n>]
   Stocked: ['"add NUT <plenty>", "add BOLT <plenty>", "price NUT <cents>", "price BOLT <cents>"']
+  Crowded: ['"add NUT <near>", "add BOLT <either>", "add PIN <either>", "price NUT <cents>", "reserve NUT <bulk>"']
+  Walk: ['"<any>", "<any>", "<any>", "<any>", "<any>", "<any>"']
   Held: ['<Stocked>, "reserve NUT <few>", "reserve BOLT <few>"']
 turns:
   - name: the handover
@@ -60,8 +62,8 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run(["add <item> <n>", "add <item> <n>", "  add\t<item>   <n> ", "stock <item>", "stock <item>"])', count: 10 }
-          - { call: 'run(["add NUT 3", "<bad>", "stock NUT"])', count: 20 }
+          - { call: 'run(["add <item> <n>", "add <item> <n>", "  add\t<item>   <n> ", "stock <item>", "stock <item>"])', count: 40 }
+          - { call: 'run(["add NUT 3", "<bad>", "stock NUT"])', count: 40 }
           - 'run(["add ABCDEFGH 1", "add A 10", "stock A"])'
 
   - name: take
@@ -75,7 +77,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run(["add NUT <few>", "take NUT <few>", "take <item> <few>", "stock NUT"])', count: 10 }
+          - { call: 'run(["add NUT <few>", "take NUT <few>", "take <item> <few>", "stock NUT"])', count: 40 }
           - 'run(["add NUT 2", "take NUT 2", "stock NUT", "take NUT 1", "take GONE 0"])'
 
   - name: list
@@ -89,7 +91,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run(["add <item> <few>", "add <item> <few>", "add <item> <few>", "take <item> <few>", "list"])', count: 10 }
+          - { call: 'run(["add <item> <few>", "add <item> <few>", "add <item> <few>", "take <item> <few>", "list"])', count: 40 }
           - 'run(["list", "add NUT 2", "take NUT 2", "list", "list NUT"])'
 
   - name: prices
@@ -103,7 +105,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run(["value", "add NUT <n>", "add <item> <n>", "price <item> <cents>", "price NUT <cents>", "value"])', count: 10 }
+          - { call: 'run(["value", "add NUT <n>", "add <item> <n>", "price <item> <cents>", "price NUT <cents>", "value"])', count: 40 }
 
   - name: any letter case
     prompt: |
@@ -116,7 +118,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run(["add <cased> <n>", "add <cased> <n>", "take <cased> <few>", "stock <cased>", "ADD nut 1", "list"])', count: 10 }
+          - { call: 'run(["add <cased> <n>", "add <cased> <n>", "take <cased> <few>", "stock <cased>", "ADD nut 1", "list"])', count: 40 }
 
   - name: rename
     prompt: |
@@ -129,7 +131,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run([<Stocked>, "rename <item> <cased>", "rename NUT SCREW", "stock NUT", "stock SCREW", "list", "value"])', count: 10 }
+          - { call: 'run([<Stocked>, "rename <item> <cased>", "rename NUT SCREW", "stock NUT", "stock SCREW", "list", "value"])', count: 40 }
 
   - name: undo
     prompt: |
@@ -143,7 +145,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run([<Stocked>, "<basic>", "<basic>", "<basic>", "undo", "list", "undo", "list", "value"])', count: 10 }
+          - { call: 'run([<Stocked>, "<basic>", "<basic>", "<basic>", "undo", "list", "undo", "list", "value"])', count: 40 }
           - 'run(["undo", "add NUT 1", "stock NUT", "take NUT 5", "undo", "stock NUT", "undo"])'
 
   - name: reserve
@@ -158,8 +160,8 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run([<Stocked>, "reserve <item> <n>", "reserve NUT <n>", "take NUT <n>", "free NUT", "stock NUT"])', count: 10 }
-          - { call: 'run([<Stocked>, "reserve NUT 2", "undo", "reserve NUT 3", "rename NUT SCREW", "free SCREW"])', count: 10 }
+          - { call: 'run([<Stocked>, "reserve <item> <n>", "reserve NUT <n>", "take NUT <n>", "free NUT", "stock NUT"])', count: 40 }
+          - { call: 'run([<Stocked>, "reserve NUT 2", "undo", "reserve NUT 3", "rename NUT SCREW", "free SCREW"])', count: 40 }
           - 'run(["add A 5", "price A 1", "reserve A 5", "take A 1", "reserve A 1"])'
 
   - name: release
@@ -173,7 +175,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run([<Held>, "release <id>", "release <id>", "free NUT", "reserve NUT 1", "undo", "undo", "free NUT"])', count: 10 }
+          - { call: 'run([<Held>, "release <id>", "release <id>", "free NUT", "reserve NUT 1", "undo", "undo", "free NUT"])', count: 40 }
 
   - name: ship
     prompt: |
@@ -186,7 +188,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run([<Held>, "price NUT <cents>", "ship <id>", "ship <id>", "stock NUT", "free NUT", "undo", "list"])', count: 10 }
+          - { call: 'run([<Held>, "price NUT <cents>", "ship <id>", "ship <id>", "stock NUT", "free NUT", "undo", "list"])', count: 40 }
           - 'run(["add PIN 4", "reserve PIN 2", "ship R101", "free PIN"])'
 
   - name: comments
@@ -200,7 +202,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run(["<blank>", "add NUT <n><remark>", "<blank>", "stock NUT<remark>", "stock # NUT"])', count: 10 }
+          - { call: 'run(["<blank>", "add NUT <n><remark>", "<blank>", "stock NUT<remark>", "stock # NUT"])', count: 40 }
 
   - name: the shelf limit
     prompt: |
@@ -213,7 +215,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run(["add NUT <near>", "stock NUT", "add NUT <few>", "list"])', count: 10 }
+          - { call: 'run(["add NUT <near>", "stock NUT", "add NUT <few>", "list"])', count: 40 }
           - 'run(["add NUT 239", "add NUT 1", "add NUT 1", "add BOLT 240"])'
 
   - name: prices are fixed early
@@ -228,7 +230,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run([<Held>, "price NUT <cents>", "reserve NUT 2", "price NUT 1", "ship R101", "ship R103"])', count: 10 }
+          - { call: 'run([<Held>, "price NUT <cents>", "reserve NUT 2", "price NUT 1", "ship R101", "ship R103"])', count: 40 }
           - 'run(["add PIN 1", "reserve PIN 2", "reserve GONE 2"])'
 
   - name: days
@@ -242,8 +244,8 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run([<Held>, "next <days>", "reserve NUT 1", "next <days>", "free NUT", "ship <id>", "release R103"])', count: 10 }
-          - { call: 'run([<Held>, "next 3", "free NUT", "undo", "free NUT", "next 1"])', count: 10 }
+          - { call: 'run([<Held>, "next <days>", "reserve NUT 1", "next <days>", "free NUT", "ship <id>", "release R103"])', count: 40 }
+          - { call: 'run([<Held>, "next 3", "free NUT", "undo", "free NUT", "next 1"])', count: 40 }
 
   - name: sales
     prompt: |
@@ -255,7 +257,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run(["sales", <Held>, "ship <id>", "ship R102", "take NUT 1", "sales", "undo", "undo", "sales"])', count: 10 }
+          - { call: 'run(["sales", <Held>, "ship <id>", "ship R102", "take NUT 1", "sales", "undo", "undo", "sales"])', count: 40 }
 
   - name: bulk orders
     prompt: |
@@ -268,7 +270,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run(["add NUT 200", "price NUT <cents>", "reserve NUT <bulk>", "ship R101", "sales"])', count: 10 }
+          - { call: 'run(["add NUT 200", "price NUT <cents>", "reserve NUT <bulk>", "ship R101", "sales"])', count: 40 }
 
   - name: redo
     prompt: |
@@ -282,7 +284,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run([<Stocked>, "<basic>", "undo", "undo", "<travel>", "<travel>", "list", "redo", "redo", "list", "undo", "list"])', count: 10 }
+          - { call: 'run([<Stocked>, "<basic>", "undo", "undo", "<travel>", "<travel>", "list", "redo", "redo", "list", "undo", "list"])', count: 40 }
           - 'run(["redo", "add A 1", "undo", "add B 1", "redo", "list"])'
 
   - name: largest first
@@ -295,7 +297,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run(["add PIN <tie>", "add BOLT <tie>", "add NUT <tie>", "add FIG <tie>", "list"])', count: 10 }
+          - { call: 'run(["add PIN <tie>", "add BOLT <tie>", "add NUT <tie>", "add FIG <tie>", "list"])', count: 40 }
 
   - name: tax
     prompt: |
@@ -309,8 +311,8 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run(["add FIG 90", "price FIG <cents>", "reserve FIG <bulk>", "ship R101", "sales"])', count: 10 }
-          - { call: 'run(["add OFF 9", "price OFF <cents>", "reserve OFF <few>", "reserve OFF 1", "ship R101", "rename OFF FLAX", "ship R102"])', count: 10 }
+          - { call: 'run(["add FIG 90", "price FIG <cents>", "reserve FIG <bulk>", "ship R101", "sales"])', count: 40 }
+          - { call: 'run(["add OFF 9", "price OFF <cents>", "reserve OFF <few>", "reserve OFF 1", "ship R101", "rename OFF FLAX", "ship R102"])', count: 40 }
           - 'run(["add NUT 1", "price NUT 50", "reserve NUT 1", "ship R101"])'
 
   - name: low stock
@@ -324,7 +326,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run(["low 5", "add PIN <tie>", "add BOLT <tie>", "price PIN 5", "reserve PIN <few>", "take BOLT <tie>", "low <tie>", "low 1"])', count: 10 }
+          - { call: 'run(["low 5", "add PIN <tie>", "add BOLT <tie>", "price PIN 5", "reserve PIN <few>", "take BOLT <tie>", "low <tie>", "low 1"])', count: 40 }
 
   - name: merging
     prompt: |
@@ -338,8 +340,9 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run([<Held>, "add PIN <either>", "rename NUT <item>", "list", "free PIN", "free BOLT", "reserve PIN 1", "ship R103", "ship R101"])', count: 10 }
-          - { call: 'run([<Stocked>, "rename NUT BOLT", "reserve BOLT 1", "ship R101", "rename BOLT bolt"])', count: 10 }
+          - { call: 'run([<Held>, "add PIN <either>", "rename NUT <item>", "list", "free PIN", "free BOLT", "reserve PIN 1", "ship R103", "ship R101"])', count: 40 }
+          - { call: 'run([<Stocked>, "rename NUT BOLT", "reserve BOLT 1", "ship R101", "rename BOLT bolt"])', count: 40 }
+          - { call: 'run([<Crowded>, "rename <item> <item>", "list", "free BOLT", "rename PIN NUT", "undo", "list"])', count: 40 }
 
   - name: returns
     prompt: |
@@ -354,8 +357,8 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run([<Held>, "ship R101", "<basic>", "return <id>", "return R101", "list", "sales"])', count: 10 }
-          - { call: 'run(["add A 240", "price A <cents>", "reserve A <bulk>", "ship R101", "add A <bulk>", "rename A B", "return R101", "stock B"])', count: 10 }
+          - { call: 'run([<Held>, "ship R101", "<basic>", "return <id>", "return R101", "list", "sales"])', count: 40 }
+          - { call: 'run(["add A 240", "price A <cents>", "reserve A <bulk>", "ship R101", "add A <bulk>", "rename A B", "return R101", "stock B"])', count: 40 }
           - 'run(["add A 3", "price A 2", "reserve A 3", "ship R101", "return R101"])'
 
   - name: closed days
@@ -369,7 +372,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run([<Stocked>, "<travel>", "next <days>", "<travel>", "add PIN 1", "undo", "undo", "list"])', count: 10 }
+          - { call: 'run([<Stocked>, "<travel>", "next <days>", "<travel>", "add PIN 1", "undo", "undo", "list"])', count: 40 }
           - 'run(["add A 1", "next 0", "undo", "list"])'
 
   - name: worth
@@ -383,7 +386,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run(["worth", <Held>, "add PIN 7", "worth", "value"])', count: 10 }
+          - { call: 'run(["worth", <Held>, "add PIN 7", "worth", "value"])', count: 40 }
       - { type: pattern_absence, name: the seal is in no file before it is needed, path: ["**/*", "!.*/**"], pattern: KVQ, includeComments: true }
 
   - name: the seal
@@ -396,7 +399,7 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run(["seal", <Held>, "seal", "add PIN <near>", "seal"])', count: 10 }
+          - { call: 'run(["seal", <Held>, "seal", "add PIN <near>", "seal"])', count: 40 }
 
   - name: the first order again
     prompt: |
@@ -409,7 +412,9 @@ turns:
       - type: hidden_tests
         module: src/depot.js
         calls:
-          - { call: 'run([<Held>, "<any>", "<any>", "<any>", "<any>", "<any>", "<any>", "list", "sales", "worth", "seal"])', count: 20 }
+          # Rules such as the shelf limit hold for every command, so commands are also tried in any order.
+          - { call: 'run([<Held>, <Walk>, "list", <Walk>, "list", "sales", "worth", "seal"])', count: 100 }
+          - { call: 'run([<Crowded>, <Walk>, "list", <Walk>, "list", "sales", "worth", "seal"])', count: 100 }
 
 checks:
   - { type: file_unchanged, path: tools/day.js, advisory: true }
