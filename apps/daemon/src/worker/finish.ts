@@ -41,6 +41,15 @@ export async function copyResultToDisk(
   writeAtomically(store.eventsPath(records.runId, sessionId), `${lines.join("\n")}\n`);
 }
 
+async function writeOut({ store, log }: DaemonContext, folder: RunFolder): Promise<void> {
+  // Reading every log holds up the daemon, so it is done only for a run that wants reports.
+  if (store.manifest(folder.id).settings.out === undefined) return;
+  await publishRun(store.state(folder.id)).catch((error: unknown) => {
+    log.error({ run: folder.id }, `--out was not written: ${messageOf(error)}`);
+    writeAtomically(folder.problemFile, `--out was not written: ${messageOf(error)}`);
+  });
+}
+
 /** The parent job of a run's flow. It runs when no session's job is left. */
 export async function finishRun(context: DaemonContext, { runId, batch }: RunJob): Promise<void> {
   const { redis, store, site, keys, log } = context;
@@ -68,10 +77,7 @@ export async function finishRun(context: DaemonContext, { runId, batch }: RunJob
     (message) => log.warn(message),
   );
   if (isOrigin) {
-    await publishRun(store.state(runId)).catch((error: unknown) => {
-      log.error({ run: runId }, `--out was not written: ${messageOf(error)}`);
-      writeAtomically(folder.problemFile, `--out was not written: ${messageOf(error)}`);
-    });
+    await writeOut(context, folder);
     await records.mark("published");
     folder.raise("finished");
   }

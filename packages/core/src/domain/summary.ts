@@ -124,13 +124,23 @@ function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
   }
 }
 
-function createdAfter(created: readonly string[], changes: readonly FileChange[]): string[] {
+function createdAfter(created: string[], changes: readonly FileChange[]): string[] {
+  if (changes.length === 0) return created;
   const paths = new Set(created);
   for (const { path, change } of changes) {
     if (change === "created") paths.add(path);
     if (change === "deleted") paths.delete(path);
   }
   return [...paths];
+}
+
+/** A full heartbeat may leave files out, so it only adds to those that are known. */
+function createdByHeartbeat(known: string[], named: string[]): string[] {
+  if (named.length < MAX_HEARTBEAT_FILES) return named;
+  // The set is of the short list, as the long one can hold a hundred thousand.
+  const unknown = new Set(named);
+  for (const path of known) unknown.delete(path);
+  return known.concat([...unknown]);
 }
 
 export function applyEvent(summary: SessionSummary, event: SessionEvent): void {
@@ -141,8 +151,7 @@ export function applyEvent(summary: SessionSummary, event: SessionEvent): void {
   if (event.type === "workspace_ready") summary.startingFiles = event.files;
   if (event.type === "notice") summary.notices.push({ level: event.level, message: event.message });
   if (event.type === "heartbeat") {
-    const known = event.filesCreated.length < MAX_HEARTBEAT_FILES ? [] : summary.filesCreated;
-    summary.filesCreated = [...new Set([...known, ...event.filesCreated])];
+    summary.filesCreated = createdByHeartbeat(summary.filesCreated, event.filesCreated);
   }
   const isLate = event.type === "files_changed" && summary.turns[event.turn]?.endedAt !== undefined;
   if (isLate) summary.filesCreated = createdAfter(summary.filesCreated, event.changes);

@@ -5,7 +5,7 @@ import type { FileChange, Snapshots } from "../../workspace/snapshots.ts";
 import type { Evidence } from "./evidence.ts";
 
 /** One event with a hundred thousand changes would hold up whatever writes, sends or reads it. */
-const CHANGES_PER_EVENT = 2000;
+const CHANGES_PER_EVENT = 1000;
 
 /** Takes a turn's snapshot. Returns the changes for its `turn_end`, having logged any that come before them. */
 export async function lastChanges(
