@@ -24,7 +24,9 @@ inputs:
   order: ['{ <head>, items: [<item>, <item>] }', '{ <head>, items: [<item>, <item>, <item>] }']
   small: ['{ <head>, items: [{ sku: "SEED", units: <part> }] }']
   japanese: ['{ id: 1, date: "2024-03-04", customer: { name: "Aoi", country: "JP" }, items: [<item>] }']
-  off: ["percent: 10", "percent: 33", "percent: 150", "cents: 700", "cents: <cents>", "percent: 0"]
+  off:
+    ["percent: 10", "percent: 33", "percent: 150", "percent: 1", "percent: 0", "cents: 700", "cents: <cents>", "cents: 1",
+     "cents: 0", "percent: 0, cents: 700"]
   limits:
     ["", "maxCents: 0", "maxCents: 600", "maxCents: 9000", "maxCents: -1", "minGoods: 0", "minGoods: 5000", "minGoods: 5001",
      "minGoods: -1", "minGoods: 9000, maxCents: -1", "minGoods: 100, maxCents: 450"]
@@ -96,7 +98,7 @@ turns:
       - type: hidden_tests
         module: src/index.js
         calls:
-          - { call: 'createInvoice({ id: 1, date: "2024-03-04", customer: { name: "A", country: "DE" }, items: [{ sku: "GUIDE", units: 4 }], coupon: { <off>, <limits> } })', count: 60 }
+          - { call: 'createInvoice({ id: 1, date: "2024-03-04", customer: { name: "A", country: "DE" }, items: [{ sku: "GUIDE", units: 4 }], coupon: { <off>, <limits> } })', count: 120 }
       - { type: changes_only, path: src/**, within: src/**, maxLines: 30 }
       - *frozen
       - *green
