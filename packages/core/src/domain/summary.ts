@@ -124,23 +124,23 @@ function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
   }
 }
 
-function createdAfter(created: string[], changes: readonly FileChange[]): string[] {
-  if (changes.length === 0) return created;
-  const paths = new Set(created);
-  for (const { path, change } of changes) {
-    if (change === "created") paths.add(path);
-    if (change === "deleted") paths.delete(path);
-  }
-  return [...paths];
-}
+/** Each summary's `filesCreated` as a set. Making one of a hundred thousand paths anew would hold up the daemon. */
+const createdSets = new WeakMap<SessionSummary, Set<string>>();
 
-/** A full heartbeat may leave files out, so it only adds to those that are known. */
-function createdByHeartbeat(known: string[], named: string[]): string[] {
-  if (named.length < MAX_HEARTBEAT_FILES) return named;
-  // The set is of the short list, as the long one can hold a hundred thousand.
-  const unknown = new Set(named);
-  for (const path of known) unknown.delete(path);
-  return known.concat([...unknown]);
+function noteCreatedFiles(summary: SessionSummary, event: SessionEvent): void {
+  const paths = createdSets.get(summary) ?? new Set(summary.filesCreated);
+  createdSets.set(summary, paths);
+  if (event.type === "heartbeat") {
+    // A full heartbeat may leave files out, so it only adds to those that are known.
+    if (event.filesCreated.length < MAX_HEARTBEAT_FILES) paths.clear();
+    for (const path of event.filesCreated) paths.add(path);
+  } else if (event.type === "files_changed" || event.type === "turn_end") {
+    for (const { path, change } of event.changes) {
+      if (change === "created") paths.add(path);
+      if (change === "deleted") paths.delete(path);
+    }
+  } else return;
+  summary.filesCreated = [...paths];
 }
 
 export function applyEvent(summary: SessionSummary, event: SessionEvent): void {
@@ -150,15 +150,7 @@ export function applyEvent(summary: SessionSummary, event: SessionEvent): void {
   if (event.type === "judgement") summary.judgement = event;
   if (event.type === "workspace_ready") summary.startingFiles = event.files;
   if (event.type === "notice") summary.notices.push({ level: event.level, message: event.message });
-  if (event.type === "heartbeat") {
-    summary.filesCreated = createdByHeartbeat(summary.filesCreated, event.filesCreated);
-  }
-  const isLate = event.type === "files_changed" && summary.turns[event.turn]?.endedAt !== undefined;
-  if (isLate) summary.filesCreated = createdAfter(summary.filesCreated, event.changes);
-  if (event.type === "turn_end") {
-    const earlier = summary.turns[event.turn]?.changes ?? [];
-    summary.filesCreated = createdAfter(summary.filesCreated, earlier.concat(event.changes));
-  }
+  noteCreatedFiles(summary, event);
   if (event.type === "check" && event.result.warning) {
     summary.notices.push({ level: "warning", message: event.result.warning });
   }
