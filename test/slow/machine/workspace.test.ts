@@ -92,6 +92,7 @@ describe.runIf(process.platform === "linux").each(USERS)("for %s", (user) => {
     expect(session.verdict).toBe("passed");
     const events = eventsOf(session);
     expect(Math.max(...events.map((event) => event.filesCreated?.length ?? 0))).toBe(200);
-    expect(events.flatMap((event) => event.changes?.length ?? [])).toEqual([2000, 2000, 500]);
+    const batches = events.flatMap((event) => event.changes?.length ?? []);
+    expect(batches).toEqual([1000, 1000, 1000, 1000, 500]);
   });
 });
