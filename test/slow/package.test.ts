@@ -21,6 +21,7 @@ const TIMEOUT = 600_000;
 const root = mkdtempSync(join(tmpdir(), "e2e-package-"));
 const repository = join(root, "repository");
 const sources: Record<string, string> = { "a git URL": `git+file://${repository}` };
+let firstStart = "";
 
 // What the surrounding npm script exported would steer the nested npm.
 const userEnv = Object.fromEntries(
@@ -48,19 +49,20 @@ beforeAll(async () => {
   for (const args of [["init"], ["add", "-A"], [...identity, "commit", "-m", "Snapshot"]]) {
     await exec(repository, ["git", ...args]);
   }
+
+  // Packed here and not in a test, so that each test can be run alone.
+  await exec(root, ["git", "clone", repository, "clone"]);
+  const clone = join(root, "clone");
+  const started = await exec(clone, ["npm", "start"], { DHELIX_E2E_HOME: join(root, "state") });
+  firstStart = started.stdout;
+  await exec(clone, ["npm", "pack", "--pack-destination", root]);
+  sources["a tarball"] = join(root, readdirSync(root).find((name) => name.endsWith(".tgz")) ?? "");
 }, TIMEOUT);
 
 afterAll(() => removeTree(root), TIMEOUT);
 
-test("in a fresh clone, npm start replays node-cli and prints its report, and npm pack works", {
-  timeout: TIMEOUT,
-}, async () => {
-  await exec(root, ["git", "clone", repository, "clone"]);
-  const clone = join(root, "clone");
-  const { stdout } = await exec(clone, ["npm", "start"], { DHELIX_E2E_HOME: join(root, "state") });
-  expect(stdout).toMatch(/node-cli.*passed|passed.*node-cli/i);
-  await exec(clone, ["npm", "pack", "--pack-destination", root]);
-  sources["a tarball"] = join(root, readdirSync(root).find((name) => name.endsWith(".tgz")) ?? "");
+test("in a fresh clone, npm start replays node-cli and prints its report", () => {
+  expect(firstStart).toMatch(/node-cli.*passed|passed.*node-cli/i);
 });
 
 test.each([
