@@ -2,7 +2,7 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { ModelReply, ModelRequest } from "@dhelix-e2e/fixtures/conversation";
 import { describe, expect, test } from "vitest";
-import { createProject, eventsOf, scriptedSuite } from "../../support/project.ts";
+import { createProject, eventsOf } from "../../support/project.ts";
 import { startUpstream } from "../../support/upstream.ts";
 import { AGENTS, type InstalledAgent, runAgent, SLOW } from "./installed.ts";
 import { call, holds, resultsIn, say } from "./replies.ts";
@@ -123,20 +123,19 @@ test.skipIf(!claude)(
   "Claude Code's sentence for no output does not hide its loss",
   SLOW,
   async () => {
-    const steps = [{ run: "sh say.sh" }, { say: "Done." }];
-    const more = { fixture: "./start", checks: [{ type: "history_intact" }] };
     const project = createProject({
-      ...scriptedSuite([{ steps }], more),
+      ...suiteOf(["Run say.sh."], [{ type: "last_run_succeeded", command: "say" }]),
       "start/say.sh": "echo probe",
     });
-    await runAgent(project, claude, ["--suite", "suite.yaml", "--mode", "scripted", "--record"]);
+    const upstream = await startUpstream("messages", ({ items }) =>
+      resultsIn(items).length === 0 ? call("Bash", { command: "sh say.sh" }) : say("Done."),
+    );
+    const suite = ["--suite", "suite.yaml", "--model", "claude-sonnet-4-5"];
+    const url = `${upstream.url}/messages`;
+    const live = await runAgent(project, claude, [...suite, "--base-url", url, "--record"]);
+    expect(live.session.verdict, live.session.message).toBe("passed");
     project.write({ "start/say.sh": "true" });
-    const { session } = await runAgent(project, claude, [
-      "--suite",
-      "suite.yaml",
-      "--mode",
-      "replay",
-    ]);
+    const { session } = await runAgent(project, claude, [...suite, "--mode", "replay"]);
     expect(session.message).toContain("the result of Bash lost its only line");
   },
 );

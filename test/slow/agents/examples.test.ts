@@ -46,21 +46,6 @@ describe.each(EXAMPLE_AGENTS)("$id", SLOW, (installed) => {
     expect(replayed.report.digest).toBe(report.digest);
   });
 
-  test.runIf(id === "mini")("diverges when a command is no longer found", async () => {
-    const steps = [{ run: "sh check.sh" }, { say: "Done." }];
-    const more = { fixture: "./start", checks: [{ type: "last_run_succeeded", command: "check" }] };
-    const project = createProject({
-      ...scriptedSuite([{ steps }], more),
-      "start/check.sh": "true",
-    });
-    const run = (...args: string[]) =>
-      project.run([...agent, "--suite", "suite.yaml", ...args], { env });
-    expect(outcomes((await run("--mode", "scripted", "--record")).report)).toEqual(["sample"]);
-    project.write({ "start/check.sh": "exit 127" });
-    const { session } = await run("--mode", "replay");
-    expect(session.message).toContain("bash succeeded when recorded, but failed");
-  });
-
   test("is found sound by doctor", async () => {
     const { code, stdout } = await createProject().cli(["doctor", ...agent], { env });
     expect(code, stdout).toBe(0);

@@ -9,6 +9,7 @@ import { exampleFile, exampleOf, type InstalledAgent, pathWith, SLOW } from "./i
 import { call, holds, resultsIn, say } from "./replies.ts";
 
 const qwen = exampleOf("qwen");
+const cn = exampleOf("cn");
 const aider = exampleOf("aider");
 const mini = exampleOf("mini");
 
@@ -20,9 +21,9 @@ const SUITE = {
 };
 
 /** Records the suite, and gives a way to replay it with an edited agent file. */
-async function record(agent: InstalledAgent, respond: Responder) {
+async function record(agent: InstalledAgent, respond: Responder, files = {}) {
   const file = readFileSync(exampleFile(agent.id), "utf8");
-  const project = createProject({ "suite.yaml": SUITE, "agent/agent.yaml": file });
+  const project = createProject({ "suite.yaml": SUITE, "agent/agent.yaml": file, ...files });
   const upstream = await startUpstream("chat_completion", respond);
   const selection = ["--agent", "agent/agent.yaml", "--suite", "suite.yaml", "--model", "local"];
   const run = (...args: string[]) =>
@@ -36,7 +37,7 @@ async function record(agent: InstalledAgent, respond: Responder) {
     expect(replayed.digest).toBe(session.digest);
     return replayed;
   }
-  return { project, session, upstream, replay };
+  return { project, session, upstream, run, replay };
 }
 
 test.runIf(qwen)("Qwen Code's upkeep is paid for, and is not the turn's work", SLOW, async () => {
@@ -52,6 +53,18 @@ test.runIf(qwen)("Qwen Code's upkeep is paid for, and is not the turn's work", S
   const answered = exchanges.filter(({ usage }) => usage);
   expect(answered.length).toBeGreaterThan(3);
   expect(session.usage.inputTokens).toBe(answered.length * 100);
+  expect((await replay()).drift).toEqual([]);
+});
+
+test.runIf(cn)("cn's write is known by its filepath, and its next turn resumes", SLOW, async () => {
+  const { session, upstream, replay } = await record(cn, ({ items }) => {
+    if (resultsIn(items).length > 0) return say("Done.");
+    return call("Write", { filepath: "a.txt", content: "one\n" });
+  });
+  const actions = eventsOf(session).flatMap((event) => event.actions ?? []);
+  expect(actions).toMatchObject([{ path: "a.txt" }]);
+  const { items } = upstream.calls.at(-1).request;
+  expect(PROMPTS.filter((prompt) => holds(items, prompt))).toEqual(PROMPTS);
   expect((await replay()).drift).toEqual([]);
 });
 
@@ -77,22 +90,34 @@ test.runIf(aider)("aider's rewording of its own prompts is drift", SLOW, async (
   }
 });
 
-const submitting = ({ items }: ModelRequest) =>
-  call("bash", {
-    command:
-      resultsIn(items).length === 0
-        ? "echo one > a.txt"
-        : "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT",
-  });
+const submittingAfter =
+  (command: string) =>
+  ({ items }: ModelRequest) =>
+    call("bash", {
+      command:
+        resultsIn(items).length === 0 ? command : "echo COMPLETE_TASK_AND_SUBMIT_FINAL_OUTPUT",
+    });
 
 test.runIf(mini)("mini-swe-agent on another kernel is drift", SLOW, async () => {
-  const { replay } = await record(mini, submitting);
+  const { replay } = await record(mini, submittingAfter("echo one > a.txt"));
   const onOldKernel = (file: string) =>
     `${file}readable: [${dirname(dirname(mini.executable))}]\n`.replace(
       "command: [mini,",
       "command: [setarch, --uname-2.6, mini,",
     );
   expect(JSON.stringify((await replay(onOldKernel)).drift)).toContain("2.6.");
+});
+
+test.runIf(mini)("mini-swe-agent diverges when a command is no longer found", SLOW, async () => {
+  const turns = [{ prompt: "Run check.sh." }];
+  const checks = [{ type: "last_run_succeeded", command: "check" }];
+  const { project, run } = await record(mini, submittingAfter("sh check.sh"), {
+    "suite.yaml": { id: "sample", fixture: "./start", turns, checks },
+    "start/check.sh": "true",
+  });
+  project.write({ "start/check.sh": "exit 127" });
+  const { session } = await run("--mode", "replay");
+  expect(session.message).toContain("bash succeeded when recorded, but failed");
 });
 
 test.runIf(mini)("a script that cannot end mini-swe-agent's turn says so", SLOW, async () => {
