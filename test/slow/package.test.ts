@@ -21,7 +21,7 @@ const TIMEOUT = 600_000;
 const root = mkdtempSync(join(tmpdir(), "e2e-package-"));
 const repository = join(root, "repository");
 const sources: Record<string, string> = { "a git URL": `git+file://${repository}` };
-let firstStart = "";
+let npmStartOutput = "";
 
 // What the surrounding npm script exported would steer the nested npm.
 const userEnv = Object.fromEntries(
@@ -54,7 +54,7 @@ beforeAll(async () => {
   await exec(root, ["git", "clone", repository, "clone"]);
   const clone = join(root, "clone");
   const started = await exec(clone, ["npm", "start"], { DHELIX_E2E_HOME: join(root, "state") });
-  firstStart = started.stdout;
+  npmStartOutput = started.stdout;
   await exec(clone, ["npm", "pack", "--pack-destination", root]);
   sources["a tarball"] = join(root, readdirSync(root).find((name) => name.endsWith(".tgz")) ?? "");
 }, TIMEOUT);
@@ -62,7 +62,7 @@ beforeAll(async () => {
 afterAll(() => removeTree(root), TIMEOUT);
 
 test("in a fresh clone, npm start replays node-cli and prints its report", () => {
-  expect(firstStart).toMatch(/node-cli.*passed|passed.*node-cli/i);
+  expect(npmStartOutput).toMatch(/node-cli.*passed|passed.*node-cli/i);
 });
 
 test.each([
