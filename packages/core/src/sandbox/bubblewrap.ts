@@ -136,7 +136,7 @@ export async function bubblewrapSandbox(
     inside: FIXED_FOLDERS,
     proxyUrl,
     pathInside: image ? pathInImage : pathInside,
-    allowPort: async (port) => network?.allowPort(port),
+    allowPort: async (port, serve) => network?.allowPort(port, serve),
     spawn,
     leaders: () => processes.leaders(),
     close() {

@@ -29,11 +29,20 @@ export function listenersIn(table: string): Endpoint[] {
   );
 }
 
+const hiddenPorts = new Set<number>();
+
+/** Keeps one session's gateway out of the networks of the others, until the returned function is called. */
+export function hidePort(port: number): () => void {
+  hiddenPorts.add(port);
+  return () => hiddenPorts.delete(port);
+}
+
 async function readListeners(): Promise<Endpoint[]> {
   const tables = ["tcp", "tcp6"].map((name) =>
     readFile(`/proc/net/${name}`, "latin1").catch(() => ""),
   );
-  return (await Promise.all(tables)).flatMap(listenersIn);
+  const listeners = (await Promise.all(tables)).flatMap(listenersIn);
+  return listeners.filter(({ host, port }) => host !== "127.0.0.1" || !hiddenPorts.has(port));
 }
 
 let latest: { readAt: number; listeners: Promise<Endpoint[]> } | undefined;

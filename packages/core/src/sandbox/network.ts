@@ -1,5 +1,5 @@
 import { connect, type Server, type Socket } from "node:net";
-import { type Endpoint, hostListeners } from "./host-ports.ts";
+import { type Endpoint, hidePort, hostListeners } from "./host-ports.ts";
 import type { NetworkNamespace, Route } from "./namespace.ts";
 import type { NetworkMode } from "./sandbox.ts";
 
@@ -50,6 +50,7 @@ function toProxy(reachesHost: boolean): Route {
 export class OwnNetwork {
   readonly proxyUrl: string | undefined;
   private readonly exits: Route[] = [];
+  private readonly unhide: (() => void)[] = [];
   private readonly refresher: NodeJS.Timeout | undefined;
   private lastUpdate: Promise<Route[]> = Promise.resolve([]);
   private closing: Promise<void> | undefined;
@@ -69,8 +70,9 @@ export class OwnNetwork {
     return this.namespace.entry;
   }
 
-  async allowPort(port: number): Promise<void> {
-    const route = toHost({ host: LOOPBACK, port });
+  async allowPort(port: number, serve?: Route["serve"]): Promise<void> {
+    const route = serve ? { host: LOOPBACK, port, serve } : toHost({ host: LOOPBACK, port });
+    if (serve) this.unhide.push(hidePort(port));
     this.exits.push(route);
     if ((await this.update()).includes(route)) {
       throw new Error(`Port ${port} cannot be opened in the session's network.`);
@@ -90,6 +92,7 @@ export class OwnNetwork {
   /** Call it once every process inside has ended. */
   close(): Promise<void> {
     clearInterval(this.refresher);
+    for (const unhide of this.unhide.splice(0)) unhide();
     this.closing ??= this.lastUpdate.then(() => this.namespace.release());
     return this.closing;
   }

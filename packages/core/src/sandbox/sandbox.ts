@@ -1,3 +1,4 @@
+import type { Socket } from "node:net";
 import type { Readable, Writable } from "node:stream";
 
 export const SANDBOX_MODES = ["auto", "required", "off"] as const;
@@ -86,8 +87,11 @@ export interface Sandbox {
   readonly inside: Folders;
   /** The HTTP proxy that leads out of a network of its own. */
   readonly proxyUrl?: string;
-  /** Lets processes spawned from now on reach this loopback port of the host. */
-  allowPort(port: number): Promise<void>;
+  /**
+   * Lets processes spawned from now on reach this loopback port of the host. For a port that the harness holds for
+   * this sandbox alone, `serve` takes the connections, so that none needs a relay.
+   */
+  allowPort(port: number, serve?: (connection: Socket) => void): Promise<void>;
   /** Where a confined process finds a readable host path. */
   pathInside(hostPath: string): string;
   spawn(launch: Launch): ConfinedProcess;

@@ -106,7 +106,7 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
 
   try {
     requireMeans(spec.suite, driver);
-    await sandbox.allowPort(Number(new URL(gateway.url).port));
+    await sandbox.allowPort(Number(new URL(gateway.url).port), gateway.serve);
     const [agentRoot] = spec.agent.readable;
     const places = {
       ...sandbox.inside,
