@@ -99,7 +99,8 @@ export function sentRequests({ exchanges, suite }: Cassette): SentRequests {
   for (const { turn, index, wire, request } of exchanges) {
     const system = textOf(request.items, "system");
     const settings = canonicalJson({ ...request.settings, stream: request.stream }, 1);
-    const { items, remarks } = authorship.historyOf(request);
+    const { items, remarks: remarkList } = authorship.historyOf(request.items);
+    const remarks = remarkList.join("\n");
     const history = items.map((item) =>
       parts.add(item.kind === "user" ? `user ${item.text}` : item, () => describeItem(item)),
     );
