@@ -4,7 +4,6 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { asObject, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
 import { isWithin } from "@dhelix-e2e/core/workspace/paths";
-import { execa } from "execa";
 
 const MAX_HASHED_BYTES = 4 * 1024 * 1024;
 
@@ -31,6 +30,7 @@ export function linkedModules(root: string): string[] {
 export async function checkoutVersion(root: string): Promise<string> {
   const version = String(packageJsonIn(root).version ?? "unknown");
   if (!existsSync(join(root, ".git"))) return version;
+  const { execa } = await import("execa");
   const git = async (...args: string[]): Promise<string> =>
     (await execa("git", args, { cwd: root, reject: false })).stdout ?? "";
   const [commit, changes, others] = await Promise.all([

@@ -3,7 +3,6 @@ import { asString } from "@dhelix-e2e/base/json";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
 import { lastLines } from "@dhelix-e2e/core/sandbox/command";
-import { execa } from "execa";
 import { pathsNeededBy } from "../adapters/interpreters.ts";
 import { beyond, programsOf, requireRunnable } from "./needs.ts";
 import { fill } from "./placeholders.ts";
@@ -21,6 +20,7 @@ async function runPrepare(
   const [program = "", ...args] = Array.isArray(prepare)
     ? prepare.map((word) => fill(word, { dir }))
     : ["/bin/sh", "-c", prepare.replaceAll("{dir}", () => shellLine([dir]))];
+  const { execa } = await import("execa");
   const result = await execa(program, args, {
     cwd: dir,
     stdin: "ignore",

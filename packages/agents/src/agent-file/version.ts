@@ -4,7 +4,6 @@ import { join } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import { STEADY_ENVIRONMENT, toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
-import { execa } from "execa";
 import { errorLines } from "../drivers/crash.ts";
 import { projectPrograms } from "./project-programs.ts";
 
@@ -21,6 +20,7 @@ export async function askVersion(id: string, command: string[], dir: string): Pr
   const path = projectPrograms([program], process.env)[program] ?? program;
   const home = mkdtempSync(join(tmpdir(), "dhelix-e2e-version-"));
   try {
+    const { execa } = await import("execa");
     const { failed, shortMessage, stdout, stderr } = await execa(path, args, {
       cwd: dir,
       env: { ...STEADY_ENVIRONMENT, ...toolchainEnvironment(process.env), HOME: home },

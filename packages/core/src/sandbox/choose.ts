@@ -1,9 +1,9 @@
+import { execFile } from "node:child_process";
 import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { execa } from "execa";
 import { bubblewrapSandbox, ISOLATION } from "./bubblewrap.ts";
 import { findProgram } from "./environment.ts";
 import { type NamespaceTools, NetworkNamespace } from "./namespace.ts";
-import { OwnNetwork } from "./network.ts";
+import { type OwnMode, OwnNetwork } from "./network.ts";
 import type { NetworkMode, Sandbox, SandboxKind, SandboxMode, SandboxOptions } from "./sandbox.ts";
 import { unconfinedSandbox } from "./unconfined.ts";
 
@@ -27,25 +27,30 @@ function tried(key: string, trial: () => Promise<string | undefined>): Promise<s
 }
 
 /** Containers and hardened kernels often have bubblewrap but forbid what it needs. */
-async function whyUnusable(...start: string[]): Promise<string | undefined> {
+function whyUnusable(...start: string[]): Promise<string | undefined> {
   const [program = "", ...args] = [...start, ...ISOLATION, ...TRIAL];
-  const { failed, stderr } = await execa(program, args, { reject: false });
-  return failed ? `bubblewrap cannot run here (${stderr})` : undefined;
+  return new Promise((resolve) => {
+    execFile(program, args, (error, _stdout, stderr) =>
+      resolve(error ? `bubblewrap cannot run here (${stderr.trimEnd()})` : undefined),
+    );
+  });
 }
 
-async function whyNoNamespace(tools: NamespaceTools): Promise<string | undefined> {
-  let namespace: NetworkNamespace | undefined;
+async function whyNoNamespace(tools: NamespaceTools, mode: OwnMode): Promise<string | undefined> {
+  let network: OwnNetwork | undefined;
   try {
-    namespace = await NetworkNamespace.take(tools);
-    return await whyUnusable(...namespace.entry, tools.bwrap);
+    network = new OwnNetwork(await NetworkNamespace.take(tools), mode);
+    // The first session takes over the namespace, with the ports that are opened meanwhile.
+    const [problem] = await Promise.all([whyUnusable(...network.entry, tools.bwrap), network.update()]);
+    return problem;
   } catch (error) {
     return `bubblewrap cannot make one here (${messageOf(error)})`;
   } finally {
-    namespace?.release();
+    await network?.close();
   }
 }
 
-function withOwnNetwork(tools: NamespaceTools, mode: Exclude<NetworkMode, "host">): SandboxChoice {
+function withOwnNetwork(tools: NamespaceTools, mode: OwnMode): SandboxChoice {
   async function create(options: SandboxOptions): Promise<Sandbox> {
     const network = new OwnNetwork(await NetworkNamespace.take(tools), mode);
     try {
@@ -91,7 +96,7 @@ export async function chooseSandbox(
     networkProblem = "nsenter, of the util-linux package, is not installed";
     if (nsenter !== undefined) {
       const tools = { bwrap, nsenter };
-      networkProblem = await tried(`${nsenter} ${bwrap}`, () => whyNoNamespace(tools));
+      networkProblem = await tried(`${nsenter} ${bwrap}`, () => whyNoNamespace(tools, network));
       if (networkProblem === undefined) return withOwnNetwork(tools, network);
     }
   }

@@ -1,6 +1,7 @@
+import { execFile } from "node:child_process";
 import { mkdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
+import { promisify } from "node:util";
 import type { FrozenFiles } from "../workspace/frozen-files.ts";
 import { freezeFolder, layDown } from "../workspace/frozen-files.ts";
 import { findProgram } from "./environment.ts";
@@ -45,7 +46,7 @@ export async function initWorkspace(
     layDown(empty, repository);
   } else {
     const env = { HOME: home, GIT_CONFIG_NOSYSTEM: "1" };
-    await execa(git, ["init", "--quiet", "--template="], { cwd: workspace, env, extendEnv: false });
+    await promisify(execFile)(git, ["init", "--quiet", "--template="], { cwd: workspace, env });
     emptyRepositories.set(key, freezeFolder(repository));
   }
   layDown(files, workspace);

@@ -46,6 +46,8 @@ function toProxy(reachesHost: boolean): Route {
   return { host: LOOPBACK, port: PROXY_PORT, serve };
 }
 
+export type OwnMode = Exclude<NetworkMode, "host">;
+
 /** The network of one sandbox: ports of its own, and the ways out that its mode allows. */
 export class OwnNetwork {
   readonly proxyUrl: string | undefined;
@@ -57,7 +59,7 @@ export class OwnNetwork {
 
   constructor(
     private readonly namespace: NetworkNamespace,
-    private readonly mode: Exclude<NetworkMode, "host">,
+    private readonly mode: OwnMode,
   ) {
     if (mode !== "none") {
       this.proxyUrl = PROXY_URL;

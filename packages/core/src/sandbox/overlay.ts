@@ -1,7 +1,6 @@
 /** Overlays: a folder of the host, shown with whatever is written kept elsewhere. */
 import { mkdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { findProgram } from "./environment.ts";
 import type { Layer } from "./writable.ts";
 
@@ -63,6 +62,7 @@ async function works(overlay: Overlay, bwrap: string, folder: string): Promise<b
   const { entry = [], mounts } = overlay(lower, lower, folder)();
   const write = ["/bin/sh", "-c", ': > "$0/written"', lower];
   const [program = "", ...args] = [...entry, bwrap, "--ro-bind", "/", "/", ...mounts, ...write];
+  const { execa } = await import("execa");
   const { failed } = await execa(program, args, { reject: false });
   return !failed;
 }

@@ -1,9 +1,14 @@
+import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { existsSync } from "node:fs";
+import { Readable, type Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { setTimeout as delay } from "node:timers/promises";
-import { execa } from "execa";
+import { messageOf } from "@dhelix-e2e/base/errors";
 import type { ConfinedProcess, Exit } from "./sandbox.ts";
 
 const DRAIN_MS = 1000;
+
+type Child = ChildProcessByStdio<Writable | null, Readable, Readable>;
 
 export interface HostLaunch {
   command: readonly string[];
@@ -27,29 +32,57 @@ export function killQuietly(pid: number): void {
 /** Starts a shell that waits for our end of its pipe to close. Returns the way to call it off. */
 function watch(group: number): () => void {
   const script = 'read line; kill -9 "-$0"';
-  const shell = execa("/bin/sh", ["-c", script, `${group}`], {
+  const shell = spawn("/bin/sh", ["-c", script, `${group}`], {
     detached: true,
-    reject: false,
     stdio: ["pipe", "ignore", "ignore"],
   });
+  shell.on("error", () => undefined);
   return () => shell.kill("SIGKILL");
 }
 
-function start({ command, env, cwd, interactive, sweep, watchdog }: HostLaunch): ConfinedProcess {
-  const [file = "", ...args] = command;
-  const stdin = interactive ? "pipe" : "ignore";
-  const child = execa(file, args, {
-    env,
-    cwd,
-    stdin,
-    extendEnv: false,
-    detached: true,
-    buffer: false,
-    reject: false,
+function neverStarted(failure: Promise<unknown>, cwd: string): ConfinedProcess {
+  const exited = failure.then((error): Exit => {
+    // Node blames the program for a missing folder.
+    const cause = existsSync(`${cwd}/`) ? messageOf(error) : `${cwd} is not a folder`;
+    return { code: null, description: `could not start: ${cause}`, started: false };
   });
-  const { pid, stdout, stderr } = child;
-  child.stdin?.on("error", () => undefined);
-  const callOff = watchdog && pid !== undefined ? watch(pid) : undefined;
+  return {
+    stdin: null,
+    stdout: Readable.from([]),
+    stderr: Readable.from([]),
+    exited,
+    kill: () => exited,
+  };
+}
+
+function start(launch: HostLaunch): ConfinedProcess {
+  const { command, env, cwd, interactive } = launch;
+  const [file = "", ...args] = command;
+  let child: Child;
+  try {
+    const stdin = interactive ? "pipe" : "ignore";
+    child = spawn(file, args, {
+      env,
+      cwd,
+      detached: true,
+      stdio: [stdin, "pipe", "pipe"],
+    }) as Child;
+  } catch (error) {
+    if (error instanceof TypeError) throw error;
+    return neverStarted(Promise.resolve(error), cwd);
+  }
+  const failure = new Promise((resolve) => child.on("error", resolve));
+  return child.pid === undefined ? neverStarted(failure, cwd) : follow(child, child.pid, launch);
+}
+
+function follow(child: Child, pid: number, { sweep, watchdog }: HostLaunch): ConfinedProcess {
+  const { stdout, stderr } = child;
+  for (const stream of [child.stdin, stdout, stderr]) stream?.on("error", () => undefined);
+  // A pipe that nobody reads would fill up, and block the process.
+  setImmediate(() => {
+    for (const stream of [stdout, stderr]) if (stream.readableFlowing === null) stream.resume();
+  });
+  const callOff = watchdog ? watch(pid) : undefined;
 
   const ended = new Promise<Exit>((resolve) => {
     child.once("exit", (code, signal) => {
@@ -58,18 +91,10 @@ function start({ command, env, cwd, interactive, sweep, watchdog }: HostLaunch):
         description: code === null ? `was killed by ${signal}` : `exited with code ${code}`,
       });
     });
-    child.then((result) =>
-      resolve({
-        code: null,
-        description: `could not start: ${result.originalMessage}`,
-        started: false,
-      }),
-    );
   });
   let killing: Promise<void> | undefined;
   const killTree = (): Promise<void> => {
     killing ??= (async (): Promise<void> => {
-      if (pid === undefined) return;
       await sweep?.(pid);
       killQuietly(-pid);
       callOff?.();

@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { pace } from "@dhelix-e2e/base/pace";
-import { execa } from "execa";
 
 /** Sessions share one reading of the process table. */
 const MAX_AGE_MS = 400;
@@ -32,6 +31,7 @@ function readProcess(pid: number): RunningProcess | undefined {
 
 async function readTable(): Promise<RunningProcess[]> {
   if (process.platform !== "linux") {
+    const { execa } = await import("execa");
     const { stdout } = await execa("ps", ["-axo", "pid=,ppid=,pgid=,rss="], { lines: true });
     return stdout.map((line) => {
       const [pid = 0, parent = 0, group = 0, resident = 0] = line.trim().split(/\s+/).map(Number);

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { execa } from "execa";
 import { STEADY_ENVIRONMENT } from "./environment.ts";
 import { killQuietly, ProcessSet } from "./process-set.ts";
 import type { Sandbox, SandboxOptions } from "./sandbox.ts";
@@ -25,6 +24,7 @@ function markedOnLinux(mark: string): number[] {
 /** Descendants inherit a random mark, which finds them even after `setsid`. */
 async function markedProcesses(mark: string): Promise<number[]> {
   if (existsSync("/proc/self/environ")) return markedOnLinux(mark);
+  const { execa } = await import("execa");
   const { stdout } = await execa("ps", ["-axEww", "-o", "pid=,command="], {
     reject: false,
     lines: true,

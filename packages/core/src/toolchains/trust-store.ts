@@ -1,6 +1,5 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import { execa } from "execa";
 import { findProgram } from "../sandbox/environment.ts";
 import type { UserSettings } from "./user-settings.ts";
 
@@ -63,6 +62,7 @@ export async function publicTrustStore(
   const keytool = findProgram("keytool", searchPath);
   if (keytool === undefined) throw new Error("keytool is not on PATH.");
   const unlock = password === undefined ? [] : ["-storepass:env", "STORE_PASSWORD"];
+  const { execa } = await import("execa");
   const { stdout } = await execa(keytool, ["-list", "-rfc", "-keystore", path, ...unlock], {
     env: { STORE_PASSWORD: password },
     extendEnv: false,

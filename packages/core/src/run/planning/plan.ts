@@ -38,6 +38,7 @@ import { shardOf } from "./shard.ts";
 import { completeTasks, requireAgentsFor, suitsAgent } from "./tasks.ts";
 
 const DEFAULT_MODEL = "gpt-4.1-mini";
+const DEFAULT_SANDBOX = "auto";
 const DEFAULT_CONCURRENCY = 2;
 
 export interface PlanContext {
@@ -214,7 +215,7 @@ function settingsFor(
     strict: request.strict ?? false,
     allowUnverified: request.allowUnverified ?? false,
     concurrency: request.concurrency ?? DEFAULT_CONCURRENCY,
-    sandbox: request.sandbox ?? "auto",
+    sandbox: request.sandbox ?? DEFAULT_SANDBOX,
     budget: budgetOf(request),
     workdir,
     limits: limitsOf(request),
@@ -240,6 +241,13 @@ function sessionVariables(env: NodeJS.ProcessEnv): Record<string, string> {
 export async function planRun(flags: RunRequest, context: PlanContext): Promise<PlannedRun> {
   const { catalog, env, cwd } = context;
   const request = { ...withFiles(flags), variables: sessionVariables(env) };
+  // Its trial starts processes, which can run while the suites are being read.
+  const sandboxChoice = chooseSandbox(
+    request.sandbox ?? DEFAULT_SANDBOX,
+    toolchainEnvironment(env).PATH,
+    request.network ?? "bridged",
+  );
+  sandboxChoice.catch(() => undefined);
   const suites = await completeTasks(context.suites ?? selectSuites(request), request, context);
   // A drill's hard spot lies in its script.
   if (suites.length > 0 && suites.every(({ kind }) => kind === "drill"))
@@ -280,11 +288,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   if (!request.runsElsewhere) await requireToolchains(suites, settings);
   const priceWarnings = await planPrices(request, planner);
   for (const warning of [...priceWarnings, ...keyWarnings(planner)]) context.warn?.(warning);
-  const sandbox = await chooseSandbox(
-    settings.sandbox,
-    settings.environment.PATH,
-    settings.network ?? "bridged",
-  );
+  const sandbox = await sandboxChoice;
   const warning = guardWorkFolder(
     settings.workdir ?? join(stateHome(env), "runs"),
     sandbox.kind,

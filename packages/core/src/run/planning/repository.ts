@@ -4,7 +4,6 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { InputError } from "@dhelix-e2e/base/errors";
-import { execa } from "execa";
 import { lastLines } from "../../sandbox/command.ts";
 import { removeTree } from "../../workspace/remove.ts";
 
@@ -30,6 +29,7 @@ async function git(cwd: string, args: string[]): Promise<string> {
     timeout: GIT_TIMEOUT_MS,
     env: { GIT_TERMINAL_PROMPT: "0" },
   } as const;
+  const { execa } = await import("execa");
   const { failed, stdout, stderr, shortMessage } = await execa("git", args, options);
   if (!failed) return stdout;
   throw new InputError(
