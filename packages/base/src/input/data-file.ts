@@ -137,7 +137,8 @@ function explain(issue: Issue, given: unknown): string {
 /** Validates parsed data. Each mistake is reported with its line. */
 export function validateData<T>(input: InputData, schema: z.ZodType<T>): T {
   for (let round = 0; ; round++) {
-    const result = schema.safeParse(input.data, { error: unknownFieldMessage });
+    // Compiling a schema takes longer than it saves on one file.
+    const result = schema.safeParse(input.data, { error: unknownFieldMessage, jitless: true });
     if (result.success) return result.data;
     const issues = result.error.issues.flatMap(narrowed);
     if (round < MAX_REPAIR_ROUNDS && issues.filter((issue) => repair(issue, input)).length > 0) {

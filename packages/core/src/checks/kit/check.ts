@@ -99,7 +99,8 @@ export function defineCheck<Fields extends z.ZodRawShape>(definition: {
     type,
     schema,
     async run(spec, context) {
-      const outcome = await run(schema.parse(spec) as SpecOf<Fields>, context);
+      const parsed = schema.parse(spec, { jitless: true }) as SpecOf<Fields>;
+      const outcome = await run(parsed, context);
       const metric = (spec.metric as MetricId | undefined) ?? definition.metric;
       return metric === undefined ? outcome : { ...outcome, metric };
     },
