@@ -12,6 +12,7 @@ const LAYERS = {
   daemon: "apps/cli/src/commands/daemon/action.ts",
   tail: "apps/cli/src/commands/tail/action.ts",
   reports: "apps/cli/src/commands/report/action.ts",
+  sandbox: "apps/cli/src/commands/run/head-start.ts",
   run: "apps/cli/src/commands/run/action.ts",
 };
 

@@ -1,7 +1,7 @@
 import { execFile } from "node:child_process";
 import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { bubblewrapSandbox, ISOLATION } from "./bubblewrap.ts";
-import { findProgram } from "./environment.ts";
+import { findProgram, toolchainEnvironment } from "./environment.ts";
 import { type NamespaceTools, NetworkNamespace } from "./namespace.ts";
 import { type OwnMode, OwnNetwork } from "./network.ts";
 import type { NetworkMode, Sandbox, SandboxKind, SandboxMode, SandboxOptions } from "./sandbox.ts";
@@ -36,22 +36,25 @@ function whyUnusable(...start: string[]): Promise<string | undefined> {
   });
 }
 
+/** Resolves when the first session can take over the trial's namespace, with the ports that were opened in it. */
+let trialClosed: Promise<void> | undefined;
+
 async function whyNoNamespace(tools: NamespaceTools, mode: OwnMode): Promise<string | undefined> {
   let network: OwnNetwork | undefined;
   try {
     network = new OwnNetwork(await NetworkNamespace.take(tools), mode);
-    // The first session takes over the namespace, with the ports that are opened meanwhile.
-    const [problem] = await Promise.all([whyUnusable(...network.entry, tools.bwrap), network.update()]);
-    return problem;
+    network.update();
+    return await whyUnusable(...network.entry, tools.bwrap);
   } catch (error) {
     return `bubblewrap cannot make one here (${messageOf(error)})`;
   } finally {
-    await network?.close();
+    trialClosed = network?.close();
   }
 }
 
 function withOwnNetwork(tools: NamespaceTools, mode: OwnMode): SandboxChoice {
   async function create(options: SandboxOptions): Promise<Sandbox> {
+    await trialClosed;
     const network = new OwnNetwork(await NetworkNamespace.take(tools), mode);
     try {
       await network.update();
@@ -112,4 +115,22 @@ export async function chooseSandbox(
       `No network namespace: ${networkProblem}. The session shares this host's ports.`,
     create: (options) => bubblewrapSandbox(bwrap, options, undefined),
   };
+}
+
+export const DEFAULT_SANDBOX = "auto";
+
+/**
+ * The choice for a run's sessions. Its trial starts a Node process, so ask early and await it late: each trial is
+ * made only once, and a refusal waits until then.
+ */
+export function chooseSandboxEarly(
+  {
+    sandbox = DEFAULT_SANDBOX,
+    network = "bridged",
+  }: { sandbox?: SandboxMode; network?: NetworkMode },
+  env: NodeJS.ProcessEnv,
+): Promise<SandboxChoice> {
+  const choice = chooseSandbox(sandbox, toolchainEnvironment(env).PATH, network);
+  choice.catch(() => undefined);
+  return choice;
 }

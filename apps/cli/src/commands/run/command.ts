@@ -14,5 +14,8 @@ export function runCommand(): Command {
         "run --suite ./my-suite.yaml --agent-path ../dhelix --record",
       ),
     )
-    .action(async (options) => (await import("./action.ts")).run(options));
+    .action(async (options) => {
+      (await import("./head-start.ts")).headStart(options);
+      await (await import("./action.ts")).run(options);
+    });
 }

@@ -19,7 +19,7 @@ import { SESSION_VARIABLES } from "../../domain/run-options.ts";
 import type { Suite } from "../../domain/suite.ts";
 import { suiteDigest } from "../../domain/suite-digest.ts";
 import { foreignKeyWarning, resolveUpstream, type Secrets } from "../../domain/upstream.ts";
-import { chooseSandbox } from "../../sandbox/choose.ts";
+import { chooseSandboxEarly, DEFAULT_SANDBOX } from "../../sandbox/choose.ts";
 import { toolchainEnvironment } from "../../sandbox/environment.ts";
 import { sessionCommand } from "../options/command-line.ts";
 import { withFiles } from "../options/project-file.ts";
@@ -38,7 +38,6 @@ import { shardOf } from "./shard.ts";
 import { completeTasks, requireAgentsFor, suitsAgent } from "./tasks.ts";
 
 const DEFAULT_MODEL = "gpt-4.1-mini";
-const DEFAULT_SANDBOX = "auto";
 const DEFAULT_CONCURRENCY = 2;
 
 export interface PlanContext {
@@ -241,13 +240,7 @@ function sessionVariables(env: NodeJS.ProcessEnv): Record<string, string> {
 export async function planRun(flags: RunRequest, context: PlanContext): Promise<PlannedRun> {
   const { catalog, env, cwd } = context;
   const request = { ...withFiles(flags), variables: sessionVariables(env) };
-  // Its trial starts processes, which can run while the suites are being read.
-  const sandboxChoice = chooseSandbox(
-    request.sandbox ?? DEFAULT_SANDBOX,
-    toolchainEnvironment(env).PATH,
-    request.network ?? "bridged",
-  );
-  sandboxChoice.catch(() => undefined);
+  const sandboxChoice = chooseSandboxEarly(request, env);
   const suites = await completeTasks(context.suites ?? selectSuites(request), request, context);
   // A drill's hard spot lies in its script.
   if (suites.length > 0 && suites.every(({ kind }) => kind === "drill"))
