@@ -260,6 +260,7 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
     // The verdict is settled, so cancelling now ends only the judge.
     const stop = stopSwitch.reason;
     if ((stop?.verdict ?? "failed") === "failed") await addJudgement(session);
+    await evidence.progress.stopUpdates();
     const digest = session.workspace
       ? workDigest(evidence.summary, session.workspace, recorder.places, replayRules(options.spec))
       : "";

@@ -72,6 +72,12 @@ export interface Check {
 
 type SpecOf<Fields extends z.ZodRawShape> = z.infer<z.ZodObject<Fields>>;
 
+const COMMON_FIELDS = {
+  name: z.string().optional(),
+  metric: z.enum(METRIC_IDS).optional(),
+  advisory: z.boolean().optional(),
+};
+
 export function defineCheck<Fields extends z.ZodRawShape>(definition: {
   type: string;
   /** Must accept their own output: a frozen suite is validated again where it runs. */
@@ -86,9 +92,7 @@ export function defineCheck<Fields extends z.ZodRawShape>(definition: {
   const schema = z
     .strictObject({
       type: z.literal(type),
-      name: z.string().optional(),
-      metric: z.enum(METRIC_IDS).optional(),
-      advisory: z.boolean().optional(),
+      ...COMMON_FIELDS,
       ...fields,
     })
     .superRefine((spec, issues) => {

@@ -9,20 +9,15 @@ import {
   writeSync,
 } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import type { Redactor } from "@dhelix-e2e/fixtures/redact";
 import { EVENT_FORMAT_VERSION, type EventBody, type SessionEvent } from "../../domain/events.ts";
-import { PROGRESS_FILE, progressOf } from "../../domain/progress.ts";
+import { progressOf } from "../../domain/progress.ts";
 import { applyEvent, emptySummary, type SessionSummary } from "../../domain/summary.ts";
 import { EVENTS_FILE } from "./event-file.ts";
+import { ProgressFile } from "./progress-file.ts";
 
-/** A turn's end is left to whichever of these comes next: replacing a file makes ext4 wait for the disk. */
-const PROGRESS_EVENTS = new Set<EventBody["type"]>([
-  "session_start",
-  "turn_start",
-  "heartbeat",
-  "session_end",
-]);
+const PROGRESS_EVENTS = new Set<EventBody["type"]>(["session_start", "turn_start", "heartbeat"]);
+const FLUSHING_EVENTS = new Set<EventBody["type"]>([...PROGRESS_EVENTS, "turn_end", "session_end"]);
 
 const MAX_EVIDENCE_BYTES = 128 * 1024 * 1024;
 const FLUSH_LENGTH = 64 * 1024;
@@ -52,6 +47,7 @@ function appendWhole(file: number, line: string): void {
 /** The one way into a session's evidence folder. Secrets are removed before anything is written. */
 export class Evidence {
   readonly summary: SessionSummary = emptySummary();
+  readonly progress: ProgressFile;
   private readonly files = new Map<string, number>();
   private readonly unwritten = new Map<string, string>();
   private seq = 0;
@@ -67,6 +63,7 @@ export class Evidence {
     private readonly onEvent?: (event: SessionEvent) => void,
   ) {
     mkdirSync(dir, { recursive: true });
+    this.progress = new ProgressFile(dir);
   }
 
   emit(body: EventBody): void {
@@ -86,13 +83,9 @@ export class Evidence {
     appendWhole(log, line);
     if (event.type === "session_end") fsyncSync(log);
     applyEvent(this.summary, event);
-    if (event.type === "turn_end" || PROGRESS_EVENTS.has(event.type)) this.flush();
-    if (PROGRESS_EVENTS.has(event.type)) {
-      writeAtomically(
-        join(this.dir, PROGRESS_FILE),
-        `${JSON.stringify(progressOf(this.summary, event.ts), null, 2)}\n`,
-      );
-    }
+    if (FLUSHING_EVENTS.has(event.type)) this.flush();
+    if (PROGRESS_EVENTS.has(event.type)) this.progress.update(progressOf(this.summary, event.ts));
+    if (event.type === "session_end") this.progress.finish(progressOf(this.summary, event.ts));
     this.onEvent?.(event);
   }
 
