@@ -1,7 +1,7 @@
 import { bytesOfKey, keysField } from "@dhelix-e2e/core/domain/keys";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { SETTINGS } from "../src/adapters/dhelix-tui.ts";
+import { terminalSettings } from "../src/adapters/dhelix-tui.ts";
 import { checkTerminalFields } from "../src/agent-file/terminal-fields.ts";
 import { MAX_PIECE_BYTES, piecesOf } from "../src/terminal/keyboard.ts";
 import { NewErrors } from "../src/terminal/new-errors.ts";
@@ -89,7 +89,7 @@ test("an error is new unless it has been on the screen since the turn began", ()
 });
 
 test("dhelix's permission prompt is seen, also when it is taller than the screen", () => {
-  const prompt = new RegExp(SETTINGS.permission.prompt, "m");
+  const prompt = new RegExp(terminalSettings().permission.prompt, "m");
   const end = ' │ "path":"a.txt"} │\n │ ▸ Allow once    Allow for session    Deny │';
   expect(`> Go.\n │ Permission required │\n${end}`).toMatch(prompt);
   expect(end).toMatch(prompt);

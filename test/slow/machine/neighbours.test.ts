@@ -85,6 +85,24 @@ describe.runIf(process.platform === "linux").each(USERS)("for %s", (user) => {
     expect(existsSync(join(report.sessions[3].dir, "tmp"))).toBe(false);
     expect(report.sessions[3].reproduce).toContain("--memory 350M --disk 20M --processes 50");
   });
+
+  test("a sparse file takes no room, and is still counted before a check copies it", async () => {
+    const turn = (run: string, checks: object[]) => ({
+      prompt: `Run ${run}`,
+      steps: [{ run }, { say: "Done." }],
+      checks,
+    });
+    const turns = [
+      turn("truncate -s 30M sparse", [{ type: "command", run: "true" }]),
+      turn("rm -f sparse", []),
+    ];
+    const { report } = await projectOf(user, {
+      "sparse.json": JSON.stringify({ id: "sparse", turns }),
+    }).run(["--suite", "sparse.json", ...SCRIPTED.slice(2), "--disk", "20M"]);
+    expect(report.sessions[0].verdict).toBe("failed");
+    expect(report.sessions[0].message).toMatch(/20 MiB .*workspace\/sparse, of 30 MiB/);
+    expect(report.sessions[0].turns).toHaveLength(1);
+  });
 });
 
 /** A server of the host's on this port would answer both sessions. */

@@ -1,12 +1,12 @@
 import { terminalProtocol } from "../terminal/protocol.ts";
 import { requirePty } from "../terminal/pty.ts";
-import { terminalSchema } from "../terminal/settings.ts";
+import { type TerminalSettings, terminalSchema } from "../terminal/settings.ts";
 import type { Adapter } from "./adapter.ts";
 import { DHELIX_TRAITS, dhelix, gatewayEnvironment, neutralModelName } from "./dhelix.ts";
 
 const ID = "dhelix-tui";
 
-export const SETTINGS = terminalSchema.parse({
+const SCREEN = {
   // The right end of the status bar, "● ready │". The same word in a reply has no border after it.
   ready: String.raw`ready[^│\n]*│\n\s*└─`,
   // The status bar while it connects to MCP servers.
@@ -22,8 +22,10 @@ export const SETTINGS = terminalSchema.parse({
   // Escape is meant to cancel too, but does nothing in 0.2.0.
   interrupt: ["ctrl+c"],
   resume: ["--continue"],
-});
-const terminal = terminalProtocol(SETTINGS);
+};
+
+/** Made on demand, since every command loads all adapters. */
+export const terminalSettings = (): TerminalSettings => terminalSchema.parse(SCREEN);
 
 /** dhelix as people use it: in its terminal interface, where it streams, asks for permission and has commands. */
 export const dhelixTui: Adapter = {
@@ -35,17 +37,20 @@ export const dhelixTui: Adapter = {
     requirePty(ID, search.env.PATH);
     return { ...install, id: ID, adapter: ID, selector: ["--agent", ID, ...install.selector] };
   },
-  driver: ({ command }) => ({
-    ...DHELIX_TRAITS,
-    output: terminal.id,
-    means: terminal.means,
-    start(context) {
-      const model = neutralModelName(context.model);
-      const launch = {
-        command: [...command.map(context.sandbox.pathInside), "-m", model],
-        env: gatewayEnvironment(context, model),
-      };
-      return terminal.hold(context, launch);
-    },
-  }),
+  driver({ command }) {
+    const terminal = terminalProtocol(terminalSettings());
+    return {
+      ...DHELIX_TRAITS,
+      output: terminal.id,
+      means: terminal.means,
+      start(context) {
+        const model = neutralModelName(context.model);
+        const launch = {
+          command: [...command.map(context.sandbox.pathInside), "-m", model],
+          env: gatewayEnvironment(context, model),
+        };
+        return terminal.hold(context, launch);
+      },
+    };
+  },
 };

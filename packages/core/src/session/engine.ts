@@ -152,9 +152,10 @@ async function playAndGrade(
       if (stopSwitch.reason) break;
       const context = { link, driver, limits, evidence, snapshots, stopSwitch, signal };
       await playTurn(context, index, turn);
-      await watch.afterTurn();
+      const isLast = index === suite.turns.length - 1;
+      await watch.afterTurn(isLast);
       if (isGradable()) await grade(turn.checks, index);
-      await closeTurn(context, index, index === suite.turns.length - 1);
+      await closeTurn(context, index, isLast);
     }
     await concludeConformance(suite, link.conversation, session);
     await link.close();

@@ -41,6 +41,7 @@ export class ResourceWatch {
   private work: Promise<void> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
   private metFullDisk = false;
+  private turnEndedSinceWalk = false;
 
   constructor(
     private readonly dir: string,
@@ -56,6 +57,8 @@ export class ResourceWatch {
   /** The same confinement, with all its sandboxes watched. */
   over(confinement: Confinement): Confinement {
     const create: Confinement["create"] = async (...args) => {
+      // A check is about to copy the workspace, and would write out a sparse file in full.
+      if (this.turnEndedSinceWalk) await this.measureDisk();
       const sandbox = await confinement.create(...args);
       this.sandboxes.add(sandbox);
       return sandbox;
@@ -64,8 +67,9 @@ export class ResourceWatch {
   }
 
   /** For the end of a turn, so that a quick writer does not slip between two samples. */
-  afterTurn(): Promise<void> {
-    return this.enqueue(() => this.checkDisk(true));
+  afterTurn(isLast: boolean): Promise<void> {
+    this.turnEndedSinceWalk = true;
+    return this.enqueue(() => this.checkDisk(isLast));
   }
 
   /** Call it before the session's folders are removed. It corrects the reason to stop, where a full disk gave it. */
@@ -75,7 +79,7 @@ export class ResourceWatch {
     await this.enqueue(() => this.checkDisk(false));
     watches.delete(this);
     // This session's verdict needs room, and the one that took it may not have been measured yet.
-    if (this.metFullDisk) await Promise.all([...watches].map((other) => other.afterTurn()));
+    if (this.metFullDisk) await Promise.all([...watches].map((other) => other.measureDisk()));
 
     const { stopSwitch, signal } = this;
     const { verdict } = decideVerdict(summary, stopSwitch.reason);
@@ -86,6 +90,10 @@ export class ResourceWatch {
         "The disk was full while the session ran, so its result says nothing about the agent.",
       );
     }
+  }
+
+  private measureDisk(): Promise<void> {
+    return this.enqueue(() => this.checkDisk(true));
   }
 
   private sampleAfter(delayMs: number): void {
@@ -132,6 +140,7 @@ export class ResourceWatch {
     const mayBeOver = lastWalk.bytes + lastWalk.free - free > limits.diskBytes;
     const isDue = Date.now() - lastWalk.at > MAX_WALK_AGE_MS;
     if (!mustWalk && !mayBeOver && !isDue && free >= LOW_BYTES) return;
+    this.turnEndedSinceWalk = false;
     const use = await diskUse(dir, IMAGE_COPY);
     this.lastWalk = { at: Date.now(), free, bytes: use.bytes };
     const stop = this.diskStop(use, free);
