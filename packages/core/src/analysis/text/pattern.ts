@@ -23,6 +23,16 @@ export class PatternTooSlow extends Error {
   }
 }
 
+/** Takes `a+` and `a|b`; leaves `\b37\b`, which has only one way to match at each place. */
+const MAY_BACKTRACK = /[*+?{|]/;
+const QUICK_STEPS = 10_000_000;
+
+/** The time limit costs a thread and milliseconds, which a search that is sure to be short can do without. */
+function isQuick(pattern: string, texts: readonly string[]): boolean {
+  const places = texts.reduce((sum, { length }) => sum + length, 0);
+  return !MAY_BACKTRACK.test(pattern) && places * pattern.length < QUICK_STEPS;
+}
+
 let guard: { script: Script; context: { work?: () => unknown } } | undefined;
 
 /** The first matches in each text. A backtracking pattern can only be interrupted from a vm script. */
@@ -37,6 +47,7 @@ export function matchAll(
     for (const match of text.matchAll(expression)) if (matches.push(match) === MAX_MATCHES) break;
     return matches;
   };
+  if (isQuick(pattern, texts)) return texts.map(firstMatches);
   guard ??= { script: new Script("work()"), context: createContext({}) };
   guard.context.work = () => texts.map(firstMatches);
   try {
