@@ -2,6 +2,7 @@
 
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
+import { parseCassette, serializeCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { expect, test } from "vitest";
 import { say, startModel } from "../support/model.ts";
 import { createProject } from "../support/project.ts";
@@ -44,6 +45,38 @@ test.each([
   expect((await project.run(flags)).session.checks).toMatchObject([
     { type: "history_intact", verdict },
   ]);
+});
+
+test("the cassette of an agent that begins each turn afresh has no finding, as its session had none", async () => {
+  const model = await startModel(() => say("Done."));
+  const project = createProject({
+    "agent/agent.mjs": AGENT,
+    "agent/agent.yaml": {
+      id: "mine",
+      command: ["node", "{dir}/agent.mjs", "{prompt}"],
+      env: { HABIT: "forgets" },
+    },
+    "suite.yaml": {
+      id: "two",
+      turns: [{ prompt: "Start." }, { prompt: "Go on." }],
+      checks: [{ type: "no_findings" }],
+    },
+  });
+  const flags = ["--suite", "suite.yaml", "--agent", "agent/agent.yaml", "--base-url", model.url];
+  const { session } = await project.run([...flags, "--model", "m", "--record"]);
+  expect(session.verdict).toBe("passed");
+  const path = "recordings/two/mine/m.json";
+  const cassette = parseCassette(project.read(path), path);
+  const auditWith = async (origin: object) => {
+    project.write({
+      [path]: serializeCassette({ ...cassette, origin: { ...cassette.origin, ...origin } }),
+    });
+    return (await project.cli(["audit", "--cassettes", "recordings"])).stdout;
+  };
+  expect(await auditWith({})).not.toContain("history-lost");
+  expect(await auditWith({ keepsHistory: undefined })).not.toContain("history-lost");
+  expect(await auditWith({ keepsHistory: true })).toContain("history-lost");
+  expect(await auditWith({ keepsHistory: undefined, agent: "dhelix" })).toContain("history-lost");
 });
 
 const FORGETFUL_DHELIX = `#!/usr/bin/env node

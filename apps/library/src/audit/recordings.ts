@@ -1,7 +1,9 @@
+import { ADAPTERS } from "@dhelix-e2e/agents/catalog";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import { judgeFindings } from "@dhelix-e2e/core/checks/replies/no-findings";
 import { NO_FINDINGS } from "@dhelix-e2e/core/domain/check-result";
+import { harnessFor } from "@dhelix-e2e/core/domain/harnesses";
 import {
   RUN_FORMAT_VERSION,
   type RunState,
@@ -33,9 +35,15 @@ function planOf({ suite, origin }: Cassette, path: string, position: number): Se
   };
 }
 
+/** Where a cassette does not say, a built-in agent does. An agent file's is held to it once it sends an earlier turn. */
+function keepsHistory({ origin }: Cassette): boolean {
+  const agent = harnessFor(origin.agent)?.agent ?? origin.agent;
+  return origin.keepsHistory ?? ADAPTERS.some(({ id }) => id === agent);
+}
+
 /** What a session with this cassette and the one check `no_findings` would have logged. */
 function summaryOf(cassette: Cassette, ts: string): SessionSummary {
-  const { findings, cost } = auditCassette(cassette);
+  const { findings, cost } = auditCassette(cassette, keepsHistory(cassette));
   const turns = cassette.suite.prompts.map(
     (prompt, index): TurnRecord => ({
       index,

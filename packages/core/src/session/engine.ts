@@ -254,7 +254,9 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
       await options.attempt?.onOutage?.(evidence.redactor.text(stopSwitch.reason.message));
     }
     try {
-      if (!evidence.isSealed) recorder.keep(options.spec, evidence, stopSwitch.reason);
+      if (!evidence.isSealed) {
+        recorder.keep(options.spec, options.driver, evidence, stopSwitch.reason);
+      }
     } catch (error) {
       stopSwitch.reason = asStop(error);
     }

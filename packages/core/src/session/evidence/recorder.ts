@@ -10,6 +10,7 @@ import {
 } from "@dhelix-e2e/fixtures/cassette/codec";
 import type { StoredExchange } from "@dhelix-e2e/fixtures/cassette/schema";
 import type { Exchange, Generation, RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
+import type { AgentDriver } from "../../domain/agent.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import type { SessionStop } from "../../domain/stop.ts";
 import { ImposedStop } from "../../domain/stop.ts";
@@ -21,9 +22,12 @@ import { fileRecording } from "./file-recording.ts";
 /** Every session leaves its own cassette in its evidence folder, under this name. */
 export const EVIDENCE_CASSETTE = "cassette.json";
 
+type AgentTraits = Pick<AgentDriver, "keepsHistory" | "sideMarks">;
+
 function originOf(
   { plan, agent, cassette, upstream }: SessionSpec,
   { wentLive }: SessionSummary,
+  { keepsHistory, sideMarks }: AgentTraits,
 ): CassetteOrigin {
   if (cassette && !wentLive) return cassette.origin;
   const { replies, model } = cassette?.origin ?? {};
@@ -33,6 +37,8 @@ function originOf(
     agent: agent.id,
     agentVersion: agent.version,
     image: plan.image,
+    keepsHistory,
+    sideMarks: sideMarks?.length ? sideMarks : undefined,
     recordedAt: new Date().toISOString(),
     endpoint: upstream && {
       baseUrl: upstream.url,
@@ -73,11 +79,16 @@ export class Recorder {
   }
 
   /** Writes the cassette into the evidence and, if the session records, among the recordings. */
-  keep(spec: SessionSpec, evidence: Evidence, stop: SessionStop | undefined): void {
+  keep(
+    spec: SessionSpec,
+    traits: AgentTraits,
+    evidence: Evidence,
+    stop: SessionStop | undefined,
+  ): void {
     const { summary, redactor } = evidence;
     if (stop?.verdict === "diverged") this.addRefused(redactor.text(stop.message));
     const text = serializeCassette({
-      origin: redactor.value(originOf(spec, summary)),
+      origin: redactor.value(originOf(spec, summary, traits)),
       suite: {
         id: spec.suite.id,
         prompts: summary.turns.map((turn) => turn.prompt),
