@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
 import { findProjectFile, withFiles } from "@dhelix-e2e/core/run/options/project-file";
@@ -45,6 +45,25 @@ test("a bare `run` replays the project, and accepting its drift lets a strict re
   const { session } = await project.run(["--strict"]);
   expect([session.verdict, session.drift]).toEqual(["passed", []]);
   expect(session.replies.origin.accepted.agentVersion).toBe(session.agentVersion);
+});
+
+test("a session's command reproduces it, whatever the project's file says", async () => {
+  const project = createProject({
+    ...tinyAgent("agent"),
+    "once.yaml": ONCE_SUITE,
+    "dhelix-e2e.yaml": { repeat: 2, record: true, limits: { maxExchanges: 1 } },
+  });
+  const flags = ["--suite", "once.yaml", "--agent", "agent/agent.yaml", "--mode", "scripted"];
+  for (const [more, verdict] of [
+    [["--ignore-project"], "passed"],
+    [["--cassettes", "kept"], "failed"],
+  ]) {
+    const { session } = await project.run([...flags, ...more]);
+    const { report } = await project.run(session.reproduce.split(" ").slice(2));
+    expect(session.verdict).toBe(verdict);
+    expect(report.sessions.map((again) => again.verdict)).toEqual([verdict]);
+  }
+  expect(existsSync(join(project.dir, "recordings"))).toBe(false);
 });
 
 test("a project file is found only within the repository, and keeps its agent's path from other agents", () => {

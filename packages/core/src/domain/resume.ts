@@ -3,6 +3,8 @@ import { InputError } from "@dhelix-e2e/base/errors";
 import { groupBy } from "@dhelix-e2e/base/lists";
 import type { Verdict } from "./events.ts";
 import { MAX_SESSIONS, type RunManifest, type SessionPlan, sessionId } from "./manifest.ts";
+import { decimal } from "./run-option.ts";
+import { RUN_OPTIONS } from "./run-options.ts";
 import type { Budget } from "./spend.ts";
 
 export interface ResumeChanges {
@@ -69,6 +71,15 @@ function withBudget({ settings, sessions }: RunManifest, given: Budget): Budget 
   return { ...settings.budget, ...Object.fromEntries(limits) };
 }
 
+/** Of two flags with one name, the later counts. */
+function withBudgetFlags(session: SessionPlan, given: Budget): SessionPlan {
+  const flags = Object.entries(given).flatMap(([name, limit]) => {
+    const [flag] = RUN_OPTIONS[name as keyof Budget].flag.split(" ");
+    return limit === undefined ? [] : [flag, decimal(limit)];
+  });
+  return { ...session, reproduce: [session.reproduce, ...flags].join(" ") };
+}
+
 /** The very same manifest if nothing changes. Throws InputError. */
 export function amendManifest(
   manifest: RunManifest,
@@ -76,10 +87,11 @@ export function amendManifest(
 ): RunManifest {
   if (repeat === undefined && Object.values(budget).every((limit) => limit === undefined))
     return manifest;
+  const sessions = repeat === undefined ? manifest.sessions : withRepeats(manifest, repeat);
   return {
     ...manifest,
     revision: (manifest.revision ?? 0) + 1,
     settings: { ...manifest.settings, budget: withBudget(manifest, budget) },
-    sessions: repeat === undefined ? manifest.sessions : withRepeats(manifest, repeat),
+    sessions: sessions.map((session) => withBudgetFlags(session, budget)),
   };
 }

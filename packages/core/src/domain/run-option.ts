@@ -50,3 +50,7 @@ export type ValueOf<Value extends RunOption["value"]> = Value extends ValueKind
 export type ValuesOf<Table extends OptionTable> = {
   -readonly [Name in keyof Table]?: ValueOf<Table[Name]["value"]>;
 };
+
+/** The flags read no exponent, which `String` would give a very small number. */
+export const decimal = (amount: number): string =>
+  amount.toLocaleString("en-US", { useGrouping: false, maximumFractionDigits: 20 });

@@ -21,7 +21,7 @@ const SELECTION = {
     flag: "--ignore-project",
     help: "take no defaults from dhelix-e2e.yaml",
     value: "switch",
-    reproduced: "never",
+    reproduced: "always",
     inPlan: false,
   },
   dryRun: {

@@ -2,7 +2,12 @@ import { formatDuration } from "@dhelix-e2e/base/input/duration";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import type { AgentInstall } from "../../domain/agent.ts";
 import { type Mode, SCRIPTED_MODEL } from "../../domain/mode.ts";
-import type { RunOption, ValueKind, ValueTypes } from "../../domain/run-option.ts";
+import {
+  decimal,
+  type RunOption,
+  type ValueKind,
+  type ValueTypes,
+} from "../../domain/run-option.ts";
 import { OPTION_ROWS, type RunOptionName } from "../../domain/run-options.ts";
 import type { Rates } from "../../domain/spend.ts";
 import type { Suite } from "../../domain/suite.ts";
@@ -20,10 +25,6 @@ export interface SessionChoice {
 
 /** What matters most stands first and last. The other flags keep the order of the table. */
 const FLAG_RANKS: Partial<Record<RunOptionName, number>> = { mode: -2, models: -1, record: 1 };
-
-/** The flags read no exponent, which `String` would give a very small number. */
-const decimal = (amount: number): string =>
-  amount.toLocaleString("en-US", { useGrouping: false, maximumFractionDigits: 20 });
 
 function formatPrice([model, price]: [string, Rates]): string {
   const { input, output, cacheWrite } = price;

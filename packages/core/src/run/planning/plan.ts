@@ -22,7 +22,7 @@ import { foreignKeyWarning, resolveUpstream, type Secrets } from "../../domain/u
 import { chooseSandboxEarly, DEFAULT_SANDBOX } from "../../sandbox/choose.ts";
 import { toolchainEnvironment } from "../../sandbox/environment.ts";
 import { sessionCommand } from "../options/command-line.ts";
-import { withFiles } from "../options/project-file.ts";
+import { findProjectFile, withFiles } from "../options/project-file.ts";
 import type { RunRequest } from "../options/request.ts";
 import { budgetOf, limitsOf, requestForModel, storedOptionsOf } from "../options/request.ts";
 import { type CassetteKey, cassetteFolders, cassettePath } from "./cassette-files.ts";
@@ -239,7 +239,9 @@ function sessionVariables(env: NodeJS.ProcessEnv): Record<string, string> {
 /** Validates a request and freezes all that it needs. Throws InputError before anything is started or spent. */
 export async function planRun(flags: RunRequest, context: PlanContext): Promise<PlannedRun> {
   const { catalog, env, cwd } = context;
-  const request = { ...withFiles(flags), variables: sessionVariables(env) };
+  // A session's command spells out what it took from the project's file, and must not take the rest.
+  const ignoreProject = findProjectFile(cwd) !== undefined;
+  const request = { ...withFiles(flags), ignoreProject, variables: sessionVariables(env) };
   const sandboxChoice = chooseSandboxEarly(request, env);
   const suites = await completeTasks(context.suites ?? selectSuites(request), request, context);
   // A drill's hard spot lies in its script.
