@@ -1,6 +1,7 @@
 /** What is done to runs that a daemon works on. BullMQ and the planner are loaded only when they are needed. */
 
-import type { ResumeChanges } from "@dhelix-e2e/core/domain/resume";
+import type { Verdict } from "@dhelix-e2e/core/domain/events";
+import { isResult, type ResumeChanges } from "@dhelix-e2e/core/domain/resume";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
 import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
 import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
@@ -51,6 +52,14 @@ export async function enqueueRequest(
   const client = await queueClient(connection, warn, start);
   await client.enqueue(planned, queue, priority);
   return planned;
+}
+
+/** Whether resuming a queued run with these changes could start a session. */
+export function hasWorkLeft(sessions: RunStanding["sessions"], changes: ResumeChanges): boolean {
+  const isDone = sessions.every(
+    (session) => hasEnded(session) && isResult(session.status as Verdict, changes),
+  );
+  return !isDone || changes.repeat !== undefined;
 }
 
 /** Queues again the sessions that have no result, with this process's keys. Returns how many they are. */

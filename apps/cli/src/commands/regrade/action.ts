@@ -1,13 +1,9 @@
-import { resolve } from "node:path";
-import { stateHome } from "@dhelix-e2e/base/locations";
+import type { RunState } from "@dhelix-e2e/core/domain/manifest";
 import { EXIT, exitCodeOf } from "@dhelix-e2e/core/domain/outcome";
 import type { Price } from "@dhelix-e2e/core/domain/spend";
 import type { UpstreamRequest } from "@dhelix-e2e/core/domain/upstream";
-import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/output-folder";
-import { regradeRun } from "@dhelix-e2e/core/run/regrade";
-import { RunStore } from "@dhelix-e2e/core/run/store/store";
-import { openRun } from "@dhelix-e2e/library/runs/open";
-import { publishRun, renderReport } from "@dhelix-e2e/reports/publish";
+import { regradeStoredRun } from "@dhelix-e2e/library/runs/regrade";
+import { renderReport } from "@dhelix-e2e/reports/publish";
 import { warn } from "../../output/print.ts";
 import { interruptSignal } from "../../process/interrupt.ts";
 
@@ -20,33 +16,35 @@ interface RegradeOptions extends UpstreamRequest {
   out?: string;
 }
 
+function printChanges(before: RunState, after: RunState): void {
+  process.stderr.write(`Run ${after.manifest.id} regrades ${before.manifest.id}.\n`);
+  for (const [at, { id }] of after.manifest.sessions.entries()) {
+    const was = before.summaries[at]?.end?.verdict;
+    const is = after.summaries[at]?.end?.verdict;
+    process.stderr.write(`[${id}] ${was === is ? `still ${is}` : `was ${was}, now ${is}`}\n`);
+  }
+}
+
 export async function regrade(
   reference: string,
   { suite = [], all = false, json, out, judge, price, ...service }: RegradeOptions,
 ): Promise<void> {
-  const before = await openRun(reference, {});
-  if (out) requireOutputFolder("--out", resolve(out));
   const signal = interruptSignal();
+  const model = judge === true ? undefined : judge;
+  const request = {
+    suites: suite,
+    all,
+    out,
+    judge: judge === undefined ? undefined : { ...service, model, prices: price },
+    warn,
+    signal,
+  };
   try {
-    const after = await regradeRun(before, new RunStore(stateHome()), {
-      suites: suite,
-      all,
-      out: out && resolve(out),
-      judge:
-        judge === undefined
-          ? undefined
-          : { ...service, model: judge === true ? undefined : judge, prices: price },
-      warn,
-      signal,
+    const regraded = await regradeStoredRun(reference, request, async (before, after) => {
+      printChanges(before, after);
+      process.stdout.write(await renderReport(after, json ? "json" : "md"));
     });
-    process.stderr.write(`Run ${after.manifest.id} regrades ${before.manifest.id}.\n`);
-    for (const [at, { id }] of after.manifest.sessions.entries()) {
-      const [was, is] = [before, after].map(({ summaries }) => summaries[at]?.end?.verdict);
-      process.stderr.write(`[${id}] ${was === is ? `still ${is}` : `was ${was}, now ${is}`}\n`);
-    }
-    process.stdout.write(await renderReport(after, json ? "json" : "md"));
-    await publishRun(after);
-    process.exitCode = exitCodeOf(after);
+    process.exitCode = exitCodeOf(regraded);
   } catch (error) {
     if (!signal.aborted) throw error;
     process.exitCode = EXIT.interrupted;

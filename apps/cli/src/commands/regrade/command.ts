@@ -25,7 +25,7 @@ export function regradeCommand(): Command {
     .addOption(flagFor(RUN_OPTIONS.apiKeyHeader))
     .addOption(flagFor(RUN_OPTIONS.prices))
     .option("--json", "print only report.json on stdout")
-    .option("--out <dir>", "also write the reports and evidence here")
+    .addOption(flagFor(RUN_OPTIONS.out))
     .addHelpText("after", examples("regrade last", "regrade last --judge"))
     .action(async (run, options) => (await import("./action.ts")).regrade(run, options));
 }

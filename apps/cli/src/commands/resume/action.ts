@@ -1,10 +1,8 @@
-import type { Verdict } from "@dhelix-e2e/core/domain/events";
-import { isResult, type ResumeChanges } from "@dhelix-e2e/core/domain/resume";
+import type { ResumeChanges } from "@dhelix-e2e/core/domain/resume";
 import type { Budget } from "@dhelix-e2e/core/domain/spend";
 import { budgetOf } from "@dhelix-e2e/core/run/options/request";
-import { hasEnded } from "@dhelix-e2e/daemon/read/reader";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
-import { resumeInQueue } from "@dhelix-e2e/library/runs/queue";
+import { hasWorkLeft, resumeInQueue } from "@dhelix-e2e/library/runs/queue";
 import { reopenRun } from "@dhelix-e2e/library/runs/reopen";
 import { say, warn } from "../../output/print.ts";
 
@@ -28,10 +26,7 @@ export function resume(reference: string, options: ResumeOptions): Promise<void>
     }
 
     const { sessions } = await reader.standing();
-    const isDone = sessions.every(
-      (session) => hasEnded(session) && isResult(session.status as Verdict, changes),
-    );
-    if (isDone && repeat === undefined) {
+    if (!hasWorkLeft(sessions, changes)) {
       const hasErrors = sessions.some(({ status }) => status === "errored");
       say(
         `Every session of run ${id} has a result.${hasErrors ? " Add --errored to run the errored ones again." : ""}`,

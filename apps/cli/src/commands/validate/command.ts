@@ -1,8 +1,7 @@
-import { BROWSER_MODES } from "@dhelix-e2e/core/domain/browser";
-import { NETWORK_MODES, SANDBOX_MODES } from "@dhelix-e2e/core/sandbox/sandbox";
+import { RUN_OPTIONS } from "@dhelix-e2e/core/domain/run-options";
 import { Command, Option } from "commander";
 import { examples } from "../../flags/help.ts";
-import { duration } from "../../flags/option-values.ts";
+import { flagFor } from "../../flags/selection.ts";
 
 export function validateCommand(): Command {
   return new Command("validate")
@@ -12,17 +11,28 @@ export function validateCommand(): Command {
     .addOption(
       new Option("--suite <id|file>", "any suite, whose final checks are used").conflicts("stack"),
     )
-    .option("--mutation", "also plant seeded faults, and report how many the tests catch")
-    .option("--allow-unverified", "grade the rest, and exit 0, although a toolchain is missing")
-    .option(
-      "--command-timeout <duration>",
-      "for each build or test command (default: the suite's)",
-      duration,
+    .addOption(
+      flagFor({
+        ...RUN_OPTIONS.mutation,
+        help: "also plant seeded faults, and report how many the tests catch",
+      }),
     )
-    .addOption(new Option("--sandbox <mode>", "default: auto").choices(SANDBOX_MODES))
-    .addOption(new Option("--network <mode>", "default: the suite's").choices(NETWORK_MODES))
-    .addOption(new Option("--browser <mode>", "default: auto").choices(BROWSER_MODES))
-    .option("--image <ref>", "run the checks in this OCI image")
+    .addOption(
+      flagFor({
+        ...RUN_OPTIONS.allowUnverified,
+        help: "grade the rest, and exit 0, although a toolchain is missing",
+      }),
+    )
+    .addOption(
+      flagFor({
+        ...RUN_OPTIONS.commandTimeout,
+        help: "for each build or test command (default: the suite's)",
+      }),
+    )
+    .addOption(flagFor(RUN_OPTIONS.sandbox))
+    .addOption(flagFor({ ...RUN_OPTIONS.network, help: "default: the suite's" }))
+    .addOption(flagFor(RUN_OPTIONS.browser))
+    .addOption(flagFor({ ...RUN_OPTIONS.image, help: "run the checks in this OCI image" }))
     .option("--json", "print JSON")
     .addHelpText("after", examples("validate ../task-board --stack springboot-react"))
     .action(async (dir, options) => (await import("./action.ts")).validate(dir, options));

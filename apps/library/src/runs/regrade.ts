@@ -1,0 +1,26 @@
+import { resolve } from "node:path";
+import { stateHome } from "@dhelix-e2e/base/locations";
+import type { RunState } from "@dhelix-e2e/core/domain/manifest";
+import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/output-folder";
+import { type RegradeRequest, regradeRun } from "@dhelix-e2e/core/run/regrade";
+import { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { publishRun } from "@dhelix-e2e/reports/publish";
+import { openRun } from "./open.ts";
+
+/**
+ * Grades a stored run's evidence again, as a new run. `onResult` hears of both before the `out` folder is written, so
+ * that a failure there loses nothing. Throws InputError.
+ */
+export async function regradeStoredRun(
+  reference: string,
+  request: RegradeRequest,
+  onResult: (before: RunState, after: RunState) => Promise<void>,
+): Promise<RunState> {
+  const before = await openRun(reference, {});
+  const out = request.out && resolve(request.out);
+  if (out) requireOutputFolder("--out", out);
+  const after = await regradeRun(before, new RunStore(stateHome()), { ...request, out });
+  await onResult(before, after);
+  await publishRun(after);
+  return after;
+}
