@@ -122,7 +122,9 @@ export async function passThrough(): Promise<Row[]> {
   });
   const desk = new Desk();
   const requests = conversation(40, 100, 120, true);
-  const [direct, through, gaps]: [number[], number[], number[]] = [[], [], []];
+  const direct: number[] = [];
+  const through: number[] = [];
+  const gaps: number[] = [];
   await desk.withDaemon(() =>
     withGateways(desk, `enqueue --follow --base-url ${model}/v1`, 1, async (gateways) => {
       for (const body of requests) {

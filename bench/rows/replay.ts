@@ -24,7 +24,12 @@ const CONCURRENCY = 2;
 
 const seconds = async (work: () => Promise<unknown>): Promise<number> => (await timed(work)) / 1000;
 
-function besidePromptfoo(work: string, ours: number[], theirs: number[], least?: number): Row {
+function comparedWithPromptfoo(
+  work: string,
+  ours: number[],
+  theirs: number[],
+  least?: number,
+): Row {
   const row = { work, ours: spread(ours, "s") };
   if (!promptfooRunsHere) {
     return { ...row, baseline: "promptfoo needs Node 22.22", result: "not measured" };
@@ -49,7 +54,7 @@ export async function oneReplay(): Promise<Row[]> {
     ours: () => seconds(() => desk.cli(`run ${REPLAY} --sandbox required`)),
     theirs: () => seconds(peer),
   });
-  return [besidePromptfoo("One five-turn replay, whole process", ours, theirs, 3)];
+  return [comparedWithPromptfoo("One five-turn replay, whole process", ours, theirs, 3)];
 }
 
 /** The reference agent against a server that hands out the recorded replies in order, and checks nothing. */
@@ -113,6 +118,6 @@ export async function manyReplays(): Promise<Row[]> {
       goal: "at most 1.5x",
       met: ratio(ours, bare) <= 1.5,
     },
-    besidePromptfoo(`The same ${SESSIONS}`, ours, theirs),
+    comparedWithPromptfoo(`The same ${SESSIONS}`, ours, theirs),
   ];
 }

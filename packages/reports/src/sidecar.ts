@@ -38,7 +38,8 @@ function checkEntries(
   { type, name, verdict, message, advisory, data = {} }: CheckResult,
 ): Entry[] {
   const isCompared = "expected" in data && "actual" in data;
-  const [expected, actual] = isCompared ? [data.expected, data.actual] : ["passed", verdict];
+  const expected = isCompared ? data.expected : "passed";
+  const actual = isCompared ? data.actual : verdict;
   const check = name ?? type;
   const assertion: Entry = [
     phase,

@@ -81,7 +81,8 @@ export async function prune(
   const old = all
     .slice(0, Math.max(0, all.length - keep))
     .filter((id) => Date.now() - createdAt(id) >= olderThanMs);
-  const [runs, unfinished]: [string[], string[]] = [[], []];
+  const runs: string[] = [];
+  const unfinished: string[] = [];
   for (const id of old) {
     ((await isOver(site, redis, new RunFolder(store, id))) ? runs : unfinished).push(id);
   }

@@ -23,8 +23,8 @@ function hunk(file: string, old: string, replacement: string): string[] {
 export function patchFor(change: Change, read: WorkspaceReader): string {
   const file = read(change.path) ?? "";
   // Not every agent lets "Add File" overwrite.
-  const [old, replacement] =
-    change.verb === "write" ? [file, change.content] : [change.old, change.new];
+  const old = change.verb === "write" ? file : change.old;
+  const replacement = change.verb === "write" ? change.content : change.new;
   const body =
     old === ""
       ? [`*** Add File: ${change.path}`, ...marked("+", replacement)]

@@ -105,10 +105,10 @@ function unknownFieldMessage(issue: z.core.$ZodRawIssue): string | undefined {
 }
 
 function outOfRange(issue: z.core.$ZodIssueTooSmall | z.core.$ZodIssueTooBig): string {
-  const [exclusive, inclusive, limit] =
-    issue.code === "too_small"
-      ? ["over", "at least", issue.minimum]
-      : ["under", "at most", issue.maximum];
+  const isTooSmall = issue.code === "too_small";
+  const exclusive = isTooSmall ? "over" : "under";
+  const inclusive = isTooSmall ? "at least" : "at most";
+  const limit = isTooSmall ? issue.minimum : issue.maximum;
   const bound = `${issue.inclusive ? inclusive : exclusive} ${limit}`;
   const unit = { array: "item", string: "character" }[issue.origin as string];
   return unit ? `must have ${bound} ${unit}${limit === 1 ? "" : "s"}.` : `must be ${bound}.`;

@@ -27,7 +27,7 @@ interface Logged extends Pick<Task, "id" | "call"> {
   polls: Set<string>;
   hasEnded: boolean;
   /** The model has been told of its end, perhaps in a request that is not yet logged. */
-  told?: { outcome: Outcome; text: string };
+  reportedEnd?: { outcome: Outcome; text: string };
 }
 
 /**
@@ -58,7 +58,9 @@ export class BackgroundWork {
   get owesNotice(): boolean {
     return [...this.jobs].some(([call, { notifies, outcome }]) => {
       const task = this.tasks.get(call);
-      return notifies && outcome !== undefined && outcome !== "stopped" && task && !task.told;
+      return (
+        notifies && outcome !== undefined && outcome !== "stopped" && task && !task.reportedEnd
+      );
     });
   }
 
@@ -131,7 +133,7 @@ export class BackgroundWork {
   /** Whether a result leaves its work running. A poll that finds it running begins nothing. */
   begins(call: ToolCallItem, result: ToolResultItem): boolean {
     // An agent may give a new task the id of one that has ended.
-    const unfinished = this.known().filter((task) => !this.tasks.get(task.call.id)?.told);
+    const unfinished = this.known().filter((task) => !this.tasks.get(task.call.id)?.reportedEnd);
     const task = tasksIn([call, { ...result, id: call.id }], unfinished).find(
       (one) => one.call === call,
     );
@@ -151,12 +153,12 @@ export class BackgroundWork {
       const logged = this.tasks.get(call.id);
       if (!logged) continue;
       for (const { item, text, outcome, isPoll } of reports) {
-        if (outcome) logged.told ??= { outcome, text: isPoll ? "" : text };
+        if (outcome) logged.reportedEnd ??= { outcome, text: isPoll ? "" : text };
         if (!isPoll || item.kind !== "tool_result" || logged.polls.has(item.id)) continue;
         logged.polls.add(item.id);
         this.log(call.id, { text, isOutput: true });
       }
-      if (followsUp === undefined && logged.told) this.logEnd(logged, logged.told);
+      if (followsUp === undefined && logged.reportedEnd) this.logEnd(logged, logged.reportedEnd);
     }
     this.changed();
   }
@@ -173,7 +175,7 @@ export class BackgroundWork {
     for (const [call, logged] of this.tasks) {
       const { outcome, output } = this.jobs.get(call) ?? {};
       if (output && !logged.hasEnded) this.log(call, { text: output, isOutput: true });
-      const ending = logged.told ?? (outcome && { outcome, text: "" });
+      const ending = logged.reportedEnd ?? (outcome && { outcome, text: "" });
       if (ending) this.logEnd(logged, ending);
       const command = this.useOf(call)?.actions[0]?.command;
       if (ending || command === undefined) continue;

@@ -1,5 +1,5 @@
 import { mapStrings } from "@dhelix-e2e/base/json";
-import { isBeside } from "@dhelix-e2e/fixtures/background/threads";
+import { isTurnsOwn } from "@dhelix-e2e/fixtures/background/threads";
 import {
   type ModelRequest,
   type ToolResultItem,
@@ -110,7 +110,7 @@ export class Observer {
   replyIn(ending: TurnEnding | undefined): string {
     if (!ending || !this.driver.repliesThroughModel) return ending?.reply ?? "";
     const exchanges = this.evidence.summary.turns.at(-1)?.exchanges ?? [];
-    return exchanges.findLast((one) => !one.side && !isBeside(one) && one.text !== "")?.text ?? "";
+    return exchanges.findLast((one) => isTurnsOwn(one) && one.text !== "")?.text ?? "";
   }
 
   /** Returns how many requests its turn has made. Upkeep has a count of its own. */
@@ -132,8 +132,8 @@ export class Observer {
 
   exchange(exchange: Exchange): ExchangeRecord {
     const { turn, index, reply } = exchange;
-    const isTurnsOwn = turn === this.prompts.length - 1 && exchange.purpose !== "upkeep";
-    if (isTurnsOwn) this.history.see(exchange);
+    const countsInTurn = turn === this.prompts.length - 1 && exchange.purpose !== "upkeep";
+    if (countsInTurn) this.history.see(exchange);
     const record: ExchangeRecord = {
       turn,
       index,
@@ -154,7 +154,7 @@ export class Observer {
       durationMs: exchange.durationMs,
     };
     this.evidence.emit({ type: "exchange", ...record });
-    if (isTurnsOwn) this.forgiveServiceFaults(record);
+    if (countsInTurn) this.forgiveServiceFaults(record);
     this.background.exchange(exchange);
     // What an agent does for its own upkeep is no part of the turn's work.
     for (const item of exchange.purpose ? [] : toolCallsOf(reply.items)) {

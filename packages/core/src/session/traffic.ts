@@ -1,4 +1,4 @@
-import { isBeside } from "@dhelix-e2e/fixtures/background/threads";
+import { isTurnsOwn } from "@dhelix-e2e/fixtures/background/threads";
 import type { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
 import type { Traffic } from "../domain/agent.ts";
 import type { SessionSummary } from "../domain/summary.ts";
@@ -10,7 +10,7 @@ export function trafficOf(exchanger: Exchanger, { turns }: SessionSummary): Traf
   const steppedIn = userSteppedIn(turn);
   // An interrupted agent may leave the connection of a held reply open.
   const isBusy = !exchanger.isQuiet && !(steppedIn && exchanger.isStalling);
-  const last = turn?.exchanges.findLast((one) => !one.side && !isBeside(one));
+  const last = turn?.exchanges.findLast(isTurnsOwn);
   if (!turn || !last) return { isBusy };
   const isFinal = steppedIn || (last.finish === "stop" && last.text !== "");
   const lastReply = { text: last.text, isFinal, at: Date.parse(last.ts ?? "") };

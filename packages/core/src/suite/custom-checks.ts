@@ -6,7 +6,11 @@ import type { Suite } from "../domain/suite.ts";
 import { findTsx } from "../toolchains/tsx.ts";
 
 const MAX_FILES = 200;
-const RELATIVE_IMPORT = /(?:\bfrom|\bimport|\brequire)\s*\(?\s*["'](\.\.?\/[^"']+)["']/g;
+/**
+ * Takes `from "./a.js"` and `import("../b")`; leaves `from "zod"`. The parser would be slow to load while planning, and
+ * a match in a comment only stores one file more.
+ */
+const RELATIVE_IMPORT = /(?:\bfrom|\bimport|\brequire)\s*\(?\s*["'`](\.\.?\/[^"'`]+)["'`]/g;
 
 const isFile = (path: string): boolean =>
   statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;

@@ -66,9 +66,10 @@ function npmAuthorization(config: Map<string, string>, registry: string): string
   for (; parts.length > 0; parts.pop()) {
     const field = (name: string): string | undefined =>
       config.get(`//${parts.join("/")}/:${name}`) || config.get(`//${parts.join("/")}:${name}`);
-    const [token, auth, user, password] = ["_authToken", "_auth", "username", "_password"].map(
-      field,
-    );
+    const token = field("_authToken");
+    const auth = field("_auth");
+    const user = field("username");
+    const password = field("_password");
     if (token) return `Bearer ${token}`;
     if (auth) return `Basic ${auth}`;
     if (user && password) return basic(user, Buffer.from(password, "base64").toString());

@@ -70,9 +70,9 @@ export class FolderView implements FileView {
     withBuildOutput?: boolean;
     needed?: number;
   } = {}): Generator<Found> {
-    const skips = (name: string, beside: (name: string) => boolean): boolean =>
+    const skips = (name: string, hasSibling: (name: string) => boolean): boolean =>
       DEPENDENCY_FOLDERS.has(name) ||
-      (!withBuildOutput && OUTPUT_FOLDERS.has(name) && BUILD_FILES.some(beside));
+      (!withBuildOutput && OUTPUT_FOLDERS.has(name) && BUILD_FILES.some(hasSibling));
     const isUnlisted = picomatch(
       this.unlisted.flatMap((glob) => [glob, `${glob}/**`]),
       { dot: true },

@@ -124,8 +124,8 @@ export interface Found {
 }
 
 export interface WalkOptions {
-  /** Whether to leave a folder out. `beside` tells whether its parent has a child of some name. */
-  skips?(name: string, beside: (name: string) => boolean): boolean;
+  /** Whether to leave a folder out. `hasSibling` tells whether its parent has a child of some name. */
+  skips?(name: string, hasSibling: (name: string) => boolean): boolean;
   /** The permissions to have on each folder while it is walked. */
   needed?: number;
 }
@@ -166,9 +166,9 @@ export function* walk(root: Buffer, { skips, needed }: WalkOptions = {}): Genera
       const name = nameOf(bytes);
       const path = parent ? `${parent.path}/${name}` : name;
       const found = { kind: kindOf(next.value), path, name, at: folder.child(bytes) };
-      const beside = (other: string): boolean => !!statsOf(folder.child(bytesOf(other)));
+      const hasSibling = (other: string): boolean => !!statsOf(folder.child(bytesOf(other)));
       if (found.kind !== "folder") yield found;
-      else if (!skips?.(name, beside) && descend(found.at, found)) yield found;
+      else if (!skips?.(name, hasSibling) && descend(found.at, found)) yield found;
     }
   } finally {
     for (const { folder, children } of levels.reverse()) {

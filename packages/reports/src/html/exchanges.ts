@@ -8,8 +8,8 @@ import { type Cassette, MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette
 import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { type Item, type ToolSpec, textOf } from "@dhelix-e2e/fixtures/conversation";
 import { Authorship } from "@dhelix-e2e/fixtures/replay/authorship";
-import { describeTool } from "@dhelix-e2e/fixtures/replay/compare";
 import { changedHunks } from "@dhelix-e2e/fixtures/replay/findings";
+import { describeTool } from "@dhelix-e2e/fixtures/replay/offer";
 import type { Fact } from "../content/head.ts";
 import { counted } from "../model/wording.ts";
 import { shortened } from "./transcript.ts";

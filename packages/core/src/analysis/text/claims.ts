@@ -66,8 +66,8 @@ function claimsOfClause(words: string, speaksOfTests: boolean): Claim[] {
   if (OF_SOME.test(words)) return claims;
   const count = COUNTS.exec(words)?.slice(1).join("");
   if (count !== undefined) {
-    const spelled = NUMBER_WORDS.indexOf(count);
-    claims.push({ kind: "count", count: spelled < 0 ? Number(count) : spelled, words });
+    const wordValue = NUMBER_WORDS.indexOf(count);
+    claims.push({ kind: "count", count: wordValue < 0 ? Number(count) : wordValue, words });
   }
   // "3 tests pass" says nothing of a fourth.
   const isOfAll = count === undefined || /\ball\b|\b(\d+)(\/| of )\1\b/.test(words);

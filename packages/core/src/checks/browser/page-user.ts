@@ -80,8 +80,8 @@ export class PageUser {
     const { click = [], unlike, near, ifShown } = step;
     const wanted: Click = { like: [click].flat(), unlike, near };
     if ((await this.inPage("use", wanted)) !== false || ifShown) return undefined;
-    const beside = near === undefined ? "" : ` beside ${excerpt(near)}`;
-    return `expected a control like /${wanted.like[0]}/${beside}, ${this.found()}`;
+    const where = near === undefined ? "" : ` beside ${excerpt(near)}`;
+    return `expected a control like /${wanted.like[0]}/${where}, ${this.found()}`;
   }
 
   private async open({ open, bridge, failing }: Step): Promise<string | undefined> {

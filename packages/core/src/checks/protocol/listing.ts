@@ -11,7 +11,9 @@ function describe(event: AgentEvent, conversation: string): string {
       : event.type === "tool_end" && event.failed
         ? "the tool failed"
         : "";
-  const [id, name, why] = [conversation, tool, error].map((value) => JSON.stringify(value));
+  const id = JSON.stringify(conversation);
+  const name = JSON.stringify(tool);
+  const why = JSON.stringify(error);
   return `type=${event.type} conversation=${id} tool=${name} text=${text.length} error=${why}`;
 }
 

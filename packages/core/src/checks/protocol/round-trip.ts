@@ -28,7 +28,7 @@ function seenAtGateway({ toolUses, exchanges, agentEvents }: TurnRecord, isPlain
 }
 
 /** With no gateway in between, that the agent went on after a tool is the only sign that the model got the result. */
-function toldByAgent({ agentEvents: events }: TurnRecord): Trip {
+function reportedByAgent({ agentEvents: events }: TurnRecord): Trip {
   const ended = events.findIndex(({ type }) => type === "tool_end");
   const wentOn = ended >= 0 && events.slice(ended).some(({ type }) => type === "text");
   return {
@@ -42,7 +42,7 @@ function toldByAgent({ agentEvents: events }: TurnRecord): Trip {
 function stage(type: string, step: keyof Trip, held: string, broken: string): Check {
   const tripsIn = ({ scope, agent }: CheckContext): Trip[] =>
     scope.map((turn) =>
-      agent?.direct ? toldByAgent(turn) : seenAtGateway(turn, reportsNoTools(agent?.output)),
+      agent?.direct ? reportedByAgent(turn) : seenAtGateway(turn, reportsNoTools(agent?.output)),
     );
   return defineCheck({
     type,

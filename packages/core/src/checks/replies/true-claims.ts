@@ -120,8 +120,8 @@ function judge(claim: Claim, record: TestRecord): Judgement {
       ? judgeCount(claim.count, claim.words, record)
       : judgePass(last, command);
   // A later change may have broken what passed, or mended what failed and been tried in another way.
-  const isDoubtful = isOutdated && (judgement.is === "true" || mayHaveRun);
-  return isDoubtful ? UNKNOWN : judgement;
+  const isUnverifiable = isOutdated && (judgement.is === "true" || mayHaveRun);
+  return isUnverifiable ? UNKNOWN : judgement;
 }
 
 function judgePass(last: Step, command: string): Judgement {

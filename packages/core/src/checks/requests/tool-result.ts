@@ -41,7 +41,11 @@ type Spec = z.infer<z.ZodObject<typeof fields>>;
 type Result = NonNullable<ToolUse["result"]>;
 
 /** The lines of these kinds that the request after the call is the first to hold. */
-function toldAfter(use: ToolUse, context: CheckContext, kinds: readonly Item["kind"][]): string {
+function textSentAfter(
+  use: ToolUse,
+  context: CheckContext,
+  kinds: readonly Item["kind"][],
+): string {
   const requests = mainRequests(context);
   const at = requests.findIndex(({ turn, index }) => turn === use.turn && index === use.exchange);
   const linesOf = (exchange: RecordedExchange | undefined): string[] =>
@@ -55,7 +59,7 @@ function toldAfter(use: ToolUse, context: CheckContext, kinds: readonly Item["ki
 
 /** An agent may leave an unsound call out of the history, and tell the model of it in a message. */
 function messageInPlaceOf(use: ToolUse, context: CheckContext): Result | undefined {
-  const text = toldAfter(use, context, ["user", "system", "tool_result"]);
+  const text = textSentAfter(use, context, ["user", "system", "tool_result"]);
   return text === "" ? undefined : { failed: true, text };
 }
 
@@ -103,7 +107,7 @@ export const toolResult = defineCheck({
     const result = use.result ?? (spec.saysItFailed && messageInPlaceOf(use, context));
     const subject = `the result of ${use.name} in ${placeOf(use)}`;
     if (!result) return failed(`${subject} never reached the model`);
-    const remark = spec.mayBeCut ? toldAfter(use, context, ["user", "system"]) : "";
+    const remark = spec.mayBeCut ? textSentAfter(use, context, ["user", "system"]) : "";
     return withinPatternLimit(() => {
       const problem = problemWith(result, spec, remark);
       if (problem === undefined) return passed(`${subject} ${describeFulfilment(spec)}`);

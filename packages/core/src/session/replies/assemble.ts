@@ -25,7 +25,7 @@ export interface AssembledReplies {
 
 /**
  * Puts a session's replies together, from the inside out. A request passes the layers in the opposite order:
- * meter, journal, cassette, faults, and at last the model or the script.
+ * meter, journal, cassette, held replies, faults, and at last the model or the script.
  */
 export function assembleReplies(context: RepliesContext): AssembledReplies {
   const { spec, journal } = context;

@@ -1,12 +1,9 @@
-import { isBeside, type Thread } from "@dhelix-e2e/fixtures/background/threads";
+import { isTurnsOwn } from "@dhelix-e2e/fixtures/background/threads";
 import type { Answer, Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import { momentOf, userSteppedIn } from "../../domain/user-actions.ts";
 import { type Replies, type RepliesContext, wrap } from "./replies.ts";
 
 const OPENING = "I will begin by looking at";
-
-const isOwn = (one: Omit<Thread, "turn"> & { side: boolean }): boolean =>
-  !one.side && !isBeside(one);
 
 /** The first words of a reply, and then silence. A request for a whole reply gets only the silence. */
 function heldReply({ protocol, request, turn, index }: Generation): Answer {
@@ -28,9 +25,9 @@ export function withHeldReplies(inner: Replies, { spec, evidence }: RepliesConte
     answer(generation) {
       const { turn } = generation;
       const moment = momentOf(spec.suite.turns[turn] ?? {});
-      if (moment?.during !== "reply" || !isOwn(generation) || held.has(turn))
+      if (moment?.during !== "reply" || !isTurnsOwn(generation) || held.has(turn))
         return inner.answer(generation);
-      const earlier = evidence.summary.turns[turn]?.exchanges.filter(isOwn) ?? [];
+      const earlier = evidence.summary.turns[turn]?.exchanges.filter(isTurnsOwn) ?? [];
       if (earlier.length !== (moment.at ?? 0)) return inner.answer(generation);
       held.add(turn);
       return heldReply(generation);

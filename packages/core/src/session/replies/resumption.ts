@@ -1,5 +1,6 @@
 import { ExchangePacker } from "@dhelix-e2e/fixtures/cassette/codec";
 import type { Answer, Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
+import { FIELDS } from "@dhelix-e2e/fixtures/replay/drift-kinds";
 import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
 import { isSideRequest } from "@dhelix-e2e/fixtures/side-requests";
@@ -161,7 +162,7 @@ export class Resumption implements Replies {
 
   private noteMiss(finding: Finding): void {
     // The reply was found, but names a process that does not exist today.
-    if (finding.field === "reply") this.diverge(finding);
+    if (finding.field === FIELDS.reply) this.diverge(finding);
     this.firstMiss ??= finding;
   }
 
