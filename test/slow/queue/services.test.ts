@@ -127,6 +127,7 @@ test("resume runs errored sessions again, adds repeats and takes a higher budget
   ]);
   const last = await resume(project, "--run-tokens", "5000");
   expect([last.code, ...verdictsIn(last.report)]).toEqual([0, "passed", "passed"]);
+  expect(last.report.sessions[1].reproduce).toMatch(/ --run-tokens 5000$/);
   expect(model.steps()).toEqual([3, 0, 1, 2, 3]);
 });
 

@@ -51,11 +51,16 @@ function stopOf({ timeLimit, stop }: Cassette): SessionStop {
 
 /** Serves a cassette, and ends the session where a limit ended the recorded one. */
 export function cassetteReplies(cassette: Cassette, context: RepliesContext): Replies {
-  const player = new CassettePlayer(cassette, playerOptions(context));
+  // Made when the first turn begins, so that it reads the cassette while the agent's process starts.
+  let made: CassettePlayer | undefined;
+  const player = (): CassettePlayer => {
+    made ??= new CassettePlayer(cassette, playerOptions(context));
+    return made;
+  };
   const { timeLimit } = cassette;
   const recordedStop = timeLimit ?? cassette.stop;
   const reachedStop = (turn: number): boolean =>
-    recordedStop?.turn === turn && player.remaining(turn) === 0;
+    recordedStop?.turn === turn && player().remaining(turn) === 0;
   const stop = stopOf(cassette);
   let disarm: (() => void) | undefined;
   const armAtEndOf = (turn: number): void => {
@@ -65,24 +70,24 @@ export function cassetteReplies(cassette: Cassette, context: RepliesContext): Re
   };
   return {
     beginTurn(turn, prompt) {
-      player.beginTurn(turn, prompt);
+      player().beginTurn(turn, prompt);
       armAtEndOf(turn);
     },
     answer(generation) {
       if (reachedStop(generation.turn)) throw stop;
-      const answer = player.answer(generation);
+      const answer = player().answer(generation);
       armAtEndOf(generation.turn);
       return answer;
     },
     endTurn(turn) {
-      player.endTurn(turn);
+      player().endTurn(turn);
       if (reachedStop(turn)) throw stop;
     },
-    afterTurn: (turn) => player.afterTurn(turn),
-    endSession: () => player.endSession(),
+    afterTurn: (turn) => player().afterTurn(turn),
+    endSession: () => player().endSession(),
     close() {
       disarm?.();
-      player.close();
+      made?.close();
     },
   };
 }
