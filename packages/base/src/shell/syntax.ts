@@ -21,6 +21,8 @@ export interface ShellCommand {
   redirects: Redirect[];
   /** The commands inside `( )`, `{ }`, `if` or a loop. */
   group?: { kind: "subshell" | "braces" | "conditional"; body: ShellCommand[] };
+  /** Whether `time` stands before its pipeline, and so prints durations. */
+  isTimed?: true;
   /** What joins it to the next command. */
   joiner: "&&" | "||" | "|" | "&" | ";";
 }
@@ -116,10 +118,12 @@ function endingWith(
 function pipelineCommands(node: PipelineNode): ShellCommand[] {
   if (node.type !== "Pipeline") return [commandOf(node)];
   const negation = node.prefixes.some(({ type }) => type === "Negation") ? ["!"] : [];
+  const timing = node.prefixes.some(({ type }) => type === "Time") && { isTimed: true as const };
   const commands = node.commands.map(commandOf);
   const piped = commands.map(
     (command): ShellCommand => ({
       ...command,
+      ...timing,
       words: [...negation, ...command.words],
       joiner: "|",
     }),
