@@ -103,6 +103,18 @@ describe.runIf(process.platform === "linux").each(USERS)("for %s", (user) => {
     expect(report.sessions[0].message).toMatch(/20 MiB .*workspace\/sparse, of 30 MiB/);
     expect(report.sessions[0].turns).toHaveLength(1);
   });
+
+  test("and when its session stops early", async () => {
+    const steps = [{ run: "truncate -s 30M sparse" }, { run: "true" }, { say: "Done." }];
+    const turns = ["One.", "Two."].map((prompt) => ({ prompt, steps }));
+    const suite = { id: "sparse", turns, checks: [{ type: "file_exists", path: "sparse" }] };
+    const { report } = await projectOf(user, { "sparse.json": JSON.stringify(suite) }).run([
+      ...["--suite", "sparse.json", ...SCRIPTED.slice(2)],
+      ...["--disk", "20M", "--max-exchanges", "2"],
+    ]);
+    expect(report.sessions[0].message).toMatch(/20 MiB .*workspace\/sparse, of 30 MiB/);
+    expect(existsSync(join(report.sessions[0].dir, "workspace", "sparse"))).toBe(false);
+  });
 });
 
 /** A server of the host's on this port would answer both sessions. */

@@ -58,7 +58,7 @@ export class ResourceWatch {
   over(confinement: Confinement): Confinement {
     const create: Confinement["create"] = async (...args) => {
       // A check is about to copy the workspace, and would write out a sparse file in full.
-      if (this.turnEndedSinceWalk) await this.measureDisk();
+      await this.enqueue(() => this.measureLastTurn());
       const sandbox = await confinement.create(...args);
       this.sandboxes.add(sandbox);
       return sandbox;
@@ -66,7 +66,7 @@ export class ResourceWatch {
     return { ...confinement, create };
   }
 
-  /** For the end of a turn, so that a quick writer does not slip between two samples. */
+  /** For the end of a turn, so that a quick writer does not slip between two samples. A sparse file waits for a walk. */
   afterTurn(isLast: boolean): Promise<void> {
     this.turnEndedSinceWalk = true;
     return this.enqueue(() => this.checkDisk(isLast));
@@ -76,7 +76,7 @@ export class ResourceWatch {
   async end(summary: SessionSummary): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
-    await this.enqueue(() => this.checkDisk(false));
+    await this.enqueue(() => this.checkDisk(this.turnEndedSinceWalk));
     watches.delete(this);
     // This session's verdict needs room, and the one that took it may not have been measured yet.
     if (this.metFullDisk) await Promise.all([...watches].map((other) => other.measureDisk()));
@@ -90,6 +90,10 @@ export class ResourceWatch {
         "The disk was full while the session ran, so its result says nothing about the agent.",
       );
     }
+  }
+
+  private async measureLastTurn(): Promise<void> {
+    if (this.turnEndedSinceWalk) await this.checkDisk(true);
   }
 
   private measureDisk(): Promise<void> {
