@@ -66,6 +66,23 @@ test("a session's command reproduces it, whatever the project's file says", asyn
   expect(existsSync(join(project.dir, "recordings"))).toBe(false);
 });
 
+test("the command that records a missing cassette names the key's own service, without secrets", async () => {
+  const project = createProject({
+    ...tinyAgent("agent"),
+    "ask.yaml": { id: "ask", turns: [{ prompt: "Hi." }], checks: [{ type: "no_findings" }] },
+    "dhelix-e2e.yaml": {
+      suites: ["ask.yaml"],
+      agents: ["agent/agent.yaml"],
+      mode: "replay",
+      baseUrl: "https://llm.example/v1?key=hush-hush",
+      apiKeyEnv: "OWN_KEY",
+    },
+  });
+  const { stderr } = await project.cli(["run"]);
+  expect(stderr).toContain("--base-url https://llm.example/v1 --api-key-env OWN_KEY");
+  expect(stderr).not.toContain("hush");
+});
+
 test("a project file is found only within the repository, and keeps its agent's path from other agents", () => {
   const project = createProject({
     "dhelix-e2e.yaml": {

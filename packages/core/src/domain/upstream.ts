@@ -152,3 +152,13 @@ export function credentialsFor({ direct }: AgentInstall, secrets: Secrets): Reco
   if (missing) throw new Error(`This process does not hold the secret ${missing}.`);
   return Object.fromEntries((direct?.credentials ?? []).map((name) => [name, `${secrets[name]}`]));
 }
+
+/** A base URL as a command may show it. One that a live run would refuse becomes a word to fill in. */
+export function withoutSecrets(baseUrl: string): string {
+  const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
+  if (!url || url.username || url.password) return "URL";
+  for (const name of [...url.searchParams.keys()]) {
+    if (SECRET_PARAMETER.test(name)) url.searchParams.delete(name);
+  }
+  return url.href;
+}

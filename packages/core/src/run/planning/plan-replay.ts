@@ -8,10 +8,9 @@ import type { FrozenCassette, SessionPlan } from "../../domain/manifest.ts";
 import { SCRIPTED_MODEL } from "../../domain/mode.ts";
 import { volatileRuleProblem } from "../../domain/replay-fields.ts";
 import type { Suite } from "../../domain/suite.ts";
-import { DEFAULT_BASE_URL, type UpstreamRequest } from "../../domain/upstream.ts";
+import { DEFAULT_BASE_URL, type UpstreamRequest, withoutSecrets } from "../../domain/upstream.ts";
 import { sessionCommand } from "../options/command-line.ts";
-import type { RunRequest } from "../options/request.ts";
-import { goesLive } from "../options/request.ts";
+import { goesLive, type RunRequest, requestForModel } from "../options/request.ts";
 import {
   cassetteFolders,
   findCassette,
@@ -61,11 +60,12 @@ export function requireSoundReplayOptions(request: RunRequest, suites: readonly 
 }
 
 /** The flags that reach the service of a recording again. They are only ever shown: a cassette is not trusted. */
-function endpointFlags({ endpoint }: FrozenCassette["origin"]): UpstreamRequest {
+function endpointFlags({ endpoint }: FrozenCassette["origin"]): UpstreamRequest | undefined {
+  if (!endpoint) return undefined;
   return {
     ...endpoint,
-    baseUrl: endpoint?.baseUrl === DEFAULT_BASE_URL ? undefined : endpoint?.baseUrl,
-    apiKeyEnv: endpoint?.apiKeyEnv === "OPENAI_API_KEY" ? undefined : endpoint?.apiKeyEnv,
+    baseUrl: endpoint.baseUrl === DEFAULT_BASE_URL ? undefined : endpoint.baseUrl,
+    apiKeyEnv: endpoint.apiKeyEnv === "OPENAI_API_KEY" ? undefined : endpoint.apiKeyEnv,
   };
 }
 
@@ -92,10 +92,10 @@ export function planReplay(
     endpoint?: UpstreamRequest,
   ): string => {
     const mode = fromScript ? "scripted" : "live";
-    return sessionCommand(
-      { ...request, ...endpoint },
-      { suite, agent, mode, model, record: true, baseUrl: endpoint?.baseUrl },
-    );
+    // A key's name and its service go together, so both come from the recording or both from the request.
+    const service = endpoint ? { ...request, ...endpoint } : requestForModel(request, model);
+    const baseUrl = fromScript || !service.baseUrl ? undefined : withoutSecrets(service.baseUrl);
+    return sessionCommand(service, { suite, agent, mode, model, record: true, baseUrl });
   };
   const folders = cassetteFolders(request.cassettes, cwd);
   const key = { suite: suite.id, agent: agent.id, repeat };
