@@ -16,6 +16,9 @@ const LAYERS = {
   run: "apps/cli/src/commands/run/action.ts",
 };
 
+/** Names and lines stay, so that a stack trace can be read. */
+const COMMENTS = { legal: true, annotation: false, jsdoc: false };
+
 /** Importing one of Node's modules loads all that it exports lazily (for node:http, a whole fetch client). */
 const requireBuiltins = {
   name: "require-builtins",
@@ -29,6 +32,30 @@ const requireBuiltins = {
       ? `module.exports = process.getBuiltinModule("${id.slice(1)}");`
       : null,
 };
+
+/** Reading the shell parser's code takes as long as a replayed turn, so it waits for the first shell line. */
+const SHELL_PARSER = "unbash.cjs";
+const lazyShellParser = {
+  name: "lazy-shell-parser",
+  resolveId: (id) => (id === "unbash" ? `\0${SHELL_PARSER}.js` : null),
+  load: (id) =>
+    id === `\0${SHELL_PARSER}.js`
+      ? `import { createRequire } from "node:module";
+         const load = createRequire(import.meta.url);
+         const parser = () => load("./${SHELL_PARSER}");
+         export const parse = (...args) => parser().parse(...args);
+         export const forEachChild = (...args) => parser().forEachChild(...args);`
+      : null,
+};
+
+function bundleShellParser(root) {
+  return build({
+    cwd: root,
+    input: "unbash",
+    platform: "node",
+    output: { file: `dist/chunks/${SHELL_PARSER}`, format: "cjs", comments: COMMENTS },
+  });
+}
 
 function layerFinder(root) {
   const layerOf = new Map();
@@ -46,21 +73,21 @@ function layerFinder(root) {
   };
 }
 
-export function bundleLayers(root) {
+export async function bundleLayers(root) {
+  await bundleShellParser(root);
   return build({
     cwd: root,
     input: { cli: MAIN, index: "apps/library/src/index.ts" },
     platform: "node",
     transform: { target: "node20.19" },
-    plugins: [requireBuiltins],
+    plugins: [requireBuiltins, lazyShellParser],
     preserveEntrySignatures: "allow-extension",
     checks: { ineffectiveDynamicImport: false, pluginTimings: false },
     output: {
       dir: "dist",
       chunkFileNames: "chunks/[name]-[hash].js",
       hashCharacters: "hex",
-      // Names and lines stay, so that a stack trace can be read.
-      comments: { legal: true, annotation: false, jsdoc: false },
+      comments: COMMENTS,
       codeSplitting: {
         includeDependenciesRecursively: false,
         groups: [{ debugName: "layers", name: layerFinder(root) }],

@@ -142,5 +142,5 @@ function statementCommands({ command, background }: Statement): ShellCommand[] {
 }
 
 export function parseShell(line: string): ShellCommand[] {
-  return parse(line).commands.flatMap(statementCommands);
+  return line === "" ? [] : parse(line).commands.flatMap(statementCommands);
 }
