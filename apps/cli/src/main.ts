@@ -12,7 +12,7 @@ for (const stream of [process.stdout, process.stderr]) {
 }
 
 try {
-  await createProgram().hook("preAction", loadDotEnv).parseAsync();
+  await createProgram(process.argv[2]).hook("preAction", loadDotEnv).parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : 2;

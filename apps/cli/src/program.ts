@@ -27,41 +27,44 @@ import { warmCommand } from "./commands/warm/command.ts";
 import { examples } from "./flags/help.ts";
 
 /** A command file only declares; it imports its action when that runs, so that `--help` stays quick. */
-const COMMANDS: readonly (() => Command)[] = [
-  runCommand,
-  auditCommand,
-  enqueueCommand,
-  tailCommand,
-  statusCommand,
-  cancelCommand,
-  resumeCommand,
-  reportCommand,
-  viewCommand,
-  compareCommand,
-  bisectCommand,
-  freezeCommand,
-  regradeCommand,
-  initCommand,
-  lintCommand,
-  validateCommand,
-  listCommand,
-  cassetteCommand,
-  doctorCommand,
-  warmCommand,
-  daemonCommand,
-  scheduleCommand,
-  pruneCommand,
-];
+const COMMANDS: Record<string, () => Command> = {
+  run: runCommand,
+  audit: auditCommand,
+  enqueue: enqueueCommand,
+  tail: tailCommand,
+  status: statusCommand,
+  cancel: cancelCommand,
+  resume: resumeCommand,
+  report: reportCommand,
+  view: viewCommand,
+  compare: compareCommand,
+  bisect: bisectCommand,
+  freeze: freezeCommand,
+  regrade: regradeCommand,
+  init: initCommand,
+  lint: lintCommand,
+  validate: validateCommand,
+  list: listCommand,
+  cassette: cassetteCommand,
+  doctor: doctorCommand,
+  warm: warmCommand,
+  daemon: daemonCommand,
+  schedule: scheduleCommand,
+  prune: pruneCommand,
+};
 
 function throwInsteadOfExiting(command: Command): Command {
   command.commands.forEach(throwInsteadOfExiting);
   return command.exitOverride();
 }
 
-export function createProgram(): Command {
+/** Given the command line's first word, it declares only that command, if there is one of that name. */
+export function createProgram(firstWord?: string): Command {
   const { version, description } = JSON.parse(readFileSync(shipped("package.json"), "utf8"));
   const program = new Command("dhelix-e2e").description(description).version(version);
-  for (const create of COMMANDS) program.addCommand(create());
+  const named = Object.entries(COMMANDS).filter(([name]) => name === firstWord);
+  for (const [, create] of named.length > 0 ? named : Object.entries(COMMANDS))
+    program.addCommand(create());
   program.addHelpText(
     "after",
     examples("run --scenario context-retention --agent reference --mode replay"),
