@@ -21,6 +21,15 @@ if (HABIT === "only titles") await ask(all, []);
 console.log("Done.");
 `;
 
+const agentThat = (HABIT: string) => ({
+  "agent/agent.mjs": AGENT,
+  "agent/agent.yaml": {
+    id: "mine",
+    command: ["node", "{dir}/agent.mjs", "{prompt}"],
+    env: { HABIT },
+  },
+});
+
 test.each([
   ["remembers", ["Go on.", "Go on."], "passed"],
   ["forgets", ["Go on.", "Go on."], "failed"],
@@ -29,12 +38,7 @@ test.each([
 ])("history_intact for an agent that %s, given %j, is %s", async (HABIT, prompts, verdict) => {
   const model = await startModel(() => say("Done."));
   const project = createProject({
-    "agent/agent.mjs": AGENT,
-    "agent/agent.yaml": {
-      id: "mine",
-      command: ["node", "{dir}/agent.mjs", "{prompt}"],
-      env: { HABIT },
-    },
+    ...agentThat(HABIT),
     "suite.yaml": {
       id: "two",
       turns: prompts.map((prompt) => ({ prompt })),
@@ -50,12 +54,7 @@ test.each([
 test("the cassette of an agent that begins each turn afresh has no finding, as its session had none", async () => {
   const model = await startModel(() => say("Done."));
   const project = createProject({
-    "agent/agent.mjs": AGENT,
-    "agent/agent.yaml": {
-      id: "mine",
-      command: ["node", "{dir}/agent.mjs", "{prompt}"],
-      env: { HABIT: "forgets" },
-    },
+    ...agentThat("forgets"),
     "suite.yaml": {
       id: "two",
       turns: [{ prompt: "Start." }, { prompt: "Go on." }],

@@ -62,9 +62,9 @@ function throwInsteadOfExiting(command: Command): Command {
 export function createProgram(firstWord?: string): Command {
   const { version, description } = JSON.parse(readFileSync(shipped("package.json"), "utf8"));
   const program = new Command("dhelix-e2e").description(description).version(version);
-  const named = Object.entries(COMMANDS).filter(([name]) => name === firstWord);
-  for (const [, create] of named.length > 0 ? named : Object.entries(COMMANDS))
-    program.addCommand(create());
+  const named = Object.entries(COMMANDS).find(([name]) => name === firstWord)?.[1];
+  const wanted = named ? [named] : Object.values(COMMANDS);
+  for (const create of wanted) program.addCommand(create());
   program.addHelpText(
     "after",
     examples("run --scenario context-retention --agent reference --mode replay"),

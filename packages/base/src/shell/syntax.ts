@@ -142,5 +142,7 @@ function statementCommands({ command, background }: Statement): ShellCommand[] {
 }
 
 export function parseShell(line: string): ShellCommand[] {
-  return line === "" ? [] : parse(line).commands.flatMap(statementCommands);
+  // The bundle loads the parser on its first use, which a call without a command need not cause.
+  if (line === "") return [];
+  return parse(line).commands.flatMap(statementCommands);
 }

@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { canonicalJson } from "@dhelix-e2e/base/json";
 import { Grader } from "../checks/grader.ts";
 import type { CheckResult, CheckSpec } from "../domain/check-result.ts";
@@ -9,7 +8,7 @@ import { MISSING_PROGRAM, UNMET_USER, UNSTRUCK_FAULTS } from "../domain/check-re
 import type { SessionEvent } from "../domain/events.ts";
 import { withInstructionFile } from "../domain/instruction-file.ts";
 import type { SessionSpec } from "../domain/manifest.ts";
-import { PROGRESS_FILE, progressOf } from "../domain/progress.ts";
+import { progressOf } from "../domain/progress.ts";
 import type { Suite } from "../domain/suite.ts";
 import { type SessionSummary, summarize } from "../domain/summary.ts";
 import { decideVerdict } from "../domain/verdict.ts";
@@ -23,6 +22,7 @@ import { removeTree } from "../workspace/remove.ts";
 import { readObject } from "../workspace/snapshots.ts";
 import { statsOf } from "../workspace/walk.ts";
 import { EVENTS_FILE, readEventFile, rewriteEventFile } from "./evidence/event-file.ts";
+import { ProgressFile } from "./evidence/progress-file.ts";
 import { storedExchanges } from "./evidence/recorder.ts";
 
 /** Their results depend on more than their own fields. */
@@ -186,9 +186,6 @@ export async function regradeSession(options: RegradeOptions): Promise<SessionSu
     ];
   });
   const regraded = summarize(rewriteEventFile(join(dir, EVENTS_FILE), rewritten));
-  writeAtomically(
-    join(dir, PROGRESS_FILE),
-    `${JSON.stringify(progressOf(regraded, end?.ts ?? ""), null, 2)}\n`,
-  );
+  new ProgressFile(dir).finish(progressOf(regraded, end?.ts ?? ""));
   return regraded;
 }

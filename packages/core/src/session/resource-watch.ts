@@ -58,7 +58,7 @@ export class ResourceWatch {
   over(confinement: Confinement): Confinement {
     const create: Confinement["create"] = async (...args) => {
       // A check is about to copy the workspace, and would write out a sparse file in full.
-      await this.enqueue(() => this.measureLastTurn());
+      await this.enqueue(() => this.measureEndedTurn());
       const sandbox = await confinement.create(...args);
       this.sandboxes.add(sandbox);
       return sandbox;
@@ -92,7 +92,7 @@ export class ResourceWatch {
     }
   }
 
-  private async measureLastTurn(): Promise<void> {
+  private async measureEndedTurn(): Promise<void> {
     if (this.turnEndedSinceWalk) await this.checkDisk(true);
   }
 
