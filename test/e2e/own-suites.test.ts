@@ -193,7 +193,7 @@ test("the judge's ratings are recorded and replayed, and change no verdict", asy
   const project = createProject(scriptedSuite([{ steps, checks: [holds("absent")] }]));
   const judged = ["--judge", "org/judge", "--base-url", model.url];
   const live = await project.run([...SCRIPTED, ...judged, "--record"], {
-    env: { OPENAI_API_KEY: "sk-judge-secret" },
+    env: { OPENAI_API_KEY: "sk-judge-secret", OPENAI_BASE_URL: model.url },
   });
   expect(live.session.verdict).toBe("failed");
   expect(judgementOf(live.session)).toMatchObject({ score: 4, replies: "live" });

@@ -20,12 +20,27 @@ test("two enqueues start one daemon, each run uses its own shell's key, and resu
   // Too long for a socket's path.
   project.env.DHELIX_E2E_HOME = join(project.state, "deep-".repeat(20));
   const [first, second] = await Promise.all([
-    project.enqueue([...model.flags, "--model", "one", "--follow", "--out", "out"], {
-      OPENAI_API_KEY: `${KEY}-one`,
-    }),
-    project.enqueue([...model.flags, "--model", "two", "--follow"], {
-      OPENAI_API_KEY: `${KEY}-two`,
-    }),
+    project.enqueue(
+      [
+        ...model.flags,
+        "--api-key-env",
+        "OPENAI_API_KEY",
+        "--model",
+        "one",
+        "--follow",
+        "--out",
+        "out",
+      ],
+      {
+        OPENAI_API_KEY: `${KEY}-one`,
+      },
+    ),
+    project.enqueue(
+      [...model.flags, "--api-key-env", "OPENAI_API_KEY", "--model", "two", "--follow"],
+      {
+        OPENAI_API_KEY: `${KEY}-two`,
+      },
+    ),
   ]);
   expect(first).toMatch(/^\d{8}-\d{6}-\w+$/);
   expect(model.requests).toHaveLength(8);
@@ -57,7 +72,9 @@ test("after kill -9 a session waits for its key, then resumes and pays for no fi
   const project = createQueueProject();
   const model = await startGatedModel(3);
   await project.ok(["daemon", "start", "--lock-timeout", "3s"]);
-  const run = await project.enqueue(model.flags, { OPENAI_API_KEY: KEY });
+  const run = await project.enqueue([...model.flags, "--api-key-env", "OPENAI_API_KEY"], {
+    OPENAI_API_KEY: KEY,
+  });
   await eventually(() => model.gate.held).toBe(1);
   process.kill(await project.daemonPid(), "SIGKILL");
   process.kill(project.privateRedisPid(), "SIGKILL");

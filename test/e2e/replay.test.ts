@@ -87,7 +87,7 @@ test("the digest tells apart work that differs in one duration", async () => {
   expect(new Set(await Promise.all(digests)).size).toBe(2);
 });
 
-test("a divergence gives the command that reaches the same service, and that command records again", async () => {
+test("a divergence gives the command that records again, with the user's service and never the cassette's", async () => {
   const model = await startModel(({ body }) =>
     body.messages.at(-1).role === "user"
       ? bash("echo wait > a; echo two > b", `c${body.messages.length}`)
@@ -107,7 +107,10 @@ test("a divergence gives the command that reaches the same service, and that com
   expect(project.read("recordings/sample/reference/m1.json")).not.toContain(env.MY_KEY);
 
   project.write(twoFiles({ second: "Write b, in 5s." }));
-  const { code, session, stderr } = await project.run(REPLAY);
+  const bare = await project.run(REPLAY);
+  expect(bare.stderr).toContain("--mode live --model m1 --record");
+  expect(bare.stderr).not.toMatch(/--base-url|--api-key/);
+  const { code, session, stderr } = await project.run([...REPLAY, ...endpoint]);
   const again = ["run", ...SAMPLE, "--mode", "live", "--model", "m1", ...endpoint, "--record"];
   expect(code).toBe(1);
   expect(session.message).toContain(

@@ -122,7 +122,16 @@ test(`${SESSIONS} sessions through ${FAULTS} faults`, {
   };
   const workers = [await launch(0), await launch(1)];
   const where = ["--redis", redis.url];
-  const flags = [...model.flags, ...where, "--repeat", `${SESSIONS}`, "--concurrency", "4"];
+  const flags = [
+    ...model.flags,
+    "--api-key-env",
+    "OPENAI_API_KEY",
+    ...where,
+    "--repeat",
+    `${SESSIONS}`,
+    "--concurrency",
+    "4",
+  ];
   const run = await project.enqueue([...flags, "--turn-timeout", TURN_LIMIT], {
     OPENAI_API_KEY: KEY,
   });

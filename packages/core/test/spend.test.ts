@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { costOf } from "../src/domain/spend.ts";
-import { foreignKeyWarning, resolveUpstream } from "../src/domain/upstream.ts";
 import { listedPrice, PRICE_LIST } from "../src/run/planning/price-list.ts";
 
 const MILLION = 1_000_000;
@@ -32,22 +31,4 @@ test("the price list names the version that is installed", () => {
     readFileSync(new URL("../package.json", import.meta.url), "utf8"),
   );
   expect(PRICE_LIST).toContain(` ${dependencies["@pydantic/genai-prices"]} `);
-});
-
-test.each([
-  [
-    "https://api.anthropic.com",
-    ["OPENAI_API_KEY", "ANTHROPIC_API_KEY"],
-    "ANTHROPIC_API_KEY",
-    false,
-  ],
-  ["https://api.anthropic.com", ["OPENAI_API_KEY"], "OPENAI_API_KEY", true],
-  ["https://a.services.ai.azure.com", ["AZURE_OPENAI_API_KEY"], "AZURE_OPENAI_API_KEY", false],
-  ["https://api.openai.com/v1", ["OPENAI_API_KEY", "ANTHROPIC_API_KEY"], "OPENAI_API_KEY", false],
-  ["http://127.0.0.1:8080/v1", ["OPENAI_API_KEY", "ANTHROPIC_API_KEY"], "OPENAI_API_KEY", false],
-])("%s, with %s set, is to get %s (warned: %s)", (baseUrl, names, keyName, isWarned) => {
-  const env = Object.fromEntries(names.map((name) => [name, `key of ${name}`]));
-  const { upstream, secrets } = resolveUpstream({ baseUrl }, env, "");
-  expect(secrets).toEqual({ [keyName]: env[keyName] });
-  expect(foreignKeyWarning(upstream) !== undefined).toBe(isWarned);
 });

@@ -78,7 +78,16 @@ test.each([["run"], ["enqueue", "--follow"]])(
         .writeHead(401)
         .end(`{"error":{"message":"Incorrect API key: ${headers.authorization}"}}`);
     });
-    const args = [...command, ...model.flags, "--repeat", "5", "--concurrency", "1"];
+    const args = [
+      ...command,
+      ...model.flags,
+      "--api-key-env",
+      "OPENAI_API_KEY",
+      "--repeat",
+      "5",
+      "--concurrency",
+      "1",
+    ];
     const stopped = await project.cli(args, { env: { OPENAI_API_KEY: "sk-revoked-0001" } });
     expect([stopped.code, stopped.stderr]).toEqual([
       1,
@@ -120,6 +129,8 @@ test("editing the agent or the suite after enqueue changes nothing in the run", 
     "agent.yaml",
     "--base-url",
     model.url,
+    "--api-key-env",
+    "OPENAI_API_KEY",
     "--repeat",
     "2",
     "--concurrency",
@@ -143,7 +154,7 @@ test("a schedule enqueues its plan with the daemon's key until it is removed", a
     "nightly.yaml": {
       suites: ["suite.yaml"],
       agents: ["reference"],
-      models: [{ name: "m", baseUrl: model.url }],
+      models: [{ name: "m", baseUrl: model.url, apiKeyEnv: "OPENAI_API_KEY" }],
     },
   });
   const add = ["schedule", "add", "--plan", "nightly.yaml", "--cron"];

@@ -37,7 +37,9 @@ async function resumedEvents(project: QueueProject) {
 test("a restarted daemon picks a session up within 20 s, with its own key when that is the same", async () => {
   const project = createQueueProject();
   const model = await startGatedModel(3);
-  const run = await project.enqueue(model.flags, { OPENAI_API_KEY: KEY });
+  const run = await project.enqueue([...model.flags, "--api-key-env", "OPENAI_API_KEY"], {
+    OPENAI_API_KEY: KEY,
+  });
   const tail = project.start(["tail", run]);
   await eventually(() => model.gate.held).toBe(1);
   await eventually(() => tail.output.stderr).toContain("turn 0");

@@ -25,7 +25,9 @@ test("a worker paused past its lock stops and writes nothing, while another fini
   const { project, redis } = await createTeam();
   const model = await startGatedModel(2);
   const first = await startWorker(project, "first", [], { OPENAI_API_KEY: `${KEY}-worker` });
-  const run = await project.enqueue(model.flags, { OPENAI_API_KEY: `${KEY}-shell` });
+  const run = await project.enqueue([...model.flags, "--api-key-env", "OPENAI_API_KEY"], {
+    OPENAI_API_KEY: `${KEY}-shell`,
+  });
   await eventually(() => model.gate.held).toBe(1);
   first.child.kill("SIGSTOP");
   const stale = join(first.home, "runs", run, "sessions/001-notes-reference/events.jsonl");

@@ -1,5 +1,6 @@
 import { createHmac } from "node:crypto";
-import { resolveUpstream, type Secrets } from "@dhelix-e2e/core/domain/upstream";
+import type { FrozenRun } from "@dhelix-e2e/core/domain/manifest";
+import { missingPairing, resolveUpstream, type Secrets } from "@dhelix-e2e/core/domain/upstream";
 
 /** Tells one key from another. It is salted with the run, and too short to confirm a guess. */
 export function fingerprintsOf(runId: string, secrets: Secrets): Record<string, string> {
@@ -18,18 +19,37 @@ function secretsInUrl(baseUrl: string | undefined): Secrets {
   }
 }
 
+/** By variable, the keys of this environment that are not for the service that the run would send them to. */
+export function unpairedKeys(
+  { manifest, inputs }: FrozenRun,
+  env: NodeJS.ProcessEnv,
+): Map<string, string> {
+  const judges = manifest.sessions.flatMap(({ judge }) => judge?.upstream ?? []);
+  const unpaired = new Map<string, string>();
+  for (const upstream of [...Object.values(inputs.upstreams), ...judges]) {
+    const lack = missingPairing(upstream, env);
+    if (lack && upstream.keyName) unpaired.set(upstream.keyName, lack);
+  }
+  return unpaired;
+}
+
 /** Finds a run's secrets again, in variables of the same names and in the query of a base URL. */
 export function findSecrets(
+  run: FrozenRun,
   names: readonly string[],
   env: NodeJS.ProcessEnv,
   baseUrl = env.OPENAI_BASE_URL,
 ): { secrets: Secrets; missing: string[] } {
   const inUrl = secretsInUrl(baseUrl);
-  const found = names.map((name) => [name, inUrl[name] ?? env[name]?.trim() ?? ""] as const);
-  return {
-    secrets: Object.fromEntries(found.filter(([, value]) => value !== "")),
-    missing: found.filter(([, value]) => value === "").map(([name]) => describeSecret(name)),
-  };
+  const unpaired = unpairedKeys(run, env);
+  const secrets: Record<string, string> = {};
+  const missing: string[] = [];
+  for (const name of names) {
+    const value = inUrl[name] ?? env[name]?.trim();
+    if (value && !unpaired.has(name)) secrets[name] = value;
+    else missing.push(unpaired.get(name) ?? describeSecret(name));
+  }
+  return { secrets, missing };
 }
 
 export function describeSecret(name: string): string {

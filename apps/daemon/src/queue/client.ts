@@ -111,7 +111,13 @@ export class QueueClient {
     if (!placement) {
       throw new InputError(`Run ${runId} is no longer in the queue's Redis.`, "Enqueue it again.");
     }
-    const { secrets, missing } = findSecrets(placement.secretNames, process.env, baseUrl);
+    const run = this.site.shared
+      ? await this.connection.use(async (redis) => {
+          const records = new RunRecords(redis, runId);
+          return { manifest: await records.manifest(), inputs: await records.inputs() };
+        })
+      : { manifest: this.store.manifest(runId), inputs: this.store.inputs(runId) };
+    const { secrets, missing } = findSecrets(run, placement.secretNames, process.env, baseUrl);
     const isHeld = (await findDaemon(this.site.files))?.status?.keysOf.includes(runId);
     if (missing.length > 0 && !isHeld && !this.site.shared) {
       throw new InputError(
@@ -123,12 +129,7 @@ export class QueueClient {
     return this.connection.use(async (redis) => {
       const records = new RunRecords(redis, runId);
       // The disk is enough to go on from, should the private Redis have lost its data.
-      if (!(await records.head())) {
-        await records.create(
-          { manifest: this.store.manifest(runId), inputs: this.store.inputs(runId) },
-          placement,
-        );
-      }
+      if (!(await records.head())) await records.create(run, placement);
       const isOrigin = placement.origin === this.site.machine;
       const jobs = new Jobs(redis);
       const finishQueue = this.finishQueue(isOrigin ? daemon : undefined);

@@ -14,7 +14,7 @@ import { type Secrets, secretNames, type Upstream } from "@dhelix-e2e/core/domai
 import { requireAgentsStart, requireToolchains } from "@dhelix-e2e/core/run/planning/readiness";
 import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
 import { freeBytes } from "@dhelix-e2e/core/workspace/disk";
-import { describeSecret, findSecrets, fingerprintsOf } from "../machine/keys.ts";
+import { describeSecret, findSecrets, fingerprintsOf, unpairedKeys } from "../machine/keys.ts";
 import type { RunHead } from "../queue/contract.ts";
 import type { DaemonContext } from "./context.ts";
 import { ownHiddenPaths } from "./run-cache.ts";
@@ -58,7 +58,7 @@ function secretsFor(
       !particular.includes(name) ||
       namesOf([upstream, spec.plan.judge?.upstream], [spec.agent]).includes(name),
   );
-  const secrets = keys.get(runId) ?? findSecrets(all, process.env).secrets;
+  const secrets = keys.get(runId) ?? findSecrets(run, all, process.env).secrets;
   const isOrigin = head.placement.origin === site.machine;
   const fingerprints = fingerprintsOf(runId, secrets);
   const lacking = needed.find(
@@ -68,7 +68,8 @@ function secretsFor(
   const fix = isOrigin
     ? `run \`dhelix-e2e resume ${runId}\` in a shell that has it`
     : `set it in the environment of ${site.machine}`;
-  throw new NotHere(`needs a key, ${describeSecret(lacking)}: ${fix}`);
+  const key = unpairedKeys(run, process.env).get(lacking) ?? describeSecret(lacking);
+  throw new NotHere(`needs a key, ${key}: ${fix}`);
 }
 
 async function agentHere(agent: AgentInstall, enqueuedOn: string): Promise<AgentInstall> {

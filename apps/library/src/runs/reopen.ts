@@ -15,7 +15,12 @@ export function reopenRun(
   const inputs = store.inputs(runId);
   const folder = new RunFolder(store, runId);
   const hasWorkLeft = manifest.sessions.some(({ id }) => !folder.hasResult(id, changes));
-  const { secrets, missing } = findSecrets(inputs.secretNames ?? [], process.env, baseUrl);
+  const { secrets, missing } = findSecrets(
+    { manifest, inputs },
+    inputs.secretNames ?? [],
+    process.env,
+    baseUrl,
+  );
   if (hasWorkLeft && missing.length > 0) {
     throw new InputError(
       `Run ${runId} needs ${missing.join(" and ")}.`,

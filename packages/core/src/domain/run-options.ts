@@ -206,7 +206,7 @@ const REPLIES = {
   },
   apiKeyEnv: {
     flag: "--api-key-env <name>",
-    help: "the variable that holds the key (default: the vendor's own, else OPENAI_API_KEY)",
+    help: "the variable that holds the key (default: that of the service's own vendor)",
     value: "variable",
     reproduced: "with-service",
   },

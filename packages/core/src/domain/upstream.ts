@@ -5,10 +5,10 @@ import { settleType } from "@dhelix-e2e/fixtures/sources/endpoint";
 import type { LiveEndpoint } from "@dhelix-e2e/fixtures/sources/live";
 import { isLoopback } from "@dhelix-e2e/fixtures/sources/upstream";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
-import { serviceAt, serviceOfKey } from "@dhelix-e2e/fixtures/wire/services";
+import { SERVICES, serviceAt, serviceOfKey } from "@dhelix-e2e/fixtures/wire/services";
 import type { AgentInstall } from "./agent.ts";
 
-export const DEFAULT_BASE_URL = "https://api.openai.com/v1";
+const DEFAULT_BASE_URL = "https://api.openai.com/v1";
 const SECRET_PARAMETER = /key|token|secret|sig|password|auth|^code$/i;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const PRIVATE_HOST =
@@ -24,6 +24,8 @@ export interface Upstream {
   type?: WireId;
   /** The name of the secret that is the key, which is also its environment variable. */
   keyName?: string;
+  /** The user named that variable for this service. Otherwise each environment must show that its key belongs here. */
+  isKeyNamed?: true;
   keyHeader?: string;
   /** The names of secrets, by the query parameter that each fills. */
   secretQuery: Record<string, string>;
@@ -68,18 +70,46 @@ function parseBaseUrl(text: string): URL {
   return url;
 }
 
-/** A vendor's own variable comes first. With neither set, it is the one that an error should name. */
-function usualKeyName(url: URL, env: NodeJS.ProcessEnv): string {
-  const own = serviceAt(url.hostname)?.keyVariable ?? "OPENAI_API_KEY";
-  return env[own]?.trim() || !env.OPENAI_API_KEY?.trim() ? own : "OPENAI_API_KEY";
+/** The variables whose keys are for this address: its vendor's, then any whose own base-URL variable names it. */
+function keyNamesFor(url: URL, env: NodeJS.ProcessEnv): string[] {
+  const vendor = url.protocol === "https:" ? serviceAt(url.hostname) : undefined;
+  const pointedHere = SERVICES.filter(({ urlVariable = "" }) => {
+    const address = env[urlVariable] ?? "";
+    return URL.canParse(address) && new URL(address).origin === url.origin;
+  });
+  return [vendor ?? [], pointedHere].flat().map(({ keyVariable }) => keyVariable);
 }
 
-export function foreignKeyWarning({ url, keyName = "" }: Upstream): string | undefined {
-  const { hostname } = new URL(url);
-  const service = serviceAt(hostname);
-  const owner = serviceOfKey(keyName);
-  if (!service || !owner || service === owner) return undefined;
-  return `${keyName} is the key of another vendor, and is being sent to ${hostname}. Set ${service.keyVariable}, or name the right variable with --api-key-env.`;
+/** Older runs do not say, but only --api-key-env could choose a variable that the address cannot. */
+export function wasNamed({ url, keyName = "", isKeyNamed }: Upstream): boolean {
+  if (isKeyNamed) return true;
+  const isVendors = keyNamesFor(new URL(url), {}).includes(keyName);
+  return !isVendors && serviceOfKey(keyName)?.urlVariable === undefined;
+}
+
+/** What an environment lacks before its key may go to a stored run's service. The run may come from another shell. */
+export function missingPairing(upstream: Upstream, env: NodeJS.ProcessEnv): string | undefined {
+  const { url, keyName = "" } = upstream;
+  if (wasNamed(upstream) || keyNamesFor(new URL(url), env).includes(keyName)) return undefined;
+  return `${keyName} together with ${serviceOfKey(keyName)?.urlVariable}=${url}`;
+}
+
+function missingKey(url: URL, keyName: string | undefined, offline: string): InputError {
+  const otherwise = `point --base-url at a local model. To run with no model:\n  ${offline}`;
+  if (keyName === undefined) {
+    return new InputError(
+      `A live run on ${url.host} needs a key, and none is known to be for that service.`,
+      `Name its variable with --api-key-env NAME, or ${otherwise}`,
+    );
+  }
+  // It may be the key itself, and some keys would pass for a name.
+  const name = /^([A-Z_][A-Z\d_]*|[A-Za-z_]\w{0,19})$/.test(keyName)
+    ? keyName
+    : "the variable named by --api-key-env";
+  return new InputError(
+    `A live run on ${url.host} needs a key, and ${name} is not set.`,
+    `Set it in the environment or in .env, name another variable with --api-key-env, or ${otherwise}`,
+  );
 }
 
 /** Splits a service's description from its secrets. `offline` is the command to suggest when there is no key. */
@@ -109,8 +139,9 @@ export function resolveUpstream(
     secretQuery[parameter] = name;
     url.searchParams.delete(parameter);
   }
-  const keyName = request.apiKeyEnv ?? usualKeyName(url, env);
-  const key = env[keyName]?.trim();
+  const names = request.apiKeyEnv === undefined ? keyNamesFor(url, env) : [request.apiKeyEnv];
+  const keyName = names.find((name) => env[name]?.trim());
+  const key = keyName && env[keyName]?.trim();
   const needsNoKey =
     isLoopback(url) || PRIVATE_HOST.test(url.hostname) || Object.keys(secretQuery).length > 0;
   if (key && /[^\x20-\x7e]/.test(key)) {
@@ -119,17 +150,14 @@ export function resolveUpstream(
       "Copy the key again, on one line.",
     );
   }
+  const isKeyNamed = request.apiKeyEnv !== undefined || undefined;
   if (key) secrets[keyName] = key;
-  else if (request.apiKeyEnv !== undefined || !needsNoKey) {
-    // It may be the key itself, and some keys would pass for a name.
-    const name = /^([A-Z_][A-Z\d_]*|[A-Za-z_]\w{0,19})$/.test(keyName)
-      ? keyName
-      : "the variable named by --api-key-env";
-    const fix = `Set it in the environment or in .env, or point --base-url at a local model. To run with no model:\n  ${offline}`;
-    throw new InputError(`A live run on ${url.host} needs a key, and ${name} is not set.`, fix);
-  }
-  const upstream = { url: url.href, type, keyHeader: request.apiKeyHeader, secretQuery };
-  return { upstream: { ...upstream, keyName: key ? keyName : undefined }, secrets };
+  else if (isKeyNamed || !needsNoKey) throw missingKey(url, names[0], offline);
+  const keyHeader = request.apiKeyHeader;
+  return {
+    upstream: { url: url.href, type, keyName, isKeyNamed, keyHeader, secretQuery },
+    secrets,
+  };
 }
 
 export function liveEndpoint(upstream: Upstream, model: string, secrets: Secrets): LiveEndpoint {

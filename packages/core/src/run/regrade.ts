@@ -7,7 +7,6 @@ import { withOptIns } from "../domain/opt-in.ts";
 import { MemoryLedger } from "../domain/spend.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
-import { foreignKeyWarning } from "../domain/upstream.ts";
 import { EVENTS_FILE } from "../session/evidence/event-file.ts";
 import { regradeSession } from "../session/regrade.ts";
 import { findSuites, isSuitePath } from "../suite/catalog.ts";
@@ -23,7 +22,6 @@ export interface RegradeRequest {
   out?: string;
   /** Also gets the ratings that are missing. */
   judge?: JudgeRequest;
-  warn?(message: string): void;
   signal: AbortSignal;
 }
 
@@ -127,10 +125,6 @@ export async function regradeRun(
     if (request.judge)
       judges.push(await judgeFor(request.judge, plan, { manifest: state.manifest, inputs }));
   }
-  const warnings = judges.flatMap(
-    ({ plan }) => (plan.upstream && foreignKeyWarning(plan.upstream)) ?? [],
-  );
-  for (const warning of new Set(warnings)) request.warn?.(warning);
   const sessions = state.manifest.sessions.map((plan, at) => ({
     ...plan,
     judge: judges[at]?.plan ?? plan.judge,

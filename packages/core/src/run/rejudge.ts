@@ -12,6 +12,7 @@ import {
   secretValues,
   type Upstream,
   type UpstreamRequest,
+  wasNamed,
 } from "../domain/upstream.ts";
 import { EVENTS_FILE, readEventFile, rewriteEventFile } from "../session/evidence/event-file.ts";
 import { judgeSession } from "../session/judge/judge.ts";
@@ -46,12 +47,13 @@ function serviceFor(
   const ofRun = {
     baseUrl: known.url,
     upstreamType: known.type,
-    apiKeyEnv: known.keyName,
+    apiKeyEnv: wasNamed(known) ? known.keyName : undefined,
     apiKeyHeader: known.keyHeader,
   };
   const service = overlay<UpstreamRequest>(ofRun, request);
   // A service that got no key in the run gets none now.
-  return resolveUpstream(service, service.apiKeyEnv === undefined ? {} : env, otherwise);
+  const getsKey = (service.apiKeyEnv ?? known.keyName) !== undefined;
+  return resolveUpstream(service, getsKey ? env : {}, otherwise);
 }
 
 /** Throws InputError. */

@@ -4,7 +4,6 @@ import type { Price } from "@dhelix-e2e/core/domain/spend";
 import type { UpstreamRequest } from "@dhelix-e2e/core/domain/upstream";
 import { regradeStoredRun } from "@dhelix-e2e/library/runs/regrade";
 import { renderReport } from "@dhelix-e2e/reports/publish";
-import { warn } from "../../output/print.ts";
 import { interruptSignal } from "../../process/interrupt.ts";
 
 interface RegradeOptions extends UpstreamRequest {
@@ -36,7 +35,6 @@ export async function regrade(
     all,
     out,
     judge: judge === undefined ? undefined : { ...service, model, prices: price },
-    warn,
     signal,
   };
   try {

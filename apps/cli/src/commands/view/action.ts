@@ -1,5 +1,4 @@
 import { once } from "node:events";
-import type { AddressInfo } from "node:net";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
 import { serveRuns } from "@dhelix-e2e/library/view/server";
 import { say } from "../../output/print.ts";
@@ -11,9 +10,9 @@ export function view(
 ): Promise<void> {
   return withRuns(options, async (runs) => {
     const place = reference === undefined ? "" : `#run=${(await runs.open(reference)).manifest.id}`;
-    const server = await serveRuns(runs, options.port ?? 0);
+    const { server, address } = await serveRuns(runs, options.port ?? 0);
     const interrupted = once(interruptSignal(), "abort");
-    process.stdout.write(`http://127.0.0.1:${(server.address() as AddressInfo).port}/${place}\n`);
+    process.stdout.write(`${address}${place}\n`);
     say("Open that address in a browser. Ctrl-C stops the server.");
     await interrupted;
     server.close();

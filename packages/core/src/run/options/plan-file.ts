@@ -48,12 +48,26 @@ export function requestFromOptions(options: unknown): RunRequest {
   return requestOf(validateValue(options, "options", planFileSchema), ".");
 }
 
+const originOf = (url = ""): string => (URL.canParse(url) ? new URL(url).origin : url);
+
+/** A file names a key for the service that it names, so the key does not follow a run to another. */
+function withoutKeys(defaults: RunRequest): RunRequest {
+  const noKey = { apiKeyEnv: undefined, apiKeyHeader: undefined };
+  const endpoints = Object.entries(defaults.endpoints ?? {}).map(([model, own]) => [
+    model,
+    own.baseUrl === undefined ? { ...own, ...noKey } : own,
+  ]);
+  return { ...defaults, ...noKey, endpoints: defaults.endpoints && Object.fromEntries(endpoints) };
+}
+
 /** `flags` outrank `defaults`. One that picks suites or agents replaces all of those. */
 export function withDefaults(flags: RunRequest, defaults: RunRequest): RunRequest {
   const picked = new Set(
     OPTION_ROWS.flatMap(([name, { picks }]) => (picks && flags[name] !== undefined ? picks : [])),
   );
-  const kept = { ...defaults };
+  const isElsewhere =
+    flags.baseUrl !== undefined && originOf(flags.baseUrl) !== originOf(defaults.baseUrl);
+  const kept = isElsewhere ? withoutKeys(defaults) : { ...defaults };
   for (const [name, { picks }] of OPTION_ROWS) if (picks && picked.has(picks)) delete kept[name];
   // As a flag, --repo adds its task to the plan's suites. In the plan, it is one of them.
   if (picked.has("suites")) delete kept.repo;

@@ -1,6 +1,7 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
+import { sha256 } from "@dhelix-e2e/base/hash";
 import { offerChoices } from "@dhelix-e2e/base/input/suggest";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import { shipped } from "@dhelix-e2e/base/locations";
@@ -10,7 +11,7 @@ import type { FrozenCassette } from "../../domain/manifest.ts";
 import { SCRIPTED_MODEL } from "../../domain/mode.ts";
 import { isWithin } from "../../workspace/paths.ts";
 
-const FILE_NAME = /^(.+?)(?:~(\d+))?\.json$/;
+const FILE_NAME = /^(.+?)(?:\+[0-9a-f]{8})?(?:~(\d+))?\.json$/;
 
 export interface CassetteKey {
   suite: string;
@@ -23,13 +24,27 @@ export interface CassetteFile extends CassetteKey {
   path: string;
 }
 
+/**
+ * The place in `folder` of something that is named after a model. `spell` gives its name, with a mark after the model's.
+ * macOS ignores letter case, so the mark, a hash of the model's name, keeps `Qwen` and `qwen` apart.
+ */
+export function placeFor(folder: string, model: string, spell: (mark: string) => string): string {
+  const plain = spell("");
+  const marked = spell(`+${sha256(model).slice(0, 8)}`);
+  const names = namesIn(folder);
+  const stored = [plain, marked].find((name) => names.includes(name));
+  const isTaken = names.some((name) => name.toLowerCase() === plain.toLowerCase());
+  return join(folder, stored ?? (isTaken || /[A-Z]/.test(model) ? marked : plain));
+}
+
 /** Model names may hold `/` and `:`; the escapes keep two names from ever sharing a file. */
 export function cassettePath(folder: string, { suite, agent, model, repeat }: CassetteKey): string {
   const name = encodeURIComponent(model).replace(
     /[~*]/g,
     (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
   );
-  return join(folder, suite, agent, `${name}${repeat > 0 ? `~${repeat + 1}` : ""}.json`);
+  const ending = `${repeat > 0 ? `~${repeat + 1}` : ""}.json`;
+  return placeFor(join(folder, suite, agent), model, (mark) => name + mark + ending);
 }
 
 /** The folders to read from, best first. A folder that the user named has no fallback. */

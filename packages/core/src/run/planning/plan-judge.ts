@@ -5,15 +5,13 @@ import type { JudgePlan, RunInputs, SessionPlan } from "../../domain/manifest.ts
 import { resolveUpstream } from "../../domain/upstream.ts";
 import type { RunRequest } from "../options/request.ts";
 import { requestForModel } from "../options/request.ts";
-import { freezeCassette } from "./cassette-files.ts";
+import { freezeCassette, placeFor } from "./cassette-files.ts";
 
 /** A judge's cassette is filed below that of the session that it rated. */
 function judgeCassettePath(sessionCassette: string, model: string): string {
-  return join(
-    dirname(sessionCassette),
-    `judged-by-${encodeURIComponent(model)}`,
-    basename(sessionCassette),
-  );
+  const name = `judged-by-${encodeURIComponent(model)}`;
+  const folder = placeFor(dirname(sessionCassette), model, (mark) => name + mark);
+  return join(folder, basename(sessionCassette));
 }
 
 interface RunInTheMaking {

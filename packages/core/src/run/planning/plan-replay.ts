@@ -8,7 +8,7 @@ import type { FrozenCassette, SessionPlan } from "../../domain/manifest.ts";
 import { SCRIPTED_MODEL } from "../../domain/mode.ts";
 import { volatileRuleProblem } from "../../domain/replay-fields.ts";
 import type { Suite } from "../../domain/suite.ts";
-import { DEFAULT_BASE_URL, type UpstreamRequest, withoutSecrets } from "../../domain/upstream.ts";
+import { withoutSecrets } from "../../domain/upstream.ts";
 import { sessionCommand } from "../options/command-line.ts";
 import { goesLive, type RunRequest, requestForModel } from "../options/request.ts";
 import {
@@ -59,16 +59,6 @@ export function requireSoundReplayOptions(request: RunRequest, suites: readonly 
   }
 }
 
-/** The flags that reach the service of a recording again. They are only ever shown: a cassette is not trusted. */
-function endpointFlags({ endpoint }: FrozenCassette["origin"]): UpstreamRequest | undefined {
-  if (!endpoint) return undefined;
-  return {
-    ...endpoint,
-    baseUrl: endpoint.baseUrl === DEFAULT_BASE_URL ? undefined : endpoint.baseUrl,
-    apiKeyEnv: endpoint.apiKeyEnv === "OPENAI_API_KEY" ? undefined : endpoint.apiKeyEnv,
-  };
-}
-
 export interface ReplayChoice {
   suite: Suite;
   agent: AgentInstall;
@@ -86,14 +76,10 @@ export function planReplay(
   choice: ReplayChoice,
 ): Pick<SessionPlan, "model" | "cassette" | "rerecord"> {
   const { suite, agent, wanted, repeat, cwd, cassettes } = choice;
-  const recordCommand = (
-    fromScript: boolean,
-    model: string | undefined,
-    endpoint?: UpstreamRequest,
-  ): string => {
+  const recordCommand = (fromScript: boolean, model: string | undefined): string => {
     const mode = fromScript ? "scripted" : "live";
-    // A key's name and its service go together, so both come from the recording or both from the request.
-    const service = endpoint ? { ...request, ...endpoint } : requestForModel(request, model);
+    // The service and the key's variable are the user's own. A cassette may be a stranger's, and chooses neither.
+    const service = requestForModel(request, model);
     const baseUrl = fromScript || !service.baseUrl ? undefined : withoutSecrets(service.baseUrl);
     return sessionCommand(service, { suite, agent, mode, model, record: true, baseUrl });
   };
@@ -114,8 +100,7 @@ export function planReplay(
   cassettes[file.path] = cassette;
   const fromScript = cassette.origin.replies === "script";
   const repeatFlag = file.repeat > 0 ? ` --repeat ${file.repeat + 1}` : "";
-  const rerecord =
-    recordCommand(fromScript, file.model, endpointFlags(cassette.origin)) + repeatFlag;
+  const rerecord = recordCommand(fromScript, file.model) + repeatFlag;
   if (!goesLive(request)) return { model: file.model, cassette: file.path, rerecord };
   const liveModel = wanted === SCRIPTED_MODEL ? undefined : wanted;
   return {

@@ -18,7 +18,7 @@ import { SCRIPTED_MODEL } from "../../domain/mode.ts";
 import { SESSION_VARIABLES } from "../../domain/run-options.ts";
 import type { Suite } from "../../domain/suite.ts";
 import { suiteDigest } from "../../domain/suite-digest.ts";
-import { foreignKeyWarning, resolveUpstream, type Secrets } from "../../domain/upstream.ts";
+import { resolveUpstream, type Secrets } from "../../domain/upstream.ts";
 import { chooseSandboxEarly, DEFAULT_SANDBOX } from "../../sandbox/choose.ts";
 import { toolchainEnvironment } from "../../sandbox/environment.ts";
 import { sessionCommand } from "../options/command-line.ts";
@@ -224,13 +224,6 @@ function settingsFor(
   };
 }
 
-function keyWarnings({ inputs, sessions }: Planner): Set<string> {
-  const judges = sessions.flatMap(({ judge }) => judge?.upstream ?? []);
-  return new Set(
-    [...Object.values(inputs.upstreams), ...judges].flatMap((one) => foreignKeyWarning(one) ?? []),
-  );
-}
-
 function sessionVariables(env: NodeJS.ProcessEnv): Record<string, string> {
   const set = SESSION_VARIABLES.filter((name) => env[name]);
   return Object.fromEntries(set.map((name) => [name, `${env[name]}`]));
@@ -282,7 +275,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   const sessions = shardOf(planner.sessions, request.shard);
   if (!request.runsElsewhere) await requireToolchains(suites, settings);
   const priceWarnings = await planPrices(request, planner);
-  for (const warning of [...priceWarnings, ...keyWarnings(planner)]) context.warn?.(warning);
+  for (const warning of priceWarnings) context.warn?.(warning);
   const sandbox = await sandboxChoice;
   const warning = guardWorkFolder(
     settings.workdir ?? join(stateHome(env), "runs"),
