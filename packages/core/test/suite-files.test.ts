@@ -34,16 +34,20 @@ const utf16 = (text: string) => Buffer.from(text, "utf16le");
 test.each([
   ["a BOM and CRLF", `\uFEFF${YAML.replaceAll("\n", "\r\n")}`],
   ["UTF-16", utf16(`\uFEFF${YAML}`)],
-  ["big-endian UTF-16 with no BOM", utf16(YAML).swap16()],
+  ["big-endian UTF-16", utf16(`\uFEFF${YAML}`).swap16()],
   ["comments, blank lines and document marks", `# mine\n\n---\n${YAML}\n\nchecks:\n---\n`],
   ["unquoted numbers", YAML.replaceAll('"', "")],
   ["a quoted number", YAML.replace("max: 4", 'max: "4"')],
   ["one item in place of a list", YAML.replace("[node]", "node")],
-  ["a code fence", `\`\`\`yaml\n${YAML}\`\`\`\n`],
-  ["no-break spaces after keys", YAML.replace("id: ", "id:\u00a0")],
-  ["no-break spaces", YAML.replace(/^ +/gm, (indent) => "\u00a0".repeat(indent.length))],
 ])("a suite with %s reads like a clean one", (_, content) => {
   expect(load(content)).toEqual(load(YAML));
+});
+
+test("no-break spaces and code fences in a suite's text are kept", () => {
+  const text = "\u00a0\u00a0indented\n-\u00a0item\nnom\u00a0:\u00a0x\n```js\n```\n";
+  load(`${YAML}files:\n  a.md: |\n${text.replace(/^(?=.)/gm, "    ")}`);
+  const [{ startingFiles }] = findSuites(join(folder, "suite.yaml"));
+  expect(Buffer.from(startingFiles["a.md"].base64, "base64").toString()).toBe(text);
 });
 
 test("JSON with comments, tabs and a trailing comma reads like YAML", () => {
@@ -91,6 +95,11 @@ test.each([
   ["id: &loop [*loop]", /none inside its own anchor/],
   [`#${" ".repeat(3_000_000)}`, /over the limit of 2 MiB/],
   [Buffer.from([0x69, 0x64, 0xc0, 0xce]), /Save it as UTF-8/],
+  [utf16("id: sample\n"), /:1: a zero byte is not text\nSave it as UTF-8/],
+  [`\`\`\`yaml\n${YAML}\`\`\`\n`, /:1: .*\nDelete the lines of the code fence/],
+  [YAML.replace("id: ", "id:\u00a0"), /:1: .*\n.*no-break space/],
+  [YAML.replace(/^ +/gm, (indent) => "\u00a0".repeat(indent.length)), /no-break space/],
+  [`${YAML}env:\n\u00a0\u00a0A: b`, /:11: .*no-break space/],
   ["", /the top level is empty/],
 ])("mistake %# is refused with its place and a fix", (content, expected) => {
   expect(() => load(content)).toThrow(expected);

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
+import { decodeText } from "@dhelix-e2e/base/input/text-file";
 import { asObject, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
 import { isWithin } from "@dhelix-e2e/core/workspace/paths";
 
@@ -9,7 +10,7 @@ const MAX_HASHED_BYTES = 4 * 1024 * 1024;
 
 export function packageJsonIn(folder: string): JsonObject {
   const path = join(folder, "package.json");
-  return existsSync(path) ? asObject(parseJson(readFileSync(path, "utf8"))) : {};
+  return existsSync(path) ? asObject(parseJson(decodeText(readFileSync(path)))) : {};
 }
 
 /** The nearest folder at or above `start` that holds a named package. HOME is none: an agent could read all of it. */

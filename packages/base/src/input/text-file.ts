@@ -1,17 +1,13 @@
 import { readFileSync, statSync } from "node:fs";
+import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { codeOf, InputError, messageOf } from "../errors.ts";
 
 export const MAX_INPUT_BYTES = 2 * 1024 * 1024;
 
-function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return "utf-16le";
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return "utf-16be";
-  return "utf-8";
-}
-
-/** Text however an editor saved it: UTF-8 or UTF-16, with or without a BOM, with any line ending. */
+/** UTF-8, or the UTF-16 that a BOM announces. Every line ending becomes a line feed. */
 export function decodeText(bytes: Uint8Array, { fatal = false }: { fatal?: boolean } = {}): string {
-  return new TextDecoder(encodingOf(bytes), { fatal }).decode(bytes).replace(/\r\n?/g, "\n");
+  const text = new TextDecoder(getBOMEncoding(bytes) ?? "utf-8", { fatal }).decode(bytes);
+  return text.replace(/\r\n?/g, "\n");
 }
 
 /** Reads a file that the user named. Throws InputError. */
@@ -29,7 +25,7 @@ export function readTextFile(path: string, maxBytes: number = MAX_INPUT_BYTES): 
   } catch (error) {
     if (error instanceof InputError) throw error;
     if (error instanceof TypeError) {
-      throw new InputError(`${path} is neither UTF-8 nor UTF-16 text.`, "Save it as UTF-8.");
+      throw new InputError(`${path} is neither UTF-8 nor UTF-16 with a BOM.`, "Save it as UTF-8.");
     }
     if (codeOf(error) === "ENOENT") {
       throw new InputError(`${path} does not exist.`, "Check the path.");

@@ -1,3 +1,4 @@
+import stripJsonComments from "strip-json-comments";
 import {
   Composer,
   type CST,
@@ -16,23 +17,22 @@ import { InputError, messageOf } from "../errors.ts";
 
 const MAX_NESTING = 64;
 const MAX_TOKENS = 300_000;
-const JSON_COMMENT = /"(?:\\.|[^"\\\n])*"|((?<![\w:])\/\/.*|(?<!\S)\/\*[\s\S]*?\*\/)/g;
 const FREE_TEXT_KEYS = new Set(["prompt", "say", "substring"]);
 
 const QUOTE_IT =
   "Check the indentation. Put text that holds `: ` or starts with a symbol in quotes, or under `|`.";
+const USE_PLAIN_SPACES =
+  "YAML takes a no-break space (U+00A0) for text. Lay the line out with plain spaces.";
 const SYNTAX_FIXES: Record<string, string> = {
   TAB_AS_INDENT: "Indent with spaces.",
   BAD_DQ_ESCAPE: "Double the backslash, or use single quotes in YAML.",
   MISSING_CHAR: "Look for a missing comma, colon, quote or bracket there or just before.",
 };
 
-/** Text that was copied from a web page or a chat may be in a code fence, and be laid out with no-break spaces. */
-export function withoutPasteMarks(text: string): string {
-  const unfenced = /^\s*```/.test(text) ? text.replace(/^```\w*[ \t]*$/gm, "") : text;
-  return unfenced.replace(/^[ \u00a0-]*(?:[\w-]+\u00a0?:\u00a0?)?/gm, (layout) =>
-    layout.replaceAll("\u00a0", " "),
-  );
+function syntaxFix(code: string, line: string): string {
+  if (line.includes("\u00a0")) return USE_PLAIN_SPACES;
+  if (line.startsWith("```")) return "Delete the lines of the code fence.";
+  return SYNTAX_FIXES[code] ?? QUOTE_IT;
 }
 
 /** A parsed YAML or JSON text that can still say where each value stood, and how it was spelt. */
@@ -47,16 +47,15 @@ export class YamlText {
     private readonly path: string,
     private readonly firstLine = 1,
   ) {
-    const isJson = /\.json[cl]?$/i.test(path);
-    const uncommented = isJson
-      ? text.replace(JSON_COMMENT, (all, comment) => comment?.replace(/./g, " ") ?? all)
-      : text;
-    const plain = withoutPasteMarks(uncommented);
+    const plain = /\.json[cl]?$/i.test(path) ? stripJsonComments(text) : text;
     const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: "error" });
     const documents = [...composer.compose(this.tokensOf(plain), true, plain.length)];
     const [document, second] = documents.filter(
       ({ contents }, at) => at === 0 || !isScalar(contents) || contents.value !== null,
     );
+    if (plain.includes("\0")) {
+      throw this.mistake(plain.indexOf("\0"), "a zero byte is not text", "Save it as UTF-8.");
+    }
     if (!document) throw new InputError(`${path} is empty.`);
     if (second) {
       throw this.mistake(
@@ -67,7 +66,9 @@ export class YamlText {
     }
     const [syntax] = document.errors;
     if (syntax) {
-      throw this.mistake(syntax.pos[0], syntax.message, SYNTAX_FIXES[syntax.code] ?? QUOTE_IT);
+      const [offset] = syntax.pos;
+      const line = plain.split("\n")[this.lines.linePos(offset).line - 1] ?? "";
+      throw this.mistake(offset, syntax.message, syntaxFix(syntax.code, line));
     }
     this.document = document;
     this.refuseSilentLosses();
@@ -167,6 +168,13 @@ export class YamlText {
             );
           }
           seen.add(name);
+          if (isScalar(key) && key.type === "PLAIN" && /^-?\u00a0|\u00a0$/.test(name)) {
+            throw this.mistake(
+              offset,
+              `the field "${name}" has a no-break space`,
+              USE_PLAIN_SPACES,
+            );
+          }
           if (!isScalar(value) || value.type !== "PLAIN") continue;
           if (value.tag === "!") {
             throw this.mistake(

@@ -4,7 +4,7 @@ import { InputError } from "@dhelix-e2e/base/errors";
 import { validateData } from "@dhelix-e2e/base/input/data-file";
 import { idFromName, nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
-import { withoutPasteMarks, YamlText } from "@dhelix-e2e/base/input/yaml-text";
+import { YamlText } from "@dhelix-e2e/base/input/yaml-text";
 import * as z from "zod";
 import { checkSpecSchema } from "../checks/registry.ts";
 import type { CheckSpec } from "../domain/check-result.ts";
@@ -42,9 +42,9 @@ function impliedChecks(prompt: string, assertions: readonly CheckSpec[]): CheckS
 
 /** Throws InputError. */
 export function loadTurnFile(path: string): Suite {
-  const lines = withoutPasteMarks(readTextFile(path))
+  const lines = readTextFile(path)
     .split("\n")
-    .map((text, at) => ({ text: text.trim().replace(/^\uFEFF|,$/g, ""), number: at + 1 }))
+    .map((text, at) => ({ text: text.trim().replace(/,$/, ""), number: at + 1 }))
     .filter(({ text }) => !/^(#|\/\/|$)/.test(text));
   if (lines.length === 0 || lines.length > MAX_TURNS) {
     const fix = `Give it 1 to ${MAX_TURNS} lines such as {"prompt": "Say hello.", "assertions": []}.`;
