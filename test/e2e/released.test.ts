@@ -1,5 +1,5 @@
 // What users stored with a release must open in every later one. CAPTURE_RELEASE=NAME adds what this version stores.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { REPO } from "../support/project.ts";
@@ -9,6 +9,11 @@ import { captureState, restoreState } from "../support/stored-state.ts";
 const RELEASED = join(REPO, "test", "released");
 const SUITE = ["--suite", "greeting/suite.yaml"];
 const REFERENCE = [...SUITE, "--agent", "reference"];
+const ASKS = ["--suite", "asks.yaml", "--agent", "talker/agent.yaml", "--mode", "scripted"];
+const AUDIT = [
+  ...["audit", "--agent", "talker/agent.yaml", "--drill", "earlier-turns,rate-limit,empty-reply"],
+  ...["--baseline", "audit-baseline.json"],
+];
 
 const TALKER = `const { OPENAI_BASE_URL: url, OPENAI_API_KEY: key } = process.env;
 const body = JSON.stringify({ model: "m", messages: [{ role: "user", content: process.argv[2] }] });
@@ -51,7 +56,7 @@ test.runIf(process.env.CAPTURE_RELEASE)("captures what this version stores", asy
       "--json",
     ]),
   });
-  await project.run(["--suite", "asks.yaml", "--agent", "talker/agent.yaml", "--mode", "scripted"]);
+  await project.run(ASKS);
   await project.enqueue([
     ...REFERENCE,
     "--mode",
@@ -62,6 +67,17 @@ test.runIf(process.env.CAPTURE_RELEASE)("captures what this version stores", asy
     "--redis",
     redis.url,
   ]);
+  // These three are what test/slow/queue/upgrade.test.ts takes up.
+  const shared = ["--redis", redis.url];
+  project.onCleanup(() => project.cli(["daemon", "stop", ...shared]));
+  await project.ok(["daemon", "start", "--queue", "now", ...shared]);
+  await project.cli(["enqueue", ...ASKS, "--queue", "now", "--follow", ...shared]);
+  await project.enqueue(["--plan", "plan.yaml", "--queue", "later", "--out", "out", ...shared]);
+  await project.ok(["daemon", "stop", ...shared]);
+  await project.ok(["schedule", "add", "yearly", "--cron", "0 2 1 1 *", "--plan", "plan.yaml"]);
+
+  const elsewhere = { DHELIX_E2E_HOME: join(project.root, "audit-state") };
+  await project.cli([...AUDIT, "--update-baseline"], { env: elsewhere });
   const text = await captureState(project, redis);
   expect(text).not.toContain(project.root);
   writeFileSync(join(RELEASED, `${process.env.CAPTURE_RELEASE}.json`), text, { flag: "wx" });
@@ -83,15 +99,9 @@ test.each(readdirSync(RELEASED))("everything in %s still opens", async (name) =>
 
   await project.ok(["cassette", "verify", ...SUITE]);
   expect((await project.run(["--plan", "plan.yaml"])).session).toMatchObject({ verdict: "passed" });
-  const talker = await project.run([
-    "--suite",
-    "asks.yaml",
-    "--agent",
-    "talker/agent.yaml",
-    "--mode",
-    "scripted",
-  ]);
+  const talker = await project.run(ASKS);
   expect(talker.session.turns).toMatchObject([{ checks: [{ verdict: "failed" }] }]);
+  if (existsSync(join(project.dir, "audit-baseline.json"))) await project.ok(AUDIT);
 
   const shared = ["--redis", redis.url];
   project.onCleanup(() => project.cli(["daemon", "stop", ...shared]));

@@ -1,13 +1,17 @@
 // What a release stored, as one JSON file: a user's folder, a state folder and a Redis, with this machine left out.
+import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
-import { machineName } from "@dhelix-e2e/daemon/machine/site";
 import { Redis } from "ioredis";
 import { type Project, REPO } from "./project.ts";
 
 type SharedRedis = { url: string; port: number };
+
+/** What a machine went by while its name was made of its host's name and its state folder. */
+export const hostBoundName = ({ state }: Project, host = hostname()) =>
+  `${host.replace(/[^\w.-]/g, "-")}-${createHash("sha256").update(state).digest("hex").slice(0, 6)}`;
 
 /** Longer values first, since they may hold the shorter. */
 const localValues = (project: Project, { port }: SharedRedis) =>
@@ -16,7 +20,7 @@ const localValues = (project: Project, { port }: SharedRedis) =>
     "<<ROOT>>": project.root,
     "<<PACKAGE>>": REPO.replace(/\/$/, ""),
     "<<NODE>>": process.execPath,
-    "<<MACHINE>>": machineName(project.state),
+    "<<MACHINE>>": hostBoundName(project),
     "<<REDIS>>": `127.0.0.1:${port}`,
     '\\"<<HOST>>\\"': `\\"${hostname()}\\"`,
   }).sort(([, a], [, b]) => b.length - a.length);
@@ -39,7 +43,8 @@ async function withRedis<T>({ url }: SharedRedis, work: (redis: Redis) => Promis
 }
 
 export async function captureState(project: Project, shared: SharedRedis) {
-  const files = [project.dir, join(project.state, "runs")]
+  const kept = ["runs", "snapshots", "daemon/private/schedules"];
+  const files = [project.dir, ...kept.map((folder) => join(project.state, folder))]
     .filter((folder) => existsSync(folder))
     .flatMap((folder) => readdirSync(folder, { recursive: true, withFileTypes: true }))
     .filter((entry) => entry.isFile())
