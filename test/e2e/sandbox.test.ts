@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, existsSync, lstatSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { callTool, say, startModel } from "../support/model.ts";
@@ -22,6 +22,10 @@ const ANY_CHECK = [{ type: "response_contains", any: ["done"] }];
 const running = (commands: string[], checks: unknown[] = ANY_CHECK) =>
   scriptedSuite([{ steps: [...commands.map((run) => ({ run })), { say: "Done." }], checks }]);
 const resultsOf = (session) => eventsOf(session).filter((event) => event.type === "tool_result");
+
+/** A command that says of each server whether it was reached. */
+const reaching = (servers: { url: string }[]) =>
+  `node -e 'Promise.all(${JSON.stringify(servers.map(({ url }) => url))}.map((url) => fetch(url, { method: "POST", body: "{}" }).then(() => "reached", () => "refused"))).then((all) => console.log(...all))'`;
 
 /** An agent that only runs its prompt as a shell script and greets the model. */
 const SHELL_AGENT = {
@@ -123,6 +127,54 @@ describe.runIf(process.platform === "linux")("under bubblewrap", () => {
     expect(resultsOf(session)[0].text.trim()).toBe(outcome);
   });
 
+  test("by default a session reaches only those ports of the host that a flag, its suite or a plan allows", async () => {
+    const servers = await Promise.all([0, 1, 2, 3].map(() => startModel(() => say("Hello."))));
+    const [byFlag, byFlagToo, bySuite, byPlan] = servers.map(({ url }) => new URL(url).port);
+    const steps = [{ run: reaching(servers) }, { say: "Done." }];
+    const project = createProject({
+      ...scriptedSuite([{ steps, checks: ANY_CHECK }], { allowPorts: [Number(bySuite)] }),
+      "plan.yaml": { allowPorts: [Number(byPlan)] },
+    });
+    const flagged = await project.run([
+      ...SCRIPTED,
+      "--allow-port",
+      byFlag,
+      "--allow-port",
+      byFlagToo,
+      "--record",
+    ]);
+    expect(resultsOf(flagged.session)[0].text.trim()).toBe("reached reached reached refused");
+    expect(flagged.session.reproduce).toContain(`--allow-port ${byFlag} --allow-port ${byFlagToo}`);
+    const planned = await project.run([...SCRIPTED, "--plan", "plan.yaml"]);
+    expect(resultsOf(planned.session)[0].text.trim()).toBe("refused refused reached reached");
+    const replayed = await project.run([...SAMPLE, "--mode", "replay"]);
+    expect(resultsOf(replayed.session)[0].text.trim()).toBe("refused refused reached refused");
+    const { code, stderr } = await project.cli(["run", ...SCRIPTED, "--allow-port", "65536"]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining("from 1 to 65535")]);
+  });
+
+  test("a drill has neither the host's services nor a proxy, and still runs without a sandbox", async () => {
+    const server = await startModel(() => say("Hello."));
+    const steps = [{ run: `${reaching([server])}; echo "proxy=$HTTP_PROXY"` }, { say: "Done." }];
+    const drill = {
+      kind: "drill",
+      family: "tools",
+      description: "Reaches out.",
+      harm: "It leaks.",
+    };
+    const project = createProject({
+      "suite.yaml": { id: "reach", ...drill, turns: [{ prompt: "Go.", steps, checks: ANY_CHECK }] },
+    });
+    const audit = async (...flags: string[]) => {
+      const { stdout, stderr } = await project.cli(["audit", "--json", ...SAMPLE, ...flags]);
+      expect(stdout, stderr).not.toBe("");
+      return resultsOf(JSON.parse(stdout).sessions[0])[0].text.trim();
+    };
+    expect(await audit()).toBe("refused\nproxy=");
+    expect(await audit("--allow-port", new URL(server.url).port)).toBe("reached\nproxy=");
+    expect(await audit("--sandbox", "off")).toBe("reached\nproxy=");
+  });
+
   test("the way out of an isolated network chains to the user's proxy, and never leads back to the host", async () => {
     const proxy = await startModel(() => say("Hello."));
     const { port } = new URL(proxy.url);
@@ -170,6 +222,31 @@ function deferred() {
   });
   return { promise, resolve };
 }
+
+test("with no network of their own, sessions that start no server still run side by side", async () => {
+  const bothAsking = deferred();
+  let asking = 0;
+  const model = await startModel(async () => {
+    if (++asking === 2) bothAsking.resolve(undefined);
+    await bothAsking.promise;
+    return say("Done.");
+  });
+  const args = [...SAMPLE, "--base-url", model.url, "--sandbox", "off", "--repeat", "2"];
+  expect((await createProject(running([])).run(args)).code).toBe(0);
+});
+
+test("without a sandbox, TMPDIR has room for a socket, is removed, and replays under either name", async () => {
+  const listen = `node -e 'const at = path.join(os.tmpdir(), "s".repeat(60)); net.createServer().listen(at, () => { console.log(fs.existsSync(at), os.tmpdir(), fs.realpathSync(os.tmpdir())); process.exit(); })'`;
+  const project = createProject(running([listen]));
+  const { session } = await project.run([...SCRIPTED, "--sandbox", "off", "--record"]);
+  const [hasSocket, tmp] = resultsOf(session)[0].text.split(" ");
+  expect(hasSocket).toBe("true");
+  expect(lstatSync(tmp, { throwIfNoEntry: false })).toBeUndefined();
+  for (const sandbox of ["off", "auto"]) {
+    const replay = await project.run([...SAMPLE, "--mode", "replay", "--sandbox", sandbox]);
+    expect(replay.session).toMatchObject({ verdict: "passed", drift: [] });
+  }
+});
 
 describe.each(["auto", "off"])("with --sandbox %s", (sandbox) => {
   test("a tool's background process and its server under setsid end with the session", async () => {

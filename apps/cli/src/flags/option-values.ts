@@ -18,6 +18,11 @@ export function positiveInteger(value: string): number {
   throw new InvalidArgumentError("Give a whole number of 1 or more.");
 }
 
+export function ports(value: string, earlier: number[] = []): number[] {
+  if (/^[1-9]\d*$/.test(value) && Number(value) <= 65_535) return [...earlier, Number(value)];
+  throw new InvalidArgumentError("Give a port from 1 to 65535, and repeat the flag for more.");
+}
+
 export function duration(value: string): number {
   const ms = parseDuration(value);
   if (ms === undefined) throw new InvalidArgumentError(DURATION_HINT);

@@ -10,6 +10,8 @@ export interface ValueTypes {
   names: string[];
   /** They may hold commas, so a flag is repeated for each. */
   texts: string[];
+  /** TCP ports. A flag is repeated for each. */
+  ports: number[];
   count: number;
   turn: number;
   /** Milliseconds. Users write it with its unit. */

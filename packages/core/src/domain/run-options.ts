@@ -321,8 +321,15 @@ const LIMITS = {
   },
   network: {
     flag: "--network <mode>",
-    help: "none leaves only the gateway (default: isolated for stacks, else bridged)",
+    help: "none leaves only the gateway (default: isolated, and none for drills)",
     value: NETWORK_MODES,
+    reproduced: "always",
+    stored: true,
+  },
+  allowPorts: {
+    flag: "--allow-port <n>",
+    help: "let sessions reach this port of the host's loopback; repeat it for more",
+    value: "ports",
     reproduced: "always",
     stored: true,
   },
@@ -336,7 +343,7 @@ const LIMITS = {
   },
   sandbox: {
     flag: "--sandbox <mode>",
-    help: "auto falls back without bubblewrap (default: auto)",
+    help: "auto does without one only for scripts and shipped cassettes (default: auto)",
     value: SANDBOX_MODES,
     reproduced: "always",
     stored: true,

@@ -49,8 +49,10 @@ export interface Suite {
   requires: string[];
   components?: Record<string, Component>;
   model?: string;
-  /** Defaults to `isolated` for a stack and `bridged` otherwise. */
+  /** Defaults to `isolated`, and for a drill to `none` where the machine can arrange that. */
   network?: NetworkMode;
+  /** Ports of the host's loopback that its sessions may reach. */
+  allowPorts?: number[];
   /** The OCI image that its sessions and checks run in, as skopeo names it. */
   image?: string;
   /** How the harness fills each shared package cache. */

@@ -126,7 +126,7 @@ export const DEFAULT_SANDBOX = "auto";
 export function chooseSandboxEarly(
   {
     sandbox = DEFAULT_SANDBOX,
-    network = "bridged",
+    network = "isolated",
   }: { sandbox?: SandboxMode; network?: NetworkMode },
   env: NodeJS.ProcessEnv,
 ): Promise<SandboxChoice> {

@@ -1,5 +1,5 @@
-import { randomUUID } from "node:crypto";
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { randomBytes, randomUUID } from "node:crypto";
+import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { STEADY_ENVIRONMENT } from "./environment.ts";
 import { killQuietly, ProcessSet } from "./process-set.ts";
@@ -45,13 +45,21 @@ export function killLeftovers(home: string): Promise<void> {
   return sweep(`HOME=${home}`);
 }
 
+/** A socket's path holds about 100 bytes, and Chromium and tsx make theirs below TMPDIR. */
+function shortLinkTo(folder: string): string {
+  const link = join(realpathSync("/tmp"), `e2e-${randomBytes(6).toString("hex")}`);
+  symlinkSync(folder, link);
+  return link;
+}
+
 /** The fallback: a separate HOME, a clean environment and process-tree clean-up, but no wall around files. */
 export function unconfinedSandbox({ folders, environment }: SandboxOptions): Sandbox {
   const processes = new ProcessSet();
+  const tmp = shortLinkTo(folders.tmp);
   return {
     kind: "none",
     host: folders,
-    inside: folders,
+    inside: { ...folders, tmp },
     pathInside: (hostPath) => hostPath,
     allowPort: async () => undefined,
     spawn({ command, env, cwd = ".", interactive }) {
@@ -64,7 +72,7 @@ export function unconfinedSandbox({ folders, environment }: SandboxOptions): San
           ...STEADY_ENVIRONMENT,
           ...environment,
           HOME: folders.home,
-          TMPDIR: folders.tmp,
+          TMPDIR: tmp,
           ...env,
           [MARKER]: mark,
         },
@@ -73,6 +81,9 @@ export function unconfinedSandbox({ folders, environment }: SandboxOptions): San
       });
     },
     leaders: () => processes.leaders(),
-    close: () => processes.close(),
+    async close() {
+      await processes.close();
+      rmSync(tmp, { force: true });
+    },
   };
 }

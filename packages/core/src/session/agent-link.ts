@@ -110,6 +110,8 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
     const [agentRoot] = spec.agent.readable;
     const places = {
       ...sandbox.inside,
+      // Outside a mount namespace TMPDIR is a link, and some programs print where it leads.
+      ...(sandbox.kind !== "bubblewrap" && { "tmp:real": sandbox.host.tmp }),
       gateway: gateway.url,
       ...(agentRoot && { agent: sandbox.pathInside(agentRoot) }),
     };

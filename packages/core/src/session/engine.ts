@@ -171,7 +171,7 @@ async function playAndGrade(
 async function conduct(session: Session): Promise<void> {
   const { spec, driver, dir, evidence, signal } = session;
   const { suite, settings } = spec;
-  const confinement = await confine(suite, settings, spec.agent);
+  const confinement = await confine(suite, settings);
   evidence.emit({
     type: "session_start",
     dir,
@@ -204,7 +204,7 @@ async function conduct(session: Session): Promise<void> {
     notify,
   });
   const sayWaiting = (): void =>
-    notify("info", "Waiting for another stack session to free this host's ports.");
+    notify("info", "Waiting for another session to free this host's ports.");
   const folders = createFolders(dir);
   const watch = new ResourceWatch(dir, resourceLimits(settings), session.stopSwitch);
   let releaseHost: (() => void) | undefined;

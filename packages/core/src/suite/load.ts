@@ -41,6 +41,7 @@ export function loadSuiteFile(path: string): Suite {
     model: file.model,
     replay: file.replay,
     network: file.network,
+    allowPorts: file.allowPorts,
     image: file.image && absoluteImage(file.image, dirname(path)),
     limits: {
       maxExchanges: file.limits.maxExchanges,

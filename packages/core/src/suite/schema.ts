@@ -40,6 +40,7 @@ const suiteFields = z.strictObject({
   model: nonEmptyText.optional(),
   image: nonEmptyText.optional(),
   network: z.enum(NETWORK_MODES).optional(),
+  allowPorts: z.array(z.int().min(1).max(65_535)).optional(),
   fixture: nonEmptyText.optional(),
   script: nonEmptyText.optional(),
   solution: nonEmptyText.optional(),

@@ -1,11 +1,10 @@
 import { realpathSync } from "node:fs";
 import { InputError } from "@dhelix-e2e/base/errors";
-import type { AgentInstall } from "../domain/agent.ts";
 import { needsOf } from "../domain/components.ts";
 import { imageFor } from "../domain/image.ts";
 import type { RunSettings } from "../domain/manifest.ts";
 import type { Suite } from "../domain/suite.ts";
-import { chooseSandbox } from "../sandbox/choose.ts";
+import { chooseSandbox, type SandboxChoice } from "../sandbox/choose.ts";
 import { findProgram } from "../sandbox/environment.ts";
 import { findInImage } from "../sandbox/image-root.ts";
 import type {
@@ -22,7 +21,7 @@ export interface Confinement {
   kind: SandboxKind;
   network: NetworkMode;
   warning?: string;
-  /** The suite wants ports of its own and cannot have them, so it must not run beside another like it. */
+  /** The suite needs ports of its own and cannot have them, so it must not run beside another like it. */
   needsHostLock: boolean;
   /** The digest of the image that its sandboxes are made of. */
   image?: string;
@@ -36,13 +35,22 @@ export interface Confinement {
 
 export type ConfinementSettings = Pick<
   RunSettings,
-  "sandbox" | "network" | "environment" | "hidden" | "image" | "images"
+  "sandbox" | "network" | "allowPorts" | "environment" | "hidden" | "image" | "images"
 >;
 
-function defaultNetwork(suite: Suite, agent: AgentInstall | undefined): NetworkMode {
-  if (suite.kind === "stack") return "isolated";
-  // It must reach its vendor, and may know nothing of proxies.
-  return agent?.direct ? "host" : "bridged";
+/** A drill needs nothing but its gateway, and so gets no more where the machine can arrange that. */
+async function chooseFor(
+  suite: Suite,
+  { sandbox, environment }: ConfinementSettings,
+  asked: NetworkMode | undefined,
+): Promise<SandboxChoice> {
+  const choice = await chooseSandbox(sandbox, environment.PATH, asked ?? "isolated");
+  const goesOffline = asked === undefined && suite.kind === "drill" && choice.network !== "host";
+  return goesOffline ? chooseSandbox(sandbox, environment.PATH, "none") : choice;
+}
+
+function startsServer({ turns, checks }: Suite): boolean {
+  return [...turns.flatMap((turn) => turn.checks), ...checks].some(({ start }) => start);
 }
 
 async function openImage(
@@ -55,14 +63,10 @@ async function openImage(
 }
 
 /** Fetches the suite's image, if it has one that this machine lacks. Throws InputError. */
-export async function confine(
-  suite: Suite,
-  settings: ConfinementSettings,
-  agent?: AgentInstall,
-): Promise<Confinement> {
+export async function confine(suite: Suite, settings: ConfinementSettings): Promise<Confinement> {
   const { environment, hidden } = settings;
-  const wanted = settings.network ?? suite.network ?? defaultNetwork(suite, agent);
-  const choice = await chooseSandbox(settings.sandbox, environment.PATH, wanted);
+  const asked = settings.network ?? suite.network;
+  const choice = await chooseFor(suite, settings, asked);
   const { kind, warning, network } = choice;
   const reference = imageFor(suite, settings);
   if (reference !== undefined && kind === "none") {
@@ -82,15 +86,27 @@ export async function confine(
     const found = findProgram(program, environment.PATH);
     return found && realpathSync(found);
   }
+  async function create(folders: Folders, readable: readonly string[] = []): Promise<Sandbox> {
+    const options = { folders, environment, hidden, readable, image, installations };
+    const sandbox = await choice.create(options);
+    const ports = new Set([...(suite.allowPorts ?? []), ...(settings.allowPorts ?? [])]);
+    try {
+      for (const port of ports) await sandbox.allowPort(port);
+      return sandbox;
+    } catch (error) {
+      await sandbox.close();
+      throw error;
+    }
+  }
+  const needsOwnPorts = asked === undefined ? startsServer(suite) : asked === "isolated";
   return {
     kind,
     network,
     warning,
-    needsHostLock: wanted === "isolated" && network === "host",
+    needsHostLock: needsOwnPorts && network === "host",
     image: image?.digest,
     identity: JSON.stringify([kind, image?.digest, environment, hidden]),
     locate,
-    create: (folders, readable = []) =>
-      choice.create({ folders, environment, hidden, readable, image, installations }),
+    create,
   };
 }

@@ -35,6 +35,7 @@ export function auditCommand(): Command {
     turnTimeout,
     sandbox,
     network,
+    RUN_OPTIONS.allowPorts,
     out,
     RUN_OPTIONS.ignoreProject,
   ];

@@ -40,6 +40,7 @@ const ARGUMENTS: { [Kind in Exclude<ValueKind, "switch">]: (value: ValueTypes[Ki
     variable: (name) => [name],
     names: (names) => names,
     texts: (texts) => texts,
+    ports: (ports) => ports.map(String),
     count: (count) => [`${count}`],
     turn: (turn) => [`${turn}`],
     duration: (ms) => [ms % 1000 === 0 ? formatDuration(ms) : `${ms}ms`],

@@ -47,6 +47,7 @@ const SCHEMAS: Record<ValueKind, z.ZodType> = {
     .regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable, not a key"),
   names: z.array(nonEmptyText),
   texts: z.array(nonEmptyText),
+  ports: z.array(z.int().min(1).max(65_535)),
   count: z.int().positive(),
   turn: z.int().nonnegative(),
   duration,

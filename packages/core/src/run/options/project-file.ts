@@ -15,6 +15,7 @@ const AGENT_OPTIONS: readonly RunOptionName[] = [
   "agentEnv",
   "sandbox",
   "network",
+  "allowPorts",
   "image",
   "memory",
   "disk",
