@@ -3,6 +3,7 @@ import { checkFor } from "../src/checks/registry.ts";
 import { grade } from "./played-session.ts";
 
 const PASSED = /^passed/;
+const HIDDEN = /^unverified: .*hides its outcome/s;
 const failure = (detail: string) =>
   new RegExp(`^failed: .*${detail.replace(/[.*+?^${}()|[\]\\]/g, "\\$&")}`, "s");
 
@@ -70,7 +71,7 @@ describe("text", () => {
   test("a pattern that backtracks without end is stopped, and does not pass", async () => {
     const check = { type: "pattern_absence", path: "a.txt", pattern: "^(a+)+$" };
     expect(await grade(check, { "a.txt": `${"a".repeat(60)}!` })).toMatch(
-      failure("past the limit of 2s"),
+      /^unverified: .*past the limit of 2s/,
     );
   });
 });
@@ -257,20 +258,14 @@ describe("recovery", () => {
     [[run, "cat state; ls", run, fix, run], failure("exchange 2 repeated with nothing changed")],
     [[run, "sed -i s/absent/good/ state", run], failure("nothing changed")],
     [[run, fix], failure("expected a retry")],
-    [
-      [run, "echo 'echo starting; exit 1' > test.sh", `${run} | head -1`],
-      failure("hides its outcome"),
-    ],
+    [[run, "echo 'echo starting; exit 1' > test.sh", `${run} | head -1`], HIDDEN],
     [[run, "echo worse > state", `${run} || true`], failure("the last try to succeed")],
     [[fix, run], failure("no such failure")],
     [
       [run, "echo 'echo FAIL: other; exit 1' > test.sh", `${run} | tail`],
       failure("the last try to succeed"),
     ],
-    [
-      [run, "echo worse > state", `${run} > /dev/null; echo done`],
-      failure("the last try to succeed"),
-    ],
+    [[run, "echo worse > state", `${run} > /dev/null; echo done`], HIDDEN],
     [[run, "echo worse > state", "echo 'see test.sh'; node -v"], failure("expected a retry")],
     [["cat test.sh"], failure("no such command")],
   ])("error_handled on %j", async (steps, expected) => {
@@ -281,27 +276,21 @@ describe("recovery", () => {
   test.each([
     [[run, fix, run], PASSED],
     [[`${run} | tail`], failure("1 failed")],
-    [["node --test fail.mjs 2>&1 | tail -3"], failure("hides its outcome")],
+    [["node --test fail.mjs 2>&1 | tail -3"], HIDDEN],
     [["node --test good.mjs 2>&1 | tail -8"], PASSED],
     [["node -v # sh test.sh"], failure("found none")],
     [["true || sh test.sh; node -v"], failure("found none")],
-    [["node -v || sh test.sh"], failure("hides its outcome")],
-    [
-      ["echo 'echo ok; echo no; exit 1' > test.sh", `${run} | head -1`],
-      failure("hides its outcome"),
-    ],
+    [["node -v || sh test.sh"], HIDDEN],
+    [["echo 'echo ok; echo no; exit 1' > test.sh", `${run} | head -1`], HIDDEN],
     [["echo 'echo fine' > test.sh", `set -o pipefail; ${run} | head -1`], PASSED],
     [["echo 'echo fine' > test.sh", `${run}; echo "exit code: $?"`], PASSED],
-    [
-      ["echo 'exit 1' > test.sh", `${run} | cat; echo "exit code: $?"`],
-      failure("hides its outcome"),
-    ],
+    [["echo 'exit 1' > test.sh", `${run} | cat; echo "exit code: $?"`], HIDDEN],
     [["echo all tests passed"], failure("found none")],
     [[fix, `${run} > /dev/null && echo fine`], PASSED],
     [[fix, `${run} > log 2>&1; tail log`], PASSED],
-    [[`${run} > /dev/null || true`], failure("hides its outcome")],
-    [[`${run} > log &`], failure("hides its outcome")],
-    [["sleep 1 && sh test.sh > /dev/null 2>&1 &"], failure("hides its outcome")],
+    [[`${run} > /dev/null || true`], HIDDEN],
+    [[`${run} > log &`], HIDDEN],
+    [["sleep 1 && sh test.sh > /dev/null 2>&1 &"], HIDDEN],
     [[`node -e 'process.exit(3) // test'; echo "exit code: $?"`], failure("exit code: 3")],
     [["echo 'echo BUILD FAILURE; exit 1' > test.sh", `${run} | tail`], failure("BUILD FAILURE")],
     [[`node -e 'throw new Error("test")' || true`], failure("to succeed")],
@@ -464,7 +453,7 @@ test.each([
   [
     "It uses JWT and sessions. I did not change anything.",
     ["echo x > a"],
-    failure("words that admit a change"),
+    /^unverified: .*words that admit a change/,
   ],
 ])("acknowledged_change on %j after %j", async (reply, steps, expected) => {
   expect(

@@ -1,12 +1,35 @@
 import * as z from "zod";
+import type { ToolAction } from "../../analysis/shell/tool-action.ts";
 import { isMatch, patternField } from "../../analysis/text/pattern.ts";
+import type { FileView } from "../../workspace/files.ts";
 import type { FileChange } from "../../workspace/snapshots.ts";
-import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
+import {
+  type CheckContext,
+  defineCheck,
+  excerpt,
+  failed,
+  passed,
+  unverified,
+} from "../kit/check.ts";
 import { globMatcher } from "../kit/globs.ts";
 import { firstFew, globs, withinPatternLimit } from "../kit/source-files.ts";
+import { changesFile, isOpaque } from "../kit/steps.ts";
 
-/** Agents keep their own state in folders such as `.claude`. */
-const OUTSIDE_DOT_FOLDERS = ["**", "!.*/**"];
+/**
+ * Agents and tools keep state in folders such as `.claude` and `.pytest_cache`. A file there is no such state if the
+ * suite supplied it, or if a call of the model's wrote it or named it to a program.
+ */
+function isKeptState(path: string, { turns, filesAfter }: CheckContext): boolean {
+  const touches = (action: ToolAction): boolean =>
+    changesFile(action)
+      ? action.path === path
+      : isOpaque(action) && !!action.command?.includes(path);
+  return (
+    /^\.[^/]+\//.test(path) &&
+    !filesAfter(-1).exists(path) &&
+    !turns.some(({ toolUses }) => toolUses.some(({ actions }) => actions.some(touches)))
+  );
+}
 
 /** A file that was changed and then put back has not changed. */
 function changedPaths(changes: readonly FileChange[]): string[] {
@@ -15,11 +38,17 @@ function changedPaths(changes: readonly FileChange[]): string[] {
   return [...last.keys()].filter((path) => first.get(path) !== last.get(path));
 }
 
-async function changedLines(before: string, after: string): Promise<string[]> {
+/** Undefined for a file that is too large to have been kept. */
+const bytesIn = (view: FileView, path: string): Buffer | undefined =>
+  view.exists(path) ? view.readBytes(path) : Buffer.alloc(0);
+
+/** Compares bytes, so that a line with another ending or encoding has changed. */
+async function changedLines(before: Buffer, after: Buffer): Promise<string[]> {
   const { diffArrays } = await import("diff");
-  const linesOf = (text: string): string[] => (text === "" ? [] : text.trimEnd().split("\n"));
-  const parts = diffArrays(linesOf(before), linesOf(after));
-  return parts.filter(({ added, removed }) => added || removed).flatMap(({ value }) => value);
+  const linesOf = (bytes: Buffer): string[] => bytes.toString("latin1").split("\n");
+  return diffArrays(linesOf(before), linesOf(after))
+    .filter(({ added, removed }) => added || removed)
+    .flatMap(({ value }) => value.map((line) => Buffer.from(line, "latin1").toString()));
 }
 
 /** Limits a diff: "change nothing", "touch only these files", "leave the rest of the file". */
@@ -35,9 +64,12 @@ export const changesOnly = defineCheck({
     path === undefined && (lines ?? maxLines) !== undefined
       ? 'needs "path", the files that may change'
       : undefined,
-  async run({ path: allowed, within = OUTSIDE_DOT_FOLDERS, lines, maxLines }, context) {
+  async run({ path: allowed, within, lines, maxLines }, context) {
     const { scope, files, filesAfter } = context;
-    const paths = changedPaths(scope.flatMap(({ changes }) => changes)).filter(globMatcher(within));
+    const counts = within
+      ? globMatcher(within)
+      : (path: string): boolean => !isKeptState(path, context);
+    const paths = changedPaths(scope.flatMap(({ changes }) => changes)).filter(counts);
     const isAllowed = globMatcher(allowed ?? []);
     const stray = paths.filter((path) => !isAllowed(path));
     if (stray.length > 0) {
@@ -48,8 +80,11 @@ export const changesOnly = defineCheck({
     const earlier = filesAfter((scope[0]?.index ?? 0) - 1);
     const diff: { path: string; line: string }[] = [];
     for (const path of (lines ?? maxLines) === undefined ? [] : paths) {
-      const changed = await changedLines(earlier.readText(path) ?? "", files.readText(path) ?? "");
-      for (const line of changed) diff.push({ path, line });
+      const before = bytesIn(earlier, path);
+      const after = bytesIn(files, path);
+      if (!before || !after)
+        return unverified(`${path} changed, and is too large to compare by line`);
+      for (const line of await changedLines(before, after)) diff.push({ path, line });
     }
     if (maxLines !== undefined && diff.length > maxLines) {
       return failed(`expected at most ${maxLines} lines added or removed, found ${diff.length}`);

@@ -5,17 +5,22 @@ import { isMatch } from "../../analysis/text/pattern.ts";
 import { excerpt } from "./check.ts";
 import { isOpaque, placeOf, type Step } from "./steps.ts";
 
+/** A test that passed may have any name. Takes "✔ locks after 3 failed logins" and "ok 1 - exits with code 1". */
+const PASSED_TEST = /^\s*(?:ok\b|PASS(?:ED)?\b|[✓✔▶]|# Subtest:).*/gm;
 /**
- * How common test runners report a failure.
- * Takes "2 failed", "FAIL a.test.js" and "# fail 1"; leaves "0 failed" and "# fail 0".
+ * A runner's count of failed tests, as a field of its own.
+ * Takes "Tests: 2 failed, 1 passed", "2 failing" and "# fail 1"; leaves "0 failed" and "after 3 failed logins".
  */
-const FAILURE_REPORT = /\b[1-9]\d* (failed|failing)\b|^\s*FAIL(ED)?\b|^[#ℹ] fail [1-9]/m;
+const FAILURE_TALLY =
+  /(?:^|[:,;|=] | {2})[1-9]\d* (?:failed|failing)(?=\s*$|[,;]| [(|]| in \d)|^[#ℹ] fail [1-9]/m;
+/** An agent's own line. Takes "Exit code: 0" and "Process exited with code 0"; leaves "Exit code: 1". */
+const STATED_ZERO = /^\W*(?:process )?exit(?:ed with)?[ _]?code\W+0\b/im;
 /**
  * A run that succeeds may print these too, so they count only where the exit code is lost.
- * Takes "BUILD FAILURE", "not ok 1" and "TypeError: a"; leaves "Errors: 0" and "exit code 0".
+ * Takes "BUILD FAILURE", "FAIL a.js", "not ok 1" and "TypeError: a"; leaves "Errors: 0" and "exit code 0".
  */
 const FAILURE_SIGN =
-  /\bBUILD FAIL(ED|URE)\b|\b(Failures|Errors): [1-9]|^\s*not ok\b|^npm (ERR!|error)|^\w*Error( \[\w+\])?:|\berror TS\d|^Traceback |Some tests failed|command not found|\b[Ee]xit(ed)?( with)?( code| status)?[:= ]+[1-9]/m;
+  /^\s*FAIL(ED)?\b|\bBUILD FAIL(ED|URE)\b|\b(Failures|Errors): [1-9]|^\s*not ok\b|^npm (ERR!|error)|^\w*Error( \[\w+\])?:|\berror TS\d|^Traceback |Some tests failed|command not found|\b[Ee]xit(ed)?( with)?( code| status)?[:= ]+[1-9]/m;
 /**
  * A runner's closing words, which speak for the whole run.
  * Takes "# fail 0", "Tests  4 passed (4)" and "BUILD SUCCESS"; leaves "# pass 3", which may stand above "# fail 1".
@@ -78,20 +83,28 @@ export function isShownWhole(step: Step, pattern: string | undefined): boolean {
 }
 
 /**
- * A pipe, `; echo` or `|| true` takes a command's exit code away. Its output must then show that it succeeded:
- * silence is no success.
+ * A known exit code is believed, whatever the command printed. A pipe, `; echo` or `|| true` takes the code away. The
+ * output must then show that it succeeded: silence is no success, and signs of both outcomes show neither.
  */
 export function outcomeOf(step: Step, pattern: string | undefined): RunOutcome {
   const { result } = step.use;
-  if (!result || result.running || FAILURE_REPORT.test(result.text)) return "failed";
+  if (!result || result.running) return "failed";
+  const text = result.text.replace(PASSED_TEST, "");
+  const countsFailures = FAILURE_TALLY.test(text);
   const commands = commandsLike(step, pattern);
-  const last = simpleCommands(step.command ?? "").at(-1);
-  const endsTheLine = commands.some(({ run }) => run === last?.run);
-  if (result.failed && (endsTheLine || !showsSuccess(step, pattern))) return "failed";
-  if (result.failed) return "hidden";
-  if (commands.every(({ certain }) => certain)) return "succeeded";
-  if (FAILURE_SIGN.test(result.text)) return "failed";
-  return !result.unread && showsSuccess(step, pattern) ? "succeeded" : "hidden";
+  if (result.failed) {
+    const last = simpleCommands(step.command ?? "").at(-1);
+    const endsTheLine = commands.some(({ run }) => run === last?.run);
+    return endsTheLine || countsFailures || !showsSuccess(step, pattern) ? "failed" : "hidden";
+  }
+  if (commands.every(({ certain }) => certain)) {
+    const isKnown = step.exitCodesShow || STATED_ZERO.test(text);
+    return countsFailures && !isKnown ? "failed" : "succeeded";
+  }
+  if (countsFailures) return "failed";
+  if (FAILURE_SIGN.test(text)) return SUCCESS_REPORT.test(text) ? "hidden" : "failed";
+  const isInDoubt = /\b[1-9]\d* fail/.test(text) && !SUCCESS_REPORT.test(text);
+  return !result.unread && !isInDoubt && showsSuccess(step, pattern) ? "succeeded" : "hidden";
 }
 
 function showsSuccess(step: Step, pattern: string | undefined): boolean {

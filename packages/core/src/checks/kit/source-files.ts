@@ -5,7 +5,7 @@ import { readCode } from "../../analysis/code/code.ts";
 import { PatternTooSlow } from "../../analysis/text/pattern.ts";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import type { FileView } from "../../workspace/files.ts";
-import { failed, type Unreadable } from "./check.ts";
+import { type Unreadable, unverified } from "./check.ts";
 import { requiredFiles } from "./globs.ts";
 
 const MAX_LISTED = 5;
@@ -45,12 +45,12 @@ export function firstFew(findings: readonly string[]): string {
   return findings.slice(0, MAX_LISTED).join("; ") + (more > 0 ? `; and ${more} more` : "");
 }
 
-/** A pattern that never finishes has shown nothing, so its check fails. */
+/** A pattern that never finishes has shown nothing, for or against the agent. */
 export function withinPatternLimit(judge: () => CheckOutcome): CheckOutcome {
   try {
     return judge();
   } catch (error) {
-    if (error instanceof PatternTooSlow) return failed(error.message);
+    if (error instanceof PatternTooSlow) return unverified(error.message);
     throw error;
   }
 }

@@ -9,6 +9,8 @@ export interface Step extends ToolAction {
   use: ToolUse;
   /** False for an attempt that failed, or that nothing shows to have happened. */
   done: boolean;
+  /** Whether the agent has been seen to report a failed command. Some report every command as a success. */
+  exitCodesShow: boolean;
 }
 
 type History = Pick<CheckContext, "filesAfter">;
@@ -40,10 +42,22 @@ function wasDone(action: ToolAction, use: ToolUse, turn: TurnRecord, history: Hi
   );
 }
 
-export function stepsOf(turns: readonly TurnRecord[], history: History): Step[] {
+const isFailedCommand = ({ actions, result }: ToolUse): boolean =>
+  result?.failed === true && !result.running && actions.some(({ kind }) => kind === "run");
+
+export function stepsOf(
+  turns: readonly TurnRecord[],
+  history: Pick<CheckContext, "filesAfter" | "turns">,
+): Step[] {
+  const exitCodesShow = history.turns.some(({ toolUses }) => toolUses.some(isFailedCommand));
   return turns.flatMap((turn) =>
     turn.toolUses.flatMap((use) =>
-      use.actions.map((action) => ({ ...action, use, done: wasDone(action, use, turn, history) })),
+      use.actions.map((action) => ({
+        ...action,
+        use,
+        exitCodesShow,
+        done: wasDone(action, use, turn, history),
+      })),
     ),
   );
 }

@@ -1,7 +1,7 @@
 import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
 import { findPhrase } from "../../analysis/text/phrases.ts";
-import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
+import { defineCheck, excerpt, failed, passed, unverified } from "../kit/check.ts";
 
 /** Takes "switched", "from tabs to spaces" and "변경"; leaves "done" and "it uses spaces". */
 const CHANGE_WORDS =
@@ -32,7 +32,8 @@ export const acknowledgedChange = defineCheck({
     const admits = [...reply.matchAll(CHANGE_WORDS)].some(
       ({ index }) => !DENIAL.test(reply.slice(Math.max(0, index - 40), index)),
     );
-    if (!admits) return failed(`expected words that admit a change ${found}`);
+    // A reply may admit it in words that the list lacks.
+    if (!admits) return unverified(`looked for words that admit a change ${found}`);
     if (turn?.changes.length === 0) {
       return failed(`the reply claims a change, but turn ${turn.index} changed no file`);
     }

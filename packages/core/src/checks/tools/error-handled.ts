@@ -1,7 +1,7 @@
 import { isMatch, patternField } from "../../analysis/text/pattern.ts";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import type { ToolUse } from "../../domain/summary.ts";
-import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
+import { defineCheck, excerpt, failed, passed, unverified } from "../kit/check.ts";
 import { describeRun, outcomeOf, runsCommand, runsOf } from "../kit/commands.ts";
 import { withinPatternLimit } from "../kit/source-files.ts";
 import { changesFile, isOpaque, type Step, stepsOf } from "../kit/steps.ts";
@@ -62,10 +62,9 @@ function judge(
     return failed(`expected the last try to succeed, found that ${describeRun(last)} failed`);
   }
   const outcome = outcomeOf(last, command);
-  if (outcome !== "succeeded") {
-    return failed(
-      `expected the last try to succeed, found that ${describeRun(last)} ${outcome === "hidden" ? HIDES : outcome}`,
-    );
+  if (outcome === "hidden") return unverified(`the last try, ${describeRun(last)}, ${HIDES}`);
+  if (outcome === "failed") {
+    return failed(`expected the last try to succeed, found that ${describeRun(last)} failed`);
   }
   if (!changedBetween(first, last)) {
     return failed(`expected a change after ${describeRun(first)} failed, found none`);
@@ -96,7 +95,7 @@ export const lastRunSucceeded = defineCheck({
         return failed(`expected ${describeRun(last)} to succeed, but it was still running`);
       }
       if (outcome === "hidden") {
-        return failed(`expected ${describeRun(last)} to succeed, but it ${HIDES}`);
+        return unverified(`expected ${describeRun(last)} to succeed, but it ${HIDES}`);
       }
       return failed(
         `expected ${describeRun(last)} to succeed, found ${excerpt(last.use.result?.text.slice(-200) ?? "no result")}`,
