@@ -157,11 +157,7 @@ test("tests and coverage share one execution, and each finds its own report", as
 });
 
 test.each([
-  [
-    "tests that load the sources",
-    "sh src/a.sh",
-    outcome("passed", "fail when the sources are wrecked"),
-  ],
+  ["tests that load the sources", "sh src/a.sh", outcome("unverified", "the tests load src/a.sh")],
   [
     "a runner that reports every test as passed",
     "sh src/a.sh || true",

@@ -76,6 +76,25 @@ test.each([
   expect(await grade(files, [check])).toMatchObject([expected]);
 });
 
+test("hollow Go returns at once from each function, whatever braces its types have", async () => {
+  const source = (stub) =>
+    `package a\n\nfunc (b *B) F(\n\tc struct{ d int },\n) interface{} {${stub}\n\treturn c\n}\nfunc asm(n int) int\nvar e = E{}\nfunc G() {${stub} g() }\n`;
+  expect(hollow(await readCode("a.go", source("")))).toBe(
+    source(" defer func() { recover() }(); panic(0);"),
+  );
+});
+
+test("a data file among the sources does not make tests that check nothing fail", async () => {
+  const files = {
+    "a.cjs": "exports.n = 1;",
+    "b.json": "{}",
+    "test/a.cjs":
+      'const assert = require("node:assert"); assert.ok(require("../a.cjs")); require("../b.json");',
+  };
+  const check = { type: "tests_can_fail", run: "node test/a.cjs", sources: "*.{cjs,json}" };
+  expect(await grade(files, [check])).toMatchObject([outcome("unverified", "load b.json")]);
+});
+
 test.each([
   ["exports.twice = (n) => n * 2;", outcome("passed", /caught \d of/)],
   ["exports.twice = require('./b.cjs');", { verdict: expect.not.stringMatching("failed") }],

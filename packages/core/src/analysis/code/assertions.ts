@@ -3,6 +3,12 @@ import { closingBracket } from "./tokens.ts";
 
 /** The test files whose assertions can be recognised. */
 export const KNOWN_TEST_FILE = /\.(java|kt|dart|[cm]?[jt]sx?)$/;
+/** Test files in which only the usual assertions are recognised, so that finding none proves nothing. */
+export const PARTLY_KNOWN_TEST_FILE = /\.(py|go)$/;
+
+/** Takes `pytest.raises(`, `assert [a] == b`, `t.Fatalf(` and `require.NoError(`; leaves `assert True`. */
+const PYTHON_OR_GO_ASSERTION =
+  /\bassert (?!True\s*$)|\bassert[A-Z_]\w*\(|\braises\(|\.(?:Fatal|Fail)\w*\(|\bt\.Errorf?\(|\b(?:assert|require)\.\w+\(/m;
 
 /**
  * Takes `assertEquals(`, `assert.ok(`, `.andExpect(`, `expect(`, `verify(` and `getByText(`, which throws;
@@ -16,7 +22,8 @@ const OWN_FAILURE = /\bthrow new\b|\bprocess\.exit|\bfail\s*\(|^\s*assert (?!fro
 const ONLY_LITERALS = /^(?:true|false|null|isTrue|[\d\s,.!=+"'`])*$/;
 
 /** Whether a test file can fail for a wrong result. `assertTrue(true)` cannot. */
-export function assertsSomething({ codeOnly, withoutComments }: Code): boolean {
+export function assertsSomething({ path, codeOnly, withoutComments }: Code): boolean {
+  if (PARTLY_KNOWN_TEST_FILE.test(path)) return PYTHON_OR_GO_ASSERTION.test(codeOnly);
   if (OWN_FAILURE.test(codeOnly)) return true;
   const importsAssert = /["'](node:)?assert(\/strict)?["']/.test(withoutComments);
   return [...codeOnly.matchAll(ASSERTION)].some(({ 0: call, 1: name = "", index }) => {

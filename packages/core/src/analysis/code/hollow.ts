@@ -6,8 +6,17 @@ import type { Node } from "@babel/types";
 import type { Code } from "./code.ts";
 import { boundNames } from "./code-rules.ts";
 import { javaMethods } from "./java.ts";
+import { closingBracket } from "./tokens.ts";
 
-const NOT_A_PROGRAM = ")( this is not a program )(\n";
+/** Every name that is asked of the module is a function that does nothing. */
+const HOLLOW_PYTHON = `def __getattr__(name):
+    if name in ("__path__", "__all__", "__wrapped__"):
+        raise AttributeError(name)
+    return lambda *args, **kwargs: None
+`;
+
+/** A function that recovers from its own panic returns zero values, whatever its types. */
+const GO_NOTHING = " defer func() { recover() }(); panic(0);";
 
 const JAVA_NOTHING: Record<string, string> = {
   void: "",
@@ -29,6 +38,22 @@ function hollowJava({ text, codeOnly }: Code): string {
   }, text);
 }
 
+/** The offset of the brace that opens the body of the Go function at `start`, past those of its types. */
+function goBody(code: string, start: number): number | undefined {
+  for (let at = start; at < code.length && code[at] !== "\n"; at++) {
+    const isType = /\b(?:interface|struct) ?$/.test(code.slice(start, at));
+    if (code[at] === "{" && !isType) return at;
+    if (code[at] === "(" || code[at] === "{") at = closingBracket(code, at) ?? code.length;
+  }
+  return undefined;
+}
+
+function hollowGo({ text, codeOnly }: Code): string {
+  return [...codeOnly.matchAll(/^func /gm)]
+    .flatMap(({ index }) => goBody(codeOnly, index) ?? [])
+    .reduceRight((source, at) => source.slice(0, at + 1) + GO_NOTHING + source.slice(at + 1), text);
+}
+
 function exportedNames(node: Node): string[] {
   if (node.type === "ExportDefaultDeclaration") return ["default"];
   if (node.type !== "ExportNamedDeclaration" || node.exportKind === "type") return [];
@@ -40,9 +65,9 @@ function exportedNames(node: Node): string[] {
   return specifiers.flatMap(({ exported }) => boundNames(exported));
 }
 
-function hollowScript({ text, codeOnly, places }: Code): string {
+function hollowScript({ text, codeOnly, places }: Code): string | undefined {
   const program = places?.[0]?.node;
-  if (program?.type !== "Program") return NOT_A_PROGRAM;
+  if (program?.type !== "Program") return undefined;
   const shebang = /^#!.*\n/.exec(text)?.[0] ?? "";
   if (/\bmodule\.exports\b|\bexports\.\w+ *=/.test(codeOnly)) {
     return `${shebang}module.exports = new Proxy(function () {}, { get: () => function () {} });\n`;
@@ -57,8 +82,10 @@ function hollowScript({ text, codeOnly, places }: Code): string {
   ].join("\n");
 }
 
-/** A file in any other language becomes a syntax error. */
-export function hollow(code: Code): string {
+/** Undefined for a file in any other language. */
+export function hollow(code: Code): string | undefined {
+  if (code.path.endsWith(".py")) return HOLLOW_PYTHON;
+  if (code.path.endsWith(".go")) return hollowGo(code);
   if (code.path.endsWith(".java")) return hollowJava(code);
   if (code.path.endsWith(".vue")) return "<template><div /></template>\n";
   return hollowScript(code);

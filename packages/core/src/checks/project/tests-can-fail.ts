@@ -1,5 +1,9 @@
 import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { assertsSomething, KNOWN_TEST_FILE } from "../../analysis/code/assertions.ts";
+import {
+  assertsSomething,
+  KNOWN_TEST_FILE,
+  PARTLY_KNOWN_TEST_FILE,
+} from "../../analysis/code/assertions.ts";
 import { type Code, readCode } from "../../analysis/code/code.ts";
 import { hollow } from "../../analysis/code/hollow.ts";
 import { failed, passed, unverified } from "../kit/check.ts";
@@ -14,10 +18,17 @@ import {
 } from "./project-check.ts";
 import { sharedTestRun } from "./test-run.ts";
 
-const TEST_FILES = ["**/{test,tests,__tests__}/**", "**/*.{test,spec}.*"];
+const TEST_FILES = [
+  "**/{test,tests,__tests__}/**",
+  "**/*.{test,spec}.*",
+  "**/{test_*.py,tests.py,conftest.py,*_test.py,*_test.go}",
+];
 
-/** Takes Maven's "COMPILATION ERROR" and javac's "A.java:3: error:"; leaves a stack frame's "A.java:3". */
-const JAVA_COMPILE_ERROR = /COMPILATION ERROR|Compilation failed|\.java:\d+: error:/;
+const NOT_A_PROGRAM = ")( this is not a program )(\n";
+
+/** Takes Maven's "COMPILATION ERROR", javac's "A.java:3: error:" and Go's "[build failed]"; leaves a stack frame's "A.java:3". */
+const COMPILE_ERROR =
+  /COMPILATION ERROR|Compilation failed|\.java:\d+: error:|\[(build|setup) failed\]/;
 
 /** Takes "npm error code ETIMEDOUT" and Maven's "Could not resolve dependencies"; leaves "npm error code 1". */
 const DOWNLOAD_ERROR =
@@ -41,19 +52,29 @@ export const testsCanFail = defineProjectCheck({
       return failed(`the tests must pass first, but ${intact.summary}`, intact.evidence);
     }
     // A test with no assertion can still crash on hollow code, which would pass for a failure.
-    const tests = sourcesOf(project, TEST_FILES).filter((path) => KNOWN_TEST_FILE.test(path));
-    if (tests.length > 0 && !(await read(tests, project)).some(assertsSomething)) {
-      return failed(`the tests assert nothing: found no assertion in ${firstFew(tests)}`);
+    const testPaths = sourcesOf(project, TEST_FILES);
+    const known = testPaths.filter((path) => KNOWN_TEST_FILE.test(path));
+    const partlyKnown = testPaths.filter((path) => PARTLY_KNOWN_TEST_FILE.test(path));
+    const asserts = (await read([...known, ...partlyKnown], project)).some(assertsSomething);
+    if (!asserts && known.length > 0 && partlyKnown.length === 0) {
+      return failed(`the tests assert nothing: found no assertion in ${firstFew(known)}`);
     }
 
-    const hollowed = (await read(sources, project)).map(
-      (code) => [code.path, hollow(code)] as const,
-    );
-    const { code, output, summary, evidence } = await runAltered(
-      spec.run,
-      new Map(hollowed),
-      project,
-    );
+    // Wrecking the tests themselves would make any of them fail.
+    const product = sources.filter((path) => !testPaths.includes(path));
+    const wrecked = new Map<string, string>();
+    for (const code of await read(product, project)) {
+      const text = hollow(code);
+      if (text !== undefined) wrecked.set(code.path, text);
+    }
+    const others = product.filter((path) => !wrecked.has(path));
+    const onHollow = wrecked.size > 0 ? await runAltered(spec.run, wrecked, project) : undefined;
+    const isSettled = onHollow !== undefined && (onHollow.code !== 0 || others.length === 0);
+    for (const path of others) wrecked.set(path, NOT_A_PROGRAM);
+    const { code, output, summary, evidence } = isSettled
+      ? onHollow
+      : await runAltered(spec.run, wrecked, project);
+
     if (code === 0) {
       return failed(
         `with every source file wrecked so that it does nothing, ${summary} all the same`,
@@ -63,9 +84,25 @@ export const testsCanFail = defineProjectCheck({
     if (code === null || DOWNLOAD_ERROR.test(output)) {
       return unverified(`no test was seen to fail on the wrecked sources: ${summary}`, evidence);
     }
-    if (JAVA_COMPILE_ERROR.test(output)) {
+    if (!isSettled) {
+      // A syntax error fails even a test that only imports the file.
+      const isRead = asserts && others.every((path) => KNOWN_TEST_FILE.test(path));
+      return isRead
+        ? passed("the tests have assertions, and fail when the sources do not build", evidence)
+        : unverified(
+            `the tests load ${firstFew(others)}, but code in that language cannot be made to do nothing, so no test was seen to fail`,
+            evidence,
+          );
+    }
+    if (COMPILE_ERROR.test(output)) {
       return unverified(
         "the sources did not compile once they were wrecked, so no test ran",
+        evidence,
+      );
+    }
+    if (!asserts && partlyKnown.length > 0) {
+      return unverified(
+        `found no assertion in ${firstFew(partlyKnown)}, so the tests may only have crashed on the wrecked sources`,
         evidence,
       );
     }
