@@ -80,6 +80,30 @@ test("an agent that answers without the gateway is an error, whatever it says", 
   expect(session).toMatchObject({ verdict: "errored", cause: "harness" });
 });
 
+test("an agent that has reached the gateway, and then keeps a prompt from the model, fails", async () => {
+  const code = `if (process.argv[1].startsWith("/")) console.log("Unknown command");
+    else fetch(process.env.OPENAI_BASE_URL + "/chat/completions", {
+      method: "POST",
+      headers: { authorization: "Bearer " + process.env.OPENAI_API_KEY },
+      body: JSON.stringify({ model: "m", messages: [{ role: "user", content: process.argv[1] }] }),
+    }).then(() => console.log("Done."))`;
+  const steps = [{ say: "Done." }];
+  const turns = [
+    { prompt: "Hello.", steps },
+    { prompt: "/etc is full.", steps },
+  ];
+  const project = createProject({
+    "suite.yaml": { id: "s", turns, checks: SAYS_DONE },
+    ...agentRunning(code),
+  });
+  const { session } = await project.run([...MINE, "--mode", "scripted"]);
+  expect(session).toMatchObject({
+    verdict: "failed",
+    message:
+      'The agent never sent the prompt of turn 1 to the model. It answered "Unknown command".',
+  });
+});
+
 test("a dead agent fails with its own words, and later turns do not run", async () => {
   const twoTurns = scriptedSuite([
     { steps: [{ say: "Done." }] },

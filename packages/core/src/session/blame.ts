@@ -59,6 +59,21 @@ export function blameForLimit(
   return last && isRealError(last) ? stopFor(last, summary) : stop;
 }
 
+/** For a turn that the agent ended without asking the model. Once it has reached the gateway, its set-up is not to blame. */
+export function stopForNoRequest(
+  { reply }: TurnEnding,
+  turn: number,
+  { turns }: SessionSummary,
+): SessionStop {
+  if (turns.some(({ exchanges }) => exchanges.some(({ side }) => !side))) {
+    const answer = JSON.stringify(reply.trim().slice(0, 200));
+    const message = `The agent never sent the prompt of turn ${turn} to the model. It answered ${answer}.`;
+    return new SessionStop("failed", message);
+  }
+  const message = `Turn ${turn} ended with no request to the gateway. Check that the agent uses the base URL that it is given.`;
+  return new SessionStop("errored", message, { cause: "harness" });
+}
+
 /** Set when a turn went wrong for a reason that says nothing about the agent's work. */
 export function stopForCause(
   { problem, cause }: TurnEnding,

@@ -8,7 +8,7 @@ import type { Turn } from "../domain/suite.ts";
 import { wasCutShort } from "../domain/user-actions.ts";
 import type { Snapshots } from "../workspace/snapshots.ts";
 import { type AgentLink, exchangeLimitStop } from "./agent-link.ts";
-import { blameForLimit, stopForCause, stopForLastError } from "./blame.ts";
+import { blameForLimit, stopForCause, stopForLastError, stopForNoRequest } from "./blame.ts";
 import type { Evidence } from "./evidence/evidence.ts";
 import { lastChanges } from "./evidence/file-changes.ts";
 import { allowedError, isSimulated, requireNothingToReport } from "./turn-ending.ts";
@@ -42,8 +42,7 @@ function requireCompleted(
     !turn.local &&
     !context.evidence.summary.start?.agent?.direct
   ) {
-    const message = `Turn ${index} ended with no request to the gateway. Check that the agent uses the base URL that it is given.`;
-    throw new SessionStop("errored", message, { cause: "harness" });
+    throw stopForNoRequest(ending, index, context.evidence.summary);
   }
   const { summary } = context.evidence;
   const exchanges = summary.turns[index]?.exchanges ?? [];
