@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { processesMentioning, uniqueSleep } from "../../support/processes.ts";
 import { createProject } from "../../support/project.ts";
 import { createRepository } from "../../support/repository.ts";
 import { ONCE_SUITE, tinyAgent } from "../../support/tiny-agent.ts";
@@ -16,7 +17,7 @@ const SELECTION = [
   "sh build.sh",
 ];
 
-/** Each letter is a commit: `g` is good, `b` is bad, `r` is bad and renames the agent, and `x` does not build. */
+/** Each letter is a commit: `g` is good, `b` is bad, `r` is bad and renames the agent, `s` has a syntax error, and `x` does not build. */
 function history(letters: string) {
   const project = createProject({
     "once.yaml": ONCE_SUITE,
@@ -26,6 +27,7 @@ function history(letters: string) {
   const commits = [...letters].map((letter, at) => {
     const files = tinyAgent("upstream", { runsTwice: "br".includes(letter), at });
     if (letter === "r") files["upstream/agent.yaml"].id = "renamed";
+    if (letter === "s") files["upstream/main.mjs"] += ")";
     project.write({
       ...files,
       "upstream/build.sh": letter === "x" ? "echo no compiler; exit 1" : "true",
@@ -56,6 +58,29 @@ test("it finds the first bad commit past one that does not build, though it rena
   expect(state()).toEqual(before);
   expect(readdirSync(project.home)).toEqual([]);
   expect((await project.cli(["status"])).stdout).toContain("No runs yet");
+});
+
+test("it skips commits that fail otherwise than the bad one", async () => {
+  const { commits, bisect } = history("gssssgbb");
+  const { code, stdout, stderr } = await bisect("--good", commits[0]);
+  expect([code, JSON.parse(stdout).firstBad], stderr).toEqual([0, commits[6]]);
+  expect(stderr).toMatch(/skip .*\n.*fails otherwise/);
+});
+
+test.for(["SIGTERM", "SIGKILL"])("%s ends the build with all that it started", async (signal) => {
+  const { project, commits } = history("gb");
+  const sleep = uniqueSleep();
+  project.write({ "slow.sh": `${sleep} & ${sleep}; true` });
+  const build = ["--build", `sh ${project.dir}/slow.sh; true`];
+  const { child, done } = project.start(["bisect", "--good", commits[0], ...SELECTION, ...build], {
+    env: { TMPDIR: project.home },
+  });
+  const sleeping = () => processesMentioning(sleep).length;
+  await expect.poll(sleeping, { timeout: 60_000 }).toBe(2);
+  child.kill(signal);
+  await done;
+  await expect.poll(sleeping, { timeout: 10_000 }).toBe(0);
+  if (signal === "SIGTERM") expect(readdirSync(project.home)).toEqual([]);
 });
 
 test("it names no commit when skipped ones hide it, or when the ends are not as the user says", async () => {

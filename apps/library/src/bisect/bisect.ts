@@ -6,6 +6,7 @@ import { buildReport } from "@dhelix-e2e/reports/build/report";
 import type { SessionReport } from "@dhelix-e2e/reports/model/schema";
 import type { RunHooks } from "../runs/hooks.ts";
 import { tryRun } from "../runs/trial.ts";
+import { failuresOf } from "./failures.ts";
 import { type Subject, subjectOf } from "./subject.ts";
 import { commitOf, type Mark, Workbench } from "./workbench.ts";
 
@@ -36,7 +37,7 @@ export interface BisectOptions extends Omit<RunHooks, "onEvent"> {
   onStep(step: BisectStep): void;
 }
 
-type Result = Pick<SessionReport, "id" | "verdict" | "message">;
+type Result = Pick<SessionReport, "id" | "verdict" | "message"> & { failures: string[] };
 type Trial = { sessions: Result[] } | { sessions?: undefined; problem: string };
 
 const hasFailed = ({ verdict }: Result): boolean => verdict === "failed" || verdict === "diverged";
@@ -45,11 +46,28 @@ const describe = ({ id, verdict, message }: Result): string => `${id} ${verdict}
 /** The `003` of `003-once-my-agent`. The rest holds the agent's id, which a commit may change. */
 const numberOf = (sessionId: string): number => Number.parseInt(sessionId, 10);
 
-/** A commit is good only if every session passed. One that gave no fair result says nothing either way. */
-function judge(trial: Trial): Pick<BisectStep, "mark" | "reason"> {
+function failsAlike(one: Result, other: Result): boolean {
+  if (numberOf(one.id) !== numberOf(other.id)) return false;
+  return one.failures.some((failure) => other.failures.includes(failure));
+}
+
+/**
+ * A commit is good only if every session passed, and bad only if one failed as it does at the bad end. Any other
+ * failure, such as a typo that was soon mended, says nothing either way.
+ */
+function judge(trial: Trial, atBad: readonly Result[]): Pick<BisectStep, "mark" | "reason"> {
   if (!trial.sessions) return { mark: "skip", reason: trial.problem };
-  const failure = trial.sessions.find(hasFailed);
-  if (failure) return { mark: "bad", reason: describe(failure) };
+  const failed = trial.sessions.filter(hasFailed);
+  const alike = failed.find((one) =>
+    atBad.some((other) => one === other || failsAlike(one, other)),
+  );
+  if (alike) return { mark: "bad", reason: describe(alike) };
+  if (failed[0]) {
+    return {
+      mark: "skip",
+      reason: `It fails otherwise than the bad commit.\n${describe(failed[0])}`,
+    };
+  }
   const unclear = trial.sessions.find((session) => !hasPassed(session));
   return unclear ? { mark: "skip", reason: describe(unclear) } : { mark: "good", reason: "" };
 }
@@ -58,6 +76,7 @@ class Search {
   private readonly steps: BisectStep[] = [];
   /** The sessions that still matter; at first, all. */
   private wanted: string[] | undefined;
+  private atBad: Result[] = [];
 
   constructor(
     private readonly subject: Subject,
@@ -111,11 +130,16 @@ class Search {
       throw new InputError(problem, trial.sessions.slice(0, 5).map(describe).join("\n"));
     }
     this.wanted = sessions.map(({ id }) => id);
+    if (end === "bad") this.atBad = sessions;
     await this.record(commit, { sessions });
   }
 
   private async record(commit: string, trial: Trial): Promise<BisectStep> {
-    const step = { commit, subject: await this.bench.subjectOf(commit), ...judge(trial) };
+    const step = {
+      commit,
+      subject: await this.bench.subjectOf(commit),
+      ...judge(trial, this.atBad),
+    };
     this.steps.push(step);
     this.options.onStep(step);
     return step;
@@ -148,7 +172,11 @@ class Search {
       this.options,
     );
     this.options.signal.throwIfAborted();
-    return { sessions: buildReport(state).sessions };
+    const failures = new Map(
+      state.summaries.map((summary, at) => [sessions[at]?.id, failuresOf(summary)]),
+    );
+    const results = buildReport(state).sessions;
+    return { sessions: results.map((one) => ({ ...one, failures: failures.get(one.id) ?? [] })) };
   }
 }
 

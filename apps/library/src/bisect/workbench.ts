@@ -3,7 +3,8 @@ import { existsSync, mkdtempSync, realpathSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
-import { lastLines } from "@dhelix-e2e/core/sandbox/command";
+import { lastLines, OutputTail } from "@dhelix-e2e/core/sandbox/command";
+import { ProcessSet } from "@dhelix-e2e/core/sandbox/process-set";
 import { removeTree } from "@dhelix-e2e/core/workspace/remove";
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
@@ -16,17 +17,16 @@ interface Finished {
   stderr: string;
 }
 
-function execute(
-  program: string,
-  args: string[],
-  cwd: string,
-  more: { env?: object; signal?: AbortSignal } = {},
-): Promise<Finished> {
-  const env: NodeJS.ProcessEnv = { ...process.env, ...more.env };
+function environmentWith(more: Record<string, string>): Record<string, string> {
+  const env = { ...process.env, ...more } as Record<string, string>;
   for (const name of REPOSITORY_VARIABLES) delete env[name];
+  return env;
+}
+
+function tryGit(cwd: string, args: string[]): Promise<Finished> {
   return new Promise((resolve) => {
-    const options = { cwd, env, signal: more.signal, maxBuffer: MAX_OUTPUT_BYTES };
-    const child = execFile(program, args, options, (error, stdout, stderr) =>
+    const options = { cwd, env: environmentWith({ LC_ALL: "C" }), maxBuffer: MAX_OUTPUT_BYTES };
+    const child = execFile("git", args, options, (error, stdout, stderr) =>
       resolve({ ok: !error, stdout, stderr: stderr || (error?.message ?? "") }),
     );
     child.stdin?.end();
@@ -38,7 +38,7 @@ async function git(
   args: string[],
   problem = `git ${args[0]} failed.`,
 ): Promise<string> {
-  const { ok, stdout, stderr } = await execute("git", args, cwd, { env: { LC_ALL: "C" } });
+  const { ok, stdout, stderr } = await tryGit(cwd, args);
   if (!ok) throw new InputError(problem, lastLines(stderr));
   return stdout.trimEnd();
 }
@@ -94,15 +94,24 @@ export class Workbench {
     await git(this.dir, ["clean", "--quiet", "--force", "-d"]);
   }
 
-  /** Resolves to the end of the output of a build that failed. */
+  /** Resolves to the end of the output of a build that failed. Its process group ends with it, or with this process. */
   async build(command: string, signal: AbortSignal): Promise<string | undefined> {
-    const env = { DHELIX_E2E_CHECKOUT: this.repository };
-    const { ok, stdout, stderr } = await execute("/bin/sh", ["-c", command], this.dir, {
-      env,
-      signal,
-    });
     signal.throwIfAborted();
-    return ok ? undefined : lastLines(`${stdout}\n${stderr}`);
+    const child = new ProcessSet().spawn({
+      command: ["/bin/sh", "-c", command],
+      cwd: this.dir,
+      env: environmentWith({ DHELIX_E2E_CHECKOUT: this.repository }),
+      watchdog: true,
+    });
+    const output = new OutputTail();
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.setEncoding("utf8").on("data", (text: string) => output.push(text));
+    }
+    signal.addEventListener("abort", child.kill);
+    const { code, description } = await child.exited;
+    signal.removeEventListener("abort", child.kill);
+    signal.throwIfAborted();
+    return code === 0 ? undefined : lastLines(output.text) || `It ${description}.`;
   }
 
   subjectOf(commit: string): Promise<string> {
@@ -110,12 +119,12 @@ export class Workbench {
   }
 
   async isAncestor(older: string, newer: string): Promise<boolean> {
-    return (await execute("git", ["merge-base", "--is-ancestor", older, newer], this.dir)).ok;
+    return (await tryGit(this.dir, ["merge-base", "--is-ancestor", older, newer])).ok;
   }
 
   /** Tells git of a commit. Its exit code also reports how the search stands, which `suspects` and `next` read instead. */
   async mark(mark: Mark, commit: string): Promise<void> {
-    await execute("git", ["bisect", mark, commit], this.dir);
+    await tryGit(this.dir, ["bisect", mark, commit]);
   }
 
   async start(good: string, bad: string): Promise<void> {

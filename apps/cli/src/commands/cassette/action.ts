@@ -23,6 +23,7 @@ import {
   transcriptOf,
 } from "@dhelix-e2e/fixtures/replay/transcript";
 import { openRun, openWholeRun, type WhereOptions } from "@dhelix-e2e/library/runs/open";
+import { holdSignalsDuringWrites } from "../../process/interrupt.ts";
 
 const MAX_LINES = 12;
 const MAX_WIDTH = 200;
@@ -90,6 +91,7 @@ export async function accept(
   reference: string,
   options: Omit<SaveOptions, "cassettes">,
 ): Promise<void> {
+  holdSignalsDuringWrites();
   const run = await openWholeRun(reference, options);
   const results = acceptRun(run, run.summaries, {
     cwd: process.cwd(),
@@ -105,6 +107,7 @@ export async function accept(
 }
 
 export async function save(reference: string, options: SaveOptions): Promise<void> {
+  holdSignalsDuringWrites();
   const { manifest, summaries } = await openRun(reference, options);
   const isWanted = sessionPicker(manifest, options.session);
   for (const [nth, plan] of manifest.sessions.entries()) {

@@ -1,4 +1,12 @@
-import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { idFromName } from "@dhelix-e2e/base/input/fields";
@@ -30,6 +38,8 @@ export interface FrozenSuite {
 }
 
 const CHECKS_FOLDER = "checks";
+/** Inside `--out`. One that a killed process left does not stand in the way of the next try. */
+const DRAFT_FOLDER = ".dhelix-e2e-draft";
 const hasEntries = (value: object | undefined): boolean => Object.keys(value ?? {}).length > 0;
 
 function placesOf(evidenceDir: string): Places {
@@ -143,6 +153,21 @@ function requireFreezable(
   }
 }
 
+/** Fills `out` with all that `write` makes, or leaves it as it was. It may be the current folder, so it is never replaced. */
+function fillFolder(out: string, write: (draft: string) => void): void {
+  const draft = join(out, DRAFT_FOLDER);
+  rmSync(draft, { recursive: true, force: true });
+  const firstMade = mkdirSync(draft, { recursive: true }) ?? draft;
+  try {
+    write(draft);
+  } catch (error) {
+    rmSync(firstMade, { recursive: true, force: true });
+    throw error;
+  }
+  for (const name of readdirSync(draft)) renameSync(join(draft, name), join(out, name));
+  rmSync(draft, { recursive: true });
+}
+
 /** Writes a session as a suite folder, with a script in place of the model. Throws InputError. */
 export function freezeSession(
   spec: SessionSpec,
@@ -152,7 +177,7 @@ export function freezeSession(
 ): FrozenSuite {
   requireFreezable(spec, summary);
   const found = statSync(out, { throwIfNoEntry: false });
-  if (found && (!found.isDirectory() || readdirSync(out).length > 0)) {
+  if (found && (!found.isDirectory() || readdirSync(out).some((name) => name !== DRAFT_FOLDER))) {
     throw new InputError(
       `${out} already exists, so nothing was written.`,
       "Give --out a new or empty folder.",
@@ -178,12 +203,14 @@ export function freezeSession(
     "suite.yaml": stringify(suiteFileOf(spec, id, begun), withMovedChecks, style),
   };
   try {
-    layDown(suite.startingFiles, join(out, "start"));
-    layDown(suite.home ?? {}, join(out, "home"));
-    for (const [path, text] of Object.entries(files)) {
-      mkdirSync(dirname(join(out, path)), { recursive: true });
-      writeFileSync(join(out, path), text);
-    }
+    fillFolder(out, (draft) => {
+      layDown(suite.startingFiles, join(draft, "start"));
+      layDown(suite.home ?? {}, join(draft, "home"));
+      for (const [path, text] of Object.entries(files)) {
+        mkdirSync(dirname(join(draft, path)), { recursive: true });
+        writeFileSync(join(draft, path), text);
+      }
+    });
   } catch (error) {
     throw new InputError(
       `${out} cannot be written: ${messageOf(error)}`,
