@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { InputError } from "@dhelix-e2e/base/errors";
 import { shipped } from "@dhelix-e2e/base/locations";
 import { Command } from "commander";
 import { auditCommand } from "./commands/audit/command.ts";
@@ -53,6 +54,19 @@ const COMMANDS: Record<string, () => Command> = {
   prune: pruneCommand,
 };
 
+/** Commander would keep the last value in silence. The values are not shown, since one may be a key. */
+function refuseSecondValues(command: Command): void {
+  command.commands.forEach(refuseSecondValues);
+  for (const option of command.options.filter(({ required, optional }) => required || optional)) {
+    const given = new Set<unknown>();
+    command.on(`option:${option.name()}`, (value: unknown) => {
+      const collects = typeof command.getOptionValue(option.attributeName()) === "object";
+      if (collects || given.add(value).size === 1) return;
+      throw new InputError(`${option.long} is given twice, and takes one value.`, "Remove one.");
+    });
+  }
+}
+
 function throwInsteadOfExiting(command: Command): Command {
   command.commands.forEach(throwInsteadOfExiting);
   return command.exitOverride();
@@ -69,5 +83,6 @@ export function createProgram(firstWord?: string): Command {
     "after",
     examples("run --scenario context-retention --agent reference --mode replay"),
   );
+  refuseSecondValues(program);
   return throwInsteadOfExiting(program);
 }

@@ -91,7 +91,26 @@ test("an update keeps notes, and all that the audit did not get to try", () => {
     problems,
     sessions,
   );
-  expect(new Set(known)).toEqual(new Set([noted, ...untried, entry("b", "stopped")]));
+  expect(new Set(known)).toEqual(
+    new Set([noted, ...untried, entry("b", "stopped", { reason: expect.any(String) })]),
+  );
+});
+
+test("a stop is known only for its own reason, which an update adds to a version 1 entry", () => {
+  const stopped = (message) => [session("a", "failed", { message, checks: [] })];
+  const crash = (error) =>
+    stopped(`Turn 0 did not complete: the agent exited with code 1:\n${error}`);
+  const first = crash("Error: cannot open /tmp/a1/x after 31ms\nlog line");
+  const old = { formatVersion: 1, known: [entry("a", "stopped", { note: "Mine" })] };
+  expect(auditExitCode(auditOf(first, old.known))).toBe(0);
+
+  const { known } = updatedBaseline(old, { mended: [] }, first.flatMap(problemsOf), first);
+  expect(known).toMatchObject([{ note: "Mine", reason: expect.stringContaining("cannot open") }]);
+  const codeFor = (sessions) => auditExitCode(auditOf(sessions, known));
+  expect(codeFor(crash("Error: cannot open /tmp/zz/x after 7ms\nanother line"))).toBe(0);
+  expect(codeFor(crash("TypeError: reply is undefined"))).toBe(1);
+  expect(codeFor(stopped("Turn 0 ran past its limit of 30s."))).toBe(1);
+  expect(codeFor(stopped(first[0].message.replace("Turn 0", "Turn 1")))).toBe(1);
 });
 
 test("a drill that no longer applies is a new problem, until the next update", () => {

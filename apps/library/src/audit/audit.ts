@@ -14,7 +14,7 @@ import {
 } from "@dhelix-e2e/reports/audit/baseline";
 import type { Audit } from "@dhelix-e2e/reports/audit/outcome";
 import { renderAuditPage } from "@dhelix-e2e/reports/audit/page";
-import { isError, type Problem, problemsOf } from "@dhelix-e2e/reports/audit/problems";
+import { isError, type Problem, problemsOf, STOPPED } from "@dhelix-e2e/reports/audit/problems";
 import { buildReport } from "@dhelix-e2e/reports/build/report";
 import { writeReports } from "@dhelix-e2e/reports/publish";
 import { executeRun } from "../runs/execute.ts";
@@ -146,7 +146,12 @@ function applyBaseline(
   { say }: ExploreHooks,
 ): Audit["baseline"] {
   const match = matchBaseline(baseline, report.sessions, problems);
-  if (!isUpdate) return { path, ...match };
+  if (!isUpdate) {
+    if (baseline.known.some(({ problem, reason }) => problem === STOPPED && !reason)) {
+      say(`${path} lists stops without their reasons. Add those with --update-baseline.`);
+    }
+    return { path, ...match };
+  }
   const updated = updatedBaseline(baseline, match, problems, report.sessions);
   writeBaseline(path, updated);
   say(

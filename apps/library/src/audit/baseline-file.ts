@@ -1,9 +1,11 @@
-import { existsSync } from "node:fs";
+import { existsSync, realpathSync } from "node:fs";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { readDataFile } from "@dhelix-e2e/base/input/data-file";
+import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import { type Baseline, baselineSchema, EMPTY_BASELINE } from "@dhelix-e2e/reports/audit/baseline";
 import { stringify } from "yaml";
+import { updateJson, updateYaml } from "./update-text.ts";
 
 /** Throws InputError. A file that is about to be written need not exist. */
 export function readBaseline(path: string, isUpdate: boolean): Baseline {
@@ -15,13 +17,16 @@ export function readBaseline(path: string, isUpdate: boolean): Baseline {
   );
 }
 
-/** As YAML if the name says so, and otherwise as JSON. */
+function textOf(path: string, baseline: Baseline): string {
+  const isYaml = /\.ya?ml$/i.test(path);
+  if (existsSync(path)) return (isYaml ? updateYaml : updateJson)(readTextFile(path), baseline);
+  return isYaml ? stringify(baseline) : `${JSON.stringify(baseline, null, 2)}\n`;
+}
+
+/** As YAML if the name says so, and otherwise as JSON. The file's comments stay. */
 export function writeBaseline(path: string, baseline: Baseline): void {
-  const text = /\.ya?ml$/i.test(path)
-    ? stringify(baseline)
-    : `${JSON.stringify(baseline, null, 2)}\n`;
   try {
-    writeAtomically(path, text);
+    writeAtomically(existsSync(path) ? realpathSync(path) : path, textOf(path, baseline));
   } catch (error) {
     throw new InputError(
       `${path} cannot be written: ${messageOf(error)}`,

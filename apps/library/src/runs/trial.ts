@@ -10,14 +10,20 @@ import { RunStore } from "@dhelix-e2e/core/run/store/store";
 import type { RunHooks } from "./hooks.ts";
 
 export interface TrialOptions extends Pick<RunRequest, "agentPath" | "sandbox"> {
-  agent: string;
+  agent?: string;
+}
+
+function defaultAgent({ agents = [] }: Suite): string {
+  return agents.includes("reference") ? "reference" : (agents[0] ?? "reference");
 }
 
 export function planTrial(
   suite: Suite,
-  { agent, agentPath, sandbox }: TrialOptions,
+  { agent = defaultAgent(suite), agentPath, sandbox }: TrialOptions,
 ): Promise<PlannedRun> {
   const request: RunRequest = {
+    // A suite that is named is refused, not skipped, if it is not for the agent.
+    suites: [suite.selector],
     agents: [agent],
     agentPath,
     sandbox,

@@ -10,7 +10,7 @@ import { isHarness } from "@dhelix-e2e/core/domain/harnesses";
 import { isWithin } from "@dhelix-e2e/core/workspace/paths";
 import { pathsNeededBy } from "../adapters/interpreters.ts";
 import { beyond, programsOf, requireRunnable } from "./needs.ts";
-import { fill } from "./placeholders.ts";
+import { fill, requireKnownPlaceholders } from "./placeholders.ts";
 import { projectPrograms } from "./project-programs.ts";
 import { type AgentFile, agentFileSchema, protocolOf, takesPrompt } from "./schema.ts";
 import { checkTerminalFields } from "./terminal-fields.ts";
@@ -41,6 +41,7 @@ export function loadAgentFile(selector: string, { cwd, env }: AgentSearch): Agen
       "Move it into a folder of its own.",
     );
   }
+  requireKnownPlaceholders(file, selector);
   checkTerminalFields(file, selector, env.PATH);
   if (takesPrompt(file) && !protocolOf(file).parse) {
     throw new InputError(

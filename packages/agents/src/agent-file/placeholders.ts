@@ -1,6 +1,44 @@
+import { InputError } from "@dhelix-e2e/base/errors";
+import { isTypoOf } from "@dhelix-e2e/base/input/suggest";
+import { type AgentFile, takesPrompt } from "./schema.ts";
+
+const OF_SESSION = ["dir", "gateway", "token", "model", "home"];
+const OF_TURN = [...OF_SESSION, "prompt", "conversation"];
+/** Leaves a shell's variable, which has a dollar sign, and a template's, which has two braces. */
+const PLACEHOLDER = /(?<![${])\{(\w+)\}/g;
+
 /** One pass, so that a prompt which holds `{dir}` stays as it was written. */
 export function fill(template: string, values: Record<string, string>): string {
   return template.replace(/\{(\w+)\}/g, (whole, key: string) =>
     Object.hasOwn(values, key) ? `${values[key]}` : whole,
   );
+}
+
+/**
+ * Throws InputError for a placeholder that is misspelt, or has no value where it stands. Other words in braces may be
+ * the agent's own syntax, and pass as they are.
+ */
+export function requireKnownPlaceholders(file: AgentFile, selector: string): void {
+  const fields = {
+    command: takesPrompt(file) ? OF_TURN : OF_SESSION,
+    laterCommand: OF_TURN,
+    env: OF_SESSION,
+    home: OF_SESSION,
+    prepare: ["dir"],
+    version: ["dir"],
+  };
+  for (const [field, valid] of Object.entries(fields)) {
+    const text = JSON.stringify(Reflect.get(file, field) ?? "");
+    for (const [written, name = ""] of text.matchAll(PLACEHOLDER)) {
+      const meant = OF_TURN.find((one) => isTypoOf(name, one));
+      // A file in HOME may be a template of the agent's own, with its own {prompt}.
+      const isMisplaced = field !== "home" && OF_TURN.includes(name) && !valid.includes(name);
+      if (!meant && !isMisplaced) continue;
+      const choices = `${field} may hold ${valid.map((one) => `{${one}}`).join(", ")}.`;
+      throw new InputError(
+        `${selector}: ${written} in ${field} would not be filled in.`,
+        meant ? `Did you mean {${meant}}? ${choices}` : choices,
+      );
+    }
+  }
 }

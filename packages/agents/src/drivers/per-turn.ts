@@ -1,8 +1,13 @@
 import { randomUUID } from "node:crypto";
+import { formatSize } from "@dhelix-e2e/base/input/size";
 import { type AgentContext, type Conversation, PLAIN_OUTPUT } from "@dhelix-e2e/core/domain/agent";
 import type { ConfinedProcess, Launch } from "@dhelix-e2e/core/sandbox/sandbox";
 import { TurnListener, watchOutput } from "./output.ts";
 import type { OutputProtocol } from "./protocol.ts";
+
+const tooLong = (prompt: string): string =>
+  `this agent takes its prompt as an argument, and with a prompt of ${formatSize(Buffer.byteLength(prompt))} its command is too long for the system ` +
+  "(Linux allows 128 KiB an argument). Put the long text in one of the suite's `files`, or use an agent that reads prompts from standard input.";
 
 /** A conversation in which each turn is a new process. `conversationId` is what the conversation was last called. */
 export function perTurnConversation(
@@ -26,6 +31,9 @@ export function perTurnConversation(
       const explain = watchOutput(child, context, (line) => listener.hear(parse?.(line) ?? []));
       const exit = await child.exited;
       conversationId = listener.conversationId ?? conversationId;
+      if (exit.started === false && exit.description.includes("E2BIG")) {
+        return listener.ending({ problem: tooLong(prompt), cause: "launch" });
+      }
       if (exit.code !== 0) return listener.ending(explain(exit));
       if (isPlain) listener.hear([{ type: "turn_end" }]);
       return listener.ending(

@@ -1,3 +1,5 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
 import type * as z from "zod";
 import { InputError } from "../errors.ts";
 import { asObject, mapStrings } from "../json.ts";
@@ -168,4 +170,13 @@ export function validateValue<T>(value: unknown, label: string, schema: z.ZodTyp
 /** Reads a YAML or JSON file and validates it. Throws InputError. */
 export function readDataFile<T>(path: string, schema: z.ZodType<T>): T {
   return validateData(new YamlText(readTextFile(path), path), schema);
+}
+
+/** The folder's `NAME.yaml` or `NAME.yml`, if it has one. Throws InputError if it has both. */
+export function findYamlFile(folder: string, name: string): string | undefined {
+  const [found, other] = [`${name}.yaml`, `${name}.yml`]
+    .map((file) => join(folder, file))
+    .filter((path) => existsSync(path));
+  if (other) throw new InputError(`Both ${found} and ${other} exist.`, "Keep one of them.");
+  return found;
 }

@@ -11,6 +11,13 @@ export function offerChoices(given: string, valid: readonly string[]): string {
   return `${isSlip ? `Did you mean "${nearest}"? ` : ""}Valid: ${valid.join(", ")}.`;
 }
 
+/** Whether two different words are one letter or the order of their letters apart, in any case. */
+export function isTypoOf(given: string, meant: string): boolean {
+  const plain = given.toLowerCase();
+  const letters = (word: string): string => [...word].sort().join("");
+  return given !== meant && (distance(plain, meant) <= 1 || letters(plain) === letters(meant));
+}
+
 export function unknownName(what: string, given: string, valid: readonly string[]): InputError {
   return new InputError(`Unknown ${what} "${given}".`, offerChoices(given, valid));
 }

@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { mapStrings } from "@dhelix-e2e/base/json";
 import type { Suite } from "./suite.ts";
 
@@ -11,10 +12,12 @@ export function withInstructionFile(suite: Suite, instructionFile: string): Suit
     text.replace(/\bDHELIX\\?\.md\b/g, () => instructionFile);
   const { turns, checks, script, startingFiles } = suite;
   // Starting files that hold both names keep both.
-  const files = Object.entries(startingFiles).map(([path, file]) => [
-    rename(path) in startingFiles ? path : rename(path),
-    file,
-  ]);
+  const moved = (path: string): string => (rename(path) in startingFiles ? path : rename(path));
+  const files = Object.entries(startingFiles).map(([path, file]) => {
+    if (file.link === undefined) return [moved(path), file];
+    const target = posix.join(posix.dirname(path), file.link);
+    return [moved(path), moved(target) === target ? file : { ...file, link: rename(file.link) }];
+  });
   return {
     ...suite,
     ...mapStrings({ turns, checks, script }, rename),

@@ -71,13 +71,15 @@ function withBudget({ settings, sessions }: RunManifest, given: Budget): Budget 
   return { ...settings.budget, ...Object.fromEntries(limits) };
 }
 
-/** Of two flags with one name, the later counts. */
 function withBudgetFlags(session: SessionPlan, given: Budget): SessionPlan {
-  const flags = Object.entries(given).flatMap(([name, limit]) => {
+  let { reproduce } = session;
+  for (const [name, limit] of Object.entries(given)) {
+    if (limit === undefined) continue;
     const [flag] = RUN_OPTIONS[name as keyof Budget].flag.split(" ");
-    return limit === undefined ? [] : [flag, decimal(limit)];
-  });
-  return { ...session, reproduce: [session.reproduce, ...flags].join(" ") };
+    const without = reproduce.replace(new RegExp(` ${flag} [\\d.]+(?= |$)`, "g"), "");
+    reproduce = `${without} ${flag} ${decimal(limit)}`;
+  }
+  return { ...session, reproduce };
 }
 
 /** The very same manifest if nothing changes. Throws InputError. */

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
-import { join } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
+import { findYamlFile } from "@dhelix-e2e/base/input/data-file";
 import { unknownName } from "@dhelix-e2e/base/input/suggest";
 import { shipped } from "@dhelix-e2e/base/locations";
 import type { Suite, SuiteKind } from "../domain/suite.ts";
@@ -35,7 +35,7 @@ export const isSuitePath = (selector: string): boolean =>
 
 /** A folder stands for the suite.yaml in it. */
 function loadPath(given: string): Suite {
-  const path = existsSync(join(given, "suite.yaml")) ? join(given, "suite.yaml") : given;
+  const path = findYamlFile(given, "suite") ?? given;
   return withCustomChecks(/\.jsonl$/i.test(path) ? loadTurnFile(path) : loadSuiteFile(path), path);
 }
 
@@ -53,7 +53,7 @@ export function findSuites(selector: string, kind?: SuiteKind): Suite[] {
   }
   const isOwn =
     isSuitePath(selector) ||
-    (!builtInIds().includes(selector) && existsSync(join(selector, "suite.yaml")));
+    (!builtInIds().includes(selector) && findYamlFile(selector, "suite") !== undefined);
   if (kind === undefined && isOwn) return [loadPath(selector)];
   if (kind === undefined && drillIds().includes(selector)) return findDrills(selector);
   const found = builtInIds().includes(selector) ? [loadBuiltIn(selector)].filter(ofKind) : [];

@@ -1,14 +1,55 @@
-import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  symlinkSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, isAbsolute, join } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
+import { isWithin } from "./paths.ts";
+
+/** A file; or, with no content, an empty folder or a link. */
+interface FrozenFile {
+  base64: string;
+  executable: boolean;
+  folder?: true;
+  link?: string;
+}
 
 /** Files by relative path, as plain data that can travel through a queue. */
-export type FrozenFiles = Record<string, { base64: string; executable: boolean }>;
+export type FrozenFiles = Record<string, FrozenFile>;
 
+const NO_CONTENT = { base64: "", executable: false };
 const MAX_BYTES = 16 * 1024 * 1024;
 const MAX_ENTRIES = 5000;
 
-/** Reads a folder into memory. Links are stored as what they point to, and `.git` is left out. */
+/** Only a relative link within the folder means the same in a copy of it. */
+function targetOf(root: string, path: string): string {
+  const link = join(root, path);
+  if (!existsSync(link)) throw new InputError(`${link} is a broken link.`, "Repair or remove it.");
+  const target = readlinkSync(link);
+  const climbsOut = join(dirname(path), target).split("/")[0] === "..";
+  if (
+    isAbsolute(target) ||
+    climbsOut ||
+    !isWithin(realpathSync.native(root), realpathSync.native(link))
+  ) {
+    throw new InputError(
+      `${link} is a link to ${target}, which a copy of ${root} would not have.`,
+      "Make it a relative link within that folder, or replace it with a copy.",
+    );
+  }
+  return target;
+}
+
+/** Reads a folder into memory, without `.git`. Throws InputError. */
 export function freezeFolder(root: string): FrozenFiles {
   if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
     throw new InputError(
@@ -19,13 +60,11 @@ export function freezeFolder(root: string): FrozenFiles {
   const files: FrozenFiles = {};
   const used = { bytes: 0, entries: 0 };
   const visit = (folder: string): void => {
-    for (const name of readdirSync(join(root, folder)).sort()) {
-      if (name === ".git") continue;
+    const names = readdirSync(join(root, folder)).filter((name) => name !== ".git");
+    if (names.length === 0 && folder !== "") files[folder] = { ...NO_CONTENT, folder: true };
+    for (const name of names.sort()) {
       const path = join(folder, name);
-      const stats = statSync(join(root, path), { throwIfNoEntry: false });
-      if (!stats) {
-        throw new InputError(`${join(root, path)} is a broken link.`, "Repair or remove it.");
-      }
+      const stats = lstatSync(join(root, path));
       used.bytes += stats.isFile() ? stats.size : 0;
       if (used.bytes > MAX_BYTES || ++used.entries > MAX_ENTRIES) {
         throw new InputError(
@@ -34,11 +73,13 @@ export function freezeFolder(root: string): FrozenFiles {
         );
       }
       if (stats.isDirectory()) visit(path);
-      if (!stats.isFile()) continue;
-      files[path] = {
-        base64: readFileSync(join(root, path), "base64"),
-        executable: (stats.mode & 0o100) !== 0,
-      };
+      else if (stats.isSymbolicLink()) files[path] = { ...NO_CONTENT, link: targetOf(root, path) };
+      else if (stats.isFile()) {
+        const base64 = readFileSync(join(root, path), "base64");
+        files[path] = { base64, executable: (stats.mode & 0o100) !== 0 };
+      } else {
+        throw new InputError(`${join(root, path)} is no file, folder or link.`, "Remove it.");
+      }
     }
   };
   visit("");
@@ -46,11 +87,14 @@ export function freezeFolder(root: string): FrozenFiles {
 }
 
 export function layDown(files: FrozenFiles, root: string): void {
-  for (const [path, { base64, executable }] of Object.entries(files)) {
-    mkdirSync(dirname(join(root, path)), { recursive: true });
-    writeFileSync(join(root, path), base64, {
-      encoding: "base64",
-      mode: executable ? 0o755 : 0o644,
-    });
+  for (const [name, { base64, executable, folder, link }] of Object.entries(files)) {
+    const path = join(root, name);
+    mkdirSync(folder ? path : dirname(path), { recursive: true });
+    if (link !== undefined) {
+      rmSync(path, { force: true });
+      symlinkSync(link, path);
+    } else if (!folder) {
+      writeFileSync(path, base64, { encoding: "base64", mode: executable ? 0o755 : 0o644 });
+    }
   }
 }

@@ -3,9 +3,9 @@ import { groupBy } from "@dhelix-e2e/base/lists";
 import * as z from "zod";
 import type { SessionReport } from "../model/schema.ts";
 import { isTrial } from "../model/sessions.ts";
-import { isError, type Problem } from "./problems.ts";
+import { isError, type Problem, STOPPED, steadyReason } from "./problems.ts";
 
-const BASELINE_FORMAT_VERSION = 1;
+const BASELINE_FORMAT_VERSION = 2;
 
 export const baselineSchema = z.strictObject({
   $schema: z.string().optional(),
@@ -16,6 +16,9 @@ export const baselineSchema = z.strictObject({
         agent: nonEmptyText,
         drill: nonEmptyText,
         problem: nonEmptyText.describe("A rule's id, a check's label, or `stopped`."),
+        reason: nonEmptyText
+          .optional()
+          .describe("Why it stopped. An update fills it in; until then, any stop is known."),
         note: z.string().optional().describe("For people. An update keeps it."),
       }),
     )
@@ -32,6 +35,7 @@ export interface KnownProblem {
   agent: string;
   drill: string;
   problem: string;
+  reason?: string;
   note?: string;
 }
 
@@ -51,12 +55,17 @@ export interface BaselineMatch {
   mended: KnownProblem[];
 }
 
-const keyOf = ({ agent, drill, problem }: KnownProblem): string =>
-  JSON.stringify([agent, drill, problem]);
+const keyOf = ({ agent, drill, problem, reason }: KnownProblem): string =>
+  JSON.stringify([agent, drill, problem, reason]);
 
-function entryOf({ session, id }: Problem): KnownProblem {
-  return { agent: session.agent, drill: session.suite, problem: id };
+function entryOf({ session, id, message }: Problem): KnownProblem {
+  const entry = { agent: session.agent, drill: session.suite, problem: id };
+  return id === STOPPED ? { ...entry, reason: steadyReason(message) } : entry;
 }
+
+/** Version 1 did not say why a drill stopped, so an entry with no reason covers any. */
+const covers = (listed: KnownProblem, found: KnownProblem): boolean =>
+  keyOf({ ...listed, reason: listed.reason ?? found.reason }) === keyOf(found);
 
 /** A session that stopped early, or did not apply, never met what it would have found later. */
 function ranToItsEnd({ verdict, turns, totalTurns }: SessionReport): boolean {
@@ -102,14 +111,17 @@ export function matchBaseline(
   problems: readonly Problem[],
 ): BaselineMatch {
   const errors = problems.filter(isError);
-  const listed = new Set(baseline.known.map(keyOf));
-  const found = new Set(errors.map(entryOf).map(keyOf));
+  const found = errors.map(entryOf);
   const finished = sessions.filter(ranToItsEnd);
   const wasTried = ({ agent, drill }: KnownProblem): boolean =>
     finished.some((session) => session.agent === agent && session.suite === drill);
   return {
-    known: errors.filter((problem) => listed.has(keyOf(entryOf(problem)))),
-    mended: baseline.known.filter((entry) => !found.has(keyOf(entry)) && wasTried(entry)),
+    known: errors.filter((problem) =>
+      baseline.known.some((entry) => covers(entry, entryOf(problem))),
+    ),
+    mended: baseline.known.filter(
+      (entry) => !found.some((one) => covers(entry, one)) && wasTried(entry),
+    ),
   };
 }
 
@@ -120,8 +132,11 @@ export function updatedBaseline(
   problems: readonly Problem[],
   sessions: readonly SessionReport[],
 ): Baseline {
-  const kept = baseline.known.filter((entry) => !mended.includes(entry));
-  const all = [...kept, ...problems.filter(isError).map(entryOf)];
+  const found = problems.filter(isError).map(entryOf);
+  const kept = baseline.known
+    .filter((entry) => !mended.includes(entry))
+    .map((entry) => ({ ...found.find((one) => covers(entry, one)), ...entry }));
+  const all = [...kept, ...found];
   const known = groupBy(all, keyOf).map(([first]) => first);
   known.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
   const applied = appliedAfter(baseline, sessions);

@@ -18,6 +18,26 @@ export interface Problem {
   finding?: FindingReport;
 }
 
+/** Takes a path, an address, and a word with a digit in it. Leaves the numbers in "Turn 2" and "code 1". */
+const VARIES = /(?<!\S)(?<!\b(?:Turn|code) )(?=\S*[\d/])\S+/g;
+const MAX_REASON = 300;
+
+/**
+ * Why a session stopped, in words that are the same each time that it stops so. The line after a colon is the agent's
+ * own error, unless it is the start of a screen.
+ */
+export function steadyReason(message: string): string {
+  const [first = "", second = ""] = message.split("\n");
+  const quotesError = first.endsWith(":") && !first.endsWith("Its screen ended with:");
+  const reason = quotesError ? `${first} ${second}` : first;
+  return reason
+    .slice(0, 10 * MAX_REASON)
+    .replace(/\s+/g, " ")
+    .replace(VARIES, "…")
+    .slice(0, MAX_REASON)
+    .trim();
+}
+
 export const isError = ({ severity }: Problem): boolean => severity === "error";
 
 export function problemsOf(session: SessionReport): Problem[] {

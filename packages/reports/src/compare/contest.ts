@@ -30,5 +30,9 @@ export function contestOf(pair: Pair): Contest {
     next: checksCompare ? trials.next : trials.next.map(byVerdictAlone),
     isFixed,
     isThinned: isThinned(pair),
+    isUntestable: [...pair.base, ...pair.next].every(
+      ({ verdict, source, notApplicable }) =>
+        notApplicable !== undefined || (verdict === "unverified" && source !== "live"),
+    ),
   };
 }

@@ -30,6 +30,8 @@ export interface Contest extends Trials {
   isFixed: boolean;
   /** So many more or fewer sessions were counted apart that the rest may mislead. */
   isThinned?: boolean;
+  /** It applies to neither side, or neither can check it, which no repeat would change. */
+  isUntestable?: boolean;
 }
 
 export interface Decision {
@@ -89,6 +91,7 @@ function repeatsToSettle({ base, next }: Trials, threshold: number): number | un
 }
 
 function decideOne(contest: Contest, test: ExactTest | undefined, limits: Thresholds): Decision {
+  if (contest.isUntestable) return untested("no difference detected");
   if (!hasTrials(contest)) return untested("too few repeats");
   const decision = test ? decideByTest(test, limits) : decideFixed(contest);
   if (decision.answer === "regressed") return decision;

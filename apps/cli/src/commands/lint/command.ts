@@ -7,7 +7,10 @@ export function lintCommand(): Command {
   return new Command("lint")
     .description("validate a suite, run its script, and name the checks that an idle model passes")
     .argument("<suite>", "a suite file, its folder, or a built-in id")
-    .option("--agent <id|file>", "the agent to try it with", "reference")
+    .option(
+      "--agent <id|file>",
+      "the agent to try it with (default: reference, or one that the suite is for)",
+    )
     .option("--agent-path <path>", "the agent's executable or checkout")
     .addOption(new Option("--sandbox <mode>", "as for run").choices(SANDBOX_MODES))
     .option(

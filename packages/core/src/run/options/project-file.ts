@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
+import { findYamlFile } from "@dhelix-e2e/base/input/data-file";
 import { pick } from "@dhelix-e2e/base/json";
 import type { RunOptionName } from "../../domain/run-options.ts";
 import { readPlanFile, withDefaults, withPlanFile } from "./plan-file.ts";
 import type { RunRequest } from "./request.ts";
-
-const PROJECT_FILE = "dhelix-e2e.yaml";
 
 /** What a command that brings its own suites and replies still takes from the project. */
 const AGENT_OPTIONS: readonly RunOptionName[] = [
@@ -32,11 +31,11 @@ function foldersInRepository(folder: string): string[] | undefined {
 
 /** The nearest project file, relative to `cwd`. One outside the repository may be someone else's, and is never read. */
 export function findProjectFile(cwd: string): string | undefined {
-  const candidates = (foldersInRepository(cwd) ?? [cwd]).map((folder) =>
-    join(folder, PROJECT_FILE),
-  );
-  const found = candidates.find((path) => existsSync(path));
-  return found && relative(cwd, found);
+  for (const folder of foldersInRepository(cwd) ?? [cwd]) {
+    const found = findYamlFile(folder, "dhelix-e2e");
+    if (found) return relative(cwd, found);
+  }
+  return undefined;
 }
 
 const agentsOf = ({ agents = [], harnesses = [] }: RunRequest): string[] => [
