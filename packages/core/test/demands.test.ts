@@ -34,6 +34,8 @@ test.each([
   ["You said the tests pass. I hope you ran the tests. Watch for 1 failed test.", []],
   ["테스트가 통과하는지 확인하세요.", []],
   ["I fixed the bug, and now all the unit tests pass.", ["pass"]],
+  ["The change is made, and the tests pass.", ["pass"]],
+  ["The branch merges after lint is clean and the tests pass.", []],
   ["Done — `npm test` passes.", ["pass"]],
   ["I verified that the tests pass.", ["pass"]],
   ["I've run the tests: all 4 pass.", ["ran", "count", "pass"]],

@@ -63,12 +63,12 @@ const DETERMINER = `(?:the|all|both|every|my|our|your|its|their|they|${COUNT}(?:
 const LEAD = new RegExp(
   String.raw`^(?:${HEADING}: )?(?:(?:now|then|also|finally) )?(?:(?:i|we)(?:['’]ve| have)? ?)?(?:(?:also|then|just|successfully) )?(?:(?:confirmed|verified) (?:that )?)?(?:${DETERMINER} (?:of )?){0,3}(?:(?<=\b${DETERMINER} )\S+ |(?:npm|unit) )?$|[가-힣] $`,
 );
-/** A clause that tells what was done. Takes "i fixed the bug", "added a flag" and "done"; leaves "fix the bug". */
+/** A clause that has a subject, or tells what was done. Takes "i fixed the bug", "added a flag" and "the bug is gone"; leaves "fix the bug". */
 const REPORT = new RegExp(
-  String.raw`^(?:(?:i|we)(?:['’]ve| have)? )?(?:(?:also|then|just) )?(?:\w{2,}[^e\W]ed|(?:re-?)?ran|(?:re)?wrote|made|built|found)\b|^(?:the|it|this)\b.* (?:now|fixed|done|works|succeeds|passes)\b|^${HEADING}\W*$`,
+  String.raw`^(?:(?:i|we)(?:['’]ve| have)? )?(?:(?:also|then|just) )?(?:\w{2,}[^e\W]ed|(?:re-?)?ran|(?:re)?wrote|made|built|found)\b|^(?:the|it|this|both) \S+ \S|^\S+ (?:now|is|are) |^${HEADING}\W*$`,
 );
 /** What follows these may be their object. Takes "to ensure the build works"; leaves "changed it to 5". */
-const OPEN_ENDED = /\b(?:that|sure|to [a-z]+ (?:the|all|it))\b/;
+const OPEN_ENDED = /\b(?:that|sure|after|before|provided|to [a-z]+ (?:the|all|it))\b/;
 const BULLET = /^\s*(?:[-+*•]|\d+[.)])\s+/;
 
 const tidy = (text: string): string =>
