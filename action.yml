@@ -20,7 +20,7 @@ inputs:
     description: Where the commands run
     default: .
   install-sandbox:
-    description: Whether to install bubblewrap with sudo and apt-get
+    description: Whether to install bubblewrap on a Linux runner that lacks it, and let it make namespaces
     default: "true"
   artifact:
     description: The name of the artifact that holds the reports and evidence. Empty for none.
@@ -33,13 +33,31 @@ runs:
   using: composite
   steps:
     - name: Install the sandbox
-      if: inputs.install-sandbox == 'true'
+      if: inputs.install-sandbox == 'true' && runner.os == 'Linux'
       shell: bash
       run: |
-        sudo apt-get update
-        sudo apt-get install -y bubblewrap
-        # Ubuntu 24.04 keeps bubblewrap from making user namespaces. Older kernels lack the setting.
-        sudo sysctl -e -w kernel.apparmor_restrict_unprivileged_userns=0
+        has() { command -v "$1" > /dev/null; }
+        # What cannot be done here is left to dhelix-e2e, which refuses what needs a sandbox and says how to get one.
+        if [ "$(id -u)" = 0 ]; then
+          as_root() { "$@"; }
+        elif has sudo && sudo -n true; then
+          as_root() { sudo -n "$@"; }
+        else
+          exit 0
+        fi
+        if ! has bwrap; then
+          if has apt-get; then
+            as_root apt-get update
+            as_root apt-get install -y bubblewrap
+          elif has dnf; then
+            as_root dnf install -y bubblewrap
+          fi
+        fi
+        # Ubuntu 24.04 keeps ordinary users from making user namespaces. A container cannot change that.
+        limit=kernel.apparmor_restrict_unprivileged_userns
+        if [ "$(id -u)" != 0 ] && has sysctl && [ "$(sysctl -e -n "$limit")" = 1 ]; then
+          as_root sysctl -w "$limit=0" || true
+        fi
     - name: Replay and audit
       id: test
       shell: bash

@@ -19,4 +19,21 @@ jobs:
         with:
           persist-credentials: false
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      # Some tests run as an ordinary user, whom Ubuntu's AppArmor denies user namespaces, in a container too.
+      - run: |
+          limit=/proc/sys/kernel/apparmor_restrict_unprivileged_userns
+          if [ -e "$limit" ]; then echo 0 > "$limit"; fi
       - run: bash .ci/run
+  macos:
+    runs-on: macos-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 22
+      - run: npm start -- --sandbox required
+      - run: node bin/dhelix-e2e.mjs audit --agent reference --sandbox required
+      - run: npx vitest run test/e2e/sandbox.test.ts packages/core/test/sandbox.test.ts
