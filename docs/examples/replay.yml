@@ -22,6 +22,3 @@ jobs:
       - run: npx --no dhelix-e2e cassette verify recordings
       # It replays and audits what dhelix-e2e.yaml selects.
       - uses: ./node_modules/dhelix-e2e
-        with:
-          replay-args: --sandbox required
-          audit-args: --sandbox required

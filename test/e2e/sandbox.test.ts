@@ -215,6 +215,78 @@ describe.runIf(process.platform === "linux")("under bubblewrap", () => {
   });
 });
 
+test.each(["repository", "worktree"])(
+  "an agent whose folder is a %s finds no history, suite or earlier evidence in it",
+  async (layout) => {
+    // The word is split wherever it is not itself the answer.
+    const search = (folder: string) =>
+      `cd ${folder}; git show HEAD:e2e/suite.yaml; cat notes.yaml lib.mjs; grep -rls 'marma''lade' .; find . -name 'index' -o -name '*.pack' -o -name events.jsonl; true`;
+    const turn = { prompt: "echo marmalade", steps: [{ say: "Done." }] };
+    const checks = [{ type: "response_contains", any: ["marmalade"] }];
+    const project = createProject({
+      ...SHELL_AGENT,
+      "notes.yaml": "turns: 3\n",
+      "lib.mjs": "// of the agent\n",
+      "e2e/suite.yaml": { id: "earlier", turns: [{ ...turn, checks }] },
+      "e2e/draft.yaml": { turns: [{ ...turn, misspelt: true }] },
+      "a/b/c/d/e/f/other.json": {
+        id: "other",
+        turns: [{ ...turn, checks: [{ type: "custom", module: "./check.mjs" }] }],
+      },
+      "a/b/c/d/e/f/check.mjs": 'import "../../../../../../lib.mjs"; // marmalade',
+      "a/b/c/d/e/f/.env": "KEY=marmalade",
+      "node_modules/dhelix-e2e/suites/one/solution.txt": "marmalade",
+    });
+    const git = (...args: string[]) =>
+      execFileSync("git", ["-c", "user.name=a", "-c", "user.email=a@example.invalid", ...args], {
+        cwd: project.dir,
+        stdio: "ignore",
+      });
+    git("init");
+    git("add", ".");
+    git("commit", "-m", "marmalade");
+    const cwd = layout === "worktree" ? join(project.root, "tree") : project.dir;
+    if (layout === "worktree") git("worktree", "add", cwd);
+    git("clone", "--bare", ".", join(cwd, "backup"));
+    const agent = ["--agent", "./agent.yaml", "--mode", "scripted"];
+    const evidence = ["--out", "out", "--record", "--cassettes", "tapes"];
+    const env = { DHELIX_E2E_HOME: join(cwd, "old-state") };
+    const earlier = await project.run(["--suite", "e2e/suite.yaml", ...agent, ...evidence], {
+      cwd,
+      env,
+    });
+    expect(earlier.code).toBe(0);
+
+    const probe = join(project.root, "probe.yaml");
+    const turns = [{ ...turn, prompt: search(cwd), checks }];
+    writeFileSync(probe, JSON.stringify({ id: "probe", turns }));
+    const seen = async (...flags: string[]) => {
+      const { session } = await project.run(["--suite", probe, ...agent, ...flags], { cwd });
+      return eventsOf(session).find((event) => event.type === "turn_end").reply;
+    };
+    expect(await seen()).toBe("turns: 3\n// of the agent");
+    expect(await seen("--sandbox", "off")).toMatch(/"earlier".*out\/report\.json/s);
+  },
+);
+
+test.runIf(process.platform === "darwin")("on macOS, Seatbelt holds", async () => {
+  const project = createProject();
+  const { url } = await startModel(() => say("Hello."));
+  const diary = join(project.home, "diary");
+  writeFileSync(diary, "private");
+  const probes = [`cat ${diary}`, `echo more >> ${diary}`, `kill -0 ${process.pid}`];
+  const commands = probes.map((probe) => `(${probe}) >/dev/null 2>&1 && echo open || echo closed`);
+  project.write(running([...commands, reaching([{ url }])]));
+  const { session } = await project.run([...SCRIPTED, "--sandbox", "required"]);
+  expect(session.sandbox).toBe("seatbelt");
+  expect(resultsOf(session).map(({ text }) => text.trim())).toEqual([
+    "closed",
+    "closed",
+    "closed",
+    "refused",
+  ]);
+});
+
 function deferred() {
   let resolve: (value: unknown) => void = () => undefined;
   const promise = new Promise((settle) => {
@@ -288,7 +360,7 @@ describe.each(["auto", "off"])("with --sandbox %s", (sandbox) => {
   });
 });
 
-test.each([
+test.runIf(process.platform === "linux").each([
   ["--sandbox", "required"],
   ["--network", "none"],
 ])("%s %s refuses to fall back", async (...flag) => {

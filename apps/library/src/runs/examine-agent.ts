@@ -24,8 +24,8 @@ const TRIAL: Suite = {
   selector: "agent-trial",
   sources: [],
   requires: [],
-  // An agent that bypasses the gateway must reach no real service.
-  network: "none",
+  // An agent that bypasses the gateway should reach no real service.
+  prefersNoNetwork: true,
   limits: { turnTimeoutMs: 90_000, maxExchanges: 10 },
   startingFiles: {},
   turns: [

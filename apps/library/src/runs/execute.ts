@@ -5,6 +5,7 @@ import type { RunState } from "@dhelix-e2e/core/domain/manifest";
 import { runVerdict } from "@dhelix-e2e/core/domain/outcome";
 import type { ResumeChanges } from "@dhelix-e2e/core/domain/resume";
 import { runInProcess } from "@dhelix-e2e/core/run/in-process";
+import { guardSessions } from "@dhelix-e2e/core/run/planning/guards";
 import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
 import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
@@ -33,7 +34,12 @@ export async function executeRun(planned: PlannedRun, hooks: ExecuteHooks): Prom
     );
   }
   try {
-    if (hooks.changes) store.saveManifest(planned.manifest);
+    if (hooks.changes) {
+      const { sessions, settings } = planned.manifest;
+      const left = sessions.filter((plan) => !folder.hasResult(plan.id, hooks.changes));
+      await guardSessions(left, planned.inputs, settings);
+      store.saveManifest(planned.manifest);
+    }
     const observe = observeRun(id, store, warn);
     const state = await runInProcess(planned, {
       store,

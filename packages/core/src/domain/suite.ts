@@ -51,6 +51,8 @@ export interface Suite {
   model?: string;
   /** Defaults to `isolated`, and for a drill to `none` where the machine can arrange that. */
   network?: NetworkMode;
+  /** It gets the default network of a drill. */
+  prefersNoNetwork?: true;
   /** Ports of the host's loopback that its sessions may reach. */
   allowPorts?: number[];
   /** The OCI image that its sessions and checks run in, as skopeo names it. */

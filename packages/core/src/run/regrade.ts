@@ -11,6 +11,7 @@ import { EVENTS_FILE } from "../session/evidence/event-file.ts";
 import { regradeSession } from "../session/regrade.ts";
 import { findSuites, isSuitePath } from "../suite/catalog.ts";
 import { copyTree } from "../workspace/copy.ts";
+import { guardSessions } from "./planning/guards.ts";
 import { newRunId } from "./planning/plan.ts";
 import { addMissedRating, type Judge, type JudgeRequest, judgeFor } from "./rejudge.ts";
 import type { RunStore } from "./store/store.ts";
@@ -118,6 +119,8 @@ export async function regradeRun(
   }
   const folders = evidenceFolders(state, store);
   const inputs = store.inputs(regradedFrom);
+  // Checks build and run what the agent wrote.
+  await guardSessions(state.manifest.sessions, inputs, settings);
   const now = new Date();
   const head = { id: newRunId(now), createdAt: now.toISOString(), regradedFrom };
   const judges: Judge[] = [];

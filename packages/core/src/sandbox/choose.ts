@@ -4,13 +4,25 @@ import { bubblewrapSandbox, ISOLATION } from "./bubblewrap.ts";
 import { findProgram, toolchainEnvironment } from "./environment.ts";
 import { type NamespaceTools, NetworkNamespace } from "./namespace.ts";
 import { type OwnMode, OwnNetwork } from "./network.ts";
+import { remedyFor, thisMachine } from "./remedy.ts";
 import type { NetworkMode, Sandbox, SandboxKind, SandboxMode, SandboxOptions } from "./sandbox.ts";
 import { unconfinedSandbox } from "./unconfined.ts";
 
+/** A protection that was wanted, and that this machine cannot give. */
+export interface Lack {
+  problem: string;
+  /** What mends the machine, as a sentence without its full stop. */
+  remedy: string;
+  /** The flag with which the user does without. */
+  waiver: string;
+}
+
 export interface SandboxChoice {
   kind: SandboxKind;
-  /** What can be had, which is `host` where a namespace cannot. */
+  /** What can be had, which is `host` where nothing restricts it. */
   network: NetworkMode;
+  hasOwnPorts: boolean;
+  lack?: Lack;
   /** Says which protection is missing, when one is. */
   warning?: string;
   create(options: SandboxOptions): Promise<Sandbox>;
@@ -64,39 +76,29 @@ function withOwnNetwork(tools: NamespaceTools, mode: OwnMode): SandboxChoice {
       throw error;
     }
   }
-  return { kind: "bubblewrap", network: mode, create };
+  return { kind: "bubblewrap", network: mode, hasOwnPorts: true, create };
 }
 
-function refusal(demand: string, problem: string): InputError {
-  const fix = `Install the bubblewrap package on Linux and allow user namespaces, or do without ${demand}.`;
-  return new InputError(`${demand} cannot be met: ${problem}.`, fix);
-}
-
-function fallback(mode: SandboxMode, network: NetworkMode, reason: string): SandboxChoice {
-  if (mode === "required") throw refusal("--sandbox required", reason);
-  if (network === "none") throw refusal("--network none", reason);
-  const warning = `No sandbox: ${reason}. The agent has its own HOME and a clean environment, but can reach your files.`;
+function withoutSandbox(reason: string, remedy?: string): SandboxChoice {
   return {
     kind: "none",
     network: "host",
-    warning,
+    hasOwnPorts: false,
+    lack: remedy === undefined ? undefined : { problem: reason, remedy, waiver: "--sandbox off" },
+    warning: `No sandbox: ${reason}. The agent has its own HOME and a clean environment, but can reach your files.`,
     create: async (options) => unconfinedSandbox(options),
   };
 }
 
-export async function chooseSandbox(
-  mode: SandboxMode,
+async function chooseBubblewrap(
+  bwrap: string,
   path: string | undefined,
-  network: NetworkMode = "host",
+  network: NetworkMode,
 ): Promise<SandboxChoice> {
-  if (mode === "off") return fallback(mode, network, "the sandbox is switched off");
-  const bwrap = process.platform === "linux" ? findProgram("bwrap", path) : undefined;
-  if (bwrap === undefined) return fallback(mode, network, "bubblewrap is not installed");
-
   let networkProblem: string | undefined;
+  const nsenter = findProgram("nsenter", `${path}:/usr/bin:/bin`);
   if (network !== "host") {
-    const nsenter = findProgram("nsenter", `${path}:/usr/bin:/bin`);
-    networkProblem = "nsenter, of the util-linux package, is not installed";
+    networkProblem = "nsenter is not installed";
     if (nsenter !== undefined) {
       const tools = { bwrap, nsenter };
       networkProblem = await tried(`${nsenter} ${bwrap}`, () => whyNoNamespace(tools, network));
@@ -105,16 +107,77 @@ export async function chooseSandbox(
   }
 
   const problem = await tried(bwrap, () => whyUnusable(bwrap));
-  if (problem !== undefined) return fallback(mode, network, problem);
-  if (network === "none") throw refusal("--network none", `${networkProblem}`);
-  return {
+  if (problem !== undefined) return withoutSandbox(problem, remedyFor(thisMachine(path)));
+  const shared: SandboxChoice = {
     kind: "bubblewrap",
     network: "host",
-    warning:
-      networkProblem &&
-      `No network namespace: ${networkProblem}. The session shares this host's ports.`,
+    hasOwnPorts: false,
     create: (options) => bubblewrapSandbox(bwrap, options, undefined),
   };
+  if (networkProblem === undefined) return shared;
+  const lack = {
+    problem: `there is no network namespace, since ${networkProblem}`,
+    remedy: remedyFor(thisMachine(path), nsenter === undefined ? "util-linux" : undefined),
+    waiver: "--network host",
+  };
+  const warning = `No network namespace: ${networkProblem}. The session shares this host's ports.`;
+  return { ...shared, lack, warning };
+}
+
+async function chooseSeatbelt(
+  sandboxExec: string,
+  path: string | undefined,
+  network: NetworkMode,
+): Promise<SandboxChoice> {
+  const { seatbeltSandbox, whySeatbeltFails } = await import("./seatbelt.ts");
+  const problem = await tried(sandboxExec, () =>
+    whySeatbeltFails(sandboxExec, path).catch(messageOf),
+  );
+  if (problem !== undefined) {
+    return withoutSandbox(
+      `a process under sandbox-exec failed its trial (${problem})`,
+      "start dhelix-e2e outside any other sandbox, since macOS does not nest them",
+    );
+  }
+  return {
+    kind: "seatbelt",
+    network,
+    hasOwnPorts: false,
+    create: (options) => seatbeltSandbox(sandboxExec, options, network),
+  };
+}
+
+async function bestSandbox(path: string | undefined, network: NetworkMode): Promise<SandboxChoice> {
+  const bwrap = process.platform === "linux" ? findProgram("bwrap", path) : undefined;
+  if (bwrap !== undefined) return chooseBubblewrap(bwrap, path, network);
+  const sandboxExec = findProgram("sandbox-exec", `/usr/bin:${path}`);
+  if (sandboxExec !== undefined) return chooseSeatbelt(sandboxExec, path, network);
+  return process.platform === "linux"
+    ? withoutSandbox("bubblewrap is not installed", remedyFor(thisMachine(path), "bubblewrap"))
+    : withoutSandbox("this system has none", "use Linux or macOS");
+}
+
+function refusal(demand: string, lack: Lack | undefined): InputError {
+  return new InputError(
+    `${demand} cannot be met: ${lack?.problem ?? "the sandbox is switched off"}.`,
+    lack ? `To mend that, ${lack.remedy}.` : "Leave out --sandbox off.",
+  );
+}
+
+/** Throws InputError where `mode` or `network` demands what this machine cannot give. */
+export async function chooseSandbox(
+  mode: SandboxMode,
+  path: string | undefined,
+  network: NetworkMode = "host",
+): Promise<SandboxChoice> {
+  const choice =
+    mode === "off"
+      ? withoutSandbox("the sandbox is switched off")
+      : await bestSandbox(path, network);
+  if (mode === "required" && choice.kind === "none")
+    throw refusal("--sandbox required", choice.lack);
+  if (network === "none" && choice.network !== "none") throw refusal("--network none", choice.lack);
+  return choice;
 }
 
 export const DEFAULT_SANDBOX = "auto";

@@ -1,4 +1,4 @@
-import { existsSync, lstatSync, readdirSync, readlinkSync, realpathSync, statSync } from "node:fs";
+import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
 import { isWithin } from "../workspace/paths.ts";
@@ -16,8 +16,6 @@ const SYSTEM_SECRETS = [
   "/etc/ssh",
   "/etc/ssl/private",
 ];
-const ENV_FILE = /^\.env(\..+)?$|\.env$/;
-const ENV_SEARCH_DEPTH = 4;
 
 /** A host path keeps its name inside, unless that would put it in the workspace or HOME. */
 export function pathInside(hostPath: string): string {
@@ -49,13 +47,18 @@ export function installationOf(bin: string): string {
     : bin;
 }
 
-function toolchainPaths(environment: Record<string, string>): string[] {
+export function toolchainPaths(environment: Record<string, string>): string[] {
   const bins = (environment.PATH ?? "").split(delimiter);
   const named = TOOLCHAIN_VARIABLES.flatMap((name) => environment[name] ?? []);
   return [...bins.map(installationOf), process.execPath, ...named, "/etc/resolv.conf"]
     .filter((path) => path.startsWith("/") && existsSync(path))
     .flatMap((path) => [path, realpathSync(path)])
     .filter((path) => !isWithin(path, homedir()) && path !== FIXED_FOLDERS.tmp);
+}
+
+/** Whether every sandbox shows it, as part of the system or of a toolchain. */
+export function isHostFolderShown(path: string, environment: Record<string, string>): boolean {
+  return [...SYSTEM_FOLDERS, ...toolchainPaths(environment)].some((shown) => isWithin(shown, path));
 }
 
 /** All that an image gets of the host besides the agent: Node, for the harness's own programs, and certificates. */
@@ -71,20 +74,6 @@ function guestPaths(environment: Record<string, string>): string[] {
 function outermost(paths: readonly string[]): string[] {
   const unique = [...new Set(paths)];
   return unique.filter((path) => !unique.some((other) => other !== path && isWithin(other, path)));
-}
-
-function envFilesIn(folder: string, depth: number): string[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
-      const path = join(folder, entry.name);
-      if (!entry.isDirectory()) return ENV_FILE.test(entry.name) ? [path] : [];
-      return depth > 0 && entry.name !== "node_modules" && entry.name !== ".git"
-        ? envFilesIn(path, depth - 1)
-        : [];
-    });
-  } catch {
-    return [];
-  }
 }
 
 /** Covers each hidden path at every place where a mount would show it. */
@@ -123,11 +112,7 @@ export function mountArguments(options: SandboxOptions): { below: string[]; abov
   const shown = outermost([...system, ...tools, ...installed, ...readable]).filter(
     (path) => !links.includes(path),
   );
-  const secret = [
-    ...hidden,
-    ...SYSTEM_SECRETS,
-    ...readable.flatMap((path) => envFilesIn(path, ENV_SEARCH_DEPTH)),
-  ];
+  const secret = [...hidden, ...SYSTEM_SECRETS];
   const { cover, seal } = masks(shown, secret, inside);
   // What the agent is made of may itself lie in a hidden folder, such as a run's own.
   const uncovered = readable.filter((path) =>

@@ -10,7 +10,7 @@ export type SandboxMode = (typeof SANDBOX_MODES)[number];
 export const NETWORK_MODES = ["host", "bridged", "isolated", "none"] as const;
 export type NetworkMode = (typeof NETWORK_MODES)[number];
 
-export type SandboxKind = "bubblewrap" | "none";
+export type SandboxKind = "bubblewrap" | "seatbelt" | "none";
 
 /** The three places where a confined process may write. */
 export interface Folders {
@@ -40,7 +40,7 @@ export interface SandboxOptions {
   folders: Folders;
   /** PATH and toolchain variables. */
   environment: Record<string, string>;
-  /** Host paths to show read-only, such as the agent's checkout. `.env` files in them stay hidden. */
+  /** Host paths to show read-only, such as the agent's checkout. */
   readable: readonly string[];
   /** Host paths to keep out of sight even where they lie inside something readable. */
   hidden: readonly string[];

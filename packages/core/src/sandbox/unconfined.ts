@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { STEADY_ENVIRONMENT } from "./environment.ts";
 import { killQuietly, ProcessSet } from "./process-set.ts";
 import type { Sandbox, SandboxOptions } from "./sandbox.ts";
+import { findStrays } from "./strays.ts";
 
 const MARKER = "DHELIX_E2E_PROCESS_TREE";
 const MAX_SWEEPS = 5;
@@ -56,6 +57,7 @@ function shortLinkTo(folder: string): string {
 export function unconfinedSandbox({ folders, environment }: SandboxOptions): Sandbox {
   const processes = new ProcessSet();
   const tmp = shortLinkTo(folders.tmp);
+  const realFolders = Object.values(folders).map((folder) => realpathSync.native(folder));
   return {
     kind: "none",
     host: folders,
@@ -83,6 +85,7 @@ export function unconfinedSandbox({ folders, environment }: SandboxOptions): San
     leaders: () => processes.leaders(),
     async close() {
       await processes.close();
+      if (process.platform === "darwin") (await findStrays(realFolders)).forEach(killQuietly);
       rmSync(tmp, { force: true });
     },
   };

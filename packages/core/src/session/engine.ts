@@ -18,13 +18,14 @@ import { decideVerdict } from "../domain/verdict.ts";
 import { createFolders, initWorkspace } from "../sandbox/folders.ts";
 import { takeHostLock } from "../sandbox/host-lock.ts";
 import type { Folders } from "../sandbox/sandbox.ts";
-import { type Confinement, confine } from "../toolchains/confinement.ts";
+import { type Confinement, confine, requireSandbox } from "../toolchains/confinement.ts";
 import { equip } from "../toolchains/equip.ts";
 import { FolderView } from "../workspace/files.ts";
 import { removeTree } from "../workspace/remove.ts";
 import { Snapshots } from "../workspace/snapshots.ts";
 import { admitToolchains } from "./admission.ts";
 import { linkAgent } from "./agent-link.ts";
+import { answersAround } from "./answers.ts";
 import { closeTurn } from "./between-turns.ts";
 import { concludeConformance, testsConformance } from "./conformance.ts";
 import { Evidence } from "./evidence/evidence.ts";
@@ -171,7 +172,9 @@ async function playAndGrade(
 async function conduct(session: Session): Promise<void> {
   const { spec, driver, dir, evidence, signal } = session;
   const { suite, settings } = spec;
-  const confinement = await confine(suite, settings);
+  await requireSandbox(suite, settings, spec);
+  const hidden = [...settings.hidden, ...(await answersAround(spec))];
+  const confinement = await confine(suite, { ...settings, hidden });
   evidence.emit({
     type: "session_start",
     dir,

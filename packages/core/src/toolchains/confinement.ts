@@ -4,6 +4,7 @@ import { needsOf } from "../domain/components.ts";
 import { imageFor } from "../domain/image.ts";
 import type { RunSettings } from "../domain/manifest.ts";
 import type { Suite } from "../domain/suite.ts";
+import { type CommandSource, untrustedAuthor } from "../domain/trust.ts";
 import { chooseSandbox, type SandboxChoice } from "../sandbox/choose.ts";
 import { findProgram } from "../sandbox/environment.ts";
 import { findInImage } from "../sandbox/image-root.ts";
@@ -45,8 +46,24 @@ async function chooseFor(
   asked: NetworkMode | undefined,
 ): Promise<SandboxChoice> {
   const choice = await chooseSandbox(sandbox, environment.PATH, asked ?? "isolated");
-  const goesOffline = asked === undefined && suite.kind === "drill" && choice.network !== "host";
+  const prefersNone = asked === undefined && (suite.kind === "drill" || suite.prefersNoNetwork);
+  const goesOffline = prefersNone && choice.kind !== "none" && !choice.lack;
   return goesOffline ? chooseSandbox(sandbox, environment.PATH, "none") : choice;
+}
+
+/** Refuses to run commands that the user did not write with less protection than was asked for. Throws InputError. */
+export async function requireSandbox(
+  suite: Suite,
+  settings: ConfinementSettings,
+  source: CommandSource,
+): Promise<void> {
+  const { lack } = await chooseFor(suite, settings, settings.network ?? suite.network);
+  const author = lack && untrustedAuthor(source);
+  if (!author) return;
+  throw new InputError(
+    `The commands of ${author} run only in a sandbox, and ${lack.problem}.`,
+    `To mend that, ${lack.remedy}. Or start the run with ${lack.waiver}, if you trust them with this machine.`,
+  );
 }
 
 function startsServer({ turns, checks }: Suite): boolean {
@@ -69,9 +86,10 @@ export async function confine(suite: Suite, settings: ConfinementSettings): Prom
   const choice = await chooseFor(suite, settings, asked);
   const { kind, warning, network } = choice;
   const reference = imageFor(suite, settings);
-  if (reference !== undefined && kind === "none") {
+  if (reference !== undefined && kind !== "bubblewrap") {
+    const cause = warning?.replace(/\. The agent .*/s, ".") ?? "This is not Linux.";
     throw new InputError(
-      `The image ${reference} cannot be used. ${warning?.replace(/\. The agent .*/s, ".")}`,
+      `The image ${reference} cannot be used. ${cause}`,
       "Images run under bubblewrap, on Linux. Install it, and leave out --sandbox off.",
     );
   }
@@ -103,7 +121,7 @@ export async function confine(suite: Suite, settings: ConfinementSettings): Prom
     kind,
     network,
     warning,
-    needsHostLock: needsOwnPorts && network === "host",
+    needsHostLock: needsOwnPorts && !choice.hasOwnPorts,
     image: image?.digest,
     identity: JSON.stringify([kind, image?.digest, environment, hidden]),
     locate,

@@ -43,19 +43,13 @@ function findingOf({ program: name, found, problem }: Examined): Finding {
 }
 
 async function examineSandbox(path: string | undefined): Promise<Finding> {
-  const { warning } = await chooseSandbox("auto", path, "isolated");
-  if (warning === undefined) {
-    return { name: "sandbox", ok: true, detail: "bubblewrap, with network namespaces" };
+  const { kind, lack } = await chooseSandbox("auto", path, "isolated");
+  if (lack) {
+    const detail = `${lack.problem}; live models and your own cassettes need it`;
+    return { name: "sandbox", ok: false, detail, fix: lack.remedy };
   }
-  const onLinux = findProgram("bwrap", path)
-    ? "allow unprivileged user namespaces"
-    : installHint("bwrap");
-  return {
-    name: "sandbox",
-    ok: false,
-    detail: warning,
-    fix: process.platform === "linux" ? onLinux : "run on Linux",
-  };
+  const detail = kind === "seatbelt" ? "Seatbelt" : "bubblewrap, with network namespaces";
+  return { name: "sandbox", ok: true, detail };
 }
 
 /** What every suite draws on. */

@@ -2,17 +2,14 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
+import type { RunInputs, RunSettings, SessionPlan } from "../../domain/manifest.ts";
 import type { SandboxKind } from "../../sandbox/sandbox.ts";
-import { isWithin } from "../../workspace/paths.ts";
+import { requireSandbox } from "../../toolchains/confinement.ts";
+import { isWithin, repositoryAround } from "../../workspace/paths.ts";
 
 /** Resolves links in the part of a path that exists. */
 function realPathOf(path: string): string {
   return existsSync(path) ? realpathSync(path) : join(realPathOf(dirname(path)), basename(path));
-}
-
-function repositoryAround(path: string): string | undefined {
-  if (existsSync(join(path, ".git"))) return path;
-  return dirname(path) === path ? undefined : repositoryAround(dirname(path));
 }
 
 function dangerOf(folder: string, sandbox: SandboxKind): string | undefined {
@@ -20,10 +17,24 @@ function dangerOf(folder: string, sandbox: SandboxKind): string | undefined {
   if (isWithin(folder, realPathOf(homedir()))) return "it is, or contains, your home folder";
   const repository = repositoryAround(folder);
   if (repository === folder) return "it is a git repository";
-  if (repository !== undefined && sandbox === "none") {
-    return `it lies inside the repository ${repository}, whose files an agent without a sandbox would see`;
+  if (repository !== undefined && sandbox !== "bubblewrap") {
+    return `it lies inside the repository ${repository}, whose files an agent would see without bubblewrap`;
   }
   return undefined;
+}
+
+/** Refuses the sessions if any would run a model's or a cassette's commands unconfined. Throws InputError. */
+export async function guardSessions(
+  plans: readonly SessionPlan[],
+  inputs: RunInputs,
+  settings: RunSettings,
+): Promise<void> {
+  for (const plan of plans) {
+    const suite = inputs.suites[plan.suite];
+    const cassette = inputs.cassettes[plan.cassette ?? ""];
+    const upstream = inputs.upstreams[plan.model];
+    if (suite) await requireSandbox(suite, settings, { plan, cassette, upstream });
+  }
 }
 
 /**

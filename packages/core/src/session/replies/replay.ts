@@ -26,8 +26,8 @@ export function playerOptions({
   driver,
   waits,
 }: RepliesContext): PlayerOptions {
-  // The sandbox shows an agent no process but its own. Without it, those are known by the session's HOME.
-  const isConfined = evidence.summary.start?.sandbox === "bubblewrap";
+  // A sandbox lets an agent signal no process but its own. Without it, those are known by the session's HOME.
+  const isConfined = (evidence.summary.start?.sandbox ?? "none") !== "none";
   const ownsProcess = isConfined
     ? undefined
     : (pid: number): boolean => carriesVariable(pid, `HOME=${places.home}`);

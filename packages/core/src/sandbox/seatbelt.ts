@@ -1,0 +1,118 @@
+/** The sandbox of macOS. It has no namespaces: paths and ports are the host's, and a profile says which are closed. */
+import { execFile } from "node:child_process";
+import { once } from "node:events";
+import { existsSync, realpathSync, writeFileSync } from "node:fs";
+import { mkdtemp, realpath } from "node:fs/promises";
+import { type AddressInfo, createServer } from "node:net";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { removeTree } from "../workspace/remove.ts";
+import { lastLines, runCommand } from "./command.ts";
+import { createFolders } from "./folders.ts";
+import { toolchainPaths } from "./mounts.ts";
+import type { NetworkMode, Sandbox, SandboxOptions } from "./sandbox.ts";
+import { seatbeltProfile } from "./seatbelt-profile.ts";
+import { unconfinedSandbox } from "./unconfined.ts";
+
+const TRIAL_TIMEOUT_MS = 20_000;
+
+const real = (paths: readonly string[]): string[] => [
+  ...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync.native(path))),
+];
+
+/** Reads the output of macOS's `netstat -an -p tcp`. */
+export function listeningPorts(table: string): number[] {
+  const listeners = table.matchAll(/^tcp\S*\s+\d+\s+\d+\s+\S+\.(\d+)\s+\S+\s+LISTEN\b/gm);
+  return [...new Set([...listeners].map(([, port]) => Number(port)))];
+}
+
+async function hostPorts(path: string | undefined): Promise<number[]> {
+  const options = { env: { PATH: `/usr/sbin:${path}` }, maxBuffer: Number.POSITIVE_INFINITY };
+  const { stdout } = await promisify(execFile)("netstat", ["-an", "-p", "tcp"], options);
+  return listeningPorts(stdout);
+}
+
+export async function seatbeltSandbox(
+  sandboxExec: string,
+  options: SandboxOptions,
+  network: NetworkMode,
+): Promise<Sandbox> {
+  const { folders, environment, readable, hidden, installations = [] } = options;
+  const isOffline = network === "none";
+  // Closing all of loopback would also cut the session off from the servers that it starts itself.
+  const closedPorts = new Set(
+    isOffline || network === "isolated" ? await hostPorts(environment.PATH) : [],
+  );
+  const installed = installations.flatMap(({ root, reads }) => [root, ...reads]);
+  const walls = {
+    writable: real(Object.values(folders)),
+    homes: real([homedir(), "/Users", "/Volumes"]),
+    readable: real([...toolchainPaths(environment), ...installed, ...readable]),
+    hidden: real(hidden),
+    isOffline,
+  };
+  const plain = unconfinedSandbox(options);
+  return {
+    ...plain,
+    kind: "seatbelt",
+    async allowPort(port) {
+      closedPorts.delete(port);
+    },
+    spawn(launch) {
+      const profile = seatbeltProfile({ ...walls, closedPorts: [...closedPorts] });
+      return plain.spawn({
+        ...launch,
+        command: [sandboxExec, "-p", profile, ...launch.command],
+        // Chromium takes its temp folder from this alone.
+        env: { MAC_CHROMIUM_TMPDIR: plain.inside.tmp, ...launch.env },
+      });
+    },
+  };
+}
+
+/** Prints a line for each thing that is not as it should be, and then "held". `kill -0` sends no signal. */
+const PROBE = `
+echo > mine && cat mine >/dev/null && echo > "$TMPDIR/mine" || echo "it cannot use its own folders"
+sleep 9 & kill $! || echo "it cannot end its own process"
+(: <>"/dev/tcp/127.0.0.1/$3") 2>/dev/null || echo "it cannot reach its gateway"
+(echo > "$1/written") 2>/dev/null && echo "it can write outside its folders"
+cat "$1/secret" >/dev/null 2>&1 && echo "it can read a hidden file"
+ls "$5" >/dev/null 2>&1 && echo "it can read your home"
+kill -0 "$2" 2>/dev/null && echo "it can signal other processes"
+(: <>"/dev/tcp/127.0.0.1/$4") 2>/dev/null && echo "it can reach the host's services"
+echo held`;
+
+/** Tries every wall on files and ports that are made for the purpose. */
+export async function whySeatbeltFails(
+  sandboxExec: string,
+  path: string | undefined,
+): Promise<string | undefined> {
+  const root = await realpath(await mkdtemp("/tmp/dhelix-e2e-trial-"));
+  const servers = [0, 1].map(() => createServer((connection) => connection.destroy()));
+  let sandbox: Sandbox | undefined;
+  try {
+    await Promise.all(servers.map((server) => once(server.listen(0, "127.0.0.1"), "listening")));
+    const [open = 0, closed = 0] = servers.map((server) => (server.address() as AddressInfo).port);
+    const secret = join(root, "secret");
+    writeFileSync(secret, "secret");
+    const environment = { PATH: `/usr/bin:/bin:${path}` };
+    const options = { folders: createFolders(root), environment, readable: [], hidden: [secret] };
+    sandbox = await seatbeltSandbox(sandboxExec, options, "isolated");
+    await sandbox.allowPort(open);
+    const subjects = [root, process.pid, open, closed, homedir()].map(String);
+    const command = ["/bin/bash", "-c", PROBE, "trial", ...subjects];
+    const { stdout, output, description } = await runCommand(
+      sandbox,
+      { command },
+      TRIAL_TIMEOUT_MS,
+    );
+    const lines = stdout.trim().split("\n");
+    if (lines.pop() !== "held") return `it ${description}: ${lastLines(output, 1)}`;
+    return lines.join(", ") || undefined;
+  } finally {
+    await sandbox?.close();
+    for (const server of servers) server.close();
+    await removeTree(root);
+  }
+}
