@@ -1,6 +1,7 @@
 // Bundles everything into dist. Only tsx, which loads users' TypeScript, is installed beside it.
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { cp } from "node:fs/promises";
+import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
 import { bundleLayers } from "./bundle-layers.mjs";
@@ -50,12 +51,12 @@ function bundleViewer() {
   });
 }
 
-/** Runs in the pages that acceptance steps open. */
-function bundlePageUser() {
-  return build({
-    cwd: root,
-    input: "packages/core/src/checks/browser/page/user.ts",
-    output: { file: "dist/agents/page-user.js", format: "iife", name: "pageUser", minify: true },
+/** Playwright is a bundle already, which finds its parts by path. Its viewers, tools and types are left out. */
+function copyPlaywright() {
+  const from = dirname(fileURLToPath(import.meta.resolve("playwright-core")));
+  return cp(from, join(root, "dist/playwright-core"), {
+    recursive: true,
+    filter: (path) => !/^(bin|types|lib\/(vite|tools))$|\.d\.ts$/.test(relative(from, path)),
   });
 }
 
@@ -63,7 +64,7 @@ rmSync(join(root, "dist"), { recursive: true, force: true });
 await Promise.all([
   bundleLayers(root),
   bundleViewer(),
-  bundlePageUser(),
+  copyPlaywright(),
   bundleTypes(root),
   ...Object.entries(PROGRAMS).map(bundleProgram),
 ]);

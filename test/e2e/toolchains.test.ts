@@ -145,3 +145,28 @@ test("on the host's network, the user's proxy is used and its password stays out
   expect(allTextIn(project.state)).toContain("-Dhttps.proxyHost=127.0.0.1");
   expect(allTextIn(project.state)).not.toContain(TOKEN);
 });
+
+test("what depends on a build that could not run is unverified, and nothing else is", async () => {
+  const components = { web: { dir: "web", requires: ["no-such-sdk"] }, api: { dir: "api" } };
+  const steps = [
+    { write: { path: "web/a", content: "a" } },
+    { write: { path: "api/a", content: "a" } },
+    { say: "Done." },
+  ];
+  const checks = [
+    { type: "build", component: "web", run: "sh -c 'exit 1'", artifacts: ["out/*.js"] },
+    { type: "file_exists", path: "web/out/app.js" },
+    { type: "file_contains", path: "web/out/app.js", substring: "a" },
+    { type: "ran_command", command: "\\bno-such-sdk build" },
+    { type: "acceptance", component: "api", built: ["web"], steps: [{ run: "true" }] },
+    { type: "file_exists", path: "web/source.js" },
+    { type: "file_exists", path: "api/out/app.js" },
+  ];
+  const project = createProject(scriptedSuite([{ steps, checks }], { components }));
+  const { session } = await project.run([...SCRIPTED, "--allow-unverified"]);
+  expect(session.turns[0].checks.map(({ verdict }) => verdict)).toEqual([
+    ...Array(5).fill("unverified"),
+    "failed",
+    "failed",
+  ]);
+});

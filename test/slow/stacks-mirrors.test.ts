@@ -144,7 +144,7 @@ describe("mirrors", { timeout: 10 * 60_000 }, () => {
       }),
       "main.dart": "import 'package:greeting/greeting.dart';\nvoid main() => print(word);",
     };
-    const run = "(dart pub get --offline || dart pub get) && dart main.dart | grep hi";
+    const run = "dart pub get && dart main.dart | grep hi";
     const project = createProject(building("pub", run, files));
     const env = { ...withToolchains("dart"), PUB_HOSTED_URL: mirror.url };
 

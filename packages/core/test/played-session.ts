@@ -81,6 +81,7 @@ export async function grade(check: object, files: Record<string, string>, ...pla
     objects,
     locate: (program) => findProgram(program, path),
     limits: DEFAULT_LIMITS,
+    browser: async () => ({ whyNot: "there is none" }),
     instructionFile: "DHELIX.md",
     scratchRoot: root,
     createSandbox: (

@@ -125,7 +125,7 @@ describe.runIf(process.platform === "linux")("an image", { timeout: 180_000 }, (
     ]);
     expect([noBrowser.code, noBrowser.stderr]).toEqual([
       2,
-      expect.stringContaining("Chromium is not on PATH in the image"),
+      expect.stringContaining("no Chromium, Chrome or Edge was found in the image"),
     ]);
     expect(existsSync(join(project.state, "runs"))).toBe(false);
     const doctor = await project.cli(["doctor", "--stack", "spring-jsp", "--image", plain]);

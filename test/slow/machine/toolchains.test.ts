@@ -181,7 +181,7 @@ test("all that is missing or broken is named at once, before any turn, and is ne
   const doctor = await project.cli(["doctor", "--stack", "flutter-webview", "--json"], {
     env: withSdk,
   });
-  expect(JSON.parse(doctor.stdout).stacks[0].needs.slice(1)).toMatchObject([
+  expect(JSON.parse(doctor.stdout).stacks[0].needs.slice(1, 3)).toMatchObject([
     { name: "gradle", ok: false, detail: expect.stringContaining("JAVA_HOME is not set") },
     { name: "flutter", ok: true },
   ]);
@@ -259,4 +259,23 @@ describe.each(Object.entries(STACKS))("%s", (kind, { requires, warm, files, chec
       expect(session.verdict, stderr).toBe("passed");
     },
   );
+});
+
+test("Flutter 3.38 is held to need the NDK, and is told where it is", async () => {
+  const project = createProject({
+    "bin/flutter": "#!/bin/sh\necho 'Flutter 3.38.5 • channel stable'",
+    "../android/licenses/android-sdk-license": "",
+    "../ndk/source.properties": "",
+  });
+  chmodSync(join(project.dir, "bin/flutter"), 0o755);
+  const flutterWith = async (more: object) => {
+    const PATH = `${join(project.dir, "bin")}:/usr/bin:/bin`;
+    const env = { PATH, ANDROID_HOME: join(project.root, "android"), ...more };
+    const { stdout } = await project.cli(["doctor", "--stack", "flutter-webview", "--json"], {
+      env,
+    });
+    return JSON.parse(stdout).stacks[0].needs.find(({ name }) => name === "flutter");
+  };
+  expect((await flutterWith({})).detail).toContain("no Android NDK");
+  expect((await flutterWith({ ANDROID_NDK_HOME: join(project.root, "ndk") })).ok).toBe(true);
 });

@@ -11,7 +11,11 @@ import {
   sessionSpec,
 } from "@dhelix-e2e/core/domain/manifest";
 import { type Secrets, secretNames, type Upstream } from "@dhelix-e2e/core/domain/upstream";
-import { requireAgentsStart, requireToolchains } from "@dhelix-e2e/core/run/planning/readiness";
+import {
+  requireAgentsStart,
+  requireFitMachine,
+  requireToolchains,
+} from "@dhelix-e2e/core/run/planning/readiness";
 import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
 import { freeBytes } from "@dhelix-e2e/core/workspace/disk";
 import { describeSecret, findSecrets, fingerprintsOf, unpairedKeys } from "../machine/keys.ts";
@@ -131,6 +135,7 @@ export async function admit(
   try {
     await requireToolchains([spec.suite], spec.settings);
     await requireAgentsStart([spec.suite], [spec.agent], spec.settings);
+    await requireFitMachine([plan], [spec.suite], spec.settings);
   } catch (error) {
     throw error instanceof InputError
       ? new NotHere(`on ${site.machine}, ${error.message.split("\n")[0]}`)

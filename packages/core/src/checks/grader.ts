@@ -1,7 +1,6 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
-import type { BrowserMode } from "../domain/browser.ts";
 import type { CheckResult, CheckSpec } from "../domain/check-result.ts";
 import type { Limits } from "../domain/limits.ts";
 import type { Suite } from "../domain/suite.ts";
@@ -15,12 +14,13 @@ import { type FrozenFiles, layDown } from "../workspace/frozen-files.ts";
 import { removeTree } from "../workspace/remove.ts";
 import { viewAfter } from "../workspace/snapshots.ts";
 import type { CheckContext, Scratch } from "./kit/check.ts";
+import { excuseUnbuilt } from "./project/unbuilt.ts";
 import { checkFor } from "./registry.ts";
 
 export interface GraderOptions {
   suite: Suite;
   limits: Limits;
-  browser?: BrowserMode;
+  browser: CheckContext["browser"];
   instructionFile: string;
   workspace: FolderView;
   summary: SessionSummary;
@@ -52,7 +52,8 @@ export class Grader {
     if (mayGiveUp && context.turns[turn]?.reportedError !== undefined) return;
     for (const spec of specs) {
       this.options.signal.throwIfAborted();
-      const outcome = await checkFor(spec.type).run(spec, context);
+      const found = await checkFor(spec.type).run(spec, context);
+      const outcome = excuseUnbuilt(found, spec, context);
       this.options.signal.throwIfAborted();
       const result: CheckResult = { type: spec.type, name: spec.name, ...outcome };
       if (spec.advisory === true) result.advisory = true;
@@ -68,7 +69,7 @@ export class Grader {
       suite,
       limits,
       instructionFile,
-      browser: this.options.browser ?? "auto",
+      browser: this.options.browser,
       agent: summary.start?.agent,
       turn,
       turns,

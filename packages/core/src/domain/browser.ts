@@ -1,7 +1,11 @@
 export const BROWSER_MODES = ["auto", "required", "off"] as const;
 export type BrowserMode = (typeof BROWSER_MODES)[number];
 
-/** The names under which Chromium is looked for on PATH. */
-export const BROWSERS = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"];
+/** A Chromium that runs in the sandbox. */
+export interface BrowserProgram {
+  program: string;
+  /** The host's folders that it is made of. */
+  readable: string[];
+}
 
-export const NO_BROWSER = "Chromium is not on PATH";
+export type FoundBrowser = BrowserProgram | { whyNot: string };

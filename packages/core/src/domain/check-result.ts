@@ -13,7 +13,7 @@ export interface CheckOutcome {
   /** What was expected and what was found. */
   message: string;
   data?: JsonObject;
-  /** What it left untried. Every report of the session repeats it. */
+  /** Only in stored runs, where a check could pass although it left something untried. */
   warning?: string;
   /** With `unverified`: the agent never came to the spot that the check is about. */
   notApplicable?: true;

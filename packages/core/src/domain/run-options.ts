@@ -365,7 +365,7 @@ const RESULTS = {
   },
   browser: {
     flag: "--browser <mode>",
-    help: "whether acceptance steps open pages; auto warns without Chromium (default: auto)",
+    help: "whether acceptance steps open pages; one that is not opened is unverified (default: auto)",
     value: BROWSER_MODES,
     reproduced: "always",
     stored: true,

@@ -17,7 +17,7 @@ import { emptySummary } from "../domain/summary.ts";
 import { toolchainEnvironment } from "../sandbox/environment.ts";
 import { takeHostLock } from "../sandbox/host-lock.ts";
 import type { NetworkMode, SandboxKind, SandboxMode } from "../sandbox/sandbox.ts";
-import { requireBrowser } from "../toolchains/browser.ts";
+import { findBrowser, requireBrowser } from "../toolchains/browser.ts";
 import { confine } from "../toolchains/confinement.ts";
 import { equip } from "../toolchains/equip.ts";
 import { describeLacks, lacksOf, requirementResults, without } from "../toolchains/needs.ts";
@@ -120,7 +120,8 @@ export async function validateProject(
       "Install it, or pass --allow-unverified to grade the rest.",
     );
   }
-  requireBrowser(suite, options.browser, plain);
+  const browsing = { browser: options.browser, environment };
+  await requireBrowser(suite, browsing, plain);
   if (plain.warning) notify(plain.warning);
   const confinement = await equip(without(lacks, plain), suite, {
     path: environment.PATH,
@@ -133,7 +134,6 @@ export async function validateProject(
   const record = (result: CheckResult): void => {
     checks.push(result);
     options.onResult(result);
-    if (result.warning) notify(result.warning);
   };
   requirementResults(suite, missing).forEach(record);
   mkdirSync(workFolder, { recursive: true });
@@ -152,7 +152,7 @@ export async function validateProject(
       addedMode: constants.S_IWUSR,
       signal,
       limits: resolveLimits(suite.limits, { commandTimeoutMs: options.commandTimeoutMs }),
-      browser: options.browser,
+      browser: () => findBrowser(browsing, plain),
       summary: emptySummary(),
       objects: scratchRoot,
       locate: confinement.locate,

@@ -18,6 +18,7 @@ import { decideVerdict } from "../domain/verdict.ts";
 import { createFolders, initWorkspace } from "../sandbox/folders.ts";
 import { takeHostLock } from "../sandbox/host-lock.ts";
 import type { Folders } from "../sandbox/sandbox.ts";
+import { findBrowser } from "../toolchains/browser.ts";
 import { type Confinement, confine, requireSandbox } from "../toolchains/confinement.ts";
 import { equip } from "../toolchains/equip.ts";
 import { FolderView } from "../workspace/files.ts";
@@ -119,7 +120,7 @@ async function playAndGrade(
     objects,
     signal,
     instructionFile: driver.instructionFile,
-    browser: settings.browser,
+    browser: () => findBrowser(settings, confinement),
     scratchRoot: dir,
     summary: evidence.summary,
     exchanges: () => session.recorder.exchanges(),
@@ -203,6 +204,7 @@ async function conduct(session: Session): Promise<void> {
   const equipped = await equip(proven, suite, {
     path: settings.environment.PATH,
     preferOffline,
+    mustBeWarm: suite.kind === "stack",
     signal,
     notify,
   });

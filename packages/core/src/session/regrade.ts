@@ -12,6 +12,7 @@ import { progressOf } from "../domain/progress.ts";
 import type { Suite } from "../domain/suite.ts";
 import { type SessionSummary, summarize } from "../domain/summary.ts";
 import { decideVerdict } from "../domain/verdict.ts";
+import { findBrowser } from "../toolchains/browser.ts";
 import { confine } from "../toolchains/confinement.ts";
 import { equip } from "../toolchains/equip.ts";
 import { lacksOf, without } from "../toolchains/needs.ts";
@@ -79,6 +80,7 @@ async function gradeAgain(
   const confinement = await equip(without(await lacksOf(suite, plain), plain), suite, {
     path,
     preferOffline: true,
+    mustBeWarm: suite.kind === "stack",
     signal,
     notify: () => undefined,
   });
@@ -117,7 +119,7 @@ async function gradeAgain(
           summary.start?.agent?.bookkeeping,
         ),
         objects: join(dir, "objects"),
-        browser: settings.browser,
+        browser: () => findBrowser(settings, plain),
         scratchRoot: dir,
         createSandbox: confinement.create,
         onResult: (_turn, result) => results.push(result),

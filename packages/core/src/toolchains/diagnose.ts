@@ -1,7 +1,9 @@
 import { stateHome } from "@dhelix-e2e/base/locations";
+import type { FoundBrowser } from "../domain/browser.ts";
 import type { Suite } from "../domain/suite.ts";
 import { chooseSandbox } from "../sandbox/choose.ts";
 import { findProgram } from "../sandbox/environment.ts";
+import { findBrowser, opensPages } from "./browser.ts";
 import { type ConfinementSettings, confine } from "./confinement.ts";
 import { installHint } from "./install-hints.ts";
 import { type Examined, examineNeeds } from "./needs.ts";
@@ -42,6 +44,11 @@ function findingOf({ program: name, found, problem }: Examined): Finding {
     : { name, ok: false, detail: `${path} is version ${version}`, fix: installHint(name) };
 }
 
+const browserFinding = (found: FoundBrowser): Finding =>
+  "program" in found
+    ? { name: "browser", ok: true, detail: found.program }
+    : { name: "browser", ok: false, detail: found.whyNot, fix: installHint("chromium") };
+
 async function examineSandbox(path: string | undefined): Promise<Finding> {
   const { kind, lack } = await chooseSandbox("auto", path, "isolated");
   if (lack) {
@@ -77,8 +84,13 @@ export async function diagnoseStacks(
   } satisfies ConfinementSettings;
   const readiness: StackReadiness[] = [];
   for (const stack of stacks) {
-    const examined = await examineNeeds(stack, await confine(stack, settings));
-    const needs = examined.map((need) => ({ ...findingOf(need), component: need.component }));
+    const confinement = await confine(stack, settings);
+    const examined = await examineNeeds(stack, confinement);
+    const needs: StackReadiness["needs"] = examined.map((need) => ({
+      ...findingOf(need),
+      component: need.component,
+    }));
+    if (opensPages(stack)) needs.push(browserFinding(await findBrowser(settings, confinement)));
     readiness.push({ id: stack.id, ready: needs.every(({ ok }) => ok), needs });
   }
   return readiness;

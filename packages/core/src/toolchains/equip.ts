@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { messageOf } from "@dhelix-e2e/base/errors";
+import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { needsOf } from "../domain/components.ts";
 import type { Suite } from "../domain/suite.ts";
 import { proxyEnvironment } from "../sandbox/network.ts";
@@ -11,6 +11,7 @@ import type { Confinement } from "./confinement.ts";
 import { loopbackPorts, proxyToUsers, publicConnections } from "./connections.ts";
 import { addressesOf, type Connections, homeSettings } from "./home-settings.ts";
 import { layOver } from "./layers.ts";
+import { toolchainAdvice } from "./needs.ts";
 
 const POLL_MS = 200;
 
@@ -19,6 +20,8 @@ export interface EquipOptions {
   path: string | undefined;
   /** Whether to take what the cache knows of a package without asking for anything newer. */
   preferOffline: boolean;
+  /** Refuses, with an InputError, to go on without a cache: the solution that fills it does not build here. */
+  mustBeWarm?: boolean;
   signal: AbortSignal;
   notify(level: "info" | "warning", message: string): void;
 }
@@ -43,6 +46,11 @@ async function configure(
     writeFileSync(join(sandbox.host.home, path), content);
   }
   for (const { kind, folder } of caches) Object.assign(env, await layOver(kind, folder, sandbox));
+  const pub = connections.isOffline && caches.find(({ kind }) => kind === "pub");
+  if (pub) {
+    const { offlinePub } = await import("./offline-pub.ts");
+    Object.assign(env, await offlinePub(pub.folder, sandbox));
+  }
   if (connections.proxyUrl) Object.assign(env, proxyEnvironment(connections.proxyUrl));
   return {
     ...sandbox,
@@ -81,20 +89,23 @@ export function withHomeSettings(plain: Confinement): Confinement["create"] {
 
 async function ensureWarm(
   cache: Cache,
+  suite: Suite,
   plain: Confinement,
   connections: Connections,
-  { signal, notify }: EquipOptions,
+  { mustBeWarm, signal, notify }: EquipOptions,
 ): Promise<CacheState["state"]> {
   const { kind, folder, missing } = cache;
   if (missing.length > 0) return "skipped";
   while (warming.has(folder)) await delay(POLL_MS, undefined, { signal });
   if (existsSync(folder)) return "warm";
-  if (plain.network === "none") {
-    notify(
-      "warning",
-      `The ${kind} cache is cold, and there is no network. Run "dhelix-e2e warm" first.`,
-    );
+  const stayCold = (why: string, fix: string): "cold" => {
+    if (mustBeWarm) throw new InputError(why, fix);
+    notify("warning", `${why} ${fix}`);
     return "cold";
+  };
+  if (plain.network === "none") {
+    const why = `The ${kind} cache is cold, and there is no network.`;
+    return stayCold(why, 'Run "dhelix-e2e warm" first.');
   }
   warming.add(folder);
   try {
@@ -103,8 +114,8 @@ async function ensureWarm(
     return "warm";
   } catch (error) {
     signal.throwIfAborted();
-    notify("warning", `The ${kind} cache could not be warmed: ${messageOf(error)}`);
-    return "cold";
+    const why = `The ${kind} cache could not be warmed, as the solution of ${suite.id} does not build on this machine: ${messageOf(error)}`;
+    return stayCold(why, toolchainAdvice(suite));
   } finally {
     warming.delete(folder);
   }
@@ -125,7 +136,7 @@ function usesPackageTool(suite: Suite): boolean {
 
 /**
  * Warms the suite's caches, and returns a confinement whose every HOME has the user's mirrors and a private layer
- * over those caches. A cache that cannot be warmed is left out, and each session downloads for itself.
+ * over those caches. Unless `mustBeWarm`, a cache that cannot be warmed is left out.
  */
 export async function equip(
   plain: Confinement,
@@ -145,7 +156,7 @@ export async function equip(
   };
   const caches: CacheState[] = [];
   for (const cache of cachesOf(suite, { ...plain, home, addresses: addressesOf(connections) })) {
-    caches.push({ cache, state: await ensureWarm(cache, plain, connections, options) });
+    caches.push({ cache, state: await ensureWarm(cache, suite, plain, connections, options) });
   }
   const ready = caches.filter(({ state }) => state === "warm").map(({ cache }) => cache);
   return { ...plain, caches, create: creatorOf(plain, connections, ready) };

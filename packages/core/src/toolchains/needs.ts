@@ -30,6 +30,11 @@ const ANDROID_BUILD =
 const HAS_ANDROID_SDK =
   'for sdk in "$ANDROID_HOME" "$ANDROID_SDK_ROOT"; do [ -n "$sdk" ] && [ -d "$sdk/platform-tools" -o -d "$sdk/licenses" ] && exit; done; exit 1';
 
+/** These stop at a package with a build hook, such as share_plus, unless they find the NDK (flutter#180163). */
+const NEEDS_NDK = /^Flutter 3\.38\./m;
+const HAS_NDK =
+  'for ndk in "$ANDROID_NDK_HOME" "$ANDROID_NDK_PATH" "$ANDROID_NDK_ROOT" "$ANDROID_HOME"/ndk/* "$ANDROID_SDK_ROOT"/ndk/*; do [ -d "$ndk" ] && exit; done; exit 1';
+
 export interface Problem {
   /** Completes "The suite needs it, …". */
   reason: string;
@@ -49,13 +54,20 @@ function buildsForAndroid({ turns, checks }: Suite): boolean {
   return all.some(({ run }) => typeof run === "string" && ANDROID_BUILD.test(run));
 }
 
-async function androidProblem(confinement: Confinement): Promise<Problem | undefined> {
-  const trial = { command: ["sh", "-c", HAS_ANDROID_SDK], timeoutMs: KNOWN_TIMEOUT_MS };
-  if ((await tryInside(confinement, trial)).code === 0) return undefined;
-  return {
-    reason: "which finds no Android SDK, and builds the app for Android",
-    fix: installHint("android"),
+async function androidProblem(
+  version: string,
+  confinement: Confinement,
+): Promise<Problem | undefined> {
+  const fails = async (test: string): Promise<boolean> => {
+    const trial = { command: ["sh", "-c", test], timeoutMs: KNOWN_TIMEOUT_MS };
+    return (await tryInside(confinement, trial)).code !== 0;
   };
+  const lacking = (part: string, hint: string): Problem => ({
+    reason: `which finds no Android ${part}, and builds the app for Android`,
+    fix: installHint(hint),
+  });
+  if (await fails(HAS_ANDROID_SDK)) return lacking("SDK", "android");
+  return NEEDS_NDK.test(version) && (await fails(HAS_NDK)) ? lacking("NDK", "ndk") : undefined;
 }
 
 async function examine(
@@ -90,7 +102,10 @@ async function examine(
     return { found, problem: { reason, fix } };
   }
   const needsAndroid = program === "flutter" && buildsForAndroid(suite);
-  return { found, problem: needsAndroid ? await androidProblem(confinement) : undefined };
+  return {
+    found,
+    problem: needsAndroid ? await androidProblem(result.output, confinement) : undefined,
+  };
 }
 
 export async function examineNeeds(suite: Suite, confinement: Confinement): Promise<Examined[]> {
@@ -101,9 +116,18 @@ export async function examineNeeds(suite: Suite, confinement: Confinement): Prom
   return Promise.all(examined);
 }
 
+export const isLack = (need: Examined): need is Lack => need.problem !== undefined;
+
 export async function lacksOf(suite: Suite, confinement: Confinement): Promise<Lack[]> {
-  return (await examineNeeds(suite, confinement)).filter(
-    (need): need is Lack => need.problem !== undefined,
+  return (await examineNeeds(suite, confinement)).filter(isLack);
+}
+
+/** What to do when a suite's own solution does not build. */
+export function toolchainAdvice(suite: Suite): string {
+  const programs = new Set(needsOf(suite).map(({ program }) => program));
+  const hints = [...programs].map((program) => `  ${program}: ${installHint(program)}`);
+  return ["Check that packages can be downloaded, and that these are up to date:", ...hints].join(
+    "\n",
   );
 }
 

@@ -1,6 +1,9 @@
 // Acceptance steps in real Chromium.
-import { expect, test } from "vitest";
-import { requireBrowser } from "../../src/toolchains/browser.ts";
+import { execSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { expect, onTestFinished, test, vi } from "vitest";
+import { createProject } from "../../../../test/support/project.ts";
 import { grade, outcome } from "./support.ts";
 
 const SERVER = `
@@ -47,15 +50,64 @@ test.each([
   expect(await visit(SERVER.replace(right, wrong))).toMatchObject(outcome("failed", message));
 });
 
-test("with no browser the other steps are taken, and the result warns", async () => {
-  expect(await visit(SERVER, { browser: "off" })).toMatchObject({
-    ...outcome("passed", "1 of 4"),
-    warning: expect.stringContaining("No page was opened"),
-  });
-  const suite = { turns: [], checks: [{ steps: STEPS }] };
-  expect(() => requireBrowser(suite, "required", { locate: () => undefined })).toThrow(
+const THROWS = SERVER.replace("textContent }));", "textContent });");
+const withChrome = (CHROME_PATH: string) => ({ env: { ...process.env, CHROME_PATH } });
+
+test("a page that was not opened is unverified, and the steps before it are taken", async () => {
+  const unopened = (why: string) => outcome("unverified", new RegExp(`^1 of 4 .*${why}`));
+  expect(await visit(THROWS, { browser: "off" })).toMatchObject(unopened("switched off"));
+  expect(await visit(THROWS, withChrome("/nowhere"))).toMatchObject(unopened("names no program"));
+  expect(await visit(THROWS, withChrome("/bin/true"))).toMatchObject(unopened("does not run"));
+  await expect(visit(THROWS, { ...withChrome("/nowhere"), browser: "required" })).rejects.toThrow(
     "cannot be met",
   );
+});
+
+test("a page whose script lies on another host is unverified", async () => {
+  const server = SERVER.replace('src="/a.js"', 'src="https://cdn.example/a.js"');
+  expect(await visit(server, {}, [{ open: "/" }])).toMatchObject(
+    outcome("unverified", "cdn.example"),
+  );
+});
+
+test("a page that throws fails with no sandbox too", async () => {
+  expect(await visit(THROWS, { sandbox: "off" })).toMatchObject(outcome("failed", "SyntaxError"));
+});
+
+test("a browser outside the system's folders is found past one that does not run", async () => {
+  const { dir, env } = createProject();
+  const real = execSync("command -v chromium || command -v google-chrome", { encoding: "utf8" });
+  const script = (path: string, line: string) => {
+    mkdirSync(dirname(join(dir, path)), { recursive: true });
+    writeFileSync(join(dir, path), `#!/bin/sh\n${line}\n`, { mode: 0o755 });
+  };
+  for (const name of ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]) {
+    script(`snap/${name}`, "echo snap 2.63");
+  }
+  script("cache/chromium-1200/chrome-linux64/chrome", `exec ${real.trim()} "$@"`);
+  vi.stubEnv("PLAYWRIGHT_BROWSERS_PATH", join(dir, "cache"));
+  onTestFinished(() => vi.unstubAllEnvs());
+  const options = { env: { ...env, PATH: `${join(dir, "snap")}:${env.PATH}` } };
+  expect(await visit(THROWS, options)).toMatchObject(outcome("failed", "SyntaxError"));
+});
+
+test("lists, styled boxes, cards and a form that must be opened are all used", async () => {
+  const page = `<p id=log></p><script>const say = (text) => log.append(text + ";")</script>
+    <div>Tea <select onchange="say(this.value)"><option>open<option>done</select></div>
+    <div>Jam <label><input type=checkbox style="width:0;opacity:0" onchange="say('ticked')">✓</label></div>
+    <div draggable=true>Card</div><h2 ondragover="return false" ondrop="say('dropped')">Doing</h2>
+    <div id=box hidden><input oninput="go.disabled = !this.value.trim()"><button id=go disabled onclick="say('saved')">Save</button></div>
+    <button onclick="box.hidden = false">New</button>`;
+  const steps = [
+    { open: "/" },
+    { click: ".", near: "Tea", expect: { shows: ["done;"] } },
+    { click: "checkbox", near: "Jam", expect: { shows: ["ticked;"] } },
+    { click: "doing", near: "Card", expect: { shows: ["dropped;"] } },
+    { submit: { title: " " }, expect: { hides: ["saved;"] } },
+    { submit: { title: "x" }, expect: { shows: ["saved;"] } },
+  ];
+  const server = SERVER.replace("end(page())", `end(${JSON.stringify(page)})`);
+  expect(await visit(server, {}, steps)).toMatchObject(outcome("passed", "6 of 6"));
 });
 
 test.each([

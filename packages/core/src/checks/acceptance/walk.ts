@@ -1,4 +1,3 @@
-import type { BrowserMode } from "../../domain/browser.ts";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import { lastLines } from "../../sandbox/command.ts";
 import { failed, passed, unverified } from "../kit/check.ts";
@@ -36,13 +35,13 @@ export class Walk {
     this.results = steps.map((step) => ({ name: step.name ?? actionOf(step), verdict: "not run" }));
   }
 
-  async through(mode: BrowserMode, withPage: WithPage): Promise<CheckOutcome> {
+  async through(withPage: WithPage): Promise<CheckOutcome> {
     const { length } = this.steps;
     const firstPage = this.steps.findIndex(isPageStep);
     const failure = await this.take(0, firstPage < 0 ? length : firstPage);
     if (failure || firstPage < 0) return failure ?? this.allHeld();
     return withPage(async (browsing) => {
-      if ("whyNot" in browsing) return this.withoutPages(firstPage, browsing.whyNot, mode);
+      if ("whyNot" in browsing) return this.withoutPages(firstPage, browsing.whyNot);
       return (await this.take(firstPage, length, browsing.user)) ?? this.allHeld();
     });
   }
@@ -73,10 +72,10 @@ export class Walk {
   }
 
   /** Later steps may rest on what was done in a page, so none of them is taken. */
-  private withoutPages(held: number, why: string, mode: BrowserMode): CheckOutcome {
-    const warning = `No page was opened: ${why}. A page that is blank or broken can pass.`;
-    const message = `${held} of ${this.steps.length} acceptance steps held, and the rest need a browser: ${why}`;
-    const outcome = mode === "required" || held === 0 ? unverified : passed;
-    return { ...outcome(message, { steps: this.results }), warning };
+  private withoutPages(held: number, why: string): CheckOutcome {
+    return unverified(
+      `${held} of ${this.steps.length} acceptance steps held, and the rest need a browser: ${why}`,
+      { steps: this.results },
+    );
   }
 }

@@ -1,14 +1,17 @@
-import { readFileSync } from "node:fs";
+// biome-ignore-all lint/performance/useDomNodeTextContent: only what is shown counts
 import { setTimeout as delay } from "node:timers/promises";
-import { asString, parseJson } from "@dhelix-e2e/base/json";
-import { shipped } from "@dhelix-e2e/base/locations";
+import { stripVTControlCharacters } from "node:util";
+import { messageOf } from "@dhelix-e2e/base/errors";
+import { parseJson } from "@dhelix-e2e/base/json";
+import type { Disposable } from "playwright-core";
 import * as z from "zod";
 import { isMatch } from "../../analysis/text/pattern.ts";
 import { holds } from "../acceptance/expect.ts";
 import type { Expectation, Step } from "../acceptance/step.ts";
 import { excerpt } from "../kit/check.ts";
-import type { Click, PageState } from "./messages.ts";
-import { ORIGIN, type Tab } from "./tab.ts";
+import { CONTROLS, FIELDS, folded, openForm, submit, use } from "./controls.ts";
+import { BrowserError } from "./launch.ts";
+import { ORIGIN, type Tab, unlessHung } from "./tab.ts";
 
 const POLL_MS = 50;
 /** A page has settled when this many looks in a row find it idle and unchanged. */
@@ -19,15 +22,16 @@ const STEP_TIMEOUT_MS = 60_000;
 const MAX_HOLD_MS = 10_000;
 
 const stateSchema = z.object({
+  /** As it is shown. */
   text: z.string(),
   hasControls: z.boolean(),
+  /** The markup around an element that hostile text has become. */
   planted: z.string().optional(),
+  /** What the page has posted to the injected bridge. */
   posted: z.array(z.unknown()),
 });
+type PageState = z.infer<typeof stateSchema>;
 const NOTHING: PageState = { text: "", hasControls: false, posted: [] };
-
-/** Style sheets change letter case and spacing. */
-const folded = (text: string): string => text.replace(/\s+/g, " ").trim().toLowerCase();
 
 const bridgeScript = (name: string): string =>
   `window.postedToBridge = []; window.${name} = { postMessage: (text) => postedToBridge.push(text) };`;
@@ -39,8 +43,7 @@ interface Before {
 
 /** Takes a user's steps in one tab. */
 export class PageUser {
-  private readonly script = readFileSync(shipped("dist", "agents", "page-user.js"), "utf8");
-  private bridge: string | undefined;
+  private bridge: Disposable | undefined;
   private state = NOTHING;
 
   constructor(private readonly tab: Tab) {}
@@ -59,57 +62,71 @@ export class PageUser {
       ]);
       return noted;
     };
-    return (await this.act(step)) ?? (await this.awaitExpected(step.expect, before));
+    const acted = this.act(step).catch((error: unknown) => this.obstacle(error));
+    return unlessHung(acted.then((miss) => miss ?? this.awaitExpected(step.expect, before)));
   }
 
   /** What a page shows while it waits, such as "Loading…", is no news of a failure. */
   private async noteWaitingText(before: Before): Promise<void> {
     await delay(POLL_MS);
-    const waiting = stateSchema.safeParse(await this.inPage("state").catch(() => undefined)).data;
-    before.text += `\n${waiting?.text ?? ""}`;
+    const waiting = await this.look().catch(() => NOTHING);
+    before.text += `\n${waiting.text}`;
   }
 
-  private inPage(name: string, argument?: unknown): Promise<unknown> {
-    const call = `pageUser.${name}(${JSON.stringify(argument) ?? ""})`;
-    return this.tab.evaluate(`(() => { ${this.script}; return ${call}; })()`);
+  /** Finds nothing while the page is between two documents. Rejects with BrowserError. */
+  private async look(): Promise<PageState> {
+    const seen = await this.tab.page
+      .locator(":root")
+      .evaluateAll(([root], controls) => {
+        const shown = [...root.querySelectorAll(`${controls}, input`)].filter((one) =>
+          one.checkVisibility({ visibilityProperty: true }),
+        );
+        const values = shown.filter(({ readOnly }) => readOnly).map(({ value }) => value);
+        return {
+          text: [root.ownerDocument.body?.innerText ?? "", ...values].join("\n"),
+          hasControls: shown.length > 0,
+          planted: root.querySelector("[data-planted]")?.parentElement?.outerHTML.slice(0, 200),
+          posted: Reflect.get(globalThis, "postedToBridge") ?? [],
+        };
+      }, `${FIELDS}, ${CONTROLS}`)
+      .catch(() => undefined);
+    if (this.tab.isLost) throw new BrowserError("it ended or crashed");
+    return stateSchema.safeParse(seen).data ?? NOTHING;
+  }
+
+  /** An action that fails in a browser which still answers has met something in the page, such as a cover. */
+  private async obstacle(error: unknown): Promise<string> {
+    await this.look();
+    const [what = "", ...log] = stripVTControlCharacters(messageOf(error)).split("\n");
+    const cover = log.findLast((line) => line.includes("intercepts pointer events"));
+    return this.tab.problems[0] ?? `the page could not be used: ${excerpt((cover ?? what).trim())}`;
   }
 
   private async act(step: Step): Promise<string | undefined> {
     if (step.open !== undefined) return this.open(step);
     if (step.submit !== undefined) return this.submit(step.submit);
     const { click = [], unlike, near, ifShown } = step;
-    const wanted: Click = { like: [click].flat(), unlike, near };
-    if ((await this.inPage("use", wanted)) !== false || ifShown) return undefined;
+    const like = [click].flat();
+    if ((await use(this.tab.page, { like, unlike, near })) || ifShown) return undefined;
     const where = near === undefined ? "" : ` beside ${excerpt(near)}`;
-    return `expected a control like /${wanted.like[0]}/${where}, ${this.found()}`;
+    return `expected a control like /${like[0]}/${where}, ${this.found()}`;
   }
 
-  private async open({ open, bridge, failing }: Step): Promise<string | undefined> {
-    const { tab } = this;
-    if (this.bridge !== undefined) {
-      await tab.send("Page.removeScriptToEvaluateOnNewDocument", { identifier: this.bridge });
-    }
-    const added =
-      bridge &&
-      (await tab.send("Page.addScriptToEvaluateOnNewDocument", { source: bridgeScript(bridge) }));
-    this.bridge = added ? asString(added.identifier) : undefined;
-    tab.failing = failing;
-    const { errorText } = await tab.send("Page.navigate", { url: ORIGIN + open });
-    return errorText ? (tab.problems[0] ?? `the page did not load: ${errorText}`) : undefined;
+  private async open({ open, bridge, failing }: Step): Promise<undefined> {
+    const { page } = this.tab;
+    await this.bridge?.dispose();
+    this.bridge = bridge ? await page.addInitScript(bridgeScript(bridge)) : undefined;
+    this.tab.failing = failing;
+    await page.goto(ORIGIN + open, { waitUntil: "commit" });
   }
 
   private async submit(values: Record<string, string>): Promise<string | undefined> {
-    if (await this.inPage("openForm")) {
-      await this.awaitExpected({}, { text: "", loads: this.tab.loads });
-    }
-    const unfilled = await this.inPage("fill", values);
-    if (!Array.isArray(unfilled) || unfilled.length > 0) {
-      return `expected a form with a field for ${unfilled ?? "each value"}, ${this.found()}`;
-    }
-    // A button may be enabled only once the page has heard the input.
-    await delay(POLL_MS);
-    await this.inPage("submit");
-    return undefined;
+    const { page, loads } = this.tab;
+    const settle = (): Promise<unknown> => this.awaitExpected({}, { text: "", loads });
+    if (await openForm(page)) await settle();
+    const unfilled = await submit(page, values, settle);
+    if (unfilled.length === 0) return undefined;
+    return `expected a form with a field for ${unfilled}, ${this.found()}`;
   }
 
   private async awaitExpected(expect: Expectation, before: Before): Promise<string | undefined> {
@@ -119,7 +136,7 @@ export class PageUser {
     for (;;) {
       await delay(POLL_MS);
       const last = this.state.text;
-      this.state = stateSchema.safeParse(await this.inPage("state")).data ?? NOTHING;
+      this.state = await this.look();
       calm = this.tab.isBusy || this.state.text !== last ? 0 : calm + 1;
       if (!this.tab.isBusy) idle++;
       const [problem] = this.tab.problems;

@@ -1,10 +1,14 @@
-import { asNumber, asObject, asString, type JsonObject } from "@dhelix-e2e/base/json";
+import { setTimeout as delay } from "node:timers/promises";
+import { messageOf } from "@dhelix-e2e/base/errors";
+import type { Browser, CDPSession, Page } from "playwright-core";
 import type { HttpRequest, Reply } from "../acceptance/messages.ts";
-import { BrowserError, type DevTools } from "./devtools.ts";
+import { BrowserError } from "./launch.ts";
 
 /** Browsers treat it as secure, as they would a developer's own server. No request ever goes there. */
 export const ORIGIN = "http://localhost";
 
+const ACTION_TIMEOUT_MS = 30_000;
+const ANSWER_TIMEOUT_MS = 180_000;
 /** A page can do without a picture or a font, but not without these. */
 const ESSENTIAL = new Set(["Document", "Script", "XHR", "Fetch"]);
 const HOP_HEADERS = /^(transfer-encoding|content-length|connection|keep-alive)$/;
@@ -12,13 +16,31 @@ const HOP_HEADERS = /^(transfer-encoding|content-length|connection|keep-alive)$/
 /** Answers a page's request. The reply's body is in base64. */
 export type Site = (request: HttpRequest) => Promise<Reply>;
 
+interface PausedRequest {
+  requestId: string;
+  resourceType: string;
+  request: { url: string; method: string; headers: Record<string, string>; postData?: string };
+}
+
+/** Playwright waits for ever on a page that never yields. Rejects with BrowserError. */
+export async function unlessHung<T>(work: Promise<T>): Promise<T> {
+  const done = new AbortController();
+  const hung = delay(ANSWER_TIMEOUT_MS, undefined, { signal: done.signal }).then(() => {
+    throw new BrowserError("it stopped answering");
+  });
+  return Promise.race([work, hung]).finally(() => done.abort());
+}
+
 /** One page, whose every request is answered by the harness. */
 export class Tab {
   /** Uncaught errors, and essential requests that failed. */
   readonly problems: string[] = [];
   /** What `alert`, `confirm` and `prompt` have shown. */
   readonly dialogs: string[] = [];
+  /** A script on another host, which could not be loaded and so was never tried. */
+  unreached: string | undefined;
   loads = 0;
+  isLost = false;
   /** Requests under this path get a 500, on purpose. */
   failing: string | undefined;
   /** Awaited before a script's request gets that 500. */
@@ -27,80 +49,75 @@ export class Tab {
   private isLoading = false;
 
   private constructor(
-    private readonly tools: DevTools,
-    private readonly session: string,
+    readonly page: Page,
+    private readonly session: CDPSession,
     private readonly site: Site,
   ) {}
 
-  static async open(tools: DevTools, site: Site): Promise<Tab> {
-    const { targetId } = await tools.send("Target.createTarget", { url: "about:blank" });
-    const { sessionId } = await tools.send("Target.attachToTarget", { targetId, flatten: true });
-    const tab = new Tab(tools, asString(sessionId), site);
-    tab.listen(asString(targetId));
-    await Promise.all(["Page", "Runtime", "Fetch"].map((domain) => tab.send(`${domain}.enable`)));
-    return tab;
+  /** Rejects with BrowserError. */
+  static open(browser: Browser, site: Site): Promise<Tab> {
+    const opening = async (): Promise<Tab> => {
+      const viewport = { width: 1280, height: 900 };
+      const page = await browser.newPage({ viewport, acceptDownloads: false });
+      page.setDefaultTimeout(ACTION_TIMEOUT_MS);
+      page.setDefaultNavigationTimeout(0);
+      const tab = new Tab(page, await page.context().newCDPSession(page), site);
+      await tab.listen();
+      return tab;
+    };
+    return unlessHung(opening()).catch((error: unknown) => {
+      throw new BrowserError(messageOf(error));
+    });
   }
 
   get isBusy(): boolean {
     return this.pending > 0 || this.isLoading;
   }
 
-  send(method: string, params?: JsonObject): Promise<JsonObject> {
-    return this.tools.send(method, params, this.session);
-  }
-
-  /** Undefined while the page is between two documents. */
-  async evaluate(expression: string): Promise<unknown> {
-    try {
-      const { result } = await this.send("Runtime.evaluate", {
-        expression,
-        returnByValue: true,
-        userGesture: true,
-      });
-      return asObject(result).value;
-    } catch (error) {
-      if (error instanceof BrowserError && /context|navigated/i.test(error.message))
-        return undefined;
-      throw error;
-    }
-  }
-
-  private listen(mainFrame: string): void {
-    const on = (event: string, handle: (params: JsonObject) => unknown): void => {
-      // A page may go away while it is being answered.
-      const quietly = (params: JsonObject): unknown =>
-        Promise.resolve(handle(params)).catch(() => undefined);
-      this.tools.events.on(`${this.session} ${event}`, quietly);
+  private async listen(): Promise<void> {
+    const { page, session } = this;
+    // A page may go away while it is being answered.
+    const quietly = (work: Promise<unknown>): unknown => work.catch(() => undefined);
+    const lose = (): void => {
+      this.isLost = true;
     };
-    on("Fetch.requestPaused", (params) => this.answer(params));
-    on("Page.javascriptDialogOpening", ({ message }) => {
-      this.dialogs.push(asString(message));
-      return this.send("Page.handleJavaScriptDialog", { accept: true });
+    page.on("crash", lose).on("close", lose);
+    page.on("dialog", (dialog) => {
+      this.dialogs.push(dialog.message());
+      quietly(dialog.accept());
     });
-    on("Page.frameStartedLoading", ({ frameId }) => {
-      if (frameId === mainFrame) this.isLoading = true;
-    });
-    on("Page.frameStoppedLoading", ({ frameId }) => {
-      if (frameId === mainFrame) this.isLoading = false;
-    });
-    on("Page.frameNavigated", ({ frame }) => {
-      if (asObject(frame).id === mainFrame) this.loads++;
-    });
-    on("Runtime.exceptionThrown", ({ exceptionDetails }) => {
-      const { exception, text, url, lineNumber } = asObject(exceptionDetails);
-      const [said] = asString(asObject(exception).description ?? text).split("\n");
-      const place = url
-        ? ` at ${asString(url).replace(ORIGIN, "")}:${asNumber(lineNumber) + 1}`
-        : "";
+    // Playwright's own event has no place for a syntax error.
+    session.on("Runtime.exceptionThrown", ({ exceptionDetails }) => {
+      const { exception, text, url, lineNumber } = exceptionDetails;
+      const [said] = (exception?.description ?? text).split("\n");
+      const place = url ? ` at ${url.replace(ORIGIN, "")}:${lineNumber + 1}` : "";
       this.problems.push(`the page threw ${said}${place}`);
     });
+    const mainFrame = (await session.send("Page.getFrameTree")).frameTree.frame.id;
+    session.on("Page.frameStartedLoading", ({ frameId }) => {
+      if (frameId === mainFrame) this.isLoading = true;
+    });
+    session.on("Page.frameStoppedLoading", ({ frameId }) => {
+      if (frameId === mainFrame) this.isLoading = false;
+    });
+    session.on("Page.frameNavigated", ({ frame }) => {
+      if (frame.id === mainFrame) this.loads++;
+    });
+    // `page.route` would not be asked for the request that follows a redirect.
+    session.on("Fetch.requestPaused", (paused) => quietly(this.answer(paused)));
+    for (const domain of ["Page", "Runtime", "Fetch"] as const)
+      await session.send(`${domain}.enable`);
   }
 
-  private async answer({ requestId, request, resourceType }: JsonObject): Promise<void> {
-    const { url, method, headers, postData } = asObject(request);
-    const target = new URL(asString(url));
+  private async answer({ requestId, request, resourceType }: PausedRequest): Promise<void> {
+    const { url, method, headers, postData: body } = request;
+    const target = new URL(url);
     if (target.origin !== ORIGIN) {
-      await this.send("Fetch.failRequest", { requestId, errorReason: "InternetDisconnected" });
+      if (resourceType === "Script") this.unreached ??= url;
+      await this.session.send("Fetch.failRequest", {
+        requestId,
+        errorReason: "InternetDisconnected",
+      });
       return;
     }
     const path = target.pathname + target.search;
@@ -112,24 +129,19 @@ export class Tab {
       }
       const reply: Reply = isSpoiled
         ? { status: 500 }
-        : await this.site({
-            method: asString(method),
-            path,
-            headers: { ...(headers as Record<string, string>), host: target.host },
-            body: typeof postData === "string" ? postData : undefined,
-          });
-      const { status = 502, body = "", error } = reply;
-      if (status >= 400 && !isSpoiled && ESSENTIAL.has(asString(resourceType))) {
+        : await this.site({ method, path, headers: { ...headers, host: target.host }, body });
+      const { status = 502, error } = reply;
+      if (status >= 400 && !isSpoiled && ESSENTIAL.has(resourceType)) {
         this.problems.push(`the page's ${method} ${path} got ${error ?? status}`);
       }
       const responseHeaders = Object.entries(reply.headers ?? {})
         .filter(([name]) => !HOP_HEADERS.test(name))
         .flatMap(([name, values = []]) => [values].flat().map((value) => ({ name, value })));
-      await this.send("Fetch.fulfillRequest", {
+      await this.session.send("Fetch.fulfillRequest", {
         requestId,
         responseCode: status,
         responseHeaders,
-        body,
+        body: reply.body ?? "",
       });
     } finally {
       this.pending--;

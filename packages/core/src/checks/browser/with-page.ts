@@ -1,14 +1,10 @@
-import { existsSync } from "node:fs";
-import { BROWSERS, NO_BROWSER } from "../../domain/browser.ts";
+import type { Browser } from "playwright-core";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import type { Browsing } from "../acceptance/walk.ts";
-import { type CheckContext, unverified } from "../kit/check.ts";
-import { BrowserError, DevTools } from "./devtools.ts";
+import { type CheckContext, excerpt, unverified } from "../kit/check.ts";
+import { BrowserError, launch } from "./launch.ts";
 import { PageUser } from "./page-user.ts";
 import { type Site, Tab } from "./tab.ts";
-
-/** Where Google's build lies, outside what a sandbox shows. */
-const CHROME_FOLDER = "/opt/google/chrome";
 
 /** Gives `work` a page in a sandbox of its own, or the reason why there is none. */
 export async function withPage(
@@ -16,30 +12,33 @@ export async function withPage(
   context: CheckContext,
   work: (browsing: Browsing) => Promise<CheckOutcome>,
 ): Promise<CheckOutcome> {
-  if (context.browser === "off") return work({ whyNot: "the browser is switched off" });
-  const program = BROWSERS.find(context.hasProgram);
-  if (program === undefined) return work({ whyNot: NO_BROWSER });
+  const found = await context.browser();
+  if ("whyNot" in found) return work(found);
+  const { program, readable } = found;
   return context.withFiles(
     {},
     async ({ sandbox }) => {
-      const tools = new DevTools(sandbox, program);
+      let browser: Browser | undefined;
+      let tab: Tab | undefined;
       try {
-        const browsing = await Tab.open(tools, site).then(
-          (tab): Browsing => ({ user: new PageUser(tab) }),
-          (error: unknown): Browsing => {
-            if (!(error instanceof BrowserError)) throw error;
-            return { whyNot: `${program} did not start (${error.message})` };
-          },
+        browser = await launch(
+          sandbox,
+          program.includes("/") ? sandbox.pathInside(program) : program,
         );
-        return await work(browsing);
+        tab = await Tab.open(browser, site);
+        const outcome = await work({ user: new PageUser(tab) });
+        if (tab.unreached === undefined) return outcome;
+        const why = `the page loads ${excerpt(tab.unreached)}, and the browser has no network`;
+        return unverified(`${why}. Without it, ${outcome.message}`, outcome.data);
       } catch (error) {
         if (!(error instanceof BrowserError)) throw error;
+        if (!tab) return work({ whyNot: `${program} did not start (${error.message})` });
         // The page may have hung it, but so may the machine.
         return unverified(`${program} was lost during a step in a page: ${error.message}`);
       } finally {
-        await tools.close();
+        await browser?.close();
       }
     },
-    [CHROME_FOLDER].filter(existsSync),
+    readable,
   );
 }

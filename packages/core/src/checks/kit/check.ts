@@ -1,7 +1,7 @@
 import type { JsonObject } from "@dhelix-e2e/base/json";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
 import * as z from "zod";
-import type { BrowserMode } from "../../domain/browser.ts";
+import type { FoundBrowser } from "../../domain/browser.ts";
 import type { CheckOutcome, CheckSpec } from "../../domain/check-result.ts";
 import type { AgentView } from "../../domain/events.ts";
 import type { Limits } from "../../domain/limits.ts";
@@ -32,7 +32,7 @@ export interface Scratch {
 export interface CheckContext {
   suite: Suite;
   limits: Limits;
-  browser: BrowserMode;
+  browser(): Promise<FoundBrowser>;
   /** The agent's own, such as `DHELIX.md`. */
   instructionFile: string;
   /** Absent when no agent ran. */

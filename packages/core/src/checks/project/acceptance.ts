@@ -96,7 +96,7 @@ export const acceptance = defineProjectCheck({
           }
         }
         const site = siteOf(relay, frontEnd, built);
-        return await new Walk(steps, relay).through(project.browser, async (work) => {
+        return await new Walk(steps, relay).through(async (work) => {
           const { withPage } = await import("../browser/with-page.ts");
           return withPage(site, project, work);
         });

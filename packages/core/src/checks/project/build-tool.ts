@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { JsonObject } from "@dhelix-e2e/base/json";
+import { needsOf } from "../../domain/components.ts";
 import { type CommandResult, lastLines } from "../../sandbox/command.ts";
 import type { FileView } from "../../workspace/files.ts";
 import type { Scratch } from "../kit/check.ts";
@@ -97,9 +98,11 @@ export function blameToolchain(
   code: number | null,
   { suite, hasProgram }: Project,
 ): void {
-  const missing = code === 0 ? [] : suite.requires.filter((program) => !hasProgram(program));
+  const required = new Set(needsOf(suite).map(({ program }) => program));
+  const missing = code === 0 ? [] : [...required].filter((program) => !hasProgram(program));
   const isNamed = missing.some((program) => line.split(/[\s;&|()]+/).includes(program));
-  if (missing.length > 0 && (code === NOT_FOUND || isNamed)) throw new MissingToolchain(missing);
+  const isNotFound = code === NOT_FOUND && missing.some((one) => suite.requires.includes(one));
+  if (isNamed || isNotFound) throw new MissingToolchain(missing);
 }
 
 export async function execute(

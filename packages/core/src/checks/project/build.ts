@@ -16,6 +16,7 @@ import {
   type Project,
   placeFields,
   projectFor,
+  requireToolchain,
   siblingChecks,
 } from "./project-check.ts";
 
@@ -130,7 +131,9 @@ export function buildOf(component: string, project: Project): Promise<Built> {
   const spec = specSchema.parse(
     siblingChecks(project).find((one) => one.type === "build" && one.component === component),
   );
-  return sharedBuild(spec, projectFor(spec, project));
+  const own = projectFor(spec, project);
+  requireToolchain(component, own);
+  return sharedBuild(spec, own);
 }
 
 export const build = defineProjectCheck({

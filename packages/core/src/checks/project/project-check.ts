@@ -69,6 +69,17 @@ function notVerified(missing: readonly string[], component: string | undefined):
   return unverified(`${subject} needs ${missing.join(", ")}, not found on PATH`, { missing });
 }
 
+/** Throws MissingToolchain. */
+export function requireToolchain(
+  component: string | undefined,
+  { suite, dir, files, hasProgram }: Project,
+): void {
+  const missing = (suite.components?.[component ?? ""]?.requires ?? []).filter(
+    (program) => !hasProgram(program) && !hasWrapper(program, dir, files),
+  );
+  if (missing.length > 0) throw new MissingToolchain(missing);
+}
+
 /**
  * A check that may belong to a component. Where the component's toolchain is missing it is unverified,
  * unless it only reads files.
@@ -83,14 +94,9 @@ export function defineProjectCheck<Fields extends z.ZodRawShape>(definition: {
   const { type, fields, onlyReads, problem, run } = definition;
 
   async function judge(spec: SpecOf<Fields>, context: CheckContext): Promise<CheckOutcome> {
-    const { suite, files, hasProgram } = context;
-    const component = spec.component === undefined ? undefined : suite.components?.[spec.component];
     const project = projectFor(spec, context);
-    const lacks = (program: string): boolean =>
-      !onlyReads && !hasProgram(program) && !hasWrapper(program, project.dir, files);
-    const missing = component?.requires.filter(lacks) ?? [];
-    if (missing.length > 0) return notVerified(missing, spec.component);
     try {
+      if (!onlyReads) requireToolchain(spec.component, project);
       return await run(spec, project);
     } catch (error) {
       if (error instanceof MissingToolchain) return notVerified(error.programs, spec.component);

@@ -32,7 +32,12 @@ import { requireOutputFolder } from "./output-folder.ts";
 import { planJudge } from "./plan-judge.ts";
 import { planPrices } from "./plan-prices.ts";
 import { planReplay, requireSoundReplayOptions } from "./plan-replay.ts";
-import { pinImages, requireAgentsStart, requireToolchains } from "./readiness.ts";
+import {
+  pinImages,
+  requireAgentsStart,
+  requireFitMachine,
+  requireToolchains,
+} from "./readiness.ts";
 import { requirePathUsed, selectAgents, selectSuites } from "./select.ts";
 import { shardOf } from "./shard.ts";
 import { completeTasks, requireAgentsFor, suitsAgent } from "./tasks.ts";
@@ -288,8 +293,10 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
     for (const plan of planner.sessions)
       if (plan.agent === agent.id) plan.agentVersion = agent.version;
   }
-  if (!request.dryRun && !request.runsElsewhere)
+  if (!request.dryRun && !request.runsElsewhere) {
     await requireAgentsStart(suites, agents.found, settings);
+    await requireFitMachine(sessions, suites, settings, context.warn);
+  }
 
   const now = new Date();
   const { inputs, secrets } = planner;

@@ -2,7 +2,7 @@
 import { InputError } from "@dhelix-e2e/base/errors";
 import type { AgentInstall } from "../../domain/agent.ts";
 import { imageFor, type PinnedImage } from "../../domain/image.ts";
-import type { RunSettings } from "../../domain/manifest.ts";
+import type { RunSettings, SessionPlan } from "../../domain/manifest.ts";
 import type { Suite } from "../../domain/suite.ts";
 import { lastLines } from "../../sandbox/command.ts";
 import { requireBrowser } from "../../toolchains/browser.ts";
@@ -46,7 +46,21 @@ export async function requireToolchains(
     );
   }
   for (const [suite, confinement] of confinements) {
-    requireBrowser(suite, settings.browser, confinement);
+    await requireBrowser(suite, settings, confinement);
+  }
+}
+
+/** Refuses a live stack whose own solution does not pass here. Throws InputError. */
+export async function requireFitMachine(
+  sessions: readonly SessionPlan[],
+  suites: readonly Suite[],
+  settings: RunSettings,
+  say?: (message: string) => void,
+): Promise<void> {
+  for (const suite of suites.filter(({ kind, script }) => kind === "stack" && script)) {
+    if (!sessions.some((plan) => plan.suite === suite.id && plan.mode === "live")) continue;
+    const { requireProof } = await import("./proof.ts");
+    await requireProof(suite, settings, say);
   }
 }
 

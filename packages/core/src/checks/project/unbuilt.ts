@@ -1,0 +1,50 @@
+/** What only a missing program could have made or done is not held against the agent. */
+import { posix } from "node:path";
+import type { CheckOutcome, CheckSpec } from "../../domain/check-result.ts";
+import { needsOf } from "../../domain/components.ts";
+import { isWithin } from "../../workspace/paths.ts";
+import { type CheckContext, unverified } from "../kit/check.ts";
+import { globMatcher } from "../kit/globs.ts";
+import { type Globs, globsIn } from "./project-check.ts";
+
+/** Whether a path is asked for in the turn that builds, or is what a `build` check of the component names. */
+function isBuilt(path: string, component: string | undefined, context: CheckContext): boolean {
+  const { suite, turn } = context;
+  const dir = suite.components?.[component ?? ""]?.dir ?? ".";
+  if (!isWithin(posix.join("/", dir), posix.join("/", path))) return false;
+  if (turn !== undefined && suite.turns[turn]?.phase === "build") return true;
+  return [...suite.turns.flatMap(({ checks }) => checks), ...suite.checks]
+    .filter((one) => one.type === "build" && (component ?? one.component) === one.component)
+    .some((one) => {
+      const from = suite.components?.[String(one.component)]?.dir ?? ".";
+      const artifacts = globsIn(posix.join(from, String(one.cwd ?? ".")), one.artifacts as Globs);
+      return globMatcher(artifacts)(path);
+    });
+}
+
+/** Makes a failure unverified where the check wants a file that could not be built, or a run of a missing program. */
+export function excuseUnbuilt(
+  outcome: CheckOutcome,
+  { type, path, command }: CheckSpec,
+  context: CheckContext,
+): CheckOutcome {
+  if (outcome.verdict !== "failed") return outcome;
+  const { suite, files, hasProgram } = context;
+  const absent = [path ?? []].flat().filter((one) => !files.exists(String(one)));
+  const isMissed = (one: unknown): boolean => !files.list().some(globMatcher([String(one)]));
+  const words = type === "ran_command" ? String(command).split(/\\.|[^\w.-]/) : [];
+  const missing = needsOf(suite)
+    .filter(({ program }) => !hasProgram(program))
+    .filter(
+      ({ program, component }) =>
+        words.includes(program) ||
+        absent.some((one) => isBuilt(String(one), component, context) && isMissed(one)),
+    );
+  if (missing.length === 0) return outcome;
+  const programs = [...new Set(missing.map(({ program }) => program))];
+  const message = `${outcome.message}, and this machine lacks ${programs.join(", ")}`;
+  return {
+    ...outcome,
+    ...unverified(message, { component: missing[0]?.component, missing: programs }),
+  };
+}
