@@ -110,4 +110,8 @@ runs:
       if: ${{ !cancelled() && inputs.artifact != '' && steps.test.outputs.reports != '' }}
       with:
         name: ${{ inputs.artifact }}
-        path: ${{ steps.test.outputs.reports }}
+        # A workspace's dotfiles are evidence too. Git's objects are compressed, so secrets in them were not replaced.
+        include-hidden-files: true
+        path: |
+          ${{ steps.test.outputs.reports }}
+          !${{ steps.test.outputs.reports }}/**/.git/**

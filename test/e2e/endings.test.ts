@@ -22,7 +22,7 @@ test("a 401 is errored, not failed, and the key that it echoes reaches neither a
   });
   const project = createProject({
     ...oneTurn(),
-    ".env": `OPENAI_API_KEY=${key}\r\nE2E_MODEL=from-env\r\n`,
+    ".env": `OPENAI_API_KEY=${key}\r\nOPENAI_BASE_URL=${model.url}\r\nE2E_MODEL=from-env\r\n`,
   });
   const url = `${model.url}?api-version=7&key=query-secret-value`;
   const { code, session, stderr } = await project.run([...SAMPLE, "--base-url", url, "--record"]);

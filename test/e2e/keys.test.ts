@@ -28,6 +28,9 @@ test("a model and a judge get only a key that was paired with their address", as
     "dhelix-e2e.yaml": { ...paired, models: [{ name: "m", apiKeyEnv: "OWN_KEY" }] },
   });
   expect(await sentWith([])).toEqual([undefined]);
+
+  project.write({ ".env": `OPENAI_BASE_URL=${model.url}\nOPENAI_API_KEY=key-of-the-file\n` });
+  expect(await sentWith([])).toEqual(["Bearer key-of-the-file"]);
 });
 
 test("a stored run takes a shell's key only if that shell pairs it with the run's service", async () => {

@@ -11,6 +11,7 @@ import { MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { parseCassette, serializeCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { installInterception } from "@dhelix-e2e/fixtures/nock/intercept";
 import { Tape } from "@dhelix-e2e/fixtures/nock/tape";
+import { SecretMasker } from "@dhelix-e2e/fixtures/redact";
 import { Divergence } from "@dhelix-e2e/fixtures/replay/findings";
 import { carriesVariable } from "@dhelix-e2e/fixtures/replay/kill-guard";
 import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
@@ -88,7 +89,8 @@ async function replay<T>(
   if (!existsSync(path)) {
     throw new Error(`There is no cassette at ${path}. To record it, ${RECORD_AGAIN}.`);
   }
-  const cassette = parseCassette(readTextFile(path, MAX_CASSETTE_BYTES), path);
+  const masker = new SecretMasker();
+  const cassette = parseCassette(masker.mask(readTextFile(path, MAX_CASSETTE_BYTES)), path);
   // A test announces no turns, so a cassette from the command line is played as one.
   const exchanges = cassette.exchanges.map((exchange, index) => ({ ...exchange, turn: 0, index }));
   const warn = ({ field, diff }: Drift): void =>
@@ -104,7 +106,7 @@ async function replay<T>(
     },
   );
   try {
-    const result = await new Tape(player).run(
+    const result = await new Tape(player, masker).run(
       test,
       (host) => options.allowHosts?.includes(host) ?? false,
     );

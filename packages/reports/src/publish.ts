@@ -2,7 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import { copyTree } from "@dhelix-e2e/core/workspace/copy";
+import { exportTree } from "@dhelix-e2e/core/workspace/copy";
+import { SecretMasker } from "@dhelix-e2e/fixtures/redact";
 import { FORMATS, formatNamed } from "./formats.ts";
 
 export async function renderReport(state: RunState, formatId: string): Promise<string> {
@@ -29,7 +30,7 @@ export async function publishRun(state: RunState): Promise<void> {
     const dir = state.summaries[at]?.start?.dir;
     // The evidence of a session that ran on another machine stays there.
     if (dir !== undefined && existsSync(dir)) {
-      await copyTree(dir, join(out, "sessions", id, plan.id));
+      await exportTree(dir, join(out, "sessions", id, plan.id), new SecretMasker());
     }
   }
 }

@@ -1,7 +1,6 @@
 /** Gets the ratings that a run's judge missed, from the run's evidence. */
 import { join } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
-import { Redactor } from "@dhelix-e2e/fixtures/redact";
 import type { SessionEvent } from "../domain/events.ts";
 import type { FrozenRun, JudgePlan, SessionPlan, SessionSpec } from "../domain/manifest.ts";
 import type { Ledger } from "../domain/spend.ts";
@@ -15,6 +14,7 @@ import {
   wasNamed,
 } from "../domain/upstream.ts";
 import { EVENTS_FILE, readEventFile, rewriteEventFile } from "../session/evidence/event-file.ts";
+import { maskerFor } from "../session/evidence/scrub.ts";
 import { judgeSession } from "../session/judge/judge.ts";
 import { FolderView } from "../workspace/files.ts";
 import { overlay, type RunRequest } from "./options/request.ts";
@@ -91,7 +91,7 @@ export async function addMissedRating(
   }: { spec: SessionSpec; dir: string; ledger: Ledger; signal: AbortSignal },
 ): Promise<SessionSummary> {
   if (!lacksRating(summary, plan.model)) return summary;
-  const redactor = new Redactor(secretValues(secrets));
+  const redactor = maskerFor(spec.suite, secretValues(secrets));
   const workspace = new FolderView(join(dir, "workspace"), summary.start?.agent?.bookkeeping);
   const session = {
     spec: { ...spec, judgeCassette: undefined },

@@ -3,21 +3,11 @@ import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import type { Cassette } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { parseCassette, wasAltered } from "@dhelix-e2e/fixtures/cassette/codec";
+import { REDACTED } from "@dhelix-e2e/fixtures/redact";
 import { shortDiff } from "@dhelix-e2e/fixtures/replay/findings";
+import { replaceShapes, secretVariables } from "@dhelix-e2e/fixtures/secret-shapes";
 import { faultPositions } from "../domain/replay-fields.ts";
 import type { Suite } from "../domain/suite.ts";
-
-const SECRET_VARIABLE = /(?:KEY|TOKEN|SECRET|PASSWORD)$/i;
-const MIN_SECRET_LENGTH = 12;
-const SECRET_SHAPES: Record<string, RegExp> = {
-  "an API key":
-    /(?:\b|(?<=\\n))(?:sk-(?=[\w-]*\d)[\w-]{20,}|[sr]k_live_\w{20,}|AIza[\w-]{35}|(?:hf|gsk|npm)_[A-Za-z0-9]{30,})/,
-  "an AWS access key": /\b(?:AKIA|ASIA)(?![0-9A-Z]*EXAMPLE)[0-9A-Z]{16}\b/,
-  "a GitHub token": /\b(?:gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{40,})/,
-  "a Slack token": /\bxox[abeprs]-[\w-]{20,}/,
-  "a private key": /-----BEGIN [A-Z ]*PRIVATE KEY-----/,
-  "a bearer token": /\bBearer (?=[\w.~+/-]*\d)[\w.~+/-]{32,}/,
-};
 
 export interface Verification {
   problems: string[];
@@ -28,18 +18,20 @@ export interface Verification {
 /** Names each secret by kind and line, never by value. */
 function secretsIn(text: string, env: NodeJS.ProcessEnv): string[] {
   const lineOf = (at: number): number => text.slice(0, at).split("\n").length;
-  const byValue = Object.entries(env)
-    .filter(([name, value = ""]) => SECRET_VARIABLE.test(name) && value.length >= MIN_SECRET_LENGTH)
-    .map(
-      ([name, value]) =>
-        [`the value of ${name}`, text.indexOf(JSON.stringify(value).slice(1, -1))] as const,
-    );
-  const byShape = Object.entries(SECRET_SHAPES).map(
-    ([kind, shape]) => [`what looks like ${kind}`, text.search(shape)] as const,
+  const found = new Map(
+    secretVariables(env).map(([name, value]) => [
+      `the value of ${name}`,
+      JSON.stringify(value).slice(1, -1),
+    ]),
   );
-  return [...byValue, ...byShape]
-    .filter(([, at]) => at >= 0)
-    .map(([what, at]) => `Line ${lineOf(at)} holds ${what}.`);
+  replaceShapes(text, (secret, { kind }) => {
+    const what = `what looks like ${kind}`;
+    if (!found.has(what)) found.set(what, secret);
+    return REDACTED;
+  });
+  return [...found]
+    .filter(([, secret]) => text.includes(secret))
+    .map(([what, secret]) => `Line ${lineOf(text.indexOf(secret))} holds ${what}.`);
 }
 
 function gapsIn({ exchanges }: Cassette): string[] {

@@ -2,7 +2,6 @@ import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { formatDuration } from "@dhelix-e2e/base/input/duration";
-import { Redactor } from "@dhelix-e2e/fixtures/redact";
 import { Grader } from "../checks/grader.ts";
 import type { AgentDriver } from "../domain/agent.ts";
 import type { CheckSpec } from "../domain/check-result.ts";
@@ -32,7 +31,7 @@ import { concludeConformance, testsConformance } from "./conformance.ts";
 import { Evidence } from "./evidence/evidence.ts";
 import { someCreatedFiles } from "./evidence/file-changes.ts";
 import { Recorder } from "./evidence/recorder.ts";
-import { loginScrubber } from "./evidence/scrub.ts";
+import { fileScrubber, maskerFor } from "./evidence/scrub.ts";
 import { workDigest } from "./evidence/work-digest.ts";
 import { furnish } from "./furnish.ts";
 import { addJudgement } from "./judge/judge.ts";
@@ -122,8 +121,11 @@ async function playAndGrade(
     instructionFile: driver.instructionFile,
     browser: () => findBrowser(settings, confinement),
     scratchRoot: dir,
-    summary: evidence.summary,
-    exchanges: () => session.recorder.exchanges(),
+    // Checks judge what was really said, with secrets in the place of their stand-ins.
+    get summary(): SessionSummary {
+      return evidence.redactor.reveal(evidence.summary);
+    },
+    exchanges: () => evidence.redactor.reveal(session.recorder.exchanges()),
     locate: confinement.locate,
     createSandbox: (copy, readable) => confinement.create(copy, readable),
     onResult(turn, result) {
@@ -229,8 +231,9 @@ async function conduct(session: Session): Promise<void> {
 export async function runSession(options: SessionOptions): Promise<SessionSummary> {
   const { dir, secrets, signal, warn } = options;
   const token = `e2e-${randomBytes(18).toString("hex")}`;
-  const scrub = loginScrubber({ agent: options.spec.agent, secrets, dir, warn });
-  const evidence = new Evidence(dir, new Redactor([token, ...secretValues(secrets)]), (event) => {
+  const masker = maskerFor(options.spec.suite, [token, ...secretValues(secrets)]);
+  const scrub = fileScrubber({ spec: options.spec, masker, dir, warn });
+  const evidence = new Evidence(dir, masker, (event) => {
     scrub(event);
     options.onEvent?.(event);
   });

@@ -7,10 +7,15 @@ import {
   type Stats,
   symlinkSync,
   unlinkSync,
+  writeFileSync,
 } from "node:fs";
 import { copyFile, realpath } from "node:fs/promises";
+import { sha256 } from "@dhelix-e2e/base/hash";
 import { pace } from "@dhelix-e2e/base/pace";
+import type { SecretMasker } from "@dhelix-e2e/fixtures/redact";
+import { readFound } from "./files.ts";
 import { bytesOf } from "./names.ts";
+import { removeTree } from "./remove.ts";
 import {
   CHANGE_FOLDER,
   LARGE_FILE_BYTES,
@@ -71,6 +76,48 @@ export async function copyTree(
       }
       await pace();
       signal?.throwIfAborted();
+    }
+  } finally {
+    for (const folder of targets.reverse()) folder.leave();
+  }
+}
+
+/** What upload-artifact and Windows refuse, the stand-ins for bytes that are not UTF-8, and the escape itself. */
+const UNPORTABLE = /["%*:<>?\\|\p{Cc}\uef80-\uefff]/gu;
+const MAX_NAME_BYTES = 255;
+
+function portableName(name: string, ending: string): Buffer {
+  const escaped = name.replace(UNPORTABLE, (mark) =>
+    bytesOf(mark).toString("hex").toUpperCase().replace(/../g, "%$&"),
+  );
+  if (Buffer.byteLength(escaped + ending) <= MAX_NAME_BYTES) return Buffer.from(escaped + ending);
+  const hash = sha256(name).slice(0, 16);
+  return Buffer.from(`${[...escaped].slice(0, 50).join("")}%~${hash}${ending}`);
+}
+
+/**
+ * Replaces `to` by a copy for other machines, which holds only folders and readable files, free of secrets. A link becomes the file
+ * `NAME%link`, which holds its target, since whatever reads the copy might follow it.
+ */
+export async function exportTree(from: string, to: string, masker: SecretMasker): Promise<void> {
+  const source = await realpath(from, "buffer");
+  await removeTree(to);
+  mkdirSync(to, { recursive: true });
+  const targets = [makeFolder(await realpath(to, "buffer"))];
+  try {
+    for (const { kind, name, at } of walk(source)) {
+      await pace();
+      if (kind === "folder-end") targets.pop()?.leave();
+      const parent = targets.at(-1) as OpenFolder;
+      const target = parent.child(portableName(name, kind === "link" ? "%link" : ""));
+      if (kind === "folder") targets.push(makeFolder(target));
+      if (kind === "link") writeFileSync(target, readlinkSync(at, "buffer"));
+      const stats = kind === "file" ? statsOf(at) : undefined;
+      if (!stats?.isFile()) continue;
+      const mode = (stats.mode & 0o755) | 0o600;
+      const content = readFound(at, stats);
+      if (content) writeFileSync(target, masker.bytes(content), { mode });
+      else await copyOneFile(at, stats, target, mode);
     }
   } finally {
     for (const folder of targets.reverse()) folder.leave();

@@ -1,5 +1,6 @@
 import { decodeText } from "@dhelix-e2e/base/input/text-file";
 import { type FileChange, readObject } from "@dhelix-e2e/core/workspace/snapshots";
+import { SecretMasker } from "@dhelix-e2e/fixtures/redact";
 import { structuredPatch } from "diff";
 import { clip, counted } from "../model/wording.ts";
 
@@ -70,7 +71,8 @@ export function fileDiff(objects: string, file: FileChange): FileDiff {
     return withoutLines(file, "Its content was not kept: it is too large, or could not be read.");
   }
   if (isBinary(before) || isBinary(after)) return withoutLines(file, "A binary file.");
-  const lines = diffLines(decodeText(before), decodeText(after));
+  const masker = new SecretMasker();
+  const lines = diffLines(masker.text(decodeText(before)), masker.text(decodeText(after)));
   const count = (wanted: string): number => lines.filter(([mark]) => mark === wanted).length;
   const noChange =
     file.change === "modified" ? "Only its encoding or line endings changed." : "An empty file.";

@@ -11,6 +11,7 @@ import type { FrozenCassette } from "../../domain/manifest.ts";
 import { SCRIPTED_MODEL } from "../../domain/mode.ts";
 import { isWithin } from "../../workspace/paths.ts";
 
+const MARK = /\+[0-9a-f]{8}$/;
 const FILE_NAME = /^(.+?)(?:\+[0-9a-f]{8})?(?:~(\d+))?\.json$/;
 
 export interface CassetteKey {
@@ -25,17 +26,24 @@ export interface CassetteFile extends CassetteKey {
 }
 
 /**
- * The place in `folder` of something that is named after a model. `spell` gives its name, with a mark after the model's.
- * macOS ignores letter case, so the mark, a hash of the model's name, keeps `Qwen` and `qwen` apart.
+ * The place in `folder` for a model, a suite or an agent. `spell` gives the file's name, with a mark after `name`.
+ * macOS ignores letter case, so the mark, a hash of the name, keeps `Qwen` and `qwen` apart.
  */
-export function placeFor(folder: string, model: string, spell: (mark: string) => string): string {
+export function placeFor(
+  folder: string,
+  name: string,
+  spell = (mark: string): string => name + mark,
+): string {
   const plain = spell("");
-  const marked = spell(`+${sha256(model).slice(0, 8)}`);
-  const names = namesIn(folder);
-  const stored = [plain, marked].find((name) => names.includes(name));
-  const isTaken = names.some((name) => name.toLowerCase() === plain.toLowerCase());
-  return join(folder, stored ?? (isTaken || /[A-Z]/.test(model) ? marked : plain));
+  const marked = spell(`+${sha256(name).slice(0, 8)}`);
+  const names = namesIn(folder).map((one) => one.normalize());
+  const stored = [plain, marked].find((one) => names.includes(one.normalize()));
+  const isTaken = names.some((one) => one.toLowerCase() === plain.toLowerCase());
+  return join(folder, stored ?? (isTaken || name !== name.toLowerCase() ? marked : plain));
 }
+
+const folderOf = (root: string, suite: string, agent: string): string =>
+  placeFor(placeFor(root, suite), agent);
 
 /** Model names may hold `/` and `:`; the escapes keep two names from ever sharing a file. */
 export function cassettePath(folder: string, { suite, agent, model, repeat }: CassetteKey): string {
@@ -44,7 +52,7 @@ export function cassettePath(folder: string, { suite, agent, model, repeat }: Ca
     (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
   );
   const ending = `${repeat > 0 ? `~${repeat + 1}` : ""}.json`;
-  return placeFor(join(folder, suite, agent), model, (mark) => name + mark + ending);
+  return placeFor(folderOf(folder, suite, agent), model, (mark) => name + mark + ending);
 }
 
 /** The folders to read from, best first. A folder that the user named has no fallback. */
@@ -63,21 +71,22 @@ function namesIn(folder: string): string[] {
 }
 
 export function cassettesOf(folder: string, suite: string, agent: string): CassetteFile[] {
-  return namesIn(join(folder, suite, agent)).flatMap((name) => {
+  const dir = folderOf(folder, suite, agent);
+  return namesIn(dir).flatMap((name) => {
     const [, escaped, number = "1"] = FILE_NAME.exec(name) ?? [];
     if (escaped === undefined) return [];
     const model = escaped.replace(/(%[0-9A-F]{2})+/g, (run) =>
       Buffer.from(run.replaceAll("%", ""), "hex").toString(),
     );
-    return [
-      { suite, agent, model, repeat: Number(number) - 1, path: join(folder, suite, agent, name) },
-    ];
+    return [{ suite, agent, model, repeat: Number(number) - 1, path: join(dir, name) }];
   });
 }
 
 export function listCassettes(folder: string): CassetteFile[] {
   return namesIn(folder).flatMap((suite) =>
-    namesIn(join(folder, suite)).flatMap((agent) => cassettesOf(folder, suite, agent)),
+    namesIn(join(folder, suite)).flatMap((agent) =>
+      cassettesOf(folder, suite.replace(MARK, ""), agent.replace(MARK, "")),
+    ),
   );
 }
 

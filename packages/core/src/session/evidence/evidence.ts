@@ -9,7 +9,7 @@ import {
   writeSync,
 } from "node:fs";
 import { join } from "node:path";
-import type { Redactor } from "@dhelix-e2e/fixtures/redact";
+import type { SecretMasker } from "@dhelix-e2e/fixtures/redact";
 import { EVENT_FORMAT_VERSION, type EventBody, type SessionEvent } from "../../domain/events.ts";
 import { progressOf } from "../../domain/progress.ts";
 import { applyEvent, emptySummary, type SessionSummary } from "../../domain/summary.ts";
@@ -59,7 +59,7 @@ export class Evidence {
 
   constructor(
     readonly dir: string,
-    readonly redactor: Redactor,
+    readonly redactor: SecretMasker,
     private readonly onEvent?: (event: SessionEvent) => void,
   ) {
     mkdirSync(dir, { recursive: true });

@@ -1,59 +1,65 @@
-import { existsSync, rmSync, statSync, writeFileSync } from "node:fs";
+/** Keeps secrets out of a session's evidence folder. */
+import { rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "@dhelix-e2e/base/errors";
-import { REDACTED, Redactor } from "@dhelix-e2e/fixtures/redact";
-import type { AgentInstall } from "../../domain/agent.ts";
+import { SecretMasker } from "@dhelix-e2e/fixtures/redact";
 import type { SessionEvent } from "../../domain/events.ts";
-import { type Secrets, secretValues } from "../../domain/upstream.ts";
-import { FolderView, readFound } from "../../workspace/files.ts";
+import type { SessionSpec } from "../../domain/manifest.ts";
+import type { Suite } from "../../domain/suite.ts";
+import { readFound } from "../../workspace/files.ts";
 import { readObject } from "../../workspace/snapshots.ts";
+import { walk } from "../../workspace/walk.ts";
+import { EVENTS_FILE } from "./event-file.ts";
+
+/** What a prompt or a check spells out is the test's own data, and is compared to the letter. */
+export function maskerFor({ turns, checks, customChecks }: Suite, keys: string[]): SecretMasker {
+  return new SecretMasker(keys, process.env, JSON.stringify([turns, checks, customChecks]));
+}
 
 export interface ScrubbedSession {
-  agent: AgentInstall;
-  secrets: Secrets;
+  spec: SessionSpec;
+  masker: SecretMasker;
   /** The evidence folder. */
   dir: string;
   warn(message: string): void;
 }
 
 /**
- * An agent that holds its own login can write it into a file. The result takes the login out of each turn's file
- * versions, from which diffs are made, and at the end out of the workspace.
+ * An agent can write a secret that it has seen into a file. The result takes secrets out of the workspace, the file
+ * versions and the raw logs when the session ends, and an agent's own login out of each turn's file versions at once.
  */
-export function loginScrubber({
-  agent,
-  secrets,
+export function fileScrubber({
+  spec,
+  masker,
   dir,
   warn,
 }: ScrubbedSession): (event: SessionEvent) => void {
-  if (!agent.direct) return () => undefined;
-  // Latin-1 gives each byte a character of its own, so the rest of a file stays as it is.
-  const forms = new Redactor(secretValues(secrets)).forms.map((form) =>
-    Buffer.from(form).toString("latin1"),
-  );
   const scrub = (path: string | Buffer, bytes: Buffer | undefined): void => {
-    const text = bytes?.toString("latin1") ?? "";
-    const clean = forms.reduce((rest, form) => rest.replaceAll(form, REDACTED), text);
-    if (clean === text) return;
+    const clean = bytes && masker.bytes(bytes);
+    if (!clean || clean === bytes) return;
+    // The run keeps the starting files anyway, and grading again needs them as they were.
+    const given = bytes.toString("base64");
+    if (Object.values(spec.suite.startingFiles).some(({ base64 }) => base64 === given)) return;
     try {
       const { mode } = statSync(path);
       // It may be read-only.
       rmSync(path);
-      writeFileSync(path, clean, { encoding: "latin1", mode, flag: "wx" });
+      writeFileSync(path, clean, { mode, flag: "wx" });
     } catch (error) {
-      warn(`${path} still holds the login of ${agent.id}: ${messageOf(error)}`);
+      warn(`${path} still holds a secret: ${messageOf(error)}`);
     }
   };
   const objects = join(dir, "objects");
-  const workspace = join(dir, "workspace");
+  const skips = (name: string): boolean => name === ".git" || name === "node_modules";
+  const holdsLogin = spec.agent.direct !== undefined;
   return (event) => {
-    if (event.type === "turn_end" || event.type === "files_changed") {
+    if (holdsLogin && (event.type === "turn_end" || event.type === "files_changed")) {
       for (const { after = "" } of event.changes) {
         scrub(join(objects, after), readObject(objects, after));
       }
-    } else if (event.type === "session_end" && existsSync(workspace)) {
-      for (const { kind, at } of new FolderView(workspace).walk({ withBuildOutput: true })) {
-        if (kind === "file") scrub(at, readFound(at));
+    } else if (event.type === "session_end" && (holdsLogin || masker.hasMasked)) {
+      for (const { kind, path, at } of walk(Buffer.from(dir), { skips })) {
+        if (kind === "file" && path !== EVENTS_FILE) scrub(at, readFound(at));
       }
     }
   };

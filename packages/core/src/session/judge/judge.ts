@@ -40,7 +40,7 @@ function sourceFor(
   }
   const { text, label } = spec.judgeCassette;
   // Ratings of other work, or under other instructions, would be no ratings of this session.
-  return new CassettePlayer(parseCassette(text, label), {
+  return new CassettePlayer(parseCassette(evidence.redactor.mask(text), label), {
     places: {},
     strict: true,
     onDrift: () => undefined,

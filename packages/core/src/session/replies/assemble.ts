@@ -43,7 +43,7 @@ export function assembleReplies(context: RepliesContext): AssembledReplies {
   replies = withHeldReplies(withFaults(replies, context), context);
   if (cassette) {
     // A cassette already holds the faults that struck its session.
-    const recording = parseCassette(cassette.text, cassette.label);
+    const recording = parseCassette(context.evidence.redactor.mask(cassette.text), cassette.label);
     replies = upstream
       ? cassetteThenLive(recording, replies, context)
       : cassetteReplies(recording, context);

@@ -95,7 +95,7 @@ export class Resumption implements Replies {
   }
 
   keepReasoning(calls: KeptReasoning): void {
-    this.note({ kind: "reasoning", calls });
+    this.note({ kind: "reasoning", calls: this.context.evidence.redactor.value(calls) });
   }
 
   beginTurn(turn: number, prompt: string): void {
