@@ -6,6 +6,7 @@ import { HARNESS_IDS, harnessFor } from "@dhelix-e2e/core/domain/harnesses";
 import type { Adapter } from "./adapters/adapter.ts";
 import { amp } from "./adapters/amp.ts";
 import { auggie } from "./adapters/auggie.ts";
+import { hashOfCommand } from "./adapters/build.ts";
 import { claude } from "./adapters/claude.ts";
 import { codex } from "./adapters/codex.ts";
 import { copilot } from "./adapters/copilot.ts";
@@ -72,7 +73,9 @@ async function relocate(
 ): Promise<AgentInstall | undefined> {
   const { adapter, location, readable } = install;
   if (adapter === AGENT_FILE_ADAPTER) {
-    return readable.every((path) => existsSync(path)) ? install : undefined;
+    if (!readable.every((path) => existsSync(path))) return undefined;
+    const isSame = install.build === undefined || install.build === hashOfCommand(install);
+    return isSame ? install : { ...install, version: "another build" };
   }
   const paths = [
     ...(location !== undefined && existsSync(location) ? [location] : []),
@@ -83,15 +86,12 @@ async function relocate(
     const here = await adapterFor(adapter)
       .locate({ ...search, path })
       .catch(() => undefined);
-    if (here) {
-      found.push({
-        ...install,
-        version: here.version,
-        command: here.command,
-        readable: here.readable,
-      });
-    }
-    if (here?.version === install.version) return found.at(-1);
+    if (!here) continue;
+    const isSameBuild = here.build !== undefined && here.build === install.build;
+    const version = isSameBuild ? install.version : here.version;
+    const relocated = { ...install, version, command: here.command, readable: here.readable };
+    if (version === install.version) return relocated;
+    found.push(relocated);
   }
   return found[0];
 }

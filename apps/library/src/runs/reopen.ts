@@ -1,16 +1,28 @@
 import { InputError } from "@dhelix-e2e/base/errors";
+import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
 import { amendManifest, type ResumeChanges } from "@dhelix-e2e/core/domain/resume";
 import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
 import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
 import type { RunStore } from "@dhelix-e2e/core/run/store/store";
 import { findSecrets } from "@dhelix-e2e/daemon/machine/keys";
 
+/** `run` takes no snapshot, and new sessions would be reported under the version that the run began with. */
+async function requireUnchanged(agent: AgentInstall, runId: string): Promise<AgentInstall> {
+  const { agentCatalog } = await import("@dhelix-e2e/agents/catalog");
+  const now = await agentCatalog.relocate(agent, { env: process.env, cwd: process.cwd() });
+  if (now && (now.version === agent.version || agent.adapter === "reference")) return now;
+  throw new InputError(
+    `Run ${runId} is of ${agent.id} ${agent.version}, which ${now ? `is now ${now.version}` : "has been changed or removed"}.`,
+    "Put that version back, or begin a new run.",
+  );
+}
+
 /** A stored run with its secrets found again, ready to be executed. Throws InputError. */
-export function reopenRun(
+export async function reopenRun(
   store: RunStore,
   runId: string,
   { baseUrl, ...changes }: ResumeChanges & { baseUrl?: string },
-): PlannedRun {
+): Promise<PlannedRun> {
   const manifest = amendManifest(store.manifest(runId), changes);
   const inputs = store.inputs(runId);
   const folder = new RunFolder(store, runId);
@@ -26,6 +38,9 @@ export function reopenRun(
       `Run ${runId} needs ${missing.join(" and ")}.`,
       "Set it in the environment or in .env.",
     );
+  }
+  for (const [key, agent] of hasWorkLeft ? Object.entries(inputs.agents) : []) {
+    inputs.agents[key] = await requireUnchanged(agent, runId);
   }
   return { manifest, inputs, secrets };
 }

@@ -13,6 +13,7 @@ import { KNOWN_TOOLS } from "../dialects/tools.ts";
 import { dhelixJson } from "../drivers/dhelix-json.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
 import type { Adapter } from "./adapter.ts";
+import { examineBuild } from "./build.ts";
 import { checkoutVersion, linkedModules, packageJsonIn, packageRootOf } from "./checkout.ts";
 
 const ENTRY = join("bin", "dhelix.mjs");
@@ -40,17 +41,26 @@ async function locate(search: AgentSearch): Promise<AgentInstall | undefined> {
     throw new InputError(`${found} is not a dhelix checkout: it has no ${ENTRY}.`, HINT);
   }
   const root = packageRootOf(dirname(entry)) ?? entry;
-  if (existsSync(join(root, "src", "index.ts")) && !existsSync(join(root, "dist", "index.js"))) {
+  const hasSource = existsSync(join(root, "src", "index.ts"));
+  if (hasSource && !existsSync(join(root, "dist", "index.js"))) {
     throw new InputError(
       `The dhelix checkout in ${root} is not built.`,
       "Run `npm install && npm run build` there.",
+    );
+  }
+  const build = hasSource ? await examineBuild(root, join(root, "dist")) : undefined;
+  if (build?.outdated) {
+    throw new InputError(
+      `The dhelix checkout in ${root} was built from another ${build.outdated} than it has now.`,
+      "Run `npm run build` there.",
     );
   }
   return {
     id: "dhelix",
     adapter: "dhelix",
     selector: search.path === undefined ? [] : ["--agent-path", search.path],
-    version: await checkoutVersion(root),
+    version: build?.version ?? (await checkoutVersion(root)),
+    build: build?.hash,
     location: found,
     command: /\.[cm]?js$/.test(entry) ? [process.execPath, entry] : [entry],
     readable: [root, ...linkedModules(root)],

@@ -13,6 +13,7 @@ import { InputError } from "@dhelix-e2e/base/errors";
 import { asObject, asString } from "@dhelix-e2e/base/json";
 import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
 import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
+import { examineBuild, isBuilt } from "./build.ts";
 import { checkoutVersion, packageJsonIn, packageRootOf } from "./checkout.ts";
 
 const FINGERPRINT_BYTES = 1024 * 1024;
@@ -53,6 +54,20 @@ function versionOfFile(path: string): string {
   return `${named ?? "unknown"}+file-${hash}`;
 }
 
+/** In a git checkout, the executable may be a build, or a launcher of one in `dist`. */
+async function versionIn(
+  root: string,
+  executable: string,
+): Promise<Pick<AgentInstall, "version" | "build">> {
+  const outputs = existsSync(join(root, ".git")) ? [join(root, "dist"), executable] : [];
+  for (const output of outputs) {
+    if (!(await isBuilt(output))) continue;
+    const { version, hash } = await examineBuild(root, output);
+    return { version, build: hash };
+  }
+  return { version: await checkoutVersion(root) };
+}
+
 /** Finds an agent and its version by reading files alone: no agent ever runs outside a sandbox. */
 export async function locateProgram(
   program: Program,
@@ -78,7 +93,7 @@ export async function locateProgram(
     id,
     adapter: id,
     selector: ["--agent", id, ...(search.path === undefined ? [] : ["--agent-path", search.path])],
-    version: root ? await checkoutVersion(root) : versionOfFile(executable),
+    ...(root ? await versionIn(root, executable) : { version: versionOfFile(executable) }),
     location: executable,
     command: [executable],
     readable: [modules ?? root ?? executable],

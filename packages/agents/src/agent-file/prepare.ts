@@ -1,8 +1,11 @@
+import { dirname, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { asString } from "@dhelix-e2e/base/json";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
 import { lastLines } from "@dhelix-e2e/core/sandbox/command";
+import { isWithin } from "@dhelix-e2e/core/workspace/paths";
+import { hashOfBuild, hashOfCommand, isBuilt } from "../adapters/build.ts";
 import { pathsNeededBy } from "../adapters/interpreters.ts";
 import { beyond, programsOf, requireRunnable } from "./needs.ts";
 import { fill } from "./placeholders.ts";
@@ -37,6 +40,16 @@ async function runPrepare(
   requireRunnable(install, process.env.PATH);
 }
 
+/** The file or folder that a build wrote and the command runs, if there is one. */
+async function buildOf({ command }: AgentInstall, dir: string): Promise<string | undefined> {
+  // All of a folder that git ignores was put there, and has no source beside it.
+  if (await isBuilt(dir)) return undefined;
+  for (const path of command.filter((word) => word.startsWith(dir)).map((word) => resolve(word))) {
+    if (await isBuilt(path)) return (await isBuilt(dirname(path))) ? dirname(path) : path;
+  }
+  return undefined;
+}
+
 /** Resolves to the agent's real version, if its file says how to get that. */
 export async function prepareAgentFile(install: AgentInstall): Promise<string | undefined> {
   const file = agentFileSchema.parse(install.settings?.file);
@@ -47,6 +60,13 @@ export async function prepareAgentFile(install: AgentInstall): Promise<string | 
     const needed = programsOf(file, dir).flatMap((one) => pathsNeededBy(one, process.env.PATH));
     install.readable = [dir, ...beyond(dir, [...install.readable, ...needed])];
   }
+  install.build = hashOfCommand(install);
   const command = file.version?.map((word) => fill(word, { dir }));
-  return command && askVersion(install.id, command, dir);
+  if (!command) return undefined;
+  const version = await askVersion(install.id, command, dir);
+  const output = file.prepare === undefined ? await buildOf(install, dir) : undefined;
+  // Nothing has rebuilt it, so a version that the build itself did not give may be that of newer sources.
+  return output === undefined || command.some((word) => isWithin(output, resolve(dir, word)))
+    ? version
+    : `build-${hashOfBuild(output)}`;
 }

@@ -15,6 +15,8 @@ export interface AgentInstall {
   /** The flags that select it again. */
   selector: string[];
   version: string;
+  /** A hash of the files that run. Installs with the same are the same agent. */
+  build?: string;
   /** The executable or checkout at which it was found. */
   location?: string;
   /** The start of its argv, with host paths. */

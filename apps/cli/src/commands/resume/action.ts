@@ -20,7 +20,7 @@ export function resume(reference: string, options: ResumeOptions): Promise<void>
     const { id } = reader.manifest;
     // A run that `run` began goes on as it began: in this process.
     if (!reader.placement) {
-      const planned = reopenRun(runs.store, id, changes);
+      const planned = await reopenRun(runs.store, id, changes);
       const { runAndReport } = await import("../run/action.ts");
       return runAndReport(planned, options.json, changes);
     }
