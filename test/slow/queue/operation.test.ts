@@ -140,7 +140,7 @@ test("editing the agent or the suite after enqueue changes nothing in the run", 
   model.gate.open();
   await project.ok(["tail", run]);
   const [snapshot] = readdirSync(join(project.state, "snapshots"));
-  expect(readdirSync(join(project.state, "snapshots", snapshot))).toEqual([
+  expect(readdirSync(join(project.state, "snapshots", snapshot, project.dir))).toEqual([
     "agent.mjs",
     "agent.yaml",
     "node_modules",

@@ -136,6 +136,8 @@ test("a queue's concurrency and a run's budget hold across workers", async () =>
     cancelled: 3,
   });
 
+  const stranger = { DHELIX_E2E_HOME: join(project.root, "stranger") };
+  expect(await project.ok(["prune", "--older-than", "0"], stranger)).toBe("");
   expect(await project.ok(["prune", "--older-than", "0"])).toBe(run);
   expect((await project.json(["status", "--json"])).runs).toEqual([]);
 });

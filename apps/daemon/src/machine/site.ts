@@ -1,25 +1,11 @@
-import { createHash } from "node:crypto";
-import { existsSync, lstatSync, mkdirSync, readdirSync, realpathSync } from "node:fs";
-import { hostname } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { existsSync, lstatSync, mkdirSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
+import { canonical, type Identity, identityOf, shortHash } from "./identity.ts";
 import { type RedisTarget, socketTarget } from "./redis-target.ts";
 
 /** macOS allows 104 bytes for a socket's path, and Linux 108. */
 const MAX_SOCKET_PATH = 100;
-
-const shortHash = (text: string, length: number): string =>
-  createHash("sha256").update(text).digest("hex").slice(0, length);
-
-/** The same before the folder exists and after, by whatever link it is reached. */
-function canonical(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(canonical(dirname(path)), basename(path));
-}
-
-/** Names a state folder on a host. A daemon goes by this name, and so does the place where a run was enqueued. */
-export function machineName(home: string): string {
-  return `${hostname().replace(/[^\w.-]/g, "-")}-${shortHash(canonical(home), 6)}`;
-}
 
 /** The files of one daemon. A state folder has one daemon for its private Redis, and one for each shared Redis. */
 export class DaemonFiles {
@@ -73,7 +59,7 @@ export class DaemonFiles {
 /** Where a command acts: a state folder, and the Redis that goes with it. */
 export class Site {
   readonly files: DaemonFiles;
-  readonly machine: string;
+  private stored: Identity | undefined;
 
   constructor(
     readonly home: string,
@@ -82,7 +68,26 @@ export class Site {
     this.files = new DaemonFiles(
       join(home, "daemon", shared ? shortHash(shared.label, 8) : "private"),
     );
-    this.machine = machineName(home);
+  }
+
+  /** The name of its daemon, and the origin of the runs that are enqueued here. */
+  get machine(): string {
+    return this.identity.name;
+  }
+
+  get formerNames(): string[] {
+    return this.identity.formerNames;
+  }
+
+  /** Whether a run of this Redis was enqueued here. No other machine reaches the private one. */
+  isOriginOf({ origin }: { origin: string }): boolean {
+    return !this.shared || origin === this.machine || this.formerNames.includes(origin);
+  }
+
+  /** Asked for only when needed, so that a command which only reads stores nothing. */
+  private get identity(): Identity {
+    this.stored ??= identityOf(this.home);
+    return this.stored;
   }
 
   get redis(): RedisTarget {

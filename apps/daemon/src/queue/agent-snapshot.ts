@@ -14,8 +14,8 @@ import {
   symlinkSync,
   utimesSync,
 } from "node:fs";
-import { dirname, join, resolve, sep } from "node:path";
-import { mapStrings } from "@dhelix-e2e/base/json";
+import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
+import { asList, asObject, asString, mapStrings } from "@dhelix-e2e/base/json";
 import { shipped } from "@dhelix-e2e/base/locations";
 import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
 import { isWithin } from "@dhelix-e2e/core/workspace/paths";
@@ -34,51 +34,49 @@ type Entry = { path: string } & (
 
 export const snapshotsFolder = (home: string): string => join(home, "snapshots");
 
-/** What a snapshot of `root` holds, parents first. Installed packages are links to the originals. */
-function survey(root: string, hidden: readonly string[]): Entry[] {
+/** What a snapshot of `roots` holds, parents first. Installed packages are links to the originals. */
+function survey(roots: readonly string[], hidden: readonly string[]): Entry[] {
   const entries: Entry[] = [];
   let bytes = 0;
-  const visit = (folder: string, holdsPackages: boolean): void => {
-    for (const name of readdirSync(join(root, folder)).sort()) {
-      const path = join(folder, name);
-      const source = join(root, folder, name);
-      if (LEFT_OUT.test(name) || hidden.includes(source)) continue;
-      const stats = lstatSync(source);
-      if (stats.isSymbolicLink()) {
-        const text = readlinkSync(source);
-        const target = resolve(dirname(source), readlinkSync(source));
-        entries.push({ path, kind: "link", to: isWithin(root, target) ? text : target });
-      } else if (holdsPackages ? !name.startsWith("@") : LINKED.has(name)) {
-        entries.push({ path, kind: "link", to: source });
-      } else if (stats.isDirectory()) {
-        entries.push({ path, kind: "folder" });
-        visit(path, holdsPackages || name === "node_modules");
-      } else if (stats.isFile()) {
-        bytes += stats.size;
-        entries.push({
-          path,
-          kind: "file",
-          stamp: `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`,
-        });
+  const visit = (path: string, isInPackages: boolean): void => {
+    const name = basename(path);
+    const isRoot = roots.includes(path);
+    if (!isRoot && (LEFT_OUT.test(name) || hidden.includes(path))) return;
+    const stats = isRoot ? statSync(path) : lstatSync(path);
+    if (stats.isSymbolicLink()) {
+      const text = readlinkSync(path);
+      const target = resolve(dirname(path), text);
+      const isCopied = roots.some((root) => isWithin(root, target));
+      entries.push({ path, kind: "link", to: isCopied ? text : target });
+    } else if (isInPackages ? !name.startsWith("@") : LINKED.has(name)) {
+      entries.push({ path, kind: "link", to: path });
+    } else if (stats.isDirectory()) {
+      entries.push({ path, kind: "folder" });
+      for (const child of readdirSync(path).sort()) {
+        visit(join(path, child), isInPackages || name === "node_modules");
       }
-      if (entries.length > MAX_FILES || bytes > MAX_BYTES) {
-        throw new Error(`it holds over ${MAX_FILES} files or 512 MiB`);
-      }
+    } else if (stats.isFile()) {
+      bytes += stats.size;
+      const stamp = `${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
+      entries.push({ path, kind: "file", stamp });
+    }
+    if (entries.length > MAX_FILES || bytes > MAX_BYTES) {
+      throw new Error(`it holds over ${MAX_FILES} files or 512 MiB`);
     }
   };
-  visit("", false);
+  for (const root of roots) visit(root, false);
   return entries;
 }
 
-function copy(root: string, entries: readonly Entry[], target: string): void {
+function copy(entries: readonly Entry[], target: string): void {
   const draft = `${target}.${process.pid}.tmp`;
   try {
     mkdirSync(draft, { recursive: true, mode: 0o700 });
     for (const entry of entries) {
       const to = join(draft, entry.path);
-      if (entry.kind === "folder") mkdirSync(to);
-      else if (entry.kind === "link") symlinkSync(entry.to, to);
-      else copyFileSync(join(root, entry.path), to, constants.COPYFILE_FICLONE);
+      mkdirSync(entry.kind === "folder" ? to : dirname(to), { recursive: true });
+      if (entry.kind === "link") symlinkSync(entry.to, to);
+      if (entry.kind === "file") copyFileSync(entry.path, to, constants.COPYFILE_FICLONE);
     }
     renameSync(draft, target);
   } catch (error) {
@@ -99,28 +97,56 @@ function checkoutOf({ readable: [root], settings }: AgentInstall): string | unde
   return isProject || settings?.dir === root ? root : undefined;
 }
 
+/** What an agent is made of and may change: its checkout, what its file names beside that, and our own programs. */
+function partsOf(agent: AgentInstall): string[] {
+  const { command, readable, settings } = agent;
+  const dir = asString(settings?.dir);
+  const beside = [
+    ...asList(asObject(settings?.file).readable)
+      .map(asString)
+      .filter((path) => !isAbsolute(path)),
+    ...command.filter((word) => dir !== "" && word.startsWith(dir + sep)),
+  ]
+    .map((path) => resolve(dir, path))
+    .filter((path) => !LINKED.has(basename(path)));
+  const parts = [checkoutOf(agent), ...beside, shipped("dist", "agents")];
+  return readable.map((path) => resolve(path)).filter((path) => parts.includes(path));
+}
+
+function outermost(paths: readonly string[]): string[] {
+  const unique = [...new Set(paths)];
+  return unique.filter((path) => !unique.some((other) => other !== path && isWithin(other, path)));
+}
+
 /**
- * The agent as it is now, to be run from a copy, so that its checkout can be edited and rebuilt meanwhile.
- * Runs of an unchanged checkout share one copy. Undefined for an agent that has no checkout.
+ * The agent as it is now, to be run from a copy, so that its checkout can be edited, rebuilt or moved meanwhile.
+ * Each path keeps its whole name below the copy's folder, so that `../build` leads where it did.
+ * Runs of an unchanged agent share one copy. Undefined for an agent that is only an installed program.
  */
 export function snapshotAgent(
   agent: AgentInstall,
   home: string,
   hidden: readonly string[],
-): AgentInstall | undefined {
-  const root = checkoutOf(agent);
-  if (root === undefined) return undefined;
-  const entries = survey(
-    root,
-    hidden.filter((path) => existsSync(path)).map((path) => realpathSync(path)),
+): { agent: AgentInstall; folder: string } | undefined {
+  const roots = outermost(partsOf(agent));
+  if (roots.length === 0) return undefined;
+  const isCopied = (path: string): boolean =>
+    isAbsolute(path) && roots.some((root) => isWithin(root, path));
+  const others = outermost(agent.readable.map((path) => resolve(path))).filter(
+    (path) => !isCopied(path) && !roots.some((root) => isWithin(path, root)),
   );
-  const name = createHash("sha256").update(JSON.stringify([root, entries]));
-  const target = join(snapshotsFolder(home), name.digest("hex").slice(0, 16));
-  if (!existsSync(target)) copy(root, entries, target);
-  utimesSync(target, new Date(), new Date());
-  const inCopy = (text: string): string =>
-    `${text}${sep}`.startsWith(root + sep) ? target + text.slice(root.length) : text;
-  const moved = mapStrings(agent, inCopy);
-  // The original stays readable, since the copy links to its packages.
-  return { ...moved, selector: agent.selector, readable: [...moved.readable, root] };
+  const realHidden = hidden.filter((path) => existsSync(path)).map((path) => realpathSync(path));
+  const entries: Entry[] = [
+    ...survey(roots, realHidden),
+    ...others.map((path) => ({ path, kind: "link" as const, to: path })),
+  ];
+  const name = createHash("sha256").update(JSON.stringify(entries));
+  const folder = join(snapshotsFolder(home), name.digest("hex").slice(0, 16));
+  if (!existsSync(folder)) copy(entries, folder);
+  utimesSync(folder, new Date(), new Date());
+  const moved = mapStrings(agent, (text) => (isCopied(text) ? folder + text : text));
+  const { selector, location } = agent;
+  // The originals stay readable, since the copy links to their packages.
+  const readable = [...roots.map((root) => folder + root), folder, ...agent.readable];
+  return { agent: { ...moved, selector, location, readable }, folder };
 }

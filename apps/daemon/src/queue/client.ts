@@ -5,7 +5,6 @@ import { amendManifest, isResult, type ResumeChanges } from "@dhelix-e2e/core/do
 import type { Secrets } from "@dhelix-e2e/core/domain/upstream";
 import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
 import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
-import { spentBy } from "@dhelix-e2e/core/run/store/spent";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
 import { findDaemon, tellDaemon } from "../control/client.ts";
 import { ensureDaemon } from "../control/lifecycle.ts";
@@ -26,6 +25,7 @@ import {
 import { Jobs } from "./jobs.ts";
 import { placementOf, storeQueuedRun } from "./placement.ts";
 import { RunRecords } from "./records.ts";
+import { restoreAccounts } from "./requeue.ts";
 import { listWorkers } from "./roster.ts";
 import { stopRun } from "./stop-run.ts";
 
@@ -63,7 +63,8 @@ export class QueueClient {
       host: hostname(),
       redis: this.site.shared?.label,
       secretNames: Object.keys(secrets),
-      snapshots: daemon?.queues.includes(queue) ? this.snapshotAgents(run) : [],
+      snapshots:
+        !this.site.shared || daemon?.queues.includes(queue) ? this.snapshotAgents(run) : [],
     };
     storeQueuedRun(this.store, run, placement);
     try {
@@ -130,7 +131,7 @@ export class QueueClient {
       const records = new RunRecords(redis, runId);
       // The disk is enough to go on from, should the private Redis have lost its data.
       if (!(await records.head())) await records.create(run, placement);
-      const isOrigin = placement.origin === this.site.machine;
+      const isOrigin = this.site.isOriginOf(placement);
       const jobs = new Jobs(redis);
       const finishQueue = this.finishQueue(isOrigin ? daemon : undefined);
       const before = await records.manifest();
@@ -145,7 +146,7 @@ export class QueueClient {
         );
       }
       if (manifest !== before) await this.saveAmended(records, manifest);
-      await this.restoreAccounts(records);
+      if (this.folderOf(runId)) await restoreAccounts(this.store, records);
       const recordOf = await records.sessions();
       const folder = this.folderOf(runId);
       const hasResult = (id: string): boolean =>
@@ -176,18 +177,6 @@ export class QueueClient {
     this.store.saveManifest({ ...manifest, settings: { ...manifest.settings, workdir } });
   }
 
-  /** A run that had no budget kept no accounts, and the private Redis forgets those of a run that has finished. */
-  private async restoreAccounts(records: RunRecords): Promise<void> {
-    if (!this.folderOf(records.runId)) return;
-    const { manifest, summaries } = this.store.state(records.runId);
-    for (const [at, plan] of manifest.sessions.entries()) {
-      const summary = summaries[at];
-      if (!summary || (await records.spend(plan.id)).session.tokens > 0) continue;
-      const { tokens, costUsd } = spentBy(plan, summary);
-      if (tokens > 0) await records.change("charge", plan.id, 0, 1, tokens, costUsd.toFixed(12));
-    }
-  }
-
   private folderOf(runId: string): RunFolder | undefined {
     return placementOf(this.store, runId) && new RunFolder(this.store, runId);
   }
@@ -205,7 +194,7 @@ export class QueueClient {
     if (!wasStopped && (await jobs.isQueued(runId, head))) return undefined;
     await this.settle(records, jobs);
     // The local daemon must be through with the run's folder before that is reopened.
-    const isFinishedHere = finishQueue !== ANY_MACHINE_QUEUE && head.finishQueue === finishQueue;
+    const isFinishedHere = ![finishQueue, head.finishQueue].includes(ANY_MACHINE_QUEUE);
     if (isFinishedHere) {
       await until(WIND_UP_MS, async () => !(await jobs.isQueued(runId, head)), 100);
     }
@@ -276,11 +265,11 @@ export class QueueClient {
     return Object.entries(inputs.agents).flatMap(([key, agent]) => {
       try {
         const copy = snapshotAgent(agent, this.site.home, manifest.settings.hidden);
-        inputs.agents[key] = copy ?? agent;
-        return copy?.readable[0] ?? [];
+        inputs.agents[key] = copy?.agent ?? agent;
+        return copy?.folder ?? [];
       } catch (error) {
         this.warn(
-          `${agent.readable[0]} was not copied (${messageOf(error)}), so edits there will reach this run.`,
+          `${agent.readable[0]} was not copied (${messageOf(error)}), so leave it as it is until the run ends.`,
         );
         return [];
       }

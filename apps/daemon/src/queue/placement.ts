@@ -17,3 +17,15 @@ export function storeQueuedRun(store: RunStore, run: FrozenRun, placement: Place
   store.create(run);
   writeAtomically(pathOf(store, run.manifest.id), JSON.stringify(placement), { durable: true });
 }
+
+/** Those of all stored runs. One run's damaged file must not stop the work on the others. */
+export function readablePlacements(store: RunStore): (Placement & { runId: string })[] {
+  return store.ids().flatMap((runId) => {
+    try {
+      const placement = placementOf(store, runId);
+      return placement ? [{ ...placement, runId }] : [];
+    } catch {
+      return [];
+    }
+  });
+}

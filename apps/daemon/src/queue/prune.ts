@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
 import { removeUnusedImages } from "@dhelix-e2e/core/toolchains/image-store";
@@ -33,9 +33,8 @@ function createdAt(runId: string): number {
 
 async function isOver(site: Site, redis: Redis | undefined, folder: RunFolder): Promise<boolean> {
   const placement = placementOf(folder.store, folder.id);
-  const isStored = existsSync(folder.dir);
-  if (isStored && !placement) return folder.owner() === undefined;
-  const isOfThisRedis = !isStored || placement?.redis === site.shared?.label;
+  if (!placement) return folder.owner() === undefined;
+  const isOfThisRedis = placement.redis === site.shared?.label;
   if (!redis || !isOfThisRedis) return folder.has("finished");
   const records = new RunRecords(redis, folder.id);
   if ((await records.head())?.finished ?? true) return true;
@@ -50,19 +49,15 @@ async function removeFromRedis(redis: Redis, jobs: Jobs, runId: string): Promise
   await records.remove();
 }
 
-/** A snapshot stays for as long as some session could still be run or resumed from it. */
+/** A snapshot lives as long as its run, to which `resume` can always add sessions. */
 async function removeUnusedSnapshots(store: RunStore): Promise<void> {
   const root = snapshotsFolder(store.home);
   if (!existsSync(root)) return;
-  const used = store.ids().flatMap((id) => {
-    const folder = new RunFolder(store, id);
-    const snapshots = placementOf(store, id)?.snapshots ?? [];
-    const isSpent = (): boolean =>
-      store.manifest(id).sessions.every((session) => folder.hasResult(session.id));
-    return snapshots.some((path) => existsSync(path)) && !isSpent() ? snapshots : [];
-  });
+  const paths = store.ids().flatMap((id) => placementOf(store, id)?.snapshots ?? []);
+  // By name, since the state folder may be reached by more than one path.
+  const used = new Set(paths.map((path) => basename(path)));
   for (const path of readdirSync(root).map((name) => join(root, name))) {
-    if (!used.includes(path) && Date.now() - statSync(path).mtimeMs > SNAPSHOT_GRACE_MS) {
+    if (!used.has(basename(path)) && Date.now() - statSync(path).mtimeMs > SNAPSHOT_GRACE_MS) {
       await removeTree(path);
     }
   }
@@ -77,9 +72,10 @@ export async function prune(
   const store = new RunStore(site.home);
   const stored = store.ids();
   const queued = redis ? await queuedRunIds(redis) : [];
-  const all = [...new Set([...stored, ...queued])].sort();
-  const old = all
-    .slice(0, Math.max(0, all.length - keep))
+  // A run that is only in a shared Redis is someone else's, and that may be its only copy.
+  const old = [...stored]
+    .sort()
+    .slice(0, Math.max(0, stored.length - keep))
     .filter((id) => Date.now() - createdAt(id) >= olderThanMs);
   const runs: string[] = [];
   const unfinished: string[] = [];
@@ -97,7 +93,7 @@ export async function prune(
     }
     await sweepRoster(redis);
   }
-  for (const id of runs) if (stored.includes(id)) await store.remove(id);
+  for (const id of runs) await store.remove(id);
   await removeUnusedSnapshots(store);
   await removeUnusedImages(
     store.home,

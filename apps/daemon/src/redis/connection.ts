@@ -51,6 +51,9 @@ export class Connection {
   private async awaitPrivateRedis(): Promise<void> {
     const server = new (await import("./private-server.ts")).PrivateRedis(this.site.files);
     await server.requireNotFrozen();
-    await until(PRIVATE_PATIENCE_MS, async () => (await server.ping()) !== "down");
+    await until(
+      PRIVATE_PATIENCE_MS,
+      async () => !["down", "loading"].includes(await server.ping()),
+    );
   }
 }

@@ -1,6 +1,14 @@
-import { spawn } from "node:child_process";
+import { type StdioOptions, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync } from "node:fs";
+import {
+  closeSync,
+  mkdirSync,
+  mkdtempSync,
+  openSync,
+  readFileSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
@@ -12,12 +20,15 @@ import {
   type ProcessIdentity,
 } from "@dhelix-e2e/base/process-lock";
 import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
+import { freeBytes } from "@dhelix-e2e/core/workspace/disk";
 import type { DaemonFiles } from "../machine/site.ts";
 import { NoAnswer, until, within } from "../machine/waiting.ts";
+import { copyData, cutLog, removeData } from "./damaged-data.ts";
 
 const PING_MS = 1000;
 const START_MS = 10_000;
 const STOP_MS = 3000;
+const NO_ROOM_BYTES = 1024 * 1024;
 
 export function findRedisServer(): string {
   const program =
@@ -43,12 +54,12 @@ export class PrivateRedis {
     return livingProcessIn(this.processFile);
   }
 
-  async ping(): Promise<"up" | "down" | "frozen"> {
+  async ping(): Promise<"up" | "loading" | "down" | "frozen"> {
     const socket = connect(this.files.socket("redis"));
     socket.write("PING\r\n");
     try {
-      await within(PING_MS, once(socket, "data"));
-      return "up";
+      const [reply] = await within(PING_MS, once(socket, "data"));
+      return String(reply).startsWith("-LOADING") ? "loading" : "up";
     } catch (error) {
       return error instanceof NoAnswer ? "frozen" : "down";
     } finally {
@@ -64,16 +75,53 @@ export class PrivateRedis {
     );
   }
 
-  /** Starts it unless it runs, and says whether it did. Only the holder of the daemon's lock may call this. */
-  async ensure(): Promise<boolean> {
-    if (this.process() || (await this.ping()) !== "down") return false;
-    mkdirSync(this.files.redisData, { recursive: true, mode: 0o700 });
+  /**
+   * Starts it unless it runs, and then returns undefined. Files that it cannot load are copied, and cut back to what
+   * it can. Only the holder of the daemon's lock may call this.
+   */
+  async ensure(): Promise<{ damagedCopy?: string } | undefined> {
+    if (this.process() || (await this.ping()) !== "down") return undefined;
+    const { redisData } = this.files;
+    mkdirSync(redisData, { recursive: true, mode: 0o700 });
+    const failure = await this.start(redisData);
+    if (failure === undefined) return {};
+    if (freeBytes(redisData) < NO_ROOM_BYTES) throw this.didNotStart(failure);
+    // The files are to blame only if it starts without them.
+    await this.requireStartsEmpty();
+    const damagedCopy = join(redisData, `damaged-${new Date().toISOString().replaceAll(":", "")}`);
+    copyData(redisData, damagedCopy);
+    cutLog(findRedisServer(), redisData);
+    if ((await this.start(redisData)) === undefined) return { damagedCopy };
+    removeData(redisData);
+    const lastFailure = await this.start(redisData);
+    if (lastFailure === undefined) return { damagedCopy };
+    throw this.didNotStart(lastFailure);
+  }
+
+  private async requireStartsEmpty(): Promise<void> {
+    const empty = mkdtempSync(join(this.files.redisData, "trial-"));
+    try {
+      const failure = await this.start(empty);
+      if (failure !== undefined) throw this.didNotStart(failure);
+    } finally {
+      await this.stop();
+      rmSync(empty, { recursive: true, force: true });
+    }
+  }
+
+  private didNotStart(why: string): InputError {
+    return new InputError(`The private Redis did not start: ${why}`, `Its log is ${this.log}.`);
+  }
+
+  /** Starts it on the data in `dir`. Resolves to its last words if it ends instead. */
+  async start(dir: string): Promise<string | undefined> {
+    const logged = statSync(this.log, { throwIfNoEntry: false })?.size ?? 0;
     const settings = {
       port: "0",
       unixsocket: this.files.socket("redis"),
       unixsocketperm: "600",
       logfile: this.log,
-      dir: this.files.redisData,
+      dir,
       appendonly: "yes",
       appendfsync: "always",
       save: "",
@@ -81,7 +129,10 @@ export class PrivateRedis {
     };
     const args = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, value]);
     // In a group of its own, so that Ctrl-C leaves it up while the daemon hands its sessions back.
-    const child = spawn(findRedisServer(), args, { detached: true, stdio: "ignore", env: {} });
+    const log = openSync(this.log, "a", 0o600);
+    const stdio: StdioOptions = ["ignore", log, log];
+    const child = spawn(findRedisServer(), args, { detached: true, stdio, env: {} });
+    closeSync(log);
     await once(child, "spawn");
     child.unref();
     const identity = identify(child.pid ?? 0);
@@ -93,8 +144,12 @@ export class PrivateRedis {
       throw error;
     }
     await until(START_MS, async () => !isAlive(identity) || (await this.ping()) === "up");
-    if (isAlive(identity)) return true;
-    throw new InputError("The private Redis did not start.", `Its log says why: ${this.log}`);
+    // A long log may show its damage only at its end.
+    await until(Number.POSITIVE_INFINITY, async () => (await this.ping()) !== "loading");
+    if ((await this.ping()) !== "down") return undefined;
+    await this.stop();
+    const said = readFileSync(this.log).subarray(logged).toString().trim();
+    return said.split("\n").at(-1) || "it gave no reason.";
   }
 
   /** Every write was synced before it was answered, so killing a frozen one loses nothing. */

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { lockHolder, takeLock } from "@dhelix-e2e/base/process-lock";
+import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
 import { type Job, Worker } from "bullmq";
 import { removeOtherCopies } from "../control/own-copy.ts";
@@ -11,13 +12,16 @@ import {
   type WorkerInfo,
 } from "../control/protocol.ts";
 import { serveControl } from "../control/server.ts";
+import { fingerprintsOf } from "../machine/keys.ts";
 import { releaseReserveIfFull, tendReserve } from "../machine/reserve.ts";
 import type { Site } from "../machine/site.ts";
 import { within } from "../machine/waiting.ts";
 import { ANY_MACHINE_QUEUE, machineQueue } from "../queue/contract.ts";
 import { Jobs } from "../queue/jobs.ts";
+import { readablePlacements } from "../queue/placement.ts";
 import { prune } from "../queue/prune.ts";
 import { RunRecords } from "../queue/records.ts";
+import { requeueLostRuns } from "../queue/requeue.ts";
 import { announceWorker, withdrawWorker } from "../queue/roster.ts";
 import { connectForever, connectOnce } from "../redis/connect.ts";
 import { PrivateRedis } from "../redis/private-server.ts";
@@ -40,6 +44,17 @@ const SUPERVISE_MS = 500;
 const TIDY_MS = 10 * 60_000;
 const HAND_BACK_MS = 8000;
 
+/** The queues in which this machine's runs wait to be finished, whatever its name was when they were enqueued. */
+function choreQueues({ site, store }: DaemonContext): string[] {
+  if (site.shared) {
+    return [...[site.machine, ...site.formerNames].map(machineQueue), ANY_MACHINE_QUEUE];
+  }
+  const origins = readablePlacements(store)
+    .filter(({ redis, runId }) => !redis && !new RunFolder(store, runId).has("finished"))
+    .map(({ origin }) => origin);
+  return [...new Set([site.machine, ...origins])].map(machineQueue);
+}
+
 class Daemon {
   private state: DaemonStatus["state"] = "starting";
   private readonly startedAt = new Date().toISOString();
@@ -52,13 +67,12 @@ class Daemon {
     private readonly context: DaemonContext,
     private readonly options: DaemonOptions,
   ) {
-    const { site, log } = context;
+    const { log } = context;
     this.sessions = new SessionWorkers(context, options.queues, options.concurrency);
-    this.chores = [machineQueue(site.machine), ...(site.shared ? [ANY_MACHINE_QUEUE] : [])].map(
-      (name) =>
-        new Worker(name, (job) => this.doChore(job), { ...workerOptions(context), concurrency: 4 })
-          .on("error", (error) => log.debug(messageOf(error)))
-          .on("failed", (job, error) => log.error({ job: job?.id }, messageOf(error))),
+    this.chores = choreQueues(context).map((name) =>
+      new Worker(name, (job) => this.doChore(job), { ...workerOptions(context), concurrency: 4 })
+        .on("error", (error) => log.debug(messageOf(error)))
+        .on("failed", (job, error) => log.error({ job: job?.id }, messageOf(error))),
     );
   }
 
@@ -66,8 +80,14 @@ class Daemon {
     const { redis, log, lockMs } = this.context;
     this.every(SUPERVISE_MS, async () => tendReserve(this.context.site.home));
     if (privateRedis) {
+      await this.restoreRuns().catch((error: unknown) => log.error(messageOf(error)));
       this.every(SUPERVISE_MS, async () => {
-        if (await privateRedis.ensure()) log.warn("restarted the private Redis");
+        const started = await privateRedis.ensure();
+        if (!started) return;
+        log.warn(started, "restarted the private Redis");
+        if (started.damagedCopy === undefined) return;
+        await this.restoreRuns();
+        await syncSchedules(this.context);
       });
     } else {
       await this.every(lockMs / 4, () => announceWorker(redis, this.info(), lockMs));
@@ -120,8 +140,20 @@ class Daemon {
     };
   }
 
+  private async restoreRuns(): Promise<void> {
+    const { site, redis, keys, log } = this.context;
+    for (const runId of await requeueLostRuns(this.context, machineQueue(site.machine))) {
+      const secrets = keys.get(runId);
+      if (secrets)
+        await new RunRecords(redis, runId).setFingerprints(fingerprintsOf(runId, secrets));
+      log.warn({ run: runId }, "queued again from the disk");
+    }
+  }
+
   private async doChore(job: Job): Promise<void> {
     if (job.name !== SCHEDULE_JOB) return finishRun(this.context, job.data);
+    // Under a former name, a schedule would fire a second time.
+    if (job.queueName !== machineQueue(this.context.site.machine)) return;
     // A firing that a crash cut short may already have queued its run.
     if (job.attemptsStarted === 1) await fireSchedule(this.context, job.data.name);
   }
@@ -183,10 +215,11 @@ export async function runDaemon(
   }
   removeOtherCopies(files);
   const privateRedis = site.shared ? undefined : new PrivateRedis(files);
-  await privateRedis?.ensure();
+  const log = createLog();
+  const started = await privateRedis?.ensure();
+  if (started?.damagedCopy) log.warn(started, "the private Redis's log was damaged");
   await privateRedis?.requireNotFrozen();
 
-  const log = createLog();
   const redis = connectForever(site.redis);
   const store = new RunStore(site.home);
   const context = {

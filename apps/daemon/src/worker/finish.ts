@@ -58,8 +58,7 @@ export async function finishRun(context: DaemonContext, { runId, batch }: RunJob
   if (head?.batch !== batch) return;
   const manifest = await records.manifest();
   const ids = manifest.sessions.map(({ id }) => id);
-  const isOrigin =
-    head.placement.origin === site.machine && placementOf(store, runId) !== undefined;
+  const isOrigin = site.isOriginOf(head.placement) && placementOf(store, runId) !== undefined;
   const folder = new RunFolder(store, runId);
   const recordOf = await records.sessions();
   for (const id of ids) {

@@ -86,7 +86,8 @@ export async function followRun(
   // No worker can write the `out` folder of a machine that has no daemon.
   const isOwnOut =
     reader.manifest.settings.out !== undefined &&
-    reader.placement?.origin === runs.connection.site.machine;
+    reader.placement !== undefined &&
+    runs.connection.site.isOriginOf(reader.placement);
   if (isOwnOut && reader instanceof SharedReader && (await reader.claimPublishing())) {
     const { publishRun } = await import("@dhelix-e2e/reports/publish");
     await publishRun(state);

@@ -61,12 +61,10 @@ async function examineSandbox(path: string | undefined): Promise<Finding> {
 
 /** What every suite draws on. */
 export function diagnoseMachine(path: string | undefined): Promise<Finding[]> {
-  const redis = findProgram("valkey-server", path) ? "valkey-server" : "redis-server";
   return Promise.all([
     { name: "node", ok: true, detail: `${process.execPath} (${process.versions.node})` },
     examine("git", path, "; every workspace is a repository"),
     examineSandbox(path),
-    examine(redis, path, "; `enqueue` needs it or --redis, and `run` does not"),
     ...["skopeo", "umoci"].map((name) => examine(name, path, "; only --image needs it")),
   ]);
 }

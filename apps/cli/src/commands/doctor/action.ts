@@ -10,6 +10,8 @@ import {
   type Finding,
   type StackReadiness,
 } from "@dhelix-e2e/core/toolchains/diagnose";
+import { diagnoseRedis } from "@dhelix-e2e/daemon/redis/diagnose";
+import { siteOf } from "@dhelix-e2e/library/runs/open";
 import { toProjectRequest } from "../../flags/project.ts";
 import { formatTable } from "../../output/table.ts";
 
@@ -65,12 +67,13 @@ export async function doctor(flags: { stack?: string[]; json?: boolean }): Promi
   const { image } = withFiles(toProjectRequest(flags, "agent"));
   const suites = [...new Set(stack ?? ["all"])].flatMap((id) => findSuites(id, "stack"));
   const environment = toolchainEnvironment(process.env);
-  const [programs, stacks, agents] = await Promise.all([
+  const [programs, redis, stacks, agents] = await Promise.all([
     diagnoseMachine(environment.PATH),
+    diagnoseRedis(siteOf({})),
     diagnoseStacks(suites, { environment, image }),
     stack ? [] : diagnoseAgents(),
   ]);
-  const machine = [...programs, diagnoseLiveModel(process.env)];
+  const machine = [...programs, redis, diagnoseLiveModel(process.env)];
   const tables = Object.entries({
     MACHINE: machine.flatMap(rowsOf),
     STACK: stacks.flatMap(stackRows),
