@@ -68,6 +68,20 @@ test("a cache is warmed once, serves with no network, and outlasts a session tha
   expect(allTextIn(project.state) + allTextIn(cache)).not.toContain(TOKEN);
 });
 
+test("a replay gets a release that is newer than the cache", async () => {
+  const { mirror, project } = await privateRegistry("npm install --silent greeting@2 && echo got");
+  expect((await project.cli(WARM)).code).toBe(0);
+  const { versions } = mirror.files.greeting;
+  versions["2.0.0"] = { ...versions["1.0.0"], version: "2.0.0" };
+  const elsewhere = { env: { DHELIX_E2E_CACHE: join(project.root, "newer") } };
+  await project.run([...SCRIPTED, "--record"], elsewhere);
+
+  const replay = ["--suite", "suite.yaml", "--agent", "reference", "--mode", "replay"];
+  const { session, stderr } = await project.run(replay);
+  expect(session.verdict, stderr).toBe("passed");
+  expect(readFileSync(join(session.dir, "workspace", "package.json"), "utf8")).toContain("2.0.0");
+});
+
 test("with no sandbox, a session gets copies of the cache", async () => {
   const { project, cache } = await privateRegistry(OVERWRITE_CACHE);
   const { session, stderr } = await project.run([

@@ -202,7 +202,8 @@ async function conduct(session: Session): Promise<void> {
   const notify = (level: "info" | "warning", message: string): void => {
     evidence.emit({ type: "notice", level, message });
   };
-  const preferOffline = spec.plan.mode !== "live";
+  // A model, also a recorded one, may ask for a release that is newer than the cache.
+  const preferOffline = spec.plan.mode === "scripted";
   const equipped = await equip(proven, suite, {
     path: settings.environment.PATH,
     preferOffline,

@@ -79,7 +79,7 @@ async function gradeAgain(
   const plain = await confine(suite, settings);
   const confinement = await equip(without(await lacksOf(suite, plain), plain), suite, {
     path,
-    preferOffline: true,
+    preferOffline: spec.plan.mode === "scripted",
     mustBeWarm: suite.kind === "stack",
     signal,
     notify: () => undefined,

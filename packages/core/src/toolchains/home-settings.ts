@@ -103,7 +103,7 @@ function npmrc(home: string, connections: Connections): string {
     // Else a lock file would name a mirror or a relay that the next machine does not have.
     "omit-lockfile-registry-resolved=true",
     // A package that does not exist is never cached, and npm would spend over a minute asking for it again.
-    ...(connections.preferOffline
+    ...(connections.preferOffline || connections.isOffline
       ? ["prefer-offline=true", "fetch-retry-maxtimeout=1000", "fetch-retry-mintimeout=200"]
       : []),
     ...mirrorsFor("npm", connections).map(
