@@ -269,6 +269,21 @@ test.each(["repository", "worktree"])(
   },
 );
 
+test("nor does an agent from elsewhere, in a project that a folder on PATH brings into sight", async () => {
+  const project = createProject({
+    "bin/tool": "",
+    "lib/open.txt": "open",
+    ".git/HEAD": "history",
+    "other.yaml": { id: "other", turns: [{ prompt: "Hidden." }] },
+  });
+  project.write(
+    running([`cd ${project.dir}; cat lib/open.txt .git/HEAD other.yaml 2>/dev/null; true`]),
+  );
+  const env = { PATH: `${join(project.dir, "bin")}:${process.env.PATH}` };
+  const { session } = await project.run(SCRIPTED, { env });
+  expect(resultsOf(session)[0].text.trim()).toBe("open");
+});
+
 test.runIf(process.platform === "darwin")("on macOS, Seatbelt holds", async () => {
   const project = createProject();
   const { url } = await startModel(() => say("Hello."));

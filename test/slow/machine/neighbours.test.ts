@@ -47,7 +47,7 @@ describe.runIf(process.platform === "linux").each(USERS)("for %s", (user) => {
     expect([(await first).session.verdict, second.session.verdict]).toEqual(["passed", "failed"]);
   });
 
-  test("with default flags, a service on the host is reached by the agent and by a check", async () => {
+  test("with --allow-port, a service on the host is reached by the agent and by a check", async () => {
     const { url } = await startModel(() => say("Hello."));
     const ask = `node -e 'fetch("${url}", { method: "POST", body: "{}" }).then((r) => r.text()).then(console.log)'`;
     const checks = [
@@ -55,7 +55,13 @@ describe.runIf(process.platform === "linux").each(USERS)("for %s", (user) => {
       { type: "command", run: `${ask} | grep Hello` },
     ];
     const project = projectOf(user, suiteIn("asks", `${ask} > got`, checks));
-    const { session } = await project.run(["--suite", "asks/suite.yaml", ...SCRIPTED.slice(2)]);
+    const { session } = await project.run([
+      "--suite",
+      "asks/suite.yaml",
+      ...SCRIPTED.slice(2),
+      "--allow-port",
+      new URL(url).port,
+    ]);
     expect(session.verdict, session.message).toBe("passed");
   });
 

@@ -17,6 +17,7 @@ import {
   requireToolchains,
 } from "@dhelix-e2e/core/run/planning/readiness";
 import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
+import { requireSandbox } from "@dhelix-e2e/core/toolchains/confinement";
 import { freeBytes } from "@dhelix-e2e/core/workspace/disk";
 import { describeSecret, findSecrets, fingerprintsOf, unpairedKeys } from "../machine/keys.ts";
 import type { RunHead } from "../queue/contract.ts";
@@ -133,6 +134,7 @@ export async function admit(
   if (absent) throw new NotHere(`needs ${absent}, which is being rebuilt or was removed`);
   const secrets = secretsFor(context, run, spec, head);
   try {
+    await requireSandbox(spec.suite, spec.settings, spec);
     await requireToolchains([spec.suite], spec.settings);
     await requireAgentsStart([spec.suite], [spec.agent], spec.settings);
     await requireFitMachine([plan], [spec.suite], spec.settings);

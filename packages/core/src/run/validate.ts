@@ -18,7 +18,7 @@ import { toolchainEnvironment } from "../sandbox/environment.ts";
 import { takeHostLock } from "../sandbox/host-lock.ts";
 import type { NetworkMode, SandboxKind, SandboxMode } from "../sandbox/sandbox.ts";
 import { findBrowser, requireBrowser } from "../toolchains/browser.ts";
-import { confine } from "../toolchains/confinement.ts";
+import { confine, requireSandbox } from "../toolchains/confinement.ts";
 import { equip } from "../toolchains/equip.ts";
 import { describeLacks, lacksOf, requirementResults, without } from "../toolchains/needs.ts";
 import { FolderView } from "../workspace/files.ts";
@@ -50,6 +50,9 @@ export interface ValidateOptions {
   browser?: BrowserMode;
   sandbox?: SandboxMode;
   network?: NetworkMode;
+  allowPorts?: number[];
+  /** An agent wrote the project, so its build runs only in a sandbox. */
+  isUntrusted?: boolean;
   image?: string;
   commandTimeoutMs?: number;
   env: NodeJS.ProcessEnv;
@@ -107,8 +110,10 @@ export async function validateProject(
 
   const environment = toolchainEnvironment(env);
   const hidden = [stateHome(env), ...suite.sources];
-  const { sandbox = "auto", network, image } = options;
-  const plain = await confine(suite, { sandbox, network, image, environment, hidden });
+  const { sandbox = "auto", network, allowPorts, image } = options;
+  const settings = { sandbox, network, allowPorts, image, environment, hidden };
+  if (options.isUntrusted) await requireSandbox(suite, settings, { project: dir });
+  const plain = await confine(suite, settings);
   const lacks = await lacksOf(suite, plain);
   const missing = lacks.filter(
     ({ program, component = "" }) =>

@@ -72,8 +72,9 @@ function creatorOf(
       if (plain.network !== "none") {
         for (const port of loopbackPorts(connections)) await sandbox.allowPort(port);
       }
-      const proxyUrl =
-        plain.network === "host" ? await proxyToUsers(process.env) : sandbox.proxyUrl;
+      const isOnHost = plain.network !== "none" && sandbox.proxyUrl === undefined;
+      const proxyUrl = isOnHost ? await proxyToUsers(process.env) : sandbox.proxyUrl;
+      if (isOnHost && proxyUrl) await sandbox.allowPort(Number(new URL(proxyUrl).port));
       return await configure(sandbox, { ...connections, proxyUrl }, caches);
     } catch (error) {
       await sandbox.close();

@@ -18,6 +18,7 @@ interface Options
   > {
   stack?: string;
   suite?: string;
+  allowPort?: number[];
   commandTimeout?: number;
   json?: boolean;
 }
@@ -61,6 +62,8 @@ export async function validate(dir: string, options: Options): Promise<void> {
   try {
     const validation = await validateProject(dir, suite, {
       ...options,
+      allowPorts: options.allowPort,
+      isUntrusted: true,
       commandTimeoutMs: options.commandTimeout,
       env: process.env,
       signal,

@@ -29,7 +29,10 @@ export function validateCommand(): Command {
         help: "for each build or test command (default: the suite's)",
       }),
     )
-    .addOption(flagFor(RUN_OPTIONS.sandbox))
+    .addOption(
+      flagFor({ ...RUN_OPTIONS.sandbox, help: "off lets the project's build run unconfined" }),
+    )
+    .addOption(flagFor(RUN_OPTIONS.allowPorts))
     .addOption(flagFor({ ...RUN_OPTIONS.network, help: "default: the suite's" }))
     .addOption(flagFor(RUN_OPTIONS.browser))
     .addOption(flagFor({ ...RUN_OPTIONS.image, help: "run the checks in this OCI image" }))

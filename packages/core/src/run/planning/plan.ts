@@ -27,7 +27,7 @@ import type { RunRequest } from "../options/request.ts";
 import { budgetOf, limitsOf, requestForModel, storedOptionsOf } from "../options/request.ts";
 import { type CassetteKey, cassetteFolders, cassettePath } from "./cassette-files.ts";
 import { directSecrets, VENDOR_MODEL } from "./direct.ts";
-import { guardWorkFolder } from "./guards.ts";
+import { guardSessions, guardWorkFolder } from "./guards.ts";
 import { requireOutputFolder } from "./output-folder.ts";
 import { planJudge } from "./plan-judge.ts";
 import { planPrices } from "./plan-prices.ts";
@@ -278,6 +278,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
     }
   }
   const sessions = shardOf(planner.sessions, request.shard);
+  if (!request.runsElsewhere) await guardSessions(sessions, planner.inputs, settings);
   if (!request.runsElsewhere) await requireToolchains(suites, settings);
   const priceWarnings = await planPrices(request, planner);
   for (const warning of priceWarnings) context.warn?.(warning);
