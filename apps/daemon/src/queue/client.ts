@@ -1,4 +1,3 @@
-import { hostname } from "node:os";
 import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { RUN_FORMAT_VERSION, type RunManifest } from "@dhelix-e2e/core/domain/manifest";
 import { amendManifest, isResult, type ResumeChanges } from "@dhelix-e2e/core/domain/resume";
@@ -60,7 +59,6 @@ export class QueueClient {
       queue,
       priority,
       origin: this.site.machine,
-      host: hostname(),
       redis: this.site.shared?.label,
       secretNames: Object.keys(secrets),
       snapshots:

@@ -42,7 +42,6 @@ export interface Placement {
   priority: Priority;
   /** The machine name of the state folder that enqueued it. */
   origin: string;
-  host: string;
   /** The label of the shared Redis; absent for the private one. */
   redis?: string;
   secretNames: string[];

@@ -1,5 +1,4 @@
 import { existsSync } from "node:fs";
-import { hostname } from "node:os";
 import { isAbsolute } from "node:path";
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
 import { InputError } from "@dhelix-e2e/base/errors";
@@ -19,14 +18,13 @@ import {
 import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
 import { requireSandbox } from "@dhelix-e2e/core/toolchains/confinement";
 import { freeBytes } from "@dhelix-e2e/core/workspace/disk";
+import { isWithin } from "@dhelix-e2e/core/workspace/paths";
 import { describeSecret, findSecrets, fingerprintsOf, unpairedKeys } from "../machine/keys.ts";
-import type { RunHead } from "../queue/contract.ts";
+import type { Placement, RunHead } from "../queue/contract.ts";
 import type { DaemonContext } from "./context.ts";
 import { ownHiddenPaths } from "./run-cache.ts";
 
 const MIN_FREE_BYTES = 32 * 1024 * 1024;
-/** The agents that ship here are run from the installation that enqueued them. */
-const OWN_AGENTS = "/dist/agents";
 
 /** Why this worker cannot take a session now. The session stays in the queue. */
 export class NotHere extends Error {
@@ -38,6 +36,9 @@ export class NotHere extends Error {
     super(message);
   }
 }
+
+/** The run's agent is gone, and there is no other worker to leave the session to. */
+export class AgentGone extends Error {}
 
 export function isDiskFull(folder: string, minFreeBytes = MIN_FREE_BYTES): boolean {
   return freeBytes(folder) < minFreeBytes;
@@ -64,7 +65,7 @@ function secretsFor(
       namesOf([upstream, spec.plan.judge?.upstream], [spec.agent]).includes(name),
   );
   const secrets = keys.get(runId) ?? findSecrets(run, all, process.env).secrets;
-  const isOrigin = head.placement.origin === site.machine;
+  const isOrigin = site.isOriginOf(head.placement);
   const fingerprints = fingerprintsOf(runId, secrets);
   const lacking = needed.find(
     (name) => !secrets[name] || (isOrigin && fingerprints[name] !== head.fingerprints[name]),
@@ -77,11 +78,26 @@ function secretsFor(
   throw new NotHere(`needs a key, ${key}: ${fix}`);
 }
 
-async function agentHere(agent: AgentInstall, enqueuedOn: string): Promise<AgentInstall> {
+/** The agent that the run froze: its snapshot, or else an installation that is still of its version. */
+async function agentHere(
+  { site }: DaemonContext,
+  agent: AgentInstall,
+  placement: Placement,
+): Promise<AgentInstall> {
+  const [program = ""] = agent.command;
+  const hasProgram = !isAbsolute(program) || existsSync(program);
+  const present = agent.readable.filter((path) => existsSync(path));
+  const hasSnapshot = placement.snapshots.some((folder) =>
+    present.some((path) => isWithin(folder, path)),
+  );
+  if (hasProgram && hasSnapshot) return { ...agent, readable: present };
   const own = await agentCatalog
     .relocate(agent, { env: process.env, cwd: process.cwd() })
     .catch(() => undefined);
-  if (own?.version === agent.version) {
+  const isOrigin = site.isOriginOf(placement);
+  // An upgrade replaces the reference agent, and the runs that waited for it go on.
+  if (own?.version === agent.version || (own && isOrigin && agent.adapter === "reference")) {
+    if (isOrigin && hasProgram && present.length === agent.readable.length) return agent;
     // Paths are this machine's; any other word is a setting of the run.
     const isAlike = own.command.length === agent.command.length;
     const command = own.command.map((word, at) =>
@@ -89,25 +105,28 @@ async function agentHere(agent: AgentInstall, enqueuedOn: string): Promise<Agent
     );
     return { ...own, command };
   }
-  if (!own && enqueuedOn === hostname() && agent.readable.every((path) => existsSync(path))) {
-    return agent;
-  }
-  throw new NotHere(
-    `needs ${agent.id} ${agent.version}, and ${hostname()} has ${own?.version ?? "none"}`,
+  const lack = `needs ${agent.id} ${agent.version}, and ${site.machine} has ${own?.version ?? "none"}`;
+  if (site.shared) throw new NotHere(lack);
+  throw new AgentGone(
+    `The session ${lack}. Put it back and use \`resume --errored\`, or enqueue anew.`,
   );
 }
 
 /** A run's paths and toolchains are those of the machine that enqueued it; another worker puts in its own. */
 async function localized(
-  { site }: DaemonContext,
+  context: DaemonContext,
   spec: SessionSpec,
-  head: RunHead,
+  { placement }: RunHead,
 ): Promise<SessionSpec> {
-  if (head.placement.origin === site.machine) return spec;
-  const hidden = [...spec.settings.hidden, ...ownHiddenPaths(site.home)];
+  const agent = await agentHere(context, spec.agent, placement);
+  // Also on the origin, whose installation may have moved.
+  const hidden = [...new Set([...spec.settings.hidden, ...ownHiddenPaths(context.site.home)])];
+  if (context.site.isOriginOf(placement)) {
+    return { ...spec, agent, settings: { ...spec.settings, hidden } };
+  }
   return {
     ...spec,
-    agent: await agentHere(spec.agent, head.placement.host),
+    agent,
     plan: {
       ...spec.plan,
       recordTo: undefined,
@@ -130,8 +149,6 @@ export async function admit(
     throw new NotHere(`the disk of ${site.machine} is full`);
   }
   const spec = await localized(context, sessionSpec(run, plan), head);
-  const absent = spec.agent.readable.find((path) => path.endsWith(OWN_AGENTS) && !existsSync(path));
-  if (absent) throw new NotHere(`needs ${absent}, which is being rebuilt or was removed`);
   const secrets = secretsFor(context, run, spec, head);
   try {
     await requireSandbox(spec.suite, spec.settings, spec);

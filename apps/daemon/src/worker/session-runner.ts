@@ -15,7 +15,7 @@ import type { RunHead, SessionJob, SessionRecord } from "../queue/contract.ts";
 import type { Outage } from "../queue/outages.ts";
 import { RunRecords } from "../queue/records.ts";
 import { stopRun } from "../queue/stop-run.ts";
-import { admit, isDiskFull, NotHere } from "./admission.ts";
+import { AgentGone, admit, isDiskFull, NotHere } from "./admission.ts";
 import { Attempt } from "./attempt.ts";
 import type { DaemonContext } from "./context.ts";
 import { copyResultToDisk } from "./finish.ts";
@@ -75,9 +75,9 @@ export class SessionRunner {
     const { context, records, folder } = this;
     const { sessionId } = this.job;
     const run = await this.runs.load(records, head);
-    if (record.worker === context.site.machine && folder.hasResult(sessionId)) {
-      return this.adopt(record);
-    }
+    // The private Redis may have forgotten who ran it, when its log was cut back.
+    const ranHere = !context.site.shared || record.worker === context.site.machine;
+    if (ranHere && folder.hasResult(sessionId)) return this.adopt(record);
     if (head.stop !== undefined) return this.close({ ...CANCELLED, message: head.stop });
     // The run was cancelled while no daemon was up.
     if (folder.has("cancel")) return stopRun(records, context.jobs, CANCELLED.message, true);
@@ -89,7 +89,12 @@ export class SessionRunner {
     if (!plan) throw new Error(`The run has no session ${sessionId}.`);
     const outage = await records.outages.of(plan.model);
     if (outage && outage.retryAt > Date.now()) throw new NotHere(outage.reason, outage.retryAt);
-    const { spec, secrets } = await admit(context, run, plan, head);
+    const admitted = await admit(context, run, plan, head).catch((error: unknown) => {
+      if (!(error instanceof AgentGone)) throw error;
+      return this.close({ verdict: "errored", cause: "harness", message: error.message });
+    });
+    if (!admitted) return;
+    const { spec, secrets } = admitted;
     if (lossesOf(record) === MAX_LOSSES - 1) {
       if (this.isSuspectRunning()) {
         throw new NotHere("waits until another session that lost its worker has ended");
