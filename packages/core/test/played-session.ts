@@ -68,7 +68,7 @@ export async function grade(check: object, files: Record<string, string>, ...pla
       checkSpecSchema.parse(one),
     ),
   }));
-  const suite = { kind: "scenario", requires: [], turns };
+  const suite = { kind: "scenario", requires: [], turns, checks: [] };
   const summary = emptySummary();
   const workspace = new FolderView(cwd);
   const snapshots = new Snapshots(workspace, objects);
