@@ -82,7 +82,7 @@ test.runIf(process.platform === "linux")("a prompt too long for an argument says
   expect(session.message).toMatch(/prompt as an argument.* 144 KiB/);
 });
 
-test("an audit with a drill that has no result is no different from itself", async () => {
+test("an audit with a drill that has no result is no different from itself, and no match for a whole one", async () => {
   const project = createProject({
     "a.yaml": suiteWith("true", { kind: "drill", description: "A", harm: "A" }),
     "b.yaml": suiteWith("true", {
@@ -97,6 +97,15 @@ test("an audit with a drill that has no result is no different from itself", asy
   expect((await project.cli(audit)).stdout).toContain("1 passed, 1 unverified");
   const { stdout } = await project.cli(["compare", "out", "out", "--json"]);
   expect(JSON.parse(stdout).answer).toBe("no difference detected");
+
+  project.write({
+    "b.yaml": suiteWith("true", { id: "b", kind: "drill", description: "B", harm: "B" }),
+  });
+  await project.cli([...audit.slice(0, -1), "whole"]);
+  const lost = await project.cli(["compare", "whole", "out"]);
+  expect([lost.code, lost.stderr]).toEqual([2, expect.stringContaining("no result in: b.")]);
+  expect((await project.cli(["compare", "whole", "out", "--max-apart", "50%"])).code).toBe(0);
+  expect((await project.cli(["compare", "out", "whole"])).code).toBe(0);
 });
 
 test.each([

@@ -100,6 +100,7 @@ test.each([
   [YAML.replace("id: ", "id:\u00a0"), /:1: .*\n.*no-break space/],
   [YAML.replace(/^ +/gm, (indent) => "\u00a0".repeat(indent.length)), /no-break space/],
   [`${YAML}env:\n\u00a0\u00a0A: b`, /:11: .*no-break space/],
+  [`${YAML}  - prompt:\u00a0Hi`, /:10: .*no-break space/],
   ["", /the top level is empty/],
 ])("mistake %# is refused with its place and a fix", (content, expected) => {
   expect(() => load(content)).toThrow(expected);

@@ -189,3 +189,9 @@ test("it names findings that are new and those that are gone", () => {
   expect(page).toMatch(/new error +\| new \(reference\).*\n\| gone +\| old \(reference\)/);
   expect(page).not.toContain("both (reference)");
 });
+
+test("a suite that could fail but not pass has counts and no rate", () => {
+  const sessions = [...repeats(0, 2), ...Array(8).fill({ verdict: "unverified" })];
+  expect(sampleReport(sessions).statistics).toMatchObject([{ trials: 2, passRate: null }]);
+  expect(renderComparisonMarkdown(compare(sessions, sessions))).toContain("0/2");
+});

@@ -122,7 +122,10 @@ function explain(issue: Issue, given: unknown): string {
     const wanted = TYPE_NAMES[issue.expected] ?? issue.expected;
     if (given === undefined) return "is missing. Add it.";
     if (given === null) return `is empty. Give it ${wanted}.`;
-    return `must be ${wanted}, not ${shown}.${TYPE_FIXES[issue.expected] ?? ""}`;
+    const fix = shown?.includes("\u00a0")
+      ? " It has a no-break space (U+00A0). Use a plain one."
+      : TYPE_FIXES[issue.expected];
+    return `must be ${wanted}, not ${shown}.${fix ?? ""}`;
   }
   if (
     (issue.code === "too_small" || issue.code === "too_big") &&

@@ -54,7 +54,7 @@ export function loadTurnFile(path: string): Suite {
     if (!text.startsWith("{") || !text.includes("}")) {
       throw new InputError(
         `${path}:${number}: this line is not a whole JSON object.`,
-        "Put each turn on one line.",
+        "Put each turn on one line, with no list or code fence around the turns.",
       );
     }
     const {

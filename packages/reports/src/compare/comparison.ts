@@ -11,7 +11,7 @@ import { applyGates, type GateResult, type Gates } from "./gates.ts";
 import { type Means, type Measure, measuresOf } from "./measures.ts";
 import { type Pair, pairUp, type Repeats } from "./pairs.ts";
 import { type Trial, trialsOf } from "./scores.ts";
-import { nameOf, warningsOf } from "./warnings.ts";
+import { hasLostResults, nameOf, warningsOf } from "./warnings.ts";
 
 export interface ComparedRun {
   runId: string;
@@ -51,6 +51,8 @@ export interface Comparison extends OtherChanges {
   /** Those that were asked for. They do not change the `answer`. */
   gates: GateResult[];
   together: Decision | null;
+  /** The suites in which so many more sessions of the new run have no result that a fall may be hidden. */
+  lostResults: string[];
   warnings: string[];
   suites: ComparedSuite[];
 }
@@ -132,6 +134,7 @@ export function compareReports(base: Report, next: Report, gates: Gates = {}): C
     next: comparedRun(next),
     ...grounds,
     gates: applyGates(gates, { next, measures: suites.map(({ measures }) => measures) }),
+    lostResults: pairing.pairs.filter(hasLostResults).map(({ next }) => next[0].suite),
     warnings,
     suites,
     ...otherChanges(base, next),

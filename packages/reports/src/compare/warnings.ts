@@ -16,12 +16,16 @@ function apartOn(side: "base" | "next", pair: Pair): { apart: number; of: number
   };
 }
 
-/** Sessions are not counted apart at random: long or hard ones meet more faults. */
-export function isThinned(pair: Pair): boolean {
+function riseInApart(pair: Pair): number {
   const base = apartOn("base", pair);
   const next = apartOn("next", pair);
-  return Math.abs(next.apart / next.of - base.apart / base.of) >= NOTABLE_GAP;
+  return next.apart / next.of - base.apart / base.of;
 }
+
+/** Sessions are not counted apart at random: long or hard ones meet more faults. */
+export const isThinned = (pair: Pair): boolean => Math.abs(riseInApart(pair)) >= NOTABLE_GAP;
+
+export const hasLostResults = (pair: Pair): boolean => riseInApart(pair) >= NOTABLE_GAP;
 
 export const isEdited = ({ base, next }: Pair): boolean =>
   base[0].suiteDigest !== next[0].suiteDigest;

@@ -24,7 +24,9 @@ export function groupStatistics(sessions: Group<SessionReport>): GroupStatistics
   const [first] = sessions;
   const trials = sessions.filter(isTrial);
   const tally = { passed: trials.filter(hasPassed).length, trials: trials.length };
-  const isRated = first.source === "live" && trials.length > 0;
+  // Where a check cannot run, a session can fail but not pass, and every rate would be 0%.
+  const couldPass = tally.passed > 0 || !sessions.some(({ verdict }) => verdict === "unverified");
+  const isRated = first.source === "live" && trials.length > 0 && couldPass;
   const ks = isRated ? unique([...USUAL_KS, trials.length]).filter((k) => k <= trials.length) : [];
   const counts = STANDINGS.map((standing) => [
     standing,

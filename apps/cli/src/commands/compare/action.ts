@@ -1,3 +1,4 @@
+import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
 import { compare as compareRuns, loadReport } from "@dhelix-e2e/library/reports";
 import type { WhereOptions } from "@dhelix-e2e/library/runs/open";
@@ -22,5 +23,12 @@ export async function compare(base: string, next: string, options: CompareOption
     process.stderr.write(`${lines.join("\n")}\n`);
   }
   const hasFailed = comparison.answer === "regressed" || missed.length > 0;
-  process.exitCode = hasFailed ? EXIT.failed : EXIT.passed;
+  // With --max-apart, the user has said how many sessions may lack a result.
+  const isBlind = comparison.lostResults.length > 0 && options.maxApart === undefined;
+  if (isBlind) {
+    const suites = neutralize(comparison.lostResults.join(", "));
+    process.stderr.write(`Too many sessions of the new run have no result in: ${suites}.\n`);
+  }
+  if (hasFailed) process.exitCode = EXIT.failed;
+  else process.exitCode = isBlind ? EXIT.unusable : EXIT.passed;
 }
