@@ -56,7 +56,7 @@ describe.runIf(process.platform === "linux")("on a machine with no sandbox", () 
       ["enqueue", ...SAMPLE, "--base-url", url],
       ["run", ...replay],
       ["run", ...shipped, "--live-from-turn", "1", "--base-url", url],
-      ["validate", project.home, "--suite", "suite.yaml"],
+      ["validate", "bin", "--suite", "suite.yaml"],
     ]) {
       const { status, stderr } = bare(...args);
       expect([status, stderr], args.join(" ")).toEqual([2, expect.stringContaining(REFUSAL)]);
@@ -109,7 +109,26 @@ describe.runIf(process.platform === "linux")("on a machine with no sandbox", () 
     expect(JSON.parse(bare("run", "--json", ...SCRIPTED).stdout).sessions[0].sandbox).toBe("none");
   });
 
-  test("so does one that runs nothing", () => {
+  test("past its trial, sandbox-exec gets every command, with the host's ports closed but for those allowed", () => {
+    const { project, bare } = bareMachine({
+      // It stands in for the kernel: it answers the trial as a sound sandbox would, and keeps the profile.
+      "sandbox-exec":
+        '[ "$6" = trial ] && echo held && exit; echo "$2" >> "$0.profile"; shift 2; exec "$@"',
+      netstat: "echo 'tcp4 0 0 *.5432 *.* LISTEN'; echo 'tcp4 0 0 *.6379 *.* LISTEN'",
+    });
+    const { stdout } = bare("run", "--json", ...SCRIPTED, "--allow-port", "5432");
+    const [session] = JSON.parse(stdout).sessions;
+    expect(session).toMatchObject({ verdict: "passed", sandbox: "seatbelt" });
+    const profiles = project.read("bin/sandbox-exec.profile").split("(version 1)").slice(1);
+    expect(profiles, "the agent's and the check's").toHaveLength(2);
+    for (const profile of profiles) {
+      expect(profile).toContain('(deny network-outbound (remote ip "localhost:6379"))');
+      expect(profile).toContain(`(deny file-read-data (subpath "${project.dir}/suite.yaml"))`);
+    }
+    expect(profiles[0]).toContain(`(allow file-write* (subpath "${session.dir}/workspace")`);
+  });
+
+  test("one that runs nothing fails its trial too", () => {
     const { bare } = bareMachine({ "sandbox-exec": "exit 0", netstat: "" });
     const { status, stderr } = bare("run", ...SCRIPTED, "--sandbox", "required");
     expect([status, stderr]).toEqual([2, expect.stringContaining("failed its trial")]);
