@@ -41,7 +41,7 @@ test("a daemon with no limit of its own runs as many sessions at once as the run
   });
 });
 
-test("a run that Redis has lost is resumed from the disk, or can be cancelled", async () => {
+test("a run that Redis has lost is queued again from the disk, unless it was cancelled", async () => {
   const project = createQueueProject();
   const model = await startGatedModel(0);
   const kept = await project.enqueue(model.flags);
@@ -49,8 +49,9 @@ test("a run that Redis has lost is resumed from the disk, or can be cancelled", 
   await project.ok(["daemon", "stop"]);
   rmSync(join(project.state, "daemon/private/redis"), { recursive: true });
   model.gate.open();
-  await project.ok(["resume", kept, "--follow"]);
   await project.ok(["cancel", dropped]);
+  await project.ok(["daemon", "start"]);
+  await project.ok(["tail", kept]);
   expect(await project.json(["status", dropped, "--json"])).toMatchObject({
     state: "finished",
     verdict: "cancelled",
@@ -160,7 +161,7 @@ test("a schedule enqueues its plan with the daemon's key until it is removed", a
   const add = ["schedule", "add", "--plan", "nightly.yaml", "--cron"];
   expect((await project.cli([...add, "0 2"])).code).toBe(2);
   await project.ok(["daemon", "start"], { OPENAI_API_KEY: KEY });
-  await project.ok([...add, "*/3 * * * * *"]);
+  await project.ok([...add, "*/3 * * * * *"], { OPENAI_API_KEY: `${KEY}-shell` });
   const lastRun = async () =>
     (await project.json(["schedule", "list", "--json"])).schedules[0].last?.runId;
   await eventually(lastRun).toBeDefined();
