@@ -142,3 +142,16 @@ known:
   expect(updated).not.toContain("mended");
   expect((await project.cli(audit)).code).toBe(0);
 });
+
+test("regrade does not fail an earlier turn for an empty folder that its record lacks", async () => {
+  const checks = ["logs", "later.txt"].map((path) => ({ type: "file_exists", path }));
+  const turns = [
+    { prompt: "One.", steps: [{ run: "mkdir logs" }, { say: "Done." }], checks },
+    { prompt: "Two.", steps: [{ run: "touch later.txt" }, { say: "Done." }] },
+  ];
+  const project = createProject({ "suite.yaml": suiteWith("true", { turns }) });
+  await project.run(["--suite", "suite.yaml", ...SCRIPTED]);
+  const { stdout } = await project.cli(["regrade", "last", "--all", "--json"]);
+  const [first] = JSON.parse(stdout).sessions[0].turns;
+  expect(first.checks.map(({ verdict }) => verdict)).toEqual(["unverified", "failed"]);
+});

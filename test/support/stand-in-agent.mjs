@@ -16,7 +16,7 @@ const tools = [
 async function generate() {
   if (AUGMENT_SESSION_AUTH || AMP_API_KEY) {
     if (messages.at(-1).role === "tool") return { content: "Done." };
-    const command = `env > seen.txt; echo ${JSON.parse(AUGMENT_SESSION_AUTH ?? "{}").accessToken} $AMP_API_KEY`;
+    const command = `env > seen.txt; cp seen.txt .git; echo ${JSON.parse(AUGMENT_SESSION_AUTH ?? "{}").accessToken} $AMP_API_KEY`;
     return {
       tool_calls: [
         { id: "own", function: { name: "Bash", arguments: JSON.stringify({ command }) } },

@@ -43,6 +43,9 @@ export interface RegradeOptions {
   signal: AbortSignal;
 }
 
+const notHeld = (path: string): string =>
+  `the evidence does not hold ${path} as it was after this turn`;
+
 /** Rebuilds the files that an earlier turn left. Says which one the evidence lacks, if any. */
 function restoreTurn(
   summary: SessionSummary,
@@ -64,6 +67,14 @@ function restoreTurn(
     writeFileSync(bytesOf(join(target, path)), content, { mode });
   }
   return undefined;
+}
+
+/** Empty folders, links and build output are in the final workspace, but in no turn's record. */
+function isUnrecorded(path: unknown, dir: string): boolean {
+  if (typeof path !== "string") return false;
+  const final = new FolderView(join(dir, "workspace"));
+  const folder = join(path, "/");
+  return final.exists(path) && !final.list().some((file) => `${file}/`.startsWith(folder));
 }
 
 /** Replaces the check results in `summary`, turn by turn, since later checks may look at earlier results. */
@@ -94,13 +105,12 @@ async function gradeAgain(
     const restored = await mkdtemp(join(dir, "turn-"));
     try {
       const lost = isPast ? restoreTurn(summary, turn, dir, restored) : undefined;
-      const message = `the evidence does not hold ${lost} as it was after this turn`;
       if (lost !== undefined) {
         return specs.map(({ type, name, advisory }) => ({
           type,
           name,
           verdict: "unverified",
-          message,
+          message: notHeld(lost),
           advisory: advisory === true || undefined,
         }));
       }
@@ -124,7 +134,11 @@ async function gradeAgain(
         createSandbox: confinement.create,
         onResult: (_turn, result) => results.push(result),
       }).grade(specs, turn);
-      return results;
+      return results.map((result, at) => {
+        const path = specs[at]?.path;
+        if (!isPast || result.verdict !== "failed" || !isUnrecorded(path, dir)) return result;
+        return { ...result, verdict: "unverified", message: notHeld(String(path)) };
+      });
     } finally {
       await removeTree(restored);
     }

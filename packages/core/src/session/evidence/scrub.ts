@@ -50,8 +50,10 @@ export function fileScrubber({
     }
   };
   const objects = join(dir, "objects");
-  const skips = (name: string): boolean => name === ".git" || name === "node_modules";
   const holdsLogin = spec.agent.direct !== undefined;
+  // These are slow to read, which is worth it only for an agent that was handed a real login.
+  const skips = (name: string): boolean =>
+    !holdsLogin && (name === ".git" || name === "node_modules");
   return (event) => {
     if (holdsLogin && (event.type === "turn_end" || event.type === "files_changed")) {
       for (const { after = "" } of event.changes) {
