@@ -6,6 +6,7 @@ import { runVerdict } from "@dhelix-e2e/core/domain/outcome";
 import type { ResumeChanges } from "@dhelix-e2e/core/domain/resume";
 import { runInProcess } from "@dhelix-e2e/core/run/in-process";
 import { guardSessions } from "@dhelix-e2e/core/run/planning/guards";
+import { requireFitMachine } from "@dhelix-e2e/core/run/planning/readiness";
 import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
 import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
@@ -38,6 +39,7 @@ export async function executeRun(planned: PlannedRun, hooks: ExecuteHooks): Prom
       const { sessions, settings } = planned.manifest;
       const left = sessions.filter((plan) => !folder.hasResult(plan.id, hooks.changes));
       await guardSessions(left, planned.inputs, settings);
+      await requireFitMachine(left, Object.values(planned.inputs.suites), settings, warn);
       store.saveManifest(planned.manifest);
     }
     const observe = observeRun(id, store, warn);
