@@ -33,6 +33,12 @@ test("a live stack is refused before any request until its solution builds, whic
   const env = { PATH: `${join(project.dir, "tools")}:${project.env.PATH}` };
   const live = ["--suite", "stack", "--agent", "reference", "--base-url", model.url];
 
+  const stack = ["--stack", "flutter-webview", ...live.slice(2), "--allow-unverified"];
+  project.write({ "tools/gradle": "#!/bin/sh\nexit 1", "tools/flutter": "#!/bin/sh\nexit 1" });
+  for (const name of ["gradle", "flutter"]) chmodSync(join(project.dir, "tools", name), 0o755);
+  const bare = await project.cli(["run", ...stack], { env });
+  expect([bare.code, requests, bare.stderr]).toEqual([2, 0, expect.stringContaining("No part of")]);
+
   install("4.4.1", 1);
   for (const command of [["run", "--allow-unverified"], ["enqueue"]]) {
     const refused = await project.cli([...command, ...live], { env });

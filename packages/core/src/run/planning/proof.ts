@@ -78,7 +78,7 @@ function refusal(suite: Suite, { verdict, message, data }: CheckResult): InputEr
   );
 }
 
-/** Returns the first result that is unverified, if any. Throws InputError at the first that fails. */
+/** Returns the first result that is unverified, if any. Throws InputError if one fails, or none passes. */
 async function gradeSolution(
   suite: Suite,
   settings: RunSettings,
@@ -96,7 +96,7 @@ async function gradeSolution(
   const sayWaiting = (): void => say("Waiting for this host's ports.");
   const release = plain.needsHostLock ? await takeHostLock(NEVER, sayWaiting) : undefined;
   const root = await mkdtemp(join(realpathSync(tmpdir()), "dhelix-e2e-proof-"));
-  let unverified: CheckResult | undefined;
+  const results: CheckResult[] = [];
   try {
     const folders = createFolders(root);
     await solve(suite, confinement, folders, limits.commandTimeoutMs);
@@ -114,14 +114,19 @@ async function gradeSolution(
       createSandbox: confinement.create,
       onResult(_turn, result) {
         if (result.verdict === "failed") throw refusal(suite, result);
-        if (result.verdict === "unverified") unverified ??= result;
+        results.push(result);
       },
     });
     const checks = suite.checks.filter(
       ({ type, advisory }) => OF_THE_MACHINE.has(type) && !advisory,
     );
     await grader.grade(checks, undefined);
-    return unverified;
+    const unverified = results.find(({ verdict }) => verdict === "unverified");
+    if (!unverified || results.some(({ verdict }) => verdict === "passed")) return unverified;
+    throw new InputError(
+      `No part of ${suite.id} can be built on this machine: ${unverified.message}`,
+      `\`dhelix-e2e doctor\` says what is lacking, and how to get it.`,
+    );
   } finally {
     release?.();
     await removeTree(root);
