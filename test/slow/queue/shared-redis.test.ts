@@ -21,6 +21,22 @@ async function createTeam(files?: Record<string, unknown>) {
   return { project, redis };
 }
 
+test("a worker keeps its own key from an address that only the enqueuing shell paired with a key", async () => {
+  const { project } = await createTeam();
+  const model = await startGatedModel(Number.POSITIVE_INFINITY);
+  await startWorker(project, "unpaired", [], { OPENAI_API_KEY: `${KEY}-vendor` });
+  const paired = { OPENAI_API_KEY: `${KEY}-proxy`, OPENAI_BASE_URL: model.url };
+  const run = await project.enqueue(model.flags, paired);
+  await eventually(() => project.ok(["status", run])).toContain("together with OPENAI_BASE_URL");
+  expect(model.requests).toEqual([]);
+
+  await startWorker(project, "paired", [], paired);
+  await project.ok(["tail", run]);
+  expect(new Set(model.requests.map(({ headers }) => headers.authorization))).toEqual(
+    new Set([`Bearer ${KEY}-proxy`]),
+  );
+});
+
 test("a worker paused past its lock stops and writes nothing, while another finishes the session", async () => {
   const { project, redis } = await createTeam();
   const model = await startGatedModel(2);
