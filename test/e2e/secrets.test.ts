@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { callTool, say, startModel } from "../support/model.ts";
-import { createProject, SCRIPTED, scriptedSuite } from "../support/project.ts";
+import { createProject, SAMPLE, SCRIPTED, scriptedSuite } from "../support/project.ts";
 import { tinyAgent } from "../support/tiny-agent.ts";
 
 // Joined here, so that no scanner takes this file for a leak.
@@ -89,9 +89,14 @@ test("a check that forbids a secret still sees it, and a starting file's stays o
   const steps = [{ run: "cat keys; cp keys more; echo >> more" }, { say: `${named} ${planted}` }];
   const checks = [forbids(named), forbids(planted.slice(0, 12))];
   const project = createProject(scriptedSuite([{ steps, checks }], { files: { keys: planted } }));
-  const { session } = await project.run([...SCRIPTED, "--out", "out"]);
-  const results = session.turns[0].checks.filter(({ type }) => type === "response_contains");
-  expect(results.map(({ verdict }) => verdict)).toEqual(["failed", "failed"]);
+  const verdicts = ({ turns }) => turns[0].checks.map(({ verdict }) => verdict);
+  const { session } = await project.run([...SCRIPTED, "--record", "--out", "out"]);
+  expect(verdicts(session)).toEqual(["failed", "failed"]);
+  await project.cli(["regrade", "last", "--all", "--out", "again"]);
+  const [regraded] = JSON.parse(project.read("again/report.json")).sessions;
+  expect(verdicts(regraded)).toEqual(["failed", "failed"]);
+  const replayed = await project.run([...SAMPLE, "--mode", "replay", "--strict"]);
+  expect(verdicts(replayed.session)).toEqual(["failed", "failed"]);
   expect(textBelow(join(project.dir, "out")).includes(planted)).toBe(false);
 });
 

@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { canonicalJson } from "@dhelix-e2e/base/json";
+import { SecretMasker } from "@dhelix-e2e/fixtures/redact";
 import { Grader } from "../checks/grader.ts";
 import type { CheckResult, CheckSpec } from "../domain/check-result.ts";
 import { MISSING_PROGRAM, UNMET_USER, UNSTRUCK_FAULTS } from "../domain/check-result.ts";
@@ -77,6 +78,15 @@ function isUnrecorded(path: unknown, dir: string): boolean {
   return final.exists(path) && !final.list().some((file) => `${file}/`.startsWith(folder));
 }
 
+/** The evidence holds stand-ins. Checks get back every secret that the suite itself knows. */
+function maskerKnowing(suite: Suite): SecretMasker {
+  const masker = new SecretMasker();
+  masker.value(suite);
+  for (const { base64 } of Object.values(suite.startingFiles))
+    masker.bytes(Buffer.from(base64, "base64"));
+  return masker;
+}
+
 /** Replaces the check results in `summary`, turn by turn, since later checks may look at earlier results. */
 async function gradeAgain(
   summary: SessionSummary,
@@ -86,6 +96,7 @@ async function gradeAgain(
   const instructionFile = summary.start?.instructionFile ?? "";
   const suite = withInstructionFile(spec.suite, instructionFile);
   const old = withInstructionFile(gradedSuite, instructionFile);
+  const masker = maskerKnowing(suite);
   const path = settings.environment.PATH;
   const plain = await confine(suite, settings);
   const confinement = await equip(without(await lacksOf(suite, plain), plain), suite, {
@@ -120,8 +131,8 @@ async function gradeAgain(
         suite,
         limits,
         instructionFile,
-        summary,
-        exchanges: () => storedExchanges(dir),
+        summary: masker.reveal(summary),
+        exchanges: () => masker.reveal(storedExchanges(dir)),
         locate: confinement.locate,
         signal,
         workspace: new FolderView(
@@ -132,7 +143,7 @@ async function gradeAgain(
         browser: () => findBrowser(settings, plain),
         scratchRoot: dir,
         createSandbox: confinement.create,
-        onResult: (_turn, result) => results.push(result),
+        onResult: (_turn, result) => results.push(masker.value(result)),
       }).grade(specs, turn);
       return results.map((result, at) => {
         const path = specs[at]?.path;
