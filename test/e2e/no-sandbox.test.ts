@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { chmodSync, cpSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { chmodSync, cpSync, existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
 import { describe, expect, test } from "vitest";
@@ -48,7 +48,8 @@ describe.runIf(process.platform === "linux")("on a machine with no sandbox", () 
     const { url, requests } = await startModel(() =>
       callTool("bash_exec", { command: `echo > ${mark}` }),
     );
-    await project.run([...SCRIPTED, "--record"]);
+    await project.run([...SCRIPTED, "--record", "--sandbox", "off"]);
+    rmSync(mark);
     const replay = [...SAMPLE, "--mode", "replay"];
     const shipped = ["--scenario", "context-retention", "--agent", "reference", "--mode", "replay"];
     for (const args of [
