@@ -69,6 +69,7 @@ async function regraded(end: object) {
   const suiteFor = (path: string) => ({
     kind: "scenario",
     requires: [],
+    startingFiles: {},
     turns: [{ checks: [] }],
     checks: [{ type: "file_exists", path }],
   });
