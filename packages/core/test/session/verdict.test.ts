@@ -74,7 +74,12 @@ async function regraded(end: object) {
     checks: [{ type: "file_exists", path }],
   });
   const settings = { sandbox: "off", environment: {}, hidden: [] };
-  const spec = { suite: suiteFor("made.txt"), limits: DEFAULT_LIMITS, settings };
+  const spec = {
+    suite: suiteFor("made.txt"),
+    plan: { mode: "scripted" },
+    limits: DEFAULT_LIMITS,
+    settings,
+  };
   const summary = await regradeSession({
     spec,
     gradedSuite: suiteFor("other.txt"),
