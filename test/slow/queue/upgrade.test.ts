@@ -32,18 +32,19 @@ function renameChunks(dist: string) {
   }
 }
 
-test("a daemon grades as before while its installation is replaced, and enqueue says that it is out of date", async () => {
+test("a daemon grades as before while its installation is replaced, and takes no run of another build", async () => {
   const project = createQueueProject();
   const { dist, cli } = install(project);
   expect(cli("daemon", "start").status).toBe(0);
 
   renameChunks(dist);
   renameSync(join(dist, "agents"), join(dist, "not-built-yet"));
+  expect(cli("enqueue", ...REPLAY)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining("The daemon still runs another build"),
+  });
   // Its checks load a parser, and --out loads every format.
-  expect(cli("enqueue", ...REPLAY, "--out", "out").stderr).toContain(
-    "The daemon still runs another build",
-  );
-  await project.ok(["tail", "last"]);
+  await project.ok(["enqueue", ...REPLAY, "--out", "out", "--follow"]);
   renameSync(join(dist, "not-built-yet"), join(dist, "agents"));
   expect(project.read("out/report.html")).toContain("instruction-adherence");
 

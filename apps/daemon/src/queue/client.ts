@@ -49,6 +49,13 @@ export class QueueClient {
   async enqueue(run: PlannedRun, queue: string, priority: Priority): Promise<void> {
     const { manifest, secrets } = run;
     const daemon = await this.localDaemon(queue);
+    // Another build would confine and grade the run by its own rules.
+    if (daemon && daemon.version !== ownVersion()) {
+      throw new InputError(
+        `The daemon still runs another build, ${daemon.version}.`,
+        "Run `dhelix-e2e daemon stop`, and enqueue again. Its sessions go on under this build.",
+      );
+    }
     if (this.site.shared && manifest.sessions.some(({ recordTo }) => recordTo)) {
       this.warn(
         "A session that another machine's worker runs leaves its cassette in its evidence folder there.",
@@ -222,11 +229,6 @@ export class QueueClient {
       (queue === DEFAULT_QUEUE && !isServed) ||
       (await findDaemon(this.site.files));
     const daemon = isWanted ? await this.reachDaemon() : undefined;
-    if (daemon && daemon.version !== ownVersion()) {
-      this.warn(
-        `The daemon still runs another build, ${daemon.version}. To use this one, run \`dhelix-e2e daemon stop\`, then \`dhelix-e2e resume last\`.`,
-      );
-    }
     if (!isServed && !daemon?.queues.includes(queue)) {
       this.warn(
         `No worker serves the queue "${queue}" yet. Start one with \`dhelix-e2e daemon start --queue ${queue}\`.`,
