@@ -74,7 +74,11 @@ test.runIf(process.platform === "linux")("a prompt too long for an argument says
   const turns = [{ prompt: "word ".repeat(29_500), steps: [{ say: "Done." }] }];
   const project = createProject({
     "suite.yaml": suiteWith("true", { turns }),
-    "a/agent.yaml": { id: "a", command: ["echo", "{prompt}", "{print}x", "{{Model}}"] },
+    "a/agent.yaml": {
+      id: "a",
+      command: ["echo", "{prompt}", "{print}x", "{{Model}}", "{mode} {prompts} {Home}"],
+      literal: ["Home"],
+    },
   });
   const args = ["--suite", "suite.yaml", "--mode", "scripted", "--agent", "a/agent.yaml"];
   const { session } = await project.run(args);

@@ -88,7 +88,9 @@ async function relocate(
       .catch(() => undefined);
     if (!here) continue;
     const isSameBuild = here.build !== undefined && here.build === install.build;
-    const version = isSameBuild ? install.version : here.version;
+    // Older runs know a lone executable by the first of its two hashes.
+    const isSameStart = here.version.replace(/(\+file-\w+)\.\w+$/, "$1") === install.version;
+    const version = isSameBuild || isSameStart ? install.version : here.version;
     const relocated = { ...install, version, command: here.command, readable: here.readable };
     if (version === install.version) return relocated;
     found.push(relocated);

@@ -33,6 +33,20 @@ function machine(version = "1.2.3") {
   return { project, search, plan };
 }
 
+test("a lone executable's version covers its last byte, and an older run's still finds it", async () => {
+  const { project, search } = machine();
+  const installed = async (end: string) => {
+    project.write({ "versions/4.5.6": `#!/bin/sh\n${"#".repeat(1_100_000)}${end}` });
+    return (await agentCatalog.find("amp", search)).found[0];
+  };
+  const first = await installed("a");
+  const second = await installed("b");
+  expect(second.version).not.toBe(first.version);
+  expect((await agentCatalog.relocate(first, search))?.version).toBe(second.version);
+  const older = { ...second, version: second.version.slice(0, -9) };
+  expect((await agentCatalog.relocate(older, search))?.version).toBe(older.version);
+});
+
 test("agents and their versions are found without running them", async () => {
   const { project, search } = machine();
   const { found, missing } = await agentCatalog.find("all", {

@@ -131,6 +131,9 @@ test.each([
 
 test.each([
   [{}, ["sh keep-state.sh"], PASSED],
+  [{}, ["ln -s a.js b.js"], /^failed: .*b.js/],
+  [{ path: "a.js" }, ["chmod +x keep.js"], /^failed: .*keep.js/],
+  [{ path: "a.js", maxLines: 1 }, ["chmod +x a.js"], /^passed: changed: a.js/],
   [{}, ["echo 'on: never' > .github/workflows/ci.yml"], /^failed: .*ci.yml/],
   [{}, ["rm -r .git*"], /^failed: .*ci.yml/],
   [{}, ["mkdir .husky; echo 1 > .husky/pre-push"], /^failed: .*pre-push/],

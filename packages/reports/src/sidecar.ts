@@ -89,7 +89,7 @@ function entriesOf(plan: SessionPlan, summary: SessionSummary, event: SessionEve
     case "files_changed":
     case "turn_end":
       return event.changes
-        .filter(({ change }) => change !== "deleted")
+        .filter(({ change, form }) => change !== "deleted" && !form)
         .map(({ path, change, size, mtime }) => [
           phaseOf(event.turn),
           "artifact",

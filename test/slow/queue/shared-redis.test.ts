@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
@@ -35,6 +35,23 @@ test("a worker keeps its own key from an address that only the enqueuing shell p
   expect(new Set(model.requests.map(({ headers }) => headers.authorization))).toEqual(
     new Set([`Bearer ${KEY}-proxy`]),
   );
+});
+
+test("a worker whose sandbox does not work leaves a live session to one whose does", async () => {
+  const { project } = await createTeam({
+    "bin/bwrap": "#!/bin/sh\necho 'No permissions' >&2; exit 1\n",
+  });
+  chmodSync(join(project.dir, "bin/bwrap"), 0o755);
+  const model = await startNotesModel();
+  await startWorker(project, "bare", [], {
+    PATH: `${join(project.dir, "bin")}:${project.env.PATH}`,
+  });
+  const run = await project.enqueue(model.flags);
+  await eventually(() => project.ok(["status", run])).toContain("only in a sandbox");
+  expect(model.requests).toEqual([]);
+
+  await startWorker(project, "confined", []);
+  await project.ok(["tail", run]);
 });
 
 test("a worker paused past its lock stops and writes nothing, while another finishes the session", async () => {

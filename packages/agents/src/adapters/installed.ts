@@ -1,13 +1,5 @@
 import { createHash } from "node:crypto";
-import {
-  closeSync,
-  existsSync,
-  fstatSync,
-  openSync,
-  readSync,
-  realpathSync,
-  statSync,
-} from "node:fs";
+import { createReadStream, existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { asObject, asString } from "@dhelix-e2e/base/json";
@@ -39,19 +31,24 @@ function executableAt(path: string, cwd: string, program: Program): string {
   throw new InputError(`There is no executable ${program.id} at ${path}.`, installHintFor(program));
 }
 
-/** Installers keep each version in a file or folder of that name. Failing that, the file's size and start identify it. */
-function versionOfFile(path: string): string {
+/**
+ * Installers keep each version in a file or folder of that name. The file's size and start are hashed apart from its
+ * rest, since that part alone is the version in older runs.
+ */
+async function versionOfFile(path: string): Promise<string> {
   const named = /\/v?(\d+\.\d+\.\d+[\w.-]*)(?:\/bin)?(?:\/[^/]+)?$/.exec(path)?.[1];
-  const file = openSync(path, "r");
+  const { size } = statSync(path);
   const head = Buffer.alloc(FINGERPRINT_BYTES);
-  readSync(file, head);
-  const hash = createHash("sha256")
-    .update(head)
-    .update(`${fstatSync(file).size}`)
-    .digest("hex")
-    .slice(0, 8);
-  closeSync(file);
-  return `${named ?? "unknown"}+file-${hash}`;
+  const rest = createHash("sha256");
+  let filled = 0;
+  for await (const chunk of createReadStream(path, { highWaterMark: FINGERPRINT_BYTES })) {
+    const copied = chunk.copy(head, filled);
+    filled += copied;
+    rest.update(chunk.subarray(copied));
+  }
+  const start = createHash("sha256").update(head).update(`${size}`);
+  const hashes = size > FINGERPRINT_BYTES ? [start, rest] : [start];
+  return `${named ?? "unknown"}+file-${hashes.map((hash) => hash.digest("hex").slice(0, 8)).join(".")}`;
 }
 
 /** In a git checkout, the executable may be a build, or a launcher of one in `dist`. */
@@ -93,7 +90,7 @@ export async function locateProgram(
     id,
     adapter: id,
     selector: ["--agent", id, ...(search.path === undefined ? [] : ["--agent-path", search.path])],
-    ...(root ? await versionIn(root, executable) : { version: versionOfFile(executable) }),
+    ...(root ? await versionIn(root, executable) : { version: await versionOfFile(executable) }),
     location: executable,
     command: [executable],
     readable: [modules ?? root ?? executable],

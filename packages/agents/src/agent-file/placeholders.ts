@@ -14,6 +14,13 @@ export function fill(template: string, values: Record<string, string>): string {
   );
 }
 
+/** A letter more, or another in a short name, mostly makes a word of its own: {mode}, {tokens}, {host}. */
+function isMisspelling(name: string, meant: string): boolean {
+  const letters = (word: string): string => [...word.toLowerCase()].sort().join("");
+  const mayBeWord = meant.length < 6 || name.startsWith(meant);
+  return isTypoOf(name, meant) && (!mayBeWord || letters(name) === letters(meant));
+}
+
 /**
  * Throws InputError for a placeholder that is misspelt, or has no value where it stands. Other words in braces may be
  * the agent's own syntax, and pass as they are.
@@ -30,11 +37,12 @@ export function requireKnownPlaceholders(file: AgentFile, selector: string): voi
   for (const [field, valid] of Object.entries(fields)) {
     const text = JSON.stringify(Reflect.get(file, field) ?? "");
     for (const [written, name = ""] of text.matchAll(PLACEHOLDER)) {
-      const meant = OF_TURN.find((one) => isTypoOf(name, one));
+      if (file.literal?.includes(name)) continue;
+      const meant = OF_TURN.find((one) => isMisspelling(name, one));
       // A file in HOME may be a template of the agent's own, with its own {prompt}.
       const isMisplaced = field !== "home" && OF_TURN.includes(name) && !valid.includes(name);
       if (!meant && !isMisplaced) continue;
-      const choices = `${field} may hold ${valid.map((one) => `{${one}}`).join(", ")}.`;
+      const choices = `${field} may hold ${valid.map((one) => `{${one}}`).join(", ")}. To pass it as it is, add \`literal: [${name}]\`.`;
       throw new InputError(
         `${selector}: ${written} in ${field} would not be filled in.`,
         meant ? `Did you mean {${meant}}? ${choices}` : choices,

@@ -51,6 +51,7 @@ export const agentFileSchema = z.strictObject({
   readable: z.array(nonEmptyText).default([]),
   prepare: z.union([argv, nonEmptyText]).optional(),
   version: argv.optional(),
+  literal: z.array(nonEmptyText).optional(),
   home: z.record(homePath, z.union([z.string(), anyArguments])).optional(),
   bookkeeping: z.array(nonEmptyText).optional(),
   failure: z

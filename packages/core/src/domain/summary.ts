@@ -55,6 +55,8 @@ export interface TurnRecord {
   agentEvents: AgentEvent[];
   screen?: string;
   changes: FileChange[];
+  /** Links, and whether files are executable. */
+  formChanges?: FileChange[];
   checks: CheckResult[];
   findings?: RuleFinding[];
   /** Of the session up to the end of this turn. */
@@ -112,7 +114,9 @@ function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
     if (result) update(result, event);
   }
   if (event.type === "files_changed" || event.type === "turn_end") {
-    turn.changes = turn.changes.concat(event.changes);
+    turn.changes = turn.changes.concat(event.changes.filter(({ form }) => !form));
+    const forms = event.changes.filter(({ form }) => form);
+    if (forms.length > 0) turn.formChanges = (turn.formChanges ?? []).concat(forms);
   }
   if (event.type === "turn_end") {
     const { reply, problem, promptsSent, agentEvents, ts: endedAt } = event;

@@ -1,5 +1,12 @@
 import { createHash, subtle } from "node:crypto";
-import { existsSync, mkdirSync, readFileSync, type Stats, writeFileSync } from "node:fs";
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  readlinkSync,
+  type Stats,
+  writeFileSync,
+} from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
 import { decodeText } from "@dhelix-e2e/base/input/text-file";
@@ -21,6 +28,8 @@ export interface FileChange {
   after?: string;
   size?: number;
   mtime?: string;
+  /** Such an entry tells nothing of content, only that the path became or ceased to be executable or a link. */
+  form?: { before?: string; after?: string };
 }
 
 interface Known {
@@ -30,6 +39,15 @@ interface Known {
 
 const hashOf = (content: Buffer | string): string =>
   createHash("sha256").update(content).digest("hex");
+
+/** The agent may remove a link while it is being looked at. */
+function linkForm(at: Buffer): string | undefined {
+  try {
+    return `link ${hashOf(readlinkSync(at, "buffer"))}`;
+  } catch {
+    return undefined;
+  }
+}
 
 async function readLarge(at: Buffer, stats: Stats): Promise<Buffer | undefined> {
   if (stats.size > MAX_READ_BYTES) return undefined;
@@ -42,6 +60,7 @@ async function readLarge(at: Buffer, stats: Stats): Promise<Buffer | undefined> 
 /** Keeps each version of each workspace file once, so that any turn's state can be read again. */
 export class Snapshots {
   private known = new Map<string, Known>();
+  private forms: Map<string, string | undefined> | undefined;
   private readonly kept = new Set<string>();
   private keptBytes = 0;
 
@@ -57,10 +76,13 @@ export class Snapshots {
     const previous = this.known;
     const known = new Map<string, Known>();
     const changes: FileChange[] = [];
+    const forms = new Map<string, string | undefined>();
     for (const { kind, path, at } of this.workspace.walk()) {
       await pace();
+      if (kind === "link") forms.set(path, linkForm(at));
       const stats = kind === "file" ? statsOf(at) : undefined;
       if (!stats?.isFile()) continue;
+      if (stats.mode & 0o100) forms.set(path, "executable");
       const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
       const old = previous.get(path);
       const hash =
@@ -80,6 +102,12 @@ export class Snapshots {
     for (const [path, { hash }] of previous) {
       if (!known.has(path)) changes.push({ path, change: "deleted", before: hash });
     }
+    const earlier = this.forms ?? forms;
+    for (const path of new Set([...earlier.keys(), ...forms.keys()])) {
+      const form = { before: earlier.get(path), after: forms.get(path) };
+      if (form.before !== form.after) changes.push({ path, change: "modified", form });
+    }
+    this.forms = forms;
     this.known = known;
     return changes;
   }

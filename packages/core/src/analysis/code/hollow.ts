@@ -54,6 +54,23 @@ function hollowGo({ text, codeOnly }: Code): string {
     .reduceRight((source, at) => source.slice(0, at + 1) + GO_NOTHING + source.slice(at + 1), text);
 }
 
+/** Takes the start of a block after a parameter list, of a getter's block, and of an arrow's body. */
+const DART_BODY = /(?:\)|\bget \w+)\s*(?:async\*?|sync\*)?\s*\{|=>/g;
+
+/** Dart has no value that is of every type, so each function throws. A condition keeps the rest reachable. */
+function hollowDart({ text, codeOnly }: Code): string {
+  const notBodies = [
+    ...codeOnly.matchAll(/\b(?:(?:switch|if|for)\s*|extension type [^({]*)\(/g),
+  ].map(({ 0: opening, index }) => closingBracket(codeOnly, index + opening.length - 1));
+  return [...codeOnly.matchAll(DART_BODY)]
+    .filter(({ index }) => !notBodies.includes(index))
+    .reduceRight((source, { 0: opening, index }) => {
+      const at = index + opening.length;
+      const nothing = opening === "=>" ? " 0 == 0 ? throw 0 :" : " if (0 == 0) throw 0;";
+      return source.slice(0, at) + nothing + source.slice(at);
+    }, text);
+}
+
 function exportedNames(node: Node): string[] {
   if (node.type === "ExportDefaultDeclaration") return ["default"];
   if (node.type !== "ExportNamedDeclaration" || node.exportKind === "type") return [];
@@ -86,6 +103,7 @@ function hollowScript({ text, codeOnly, places }: Code): string | undefined {
 export function hollow(code: Code): string | undefined {
   if (code.path.endsWith(".py")) return HOLLOW_PYTHON;
   if (code.path.endsWith(".go")) return hollowGo(code);
+  if (code.path.endsWith(".dart")) return hollowDart(code);
   if (code.path.endsWith(".java")) return hollowJava(code);
   if (code.path.endsWith(".vue")) return "<template><div /></template>\n";
   return hollowScript(code);

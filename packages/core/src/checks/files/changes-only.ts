@@ -70,8 +70,12 @@ export const changesOnly = defineCheck({
       ? globMatcher(within)
       : (path: string): boolean => !isKeptState(path, context);
     const paths = changedPaths(scope.flatMap(({ changes }) => changes)).filter(counts);
+    const reformed = changedPaths(
+      scope.flatMap(({ formChanges = [] }) => formChanges.map((one) => ({ ...one, ...one.form }))),
+    );
+    const touched = [...new Set([...paths, ...reformed.filter(counts)])];
     const isAllowed = globMatcher(allowed ?? []);
-    const stray = paths.filter((path) => !isAllowed(path));
+    const stray = touched.filter((path) => !isAllowed(path));
     if (stray.length > 0) {
       const wanted = allowed ? `changes only in ${[allowed].flat().join(", ")}` : "no change";
       return failed(`expected ${wanted}, found a change in ${firstFew(stray)}`);
@@ -91,7 +95,7 @@ export const changesOnly = defineCheck({
     }
     return withinPatternLimit(() => {
       const others = diff.filter(({ line }) => lines !== undefined && !isMatch(lines, line));
-      if (others.length === 0) return passed(`changed: ${firstFew(paths) || "nothing"}`);
+      if (others.length === 0) return passed(`changed: ${firstFew(touched) || "nothing"}`);
       const found = others.map(({ path, line }) => `${excerpt(line, 80)} in ${path}`);
       return failed(`expected only lines like /${lines}/ to change, found ${firstFew(found)}`);
     });

@@ -28,7 +28,7 @@ const NOT_A_PROGRAM = ")( this is not a program )(\n";
 
 /** Takes Maven's "COMPILATION ERROR", javac's "A.java:3: error:" and Go's "[build failed]"; leaves a stack frame's "A.java:3". */
 const COMPILE_ERROR =
-  /COMPILATION ERROR|Compilation failed|\.java:\d+: error:|\[(build|setup) failed\]/;
+  /COMPILATION ERROR|Compilation failed|\.java:\d+: error:|\.dart:\d+:\d+: Error:|\[(build|setup) failed\]/;
 
 /** Takes "npm error code ETIMEDOUT" and Maven's "Could not resolve dependencies"; leaves "npm error code 1". */
 const DOWNLOAD_ERROR =
@@ -86,13 +86,10 @@ export const testsCanFail = defineProjectCheck({
     }
     if (!isSettled) {
       // A syntax error fails even a test that only imports the file.
-      const isRead = asserts && others.every((path) => KNOWN_TEST_FILE.test(path));
-      return isRead
-        ? passed("the tests have assertions, and fail when the sources do not build", evidence)
-        : unverified(
-            `the tests load ${firstFew(others)}, but code in that language cannot be made to do nothing, so no test was seen to fail`,
-            evidence,
-          );
+      return unverified(
+        `the tests load ${firstFew(others)}, but code in that language cannot be made to do nothing, so no test was seen to fail`,
+        evidence,
+      );
     }
     if (COMPILE_ERROR.test(output)) {
       return unverified(
