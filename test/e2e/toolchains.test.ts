@@ -175,12 +175,12 @@ test("what depends on a build that could not run is unverified, and nothing else
     { type: "acceptance", component: "api", built: ["web"], steps: [{ run: "true" }] },
     { type: "file_exists", path: "web/source.js" },
     { type: "file_exists", path: "api/out/app.js" },
+    { type: "changes_only", path: "web/out/app.js" },
   ];
   const project = createProject(scriptedSuite([{ steps, checks }], { components }));
   const { session } = await project.run([...SCRIPTED, "--allow-unverified"]);
   expect(session.turns[0].checks.map(({ verdict }) => verdict)).toEqual([
     ...Array(5).fill("unverified"),
-    "failed",
-    "failed",
+    ...Array(3).fill("failed"),
   ]);
 });

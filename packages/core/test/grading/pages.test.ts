@@ -74,7 +74,10 @@ test("a page that throws fails with no sandbox too", async () => {
   expect(await visit(THROWS, { sandbox: "off" })).toMatchObject(outcome("failed", "SyntaxError"));
 });
 
-test("a browser outside the system's folders is found past one that does not run", async () => {
+test.each([
+  "cache/chromium-1200/chrome-linux64/chrome",
+  "Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+])("a browser at %s is found past one that does not run", async (place) => {
   const { dir, env } = createProject();
   const real = execSync("command -v chromium || command -v google-chrome", { encoding: "utf8" });
   const script = (path: string, line: string) => {
@@ -84,7 +87,8 @@ test("a browser outside the system's folders is found past one that does not run
   for (const name of ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]) {
     script(`snap/${name}`, "echo snap 2.63");
   }
-  script("cache/chromium-1200/chrome-linux64/chrome", `exec ${real.trim()} "$@"`);
+  script(place, `exec ${real.trim()} "$@"`);
+  vi.stubEnv("HOME", dir);
   vi.stubEnv("PLAYWRIGHT_BROWSERS_PATH", join(dir, "cache"));
   onTestFinished(() => vi.unstubAllEnvs());
   const options = { env: { ...env, PATH: `${join(dir, "snap")}:${env.PATH}` } };

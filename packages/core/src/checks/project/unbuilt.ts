@@ -7,6 +7,9 @@ import { type CheckContext, unverified } from "../kit/check.ts";
 import { globMatcher } from "../kit/globs.ts";
 import { type Globs, globsIn } from "./project-check.ts";
 
+/** Their `path` asks for no file, and no missing program explains a change. */
+const FORBIDS_CHANGES = new Set(["changes_only", "file_unchanged"]);
+
 /** Whether a path is asked for in the turn that builds, or is what a `build` check of the component names. */
 function isBuilt(path: string, component: string | undefined, context: CheckContext): boolean {
   const { suite, turn } = context;
@@ -28,7 +31,7 @@ export function excuseUnbuilt(
   { type, path, command }: CheckSpec,
   context: CheckContext,
 ): CheckOutcome {
-  if (outcome.verdict !== "failed") return outcome;
+  if (outcome.verdict !== "failed" || FORBIDS_CHANGES.has(type)) return outcome;
   const { suite, files, hasProgram } = context;
   const absent = [path ?? []].flat().filter((one) => !files.exists(String(one)));
   const isMissed = (one: unknown): boolean => !files.list().some(globMatcher([String(one)]));
