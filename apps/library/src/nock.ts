@@ -1,14 +1,18 @@
 /** What `dhelix-e2e/nock` exports. */
+
 import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { KNOWN_FORMS } from "@dhelix-e2e/agents/dialects/known";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import type { Places } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { parseCassette, serializeCassette } from "@dhelix-e2e/fixtures/cassette/codec";
+import { foldFor } from "@dhelix-e2e/fixtures/cassette/fold";
+import { ConversationFold } from "@dhelix-e2e/fixtures/conversation/fold";
 import { installInterception } from "@dhelix-e2e/fixtures/nock/intercept";
 import { Tape } from "@dhelix-e2e/fixtures/nock/tape";
 import { SecretMasker } from "@dhelix-e2e/fixtures/redact";
@@ -57,7 +61,7 @@ const MARK = `DHELIX_E2E_TEST_PROCESS=${process.env.DHELIX_E2E_TEST_PROCESS}`;
 installInterception();
 
 async function record<T>(path: string, places: Places, test: () => T | Promise<T>): Promise<T> {
-  const tape = new Tape();
+  const tape = new Tape(new ConversationFold(KNOWN_FORMS));
   const result = await tape.run(test, () => true);
   const exchanges = tape.exchanges();
   const model = exchanges[0]?.request.model;
@@ -100,13 +104,14 @@ async function replay<T>(
     {
       ...options,
       places,
+      dialect: KNOWN_FORMS,
       strict: options.strict ?? false,
       onDrift: ({ turn: _turn, ...drift }) => (options.onDrift ?? warn)(drift),
       ownsProcess: (pid) => carriesVariable(pid, MARK),
     },
   );
   try {
-    const result = await new Tape(player, masker).run(
+    const result = await new Tape(foldFor(cassette, KNOWN_FORMS), player, masker).run(
       test,
       (host) => options.allowHosts?.includes(host) ?? false,
     );

@@ -1,4 +1,5 @@
 import { ADAPTERS } from "@dhelix-e2e/agents/catalog";
+import { KNOWN_FORMS } from "@dhelix-e2e/agents/dialects/known";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import { judgeFindings } from "@dhelix-e2e/core/checks/replies/no-findings";
@@ -18,7 +19,9 @@ import { cassettesAt } from "@dhelix-e2e/core/run/planning/cassette-files";
 import { newRunId } from "@dhelix-e2e/core/run/planning/plan";
 import { type Cassette, MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
-import { auditCassette } from "@dhelix-e2e/fixtures/rules/audit-cassette";
+import { foldCassette, foldFor } from "@dhelix-e2e/fixtures/cassette/fold";
+import type { RuleFinding } from "@dhelix-e2e/fixtures/rules/finding";
+import { Auditor } from "@dhelix-e2e/fixtures/rules/session/auditor";
 
 function planOf({ suite, origin }: Cassette, path: string, position: number): SessionPlan {
   return {
@@ -43,7 +46,12 @@ function keepsHistory({ origin }: Cassette): boolean {
 
 /** What a session with this cassette and the one check `no_findings` would have logged. */
 function summaryOf(cassette: Cassette, ts: string): SessionSummary {
-  const { findings, cost } = auditCassette(cassette, keepsHistory(cassette));
+  const findings: RuleFinding[] = [];
+  const fold = foldFor(cassette, { ...KNOWN_FORMS, keepsHistory: keepsHistory(cassette) });
+  const auditor = new Auditor({ past: fold.past, onFinding: (finding) => findings.push(finding) });
+  // A recording keeps no raw bodies and no times, so the rules that need those stay silent.
+  foldCassette(cassette, fold, auditor);
+  const cost = auditor.endTurn();
   const turns = cassette.suite.prompts.map(
     (prompt, index): TurnRecord => ({
       index,

@@ -84,7 +84,7 @@ export function agentFileDriver({ settings }: AgentInstall): AgentDriver {
     keepsHistory: file.keepsHistory ?? false,
     beginsAfresh: file.keepsHistory === false,
     bookkeeping: file.bookkeeping,
-    sideMarks: file.sideRequests,
+    dialect: { upkeep: file.sideRequests },
     repliesThroughModel: file.reply === "model",
     start: (context) =>
       failingOn(patternOf(file.failure?.turn), context, (watched) =>

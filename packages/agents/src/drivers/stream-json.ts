@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base/json";
 import type { AgentEvent } from "@dhelix-e2e/core/domain/agent";
-import { notifiedOutcome } from "@dhelix-e2e/fixtures/background/notices";
+import { notifiedOutcome } from "@dhelix-e2e/fixtures/conversation/background";
+import { NOTIFIED_EXIT } from "../dialects/known.ts";
 import { contentText, jsonLinesProtocol, type Steering } from "./json-lines.ts";
 import { failedTurn } from "./persistent.ts";
 
@@ -48,7 +49,13 @@ function readSystem(event: JsonObject): AgentEvent[] {
       return [{ type: "background_start", id, kind, notifies: true }];
     }
     case "task_notification": {
-      const outcome = notifiedOutcome(asString(event.status), asString(event.summary));
+      const { code } = new RegExp(`^${NOTIFIED_EXIT}$`).exec(asString(event.summary))?.groups ?? {};
+      const { status } = event;
+      const outcome = notifiedOutcome({
+        succeeded: status === "completed",
+        failed: status === "failed",
+        code,
+      });
       return [{ type: "background_end", id, outcome }];
     }
     default:

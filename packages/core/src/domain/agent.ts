@@ -1,5 +1,6 @@
 import type { JsonObject } from "@dhelix-e2e/base/json";
-import type { Outcome } from "@dhelix-e2e/fixtures/background/notices";
+import type { Outcome } from "@dhelix-e2e/fixtures/conversation/background";
+import type { Dialect } from "@dhelix-e2e/fixtures/conversation/dialect";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { KeyStep } from "./keys.ts";
@@ -132,8 +133,8 @@ export interface AgentDriver {
   means?: readonly Means[];
   /** Globs of the workspace files that the agent keeps for itself, and that are no part of its work. */
   bookkeeping?: readonly string[];
-  /** Texts that mark a request as the agent's upkeep. */
-  sideMarks?: readonly string[];
+  /** The forms of its requests. */
+  dialect?: Dialect;
   /** Set when the agent's output holds more than its reply, which is then the model's last text. */
   repliesThroughModel?: boolean;
   start(context: AgentContext): Conversation | Promise<Conversation>;

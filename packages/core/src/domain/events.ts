@@ -1,11 +1,15 @@
-import type { Outcome } from "@dhelix-e2e/fixtures/background/notices";
 import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette/cassette";
 import type { ModelReply, Usage } from "@dhelix-e2e/fixtures/conversation";
+import type { Outcome } from "@dhelix-e2e/fixtures/conversation/background";
+import type {
+  HistoryChange,
+  HistorySeen,
+  SidePurpose,
+} from "@dhelix-e2e/fixtures/conversation/entry";
 import type { AuxiliaryRequest } from "@dhelix-e2e/fixtures/gateway/server";
 import type { ReplyOrigin, Transport } from "@dhelix-e2e/fixtures/gateway/source";
 import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import type { AgentCost, RuleFinding } from "@dhelix-e2e/fixtures/rules/finding";
-import type { SidePurpose } from "@dhelix-e2e/fixtures/side-requests";
 import type { FailureKind } from "@dhelix-e2e/fixtures/wire/failure-kind";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import type { ToolAction } from "../analysis/shell/tool-action.ts";
@@ -13,7 +17,6 @@ import type { SandboxKind } from "../sandbox/sandbox.ts";
 import type { FileChange } from "../workspace/snapshots.ts";
 import type { AgentEvent, TurnEnding } from "./agent.ts";
 import type { CheckResult } from "./check-result.ts";
-import type { HistorySeen } from "./history.ts";
 import type { Judgement } from "./judgement.ts";
 import type { UserAction } from "./user-actions.ts";
 
@@ -75,6 +78,8 @@ export interface ExchangeRecord {
   subagent?: string;
   /** For the agent's answer to its own notification: the id of the call whose work had ended. */
   followsUp?: string;
+  /** How it differs from the request before it in the conversation proper. */
+  history?: HistoryChange;
   status: number;
   finish: ModelReply["finish"];
   text: string;

@@ -1,3 +1,4 @@
+import type { HistorySeen } from "@dhelix-e2e/fixtures/conversation/entry";
 import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import type { AgentCost, RuleFinding } from "@dhelix-e2e/fixtures/rules/finding";
 import type { FileChange } from "../workspace/snapshots.ts";
@@ -12,7 +13,6 @@ import type {
   ToolUpdate,
   WentLive,
 } from "./events.ts";
-import type { HistorySeen } from "./history.ts";
 import type { Judgement } from "./judgement.ts";
 import type { UserAction } from "./user-actions.ts";
 

@@ -8,6 +8,7 @@ import { shipped } from "@dhelix-e2e/base/locations";
 import { type Cassette, MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { parseCassette, serializeCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { acceptRequests } from "@dhelix-e2e/fixtures/replay/accept";
+import type { AgentCatalog } from "../domain/agent.ts";
 import { type FrozenRun, type SessionPlan, sessionSpec } from "../domain/manifest.ts";
 import { emptySummary, type SessionSummary } from "../domain/summary.ts";
 import { EVIDENCE_CASSETTE } from "../session/evidence/recorder.ts";
@@ -23,6 +24,7 @@ export interface AcceptResult {
 }
 
 export interface AcceptOptions {
+  catalog: AgentCatalog;
   cwd: string;
   /** Also takes a replay that kept to its cassette but failed, as that of a failed session does. */
   force?: boolean;
@@ -58,7 +60,11 @@ function whyUnfit(
   return `${plan.id} diverged. If only strictness stopped it, replay with --strict-on none. Otherwise record it again.`;
 }
 
-function accept(run: FrozenRun, { plan, summary }: Replay, cwd: string): Outcome {
+function accept(
+  run: FrozenRun,
+  { plan, summary }: Replay,
+  { cwd, catalog }: AcceptOptions,
+): Outcome {
   const spec = sessionSpec(run, plan);
   const path = plan.cassette ?? "";
   if (summary.drift.length === 0) return { outcome: "unchanged", message: "It had no drift." };
@@ -71,7 +77,13 @@ function accept(run: FrozenRun, { plan, summary }: Replay, cwd: string): Outcome
   if (!existsSync(path)) return refused(`It is no longer at ${path}.`);
 
   const recorded = parseCassette(spec.cassette?.text ?? "", path);
-  const accepted = acceptRequests(recorded, read(evidence), replayRules(spec).volatile ?? []);
+  const { dialect } = catalog.driverFor(spec.agent);
+  const accepted = acceptRequests(
+    recorded,
+    read(evidence),
+    replayRules(spec).volatile ?? [],
+    dialect,
+  );
   const onDisk = contentOf(read(path));
   if (onDisk === contentOf(accepted))
     return { outcome: "unchanged", message: "It already holds these requests." };
@@ -95,8 +107,9 @@ function accept(run: FrozenRun, { plan, summary }: Replay, cwd: string): Outcome
 export function acceptRun(
   run: FrozenRun,
   summaries: readonly SessionSummary[],
-  { cwd, force = false, isWanted }: AcceptOptions,
+  options: AcceptOptions,
 ): AcceptResult[] {
+  const { force = false, isWanted } = options;
   const replays = run.manifest.sessions
     .map((plan, at) => ({ plan, summary: summaries[at] ?? emptySummary() }))
     .filter(({ plan }) => plan.cassette !== undefined && isWanted(plan));
@@ -110,6 +123,6 @@ export function acceptRun(
   return groupBy(replays, ({ plan }) => plan.cassette).map((repeats) => {
     const label = run.inputs.cassettes[repeats[0].plan.cassette ?? ""]?.label ?? "";
     const [unfit] = repeats.flatMap((replay) => whyUnfit(replay, force) ?? []);
-    return { label, ...(unfit === undefined ? accept(run, repeats[0], cwd) : refused(unfit)) };
+    return { label, ...(unfit === undefined ? accept(run, repeats[0], options) : refused(unfit)) };
   });
 }

@@ -1,6 +1,9 @@
+import { dialectOf } from "@dhelix-e2e/fixtures/cassette/cassette";
+import { joinDialects } from "@dhelix-e2e/fixtures/conversation/dialect";
+import { ConversationFold } from "@dhelix-e2e/fixtures/conversation/fold";
 import { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
 import { startGateway } from "@dhelix-e2e/fixtures/gateway/server";
-import { Auditor } from "@dhelix-e2e/fixtures/rules/auditor";
+import { Auditor } from "@dhelix-e2e/fixtures/rules/session/auditor";
 import type { AgentDriver, AgentEvent, Conversation } from "../domain/agent.ts";
 import type { SessionSpec } from "../domain/manifest.ts";
 import type { Ledger } from "../domain/spend.ts";
@@ -56,9 +59,13 @@ export function exchangeLimitStop(turn: number, limit: number): SessionStop {
 export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
   const { spec, secrets, driver, sandbox, token, evidence, recorder, stopSwitch, journal, ledger } =
     options;
-  const observer = new Observer(evidence, driver, sandbox.inside.workspace);
+  const recorded = spec.cassette && dialectOf(spec.cassette.origin);
+  const { keepsHistory } = driver;
+  const dialect = joinDialects(recorded, driver.dialect, { keepsHistory });
+  const fold = new ConversationFold(dialect);
+  const observer = new Observer(evidence, driver, sandbox.inside.workspace, fold.background);
   const auditor = new Auditor({
-    keepsHistory: driver.keepsHistory,
+    past: fold.past,
     redactor: evidence.redactor,
     onFinding: (finding) => evidence.emit({ type: "finding", ...finding }),
   });
@@ -70,20 +77,19 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
         replies?.answer(generation) ?? Promise.reject(new Error("The session has not begun.")),
     },
     redactor: evidence.redactor,
-    sideMarks: driver.sideMarks,
+    conversation: fold,
     toolFailed: (result) => observer.toolFailed(result),
-    onRequest(generation) {
+    onRequest(generation, { entry, move }) {
       if (stopSwitch.reason) throw stopSwitch.reason;
       recorder.hear(generation);
       const count = observer.request(generation);
-      auditor.hearRequest(generation);
+      auditor.request(entry, move);
       if (count > spec.limits.maxExchanges) {
         throw exchangeLimitStop(generation.turn, spec.limits.maxExchanges);
       }
     },
     async onExchange(exchange) {
       recorder.add(exchange);
-      auditor.hearExchange(exchange);
       const fatal = generationErrorStop(spec.suite, observer.exchange(exchange));
       if (fatal) stopSwitch.stop(fatal);
       await replies?.afterExchange?.(exchange);
@@ -122,6 +128,7 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
       spec,
       secrets,
       driver,
+      dialect,
       places,
       readFile,
       evidence,

@@ -1,13 +1,12 @@
 /** The agent's work that outlasts its tool call: how it ends, and the waiting for it. */
 
 import { formatDuration } from "@dhelix-e2e/base/input/duration";
-import type { Outcome } from "@dhelix-e2e/fixtures/background/notices";
-import { type Task, tasksIn } from "@dhelix-e2e/fixtures/background/tasks";
 import {
   type ToolCallItem,
   type ToolResultItem,
   toolCallsOf,
 } from "@dhelix-e2e/fixtures/conversation";
+import type { BackgroundReader, Outcome, Task } from "@dhelix-e2e/fixtures/conversation/background";
 import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import type { AgentEvent } from "../domain/agent.ts";
 import type { ToolUse } from "../domain/summary.ts";
@@ -42,7 +41,10 @@ export class BackgroundWork {
   private readonly listeners = new Set<() => void>();
   private isFollowingUp = false;
 
-  constructor(private readonly evidence: Evidence) {}
+  constructor(
+    private readonly evidence: Evidence,
+    private readonly reader: BackgroundReader,
+  ) {}
 
   /** Whether the session has had any. */
   get exists(): boolean {
@@ -134,9 +136,9 @@ export class BackgroundWork {
   begins(call: ToolCallItem, result: ToolResultItem): boolean {
     // An agent may give a new task the id of one that has ended.
     const unfinished = this.known().filter((task) => !this.tasks.get(task.call.id)?.reportedEnd);
-    const task = tasksIn([call, { ...result, id: call.id }], unfinished).find(
-      (one) => one.call === call,
-    );
+    const task = this.reader
+      .tasksIn([call, { ...result, id: call.id }], unfinished)
+      .find((one) => one.call === call);
     if (!task) return false;
     this.tasks.set(call.id, { id: task.id, call, polls: new Set(), hasEnded: false });
     if (this.openCalls.has(call.id) && !this.jobs.has(call.id)) {
@@ -149,7 +151,7 @@ export class BackgroundWork {
   request({ request, followsUp, side }: Generation): void {
     if (this.tasks.size === 0) return;
     if (followsUp !== undefined && !side) this.isFollowingUp = true;
-    for (const { call, reports } of tasksIn(request.items, this.known())) {
+    for (const { call, reports } of this.reader.tasksIn(request.items, this.known())) {
       const logged = this.tasks.get(call.id);
       if (!logged) continue;
       for (const { item, text, outcome, isPoll } of reports) {

@@ -1,11 +1,12 @@
 import { mapStrings } from "@dhelix-e2e/base/json";
-import { isTurnsOwn } from "@dhelix-e2e/fixtures/background/threads";
 import {
   type ModelRequest,
   type ToolResultItem,
   textOf,
   toolCallsOf,
 } from "@dhelix-e2e/fixtures/conversation";
+import type { BackgroundReader } from "@dhelix-e2e/fixtures/conversation/background";
+import { isTurnsOwn } from "@dhelix-e2e/fixtures/conversation/entry";
 import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import { failureKindOf, isPassing } from "@dhelix-e2e/fixtures/wire/failure-kind";
 import { failedOnWire } from "@dhelix-e2e/fixtures/wire/tool-outcome";
@@ -14,25 +15,9 @@ import type { ExchangeRecord, ToolCallRecord } from "../domain/events.ts";
 import { actionsOf } from "../domain/tools.ts";
 import { BackgroundWork } from "./background.ts";
 import type { Evidence } from "./evidence/evidence.ts";
-import { HistoryWatch } from "./history.ts";
 
 const MAX_AGENT_EVENTS = 2000;
 const MAX_TEXT_LENGTH = 16_384;
-
-const withPlainSpaces = (text: string): string => text.replace(/\s+/g, " ").trim();
-
-/** The turns whose prompts a request holds. A prompt that was typed twice must be there twice. */
-function promptsIn({ items }: ModelRequest, prompts: readonly string[]): number[] {
-  const userText = withPlainSpaces(`${textOf(items, "user")}\n${textOf(items, "system")}`);
-  const copies = new Map(
-    [...new Set(prompts)].map((prompt) => [prompt, userText.split(prompt).length - 1]),
-  );
-  return prompts.flatMap((prompt, turn) =>
-    prompts.slice(turn).filter((later) => later === prompt).length <= (copies.get(prompt) ?? 0)
-      ? [turn]
-      : [],
-  );
-}
 
 function resultOf(call: ToolCallRecord, { items }: ModelRequest): ToolResultItem | undefined {
   const sentCalls = toolCallsOf(items);
@@ -53,16 +38,11 @@ function resultOf(call: ToolCallRecord, { items }: ModelRequest): ToolResultItem
 export class Observer {
   /** Of the current turn. */
   readonly agentEvents: AgentEvent[] = [];
-  readonly promptsSent = new Set<number>();
-  readonly history: HistoryWatch;
   readonly background: BackgroundWork;
   /** The requests that count against the current turn. */
   requests = 0;
   private serviceFaults = 0;
-  /** Whether the model was sent anything from earlier turns, if only what compaction left of them. */
-  sentPast = false;
-
-  private readonly prompts: string[] = [];
+  private turn = -1;
   private readonly requestCounts = new Map<string, number>();
   private readonly outcomes = new Map<string, boolean>();
   private readonly awaitingResult: ToolCallRecord[] = [];
@@ -73,18 +53,16 @@ export class Observer {
     private readonly evidence: Evidence,
     private readonly driver: AgentDriver,
     private readonly workspace: string,
+    reader: BackgroundReader,
   ) {
-    this.history = new HistoryWatch(evidence.summary);
-    this.background = new BackgroundWork(evidence);
+    this.background = new BackgroundWork(evidence, reader);
   }
 
-  beginTurn(prompt: string): void {
-    this.prompts.push(withPlainSpaces(prompt));
+  beginTurn(turn: number): void {
+    this.turn = turn;
     this.agentEvents.length = 0;
-    this.promptsSent.clear();
     this.requests = 0;
     this.serviceFaults = 0;
-    this.sentPast = false;
   }
 
   agentEvent(event: AgentEvent): void {
@@ -120,10 +98,7 @@ export class Observer {
     const count = (this.requestCounts.get(account) ?? 0) + 1;
     this.requestCounts.set(account, count);
     if (purpose === "upkeep") return count;
-    if (turn >= this.prompts.length - 1 && followsUp === undefined) {
-      this.requests++;
-      this.noteHistory(generation);
-    }
+    if (turn >= this.turn && followsUp === undefined) this.requests++;
     this.announceCallsRunAnyway(generation.request);
     this.announceResults(generation.request);
     this.background.request(generation);
@@ -132,8 +107,7 @@ export class Observer {
 
   exchange(exchange: Exchange): ExchangeRecord {
     const { turn, index, reply } = exchange;
-    const countsInTurn = turn === this.prompts.length - 1 && exchange.purpose !== "upkeep";
-    if (countsInTurn) this.history.see(exchange);
+    const countsInTurn = turn === this.turn && exchange.purpose !== "upkeep";
     const record: ExchangeRecord = {
       turn,
       index,
@@ -145,6 +119,7 @@ export class Observer {
       purpose: exchange.purpose,
       subagent: exchange.subagent,
       followsUp: exchange.followsUp,
+      history: exchange.history,
       status: exchange.response.status,
       finish: reply.finish,
       text: textOf(reply.items, "assistant"),
@@ -188,16 +163,6 @@ export class Observer {
     this.serviceFaults = 0;
   }
 
-  private noteHistory({ request, side }: Generation): void {
-    const lacksPrompts = this.promptsSent.size < this.prompts.length;
-    const turnsHeld = lacksPrompts ? promptsIn(request, this.prompts) : [];
-    if (!side) for (const turn of turnsHeld) this.promptsSent.add(turn);
-    const opensWithPast =
-      this.requests === 1 && request.items.filter(({ kind }) => kind !== "system").length > 1;
-    const holdsEarlierPrompt = turnsHeld.some((turn) => turn < this.prompts.length - 1);
-    this.sentPast ||= opensWithPast || holdsEarlierPrompt;
-  }
-
   private announceCallsRunAnyway({ items }: ModelRequest): void {
     for (const { call, historyLength } of this.callsOfFailedReplies.splice(0)) {
       const ran = items
@@ -229,7 +194,7 @@ export class Observer {
 
   /** The tools of an agent that bypasses the gateway are known only from its own events. */
   private takeOnTrust(event: AgentEvent): void {
-    const turn = this.prompts.length - 1;
+    const { turn } = this;
     if (event.type === "tool_end") {
       this.evidence.emit({
         type: "tool_result",

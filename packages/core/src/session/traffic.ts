@@ -1,4 +1,4 @@
-import { isTurnsOwn } from "@dhelix-e2e/fixtures/background/threads";
+import { isTurnsOwn } from "@dhelix-e2e/fixtures/conversation/entry";
 import type { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
 import type { Traffic } from "../domain/agent.ts";
 import type { SessionSummary } from "../domain/summary.ts";

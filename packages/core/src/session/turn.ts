@@ -63,7 +63,12 @@ function requireCompleted(
     .slice(0, index)
     .filter((earlier) => !wasCutShort(earlier) && earlier.reportedError === undefined)
     .some((earlier) => earlier.exchanges.length > 0);
-  if (driver.keepsHistory && hasPast && !turn.local && !link.observer.sentPast) {
+  if (
+    driver.keepsHistory &&
+    hasPast &&
+    !turn.local &&
+    !link.exchanger.conversation.history.sentPast
+  ) {
     throw new SessionStop("failed", `Turn ${index} began with none of the conversation so far.`);
   }
   return allowed;
@@ -87,9 +92,8 @@ function noteUnstruckFaults({ evidence }: TurnContext, index: number, { faults =
 export async function playTurn(context: TurnContext, index: number, turn: Turn): Promise<void> {
   const { link, limits, evidence, snapshots, stopSwitch } = context;
   evidence.emit({ type: "turn_start", turn: index, name: turn.name, prompt: turn.prompt });
-  link.exchanger.beginTurn(index, turn.prompt);
-  link.observer.beginTurn(turn.prompt);
-  link.auditor.beginTurn(index, turn.prompt, turn.local);
+  link.exchanger.beginTurn(index, turn.prompt, turn.local);
+  link.observer.beginTurn(index);
 
   const tooSlow = timeLimitStop(
     `Turn ${index} ran past its limit of ${formatDuration(limits.turnTimeoutMs)}.`,
@@ -132,6 +136,7 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
       : blameForLimit(stopSwitch.reason, evidence.summary, index, silentMs);
     link.resumption?.keepFailure();
   }
+  const { history } = link.exchanger.conversation;
   evidence.emit({
     type: "turn_end",
     turn: index,
@@ -139,8 +144,8 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
     problem: stopSwitch.reason?.message,
     reportedError,
     cause: ending?.cause,
-    promptsSent: [...link.observer.promptsSent].sort((a, b) => a - b),
-    history: link.observer.history.of(index),
+    promptsSent: [...history.promptsSent].sort((a, b) => a - b),
+    history: history.of(index),
     agentEvents: link.observer.agentEvents,
     screen: link.conversation.screen?.(),
     changes: await lastChanges(snapshots, evidence, index),

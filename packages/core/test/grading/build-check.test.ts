@@ -1,8 +1,8 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
 import { describe, expect, test } from "vitest";
 import { createProject } from "../../../../test/support/project.ts";
+import { findProgram } from "../../src/sandbox/environment.ts";
 import { grade, outcome } from "./support.ts";
 
 const ZIP_END = "PK\x05\x06";

@@ -1,9 +1,6 @@
-import {
-  notifiedOutcome,
-  polledOutcome,
-  startedTask,
-} from "@dhelix-e2e/fixtures/background/notices";
+import { BackgroundReader } from "@dhelix-e2e/fixtures/conversation/background";
 import { expect, test } from "vitest";
+import { KNOWN_FORMS } from "../../../agents/src/dialects/known.ts";
 import {
   call,
   recorder,
@@ -77,6 +74,18 @@ test("a replay needs the end of a command to be the same, and to reach the model
 });
 
 test("only the agent's own words say that work is running or has ended", () => {
+  const reader = new BackgroundReader(KNOWN_FORMS.background);
+  const startedTask = (text) => reader.tasksIn([START, result(text, "a")])[0]?.id;
+  const outcomeAfter = (...items) =>
+    reader.tasksIn([START, result(running(5), "a"), ...items])[0].outcome;
+  const polledOutcome = (text) => outcomeAfter(poll(5), result(text, "b"));
+  const notifiedOutcome = (status, summary) =>
+    outcomeAfter(
+      user(
+        `<task-notification>\n<task-id>5</task-id>\n<status>${status}</status>\n<summary>${summary}</summary>\n</task-notification>`,
+      ),
+    );
+  expect(notifiedOutcome("completed", "Done")).toBe("succeeded");
   expect(startedTask("Background process started (tests).\nProcess ID: bg-1\nPID: 7")).toBe("bg-1");
   expect(startedTask("Command is running in background. PID: 12. Initial output:")).toBe("12");
   expect(startedTask(`$ cat log\n${running(5)}`)).toBeUndefined();

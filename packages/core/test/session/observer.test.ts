@@ -39,14 +39,14 @@ test("a call whose result is never sent has none", async () => {
 });
 
 test("what only a side request holds has not reached the model that does the work", async () => {
-  const { ask, beginTurn, observer, turns } = watch(DONE, DONE, DONE);
+  const { ask, beginTurn, history, turns } = watch(DONE, DONE, DONE);
   await ask([FIRST]);
   beginTurn(1);
   await ask([SECOND]);
-  expect(observer.sentPast).toBe(false);
+  expect(history.sentPast).toBe(false);
   await ask([FIRST, SECOND], { tools: {} });
   expect(turns[1].exchanges.map(({ side }) => side)).toEqual([false, true]);
-  expect([...observer.promptsSent]).toEqual([1]);
+  expect([...history.promptsSent]).toEqual([1]);
 });
 
 test("an agent that never offers tools makes no side requests", async () => {

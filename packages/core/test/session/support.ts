@@ -1,10 +1,13 @@
 // A session's replies, observer and evidence, joined by a real Exchanger. The test plays the agent.
+
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { ConversationFold } from "@dhelix-e2e/fixtures/conversation/fold";
 import { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
 import { Redactor } from "@dhelix-e2e/fixtures/redact";
 import { onTestFinished } from "vitest";
+import { KNOWN_FORMS } from "../../../agents/src/dialects/known.ts";
 import { wireRequest } from "../../../fixtures/test/replay-support.ts";
 import { StopSwitch } from "../../src/domain/stop.ts";
 import { Evidence } from "../../src/session/evidence/evidence.ts";
@@ -22,7 +25,7 @@ export function sessionContext(prompts: string[]) {
   const suite = { id: "sample", turns: prompts.map((prompt) => ({ prompt, checks: [] })) };
   const spec = { suite, plan: { id: "001", model: "m" }, settings: {}, agent: {} };
   const places = { workspace: "/workspace" };
-  return { spec, evidence, places, driver: {}, stopSwitch: new StopSwitch() };
+  return { spec, evidence, places, driver: {}, dialect: KNOWN_FORMS, stopSwitch: new StopSwitch() };
 }
 
 /** Answers each request with the next of `replies`, as a live model. */
@@ -42,9 +45,16 @@ export function liveModel(...replies) {
 }
 
 export function connect(replies, { spec, evidence, stopSwitch }) {
-  const observer = new Observer(evidence, { tools: { interpret: () => [] } }, "/workspace");
+  const conversation = new ConversationFold(KNOWN_FORMS);
+  const observer = new Observer(
+    evidence,
+    { tools: { interpret: () => [] } },
+    "/workspace",
+    conversation.background,
+  );
   const exchanger = new Exchanger({
     source: replies,
+    conversation,
     redactor: evidence.redactor,
     onRequest: (generation) => observer.request(generation),
     async onExchange(exchange) {
@@ -55,11 +65,12 @@ export function connect(replies, { spec, evidence, stopSwitch }) {
   });
   return {
     observer,
+    history: conversation.history,
     beginTurn(turn: number) {
       const { prompt } = spec.suite.turns[turn];
       evidence.emit({ type: "turn_start", turn, name: "", prompt });
       exchanger.beginTurn(turn, prompt);
-      observer.beginTurn(prompt);
+      observer.beginTurn(turn);
       replies.beginTurn?.(turn, prompt);
     },
     /** Resolves to what the agent was sent, piece by piece. `sent` fills as it comes. */

@@ -7,7 +7,7 @@ import { EVIDENCE_CASSETTE } from "@dhelix-e2e/core/session/evidence/recorder";
 import { type Cassette, MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { type Item, type ToolSpec, textOf } from "@dhelix-e2e/fixtures/conversation";
-import { Authorship } from "@dhelix-e2e/fixtures/replay/authorship";
+import { Authors } from "@dhelix-e2e/fixtures/conversation/authors";
 import { changedHunks } from "@dhelix-e2e/fixtures/replay/findings";
 import { describeTool } from "@dhelix-e2e/fixtures/replay/offer";
 import type { Fact } from "../content/head.ts";
@@ -93,13 +93,13 @@ function changesSince(before: SentRequest, now: SentRequest, parts: Parts): Fact
 
 export function sentRequests({ exchanges, suite }: Cassette): SentRequests {
   // It numbers the history as replay does.
-  const authorship = new Authorship(suite.prompts);
+  const authors = new Authors(suite.prompts);
   const parts = new Parts();
   const requests: SentRequest[] = [];
   for (const { turn, index, wire, request } of exchanges) {
     const system = textOf(request.items, "system");
     const settings = canonicalJson({ ...request.settings, stream: request.stream }, 1);
-    const { items, remarks: remarkList } = authorship.historyOf(request.items);
+    const { items, remarks: remarkList } = authors.partsOf(request.items);
     const remarks = remarkList.join("\n");
     const history = items.map((item) =>
       parts.add(item.kind === "user" ? `user ${item.text}` : item, () => describeItem(item)),

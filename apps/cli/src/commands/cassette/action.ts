@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { agentCatalog } from "@dhelix-e2e/agents/catalog";
 import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { offerChoices } from "@dhelix-e2e/base/input/suggest";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
@@ -94,6 +95,7 @@ export async function accept(
   holdSignalsDuringWrites();
   const run = await openWholeRun(reference, options);
   const results = acceptRun(run, run.summaries, {
+    catalog: agentCatalog,
     cwd: process.cwd(),
     force: options.force,
     isWanted: sessionPicker(run.manifest, options.session),

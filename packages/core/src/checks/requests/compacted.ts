@@ -28,9 +28,18 @@ function countCompactions(requests: readonly RecordedExchange[]): number {
   return losses.filter((length) => length >= MIN_LOSS).length;
 }
 
-/** The planted facts that the simulated provider put in a summary. */
+/** The planted facts that the simulated provider put in a reply which the agent asked for, or used, as a summary. */
 function summarisedFacts({ suite, scope }: CheckContext): string[] {
-  const summaries = scope.flatMap(({ exchanges }) => exchanges.filter(({ side }) => side));
+  const exchanges = scope.flatMap((turn) => turn.exchanges);
+  const standIns = exchanges.flatMap(({ history }) => history?.summary ?? []);
+  // Older logs say nothing of the history. In them, only a summary held facts.
+  const isOlder = exchanges.every(({ history }) => history === undefined);
+  const summaries = exchanges.filter(
+    ({ turn, index, side, purpose }) =>
+      (isOlder && side) ||
+      purpose === "summary" ||
+      standIns.some((one) => one.turn === turn && one.index === index),
+  );
   const facts = suite.provider?.facts ?? [];
   return facts.filter((fact) => summaries.some(({ text }) => text.includes(fact)));
 }

@@ -22,12 +22,12 @@ import { fileRecording } from "./file-recording.ts";
 /** Every session leaves its own cassette in its evidence folder, under this name. */
 export const EVIDENCE_CASSETTE = "cassette.json";
 
-type AgentTraits = Pick<AgentDriver, "keepsHistory" | "sideMarks">;
+type AgentTraits = Pick<AgentDriver, "keepsHistory" | "dialect">;
 
 function originOf(
   { plan, agent, cassette, upstream }: SessionSpec,
   { wentLive }: SessionSummary,
-  { keepsHistory, sideMarks }: AgentTraits,
+  { keepsHistory, dialect }: AgentTraits,
 ): CassetteOrigin {
   if (cassette && !wentLive) return cassette.origin;
   const { replies, model } = cassette?.origin ?? {};
@@ -38,7 +38,8 @@ function originOf(
     agentVersion: agent.version,
     image: plan.image,
     keepsHistory,
-    sideMarks: sideMarks?.length ? sideMarks : undefined,
+    sideMarks: dialect?.upkeep,
+    summaryMarks: dialect?.summaries,
     recordedAt: new Date().toISOString(),
     endpoint: upstream && {
       baseUrl: upstream.url,

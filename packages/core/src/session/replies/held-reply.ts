@@ -1,4 +1,4 @@
-import { isTurnsOwn } from "@dhelix-e2e/fixtures/background/threads";
+import { isTurnsOwn } from "@dhelix-e2e/fixtures/conversation/entry";
 import type { Answer, Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import { momentOf, userSteppedIn } from "../../domain/user-actions.ts";
 import { type Replies, type RepliesContext, wrap } from "./replies.ts";

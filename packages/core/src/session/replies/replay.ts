@@ -23,7 +23,7 @@ export function playerOptions({
   spec,
   places,
   evidence,
-  driver,
+  dialect,
   waits,
 }: RepliesContext): PlayerOptions {
   // A sandbox lets an agent signal no process but its own. Without it, those are known by the session's HOME.
@@ -38,7 +38,7 @@ export function playerOptions({
     strictOn: spec.settings.strictOn,
     ownsProcess,
     waits,
-    sideMarks: driver.sideMarks,
+    dialect,
     onDrift: (finding) => evidence.emit({ type: "drift", ...finding }),
   };
 }

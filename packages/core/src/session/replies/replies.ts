@@ -1,4 +1,5 @@
 import type { Places } from "@dhelix-e2e/fixtures/cassette/cassette";
+import type { Dialect } from "@dhelix-e2e/fixtures/conversation/dialect";
 import type { Exchange, ReplySource } from "@dhelix-e2e/fixtures/gateway/source";
 import type { BackgroundWaits } from "@dhelix-e2e/fixtures/replay/pacing";
 import type { AgentDriver } from "../../domain/agent.ts";
@@ -27,6 +28,8 @@ export interface RepliesContext {
   spec: SessionSpec;
   secrets: Secrets;
   driver: AgentDriver;
+  /** That of the session's fold. */
+  dialect?: Dialect;
   places: Places & { workspace: string };
   readFile?: WorkspaceReader;
   evidence: Evidence;

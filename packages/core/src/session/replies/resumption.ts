@@ -3,7 +3,6 @@ import type { Answer, Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/
 import { FIELDS } from "@dhelix-e2e/fixtures/replay/drift-kinds";
 import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
-import { isSideRequest } from "@dhelix-e2e/fixtures/side-requests";
 import type { KeptReasoning } from "@dhelix-e2e/fixtures/translate/reasoning-state";
 import type { CheckResult } from "../../domain/check-result.ts";
 import type { Judgement } from "../../domain/judgement.ts";
@@ -167,7 +166,7 @@ export class Resumption implements Replies {
   }
 
   private async askLive(live: Replies, generation: Generation): Promise<Answer> {
-    if (!generation.side && !isSideRequest(generation.request, true)) this.repeatFailure();
+    if (!generation.side && generation.request.tools.length > 0) this.repeatFailure();
     await this.withoutChargingTime(this.journal.confirm?.());
     return live.answer(generation);
   }

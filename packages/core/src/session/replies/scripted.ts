@@ -12,7 +12,7 @@ export function scriptedReplies(context: RepliesContext): Replies {
   const source = new ScriptSource(
     suite.script ?? [],
     driver.tools.encoder(places.workspace, readFile),
-    suite.provider && new SimulatedProvider(suite.provider),
+    suite.provider && new SimulatedProvider(suite.provider, context.dialect?.summaryTags),
   );
   const fit = new ScriptFit();
   const needs = new Needs(context);
