@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, cpSync, existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
+import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
 import { describe, expect, test } from "vitest";
 import { callTool, say, startModel } from "../support/model.ts";
 import { BIN, createProject, SAMPLE, SCRIPTED, scriptedSuite } from "../support/project.ts";

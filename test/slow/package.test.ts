@@ -13,7 +13,7 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { removeTree } from "@dhelix-e2e/core/workspace/remove";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { createProject, REPO } from "../support/project.ts";
 

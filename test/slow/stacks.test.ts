@@ -1,7 +1,7 @@
 // Each stack's script, with real builds. `npm run test:stacks -- -t spring-jsp` runs one.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
+import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
 import { describe, expect, test } from "vitest";
 import { say, startModel } from "../support/model.ts";
 import { createProject, REPO } from "../support/project.ts";

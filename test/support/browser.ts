@@ -1,4 +1,4 @@
-import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
+import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
 import { chromium } from "playwright-core";
 
 export function launchBrowser() {

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
+import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
 
 const TOOLS = ["bash", "sh", "cat", "env", "ls", "mkdir"];
 

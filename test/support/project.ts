@@ -4,7 +4,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } fro
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { removeTree } from "@dhelix-e2e/core/workspace/remove";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import { onTestFinished } from "vitest";
 
 export const REPO = fileURLToPath(new URL("../..", import.meta.url));

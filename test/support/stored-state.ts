@@ -3,7 +3,7 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { dirname, join, relative } from "node:path";
-import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
+import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
 import { Redis } from "ioredis";
 import { type Project, REPO } from "./project.ts";
 

@@ -5,15 +5,15 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
+import { findProgram } from "../../sandbox/src/confinement/environment.ts";
+import { FolderView } from "../../sandbox/src/workspace/files.ts";
+import { Snapshots } from "../../sandbox/src/workspace/snapshots.ts";
 import { shellActions } from "../src/analysis/shell/commands.ts";
 import { Grader } from "../src/checks/grader.ts";
 import { checkSpecSchema } from "../src/checks/registry.ts";
 import { DEFAULT_LIMITS } from "../src/domain/limits.ts";
 import { applyEvent, emptySummary } from "../src/domain/summary.ts";
-import { findProgram } from "../src/sandbox/environment.ts";
 import { confine } from "../src/toolchains/confinement.ts";
-import { FolderView } from "../src/workspace/files.ts";
-import { Snapshots } from "../src/workspace/snapshots.ts";
 
 /** A shell line, or a tool call. */
 type Step =

@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { type Machine, remedyFor } from "../src/sandbox/remedy.ts";
-import { listeningPorts } from "../src/sandbox/seatbelt.ts";
-import { seatbeltProfile } from "../src/sandbox/seatbelt-profile.ts";
-import { straysIn } from "../src/sandbox/strays.ts";
+import { type Machine, remedyFor } from "../../sandbox/src/confinement/remedy.ts";
+import { listeningPorts } from "../../sandbox/src/confinement/seatbelt.ts";
+import { seatbeltProfile } from "../../sandbox/src/confinement/seatbelt-profile.ts";
+import { straysIn } from "../../sandbox/src/confinement/strays.ts";
 
 const ubuntu: Machine = {
   isRoot: false,

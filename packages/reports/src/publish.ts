@@ -2,8 +2,8 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import { exportTree } from "@dhelix-e2e/core/workspace/copy";
 import { SecretMasker } from "@dhelix-e2e/fixtures/redact";
+import { exportTree } from "@dhelix-e2e/sandbox/workspace/copy";
 import { FORMATS, formatNamed } from "./formats.ts";
 
 export async function renderReport(state: RunState, formatId: string): Promise<string> {

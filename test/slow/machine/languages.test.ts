@@ -1,4 +1,4 @@
-import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
+import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
 import { expect, test } from "vitest";
 import { grade, outcome } from "../../../packages/core/test/grading/support.ts";
 

@@ -11,7 +11,7 @@ import {
 } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
+import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
 import { describe, expect, test } from "vitest";
 import { leaveOnly, MEANS } from "../../support/layers.ts";
 import { createProject, eventsOf, SCRIPTED, scriptedSuite } from "../../support/project.ts";

@@ -18,7 +18,7 @@ import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { asList, asObject, asString, mapStrings } from "@dhelix-e2e/base/json";
 import { shipped } from "@dhelix-e2e/base/locations";
 import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import { isWithin } from "@dhelix-e2e/core/workspace/paths";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
 
 const MAX_FILES = 20_000;
 const MAX_BYTES = 512 * 1024 * 1024;

@@ -19,8 +19,8 @@ import {
   livingProcessIn,
   type ProcessIdentity,
 } from "@dhelix-e2e/base/process-lock";
-import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
-import { freeBytes } from "@dhelix-e2e/core/workspace/disk";
+import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
+import { freeBytes } from "@dhelix-e2e/sandbox/workspace/disk";
 import type { DaemonFiles } from "../machine/site.ts";
 import { NoAnswer, until, within } from "../machine/waiting.ts";
 import { copyData, cutLog, removeData } from "./damaged-data.ts";

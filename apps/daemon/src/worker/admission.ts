@@ -15,10 +15,10 @@ import {
   requireFitMachine,
   requireToolchains,
 } from "@dhelix-e2e/core/run/planning/readiness";
-import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
 import { requireSandbox } from "@dhelix-e2e/core/toolchains/confinement";
-import { freeBytes } from "@dhelix-e2e/core/workspace/disk";
-import { isWithin } from "@dhelix-e2e/core/workspace/paths";
+import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
+import { freeBytes } from "@dhelix-e2e/sandbox/workspace/disk";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
 import { describeSecret, findSecrets, fingerprintsOf, unpairedKeys } from "../machine/keys.ts";
 import type { Placement, RunHead } from "../queue/contract.ts";
 import type { DaemonContext } from "./context.ts";

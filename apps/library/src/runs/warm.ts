@@ -1,9 +1,9 @@
 import { stateHome } from "@dhelix-e2e/base/locations";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
-import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
-import type { SandboxMode } from "@dhelix-e2e/core/sandbox/sandbox";
 import { confine } from "@dhelix-e2e/core/toolchains/confinement";
 import { type CacheState, equip } from "@dhelix-e2e/core/toolchains/equip";
+import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
+import type { SandboxMode } from "@dhelix-e2e/sandbox/confinement/sandbox";
 
 export interface WarmOptions {
   sandbox: SandboxMode;

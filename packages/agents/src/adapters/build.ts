@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 import { asList, asObject, asString, parseJson } from "@dhelix-e2e/base/json";
 import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import { isWithin } from "@dhelix-e2e/core/workspace/paths";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
 import { checkoutVersion, packageJsonIn } from "./checkout.ts";
 
 /** What steers a build, beside its sources. */

@@ -4,7 +4,7 @@ import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { decodeText } from "@dhelix-e2e/base/input/text-file";
 import { asObject, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
-import { isWithin } from "@dhelix-e2e/core/workspace/paths";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
 
 const MAX_HASHED_BYTES = 4 * 1024 * 1024;
 

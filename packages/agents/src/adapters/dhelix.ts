@@ -7,7 +7,7 @@ import type {
   AgentInstall,
   AgentSearch,
 } from "@dhelix-e2e/core/domain/agent";
-import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
+import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
 import { tableDialect } from "../dialects/table.ts";
 import { KNOWN_TOOLS } from "../dialects/tools.ts";
 import { dhelixJson } from "../drivers/dhelix-json.ts";

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { asObject, asString } from "@dhelix-e2e/base/json";
 import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
-import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
+import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
 import { examineBuild, isBuilt } from "./build.ts";
 import { checkoutVersion, packageJsonIn, packageRootOf } from "./checkout.ts";
 

@@ -5,8 +5,8 @@ import type {
   AgentInstall,
   Conversation,
 } from "@dhelix-e2e/core/domain/agent";
-import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
+import type { Launch } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import { layDownHome } from "../adapters/home-files.ts";
 import { openaiEnvironment } from "../adapters/openai-environment.ts";
 import { withReplyForm } from "../dialects/reply-forms.ts";

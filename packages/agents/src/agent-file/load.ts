@@ -7,7 +7,7 @@ import { readDataFile } from "@dhelix-e2e/base/input/data-file";
 import { expandHome } from "@dhelix-e2e/base/input/home-path";
 import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
 import { isHarness } from "@dhelix-e2e/core/domain/harnesses";
-import { isWithin } from "@dhelix-e2e/core/workspace/paths";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
 import { pathsNeededBy } from "../adapters/interpreters.ts";
 import { beyond, programsOf, requireRunnable } from "./needs.ts";
 import { fill, requireKnownPlaceholders } from "./placeholders.ts";

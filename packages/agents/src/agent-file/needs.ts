@@ -6,8 +6,8 @@ import { isAbsolute } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { asString } from "@dhelix-e2e/base/json";
 import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import { findProgram } from "@dhelix-e2e/core/sandbox/environment";
-import { isWithin } from "@dhelix-e2e/core/workspace/paths";
+import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
 import { fill } from "./placeholders.ts";
 import type { AgentFile } from "./schema.ts";
 

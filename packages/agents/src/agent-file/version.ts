@@ -3,7 +3,10 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
-import { STEADY_ENVIRONMENT, toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
+import {
+  STEADY_ENVIRONMENT,
+  toolchainEnvironment,
+} from "@dhelix-e2e/sandbox/confinement/environment";
 import { errorLines } from "../drivers/crash.ts";
 import { projectPrograms } from "./project-programs.ts";
 

@@ -1,7 +1,7 @@
 import { asObject, asObjects, asString, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
 import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core/domain/agent";
 import type { Means } from "@dhelix-e2e/core/domain/user-actions";
-import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
+import type { Launch } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import { type Channel, persistentConversation } from "./persistent.ts";
 import type { OutputProtocol } from "./protocol.ts";
 import type { ResumeArguments } from "./revivable.ts";

@@ -1,7 +1,7 @@
 import type { Readable } from "node:stream";
 import type { AgentContext, AgentEvent, TurnEnding } from "@dhelix-e2e/core/domain/agent";
-import { OutputTail } from "@dhelix-e2e/core/sandbox/command";
-import type { ConfinedProcess, Exit } from "@dhelix-e2e/core/sandbox/sandbox";
+import { OutputTail } from "@dhelix-e2e/sandbox/confinement/command";
+import type { ConfinedProcess, Exit } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import { type Crash, explainExit } from "./crash.ts";
 
 /** The rest of a longer line is dropped. */

@@ -2,7 +2,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { messageOf } from "@dhelix-e2e/base/errors";
 import { isObject, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
 import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core/domain/agent";
-import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
+import type { Launch } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import { TurnListener, watchOutput } from "./output.ts";
 import { type ResumeArguments, revivable } from "./revivable.ts";
 

@@ -1,6 +1,6 @@
 import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core/domain/agent";
 import type { Means } from "@dhelix-e2e/core/domain/user-actions";
-import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
+import type { Launch } from "@dhelix-e2e/sandbox/confinement/sandbox";
 
 /** One way in which agents take prompts and tell what they do. It has at least one of the two members. */
 export interface OutputProtocol {

@@ -8,8 +8,8 @@ import type {
   TurnInput,
 } from "@dhelix-e2e/core/domain/agent";
 import type { KeyStep } from "@dhelix-e2e/core/domain/keys";
-import { lastLines } from "@dhelix-e2e/core/sandbox/command";
-import type { Launch } from "@dhelix-e2e/core/sandbox/sandbox";
+import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
+import type { Launch } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import { TurnListener } from "../drivers/output.ts";
 import { EXIT_GRACE_MS } from "../drivers/persistent.ts";
 import { Asciicast } from "./asciicast.ts";

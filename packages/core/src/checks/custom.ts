@@ -5,13 +5,13 @@ import { fileURLToPath } from "node:url";
 import { messageOf } from "@dhelix-e2e/base/errors";
 import { duration, milliseconds, nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import { parseJson } from "@dhelix-e2e/base/json";
+import { lastLines, runCommand } from "@dhelix-e2e/sandbox/confinement/command";
 import * as z from "zod";
 import type {
   CustomCheckAnswer,
   CustomCheckInput,
   CustomCheckRequest,
 } from "../domain/custom-check.ts";
-import { lastLines, runCommand } from "../sandbox/command.ts";
 import { findTsx, type Tsx } from "../toolchains/tsx.ts";
 import { type CheckContext, defineCheck, failed, passed, unverified } from "./kit/check.ts";
 

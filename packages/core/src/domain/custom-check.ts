@@ -1,6 +1,7 @@
 /** The contract of a check that a user writes. The package exports these types. */
+
+import type { FileChange } from "@dhelix-e2e/sandbox/workspace/snapshots";
 import type { ToolAction } from "../analysis/shell/tool-action.ts";
-import type { FileChange } from "../workspace/snapshots.ts";
 
 export interface CustomCheckToolCall {
   name: string;

@@ -1,5 +1,5 @@
 import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette/cassette";
-import type { SandboxMode } from "../sandbox/sandbox.ts";
+import type { SandboxMode } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import type { AgentInstall } from "./agent.ts";
 import type { DrillInfo } from "./drill.ts";
 import { withHarnessCheck } from "./harnesses.ts";

@@ -4,7 +4,7 @@
  */
 import { DRIFT_KINDS } from "@dhelix-e2e/fixtures/replay/drift-kinds";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
-import { NETWORK_MODES, SANDBOX_MODES } from "../sandbox/sandbox.ts";
+import { NETWORK_MODES, SANDBOX_MODES } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import { BROWSER_MODES } from "./browser.ts";
 import { MODES } from "./mode.ts";
 import type { OptionTable, RunOption, ValuesOf } from "./run-option.ts";

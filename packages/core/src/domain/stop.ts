@@ -1,7 +1,7 @@
 import { messageOf } from "@dhelix-e2e/base/errors";
 import { TimeLimit } from "@dhelix-e2e/base/time-limit";
 import { Divergence, type Finding } from "@dhelix-e2e/fixtures/replay/findings";
-import { UngradableWorkspace } from "../workspace/files.ts";
+import { UngradableWorkspace } from "@dhelix-e2e/sandbox/workspace/files";
 import type { ErrorCause, Verdict } from "./events.ts";
 
 export interface StopDetails {

@@ -1,7 +1,7 @@
 import type { Script } from "@dhelix-e2e/fixtures/actions";
 import type { ProviderSettings } from "@dhelix-e2e/fixtures/sources/provider";
-import type { NetworkMode } from "../sandbox/sandbox.ts";
-import type { FrozenFiles } from "../workspace/frozen-files.ts";
+import type { NetworkMode } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace/frozen-files";
 import type { CheckSpec } from "./check-result.ts";
 import type { Component } from "./components.ts";
 import type { DrillInfo } from "./drill.ts";

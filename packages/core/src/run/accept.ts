@@ -8,12 +8,12 @@ import { shipped } from "@dhelix-e2e/base/locations";
 import { type Cassette, MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { parseCassette, serializeCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { acceptRequests } from "@dhelix-e2e/fixtures/replay/accept";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
 import type { AgentCatalog } from "../domain/agent.ts";
 import { type FrozenRun, type SessionPlan, sessionSpec } from "../domain/manifest.ts";
 import { emptySummary, type SessionSummary } from "../domain/summary.ts";
 import { EVIDENCE_CASSETTE } from "../session/evidence/recorder.ts";
 import { replayRules } from "../session/replies/replay.ts";
-import { isWithin } from "../workspace/paths.ts";
 
 export interface AcceptResult {
   /** The cassette, as the user knows it. */

@@ -2,6 +2,8 @@
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { type FrozenFiles, layDown } from "@dhelix-e2e/sandbox/workspace/frozen-files";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import pLimit from "p-limit";
 import { readCode } from "../analysis/code/code.ts";
 import { type Mutant, pickMutants, plant, possibleMutants } from "../analysis/code/mutants.ts";
@@ -9,8 +11,6 @@ import { valueMutants } from "../analysis/code/value-mutants.ts";
 import type { CheckSpec } from "../domain/check-result.ts";
 import type { Suite } from "../domain/suite.ts";
 import { solutionOf } from "../toolchains/solution.ts";
-import { type FrozenFiles, layDown } from "../workspace/frozen-files.ts";
-import { removeTree } from "../workspace/remove.ts";
 import { isGradable, type ValidateOptions, validateProject } from "./validate.ts";
 
 const SEED = 1;

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
+import { copyTree } from "@dhelix-e2e/sandbox/workspace/copy";
 import type { RunState } from "../domain/manifest.ts";
 import { type FrozenRun, sessionSpec } from "../domain/manifest.ts";
 import { withOptIns } from "../domain/opt-in.ts";
@@ -10,7 +11,6 @@ import type { SessionSummary } from "../domain/summary.ts";
 import { EVENTS_FILE } from "../session/evidence/event-file.ts";
 import { regradeSession } from "../session/regrade.ts";
 import { findSuites, isSuitePath } from "../suite/catalog.ts";
-import { copyTree } from "../workspace/copy.ts";
 import { guardSessions } from "./planning/guards.ts";
 import { newRunId } from "./planning/plan.ts";
 import { addMissedRating, type Judge, type JudgeRequest, judgeFor } from "./rejudge.ts";

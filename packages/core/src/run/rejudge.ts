@@ -1,6 +1,7 @@
 /** Gets the ratings that a run's judge missed, from the run's evidence. */
 import { join } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
+import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
 import type { SessionEvent } from "../domain/events.ts";
 import type { FrozenRun, JudgePlan, SessionPlan, SessionSpec } from "../domain/manifest.ts";
 import type { Ledger } from "../domain/spend.ts";
@@ -16,7 +17,6 @@ import {
 import { EVENTS_FILE, readEventFile, rewriteEventFile } from "../session/evidence/event-file.ts";
 import { maskerFor } from "../session/evidence/scrub.ts";
 import { judgeSession } from "../session/judge/judge.ts";
-import { FolderView } from "../workspace/files.ts";
 import { overlay, type RunRequest } from "./options/request.ts";
 import { priceFor } from "./planning/plan-prices.ts";
 

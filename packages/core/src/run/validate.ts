@@ -4,6 +4,16 @@ import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { stateHome } from "@dhelix-e2e/base/locations";
+import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
+import { takeHostLock } from "@dhelix-e2e/sandbox/confinement/host-lock";
+import type {
+  NetworkMode,
+  SandboxKind,
+  SandboxMode,
+} from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import { Grader } from "../checks/grader.ts";
 import { PROJECT_CHECKS } from "../checks/project/all.ts";
 import { hasWrapper } from "../checks/project/build-tool.ts";
@@ -14,16 +24,10 @@ import { resolveLimits } from "../domain/limits.ts";
 import { withOptIns } from "../domain/opt-in.ts";
 import type { Suite } from "../domain/suite.ts";
 import { emptySummary } from "../domain/summary.ts";
-import { toolchainEnvironment } from "../sandbox/environment.ts";
-import { takeHostLock } from "../sandbox/host-lock.ts";
-import type { NetworkMode, SandboxKind, SandboxMode } from "../sandbox/sandbox.ts";
 import { findBrowser, requireBrowser } from "../toolchains/browser.ts";
 import { confine, requireSandbox } from "../toolchains/confinement.ts";
 import { equip } from "../toolchains/equip.ts";
 import { describeLacks, lacksOf, requirementResults, without } from "../toolchains/needs.ts";
-import { FolderView } from "../workspace/files.ts";
-import { isWithin } from "../workspace/paths.ts";
-import { removeTree } from "../workspace/remove.ts";
 
 const INSTRUCTION_FILES = [INSTRUCTION_FILE, "AGENTS.md", "CLAUDE.md", "GEMINI.md"];
 

@@ -7,11 +7,11 @@ import { basename, dirname, join, resolve } from "node:path";
 import { readDataFile } from "@dhelix-e2e/base/input/data-file";
 import { shipped } from "@dhelix-e2e/base/locations";
 import { pace } from "@dhelix-e2e/base/pace";
+import { isHostFolderShown } from "@dhelix-e2e/sandbox/confinement/mounts";
+import { isWithin, repositoryAround } from "@dhelix-e2e/sandbox/workspace/paths";
 import * as z from "zod";
 import type { SessionSpec } from "../domain/manifest.ts";
 import type { Suite } from "../domain/suite.ts";
-import { isHostFolderShown } from "../sandbox/mounts.ts";
-import { isWithin, repositoryAround } from "../workspace/paths.ts";
 
 /** A run's sessions share a search, and a long run still notices new evidence. */
 const KEPT_MS = 30_000;

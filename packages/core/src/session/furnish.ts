@@ -1,6 +1,6 @@
+import type { Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { layDown } from "@dhelix-e2e/sandbox/workspace/frozen-files";
 import type { Suite } from "../domain/suite.ts";
-import type { Sandbox } from "../sandbox/sandbox.ts";
-import { layDown } from "../workspace/frozen-files.ts";
 
 /**
  * Gives the agent's sandbox the suite's files for HOME and its variables. Those of the agent's adapter win, so that no

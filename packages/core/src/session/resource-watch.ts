@@ -5,15 +5,20 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { formatSize } from "@dhelix-e2e/base/input/size";
+import { IMAGE_COPY } from "@dhelix-e2e/sandbox/confinement/image-root";
+import { holdMoreThan, processesBelow } from "@dhelix-e2e/sandbox/confinement/process-usage";
+import type { Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import {
+  type DiskUse,
+  diskUse,
+  freeBytes,
+  removeFilesAbove,
+} from "@dhelix-e2e/sandbox/workspace/disk";
 import type { ResourceLimits } from "../domain/resources.ts";
 import { SessionStop, type StopSwitch } from "../domain/stop.ts";
 import type { SessionSummary } from "../domain/summary.ts";
 import { decideVerdict } from "../domain/verdict.ts";
-import { IMAGE_COPY } from "../sandbox/image-root.ts";
-import { holdMoreThan, processesBelow } from "../sandbox/process-usage.ts";
-import type { Sandbox } from "../sandbox/sandbox.ts";
 import type { Confinement } from "../toolchains/confinement.ts";
-import { type DiskUse, diskUse, freeBytes, removeFilesAbove } from "../workspace/disk.ts";
 
 const MIB = 1024 * 1024;
 const SAMPLE_MS = 500;

@@ -1,4 +1,5 @@
 import { formatDuration } from "@dhelix-e2e/base/input/duration";
+import type { Snapshots } from "@dhelix-e2e/sandbox/workspace/snapshots";
 import type { AgentDriver, TurnEnding } from "../domain/agent.ts";
 import { UNSTRUCK_FAULTS } from "../domain/check-result.ts";
 import type { Limits } from "../domain/limits.ts";
@@ -6,7 +7,6 @@ import { faultPositions } from "../domain/replay-fields.ts";
 import { SessionStop, type StopSwitch, timeLimitStop } from "../domain/stop.ts";
 import type { Turn } from "../domain/suite.ts";
 import { wasCutShort } from "../domain/user-actions.ts";
-import type { Snapshots } from "../workspace/snapshots.ts";
 import { type AgentLink, exchangeLimitStop } from "./agent-link.ts";
 import { blameForLimit, stopForCause, stopForLastError, stopForNoRequest } from "./blame.ts";
 import type { Evidence } from "./evidence/evidence.ts";

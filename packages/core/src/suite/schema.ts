@@ -1,4 +1,5 @@
 import { duration, formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { NETWORK_MODES } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import * as z from "zod";
 import { checkSpecSchema } from "../checks/registry.ts";
 import { componentsSchema } from "../domain/components.ts";
@@ -7,7 +8,6 @@ import { recipeProblems, recipesSchema } from "../domain/recipe.ts";
 import { faultsField, replayField } from "../domain/replay-fields.ts";
 import { PHASES, SUITE_KINDS, TURN_ENDS } from "../domain/suite.ts";
 import { userTurnFields, userTurnProblem } from "../domain/user-actions.ts";
-import { NETWORK_MODES } from "../sandbox/sandbox.ts";
 import { hiddenTestProblems } from "./hidden-test-rules.ts";
 import { stepsField } from "./script-schema.ts";
 import { settingFields, settingProblems } from "./setting-fields.ts";

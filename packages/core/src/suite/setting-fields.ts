@@ -1,10 +1,10 @@
 /** The fields of a suite that set the scene: what the agent starts with, and how the model's service behaves. */
 import { nonEmptyText, type Problem, workspacePath } from "@dhelix-e2e/base/input/fields";
+import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace/frozen-files";
 import * as z from "zod";
 import { DRILL_FAMILY_IDS } from "../domain/drill.ts";
 import { type LongText, longText, writtenOut } from "../domain/long-text.ts";
 import { NEEDS } from "../domain/suite.ts";
-import type { FrozenFiles } from "../workspace/frozen-files.ts";
 
 /** The sandbox sets these, and an agent that had others would leave it or miss its toolchains. */
 const RESERVED_VARIABLES = new Set(["HOME", "PATH", "TMPDIR"]);

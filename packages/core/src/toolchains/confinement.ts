@@ -1,20 +1,20 @@
 import { realpathSync } from "node:fs";
 import { InputError } from "@dhelix-e2e/base/errors";
-import { needsOf } from "../domain/components.ts";
-import { imageFor } from "../domain/image.ts";
-import type { RunSettings } from "../domain/manifest.ts";
-import type { Suite } from "../domain/suite.ts";
-import { type CommandSource, untrustedAuthor } from "../domain/trust.ts";
-import { chooseSandbox, type SandboxChoice } from "../sandbox/choose.ts";
-import { findProgram } from "../sandbox/environment.ts";
-import { findInImage } from "../sandbox/image-root.ts";
+import { chooseSandbox, type SandboxChoice } from "@dhelix-e2e/sandbox/confinement/choose";
+import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
+import { findInImage } from "@dhelix-e2e/sandbox/confinement/image-root";
 import type {
   Folders,
   NetworkMode,
   Sandbox,
   SandboxKind,
   UnpackedImage,
-} from "../sandbox/sandbox.ts";
+} from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { needsOf } from "../domain/components.ts";
+import { imageFor } from "../domain/image.ts";
+import type { RunSettings } from "../domain/manifest.ts";
+import type { Suite } from "../domain/suite.ts";
+import { type CommandSource, untrustedAuthor } from "../domain/trust.ts";
 import { installationsOf } from "./installations.ts";
 
 /** How one session's agent and checks are kept apart from the machine and from other sessions. */

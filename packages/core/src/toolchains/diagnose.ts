@@ -1,8 +1,8 @@
 import { stateHome } from "@dhelix-e2e/base/locations";
+import { chooseSandbox } from "@dhelix-e2e/sandbox/confinement/choose";
+import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
 import type { FoundBrowser } from "../domain/browser.ts";
 import type { Suite } from "../domain/suite.ts";
-import { chooseSandbox } from "../sandbox/choose.ts";
-import { findProgram } from "../sandbox/environment.ts";
 import { findBrowser, opensPages } from "./browser.ts";
 import { type ConfinementSettings, confine } from "./confinement.ts";
 import { installHint } from "./install-hints.ts";

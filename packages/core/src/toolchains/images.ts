@@ -4,13 +4,13 @@ import { mkdir, mkdtemp, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { stateHome } from "@dhelix-e2e/base/locations";
+import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
+import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
+import type { UnpackedImage } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import { execa } from "execa";
 import * as z from "zod";
 import { absoluteImage, type PinnedImage } from "../domain/image.ts";
-import { lastLines } from "../sandbox/command.ts";
-import { findProgram } from "../sandbox/environment.ts";
-import type { UnpackedImage } from "../sandbox/sandbox.ts";
-import { removeTree } from "../workspace/remove.ts";
 import { holdImage, imageFolder } from "./image-store.ts";
 import { installHint } from "./install-hints.ts";
 

@@ -4,10 +4,10 @@ import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { asObject, asString, parseJson } from "@dhelix-e2e/base/json";
-import { findProgram } from "../sandbox/environment.ts";
-import { installationOf } from "../sandbox/mounts.ts";
-import type { Installation } from "../sandbox/sandbox.ts";
-import { isWithin } from "../workspace/paths.ts";
+import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
+import { installationOf } from "@dhelix-e2e/sandbox/confinement/mounts";
+import type { Installation } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
 
 /** Many programs share these. A tool that is installed here expects not to write to it. */
 const SHARED = /^\/(usr(\/local)?)?(\/s?bin)?$|^\/(nix|snap)\//;

@@ -7,8 +7,8 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "n
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename, dirname, join } from "node:path";
+import type { Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import { parse } from "yaml";
-import type { Sandbox } from "../sandbox/sandbox.ts";
 
 const ports = new Map<string, Promise<number>>();
 

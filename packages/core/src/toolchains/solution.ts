@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace/frozen-files";
 import type { Suite } from "../domain/suite.ts";
-import type { FrozenFiles } from "../workspace/frozen-files.ts";
 
 const staysInside = (path: string): boolean =>
   !posix.isAbsolute(path) && path.split("/")[0] !== "..";

@@ -2,9 +2,9 @@
 import { mkdtemp, realpath } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type CommandResult, runCommand } from "../sandbox/command.ts";
-import { createFolders } from "../sandbox/folders.ts";
-import { removeTree } from "../workspace/remove.ts";
+import { type CommandResult, runCommand } from "@dhelix-e2e/sandbox/confinement/command";
+import { createFolders } from "@dhelix-e2e/sandbox/confinement/folders";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import type { Confinement } from "./confinement.ts";
 import { withHomeSettings } from "./equip.ts";
 

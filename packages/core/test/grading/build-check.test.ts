@@ -2,7 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { createProject } from "../../../../test/support/project.ts";
-import { findProgram } from "../../src/sandbox/environment.ts";
+import { findProgram } from "../../../sandbox/src/confinement/environment.ts";
 import { grade, outcome } from "./support.ts";
 
 const ZIP_END = "PK\x05\x06";

@@ -1,6 +1,6 @@
 import { decodeText } from "@dhelix-e2e/base/input/text-file";
-import { type FileChange, readObject } from "@dhelix-e2e/core/workspace/snapshots";
 import { SecretMasker } from "@dhelix-e2e/fixtures/redact";
+import { type FileChange, readObject } from "@dhelix-e2e/sandbox/workspace/snapshots";
 import { structuredPatch } from "diff";
 import { clip, counted } from "../model/wording.ts";
 

@@ -2,7 +2,6 @@ import { ADAPTERS } from "@dhelix-e2e/agents/catalog";
 import { messageOf } from "@dhelix-e2e/base/errors";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
 import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
-import { toolchainEnvironment } from "@dhelix-e2e/core/sandbox/environment";
 import { findSuites } from "@dhelix-e2e/core/suite/catalog";
 import {
   diagnoseMachine,
@@ -12,6 +11,7 @@ import {
 } from "@dhelix-e2e/core/toolchains/diagnose";
 import { diagnoseRedis } from "@dhelix-e2e/daemon/redis/diagnose";
 import { siteOf } from "@dhelix-e2e/library/runs/open";
+import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
 import { toProjectRequest } from "../../flags/project.ts";
 import { formatTable } from "../../output/table.ts";
 

@@ -1,4 +1,4 @@
-import { SANDBOX_MODES } from "@dhelix-e2e/core/sandbox/sandbox";
+import { SANDBOX_MODES } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import { Command, Option } from "commander";
 import { examples } from "../../flags/help.ts";
 import { positiveInteger } from "../../flags/option-values.ts";

@@ -3,9 +3,9 @@ import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
 import { selectSuites } from "@dhelix-e2e/core/run/planning/select";
-import type { SandboxMode } from "@dhelix-e2e/core/sandbox/sandbox";
 import type { CacheState } from "@dhelix-e2e/core/toolchains/equip";
 import { warmCaches } from "@dhelix-e2e/library/runs/warm";
+import type { SandboxMode } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import { interruptSignal } from "../../process/interrupt.ts";
 
 interface Options {

@@ -1,4 +1,4 @@
-import type { FileView } from "../../workspace/files.ts";
+import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
 import { type Code, readCode } from "../code/code.ts";
 import { executableLines } from "../code/executable-lines.ts";
 import { emptyLines, ignoredLines, omittedMethodLines } from "../code/lines.ts";

@@ -2,9 +2,9 @@ import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 import { parseJson } from "@dhelix-e2e/base/json";
 import { shipped } from "@dhelix-e2e/base/locations";
+import { OutputTail } from "@dhelix-e2e/sandbox/confinement/command";
+import type { ConfinedProcess, Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import * as z from "zod";
-import { OutputTail } from "../../sandbox/command.ts";
-import type { ConfinedProcess, Sandbox } from "../../sandbox/sandbox.ts";
 import type { Order, Reply } from "./messages.ts";
 
 /** The relay keeps time itself; this is for one that the project's code has stopped. */

@@ -1,5 +1,5 @@
+import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
 import type { CheckOutcome } from "../../domain/check-result.ts";
-import { lastLines } from "../../sandbox/command.ts";
 import { failed, passed, unverified } from "../kit/check.ts";
 import { isPageStep } from "./page-step.ts";
 import type { RelayClient } from "./relay-client.ts";

@@ -5,9 +5,9 @@
 import { createRequire } from "node:module";
 import { asObject, parseJson } from "@dhelix-e2e/base/json";
 import { shipped } from "@dhelix-e2e/base/locations";
+import { lastLines, OutputTail } from "@dhelix-e2e/sandbox/confinement/command";
+import type { ConfinedProcess, Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import type * as Playwright from "playwright-core";
-import { lastLines, OutputTail } from "../../sandbox/command.ts";
-import type { ConfinedProcess, Sandbox } from "../../sandbox/sandbox.ts";
 
 const START_TIMEOUT_MS = 90_000;
 

@@ -4,8 +4,8 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { isObject, parseJson } from "@dhelix-e2e/base/json";
 import { shipped } from "@dhelix-e2e/base/locations";
+import { lastLines, runCommand } from "@dhelix-e2e/sandbox/confinement/command";
 import * as z from "zod";
-import { lastLines, runCommand } from "../../sandbox/command.ts";
 import { excerpt, type Scratch } from "../kit/check.ts";
 import type { Answer, Call } from "./call.ts";
 

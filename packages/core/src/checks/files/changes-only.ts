@@ -1,8 +1,8 @@
+import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
+import type { FileChange } from "@dhelix-e2e/sandbox/workspace/snapshots";
 import * as z from "zod";
 import type { ToolAction } from "../../analysis/shell/tool-action.ts";
 import { isMatch, patternField } from "../../analysis/text/pattern.ts";
-import type { FileView } from "../../workspace/files.ts";
-import type { FileChange } from "../../workspace/snapshots.ts";
 import {
   type CheckContext,
   defineCheck,

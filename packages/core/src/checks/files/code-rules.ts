@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
 import * as z from "zod";
 import { readCode } from "../../analysis/code/code.ts";
 import {
@@ -8,7 +9,6 @@ import {
   type Violation,
 } from "../../analysis/code/code-rules.ts";
 import { isScript } from "../../analysis/code/javascript.ts";
-import type { FileView } from "../../workspace/files.ts";
 import { defineCheck, excerpt, failed, passed, type Unreadable } from "../kit/check.ts";
 import { firstFew, globs, sourceFiles } from "../kit/source-files.ts";
 

@@ -1,5 +1,9 @@
 import type { JsonObject } from "@dhelix-e2e/base/json";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
+import type { CommandResult } from "@dhelix-e2e/sandbox/confinement/command";
+import type { Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import type { FileView, FolderView } from "@dhelix-e2e/sandbox/workspace/files";
+import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace/frozen-files";
 import * as z from "zod";
 import type { FoundBrowser } from "../../domain/browser.ts";
 import type { CheckOutcome, CheckSpec } from "../../domain/check-result.ts";
@@ -8,10 +12,6 @@ import type { Limits } from "../../domain/limits.ts";
 import { METRIC_IDS, type MetricId } from "../../domain/metric-ids.ts";
 import type { Suite } from "../../domain/suite.ts";
 import type { TurnRecord } from "../../domain/summary.ts";
-import type { CommandResult } from "../../sandbox/command.ts";
-import type { Sandbox } from "../../sandbox/sandbox.ts";
-import type { FileView, FolderView } from "../../workspace/files.ts";
-import type { FrozenFiles } from "../../workspace/frozen-files.ts";
 
 /** Why a check has nothing to judge. It fails with this in its message. */
 export interface Unreadable {

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
+import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
 import picomatch from "picomatch";
-import type { FileView } from "../../workspace/files.ts";
 
 /** `!(a|b)` is a pattern of its own, and no exclusion. */
 export const isExclusion = (glob: string): boolean => /^!(?!\()/.test(glob);

@@ -1,10 +1,10 @@
 import { workspacePath } from "@dhelix-e2e/base/input/fields";
 import { pace } from "@dhelix-e2e/base/pace";
+import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
 import * as z from "zod";
 import { readCode } from "../../analysis/code/code.ts";
 import { PatternTooSlow } from "../../analysis/text/pattern.ts";
 import type { CheckOutcome } from "../../domain/check-result.ts";
-import type { FileView } from "../../workspace/files.ts";
 import { type Unreadable, unverified } from "./check.ts";
 import { requiredFiles } from "./globs.ts";
 

@@ -1,4 +1,4 @@
-import { replacePath } from "../../workspace/change.ts";
+import { replacePath } from "@dhelix-e2e/sandbox/workspace/change";
 import { type Execution, execute, resolveCommand } from "./build-tool.ts";
 import { clearLeftovers } from "./leftovers.ts";
 import type { Project } from "./project-check.ts";

@@ -1,8 +1,8 @@
 import { posix } from "node:path";
 import type { JsonObject } from "@dhelix-e2e/base/json";
+import { type CommandResult, lastLines } from "@dhelix-e2e/sandbox/confinement/command";
+import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
 import { needsOf } from "../../domain/components.ts";
-import { type CommandResult, lastLines } from "../../sandbox/command.ts";
-import type { FileView } from "../../workspace/files.ts";
 import type { Scratch } from "../kit/check.ts";
 import type { Project } from "./project-check.ts";
 

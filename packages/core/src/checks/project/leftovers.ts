@@ -1,8 +1,8 @@
 /** What an earlier build left in a copy, and what a new one adds. No link is ever followed here. */
 import { posix } from "node:path";
 import { pace } from "@dhelix-e2e/base/pace";
-import { replacePath } from "../../workspace/change.ts";
-import { statsOf, walk } from "../../workspace/walk.ts";
+import { replacePath } from "@dhelix-e2e/sandbox/workspace/change";
+import { statsOf, walk } from "@dhelix-e2e/sandbox/workspace/walk";
 import { globMatcher } from "../kit/globs.ts";
 
 export interface Entry {

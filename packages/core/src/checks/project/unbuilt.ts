@@ -1,8 +1,8 @@
 /** What only a missing program could have made or done is not held against the agent. */
 import { posix } from "node:path";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
 import type { CheckOutcome, CheckSpec } from "../../domain/check-result.ts";
 import { needsOf } from "../../domain/components.ts";
-import { isWithin } from "../../workspace/paths.ts";
 import { type CheckContext, unverified } from "../kit/check.ts";
 import { globMatcher } from "../kit/globs.ts";
 import { type Globs, globsIn } from "./project-check.ts";

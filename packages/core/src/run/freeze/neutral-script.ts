@@ -2,10 +2,10 @@
 import { asObject, asObjects, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
 import { groupBy } from "@dhelix-e2e/base/lists";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
+import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
 import type { ToolAction } from "../../analysis/shell/tool-action.ts";
 import type { ToolUse, TurnRecord } from "../../domain/summary.ts";
 import type { WrittenAction, WrittenStep } from "../../suite/script-schema.ts";
-import type { FileView } from "../../workspace/files.ts";
 
 /** The names under which agents take a file's content, and the two sides of an edit. */
 export type ArgumentNames = Readonly<Record<"content" | "old" | "new", readonly string[]>>;

@@ -1,6 +1,6 @@
 import type { Places } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { placeMover } from "@dhelix-e2e/fixtures/cassette/places";
-import { FIXED_FOLDERS } from "../../sandbox/mounts.ts";
+import { FIXED_FOLDERS } from "@dhelix-e2e/sandbox/confinement/mounts";
 import type { WrittenStep } from "../../suite/script-schema.ts";
 
 /** Takes `cd src` and `cd ./app`; leaves `cd . && make`. */

@@ -7,9 +7,9 @@ import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import { shipped } from "@dhelix-e2e/base/locations";
 import { MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
 import type { FrozenCassette } from "../../domain/manifest.ts";
 import { SCRIPTED_MODEL } from "../../domain/mode.ts";
-import { isWithin } from "../../workspace/paths.ts";
 
 const MARK = /\+[0-9a-f]{8}$/;
 const FILE_NAME = /^(.+?)(?:\+[0-9a-f]{8})?(?:~(\d+))?\.json$/;

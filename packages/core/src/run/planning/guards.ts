@@ -2,10 +2,10 @@ import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
+import type { SandboxKind } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { isWithin, repositoryAround } from "@dhelix-e2e/sandbox/workspace/paths";
 import type { RunInputs, RunSettings, SessionPlan } from "../../domain/manifest.ts";
-import type { SandboxKind } from "../../sandbox/sandbox.ts";
 import { requireSandbox } from "../../toolchains/confinement.ts";
-import { isWithin, repositoryAround } from "../../workspace/paths.ts";
 
 /** Resolves links in the part of a path that exists. */
 function realPathOf(path: string): string {

@@ -3,6 +3,8 @@ import { join, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { shipped, stateHome } from "@dhelix-e2e/base/locations";
 import { serviceAt } from "@dhelix-e2e/fixtures/wire/services";
+import { chooseSandboxEarly, DEFAULT_SANDBOX } from "@dhelix-e2e/sandbox/confinement/choose";
+import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
 import type { AgentCatalog, AgentInstall } from "../../domain/agent.ts";
 import { imageFor } from "../../domain/image.ts";
 import {
@@ -19,8 +21,6 @@ import { SESSION_VARIABLES } from "../../domain/run-options.ts";
 import type { Suite } from "../../domain/suite.ts";
 import { suiteDigest } from "../../domain/suite-digest.ts";
 import { resolveUpstream, type Secrets } from "../../domain/upstream.ts";
-import { chooseSandboxEarly, DEFAULT_SANDBOX } from "../../sandbox/choose.ts";
-import { toolchainEnvironment } from "../../sandbox/environment.ts";
 import { sessionCommand } from "../options/command-line.ts";
 import { findProjectFile, withFiles } from "../options/project-file.ts";
 import type { RunRequest } from "../options/request.ts";

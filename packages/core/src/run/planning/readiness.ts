@@ -1,10 +1,10 @@
 /** What a machine must have before anything is spent on a run. */
 import { InputError } from "@dhelix-e2e/base/errors";
+import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
 import type { AgentInstall } from "../../domain/agent.ts";
 import { imageFor, type PinnedImage } from "../../domain/image.ts";
 import type { RunSettings, SessionPlan } from "../../domain/manifest.ts";
 import type { Suite } from "../../domain/suite.ts";
-import { lastLines } from "../../sandbox/command.ts";
 import { requireBrowser } from "../../toolchains/browser.ts";
 import { type Confinement, confine } from "../../toolchains/confinement.ts";
 import { describeLacks, type Lack, lacksOf } from "../../toolchains/needs.ts";

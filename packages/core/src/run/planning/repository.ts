@@ -4,8 +4,8 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { InputError } from "@dhelix-e2e/base/errors";
-import { lastLines } from "../../sandbox/command.ts";
-import { removeTree } from "../../workspace/remove.ts";
+import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 
 const GIT_TIMEOUT_MS = 60_000;
 const MAX_BUNDLE_MIB = 32;

@@ -6,6 +6,7 @@ import {
   releaseLock,
   takeLock,
 } from "@dhelix-e2e/base/process-lock";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import { isResult, type ResumeChanges } from "../../domain/resume.ts";
 import { EVENTS_FILE } from "../../session/evidence/event-file.ts";
 import {
@@ -14,7 +15,6 @@ import {
   type EndEvent,
   endOfLog,
 } from "../../session/evidence/last-event.ts";
-import { removeTree } from "../../workspace/remove.ts";
 import type { RunStore } from "./store.ts";
 
 /** `cancel` asks whoever runs the sessions to stop; `finished` says that the reports are out. */
@@ -91,7 +91,8 @@ export class RunFolder {
     if (!existsSync(dir)) return;
     // A session that ends in good order removes its HOME.
     const home = join(dir, "home");
-    if (existsSync(home)) await (await import("../../sandbox/unconfined.ts")).killLeftovers(home);
+    if (existsSync(home))
+      await (await import("@dhelix-e2e/sandbox/confinement/unconfined")).killLeftovers(home);
     if (!existsSync(join(dir, "workspace"))) return removeTree(dir);
     await removeTree(aside);
     mkdirSync(dirname(aside), { recursive: true });

@@ -10,6 +10,7 @@ import { basename, join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { asObject, parseJson } from "@dhelix-e2e/base/json";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import {
   type FrozenRun,
   RUN_FORMAT_VERSION,
@@ -19,7 +20,6 @@ import {
 } from "../../domain/manifest.ts";
 import { summarize } from "../../domain/summary.ts";
 import { EVENTS_FILE, readEventFile } from "../../session/evidence/event-file.ts";
-import { removeTree } from "../../workspace/remove.ts";
 
 const MAX_IDS_SHOWN = 10;
 

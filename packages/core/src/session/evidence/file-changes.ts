@@ -1,7 +1,7 @@
 import { pace } from "@dhelix-e2e/base/pace";
+import type { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
+import type { FileChange, Snapshots } from "@dhelix-e2e/sandbox/workspace/snapshots";
 import { MAX_HEARTBEAT_FILES } from "../../domain/summary.ts";
-import type { FolderView } from "../../workspace/files.ts";
-import type { FileChange, Snapshots } from "../../workspace/snapshots.ts";
 import type { Evidence } from "./evidence.ts";
 
 /** One event with a hundred thousand changes would hold up whatever writes, sends or reads it. */

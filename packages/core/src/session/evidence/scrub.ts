@@ -3,12 +3,12 @@ import { rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "@dhelix-e2e/base/errors";
 import { SecretMasker } from "@dhelix-e2e/fixtures/redact";
+import { readFound } from "@dhelix-e2e/sandbox/workspace/files";
+import { readObject } from "@dhelix-e2e/sandbox/workspace/snapshots";
+import { walk } from "@dhelix-e2e/sandbox/workspace/walk";
 import type { SessionEvent } from "../../domain/events.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import type { Suite } from "../../domain/suite.ts";
-import { readFound } from "../../workspace/files.ts";
-import { readObject } from "../../workspace/snapshots.ts";
-import { walk } from "../../workspace/walk.ts";
 import { EVENTS_FILE } from "./event-file.ts";
 
 /** What a prompt or a check spells out is the test's own data, and is compared to the letter. */

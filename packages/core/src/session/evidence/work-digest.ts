@@ -7,9 +7,9 @@ import { mapKilledPids } from "@dhelix-e2e/fixtures/replay/kill-guard";
 import { Quotes } from "@dhelix-e2e/fixtures/replay/quotes";
 import { readingOf } from "@dhelix-e2e/fixtures/replay/tool-output";
 import { Normalizer } from "@dhelix-e2e/fixtures/replay/volatile";
+import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
 import type { ReplayRules } from "../../domain/replay-fields.ts";
 import type { SessionSummary, ToolUse } from "../../domain/summary.ts";
-import type { FileView } from "../../workspace/files.ts";
 
 /** The values in programs' output that a replay would replace by today's, each mapped to a fixed mask. */
 function quotedValues(uses: readonly ToolUse[], normalizer: Normalizer): Quotes {

@@ -1,5 +1,5 @@
+import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
 import type { SessionSummary, ToolUse, TurnRecord } from "../../domain/summary.ts";
-import type { FileView } from "../../workspace/files.ts";
 
 /** In characters, for the turns and the files alike. */
 const HALF_LIMIT = 40_000;
