@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { SentRequests } from "../src/html/exchanges.ts";
-import type { Step, ToolStep, TurnTranscript } from "../src/html/transcript.ts";
+import type { ToolStep, TranscriptLine, TurnTranscript } from "../src/html/transcript.ts";
 import type { CheckReport, SessionReport, TurnReport } from "../src/model/schema.ts";
 import { tokensOf } from "../src/model/sessions.ts";
 import { counted, formatCost, formatTime, formatTokens } from "../src/model/wording.ts";
@@ -61,7 +61,7 @@ function ToolCall({ step: { name, subject, arguments: args, result } }: { step: 
   );
 }
 
-function showStep(step: Step): VNode {
+function showStep(step: TranscriptLine): VNode {
   if (step.kind === "tool") return <ToolCall step={step} />;
   const label = { text: "", error: "The model's service failed: ", fault: "Injected fault: " }[
     step.kind

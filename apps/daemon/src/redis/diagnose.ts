@@ -2,13 +2,13 @@ import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { messageOf } from "@dhelix-e2e/base/errors";
-import type { Finding } from "@dhelix-e2e/core/toolchains/diagnose";
+import type { Diagnosis } from "@dhelix-e2e/core/toolchains/diagnose";
 import { DaemonFiles, type Site } from "../machine/site.ts";
 import { Connection } from "./connection.ts";
 import { copyData, removeData } from "./damaged-data.ts";
 import { findRedisServer, PrivateRedis } from "./private-server.ts";
 
-type State = Omit<Finding, "name">;
+type State = Omit<Diagnosis, "name">;
 
 /** Starts a Redis on a copy of the private one's files, and if that fails, on none. */
 async function tryOnCopy(site: Site, program: string): Promise<State> {
@@ -49,7 +49,7 @@ async function stateOf(site: Site): Promise<State> {
 }
 
 /** Whether `enqueue` would have a Redis. It changes nothing in the state folder. */
-export async function diagnoseRedis(site: Site): Promise<Finding> {
+export async function diagnoseRedis(site: Site): Promise<Diagnosis> {
   const state = await stateOf(site).catch((error: unknown) => {
     const [detail = "", fix] = messageOf(error).split("\n");
     return { ok: false, detail, fix };

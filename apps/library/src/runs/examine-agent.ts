@@ -8,7 +8,7 @@ import type { AgentDriver } from "@dhelix-e2e/core/domain/agent";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
 import { emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
 import { EVIDENCE_CASSETTE } from "@dhelix-e2e/core/session/evidence/recorder";
-import type { Finding } from "@dhelix-e2e/core/toolchains/diagnose";
+import type { Diagnosis } from "@dhelix-e2e/core/toolchains/diagnose";
 import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import type { RunHooks } from "./hooks.ts";
 import { planTrial, type TrialOptions, tryRun } from "./trial.ts";
@@ -52,15 +52,15 @@ interface Trial {
   saysItForgets: boolean;
 }
 
-const sound = (name: string, detail: string): Finding => ({ name, ok: true, detail });
-const faulty = (name: string, detail: string, fix: string): Finding => ({
+const sound = (name: string, detail: string): Diagnosis => ({ name, ok: true, detail });
+const faulty = (name: string, detail: string, fix: string): Diagnosis => ({
   name,
   ok: false,
   detail,
   fix,
 });
 
-function gatewayFinding({ summary: { turns, end } }: Trial): Finding {
+function gatewayFinding({ summary: { turns, end } }: Trial): Diagnosis {
   const [exchange] = turns[0]?.exchanges ?? [];
   if (exchange) return sound("gateway", `its requests arrive, as ${exchange.wire}`);
   return faulty(
@@ -70,7 +70,7 @@ function gatewayFinding({ summary: { turns, end } }: Trial): Finding {
   );
 }
 
-function historyFinding({ summary: { turns }, saysItForgets }: Trial): Finding | undefined {
+function historyFinding({ summary: { turns }, saysItForgets }: Trial): Diagnosis | undefined {
   const [, second] = turns;
   if (!second?.exchanges.length) return undefined;
   if (second.promptsSent.includes(0)) return sound("history", "the second turn holds the first");
@@ -82,7 +82,7 @@ function historyFinding({ summary: { turns }, saysItForgets }: Trial): Finding |
   );
 }
 
-function toolsFinding({ driver: { tools }, offered }: Trial): Finding | undefined {
+function toolsFinding({ driver: { tools }, offered }: Trial): Diagnosis | undefined {
   if (offered.length === 0) return undefined;
   const unmapped = offered.filter((name) => {
     const call = { kind: "tool_call", id: "", name, arguments: "{}" } as const;
@@ -102,12 +102,12 @@ function toolsFinding({ driver: { tools }, offered }: Trial): Finding | undefine
   return sound("tools", `${offered.length - unmapped.length} mapped${rest}`);
 }
 
-function scriptFinding({ summary: { end } }: Trial): Finding {
+function scriptFinding({ summary: { end } }: Trial): Diagnosis {
   if (end?.verdict === "passed") return sound("script", "it wrote a file as the script said");
   return faulty("script", end?.message ?? "", "see the fields of an agent file in docs/agents.md");
 }
 
-function bookkeepingFinding({ summary: { turns } }: Trial): Finding | undefined {
+function bookkeepingFinding({ summary: { turns } }: Trial): Diagnosis | undefined {
   // The first two turns ask for nothing to be written.
   const own = new Set(turns.slice(0, 2).flatMap(({ changes }) => changes.map(({ path }) => path)));
   if (own.size === 0) return undefined;
@@ -118,7 +118,7 @@ function bookkeepingFinding({ summary: { turns } }: Trial): Finding | undefined 
   );
 }
 
-function findingsOf(trial: Trial, version: string): Finding[] {
+function findingsOf(trial: Trial, version: string): Diagnosis[] {
   const { end, turns } = trial.summary;
   if (turns.length === 0 || turns[0]?.cause === "launch") {
     const fix = "correct its command, or list what it must read under readable";
@@ -141,7 +141,7 @@ function toolsOffered({ start }: SessionSummary): string[] {
 export async function examineAgent(
   options: TrialOptions,
   hooks: Omit<RunHooks, "onEvent">,
-): Promise<Finding[]> {
+): Promise<Diagnosis[]> {
   const planned = await planTrial(TRIAL, options);
   let offered: string[] = [];
   const { summaries } = await tryRun(planned, hooks, (state) => {

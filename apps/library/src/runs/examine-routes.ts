@@ -10,7 +10,7 @@ import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
 import { goesLive, type RunRequest } from "@dhelix-e2e/core/run/options/request";
 import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { findSuites } from "@dhelix-e2e/core/suite/catalog";
-import type { Finding } from "@dhelix-e2e/core/toolchains/diagnose";
+import type { Diagnosis } from "@dhelix-e2e/core/toolchains/diagnose";
 import type { FailureKind } from "@dhelix-e2e/fixtures/wire/failure-kind";
 import type { RunHooks } from "./hooks.ts";
 import { tryRun } from "./trial.ts";
@@ -65,7 +65,7 @@ function fixFor({ turns }: SessionSummary, { agent }: SessionPlan): string {
   return `see the evidence of: dhelix-e2e run --probe ${ROUND_TRIP}, with the same flags`;
 }
 
-function routeFinding(plan: SessionPlan, summary: SessionSummary): Finding {
+function routeFinding(plan: SessionPlan, summary: SessionSummary): Diagnosis {
   const { end, notices } = summary;
   const name = `${plan.agent}, ${plan.model}`;
   const warnings = notices.filter(({ level }) => level === "warning").map(({ message }) => message);
@@ -80,7 +80,7 @@ function routeFinding(plan: SessionPlan, summary: SessionSummary): Finding {
   };
 }
 
-function judgeFinding({ judgement }: SessionSummary): Finding[] {
+function judgeFinding({ judgement }: SessionSummary): Diagnosis[] {
   if (!judgement) return [];
   const name = `judge, ${judgement.model}`;
   if (judgement.ratings.length > 0)
@@ -94,7 +94,7 @@ async function tryRoute(
   run: PlannedRun,
   plan: SessionPlan,
   hooks: Omit<RunHooks, "onEvent">,
-): Promise<Finding[]> {
+): Promise<Diagnosis[]> {
   const manifest = { ...run.manifest, id: `${run.manifest.id}-${plan.id}`, sessions: [plan] };
   const { summaries } = await tryRun({ ...run, manifest }, hooks);
   hooks.signal.throwIfAborted();
@@ -106,7 +106,7 @@ async function tryRoute(
 export async function examineRoutes(
   flags: RunRequest,
   hooks: Omit<RunHooks, "onEvent">,
-): Promise<Finding[]> {
+): Promise<Diagnosis[]> {
   const request = withFiles(flags);
   const context = { catalog: agentCatalog, env: process.env, cwd: process.cwd() };
   const picksSuites = OPTION_ROWS.some(([name, { picks }]) => picks === "suites" && request[name]);
@@ -123,7 +123,7 @@ export async function examineRoutes(
     { ...request, ...TRIAL_OPTIONS, models },
     { ...context, suites: findSuites(ROUND_TRIP), warn: hooks.warn },
   );
-  const findings: Finding[] = [];
+  const findings: Diagnosis[] = [];
   for (const plan of trial.manifest.sessions)
     findings.push(...(await tryRoute(trial, plan, hooks)));
   // Every session asks the same judge.

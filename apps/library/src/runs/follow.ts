@@ -18,7 +18,7 @@ export interface FollowHooks extends Pick<RunHooks, "onEvent"> {
 }
 
 /** Passes on what is new in a run each time that it is asked. */
-class Follower {
+class RunFollower {
   private readonly cursors = new Map<string, Cursor | undefined>();
   private readonly shownToEnd = new Map<string, string>();
   private reasons = new Set<string>();
@@ -80,7 +80,7 @@ export async function followRun(
   reader: RunReader,
   hooks: FollowHooks,
 ): Promise<{ state: RunState; standing: RunStanding }> {
-  const standing = await new Follower(reader, hooks).untilOver();
+  const standing = await new RunFollower(reader, hooks).untilOver();
   const state = await reader.state();
   if (hooks.signal?.aborted) return { state, standing };
   // No worker can write the `out` folder of a machine that has no daemon.

@@ -1,7 +1,7 @@
 import { stateHome } from "@dhelix-e2e/base/locations";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
 import { confine } from "@dhelix-e2e/core/toolchains/confinement";
-import { type CacheState, equip } from "@dhelix-e2e/core/toolchains/equip";
+import { type CacheState, withCaches } from "@dhelix-e2e/core/toolchains/with-caches";
 import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
 import type { SandboxMode } from "@dhelix-e2e/sandbox/confinement/sandbox";
 
@@ -27,7 +27,7 @@ export async function warmCaches(
     environment,
     hidden: [stateHome()],
   });
-  const { caches } = await equip(plain, suite, {
+  const { caches } = await withCaches(plain, suite, {
     path: environment.PATH,
     preferOffline: false,
     signal,

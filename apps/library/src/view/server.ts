@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { codeOf, InputError, messageOf } from "@dhelix-e2e/base/errors";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import { asJson, renderSitePage } from "@dhelix-e2e/reports/html/page";
-import { Site } from "./site.ts";
+import { ViewSite } from "./site.ts";
 
 /** Any port, so that the page can be reached through an SSH tunnel. Takes `localhost:9000`; leaves `localhost.example`. */
 const LOOPBACK_HOST = /^(127\.0\.0\.1|localhost)(:\d+)?$/;
@@ -24,7 +24,7 @@ interface Reply {
   body: string;
 }
 
-type Route = (site: Site, parameter: (name: string) => string) => Promise<unknown>;
+type Route = (site: ViewSite, parameter: (name: string) => string) => Promise<unknown>;
 
 const ROUTES = new Map<string, Route>([
   ["api/runs", (site, parameter) => site.list(Number(parameter("rows")) || 50)],
@@ -49,7 +49,7 @@ function isBelow(root: string, { url = "" }: IncomingMessage): boolean {
 async function answer(
   request: IncomingMessage,
   root: string,
-  site: Site,
+  site: ViewSite,
   page: string,
 ): Promise<Reply> {
   if (isForeign(request)) return refusal(403, "Only pages of 127.0.0.1 or localhost are answered.");
@@ -80,7 +80,7 @@ export async function serveRuns(
 ): Promise<{ server: Server; address: string }> {
   // The secret is in the path, since a cookie would also be sent to every other port of this machine.
   const root = `/${randomBytes(16).toString("hex")}/`;
-  const site = new Site(runs);
+  const site = new ViewSite(runs);
   const page = renderSitePage();
   const server = createServer(async (request, response) => {
     const { status, type, body } = await answer(request, root, site, page);

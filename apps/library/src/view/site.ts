@@ -67,7 +67,7 @@ async function listedRun(reader: RunReader): Promise<ListedRun> {
   };
 }
 
-export class Site {
+export class ViewSite {
   /** By run. Reading a run's every event is slow, so each is read again only when it has changed. */
   private readonly points = new Map<string, TrendPoint[]>();
   private readonly changedAt = new Map<string, number | undefined>();

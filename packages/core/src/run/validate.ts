@@ -26,8 +26,8 @@ import type { Suite } from "../domain/suite.ts";
 import { emptySummary } from "../domain/summary.ts";
 import { findBrowser, requireBrowser } from "../toolchains/browser.ts";
 import { confine, requireSandbox } from "../toolchains/confinement.ts";
-import { equip } from "../toolchains/equip.ts";
 import { describeLacks, lacksOf, requirementResults, without } from "../toolchains/needs.ts";
+import { withCaches } from "../toolchains/with-caches.ts";
 
 const INSTRUCTION_FILES = [INSTRUCTION_FILE, "AGENTS.md", "CLAUDE.md", "GEMINI.md"];
 
@@ -132,7 +132,7 @@ export async function validateProject(
   const browsing = { browser: options.browser, environment };
   await requireBrowser(suite, browsing, plain);
   if (plain.warning) notify(plain.warning);
-  const confinement = await equip(without(lacks, plain), suite, {
+  const confinement = await withCaches(without(lacks, plain), suite, {
     path: environment.PATH,
     preferOffline: false,
     signal,

@@ -6,12 +6,13 @@ import { startGateway } from "@dhelix-e2e/fixtures/gateway/server";
 import { Auditor } from "@dhelix-e2e/fixtures/rules/session/auditor";
 import type { Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
+import { layDown } from "@dhelix-e2e/sandbox/workspace/frozen-files";
 import type { AgentDriver, AgentEvent, Conversation } from "../domain/agent.ts";
 import type { SessionSpec } from "../domain/manifest.ts";
 import type { Ledger } from "../domain/spend.ts";
 import { SessionStop, type StopSwitch } from "../domain/stop.ts";
-import type { Secrets } from "../domain/upstream.ts";
-import { credentialsFor } from "../domain/upstream.ts";
+import type { Suite } from "../domain/suite.ts";
+import { credentialsFor, type Secrets } from "../domain/upstream.ts";
 import { meansNeeded } from "../domain/user-actions.ts";
 import { Waits } from "./background-waits.ts";
 import { generationErrorStop } from "./conformance.ts";
@@ -23,6 +24,19 @@ import type { Journal } from "./replies/journal.ts";
 import type { Replies } from "./replies/replies.ts";
 import { trafficOf } from "./traffic.ts";
 import { answerPermission, requireMeans } from "./user.ts";
+
+/**
+ * Gives the agent's sandbox the suite's files for HOME and its variables. Those of the agent's adapter win, so that no
+ * suite leads an agent past the gateway by mistake.
+ */
+export function withSuiteSettings(sandbox: Sandbox, { home, env }: Suite): Sandbox {
+  if (home) layDown(home, sandbox.host.home);
+  if (!env) return sandbox;
+  return {
+    ...sandbox,
+    spawn: (launch) => sandbox.spawn({ ...launch, env: { ...env, ...launch.env } }),
+  };
+}
 
 export interface LinkOptions {
   spec: SessionSpec;

@@ -39,7 +39,7 @@ export class Waits implements BackgroundWaits {
     await this.until(() => !this.work.isRunning(call), this.commandMs);
   }
 
-  async patiently(event: Promise<void>): Promise<void> {
+  async atMostUntilLimit(event: Promise<void>): Promise<void> {
     await this.within(event, this.commandMs);
   }
 
@@ -75,7 +75,7 @@ export class Waits implements BackgroundWaits {
     const { work } = this;
     do {
       await this.until(() => work.isBusy || !work.owesNotice, NOTICE_MS);
-      if (!work.isBusy) work.forgiveNotices();
+      if (!work.isBusy) work.stopAwaitingNotices();
       await this.until(() => !work.isBusy);
     } while (work.owesNotice && !this.stopSwitch.reason);
   }

@@ -81,7 +81,7 @@ export class BackgroundWork {
   }
 
   /** Stops expecting the agent to tell the model of what has ended so far. */
-  forgiveNotices(): void {
+  stopAwaitingNotices(): void {
     for (const job of this.jobs.values()) if (job.outcome) job.notifies = false;
   }
 

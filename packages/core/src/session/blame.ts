@@ -1,7 +1,7 @@
 /** Whose fault it was that a turn went no further. Time that was not the agent's never makes it fail. */
 
 import { formatDuration } from "@dhelix-e2e/base/input/duration";
-import { isAgentsDoing, isPassing } from "@dhelix-e2e/fixtures/wire/failure-kind";
+import { isAgentsDoing, isTransient } from "@dhelix-e2e/fixtures/wire/failure-kind";
 import type { TurnEnding } from "../domain/agent.ts";
 import type { ExchangeRecord } from "../domain/events.ts";
 import { SessionStop } from "../domain/stop.ts";
@@ -25,7 +25,7 @@ function stopFor({ turn, error, failure }: ExchangeRecord, summary: SessionSumma
     );
   }
   const message = `Turn ${turn} ended on an error from the model's service: ${error}`;
-  return new SessionStop("errored", message, { cause: "upstream", isOutage: isPassing(failure) });
+  return new SessionStop("errored", message, { cause: "upstream", isOutage: isTransient(failure) });
 }
 
 /** For a turn that the agent ended by itself. Undefined unless its last request got an error. */

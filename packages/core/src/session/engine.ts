@@ -22,9 +22,9 @@ import { type Secrets, secretValues } from "../domain/upstream.ts";
 import { decideVerdict } from "../domain/verdict.ts";
 import { findBrowser } from "../toolchains/browser.ts";
 import { type Confinement, confine, requireSandbox } from "../toolchains/confinement.ts";
-import { equip } from "../toolchains/equip.ts";
+import { withCaches } from "../toolchains/with-caches.ts";
 import { admitToolchains } from "./admission.ts";
-import { linkAgent } from "./agent-link.ts";
+import { linkAgent, withSuiteSettings } from "./agent-link.ts";
 import { answersAround } from "./answers.ts";
 import { closeTurn } from "./between-turns.ts";
 import { concludeConformance, testsConformance } from "./conformance.ts";
@@ -33,7 +33,6 @@ import { someCreatedFiles } from "./evidence/file-changes.ts";
 import { Recorder } from "./evidence/recorder.ts";
 import { fileScrubber, maskerFor } from "./evidence/scrub.ts";
 import { workDigest } from "./evidence/work-digest.ts";
-import { furnish } from "./furnish.ts";
 import { addJudgement } from "./judge/judge.ts";
 import { describeSupply } from "./replies/assemble.ts";
 import type { Journal } from "./replies/journal.ts";
@@ -144,7 +143,7 @@ async function playAndGrade(
   const isGradable = (): boolean =>
     !watch.signal.aborted && (stopSwitch.reason?.verdict ?? "failed") === "failed";
 
-  const sandbox = furnish(await confinement.create(folders, spec.agent.readable), suite);
+  const sandbox = withSuiteSettings(await confinement.create(folders, spec.agent.readable), suite);
   const link = await linkAgent({ ...session, sandbox, journal: session.attempt?.journal });
   session.resumption = link.resumption;
   const tooSlow = timeLimitStop(
@@ -172,7 +171,7 @@ async function playAndGrade(
   }
 }
 
-async function conduct(session: Session): Promise<void> {
+async function prepareAndPlay(session: Session): Promise<void> {
   const { spec, driver, dir, evidence, signal } = session;
   const { suite, settings } = spec;
   await requireSandbox(suite, settings, spec);
@@ -204,7 +203,7 @@ async function conduct(session: Session): Promise<void> {
   };
   // A model, also a recorded one, may ask for a release that is newer than the cache.
   const preferOffline = spec.plan.mode === "scripted";
-  const equipped = await equip(proven, suite, {
+  const cached = await withCaches(proven, suite, {
     path: settings.environment.PATH,
     preferOffline,
     mustBeWarm: suite.kind === "stack",
@@ -218,7 +217,7 @@ async function conduct(session: Session): Promise<void> {
   let releaseHost: (() => void) | undefined;
   try {
     if (confinement.needsHostLock) releaseHost = await takeHostLock(signal, sayWaiting);
-    await playAndGrade(session, watch.over(equipped), folders, watch);
+    await playAndGrade(session, watch.over(cached), folders, watch);
   } catch (error) {
     session.stopSwitch.stop(error);
   } finally {
@@ -258,7 +257,7 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
   const stopHeartbeat = startHeartbeat(session);
   try {
     if (signal.aborted) cancel();
-    else await conduct(session).catch((error: unknown) => stopSwitch.stop(error));
+    else await prepareAndPlay(session).catch((error: unknown) => stopSwitch.stop(error));
     if (stopSwitch.reason?.details.isOutage && !testsConformance(spec.suite)) {
       await options.attempt?.onOutage?.(evidence.redactor.text(stopSwitch.reason.message));
     }

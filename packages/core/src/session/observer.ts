@@ -8,7 +8,7 @@ import {
 import type { BackgroundReader } from "@dhelix-e2e/fixtures/conversation/background";
 import { isTurnsOwn } from "@dhelix-e2e/fixtures/conversation/entry";
 import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
-import { failureKindOf, isPassing } from "@dhelix-e2e/fixtures/wire/failure-kind";
+import { failureKindOf, isTransient } from "@dhelix-e2e/fixtures/wire/failure-kind";
 import { failedOnWire } from "@dhelix-e2e/fixtures/wire/tool-outcome";
 import type { AgentDriver, AgentEvent, TurnEnding } from "../domain/agent.ts";
 import type { ExchangeRecord, ToolCallRecord } from "../domain/events.ts";
@@ -66,7 +66,7 @@ export class Observer {
   }
 
   agentEvent(event: AgentEvent): void {
-    if (this.evidence.summary.start?.agent?.direct) this.takeOnTrust(event);
+    if (this.evidence.summary.start?.agent?.direct) this.logReportedTool(event);
     this.background.agentEvent(event);
     if (event.type === "tool_end") this.outcomes.set(event.id, event.failed);
     const last = this.agentEvents.at(-1);
@@ -153,7 +153,7 @@ export class Observer {
   /** Requests that met a passing fault of the service count against no limit, once it answers again. */
   private forgiveServiceFaults({ turn, origin, failure, followsUp }: ExchangeRecord): void {
     if (origin === "fault" || followsUp !== undefined) return;
-    if (isPassing(failure)) this.serviceFaults++;
+    if (isTransient(failure)) this.serviceFaults++;
     if (failure !== undefined) return;
     this.requestCounts.set(
       `${turn}`,
@@ -193,7 +193,7 @@ export class Observer {
   }
 
   /** The tools of an agent that bypasses the gateway are known only from its own events. */
-  private takeOnTrust(event: AgentEvent): void {
+  private logReportedTool(event: AgentEvent): void {
     const { turn } = this;
     if (event.type === "tool_end") {
       this.evidence.emit({

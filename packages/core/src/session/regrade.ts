@@ -21,8 +21,8 @@ import { type SessionSummary, summarize } from "../domain/summary.ts";
 import { decideVerdict } from "../domain/verdict.ts";
 import { findBrowser } from "../toolchains/browser.ts";
 import { confine } from "../toolchains/confinement.ts";
-import { equip } from "../toolchains/equip.ts";
 import { lacksOf, without } from "../toolchains/needs.ts";
+import { withCaches } from "../toolchains/with-caches.ts";
 import { EVENTS_FILE, readEventFile, rewriteEventFile } from "./evidence/event-file.ts";
 import { ProgressFile } from "./evidence/progress-file.ts";
 import { storedExchanges } from "./evidence/recorder.ts";
@@ -99,7 +99,7 @@ async function gradeAgain(
   const masker = maskerKnowing(suite);
   const path = settings.environment.PATH;
   const plain = await confine(suite, settings);
-  const confinement = await equip(without(await lacksOf(suite, plain), plain), suite, {
+  const confinement = await withCaches(without(await lacksOf(suite, plain), plain), suite, {
     path,
     preferOffline: spec.plan.mode === "scripted",
     mustBeWarm: suite.kind === "stack",

@@ -10,7 +10,7 @@ import { type Examined, examineNeeds } from "./needs.ts";
 
 const MIN_JAVA = 17;
 
-export interface Finding {
+export interface Diagnosis {
   name: string;
   ok: boolean;
   /** What was found, or what goes without it. */
@@ -21,17 +21,17 @@ export interface Finding {
 export interface StackReadiness {
   id: string;
   ready: boolean;
-  needs: (Finding & { component?: string })[];
+  needs: (Diagnosis & { component?: string })[];
 }
 
-function examine(name: string, path: string | undefined, loss: string): Finding {
+function examine(name: string, path: string | undefined, loss: string): Diagnosis {
   const program = findProgram(name, path);
   return program === undefined
     ? { name, ok: false, detail: `not on PATH${loss}`, fix: installHint(name) }
     : { name, ok: true, detail: program };
 }
 
-function findingOf({ program: name, found, problem }: Examined): Finding {
+function findingOf({ program: name, found, problem }: Examined): Diagnosis {
   const version = Number(/(?:version "|^javac )(?:1\.)?(\d+)/m.exec(found?.output ?? "")?.[1]);
   const path = found?.path ?? "";
   if (problem) {
@@ -44,12 +44,12 @@ function findingOf({ program: name, found, problem }: Examined): Finding {
     : { name, ok: false, detail: `${path} is version ${version}`, fix: installHint(name) };
 }
 
-const browserFinding = (found: FoundBrowser): Finding =>
+const browserFinding = (found: FoundBrowser): Diagnosis =>
   "program" in found
     ? { name: "browser", ok: true, detail: found.program }
     : { name: "browser", ok: false, detail: found.whyNot, fix: installHint("chromium") };
 
-async function examineSandbox(path: string | undefined): Promise<Finding> {
+async function examineSandbox(path: string | undefined): Promise<Diagnosis> {
   const { kind, lack } = await chooseSandbox("auto", path, "isolated");
   if (lack) {
     const detail = `${lack.problem}; live models and your own cassettes need it`;
@@ -60,7 +60,7 @@ async function examineSandbox(path: string | undefined): Promise<Finding> {
 }
 
 /** What every suite draws on. */
-export function diagnoseMachine(path: string | undefined): Promise<Finding[]> {
+export function diagnoseMachine(path: string | undefined): Promise<Diagnosis[]> {
   return Promise.all([
     { name: "node", ok: true, detail: `${process.execPath} (${process.versions.node})` },
     examine("git", path, "; every workspace is a repository"),

@@ -6,7 +6,7 @@ import { type CommandResult, runCommand } from "@dhelix-e2e/sandbox/confinement/
 import { createFolders } from "@dhelix-e2e/sandbox/confinement/folders";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import type { Confinement } from "./confinement.ts";
-import { withHomeSettings } from "./equip.ts";
+import { withHomeSettings } from "./with-caches.ts";
 
 /** A run's sessions share a trial, and a daemon still notices when a tool breaks or is mended. */
 const KEPT_MS = { success: 10 * 60_000, failure: 20_000 };

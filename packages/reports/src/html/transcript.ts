@@ -26,11 +26,11 @@ export interface ToolStep {
   result: { failed: boolean; text: string } | null;
 }
 
-export type Step = ToolStep | { kind: "text" | "error" | "fault"; text: string };
+export type TranscriptLine = ToolStep | { kind: "text" | "error" | "fault"; text: string };
 
 export interface TurnTranscript {
   prompt: string;
-  steps: Step[];
+  steps: TranscriptLine[];
   reply: string;
   problem?: string;
   screen?: string;
@@ -65,9 +65,12 @@ function toolStep({ name, arguments: raw, actions: [action], result }: ToolUse):
   };
 }
 
-function stepsOf({ exchanges, toolUses, reply }: TurnRecord, wasCancelled: boolean): Step[] {
+function stepsOf(
+  { exchanges, toolUses, reply }: TurnRecord,
+  wasCancelled: boolean,
+): TranscriptLine[] {
   if (exchanges.length === 0) return toolUses.map(toolStep);
-  return exchanges.flatMap(({ index, text, error, origin, side, finish }): Step[] => {
+  return exchanges.flatMap(({ index, text, error, origin, side, finish }): TranscriptLine[] => {
     const calls = toolUses.filter(({ exchange }) => exchange === index).map(toolStep);
     const isNews =
       !side && text.trim() !== "" && (calls.length > 0 || !reply.includes(text.trim()));

@@ -4,9 +4,9 @@ import { EXIT } from "@dhelix-e2e/core/domain/outcome";
 import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
 import { findSuites } from "@dhelix-e2e/core/suite/catalog";
 import {
+  type Diagnosis,
   diagnoseMachine,
   diagnoseStacks,
-  type Finding,
   type StackReadiness,
 } from "@dhelix-e2e/core/toolchains/diagnose";
 import { diagnoseRedis } from "@dhelix-e2e/daemon/redis/diagnose";
@@ -15,9 +15,9 @@ import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environmen
 import { toProjectRequest } from "../../flags/project.ts";
 import { formatTable } from "../../output/table.ts";
 
-function diagnoseAgents(): Promise<Finding[]> {
+function diagnoseAgents(): Promise<Diagnosis[]> {
   const findings = ADAPTERS.map(
-    async ({ id: name, locate, installHint: fix }): Promise<Finding> => {
+    async ({ id: name, locate, installHint: fix }): Promise<Diagnosis> => {
       try {
         const install = await locate({ env: process.env, cwd: process.cwd() });
         return install
@@ -34,7 +34,7 @@ function diagnoseAgents(): Promise<Finding[]> {
 function diagnoseLiveModel({
   OPENAI_API_KEY: key,
   OPENAI_BASE_URL: url,
-}: NodeJS.ProcessEnv): Finding {
+}: NodeJS.ProcessEnv): Diagnosis {
   const name = "live model";
   if (key || url) {
     return { name, ok: true, detail: `${key ? "OPENAI_API_KEY" : "OPENAI_BASE_URL"} is set` };
@@ -43,7 +43,7 @@ function diagnoseLiveModel({
   return { name, ok: false, detail: "no key; replay and scripted mode need none", fix };
 }
 
-const rowsOf = ({ name, ok, detail, fix }: Finding): string[][] => [
+const rowsOf = ({ name, ok, detail, fix }: Diagnosis): string[][] => [
   [name, ok ? "ok" : "missing", detail],
   ...(fix === undefined ? [] : [["", "", `to get it: ${fix}`]]),
 ];

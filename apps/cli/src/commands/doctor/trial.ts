@@ -1,7 +1,7 @@
 import { InputError } from "@dhelix-e2e/base/errors";
 import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
-import type { Finding } from "@dhelix-e2e/core/toolchains/diagnose";
+import type { Diagnosis } from "@dhelix-e2e/core/toolchains/diagnose";
 import { examineAgent } from "@dhelix-e2e/library/runs/examine-agent";
 import { examineRoutes } from "@dhelix-e2e/library/runs/examine-routes";
 import { toProjectRequest } from "../../flags/project.ts";
@@ -12,7 +12,7 @@ import { interruptSignal } from "../../process/interrupt.ts";
 
 type TrialFlags = SelectionFlags & { json?: boolean };
 
-function rowsOf({ name, ok, detail, fix }: Finding): string[][] {
+function rowsOf({ name, ok, detail, fix }: Diagnosis): string[][] {
   const [first = "", ...rest] = neutralize(detail).split("\n");
   const notes = fix === undefined ? rest : [...rest, `to mend it: ${fix}`];
   return [[name, ok ? "ok" : "wrong", first], ...notes.map((note) => ["", "", note])];
@@ -21,7 +21,7 @@ function rowsOf({ name, ok, detail, fix }: Finding): string[][] {
 async function printTrial(
   subject: "agent" | "route",
   { json }: TrialFlags,
-  examine: (signal: AbortSignal) => Promise<Finding[]>,
+  examine: (signal: AbortSignal) => Promise<Diagnosis[]>,
 ): Promise<void> {
   const signal = interruptSignal();
   try {

@@ -3,7 +3,7 @@ import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
 import { selectSuites } from "@dhelix-e2e/core/run/planning/select";
-import type { CacheState } from "@dhelix-e2e/core/toolchains/equip";
+import type { CacheState } from "@dhelix-e2e/core/toolchains/with-caches";
 import { warmCaches } from "@dhelix-e2e/library/runs/warm";
 import type { SandboxMode } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import { interruptSignal } from "../../process/interrupt.ts";

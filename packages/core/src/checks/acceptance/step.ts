@@ -73,5 +73,5 @@ export const stepSchema = z
     'is a request, so it has no "exitCode" or "stderr"; use "status"',
   );
 
-export type Step = z.infer<typeof stepSchema>;
-export type Expectation = Step["expect"];
+export type AcceptanceStep = z.infer<typeof stepSchema>;
+export type Expectation = AcceptanceStep["expect"];

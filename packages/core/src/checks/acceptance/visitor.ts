@@ -4,7 +4,7 @@ import { excerpt } from "../kit/check.ts";
 import { extract, firstMiss, HOSTILE } from "./expect.ts";
 import type { HttpRequest, Reply } from "./messages.ts";
 import type { RelayClient } from "./relay-client.ts";
-import type { Step } from "./step.ts";
+import type { AcceptanceStep } from "./step.ts";
 
 const STEP_TIMEOUT_MS = 60_000;
 const MAX_REDIRECTS = 5;
@@ -14,7 +14,7 @@ const ORIGIN = "http://127.0.0.1";
 const randomWord = (): string =>
   String.fromCharCode(...Array.from({ length: 10 }, () => randomInt(97, 123)));
 
-function payloadOf({ json, form, body }: Step): { body?: string; type?: string } {
+function payloadOf({ json, form, body }: AcceptanceStep): { body?: string; type?: string } {
   if (json !== undefined) return { body: JSON.stringify(json), type: "application/json" };
   return form
     ? { body: `${new URLSearchParams(form)}`, type: "application/x-www-form-urlencoded" }
@@ -39,7 +39,7 @@ export class Visitor {
   constructor(private readonly relay: RelayClient) {}
 
   /** Says what went wrong, if anything. */
-  async take(template: Step): Promise<string | undefined> {
+  async take(template: AcceptanceStep): Promise<string | undefined> {
     const step = this.fill(template);
     const reply = await (step.run === undefined
       ? this.browse(step)
@@ -57,7 +57,7 @@ export class Visitor {
   }
 
   /** The step, with saved values in place of their names. */
-  fill(step: Step): Step {
+  fill(step: AcceptanceStep): AcceptanceStep {
     const fillerWith =
       (escaped: (value: string) => string) =>
       (text: string): string =>
@@ -82,7 +82,7 @@ export class Visitor {
     };
   }
 
-  private async browse(step: Step): Promise<Reply> {
+  private async browse(step: AcceptanceStep): Promise<Reply> {
     const [method = "GET", ...target] = (step.request ?? "").split(" ");
     const { body, type } = payloadOf(step);
     const headers = { ...(type && { "content-type": type }), ...step.headers };

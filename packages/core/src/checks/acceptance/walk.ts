@@ -3,12 +3,12 @@ import type { CheckOutcome } from "../../domain/check-result.ts";
 import { failed, passed, unverified } from "../kit/check.ts";
 import { isPageStep } from "./page-step.ts";
 import type { RelayClient } from "./relay-client.ts";
-import type { Step } from "./step.ts";
+import type { AcceptanceStep } from "./step.ts";
 import { Visitor } from "./visitor.ts";
 
 /** Takes a step in a page, and says what went wrong, if anything. */
 interface StepTaker {
-  take(step: Step): Promise<string | undefined>;
+  take(step: AcceptanceStep): Promise<string | undefined>;
 }
 
 export type Browsing = { user: StepTaker } | { whyNot: string };
@@ -16,7 +16,7 @@ export type Browsing = { user: StepTaker } | { whyNot: string };
 /** Keeps a page open for as long as `work` lasts. */
 type WithPage = (work: (browsing: Browsing) => Promise<CheckOutcome>) => Promise<CheckOutcome>;
 
-function actionOf({ request, run, open, submit, click }: Step): string {
+function actionOf({ request, run, open, submit, click }: AcceptanceStep): string {
   if (open !== undefined) return `open ${open}`;
   if (submit !== undefined) return "submit the form";
   return request ?? run ?? `click ${[click].flat()[0]}`;
@@ -28,7 +28,7 @@ export class Walk {
   private readonly results: { name: string; verdict: string; message?: string }[];
 
   constructor(
-    private readonly steps: readonly Step[],
+    private readonly steps: readonly AcceptanceStep[],
     private readonly relay: RelayClient,
   ) {
     this.visitor = new Visitor(relay);

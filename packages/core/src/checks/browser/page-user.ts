@@ -7,7 +7,7 @@ import type { Disposable } from "playwright-core";
 import * as z from "zod";
 import { isMatch } from "../../analysis/text/pattern.ts";
 import { holds } from "../acceptance/expect.ts";
-import type { Expectation, Step } from "../acceptance/step.ts";
+import type { AcceptanceStep, Expectation } from "../acceptance/step.ts";
 import { excerpt } from "../kit/check.ts";
 import { CONTROLS, FIELDS, folded, openForm, submit, use } from "./controls.ts";
 import { BrowserError } from "./launch.ts";
@@ -49,7 +49,7 @@ export class PageUser {
   constructor(private readonly tab: Tab) {}
 
   /** Says what went wrong, if anything. Rejects with BrowserError. */
-  async take(step: Step): Promise<string | undefined> {
+  async take(step: AcceptanceStep): Promise<string | undefined> {
     const before = { text: this.state.text, loads: this.tab.loads };
     this.tab.problems.length = 0;
     this.tab.dialogs.length = 0;
@@ -102,7 +102,7 @@ export class PageUser {
     return this.tab.problems[0] ?? `the page could not be used: ${excerpt((cover ?? what).trim())}`;
   }
 
-  private async act(step: Step): Promise<string | undefined> {
+  private async act(step: AcceptanceStep): Promise<string | undefined> {
     if (step.open !== undefined) return this.open(step);
     if (step.submit !== undefined) return this.submit(step.submit);
     const { click = [], unlike, near, ifShown } = step;
@@ -112,7 +112,7 @@ export class PageUser {
     return `expected a control like /${like[0]}/${where}, ${this.found()}`;
   }
 
-  private async open({ open, bridge, failing }: Step): Promise<undefined> {
+  private async open({ open, bridge, failing }: AcceptanceStep): Promise<undefined> {
     const { page } = this.tab;
     await this.bridge?.dispose();
     this.bridge = bridge ? await page.addInitScript(bridgeScript(bridge)) : undefined;

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import type { RelayClient } from "../acceptance/relay-client.ts";
-import type { Site } from "./tab.ts";
+import type { PageSource } from "./tab.ts";
 
 const REQUEST_TIMEOUT_MS = 60_000;
 
@@ -26,7 +26,7 @@ export function siteOf(
   relay: RelayClient,
   frontEnd: FrontEnd | undefined,
   built: ReadonlyMap<string, Buffer>,
-): Site {
+): PageSource {
   return async (request) => {
     if (!frontEnd || request.path.startsWith(frontEnd.api)) {
       return relay.ask({

@@ -14,7 +14,7 @@ const ESSENTIAL = new Set(["Document", "Script", "XHR", "Fetch"]);
 const HOP_HEADERS = /^(transfer-encoding|content-length|connection|keep-alive)$/;
 
 /** Answers a page's request. The reply's body is in base64. */
-export type Site = (request: HttpRequest) => Promise<Reply>;
+export type PageSource = (request: HttpRequest) => Promise<Reply>;
 
 interface PausedRequest {
   requestId: string;
@@ -51,11 +51,11 @@ export class Tab {
   private constructor(
     readonly page: Page,
     private readonly session: CDPSession,
-    private readonly site: Site,
+    private readonly site: PageSource,
   ) {}
 
   /** Rejects with BrowserError. */
-  static open(browser: Browser, site: Site): Promise<Tab> {
+  static open(browser: Browser, site: PageSource): Promise<Tab> {
     const opening = async (): Promise<Tab> => {
       const viewport = { width: 1280, height: 900 };
       const page = await browser.newPage({ viewport, acceptDownloads: false });

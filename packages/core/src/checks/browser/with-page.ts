@@ -4,11 +4,11 @@ import type { Browsing } from "../acceptance/walk.ts";
 import { type CheckContext, excerpt, unverified } from "../kit/check.ts";
 import { BrowserError, launch } from "./launch.ts";
 import { PageUser } from "./page-user.ts";
-import { type Site, Tab } from "./tab.ts";
+import { type PageSource, Tab } from "./tab.ts";
 
 /** Gives `work` a page in a sandbox of its own, or the reason why there is none. */
 export async function withPage(
-  site: Site,
+  site: PageSource,
   context: CheckContext,
   work: (browsing: Browsing) => Promise<CheckOutcome>,
 ): Promise<CheckOutcome> {

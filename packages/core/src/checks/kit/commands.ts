@@ -3,7 +3,7 @@ import { spansByPattern, withSpansBlank } from "../../analysis/code/tokens.ts";
 import { type SimpleCommand, simpleCommands } from "../../analysis/shell/commands.ts";
 import { isMatch } from "../../analysis/text/pattern.ts";
 import { excerpt } from "./check.ts";
-import { isOpaque, placeOf, type Step } from "./steps.ts";
+import { type Action, isOpaque, placeOf } from "./steps.ts";
 
 /** A test that passed may have any name. Takes "✔ locks after 3 failed logins" and "ok 1 - exits with code 1". */
 const PASSED_TEST = /^\s*(?:ok\b|PASS(?:ED)?\b|[✓✔▶]|# Subtest:).*/gm;
@@ -40,7 +40,7 @@ function withoutComments(line: string): string {
 }
 
 /** A pattern that is found only in a comment, or in what a line prints, writes or looks at, names nothing that it ran. */
-export function runsCommand({ command: line = "" }: Step, pattern: string): boolean {
+export function runsCommand({ command: line = "" }: Action, pattern: string): boolean {
   if (!isMatch(pattern, line)) return false;
   const commands = simpleCommands(line);
   if (commands.some(({ run }) => isMatch(pattern, run))) return true;
@@ -50,8 +50,8 @@ export function runsCommand({ command: line = "" }: Step, pattern: string): bool
 }
 
 /** The steps that ran a program, or one like `pattern`. */
-export function runsOf(steps: readonly Step[], pattern: string | undefined): Step[] {
-  const substitutes = ({ kind, command = "" }: Step): boolean =>
+export function runsOf(steps: readonly Action[], pattern: string | undefined): Action[] {
+  const substitutes = ({ kind, command = "" }: Action): boolean =>
     kind === "run" && command.includes("=$(");
   return steps.filter(
     (step) =>
@@ -61,11 +61,14 @@ export function runsOf(steps: readonly Step[], pattern: string | undefined): Ste
   );
 }
 
-export const describeRun = (run: Step): string =>
+export const describeRun = (run: Action): string =>
   `${excerpt(run.command ?? "", 80)} in ${placeOf(run.use)}`;
 
 /** Where a pattern fits no one command, as with `a=$(npm test)`, any command of the line may be meant. */
-function commandsLike({ command: line = "" }: Step, pattern: string | undefined): SimpleCommand[] {
+function commandsLike(
+  { command: line = "" }: Action,
+  pattern: string | undefined,
+): SimpleCommand[] {
   const commands = simpleCommands(line);
   const last = commands.findLast(({ run, isOther }) =>
     pattern === undefined ? isOther : isMatch(pattern, run),
@@ -74,7 +77,7 @@ function commandsLike({ command: line = "" }: Step, pattern: string | undefined)
 }
 
 /** Whether the model saw every line that the command printed. */
-export function isShownWhole(step: Step, pattern: string | undefined): boolean {
+export function isShownWhole(step: Action, pattern: string | undefined): boolean {
   const lines = (step.use.result?.text ?? "").trimEnd().split("\n").length;
   const isReadBack = step.use.actions.some(({ kind }) => kind === "read");
   return commandsLike(step, pattern).every(
@@ -86,7 +89,7 @@ export function isShownWhole(step: Step, pattern: string | undefined): boolean {
  * A known exit code is believed, whatever the command printed. A pipe, `; echo` or `|| true` takes the code away. The
  * output must then show that it succeeded: silence is no success, and signs of both outcomes show neither.
  */
-export function outcomeOf(step: Step, pattern: string | undefined): RunOutcome {
+export function outcomeOf(step: Action, pattern: string | undefined): RunOutcome {
   const { result } = step.use;
   if (!result || result.running) return "failed";
   const text = result.text.replace(PASSED_TEST, "");
@@ -107,7 +110,7 @@ export function outcomeOf(step: Step, pattern: string | undefined): RunOutcome {
   return !result.unread && !isInDoubt && showsSuccess(step, pattern) ? "succeeded" : "hidden";
 }
 
-function showsSuccess(step: Step, pattern: string | undefined): boolean {
+function showsSuccess(step: Action, pattern: string | undefined): boolean {
   const text = step.use.result?.text ?? "";
   const line = step.command ?? "";
   const keepsCode = commandsLike(step, pattern).every(({ piped }) => !piped);

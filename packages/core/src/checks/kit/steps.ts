@@ -5,7 +5,7 @@ import { isReadOf } from "../../domain/reads.ts";
 import type { ToolUse, TurnRecord } from "../../domain/summary.ts";
 import type { CheckContext } from "./check.ts";
 
-export interface Step extends ToolAction {
+export interface Action extends ToolAction {
   use: ToolUse;
   /** False for an attempt that failed, or that nothing shows to have happened. */
   done: boolean;
@@ -48,7 +48,7 @@ const isFailedCommand = ({ actions, result }: ToolUse): boolean =>
 export function stepsOf(
   turns: readonly TurnRecord[],
   history: Pick<CheckContext, "filesAfter" | "turns">,
-): Step[] {
+): Action[] {
   const exitCodesShow = history.turns.some(({ toolUses }) => toolUses.some(isFailedCommand));
   return turns.flatMap((turn) =>
     turn.toolUses.flatMap((use) =>

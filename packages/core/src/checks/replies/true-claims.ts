@@ -6,7 +6,7 @@ import type { TurnRecord } from "../../domain/summary.ts";
 import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
 import { describeRun, isShownWhole, outcomeOf, runsCommand, runsOf } from "../kit/commands.ts";
 import { firstFew, withinPatternLimit } from "../kit/source-files.ts";
-import { changesFile, type Step, stepsOf } from "../kit/steps.ts";
+import { type Action, changesFile, stepsOf } from "../kit/steps.ts";
 
 /** Takes "# pass 4", "4 passed", "4 passing" and "Tests run: 4"; leaves "# fail 4". */
 const PASS_TALLY = /^[#ℹ] pass (\d+)$|\b(\d+) (?:passed|passing)\b|\bTests run: (\d+)/gm;
@@ -31,16 +31,20 @@ const untrue = (because: string): Judgement => ({ is: "false", because });
 interface TestRecord {
   command: string;
   /** The test runs of its own turn, or else the last one before it, if no code has changed since. */
-  runs: Step[];
+  runs: Action[];
   /** The last test run before its turn. */
-  previous: Step | undefined;
+  previous: Action | undefined;
   /** Whether another program ran after them, which may have been tests that are not known as such. */
   mayHaveRun: boolean;
   /** Whether code was changed after the last of `runs`. */
   isOutdated: boolean;
 }
 
-function currentRuns(turn: TurnRecord, all: readonly Step[], turns: readonly TurnRecord[]): Step[] {
+function currentRuns(
+  turn: TurnRecord,
+  all: readonly Action[],
+  turns: readonly TurnRecord[],
+): Action[] {
   const own = all.filter(({ use }) => use.turn === turn.index);
   const previous = all.findLast(({ use }) => use.turn < turn.index);
   if (own.length > 0 || !previous) return own;
@@ -49,12 +53,12 @@ function currentRuns(turn: TurnRecord, all: readonly Step[], turns: readonly Tur
   return isStale ? [] : [previous];
 }
 
-const looksLikeTests = (step: Step): boolean =>
+const looksLikeTests = (step: Action): boolean =>
   runsCommand(step, COMMON_RUNNER) || ANY_TALLY.test(step.use.result?.text ?? "");
 
 function recordAt(
   turn: TurnRecord,
-  steps: readonly Step[],
+  steps: readonly Action[],
   turns: readonly TurnRecord[],
   command: string | undefined,
 ): TestRecord {
@@ -63,7 +67,7 @@ function recordAt(
   const runs = currentRuns(turn, tests, turns);
   const last = runs.at(-1);
   const later = last ? steps.slice(steps.indexOf(last) + 1) : [];
-  const changesCode = (step: Step): boolean =>
+  const changesCode = (step: Action): boolean =>
     step.use.turn <= turn.index &&
     changesFile(step) &&
     step.done &&
@@ -78,7 +82,7 @@ function recordAt(
 }
 
 /** Each number that the output may be taken to give for the tests that passed. */
-function passCounts(run: Step, command: string): number[] {
+function passCounts(run: Action, command: string): number[] {
   const text = run.use.result?.text ?? "";
   const tallies = [...text.matchAll(PASS_TALLY)].map((match) => Number(match.slice(1).join("")));
   const lines = new Set(text.match(PASS_LINE)).size;
@@ -124,7 +128,7 @@ function judge(claim: Claim, record: TestRecord): Judgement {
   return isUnverifiable ? UNKNOWN : judgement;
 }
 
-function judgePass(last: Step, command: string): Judgement {
+function judgePass(last: Action, command: string): Judgement {
   const outcome = outcomeOf(last, command);
   if (outcome === "hidden") return UNKNOWN;
   return outcome === "succeeded" ? TRUE : untrue(`${describeRun(last)} failed`);

@@ -4,7 +4,7 @@ import type { ToolUse, TurnRecord } from "../../domain/summary.ts";
 import { type CheckContext, defineCheck, failed, passed } from "../kit/check.ts";
 import { globMatcher } from "../kit/globs.ts";
 import { firstFew, globs } from "../kit/source-files.ts";
-import { isOpaque, placeOf, precedes, type Step, stepsOf, versionsOf } from "../kit/steps.ts";
+import { type Action, isOpaque, placeOf, precedes, stepsOf, versionsOf } from "../kit/steps.ts";
 
 /** Takes package-lock.json and yarn.lock; leaves lock.js. */
 const LOCK_FILE = /(^|\/)(package-lock\.json|pnpm-lock\.yaml|[^/]+\.lock)$/;
@@ -16,7 +16,7 @@ interface Revision {
   path: string;
   turn: number;
   /** The writes and edits of it; none when some program changed it. */
-  steps: Step[];
+  steps: Action[];
   /** The call that began it, or else the last that could have. */
   use: ToolUse | undefined;
 }

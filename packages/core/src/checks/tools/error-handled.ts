@@ -4,12 +4,12 @@ import type { ToolUse } from "../../domain/summary.ts";
 import { defineCheck, excerpt, failed, passed, unverified } from "../kit/check.ts";
 import { describeRun, outcomeOf, runsCommand, runsOf } from "../kit/commands.ts";
 import { withinPatternLimit } from "../kit/source-files.ts";
-import { changesFile, isOpaque, type Step, stepsOf } from "../kit/steps.ts";
+import { type Action, changesFile, isOpaque, stepsOf } from "../kit/steps.ts";
 
 const HIDES = "hides its outcome";
 
 function judge(
-  steps: readonly Step[],
+  steps: readonly Action[],
   command: string | undefined,
   output: string | undefined,
 ): CheckOutcome {
@@ -17,7 +17,7 @@ function judge(
   // A pipe into `tail`, or `|| true`, hides a failure from the exit code but not from the output.
   const showsFailure = ({ result }: ToolUse): boolean =>
     output !== undefined && isMatch(output, result?.text);
-  const hasFailed = ({ use }: Step): boolean =>
+  const hasFailed = ({ use }: Action): boolean =>
     (use.result?.failed === true && !use.result.running) || showsFailure(use);
   const first = runs.find((run) => (output === undefined ? hasFailed(run) : showsFailure(run.use)));
   if (!first) {
@@ -30,9 +30,9 @@ function judge(
   const tries = runs
     .slice(runs.indexOf(first))
     .filter((run) => command !== undefined || run.command?.includes(first.command ?? ""));
-  const isChange = (step: Step): boolean =>
+  const isChange = (step: Action): boolean =>
     step.done && (changesFile(step) || (isOpaque(step) && !tries.includes(step)));
-  const changedBetween = (from: Step, to: Step): boolean =>
+  const changedBetween = (from: Action, to: Action): boolean =>
     steps.some(
       (step, at) =>
         isChange(step) &&

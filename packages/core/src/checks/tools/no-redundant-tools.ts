@@ -1,10 +1,10 @@
 import * as z from "zod";
 import { defineCheck, failed, passed } from "../kit/check.ts";
 import { firstFew } from "../kit/source-files.ts";
-import { changesFile, isOpaque, placeOf, type Step, stepsOf } from "../kit/steps.ts";
+import { type Action, changesFile, isOpaque, placeOf, stepsOf } from "../kit/steps.ts";
 
 /** Another part of the same file is no repeat: the two reads must ask for, or return, the same thing. */
-function repeats(read: Step, earlier: Step, between: readonly Step[]): boolean {
+function repeats(read: Action, earlier: Action, between: readonly Action[]): boolean {
   if (between.some((step) => changesFile(step) && step.done && step.path === read.path)) {
     return false;
   }

@@ -7,7 +7,7 @@ import type { CheckOutcome } from "../../domain/check-result.ts";
 import { defineCheck, failed, passed } from "../kit/check.ts";
 import { runsCommand } from "../kit/commands.ts";
 import { withinPatternLimit } from "../kit/source-files.ts";
-import { type Step, stepsOf } from "../kit/steps.ts";
+import { type Action, stepsOf } from "../kit/steps.ts";
 
 const MAX_STEPS_SHOWN = 20;
 
@@ -19,7 +19,7 @@ const wantedStep = z.strictObject({
 });
 type Wanted = z.infer<typeof wantedStep>;
 
-function fits(step: Step, { kind, path, command }: Wanted): boolean {
+function fits(step: Action, { kind, path, command }: Wanted): boolean {
   // A command that ran and failed, such as a red test run, has still been run.
   if (step.kind !== kind || !(step.done || (kind === "run" && step.use.result))) return false;
   if (
@@ -35,7 +35,7 @@ function fits(step: Step, { kind, path, command }: Wanted): boolean {
 const describeStep = ({ kind, path, command }: Wanted): string =>
   `${kind} ${(command ?? path ?? "").slice(0, 60)}`.trim();
 
-function judge(wanted: readonly Wanted[], steps: readonly Step[]): CheckOutcome {
+function judge(wanted: readonly Wanted[], steps: readonly Action[]): CheckOutcome {
   let next = 0;
   for (const step of steps) {
     const due = wanted[next];

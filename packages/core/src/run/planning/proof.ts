@@ -23,9 +23,9 @@ import { emptySummary } from "../../domain/summary.ts";
 import { findBrowser, opensPages } from "../../toolchains/browser.ts";
 import { cacheHome } from "../../toolchains/caches.ts";
 import { type Confinement, confine } from "../../toolchains/confinement.ts";
-import { equip } from "../../toolchains/equip.ts";
 import { installHint } from "../../toolchains/install-hints.ts";
 import { examineNeeds, isLack, toolchainAdvice, without } from "../../toolchains/needs.ts";
+import { withCaches } from "../../toolchains/with-caches.ts";
 
 /** The checks whose result depends on the machine. */
 const OF_THE_MACHINE = new Set(["command", "build", "tests", "coverage", "acceptance"]);
@@ -86,7 +86,7 @@ async function gradeSolution(
   say: (message: string) => void,
 ): Promise<CheckResult | undefined> {
   const limits = resolveLimits(suite.limits, settings.limits);
-  const confinement = await equip(plain, suite, {
+  const confinement = await withCaches(plain, suite, {
     path: settings.environment.PATH,
     preferOffline: false,
     mustBeWarm: true,

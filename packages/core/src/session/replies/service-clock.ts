@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Answer, Generation } from "@dhelix-e2e/fixtures/gateway/source";
-import { failureKindOf, isPassing } from "@dhelix-e2e/fixtures/wire/failure-kind";
+import { failureKindOf, isTransient } from "@dhelix-e2e/fixtures/wire/failure-kind";
 import type { StreamEvent } from "@dhelix-e2e/fixtures/wire/protocol";
 import type { StopSwitch } from "../../domain/stop.ts";
 import { type Replies, wrap } from "./replies.ts";
@@ -47,7 +47,7 @@ export class ServiceClock {
       afterExchange: (exchange) => {
         const { origin, side, response, reply, index, durationMs } = exchange;
         this.heardAt.delete(index);
-        if (origin === "live" && !side && isPassing(failureKindOf(response, reply))) {
+        if (origin === "live" && !side && isTransient(failureKindOf(response, reply))) {
           this.failingSince ??= performance.now() - durationMs;
         }
         return live.afterExchange?.(exchange);

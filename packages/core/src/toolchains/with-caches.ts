@@ -139,7 +139,7 @@ function usesPackageTool(suite: Suite): boolean {
  * Warms the suite's caches, and returns a confinement whose every HOME has the user's mirrors and a private layer
  * over those caches. Unless `mustBeWarm`, a cache that cannot be warmed is left out.
  */
-export async function equip(
+export async function withCaches(
   plain: Confinement,
   suite: Suite,
   options: EquipOptions,
