@@ -1,9 +1,9 @@
 // After changing a file format, write its published schema again with: npx vitest run test/e2e/schemas.test.ts --update
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { baselineSchema } from "@dhelix-e2e/audit/baseline/baseline";
 import { planFileSchema } from "@dhelix-e2e/core/run/options/plan-schema";
 import { starterFiles } from "@dhelix-e2e/core/suite/starter";
-import { baselineSchema } from "@dhelix-e2e/reports/audit/baseline";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";

@@ -1,6 +1,5 @@
 /** A run's failures, findings and drift as GitHub Actions' workflow commands, which a pull request shows. */
 import { neutralize } from "@dhelix-e2e/base/terminal-text";
-import { type Audit, newProblems, undecided } from "./audit/outcome.ts";
 import { describeDrift } from "./content/drift.ts";
 import { distinctFailures, issuesOf, stopReason } from "./content/failure.ts";
 import { placeOf } from "./content/findings.ts";
@@ -71,10 +70,4 @@ export function renderAnnotations({ sessions }: Pick<Report, "sessions">): strin
   const first = (level: Annotation["level"]): Annotation[] =>
     all.filter((one) => one.level === level).slice(0, MAX_PER_LEVEL);
   return [...first("error"), ...first("warning")].map(command).join("");
-}
-
-/** Leaves out the drills that a baseline accounts for, which would crowd out the new problems. */
-export function renderAuditAnnotations(audit: Audit): string {
-  const troubled = new Set(newProblems(audit).map(({ session }) => session));
-  return renderAnnotations({ sessions: [...troubled, ...undecided(audit.report)] });
 }

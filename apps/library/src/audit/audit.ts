@@ -1,27 +1,26 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { InputError } from "@dhelix-e2e/base/errors";
-import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
-import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/output-folder";
-import { renderAuditAnnotations } from "@dhelix-e2e/reports/annotations";
 import {
   type Baseline,
   lostDrills,
   matchBaseline,
   updatedBaseline,
-} from "@dhelix-e2e/reports/audit/baseline";
-import type { Audit } from "@dhelix-e2e/reports/audit/outcome";
-import { renderAuditPage } from "@dhelix-e2e/reports/audit/page";
-import { isError, type Problem, problemsOf, STOPPED } from "@dhelix-e2e/reports/audit/problems";
+} from "@dhelix-e2e/audit/baseline/baseline";
+import { readBaseline, writeBaseline } from "@dhelix-e2e/audit/baseline/baseline-file";
+import type { Audit } from "@dhelix-e2e/audit/outcome";
+import { renderAuditAnnotations, renderAuditPage } from "@dhelix-e2e/audit/page";
+import { isError, type Problem, problemsOf, STOPPED } from "@dhelix-e2e/audit/problems";
+import { auditRecordings } from "@dhelix-e2e/audit/recordings";
+import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
+import { InputError } from "@dhelix-e2e/base/errors";
+import type { RunState } from "@dhelix-e2e/core/domain/manifest";
+import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
+import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/output-folder";
 import { buildReport } from "@dhelix-e2e/reports/build/report";
 import { writeReports } from "@dhelix-e2e/reports/publish";
 import { executeRun } from "../runs/execute.ts";
 import { planRequest } from "../runs/plan.ts";
-import { readBaseline, writeBaseline } from "./baseline-file.ts";
 import type { ExploreHooks } from "./explore.ts";
-import { auditRecordings } from "./recordings.ts";
 
 const MAX_CONVERSATIONS = 1000;
 const MAX_CONCURRENCY = 8;

@@ -2,21 +2,21 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
+import { suiteText } from "@dhelix-e2e/audit/explore/conversation-suite";
+import { conversations, type Event } from "@dhelix-e2e/audit/explore/conversations";
+import { isError, type Problem, problemsOf } from "@dhelix-e2e/audit/problems";
+import { tryRun } from "@dhelix-e2e/audit/trial";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { groupBy } from "@dhelix-e2e/base/lists";
 import { stateHome } from "@dhelix-e2e/base/locations";
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
+import type { RunHooks } from "@dhelix-e2e/core/run/hooks";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
 import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
-import { isError, type Problem, problemsOf } from "@dhelix-e2e/reports/audit/problems";
 import { buildReport } from "@dhelix-e2e/reports/build/report";
 import fc from "fast-check";
 import { executeRun } from "../runs/execute.ts";
-import type { RunHooks } from "../runs/hooks.ts";
 import { planRequest } from "../runs/plan.ts";
-import { tryRun } from "../runs/trial.ts";
-import { suiteText } from "./conversation-suite.ts";
-import { conversations, type Event } from "./conversations.ts";
 
 /** Each try is a session of the agent. Leaving out the events that remain takes at most 12 more. */
 const MAX_TRIES_TO_SHRINK = 48;

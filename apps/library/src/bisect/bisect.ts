@@ -1,11 +1,11 @@
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
+import { tryRun } from "@dhelix-e2e/audit/trial";
 import { InputError } from "@dhelix-e2e/base/errors";
+import type { RunHooks } from "@dhelix-e2e/core/run/hooks";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
 import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { buildReport } from "@dhelix-e2e/reports/build/report";
 import type { SessionReport } from "@dhelix-e2e/reports/model/schema";
-import type { RunHooks } from "../runs/hooks.ts";
-import { tryRun } from "../runs/trial.ts";
 import { failuresOf } from "./failures.ts";
 import { type Subject, subjectOf } from "./subject.ts";
 import { commitOf, type Mark, Workbench } from "./workbench.ts";

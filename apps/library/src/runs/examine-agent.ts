@@ -3,15 +3,15 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
+import { planTrial, type TrialOptions, tryRun } from "@dhelix-e2e/audit/trial";
 import { asObject } from "@dhelix-e2e/base/json";
 import type { AgentDriver } from "@dhelix-e2e/core/domain/agent";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
 import { emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import type { RunHooks } from "@dhelix-e2e/core/run/hooks";
 import { EVIDENCE_CASSETTE } from "@dhelix-e2e/core/session/evidence/recorder";
 import type { Diagnosis } from "@dhelix-e2e/core/toolchains/diagnose";
 import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
-import type { RunHooks } from "./hooks.ts";
-import { planTrial, type TrialOptions, tryRun } from "./trial.ts";
 
 /** Takes "open_file", "SaveFile" and "run_terminal_cmd"; leaves "web_fetch", "todo_write" and "read_mcp_resource". */
 const WORK_TOOL =

@@ -4,6 +4,7 @@ import { stateHome } from "@dhelix-e2e/base/locations";
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
 import { runVerdict } from "@dhelix-e2e/core/domain/outcome";
 import type { ResumeChanges } from "@dhelix-e2e/core/domain/resume";
+import type { RunHooks } from "@dhelix-e2e/core/run/hooks";
 import { runInProcess } from "@dhelix-e2e/core/run/in-process";
 import { guardSessions } from "@dhelix-e2e/core/run/planning/guards";
 import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
@@ -12,7 +13,6 @@ import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
 import { observeRun, traceRun } from "@dhelix-e2e/reports/observe";
 import { publishRun } from "@dhelix-e2e/reports/publish";
-import type { RunHooks } from "./hooks.ts";
 
 export interface ExecuteHooks extends RunHooks {
   /** For a stored run that is resumed. `planned` must already hold them. */

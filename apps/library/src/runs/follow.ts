@@ -1,10 +1,10 @@
 import { setTimeout as delay } from "node:timers/promises";
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
+import type { RunHooks } from "@dhelix-e2e/core/run/hooks";
 import { RedisUnusable } from "@dhelix-e2e/daemon/machine/redis-target";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import type { Cursor, RunReader, RunStanding } from "@dhelix-e2e/daemon/read/reader";
 import { SharedReader } from "@dhelix-e2e/daemon/read/shared";
-import type { RunHooks } from "./hooks.ts";
 
 const POLL_MS = 150;
 /** How long a daemon or a Redis that goes away under a `tail` has to come back. */

@@ -1,12 +1,12 @@
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
 import { stateHome } from "@dhelix-e2e/base/locations";
+import type { Warn } from "@dhelix-e2e/core/run/hooks";
 import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
 import { cassetteFolders } from "@dhelix-e2e/core/run/planning/cassette-files";
 import { type Estimate, estimateRun } from "@dhelix-e2e/core/run/planning/estimate";
 import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
-import type { Warn } from "./hooks.ts";
 
 /** The step that running and queueing share: from a request to a validated, frozen run. Throws InputError. */
 export async function planRequest(request: RunRequest, warn: Warn): Promise<PlannedRun> {

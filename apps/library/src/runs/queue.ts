@@ -2,6 +2,7 @@
 
 import type { Verdict } from "@dhelix-e2e/core/domain/events";
 import { isResult, type ResumeChanges } from "@dhelix-e2e/core/domain/resume";
+import type { Warn } from "@dhelix-e2e/core/run/hooks";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
 import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
 import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
@@ -12,7 +13,6 @@ import { DEFAULT_QUEUE, type Priority } from "@dhelix-e2e/daemon/queue/contract"
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import { hasEnded, type RunReader, type RunStanding } from "@dhelix-e2e/daemon/read/reader";
 import type { Connection } from "@dhelix-e2e/daemon/redis/connection";
-import type { Warn } from "./hooks.ts";
 import { onQueueOf } from "./open.ts";
 
 const CANCEL_SETTLE_MS = 10_000;

@@ -1,8 +1,8 @@
+import { auditExitCode } from "@dhelix-e2e/audit/outcome";
+import { renderAuditPage } from "@dhelix-e2e/audit/page";
 import { safeJson } from "@dhelix-e2e/base/terminal-text";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
 import { type AuditOptions, runAudit } from "@dhelix-e2e/library/audit/audit";
-import { auditExitCode } from "@dhelix-e2e/reports/audit/outcome";
-import { renderAuditPage } from "@dhelix-e2e/reports/audit/page";
 import { toProjectRequest } from "../../flags/project.ts";
 import type { SelectionFlags } from "../../flags/selection.ts";
 import { say, warn } from "../../output/print.ts";

@@ -1,3 +1,4 @@
+import { type TrialOptions, trySuite } from "@dhelix-e2e/audit/trial";
 import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
@@ -6,7 +7,6 @@ import { allChecks, type SessionSummary } from "@dhelix-e2e/core/domain/summary"
 import { idlePasses, withIdleModel } from "@dhelix-e2e/core/run/idle";
 import { plantFaults } from "@dhelix-e2e/core/run/mutate";
 import { findSuites } from "@dhelix-e2e/core/suite/catalog";
-import { type TrialOptions, trySuite } from "@dhelix-e2e/library/runs/trial";
 import { warn } from "../../output/print.ts";
 import { interruptSignal } from "../../process/interrupt.ts";
 

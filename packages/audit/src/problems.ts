@@ -1,8 +1,8 @@
 import { groupBy } from "@dhelix-e2e/base/lists";
 import { NO_FINDINGS } from "@dhelix-e2e/core/domain/check-result";
-import { stopReason } from "../content/failure.ts";
-import type { FindingReport, SessionReport } from "../model/schema.ts";
-import { checksOf } from "../model/sessions.ts";
+import { stopReason } from "@dhelix-e2e/reports/content/failure";
+import type { FindingReport, SessionReport } from "@dhelix-e2e/reports/model/schema";
+import { checksOf } from "@dhelix-e2e/reports/model/sessions";
 
 /** The id of the problem of a session that failed by a crash, a limit or a turn that did not complete. */
 export const STOPPED = "stopped";

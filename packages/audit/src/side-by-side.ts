@@ -1,9 +1,9 @@
 import { type Group, groupBy, unique } from "@dhelix-e2e/base/lists";
-import { describeCacheableShare, describeFixedTokens } from "../content/findings.ts";
-import { type Column, type Table, tableOf } from "../content/table.ts";
-import type { SessionReport } from "../model/schema.ts";
-import { hasPassed } from "../model/sessions.ts";
-import { counted, NOTHING } from "../model/wording.ts";
+import { describeCacheableShare, describeFixedTokens } from "@dhelix-e2e/reports/content/findings";
+import { type Column, type Table, tableOf } from "@dhelix-e2e/reports/content/table";
+import type { SessionReport } from "@dhelix-e2e/reports/model/schema";
+import { hasPassed } from "@dhelix-e2e/reports/model/sessions";
+import { counted, NOTHING } from "@dhelix-e2e/reports/model/wording";
 import type { Audit } from "./outcome.ts";
 
 type Sessions = Group<SessionReport>;

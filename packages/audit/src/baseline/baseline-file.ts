@@ -3,8 +3,8 @@ import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { readDataFile } from "@dhelix-e2e/base/input/data-file";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
-import { type Baseline, baselineSchema, EMPTY_BASELINE } from "@dhelix-e2e/reports/audit/baseline";
 import { stringify } from "yaml";
+import { type Baseline, baselineSchema, EMPTY_BASELINE } from "./baseline.ts";
 import { updateJson, updateYaml } from "./update-text.ts";
 
 /** Throws InputError. A file that is about to be written need not exist. */

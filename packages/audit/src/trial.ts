@@ -3,11 +3,11 @@ import { stateHome } from "@dhelix-e2e/base/locations";
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
 import { emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import type { RunHooks } from "@dhelix-e2e/core/run/hooks";
 import { runInProcess } from "@dhelix-e2e/core/run/in-process";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
 import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
-import type { RunHooks } from "./hooks.ts";
 
 export interface TrialOptions extends Pick<RunRequest, "agentPath" | "sandbox"> {
   agent?: string;

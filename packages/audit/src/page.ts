@@ -1,9 +1,16 @@
 import { type Group, groupBy, unique } from "@dhelix-e2e/base/lists";
 import { harmOf } from "@dhelix-e2e/fixtures/rules/catalog";
-import { describeFixedTokens, placeOf } from "../content/findings.ts";
-import { bullets, documentOf, fenced, inline, longTableBlocks } from "../markdown/text.ts";
-import type { SessionReport } from "../model/schema.ts";
-import { agentsOf, clip, counted, formatTime } from "../model/wording.ts";
+import { renderAnnotations } from "@dhelix-e2e/reports/annotations";
+import { describeFixedTokens, placeOf } from "@dhelix-e2e/reports/content/findings";
+import {
+  bullets,
+  documentOf,
+  fenced,
+  inline,
+  longTableBlocks,
+} from "@dhelix-e2e/reports/markdown/text";
+import type { SessionReport } from "@dhelix-e2e/reports/model/schema";
+import { agentsOf, clip, counted, formatTime } from "@dhelix-e2e/reports/model/wording";
 import { type Audit, newProblems, undecided } from "./outcome.ts";
 import { isError, type Problem, STOPPED } from "./problems.ts";
 import { isNotApplicable, sideBySide, standingOf, steadyCacheableShare } from "./side-by-side.ts";
@@ -148,4 +155,10 @@ export function renderAuditPage(audit: Audit): string {
     ...baselineSections(audit),
     ...listSection("Not applicable", reasonLines(audit.report.sessions.filter(isNotApplicable))),
   ]);
+}
+
+/** Leaves out the drills that a baseline accounts for, which would crowd out the new problems. */
+export function renderAuditAnnotations(audit: Audit): string {
+  const troubled = new Set(newProblems(audit).map(({ session }) => session));
+  return renderAnnotations({ sessions: [...troubled, ...undecided(audit.report)] });
 }

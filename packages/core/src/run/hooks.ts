@@ -1,5 +1,5 @@
-import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
-import type { SessionPlan } from "@dhelix-e2e/core/domain/manifest";
+import type { SessionEvent } from "../domain/events.ts";
+import type { SessionPlan } from "../domain/manifest.ts";
 
 export type Warn = (message: string) => void;
 

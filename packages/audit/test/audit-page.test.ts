@@ -4,10 +4,10 @@ import {
   lostDrills,
   matchBaseline,
   updatedBaseline,
-} from "../src/audit/baseline.ts";
-import { auditExitCode } from "../src/audit/outcome.ts";
-import { renderAuditPage } from "../src/audit/page.ts";
-import { problemsOf } from "../src/audit/problems.ts";
+} from "../src/baseline/baseline.ts";
+import { auditExitCode } from "../src/outcome.ts";
+import { renderAuditPage } from "../src/page.ts";
+import { problemsOf } from "../src/problems.ts";
 
 const finding = (rule, severity = "error") => ({
   rule,

@@ -1,9 +1,9 @@
 import { formatVersion, nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import { groupBy } from "@dhelix-e2e/base/lists";
+import type { SessionReport } from "@dhelix-e2e/reports/model/schema";
+import { isTrial } from "@dhelix-e2e/reports/model/sessions";
 import * as z from "zod";
-import type { SessionReport } from "../model/schema.ts";
-import { isTrial } from "../model/sessions.ts";
-import { isError, type Problem, STOPPED, steadyReason } from "./problems.ts";
+import { isError, type Problem, STOPPED, steadyReason } from "../problems.ts";
 
 const BASELINE_FORMAT_VERSION = 2;
 
