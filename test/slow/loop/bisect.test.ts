@@ -6,16 +6,12 @@ import { createProject } from "../../support/project.ts";
 import { createRepository } from "../../support/repository.ts";
 import { ONCE_SUITE, tinyAgent } from "../../support/tiny-agent.ts";
 
-const SELECTION = [
-  "--suite",
-  "once.yaml",
-  "--agent",
-  "upstream/agent.yaml",
-  "--mode",
-  "scripted",
-  "--build",
-  "sh build.sh",
-];
+/** The usual flags, and `more`, which may give one of them another value. */
+function flagsWith(more: string[]) {
+  const usual = { "--mode": "scripted", "--build": "sh build.sh" };
+  const kept = Object.entries(usual).filter(([flag]) => !more.includes(flag));
+  return ["--suite", "once.yaml", "--agent", "upstream/agent.yaml", ...kept.flat(), ...more];
+}
 
 /** Each letter is a commit: `g` is good, `b` is bad, `r` is bad and renames the agent, `s` has a syntax error, and `x` does not build. */
 function history(letters: string) {
@@ -37,7 +33,7 @@ function history(letters: string) {
     return git("rev-parse", "HEAD");
   });
   const bisect = (...more: string[]) =>
-    project.cli(["bisect", "--json", ...SELECTION, ...more], { env: { TMPDIR: project.home } });
+    project.cli(["bisect", "--json", ...flagsWith(more)], { env: { TMPDIR: project.home } });
   return { project, dir, git, commits, bisect };
 }
 
@@ -72,7 +68,7 @@ test.for(["SIGTERM", "SIGKILL"])("%s ends the build with all that it started", a
   const sleep = uniqueSleep();
   project.write({ "slow.sh": `${sleep} & ${sleep}; true` });
   const build = ["--build", `sh ${project.dir}/slow.sh; true`];
-  const { child, done } = project.start(["bisect", "--good", commits[0], ...SELECTION, ...build], {
+  const { child, done } = project.start(["bisect", "--good", commits[0], ...flagsWith(build)], {
     env: { TMPDIR: project.home },
   });
   const sleeping = () => processesMentioning(sleep).length;
