@@ -1,18 +1,12 @@
 /** Turns that may, or must, end in an error. */
-import { tellsOfGivingUp } from "../analysis/text/mishaps.ts";
 import type { TurnEnding } from "../domain/agent.ts";
 import type { ExchangeRecord } from "../domain/events.ts";
 import { SessionStop } from "../domain/stop.ts";
 import type { Turn } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
+import { ownWords } from "./own-words.ts";
 
 const EMPTY_REPLY = "the model's last reply was empty, and the agent ended the turn";
-
-/** What the agent told the user of its trouble, beyond the model's words. */
-function ownWords(reply: string, exchanges: readonly ExchangeRecord[]): string | undefined {
-  const rest = exchanges.reduce((left, { text }) => left.replace(text.trim(), ""), reply).trim();
-  return tellsOfGivingUp(rest) ? `the agent said: ${rest}` : undefined;
-}
 
 /** The error that the turn ended in, if the suite allows one and the agent reported it. */
 export function allowedError(
