@@ -3,7 +3,6 @@ import { InputError } from "@dhelix-e2e/base/errors";
 import { unknownName } from "@dhelix-e2e/base/input/suggest";
 import type { AgentCatalog, AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
 import { HARNESS_IDS, harnessFor } from "@dhelix-e2e/core/domain/harnesses";
-import { joinDialects } from "@dhelix-e2e/fixtures/conversation/dialect";
 import type { Adapter } from "./adapters/adapter.ts";
 import { amp } from "./adapters/amp.ts";
 import { auggie } from "./adapters/auggie.ts";
@@ -21,7 +20,7 @@ import { reference } from "./adapters/reference.ts";
 import { agentFileDriver } from "./agent-file/driver.ts";
 import { AGENT_FILE_ADAPTER, loadAgentFile } from "./agent-file/load.ts";
 import { prepareAgentFile } from "./agent-file/prepare.ts";
-import { KNOWN_FORMS } from "./dialects/known.ts";
+import { driverOf } from "./agent-file/traits.ts";
 
 export const ADAPTERS: readonly Adapter[] = [
   dhelix,
@@ -115,10 +114,10 @@ export const agentCatalog: AgentCatalog = {
     install.adapter === AGENT_FILE_ADAPTER ? prepareAgentFile(install) : undefined,
   relocate,
   driverFor(install) {
-    const driver =
+    const launcher =
       install.adapter === AGENT_FILE_ADAPTER
         ? agentFileDriver(install)
         : adapterFor(install.adapter).driver(install);
-    return { ...driver, dialect: joinDialects(KNOWN_FORMS, driver.dialect) };
+    return driverOf(launcher, install);
   },
 };

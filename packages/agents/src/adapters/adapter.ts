@@ -1,4 +1,5 @@
-import type { AgentDriver, AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
+import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
+import type { Launcher } from "../agent-file/traits.ts";
 
 /** One built-in agent. */
 export interface Adapter {
@@ -7,5 +8,5 @@ export interface Adapter {
   installHint: string;
   /** Undefined when it is not installed. Throws InputError when a path that the user gave is no good. */
   locate(search: AgentSearch): Promise<AgentInstall | undefined>;
-  driver(install: AgentInstall): AgentDriver;
+  driver(install: AgentInstall): Launcher;
 }

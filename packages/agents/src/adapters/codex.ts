@@ -9,8 +9,7 @@ export const codex = programAdapter({
   wire: "responses",
   means: ["interrupt", "kill", "permission"],
   instructionFile: "AGENTS.md",
-  failure:
-    /^(?:Chunk ID.*\nWall time.*\nProcess exited with code|Exit code:) [1-9]|^apply_patch verification failed|^Script failed/,
+  failure: String.raw`(?<![^])(?:(?:Chunk ID.*\nWall time.*\nProcess exited with code|Exit code:) [1-9]|apply_patch verification failed|Script failed)`,
   setup: ({ gatewayUrl, token, model }, { websocket }) => ({
     args: ["app-server"],
     env: { GATEWAY_KEY: token },

@@ -9,7 +9,7 @@ export const copilot = programAdapter({
   wire: "chat_completion",
   means: ["interrupt", "kill", "permission"],
   instructionFile: "AGENTS.md",
-  failure: /with exit code [1-9]\d*>\s*$/,
+  failure: String.raw`with exit code [1-9]\d*>\s*(?![^])`,
   setup: ({ gatewayUrl, token, model, userWill }) => ({
     args: ["--acp", ...(userWill?.includes("permission") ? [] : ["--allow-all"])],
     env: {

@@ -1,15 +1,9 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
-import type {
-  AgentContext,
-  AgentDriver,
-  AgentInstall,
-  AgentSearch,
-} from "@dhelix-e2e/core/domain/agent";
+import type { AgentContext, AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
 import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
-import { tableDialect } from "../dialects/table.ts";
-import { KNOWN_TOOLS } from "../dialects/tools.ts";
+import type { Launcher } from "../agent-file/traits.ts";
 import { dhelixJson } from "../drivers/dhelix-json.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
 import type { Adapter } from "./adapter.ts";
@@ -92,12 +86,10 @@ export function gatewayEnvironment(
 }
 
 /** Shared by dhelix, dhelix-lib and the reference agent. */
-export const DHELIX_TRAITS: Omit<AgentDriver, "start"> = {
+export const DHELIX_TRAITS: Omit<Launcher, "start"> = {
   wire: "chat_completion",
   output: dhelixJson.id,
-  instructionFile: "DHELIX.md",
-  tools: tableDialect(KNOWN_TOOLS),
-  keepsHistory: true,
+  traits: { instructionFile: "DHELIX.md", keepsHistory: true },
 };
 
 export const dhelix: Adapter = {

@@ -11,7 +11,7 @@ export const gemini = programAdapter({
   wire: "gemini",
   means: ["interrupt", "kill", "permission"],
   instructionFile: "GEMINI.md",
-  failure: /(?:^|\\n)Exit Code: [1-9]/m,
+  failure: String.raw`(?:^|\\n)Exit Code: [1-9]`,
   setup: ({ gatewayUrl, token, model, userWill }) => ({
     args: [
       "--acp",

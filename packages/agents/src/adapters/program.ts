@@ -1,9 +1,8 @@
-import type { AgentContext, AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
+import type { AgentContext, AgentInstall } from "@dhelix-e2e/core/domain/agent";
 import { harnessFor } from "@dhelix-e2e/core/domain/harnesses";
 import type { Means } from "@dhelix-e2e/core/domain/user-actions";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
-import { tableDialect } from "../dialects/table.ts";
-import { KNOWN_TOOLS } from "../dialects/tools.ts";
+import type { Launcher } from "../agent-file/traits.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
 import type { OutputProtocol } from "../drivers/protocol.ts";
 import type { Adapter } from "./adapter.ts";
@@ -22,8 +21,8 @@ export interface ProgramAgent extends Program {
   /** Unless a harness fixes another. */
   wire: WireId;
   instructionFile: string;
-  /** Matches the text of a failed tool's result. */
-  failure?: RegExp;
+  /** `failure.tool` of an agent file. */
+  failure?: string;
   /** What a user can do to it. With `permission`, its `setup` must heed `userWill`. */
   means?: readonly Means[];
   /** For an agent that talks to its vendor's service: the variable that usually holds its login. */
@@ -34,7 +33,7 @@ export interface ProgramAgent extends Program {
   ): Setup;
 }
 
-function driver(agent: ProgramAgent, install: AgentInstall): AgentDriver {
+function driver(agent: ProgramAgent, install: AgentInstall): Launcher {
   const { output, instructionFile, failure } = agent;
   const harness = harnessFor(install.id);
   const route = {
@@ -45,9 +44,12 @@ function driver(agent: ProgramAgent, install: AgentInstall): AgentDriver {
   return {
     wire: route.wire,
     output: output.id,
-    instructionFile,
-    tools: tableDialect(KNOWN_TOOLS, failure),
-    keepsHistory: !install.direct,
+    // The history of an agent that bypasses the gateway cannot be seen.
+    traits: {
+      instructionFile,
+      failure: { tool: failure },
+      keepsHistory: !install.direct || undefined,
+    },
     means: agent.means,
     start(context) {
       const { args, env: own, files } = agent.setup(context, route);

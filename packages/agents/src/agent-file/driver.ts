@@ -1,22 +1,14 @@
 import { asObject, asString, mapStrings } from "@dhelix-e2e/base/json";
-import type {
-  AgentContext,
-  AgentDriver,
-  AgentInstall,
-  Conversation,
-} from "@dhelix-e2e/core/domain/agent";
+import type { AgentContext, AgentInstall, Conversation } from "@dhelix-e2e/core/domain/agent";
+import type { Means } from "@dhelix-e2e/core/domain/user-actions";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import type { Launch } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import { layDownHome } from "../adapters/home-files.ts";
 import { openaiEnvironment } from "../adapters/openai-environment.ts";
-import { withReplyForm } from "../dialects/reply-forms.ts";
-import { tableDialect } from "../dialects/table.ts";
-import { KNOWN_TOOLS } from "../dialects/tools.ts";
-import { failingOn } from "../drivers/failure-line.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
-import { meansOf } from "./means.ts";
 import { fill } from "./placeholders.ts";
 import { type AgentFile, agentFileSchema, protocolOf, takesPrompt } from "./schema.ts";
+import { calibrationOf, type Launcher } from "./traits.ts";
 
 /** What each protocol's official SDK reads. Every agent also gets OpenAI's variables. */
 const WIRE_ENVIRONMENTS: Partial<
@@ -67,28 +59,20 @@ function converse(
   });
 }
 
-export function agentFileDriver({ settings }: AgentInstall): AgentDriver {
-  const file = agentFileSchema.parse(settings?.file);
-  const own = Object.entries(file.tools).map(
-    ([tool, rule]) => [tool, typeof rule === "string" ? { kind: rule } : rule] as const,
-  );
-  const table = { ...KNOWN_TOOLS, ...Object.fromEntries(own) };
-  const patternOf = (source?: string): RegExp | undefined =>
-    source === undefined ? undefined : new RegExp(source, "m");
+/** What a user can do to the agent: what is declared, else what its protocol guarantees. */
+function meansOf(file: AgentFile, declared: readonly Means[] | undefined): readonly Means[] {
+  // A process that got its prompt as an argument has no channel on which to be interrupted or to ask.
+  if (takesPrompt(file)) return declared?.filter((means) => means === "kill") ?? [];
+  return declared ?? protocolOf(file).means ?? [];
+}
+
+export function agentFileDriver(install: AgentInstall): Launcher {
+  const file = agentFileSchema.parse(install.settings?.file);
   return {
     wire: file.wire,
     output: file.protocol,
-    instructionFile: file.instructionFile,
-    means: meansOf(protocolOf(file), takesPrompt(file), file.userCan),
-    tools: withReplyForm(tableDialect(table, patternOf(file.failure?.tool)), file),
-    keepsHistory: file.keepsHistory ?? false,
-    beginsAfresh: file.keepsHistory === false,
-    bookkeeping: file.bookkeeping,
-    dialect: { upkeep: file.sideRequests },
-    repliesThroughModel: file.reply === "model",
-    start: (context) =>
-      failingOn(patternOf(file.failure?.turn), context, (watched) =>
-        converse(file, settings, watched),
-      ),
+    means: meansOf(file, file.userCan ?? calibrationOf(install).userCan),
+    traits: file,
+    start: (context) => converse(file, install.settings, context),
   };
 }

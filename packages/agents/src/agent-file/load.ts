@@ -14,6 +14,7 @@ import { fill, requireKnownPlaceholders } from "./placeholders.ts";
 import { projectPrograms } from "./project-programs.ts";
 import { type AgentFile, agentFileSchema, protocolOf, takesPrompt } from "./schema.ts";
 import { checkTerminalFields } from "./terminal-fields.ts";
+import { DEFAULT_INSTRUCTION_FILE } from "./traits.ts";
 
 export const AGENT_FILE_ADAPTER = "agent-file";
 
@@ -78,11 +79,13 @@ export function loadAgentFile(selector: string, { cwd, env }: AgentSearch): Agen
     ...programsOf(file, dir).flatMap((program) => pathsNeededBy(program, env.PATH)),
     ...file.readable.map((path) => resolve(dir, expandHome(path))),
   ];
+  // Versions that are stored in runs and cassettes were hashed with the default filled in.
+  const hashed = agentFileSchema.parse({ instructionFile: DEFAULT_INSTRUCTION_FILE, ...file });
   const install = {
     id: file.id,
     adapter: AGENT_FILE_ADAPTER,
     selector: ["--agent", selector],
-    version: `file-${createHash("sha256").update(JSON.stringify(file)).digest("hex").slice(0, 8)}`,
+    version: `file-${createHash("sha256").update(JSON.stringify(hashed)).digest("hex").slice(0, 8)}`,
     command,
     readable: [dir, ...beyond(dir, paths)],
     settings: { file, dir, programs: projectPrograms(programsOf(file, dir), env) },

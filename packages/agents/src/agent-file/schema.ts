@@ -14,6 +14,8 @@ import { terminalSchema } from "../terminal/settings.ts";
 
 const argv = z.array(z.string()).min(1);
 const name = nonEmptyText.optional();
+const texts = z.array(nonEmptyText).optional();
+const patterns = z.array(patternField).optional();
 const anyArguments = z.record(z.string(), z.unknown());
 const toolKind = z.enum([...TOOL_KINDS, "patch"]);
 const toolRule = z.strictObject({
@@ -46,26 +48,43 @@ export const agentFileSchema = z.strictObject({
   wire: z.enum(WIRE_IDS).default("chat_completion"),
   env: z.record(z.string(), z.string()).default({}),
   tools: z.record(z.string(), z.union([toolKind, toolRule])).default({}),
-  instructionFile: nonEmptyText.default("DHELIX.md"),
+  instructionFile: nonEmptyText.optional(),
   userCan: z.array(z.enum(MEANS).exclude(["keys"])).optional(),
   readable: z.array(nonEmptyText).default([]),
   prepare: z.union([argv, nonEmptyText]).optional(),
   version: argv.optional(),
-  literal: z.array(nonEmptyText).optional(),
+  literal: texts,
   home: z.record(homePath, z.union([z.string(), anyArguments])).optional(),
-  bookkeeping: z.array(nonEmptyText).optional(),
+  bookkeeping: texts,
   failure: z
     .strictObject({ turn: patternField.optional(), tool: patternField.optional() })
     .optional(),
   keepsHistory: z.boolean().optional(),
   reply: z.enum(["output", "model"]).optional(),
-  sideRequests: z.array(nonEmptyText).optional(),
+  sideRequests: texts,
   edits: z.enum(EDIT_FORMATS).optional(),
   endTurn: z
     .union([
       z.strictObject({ run: nonEmptyText }),
       z.strictObject({ tool: nonEmptyText, arguments: anyArguments.default({}) }),
     ])
+    .optional(),
+  usesTools: z.boolean().optional(),
+  summaries: texts,
+  summaryTags: z
+    .array(z.string().regex(/^[\w-]+$/, "must be a tag's name, without < and >"))
+    .optional(),
+  context: z.array(z.tuple([nonEmptyText, nonEmptyText])).optional(),
+  delegates: texts,
+  background: z
+    .strictObject({
+      started: patterns,
+      flags: texts,
+      polled: patterns,
+      exited: patterns,
+      notified: patterns,
+      news: patterns,
+    })
     .optional(),
 });
 export type AgentFile = z.infer<typeof agentFileSchema>;

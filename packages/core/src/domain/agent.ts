@@ -26,6 +26,8 @@ export interface AgentInstall {
   readable: string[];
   /** Whatever else its adapter needs, such as the content of an agent file. */
   settings?: JsonObject;
+  /** What experiments found out about it, in the fields of an agent file. Its adapter or file outranks this. */
+  calibration?: JsonObject;
   /** Set for an agent that talks to its vendor's service, past the gateway. These are names of variables. */
   direct?: { login: string; credentials: string[] };
 }

@@ -1,0 +1,96 @@
+/** What is known of an agent, as data. An adapter, an agent file and calibration all say it in the same fields. */
+
+import { formatVersion } from "@dhelix-e2e/base/input/fields";
+import type { AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
+import { joinDialects } from "@dhelix-e2e/fixtures/conversation/dialect";
+import * as z from "zod";
+import { KNOWN_FORMS } from "../dialects/known.ts";
+import { withReplyForm } from "../dialects/reply-forms.ts";
+import { tableDialect } from "../dialects/table.ts";
+import { KNOWN_TOOLS } from "../dialects/tools.ts";
+import { failingOn } from "../drivers/failure-line.ts";
+import { agentFileSchema } from "./schema.ts";
+
+export const DEFAULT_INSTRUCTION_FILE = "DHELIX.md";
+
+/** The fields of an agent file that describe the agent, and do not launch it. Parsing drops all others. */
+export const traitsSchema = z
+  .object(agentFileSchema.shape)
+  .pick({
+    tools: true,
+    instructionFile: true,
+    userCan: true,
+    bookkeeping: true,
+    failure: true,
+    keepsHistory: true,
+    reply: true,
+    sideRequests: true,
+    edits: true,
+    endTurn: true,
+    usesTools: true,
+    summaries: true,
+    summaryTags: true,
+    context: true,
+    delegates: true,
+    background: true,
+  })
+  .partial();
+export type Traits = z.input<typeof traitsSchema>;
+
+/** `AgentInstall.calibration`. Its `controls` are samples of the agent's output, and belong in no agent file. */
+export const calibrationSchema = traitsSchema.extend({
+  formatVersion: formatVersion(1),
+  controls: z.record(z.string(), z.unknown()).optional(),
+});
+export type Calibration = z.input<typeof calibrationSchema>;
+
+/** How an adapter or an agent file launches its agent, and what it says of it. */
+export interface Launcher extends Pick<AgentDriver, "wire" | "output" | "means" | "start"> {
+  traits: Traits;
+}
+
+export const calibrationOf = (install: AgentInstall): z.output<typeof calibrationSchema> =>
+  calibrationSchema.parse(install.calibration ?? {});
+
+const given = <Fields extends object>(fields: Fields | undefined): Partial<Fields> =>
+  Object.fromEntries(
+    Object.entries(fields ?? {}).filter(([, value]) => value !== undefined),
+  ) as Partial<Fields>;
+
+/** What is said outranks what was found: field by field, and in `tools` and `failure` entry by entry. */
+export function layOver(found: Traits, said: Traits): z.output<typeof traitsSchema> {
+  return traitsSchema.parse({
+    ...found,
+    ...given(said),
+    // A script takes the first tool that fits, so those that are said also come first.
+    tools: { ...said.tools, ...found.tools, ...said.tools },
+    failure: { ...found.failure, ...given(said.failure) },
+  });
+}
+
+const patternOf = (source?: string): RegExp | undefined =>
+  source === undefined ? undefined : new RegExp(source, "m");
+
+export function driverOf(
+  { traits: said, ...launcher }: Launcher,
+  install: AgentInstall,
+): AgentDriver {
+  const traits = layOver(calibrationOf(install), said);
+  const { failure, usesTools, summaries, summaryTags, context, delegates, background } = traits;
+  const own = Object.entries(traits.tools ?? {}).map(
+    ([tool, rule]) => [tool, typeof rule === "string" ? { kind: rule } : rule] as const,
+  );
+  const table = { ...KNOWN_TOOLS, ...Object.fromEntries(own) };
+  const forms = { usesTools, summaries, summaryTags, context, delegates, background };
+  return {
+    ...launcher,
+    instructionFile: traits.instructionFile ?? DEFAULT_INSTRUCTION_FILE,
+    tools: withReplyForm(tableDialect(table, patternOf(failure?.tool)), traits),
+    keepsHistory: traits.keepsHistory ?? false,
+    beginsAfresh: traits.keepsHistory === false,
+    bookkeeping: traits.bookkeeping,
+    dialect: joinDialects(KNOWN_FORMS, { ...forms, upkeep: traits.sideRequests }),
+    repliesThroughModel: traits.reply === "model",
+    start: (session) => failingOn(patternOf(failure?.turn), session, launcher.start),
+  };
+}
