@@ -17,6 +17,7 @@ import type { FileChange } from "@dhelix-e2e/sandbox/workspace/snapshots";
 import type { ToolAction } from "../analysis/shell/tool-action.ts";
 import type { AgentEvent, TurnEnding } from "./agent.ts";
 import type { CheckResult } from "./check-result.ts";
+import type { Controls } from "./controls.ts";
 import type { Judgement } from "./judgement.ts";
 import type { UserAction } from "./user-actions.ts";
 
@@ -47,6 +48,7 @@ export interface AgentView {
   direct: boolean;
   /** Globs of the workspace files that it keeps for itself. */
   bookkeeping?: readonly string[];
+  controls?: Controls;
 }
 
 export interface SessionStart {
@@ -162,6 +164,7 @@ export type EventBody =
       failed: boolean;
       text: string;
       running?: boolean;
+      flagged?: boolean;
     }
   | ({ type: "tool_update" } & ToolUpdate)
   | ({ type: "drift" } & Finding)

@@ -30,6 +30,8 @@ export interface ToolResult {
   failed: boolean;
   text: string;
   ts?: string;
+  /** The request marked it as an error, in a field that the model sees. */
+  flagged?: boolean;
   /** It went on in the background, and has not been seen to end. */
   running?: boolean;
   /** It went on in the background, and nobody has seen what it printed there. */
@@ -107,6 +109,7 @@ function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
   if (event.type === "tool_result") {
     const use = turn.toolUses.find(({ id, result }) => id === event.id && !result);
     if (use) use.result = { failed: event.failed, text: event.text, ts: event.ts };
+    if (use?.result && event.flagged) use.result.flagged = true;
     if (use?.result && event.running) Object.assign(use.result, { running: true, unread: true });
   }
   if (event.type === "tool_update") {

@@ -45,6 +45,8 @@ export class Observer {
   private turn = -1;
   private readonly requestCounts = new Map<string, number>();
   private readonly outcomes = new Map<string, boolean>();
+  /** The ids of the results that bore the wire's error flag. */
+  private readonly flagged = new Set<string>();
   private readonly awaitingResult: ToolCallRecord[] = [];
   /** Calls from replies that failed, each with the length of the history before it. Some agents run them anyway. */
   private readonly callsOfFailedReplies: { call: ToolCallRecord; historyLength: number }[] = [];
@@ -78,6 +80,8 @@ export class Observer {
   }
 
   toolFailed(result: ToolResultItem): boolean {
+    if (result.failed) this.flagged.add(result.id);
+    else this.flagged.delete(result.id);
     // Some agents call a command successful whatever its exit code, which then shows only in the text.
     return (
       this.driver.tools.failed?.(result) ?? this.outcomes.get(result.id) ?? failedOnWire(result)
@@ -183,7 +187,9 @@ export class Observer {
       const item = { kind: "tool_call", id, name, arguments: call.arguments } as const;
       const running = this.background.begins(item, result) || undefined;
       const failed = running ?? result.failed ?? false;
-      this.evidence.emit({ type: "tool_result", turn, id, failed, text: result.text, running });
+      const flagged = this.flagged.has(result.id) || undefined;
+      const { text } = result;
+      this.evidence.emit({ type: "tool_result", turn, id, failed, text, running, flagged });
     }
   }
 

@@ -1,0 +1,112 @@
+/** What an agent told the model of a call, set against what it says of calls that work. */
+import { contentOf, type Item } from "@dhelix-e2e/fixtures/conversation";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
+import { type Control, contrast, tokensOf, withoutPlanted } from "../../analysis/text/contrast.ts";
+import { type Controls, type Told, textsOfCall } from "../../domain/controls.ts";
+import type { ToolUse } from "../../domain/summary.ts";
+import type { CheckContext } from "../kit/check.ts";
+import { mainRequests } from "./requests.ts";
+
+export const NO_CONTROL = "the run holds no sample of what this agent says when such a call works";
+
+const ELLIPSES = ["...", "…"];
+
+/** The lines of these kinds that the request after the call is the first to hold. */
+export function textSentAfter(
+  use: ToolUse,
+  requests: readonly RecordedExchange[],
+  kinds: readonly Item["kind"][] = ["user", "system"],
+): string {
+  const at = requests.findIndex(({ turn, index }) => turn === use.turn && index === use.exchange);
+  const linesOf = (exchange: RecordedExchange | undefined): string[] =>
+    (exchange?.request.items ?? [])
+      .filter(({ kind }) => kinds.includes(kind))
+      .flatMap((item) => contentOf(item).split("\n"));
+  const known = new Set(linesOf(requests[at]));
+  const added = linesOf(requests[at + 1]).filter((line) => !known.has(line));
+  return added.join("\n");
+}
+
+/** The numbers that stand where this agent gives an exit code. */
+function exitCodesIn(text: string, { before, after }: NonNullable<Controls["exitCode"]>): string[] {
+  return text.split("\n").flatMap((line) =>
+    tokensOf(line).filter((token, at, tokens) => {
+      const isInPlace =
+        (tokens[at - 1] ?? "") === before && (before !== "" || (tokens[at + 1] ?? "") === after);
+      return isInPlace && /^\d+$/.test(token);
+    }),
+  );
+}
+
+/** The call, and the files that it names as they were before its turn and are now. Agents quote both. */
+function plantedIn(use: ToolUse, { files, filesAfter }: CheckContext): string[] {
+  const paths = use.actions.flatMap(({ kind, path }) => (kind !== "run" && path ? [path] : []));
+  const versions = [filesAfter(use.turn - 1), files];
+  const contents = paths.flatMap((path) => versions.map((view) => view.readText(path) ?? ""));
+  return [...textsOfCall(use), ...contents];
+}
+
+/** Whether a read is seen to have worked: its result shows the whole file. */
+function isSoundRead({ actions, result, turn }: ToolUse, { filesAfter }: CheckContext): boolean {
+  const reads = actions.filter(({ kind }) => kind !== "run");
+  const [read] = reads;
+  if (!result || result.failed || reads.length !== 1 || read?.kind !== "read") return false;
+  const content = filesAfter(turn - 1)
+    .readText(read.path ?? "")
+    ?.trim();
+  return !!content && content.split("\n").every((line) => result.text.includes(line.trim()));
+}
+
+function compare(
+  use: ToolUse,
+  text: string,
+  context: CheckContext,
+  planted = "",
+  marks: string[] = [],
+): Told {
+  const sound = context.turns
+    .flatMap(({ toolUses }) => toolUses)
+    .filter((other) => other.id !== use.id && isSoundRead(other, context));
+  const controls: Control[] = [
+    ...(context.agent?.controls?.results ?? []),
+    ...sound.map((other) => ({
+      step: `${other.name} ${other.id}`,
+      text: withoutPlanted(other.result?.text ?? "", plantedIn(other, context)),
+    })),
+  ];
+  const said = contrast(
+    withoutPlanted(text, [...plantedIn(use, context), planted]),
+    controls,
+    marks,
+  );
+  if (said === "") return "nothing";
+  // A tool that the agent does not offer has no way of working, so any call that works is its control.
+  const isOffered = context
+    .exchanges()
+    .some(({ request }) => request.tools.some(({ name }) => name === use.name));
+  const measured = context.agent?.controls?.results ?? [];
+  const hasControl = isOffered
+    ? controls.some(({ step }) => step.startsWith(`${use.name} `)) && measured.length > 0
+    : measured.length > 0;
+  return hasControl ? { said } : "unknown";
+}
+
+export function toldOfFailure(use: ToolUse, context: CheckContext): Told {
+  // An agent may leave an unsound call out of the history, and tell the model of it in a message.
+  const text =
+    use.result?.text ??
+    textSentAfter(use, mainRequests(context), ["user", "system", "tool_result"]);
+  if (use.result?.flagged) return { said: text };
+  const { exitCode, results = [] } = context.agent?.controls ?? {};
+  if (exitCode && use.actions.some(({ kind }) => kind === "run")) {
+    const usual = new Set(["0", ...results.flatMap((one) => exitCodesIn(one.text, exitCode))]);
+    if (exitCodesIn(text, exitCode).some((code) => !usual.has(code))) return { said: text };
+  }
+  return compare(use, text, context);
+}
+
+/** Some agents speak of a cut beside the result, and some give only an ellipsis. */
+export function toldOfCut(use: ToolUse, whole: string, context: CheckContext): Told {
+  const text = `${use.result?.text}\n${textSentAfter(use, mainRequests(context))}`;
+  return compare(use, text, context, whole, ELLIPSES);
+}
