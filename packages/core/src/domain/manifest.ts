@@ -1,3 +1,5 @@
+import type { ScriptStep } from "@dhelix-e2e/fixtures/actions";
+import type { Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette/cassette";
 import type { SandboxMode } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import type { AgentInstall } from "./agent.ts";
@@ -140,6 +142,8 @@ export interface SessionSpec {
   upstream?: Upstream;
   cassette?: FrozenCassette;
   judgeCassette?: FrozenCassette;
+  /** For a trial: chooses each reply on seeing its request, in place of the suite's script. */
+  improvise?(generation: Generation): ScriptStep;
 }
 
 export function sessionSpec({ manifest, inputs }: FrozenRun, plan: SessionPlan): SessionSpec {

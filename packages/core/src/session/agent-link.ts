@@ -20,6 +20,7 @@ import type { Evidence } from "./evidence/evidence.ts";
 import type { Recorder } from "./evidence/recorder.ts";
 import { Observer } from "./observer.ts";
 import { type AssembledReplies, assembleReplies } from "./replies/assemble.ts";
+import { improvisedReplies } from "./replies/improvised.ts";
 import type { Journal } from "./replies/journal.ts";
 import type { Replies } from "./replies/replies.ts";
 import { trafficOf } from "./traffic.ts";
@@ -138,7 +139,7 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
     recorder.places = places;
     const files = new FolderView(sandbox.host.workspace);
     const readFile = (path: string): string | undefined => files.readText(path);
-    const assembled = assembleReplies({
+    const context = {
       spec,
       secrets,
       driver,
@@ -150,7 +151,10 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
       waits,
       journal,
       ledger,
-    });
+    };
+    const assembled = spec.improvise
+      ? { replies: improvisedReplies(spec.improvise, context) }
+      : assembleReplies(context);
     replies = assembled.replies;
     const logName = `${driver.output}-${spec.agent.id}.jsonl`;
     const rawFiles = { stdout: `raw-${logName}`, stderr: "stderr.log", terminal: "terminal.cast" };
