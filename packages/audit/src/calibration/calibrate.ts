@@ -1,10 +1,10 @@
 /** Finds an agent's dialect by experiment. */
 
-import { mkdirSync, mkdtempSync } from "node:fs";
+import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { stateHome } from "@dhelix-e2e/base/locations";
 import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import type { Calibration } from "@dhelix-e2e/core/domain/calibration";
+import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
 import type { RunSettings } from "@dhelix-e2e/core/domain/manifest";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import { type Experiment, Lab } from "./lab.ts";
@@ -22,7 +22,7 @@ export async function withLab<Result>(
 ): Promise<Result> {
   const root = settings.workdir ?? join(stateHome(), "lint");
   mkdirSync(root, { recursive: true, mode: 0o700 });
-  const dir = mkdtempSync(join(root, "calibration-"));
+  const dir = mkdtempSync(join(realpathSync(root), "calibration-"));
   try {
     return await work(new Lab({ agent, settings, dir, signal }));
   } finally {

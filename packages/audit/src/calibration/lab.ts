@@ -3,7 +3,7 @@
 import { join } from "node:path";
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
 import type { AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import type { Calibration } from "@dhelix-e2e/core/domain/calibration";
+import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
 import { type Limits, resolveLimits } from "@dhelix-e2e/core/domain/limits";
 import type { RunSettings, SessionPlan, SessionSpec } from "@dhelix-e2e/core/domain/manifest";
 import { SCRIPTED_MODEL } from "@dhelix-e2e/core/domain/mode";

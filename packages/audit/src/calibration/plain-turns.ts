@@ -1,6 +1,6 @@
 /** Two turns of talk, in which the model says marked texts and calls nothing. */
 
-import type { Calibration } from "@dhelix-e2e/core/domain/calibration";
+import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
 import { contentOf } from "@dhelix-e2e/fixtures/conversation";
 import type { Lab, Trial } from "./lab.ts";
 
