@@ -2,9 +2,9 @@
 
 import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { join } from "node:path";
+import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
 import { stateHome } from "@dhelix-e2e/base/locations";
 import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
 import type { RunSettings } from "@dhelix-e2e/core/domain/manifest";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import { type Experiment, Lab } from "./lab.ts";

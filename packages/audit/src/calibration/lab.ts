@@ -1,9 +1,9 @@
 /** Where experiments run: short sessions of one agent, with no model, that leave nothing behind. */
 
 import { join } from "node:path";
+import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
 import type { AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
 import { type Limits, resolveLimits } from "@dhelix-e2e/core/domain/limits";
 import type { RunSettings, SessionPlan, SessionSpec } from "@dhelix-e2e/core/domain/manifest";
 import { SCRIPTED_MODEL } from "@dhelix-e2e/core/domain/mode";

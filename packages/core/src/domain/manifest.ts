@@ -1,6 +1,6 @@
 import type { ScriptStep } from "@dhelix-e2e/fixtures/actions";
-import type { Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette/cassette";
+import type { Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import type { SandboxMode } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import type { AgentInstall } from "./agent.ts";
 import type { DrillInfo } from "./drill.ts";
