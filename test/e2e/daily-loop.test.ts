@@ -4,8 +4,8 @@ import { agentCatalog } from "@dhelix-e2e/agents/catalog";
 import { findProjectFile, withFiles } from "@dhelix-e2e/core/run/options/project-file";
 import { planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { expect, test } from "vitest";
+import { workspacePathFor } from "../../packages/core/src/run/freeze/freeze.ts";
 import { NeutralScript } from "../../packages/core/src/run/freeze/neutral-script.ts";
-import { workspacePathFor } from "../../packages/core/src/run/freeze/workspace-path.ts";
 import { createProject, SCRIPTED, scriptedSuite } from "../support/project.ts";
 import { ONCE_SUITE, tinyAgent } from "../support/tiny-agent.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fitBoard } from "../src/progress/board.ts";
+import { fitBoard } from "../src/progress/view.ts";
 
 test("the live board stays within the screen, and counts the sessions that it leaves out", () => {
   const linesOf = (line: string, columns: number, rows: number) =>

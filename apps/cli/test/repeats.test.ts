@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Repeats } from "../src/progress/repeats.ts";
+import { Repeats } from "../src/progress/view.ts";
 
 test("a status is said once for each session, and then only as a sign of life", () => {
   const repeats = new Repeats();

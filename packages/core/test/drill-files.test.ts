@@ -3,8 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { DRILL_FAMILY_IDS } from "../src/domain/drill.ts";
-import { findSuites } from "../src/suite/catalog.ts";
-import { drillIds } from "../src/suite/drills.ts";
+import { drillIds, findSuites } from "../src/suite/catalog.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "drill-files-"));
 afterAll(() => rmSync(folder, { recursive: true }));

@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
-import { type Machine, remedyFor } from "../../sandbox/src/confinement/remedy.ts";
-import { listeningPorts } from "../../sandbox/src/confinement/seatbelt.ts";
-import { seatbeltProfile } from "../../sandbox/src/confinement/seatbelt-profile.ts";
-import { straysIn } from "../../sandbox/src/confinement/strays.ts";
+import { type Machine, remedyFor } from "../../sandbox/src/confinement/choose.ts";
+import { listeningPorts, seatbeltProfile } from "../../sandbox/src/confinement/seatbelt.ts";
+import { straysIn } from "../../sandbox/src/confinement/unconfined.ts";
 
 const ubuntu: Machine = {
   isRoot: false,

@@ -8,7 +8,15 @@ import { Checks } from "./checks.tsx";
 import { ChangedFile, StopReason } from "./diff.tsx";
 import { Exchanges } from "./exchanges.tsx";
 import { Fold, Mark, type Parent, Some } from "./parts.tsx";
-import { Screen } from "./screen.tsx";
+
+/** A terminal's text as it stood. Its lines never wrap, and it opens at its end, where the input line is. */
+function Screen({ text }: { text: string }): VNode {
+  return (
+    <section class="screen" aria-label="The agent's terminal after this turn">
+      <pre>{text || "(blank)"}</pre>
+    </section>
+  );
+}
 
 export function checksVerdict(checks: readonly CheckReport[]): string {
   return (

@@ -1,7 +1,7 @@
 import { parseSize } from "@dhelix-e2e/base/input/size";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { listenersIn } from "../src/confinement/host-ports.ts";
+import { listenersIn } from "../src/confinement/network.ts";
 import { bytesOf, nameOf } from "../src/workspace/names.ts";
 
 test("any file name is well-formed text, and turns back into its bytes", () => {

@@ -1,7 +1,7 @@
 // Every drill catches a broken agent, and passes the sound one that differs from it in that flaw alone.
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { drillIds } from "@dhelix-e2e/core/suite/drills";
+import { drillIds } from "@dhelix-e2e/core/suite/catalog";
 import { RULE_IDS } from "@dhelix-e2e/fixtures/rules/catalog";
 import { expect, test } from "vitest";
 import { parse } from "yaml";

@@ -4,7 +4,7 @@ import type { Estimate } from "@dhelix-e2e/core/run/planning/estimate";
 import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
 import { estimateCost } from "@dhelix-e2e/library/runs/plan";
 import { formatCost, formatTokens } from "@dhelix-e2e/reports/model/wording";
-import { formatTable } from "./table.ts";
+import { formatTable } from "./print.ts";
 
 function sourceOf({ basis, seenWith, leavesOutJudge }: Estimate): string {
   if (basis === undefined) return "nothing like it has been run or recorded";

@@ -1,12 +1,109 @@
+import { formatDuration } from "@dhelix-e2e/base/input/duration";
+import { asString } from "@dhelix-e2e/base/json";
 import { neutralize } from "@dhelix-e2e/base/terminal-text";
-import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
+import type { ReplySupply, SessionEvent } from "@dhelix-e2e/core/domain/events";
 import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
 import { describeProgress } from "@dhelix-e2e/core/domain/progress";
 import { applyEvent, emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
 import type { createLogUpdate } from "log-update";
-import { fitBoard } from "./board.ts";
-import { newsOf } from "./lines.ts";
-import { Repeats } from "./repeats.ts";
+
+interface Screen {
+  columns: number;
+  rows: number;
+}
+
+const MAX_SESSIONS = 12;
+
+/** Never too few: any character outside ASCII is taken to be a wide one. */
+function heightOf(line: string, { columns }: Screen): number {
+  const wide = line.replace(/[ -~]/g, "").length;
+  return Math.max(1, Math.ceil((line.length + wide) / Math.max(1, columns - 1)));
+}
+
+/** As many sessions as the screen holds. Lines that scrolled off it could not be erased, and would pile up. */
+export function fitBoard(head: string, sessions: readonly string[], screen: Screen): string {
+  const more = (count: number): string => `  and ${count} more running`;
+  // The last row is the cursor's.
+  let room = screen.rows - 1 - heightOf(head, screen) - heightOf(more(sessions.length), screen);
+  const shown = sessions.slice(0, MAX_SESSIONS).filter((line) => {
+    room -= heightOf(line, screen);
+    return room >= 0;
+  });
+  const left = sessions.length - shown.length;
+  return [head, ...shown, ...(left > 0 ? [more(left)] : [])].join("\n");
+}
+
+function describeSupply(supply: ReplySupply): string {
+  if (supply.kind === "cassette") return `the cassette ${supply.path}`;
+  return supply.kind === "live" ? `the live model ${supply.model}` : "a script";
+}
+
+/** What is worth a lasting line, in a terminal or a pipe. */
+function newsOf(plan: SessionPlan, event: SessionEvent): string | undefined {
+  switch (event.type) {
+    case "session_start":
+      return `started with replies from ${describeSupply(event.supply)}`;
+    case "notice":
+      return event.level === "warning" ? `warning: ${event.message}` : event.message;
+    case "drift":
+      return `drift in ${event.field}, from turn ${event.turn}\n${event.diff}`;
+    case "check": {
+      const { verdict, type, name, message, advisory, warning, data } = event.result;
+      if (verdict === "passed") return warning && `warning: ${warning}`;
+      const when = event.turn === null ? "at the end" : `after turn ${event.turn}`;
+      return `${advisory ? "advisory " : ""}check ${name ?? type} ${verdict} ${when}: ${message}\n${asString(data?.output)}`.trimEnd();
+    }
+    case "session_end": {
+      const next =
+        event.verdict === "diverged" && plan.rerecord
+          ? `\nIf the change is intended, record again: ${plan.rerecord}`
+          : "";
+      return `${event.verdict.toUpperCase()}${event.cause ? ` (${event.cause})` : ""}: ${event.message}${next}`;
+    }
+    default:
+      return undefined;
+  }
+}
+
+const MAX_DRIFT_SHOWN = 5;
+/** A status this fresh is itself a sign of life. */
+const FRESH_MS = 1000;
+
+/** Keeps a run's progress from saying the same thing twice. */
+export class Repeats {
+  private readonly notices = new Set<string>();
+  private readonly drift = new Set<string>();
+  private readonly statuses = new Map<string, { line: string; since: number }>();
+
+  /** The news of an event, unless some session has already had the same. */
+  news(event: SessionEvent, text: string): string | undefined {
+    if (event.type === "notice" && event.level === "warning") return firstTime(this.notices, text);
+    if (event.type !== "drift") return text;
+    if (!firstTime(this.drift, `${event.field}\n${event.diff}`)) return undefined;
+    if (this.drift.size <= MAX_DRIFT_SHOWN) return text;
+    return this.drift.size === MAX_DRIFT_SHOWN + 1
+      ? "more drift follows; the report ranks it"
+      : undefined;
+  }
+
+  /** A session's status. One that has not changed becomes a short sign of life, which CI systems wait for. */
+  status(sessionId: string, line: string, event: SessionEvent): string | undefined {
+    const now = Date.parse(event.ts);
+    const last = this.statuses.get(sessionId);
+    if (last?.line !== line) {
+      this.statuses.set(sessionId, { line, since: now });
+      return line;
+    }
+    const age = now - last.since;
+    return age < FRESH_MS ? undefined : `still at it after ${formatDuration(age)}`;
+  }
+}
+
+function firstTime(seen: Set<string>, text: string): string | undefined {
+  if (seen.has(text)) return undefined;
+  seen.add(text);
+  return text;
+}
 
 type Board = ReturnType<typeof createLogUpdate>;
 

@@ -2,6 +2,17 @@ import type { SessionEvent, Verdict } from "@dhelix-e2e/core/domain/events";
 import type { RunManifest, RunState } from "@dhelix-e2e/core/domain/manifest";
 import type { Placement } from "../queue/contract.ts";
 
+/** How many sessions stand each way. */
+export function tally(sessions: readonly SessionStanding[]): {
+  counts: Record<string, number>;
+  text: string;
+} {
+  const counts: Record<string, number> = {};
+  for (const { status } of sessions) counts[status] = (counts[status] ?? 0) + 1;
+  const parts = Object.entries(counts).map(([status, count]) => `${count} ${status}`);
+  return { counts, text: parts.join(", ") };
+}
+
 export interface SessionStanding {
   /** `interrupted` when nothing is left that would run it. */
   status: Verdict | "running" | "waiting" | "interrupted";

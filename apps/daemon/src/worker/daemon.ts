@@ -1,9 +1,12 @@
 import { once } from "node:events";
+import { copyFileSync, statSync, truncateSync } from "node:fs";
+import { setFlagsFromString } from "node:v8";
 import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { lockHolder, takeLock } from "@dhelix-e2e/base/process-lock";
 import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
 import { type Job, Worker } from "bullmq";
+import pino, { type Logger } from "pino";
 import { removeOtherCopies } from "../control/own-copy.ts";
 import {
   type ControlRequest,
@@ -27,12 +30,41 @@ import { connectForever, connectOnce } from "../redis/connect.ts";
 import { PrivateRedis } from "../redis/private-server.ts";
 import type { DaemonContext } from "./context.ts";
 import { finishRun } from "./finish.ts";
-import { keepHeapSmall } from "./heap.ts";
-import { createLog, rotateLog } from "./log.ts";
 import { fireSchedule, SCHEDULE_JOB, syncSchedules } from "./schedules.ts";
 import { SessionWorkers, workerOptions } from "./session-workers.ts";
 
-export interface DaemonOptions {
+/**
+ * On a machine with much memory, Node 24 lets garbage grow to ten times the 25 MiB that a daemon keeps alive.
+ * These are set here, not at launch, so that they also hold under a service manager.
+ */
+function keepHeapSmall(): void {
+  setFlagsFromString("--semi-space-growth-factor=1");
+  setFlagsFromString("--heap-growing-percent=50");
+}
+
+const MAX_LOG_BYTES = 16 * 1024 * 1024;
+const MAX_UNWRITTEN_BYTES = 1024 * 1024;
+
+/** JSON lines on stderr. A full disk costs log lines, not the daemon. */
+function createLog(): Logger {
+  const destination = pino.destination({ fd: 2, sync: true, maxLength: MAX_UNWRITTEN_BYTES });
+  destination.on("error", () => undefined);
+  const wanted = process.env.DHELIX_E2E_LOG_LEVEL ?? "";
+  const level = Object.hasOwn(pino.levels.values, wanted) ? wanted : "info";
+  return pino(
+    { level, base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime },
+    destination,
+  );
+}
+
+/** The daemon has the file open for appending, so it is copied and emptied, not renamed. */
+function rotateLog(path: string): void {
+  if ((statSync(path, { throwIfNoEntry: false })?.size ?? 0) < MAX_LOG_BYTES) return;
+  copyFileSync(path, `${path}.1`);
+  truncateSync(path);
+}
+
+interface DaemonOptions {
   queues: string[];
   concurrency?: number;
   lockMs: number;

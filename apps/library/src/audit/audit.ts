@@ -15,7 +15,7 @@ import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { InputError } from "@dhelix-e2e/base/errors";
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
-import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/output-folder";
+import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/guards";
 import { buildReport } from "@dhelix-e2e/reports/build/report";
 import { writeReports } from "@dhelix-e2e/reports/publish";
 import { executeRun } from "../runs/execute.ts";

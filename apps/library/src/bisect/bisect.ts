@@ -1,14 +1,39 @@
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
 import { tryRun } from "@dhelix-e2e/audit/trial";
 import { InputError } from "@dhelix-e2e/base/errors";
+import { decidingChecks, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
 import type { RunHooks } from "@dhelix-e2e/core/run/hooks";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
 import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { buildReport } from "@dhelix-e2e/reports/build/report";
 import type { SessionReport } from "@dhelix-e2e/reports/model/schema";
-import { failuresOf } from "./failures.ts";
 import { type Subject, subjectOf } from "./subject.ts";
 import { commitOf, type Mark, Workbench } from "./workbench.ts";
+
+/** Takes the frames of a JavaScript and of a Python stack. */
+const STACK_FRAME = /^\s+(?:at |File ").*$/gm;
+
+/** A message without what moves from commit to commit: stack frames, paths, line numbers, ids and times. */
+const steady = (message: string): string =>
+  message
+    .replace(STACK_FRAME, "")
+    .split(/\s+/)
+    .filter(Boolean)
+    .map((word) => (word.includes("/") ? "#" : word.replace(/\w*\d\w*/g, "#")))
+    .join(" ");
+
+/** The ways in which a session failed, as texts that are equal where two commits fail alike. */
+function failuresOf(summary: SessionSummary): string[] {
+  const { end, turns } = summary;
+  if (end?.divergence) {
+    const { turn, exchange, field, summary: what } = end.divergence;
+    return [`${turn} ${exchange} ${field} ${steady(what)}`];
+  }
+  if (end?.stopped) return [`${turns.length} ${steady(end.message)}`];
+  return decidingChecks(summary)
+    .filter(({ verdict }) => verdict === "failed")
+    .map(({ type, name = "", message }) => `${type} ${name} ${steady(message)}`);
+}
 
 export interface BisectStep {
   commit: string;
@@ -29,7 +54,7 @@ export interface Bisection {
   steps: BisectStep[];
 }
 
-export interface BisectOptions extends Omit<RunHooks, "onEvent"> {
+interface BisectOptions extends Omit<RunHooks, "onEvent"> {
   good: string;
   bad?: string;
   /** A shell command, run at the top of the checkout for each commit. */

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { stateHome } from "@dhelix-e2e/base/locations";
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/output-folder";
+import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/guards";
 import { type RegradeRequest, regradeRun } from "@dhelix-e2e/core/run/regrade";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
 import { publishRun } from "@dhelix-e2e/reports/publish";

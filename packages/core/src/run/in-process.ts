@@ -1,25 +1,74 @@
 import { setMaxListeners } from "node:events";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, truncateSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { asObject, parseJson } from "@dhelix-e2e/base/json";
 import pLimit from "p-limit";
 import type { AgentCatalog } from "../domain/agent.ts";
 import type { SessionEvent } from "../domain/events.ts";
-import type { RunState } from "../domain/manifest.ts";
-import { type SessionPlan, sessionSpec } from "../domain/manifest.ts";
+import { type RunState, type SessionPlan, sessionSpec } from "../domain/manifest.ts";
 import type { ResumeChanges } from "../domain/resume.ts";
+import { MemoryLedger, type Spend } from "../domain/spend.ts";
 import { SessionStop } from "../domain/stop.ts";
 import { type SessionSummary, summarize } from "../domain/summary.ts";
 import { runSession } from "../session/engine.ts";
 import { readEventFile } from "../session/evidence/event-file.ts";
+import type { Journal } from "../session/replies/journal.ts";
 import type { PlannedRun } from "./planning/plan.ts";
 import { MAX_REFUSALS, refusalMessage, wasRefused } from "./refusals.ts";
-import { FileJournal } from "./store/file-journal.ts";
-import { FileLedger } from "./store/file-ledger.ts";
 import { RunFolder } from "./store/run-folder.ts";
 import { spentBy } from "./store/spent.ts";
 import type { RunStore } from "./store/store.ts";
 
+/** The journal of a session that runs with no Redis. */
+export class FileJournal implements Journal {
+  readonly earlier: string[] = [];
+  private readonly path: string;
+
+  constructor(runDir: string, sessionId: string) {
+    this.path = join(runDir, "journals", `${sessionId}.jsonl`);
+    if (!existsSync(this.path)) return;
+    const bytes = readFileSync(this.path);
+    // A crash may have left half a line.
+    const whole = bytes.subarray(0, bytes.lastIndexOf("\n") + 1);
+    truncateSync(this.path, whole.length);
+    this.earlier = whole.toString("utf8").split("\n").filter(Boolean);
+  }
+
+  async append(line: string): Promise<void> {
+    mkdirSync(dirname(this.path), { recursive: true });
+    appendFileSync(this.path, `${line}\n`, { flush: true });
+  }
+
+  remove(): void {
+    rmSync(this.path, { force: true });
+  }
+}
+
+/** Keeps what a run has spent in its folder, so that resuming it does not renew its budget. */
+class FileLedger extends MemoryLedger {
+  private readonly path: string;
+
+  constructor(runDir: string) {
+    super();
+    this.path = join(runDir, "spend.jsonl");
+    for (const line of existsSync(this.path) ? readFileSync(this.path, "utf8").split("\n") : []) {
+      const { sessionId, tokens, costUsd } = asObject(parseJson(line));
+      if (typeof sessionId === "string") {
+        void super.add(sessionId, { tokens: Number(tokens), costUsd: Number(costUsd) });
+      }
+    }
+  }
+
+  override add(sessionId: string, spend: Spend): Promise<void> {
+    // The break comes first, in case a crash left half a line.
+    appendFileSync(this.path, `\n${JSON.stringify({ v: 1, sessionId, ...spend })}`);
+    return super.add(sessionId, spend);
+  }
+}
+
 const WATCH_MS = 250;
 
-export interface InProcessOptions {
+interface InProcessOptions {
   store: RunStore;
   catalog: AgentCatalog;
   /** Aborting cancels the running sessions and those still waiting. */

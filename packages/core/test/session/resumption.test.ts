@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { call, result, said, user } from "../../../fixtures/test/replay-support.ts";
 import { SessionStop } from "../../src/domain/stop.ts";
-import { FileJournal } from "../../src/run/store/file-journal.ts";
+import { FileJournal } from "../../src/run/in-process.ts";
 import { readJournal } from "../../src/session/replies/journal.ts";
 import { Resumption } from "../../src/session/replies/resumption.ts";
 import { connect, liveModel, scratchFolder, sessionContext } from "./support.ts";

@@ -1,17 +1,83 @@
 import { InputError } from "@dhelix-e2e/base/errors";
-import type { Estimate, GroupStatistics, Report } from "../model/schema.ts";
-import { hasPassed, isTrial, tallyChecks } from "../model/sessions.ts";
+import { groupBy, unique } from "@dhelix-e2e/base/lists";
+import { type DriftSummary, driftOf } from "../model/drift.ts";
+import { type FindingGroup, findingGroups } from "../model/finding-groups.ts";
+import type { Estimate, GroupStatistics, Report, SessionReport } from "../model/schema.ts";
+import { checksOf, hasPassed, isTrial, tallyChecks } from "../model/sessions.ts";
 import { agentsOf, repliesOf } from "../model/wording.ts";
 import { groupStatistics } from "../statistics/groups.ts";
 import { rateDifference, type Tally } from "../statistics/proportions.ts";
-import { type OtherChanges, otherChanges } from "./changes.ts";
-import { contestOf } from "./contest.ts";
-import { type Answer, type Decision, decide, meanHeld } from "./decide.ts";
+import { type Answer, type Contest, type Decision, decide, meanHeld } from "./decide.ts";
 import { applyGates, type GateResult, type Gates } from "./gates.ts";
 import { type Means, type Measure, measuresOf } from "./measures.ts";
 import { type Pair, pairUp, type Repeats } from "./pairs.ts";
 import { type Trial, trialsOf } from "./scores.ts";
-import { hasLostResults, nameOf, warningsOf } from "./warnings.ts";
+import { hasLostResults, isEdited, isThinned, nameOf, warningsOf } from "./warnings.ts";
+
+/** What differs between two runs beside their pass rates. It never decides the answer. */
+interface OtherChanges {
+  /** The new run's drift that the base run did not have. */
+  drift: DriftSummary;
+  /** What the rules found in one run and not in the other, among the suites that both have. */
+  findings: { added: FindingGroup[]; gone: FindingGroup[] };
+}
+
+const keyOf = ({ field, diff }: { field: string; diff: string }): string => `${field}\n${diff}`;
+
+function findingsOnlyIn({ sessions }: Report, other: Report): FindingGroup[] {
+  // A report from before the rules has no list, which is not an empty one.
+  const examined = other.sessions.filter((session) => session.findings && isTrial(session));
+  const suites = new Set(examined.map(({ suite }) => suite));
+  const known = findingGroups(examined);
+  const agents = new Set(examined.map(({ agent }) => agent));
+  const isKnown = ({ agent, finding }: FindingGroup): boolean =>
+    known.some(
+      (one) => one.finding.rule === finding.rule && (one.agent === agent || !agents.has(agent)),
+    );
+  const found = findingGroups(sessions.filter(({ suite }) => suites.has(suite)));
+  return found.filter((group) => !isKnown(group));
+}
+
+function otherChanges(base: Report, next: Report): OtherChanges {
+  const known = new Set(base.sessions.flatMap(({ drift }) => drift.map(keyOf)));
+  const withNewDrift = next.sessions.map((session) => ({
+    ...session,
+    drift: session.drift.filter((finding) => !known.has(keyOf(finding))),
+  }));
+  const findings = { added: findingsOnlyIn(next, base), gone: findingsOnlyIn(base, next) };
+  return { drift: driftOf(withNewDrift), findings };
+}
+
+const checksPassed = (session: SessionReport): number => checksOf(session).filter(hasPassed).length;
+const byVerdictAlone = ({ passed }: Trial): Trial => ({ passed, held: Number(passed) });
+
+/** What there is to decide about one suite. */
+function contestOf(pair: Pair): Contest {
+  const base = pair.base.filter(isTrial);
+  const next = pair.next.filter(isTrial);
+  const baseSupplies = groupBy(base, ({ replies }) => replies);
+  const nextSupplies = groupBy(next, ({ replies }) => replies);
+  // One script or cassette that gave two results shows that the agent itself varies.
+  const repeatsAgree = (resultOf: (session: SessionReport) => unknown): boolean =>
+    [...baseSupplies, ...nextSupplies].every((same) => unique(same.map(resultOf)).length === 1);
+  const isFixed =
+    pair.base[0].source !== "live" &&
+    baseSupplies.length === nextSupplies.length &&
+    repeatsAgree(hasPassed);
+
+  const trials = trialsOf(base, next);
+  const checksCompare = !isEdited(pair) && (!isFixed || repeatsAgree(checksPassed));
+  return {
+    base: checksCompare ? trials.base : trials.base.map(byVerdictAlone),
+    next: checksCompare ? trials.next : trials.next.map(byVerdictAlone),
+    isFixed,
+    isThinned: isThinned(pair),
+    isUntestable: [...pair.base, ...pair.next].every(
+      ({ verdict, source, notApplicable }) =>
+        notApplicable !== undefined || (verdict === "unverified" && source !== "live"),
+    ),
+  };
+}
 
 export interface ComparedRun {
   runId: string;

@@ -1,11 +1,13 @@
 import { type Group, unique } from "@dhelix-e2e/base/lists";
 import { acceptCommand } from "../content/drift.ts";
 import { distinctFailures, evidenceText, issuesOf, stopReason } from "../content/failure.ts";
+import { placeOf } from "../content/findings.ts";
 import { nameSessions, runFacts, runNotes, usageFacts } from "../content/head.ts";
 import { describeJudgement, ratingFacts } from "../content/judgement.ts";
 import { stackFacts, stacksOf } from "../content/stacks.ts";
 import { tablesOf } from "../content/tables.ts";
 import { driftOf } from "../model/drift.ts";
+import { findingGroups } from "../model/finding-groups.ts";
 import type { Report, SessionReport } from "../model/schema.ts";
 import {
   caveatsOf,
@@ -17,8 +19,20 @@ import {
   describeVerdict,
 } from "../model/wording.ts";
 import { driftBlocks } from "./drift.ts";
-import { findingBlocks } from "./findings.ts";
 import { bullets, documentOf, factList, fenced, firstOf, inline, tableBlocks } from "./text.ts";
+
+const MAX_GROUPS = 20;
+
+function findingBlocks({ sessions }: Report): string[] {
+  const [shown, rest] = firstOf(findingGroups(sessions), MAX_GROUPS, "finding");
+  const blocks = shown.flatMap(({ agent, finding, harm, sessions: ids }) => [
+    `### ${inline(`${finding.severity}: ${finding.rule} (${agent})`)}`,
+    inline(`${finding.message} ${harm}`),
+    finding.evidence ? fenced(finding.evidence) : "",
+    inline(`In ${nameSessions(ids)}; first at ${placeOf(finding)}.`),
+  ]);
+  return [...blocks, rest];
+}
 
 const MAX_SECTIONS = 10;
 const MAX_ISSUES = 6;

@@ -1,5 +1,4 @@
-import { hasEnded } from "@dhelix-e2e/daemon/read/reader";
-import { tally } from "@dhelix-e2e/daemon/read/tally";
+import { hasEnded, tally } from "@dhelix-e2e/daemon/read/reader";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
 import { cancelRun } from "@dhelix-e2e/library/runs/queue";
 import { say, warn } from "../../output/print.ts";

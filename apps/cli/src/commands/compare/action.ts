@@ -4,7 +4,7 @@ import { compare as compareRuns, loadReport } from "@dhelix-e2e/library/reports"
 import type { WhereOptions } from "@dhelix-e2e/library/runs/open";
 import type { Gates } from "@dhelix-e2e/reports/compare/gates";
 import { COMPARISON_FORMATS, formatFor } from "@dhelix-e2e/reports/formats";
-import { deliver } from "../../output/deliver.ts";
+import { deliver } from "../../output/print.ts";
 
 export interface CompareOptions extends WhereOptions, Gates {
   format?: string;

@@ -13,7 +13,7 @@ import { diagnoseRedis } from "@dhelix-e2e/daemon/redis/diagnose";
 import { siteOf } from "@dhelix-e2e/library/runs/open";
 import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
 import { toProjectRequest } from "../../flags/project.ts";
-import { formatTable } from "../../output/table.ts";
+import { formatTable } from "../../output/print.ts";
 
 function diagnoseAgents(): Promise<Diagnosis[]> {
   const findings = ADAPTERS.map(

@@ -6,8 +6,7 @@ import { examineAgent } from "@dhelix-e2e/library/runs/examine-agent";
 import { examineRoutes } from "@dhelix-e2e/library/runs/examine-routes";
 import { toProjectRequest } from "../../flags/project.ts";
 import { type SelectionFlags, toRequest } from "../../flags/selection.ts";
-import { warn } from "../../output/print.ts";
-import { formatTable } from "../../output/table.ts";
+import { formatTable, warn } from "../../output/print.ts";
 import { interruptSignal } from "../../process/interrupt.ts";
 
 type TrialFlags = SelectionFlags & { json?: boolean };

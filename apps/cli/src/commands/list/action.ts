@@ -1,7 +1,7 @@
 import { ADAPTERS } from "@dhelix-e2e/agents/catalog";
 import { cassetteFolders, listCassettes } from "@dhelix-e2e/core/run/planning/cassette-files";
 import { builtInSuites } from "@dhelix-e2e/core/suite/catalog";
-import { formatTable } from "../../output/table.ts";
+import { formatTable } from "../../output/print.ts";
 
 export async function list(options: { json?: boolean; cassettes?: string }): Promise<void> {
   const search = { env: process.env, cwd: process.cwd() };

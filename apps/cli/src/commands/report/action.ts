@@ -1,7 +1,7 @@
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
 import { findSession, openRun, type WhereOptions } from "@dhelix-e2e/library/runs/open";
 import { FORMATS, formatFor } from "@dhelix-e2e/reports/formats";
-import { deliver } from "../../output/deliver.ts";
+import { deliver } from "../../output/print.ts";
 
 export interface ReportOptions extends WhereOptions {
   format?: string;

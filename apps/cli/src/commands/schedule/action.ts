@@ -8,8 +8,7 @@ import { DEFAULT_QUEUE } from "@dhelix-e2e/daemon/queue/contract";
 import { ScheduleFiles } from "@dhelix-e2e/daemon/queue/schedule-files";
 import { siteOf, type WhereOptions, withConnection } from "@dhelix-e2e/library/runs/open";
 import type { PlacementOptions } from "../../flags/queue-options.ts";
-import { printJson, say, warn } from "../../output/print.ts";
-import { formatTable } from "../../output/table.ts";
+import { formatTable, printJson, say, warn } from "../../output/print.ts";
 
 type AddOptions = PlacementOptions & { plan: string; cron: string; timezone?: string };
 

@@ -9,11 +9,10 @@ import {
   type RunReader,
   type RunStanding,
   type SessionStanding,
+  tally,
 } from "@dhelix-e2e/daemon/read/reader";
-import { tally } from "@dhelix-e2e/daemon/read/tally";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
-import { printJson, say, warn } from "../../output/print.ts";
-import { formatTable } from "../../output/table.ts";
+import { formatTable, printJson, say, warn } from "../../output/print.ts";
 
 const FORMAT_VERSION = 1;
 

@@ -1,6 +1,6 @@
 import { EXIT, exitCodeOf, runVerdict } from "@dhelix-e2e/core/domain/outcome";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
-import { tally } from "@dhelix-e2e/daemon/read/tally";
+import { tally } from "@dhelix-e2e/daemon/read/reader";
 import { followRun } from "@dhelix-e2e/library/runs/follow";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
 import { say, warn } from "../../output/print.ts";

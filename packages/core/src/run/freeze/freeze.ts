@@ -16,6 +16,7 @@ import type { Script } from "@dhelix-e2e/fixtures/actions";
 import { MAX_CASSETTE_BYTES, type Places } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { placeMover } from "@dhelix-e2e/fixtures/cassette/places";
+import { FIXED_FOLDERS } from "@dhelix-e2e/sandbox/confinement/mounts";
 import { layDown } from "@dhelix-e2e/sandbox/workspace/frozen-files";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
 import { viewAfter } from "@dhelix-e2e/sandbox/workspace/snapshots";
@@ -27,8 +28,27 @@ import type { SessionSummary } from "../../domain/summary.ts";
 import { EVIDENCE_CASSETTE } from "../../session/evidence/recorder.ts";
 import { loadSuiteFile } from "../../suite/load.ts";
 import { suiteFileSchema } from "../../suite/schema.ts";
+import type { WrittenStep } from "../../suite/script-schema.ts";
 import { type ArgumentNames, NeutralScript } from "./neutral-script.ts";
-import { workspacePathFor } from "./workspace-path.ts";
+
+/** Takes `cd src` and `cd ./app`; leaves `cd . && make`. */
+const LEAVES_THE_TOP = /\b(cd|pushd) +(?!\.\/?(\s|[;&]|$))/;
+
+/**
+ * What a script writes in place of the workspace's path. `.` works with and without the sandbox, but means another
+ * folder after a `cd`, which some agents' shells remember, and in the text of a file.
+ */
+export function workspacePathFor(steps: readonly WrittenStep[], places: Places): string {
+  const toRelative = placeMover(places, { workspace: "." });
+  const namesWorkspace = (text: string): boolean => toRelative(text, false) !== text;
+  const actions = steps.flatMap((step) => step.parallel ?? step);
+  const commands = actions.flatMap(({ run }) => run ?? []);
+  const texts = actions.flatMap(({ write, edit }) => [write?.content, edit?.old, edit?.new]);
+  const changesFolder = commands.some((line) => LEAVES_THE_TOP.test(toRelative(line, false)));
+  const isInFiles = texts.some((text) => typeof text === "string" && namesWorkspace(text));
+  const mustBeAbsolute = isInFiles || (changesFolder && commands.some(namesWorkspace));
+  return mustBeAbsolute ? FIXED_FOLDERS.workspace : ".";
+}
 
 export interface FrozenSuite {
   /** The suite file that was written. */

@@ -1,4 +1,4 @@
-import { existsSync, realpathSync } from "node:fs";
+import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
@@ -6,6 +6,30 @@ import type { SandboxKind } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import { isWithin, repositoryAround } from "@dhelix-e2e/sandbox/workspace/paths";
 import type { RunInputs, RunSettings, SessionPlan } from "../../domain/manifest.ts";
 import { requireSandbox } from "../../toolchains/confinement.ts";
+
+const nearestExisting = (path: string): string =>
+  existsSync(path) ? path : nearestExisting(dirname(path));
+
+function obstacleAt(path: string): string | undefined {
+  if (!statSync(path).isDirectory()) return `${path} is a file`;
+  try {
+    accessSync(path, constants.W_OK | constants.X_OK);
+    return undefined;
+  } catch {
+    return `${path} is not writable`;
+  }
+}
+
+/** Refuses, without making it, a folder that could not take the results once they have been paid for. */
+export function requireOutputFolder(flag: string, folder: string): void {
+  const obstacle = obstacleAt(nearestExisting(folder));
+  if (obstacle) {
+    throw new InputError(
+      `Nothing can be saved in ${folder}: ${obstacle}.`,
+      `Give ${flag} another folder.`,
+    );
+  }
+}
 
 /** Resolves links in the part of a path that exists. */
 function realPathOf(path: string): string {

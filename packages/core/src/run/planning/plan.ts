@@ -27,8 +27,7 @@ import type { RunRequest } from "../options/request.ts";
 import { budgetOf, limitsOf, requestForModel, storedOptionsOf } from "../options/request.ts";
 import { type CassetteKey, cassetteFolders, cassettePath } from "./cassette-files.ts";
 import { directSecrets, VENDOR_MODEL } from "./direct.ts";
-import { guardSessions, guardWorkFolder } from "./guards.ts";
-import { requireOutputFolder } from "./output-folder.ts";
+import { guardSessions, guardWorkFolder, requireOutputFolder } from "./guards.ts";
 import { planJudge } from "./plan-judge.ts";
 import { planPrices } from "./plan-prices.ts";
 import { planReplay, requireSoundReplayOptions } from "./plan-replay.ts";
@@ -38,8 +37,7 @@ import {
   requireFitMachine,
   requireToolchains,
 } from "./readiness.ts";
-import { requirePathUsed, selectAgents, selectSuites } from "./select.ts";
-import { shardOf } from "./shard.ts";
+import { requirePathUsed, selectAgents, selectSuites, shardOf } from "./select.ts";
 import { completeTasks, requireAgentsFor, suitsAgent } from "./tasks.ts";
 
 const DEFAULT_MODEL = "gpt-4.1-mini";
