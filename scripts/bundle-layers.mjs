@@ -8,12 +8,12 @@ const MAIN = "apps/cli/src/main.ts";
 /** Each layer is one file, with all that its module imports and the layers above it do not. */
 const LAYERS = {
   start: MAIN,
-  status: "apps/cli/src/commands/status/action.ts",
-  daemon: "apps/cli/src/commands/daemon/action.ts",
-  tail: "apps/cli/src/commands/tail/action.ts",
-  reports: "apps/cli/src/commands/report/action.ts",
-  sandbox: "apps/cli/src/commands/run/head-start.ts",
-  run: "apps/cli/src/commands/run/action.ts",
+  status: "apps/cli/src/actions/status.ts",
+  daemon: "apps/cli/src/actions/daemon.ts",
+  tail: "apps/cli/src/actions/tail.ts",
+  reports: "apps/cli/src/actions/report.ts",
+  sandbox: "apps/cli/src/actions/head-start.ts",
+  run: "apps/cli/src/actions/run.ts",
 };
 
 /** Names and lines stay, so that a stack trace can be read. */

@@ -1,0 +1,55 @@
+import { InputError } from "@dhelix-e2e/base/errors";
+import { neutralize } from "@dhelix-e2e/base/terminal-text";
+import { EXIT } from "@dhelix-e2e/core/domain/outcome";
+import { type Bisection, type BisectStep, bisectRequest } from "@dhelix-e2e/library/bisect/bisect";
+import { toProjectRequest } from "../flags/project.ts";
+import type { SelectionFlags } from "../flags/selection.ts";
+import { printJson, say, warn } from "../output/print.ts";
+import { interruptSignal } from "../process/interrupt.ts";
+
+type BisectFlags = SelectionFlags & { good: string; bad?: string; build?: string; json?: boolean };
+
+function showStep({ mark, commit, subject, reason }: BisectStep): void {
+  const why = mark === "skip" ? reason.replace(/^/gm, "     ") : "";
+  say(`${mark.padEnd(4)} ${commit.slice(0, 7)} ${subject}\n${why}`.trimEnd());
+}
+
+function describeResult({ firstBad, suspects, steps }: Bisection): string {
+  const found = steps.filter(({ commit }) => suspects.includes(commit));
+  const head = firstBad
+    ? "The first bad commit is:"
+    : "Skipped commits hide the first bad one. It is one of these:";
+  const reason = found.find(({ mark }) => mark === "bad")?.reason;
+  return [head, ...found.map(({ commit, subject }) => `  ${commit} ${subject}`), "", reason].join(
+    "\n",
+  );
+}
+
+export async function bisect(flags: BisectFlags): Promise<void> {
+  const { good, bad, build, json } = flags;
+  const request = toProjectRequest(flags);
+  if (request.dryRun || request.out !== undefined) {
+    throw new InputError(
+      "bisect takes neither --dry-run nor --out.",
+      "Use them with `run` and the same selection.",
+    );
+  }
+  const signal = interruptSignal();
+  try {
+    const result = await bisectRequest(request, {
+      good,
+      bad,
+      build,
+      signal,
+      warn,
+      onStep: showStep,
+    });
+    if (json) printJson(result);
+    else process.stdout.write(`${neutralize(describeResult(result))}\n`);
+    process.exitCode = result.firstBad ? EXIT.passed : EXIT.failed;
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    say("Interrupted. Your checkout is as it was.");
+    process.exitCode = EXIT.interrupted;
+  }
+}

@@ -1,0 +1,196 @@
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { agentCatalog } from "@dhelix-e2e/agents/catalog";
+import { InputError, messageOf } from "@dhelix-e2e/base/errors";
+import { offerChoices } from "@dhelix-e2e/base/input/suggest";
+import { readTextFile } from "@dhelix-e2e/base/input/text-file";
+import { shipped } from "@dhelix-e2e/base/locations";
+import { neutralize } from "@dhelix-e2e/base/terminal-text";
+import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
+import type { SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import { acceptRun } from "@dhelix-e2e/core/run/accept";
+import { cassettePath, cassettesAt } from "@dhelix-e2e/core/run/planning/cassette-files";
+import { verifyCassette } from "@dhelix-e2e/core/run/verify-cassette";
+import { fileRecording } from "@dhelix-e2e/core/session/evidence/file-recording";
+import { EVIDENCE_CASSETTE } from "@dhelix-e2e/core/session/evidence/recorder";
+import { builtInSuites, findSuites } from "@dhelix-e2e/core/suite/catalog";
+import type { Cassette } from "@dhelix-e2e/fixtures/cassette/cassette";
+import { MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
+import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
+import {
+  describeOrigin,
+  diffCassettes,
+  type Entry,
+  transcriptOf,
+} from "@dhelix-e2e/fixtures/replay/transcript";
+import { openRun, openWholeRun, type WhereOptions } from "@dhelix-e2e/library/runs/open";
+import { holdSignalsDuringWrites } from "../process/interrupt.ts";
+
+const MAX_LINES = 12;
+const MAX_WIDTH = 200;
+
+/** A cassette's text is untrusted. */
+const print = (text: string): void => void process.stdout.write(`${neutralize(text)}\n`);
+const indented = (text: string): string => text.replace(/^(?=.)/gm, "    ");
+const read = (path: string): Cassette =>
+  parseCassette(readTextFile(path, MAX_CASSETTE_BYTES), path);
+
+interface SaveOptions extends WhereOptions {
+  cassettes?: string;
+  session?: string[];
+  force?: boolean;
+}
+
+function saveSession(
+  runId: string,
+  plan: SessionPlan,
+  summary: SessionSummary,
+  options: SaveOptions,
+): ReturnType<typeof fileRecording> {
+  const { start, end } = summary;
+  if (!start || !end) return { saved: false, message: "The session has not run to its end." };
+  const source = join(start.dir, EVIDENCE_CASSETTE);
+  if (!existsSync(source)) {
+    return {
+      saved: false,
+      message: `Its evidence is not here. It ran on ${start.host}, in ${start.dir}.`,
+    };
+  }
+  const text = readTextFile(source, MAX_CASSETTE_BYTES);
+  parseCassette(text, source);
+  const target =
+    (options.cassettes === undefined && plan.recordTo) ||
+    cassettePath(resolve(options.cassettes ?? "recordings"), plan);
+  try {
+    return fileRecording(target, text, summary, {
+      runId,
+      force: options.force,
+      cassettes: options.cassettes,
+    });
+  } catch (error) {
+    throw new InputError(
+      `${target} cannot be written: ${messageOf(error)}`,
+      "Give --cassettes a writable folder.",
+    );
+  }
+}
+
+/** Whether `--session` picks a session. Throws InputError when it names one that the run lacks. */
+function sessionPicker(
+  { id: runId, sessions }: RunManifest,
+  wanted: string[] | undefined,
+): (plan: SessionPlan) => boolean {
+  const ids = sessions.map(({ id }) => id);
+  const unknown = wanted?.find((start) => !ids.some((id) => id.startsWith(start)));
+  if (unknown !== undefined) {
+    throw new InputError(`Run ${runId} has no session ${unknown}.`, offerChoices(unknown, ids));
+  }
+  return ({ id }) => wanted?.some((start) => id.startsWith(start)) ?? true;
+}
+
+export async function accept(
+  reference: string,
+  options: Omit<SaveOptions, "cassettes">,
+): Promise<void> {
+  holdSignalsDuringWrites();
+  const run = await openWholeRun(reference, options);
+  const results = acceptRun(run, run.summaries, {
+    catalog: agentCatalog,
+    cwd: process.cwd(),
+    force: options.force,
+    isWanted: sessionPicker(run.manifest, options.session),
+  });
+  for (const { label, outcome, message } of results)
+    print(`${outcome.padEnd(9)} ${label}: ${message}`);
+  if (results.some(({ outcome }) => outcome === "accepted")) {
+    print("\nThe replies are still the recorded ones. No model has answered the new wording.");
+  }
+  if (results.some(({ outcome }) => outcome === "refused")) process.exitCode = 1;
+}
+
+export async function save(reference: string, options: SaveOptions): Promise<void> {
+  holdSignalsDuringWrites();
+  const { manifest, summaries } = await openRun(reference, options);
+  const isWanted = sessionPicker(manifest, options.session);
+  for (const [nth, plan] of manifest.sessions.entries()) {
+    const summary = summaries[nth];
+    if (!summary || !isWanted(plan)) continue;
+    const { saved, message } = saveSession(manifest.id, plan, summary, options);
+    print(`${plan.id}: ${message}`);
+    if (!saved) process.exitCode = 1;
+  }
+}
+
+function shortened(text: string): string {
+  const lines = text.split("\n");
+  const shown = lines
+    .slice(0, MAX_LINES)
+    .map((line) => (line.length > MAX_WIDTH ? `${line.slice(0, MAX_WIDTH)}…` : line));
+  return [
+    ...shown,
+    ...(lines.length > MAX_LINES ? [`(${lines.length - MAX_LINES} more lines)`] : []),
+  ].join("\n");
+}
+
+export function show(path: string, { turn, full }: { turn?: number; full?: boolean }): void {
+  const cassette = read(path);
+  const isWanted = (entry: Entry): boolean =>
+    (turn === undefined || entry.turn === turn) && (full || !entry.isSetup);
+  const entries = transcriptOf(cassette).filter(isWanted);
+  if (turn !== undefined && entries.length === 0) {
+    throw new InputError(
+      `${path} holds nothing of turn ${turn}.`,
+      `Its last turn is ${cassette.exchanges.at(-1)?.turn ?? 0}.`,
+    );
+  }
+  print(
+    `${cassette.suite.id || path}: ${cassette.exchanges.length} exchanges; ${describeOrigin(cassette.origin)}`,
+  );
+  for (const [at, { turn: own, exchange, label, text }] of entries.entries()) {
+    if (own !== entries[at - 1]?.turn) print(`\nTurn ${own}`);
+    print(
+      `  [${exchange}] ${label}\n${indented(full ? text.trimEnd() : shortened(text.trimEnd()))}`,
+    );
+  }
+}
+
+export function diff(oldPath: string, newPath: string): void {
+  const old = read(oldPath);
+  const fresh = read(newPath);
+  print(
+    `- ${oldPath}: ${describeOrigin(old.origin)}\n+ ${newPath}: ${describeOrigin(fresh.origin)}`,
+  );
+  const changes = diffCassettes(old, fresh);
+  for (const { turn, exchange, label, diff: lines } of changes) {
+    print(`\nTurn ${turn}, exchange ${exchange}: ${label}\n${indented(lines)}`);
+  }
+  if (changes.length === 0) print("\nThey hold the same conversation.");
+  else process.exitCode = 1;
+}
+
+export function verify(given: string[], options: { cassettes?: string; suite?: string[] }): void {
+  const named = [...given, ...(options.cassettes === undefined ? [] : [options.cassettes])];
+  const files = (
+    named.length > 0 ? named : [existsSync("recordings") ? "recordings" : shipped("recordings")]
+  ).flatMap(cassettesAt);
+  const suites = [
+    ...(options.suite ?? []).flatMap((selector) => findSuites(selector)),
+    ...builtInSuites(),
+  ];
+  let bad = 0;
+  for (const file of files) {
+    const { problems, unknownSuite } = verifyCassette(file, suites, process.env);
+    const note =
+      unknownSuite === undefined
+        ? ""
+        : ` (not compared with its suite, ${unknownSuite}: name that with --suite)`;
+    print(
+      [`${problems.length > 0 ? "BAD" : "ok "} ${file}${note}`, ...problems.map(indented)].join(
+        "\n",
+      ),
+    );
+    if (problems.length > 0) bad++;
+  }
+  print(`\n${bad} of ${files.length} cassettes have problems.`);
+  if (bad > 0) process.exitCode = 1;
+}

@@ -1,0 +1,34 @@
+import { neutralize } from "@dhelix-e2e/base/terminal-text";
+import { EXIT } from "@dhelix-e2e/core/domain/outcome";
+import { compare as compareRuns, loadReport } from "@dhelix-e2e/library/reports";
+import type { WhereOptions } from "@dhelix-e2e/library/runs/open";
+import type { Gates } from "@dhelix-e2e/reports/compare/gates";
+import { COMPARISON_FORMATS, formatFor } from "@dhelix-e2e/reports/formats";
+import { deliver } from "../output/print.ts";
+
+export interface CompareOptions extends WhereOptions, Gates {
+  format?: string;
+  json?: boolean;
+  out?: string;
+}
+
+export async function compare(base: string, next: string, options: CompareOptions): Promise<void> {
+  const format = formatFor(options.json ? { format: "json" } : options, COMPARISON_FORMATS);
+  const report = await loadReport(next, options);
+  const comparison = await compareRuns(base, report, options);
+  deliver(await format.render({ comparison, next: report }), options.out);
+  const missed = comparison.gates.filter(({ met }) => !met);
+  if (options.out !== undefined) {
+    const lines = [comparison.answer, ...missed.map(({ message }) => `Missed a gate. ${message}`)];
+    process.stderr.write(`${lines.join("\n")}\n`);
+  }
+  const hasFailed = comparison.answer === "regressed" || missed.length > 0;
+  // With --max-apart, the user has said how many sessions may lack a result.
+  const isBlind = comparison.lostResults.length > 0 && options.maxApart === undefined;
+  if (isBlind) {
+    const suites = neutralize(comparison.lostResults.join(", "));
+    process.stderr.write(`Too many sessions of the new run have no result in: ${suites}.\n`);
+  }
+  if (hasFailed) process.exitCode = EXIT.failed;
+  else process.exitCode = isBlind ? EXIT.unusable : EXIT.passed;
+}

@@ -1,0 +1,21 @@
+import { withRuns } from "@dhelix-e2e/library/runs/open";
+import { enqueueRequest } from "@dhelix-e2e/library/runs/queue";
+import { toProjectRequest } from "../flags/project.ts";
+import type { PlacementOptions } from "../flags/queue-options.ts";
+import type { SelectionFlags } from "../flags/selection.ts";
+import { printDryRun } from "../output/dry-run.ts";
+import { warn } from "../output/print.ts";
+
+type EnqueueFlags = SelectionFlags & PlacementOptions & { follow?: boolean; start: boolean };
+
+export function enqueue(flags: EnqueueFlags): Promise<void> {
+  const request = toProjectRequest(flags);
+  return withRuns(flags, async (runs) => {
+    const planned = await enqueueRequest(request, runs, flags, warn);
+    if (request.dryRun) return printDryRun(request, planned);
+    process.stdout.write(`${planned.manifest.id}\n`);
+    if (!flags.follow) return;
+    const { follow } = await import("./tail.ts");
+    await follow(runs, planned.manifest.id);
+  });
+}

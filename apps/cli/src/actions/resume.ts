@@ -1,0 +1,43 @@
+import type { ResumeChanges } from "@dhelix-e2e/core/domain/resume";
+import type { Budget } from "@dhelix-e2e/core/domain/spend";
+import { budgetOf } from "@dhelix-e2e/core/run/options/request";
+import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
+import { hasWorkLeft, resumeInQueue } from "@dhelix-e2e/library/runs/queue";
+import { reopenRun } from "@dhelix-e2e/library/runs/reopen";
+import { say, warn } from "../output/print.ts";
+
+interface ResumeOptions extends WhereOptions, Budget, Omit<ResumeChanges, "budget"> {
+  follow?: boolean;
+  json?: boolean;
+  baseUrl?: string;
+}
+
+export function resume(reference: string, options: ResumeOptions): Promise<void> {
+  const { errored, repeat, baseUrl } = options;
+  const changes = { errored, repeat, baseUrl, budget: budgetOf(options) };
+  return withRuns(options, async (runs) => {
+    const reader = await runs.open(reference);
+    const { id } = reader.manifest;
+    // A run that `run` began goes on as it began: in this process.
+    if (!reader.placement) {
+      const planned = await reopenRun(runs.store, id, changes);
+      const { runAndReport } = await import("./run.ts");
+      return runAndReport(planned, options.json, changes);
+    }
+
+    const { sessions } = await reader.standing();
+    if (!hasWorkLeft(sessions, changes)) {
+      const hasErrors = sessions.some(({ status }) => status === "errored");
+      say(
+        `Every session of run ${id} has a result.${hasErrors ? " Add --errored to run the errored ones again." : ""}`,
+      );
+    } else {
+      const left = await resumeInQueue(runs, reader, changes, warn);
+      const total = (await runs.reader(id)).manifest.sessions.length;
+      say(`Run ${id} goes on with ${left} of its ${total} sessions.`);
+    }
+    if (!options.follow) return;
+    const { follow } = await import("./tail.ts");
+    await follow(runs, id);
+  });
+}

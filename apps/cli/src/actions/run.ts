@@ -1,0 +1,43 @@
+import { EXIT, exitCodeOf } from "@dhelix-e2e/core/domain/outcome";
+import type { ResumeChanges } from "@dhelix-e2e/core/domain/resume";
+import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
+import { executeRun } from "@dhelix-e2e/library/runs/execute";
+import { planRequest } from "@dhelix-e2e/library/runs/plan";
+import { renderReport } from "@dhelix-e2e/reports/publish";
+import { toProjectRequest } from "../flags/project.ts";
+import type { SelectionFlags } from "../flags/selection.ts";
+import { printDryRun } from "../output/dry-run.ts";
+import { say, warn } from "../output/print.ts";
+import { interruptSignal } from "../process/interrupt.ts";
+import { ProgressView } from "../progress/view.ts";
+
+export async function run(flags: SelectionFlags & { json?: boolean }): Promise<void> {
+  const request = toProjectRequest(flags);
+  const planned = await planRequest(request, warn);
+  if (request.dryRun) printDryRun(request, planned, flags.json);
+  else await runAndReport(planned, flags.json);
+}
+
+/** Shows the progress of the sessions that have no result, and prints the report. */
+export async function runAndReport(
+  planned: PlannedRun,
+  json: boolean | undefined,
+  changes?: ResumeChanges,
+): Promise<void> {
+  const signal = interruptSignal();
+  const view = await ProgressView.open(planned.manifest);
+  const state = await executeRun(planned, {
+    signal,
+    warn,
+    changes,
+    onEvent: (session, event) => view.show(session, event),
+    async onResult(result) {
+      view.close();
+      process.stdout.write(await renderReport(result, json ? "json" : "md"));
+    },
+  });
+  if (signal.aborted) {
+    say(`Interrupted. \`dhelix-e2e resume ${planned.manifest.id}\` runs the rest.`);
+  }
+  process.exitCode = signal.aborted ? EXIT.interrupted : exitCodeOf(state);
+}

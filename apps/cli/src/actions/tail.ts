@@ -1,0 +1,32 @@
+import { EXIT, exitCodeOf, runVerdict } from "@dhelix-e2e/core/domain/outcome";
+import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
+import { tally } from "@dhelix-e2e/daemon/read/reader";
+import { followRun } from "@dhelix-e2e/library/runs/follow";
+import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
+import { say, warn } from "../output/print.ts";
+import { ProgressView } from "../progress/view.ts";
+
+export async function follow(runs: RunDirectory, reference: string): Promise<void> {
+  const reader = await runs.open(reference);
+  const { id } = reader.manifest;
+  const view = await ProgressView.open(reader.manifest);
+  process.once("SIGINT", () => {
+    view.close();
+    say(`Detached. The run goes on; \`dhelix-e2e cancel ${id}\` stops it.`);
+    process.exit(EXIT.interrupted);
+  });
+  const { state, standing } = await followRun(runs, reader, {
+    onEvent: (session, event) => view.show(session, event),
+    onWait: (message) => view.print(message),
+  }).finally(() => view.close());
+  if (standing.note !== undefined) warn(standing.note);
+  say(
+    `Run ${id} ${runVerdict(state)}: ${tally(standing.sessions).text}. Report: dhelix-e2e report ${id}`,
+  );
+  process.exitCode =
+    exitCodeOf(state) || (standing.note === undefined ? EXIT.passed : EXIT.unusable);
+}
+
+export function tail(reference: string, where: WhereOptions): Promise<void> {
+  return withRuns(where, (runs) => follow(runs, reference));
+}

@@ -1,0 +1,82 @@
+import { InputError } from "@dhelix-e2e/base/errors";
+import { neutralize } from "@dhelix-e2e/base/terminal-text";
+import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
+import { EXIT } from "@dhelix-e2e/core/domain/outcome";
+import type { Suite } from "@dhelix-e2e/core/domain/suite";
+import {
+  type ValidateOptions,
+  type Validation,
+  validateProject,
+} from "@dhelix-e2e/core/run/validate";
+import { findSuites } from "@dhelix-e2e/core/suite/catalog";
+import { interruptSignal } from "../process/interrupt.ts";
+
+interface Options
+  extends Pick<
+    ValidateOptions,
+    "allowUnverified" | "mutation" | "browser" | "sandbox" | "network"
+  > {
+  stack?: string;
+  suite?: string;
+  allowPort?: number[];
+  commandTimeout?: number;
+  json?: boolean;
+}
+
+function chosenSuite({ stack, suite }: Options): Suite {
+  const found = suite === undefined ? findSuites(stack ?? "all", "stack") : findSuites(suite);
+  if (found[0] && (stack ?? suite ?? "all") !== "all") return found[0];
+  const ids = findSuites("all", "stack").map(({ id }) => id);
+  throw new InputError(
+    "A project is graded as one stack.",
+    `Pass --stack with one of: ${ids.join(", ")}.`,
+  );
+}
+
+function describe({ verdict, type, name, message, data }: CheckResult): string {
+  const output = verdict === "failed" && typeof data?.output === "string" ? data.output : "";
+  const lines = [
+    `${verdict.padEnd(10)}  ${name ?? type}: ${message}`,
+    ...output.split("\n").filter(Boolean),
+  ];
+  return `${neutralize(lines.join(`\n${" ".repeat(12)}| `))}\n`;
+}
+
+function conclusion({ suite, verdict, checks, notGraded }: Validation): string {
+  const count = checks.filter((check) => check.verdict === verdict).length;
+  const rest =
+    notGraded.length > 0 ? ` Not graded without a conversation: ${notGraded.join(", ")}.` : "";
+  return `${suite}: ${count} of ${checks.length} checks ${verdict}.${rest}\n`;
+}
+
+function exitCodeOf({ verdict, checks }: Validation, allowUnverified = false): number {
+  if (verdict !== "unverified") return EXIT[verdict];
+  return allowUnverified && checks.some((check) => check.verdict === "passed")
+    ? EXIT.passed
+    : EXIT.unusable;
+}
+
+export async function validate(dir: string, options: Options): Promise<void> {
+  const suite = chosenSuite(options);
+  const signal = interruptSignal();
+  try {
+    const validation = await validateProject(dir, suite, {
+      ...options,
+      allowPorts: options.allowPort,
+      isUntrusted: true,
+      commandTimeoutMs: options.commandTimeout,
+      env: process.env,
+      signal,
+      notify: (message) => process.stderr.write(`${neutralize(message)}\n`),
+      onResult: (result) =>
+        (options.json ? process.stderr : process.stdout).write(describe(result)),
+    });
+    process.stdout.write(
+      options.json ? `${JSON.stringify(validation, null, 2)}\n` : conclusion(validation),
+    );
+    process.exitCode = exitCodeOf(validation, options.allowUnverified);
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    process.exitCode = EXIT.interrupted;
+  }
+}

@@ -1,0 +1,56 @@
+import { InputError } from "@dhelix-e2e/base/errors";
+import { neutralize } from "@dhelix-e2e/base/terminal-text";
+import { EXIT } from "@dhelix-e2e/core/domain/outcome";
+import type { Suite } from "@dhelix-e2e/core/domain/suite";
+import { selectSuites } from "@dhelix-e2e/core/run/planning/select";
+import type { CacheState } from "@dhelix-e2e/core/toolchains/with-caches";
+import { warmCaches } from "@dhelix-e2e/library/runs/warm";
+import type { SandboxMode } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { interruptSignal } from "../process/interrupt.ts";
+
+interface Options {
+  stack?: string[];
+  suite?: string[];
+  sandbox?: SandboxMode;
+  image?: string;
+}
+
+function describe({ cache, state }: CacheState): string {
+  if (state === "skipped") {
+    return `${cache.kind} is skipped, as ${cache.missing.join(", ")} is not on PATH`;
+  }
+  return state === "warm" ? `${cache.kind} is warm, in ${cache.folder}` : `${cache.kind} is cold`;
+}
+
+async function warmSuite(
+  suite: Suite,
+  place: { sandbox: SandboxMode; image?: string },
+  signal: AbortSignal,
+): Promise<CacheState[]> {
+  const notify = (_level: string, message: string): void => {
+    process.stderr.write(`${suite.id}: ${neutralize(message)}\n`);
+  };
+  const caches = await warmCaches(suite, { ...place, signal, notify });
+  const lines = caches.length > 0 ? caches.map(describe) : ["needs no cache"];
+  for (const line of lines) process.stdout.write(`${suite.id}: ${line}\n`);
+  return caches;
+}
+
+export async function warm({ stack, suite, sandbox = "auto", image }: Options): Promise<void> {
+  if (!stack && !suite) {
+    throw new InputError("Nothing is selected.", "Pass --stack with an id or all, or --suite.");
+  }
+  const suites = selectSuites({ stacks: stack, suites: suite });
+  const signal = interruptSignal();
+  const states = new Set<CacheState["state"]>();
+  try {
+    for (const one of suites) {
+      for (const { state } of await warmSuite(one, { sandbox, image }, signal)) states.add(state);
+    }
+    if (states.has("cold")) process.exitCode = EXIT.failed;
+    else if (states.has("skipped") && !states.has("warm")) process.exitCode = EXIT.unusable;
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    process.exitCode = EXIT.interrupted;
+  }
+}
