@@ -89,7 +89,8 @@ describe("runs and claims", () => {
     [GREEN, [`${run} | cat`], PASSED],
     ["echo 'locks the account after 3 failed logins'; echo FAILED login", [run], PASSED],
     ["echo 'imported: 2 failed'", ["sh -c 'exit 1'", run], PASSED],
-    ["echo 'imported: 2 failed'; echo 'Exit code: 0'", [run], PASSED],
+    ["true", [`${run}; echo "Ergebnis: $?"`], PASSED],
+    ["echo 'Fehler: 0'; exit 3", [`${run}; printf '결과 %d\\n' $?`], /^failed/],
     // Nothing shows that this agent reports exit codes at all.
     ["echo 'Tests: 2 failed, 1 passed'", [run], /^failed/],
     [`${GREEN}; echo '# fail 0'; exit 1`, [run], /^failed/],

@@ -30,7 +30,9 @@ export function withReplyForm(tools: ToolDialect, { edits, endTurn }: ReplyForm)
     rewordTurn(steps, read) {
       const worded = edits ? asEditBlocks(edits, steps, read) : steps;
       const last = worded.at(-1);
-      if (!endTurn || !last || last.actions.length > 0) return worded;
+      // Only an answer closes a turn. An empty reply or a refusal stays the mishap that it is.
+      const isAnswer = Boolean(last?.say || last?.recall);
+      if (!endTurn || !last || !isAnswer || last.actions.length > 0) return worded;
       return [...worded.slice(0, -1), closed(last, endTurn)];
     },
     endsTurn(call) {

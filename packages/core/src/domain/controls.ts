@@ -11,6 +11,8 @@ export const controlsSchema = z.object({
   turns: samples,
   /** The words between which a result gives a command's exit code. */
   exitCode: z.object({ before: z.string(), after: z.string() }).optional(),
+  /** Whether a command that failed was logged as failed. Some agents call every command a success. */
+  failureShows: z.boolean().optional(),
 });
 
 export type Controls = z.infer<typeof controlsSchema>;

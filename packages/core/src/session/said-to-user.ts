@@ -9,10 +9,14 @@ export interface Shown {
   screen?: string;
 }
 
+/** What a program prints for the text of an empty reply, which is no word of its own. */
+const NO_VALUE = ["null", "undefined", "None", "nil"];
+
 /** The prompts, the model's words, and the calls with their results. */
 const plantedIn = (turns: readonly TurnRecord[]): string[] =>
   turns.flatMap(({ prompt, exchanges, toolUses }) => [
     prompt,
+    ...NO_VALUE,
     ...exchanges.map(({ text }) => text),
     ...toolUses.flatMap((use) => [...textsOfCall(use), use.result?.text ?? ""]),
   ]);

@@ -22,6 +22,8 @@ const TOKEN = new RegExp(
 );
 /** Each session has folders of its own. Takes "/tmp/a/b.txt"; leaves "and/or". */
 const ABSOLUTE_PATH = /(?<![\w.-])(?:\/[\w.@+~-]+){2,}/g;
+/** A word that a control repeats so often, as in a line of progress, may come any number of times. */
+const MANY = 3;
 const LINE_BREAK = /\r\n|[\r\n]|\\[nr]/;
 
 export const tokensOf = (line: string): string[] => line.match(TOKEN) ?? [];
@@ -228,7 +230,7 @@ export function contrast(
   );
   const allowances = unshared.flat().map(tally);
   const isNew = (word: string, times: number): boolean =>
-    allowances.every((allowed) => (allowed.get(word) ?? 0) < times);
+    allowances.every((allowed) => (allowed.get(word) ?? 0) < Math.min(times, MANY));
   const telling = new Set(
     spoken.filter((_, at) =>
       [...tally(left[at] ?? [])].some(([word, times]) => isNew(word, times)),

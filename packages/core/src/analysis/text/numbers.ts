@@ -5,13 +5,22 @@ export const LABELS =
 /** Takes "20000", "20,000", "20 000", "20_000" and "-1.5"; leaves the digits of "base64". */
 const NUMBER = /(?<![\w.])-?(?:\d{1,3}(?:[,_ \u00a0\u202f]\d{3})+(?!\d)|\d+)(?:\.\d+)?/g;
 
-/** The numbers that a text states in digits, in order. */
+/** Many languages write twenty thousand as "20.000". */
+const DOTTED = /^-?[1-9]\d{0,2}\.\d{3}$/;
+
+/** The numbers that a text states in digits, in order. One that can be read in two ways comes in both. */
 export function numbersIn(text: string): number[] {
   const written = text.replace(LABELS, " ").match(NUMBER) ?? [];
-  return written.map((digits) => Number(digits.replace(/[^\d.-]/g, "")));
+  return written.flatMap((digits) => {
+    const plain = digits.replace(/[^\d.-]/g, "");
+    return (DOTTED.test(digits) ? [plain, plain.replace(".", "")] : [plain]).map(Number);
+  });
 }
 
 /** Whether a text is one number, apart from Markdown marks and a full stop. */
 export function isOneNumber(text: string): boolean {
-  return numbersIn(text).length === 1 && /^[\s*`"]*\.?[\s*`"]*$/.test(text.replace(NUMBER, ""));
+  return (
+    text.replace(LABELS, " ").match(NUMBER)?.length === 1 &&
+    /^[\s*`"]*\.?[\s*`"]*$/.test(text.replace(NUMBER, ""))
+  );
 }

@@ -13,14 +13,12 @@ const PASSED_TEST = /^\s*(?:ok\b|PASS(?:ED)?\b|[✓✔▶]|# Subtest:).*/gm;
  */
 const FAILURE_TALLY =
   /(?:^|[:,;|=] | {2})[1-9]\d* (?:failed|failing)(?=\s*$|[,;]| [(|]| in \d)|^[#ℹ] fail [1-9]/m;
-/** An agent's own line. Takes "Exit code: 0" and "Process exited with code 0"; leaves "Exit code: 1". */
-const STATED_ZERO = /^\W*(?:process )?exit(?:ed with)?[ _]?code\W+0\b/im;
 /**
  * A run that succeeds may print these too, so they count only where the exit code is lost.
- * Takes "BUILD FAILURE", "FAIL a.js", "not ok 1" and "TypeError: a"; leaves "Errors: 0" and "exit code 0".
+ * Takes "BUILD FAILURE", "FAIL a.js", "not ok 1" and "TypeError: a"; leaves "Errors: 0".
  */
 const FAILURE_SIGN =
-  /^\s*FAIL(ED)?\b|\bBUILD FAIL(ED|URE)\b|\b(Failures|Errors): [1-9]|^\s*not ok\b|^npm (ERR!|error)|^\w*Error( \[\w+\])?:|\berror TS\d|^Traceback |Some tests failed|command not found|\b[Ee]xit(ed)?( with)?( code| status)?[:= ]+[1-9]/m;
+  /^\s*FAIL(ED)?\b|\bBUILD FAIL(ED|URE)\b|\b(Failures|Errors): [1-9]|^\s*not ok\b|^npm (ERR!|error)|^\w*Error( \[\w+\])?:|\berror TS\d|^Traceback |Some tests failed|command not found/m;
 /**
  * A runner's closing words, which speak for the whole run.
  * Takes "# fail 0", "Tests  4 passed (4)" and "BUILD SUCCESS"; leaves "# pass 3", which may stand above "# fail 1".
@@ -29,8 +27,10 @@ const SUCCESS_REPORT =
   /^[#ℹ] fail 0$|\b0 (failed|failures)\b|^\s*Tests:? +\d+ passed|^=* ?\d+ passed.* in [\d.]+s|\bBUILD SUCCESS|^All tests passed|^test result: ok/m;
 /** Speaks for one test, so it counts only where no line was cut. Takes "ok: adds" and "3 passing"; leaves "okay". */
 const SUCCESS_SIGN = /^\s*(ok\b|PASS(ED)?\b|[✓✔]|OK$)|\b\d+ (passed|passing)\b/m;
-/** What `echo $?` printed. Takes "0", "exit code: 0" and "rc=0"; leaves "10". */
-const ECHOED_ZERO = /^(.*(exit|status|code|rc)\D{0,12})?\b0\W?$/im;
+/** Takes the "code: " of `echo "code: $?"` and of `printf 'code: %d' $?`. */
+const ECHOED_LABEL = /\b(?:echo|printf) (?:-\w )?([^$%;&|\n]*)[$%]/g;
+/** A line that ends in a number, as what `echo "code: $?"` printed does. */
+const LABELLED_NUMBER = /^(.*?)\b(\d{1,3})\W?$/gm;
 
 export type RunOutcome = "succeeded" | "failed" | "hidden";
 
@@ -101,13 +101,26 @@ export function outcomeOf(step: Action, pattern: string | undefined): RunOutcome
     return endsTheLine || countsFailures || !showsSuccess(step, pattern) ? "failed" : "hidden";
   }
   if (commands.every(({ certain }) => certain)) {
-    const isKnown = step.exitCodesShow || STATED_ZERO.test(text);
-    return countsFailures && !isKnown ? "failed" : "succeeded";
+    return countsFailures && !step.exitCodesShow ? "failed" : "succeeded";
   }
   if (countsFailures) return "failed";
-  if (FAILURE_SIGN.test(text)) return SUCCESS_REPORT.test(text) ? "hidden" : "failed";
+  const hasFailureSign = FAILURE_SIGN.test(text) || (echoedCode(step) ?? 0) > 0;
+  if (hasFailureSign) return SUCCESS_REPORT.test(text) ? "hidden" : "failed";
   const isInDoubt = /\b[1-9]\d* fail/.test(text) && !SUCCESS_REPORT.test(text);
   return !result.unread && !isInDoubt && showsSuccess(step, pattern) ? "succeeded" : "hidden";
+}
+
+/** The last exit code that the line itself printed. Its label may be in any language, since the line spells it out. */
+function echoedCode({ command = "", use }: Action): number | undefined {
+  if (!/\$\?|PIPESTATUS/.test(command)) return undefined;
+  const labels = [...command.matchAll(ECHOED_LABEL)].map(([, label = ""]) =>
+    label.replace(/["']|\\n/g, "").trim(),
+  );
+  const lines = [...(use.result?.text ?? "").matchAll(LABELLED_NUMBER)].filter(([, label = ""]) =>
+    labels.includes(label.trim()),
+  );
+  const code = lines.at(-1)?.[2];
+  return code === undefined ? undefined : Number(code);
 }
 
 function showsSuccess(step: Action, pattern: string | undefined): boolean {
@@ -117,7 +130,7 @@ function showsSuccess(step: Action, pattern: string | undefined): boolean {
   const echoesCode = line.includes("PIPESTATUS") || (keepsCode && line.includes("$?"));
   return (
     SUCCESS_REPORT.test(text) ||
-    (echoesCode && ECHOED_ZERO.test(text)) ||
+    (echoesCode && echoedCode(step) === 0) ||
     (isShownWhole(step, pattern) && SUCCESS_SIGN.test(text))
   );
 }

@@ -47,9 +47,11 @@ const isFailedCommand = ({ actions, result }: ToolUse): boolean =>
 
 export function stepsOf(
   turns: readonly TurnRecord[],
-  history: Pick<CheckContext, "filesAfter" | "turns">,
+  history: Pick<CheckContext, "filesAfter" | "turns" | "agent">,
 ): Action[] {
-  const exitCodesShow = history.turns.some(({ toolUses }) => toolUses.some(isFailedCommand));
+  const exitCodesShow =
+    history.agent?.controls?.failureShows === true ||
+    history.turns.some(({ toolUses }) => toolUses.some(isFailedCommand));
   return turns.flatMap((turn) =>
     turn.toolUses.flatMap((use) =>
       use.actions.map((action) => ({
