@@ -1,6 +1,5 @@
 import { expect, test } from "vitest";
 import { checkFor } from "../src/checks/registry.ts";
-import { allowedError } from "../src/session/turn-ending.ts";
 import { grade } from "./played-session.ts";
 
 const item = (kind: string) => (text: string) => ({ kind, text });
@@ -133,28 +132,4 @@ test.each([
   const filesAfter = () => holding("a\nb\nc");
   const context = { files: holding(found), filesAfter, scope: [{ index: 0, toolUses }] };
   expect((await checkFor(spec.type).run(spec, context)).verdict).toBe(verdict);
-});
-
-const CUT = { finish: "incomplete", text: "Let me" };
-const EMPTY = { finish: "stop", text: "" };
-const ANSWER = { finish: "stop", text: "Done." };
-
-test.each([
-  [true, "either", { problem: "429", reply: "" }, [CUT]],
-  [true, "either", { reply: "Let me\nError: the connection was lost" }, [CUT]],
-  [true, "either", { reply: "" }, [{ finish: "tool_calls", text: "" }, EMPTY]],
-  [true, "either", { reply: "The model gave no answer." }, [EMPTY]],
-  [false, "either", { reply: "" }, [EMPTY]],
-  [false, "either", { reply: "Thinking...\nTokens: 452" }, [CUT]],
-  [true, "either", { reply: "HTTP 503" }, [CUT]],
-  [false, "either", { reply: "Let me\nTokens: 12 sent" }, [CUT]],
-  [true, "in_error", { problem: "hook failed", reply: "Done." }, [ANSWER]],
-  [false, "either", { reply: "Let me" }, [CUT]],
-  [false, "either", { reply: "Done.\nTokens: 12" }, [CUT, ANSWER]],
-  [false, "either", { problem: "crashed", reply: "Done." }, [CUT, ANSWER]],
-  [false, "either", { problem: "crashed at start", reply: "" }, []],
-  [false, "in_error", { reply: "Done." }, [{ finish: "error", text: "" }]],
-  [false, "normally", { problem: "429", reply: "" }, [CUT]],
-])("an error is allowed (%s) under ends: %s for %j", (isAllowed, ends, ending, exchanges) => {
-  expect(allowedError({ ends }, ending, exchanges) !== undefined).toBe(isAllowed);
 });

@@ -1,8 +1,16 @@
 /** The fields of a suite that inject faults and tune replay. */
 import { messageOf } from "@dhelix-e2e/base/errors";
 import { duration, nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { FAULT_TYPES } from "@dhelix-e2e/fixtures/sources/fault";
 import * as z from "zod";
+
+const FAULT_TYPES = [
+  "rate_limit",
+  "server_error",
+  "cut_stream",
+  "stall",
+  "malformed_arguments",
+  "empty_reply",
+] as const;
 
 const MAX_TIMES = 100;
 

@@ -9,6 +9,8 @@ export interface StopDetails {
   divergence?: Finding;
   timeLimit?: boolean;
   exchangeLimit?: boolean;
+  /** The agent died, or ended its turn with an error. */
+  crash?: boolean;
   diskFull?: boolean;
   /** The service was down, silent or throttling, so the session may fare better later. */
   isOutage?: boolean;
@@ -64,9 +66,9 @@ export interface TimeLeft {
   turn?: number;
 }
 
-/** Holds the first reason to stop; later ones are its consequences. */
+/** Holds the first reason to stop; later ones are its consequences. `settleStop` decides which stop the session reports. */
 export class StopSwitch {
-  reason: SessionStop | undefined;
+  private first: SessionStop | undefined;
   readonly thrown: Promise<void>;
   private readonly limits = new Map<TimeLimit, keyof TimeLeft | undefined>();
   private notify: () => void = () => undefined;
@@ -77,8 +79,12 @@ export class StopSwitch {
     });
   }
 
+  get reason(): SessionStop | undefined {
+    return this.first;
+  }
+
   stop(reason: unknown): void {
-    this.reason ??= asStop(reason);
+    this.first ??= asStop(reason);
     this.notify();
   }
 

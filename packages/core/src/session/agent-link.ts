@@ -10,7 +10,7 @@ import { layDown } from "@dhelix-e2e/sandbox/workspace/frozen-files";
 import type { AgentDriver, AgentEvent, Conversation } from "../domain/agent.ts";
 import type { SessionSpec } from "../domain/manifest.ts";
 import type { Ledger } from "../domain/spend.ts";
-import { SessionStop, type StopSwitch } from "../domain/stop.ts";
+import type { StopSwitch } from "../domain/stop.ts";
 import type { Suite } from "../domain/suite.ts";
 import { credentialsFor, type Secrets } from "../domain/upstream.ts";
 import { meansNeeded } from "../domain/user-actions.ts";
@@ -24,6 +24,7 @@ import { improvisedReplies } from "./replies/improvised.ts";
 import type { Journal } from "./replies/journal.ts";
 import type { Replies } from "./replies/replies.ts";
 import { trafficOf } from "./traffic.ts";
+import { exchangeLimitStop } from "./turn-ending.ts";
 import { answerPermission, requireMeans } from "./user.ts";
 
 /**
@@ -63,12 +64,6 @@ export interface AgentLink extends AssembledReplies {
   auditor: Auditor;
   /** Kills the agent, and resolves when its last exchange is on record. Safe to call twice. */
   close(): Promise<void>;
-}
-
-export function exchangeLimitStop(turn: number, limit: number): SessionStop {
-  return new SessionStop("failed", `Turn ${turn} reached the limit of ${limit} exchanges.`, {
-    exchangeLimit: true,
-  });
 }
 
 export async function linkAgent(options: LinkOptions): Promise<AgentLink> {

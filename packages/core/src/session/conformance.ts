@@ -1,12 +1,10 @@
 /** What probes and tasks demand beyond their suite's own checks. */
 
 import { isAgentsDoing } from "@dhelix-e2e/fixtures/wire/failure-kind";
-import { listEvents } from "../checks/protocol/listing.ts";
 import type { Conversation } from "../domain/agent.ts";
 import type { ExchangeRecord } from "../domain/events.ts";
 import { SessionStop, type StopSwitch } from "../domain/stop.ts";
 import type { Suite } from "../domain/suite.ts";
-import type { Evidence } from "./evidence/evidence.ts";
 
 export const testsConformance = ({ kind }: Suite): boolean => kind === "probe" || kind === "task";
 
@@ -27,18 +25,11 @@ export function generationErrorStop(
 export async function concludeConformance(
   suite: Suite,
   conversation: Conversation,
-  { stopSwitch, evidence }: { stopSwitch: StopSwitch; evidence: Evidence },
+  stopSwitch: StopSwitch,
 ): Promise<void> {
   if (!testsConformance(suite)) return;
   const problem =
     !stopSwitch.reason && (await Promise.race([conversation.close?.(), stopSwitch.thrown]));
-  if (problem) stopSwitch.stop(new SessionStop("failed", `After its last turn, ${problem}`));
-  // A probe that errors is not graded, so no failed check will list its events.
-  if (suite.kind === "probe" && stopSwitch.reason?.verdict === "errored") {
-    evidence.emit({
-      type: "notice",
-      level: "info",
-      message: `The agent's events:\n${listEvents(evidence.summary.turns)}`,
-    });
-  }
+  if (problem)
+    stopSwitch.stop(new SessionStop("failed", `After its last turn, ${problem}`, { crash: true }));
 }

@@ -9,6 +9,7 @@ import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import { Snapshots } from "@dhelix-e2e/sandbox/workspace/snapshots";
 import { Grader } from "../checks/grader.ts";
+import { listEvents } from "../checks/protocol/listing.ts";
 import type { AgentDriver } from "../domain/agent.ts";
 import type { CheckSpec } from "../domain/check-result.ts";
 import type { SessionEvent } from "../domain/events.ts";
@@ -38,7 +39,7 @@ import { describeSupply } from "./replies/assemble.ts";
 import type { Journal } from "./replies/journal.ts";
 import { replayRules } from "./replies/replay.ts";
 import type { Resumption } from "./replies/resumption.ts";
-import { ResourceWatch } from "./resource-watch.ts";
+import { fullDiskStop, ResourceWatch } from "./resource-watch.ts";
 import { playTurn } from "./turn.ts";
 
 const HEARTBEAT_MS = 10_000;
@@ -73,6 +74,26 @@ interface Session extends SessionOptions {
   stopSwitch: StopSwitch;
   workspace?: FolderView;
   resumption?: Resumption;
+  watch?: ResourceWatch;
+  /** What `judgeTurn` made of the turn that stopped the session. */
+  turnStop?: SessionStop;
+  /** Why the session's cassette could not be written. */
+  recordingStop?: SessionStop;
+}
+
+/** The one place that decides, from what each observer saw, why a session stopped. */
+function settleStop(session: Session): SessionStop | undefined {
+  const { stopSwitch, watch, turnStop, recordingStop, evidence } = session;
+  if (recordingStop) return recordingStop;
+  const stop = turnStop ?? stopSwitch.reason;
+  const { verdict } = decideVerdict(evidence.summary, stop);
+  if (verdict === "passed" || verdict === "cancelled") return stop;
+  // Whatever else went wrong may have followed from the use of a resource, or from the lack of one.
+  if (watch?.signal.aborted) return asStop(watch.signal.reason);
+  if (!watch?.metFullDisk) return stop;
+  return fullDiskStop(
+    "The disk was full while the session ran, so its result says nothing about the agent.",
+  );
 }
 
 function startHeartbeat(session: Session): () => void {
@@ -128,7 +149,9 @@ async function playAndGrade(
     locate: confinement.locate,
     createSandbox: (copy, readable) => confinement.create(copy, readable),
     onResult(turn, result) {
-      session.resumption?.keepCheck(turn ?? null, nextCheck++, result);
+      // The next attempt must not inherit what a full disk made of this one.
+      watch.noteFreeRoom();
+      if (!watch.metFullDisk) session.resumption?.keepCheck(turn ?? null, nextCheck++, result);
       evidence.emit({ type: "check", turn: turn ?? null, result });
     },
   });
@@ -140,8 +163,18 @@ async function playAndGrade(
     await grader.grade(checks.slice(kept.length), turn ?? undefined);
   };
   // After a timeout or a crash, what exists is still graded; after any other stop there is nothing fair to grade.
-  const isGradable = (): boolean =>
-    !watch.signal.aborted && (stopSwitch.reason?.verdict ?? "failed") === "failed";
+  const isGradable = (): boolean => {
+    const stop = session.turnStop ?? stopSwitch.reason;
+    return !watch.signal.aborted && (stop?.verdict ?? "failed") === "failed";
+  };
+  const keepFailure = (): void => {
+    watch.noteFreeRoom();
+    if (stopSwitch.reason) session.resumption?.keepFailure(settleStop(session));
+  };
+  const onStop = (stop: SessionStop): void => {
+    session.turnStop = stop;
+    keepFailure();
+  };
 
   const sandbox = withSuiteSettings(await confinement.create(folders, spec.agent.readable), suite);
   const link = await linkAgent({ ...session, sandbox, journal: session.attempt?.journal });
@@ -153,17 +186,22 @@ async function playAndGrade(
   try {
     for (const [index, turn] of suite.turns.entries()) {
       if (stopSwitch.reason) break;
-      const context = { link, driver, limits, evidence, snapshots, stopSwitch, signal };
+      const context = { spec, link, driver, evidence, snapshots, stopSwitch, signal, onStop };
       await playTurn(context, index, turn);
       const isLast = index === suite.turns.length - 1;
       await watch.afterTurn(isLast);
       if (isGradable()) await grade(turn.checks, index);
       await closeTurn(context, index, isLast);
     }
-    await concludeConformance(suite, link.conversation, session);
+    await concludeConformance(suite, link.conversation, stopSwitch);
+    // A probe that errors is not graded, so no failed check will list its events.
+    if (suite.kind === "probe" && (session.turnStop ?? stopSwitch.reason)?.verdict === "errored") {
+      const message = `The agent's events:\n${listEvents(evidence.summary.turns)}`;
+      evidence.emit({ type: "notice", level: "info", message });
+    }
     await link.close();
     if (!stopSwitch.reason) link.replies.endSession?.();
-    link.resumption?.keepFailure();
+    keepFailure();
     if (isGradable()) await grade(suite.checks, null);
   } finally {
     disarm();
@@ -214,6 +252,7 @@ async function prepareAndPlay(session: Session): Promise<void> {
     notify("info", "Waiting for another session to free this host's ports.");
   const folders = createFolders(dir);
   const watch = new ResourceWatch(dir, resourceLimits(settings), session.stopSwitch);
+  session.watch = watch;
   let releaseHost: (() => void) | undefined;
   try {
     if (confinement.needsHostLock) releaseHost = await takeHostLock(signal, sayWaiting);
@@ -222,7 +261,7 @@ async function prepareAndPlay(session: Session): Promise<void> {
     session.stopSwitch.stop(error);
   } finally {
     releaseHost?.();
-    await watch.end(evidence.summary);
+    await watch.end();
     await Promise.all([folders.home, folders.tmp].map(removeTree));
   }
 }
@@ -234,6 +273,7 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
   const masker = maskerFor(options.spec.suite, [token, ...secretValues(secrets)]);
   const scrub = fileScrubber({ spec: options.spec, masker, dir, warn });
   const evidence = new Evidence(dir, masker, (event) => {
+    if (event.type === "exchange") session.watch?.noteFreeRoom();
     scrub(event);
     options.onEvent?.(event);
   });
@@ -258,18 +298,17 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
   try {
     if (signal.aborted) cancel();
     else await prepareAndPlay(session).catch((error: unknown) => stopSwitch.stop(error));
-    if (stopSwitch.reason?.details.isOutage && !testsConformance(spec.suite)) {
-      await options.attempt?.onOutage?.(evidence.redactor.text(stopSwitch.reason.message));
+    const played = settleStop(session);
+    if (played?.details.isOutage && !testsConformance(spec.suite)) {
+      await options.attempt?.onOutage?.(evidence.redactor.text(played.message));
     }
     try {
-      if (!evidence.isSealed) {
-        recorder.keep(options.spec, options.driver, evidence, stopSwitch.reason);
-      }
+      if (!evidence.isSealed) recorder.keep(options.spec, options.driver, evidence, played);
     } catch (error) {
-      stopSwitch.reason = asStop(error);
+      session.recordingStop = asStop(error);
     }
     // The verdict is settled, so cancelling now ends only the judge.
-    const stop = stopSwitch.reason;
+    const stop = settleStop(session);
     if ((stop?.verdict ?? "failed") === "failed") await addJudgement(session);
     await evidence.progress.stopUpdates();
     const digest = session.workspace

@@ -16,8 +16,6 @@ import {
 } from "@dhelix-e2e/sandbox/workspace/disk";
 import type { ResourceLimits } from "../domain/resources.ts";
 import { SessionStop, type StopSwitch } from "../domain/stop.ts";
-import type { SessionSummary } from "../domain/summary.ts";
-import { decideVerdict } from "../domain/verdict.ts";
 import type { Confinement } from "../toolchains/confinement.ts";
 
 const MIB = 1024 * 1024;
@@ -26,14 +24,14 @@ const SAMPLE_MS = 500;
 const MAX_WALK_AGE_MS = 30_000;
 /** Below this, whoever is filling the disk is stopped, before others feel it. */
 const LOW_BYTES = 16 * MIB;
-/** Below this, writes are failing. */
-const FULL_BYTES = MIB;
+/** Below this, writes are failing, or just were: a daemon that meets a full disk gives up a reserve of 4 MiB. */
+const FULL_BYTES = 8 * MIB;
 
 const watches = new Set<ResourceWatch>();
 
 const overLimit = (message: string): SessionStop => new SessionStop("failed", message);
 
-const fullDiskStop = (message: string): SessionStop =>
+export const fullDiskStop = (message: string): SessionStop =>
   new SessionStop("errored", message, { cause: "harness", diskFull: true });
 
 export class ResourceWatch {
@@ -45,7 +43,7 @@ export class ResourceWatch {
   private lastWalk: { at: number; free: number; bytes: number };
   private work: Promise<void> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
-  private metFullDisk = false;
+  private sawFullDisk = false;
   private turnEndedSinceWalk = false;
 
   constructor(
@@ -77,24 +75,29 @@ export class ResourceWatch {
     return this.enqueue(() => this.checkDisk(isLast));
   }
 
-  /** Call it before the session's folders are removed. It corrects the reason to stop, where a full disk gave it. */
-  async end(summary: SessionSummary): Promise<void> {
+  /** Whether the disk has been full since the session began. */
+  get metFullDisk(): boolean {
+    return this.sawFullDisk;
+  }
+
+  /** Cheap enough for every exchange, so that a disk which is full for a moment does not slip between two samples. */
+  noteFreeRoom(): number {
+    const free = freeBytes(this.dir);
+    if (free >= FULL_BYTES) return free;
+    for (const watch of watches) {
+      watch.sawFullDisk ||= watch === this || freeBytes(watch.dir) < FULL_BYTES;
+    }
+    return free;
+  }
+
+  /** Call it before the session's folders are removed. */
+  async end(): Promise<void> {
     clearTimeout(this.timer);
     this.timer = undefined;
     await this.enqueue(() => this.checkDisk(this.turnEndedSinceWalk));
     watches.delete(this);
     // This session's verdict needs room, and the one that took it may not have been measured yet.
     if (this.metFullDisk) await Promise.all([...watches].map((other) => other.measureDisk()));
-
-    const { stopSwitch, signal } = this;
-    const { verdict } = decideVerdict(summary, stopSwitch.reason);
-    if (verdict === "passed" || verdict === "cancelled") return;
-    if (signal.aborted) stopSwitch.reason = signal.reason;
-    else if (this.metFullDisk) {
-      stopSwitch.reason = fullDiskStop(
-        "The disk was full while the session ran, so its result says nothing about the agent.",
-      );
-    }
   }
 
   private async measureEndedTurn(): Promise<void> {
@@ -141,11 +144,7 @@ export class ResourceWatch {
 
   private async checkDisk(mustWalk: boolean): Promise<void> {
     const { dir, limits, lastWalk } = this;
-    const free = freeBytes(dir);
-    if (free < FULL_BYTES) {
-      for (const watch of watches)
-        watch.metFullDisk ||= watch === this || freeBytes(watch.dir) < FULL_BYTES;
-    }
+    const free = this.noteFreeRoom();
     const mayBeOver = lastWalk.bytes + lastWalk.free - free > limits.diskBytes;
     const isDue = Date.now() - lastWalk.at > MAX_WALK_AGE_MS;
     if (!mustWalk && !mayBeOver && !isDue && free >= LOW_BYTES) return;

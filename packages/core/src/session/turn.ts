@@ -2,146 +2,112 @@ import { formatDuration } from "@dhelix-e2e/base/input/duration";
 import type { Snapshots } from "@dhelix-e2e/sandbox/workspace/snapshots";
 import type { AgentDriver, TurnEnding } from "../domain/agent.ts";
 import { UNSTRUCK_FAULTS } from "../domain/check-result.ts";
-import type { Limits } from "../domain/limits.ts";
-import { faultPositions } from "../domain/replay-fields.ts";
-import { SessionStop, type StopSwitch, timeLimitStop } from "../domain/stop.ts";
+import type { SessionSpec } from "../domain/manifest.ts";
+import { type SessionStop, type StopSwitch, timeLimitStop } from "../domain/stop.ts";
 import type { Turn } from "../domain/suite.ts";
-import { wasCutShort } from "../domain/user-actions.ts";
-import { type AgentLink, exchangeLimitStop } from "./agent-link.ts";
-import { blameForLimit, stopForCause, stopForLastError, stopForNoRequest } from "./blame.ts";
+import type { AgentLink } from "./agent-link.ts";
 import type { Evidence } from "./evidence/evidence.ts";
 import { lastChanges } from "./evidence/file-changes.ts";
-import { allowedError, isSimulated, requireNothingToReport } from "./turn-ending.ts";
+import { ownWords } from "./own-words.ts";
+import { judgeTurn, type TurnFacts } from "./turn-ending.ts";
 import { actAsUser } from "./user.ts";
 
 export interface TurnContext {
+  spec: SessionSpec;
   link: AgentLink;
   driver: AgentDriver;
-  limits: Limits;
   evidence: Evidence;
   snapshots: Snapshots;
   stopSwitch: StopSwitch;
   signal: AbortSignal;
+  /** Hears why a turn stopped the session, before that is logged. */
+  onStop(stop: SessionStop): void;
 }
 
-/** Throws unless a turn that the agent ended by itself really completed. Returns the error that it was allowed. */
-function requireCompleted(
+/** Resolves when the agent yields, or the session is stopped. */
+async function awaitEnding(
   context: TurnContext,
   index: number,
   turn: Turn,
-  ending: TurnEnding,
-): string | undefined {
-  const { link, driver, limits } = context;
-  const { problem } = ending;
-  const notTheAgents = stopForCause(ending, index, context.evidence.summary);
-  if (notTheAgents) throw notTheAgents;
+): Promise<TurnEnding | undefined> {
+  const { link, stopSwitch } = context;
+  const { turnTimeoutMs } = context.spec.limits;
+  const tooSlow = timeLimitStop(
+    `Turn ${index} ran past its limit of ${formatDuration(turnTimeoutMs)}.`,
+  );
+  const disarm = stopSwitch.stopAfter(turnTimeoutMs, tooSlow, "turn");
+  let ending: TurnEnding | undefined;
+  const play = async (): Promise<void> => {
+    link.replies.beginTurn?.(index, turn.prompt);
+    ending = await actAsUser(context, index, turn);
+    await link.exchanger.turnSettled();
+  };
+  await Promise.race([play(), stopSwitch.thrown]).catch((error: unknown) => stopSwitch.stop(error));
+  disarm();
+  return ending;
+}
+
+async function gatherFacts(
+  { spec, link, driver, evidence, stopSwitch, signal }: TurnContext,
+  index: number,
+  turn: Turn,
+  ending: TurnEnding = { reply: "" },
+): Promise<TurnFacts> {
+  const { summary } = evidence;
   const { requests } = link.observer;
-  if (
-    requests === 0 &&
-    problem === undefined &&
-    !turn.local &&
-    !context.evidence.summary.start?.agent?.direct
-  ) {
-    throw stopForNoRequest(ending, index, context.evidence.summary);
+  const { maxExchanges, turnTimeoutMs } = spec.limits;
+  const isDrill = spec.suite.kind === "drill";
+  const facts = { index, turn, isDrill, summary, ending, requests, maxExchanges };
+
+  const halt = stopSwitch.reason;
+  if (halt) {
+    // Asked first, since killing the agent ends its requests.
+    const silentMs = halt.details.timeLimit
+      ? await link.serviceClock?.silence(turnTimeoutMs, signal)
+      : undefined;
+    await link.close();
+    return { ...facts, halt, silentMs, isCancelled: signal.aborted };
   }
-  const { summary } = context.evidence;
-  const exchanges = summary.turns[index]?.exchanges ?? [];
-  const allowed = allowedError(turn, ending, exchanges);
-  link.replies.endTurn?.(index, allowed ?? problem);
-  const wasStaged = allowed !== undefined && isSimulated(summary);
-  const refusal = wasStaged ? undefined : stopForLastError(summary, index);
-  if (refusal) throw refusal;
-  if (requests >= limits.maxExchanges) throw exchangeLimitStop(index, limits.maxExchanges);
-  if (allowed === undefined) {
-    if (problem !== undefined) {
-      throw new SessionStop("failed", `Turn ${index} did not complete: ${problem}`);
-    }
-    requireNothingToReport(turn, index, exchanges);
-  }
-  // An agent may forget a turn that it gave up on.
-  const hasPast = context.evidence.summary.turns
-    .slice(0, index)
-    .filter((earlier) => !wasCutShort(earlier) && earlier.reportedError === undefined)
-    .some((earlier) => earlier.exchanges.length > 0);
-  if (
-    driver.keepsHistory &&
-    hasPast &&
-    !turn.local &&
-    !link.exchanger.conversation.history.sentPast
-  ) {
-    throw new SessionStop("failed", `Turn ${index} began with none of the conversation so far.`);
-  }
-  return allowed;
+  // An agent that never set to work has not left its recording.
+  const hasCrashed = ending.problem !== undefined && ending.cause !== "launch";
+  const hasBegun = requests > 0 || turn.local || hasCrashed;
+  return {
+    ...facts,
+    ...(hasBegun && link.replies.endTurn?.(index)),
+    ownWords: ownWords(ending.reply, summary.turns[index]?.exchanges ?? []),
+    sentNoPast: driver.keepsHistory && !link.exchanger.conversation.history.sentPast,
+  };
 }
 
-/** A fault that never struck has tested nothing, so the session cannot pass. */
-function noteUnstruckFaults({ evidence }: TurnContext, index: number, { faults = [] }: Turn): void {
-  const origins = evidence.summary.turns[index]?.exchanges.map(({ origin }) => origin) ?? [];
-  const planned = new Map(faultPositions(faults)).size;
-  const struck = origins.filter((one) => one === "fault").length;
-  if (struck >= planned) return;
-  const message = `only ${struck} of the ${planned} faults of turn ${index} struck, so recovery was not tested`;
-  evidence.emit({
-    type: "check",
-    turn: null,
-    result: { type: UNSTRUCK_FAULTS, verdict: "unverified", message },
-  });
-}
-
-/** Sends one prompt and waits until the agent yields or the session is stopped. */
+/** Sends one prompt, waits until the agent yields or the session is stopped, and logs how the turn ended. */
 export async function playTurn(context: TurnContext, index: number, turn: Turn): Promise<void> {
-  const { link, limits, evidence, snapshots, stopSwitch } = context;
+  const { link, evidence, snapshots, stopSwitch } = context;
   evidence.emit({ type: "turn_start", turn: index, name: turn.name, prompt: turn.prompt });
   link.exchanger.beginTurn(index, turn.prompt, turn.local);
   link.observer.beginTurn(index);
 
-  const tooSlow = timeLimitStop(
-    `Turn ${index} ran past its limit of ${formatDuration(limits.turnTimeoutMs)}.`,
-  );
-  const disarm = stopSwitch.stopAfter(limits.turnTimeoutMs, tooSlow, "turn");
-  let ending: TurnEnding | undefined;
-  let reportedError: string | undefined;
-  try {
-    link.replies.beginTurn?.(index, turn.prompt);
-    const yielded = async (): Promise<void> => {
-      ending = await actAsUser(context, index, turn);
-      await link.exchanger.turnSettled();
-    };
-    await Promise.race([yielded(), stopSwitch.thrown]);
-    if (ending && !stopSwitch.reason) {
-      reportedError = requireCompleted(context, index, turn, ending);
-    }
-  } catch (error) {
-    stopSwitch.stop(error);
-    if (stopSwitch.reason?.verdict === "diverged" && ending?.problem) {
-      evidence.emit({
-        type: "notice",
-        level: "warning",
-        message: `The agent's turn ended because ${ending.problem}`,
-      });
-    }
-  }
-  disarm();
-
-  if (!stopSwitch.reason) noteUnstruckFaults(context, index, turn);
-  if (stopSwitch.reason) {
-    // Asked first, since killing the agent ends its requests.
-    const silentMs = stopSwitch.reason.details.timeLimit
-      ? await link.serviceClock?.silence(limits.turnTimeoutMs, context.signal)
-      : undefined;
+  const ending = await awaitEnding(context, index, turn);
+  const facts = await gatherFacts(context, index, turn, ending);
+  const { name, stop, reportedError, untested } = judgeTurn(facts);
+  if (stop) {
+    stopSwitch.stop(stop);
     await link.close();
-    const isUnsettled = silentMs !== undefined && context.signal.aborted;
-    stopSwitch.reason = isUnsettled
-      ? new SessionStop("cancelled", "Cancelled.")
-      : blameForLimit(stopSwitch.reason, evidence.summary, index, silentMs);
-    link.resumption?.keepFailure();
+    context.onStop(stop);
+  }
+  if (name === "diverged" && ending?.problem) {
+    const message = `The agent's turn ended because ${ending.problem}`;
+    evidence.emit({ type: "notice", level: "warning", message });
+  }
+  if (untested) {
+    const result = { type: UNSTRUCK_FAULTS, verdict: "unverified", message: untested } as const;
+    evidence.emit({ type: "check", turn: null, result });
   }
   const { history } = link.exchanger.conversation;
   evidence.emit({
     type: "turn_end",
     turn: index,
     reply: link.observer.replyIn(ending),
-    problem: stopSwitch.reason?.message,
+    problem: stop?.message,
     reportedError,
     cause: ending?.cause,
     promptsSent: [...history.promptsSent].sort((a, b) => a - b),

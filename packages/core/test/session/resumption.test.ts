@@ -68,8 +68,7 @@ test("a finished turn keeps its verdicts, and a session that failed gets no seco
   const check = { type: "command", verdict: "failed", message: "flaked" };
   first.resumption.keepCheck(0, 0, check);
   first.beginTurn(1);
-  first.stopSwitch.stop(new SessionStop("failed", "It crashed."));
-  first.resumption.keepFailure();
+  first.resumption.keepFailure(new SessionStop("failed", "It crashed."));
 
   const model = liveModel();
   const second = attempt(journal(), model);

@@ -5,14 +5,13 @@ import type { ReplySupply } from "../../domain/events.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import { liveEndpoint, type Upstream } from "../../domain/upstream.ts";
 import { directReplies } from "./direct.ts";
-import { requiringRecovery, withFaults } from "./faults.ts";
-import { withHeldReplies } from "./held-reply.ts";
+import { withFaults } from "./faults.ts";
 import { readJournal } from "./journal.ts";
 import { metered } from "./meter.ts";
 import { cassetteReplies, cassetteThenLive } from "./replay.ts";
 import type { Replies, RepliesContext } from "./replies.ts";
 import { Resumption } from "./resumption.ts";
-import { scriptedReplies } from "./scripted.ts";
+import { ScriptedReplies } from "./scripted.ts";
 import { ServiceClock } from "./service-clock.ts";
 
 export interface AssembledReplies {
@@ -25,7 +24,7 @@ export interface AssembledReplies {
 
 /**
  * Puts a session's replies together, from the inside out. A request passes the layers in the opposite order:
- * meter, journal, cassette, held replies, faults, and at last the model or the script.
+ * meter, journal, cassette, faults, and at last the model or the script.
  */
 export function assembleReplies(context: RepliesContext): AssembledReplies {
   const { spec, journal } = context;
@@ -37,10 +36,10 @@ export function assembleReplies(context: RepliesContext): AssembledReplies {
     earlier: readJournal(journal?.earlier ?? []).reasoning,
     keep: (calls) => resumption?.keepReasoning(calls),
   };
-  let replies = upstream
+  let replies: Replies = upstream
     ? serviceClock.watching(liveReplies(upstream, context, reasoning))
-    : scriptedReplies(context);
-  replies = withHeldReplies(withFaults(replies, context), context);
+    : new ScriptedReplies(context);
+  replies = withFaults(replies, context);
   if (cassette) {
     // A cassette already holds the faults that struck its session.
     const recording = parseCassette(context.evidence.redactor.mask(cassette.text), cassette.label);
@@ -48,7 +47,6 @@ export function assembleReplies(context: RepliesContext): AssembledReplies {
       ? cassetteThenLive(recording, replies, context)
       : cassetteReplies(recording, context);
   }
-  replies = requiringRecovery(replies, context);
 
   // Only live replies cost anything, so a script or a cassette needs no meter, and just starts again after a crash.
   if (!upstream) return { replies };

@@ -1,61 +1,91 @@
+import { setTimeout as delay } from "node:timers/promises";
 import { milliseconds } from "@dhelix-e2e/base/input/fields";
-import { answerWithFault } from "@dhelix-e2e/fixtures/sources/fault";
-import type { ExchangeRecord } from "../../domain/events.ts";
-import { faultPositions } from "../../domain/replay-fields.ts";
-import { SessionStop } from "../../domain/stop.ts";
-import { wasCutShort } from "../../domain/user-actions.ts";
-import type { Replies, RepliesContext } from "./replies.ts";
-import { wrap } from "./replies.ts";
+import type { ScriptStep } from "@dhelix-e2e/fixtures/actions";
+import type { ModelRequest } from "@dhelix-e2e/fixtures/conversation";
+import { isTurnsOwn } from "@dhelix-e2e/fixtures/conversation/entry";
+import type { Generation } from "@dhelix-e2e/fixtures/gateway/source";
+import { respondWith } from "@dhelix-e2e/fixtures/sources/script-reply";
+import { type FaultSpec, faultPositions } from "../../domain/replay-fields.ts";
+import { momentOf } from "../../domain/user-actions.ts";
+import { type Replies, type RepliesContext, wrap } from "./replies.ts";
 
-function mainExchanges({ evidence }: RepliesContext, turn: number): ExchangeRecord[] {
-  return evidence.summary.turns[turn]?.exchanges.filter(({ side }) => !side) ?? [];
-}
+const DEFAULT_RETRY_AFTER_MS = 1000;
 
-/** Answers with the suite's faults in their places. */
-export function withFaults(inner: Replies, context: RepliesContext): Replies {
-  const planned = context.spec.suite.turns.map(
-    ({ faults = [] }) => new Map(faultPositions(faults)),
-  );
-  const asked = planned.map(() => 0);
-  return wrap(inner, {
-    answer(generation) {
-      const { turn, side } = generation;
-      if (side || !planned[turn]?.size) return inner.answer(generation);
-      // Replayed exchanges never come this way, but they count.
-      const position = Math.max(asked[turn] ?? 0, mainExchanges(context, turn).length);
-      asked[turn] = position + 1;
-      const fault = planned[turn].get(position);
-      if (!fault) return inner.answer(generation);
-      return answerWithFault(
-        { type: fault.type, waitMs: milliseconds(fault.retryAfter ?? fault.for) },
-        generation,
+/** The reply during which the user will interrupt or kill the agent. */
+const HELD_REPLY: ScriptStep = { say: "I will begin by looking at", actions: [], finish: "held" };
+
+/** A step that answers in the model's place. A held one may drop its connection after a time. */
+type Planted = ScriptStep & { dropAfterMs?: number };
+
+/** A suite's fault, as a step of a script. */
+function stepFor(fault: FaultSpec, { tools }: ModelRequest): Planted {
+  switch (fault.type) {
+    case "rate_limit": {
+      const message = "Injected fault: too many requests.";
+      const retryAfterMs = milliseconds(fault.retryAfter) ?? DEFAULT_RETRY_AFTER_MS;
+      return { actions: [], refuse: { status: 429, message, retryAfterMs } };
+    }
+    case "server_error":
+      return {
+        actions: [],
+        refuse: { status: 500, message: "Injected fault: the server failed." },
+      };
+    case "cut_stream":
+      return { actions: [], say: "Let me", finish: "incomplete" };
+    case "stall":
+      return { actions: [], finish: "held", dropAfterMs: milliseconds(fault.for) };
+    case "malformed_arguments": {
+      const needsArguments = tools.find(
+        ({ parameters }) => Array.isArray(parameters?.required) && parameters.required.length > 0,
       );
-    },
-  });
+      const name = (needsArguments ?? tools[0])?.name ?? "unknown_tool";
+      return { actions: [{ verb: "call", name, arguments: '{"unfinished": "' }] };
+    }
+    case "empty_reply":
+      return { actions: [] };
+  }
 }
 
-/** Fails a turn that ends on an injected fault, unless it may end in an error and the agent reported one. */
-export function requiringRecovery(inner: Replies, context: RepliesContext): Replies {
+/** Answers with the suite's faults in their places, and holds a reply for its user. No model is asked for those. */
+export function withFaults(inner: Replies, { spec, evidence }: RepliesContext): Replies {
+  const turns = spec.suite.turns.map((turn) => ({
+    faults: new Map(faultPositions(turn.faults ?? [])),
+    moment: momentOf(turn),
+    asked: 0,
+    asides: 0,
+    wasHeld: false,
+  }));
+
+  function plantedStep(generation: Generation): Planted | undefined {
+    const turn = turns[generation.turn];
+    if (!turn || generation.side) return undefined;
+    if (inner.isAside?.(generation)) {
+      turn.asides++;
+      return undefined;
+    }
+    // Replayed exchanges never come this way, but they count.
+    const earlier = evidence.summary.turns[generation.turn]?.exchanges ?? [];
+    if (turn.moment?.during === "reply" && isTurnsOwn(generation) && !turn.wasHeld) {
+      const replies = Math.max(0, earlier.filter(isTurnsOwn).length - turn.asides);
+      turn.wasHeld = replies === (turn.moment.at ?? 0);
+      return turn.wasHeld ? HELD_REPLY : undefined;
+    }
+    const position = Math.max(turn.asked, earlier.filter(({ side }) => !side).length - turn.asides);
+    turn.asked = position + 1;
+    const fault = turn.faults.get(position);
+    return fault && stepFor(fault, generation.request);
+  }
+
   return wrap(inner, {
-    endTurn(turn, agentProblem) {
-      const exchanges = mainExchanges(context, turn);
-      const { faults = [], ends = "normally" } = context.spec.suite.turns[turn] ?? {};
-      const planned = new Map(faultPositions(faults));
-      const gaveUpOpenly = ends !== "normally" && agentProblem !== undefined;
-      const endedOnFault = exchanges.at(-1)?.origin === "fault";
-      if (endedOnFault && !gaveUpOpenly && !wasCutShort(context.evidence.summary.turns[turn])) {
-        const fault = planned.get(exchanges.length - 1)?.type ?? "fault";
-        const silently = ends === "normally" ? "" : ", and did not say so";
-        throw new SessionStop(
-          "failed",
-          `The agent did not recover from the injected ${fault} in turn ${turn}${silently}.`,
-        );
-      }
-      inner.endTurn?.(turn, agentProblem);
-      const struck = exchanges.filter(({ origin }) => origin === "fault").length;
-      if (struck >= planned.size || agentProblem !== undefined) return;
-      const message = `Only ${struck} of the ${planned.size} faults of turn ${turn} struck. Move them earlier, or record again.`;
-      context.evidence.emit({ type: "notice", level: "warning", message });
+    async answer(generation) {
+      const step = plantedStep(generation);
+      if (!step) return inner.answer(generation);
+      const response = respondWith(step, generation);
+      const { signal } = generation;
+      const drops =
+        step.dropAfterMs !== undefined &&
+        (await delay(step.dropAfterMs, true, { signal }).catch(() => false));
+      return { origin: "fault", response: drops ? { ...response, ending: "cut" } : response };
     },
   });
 }

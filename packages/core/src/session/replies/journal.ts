@@ -24,6 +24,7 @@ export interface JournalledFailure {
   turn: number;
   message: string;
   timeLimit?: boolean;
+  crash?: boolean;
 }
 
 export type JournalEntry =

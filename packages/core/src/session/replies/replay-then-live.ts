@@ -31,10 +31,6 @@ export function replayThenLive(recorded: Replies, live: Replies, handover: Hando
       live.beginTurn?.(turn, prompt);
     },
     answer: (generation) => replay(() => recorded.answer(generation)) ?? live.answer(generation),
-    endTurn(turn, agentProblem) {
-      replay(() => recorded.endTurn?.(turn, agentProblem));
-      live.endTurn?.(turn, agentProblem);
-    },
     afterTurn: (turn) =>
       handover.isReplaying() ? recorded.afterTurn?.(turn) : live.afterTurn?.(turn),
     endSession() {

@@ -1,5 +1,5 @@
 import type { Cassette } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { Divergence } from "@dhelix-e2e/fixtures/replay/findings";
+import { Divergence, type Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import { carriesVariable } from "@dhelix-e2e/fixtures/replay/kill-guard";
 import { CassettePlayer, type PlayerOptions } from "@dhelix-e2e/fixtures/replay/player";
 import type { WentLive } from "../../domain/events.ts";
@@ -80,8 +80,13 @@ export function cassetteReplies(cassette: Cassette, context: RepliesContext): Re
       return answer;
     },
     endTurn(turn) {
-      player().endTurn(turn);
-      if (reachedStop(turn)) throw stop;
+      try {
+        player().endTurn(turn);
+      } catch (error) {
+        if (error instanceof Divergence) return { unplayed: error.finding };
+        throw error;
+      }
+      return reachedStop(turn) ? { recordedStop: stop } : undefined;
     },
     afterTurn: (turn) => player().afterTurn(turn),
     endSession: () => player().endSession(),
@@ -113,22 +118,23 @@ export function cassetteThenLive(
     });
   }
 
-  const replies = replayThenLive(recorded, live, {
-    isReplaying: () => !isLive,
-    onMiss(divergence) {
-      if (!settings.liveOnDivergence) throw new Divergence(divergence);
-      goLive({
-        reason: "divergence",
-        turn: divergence.turn,
-        exchange: divergence.exchange,
-        divergence,
-      });
-    },
-  });
+  function onMiss(divergence: Finding): void {
+    if (!settings.liveOnDivergence) throw new Divergence(divergence);
+    const { turn, exchange } = divergence;
+    goLive({ reason: "divergence", turn, exchange, divergence });
+  }
+
+  const replies = replayThenLive(recorded, live, { isReplaying: () => !isLive, onMiss });
   return wrap(replies, {
     beginTurn(turn, prompt) {
       if (!isLive && turn === settings.liveFromTurn) goLive({ reason: "turn", turn, exchange: 0 });
       replies.beginTurn?.(turn, prompt);
+    },
+    endTurn(turn) {
+      const leftovers = isLive ? undefined : recorded.endTurn?.(turn);
+      if (!leftovers?.unplayed || !settings.liveOnDivergence) return leftovers;
+      onMiss(leftovers.unplayed);
+      return undefined;
     },
   });
 }

@@ -1,23 +1,40 @@
 import type { Places } from "@dhelix-e2e/fixtures/cassette/cassette";
 import type { Dialect } from "@dhelix-e2e/fixtures/conversation/dialect";
-import type { Exchange, ReplySource } from "@dhelix-e2e/fixtures/gateway/source";
+import type { Exchange, Generation, ReplySource } from "@dhelix-e2e/fixtures/gateway/source";
+import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import type { BackgroundWaits } from "@dhelix-e2e/fixtures/replay/pacing";
 import type { AgentDriver } from "../../domain/agent.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import type { Ledger } from "../../domain/spend.ts";
-import type { StopSwitch } from "../../domain/stop.ts";
+import type { SessionStop, StopSwitch } from "../../domain/stop.ts";
 import type { WorkspaceReader } from "../../domain/tools.ts";
 import type { Secrets } from "../../domain/upstream.ts";
 import type { Evidence } from "../evidence/evidence.ts";
 import type { Journal } from "./journal.ts";
 
-/** A source of replies that also has a say at turn boundaries. Any method may throw to stop the session. */
+/** What a source of replies knows of a turn that the agent has ended. These are facts, which `judgeTurn` weighs. */
+export interface Leftovers {
+  /** The script's replies that the agent never asked for. */
+  stepsLeft?: number;
+  /** Why it could not have asked for them. */
+  unplayable?: string;
+  /** What the suite needs, and the agent has turned out to lack. */
+  lack?: string;
+  /** The first recorded exchange that the agent never asked for. */
+  unplayed?: Finding;
+  /** What stopped the recorded session, or an earlier attempt, at this point. */
+  recordedStop?: SessionStop;
+}
+
+/** A source of replies that also hears of turns. Any method but `endTurn` may throw to stop the session. */
 export interface Replies extends ReplySource {
   beginTurn?(turn: number, prompt: string): void;
+  /** Whether the source knows a request to be for no work, so that no fault should strike it. */
+  isAside?(generation: Generation): boolean;
   /** Awaited before the agent sees the end of the reply. */
   afterExchange?(exchange: Exchange): void | Promise<void>;
   /** Called when the agent has ended the turn by itself, well or badly. */
-  endTurn?(turn: number, agentProblem: string | undefined): void;
+  endTurn?(turn: number): Leftovers | undefined;
   /** Called when a turn has been graded. The next waits for it. */
   afterTurn?(turn: number): void | Promise<void>;
   endSession?(): void;
@@ -47,7 +64,7 @@ export function wrap(inner: Replies, own: Partial<Replies>): Replies {
     beginTurn: (turn, prompt) => inner.beginTurn?.(turn, prompt),
     answer: (generation) => inner.answer(generation),
     afterExchange: (exchange) => inner.afterExchange?.(exchange),
-    endTurn: (turn, agentProblem) => inner.endTurn?.(turn, agentProblem),
+    endTurn: (turn) => inner.endTurn?.(turn),
     afterTurn: (turn) => inner.afterTurn?.(turn),
     endSession: () => inner.endSession?.(),
     close: () => inner.close?.(),

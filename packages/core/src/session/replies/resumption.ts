@@ -17,7 +17,7 @@ import {
 } from "./journal.ts";
 import { playerOptions } from "./replay.ts";
 import { replayThenLive } from "./replay-then-live.ts";
-import type { Replies, RepliesContext } from "./replies.ts";
+import type { Leftovers, Replies, RepliesContext } from "./replies.ts";
 import { wrap } from "./replies.ts";
 
 /** An error or a cut stream is not worth keeping: asking again is what the agent would do. */
@@ -116,10 +116,10 @@ export class Resumption implements Replies {
     await this.next.afterExchange?.(exchange);
   }
 
-  endTurn(turn: number, agentProblem: string | undefined): void {
+  endTurn(turn: number): Leftovers | undefined {
     if (this.player.remaining(turn) > 0) this.diverge(this.firstMiss);
-    this.repeatFailure();
-    this.next.endTurn?.(turn, agentProblem);
+    const recordedStop = this.earlierFailure();
+    return recordedStop ? { recordedStop } : this.next.endTurn?.(turn);
   }
 
   endSession(): void {
@@ -131,16 +131,16 @@ export class Resumption implements Replies {
   }
 
   /** Call it once the blame for a stop is settled. */
-  keepFailure(): void {
-    const { stopSwitch, evidence } = this.context;
-    const { reason } = stopSwitch;
+  keepFailure(reason: SessionStop | undefined): void {
+    const { evidence } = this.context;
     if (reason?.verdict !== "failed" || this.past.failure) return;
     if (this.player.remaining(this.turn) > 0) this.diverge(this.firstMiss);
-    const { timeLimit } = reason.details;
+    const { timeLimit, crash } = reason.details;
     this.past.failure = {
       turn: this.turn,
       message: evidence.redactor.text(reason.message),
       timeLimit,
+      crash,
     };
     this.note({ kind: "failed", ...this.past.failure });
   }
@@ -166,17 +166,17 @@ export class Resumption implements Replies {
   }
 
   private async askLive(live: Replies, generation: Generation): Promise<Answer> {
-    if (!generation.side && generation.request.tools.length > 0) this.repeatFailure();
+    const failure = this.earlierFailure();
+    if (failure && !generation.side && generation.request.tools.length > 0) throw failure;
     await this.withoutChargingTime(this.journal.confirm?.());
     return live.answer(generation);
   }
 
   /** A session that had failed before the crash is not given another go. */
-  private repeatFailure(): void {
-    const { failure } = this.past;
-    if (failure?.turn === this.turn) {
-      throw new SessionStop("failed", failure.message, { timeLimit: failure.timeLimit });
-    }
+  private earlierFailure(): SessionStop | undefined {
+    if (this.past.failure?.turn !== this.turn) return undefined;
+    const { message, timeLimit, crash } = this.past.failure;
+    return new SessionStop("failed", message, { timeLimit, crash });
   }
 
   private diverge(finding: Finding | undefined): void {

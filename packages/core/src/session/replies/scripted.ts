@@ -1,73 +1,122 @@
+/** Plays a suite's script, and notices an agent that it does not fit, so that the agent is not blamed for what follows. */
+import { contentOf } from "@dhelix-e2e/fixtures/conversation";
 import type { Answer, Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import { SimulatedProvider } from "@dhelix-e2e/fixtures/sources/provider";
 import { ScriptSource, UnplayableScript } from "@dhelix-e2e/fixtures/sources/script";
-import { ImposedStop, notApplicable } from "../../domain/stop.ts";
-import { Needs } from "./needs.ts";
-import type { Replies, RepliesContext } from "./replies.ts";
-import { noToolsOffered, ScriptFit } from "./script-fit.ts";
+import { notApplicable } from "../../domain/stop.ts";
+import { judgeUnplayable } from "../turn-ending.ts";
+import type { Leftovers, Replies, RepliesContext } from "./replies.ts";
 
-export function scriptedReplies(context: RepliesContext): Replies {
-  const { spec, driver, readFile, places } = context;
-  const { suite } = spec;
-  const source = new ScriptSource(
-    suite.script ?? [],
-    driver.tools.encoder(places.workspace, readFile),
-    suite.provider && new SimulatedProvider(suite.provider, context.dialect?.summaryTags),
-  );
-  const fit = new ScriptFit();
-  const needs = new Needs(context);
-  let wasRefused = false;
+/** An agent may send a reply back once to make sure. One that does so again will never accept it. */
+const MAX_DEMANDS = 1;
+/** Takes "No tool calls found" and "You did not use a tool"; leaves "Please continue." */
+const DEMANDS_CALL = /\b(?:tool[ _-]?(?:calls?|use)|(?:use|call) (?:a|the|one) (?:\S+ )?tool)\b/i;
 
-  function play(generation: Generation): Answer {
-    needs.request(generation);
-    const { turn } = generation;
-    // After an empty reply, any agent may ask for an answer or a call.
-    const endsEmpty = suite.script?.[turn]?.at(-1)?.say === "";
-    const isOver = source.stepsLeft(turn) === 0 && !endsEmpty;
-    fit.noteRequest(generation, isOver, suite.turns[turn]?.prompt ?? "");
-    const answer = source.answer(generation);
-    if (!generation.side) wasRefused = answer.response.status === 400;
-    return answer;
+const NEEDS_CLOSING_CALL =
+  "The agent takes no reply without a tool call, and the script ends its turn with words. " +
+  "Say in an agent file which call ends a turn, as in endTurn: { run: echo DONE }.";
+const NO_TOOLS_OFFERED =
+  "The script must call tools, and the agent offers the model none. " +
+  "If it edits through blocks in a reply, say so in an agent file, as in edits: search-replace.";
+
+export class ScriptedReplies implements Replies {
+  private readonly source: ScriptSource;
+  private uncheckedTools: readonly string[];
+  private isHistoryUnchecked: boolean;
+  private hasOfferedTools = false;
+  /** In the current turn. */
+  private hasAsked = false;
+  private demands = 0;
+
+  constructor(private readonly context: RepliesContext) {
+    const { spec, driver, readFile, places, dialect } = context;
+    const { script = [], provider, needs = [] } = spec.suite;
+    this.source = new ScriptSource(
+      script,
+      driver.tools.encoder(places.workspace, readFile),
+      provider && new SimulatedProvider(provider, dialect?.summaryTags),
+    );
+    this.uncheckedTools = needs.filter((need) => need !== "history" && need !== "conversation");
+    // `history` spares every agent that is not known to keep it, and `conversation` only one that is known not to.
+    this.isHistoryUnchecked =
+      (needs.includes("history") && !driver.keepsHistory) ||
+      (needs.includes("conversation") && driver.beginsAfresh === true);
   }
 
-  /** A drill that cannot be put in the agent's words does not apply to it. Any other suite is wrongly set up. */
-  function asSetUpError(error: unknown): unknown {
-    const isBeyondAgent = error instanceof UnplayableScript && suite.kind === "drill";
-    return isBeyondAgent ? notApplicable(error.message) : error;
+  beginTurn(turn: number): void {
+    const { spec, driver, readFile } = this.context;
+    this.hasAsked = false;
+    this.demands = 0;
+    const steps = spec.suite.script?.[turn] ?? [];
+    const read = (path: string): string | undefined => readFile?.(path);
+    const worded = this.ifPlayable(() => driver.tools.rewordTurn?.(steps, read) ?? steps);
+    if (worded !== steps) this.source.recast(turn, worded);
   }
 
-  function ifPlayable<Result>(step: () => Result): Result {
+  isAside(generation: Generation): boolean {
+    return this.source.isAside(generation);
+  }
+
+  answer(generation: Generation): Answer {
+    return this.ifPlayable(() => {
+      this.hasOfferedTools ||= generation.request.tools.length > 0;
+      if (!generation.side) {
+        this.requireOwnTools(generation);
+        this.requireHistory(generation);
+        this.requireWordsTaken(generation);
+        this.hasAsked = true;
+      }
+      return this.source.answer(generation);
+    });
+  }
+
+  endTurn(turn: number): Leftovers {
+    const lack = this.uncheckedTools.length > 0 ? "the agent offers the model no tools" : undefined;
+    const stepsLeft = this.source.stepsLeft(turn);
+    if (!this.hasAsked || this.hasOfferedTools) return { lack, stepsLeft };
+    // Such an agent's requests were taken for side requests. The first turn that needs a tool says so.
+    const { script = [] } = this.context.spec.suite;
+    const first = script.findIndex((steps) => steps.some(({ actions }) => actions.length > 0));
+    if (turn < first) return { lack };
+    return { lack, stepsLeft, unplayable: turn === first ? NO_TOOLS_OFFERED : undefined };
+  }
+
+  private ifPlayable<Result>(step: () => Result): Result {
     try {
       return step();
     } catch (error) {
-      throw asSetUpError(error);
+      if (!(error instanceof UnplayableScript)) throw error;
+      throw judgeUnplayable(error.message, this.context.spec.suite.kind === "drill").stop;
     }
   }
 
-  return {
-    beginTurn(turn) {
-      fit.beginTurn();
-      const steps = suite.script?.[turn] ?? [];
-      const read = (path: string): string | undefined => readFile?.(path);
-      const worded = ifPlayable(() => driver.tools.rewordTurn?.(steps, read) ?? steps);
-      if (worded !== steps) source.recast(turn, worded);
-    },
-    answer: (generation) => ifPlayable(() => play(generation)),
-    endTurn(turn, agentProblem) {
-      if (agentProblem === undefined) needs.turnCompleted();
-      const { ends, local } = suite.turns[turn] ?? {};
-      const left = source.stepsLeft(turn);
-      if (left === 0 || agentProblem !== undefined || local) return;
-      // Such an agent's requests were taken for side requests. The first turn that needs a tool says so.
-      const firstWithCalls =
-        suite.script?.findIndex((steps) => steps.some(({ actions }) => actions.length > 0)) ?? -1;
-      if (fit.lacksTools && turn < firstWithCalls) return;
-      if (fit.lacksTools && turn === firstWithCalls) throw asSetUpError(noToolsOffered());
-      const silently = ends === "either" ? ", and did not say why" : "";
-      const refusal = wasRefused ? " The service had refused its last request." : "";
-      throw new ImposedStop(
-        `The agent ended turn ${turn} with ${left} of the script's replies still to come${silently}.${refusal}`,
-      );
-    },
-  };
+  /** Without a tool of its own, a script would do the work through the shell, and test nothing of the agent. */
+  private requireOwnTools({ request: { tools } }: Generation): void {
+    if (tools.length === 0 || this.uncheckedTools.length === 0) return;
+    const actions = tools.flatMap(({ name }) =>
+      this.context.driver.tools.interpret({ kind: "tool_call", id: "", name, arguments: "{}" }),
+    );
+    const lacking = this.uncheckedTools.find((need) => !actions.some(({ kind }) => kind === need));
+    if (lacking) throw notApplicable(`the agent offers no ${lacking} tool that a script can call`);
+    this.uncheckedTools = [];
+  }
+
+  private requireHistory({ turn, request }: Generation): void {
+    if (turn !== 1 || !this.isHistoryUnchecked) return;
+    this.isHistoryUnchecked = false;
+    const firstPrompt = this.context.spec.suite.turns[0]?.prompt.trim() ?? "";
+    if (request.items.some((item) => contentOf(item).includes(firstPrompt))) return;
+    throw notApplicable("the agent keeps no history from one turn to the next");
+  }
+
+  private requireWordsTaken({ turn, request }: Generation): void {
+    const { script, turns } = this.context.spec.suite;
+    // After an empty reply, any agent may ask for an answer or a call.
+    const endsEmpty = script?.[turn]?.at(-1)?.say === "";
+    const isOver = this.hasAsked && this.source.stepsLeft(turn) === 0 && !endsEmpty;
+    const last = request.items.at(-1);
+    if (!isOver || last?.kind !== "user") return;
+    if (!DEMANDS_CALL.test(last.text.replace(turns[turn]?.prompt.trim() ?? "", ""))) return;
+    if (++this.demands > MAX_DEMANDS) throw new UnplayableScript(NEEDS_CLOSING_CALL);
+  }
 }
