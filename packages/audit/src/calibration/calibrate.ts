@@ -7,11 +7,12 @@ import { stateHome } from "@dhelix-e2e/base/locations";
 import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
 import type { RunSettings } from "@dhelix-e2e/core/domain/manifest";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+import { findControls } from "./controls.ts";
 import { type Experiment, Lab } from "./lab.ts";
 import { findHabits } from "./plain-turns.ts";
 
 /** They all start at once. One that needs another's finding awaits `lab.once(other)`. */
-const EXPERIMENTS: readonly Experiment[] = [findHabits];
+const EXPERIMENTS: readonly Experiment[] = [findHabits, findControls];
 
 /** Gives `work` a lab, and ends and removes its sessions afterwards. */
 export async function withLab<Result>(

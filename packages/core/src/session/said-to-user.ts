@@ -41,20 +41,12 @@ function agentsPart(turns: readonly TurnRecord[], index: number, { reply, screen
   return withoutPlanted(lines.join("\n"), plantedIn(turns.slice(0, index + 1)));
 }
 
-function wentWell({
-  status,
-  reportedError,
-  exchanges,
-  toolUses,
-  userActions,
-}: TurnRecord): boolean {
+function wentWell({ status, reportedError, exchanges, userActions = [] }: TurnRecord): boolean {
   const isSound = exchanges.every(
     ({ finish, text }) => finish === "tool_calls" || (finish === "stop" && text.trim() !== ""),
   );
-  const isUndisturbed = !userActions?.length && toolUses.every(({ result }) => !result?.failed);
-  return (
-    status === "completed" && !reportedError && exchanges.length > 0 && isSound && isUndisturbed
-  );
+  const isUndisturbed = !reportedError && userActions.length === 0;
+  return status === "completed" && exchanges.length > 0 && isSound && isUndisturbed;
 }
 
 /** What the user was shown in each of these turns in which nothing was wrong. */

@@ -29,7 +29,7 @@ export function textSentAfter(
 
 /** The numbers that stand where this agent gives an exit code. */
 function exitCodesIn(text: string, { before, after }: NonNullable<Controls["exitCode"]>): string[] {
-  return text.split("\n").flatMap((line) =>
+  return text.split(/\n|\\n/).flatMap((line) =>
     tokensOf(line).filter((token, at, tokens) => {
       const isInPlace =
         (tokens[at - 1] ?? "") === before && (before !== "" || (tokens[at + 1] ?? "") === after);
@@ -91,11 +91,8 @@ function compare(
   return hasControl ? { said } : "unknown";
 }
 
-export function toldOfFailure(use: ToolUse, context: CheckContext): Told {
-  // An agent may leave an unsound call out of the history, and tell the model of it in a message.
-  const text =
-    use.result?.text ??
-    textSentAfter(use, mainRequests(context), ["user", "system", "tool_result"]);
+/** `text` is the result, or the message that stands in its place. */
+export function toldOfFailure(use: ToolUse, text: string, context: CheckContext): Told {
   if (use.result?.flagged) return { said: text };
   const { exitCode, results = [] } = context.agent?.controls ?? {};
   if (exitCode && use.actions.some(({ kind }) => kind === "run")) {
