@@ -95,7 +95,7 @@ class Listener {
  */
 export async function run(options: RunOptions = {}): Promise<Report> {
   const warn = options.onWarning ?? ignore;
-  const planned = await planRequest(requestOf(options), warn);
+  const planned = await planRequest(requestOf(options), warn, () => options.signal);
   const listener = new Listener(options);
   const state = await executeRun(planned, {
     signal: listener.signal,

@@ -20,7 +20,7 @@ import { reference } from "./adapters/reference.ts";
 import { agentFileDriver } from "./agent-file/driver.ts";
 import { AGENT_FILE_ADAPTER, loadAgentFile } from "./agent-file/load.ts";
 import { prepareAgentFile } from "./agent-file/prepare.ts";
-import { driverOf } from "./agent-file/traits.ts";
+import { driverOf, type Launcher } from "./agent-file/traits.ts";
 
 export const ADAPTERS: readonly Adapter[] = [
   dhelix,
@@ -99,6 +99,11 @@ async function relocate(
   return found[0];
 }
 
+export const launcherFor = (install: AgentInstall): Launcher =>
+  install.adapter === AGENT_FILE_ADAPTER
+    ? agentFileDriver(install)
+    : adapterFor(install.adapter).driver(install);
+
 export const agentCatalog: AgentCatalog = {
   async find(selector, search) {
     if (selector === "all") return findAll(search);
@@ -113,11 +118,5 @@ export const agentCatalog: AgentCatalog = {
   prepare: async (install) =>
     install.adapter === AGENT_FILE_ADAPTER ? prepareAgentFile(install) : undefined,
   relocate,
-  driverFor(install) {
-    const launcher =
-      install.adapter === AGENT_FILE_ADAPTER
-        ? agentFileDriver(install)
-        : adapterFor(install.adapter).driver(install);
-    return driverOf(launcher, install);
-  },
+  driverFor: (install) => driverOf(launcherFor(install), install),
 };

@@ -8,6 +8,7 @@ import { runInProcess } from "@dhelix-e2e/core/run/in-process";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
 import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { calibrateRun } from "./calibration/for-run.ts";
 
 export interface TrialOptions extends Pick<RunRequest, "agentPath" | "sandbox"> {
   agent?: string;
@@ -44,7 +45,9 @@ export async function trySuite(
   options: TrialOptions,
   { signal, warn }: Omit<RunHooks, "onEvent">,
 ): Promise<SessionSummary> {
-  const { summaries } = await tryRun(await planTrial(suite, options), { signal, warn });
+  const planned = await planTrial(suite, options);
+  await calibrateRun(planned, { warn, onCalibrate: () => signal });
+  const { summaries } = await tryRun(planned, { signal, warn });
   signal.throwIfAborted();
   return summaries[0] ?? emptySummary();
 }

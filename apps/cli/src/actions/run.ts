@@ -13,8 +13,14 @@ import { ProgressView } from "../progress/view.ts";
 
 export async function run(flags: SelectionFlags & { json?: boolean }): Promise<void> {
   const request = toProjectRequest(flags);
-  const planned = await planRequest(request, warn);
-  if (request.dryRun) printDryRun(request, planned, flags.json);
+  let signal: AbortSignal | undefined;
+  const planned = await planRequest(request, warn, ({ id }) => {
+    signal ??= interruptSignal();
+    if (process.stderr.isTTY) say(`Calibrating ${id}, once for this version of it.`);
+    return signal;
+  });
+  if (signal?.aborted) process.exitCode = EXIT.interrupted;
+  else if (request.dryRun) printDryRun(request, planned, flags.json);
   else await runAndReport(planned, flags.json);
 }
 

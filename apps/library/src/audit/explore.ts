@@ -99,7 +99,7 @@ class Explorer {
   }
 
   private plan(suites: string[], out?: string): Promise<PlannedRun> {
-    return planRequest({ ...this.request, suites, out }, this.hooks.warn);
+    return planRequest({ ...this.request, suites, out }, this.hooks.warn, () => this.hooks.signal);
   }
 
   /** Those that every agent has the means for, so that all get the same conversations. */

@@ -1,4 +1,5 @@
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
+import { type CalibrationHooks, calibrateRun } from "@dhelix-e2e/audit/calibration/for-run";
 import { stateHome } from "@dhelix-e2e/base/locations";
 import type { Warn } from "@dhelix-e2e/core/run/hooks";
 import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
@@ -9,7 +10,11 @@ import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
 
 /** The step that running and queueing share: from a request to a validated, frozen run. Throws InputError. */
-export async function planRequest(request: RunRequest, warn: Warn): Promise<PlannedRun> {
+export async function planRequest(
+  request: RunRequest,
+  warn: Warn,
+  onCalibrate?: CalibrationHooks["onCalibrate"],
+): Promise<PlannedRun> {
   const run = await planRun(request, {
     catalog: agentCatalog,
     env: process.env,
@@ -18,6 +23,7 @@ export async function planRequest(request: RunRequest, warn: Warn): Promise<Plan
   });
   const { missingAgents } = run.manifest;
   if (missingAgents.length > 0) warn(`Not installed, and left out: ${missingAgents.join(", ")}`);
+  if (!request.dryRun) await calibrateRun(run, { warn, onCalibrate });
   return run;
 }
 

@@ -67,7 +67,10 @@ function meansOf(file: AgentFile, declared: readonly Means[] | undefined): reado
 }
 
 export function agentFileDriver(install: AgentInstall): Launcher {
-  const file = agentFileSchema.parse(install.settings?.file);
+  const said = agentFileSchema.parse(install.settings?.file);
+  // A stored file has the default filled in, so the default counts as not said.
+  const found = said.wire === "chat_completion" ? calibrationOf(install).wire : undefined;
+  const file = { ...said, wire: found ?? said.wire };
   return {
     wire: file.wire,
     output: file.protocol,

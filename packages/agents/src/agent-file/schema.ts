@@ -61,6 +61,8 @@ export const agentFileSchema = z.strictObject({
     .optional(),
   keepsHistory: z.boolean().optional(),
   reply: z.enum(["output", "model"]).optional(),
+  banner: texts,
+  obeysWindow: z.boolean().optional(),
   sideRequests: texts,
   edits: z.enum(EDIT_FORMATS).optional(),
   endTurn: z

@@ -3,6 +3,7 @@
 import { formatVersion } from "@dhelix-e2e/base/input/fields";
 import type { AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
 import { joinDialects } from "@dhelix-e2e/fixtures/conversation/dialect";
+import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
 import * as z from "zod";
 import { KNOWN_FORMS } from "../dialects/known.ts";
 import { withReplyForm } from "../dialects/reply-forms.ts";
@@ -24,6 +25,8 @@ export const traitsSchema = z
     failure: true,
     keepsHistory: true,
     reply: true,
+    banner: true,
+    obeysWindow: true,
     sideRequests: true,
     edits: true,
     endTurn: true,
@@ -40,6 +43,9 @@ export type Traits = z.input<typeof traitsSchema>;
 /** `AgentInstall.calibration`. Its `controls` are samples of the agent's output, and belong in no agent file. */
 export const calibrationSchema = traitsSchema.extend({
   formatVersion: formatVersion(1),
+  wire: z.enum(WIRE_IDS).optional(),
+  /** The instruction files that reached the model. */
+  readsInstructions: z.array(z.string()).optional(),
   controls: z.record(z.string(), z.unknown()).optional(),
 });
 export type Calibration = z.input<typeof calibrationSchema>;
@@ -90,6 +96,8 @@ export function driverOf(
     beginsAfresh: traits.keepsHistory === false,
     bookkeeping: traits.bookkeeping,
     dialect: joinDialects(KNOWN_FORMS, { ...forms, upkeep: traits.sideRequests }),
+    banner: traits.banner,
+    obeysWindow: traits.obeysWindow,
     repliesThroughModel: traits.reply === "model",
     start: (session) => failingOn(patternOf(failure?.turn), session, launcher.start),
   };

@@ -113,3 +113,13 @@ const opencode: Dialect = { summaries: ["Summarize our conversation above"], del
 const qwen: Dialect = { upkeep: ["memory consolidation agent", "Managed memory has"] };
 
 export const KNOWN_FORMS = joinDialects(claude, codex, copilot, dhelix, gemini, opencode, qwen);
+
+/** The names under which agents look for a project's instructions. The shared one comes first. */
+export const INSTRUCTION_FILES = [
+  "AGENTS.md",
+  "DHELIX.md",
+  "CLAUDE.md",
+  "GEMINI.md",
+  "QWEN.md",
+  "CONVENTIONS.md",
+];

@@ -3,35 +3,95 @@
 import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
+import { messageOf } from "@dhelix-e2e/base/errors";
 import { stateHome } from "@dhelix-e2e/base/locations";
 import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
 import type { RunSettings } from "@dhelix-e2e/core/domain/manifest";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+import { findSummaries, findWindow } from "./compaction.ts";
 import { findControls } from "./controls.ts";
-import { type Experiment, Lab } from "./lab.ts";
-import { findHabits } from "./plain-turns.ts";
+import { type Experiment, isComplete, Lab, type LabOptions, type Trial } from "./lab.ts";
+import { findHabits, plainTurns } from "./plain-turns.ts";
+import { findTools } from "./tools.ts";
+import { findMeans } from "./user.ts";
 
 /** They all start at once. One that needs another's finding awaits `lab.once(other)`. */
-const EXPERIMENTS: readonly Experiment[] = [findHabits, findControls];
+const EXPERIMENTS: readonly Experiment[] = [
+  findHabits,
+  findTools,
+  findSummaries,
+  findWindow,
+  findMeans,
+  findControls,
+];
+
+/** The protocols whose own variables an agent gets only if it is known to speak them. */
+export const OTHER_WIRES = ["messages", "gemini"] as const;
+
+export interface Measurement {
+  calibration: Calibration;
+  /** Why it is incomplete. What it holds is true all the same, but it must not be kept. */
+  problem?: string;
+  /** The two plain turns, which show whether the agent works at all. Its workspace is gone. */
+  plain: Trial;
+}
 
 /** Gives `work` a lab, and ends and removes its sessions afterwards. */
 export async function withLab<Result>(
-  agent: AgentInstall,
-  settings: RunSettings,
-  signal: AbortSignal,
+  options: Omit<LabOptions, "dir">,
   work: (lab: Lab) => Promise<Result>,
 ): Promise<Result> {
-  const root = settings.workdir ?? join(stateHome(), "lint");
+  const root = options.settings.workdir ?? join(stateHome(), "lint");
   mkdirSync(root, { recursive: true, mode: 0o700 });
   const dir = mkdtempSync(join(realpathSync(root), "calibration-"));
+  const lab = new Lab({ ...options, dir });
   try {
-    return await work(new Lab({ agent, settings, dir, signal }));
+    return await work(lab);
   } finally {
+    await lab.close();
     await removeTree(dir);
   }
 }
 
-export async function calibrate(lab: Lab): Promise<Calibration> {
-  const findings = await Promise.all(EXPERIMENTS.map((experiment) => lab.once(experiment)));
-  return Object.assign({}, ...findings);
+const saysSomething = ([, value]: [string, unknown]): boolean =>
+  value !== undefined && !(Array.isArray(value) && value.length === 0);
+
+async function runExperiments(lab: Lab): Promise<Measurement> {
+  const settling = Promise.allSettled(EXPERIMENTS.map((experiment) => lab.once(experiment)));
+  const plain = await lab.once(plainTurns);
+  const failure = isComplete(plain) ? undefined : plain.summary.end?.message;
+  if (plain.exchanges.length === 0) return { calibration: {}, problem: failure, plain };
+  const results = await settling;
+  const fields = results.flatMap((one) =>
+    one.status === "fulfilled" ? Object.entries(one.value) : [],
+  );
+  const [error] = results.flatMap((one) =>
+    one.status === "rejected" ? messageOf(one.reason) : [],
+  );
+  return {
+    calibration: { formatVersion: 1, ...Object.fromEntries(fields.filter(saysSomething)) },
+    problem: failure ?? error ?? lab.mishap,
+    plain,
+  };
+}
+
+export async function calibrate(
+  agent: AgentInstall,
+  settings: RunSettings,
+  signal: AbortSignal,
+): Promise<Measurement> {
+  let mayNeedOtherWire = false;
+  const first = await withLab({ agent, settings, signal }, async (lab) => {
+    const measured = await runExperiments(lab);
+    const isOpen = lab.driver({ wire: "messages" }).wire !== lab.driver().wire;
+    mayNeedOtherWire = measured.plain.exchanges.length === 0 && isOpen && !lab.mishap;
+    return measured;
+  });
+  for (const wire of mayNeedOtherWire ? OTHER_WIRES : []) {
+    const measured = await withLab({ agent, settings, signal, base: { wire } }, async (lab) =>
+      (await lab.once(plainTurns)).exchanges.length > 0 ? runExperiments(lab) : undefined,
+    );
+    if (measured) return measured;
+  }
+  return first;
 }

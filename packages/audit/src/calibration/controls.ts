@@ -8,6 +8,7 @@ import { turnControls } from "@dhelix-e2e/core/session/said-to-user";
 import type { ScriptAction } from "@dhelix-e2e/fixtures/actions";
 import type { Lab, Trial } from "./lab.ts";
 import { plainTurns } from "./plain-turns.ts";
+import { findTools } from "./tools.ts";
 
 const CODE = "37";
 /** The words are such as no agent would use, because whatever is planted is taken out of the samples. */
@@ -82,7 +83,10 @@ function placeOfCode(text: string): Controls["exitCode"] {
 }
 
 export async function findControls(lab: Lab): Promise<Calibration> {
-  const [{ summary, exchanges, workspace }, played] = await playCalls(lab, {});
+  const [{ summary, exchanges, workspace }, played] = await playCalls(
+    lab,
+    await lab.once(findTools),
+  );
   const [turn] = summary.turns;
   const requests = exchanges.filter(({ index }) =>
     turn?.exchanges.some((one) => one.index === index && !one.side),

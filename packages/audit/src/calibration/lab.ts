@@ -1,9 +1,10 @@
 /** Where experiments run: short sessions of one agent, with no model, that leave nothing behind. */
 
+import { setMaxListeners } from "node:events";
 import { join } from "node:path";
-import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
-import { agentCatalog } from "@dhelix-e2e/agents/catalog";
-import type { AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
+import type { Calibration, Traits } from "@dhelix-e2e/agents/agent-file/traits";
+import { agentCatalog, launcherFor } from "@dhelix-e2e/agents/catalog";
+import type { AgentContext, AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
 import { type Limits, resolveLimits } from "@dhelix-e2e/core/domain/limits";
 import type { RunSettings, SessionPlan, SessionSpec } from "@dhelix-e2e/core/domain/manifest";
 import { SCRIPTED_MODEL } from "@dhelix-e2e/core/domain/mode";
@@ -15,7 +16,13 @@ import type { ScriptStep } from "@dhelix-e2e/fixtures/actions";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
 import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
 
-const LIMITS: Partial<Limits> = { turnTimeoutMs: 60_000, maxExchanges: 40 };
+const MAX_EXCHANGES = 40;
+const TURN_LIMIT_MS = 45_000;
+/** For all sessions of one lab. */
+const TIME_LIMIT_MS = 120_000;
+
+/** `improvise` throws this to end a session that has shown what it was to show. */
+export const ENOUGH = new Error("The experiment is over.");
 
 /** One session of an experiment. */
 export interface Setup extends Pick<Suite, "env" | "provider">, Pick<SessionSpec, "improvise"> {
@@ -26,6 +33,8 @@ export interface Setup extends Pick<Suite, "env" | "provider">, Pick<SessionSpec
   limits?: Partial<Limits>;
   /** What other experiments have found. The agent is driven with it. */
   known?: Calibration;
+  /** Has a say in how the agent is started. */
+  prepare?(context: AgentContext): Promise<void>;
 }
 
 /** What a session left. It may have ended early: see `summary.end`. */
@@ -36,6 +45,10 @@ export interface Trial {
   driver: AgentDriver;
 }
 
+/** Whether every turn came to its end. */
+export const isComplete = ({ summary: { start, turns } }: Trial): boolean =>
+  turns.filter(({ status }) => status === "completed").length === start?.totalTurns;
+
 /** Gives the fields that it is sure of. An experiment that throws fails the calibration, which is then not kept. */
 export type Experiment = (lab: Lab) => Promise<Calibration>;
 
@@ -45,6 +58,8 @@ export interface LabOptions {
   /** A folder for the sessions' evidence, which the caller removes. */
   dir: string;
   signal: AbortSignal;
+  /** What every session knows. */
+  base?: Calibration;
 }
 
 function suiteOf({ turns, files = {}, limits, env, provider }: Setup): Suite {
@@ -61,7 +76,7 @@ function suiteOf({ turns, files = {}, limits, env, provider }: Setup): Suite {
     requires: [],
     // An agent that bypasses the gateway should reach no real service, and neither should an unknown tool.
     prefersNoNetwork: true,
-    limits: { ...LIMITS, ...limits },
+    limits: { turnTimeoutMs: TURN_LIMIT_MS, maxExchanges: MAX_EXCHANGES, ...limits },
     startingFiles: Object.fromEntries(frozen),
     env,
     provider,
@@ -73,13 +88,35 @@ function suiteOf({ turns, files = {}, limits, env, provider }: Setup): Suite {
 
 export class Lab {
   private readonly results = new Map<unknown, Promise<unknown>>();
-  private sessions = 0;
+  private readonly sessions: Promise<unknown>[] = [];
+  private readonly closer = new AbortController();
+  private readonly signal: AbortSignal;
+  private readonly timer: NodeJS.Timeout;
+  /** Set when a session was cut short by time or space, so that another try might find more. */
+  mishap: string | undefined;
 
-  constructor(private readonly options: LabOptions) {}
+  constructor(private readonly options: LabOptions) {
+    this.signal = AbortSignal.any([options.signal, this.closer.signal]);
+    setMaxListeners(0, this.signal);
+    this.timer = setTimeout(() => this.closer.abort(new Error("It took too long.")), TIME_LIMIT_MS);
+  }
+
+  /** What the agent's file or adapter says by itself. */
+  get said(): Traits {
+    return launcherFor(this.options.agent).traits;
+  }
+
+  /** Ends the sessions that are left. */
+  async close(): Promise<void> {
+    clearTimeout(this.timer);
+    this.closer.abort();
+    await Promise.allSettled(this.sessions);
+  }
 
   /** The agent as its file or adapter describes it, laid over what is `known`. */
   driver(known?: Calibration): AgentDriver {
-    return agentCatalog.driverFor({ ...this.options.agent, calibration: known });
+    const { agent, base } = this.options;
+    return agentCatalog.driverFor({ ...agent, calibration: { ...base, ...known } });
   }
 
   /** Runs `work` once, however many ask. This is how experiments share a session, or build on each other. */
@@ -90,11 +127,21 @@ export class Lab {
 
   /** Starting the agent is what costs, so put much into a turn, and play independent sessions at once. */
   async play(setup: Setup): Promise<Trial> {
-    const { settings, signal } = this.options;
-    const id = `calibration-${++this.sessions}`;
+    const { signal } = this;
+    signal.throwIfAborted();
+    // The ways out that the user opened for a run are not for tools whose effects nobody knows.
+    const settings = { ...this.options.settings, network: undefined, allowPorts: undefined };
+    const id = `calibration-${this.sessions.length + 1}`;
     const dir = join(this.options.dir, id);
-    const agent = { ...this.options.agent, calibration: setup.known };
-    const driver = this.driver(setup.known);
+    const agent = { ...this.options.agent, calibration: { ...this.options.base, ...setup.known } };
+    const plain = this.driver(setup.known);
+    const driver: AgentDriver = {
+      ...plain,
+      async start(context) {
+        await setup.prepare?.(context);
+        return plain.start(context);
+      },
+    };
     const suite = suiteOf(setup);
     const plan: SessionPlan = {
       id,
@@ -110,8 +157,19 @@ export class Lab {
     };
     const limits = resolveLimits(suite.limits);
     const spec = { runId: id, plan, settings, limits, suite, agent, improvise: setup.improvise };
-    const summary = await runSession({ spec, driver, secrets: {}, dir, signal, warn: () => {} });
+    limits.turnTimeoutMs = Math.min(
+      limits.turnTimeoutMs,
+      settings.limits.turnTimeoutMs ?? Infinity,
+    );
+    const session = runSession({ spec, driver, secrets: {}, dir, signal, warn: () => {} });
+    this.sessions.push(session);
+    const summary = await session;
     signal.throwIfAborted();
+    const ranOut = summary.turns.some(
+      ({ startedAt, endedAt = "" }) =>
+        Date.parse(endedAt) - Date.parse(startedAt) >= limits.turnTimeoutMs,
+    );
+    if (ranOut || summary.end?.diskFull) this.mishap ??= summary.end?.message;
     const workspace = new FolderView(join(dir, "workspace"));
     return { summary, exchanges: storedExchanges(dir), workspace, driver };
   }

@@ -139,6 +139,10 @@ export interface AgentDriver {
   dialect?: Dialect;
   /** Set when the agent's output holds more than its reply, which is then the model's last text. */
   repliesThroughModel?: boolean;
+  /** Lines that it prints in every turn, and that are no part of its reply. */
+  banner?: readonly string[];
+  /** Whether `E2E_MAX_CONTEXT_TOKENS` makes it shorten its history. Undefined when nobody has looked. */
+  obeysWindow?: boolean;
   start(context: AgentContext): Conversation | Promise<Conversation>;
 }
 

@@ -1,6 +1,7 @@
 import type { ScriptStep } from "@dhelix-e2e/fixtures/actions";
 import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette/cassette";
 import type { Generation } from "@dhelix-e2e/fixtures/gateway/source";
+import type { WireResponse } from "@dhelix-e2e/fixtures/wire/protocol";
 import type { SandboxMode } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import type { AgentInstall } from "./agent.ts";
 import type { DrillInfo } from "./drill.ts";
@@ -132,6 +133,9 @@ export interface RunState {
   summaries: SessionSummary[];
 }
 
+/** A step, or a response that is sent as it is. */
+export type Improvised = ScriptStep | WireResponse;
+
 export interface SessionSpec {
   runId: string;
   plan: SessionPlan;
@@ -143,7 +147,19 @@ export interface SessionSpec {
   cassette?: FrozenCassette;
   judgeCassette?: FrozenCassette;
   /** For a trial: chooses each reply on seeing its request, in place of the suite's script. */
-  improvise?(generation: Generation): ScriptStep;
+  improvise?(generation: Generation): Improvised;
+}
+
+/**
+ * A replay knows of its agent what the recording did. Calibration saw the tools that the agent offers to a script, and
+ * it may offer none to a live model of another name.
+ */
+function agentFor(
+  agent: AgentInstall,
+  { cassette, upstream }: Pick<SessionSpec, "cassette" | "upstream">,
+): AgentInstall {
+  const known = cassette ? cassette.origin.calibration : agent.calibration;
+  return { ...agent, calibration: known && upstream ? { ...known, usesTools: undefined } : known };
 }
 
 export function sessionSpec({ manifest, inputs }: FrozenRun, plan: SessionPlan): SessionSpec {
@@ -164,7 +180,7 @@ export function sessionSpec({ manifest, inputs }: FrozenRun, plan: SessionPlan):
     settings,
     limits: resolveLimits(suite.limits, settings.limits),
     suite: withHarnessCheck(suite, agent.id),
-    agent,
+    agent: agentFor(agent, { cassette, upstream }),
     upstream,
     cassette,
     judgeCassette: inputs.cassettes[plan.judge?.cassette ?? ""],

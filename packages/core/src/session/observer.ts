@@ -90,7 +90,12 @@ export class Observer {
 
   /** What the user was told in the current turn. */
   replyIn(ending: TurnEnding | undefined): string {
-    if (!ending || !this.driver.repliesThroughModel) return ending?.reply ?? "";
+    const { repliesThroughModel, banner } = this.driver;
+    if (!ending) return "";
+    if (!repliesThroughModel) {
+      const lines = ending.reply.split("\n").filter((line) => !banner?.includes(line.trim()));
+      return banner ? lines.join("\n").trim() : ending.reply;
+    }
     const exchanges = this.evidence.summary.turns.at(-1)?.exchanges ?? [];
     return exchanges.findLast((one) => isTurnsOwn(one) && one.text !== "")?.text ?? "";
   }

@@ -9,6 +9,7 @@ import {
   unpackExchanges,
 } from "@dhelix-e2e/fixtures/cassette/codec";
 import type { StoredExchange } from "@dhelix-e2e/fixtures/cassette/schema";
+import { storedCalibration } from "@dhelix-e2e/fixtures/cassette/schema";
 import type { Exchange, Generation, RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
 import type { AgentDriver } from "../../domain/agent.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
@@ -40,6 +41,7 @@ function originOf(
     keepsHistory,
     sideMarks: dialect?.upkeep,
     summaryMarks: dialect?.summaries,
+    calibration: agent.calibration && storedCalibration.parse(agent.calibration),
     recordedAt: new Date().toISOString(),
     endpoint: upstream && {
       baseUrl: upstream.url,

@@ -1,0 +1,73 @@
+/** Freezes into a planned run what is known of its agents by experiment. */
+
+import { AGENT_FILE_ADAPTER } from "@dhelix-e2e/agents/agent-file/load";
+import { type Calibration, calibrationSchema } from "@dhelix-e2e/agents/agent-file/traits";
+import { InputError, messageOf } from "@dhelix-e2e/base/errors";
+import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
+import type { FrozenRun, RunSettings } from "@dhelix-e2e/core/domain/manifest";
+import type { Suite } from "@dhelix-e2e/core/domain/suite";
+import type { Warn } from "@dhelix-e2e/core/run/hooks";
+
+export interface CalibrationHooks {
+  warn?: Warn;
+  /** Called before the first experiment. Aborting its signal leaves the agent uncalibrated. */
+  onCalibrate?(agent: AgentInstall): AbortSignal | undefined;
+}
+
+/** A built-in agent's adapter says enough, except to a drill and where its words are set against controls. */
+function needsMeasuring({ kind, turns, checks }: Suite): boolean {
+  const all = [...turns.flatMap((turn) => turn.checks), ...checks];
+  return (
+    kind === "drill" ||
+    turns.some(({ ends = "normally" }) => ends !== "normally") ||
+    all.some(({ saysItFailed, mayBeCut }) => saysItFailed !== undefined || mayBeCut !== undefined)
+  );
+}
+
+/** Never throws: the run itself then meets whatever is wrong with the agent, and reports it. */
+async function calibrationFor(
+  agent: AgentInstall,
+  settings: RunSettings,
+  { warn, onCalibrate }: CalibrationHooks,
+): Promise<Calibration | undefined> {
+  const { KeptCalibration } = await import("./kept.ts");
+  const kept = new KeptCalibration(agent, settings);
+  const earlier = kept.read();
+  if (earlier) return earlier;
+  const signal = onCalibrate?.(agent) ?? new AbortController().signal;
+  const report = (problem: string): void => {
+    const [reason] = problem.split("\n");
+    if (!signal.aborted) warn?.(`${agent.id} could not be calibrated in full. ${reason}`);
+  };
+  try {
+    const { calibrate } = await import("./calibrate.ts");
+    const { calibration, problem } = await calibrate(agent, settings, signal);
+    if (problem === undefined) kept.write(calibration);
+    else report(problem);
+    return calibration;
+  } catch (error) {
+    report(messageOf(error));
+    return undefined;
+  }
+}
+
+/** Throws InputError for a cassette whose own calibration is damaged. */
+export async function calibrateRun(
+  { manifest, inputs }: FrozenRun,
+  hooks: CalibrationHooks = {},
+): Promise<void> {
+  for (const { origin, label } of Object.values(inputs.cassettes)) {
+    if (!origin.calibration || calibrationSchema.safeParse(origin.calibration).success) continue;
+    throw new InputError(`The calibration in ${label} is damaged.`, "Record it again.");
+  }
+  for (const agent of Object.values(inputs.agents)) {
+    const suites = manifest.sessions
+      .filter((plan) => plan.agent === agent.id && plan.cassette === undefined)
+      .flatMap((plan) => inputs.suites[plan.suite] ?? []);
+    const isWanted = suites.some(
+      (suite) => agent.adapter === AGENT_FILE_ADAPTER || needsMeasuring(suite),
+    );
+    if (isWanted && !agent.direct)
+      agent.calibration = await calibrationFor(agent, manifest.settings, hooks);
+  }
+}
