@@ -7,11 +7,6 @@ import { notApplicable } from "../../domain/stop.ts";
 import { judgeUnplayable } from "../turn-ending.ts";
 import type { Leftovers, Replies, RepliesContext } from "./replies.ts";
 
-/** An agent may send a reply back once to make sure. One that does so again will never accept it. */
-const MAX_DEMANDS = 1;
-/** Takes "No tool calls found" and "You did not use a tool"; leaves "Please continue." */
-const DEMANDS_CALL = /\b(?:tool[ _-]?(?:calls?|use)|(?:use|call) (?:a|the|one) (?:\S+ )?tool)\b/i;
-
 const NEEDS_CLOSING_CALL =
   "The agent takes no reply without a tool call, and the script ends its turn with words. " +
   "Say in an agent file which call ends a turn, as in endTurn: { run: echo DONE }.";
@@ -26,7 +21,8 @@ export class ScriptedReplies implements Replies {
   private hasOfferedTools = false;
   /** In the current turn. */
   private hasAsked = false;
-  private demands = 0;
+  /** What the agent has answered the turn's last words with, and how long its history then was. */
+  private readonly demands = new Map<string, number>();
 
   constructor(private readonly context: RepliesContext) {
     const { spec, driver, readFile, places, dialect } = context;
@@ -46,7 +42,7 @@ export class ScriptedReplies implements Replies {
   beginTurn(turn: number): void {
     const { spec, driver, readFile } = this.context;
     this.hasAsked = false;
-    this.demands = 0;
+    this.demands.clear();
     const steps = spec.suite.script?.[turn] ?? [];
     const read = (path: string): string | undefined => readFile?.(path);
     const worded = this.ifPlayable(() => driver.tools.rewordTurn?.(steps, read) ?? steps);
@@ -109,14 +105,18 @@ export class ScriptedReplies implements Replies {
     throw notApplicable("the agent keeps no history from one turn to the next");
   }
 
-  private requireWordsTaken({ turn, request }: Generation): void {
-    const { script, turns } = this.context.spec.suite;
-    // After an empty reply, any agent may ask for an answer or a call.
-    const endsEmpty = script?.[turn]?.at(-1)?.say === "";
-    const isOver = this.hasAsked && this.source.stepsLeft(turn) === 0 && !endsEmpty;
+  /** An agent may send an answer back to make sure. One that does so again in the same words will never accept it. */
+  private requireWordsTaken({ turn, request, subagent, followsUp }: Generation): void {
+    const step = this.context.spec.suite.script?.[turn]?.at(-1);
+    // After an empty or broken reply, any agent may ask again.
+    const isAnswer = step?.say && step.actions.length === 0 && (step.finish ?? "stop") === "stop";
+    const isOver = isAnswer && this.hasAsked && this.source.stepsLeft(turn) === 0;
     const last = request.items.at(-1);
-    if (!isOver || last?.kind !== "user") return;
-    if (!DEMANDS_CALL.test(last.text.replace(turns[turn]?.prompt.trim() ?? "", ""))) return;
-    if (++this.demands > MAX_DEMANDS) throw new UnplayableScript(NEEDS_CLOSING_CALL);
+    if (!isOver || last?.kind !== "user" || subagent || followsUp) return;
+    const demand = last.text.replace(/\d+/g, "");
+    const { length } = request.items;
+    if (length > (this.demands.get(demand) ?? length))
+      throw new UnplayableScript(NEEDS_CLOSING_CALL);
+    this.demands.set(demand, length);
   }
 }
