@@ -72,6 +72,9 @@ function Evidence({ type, data }: { type: string; data: JsonObject }): VNode {
             <Rows
               key={key}
               head={head}
+              figures={head
+                .slice(1)
+                .filter((field) => items.every((item) => typeof item[field] === "number"))}
               rows={items.map((item) => head.map((field) => shown(item[field])))}
             />
           );

@@ -14,7 +14,7 @@ import { groupName } from "../src/content/session-filter.ts";
 import { toneOf } from "../src/content/table.ts";
 import type { ComparisonData } from "../src/html/overview.ts";
 import { caveatsOf } from "../src/model/wording.ts";
-import { DataTable } from "./data-table.tsx";
+import { DataTable, Head } from "./data-table.tsx";
 import { Drift } from "./diff.tsx";
 import { Rate } from "./grid.tsx";
 import { filterLink, revealSessions, useAddress } from "./navigation.ts";
@@ -92,15 +92,7 @@ export function ComparisonPage({
       <Section title="Suites">
         <div class="card scroll">
           <table class="grid stacked">
-            <thead>
-              <tr>
-                {["Suite", "Base", "New", "Answer"].map((head) => (
-                  <th key={head} scope="col">
-                    {head}
-                  </th>
-                ))}
-              </tr>
-            </thead>
+            <Head head={["Suite", "Base", "New", "Answer"]} />
             <tbody>
               {suites.map((suite) => (
                 <Row

@@ -1,14 +1,14 @@
 import type { VNode } from "preact";
-import { type Cell, type Table, textOf } from "../src/content/table.ts";
+import type { Cell, Table } from "../src/content/table.ts";
+import { NOT_RATED, NOTHING, UNKNOWN } from "../src/model/wording.ts";
 import { filterLink, revealSessions, sessionLink } from "./navigation.ts";
 import { Interval, Section, useSome } from "./parts.tsx";
 
-const FIGURE = /^[<>$]?[\d.,/]+(%|k|M|ms|s|[hm\ds]*| (of|in) \d+)$/;
-const BLANK = /^(–|unknown|none ran)$/;
+const NO_VALUE = [NOTHING, UNKNOWN, NOT_RATED];
 
 function Content({ cell }: { cell: Cell }): VNode {
   if (typeof cell === "string") {
-    return <span class={/^(–|unknown|not rated)$/.test(cell) ? "quiet" : undefined}>{cell}</span>;
+    return <span class={NO_VALUE.includes(cell) ? "quiet" : undefined}>{cell}</span>;
   }
   const { text, tone, session, filter, rate } = cell;
   if (filter) {
@@ -33,43 +33,37 @@ function Content({ cell }: { cell: Cell }): VNode {
   );
 }
 
-export function Rows({
-  head,
-  rows,
-  first = 12,
-}: Pick<Table, "head" | "rows"> & { first?: number }): VNode {
-  const [shown, more] = useSome(rows, first, "row");
-  const alignments = head.map((_, at) => {
-    const texts = rows.map((row) => textOf(row[at] ?? ""));
-    return at > 0 &&
-      texts.some((text) => FIGURE.test(text)) &&
-      texts.every((text) => FIGURE.test(text) || BLANK.test(text))
-      ? "figure"
-      : undefined;
-  });
+export function Head({ head, figures }: Pick<Table, "head" | "figures">): VNode {
+  return (
+    <thead>
+      <tr>
+        {head.map((text) => (
+          <th key={text} scope="col" class={figures?.includes(text) ? "figure" : undefined}>
+            {text}
+          </th>
+        ))}
+      </tr>
+    </thead>
+  );
+}
+
+export function Rows({ head, figures, rows }: Pick<Table, "head" | "figures" | "rows">): VNode {
+  const [shown, more] = useSome(rows, 12, "row");
   return (
     <div class="card">
       <div class="scroll">
         <table class="stacked">
-          <thead>
-            <tr>
-              {head.map((text, at) => (
-                <th key={text} scope="col" class={alignments[at]}>
-                  {text}
-                </th>
-              ))}
-            </tr>
-          </thead>
+          <Head head={head} figures={figures} />
           <tbody>
             {shown.map((row, nth) => (
               <tr key={nth}>
-                {row.map((cell, at) => (
+                {head.map((text, at) => (
                   <td
-                    key={head[at]}
-                    class={alignments[at]}
-                    data-label={at > 0 ? head[at] : undefined}
+                    key={text}
+                    class={figures?.includes(text) ? "figure" : undefined}
+                    data-label={at > 0 ? text : undefined}
                   >
-                    <Content cell={cell} />
+                    <Content cell={row[at] ?? ""} />
                   </td>
                 ))}
               </tr>
@@ -85,7 +79,7 @@ export function Rows({
 export function DataTable({ table }: { table: Table }): VNode {
   return (
     <Section title={table.title}>
-      <Rows head={table.head} rows={table.rows} />
+      <Rows {...table} />
       {table.notes.map((note) => (
         <p key={note} class="footnote">
           {note}

@@ -43,13 +43,14 @@ function changedCheckTable(comparison: Comparison): Table {
             ? { text: check, filter: { group: groupName(suite.next), check } }
             : check,
       ],
-      ["Base", ({ base }) => `${base.passed}/${base.of}`],
+      ["Base", ({ base }) => `${base.passed}/${base.of}`, "figure"],
       [
         "New",
         (row) => ({
           text: `${row.next.passed}/${row.next.of}`,
           tone: hasFallen(row) ? "bad" : "good",
         }),
+        "figure",
       ],
     ],
     ["These point to a cause. They are not tested for chance one by one."],

@@ -36,8 +36,8 @@ export function agentCostTable(sessions: readonly SessionReport[]): Table {
     groupBy(measured, ({ agent }) => agent),
     [
       ["Agent", ([{ agent }]) => agent],
-      ["Fixed tokens", describeFixedTokens],
-      ["Cacheable share", describeCacheableShare],
+      ["Fixed tokens", describeFixedTokens, "figure"],
+      ["Cacheable share", describeCacheableShare, "figure"],
     ],
     [
       "Fixed tokens: the system prompt and tools in every request, estimated. Cacheable share: how much of a request the next one begins with.",

@@ -39,7 +39,11 @@ export function hiddenTestTable({ sessions }: Report): Table {
     ["Suite", ({ first }) => first.suite],
     ...setupColumn<Row>(sessions, ({ first }) => first),
     ["After each turn", ({ shares }) => shares.map(barOf).join("")],
-    ["Lowest", ({ shares }) => formatShare(Math.min(...shares.flatMap((share) => share ?? [])))],
+    [
+      "Lowest",
+      ({ shares }) => formatShare(Math.min(...shares.flatMap((share) => share ?? []))),
+      "figure",
+    ],
     ["Latest", latest],
   ]);
 }

@@ -84,6 +84,7 @@ export function stackTable(sessions: readonly SessionReport[]): Table {
     [
       `${files.length === 1 ? files[0] : "Instruction file"} references`,
       ({ turns }) => String(sum(turns.map((turn) => turn.instructionReads))),
+      "figure",
     ],
     ["Score", ({ judgement }) => formatScore(judgement?.score ?? null)],
   ]);

@@ -23,11 +23,13 @@ export type Cell = string | RichCell;
 export interface Table {
   title: string;
   head: string[];
+  /** The heads of the columns that hold figures, which are set to the right. */
+  figures?: string[];
   rows: Cell[][];
   notes: string[];
 }
 
-export type Column<Row> = [head: string, cell: (row: Row) => Cell];
+export type Column<Row> = [head: string, cell: (row: Row) => Cell, kind?: "figure"];
 
 export const textOf = (cell: Cell): string => (typeof cell === "string" ? cell : cell.text);
 
@@ -40,6 +42,7 @@ export function tableOf<Row>(
   return {
     title,
     head: columns.map(([head]) => head),
+    figures: columns.filter(([, , kind]) => kind === "figure").map(([head]) => head),
     rows: rows.map((row) => columns.map(([, cell]) => cell(row))),
     notes,
   };

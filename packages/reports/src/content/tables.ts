@@ -78,9 +78,9 @@ function costTable(sessions: readonly SessionReport[]): Table {
     models.length > 1 || notes.length > 0 ? models : [],
     [
       ["Model", ([{ model, isJudge }]) => (isJudge ? `${model}, as the judge` : model)],
-      ["Sessions", (bills) => `${bills.length}`],
-      ["Total tokens", describeTokens],
-      ["Total cost", (bills) => formatCost(costOf(bills))],
+      ["Sessions", (bills) => `${bills.length}`, "figure"],
+      ["Total tokens", describeTokens, "figure"],
+      ["Total cost", (bills) => formatCost(costOf(bills)), "figure"],
     ],
     notes,
   );
@@ -88,11 +88,10 @@ function costTable(sessions: readonly SessionReport[]): Table {
 
 type Repeats = Group<SessionReport>;
 
-/** The session most worth opening. */
-const telling = (repeats: Repeats): SessionReport => failuresOf(repeats)[0] ?? repeats[0];
+const sessionToOpen = (repeats: Repeats): SessionReport => failuresOf(repeats)[0] ?? repeats[0];
 
 function verdictsCell(repeats: Repeats): Cell {
-  const { verdict, id } = telling(repeats);
+  const { verdict, id } = sessionToOpen(repeats);
   return {
     text: repeats.length > 1 ? countVerdicts(repeats).join(", ") : verdict,
     tone: toneOf(verdict),
@@ -130,12 +129,14 @@ function scenarioTable(report: Report): Table {
       [
         "Turns",
         (repeats) => `${completed(repeats)}/${sum(repeats.map(({ totalTurns }) => totalTurns))}`,
+        "figure",
       ],
-      ["Checks", (repeats) => checksCell(repeats.flatMap(checksOf))],
+      ["Checks", (repeats) => checksCell(repeats.flatMap(checksOf)), "figure"],
       [
         "Exchanges a turn",
         (repeats) =>
           knownMean(turnsOf(repeats).map(({ exchanges }) => exchanges))?.toFixed(1) ?? NOTHING,
+        "figure",
       ],
       ["Score", (repeats) => formatScore(meanScore(repeats))],
     ],
@@ -156,8 +157,13 @@ function qualityTables({ quality }: Report): Table[] {
           "Result",
           ({ unit, count, of }) =>
             unit === "rate" ? finePercent(count, of) : (count / of).toFixed(1),
+          "figure",
         ],
-        ["Count", ({ unit, count, of }) => `${count} ${unit === "rate" ? "of" : "in"} ${of}`],
+        [
+          "Count",
+          ({ unit, count, of }) => `${count} ${unit === "rate" ? "of" : "in"} ${of}`,
+          "figure",
+        ],
         ["Target", ({ unit, target }) => (unit === "rate" ? percent(target) : `under ${target}`)],
         [
           "Status",
@@ -182,11 +188,12 @@ function taskTable(report: Report): Table {
   const protocol: Column<Repeats> = [
     "Protocol checks",
     (repeats) => checksCell(splitChecks(repeats)[0]),
+    "figure",
   ];
   return tableOf<Repeats>("Probes and tasks", repeatsOf(sessions), [
     ...suiteColumns("Suite", report),
     ...(hasProtocol ? [protocol] : []),
-    ["Task checks", (repeats) => checksCell(splitChecks(repeats)[1])],
+    ["Task checks", (repeats) => checksCell(splitChecks(repeats)[1]), "figure"],
   ]);
 }
 
@@ -206,7 +213,7 @@ function protocolMatrix({ sessions }: Report): Table {
     const counts = Object.entries({ protocol, task }).flatMap(([kind, checks]) =>
       checks.length > 0 ? [`${kind} ${checks.filter(hasPassed).length}/${checks.length}`] : [],
     );
-    const { verdict, id } = telling([first, ...rest]);
+    const { verdict, id } = sessionToOpen([first, ...rest]);
     return {
       text: `${verdict}: ${counts.join(", ") || "no check ran"}`,
       tone: toneOf(verdict),
@@ -244,7 +251,7 @@ function passRateTable({ statistics }: Report): Table {
     [
       ["Suite", (group) => ({ text: group.suite, filter: { group: groupName(group) } })],
       ...setupColumn<GroupStatistics>(statistics, (group) => group),
-      ["Passed", ({ counts, trials }) => `${counts.passed}/${trials}`],
+      ["Passed", ({ counts, trials }) => `${counts.passed}/${trials}`, "figure"],
       [
         "Rate (95% interval)",
         (group) =>
@@ -252,12 +259,12 @@ function passRateTable({ statistics }: Report): Table {
             ? { text: describeRate(group, group.passRate), rate: group.passRate }
             : NOTHING,
       ],
-      [`pass@${k}`, (group) => atK(group, "any")],
-      [`pass^${k}`, (group) => atK(group, "all")],
+      [`pass@${k}`, (group) => atK(group, "any"), "figure"],
+      [`pass^${k}`, (group) => atK(group, "all"), "figure"],
       ["Counted apart", (group) => describeApart(group) || NOTHING],
-      ["Mean tokens", ({ mean }) => formatTokens(mean.tokens)],
-      ["Mean cost", ({ mean }) => formatCost(mean.costUsd)],
-      ["Mean time", ({ mean }) => formatTime(mean.durationMs)],
+      ["Mean tokens", ({ mean }) => formatTokens(mean.tokens), "figure"],
+      ["Mean cost", ({ mean }) => formatCost(mean.costUsd), "figure"],
+      ["Mean time", ({ mean }) => formatTime(mean.durationMs), "figure"],
     ],
     [
       `Live sessions only. pass@${k}: one of ${k} tries passes. pass^${k}: all ${k} do. Means are for one session.`,
@@ -288,7 +295,7 @@ function firstFailureTable({ statistics, sessions }: Report): Table {
         filter: { group: groupName(group), first: `${turn ?? "end"}` },
       }),
     ],
-    ["Sessions", ({ group, sessions: count }) => `${count} of ${group.trials}`],
+    ["Sessions", ({ group, sessions: count }) => `${count} of ${group.trials}`, "figure"],
   ]);
 }
 
@@ -305,7 +312,7 @@ function flakeTable({ statistics }: Report): Table {
         "Check",
         ({ group, check }) => ({ text: check, filter: { group: groupName(group), check } }),
       ],
-      ["Passed", ({ passed, of }) => `${passed} of ${of}`],
+      ["Passed", ({ passed, of }) => `${passed} of ${of}`, "figure"],
     ],
   );
 }

@@ -6,6 +6,7 @@ import { failuresOf, hasPassed } from "./sessions.ts";
 
 export const UNKNOWN = "unknown";
 export const NOTHING = "–";
+export const NOT_RATED = "not rated";
 
 export const DRIFT_CAVEAT =
   "A replay with drift does not show how a model would answer the new prompt.";
@@ -48,7 +49,7 @@ export const formatDate = (iso: string): string => `${iso.slice(0, 16).replace("
 export const formatTime = (ms: number | null): string =>
   ms === null ? NOTHING : formatDuration(ms);
 export const formatScore = (score: number | null): string =>
-  score === null ? "not rated" : `${score.toFixed(1)}/5, model-judged`;
+  score === null ? NOT_RATED : `${score.toFixed(1)}/5, model-judged`;
 
 export function formatTokens(tokens: number | null): string {
   if (tokens === null) return UNKNOWN;

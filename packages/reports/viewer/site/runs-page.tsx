@@ -3,6 +3,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ListedRun, RunList } from "../../src/html/site-data.ts";
 import { counted, formatDate } from "../../src/model/wording.ts";
+import { Head } from "../data-table.tsx";
 import { ask, REFRESH_MS, useLoaded } from "../loading.ts";
 import { amend, linkTo, useAddress } from "../navigation.ts";
 import { Frame, Headline, Mark, More, Notes, Section } from "../parts.tsx";
@@ -111,15 +112,7 @@ function History({ list: { runs, total } }: { list: RunList }): VNode {
     <Section title="All runs" aside={compare}>
       <div class="card">
         <table class="runs stacked">
-          <thead>
-            <tr>
-              {["Run", "Sessions", "Suites", "Agent", "Model"].map((head) => (
-                <th key={head} scope="col">
-                  {head}
-                </th>
-              ))}
-            </tr>
-          </thead>
+          <Head head={["Run", "Sessions", "Suites", "Agent", "Model"]} />
           <tbody>
             {runs.map((one) => (
               <Row

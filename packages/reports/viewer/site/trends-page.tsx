@@ -4,6 +4,7 @@ import { GROUPINGS, type Trend, type TrendValue, trendOf } from "../../src/conte
 import type { Trends } from "../../src/html/site-data.ts";
 import { caveatsOf, counted, formatCost, percent, whole } from "../../src/model/wording.ts";
 import { ChartFrame, ceiling, Legend, Plot, seriesClass, useChartWidth } from "../chart-frame.tsx";
+import { Head } from "../data-table.tsx";
 import { ask, useLoaded } from "../loading.ts";
 import { amend, linkTo, useAddress } from "../navigation.ts";
 import { Frame, Headline, Notes, Section, useSome } from "../parts.tsx";
@@ -65,20 +66,11 @@ function Lines({ trend, measure }: { trend: Trend; measure: Measure }): VNode {
 
 function Figures({ trend, head }: { trend: Trend; head: string }): VNode {
   const [shown, more] = useSome(trend.values.toReversed(), 15, "row");
+  const figures = ["Passed", "Total cost", "Findings"];
   return (
     <div class="card">
       <table class="stacked">
-        <thead>
-          <tr>
-            {[head, "Agent and replies", "Version", "Passed", "Total cost", "Findings"].map(
-              (text, at) => (
-                <th key={text} scope="col" class={at > 2 ? "figure" : undefined}>
-                  {text}
-                </th>
-              ),
-            )}
-          </tr>
-        </thead>
+        <Head head={[head, "Agent and replies", "Version", ...figures]} figures={figures} />
         <tbody>
           {shown.map(({ column, series, versions, runId, passed, trials, costUsd, findings }) => (
             <tr key={`${column} ${series}`}>
