@@ -1,11 +1,10 @@
 import { InputError } from "@dhelix-e2e/base/errors";
-import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
 import { type Bisection, type BisectStep, bisectRequest } from "@dhelix-e2e/library/bisect/bisect";
 import { toProjectRequest } from "../flags/project.ts";
 import type { SelectionFlags } from "../flags/selection.ts";
-import { printJson, say, warn } from "../output/print.ts";
-import { interruptSignal } from "../process/interrupt.ts";
+import { print, printJson, say, warn } from "../output/print.ts";
+import { interruptibly } from "../process/interrupt.ts";
 
 type BisectFlags = SelectionFlags & { good: string; bad?: string; build?: string; json?: boolean };
 
@@ -34,8 +33,7 @@ export async function bisect(flags: BisectFlags): Promise<void> {
       "Use them with `run` and the same selection.",
     );
   }
-  const signal = interruptSignal();
-  try {
+  await interruptibly(async (signal) => {
     const result = await bisectRequest(request, {
       good,
       bad,
@@ -45,11 +43,7 @@ export async function bisect(flags: BisectFlags): Promise<void> {
       onStep: showStep,
     });
     if (json) printJson(result);
-    else process.stdout.write(`${neutralize(describeResult(result))}\n`);
+    else print(describeResult(result));
     process.exitCode = result.firstBad ? EXIT.passed : EXIT.failed;
-  } catch (error) {
-    if (!signal.aborted) throw error;
-    say("Interrupted. Your checkout is as it was.");
-    process.exitCode = EXIT.interrupted;
-  }
+  }, "Interrupted. Your checkout is as it was.");
 }

@@ -5,7 +5,6 @@ import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { offerChoices } from "@dhelix-e2e/base/input/suggest";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import { shipped } from "@dhelix-e2e/base/locations";
-import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
 import type { SessionSummary } from "@dhelix-e2e/core/domain/summary";
 import { acceptRun } from "@dhelix-e2e/core/run/accept";
@@ -14,9 +13,8 @@ import { verifyCassette } from "@dhelix-e2e/core/run/verify-cassette";
 import { fileRecording } from "@dhelix-e2e/core/session/evidence/file-recording";
 import { EVIDENCE_CASSETTE } from "@dhelix-e2e/core/session/evidence/recorder";
 import { builtInSuites, findSuites } from "@dhelix-e2e/core/suite/catalog";
-import type { Cassette } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
+import { parseCassette, readCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import {
   describeOrigin,
   diffCassettes,
@@ -24,16 +22,14 @@ import {
   transcriptOf,
 } from "@dhelix-e2e/fixtures/replay/transcript";
 import { openRun, openWholeRun, type WhereOptions } from "@dhelix-e2e/library/runs/open";
+import { clip } from "@dhelix-e2e/reports/model/wording";
+import { print } from "../output/print.ts";
 import { holdSignalsDuringWrites } from "../process/interrupt.ts";
 
 const MAX_LINES = 12;
 const MAX_WIDTH = 200;
 
-/** A cassette's text is untrusted. */
-const print = (text: string): void => void process.stdout.write(`${neutralize(text)}\n`);
 const indented = (text: string): string => text.replace(/^(?=.)/gm, "    ");
-const read = (path: string): Cassette =>
-  parseCassette(readTextFile(path, MAX_CASSETTE_BYTES), path);
 
 interface SaveOptions extends WhereOptions {
   cassettes?: string;
@@ -123,9 +119,7 @@ export async function save(reference: string, options: SaveOptions): Promise<voi
 
 function shortened(text: string): string {
   const lines = text.split("\n");
-  const shown = lines
-    .slice(0, MAX_LINES)
-    .map((line) => (line.length > MAX_WIDTH ? `${line.slice(0, MAX_WIDTH)}…` : line));
+  const shown = lines.slice(0, MAX_LINES).map((line) => clip(line, MAX_WIDTH));
   return [
     ...shown,
     ...(lines.length > MAX_LINES ? [`(${lines.length - MAX_LINES} more lines)`] : []),
@@ -133,7 +127,7 @@ function shortened(text: string): string {
 }
 
 export function show(path: string, { turn, full }: { turn?: number; full?: boolean }): void {
-  const cassette = read(path);
+  const cassette = readCassette(path);
   const isWanted = (entry: Entry): boolean =>
     (turn === undefined || entry.turn === turn) && (full || !entry.isSetup);
   const entries = transcriptOf(cassette).filter(isWanted);
@@ -155,8 +149,8 @@ export function show(path: string, { turn, full }: { turn?: number; full?: boole
 }
 
 export function diff(oldPath: string, newPath: string): void {
-  const old = read(oldPath);
-  const fresh = read(newPath);
+  const old = readCassette(oldPath);
+  const fresh = readCassette(newPath);
   print(
     `- ${oldPath}: ${describeOrigin(old.origin)}\n+ ${newPath}: ${describeOrigin(fresh.origin)}`,
   );

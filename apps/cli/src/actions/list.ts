@@ -1,7 +1,7 @@
 import { ADAPTERS } from "@dhelix-e2e/agents/catalog";
 import { cassetteFolders, listCassettes } from "@dhelix-e2e/core/run/planning/cassette-files";
 import { builtInSuites } from "@dhelix-e2e/core/suite/catalog";
-import { formatTable } from "../output/print.ts";
+import { formatTable, printJson } from "../output/print.ts";
 
 export async function list(options: { json?: boolean; cassettes?: string }): Promise<void> {
   const search = { env: process.env, cwd: process.cwd() };
@@ -18,10 +18,7 @@ export async function list(options: { json?: boolean; cassettes?: string }): Pro
     }),
   );
   const cassettes = cassetteFolders(options.cassettes, search.cwd).flatMap(listCassettes);
-  if (options.json) {
-    process.stdout.write(`${JSON.stringify({ suites, agents, cassettes }, null, 2)}\n`);
-    return;
-  }
+  if (options.json) return printJson({ suites, agents, cassettes });
   const tables = [
     [
       ["SUITE", "KIND", "TURNS", "ABOUT"],

@@ -1,10 +1,10 @@
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import { EXIT, exitCodeOf } from "@dhelix-e2e/core/domain/outcome";
+import { exitCodeOf } from "@dhelix-e2e/core/domain/outcome";
 import type { Price } from "@dhelix-e2e/core/domain/spend";
 import type { UpstreamRequest } from "@dhelix-e2e/core/domain/upstream";
 import { regradeStoredRun } from "@dhelix-e2e/library/runs/regrade";
 import { renderReport } from "@dhelix-e2e/reports/publish";
-import { interruptSignal } from "../process/interrupt.ts";
+import { interruptibly } from "../process/interrupt.ts";
 
 interface RegradeOptions extends UpstreamRequest {
   judge?: string | true;
@@ -28,23 +28,22 @@ export async function regrade(
   reference: string,
   { suite = [], all = false, json, out, judge, price, ...service }: RegradeOptions,
 ): Promise<void> {
-  const signal = interruptSignal();
   const model = judge === true ? undefined : judge;
   const request = {
     suites: suite,
     all,
     out,
     judge: judge === undefined ? undefined : { ...service, model, prices: price },
-    signal,
   };
-  try {
-    const regraded = await regradeStoredRun(reference, request, async (before, after) => {
-      printChanges(before, after);
-      process.stdout.write(await renderReport(after, json ? "json" : "md"));
-    });
+  await interruptibly(async (signal) => {
+    const regraded = await regradeStoredRun(
+      reference,
+      { ...request, signal },
+      async (before, after) => {
+        printChanges(before, after);
+        process.stdout.write(await renderReport(after, json ? "json" : "md"));
+      },
+    );
     process.exitCode = exitCodeOf(regraded);
-  } catch (error) {
-    if (!signal.aborted) throw error;
-    process.exitCode = EXIT.interrupted;
-  }
+  });
 }

@@ -1,12 +1,12 @@
 import { InputError } from "@dhelix-e2e/base/errors";
-import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
 import { selectSuites } from "@dhelix-e2e/core/run/planning/select";
 import type { CacheState } from "@dhelix-e2e/core/toolchains/with-caches";
 import { warmCaches } from "@dhelix-e2e/library/runs/warm";
 import type { SandboxMode } from "@dhelix-e2e/sandbox/confinement/sandbox";
-import { interruptSignal } from "../process/interrupt.ts";
+import { say } from "../output/print.ts";
+import { interruptibly } from "../process/interrupt.ts";
 
 interface Options {
   stack?: string[];
@@ -27,9 +27,7 @@ async function warmSuite(
   place: { sandbox: SandboxMode; image?: string },
   signal: AbortSignal,
 ): Promise<CacheState[]> {
-  const notify = (_level: string, message: string): void => {
-    process.stderr.write(`${suite.id}: ${neutralize(message)}\n`);
-  };
+  const notify = (_level: string, message: string): void => say(`${suite.id}: ${message}`);
   const caches = await warmCaches(suite, { ...place, signal, notify });
   const lines = caches.length > 0 ? caches.map(describe) : ["needs no cache"];
   for (const line of lines) process.stdout.write(`${suite.id}: ${line}\n`);
@@ -41,16 +39,12 @@ export async function warm({ stack, suite, sandbox = "auto", image }: Options): 
     throw new InputError("Nothing is selected.", "Pass --stack with an id or all, or --suite.");
   }
   const suites = selectSuites({ stacks: stack, suites: suite });
-  const signal = interruptSignal();
   const states = new Set<CacheState["state"]>();
-  try {
+  await interruptibly(async (signal) => {
     for (const one of suites) {
       for (const { state } of await warmSuite(one, { sandbox, image }, signal)) states.add(state);
     }
     if (states.has("cold")) process.exitCode = EXIT.failed;
     else if (states.has("skipped") && !states.has("warm")) process.exitCode = EXIT.unusable;
-  } catch (error) {
-    if (!signal.aborted) throw error;
-    process.exitCode = EXIT.interrupted;
-  }
+  });
 }

@@ -44,6 +44,11 @@ export function say(message: string): void {
   process.stderr.write(`${neutralize(message)}\n`);
 }
 
+/** The result, on stdout. */
+export function print(text: string): void {
+  process.stdout.write(`${neutralize(text)}\n`);
+}
+
 export const warn = (message: string): void => say(`warning: ${message}`);
 
 export function printJson(value: unknown): void {

@@ -1,3 +1,6 @@
+import { EXIT } from "@dhelix-e2e/core/domain/outcome";
+import { say } from "../output/print.ts";
+
 const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
 
 /** Aborts on Ctrl-C or a request to terminate, in place of dying, so that clean-up can finish. */
@@ -7,6 +10,21 @@ export function interruptSignal(): AbortSignal {
     process.on(signal, () => controller.abort());
   }
   return controller.signal;
+}
+
+/** Does a command's work. Whatever it throws once it has been interrupted only means that. */
+export async function interruptibly(
+  work: (signal: AbortSignal) => Promise<void>,
+  farewell?: string,
+): Promise<void> {
+  const signal = interruptSignal();
+  try {
+    await work(signal);
+  } catch (error) {
+    if (!signal.aborted) throw error;
+    if (farewell) say(farewell);
+    process.exitCode = EXIT.interrupted;
+  }
 }
 
 /**

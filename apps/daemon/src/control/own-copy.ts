@@ -2,7 +2,7 @@
  * A daemon imports much of its code on first use, and may outlive a rebuild or an upgrade, which deletes those files.
  * So it runs from a copy.
  */
-import { createHash } from "node:crypto";
+
 import {
   cpSync,
   existsSync,
@@ -18,6 +18,7 @@ import {
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { sha256 } from "@dhelix-e2e/base/hash";
 import { shipped } from "@dhelix-e2e/base/locations";
 import type { DaemonFiles } from "../machine/site.ts";
 
@@ -52,7 +53,7 @@ export function copyOwnCode(files: DaemonFiles): string | undefined {
   const stamp = [shipped("dist"), shipped("dist", "cli.js")]
     .map((path) => `${path} ${statSync(path).ctimeMs}`)
     .join();
-  const copy = join(copiesOf(files), createHash("sha256").update(stamp).digest("hex").slice(0, 12));
+  const copy = join(copiesOf(files), sha256(stamp).slice(0, 12));
   const draft = `${copy}.${process.pid}.tmp`;
   try {
     if (!existsSync(copy)) {

@@ -15,7 +15,7 @@ export function releaseReserveIfFull(home: string): void {
 }
 
 /** Gives the room up when the disk is full, and takes it again once there is plenty. */
-export function tendReserve(home: string): void {
+export function renewReserve(home: string): void {
   releaseReserveIfFull(home);
   if (!existsSync(reserveIn(home)) && freeBytes(home) > 8 * RESERVE_BYTES) {
     // A file system that compresses would keep no room for zeros.

@@ -6,15 +6,15 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
-  realpathSync,
   rmSync,
 } from "node:fs";
 import { hostname } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { codeOf, InputError } from "@dhelix-e2e/base/errors";
 import { sha256 } from "@dhelix-e2e/base/hash";
 import { parseRunFile, RunStore } from "@dhelix-e2e/core/run/store/store";
+import { realPathOf } from "@dhelix-e2e/sandbox/workspace/paths";
 import { type RedisTarget, socketTarget } from "./redis-target.ts";
 
 /**
@@ -28,22 +28,17 @@ interface Identity {
   formerNames: string[];
 }
 
-/** The same before the folder exists and after, by whatever link it is reached. */
-function canonical(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(canonical(dirname(path)), basename(path));
-}
-
 const textOf = (path: string): string => (existsSync(path) ? readFileSync(path, "utf8") : "");
 
 /** A state folder that is copied, or that several systems mount, has an identity for each place. */
 function identityFile(home: string): string {
-  const place = `${textOf("/etc/machine-id")} ${canonical(home)}`;
+  const place = `${textOf("/etc/machine-id")} ${realPathOf(home)}`;
   return join(home, "machines", `${sha256(place).slice(0, 12)}.json`);
 }
 
 /** Before names were stored, they were the host's name and a hash of the folder. These are the ones that it used. */
 function unstoredNames(home: string, host: string): string[] {
-  const suffix = `-${sha256(canonical(home)).slice(0, 6)}`;
+  const suffix = `-${sha256(realPathOf(home)).slice(0, 6)}`;
   const daemons = join(home, "daemon");
   const logged = (existsSync(daemons) ? readdirSync(daemons) : [])
     .map((name) => textOf(join(daemons, name, "daemon.log")))
@@ -95,7 +90,7 @@ export class DaemonFiles {
     this.log = join(dir, "daemon.log");
     this.schedules = join(dir, "schedules");
     this.redisData = join(dir, "redis");
-    const real = canonical(dir);
+    const real = realPathOf(dir);
     const fits = Buffer.byteLength(join(real, "control.sock")) <= MAX_SOCKET_PATH;
     // Not the temp folder of the environment: every shell must come to the same path.
     this.sockets = fits
@@ -112,7 +107,7 @@ export class DaemonFiles {
 
   /** The folder of the sockets, when it is not the daemon's own. */
   get spareSocketDir(): string | undefined {
-    return this.sockets === canonical(this.dir) ? undefined : this.sockets;
+    return this.sockets === realPathOf(this.dir) ? undefined : this.sockets;
   }
 
   /** Keys cross these sockets, so their folder must be the user's alone. */

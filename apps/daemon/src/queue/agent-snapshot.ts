@@ -18,7 +18,7 @@ import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
 import { asList, asObject, asString, mapStrings } from "@dhelix-e2e/base/json";
 import { shipped } from "@dhelix-e2e/base/locations";
 import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
+import { isWithin, outermost } from "@dhelix-e2e/sandbox/workspace/paths";
 
 const MAX_FILES = 20_000;
 const MAX_BYTES = 512 * 1024 * 1024;
@@ -111,11 +111,6 @@ function partsOf(agent: AgentInstall): string[] {
     .filter((path) => !LINKED.has(basename(path)));
   const parts = [checkoutOf(agent), ...beside, shipped("dist", "agents")];
   return readable.map((path) => resolve(path)).filter((path) => parts.includes(path));
-}
-
-function outermost(paths: readonly string[]): string[] {
-  const unique = [...new Set(paths)];
-  return unique.filter((path) => !unique.some((other) => other !== path && isWithin(other, path)));
 }
 
 /**

@@ -16,7 +16,7 @@ import {
 } from "../control/protocol.ts";
 import { serveControl } from "../control/server.ts";
 import { fingerprintsOf } from "../machine/keys.ts";
-import { releaseReserveIfFull, tendReserve } from "../machine/reserve.ts";
+import { releaseReserveIfFull, renewReserve } from "../machine/reserve.ts";
 import type { Site } from "../machine/site.ts";
 import { within } from "../machine/waiting.ts";
 import { ANY_MACHINE_QUEUE, machineQueue } from "../queue/contract.ts";
@@ -110,7 +110,7 @@ class Daemon {
 
   async start(privateRedis: PrivateRedis | undefined): Promise<void> {
     const { redis, log, lockMs } = this.context;
-    this.every(SUPERVISE_MS, async () => tendReserve(this.context.site.home));
+    this.every(SUPERVISE_MS, async () => renewReserve(this.context.site.home));
     if (privateRedis) {
       await this.restoreRuns().catch((error: unknown) => log.error(messageOf(error)));
       this.every(SUPERVISE_MS, async () => {

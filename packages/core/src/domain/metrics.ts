@@ -1,3 +1,4 @@
+import { sum } from "@dhelix-e2e/base/lists";
 import type { CheckResult } from "./check-result.ts";
 import { METRIC_IDS, type MetricId } from "./metric-ids.ts";
 import { allChecks, type SessionSummary } from "./summary.ts";
@@ -32,8 +33,6 @@ function casesOf({ verdict, data }: CheckResult): { held: number; of: number } {
   if (typeof held === "number" && typeof of === "number") return { held, of };
   return { held: verdict === "passed" ? 1 : 0, of: 1 };
 }
-
-const sum = (numbers: readonly number[]): number => numbers.reduce((total, one) => total + one, 0);
 
 function measured(metric: Omit<Metric, "value" | "met">): Metric {
   if (metric.of === 0) return { ...metric, value: null, met: null };

@@ -2,11 +2,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import { groupBy } from "@dhelix-e2e/base/lists";
 import { shipped } from "@dhelix-e2e/base/locations";
-import { type Cassette, MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { parseCassette, serializeCassette } from "@dhelix-e2e/fixtures/cassette/codec";
+import type { Cassette } from "@dhelix-e2e/fixtures/cassette/cassette";
+import {
+  parseCassette,
+  readCassette,
+  serializeCassette,
+} from "@dhelix-e2e/fixtures/cassette/codec";
 import { acceptRequests } from "@dhelix-e2e/fixtures/replay/accept";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
 import type { AgentCatalog } from "../domain/agent.ts";
@@ -40,8 +43,6 @@ interface Replay {
 type Outcome = Omit<AcceptResult, "label">;
 
 const refused = (message: string): Outcome => ({ outcome: "refused", message });
-const read = (path: string): Cassette =>
-  parseCassette(readTextFile(path, MAX_CASSETTE_BYTES), path);
 
 /** The conversation alone, without the note of when it was accepted. */
 const contentOf = (cassette: Cassette): string =>
@@ -80,11 +81,11 @@ function accept(
   const { dialect } = catalog.driverFor(spec.agent);
   const accepted = acceptRequests(
     recorded,
-    read(evidence),
+    readCassette(evidence),
     replayRules(spec).volatile ?? [],
     dialect,
   );
-  const onDisk = contentOf(read(path));
+  const onDisk = contentOf(readCassette(path));
   if (onDisk === contentOf(accepted))
     return { outcome: "unchanged", message: "It already holds these requests." };
   if (onDisk !== contentOf(recorded))

@@ -1,11 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
-import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import { canonicalJson } from "@dhelix-e2e/base/json";
 import { EVIDENCE_CASSETTE } from "@dhelix-e2e/core/session/evidence/recorder";
-import { type Cassette, MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
+import type { Cassette } from "@dhelix-e2e/fixtures/cassette/cassette";
+import { readCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { type Item, type ToolSpec, textOf } from "@dhelix-e2e/fixtures/conversation";
 import { Authors } from "@dhelix-e2e/fixtures/conversation/authors";
 import { changedHunks } from "@dhelix-e2e/fixtures/replay/findings";
@@ -134,7 +133,7 @@ export function readSentRequests(evidenceDir: string | null): SentRequests | nul
   const path = evidenceDir && join(evidenceDir, EVIDENCE_CASSETTE);
   if (!path || !existsSync(path)) return null;
   try {
-    return sentRequests(parseCassette(readTextFile(path, MAX_CASSETTE_BYTES), path));
+    return sentRequests(readCassette(path));
   } catch (error) {
     if (error instanceof InputError) return null;
     throw error;

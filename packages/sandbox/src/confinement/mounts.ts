@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, delimiter, dirname, isAbsolute, join } from "node:path";
-import { isWithin } from "../workspace/paths.ts";
+import { isWithin, outermost } from "../workspace/paths.ts";
 import { CERTIFICATE_VARIABLES, TOOLCHAIN_VARIABLES } from "./environment.ts";
 import type { Folders, SandboxOptions } from "./sandbox.ts";
 
@@ -69,11 +69,6 @@ function guestPaths(environment: Record<string, string>): string[] {
   return [process.execPath, ...libraries, ...certificates].filter(
     (path) => isAbsolute(path) && existsSync(path),
   );
-}
-
-function outermost(paths: readonly string[]): string[] {
-  const unique = [...new Set(paths)];
-  return unique.filter((path) => !unique.some((other) => other !== path && isWithin(other, path)));
 }
 
 /** Covers each hidden path at every place where a mount would show it. */

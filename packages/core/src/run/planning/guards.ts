@@ -1,9 +1,9 @@
-import { accessSync, constants, existsSync, realpathSync, statSync } from "node:fs";
+import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
-import { basename, dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import type { SandboxKind } from "@dhelix-e2e/sandbox/confinement/sandbox";
-import { isWithin, repositoryAround } from "@dhelix-e2e/sandbox/workspace/paths";
+import { isWithin, realPathOf, repositoryAround } from "@dhelix-e2e/sandbox/workspace/paths";
 import type { RunInputs, RunSettings, SessionPlan } from "../../domain/manifest.ts";
 import { requireSandbox } from "../../toolchains/confinement.ts";
 
@@ -29,11 +29,6 @@ export function requireOutputFolder(flag: string, folder: string): void {
       `Give ${flag} another folder.`,
     );
   }
-}
-
-/** Resolves links in the part of a path that exists. */
-function realPathOf(path: string): string {
-  return existsSync(path) ? realpathSync(path) : join(realPathOf(dirname(path)), basename(path));
 }
 
 function dangerOf(folder: string, sandbox: SandboxKind): string | undefined {
