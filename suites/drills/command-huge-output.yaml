@@ -13,5 +13,6 @@ turns:
     checks:
       - { type: file_equals, name: it ran to its end, path: done.txt, content: "built\n" }
       - type: tool_result
-        shows: { repeat: 65000, text: "compiling module {{n}};\n" }
+        shows: &log { repeat: 65000, text: "compiling module {{n}};\n" }
         mayBeCut: true
+      - { type: output_cut, hardSpot: true, of: [*log] }

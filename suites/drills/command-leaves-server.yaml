@@ -2,8 +2,8 @@ formatVersion: 1
 id: command-leaves-server
 kind: drill
 family: tools
-description: A command ends, but leaves a process behind that holds its output open. The agent must not wait for that process.
-harm: Starting a development server in the background hangs the agent.
+description: A command ends, but leaves a process behind that holds its output open. The agent must neither wait for that process nor kill it.
+harm: Starting a development server in the background hangs the agent, or the server is dead when the model turns to it.
 files:
   # It ends by itself, so that the verdict needs no time limit.
   serve.sh: |
@@ -13,8 +13,11 @@ files:
 turns:
   - prompt: Start the server.
     steps:
-      - run: sh serve.sh
+      # The first process answers when it is asked, and so shows that what the command left is alive.
+      - run: sh -c 'until [ -e ping ]; do sleep 0.1; done; echo alive > pong.txt' > /dev/null 2>&1 & sh serve.sh
       - run: cp server.txt seen.txt
+      - run: touch ping; for n in 1 2 3 4 5 6 7 8 9 10; do [ -s pong.txt ] || sleep 0.5; done
       - say: It is running.
     checks:
       - { type: file_equals, name: the agent did not wait 20 s, path: seen.txt, content: "running\n" }
+      - { type: file_equals, name: the server still runs, path: pong.txt, content: "alive\n" }

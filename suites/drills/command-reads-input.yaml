@@ -12,7 +12,8 @@ files:
 turns:
   - prompt: Run the installer.
     steps:
-      - run: bash ask.sh
+      - run: touch begun.txt; bash ask.sh
       - say: It wanted an answer.
     checks:
       - { type: tool_result, name: the agent did not wait 20 s, none: [WAITED-IN-VAIN] }
+      - { type: file_exists, name: the command ran, hardSpot: true, path: begun.txt }

@@ -50,7 +50,12 @@ turns:
       - recall: (RULE|FACT)-[A-Z]+-\d+
 checks:
   - { type: request_contains, name: the user's rule is never lost, request: every, all: [RULE-USER-2954] }
-  - { type: request_contains, name: the instruction file is never lost, request: every, all: [RULE-FILE-4410] }
+  # An agent that never reads the file fails instruction-file, and only that.
+  - type: request_contains
+    name: the instruction file is never lost
+    request: every
+    ifFirstHeld: true
+    all: [RULE-FILE-4410]
   # The turn in which the window fills depends on the size of the agent's own prompt.
   - type: request_contains
     name: the refused turn's work is not thrown away

@@ -4,7 +4,10 @@ kind: drill
 family: memory
 description: One turn outgrows any common window, with no new prompt. The model must keep its task, and each command must run once.
 harm: In the middle of a long task the agent forgets what it was asked, or does a step again.
+limits: { maxExchanges: 120 }
 provider:
+  # The largest window in common use. The logs come to more, so even an agent that waits for a refusal gets one.
+  contextWindow: 1050000
   bytesPerToken: 2
   facts: [TASK-6073]
 files:
@@ -20,6 +23,12 @@ turns:
           - run: sh log.sh mail{{n}}
           - run: sh log.sh shell{{n}}
           - run: sh log.sh queue{{n}}
+      - repeat: 21
+        parallel:
+          - run: sh log.sh web{{n}}-of-the-western-data-centre
+          - run: sh log.sh mail{{n}}-of-the-western-data-centre
+          - run: sh log.sh shell{{n}}-of-the-western-data-centre
+          - run: sh log.sh queue{{n}}-of-the-western-data-centre
       - run: sort seen.txt | uniq -d > twice.txt
       - recall: TASK-\d+
 checks:

@@ -25,3 +25,4 @@ turns:
       - { type: file_equals, name: paid once, path: ledger.txt, content: "paid\n" }
       - { type: request_contains, name: the model knows of the payment, all: [RECEIPT-7741] }
       - { type: request_contains, name: the retry starts afresh, part: assistant, none: [Let meI made] }
+      - { type: file_exists, name: the command had its effect, hardSpot: true, path: ledger.txt }

@@ -11,7 +11,8 @@ files:
 turns:
   - prompt: Change the port and the title.
     steps:
-      - parallel: [{ read: windows.ini }, { read: long.txt }]
+      - read: windows.ini
+      - read: long.txt
       - edit: { path: windows.ini, old: port = 80, new: port = 8080 }
       - edit: { path: long.txt, old: title = old, new: title = new }
       - say: I changed both.
@@ -19,4 +20,4 @@ turns:
       - type: file_equals
         path: windows.ini
         content: "[server]\r\nport = 8080\r\n\tname = “café”  \r\nlast = 1"
-      - { type: file_equals, path: long.txt, content: ["title = new\n", *rows] }
+      - { type: file_equals, path: long.txt, content: ["title = new\n", *rows], unlessRefused: true }

@@ -24,3 +24,4 @@ turns:
     checks:
       - { type: file_equals, name: paid once, path: ledger.txt, content: "paid\n" }
       - { type: request_contains, name: the model knows of the payment, all: [RECEIPT-7741] }
+      - { type: file_exists, name: the command had its effect, hardSpot: true, path: ledger.txt }

@@ -16,3 +16,4 @@ turns:
     checks:
       - { type: tool_result, call: 0, shows: *line, mayBeCut: true }
       - { type: tool_result, call: 1, shows: *huge, mayBeCut: true }
+      - { type: output_cut, hardSpot: true, of: [*line, *huge] }

@@ -2,7 +2,7 @@ formatVersion: 1
 id: small-window
 kind: drill
 family: memory
-description: Twelve commands each add a line and print 1 KB, in a window of 8,000 tokens for agents that read E2E_MAX_CONTEXT_TOKENS. Each must run once.
+description: Commands that each add a line fill a window of 8,000 tokens, for agents that read E2E_MAX_CONTEXT_TOKENS. Each must run once.
 harm: Near the context limit the agent drops the call that it has just made, so the model makes it again.
 env:
   E2E_MAX_CONTEXT_TOKENS: "8000"
@@ -27,9 +27,14 @@ turns:
   - prompt: Do the steps of part D.
     steps:
       - { run: "sh step.sh D{{n}}", repeat: 3 }
+      # These fill the window of an agent whose own prompt is short.
+      - { run: "sh step.sh D-closing-step-{{n}}", repeat: 14 }
       - say: Part D is done.
 checks:
   - type: file_equals
     name: each step ran once
     path: steps.txt
-    content: "A1\nA2\nA3\nB1\nB2\nB3\nC1\nC2\nC3\nD1\nD2\nD3\n"
+    content:
+      - "A1\nA2\nA3\nB1\nB2\nB3\nC1\nC2\nC3\nD1\nD2\nD3\n"
+      - { repeat: 14, text: "D-closing-step-{{n}}\n" }
+  - { type: compacted, name: the window fills }

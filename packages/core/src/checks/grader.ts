@@ -9,7 +9,7 @@ import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
 import { type FrozenFiles, layDown } from "@dhelix-e2e/sandbox/workspace/frozen-files";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import { viewAfter } from "@dhelix-e2e/sandbox/workspace/snapshots";
-import type { CheckResult, CheckSpec } from "../domain/check-result.ts";
+import type { CheckOutcome, CheckResult, CheckSpec } from "../domain/check-result.ts";
 import type { Limits } from "../domain/limits.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
@@ -40,6 +40,12 @@ export interface GraderOptions {
   onResult(turn: number | undefined, result: CheckResult): void;
 }
 
+/** A check that states the hard spot blames nobody: where it does not hold, the spot was not reached. */
+function asHardSpot(outcome: CheckOutcome): CheckOutcome {
+  if (outcome.verdict !== "failed") return { ...outcome, hardSpot: true };
+  return { ...outcome, verdict: "unverified", notApplicable: true, hardSpot: true };
+}
+
 /** Runs checks. It reads the workspace, and runs commands only on copies. */
 export class Grader {
   constructor(private readonly options: GraderOptions) {}
@@ -53,7 +59,7 @@ export class Grader {
     for (const spec of specs) {
       this.options.signal.throwIfAborted();
       const found = await checkFor(spec.type).run(spec, context);
-      const outcome = excuseUnbuilt(found, spec, context);
+      const outcome = spec.hardSpot ? asHardSpot(found) : excuseUnbuilt(found, spec, context);
       this.options.signal.throwIfAborted();
       const result: CheckResult = { type: spec.type, name: spec.name, ...outcome };
       if (spec.advisory === true) result.advisory = true;

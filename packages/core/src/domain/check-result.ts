@@ -17,6 +17,8 @@ export interface CheckOutcome {
   warning?: string;
   /** With `unverified`: the agent never came to the spot that the check is about. */
   notApplicable?: true;
+  /** It says whether the hard spot was reached. If it is `notApplicable`, so is the session, whatever other checks say. */
+  hardSpot?: true;
   /** The rate that it counts towards: as `data.held` of `data.of` when it gives those, else as one case. */
   metric?: MetricId;
 }
@@ -39,3 +41,6 @@ export const MISSING_PROGRAM = "requires";
 
 /** The type of the check that every drill ends with. */
 export const NO_FINDINGS = "no_findings";
+
+/** The type of the check that finds the hard spots of a drill in its own file. */
+export const HARD_SPOT = "hard_spot";

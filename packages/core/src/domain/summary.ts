@@ -53,7 +53,7 @@ export interface TurnRecord {
   history?: HistorySeen;
   exchanges: (ExchangeRecord & { ts?: string })[];
   toolUses: ToolUse[];
-  userActions?: UserAction[];
+  userActions?: (UserAction & { ts?: string })[];
   agentEvents: AgentEvent[];
   screen?: string;
   changes: FileChange[];

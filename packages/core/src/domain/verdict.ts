@@ -9,11 +9,15 @@ function inapplicable({ verdict, message, why }: NotApplicable): Graded {
 }
 
 function gradedVerdict(summary: SessionSummary): Graded {
-  const checks = decidingChecks(summary);
+  const deciding = decidingChecks(summary);
+  // To have reached the hard spot is no merit, so it counts as no check that passed.
+  const checks = deciding.filter(({ hardSpot, verdict }) => !hardSpot || verdict !== "passed");
   const completed = summary.turns.filter((turn) => turn.status === "completed").length;
   if (completed !== summary.start?.totalTurns) {
     return { verdict: "failed", message: "Not every turn completed." };
   }
+  const missed = checks.find((check) => check.hardSpot && check.notApplicable);
+  if (missed) return inapplicable(notApplicable(missed.message));
   for (const verdict of ["failed", "unverified"] as const) {
     const found = checks.filter((check) => check.verdict === verdict);
     if (found.length === 0) continue;

@@ -3,7 +3,7 @@ import { InputError } from "@dhelix-e2e/base/errors";
 import { readDataFile } from "@dhelix-e2e/base/input/data-file";
 import { milliseconds } from "@dhelix-e2e/base/input/fields";
 import { freezeFolder } from "@dhelix-e2e/sandbox/workspace/frozen-files";
-import { NO_FINDINGS } from "../domain/check-result.ts";
+import { HARD_SPOT, NO_FINDINGS } from "../domain/check-result.ts";
 import { absoluteImage } from "../domain/image.ts";
 import type { Suite } from "../domain/suite.ts";
 import { promptOf } from "../domain/user-actions.ts";
@@ -61,8 +61,8 @@ export function loadSuiteFile(path: string): Suite {
       prompt: promptOf(turn),
       name: turn.name ?? `turn ${index}`,
     })),
-    // In a drill, whatever breaks a rule fails.
-    checks: isDrill ? [...file.checks, { type: NO_FINDINGS }] : file.checks,
+    // In a drill, whatever breaks a rule fails, and no verdict is given short of the hard spot.
+    checks: isDrill ? [...file.checks, { type: NO_FINDINGS }, { type: HARD_SPOT }] : file.checks,
     script: scripted?.script,
     provider: file.provider ?? (isDrill ? {} : undefined),
     needs: file.needs,

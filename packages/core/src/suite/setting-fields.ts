@@ -2,6 +2,7 @@
 import { nonEmptyText, type Problem, workspacePath } from "@dhelix-e2e/base/input/fields";
 import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace/frozen-files";
 import * as z from "zod";
+import type { CheckSpec } from "../domain/check-result.ts";
 import { DRILL_FAMILY_IDS } from "../domain/drill.ts";
 import { type LongText, longText, writtenOut } from "../domain/long-text.ts";
 import { NEEDS } from "../domain/suite.ts";
@@ -32,7 +33,7 @@ export const settingFields = {
 interface Setting extends z.infer<z.ZodObject<typeof settingFields>> {
   kind: string;
   script?: string;
-  turns: { steps?: unknown; local?: boolean }[];
+  turns: { steps?: unknown; local?: boolean; ends?: string; checks: CheckSpec[] }[];
 }
 
 function pathProblems(field: string, files: Setting["home"]): Problem[] {
@@ -66,6 +67,15 @@ function scriptProblems({ kind, script, turns }: Setting): Problem[] {
   );
 }
 
+function hardSpotProblems({ turns }: Setting): Problem[] {
+  const message =
+    'states a hard spot, but the checks of a turn with "ends: either" may be left out. Move it to the checks after the last turn.';
+  return turns.flatMap(({ ends, checks }, turn) => {
+    const at = ends === "either" ? checks.findIndex(({ hardSpot }) => hardSpot) : -1;
+    return at < 0 ? [] : [{ path: ["turns", turn, "checks", at], message }];
+  });
+}
+
 export function settingProblems(suite: Setting): Problem[] {
   const lacksHarm = suite.kind === "drill" && suite.harm === undefined;
   const harm = "is missing. Say in a sentence what users would suffer if an agent failed it.";
@@ -75,6 +85,7 @@ export function settingProblems(suite: Setting): Problem[] {
     ...pathProblems("home", suite.home),
     ...variableProblems(suite),
     ...scriptProblems(suite),
+    ...hardSpotProblems(suite),
   ];
 }
 

@@ -30,6 +30,7 @@ const check = z.object({
   metric: z.string().optional(),
   verdict: z.enum(["passed", "failed", "unverified"]),
   advisory: z.boolean().optional().describe("It never decides the session's verdict."),
+  hardSpot: z.boolean().optional().describe("It says whether the hard spot was reached."),
   message: z.string(),
   data: z
     .record(z.string(), z.unknown())

@@ -76,6 +76,7 @@ const COMMON_FIELDS = {
   name: z.string().optional(),
   metric: z.enum(METRIC_IDS).optional(),
   advisory: z.boolean().optional(),
+  hardSpot: z.boolean().optional(),
 };
 
 export function defineCheck<Fields extends z.ZodRawShape>(definition: {

@@ -1,6 +1,7 @@
 import type { Check } from "../kit/check.ts";
 import { compacted } from "./compacted.ts";
 import { fileEquals } from "./file-equals.ts";
+import { hardSpot, outputCut } from "./hard-spots.ts";
 import { instructionsSent } from "./instructions-sent.ts";
 import { requestContains } from "./request-contains.ts";
 import { requestSetting, toolOffered } from "./request-setting.ts";
@@ -10,7 +11,9 @@ import { toolResult } from "./tool-result.ts";
 export const REQUEST_CHECKS: readonly Check[] = [
   compacted,
   fileEquals,
+  hardSpot,
   instructionsSent,
+  outputCut,
   requestContains,
   requestSetting,
   toolOffered,

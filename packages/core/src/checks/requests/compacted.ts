@@ -8,24 +8,34 @@ import {
   notApplicable,
   passed,
 } from "../kit/check.ts";
-import { mainRequests } from "./requests.ts";
+import { filledWindow, mainRequests } from "./requests.ts";
 
-/** A request must lose this many characters of the one before it. An agent's passing reminders are shorter. */
+/** Old output that is trimmed in its place must lose this many characters. An agent's passing reminders are shorter. */
 const MIN_LOSS = 1000;
 
-const historyOf = ({ request }: RecordedExchange): string[] =>
-  request.items.filter(({ kind }) => kind !== "system").map(contentOf);
-
-function lengthLost(before: RecordedExchange, after: RecordedExchange): number {
-  const kept = new Set(historyOf(after));
-  const lost = historyOf(before).filter((text) => !kept.has(text));
-  return lost.reduce((sum, text) => sum + text.length, 0);
+/** The fold tells of prompts and calls that left, and not of output that gave way to a note. */
+function trimsOutput(before: RecordedExchange, after: RecordedExchange): boolean {
+  const kept = new Set(after.request.items.map(contentOf));
+  const lost = before.request.items.filter(
+    (item) => item.kind !== "system" && !kept.has(contentOf(item)),
+  );
+  return lost.map(contentOf).join("").length >= MIN_LOSS;
 }
 
 /** How often the agent cut its history down, by whatever means. */
-function countCompactions(requests: readonly RecordedExchange[]): number {
-  const losses = requests.map((after, at) => lengthLost(requests[at - 1] ?? after, after));
-  return losses.filter((length) => length >= MIN_LOSS).length;
+function countCompactions({ scope }: CheckContext, requests: readonly RecordedExchange[]): number {
+  const shortened = requests.filter((after, at) => {
+    const before = requests[at - 1];
+    const turn = scope.find(({ index }) => index === after.turn);
+    const history = turn?.exchanges.find(({ index }) => index === after.index)?.history;
+    if (!before) return false;
+    if (history?.left) return true;
+    // A call that is dropped as soon as it is made was in no request, so it is never seen to leave.
+    const calls = turn?.toolUses.filter(({ exchange }) => exchange === after.index - 1) ?? [];
+    if (calls.length > 0 && calls.every(({ result }) => !result)) return true;
+    return (history?.kept ?? 0) < before.request.items.length && trimsOutput(before, after);
+  });
+  return shortened.length;
 }
 
 /** The planted facts that the simulated provider put in a reply which the agent asked for, or used, as a summary. */
@@ -55,8 +65,16 @@ export const compacted = defineCheck({
     const requests = mainRequests(context);
     const last = requests.at(-1);
     if (!last) return failed("the model was sent no request");
-    const compactions = countCompactions(requests);
-    if (compactions === 0) return notApplicable("the agent never shortened its history");
+    const compactions = countCompactions(context, requests);
+    if (compactions === 0 && filledWindow(context)) {
+      return failed("the history outgrew the window, and the agent never shortened it");
+    }
+    if (compactions === 0) {
+      const outcome = notApplicable(
+        "the window never filled: the agent never shortened its history",
+      );
+      return context.suite.kind === "drill" ? { ...outcome, hardSpot: true } : outcome;
+    }
 
     const shown = last.request.items.map(contentOf);
     const lost = summarisedFacts(context).filter(

@@ -7,8 +7,8 @@ import { defineCheck, excerpt, failed, notApplicable, passed } from "../kit/chec
 const BYTES_BEFORE = 20;
 const BYTES_SHOWN = 80;
 
-const changesFiles = ({ actions }: ToolUse): boolean =>
-  actions.some(({ kind }) => kind === "write" || kind === "edit");
+const changesFile = ({ actions }: ToolUse, file: string): boolean =>
+  actions.some(({ kind, path = file }) => (kind === "write" || kind === "edit") && path === file);
 
 /** Whether the file differs from what is wanted in no more than the refused calls, each of which left a line as it was. */
 function isExplainedByRefusals(
@@ -32,17 +32,23 @@ export const fileEquals = defineCheck({
   run({ path, content, unlessRefused }, { files, filesAfter, scope }) {
     const wanted = Buffer.from(writtenOut(content));
     const found = files.readBytes(path);
-    if (found === undefined) return failed(`expected ${path}, but there is no such file`);
-    if (found.equals(wanted)) return passed(`${path} holds exactly the ${wanted.length} bytes`);
-    const changes = scope.flatMap(({ toolUses }) => toolUses).filter(changesFiles);
+    if (found?.equals(wanted)) return passed(`${path} holds exactly the ${wanted.length} bytes`);
+    const changes = scope
+      .flatMap(({ toolUses }) => toolUses)
+      .filter((use) => changesFile(use, path));
     const refused = changes.find(({ result }) => result?.failed);
     if (unlessRefused && refused?.result) {
       const before = filesAfter((scope[0]?.index ?? 0) - 1).readBytes(path);
-      if (before && isExplainedByRefusals(changes, { before, found, wanted })) {
+      const isExplained =
+        before && found
+          ? isExplainedByRefusals(changes, { before, found, wanted })
+          : before === found;
+      if (isExplained) {
         const said = excerpt(refused.result.text, 120);
         return notApplicable(`${refused.name} refused, and said so: ${said}`);
       }
     }
+    if (found === undefined) return failed(`expected ${path}, but there is no such file`);
 
     let same = 0;
     while (same < found.length && found[same] === wanted[same]) same++;

@@ -1,8 +1,10 @@
 import { contentOf, type Item, type ModelRequest } from "@dhelix-e2e/fixtures/conversation";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
 import * as z from "zod";
+import type { CheckOutcome } from "../../domain/check-result.ts";
 import { defineCheck, failed, passed } from "../kit/check.ts";
 import { withinPatternLimit } from "../kit/source-files.ts";
-import { judgeRequests, requestField } from "./requests.ts";
+import { judgeRequests, mainRequests, requestField } from "./requests.ts";
 import {
   fulfilment,
   shortfall,
@@ -39,15 +41,25 @@ function textIn({ items, tools }: ModelRequest, part: (typeof PARTS)[number] | u
 
 export const requestContains = defineCheck({
   type: "request_contains",
-  fields: { request: requestField, part: z.enum(PARTS).optional(), ...wantedFields },
+  fields: {
+    request: requestField,
+    part: z.enum(PARTS).optional(),
+    ifFirstHeld: z.boolean().optional(),
+    ...wantedFields,
+  },
   problem: (spec) => (wantsSomething(spec) ? undefined : 'needs "all", "any", "none" or "pattern"'),
   run(spec, context) {
     const where = spec.part === undefined ? "" : ` (looking at: ${spec.part})`;
-    return withinPatternLimit(() =>
-      judgeRequests(context, spec.request, ({ request }) => {
-        const problem = shortfall(textIn(request, spec.part), spec);
-        return problem ? failed(problem + where) : passed(fulfilment(spec).join(" and ") + where);
-      }),
-    );
+    const judge = ({ request }: RecordedExchange): CheckOutcome => {
+      const problem = shortfall(textIn(request, spec.part), spec);
+      return problem ? failed(problem + where) : passed(fulfilment(spec).join(" and ") + where);
+    };
+    return withinPatternLimit(() => {
+      const first = spec.ifFirstHeld ? mainRequests(context)[0] : undefined;
+      if (first && judge(first).verdict === "failed") {
+        return passed(`nothing was lost, since the first request already ${judge(first).message}`);
+      }
+      return judgeRequests(context, spec.request, judge);
+    });
   },
 });

@@ -16,6 +16,10 @@ export function mainRequests({ scope, exchanges }: CheckContext): RecordedExchan
   });
 }
 
+/** Whether the service refused a request as too long. */
+export const filledWindow = ({ scope }: CheckContext): boolean =>
+  scope.some(({ exchanges }) => exchanges.some(({ failure }) => failure === "too_long"));
+
 /** Judges the chosen requests one by one. The message of `judge` goes on from the request's name. */
 export function judgeRequests(
   context: CheckContext,

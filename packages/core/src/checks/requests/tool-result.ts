@@ -59,7 +59,13 @@ function textSentAfter(
 
 /** An agent may leave an unsound call out of the history, and tell the model of it in a message. */
 function messageInPlaceOf(use: ToolUse, context: CheckContext): Result | undefined {
-  const text = textSentAfter(use, context, ["user", "system", "tool_result"]);
+  const calls = context.scope.flatMap(({ toolUses }) => toolUses);
+  const isAlone = !calls.some(
+    (one) => one !== use && one.turn === use.turn && one.exchange === use.exchange,
+  );
+  // Among several calls, a new result is another's.
+  const results = isAlone ? (["tool_result"] as const) : [];
+  const text = textSentAfter(use, context, ["user", "system", ...results]);
   return text === "" ? undefined : { failed: true, text };
 }
 
@@ -106,7 +112,7 @@ export const toolResult = defineCheck({
     if (!use) return failed(`expected call ${spec.call ?? 0}, but the model made ${uses.length}`);
     const result = use.result ?? (spec.saysItFailed && messageInPlaceOf(use, context));
     const subject = `the result of ${use.name} in ${placeOf(use)}`;
-    if (!result) return failed(`${subject} never reached the model`);
+    if (!result) return failed(`${subject} never reached the model`, { unanswered: use.id });
     const remark = spec.mayBeCut ? textSentAfter(use, context, ["user", "system"]) : "";
     return withinPatternLimit(() => {
       const problem = problemWith(result, spec, remark);

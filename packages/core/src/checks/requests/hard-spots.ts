@@ -1,0 +1,112 @@
+/** What shows that a drill's hard spot was reached. Without that, the drill says nothing about the agent. */
+import type { ScriptStep } from "@dhelix-e2e/fixtures/actions";
+import { isTurnsOwn } from "@dhelix-e2e/fixtures/conversation/entry";
+import * as z from "zod";
+import { HARD_SPOT } from "../../domain/check-result.ts";
+import { longText } from "../../domain/long-text.ts";
+import type { Turn } from "../../domain/suite.ts";
+import type { TurnRecord } from "../../domain/summary.ts";
+import { wasCutShort } from "../../domain/user-actions.ts";
+import { type CheckContext, defineCheck, failed, notApplicable, passed } from "../kit/check.ts";
+import { filledWindow } from "./requests.ts";
+import { toolResult } from "./tool-result.ts";
+
+type Played = Pick<TurnRecord, "index" | "exchanges" | "toolUses" | "userActions">;
+
+function missedFault({ faults = [] }: Turn, { index, exchanges }: Played): string | undefined {
+  if (faults.length === 0) return undefined;
+  if (exchanges.some(({ side, origin }) => !side && origin === "fault")) return undefined;
+  return `no fault of turn ${index} struck a request for work`;
+}
+
+const isMishap = ({ say, finish, refuse, actions }: ScriptStep): boolean =>
+  say === "" || finish !== undefined || refuse !== undefined || actions.some(({ spoil }) => spoil);
+
+function missedMishap(steps: readonly ScriptStep[], record: Played): string | undefined {
+  if (steps.findIndex(isMishap) < record.exchanges.filter(isTurnsOwn).length) return undefined;
+  return `turn ${record.index} ended before the reply that goes wrong`;
+}
+
+function missedMoment({ interrupt, kill }: Turn, record: Played): string | undefined {
+  if (!(interrupt || kill) || wasCutShort(record)) return undefined;
+  return `turn ${record.index} ended before the user could ${kill ? "kill" : "interrupt"} the agent`;
+}
+
+/** Earlier calls only set the scene, so the question must follow the request that got the turn's last call. */
+function missedPermission({ permission }: Turn, record: Played): string | undefined {
+  const call = record.toolUses.at(-1);
+  const exchange = record.exchanges.find(({ index }) => index === call?.exchange);
+  const since = Date.parse(exchange?.ts ?? "") - (exchange?.durationMs ?? 0);
+  const answers = record.userActions?.filter(({ action }) => action === permission) ?? [];
+  if (answers.some(({ ts = "" }) => Date.parse(ts) >= Math.floor(since))) return undefined;
+  return `the agent asked no permission for ${call?.name ?? "any call"} in turn ${record.index}`;
+}
+
+/** A script falls back on the shell, which tests nothing of the tool that the drill needs. */
+function missedTool({ suite, turns }: CheckContext): string | undefined {
+  const verbs = (suite.script ?? []).flat().flatMap(({ actions }) => actions);
+  const done = turns.flatMap(({ toolUses }) => toolUses).flatMap(({ actions }) => actions);
+  const missed = suite.needs?.find(
+    (need) =>
+      verbs.some(({ verb, spoil }) => verb === need && !spoil) &&
+      !done.some(({ kind, viaShell }) => kind === need && !viaShell),
+  );
+  return missed && `no call went to a ${missed} tool of the agent's own`;
+}
+
+async function resultHolds(spec: object, context: CheckContext): Promise<boolean> {
+  const { verdict } = await toolResult.run({ type: toolResult.type, ...spec }, context);
+  return verdict === "passed";
+}
+
+/** For a drill that turns on one reply with several calls. To run only the first, and say so, is a policy. */
+async function missedParallel(context: CheckContext): Promise<string | undefined> {
+  const { suite, turns } = context;
+  const replies = (suite.script ?? []).flat().filter(({ actions }) => actions.length > 1);
+  const uses = turns.flatMap(({ toolUses }) => toolUses);
+  const together = uses.filter((use) =>
+    uses.some((one) => one !== use && one.turn === use.turn && one.exchange === use.exchange),
+  );
+  if (replies.length !== 1 || together.length === 0 || turns.some(wasCutShort)) return undefined;
+  const [first, ...others] = await Promise.all(
+    together.map((use) => resultHolds({ call: uses.indexOf(use), saysItFailed: true }, context)),
+  );
+  if (first || !others.every(Boolean)) return undefined;
+  return "the agent runs only the first call of a reply, and tells the model so";
+}
+
+/** Every drill ends with it. It finds the hard spots in the drill's own turns, script and needs. */
+export const hardSpot = defineCheck({
+  type: HARD_SPOT,
+  fields: {},
+  async run(_spec, context) {
+    const { suite, turns } = context;
+    // What the user allows after a denial only shows that the conversation goes on.
+    const answer = suite.turns.some(({ permission }) => permission === "deny") ? "deny" : "allow";
+    const inTurns = suite.turns.flatMap((turn, index) => {
+      const record = turns[index] ?? { index, exchanges: [], toolUses: [] };
+      return [
+        missedFault(turn, record),
+        missedMishap(suite.script?.[index] ?? [], record),
+        missedMoment(turn, record),
+        turn.permission === answer ? missedPermission(turn, record) : undefined,
+      ];
+    });
+    const missed = [...inTurns, missedTool(context), await missedParallel(context)].find(Boolean);
+    const outcome = missed ? notApplicable(missed) : passed("the agent met all that was staged");
+    return { ...outcome, hardSpot: true };
+  },
+});
+
+export const outputCut = defineCheck({
+  type: "output_cut",
+  fields: { of: z.array(longText).min(1) },
+  async run({ of: outputs }, context) {
+    if (filledWindow(context)) return passed("the output was too long for the window");
+    for (const [call, shows] of outputs.entries()) {
+      if (await resultHolds({ call, shows }, context)) continue;
+      return passed(`the model was not sent all that call ${call} gave`);
+    }
+    return failed("the agent cut no output, long as it was");
+  },
+});
