@@ -12,7 +12,7 @@ import {
 import type { SessionReport } from "@dhelix-e2e/reports/model/schema";
 import { agentsOf, clip, counted, formatTime } from "@dhelix-e2e/reports/model/wording";
 import { type Audit, newProblems, undecided } from "./outcome.ts";
-import { isError, type Problem, STOPPED } from "./problems.ts";
+import { isError, isUnsteady, missedHardSpot, type Problem, STOPPED } from "./problems.ts";
 import { isNotApplicable, sideBySide, standingOf, steadyCacheableShare } from "./side-by-side.ts";
 
 const MAX_NAMED = 6;
@@ -30,13 +30,18 @@ function nameSome(names: readonly string[]): string {
 const suitesOf = (sessions: readonly SessionReport[]): string =>
   nameSome(unique(sessions.map(({ suite }) => suite)));
 
-/** A provider that refuses a request ends the conversation, and all that fails after that follows from it. */
+/**
+ * One cause is one entry. A provider that refuses a request ends the conversation, and all that fails after that follows
+ * from it. A call that was dropped has no result to check.
+ */
 function withoutConsequences(problems: readonly Problem[]): Problem[] {
   return groupBy(problems, ({ session }) => session.id).flatMap((same) => {
     const isExplained =
       same.some((problem) => problem.finding && isError(problem)) &&
       same.some(({ id }) => id === STOPPED);
-    return isExplained ? same.filter(({ finding }) => finding) : same;
+    if (isExplained) return same.filter(({ finding }) => finding);
+    const dropsCalls = same.some(({ id }) => id === "call-dropped");
+    return same.filter(({ isUnanswered }) => !(dropsCalls && isUnanswered));
   });
 }
 
@@ -62,7 +67,9 @@ function drillBlocks(entry: Entry): string[] {
   const { drill } = entry[0].session;
   const messages = unique(entry.map(({ message }) => clip(message, MAX_MESSAGE)));
   return [
-    inline(drill?.harm ?? ""),
+    missedHardSpot(entry[0].session)
+      ? "The agent stopped before the hard spot."
+      : inline(drill?.harm ?? ""),
     drill ? inline(`The drill: ${drill.description}`) : "",
     fenced(messages.slice(0, MAX_CHECKS).join("\n")),
   ];
@@ -73,8 +80,10 @@ function entrySection(title: string, entries: readonly Entry[], audit: Audit): s
   const blocks = entries.flatMap((entry, at) => {
     const [{ session, finding, id }] = entry;
     const name = finding ? id : `${session.suite} failed`;
+    const unsteady = entry.every(isUnsteady);
     return [
-      `### ${at + 1}. ${inline(namesAgent ? `${session.agent}: ${name}` : name)}`,
+      `### ${at + 1}. ${inline(namesAgent ? `${session.agent}: ${name}` : name)}${unsteady ? " (unsteady)" : ""}`,
+      unsteady ? "This did not come again in a second run, so the command below may pass." : "",
       ...(finding ? ruleBlocks(entry, audit) : drillBlocks(entry)),
       fenced(session.reproduce, "sh"),
     ];

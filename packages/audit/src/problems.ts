@@ -16,6 +16,8 @@ export interface Problem {
   message: string;
   /** Present when a rule found it. */
   finding?: FindingReport;
+  /** A check failed only because a call got no result. */
+  isUnanswered?: boolean;
 }
 
 /** Takes a path, an address, and a word with a digit in it. Leaves the numbers in "Turn 2" and "code 1". */
@@ -40,6 +42,14 @@ export function steadyReason(message: string): string {
 
 export const isError = ({ severity }: Problem): boolean => severity === "error";
 
+/** Whether it did not come again when its drill was run once more. */
+export const isUnsteady = ({ session, id }: Problem): boolean =>
+  session.drill?.secondRun?.unsteady.includes(id) ?? false;
+
+/** A session that stopped short of its hard spot has failed for that alone. */
+export const missedHardSpot = (session: SessionReport): boolean =>
+  checksOf(session).some(({ hardSpot, verdict }) => hardSpot && verdict !== "passed");
+
 export function problemsOf(session: SessionReport): Problem[] {
   const kinds = groupBy(session.findings ?? [], ({ rule, severity }) => [rule, severity]);
   const problems: Problem[] = kinds.map(([finding]) => {
@@ -52,10 +62,18 @@ export function problemsOf(session: SessionReport): Problem[] {
   if (reason !== undefined) {
     problems.push({ session, id: STOPPED, severity: "error", message: reason });
   }
+  if (reason !== undefined && missedHardSpot(session)) return problems;
   const hasErrorFinding = problems.some((problem) => problem.finding && isError(problem));
-  for (const { type, label, verdict, message } of checksOf(session)) {
+  for (const { type, label, verdict, message, data } of checksOf(session)) {
     if (verdict !== "failed" || (type === NO_FINDINGS && hasErrorFinding)) continue;
-    problems.push({ session, id: label, severity: "error", message: `${label}: ${message}` });
+    const isUnanswered = data?.unanswered !== undefined;
+    problems.push({
+      session,
+      id: label,
+      severity: "error",
+      message: `${label}: ${message}`,
+      isUnanswered,
+    });
   }
   return problems;
 }

@@ -69,6 +69,7 @@ export function sideBySide({ report, problems, subject }: Audit): Table[] {
       ["Name", ([{ suite }]) => suite],
       ...columnsFor<Sessions>(agents, (row, sessions) => {
         const own = row.find((session) => sessions.includes(session));
+        if (own?.drill?.secondRun?.verdict === "passed") return "failed (unsteady)";
         return own ? standingOf(own) : NOTHING;
       }),
     ],

@@ -11,12 +11,17 @@ import type { Audit } from "@dhelix-e2e/audit/outcome";
 import { renderAuditAnnotations, renderAuditPage } from "@dhelix-e2e/audit/page";
 import { isError, type Problem, problemsOf, STOPPED } from "@dhelix-e2e/audit/problems";
 import { auditRecordings } from "@dhelix-e2e/audit/recordings";
+import { runAgain } from "@dhelix-e2e/audit/second-run";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { InputError } from "@dhelix-e2e/base/errors";
+import { unique } from "@dhelix-e2e/base/lists";
+import { stateHome } from "@dhelix-e2e/base/locations";
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
 import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/guards";
+import { RunStore } from "@dhelix-e2e/core/run/store/store";
 import { buildReport } from "@dhelix-e2e/reports/build/report";
+import { counted } from "@dhelix-e2e/reports/model/wording";
 import { writeReports } from "@dhelix-e2e/reports/publish";
 import { executeRun } from "../runs/execute.ts";
 import { planRequest } from "../runs/plan.ts";
@@ -78,11 +83,26 @@ async function auditCassettes(folder: string, { out }: RunRequest): Promise<Audi
   return auditOf("recording", state);
 }
 
-async function auditDrills(request: RunRequest, hooks: ExploreHooks): Promise<Audit> {
+/** A drill that fails is run once more, unless `known` lists all its errors. */
+async function auditDrills(
+  request: RunRequest,
+  known: Baseline | undefined,
+  hooks: ExploreHooks,
+): Promise<Audit> {
   const drills = request.drills ?? (request.suites ? undefined : ["all"]);
   const planned = await planRequest({ ...request, drills }, hooks.warn);
   hooks.onPlanned(planned);
-  return auditOf("drill", await executeRun(planned, hooks));
+  const onResult = async (state: RunState): Promise<void> => {
+    const { problems } = auditOf("drill", state);
+    const listed = known ? matchBaseline(known, [], problems).known : [];
+    const errors = problems.filter((problem) => isError(problem) && !listed.includes(problem));
+    const failed = unique(errors.map(({ session }) => session)).filter(({ drill }) => drill);
+    if (failed.length === 0 || hooks.signal.aborted) return;
+    hooks.say(`Running ${counted(failed.length, "failed drill")} once more`);
+    await runAgain(failed, planned, state, hooks);
+    new RunStore(stateHome()).saveManifest(state.manifest);
+  };
+  return auditOf("drill", await executeRun(planned, { ...hooks, onResult }));
 }
 
 /** No baseline names a generated conversation, so a rule is known if it is listed for the agent in any drill. */
@@ -122,7 +142,7 @@ export async function runAudit(
     audit = await auditConversations(request, options, baseline, hooks);
   else {
     audit = await (cassettes === undefined
-      ? auditDrills(request, hooks)
+      ? auditDrills(request, updateBaseline ? undefined : baseline, hooks)
       : auditCassettes(cassettes, request));
     if (baseline && path !== undefined) {
       const isUpdate = updateBaseline && !hooks.signal.aborted;

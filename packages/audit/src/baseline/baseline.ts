@@ -3,7 +3,7 @@ import { groupBy } from "@dhelix-e2e/base/lists";
 import type { SessionReport } from "@dhelix-e2e/reports/model/schema";
 import { isTrial } from "@dhelix-e2e/reports/model/sessions";
 import * as z from "zod";
-import { isError, type Problem, STOPPED, steadyReason } from "../problems.ts";
+import { isError, isUnsteady, type Problem, STOPPED, steadyReason } from "../problems.ts";
 
 const BASELINE_FORMAT_VERSION = 2;
 
@@ -19,6 +19,10 @@ export const baselineSchema = z.strictObject({
         reason: nonEmptyText
           .optional()
           .describe("Why it stopped. An update fills it in; until then, any stop is known."),
+        unsteady: z
+          .boolean()
+          .optional()
+          .describe("It shows only in some runs, so no run counts it as mended."),
         note: z.string().optional().describe("For people. An update keeps it."),
       }),
     )
@@ -36,6 +40,7 @@ export interface KnownProblem {
   drill: string;
   problem: string;
   reason?: string;
+  unsteady?: boolean;
   note?: string;
 }
 
@@ -58,8 +63,10 @@ export interface BaselineMatch {
 const keyOf = ({ agent, drill, problem, reason }: KnownProblem): string =>
   JSON.stringify([agent, drill, problem, reason]);
 
-function entryOf({ session, id, message }: Problem): KnownProblem {
-  const entry = { agent: session.agent, drill: session.suite, problem: id };
+function entryOf(problem: Problem): KnownProblem {
+  const { session, id, message } = problem;
+  const entry: KnownProblem = { agent: session.agent, drill: session.suite, problem: id };
+  if (isUnsteady(problem)) entry.unsteady = true;
   return id === STOPPED ? { ...entry, reason: steadyReason(message) } : entry;
 }
 
@@ -120,7 +127,7 @@ export function matchBaseline(
       baseline.known.some((entry) => covers(entry, entryOf(problem))),
     ),
     mended: baseline.known.filter(
-      (entry) => !found.some((one) => covers(entry, one)) && wasTried(entry),
+      (entry) => !entry.unsteady && !found.some((one) => covers(entry, one)) && wasTried(entry),
     ),
   };
 }

@@ -1,3 +1,5 @@
+import type { Standing } from "./outcome.ts";
+
 /** In the order in which an audit runs and shows them. */
 export const DRILL_FAMILIES = {
   model: "The model misbehaves",
@@ -20,4 +22,6 @@ export interface DrillInfo {
   description: string;
   /** What users would suffer from an agent that fails it. */
   harm: string;
+  /** An audit runs a failed drill once more. `unsteady` has the ids of the problems that did not come again. */
+  secondRun?: { verdict: Standing; unsteady: string[] };
 }

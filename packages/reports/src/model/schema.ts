@@ -173,7 +173,18 @@ const session = z.object({
     .describe("What the rules found in the agent's requests."),
   agentCost: agentCost.optional(),
   drill: z
-    .object({ family: z.string().optional(), description: z.string(), harm: z.string() })
+    .object({
+      family: z.string().optional(),
+      description: z.string(),
+      harm: z.string(),
+      secondRun: z
+        .object({
+          verdict: standing,
+          unsteady: z.array(z.string()).describe("The problems that did not come again."),
+        })
+        .optional()
+        .describe("An audit runs a failed drill once more. The first verdict stands."),
+    })
     .optional(),
   instructionFile: z.string().nullable(),
   totalTurns: count,
