@@ -1,4 +1,5 @@
 // A model service of any protocol on loopback, for tests of pass-through and translation.
+
 import { once } from "node:events";
 import {
   createServer,
@@ -11,11 +12,11 @@ import { json } from "node:stream/consumers";
 import type { JsonObject } from "@dhelix-e2e/base/json";
 import type { ActionEncoder, Script } from "@dhelix-e2e/fixtures/actions";
 import type { ModelReply, ModelRequest } from "@dhelix-e2e/fixtures/conversation";
+import { contentOf } from "@dhelix-e2e/fixtures/conversation";
 import type { StreamEvent, WireId, WireProtocol } from "@dhelix-e2e/fixtures/wire/protocol";
 import { onTestFinished } from "vitest";
 import { httpSink } from "../../packages/fixtures/src/gateway/http-sink.ts";
 import { protocolById } from "../../packages/fixtures/src/wire/registry.ts";
-import { bodyOf } from "../../packages/fixtures/src/wire/reply-codec.ts";
 
 export interface UpstreamCall {
   url: string;
@@ -53,7 +54,7 @@ export function fragmented(
   const events: StreamEvent[] = writer.begin();
   for (const item of reply.items) {
     events.push(...writer.open(item));
-    const text = bodyOf(item);
+    const text = contentOf(item);
     for (let at = 0; at < text.length; at += size) {
       events.push(...writer.append(text.slice(at, at + size)));
     }

@@ -1,3 +1,5 @@
+import { defined } from "@dhelix-e2e/base/json";
+
 export interface Limits {
   /** A turn fails on reaching this many exchanges. */
   maxExchanges: number;
@@ -16,8 +18,5 @@ export const DEFAULT_LIMITS: Limits = {
 
 /** Later layers win: the defaults, then the suite, then flags. */
 export function resolveLimits(...layers: readonly Partial<Limits>[]): Limits {
-  const given = layers
-    .flatMap((layer) => Object.entries(layer))
-    .filter(([, value]) => value !== undefined);
-  return { ...DEFAULT_LIMITS, ...Object.fromEntries(given) };
+  return Object.assign({}, DEFAULT_LIMITS, ...layers.map(defined));
 }

@@ -2,7 +2,7 @@ import { dirname, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { readDataFile } from "@dhelix-e2e/base/input/data-file";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
-import { mapStrings } from "@dhelix-e2e/base/json";
+import { defined, mapStrings } from "@dhelix-e2e/base/json";
 import type { Script, ScriptStep, StepAction } from "@dhelix-e2e/fixtures/actions";
 import type { Usage } from "@dhelix-e2e/fixtures/conversation";
 import { numbered, writtenOut } from "../domain/long-text.ts";
@@ -21,10 +21,6 @@ export interface LoadedScript {
   script: Script;
   sources: string[];
 }
-
-/** Without the fields that are undefined, which would override a default when spread. */
-const defined = <T extends object>(fields: T): T =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined)) as T;
 
 function usageOf({ input, output, cached }: NonNullable<WrittenStep["usage"]>): Partial<Usage> {
   return defined({ inputTokens: input, outputTokens: output, cachedTokens: cached });

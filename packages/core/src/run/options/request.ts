@@ -1,3 +1,4 @@
+import { defined } from "@dhelix-e2e/base/json";
 import type { Limits } from "../../domain/limits.ts";
 import type { StoredOptions } from "../../domain/manifest.ts";
 import { OPTION_ROWS, type RunOptionValues } from "../../domain/run-options.ts";
@@ -40,8 +41,7 @@ export function budgetOf({ sessionTokens, sessionCost, runTokens, runCost }: Run
 
 /** `base`, with every value that `top` defines in its place. */
 export function overlay<T extends object>(base: T | undefined, top: T | undefined): T {
-  const defined = Object.entries(top ?? {}).filter(([, value]) => value !== undefined);
-  return { ...base, ...Object.fromEntries(defined) } as T;
+  return { ...base, ...defined(top) };
 }
 
 /** The request as one model sees it. A model with an endpoint of its own never borrows the key flags of another. */
