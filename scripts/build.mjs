@@ -15,6 +15,7 @@ const PROGRAMS = {
   "dist/agents/dhelix-lib.mjs": "packages/agents/src/dhelix-lib/main.ts",
   "dist/agents/acceptance-relay.mjs": "packages/core/src/checks/acceptance/relay.ts",
   "dist/agents/call-runner.mjs": "packages/core/src/checks/calls/runner.ts",
+  "dist/plugin.js": "apps/library/src/plugin.ts",
   "dist/nock.js": "apps/library/src/nock.ts",
 };
 

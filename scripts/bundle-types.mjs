@@ -18,6 +18,8 @@ function ownPackages(drafts) {
         if (name) {
           return join(drafts, name === "daemon" ? "apps" : "packages", name, "src", `${path}.d.ts`);
         }
+        // Plug-ins get zod from us, and it is not installed beside us.
+        if (id === "zod" || importer?.includes("node_modules/zod/")) return null;
         if (id.startsWith(".")) return join(importer, "..", id.replace(/\.ts$/, ".d.ts"));
         return importer ? { id, external: true } : null;
       },
@@ -34,7 +36,7 @@ export async function bundleTypes(root) {
       cwd: root,
     },
   );
-  for (const name of ["index", "nock"]) {
+  for (const name of ["index", "nock", "plugin"]) {
     await build({
       cwd: root,
       input: { [`${name}.d`]: join(drafts, "apps/library/src", `${name}.d.ts`) },

@@ -6,6 +6,7 @@ import { planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { expect, test } from "vitest";
 import { workspacePathFor } from "../../packages/core/src/run/freeze/freeze.ts";
 import { NeutralScript } from "../../packages/core/src/run/freeze/neutral-script.ts";
+import { plugins } from "../support/plugins.ts";
 import { createProject, SCRIPTED, scriptedSuite } from "../support/project.ts";
 import { ONCE_SUITE, tinyAgent } from "../support/tiny-agent.ts";
 
@@ -129,9 +130,9 @@ test("the shards of a run hold each of its sessions once, and none is empty", as
       repeat: 5,
       shard,
     };
-    return (await planRun(request, { catalog: agentCatalog, env, cwd })).manifest.sessions.map(
-      ({ id }) => id,
-    );
+    return (
+      await planRun(request, { catalog: agentCatalog, plugins, env, cwd })
+    ).manifest.sessions.map(({ id }) => id);
   };
   const parts = [await idsOf("1/2"), await idsOf("2/2")];
   expect(parts.map(({ length }) => length)).toEqual([3, 2]);

@@ -1,5 +1,6 @@
 // Stops generated sessions at any event, resumes them, and demands what an undisturbed session gives.
 // INTERRUPTIONS=200 tries more of them.
+
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
@@ -12,6 +13,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { ratings } from "../support/judge.ts";
 import { callTool, say, startModel } from "../support/model.ts";
+import { plugins } from "../support/plugins.ts";
 import { createProject } from "../support/project.ts";
 
 const RUNS = Number(process.env.INTERRUPTIONS ?? 4);
@@ -120,6 +122,7 @@ async function bench() {
     };
     const run = await planRun(request, {
       catalog: agentCatalog,
+      plugins,
       env: project.env,
       cwd: project.dir,
     });
@@ -135,6 +138,7 @@ async function bench() {
       const options = {
         store,
         catalog: agentCatalog,
+        plugins,
         signal: stopper.signal,
         onEvent,
         warn: () => {},

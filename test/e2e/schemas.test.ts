@@ -1,4 +1,5 @@
 // After changing a file format, write its published schema again with: npx vitest run test/e2e/schemas.test.ts --update
+
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { baselineSchema } from "@dhelix-e2e/audit/baseline/baseline";
@@ -9,7 +10,6 @@ import { expect, test } from "vitest";
 import { parse } from "yaml";
 import * as z from "zod";
 import { agentFileSchema } from "../../packages/agents/src/agent-file/schema.ts";
-import { checkSpecSchema } from "../../packages/core/src/checks/registry.ts";
 import { longText } from "../../packages/core/src/domain/long-text.ts";
 import { suiteFileSchema } from "../../packages/core/src/suite/schema.ts";
 import {
@@ -17,10 +17,11 @@ import {
   plainStep,
   scriptFileSchema,
 } from "../../packages/core/src/suite/script-schema.ts";
+import { checkSpecSchema, plugins } from "../support/plugins.ts";
 import { REPO } from "../support/project.ts";
 
 const FORMATS = {
-  suite: suiteFileSchema,
+  suite: suiteFileSchema(plugins),
   script: scriptFileSchema,
   agent: agentFileSchema,
   plan: planFileSchema,

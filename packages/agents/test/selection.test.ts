@@ -4,6 +4,7 @@ import { join } from "node:path";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
 import { planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { expect, test } from "vitest";
+import { plugins } from "../../../test/support/plugins.ts";
 import { createProject } from "../../../test/support/project.ts";
 import { createRepository } from "../../../test/support/repository.ts";
 import { checkoutVersion } from "../src/adapters/checkout.ts";
@@ -28,7 +29,7 @@ function machine(version = "1.2.3") {
   const plan = (request: RunRequest, env = {}) =>
     planRun(
       { mode: "scripted", sandbox: "off", ...request },
-      { ...search, catalog: agentCatalog, env: { ...search.env, ...env } },
+      { ...search, catalog: agentCatalog, plugins, env: { ...search.env, ...env } },
     );
   return { project, search, plan };
 }

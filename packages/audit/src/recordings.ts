@@ -15,6 +15,7 @@ import {
   type SessionSummary,
   type TurnRecord,
 } from "@dhelix-e2e/core/domain/summary";
+import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
 import { cassettesAt } from "@dhelix-e2e/core/run/planning/cassette-files";
 import { newRunId } from "@dhelix-e2e/core/run/planning/plan";
 import { type Cassette, MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
@@ -45,10 +46,14 @@ function keepsHistory({ origin }: Cassette): boolean {
 }
 
 /** What a session with this cassette and the one check `no_findings` would have logged. */
-function summaryOf(cassette: Cassette, ts: string): SessionSummary {
+function summaryOf(cassette: Cassette, ts: string, { rules }: Plugins): SessionSummary {
   const findings: RuleFinding[] = [];
   const fold = foldFor(cassette, { ...KNOWN_FORMS, keepsHistory: keepsHistory(cassette) });
-  const auditor = new Auditor({ past: fold.past, onFinding: (finding) => findings.push(finding) });
+  const auditor = new Auditor({
+    ...rules,
+    past: fold.past,
+    onFinding: (finding) => findings.push(finding),
+  });
   // A recording keeps no raw bodies and no times, so the rules that need those stay silent.
   foldCassette(cassette, fold, auditor);
   const cost = auditor.endTurn();
@@ -85,7 +90,7 @@ function summaryOf(cassette: Cassette, ts: string): SessionSummary {
 }
 
 /** Applies the rules to every cassette in a folder, and runs nothing. The result can be reported as a run is. */
-export function auditRecordings(folder: string): RunState {
+export function auditRecordings(folder: string, plugins: Plugins): RunState {
   const now = new Date();
   const createdAt = now.toISOString();
   const sessions: SessionPlan[] = [];
@@ -93,7 +98,7 @@ export function auditRecordings(folder: string): RunState {
   for (const path of cassettesAt(folder)) {
     const cassette = parseCassette(readTextFile(path, MAX_CASSETTE_BYTES), path);
     sessions.push(planOf(cassette, path, sessions.length));
-    summaries.push(summaryOf(cassette, createdAt));
+    summaries.push(summaryOf(cassette, createdAt, plugins));
   }
   const settings = {
     strict: false,

@@ -3,6 +3,8 @@ import { stateHome } from "@dhelix-e2e/base/locations";
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
 import { emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
+import { CORE_ONLY } from "@dhelix-e2e/core/plugins/plugins";
 import type { RunHooks } from "@dhelix-e2e/core/run/hooks";
 import { runInProcess } from "@dhelix-e2e/core/run/in-process";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
@@ -12,6 +14,8 @@ import { calibrateRun } from "./calibration/for-run.ts";
 
 export interface TrialOptions extends Pick<RunRequest, "agentPath" | "sandbox"> {
   agent?: string;
+  /** The built-in ones, for a suite that needs more than core's checks. */
+  plugins?: Plugins;
 }
 
 function defaultAgent({ agents = [] }: Suite): string {
@@ -20,7 +24,7 @@ function defaultAgent({ agents = [] }: Suite): string {
 
 export function planTrial(
   suite: Suite,
-  { agent = defaultAgent(suite), agentPath, sandbox }: TrialOptions,
+  { agent = defaultAgent(suite), agentPath, sandbox, plugins = CORE_ONLY }: TrialOptions,
 ): Promise<PlannedRun> {
   const request: RunRequest = {
     // A suite that is named is refused, not skipped, if it is not for the agent.
@@ -33,6 +37,7 @@ export function planTrial(
   };
   return planRun(request, {
     catalog: agentCatalog,
+    plugins,
     env: process.env,
     cwd: process.cwd(),
     suites: [suite],
@@ -47,7 +52,7 @@ export async function trySuite(
 ): Promise<SessionSummary> {
   const planned = await planTrial(suite, options);
   await calibrateRun(planned, { warn, onCalibrate: () => signal });
-  const { summaries } = await tryRun(planned, { signal, warn });
+  const { summaries } = await tryRun(planned, { signal, warn, plugins: options.plugins });
   signal.throwIfAborted();
   return summaries[0] ?? emptySummary();
 }
@@ -55,7 +60,7 @@ export async function trySuite(
 /** Runs in a store of its own, so that no trial ever becomes the `last` run, and leaves nothing behind. */
 export async function tryRun(
   planned: PlannedRun,
-  { signal, warn }: Omit<RunHooks, "onEvent">,
+  { signal, warn, plugins = CORE_ONLY }: Omit<RunHooks, "onEvent"> & Pick<TrialOptions, "plugins">,
   lookAtEvidence?: (state: RunState) => void,
 ): Promise<RunState> {
   const store = new RunStore(`${stateHome()}/lint`);
@@ -64,6 +69,7 @@ export async function tryRun(
     const state = await runInProcess(planned, {
       store,
       catalog: agentCatalog,
+      plugins,
       signal,
       warn,
       onEvent: () => undefined,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { checkFor } from "../src/checks/registry.ts";
+import { checkFor } from "../../../test/support/plugins.ts";
 import { grade } from "./played-session.ts";
 
 const PASSED = /^passed/;

@@ -1,8 +1,9 @@
 // The checks that set a reply, a diff or a run against what the prompt demanded.
+
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { checkSpecSchema } from "../../../test/support/plugins.ts";
 import { claimsIn } from "../src/analysis/text/claims.ts";
-import { checkSpecSchema } from "../src/checks/registry.ts";
 import { expand } from "../src/domain/inputs.ts";
 import { grade } from "./played-session.ts";
 

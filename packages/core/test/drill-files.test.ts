@@ -2,6 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
+import { plugins } from "../../../test/support/plugins.ts";
 import { DRILL_FAMILY_IDS } from "../src/domain/drill.ts";
 import { drillIds, findSuites } from "../src/suite/catalog.ts";
 
@@ -13,11 +14,11 @@ const DONE = { say: "Done." };
 function load(steps: unknown[], more = {}) {
   const path = join(folder, "suite.json");
   writeFileSync(path, JSON.stringify({ id: "mine", turns: [{ prompt: "Go.", steps }], ...more }));
-  return findSuites(path)[0];
+  return findSuites(path, plugins)[0];
 }
 
 test("every shipped drill loads under its file's name, with a family, a harm and the rules", () => {
-  const drills = findSuites("all", "drill");
+  const drills = findSuites("all", plugins, "drill");
   expect(drills.map(({ id }) => id).sort()).toEqual(drillIds());
   expect([...new Set(drills.map(({ drill }) => drill.family))]).toEqual(DRILL_FAMILY_IDS);
   for (const { id, drill, provider, checks } of drills) {
@@ -28,10 +29,12 @@ test("every shipped drill loads under its file's name, with a family, a harm and
 });
 
 test("drills are selected by id or family, and never by the all of other suites", () => {
-  expect(findSuites("all").filter(({ kind }) => kind === "drill")).toEqual([]);
-  expect(findSuites("unknown-tool")).toEqual(findSuites("unknown-tool", "drill"));
-  expect(findSuites("cost", "drill").map(({ id }) => id)).toContain("steady-prefix-in-turn");
-  expect(() => findSuites("unknwn-tool", "drill")).toThrow(/unknwn-tool/);
+  expect(findSuites("all", plugins).filter(({ kind }) => kind === "drill")).toEqual([]);
+  expect(findSuites("unknown-tool", plugins)).toEqual(findSuites("unknown-tool", plugins, "drill"));
+  expect(findSuites("cost", plugins, "drill").map(({ id }) => id)).toContain(
+    "steady-prefix-in-turn",
+  );
+  expect(() => findSuites("unknwn-tool", plugins, "drill")).toThrow(/unknwn-tool/);
 });
 
 test("repetition is written out, and {{n}} is a counter only there", () => {

@@ -5,12 +5,12 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
+import { checkSpecSchema, plugins } from "../../../test/support/plugins.ts";
 import { findProgram } from "../../sandbox/src/confinement/environment.ts";
 import { FolderView } from "../../sandbox/src/workspace/files.ts";
 import { Snapshots } from "../../sandbox/src/workspace/snapshots.ts";
 import { shellActions } from "../src/analysis/shell/commands.ts";
 import { Grader } from "../src/checks/grader.ts";
-import { checkSpecSchema } from "../src/checks/registry.ts";
 import { DEFAULT_LIMITS } from "../src/domain/limits.ts";
 import { applyEvent, emptySummary } from "../src/domain/summary.ts";
 import { confine } from "../src/toolchains/confinement.ts";
@@ -75,6 +75,7 @@ export async function grade(check: object, files: Record<string, string>, ...pla
   const emit = (event) => applyEvent(summary, event);
   const path = process.env.PATH;
   const grader = new Grader({
+    plugins,
     suite,
     summary,
     workspace,

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkFor } from "../src/checks/registry.ts";
+import { checkFor } from "../../../test/support/plugins.ts";
 import { grade } from "./played-session.ts";
 
 const item = (kind: string) => (text: string) => ({ kind, text });

@@ -7,6 +7,7 @@ import { rootCertificates } from "node:tls";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { startMirror } from "../../../test/support/mirror.ts";
+import { plugins } from "../../../test/support/plugins.ts";
 import { createFolders } from "../../sandbox/src/confinement/folders.ts";
 import { unconfinedSandbox } from "../../sandbox/src/confinement/unconfined.ts";
 import { findSuites } from "../src/suite/catalog.ts";
@@ -149,7 +150,7 @@ test("the relay passes on downloads from below the mirror's path, and nothing el
 });
 
 describe("a cache", () => {
-  const [suite] = findSuites("spring-jsp");
+  const [suite] = findSuites("spring-jsp", plugins);
   const folderOf = (path: string, addresses = {}) => {
     const script = [
       ...suite.script,

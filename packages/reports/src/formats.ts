@@ -1,45 +1,42 @@
 import { extname } from "node:path";
 import { unknownName } from "@dhelix-e2e/base/input/suggest";
 import { safeJson } from "@dhelix-e2e/base/terminal-text";
-import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import { buildReport } from "./build/report.ts";
+import type { ReportFormat } from "@dhelix-e2e/core/plugins/plugin";
 import type { Comparison } from "./compare/comparison.ts";
 import { renderComparisonMarkdown } from "./markdown/comparison.ts";
 import { renderMarkdown } from "./markdown/run.ts";
 import type { Report } from "./model/schema.ts";
 
-export interface Format<Subject> {
-  id: string;
-  /** Its name in an `--out` folder. A format that is only printed has none. */
-  fileName?: string;
+type Named = Pick<ReportFormat, "id" | "fileName">;
+
+export interface Format<Subject> extends Named {
   render(subject: Subject): string | Promise<string>;
 }
 
 const asJson = (value: unknown): string => `${safeJson(value, 2)}\n`;
 
 /** What a plain `run` does not print is loaded only when it is asked for. */
-export const FORMATS: readonly Format<RunState>[] = [
-  { id: "md", fileName: "report.md", render: (state) => renderMarkdown(buildReport(state)) },
-  { id: "json", fileName: "report.json", render: (state) => asJson(buildReport(state)) },
+export const FORMATS: readonly ReportFormat<Report>[] = [
+  { id: "md", fileName: "report.md", render: (report) => renderMarkdown(report) },
+  { id: "json", fileName: "report.json", render: asJson },
   {
     id: "html",
     fileName: "report.html",
-    render: async (state) => (await import("./html/page.ts")).renderHtml(state),
+    render: async (_report, run) => (await import("./html/page.ts")).renderHtml(run),
   },
   {
     id: "junit",
     fileName: "junit.xml",
-    render: async (state) => (await import("./junit.ts")).renderJunit(buildReport(state)),
+    render: async (report) => (await import("./junit.ts")).renderJunit(report),
   },
   {
     id: "atif",
     fileName: "trajectories.jsonl",
-    render: async (state) => (await import("./atif.ts")).renderAtif(state),
+    render: async (_report, run) => (await import("./atif.ts")).renderAtif(run),
   },
   {
     id: "github",
-    render: async (state) =>
-      (await import("./annotations.ts")).renderAnnotations(buildReport(state)),
+    render: async (report) => (await import("./annotations.ts")).renderAnnotations(report),
   },
 ];
 
@@ -59,10 +56,7 @@ export const COMPARISON_FORMATS: readonly Format<{ comparison: Comparison; next:
   },
 ];
 
-export function formatNamed<Subject>(
-  id: string,
-  formats: readonly Format<Subject>[],
-): Format<Subject> {
+export function formatNamed<One extends Named>(id: string, formats: readonly One[]): One {
   const ids = formats.map((format) => format.id);
   const format = formats[ids.indexOf(id)];
   if (!format) throw unknownName("format", id, ids);
@@ -70,10 +64,10 @@ export function formatNamed<Subject>(
 }
 
 /** The format that was named, else the one that the output file's ending suggests, else Markdown. */
-export function formatFor<Subject>(
+export function formatFor<One extends Named>(
   { format, out = "" }: { format?: string; out?: string },
-  formats: readonly Format<Subject>[],
-): Format<Subject> {
+  formats: readonly One[],
+): One {
   const suggested = formats.find(
     ({ fileName }) => fileName && extname(fileName) === extname(out).toLowerCase(),
   );

@@ -13,6 +13,7 @@ import { verifyCassette } from "@dhelix-e2e/core/run/verify-cassette";
 import { fileRecording } from "@dhelix-e2e/core/session/evidence/file-recording";
 import { EVIDENCE_CASSETTE } from "@dhelix-e2e/core/session/evidence/recorder";
 import { builtInSuites, findSuites } from "@dhelix-e2e/core/suite/catalog";
+import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 import { MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { parseCassette, readCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import {
@@ -23,6 +24,7 @@ import {
 } from "@dhelix-e2e/fixtures/replay/transcript";
 import { openRun, openWholeRun, type WhereOptions } from "@dhelix-e2e/library/runs/open";
 import { clip } from "@dhelix-e2e/reports/model/wording";
+import { pluginsHere } from "../flags/plugins.ts";
 import { print } from "../output/print.ts";
 import { holdSignalsDuringWrites } from "../process/interrupt.ts";
 
@@ -168,8 +170,8 @@ export function verify(given: string[], options: { cassettes?: string; suite?: s
     named.length > 0 ? named : [existsSync("recordings") ? "recordings" : shipped("recordings")]
   ).flatMap(cassettesAt);
   const suites = [
-    ...(options.suite ?? []).flatMap((selector) => findSuites(selector)),
-    ...builtInSuites(),
+    ...(options.suite ?? []).flatMap((selector) => findSuites(selector, pluginsHere())),
+    ...builtInSuites(builtInPlugins),
   ];
   let bad = 0;
   for (const file of files) {

@@ -4,13 +4,16 @@ import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
 import { allChecks, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
 import { idlePasses, withIdleModel } from "@dhelix-e2e/core/run/idle";
 import { plantFaults } from "@dhelix-e2e/core/run/mutate";
 import { findSuites } from "@dhelix-e2e/core/suite/catalog";
+import { pluginsHere } from "../flags/plugins.ts";
 import { warn } from "../output/print.ts";
 import { interruptSignal } from "../process/interrupt.ts";
 
 interface LintOptions extends TrialOptions {
+  plugins: Plugins;
   strict?: boolean;
   mutate?: boolean;
   faults: number;
@@ -69,6 +72,7 @@ async function reportFaults(
 ): Promise<number> {
   const { sandbox, faults: limit, strict } = options;
   const { possible, planted, missed } = await plantFaults(suite, {
+    plugins: options.plugins,
     sandbox,
     limit,
     signal,
@@ -88,8 +92,12 @@ async function reportFaults(
   return strict && missed.length > 0 ? 1 : 0;
 }
 
-export async function lint(selector: string, options: LintOptions): Promise<void> {
-  const suites = findSuites(selector);
+export async function lint(
+  selector: string,
+  flags: Omit<LintOptions, "plugins"> & { plugin?: string[] },
+): Promise<void> {
+  const options = { ...flags, plugins: pluginsHere(flags.plugin) };
+  const suites = findSuites(selector, options.plugins);
   const signal = interruptSignal();
   const codes: number[] = [];
   try {

@@ -1,11 +1,12 @@
 import { ADAPTERS } from "@dhelix-e2e/agents/catalog";
 import { cassetteFolders, listCassettes } from "@dhelix-e2e/core/run/planning/cassette-files";
 import { builtInSuites } from "@dhelix-e2e/core/suite/catalog";
+import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 import { formatTable, printJson } from "../output/print.ts";
 
 export async function list(options: { json?: boolean; cassettes?: string }): Promise<void> {
   const search = { env: process.env, cwd: process.cwd() };
-  const suites = builtInSuites().map(({ id, kind, turns, description }) => ({
+  const suites = builtInSuites(builtInPlugins).map(({ id, kind, turns, description }) => ({
     id,
     kind,
     turns: turns.length,

@@ -1,5 +1,12 @@
 import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import { findSession, openRun, type WhereOptions } from "@dhelix-e2e/library/runs/open";
+import type { ReportFormat } from "@dhelix-e2e/core/plugins/plugin";
+import {
+  findSession,
+  openRun,
+  openWholeRun,
+  type WhereOptions,
+} from "@dhelix-e2e/library/runs/open";
+import { buildReport } from "@dhelix-e2e/reports/build/report";
 import { FORMATS, formatFor } from "@dhelix-e2e/reports/formats";
 import { deliver } from "../output/print.ts";
 
@@ -7,6 +14,7 @@ export interface ReportOptions extends WhereOptions {
   format?: string;
   out?: string;
   session?: string;
+  plugin?: string[];
 }
 
 function onlySession(state: RunState, reference: string): RunState {
@@ -14,13 +22,22 @@ function onlySession(state: RunState, reference: string): RunState {
   return { manifest: { ...state.manifest, sessions: [plan] }, summaries: [summary] };
 }
 
+/** Our own formats load no plug-in, so they work whatever has become of one. */
+async function formatsFor(
+  reference: string,
+  options: ReportOptions,
+): Promise<readonly ReportFormat[]> {
+  const { format = "md", plugin } = options;
+  if (!plugin && FORMATS.some(({ id }) => id === format)) return FORMATS;
+  const { pluginsHere } = await import("../flags/plugins.ts");
+  const { pluginsIn } = await import("@dhelix-e2e/core/plugins/freeze");
+  const { inputs } = await openWholeRun(reference, options);
+  return pluginsHere(plugin, pluginsIn(inputs)).formats;
+}
+
 export async function report(reference: string, options: ReportOptions): Promise<void> {
-  const format = formatFor(options, FORMATS);
-  const state = await openRun(reference, options);
-  deliver(
-    await format.render(
-      options.session === undefined ? state : onlySession(state, options.session),
-    ),
-    options.out,
-  );
+  const format = formatFor(options, await formatsFor(reference, options));
+  const whole = await openRun(reference, options);
+  const state = options.session === undefined ? whole : onlySession(whole, options.session);
+  deliver(await format.render(buildReport(state), state), options.out);
 }

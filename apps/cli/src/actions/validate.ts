@@ -3,12 +3,14 @@ import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
+import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
 import {
   type ValidateOptions,
   type Validation,
   validateProject,
 } from "@dhelix-e2e/core/run/validate";
 import { findSuites } from "@dhelix-e2e/core/suite/catalog";
+import { pluginsHere } from "../flags/plugins.ts";
 import { interruptSignal } from "../process/interrupt.ts";
 
 interface Options
@@ -21,12 +23,14 @@ interface Options
   allowPort?: number[];
   commandTimeout?: number;
   json?: boolean;
+  plugin?: string[];
 }
 
-function chosenSuite({ stack, suite }: Options): Suite {
-  const found = suite === undefined ? findSuites(stack ?? "all", "stack") : findSuites(suite);
+function chosenSuite({ stack, suite }: Options, plugins: Plugins): Suite {
+  const found =
+    suite === undefined ? findSuites(stack ?? "all", plugins, "stack") : findSuites(suite, plugins);
   if (found[0] && (stack ?? suite ?? "all") !== "all") return found[0];
-  const ids = findSuites("all", "stack").map(({ id }) => id);
+  const ids = findSuites("all", plugins, "stack").map(({ id }) => id);
   throw new InputError(
     "A project is graded as one stack.",
     `Pass --stack with one of: ${ids.join(", ")}.`,
@@ -57,11 +61,13 @@ function exitCodeOf({ verdict, checks }: Validation, allowUnverified = false): n
 }
 
 export async function validate(dir: string, options: Options): Promise<void> {
-  const suite = chosenSuite(options);
+  const plugins = pluginsHere(options.plugin);
+  const suite = chosenSuite(options, plugins);
   const signal = interruptSignal();
   try {
     const validation = await validateProject(dir, suite, {
       ...options,
+      plugins,
       allowPorts: options.allowPort,
       isUntrusted: true,
       commandTimeoutMs: options.commandTimeout,

@@ -5,6 +5,7 @@ import { selectSuites } from "@dhelix-e2e/core/run/planning/select";
 import type { CacheState } from "@dhelix-e2e/core/toolchains/with-caches";
 import { warmCaches } from "@dhelix-e2e/library/runs/warm";
 import type { SandboxMode } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { pluginsHere } from "../flags/plugins.ts";
 import { say } from "../output/print.ts";
 import { interruptibly } from "../process/interrupt.ts";
 
@@ -38,7 +39,7 @@ export async function warm({ stack, suite, sandbox = "auto", image }: Options): 
   if (!stack && !suite) {
     throw new InputError("Nothing is selected.", "Pass --stack with an id or all, or --suite.");
   }
-  const suites = selectSuites({ stacks: stack, suites: suite });
+  const suites = selectSuites({ stacks: stack, suites: suite }, pluginsHere());
   const states = new Set<CacheState["state"]>();
   await interruptibly(async (signal) => {
     for (const one of suites) {

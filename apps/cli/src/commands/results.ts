@@ -12,8 +12,9 @@ export function reportCommand(): Command {
     .argument("<run>", RUN_ARGUMENT)
     .option(
       "--format <format>",
-      "md, json, junit, html, atif or github (default: by the ending of --out, else md)",
+      "md, json, junit, html, atif, github or a plug-in's (default: by the ending of --out, else md)",
     )
+    .addOption(flagFor(RUN_OPTIONS.plugins))
     .option("--session <id>", "only this session, by its id or number")
     .option("--out <path>", "write it to this file")
     .addHelpText(

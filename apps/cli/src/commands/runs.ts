@@ -95,6 +95,7 @@ export function validateCommand(): Command {
     .addOption(flagFor({ ...RUN_OPTIONS.network, help: "default: the suite's" }))
     .addOption(flagFor(RUN_OPTIONS.browser))
     .addOption(flagFor({ ...RUN_OPTIONS.image, help: "run the checks in this OCI image" }))
+    .addOption(flagFor(RUN_OPTIONS.plugins))
     .option("--json", "print JSON")
     .addHelpText("after", examples("validate ../task-board --stack springboot-react"))
     .action(async (dir, options) =>

@@ -1,8 +1,10 @@
+import { RUN_OPTIONS } from "@dhelix-e2e/core/domain/run-options";
 import { SANDBOX_MODES } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import { Command, Option } from "commander";
 import { examples, RUN_ARGUMENT } from "../flags/help.ts";
 import { list, positiveInteger, turnNumber } from "../flags/option-values.ts";
 import { redisOption } from "../flags/queue-options.ts";
+import { flagFor } from "../flags/selection.ts";
 
 export function listCommand(): Command {
   return new Command("list")
@@ -27,6 +29,7 @@ export function lintCommand(): Command {
       "--mutate",
       "plant faults in the script's solution, and name those that the checks miss",
     )
+    .addOption(flagFor(RUN_OPTIONS.plugins))
     .option("--faults <n>", "the most faults that --mutate plants", positiveInteger, 200)
     .option("--strict", "exit 1 for a weak check, or for a planted fault that is missed")
     .addHelpText("after", examples("lint my-suite/suite.yaml"))

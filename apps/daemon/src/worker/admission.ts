@@ -20,6 +20,7 @@ import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environmen
 import { freeBytes } from "@dhelix-e2e/sandbox/workspace/disk";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
 import { describeSecret, findSecrets, fingerprintsOf, unpairedKeys } from "../machine/keys.ts";
+import { builtInPlugins } from "../plugins.ts";
 import type { Placement, RunHead } from "../queue/contract.ts";
 import type { DaemonContext } from "./context.ts";
 import { ownHiddenPaths } from "./run-cache.ts";
@@ -154,7 +155,7 @@ export async function admit(
     await requireSandbox(spec.suite, spec.settings, spec);
     await requireToolchains([spec.suite], spec.settings);
     await requireAgentsStart([spec.suite], [spec.agent], spec.settings);
-    await requireFitMachine([plan], [spec.suite], spec.settings);
+    await requireFitMachine([plan], [spec.suite], spec.settings, builtInPlugins);
   } catch (error) {
     throw error instanceof InputError
       ? new NotHere(`on ${site.machine}, ${error.message.split("\n")[0]}`)

@@ -6,6 +6,7 @@ import { parseEvent } from "@dhelix-e2e/core/session/evidence/event-file";
 import type { Closing } from "@dhelix-e2e/core/session/evidence/last-event";
 import { traceRun } from "@dhelix-e2e/reports/observe";
 import { publishRun } from "@dhelix-e2e/reports/publish";
+import { builtInPlugins } from "../plugins.ts";
 import type { RunJob } from "../queue/contract.ts";
 import { placementOf } from "../queue/placement.ts";
 import { RunRecords } from "../queue/records.ts";
@@ -44,10 +45,12 @@ export async function copyResultToDisk(
 async function writeOut({ store, log }: DaemonContext, folder: RunFolder): Promise<void> {
   // Reading every log holds up the daemon, so it is done only for a run that wants reports.
   if (store.manifest(folder.id).settings.out === undefined) return;
-  await publishRun(store.state(folder.id)).catch((error: unknown) => {
-    log.error({ run: folder.id }, `--out was not written: ${messageOf(error)}`);
-    writeAtomically(folder.problemFile, `--out was not written: ${messageOf(error)}`);
-  });
+  await publishRun(store.state(folder.id), store.inputs(folder.id), builtInPlugins).catch(
+    (error: unknown) => {
+      log.error({ run: folder.id }, `--out was not written: ${messageOf(error)}`);
+      writeAtomically(folder.problemFile, `--out was not written: ${messageOf(error)}`);
+    },
+  );
 }
 
 /** The parent job of a run's flow. It runs when no session's job is left. */

@@ -11,6 +11,7 @@ import type { Closing } from "@dhelix-e2e/core/session/evidence/last-event";
 import { observeSession } from "@dhelix-e2e/reports/observe";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import type { Logger } from "pino";
+import { builtInPlugins } from "../plugins.ts";
 import type { RunHead, SessionJob, SessionRecord } from "../queue/contract.ts";
 import type { Outage } from "../queue/outages.ts";
 import { RunRecords } from "../queue/records.ts";
@@ -181,6 +182,7 @@ export class SessionRunner {
       dir,
       onEvent,
       warn,
+      plugins: builtInPlugins,
       driver: agentCatalog.driverFor(spec.agent),
       signal: attempt.signal,
       ledger: attempt.ledger(),

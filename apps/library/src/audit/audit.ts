@@ -25,6 +25,7 @@ import { counted } from "@dhelix-e2e/reports/model/wording";
 import { writeReports } from "@dhelix-e2e/reports/publish";
 import { executeRun } from "../runs/execute.ts";
 import { planRequest } from "../runs/plan.ts";
+import { pluginsFor } from "../runs/plugins.ts";
 import type { ExploreHooks } from "./explore.ts";
 
 const MAX_CONVERSATIONS = 1000;
@@ -76,10 +77,12 @@ function auditOf(subject: Audit["subject"], state: RunState): Audit {
   return { subject, report, problems: report.sessions.flatMap(problemsOf) };
 }
 
-async function auditCassettes(folder: string, { out }: RunRequest): Promise<Audit> {
+async function auditCassettes(folder: string, request: RunRequest): Promise<Audit> {
+  const { out } = request;
+  const plugins = pluginsFor(request);
   if (out !== undefined) requireOutputFolder("--out", out);
-  const state = auditRecordings(folder);
-  if (out !== undefined) await writeReports(state, out);
+  const state = auditRecordings(folder, plugins);
+  if (out !== undefined) await writeReports(state, out, plugins);
   return auditOf("recording", state);
 }
 

@@ -5,6 +5,7 @@ import { decidingChecks, type SessionSummary } from "@dhelix-e2e/core/domain/sum
 import type { RunHooks } from "@dhelix-e2e/core/run/hooks";
 import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
 import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
+import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 import { buildReport } from "@dhelix-e2e/reports/build/report";
 import type { SessionReport } from "@dhelix-e2e/reports/model/schema";
 import { type Subject, subjectOf } from "./subject.ts";
@@ -178,7 +179,12 @@ class Search {
     if (output !== undefined) return { problem: `It does not build:\n${output}` };
     let planned: PlannedRun;
     try {
-      const context = { catalog: agentCatalog, env: process.env, cwd: process.cwd() };
+      const context = {
+        catalog: agentCatalog,
+        plugins: builtInPlugins,
+        env: process.env,
+        cwd: process.cwd(),
+      };
       planned = await planRun(this.subject.requestIn(this.bench.dir), context);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -194,7 +200,7 @@ class Search {
     }
     const state = await tryRun(
       { ...planned, manifest: { ...planned.manifest, sessions } },
-      this.options,
+      { ...this.options, plugins: builtInPlugins },
     );
     this.options.signal.throwIfAborted();
     const failures = new Map(

@@ -4,6 +4,7 @@ import { InputError } from "@dhelix-e2e/base/errors";
 import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
 import { goesLive, type RunRequest } from "@dhelix-e2e/core/run/options/request";
 import { selectSuites } from "@dhelix-e2e/core/run/planning/select";
+import { pluginsFor } from "../runs/plugins.ts";
 import { repositoryOf } from "./workbench.ts";
 
 /** Takes `./agent` and `agent.yaml`; leaves `dhelix-lib`. */
@@ -20,7 +21,9 @@ const realPath = (path: string): string =>
   existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 
 function requireFixedReplies(request: RunRequest): void {
-  const areDrills = selectSuites(request).every(({ kind }) => kind === "drill");
+  const areDrills = selectSuites(request, pluginsFor(request)).every(
+    ({ kind }) => kind === "drill",
+  );
   const mode = request.mode ?? (areDrills ? "scripted" : "live");
   if (mode !== "live" && !goesLive(request) && !request.record) return;
   throw new InputError(

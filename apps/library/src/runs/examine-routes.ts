@@ -13,6 +13,7 @@ import { goesLive, type RunRequest } from "@dhelix-e2e/core/run/options/request"
 import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { findSuites } from "@dhelix-e2e/core/suite/catalog";
 import type { Diagnosis } from "@dhelix-e2e/core/toolchains/diagnose";
+import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 import type { FailureKind } from "@dhelix-e2e/fixtures/wire/failure-kind";
 
 const ROUND_TRIP = "tool-use";
@@ -108,7 +109,12 @@ export async function examineRoutes(
   hooks: Omit<RunHooks, "onEvent">,
 ): Promise<Diagnosis[]> {
   const request = withFiles(flags);
-  const context = { catalog: agentCatalog, env: process.env, cwd: process.cwd() };
+  const context = {
+    catalog: agentCatalog,
+    plugins: builtInPlugins,
+    env: process.env,
+    cwd: process.cwd(),
+  };
   const picksSuites = OPTION_ROWS.some(([name, { picks }]) => picks === "suites" && request[name]);
   // A suite may name a model of its own, and need toolchains.
   const selected = picksSuites ? await planRun({ ...request, dryRun: true }, context) : undefined;
@@ -121,7 +127,7 @@ export async function examineRoutes(
 
   const trial = await planRun(
     { ...request, ...TRIAL_OPTIONS, models },
-    { ...context, suites: findSuites(ROUND_TRIP), warn: hooks.warn },
+    { ...context, suites: findSuites(ROUND_TRIP, builtInPlugins), warn: hooks.warn },
   );
   const findings: Diagnosis[] = [];
   for (const plan of trial.manifest.sessions)

@@ -11,6 +11,7 @@ import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
 import { requireFitMachine } from "@dhelix-e2e/core/run/planning/readiness";
 import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 import { observeRun, traceRun } from "@dhelix-e2e/reports/observe";
 import { publishRun } from "@dhelix-e2e/reports/publish";
 
@@ -39,13 +40,20 @@ export async function executeRun(planned: PlannedRun, hooks: ExecuteHooks): Prom
       const { sessions, settings } = planned.manifest;
       const left = sessions.filter((plan) => !folder.hasResult(plan.id, hooks.changes));
       await guardSessions(left, planned.inputs, settings);
-      await requireFitMachine(left, Object.values(planned.inputs.suites), settings, warn);
+      await requireFitMachine(
+        left,
+        Object.values(planned.inputs.suites),
+        settings,
+        builtInPlugins.with(planned.inputs.plugins),
+        warn,
+      );
       store.saveManifest(planned.manifest);
     }
     const observe = observeRun(id, store, warn);
     const state = await runInProcess(planned, {
       store,
       catalog: agentCatalog,
+      plugins: builtInPlugins,
       signal,
       warn,
       changes: hooks.changes,
@@ -55,7 +63,10 @@ export async function executeRun(planned: PlannedRun, hooks: ExecuteHooks): Prom
       },
     });
     await hooks.onResult?.(state);
-    await Promise.all([publishRun(state), traceRun(state.manifest, runVerdict(state), warn)]);
+    await Promise.all([
+      publishRun(state, planned.inputs, builtInPlugins),
+      traceRun(state.manifest, runVerdict(state), warn),
+    ]);
     return state;
   } finally {
     folder.release();

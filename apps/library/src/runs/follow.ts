@@ -90,7 +90,10 @@ export async function followRun(
     runs.connection.site.isOriginOf(reader.placement);
   if (isOwnOut && reader instanceof SharedReader && (await reader.claimPublishing())) {
     const { publishRun } = await import("@dhelix-e2e/reports/publish");
-    await publishRun(state);
+    const { builtInPlugins } = await import("@dhelix-e2e/daemon/plugins");
+    // Code from a Redis runs only on its workers.
+    const { id } = state.manifest;
+    await publishRun(state, runs.store.has(id) ? runs.store.inputs(id) : undefined, builtInPlugins);
   }
   return { state, standing };
 }

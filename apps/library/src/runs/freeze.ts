@@ -2,6 +2,7 @@ import { ARGUMENT_NAMES } from "@dhelix-e2e/agents/dialects/table";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { sessionSpec } from "@dhelix-e2e/core/domain/manifest";
 import { type FrozenSuite, freezeSession } from "@dhelix-e2e/core/run/freeze/freeze";
+import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 import { findSession, openWholeRun, type WhereOptions } from "./open.ts";
 
 export interface FreezeOptions extends WhereOptions {
@@ -20,5 +21,11 @@ export async function freezeRun(reference: string, options: FreezeOptions): Prom
     );
   }
   const { plan, summary } = findSession(run, options.session ?? sessions[0]?.id ?? "");
-  return freezeSession(sessionSpec(run, plan), summary, options.out, ARGUMENT_NAMES);
+  return freezeSession(
+    sessionSpec(run, plan),
+    summary,
+    options.out,
+    ARGUMENT_NAMES,
+    builtInPlugins,
+  );
 }

@@ -8,6 +8,7 @@ import { cassetteFolders } from "@dhelix-e2e/core/run/planning/cassette-files";
 import { type Estimate, estimateRun } from "@dhelix-e2e/core/run/planning/estimate";
 import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 
 /** The step that running and queueing share: from a request to a validated, frozen run. Throws InputError. */
 export async function planRequest(
@@ -17,6 +18,7 @@ export async function planRequest(
 ): Promise<PlannedRun> {
   const run = await planRun(request, {
     catalog: agentCatalog,
+    plugins: builtInPlugins,
     env: process.env,
     cwd: process.cwd(),
     warn,

@@ -4,6 +4,7 @@ import type { RunState } from "@dhelix-e2e/core/domain/manifest";
 import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/guards";
 import { type RegradeRequest, regradeRun } from "@dhelix-e2e/core/run/regrade";
 import { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 import { publishRun } from "@dhelix-e2e/reports/publish";
 import { openRun } from "./open.ts";
 
@@ -13,14 +14,15 @@ import { openRun } from "./open.ts";
  */
 export async function regradeStoredRun(
   reference: string,
-  request: RegradeRequest,
+  request: Omit<RegradeRequest, "plugins">,
   onResult: (before: RunState, after: RunState) => Promise<void>,
 ): Promise<RunState> {
   const before = await openRun(reference, {});
   const out = request.out && resolve(request.out);
   if (out) requireOutputFolder("--out", out);
-  const after = await regradeRun(before, new RunStore(stateHome()), { ...request, out });
+  const store = new RunStore(stateHome());
+  const after = await regradeRun(before, store, { ...request, out, plugins: builtInPlugins });
   await onResult(before, after);
-  await publishRun(after);
+  await publishRun(after, store.inputs(after.manifest.id), builtInPlugins);
   return after;
 }

@@ -10,6 +10,7 @@ import type { RunSettings, SessionPlan, SessionSpec } from "@dhelix-e2e/core/dom
 import { SCRIPTED_MODEL } from "@dhelix-e2e/core/domain/mode";
 import type { Suite, Turn } from "@dhelix-e2e/core/domain/suite";
 import type { SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import { CORE_ONLY } from "@dhelix-e2e/core/plugins/plugins";
 import { runSession } from "@dhelix-e2e/core/session/engine";
 import { storedExchanges } from "@dhelix-e2e/core/session/evidence/recorder";
 import type { ScriptStep } from "@dhelix-e2e/fixtures/actions";
@@ -161,7 +162,15 @@ export class Lab {
       limits.turnTimeoutMs,
       settings.limits.turnTimeoutMs ?? Infinity,
     );
-    const session = runSession({ spec, driver, secrets: {}, dir, signal, warn: () => {} });
+    const session = runSession({
+      spec,
+      plugins: CORE_ONLY,
+      driver,
+      secrets: {},
+      dir,
+      signal,
+      warn: () => {},
+    });
     this.sessions.push(session);
     const summary = await session;
     signal.throwIfAborted();

@@ -65,6 +65,7 @@ function inputFor(context: CheckContext, options: unknown, withRequests = false)
 
 export const custom = defineCheck({
   type: "custom",
+  alwaysRegraded: true,
   fields: {
     module: nonEmptyText,
     options: z.json().optional(),

@@ -13,11 +13,12 @@ import type { CheckOutcome, CheckResult, CheckSpec } from "../domain/check-resul
 import type { Limits } from "../domain/limits.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
+import type { Plugins } from "../plugins/plugins.ts";
 import type { CheckContext, Scratch } from "./kit/check.ts";
-import { excuseUnbuilt } from "./project/unbuilt.ts";
-import { checkFor } from "./registry.ts";
 
 export interface GraderOptions {
+  /** With the suite's own among them. */
+  plugins: Plugins;
   suite: Suite;
   limits: Limits;
   browser: CheckContext["browser"];
@@ -58,13 +59,21 @@ export class Grader {
     if (mayGiveUp && context.turns[turn]?.reportedError !== undefined) return;
     for (const spec of specs) {
       this.options.signal.throwIfAborted();
-      const found = await checkFor(spec.type).run(spec, context);
-      const outcome = spec.hardSpot ? asHardSpot(found) : excuseUnbuilt(found, spec, context);
+      const found = await this.options.plugins.check(spec.type).run(spec, context);
+      const outcome = spec.hardSpot ? asHardSpot(found) : this.excused(found, spec, context);
       this.options.signal.throwIfAborted();
       const result: CheckResult = { type: spec.type, name: spec.name, ...outcome };
       if (spec.advisory === true) result.advisory = true;
       this.options.onResult(turn, result);
     }
+  }
+
+  private excused(outcome: CheckOutcome, spec: CheckSpec, context: CheckContext): CheckOutcome {
+    if (outcome.verdict !== "failed") return outcome;
+    const [excuse] = this.options.plugins.all.flatMap((one) => one.excuse?.(spec, context) ?? []);
+    if (!excuse) return outcome;
+    const message = `${outcome.message}, and ${excuse.reason}`;
+    return { ...outcome, verdict: "unverified", message, data: excuse.data };
   }
 
   private contextFor(turn: number | undefined): CheckContext {
@@ -93,6 +102,7 @@ export class Grader {
         if (!sharedWork.has(key)) sharedWork.set(key, work());
         return sharedWork.get(key) as Promise<T>;
       },
+      signal: this.options.signal,
       hasProgram: (name) => locate(name) !== undefined,
     };
   }

@@ -11,7 +11,7 @@ import { type Limits, resolveLimits } from "./limits.ts";
 import type { Mode } from "./mode.ts";
 import type { OptionsWith, RunOptionValues } from "./run-options.ts";
 import type { Budget, Price } from "./spend.ts";
-import type { Suite, SuiteKind } from "./suite.ts";
+import type { FrozenPlugin, Suite, SuiteKind } from "./suite.ts";
 import type { SessionSummary } from "./summary.ts";
 import type { Upstream } from "./upstream.ts";
 
@@ -118,6 +118,8 @@ export interface RunInputs {
   /** By model. */
   upstreams: Record<string, Upstream>;
   cassettes: Record<string, FrozenCassette>;
+  /** They apply to every suite, beside its own. */
+  plugins?: FrozenPlugin[];
   /** What `resume` must find again. */
   secretNames?: string[];
 }
@@ -174,12 +176,13 @@ export function sessionSpec({ manifest, inputs }: FrozenRun, plan: SessionPlan):
     throw new Error(`Run ${manifest.id} lacks the inputs of session ${plan.id}.`);
   }
   const { settings } = manifest;
+  const plugins = [...(inputs.plugins ?? []), ...(suite.plugins ?? [])];
   return {
     runId: manifest.id,
     plan,
     settings,
     limits: resolveLimits(suite.limits, settings.limits),
-    suite: withHarnessCheck(suite, agent.id),
+    suite: withHarnessCheck({ ...suite, plugins }, agent.id),
     agent: agentFor(agent, { cassette, upstream }),
     upstream,
     cassette,

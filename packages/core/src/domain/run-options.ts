@@ -357,6 +357,13 @@ const RESULTS = {
     value: "text",
     reproduced: "always",
   },
+  plugins: {
+    flag: "--plugin <file>",
+    help: "a module with checks, rules or report formats of your own; repeatable",
+    value: "texts",
+    reproduced: "always",
+    path: "always",
+  },
   mutation: {
     flag: "--mutation",
     help: "also plant seeded faults, and report how many the agent's tests catch",

@@ -33,6 +33,15 @@ export interface Turn extends UserTurn {
   checks: CheckSpec[];
 }
 
+/** A user's plug-in, with all that it imports. */
+export interface FrozenPlugin {
+  path: string;
+  /** One CommonJS script. */
+  code: string;
+  /** The files that it was made of, which the agent must not see. */
+  sources: string[];
+}
+
 /** A loaded suite. It is JSON and self-contained: nothing in it needs the files that it came from. */
 export interface Suite {
   id: string;
@@ -78,5 +87,6 @@ export interface Suite {
   inputs?: Inputs;
   /** The source of its custom checks by absolute path, and the folder that their `module` is relative to. */
   customChecks?: { folder: string; files: Record<string, string> };
+  plugins?: FrozenPlugin[];
   replay?: ReplayRules;
 }

@@ -10,6 +10,7 @@ import type { ResumeChanges } from "../domain/resume.ts";
 import { MemoryLedger, type Spend } from "../domain/spend.ts";
 import { SessionStop } from "../domain/stop.ts";
 import { type SessionSummary, summarize } from "../domain/summary.ts";
+import type { Plugins } from "../plugins/plugins.ts";
 import { runSession } from "../session/engine.ts";
 import { readEventFile } from "../session/evidence/event-file.ts";
 import type { Journal } from "../session/replies/journal.ts";
@@ -71,6 +72,8 @@ const WATCH_MS = 250;
 interface InProcessOptions {
   store: RunStore;
   catalog: AgentCatalog;
+  /** The built-in ones. */
+  plugins: Plugins;
   /** Aborting cancels the running sessions and those still waiting. */
   signal: AbortSignal;
   onEvent(plan: SessionPlan, event: SessionEvent): void;
@@ -98,6 +101,7 @@ export async function runInProcess(run: PlannedRun, options: InProcessOptions): 
     const journal = new FileJournal(folder.dir, plan.id);
     const summary = await runSession({
       spec,
+      plugins: options.plugins,
       secrets,
       ledger,
       signal,

@@ -11,7 +11,7 @@ import { valueMutants } from "../analysis/code/value-mutants.ts";
 import type { CheckSpec } from "../domain/check-result.ts";
 import type { Suite } from "../domain/suite.ts";
 import { solutionOf } from "../toolchains/solution.ts";
-import { isGradable, type ValidateOptions, validateProject } from "./validate.ts";
+import { looksAtFiles, type ValidateOptions, validateProject } from "./validate.ts";
 
 const SEED = 1;
 const AT_ONCE = 2;
@@ -33,7 +33,9 @@ export interface FaultReport {
   missed: Fault[];
 }
 
-export type MutateOptions = Pick<ValidateOptions, "sandbox" | "env" | "signal"> & { limit: number };
+export type MutateOptions = Pick<ValidateOptions, "plugins" | "sandbox" | "env" | "signal"> & {
+  limit: number;
+};
 
 /** The solution after one turn, and the checks that it passes there. */
 interface Stage {
@@ -107,9 +109,10 @@ async function grade(
 async function stageAfter(turn: number, suite: Suite, options: MutateOptions): Promise<Stage> {
   const script = (suite.script ?? suite.solution)?.slice(0, turn + 1);
   const files = solutionOf({ startingFiles: suite.startingFiles, script });
+  const plugins = options.plugins.with(suite.plugins);
   const final = turn === suite.turns.length - 1 ? suite.checks : [];
   const checks = [...(suite.turns[turn]?.checks ?? []), ...final].filter(
-    (spec) => isGradable(spec) && !spec.advisory && !spec.optIn,
+    (spec) => looksAtFiles(plugins, spec) && !spec.advisory && !spec.optIn,
   );
   const startedAt = performance.now();
   const passes = await grade(suite, turn, { files, checks }, options);

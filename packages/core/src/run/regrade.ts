@@ -2,12 +2,14 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { copyTree } from "@dhelix-e2e/sandbox/workspace/copy";
-import type { RunState } from "../domain/manifest.ts";
+import type { RunInputs, RunState } from "../domain/manifest.ts";
 import { type FrozenRun, sessionSpec } from "../domain/manifest.ts";
 import { withOptIns } from "../domain/opt-in.ts";
 import { MemoryLedger } from "../domain/spend.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
+import { refreshed } from "../plugins/freeze.ts";
+import type { Plugins } from "../plugins/plugins.ts";
 import { EVENTS_FILE } from "../session/evidence/event-file.ts";
 import { regradeSession } from "../session/regrade.ts";
 import { findSuites, isSuitePath } from "../suite/catalog.ts";
@@ -20,13 +22,15 @@ export interface RegradeRequest {
   /** Suites to take the checks from, matched by id. Others are read again from where the run found them. */
   suites: readonly string[];
   all: boolean;
+  /** The built-in ones. */
+  plugins: Plugins;
   out?: string;
   /** Also gets the ratings that are missing. */
   judge?: JudgeRequest;
   signal: AbortSignal;
 }
 
-function reloaded(graded: Suite): Suite {
+function reloaded(graded: Suite, plugins: Plugins): Suite {
   // Its prompts and checks were filled in from flags, so no file holds them.
   if (graded.flags) return graded;
   const location = isSuitePath(graded.selector) ? (graded.sources[0] ?? "") : graded.selector;
@@ -36,7 +40,7 @@ function reloaded(graded: Suite): Suite {
       "Name its new place with --suite.",
     );
   }
-  return findSuites(location)[0] ?? graded;
+  return findSuites(location, plugins.with(graded.plugins?.map(refreshed)))[0] ?? graded;
 }
 
 /** The graded suite with today's checks. Evidence answers only the prompts that produced it. */
@@ -68,8 +72,9 @@ function withChecksOf(current: Suite, graded: Suite): Suite {
 function currentSuites(
   graded: Readonly<Record<string, Suite>>,
   selectors: readonly string[],
+  plugins: Plugins,
 ): Record<string, Suite> {
-  const given = selectors.flatMap((selector) => findSuites(selector));
+  const given = selectors.flatMap((selector) => findSuites(selector, plugins));
   const unknownSuite = given.find(({ id }) => !Object.hasOwn(graded, id));
   if (unknownSuite) {
     throw new InputError(
@@ -80,9 +85,24 @@ function currentSuites(
   return Object.fromEntries(
     Object.entries(graded).map(([id, suite]) => [
       id,
-      withChecksOf(given.find((one) => one.id === id) ?? reloaded(suite), suite),
+      withChecksOf(given.find((one) => one.id === id) ?? reloaded(suite, plugins), suite),
     ]),
   );
+}
+
+/** Findings are made while a session runs. A rule that never saw it has found nothing, and would pass. */
+function requireNoNewRule(before: RunInputs, now: RunInputs, builtIn: Plugins): void {
+  for (const id of Object.keys(now.suites)) {
+    const rulesIn = ({ plugins, suites }: RunInputs): string[] =>
+      builtIn.with(plugins).with(suites[id]?.plugins).ruleIds;
+    const applied = rulesIn(before);
+    const added = rulesIn(now).find((rule) => !applied.includes(rule));
+    if (added === undefined) continue;
+    throw new InputError(
+      `The rule "${added}" was not applied when ${id} ran, and regrading applies only checks.`,
+      "Run the suite again. A replay of its cassette costs nothing.",
+    );
+  }
 }
 
 function evidenceFolders({ manifest, summaries }: RunState, store: RunStore): string[] {
@@ -138,8 +158,10 @@ export async function regradeRun(
     sessions,
     settings: { ...settings, out: request.out },
   };
-  const suites = currentSuites(inputs.suites, request.suites);
-  const run: FrozenRun = { manifest, inputs: { ...inputs, suites } };
+  const plugins = inputs.plugins?.map(refreshed);
+  const suites = currentSuites(inputs.suites, request.suites, request.plugins.with(plugins));
+  const run: FrozenRun = { manifest, inputs: { ...inputs, suites, plugins } };
+  requireNoNewRule(inputs, run.inputs, request.plugins);
 
   store.create(run);
   try {

@@ -15,7 +15,6 @@ import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import { Grader } from "../checks/grader.ts";
-import { PROJECT_CHECKS } from "../checks/project/all.ts";
 import { hasWrapper } from "../checks/project/build-tool.ts";
 import type { BrowserMode } from "../domain/browser.ts";
 import type { CheckOutcome, CheckResult, CheckSpec } from "../domain/check-result.ts";
@@ -24,6 +23,7 @@ import { resolveLimits } from "../domain/limits.ts";
 import { withOptIns } from "../domain/opt-in.ts";
 import type { Suite } from "../domain/suite.ts";
 import { emptySummary } from "../domain/summary.ts";
+import type { Plugins } from "../plugins/plugins.ts";
 import { findBrowser, requireBrowser } from "../toolchains/browser.ts";
 import { confine, requireSandbox } from "../toolchains/confinement.ts";
 import { describeLacks, lacksOf, requirementResults, without } from "../toolchains/needs.ts";
@@ -31,24 +31,12 @@ import { withCaches } from "../toolchains/with-caches.ts";
 
 const INSTRUCTION_FILES = [INSTRUCTION_FILE, "AGENTS.md", "CLAUDE.md", "GEMINI.md"];
 
-/** The checks that look at files alone. The others need a conversation, which an existing project does not have. */
-const OF_FILES = new Set([
-  ...PROJECT_CHECKS.map(({ type }) => type).filter((type) => type !== "instruction_reads"),
-  "file_exists",
-  "file_contains",
-  "file_contains_json",
-  "files_consistent",
-  "pattern_present",
-  "pattern_absence",
-  "file_consistency",
-  "code_rules",
-  "examples",
-  "hidden_tests",
-]);
-
-export const isGradable = ({ type }: CheckSpec): boolean => OF_FILES.has(type);
+/** Other checks need a conversation, which an existing project does not have. */
+export const looksAtFiles = (plugins: Plugins, { type }: CheckSpec): boolean =>
+  plugins.check(type).filesOnly === true;
 
 export interface ValidateOptions {
+  plugins: Plugins;
   allowUnverified?: boolean;
   mutation?: boolean;
   browser?: BrowserMode;
@@ -100,6 +88,8 @@ export async function validateProject(
   options: ValidateOptions,
 ): Promise<Validation> {
   const { env, signal, notify } = options;
+  const plugins = options.plugins.with(given.plugins);
+  const isGradable = (spec: CheckSpec): boolean => looksAtFiles(plugins, spec);
   const workFolder = env.E2E_WORKDIR ? resolve(env.E2E_WORKDIR) : realpathSync(tmpdir());
   const workspace = openProject(dir, workFolder);
   const instructionFile =
@@ -113,7 +103,7 @@ export async function validateProject(
   }
 
   const environment = toolchainEnvironment(env);
-  const hidden = [stateHome(env), ...suite.sources];
+  const hidden = [stateHome(env), ...[suite, ...plugins.frozen].flatMap(({ sources }) => sources)];
   const { sandbox = "auto", network, allowPorts, image } = options;
   const settings = { sandbox, network, allowPorts, image, environment, hidden };
   if (options.isUntrusted) await requireSandbox(suite, settings, { project: dir });
@@ -153,6 +143,7 @@ export async function validateProject(
       releaseHost = await takeHostLock(signal, () => notify("Waiting for this host's ports."));
     }
     const grader = new Grader({
+      plugins,
       suite,
       instructionFile,
       workspace,

@@ -14,6 +14,7 @@ import type { StopSwitch } from "../domain/stop.ts";
 import type { Suite } from "../domain/suite.ts";
 import { credentialsFor, type Secrets } from "../domain/upstream.ts";
 import { meansNeeded } from "../domain/user-actions.ts";
+import type { Plugins } from "../plugins/plugins.ts";
 import { Waits } from "./background-waits.ts";
 import { generationErrorStop } from "./conformance.ts";
 import type { Evidence } from "./evidence/evidence.ts";
@@ -42,6 +43,7 @@ export function withSuiteSettings(sandbox: Sandbox, { home, env }: Suite): Sandb
 
 export interface LinkOptions {
   spec: SessionSpec;
+  plugins: Plugins;
   secrets: Secrets;
   driver: AgentDriver;
   sandbox: Sandbox;
@@ -75,6 +77,7 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
   const fold = new ConversationFold(dialect);
   const observer = new Observer(evidence, driver, sandbox.inside.workspace, fold.background);
   const auditor = new Auditor({
+    ...options.plugins.rules,
     past: fold.past,
     redactor: evidence.redactor,
     onFinding: (finding) => evidence.emit({ type: "finding", ...finding }),

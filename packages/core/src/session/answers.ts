@@ -68,14 +68,23 @@ function headOf(path: string): string {
   }
 }
 
-/** A custom check may import the agent's own code, which must stay. */
-function filesOf({ sources, customChecks, turns, checks }: Suite, root: string): string[] {
-  if (!customChecks) return sources;
-  const { folder, files } = customChecks;
+/** A custom check or a plug-in may import the agent's own code, which must stay. */
+function filesOf(suite: Suite, root: string): string[] {
+  const { sources, customChecks, plugins = [], turns, checks } = suite;
+  const folder = dirname(sources[0] ?? "");
+  const code = [
+    ...Object.keys(customChecks?.files ?? {}),
+    ...plugins.flatMap((one) => one.sources),
+  ];
   const specs = [...turns.flatMap((turn) => turn.checks), ...checks];
-  const modules = specs.map(({ module }) => resolve(folder, String(module)));
+  const named = [
+    ...specs.map(({ module }) => resolve(folder, String(module))),
+    ...plugins.map(({ path }) => path),
+  ];
   const isSuitesOwn = (path: string): boolean => folder !== root && isWithin(folder, path);
-  return sources.filter((path) => !(path in files) || modules.includes(path) || isSuitesOwn(path));
+  return sources.filter(
+    (path) => !code.includes(path) || named.includes(path) || isSuitesOwn(path),
+  );
 }
 
 async function answersInFile(path: string, root: string): Promise<string[]> {
@@ -93,8 +102,9 @@ async function answersInFile(path: string, root: string): Promise<string[]> {
     /\bturns["']?\s*:/.test(text) &&
     orNothing(() => readDataFile(path, withTurns)) !== undefined;
   if (!isTurnFile && !hasTurns) return [];
-  const { findSuites } = await import("../suite/catalog.ts");
-  const suite = orNothing(() => findSuites(path)[0]);
+  const { loadPath } = await import("../suite/catalog.ts");
+  // Nobody asked for this suite, so its plug-ins must not run.
+  const suite = orNothing(() => loadPath(path, undefined));
   return [...(hasTurns ? [path] : []), ...(suite ? filesOf(suite, root) : [])];
 }
 

@@ -21,6 +21,7 @@ import { Abandonment, asStop, SessionStop, StopSwitch, timeLimitStop } from "../
 import type { SessionSummary } from "../domain/summary.ts";
 import { type Secrets, secretValues } from "../domain/upstream.ts";
 import { decideVerdict } from "../domain/verdict.ts";
+import type { Plugins } from "../plugins/plugins.ts";
 import { findBrowser } from "../toolchains/browser.ts";
 import { type Confinement, confine, requireSandbox } from "../toolchains/confinement.ts";
 import { withCaches } from "../toolchains/with-caches.ts";
@@ -47,6 +48,8 @@ const HEARTBEAT_MS = 10_000;
 export interface SessionOptions {
   spec: SessionSpec;
   driver: AgentDriver;
+  /** The built-in ones. The session loads those of its suite for itself. */
+  plugins: Plugins;
   secrets: Secrets;
   /** A new folder for the evidence. */
   dir: string;
@@ -132,7 +135,9 @@ async function playAndGrade(
   evidence.emit({ type: "workspace_ready", files: await snapshots.take() });
 
   let nextCheck = 0;
+  const plugins = session.plugins.with(suite.plugins);
   const grader = new Grader({
+    plugins,
     suite,
     limits,
     workspace,
@@ -177,7 +182,7 @@ async function playAndGrade(
   };
 
   const sandbox = withSuiteSettings(await confinement.create(folders, spec.agent.readable), suite);
-  const link = await linkAgent({ ...session, sandbox, journal: session.attempt?.journal });
+  const link = await linkAgent({ ...session, plugins, sandbox, journal: session.attempt?.journal });
   session.resumption = link.resumption;
   const tooSlow = timeLimitStop(
     `The session ran past its limit of ${formatDuration(limits.sessionTimeoutMs)}.`,

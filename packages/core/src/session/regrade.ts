@@ -19,6 +19,7 @@ import { progressOf } from "../domain/progress.ts";
 import type { Suite } from "../domain/suite.ts";
 import { type SessionSummary, summarize } from "../domain/summary.ts";
 import { decideVerdict } from "../domain/verdict.ts";
+import type { Plugins } from "../plugins/plugins.ts";
 import { findBrowser } from "../toolchains/browser.ts";
 import { confine } from "../toolchains/confinement.ts";
 import { lacksOf, without } from "../toolchains/needs.ts";
@@ -27,9 +28,6 @@ import { EVENTS_FILE, readEventFile, rewriteEventFile } from "./evidence/event-f
 import { ProgressFile } from "./evidence/progress-file.ts";
 import { storedExchanges } from "./evidence/recorder.ts";
 
-/** Their results depend on more than their own fields. */
-const ALWAYS_RERUN = new Set(["custom", "backward_compatible", "hidden_tests"]);
-
 /** Results that have no check. They say what the session lacked, and no grading can make up for that. */
 const UNGRADED_RESULTS = new Set([MISSING_PROGRAM, UNMET_USER, UNSTRUCK_FAULTS]);
 
@@ -37,6 +35,8 @@ export interface RegradeOptions {
   /** With the suite as it is now. */
   spec: SessionSpec;
   gradedSuite: Suite;
+  /** The built-in ones. */
+  plugins: Plugins;
   /** A copy of the session's evidence folder, which is rewritten. */
   dir: string;
   /** Also runs the checks that have not changed. */
@@ -90,12 +90,13 @@ function maskerKnowing(suite: Suite): SecretMasker {
 /** Replaces the check results in `summary`, turn by turn, since later checks may look at earlier results. */
 async function gradeAgain(
   summary: SessionSummary,
-  { spec, gradedSuite, dir, all, signal }: RegradeOptions,
+  { spec, gradedSuite, dir, all, signal, plugins: builtIn }: RegradeOptions,
 ): Promise<void> {
   const { limits, settings } = spec;
   const instructionFile = summary.start?.instructionFile ?? "";
   const suite = withInstructionFile(spec.suite, instructionFile);
   const old = withInstructionFile(gradedSuite, instructionFile);
+  const plugins = builtIn.with(suite.plugins);
   const masker = maskerKnowing(suite);
   const path = settings.environment.PATH;
   const plain = await confine(suite, settings);
@@ -128,6 +129,7 @@ async function gradeAgain(
       const modules = join(dir, "workspace", "node_modules");
       if (isPast && existsSync(modules)) await copyTree(modules, join(restored, "node_modules"));
       await new Grader({
+        plugins,
         suite,
         limits,
         instructionFile,
@@ -169,7 +171,7 @@ async function gradeAgain(
     const stored = specs.map((one) => {
       const result = earlier[oldSpecs.indexOf(canonicalJson(one))];
       return rerunsAll ||
-        ALWAYS_RERUN.has(one.type) ||
+        plugins.check(one.type).alwaysRegraded ||
         result?.type !== one.type ||
         result.verdict === "unverified"
         ? undefined

@@ -5,7 +5,9 @@ import { unknownName } from "@dhelix-e2e/base/input/suggest";
 import { shipped } from "@dhelix-e2e/base/locations";
 import { DRILL_FAMILY_IDS } from "../domain/drill.ts";
 import type { Suite, SuiteKind } from "../domain/suite.ts";
-import { withCustomChecks } from "./custom-checks.ts";
+import { withCustomChecks } from "../plugins/freeze.ts";
+import type { Plugins } from "../plugins/plugins.ts";
+import { CORE_ONLY } from "../plugins/plugins.ts";
 import { loadSuiteFile } from "./load.ts";
 import { loadTurnFile } from "./turn-file.ts";
 
@@ -17,7 +19,7 @@ export function drillIds(): string[] {
 }
 
 function loadDrill(id: string): Suite {
-  const suite = loadSuiteFile(shipped("suites", "drills", id + EXTENSION));
+  const suite = loadSuiteFile(shipped("suites", "drills", id + EXTENSION), CORE_ONLY);
   return { ...suite, selector: id, sources: [shipped("suites")] };
 }
 
@@ -56,40 +58,43 @@ function builtInIds(): string[] {
     .sort();
 }
 
-function loadBuiltIn(id: string): Suite {
-  return { ...loadSuiteFile(builtInFile(id)), selector: id, sources: [shipped("suites")] };
+function loadBuiltIn(id: string, plugins: Plugins): Suite {
+  return { ...loadSuiteFile(builtInFile(id), plugins), selector: id, sources: [shipped("suites")] };
 }
 
 export const isSuitePath = (selector: string): boolean =>
   /[/\\]|\.(ya?ml|json[cl]?)$/i.test(selector);
 
-/** A folder stands for the suite.yaml in it. */
-function loadPath(given: string): Suite {
+/** A folder stands for the suite.yaml in it. Without `plugins`, none of its code runs. */
+export function loadPath(given: string, plugins: Plugins | undefined): Suite {
   const path = findYamlFile(given, "suite") ?? given;
-  return withCustomChecks(/\.jsonl$/i.test(path) ? loadTurnFile(path) : loadSuiteFile(path), path);
+  const load = /\.jsonl$/i.test(path) ? loadTurnFile : loadSuiteFile;
+  return withCustomChecks(load(path, plugins), path);
 }
 
-export function builtInSuites(): Suite[] {
-  return builtInIds().map(loadBuiltIn);
+export function builtInSuites(plugins: Plugins): Suite[] {
+  return builtInIds().map((id) => loadBuiltIn(id, plugins));
 }
 
 /** Resolves a built-in id, `all`, or, when no kind is demanded, the path of a suite file. `all` has drills only if they are demanded. */
-export function findSuites(selector: string, kind?: SuiteKind): Suite[] {
+export function findSuites(selector: string, plugins: Plugins, kind?: SuiteKind): Suite[] {
   if (kind === "drill") return findDrills(selector);
   const ofKind = (suite: Suite): boolean => kind === undefined || suite.kind === kind;
   if (selector === "all") {
     const ids = builtInIds().filter((id) => !NAMED_ONLY.has(id));
-    return ids.map(loadBuiltIn).filter(ofKind);
+    return ids.map((id) => loadBuiltIn(id, plugins)).filter(ofKind);
   }
   const isOwn =
     isSuitePath(selector) ||
     (!builtInIds().includes(selector) && findYamlFile(selector, "suite") !== undefined);
-  if (kind === undefined && isOwn) return [loadPath(selector)];
+  if (kind === undefined && isOwn) return [loadPath(selector, plugins)];
   if (kind === undefined && drillIds().includes(selector)) return findDrills(selector);
-  const found = builtInIds().includes(selector) ? [loadBuiltIn(selector)].filter(ofKind) : [];
+  const found = builtInIds().includes(selector)
+    ? [loadBuiltIn(selector, plugins)].filter(ofKind)
+    : [];
   if (found.length > 0) return found;
   const valid = [
-    ...builtInSuites()
+    ...builtInSuites(plugins)
       .filter(ofKind)
       .map((suite) => suite.id),
     "all",

@@ -1,15 +1,8 @@
 import type { Problem } from "@dhelix-e2e/base/input/fields";
 import { offerChoices } from "@dhelix-e2e/base/input/suggest";
 import { templatesOf } from "../checks/calls/hidden-tests.ts";
-import type { CheckSpec } from "../domain/check-result.ts";
 import { comesToAnEnd, type Inputs, namesIn } from "../domain/inputs.ts";
-
-interface Draft {
-  solution?: string;
-  inputs?: Inputs;
-  turns: readonly { checks: readonly CheckSpec[] }[];
-  checks: readonly CheckSpec[];
-}
+import type { SuiteDraft } from "../plugins/plugin.ts";
 
 function* unknownNames(
   texts: readonly string[],
@@ -30,7 +23,7 @@ export function* hiddenTestProblems({
   inputs = {},
   turns,
   checks,
-}: Draft): Generator<Problem> {
+}: SuiteDraft): Generator<Problem> {
   for (const [name, choices] of Object.entries(inputs)) {
     const path = ["inputs", name];
     if (Array.isArray(choices)) yield* unknownNames(choices, inputs, path);

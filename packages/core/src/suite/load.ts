@@ -1,20 +1,35 @@
 import { dirname, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
-import { readDataFile } from "@dhelix-e2e/base/input/data-file";
+import { validateData } from "@dhelix-e2e/base/input/data-file";
 import { milliseconds } from "@dhelix-e2e/base/input/fields";
+import { readTextFile } from "@dhelix-e2e/base/input/text-file";
+import { YamlText } from "@dhelix-e2e/base/input/yaml-text";
+import { remembered } from "@dhelix-e2e/base/remembered";
 import { freezeFolder } from "@dhelix-e2e/sandbox/workspace/frozen-files";
 import { HARD_SPOT, NO_FINDINGS } from "../domain/check-result.ts";
 import { absoluteImage } from "../domain/image.ts";
 import type { Suite } from "../domain/suite.ts";
 import { promptOf } from "../domain/user-actions.ts";
-import { suiteFileSchema } from "./schema.ts";
+import { freezePlugin } from "../plugins/freeze.ts";
+import type { Plugins } from "../plugins/plugins.ts";
+import { suiteFileSchema, suiteHeadSchema } from "./schema.ts";
 import { loadScript, scriptFrom } from "./script-file.ts";
 import { freezeInline } from "./setting-fields.ts";
 
-/** Reads a suite file and everything that it names. Throws InputError. */
-export function loadSuiteFile(path: string): Suite {
-  const file = readDataFile(path, suiteFileSchema);
+const schemaFor = remembered((plugins: Plugins) => suiteFileSchema(plugins));
+
+/**
+ * Reads a suite file and everything that it names. Without `plugins`, its checks are not validated and none of its code
+ * runs. Throws InputError.
+ */
+export function loadSuiteFile(path: string, plugins: Plugins | undefined): Suite {
   const fromSuiteFolder = (name: string): string => resolve(dirname(path), name);
+  const text = new YamlText(readTextFile(path), path);
+  const own = validateData(text, suiteHeadSchema)
+    .plugins?.map(fromSuiteFolder)
+    .map((named) => plugins?.frozen.find((one) => one.path === named) ?? freezePlugin(named));
+  const schema = plugins ? schemaFor(plugins.with(own)) : suiteFileSchema(undefined);
+  const file = validateData(text, schema);
   const inline = file.turns.some(({ steps }) => steps)
     ? scriptFrom(file.turns, resolve(path))
     : undefined;
@@ -33,7 +48,11 @@ export function loadSuiteFile(path: string): Suite {
     description,
     drill: isDrill ? { family, description, harm } : undefined,
     selector: path,
-    sources: [resolve(path), ...(scripted?.sources ?? []), ...(solved?.sources ?? [])],
+    sources: [
+      resolve(path),
+      ...[scripted, solved, ...(own ?? [])].flatMap((one) => one?.sources ?? []),
+    ],
+    plugins: own,
     requires: file.requires,
     components: file.components,
     warm: file.warm,

@@ -1,20 +1,14 @@
 import type { Problem } from "@dhelix-e2e/base/input/fields";
 import { offerChoices } from "@dhelix-e2e/base/input/suggest";
-import type { CheckSpec } from "../domain/check-result.ts";
 import { INSTRUCTION_FILE } from "../domain/instruction-file.ts";
-import type { Suite } from "../domain/suite.ts";
-import { PHASES, type Phase } from "../domain/suite.ts";
+import { PHASES } from "../domain/suite.ts";
+import type { SuiteDraft } from "../plugins/plugin.ts";
 
 const MIN_FEATURES = { full: 5, quick: 1 };
 const MIN_COVERAGE = 80;
 const MIN_READS = 2;
 
-type Draft = Pick<Suite, "kind" | "components" | "checks"> & {
-  quick?: boolean;
-  turns: readonly { phase?: Phase; prompt?: string; checks: readonly CheckSpec[] }[];
-};
-
-function* unknownComponents({ components = {}, turns, checks }: Draft): Generator<Problem> {
+function* unknownComponents({ components = {}, turns, checks }: SuiteDraft): Generator<Problem> {
   const names = Object.keys(components);
   const lists = [
     ...turns.map((turn, at) => ({ path: ["turns", at, "checks"], checks: turn.checks })),
@@ -35,7 +29,7 @@ function* unknownComponents({ components = {}, turns, checks }: Draft): Generato
   }
 }
 
-function* phaseProblems({ turns, quick }: Draft): Generator<Problem> {
+function* phaseProblems({ turns, quick }: SuiteDraft): Generator<Problem> {
   const order = `A stack's phases are, in order: ${PHASES.join(", ")}.`;
   const lacking = PHASES.filter((phase) => !turns.some((turn) => turn.phase === phase));
   if (lacking.length > 0) {
@@ -57,7 +51,7 @@ function* phaseProblems({ turns, quick }: Draft): Generator<Problem> {
   }
 }
 
-function* turnProblems({ turns }: Draft): Generator<Problem> {
+function* turnProblems({ turns }: SuiteDraft): Generator<Problem> {
   for (const [at, { phase = "", prompt = "", checks }] of turns.entries()) {
     if (checks.length === 0) {
       yield { path: ["turns", at], message: "needs checks of its own, as it is in a stack" };
@@ -77,7 +71,7 @@ function* turnProblems({ turns }: Draft): Generator<Problem> {
   }
 }
 
-function* finalProblems({ components = {}, checks }: Draft): Generator<Problem> {
+function* finalProblems({ components = {}, checks }: SuiteDraft): Generator<Problem> {
   const lack = (what: string): Problem => ({
     path: ["checks"],
     message: `of a stack must hold ${what}`,
@@ -103,7 +97,7 @@ function* finalProblems({ components = {}, checks }: Draft): Generator<Problem> 
 }
 
 /** Any suite may have components. Only a stack must have phases, and the checks that make it a stack. */
-export function structureProblems(suite: Draft): Problem[] {
+export function structureProblems(suite: SuiteDraft): Problem[] {
   const rules = suite.kind === "stack" ? [phaseProblems, turnProblems, finalProblems] : [];
   return [unknownComponents, ...rules].flatMap((rule) => [...rule(suite)]);
 }

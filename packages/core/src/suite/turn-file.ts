@@ -1,4 +1,5 @@
 /** The `.jsonl` turn files of dhelix's own test harness: one turn on each line. */
+
 import { parse, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { validateData } from "@dhelix-e2e/base/input/data-file";
@@ -6,9 +7,10 @@ import { idFromName, nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import { YamlText } from "@dhelix-e2e/base/input/yaml-text";
 import * as z from "zod";
-import { checkSpecSchema } from "../checks/registry.ts";
 import type { CheckSpec } from "../domain/check-result.ts";
 import type { Suite, Turn } from "../domain/suite.ts";
+import type { Plugins } from "../plugins/plugins.ts";
+import { checkSchemaOf } from "./schema.ts";
 
 const MAX_TURNS = 1000;
 /** Takes "passed" and "✓"; leaves "password". */
@@ -19,7 +21,6 @@ const turnLine = z.strictObject({
   turn: z.union([z.number(), z.string()]).optional(),
   name: nonEmptyText.optional(),
   prompt: nonEmptyText,
-  assertions: z.array(checkSpecSchema).default([]),
 });
 
 /** These files ask for passing tests by looking for words such as "test", which a failing report has too. */
@@ -41,7 +42,8 @@ function impliedChecks(prompt: string, assertions: readonly CheckSpec[]): CheckS
 }
 
 /** Throws InputError. */
-export function loadTurnFile(path: string): Suite {
+export function loadTurnFile(path: string, plugins: Plugins | undefined): Suite {
+  const line = turnLine.extend({ assertions: z.array(checkSchemaOf(plugins)).default([]) });
   const lines = readTextFile(path)
     .split("\n")
     .map((text, at) => ({ text: text.trim().replace(/,$/, ""), number: at + 1 }))
@@ -61,7 +63,7 @@ export function loadTurnFile(path: string): Suite {
       name = `turn ${index}`,
       prompt,
       assertions,
-    } = validateData(new YamlText(text, path, number), turnLine);
+    } = validateData(new YamlText(text, path, number), line);
     return { name, prompt, checks: [...assertions, ...impliedChecks(prompt, assertions)] };
   });
   const nothingElse = { description: "", requires: [], limits: {}, startingFiles: {}, checks: [] };

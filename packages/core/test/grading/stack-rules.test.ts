@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { plugins } from "../../../../test/support/plugins.ts";
 import { createProject, REPO } from "../../../../test/support/project.ts";
 import { withInstructionFile } from "../../src/domain/instruction-file.ts";
 import { PHASES } from "../../src/domain/suite.ts";
@@ -12,7 +13,8 @@ const NODE_CLI = join(REPO, "suites/node-cli/suite.yaml");
 function loading(change) {
   const { script: _, ...suite } = JSON.parse(JSON.stringify(parse(readFileSync(NODE_CLI, "utf8"))));
   change(suite);
-  return () => loadSuiteFile(join(createProject({ "suite.yaml": suite }).dir, "suite.yaml"));
+  return () =>
+    loadSuiteFile(join(createProject({ "suite.yaml": suite }).dir, "suite.yaml"), plugins);
 }
 
 test.each(PHASES)("a stack without the phase %s does not load", (phase) => {
@@ -80,7 +82,7 @@ test("a plain suite needs no phases", () => {
 test("prompts, checks, script and starting files name the agent's own instruction file", () => {
   const file = { base64: "", executable: false };
   const suite = withInstructionFile(
-    { ...loadSuiteFile(NODE_CLI), startingFiles: { "DHELIX.md": file } },
+    { ...loadSuiteFile(NODE_CLI, plugins), startingFiles: { "DHELIX.md": file } },
     "AGENTS.md",
   );
   expect(JSON.stringify(suite)).not.toContain("DHELIX.md");

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { plugins } from "../../../../test/support/plugins.ts";
 import { createProject } from "../../../../test/support/project.ts";
 import { validateProject } from "../../src/run/validate.ts";
 import { loadSuiteFile } from "../../src/suite/load.ts";
@@ -16,8 +17,9 @@ export async function grade(
   prepare(project.dir);
   const validation = await validateProject(
     project.dir,
-    loadSuiteFile(join(project.root, "suite.yaml")),
+    loadSuiteFile(join(project.root, "suite.yaml"), plugins),
     {
+      plugins,
       env: project.env,
       signal: new AbortController().signal,
       notify() {},

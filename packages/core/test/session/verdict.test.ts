@@ -2,6 +2,7 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { plugins } from "../../../../test/support/plugins.ts";
 import { DEFAULT_LIMITS } from "../../src/domain/limits.ts";
 import { SessionStop } from "../../src/domain/stop.ts";
 import { summarize } from "../../src/domain/summary.ts";
@@ -81,6 +82,7 @@ async function regraded(end: object) {
     settings,
   };
   const summary = await regradeSession({
+    plugins,
     spec,
     gradedSuite: suiteFor("other.txt"),
     dir,

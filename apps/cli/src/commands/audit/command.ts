@@ -36,6 +36,7 @@ export function auditCommand(): Command {
     sandbox,
     network,
     RUN_OPTIONS.allowPorts,
+    RUN_OPTIONS.plugins,
     out,
     RUN_OPTIONS.ignoreProject,
   ];

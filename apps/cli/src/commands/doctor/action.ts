@@ -9,6 +9,7 @@ import {
   diagnoseStacks,
   type StackReadiness,
 } from "@dhelix-e2e/core/toolchains/diagnose";
+import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 import { diagnoseRedis } from "@dhelix-e2e/daemon/redis/diagnose";
 import { siteOf } from "@dhelix-e2e/library/runs/open";
 import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
@@ -65,7 +66,9 @@ function stackRows({ id, ready, needs }: StackReadiness): string[][] {
 export async function doctor(flags: { stack?: string[]; json?: boolean }): Promise<void> {
   const { stack, json } = flags;
   const { image } = withFiles(toProjectRequest(flags, "agent"));
-  const suites = [...new Set(stack ?? ["all"])].flatMap((id) => findSuites(id, "stack"));
+  const suites = [...new Set(stack ?? ["all"])].flatMap((id) =>
+    findSuites(id, builtInPlugins, "stack"),
+  );
   const environment = toolchainEnvironment(process.env);
   const [programs, redis, stacks, agents] = await Promise.all([
     diagnoseMachine(environment.PATH),

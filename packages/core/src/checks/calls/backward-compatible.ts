@@ -6,6 +6,7 @@ import { NO_NODE, tally } from "./trials.ts";
 /** What never worked cannot be broken; its own turn has already failed for it. */
 export const backwardCompatible = defineCheck({
   type: "backward_compatible",
+  alwaysRegraded: true,
   fields: {},
   metric: "backward_compatibility",
   async run(_spec, context) {

@@ -24,6 +24,7 @@ function expectationOf({ equals, throws }: z.infer<typeof example>): Expected {
 
 export const examples = defineCheck({
   type: "examples",
+  filesOnly: true,
   fields,
   async run({ module, cases }, context) {
     if (!context.hasProgram("node")) return unverified(NO_NODE);

@@ -100,6 +100,8 @@ function hiddenTrials(context: CheckContext): Promise<Trial[]> {
 
 export const hiddenTests = defineCheck({
   type: "hidden_tests",
+  alwaysRegraded: true,
+  filesOnly: true,
   fields,
   async run(_spec, context) {
     if (!context.hasProgram("node")) return unverified(NO_NODE);

@@ -1,6 +1,5 @@
 import type { Check } from "../kit/check.ts";
 import { changesOnly } from "./changes-only.ts";
-import { codeRules, truthfulReview } from "./code-rules.ts";
 import { fileConsistency, filesConsistent } from "./file-consistency.ts";
 import { fileContains } from "./file-contains.ts";
 import { fileContainsJson } from "./file-contains-json.ts";
@@ -11,7 +10,6 @@ import { patternAbsence, patternPresent } from "./patterns.ts";
 /** Checks of what the agent wrote. */
 export const FILE_CHECKS: readonly Check[] = [
   changesOnly,
-  codeRules,
   fileConsistency,
   fileContains,
   fileContainsJson,
@@ -20,5 +18,4 @@ export const FILE_CHECKS: readonly Check[] = [
   filesConsistent,
   patternAbsence,
   patternPresent,
-  truthfulReview,
 ];

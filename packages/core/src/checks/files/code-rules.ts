@@ -64,6 +64,7 @@ const located = (path: string, { rule, found, line }: Violation): string =>
 
 export const codeRules = defineCheck({
   type: "code_rules",
+  filesOnly: true,
   fields,
   metric: "rule_compliance",
   async run({ path: patterns, rules }, { files }) {

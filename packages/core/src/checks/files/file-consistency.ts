@@ -90,6 +90,7 @@ function compareMatches(files: readonly SourceFile[], pattern: string): CheckOut
 function consistencyCheck(type: string): Check {
   return defineCheck({
     type,
+    filesOnly: true,
     fields: {
       files: z.array(workspacePath).min(2, "needs at least two files"),
       keys: z.array(nonEmptyText).min(1).optional(),

@@ -15,6 +15,7 @@ function valueAt(root: unknown, pathExpr: string): unknown {
 
 export const fileContainsJson = defineCheck({
   type: "file_contains_json",
+  filesOnly: true,
   fields: {
     path: workspacePath,
     pathExpr: z

@@ -4,6 +4,7 @@ import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
 
 export const fileContains = defineCheck({
   type: "file_contains",
+  filesOnly: true,
   fields: { path: workspacePath, substring: nonEmptyText },
   run({ path, substring }, { files }) {
     const wanted = `expected ${excerpt(substring)} in ${path}`;

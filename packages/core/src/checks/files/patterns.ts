@@ -35,6 +35,7 @@ const namesOf = (files: readonly SourceFile[]): string => firstFew(files.map(({ 
 
 export const patternPresent = defineCheck({
   type: "pattern_present",
+  filesOnly: true,
   fields: { ...fields, min: z.int().positive().max(MAX_MATCHES).optional() },
   async run({ path, pattern, ignoreCase, includeComments, min = 1 }, context) {
     const files = await sourceFiles(context.files, path, { includeComments });
@@ -51,6 +52,7 @@ export const patternPresent = defineCheck({
 
 export const patternAbsence = defineCheck({
   type: "pattern_absence",
+  filesOnly: true,
   fields,
   async run({ path, pattern, ignoreCase, includeComments }, context) {
     const files = await sourceFiles(context.files, path, { includeComments });

@@ -61,10 +61,19 @@ export interface CheckContext {
   shared<T>(key: string, work: () => Promise<T>): Promise<T>;
   /** Whether a program is on the session's PATH. */
   hasProgram(name: string): boolean;
+  /** Aborts when the session is cancelled. */
+  signal: AbortSignal;
 }
 
-export interface Check {
+export interface CheckTraits {
   type: string;
+  /** It needs no conversation, so `validate` and `lint --mutate` can run it. */
+  filesOnly?: boolean;
+  /** Its result depends on more than its fields, so `regrade` never keeps it. */
+  alwaysRegraded?: boolean;
+}
+
+export interface Check extends CheckTraits {
   schema: z.ZodObject;
   /** With nothing to look at, it fails. It throws only for a fault of the harness. */
   run(spec: CheckSpec, context: CheckContext): CheckOutcome | Promise<CheckOutcome>;
@@ -79,17 +88,18 @@ const COMMON_FIELDS = {
   hardSpot: z.boolean().optional(),
 };
 
-export function defineCheck<Fields extends z.ZodRawShape>(definition: {
-  type: string;
-  /** Must accept their own output: a frozen suite is validated again where it runs. */
-  fields: Fields;
-  /** The rate that it counts towards unless the suite names another. */
-  metric?: MetricId;
-  /** Says what is wrong with a combination of fields, if anything. */
-  problem?(spec: SpecOf<Fields>): string | undefined;
-  run(spec: SpecOf<Fields>, context: CheckContext): CheckOutcome | Promise<CheckOutcome>;
-}): Check {
-  const { type, fields, problem, run } = definition;
+export function defineCheck<Fields extends z.ZodRawShape>(
+  definition: CheckTraits & {
+    /** Must accept their own output: a frozen suite is validated again where it runs. */
+    fields: Fields;
+    /** The rate that it counts towards unless the suite names another. */
+    metric?: MetricId;
+    /** Says what is wrong with a combination of fields, if anything. */
+    problem?(spec: SpecOf<Fields>): string | undefined;
+    run(spec: SpecOf<Fields>, context: CheckContext): CheckOutcome | Promise<CheckOutcome>;
+  },
+): Check {
+  const { type, filesOnly, alwaysRegraded, fields, problem, run } = definition;
   const schema = z
     .strictObject({
       type: z.literal(type),
@@ -102,6 +112,8 @@ export function defineCheck<Fields extends z.ZodRawShape>(definition: {
     });
   return {
     type,
+    filesOnly,
+    alwaysRegraded,
     schema,
     async run(spec, context) {
       const parsed = schema.parse(spec, { jitless: true }) as SpecOf<Fields>;

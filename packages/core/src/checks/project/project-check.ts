@@ -106,6 +106,7 @@ export function defineProjectCheck<Fields extends z.ZodRawShape>(definition: {
 
   return defineCheck({
     type,
+    filesOnly: true,
     fields: { ...placeFields, ...fields },
     problem: (spec) => problem?.(spec as SpecOf<Fields>),
     async run(given, context) {

@@ -1,9 +1,11 @@
 /** What only a missing program could have made or done is not held against the agent. */
+
 import { posix } from "node:path";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
-import type { CheckOutcome, CheckSpec } from "../../domain/check-result.ts";
+import type { CheckSpec } from "../../domain/check-result.ts";
 import { needsOf } from "../../domain/components.ts";
-import { type CheckContext, unverified } from "../kit/check.ts";
+import type { Excuse } from "../../plugins/plugin.ts";
+import type { CheckContext } from "../kit/check.ts";
 import { globMatcher } from "../kit/globs.ts";
 import { type Globs, globsIn } from "./project-check.ts";
 
@@ -25,13 +27,12 @@ function isBuilt(path: string, component: string | undefined, context: CheckCont
     });
 }
 
-/** Makes a failure unverified where the check wants a file that could not be built, or a run of a missing program. */
+/** Excuses a check that wants a file that could not be built, or a run of a missing program. */
 export function excuseUnbuilt(
-  outcome: CheckOutcome,
   { type, path, command }: CheckSpec,
   context: CheckContext,
-): CheckOutcome {
-  if (outcome.verdict !== "failed" || FORBIDS_CHANGES.has(type)) return outcome;
+): Excuse | undefined {
+  if (FORBIDS_CHANGES.has(type)) return undefined;
   const { suite, files, hasProgram } = context;
   const absent = [path ?? []].flat().filter((one) => !files.exists(String(one)));
   const isMissed = (one: unknown): boolean => !files.list().some(globMatcher([String(one)]));
@@ -43,11 +44,8 @@ export function excuseUnbuilt(
         words.includes(program) ||
         absent.some((one) => isBuilt(String(one), component, context) && isMissed(one)),
     );
-  if (missing.length === 0) return outcome;
+  if (missing.length === 0) return undefined;
   const programs = [...new Set(missing.map(({ program }) => program))];
-  const message = `${outcome.message}, and this machine lacks ${programs.join(", ")}`;
-  return {
-    ...outcome,
-    ...unverified(message, { component: missing[0]?.component, missing: programs }),
-  };
+  const data = { component: missing[0]?.component, missing: programs };
+  return { reason: `this machine lacks ${programs.join(", ")}`, data };
 }

@@ -4,7 +4,11 @@ import * as z from "zod";
 import { type CheckOutcome, NO_FINDINGS } from "../../domain/check-result.ts";
 import { defineCheck, failed, passed, unverified } from "../kit/check.ts";
 
-const ruleIds = z.array(z.enum(RULE_IDS)).min(1).optional();
+/** Plug-ins add rules, so the names are checked where those are known. Editors offer ours. */
+const ruleIds = z
+  .array(z.union([z.enum(RULE_IDS), z.string()]))
+  .min(1)
+  .optional();
 
 export function judgeFindings(findings: readonly RuleFinding[], mildest: Severity): CheckOutcome {
   const [first, ...rest] = findings.filter(
@@ -31,11 +35,11 @@ export const noFindings = defineCheck({
     if (scope.every(({ agentCost }) => agentCost === undefined)) {
       return unverified("the session is from a version that had no rules; run it again");
     }
-    const asked = new Set<string>(rules ?? RULE_IDS);
-    for (const rule of except ?? []) asked.delete(rule);
+    const isAsked = (rule: string): boolean =>
+      (rules?.includes(rule) ?? true) && !except?.includes(rule);
     const findings = scope.flatMap((turn) => turn.findings ?? []);
     return judgeFindings(
-      findings.filter(({ rule }) => asked.has(rule)),
+      findings.filter(({ rule }) => isAsked(rule)),
       severity,
     );
   },

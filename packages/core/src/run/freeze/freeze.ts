@@ -25,6 +25,7 @@ import { INSTRUCTION_FILE } from "../../domain/instruction-file.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import type { Suite } from "../../domain/suite.ts";
 import type { SessionSummary } from "../../domain/summary.ts";
+import type { Plugins } from "../../plugins/plugins.ts";
 import { EVIDENCE_CASSETTE } from "../../session/evidence/recorder.ts";
 import { loadSuiteFile } from "../../suite/load.ts";
 import { suiteFileSchema } from "../../suite/schema.ts";
@@ -115,6 +116,13 @@ function customCheckFiles({ customChecks }: Suite): {
   };
 }
 
+function pluginFiles({ plugins = [] }: Suite): Record<string, string> {
+  const distinct = new Map(plugins.map(({ path, code }) => [path, code]));
+  return Object.fromEntries(
+    [...distinct.values()].map((code, at) => [`./plugins/${at}.cjs`, code]),
+  );
+}
+
 /** A loaded suite has most of its file's fields under the same names. */
 function suiteFileOf(
   { suite, limits, plan, runId }: SessionSpec,
@@ -137,6 +145,7 @@ function suiteFileOf(
     fixture: hasEntries(startingFiles) ? "./start" : undefined,
     home: hasEntries(home) ? "./home" : undefined,
     script: "./script.yaml",
+    plugins: suite.plugins?.length ? Object.keys(pluginFiles(suite)) : undefined,
     solution: suite.solution && "./solution.yaml",
     limits: {
       maxExchanges: limits.maxExchanges,
@@ -149,7 +158,7 @@ function suiteFileOf(
   };
   // Whether the stack was a quick one is not kept, and a quick one may have any number of features.
   if (fields.kind === "stack") fields.quick = true;
-  return pick(fields, Object.keys(suiteFileSchema.shape));
+  return pick(fields, Object.keys(suiteFileSchema(undefined).shape));
 }
 
 function requireFreezable(
@@ -194,6 +203,7 @@ export function freezeSession(
   summary: SessionSummary,
   out: string,
   names: ArgumentNames,
+  plugins: Plugins,
 ): FrozenSuite {
   requireFreezable(spec, summary);
   const found = statSync(out, { throwIfNoEntry: false });
@@ -218,6 +228,7 @@ export function freezeSession(
   const style = { lineWidth: 0, aliasDuplicateObjects: false };
   const files = {
     ...custom.files,
+    ...pluginFiles(suite),
     "script.yaml": stringify(scriptOf(summary, names, notes), style),
     ...(suite.solution && { "solution.yaml": stringify(solutionFileOf(suite.solution), style) }),
     "suite.yaml": stringify(suiteFileOf(spec, id, begun), withMovedChecks, style),
@@ -239,6 +250,6 @@ export function freezeSession(
   }
   const path = join(out, "suite.yaml");
   // Whatever keeps it from loading is better said now.
-  loadSuiteFile(path);
+  loadSuiteFile(path, plugins);
   return { path, notes: [...notes] };
 }

@@ -72,7 +72,10 @@ export function withDefaults(flags: RunRequest, defaults: RunRequest): RunReques
   // As a flag, --repo adds its task to the plan's suites. In the plan, it is one of them.
   if (picked.has("suites")) delete kept.repo;
   if (flags.strict) delete kept.strictOn;
-  return { ...overlay(kept, flags), prices: overlay(defaults.prices, flags.prices) };
+  // A flag that adds a plug-in must not switch off the rules of another.
+  const plugins = [...new Set([...(defaults.plugins ?? []), ...(flags.plugins ?? [])])];
+  const merged = { ...overlay(kept, flags), prices: overlay(defaults.prices, flags.prices) };
+  return plugins.length > 0 ? { ...merged, plugins } : merged;
 }
 
 /** Throws InputError. */

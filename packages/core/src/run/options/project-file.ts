@@ -20,6 +20,7 @@ const AGENT_OPTIONS: readonly RunOptionName[] = [
   "disk",
   "processes",
   "concurrency",
+  "plugins",
 ];
 
 /** From `folder` up to the top of its repository. Undefined when it is in none. */

@@ -18,9 +18,11 @@ import {
 } from "../../domain/manifest.ts";
 import { SCRIPTED_MODEL } from "../../domain/mode.ts";
 import { SESSION_VARIABLES } from "../../domain/run-options.ts";
-import type { Suite } from "../../domain/suite.ts";
+import type { FrozenPlugin, Suite } from "../../domain/suite.ts";
 import { suiteDigest } from "../../domain/suite-digest.ts";
 import { resolveUpstream, type Secrets } from "../../domain/upstream.ts";
+import { freezePlugin } from "../../plugins/freeze.ts";
+import type { Plugins } from "../../plugins/plugins.ts";
 import { sessionCommand } from "../options/command-line.ts";
 import { findProjectFile, withFiles } from "../options/project-file.ts";
 import type { RunRequest } from "../options/request.ts";
@@ -45,6 +47,8 @@ const DEFAULT_CONCURRENCY = 2;
 
 export interface PlanContext {
   catalog: AgentCatalog;
+  /** The built-in ones. */
+  plugins: Plugins;
   env: NodeJS.ProcessEnv;
   cwd: string;
   /** Already loaded, in place of those that the request selects. */
@@ -198,7 +202,7 @@ class Planner {
 
 function settingsFor(
   request: RunRequest,
-  suites: readonly Suite[],
+  read: readonly (Suite | FrozenPlugin)[],
   { env, cwd }: PlanContext,
 ): RunSettings {
   const out = request.out === undefined ? undefined : resolve(cwd, request.out);
@@ -209,7 +213,7 @@ function settingsFor(
     shipped("recordings"),
     resolve(cwd, "recordings"),
     ...cassetteFolders(request.cassettes, cwd),
-    ...suites.flatMap((suite) => suite.sources),
+    ...read.flatMap(({ sources }) => sources),
     ...[out, workdir].filter((folder) => folder !== undefined),
   ];
   return {
@@ -239,7 +243,12 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   const ignoreProject = findProjectFile(cwd) !== undefined;
   const request = { ...withFiles(flags), ignoreProject, variables: sessionVariables(env) };
   const sandboxChoice = chooseSandboxEarly(request, env);
-  const suites = await completeTasks(context.suites ?? selectSuites(request), request, context);
+  const own = (request.plugins ?? []).map((path) => freezePlugin(resolve(cwd, path)));
+  const plugins = context.plugins.with(own);
+  const selected = context.suites ?? selectSuites(request, plugins);
+  // A name means one thing in the whole of a run.
+  plugins.with(selected.flatMap((suite) => suite.plugins ?? []));
+  const suites = await completeTasks(selected, request, context);
   // A drill's hard spot lies in its script.
   if (suites.length > 0 && suites.every(({ kind }) => kind === "drill"))
     request.mode ??= "scripted";
@@ -247,7 +256,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   requirePathUsed(flags.agentPath, agents.found);
   requireAgentsFor(suites, agents.found, request);
   requireSoundReplayOptions(request, suites);
-  const settings = settingsFor(request, suites, context);
+  const settings = settingsFor(request, [...suites, ...own], context);
   if (settings.out !== undefined) requireOutputFolder("--out", settings.out);
   if (request.record) {
     requireOutputFolder("--cassettes", resolve(cwd, request.cassettes ?? "recordings"));
@@ -294,11 +303,12 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   }
   if (!request.dryRun && !request.runsElsewhere) {
     await requireAgentsStart(suites, agents.found, settings);
-    await requireFitMachine(sessions, suites, settings, context.warn);
+    await requireFitMachine(sessions, suites, settings, plugins, context.warn);
   }
 
   const now = new Date();
   const { inputs, secrets } = planner;
+  if (own.length > 0) inputs.plugins = own;
   inputs.secretNames = Object.keys(secrets);
   const head = {
     formatVersion: RUN_FORMAT_VERSION,

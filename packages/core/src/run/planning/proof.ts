@@ -1,4 +1,5 @@
 /** Before a model is paid to build a stack, the stack's own solution must build and pass on this machine. */
+
 import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
@@ -20,6 +21,7 @@ import { resolveLimits } from "../../domain/limits.ts";
 import type { RunSettings } from "../../domain/manifest.ts";
 import type { Suite } from "../../domain/suite.ts";
 import { emptySummary } from "../../domain/summary.ts";
+import type { Plugins } from "../../plugins/plugins.ts";
 import { findBrowser, opensPages } from "../../toolchains/browser.ts";
 import { cacheHome } from "../../toolchains/caches.ts";
 import { type Confinement, confine } from "../../toolchains/confinement.ts";
@@ -83,6 +85,7 @@ async function gradeSolution(
   suite: Suite,
   settings: RunSettings,
   plain: Confinement,
+  plugins: Plugins,
   say: (message: string) => void,
 ): Promise<CheckResult | undefined> {
   const limits = resolveLimits(suite.limits, settings.limits);
@@ -101,6 +104,7 @@ async function gradeSolution(
     const folders = createFolders(root);
     await solve(suite, confinement, folders, limits.commandTimeoutMs);
     const grader = new Grader({
+      plugins,
       suite,
       limits,
       instructionFile: INSTRUCTION_FILE,
@@ -137,7 +141,8 @@ async function gradeSolution(
 export async function requireProof(
   suite: Suite,
   settings: RunSettings,
-  say: (message: string) => void = () => undefined,
+  plugins: Plugins,
+  say: (message: string) => void,
 ): Promise<void> {
   const plain = await confine(suite, settings);
   const needs = await examineNeeds(suite, plain);
@@ -162,7 +167,7 @@ export async function requireProof(
   const prove = async (): Promise<void> => {
     say(`Building the solution of ${suite.id} once, to see that this machine can.`);
     const usable = without(needs.filter(isLack), plain);
-    const unverified = await gradeSolution(suite, settings, usable, say);
+    const unverified = await gradeSolution(suite, settings, usable, plugins, say);
     if (unverified && !settings.allowUnverified) throw refusal(suite, unverified);
     mkdirSync(dirname(whole), { recursive: true });
     writeFileSync(unverified ? partial : whole, "");

@@ -1,10 +1,12 @@
 /** What a machine must have before anything is spent on a run. */
+
 import { InputError } from "@dhelix-e2e/base/errors";
 import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
 import type { AgentInstall } from "../../domain/agent.ts";
 import { imageFor, type PinnedImage } from "../../domain/image.ts";
 import type { RunSettings, SessionPlan } from "../../domain/manifest.ts";
 import type { Suite } from "../../domain/suite.ts";
+import type { Plugins } from "../../plugins/plugins.ts";
 import { requireBrowser } from "../../toolchains/browser.ts";
 import { type Confinement, confine } from "../../toolchains/confinement.ts";
 import { describeLacks, type Lack, lacksOf } from "../../toolchains/needs.ts";
@@ -50,17 +52,18 @@ export async function requireToolchains(
   }
 }
 
-/** Refuses a live stack whose own solution does not pass here. Throws InputError. */
+/** Lets each plug-in refuse a live suite that this machine could not grade. Throws InputError. */
 export async function requireFitMachine(
   sessions: readonly SessionPlan[],
   suites: readonly Suite[],
   settings: RunSettings,
-  say?: (message: string) => void,
+  given: Plugins,
+  say: (message: string) => void = () => undefined,
 ): Promise<void> {
-  for (const suite of suites.filter(({ kind, script }) => kind === "stack" && script)) {
+  for (const suite of suites) {
     if (!sessions.some((plan) => plan.suite === suite.id && plan.mode === "live")) continue;
-    const { requireProof } = await import("./proof.ts");
-    await requireProof(suite, settings, say);
+    const plugins = given.with(suite.plugins);
+    for (const plugin of plugins.all) await plugin.beforeLive?.(suite, { settings, plugins, say });
   }
 }
 

@@ -3,6 +3,7 @@ import type { AgentCatalog, AgentInstall, AgentSearch } from "../../domain/agent
 import { harnessIdsFor } from "../../domain/harnesses.ts";
 import { withOptIns } from "../../domain/opt-in.ts";
 import type { Suite } from "../../domain/suite.ts";
+import type { Plugins } from "../../plugins/plugins.ts";
 import { findSuites } from "../../suite/catalog.ts";
 import type { RunRequest } from "../options/request.ts";
 import { requireCredentialsUsed } from "./direct.ts";
@@ -53,14 +54,14 @@ function distinct<T extends { id: string }>(
   return [...byId.values()];
 }
 
-export function selectSuites(request: RunRequest): Suite[] {
+export function selectSuites(request: RunRequest, plugins: Plugins): Suite[] {
   const { stacks = [], scenarios = [], suites = [], drills = [], mutation } = request;
   const found = [
-    ...stacks.flatMap((id) => findSuites(id, "stack")),
-    ...scenarios.flatMap((id) => findSuites(id, "scenario")),
-    ...suites.flatMap((selector) => findSuites(selector)),
-    ...drills.flatMap((id) => findSuites(id, "drill")),
-    ...probesAndTasks(request),
+    ...stacks.flatMap((id) => findSuites(id, plugins, "stack")),
+    ...scenarios.flatMap((id) => findSuites(id, plugins, "scenario")),
+    ...suites.flatMap((selector) => findSuites(selector, plugins)),
+    ...drills.flatMap((id) => findSuites(id, plugins, "drill")),
+    ...probesAndTasks(request, plugins),
   ].map((suite) => withOptIns(suite, { mutation }));
   if (found.length > 0) return distinct("suites", found, (suite) => suite.selector);
   throw new InputError(

@@ -1,4 +1,5 @@
 /** Probes and tasks take part of their content from the command line and the environment. */
+
 import { createHash } from "node:crypto";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { DURATION_HINT, MAX_TIMER_MS, parseDuration } from "@dhelix-e2e/base/input/duration";
@@ -8,6 +9,7 @@ import { ROUND_TRIP_CHECKS } from "../../checks/protocol/round-trip.ts";
 import { isSourceFile } from "../../checks/task/clone.ts";
 import type { AgentInstall } from "../../domain/agent.ts";
 import type { Suite } from "../../domain/suite.ts";
+import type { Plugins } from "../../plugins/plugins.ts";
 import { testsConformance } from "../../session/conformance.ts";
 import { findSuites } from "../../suite/catalog.ts";
 import type { RunRequest } from "../options/request.ts";
@@ -42,11 +44,11 @@ function customTask(prompt: string): Suite {
 }
 
 /** What `--probe`, `--task` and `--repo` select. */
-export function probesAndTasks({ probes = [], task, repo }: RunRequest): Suite[] {
+export function probesAndTasks({ probes = [], task, repo }: RunRequest, plugins: Plugins): Suite[] {
   return [
-    ...probes.flatMap((id) => findSuites(id, "probe")),
+    ...probes.flatMap((id) => findSuites(id, plugins, "probe")),
     ...(task === undefined || task === REPOSITORY_TASK ? [] : [customTask(task)]),
-    ...(task === REPOSITORY_TASK || repo !== undefined ? findSuites(REPOSITORY_TASK) : []),
+    ...(task === REPOSITORY_TASK || repo !== undefined ? findSuites(REPOSITORY_TASK, plugins) : []),
   ];
 }
 

@@ -1,0 +1,6 @@
+import { projects } from "@dhelix-e2e/core/checks/project/all";
+import { Plugins } from "@dhelix-e2e/core/plugins/plugins";
+import { FORMATS } from "@dhelix-e2e/reports/formats";
+
+/** The plug-ins that ship with the product. Every app takes them from here, the lowest of the apps. */
+export const builtInPlugins = new Plugins([projects, { formats: FORMATS }]);
