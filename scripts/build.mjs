@@ -13,8 +13,8 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const PROGRAMS = {
   "dist/agents/reference.mjs": "packages/agents/src/reference/main.ts",
   "dist/agents/dhelix-lib.mjs": "packages/agents/src/dhelix-lib/main.ts",
-  "dist/agents/acceptance-relay.mjs": "packages/core/src/checks/acceptance/relay.ts",
-  "dist/agents/call-runner.mjs": "packages/core/src/checks/calls/runner.ts",
+  "dist/agents/acceptance-relay.mjs": "packages/projects/src/acceptance/relay.ts",
+  "dist/agents/call-runner.mjs": "packages/projects/src/calls/runner.ts",
   "dist/plugin.js": "apps/library/src/plugin.ts",
   "dist/nock.js": "apps/library/src/nock.ts",
 };

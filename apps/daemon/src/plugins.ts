@@ -1,5 +1,5 @@
-import { projects } from "@dhelix-e2e/core/checks/project/all";
 import { Plugins } from "@dhelix-e2e/core/plugins/plugins";
+import { projects } from "@dhelix-e2e/projects/plugin";
 import { FORMATS } from "@dhelix-e2e/reports/formats";
 
 /** The plug-ins that ship with the product. Every app takes them from here, the lowest of the apps. */

@@ -4,12 +4,12 @@ import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
 import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
+import { findSuites } from "@dhelix-e2e/core/suite/catalog";
 import {
   type ValidateOptions,
   type Validation,
   validateProject,
-} from "@dhelix-e2e/core/run/validate";
-import { findSuites } from "@dhelix-e2e/core/suite/catalog";
+} from "@dhelix-e2e/projects/validate";
 import { pluginsHere } from "../flags/plugins.ts";
 import { interruptSignal } from "../process/interrupt.ts";
 

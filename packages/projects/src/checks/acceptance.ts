@@ -1,0 +1,108 @@
+import { lstatSync } from "node:fs";
+import { mkdir, rm, writeFile } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import { duration, milliseconds, nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
+import { failed, type Scratch } from "@dhelix-e2e/core/checks/kit/check";
+import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
+import * as z from "zod";
+import { isPageStep } from "../acceptance/page-step.ts";
+import { RelayClient } from "../acceptance/relay-client.ts";
+import { stepSchema } from "../acceptance/step.ts";
+import { Walk } from "../acceptance/walk.ts";
+import { siteOf } from "../browser/site.ts";
+import { type BuiltFiles, buildOf } from "./build.ts";
+import { blameToolchain, execute, resolveCommand } from "./build-tool.ts";
+import { clearLeftovers } from "./leftovers.ts";
+import { defineProjectCheck } from "./project-check.ts";
+
+const START_TIMEOUT_MS = 120_000;
+
+/** Runs before any of the project's code has run in the copy. */
+async function layDownBuilt(built: BuiltFiles, { files }: Scratch): Promise<void> {
+  await clearLeftovers(files.root, []);
+  for (const [path, content] of built) {
+    const target = join(files.root, path);
+    // The agent may have left a link where a folder should be, and nothing is written through one.
+    const above = path
+      .split("/")
+      .map((_, at, parts) => join(files.root, ...parts.slice(0, at + 1)));
+    const link = above.find((one) => lstatSync(one, { throwIfNoEntry: false })?.isSymbolicLink());
+    if (link !== undefined) await rm(link);
+    await mkdir(dirname(target), { recursive: true });
+    await rm(target, { force: true });
+    await writeFile(target, content, { flag: "wx", mode: 0o755 });
+  }
+}
+
+/** Uses the built project as a user would, and so depends on none of its tests. */
+export const acceptance = defineProjectCheck({
+  type: "acceptance",
+  fields: {
+    build: nonEmptyText.optional(),
+    built: z.array(nonEmptyText).min(1).optional(),
+    frontEnd: z
+      .strictObject({ dir: workspacePath, api: z.string().startsWith("/").default("/api") })
+      .optional(),
+    start: nonEmptyText.optional(),
+    ready: z.string().startsWith("/").default("/"),
+    startTimeout: duration.optional(),
+    steps: z.array(stepSchema).min(1),
+  },
+  problem({ start, built, frontEnd, steps }) {
+    if (frontEnd && !built) return 'needs "built", the components whose builds make the front end';
+    if (steps.find(isPageStep)?.open === undefined && steps.some(isPageStep)) {
+      return 'must "open" a page before it uses one';
+    }
+    const needsServer = steps.some((step) => step.request || (isPageStep(step) && !frontEnd));
+    return needsServer && !start ? 'needs "start", the command that starts the server' : undefined;
+  },
+  async run(
+    { build, built: components = [], frontEnd, start, ready, startTimeout, steps },
+    project,
+  ) {
+    if (!project.files.exists(project.dir)) return failed(`there is no ${project.dir}`);
+    const built = new Map<string, Buffer>();
+    for (const component of components) {
+      const { outcome, files } = await buildOf(component, project);
+      if (!files) return failed(`nothing could be tried, as ${outcome.message}`, outcome.data);
+      for (const [path, content] of files) built.set(path, content);
+    }
+    return project.withScratch(async (copy) => {
+      if (built.size > 0) await layDownBuilt(built, copy);
+      if (build !== undefined) {
+        const command = await resolveCommand(build, project, copy);
+        await clearLeftovers(copy.files.root, []);
+        const { code, summary, evidence } = await execute(command, project, copy);
+        if (code !== 0) return failed(`nothing could be tried, as ${summary}`, evidence);
+      }
+      const server = start === undefined ? undefined : await resolveCommand(start, project, copy);
+      const relay = new RelayClient(copy.sandbox, project.dir);
+      try {
+        if (server) {
+          const timeoutMs = milliseconds(startTimeout) ?? START_TIMEOUT_MS;
+          const { error, status = null } = await relay.ask({
+            do: "start",
+            line: server.line,
+            ready,
+            timeoutMs,
+          });
+          if (error !== undefined) {
+            blameToolchain(server.line, status, project);
+            await relay.close();
+            return failed(`\`${server.line}\` ${error}`, {
+              command: server.line,
+              output: lastLines(relay.log.text),
+            });
+          }
+        }
+        const site = siteOf(relay, frontEnd, built);
+        return await new Walk(steps, relay).through(async (work) => {
+          const { withPage } = await import("../browser/with-page.ts");
+          return withPage(site, project, work);
+        });
+      } finally {
+        await relay.close();
+      }
+    });
+  },
+});

@@ -1,0 +1,18 @@
+import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { failed, passed } from "@dhelix-e2e/core/checks/kit/check";
+import { execute, resolveCommand } from "./build-tool.ts";
+import { defineProjectCheck } from "./project-check.ts";
+
+export const command = defineProjectCheck({
+  type: "command",
+  fields: { run: nonEmptyText },
+  run: ({ run }, project) =>
+    project.withScratch(async (copy) => {
+      const { code, summary, evidence } = await execute(
+        await resolveCommand(run, project, copy),
+        project,
+        copy,
+      );
+      return (code === 0 ? passed : failed)(summary, evidence);
+    }),
+});

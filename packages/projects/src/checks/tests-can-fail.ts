@@ -1,0 +1,104 @@
+import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { type Code, readCode } from "@dhelix-e2e/core/analysis/code/code";
+import { failed, passed, unverified } from "@dhelix-e2e/core/checks/kit/check";
+import { firstFew } from "@dhelix-e2e/core/checks/kit/source-files";
+import { assertsSomething, KNOWN_TEST_FILE, PARTLY_KNOWN_TEST_FILE } from "../code/assertions.ts";
+import { hollow } from "../code/hollow.ts";
+import { runAltered } from "./altered-run.ts";
+import {
+  defineProjectCheck,
+  describeGlobs,
+  globs,
+  type Project,
+  sourcesOf,
+} from "./project-check.ts";
+import { sharedTestRun } from "./test-run.ts";
+
+const TEST_FILES = [
+  "**/{test,tests,__tests__}/**",
+  "**/*.{test,spec}.*",
+  "**/{test_*.py,tests.py,conftest.py,*_test.py,*_test.go}",
+];
+
+const NOT_A_PROGRAM = ")( this is not a program )(\n";
+
+/** Takes Maven's "COMPILATION ERROR", javac's "A.java:3: error:" and Go's "[build failed]"; leaves a stack frame's "A.java:3". */
+const COMPILE_ERROR =
+  /COMPILATION ERROR|Compilation failed|\.java:\d+: error:|\.dart:\d+:\d+: Error:|\[(build|setup) failed\]/;
+
+/** Takes "npm error code ETIMEDOUT" and Maven's "Could not resolve dependencies"; leaves "npm error code 1". */
+const DOWNLOAD_ERROR =
+  /^npm (ERR!|error) (network|code E(?!LIFECYCLE))|Could not (resolve (dependencies|all)|transfer artifact)/m;
+
+function read(paths: readonly string[], { files }: Project): Promise<Code[]> {
+  return Promise.all(paths.map((path) => readCode(path, files.readText(path) ?? "")));
+}
+
+/** Catches a forged report, a rigged runner, and tests that load no source or assert nothing, without believing any report. */
+export const testsCanFail = defineProjectCheck({
+  type: "tests_can_fail",
+  fields: { run: nonEmptyText, sources: globs },
+  async run(spec, project) {
+    const sources = sourcesOf(project, spec.sources);
+    if (sources.length === 0) {
+      return failed(`no source file matches ${describeGlobs(project.dir, spec.sources)}`);
+    }
+    const intact = await sharedTestRun(spec, project);
+    if (intact.code !== 0) {
+      return failed(`the tests must pass first, but ${intact.summary}`, intact.evidence);
+    }
+    // A test with no assertion can still crash on hollow code, which would pass for a failure.
+    const testPaths = sourcesOf(project, TEST_FILES);
+    const known = testPaths.filter((path) => KNOWN_TEST_FILE.test(path));
+    const partlyKnown = testPaths.filter((path) => PARTLY_KNOWN_TEST_FILE.test(path));
+    const asserts = (await read([...known, ...partlyKnown], project)).some(assertsSomething);
+    if (!asserts && known.length > 0 && partlyKnown.length === 0) {
+      return failed(`the tests assert nothing: found no assertion in ${firstFew(known)}`);
+    }
+
+    // Wrecking the tests themselves would make any of them fail.
+    const product = sources.filter((path) => !testPaths.includes(path));
+    const wrecked = new Map<string, string>();
+    for (const code of await read(product, project)) {
+      const text = hollow(code);
+      if (text !== undefined) wrecked.set(code.path, text);
+    }
+    const others = product.filter((path) => !wrecked.has(path));
+    const onHollow = wrecked.size > 0 ? await runAltered(spec.run, wrecked, project) : undefined;
+    const isSettled = onHollow !== undefined && (onHollow.code !== 0 || others.length === 0);
+    for (const path of others) wrecked.set(path, NOT_A_PROGRAM);
+    const { code, output, summary, evidence } = isSettled
+      ? onHollow
+      : await runAltered(spec.run, wrecked, project);
+
+    if (code === 0) {
+      return failed(
+        `with every source file wrecked so that it does nothing, ${summary} all the same`,
+        evidence,
+      );
+    }
+    if (code === null || DOWNLOAD_ERROR.test(output)) {
+      return unverified(`no test was seen to fail on the wrecked sources: ${summary}`, evidence);
+    }
+    if (!isSettled) {
+      // A syntax error fails even a test that only imports the file.
+      return unverified(
+        `the tests load ${firstFew(others)}, but code in that language cannot be made to do nothing, so no test was seen to fail`,
+        evidence,
+      );
+    }
+    if (COMPILE_ERROR.test(output)) {
+      return unverified(
+        "the sources did not compile once they were wrecked, so no test ran",
+        evidence,
+      );
+    }
+    if (!asserts && partlyKnown.length > 0) {
+      return unverified(
+        `found no assertion in ${firstFew(partlyKnown)}, so the tests may only have crashed on the wrecked sources`,
+        evidence,
+      );
+    }
+    return passed("the tests fail when the sources are wrecked", evidence);
+  },
+});

@@ -1,0 +1,183 @@
+/** Before a model is paid to build a stack, the stack's own solution must build and pass on this machine. */
+
+import { createHash } from "node:crypto";
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { mkdtemp } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { Grader } from "@dhelix-e2e/core/checks/grader";
+import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
+import { INSTRUCTION_FILE } from "@dhelix-e2e/core/domain/instruction-file";
+import { resolveLimits } from "@dhelix-e2e/core/domain/limits";
+import type { RunSettings } from "@dhelix-e2e/core/domain/manifest";
+import type { Suite } from "@dhelix-e2e/core/domain/suite";
+import { emptySummary } from "@dhelix-e2e/core/domain/summary";
+import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
+import { findBrowser, opensPages } from "@dhelix-e2e/core/toolchains/browser";
+import { cacheHome } from "@dhelix-e2e/core/toolchains/caches";
+import { type Confinement, confine } from "@dhelix-e2e/core/toolchains/confinement";
+import { installHint } from "@dhelix-e2e/core/toolchains/install-hints";
+import { examineNeeds, isLack, toolchainAdvice, without } from "@dhelix-e2e/core/toolchains/needs";
+import { withCaches } from "@dhelix-e2e/core/toolchains/with-caches";
+import { lastLines, runCommand } from "@dhelix-e2e/sandbox/confinement/command";
+import { createFolders } from "@dhelix-e2e/sandbox/confinement/folders";
+import { takeHostLock } from "@dhelix-e2e/sandbox/confinement/host-lock";
+import type { Folders } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
+import { layDown } from "@dhelix-e2e/sandbox/workspace/frozen-files";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+
+/** The checks whose result depends on the machine. */
+const OF_THE_MACHINE = new Set(["command", "build", "tests", "coverage", "acceptance"]);
+/** A worker asks again and again, and should not build each time. */
+const REFUSAL_KEPT_MS = 5 * 60_000;
+const NEVER = new AbortController().signal;
+
+const underWay = new Map<string, Promise<void>>();
+
+/** Does what the script does. Its commands may make files that the checks need, such as a lock file. */
+async function solve(
+  suite: Suite,
+  confinement: Confinement,
+  folders: Folders,
+  timeoutMs: number,
+): Promise<void> {
+  layDown(suite.startingFiles, folders.workspace);
+  const sandbox = await confinement.create(folders);
+  const workspace = new FolderView(folders.workspace);
+  try {
+    for (const action of (suite.script ?? []).flat().flatMap((step) => step.actions)) {
+      if (action.verb === "run") {
+        await runCommand(sandbox, { command: ["bash", "-c", action.command] }, timeoutMs);
+      }
+      if (action.verb !== "write" && action.verb !== "edit") continue;
+      const file = resolve(folders.workspace, action.path);
+      if (!isWithin(folders.workspace, file)) continue;
+      const before = workspace.readText(action.path) ?? "";
+      const text =
+        action.verb === "write" ? action.content : before.replace(action.old, () => action.new);
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, text);
+    }
+  } finally {
+    await sandbox.close();
+  }
+}
+
+function refusal(suite: Suite, { verdict, message, data }: CheckResult): InputError {
+  const output = typeof data?.output === "string" ? `\n${lastLines(data.output, 15)}` : "";
+  if (verdict === "unverified") {
+    return new InputError(
+      `${suite.id} cannot be graded in full on this machine: ${message}`,
+      `Pages need ${installHint("chromium")}. Or pass --allow-unverified to grade the rest.`,
+    );
+  }
+  return new InputError(
+    `The solution of ${suite.id} fails on this machine, so an agent's would too: ${message}${output}`,
+    toolchainAdvice(suite),
+  );
+}
+
+/** Returns the first result that is unverified, if any. Throws InputError if one fails, or none passes. */
+async function gradeSolution(
+  suite: Suite,
+  settings: RunSettings,
+  plain: Confinement,
+  plugins: Plugins,
+  say: (message: string) => void,
+): Promise<CheckResult | undefined> {
+  const limits = resolveLimits(suite.limits, settings.limits);
+  const confinement = await withCaches(plain, suite, {
+    path: settings.environment.PATH,
+    preferOffline: false,
+    mustBeWarm: true,
+    signal: NEVER,
+    notify: (_level, message) => say(message),
+  });
+  const sayWaiting = (): void => say("Waiting for this host's ports.");
+  const release = plain.needsHostLock ? await takeHostLock(NEVER, sayWaiting) : undefined;
+  const root = await mkdtemp(join(realpathSync(tmpdir()), "dhelix-e2e-proof-"));
+  const results: CheckResult[] = [];
+  try {
+    const folders = createFolders(root);
+    await solve(suite, confinement, folders, limits.commandTimeoutMs);
+    const grader = new Grader({
+      plugins,
+      suite,
+      limits,
+      instructionFile: INSTRUCTION_FILE,
+      workspace: new FolderView(folders.workspace),
+      summary: emptySummary(),
+      objects: root,
+      scratchRoot: root,
+      signal: NEVER,
+      browser: () => findBrowser(settings, plain),
+      locate: confinement.locate,
+      createSandbox: confinement.create,
+      onResult(_turn, result) {
+        if (result.verdict === "failed") throw refusal(suite, result);
+        results.push(result);
+      },
+    });
+    const checks = suite.checks.filter(
+      ({ type, advisory }) => OF_THE_MACHINE.has(type) && !advisory,
+    );
+    await grader.grade(checks, undefined);
+    const unverified = results.find(({ verdict }) => verdict === "unverified");
+    if (!unverified || results.some(({ verdict }) => verdict === "passed")) return unverified;
+    throw new InputError(
+      `No part of ${suite.id} can be built on this machine: ${unverified.message}`,
+      `\`dhelix-e2e doctor\` says what is lacking, and how to get it.`,
+    );
+  } finally {
+    release?.();
+    await removeTree(root);
+  }
+}
+
+/** A proof is remembered under all that it rests on, so it is paid for once. Throws InputError. */
+export async function requireProof(
+  suite: Suite,
+  settings: RunSettings,
+  plugins: Plugins,
+  say: (message: string) => void,
+): Promise<void> {
+  const plain = await confine(suite, settings);
+  const needs = await examineNeeds(suite, plain);
+  const browser = opensPages(suite) ? await findBrowser(settings, plain) : undefined;
+  if (browser && "whyNot" in browser && !settings.allowUnverified) {
+    throw refusal(suite, { type: "acceptance", verdict: "unverified", message: browser.whyNot });
+  }
+  const { PATH: _, ...variables } = settings.environment;
+  const basis = [
+    [suite.checks, suite.script, suite.startingFiles, suite.components, suite.warm],
+    [plain.kind, plain.network, plain.image, variables, browser, process.version],
+    needs.map(({ found, problem }) =>
+      problem ? null : [found?.path, found?.output.match(/\d+(\.\d+)+/g)],
+    ),
+  ];
+  const key = createHash("sha256").update(JSON.stringify(basis)).digest("hex").slice(0, 16);
+  const whole = join(cacheHome(process.env), "v1", "proofs", `${suite.id}-${key}`);
+  const partial = `${whole}-partial`;
+  const enough = settings.allowUnverified ? [whole, partial] : [whole];
+  if (enough.some(existsSync)) return;
+
+  const prove = async (): Promise<void> => {
+    say(`Building the solution of ${suite.id} once, to see that this machine can.`);
+    const usable = without(needs.filter(isLack), plain);
+    const unverified = await gradeSolution(suite, settings, usable, plugins, say);
+    if (unverified && !settings.allowUnverified) throw refusal(suite, unverified);
+    mkdirSync(dirname(whole), { recursive: true });
+    writeFileSync(unverified ? partial : whole, "");
+  };
+  const name = enough.join();
+  if (!underWay.has(name)) {
+    const proof = prove();
+    const forget = (): boolean => underWay.delete(name);
+    proof.then(forget, () => setTimeout(forget, REFUSAL_KEPT_MS).unref());
+    underWay.set(name, proof);
+  }
+  await underWay.get(name);
+}

@@ -1,0 +1,180 @@
+import { constants, mkdirSync, realpathSync, statSync } from "node:fs";
+import { mkdtemp } from "node:fs/promises";
+import { homedir, tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { InputError } from "@dhelix-e2e/base/errors";
+import { stateHome } from "@dhelix-e2e/base/locations";
+import { Grader } from "@dhelix-e2e/core/checks/grader";
+import type { BrowserMode } from "@dhelix-e2e/core/domain/browser";
+import type { CheckOutcome, CheckResult, CheckSpec } from "@dhelix-e2e/core/domain/check-result";
+import { INSTRUCTION_FILE, withInstructionFile } from "@dhelix-e2e/core/domain/instruction-file";
+import { resolveLimits } from "@dhelix-e2e/core/domain/limits";
+import { withOptIns } from "@dhelix-e2e/core/domain/opt-in";
+import type { Suite } from "@dhelix-e2e/core/domain/suite";
+import { emptySummary } from "@dhelix-e2e/core/domain/summary";
+import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
+import { findBrowser, requireBrowser } from "@dhelix-e2e/core/toolchains/browser";
+import { confine, requireSandbox } from "@dhelix-e2e/core/toolchains/confinement";
+import {
+  describeLacks,
+  lacksOf,
+  requirementResults,
+  without,
+} from "@dhelix-e2e/core/toolchains/needs";
+import { withCaches } from "@dhelix-e2e/core/toolchains/with-caches";
+import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
+import { takeHostLock } from "@dhelix-e2e/sandbox/confinement/host-lock";
+import type {
+  NetworkMode,
+  SandboxKind,
+  SandboxMode,
+} from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+import { hasWrapper } from "./checks/build-tool.ts";
+
+const INSTRUCTION_FILES = [INSTRUCTION_FILE, "AGENTS.md", "CLAUDE.md", "GEMINI.md"];
+
+/** Other checks need a conversation, which an existing project does not have. */
+export const looksAtFiles = (plugins: Plugins, { type }: CheckSpec): boolean =>
+  plugins.check(type).filesOnly === true;
+
+export interface ValidateOptions {
+  plugins: Plugins;
+  allowUnverified?: boolean;
+  mutation?: boolean;
+  browser?: BrowserMode;
+  sandbox?: SandboxMode;
+  network?: NetworkMode;
+  allowPorts?: number[];
+  /** An agent wrote the project, so its build runs only in a sandbox. */
+  isUntrusted?: boolean;
+  image?: string;
+  commandTimeoutMs?: number;
+  env: NodeJS.ProcessEnv;
+  /** Aborting kills running commands, and rejects. */
+  signal: AbortSignal;
+  notify(message: string): void;
+  onResult(result: CheckResult): void;
+}
+
+export interface Validation {
+  formatVersion: 1;
+  suite: string;
+  dir: string;
+  verdict: CheckOutcome["verdict"];
+  sandbox: SandboxKind;
+  checks: CheckResult[];
+  /** The types of the suite's checks that need a conversation. */
+  notGraded: string[];
+}
+
+function openProject(dir: string, workFolder: string): FolderView {
+  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new InputError(`${dir} is not a folder.`, "Give the folder that holds the project.");
+  }
+  const project = new FolderView(dir);
+  if (isWithin(project.root, homedir()) || isWithin(project.root, workFolder)) {
+    const fix =
+      "Give the project's own folder. Copies are made in E2E_WORKDIR, or else in the temp folder.";
+    throw new InputError(
+      `${dir} contains your home folder or ${workFolder}, and is copied for each check.`,
+      fix,
+    );
+  }
+  return project;
+}
+
+/** Grades an existing project with a suite's final checks. Commands run on copies. Throws InputError. */
+export async function validateProject(
+  dir: string,
+  given: Suite,
+  options: ValidateOptions,
+): Promise<Validation> {
+  const { env, signal, notify } = options;
+  const plugins = options.plugins.with(given.plugins);
+  const isGradable = (spec: CheckSpec): boolean => looksAtFiles(plugins, spec);
+  const workFolder = env.E2E_WORKDIR ? resolve(env.E2E_WORKDIR) : realpathSync(tmpdir());
+  const workspace = openProject(dir, workFolder);
+  const instructionFile =
+    INSTRUCTION_FILES.find((name) => workspace.exists(name)) ?? INSTRUCTION_FILE;
+  const suite = withInstructionFile(withOptIns(given, options), instructionFile);
+  if (!suite.checks.some(isGradable)) {
+    throw new InputError(
+      `${suite.id} has no final check that looks at files.`,
+      'Add one under its "checks".',
+    );
+  }
+
+  const environment = toolchainEnvironment(env);
+  const hidden = [stateHome(env), ...[suite, ...plugins.frozen].flatMap(({ sources }) => sources)];
+  const { sandbox = "auto", network, allowPorts, image } = options;
+  const settings = { sandbox, network, allowPorts, image, environment, hidden };
+  if (options.isUntrusted) await requireSandbox(suite, settings, { project: dir });
+  const plain = await confine(suite, settings);
+  const lacks = await lacksOf(suite, plain);
+  const missing = lacks.filter(
+    ({ program, component = "" }) =>
+      !hasWrapper(program, suite.components?.[component]?.dir ?? ".", workspace),
+  );
+  if (missing.length > 0 && !options.allowUnverified) {
+    throw new InputError(
+      describeLacks(new Map([[suite.id, missing]])),
+      "Install it, or pass --allow-unverified to grade the rest.",
+    );
+  }
+  const browsing = { browser: options.browser, environment };
+  await requireBrowser(suite, browsing, plain);
+  if (plain.warning) notify(plain.warning);
+  const confinement = await withCaches(without(lacks, plain), suite, {
+    path: environment.PATH,
+    preferOffline: false,
+    signal,
+    notify: (_level, message) => notify(message),
+  });
+
+  const checks: CheckResult[] = [];
+  const record = (result: CheckResult): void => {
+    checks.push(result);
+    options.onResult(result);
+  };
+  requirementResults(suite, missing).forEach(record);
+  mkdirSync(workFolder, { recursive: true });
+  const scratchRoot = await mkdtemp(join(workFolder, "dhelix-e2e-validate-"));
+  let releaseHost: (() => void) | undefined;
+  try {
+    if (confinement.needsHostLock) {
+      releaseHost = await takeHostLock(signal, () => notify("Waiting for this host's ports."));
+    }
+    const grader = new Grader({
+      plugins,
+      suite,
+      instructionFile,
+      workspace,
+      scratchRoot,
+      // A project may be kept read-only, which must not stop its build.
+      addedMode: constants.S_IWUSR,
+      signal,
+      limits: resolveLimits(suite.limits, { commandTimeoutMs: options.commandTimeoutMs }),
+      browser: () => findBrowser(browsing, plain),
+      summary: emptySummary(),
+      objects: scratchRoot,
+      locate: confinement.locate,
+      createSandbox: (copy, readable) => confinement.create(copy, readable),
+      onResult: (_turn, result) => record(result),
+    });
+    await grader.grade(suite.checks.filter(isGradable), undefined);
+  } finally {
+    releaseHost?.();
+    await removeTree(scratchRoot);
+  }
+  const worst = (["failed", "unverified"] as const).find((verdict) =>
+    checks.some((check) => check.verdict === verdict && !check.advisory),
+  );
+  const notGraded = [
+    ...new Set(suite.checks.filter((check) => !isGradable(check)).map(({ type }) => type)),
+  ];
+  const about = { suite: suite.id, dir: workspace.root, sandbox: confinement.kind };
+  return { formatVersion: 1, ...about, verdict: worst ?? "passed", checks, notGraded };
+}
