@@ -18,10 +18,12 @@ const encode = (properties: object, required: string[], rule = {}) =>
     { name: "look", description: "", parameters: { properties, required } },
   ])?.arguments;
 
-test("a script invents no argument, and says how to give one", () => {
+test("a script guesses no place and no number, and says how to give one", () => {
   expect(() => encode({ target: text }, ["target"])).toThrow("kind: read, path: target");
   expect(() => encode({ target: text }, [])).toThrow("which argument of look takes the path");
-  expect(() => encode({ path: text, mode: text }, ["mode"])).toThrow('requires "mode"');
+  expect(() => encode({ path: text, from: { type: "integer" } }, ["from"])).toThrow(
+    'requires "from"',
+  );
   expect(encode({ filepath: text }, ["filepath"])).toBe('{"filepath":"a"}');
   expect(
     encode({ target: text, mode: text }, ["mode"], { path: "target", arguments: { mode: "all" } }),

@@ -23,7 +23,13 @@ test("an action is fitted to the schema that is offered", () => {
   const argumentsFor = (offered) => JSON.parse(encode(edit, [offered])?.arguments ?? "");
   const absolute = { description: "The absolute path" };
   expect(
-    argumentsFor(tool("replace", { file_path: absolute, instruction: text }, ["instruction"])),
+    argumentsFor(
+      tool(
+        "replace",
+        { file_path: absolute, old_string: text, new_string: text, instruction: text },
+        ["instruction"],
+      ),
+    ),
   ).toEqual({
     file_path: "/w/a",
     old_string: "x",
@@ -99,4 +105,96 @@ test("a shell alone writes and edits any text exactly", () => {
   run({ verb: "edit", path: "new folder/a", old: "`a`", new: "$&" });
   expect(read("new folder/a")).toBe("it's $& $HOME \\n %s\n\n");
   expect(() => run({ ...edit, path: "new folder/a" })).toThrow("was not found");
+});
+
+const object = (properties: object, required = Object.keys(properties)) => ({
+  type: "object",
+  properties,
+  required,
+});
+const list = (items: object) => ({ type: "array", items });
+const EDITOR = [
+  { kind: "edit", old: "old_text", new: "new_text" },
+  { kind: "write", content: "new_text", createsOnly: true },
+];
+const editor = object({ path: text, old_text: text, new_text: text }, ["path", "new_text"]);
+const CHOSEN = [
+  { kind: "read", arguments: { command: "view" } },
+  { kind: "write", arguments: { command: "create" } },
+];
+const chooser = object(
+  { command: { enum: ["view", "create", "undo"] }, path: text, file_text: text },
+  ["command", "path"],
+);
+const read = { verb: "read", path: "a" };
+const write = { verb: "write", path: "a", content: "y" };
+const run = { verb: "run", command: "ls -l" };
+
+test.each([
+  [
+    run,
+    { kind: "run", command: "commands" },
+    object({ commands: list(text) }),
+    { commands: ["ls -l"] },
+  ],
+  [
+    run,
+    { kind: "run" },
+    object({ job: object({ cmd: text, wait: { type: "boolean" } }), tags: list(text) }),
+    { job: { cmd: "ls -l", wait: false }, tags: [] },
+  ],
+  [
+    read,
+    { kind: "read", path: "files" },
+    object({ files: list(object({ note: text, path: text }, ["path"])) }),
+    { files: [{ path: "a" }] },
+  ],
+  [
+    read,
+    { kind: "read", path: "q.ziel" },
+    {
+      ...object({ q: { anyOf: [{ type: "null" }, { $ref: "#/$defs/Q" }] } }),
+      $defs: { Q: object({ ziel: text }) },
+    },
+    { q: { ziel: "a" } },
+  ],
+  [edit, EDITOR, editor, { path: "a", old_text: "x", new_text: "y" }],
+  [write, EDITOR, editor, { path: "a", new_text: "y" }],
+  [read, CHOSEN, chooser, { command: "view", path: "a" }],
+  [write, CHOSEN, chooser, { command: "create", path: "a", file_text: "y" }],
+])("%j is worded for %j, and read back", (action, rule, parameters, args) => {
+  const own = tableDialect({ t: rule });
+  const call = own.encoder("/w")(action, [{ name: "t", description: "", parameters }]);
+  expect(JSON.parse(call.arguments)).toEqual(args);
+  expect(own.interpret(call)).toEqual([
+    { kind: action.verb, path: action.path, command: action.command },
+  ]);
+});
+
+test.each([
+  [
+    { kind: "run", command: "c", argv: false },
+    { c: ["ls", "pwd"] },
+    [{ command: "ls" }, { command: "pwd" }],
+  ],
+  [{ kind: "run" }, { command: ["bash", "-c", "ls -l"] }, [{ command: "bash -c 'ls -l'" }]],
+  [
+    { kind: "run" },
+    { jobs: [{ cmd: "ls -l" }, { cmd: "pwd", cwd: "b" }] },
+    [{ path: undefined }, { command: "pwd", path: "b" }],
+  ],
+  [{ kind: "read" }, { files: [{ path: "a" }, { path: "b" }] }, [{ path: "a" }, { path: "b" }]],
+  [CHOSEN, { command: "undo", path: "a" }, [{ kind: "other" }]],
+])("%j reads %j", (rule, args, actions) => {
+  const call = { name: "t", arguments: JSON.stringify(args) };
+  expect(tableDialect({ t: rule }).interpret(call)).toMatchObject(actions);
+});
+
+test("a tool that only creates files leaves one that exists to the shell", () => {
+  const offered = [
+    { name: "t", description: "", parameters: editor },
+    tool("bash", { command: text }),
+  ];
+  const encodeOver = tableDialect({ ...KNOWN_TOOLS, t: EDITOR }).encoder("/w", () => "old");
+  expect(encodeOver(write, offered).name).toBe("bash");
 });

@@ -28,6 +28,9 @@ const toolRule = z.strictObject({
   command: name,
   patch: name,
   arguments: anyArguments.optional(),
+  absolute: z.boolean().optional(),
+  argv: z.boolean().optional(),
+  createsOnly: z.boolean().optional(),
 });
 
 const homePath = nonEmptyText.refine(
@@ -47,7 +50,7 @@ export const agentFileSchema = z.strictObject({
   terminal: terminalSchema.optional(),
   wire: z.enum(WIRE_IDS).default("chat_completion"),
   env: z.record(z.string(), z.string()).default({}),
-  tools: z.record(z.string(), z.union([toolKind, toolRule])).default({}),
+  tools: z.record(z.string(), z.union([toolKind, toolRule, z.array(toolRule).min(1)])).default({}),
   instructionFile: nonEmptyText.optional(),
   userCan: z.array(z.enum(MEANS).exclude(["keys"])).optional(),
   readable: z.array(nonEmptyText).default([]),

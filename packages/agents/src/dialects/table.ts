@@ -1,5 +1,7 @@
 import { posix } from "node:path";
-import { asObject, asObjects, asString, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
+import { isDeepStrictEqual } from "node:util";
+import { asObject, asString, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
+import { unique } from "@dhelix-e2e/base/lists";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import { patchActions } from "@dhelix-e2e/core/analysis/shell/patch";
 import type { ToolAction, ToolKind } from "@dhelix-e2e/core/analysis/shell/tool-action";
@@ -7,10 +9,11 @@ import type { ToolDialect, WorkspaceReader } from "@dhelix-e2e/core/domain/tools
 import type { ActionEncoder } from "@dhelix-e2e/fixtures/actions";
 import type { ToolCallItem, ToolSpec } from "@dhelix-e2e/fixtures/conversation";
 import { UnplayableScript } from "@dhelix-e2e/fixtures/sources/script";
+import { fitted, type Leaf, leavesOf, placeAmong, type Slot, slotsOf, typeOf } from "./fitting.ts";
 import { patchFor } from "./patch.ts";
 import { commandFor } from "./shell.ts";
 
-/** The names under which agents take each neutral argument, most common first. */
+/** The names under which known agents take each neutral argument, most common first. */
 export const ARGUMENT_NAMES = {
   path: [
     "path",
@@ -30,136 +33,176 @@ export const ARGUMENT_NAMES = {
   command: ["command", "cmd"],
   patch: ["patch", "patchText", "input"],
 };
-type Role = keyof typeof ARGUMENT_NAMES;
+export type Role = keyof typeof ARGUMENT_NAMES;
 type Call = Pick<ToolCallItem, "name" | "arguments">;
 
-/** A tool's kind and, where they are unusual, the names of its arguments. A patch may write, edit and delete. */
+/** One thing that a tool does and, where they are unusual, the places of its arguments. A patch may write, edit and delete. */
 export interface ToolRule extends Partial<Record<Role, string>> {
   kind: ToolKind | "patch";
-  /** What a script gives the tool's other arguments. */
+  /** What a script gives the tool's other arguments, by place. Those in which a tool's rules differ choose among them. */
   arguments?: JsonObject;
+  /** Whether it wants an absolute path. */
+  absolute?: boolean;
+  /** Whether a list in `command` holds the words of one command, and not several commands. */
+  argv?: boolean;
+  /** It writes only files that do not exist yet. */
+  createsOnly?: boolean;
 }
 
 /** By tool name; a function reads a call that no rule can describe. A script uses the first offered tool that fits. */
-export type ToolTable = Readonly<Record<string, ToolRule | ((input: string) => ToolAction[])>>;
+export type ToolTable = Readonly<
+  Record<string, ToolRule | ToolRule[] | ((input: string) => ToolAction[])>
+>;
 
-function namesFor(role: Role, rule: ToolRule): string[] {
-  const given = rule[role];
-  return given === undefined ? ARGUMENT_NAMES[role] : [given];
+/** What a call of each kind must say. A call does one thing for each value of the first. */
+export const ROLES: Partial<Record<ToolRule["kind"], readonly [Role, ...Role[]]>> = {
+  run: ["command"],
+  read: ["path"],
+  write: ["path", "content"],
+  edit: ["path", "old", "new"],
+  search: ["pattern"],
+  patch: ["patch"],
+};
+
+const entryOf = (table: ToolTable, name: string): ToolTable[string] =>
+  (Object.hasOwn(table, name) && table[name]) || [];
+
+export function rulesOf(table: ToolTable, name: string): ToolRule[] {
+  const entry = entryOf(table, name);
+  return typeof entry === "function" ? [] : [entry].flat();
+}
+
+function textsFor(role: Role, rule: ToolRule, leaves: readonly Leaf[]): Leaf[] {
+  const texts = leaves.filter(({ value }) => typeof value === "string");
+  const places = unique(texts.map(({ place }) => place));
+  const place = placeAmong(places, rule[role], ARGUMENT_NAMES[role]);
+  return texts.filter((leaf) => leaf.place === place);
+}
+
+/** Of a tool's rules, the one whose choosing arguments the call has, and whose roles it fills best. */
+function ruleFor(rules: readonly ToolRule[], leaves: readonly Leaf[]): ToolRule | undefined {
+  const isChosen = (rule: ToolRule): boolean =>
+    Object.entries(rule.arguments ?? {}).every(
+      ([place, value]) =>
+        rules.every((other) => isDeepStrictEqual(other.arguments?.[place] ?? value, value)) ||
+        leaves.some((leaf) => leaf.place === place && leaf.value === value),
+    );
+  const fit = (rule: ToolRule): number =>
+    (ROLES[rule.kind] ?? []).reduce(
+      (sum, role) => sum + (textsFor(role, rule, leaves).length > 0 ? 1 : -1),
+      0,
+    );
+  return rules.filter(isChosen).sort((one, other) => fit(other) - fit(one))[0];
+}
+
+/** Unless the rule says, a list is an argv if it begins with a lone word, as `["bash", "-c", "ls -l"]` does. */
+function asCommands(texts: Leaf[], { argv }: ToolRule): Leaf[] {
+  const [first] = texts;
+  if (!first?.inList) return texts;
+  if (!(argv ?? !/\s/.test(`${first.value}`))) return texts;
+  return [{ ...first, value: shellLine(texts.map(({ value }) => `${value}`)) }];
 }
 
 function interpret(table: ToolTable, call: ToolCallItem): ToolAction[] {
-  const rule = Object.hasOwn(table, call.name) ? table[call.name] : undefined;
-  if (!rule) return [{ kind: "other" }];
+  const entry = entryOf(table, call.name);
   const args = asObject(parseJson(call.arguments));
-  if (typeof rule === "function") return rule(asString(args.input) || call.arguments);
-  const value = (role: Role): string | undefined =>
-    namesFor(role, rule)
-      .map((name) => args[name])
-      .map((given) =>
-        Array.isArray(given) && role === "command" ? shellLine(given.map(String)) : given,
-      )
-      .find((given) => typeof given === "string");
-  if (rule.kind === "patch") return patchActions(value("patch") ?? call.arguments);
-  return [
-    { kind: rule.kind, path: value("path"), command: value("command"), pattern: value("pattern") },
-  ];
+  if (typeof entry === "function") return entry(asString(args.input) || call.arguments);
+  const leaves = leavesOf(args);
+  const rule = ruleFor([entry].flat(), leaves);
+  if (!rule) return [{ kind: "other" }];
+  const { kind } = rule;
+  if (kind === "patch") {
+    const patches = textsFor("patch", rule, leaves).map(({ value }) => `${value}`);
+    return (patches.length > 0 ? patches : [call.arguments]).flatMap((one) => patchActions(one));
+  }
+  const texts = {
+    path: textsFor("path", rule, leaves),
+    // The argument that chooses among a tool's rules is often called "command".
+    command: kind === "run" ? asCommands(textsFor("command", rule, leaves), rule) : [],
+    pattern: textsFor("pattern", rule, leaves),
+  };
+  const subjects = kind === "run" ? texts.command : kind === "search" ? texts.pattern : texts.path;
+  if (subjects.length === 0)
+    subjects.push({ place: "", value: undefined, indices: [], inList: false });
+  return subjects.map((subject) => {
+    const beside = (all: readonly Leaf[]): string | undefined => {
+      const isBeside = ({ indices }: Leaf): boolean =>
+        indices.every((index, at) => index === (subject.indices[at] ?? index));
+      return (all === subjects ? subject : all.find(isBeside))?.value as string | undefined;
+    };
+    const { path, command, pattern } = texts;
+    return { kind, path: beside(path), command: beside(command), pattern: beside(pattern) };
+  });
 }
 
-function wantsAbsolutePath(parameter: unknown): boolean {
-  const about = asString(asObject(parameter).description);
+/** How known agents say so, in the description of the argument. */
+function asksForAbsolutePath({ description }: JsonObject): boolean {
+  const about = asString(description);
   return (
     /absolute|full path/i.test(about) && !/relative or absolute|absolute or relative/i.test(about)
   );
 }
 
-/** Takes "description" and "justification"; leaves "target" and "mode". */
-const PROSE_ARGUMENT =
-  /^(?:description|instructions?|reason(?:ing)?|explanation|justification|rationale|purpose|intent|title|summary|thought|comment|note|why)$/i;
-
-/** A strict schema requires every argument, and marks an optional one in either of these ways. */
-function allowsNull({ type, anyOf }: JsonObject): boolean {
-  return [type].flat().includes("null") || asObjects(anyOf).some(allowsNull);
-}
-
-interface Target {
-  tool: string;
-  rule: ToolRule;
-  workspace: string;
-}
-
-/** Fits neutral values to the schema that the agent offered. It gives no argument a value that would mean something. */
-function argumentsFor(values: JsonObject, schema: JsonObject, target: Target): JsonObject {
-  const { tool, rule, workspace } = target;
-  const accepted = asObject(schema.properties);
-  const args: JsonObject = { ...rule.arguments };
-  let own = values;
-  if ("old" in values && "edits" in accepted) {
-    const { path, ...change } = values;
-    const itemTarget = { ...target, rule: { ...rule, arguments: undefined } };
-    args.edits = [argumentsFor(change, asObject(asObject(accepted.edits).items), itemTarget)];
-    own = { path };
-  }
-  const unplaced: string[] = [];
-  for (const [role, value] of Object.entries(own)) {
-    const names = namesFor(role as Role, rule);
-    const found = names.find((candidate) => candidate in accepted);
-    if (found === undefined) unplaced.push(role);
-    const name = found ?? `${names[0]}`;
-    args[name] =
-      role === "path" && wantsAbsolutePath(accepted[name])
-        ? posix.resolve(workspace, `${value}`)
-        : value;
-  }
-  const unused = Object.keys(accepted).filter((name) => !(name in args));
-  const candidates = unused.filter((name) => !PROSE_ARGUMENT.test(name));
-  if (unplaced.length > 0 && candidates.length > 0) {
-    throw new UnplayableScript(
-      `The script cannot tell which argument of ${tool} takes the ${unplaced[0]}: ${candidates.join(", ")}. ` +
-        `Name it in an agent file, as in tools: { ${tool}: { kind: ${rule.kind}, ${unplaced[0]}: ${candidates[0]} } }.`,
+/** Words neutral values as a call of the tool. Throws UnplayableScript. */
+export function callOf(
+  { name, parameters }: ToolSpec,
+  rule: ToolRule,
+  values: Partial<Record<Role, string>>,
+  workspace: string,
+): Call {
+  if (rule.kind === "patch" && !parameters) return { name, arguments: values.patch ?? "" };
+  const placed = new Map(Object.entries(rule.arguments ?? {}));
+  const slots = slotsOf(parameters ?? {}).filter(({ schema }) => typeOf(schema) === "string");
+  const places = slots.map(({ place }) => place);
+  const slotFor = (role: Role): Slot | undefined =>
+    slots[places.indexOf(placeAmong(places, rule[role], ARGUMENT_NAMES[role]) ?? "")];
+  const unplayable = (problem: string, fields: string): UnplayableScript =>
+    new UnplayableScript(
+      `${problem} Say so in an agent file, as in tools: { ${name}: { kind: ${rule.kind}, ${fields} } }.`,
     );
-  }
-  for (const name of unused.filter((one) => [schema.required].flat().includes(one))) {
-    const parameter = asObject(accepted[name]);
-    if (parameter.default !== undefined) args[name] = parameter.default;
-    else if (PROSE_ARGUMENT.test(name)) args[name] = "A scripted step";
-    else if (allowsNull(parameter)) args[name] = null;
-    else {
-      throw new UnplayableScript(
-        `${tool} requires "${name}", and the script has no value for it. ` +
-          `Give one in an agent file, as in tools: { ${tool}: { kind: ${rule.kind}, arguments: { ${name}: VALUE } } }.`,
-      );
+  // A command or a search that must be given a folder gets the workspace.
+  const folder = slotFor("path");
+  const wanted =
+    folder?.needed && !placed.has(folder.place) ? { ...values, path: values.path ?? "." } : values;
+  for (const [role, value] of Object.entries(wanted) as [Role, string][]) {
+    const slot = slotFor(role);
+    const free = places.filter((place) => !placed.has(place));
+    if (!slot && free.length > 0 && rule[role] === undefined) {
+      const problem = `The script cannot tell which argument of ${name} takes the ${role}: ${free.join(", ")}.`;
+      throw unplayable(problem, `${role}: ${free[0]}`);
     }
+    const place = slot?.place ?? rule[role] ?? `${ARGUMENT_NAMES[role][0]}`;
+    if (role === "path" && (rule.absolute ?? asksForAbsolutePath(slot?.schema ?? {}))) {
+      placed.set(place, posix.resolve(workspace, value));
+    } else placed.set(place, role === "command" && rule.argv ? ["sh", "-c", value] : value);
   }
-  return args;
+  const { args, lacking } = fitted(parameters ?? {}, placed);
+  if (lacking.length === 0) return { name, arguments: JSON.stringify(args) };
+  const problem = `${name} requires "${lacking[0]}", and the script has no value for it.`;
+  throw unplayable(problem, `arguments: { ${lacking[0]}: VALUE }`);
 }
 
 function encoder(table: ToolTable, workspace: string, read: WorkspaceReader): ActionEncoder {
-  function callOf(
-    kind: ToolRule["kind"],
-    values: JsonObject,
-    offered: readonly ToolSpec[],
-  ): Call | undefined {
-    for (const [name, rule] of Object.entries(table)) {
-      const tool = offered.find((candidate) => candidate.name === name);
-      if (!tool || typeof rule === "function" || rule.kind !== kind) continue;
-      if (kind === "patch" && !tool.parameters) return { name, arguments: asString(values.patch) };
-      return {
-        name,
-        arguments: JSON.stringify(
-          argumentsFor(values, tool.parameters ?? {}, { tool: name, rule, workspace }),
-        ),
-      };
-    }
-    return undefined;
-  }
   return (action, offered) => {
+    const worded = (
+      kind: ToolRule["kind"],
+      values: Partial<Record<Role, string>>,
+    ): Call | undefined => {
+      const fits = (rule: ToolRule): boolean =>
+        rule.kind === kind && !(rule.createsOnly && read(values.path ?? "") !== undefined);
+      for (const name of Object.keys(table)) {
+        const tool = offered.find((candidate) => candidate.name === name);
+        const rule = tool && rulesOf(table, name).find(fits);
+        if (tool && rule) return callOf(tool, rule, values, workspace);
+      }
+      return undefined;
+    };
     const { verb, ...values } = action;
     const changesFile = action.verb === "write" || action.verb === "edit";
     return (
-      callOf(verb, values, offered) ??
-      (changesFile ? callOf("patch", { patch: patchFor(action, read) }, offered) : undefined) ??
-      callOf("run", { command: commandFor(action, read) }, offered)
+      worded(verb, values) ??
+      (changesFile ? worded("patch", { patch: patchFor(action, read) }) : undefined) ??
+      worded("run", { command: commandFor(action, read) })
     );
   };
 }
@@ -169,6 +212,7 @@ export function tableDialect(table: ToolTable, failure?: RegExp): ToolDialect {
   return {
     interpret: (call) => interpret(table, call),
     knows: (name) => Object.hasOwn(table, name),
+    kindsOf: (name) => rulesOf(table, name).map(({ kind }) => kind),
     encoder: (workspace, read = (): undefined => undefined) => encoder(table, workspace, read),
     failed: ({ text }) => failure?.test(text) || undefined,
   };

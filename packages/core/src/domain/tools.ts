@@ -13,6 +13,8 @@ export interface ToolDialect {
   interpret(call: ToolCallItem): ToolAction[];
   /** Whether it has been told what a tool of this name does. */
   knows?(name: string): boolean;
+  /** All that a tool of this name is known to do for a script. */
+  kindsOf(name: string): string[];
   /** `workspace` is the absolute path, for tools that accept no other. Patches need to `read`. */
   encoder(workspace: string, read?: WorkspaceReader): ActionEncoder;
   /** The outcome as the result's text tells it; undefined leaves it to the default. */
