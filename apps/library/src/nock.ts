@@ -5,6 +5,7 @@ import { existsSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { failedUncalibrated } from "@dhelix-e2e/agents/dialects/failures";
 import { KNOWN_FORMS } from "@dhelix-e2e/agents/dialects/known";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
@@ -61,7 +62,7 @@ const MARK = `DHELIX_E2E_TEST_PROCESS=${process.env.DHELIX_E2E_TEST_PROCESS}`;
 installInterception();
 
 async function record<T>(path: string, places: Places, test: () => T | Promise<T>): Promise<T> {
-  const tape = new Tape(new ConversationFold(KNOWN_FORMS));
+  const tape = new Tape(new ConversationFold(KNOWN_FORMS), failedUncalibrated);
   const result = await tape.run(test, () => true);
   const exchanges = tape.exchanges();
   const model = exchanges[0]?.request.model;
@@ -111,10 +112,12 @@ async function replay<T>(
     },
   );
   try {
-    const result = await new Tape(foldFor(cassette, KNOWN_FORMS), player, masker).run(
-      test,
-      (host) => options.allowHosts?.includes(host) ?? false,
-    );
+    const result = await new Tape(
+      foldFor(cassette, KNOWN_FORMS),
+      failedUncalibrated,
+      player,
+      masker,
+    ).run(test, (host) => options.allowHosts?.includes(host) ?? false);
     player.endSession();
     return result;
   } catch (error) {

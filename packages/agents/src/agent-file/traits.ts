@@ -5,6 +5,7 @@ import type { AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
 import { joinDialects } from "@dhelix-e2e/fixtures/conversation/dialect";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
 import * as z from "zod";
+import { failedInKnownForm, failedUncalibrated } from "../dialects/failures.ts";
 import { KNOWN_FORMS } from "../dialects/known.ts";
 import { withReplyForm } from "../dialects/reply-forms.ts";
 import { tableDialect } from "../dialects/table.ts";
@@ -46,6 +47,8 @@ export const calibrationSchema = traitsSchema.extend({
   wire: z.enum(WIRE_IDS).optional(),
   /** The instruction files that reached the model. */
   readsInstructions: z.array(z.string()).optional(),
+  /** Unknown tools that were not called, because the sandbox had a network. */
+  untriedTools: z.array(z.string()).optional(),
   controls: z.record(z.string(), z.unknown()).optional(),
 });
 export type Calibration = z.input<typeof calibrationSchema>;
@@ -87,11 +90,12 @@ export function driverOf(
     ([tool, rule]) => [tool, typeof rule === "string" ? { kind: rule } : rule] as const,
   );
   const table = { ...KNOWN_TOOLS, ...Object.fromEntries(own) };
+  const otherwise = install.calibration ? failedInKnownForm : failedUncalibrated;
   const forms = { usesTools, summaries, summaryTags, context, delegates, background };
   return {
     ...launcher,
     instructionFile: traits.instructionFile ?? DEFAULT_INSTRUCTION_FILE,
-    tools: withReplyForm(tableDialect(table, patternOf(failure?.tool)), traits),
+    tools: withReplyForm(tableDialect(table, patternOf(failure?.tool), otherwise), traits),
     keepsHistory: traits.keepsHistory ?? false,
     beginsAfresh: traits.keepsHistory === false,
     bookkeeping: traits.bookkeeping,

@@ -9,6 +9,7 @@ import type { ToolDialect, WorkspaceReader } from "@dhelix-e2e/core/domain/tools
 import type { ActionEncoder } from "@dhelix-e2e/fixtures/actions";
 import type { ToolCallItem, ToolSpec } from "@dhelix-e2e/fixtures/conversation";
 import { UnplayableScript } from "@dhelix-e2e/fixtures/sources/script";
+import { failedInKnownForm, type OutcomeReader } from "./failures.ts";
 import { fitted, type Leaf, leavesOf, placeAmong, type Slot, slotsOf, typeOf } from "./fitting.ts";
 import { patchFor } from "./patch.ts";
 import { commandFor } from "./shell.ts";
@@ -207,13 +208,18 @@ function encoder(table: ToolTable, workspace: string, read: WorkspaceReader): Ac
   };
 }
 
-/** `failure` matches the text of a failed tool's result, for agents that do not begin it with "Error". */
-export function tableDialect(table: ToolTable, failure?: RegExp): ToolDialect {
+/** `failure` matches the text of a failed tool's result, and `otherwise` judges one of which nothing else is known. */
+export function tableDialect(
+  table: ToolTable,
+  failure?: RegExp,
+  otherwise: OutcomeReader = failedInKnownForm,
+): ToolDialect {
   return {
     interpret: (call) => interpret(table, call),
     knows: (name) => Object.hasOwn(table, name),
     kindsOf: (name) => rulesOf(table, name).map(({ kind }) => kind),
     encoder: (workspace, read = (): undefined => undefined) => encoder(table, workspace, read),
-    failed: ({ text }) => failure?.test(text) || undefined,
+    // Some agents call a command successful whatever its exit code, which then shows only in the text.
+    failed: (result, reported) => failure?.test(result.text) || (reported ?? otherwise(result)),
   };
 }

@@ -17,8 +17,8 @@ export interface ToolDialect {
   kindsOf(name: string): string[];
   /** `workspace` is the absolute path, for tools that accept no other. Patches need to `read`. */
   encoder(workspace: string, read?: WorkspaceReader): ActionEncoder;
-  /** The outcome as the result's text tells it; undefined leaves it to the default. */
-  failed?(result: ToolResultItem): boolean | undefined;
+  /** A call's outcome. `reported` is what the agent's own events said of it. */
+  failed(result: ToolResultItem, reported?: boolean): boolean;
   /** A turn's steps as this agent needs them, worded when the turn begins. Throws UnplayableScript. */
   rewordTurn?(steps: readonly ScriptStep[], read: WorkspaceReader): readonly ScriptStep[];
   /** Whether a call only says that the turn is over, and so is no use of a tool. */

@@ -9,7 +9,6 @@ import type { BackgroundReader } from "@dhelix-e2e/fixtures/conversation/backgro
 import { isTurnsOwn } from "@dhelix-e2e/fixtures/conversation/entry";
 import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import { failureKindOf, isTransient } from "@dhelix-e2e/fixtures/wire/failure-kind";
-import { failedOnWire } from "@dhelix-e2e/fixtures/wire/tool-outcome";
 import type { AgentDriver, AgentEvent, TurnEnding } from "../domain/agent.ts";
 import type { ExchangeRecord, ToolCallRecord } from "../domain/events.ts";
 import { actionsOf } from "../domain/tools.ts";
@@ -82,10 +81,7 @@ export class Observer {
   toolFailed(result: ToolResultItem): boolean {
     if (result.failed) this.flagged.add(result.id);
     else this.flagged.delete(result.id);
-    // Some agents call a command successful whatever its exit code, which then shows only in the text.
-    return (
-      this.driver.tools.failed?.(result) ?? this.outcomes.get(result.id) ?? failedOnWire(result)
-    );
+    return this.driver.tools.failed(result, this.outcomes.get(result.id));
   }
 
   /** What the user was told in the current turn. */

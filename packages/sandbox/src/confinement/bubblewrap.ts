@@ -134,6 +134,7 @@ export async function bubblewrapSandbox(
     kind: "bubblewrap",
     host: folders,
     inside: FIXED_FOLDERS,
+    hasNoNetwork: network !== undefined && proxyUrl === undefined,
     proxyUrl,
     pathInside: image ? pathInImage : pathInside,
     allowPort: async (port, serve) => network?.allowPort(port, serve),

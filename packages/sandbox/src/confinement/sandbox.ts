@@ -85,6 +85,8 @@ export interface Sandbox {
   readonly host: Folders;
   /** The same folders as a confined process sees them. */
   readonly inside: Folders;
+  /** Whether it reaches nothing but the ports that are allowed. */
+  readonly hasNoNetwork?: boolean;
   /** The HTTP proxy that leads out of a network of its own. */
   readonly proxyUrl?: string;
   /**

@@ -21,7 +21,9 @@ export const wantsSomething = ({ all, any, none, pattern }: Wanted): boolean =>
 const quoted = (list: readonly string[]): string => list.map((text) => excerpt(text)).join(", ");
 
 function stringsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
+  // A result may hold another program's JSON as one of its texts.
+  if (typeof value === "string")
+    return [value, ...(/^\s*[[{]/.test(value) ? stringsIn(parseJson(value)) : [])];
   return isObject(value) || Array.isArray(value) ? Object.values(value).flatMap(stringsIn) : [];
 }
 
@@ -29,7 +31,7 @@ function stringsIn(value: unknown): string[] {
 export function withJsonUnwrapped(text: string): string {
   const inner = text
     .split("\n")
-    .flatMap((line) => (line.startsWith("{") ? stringsIn(parseJson(line)) : []));
+    .flatMap((line) => (/^\s*[[{"]/.test(line) ? stringsIn(parseJson(line)) : []));
   const whole = text.includes("\n") ? stringsIn(parseJson(text)) : [];
   return [text, ...inner, ...whole].join("\n");
 }

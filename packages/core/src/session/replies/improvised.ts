@@ -5,13 +5,13 @@ import type { Replies, RepliesContext } from "./replies.ts";
 
 /** Plays the step that a function chooses for each request, side requests too. */
 export function improvisedReplies(
-  choose: (generation: Generation) => Improvised,
+  choose: (generation: Generation) => Improvised | Promise<Improvised>,
   { driver: { tools }, places, readFile }: RepliesContext,
 ): Replies {
   const encode = tools.encoder(places.workspace, readFile);
   return {
-    answer(generation) {
-      const step = choose(generation);
+    async answer(generation) {
+      const step = await choose(generation);
       if (!("actions" in step)) return { origin: "script", response: step };
       const worded = generation.side ? [] : tools.rewordTurn?.([step], (path) => readFile?.(path));
       const script = Array.from({ length: generation.turn + 1 }, () => [worded?.[0] ?? step]);

@@ -89,10 +89,8 @@ export class ScriptedReplies implements Replies {
   /** Without a tool of its own, a script would do the work through the shell, and test nothing of the agent. */
   private requireOwnTools({ request: { tools } }: Generation): void {
     if (tools.length === 0 || this.uncheckedTools.length === 0) return;
-    const actions = tools.flatMap(({ name }) =>
-      this.context.driver.tools.interpret({ kind: "tool_call", id: "", name, arguments: "{}" }),
-    );
-    const lacking = this.uncheckedTools.find((need) => !actions.some(({ kind }) => kind === need));
+    const kinds = tools.flatMap(({ name }) => this.context.driver.tools.kindsOf(name));
+    const lacking = this.uncheckedTools.find((need) => !kinds.includes(need));
     if (lacking) throw notApplicable(`the agent offers no ${lacking} tool that a script can call`);
     this.uncheckedTools = [];
   }
