@@ -149,7 +149,7 @@ export interface SessionSpec {
   cassette?: FrozenCassette;
   judgeCassette?: FrozenCassette;
   /** For a trial: chooses each reply on seeing its request, in place of the suite's script. */
-  improvise?(generation: Generation): Improvised;
+  improvise?(generation: Generation): Improvised | Promise<Improvised>;
 }
 
 /**
