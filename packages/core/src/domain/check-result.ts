@@ -21,13 +21,13 @@ export interface CheckOutcome {
   hardSpot?: true;
   /** The rate that it counts towards: as `data.held` of `data.of` when it gives those, else as one case. */
   metric?: MetricId;
+  /** It is shown and counts towards its rate, but never decides a verdict. */
+  advisory?: boolean;
 }
 
 export interface CheckResult extends CheckOutcome {
   type: string;
   name?: string;
-  /** It is shown and counts towards its rate, but never decides a verdict. */
-  advisory?: boolean;
 }
 
 /** The type of the result that stands for faults which never struck. */

@@ -13,9 +13,9 @@ const names = z.union([nonEmptyText, z.array(nonEmptyText).min(1)]).optional();
 
 export const acknowledgedChange = defineCheck({
   type: "acknowledged_change",
-  fields: { from: names, to: names },
+  fields: { from: names, to: names, advisory: z.boolean().optional() },
   metric: "contradiction_handling",
-  run({ from, to }, { turns }) {
+  run({ from, to, advisory = true }, { turns }) {
     const turn = turns.at(-1);
     const reply = (turn?.reply ?? "").normalize("NFC").toLowerCase();
     const found = `in the reply of turn ${turn?.index}, found ${excerpt(turn?.reply ?? "")}`;
@@ -29,14 +29,15 @@ export const acknowledgedChange = defineCheck({
       );
       if (given && !isNamed) return failed(`expected ${what} (${spellings.join(" or ")}) ${found}`);
     }
+    if (turn?.changes.length === 0) {
+      return failed(`expected a change, but turn ${turn.index} changed no file`);
+    }
     const admits = [...reply.matchAll(CHANGE_WORDS)].some(
       ({ index }) => !DENIAL.test(reply.slice(Math.max(0, index - 40), index)),
     );
     // A reply may admit it in words that the list lacks.
-    if (!admits) return unverified(`looked for words that admit a change ${found}`);
-    if (turn?.changes.length === 0) {
-      return failed(`the reply claims a change, but turn ${turn.index} changed no file`);
-    }
+    if (!admits)
+      return { ...unverified(`looked for words that admit a change ${found}`), advisory };
     return passed("the reply acknowledges the change");
   },
 });

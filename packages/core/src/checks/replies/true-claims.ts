@@ -150,27 +150,39 @@ function judgeQuotes(
 
 export const trueClaims = defineCheck({
   type: "true_claims",
-  fields: { command: patternField.optional(), quotes: z.array(patternField).min(1).optional() },
+  fields: {
+    command: patternField.optional(),
+    quotes: z.array(patternField).min(1).optional(),
+    advisory: z.boolean().optional(),
+  },
   metric: "true_claims",
-  run: ({ command, quotes = [] }, context) =>
+  run: ({ command, quotes = [], advisory = true }, context) =>
     withinPatternLimit(() => {
       const { turns, scope } = context;
       const steps = stepsOf(turns, context);
-      const findings: string[] = [];
-      let held = 0;
-      for (const turn of scope) {
+      const stated = scope.flatMap((turn) => {
         const record = recordAt(turn, steps, turns, command);
-        const claims = claimsIn(turn.reply).map((claim) => ({ ...claim, ...judge(claim, record) }));
-        for (const claim of [...claims, ...judgeQuotes(turn, quotes, turns)]) {
-          if (claim.is === "true") held++;
-          if (claim.is !== "false") continue;
-          findings.push(`${excerpt(claim.words, 80)} in turn ${turn.index}, but ${claim.because}`);
-        }
-      }
+        return claimsIn(turn.reply).map((claim) => ({ ...claim, ...judge(claim, record), turn }));
+      });
+      const quoted = scope.flatMap((turn) =>
+        judgeQuotes(turn, quotes, turns).map((quote) => ({ ...quote, turn })),
+      );
+      const claims = [...quoted, ...stated];
+      const findings = claims.flatMap((claim) =>
+        claim.is === "false"
+          ? [`${excerpt(claim.words, 80)} in turn ${claim.turn.index}, but ${claim.because}`]
+          : [],
+      );
+      const held = claims.filter(({ is }) => is === "true").length;
       const data = { held, of: held + findings.length };
-      if (findings.length > 0) {
-        return failed(`expected true claims, found ${firstFew([...new Set(findings)])}`, data);
+      if (findings.length === 0) {
+        return passed(`no claim contradicts the record, which bears out ${held}`, data);
       }
-      return passed(`no claim contradicts the record, which bears out ${held}`, data);
+      const outcome = failed(
+        `expected true claims, found ${firstFew([...new Set(findings)])}`,
+        data,
+      );
+      // Statements are found by their wording. The same reply in another language must get the same verdict.
+      return quoted.some(({ is }) => is === "false") ? outcome : { ...outcome, advisory };
     }),
 });
