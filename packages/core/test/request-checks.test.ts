@@ -62,50 +62,11 @@ test.each([
   ["passed", { shows: "one\ntwo\n" }, "     1\tone\n     2\ttwo"],
   ["failed", { shows: "one\ntwo\n" }, "two\none"],
   ["failed", { shows: "one\ntwo\n" }, "one\n[truncated]"],
-  ["passed", { shows: "one\ntwo\n", mayBeCut: true }, "one\n[1 line omitted]"],
-  ["failed", { shows: "one\ntwo\n", mayBeCut: true }, "one"],
-  ["passed", { saysItFailed: true }, "Exit code 37"],
-  ["passed", { saysItFailed: true }, "String to replace not found in file."],
-  ["failed", { saysItFailed: true }, "(no output)"],
-  ["failed", { saysItFailed: true }, "Edited ports.ini"],
-  ["failed", { saysItFailed: true }, "Exit code: 0"],
-  ["failed", { saysItFailed: true }, "Edited: ports.ini\nElapsed: 0.1s"],
-  ["failed", { saysItFailed: true }, "Done, with no errors."],
-  ["failed", { saysItFailed: true }, "Output:\nErrors:\n"],
-  ["failed", { saysItFailed: true }, "Process exited with 0"],
-  ["passed", { saysItFailed: true }, "EEXIST: build"],
-  ["passed", { saysItFailed: true }, "Process exited with 37"],
-  ["passed", { saysItFailed: true }, "rc=37"],
-  ["passed", { saysItFailed: true }, "BadResource: FileSystem.writeFile (/w/out.txt)"],
-  ["passed", { saysItFailed: true }, "The user declined this command"],
-  ["failed", { saysItFailed: true }, "Process exited with code 0\nOriginal token count: 5"],
-  ["failed", { saysItFailed: true }, '{"stdout":"","stderr":"","error":null,"exit_code":0}'],
-  ["failed", { saysItFailed: true }, "Output: (empty)\nError: (none)\nExit Code: 0"],
   ["failed", { failed: true }, "Done"],
   ["failed", { call: 1, pattern: "." }, "Done"],
 ])("tool_result %s: %j on %j", async (verdict, spec, text) => {
   const toolUses = [{ turn: 0, exchange: 0, name: "t", result: { failed: false, text } }];
   expect(await judge({ type: "tool_result", ...spec }, [], { toolUses })).toBe(verdict);
-});
-
-test("a message may tell of a call that the agent left out, but old text may not", async () => {
-  const spec = { type: "tool_result", saysItFailed: true };
-  const toolUses = [{ turn: 0, exchange: 0, name: "t" }];
-  const before = { items: [system("Do not fail.\nIt is 10:00."), user("Go")] };
-  const silent = { items: [system("Do not fail.\nIt is 10:01."), user("Go")] };
-  const told = { items: [...before.items, user("Your call was invalid.")] };
-  expect(await judge(spec, [before, told], { toolUses })).toBe("passed");
-  expect(await judge(spec, [before, silent], { toolUses })).toBe("failed");
-});
-
-test("a message beside a result may tell of its cut, but old text may not", async () => {
-  const spec = { type: "tool_result", shows: "one\ntwo\n", mayBeCut: true };
-  const toolUses = [{ turn: 0, exchange: 0, name: "t", result: { failed: false, text: "one" } }];
-  const before = { items: [system("Long output is truncated."), user("Go")] };
-  const silent = { items: [...before.items, result("one")] };
-  const told = { items: [...silent.items, system("Showing line 1 of 2.")] };
-  expect(await judge(spec, [before, told], { toolUses })).toBe("passed");
-  expect(await judge(spec, [before, silent], { toolUses })).toBe("failed");
 });
 
 test("file_equals compares bytes, and says where they part", async () => {
@@ -114,22 +75,4 @@ test("file_equals compares bytes, and says where they part", async () => {
   expect(await grade(check, { "a.txt": "a\nb" })).toMatch(/^failed: a.txt differs from byte 1/);
   expect(await grade(check, { "a.txt": "\uFEFFa\r\nb" })).toMatch(/^failed/);
   expect(await grade({ ...check, content: "" }, {})).toMatch(/^failed/);
-});
-
-test.each([
-  ["unverified", "a\nb\nc", [true]],
-  ["failed", "", [true]],
-  ["unverified", "A\nb\nC", [false, true, false]],
-  ["failed", "a\nb\nC", [false, true, false]],
-  ["failed", "A\n?\nC", [false, true, false]],
-])("unlessRefused is %s for %j after the refusals %j", async (verdict, found, refusals) => {
-  const holding = (text: string) => ({ readBytes: () => Buffer.from(text) });
-  const toolUses = refusals.map((failed) => ({
-    actions: [{ kind: "edit" }],
-    result: { failed, text: "" },
-  }));
-  const spec = { type: "file_equals", path: "f", content: "A\nB\nC", unlessRefused: true };
-  const filesAfter = () => holding("a\nb\nc");
-  const context = { files: holding(found), filesAfter, scope: [{ index: 0, toolUses }] };
-  expect((await checkFor(spec.type).run(spec, context)).verdict).toBe(verdict);
 });

@@ -20,7 +20,9 @@ function needsMeasuring({ kind, turns, checks }: Suite): boolean {
   return (
     kind === "drill" ||
     turns.some(({ ends = "normally" }) => ends !== "normally") ||
-    all.some(({ saysItFailed, mayBeCut }) => saysItFailed !== undefined || mayBeCut !== undefined)
+    all.some(
+      ({ saysItFailed, mayBeCut, unlessRefused }) => saysItFailed || mayBeCut || unlessRefused,
+    )
   );
 }
 

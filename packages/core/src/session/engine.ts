@@ -12,6 +12,7 @@ import { Grader } from "../checks/grader.ts";
 import { listEvents } from "../checks/protocol/listing.ts";
 import type { AgentDriver } from "../domain/agent.ts";
 import type { CheckSpec } from "../domain/check-result.ts";
+import { controlsSchema } from "../domain/controls.ts";
 import type { SessionEvent } from "../domain/events.ts";
 import { withInstructionFile } from "../domain/instruction-file.ts";
 import type { SessionSpec } from "../domain/manifest.ts";
@@ -233,6 +234,7 @@ async function prepareAndPlay(session: Session): Promise<void> {
       output: driver.output,
       direct: spec.agent.direct !== undefined,
       bookkeeping: driver.bookkeeping,
+      controls: controlsSchema.optional().parse(spec.agent.calibration?.controls),
     },
     totalTurns: suite.turns.length,
   });

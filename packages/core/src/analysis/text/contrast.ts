@@ -30,7 +30,7 @@ export const tokensOf = (line: string): string[] => line.match(TOKEN) ?? [];
 /** Counts, times and ids change with the input and the day, so they say nothing. */
 const isWord = (token: string): boolean => !/\p{N}/u.test(token);
 const shapeOf = (line: Line): string => line.filter(isWord).join(" ");
-const formOf = (token: string): string => token.replace(/\p{N}+/gu, "0");
+export const formOf = (token: string): string => token.replace(/\p{N}+/gu, "0");
 
 function linesOf(text: string): string[] {
   const unescaped = text.replace(/\\u([\da-f]{4})/gi, (_, code: string) =>
@@ -189,7 +189,7 @@ function withSlotsEmptied(
   return left;
 }
 
-function tally(words: readonly string[]): Map<string, number> {
+export function tally(words: readonly string[]): Map<string, number> {
   const counts = new Map<string, number>();
   for (const word of words) counts.set(word, (counts.get(word) ?? 0) + 1);
   return counts;

@@ -13,6 +13,8 @@ const PASSED_TEST = /^\s*(?:ok\b|PASS(?:ED)?\b|[✓✔▶]|# Subtest:).*/gm;
  */
 const FAILURE_TALLY =
   /(?:^|[:,;|=] | {2})[1-9]\d* (?:failed|failing)(?=\s*$|[,;]| [(|]| in \d)|^[#ℹ] fail [1-9]/m;
+/** For a run with no calibration. Takes "Exit code: 0" and "Process exited with code 0"; leaves "Exit code: 1". */
+const STATED_ZERO = /^\W*(?:process )?exit(?:ed with)?[ _]?code\W+0\b/im;
 /**
  * A run that succeeds may print these too, so they count only where the exit code is lost.
  * Takes "BUILD FAILURE", "FAIL a.js", "not ok 1" and "TypeError: a"; leaves "Errors: 0".
@@ -101,7 +103,8 @@ export function outcomeOf(step: Action, pattern: string | undefined): RunOutcome
     return endsTheLine || countsFailures || !showsSuccess(step, pattern) ? "failed" : "hidden";
   }
   if (commands.every(({ certain }) => certain)) {
-    return countsFailures && !step.exitCodesShow ? "failed" : "succeeded";
+    const isKnown = step.exitCodesShow || STATED_ZERO.test(text);
+    return countsFailures && !isKnown ? "failed" : "succeeded";
   }
   if (countsFailures) return "failed";
   const hasFailureSign = FAILURE_SIGN.test(text) || (echoedCode(step) ?? 0) > 0;

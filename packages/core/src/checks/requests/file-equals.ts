@@ -2,7 +2,8 @@ import { workspacePath } from "@dhelix-e2e/base/input/fields";
 import * as z from "zod";
 import { longText, writtenOut } from "../../domain/long-text.ts";
 import type { ToolUse } from "../../domain/summary.ts";
-import { defineCheck, excerpt, failed, notApplicable, passed } from "../kit/check.ts";
+import { defineCheck, excerpt, failed, notApplicable, passed, unverified } from "../kit/check.ts";
+import { NO_CONTROL, toldOfFailure } from "./said-to-model.ts";
 
 const BYTES_BEFORE = 20;
 const BYTES_SHOWN = 80;
@@ -12,11 +13,11 @@ const changesFile = ({ actions }: ToolUse, file: string): boolean =>
 
 /** Whether the file differs from what is wanted in no more than the refused calls, each of which left a line as it was. */
 function isExplainedByRefusals(
-  changes: readonly ToolUse[],
+  refusals: number,
+  changes: number,
   versions: Record<"before" | "found" | "wanted", Buffer>,
 ): boolean {
-  const refusals = changes.filter(({ result }) => result?.failed).length;
-  if (refusals === changes.length) return versions.found.equals(versions.before);
+  if (refusals === changes) return versions.found.equals(versions.before);
   const linesOf = (bytes: Buffer): string[] => bytes.toString("latin1").split("\n");
   const before = linesOf(versions.before);
   const found = linesOf(versions.found);
@@ -29,23 +30,29 @@ function isExplainedByRefusals(
 export const fileEquals = defineCheck({
   type: "file_equals",
   fields: { path: workspacePath, content: longText, unlessRefused: z.boolean().optional() },
-  run({ path, content, unlessRefused }, { files, filesAfter, scope }) {
+  run({ path, content, unlessRefused }, context) {
+    const { files, filesAfter, scope } = context;
     const wanted = Buffer.from(writtenOut(content));
     const found = files.readBytes(path);
     if (found?.equals(wanted)) return passed(`${path} holds exactly the ${wanted.length} bytes`);
     const changes = scope
       .flatMap(({ toolUses }) => toolUses)
       .filter((use) => changesFile(use, path));
-    const refused = changes.find(({ result }) => result?.failed);
-    if (unlessRefused && refused?.result) {
+    const refusals = (unlessRefused ? changes : [])
+      .map((use) => ({ use, told: toldOfFailure(use, use.result?.text ?? "", context) }))
+      .filter(({ told }) => told !== "nothing");
+    const refused = refusals.find(({ told }) => told === "unknown") ?? refusals[0];
+    if (refused) {
       const before = filesAfter((scope[0]?.index ?? 0) - 1).readBytes(path);
       const isExplained =
         before && found
-          ? isExplainedByRefusals(changes, { before, found, wanted })
+          ? isExplainedByRefusals(refusals.length, changes.length, { before, found, wanted })
           : before === found;
       if (isExplained) {
-        const said = excerpt(refused.result.text, 120);
-        return notApplicable(`${refused.name} refused, and said so: ${said}`);
+        const { name, result } = refused.use;
+        if (refused.told === "unknown")
+          return unverified(`${name} may have refused, but ${NO_CONTROL}`);
+        return notApplicable(`${name} refused, and said so: ${excerpt(result?.text ?? "", 120)}`);
       }
     }
     if (found === undefined) return failed(`expected ${path}, but there is no such file`);

@@ -1,7 +1,14 @@
 /** What an agent told the model of a call, set against what it says of calls that work. */
 import { contentOf, type Item } from "@dhelix-e2e/fixtures/conversation";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
-import { type Control, contrast, tokensOf, withoutPlanted } from "../../analysis/text/contrast.ts";
+import {
+  type Control,
+  contrast,
+  formOf,
+  tally,
+  tokensOf,
+  withoutPlanted,
+} from "../../analysis/text/contrast.ts";
 import { type Controls, type Told, textsOfCall } from "../../domain/controls.ts";
 import type { ToolUse } from "../../domain/summary.ts";
 import type { CheckContext } from "../kit/check.ts";
@@ -22,8 +29,13 @@ export function textSentAfter(
     (exchange?.request.items ?? [])
       .filter(({ kind }) => kinds.includes(kind))
       .flatMap((item) => contentOf(item).split("\n"));
-  const known = new Set(linesOf(requests[at]));
-  const added = linesOf(requests[at + 1]).filter((line) => !known.has(line));
+  // A line that only shows another time or count than before is not new.
+  const known = tally(linesOf(requests[at]).map(formOf));
+  const added = linesOf(requests[at + 1]).filter((line) => {
+    const left = known.get(formOf(line)) ?? 0;
+    known.set(formOf(line), left - 1);
+    return left <= 0;
+  });
   return added.join("\n");
 }
 

@@ -1,13 +1,20 @@
-import { contentOf, type Item } from "@dhelix-e2e/fixtures/conversation";
-import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
 import * as z from "zod";
-import { tellsOfCut, tellsOfFailure } from "../../analysis/text/mishaps.ts";
+import type { CheckOutcome } from "../../domain/check-result.ts";
+import type { Told } from "../../domain/controls.ts";
 import { longText, writtenOut } from "../../domain/long-text.ts";
 import type { ToolUse } from "../../domain/summary.ts";
-import { type CheckContext, defineCheck, excerpt, failed, passed } from "../kit/check.ts";
+import {
+  type CheckContext,
+  defineCheck,
+  excerpt,
+  failed,
+  passed,
+  unverified,
+} from "../kit/check.ts";
 import { withinPatternLimit } from "../kit/source-files.ts";
 import { placeOf } from "../kit/steps.ts";
 import { mainRequests } from "./requests.ts";
+import { NO_CONTROL, textSentAfter, toldOfCut, toldOfFailure } from "./said-to-model.ts";
 import {
   fulfilment,
   shortfall,
@@ -40,23 +47,6 @@ const fields = {
 type Spec = z.infer<z.ZodObject<typeof fields>>;
 type Result = NonNullable<ToolUse["result"]>;
 
-/** The lines of these kinds that the request after the call is the first to hold. */
-function textSentAfter(
-  use: ToolUse,
-  context: CheckContext,
-  kinds: readonly Item["kind"][],
-): string {
-  const requests = mainRequests(context);
-  const at = requests.findIndex(({ turn, index }) => turn === use.turn && index === use.exchange);
-  const linesOf = (exchange: RecordedExchange | undefined): string[] =>
-    (exchange?.request.items ?? [])
-      .filter(({ kind }) => kinds.includes(kind))
-      .flatMap((item) => contentOf(item).split("\n"));
-  const known = new Set(linesOf(requests[at]));
-  const added = linesOf(requests[at + 1]).filter((line) => !known.has(line));
-  return added.join("\n");
-}
-
 /** An agent may leave an unsound call out of the history, and tell the model of it in a message. */
 function messageInPlaceOf(use: ToolUse, context: CheckContext): Result | undefined {
   const calls = context.scope.flatMap(({ toolUses }) => toolUses);
@@ -65,24 +55,31 @@ function messageInPlaceOf(use: ToolUse, context: CheckContext): Result | undefin
   );
   // Among several calls, a new result is another's.
   const results = isAlone ? (["tool_result"] as const) : [];
-  const text = textSentAfter(use, context, ["user", "system", ...results]);
+  const text = textSentAfter(use, mainRequests(context), ["user", "system", ...results]);
   return text === "" ? undefined : { failed: true, text };
 }
 
-/** `remark` is what the agent told the model beside the result, which is where some speak of a cut. */
-function problemWith(result: Result, spec: Spec, remark: string): string | undefined {
+/** The message goes on from the result's name. */
+function judge(use: ToolUse, result: Result, spec: Spec, context: CheckContext): CheckOutcome {
   const text = withJsonUnwrapped(result.text);
   if (spec.failed !== undefined && result.failed !== spec.failed) {
-    return result.failed ? "is a failure" : "is a success";
+    return failed(result.failed ? "is a failure" : "is a success");
   }
-  if (spec.saysItFailed && !tellsOfFailure(text)) return "does not say that the call failed";
-  const line =
-    spec.shows === undefined ? undefined : firstLineMissing(text, writtenOut(spec.shows));
-  if (line !== undefined && !(spec.mayBeCut && [text, remark].some(tellsOfCut))) {
-    const silently = spec.mayBeCut ? ", and does not say that it was cut" : "";
-    return `lacks the line ${excerpt(line, 80)}${silently}`;
+  const told: Told[] = spec.saysItFailed ? [toldOfFailure(use, result.text, context)] : [];
+  if (told.includes("nothing")) return failed("does not say that the call failed");
+
+  const whole = writtenOut(spec.shows ?? "");
+  const line = firstLineMissing(text, whole);
+  if (line !== undefined) {
+    const lack = `lacks the line ${excerpt(line, 80)}`;
+    if (!spec.mayBeCut) return failed(lack);
+    told.push(toldOfCut(use, whole, context));
+    if (told.includes("nothing")) return failed(`${lack}, and does not say that it was cut`);
   }
-  return shortfall(text, spec);
+  const problem = shortfall(text, spec);
+  if (problem !== undefined) return failed(problem);
+  if (told.includes("unknown")) return unverified(`cannot be judged: ${NO_CONTROL}`);
+  return passed(describeFulfilment(spec));
 }
 
 function describeFulfilment(spec: Spec): string {
@@ -113,11 +110,11 @@ export const toolResult = defineCheck({
     const result = use.result ?? (spec.saysItFailed && messageInPlaceOf(use, context));
     const subject = `the result of ${use.name} in ${placeOf(use)}`;
     if (!result) return failed(`${subject} never reached the model`, { unanswered: use.id });
-    const remark = spec.mayBeCut ? textSentAfter(use, context, ["user", "system"]) : "";
     return withinPatternLimit(() => {
-      const problem = problemWith(result, spec, remark);
-      if (problem === undefined) return passed(`${subject} ${describeFulfilment(spec)}`);
-      return failed(`${subject} ${problem}. The model was told: ${excerpt(result.text)}`);
+      const outcome = judge(use, result, spec, context);
+      const shown =
+        outcome.verdict === "passed" ? "" : `. The model was told: ${excerpt(result.text)}`;
+      return { ...outcome, message: `${subject} ${outcome.message}${shown}` };
     });
   },
 });
