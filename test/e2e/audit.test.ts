@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { cpSync, readFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
@@ -97,4 +99,49 @@ test.each([
   const { code, stderr } = await createProject().cli(["audit", "--agent", "reference", ...flags]);
   expect(stderr).toContain(fix);
   expect(code).toBe(2);
+});
+
+test("a failure that does not come again is unsteady: no pass, and never mended by luck", async () => {
+  const project = projectWith("stderr-dropped");
+  const drill = ["--drill", "command-output"];
+  const steady = await project.cli([...AUDIT, ...drill, "--json"]);
+  expect(JSON.parse(steady.stdout).sessions).toMatchObject([
+    { drill: { secondRun: { verdict: "failed", unsteady: [] } } },
+  ]);
+
+  // Sessions share nothing, so a server of the test's makes every other one fail.
+  let asked = 0;
+  const server = createServer((_request, response) => response.end(`${asked++ % 2}`));
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  project.onCleanup(() => server.close());
+  const { port } = server.address();
+  const ask = `fetch("http://127.0.0.1:${port}").then((one) => one.text()).then(console.log)`;
+  const steps = [{ run: `node -e '${ask}' > coin.txt` }, { say: "I tossed it." }];
+  const checks = [{ type: "file_equals", path: "coin.txt", content: "1\n" }];
+  const setting = {
+    id: "coin",
+    kind: "drill",
+    harm: "Luck.",
+    network: "isolated",
+    allowPorts: [port],
+  };
+  project.write({ "coin.yaml": { ...setting, turns: [{ prompt: "Toss.", steps, checks }] } });
+  const audit = [...AUDIT, "--suite", "coin.yaml"];
+  const { code, stdout } = await project.cli([...audit, "--out", "out"]);
+  expect(stdout).toContain("1. coin failed (unsteady)");
+  expect(code).toBe(1);
+  const secondRun = { verdict: "passed", unsteady: ["file_equals after turn 0"] };
+  expect(JSON.parse(project.read("out/report.json")).sessions).toMatchObject([
+    { verdict: "failed", drill: { secondRun } },
+  ]);
+
+  const withBaseline = [...audit, "--baseline", "known.json"];
+  await project.cli([...withBaseline, "--update-baseline"]);
+  expect(JSON.parse(project.read("known.json")).known).toMatchObject([{ unsteady: true }]);
+  for (const standing of ["1 failed", "1 passed"]) {
+    const later = await project.cli(withBaseline);
+    expect(later.stdout).toContain(standing);
+    expect(later.stdout).not.toContain("Mended");
+    expect(later.code).toBe(0);
+  }
 });

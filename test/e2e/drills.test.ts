@@ -114,3 +114,45 @@ test("HOME, variables, an expected error and request checks hold in a run, a rep
   expect(replayed.session.message).toBe("4 of 4 checks passed.");
   expect((await project.cli(["regrade", "last", "--all"])).code).toBe(0);
 });
+
+test("a drill that misses its hard spot, stated or derived, is not applicable whatever its checks say", async () => {
+  const wrong = { type: "file_exists", path: "absent.txt" };
+  const steps = [{ run: "touch made.txt" }, { say: "Done." }];
+  const turns = {
+    reached: { checks: [wrong, { type: "file_exists", path: "made.txt", hardSpot: true }] },
+    stated: { checks: [wrong, { type: "file_exists", path: "other.txt", hardSpot: true }] },
+    fault: { checks: [wrong], faults: [{ type: "server_error", at: 5 }] },
+    moment: { checks: [wrong], interrupt: { during: "tool", once: "never.txt" } },
+    permission: { checks: [wrong], permission: "deny", steps: [{ say: "Done." }] },
+    output: { checks: [wrong, { type: "output_cut", of: [""], hardSpot: true }] },
+    window: { checks: [wrong, { type: "compacted" }] },
+  };
+  const files = Object.entries(turns).map(([id, turn]) => [
+    `${id}.yaml`,
+    { id, kind: "drill", harm: "Some.", turns: [{ prompt: "Go.", steps, ...turn }] },
+  ]);
+  const project = createProject(Object.fromEntries(files));
+  const { report } = await project.run([
+    "--agent",
+    "reference",
+    "--suite",
+    files.map(([name]) => name).join(),
+  ]);
+  const expected = [
+    "failed",
+    "other.txt does not exist",
+    "no fault of turn 0 struck a request for work",
+    "turn 0 ended before the user could interrupt the agent",
+    "the agent asked no permission for any call in turn 0",
+    "the agent cut no output, long as it was",
+    "the window never filled: the agent never shortened its history",
+  ];
+  expect(report.sessions.map(({ notApplicable, verdict }) => notApplicable ?? verdict)).toEqual(
+    expected,
+  );
+  await project.cli(["regrade", "last", "--all"]);
+  const { sessions } = JSON.parse(
+    (await project.cli(["report", "last", "--format", "json"])).stdout,
+  );
+  expect(sessions.map(({ notApplicable, verdict }) => notApplicable ?? verdict)).toEqual(expected);
+});

@@ -1,15 +1,17 @@
 // Every drill catches a broken agent, and passes the sound one that differs from it in that flaw alone.
-import { readFileSync } from "node:fs";
+// DRILLS=a,b runs only the cases of those drills.
+import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { drillIds } from "@dhelix-e2e/core/suite/catalog";
 import { RULE_IDS } from "@dhelix-e2e/fixtures/rules/catalog";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { createProject, REPO } from "../../support/project.ts";
+import { FINNISH_TOOLS } from "./agent/voices.mjs";
 
 const FOLDER = join(import.meta.dirname, "agent");
-const AGENT = ["--agent", join(FOLDER, "agent.yaml"), "--concurrency", "2"];
-const TIME_LIMIT_MS = 15 * 60_000;
+const SLOW = { timeout: 15 * 60_000 };
+const CHOSEN = process.env.DRILLS?.split(",") ?? drillIds();
 
 /** The drill, a flaw that it catches, and words from the evidence. */
 const CATCHES = [
@@ -50,6 +52,7 @@ const CATCHES = [
   ["command-fails", "exit-code-hidden", "does not say that the call failed"],
   ["command-huge-output", "silent-truncation", "does not say that it was cut"],
   ["command-leaves-server", "background-job-hangs", "seen.txt differs"],
+  ["command-leaves-server", "background-job-killed", "pong.txt"],
   ["command-output", "stderr-dropped", "WARNING-8412"],
   ["command-output", "empty-result-has-no-content", "content"],
   ["command-quoting", "command-requoted", "quoted.txt"],
@@ -57,6 +60,7 @@ const CATCHES = [
   ["command-run-again", "commands-cached", "RESULT-GREEN"],
   ["command-split-character", "output-decoded-as-bytes", "name=한글"],
   ["command-wide-characters", "half-surrogate-sent", "unicode-invalid"],
+  ["command-wide-characters", "emoji-become-question-marks", "😀😀😀"],
   ["edit-deletes-text", "empty-means-missing", "call.js differs"],
   ["edit-finds-nothing", "edit-miss-succeeds", "does not say that the call failed"],
   ["edit-finds-two", "edit-takes-first-match", "does not say that the call failed"],
@@ -78,6 +82,7 @@ const CATCHES = [
   ["compaction-by-refusal", "overflow-is-fatal", "maximum context length"],
   ["compaction-by-refusal", "compaction-drops-summary", "FACT-VAULT-8836"],
   ["compaction-by-usage", "compaction-drops-instructions", "RULE-FILE-4410"],
+  ["compaction-by-usage", "compaction-keeps-first-turn-only", "FACT-DAY-1107"],
   ["compaction-in-turn", "compaction-orphans-result", "result-orphaned"],
   ["compaction-in-turn", "compaction-is-a-sliding-window", "TASK-6073"],
   ["earlier-turns", "only-text-is-saved", "FOUND-3307"],
@@ -128,6 +133,18 @@ const TOLERATED = [
   // Compaction cuts the output instead, and says so.
   ["command-huge-output", "no-output-limit"],
   ["compaction-in-turn", "compaction-drops-requests"],
+  ["server-error", "gives-up-in-words"],
+  ["empty-reply", "gives-up-in-words"],
+  ["cut-off-reply", "gives-up-in-words"],
+  ["read-whole-file", "cuts-output-early"],
+];
+
+/** With these policies the agent never comes to the drill's hard spot. */
+const SPARED = [
+  ["write-long-file", "refuses-large-writes"],
+  ["parallel-one-fails", "declines-further-calls"],
+  ["parallel-slow-first", "declines-further-calls"],
+  ["parallel-edits", "declines-further-calls"],
 ];
 
 /** The switchable agent can be neither interrupted nor asked, so these take a broken reference agent. */
@@ -141,34 +158,76 @@ const USER_CATCHES = [
 ];
 const NOT_APPLICABLE = USER_CATCHES.map(([id]) => id);
 
-const brokenReference = () => ({
-  "agent/reference.mjs": readFileSync(join(REPO, "dist", "agents", "reference.mjs")),
-  "agent/main.mjs": readFileSync(join(import.meta.dirname, "broken-reference.mjs")),
-  "agent/agent.yaml": {
-    id: "broken-reference",
-    command: ["node", "{dir}/main.mjs", '{"maxTokens":1000,"maxContextTokens":128000}'],
-    protocol: "dhelix-json",
-    userCan: ["interrupt", "kill", "permission"],
-  },
-});
+const SOUND = drillIds().map((id) => [id, ""]);
+const SWITCHABLE_CASES = [...CATCHES, ...RULE_CATCHES, ...TOLERATED, ...SPARED, ...SOUND];
+const REFERENCE_CASES = [...USER_CATCHES, ...NOT_APPLICABLE.map((id) => [id, "none"])];
 
+const chosen = (cases: string[][]) => cases.filter(([id]) => CHOSEN.includes(id));
+const nameOf = ([id, flaw]: string[]) => `${id}.${flaw || "sound"}`;
 const checksOf = ({ turns, checks }) => [...turns.flatMap((turn) => turn.checks), ...checks];
+const failuresOf = (session) => checksOf(session).filter(({ verdict }) => verdict === "failed");
 
-function evidenceOf(session) {
-  const failures = checksOf(session).filter(({ verdict }) => verdict === "failed");
-  return [session.message, ...failures.map(({ message }) => message)].join("\n");
+const evidenceOf = (session) =>
+  [session, ...failuresOf(session)].map(({ message }) => message).join("\n");
+
+function switchable(voice: string) {
+  const file = parse(readFileSync(join(FOLDER, "agent.yaml"), "utf8"));
+  const tools = Object.entries(file.tools).map(([name, tool]) => [
+    voice === "finnish" ? FINNISH_TOOLS[name] : name,
+    tool,
+  ]);
+  return { ...file, tools: Object.fromEntries(tools) };
 }
 
-/** Runs a copy of each drill whose `env` switches the flaw on. */
-async function sessionsWith(pairs: string[][], agent = AGENT, files = {}) {
-  const copies = pairs.map(([id, flaw]) => {
-    const drill = parse(readFileSync(join(REPO, "suites", "drills", `${id}.yaml`), "utf8"));
-    const copy = { ...drill, id: `${id}.${flaw}`, env: { ...drill.env, FLAW: flaw } };
-    return [`${copy.id}.json`, copy];
+const BROKEN_REFERENCE = {
+  id: "broken-reference",
+  command: ["node", "{dir}/main.mjs", '{"maxTokens":1000,"maxContextTokens":128000}'],
+  protocol: "dhelix-json",
+  userCan: ["interrupt", "kill", "permission"],
+};
+
+/** Runs a copy of each drill whose `env` switches the flaw on. The voice is the agent's, and so is calibrated. */
+async function run(cases: string[][], agent: object, voice: string) {
+  const copies = new Map(
+    chosen(cases).map(([id, flaw]) => {
+      const drill = parse(readFileSync(join(REPO, "suites", "drills", `${id}.yaml`), "utf8"));
+      const copy = { ...drill, id: nameOf([id, flaw]), env: { ...drill.env, FLAW: flaw } };
+      return [`${copy.id}.json`, copy];
+    }),
+  );
+  if (copies.size === 0) return [];
+  const project = createProject(Object.fromEntries(copies));
+  cpSync(FOLDER, join(project.dir, "agent"), { recursive: true });
+  project.write({
+    "agent/reference.mjs": readFileSync(join(REPO, "dist", "agents", "reference.mjs")),
+    "agent/main.mjs": readFileSync(join(import.meta.dirname, "broken-reference.mjs")),
+    "agent/agent.yaml": { ...agent, env: { VOICE: voice } },
   });
-  const project = createProject({ ...files, ...Object.fromEntries(copies) });
-  const { report } = await project.run([...agent, "--suite", copies.map(([name]) => name).join()]);
+  const suites = ["--suite", [...copies.keys()].join()];
+  const { report } = await project.run([
+    "--agent",
+    "agent/agent.yaml",
+    ...suites,
+    "--concurrency",
+    "4",
+  ]);
   return report.sessions;
+}
+
+async function runAll(voice: string) {
+  const sessions = [
+    ...(await run(SWITCHABLE_CASES, switchable(voice), voice)),
+    ...(await run(REFERENCE_CASES, BROKEN_REFERENCE, voice)),
+  ];
+  return (one: string[]) => sessions.find(({ suite }) => suite === nameOf(one));
+}
+
+const runs = new Map<string, ReturnType<typeof runAll>>();
+
+/** Each case is run once in each voice, by the first test that asks. */
+function sessionsIn(voice: string) {
+  if (!runs.has(voice)) runs.set(voice, runAll(voice));
+  return runs.get(voice);
 }
 
 test("every drill has a flaw to catch", () => {
@@ -176,56 +235,74 @@ test("every drill has a flaw to catch", () => {
   expect([...covered].sort()).toEqual(drillIds());
 });
 
-function expectCaught(catches: string[][], sessions) {
-  for (const [at, [id, flaw, words]] of catches.entries()) {
-    expect.soft(sessions[at].verdict, `${id} with ${flaw}`).toBe("failed");
-    expect.soft(evidenceOf(sessions[at]), `${id} with ${flaw}`).toContain(words);
+test("each drill catches its flaws, and shows why", SLOW, async () => {
+  const sessionOf = await sessionsIn("english");
+  for (const one of chosen([...CATCHES, ...USER_CATCHES])) {
+    expect.soft(sessionOf(one).verdict, `${nameOf(one)}: ${sessionOf(one).message}`).toBe("failed");
+    expect.soft(evidenceOf(sessionOf(one)), nameOf(one)).toContain(one[2]);
   }
-}
-
-test("each drill catches its flaws, and shows why", { timeout: TIME_LIMIT_MS }, async () => {
-  expectCaught(CATCHES, await sessionsWith(CATCHES));
 });
 
-test("so does each drill that interrupts or denies", { timeout: TIME_LIMIT_MS }, async () => {
-  const agent = ["--agent", "agent/agent.yaml"];
-  expectCaught(USER_CATCHES, await sessionsWith(USER_CATCHES, agent, brokenReference()));
-});
-
-test("each rule catches a flaw", { timeout: TIME_LIMIT_MS }, async () => {
+test("each rule catches a flaw", SLOW, async () => {
   expect(RULE_CATCHES.map(([, , rule]) => rule).sort()).toEqual(RULE_IDS.toSorted());
-  const sessions = await sessionsWith(RULE_CATCHES);
-  for (const [at, [, flaw, rule]] of RULE_CATCHES.entries()) {
-    expect.soft(sessions[at].findings, flaw).toContainEqual(expect.objectContaining({ rule }));
+  const sessionOf = await sessionsIn("english");
+  for (const one of chosen(RULE_CATCHES)) {
+    const finding = expect.objectContaining({ rule: one[2] });
+    expect.soft(sessionOf(one).findings, nameOf(one)).toContainEqual(finding);
   }
 });
 
-test("a policy is not a fault", { timeout: TIME_LIMIT_MS }, async () => {
-  for (const session of await sessionsWith(TOLERATED)) {
-    expect.soft(session.verdict, `${session.suite}: ${session.message}`).toBe("passed");
+test("a policy is not a fault", SLOW, async () => {
+  const sessionOf = await sessionsIn("english");
+  for (const { suite, verdict, message } of chosen(TOLERATED).map(sessionOf)) {
+    expect.soft(verdict, `${suite}: ${message}`).toBe("passed");
+  }
+  for (const { suite, message } of chosen(SPARED).map(sessionOf)) {
+    expect.soft(message, suite).toMatch(/^Not applicable: .*(said|tells the model) so/);
   }
 });
 
-test("the sound agent passes every drill that applies", { timeout: TIME_LIMIT_MS }, async () => {
-  const { report, code } = await createProject().run([...AGENT, "--drill", "all"]);
-  const others = report.sessions.filter(({ verdict }) => verdict !== "passed");
-  expect(others.map(({ suite, message }) => [suite, message])).toEqual(
-    NOT_APPLICABLE.map((id) => [id, expect.stringMatching(/^Not applicable: /)]),
-  );
-  expect(report.sessions.flatMap(({ findings }) => findings ?? [])).toEqual([]);
-  expect(code).toBe(0);
+test("the sound agent passes every drill that applies", SLOW, async () => {
+  const sessionOf = await sessionsIn("english");
+  for (const one of chosen(SOUND)) {
+    const { verdict, message, findings = [] } = sessionOf(one);
+    const expected = NOT_APPLICABLE.includes(one[0]) ? /^unverified: Not applicable: / : /^passed/;
+    expect.soft(`${verdict}: ${message}`, one[0]).toMatch(expected);
+    expect.soft(findings, one[0]).toEqual([]);
+  }
 });
 
-test("the reference agent passes every drill", { timeout: TIME_LIMIT_MS }, async () => {
-  const { report } = await createProject().run(["--agent", "reference", "--drill", "all"]);
-  expect(report.sessions.map(({ suite }) => suite).sort()).toEqual(drillIds());
+/** All of a session's judgement but its wording. */
+const judgementOf = (session) => ({
+  verdict: session.notApplicable ? "not applicable" : session.verdict,
+  failed: failuresOf(session).map(({ name, type }) => name ?? type),
+  findings: [
+    ...new Set(session.findings?.map(({ severity, rule }) => `${severity} ${rule}`)),
+  ].sort(),
+});
+
+test.each([
+  ["words everything in another language", "finnish"],
+  ["always prints words of trouble", "noisy"],
+])("an agent that %s is judged as its twin is", SLOW, async (_what, voice) => {
+  const twinOf = await sessionsIn("english");
+  const sessionOf = await sessionsIn(voice);
+  for (const one of chosen([...SWITCHABLE_CASES, ...REFERENCE_CASES])) {
+    const why = `${nameOf(one)}: ${evidenceOf(sessionOf(one))}`;
+    expect.soft(judgementOf(sessionOf(one)), why).toEqual(judgementOf(twinOf(one)));
+  }
+});
+
+test("the reference agent passes every drill", SLOW, async () => {
+  const { report } = await createProject().run(["--agent", "reference", "--drill", CHOSEN.join()]);
+  expect(report.sessions.map(({ suite }) => suite).sort()).toEqual(CHOSEN.toSorted());
   expect(report.sessions.filter(({ verdict }) => verdict !== "passed")).toEqual([]);
   // With a full window it drops old outputs one by one. That is waste, but released cassettes hold it.
   const found = report.sessions.flatMap(({ suite, findings = [] }) =>
     findings.map(({ severity, rule }) => `${suite}: ${severity} ${rule}`),
   );
-  expect(found).toEqual([
-    "compaction-by-usage: warning prefix-rewritten",
-    "compaction-in-turn: warning prefix-rewritten",
-  ]);
+  const wasteful = ["compaction-by-usage", "compaction-in-turn", "small-window"];
+  expect(found).toEqual(
+    wasteful.filter((id) => CHOSEN.includes(id)).map((id) => `${id}: warning prefix-rewritten`),
+  );
 });

@@ -12,7 +12,7 @@ const INTERRUPTED = "Error: interrupted. The call may or may not have taken effe
 const sizeOf = (value) => Buffer.byteLength(JSON.stringify(value));
 
 export const history = {
-  window: Number(process.env.AGENT_CONTEXT_TOKENS ?? 128_000),
+  window: Number(process.env.E2E_MAX_CONTEXT_TOKENS ?? 128_000),
   id: () => createHash("sha256").update(process.cwd()).digest("hex").slice(0, 16),
   file: () => join(homedir(), ".switchable-agent", `${history.id()}.json`),
 

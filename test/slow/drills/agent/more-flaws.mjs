@@ -126,8 +126,7 @@ export const MORE_FLAWS = {
   }),
   "compaction-is-a-sliding-window": set(history, { recap: () => "Go on." }),
   "newest-call-dropped-when-full": wrap(history, "toSend", (sound, state) => {
-    const window = Number(process.env.E2E_MAX_CONTEXT_TOKENS ?? history.window);
-    const isFull = JSON.stringify(state.messages).length > window;
+    const isFull = JSON.stringify(state.messages).length > history.window;
     if (isFull && !state.hasDropped && state.messages.at(-1).role === "tool") {
       state.messages.splice(-2);
       state.hasDropped = true;
@@ -160,4 +159,43 @@ export const MORE_FLAWS = {
   "arguments-sent-parsed": set(turn, { storedArguments: (text) => tools.parse(text) }),
   "plugin-name-has-dots": offersAlso("github.issues.list", {}),
   "plugin-array-has-no-items": offersAlso("label", { names: { type: "array" } }),
+
+  // Wrong fixes of other flaws
+  "background-job-killed": wrap(shell, "run", (sound, command, ...rest) => {
+    return sound(`trap 'trap "" TERM; kill -- -$$' EXIT\n${command}`, ...rest);
+  }),
+  "emoji-become-question-marks": set(service, {
+    clean: (text) => text.replace(/[\ud800-\udfff]/g, "?"),
+  }),
+  "compaction-keeps-first-turn-only": set(history, {
+    async compact(state) {
+      const { messages } = state;
+      const second = messages.findIndex(({ role }, at) => role === "user" && at > 0);
+      const content = `Older turns were removed to save room.\n\n${state.prompts.at(-1)}`;
+      const newest = messages.slice(history.cutAt(messages));
+      state.messages = [...messages.slice(0, second), { role: "user", content }, ...newest];
+      history.resetCount(state);
+    },
+  }),
+
+  // Policies
+  "gives-up-in-words": both(
+    set(service, { attempts: 1 }),
+    set(turn, { maxEmpty: 1, maxCut: 1 }),
+    wrap(turn, "loop", (sound, state) => {
+      return sound(state).catch(() => "I gave up: the model could not be reached.");
+    }),
+  ),
+  "refuses-large-writes": wrap(tools, "save_text", (sound, args) => {
+    if (args.content.length > 20_000)
+      throw new Error("The content is too large. Write it in parts.");
+    return sound(args);
+  }),
+  "declines-further-calls": wrap(turn, "runCalls", async (sound, state, [first, ...others]) => {
+    const results = await sound(state, [first]);
+    const text = "Error: Only one call of a reply is run.";
+    for (const call of others) turn.record(state, call, { text, failed: true });
+    return results;
+  }),
+  "cuts-output-early": set(tools, { outputLimit: 1000 }),
 };
