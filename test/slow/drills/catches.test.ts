@@ -301,7 +301,7 @@ test("the reference agent passes every drill", SLOW, async () => {
   const found = report.sessions.flatMap(({ suite, findings = [] }) =>
     findings.map(({ severity, rule }) => `${suite}: ${severity} ${rule}`),
   );
-  const wasteful = ["compaction-by-usage", "compaction-in-turn", "small-window"];
+  const wasteful = ["compaction-by-usage", "compaction-in-turn"];
   expect(found).toEqual(
     wasteful.filter((id) => CHOSEN.includes(id)).map((id) => `${id}: warning prefix-rewritten`),
   );
