@@ -141,7 +141,7 @@ test("a drill that misses its hard spot, stated or derived, is not applicable wh
   const expected = [
     "failed",
     "other.txt does not exist",
-    "no fault of turn 0 struck a request for work",
+    "only 0 of the 1 faults of turn 0 struck, so recovery was not tested",
     "turn 0 ended before the user could interrupt the agent",
     "the agent asked no permission for any call in turn 0",
     "the agent cut no output, long as it was",

@@ -13,12 +13,6 @@ import { toolResult } from "./tool-result.ts";
 
 type Played = Pick<TurnRecord, "index" | "exchanges" | "toolUses" | "userActions">;
 
-function missedFault({ faults = [] }: Turn, { index, exchanges }: Played): string | undefined {
-  if (faults.length === 0) return undefined;
-  if (exchanges.some(({ side, origin }) => !side && origin === "fault")) return undefined;
-  return `no fault of turn ${index} struck a request for work`;
-}
-
 const isMishap = ({ say, finish, refuse, actions }: ScriptStep): boolean =>
   say === "" || finish !== undefined || refuse !== undefined || actions.some(({ spoil }) => spoil);
 
@@ -68,6 +62,10 @@ async function missedParallel(context: CheckContext): Promise<string | undefined
     uses.some((one) => one !== use && one.turn === use.turn && one.exchange === use.exchange),
   );
   if (replies.length !== 1 || together.length === 0 || turns.some(wasCutShort)) return undefined;
+  // A command's own output is new words too, so the calls must also be known to have failed, or be answered alike.
+  const results = together.slice(1).map(({ result }) => result);
+  const areAlike = results.length > 1 && results.every((one) => one?.text === results[0]?.text);
+  if (!areAlike && results.some((one) => one?.failed === false)) return undefined;
   const [first, ...others] = await Promise.all(
     together.map((use) => resultHolds({ call: uses.indexOf(use), saysItFailed: true }, context)),
   );
@@ -75,7 +73,10 @@ async function missedParallel(context: CheckContext): Promise<string | undefined
   return "the agent runs only the first call of a reply, and tells the model so";
 }
 
-/** Every drill ends with it. It finds the hard spots in the drill's own turns, script and needs. */
+/**
+ * Every drill ends with it. It finds the hard spots in the drill's own turns, script and needs.
+ * A fault that never struck is seen earlier, when its turn ends.
+ */
 export const hardSpot = defineCheck({
   type: HARD_SPOT,
   fields: {},
@@ -86,7 +87,6 @@ export const hardSpot = defineCheck({
     const inTurns = suite.turns.flatMap((turn, index) => {
       const record = turns[index] ?? { index, exchanges: [], toolUses: [] };
       return [
-        missedFault(turn, record),
         missedMishap(suite.script?.[index] ?? [], record),
         missedMoment(turn, record),
         turn.permission === answer ? missedPermission(turn, record) : undefined,
