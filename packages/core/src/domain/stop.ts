@@ -1,4 +1,4 @@
-import { messageOf } from "@dhelix-e2e/base/errors";
+import { codeOf, messageOf } from "@dhelix-e2e/base/errors";
 import { TimeLimit } from "@dhelix-e2e/base/time-limit";
 import { Divergence, type Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import { UngradableWorkspace } from "@dhelix-e2e/sandbox/workspace/files";
@@ -57,7 +57,8 @@ export function asStop(reason: unknown): SessionStop {
     return new SessionStop("diverged", reason.message, { divergence: reason.finding });
   }
   if (reason instanceof UngradableWorkspace) return new SessionStop("failed", reason.message);
-  return new SessionStop("errored", messageOf(reason), { cause: "harness" });
+  const diskFull = codeOf(reason) === "ENOSPC" || undefined;
+  return new SessionStop("errored", messageOf(reason), { cause: "harness", diskFull });
 }
 
 /** The time limits that outlast an attempt, with the milliseconds that each has left. */
