@@ -3,8 +3,8 @@ import { liveSource } from "@dhelix-e2e/fixtures/sources/live";
 import type { ReasoningStore } from "@dhelix-e2e/fixtures/translate/reasoning-state";
 import type { ReplySupply } from "../../domain/events.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
+import { SessionStop } from "../../domain/stop.ts";
 import { liveEndpoint, type Upstream } from "../../domain/upstream.ts";
-import { directReplies } from "./direct.ts";
 import { withFaults } from "./faults.ts";
 import { readJournal } from "./journal.ts";
 import { metered } from "./meter.ts";
@@ -13,6 +13,22 @@ import type { Replies, RepliesContext } from "./replies.ts";
 import { Resumption } from "./resumption.ts";
 import { ScriptedReplies } from "./scripted.ts";
 import { ServiceClock } from "./service-clock.ts";
+
+/** An agent that bypasses the gateway asks it for nothing, so no fault can be put in its way. */
+export function directReplies({ agent, suite }: SessionSpec): Replies {
+  return {
+    beginTurn() {
+      if (!suite.turns.some((turn) => turn.faults?.length)) return;
+      throw new SessionStop(
+        "unverified",
+        `${suite.id} injects faults at the gateway, which ${agent.id} bypasses.`,
+      );
+    },
+    answer() {
+      throw new Error(`${agent.id} was not expected to use the gateway.`);
+    },
+  };
+}
 
 export interface AssembledReplies {
   replies: Replies;

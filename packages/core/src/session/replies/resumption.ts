@@ -15,8 +15,7 @@ import {
   type Past,
   readJournal,
 } from "./journal.ts";
-import { playerOptions } from "./replay.ts";
-import { replayThenLive } from "./replay-then-live.ts";
+import { playerOptions, replayThenLive } from "./replay.ts";
 import type { Leftovers, Replies, RepliesContext } from "./replies.ts";
 import { wrap } from "./replies.ts";
 
