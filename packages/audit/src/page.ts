@@ -63,13 +63,19 @@ function ruleBlocks(entry: Entry, { subject }: Audit): string[] {
   ];
 }
 
+/** A drill that was cut short has not shown the harm that it looks for. */
+const CUT_SHORT = {
+  time_limit: "The agent ran out of time.",
+  crash: "The agent crashed, or ended a turn with an error.",
+};
+
 function drillBlocks(entry: Entry): string[] {
-  const { drill } = entry[0].session;
+  const { drill, stoppedBy } = entry[0].session;
   const messages = unique(entry.map(({ message }) => clip(message, MAX_MESSAGE)));
   return [
     missedHardSpot(entry[0].session)
       ? "The agent stopped before the hard spot."
-      : inline(drill?.harm ?? ""),
+      : inline(stoppedBy ? CUT_SHORT[stoppedBy] : (drill?.harm ?? "")),
     drill ? inline(`The drill: ${drill.description}`) : "",
     fenced(messages.slice(0, MAX_CHECKS).join("\n")),
   ];

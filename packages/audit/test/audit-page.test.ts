@@ -130,3 +130,13 @@ test("one bug is one entry, however many drills it kills", () => {
   expect(page).toContain("Seen in 2 drills: a, b.");
   expect(page).toContain("- c (mine): it has no such tool");
 });
+
+test("a time-out or a crash is reported as that, and not as the drill's harm", () => {
+  const drill = { description: "It must hold.", harm: "Files are lost." };
+  const pageOf = (stoppedBy) =>
+    renderAuditPage(auditOf([session("a", "failed", { drill, stoppedBy, message: "Stopped." })]));
+  expect(pageOf(undefined)).toContain(drill.harm);
+  expect(pageOf("time_limit")).toContain("ran out of time");
+  expect(pageOf("crash")).toContain("crashed");
+  expect(pageOf("time_limit") + pageOf("crash")).not.toContain(drill.harm);
+});

@@ -138,6 +138,8 @@ export interface SessionEnd {
   message: string;
   /** Whether a limit, a crash or the like decided the verdict. If so, no grading can change it. */
   stopped: boolean;
+  /** Set when the agent failed by running out of time or by crashing, whatever its suite was looking for. */
+  stoppedBy?: "time_limit" | "crash";
   divergence?: Finding;
   /** Why the suite does not apply to this agent. The verdict is then `unverified`. */
   notApplicable?: string;

@@ -47,6 +47,12 @@ function withoutHidingFailure(
   return { ...graded, cause: null, stopped: true };
 }
 
+function stoppedBy({ verdict, details }: SessionStop): SessionEnd["stoppedBy"] {
+  if (verdict !== "failed") return undefined;
+  if (details.timeLimit) return "time_limit";
+  return details.crash ? "crash" : undefined;
+}
+
 /** The only place where a session becomes `passed`. */
 export function decideVerdict(
   summary: SessionSummary,
@@ -54,6 +60,7 @@ export function decideVerdict(
 ): Omit<SessionEnd, "workDigest"> {
   if (!stop) return { ...gradedVerdict(summary), cause: null, stopped: false };
   if (stop instanceof NotApplicable) return withoutHidingFailure(summary, stop);
-  const { cause = null, divergence } = stop.details;
-  return { verdict: stop.verdict, cause, message: stop.message, stopped: true, divergence };
+  const { verdict, message, details } = stop;
+  const { cause = null, divergence } = details;
+  return { verdict, cause, message, stopped: true, stoppedBy: stoppedBy(stop), divergence };
 }

@@ -61,6 +61,7 @@ export function sessionReport(plan: SessionPlan, summary: SessionSummary): Sessi
     cause: end?.cause ?? null,
     message: end?.message ?? "No result yet.",
     notApplicable: end?.notApplicable,
+    stoppedBy: end?.stoppedBy,
     digest: sha256(JSON.stringify([verdict, verdicts, end?.workDigest])),
     suiteDigest: plan.suiteDigest ?? null,
     dir: start?.dir ?? null,

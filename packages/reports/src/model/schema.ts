@@ -162,6 +162,10 @@ const session = z.object({
     .boolean()
     .describe("An earlier attempt was cut short, and this one replayed its journal."),
   journalDiverged: z.boolean(),
+  stoppedBy: z
+    .enum(["time_limit", "crash"])
+    .optional()
+    .describe("Set when the agent failed by running out of time or by crashing."),
   reproduce: z.string(),
   rerecord: z.string().nullable(),
   warnings: z.array(z.string()).describe("Such as what translation between protocols dropped."),
