@@ -52,25 +52,19 @@ export function withFaults(inner: Replies, { spec, evidence }: RepliesContext): 
     faults: new Map(faultPositions(turn.faults ?? [])),
     moment: momentOf(turn),
     asked: 0,
-    asides: 0,
     wasHeld: false,
   }));
 
   function plantedStep(generation: Generation): Planted | undefined {
     const turn = turns[generation.turn];
     if (!turn || generation.side) return undefined;
-    if (inner.isAside?.(generation)) {
-      turn.asides++;
-      return undefined;
-    }
     // Replayed exchanges never come this way, but they count.
     const earlier = evidence.summary.turns[generation.turn]?.exchanges ?? [];
     if (turn.moment?.during === "reply" && isTurnsOwn(generation) && !turn.wasHeld) {
-      const replies = Math.max(0, earlier.filter(isTurnsOwn).length - turn.asides);
-      turn.wasHeld = replies === (turn.moment.at ?? 0);
+      turn.wasHeld = earlier.filter(isTurnsOwn).length === (turn.moment.at ?? 0);
       return turn.wasHeld ? HELD_REPLY : undefined;
     }
-    const position = Math.max(turn.asked, earlier.filter(({ side }) => !side).length - turn.asides);
+    const position = Math.max(turn.asked, earlier.filter(({ side }) => !side).length);
     turn.asked = position + 1;
     const fault = turn.faults.get(position);
     return fault && stepFor(fault, generation.request);

@@ -1,6 +1,6 @@
 import type { Places } from "@dhelix-e2e/fixtures/cassette/cassette";
 import type { Dialect } from "@dhelix-e2e/fixtures/conversation/dialect";
-import type { Exchange, Generation, ReplySource } from "@dhelix-e2e/fixtures/gateway/source";
+import type { Exchange, ReplySource } from "@dhelix-e2e/fixtures/gateway/source";
 import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
 import type { BackgroundWaits } from "@dhelix-e2e/fixtures/replay/pacing";
 import type { AgentDriver } from "../../domain/agent.ts";
@@ -29,8 +29,6 @@ export interface Leftovers {
 /** A source of replies that also hears of turns. Any method but `endTurn` may throw to stop the session. */
 export interface Replies extends ReplySource {
   beginTurn?(turn: number, prompt: string): void;
-  /** Whether the source knows a request to be for no work, so that no fault should strike it. */
-  isAside?(generation: Generation): boolean;
   /** Awaited before the agent sees the end of the reply. */
   afterExchange?(exchange: Exchange): void | Promise<void>;
   /** Called when the agent has ended the turn by itself, well or badly. */

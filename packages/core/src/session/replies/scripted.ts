@@ -49,10 +49,6 @@ export class ScriptedReplies implements Replies {
     if (worded !== steps) this.source.recast(turn, worded);
   }
 
-  isAside(generation: Generation): boolean {
-    return this.source.isAside(generation);
-  }
-
   answer(generation: Generation): Answer {
     return this.ifPlayable(() => {
       this.hasOfferedTools ||= generation.request.tools.length > 0;
