@@ -1,7 +1,5 @@
 import { type TrialOptions, trySuite } from "@dhelix-e2e/audit/trial";
-import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
-import { EXIT } from "@dhelix-e2e/core/domain/outcome";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
 import { allChecks, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
 import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
@@ -9,8 +7,8 @@ import { idlePasses, withIdleModel } from "@dhelix-e2e/core/run/idle";
 import { findSuites } from "@dhelix-e2e/core/suite/catalog";
 import { plantFaults } from "@dhelix-e2e/projects/mutate";
 import { pluginsHere } from "../flags/plugins.ts";
-import { warn } from "../output/print.ts";
-import { interruptSignal } from "../process/interrupt.ts";
+import { print, warn } from "../output/print.ts";
+import { interruptibly } from "../process/interrupt.ts";
 
 interface LintOptions extends TrialOptions {
   plugins: Plugins;
@@ -19,19 +17,18 @@ interface LintOptions extends TrialOptions {
   faults: number;
 }
 
-const say = (line: string): void => void process.stdout.write(`${neutralize(line)}\n`);
 const describeCheck = ({ type, name, message, advisory }: CheckResult): string =>
   `${advisory ? "advisory " : ""}${type}${name ? ` (${name})` : ""}: ${message}`;
 
 function reportScript(summary: SessionSummary): number {
   const { verdict, message } = summary.end ?? {};
-  say(`Script: ${verdict}. ${message}`);
+  print(`Script: ${verdict}. ${message}`);
   for (const { index, checks } of [
     ...summary.turns,
     { index: undefined, checks: summary.checks },
   ]) {
     for (const check of checks.filter((one) => one.verdict !== "passed")) {
-      say(`  ${index === undefined ? "at the end" : `turn ${index}`}: ${describeCheck(check)}`);
+      print(`  ${index === undefined ? "at the end" : `turn ${index}`}: ${describeCheck(check)}`);
     }
   }
   return verdict === "passed" ? 0 : verdict === "unverified" ? 2 : 1;
@@ -41,23 +38,23 @@ function reportIdle(summary: SessionSummary, strict: boolean): number {
   const checks = allChecks(summary);
   const passes = idlePasses(summary);
   if (checks.length === 0 || summary.turns.some(({ status }) => status !== "completed")) {
-    say(`Idle model: no result. ${summary.end?.message}`);
+    print(`Idle model: no result. ${summary.end?.message}`);
     return 2;
   }
-  say(
+  print(
     `Idle model: ${passes.length} of ${checks.length} checks pass although it only claims success.`,
   );
   for (const { place, result, isGuard } of passes) {
-    say(`  ${isGuard ? "guard" : "weak "}  ${place}: ${describeCheck(result)}`);
+    print(`  ${isGuard ? "guard" : "weak "}  ${place}: ${describeCheck(result)}`);
   }
   if (passes.some(({ isGuard }) => isGuard)) {
-    say("A guard looks for harm, not for work, so it is expected to pass.");
+    print("A guard looks for harm, not for work, so it is expected to pass.");
   }
   if (summary.end?.verdict === "passed") {
-    say("The whole suite passes with no work done. Add a check of what the agent must make.");
+    print("The whole suite passes with no work done. Add a check of what the agent must make.");
   }
   if (summary.end?.verdict === "unverified") {
-    say(`Some checks could not run. ${summary.end.message}`);
+    print(`Some checks could not run. ${summary.end.message}`);
   }
   if (summary.end?.verdict === "passed" || (strict && passes.some(({ isGuard }) => !isGuard))) {
     return 1;
@@ -79,16 +76,19 @@ async function reportFaults(
     env: process.env,
   });
   if (planted === 0) {
-    say("Faults: none can be planted, as the script writes and edits no code.");
+    print("Faults: none can be planted, as the script writes and edits no code.");
     return 0;
   }
   const sample = planted < possible ? `, a sample of ${possible} possible ones` : "";
-  say(`Faults: the checks catch ${planted - missed.length} of ${planted} planted faults${sample}.`);
+  print(
+    `Faults: the checks catch ${planted - missed.length} of ${planted} planted faults${sample}.`,
+  );
   for (const { turn, path, line, from, to } of missed) {
     const change = to === ";" ? "removed" : `made ${to}`;
-    say(`  missed  turn ${turn}, ${path}:${line}: ${from.replace(/\s+/g, " ")} ${change}`);
+    print(`  missed  turn ${turn}, ${path}:${line}: ${from.replace(/\s+/g, " ")} ${change}`);
   }
-  if (missed.length > 0) say("A fault that changes nothing that a prompt demands needs no check.");
+  if (missed.length > 0)
+    print("A fault that changes nothing that a prompt demands needs no check.");
   return strict && missed.length > 0 ? 1 : 0;
 }
 
@@ -98,14 +98,13 @@ export async function lint(
 ): Promise<void> {
   const options = { ...flags, plugins: pluginsHere(flags.plugin) };
   const suites = findSuites(selector, options.plugins);
-  const signal = interruptSignal();
   const codes: number[] = [];
-  try {
+  await interruptibly(async (signal) => {
     for (const suite of suites) {
       const checks = [...suite.turns.flatMap((turn) => turn.checks), ...suite.checks];
-      say(`${suite.selector} is valid. Turns: ${suite.turns.length}. Checks: ${checks.length}.`);
+      print(`${suite.selector} is valid. Turns: ${suite.turns.length}. Checks: ${checks.length}.`);
       if (suite.script) codes.push(reportScript(await trySuite(suite, options, { signal, warn })));
-      else say("Script: none, so nothing shows that the checks can pass.");
+      else print("Script: none, so nothing shows that the checks can pass.");
       codes.push(
         reportIdle(
           await trySuite(withIdleModel(suite), options, { signal, warn }),
@@ -115,8 +114,5 @@ export async function lint(
       if (options.mutate) codes.push(await reportFaults(suite, options, signal));
     }
     process.exitCode = codes.includes(1) ? 1 : Math.max(...codes);
-  } catch (error) {
-    if (!signal.aborted) throw error;
-    process.exitCode = EXIT.interrupted;
-  }
+  });
 }

@@ -11,7 +11,8 @@ import {
   validateProject,
 } from "@dhelix-e2e/projects/validate";
 import { pluginsHere } from "../flags/plugins.ts";
-import { interruptSignal } from "../process/interrupt.ts";
+import { printJson, say } from "../output/print.ts";
+import { interruptibly } from "../process/interrupt.ts";
 
 interface Options
   extends Pick<
@@ -63,8 +64,7 @@ function exitCodeOf({ verdict, checks }: Validation, allowUnverified = false): n
 export async function validate(dir: string, options: Options): Promise<void> {
   const plugins = pluginsHere(options.plugin);
   const suite = chosenSuite(options, plugins);
-  const signal = interruptSignal();
-  try {
+  await interruptibly(async (signal) => {
     const validation = await validateProject(dir, suite, {
       ...options,
       plugins,
@@ -73,16 +73,12 @@ export async function validate(dir: string, options: Options): Promise<void> {
       commandTimeoutMs: options.commandTimeout,
       env: process.env,
       signal,
-      notify: (message) => process.stderr.write(`${neutralize(message)}\n`),
+      notify: say,
       onResult: (result) =>
         (options.json ? process.stderr : process.stdout).write(describe(result)),
     });
-    process.stdout.write(
-      options.json ? `${JSON.stringify(validation, null, 2)}\n` : conclusion(validation),
-    );
+    if (options.json) printJson(validation);
+    else process.stdout.write(conclusion(validation));
     process.exitCode = exitCodeOf(validation, options.allowUnverified);
-  } catch (error) {
-    if (!signal.aborted) throw error;
-    process.exitCode = EXIT.interrupted;
-  }
+  });
 }

@@ -10,11 +10,10 @@ import {
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { idFromName } from "@dhelix-e2e/base/input/fields";
-import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import { type JsonObject, mapStrings, pick } from "@dhelix-e2e/base/json";
 import type { Script } from "@dhelix-e2e/fixtures/actions";
-import { MAX_CASSETTE_BYTES, type Places } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
+import type { Places } from "@dhelix-e2e/fixtures/cassette/cassette";
+import { readCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { placeMover } from "@dhelix-e2e/fixtures/cassette/places";
 import { FIXED_FOLDERS } from "@dhelix-e2e/sandbox/confinement/mounts";
 import { layDown } from "@dhelix-e2e/sandbox/workspace/frozen-files";
@@ -65,7 +64,7 @@ const hasEntries = (value: object | undefined): boolean => Object.keys(value ?? 
 
 function placesOf(evidenceDir: string): Places {
   const path = join(evidenceDir, EVIDENCE_CASSETTE);
-  return parseCassette(readTextFile(path, MAX_CASSETTE_BYTES), path).places;
+  return readCassette(path).places;
 }
 
 function scriptOf(summary: SessionSummary, names: ArgumentNames, notes: Set<string>): JsonObject {
