@@ -99,6 +99,8 @@ async function relocate(
   return found[0];
 }
 
+export const isAgentFile = (selector: string): boolean => /[/\\]|\.(ya?ml|json)$/i.test(selector);
+
 export const launcherFor = (install: AgentInstall): Launcher =>
   install.adapter === AGENT_FILE_ADAPTER
     ? agentFileDriver(install)
@@ -107,7 +109,7 @@ export const launcherFor = (install: AgentInstall): Launcher =>
 export const agentCatalog: AgentCatalog = {
   async find(selector, search) {
     if (selector === "all") return findAll(search);
-    if (/[/\\]|\.(ya?ml|json)$/i.test(selector)) {
+    if (isAgentFile(selector)) {
       return { found: [loadAgentFile(selector, search)], missing: [] };
     }
     const install = await locate(selector, search);

@@ -1,19 +1,44 @@
 import { schemaLine } from "@dhelix-e2e/core/suite/starter";
 
-/** An agent file to fill in, which names every field. */
-export function starterAgentFile(id: string): string {
+/** The fields that say how to start an agent. */
+export interface Launch {
+  command: string[];
+  laterCommand?: string[];
+  protocol: string;
+  readable?: string[];
+}
+
+const list = (words: readonly string[]): string =>
+  `[${words.map((word) => JSON.stringify(word)).join(", ")}]`;
+
+/** An agent file that names every field. What it leaves to comments, calibration finds. */
+export function starterAgentFile(
+  id: string,
+  { command, laterCommand, protocol, readable = [] }: Launch = {
+    command: [id, "{prompt}"],
+    protocol: "text",
+  },
+): string {
+  const later = laterCommand
+    ? `laterCommand: ${list(laterCommand)}`
+    : `# laterCommand: ${list([id, "--resume", "{prompt}"])}`;
+  const needs =
+    readable.length > 0 ? `readable: ${list(readable)}` : "# readable: [~/lib/my-agent]";
   return `${schemaLine("agent")}
 formatVersion: 1
 id: ${JSON.stringify(id)}
 
 # How to start your agent: an argv, which runs in the workspace. {dir} is this file's folder.
 # With {prompt}, each turn is a new process. Without it, one process takes prompts on standard input.
-command: [${JSON.stringify(id)}, "{prompt}"]
-# laterCommand: [${JSON.stringify(id)}, --resume, "{prompt}"]   # from the second turn on
+command: ${list(command)}
+${later}   # from the second turn on
 
-protocol: text            # what it prints: text, stream-json, acp, codex-app-server, pi-rpc, dhelix-json or terminal
-wire: chat_completion     # what it sends to the model: chat_completion, responses, messages or gemini
-instructionFile: AGENTS.md
+protocol: ${protocol}   # what it prints: text, stream-json, acp, codex-app-server, pi-rpc, dhelix-json or terminal
+${needs}   # what it needs beyond this folder and its interpreter
+
+# Calibration finds most of what follows by itself, and what you say here outranks it.
+# wire: chat_completion   # what it sends to the model: chat_completion, responses, messages or gemini
+# instructionFile: AGENTS.md
 # keepsHistory: true      # a turn then fails if the earlier conversation does not reach the model
 # reply: model            # if it prints more than its reply, take the model's last text
 # userCan: [interrupt, kill, permission]   # what a suite may do to it, if that is more than its protocol promises
@@ -48,6 +73,5 @@ instructionFile: AGENTS.md
 
 # prepare: npm run build                # runs once for each run, in this folder
 # version: [${JSON.stringify(id)}, --version]
-# readable: [~/lib/my-agent]            # what it needs beyond this folder and its interpreter
 `;
 }

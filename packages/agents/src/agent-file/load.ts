@@ -33,8 +33,15 @@ function relativeProgram(
   return named.find((word) => !isAbsolute(word) && existsSync(resolve(dir, word)));
 }
 
-export function loadAgentFile(selector: string, { cwd, env }: AgentSearch): AgentInstall {
-  const file = readDataFile(selector, agentFileSchema);
+export const loadAgentFile = (selector: string, search: AgentSearch): AgentInstall =>
+  agentOfFile(readDataFile(selector, agentFileSchema), selector, search);
+
+/** The agent that `file` would describe, if it stood at the path `selector`. */
+export function agentOfFile(
+  file: AgentFile,
+  selector: string,
+  { cwd, env }: AgentSearch,
+): AgentInstall {
   const dir = dirname(realpathSync(resolve(cwd, selector)));
   if (isWithin(dir, homedir())) {
     throw new InputError(

@@ -26,7 +26,7 @@ const EXPERIMENTS: readonly Experiment[] = [
 ];
 
 /** The protocols whose own variables an agent gets only if it is known to speak them. */
-export const OTHER_WIRES = ["messages", "gemini"] as const;
+const OTHER_WIRES = ["messages", "gemini"] as const;
 
 export interface Measurement {
   calibration: Calibration;

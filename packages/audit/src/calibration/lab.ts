@@ -63,7 +63,7 @@ export interface LabOptions {
   base?: Calibration;
 }
 
-function suiteOf({ turns, files = {}, limits, env, provider }: Setup): Suite {
+export function suiteOf({ turns, files = {}, limits, env, provider }: Setup): Suite {
   const frozen = Object.entries(files).map(([path, text]) => [
     path,
     { base64: Buffer.from(text).toString("base64"), executable: false },

@@ -1,15 +1,17 @@
+import { isAgentFile } from "@dhelix-e2e/agents/catalog";
+import { examineAgent } from "@dhelix-e2e/audit/connect/examine";
+import { saveCalibration } from "@dhelix-e2e/audit/connect/save";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
 import type { Diagnosis } from "@dhelix-e2e/core/toolchains/diagnose";
-import { examineAgent } from "@dhelix-e2e/library/runs/examine-agent";
 import { examineRoutes } from "@dhelix-e2e/library/runs/examine-routes";
 import { toProjectRequest } from "../../flags/project.ts";
 import { type SelectionFlags, toRequest } from "../../flags/selection.ts";
-import { formatTable, warn } from "../../output/print.ts";
+import { formatTable, say, warn } from "../../output/print.ts";
 import { interruptSignal } from "../../process/interrupt.ts";
 
-type TrialFlags = SelectionFlags & { json?: boolean };
+type TrialFlags = SelectionFlags & { json?: boolean; write?: boolean };
 
 function rowsOf({ name, ok, detail, fix }: Diagnosis): string[][] {
   const [first = "", ...rest] = neutralize(detail).split("\n");
@@ -17,9 +19,9 @@ function rowsOf({ name, ok, detail, fix }: Diagnosis): string[][] {
   return [[name, ok ? "ok" : "wrong", first], ...notes.map((note) => ["", "", note])];
 }
 
-async function printTrial(
+export async function printTrial(
   subject: "agent" | "route",
-  { json }: TrialFlags,
+  { json }: { json?: boolean },
   examine: (signal: AbortSignal) => Promise<Diagnosis[]>,
 ): Promise<void> {
   const signal = interruptSignal();
@@ -43,9 +45,23 @@ export function doctorAgent(flags: TrialFlags): Promise<void> {
   if (others.length > 0) {
     throw new InputError("doctor tries one agent at a time.", "Name one with --agent.");
   }
-  return printTrial("agent", flags, (signal) =>
-    examineAgent({ agent, agentPath, sandbox }, { signal, warn }),
-  );
+  if (flags.write && !isAgentFile(agent)) {
+    throw new InputError(
+      `${agent} is not an agent file, so there is nothing to write to.`,
+      "Leave out --write.",
+    );
+  }
+  return printTrial("agent", flags, async (signal) => {
+    const { findings, calibration } = await examineAgent({ agent, agentPath, sandbox }, signal);
+    if (!flags.write) return findings;
+    const added = calibration ? saveCalibration(agent, calibration) : [];
+    say(
+      added.length > 0
+        ? `Added to ${agent}: ${added.join(", ")}.`
+        : `Nothing was added to ${agent}.`,
+    );
+    return findings;
+  });
 }
 
 export function doctorRoutes(flags: TrialFlags): Promise<void> {

@@ -32,7 +32,17 @@ function starter(
   };
 }
 
-export function init(name: string, { agent = false }: { agent?: boolean } = {}): void {
+export async function init(
+  name: string,
+  words: string[],
+  { agent = false }: { agent?: boolean } = {},
+): Promise<void> {
+  if (words.length > 0 && !agent) {
+    throw new InputError(
+      "Only an agent has a command.",
+      "Add --agent, or give just the name of the new suite.",
+    );
+  }
   const folder = name.replace(/\.ya?ml$/i, "");
   const id = folder.trim() === "" ? undefined : idFromName(basename(resolve(folder)));
   if (id === undefined) {
@@ -64,7 +74,9 @@ export function init(name: string, { agent = false }: { agent?: boolean } = {}):
       "Choose a writable folder.",
     );
   }
-  const next = commands.map((words) => `  ${shellLine(["dhelix-e2e", ...words])}\n`);
+  if (words.length > 0)
+    return (await import("./connect.ts")).connect(id, join(folder, "agent.yaml"), words);
+  const next = commands.map((one) => `  ${shellLine(["dhelix-e2e", ...one])}\n`);
   process.stdout.write(
     `${files.map(({ path }) => `Wrote ${path}\n`).join("")}\n${agent ? "Set its command, and try it" : "Try it"}:\n${next.join("")}`,
   );

@@ -1,0 +1,46 @@
+import { realpathSync } from "node:fs";
+import { agentFileSchema } from "@dhelix-e2e/agents/agent-file/schema";
+import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
+import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
+import { InputError, messageOf } from "@dhelix-e2e/base/errors";
+import { readDataFile } from "@dhelix-e2e/base/input/data-file";
+import { readTextFile } from "@dhelix-e2e/base/input/text-file";
+import { asObject, isObject } from "@dhelix-e2e/base/json";
+import * as z from "zod";
+import { updateJson, updateYaml } from "../baseline/update-text.ts";
+
+/**
+ * A file outranks every later calibration. So it gets neither `usesTools`, which holds only for the script's model, nor
+ * a lack that its maintainer may mend.
+ */
+const isWorthSaving = ([field, value]: [string, unknown]): boolean =>
+  field in agentFileSchema.shape &&
+  !["formatVersion", "usesTools"].includes(field) &&
+  value !== false &&
+  !(isObject(value) && Object.keys(value).length === 0);
+
+/** Adds to an agent file what it does not say yet, and gives the names of those fields. Its comments stay. */
+export function saveCalibration(path: string, calibration: Calibration): string[] {
+  const said = readDataFile(path, z.record(z.string(), z.unknown()));
+  const added = Object.entries(calibration)
+    .filter(isWorthSaving)
+    .flatMap(([field, found]): [string, unknown][] => {
+      if (said[field] === undefined) return [[field, found]];
+      if (field !== "tools" && field !== "failure") return [];
+      const unsaid = Object.entries(asObject(found)).filter(
+        ([key]) => !(key in asObject(said[field])),
+      );
+      return unsaid.length > 0 ? [[field, Object.fromEntries(unsaid)]] : [];
+    });
+  if (added.length === 0) return [];
+  try {
+    const update = /\.json$/i.test(path) ? updateJson : updateYaml;
+    writeAtomically(realpathSync(path), update(readTextFile(path), Object.fromEntries(added)));
+  } catch (error) {
+    throw new InputError(
+      `${path} cannot be written: ${messageOf(error)}`,
+      "Make it writable, or leave out --write.",
+    );
+  }
+  return added.map(([field]) => field);
+}
