@@ -93,7 +93,7 @@ async function auditDrills(
   hooks: ExploreHooks,
 ): Promise<Audit> {
   const drills = request.drills ?? (request.suites ? undefined : ["all"]);
-  const planned = await planRequest({ ...request, drills }, hooks.warn);
+  const planned = await planRequest({ ...request, drills }, hooks.warn, () => hooks.signal);
   hooks.onPlanned(planned);
   const onResult = async (state: RunState): Promise<void> => {
     const { problems } = auditOf("drill", state);

@@ -1,4 +1,5 @@
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
+import { calibrateRun } from "@dhelix-e2e/audit/calibration/for-run";
 import { tryRun } from "@dhelix-e2e/audit/trial";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { decidingChecks, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
@@ -186,6 +187,7 @@ class Search {
         cwd: process.cwd(),
       };
       planned = await planRun(this.subject.requestIn(this.bench.dir), context);
+      await calibrateRun(planned, { onCalibrate: () => signal });
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       const hint = build === undefined ? "\nIf the agent must be built, give --build." : "";

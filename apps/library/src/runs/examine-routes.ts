@@ -1,6 +1,7 @@
 /** Makes one tiny tool round trip through the real route of each agent and model, before a night is spent on them. */
 
 import { agentCatalog } from "@dhelix-e2e/agents/catalog";
+import { calibrateRun } from "@dhelix-e2e/audit/calibration/for-run";
 import { tryRun } from "@dhelix-e2e/audit/trial";
 import { groupBy } from "@dhelix-e2e/base/lists";
 import type { ExchangeRecord } from "@dhelix-e2e/core/domain/events";
@@ -129,6 +130,7 @@ export async function examineRoutes(
     { ...request, ...TRIAL_OPTIONS, models },
     { ...context, suites: findSuites(ROUND_TRIP, builtInPlugins), warn: hooks.warn },
   );
+  await calibrateRun(trial, { warn: hooks.warn, onCalibrate: () => hooks.signal });
   const findings: Diagnosis[] = [];
   for (const plan of trial.manifest.sessions)
     findings.push(...(await tryRoute(trial, plan, hooks)));

@@ -97,7 +97,8 @@ export function driverOf(
     instructionFile: traits.instructionFile ?? DEFAULT_INSTRUCTION_FILE,
     tools: withReplyForm(tableDialect(table, patternOf(failure?.tool), otherwise), traits),
     keepsHistory: traits.keepsHistory ?? false,
-    beginsAfresh: traits.keepsHistory === false,
+    // An agent that is only found to forget may have lost its history to a bug.
+    beginsAfresh: said.keepsHistory === false,
     bookkeeping: traits.bookkeeping,
     dialect: joinDialects(KNOWN_FORMS, { ...forms, upkeep: traits.sideRequests }),
     banner: traits.banner,

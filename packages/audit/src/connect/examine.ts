@@ -10,6 +10,7 @@ import type { AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
 import type { RunSettings } from "@dhelix-e2e/core/domain/manifest";
 import type { Suite } from "@dhelix-e2e/core/domain/suite";
 import { missingMeans } from "@dhelix-e2e/core/domain/user-actions";
+import { CORE_ONLY } from "@dhelix-e2e/core/plugins/plugins";
 import { findSuites } from "@dhelix-e2e/core/suite/catalog";
 import type { Diagnosis } from "@dhelix-e2e/core/toolchains/diagnose";
 import { proxyEnvironment } from "@dhelix-e2e/sandbox/confinement/network";
@@ -85,10 +86,8 @@ function historyFinding(lab: Lab, { keepsHistory }: Calibration): Diagnosis[] {
   if (lab.said.keepsHistory === false)
     return [sound("history", "it keeps no history, as its file says")];
   const detail = "it keeps no history: the second turn lacks the first prompt";
-  const fix = "if it can resume, give the arguments for that under laterCommand";
-  return [
-    lab.said.keepsHistory ? faulty("history", detail, fix) : sound("history", `${detail}\n${fix}`),
-  ];
+  const fix = "add the arguments that resume under laterCommand, or set keepsHistory: false";
+  return [faulty("history", detail, fix)];
 }
 
 function instructionsFinding(lab: Lab, { readsInstructions: read = [] }: Calibration): Diagnosis {
@@ -181,7 +180,7 @@ function drillsFinding(
     if (need === "history" || need === "conversation") return "it keeps no history";
     return need ? `it has no ${need} tool` : missingMeans(turns, driver.means);
   };
-  const drills = findSuites("all", "drill");
+  const drills = findSuites("all", CORE_ONLY, "drill");
   const lacks = drills.flatMap((drill) => lackOf(drill) ?? []);
   const notes = unique(lacks).map(
     (lack) => `not ${lacks.filter((one) => one === lack).length}, because ${lack}`,

@@ -1,4 +1,4 @@
-import { rmSync } from "node:fs";
+import { readdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { takesPrompt } from "@dhelix-e2e/agents/agent-file/schema";
 import { starterAgentFile } from "@dhelix-e2e/agents/starter";
@@ -21,6 +21,7 @@ export async function connect(id: string, path: string, command: string[]): Prom
     } catch (error) {
       // The file would stand in the way of the next try.
       rmSync(path);
+      if (readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
       throw error;
     }
     isWritten = true;
