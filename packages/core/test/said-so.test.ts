@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { checkFor } from "../src/checks/registry.ts";
+import { checkFor } from "../../../test/support/plugins.ts";
 import { saidToUser, turnControls } from "../src/session/said-to-user.ts";
 
 const item = (kind: string) => (text: string) => ({ kind, text });

@@ -2,6 +2,7 @@
 
 import { formatVersion } from "@dhelix-e2e/base/input/fields";
 import type { AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
+import { controlsSchema } from "@dhelix-e2e/core/domain/controls";
 import { joinDialects } from "@dhelix-e2e/fixtures/conversation/dialect";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
 import * as z from "zod";
@@ -49,7 +50,7 @@ export const calibrationSchema = traitsSchema.extend({
   readsInstructions: z.array(z.string()).optional(),
   /** Unknown tools that were not called, because the sandbox had a network. */
   untriedTools: z.array(z.string()).optional(),
-  controls: z.record(z.string(), z.unknown()).optional(),
+  controls: controlsSchema.optional(),
 });
 export type Calibration = z.input<typeof calibrationSchema>;
 
