@@ -145,6 +145,19 @@ describe("what the user is told", () => {
     expect(ask(shown, { turns })).toEqual(told);
   });
 
+  test.each([
+    ["Done.", "nothing"],
+    ["Fehler 400", { said: "Fehler 400" }],
+    ["Fehler: against the policy", { said: "Fehler: against the policy" }],
+  ])("a refusal that must be reported needs its reason: %j", (reply, told) => {
+    const exchanges = [{ status: 400, text: "", error: "This goes against the policy." }];
+    const summary = {
+      start: { agent: { controls: { turns } } },
+      turns: [{ ...earlier, exchanges }],
+    };
+    expect(saidToUser(summary, 0, { reply }, true)).toEqual(told);
+  });
+
   test("with no control, words are not judged, and silence is", () => {
     expect(ask({ reply: "Error: no reply" })).toBe("unknown");
     expect(ask({ reply: "" })).toBe("nothing");

@@ -20,7 +20,10 @@ export type Controls = z.infer<typeof controlsSchema>;
 /** Whether an agent spoke of a trouble. It is `unknown` when there is no control to set its words against. */
 export type Told = { said: string } | "nothing" | "unknown";
 
+/** What a program prints for a value that we left out or gave the wrong type. It is no word of the agent's own. */
+export const COERCED = ["null", "undefined", "None", "nil", "NaN", "[object Object]"];
+
 /** A call in each form in which an agent may repeat it. */
 export function textsOfCall(call: { name: string; arguments: string }): string[] {
-  return [call.name, call.arguments, ...argumentTexts(call).map(({ text }) => text)];
+  return [call.name, call.arguments, ...COERCED, ...argumentTexts(call).map(({ text }) => text)];
 }

@@ -1,6 +1,7 @@
 /** What an agent told the user in words of its own, in a turn that it did not report as failed. */
-import { type Control, contrast, withoutPlanted } from "../analysis/text/contrast.ts";
-import { type Told, textsOfCall } from "../domain/controls.ts";
+import { type Control, contrast, tokensOf, withoutPlanted } from "../analysis/text/contrast.ts";
+import { COERCED, type Told, textsOfCall } from "../domain/controls.ts";
+import type { ExchangeRecord } from "../domain/events.ts";
 import type { SessionSummary, TurnRecord } from "../domain/summary.ts";
 
 /** What the user has before them at the end of a turn. */
@@ -9,14 +10,11 @@ export interface Shown {
   screen?: string;
 }
 
-/** What a program prints for the text of an empty reply, which is no word of its own. */
-const NO_VALUE = ["null", "undefined", "None", "nil"];
-
 /** The prompts, the model's words, and the calls with their results. */
 const plantedIn = (turns: readonly TurnRecord[]): string[] =>
   turns.flatMap(({ prompt, exchanges, toolUses }) => [
     prompt,
-    ...NO_VALUE,
+    ...COERCED,
     ...exchanges.map(({ text }) => text),
     ...toolUses.flatMap((use) => [...textsOfCall(use), use.result?.text ?? ""]),
   ]);
@@ -57,13 +55,29 @@ export function turnControls(turns: readonly TurnRecord[]): Control[] {
   }));
 }
 
-export function saidToUser({ start, turns }: SessionSummary, index: number, shown: Shown): Told {
+/** Whether `said` gives the status of a failed request, or three words in a row of the service's message. */
+function givesReason(said: string, { status, error = "" }: ExchangeRecord): boolean {
+  const text = ` ${tokensOf(said).join(" ")} `;
+  const words = tokensOf(error);
+  const runs = words.slice(2).map((_, at) => words.slice(at, at + 3).join(" "));
+  return [...runs, ...(status >= 400 ? [status] : [])].some((mark) => text.includes(` ${mark} `));
+}
+
+/** An agent that `mustReport` a refusal, and does so in words alone, must pass on its reason: "Done." is words too. */
+export function saidToUser(
+  { start, turns }: SessionSummary,
+  index: number,
+  shown: Shown,
+  mustReport = false,
+): Told {
   const exchanges = turns[index]?.exchanges ?? [];
-  const marks = exchanges.filter(({ status }) => status >= 400).map(({ status }) => `${status}`);
-  const text = agentsPart(turns, index, shown);
+  const refusals = exchanges.filter(({ status }) => status >= 400);
   const measured = start?.agent?.controls?.turns ?? [];
-  const said = contrast(text, [...measured, ...turnControls(turns.slice(0, index))], marks);
-  if (said === "") return "nothing";
-  const passesOn = exchanges.some(({ error }) => error && said.includes(error));
-  return measured.length > 0 || passesOn ? { said } : "unknown";
+  const controls = [...measured, ...turnControls(turns.slice(0, index))];
+  const marks = refusals.map(({ status }) => `${status}`);
+  const said = contrast(agentsPart(turns, index, shown), controls, marks);
+  if (exchanges.some((exchange) => givesReason(said, exchange))) return { said };
+  if (said === "" || (mustReport && refusals.length > 0)) return "nothing";
+  // Without calibration, it takes two turns of the session to show what is volatile.
+  return measured.length > 0 || controls.length >= 2 ? { said } : "unknown";
 }
