@@ -4,8 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test } from "vitest";
 import { CANCELLED } from "../src/run/store/run-folder.ts";
-import { readEventFile } from "../src/session/evidence/event-file.ts";
-import { closeLog, endEvent, endOfLog } from "../src/session/evidence/last-event.ts";
+import { closeLog, endEvent, endOfLog, readEventFile } from "../src/session/evidence/event-file.ts";
 
 test("a log cut off at any byte has no result, and can be closed without losing a whole line", () => {
   const dir = mkdtempSync(join(tmpdir(), "e2e-log-"));

@@ -90,3 +90,6 @@ export interface Suite {
   plugins?: FrozenPlugin[];
   replay?: ReplayRules;
 }
+
+/** A probe or a task demands more than its checks: no request may need a retry, and the agent must exit normally. */
+export const testsConformance = ({ kind }: Suite): boolean => kind === "probe" || kind === "task";

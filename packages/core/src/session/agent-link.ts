@@ -1,5 +1,6 @@
 import { dialectOf } from "@dhelix-e2e/fixtures/cassette/cassette";
 import { joinDialects } from "@dhelix-e2e/fixtures/conversation/dialect";
+import { isTurnsOwn } from "@dhelix-e2e/fixtures/conversation/entry";
 import { ConversationFold } from "@dhelix-e2e/fixtures/conversation/fold";
 import { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
 import { startGateway } from "@dhelix-e2e/fixtures/gateway/server";
@@ -7,16 +8,16 @@ import { Auditor } from "@dhelix-e2e/fixtures/rules/session/auditor";
 import type { Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
 import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
 import { layDown } from "@dhelix-e2e/sandbox/workspace/frozen-files";
-import type { AgentDriver, AgentEvent, Conversation } from "../domain/agent.ts";
+import type { AgentDriver, AgentEvent, Conversation, Traffic } from "../domain/agent.ts";
 import type { SessionSpec } from "../domain/manifest.ts";
 import type { Ledger } from "../domain/spend.ts";
 import type { StopSwitch } from "../domain/stop.ts";
 import type { Suite } from "../domain/suite.ts";
+import type { SessionSummary } from "../domain/summary.ts";
 import { credentialsFor, type Secrets } from "../domain/upstream.ts";
-import { meansNeeded } from "../domain/user-actions.ts";
+import { meansNeeded, userSteppedIn } from "../domain/user-actions.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import { Waits } from "./background-waits.ts";
-import { generationErrorStop } from "./conformance.ts";
 import type { Evidence } from "./evidence/evidence.ts";
 import type { Recorder } from "./evidence/recorder.ts";
 import { Observer } from "./observer.ts";
@@ -24,9 +25,22 @@ import { type AssembledReplies, assembleReplies } from "./replies/assemble.ts";
 import { improvisedReplies } from "./replies/improvised.ts";
 import type { Journal } from "./replies/journal.ts";
 import type { Replies } from "./replies/replies.ts";
-import { trafficOf } from "./traffic.ts";
-import { exchangeLimitStop } from "./turn-ending.ts";
+import { exchangeLimitStop, generationErrorStop } from "./turn-ending.ts";
 import { answerPermission, requireMeans } from "./user.ts";
+
+/** The gateway's view of the current turn, for a driver whose agent does not say when a turn is over. */
+function trafficOf(exchanger: Exchanger, { turns }: SessionSummary): Traffic {
+  const turn = turns.at(-1);
+  const steppedIn = userSteppedIn(turn);
+  // An interrupted agent may leave the connection of a held reply open.
+  const isBusy = !exchanger.isQuiet && !(steppedIn && exchanger.isStalling);
+  const last = turn?.exchanges.findLast(isTurnsOwn);
+  if (!turn || !last) return { isBusy };
+  const isFinal = steppedIn || (last.finish === "stop" && last.text !== "");
+  const lastReply = { text: last.text, isFinal, at: Date.parse(last.ts ?? "") };
+  const results = turn.toolUses.map(({ result }) => result?.text ?? "");
+  return { isBusy, lastReply, texts: [...turn.exchanges.map(({ text }) => text), ...results] };
+}
 
 /**
  * Gives the agent's sandbox the suite's files for HOME and its variables. Those of the agent's adapter win, so that no

@@ -10,7 +10,7 @@ import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import { Snapshots } from "@dhelix-e2e/sandbox/workspace/snapshots";
 import { Grader } from "../checks/grader.ts";
 import { listEvents } from "../checks/protocol/listing.ts";
-import type { AgentDriver } from "../domain/agent.ts";
+import type { AgentDriver, Conversation } from "../domain/agent.ts";
 import type { CheckSpec } from "../domain/check-result.ts";
 import { controlsSchema } from "../domain/controls.ts";
 import type { SessionEvent } from "../domain/events.ts";
@@ -19,18 +19,17 @@ import type { SessionSpec } from "../domain/manifest.ts";
 import { resourceLimits } from "../domain/resources.ts";
 import type { Ledger } from "../domain/spend.ts";
 import { Abandonment, asStop, SessionStop, StopSwitch, timeLimitStop } from "../domain/stop.ts";
+import { type Suite, testsConformance } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
 import { type Secrets, secretValues } from "../domain/upstream.ts";
 import { decideVerdict } from "../domain/verdict.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import { findBrowser } from "../toolchains/browser.ts";
 import { type Confinement, confine, requireSandbox } from "../toolchains/confinement.ts";
+import { describeLacks, lacksOf, requirementResults, without } from "../toolchains/needs.ts";
 import { withCaches } from "../toolchains/with-caches.ts";
-import { admitToolchains } from "./admission.ts";
 import { linkAgent, withSuiteSettings } from "./agent-link.ts";
 import { answersAround } from "./answers.ts";
-import { closeTurn } from "./between-turns.ts";
-import { concludeConformance, testsConformance } from "./conformance.ts";
 import { Evidence } from "./evidence/evidence.ts";
 import { someCreatedFiles } from "./evidence/file-changes.ts";
 import { Recorder } from "./evidence/recorder.ts";
@@ -42,7 +41,7 @@ import type { Journal } from "./replies/journal.ts";
 import { replayRules } from "./replies/replay.ts";
 import type { Resumption } from "./replies/resumption.ts";
 import { fullDiskStop, ResourceWatch } from "./resource-watch.ts";
-import { playTurn } from "./turn.ts";
+import { closeTurn, playTurn } from "./turn.ts";
 
 const HEARTBEAT_MS = 10_000;
 
@@ -116,6 +115,19 @@ function startHeartbeat(session: Session): () => void {
     clearInterval(timer);
     timer = undefined;
   };
+}
+
+/** After the last turn, the agent must exit normally. */
+async function concludeConformance(
+  suite: Suite,
+  conversation: Conversation,
+  stopSwitch: StopSwitch,
+): Promise<void> {
+  if (!testsConformance(suite)) return;
+  const problem =
+    !stopSwitch.reason && (await Promise.race([conversation.close?.(), stopSwitch.thrown]));
+  if (problem)
+    stopSwitch.stop(new SessionStop("failed", `After its last turn, ${problem}`, { crash: true }));
 }
 
 /** Plays the turns, and grades after each and at the end. */
@@ -213,6 +225,27 @@ async function playAndGrade(
     disarm();
     await link.close();
   }
+}
+
+/**
+ * A worker may lack what the machine that planned the run has, so a session looks again before it spends anything.
+ * Returns the confinement without the programs that do not work.
+ */
+async function admitToolchains(
+  suite: Suite,
+  confinement: Confinement,
+  { allowUnverified }: { allowUnverified: boolean },
+  evidence: Evidence,
+): Promise<Confinement> {
+  const lacks = await lacksOf(suite, confinement);
+  if (lacks.length === 0) return confinement;
+  const message = describeLacks(new Map([[suite.id, lacks]]));
+  if (!allowUnverified) throw new SessionStop("unverified", message);
+  evidence.emit({ type: "notice", level: "warning", message });
+  for (const result of requirementResults(suite, lacks)) {
+    evidence.emit({ type: "check", turn: null, result });
+  }
+  return without(lacks, confinement);
 }
 
 async function prepareAndPlay(session: Session): Promise<void> {

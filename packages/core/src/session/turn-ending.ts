@@ -15,7 +15,7 @@ import {
   SessionStop,
   type StopDetails,
 } from "../domain/stop.ts";
-import type { Turn } from "../domain/suite.ts";
+import { type Suite, type Turn, testsConformance } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
 import { userSteppedIn, wasCutShort } from "../domain/user-actions.ts";
 import type { Leftovers } from "./replies/replies.ts";
@@ -253,6 +253,19 @@ function isSimulated({ start, wentLive }: SessionSummary): boolean {
   const supply = start?.supply;
   if (supply?.kind === "cassette") return supply.origin.replies === "script" && !wentLive;
   return supply?.kind === "script";
+}
+
+/** A retry that succeeds would hide the very fault that a probe or task looks for. */
+export function generationErrorStop(
+  suite: Suite,
+  { turn, index, error, failure, origin, side }: ExchangeRecord,
+): SessionStop | undefined {
+  if (!testsConformance(suite) || error === undefined || side || origin === "fault") {
+    return undefined;
+  }
+  const message = `Exchange ${index} of turn ${turn} got an error from the model's service, and a ${suite.kind} is not retried: ${error}`;
+  if (isAgentsDoing(failure)) return new SessionStop("failed", message);
+  return new SessionStop("errored", message, { cause: "upstream" });
 }
 
 export function exchangeLimitStop(turn: number, limit: number): SessionStop {

@@ -8,13 +8,13 @@ import {
 } from "@dhelix-e2e/base/process-lock";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import { isResult, type ResumeChanges } from "../../domain/resume.ts";
-import { EVENTS_FILE } from "../../session/evidence/event-file.ts";
 import {
   type Closing,
   closeLog,
   type EndEvent,
+  EVENTS_FILE,
   endOfLog,
-} from "../../session/evidence/last-event.ts";
+} from "../../session/evidence/event-file.ts";
 import type { RunStore } from "./store.ts";
 
 /** `cancel` asks whoever runs the sessions to stop; `finished` says that the reports are out. */
