@@ -8,7 +8,7 @@ import { dts } from "rolldown-plugin-dts";
 
 const DRAFTS = "dist/.declarations";
 
-function ownPackages(drafts) {
+function ownPackages(drafts, withZod) {
   return {
     name: "own-packages",
     resolveId: {
@@ -19,7 +19,7 @@ function ownPackages(drafts) {
           return join(drafts, name === "daemon" ? "apps" : "packages", name, "src", `${path}.d.ts`);
         }
         // Plug-ins get zod from us, and it is not installed beside us.
-        if (id === "zod" || importer?.includes("node_modules/zod/")) return null;
+        if ((withZod && id === "zod") || importer?.includes("node_modules/zod/")) return null;
         if (id.startsWith(".")) return join(importer, "..", id.replace(/\.ts$/, ".d.ts"));
         return importer ? { id, external: true } : null;
       },
@@ -40,7 +40,7 @@ export async function bundleTypes(root) {
     await build({
       cwd: root,
       input: { [`${name}.d`]: join(drafts, "apps/library/src", `${name}.d.ts`) },
-      plugins: [ownPackages(drafts), dts({ dtsInput: true, tsconfig: false })],
+      plugins: [ownPackages(drafts, name === "plugin"), dts({ dtsInput: true, tsconfig: false })],
       treeshake: { moduleSideEffects: false },
       checks: { pluginTimings: false },
       output: { dir: "dist" },
