@@ -37,7 +37,8 @@ export default definePlugin({
     {
       id: "csv",
       fileName: "verdicts.csv",
-      render: ({ sessions }) => sessions.map(({ suite, verdict }) => `${suite},${verdict}\n`).join(""),
+      render: ({ sessions }) =>
+        sessions.map(({ suite, verdict }) => `${suite},${verdict}\n`).join(""),
     },
   ],
 });

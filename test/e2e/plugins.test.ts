@@ -39,7 +39,9 @@ test("a suite's plug-in adds a check, rules and a format, and outlives its file"
   rmSync(join(project.dir, "house.ts"));
   expect((await project.cli(["report", "last"])).stdout).toContain("internal-host-sent");
   expect((await project.cli(["report", "last", "--format", "csv"])).stdout).toBe("sample,failed\n");
-  project.write(suiteWith([SHORT], { plugins: ["./house.ts"] }, "Write a.txt for db.corp.example."));
+  project.write(
+    suiteWith([SHORT], { plugins: ["./house.ts"] }, "Write a.txt for db.corp.example."),
+  );
   expect((await project.cli(["regrade", "last"])).stderr).toContain("was failed, now passed");
 
   await project.cli(["freeze", "last", "--out", "frozen"]);
@@ -63,7 +65,10 @@ test("regrade takes today's code with its imports, and refuses a rule that never
 
   project.write({ "mine.mjs": source('requestRules: [{ id: "late", check: () => [] }]') });
   const refused = await project.cli(["regrade", "last"]);
-  expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('"late" was not applied') });
+  expect(refused).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('"late" was not applied'),
+  });
 });
 
 test("the project file's rules fail an audit, until a baseline knows them", async () => {
@@ -74,11 +79,18 @@ test("the project file's rules fail an audit, until a baseline knows them", asyn
   });
   const audit = ["audit", "--drill", "unknown-tool", "--baseline", "known.json"];
   project.write({ "known.json": { formatVersion: 2, known: [] } });
-  expect(await project.cli(audit)).toMatchObject({ code: 1, stdout: expect.stringContaining("It grew by 2") });
+  expect(await project.cli(audit)).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("It grew by 2"),
+  });
   await project.cli([...audit, "--update-baseline"]);
   expect(JSON.parse(project.read("known.json")).known).toMatchObject([{ problem: "grew" }]);
   expect((await project.cli(audit)).code).toBe(0);
-  const recorded = await project.cli(["audit", "--cassettes", join(REPO, "recordings/tool-coherence")]);
+  const recorded = await project.cli([
+    "audit",
+    "--cassettes",
+    join(REPO, "recordings/tool-coherence"),
+  ]);
   expect(recorded).toMatchObject({ code: 1, stdout: expect.stringContaining("It grew by") });
 });
 
@@ -87,8 +99,16 @@ const FINE = checkThat('() => passed("fine")');
 test.each([
   ["a check that throws", checkThat('() => { throw new Error("boom"); }'), /check mine .* boom/],
   ["a check with no verdict", checkThat("() => ({ passed: true })"), /check mine .*verdict/],
-  ["a rule that throws", `${FINE}, requestRules: [{ id: "r", check() { throw "boom"; } }]`, /rule r .* boom/],
-  ["a finding with no severity", `${FINE}, conversationRules: [{ id: "r", check: () => [{ message: "m" }] }]`, /rule r .*severity/],
+  [
+    "a rule that throws",
+    `${FINE}, requestRules: [{ id: "r", check() { throw "boom"; } }]`,
+    /rule r .* boom/,
+  ],
+  [
+    "a finding with no severity",
+    `${FINE}, conversationRules: [{ id: "r", check: () => [{ message: "m" }] }]`,
+    /rule r .*severity/,
+  ],
 ])("%s is the harness's error", async (_what, body, message) => {
   const project = createProject({ "mine.js": plugin(body), ...suiteWith([{ type: "mine" }]) });
   const { session, code } = await project.run([...SCRIPTED, "--plugin", "mine.js"]);
@@ -98,10 +118,15 @@ test.each([
 });
 
 test("bad plug-ins and their misuse are refused before anything runs", async () => {
-  const format = (id: string, file: string) => `formats: [{ id: "${id}", fileName: "${file}", render: () => "" }]`;
+  const format = (id: string, file: string) =>
+    `formats: [{ id: "${id}", fileName: "${file}", render: () => "" }]`;
   const cases: [source: string, checks: object[], said: string][] = [
     [plugin(checkThat("() => {}", "build")), [], 'a check named "build", and that name is taken'],
-    [plugin('requestRules: [{ id: "history-lost", check: () => [] }]'), [], 'a rule named "history-lost"'],
+    [
+      plugin('requestRules: [{ id: "history-lost", check: () => [] }]'),
+      [],
+      'a rule named "history-lost"',
+    ],
     [plugin(format("junit", "x.xml")), [], 'a format named "junit"'],
     [plugin(format("mine", "Report.json")), [], 'a file named "report.json"'],
     [plugin(format("mine", "../x")), [], "fileName must be letters"],
@@ -155,7 +180,12 @@ test("a queued run needs no file of its plan's plug-in", async () => {
 });
 
 test("the library and validate take plug-ins, and the example type-checks against the package", async () => {
-  const options = { suites: ["suite.yaml"], agents: ["reference"], mode: "scripted", plugins: ["house.ts"] };
+  const options = {
+    suites: ["suite.yaml"],
+    agents: ["reference"],
+    mode: "scripted",
+    plugins: ["house.ts"],
+  };
   const project = createProject({
     "house.ts": HOUSE_RULES,
     "wrong.ts": HOUSE_RULES.replace("lines <= maxLines", "maxLines.length"),
@@ -167,12 +197,30 @@ test("the library and validate take plug-ins, and the example type-checks agains
   });
   const here = { cwd: project.dir, env: project.env, encoding: "utf8" } as const;
   expect(spawnSync(process.execPath, ["main.mjs"], here).stdout).toBe("passed\n");
-  const validated = await project.cli(["validate", "built", "--suite", "suite.yaml", "--plugin", "house.ts"]);
-  expect(validated).toMatchObject({ code: 1, stdout: expect.stringContaining("a.txt has 3 lines") });
+  const validated = await project.cli([
+    "validate",
+    "built",
+    "--suite",
+    "suite.yaml",
+    "--plugin",
+    "house.ts",
+  ]);
+  expect(validated).toMatchObject({
+    code: 1,
+    stdout: expect.stringContaining("a.txt has 3 lines"),
+  });
 
   mkdirSync(join(project.dir, "node_modules"));
   symlinkSync(REPO, join(project.dir, "node_modules/dhelix-e2e"));
-  const flags = ["--noEmit", "--strict", "--skipLibCheck", "--module", "nodenext", "house.ts", "wrong.ts"];
+  const flags = [
+    "--noEmit",
+    "--strict",
+    "--skipLibCheck",
+    "--module",
+    "nodenext",
+    "house.ts",
+    "wrong.ts",
+  ];
   const { stdout } = spawnSync(join(REPO, "node_modules/.bin/tsc"), flags, here);
   expect(stdout).toMatch(/^wrong\.ts.*'length' does not exist on type 'number'\.\n$/);
 });

@@ -97,7 +97,7 @@ export async function prune(
   await removeUnusedSnapshots(store);
   await removeUnusedImages(
     store.home,
-    () => store.ids().map((id) => store.manifest(id)),
+    () => store.ids().flatMap((id) => Object.values(store.manifest(id).settings.images ?? {})),
     olderThanMs,
   );
   return { runs, unfinished };

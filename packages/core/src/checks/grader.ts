@@ -13,12 +13,14 @@ import type { CheckOutcome, CheckResult, CheckSpec } from "../domain/check-resul
 import type { Limits } from "../domain/limits.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
-import type { Plugins } from "../plugins/plugins.ts";
-import type { CheckContext, Scratch } from "./kit/check.ts";
+import type { Check, CheckContext, Excuse, Scratch } from "./kit/check.ts";
 
 export interface GraderOptions {
   /** With the suite's own among them. */
-  plugins: Plugins;
+  plugins: {
+    check(type: string): Check;
+    excuse(spec: CheckSpec, context: CheckContext): Excuse | undefined;
+  };
   suite: Suite;
   limits: Limits;
   browser: CheckContext["browser"];
@@ -70,7 +72,7 @@ export class Grader {
 
   private excused(outcome: CheckOutcome, spec: CheckSpec, context: CheckContext): CheckOutcome {
     if (outcome.verdict !== "failed") return outcome;
-    const [excuse] = this.options.plugins.all.flatMap((one) => one.excuse?.(spec, context) ?? []);
+    const excuse = this.options.plugins.excuse(spec, context);
     if (!excuse) return outcome;
     const message = `${outcome.message}, and ${excuse.reason}`;
     return { ...outcome, verdict: "unverified", message, data: excuse.data };

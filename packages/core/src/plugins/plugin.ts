@@ -3,7 +3,7 @@ import type { Problem } from "@dhelix-e2e/base/input/fields";
 import type { JsonObject } from "@dhelix-e2e/base/json";
 import type { ConversationRule } from "@dhelix-e2e/fixtures/rules/conversation/rule";
 import type { RequestRule } from "@dhelix-e2e/fixtures/rules/request/rule";
-import type { Check, CheckContext } from "../checks/kit/check.ts";
+import type { Check, CheckContext, Excuse } from "../checks/kit/check.ts";
 import type { CheckSpec } from "../domain/check-result.ts";
 import type { RunSettings, RunState } from "../domain/manifest.ts";
 import type { Phase, Suite } from "../domain/suite.ts";
@@ -22,12 +22,6 @@ export interface SuiteDraft extends Pick<Suite, "kind" | "components" | "inputs"
   quick?: boolean;
   solution?: string;
   turns: readonly { phase?: Phase; prompt?: string; checks: readonly CheckSpec[] }[];
-}
-
-/** Why a failure is not the agent's. `reason` completes the failure's message. */
-export interface Excuse {
-  reason: string;
-  data?: JsonObject;
 }
 
 export interface Plugin<Report = unknown> {

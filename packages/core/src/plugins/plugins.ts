@@ -3,7 +3,7 @@ import { offerChoices, unknownName } from "@dhelix-e2e/base/input/suggest";
 import { RULE_IDS } from "@dhelix-e2e/fixtures/rules/catalog";
 import type { ExtraRules } from "@dhelix-e2e/fixtures/rules/session/auditor";
 import * as z from "zod";
-import type { Check } from "../checks/kit/check.ts";
+import type { Check, CheckContext, Excuse } from "../checks/kit/check.ts";
 import { CHECKS } from "../checks/registry.ts";
 import {
   type CheckSpec,
@@ -80,6 +80,10 @@ export class Plugins {
     if (check) return check;
     const known = checks.map((one) => one.type);
     throw unknownName("check type", type, known);
+  }
+
+  excuse(spec: CheckSpec, context: CheckContext): Excuse | undefined {
+    return this.all.flatMap((plugin) => plugin.excuse?.(spec, context) ?? [])[0];
   }
 
   /** A misspelt rule would find nothing, and so pass. */

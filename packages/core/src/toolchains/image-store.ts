@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } f
 import { mkdtemp, rename } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
-import type { RunManifest } from "../domain/manifest.ts";
+import type { PinnedImage } from "../domain/image.ts";
 
 /** Each image is made whole in a folder of another name, then renamed to its digest and never changed. */
 export const imagesFolder = (home: string): string => join(home, "images");
@@ -34,16 +34,15 @@ function heldImages(home: string): string[] {
   });
 }
 
-/** Removes the images that none of these runs names, that nobody holds and that have lain unused for a while. */
+/** Removes the images that are not `named`, that nobody holds and that have lain unused for a while. */
 export async function removeUnusedImages(
   home: string,
-  manifests: () => RunManifest[],
+  named: () => PinnedImage[],
   olderThanMs: number,
 ): Promise<void> {
   const root = imagesFolder(home);
   if (!existsSync(root)) return;
-  const named = manifests().flatMap(({ settings }) => Object.values(settings.images ?? {}));
-  const used = new Set(named.map(({ digest }) => imageFolder(home, digest)));
+  const used = new Set(named().map(({ digest }) => imageFolder(home, digest)));
   const isUnused = (name: string): boolean => {
     const graceMs = name.startsWith("sha") ? Math.min(GRACE_MS, olderThanMs) : GRACE_MS;
     const folder = join(root, name);

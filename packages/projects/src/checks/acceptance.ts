@@ -6,10 +6,7 @@ import { failed, type Scratch } from "@dhelix-e2e/core/checks/kit/check";
 import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
 import * as z from "zod";
 import { isPageStep } from "../acceptance/page-step.ts";
-import { RelayClient } from "../acceptance/relay-client.ts";
 import { stepSchema } from "../acceptance/step.ts";
-import { Walk } from "../acceptance/walk.ts";
-import { siteOf } from "../browser/site.ts";
 import { type BuiltFiles, buildOf } from "./build.ts";
 import { blameToolchain, execute, resolveCommand } from "./build-tool.ts";
 import { clearLeftovers } from "./leftovers.ts";
@@ -60,6 +57,9 @@ export const acceptance = defineProjectCheck({
     { build, built: components = [], frontEnd, start, ready, startTimeout, steps },
     project,
   ) {
+    const { RelayClient } = await import("../acceptance/relay-client.ts");
+    const { Walk } = await import("../acceptance/walk.ts");
+    const { siteOf } = await import("../browser/site.ts");
     if (!project.files.exists(project.dir)) return failed(`there is no ${project.dir}`);
     const built = new Map<string, Buffer>();
     for (const component of components) {

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import { failed, passed } from "@dhelix-e2e/core/checks/kit/check";
 import { isExclusion } from "@dhelix-e2e/core/checks/kit/globs";
+import { globs } from "@dhelix-e2e/core/checks/kit/source-files";
 import type { CheckOutcome } from "@dhelix-e2e/core/domain/check-result";
 import * as z from "zod";
 import { execute, resolveCommand } from "./build-tool.ts";
@@ -11,7 +12,6 @@ import {
   defineProjectCheck,
   describeGlobs,
   type Globs,
-  globs,
   globsIn,
   type Project,
   placeFields,

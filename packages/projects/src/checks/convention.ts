@@ -1,9 +1,10 @@
 import { readCode } from "@dhelix-e2e/core/analysis/code/code";
 import { lineAt } from "@dhelix-e2e/core/analysis/text/phrases";
 import { excerpt, failed, passed } from "@dhelix-e2e/core/checks/kit/check";
+import { globs } from "@dhelix-e2e/core/checks/kit/source-files";
 import * as z from "zod";
 import { CONVENTIONS, type ConventionId } from "../code/conventions.ts";
-import { defineProjectCheck, describeGlobs, globs, sourcesOf } from "./project-check.ts";
+import { defineProjectCheck, describeGlobs, sourcesOf } from "./project-check.ts";
 
 const MAX_VIOLATIONS_KEPT = 50;
 

@@ -1,9 +1,9 @@
 import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
 import { failed, passed } from "@dhelix-e2e/core/checks/kit/check";
+import { globs } from "@dhelix-e2e/core/checks/kit/source-files";
 import * as z from "zod";
-import { SourceLocator } from "../test-reports/locate.ts";
-import { type MeasuredFile, measure, mergeReports } from "../test-reports/measure.ts";
-import { defineProjectCheck, describeGlobs, globs, sourcesOf } from "./project-check.ts";
+import type { MeasuredFile } from "../test-reports/measure.ts";
+import { defineProjectCheck, describeGlobs, sourcesOf } from "./project-check.ts";
 import { readReports } from "./read-reports.ts";
 import { sharedTestRun } from "./test-run.ts";
 
@@ -43,6 +43,8 @@ export const coverage = defineProjectCheck({
       );
     }
 
+    const { SourceLocator } = await import("../test-reports/locate.ts");
+    const { measure, mergeReports } = await import("../test-reports/measure.ts");
     const locator = new SourceLocator(project.files.list(), run.workspace, project.dir);
     const files = await measure(mergeReports(reports, locator), sources, project.files);
     const sum = (key: "covered" | "total"): number =>

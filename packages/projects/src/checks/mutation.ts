@@ -1,11 +1,10 @@
 import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
 import { readCode } from "@dhelix-e2e/core/analysis/code/code";
 import { failed, passed, unverified } from "@dhelix-e2e/core/checks/kit/check";
+import { globs } from "@dhelix-e2e/core/checks/kit/source-files";
 import * as z from "zod";
-import { pickMutants, plant, possibleMutants } from "../code/mutants.ts";
-import { valueMutants } from "../code/value-mutants.ts";
 import { runAltered } from "./altered-run.ts";
-import { defineProjectCheck, describeGlobs, globs, sourcesOf } from "./project-check.ts";
+import { defineProjectCheck, describeGlobs, sourcesOf } from "./project-check.ts";
 import { sharedTestRun } from "./test-run.ts";
 
 /**
@@ -30,6 +29,8 @@ export const mutation = defineProjectCheck({
     optIn: z.boolean().optional(),
   },
   async run(spec, project) {
+    const { pickMutants, plant, possibleMutants } = await import("../code/mutants.ts");
+    const { valueMutants } = await import("../code/value-mutants.ts");
     const { seed, min } = spec;
     const textOf = (path: string): string => project.files.readText(path) ?? "";
     const paths = sourcesOf(project, spec.sources, spec.exclude);

@@ -7,12 +7,11 @@ import {
   unverified,
 } from "@dhelix-e2e/core/checks/kit/check";
 import { filesMatching, globMatcher, isExclusion } from "@dhelix-e2e/core/checks/kit/globs";
+import type { globs } from "@dhelix-e2e/core/checks/kit/source-files";
 import type { CheckOutcome, CheckSpec } from "@dhelix-e2e/core/domain/check-result";
 import * as z from "zod";
 import { hasWrapper, MissingToolchain } from "./build-tool.ts";
 
-/** One glob or several. */
-export const globs = z.union([workspacePath, z.array(workspacePath).min(1)]);
 export type Globs = z.infer<typeof globs>;
 
 /** The part of the workspace that a check speaks of. */

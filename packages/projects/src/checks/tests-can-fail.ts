@@ -1,17 +1,10 @@
 import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import { type Code, readCode } from "@dhelix-e2e/core/analysis/code/code";
 import { failed, passed, unverified } from "@dhelix-e2e/core/checks/kit/check";
-import { firstFew } from "@dhelix-e2e/core/checks/kit/source-files";
+import { firstFew, globs } from "@dhelix-e2e/core/checks/kit/source-files";
 import { assertsSomething, KNOWN_TEST_FILE, PARTLY_KNOWN_TEST_FILE } from "../code/assertions.ts";
-import { hollow } from "../code/hollow.ts";
 import { runAltered } from "./altered-run.ts";
-import {
-  defineProjectCheck,
-  describeGlobs,
-  globs,
-  type Project,
-  sourcesOf,
-} from "./project-check.ts";
+import { defineProjectCheck, describeGlobs, type Project, sourcesOf } from "./project-check.ts";
 import { sharedTestRun } from "./test-run.ts";
 
 const TEST_FILES = [
@@ -58,6 +51,7 @@ export const testsCanFail = defineProjectCheck({
 
     // Wrecking the tests themselves would make any of them fail.
     const product = sources.filter((path) => !testPaths.includes(path));
+    const { hollow } = await import("../code/hollow.ts");
     const wrecked = new Map<string, string>();
     for (const code of await read(product, project)) {
       const text = hollow(code);

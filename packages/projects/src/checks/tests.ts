@@ -1,7 +1,8 @@
 import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
 import { excerpt, failed, passed } from "@dhelix-e2e/core/checks/kit/check";
+import { globs } from "@dhelix-e2e/core/checks/kit/source-files";
 import * as z from "zod";
-import { defineProjectCheck, globs } from "./project-check.ts";
+import { defineProjectCheck } from "./project-check.ts";
 import { readReports } from "./read-reports.ts";
 import { sharedTestRun } from "./test-run.ts";
 

@@ -1,11 +1,10 @@
 /** What only a missing program could have made or done is not held against the agent. */
 
 import { posix } from "node:path";
-import type { CheckContext } from "@dhelix-e2e/core/checks/kit/check";
+import type { CheckContext, Excuse } from "@dhelix-e2e/core/checks/kit/check";
 import { globMatcher } from "@dhelix-e2e/core/checks/kit/globs";
 import type { CheckSpec } from "@dhelix-e2e/core/domain/check-result";
 import { needsOf } from "@dhelix-e2e/core/domain/components";
-import type { Excuse } from "@dhelix-e2e/core/plugins/plugin";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
 import { type Globs, globsIn } from "./project-check.ts";
 

@@ -65,6 +65,12 @@ export interface CheckContext {
   signal: AbortSignal;
 }
 
+/** Why a failure is not the agent's. `reason` completes the failure's message. */
+export interface Excuse {
+  reason: string;
+  data?: JsonObject;
+}
+
 export interface CheckTraits {
   type: string;
   /** It needs no conversation, so `validate` and `lint --mutate` can run it. */
