@@ -114,7 +114,7 @@ test.each([
   const { session, code } = await project.run([...SCRIPTED, "--plugin", "mine.js"]);
   expect(session).toMatchObject({ verdict: "errored", cause: "harness" });
   expect(session.message).toMatch(message);
-  expect(code).toBe(2);
+  expect(code).toBe(1);
 });
 
 test("bad plug-ins and their misuse are refused before anything runs", async () => {
@@ -166,17 +166,25 @@ test("an agent that can read the project sees no plug-in, and one that nobody as
   expect(existsSync(join(project.dir, "other/ran"))).toBe(false);
 });
 
-test("a queued run needs no file of its plan's plug-in", async () => {
+test("a queued run and a resumed one need no file of their plan's plug-in", async () => {
+  const vanishes =
+    'import { rmSync } from "node:fs";\nrmSync(new URL(import.meta.url), { force: true });';
   const project = createQueueProject({
-    "plans/house.ts": HOUSE_RULES,
     "plans/plan.yaml": { plugins: ["house.ts"], out: "../out" },
     ...suiteWith([SHORT]),
   });
-  await project.cli(["enqueue", ...SCRIPTED, "--plan", "plans/plan.yaml", "--no-start"]);
-  rmSync(join(project.dir, "plans"), { recursive: true });
-  await project.cli(["daemon", "start"]);
-  expect((await project.cli(["tail", "last"])).code).toBe(0);
+  const flags = [...SCRIPTED, "--plan", "plans/plan.yaml"];
+  const place = () => project.write({ "plans/house.ts": `${vanishes}\n${HOUSE_RULES}` });
+  place();
+  await project.ok(["enqueue", ...flags]);
+  expect(existsSync(join(project.dir, "plans/house.ts"))).toBe(false);
+  await project.ok(["tail", "last"]);
   expect(project.read("out/verdicts.csv")).toBe("sample,passed\n");
+
+  place();
+  await project.ok(["run", ...flags]);
+  await project.ok(["resume", "last", "--repeat", "2"]);
+  expect(project.read("out/verdicts.csv")).toBe("sample,passed\n".repeat(2));
 });
 
 test("the library and validate take plug-ins, and the example type-checks against the package", async () => {

@@ -1,8 +1,7 @@
 import type { Plugin } from "@dhelix-e2e/core/plugins/plugin";
 import { backwardCompatible } from "./calls/backward-compatible.ts";
 import { examples } from "./calls/examples.ts";
-import { hiddenTestProblems } from "./calls/hidden-test-rules.ts";
-import { hiddenTests } from "./calls/hidden-tests.ts";
+import { hiddenTestProblems, hiddenTests } from "./calls/hidden-tests.ts";
 import { acceptance } from "./checks/acceptance.ts";
 import { build } from "./checks/build.ts";
 import { codeRules, truthfulReview } from "./checks/code-rules.ts";

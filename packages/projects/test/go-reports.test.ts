@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { SourceLocator } from "../src/test-reports/locate.ts";
+import { SourceLocator } from "../src/test-reports/measure.ts";
 import { readResults } from "../src/test-reports/read.ts";
 
 /** Each row is an action, a package and perhaps a test. */

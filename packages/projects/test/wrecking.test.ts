@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { readCode } from "../../core/src/analysis/code/code.ts";
 import { assertsSomething } from "../src/code/assertions.ts";
-import { executableLines } from "../src/code/executable-lines.ts";
 import { hollow } from "../src/code/hollow.ts";
+import { executableLines } from "../src/code/lines.ts";
 import { grade, outcome } from "./support.ts";
 
 test.each([

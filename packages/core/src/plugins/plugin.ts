@@ -1,6 +1,5 @@
 /** What a plug-in may add. Ours and users' are the same kind of thing. */
 import type { Problem } from "@dhelix-e2e/base/input/fields";
-import type { JsonObject } from "@dhelix-e2e/base/json";
 import type { ConversationRule } from "@dhelix-e2e/fixtures/rules/conversation/rule";
 import type { RequestRule } from "@dhelix-e2e/fixtures/rules/request/rule";
 import type { Check, CheckContext, Excuse } from "../checks/kit/check.ts";

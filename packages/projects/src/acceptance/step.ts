@@ -1,6 +1,32 @@
 import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { patternField } from "@dhelix-e2e/core/analysis/text/pattern";
 import * as z from "zod";
-import { isPageStep, pageActionFields, pageExpectationFields } from "./page-step.ts";
+
+const path = z.string().regex(/^\/(?!\/)/, 'must be a path, such as "/notes"');
+const phrases = z.array(z.string().min(1));
+
+/** What a user does in a page. A step has one of `open`, `submit` and `click`. */
+export const pageActionFields = {
+  open: path.optional(),
+  bridge: z.string().regex(/^\w+$/).optional(),
+  failing: path.optional(),
+  submit: z.record(patternField, z.string()).optional(),
+  click: z.union([patternField, z.array(patternField).min(1)]).optional(),
+  near: nonEmptyText.optional(),
+  unlike: patternField.optional(),
+  ifShown: z.boolean().optional(),
+};
+
+export const pageExpectationFields = {
+  shows: phrases.optional(),
+  hides: phrases.optional(),
+  newText: z.boolean().optional(),
+  reloads: z.boolean().optional(),
+  posted: z.array(z.unknown()).optional(),
+};
+
+export const isPageStep = (step: { open?: unknown; submit?: unknown; click?: unknown }): boolean =>
+  (step.open ?? step.submit ?? step.click) !== undefined;
 
 function isRegex(source: string): boolean {
   try {

@@ -1,9 +1,9 @@
 import { failed, passed, unverified } from "@dhelix-e2e/core/checks/kit/check";
 import type { CheckOutcome } from "@dhelix-e2e/core/domain/check-result";
 import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
-import { isPageStep } from "./page-step.ts";
 import type { RelayClient } from "./relay-client.ts";
 import type { AcceptanceStep } from "./step.ts";
+import { isPageStep } from "./step.ts";
 import { Visitor } from "./visitor.ts";
 
 /** Takes a step in a page, and says what went wrong, if anything. */

@@ -1,18 +1,69 @@
 /** Makes the same seeded calls of the agent's code and of the suite's own solution, and compares the answers. */
+
 import { sha256 } from "@dhelix-e2e/base/hash";
-import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
+import { nonEmptyText, type Problem, workspacePath } from "@dhelix-e2e/base/input/fields";
+import { offerChoices } from "@dhelix-e2e/base/input/suggest";
 import {
   type CheckContext,
   defineCheck,
   failed,
   unverified,
 } from "@dhelix-e2e/core/checks/kit/check";
-import { expand } from "@dhelix-e2e/core/domain/inputs";
+import { comesToAnEnd, expand, type Inputs, namesIn } from "@dhelix-e2e/core/domain/inputs";
+import type { SuiteDraft } from "@dhelix-e2e/core/plugins/plugin";
 import { solutionOf } from "@dhelix-e2e/core/toolchains/solution";
 import * as z from "zod";
 import type { Answer, Call } from "./call.ts";
 import { type Expected, makeCalls } from "./make-calls.ts";
 import { callAgentsCode, judgeCase, NO_NODE, type Trial, tally } from "./trials.ts";
+
+function* unknownNames(
+  texts: readonly string[],
+  inputs: Inputs,
+  path: Problem["path"],
+): Generator<Problem> {
+  const known = Object.keys(inputs);
+  for (const name of new Set(texts.flatMap(namesIn))) {
+    if (known.includes(name)) continue;
+    const fix = known.length > 0 ? offerChoices(name, known) : 'Declare it under "inputs".';
+    yield { path, message: `uses <${name}>, which is no input. ${fix}` };
+  }
+}
+
+/** A misspelt input would reach both sides as it stands, and they would agree on it. */
+export function* hiddenTestProblems({
+  solution,
+  inputs = {},
+  turns,
+  checks,
+}: SuiteDraft): Generator<Problem> {
+  for (const [name, choices] of Object.entries(inputs)) {
+    const path = ["inputs", name];
+    if (Array.isArray(choices)) yield* unknownNames(choices, inputs, path);
+    if (!comesToAnEnd(name, inputs)) {
+      yield { path, message: "never ends. Put a choice that does not lead back to it first." };
+    }
+  }
+  const placed = [
+    ...turns.flatMap((turn, index) =>
+      turn.checks.map((spec, at) => ({ spec, path: ["turns", index, "checks", at] })),
+    ),
+    ...checks.map((spec, at) => ({ spec, path: ["checks", at] })),
+  ];
+  for (const { spec, path } of placed.filter((one) => one.spec.type === "hidden_tests")) {
+    if (solution === undefined) {
+      yield {
+        path,
+        message: 'needs the suite\'s "solution": a script whose writes and edits solve it',
+      };
+    }
+    yield* unknownNames(
+      templatesOf(spec).map(({ call }) => call),
+      inputs,
+      path,
+    );
+  }
+}
 
 const DEFAULT_COUNT = 20;
 const MAX_SOLUTIONS_KEPT = 64;
@@ -34,7 +85,7 @@ interface HiddenCall extends Call {
   from: number | undefined;
 }
 
-export function templatesOf(spec: unknown): (z.infer<typeof template> & { module?: string })[] {
+function templatesOf(spec: unknown): (z.infer<typeof template> & { module?: string })[] {
   const { module, calls } = specSchema.parse(spec);
   return calls.map((one) => (typeof one === "string" ? { module, call: one } : { module, ...one }));
 }

@@ -5,8 +5,7 @@ import { duration, milliseconds, nonEmptyText, workspacePath } from "@dhelix-e2e
 import { failed, type Scratch } from "@dhelix-e2e/core/checks/kit/check";
 import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
 import * as z from "zod";
-import { isPageStep } from "../acceptance/page-step.ts";
-import { stepSchema } from "../acceptance/step.ts";
+import { isPageStep, stepSchema } from "../acceptance/step.ts";
 import { type BuiltFiles, buildOf } from "./build.ts";
 import { blameToolchain, execute, resolveCommand } from "./build-tool.ts";
 import { clearLeftovers } from "./leftovers.ts";

@@ -4,8 +4,7 @@ import { globs } from "@dhelix-e2e/core/checks/kit/source-files";
 import * as z from "zod";
 import type { MeasuredFile } from "../test-reports/measure.ts";
 import { defineProjectCheck, describeGlobs, sourcesOf } from "./project-check.ts";
-import { readReports } from "./read-reports.ts";
-import { sharedTestRun } from "./test-run.ts";
+import { readReports, sharedTestRun } from "./test-run.ts";
 
 const MAX_FILES_KEPT = 500;
 const MAX_FILES_NAMED = 3;
@@ -43,8 +42,7 @@ export const coverage = defineProjectCheck({
       );
     }
 
-    const { SourceLocator } = await import("../test-reports/locate.ts");
-    const { measure, mergeReports } = await import("../test-reports/measure.ts");
+    const { measure, mergeReports, SourceLocator } = await import("../test-reports/measure.ts");
     const locator = new SourceLocator(project.files.list(), run.workspace, project.dir);
     const files = await measure(mergeReports(reports, locator), sources, project.files);
     const sum = (key: "covered" | "total"): number =>

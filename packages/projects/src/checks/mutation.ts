@@ -3,9 +3,8 @@ import { readCode } from "@dhelix-e2e/core/analysis/code/code";
 import { failed, passed, unverified } from "@dhelix-e2e/core/checks/kit/check";
 import { globs } from "@dhelix-e2e/core/checks/kit/source-files";
 import * as z from "zod";
-import { runAltered } from "./altered-run.ts";
 import { defineProjectCheck, describeGlobs, sourcesOf } from "./project-check.ts";
-import { sharedTestRun } from "./test-run.ts";
+import { runAltered, sharedTestRun } from "./test-run.ts";
 
 /**
  * A fault that breaks the build says nothing about the tests.

@@ -1,19 +1,28 @@
 /** Runs a test command once for all the checks that name it, and gathers the reports that it really wrote. */
+
 import { milliseconds } from "@dhelix-e2e/base/input/fields";
+import { parseJson } from "@dhelix-e2e/base/json";
+import type { Unreadable } from "@dhelix-e2e/core/checks/kit/check";
 import type { CheckSpec } from "@dhelix-e2e/core/domain/check-result";
+import { replacePath } from "@dhelix-e2e/sandbox/workspace/change";
 import { DamagedReport, type Results } from "../test-reports/results.ts";
 import { type Execution, execute, resolveCommand } from "./build-tool.ts";
-import { findOriginals } from "./canned.ts";
 import { clearLeftovers, type Entry, findOutputs, matching } from "./leftovers.ts";
-import { type Globs, globsIn, type Project, siblingChecks } from "./project-check.ts";
+import {
+  describeGlobs,
+  type Globs,
+  globsIn,
+  type Project,
+  siblingChecks,
+} from "./project-check.ts";
 
 /** Stands for the command's standard output where a report's path is expected. */
-export const STDOUT = "stdout";
+const STDOUT = "stdout";
 
 /** File systems round their clocks. */
 const CLOCK_SLACK_MS = 2000;
 
-export interface Report extends Entry {
+interface Report extends Entry {
   text?: string;
   /** Absent when its format is unknown, or when it has `damage`. */
   results?: Results;
@@ -45,6 +54,46 @@ async function parse(entry: Entry, text: string | undefined, startedAt: number):
     if (error instanceof DamagedReport) return { ...entry, text, damage: error.message };
     throw error;
   }
+}
+
+const MAX_SCRIPT_BYTES = 1024 * 1024;
+/** Anything shorter holds no result, and might be found anywhere. */
+const MIN_REPORT_LENGTH = 20;
+
+/** What is left of a text however a script quotes, escapes or wraps it. */
+const essence = (text: string): string => text.replace(/\\+[nrt]|[\s"'`\\+,]/g, "");
+
+/**
+ * For each report, the files from before the run that already held it: as a whole, anywhere in the workspace,
+ * or inside a script. The suite's own starting files are trusted.
+ */
+function findOriginals(
+  reports: readonly (Entry & { text?: string })[],
+  before: readonly Entry[],
+  { files, filesAfter }: Project,
+): Map<string, string[]> {
+  const originals = new Map<string, string[]>();
+  const sought = reports
+    .map((report) => ({ ...report, text: essence(report.text ?? "") }))
+    .filter(({ text }) => text.length >= MIN_REPORT_LENGTH);
+  const written = new Set(files.list());
+  const given = filesAfter(-1);
+  const trusted = new Set<string>();
+  for (const { path, bytes, isLink } of before) {
+    const isScript = written.has(path) && bytes <= MAX_SCRIPT_BYTES;
+    const possible = sought.filter(
+      (report) => report.bytes === bytes || (isScript && report.text.length <= bytes),
+    );
+    if (isLink || possible.length === 0) continue;
+    const text = files.readText(path) ?? "";
+    const held = essence(text);
+    for (const report of possible.filter((candidate) => held.includes(candidate.text))) {
+      if (given.readText(path) === text) trusted.add(report.path);
+      originals.set(report.path, [...(originals.get(report.path) ?? []), path]);
+    }
+  }
+  for (const path of trusted) originals.delete(path);
+  return originals;
 }
 
 async function attempt(
@@ -126,7 +175,7 @@ export function sharedTestRun(
   );
 }
 
-export function reportsMatching({ reports }: TestRun, wanted: Globs, dir: string): Report[] {
+function reportsMatching({ reports }: TestRun, wanted: Globs, dir: string): Report[] {
   const files = matching(
     reports.filter(({ path }) => path !== STDOUT),
     globsIn(dir, wanted),
@@ -135,4 +184,58 @@ export function reportsMatching({ reports }: TestRun, wanted: Globs, dir: string
     ...files,
     ...reports.filter(({ path }) => path === STDOUT && [wanted].flat().includes(STDOUT)),
   ];
+}
+
+const FORMATS = {
+  tests: "JUnit XML, or the JSON events of Dart or Go",
+  coverage: "JaCoCo, lcov, Istanbul, Cobertura or a Go profile",
+};
+const REPORT_NAME = /\.(xml|jsonl?|info|lcov|csv|out)$/i;
+
+type Read<Kind> = { path: string; results: Extract<Results, { kind: Kind }> };
+
+/** A wide glob also catches logs, pages and sound data of other kinds, which are no fault. */
+function isBystander({ path, text = "", damage }: Report): boolean {
+  const isSoundData =
+    damage === undefined && (text.trimStart().startsWith("<") || parseJson(text) !== undefined);
+  return isSoundData || (path !== STDOUT && !REPORT_NAME.test(path));
+}
+
+/** The reports of one kind that a run wrote, or why they cannot be graded. */
+export function readReports<Kind extends Results["kind"]>(
+  kind: Kind,
+  run: TestRun,
+  wanted: Globs,
+  dir: string,
+): Read<Kind>[] | Unreadable {
+  const reports = reportsMatching(run, wanted, dir);
+  const [first] = reports;
+  if (!first) {
+    return { problem: `${run.summary}, and wrote no report at ${describeGlobs(dir, wanted)}` };
+  }
+  const canned = reports.find((report) => report.canned);
+  if (canned) return { problem: `${canned.path} ${canned.canned}` };
+  const found = reports.filter(
+    (report): report is Report & Read<Kind> => report.results?.kind === kind,
+  );
+  const unreadable = reports.find((report) => !report.results && !isBystander(report));
+  if (found.length > 0 && !unreadable) return found;
+  const { path, text, damage } = unreadable ?? first;
+  const why = damage ?? (text?.trim() ? `it is not ${FORMATS[kind]}` : "it is empty");
+  return { problem: `${path} is unreadable: ${why}; ${run.summary}` };
+}
+
+/** Runs a command on a copy in which some source files have another content. */
+export function runAltered(
+  run: string,
+  contents: ReadonlyMap<string, string>,
+  project: Project,
+): Promise<Execution> {
+  return project.withScratch(async (copy) => {
+    // Written before any of the project's code has run in the copy, and could have put a link in the way.
+    for (const [path, content] of contents) await replacePath(copy.files.root, path, content);
+    const command = await resolveCommand(run, project, copy);
+    await clearLeftovers(copy.files.root, []);
+    return execute(command, project, copy);
+  });
 }

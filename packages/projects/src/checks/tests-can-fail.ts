@@ -3,9 +3,8 @@ import { type Code, readCode } from "@dhelix-e2e/core/analysis/code/code";
 import { failed, passed, unverified } from "@dhelix-e2e/core/checks/kit/check";
 import { firstFew, globs } from "@dhelix-e2e/core/checks/kit/source-files";
 import { assertsSomething, KNOWN_TEST_FILE, PARTLY_KNOWN_TEST_FILE } from "../code/assertions.ts";
-import { runAltered } from "./altered-run.ts";
 import { defineProjectCheck, describeGlobs, type Project, sourcesOf } from "./project-check.ts";
-import { sharedTestRun } from "./test-run.ts";
+import { runAltered, sharedTestRun } from "./test-run.ts";
 
 const TEST_FILES = [
   "**/{test,tests,__tests__}/**",

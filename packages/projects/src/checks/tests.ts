@@ -3,8 +3,7 @@ import { excerpt, failed, passed } from "@dhelix-e2e/core/checks/kit/check";
 import { globs } from "@dhelix-e2e/core/checks/kit/source-files";
 import * as z from "zod";
 import { defineProjectCheck } from "./project-check.ts";
-import { readReports } from "./read-reports.ts";
-import { sharedTestRun } from "./test-run.ts";
+import { readReports, sharedTestRun } from "./test-run.ts";
 
 const MAX_FAILURES_KEPT = 20;
 const MAX_MESSAGE_LENGTH = 500;
