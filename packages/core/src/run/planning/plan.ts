@@ -256,7 +256,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   requirePathUsed(flags.agentPath, agents.found);
   requireAgentsFor(suites, agents.found, request);
   requireSoundReplayOptions(request, suites);
-  const settings = settingsFor(request, [...suites, ...own], context);
+  const settings = settingsFor(request, [...suites, ...plugins.frozen], context);
   if (settings.out !== undefined) requireOutputFolder("--out", settings.out);
   if (request.record) {
     requireOutputFolder("--cassettes", resolve(cwd, request.cassettes ?? "recordings"));
