@@ -13,7 +13,7 @@ afterAll(() => rmSync(folder, { recursive: true }));
 
 function load(content: string | Buffer, name = "suite.yaml") {
   writeFileSync(join(folder, name), content);
-  const [{ id, turns, requires }] = findSuites(join, plugins(folder, name));
+  const [{ id, turns, requires }] = findSuites(join(folder, name), plugins);
   return { id, turns, requires };
 }
 
@@ -47,7 +47,7 @@ test.each([
 test("no-break spaces and code fences in a suite's text are kept", () => {
   const text = "\u00a0\u00a0indented\n-\u00a0item\nnom\u00a0:\u00a0x\n```js\n```\n";
   load(`${YAML}files:\n  a.md: |\n${text.replace(/^(?=.)/gm, "    ")}`);
-  const [{ startingFiles }] = findSuites(join, plugins(folder, "suite.yaml"));
+  const [{ startingFiles }] = findSuites(join(folder, "suite.yaml"), plugins);
   expect(Buffer.from(startingFiles["a.md"].base64, "base64").toString()).toBe(text);
 });
 
