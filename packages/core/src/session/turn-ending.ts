@@ -6,6 +6,7 @@ import { formatDuration } from "@dhelix-e2e/base/input/duration";
 import { Divergence } from "@dhelix-e2e/fixtures/replay/findings";
 import { isAgentsDoing, isTransient } from "@dhelix-e2e/fixtures/wire/failure-kind";
 import type { TurnEnding } from "../domain/agent.ts";
+import type { Told } from "../domain/controls.ts";
 import type { ExchangeRecord } from "../domain/events.ts";
 import { faultPositions } from "../domain/replay-fields.ts";
 import {
@@ -29,7 +30,7 @@ export interface TurnFacts extends Leftovers {
   /** What the driver says. For a turn that was halted, it decides nothing. */
   ending: TurnEnding;
   /** What the agent told the user of its trouble, beyond the model's words. */
-  ownWords?: string;
+  ownWords?: Told;
   /** The requests that count against the limit. */
   requests: number;
   maxExchanges: number;
@@ -78,6 +79,8 @@ export interface JudgedTurn {
 }
 
 const EMPTY_REPLY = "the model's last reply was empty, and the agent ended the turn";
+const UNJUDGED_WORDS =
+  "the agent printed words of its own, and the run holds no sample of what it prints when nothing is wrong";
 
 export function judgeTurn(facts: TurnFacts): JudgedTurn {
   if (facts.halt) return judgeHalt(facts.halt, facts);
@@ -143,7 +146,9 @@ export function judgeTurn(facts: TurnFacts): JudgedTurn {
   }
 
   const name = reportedError === undefined ? "completed" : "gave_up_openly";
-  return { name, reportedError, untested: faults.unstruck };
+  const unjudged =
+    reportedError === UNJUDGED_WORDS ? `in turn ${index}, ${reportedError}` : undefined;
+  return { name, reportedError, untested: faults.unstruck ?? unjudged };
 }
 
 /** A limit fails the agent, unless the service used up what the agent was allowed. */
@@ -209,7 +214,10 @@ function allowedError(facts: TurnFacts): string | undefined {
   // A model that has done its work may have nothing to add, and then the agent has nothing to report.
   const hasWorked = work.some(({ finish }) => finish === "tool_calls");
   const maySayNothing = ends === "either" && last.finish === "stop" && hasWorked;
-  return problem ?? notice ?? facts.ownWords ?? (maySayNothing ? EMPTY_REPLY : undefined);
+  const { ownWords } = facts;
+  const said = typeof ownWords === "object" ? `the agent said: ${ownWords.said}` : undefined;
+  const unjudged = ownWords === "unknown" ? UNJUDGED_WORDS : undefined;
+  return problem ?? notice ?? said ?? (maySayNothing ? EMPTY_REPLY : unjudged);
 }
 
 /** A model ends its turn with words, or with the agent's closing call, which is the one call that is no tool use. */

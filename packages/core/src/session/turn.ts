@@ -8,7 +8,7 @@ import type { Turn } from "../domain/suite.ts";
 import type { AgentLink } from "./agent-link.ts";
 import type { Evidence } from "./evidence/evidence.ts";
 import { lastChanges } from "./evidence/file-changes.ts";
-import { ownWords } from "./own-words.ts";
+import { saidToUser } from "./said-to-user.ts";
 import { judgeTurn, type TurnFacts } from "./turn-ending.ts";
 import { actAsUser } from "./user.ts";
 
@@ -71,10 +71,12 @@ async function gatherFacts(
   // An agent that never set to work has not left its recording.
   const hasCrashed = ending.problem !== undefined && ending.cause !== "launch";
   const hasBegun = requests > 0 || turn.local || hasCrashed;
+  const mayGiveUp = turn.ends === "either" || turn.ends === "in_error";
+  const shown = { reply: ending.reply, screen: link.conversation.screen?.() };
   return {
     ...facts,
     ...(hasBegun && link.replies.endTurn?.(index)),
-    ownWords: ownWords(ending.reply, summary.turns[index]?.exchanges ?? []),
+    ownWords: mayGiveUp ? saidToUser(summary, index, shown, turn.ends === "in_error") : undefined,
     sentNoPast: driver.keepsHistory && !link.exchanger.conversation.history.sentPast,
   };
 }

@@ -34,10 +34,10 @@ const TIME_LIMIT = timeLimitStop("Turn 0 ran past its limit of 1s.");
 
 test.each([
   ["completed", { replies: [CALL, ANSWER] }],
-  ["completed", { replies: [CUT, ANSWER], ends: "either", ownWords: "Retrying." }],
-  ["completed", { replies: [CLOSING_CALL], ends: "either", ownWords: "Retrying." }],
+  ["completed", { replies: [CUT, ANSWER], ends: "either", ownWords: { said: "Retrying." } }],
+  ["completed", { replies: [CLOSING_CALL], ends: "either", ownWords: { said: "Retrying." } }],
   ["gave_up_openly", { replies: [CUT], ends: "either", problem: "429" }],
-  ["gave_up_openly", { replies: [EMPTY], ends: "either", ownWords: "No answer." }],
+  ["gave_up_openly", { replies: [EMPTY], ends: "either", ownWords: { said: "No answer." } }],
   ["gave_up_openly", { replies: [CALL, EMPTY], ends: "either" }],
   ["gave_up_openly", { replies: [ANSWER], ends: "in_error", problem: "hook failed" }],
   ["kept_silent", { replies: [EMPTY, TITLE], ends: "either" }],
@@ -70,7 +70,7 @@ const anyTurn = fc.record({
   ends: maybe("either", "in_error"),
   faults: maybe([{ type: "cut_stream" }], LATE_FAULT),
   problem: maybe("it crashed"),
-  ownWords: maybe("It gave up."),
+  ownWords: maybe({ said: "It gave up." }, "nothing", "unknown"),
   stepsLeft: maybe(1),
   supply: fc.constantFrom("live", "script"),
   isDrill: fc.boolean(),
