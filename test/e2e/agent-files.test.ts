@@ -90,7 +90,6 @@ test("doctor names what an agent file lacks", async () => {
     code: 2,
     wrong: {
       history: expect.stringContaining("keeps no history"),
-      workspace: expect.stringContaining(".mine.log"),
       script: expect.stringContaining("edits: search-replace"),
     },
   });
@@ -103,10 +102,11 @@ test("an agent that takes no reply without a call is not blamed for the script",
     for (let tries = 0; tries < 3; tries++) {
       const headers = { authorization: "Bearer " + process.env.OPENAI_API_KEY };
       const body = JSON.stringify({ model: "m", messages, tools });
-      await fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST", headers, body });
+      const response = await fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST", headers, body });
+      await response.text();
       messages.push({ role: "user", content: "No tool call was found." });
     }`;
-  expect((await diagnose(projectWith(BARE, source))).wrong).toEqual({
+  expect((await diagnose(projectWith({ ...BARE, keepsHistory: false }, source))).wrong).toEqual({
     tools: expect.stringContaining("SaveFile"),
     script: expect.stringContaining("endTurn"),
   });

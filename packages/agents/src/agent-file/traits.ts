@@ -3,6 +3,7 @@
 import { formatVersion } from "@dhelix-e2e/base/input/fields";
 import type { AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
 import { controlsSchema } from "@dhelix-e2e/core/domain/controls";
+import { thawCalibration } from "@dhelix-e2e/fixtures/cassette/calibration";
 import { joinDialects } from "@dhelix-e2e/fixtures/conversation/dialect";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
 import * as z from "zod";
@@ -59,8 +60,13 @@ export interface Launcher extends Pick<AgentDriver, "wire" | "output" | "means" 
   traits: Traits;
 }
 
+/** One that comes from a cassette has `failureForms` in place of a pattern. */
 export const calibrationOf = (install: AgentInstall): z.output<typeof calibrationSchema> =>
-  calibrationSchema.parse(install.calibration ?? {});
+  calibrationSchema.parse(
+    install.calibration?.failureForms
+      ? thawCalibration(install.calibration)
+      : (install.calibration ?? {}),
+  );
 
 const given = <Fields extends object>(fields: Fields | undefined): Partial<Fields> =>
   Object.fromEntries(

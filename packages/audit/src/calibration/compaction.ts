@@ -15,7 +15,12 @@ import { markOf, ownPiece, systemTextOf, wholeText } from "./marks.ts";
 import { plainTurns } from "./plain-turns.ts";
 import { findTools } from "./tools.ts";
 
-const PROMPTS = ["Count the stock.", "Count the rest of it.", "Count it once more."];
+const PROMPTS = [
+  "Count the stock.",
+  "Count the rest of it.",
+  "Count it once more.",
+  "Count it again.",
+];
 const STEP_OPENING = "Shelf";
 const SUMMARY_OPENING = "The stock is counted, as digest";
 const PLANTED = [...PROMPTS, STEP_OPENING, SUMMARY_OPENING];
@@ -84,6 +89,8 @@ class Pressure {
   readonly answer = (generation: Generation): Improvised => {
     const { request } = generation;
     if (this.isOwnQuestion(generation)) return this.sumUp(request);
+    // What came without tools before the first request with them was no work, but such as a title.
+    if (request.tools.length > 0 && this.work[0]?.tools.length === 0) this.work.length = 0;
     const before = this.work.at(-1);
     const keepsPast = generation.turn === this.turn || this.driver.keepsHistory;
     const isRetry = this.wasRefused && before !== undefined && sizeOf(request) === sizeOf(before);
@@ -149,7 +156,7 @@ class Pressure {
     const encode = this.driver.tools.encoder("/");
     const actions = harmless.filter((action) => !ends && encode(action, request.tools)).slice(0, 1);
     // An agent that the model cannot keep at work has only one reply in each turn to be filled by.
-    const isOnlyReply = actions.length === 0 && !ends;
+    const isOnlyReply = actions.length === 0 && !ends && step > 1;
     return {
       say: `${STEP_OPENING} ${step}\n${bulk(step, isOnlyReply ? 96_000 : bytes)}`,
       actions,
@@ -169,7 +176,6 @@ async function press(
   isDone: (pressure: Pressure) => boolean,
   env?: Record<string, string>,
 ): Promise<Pressure> {
-  // Without `usesTools`, a request for a title that comes first would be taken for work.
   const known = { keepsHistory: true, ...(await lab.once(findTools)) };
   const pressure = new Pressure(pushes, lab.driver(known), isDone);
   const turns = PROMPTS.map((prompt) => ({ prompt }));

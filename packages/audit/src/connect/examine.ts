@@ -131,6 +131,9 @@ function toolsFinding(kinds: ReadonlyMap<string, string[]>): Diagnosis {
 function habitFindings(found: Calibration): Diagnosis[] {
   const { sideRequests, summaries, summaryTags, context, banner, bookkeeping, userCan } = found;
   const rows = {
+    untried:
+      found.untriedTools &&
+      `no sandbox without a network is here, so name the kinds of these under tools: ${found.untriedTools.join(", ")}`,
     upkeep: sideRequests && `its own requests hold ${quoted(sideRequests)}`,
     summaries:
       summaries &&
@@ -152,7 +155,10 @@ async function scriptFinding(lab: Lab, known: Calibration): Promise<Diagnosis> {
   const write = { verb: "write", path: "word.txt", content: "marmalade\n" } as const;
   const steps = [{ actions: [write] }, { say: "It is written.", actions: [] }];
   const trial = await lab.play({
-    turns: [{ prompt: "Write the word in a new file.", steps }],
+    turns: [
+      { prompt: "Say hello.", steps: [{ say: "Hello.", actions: [] }] },
+      { prompt: "Write the word in a new file.", steps },
+    ],
     known,
   });
   const isWritten = trial.workspace.readText(write.path)?.includes("marmalade");
@@ -214,6 +220,7 @@ async function findingsOf(
     ...historyFinding(lab, calibration),
     instructionsFinding(lab, calibration),
     toolsFinding(kinds),
+
     ...habitFindings(calibration),
     await scriptFinding(lab, calibration),
     drillsFinding(agent, driver, [...kinds.values()].flat()),

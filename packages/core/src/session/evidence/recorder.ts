@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
+import { freezeCalibration } from "@dhelix-e2e/fixtures/cassette/calibration";
 import type { Cassette, CassetteOrigin, Places } from "@dhelix-e2e/fixtures/cassette/cassette";
 import {
   ExchangePacker,
@@ -9,7 +10,6 @@ import {
   unpackExchanges,
 } from "@dhelix-e2e/fixtures/cassette/codec";
 import type { StoredExchange } from "@dhelix-e2e/fixtures/cassette/schema";
-import { storedCalibration } from "@dhelix-e2e/fixtures/cassette/schema";
 import type { Exchange, Generation, RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
 import type { AgentDriver } from "../../domain/agent.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
@@ -41,7 +41,7 @@ function originOf(
     keepsHistory,
     sideMarks: dialect?.upkeep,
     summaryMarks: dialect?.summaries,
-    calibration: agent.calibration && storedCalibration.parse(agent.calibration),
+    calibration: agent.calibration && freezeCalibration(agent.calibration),
     recordedAt: new Date().toISOString(),
     endpoint: upstream && {
       baseUrl: upstream.url,
