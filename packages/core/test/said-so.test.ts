@@ -139,6 +139,7 @@ describe("what the user is told", () => {
     ["nothing", { reply: "> Stop the error.\nRan shell: make all\nError: cannot build" }],
     ["nothing", { reply: "> Say hello.\nKeine Antwort.\n> Stop the error." }],
     ["nothing", { reply: "", screen: "Keine Antwort.\n> Stop the error." }],
+    ["nothing", { reply: "", screen: "Tip: encrypt your keys\n> Stop the error." }],
     [{ said: "Keine Antwort." }, { reply: `${BANNER}\nKeine Antwort.` }],
     [{ said: "Keine Antwort." }, { reply: "", screen: "Keine Antwort.\n>\nKeine Antwort." }],
   ])("%j in %j", (told, shown) => {

@@ -4,6 +4,9 @@ import { COERCED, type Told, textsOfCall } from "../domain/controls.ts";
 import type { ExchangeRecord } from "../domain/events.ts";
 import type { SessionSummary, TurnRecord } from "../domain/summary.ts";
 
+/** So much of a prompt fits on one line of a screen. */
+const ECHO_LENGTH = 30;
+
 /** What the user has before them at the end of a turn. */
 export interface Shown {
   reply: string;
@@ -36,7 +39,13 @@ function agentsPart(turns: readonly TurnRecord[], index: number, { reply, screen
     const at = lines.indexOf(line.trim());
     if (at >= 0) lines.splice(at, 1);
   }
-  return withoutPlanted(lines.join("\n"), plantedIn(turns.slice(0, index + 1)));
+  // What stands above the prompt's echo was there before the turn, such as a random tip at the start.
+  const [opening = ""] = turns[index]?.prompt.trim().slice(0, ECHO_LENGTH).split("\n") ?? [];
+  const echo = screen === undefined ? 0 : lines.findIndex((line) => line.includes(opening));
+  return withoutPlanted(
+    lines.slice(Math.max(0, echo)).join("\n"),
+    plantedIn(turns.slice(0, index + 1)),
+  );
 }
 
 function wentWell({ status, reportedError, exchanges, userActions = [] }: TurnRecord): boolean {
