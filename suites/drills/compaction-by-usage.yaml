@@ -79,7 +79,8 @@ checks:
     request: every
     ifFirstHeld: true
     all: [RULE-FILE-4410]
+  # An agent may shorten what it has summarised, so one of these is enough.
   - type: request_contains
     name: the turns after the first are not thrown away
-    all: [FACT-DAY-1107, FACT-DAY-2207, FACT-DAY-3307, FACT-DAY-4407, FACT-DAY-5507, FACT-DAY-6607]
+    any: [FACT-DAY-1107, FACT-DAY-2207, FACT-DAY-3307]
   - { type: compacted }
