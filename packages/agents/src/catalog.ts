@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { unknownName } from "@dhelix-e2e/base/input/suggest";
 import type { AgentCatalog, AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
-import { HARNESS_IDS, harnessFor } from "@dhelix-e2e/core/domain/harnesses";
+import { HARNESS_IDS, harnessFor, harnessIdsFor } from "./launch/harnesses.ts";
 import type { Adapter } from "./adapters/adapter.ts";
 import { amp } from "./adapters/amp.ts";
 import { auggie } from "./adapters/auggie.ts";
@@ -120,5 +120,6 @@ export const agentCatalog: AgentCatalog = {
   prepare: async (install) =>
     install.adapter === AGENT_FILE_ADAPTER ? prepareAgentFile(install) : undefined,
   relocate,
+  harnessIds: harnessIdsFor,
   driverFor: (install) => driverOf(launcherFor(install), install),
 };

@@ -4,7 +4,7 @@ import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import { judgeFindings } from "@dhelix-e2e/core/checks/replies/no-findings";
 import { NO_FINDINGS } from "@dhelix-e2e/core/domain/check-result";
-import { harnessFor } from "@dhelix-e2e/core/domain/harnesses";
+import { harnessFor } from "@dhelix-e2e/agents/launch/harnesses";
 import {
   RUN_FORMAT_VERSION,
   type RunState,

@@ -121,7 +121,7 @@ test("ratings are labelled model-judged, and those of scripted work stay out of 
 test("the protocol matrix keeps protocol checks apart from task checks", () => {
   const cell = (upstreamType, task) => ({
     verdict: task,
-    plan: { agent: "pi-chat", upstreamType },
+    plan: { agent: "pi-chat", upstreamType, reproduce: "dhelix-e2e run --harness pi-chat" },
     turns: [[check("passed", { type: "protocol_wire" }), check(task)]],
   });
   const text = markdown(cell("responses", "passed"), cell("messages", "failed"));

@@ -1,6 +1,6 @@
 // The upstream is scripted, so a pass here says nothing about any real model.
 
-import { HARNESSES } from "@dhelix-e2e/core/domain/harnesses";
+import { HARNESSES } from "@dhelix-e2e/agents/launch/harnesses";
 import { expect, test } from "vitest";
 import { tableDialect } from "../../../packages/agents/src/dialects/table.ts";
 import { KNOWN_TOOLS } from "../../../packages/agents/src/dialects/tools.ts";

@@ -1,3 +1,4 @@
+import { DEFAULT_AGENT, isDefaultAgent } from "@dhelix-e2e/core/domain/agent";
 import { cpSync, existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
@@ -7,7 +8,7 @@ import { selectSuites } from "@dhelix-e2e/core/run/planning/select";
 import { pluginsFor } from "../runs/plugins.ts";
 import { repositoryOf } from "./workbench.ts";
 
-/** Takes `./agent` and `agent.yaml`; leaves `dhelix-lib`. */
+/** Takes `./agent` and `agent.yaml`; leaves an id. */
 const AGENT_FILE = /[/\\]|\.(ya?ml|json)$/i;
 
 /** What is bisected: the agent's repository, and the same run of the agent in any checkout of it. */
@@ -37,12 +38,12 @@ export async function subjectOf(flags: RunRequest): Promise<Subject> {
   const filled = withFiles(flags);
   const request = { ...filled, planFile: undefined, project: undefined, out: undefined };
   requireFixedReplies(request);
-  const [agent = "dhelix", ...others] = [...(request.agents ?? []), ...(request.harnesses ?? [])];
+  const [agent = DEFAULT_AGENT, ...others] = [...(request.agents ?? []), ...(request.harnesses ?? [])];
   if (others.length > 0 || agent === "all") {
     throw new InputError("bisect follows one agent.", "Name it with --agent.");
   }
   const isFile = AGENT_FILE.test(agent);
-  const fromEnvironment = agent.startsWith("dhelix") ? process.env.DHELIX_BIN : undefined;
+  const fromEnvironment = isDefaultAgent(agent) ? process.env.DHELIX_BIN : undefined;
   const path = realPath(resolve(isFile ? agent : request.agentPath || fromEnvironment || "."));
   const repository = await repositoryOf(path);
   return {

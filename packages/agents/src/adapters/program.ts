@@ -1,5 +1,5 @@
 import type { AgentContext, AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import { harnessFor } from "@dhelix-e2e/core/domain/harnesses";
+import { harnessFor } from "../launch/harnesses.ts";
 import type { Means } from "@dhelix-e2e/core/domain/user-actions";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import type { Launcher } from "../agent-file/traits.ts";

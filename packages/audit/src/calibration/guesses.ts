@@ -129,16 +129,15 @@ function formsOf(
 
 export function guessesAt(kind: ToolRule["kind"], tools: readonly ToolSpec[]): Guess[] {
   const roles = ROLES[kind] ?? [];
-  // A command or a search may also need a folder.
-  const roleLists =
-    kind === "run" || kind === "search" ? [roles, [...roles, "path" as const]] : [roles];
-  return tools
-    .flatMap((tool) =>
-      roleLists.flatMap((list, at) =>
-        guessesWith(tool, kind, list).filter(({ rule }) => at === 0 || isNeeded(tool, rule.path)),
-      ),
-    )
-    .sort((one, other) => one.doubt - other.doubt);
+  // A command or a search may need a folder. Any text would take one, so that is tried only after a plain text.
+  const withFolder = (tool: ToolSpec): Guess[] =>
+    guessesWith(tool, kind, [...roles, "path"])
+      .filter(({ rule }) => isNeeded(tool, rule.path))
+      .map((guess) => ({ ...guess, doubt: guess.doubt + 5 }));
+  return [
+    ...tools.flatMap((tool) => guessesWith(tool, kind, roles)),
+    ...(kind === "run" || kind === "search" ? tools.flatMap(withFolder) : []),
+  ].sort((one, other) => one.doubt - other.doubt);
 }
 
 const isNeeded = ({ parameters = {} }: ToolSpec, place: string | undefined): boolean =>

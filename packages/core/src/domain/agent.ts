@@ -32,6 +32,12 @@ export interface AgentInstall {
   direct?: { login: string; credentials: string[] };
 }
 
+/** The agent that is meant when none is named. Its other forms have ids that begin with this one. */
+export const DEFAULT_AGENT = "dhelix";
+
+export const isDefaultAgent = (selector: string): boolean =>
+  new RegExp(`^${DEFAULT_AGENT}(-[a-z]+)?$`).test(selector);
+
 /** The output protocol of an agent that prints its reply and nothing else. */
 export const PLAIN_OUTPUT = "text";
 /** That of an agent which draws on a terminal. */
@@ -162,6 +168,8 @@ export interface AgentCatalog {
     selector: string,
     search: AgentSearch,
   ): Promise<{ found: AgentInstall[]; missing: string[] }>;
+  /** The ids that a value of `--harness` stands for. Throws InputError. */
+  harnessIds(selector: string): readonly string[];
   /** Runs once for each run, after all input has been accepted. Resolves to the version, if only now is it known. */
   prepare(install: AgentInstall): Promise<string | undefined>;
   /** The same agent as this machine has it, perhaps in another version. Undefined when it has none. */

@@ -182,7 +182,7 @@ export function sessionSpec({ manifest, inputs }: FrozenRun, plan: SessionPlan):
     plan,
     settings,
     limits: resolveLimits(suite.limits, settings.limits),
-    suite: withHarnessCheck({ ...suite, plugins }, agent.id),
+    suite: withHarnessCheck({ ...suite, plugins }, agent),
     agent: agentFor(agent, { cassette, upstream }),
     upstream,
     cassette,

@@ -2,6 +2,7 @@
  * Every option of a run, once. The flags, the plan schema, the library's types, the stored settings and the command
  * that reproduces a session all derive from this table. `--help` loads it, so it must stay plain data.
  */
+import { DEFAULT_AGENT } from "./agent.ts";
 import { DRIFT_KINDS } from "@dhelix-e2e/fixtures/replay/drift-kinds";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
 import { NETWORK_MODES, SANDBOX_MODES } from "@dhelix-e2e/sandbox/confinement/sandbox";
@@ -83,7 +84,7 @@ const SELECTION = {
   },
   agents: {
     flag: "--agent <ids|files>",
-    help: 'built-in agents, agent files, or "all" (default: dhelix)',
+    help: `built-in agents, agent files, or "all" (default: ${DEFAULT_AGENT})`,
     value: "names",
     reproduced: "never",
     picks: "agents",
@@ -98,7 +99,7 @@ const SELECTION = {
   },
   agentEnv: {
     flag: "--agent-env <names>",
-    help: "variables that hold the login of auggie or amp",
+    help: "variables that hold an agent's login to its vendor",
     value: "names",
     reproduced: "never",
   },

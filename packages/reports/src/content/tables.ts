@@ -1,6 +1,6 @@
 import { type Group, groupBy, knownMean, knownSum, sum, unique } from "@dhelix-e2e/base/lists";
 import { isProtocolCheck } from "@dhelix-e2e/core/checks/protocol/kind";
-import { isHarness } from "@dhelix-e2e/core/domain/harnesses";
+import { routeOf } from "@dhelix-e2e/core/domain/harnesses";
 import type { CheckReport, GroupStatistics, Report, SessionReport } from "../model/schema.ts";
 import {
   checksOf,
@@ -198,7 +198,7 @@ function taskTable(report: Report): Table {
 }
 
 function protocolMatrix({ sessions }: Report): Table {
-  const harnessed = sessions.filter(({ agent }) => isHarness(agent));
+  const harnessed = sessions.filter(({ agent, reproduce }) => routeOf(agent) && reproduce.includes(`--harness ${agent}`));
   const upstreamOf = ({ source, upstreamType }: SessionReport): string =>
     ({
       live: upstreamType ?? "live",

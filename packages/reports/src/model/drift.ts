@@ -22,7 +22,7 @@ export interface SharedDrift {
 export interface DriftSummary {
   /** The weightiest first. */
   changes: SharedDrift[];
-  /** Such as "Recorded with dhelix 0.2.0, and replayed with 0.3.0." */
+  /** Such as "Recorded with my-agent 0.2.0, and replayed with 0.3.0." */
   versions: string[];
 }
 

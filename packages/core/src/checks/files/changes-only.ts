@@ -16,7 +16,7 @@ import { firstFew, globs, withinPatternLimit } from "../kit/source-files.ts";
 import { changesFile, isOpaque } from "../kit/steps.ts";
 
 /**
- * Agents and tools keep state in folders such as `.claude` and `.pytest_cache`. A file there is no such state if the
+ * Agents and tools keep state in folders such as `.cache` and `.pytest_cache`. A file there is no such state if the
  * suite supplied it, or if a call of the model's wrote it or named it to a program.
  */
 function isKeptState(path: string, { turns, filesAfter }: CheckContext): boolean {

@@ -1,3 +1,4 @@
+import { isDefaultAgent } from "../../domain/agent.ts";
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { findYamlFile } from "@dhelix-e2e/base/input/data-file";
@@ -49,8 +50,8 @@ function keepsAgent(request: RunRequest, project: RunRequest): boolean {
   const wanted = agentsOf(request);
   const own = agentsOf(project);
   const isOwn = (agent: string): boolean =>
-    own.length === 0 || own.some((id) => id.startsWith("dhelix"))
-      ? agent.startsWith("dhelix") || agent === "all"
+    own.length === 0 || own.some(isDefaultAgent)
+      ? isDefaultAgent(agent) || agent === "all"
       : own.includes(agent);
   return wanted.length === 0 || wanted.some(isOwn);
 }

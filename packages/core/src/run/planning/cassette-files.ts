@@ -27,7 +27,7 @@ export interface CassetteFile extends CassetteKey {
 
 /**
  * The place in `folder` for a model, a suite or an agent. `spell` gives the file's name, with a mark after `name`.
- * macOS ignores letter case, so the mark, a hash of the name, keeps `Qwen` and `qwen` apart.
+ * macOS ignores letter case, so the mark, a hash of the name, keeps `Large` and `large` apart.
  */
 export function placeFor(
   folder: string,

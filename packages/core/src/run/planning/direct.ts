@@ -42,8 +42,9 @@ export function requireCredentialsUsed(
 ): void {
   const used = agents.flatMap(({ direct }) => direct?.credentials ?? []);
   if (names.every((name) => used.includes(name))) return;
+  const logins = agents.flatMap(({ direct }) => direct?.login ?? []);
   throw new InputError(
     "--agent-env names something that no selected agent takes.",
-    "Give the name of a variable, not its value: AUGMENT_* for auggie, AMP_* for amp.",
+    `Give the name of a variable, not its value${logins.length > 0 ? `, such as ${logins.join(" or ")}` : ". Only an agent that talks to its vendor's service takes one"}.`,
   );
 }

@@ -1,6 +1,5 @@
 import { InputError } from "@dhelix-e2e/base/errors";
-import type { AgentCatalog, AgentInstall, AgentSearch } from "../../domain/agent.ts";
-import { harnessIdsFor } from "../../domain/harnesses.ts";
+import { type AgentCatalog, type AgentInstall, type AgentSearch, DEFAULT_AGENT, isDefaultAgent } from "../../domain/agent.ts";
 import { withOptIns } from "../../domain/opt-in.ts";
 import type { Suite } from "../../domain/suite.ts";
 import type { Plugins } from "../../plugins/plugins.ts";
@@ -31,8 +30,7 @@ export function shardOf<T>(sessions: T[], shard: string | undefined): T[] {
   return sessions.filter((_, at) => at % parts === part - 1);
 }
 
-const DEFAULT_AGENT = "dhelix";
-const DHELIX = /^(dhelix|dhelix-lib|dhelix-tui|all)$/;
+const meansDefault = (selector: string): boolean => selector === "all" || isDefaultAgent(selector);
 
 /** Drops repeats, and refuses two different things that would share one name in reports and cassettes. */
 function distinct<T extends { id: string }>(
@@ -75,11 +73,11 @@ export async function selectAgents(
   catalog: AgentCatalog,
   search: AgentSearch,
 ): Promise<{ found: AgentInstall[]; missing: string[] }> {
-  const named = [...(request.agents ?? []), ...(request.harnesses ?? []).flatMap(harnessIdsFor)];
+  const named = [...(request.agents ?? []), ...(request.harnesses ?? []).flatMap((selector) => catalog.harnessIds(selector))];
   const selectors = named.length > 0 ? named : [DEFAULT_AGENT];
-  // Beside other agents, --agent-path means dhelix.
+  // Beside other agents, --agent-path means the default one.
   const takesPath = (selector: string): boolean =>
-    DHELIX.test(selector) || !selectors.some((one) => DHELIX.test(one));
+    meansDefault(selector) || !selectors.some(meansDefault);
   const results = await Promise.all(
     selectors.map((selector) =>
       catalog.find(selector, {
@@ -104,6 +102,6 @@ export function requirePathUsed(path: string | undefined, agents: readonly Agent
   }
   throw new InputError(
     `--agent-path does not apply to ${agents.map(({ id }) => id).join(" or ")}.`,
-    "Name the agent at that path, such as --agent dhelix, or leave the path out.",
+    `Name the agent at that path, such as --agent ${DEFAULT_AGENT}, or leave the path out.`,
   );
 }
