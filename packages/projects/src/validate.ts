@@ -34,14 +34,14 @@ import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import { hasWrapper } from "./checks/build-tool.ts";
 
-const INSTRUCTION_FILES = [INSTRUCTION_FILE, "AGENTS.md", "CLAUDE.md", "GEMINI.md"];
-
 /** Other checks need a conversation, which an existing project does not have. */
 export const looksAtFiles = (plugins: Plugins, { type }: CheckSpec): boolean =>
   plugins.check(type).filesOnly === true;
 
 export interface ValidateOptions {
   plugins: Plugins;
+  /** Other names that the project's instruction file may have. */
+  instructionFiles?: readonly string[];
   allowUnverified?: boolean;
   mutation?: boolean;
   browser?: BrowserMode;
@@ -98,7 +98,7 @@ export async function validateProject(
   const workFolder = env.E2E_WORKDIR ? resolve(env.E2E_WORKDIR) : realpathSync(tmpdir());
   const workspace = openProject(dir, workFolder);
   const instructionFile =
-    INSTRUCTION_FILES.find((name) => workspace.exists(name)) ?? INSTRUCTION_FILE;
+    [INSTRUCTION_FILE, ...(options.instructionFiles ?? [])].find((name) => workspace.exists(name)) ?? INSTRUCTION_FILE;
   const suite = withInstructionFile(withOptIns(given, options), instructionFile);
   if (!suite.checks.some(isGradable)) {
     throw new InputError(

@@ -1,3 +1,4 @@
+import { INSTRUCTION_FILES } from "@dhelix-e2e/agents/dialects/known";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { neutralize } from "@dhelix-e2e/base/terminal-text";
 import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
@@ -69,6 +70,7 @@ export async function validate(dir: string, options: Options): Promise<void> {
       ...options,
       plugins,
       allowPorts: options.allowPort,
+      instructionFiles: INSTRUCTION_FILES,
       isUntrusted: true,
       commandTimeoutMs: options.commandTimeout,
       env: process.env,
