@@ -7,12 +7,21 @@ const AGENT = join(REPO, "test/support/foreign-tools/agent.yaml");
 
 async function calibrated(...flags: string[]) {
   const project = createProject();
-  const { code } = await project.cli(["audit", "--agent", AGENT, "--drill", "command-output", ...flags]);
+  const { code } = await project.cli([
+    "audit",
+    "--agent",
+    AGENT,
+    "--drill",
+    "command-output",
+    ...flags,
+  ]);
   const folder = join(project.state, "calibrations");
   return { code, found: JSON.parse(readFileSync(join(folder, readdirSync(folder)[0]), "utf8")) };
 }
 
-test("tools are known by what they do, whatever they are called", { timeout: 120_000 }, async () => {
+test("tools are known by what they do, whatever they are called", {
+  timeout: 120_000,
+}, async () => {
   const { code, found } = await calibrated();
   const file = { path: "ziel", absolute: true };
   expect(found.tools).toEqual({

@@ -2,7 +2,6 @@ import { existsSync } from "node:fs";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { unknownName } from "@dhelix-e2e/base/input/suggest";
 import type { AgentCatalog, AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
-import { HARNESS_IDS, harnessFor, harnessIdsFor } from "./launch/harnesses.ts";
 import type { Adapter } from "./adapters/adapter.ts";
 import { amp } from "./adapters/amp.ts";
 import { auggie } from "./adapters/auggie.ts";
@@ -21,6 +20,7 @@ import { agentFileDriver } from "./agent-file/driver.ts";
 import { AGENT_FILE_ADAPTER, loadAgentFile } from "./agent-file/load.ts";
 import { prepareAgentFile } from "./agent-file/prepare.ts";
 import { driverOf, type Launcher } from "./agent-file/traits.ts";
+import { HARNESS_IDS, harnessFor, harnessIdsFor } from "./launch/harnesses.ts";
 
 export const ADAPTERS: readonly Adapter[] = [
   dhelix,

@@ -1,10 +1,10 @@
 import { ADAPTERS } from "@dhelix-e2e/agents/catalog";
 import { KNOWN_FORMS } from "@dhelix-e2e/agents/dialects/known";
+import { harnessFor } from "@dhelix-e2e/agents/launch/harnesses";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
 import { judgeFindings } from "@dhelix-e2e/core/checks/replies/no-findings";
 import { NO_FINDINGS } from "@dhelix-e2e/core/domain/check-result";
-import { harnessFor } from "@dhelix-e2e/agents/launch/harnesses";
 import {
   RUN_FORMAT_VERSION,
   type RunState,

@@ -18,9 +18,14 @@ test.each([
 });
 
 test("an agent that says nothing of a failure has no form for it", () => {
-  expect(failurePattern({ exits: ["sample", "sample"], refusals: [], successes: ["sample"] })).toBeUndefined();
+  expect(
+    failurePattern({ exits: ["sample", "sample"], refusals: [], successes: ["sample"] }),
+  ).toBeUndefined();
 });
 
-test.each(["(a+)+$", String.raw`\d+\d+x`, ".*.*x"])("a cassette cannot bring the pattern %s", (tool) => {
-  expect(storedCalibration.parse({ failure: { tool } }).failure).toBeUndefined();
-});
+test.each(["(a+)+$", String.raw`\d+\d+x`, ".*.*x"])(
+  "a cassette cannot bring the pattern %s",
+  (tool) => {
+    expect(storedCalibration.parse({ failure: { tool } }).failure).toBeUndefined();
+  },
+);

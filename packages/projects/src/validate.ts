@@ -98,7 +98,9 @@ export async function validateProject(
   const workFolder = env.E2E_WORKDIR ? resolve(env.E2E_WORKDIR) : realpathSync(tmpdir());
   const workspace = openProject(dir, workFolder);
   const instructionFile =
-    [INSTRUCTION_FILE, ...(options.instructionFiles ?? [])].find((name) => workspace.exists(name)) ?? INSTRUCTION_FILE;
+    [INSTRUCTION_FILE, ...(options.instructionFiles ?? [])].find((name) =>
+      workspace.exists(name),
+    ) ?? INSTRUCTION_FILE;
   const suite = withInstructionFile(withOptIns(given, options), instructionFile);
   if (!suite.checks.some(isGradable)) {
     throw new InputError(

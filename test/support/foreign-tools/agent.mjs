@@ -4,14 +4,30 @@ import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { isAbsolute } from "node:path";
 
 const text = { type: "string" };
-const object = (properties, required = Object.keys(properties)) => ({ type: "object", properties, required });
+const object = (properties, required = Object.keys(properties)) => ({
+  type: "object",
+  properties,
+  required,
+});
 const SCHEMAS = {
   fertig: object({ antwort: text }),
   anfuegen: object({ ziel: text, inhalt: text }),
-  datei: object({ tu: { enum: ["zeige", "lege_an", "tausche"] }, ziel: text, inhalt: text, alt: text, neu: text }, ["tu", "ziel"]),
+  datei: object(
+    {
+      tu: { enum: ["zeige", "lege_an", "tausche"] },
+      ziel: text,
+      inhalt: text,
+      alt: text,
+      neu: text,
+    },
+    ["tu", "ziel"],
+  ),
   starte: object({ grund: text, auftrag: object({ woerter: { type: "array", items: text } }) }),
 };
-const tools = Object.entries(SCHEMAS).map(([name, parameters]) => ({ type: "function", function: { name, description: name, parameters } }));
+const tools = Object.entries(SCHEMAS).map(([name, parameters]) => ({
+  type: "function",
+  function: { name, description: name, parameters },
+}));
 
 const TOOLS = {
   anfuegen: ({ ziel, inhalt }) => appendFileSync(ziel, inhalt),
@@ -51,6 +67,7 @@ for (let nudges = 0; nudges < 3; ) {
     break;
   }
   messages.push({ role: "assistant", content, tool_calls: call && [call] });
-  if (call) messages.push({ role: "tool", tool_call_id: call.id, content: resultOf(call.function) });
+  if (call)
+    messages.push({ role: "tool", tool_call_id: call.id, content: resultOf(call.function) });
   else messages.push({ role: "user", content: `Rufe ein Werkzeug auf (${++nudges}).` });
 }

@@ -1,7 +1,7 @@
-import { DEFAULT_AGENT, isDefaultAgent } from "@dhelix-e2e/core/domain/agent";
 import { cpSync, existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
+import { DEFAULT_AGENT, isDefaultAgent } from "@dhelix-e2e/core/domain/agent";
 import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
 import { goesLive, type RunRequest } from "@dhelix-e2e/core/run/options/request";
 import { selectSuites } from "@dhelix-e2e/core/run/planning/select";
@@ -38,7 +38,10 @@ export async function subjectOf(flags: RunRequest): Promise<Subject> {
   const filled = withFiles(flags);
   const request = { ...filled, planFile: undefined, project: undefined, out: undefined };
   requireFixedReplies(request);
-  const [agent = DEFAULT_AGENT, ...others] = [...(request.agents ?? []), ...(request.harnesses ?? [])];
+  const [agent = DEFAULT_AGENT, ...others] = [
+    ...(request.agents ?? []),
+    ...(request.harnesses ?? []),
+  ];
   if (others.length > 0 || agent === "all") {
     throw new InputError("bisect follows one agent.", "Name it with --agent.");
   }

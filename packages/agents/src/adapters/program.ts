@@ -1,10 +1,10 @@
 import type { AgentContext, AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import { harnessFor } from "../launch/harnesses.ts";
 import type { Means } from "@dhelix-e2e/core/domain/user-actions";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import type { Launcher } from "../agent-file/traits.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
 import type { OutputProtocol } from "../drivers/protocol.ts";
+import { harnessFor } from "../launch/harnesses.ts";
 import type { Adapter } from "./adapter.ts";
 import { type HomeFiles, layDownHome } from "./home-files.ts";
 import { installHintFor, locateProgram, type Program } from "./installed.ts";

@@ -1,6 +1,6 @@
-import type { AgentInstall } from "./agent.ts";
 import type { Transport } from "@dhelix-e2e/fixtures/gateway/source";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
+import type { AgentInstall } from "./agent.ts";
 import type { Suite } from "./suite.ts";
 
 export interface Route {

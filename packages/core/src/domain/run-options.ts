@@ -2,10 +2,11 @@
  * Every option of a run, once. The flags, the plan schema, the library's types, the stored settings and the command
  * that reproduces a session all derive from this table. `--help` loads it, so it must stay plain data.
  */
-import { DEFAULT_AGENT } from "./agent.ts";
+
 import { DRIFT_KINDS } from "@dhelix-e2e/fixtures/replay/drift-kinds";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
 import { NETWORK_MODES, SANDBOX_MODES } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { DEFAULT_AGENT } from "./agent.ts";
 import { BROWSER_MODES } from "./browser.ts";
 import { MODES } from "./mode.ts";
 import type { OptionTable, RunOption, ValuesOf } from "./run-option.ts";

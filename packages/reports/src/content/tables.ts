@@ -198,7 +198,9 @@ function taskTable(report: Report): Table {
 }
 
 function protocolMatrix({ sessions }: Report): Table {
-  const harnessed = sessions.filter(({ agent, reproduce }) => routeOf(agent) && reproduce.includes(`--harness ${agent}`));
+  const harnessed = sessions.filter(
+    ({ agent, reproduce }) => routeOf(agent) && reproduce.includes(`--harness ${agent}`),
+  );
   const upstreamOf = ({ source, upstreamType }: SessionReport): string =>
     ({
       live: upstreamType ?? "live",

@@ -1,8 +1,8 @@
-import { isDefaultAgent } from "../../domain/agent.ts";
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
 import { findYamlFile } from "@dhelix-e2e/base/input/data-file";
 import { pick } from "@dhelix-e2e/base/json";
+import { isDefaultAgent } from "../../domain/agent.ts";
 import type { RunOptionName } from "../../domain/run-options.ts";
 import { readPlanFile, withDefaults, withPlanFile } from "./plan-file.ts";
 import type { RunRequest } from "./request.ts";

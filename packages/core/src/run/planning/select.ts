@@ -1,5 +1,11 @@
 import { InputError } from "@dhelix-e2e/base/errors";
-import { type AgentCatalog, type AgentInstall, type AgentSearch, DEFAULT_AGENT, isDefaultAgent } from "../../domain/agent.ts";
+import {
+  type AgentCatalog,
+  type AgentInstall,
+  type AgentSearch,
+  DEFAULT_AGENT,
+  isDefaultAgent,
+} from "../../domain/agent.ts";
 import { withOptIns } from "../../domain/opt-in.ts";
 import type { Suite } from "../../domain/suite.ts";
 import type { Plugins } from "../../plugins/plugins.ts";
@@ -73,7 +79,10 @@ export async function selectAgents(
   catalog: AgentCatalog,
   search: AgentSearch,
 ): Promise<{ found: AgentInstall[]; missing: string[] }> {
-  const named = [...(request.agents ?? []), ...(request.harnesses ?? []).flatMap((selector) => catalog.harnessIds(selector))];
+  const named = [
+    ...(request.agents ?? []),
+    ...(request.harnesses ?? []).flatMap((selector) => catalog.harnessIds(selector)),
+  ];
   const selectors = named.length > 0 ? named : [DEFAULT_AGENT];
   // Beside other agents, --agent-path means the default one.
   const takesPath = (selector: string): boolean =>
