@@ -1,4 +1,5 @@
 // A gateway in the test's own process, and a client for each protocol.
+import { failedUncalibrated } from "@dhelix-e2e/agents/dialects/failures";
 import type { ModelReply } from "@dhelix-e2e/fixtures/conversation";
 import { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
 import { type AuxiliaryRequest, startGateway } from "@dhelix-e2e/fixtures/gateway/server";
@@ -22,6 +23,7 @@ export async function openGateway(source: ReplySource, redactor = new Redactor([
   const auxiliary: AuxiliaryRequest[] = [];
   const stops: unknown[] = [];
   const exchanger = new Exchanger({
+    toolFailed: failedUncalibrated,
     source,
     redactor,
     onExchange: (exchange) => void exchanges.push(exchange),

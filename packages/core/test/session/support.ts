@@ -8,6 +8,7 @@ import { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
 import { Redactor } from "@dhelix-e2e/fixtures/redact";
 import { onTestFinished } from "vitest";
 import { KNOWN_FORMS } from "../../../agents/src/dialects/known.ts";
+import { tableDialect } from "../../../agents/src/dialects/table.ts";
 import { wireRequest } from "../../../fixtures/test/replay-support.ts";
 import { StopSwitch } from "../../src/domain/stop.ts";
 import { Evidence } from "../../src/session/evidence/evidence.ts";
@@ -48,11 +49,12 @@ export function connect(replies, { spec, evidence, stopSwitch }) {
   const conversation = new ConversationFold(KNOWN_FORMS);
   const observer = new Observer(
     evidence,
-    { tools: { interpret: () => [] } },
+    { tools: { ...tableDialect({}), interpret: () => [] } },
     "/workspace",
     conversation.background,
   );
   const exchanger = new Exchanger({
+    toolFailed: (result) => observer.toolFailed(result),
     source: replies,
     conversation,
     redactor: evidence.redactor,
