@@ -5,7 +5,6 @@ import type { AgentCatalog, AgentInstall, AgentSearch } from "@dhelix-e2e/core/d
 import type { Adapter } from "./adapters/adapter.ts";
 import { amp } from "./adapters/amp.ts";
 import { auggie } from "./adapters/auggie.ts";
-import { hashOfCommand } from "./adapters/build.ts";
 import { claude } from "./adapters/claude.ts";
 import { codex } from "./adapters/codex.ts";
 import { copilot } from "./adapters/copilot.ts";
@@ -20,6 +19,7 @@ import { agentFileDriver } from "./agent-file/driver.ts";
 import { AGENT_FILE_ADAPTER, loadAgentFile } from "./agent-file/load.ts";
 import { prepareAgentFile } from "./agent-file/prepare.ts";
 import { driverOf, type Launcher } from "./agent-file/traits.ts";
+import { hashOfCommand } from "./launch/build.ts";
 import { HARNESS_IDS, harnessFor, harnessIdsFor } from "./launch/harnesses.ts";
 
 export const ADAPTERS: readonly Adapter[] = [

@@ -7,9 +7,9 @@ import { expect, test } from "vitest";
 import { plugins } from "../../../test/support/plugins.ts";
 import { createProject } from "../../../test/support/project.ts";
 import { createRepository } from "../../../test/support/repository.ts";
-import { checkoutVersion } from "../src/adapters/checkout.ts";
 import { neutralModelName } from "../src/adapters/dhelix.ts";
 import { agentCatalog } from "../src/catalog.ts";
+import { checkoutVersion } from "../src/launch/checkout.ts";
 
 const PI = "lib/node_modules/@earendil-works/pi-coding-agent";
 

@@ -1,6 +1,6 @@
-import { failurePattern } from "@dhelix-e2e/audit/calibration/failures";
 import { storedCalibration } from "@dhelix-e2e/fixtures/cassette/schema";
 import { expect, test } from "vitest";
+import { failurePattern } from "../src/calibration/failures.ts";
 
 test.each([
   [(code) => `sample\nRückgabe: ${code}`],

@@ -6,10 +6,10 @@ import { shipped } from "@dhelix-e2e/base/locations";
 import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
 import { findTsx } from "@dhelix-e2e/core/toolchains/tsx";
 import { dhelixJson } from "../drivers/dhelix-json.ts";
+import { checkoutVersion, linkedModules, packageRootOf } from "../launch/checkout.ts";
+import { openaiEnvironment } from "../launch/openai-environment.ts";
 import type { Adapter } from "./adapter.ts";
-import { checkoutVersion, linkedModules, packageRootOf } from "./checkout.ts";
 import { DHELIX_TRAITS, findDhelix, neutralModelName } from "./dhelix.ts";
-import { openaiEnvironment } from "./openai-environment.ts";
 import { loopSettings } from "./reference.ts";
 
 const LOOP = join("src", "core", "agent-loop.ts");

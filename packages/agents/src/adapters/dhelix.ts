@@ -6,9 +6,14 @@ import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
 import type { Launcher } from "../agent-file/traits.ts";
 import { dhelixJson } from "../drivers/dhelix-json.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
+import { examineBuild } from "../launch/build.ts";
+import {
+  checkoutVersion,
+  linkedModules,
+  packageJsonIn,
+  packageRootOf,
+} from "../launch/checkout.ts";
 import type { Adapter } from "./adapter.ts";
-import { examineBuild } from "./build.ts";
-import { checkoutVersion, linkedModules, packageJsonIn, packageRootOf } from "./checkout.ts";
 
 const ENTRY = join("bin", "dhelix.mjs");
 const HINT =

@@ -5,8 +5,8 @@ import { InputError } from "@dhelix-e2e/base/errors";
 import { asObject, asString } from "@dhelix-e2e/base/json";
 import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
 import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
-import { examineBuild, isBuilt } from "./build.ts";
-import { checkoutVersion, packageJsonIn, packageRootOf } from "./checkout.ts";
+import { examineBuild, isBuilt } from "../launch/build.ts";
+import { checkoutVersion, packageJsonIn, packageRootOf } from "../launch/checkout.ts";
 
 const FINGERPRINT_BYTES = 1024 * 1024;
 

@@ -5,8 +5,8 @@ import type { Launcher } from "../agent-file/traits.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
 import type { OutputProtocol } from "../drivers/protocol.ts";
 import { harnessFor } from "../launch/harnesses.ts";
+import { type HomeFiles, layDownHome } from "../launch/home-files.ts";
 import type { Adapter } from "./adapter.ts";
-import { type HomeFiles, layDownHome } from "./home-files.ts";
 import { installHintFor, locateProgram, type Program } from "./installed.ts";
 
 export interface Setup {

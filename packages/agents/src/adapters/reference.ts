@@ -1,11 +1,11 @@
 import { InputError } from "@dhelix-e2e/base/errors";
 import { shipped } from "@dhelix-e2e/base/locations";
 import { dhelixJson } from "../drivers/dhelix-json.ts";
+import { packageJsonIn } from "../launch/checkout.ts";
+import { openaiEnvironment } from "../launch/openai-environment.ts";
 import type { LoopSettings } from "../reference/settings.ts";
 import type { Adapter } from "./adapter.ts";
-import { packageJsonIn } from "./checkout.ts";
 import { DHELIX_TRAITS } from "./dhelix.ts";
-import { openaiEnvironment } from "./openai-environment.ts";
 
 function tokenCount(env: NodeJS.ProcessEnv, name: string, fallback: number): number {
   const count = Number(env[name] || fallback);

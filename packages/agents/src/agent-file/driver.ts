@@ -3,9 +3,9 @@ import type { AgentContext, AgentInstall, Conversation } from "@dhelix-e2e/core/
 import type { Means } from "@dhelix-e2e/core/domain/user-actions";
 import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
 import type { Launch } from "@dhelix-e2e/sandbox/confinement/sandbox";
-import { layDownHome } from "../adapters/home-files.ts";
-import { openaiEnvironment } from "../adapters/openai-environment.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
+import { layDownHome } from "../launch/home-files.ts";
+import { openaiEnvironment } from "../launch/openai-environment.ts";
 import { fill } from "./placeholders.ts";
 import { type AgentFile, agentFileSchema, protocolOf, takesPrompt } from "./schema.ts";
 import { calibrationOf, type Launcher } from "./traits.ts";

@@ -2,10 +2,10 @@
 
 import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve } from "node:path";
-import { pathsNeededBy } from "@dhelix-e2e/agents/adapters/interpreters";
 import { agentOfFile } from "@dhelix-e2e/agents/agent-file/load";
 import { agentFileSchema, takesPrompt } from "@dhelix-e2e/agents/agent-file/schema";
 import { OUTPUT_PROTOCOLS } from "@dhelix-e2e/agents/drivers/registry";
+import { pathsNeededBy } from "@dhelix-e2e/agents/launch/interpreters";
 import type { Launch } from "@dhelix-e2e/agents/starter";
 import { unique } from "@dhelix-e2e/base/lists";
 import { PLAIN_OUTPUT } from "@dhelix-e2e/core/domain/agent";
