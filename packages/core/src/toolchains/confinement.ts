@@ -74,7 +74,7 @@ async function openImage(
   reference: string,
   { images, environment }: ConfinementSettings,
 ): Promise<UnpackedImage> {
-  const { pinImage, unpackedImage } = await import("./images.ts");
+  const { pinImage, unpackedImage } = await import("@dhelix-e2e/sandbox/images/images");
   const pinned = images?.[reference] ?? (await pinImage(reference, environment.PATH));
   return unpackedImage(pinned, environment.PATH);
 }

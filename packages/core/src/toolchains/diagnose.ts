@@ -1,11 +1,11 @@
 import { stateHome } from "@dhelix-e2e/base/locations";
 import { chooseSandbox } from "@dhelix-e2e/sandbox/confinement/choose";
 import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
+import { installHint } from "@dhelix-e2e/sandbox/confinement/install-hints";
 import type { FoundBrowser } from "../domain/browser.ts";
 import type { Suite } from "../domain/suite.ts";
 import { findBrowser, opensPages } from "./browser.ts";
 import { type ConfinementSettings, confine } from "./confinement.ts";
-import { installHint } from "./install-hints.ts";
 import { type Examined, examineNeeds } from "./needs.ts";
 
 const MIN_JAVA = 17;

@@ -1,12 +1,12 @@
 /** Whether each program that a suite requires is there, and works in the session's sandbox. */
 import { realpathSync } from "node:fs";
 import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
+import { installHint } from "@dhelix-e2e/sandbox/confinement/install-hints";
 import type { CheckResult } from "../domain/check-result.ts";
 import { MISSING_PROGRAM } from "../domain/check-result.ts";
 import { type Need, needsOf } from "../domain/components.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { Confinement } from "./confinement.ts";
-import { installHint } from "./install-hints.ts";
 import { neverBegan, tryInside } from "./trial.ts";
 
 /** Flutter may build its own tool first. */

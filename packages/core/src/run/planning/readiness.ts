@@ -21,7 +21,7 @@ export async function pinImages(
 ): Promise<RunSettings["images"]> {
   const references = new Set(suites.flatMap((suite) => imageFor(suite, settings) ?? []));
   if (references.size === 0) return undefined;
-  const { pinImage } = await import("../../toolchains/images.ts");
+  const { pinImage } = await import("@dhelix-e2e/sandbox/images/images");
   const images: Record<string, PinnedImage> = {};
   for (const reference of references)
     images[reference] = await pinImage(reference, settings.environment.PATH);

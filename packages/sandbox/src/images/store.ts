@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { mkdtemp, rename } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
-import type { PinnedImage } from "../domain/image.ts";
+import { removeTree } from "../workspace/remove.ts";
+import type { PinnedImage } from "./reference.ts";
 
 /** Each image is made whole in a folder of another name, then renamed to its digest and never changed. */
 export const imagesFolder = (home: string): string => join(home, "images");

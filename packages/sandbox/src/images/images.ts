@@ -4,15 +4,15 @@ import { mkdir, mkdtemp, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { InputError } from "@dhelix-e2e/base/errors";
 import { stateHome } from "@dhelix-e2e/base/locations";
-import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
-import type { UnpackedImage } from "@dhelix-e2e/sandbox/confinement/sandbox";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import { execa } from "execa";
 import * as z from "zod";
-import { absoluteImage, type PinnedImage } from "../domain/image.ts";
-import { holdImage, imageFolder } from "./image-store.ts";
-import { installHint } from "./install-hints.ts";
+import { lastLines } from "../confinement/command.ts";
+import { findProgram } from "../confinement/environment.ts";
+import { installHint } from "../confinement/install-hints.ts";
+import type { UnpackedImage } from "../confinement/sandbox.ts";
+import { removeTree } from "../workspace/remove.ts";
+import { absoluteImage, type PinnedImage } from "./reference.ts";
+import { holdImage, imageFolder } from "./store.ts";
 
 const TRANSPORT =
   /^(docker:\/\/|(oci|oci-archive|docker-archive|dir|docker-daemon|containers-storage):)./;
