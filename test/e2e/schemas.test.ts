@@ -2,7 +2,7 @@
 
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { baselineSchema } from "@dhelix-e2e/audit/baseline/baseline";
+import { baselineSchema } from "@dhelix-e2e/audit/baseline";
 import { planFileSchema } from "@dhelix-e2e/core/run/options/plan-schema";
 import { starterFiles } from "@dhelix-e2e/core/suite/starter";
 import { Ajv } from "ajv";

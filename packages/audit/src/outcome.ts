@@ -1,7 +1,7 @@
 import { EXIT } from "@dhelix-e2e/core/domain/outcome";
 import type { Report, SessionReport } from "@dhelix-e2e/reports/model/schema";
 import { isTrial } from "@dhelix-e2e/reports/model/sessions";
-import type { BaselineMatch } from "./baseline/baseline.ts";
+import type { BaselineMatch } from "./baseline.ts";
 import { isError, type Problem } from "./problems.ts";
 
 export interface Audit {

@@ -1,10 +1,5 @@
 import { expect, test } from "vitest";
-import {
-  EMPTY_BASELINE,
-  lostDrills,
-  matchBaseline,
-  updatedBaseline,
-} from "../src/baseline/baseline.ts";
+import { EMPTY_BASELINE, lostDrills, matchBaseline, updatedBaseline } from "../src/baseline.ts";
 import { auditExitCode } from "../src/outcome.ts";
 import { renderAuditPage } from "../src/page.ts";
 import { problemsOf } from "../src/problems.ts";

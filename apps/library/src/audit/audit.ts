@@ -5,7 +5,7 @@ import {
   lostDrills,
   matchBaseline,
   updatedBaseline,
-} from "@dhelix-e2e/audit/baseline/baseline";
+} from "@dhelix-e2e/audit/baseline";
 import { readBaseline, writeBaseline } from "@dhelix-e2e/audit/baseline/baseline-file";
 import type { Audit } from "@dhelix-e2e/audit/outcome";
 import { renderAuditAnnotations, renderAuditPage } from "@dhelix-e2e/audit/page";

@@ -4,7 +4,7 @@ import { InputError, messageOf } from "@dhelix-e2e/base/errors";
 import { readDataFile } from "@dhelix-e2e/base/input/data-file";
 import { readTextFile } from "@dhelix-e2e/base/input/text-file";
 import { stringify } from "yaml";
-import { type Baseline, baselineSchema, EMPTY_BASELINE } from "./baseline.ts";
+import { type Baseline, baselineSchema, EMPTY_BASELINE } from "../baseline.ts";
 import { updateJson, updateYaml } from "./update-text.ts";
 
 /** Throws InputError. A file that is about to be written need not exist. */

@@ -3,7 +3,7 @@ import { groupBy } from "@dhelix-e2e/base/lists";
 import type { SessionReport } from "@dhelix-e2e/reports/model/schema";
 import { isTrial } from "@dhelix-e2e/reports/model/sessions";
 import * as z from "zod";
-import { isError, isUnsteady, type Problem, STOPPED, steadyReason } from "../problems.ts";
+import { isError, isUnsteady, type Problem, STOPPED, steadyReason } from "./problems.ts";
 
 const BASELINE_FORMAT_VERSION = 2;
 
