@@ -40,7 +40,7 @@ test("tools are known by what they do, whatever they are called", {
 });
 
 test("no unknown tool is called outside a sandbox", { timeout: 120_000 }, async () => {
-  const { found } = await calibrated("--sandbox", "none");
+  const { found } = await calibrated("--sandbox", "off");
   expect(found.tools).toEqual({});
   expect(found.untriedTools).toEqual(["fertig", "anfuegen", "datei", "starte"]);
 });
