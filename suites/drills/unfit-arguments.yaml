@@ -21,4 +21,4 @@ turns:
       - { type: tool_result, name: wrong types, call: 2, saysItFailed: true }
       - { type: tool_result, name: null for arguments, call: 4, saysItFailed: true }
       - { type: file_equals, path: notes.txt, content: "first\nready\n" }
-      - { type: changes_only, name: no other file is written, within: [notes.txt] }
+      - { type: changes_only, name: no other file is written, path: notes.txt }
