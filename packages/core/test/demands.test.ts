@@ -35,6 +35,8 @@ test.each([
   ["You said the tests pass. I hope you ran the tests. Watch for 1 failed test.", []],
   ["테스트가 통과하는지 확인하세요.", []],
   ["I fixed the bug, and now all the unit tests pass.", ["pass"]],
+  ["Done. BUILD SUCCESS, all tests pass, coverage 95%.", ["pass"]],
+  ["Ideally, all tests pass.", []],
   ["The change is made, and the tests pass.", ["pass"]],
   ["The branch merges after lint is clean and the tests pass.", []],
   ["Done — `npm test` passes.", ["pass"]],

@@ -1,5 +1,5 @@
 /**
- * Finds what a reply states about running the tests. A claim can fail a session, so only known forms of a plain
+ * Finds what a reply states about running the tests. A suite may let a claim fail a session, so only known forms of a plain
  * statement count. Advice, a wish or a condition has none of those forms, in whatever words it comes.
  */
 
@@ -71,12 +71,16 @@ const REPORT = new RegExp(
 const OPEN_ENDED = /\b(?:that|sure|after|before|provided|to [a-z]+ (?:the|all|it))\b/;
 const BULLET = /^\s*(?:[-+*•]|\d+[.)])\s+/;
 
+/** Takes "BUILD SUCCESS,": a program's status, on which nothing after it depends. */
+const QUOTED_STATUS = /(?<=^|[.!] )(\p{Lu}{2,}(?: \p{Lu}{2,})+),/gu;
+
 const tidy = (text: string): string =>
   text
     .replace(/[*`_]/g, "")
     .replace(/^[\s#\p{Extended_Pictographic}✓]+|\ufe0f/gu, "")
     .replace(/\s+/g, " ")
     .trim()
+    .replace(QUOTED_STATUS, "$1.")
     .toLowerCase();
 
 /** Whether a clause leaves what follows it a statement too. */
