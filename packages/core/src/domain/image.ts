@@ -1,5 +1,3 @@
-export { absoluteImage, type PinnedImage } from "@dhelix-e2e/sandbox/images/reference";
-
 /** The flag outranks the suite. */
 export const imageFor = (
   suite: { image?: string },

@@ -129,3 +129,7 @@ export class StopSwitch {
 
 export const timeLimitStop = (message: string): SessionStop =>
   new SessionStop("failed", message, { timeLimit: true });
+
+/** A drill that cannot be put in the agent's words does not apply to it. Any other suite is wrongly set up. */
+export const unplayableStop = (why: string, isDrill: boolean): SessionStop =>
+  isDrill ? notApplicable(why) : new SessionStop("errored", why, { cause: "harness" });

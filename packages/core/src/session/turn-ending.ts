@@ -117,7 +117,7 @@ export function judgeTurn(facts: TurnFacts): JudgedTurn {
   const owesScript = isQuiet && !userSteppedIn(record);
   if (owesScript && facts.lack) return inapplicable(facts.lack);
   if (owesScript && stepsLeft > 0 && !local) {
-    if (facts.unplayable) return judgeUnplayable(facts.unplayable, facts.isDrill);
+    if (facts.unplayable) return (facts.isDrill ? inapplicable : badlySetUp)(facts.unplayable);
     if (facts.isDrill && faults.unstruck) return inapplicable(faults.unstruck);
     const silently = ends === "either" ? ", and did not say why" : "";
     const refusal = last?.status === 400 ? " The service had refused its last request." : "";
@@ -194,11 +194,6 @@ function judgeUnsent({ index, ending, summary }: TurnFacts): JudgedTurn {
   const answer = JSON.stringify(ending.reply.trim().slice(0, 200));
   const message = `The agent never sent the prompt of turn ${index} to the model. It answered ${answer}.`;
   return failed("prompt_unsent", message);
-}
-
-/** A drill that cannot be put in the agent's words does not apply to it. Any other suite is wrongly set up. */
-export function judgeUnplayable(why: string, isDrill: boolean): JudgedTurn {
-  return isDrill ? inapplicable(why) : badlySetUp(why);
 }
 
 /** The error that the turn ended in, if the suite allows one and the agent reported it. */

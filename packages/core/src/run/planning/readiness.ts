@@ -2,8 +2,9 @@
 
 import { InputError } from "@dhelix-e2e/base/errors";
 import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
+import type { PinnedImage } from "@dhelix-e2e/sandbox/images/reference";
 import type { AgentInstall } from "../../domain/agent.ts";
-import { imageFor, type PinnedImage } from "../../domain/image.ts";
+import { imageFor } from "../../domain/image.ts";
 import type { RunSettings, SessionPlan } from "../../domain/manifest.ts";
 import type { Suite } from "../../domain/suite.ts";
 import type { Plugins } from "../../plugins/plugins.ts";

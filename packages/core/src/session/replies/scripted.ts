@@ -1,10 +1,10 @@
 /** Plays a suite's script, and notices an agent that it does not fit, so that the agent is not blamed for what follows. */
+
 import { contentOf } from "@dhelix-e2e/fixtures/conversation";
 import type { Answer, Generation } from "@dhelix-e2e/fixtures/gateway/source";
 import { SimulatedProvider } from "@dhelix-e2e/fixtures/sources/provider";
 import { ScriptSource, UnplayableScript } from "@dhelix-e2e/fixtures/sources/script";
-import { notApplicable } from "../../domain/stop.ts";
-import { judgeUnplayable } from "../turn-ending.ts";
+import { notApplicable, unplayableStop } from "../../domain/stop.ts";
 import type { Leftovers, Replies, RepliesContext } from "./replies.ts";
 
 const NEEDS_CLOSING_CALL =
@@ -78,7 +78,7 @@ export class ScriptedReplies implements Replies {
       return step();
     } catch (error) {
       if (!(error instanceof UnplayableScript)) throw error;
-      throw judgeUnplayable(error.message, this.context.spec.suite.kind === "drill").stop;
+      throw unplayableStop(error.message, this.context.spec.suite.kind === "drill");
     }
   }
 
