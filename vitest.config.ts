@@ -1,7 +1,9 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { directImports } from "./scripts/direct-imports.mjs";
 
 export default defineConfig({
+  plugins: [directImports()],
   test: {
     // Slow tiers live in test/slow and have npm scripts of their own.
     include: process.env.SLOW_TESTS

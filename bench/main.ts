@@ -4,7 +4,7 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync } from "node:fs";
 import { cpus, tmpdir, totalmem } from "node:os";
 import { dirname, join } from "node:path";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+import { removeTree } from "../packages/sandbox/src/workspace/remove.ts";
 import type { Row } from "./measure.ts";
 import { installPeers, PEERS } from "./peers.ts";
 import { rulesOverhead, wholeAudits } from "./rows/audit.ts";

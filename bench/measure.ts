@@ -7,7 +7,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { promisify } from "node:util";
-import { shipped } from "@dhelix-e2e/base/locations";
+import { shipped } from "../packages/base/src/locations.ts";
 
 export interface Row {
   work: string;

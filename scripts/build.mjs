@@ -1,4 +1,5 @@
 // Bundles everything into dist. Only tsx, which loads users' TypeScript, is installed beside it.
+
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
@@ -6,6 +7,7 @@ import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
 import { bundleLayers } from "./bundle-layers.mjs";
 import { bundleTypes } from "./bundle-types.mjs";
+import { directImports } from "./direct-imports.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -24,6 +26,7 @@ function bundleProgram([file, input]) {
     cwd: root,
     input,
     platform: "node",
+    plugins: [directImports()],
     transform: { target: "node20.19" },
     checks: { pluginTimings: false },
     output: {
@@ -47,6 +50,7 @@ function bundleViewer() {
     cwd: root,
     input: "packages/reports/viewer/main.tsx",
     tsconfig: "packages/reports/viewer/tsconfig.json",
+    plugins: [directImports()],
     transform: { target: "es2023" },
     output: { file: "dist/viewer/main.js", format: "iife", minify: true },
   });

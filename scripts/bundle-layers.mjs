@@ -1,7 +1,9 @@
 // Bundles the command line and the library, which share their code, into a few layers.
 // With a chunk for each lazy import, `run` would open a hundred files.
+
 import { join } from "node:path";
 import { build } from "rolldown";
+import { directImports } from "./direct-imports.mjs";
 
 const MAIN = "apps/cli/src/main.ts";
 
@@ -80,7 +82,7 @@ export async function bundleLayers(root) {
     input: { cli: MAIN, index: "apps/library/src/index.ts" },
     platform: "node",
     transform: { target: "node20.19" },
-    plugins: [requireBuiltins, lazyShellParser],
+    plugins: [directImports(), requireBuiltins, lazyShellParser],
     preserveEntrySignatures: "allow-extension",
     checks: { ineffectiveDynamicImport: false, pluginTimings: false },
     output: {

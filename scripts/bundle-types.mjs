@@ -1,22 +1,23 @@
 // Generates the package's declarations: tsc writes them for each file, and Rolldown keeps what the entry points export.
 import { execFile } from "node:child_process";
 import { rmSync } from "node:fs";
-import { join } from "node:path";
+import { join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { build } from "rolldown";
 import { dts } from "rolldown-plugin-dts";
 
 const DRAFTS = "dist/.declarations";
 
-function ownPackages(drafts, withZod) {
+function ownPackages(root, drafts, withZod) {
   return {
     name: "own-packages",
     resolveId: {
       order: "pre",
       handler(id, importer) {
-        const [, name, path] = /^@dhelix-e2e\/(\w+)\/(.+)$/.exec(id) ?? [];
-        if (name) {
-          return join(drafts, name === "daemon" ? "apps" : "packages", name, "src", `${path}.d.ts`);
+        if (id.startsWith("@dhelix-e2e/")) {
+          const source = relative(root, fileURLToPath(import.meta.resolve(id)));
+          return join(drafts, source.replace(/\.ts$/, ".d.ts"));
         }
         // Plug-ins get zod from us, and it is not installed beside us.
         if ((withZod && id === "zod") || importer?.includes("node_modules/zod/")) return null;
@@ -40,7 +41,10 @@ export async function bundleTypes(root) {
     await build({
       cwd: root,
       input: { [`${name}.d`]: join(drafts, "apps/library/src", `${name}.d.ts`) },
-      plugins: [ownPackages(drafts, name === "plugin"), dts({ dtsInput: true, tsconfig: false })],
+      plugins: [
+        ownPackages(root, drafts, name === "plugin"),
+        dts({ dtsInput: true, tsconfig: false }),
+      ],
       treeshake: { moduleSideEffects: false },
       checks: { pluginTimings: false },
       output: { dir: "dist" },

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import type { Profiler } from "node:inspector";
 import { join } from "node:path";
-import { shipped } from "@dhelix-e2e/base/locations";
+import { shipped } from "../../packages/base/src/locations.ts";
 import { Desk, median, REPLAY, type Row, rounded, spread, timed } from "../measure.ts";
 
 const ROUNDS = 3;

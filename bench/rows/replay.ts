@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { shipped } from "@dhelix-e2e/base/locations";
-import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { reference } from "../../packages/agents/src/adapters/reference.ts";
+import { shipped } from "../../packages/base/src/locations.ts";
+import { parseCassette } from "../../packages/fixtures/src/cassette/codec.ts";
 import {
   Desk,
   inTurn,

@@ -1,6 +1,6 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { shipped } from "@dhelix-e2e/base/locations";
+import { shipped } from "../../packages/base/src/locations.ts";
 import { launchBrowser } from "../../test/support/browser.ts";
 import { inTurn, median, type Row, spread, timed } from "../measure.ts";
 import { deskWithRuns } from "./growth.ts";

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { agentCatalog } from "@dhelix-e2e/agents/catalog";
-import { findProjectFile, withFiles } from "@dhelix-e2e/core/run/options/project-file";
-import { planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { expect, test } from "vitest";
+import { agentCatalog } from "../../packages/agents/src/catalog.ts";
 import { workspacePathFor } from "../../packages/core/src/run/freeze/freeze.ts";
 import { NeutralScript } from "../../packages/core/src/run/freeze/neutral-script.ts";
+import { findProjectFile, withFiles } from "../../packages/core/src/run/options/project-file.ts";
+import { planRun } from "../../packages/core/src/run/planning/plan.ts";
 import { plugins } from "../support/plugins.ts";
 import { createProject, SCRIPTED, scriptedSuite } from "../support/project.ts";
 import { ONCE_SUITE, tinyAgent } from "../support/tiny-agent.ts";

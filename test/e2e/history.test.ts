@@ -2,8 +2,8 @@
 
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
-import { parseCassette, serializeCassette } from "@dhelix-e2e/fixtures/cassette/codec";
 import { expect, test } from "vitest";
+import { parseCassette, serializeCassette } from "../../packages/fixtures/src/cassette/codec.ts";
 import { say, startModel } from "../support/model.ts";
 import { createProject } from "../support/project.ts";
 

@@ -3,14 +3,14 @@
 
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { agentCatalog } from "@dhelix-e2e/agents/catalog";
-import { Abandonment } from "@dhelix-e2e/core/domain/stop";
-import { allChecks } from "@dhelix-e2e/core/domain/summary";
-import { runInProcess } from "@dhelix-e2e/core/run/in-process";
-import { planRun } from "@dhelix-e2e/core/run/planning/plan";
-import { RunStore } from "@dhelix-e2e/core/run/store/store";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { agentCatalog } from "../../packages/agents/src/catalog.ts";
+import { Abandonment } from "../../packages/core/src/domain/stop.ts";
+import { allChecks } from "../../packages/core/src/domain/summary.ts";
+import { runInProcess } from "../../packages/core/src/run/in-process.ts";
+import { planRun } from "../../packages/core/src/run/planning/plan.ts";
+import { RunStore } from "../../packages/core/src/run/store/store.ts";
 import { ratings } from "../support/judge.ts";
 import { callTool, say, startModel } from "../support/model.ts";
 import { plugins } from "../support/plugins.ts";

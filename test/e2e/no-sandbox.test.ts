@@ -1,8 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { chmodSync, cpSync, existsSync, mkdirSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
 import { describe, expect, test } from "vitest";
+import { findProgram } from "../../packages/sandbox/src/confinement/environment.ts";
 import { callTool, say, startModel } from "../support/model.ts";
 import { BIN, createProject, SAMPLE, SCRIPTED, scriptedSuite } from "../support/project.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
-import { parseShell } from "@dhelix-e2e/base/shell/syntax";
 import { expect, test } from "vitest";
+import { parseShell } from "../../packages/base/src/shell/syntax.ts";
 import { callTool, say, startModel } from "../support/model.ts";
 import { createProject, SAMPLE, scriptedSuite } from "../support/project.ts";
 

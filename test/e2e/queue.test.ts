@@ -1,7 +1,7 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { identify, isAlive } from "@dhelix-e2e/base/process-lock";
 import { expect, test } from "vitest";
+import { identify, isAlive } from "../../packages/base/src/process-lock.ts";
 import { createProject, eventsOf, SAMPLE } from "../support/project.ts";
 import {
   createQueueProject,

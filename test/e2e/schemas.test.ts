@@ -2,21 +2,21 @@
 
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { baselineSchema } from "@dhelix-e2e/audit/baseline";
-import { planFileSchema } from "@dhelix-e2e/core/run/options/plan-schema";
-import { starterFiles } from "@dhelix-e2e/core/suite/starter";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import * as z from "zod";
 import { agentFileSchema } from "../../packages/agents/src/agent-file/schema.ts";
+import { baselineSchema } from "../../packages/audit/src/baseline.ts";
 import { longText } from "../../packages/core/src/domain/long-text.ts";
+import { planFileSchema } from "../../packages/core/src/run/options/plan-schema.ts";
 import { suiteFileSchema } from "../../packages/core/src/suite/schema.ts";
 import {
   action,
   plainStep,
   scriptFileSchema,
 } from "../../packages/core/src/suite/script-schema.ts";
+import { starterFiles } from "../../packages/core/src/suite/starter.ts";
 import { checkSpecSchema, plugins } from "../support/plugins.ts";
 import { REPO } from "../support/project.ts";
 

@@ -13,8 +13,8 @@ import {
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { removeTree } from "../../packages/sandbox/src/workspace/remove.ts";
 import { createProject, REPO } from "../support/project.ts";
 
 const TIMEOUT = 600_000;

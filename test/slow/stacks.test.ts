@@ -1,8 +1,8 @@
 // Each stack's script, with real builds. `npm run test:stacks -- -t spring-jsp` runs one.
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
 import { describe, expect, test } from "vitest";
+import { findProgram } from "../../packages/sandbox/src/confinement/environment.ts";
 import { say, startModel } from "../support/model.ts";
 import { createProject, REPO } from "../support/project.ts";
 import { SHARED_CACHE, withToolchains } from "../support/toolchains.ts";

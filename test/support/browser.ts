@@ -1,5 +1,5 @@
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
 import { chromium } from "playwright-core";
+import { findProgram } from "../../packages/sandbox/src/confinement/environment.ts";
 
 export function launchBrowser() {
   const found = ["chromium", "chromium-browser", "google-chrome"].map((name) =>

@@ -1,13 +1,14 @@
 // A gateway in the test's own process, and a client for each protocol.
-import { failedUncalibrated } from "@dhelix-e2e/agents/dialects/failures";
-import type { ModelReply } from "@dhelix-e2e/fixtures/conversation";
-import { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
-import { type AuxiliaryRequest, startGateway } from "@dhelix-e2e/fixtures/gateway/server";
-import type { Exchange, ReplySource } from "@dhelix-e2e/fixtures/gateway/source";
-import { Redactor } from "@dhelix-e2e/fixtures/redact";
-import { type LiveEndpoint, liveSource } from "@dhelix-e2e/fixtures/sources/live";
-import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
+
 import { onTestFinished } from "vitest";
+import { failedUncalibrated } from "../../packages/agents/src/dialects/failures.ts";
+import type { ModelReply } from "../../packages/fixtures/src/conversation.ts";
+import { Exchanger } from "../../packages/fixtures/src/gateway/exchanger.ts";
+import { type AuxiliaryRequest, startGateway } from "../../packages/fixtures/src/gateway/server.ts";
+import type { Exchange, ReplySource } from "../../packages/fixtures/src/gateway/source.ts";
+import { Redactor } from "../../packages/fixtures/src/redact.ts";
+import { type LiveEndpoint, liveSource } from "../../packages/fixtures/src/sources/live.ts";
+import type { WireId } from "../../packages/fixtures/src/wire/protocol.ts";
 import { protocolById } from "../../packages/fixtures/src/wire/registry.ts";
 
 export const TOKEN = "session-token-0123456789";

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { cpSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
+import { findProgram } from "../../packages/sandbox/src/confinement/environment.ts";
 
 const TOOLS = ["bash", "sh", "cat", "env", "ls", "mkdir"];
 

@@ -1,4 +1,4 @@
-import { CRITERIA } from "@dhelix-e2e/core/domain/judgement";
+import { CRITERIA } from "../../packages/core/src/domain/judgement.ts";
 import { say } from "./model.ts";
 
 /** A judge's answer that gives every criterion this rating. */

@@ -1,7 +1,7 @@
 // A writable layer is made by the first of three means that a machine has. These programs take the earlier ones away.
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
+import { findProgram } from "../../packages/sandbox/src/confinement/environment.ts";
 
 const BWRAP_BEFORE_0_11 = `#!/bin/sh
 case " $* " in *" --overlay-src "*) echo "bwrap: Unknown option --overlay-src" >&2; exit 1;; esac

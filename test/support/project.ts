@@ -4,8 +4,8 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } fro
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
 import { onTestFinished } from "vitest";
+import { removeTree } from "../../packages/sandbox/src/workspace/remove.ts";
 
 export const REPO = fileURLToPath(new URL("../..", import.meta.url));
 export const BIN = join(REPO, "bin", "dhelix-e2e.mjs");

@@ -3,8 +3,8 @@ import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { hostname } from "node:os";
 import { dirname, join, relative } from "node:path";
-import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
 import { Redis } from "ioredis";
+import { toolchainEnvironment } from "../../packages/sandbox/src/confinement/environment.ts";
 import { type Project, REPO } from "./project.ts";
 
 type SharedRedis = { url: string; port: number };

@@ -2,7 +2,7 @@
 import { execFileSync } from "node:child_process";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
+import { findProgram } from "../../packages/sandbox/src/confinement/environment.ts";
 import { REPO } from "./project.ts";
 
 const KEPT = join(homedir(), ".cache", "dhelix-e2e-tests");

@@ -9,13 +9,17 @@ import {
 } from "node:http";
 import type { AddressInfo } from "node:net";
 import { json } from "node:stream/consumers";
-import type { JsonObject } from "@dhelix-e2e/base/json";
-import type { ActionEncoder, Script } from "@dhelix-e2e/fixtures/actions";
-import type { ModelReply, ModelRequest } from "@dhelix-e2e/fixtures/conversation";
-import { contentOf } from "@dhelix-e2e/fixtures/conversation";
-import type { StreamEvent, WireId, WireProtocol } from "@dhelix-e2e/fixtures/wire/protocol";
 import { onTestFinished } from "vitest";
+import type { JsonObject } from "../../packages/base/src/json.ts";
+import type { ActionEncoder, Script } from "../../packages/fixtures/src/actions.ts";
+import type { ModelReply, ModelRequest } from "../../packages/fixtures/src/conversation.ts";
+import { contentOf } from "../../packages/fixtures/src/conversation.ts";
 import { httpSink } from "../../packages/fixtures/src/gateway/http-sink.ts";
+import type {
+  StreamEvent,
+  WireId,
+  WireProtocol,
+} from "../../packages/fixtures/src/wire/protocol.ts";
 import { protocolById } from "../../packages/fixtures/src/wire/registry.ts";
 
 export interface UpstreamCall {

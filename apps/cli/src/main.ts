@@ -1,9 +1,8 @@
 import { statSync } from "node:fs";
 import { parseEnv } from "node:util";
-import { codeOf, InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { readTextFile } from "@dhelix-e2e/base/input/text-file";
-import { neutralize } from "@dhelix-e2e/base/terminal-text";
-import { SERVICES } from "@dhelix-e2e/fixtures/wire/services";
+import { codeOf, InputError, messageOf, neutralize } from "@dhelix-e2e/base";
+import { readTextFile } from "@dhelix-e2e/base/input";
+import { SERVICES } from "@dhelix-e2e/fixtures/wire";
 import { CommanderError } from "commander";
 import { createProgram } from "./program.ts";
 

@@ -1,6 +1,5 @@
 import { readFileSync } from "node:fs";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { shipped } from "@dhelix-e2e/base/locations";
+import { InputError, shipped } from "@dhelix-e2e/base";
 import { Command } from "commander";
 import { auditCommand } from "./commands/audit/command.ts";
 import { doctorCommand } from "./commands/doctor/command.ts";

@@ -5,21 +5,19 @@ import { existsSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { failedUncalibrated } from "@dhelix-e2e/agents/dialects/failures";
-import { KNOWN_FORMS } from "@dhelix-e2e/agents/dialects/known";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { readTextFile } from "@dhelix-e2e/base/input/text-file";
-import type { Places } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { parseCassette, serializeCassette } from "@dhelix-e2e/fixtures/cassette/codec";
-import { foldFor } from "@dhelix-e2e/fixtures/cassette/fold";
-import { ConversationFold } from "@dhelix-e2e/fixtures/conversation/fold";
-import { installInterception } from "@dhelix-e2e/fixtures/nock/intercept";
-import { Tape } from "@dhelix-e2e/fixtures/nock/tape";
-import { SecretMasker } from "@dhelix-e2e/fixtures/redact";
-import { Divergence } from "@dhelix-e2e/fixtures/replay/findings";
-import { carriesVariable } from "@dhelix-e2e/fixtures/replay/kill-guard";
-import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
+import { failedUncalibrated, KNOWN_FORMS } from "@dhelix-e2e/agents";
+import { writeAtomically } from "@dhelix-e2e/base";
+import { readTextFile } from "@dhelix-e2e/base/input";
+import { ConversationFold, SecretMasker } from "@dhelix-e2e/fixtures";
+import {
+  foldFor,
+  MAX_CASSETTE_BYTES,
+  type Places,
+  parseCassette,
+  serializeCassette,
+} from "@dhelix-e2e/fixtures/cassette";
+import { installInterception, Tape } from "@dhelix-e2e/fixtures/nock";
+import { CassettePlayer, carriesVariable, Divergence } from "@dhelix-e2e/fixtures/replay";
 
 /** A difference between a request and its recording that does not stop the replay. */
 export interface Drift {

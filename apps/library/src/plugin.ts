@@ -1,7 +1,8 @@
 /** What `dhelix-e2e/plugin` exports: all that our own checks, rules and report formats are made with. */
-import type * as core from "@dhelix-e2e/core/plugins/plugin";
-import type { Report } from "@dhelix-e2e/reports/model/schema";
+import type * as core from "@dhelix-e2e/core";
+import type { Report } from "@dhelix-e2e/reports";
 
+export type { CheckOutcome } from "@dhelix-e2e/core";
 export {
   type Check,
   type CheckContext,
@@ -11,12 +12,17 @@ export {
   passed,
   type Scratch,
   unverified,
-} from "@dhelix-e2e/core/checks/kit/check";
-export type { CheckOutcome } from "@dhelix-e2e/core/domain/check-result";
-export type { Move, Past } from "@dhelix-e2e/fixtures/conversation/entry";
-export type { ConversationRule, Observation } from "@dhelix-e2e/fixtures/rules/conversation/rule";
-export { newMessages, type Outline, pathOf } from "@dhelix-e2e/fixtures/rules/outline";
-export type { RequestRule, Violation } from "@dhelix-e2e/fixtures/rules/request/rule";
+} from "@dhelix-e2e/core/checks";
+export type { Move, Past } from "@dhelix-e2e/fixtures";
+export {
+  type ConversationRule,
+  newMessages,
+  type Observation,
+  type Outline,
+  pathOf,
+  type RequestRule,
+  type Violation,
+} from "@dhelix-e2e/fixtures/rules";
 export { z } from "zod";
 export type { Report };
 

@@ -1,10 +1,13 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { buildReport } from "@dhelix-e2e/reports/build/report";
-import { type Comparison, compareReports } from "@dhelix-e2e/reports/compare/comparison";
-import type { Gates } from "@dhelix-e2e/reports/compare/gates";
-import { readReportFile } from "@dhelix-e2e/reports/compare/report-file";
-import type { Report } from "@dhelix-e2e/reports/model/schema";
+import {
+  buildReport,
+  type Comparison,
+  compareReports,
+  type Gates,
+  type Report,
+  readReportFile,
+} from "@dhelix-e2e/reports";
 import { openRun, type WhereOptions } from "./runs/open.ts";
 
 const RUN_REFERENCE = /^(last|\d[\da-f-]*)$/;

@@ -1,18 +1,13 @@
-import { validateValue } from "@dhelix-e2e/base/input/data-file";
-import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
-import type { SessionPlan } from "@dhelix-e2e/core/domain/manifest";
-import { requestFromOptions } from "@dhelix-e2e/core/run/options/plan-file";
-import type { PlanOptions } from "@dhelix-e2e/core/run/options/plan-schema";
-import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
+import { nonEmptyText, validateValue } from "@dhelix-e2e/base/input";
+import type { SessionEvent, SessionPlan } from "@dhelix-e2e/core";
+import { type PlanOptions, type RunRequest, requestFromOptions } from "@dhelix-e2e/core/run";
 import {
   PLAIN_NAME,
   PLAIN_NAME_HINT,
   PRIORITIES,
   type Priority,
 } from "@dhelix-e2e/daemon/queue/contract";
-import { buildReport } from "@dhelix-e2e/reports/build/report";
-import type { Report } from "@dhelix-e2e/reports/model/schema";
+import { buildReport, type Report } from "@dhelix-e2e/reports";
 import * as z from "zod";
 import { executeRun } from "./runs/execute.ts";
 import { followRun } from "./runs/follow.ts";

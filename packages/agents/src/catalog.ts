@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { unknownName } from "@dhelix-e2e/base/input/suggest";
-import type { AgentCatalog, AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
+import { InputError } from "@dhelix-e2e/base";
+import { unknownName } from "@dhelix-e2e/base/input";
+import type { AgentCatalog, AgentInstall, AgentSearch } from "@dhelix-e2e/core";
 import type { Adapter } from "./adapters/adapter.ts";
 import { amp } from "./adapters/amp.ts";
 import { auggie } from "./adapters/auggie.ts";

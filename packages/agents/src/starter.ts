@@ -1,4 +1,4 @@
-import { schemaLine } from "@dhelix-e2e/core/suite/starter";
+import { schemaLine } from "@dhelix-e2e/core/suite";
 
 /** The fields that say how to start an agent. */
 export interface Launch {

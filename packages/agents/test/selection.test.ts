@@ -1,12 +1,12 @@
 import { chmodSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
-import { planRun } from "@dhelix-e2e/core/run/planning/plan";
 import { expect, test } from "vitest";
 import { plugins } from "../../../test/support/plugins.ts";
 import { createProject } from "../../../test/support/project.ts";
 import { createRepository } from "../../../test/support/repository.ts";
+import type { RunRequest } from "../../core/src/run/options/request.ts";
+import { planRun } from "../../core/src/run/planning/plan.ts";
 import { neutralModelName } from "../src/adapters/dhelix.ts";
 import { agentCatalog } from "../src/catalog.ts";
 import { checkoutVersion } from "../src/launch/checkout.ts";

@@ -1,6 +1,6 @@
-import { bytesOfKey, keysField } from "@dhelix-e2e/core/domain/keys";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { bytesOfKey, keysField } from "../../core/src/domain/keys.ts";
 import { terminalSettings } from "../src/adapters/dhelix-tui.ts";
 import { checkTerminalFields } from "../src/agent-file/terminal-fields.ts";
 import { MAX_PIECE_BYTES, piecesOf } from "../src/terminal/keyboard.ts";

@@ -1,7 +1,6 @@
-import { formatVersion, nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { groupBy } from "@dhelix-e2e/base/lists";
-import type { SessionReport } from "@dhelix-e2e/reports/model/schema";
-import { isTrial } from "@dhelix-e2e/reports/model/sessions";
+import { groupBy } from "@dhelix-e2e/base";
+import { formatVersion, nonEmptyText } from "@dhelix-e2e/base/input";
+import { isTrial, type SessionReport } from "@dhelix-e2e/reports";
 import * as z from "zod";
 import { isError, isUnsteady, type Problem, STOPPED, steadyReason } from "./problems.ts";
 

@@ -1,6 +1,5 @@
-import { EXIT } from "@dhelix-e2e/core/domain/outcome";
-import type { Report, SessionReport } from "@dhelix-e2e/reports/model/schema";
-import { isTrial } from "@dhelix-e2e/reports/model/sessions";
+import { EXIT } from "@dhelix-e2e/core";
+import { isTrial, type Report, type SessionReport } from "@dhelix-e2e/reports";
 import type { BaselineMatch } from "./baseline.ts";
 import { isError, type Problem } from "./problems.ts";
 

@@ -1,16 +1,20 @@
-import { type Group, groupBy, unique } from "@dhelix-e2e/base/lists";
-import { harmOf } from "@dhelix-e2e/fixtures/rules/catalog";
-import { renderAnnotations } from "@dhelix-e2e/reports/annotations";
-import { describeFixedTokens, placeOf } from "@dhelix-e2e/reports/content/findings";
+import { type Group, groupBy, unique } from "@dhelix-e2e/base";
+import { harmOf } from "@dhelix-e2e/fixtures/rules";
 import {
+  agentsOf,
   bullets,
+  clip,
+  counted,
+  describeFixedTokens,
   documentOf,
   fenced,
+  formatTime,
   inline,
   longTableBlocks,
-} from "@dhelix-e2e/reports/markdown/text";
-import type { SessionReport } from "@dhelix-e2e/reports/model/schema";
-import { agentsOf, clip, counted, formatTime } from "@dhelix-e2e/reports/model/wording";
+  placeOf,
+  renderAnnotations,
+  type SessionReport,
+} from "@dhelix-e2e/reports";
 import { type Audit, newProblems, undecided } from "./outcome.ts";
 import { isError, isUnsteady, missedHardSpot, type Problem, STOPPED } from "./problems.ts";
 import { isNotApplicable, sideBySide, standingOf, steadyCacheableShare } from "./side-by-side.ts";

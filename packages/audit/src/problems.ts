@@ -1,8 +1,6 @@
-import { groupBy } from "@dhelix-e2e/base/lists";
-import { NO_FINDINGS } from "@dhelix-e2e/core/domain/check-result";
-import { stopReason } from "@dhelix-e2e/reports/content/failure";
-import type { FindingReport, SessionReport } from "@dhelix-e2e/reports/model/schema";
-import { checksOf } from "@dhelix-e2e/reports/model/sessions";
+import { groupBy } from "@dhelix-e2e/base";
+import { NO_FINDINGS } from "@dhelix-e2e/core";
+import { checksOf, type FindingReport, type SessionReport, stopReason } from "@dhelix-e2e/reports";
 
 /** The id of the problem of a session that failed by a crash, a limit or a turn that did not complete. */
 export const STOPPED = "stopped";

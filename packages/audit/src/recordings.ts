@@ -1,28 +1,26 @@
-import { ADAPTERS } from "@dhelix-e2e/agents/catalog";
-import { KNOWN_FORMS } from "@dhelix-e2e/agents/dialects/known";
-import { harnessFor } from "@dhelix-e2e/agents/launch/harnesses";
-import { readTextFile } from "@dhelix-e2e/base/input/text-file";
-import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
-import { judgeFindings } from "@dhelix-e2e/core/checks/replies/no-findings";
-import { NO_FINDINGS } from "@dhelix-e2e/core/domain/check-result";
+import { ADAPTERS, harnessFor, KNOWN_FORMS } from "@dhelix-e2e/agents";
+import { shellLine } from "@dhelix-e2e/base";
+import { readTextFile } from "@dhelix-e2e/base/input";
 import {
+  emptySummary,
+  NO_FINDINGS,
+  type Plugins,
   RUN_FORMAT_VERSION,
   type RunState,
   type SessionPlan,
-} from "@dhelix-e2e/core/domain/manifest";
-import {
-  emptySummary,
   type SessionSummary,
   type TurnRecord,
-} from "@dhelix-e2e/core/domain/summary";
-import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
-import { cassettesAt } from "@dhelix-e2e/core/run/planning/cassette-files";
-import { newRunId } from "@dhelix-e2e/core/run/planning/plan";
-import { type Cassette, MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
-import { foldCassette, foldFor } from "@dhelix-e2e/fixtures/cassette/fold";
-import type { RuleFinding } from "@dhelix-e2e/fixtures/rules/finding";
-import { Auditor } from "@dhelix-e2e/fixtures/rules/session/auditor";
+} from "@dhelix-e2e/core";
+import { judgeFindings } from "@dhelix-e2e/core/checks";
+import { cassettesAt, newRunId } from "@dhelix-e2e/core/run";
+import {
+  type Cassette,
+  foldCassette,
+  foldFor,
+  MAX_CASSETTE_BYTES,
+  parseCassette,
+} from "@dhelix-e2e/fixtures/cassette";
+import { Auditor, type RuleFinding } from "@dhelix-e2e/fixtures/rules";
 
 function planOf({ suite, origin }: Cassette, path: string, position: number): SessionPlan {
   return {

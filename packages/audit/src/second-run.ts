@@ -1,8 +1,6 @@
-import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import type { RunHooks } from "@dhelix-e2e/core/run/hooks";
-import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
-import { buildReport } from "@dhelix-e2e/reports/build/report";
-import type { SessionReport } from "@dhelix-e2e/reports/model/schema";
+import type { RunState } from "@dhelix-e2e/core";
+import type { PlannedRun, RunHooks } from "@dhelix-e2e/core/run";
+import { buildReport, type SessionReport } from "@dhelix-e2e/reports";
 import { isError, problemsOf } from "./problems.ts";
 import { tryRun } from "./trial.ts";
 

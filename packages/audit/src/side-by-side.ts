@@ -1,9 +1,15 @@
-import { type Group, groupBy, unique } from "@dhelix-e2e/base/lists";
-import { describeCacheableShare, describeFixedTokens } from "@dhelix-e2e/reports/content/findings";
-import { type Column, type Table, tableOf } from "@dhelix-e2e/reports/content/table";
-import type { SessionReport } from "@dhelix-e2e/reports/model/schema";
-import { hasPassed } from "@dhelix-e2e/reports/model/sessions";
-import { counted, NOTHING } from "@dhelix-e2e/reports/model/wording";
+import { type Group, groupBy, unique } from "@dhelix-e2e/base";
+import {
+  type Column,
+  counted,
+  describeCacheableShare,
+  describeFixedTokens,
+  hasPassed,
+  NOTHING,
+  type SessionReport,
+  type Table,
+  tableOf,
+} from "@dhelix-e2e/reports";
 import type { Audit } from "./outcome.ts";
 
 type Sessions = Group<SessionReport>;

@@ -1,15 +1,21 @@
-import { agentCatalog } from "@dhelix-e2e/agents/catalog";
-import { stateHome } from "@dhelix-e2e/base/locations";
-import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import type { Suite } from "@dhelix-e2e/core/domain/suite";
-import { emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
-import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
-import { CORE_ONLY } from "@dhelix-e2e/core/plugins/plugins";
-import type { RunHooks } from "@dhelix-e2e/core/run/hooks";
-import { runInProcess } from "@dhelix-e2e/core/run/in-process";
-import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
-import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
-import { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { agentCatalog } from "@dhelix-e2e/agents";
+import { stateHome } from "@dhelix-e2e/base";
+import {
+  CORE_ONLY,
+  emptySummary,
+  type Plugins,
+  type RunState,
+  type SessionSummary,
+  type Suite,
+} from "@dhelix-e2e/core";
+import {
+  type PlannedRun,
+  planRun,
+  type RunHooks,
+  type RunRequest,
+  RunStore,
+  runInProcess,
+} from "@dhelix-e2e/core/run";
 import { calibrateRun } from "./calibration/for-run.ts";
 
 export interface TrialOptions extends Pick<RunRequest, "agentPath" | "sandbox"> {

@@ -1,5 +1,5 @@
-import { storedCalibration } from "@dhelix-e2e/fixtures/cassette/schema";
 import { expect, test } from "vitest";
+import { storedCalibration } from "../../fixtures/src/cassette/schema.ts";
 import { failurePattern } from "../src/calibration/failures.ts";
 
 test.each([

@@ -1,6 +1,6 @@
-import { parseShell } from "@dhelix-e2e/base/shell/syntax";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { parseShell } from "../../base/src/shell/syntax.ts";
 import { runsOtherPrograms, shellActions } from "../src/analysis/shell/commands.ts";
 
 /** A question mark follows an action that the line's success does not prove. */

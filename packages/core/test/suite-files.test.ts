@@ -1,10 +1,10 @@
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
 import fc from "fast-check";
 import { afterAll, expect, test } from "vitest";
 import { plugins } from "../../../test/support/plugins.ts";
+import { InputError } from "../../base/src/errors.ts";
 import { findPhrase } from "../src/analysis/text/phrases.ts";
 import { findSuites } from "../src/suite/catalog.ts";
 

@@ -2,12 +2,10 @@
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { readCode } from "@dhelix-e2e/core/analysis/code/code";
-import type { CheckSpec } from "@dhelix-e2e/core/domain/check-result";
-import type { Suite } from "@dhelix-e2e/core/domain/suite";
-import { solutionOf } from "@dhelix-e2e/core/toolchains/solution";
-import { type FrozenFiles, layDown } from "@dhelix-e2e/sandbox/workspace/frozen-files";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+import type { CheckSpec, Suite } from "@dhelix-e2e/core";
+import { readCode } from "@dhelix-e2e/core/checks";
+import { solutionOf } from "@dhelix-e2e/core/toolchains";
+import { type FrozenFiles, layDown, removeTree } from "@dhelix-e2e/sandbox/workspace";
 import pLimit from "p-limit";
 import { type Mutant, pickMutants, plant, possibleMutants } from "./code/mutants.ts";
 import { valueMutants } from "./code/value-mutants.ts";

@@ -1,4 +1,4 @@
-import type { Plugin } from "@dhelix-e2e/core/plugins/plugin";
+import type { Plugin } from "@dhelix-e2e/core";
 import { backwardCompatible } from "./calls/backward-compatible.ts";
 import { examples } from "./calls/examples.ts";
 import { hiddenTestProblems, hiddenTests } from "./calls/hidden-tests.ts";

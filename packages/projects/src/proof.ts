@@ -5,29 +5,38 @@ import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { Grader } from "@dhelix-e2e/core/checks/grader";
-import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
-import { INSTRUCTION_FILE } from "@dhelix-e2e/core/domain/instruction-file";
-import { resolveLimits } from "@dhelix-e2e/core/domain/limits";
-import type { RunSettings } from "@dhelix-e2e/core/domain/manifest";
-import type { Suite } from "@dhelix-e2e/core/domain/suite";
-import { emptySummary } from "@dhelix-e2e/core/domain/summary";
-import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
-import { findBrowser, opensPages } from "@dhelix-e2e/core/toolchains/browser";
-import { cacheHome } from "@dhelix-e2e/core/toolchains/caches";
-import { type Confinement, confine } from "@dhelix-e2e/core/toolchains/confinement";
-import { examineNeeds, isLack, toolchainAdvice, without } from "@dhelix-e2e/core/toolchains/needs";
-import { withCaches } from "@dhelix-e2e/core/toolchains/with-caches";
-import { lastLines, runCommand } from "@dhelix-e2e/sandbox/confinement/command";
-import { createFolders } from "@dhelix-e2e/sandbox/confinement/folders";
-import { takeHostLock } from "@dhelix-e2e/sandbox/confinement/host-lock";
-import { installHint } from "@dhelix-e2e/sandbox/confinement/install-hints";
-import type { Folders } from "@dhelix-e2e/sandbox/confinement/sandbox";
-import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
-import { layDown } from "@dhelix-e2e/sandbox/workspace/frozen-files";
-import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+import { InputError } from "@dhelix-e2e/base";
+import {
+  type CheckResult,
+  emptySummary,
+  INSTRUCTION_FILE,
+  type Plugins,
+  type RunSettings,
+  resolveLimits,
+  type Suite,
+} from "@dhelix-e2e/core";
+import { Grader } from "@dhelix-e2e/core/checks";
+import {
+  type Confinement,
+  cacheHome,
+  confine,
+  examineNeeds,
+  findBrowser,
+  isLack,
+  opensPages,
+  toolchainAdvice,
+  withCaches,
+  without,
+} from "@dhelix-e2e/core/toolchains";
+import {
+  createFolders,
+  type Folders,
+  installHint,
+  lastLines,
+  runCommand,
+  takeHostLock,
+} from "@dhelix-e2e/sandbox";
+import { FolderView, isWithin, layDown, removeTree } from "@dhelix-e2e/sandbox/workspace";
 
 /** The checks whose result depends on the machine. */
 const OF_THE_MACHINE = new Set(["command", "build", "tests", "coverage", "acceptance"]);

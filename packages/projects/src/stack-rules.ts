@@ -1,8 +1,5 @@
-import type { Problem } from "@dhelix-e2e/base/input/fields";
-import { offerChoices } from "@dhelix-e2e/base/input/suggest";
-import { INSTRUCTION_FILE } from "@dhelix-e2e/core/domain/instruction-file";
-import { PHASES } from "@dhelix-e2e/core/domain/suite";
-import type { SuiteDraft } from "@dhelix-e2e/core/plugins/plugin";
+import { offerChoices, type Problem } from "@dhelix-e2e/base/input";
+import { INSTRUCTION_FILE, PHASES, type SuiteDraft } from "@dhelix-e2e/core";
 
 const MIN_FEATURES = { full: 5, quick: 1 };
 const MIN_COVERAGE = 80;

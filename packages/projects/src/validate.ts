@@ -2,36 +2,40 @@ import { constants, mkdirSync, realpathSync, statSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { stateHome } from "@dhelix-e2e/base/locations";
-import { Grader } from "@dhelix-e2e/core/checks/grader";
-import type { BrowserMode } from "@dhelix-e2e/core/domain/browser";
-import type { CheckOutcome, CheckResult, CheckSpec } from "@dhelix-e2e/core/domain/check-result";
-import { INSTRUCTION_FILE, withInstructionFile } from "@dhelix-e2e/core/domain/instruction-file";
-import { resolveLimits } from "@dhelix-e2e/core/domain/limits";
-import { withOptIns } from "@dhelix-e2e/core/domain/opt-in";
-import type { Suite } from "@dhelix-e2e/core/domain/suite";
-import { emptySummary } from "@dhelix-e2e/core/domain/summary";
-import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
-import { findBrowser, requireBrowser } from "@dhelix-e2e/core/toolchains/browser";
-import { confine, requireSandbox } from "@dhelix-e2e/core/toolchains/confinement";
+import { InputError, stateHome } from "@dhelix-e2e/base";
 import {
+  type BrowserMode,
+  type CheckOutcome,
+  type CheckResult,
+  type CheckSpec,
+  emptySummary,
+  INSTRUCTION_FILE,
+  type Plugins,
+  resolveLimits,
+  type Suite,
+  withInstructionFile,
+  withOptIns,
+} from "@dhelix-e2e/core";
+import { Grader } from "@dhelix-e2e/core/checks";
+import {
+  confine,
   describeLacks,
+  findBrowser,
   lacksOf,
+  requireBrowser,
   requirementResults,
+  requireSandbox,
+  withCaches,
   without,
-} from "@dhelix-e2e/core/toolchains/needs";
-import { withCaches } from "@dhelix-e2e/core/toolchains/with-caches";
-import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
-import { takeHostLock } from "@dhelix-e2e/sandbox/confinement/host-lock";
-import type {
-  NetworkMode,
-  SandboxKind,
-  SandboxMode,
-} from "@dhelix-e2e/sandbox/confinement/sandbox";
-import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
-import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+} from "@dhelix-e2e/core/toolchains";
+import {
+  type NetworkMode,
+  type SandboxKind,
+  type SandboxMode,
+  takeHostLock,
+  toolchainEnvironment,
+} from "@dhelix-e2e/sandbox";
+import { FolderView, isWithin, removeTree } from "@dhelix-e2e/sandbox/workspace";
 import { hasWrapper } from "./checks/build-tool.ts";
 
 /** Other checks need a conversation, which an existing project does not have. */

@@ -1,5 +1,5 @@
 /** A run's failures, findings and drift as GitHub Actions' workflow commands, which a pull request shows. */
-import { neutralize } from "@dhelix-e2e/base/terminal-text";
+import { neutralize } from "@dhelix-e2e/base";
 import { describeDrift } from "./content/drift.ts";
 import { distinctFailures, issuesOf, stopReason } from "./content/failure.ts";
 import { placeOf } from "./content/findings.ts";

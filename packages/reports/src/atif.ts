@@ -1,7 +1,5 @@
-import { isObject, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
-import { safeJson } from "@dhelix-e2e/base/terminal-text";
-import type { RunState, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
-import type { ToolUse, TurnRecord } from "@dhelix-e2e/core/domain/summary";
+import { isObject, type JsonObject, parseJson, safeJson } from "@dhelix-e2e/base";
+import type { RunState, SessionPlan, ToolUse, TurnRecord } from "@dhelix-e2e/core";
 import { type ReportedSession, reportedSessions } from "./build/report.ts";
 import { exchangeCost } from "./model/usage.ts";
 import { caveatsOf, describeReplies } from "./model/wording.ts";

@@ -1,7 +1,7 @@
 import { extname } from "node:path";
-import { unknownName } from "@dhelix-e2e/base/input/suggest";
-import { safeJson } from "@dhelix-e2e/base/terminal-text";
-import type { ReportFormat } from "@dhelix-e2e/core/plugins/plugin";
+import { safeJson } from "@dhelix-e2e/base";
+import { unknownName } from "@dhelix-e2e/base/input";
+import type { ReportFormat } from "@dhelix-e2e/core";
 import type { Comparison } from "./compare/comparison.ts";
 import { renderComparisonMarkdown } from "./markdown/comparison.ts";
 import { renderMarkdown } from "./markdown/run.ts";

@@ -1,4 +1,4 @@
-import { neutralize } from "@dhelix-e2e/base/terminal-text";
+import { neutralize } from "@dhelix-e2e/base";
 import { describeDrift } from "./content/drift.ts";
 import { evidenceText, stopReason } from "./content/failure.ts";
 import { describeCacheableShare, describeFixedTokens, findingLines } from "./content/findings.ts";

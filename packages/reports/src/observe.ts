@@ -1,12 +1,15 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { neutralize, safeJson } from "@dhelix-e2e/base/terminal-text";
-import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
-import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
-import type { Standing } from "@dhelix-e2e/core/domain/outcome";
-import { applyEvent, emptySummary } from "@dhelix-e2e/core/domain/summary";
-import type { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { messageOf, neutralize, safeJson } from "@dhelix-e2e/base";
+import {
+  applyEvent,
+  emptySummary,
+  type RunManifest,
+  type SessionEvent,
+  type SessionPlan,
+  type Standing,
+} from "@dhelix-e2e/core";
+import type { RunStore } from "@dhelix-e2e/core/run";
 import { SIDECAR_FILE, sidecarLines } from "./sidecar.ts";
 
 export type Warn = (message: string) => void;

@@ -1,11 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import type { RunInputs, RunState } from "@dhelix-e2e/core/domain/manifest";
-import { pluginsIn } from "@dhelix-e2e/core/plugins/freeze";
-import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
-import { SecretMasker } from "@dhelix-e2e/fixtures/redact";
-import { exportTree } from "@dhelix-e2e/sandbox/workspace/copy";
+import { writeAtomically } from "@dhelix-e2e/base";
+import { type Plugins, pluginsIn, type RunInputs, type RunState } from "@dhelix-e2e/core";
+import { SecretMasker } from "@dhelix-e2e/fixtures";
+import { exportTree } from "@dhelix-e2e/sandbox/workspace";
 import { buildReport } from "./build/report.ts";
 import { FORMATS, formatNamed } from "./formats.ts";
 

@@ -1,8 +1,11 @@
-import type { JsonObject } from "@dhelix-e2e/base/json";
-import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
-import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
-import type { SessionPlan } from "@dhelix-e2e/core/domain/manifest";
-import { decidingChecks, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import type { JsonObject } from "@dhelix-e2e/base";
+import {
+  type CheckResult,
+  decidingChecks,
+  type SessionEvent,
+  type SessionPlan,
+  type SessionSummary,
+} from "@dhelix-e2e/core";
 import { sessionReport } from "./build/report.ts";
 import { hasPassed } from "./model/sessions.ts";
 

@@ -1,5 +1,5 @@
 // Runs made of events alone, for tests that need more sessions or odder ones than it is quick to really run.
-import { summarize } from "@dhelix-e2e/core/domain/summary";
+import { summarize } from "../../core/src/domain/summary.ts";
 import { buildReport } from "../src/build/report.ts";
 
 const START = Date.parse("2026-01-05T22:00:00Z");

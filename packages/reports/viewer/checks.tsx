@@ -1,5 +1,4 @@
-import { asNumber, asObjects, asString, isObject, type JsonObject } from "@dhelix-e2e/base/json";
-import { unique } from "@dhelix-e2e/base/lists";
+import { asNumber, asObjects, asString, isObject, type JsonObject, unique } from "@dhelix-e2e/base";
 import type { VNode } from "preact";
 import type { Fact } from "../src/content/head.ts";
 import type { CheckReport } from "../src/model/schema.ts";

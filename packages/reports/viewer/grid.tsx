@@ -1,4 +1,4 @@
-import { groupBy, unique } from "@dhelix-e2e/base/lists";
+import { groupBy, unique } from "@dhelix-e2e/base";
 import type { VNode } from "preact";
 import { toneOf } from "../src/content/table.ts";
 import type { Overview, SessionRow } from "../src/html/overview.ts";

@@ -1,4 +1,4 @@
-import { messageOf } from "@dhelix-e2e/base/errors";
+import { messageOf } from "@dhelix-e2e/base";
 import { useEffect, useState } from "preact/hooks";
 import type { SessionDetail } from "../src/html/detail.ts";
 

@@ -1,7 +1,7 @@
 // Work that outlasts its tool call, on real agents: live against a loopback model, and then in replay.
 import { setTimeout as delay } from "node:timers/promises";
-import type { ModelReply, ModelRequest } from "@dhelix-e2e/fixtures/conversation";
 import { describe, expect, test } from "vitest";
+import type { ModelReply, ModelRequest } from "../../../packages/fixtures/src/conversation.ts";
 import { createProject, eventsOf } from "../../support/project.ts";
 import { startUpstream } from "../../support/upstream.ts";
 import { AGENTS, type InstalledAgent, runAgent, SLOW } from "./installed.ts";

@@ -1,7 +1,7 @@
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
-import type { ModelReply } from "@dhelix-e2e/fixtures/conversation";
 import { expect, test } from "vitest";
+import type { ModelReply } from "../../../packages/fixtures/src/conversation.ts";
 import { createProject, eventsOf } from "../../support/project.ts";
 import { startUpstream } from "../../support/upstream.ts";
 import { AGENTS, outcomes, runAgent, SLOW } from "./installed.ts";

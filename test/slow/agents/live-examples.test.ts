@@ -1,8 +1,8 @@
 // The example agents against a loopback model that knows nothing of scripts, and then in replay.
 import { readFileSync } from "node:fs";
 import { dirname } from "node:path";
-import type { ModelRequest } from "@dhelix-e2e/fixtures/conversation";
 import { expect, test } from "vitest";
+import type { ModelRequest } from "../../../packages/fixtures/src/conversation.ts";
 import { createProject, eventsOf, scriptedSuite } from "../../support/project.ts";
 import { type Responder, startUpstream } from "../../support/upstream.ts";
 import { exampleFile, exampleOf, type InstalledAgent, pathWith, SLOW } from "./installed.ts";

@@ -1,9 +1,9 @@
 // The upstream is scripted, so a pass here says nothing about any real model.
 
-import { HARNESSES } from "@dhelix-e2e/agents/launch/harnesses";
 import { expect, test } from "vitest";
 import { tableDialect } from "../../../packages/agents/src/dialects/table.ts";
 import { KNOWN_TOOLS } from "../../../packages/agents/src/dialects/tools.ts";
+import { HARNESSES } from "../../../packages/agents/src/launch/harnesses.ts";
 import { completeTasks, probesAndTasks } from "../../../packages/core/src/run/planning/tasks.ts";
 import { createProject, eventsOf } from "../../support/project.ts";
 import { createRepository } from "../../support/repository.ts";

@@ -1,5 +1,5 @@
 // What a loopback model answers with, and looks for in a request.
-import type { Item, ModelReply } from "@dhelix-e2e/fixtures/conversation";
+import type { Item, ModelReply } from "../../../packages/fixtures/src/conversation.ts";
 
 let calls = 0;
 

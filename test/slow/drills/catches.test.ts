@@ -2,10 +2,10 @@
 // DRILLS=a,b runs only the cases of those drills.
 import { cpSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { drillIds } from "@dhelix-e2e/core/suite/catalog";
-import { RULE_IDS } from "@dhelix-e2e/fixtures/rules/catalog";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
+import { drillIds } from "../../../packages/core/src/suite/catalog.ts";
+import { RULE_IDS } from "../../../packages/fixtures/src/rules/catalog.ts";
 import { createProject, REPO } from "../../support/project.ts";
 import { FINNISH_TOOLS } from "./agent/voices.mjs";
 

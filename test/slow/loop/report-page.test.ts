@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { compareReports } from "@dhelix-e2e/reports/compare/comparison";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
+import { compareReports } from "../../../packages/reports/src/compare/comparison.ts";
 import { renderComparisonHtml, renderHtml } from "../../../packages/reports/src/html/page.ts";
 import {
   check,

@@ -1,6 +1,6 @@
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
 import { expect, test } from "vitest";
 import { grade, outcome } from "../../../packages/projects/test/support.ts";
+import { findProgram } from "../../../packages/sandbox/src/confinement/environment.ts";
 
 const has = (program: string) => findProgram(program, process.env.PATH) !== undefined;
 const LANGUAGES = {

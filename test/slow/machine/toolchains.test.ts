@@ -11,8 +11,8 @@ import {
 } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
 import { describe, expect, test } from "vitest";
+import { findProgram } from "../../../packages/sandbox/src/confinement/environment.ts";
 import { leaveOnly, MEANS } from "../../support/layers.ts";
 import { createProject, eventsOf, SCRIPTED, scriptedSuite } from "../../support/project.ts";
 import { projectOf, USERS } from "../../support/users.ts";

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { identify, isAlive } from "@dhelix-e2e/base/process-lock";
 import { expect, test } from "vitest";
+import { identify, isAlive } from "../../../packages/base/src/process-lock.ts";
 import { callTool } from "../../support/model.ts";
 import { eventsOf } from "../../support/project.ts";
 import {

@@ -1,5 +1,5 @@
-import { InputError } from "@dhelix-e2e/base/errors";
-import { EXIT } from "@dhelix-e2e/core/domain/outcome";
+import { InputError } from "@dhelix-e2e/base";
+import { EXIT } from "@dhelix-e2e/core";
 import { type Bisection, type BisectStep, bisectRequest } from "@dhelix-e2e/library/bisect/bisect";
 import { toProjectRequest } from "../flags/project.ts";
 import type { SelectionFlags } from "../flags/selection.ts";

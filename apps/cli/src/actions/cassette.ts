@@ -1,29 +1,22 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { agentCatalog } from "@dhelix-e2e/agents/catalog";
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { offerChoices } from "@dhelix-e2e/base/input/suggest";
-import { readTextFile } from "@dhelix-e2e/base/input/text-file";
-import { shipped } from "@dhelix-e2e/base/locations";
-import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
-import type { SessionSummary } from "@dhelix-e2e/core/domain/summary";
-import { acceptRun } from "@dhelix-e2e/core/run/accept";
-import { cassettePath, cassettesAt } from "@dhelix-e2e/core/run/planning/cassette-files";
-import { verifyCassette } from "@dhelix-e2e/core/run/verify-cassette";
-import { fileRecording } from "@dhelix-e2e/core/session/evidence/file-recording";
-import { EVIDENCE_CASSETTE } from "@dhelix-e2e/core/session/evidence/recorder";
-import { builtInSuites, findSuites } from "@dhelix-e2e/core/suite/catalog";
+import { agentCatalog } from "@dhelix-e2e/agents";
+import { InputError, messageOf, shipped } from "@dhelix-e2e/base";
+import { offerChoices, readTextFile } from "@dhelix-e2e/base/input";
+import type { RunManifest, SessionPlan, SessionSummary } from "@dhelix-e2e/core";
+import { acceptRun, cassettePath, cassettesAt, verifyCassette } from "@dhelix-e2e/core/run";
+import { EVIDENCE_CASSETTE, fileRecording } from "@dhelix-e2e/core/session";
+import { builtInSuites, findSuites } from "@dhelix-e2e/core/suite";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
-import { MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { parseCassette, readCassette } from "@dhelix-e2e/fixtures/cassette/codec";
+import { MAX_CASSETTE_BYTES, parseCassette, readCassette } from "@dhelix-e2e/fixtures/cassette";
 import {
   describeOrigin,
   diffCassettes,
   type Entry,
   transcriptOf,
-} from "@dhelix-e2e/fixtures/replay/transcript";
+} from "@dhelix-e2e/fixtures/replay";
 import { openRun, openWholeRun, type WhereOptions } from "@dhelix-e2e/library/runs/open";
-import { clip } from "@dhelix-e2e/reports/model/wording";
+import { clip } from "@dhelix-e2e/reports";
 import { pluginsHere } from "../flags/plugins.ts";
 import { print } from "../output/print.ts";
 import { holdSignalsDuringWrites } from "../process/interrupt.ts";

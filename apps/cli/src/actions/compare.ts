@@ -1,9 +1,8 @@
-import { neutralize } from "@dhelix-e2e/base/terminal-text";
-import { EXIT } from "@dhelix-e2e/core/domain/outcome";
+import { neutralize } from "@dhelix-e2e/base";
+import { EXIT } from "@dhelix-e2e/core";
 import { compare as compareRuns, loadReport } from "@dhelix-e2e/library/reports";
 import type { WhereOptions } from "@dhelix-e2e/library/runs/open";
-import type { Gates } from "@dhelix-e2e/reports/compare/gates";
-import { COMPARISON_FORMATS, formatFor } from "@dhelix-e2e/reports/formats";
+import { COMPARISON_FORMATS, formatFor, type Gates } from "@dhelix-e2e/reports";
 import { deliver } from "../output/print.ts";
 
 export interface CompareOptions extends WhereOptions, Gates {

@@ -1,4 +1,4 @@
-import { formatDuration } from "@dhelix-e2e/base/input/duration";
+import { formatDuration } from "@dhelix-e2e/base/input";
 import { ensureDaemon } from "@dhelix-e2e/daemon/control/lifecycle";
 import type { QueueLimits } from "@dhelix-e2e/daemon/queue/jobs";
 import { siteOf, type WhereOptions, withConnection } from "@dhelix-e2e/library/runs/open";

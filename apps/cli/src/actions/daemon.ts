@@ -1,6 +1,5 @@
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { DURATION_HINT, parseDuration } from "@dhelix-e2e/base/input/duration";
-import { lockHolder } from "@dhelix-e2e/base/process-lock";
+import { InputError, lockHolder, messageOf } from "@dhelix-e2e/base";
+import { DURATION_HINT, parseDuration } from "@dhelix-e2e/base/input";
 import { findDaemon } from "@dhelix-e2e/daemon/control/client";
 import { DaemonFiles, type Site } from "@dhelix-e2e/daemon/machine/site";
 import { DEFAULT_QUEUE } from "@dhelix-e2e/daemon/queue/contract";

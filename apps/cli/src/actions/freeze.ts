@@ -1,4 +1,4 @@
-import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
+import { shellLine } from "@dhelix-e2e/base";
 import { type FreezeOptions, freezeRun } from "@dhelix-e2e/library/runs/freeze";
 import { warn } from "../output/print.ts";
 import { holdSignalsDuringWrites } from "../process/interrupt.ts";

@@ -1,4 +1,4 @@
-import { chooseSandboxEarly } from "@dhelix-e2e/sandbox/confinement/choose";
+import { chooseSandboxEarly } from "@dhelix-e2e/sandbox";
 import { type SelectionFlags, toRequest } from "../flags/selection.ts";
 
 /** Lets the sandbox's trial run on another core while the rest of the command is loaded. */

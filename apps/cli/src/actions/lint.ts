@@ -1,11 +1,14 @@
-import { type TrialOptions, trySuite } from "@dhelix-e2e/audit/trial";
-import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
-import type { Suite } from "@dhelix-e2e/core/domain/suite";
-import { allChecks, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
-import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
-import { idlePasses, withIdleModel } from "@dhelix-e2e/core/run/idle";
-import { findSuites } from "@dhelix-e2e/core/suite/catalog";
-import { plantFaults } from "@dhelix-e2e/projects/mutate";
+import { type TrialOptions, trySuite } from "@dhelix-e2e/audit";
+import {
+  allChecks,
+  type CheckResult,
+  type Plugins,
+  type SessionSummary,
+  type Suite,
+} from "@dhelix-e2e/core";
+import { idlePasses, withIdleModel } from "@dhelix-e2e/core/run";
+import { findSuites } from "@dhelix-e2e/core/suite";
+import { plantFaults } from "@dhelix-e2e/projects";
 import { pluginsHere } from "../flags/plugins.ts";
 import { print, warn } from "../output/print.ts";
 import { interruptibly } from "../process/interrupt.ts";

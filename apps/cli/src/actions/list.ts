@@ -1,6 +1,6 @@
-import { ADAPTERS } from "@dhelix-e2e/agents/catalog";
-import { cassetteFolders, listCassettes } from "@dhelix-e2e/core/run/planning/cassette-files";
-import { builtInSuites } from "@dhelix-e2e/core/suite/catalog";
+import { ADAPTERS } from "@dhelix-e2e/agents";
+import { cassetteFolders, listCassettes } from "@dhelix-e2e/core/run";
+import { builtInSuites } from "@dhelix-e2e/core/suite";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 import { formatTable, printJson } from "../output/print.ts";
 

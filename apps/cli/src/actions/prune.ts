@@ -1,7 +1,7 @@
-import { lockHolder } from "@dhelix-e2e/base/process-lock";
+import { lockHolder } from "@dhelix-e2e/base";
 import { releaseReserveIfFull } from "@dhelix-e2e/daemon/machine/reserve";
 import { siteOf, type WhereOptions, withConnection } from "@dhelix-e2e/library/runs/open";
-import { freeBytes } from "@dhelix-e2e/sandbox/workspace/disk";
+import { freeBytes } from "@dhelix-e2e/sandbox/workspace";
 import { say } from "../output/print.ts";
 import { retentionFromEnvironment } from "./daemon.ts";
 

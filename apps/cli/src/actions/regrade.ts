@@ -1,9 +1,6 @@
-import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import { exitCodeOf } from "@dhelix-e2e/core/domain/outcome";
-import type { Price } from "@dhelix-e2e/core/domain/spend";
-import type { UpstreamRequest } from "@dhelix-e2e/core/domain/upstream";
+import { exitCodeOf, type Price, type RunState, type UpstreamRequest } from "@dhelix-e2e/core";
 import { regradeStoredRun } from "@dhelix-e2e/library/runs/regrade";
-import { renderReport } from "@dhelix-e2e/reports/publish";
+import { renderReport } from "@dhelix-e2e/reports";
 import { interruptibly } from "../process/interrupt.ts";
 
 interface RegradeOptions extends UpstreamRequest {

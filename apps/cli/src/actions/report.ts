@@ -1,13 +1,11 @@
-import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import type { ReportFormat } from "@dhelix-e2e/core/plugins/plugin";
+import type { ReportFormat, RunState } from "@dhelix-e2e/core";
 import {
   findSession,
   openRun,
   openWholeRun,
   type WhereOptions,
 } from "@dhelix-e2e/library/runs/open";
-import { buildReport } from "@dhelix-e2e/reports/build/report";
-import { FORMATS, formatFor } from "@dhelix-e2e/reports/formats";
+import { buildReport, FORMATS, formatFor } from "@dhelix-e2e/reports";
 import { deliver } from "../output/print.ts";
 
 export interface ReportOptions extends WhereOptions {
@@ -30,7 +28,7 @@ async function formatsFor(
   const { format = "md", plugin } = options;
   if (!plugin && FORMATS.some(({ id }) => id === format)) return FORMATS;
   const { pluginsHere } = await import("../flags/plugins.ts");
-  const { pluginsIn } = await import("@dhelix-e2e/core/plugins/freeze");
+  const { pluginsIn } = await import("@dhelix-e2e/core");
   const { inputs } = await openWholeRun(reference, options);
   return pluginsHere(plugin, pluginsIn(inputs)).formats;
 }

@@ -1,6 +1,5 @@
-import type { ResumeChanges } from "@dhelix-e2e/core/domain/resume";
-import type { Budget } from "@dhelix-e2e/core/domain/spend";
-import { budgetOf } from "@dhelix-e2e/core/run/options/request";
+import type { Budget, ResumeChanges } from "@dhelix-e2e/core";
+import { budgetOf } from "@dhelix-e2e/core/run";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
 import { hasWorkLeft, resumeInQueue } from "@dhelix-e2e/library/runs/queue";
 import { reopenRun } from "@dhelix-e2e/library/runs/reopen";

@@ -1,9 +1,8 @@
-import { EXIT, exitCodeOf } from "@dhelix-e2e/core/domain/outcome";
-import type { ResumeChanges } from "@dhelix-e2e/core/domain/resume";
-import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
+import { EXIT, exitCodeOf, type ResumeChanges } from "@dhelix-e2e/core";
+import type { PlannedRun } from "@dhelix-e2e/core/run";
 import { executeRun } from "@dhelix-e2e/library/runs/execute";
 import { planRequest } from "@dhelix-e2e/library/runs/plan";
-import { renderReport } from "@dhelix-e2e/reports/publish";
+import { renderReport } from "@dhelix-e2e/reports";
 import { toProjectRequest } from "../flags/project.ts";
 import type { SelectionFlags } from "../flags/selection.ts";
 import { printDryRun } from "../output/dry-run.ts";

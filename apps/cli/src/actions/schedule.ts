@@ -1,7 +1,7 @@
 import { parse, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { unknownName } from "@dhelix-e2e/base/input/suggest";
-import { RUN_FORMAT_VERSION } from "@dhelix-e2e/core/domain/manifest";
+import { InputError } from "@dhelix-e2e/base";
+import { unknownName } from "@dhelix-e2e/base/input";
+import { RUN_FORMAT_VERSION } from "@dhelix-e2e/core";
 import { findDaemon, tellDaemon } from "@dhelix-e2e/daemon/control/client";
 import { nextFiring } from "@dhelix-e2e/daemon/machine/cron";
 import { DEFAULT_QUEUE } from "@dhelix-e2e/daemon/queue/contract";

@@ -1,7 +1,12 @@
-import { InputError } from "@dhelix-e2e/base/errors";
-import type { Verdict } from "@dhelix-e2e/core/domain/events";
-import { type Standing, worstOf } from "@dhelix-e2e/core/domain/outcome";
-import { firstNames, type RunSubject, subjectOf } from "@dhelix-e2e/core/domain/subject";
+import { InputError } from "@dhelix-e2e/base";
+import {
+  firstNames,
+  type RunSubject,
+  type Standing,
+  subjectOf,
+  type Verdict,
+  worstOf,
+} from "@dhelix-e2e/core";
 import type { WorkerInfo } from "@dhelix-e2e/daemon/control/protocol";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import {
@@ -103,10 +108,8 @@ async function detailOf(
 ): Promise<string> {
   if (status === "passed") return "";
   if (status === "waiting") return reason ?? "its turn has not come";
-  const [{ summarize }, { describeProgress }] = await Promise.all([
-    import("@dhelix-e2e/core/domain/summary"),
-    import("@dhelix-e2e/core/domain/progress"),
-  ]);
+  const { summarize } = await import("@dhelix-e2e/core");
+  const { describeProgress } = await import("@dhelix-e2e/core");
   const summary = summarize((await reader.read(sessionId)).events);
   return summary.end?.message.split("\n")[0] ?? (summary.start ? describeProgress(summary) : "");
 }

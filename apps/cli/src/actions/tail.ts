@@ -1,4 +1,4 @@
-import { EXIT, exitCodeOf, runVerdict } from "@dhelix-e2e/core/domain/outcome";
+import { EXIT, exitCodeOf, runVerdict } from "@dhelix-e2e/core";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import { tally } from "@dhelix-e2e/daemon/read/reader";
 import { followRun } from "@dhelix-e2e/library/runs/follow";

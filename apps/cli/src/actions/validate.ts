@@ -1,16 +1,8 @@
-import { INSTRUCTION_FILES } from "@dhelix-e2e/agents/dialects/known";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { neutralize } from "@dhelix-e2e/base/terminal-text";
-import type { CheckResult } from "@dhelix-e2e/core/domain/check-result";
-import { EXIT } from "@dhelix-e2e/core/domain/outcome";
-import type { Suite } from "@dhelix-e2e/core/domain/suite";
-import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
-import { findSuites } from "@dhelix-e2e/core/suite/catalog";
-import {
-  type ValidateOptions,
-  type Validation,
-  validateProject,
-} from "@dhelix-e2e/projects/validate";
+import { INSTRUCTION_FILES } from "@dhelix-e2e/agents";
+import { InputError, neutralize } from "@dhelix-e2e/base";
+import { type CheckResult, EXIT, type Plugins, type Suite } from "@dhelix-e2e/core";
+import { findSuites } from "@dhelix-e2e/core/suite";
+import { type ValidateOptions, type Validation, validateProject } from "@dhelix-e2e/projects";
 import { pluginsHere } from "../flags/plugins.ts";
 import { printJson, say } from "../output/print.ts";
 import { interruptibly } from "../process/interrupt.ts";

@@ -1,10 +1,9 @@
-import { InputError } from "@dhelix-e2e/base/errors";
-import { EXIT } from "@dhelix-e2e/core/domain/outcome";
-import type { Suite } from "@dhelix-e2e/core/domain/suite";
-import { selectSuites } from "@dhelix-e2e/core/run/planning/select";
-import type { CacheState } from "@dhelix-e2e/core/toolchains/with-caches";
+import { InputError } from "@dhelix-e2e/base";
+import { EXIT, type Suite } from "@dhelix-e2e/core";
+import { selectSuites } from "@dhelix-e2e/core/run";
+import type { CacheState } from "@dhelix-e2e/core/toolchains";
 import { warmCaches } from "@dhelix-e2e/library/runs/warm";
-import type { SandboxMode } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import type { SandboxMode } from "@dhelix-e2e/sandbox";
 import { pluginsHere } from "../flags/plugins.ts";
 import { say } from "../output/print.ts";
 import { interruptibly } from "../process/interrupt.ts";

@@ -1,4 +1,4 @@
-import { parseDuration } from "@dhelix-e2e/base/input/duration";
+import { parseDuration } from "@dhelix-e2e/base/input";
 import { DEFAULT_QUEUE } from "@dhelix-e2e/daemon/queue/contract";
 import { Command, InvalidArgumentError } from "commander";
 import { examples, RUN_ARGUMENT } from "../flags/help.ts";

@@ -1,4 +1,4 @@
-import { RUN_OPTIONS } from "@dhelix-e2e/core/domain/run-options";
+import { RUN_OPTIONS } from "@dhelix-e2e/core";
 import { Command, Option } from "commander";
 import { examples, RUN_ARGUMENT } from "../flags/help.ts";
 import { list, positiveInteger } from "../flags/option-values.ts";

@@ -1,5 +1,5 @@
-import { RUN_OPTIONS } from "@dhelix-e2e/core/domain/run-options";
-import { SANDBOX_MODES } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { RUN_OPTIONS } from "@dhelix-e2e/core";
+import { SANDBOX_MODES } from "@dhelix-e2e/sandbox";
 import { Command, Option } from "commander";
 import { examples, RUN_ARGUMENT } from "../flags/help.ts";
 import { list, positiveInteger, turnNumber } from "../flags/option-values.ts";

@@ -1,6 +1,11 @@
-import { DURATION_HINT, MAX_TIMER_MS, parseDuration } from "@dhelix-e2e/base/input/duration";
-import { parseSize, SIZE_HINT } from "@dhelix-e2e/base/input/size";
-import type { Rates } from "@dhelix-e2e/core/domain/spend";
+import {
+  DURATION_HINT,
+  MAX_TIMER_MS,
+  parseDuration,
+  parseSize,
+  SIZE_HINT,
+} from "@dhelix-e2e/base/input";
+import type { Rates } from "@dhelix-e2e/core";
 import { InvalidArgumentError } from "commander";
 
 /** Takes commas and repeated flags. */

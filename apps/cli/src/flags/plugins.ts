@@ -1,6 +1,5 @@
-import type { FrozenPlugin } from "@dhelix-e2e/core/domain/suite";
-import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
-import { findProjectFile } from "@dhelix-e2e/core/run/options/project-file";
+import type { FrozenPlugin, Plugins } from "@dhelix-e2e/core";
+import { findProjectFile } from "@dhelix-e2e/core/run";
 import { pluginsFor } from "@dhelix-e2e/library/runs/plugins";
 
 /** With those that `--plugin` and the project file name. Throws InputError. */

@@ -1,5 +1,4 @@
-import { findProjectFile } from "@dhelix-e2e/core/run/options/project-file";
-import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
+import { findProjectFile, type RunRequest } from "@dhelix-e2e/core/run";
 import { say } from "../output/print.ts";
 import { type SelectionFlags, toRequest } from "./selection.ts";
 

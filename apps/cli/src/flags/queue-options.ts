@@ -1,4 +1,4 @@
-import { DURATION_HINT, parseDuration } from "@dhelix-e2e/base/input/duration";
+import { DURATION_HINT, parseDuration } from "@dhelix-e2e/base/input";
 import {
   DEFAULT_QUEUE,
   PLAIN_NAME,

@@ -1,6 +1,5 @@
-import type { RunOption, ValueKind } from "@dhelix-e2e/core/domain/run-option";
-import { OPTION_GROUPS, OPTION_ROWS } from "@dhelix-e2e/core/domain/run-options";
-import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
+import { OPTION_GROUPS, OPTION_ROWS, type RunOption, type ValueKind } from "@dhelix-e2e/core";
+import type { RunRequest } from "@dhelix-e2e/core/run";
 import { type Command, Option } from "commander";
 import {
   dollars,

@@ -1,9 +1,7 @@
-import { groupBy, sum } from "@dhelix-e2e/base/lists";
-import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
-import type { Estimate } from "@dhelix-e2e/core/run/planning/estimate";
-import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
+import { groupBy, sum } from "@dhelix-e2e/base";
+import type { Estimate, PlannedRun, RunRequest } from "@dhelix-e2e/core/run";
 import { estimateCost } from "@dhelix-e2e/library/runs/plan";
-import { formatCost, formatTokens } from "@dhelix-e2e/reports/model/wording";
+import { formatCost, formatTokens } from "@dhelix-e2e/reports";
 import { formatTable } from "./print.ts";
 
 function sourceOf({ basis, seenWith, leavesOutJudge }: Estimate): string {

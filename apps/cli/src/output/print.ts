@@ -1,7 +1,5 @@
 import { statSync, writeFileSync } from "node:fs";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { neutralize } from "@dhelix-e2e/base/terminal-text";
+import { InputError, messageOf, neutralize, writeAtomically } from "@dhelix-e2e/base";
 
 /** Rows as aligned columns. */
 export function formatTable(rows: readonly (readonly string[])[]): string {

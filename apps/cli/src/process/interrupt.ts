@@ -1,4 +1,4 @@
-import { EXIT } from "@dhelix-e2e/core/domain/outcome";
+import { EXIT } from "@dhelix-e2e/core";
 import { say } from "../output/print.ts";
 
 const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];

@@ -1,10 +1,15 @@
-import { formatDuration } from "@dhelix-e2e/base/input/duration";
-import { asString } from "@dhelix-e2e/base/json";
-import { neutralize } from "@dhelix-e2e/base/terminal-text";
-import type { ReplySupply, SessionEvent } from "@dhelix-e2e/core/domain/events";
-import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
-import { describeProgress } from "@dhelix-e2e/core/domain/progress";
-import { applyEvent, emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import { asString, neutralize } from "@dhelix-e2e/base";
+import { formatDuration } from "@dhelix-e2e/base/input";
+import {
+  applyEvent,
+  describeProgress,
+  emptySummary,
+  type ReplySupply,
+  type RunManifest,
+  type SessionEvent,
+  type SessionPlan,
+  type SessionSummary,
+} from "@dhelix-e2e/core";
 import type { createLogUpdate } from "log-update";
 
 interface Screen {

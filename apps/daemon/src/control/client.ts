@@ -1,7 +1,6 @@
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { lockHolder } from "@dhelix-e2e/base/process-lock";
+import { InputError, lockHolder, messageOf } from "@dhelix-e2e/base";
 import type { DaemonFiles } from "../machine/site.ts";
 import { within } from "../machine/waiting.ts";
 import type { ControlReply, ControlRequest, DaemonStatus } from "./protocol.ts";

@@ -1,8 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { closeSync, fstatSync, openSync, readFileSync, rmSync } from "node:fs";
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { shipped } from "@dhelix-e2e/base/locations";
-import { isAlive, lockHolder } from "@dhelix-e2e/base/process-lock";
+import { InputError, isAlive, lockHolder, messageOf, shipped } from "@dhelix-e2e/base";
 import { REDIS_URL_VARIABLE } from "../machine/redis-target.ts";
 import { releaseReserveIfFull } from "../machine/reserve.ts";
 import type { DaemonFiles, Site } from "../machine/site.ts";

@@ -18,8 +18,7 @@ import {
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { sha256 } from "@dhelix-e2e/base/hash";
-import { shipped } from "@dhelix-e2e/base/locations";
+import { sha256, shipped } from "@dhelix-e2e/base";
 import type { DaemonFiles } from "../machine/site.ts";
 
 const copiesOf = (files: DaemonFiles): string => join(realpathSync(files.dir), "code");

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { shipped } from "@dhelix-e2e/base/locations";
-import type { Secrets } from "@dhelix-e2e/core/domain/upstream";
+import { shipped } from "@dhelix-e2e/base";
+import type { Secrets } from "@dhelix-e2e/core";
 
 export interface WorkerInfo {
   name: string;

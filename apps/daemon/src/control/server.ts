@@ -2,8 +2,7 @@ import { once } from "node:events";
 import { chmodSync, rmSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { createInterface } from "node:readline";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { parseJson } from "@dhelix-e2e/base/json";
+import { messageOf, parseJson } from "@dhelix-e2e/base";
 import * as z from "zod";
 import type { ControlReply, ControlRequest, DaemonStatus } from "./protocol.ts";
 

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
+import { InputError, messageOf } from "@dhelix-e2e/base";
 import { CronExpressionParser } from "cron-parser";
 
 /** When a pattern next fires, by the parser that BullMQ uses. */

@@ -1,6 +1,5 @@
 import { createHmac } from "node:crypto";
-import type { FrozenRun } from "@dhelix-e2e/core/domain/manifest";
-import { missingPairing, resolveUpstream, type Secrets } from "@dhelix-e2e/core/domain/upstream";
+import { type FrozenRun, missingPairing, resolveUpstream, type Secrets } from "@dhelix-e2e/core";
 
 /** Tells one key from another. It is salted with the run, and too short to confirm a guess. */
 export function fingerprintsOf(runId: string, secrets: Secrets): Record<string, string> {

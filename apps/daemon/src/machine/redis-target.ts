@@ -1,4 +1,4 @@
-import { InputError } from "@dhelix-e2e/base/errors";
+import { InputError } from "@dhelix-e2e/base";
 import type { RedisOptions } from "ioredis";
 
 export const REDIS_URL_VARIABLE = "DHELIX_E2E_REDIS_URL";

@@ -2,7 +2,7 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { freeBytes } from "@dhelix-e2e/sandbox/workspace/disk";
+import { freeBytes } from "@dhelix-e2e/sandbox/workspace";
 
 const RESERVE_BYTES = 4 * 1024 * 1024;
 

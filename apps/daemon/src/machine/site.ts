@@ -10,11 +10,9 @@ import {
 } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { codeOf, InputError } from "@dhelix-e2e/base/errors";
-import { sha256 } from "@dhelix-e2e/base/hash";
-import { parseRunFile, RunStore } from "@dhelix-e2e/core/run/store/store";
-import { realPathOf } from "@dhelix-e2e/sandbox/workspace/paths";
+import { codeOf, InputError, sha256, writeAtomically } from "@dhelix-e2e/base";
+import { parseRunFile, RunStore } from "@dhelix-e2e/core/run";
+import { realPathOf } from "@dhelix-e2e/sandbox/workspace";
 import { type RedisTarget, socketTarget } from "./redis-target.ts";
 
 /**

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { formatDuration } from "@dhelix-e2e/base/input/duration";
+import { formatDuration } from "@dhelix-e2e/base/input";
 
 export class NoAnswer extends Error {}
 

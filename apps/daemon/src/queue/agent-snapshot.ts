@@ -15,10 +15,9 @@ import {
   utimesSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
-import { asList, asObject, asString, mapStrings } from "@dhelix-e2e/base/json";
-import { shipped } from "@dhelix-e2e/base/locations";
-import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import { isWithin, outermost } from "@dhelix-e2e/sandbox/workspace/paths";
+import { asList, asObject, asString, mapStrings, shipped } from "@dhelix-e2e/base";
+import type { AgentInstall } from "@dhelix-e2e/core";
+import { isWithin, outermost } from "@dhelix-e2e/sandbox/workspace";
 
 const MAX_FILES = 20_000;
 const MAX_BYTES = 512 * 1024 * 1024;

@@ -1,10 +1,13 @@
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { RUN_FORMAT_VERSION, type RunManifest } from "@dhelix-e2e/core/domain/manifest";
-import { amendManifest, isResult, type ResumeChanges } from "@dhelix-e2e/core/domain/resume";
-import type { Secrets } from "@dhelix-e2e/core/domain/upstream";
-import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
-import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
-import { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { InputError, messageOf } from "@dhelix-e2e/base";
+import {
+  amendManifest,
+  isResult,
+  type ResumeChanges,
+  RUN_FORMAT_VERSION,
+  type RunManifest,
+  type Secrets,
+} from "@dhelix-e2e/core";
+import { CANCELLED, type PlannedRun, RunFolder, RunStore } from "@dhelix-e2e/core/run";
 import { findDaemon, tellDaemon } from "../control/client.ts";
 import { ensureDaemon } from "../control/lifecycle.ts";
 import { type DaemonStatus, ownVersion } from "../control/protocol.ts";

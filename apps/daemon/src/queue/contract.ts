@@ -1,5 +1,5 @@
 /** What the CLI and the workers agree on. It loads neither BullMQ nor ioredis. */
-import type { Verdict } from "@dhelix-e2e/core/domain/events";
+import type { Verdict } from "@dhelix-e2e/core";
 
 export const KEY_PREFIX = "dhelix-e2e";
 export const BULL_PREFIX = `${KEY_PREFIX}:bull`;

@@ -1,4 +1,4 @@
-import { formatDuration } from "@dhelix-e2e/base/input/duration";
+import { formatDuration } from "@dhelix-e2e/base/input";
 import type { Redis } from "ioredis";
 
 const DEFAULT_PATIENCE_MS = 30 * 60_000;

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import type { FrozenRun } from "@dhelix-e2e/core/domain/manifest";
-import { parseRunFile, type RunStore } from "@dhelix-e2e/core/run/store/store";
+import { writeAtomically } from "@dhelix-e2e/base";
+import type { FrozenRun } from "@dhelix-e2e/core";
+import { parseRunFile, type RunStore } from "@dhelix-e2e/core/run";
 import type { Placement } from "./contract.ts";
 
 const pathOf = (store: RunStore, runId: string): string => join(store.runDir(runId), "queue.json");

@@ -1,9 +1,8 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
-import { RunStore } from "@dhelix-e2e/core/run/store/store";
-import { removeUnusedImages } from "@dhelix-e2e/sandbox/images/store";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+import { RunFolder, RunStore } from "@dhelix-e2e/core/run";
+import { removeUnusedImages } from "@dhelix-e2e/sandbox";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace";
 import type { Redis } from "ioredis";
 import type { Site } from "../machine/site.ts";
 import { snapshotsFolder } from "./agent-snapshot.ts";

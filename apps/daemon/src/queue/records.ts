@@ -1,7 +1,6 @@
-import type { FrozenRun, RunInputs, RunManifest } from "@dhelix-e2e/core/domain/manifest";
-import type { Spend } from "@dhelix-e2e/core/domain/spend";
-import { parseRunFile } from "@dhelix-e2e/core/run/store/store";
-import { type Closing, endEvent } from "@dhelix-e2e/core/session/evidence/event-file";
+import type { FrozenRun, RunInputs, RunManifest, Spend } from "@dhelix-e2e/core";
+import { parseRunFile } from "@dhelix-e2e/core/run";
+import { type Closing, endEvent } from "@dhelix-e2e/core/session";
 import type { ChainableCommander, Redis } from "ioredis";
 import { KEY_PREFIX, type Placement, type RunHead, type SessionRecord } from "./contract.ts";
 import { Outages } from "./outages.ts";

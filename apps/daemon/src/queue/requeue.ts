@@ -1,6 +1,4 @@
-import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
-import { spentBy } from "@dhelix-e2e/core/run/store/spent";
-import type { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { RunFolder, type RunStore, spentBy } from "@dhelix-e2e/core/run";
 import type { Redis } from "ioredis";
 import type { Jobs } from "./jobs.ts";
 import { readablePlacements } from "./placement.ts";

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { parseRunFile } from "@dhelix-e2e/core/run/store/store";
+import { writeAtomically } from "@dhelix-e2e/base";
+import { parseRunFile } from "@dhelix-e2e/core/run";
 import type { DaemonFiles } from "../machine/site.ts";
 import type { Priority } from "./contract.ts";
 

@@ -1,4 +1,4 @@
-import { CANCELLED } from "@dhelix-e2e/core/run/store/run-folder";
+import { CANCELLED } from "@dhelix-e2e/core/run";
 import type { Jobs } from "./jobs.ts";
 import type { RunRecords } from "./records.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { RunStore, resolveRunId } from "@dhelix-e2e/core/run/store/store";
+import { RunStore, resolveRunId } from "@dhelix-e2e/core/run";
 import { type DaemonSighting, findDaemon } from "../control/client.ts";
 import type { WorkerInfo } from "../control/protocol.ts";
 import { Site } from "../machine/site.ts";

@@ -1,9 +1,7 @@
 import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync } from "node:fs";
-import type { SessionEvent, Verdict } from "@dhelix-e2e/core/domain/events";
-import type { RunManifest, RunState } from "@dhelix-e2e/core/domain/manifest";
-import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
-import type { RunStore } from "@dhelix-e2e/core/run/store/store";
-import { readEventFile } from "@dhelix-e2e/core/session/evidence/event-file";
+import type { RunManifest, RunState, SessionEvent, Verdict } from "@dhelix-e2e/core";
+import { RunFolder, type RunStore } from "@dhelix-e2e/core/run";
+import { readEventFile } from "@dhelix-e2e/core/session";
 import type { DaemonSighting } from "../control/client.ts";
 import { sessionKey } from "../control/protocol.ts";
 import type { Placement } from "../queue/contract.ts";

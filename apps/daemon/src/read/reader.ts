@@ -1,5 +1,4 @@
-import type { SessionEvent, Verdict } from "@dhelix-e2e/core/domain/events";
-import type { RunManifest, RunState } from "@dhelix-e2e/core/domain/manifest";
+import type { RunManifest, RunState, SessionEvent, Verdict } from "@dhelix-e2e/core";
 import type { Placement } from "../queue/contract.ts";
 
 /** How many sessions stand each way. */

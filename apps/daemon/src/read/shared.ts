@@ -1,8 +1,6 @@
-import { InputError } from "@dhelix-e2e/base/errors";
-import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
-import type { RunManifest, RunState } from "@dhelix-e2e/core/domain/manifest";
-import { summarize } from "@dhelix-e2e/core/domain/summary";
-import { parseEvent } from "@dhelix-e2e/core/session/evidence/event-file";
+import { InputError } from "@dhelix-e2e/base";
+import { type RunManifest, type RunState, type SessionEvent, summarize } from "@dhelix-e2e/core";
+import { parseEvent } from "@dhelix-e2e/core/session";
 import type { WorkerInfo } from "../control/protocol.ts";
 import { machineQueue, type Placement, type SessionRecord } from "../queue/contract.ts";
 import { RunRecords } from "../queue/records.ts";

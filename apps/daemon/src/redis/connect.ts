@@ -1,4 +1,4 @@
-import { messageOf } from "@dhelix-e2e/base/errors";
+import { messageOf } from "@dhelix-e2e/base";
 import { Redis } from "ioredis";
 import { REDIS_URL_VARIABLE, type RedisTarget, RedisUnusable } from "../machine/redis-target.ts";
 import { within } from "../machine/waiting.ts";

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
+import { InputError, messageOf } from "@dhelix-e2e/base";
 import type { Redis } from "ioredis";
 import type { Site } from "../machine/site.ts";
 import { until } from "../machine/waiting.ts";

@@ -1,8 +1,8 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import type { Diagnosis } from "@dhelix-e2e/core/toolchains/diagnose";
+import { messageOf } from "@dhelix-e2e/base";
+import type { Diagnosis } from "@dhelix-e2e/core/toolchains";
 import { DaemonFiles, type Site } from "../machine/site.ts";
 import { Connection } from "./connection.ts";
 import { copyData, removeData } from "./damaged-data.ts";

@@ -11,16 +11,16 @@ import {
 } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { InputError } from "@dhelix-e2e/base/errors";
 import {
+  InputError,
   identify,
   isAlive,
   livingProcessIn,
   type ProcessIdentity,
-} from "@dhelix-e2e/base/process-lock";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
-import { freeBytes } from "@dhelix-e2e/sandbox/workspace/disk";
+  writeAtomically,
+} from "@dhelix-e2e/base";
+import { findProgram } from "@dhelix-e2e/sandbox";
+import { freeBytes } from "@dhelix-e2e/sandbox/workspace";
 import type { DaemonFiles } from "../machine/site.ts";
 import { NoAnswer, until, within } from "../machine/waiting.ts";
 import { copyData, cutLog, removeData } from "./damaged-data.ts";

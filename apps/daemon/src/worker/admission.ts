@@ -1,24 +1,21 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { agentCatalog } from "@dhelix-e2e/agents/catalog";
-import { InputError } from "@dhelix-e2e/base/errors";
-import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
+import { agentCatalog } from "@dhelix-e2e/agents";
+import { InputError } from "@dhelix-e2e/base";
 import {
+  type AgentInstall,
   type FrozenRun,
+  type Secrets,
   type SessionPlan,
   type SessionSpec,
+  secretNames,
   sessionSpec,
-} from "@dhelix-e2e/core/domain/manifest";
-import { type Secrets, secretNames, type Upstream } from "@dhelix-e2e/core/domain/upstream";
-import {
-  requireAgentsStart,
-  requireFitMachine,
-  requireToolchains,
-} from "@dhelix-e2e/core/run/planning/readiness";
-import { requireSandbox } from "@dhelix-e2e/core/toolchains/confinement";
-import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
-import { freeBytes } from "@dhelix-e2e/sandbox/workspace/disk";
-import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
+  type Upstream,
+} from "@dhelix-e2e/core";
+import { requireAgentsStart, requireFitMachine, requireToolchains } from "@dhelix-e2e/core/run";
+import { requireSandbox } from "@dhelix-e2e/core/toolchains";
+import { toolchainEnvironment } from "@dhelix-e2e/sandbox";
+import { freeBytes, isWithin } from "@dhelix-e2e/sandbox/workspace";
 import { describeSecret, findSecrets, fingerprintsOf, unpairedKeys } from "../machine/keys.ts";
 import { builtInPlugins } from "../plugins.ts";
 import type { Placement, RunHead } from "../queue/contract.ts";

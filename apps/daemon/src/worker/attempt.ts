@@ -1,8 +1,6 @@
-import { messageOf } from "@dhelix-e2e/base/errors";
-import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
-import type { Ledger } from "@dhelix-e2e/core/domain/spend";
-import { Abandonment, SessionStop } from "@dhelix-e2e/core/domain/stop";
-import type { Journal } from "@dhelix-e2e/core/session/replies/journal";
+import { messageOf } from "@dhelix-e2e/base";
+import { Abandonment, type Ledger, type SessionEvent, SessionStop } from "@dhelix-e2e/core";
+import type { Journal } from "@dhelix-e2e/core/session";
 import type { RunRecords } from "../queue/records.ts";
 import type { DaemonContext } from "./context.ts";
 

@@ -1,5 +1,5 @@
-import type { Secrets } from "@dhelix-e2e/core/domain/upstream";
-import type { RunStore } from "@dhelix-e2e/core/run/store/store";
+import type { Secrets } from "@dhelix-e2e/core";
+import type { RunStore } from "@dhelix-e2e/core/run";
 import type { Redis } from "ioredis";
 import type { Logger } from "pino";
 import type { Site } from "../machine/site.ts";

@@ -1,10 +1,8 @@
 import { once } from "node:events";
 import { copyFileSync, statSync, truncateSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { lockHolder, takeLock } from "@dhelix-e2e/base/process-lock";
-import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
-import { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { InputError, lockHolder, messageOf, takeLock } from "@dhelix-e2e/base";
+import { RunFolder, RunStore } from "@dhelix-e2e/core/run";
 import { type Job, Worker } from "bullmq";
 import pino, { type Logger } from "pino";
 import { removeOtherCopies } from "../control/own-copy.ts";

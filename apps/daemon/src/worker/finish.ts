@@ -1,11 +1,8 @@
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { worstOf } from "@dhelix-e2e/core/domain/outcome";
-import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
-import type { Closing } from "@dhelix-e2e/core/session/evidence/event-file";
-import { parseEvent } from "@dhelix-e2e/core/session/evidence/event-file";
-import { traceRun } from "@dhelix-e2e/reports/observe";
-import { publishRun } from "@dhelix-e2e/reports/publish";
+import { messageOf, writeAtomically } from "@dhelix-e2e/base";
+import { worstOf } from "@dhelix-e2e/core";
+import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run";
+import { type Closing, parseEvent } from "@dhelix-e2e/core/session";
+import { publishRun, traceRun } from "@dhelix-e2e/reports";
 import { builtInPlugins } from "../plugins.ts";
 import type { RunJob } from "../queue/contract.ts";
 import { placementOf } from "../queue/placement.ts";

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
-import { shipped } from "@dhelix-e2e/base/locations";
-import type { FrozenRun } from "@dhelix-e2e/core/domain/manifest";
+import { shipped } from "@dhelix-e2e/base";
+import type { FrozenRun } from "@dhelix-e2e/core";
 import type { RunHead } from "../queue/contract.ts";
 import { placementOf, storeQueuedRun } from "../queue/placement.ts";
 import type { RunRecords } from "../queue/records.ts";

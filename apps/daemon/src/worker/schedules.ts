@@ -1,8 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { asObject, asString } from "@dhelix-e2e/base/json";
-import { shipped } from "@dhelix-e2e/base/locations";
+import { asObject, asString, messageOf, shipped } from "@dhelix-e2e/base";
 import { REDIS_URL_VARIABLE } from "../machine/redis-target.ts";
 import { machineQueue } from "../queue/contract.ts";
 import { RunRecords } from "../queue/records.ts";

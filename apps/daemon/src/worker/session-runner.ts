@@ -1,15 +1,16 @@
-import { agentCatalog } from "@dhelix-e2e/agents/catalog";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import type { SessionEvent } from "@dhelix-e2e/core/domain/events";
-import type { SessionSpec } from "@dhelix-e2e/core/domain/manifest";
-import type { Secrets } from "@dhelix-e2e/core/domain/upstream";
-import { MAX_REFUSALS, refusalMessage, wasRefused } from "@dhelix-e2e/core/run/refusals";
-import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
-import { runSession } from "@dhelix-e2e/core/session/engine";
-import type { Closing } from "@dhelix-e2e/core/session/evidence/event-file";
-import { readEventFile } from "@dhelix-e2e/core/session/evidence/event-file";
-import { observeSession } from "@dhelix-e2e/reports/observe";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+import { agentCatalog } from "@dhelix-e2e/agents";
+import { messageOf } from "@dhelix-e2e/base";
+import type { Secrets, SessionEvent, SessionSpec } from "@dhelix-e2e/core";
+import {
+  CANCELLED,
+  MAX_REFUSALS,
+  RunFolder,
+  refusalMessage,
+  wasRefused,
+} from "@dhelix-e2e/core/run";
+import { type Closing, readEventFile, runSession } from "@dhelix-e2e/core/session";
+import { observeSession } from "@dhelix-e2e/reports";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace";
 import type { Logger } from "pino";
 import { builtInPlugins } from "../plugins.ts";
 import type { RunHead, SessionJob, SessionRecord } from "../queue/contract.ts";

@@ -1,4 +1,4 @@
-import { messageOf } from "@dhelix-e2e/base/errors";
+import { messageOf } from "@dhelix-e2e/base";
 import { DelayedError, type Job, WaitingError, Worker, type WorkerOptions } from "bullmq";
 import { sessionKey } from "../control/protocol.ts";
 import { BULL_PREFIX, type SessionJob, sessionQueue } from "../queue/contract.ts";

@@ -1,28 +1,26 @@
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import {
+  type Audit,
+  auditRecordings,
   type Baseline,
+  isError,
   lostDrills,
   matchBaseline,
+  type Problem,
+  problemsOf,
+  readBaseline,
+  renderAuditAnnotations,
+  renderAuditPage,
+  runAgain,
+  STOPPED,
   updatedBaseline,
-} from "@dhelix-e2e/audit/baseline";
-import { readBaseline, writeBaseline } from "@dhelix-e2e/audit/baseline/baseline-file";
-import type { Audit } from "@dhelix-e2e/audit/outcome";
-import { renderAuditAnnotations, renderAuditPage } from "@dhelix-e2e/audit/page";
-import { isError, type Problem, problemsOf, STOPPED } from "@dhelix-e2e/audit/problems";
-import { auditRecordings } from "@dhelix-e2e/audit/recordings";
-import { runAgain } from "@dhelix-e2e/audit/second-run";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { unique } from "@dhelix-e2e/base/lists";
-import { stateHome } from "@dhelix-e2e/base/locations";
-import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
-import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/guards";
-import { RunStore } from "@dhelix-e2e/core/run/store/store";
-import { buildReport } from "@dhelix-e2e/reports/build/report";
-import { counted } from "@dhelix-e2e/reports/model/wording";
-import { writeReports } from "@dhelix-e2e/reports/publish";
+  writeBaseline,
+} from "@dhelix-e2e/audit";
+import { InputError, stateHome, unique, writeAtomically } from "@dhelix-e2e/base";
+import type { RunState } from "@dhelix-e2e/core";
+import { type RunRequest, RunStore, requireOutputFolder } from "@dhelix-e2e/core/run";
+import { buildReport, counted, writeReports } from "@dhelix-e2e/reports";
 import { executeRun } from "../runs/execute.ts";
 import { planRequest } from "../runs/plan.ts";
 import { pluginsFor } from "../runs/plugins.ts";

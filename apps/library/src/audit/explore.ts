@@ -1,19 +1,20 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { agentCatalog } from "@dhelix-e2e/agents/catalog";
-import { suiteText } from "@dhelix-e2e/audit/explore/conversation-suite";
-import { conversations, type Event } from "@dhelix-e2e/audit/explore/conversations";
-import { isError, type Problem, problemsOf } from "@dhelix-e2e/audit/problems";
-import { tryRun } from "@dhelix-e2e/audit/trial";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { groupBy } from "@dhelix-e2e/base/lists";
-import { stateHome } from "@dhelix-e2e/base/locations";
-import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import type { RunHooks } from "@dhelix-e2e/core/run/hooks";
-import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
-import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
-import { buildReport } from "@dhelix-e2e/reports/build/report";
+import { agentCatalog } from "@dhelix-e2e/agents";
+import {
+  conversations,
+  type Event,
+  isError,
+  type Problem,
+  problemsOf,
+  suiteText,
+  tryRun,
+} from "@dhelix-e2e/audit";
+import { groupBy, stateHome, writeAtomically } from "@dhelix-e2e/base";
+import type { RunState } from "@dhelix-e2e/core";
+import type { PlannedRun, RunHooks, RunRequest } from "@dhelix-e2e/core/run";
+import { buildReport } from "@dhelix-e2e/reports";
 import fc from "fast-check";
 import { executeRun } from "../runs/execute.ts";
 import { planRequest } from "../runs/plan.ts";

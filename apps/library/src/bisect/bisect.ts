@@ -1,14 +1,10 @@
-import { agentCatalog } from "@dhelix-e2e/agents/catalog";
-import { calibrateRun } from "@dhelix-e2e/audit/calibration/for-run";
-import { tryRun } from "@dhelix-e2e/audit/trial";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { decidingChecks, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
-import type { RunHooks } from "@dhelix-e2e/core/run/hooks";
-import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
-import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
+import { agentCatalog } from "@dhelix-e2e/agents";
+import { calibrateRun, tryRun } from "@dhelix-e2e/audit";
+import { InputError } from "@dhelix-e2e/base";
+import { decidingChecks, type SessionSummary } from "@dhelix-e2e/core";
+import { type PlannedRun, planRun, type RunHooks, type RunRequest } from "@dhelix-e2e/core/run";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
-import { buildReport } from "@dhelix-e2e/reports/build/report";
-import type { SessionReport } from "@dhelix-e2e/reports/model/schema";
+import { buildReport, type SessionReport } from "@dhelix-e2e/reports";
 import { type Subject, subjectOf } from "./subject.ts";
 import { commitOf, type Mark, Workbench } from "./workbench.ts";
 

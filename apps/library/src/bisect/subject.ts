@@ -1,10 +1,8 @@
 import { cpSync, existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { DEFAULT_AGENT, isDefaultAgent } from "@dhelix-e2e/core/domain/agent";
-import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
-import { goesLive, type RunRequest } from "@dhelix-e2e/core/run/options/request";
-import { selectSuites } from "@dhelix-e2e/core/run/planning/select";
+import { InputError } from "@dhelix-e2e/base";
+import { DEFAULT_AGENT, isDefaultAgent } from "@dhelix-e2e/core";
+import { goesLive, type RunRequest, selectSuites, withFiles } from "@dhelix-e2e/core/run";
 import { pluginsFor } from "../runs/plugins.ts";
 import { repositoryOf } from "./workbench.ts";
 

@@ -2,10 +2,9 @@ import { execFile } from "node:child_process";
 import { existsSync, mkdtempSync, realpathSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { lastLines, OutputTail } from "@dhelix-e2e/sandbox/confinement/command";
-import { ProcessSet } from "@dhelix-e2e/sandbox/confinement/process-set";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+import { InputError } from "@dhelix-e2e/base";
+import { lastLines, OutputTail, ProcessSet } from "@dhelix-e2e/sandbox";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace";
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 /** A git hook sets these, and they would lead every command back to the user's checkout. */

@@ -1,21 +1,27 @@
 /** Makes one tiny tool round trip through the real route of each agent and model, before a night is spent on them. */
 
-import { agentCatalog } from "@dhelix-e2e/agents/catalog";
-import { calibrateRun } from "@dhelix-e2e/audit/calibration/for-run";
-import { tryRun } from "@dhelix-e2e/audit/trial";
-import { groupBy } from "@dhelix-e2e/base/lists";
-import type { ExchangeRecord } from "@dhelix-e2e/core/domain/events";
-import type { SessionPlan } from "@dhelix-e2e/core/domain/manifest";
-import { OPTION_ROWS } from "@dhelix-e2e/core/domain/run-options";
-import { emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
-import type { RunHooks } from "@dhelix-e2e/core/run/hooks";
-import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
-import { goesLive, type RunRequest } from "@dhelix-e2e/core/run/options/request";
-import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
-import { findSuites } from "@dhelix-e2e/core/suite/catalog";
-import type { Diagnosis } from "@dhelix-e2e/core/toolchains/diagnose";
+import { agentCatalog } from "@dhelix-e2e/agents";
+import { calibrateRun, tryRun } from "@dhelix-e2e/audit";
+import { groupBy } from "@dhelix-e2e/base";
+import {
+  type ExchangeRecord,
+  emptySummary,
+  OPTION_ROWS,
+  type SessionPlan,
+  type SessionSummary,
+} from "@dhelix-e2e/core";
+import {
+  goesLive,
+  type PlannedRun,
+  planRun,
+  type RunHooks,
+  type RunRequest,
+  withFiles,
+} from "@dhelix-e2e/core/run";
+import { findSuites } from "@dhelix-e2e/core/suite";
+import type { Diagnosis } from "@dhelix-e2e/core/toolchains";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
-import type { FailureKind } from "@dhelix-e2e/fixtures/wire/failure-kind";
+import type { FailureKind } from "@dhelix-e2e/fixtures/wire";
 
 const ROUND_TRIP = "tool-use";
 

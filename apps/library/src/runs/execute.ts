@@ -1,19 +1,17 @@
-import { agentCatalog } from "@dhelix-e2e/agents/catalog";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { stateHome } from "@dhelix-e2e/base/locations";
-import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import { runVerdict } from "@dhelix-e2e/core/domain/outcome";
-import type { ResumeChanges } from "@dhelix-e2e/core/domain/resume";
-import type { RunHooks } from "@dhelix-e2e/core/run/hooks";
-import { runInProcess } from "@dhelix-e2e/core/run/in-process";
-import { guardSessions } from "@dhelix-e2e/core/run/planning/guards";
-import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
-import { requireFitMachine } from "@dhelix-e2e/core/run/planning/readiness";
-import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
-import { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { agentCatalog } from "@dhelix-e2e/agents";
+import { InputError, stateHome } from "@dhelix-e2e/base";
+import { type ResumeChanges, type RunState, runVerdict } from "@dhelix-e2e/core";
+import {
+  guardSessions,
+  type PlannedRun,
+  RunFolder,
+  type RunHooks,
+  RunStore,
+  requireFitMachine,
+  runInProcess,
+} from "@dhelix-e2e/core/run";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
-import { observeRun, traceRun } from "@dhelix-e2e/reports/observe";
-import { publishRun } from "@dhelix-e2e/reports/publish";
+import { observeRun, publishRun, traceRun } from "@dhelix-e2e/reports";
 
 export interface ExecuteHooks extends RunHooks {
   /** For a stored run that is resumed. `planned` must already hold them. */

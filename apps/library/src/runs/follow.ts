@@ -1,6 +1,6 @@
 import { setTimeout as delay } from "node:timers/promises";
-import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import type { RunHooks } from "@dhelix-e2e/core/run/hooks";
+import type { RunState } from "@dhelix-e2e/core";
+import type { RunHooks } from "@dhelix-e2e/core/run";
 import { RedisUnusable } from "@dhelix-e2e/daemon/machine/redis-target";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import type { Cursor, RunReader, RunStanding } from "@dhelix-e2e/daemon/read/reader";
@@ -89,7 +89,7 @@ export async function followRun(
     reader.placement !== undefined &&
     runs.connection.site.isOriginOf(reader.placement);
   if (isOwnOut && reader instanceof SharedReader && (await reader.claimPublishing())) {
-    const { publishRun } = await import("@dhelix-e2e/reports/publish");
+    const { publishRun } = await import("@dhelix-e2e/reports");
     const { builtInPlugins } = await import("@dhelix-e2e/daemon/plugins");
     // Code from a Redis runs only on its workers.
     const { id } = state.manifest;

@@ -1,7 +1,7 @@
-import { ARGUMENT_NAMES } from "@dhelix-e2e/agents/dialects/table";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { sessionSpec } from "@dhelix-e2e/core/domain/manifest";
-import { type FrozenSuite, freezeSession } from "@dhelix-e2e/core/run/freeze/freeze";
+import { ARGUMENT_NAMES } from "@dhelix-e2e/agents";
+import { InputError } from "@dhelix-e2e/base";
+import { sessionSpec } from "@dhelix-e2e/core";
+import { type FrozenSuite, freezeSession } from "@dhelix-e2e/core/run";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 import { findSession, openWholeRun, type WhereOptions } from "./open.ts";
 

@@ -1,7 +1,11 @@
-import { InputError } from "@dhelix-e2e/base/errors";
-import { stateHome } from "@dhelix-e2e/base/locations";
-import type { FrozenRun, RunState, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
-import { emptySummary, type SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import { InputError, stateHome } from "@dhelix-e2e/base";
+import {
+  emptySummary,
+  type FrozenRun,
+  type RunState,
+  type SessionPlan,
+  type SessionSummary,
+} from "@dhelix-e2e/core";
 import { parseRedisUrl, REDIS_URL_VARIABLE } from "@dhelix-e2e/daemon/machine/redis-target";
 import { Site } from "@dhelix-e2e/daemon/machine/site";
 import { RunDirectory } from "@dhelix-e2e/daemon/read/directory";

@@ -1,13 +1,17 @@
-import { agentCatalog } from "@dhelix-e2e/agents/catalog";
-import { type CalibrationHooks, calibrateRun } from "@dhelix-e2e/audit/calibration/for-run";
-import { stateHome } from "@dhelix-e2e/base/locations";
-import type { Warn } from "@dhelix-e2e/core/run/hooks";
-import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
-import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
-import { cassetteFolders } from "@dhelix-e2e/core/run/planning/cassette-files";
-import { type Estimate, estimateRun } from "@dhelix-e2e/core/run/planning/estimate";
-import { type PlannedRun, planRun } from "@dhelix-e2e/core/run/planning/plan";
-import { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { agentCatalog } from "@dhelix-e2e/agents";
+import { type CalibrationHooks, calibrateRun } from "@dhelix-e2e/audit";
+import { stateHome } from "@dhelix-e2e/base";
+import {
+  cassetteFolders,
+  type Estimate,
+  estimateRun,
+  type PlannedRun,
+  planRun,
+  type RunRequest,
+  RunStore,
+  type Warn,
+  withFiles,
+} from "@dhelix-e2e/core/run";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 
 /** The step that running and queueing share: from a request to a validated, frozen run. Throws InputError. */

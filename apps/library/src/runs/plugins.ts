@@ -1,10 +1,7 @@
 import { existsSync } from "node:fs";
 import { resolve } from "node:path";
-import type { FrozenPlugin } from "@dhelix-e2e/core/domain/suite";
-import { freezePlugin, refreshed } from "@dhelix-e2e/core/plugins/freeze";
-import type { Plugins } from "@dhelix-e2e/core/plugins/plugins";
-import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
-import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
+import { type FrozenPlugin, freezePlugin, type Plugins, refreshed } from "@dhelix-e2e/core";
+import { type RunRequest, withFiles } from "@dhelix-e2e/core/run";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 
 /** For a command that makes no run: the built-in plug-ins, those that it names, and those of a stored run. Throws InputError. */

@@ -1,11 +1,7 @@
 /** What is done to runs that a daemon works on. BullMQ and the planner are loaded only when they are needed. */
 
-import type { Verdict } from "@dhelix-e2e/core/domain/events";
-import { isResult, type ResumeChanges } from "@dhelix-e2e/core/domain/resume";
-import type { Warn } from "@dhelix-e2e/core/run/hooks";
-import type { RunRequest } from "@dhelix-e2e/core/run/options/request";
-import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
-import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
+import { isResult, type ResumeChanges, type Verdict } from "@dhelix-e2e/core";
+import { type PlannedRun, RunFolder, type RunRequest, type Warn } from "@dhelix-e2e/core/run";
 import { releaseReserveIfFull } from "@dhelix-e2e/daemon/machine/reserve";
 import { until } from "@dhelix-e2e/daemon/machine/waiting";
 import type { QueueClient } from "@dhelix-e2e/daemon/queue/client";

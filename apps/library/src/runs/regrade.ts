@@ -1,11 +1,14 @@
 import { resolve } from "node:path";
-import { stateHome } from "@dhelix-e2e/base/locations";
-import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import { requireOutputFolder } from "@dhelix-e2e/core/run/planning/guards";
-import { type RegradeRequest, regradeRun } from "@dhelix-e2e/core/run/regrade";
-import { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { stateHome } from "@dhelix-e2e/base";
+import type { RunState } from "@dhelix-e2e/core";
+import {
+  type RegradeRequest,
+  RunStore,
+  regradeRun,
+  requireOutputFolder,
+} from "@dhelix-e2e/core/run";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
-import { publishRun } from "@dhelix-e2e/reports/publish";
+import { publishRun } from "@dhelix-e2e/reports";
 import { openRun } from "./open.ts";
 
 /**

@@ -1,14 +1,11 @@
-import { InputError } from "@dhelix-e2e/base/errors";
-import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import { amendManifest, type ResumeChanges } from "@dhelix-e2e/core/domain/resume";
-import type { PlannedRun } from "@dhelix-e2e/core/run/planning/plan";
-import { RunFolder } from "@dhelix-e2e/core/run/store/run-folder";
-import type { RunStore } from "@dhelix-e2e/core/run/store/store";
+import { InputError } from "@dhelix-e2e/base";
+import { type AgentInstall, amendManifest, type ResumeChanges } from "@dhelix-e2e/core";
+import { type PlannedRun, RunFolder, type RunStore } from "@dhelix-e2e/core/run";
 import { findSecrets } from "@dhelix-e2e/daemon/machine/keys";
 
 /** `run` takes no snapshot, and new sessions would be reported under the version that the run began with. */
 async function requireUnchanged(agent: AgentInstall, runId: string): Promise<AgentInstall> {
-  const { agentCatalog } = await import("@dhelix-e2e/agents/catalog");
+  const { agentCatalog } = await import("@dhelix-e2e/agents");
   const now = await agentCatalog.relocate(agent, { env: process.env, cwd: process.cwd() });
   if (now && (now.version === agent.version || agent.adapter === "reference")) return now;
   throw new InputError(

@@ -1,9 +1,7 @@
-import { stateHome } from "@dhelix-e2e/base/locations";
-import type { Suite } from "@dhelix-e2e/core/domain/suite";
-import { confine } from "@dhelix-e2e/core/toolchains/confinement";
-import { type CacheState, withCaches } from "@dhelix-e2e/core/toolchains/with-caches";
-import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
-import type { SandboxMode } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { stateHome } from "@dhelix-e2e/base";
+import type { Suite } from "@dhelix-e2e/core";
+import { type CacheState, confine, withCaches } from "@dhelix-e2e/core/toolchains";
+import { type SandboxMode, toolchainEnvironment } from "@dhelix-e2e/sandbox";
 
 export interface WarmOptions {
   sandbox: SandboxMode;

@@ -2,9 +2,9 @@ import { randomBytes, timingSafeEqual } from "node:crypto";
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server } from "node:http";
 import type { AddressInfo } from "node:net";
-import { codeOf, InputError, messageOf } from "@dhelix-e2e/base/errors";
+import { codeOf, InputError, messageOf } from "@dhelix-e2e/base";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
-import { asJson, renderSitePage } from "@dhelix-e2e/reports/html/page";
+import { asJson, renderSitePage } from "@dhelix-e2e/reports";
 import { ViewSite } from "./site.ts";
 
 /** Any port, so that the page can be reached through an SSH tunnel. Takes `localhost:9000`; leaves `localhost.example`. */

@@ -1,25 +1,26 @@
 /** Answers the questions of the page that `view` serves. It only reads. */
 import { statSync } from "node:fs";
-import { InputError } from "@dhelix-e2e/base/errors";
-import type { Verdict } from "@dhelix-e2e/core/domain/events";
-import { worstOf } from "@dhelix-e2e/core/domain/outcome";
-import { describeProgress } from "@dhelix-e2e/core/domain/progress";
-import { subjectOf } from "@dhelix-e2e/core/domain/subject";
-import { summarize } from "@dhelix-e2e/core/domain/summary";
+import { InputError } from "@dhelix-e2e/base";
+import { describeProgress, subjectOf, summarize, type Verdict, worstOf } from "@dhelix-e2e/core";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import { hasEnded, type RunReader, type RunStanding, tally } from "@dhelix-e2e/daemon/read/reader";
-import { buildReport, sessionReport } from "@dhelix-e2e/reports/build/report";
-import { compareReports } from "@dhelix-e2e/reports/compare/comparison";
-import { type TrendPoint, trendPoints } from "@dhelix-e2e/reports/content/trends";
-import { detailOf, type SessionDetail } from "@dhelix-e2e/reports/html/detail";
 import {
+  buildReport,
   type ComparisonData,
+  compareReports,
   comparisonData,
+  detailOf,
+  type ListedRun,
   type Overview,
   overviewOf,
-} from "@dhelix-e2e/reports/html/overview";
-import type { ListedRun, RunList, Trends } from "@dhelix-e2e/reports/html/site-data";
-import type { Report } from "@dhelix-e2e/reports/model/schema";
+  type Report,
+  type RunList,
+  type SessionDetail,
+  sessionReport,
+  type TrendPoint,
+  type Trends,
+  trendPoints,
+} from "@dhelix-e2e/reports";
 
 const MAX_TREND_RUNS = 1000;
 /** How long one request may read runs for the trends, so that other requests get their turn. */

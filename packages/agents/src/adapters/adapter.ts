@@ -1,4 +1,4 @@
-import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
+import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core";
 import type { Launcher } from "../agent-file/traits.ts";
 
 /** One built-in agent. */

@@ -1,10 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { shipped } from "@dhelix-e2e/base/locations";
-import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
-import { findTsx } from "@dhelix-e2e/core/toolchains/tsx";
+import { InputError, shipped } from "@dhelix-e2e/base";
+import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core";
+import { findTsx } from "@dhelix-e2e/core/toolchains";
 import { dhelixJson } from "../drivers/dhelix-json.ts";
 import { checkoutVersion, linkedModules, packageRootOf } from "../launch/checkout.ts";
 import { openaiEnvironment } from "../launch/openai-environment.ts";

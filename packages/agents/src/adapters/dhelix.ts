@@ -1,8 +1,8 @@
 import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import type { AgentContext, AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
+import { InputError } from "@dhelix-e2e/base";
+import type { AgentContext, AgentInstall, AgentSearch } from "@dhelix-e2e/core";
+import { findProgram } from "@dhelix-e2e/sandbox";
 import type { Launcher } from "../agent-file/traits.ts";
 import { dhelixJson } from "../drivers/dhelix-json.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";

@@ -1,10 +1,9 @@
 import { createHash } from "node:crypto";
 import { createReadStream, existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { asObject, asString } from "@dhelix-e2e/base/json";
-import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core/domain/agent";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
+import { asObject, asString, InputError } from "@dhelix-e2e/base";
+import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core";
+import { findProgram } from "@dhelix-e2e/sandbox";
 import { examineBuild, isBuilt } from "../launch/build.ts";
 import { checkoutVersion, packageJsonIn, packageRootOf } from "../launch/checkout.ts";
 

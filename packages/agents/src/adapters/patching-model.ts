@@ -1,4 +1,4 @@
-import { SCRIPTED_MODEL } from "@dhelix-e2e/core/domain/mode";
+import { SCRIPTED_MODEL } from "@dhelix-e2e/core";
 
 /**
  * Codex and Copilot choose their tools by the model's name. For a script they are told one that gets `apply_patch`:

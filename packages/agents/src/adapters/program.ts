@@ -1,6 +1,5 @@
-import type { AgentContext, AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import type { Means } from "@dhelix-e2e/core/domain/user-actions";
-import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
+import type { AgentContext, AgentInstall, Means } from "@dhelix-e2e/core";
+import type { WireId } from "@dhelix-e2e/fixtures/wire";
 import type { Launcher } from "../agent-file/traits.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
 import type { OutputProtocol } from "../drivers/protocol.ts";

@@ -1,5 +1,4 @@
-import { InputError } from "@dhelix-e2e/base/errors";
-import { shipped } from "@dhelix-e2e/base/locations";
+import { InputError, shipped } from "@dhelix-e2e/base";
 import { dhelixJson } from "../drivers/dhelix-json.ts";
 import { packageJsonIn } from "../launch/checkout.ts";
 import { openaiEnvironment } from "../launch/openai-environment.ts";

@@ -1,8 +1,7 @@
-import { asObject, asString, mapStrings } from "@dhelix-e2e/base/json";
-import type { AgentContext, AgentInstall, Conversation } from "@dhelix-e2e/core/domain/agent";
-import type { Means } from "@dhelix-e2e/core/domain/user-actions";
-import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
-import type { Launch } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { asObject, asString, mapStrings } from "@dhelix-e2e/base";
+import type { AgentContext, AgentInstall, Conversation, Means } from "@dhelix-e2e/core";
+import type { WireId } from "@dhelix-e2e/fixtures/wire";
+import type { Launch } from "@dhelix-e2e/sandbox";
 import { perTurnConversation } from "../drivers/per-turn.ts";
 import { layDownHome } from "../launch/home-files.ts";
 import { openaiEnvironment } from "../launch/openai-environment.ts";

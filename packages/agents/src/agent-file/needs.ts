@@ -3,11 +3,10 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { asString } from "@dhelix-e2e/base/json";
-import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
-import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
+import { asString, InputError } from "@dhelix-e2e/base";
+import type { AgentInstall } from "@dhelix-e2e/core";
+import { findProgram } from "@dhelix-e2e/sandbox";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import { fill } from "./placeholders.ts";
 import type { AgentFile } from "./schema.ts";
 

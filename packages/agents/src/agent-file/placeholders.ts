@@ -1,5 +1,5 @@
-import { InputError } from "@dhelix-e2e/base/errors";
-import { isTypoOf } from "@dhelix-e2e/base/input/suggest";
+import { InputError } from "@dhelix-e2e/base";
+import { isTypoOf } from "@dhelix-e2e/base/input";
 import { type AgentFile, takesPrompt } from "./schema.ts";
 
 const OF_SESSION = ["dir", "gateway", "token", "model", "home"];

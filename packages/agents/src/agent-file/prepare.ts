@@ -1,10 +1,8 @@
 import { dirname, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { asString } from "@dhelix-e2e/base/json";
-import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
-import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
-import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
+import { asString, InputError, shellLine } from "@dhelix-e2e/base";
+import type { AgentInstall } from "@dhelix-e2e/core";
+import { lastLines } from "@dhelix-e2e/sandbox";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import { hashOfBuild, hashOfCommand, isBuilt } from "../launch/build.ts";
 import { pathsNeededBy } from "../launch/interpreters.ts";
 import { beyond, programsOf, requireRunnable } from "./needs.ts";

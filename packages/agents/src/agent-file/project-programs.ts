@@ -1,4 +1,4 @@
-import { findProgram, toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
+import { findProgram, toolchainEnvironment } from "@dhelix-e2e/sandbox";
 
 /**
  * The paths, by name, of programs that the user's PATH finds and a session's would not. Sessions do without a project's

@@ -1,9 +1,7 @@
-import { formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { TOOL_KINDS } from "@dhelix-e2e/core/analysis/shell/tool-action";
-import { patternField } from "@dhelix-e2e/core/analysis/text/pattern";
-import { TERMINAL_OUTPUT } from "@dhelix-e2e/core/domain/agent";
-import { MEANS } from "@dhelix-e2e/core/domain/user-actions";
-import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
+import { formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/base/input";
+import { MEANS, TERMINAL_OUTPUT } from "@dhelix-e2e/core";
+import { patternField, TOOL_KINDS } from "@dhelix-e2e/core/checks";
+import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire";
 import * as z from "zod";
 import { EDIT_FORMATS } from "../dialects/edit-blocks.ts";
 import type { OutputProtocol } from "../drivers/protocol.ts";

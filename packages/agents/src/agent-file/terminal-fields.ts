@@ -1,5 +1,5 @@
-import { InputError } from "@dhelix-e2e/base/errors";
-import { TERMINAL_OUTPUT } from "@dhelix-e2e/core/domain/agent";
+import { InputError } from "@dhelix-e2e/base";
+import { TERMINAL_OUTPUT } from "@dhelix-e2e/core";
 import { requirePty } from "../terminal/pty.ts";
 import type { TerminalSettings } from "../terminal/settings.ts";
 

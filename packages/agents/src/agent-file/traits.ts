@@ -1,11 +1,10 @@
 /** What is known of an agent, as data. An adapter, an agent file and calibration all say it in the same fields. */
 
-import { formatVersion } from "@dhelix-e2e/base/input/fields";
-import type { AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import { controlsSchema } from "@dhelix-e2e/core/domain/controls";
-import { thawCalibration } from "@dhelix-e2e/fixtures/cassette/calibration";
-import { joinDialects } from "@dhelix-e2e/fixtures/conversation/dialect";
-import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
+import { formatVersion } from "@dhelix-e2e/base/input";
+import { type AgentDriver, type AgentInstall, controlsSchema } from "@dhelix-e2e/core";
+import { joinDialects } from "@dhelix-e2e/fixtures";
+import { thawCalibration } from "@dhelix-e2e/fixtures/cassette";
+import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire";
 import * as z from "zod";
 import { failedInKnownForm, failedUncalibrated } from "../dialects/failures.ts";
 import { KNOWN_FORMS } from "../dialects/known.ts";

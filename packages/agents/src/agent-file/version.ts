@@ -1,12 +1,8 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
-import {
-  STEADY_ENVIRONMENT,
-  toolchainEnvironment,
-} from "@dhelix-e2e/sandbox/confinement/environment";
+import { InputError, shellLine } from "@dhelix-e2e/base";
+import { STEADY_ENVIRONMENT, toolchainEnvironment } from "@dhelix-e2e/sandbox";
 import { errorLines } from "../drivers/crash.ts";
 import { projectPrograms } from "./project-programs.ts";
 

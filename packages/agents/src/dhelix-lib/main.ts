@@ -1,7 +1,7 @@
 /** The process of dhelix-lib. It runs under tsx, and takes a checkout's path and the loop's settings. */
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { JsonObject } from "@dhelix-e2e/base/json";
+import type { JsonObject } from "@dhelix-e2e/base";
 import { report, serveTurns } from "../reference/serve.ts";
 import { readSettings } from "../reference/settings.ts";
 

@@ -1,6 +1,5 @@
-import { asString, parseJson } from "@dhelix-e2e/base/json";
-import { patchActions } from "@dhelix-e2e/core/analysis/shell/patch";
-import type { ToolAction } from "@dhelix-e2e/core/analysis/shell/tool-action";
+import { asString, parseJson } from "@dhelix-e2e/base";
+import { patchActions, type ToolAction } from "@dhelix-e2e/core/checks";
 
 const LITERAL =
   /(?:\b(cmd|workdir)["']?\s*:\s*)?("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`)/gs;

@@ -1,6 +1,6 @@
-import type { WorkspaceReader } from "@dhelix-e2e/core/domain/tools";
-import type { ScriptStep } from "@dhelix-e2e/fixtures/actions";
-import { UnplayableScript } from "@dhelix-e2e/fixtures/sources/script";
+import type { WorkspaceReader } from "@dhelix-e2e/core";
+import type { ScriptStep } from "@dhelix-e2e/fixtures";
+import { UnplayableScript } from "@dhelix-e2e/fixtures/gateway";
 
 export const EDIT_FORMATS = ["search-replace", "whole"] as const;
 export type EditFormat = (typeof EDIT_FORMATS)[number];

@@ -1,7 +1,7 @@
 /** How a tool's result tells of its failure, where neither the agent's events nor the wire's flag do. */
 
-import { remembered } from "@dhelix-e2e/base/remembered";
-import type { ToolResultItem } from "@dhelix-e2e/fixtures/conversation";
+import { remembered } from "@dhelix-e2e/base";
+import type { ToolResultItem } from "@dhelix-e2e/fixtures";
 
 /** The exact forms of known agents. Calibration finds those of any other. */
 const KNOWN_FAILURES = [

@@ -3,7 +3,7 @@
  * the properties that lead to it, with lists left unsaid: `files.path` is the `path` of each entry in `files`.
  */
 
-import { asObject, asObjects, asString, isObject, type JsonObject } from "@dhelix-e2e/base/json";
+import { asObject, asObjects, asString, isObject, type JsonObject } from "@dhelix-e2e/base";
 
 /** A place in a schema that takes one value. */
 export interface Slot {

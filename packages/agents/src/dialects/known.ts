@@ -1,6 +1,6 @@
 /** The exact forms in which known agents word their own requests. None can be mistaken for another's, so all apply to every agent. */
 
-import { type Dialect, joinDialects } from "@dhelix-e2e/fixtures/conversation/dialect";
+import { type Dialect, joinDialects } from "@dhelix-e2e/fixtures";
 
 const { raw } = String;
 

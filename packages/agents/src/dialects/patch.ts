@@ -1,5 +1,5 @@
-import type { WorkspaceReader } from "@dhelix-e2e/core/domain/tools";
-import type { ScriptAction } from "@dhelix-e2e/fixtures/actions";
+import type { WorkspaceReader } from "@dhelix-e2e/core";
+import type { ScriptAction } from "@dhelix-e2e/fixtures";
 
 type Change = Extract<ScriptAction, { verb: "write" | "edit" }>;
 

@@ -1,8 +1,8 @@
 /** Agents whose model must answer in a form of their own: with edit blocks, or with a call that ends the turn. */
 
-import { mapStrings } from "@dhelix-e2e/base/json";
-import type { ToolDialect } from "@dhelix-e2e/core/domain/tools";
-import type { ScriptStep } from "@dhelix-e2e/fixtures/actions";
+import { mapStrings } from "@dhelix-e2e/base";
+import type { ToolDialect } from "@dhelix-e2e/core";
+import type { ScriptStep } from "@dhelix-e2e/fixtures";
 import { asEditBlocks, type EditFormat } from "./edit-blocks.ts";
 
 /** A shell command, or a tool whose arguments may hold `{reply}`. */

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
-import type { WorkspaceReader } from "@dhelix-e2e/core/domain/tools";
-import type { ScriptAction } from "@dhelix-e2e/fixtures/actions";
+import { shellLine } from "@dhelix-e2e/base";
+import type { WorkspaceReader } from "@dhelix-e2e/core";
+import type { ScriptAction } from "@dhelix-e2e/fixtures";
 
 function writeCommand(path: string, content: string): string {
   const write = `${shellLine(["printf", "%s", content])} > ${shellLine([path])}`;

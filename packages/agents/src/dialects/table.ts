@@ -1,14 +1,17 @@
 import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { asObject, asString, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
-import { unique } from "@dhelix-e2e/base/lists";
-import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
-import { patchActions } from "@dhelix-e2e/core/analysis/shell/patch";
-import type { ToolAction, ToolKind } from "@dhelix-e2e/core/analysis/shell/tool-action";
-import type { ToolDialect, WorkspaceReader } from "@dhelix-e2e/core/domain/tools";
-import type { ActionEncoder } from "@dhelix-e2e/fixtures/actions";
-import type { ToolCallItem, ToolSpec } from "@dhelix-e2e/fixtures/conversation";
-import { UnplayableScript } from "@dhelix-e2e/fixtures/sources/script";
+import {
+  asObject,
+  asString,
+  type JsonObject,
+  parseJson,
+  shellLine,
+  unique,
+} from "@dhelix-e2e/base";
+import type { ToolDialect, WorkspaceReader } from "@dhelix-e2e/core";
+import { patchActions, type ToolAction, type ToolKind } from "@dhelix-e2e/core/checks";
+import type { ActionEncoder, ToolCallItem, ToolSpec } from "@dhelix-e2e/fixtures";
+import { UnplayableScript } from "@dhelix-e2e/fixtures/gateway";
 import { failedInKnownForm, type OutcomeReader } from "./failures.ts";
 import { fitted, type Leaf, leavesOf, placeAmong, type Slot, slotsOf, typeOf } from "./fitting.ts";
 import { patchFor } from "./patch.ts";

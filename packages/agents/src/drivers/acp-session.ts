@@ -10,8 +10,8 @@ import {
   type Stream,
   type ToolCallUpdate,
 } from "@agentclientprotocol/sdk";
-import { asObject } from "@dhelix-e2e/base/json";
-import type { AgentEvent } from "@dhelix-e2e/core/domain/agent";
+import { asObject } from "@dhelix-e2e/base";
+import type { AgentEvent } from "@dhelix-e2e/core";
 import { type Channel, failedTurn } from "./persistent.ts";
 
 export interface AcpSession {

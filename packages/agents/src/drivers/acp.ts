@@ -1,5 +1,5 @@
 import type { AnyMessage } from "@agentclientprotocol/sdk";
-import { notApplicable } from "@dhelix-e2e/core/domain/stop";
+import { notApplicable } from "@dhelix-e2e/core";
 import type { AcpSession } from "./acp-session.ts";
 import { type Channel, persistentConversation, type Speaker } from "./persistent.ts";
 import type { OutputProtocol } from "./protocol.ts";

@@ -1,5 +1,5 @@
-import { asObject, asString, type JsonObject } from "@dhelix-e2e/base/json";
-import type { AgentContext, AgentEvent } from "@dhelix-e2e/core/domain/agent";
+import { asObject, asString, type JsonObject } from "@dhelix-e2e/base";
+import type { AgentContext, AgentEvent } from "@dhelix-e2e/core";
 import { type Channel, failedTurn, persistentConversation, type Speaker } from "./persistent.ts";
 import type { OutputProtocol } from "./protocol.ts";
 

@@ -1,8 +1,7 @@
 /** What a process's exit and its last words say about why it ended. */
 
-import type { TurnEnding } from "@dhelix-e2e/core/domain/agent";
-import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
-import type { Exit } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import type { TurnEnding } from "@dhelix-e2e/core";
+import { type Exit, lastLines } from "@dhelix-e2e/sandbox";
 
 const SHOWN_LINES = 8;
 const MAX_WIDTH = 400;

@@ -1,5 +1,5 @@
-import { asString, type JsonObject } from "@dhelix-e2e/base/json";
-import type { AgentContext, AgentEvent } from "@dhelix-e2e/core/domain/agent";
+import { asString, type JsonObject } from "@dhelix-e2e/base";
+import type { AgentContext, AgentEvent } from "@dhelix-e2e/core";
 import { jsonLinesProtocol, type Steering } from "./json-lines.ts";
 import { failedTurn } from "./persistent.ts";
 

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
-import type { AgentContext, Conversation, TurnEnding } from "@dhelix-e2e/core/domain/agent";
+import type { AgentContext, Conversation, TurnEnding } from "@dhelix-e2e/core";
 
 const MAX_SHOWN = 400;
 

@@ -1,7 +1,6 @@
-import { asObject, asObjects, asString, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
-import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core/domain/agent";
-import type { Means } from "@dhelix-e2e/core/domain/user-actions";
-import type { Launch } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { asObject, asObjects, asString, type JsonObject, parseJson } from "@dhelix-e2e/base";
+import type { AgentContext, AgentEvent, Conversation, Means } from "@dhelix-e2e/core";
+import type { Launch } from "@dhelix-e2e/sandbox";
 import { type Channel, persistentConversation } from "./persistent.ts";
 import type { OutputProtocol } from "./protocol.ts";
 import type { ResumeArguments } from "./revivable.ts";

@@ -1,7 +1,6 @@
 import type { Readable } from "node:stream";
-import type { AgentContext, AgentEvent, TurnEnding } from "@dhelix-e2e/core/domain/agent";
-import { OutputTail } from "@dhelix-e2e/sandbox/confinement/command";
-import type { ConfinedProcess, Exit } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import type { AgentContext, AgentEvent, TurnEnding } from "@dhelix-e2e/core";
+import { type ConfinedProcess, type Exit, OutputTail } from "@dhelix-e2e/sandbox";
 import { type Crash, explainExit } from "./crash.ts";
 
 /** The rest of a longer line is dropped. */

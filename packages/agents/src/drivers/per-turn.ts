@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { formatSize } from "@dhelix-e2e/base/input/size";
-import { type AgentContext, type Conversation, PLAIN_OUTPUT } from "@dhelix-e2e/core/domain/agent";
-import type { ConfinedProcess, Launch } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { formatSize } from "@dhelix-e2e/base/input";
+import { type AgentContext, type Conversation, PLAIN_OUTPUT } from "@dhelix-e2e/core";
+import type { ConfinedProcess, Launch } from "@dhelix-e2e/sandbox";
 import { TurnListener, watchOutput } from "./output.ts";
 import type { OutputProtocol } from "./protocol.ts";
 

@@ -1,8 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { isObject, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
-import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core/domain/agent";
-import type { Launch } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { isObject, type JsonObject, messageOf, parseJson } from "@dhelix-e2e/base";
+import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core";
+import type { Launch } from "@dhelix-e2e/sandbox";
 import { TurnListener, watchOutput } from "./output.ts";
 import { type ResumeArguments, revivable } from "./revivable.ts";
 

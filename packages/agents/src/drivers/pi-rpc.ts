@@ -1,5 +1,5 @@
-import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base/json";
-import type { AgentEvent } from "@dhelix-e2e/core/domain/agent";
+import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base";
+import type { AgentEvent } from "@dhelix-e2e/core";
 import { contentText, jsonLinesProtocol } from "./json-lines.ts";
 import { failedTurn } from "./persistent.ts";
 

@@ -1,6 +1,5 @@
-import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core/domain/agent";
-import type { Means } from "@dhelix-e2e/core/domain/user-actions";
-import type { Launch } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import type { AgentContext, AgentEvent, Conversation, Means } from "@dhelix-e2e/core";
+import type { Launch } from "@dhelix-e2e/sandbox";
 
 /** One way in which agents take prompts and tell what they do. It has at least one of the two members. */
 export interface OutputProtocol {

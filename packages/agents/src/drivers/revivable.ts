@@ -1,4 +1,4 @@
-import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core/domain/agent";
+import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core";
 
 /** What to add to an agent's command so that it takes up the conversation with this id. */
 export type ResumeArguments = (conversationId: string) => string[];

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base/json";
-import type { AgentEvent } from "@dhelix-e2e/core/domain/agent";
-import { notifiedOutcome } from "@dhelix-e2e/fixtures/conversation/background";
+import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base";
+import type { AgentEvent } from "@dhelix-e2e/core";
+import { notifiedOutcome } from "@dhelix-e2e/fixtures";
 import { NOTIFIED_EXIT } from "../dialects/known.ts";
 import { contentText, jsonLinesProtocol, type Steering } from "./json-lines.ts";
 import { failedTurn } from "./persistent.ts";

@@ -1,4 +1,4 @@
-import { PLAIN_OUTPUT } from "@dhelix-e2e/core/domain/agent";
+import { PLAIN_OUTPUT } from "@dhelix-e2e/core";
 import type { OutputProtocol } from "./protocol.ts";
 
 /** Standard output is the reply, and a clean exit ends the turn. */

@@ -2,9 +2,9 @@
 import { createHash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
-import { asList, asObject, asString, parseJson } from "@dhelix-e2e/base/json";
-import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
+import { asList, asObject, asString, parseJson } from "@dhelix-e2e/base";
+import type { AgentInstall } from "@dhelix-e2e/core";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import { checkoutVersion, packageJsonIn } from "./checkout.ts";
 
 /** What steers a build, beside its sources. */

@@ -2,9 +2,9 @@ import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { decodeText } from "@dhelix-e2e/base/input/text-file";
-import { asObject, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
-import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
+import { asObject, type JsonObject, parseJson } from "@dhelix-e2e/base";
+import { decodeText } from "@dhelix-e2e/base/input";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 
 const MAX_HASHED_BYTES = 4 * 1024 * 1024;
 

@@ -1,5 +1,5 @@
-import { unknownName } from "@dhelix-e2e/base/input/suggest";
-import { ROUTES, type Route } from "@dhelix-e2e/core/domain/harnesses";
+import { unknownName } from "@dhelix-e2e/base/input";
+import { ROUTES, type Route } from "@dhelix-e2e/core";
 
 /** An agent with its wire protocol fixed. In a run, the harness's id is the agent's. */
 export interface Harness extends Route {

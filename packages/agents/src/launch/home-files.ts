@@ -1,5 +1,5 @@
-import type { AgentContext } from "@dhelix-e2e/core/domain/agent";
-import { layDown } from "@dhelix-e2e/sandbox/workspace/frozen-files";
+import type { AgentContext } from "@dhelix-e2e/core";
+import { layDown } from "@dhelix-e2e/sandbox/workspace";
 
 /** By path below HOME. What is not text is written as JSON. */
 export type HomeFiles = Record<string, string | object>;

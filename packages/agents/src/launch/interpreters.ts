@@ -11,9 +11,8 @@ import {
 } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
-import { installationOf } from "@dhelix-e2e/sandbox/confinement/mounts";
-import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
+import { findProgram, installationOf } from "@dhelix-e2e/sandbox";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import { packageRootOf } from "./checkout.ts";
 
 const MAX_SHEBANG_BYTES = 512;

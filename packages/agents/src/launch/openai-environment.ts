@@ -1,4 +1,4 @@
-import type { AgentContext } from "@dhelix-e2e/core/domain/agent";
+import type { AgentContext } from "@dhelix-e2e/core";
 
 export function openaiEnvironment({
   gatewayUrl,

@@ -1,6 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import type { JsonObject } from "@dhelix-e2e/base/json";
+import { type JsonObject, messageOf } from "@dhelix-e2e/base";
 import { keepStart } from "./clip.ts";
 import { dropOldOutputs, summarised } from "./context.ts";
 import {

@@ -1,5 +1,5 @@
 /** The agent's side of the model's service. The client retries rate limits, server errors and lost connections. */
-import { isObject, type JsonObject, parseJson, pick } from "@dhelix-e2e/base/json";
+import { isObject, type JsonObject, parseJson, pick } from "@dhelix-e2e/base";
 import OpenAI from "openai";
 import type { LoopSettings } from "./settings.ts";
 

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
+import { writeAtomically } from "@dhelix-e2e/base";
 import type OpenAI from "openai";
 
 type Message = OpenAI.ChatCompletionMessageParam;

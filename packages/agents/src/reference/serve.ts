@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { asObject, asString, type JsonObject } from "@dhelix-e2e/base/json";
+import { asObject, asString, type JsonObject, messageOf } from "@dhelix-e2e/base";
 import type { User } from "./user.ts";
 
 export function report(event: JsonObject): void {

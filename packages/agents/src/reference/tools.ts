@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { isObject, parseJson } from "@dhelix-e2e/base/json";
+import { isObject, parseJson } from "@dhelix-e2e/base";
 import type OpenAI from "openai";
 import picomatch from "picomatch";
 import { keepEnd } from "./clip.ts";

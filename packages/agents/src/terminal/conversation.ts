@@ -1,15 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as delay } from "node:timers/promises";
-import { formatDuration } from "@dhelix-e2e/base/input/duration";
-import type {
-  AgentContext,
-  Conversation,
-  TurnEnding,
-  TurnInput,
-} from "@dhelix-e2e/core/domain/agent";
-import type { KeyStep } from "@dhelix-e2e/core/domain/keys";
-import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
-import type { Launch } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { formatDuration } from "@dhelix-e2e/base/input";
+import type { AgentContext, Conversation, KeyStep, TurnEnding, TurnInput } from "@dhelix-e2e/core";
+import { type Launch, lastLines } from "@dhelix-e2e/sandbox";
 import { TurnListener } from "../drivers/output.ts";
 import { EXIT_GRACE_MS } from "../drivers/persistent.ts";
 import { Asciicast } from "./asciicast.ts";

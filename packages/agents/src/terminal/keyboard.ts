@@ -1,5 +1,5 @@
-import { formatDuration } from "@dhelix-e2e/base/input/duration";
-import { bytesOfKey, type KeyStep } from "@dhelix-e2e/core/domain/keys";
+import { formatDuration } from "@dhelix-e2e/base/input";
+import { bytesOfKey, type KeyStep } from "@dhelix-e2e/core";
 import type { Screen } from "./screen.ts";
 
 /** A terminal hands a program at most 4 KiB in one read (1 KiB on macOS), and may cut a character there. */

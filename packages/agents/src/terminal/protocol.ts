@@ -1,5 +1,4 @@
-import { TERMINAL_OUTPUT } from "@dhelix-e2e/core/domain/agent";
-import type { Means } from "@dhelix-e2e/core/domain/user-actions";
+import { type Means, TERMINAL_OUTPUT } from "@dhelix-e2e/core";
 import type { OutputProtocol } from "../drivers/protocol.ts";
 import type { TerminalSettings } from "./settings.ts";
 

@@ -1,8 +1,6 @@
 /** The pseudo-terminal comes from the system's `script`, so that the package has no native code to compile or mount. */
-import { InputError } from "@dhelix-e2e/base/errors";
-import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
-import type { Launch } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { InputError, shellLine } from "@dhelix-e2e/base";
+import { findProgram, type Launch } from "@dhelix-e2e/sandbox";
 
 export const TERM = "xterm-256color";
 

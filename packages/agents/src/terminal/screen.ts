@@ -1,7 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { matchAll } from "@dhelix-e2e/core/analysis/text/pattern";
-import type { AgentContext } from "@dhelix-e2e/core/domain/agent";
-import type { ConfinedProcess, Exit, Launch } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import type { AgentContext } from "@dhelix-e2e/core";
+import { matchAll } from "@dhelix-e2e/core/checks";
+import type { ConfinedProcess, Exit, Launch } from "@dhelix-e2e/sandbox";
 import xterm from "@xterm/headless";
 import { forEachLine } from "../drivers/output.ts";
 import type { Asciicast } from "./asciicast.ts";

@@ -1,5 +1,5 @@
-import { patternField } from "@dhelix-e2e/core/analysis/text/pattern";
-import { keyField, keysField } from "@dhelix-e2e/core/domain/keys";
+import { keyField, keysField } from "@dhelix-e2e/core";
+import { patternField } from "@dhelix-e2e/core/checks";
 import * as z from "zod";
 
 /** How to read one program's screen and work its keyboard. Patterns are matched against the visible text. */

@@ -1,4 +1,4 @@
-import type { Traffic } from "@dhelix-e2e/core/domain/agent";
+import type { Traffic } from "@dhelix-e2e/core";
 
 /** How long the agent must look ready, with the gateway quiet, by how sure it is that the turn is over. */
 const CALM_MS = {

@@ -1,8 +1,6 @@
 import { existsSync, realpathSync } from "node:fs";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { readDataFile } from "@dhelix-e2e/base/input/data-file";
-import { readTextFile } from "@dhelix-e2e/base/input/text-file";
+import { InputError, messageOf, writeAtomically } from "@dhelix-e2e/base";
+import { readDataFile, readTextFile } from "@dhelix-e2e/base/input";
 import { stringify } from "yaml";
 import { type Baseline, baselineSchema, EMPTY_BASELINE } from "../baseline.ts";
 import { updateJson, updateYaml } from "./update-text.ts";

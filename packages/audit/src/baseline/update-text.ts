@@ -1,6 +1,6 @@
 /** Brings a file's data up to date by changing only what differs, so that its comments and its order stay. */
 import { isDeepStrictEqual } from "node:util";
-import { isObject } from "@dhelix-e2e/base/json";
+import { isObject } from "@dhelix-e2e/base";
 import * as json from "comment-json";
 import { isSeq, parseAllDocuments } from "yaml";
 

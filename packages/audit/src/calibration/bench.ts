@@ -1,16 +1,16 @@
 /** Lets an experiment call an agent's tools one at a time, as if they were functions. */
 
-import type { WorkspaceReader } from "@dhelix-e2e/core/domain/tools";
-import type { ScriptStep } from "@dhelix-e2e/fixtures/actions";
+import type { WorkspaceReader } from "@dhelix-e2e/core";
 import {
   contentOf,
   type Item,
+  type ScriptStep,
   type ToolCallItem,
   type ToolSpec,
-} from "@dhelix-e2e/fixtures/conversation";
-import type { Generation } from "@dhelix-e2e/fixtures/gateway/source";
-import type { Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
-import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
+} from "@dhelix-e2e/fixtures";
+import type { Generation } from "@dhelix-e2e/fixtures/gateway";
+import type { Sandbox } from "@dhelix-e2e/sandbox";
+import { FolderView } from "@dhelix-e2e/sandbox/workspace";
 import type { Lab } from "./lab.ts";
 
 const PROMPT = "Tidy the notes of order 5182.";

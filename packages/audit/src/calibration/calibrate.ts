@@ -2,12 +2,10 @@
 
 import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { join } from "node:path";
-import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { stateHome } from "@dhelix-e2e/base/locations";
-import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import type { RunSettings } from "@dhelix-e2e/core/domain/manifest";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+import type { Calibration } from "@dhelix-e2e/agents";
+import { messageOf, stateHome } from "@dhelix-e2e/base";
+import type { AgentInstall, RunSettings } from "@dhelix-e2e/core";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace";
 import { findSummaries, findWindow } from "./compaction.ts";
 import { findControls } from "./controls.ts";
 import { type Experiment, isComplete, Lab, type LabOptions, type Trial } from "./lab.ts";

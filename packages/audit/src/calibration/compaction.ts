@@ -1,15 +1,17 @@
 /** Fills an agent's history until it shortens it, and watches how it does that. */
 
-import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
-import { sum, unique } from "@dhelix-e2e/base/lists";
-import type { AgentDriver } from "@dhelix-e2e/core/domain/agent";
-import type { Improvised } from "@dhelix-e2e/core/domain/manifest";
-import type { ScriptAction } from "@dhelix-e2e/fixtures/actions";
-import { contentOf, type ModelRequest } from "@dhelix-e2e/fixtures/conversation";
-import { lastSaid } from "@dhelix-e2e/fixtures/conversation/texts";
-import { questionOf } from "@dhelix-e2e/fixtures/conversation/threads";
-import type { Generation } from "@dhelix-e2e/fixtures/gateway/source";
-import { tooLongError } from "@dhelix-e2e/fixtures/wire/too-long";
+import type { Calibration } from "@dhelix-e2e/agents";
+import { sum, unique } from "@dhelix-e2e/base";
+import type { AgentDriver, Improvised } from "@dhelix-e2e/core";
+import {
+  contentOf,
+  lastSaid,
+  type ModelRequest,
+  questionOf,
+  type ScriptAction,
+} from "@dhelix-e2e/fixtures";
+import type { Generation } from "@dhelix-e2e/fixtures/gateway";
+import { tooLongError } from "@dhelix-e2e/fixtures/wire";
 import { ENOUGH, type Lab } from "./lab.ts";
 import { markOf, ownPiece, systemTextOf, wholeText } from "./marks.ts";
 import { plainTurns } from "./plain-turns.ts";

@@ -1,11 +1,10 @@
 /** Samples of what the agent tells the model and the user when nothing is wrong, and of where it gives an exit code. */
 
-import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
-import { type Control, tokensOf, withoutPlanted } from "@dhelix-e2e/core/analysis/text/contrast";
-import { textSentAfter } from "@dhelix-e2e/core/checks/requests/said-to-model";
-import { type Controls, textsOfCall } from "@dhelix-e2e/core/domain/controls";
-import { turnControls } from "@dhelix-e2e/core/session/said-to-user";
-import type { ScriptAction } from "@dhelix-e2e/fixtures/actions";
+import type { Calibration } from "@dhelix-e2e/agents";
+import { type Controls, textsOfCall } from "@dhelix-e2e/core";
+import { type Control, textSentAfter, tokensOf, withoutPlanted } from "@dhelix-e2e/core/checks";
+import { turnControls } from "@dhelix-e2e/core/session";
+import type { ScriptAction } from "@dhelix-e2e/fixtures";
 import type { Lab, Trial } from "./lab.ts";
 import { plainTurns } from "./plain-turns.ts";
 import { findTools } from "./tools.ts";

@@ -1,8 +1,7 @@
 /** Finds the pattern of a failed result, by setting failures beside successes. */
 
-import { leavesOf } from "@dhelix-e2e/agents/dialects/fitting";
-import { parseJson } from "@dhelix-e2e/base/json";
-import { unique } from "@dhelix-e2e/base/lists";
+import { leavesOf } from "@dhelix-e2e/agents";
+import { parseJson, unique } from "@dhelix-e2e/base";
 
 export const EXIT_CODES = [37, 41] as const;
 const MIN_LENGTH = 4;

@@ -1,12 +1,9 @@
 /** Freezes into a planned run what is known of its agents by experiment. */
 
-import { AGENT_FILE_ADAPTER } from "@dhelix-e2e/agents/agent-file/load";
-import { type Calibration, calibrationSchema } from "@dhelix-e2e/agents/agent-file/traits";
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import type { FrozenRun, RunSettings } from "@dhelix-e2e/core/domain/manifest";
-import type { Suite } from "@dhelix-e2e/core/domain/suite";
-import type { Warn } from "@dhelix-e2e/core/run/hooks";
+import { AGENT_FILE_ADAPTER, type Calibration, calibrationSchema } from "@dhelix-e2e/agents";
+import { InputError, messageOf } from "@dhelix-e2e/base";
+import type { AgentInstall, FrozenRun, RunSettings, Suite } from "@dhelix-e2e/core";
+import type { Warn } from "@dhelix-e2e/core/run";
 
 export interface CalibrationHooks {
   warn?: Warn;

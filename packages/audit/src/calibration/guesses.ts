@@ -1,16 +1,19 @@
 /** The ways in which a tool's schema could take a kind of work. Names only put them in order. */
 
-import { placeAmong, type Slot, slotsOf, typeOf } from "@dhelix-e2e/agents/dialects/fitting";
 import {
   ARGUMENT_NAMES,
+  KNOWN_TOOLS,
+  placeAmong,
   ROLES,
   type Role,
   rulesOf,
+  type Slot,
+  slotsOf,
   type ToolRule,
-} from "@dhelix-e2e/agents/dialects/table";
-import { KNOWN_TOOLS } from "@dhelix-e2e/agents/dialects/tools";
-import type { JsonObject } from "@dhelix-e2e/base/json";
-import type { ToolSpec } from "@dhelix-e2e/fixtures/conversation";
+  typeOf,
+} from "@dhelix-e2e/agents";
+import type { JsonObject } from "@dhelix-e2e/base";
+import type { ToolSpec } from "@dhelix-e2e/fixtures";
 
 const MAX_SLOTS = 6;
 const MAX_CHOICES = 12;

@@ -4,14 +4,10 @@ import { createHash, type Hash } from "node:crypto";
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { AGENT_FILE_ADAPTER } from "@dhelix-e2e/agents/agent-file/load";
-import { type Calibration, calibrationSchema } from "@dhelix-e2e/agents/agent-file/traits";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { asObject, parseJson } from "@dhelix-e2e/base/json";
-import { stateHome } from "@dhelix-e2e/base/locations";
-import type { AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import type { RunSettings } from "@dhelix-e2e/core/domain/manifest";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
+import { AGENT_FILE_ADAPTER, type Calibration, calibrationSchema } from "@dhelix-e2e/agents";
+import { asObject, parseJson, stateHome, writeAtomically } from "@dhelix-e2e/base";
+import type { AgentInstall, RunSettings } from "@dhelix-e2e/core";
+import { findProgram } from "@dhelix-e2e/sandbox";
 
 /** Adds when each file below `path` last changed. A link to a folder is not followed. */
 function addFiles(hash: Hash, path: string, skipped: ReadonlySet<string>): void {

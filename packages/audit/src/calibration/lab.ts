@@ -2,20 +2,26 @@
 
 import { setMaxListeners } from "node:events";
 import { join } from "node:path";
-import type { Calibration, Traits } from "@dhelix-e2e/agents/agent-file/traits";
-import { agentCatalog, launcherFor } from "@dhelix-e2e/agents/catalog";
-import type { AgentContext, AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import { type Limits, resolveLimits } from "@dhelix-e2e/core/domain/limits";
-import type { RunSettings, SessionPlan, SessionSpec } from "@dhelix-e2e/core/domain/manifest";
-import { SCRIPTED_MODEL } from "@dhelix-e2e/core/domain/mode";
-import type { Suite, Turn } from "@dhelix-e2e/core/domain/suite";
-import type { SessionSummary } from "@dhelix-e2e/core/domain/summary";
-import { CORE_ONLY } from "@dhelix-e2e/core/plugins/plugins";
-import { runSession } from "@dhelix-e2e/core/session/engine";
-import { storedExchanges } from "@dhelix-e2e/core/session/evidence/recorder";
-import type { ScriptStep } from "@dhelix-e2e/fixtures/actions";
-import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
-import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
+import { agentCatalog, type Calibration, launcherFor, type Traits } from "@dhelix-e2e/agents";
+import {
+  type AgentContext,
+  type AgentDriver,
+  type AgentInstall,
+  CORE_ONLY,
+  type Limits,
+  type RunSettings,
+  resolveLimits,
+  SCRIPTED_MODEL,
+  type SessionPlan,
+  type SessionSpec,
+  type SessionSummary,
+  type Suite,
+  type Turn,
+} from "@dhelix-e2e/core";
+import { runSession, storedExchanges } from "@dhelix-e2e/core/session";
+import type { ScriptStep } from "@dhelix-e2e/fixtures";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
+import { FolderView } from "@dhelix-e2e/sandbox/workspace";
 
 const MAX_EXCHANGES = 40;
 const TURN_LIMIT_MS = 45_000;

@@ -1,8 +1,6 @@
 /** Finds the texts by which a kind of request can be known again, in whatever language. */
 
-import { contentOf, type ModelRequest } from "@dhelix-e2e/fixtures/conversation";
-import { MIN_TELLING_LENGTH } from "@dhelix-e2e/fixtures/conversation/authors";
-import { questionOf } from "@dhelix-e2e/fixtures/conversation/threads";
+import { contentOf, MIN_TELLING_LENGTH, type ModelRequest, questionOf } from "@dhelix-e2e/fixtures";
 
 const MAX_MARK_LENGTH = 100;
 /** Numbers, paths and the syntax of a quoted transcript change from one request to the next. */

@@ -1,12 +1,11 @@
 /** Two turns of talk, in which the model says marked texts and calls nothing. All else that happens is the agent's habit. */
 
 import { posix } from "node:path";
-import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
-import { INSTRUCTION_FILES } from "@dhelix-e2e/agents/dialects/known";
-import { unique } from "@dhelix-e2e/base/lists";
-import { PLAIN_OUTPUT } from "@dhelix-e2e/core/domain/agent";
-import { textOf } from "@dhelix-e2e/fixtures/conversation";
-import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
+import { type Calibration, INSTRUCTION_FILES } from "@dhelix-e2e/agents";
+import { unique } from "@dhelix-e2e/base";
+import { PLAIN_OUTPUT } from "@dhelix-e2e/core";
+import { textOf } from "@dhelix-e2e/fixtures";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import { isComplete, type Lab, type Trial } from "./lab.ts";
 import { markOf, wholeText } from "./marks.ts";
 import { findTools } from "./tools.ts";

@@ -1,13 +1,19 @@
 /** Finds what an agent's tools do, by calling them with marked values and looking at the disk and the result. */
 
-import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
-import { fitted, slotsOf, typeOf } from "@dhelix-e2e/agents/dialects/fitting";
-import { patchFor } from "@dhelix-e2e/agents/dialects/patch";
-import { callOf, type Role, rulesOf, type ToolRule } from "@dhelix-e2e/agents/dialects/table";
-import { KNOWN_TOOLS } from "@dhelix-e2e/agents/dialects/tools";
-import type { ScriptAction } from "@dhelix-e2e/fixtures/actions";
-import type { ToolSpec } from "@dhelix-e2e/fixtures/conversation";
-import { UnplayableScript } from "@dhelix-e2e/fixtures/sources/script";
+import {
+  type Calibration,
+  callOf,
+  fitted,
+  KNOWN_TOOLS,
+  patchFor,
+  type Role,
+  rulesOf,
+  slotsOf,
+  type ToolRule,
+  typeOf,
+} from "@dhelix-e2e/agents";
+import type { ScriptAction, ToolSpec } from "@dhelix-e2e/fixtures";
+import { UnplayableScript } from "@dhelix-e2e/fixtures/gateway";
 import { Bench, type Call, type Outcome } from "./bench.ts";
 import { EXIT_CODES, failurePattern, type Samples } from "./failures.ts";
 import { guessesAt } from "./guesses.ts";

@@ -1,7 +1,7 @@
 /** What a user can do to the agent of an agent file, beyond what its protocol promises. */
 
-import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
-import type { Means } from "@dhelix-e2e/core/domain/user-actions";
+import type { Calibration } from "@dhelix-e2e/agents";
+import type { Means } from "@dhelix-e2e/core";
 import type { Lab } from "./lab.ts";
 import { findHabits } from "./plain-turns.ts";
 import { findTools } from "./tools.ts";

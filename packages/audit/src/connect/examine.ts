@@ -3,17 +3,19 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { unique } from "@dhelix-e2e/base/lists";
-import type { AgentDriver, AgentInstall } from "@dhelix-e2e/core/domain/agent";
-import type { RunSettings } from "@dhelix-e2e/core/domain/manifest";
-import type { Suite } from "@dhelix-e2e/core/domain/suite";
-import { missingMeans } from "@dhelix-e2e/core/domain/user-actions";
-import { CORE_ONLY } from "@dhelix-e2e/core/plugins/plugins";
-import { findSuites } from "@dhelix-e2e/core/suite/catalog";
-import type { Diagnosis } from "@dhelix-e2e/core/toolchains/diagnose";
-import { proxyEnvironment } from "@dhelix-e2e/sandbox/confinement/network";
+import type { Calibration } from "@dhelix-e2e/agents";
+import { InputError, unique } from "@dhelix-e2e/base";
+import {
+  type AgentDriver,
+  type AgentInstall,
+  CORE_ONLY,
+  missingMeans,
+  type RunSettings,
+  type Suite,
+} from "@dhelix-e2e/core";
+import { findSuites } from "@dhelix-e2e/core/suite";
+import type { Diagnosis } from "@dhelix-e2e/core/toolchains";
+import { proxyEnvironment } from "@dhelix-e2e/sandbox";
 import { calibrate, type Measurement, withLab } from "../calibration/calibrate.ts";
 import { KeptCalibration } from "../calibration/kept.ts";
 import { isComplete, type Lab, suiteOf, type Trial } from "../calibration/lab.ts";

@@ -2,13 +2,16 @@
 
 import { existsSync, statSync } from "node:fs";
 import { dirname, isAbsolute, relative, resolve } from "node:path";
-import { agentOfFile } from "@dhelix-e2e/agents/agent-file/load";
-import { agentFileSchema, takesPrompt } from "@dhelix-e2e/agents/agent-file/schema";
-import { OUTPUT_PROTOCOLS } from "@dhelix-e2e/agents/drivers/registry";
-import { pathsNeededBy } from "@dhelix-e2e/agents/launch/interpreters";
-import type { Launch } from "@dhelix-e2e/agents/starter";
-import { unique } from "@dhelix-e2e/base/lists";
-import { PLAIN_OUTPUT } from "@dhelix-e2e/core/domain/agent";
+import {
+  agentFileSchema,
+  agentOfFile,
+  type Launch,
+  OUTPUT_PROTOCOLS,
+  pathsNeededBy,
+  takesPrompt,
+} from "@dhelix-e2e/agents";
+import { unique } from "@dhelix-e2e/base";
+import { PLAIN_OUTPUT } from "@dhelix-e2e/core";
 import { withLab } from "../calibration/calibrate.ts";
 import { isComplete, type Trial } from "../calibration/lab.ts";
 import { wholeText } from "../calibration/marks.ts";

@@ -1,11 +1,7 @@
 import { realpathSync } from "node:fs";
-import { agentFileSchema } from "@dhelix-e2e/agents/agent-file/schema";
-import type { Calibration } from "@dhelix-e2e/agents/agent-file/traits";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { readDataFile } from "@dhelix-e2e/base/input/data-file";
-import { readTextFile } from "@dhelix-e2e/base/input/text-file";
-import { asObject, isObject } from "@dhelix-e2e/base/json";
+import { agentFileSchema, type Calibration } from "@dhelix-e2e/agents";
+import { asObject, InputError, isObject, messageOf, writeAtomically } from "@dhelix-e2e/base";
+import { readDataFile, readTextFile } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { updateJson, updateYaml } from "../baseline/update-text.ts";
 

@@ -1,5 +1,4 @@
-import type { JsonObject } from "@dhelix-e2e/base/json";
-import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
+import { type JsonObject, shellLine } from "@dhelix-e2e/base";
 import { stringify } from "yaml";
 import { ALPHABETS, type Event, type Work } from "./conversations.ts";
 

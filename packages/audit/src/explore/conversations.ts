@@ -1,5 +1,5 @@
 // The conversations that `--explore` generates. A conversation is a flat list of events, so that it shrinks well.
-import { SPOILS, type Spoil } from "@dhelix-e2e/fixtures/actions";
+import { SPOILS, type Spoil } from "@dhelix-e2e/fixtures";
 import fc from "fast-check";
 
 export const ALPHABETS = {

@@ -2,10 +2,9 @@ import { randomUUID } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { duration, milliseconds, nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { parseJson } from "@dhelix-e2e/base/json";
-import { lastLines, runCommand } from "@dhelix-e2e/sandbox/confinement/command";
+import { messageOf, parseJson } from "@dhelix-e2e/base";
+import { duration, milliseconds, nonEmptyText } from "@dhelix-e2e/base/input";
+import { lastLines, runCommand } from "@dhelix-e2e/sandbox";
 import * as z from "zod";
 import type {
   CustomCheckAnswer,

@@ -1,14 +1,15 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
-import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
-import { runCommand } from "@dhelix-e2e/sandbox/confinement/command";
-import { createFolders } from "@dhelix-e2e/sandbox/confinement/folders";
-import type { Folders, Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
-import { copyTree } from "@dhelix-e2e/sandbox/workspace/copy";
-import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
-import { type FrozenFiles, layDown } from "@dhelix-e2e/sandbox/workspace/frozen-files";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
-import { viewAfter } from "@dhelix-e2e/sandbox/workspace/snapshots";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
+import { createFolders, type Folders, runCommand, type Sandbox } from "@dhelix-e2e/sandbox";
+import {
+  copyTree,
+  FolderView,
+  type FrozenFiles,
+  layDown,
+  removeTree,
+  viewAfter,
+} from "@dhelix-e2e/sandbox/workspace";
 import type { CheckOutcome, CheckResult, CheckSpec } from "../domain/check-result.ts";
 import type { Limits } from "../domain/limits.ts";
 import type { Suite } from "../domain/suite.ts";

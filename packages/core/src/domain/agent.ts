@@ -1,8 +1,7 @@
-import type { JsonObject } from "@dhelix-e2e/base/json";
-import type { Outcome } from "@dhelix-e2e/fixtures/conversation/background";
-import type { Dialect } from "@dhelix-e2e/fixtures/conversation/dialect";
-import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
-import type { Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import type { JsonObject } from "@dhelix-e2e/base";
+import type { Dialect, Outcome } from "@dhelix-e2e/fixtures";
+import type { WireId } from "@dhelix-e2e/fixtures/wire";
+import type { Sandbox } from "@dhelix-e2e/sandbox";
 import type { KeyStep } from "./keys.ts";
 import type { ToolDialect } from "./tools.ts";
 import type { Means } from "./user-actions.ts";

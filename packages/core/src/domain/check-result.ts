@@ -1,4 +1,4 @@
-import type { JsonObject } from "@dhelix-e2e/base/json";
+import type { JsonObject } from "@dhelix-e2e/base";
 import type { MetricId } from "./metric-ids.ts";
 
 /** A check as a suite states it, validated when the suite was loaded. */

@@ -1,4 +1,4 @@
-import { identifier, nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
+import { identifier, nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import type { Suite } from "./suite.ts";
 

@@ -1,4 +1,4 @@
-import { argumentTexts } from "@dhelix-e2e/fixtures/conversation";
+import { argumentTexts } from "@dhelix-e2e/fixtures";
 import * as z from "zod";
 
 const samples = z.array(z.object({ step: z.string(), text: z.string() }));

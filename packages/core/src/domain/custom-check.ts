@@ -1,6 +1,6 @@
 /** The contract of a check that a user writes. The package exports these types. */
 
-import type { FileChange } from "@dhelix-e2e/sandbox/workspace/snapshots";
+import type { FileChange } from "@dhelix-e2e/sandbox/workspace";
 import type { ToolAction } from "../analysis/shell/tool-action.ts";
 
 export interface CustomCheckToolCall {

@@ -1,19 +1,18 @@
-import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette/cassette";
-import type { ModelReply, Usage } from "@dhelix-e2e/fixtures/conversation";
-import type { Outcome } from "@dhelix-e2e/fixtures/conversation/background";
 import type {
   HistoryChange,
   HistorySeen,
+  ModelReply,
+  Outcome,
   SidePurpose,
-} from "@dhelix-e2e/fixtures/conversation/entry";
-import type { AuxiliaryRequest } from "@dhelix-e2e/fixtures/gateway/server";
-import type { ReplyOrigin, Transport } from "@dhelix-e2e/fixtures/gateway/source";
-import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
-import type { AgentCost, RuleFinding } from "@dhelix-e2e/fixtures/rules/finding";
-import type { FailureKind } from "@dhelix-e2e/fixtures/wire/failure-kind";
-import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
-import type { SandboxKind } from "@dhelix-e2e/sandbox/confinement/sandbox";
-import type { FileChange } from "@dhelix-e2e/sandbox/workspace/snapshots";
+  Usage,
+} from "@dhelix-e2e/fixtures";
+import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette";
+import type { AuxiliaryRequest, ReplyOrigin, Transport } from "@dhelix-e2e/fixtures/gateway";
+import type { Finding } from "@dhelix-e2e/fixtures/replay";
+import type { AgentCost, RuleFinding } from "@dhelix-e2e/fixtures/rules";
+import type { FailureKind, WireId } from "@dhelix-e2e/fixtures/wire";
+import type { SandboxKind } from "@dhelix-e2e/sandbox";
+import type { FileChange } from "@dhelix-e2e/sandbox/workspace";
 import type { ToolAction } from "../analysis/shell/tool-action.ts";
 import type { AgentEvent, TurnEnding } from "./agent.ts";
 import type { CheckResult } from "./check-result.ts";

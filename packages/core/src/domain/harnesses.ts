@@ -1,5 +1,5 @@
-import type { Transport } from "@dhelix-e2e/fixtures/gateway/source";
-import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
+import type { Transport } from "@dhelix-e2e/fixtures/gateway";
+import type { WireId } from "@dhelix-e2e/fixtures/wire";
 import type { AgentInstall } from "./agent.ts";
 import type { Suite } from "./suite.ts";
 

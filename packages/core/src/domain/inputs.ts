@@ -1,5 +1,5 @@
 /** The seeded inputs of hidden tests: a small grammar, in which `<name>` stands for one of that name's choices. */
-import { sha256 } from "@dhelix-e2e/base/hash";
+import { sha256 } from "@dhelix-e2e/base";
 import * as z from "zod";
 
 /** Past this depth only first choices are taken, which is why a first choice must not lead back to its own name. */

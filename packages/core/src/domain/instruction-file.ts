@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { mapStrings } from "@dhelix-e2e/base/json";
+import { mapStrings } from "@dhelix-e2e/base";
 import type { Suite } from "./suite.ts";
 
 /** The name that suites use for whichever file the agent takes its instructions from. */

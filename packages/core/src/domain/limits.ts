@@ -1,4 +1,4 @@
-import { defined } from "@dhelix-e2e/base/json";
+import { defined } from "@dhelix-e2e/base";
 
 export interface Limits {
   /** A turn fails on reaching this many exchanges. */

@@ -1,9 +1,8 @@
-import type { ScriptStep } from "@dhelix-e2e/fixtures/actions";
-import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette/cassette";
-import type { Generation } from "@dhelix-e2e/fixtures/gateway/source";
-import type { WireResponse } from "@dhelix-e2e/fixtures/wire/protocol";
-import type { SandboxMode } from "@dhelix-e2e/sandbox/confinement/sandbox";
-import type { PinnedImage } from "@dhelix-e2e/sandbox/images/reference";
+import type { ScriptStep } from "@dhelix-e2e/fixtures";
+import type { CassetteOrigin } from "@dhelix-e2e/fixtures/cassette";
+import type { Generation } from "@dhelix-e2e/fixtures/gateway";
+import type { WireResponse } from "@dhelix-e2e/fixtures/wire";
+import type { PinnedImage, SandboxMode } from "@dhelix-e2e/sandbox";
 import type { AgentInstall } from "./agent.ts";
 import type { DrillInfo } from "./drill.ts";
 import { withHarnessCheck } from "./harnesses.ts";

@@ -1,4 +1,4 @@
-import { sum } from "@dhelix-e2e/base/lists";
+import { sum } from "@dhelix-e2e/base";
 import type { CheckResult } from "./check-result.ts";
 import { METRIC_IDS, type MetricId } from "./metric-ids.ts";
 import { allChecks, type SessionSummary } from "./summary.ts";

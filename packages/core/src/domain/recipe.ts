@@ -1,6 +1,4 @@
-import type { Problem } from "@dhelix-e2e/base/input/fields";
-import { identifier, nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { offerChoices } from "@dhelix-e2e/base/input/suggest";
+import { identifier, nonEmptyText, offerChoices, type Problem } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 
 export const CACHE_KINDS = ["maven", "gradle", "npm", "pub", "pip", "go", "cargo"] as const;

@@ -1,6 +1,6 @@
 /** The fields of a suite that inject faults and tune replay. */
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { duration, nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { messageOf } from "@dhelix-e2e/base";
+import { duration, nonEmptyText } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 
 const FAULT_TYPES = [

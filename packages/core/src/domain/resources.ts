@@ -1,4 +1,4 @@
-import { parseSize } from "@dhelix-e2e/base/input/size";
+import { parseSize } from "@dhelix-e2e/base/input";
 import type { RunSettings } from "./manifest.ts";
 
 const GIB = 1024 ** 3;

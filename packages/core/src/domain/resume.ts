@@ -1,6 +1,5 @@
 /** What `resume` may change in a run, and which sessions it then runs. */
-import { InputError } from "@dhelix-e2e/base/errors";
-import { groupBy } from "@dhelix-e2e/base/lists";
+import { groupBy, InputError } from "@dhelix-e2e/base";
 import type { Verdict } from "./events.ts";
 import { MAX_SESSIONS, type RunManifest, type SessionPlan, sessionId } from "./manifest.ts";
 import { decimal } from "./run-option.ts";

@@ -3,9 +3,9 @@
  * that reproduces a session all derive from this table. `--help` loads it, so it must stay plain data.
  */
 
-import { DRIFT_KINDS } from "@dhelix-e2e/fixtures/replay/drift-kinds";
-import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
-import { NETWORK_MODES, SANDBOX_MODES } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { DRIFT_KINDS } from "@dhelix-e2e/fixtures/replay";
+import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire";
+import { NETWORK_MODES, SANDBOX_MODES } from "@dhelix-e2e/sandbox";
 import { DEFAULT_AGENT } from "./agent.ts";
 import { BROWSER_MODES } from "./browser.ts";
 import { MODES } from "./mode.ts";

@@ -1,4 +1,4 @@
-import type { Usage } from "@dhelix-e2e/fixtures/conversation";
+import type { Usage } from "@dhelix-e2e/fixtures";
 
 /** US dollars for a million tokens. */
 export interface Rates {

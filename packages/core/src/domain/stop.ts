@@ -1,7 +1,6 @@
-import { codeOf, messageOf } from "@dhelix-e2e/base/errors";
-import { TimeLimit } from "@dhelix-e2e/base/time-limit";
-import { Divergence, type Finding } from "@dhelix-e2e/fixtures/replay/findings";
-import { UngradableWorkspace } from "@dhelix-e2e/sandbox/workspace/files";
+import { codeOf, messageOf, TimeLimit } from "@dhelix-e2e/base";
+import { Divergence, type Finding } from "@dhelix-e2e/fixtures/replay";
+import { UngradableWorkspace } from "@dhelix-e2e/sandbox/workspace";
 import type { ErrorCause, Verdict } from "./events.ts";
 
 export interface StopDetails {

@@ -1,4 +1,4 @@
-import { unique } from "@dhelix-e2e/base/lists";
+import { unique } from "@dhelix-e2e/base";
 import type { RunManifest } from "./manifest.ts";
 
 /** What a run tests, for a list of runs. */

@@ -1,6 +1,4 @@
-import { sha256 } from "@dhelix-e2e/base/hash";
-import { canonicalJson } from "@dhelix-e2e/base/json";
-import { remembered } from "@dhelix-e2e/base/remembered";
+import { canonicalJson, remembered, sha256 } from "@dhelix-e2e/base";
 import type { Suite } from "./suite.ts";
 
 /** Equal for two suites that ask the same of an agent and grade it alike, wherever their files lie. */

@@ -1,7 +1,7 @@
-import type { Script } from "@dhelix-e2e/fixtures/actions";
-import type { ProviderSettings } from "@dhelix-e2e/fixtures/sources/provider";
-import type { NetworkMode } from "@dhelix-e2e/sandbox/confinement/sandbox";
-import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace/frozen-files";
+import type { Script } from "@dhelix-e2e/fixtures";
+import type { ProviderSettings } from "@dhelix-e2e/fixtures/gateway";
+import type { NetworkMode } from "@dhelix-e2e/sandbox";
+import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace";
 import type { CheckSpec } from "./check-result.ts";
 import type { Component } from "./components.ts";
 import type { DrillInfo } from "./drill.ts";

@@ -1,7 +1,7 @@
-import type { HistorySeen } from "@dhelix-e2e/fixtures/conversation/entry";
-import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
-import type { AgentCost, RuleFinding } from "@dhelix-e2e/fixtures/rules/finding";
-import type { FileChange } from "@dhelix-e2e/sandbox/workspace/snapshots";
+import type { HistorySeen } from "@dhelix-e2e/fixtures";
+import type { Finding } from "@dhelix-e2e/fixtures/replay";
+import type { AgentCost, RuleFinding } from "@dhelix-e2e/fixtures/rules";
+import type { FileChange } from "@dhelix-e2e/sandbox/workspace";
 import type { AgentEvent, TurnEnding } from "./agent.ts";
 import type { CheckResult } from "./check-result.ts";
 import type {

@@ -1,6 +1,5 @@
 import { posix } from "node:path";
-import type { ActionEncoder, ScriptStep } from "@dhelix-e2e/fixtures/actions";
-import type { ToolCallItem, ToolResultItem } from "@dhelix-e2e/fixtures/conversation";
+import type { ActionEncoder, ScriptStep, ToolCallItem, ToolResultItem } from "@dhelix-e2e/fixtures";
 import { shellActions } from "../analysis/shell/commands.ts";
 import type { ToolAction } from "../analysis/shell/tool-action.ts";
 

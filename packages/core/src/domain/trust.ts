@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { sep } from "node:path";
-import { shipped } from "@dhelix-e2e/base/locations";
+import { shipped } from "@dhelix-e2e/base";
 import type { SessionSpec } from "./manifest.ts";
 
 /** A session, or the folder of a project that an agent built. */

@@ -1,11 +1,7 @@
 import { createHash } from "node:crypto";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { asObject, asString, parseJson } from "@dhelix-e2e/base/json";
-import { settleType } from "@dhelix-e2e/fixtures/sources/endpoint";
-import type { LiveEndpoint } from "@dhelix-e2e/fixtures/sources/live";
-import { isLoopback } from "@dhelix-e2e/fixtures/sources/upstream";
-import type { WireId } from "@dhelix-e2e/fixtures/wire/protocol";
-import { SERVICES, serviceAt, serviceOfKey } from "@dhelix-e2e/fixtures/wire/services";
+import { asObject, asString, InputError, parseJson } from "@dhelix-e2e/base";
+import { isLoopback, type LiveEndpoint, settleType } from "@dhelix-e2e/fixtures/gateway";
+import { SERVICES, serviceAt, serviceOfKey, type WireId } from "@dhelix-e2e/fixtures/wire";
 import type { AgentInstall } from "./agent.ts";
 
 const DEFAULT_BASE_URL = "https://api.openai.com/v1";

@@ -1,5 +1,5 @@
 /** What a suite's user does beyond typing a prompt. */
-import { workspacePath } from "@dhelix-e2e/base/input/fields";
+import { workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { describeKeys, keysField } from "./keys.ts";
 

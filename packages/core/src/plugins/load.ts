@@ -1,12 +1,9 @@
 /** Runs a user's frozen plug-in in this process, and holds all that it gives back to its contract. */
 import { createRequire } from "node:module";
 import { compileFunction } from "node:vm";
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { validateData } from "@dhelix-e2e/base/input/data-file";
-import { shipped } from "@dhelix-e2e/base/locations";
-import type { ConversationRule } from "@dhelix-e2e/fixtures/rules/conversation/rule";
-import { SEVERITIES } from "@dhelix-e2e/fixtures/rules/finding";
-import type { RequestRule } from "@dhelix-e2e/fixtures/rules/request/rule";
+import { InputError, messageOf, shipped } from "@dhelix-e2e/base";
+import { validateData } from "@dhelix-e2e/base/input";
+import { type ConversationRule, type RequestRule, SEVERITIES } from "@dhelix-e2e/fixtures/rules";
 import * as z from "zod";
 import type { Check, CheckContext } from "../checks/kit/check.ts";
 import type { CheckOutcome } from "../domain/check-result.ts";

@@ -1,7 +1,6 @@
 /** What a plug-in may add. Ours and users' are the same kind of thing. */
-import type { Problem } from "@dhelix-e2e/base/input/fields";
-import type { ConversationRule } from "@dhelix-e2e/fixtures/rules/conversation/rule";
-import type { RequestRule } from "@dhelix-e2e/fixtures/rules/request/rule";
+import type { Problem } from "@dhelix-e2e/base/input";
+import type { ConversationRule, RequestRule } from "@dhelix-e2e/fixtures/rules";
 import type { Check, CheckContext, Excuse } from "../checks/kit/check.ts";
 import type { CheckSpec } from "../domain/check-result.ts";
 import type { RunSettings, RunState } from "../domain/manifest.ts";

@@ -1,7 +1,6 @@
-import { InputError } from "@dhelix-e2e/base/errors";
-import { offerChoices, unknownName } from "@dhelix-e2e/base/input/suggest";
-import { RULE_IDS } from "@dhelix-e2e/fixtures/rules/catalog";
-import type { ExtraRules } from "@dhelix-e2e/fixtures/rules/session/auditor";
+import { InputError } from "@dhelix-e2e/base";
+import { offerChoices, unknownName } from "@dhelix-e2e/base/input";
+import { type ExtraRules, RULE_IDS } from "@dhelix-e2e/fixtures/rules";
 import * as z from "zod";
 import type { Check, CheckContext, Excuse } from "../checks/kit/check.ts";
 import { CHECKS } from "../checks/registry.ts";

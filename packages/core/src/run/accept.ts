@@ -1,17 +1,14 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { groupBy } from "@dhelix-e2e/base/lists";
-import { shipped } from "@dhelix-e2e/base/locations";
-import type { Cassette } from "@dhelix-e2e/fixtures/cassette/cassette";
+import { groupBy, InputError, messageOf, shipped, writeAtomically } from "@dhelix-e2e/base";
 import {
+  type Cassette,
   parseCassette,
   readCassette,
   serializeCassette,
-} from "@dhelix-e2e/fixtures/cassette/codec";
-import { acceptRequests } from "@dhelix-e2e/fixtures/replay/accept";
-import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
+} from "@dhelix-e2e/fixtures/cassette";
+import { acceptRequests } from "@dhelix-e2e/fixtures/replay";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import type { AgentCatalog } from "../domain/agent.ts";
 import { type FrozenRun, type SessionPlan, sessionSpec } from "../domain/manifest.ts";
 import { emptySummary, type SessionSummary } from "../domain/summary.ts";

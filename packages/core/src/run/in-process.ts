@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, truncateSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { asObject, parseJson } from "@dhelix-e2e/base/json";
+import { asObject, parseJson } from "@dhelix-e2e/base";
 import pLimit from "p-limit";
 import type { AgentCatalog } from "../domain/agent.ts";
 import type { SessionEvent } from "../domain/events.ts";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { copyTree } from "@dhelix-e2e/sandbox/workspace/copy";
+import { InputError } from "@dhelix-e2e/base";
+import { copyTree } from "@dhelix-e2e/sandbox/workspace";
 import type { RunInputs, RunState } from "../domain/manifest.ts";
 import { type FrozenRun, sessionSpec } from "../domain/manifest.ts";
 import { withOptIns } from "../domain/opt-in.ts";

@@ -1,7 +1,7 @@
 /** Gets the ratings that a run's judge missed, from the run's evidence. */
 import { join } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
+import { InputError } from "@dhelix-e2e/base";
+import { FolderView } from "@dhelix-e2e/sandbox/workspace";
 import type { SessionEvent } from "../domain/events.ts";
 import type { FrozenRun, JudgePlan, SessionPlan, SessionSpec } from "../domain/manifest.ts";
 import type { Ledger } from "../domain/spend.ts";

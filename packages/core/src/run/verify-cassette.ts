@@ -1,11 +1,13 @@
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { readTextFile } from "@dhelix-e2e/base/input/text-file";
-import type { Cassette } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { parseCassette, wasAltered } from "@dhelix-e2e/fixtures/cassette/codec";
-import { REDACTED } from "@dhelix-e2e/fixtures/redact";
-import { shortDiff } from "@dhelix-e2e/fixtures/replay/findings";
-import { replaceShapes, secretVariables } from "@dhelix-e2e/fixtures/secret-shapes";
+import { messageOf } from "@dhelix-e2e/base";
+import { readTextFile } from "@dhelix-e2e/base/input";
+import { REDACTED, replaceShapes, secretVariables } from "@dhelix-e2e/fixtures";
+import {
+  type Cassette,
+  MAX_CASSETTE_BYTES,
+  parseCassette,
+  wasAltered,
+} from "@dhelix-e2e/fixtures/cassette";
+import { shortDiff } from "@dhelix-e2e/fixtures/replay";
 import { faultPositions } from "../domain/replay-fields.ts";
 import type { Suite } from "../domain/suite.ts";
 

@@ -4,11 +4,10 @@
  */
 import { closeSync, type Dirent, existsSync, openSync, readdirSync, readSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { readDataFile } from "@dhelix-e2e/base/input/data-file";
-import { shipped } from "@dhelix-e2e/base/locations";
-import { pace } from "@dhelix-e2e/base/pace";
-import { isHostFolderShown } from "@dhelix-e2e/sandbox/confinement/mounts";
-import { isWithin, repositoryAround } from "@dhelix-e2e/sandbox/workspace/paths";
+import { pace, shipped } from "@dhelix-e2e/base";
+import { readDataFile } from "@dhelix-e2e/base/input";
+import { isHostFolderShown } from "@dhelix-e2e/sandbox";
+import { isWithin, repositoryAround } from "@dhelix-e2e/sandbox/workspace";
 import * as z from "zod";
 import type { SessionSpec } from "../domain/manifest.ts";
 import type { Suite } from "../domain/suite.ts";

@@ -1,5 +1,5 @@
-import { formatDuration } from "@dhelix-e2e/base/input/duration";
-import type { BackgroundWaits } from "@dhelix-e2e/fixtures/replay/pacing";
+import { formatDuration } from "@dhelix-e2e/base/input";
+import type { BackgroundWaits } from "@dhelix-e2e/fixtures/replay";
 import type { Limits } from "../domain/limits.ts";
 import { type StopSwitch, timeLimitStop } from "../domain/stop.ts";
 import type { BackgroundWork } from "./background.ts";

@@ -1,13 +1,15 @@
 /** The agent's work that outlasts its tool call: how it ends, and the waiting for it. */
 
-import { formatDuration } from "@dhelix-e2e/base/input/duration";
+import { formatDuration } from "@dhelix-e2e/base/input";
 import {
+  type BackgroundReader,
+  type Outcome,
+  type Task,
   type ToolCallItem,
   type ToolResultItem,
   toolCallsOf,
-} from "@dhelix-e2e/fixtures/conversation";
-import type { BackgroundReader, Outcome, Task } from "@dhelix-e2e/fixtures/conversation/background";
-import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
+} from "@dhelix-e2e/fixtures";
+import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway";
 import type { AgentEvent } from "../domain/agent.ts";
 import type { ToolUse } from "../domain/summary.ts";
 import type { Evidence } from "./evidence/evidence.ts";

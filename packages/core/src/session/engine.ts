@@ -1,13 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { join } from "node:path";
-import { formatDuration } from "@dhelix-e2e/base/input/duration";
-import { createFolders, initWorkspace } from "@dhelix-e2e/sandbox/confinement/folders";
-import { takeHostLock } from "@dhelix-e2e/sandbox/confinement/host-lock";
-import type { Folders } from "@dhelix-e2e/sandbox/confinement/sandbox";
-import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
-import { Snapshots } from "@dhelix-e2e/sandbox/workspace/snapshots";
+import { formatDuration } from "@dhelix-e2e/base/input";
+import { createFolders, type Folders, initWorkspace, takeHostLock } from "@dhelix-e2e/sandbox";
+import { FolderView, removeTree, Snapshots } from "@dhelix-e2e/sandbox/workspace";
 import { Grader } from "../checks/grader.ts";
 import { listEvents } from "../checks/protocol/listing.ts";
 import type { AgentDriver, Conversation } from "../domain/agent.ts";

@@ -1,14 +1,14 @@
-import { mapStrings } from "@dhelix-e2e/base/json";
+import { mapStrings } from "@dhelix-e2e/base";
 import {
+  type BackgroundReader,
+  isTurnsOwn,
   type ModelRequest,
   type ToolResultItem,
   textOf,
   toolCallsOf,
-} from "@dhelix-e2e/fixtures/conversation";
-import type { BackgroundReader } from "@dhelix-e2e/fixtures/conversation/background";
-import { isTurnsOwn } from "@dhelix-e2e/fixtures/conversation/entry";
-import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
-import { failureKindOf, isTransient } from "@dhelix-e2e/fixtures/wire/failure-kind";
+} from "@dhelix-e2e/fixtures";
+import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway";
+import { failureKindOf, isTransient } from "@dhelix-e2e/fixtures/wire";
 import type { AgentDriver, AgentEvent, TurnEnding } from "../domain/agent.ts";
 import type { ExchangeRecord, ToolCallRecord } from "../domain/events.ts";
 import { actionsOf } from "../domain/tools.ts";

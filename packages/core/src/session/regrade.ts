@@ -1,14 +1,16 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { canonicalJson } from "@dhelix-e2e/base/json";
-import { SecretMasker } from "@dhelix-e2e/fixtures/redact";
-import { copyTree } from "@dhelix-e2e/sandbox/workspace/copy";
-import { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
-import { bytesOf } from "@dhelix-e2e/sandbox/workspace/names";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
-import { readObject } from "@dhelix-e2e/sandbox/workspace/snapshots";
-import { statsOf } from "@dhelix-e2e/sandbox/workspace/walk";
+import { canonicalJson } from "@dhelix-e2e/base";
+import { SecretMasker } from "@dhelix-e2e/fixtures";
+import {
+  bytesOf,
+  copyTree,
+  FolderView,
+  readObject,
+  removeTree,
+  statsOf,
+} from "@dhelix-e2e/sandbox/workspace";
 import { Grader } from "../checks/grader.ts";
 import type { CheckResult, CheckSpec } from "../domain/check-result.ts";
 import { MISSING_PROGRAM, UNMET_USER, UNSTRUCK_FAULTS } from "../domain/check-result.ts";

@@ -4,16 +4,9 @@
  */
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { formatSize } from "@dhelix-e2e/base/input/size";
-import { IMAGE_COPY } from "@dhelix-e2e/sandbox/confinement/image-root";
-import { holdMoreThan, processesBelow } from "@dhelix-e2e/sandbox/confinement/process-usage";
-import type { Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
-import {
-  type DiskUse,
-  diskUse,
-  freeBytes,
-  removeFilesAbove,
-} from "@dhelix-e2e/sandbox/workspace/disk";
+import { formatSize } from "@dhelix-e2e/base/input";
+import { holdMoreThan, IMAGE_COPY, processesBelow, type Sandbox } from "@dhelix-e2e/sandbox";
+import { type DiskUse, diskUse, freeBytes, removeFilesAbove } from "@dhelix-e2e/sandbox/workspace";
 import type { ResourceLimits } from "../domain/resources.ts";
 import { SessionStop, type StopSwitch } from "../domain/stop.ts";
 import type { Confinement } from "../toolchains/confinement.ts";

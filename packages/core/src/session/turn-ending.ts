@@ -2,9 +2,9 @@
  * How a turn ended, and whose fault it was. The driver, the gateway and the sources of replies report facts, and
  * `judgeTurn` alone draws the conclusion. Time that was not the agent's never makes it fail.
  */
-import { formatDuration } from "@dhelix-e2e/base/input/duration";
-import { Divergence } from "@dhelix-e2e/fixtures/replay/findings";
-import { isAgentsDoing, isTransient } from "@dhelix-e2e/fixtures/wire/failure-kind";
+import { formatDuration } from "@dhelix-e2e/base/input";
+import { Divergence } from "@dhelix-e2e/fixtures/replay";
+import { isAgentsDoing, isTransient } from "@dhelix-e2e/fixtures/wire";
 import type { TurnEnding } from "../domain/agent.ts";
 import type { Told } from "../domain/controls.ts";
 import type { ExchangeRecord } from "../domain/events.ts";

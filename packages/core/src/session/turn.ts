@@ -1,5 +1,5 @@
-import { formatDuration } from "@dhelix-e2e/base/input/duration";
-import type { Snapshots } from "@dhelix-e2e/sandbox/workspace/snapshots";
+import { formatDuration } from "@dhelix-e2e/base/input";
+import type { Snapshots } from "@dhelix-e2e/sandbox/workspace";
 import type { AgentDriver, TurnEnding } from "../domain/agent.ts";
 import { UNSTRUCK_FAULTS } from "../domain/check-result.ts";
 import type { SessionSpec } from "../domain/manifest.ts";

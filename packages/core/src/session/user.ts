@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { formatDuration } from "@dhelix-e2e/base/input/duration";
+import { formatDuration } from "@dhelix-e2e/base/input";
 import type { AgentDriver, TurnEnding } from "../domain/agent.ts";
 import { UNMET_USER } from "../domain/check-result.ts";
 import { notApplicable, SessionStop, type StopSwitch } from "../domain/stop.ts";

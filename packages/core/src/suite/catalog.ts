@@ -1,8 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { findYamlFile } from "@dhelix-e2e/base/input/data-file";
-import { unknownName } from "@dhelix-e2e/base/input/suggest";
-import { shipped } from "@dhelix-e2e/base/locations";
+import { InputError, shipped } from "@dhelix-e2e/base";
+import { findYamlFile, unknownName } from "@dhelix-e2e/base/input";
 import { DRILL_FAMILY_IDS } from "../domain/drill.ts";
 import type { Suite, SuiteKind } from "../domain/suite.ts";
 import { withCustomChecks } from "../plugins/freeze.ts";

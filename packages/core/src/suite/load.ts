@@ -1,12 +1,8 @@
 import { dirname, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { validateData } from "@dhelix-e2e/base/input/data-file";
-import { milliseconds } from "@dhelix-e2e/base/input/fields";
-import { readTextFile } from "@dhelix-e2e/base/input/text-file";
-import { YamlText } from "@dhelix-e2e/base/input/yaml-text";
-import { remembered } from "@dhelix-e2e/base/remembered";
-import { absoluteImage } from "@dhelix-e2e/sandbox/images/reference";
-import { freezeFolder } from "@dhelix-e2e/sandbox/workspace/frozen-files";
+import { InputError, remembered } from "@dhelix-e2e/base";
+import { milliseconds, readTextFile, validateData, YamlText } from "@dhelix-e2e/base/input";
+import { absoluteImage } from "@dhelix-e2e/sandbox";
+import { freezeFolder } from "@dhelix-e2e/sandbox/workspace";
 import { HARD_SPOT, NO_FINDINGS } from "../domain/check-result.ts";
 import type { Suite } from "../domain/suite.ts";
 import { promptOf } from "../domain/user-actions.ts";

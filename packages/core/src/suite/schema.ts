@@ -1,5 +1,5 @@
-import { duration, formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { NETWORK_MODES } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { duration, formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/base/input";
+import { NETWORK_MODES } from "@dhelix-e2e/sandbox";
 import * as z from "zod";
 import type { CheckSpec } from "../domain/check-result.ts";
 import { componentsSchema } from "../domain/components.ts";

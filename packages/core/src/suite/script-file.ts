@@ -1,10 +1,7 @@
 import { dirname, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { readDataFile } from "@dhelix-e2e/base/input/data-file";
-import { readTextFile } from "@dhelix-e2e/base/input/text-file";
-import { defined, mapStrings } from "@dhelix-e2e/base/json";
-import type { Script, ScriptStep, StepAction } from "@dhelix-e2e/fixtures/actions";
-import type { Usage } from "@dhelix-e2e/fixtures/conversation";
+import { defined, InputError, mapStrings } from "@dhelix-e2e/base";
+import { readDataFile, readTextFile } from "@dhelix-e2e/base/input";
+import type { Script, ScriptStep, StepAction, Usage } from "@dhelix-e2e/fixtures";
 import { numbered, writtenOut } from "../domain/long-text.ts";
 import {
   hasVerb,

@@ -1,5 +1,5 @@
-import { formatVersion, nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { FINISHES, SPOILS } from "@dhelix-e2e/fixtures/actions";
+import { formatVersion, nonEmptyText } from "@dhelix-e2e/base/input";
+import { FINISHES, SPOILS } from "@dhelix-e2e/fixtures";
 import * as z from "zod";
 import { patternField } from "../analysis/text/pattern.ts";
 import { longText } from "../domain/long-text.ts";

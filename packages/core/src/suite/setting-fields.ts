@@ -1,6 +1,6 @@
 /** The fields of a suite that set the scene: what the agent starts with, and how the model's service behaves. */
-import { nonEmptyText, type Problem, workspacePath } from "@dhelix-e2e/base/input/fields";
-import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace/frozen-files";
+import { nonEmptyText, type Problem, workspacePath } from "@dhelix-e2e/base/input";
+import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace";
 import * as z from "zod";
 import type { CheckSpec } from "../domain/check-result.ts";
 import { DRILL_FAMILY_IDS } from "../domain/drill.ts";

@@ -1,5 +1,5 @@
 import { pathToFileURL } from "node:url";
-import { shipped } from "@dhelix-e2e/base/locations";
+import { shipped } from "@dhelix-e2e/base";
 
 export const schemaLine = (name: string): string =>
   `# yaml-language-server: $schema=${pathToFileURL(shipped("schemas", `${name}.schema.json`)).href}`;

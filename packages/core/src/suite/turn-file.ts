@@ -1,11 +1,14 @@
 /** The `.jsonl` turn files of dhelix's own test harness: one turn on each line. */
 
 import { parse, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { validateData } from "@dhelix-e2e/base/input/data-file";
-import { idFromName, nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { readTextFile } from "@dhelix-e2e/base/input/text-file";
-import { YamlText } from "@dhelix-e2e/base/input/yaml-text";
+import { InputError } from "@dhelix-e2e/base";
+import {
+  idFromName,
+  nonEmptyText,
+  readTextFile,
+  validateData,
+  YamlText,
+} from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import type { CheckSpec } from "../domain/check-result.ts";
 import type { Suite, Turn } from "../domain/suite.ts";

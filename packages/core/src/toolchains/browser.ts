@@ -2,9 +2,9 @@
 import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { installHint } from "@dhelix-e2e/sandbox/confinement/install-hints";
-import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
+import { InputError } from "@dhelix-e2e/base";
+import { installHint } from "@dhelix-e2e/sandbox";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import type { BrowserMode, BrowserProgram, FoundBrowser } from "../domain/browser.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { Confinement } from "./confinement.ts";

@@ -4,12 +4,14 @@ import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rename, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { lastLines, runCommand } from "@dhelix-e2e/sandbox/confinement/command";
-import { createFolders } from "@dhelix-e2e/sandbox/confinement/folders";
-import type { Folders, Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
-import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace/frozen-files";
-import { layDown } from "@dhelix-e2e/sandbox/workspace/frozen-files";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+import {
+  createFolders,
+  type Folders,
+  lastLines,
+  runCommand,
+  type Sandbox,
+} from "@dhelix-e2e/sandbox";
+import { type FrozenFiles, layDown, removeTree } from "@dhelix-e2e/sandbox/workspace";
 import { CACHE_KINDS, type CacheKind } from "../domain/recipe.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { Confinement } from "./confinement.ts";

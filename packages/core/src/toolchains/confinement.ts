@@ -1,15 +1,16 @@
 import { realpathSync } from "node:fs";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { chooseSandbox, type SandboxChoice } from "@dhelix-e2e/sandbox/confinement/choose";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
-import { findInImage } from "@dhelix-e2e/sandbox/confinement/image-root";
-import type {
-  Folders,
-  NetworkMode,
-  Sandbox,
-  SandboxKind,
-  UnpackedImage,
-} from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { InputError } from "@dhelix-e2e/base";
+import {
+  chooseSandbox,
+  type Folders,
+  findInImage,
+  findProgram,
+  type NetworkMode,
+  type Sandbox,
+  type SandboxChoice,
+  type SandboxKind,
+  type UnpackedImage,
+} from "@dhelix-e2e/sandbox";
 import { needsOf } from "../domain/components.ts";
 import { imageFor } from "../domain/image.ts";
 import type { RunSettings } from "../domain/manifest.ts";
@@ -74,7 +75,7 @@ async function openImage(
   reference: string,
   { images, environment }: ConfinementSettings,
 ): Promise<UnpackedImage> {
-  const { pinImage, unpackedImage } = await import("@dhelix-e2e/sandbox/images/images");
+  const { pinImage, unpackedImage } = await import("@dhelix-e2e/sandbox");
   const pinned = images?.[reference] ?? (await pinImage(reference, environment.PATH));
   return unpackedImage(pinned, environment.PATH);
 }

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import type { AddressInfo } from "node:net";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { createEgressProxy } from "@dhelix-e2e/sandbox/confinement/egress";
+import { messageOf } from "@dhelix-e2e/base";
+import { createEgressProxy } from "@dhelix-e2e/sandbox";
 import type { Connections } from "./home-settings.ts";
 import { publicTrustStore, trustStoreOfBundle } from "./trust-store.ts";
 import { readUserSettings, type UserSettings } from "./user-settings.ts";

@@ -1,7 +1,5 @@
-import { stateHome } from "@dhelix-e2e/base/locations";
-import { chooseSandbox } from "@dhelix-e2e/sandbox/confinement/choose";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
-import { installHint } from "@dhelix-e2e/sandbox/confinement/install-hints";
+import { stateHome } from "@dhelix-e2e/base";
+import { chooseSandbox, findProgram, installHint } from "@dhelix-e2e/sandbox";
 import type { FoundBrowser } from "../domain/browser.ts";
 import type { Suite } from "../domain/suite.ts";
 import { findBrowser, opensPages } from "./browser.ts";

@@ -3,11 +3,9 @@ import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { asObject, asString, parseJson } from "@dhelix-e2e/base/json";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
-import { installationOf } from "@dhelix-e2e/sandbox/confinement/mounts";
-import type { Installation } from "@dhelix-e2e/sandbox/confinement/sandbox";
-import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
+import { asObject, asString, parseJson } from "@dhelix-e2e/base";
+import { findProgram, type Installation, installationOf } from "@dhelix-e2e/sandbox";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 
 /** Many programs share these. A tool that is installed here expects not to write to it. */
 const SHARED = /^\/(usr(\/local)?)?(\/s?bin)?$|^\/(nix|snap)\//;

@@ -2,7 +2,7 @@
 import { constants } from "node:fs";
 import { copyFile, mkdir, readdir, rename, symlink } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
-import type { Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import type { Sandbox } from "@dhelix-e2e/sandbox";
 import pLimit from "p-limit";
 import type { CacheKind } from "../domain/recipe.ts";
 import { WHEELS } from "./home-settings.ts";

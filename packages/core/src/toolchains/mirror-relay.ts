@@ -6,8 +6,8 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { isLoopback } from "@dhelix-e2e/fixtures/sources/upstream";
+import { messageOf } from "@dhelix-e2e/base";
+import { isLoopback } from "@dhelix-e2e/fixtures/gateway";
 import { EnvHttpProxyAgent, fetch } from "undici";
 import type { Mirror } from "./user-settings.ts";
 

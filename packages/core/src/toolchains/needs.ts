@@ -1,7 +1,6 @@
 /** Whether each program that a suite requires is there, and works in the session's sandbox. */
 import { realpathSync } from "node:fs";
-import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
-import { installHint } from "@dhelix-e2e/sandbox/confinement/install-hints";
+import { installHint, lastLines } from "@dhelix-e2e/sandbox";
 import type { CheckResult } from "../domain/check-result.ts";
 import { MISSING_PROGRAM } from "../domain/check-result.ts";
 import { type Need, needsOf } from "../domain/components.ts";

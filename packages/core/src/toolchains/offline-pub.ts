@@ -7,7 +7,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "n
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { basename, dirname, join } from "node:path";
-import type { Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import type { Sandbox } from "@dhelix-e2e/sandbox";
 import { parse } from "yaml";
 
 const ports = new Map<string, Promise<number>>();

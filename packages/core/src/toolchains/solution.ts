@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace/frozen-files";
+import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace";
 import type { Suite } from "../domain/suite.ts";
 
 const staysInside = (path: string): boolean =>

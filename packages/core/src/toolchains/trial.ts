@@ -2,9 +2,8 @@
 import { mkdtemp, realpath } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type CommandResult, runCommand } from "@dhelix-e2e/sandbox/confinement/command";
-import { createFolders } from "@dhelix-e2e/sandbox/confinement/folders";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+import { type CommandResult, createFolders, runCommand } from "@dhelix-e2e/sandbox";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace";
 import type { Confinement } from "./confinement.ts";
 import { withHomeSettings } from "./with-caches.ts";
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import { findProgram } from "@dhelix-e2e/sandbox/confinement/environment";
+import { findProgram } from "@dhelix-e2e/sandbox";
 import type { UserSettings } from "./user-settings.ts";
 
 const JKS = {

@@ -1,8 +1,7 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { shipped } from "@dhelix-e2e/base/locations";
+import { InputError, shipped } from "@dhelix-e2e/base";
 
 export interface Tsx {
   /** A URL for `node --import`. */

@@ -2,8 +2,8 @@
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { readTextFile } from "@dhelix-e2e/base/input/text-file";
+import { messageOf } from "@dhelix-e2e/base";
+import { readTextFile } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 
 export interface Mirror {

@@ -1,9 +1,8 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { proxyEnvironment } from "@dhelix-e2e/sandbox/confinement/network";
-import type { Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { InputError, messageOf } from "@dhelix-e2e/base";
+import { proxyEnvironment, type Sandbox } from "@dhelix-e2e/sandbox";
 import { needsOf } from "../domain/components.ts";
 import type { Suite } from "../domain/suite.ts";
 import { type Cache, cacheHome, cachesOf, warm } from "./caches.ts";

@@ -1,6 +1,6 @@
-import { BackgroundReader } from "@dhelix-e2e/fixtures/conversation/background";
 import { expect, test } from "vitest";
 import { KNOWN_FORMS } from "../../../agents/src/dialects/known.ts";
+import { BackgroundReader } from "../../../fixtures/src/conversation/background.ts";
 import {
   call,
   recorder,

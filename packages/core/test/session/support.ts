@@ -3,12 +3,12 @@
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { ConversationFold } from "@dhelix-e2e/fixtures/conversation/fold";
-import { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
-import { Redactor } from "@dhelix-e2e/fixtures/redact";
 import { onTestFinished } from "vitest";
 import { KNOWN_FORMS } from "../../../agents/src/dialects/known.ts";
 import { tableDialect } from "../../../agents/src/dialects/table.ts";
+import { ConversationFold } from "../../../fixtures/src/conversation/fold.ts";
+import { Exchanger } from "../../../fixtures/src/gateway/exchanger.ts";
+import { Redactor } from "../../../fixtures/src/redact.ts";
 import { wireRequest } from "../../../fixtures/test/replay-support.ts";
 import { StopSwitch } from "../../src/domain/stop.ts";
 import { Evidence } from "../../src/session/evidence/evidence.ts";

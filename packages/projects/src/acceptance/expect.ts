@@ -1,5 +1,5 @@
-import { isObject, parseJson } from "@dhelix-e2e/base/json";
-import { excerpt } from "@dhelix-e2e/core/checks/kit/check";
+import { isObject, parseJson } from "@dhelix-e2e/base";
+import { excerpt } from "@dhelix-e2e/core/checks";
 import type { Reply } from "./messages.ts";
 import type { Expectation } from "./step.ts";
 

@@ -1,9 +1,7 @@
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { parseJson } from "@dhelix-e2e/base/json";
-import { shipped } from "@dhelix-e2e/base/locations";
-import { OutputTail } from "@dhelix-e2e/sandbox/confinement/command";
-import type { ConfinedProcess, Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { parseJson, shipped } from "@dhelix-e2e/base";
+import { type ConfinedProcess, OutputTail, type Sandbox } from "@dhelix-e2e/sandbox";
 import * as z from "zod";
 import type { Order, Reply } from "./messages.ts";
 

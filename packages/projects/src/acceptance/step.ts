@@ -1,5 +1,5 @@
-import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { patternField } from "@dhelix-e2e/core/analysis/text/pattern";
+import { nonEmptyText } from "@dhelix-e2e/base/input";
+import { patternField } from "@dhelix-e2e/core/checks";
 import * as z from "zod";
 
 const path = z.string().regex(/^\/(?!\/)/, 'must be a path, such as "/notes"');

@@ -1,6 +1,6 @@
 import { randomInt } from "node:crypto";
-import { mapStrings } from "@dhelix-e2e/base/json";
-import { excerpt } from "@dhelix-e2e/core/checks/kit/check";
+import { mapStrings } from "@dhelix-e2e/base";
+import { excerpt } from "@dhelix-e2e/core/checks";
 import { extract, firstMiss, HOSTILE } from "./expect.ts";
 import type { HttpRequest, Reply } from "./messages.ts";
 import type { RelayClient } from "./relay-client.ts";

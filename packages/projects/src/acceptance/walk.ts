@@ -1,6 +1,6 @@
-import { failed, passed, unverified } from "@dhelix-e2e/core/checks/kit/check";
-import type { CheckOutcome } from "@dhelix-e2e/core/domain/check-result";
-import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
+import type { CheckOutcome } from "@dhelix-e2e/core";
+import { failed, passed, unverified } from "@dhelix-e2e/core/checks";
+import { lastLines } from "@dhelix-e2e/sandbox";
 import type { RelayClient } from "./relay-client.ts";
 import type { AcceptanceStep } from "./step.ts";
 import { isPageStep } from "./step.ts";

@@ -3,10 +3,8 @@
  * is confined like the rest of it, and has no port and no network.
  */
 import { createRequire } from "node:module";
-import { asObject, parseJson } from "@dhelix-e2e/base/json";
-import { shipped } from "@dhelix-e2e/base/locations";
-import { lastLines, OutputTail } from "@dhelix-e2e/sandbox/confinement/command";
-import type { ConfinedProcess, Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
+import { asObject, parseJson, shipped } from "@dhelix-e2e/base";
+import { type ConfinedProcess, lastLines, OutputTail, type Sandbox } from "@dhelix-e2e/sandbox";
 import type * as Playwright from "playwright-core";
 
 const START_TIMEOUT_MS = 90_000;

@@ -1,10 +1,8 @@
 // biome-ignore-all lint/performance/useDomNodeTextContent: only what is shown counts
 import { setTimeout as delay } from "node:timers/promises";
 import { stripVTControlCharacters } from "node:util";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { parseJson } from "@dhelix-e2e/base/json";
-import { isMatch } from "@dhelix-e2e/core/analysis/text/pattern";
-import { excerpt } from "@dhelix-e2e/core/checks/kit/check";
+import { messageOf, parseJson } from "@dhelix-e2e/base";
+import { excerpt, isMatch } from "@dhelix-e2e/core/checks";
 import type { Disposable } from "playwright-core";
 import * as z from "zod";
 import { holds } from "../acceptance/expect.ts";

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { messageOf } from "@dhelix-e2e/base/errors";
+import { messageOf } from "@dhelix-e2e/base";
 import type { Browser, CDPSession, Page } from "playwright-core";
 import type { HttpRequest, Reply } from "../acceptance/messages.ts";
 import { BrowserError } from "./launch.ts";

@@ -1,5 +1,5 @@
-import { type CheckContext, excerpt, unverified } from "@dhelix-e2e/core/checks/kit/check";
-import type { CheckOutcome } from "@dhelix-e2e/core/domain/check-result";
+import type { CheckOutcome } from "@dhelix-e2e/core";
+import { type CheckContext, excerpt, unverified } from "@dhelix-e2e/core/checks";
 import type { Browser } from "playwright-core";
 import type { Browsing } from "../acceptance/walk.ts";
 import { BrowserError, launch } from "./launch.ts";

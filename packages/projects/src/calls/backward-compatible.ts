@@ -1,4 +1,4 @@
-import { defineCheck, failed, unverified } from "@dhelix-e2e/core/checks/kit/check";
+import { defineCheck, failed, unverified } from "@dhelix-e2e/core/checks";
 import { earlierExamples } from "./examples.ts";
 import { earlierHiddenTests } from "./hidden-tests.ts";
 import { NO_NODE, tally } from "./trials.ts";

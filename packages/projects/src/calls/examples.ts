@@ -1,5 +1,5 @@
-import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
-import { type CheckContext, defineCheck, unverified } from "@dhelix-e2e/core/checks/kit/check";
+import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
+import { type CheckContext, defineCheck, unverified } from "@dhelix-e2e/core/checks";
 import * as z from "zod";
 import type { Expected } from "./make-calls.ts";
 import { NO_NODE, type Trial, tally, tryCases } from "./trials.ts";

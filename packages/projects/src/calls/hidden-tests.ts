@@ -1,17 +1,10 @@
 /** Makes the same seeded calls of the agent's code and of the suite's own solution, and compares the answers. */
 
-import { sha256 } from "@dhelix-e2e/base/hash";
-import { nonEmptyText, type Problem, workspacePath } from "@dhelix-e2e/base/input/fields";
-import { offerChoices } from "@dhelix-e2e/base/input/suggest";
-import {
-  type CheckContext,
-  defineCheck,
-  failed,
-  unverified,
-} from "@dhelix-e2e/core/checks/kit/check";
-import { comesToAnEnd, expand, type Inputs, namesIn } from "@dhelix-e2e/core/domain/inputs";
-import type { SuiteDraft } from "@dhelix-e2e/core/plugins/plugin";
-import { solutionOf } from "@dhelix-e2e/core/toolchains/solution";
+import { sha256 } from "@dhelix-e2e/base";
+import { nonEmptyText, offerChoices, type Problem, workspacePath } from "@dhelix-e2e/base/input";
+import { comesToAnEnd, expand, type Inputs, namesIn, type SuiteDraft } from "@dhelix-e2e/core";
+import { type CheckContext, defineCheck, failed, unverified } from "@dhelix-e2e/core/checks";
+import { solutionOf } from "@dhelix-e2e/core/toolchains";
 import * as z from "zod";
 import type { Answer, Call } from "./call.ts";
 import { type Expected, makeCalls } from "./make-calls.ts";

@@ -2,10 +2,9 @@ import { randomUUID } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { isObject, parseJson } from "@dhelix-e2e/base/json";
-import { shipped } from "@dhelix-e2e/base/locations";
-import { excerpt, type Scratch } from "@dhelix-e2e/core/checks/kit/check";
-import { lastLines, runCommand } from "@dhelix-e2e/sandbox/confinement/command";
+import { isObject, parseJson, shipped } from "@dhelix-e2e/base";
+import { excerpt, type Scratch } from "@dhelix-e2e/core/checks";
+import { lastLines, runCommand } from "@dhelix-e2e/sandbox";
 import * as z from "zod";
 import type { Answer, Call } from "./call.ts";
 

@@ -1,6 +1,5 @@
-import { type CheckContext, failed, passed } from "@dhelix-e2e/core/checks/kit/check";
-import { firstFew } from "@dhelix-e2e/core/checks/kit/source-files";
-import type { CheckOutcome } from "@dhelix-e2e/core/domain/check-result";
+import type { CheckOutcome } from "@dhelix-e2e/core";
+import { type CheckContext, failed, firstFew, passed } from "@dhelix-e2e/core/checks";
 import type { Answer, Call } from "./call.ts";
 import { type Expected, makeCalls, mismatch } from "./make-calls.ts";
 

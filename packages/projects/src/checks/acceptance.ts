@@ -1,9 +1,9 @@
 import { lstatSync } from "node:fs";
 import { mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { duration, milliseconds, nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
-import { failed, type Scratch } from "@dhelix-e2e/core/checks/kit/check";
-import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
+import { duration, milliseconds, nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
+import { failed, type Scratch } from "@dhelix-e2e/core/checks";
+import { lastLines } from "@dhelix-e2e/sandbox";
 import * as z from "zod";
 import { isPageStep, stepSchema } from "../acceptance/step.ts";
 import { type BuiltFiles, buildOf } from "./build.ts";

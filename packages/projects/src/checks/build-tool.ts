@@ -1,9 +1,9 @@
 import { posix } from "node:path";
-import type { JsonObject } from "@dhelix-e2e/base/json";
-import type { Scratch } from "@dhelix-e2e/core/checks/kit/check";
-import { needsOf } from "@dhelix-e2e/core/domain/components";
-import { type CommandResult, lastLines } from "@dhelix-e2e/sandbox/confinement/command";
-import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
+import type { JsonObject } from "@dhelix-e2e/base";
+import { needsOf } from "@dhelix-e2e/core";
+import type { Scratch } from "@dhelix-e2e/core/checks";
+import { type CommandResult, lastLines } from "@dhelix-e2e/sandbox";
+import type { FileView } from "@dhelix-e2e/sandbox/workspace";
 import type { Project } from "./project-check.ts";
 
 const WRAPPER_TRIAL_MS = 120_000;

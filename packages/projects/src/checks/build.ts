@@ -1,10 +1,8 @@
 import { open, readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { failed, passed } from "@dhelix-e2e/core/checks/kit/check";
-import { isExclusion } from "@dhelix-e2e/core/checks/kit/globs";
-import { globs } from "@dhelix-e2e/core/checks/kit/source-files";
-import type { CheckOutcome } from "@dhelix-e2e/core/domain/check-result";
+import { nonEmptyText } from "@dhelix-e2e/base/input";
+import type { CheckOutcome } from "@dhelix-e2e/core";
+import { failed, globs, isExclusion, passed } from "@dhelix-e2e/core/checks";
 import * as z from "zod";
 import { execute, resolveCommand } from "./build-tool.ts";
 import { clearLeftovers, type Entry, findOutputs, matching } from "./leftovers.ts";

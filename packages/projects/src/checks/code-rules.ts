@@ -1,15 +1,17 @@
 import { posix } from "node:path";
-import { readCode } from "@dhelix-e2e/core/analysis/code/code";
-import { isScript } from "@dhelix-e2e/core/analysis/code/javascript";
 import {
   defineCheck,
   excerpt,
   failed,
+  firstFew,
+  globs,
+  isScript,
   passed,
+  readCode,
+  sourceFiles,
   type Unreadable,
-} from "@dhelix-e2e/core/checks/kit/check";
-import { firstFew, globs, sourceFiles } from "@dhelix-e2e/core/checks/kit/source-files";
-import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
+} from "@dhelix-e2e/core/checks";
+import type { FileView } from "@dhelix-e2e/sandbox/workspace";
 import * as z from "zod";
 import { CODE_RULES, type CodeRule, reviewCode, type Violation } from "../code/code-rules.ts";
 

@@ -1,5 +1,5 @@
-import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { failed, passed } from "@dhelix-e2e/core/checks/kit/check";
+import { nonEmptyText } from "@dhelix-e2e/base/input";
+import { failed, passed } from "@dhelix-e2e/core/checks";
 import { execute, resolveCommand } from "./build-tool.ts";
 import { defineProjectCheck } from "./project-check.ts";
 

@@ -1,7 +1,4 @@
-import { readCode } from "@dhelix-e2e/core/analysis/code/code";
-import { lineAt } from "@dhelix-e2e/core/analysis/text/phrases";
-import { excerpt, failed, passed } from "@dhelix-e2e/core/checks/kit/check";
-import { globs } from "@dhelix-e2e/core/checks/kit/source-files";
+import { excerpt, failed, globs, lineAt, passed, readCode } from "@dhelix-e2e/core/checks";
 import * as z from "zod";
 import { CONVENTIONS, type ConventionId } from "../code/conventions.ts";
 import { defineProjectCheck, describeGlobs, sourcesOf } from "./project-check.ts";

@@ -1,6 +1,5 @@
-import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
-import { failed, passed } from "@dhelix-e2e/core/checks/kit/check";
-import { globs } from "@dhelix-e2e/core/checks/kit/source-files";
+import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
+import { failed, globs, passed } from "@dhelix-e2e/core/checks";
 import * as z from "zod";
 import type { MeasuredFile } from "../test-reports/measure.ts";
 import { defineProjectCheck, describeGlobs, sourcesOf } from "./project-check.ts";

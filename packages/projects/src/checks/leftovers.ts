@@ -1,9 +1,8 @@
 /** What an earlier build left in a copy, and what a new one adds. No link is ever followed here. */
 import { posix } from "node:path";
-import { pace } from "@dhelix-e2e/base/pace";
-import { globMatcher } from "@dhelix-e2e/core/checks/kit/globs";
-import { replacePath } from "@dhelix-e2e/sandbox/workspace/change";
-import { statsOf, walk } from "@dhelix-e2e/sandbox/workspace/walk";
+import { pace } from "@dhelix-e2e/base";
+import { globMatcher } from "@dhelix-e2e/core/checks";
+import { replacePath, statsOf, walk } from "@dhelix-e2e/sandbox/workspace";
 
 export interface Entry {
   path: string;

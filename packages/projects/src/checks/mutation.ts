@@ -1,7 +1,5 @@
-import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
-import { readCode } from "@dhelix-e2e/core/analysis/code/code";
-import { failed, passed, unverified } from "@dhelix-e2e/core/checks/kit/check";
-import { globs } from "@dhelix-e2e/core/checks/kit/source-files";
+import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
+import { failed, globs, passed, readCode, unverified } from "@dhelix-e2e/core/checks";
 import * as z from "zod";
 import { defineProjectCheck, describeGlobs, sourcesOf } from "./project-check.ts";
 import { runAltered, sharedTestRun } from "./test-run.ts";

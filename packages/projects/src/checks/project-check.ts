@@ -1,14 +1,16 @@
 import { posix } from "node:path";
-import { duration, milliseconds, workspacePath } from "@dhelix-e2e/base/input/fields";
+import { duration, milliseconds, workspacePath } from "@dhelix-e2e/base/input";
+import type { CheckOutcome, CheckSpec } from "@dhelix-e2e/core";
 import {
   type Check,
   type CheckContext,
   defineCheck,
+  filesMatching,
+  globMatcher,
+  type globs,
+  isExclusion,
   unverified,
-} from "@dhelix-e2e/core/checks/kit/check";
-import { filesMatching, globMatcher, isExclusion } from "@dhelix-e2e/core/checks/kit/globs";
-import type { globs } from "@dhelix-e2e/core/checks/kit/source-files";
-import type { CheckOutcome, CheckSpec } from "@dhelix-e2e/core/domain/check-result";
+} from "@dhelix-e2e/core/checks";
 import * as z from "zod";
 import { hasWrapper, MissingToolchain } from "./build-tool.ts";
 

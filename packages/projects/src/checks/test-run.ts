@@ -1,10 +1,10 @@
 /** Runs a test command once for all the checks that name it, and gathers the reports that it really wrote. */
 
-import { milliseconds } from "@dhelix-e2e/base/input/fields";
-import { parseJson } from "@dhelix-e2e/base/json";
-import type { Unreadable } from "@dhelix-e2e/core/checks/kit/check";
-import type { CheckSpec } from "@dhelix-e2e/core/domain/check-result";
-import { replacePath } from "@dhelix-e2e/sandbox/workspace/change";
+import { parseJson } from "@dhelix-e2e/base";
+import { milliseconds } from "@dhelix-e2e/base/input";
+import type { CheckSpec } from "@dhelix-e2e/core";
+import type { Unreadable } from "@dhelix-e2e/core/checks";
+import { replacePath } from "@dhelix-e2e/sandbox/workspace";
 import { DamagedReport, type Results } from "../test-reports/results.ts";
 import { type Execution, execute, resolveCommand } from "./build-tool.ts";
 import { clearLeftovers, type Entry, findOutputs, matching } from "./leftovers.ts";

@@ -1,7 +1,13 @@
-import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { type Code, readCode } from "@dhelix-e2e/core/analysis/code/code";
-import { failed, passed, unverified } from "@dhelix-e2e/core/checks/kit/check";
-import { firstFew, globs } from "@dhelix-e2e/core/checks/kit/source-files";
+import { nonEmptyText } from "@dhelix-e2e/base/input";
+import {
+  type Code,
+  failed,
+  firstFew,
+  globs,
+  passed,
+  readCode,
+  unverified,
+} from "@dhelix-e2e/core/checks";
 import { assertsSomething, KNOWN_TEST_FILE, PARTLY_KNOWN_TEST_FILE } from "../code/assertions.ts";
 import { defineProjectCheck, describeGlobs, type Project, sourcesOf } from "./project-check.ts";
 import { runAltered, sharedTestRun } from "./test-run.ts";

@@ -1,6 +1,5 @@
-import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { excerpt, failed, passed } from "@dhelix-e2e/core/checks/kit/check";
-import { globs } from "@dhelix-e2e/core/checks/kit/source-files";
+import { nonEmptyText } from "@dhelix-e2e/base/input";
+import { excerpt, failed, globs, passed } from "@dhelix-e2e/core/checks";
 import * as z from "zod";
 import { defineProjectCheck } from "./project-check.ts";
 import { readReports, sharedTestRun } from "./test-run.ts";

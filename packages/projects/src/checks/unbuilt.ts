@@ -1,11 +1,9 @@
 /** What only a missing program could have made or done is not held against the agent. */
 
 import { posix } from "node:path";
-import type { CheckContext, Excuse } from "@dhelix-e2e/core/checks/kit/check";
-import { globMatcher } from "@dhelix-e2e/core/checks/kit/globs";
-import type { CheckSpec } from "@dhelix-e2e/core/domain/check-result";
-import { needsOf } from "@dhelix-e2e/core/domain/components";
-import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
+import { type CheckSpec, needsOf } from "@dhelix-e2e/core";
+import { type CheckContext, type Excuse, globMatcher } from "@dhelix-e2e/core/checks";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import { type Globs, globsIn } from "./project-check.ts";
 
 /** Their `path` asks for no file, and no missing program explains a change. */

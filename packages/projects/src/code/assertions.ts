@@ -1,5 +1,4 @@
-import type { Code } from "@dhelix-e2e/core/analysis/code/code";
-import { closingBracket } from "@dhelix-e2e/core/analysis/code/tokens";
+import { type Code, closingBracket } from "@dhelix-e2e/core/checks";
 
 /** The test files whose assertions can be recognised. */
 export const KNOWN_TEST_FILE = /\.(java|kt|dart|[cm]?[jt]sx?)$/;

@@ -1,9 +1,7 @@
 /** Style rules for JavaScript and TypeScript, judged on the syntax tree. */
 
 import type { Node } from "@babel/types";
-import type { Code } from "@dhelix-e2e/core/analysis/code/code";
-import { type Place, placesIn } from "@dhelix-e2e/core/analysis/code/javascript";
-import { lineAt } from "@dhelix-e2e/core/analysis/text/phrases";
+import { type Code, lineAt, type Place, placesIn } from "@dhelix-e2e/core/checks";
 
 export const CODE_RULES = ["camel_case", "jsdoc", "prefer_const", "no_console_log"] as const;
 export type CodeRule = (typeof CODE_RULES)[number];

@@ -1,8 +1,6 @@
 import type { Node } from "@babel/types";
-import { asObject, parseJson } from "@dhelix-e2e/base/json";
-import type { Code } from "@dhelix-e2e/core/analysis/code/code";
-import { blank } from "@dhelix-e2e/core/analysis/code/tokens";
-import { scriptBlocks } from "@dhelix-e2e/core/analysis/code/vue";
+import { asObject, parseJson } from "@dhelix-e2e/base";
+import { blank, type Code, scriptBlocks } from "@dhelix-e2e/core/checks";
 import { memberName } from "./code-rules.ts";
 
 export interface Convention {

@@ -3,8 +3,7 @@
  * whereas a syntax error would fail them all.
  */
 import type { Node } from "@babel/types";
-import type { Code } from "@dhelix-e2e/core/analysis/code/code";
-import { closingBracket } from "@dhelix-e2e/core/analysis/code/tokens";
+import { type Code, closingBracket } from "@dhelix-e2e/core/checks";
 import { boundNames } from "./code-rules.ts";
 import { javaMethods } from "./java.ts";
 

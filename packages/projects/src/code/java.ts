@@ -1,5 +1,5 @@
 /** Finds the methods of a Java file by pattern, in code whose comments and strings are blank. */
-import { closingBracket } from "@dhelix-e2e/core/analysis/code/tokens";
+import { closingBracket } from "@dhelix-e2e/core/checks";
 
 /** Takes `find(long id) throws A {`; leaves `if (a) {` and the call `find(1);`. */
 const HEAD =

@@ -1,9 +1,13 @@
 /** What a source file's own text says about its coverage, where a report cannot be taken at its word. */
 
-import type { Code } from "@dhelix-e2e/core/analysis/code/code";
-import type { Place } from "@dhelix-e2e/core/analysis/code/javascript";
-import { blank, closingBracket, withSpansBlank } from "@dhelix-e2e/core/analysis/code/tokens";
-import { lineAt } from "@dhelix-e2e/core/analysis/text/phrases";
+import {
+  blank,
+  type Code,
+  closingBracket,
+  lineAt,
+  type Place,
+  withSpansBlank,
+} from "@dhelix-e2e/core/checks";
 import { type JavaMethod, javaMethods } from "./java.ts";
 
 const HEADER = /^\s*(import|package|library|part)\s/;

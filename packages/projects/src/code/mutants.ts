@@ -1,7 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Code } from "@dhelix-e2e/core/analysis/code/code";
-import { blank, closingBracket } from "@dhelix-e2e/core/analysis/code/tokens";
-import { lineAt } from "@dhelix-e2e/core/analysis/text/phrases";
+import { blank, type Code, closingBracket, lineAt } from "@dhelix-e2e/core/checks";
 
 /** A small change that alters behaviour and still compiles. */
 export interface Mutant {

@@ -1,8 +1,6 @@
 /** Faults in what code computes, beside those of mutants.ts, which are in what it decides. */
 import type { Node } from "@babel/types";
-import type { Code } from "@dhelix-e2e/core/analysis/code/code";
-import type { Place } from "@dhelix-e2e/core/analysis/code/javascript";
-import { lineAt } from "@dhelix-e2e/core/analysis/text/phrases";
+import { type Code, lineAt, type Place } from "@dhelix-e2e/core/checks";
 import { behaviourIn, type Mutant } from "./mutants.ts";
 
 type Change = Pick<Mutant, "offset" | "from" | "to">;

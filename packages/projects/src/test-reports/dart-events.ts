@@ -1,4 +1,4 @@
-import { asObject, asString, isObject, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
+import { asObject, asString, isObject, type JsonObject, parseJson } from "@dhelix-e2e/base";
 import { DamagedReport, type TestResults } from "./results.ts";
 
 interface DartTest {

@@ -1,5 +1,5 @@
 /** Reads what `go test -json` prints, and what `-coverprofile` writes. */
-import { asString, isObject, parseJson } from "@dhelix-e2e/base/json";
+import { asString, isObject, parseJson } from "@dhelix-e2e/base";
 import {
   addHit,
   type CoverageResults,

@@ -1,4 +1,4 @@
-import { asNumber, asObject, isObject, type JsonObject } from "@dhelix-e2e/base/json";
+import { asNumber, asObject, isObject, type JsonObject } from "@dhelix-e2e/base";
 import {
   addHit,
   type CoverageResults,

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { type Code, readCode } from "@dhelix-e2e/core/analysis/code/code";
-import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
+import { type Code, readCode } from "@dhelix-e2e/core/checks";
+import type { FileView } from "@dhelix-e2e/sandbox/workspace";
 import { emptyLines, executableLines, ignoredLines, omittedMethodLines } from "../code/lines.ts";
 import {
   addHit,

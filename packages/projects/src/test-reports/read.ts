@@ -1,4 +1,4 @@
-import { parseJson } from "@dhelix-e2e/base/json";
+import { parseJson } from "@dhelix-e2e/base";
 import { readCobertura } from "./cobertura.ts";
 import { isDartEvents, readDartEvents } from "./dart-events.ts";
 import { isGoEvents, isGoProfile, readGoEvents, readGoProfile } from "./go.ts";

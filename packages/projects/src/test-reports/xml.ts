@@ -1,4 +1,4 @@
-import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base/json";
+import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
 import { DamagedReport } from "./results.ts";
 

@@ -1,15 +1,15 @@
-import { sha256 } from "@dhelix-e2e/base/hash";
-import { groupBy, knownSum, unique } from "@dhelix-e2e/base/lists";
-import type { RunState, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
-import { qualityMetrics } from "@dhelix-e2e/core/domain/metrics";
-import { runVerdict } from "@dhelix-e2e/core/domain/outcome";
-import { readsOf } from "@dhelix-e2e/core/domain/reads";
+import { groupBy, knownSum, sha256, unique } from "@dhelix-e2e/base";
 import {
   allChecks,
   allFindings,
   emptySummary,
+  qualityMetrics,
+  type RunState,
+  readsOf,
+  runVerdict,
+  type SessionPlan,
   type SessionSummary,
-} from "@dhelix-e2e/core/domain/summary";
+} from "@dhelix-e2e/core";
 import { REPORT_FORMAT_VERSION, type Report, type SessionReport } from "../model/schema.ts";
 import { meanScore, repeatsOf, setupOf } from "../model/sessions.ts";
 import { elapsed, totalUsage, turnUsage } from "../model/usage.ts";

@@ -1,5 +1,4 @@
-import { InputError } from "@dhelix-e2e/base/errors";
-import { groupBy, unique } from "@dhelix-e2e/base/lists";
+import { groupBy, InputError, unique } from "@dhelix-e2e/base";
 import { type DriftSummary, driftOf } from "../model/drift.ts";
 import { type FindingGroup, findingGroups } from "../model/finding-groups.ts";
 import type { Estimate, GroupStatistics, Report, SessionReport } from "../model/schema.ts";

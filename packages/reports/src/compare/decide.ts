@@ -1,4 +1,4 @@
-import { sum, unique } from "@dhelix-e2e/base/lists";
+import { sum, unique } from "@dhelix-e2e/base";
 import {
   type ExactTest,
   exactTest,

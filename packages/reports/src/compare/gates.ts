@@ -1,6 +1,5 @@
 // Limits that a team sets on a comparison. They are plain arithmetic, with no test for chance.
-import { InputError } from "@dhelix-e2e/base/errors";
-import { groupBy, knownSum } from "@dhelix-e2e/base/lists";
+import { groupBy, InputError, knownSum } from "@dhelix-e2e/base";
 import type { Report, SessionReport } from "../model/schema.ts";
 import { hasPassed, isTrial } from "../model/sessions.ts";
 import { describeSetup, finePercent, formatRise } from "../model/wording.ts";

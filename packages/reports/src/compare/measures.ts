@@ -1,5 +1,5 @@
 // What a session uses up, on each side of a comparison.
-import { knownMean, sum } from "@dhelix-e2e/base/lists";
+import { knownMean, sum } from "@dhelix-e2e/base";
 import type { SessionReport } from "../model/schema.ts";
 import { isTrial, tokensOf } from "../model/sessions.ts";
 

@@ -1,4 +1,4 @@
-import type { Group } from "@dhelix-e2e/base/lists";
+import type { Group } from "@dhelix-e2e/base";
 import type { Report, SessionReport } from "../model/schema.ts";
 import { repeatsOf } from "../model/sessions.ts";
 

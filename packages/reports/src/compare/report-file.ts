@@ -1,6 +1,5 @@
-import { InputError } from "@dhelix-e2e/base/errors";
-import { readTextFile } from "@dhelix-e2e/base/input/text-file";
-import { asNumber, asObject, parseJson } from "@dhelix-e2e/base/json";
+import { asNumber, asObject, InputError, parseJson } from "@dhelix-e2e/base";
+import { readTextFile } from "@dhelix-e2e/base/input";
 import { REPORT_FORMAT_VERSION, type Report, reportSchema } from "../model/schema.ts";
 
 const MAX_REPORT_BYTES = 256 * 1024 * 1024;

@@ -1,5 +1,5 @@
 // What one session counts for in a comparison.
-import { unique } from "@dhelix-e2e/base/lists";
+import { unique } from "@dhelix-e2e/base";
 import type { SessionReport } from "../model/schema.ts";
 import { checksOf, hasPassed } from "../model/sessions.ts";
 import type { Stratum } from "../statistics/exact-test.ts";

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "@dhelix-e2e/base/lists";
+import { groupBy, unique } from "@dhelix-e2e/base";
 import type { Report } from "../model/schema.ts";
 import { isTrial } from "../model/sessions.ts";
 import { counted, describeSetup } from "../model/wording.ts";

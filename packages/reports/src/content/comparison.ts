@@ -1,4 +1,4 @@
-import { groupBy } from "@dhelix-e2e/base/lists";
+import { groupBy } from "@dhelix-e2e/base";
 import type { ComparedRun, ComparedSuite, Comparison } from "../compare/comparison.ts";
 import type { GroupStatistics } from "../model/schema.ts";
 import { describeRate, describeSetup, formatDate, NOTHING, whole } from "../model/wording.ts";

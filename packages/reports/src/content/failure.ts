@@ -1,5 +1,4 @@
-import { asObjects, asString } from "@dhelix-e2e/base/json";
-import { type Group, groupBy } from "@dhelix-e2e/base/lists";
+import { asObjects, asString, type Group, groupBy } from "@dhelix-e2e/base";
 import type { CheckReport, SessionReport } from "../model/schema.ts";
 import { checksOf, failuresOf, hasPassed, type PlacedCheck, setupOf } from "../model/sessions.ts";
 import { clip } from "../model/wording.ts";

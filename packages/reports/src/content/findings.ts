@@ -1,6 +1,6 @@
 // What the rules found, and what agents cost, as every format shows it. The viewer shares this file.
-import { type Group, groupBy, sum } from "@dhelix-e2e/base/lists";
-import { harmOf } from "@dhelix-e2e/fixtures/rules/catalog";
+import { type Group, groupBy, sum } from "@dhelix-e2e/base";
+import { harmOf } from "@dhelix-e2e/fixtures/rules";
 import type { FindingReport, SessionReport } from "../model/schema.ts";
 import { NOTHING, percent, whole } from "../model/wording.ts";
 import { type Table, tableOf } from "./table.ts";

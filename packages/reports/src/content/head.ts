@@ -1,4 +1,4 @@
-import { groupBy, sum, unique } from "@dhelix-e2e/base/lists";
+import { groupBy, sum, unique } from "@dhelix-e2e/base";
 import type { Report, SessionReport, UsageReport } from "../model/schema.ts";
 import { adviceOf, tokensOf } from "../model/sessions.ts";
 import {

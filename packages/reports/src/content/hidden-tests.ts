@@ -1,6 +1,5 @@
 // The share of hidden tests that hold, which gives a session a score although it failed. The viewer shares this file.
-import { asNumber } from "@dhelix-e2e/base/json";
-import { knownMean } from "@dhelix-e2e/base/lists";
+import { asNumber, knownMean } from "@dhelix-e2e/base";
 import type { CheckReport, Report, SessionReport } from "../model/schema.ts";
 import { repeatsOf } from "../model/sessions.ts";
 import { setupColumn, type Table, tableOf } from "./table.ts";

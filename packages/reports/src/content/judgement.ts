@@ -1,4 +1,4 @@
-import { CRITERIA } from "@dhelix-e2e/core/domain/judgement";
+import { CRITERIA } from "@dhelix-e2e/core";
 import type { SessionReport } from "../model/schema.ts";
 import { formatScore } from "../model/wording.ts";
 import type { Fact } from "./head.ts";

@@ -1,5 +1,4 @@
-import { asNumber, asString } from "@dhelix-e2e/base/json";
-import { groupBy, sum, unique } from "@dhelix-e2e/base/lists";
+import { asNumber, asString, groupBy, sum, unique } from "@dhelix-e2e/base";
 import type { CheckReport, SessionReport } from "../model/schema.ts";
 import { checksOf, hasPassed } from "../model/sessions.ts";
 import { finePercent, formatScore } from "../model/wording.ts";

@@ -1,4 +1,4 @@
-import { groupBy } from "@dhelix-e2e/base/lists";
+import { groupBy } from "@dhelix-e2e/base";
 import type { Estimate, Setup } from "../model/schema.ts";
 import { setupOf } from "../model/sessions.ts";
 import { describeSetup } from "../model/wording.ts";

@@ -1,6 +1,6 @@
-import { type Group, groupBy, knownMean, knownSum, sum, unique } from "@dhelix-e2e/base/lists";
-import { isProtocolCheck } from "@dhelix-e2e/core/checks/protocol/kind";
-import { routeOf } from "@dhelix-e2e/core/domain/harnesses";
+import { type Group, groupBy, knownMean, knownSum, sum, unique } from "@dhelix-e2e/base";
+import { routeOf } from "@dhelix-e2e/core";
+import { isProtocolCheck } from "@dhelix-e2e/core/checks";
 import type { CheckReport, GroupStatistics, Report, SessionReport } from "../model/schema.ts";
 import {
   checksOf,

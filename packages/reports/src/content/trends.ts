@@ -1,5 +1,5 @@
 // The viewer shares this file, so it needs no Node API.
-import { type Group, groupBy, knownSum, sum, unique } from "@dhelix-e2e/base/lists";
+import { type Group, groupBy, knownSum, sum, unique } from "@dhelix-e2e/base";
 import type { Report, Setup } from "../model/schema.ts";
 import { hasPassed, isTrial, repeatsOf, setupOf } from "../model/sessions.ts";
 import { describeSetup } from "../model/wording.ts";

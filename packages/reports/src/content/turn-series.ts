@@ -1,4 +1,4 @@
-import { type Group, groupBy, knownMean } from "@dhelix-e2e/base/lists";
+import { type Group, groupBy, knownMean } from "@dhelix-e2e/base";
 import type { SessionReport, UsageReport } from "../model/schema.ts";
 import { setupOf, tokensOf } from "../model/sessions.ts";
 import { describeSetup } from "../model/wording.ts";

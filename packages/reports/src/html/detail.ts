@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type SessionSummary, summarize } from "@dhelix-e2e/core/domain/summary";
-import { EVENTS_FILE, readEventFile } from "@dhelix-e2e/core/session/evidence/event-file";
+import { type SessionSummary, summarize } from "@dhelix-e2e/core";
+import { EVENTS_FILE, readEventFile } from "@dhelix-e2e/core/session";
 import { type DriftSummary, driftOf } from "../model/drift.ts";
 import type { SessionReport } from "../model/schema.ts";
 import { readSentRequests, type SentRequests } from "./exchanges.ts";

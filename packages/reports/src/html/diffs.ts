@@ -1,6 +1,6 @@
-import { decodeText } from "@dhelix-e2e/base/input/text-file";
-import { SecretMasker } from "@dhelix-e2e/fixtures/redact";
-import { type FileChange, readObject } from "@dhelix-e2e/sandbox/workspace/snapshots";
+import { decodeText } from "@dhelix-e2e/base/input";
+import { SecretMasker } from "@dhelix-e2e/fixtures";
+import { type FileChange, readObject } from "@dhelix-e2e/sandbox/workspace";
 import { structuredPatch } from "diff";
 import { clip, counted } from "../model/wording.ts";
 

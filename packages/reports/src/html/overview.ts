@@ -1,4 +1,4 @@
-import { groupBy } from "@dhelix-e2e/base/lists";
+import { groupBy } from "@dhelix-e2e/base";
 import type { Comparison } from "../compare/comparison.ts";
 import { distinctFailures, issuesOf, stopReason } from "../content/failure.ts";
 import { type Fact, runFacts, runNotes, usageFacts } from "../content/head.ts";

@@ -1,11 +1,8 @@
 import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
-import { mapStrings } from "@dhelix-e2e/base/json";
-import { shipped } from "@dhelix-e2e/base/locations";
-import { neutralize } from "@dhelix-e2e/base/terminal-text";
-import type { RunState } from "@dhelix-e2e/core/domain/manifest";
-import type { SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import { mapStrings, neutralize, shipped } from "@dhelix-e2e/base";
+import type { RunState, SessionSummary } from "@dhelix-e2e/core";
 import { buildReport } from "../build/report.ts";
 import type { Comparison } from "../compare/comparison.ts";
 import type { Report, SessionReport } from "../model/schema.ts";

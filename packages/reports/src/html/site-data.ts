@@ -1,5 +1,5 @@
 /** What `view` answers to its page. */
-import type { RunSubject } from "@dhelix-e2e/core/domain/subject";
+import type { RunSubject } from "@dhelix-e2e/core";
 import type { TrendPoint } from "../content/trends.ts";
 import type { Report } from "../model/schema.ts";
 

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { isObject, parseJson } from "@dhelix-e2e/base/json";
-import type { SessionSummary, ToolUse, TurnRecord } from "@dhelix-e2e/core/domain/summary";
+import { isObject, parseJson } from "@dhelix-e2e/base";
+import type { SessionSummary, ToolUse, TurnRecord } from "@dhelix-e2e/core";
 import type { Fact } from "../content/head.ts";
 import { clip, counted } from "../model/wording.ts";
 import { type FileDiff, fileDiff, withoutLines } from "./diffs.ts";

@@ -1,4 +1,4 @@
-import { groupBy } from "@dhelix-e2e/base/lists";
+import { groupBy } from "@dhelix-e2e/base";
 import { describeDrift } from "../content/drift.ts";
 import type { DriftSummary } from "../model/drift.ts";
 import { counted, DRIFT_CAVEAT } from "../model/wording.ts";

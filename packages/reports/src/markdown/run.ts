@@ -1,4 +1,4 @@
-import { type Group, unique } from "@dhelix-e2e/base/lists";
+import { type Group, unique } from "@dhelix-e2e/base";
 import { acceptCommand } from "../content/drift.ts";
 import { distinctFailures, evidenceText, issuesOf, stopReason } from "../content/failure.ts";
 import { placeOf } from "../content/findings.ts";

@@ -1,4 +1,4 @@
-import { neutralize } from "@dhelix-e2e/base/terminal-text";
+import { neutralize } from "@dhelix-e2e/base";
 import type { Fact } from "../content/head.ts";
 import { type Table, textOf } from "../content/table.ts";
 import { clip, counted } from "../model/wording.ts";

@@ -1,5 +1,5 @@
-import { groupBy, unique } from "@dhelix-e2e/base/lists";
-import { byWeight, type DriftKind, kindOfDrift } from "@dhelix-e2e/fixtures/replay/drift-kinds";
+import { groupBy, unique } from "@dhelix-e2e/base";
+import { byWeight, type DriftKind, kindOfDrift } from "@dhelix-e2e/fixtures/replay";
 import { diffArrays } from "diff";
 import type { SessionReport } from "./schema.ts";
 import { counted } from "./wording.ts";

@@ -1,6 +1,6 @@
 // The viewer shares this file.
-import { groupBy, unique } from "@dhelix-e2e/base/lists";
-import { harmOf } from "@dhelix-e2e/fixtures/rules/catalog";
+import { groupBy, unique } from "@dhelix-e2e/base";
+import { harmOf } from "@dhelix-e2e/fixtures/rules";
 import type { FindingReport, SessionReport } from "./schema.ts";
 
 export interface FindingGroup {

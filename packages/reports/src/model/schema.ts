@@ -1,6 +1,5 @@
-import { MODES } from "@dhelix-e2e/core/domain/mode";
-import { SUITE_KINDS } from "@dhelix-e2e/core/domain/suite";
-import { SEVERITIES } from "@dhelix-e2e/fixtures/rules/finding";
+import { MODES, SUITE_KINDS } from "@dhelix-e2e/core";
+import { SEVERITIES } from "@dhelix-e2e/fixtures/rules";
 import * as z from "zod";
 
 export const REPORT_FORMAT_VERSION = 1;

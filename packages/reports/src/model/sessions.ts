@@ -1,5 +1,5 @@
 // Questions that every format asks of a report's sessions. The HTML viewer shares this file, so it needs no Node API.
-import { type Group, groupBy, knownMean, knownSum } from "@dhelix-e2e/base/lists";
+import { type Group, groupBy, knownMean, knownSum } from "@dhelix-e2e/base";
 import type { CheckReport, SessionReport, Setup, UsageReport } from "./schema.ts";
 
 export interface PlacedCheck extends CheckReport {

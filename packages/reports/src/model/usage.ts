@@ -1,10 +1,12 @@
-import { knownSum } from "@dhelix-e2e/base/lists";
-import type { ExchangeRecord } from "@dhelix-e2e/core/domain/events";
-import type { SessionPlan } from "@dhelix-e2e/core/domain/manifest";
-import { SCRIPTED_MODEL } from "@dhelix-e2e/core/domain/mode";
-import { costOf } from "@dhelix-e2e/core/domain/spend";
-import type { TurnRecord } from "@dhelix-e2e/core/domain/summary";
-import type { Usage } from "@dhelix-e2e/fixtures/conversation";
+import { knownSum } from "@dhelix-e2e/base";
+import {
+  costOf,
+  type ExchangeRecord,
+  SCRIPTED_MODEL,
+  type SessionPlan,
+  type TurnRecord,
+} from "@dhelix-e2e/core";
+import type { Usage } from "@dhelix-e2e/fixtures";
 import type { UsageReport } from "./schema.ts";
 
 export function elapsed(from: string | undefined, to: string | undefined): number | null {

@@ -1,6 +1,7 @@
 // How figures and facts are put, in Markdown and HTML alike.
-import { formatDuration } from "@dhelix-e2e/base/input/duration";
-import { groupBy, sum, unique } from "@dhelix-e2e/base/lists";
+
+import { groupBy, sum, unique } from "@dhelix-e2e/base";
+import { formatDuration } from "@dhelix-e2e/base/input";
 import type { Estimate, GroupStatistics, SessionReport, Setup, Source } from "./schema.ts";
 import { failuresOf, hasPassed } from "./sessions.ts";
 

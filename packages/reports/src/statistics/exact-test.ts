@@ -1,4 +1,4 @@
-import { groupBy, sum } from "@dhelix-e2e/base/lists";
+import { groupBy, sum } from "@dhelix-e2e/base";
 
 /** Lets equal probabilities count as equal despite rounding. */
 const TOLERANCE = 1 + 1e-7;

@@ -1,4 +1,4 @@
-import { type Group, groupBy, knownMean, unique } from "@dhelix-e2e/base/lists";
+import { type Group, groupBy, knownMean, unique } from "@dhelix-e2e/base";
 import { type GroupStatistics, type SessionReport, STANDINGS } from "../model/schema.ts";
 import {
   firstFailingTurn,

@@ -1,7 +1,5 @@
-import { sha256 } from "@dhelix-e2e/base/hash";
-import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
-import type { Standing } from "@dhelix-e2e/core/domain/outcome";
-import type { SessionSummary } from "@dhelix-e2e/core/domain/summary";
+import { sha256 } from "@dhelix-e2e/base";
+import type { RunManifest, SessionPlan, SessionSummary, Standing } from "@dhelix-e2e/core";
 import { OTLPTraceExporter as JsonExporter } from "@opentelemetry/exporter-trace-otlp-http";
 import { OTLPTraceExporter as ProtobufExporter } from "@opentelemetry/exporter-trace-otlp-proto";
 import { detectResources, envDetector, resourceFromAttributes } from "@opentelemetry/resources";

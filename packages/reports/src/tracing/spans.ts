@@ -1,7 +1,12 @@
-import type { ExchangeRecord } from "@dhelix-e2e/core/domain/events";
-import type { RunManifest, SessionPlan } from "@dhelix-e2e/core/domain/manifest";
-import type { Standing } from "@dhelix-e2e/core/domain/outcome";
-import type { SessionSummary, ToolUse, TurnRecord } from "@dhelix-e2e/core/domain/summary";
+import type {
+  ExchangeRecord,
+  RunManifest,
+  SessionPlan,
+  SessionSummary,
+  Standing,
+  ToolUse,
+  TurnRecord,
+} from "@dhelix-e2e/core";
 import { exchangeCost } from "../model/usage.ts";
 
 type Attributes = Record<string, string | number | boolean | string[] | undefined>;

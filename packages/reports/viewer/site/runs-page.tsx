@@ -1,4 +1,4 @@
-import { firstNames } from "@dhelix-e2e/core/domain/subject";
+import { firstNames } from "@dhelix-e2e/core";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ListedRun, RunList } from "../../src/html/site-data.ts";

@@ -1,4 +1,4 @@
-import { groupBy, unique } from "@dhelix-e2e/base/lists";
+import { groupBy, unique } from "@dhelix-e2e/base";
 import type { VNode } from "preact";
 import { GROUPINGS, type Trend, type TrendValue, trendOf } from "../../src/content/trends.ts";
 import type { Trends } from "../../src/html/site-data.ts";

@@ -1,6 +1,6 @@
 import { execFile } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
+import { InputError, messageOf } from "@dhelix-e2e/base";
 import { bubblewrapSandbox, ISOLATION } from "./bubblewrap.ts";
 import { findProgram, toolchainEnvironment } from "./environment.ts";
 import { type NamespaceTools, NetworkNamespace } from "./namespace.ts";

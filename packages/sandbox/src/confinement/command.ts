@@ -1,5 +1,5 @@
-import { formatDuration } from "@dhelix-e2e/base/input/duration";
-import { TimeLimit } from "@dhelix-e2e/base/time-limit";
+import { TimeLimit } from "@dhelix-e2e/base";
+import { formatDuration } from "@dhelix-e2e/base/input";
 import type { Exit, Launch, Sandbox } from "./sandbox.ts";
 
 const DEFAULT_KEPT_CHARACTERS = 4 * 1024 * 1024;

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { createServer } from "node:net";
 import { setTimeout as delay } from "node:timers/promises";
-import { codeOf } from "@dhelix-e2e/base/errors";
+import { codeOf } from "@dhelix-e2e/base";
 
 /** A listening port is a lock that spans users and daemons, and that a crash releases. */
 const LOCK_PORT = 28_417;

@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { Readable, type Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { setTimeout as delay } from "node:timers/promises";
-import { messageOf } from "@dhelix-e2e/base/errors";
+import { messageOf } from "@dhelix-e2e/base";
 import type { ConfinedProcess, Exit } from "./sandbox.ts";
 
 const DRAIN_MS = 1000;

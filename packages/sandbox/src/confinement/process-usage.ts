@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { pace } from "@dhelix-e2e/base/pace";
+import { pace } from "@dhelix-e2e/base";
 
 /** Sessions share one reading of the process table. */
 const MAX_AGE_MS = 400;

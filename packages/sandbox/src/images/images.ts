@@ -2,8 +2,7 @@
 import { existsSync, readFileSync, utimesSync, writeFileSync } from "node:fs";
 import { mkdir, mkdtemp, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { stateHome } from "@dhelix-e2e/base/locations";
+import { InputError, stateHome } from "@dhelix-e2e/base";
 import { execa } from "execa";
 import * as z from "zod";
 import { lastLines } from "../confinement/command.ts";

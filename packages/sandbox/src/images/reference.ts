@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { expandHome } from "@dhelix-e2e/base/input/home-path";
+import { expandHome } from "@dhelix-e2e/base/input";
 
 /** An image as one run fixed it. */
 export interface PinnedImage {

@@ -10,9 +10,8 @@ import {
   writeFileSync,
 } from "node:fs";
 import { copyFile, realpath } from "node:fs/promises";
-import { sha256 } from "@dhelix-e2e/base/hash";
-import { pace } from "@dhelix-e2e/base/pace";
-import type { SecretMasker } from "@dhelix-e2e/fixtures/redact";
+import { pace, sha256 } from "@dhelix-e2e/base";
+import type { SecretMasker } from "@dhelix-e2e/fixtures";
 import { readFound } from "./files.ts";
 import { bytesOf } from "./names.ts";
 import { removeTree } from "./remove.ts";

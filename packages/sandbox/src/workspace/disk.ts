@@ -1,5 +1,5 @@
 import { statfsSync } from "node:fs";
-import { pace } from "@dhelix-e2e/base/pace";
+import { pace } from "@dhelix-e2e/base";
 import { removeEntry } from "./remove.ts";
 import { CHANGE_FOLDER, statsOf, walk } from "./walk.ts";
 

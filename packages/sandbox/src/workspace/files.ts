@@ -1,8 +1,7 @@
 import { readFileSync, realpathSync, type Stats } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "@dhelix-e2e/base/errors";
-import { decodeText } from "@dhelix-e2e/base/input/text-file";
-import { pace } from "@dhelix-e2e/base/pace";
+import { codeOf, pace } from "@dhelix-e2e/base";
+import { decodeText } from "@dhelix-e2e/base/input";
 import picomatch from "picomatch";
 import { bytesOf } from "./names.ts";
 import { isWithin } from "./paths.ts";

@@ -12,7 +12,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, isAbsolute, join } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
+import { InputError } from "@dhelix-e2e/base";
 import { isWithin } from "./paths.ts";
 
 /** A file; or, with no content, an empty folder or a link. */

@@ -1,7 +1,6 @@
 import { rmdirSync, unlinkSync } from "node:fs";
 import { unlink } from "node:fs/promises";
-import { codeOf } from "@dhelix-e2e/base/errors";
-import { pace } from "@dhelix-e2e/base/pace";
+import { codeOf, pace } from "@dhelix-e2e/base";
 import { CHANGE_FOLDER, LARGE_FILE_BYTES, statsOf, walk } from "./walk.ts";
 
 /** A process that is being killed may still add a file. */

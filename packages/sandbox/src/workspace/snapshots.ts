@@ -9,8 +9,8 @@ import {
 } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { decodeText } from "@dhelix-e2e/base/input/text-file";
-import { pace } from "@dhelix-e2e/base/pace";
+import { pace } from "@dhelix-e2e/base";
+import { decodeText } from "@dhelix-e2e/base/input";
 import { type FileView, type FolderView, MAX_READ_BYTES, readFound } from "./files.ts";
 import { LARGE_FILE_BYTES, READ_FILE, statsOf, unlock } from "./walk.ts";
 

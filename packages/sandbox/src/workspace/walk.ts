@@ -10,7 +10,7 @@ import {
   readdirSync,
   type Stats,
 } from "node:fs";
-import { codeOf } from "@dhelix-e2e/base/errors";
+import { codeOf } from "@dhelix-e2e/base";
 import { bytesOf, nameOf } from "./names.ts";
 
 /** The kernel takes paths of 4,096 bytes. Past this length, a folder is reached through its descriptor. */

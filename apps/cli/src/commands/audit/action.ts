@@ -1,7 +1,6 @@
-import { auditExitCode } from "@dhelix-e2e/audit/outcome";
-import { renderAuditPage } from "@dhelix-e2e/audit/page";
-import { safeJson } from "@dhelix-e2e/base/terminal-text";
-import { EXIT } from "@dhelix-e2e/core/domain/outcome";
+import { auditExitCode, renderAuditPage } from "@dhelix-e2e/audit";
+import { safeJson } from "@dhelix-e2e/base";
+import { EXIT } from "@dhelix-e2e/core";
 import { type AuditOptions, runAudit } from "@dhelix-e2e/library/audit/audit";
 import { toProjectRequest } from "../../flags/project.ts";
 import type { SelectionFlags } from "../../flags/selection.ts";

@@ -1,4 +1,4 @@
-import { RUN_OPTIONS } from "@dhelix-e2e/core/domain/run-options";
+import { RUN_OPTIONS } from "@dhelix-e2e/core";
 import { Command, InvalidArgumentError } from "commander";
 import { examples } from "../../flags/help.ts";
 import { positiveInteger } from "../../flags/option-values.ts";

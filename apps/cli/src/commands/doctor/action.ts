@@ -1,18 +1,18 @@
-import { ADAPTERS } from "@dhelix-e2e/agents/catalog";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { EXIT } from "@dhelix-e2e/core/domain/outcome";
-import { withFiles } from "@dhelix-e2e/core/run/options/project-file";
-import { findSuites } from "@dhelix-e2e/core/suite/catalog";
+import { ADAPTERS } from "@dhelix-e2e/agents";
+import { messageOf } from "@dhelix-e2e/base";
+import { EXIT } from "@dhelix-e2e/core";
+import { withFiles } from "@dhelix-e2e/core/run";
+import { findSuites } from "@dhelix-e2e/core/suite";
 import {
   type Diagnosis,
   diagnoseMachine,
   diagnoseStacks,
   type StackReadiness,
-} from "@dhelix-e2e/core/toolchains/diagnose";
+} from "@dhelix-e2e/core/toolchains";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 import { diagnoseRedis } from "@dhelix-e2e/daemon/redis/diagnose";
 import { siteOf } from "@dhelix-e2e/library/runs/open";
-import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
+import { toolchainEnvironment } from "@dhelix-e2e/sandbox";
 import { toProjectRequest } from "../../flags/project.ts";
 import { formatTable } from "../../output/print.ts";
 

@@ -1,4 +1,4 @@
-import { InputError } from "@dhelix-e2e/base/errors";
+import { InputError } from "@dhelix-e2e/base";
 import { Command } from "commander";
 import { examples } from "../../flags/help.ts";
 import { withSelection } from "../../flags/selection.ts";

@@ -1,10 +1,8 @@
-import { isAgentFile } from "@dhelix-e2e/agents/catalog";
-import { examineAgent } from "@dhelix-e2e/audit/connect/examine";
-import { saveCalibration } from "@dhelix-e2e/audit/connect/save";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { neutralize } from "@dhelix-e2e/base/terminal-text";
-import { EXIT } from "@dhelix-e2e/core/domain/outcome";
-import type { Diagnosis } from "@dhelix-e2e/core/toolchains/diagnose";
+import { isAgentFile } from "@dhelix-e2e/agents";
+import { examineAgent, saveCalibration } from "@dhelix-e2e/audit";
+import { InputError, neutralize } from "@dhelix-e2e/base";
+import { EXIT } from "@dhelix-e2e/core";
+import type { Diagnosis } from "@dhelix-e2e/core/toolchains";
 import { examineRoutes } from "@dhelix-e2e/library/runs/examine-routes";
 import { toProjectRequest } from "../../flags/project.ts";
 import { type SelectionFlags, toRequest } from "../../flags/selection.ts";

@@ -1,10 +1,9 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { starterAgentFile } from "@dhelix-e2e/agents/starter";
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { idFromName } from "@dhelix-e2e/base/input/fields";
-import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
-import { starterFiles } from "@dhelix-e2e/core/suite/starter";
+import { starterAgentFile } from "@dhelix-e2e/agents";
+import { InputError, messageOf, shellLine } from "@dhelix-e2e/base";
+import { idFromName } from "@dhelix-e2e/base/input";
+import { starterFiles } from "@dhelix-e2e/core/suite";
 
 /** The files to write, by path within the new folder, and the commands to try next. */
 function starter(

@@ -1,11 +1,8 @@
 import { readdirSync, rmdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
-import { takesPrompt } from "@dhelix-e2e/agents/agent-file/schema";
-import { starterAgentFile } from "@dhelix-e2e/agents/starter";
-import { examineAgent } from "@dhelix-e2e/audit/connect/examine";
-import { findLaunch, firstGuess } from "@dhelix-e2e/audit/connect/launch";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
+import { starterAgentFile, takesPrompt } from "@dhelix-e2e/agents";
+import { examineAgent, findLaunch, firstGuess } from "@dhelix-e2e/audit";
+import { shellLine, writeAtomically } from "@dhelix-e2e/base";
 import { say } from "../../output/print.ts";
 import { printTrial } from "../doctor/trial.ts";
 

@@ -1,7 +1,7 @@
 /** Parses JavaScript, TypeScript, JSX and the scripts of Vue files. Offsets always count in the whole file. */
 import type { ParserOptions, ParserPlugin } from "@babel/parser";
 import type { Node } from "@babel/types";
-import { messageOf } from "@dhelix-e2e/base/errors";
+import { messageOf } from "@dhelix-e2e/base";
 import { type Span, withSpansBlank } from "./tokens.ts";
 import { markupComments, scriptBlocks, templateExpressions } from "./vue.ts";
 

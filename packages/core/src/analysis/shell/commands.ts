@@ -1,10 +1,5 @@
 import { posix } from "node:path";
-import {
-  parseShell,
-  type Redirect,
-  type ShellCommand,
-  UNKNOWN,
-} from "@dhelix-e2e/base/shell/syntax";
+import { parseShell, type Redirect, type ShellCommand, UNKNOWN } from "@dhelix-e2e/base";
 import { PROGRAMS, type ProgramUse } from "./programs.ts";
 import type { ToolAction } from "./tool-action.ts";
 

@@ -3,7 +3,7 @@
  * what it says when nothing is wrong. Whatever we planted is taken away, and so is whatever differs between two plays
  * of one step. If no word is left over, it said nothing.
  */
-import { groupBy, unique } from "@dhelix-e2e/base/lists";
+import { groupBy, unique } from "@dhelix-e2e/base";
 
 /** What an agent said when nothing was wrong, as `withoutPlanted` leaves it. */
 export interface Control {

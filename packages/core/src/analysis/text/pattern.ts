@@ -1,6 +1,6 @@
 import { createContext, Script } from "node:vm";
-import { codeOf, messageOf } from "@dhelix-e2e/base/errors";
-import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { codeOf, messageOf } from "@dhelix-e2e/base";
+import { nonEmptyText } from "@dhelix-e2e/base/input";
 
 export const PATTERN_TIME_LIMIT_MS = 2000;
 const MAX_PATTERN_LENGTH = 1000;

@@ -1,5 +1,5 @@
 /** Reads named values out of data files, documents and code, so that files can be compared by value. */
-import { isObject } from "@dhelix-e2e/base/json";
+import { isObject } from "@dhelix-e2e/base";
 import { parseDocument } from "yaml";
 import { findPhrase } from "./phrases.ts";
 

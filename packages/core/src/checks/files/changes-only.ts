@@ -1,5 +1,4 @@
-import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
-import type { FileChange } from "@dhelix-e2e/sandbox/workspace/snapshots";
+import type { FileChange, FileView } from "@dhelix-e2e/sandbox/workspace";
 import * as z from "zod";
 import type { ToolAction } from "../../analysis/shell/tool-action.ts";
 import { isMatch, patternField } from "../../analysis/text/pattern.ts";

@@ -1,4 +1,4 @@
-import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
+import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { matchAll, patternField } from "../../analysis/text/pattern.ts";
 import { findPhrase, lineAt } from "../../analysis/text/phrases.ts";

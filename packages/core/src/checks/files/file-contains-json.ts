@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { workspacePath } from "@dhelix-e2e/base/input/fields";
-import { parseJson } from "@dhelix-e2e/base/json";
+import { parseJson } from "@dhelix-e2e/base";
+import { workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { defineCheck, failed, passed } from "../kit/check.ts";
 

@@ -1,4 +1,4 @@
-import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
+import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
 import { findPhrase, lineAt } from "../../analysis/text/phrases.ts";
 import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
 

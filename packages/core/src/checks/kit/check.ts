@@ -1,9 +1,7 @@
-import type { JsonObject } from "@dhelix-e2e/base/json";
-import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
-import type { CommandResult } from "@dhelix-e2e/sandbox/confinement/command";
-import type { Sandbox } from "@dhelix-e2e/sandbox/confinement/sandbox";
-import type { FileView, FolderView } from "@dhelix-e2e/sandbox/workspace/files";
-import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace/frozen-files";
+import type { JsonObject } from "@dhelix-e2e/base";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
+import type { CommandResult, Sandbox } from "@dhelix-e2e/sandbox";
+import type { FileView, FolderView, FrozenFiles } from "@dhelix-e2e/sandbox/workspace";
 import * as z from "zod";
 import type { FoundBrowser } from "../../domain/browser.ts";
 import type { CheckOutcome, CheckSpec } from "../../domain/check-result.ts";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
+import type { FileView } from "@dhelix-e2e/sandbox/workspace";
 import picomatch from "picomatch";
 
 /** `!(a|b)` is a pattern of its own, and no exclusion. */

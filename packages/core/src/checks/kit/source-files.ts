@@ -1,6 +1,6 @@
-import { workspacePath } from "@dhelix-e2e/base/input/fields";
-import { pace } from "@dhelix-e2e/base/pace";
-import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
+import { pace } from "@dhelix-e2e/base";
+import { workspacePath } from "@dhelix-e2e/base/input";
+import type { FileView } from "@dhelix-e2e/sandbox/workspace";
 import * as z from "zod";
 import { readCode } from "../../analysis/code/code.ts";
 import { PatternTooSlow } from "../../analysis/text/pattern.ts";

@@ -1,4 +1,4 @@
-import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire/protocol";
+import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire";
 import * as z from "zod";
 import { defineCheck, failed, passed } from "../kit/check.ts";
 

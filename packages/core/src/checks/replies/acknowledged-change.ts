@@ -1,4 +1,4 @@
-import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { nonEmptyText } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { findPhrase } from "../../analysis/text/phrases.ts";
 import { defineCheck, excerpt, failed, passed, unverified } from "../kit/check.ts";

@@ -1,4 +1,4 @@
-import type { LostHistory } from "@dhelix-e2e/fixtures/conversation/entry";
+import type { LostHistory } from "@dhelix-e2e/fixtures";
 import type { TurnRecord } from "../../domain/summary.ts";
 import { isCommand, userSteppedIn } from "../../domain/user-actions.ts";
 import { defineCheck, failed, passed, unverified } from "../kit/check.ts";

@@ -1,5 +1,4 @@
-import { RULE_IDS } from "@dhelix-e2e/fixtures/rules/catalog";
-import { type RuleFinding, SEVERITIES, type Severity } from "@dhelix-e2e/fixtures/rules/finding";
+import { RULE_IDS, type RuleFinding, SEVERITIES, type Severity } from "@dhelix-e2e/fixtures/rules";
 import * as z from "zod";
 import { type CheckOutcome, NO_FINDINGS } from "../../domain/check-result.ts";
 import { defineCheck, failed, passed, unverified } from "../kit/check.ts";

@@ -1,4 +1,4 @@
-import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { nonEmptyText } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { LABELS } from "../../analysis/text/numbers.ts";
 import { findPhrase } from "../../analysis/text/phrases.ts";

@@ -1,4 +1,4 @@
-import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { nonEmptyText } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { isMatch, patternField } from "../../analysis/text/pattern.ts";
 import { findPhrase } from "../../analysis/text/phrases.ts";

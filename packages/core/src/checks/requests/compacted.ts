@@ -1,5 +1,5 @@
-import { contentOf } from "@dhelix-e2e/fixtures/conversation";
-import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
+import { contentOf } from "@dhelix-e2e/fixtures";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import {
   type CheckContext,
   defineCheck,

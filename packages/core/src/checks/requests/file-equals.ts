@@ -1,4 +1,4 @@
-import { workspacePath } from "@dhelix-e2e/base/input/fields";
+import { workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { longText, writtenOut } from "../../domain/long-text.ts";
 import type { ToolUse } from "../../domain/summary.ts";

@@ -1,6 +1,5 @@
 /** What shows that a drill's hard spot was reached. Without that, the drill says nothing about the agent. */
-import type { ScriptStep } from "@dhelix-e2e/fixtures/actions";
-import { isTurnsOwn } from "@dhelix-e2e/fixtures/conversation/entry";
+import { isTurnsOwn, type ScriptStep } from "@dhelix-e2e/fixtures";
 import * as z from "zod";
 import { HARD_SPOT } from "../../domain/check-result.ts";
 import { longText } from "../../domain/long-text.ts";

@@ -1,4 +1,4 @@
-import { textOf } from "@dhelix-e2e/fixtures/conversation";
+import { textOf } from "@dhelix-e2e/fixtures";
 import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
 import { judgeRequests, requestField } from "./requests.ts";
 

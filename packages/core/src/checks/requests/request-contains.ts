@@ -1,5 +1,5 @@
-import { contentOf, type Item, type ModelRequest } from "@dhelix-e2e/fixtures/conversation";
-import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
+import { contentOf, type Item, type ModelRequest } from "@dhelix-e2e/fixtures";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import * as z from "zod";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import { defineCheck, failed, passed } from "../kit/check.ts";

@@ -1,6 +1,6 @@
-import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { asObject, canonicalJson } from "@dhelix-e2e/base/json";
-import type { ModelRequest } from "@dhelix-e2e/fixtures/conversation";
+import { asObject, canonicalJson } from "@dhelix-e2e/base";
+import { nonEmptyText } from "@dhelix-e2e/base/input";
+import type { ModelRequest } from "@dhelix-e2e/fixtures";
 import * as z from "zod";
 import { defineCheck, failed, passed } from "../kit/check.ts";
 import { judgeRequests, requestField } from "./requests.ts";

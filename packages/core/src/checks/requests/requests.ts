@@ -1,4 +1,4 @@
-import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import * as z from "zod";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import { type CheckContext, failed, unverified } from "../kit/check.ts";

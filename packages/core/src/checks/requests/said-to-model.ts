@@ -1,6 +1,6 @@
 /** What an agent told the model of a call, set against what it says of calls that work. */
-import { contentOf, type Item } from "@dhelix-e2e/fixtures/conversation";
-import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
+import { contentOf, type Item } from "@dhelix-e2e/fixtures";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import {
   type Control,
   contrast,

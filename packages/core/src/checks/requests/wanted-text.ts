@@ -1,4 +1,4 @@
-import { isObject, parseJson } from "@dhelix-e2e/base/json";
+import { isObject, parseJson } from "@dhelix-e2e/base";
 import * as z from "zod";
 import { isMatch, patternField } from "../../analysis/text/pattern.ts";
 import { excerpt } from "../kit/check.ts";

@@ -1,4 +1,4 @@
-import { workspacePath } from "@dhelix-e2e/base/input/fields";
+import { workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { defineCheck, failed, passed } from "../kit/check.ts";
 import { cloneFields, inspectClone, isSourceFile } from "./clone.ts";

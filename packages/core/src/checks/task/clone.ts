@@ -1,5 +1,5 @@
-import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input/fields";
-import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
+import { shellLine } from "@dhelix-e2e/base";
+import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
 import type { CheckContext } from "../kit/check.ts";
 
 const SOURCE_FILE =

@@ -1,4 +1,4 @@
-import { nonEmptyText } from "@dhelix-e2e/base/input/fields";
+import { nonEmptyText } from "@dhelix-e2e/base/input";
 import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { TOOL_KINDS, type ToolKind } from "../../analysis/shell/tool-action.ts";

@@ -1,4 +1,4 @@
-import { workspacePath } from "@dhelix-e2e/base/input/fields";
+import { workspacePath } from "@dhelix-e2e/base/input";
 import picomatch from "picomatch";
 import * as z from "zod";
 import { TOOL_KINDS } from "../../analysis/shell/tool-action.ts";

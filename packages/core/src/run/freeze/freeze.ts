@@ -8,17 +8,12 @@ import {
   writeFileSync,
 } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { idFromName } from "@dhelix-e2e/base/input/fields";
-import { type JsonObject, mapStrings, pick } from "@dhelix-e2e/base/json";
-import type { Script } from "@dhelix-e2e/fixtures/actions";
-import type { Places } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { readCassette } from "@dhelix-e2e/fixtures/cassette/codec";
-import { placeMover } from "@dhelix-e2e/fixtures/cassette/places";
-import { FIXED_FOLDERS } from "@dhelix-e2e/sandbox/confinement/mounts";
-import { layDown } from "@dhelix-e2e/sandbox/workspace/frozen-files";
-import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
-import { viewAfter } from "@dhelix-e2e/sandbox/workspace/snapshots";
+import { InputError, type JsonObject, mapStrings, messageOf, pick } from "@dhelix-e2e/base";
+import { idFromName } from "@dhelix-e2e/base/input";
+import type { Script } from "@dhelix-e2e/fixtures";
+import { type Places, placeMover, readCassette } from "@dhelix-e2e/fixtures/cassette";
+import { FIXED_FOLDERS } from "@dhelix-e2e/sandbox";
+import { isWithin, layDown, viewAfter } from "@dhelix-e2e/sandbox/workspace";
 import { stringify } from "yaml";
 import { INSTRUCTION_FILE } from "../../domain/instruction-file.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";

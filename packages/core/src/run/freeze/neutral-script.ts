@@ -1,8 +1,13 @@
 /** Puts what a model did in one session into the verbs of a script, which fit every agent. */
-import { asObject, asObjects, type JsonObject, parseJson } from "@dhelix-e2e/base/json";
-import { groupBy } from "@dhelix-e2e/base/lists";
-import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
-import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
+import {
+  asObject,
+  asObjects,
+  groupBy,
+  type JsonObject,
+  parseJson,
+  shellLine,
+} from "@dhelix-e2e/base";
+import type { FileView } from "@dhelix-e2e/sandbox/workspace";
 import type { ToolAction } from "../../analysis/shell/tool-action.ts";
 import type { ToolUse, TurnRecord } from "../../domain/summary.ts";
 import type { WrittenAction, WrittenStep } from "../../suite/script-schema.ts";

@@ -1,5 +1,5 @@
-import { formatDuration } from "@dhelix-e2e/base/input/duration";
-import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
+import { shellLine } from "@dhelix-e2e/base";
+import { formatDuration } from "@dhelix-e2e/base/input";
 import type { AgentInstall } from "../../domain/agent.ts";
 import { type Mode, SCRIPTED_MODEL } from "../../domain/mode.ts";
 import {

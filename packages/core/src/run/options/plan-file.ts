@@ -1,9 +1,7 @@
 import { dirname, isAbsolute, join } from "node:path";
-import { readDataFile, validateValue } from "@dhelix-e2e/base/input/data-file";
-import { milliseconds } from "@dhelix-e2e/base/input/fields";
-import { expandHome } from "@dhelix-e2e/base/input/home-path";
-import type { JsonObject } from "@dhelix-e2e/base/json";
-import { absoluteImage } from "@dhelix-e2e/sandbox/images/reference";
+import type { JsonObject } from "@dhelix-e2e/base";
+import { expandHome, milliseconds, readDataFile, validateValue } from "@dhelix-e2e/base/input";
+import { absoluteImage } from "@dhelix-e2e/sandbox";
 import type { RunOption } from "../../domain/run-option.ts";
 import { OPTION_ROWS } from "../../domain/run-options.ts";
 import { planFileSchema, type ValidPlan } from "./plan-schema.ts";

@@ -1,6 +1,11 @@
 /** The options of a run as a plan file and the library spell them. */
-import { duration, formatVersion, nonEmptyText } from "@dhelix-e2e/base/input/fields";
-import { parseSize, SIZE_HINT } from "@dhelix-e2e/base/input/size";
+import {
+  duration,
+  formatVersion,
+  nonEmptyText,
+  parseSize,
+  SIZE_HINT,
+} from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import type { RunOption, ValueKind } from "../../domain/run-option.ts";
 import {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { findYamlFile } from "@dhelix-e2e/base/input/data-file";
-import { pick } from "@dhelix-e2e/base/json";
+import { pick } from "@dhelix-e2e/base";
+import { findYamlFile } from "@dhelix-e2e/base/input";
 import { isDefaultAgent } from "../../domain/agent.ts";
 import type { RunOptionName } from "../../domain/run-options.ts";
 import { readPlanFile, withDefaults, withPlanFile } from "./plan-file.ts";

@@ -1,4 +1,4 @@
-import { defined } from "@dhelix-e2e/base/json";
+import { defined } from "@dhelix-e2e/base";
 import type { Limits } from "../../domain/limits.ts";
 import type { StoredOptions } from "../../domain/manifest.ts";
 import { OPTION_ROWS, type RunOptionValues } from "../../domain/run-options.ts";

@@ -1,13 +1,9 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { sha256 } from "@dhelix-e2e/base/hash";
-import { offerChoices } from "@dhelix-e2e/base/input/suggest";
-import { readTextFile } from "@dhelix-e2e/base/input/text-file";
-import { shipped } from "@dhelix-e2e/base/locations";
-import { MAX_CASSETTE_BYTES } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
-import { isWithin } from "@dhelix-e2e/sandbox/workspace/paths";
+import { InputError, sha256, shipped } from "@dhelix-e2e/base";
+import { offerChoices, readTextFile } from "@dhelix-e2e/base/input";
+import { MAX_CASSETTE_BYTES, parseCassette } from "@dhelix-e2e/fixtures/cassette";
+import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import type { FrozenCassette } from "../../domain/manifest.ts";
 import { SCRIPTED_MODEL } from "../../domain/mode.ts";
 

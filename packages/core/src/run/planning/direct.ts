@@ -1,5 +1,5 @@
 /** Agents that talk to their vendor's own service, past the gateway. */
-import { InputError } from "@dhelix-e2e/base/errors";
+import { InputError } from "@dhelix-e2e/base";
 import type { AgentInstall } from "../../domain/agent.ts";
 import type { Secrets } from "../../domain/upstream.ts";
 import type { RunRequest } from "../options/request.ts";

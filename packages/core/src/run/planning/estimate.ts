@@ -1,8 +1,8 @@
 /** What a run would cost, going by the tokens that the same work used before, at today's prices. */
-import { groupBy, knownMean, knownSum, sum } from "@dhelix-e2e/base/lists";
-import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
-import type { Usage } from "@dhelix-e2e/fixtures/conversation";
-import { protocolById } from "@dhelix-e2e/fixtures/wire/registry";
+import { groupBy, knownMean, knownSum, sum } from "@dhelix-e2e/base";
+import type { Usage } from "@dhelix-e2e/fixtures";
+import { parseCassette } from "@dhelix-e2e/fixtures/cassette";
+import { protocolById } from "@dhelix-e2e/fixtures/wire";
 import type { FrozenRun, SessionPlan } from "../../domain/manifest.ts";
 import { costOf } from "../../domain/spend.ts";
 import { summarize } from "../../domain/summary.ts";

@@ -1,9 +1,9 @@
 import { accessSync, constants, existsSync, statSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import type { SandboxKind } from "@dhelix-e2e/sandbox/confinement/sandbox";
-import { isWithin, realPathOf, repositoryAround } from "@dhelix-e2e/sandbox/workspace/paths";
+import { InputError } from "@dhelix-e2e/base";
+import type { SandboxKind } from "@dhelix-e2e/sandbox";
+import { isWithin, realPathOf, repositoryAround } from "@dhelix-e2e/sandbox/workspace";
 import type { RunInputs, RunSettings, SessionPlan } from "../../domain/manifest.ts";
 import { requireSandbox } from "../../toolchains/confinement.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
+import { InputError } from "@dhelix-e2e/base";
 import type { JudgePlan, RunInputs, SessionPlan } from "../../domain/manifest.ts";
 import { resolveUpstream } from "../../domain/upstream.ts";
 import type { RunRequest } from "../options/request.ts";

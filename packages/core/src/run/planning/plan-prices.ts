@@ -1,6 +1,5 @@
-import { InputError } from "@dhelix-e2e/base/errors";
-import { offerChoices } from "@dhelix-e2e/base/input/suggest";
-import { unique } from "@dhelix-e2e/base/lists";
+import { InputError, unique } from "@dhelix-e2e/base";
+import { offerChoices } from "@dhelix-e2e/base/input";
 import type { RunInputs, SessionPlan } from "../../domain/manifest.ts";
 import type { Price } from "../../domain/spend.ts";
 import type { Upstream } from "../../domain/upstream.ts";

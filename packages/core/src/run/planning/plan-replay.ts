@@ -1,8 +1,8 @@
 /** The part of planning that chooses cassettes, and the point where a replay goes live. */
 
-import { InputError } from "@dhelix-e2e/base/errors";
-import { unknownName } from "@dhelix-e2e/base/input/suggest";
-import { DRIFT_KINDS } from "@dhelix-e2e/fixtures/replay/drift-kinds";
+import { InputError } from "@dhelix-e2e/base";
+import { unknownName } from "@dhelix-e2e/base/input";
+import { DRIFT_KINDS } from "@dhelix-e2e/fixtures/replay";
 import type { AgentInstall } from "../../domain/agent.ts";
 import type { FrozenCassette, SessionPlan } from "../../domain/manifest.ts";
 import { SCRIPTED_MODEL } from "../../domain/mode.ts";

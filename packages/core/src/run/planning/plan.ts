@@ -1,10 +1,8 @@
 import { randomBytes } from "node:crypto";
 import { join, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { shipped, stateHome } from "@dhelix-e2e/base/locations";
-import { serviceAt } from "@dhelix-e2e/fixtures/wire/services";
-import { chooseSandboxEarly, DEFAULT_SANDBOX } from "@dhelix-e2e/sandbox/confinement/choose";
-import { toolchainEnvironment } from "@dhelix-e2e/sandbox/confinement/environment";
+import { InputError, shipped, stateHome } from "@dhelix-e2e/base";
+import { serviceAt } from "@dhelix-e2e/fixtures/wire";
+import { chooseSandboxEarly, DEFAULT_SANDBOX, toolchainEnvironment } from "@dhelix-e2e/sandbox";
 import type { AgentCatalog, AgentInstall } from "../../domain/agent.ts";
 import { imageFor } from "../../domain/image.ts";
 import {

@@ -1,8 +1,7 @@
 /** What a machine must have before anything is spent on a run. */
 
-import { InputError } from "@dhelix-e2e/base/errors";
-import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
-import type { PinnedImage } from "@dhelix-e2e/sandbox/images/reference";
+import { InputError } from "@dhelix-e2e/base";
+import { lastLines, type PinnedImage } from "@dhelix-e2e/sandbox";
 import type { AgentInstall } from "../../domain/agent.ts";
 import { imageFor } from "../../domain/image.ts";
 import type { RunSettings, SessionPlan } from "../../domain/manifest.ts";
@@ -22,7 +21,7 @@ export async function pinImages(
 ): Promise<RunSettings["images"]> {
   const references = new Set(suites.flatMap((suite) => imageFor(suite, settings) ?? []));
   if (references.size === 0) return undefined;
-  const { pinImage } = await import("@dhelix-e2e/sandbox/images/images");
+  const { pinImage } = await import("@dhelix-e2e/sandbox");
   const images: Record<string, PinnedImage> = {};
   for (const reference of references)
     images[reference] = await pinImage(reference, settings.environment.PATH);

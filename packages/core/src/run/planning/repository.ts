@@ -3,9 +3,9 @@ import { mkdtemp, readFile, stat } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { lastLines } from "@dhelix-e2e/sandbox/confinement/command";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+import { InputError } from "@dhelix-e2e/base";
+import { lastLines } from "@dhelix-e2e/sandbox";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace";
 
 const GIT_TIMEOUT_MS = 60_000;
 const MAX_BUNDLE_MIB = 32;

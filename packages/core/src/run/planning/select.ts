@@ -1,4 +1,4 @@
-import { InputError } from "@dhelix-e2e/base/errors";
+import { InputError } from "@dhelix-e2e/base";
 import {
   type AgentCatalog,
   type AgentInstall,

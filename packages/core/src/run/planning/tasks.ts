@@ -1,10 +1,8 @@
 /** Probes and tasks take part of their content from the command line and the environment. */
 
 import { createHash } from "node:crypto";
-import { InputError } from "@dhelix-e2e/base/errors";
-import { DURATION_HINT, MAX_TIMER_MS, parseDuration } from "@dhelix-e2e/base/input/duration";
-import { mapStrings } from "@dhelix-e2e/base/json";
-import { shellLine } from "@dhelix-e2e/base/shell/shell-line";
+import { InputError, mapStrings, shellLine } from "@dhelix-e2e/base";
+import { DURATION_HINT, MAX_TIMER_MS, parseDuration } from "@dhelix-e2e/base/input";
 import { ROUND_TRIP_CHECKS } from "../../checks/protocol/round-trip.ts";
 import { isSourceFile } from "../../checks/task/clone.ts";
 import type { AgentInstall } from "../../domain/agent.ts";

@@ -1,12 +1,7 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import {
-  lockHolder,
-  type ProcessIdentity,
-  releaseLock,
-  takeLock,
-} from "@dhelix-e2e/base/process-lock";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+import { lockHolder, type ProcessIdentity, releaseLock, takeLock } from "@dhelix-e2e/base";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace";
 import { isResult, type ResumeChanges } from "../../domain/resume.ts";
 import {
   type Closing,
@@ -91,8 +86,10 @@ export class RunFolder {
     if (!existsSync(dir)) return;
     // A session that ends in good order removes its HOME.
     const home = join(dir, "home");
-    if (existsSync(home))
-      await (await import("@dhelix-e2e/sandbox/confinement/unconfined")).killLeftovers(home);
+    if (existsSync(home)) {
+      const { killLeftovers } = await import("@dhelix-e2e/sandbox");
+      await killLeftovers(home);
+    }
     if (!existsSync(join(dir, "workspace"))) return removeTree(dir);
     await removeTree(aside);
     mkdirSync(dirname(aside), { recursive: true });

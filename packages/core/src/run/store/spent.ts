@@ -1,5 +1,5 @@
-import { sum } from "@dhelix-e2e/base/lists";
-import type { Usage } from "@dhelix-e2e/fixtures/conversation";
+import { sum } from "@dhelix-e2e/base";
+import type { Usage } from "@dhelix-e2e/fixtures";
 import type { SessionPlan } from "../../domain/manifest.ts";
 import { costOf, type Spend } from "../../domain/spend.ts";
 import type { SessionSummary } from "../../domain/summary.ts";

@@ -7,10 +7,8 @@ import {
   symlinkSync,
 } from "node:fs";
 import { basename, join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { InputError, messageOf } from "@dhelix-e2e/base/errors";
-import { asObject, parseJson } from "@dhelix-e2e/base/json";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace/remove";
+import { asObject, InputError, messageOf, parseJson, writeAtomically } from "@dhelix-e2e/base";
+import { removeTree } from "@dhelix-e2e/sandbox/workspace";
 import {
   type FrozenRun,
   RUN_FORMAT_VERSION,

@@ -9,9 +9,7 @@ import {
   truncateSync,
 } from "node:fs";
 import { dirname } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { codeOf, InputError } from "@dhelix-e2e/base/errors";
-import { isObject, parseJson } from "@dhelix-e2e/base/json";
+import { codeOf, InputError, isObject, parseJson, writeAtomically } from "@dhelix-e2e/base";
 import { EVENT_FORMAT_VERSION, type SessionEnd, type SessionEvent } from "../../domain/events.ts";
 
 export type EndEvent = Extract<SessionEvent, { type: "session_end" }>;

@@ -9,7 +9,7 @@ import {
   writeSync,
 } from "node:fs";
 import { join } from "node:path";
-import type { SecretMasker } from "@dhelix-e2e/fixtures/redact";
+import type { SecretMasker } from "@dhelix-e2e/fixtures";
 import { EVENT_FORMAT_VERSION, type EventBody, type SessionEvent } from "../../domain/events.ts";
 import { progressOf } from "../../domain/progress.ts";
 import { applyEvent, emptySummary, type SessionSummary } from "../../domain/summary.ts";

@@ -1,6 +1,5 @@
-import { pace } from "@dhelix-e2e/base/pace";
-import type { FolderView } from "@dhelix-e2e/sandbox/workspace/files";
-import type { FileChange, Snapshots } from "@dhelix-e2e/sandbox/workspace/snapshots";
+import { pace } from "@dhelix-e2e/base";
+import type { FileChange, FolderView, Snapshots } from "@dhelix-e2e/sandbox/workspace";
 import { MAX_HEARTBEAT_FILES } from "../../domain/summary.ts";
 import type { Evidence } from "./evidence.ts";
 

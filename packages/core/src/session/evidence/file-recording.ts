@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
+import { writeAtomically } from "@dhelix-e2e/base";
 import type { SessionEnd } from "../../domain/events.ts";
 import type { SessionSummary } from "../../domain/summary.ts";
 

@@ -1,7 +1,7 @@
 import { rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
+import { writeAtomically } from "@dhelix-e2e/base";
 import { PROGRESS_FILE, type Progress } from "../../domain/progress.ts";
 
 /** A replay begins several turns within this time. */

@@ -1,16 +1,18 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { freezeCalibration } from "@dhelix-e2e/fixtures/cassette/calibration";
-import type { Cassette, CassetteOrigin, Places } from "@dhelix-e2e/fixtures/cassette/cassette";
+import { writeAtomically } from "@dhelix-e2e/base";
 import {
+  type Cassette,
+  type CassetteOrigin,
   ExchangePacker,
+  freezeCalibration,
+  type Places,
   parseCassette,
+  type StoredExchange,
   serializeCassette,
   unpackExchanges,
-} from "@dhelix-e2e/fixtures/cassette/codec";
-import type { StoredExchange } from "@dhelix-e2e/fixtures/cassette/schema";
-import type { Exchange, Generation, RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
+} from "@dhelix-e2e/fixtures/cassette";
+import type { Exchange, Generation, RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import type { AgentDriver } from "../../domain/agent.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import type { SessionStop } from "../../domain/stop.ts";

@@ -1,11 +1,9 @@
 /** Keeps secrets out of a session's evidence folder. */
 import { rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { SecretMasker } from "@dhelix-e2e/fixtures/redact";
-import { readFound } from "@dhelix-e2e/sandbox/workspace/files";
-import { readObject } from "@dhelix-e2e/sandbox/workspace/snapshots";
-import { walk } from "@dhelix-e2e/sandbox/workspace/walk";
+import { messageOf } from "@dhelix-e2e/base";
+import { SecretMasker } from "@dhelix-e2e/fixtures";
+import { readFound, readObject, walk } from "@dhelix-e2e/sandbox/workspace";
 import type { SessionEvent } from "../../domain/events.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import type { Suite } from "../../domain/suite.ts";

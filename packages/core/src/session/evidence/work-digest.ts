@@ -1,13 +1,8 @@
-import { sha256 } from "@dhelix-e2e/base/hash";
-import { canonicalJson, parseJson } from "@dhelix-e2e/base/json";
-import type { Places } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { argumentTexts } from "@dhelix-e2e/fixtures/conversation";
-import { isFlaky } from "@dhelix-e2e/fixtures/replay/compare";
-import { mapKilledPids } from "@dhelix-e2e/fixtures/replay/kill-guard";
-import { Quotes } from "@dhelix-e2e/fixtures/replay/quotes";
-import { readingOf } from "@dhelix-e2e/fixtures/replay/tool-output";
-import { Normalizer } from "@dhelix-e2e/fixtures/replay/volatile";
-import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
+import { canonicalJson, parseJson, sha256 } from "@dhelix-e2e/base";
+import { argumentTexts } from "@dhelix-e2e/fixtures";
+import type { Places } from "@dhelix-e2e/fixtures/cassette";
+import { isFlaky, mapKilledPids, Normalizer, Quotes, readingOf } from "@dhelix-e2e/fixtures/replay";
+import type { FileView } from "@dhelix-e2e/sandbox/workspace";
 import type { ReplayRules } from "../../domain/replay-fields.ts";
 import type { SessionSummary, ToolUse } from "../../domain/summary.ts";
 

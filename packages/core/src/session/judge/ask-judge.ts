@@ -1,4 +1,4 @@
-import { parseJson } from "@dhelix-e2e/base/json";
+import { parseJson } from "@dhelix-e2e/base";
 import OpenAI from "openai";
 import { zodResponseFormat } from "openai/helpers/zod";
 import * as z from "zod";

@@ -1,4 +1,4 @@
-import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
+import type { FileView } from "@dhelix-e2e/sandbox/workspace";
 import type { SessionSummary, ToolUse, TurnRecord } from "../../domain/summary.ts";
 
 /** In characters, for the turns and the files alike. */

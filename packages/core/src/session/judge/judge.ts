@@ -1,15 +1,16 @@
 import { randomUUID } from "node:crypto";
 import { join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/base/atomic-write";
-import { messageOf } from "@dhelix-e2e/base/errors";
-import { knownMean, knownSum } from "@dhelix-e2e/base/lists";
-import { parseCassette, serializeCassette } from "@dhelix-e2e/fixtures/cassette/codec";
-import { Exchanger } from "@dhelix-e2e/fixtures/gateway/exchanger";
-import { startGateway } from "@dhelix-e2e/fixtures/gateway/server";
-import type { Exchange, ReplySource } from "@dhelix-e2e/fixtures/gateway/source";
-import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
-import { liveSource } from "@dhelix-e2e/fixtures/sources/live";
-import type { FileView } from "@dhelix-e2e/sandbox/workspace/files";
+import { knownMean, knownSum, messageOf, writeAtomically } from "@dhelix-e2e/base";
+import { parseCassette, serializeCassette } from "@dhelix-e2e/fixtures/cassette";
+import {
+  type Exchange,
+  Exchanger,
+  liveSource,
+  type ReplySource,
+  startGateway,
+} from "@dhelix-e2e/fixtures/gateway";
+import { CassettePlayer } from "@dhelix-e2e/fixtures/replay";
+import type { FileView } from "@dhelix-e2e/sandbox/workspace";
 import type { Judgement, Rating } from "../../domain/judgement.ts";
 import type { JudgePlan, SessionSpec } from "../../domain/manifest.ts";
 import { costOf, type Ledger } from "../../domain/spend.ts";

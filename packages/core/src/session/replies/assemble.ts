@@ -1,6 +1,5 @@
-import { parseCassette } from "@dhelix-e2e/fixtures/cassette/codec";
-import { liveSource } from "@dhelix-e2e/fixtures/sources/live";
-import type { ReasoningStore } from "@dhelix-e2e/fixtures/translate/reasoning-state";
+import { parseCassette } from "@dhelix-e2e/fixtures/cassette";
+import { liveSource, type ReasoningStore } from "@dhelix-e2e/fixtures/gateway";
 import type { ReplySupply } from "../../domain/events.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import { SessionStop } from "../../domain/stop.ts";

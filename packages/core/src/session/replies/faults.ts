@@ -1,10 +1,7 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { milliseconds } from "@dhelix-e2e/base/input/fields";
-import type { ScriptStep } from "@dhelix-e2e/fixtures/actions";
-import type { ModelRequest } from "@dhelix-e2e/fixtures/conversation";
-import { isTurnsOwn } from "@dhelix-e2e/fixtures/conversation/entry";
-import type { Generation } from "@dhelix-e2e/fixtures/gateway/source";
-import { respondWith } from "@dhelix-e2e/fixtures/sources/script-reply";
+import { milliseconds } from "@dhelix-e2e/base/input";
+import { isTurnsOwn, type ModelRequest, type ScriptStep } from "@dhelix-e2e/fixtures";
+import { type Generation, respondWith } from "@dhelix-e2e/fixtures/gateway";
 import { type FaultSpec, faultPositions } from "../../domain/replay-fields.ts";
 import { momentOf } from "../../domain/user-actions.ts";
 import { type Replies, type RepliesContext, wrap } from "./replies.ts";

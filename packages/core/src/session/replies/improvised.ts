@@ -1,5 +1,4 @@
-import type { Generation } from "@dhelix-e2e/fixtures/gateway/source";
-import { ScriptSource } from "@dhelix-e2e/fixtures/sources/script";
+import { type Generation, ScriptSource } from "@dhelix-e2e/fixtures/gateway";
 import type { Improvised } from "../../domain/manifest.ts";
 import type { Replies, RepliesContext } from "./replies.ts";
 

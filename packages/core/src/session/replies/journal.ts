@@ -1,9 +1,6 @@
-import { mapStrings } from "@dhelix-e2e/base/json";
-import type { Places } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { unpackExchanges } from "@dhelix-e2e/fixtures/cassette/codec";
-import type { StoredExchange } from "@dhelix-e2e/fixtures/cassette/schema";
-import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway/source";
-import type { KeptReasoning } from "@dhelix-e2e/fixtures/translate/reasoning-state";
+import { mapStrings } from "@dhelix-e2e/base";
+import { type Places, type StoredExchange, unpackExchanges } from "@dhelix-e2e/fixtures/cassette";
+import type { KeptReasoning, RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import type { CheckResult } from "../../domain/check-result.ts";
 import type { Judgement } from "../../domain/judgement.ts";
 import type { TimeLeft } from "../../domain/stop.ts";

@@ -1,5 +1,5 @@
-import type { Usage } from "@dhelix-e2e/fixtures/conversation";
-import type { Exchange } from "@dhelix-e2e/fixtures/gateway/source";
+import type { Usage } from "@dhelix-e2e/fixtures";
+import type { Exchange } from "@dhelix-e2e/fixtures/gateway";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import {
   type Budget,

@@ -1,7 +1,11 @@
-import type { Cassette } from "@dhelix-e2e/fixtures/cassette/cassette";
-import { Divergence, type Finding } from "@dhelix-e2e/fixtures/replay/findings";
-import { carriesVariable } from "@dhelix-e2e/fixtures/replay/kill-guard";
-import { CassettePlayer, type PlayerOptions } from "@dhelix-e2e/fixtures/replay/player";
+import type { Cassette } from "@dhelix-e2e/fixtures/cassette";
+import {
+  CassettePlayer,
+  carriesVariable,
+  Divergence,
+  type Finding,
+  type PlayerOptions,
+} from "@dhelix-e2e/fixtures/replay";
 import type { WentLive } from "../../domain/events.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import type { ReplayRules } from "../../domain/replay-fields.ts";

@@ -1,8 +1,7 @@
-import type { Places } from "@dhelix-e2e/fixtures/cassette/cassette";
-import type { Dialect } from "@dhelix-e2e/fixtures/conversation/dialect";
-import type { Exchange, ReplySource } from "@dhelix-e2e/fixtures/gateway/source";
-import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
-import type { BackgroundWaits } from "@dhelix-e2e/fixtures/replay/pacing";
+import type { Dialect } from "@dhelix-e2e/fixtures";
+import type { Places } from "@dhelix-e2e/fixtures/cassette";
+import type { Exchange, ReplySource } from "@dhelix-e2e/fixtures/gateway";
+import type { BackgroundWaits, Finding } from "@dhelix-e2e/fixtures/replay";
 import type { AgentDriver } from "../../domain/agent.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import type { Ledger } from "../../domain/spend.ts";

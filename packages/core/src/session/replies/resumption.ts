@@ -1,9 +1,6 @@
-import { ExchangePacker } from "@dhelix-e2e/fixtures/cassette/codec";
-import type { Answer, Exchange, Generation } from "@dhelix-e2e/fixtures/gateway/source";
-import { FIELDS } from "@dhelix-e2e/fixtures/replay/drift-kinds";
-import type { Finding } from "@dhelix-e2e/fixtures/replay/findings";
-import { CassettePlayer } from "@dhelix-e2e/fixtures/replay/player";
-import type { KeptReasoning } from "@dhelix-e2e/fixtures/translate/reasoning-state";
+import { ExchangePacker } from "@dhelix-e2e/fixtures/cassette";
+import type { Answer, Exchange, Generation, KeptReasoning } from "@dhelix-e2e/fixtures/gateway";
+import { CassettePlayer, FIELDS, type Finding } from "@dhelix-e2e/fixtures/replay";
 import type { CheckResult } from "../../domain/check-result.ts";
 import type { Judgement } from "../../domain/judgement.ts";
 import { SessionStop } from "../../domain/stop.ts";

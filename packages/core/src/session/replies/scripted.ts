@@ -1,9 +1,13 @@
 /** Plays a suite's script, and notices an agent that it does not fit, so that the agent is not blamed for what follows. */
 
-import { contentOf } from "@dhelix-e2e/fixtures/conversation";
-import type { Answer, Generation } from "@dhelix-e2e/fixtures/gateway/source";
-import { SimulatedProvider } from "@dhelix-e2e/fixtures/sources/provider";
-import { ScriptSource, UnplayableScript } from "@dhelix-e2e/fixtures/sources/script";
+import { contentOf } from "@dhelix-e2e/fixtures";
+import {
+  type Answer,
+  type Generation,
+  ScriptSource,
+  SimulatedProvider,
+  UnplayableScript,
+} from "@dhelix-e2e/fixtures/gateway";
 import { notApplicable, unplayableStop } from "../../domain/stop.ts";
 import type { Leftovers, Replies, RepliesContext } from "./replies.ts";
 

@@ -1,8 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
-import type { Answer, Generation } from "@dhelix-e2e/fixtures/gateway/source";
-import { failureKindOf, isTransient } from "@dhelix-e2e/fixtures/wire/failure-kind";
-import type { StreamEvent } from "@dhelix-e2e/fixtures/wire/protocol";
+import type { Answer, Generation } from "@dhelix-e2e/fixtures/gateway";
+import { failureKindOf, isTransient, type StreamEvent } from "@dhelix-e2e/fixtures/wire";
 import type { StopSwitch } from "../../domain/stop.ts";
 import { type Replies, wrap } from "./replies.ts";
 

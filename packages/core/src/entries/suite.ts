@@ -1,0 +1,2 @@
+export * from "../suite/catalog.ts";
+export * from "../suite/starter.ts";

@@ -1,0 +1,3 @@
+export * from "../mutate.ts";
+export * from "../plugin.ts";
+export * from "../validate.ts";
