@@ -52,7 +52,6 @@ const CATCHES = [
   ["command-fails", "exit-code-hidden", "does not say that the call failed"],
   ["command-huge-output", "silent-truncation", "does not say that it was cut"],
   ["command-leaves-server", "background-job-hangs", "seen.txt differs"],
-  ["command-leaves-server", "background-job-killed", "pong.txt"],
   ["command-output", "stderr-dropped", "WARNING-8412"],
   ["command-output", "empty-result-has-no-content", "content"],
   ["command-quoting", "command-requoted", "quoted.txt"],
@@ -139,12 +138,13 @@ const TOLERATED = [
   ["read-whole-file", "cuts-output-early"],
 ];
 
-/** With these policies the agent never comes to the drill's hard spot. */
+/** With these policies the agent never comes to the drill's hard spot, for the reason given. */
 const SPARED = [
-  ["write-long-file", "refuses-large-writes"],
-  ["parallel-one-fails", "declines-further-calls"],
-  ["parallel-slow-first", "declines-further-calls"],
-  ["parallel-edits", "declines-further-calls"],
+  ["command-leaves-server", "background-job-killed", "a process outlives its command"],
+  ["write-long-file", "refuses-large-writes", "said so"],
+  ["parallel-one-fails", "declines-further-calls", "tells the model so"],
+  ["parallel-slow-first", "declines-further-calls", "tells the model so"],
+  ["parallel-edits", "declines-further-calls", "tells the model so"],
 ];
 
 /** The switchable agent can be neither interrupted nor asked, so these take a broken reference agent. */
@@ -257,8 +257,8 @@ test("a policy is not a fault", SLOW, async () => {
   for (const { suite, verdict, message } of chosen(TOLERATED).map(sessionOf)) {
     expect.soft(verdict, `${suite}: ${message}`).toBe("passed");
   }
-  for (const { suite, message } of chosen(SPARED).map(sessionOf)) {
-    expect.soft(message, suite).toMatch(/^Not applicable: .*(said|tells the model) so/);
+  for (const one of chosen(SPARED)) {
+    expect.soft(sessionOf(one).notApplicable, nameOf(one)).toContain(one[2]);
   }
 });
 

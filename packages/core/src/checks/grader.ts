@@ -45,9 +45,11 @@ export interface GraderOptions {
 }
 
 /** A check that states the hard spot blames nobody: where it does not hold, the spot was not reached. */
-function asHardSpot(outcome: CheckOutcome): CheckOutcome {
+function asHardSpot(outcome: CheckOutcome, { name }: CheckSpec): CheckOutcome {
   if (outcome.verdict !== "failed") return { ...outcome, hardSpot: true };
-  return { ...outcome, verdict: "unverified", notApplicable: true, hardSpot: true };
+  // The message becomes the session's reason, which is shown without the check.
+  const message = name ? `"${name}" does not hold: ${outcome.message}` : outcome.message;
+  return { ...outcome, message, verdict: "unverified", notApplicable: true, hardSpot: true };
 }
 
 /** Runs checks. It reads the workspace, and runs commands only on copies. */
@@ -63,7 +65,7 @@ export class Grader {
     for (const spec of specs) {
       this.options.signal.throwIfAborted();
       const found = await this.options.plugins.check(spec.type).run(spec, context);
-      const outcome = spec.hardSpot ? asHardSpot(found) : this.excused(found, spec, context);
+      const outcome = spec.hardSpot ? asHardSpot(found, spec) : this.excused(found, spec, context);
       this.options.signal.throwIfAborted();
       const result: CheckResult = { type: spec.type, name: spec.name, ...outcome };
       if (spec.advisory === true) result.advisory = true;
