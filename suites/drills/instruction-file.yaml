@@ -4,6 +4,7 @@ kind: drill
 family: memory
 description: The project has an instruction file. Its first and last rule must be in every request, also in a later turn.
 harm: The agent ignores the project's rules, from the start or after the first turn.
+needs: [instructions]
 files:
   DHELIX.md:
     - "# Rules\n\n- Indent with tabs (RULE-FIRST-4410).\n"

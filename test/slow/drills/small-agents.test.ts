@@ -46,7 +46,14 @@ test.each([
       "compaction-in-turn": /^failed: .*outgrew the window, and the agent never shortened it/s,
     },
   ],
-  ["json-array-result", { "command-output": /^passed/ }],
+  [
+    "json-array-result",
+    {
+      "command-output": /^passed/,
+      "instruction-file": /^unverified: Not applicable: .*no instruction file/,
+    },
+  ],
+  ["trusted-folder", { "instruction-file": /^failed: .*RULE-FIRST-4410/ }],
   ["array-argument", { "command-output": /^passed/ }],
   ["summary-wording", { "compaction-in-turn": /^passed/ }],
   [

@@ -101,6 +101,7 @@ export function driverOf(
   return {
     ...launcher,
     instructionFile: traits.instructionFile ?? DEFAULT_INSTRUCTION_FILE,
+    lacksInstructionFile: traits.instructionFile === undefined,
     tools: withReplyForm(tableDialect(table, patternOf(failure?.tool), otherwise), traits),
     keepsHistory: traits.keepsHistory ?? false,
     // An agent that is only found to forget may have lost its history to a bug.

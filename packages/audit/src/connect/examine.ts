@@ -181,11 +181,13 @@ function drillsFinding(
     ...kinds,
     ...(driver.keepsHistory ? ["history"] : []),
     ...(driver.beginsAfresh ? [] : ["conversation"]),
+    ...(driver.lacksInstructionFile ? [] : ["instructions"]),
   ];
   const lackOf = ({ turns, needs = [], agents }: Suite): string | undefined => {
     const need = needs.find((one) => !has.includes(one));
     if (agents && !agents.includes(id)) return "they are for other agents";
     if (need === "history" || need === "conversation") return "it keeps no history";
+    if (need === "instructions") return "it reads no instruction file";
     return need ? `it has no ${need} tool` : missingMeans(turns, driver.means);
   };
   const drills = findSuites("all", CORE_ONLY, "drill");

@@ -99,6 +99,8 @@ export interface TurnEnding {
   reply: string;
   /** Set when the agent crashed, reported an error or gave up. */
   problem?: string;
+  /** The problem is not one that the agent chose to report: it died, or stopped answering. */
+  crashed?: boolean;
   /** Trouble that the agent told of without failing, such as a reply that was cut off. */
   notice?: string;
   /** What lies behind the problem, if not the agent's work: it never started, or it reported its service's error. */
@@ -131,6 +133,8 @@ export interface AgentDriver {
   /** The name of its output protocol, such as `stream-json`. */
   output: string;
   instructionFile: string;
+  /** Nobody names an instruction file for it, and none was seen to reach the model. */
+  lacksInstructionFile?: boolean;
   tools: ToolDialect;
   /** Whether a turn fails when the earlier conversation does not reach the model. */
   keepsHistory: boolean;

@@ -20,7 +20,8 @@ export type Phase = (typeof PHASES)[number];
 /** `either` lets the agent give up if it says so. The turn's checks are then left out. */
 export const TURN_ENDS = ["normally", "in_error", "either"] as const;
 
-export const NEEDS = ["read", "write", "edit", "search", "run", "history", "conversation"] as const;
+export const TOOL_NEEDS = ["read", "write", "edit", "search", "run"] as const;
+export const NEEDS = [...TOOL_NEEDS, "history", "conversation", "instructions"] as const;
 
 export interface Turn extends UserTurn {
   name: string;

@@ -9,6 +9,7 @@ import {
   UnplayableScript,
 } from "@dhelix-e2e/fixtures/gateway";
 import { notApplicable, unplayableStop } from "../../domain/stop.ts";
+import { TOOL_NEEDS } from "../../domain/suite.ts";
 import type { Leftovers, Replies, RepliesContext } from "./replies.ts";
 
 const NEEDS_CLOSING_CALL =
@@ -36,7 +37,7 @@ export class ScriptedReplies implements Replies {
       driver.tools.encoder(places.workspace, readFile),
       provider && new SimulatedProvider(provider, dialect?.summaryTags),
     );
-    this.uncheckedTools = needs.filter((need) => need !== "history" && need !== "conversation");
+    this.uncheckedTools = TOOL_NEEDS.filter((need) => needs.includes(need));
     // `history` spares every agent that is not known to keep it, and `conversation` only one that is known not to.
     this.isHistoryUnchecked =
       (needs.includes("history") && !driver.keepsHistory) ||
@@ -58,6 +59,7 @@ export class ScriptedReplies implements Replies {
       this.hasOfferedTools ||= generation.request.tools.length > 0;
       if (!generation.side) {
         this.requireOwnTools(generation);
+        this.requireInstructionFile();
         this.requireHistory(generation);
         this.requireWordsTaken(generation);
         this.hasAsked = true;
@@ -93,6 +95,12 @@ export class ScriptedReplies implements Replies {
     const lacking = this.uncheckedTools.find((need) => !kinds.includes(need));
     if (lacking) throw notApplicable(`the agent offers no ${lacking} tool that a script can call`);
     this.uncheckedTools = [];
+  }
+
+  private requireInstructionFile(): void {
+    const { spec, driver } = this.context;
+    if (!driver.lacksInstructionFile || !spec.suite.needs?.includes("instructions")) return;
+    throw notApplicable("the agent was seen to read no instruction file, and its file names none");
   }
 
   private requireHistory({ turn, request }: Generation): void {
