@@ -63,6 +63,8 @@ async function missedParallel(context: CheckContext): Promise<string | undefined
   if (replies.length !== 1 || together.length === 0 || turns.some(wasCutShort)) return undefined;
   // A command's own output is new words too, so the calls must also be known to have failed, or be answered alike.
   const results = together.slice(1).map(({ result }) => result);
+  // To hand each call the result of the first is to mix them up, and declines nothing.
+  if (results.some((one) => one?.text === together[0]?.result?.text)) return undefined;
   const areAlike = results.length > 1 && results.every((one) => one?.text === results[0]?.text);
   if (!areAlike && results.some((one) => one?.failed === false)) return undefined;
   const [first, ...others] = await Promise.all(
