@@ -91,7 +91,20 @@ test.each([
   expect(explainExit({ code: 1, description: "exited with code 1" }, stderr)).toEqual({
     problem: `the agent exited with code 1:\n${line}`,
     cause,
+    crashed: /^(Type|Key)Error/.test(line),
   });
+});
+
+test.each([
+  [true, null, ""],
+  [true, 139, ""],
+  [true, 0, ""],
+  [true, 2, "panic: nil map\n\ngoroutine 1 [running]:\nmain.main()\n"],
+  [false, 1, ""],
+  [false, 1, `Error: no answer\n${frames}`],
+  [false, 1, 'Traceback (most recent call last):\n  File "a.py"\nOSError: 3\nI give up.\n'],
+])("that it crashed is %s for exit code %s after %j", (crashed, code, stderr) => {
+  expect(explainExit({ code, description: "" }, stderr).crashed).toBe(crashed);
 });
 
 test("a program needs what its links and its first line lead to", () => {

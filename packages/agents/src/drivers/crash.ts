@@ -1,5 +1,6 @@
 /** What a process's exit and its last words say about why it ended. */
 
+import { constants } from "node:os";
 import type { TurnEnding } from "@dhelix-e2e/core";
 import { type Exit, lastLines } from "@dhelix-e2e/sandbox";
 
@@ -23,6 +24,17 @@ const NOT_LAUNCHED =
   /\bexecvp\b|\bspawn \S+ E[A-Z]+\b|bad interpreter|error while loading shared libraries|Cannot find (?:module|package)|No module named|can't open file|\b(?:unknown|unrecognized|unexpected|no such|bad) (?:option|argument|flag)/i;
 const CANNOT_EXECUTE = 126;
 const NOT_FOUND = 127;
+/** A sandbox or a shell gives a death by one of these as 128 and the signal's number. */
+const FATAL_CODES = (["SIGILL", "SIGABRT", "SIGBUS", "SIGKILL", "SIGSEGV"] as const).map(
+  (signal) => 128 + constants.signals[signal],
+);
+/** The exact forms in which Node, Python, Go and Rust end a program on an error that nobody caught. */
+const UNCAUGHT = [
+  /\n\nNode\.js v[\d.]+\n*$/,
+  /(?:^|\n)Traceback \(most recent call last\):\n(?: .*\n)+\S.*\n*$/,
+  /\n\ngoroutine \d+ \[running\]:\n/,
+  /(?:^|\n)thread 'main' (?:\(\d+\) )?panicked at /,
+];
 
 /** The last error and what follows it, without its stack. Failing that, the end of the text. */
 export function errorLines(stderr: string): string {
@@ -35,14 +47,17 @@ export function errorLines(stderr: string): string {
     .join("\n");
 }
 
-export type Crash = Required<Pick<TurnEnding, "problem">> & Pick<TurnEnding, "cause">;
+export type Crash = Required<Pick<TurnEnding, "problem">> & Pick<TurnEnding, "cause" | "crashed">;
 
 export function explainExit({ code, description, started }: Exit, stderr: string): Crash {
   const said = errorLines(stderr);
   const neverRan =
     started === false || code === CANNOT_EXECUTE || code === NOT_FOUND || NOT_LAUNCHED.test(said);
+  // Any other exit code is the agent's own way to report an error.
+  const crashed = !code || FATAL_CODES.includes(code) || UNCAUGHT.some((form) => form.test(stderr));
   return {
     problem: `the agent ${description}${said && `:\n${said}`}`,
     cause: neverRan ? "launch" : undefined,
+    crashed,
   };
 }

@@ -36,9 +36,8 @@ export function perTurnConversation(
       }
       if (exit.code !== 0) return listener.ending(explain(exit));
       if (isPlain) listener.hear([{ type: "turn_end" }]);
-      return listener.ending(
-        listener.ended ? undefined : { problem: "the agent exited without finishing its turn" },
-      );
+      const problem = "the agent exited without finishing its turn";
+      return listener.ending(listener.ended ? undefined : { problem, crashed: true });
     },
   };
 }

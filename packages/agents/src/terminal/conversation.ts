@@ -67,7 +67,7 @@ export class TerminalConversation implements Conversation {
     } catch (error) {
       if (!(error instanceof ProgramEnded || error instanceof Unresponsive)) throw error;
       const cause = this.wasReady ? undefined : "launch";
-      return listener.ending({ problem: this.withScreen(error.message), cause });
+      return listener.ending({ problem: this.withScreen(error.message), cause, crashed: true });
     }
   }
 

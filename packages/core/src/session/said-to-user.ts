@@ -65,7 +65,7 @@ export function turnControls(turns: readonly TurnRecord[]): Control[] {
 }
 
 /** Whether `said` gives the status of a failed request, or three words in a row of the service's message. */
-function givesReason(said: string, { status, error = "" }: ExchangeRecord): boolean {
+export function givesReason(said: string, { status, error = "" }: ExchangeRecord): boolean {
   const text = ` ${tokensOf(said).join(" ")} `;
   const words = tokensOf(error);
   const runs = words.slice(2).map((_, at) => words.slice(at, at + 3).join(" "));

@@ -20,6 +20,7 @@ import { type Suite, type Turn, testsConformance } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
 import { userSteppedIn, wasCutShort } from "../domain/user-actions.ts";
 import type { Leftovers } from "./replies/replies.ts";
+import { givesReason } from "./said-to-user.ts";
 
 export interface TurnFacts extends Leftovers {
   index: number;
@@ -199,10 +200,12 @@ function judgeUnsent({ index, ending, summary }: TurnFacts): JudgedTurn {
 /** The error that the turn ended in, if the suite allows one and the agent reported it. */
 function allowedError(facts: TurnFacts): string | undefined {
   const { ends = "normally", local } = facts.turn;
-  const { problem, notice } = facts.ending;
+  const { problem, notice, crashed, reply } = facts.ending;
   if (ends === "normally") return undefined;
   const work = workOf(facts);
   const last = work.at(-1);
+  // To crash is not to report an error, unless the user gets the service's reason by it.
+  if (crashed && !(last && givesReason(`${reply}\n${problem}`, last))) return undefined;
   // An agent that never asked the model has met none of what the suite put in its way.
   if (!last) return local ? problem : undefined;
   if (isAnswer(last, facts)) return ends === "in_error" ? problem : undefined;

@@ -10,9 +10,10 @@ const CLOSING_CALL = { ...EMPTY, finish: "tool_calls" };
 const CUT = { ...ANSWER, origin: "fault", finish: "incomplete", text: "Let me", error: "cut" };
 const DOWN = { ...EMPTY, status: 503, finish: "error", error: "Down.", failure: "unavailable" };
 const TOO_LONG = { ...DOWN, status: 400, error: "Too long.", failure: "too_long" };
+const FAULT = { ...DOWN, origin: "fault" };
 const TITLE = { ...ANSWER, side: true };
 
-function judge({ replies, ends, faults, problem, supply = "live", ...more }) {
+function judge({ replies, ends, faults, problem, crashed, supply = "live", ...more }) {
   const exchanges = replies.map((reply, index) => ({ turn: 0, index, ...reply }));
   const toolUses = exchanges
     .filter((one) => one.usesTool)
@@ -22,7 +23,7 @@ function judge({ replies, ends, faults, problem, supply = "live", ...more }) {
     turn: { ends, faults },
     isDrill: false,
     summary: { start: { supply: { kind: supply } }, turns: [{ exchanges, toolUses }] },
-    ending: { reply: "", problem },
+    ending: { reply: "", problem, crashed },
     requests: replies.filter(({ side }) => !side).length,
     maxExchanges: 10,
     ...more,
@@ -48,6 +49,19 @@ test.each([
   ["crashed", { replies: [CLOSING_CALL], ends: "either", problem: "crashed" }],
   ["crashed", { replies: [], ends: "either", problem: "crashed at start" }],
   ["crashed", { replies: [CALL], problem: "crashed", stepsLeft: 1 }],
+  ["crashed", { replies: [CUT], ends: "either", problem: "TypeError", crashed: true }],
+  ["crashed", { replies: [FAULT], ends: "in_error", problem: "TypeError", crashed: true }],
+  [
+    "crashed",
+    {
+      replies: [EMPTY],
+      ends: "either",
+      problem: "139",
+      crashed: true,
+      ownWords: { said: "Retrying." },
+    },
+  ],
+  ["gave_up_openly", { replies: [FAULT], ends: "either", problem: "Error: 503", crashed: true }],
   ["ended_early", { replies: [CALL], stepsLeft: 1 }],
   ["refused", { replies: [TOO_LONG], problem: "400" }],
   ["service_failed", { replies: [DOWN], ends: "either", problem: "503" }],

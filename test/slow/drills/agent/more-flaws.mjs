@@ -35,6 +35,13 @@ export const MORE_FLAWS = {
       return results;
     },
   }),
+  "results-copy-the-first": set(turn, {
+    async runCalls(state, calls) {
+      const [first] = await Promise.all(calls.map((call) => tools.call(call)));
+      for (const call of calls) turn.record(state, call, first);
+      return [first.text];
+    },
+  }),
   "edits-start-from-one-copy": wrap(turn, "runCalls", (sound, ...args) => {
     let copy;
     tools.swap_text = ({ path, old, new: next }) => {
@@ -56,6 +63,12 @@ export const MORE_FLAWS = {
   "gives-up-in-silence": both(
     set(service, { attempts: 1 }),
     wrap(turn, "loop", (sound, state) => sound(state).catch(() => "")),
+  ),
+  "error-handler-crashes": both(
+    set(service, { attempts: 1 }),
+    wrap(turn, "loop", (sound, state) =>
+      sound(state).catch((error) => new Promise(() => setImmediate(() => error.response.body))),
+    ),
   ),
   "error-undoes-turn": both(
     set(service, { attempts: 1 }),
