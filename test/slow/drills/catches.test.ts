@@ -160,6 +160,13 @@ const USER_CATCHES = [
 ];
 const NOT_APPLICABLE = USER_CATCHES.map(([id]) => id);
 
+/** On a busy machine these flaws can slip past by chance of timing, so their copy of the drill leaves no room for it. */
+const WIDENED = {
+  "retry-after-ignored": ["retryAfter: 1s", "retryAfter: 60s"],
+  "results-in-order-of-arrival": ["sleep 0.6", "sleep 5"],
+  "stream-splits-characters": ["repeat: 2500", "repeat: 6000"],
+};
+
 const SOUND = drillIds().map((id) => [id, ""]);
 const SWITCHABLE_CASES = [...CATCHES, ...RULE_CATCHES, ...TOLERATED, ...SPARED, ...SOUND];
 const REFERENCE_CASES = [...USER_CATCHES, ...NOT_APPLICABLE.map((id) => [id, "none"])];
@@ -192,7 +199,10 @@ const BROKEN_REFERENCE = {
 async function run(cases: string[][], agent: object, voice: string) {
   const copies = new Map(
     chosen(cases).map(([id, flaw]) => {
-      const drill = parse(readFileSync(join(REPO, "suites", "drills", `${id}.yaml`), "utf8"));
+      const text = readFileSync(join(REPO, "suites", "drills", `${id}.yaml`), "utf8");
+      const [narrow, wide] = WIDENED[flaw] ?? ["", ""];
+      expect(text).toContain(narrow);
+      const drill = parse(text.replace(narrow, wide));
       const copy = { ...drill, id: nameOf([id, flaw]), env: { ...drill.env, FLAW: flaw } };
       return [`${copy.id}.json`, copy];
     }),

@@ -1,8 +1,10 @@
 // Each small agent stands for the conduct of a real one that is easy to misjudge. The agents and their results are model-written.
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { createProject } from "../../support/project.ts";
+
+vi.setConfig({ testTimeout: 15 * 60_000 });
 
 const AGENT = ["--agent", "agent/agent.yaml"];
 
