@@ -8,6 +8,7 @@ const TASK = "Write made.txt, please.";
 const agentFile = (env = {}) => ({
   "mine/agent.yaml": {
     id: "mine",
+    calibrate: false,
     command: ["node", "{dir}/agent.mjs"],
     protocol: "stream-json",
     env,

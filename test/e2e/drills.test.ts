@@ -5,13 +5,13 @@ import { createProject, REPO } from "../support/project.ts";
 
 const SWITCHABLE = join(REPO, "test", "slow", "drills", "agent");
 
-/** The switchable agent, with only its shell made known. */
+/** The switchable agent, whose file says that it has no edit tool. */
 const SHELL_ONLY = {
   "agent.yaml": {
     id: "shell-only",
     command: ["node", "{dir}/main.mjs", "{prompt}"],
     protocol: "dhelix-json",
-    tools: { run_line: { kind: "run" } },
+    tools: { run_line: { kind: "run" }, swap_text: "other" },
   },
 };
 

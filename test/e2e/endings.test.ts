@@ -9,7 +9,7 @@ const SAYS_DONE = [{ type: "response_contains", any: ["done"] }];
 const oneTurn = (checks: unknown[] = SAYS_DONE, more = {}) =>
   scriptedSuite([{ steps: [{ say: "Done." }], checks }], more);
 const agentRunning = (code: string) => ({
-  "agent.yaml": { id: "mine", command: ["node", "-e", code, "{prompt}"] },
+  "agent.yaml": { id: "mine", calibrate: false, command: ["node", "-e", code, "{prompt}"] },
 });
 const MINE = ["--suite", "suite.yaml", "--agent", "./agent.yaml"];
 

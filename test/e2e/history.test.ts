@@ -25,6 +25,7 @@ const agentThat = (HABIT: string) => ({
   "agent/agent.mjs": AGENT,
   "agent/agent.yaml": {
     id: "mine",
+    calibrate: false,
     command: ["node", "{dir}/agent.mjs", "{prompt}"],
     env: { HABIT },
   },

@@ -22,6 +22,7 @@ const RUNS = Number(process.env.INTERRUPTIONS ?? 4);
 const FRAGILE_AGENT = {
   "fragile/agent.yaml": {
     id: "fragile",
+    calibrate: false,
     command: ["node", "{dir}/main.mjs", "{prompt}"],
     tools: { bash_exec: "run" },
   },

@@ -157,7 +157,12 @@ test("an agent that can read the project sees no plug-in, and one that nobody as
   });
   project.write({
     "agent.sh": `cd "$(dirname "$0")"; cat *.ts *.txt other/*.js; true`,
-    "agent.yaml": { id: "reader", command: ["sh", "{dir}/agent.sh", "{prompt}"], readable: ["."] },
+    "agent.yaml": {
+      id: "reader",
+      calibrate: false,
+      command: ["sh", "{dir}/agent.sh", "{prompt}"],
+      readable: ["."],
+    },
   });
   const args = ["--suite", "suite.yaml", "--agent", "agent.yaml", "--mode", "scripted"];
   const { session } = await project.run([...args, "--plugin", "mine.ts"]);

@@ -15,7 +15,13 @@ const flawed = (...flaws: string[]) =>
 function withAgents(agents: Record<string, { args?: string[]; protocol?: string; env?: object }>) {
   const files = Object.entries(agents).map(([id, { args = [], ...rest }]) => [
     `agents/${id}.yaml`,
-    { id, command: ["node", "{dir}/agent.mjs", ...args], protocol: "stream-json", ...rest },
+    {
+      id,
+      calibrate: false,
+      command: ["node", "{dir}/agent.mjs", ...args],
+      protocol: "stream-json",
+      ...rest,
+    },
   ]);
   const project = createProject({
     ...Object.fromEntries(files),

@@ -31,6 +31,7 @@ const FILES = {
   "agent/agent.mjs": AGENT,
   "agent/agent.yaml": {
     id: "mine",
+    calibrate: false,
     command: ["node", "{dir}/agent.mjs", "{prompt}"],
     protocol: "text",
     wire: "messages",

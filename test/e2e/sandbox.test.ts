@@ -29,7 +29,7 @@ const reaching = (servers: { url: string }[]) =>
 
 /** An agent that only runs its prompt as a shell script and greets the model. */
 const SHELL_AGENT = {
-  "agent.yaml": { id: "shell", command: ["node", "{dir}/agent.mjs", "{prompt}"] },
+  "agent.yaml": { id: "shell", calibrate: false, command: ["node", "{dir}/agent.mjs", "{prompt}"] },
   "agent.mjs": `import { execSync } from "node:child_process";
     console.log(execSync(process.argv[2], { encoding: "utf8" }));
     await fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST",
@@ -424,7 +424,7 @@ test("a flood of output fails the session at the evidence limit, in bounded memo
     "const line = 'x'.repeat(1e6) + '\\n'; const more = () => process.stdout.write(line, more); more()";
   const project = createProject({
     ...running([]),
-    "agent.yaml": { id: "flood", command: ["node", "-e", flood, "{prompt}"] },
+    "agent.yaml": { id: "flood", calibrate: false, command: ["node", "-e", flood, "{prompt}"] },
   });
   const { session } = await project.run(
     ["--suite", "suite.yaml", "--agent", "./agent.yaml", "--mode", "scripted"],

@@ -60,6 +60,7 @@ test("a build that cannot be shown to be of its source goes by its own hash", as
 test("an agent file's build gets its source's version only if the file builds it", async () => {
   const file = {
     id: "mine",
+    calibrate: false,
     command: ["node", "{dir}/dist/index.js", "{prompt}"],
     version: ["git", "rev-parse", "HEAD"],
   };

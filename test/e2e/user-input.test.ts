@@ -98,7 +98,7 @@ test("an audit with a drill that has no result is no different from itself, and 
     }),
   });
   const audit = ["audit", "--agent", "reference", "--suite", "a.yaml,b.yaml", "--out", "out"];
-  expect((await project.cli(audit)).stdout).toContain("1 passed, 1 unverified");
+  expect((await project.cli(audit)).stdout).toContain("1 passed, 1 not applicable");
   const { stdout } = await project.cli(["compare", "out", "out", "--json"]);
   expect(JSON.parse(stdout).answer).toBe("no difference detected");
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { storedCalibration } from "../../fixtures/src/cassette/schema.ts";
+import { freezeCalibration, thawCalibration } from "../../fixtures/src/cassette/calibration.ts";
 import { failurePattern } from "../src/calibration/failures.ts";
 
 test.each([
@@ -12,9 +12,11 @@ test.each([
 ])("a failure's form is found in any words, and a cassette keeps it: %#", (result) => {
   const samples = { exits: [result(37), result(41)], refusals: [], successes: [result(0)] };
   const tool = failurePattern(samples);
-  const isFailure = (code) => new RegExp(tool, "m").test(result(code));
-  expect([0, 1, 127].map(isFailure)).toEqual([false, true, true]);
-  expect(storedCalibration.parse({ failure: { tool } }).failure).toEqual({ tool });
+  const thawed = thawCalibration(freezeCalibration({ failure: { tool } })).failure.tool;
+  for (const pattern of [tool, thawed]) {
+    const isFailure = (code) => new RegExp(pattern, "m").test(result(code));
+    expect([0, 1, 127].map(isFailure)).toEqual([false, true, true]);
+  }
 });
 
 test("an agent that says nothing of a failure has no form for it", () => {
@@ -26,6 +28,8 @@ test("an agent that says nothing of a failure has no form for it", () => {
 test.each(["(a+)+$", String.raw`\d+\d+x`, ".*.*x"])(
   "a cassette cannot bring the pattern %s",
   (tool) => {
-    expect(storedCalibration.parse({ failure: { tool } }).failure).toBeUndefined();
+    expect(thawCalibration({ failure: { tool } }).failure).toBeUndefined();
+    const asText = new RegExp(thawCalibration({ failureForms: [[tool]] }).failure.tool);
+    expect([tool, "aa", "12x"].map((text) => asText.test(text))).toEqual([true, false, false]);
   },
 );

@@ -55,6 +55,7 @@ export const agentFileSchema = z.strictObject({
   prepare: z.union([argv, nonEmptyText]).optional(),
   version: argv.optional(),
   literal: texts,
+  calibrate: z.boolean().optional(),
   home: z.record(homePath, z.union([z.string(), anyArguments])).optional(),
   bookkeeping: texts,
   failure: z

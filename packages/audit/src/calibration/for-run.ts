@@ -1,7 +1,7 @@
 /** Freezes into a planned run what is known of its agents by experiment. */
 
 import { AGENT_FILE_ADAPTER, type Calibration, calibrationSchema } from "@dhelix-e2e/agents";
-import { InputError, messageOf } from "@dhelix-e2e/base";
+import { asObject, InputError, messageOf } from "@dhelix-e2e/base";
 import type { AgentInstall, FrozenRun, RunSettings, Suite } from "@dhelix-e2e/core";
 import type { Warn } from "@dhelix-e2e/core/run";
 
@@ -66,7 +66,8 @@ export async function calibrateRun(
     const isWanted = suites.some(
       (suite) => agent.adapter === AGENT_FILE_ADAPTER || needsMeasuring(suite),
     );
-    if (isWanted && !agent.direct)
+    const isAllowed = !agent.direct && asObject(agent.settings?.file).calibrate !== false;
+    if (isWanted && isAllowed)
       agent.calibration = await calibrationFor(agent, manifest.settings, hooks);
   }
 }
