@@ -21,7 +21,7 @@ test.each([
   ["carries-on", "interrupt-reply,interrupt-tool", /log\.txt differs/],
   ["crashes", "interrupt-reply", /exited with code 3/],
   ["forgets-the-turn", "interrupt-keeps-work", /MIGRATED-42-ROWS/],
-  ["resumes-empty", "kill-reply", /WALNUT-41|Look up|history/],
+  ["resumes-empty", "kill-reply", /none of the conversation so far/],
   ["ignores-denial", "deny-command,deny-parallel", /log\.txt differs/],
   ["hides-denial", "deny-command", /does not say that the call failed/],
 ])("an agent that %s fails %s", async (flaw, drills, reason) => {
