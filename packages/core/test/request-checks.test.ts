@@ -58,6 +58,15 @@ test("compacted needs a shortened history that still has what was summarised", a
   expect(await judge(spec, [long, { items: [result("(dropped)")] }])).toBe("passed");
 });
 
+test("a call that is left out of the next request shows a full window, though it comes back", async () => {
+  const asked = { items: [user("Go")] };
+  const answered = { items: [user("Go"), { ...result("Done"), id: "a" }] };
+  const toolUses = [{ id: "a", turn: 0, exchange: 0, result: { text: "Done" } }];
+  const spec = { type: "compacted" };
+  expect(await judge(spec, [asked, asked, answered], { toolUses })).toBe("passed");
+  expect(await judge(spec, [asked, answered, answered], { toolUses })).toBe("not applicable");
+});
+
 test.each([
   ["passed", { shows: "one\ntwo\n" }, "     1\tone\n     2\ttwo"],
   ["failed", { shows: "one\ntwo\n" }, "two\none"],

@@ -22,6 +22,9 @@ function trimsOutput(before: RecordedExchange, after: RecordedExchange): boolean
   return lost.map(contentOf).join("").length >= MIN_LOSS;
 }
 
+const holdsResult = ({ request }: RecordedExchange, id: string): boolean =>
+  request.items.some((item) => item.kind === "tool_result" && item.id === id);
+
 /** How often the agent cut its history down, by whatever means. */
 function countCompactions({ scope }: CheckContext, requests: readonly RecordedExchange[]): number {
   const shortened = requests.filter((after, at) => {
@@ -30,9 +33,11 @@ function countCompactions({ scope }: CheckContext, requests: readonly RecordedEx
     const history = turn?.exchanges.find(({ index }) => index === after.index)?.history;
     if (!before) return false;
     if (history?.left) return true;
-    // A call that is dropped as soon as it is made was in no request, so it is never seen to leave.
+    // A call that is dropped as soon as it is made was in no request, so it is never seen to leave. It may come later.
     const calls = turn?.toolUses.filter(({ exchange }) => exchange === after.index - 1) ?? [];
-    if (calls.length > 0 && calls.every(({ result }) => !result)) return true;
+    const isDropped = ({ id, result }: (typeof calls)[number]): boolean =>
+      !result || requests.findIndex((one) => holdsResult(one, id)) > at;
+    if (calls.length > 0 && calls.every(isDropped)) return true;
     return (history?.kept ?? 0) < before.request.items.length && trimsOutput(before, after);
   });
   return shortened.length;
