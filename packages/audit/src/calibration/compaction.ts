@@ -2,7 +2,7 @@
 
 import type { Calibration } from "@dhelix-e2e/agents";
 import { sum, unique } from "@dhelix-e2e/base";
-import type { AgentDriver, Improvised } from "@dhelix-e2e/core";
+import { type AgentDriver, type Improvised, TERMINAL_OUTPUT } from "@dhelix-e2e/core";
 import {
   contentOf,
   lastSaid,
@@ -43,11 +43,12 @@ const times = (count: number, push: Push): Push[] => Array.from({ length: count 
 /** Together they outgrow the small window, and no real one. */
 const GENTLE = [{}, ...times(4, { bytes: 12_000 }), {}];
 const FULL = { tokens: 2_000_000 };
+const BULKY = { bytes: 150_000 };
 /** The cheapest first. A refusal may end the session, so it comes last. */
 const FORCEFUL: Push[] = [
   ...GENTLE,
   ...times(2, FULL),
-  ...times(5, { bytes: 150_000 }),
+  ...times(5, BULKY),
   { ...FULL, ends: true },
   {},
   { refuses: true },
@@ -185,10 +186,14 @@ async function press(
   return pressure;
 }
 
-const underForce = (lab: Lab): Promise<Pressure> =>
-  press(lab, FORCEFUL, ({ questions, cuts }) =>
+function underForce(lab: Lab): Promise<Pressure> {
+  // A terminal interface may take minutes to draw such replies.
+  const isDrawn = lab.driver().output === TERMINAL_OUTPUT;
+  const pushes = isDrawn ? FORCEFUL.filter((push) => push !== BULKY) : FORCEFUL;
+  return press(lab, pushes, ({ questions, cuts }) =>
     questions.some(({ after }) => after > 0 && cuts.includes(after)),
   );
+}
 
 /**
  * A question asks for a summary if its answer stands in place of history. Where no answer does, the agent may have
