@@ -12,6 +12,7 @@ const reply = await fetch(process.env.OPENAI_BASE_URL + "/chat/completions", {
   body: JSON.stringify({ model: "m", messages: [{ role: "user", content: process.argv[2] }] }),
 });
 if (!reply.ok) process.exit(1);
+await reply.text();
 for (const turn of [0, 1]) writeFileSync("note-" + turn + ".txt", word);`;
 const WORD = 'export const word = "chat-1";';
 const MINE = ["--suite", "suite.yaml", "--agent", "mine/agent.yaml"];

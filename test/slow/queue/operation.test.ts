@@ -116,7 +116,11 @@ test("editing the agent or the suite after enqueue changes nothing in the run", 
     });
     for (const turn of [0, 1]) writeFileSync("note-" + turn + ".txt", word);`;
   const project = createQueueProject({
-    "agent.yaml": { id: "mine", command: ["node", "{dir}/agent.mjs", "{prompt}"] },
+    "agent.yaml": {
+      id: "mine",
+      calibrate: false,
+      command: ["node", "{dir}/agent.mjs", "{prompt}"],
+    },
     "agent.mjs": agent,
     "node_modules/a-package/package.json": { type: "module", main: "index.js" },
     "node_modules/a-package/index.js": 'export const word = "chat-1";',
