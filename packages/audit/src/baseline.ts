@@ -1,6 +1,6 @@
 import { groupBy } from "@dhelix-e2e/base";
 import { formatVersion, nonEmptyText } from "@dhelix-e2e/base/input";
-import { isTrial, type SessionReport } from "@dhelix-e2e/reports";
+import { checksOf, isTrial, type SessionReport } from "@dhelix-e2e/reports";
 import * as z from "zod";
 import { isError, isUnsteady, type Problem, STOPPED, steadyReason } from "./problems.ts";
 
@@ -79,6 +79,13 @@ function ranToItsEnd({ verdict, turns, totalTurns }: SessionReport): boolean {
   return verdict === "passed" || (verdict === "failed" && completed === totalTurns);
 }
 
+/** The checks of the turn that a stop cut short fail for that stop. */
+function followsFrom({ session }: Problem, problem: Problem): boolean {
+  const turns = session.turns.filter(({ status }) => status !== "completed");
+  const labels = checksOf({ ...session, turns, checks: [] }).map(({ label }) => label);
+  return problem.session === session && labels.includes(problem.id);
+}
+
 /** Drills that the agent could take and now cannot, as when it has lost a tool. */
 export function lostDrills(
   { applied = {} }: Baseline,
@@ -118,12 +125,15 @@ export function matchBaseline(
 ): BaselineMatch {
   const errors = problems.filter(isError);
   const found = errors.map(entryOf);
+  const isListed = (problem: Problem): boolean =>
+    baseline.known.some((entry) => covers(entry, entryOf(problem)));
+  const knownStops = errors.filter((problem) => problem.id === STOPPED && isListed(problem));
   const finished = sessions.filter(ranToItsEnd);
   const wasTried = ({ agent, drill }: KnownProblem): boolean =>
     finished.some((session) => session.agent === agent && session.suite === drill);
   return {
-    known: errors.filter((problem) =>
-      baseline.known.some((entry) => covers(entry, entryOf(problem))),
+    known: errors.filter(
+      (problem) => isListed(problem) || knownStops.some((stop) => followsFrom(stop, problem)),
     ),
     mended: baseline.known.filter(
       (entry) => !entry.unsteady && !found.some((one) => covers(entry, one)) && wasTried(entry),
