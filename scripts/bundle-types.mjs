@@ -47,7 +47,8 @@ export async function bundleTypes(root) {
       ],
       treeshake: { moduleSideEffects: false },
       checks: { pluginTimings: false },
-      output: { dir: "dist" },
+      // Bundling drops the comments that excuse some of zod's own declarations.
+      output: { dir: "dist", postBanner: name === "plugin" ? "// @ts-nocheck" : undefined },
     });
   }
   rmSync(drafts, { recursive: true });

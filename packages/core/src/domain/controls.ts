@@ -4,18 +4,24 @@ import * as z from "zod";
 const samples = z.array(z.object({ step: z.string(), text: z.string() }));
 
 /** What calibration heard an agent say when nothing was wrong, without the texts that it had planted. */
-export const controlsSchema = z.object({
+export interface Controls {
   /** What the model was told of calls that worked. A step begins with the tool's name and a space. */
-  results: samples,
+  results: { step: string; text: string }[];
   /** What the user was shown in turns that went well. */
-  turns: samples,
+  turns: { step: string; text: string }[];
   /** The words between which a result gives a command's exit code. */
-  exitCode: z.object({ before: z.string(), after: z.string() }).optional(),
+  exitCode?: { before: string; after: string };
   /** Whether a command that failed was logged as failed. Some agents call every command a success. */
+  failureShows?: boolean;
+}
+
+/** The type is not inferred from this, since the library's declarations must not need zod's. */
+export const controlsSchema: z.ZodType<Controls, Controls> = z.object({
+  results: samples,
+  turns: samples,
+  exitCode: z.object({ before: z.string(), after: z.string() }).optional(),
   failureShows: z.boolean().optional(),
 });
-
-export type Controls = z.infer<typeof controlsSchema>;
 
 /** Whether an agent spoke of a trouble. It is `unknown` when there is no control to set its words against. */
 export type Told = { said: string } | "nothing" | "unknown";
