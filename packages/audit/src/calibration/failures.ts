@@ -2,6 +2,7 @@
 
 import { leavesOf } from "@dhelix-e2e/agents";
 import { parseJson, unique } from "@dhelix-e2e/base";
+import { escapeRegExp } from "@dhelix-e2e/fixtures/cassette";
 
 export const EXIT_CODES = [37, 41] as const;
 const MIN_LENGTH = 4;
@@ -16,8 +17,7 @@ export interface Samples {
   successes: string[];
 }
 
-const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-const anyNumbers = (text: string): string => literal(text).replace(/\d+/g, String.raw`\d+`);
+const anyNumbers = (text: string): string => escapeRegExp(text).replace(/\d+/g, String.raw`\d+`);
 
 /** Such as `"success": false`. A program's output cannot imitate it, since its quotes are escaped. */
 function flagsIn(text: string): string[] {
@@ -28,7 +28,7 @@ function flagsIn(text: string): string[] {
     )
     .map(({ place, value }) => {
       const name = JSON.stringify(place.split(".").at(-1));
-      return String.raw`${literal(name)}:\s*${JSON.stringify(value)}`;
+      return String.raw`${escapeRegExp(name)}:\s*${JSON.stringify(value)}`;
     });
 }
 
@@ -39,13 +39,13 @@ function codesIn(text: string): string[] {
     "gm",
   );
   const before = [...text.matchAll(around)].map(([, start = "", words = "", next = ""]) => {
-    const edge = start === "" ? "^" : start === "\\n" ? literal(start) : "";
+    const edge = start === "" ? "^" : start === "\\n" ? escapeRegExp(start) : "";
     const whole =
       words.length > MAX_LENGTH ? anyNumbers(words.slice(-MAX_LENGTH)) : edge + anyNumbers(words);
     // A bare number is told from output only by what follows it.
     return words.length < MIN_LENGTH
       ? /\S/.test(words + next)
-        ? [whole, literal(next.trim())]
+        ? [whole, escapeRegExp(next.trim())]
         : []
       : [whole, ""];
   });
@@ -56,7 +56,7 @@ function codesIn(text: string): string[] {
 function openingOf(text: string): string[] {
   const opening = /^[^:\n\d/]*:?/.exec(text)?.[0].slice(0, MAX_LENGTH) ?? "";
   return /\p{L}/u.test(opening) && opening.length >= MIN_LENGTH - 1
-    ? [`(?<![^])${literal(opening)}`]
+    ? [`(?<![^])${escapeRegExp(opening)}`]
     : [];
 }
 
