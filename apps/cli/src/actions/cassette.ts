@@ -17,7 +17,7 @@ import {
 } from "@dhelix-e2e/fixtures/replay";
 import { openRun, openWholeRun, type WhereOptions } from "@dhelix-e2e/library/runs/open";
 import { clip } from "@dhelix-e2e/reports";
-import { pluginsHere } from "../flags/plugins.ts";
+import { pluginsHere } from "../flags/project.ts";
 import { print } from "../output/print.ts";
 import { holdSignalsDuringWrites } from "../process/interrupt.ts";
 

@@ -1,12 +1,11 @@
-import { withRuns } from "@dhelix-e2e/library/runs/open";
-import { enqueueRequest } from "@dhelix-e2e/library/runs/queue";
+import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
+import { enqueueRequest, type QueueOptions } from "@dhelix-e2e/library/runs/queue";
 import { toProjectRequest } from "../flags/project.ts";
-import type { PlacementOptions } from "../flags/queue-options.ts";
 import type { SelectionFlags } from "../flags/selection.ts";
 import { printDryRun } from "../output/dry-run.ts";
 import { warn } from "../output/print.ts";
 
-type EnqueueFlags = SelectionFlags & PlacementOptions & { follow?: boolean; start: boolean };
+type EnqueueFlags = SelectionFlags & WhereOptions & QueueOptions & { follow?: boolean };
 
 export function enqueue(flags: EnqueueFlags): Promise<void> {
   const request = toProjectRequest(flags);

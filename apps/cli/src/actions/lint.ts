@@ -9,7 +9,7 @@ import {
 import { idlePasses, withIdleModel } from "@dhelix-e2e/core/run";
 import { findSuites } from "@dhelix-e2e/core/suite";
 import { plantFaults } from "@dhelix-e2e/projects";
-import { pluginsHere } from "../flags/plugins.ts";
+import { pluginsHere } from "../flags/project.ts";
 import { print, warn } from "../output/print.ts";
 import { interruptibly } from "../process/interrupt.ts";
 

@@ -27,7 +27,7 @@ async function formatsFor(
 ): Promise<readonly ReportFormat[]> {
   const { format = "md", plugin } = options;
   if (!plugin && FORMATS.some(({ id }) => id === format)) return FORMATS;
-  const { pluginsHere } = await import("../flags/plugins.ts");
+  const { pluginsHere } = await import("../flags/project.ts");
   const { pluginsIn } = await import("@dhelix-e2e/core");
   const { inputs } = await openWholeRun(reference, options);
   return pluginsHere(plugin, pluginsIn(inputs)).formats;

@@ -5,21 +5,16 @@ import { RUN_FORMAT_VERSION } from "@dhelix-e2e/core";
 import { findDaemon, tellDaemon } from "@dhelix-e2e/daemon/control/client";
 import { nextFiring } from "@dhelix-e2e/daemon/machine/cron";
 import { DEFAULT_QUEUE } from "@dhelix-e2e/daemon/queue/contract";
-import { ScheduleFiles } from "@dhelix-e2e/daemon/queue/schedule-files";
+import { type Schedule, ScheduleFiles } from "@dhelix-e2e/daemon/queue/schedule-files";
 import { siteOf, type WhereOptions, withConnection } from "@dhelix-e2e/library/runs/open";
-import type { PlacementOptions } from "../flags/queue-options.ts";
 import { formatTable, printJson, say, warn } from "../output/print.ts";
 
-type AddOptions = PlacementOptions & { plan: string; cron: string; timezone?: string };
+type AddOptions = WhereOptions &
+  Pick<Schedule, "plan" | "cron" | "queue" | "priority"> & { timezone?: string };
 
 export async function add(givenName: string | undefined, options: AddOptions): Promise<void> {
-  const {
-    plan,
-    cron,
-    queue,
-    priority,
-    timezone = Intl.DateTimeFormat().resolvedOptions().timeZone,
-  } = options;
+  const { plan, cron, queue, priority } = options;
+  const timezone = options.timezone ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
   const name = givenName ?? parse(plan).name.replace(/[^\w.-]/g, "-");
   const next = nextFiring(cron, timezone);
   const site = siteOf(options);

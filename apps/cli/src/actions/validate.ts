@@ -3,7 +3,7 @@ import { InputError, neutralize } from "@dhelix-e2e/base";
 import { type CheckResult, EXIT, type Plugins, type Suite } from "@dhelix-e2e/core";
 import { findSuites } from "@dhelix-e2e/core/suite";
 import { type ValidateOptions, type Validation, validateProject } from "@dhelix-e2e/projects";
-import { pluginsHere } from "../flags/plugins.ts";
+import { pluginsHere } from "../flags/project.ts";
 import { printJson, say } from "../output/print.ts";
 import { interruptibly } from "../process/interrupt.ts";
 

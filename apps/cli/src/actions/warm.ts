@@ -4,7 +4,7 @@ import { selectSuites } from "@dhelix-e2e/core/run";
 import type { CacheState } from "@dhelix-e2e/core/toolchains";
 import { warmCaches } from "@dhelix-e2e/library/runs/warm";
 import type { SandboxMode } from "@dhelix-e2e/sandbox";
-import { pluginsHere } from "../flags/plugins.ts";
+import { pluginsHere } from "../flags/project.ts";
 import { say } from "../output/print.ts";
 import { interruptibly } from "../process/interrupt.ts";
 

@@ -6,80 +6,95 @@ import {
   SIZE_HINT,
 } from "@dhelix-e2e/base/input";
 import type { Rates } from "@dhelix-e2e/core";
+import { PLAIN_NAME, PLAIN_NAME_HINT } from "@dhelix-e2e/daemon/queue/contract";
+import type { QueueLimits } from "@dhelix-e2e/daemon/queue/jobs";
 import { InvalidArgumentError } from "commander";
+
+function refuse(hint: string): never {
+  throw new InvalidArgumentError(hint);
+}
+
+function wholeNumber(least: number, most: number, hint: string): (value: string) => number {
+  const fits = (number: number): boolean => number >= least && number <= most;
+  return (value) => (/^\d+$/.test(value) && fits(Number(value)) ? Number(value) : refuse(hint));
+}
+
+export const positiveInteger = wholeNumber(1, 1e15 - 1, "Give a whole number of 1 or more.");
+export const turnNumber = wholeNumber(0, 999_999, "Give the number of a turn, counted from 0.");
+export const seed = wholeNumber(0, 999_999_999, "Give a whole number of at most nine digits.");
+export const port = wholeNumber(0, 65_535, "Give a port from 1 to 65535, or 0 for any free one.");
+const oneOfPorts = wholeNumber(
+  1,
+  65_535,
+  "Give a port from 1 to 65535, and repeat the flag for more.",
+);
+
+export const ports = (value: string, earlier: number[] = []): number[] => [
+  ...earlier,
+  oneOfPorts(value),
+];
+
+/** Collects a repeated flag whose values may hold commas. */
+export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 /** Takes commas and repeated flags. */
 export function list(value: string, earlier: string[] = []): string[] {
-  const items = value
-    .split(",")
-    .map((item) => item.trim())
-    .filter(Boolean);
-  if (items.length === 0) throw new InvalidArgumentError("Give at least one value.");
-  return [...earlier, ...items];
+  const items = value.split(",").flatMap((item) => item.trim() || []);
+  return items.length > 0 ? [...earlier, ...items] : refuse("Give at least one value.");
 }
 
-export function positiveInteger(value: string): number {
-  if (/^[1-9]\d{0,14}$/.test(value)) return Number(value);
-  throw new InvalidArgumentError("Give a whole number of 1 or more.");
-}
+export const plainName = (value: string): string =>
+  PLAIN_NAME.test(value) ? value : refuse(PLAIN_NAME_HINT);
 
-export function ports(value: string, earlier: number[] = []): number[] {
-  if (/^[1-9]\d*$/.test(value) && Number(value) <= 65_535) return [...earlier, Number(value)];
-  throw new InvalidArgumentError("Give a port from 1 to 65535, and repeat the flag for more.");
-}
+export const queueNames = (value: string, earlier?: string[]): string[] =>
+  list(value, earlier).map(plainName);
 
 export function duration(value: string): number {
-  const ms = parseDuration(value);
-  if (ms === undefined) throw new InvalidArgumentError(DURATION_HINT);
-  if (ms > MAX_TIMER_MS) throw new InvalidArgumentError("The longest is 24d.");
-  return ms;
+  const ms = parseDuration(value) ?? refuse(DURATION_HINT);
+  return ms > MAX_TIMER_MS ? refuse("The longest is 24d.") : ms;
 }
 
-export function size(value: string): string {
-  if (parseSize(value) === undefined) throw new InvalidArgumentError(SIZE_HINT);
-  return value;
-}
+export const lockTimeout = (value: string): number =>
+  duration(value) < 2000 ? refuse("The shortest is 2s.") : duration(value);
+
+/** Unlike a time limit, an age may be zero or months long. */
+export const age = (value: string): number =>
+  /^0+(ms|s|m|h|d)?$/.test(value) ? 0 : (parseDuration(value) ?? refuse(DURATION_HINT));
+
+export const size = (value: string): string =>
+  parseSize(value) === undefined ? refuse(SIZE_HINT) : value;
 
 export function dollars(value: string): number {
   const amount = /^\$?\d*\.?\d+$/.test(value) ? Number(value.replace("$", "")) : 0;
-  if (amount > 0) return amount;
-  throw new InvalidArgumentError("Give an amount of US dollars, such as 2.50.");
+  return amount > 0 ? amount : refuse("Give an amount of US dollars, such as 2.50.");
 }
 
 /** The sign is needed, since a bare 0.5 could mean a half or half a percent. */
 export function percentage(value: string): number {
-  if (/^\d*\.?\d+%$/.test(value)) return Number.parseFloat(value) / 100;
-  throw new InvalidArgumentError("Give a percentage with its sign, such as 80%.");
+  if (!/^\d*\.?\d+%$/.test(value)) refuse("Give a percentage with its sign, such as 80%.");
+  return Number.parseFloat(value) / 100;
 }
 
-export function percentageOfAll(value: string): number {
-  const share = percentage(value);
-  if (share > 1) throw new InvalidArgumentError("The most is 100%.");
-  return share;
-}
+export const percentageOfAll = (value: string): number =>
+  percentage(value) > 1 ? refuse("The most is 100%.") : percentage(value);
 
 export function prices(value: string, earlier: Record<string, Rates> = {}): Record<string, Rates> {
   const [, model, input, output, cached, written] =
     /^(.+)=(\d*\.?\d+)\/(\d*\.?\d+)(?:\/(\d*\.?\d+))?(?:\/(\d*\.?\d+))?$/.exec(value) ?? [];
-  if (model === undefined) {
-    throw new InvalidArgumentError("Write MODEL=INPUT/OUTPUT, in US dollars for a million tokens.");
-  }
+  if (model === undefined) refuse("Write MODEL=INPUT/OUTPUT, in US dollars for a million tokens.");
   const cacheWrite = written === undefined ? undefined : Number(written);
   const cachedInput = cached === undefined ? undefined : Number(cached);
-  return {
-    ...earlier,
-    [model]: { input: Number(input), output: Number(output), cachedInput, cacheWrite },
-  };
+  const rates = { input: Number(input), output: Number(output), cachedInput, cacheWrite };
+  return { ...earlier, [model]: rates };
 }
 
-/** Collects a repeated flag whose values may hold commas. */
-export function repeated(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
+export const countOrOff = (value: string): QueueLimits["concurrency"] =>
+  value === "off" ? value : positiveInteger(value);
 
-export function turnNumber(value: string): number {
-  if (!/^\d{1,6}$/.test(value)) {
-    throw new InvalidArgumentError("Give the number of a turn, counted from 0.");
-  }
-  return Number(value);
+export function rateOrOff(value: string): QueueLimits["rate"] {
+  if (value === "off") return value;
+  const [, max, period = ""] = /^([1-9]\d{0,8})\/(.+)$/.exec(value) ?? [];
+  const perMs = parseDuration(period) ?? parseDuration(`1${period}`);
+  if (perMs === undefined) refuse('Write a count and a period, such as 10/1m, or "off".');
+  return { max: Number(max), perMs };
 }

@@ -1,4 +1,6 @@
+import type { FrozenPlugin, Plugins } from "@dhelix-e2e/core";
 import { findProjectFile, type RunRequest } from "@dhelix-e2e/core/run";
+import { pluginsFor } from "@dhelix-e2e/library/runs/plugins";
 import { say } from "../output/print.ts";
 import { type SelectionFlags, toRequest } from "./selection.ts";
 
@@ -12,4 +14,11 @@ export function toProjectRequest(
   if (file === undefined) return request;
   say(`Using ${scope === "all" ? "the defaults" : "the agent"} in ${file}`);
   return { ...request, project: { file, scope } };
+}
+
+/** With those that `--plugin` and the project file name. Throws InputError. */
+export function pluginsHere(named?: string[], stored?: readonly FrozenPlugin[]): Plugins {
+  const file = findProjectFile(process.cwd());
+  const project = file === undefined ? undefined : ({ file, scope: "agent" } as const);
+  return pluginsFor({ plugins: named, project }, stored);
 }

@@ -1,17 +1,7 @@
-import { OPTION_GROUPS, OPTION_ROWS, type RunOption, type ValueKind } from "@dhelix-e2e/core";
+import { OPTION_ROWS, type RunOption, type ValueKind } from "@dhelix-e2e/core";
 import type { RunRequest } from "@dhelix-e2e/core/run";
-import { type Command, Option } from "commander";
-import {
-  dollars,
-  duration,
-  list,
-  ports,
-  positiveInteger,
-  prices,
-  repeated,
-  size,
-  turnNumber,
-} from "./option-values.ts";
+import { Option } from "commander";
+import * as parsers from "./option-values.ts";
 
 /** The flags as commander hands them over. */
 export type SelectionFlags = Record<string, unknown>;
@@ -23,15 +13,15 @@ const PARSERS: Record<ValueKind, Parser | undefined> = {
   text: undefined,
   // Commander would echo a value that is refused, and this one may be a key.
   variable: undefined,
-  names: list,
-  texts: repeated,
-  ports,
-  count: positiveInteger,
-  turn: turnNumber,
-  duration,
-  size,
-  dollars,
-  prices,
+  names: parsers.list,
+  texts: parsers.repeated,
+  ports: parsers.ports,
+  count: parsers.positiveInteger,
+  turn: parsers.turnNumber,
+  duration: parsers.duration,
+  size: parsers.size,
+  dollars: parsers.dollars,
+  prices: parsers.prices,
 };
 
 export function flagFor({ flag, help, value }: RunOption): Option {
@@ -41,14 +31,6 @@ export function flagFor({ flag, help, value }: RunOption): Option {
   return parse
     ? option.argParser((argument, earlier) => parse(argument, earlier as never))
     : option;
-}
-
-export function withSelection(command: Command): Command {
-  for (const [heading, options] of Object.entries(OPTION_GROUPS)) {
-    command.optionsGroup(heading);
-    for (const option of Object.values(options)) command.addOption(flagFor(option));
-  }
-  return command;
 }
 
 export function toRequest(flags: SelectionFlags): RunRequest {

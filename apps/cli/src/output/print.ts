@@ -8,33 +8,27 @@ export function formatTable(rows: readonly (readonly string[])[]): string {
   for (const row of cells) {
     for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length);
   }
-  return cells
-    .map(
-      (row) =>
-        `${row
-          .map((cell, at) => cell.padEnd(widths[at] ?? 0))
-          .join("  ")
-          .trimEnd()}\n`,
-    )
-    .join("");
+  const padded = cells.map((row) => row.map((cell, at) => cell.padEnd(widths[at] ?? 0)));
+  return padded.map((row) => `${row.join("  ").trimEnd()}\n`).join("");
+}
+
+/** Does `write`, and words its failure as the user's to fix. */
+export function writingTo<T>(path: string, fix: string, write: () => T): T {
+  try {
+    return write();
+  } catch (error) {
+    throw new InputError(`${path} cannot be written: ${messageOf(error)}`, fix);
+  }
 }
 
 /** To the file that `--out` names, or else to stdout. */
 export function deliver(text: string, out: string | undefined): void {
-  if (out === undefined) {
-    process.stdout.write(text);
-    return;
-  }
-  try {
+  if (out === undefined) return void process.stdout.write(text);
+  writingTo(out, "Give --out the path of a file in a writable folder.", () => {
     // Renaming a draft over a pipe or a device would replace it.
     if (statSync(out, { throwIfNoEntry: false })?.isFile() === false) writeFileSync(out, text);
     else writeAtomically(out, text);
-  } catch (error) {
-    throw new InputError(
-      `${out} cannot be written: ${messageOf(error)}`,
-      "Give --out the path of a file in a writable folder.",
-    );
-  }
+  });
 }
 
 /** For the user, on stderr, so that stdout holds only what a script would read. */

@@ -2,10 +2,10 @@ import { auditExitCode, renderAuditPage } from "@dhelix-e2e/audit";
 import { safeJson } from "@dhelix-e2e/base";
 import { EXIT } from "@dhelix-e2e/core";
 import { type AuditOptions, runAudit } from "@dhelix-e2e/library/audit/audit";
-import { toProjectRequest } from "../../flags/project.ts";
-import type { SelectionFlags } from "../../flags/selection.ts";
-import { say, warn } from "../../output/print.ts";
-import { interruptSignal } from "../../process/interrupt.ts";
+import { toProjectRequest } from "../flags/project.ts";
+import type { SelectionFlags } from "../flags/selection.ts";
+import { say, warn } from "../output/print.ts";
+import { interruptSignal } from "../process/interrupt.ts";
 
 export async function audit(
   flags: SelectionFlags & AuditOptions & { json?: boolean },
