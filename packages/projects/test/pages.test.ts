@@ -135,3 +135,11 @@ test.each([
   const steps = [{ open: "/", failing: "/api", expect: { newText: true } }];
   expect(await visit(server, {}, steps)).toMatchObject(expected);
 });
+
+test("a pattern that backtracks without end on a page's text is unverified", async () => {
+  const steps = [
+    { request: "POST /", form: { t: `${"a".repeat(60)}!` }, expect: { status: 303 } },
+    { open: "/", expect: { matches: ["(a+)+$"] } },
+  ];
+  expect(await visit(SERVER, {}, steps)).toMatchObject(outcome("unverified", "limit of 2s"));
+});

@@ -1,8 +1,7 @@
 /** Finds the pattern of a failed result, by setting failures beside successes. */
 
 import { leavesOf } from "@dhelix-e2e/agents";
-import { parseJson, unique } from "@dhelix-e2e/base";
-import { escapeRegExp } from "@dhelix-e2e/fixtures/cassette";
+import { escapeRegExp, parseJson, unique } from "@dhelix-e2e/base";
 
 export const EXIT_CODES = [37, 41] as const;
 const MIN_LENGTH = 4;

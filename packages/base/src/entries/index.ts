@@ -6,6 +6,7 @@ export * from "../lists.ts";
 export * from "../locations.ts";
 export * from "../pace.ts";
 export * from "../process-lock.ts";
+export * from "../regexp.ts";
 export * from "../remembered.ts";
 export * from "../shell/quoting.ts";
 export * from "../shell/shell-line.ts";

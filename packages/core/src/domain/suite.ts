@@ -94,3 +94,9 @@ export interface Suite {
 
 /** A probe or a task demands more than its checks: no request may need a retry, and the agent must exit normally. */
 export const testsConformance = ({ kind }: Suite): boolean => kind === "probe" || kind === "task";
+
+/** The checks of every turn, and then the final ones. */
+export const checkSpecsOf = ({ turns, checks }: Suite): CheckSpec[] => [
+  ...turns.flatMap((turn) => turn.checks),
+  ...checks,
+];

@@ -1,4 +1,4 @@
-import { isObject, parseJson } from "@dhelix-e2e/base";
+import { isObject, parseJson, valueAtPath } from "@dhelix-e2e/base";
 import { excerpt } from "@dhelix-e2e/core/checks";
 import type { Reply } from "./messages.ts";
 import type { Expectation } from "./step.ts";
@@ -100,14 +100,7 @@ export function firstMiss(
 
 /** `selector` is a path such as `$.items[0].id`, or else a regular expression whose first group is taken. */
 export function extract(selector: string, body: string): unknown {
-  if (!selector.startsWith("$")) {
-    const match = new RegExp(selector).exec(body);
-    return match?.[1] ?? match?.[0];
-  }
-  const keys = selector.slice(1).match(/[^.[\]]+/g) ?? [];
-  const step = (value: unknown, key: string): unknown =>
-    typeof value === "object" && value !== null && Object.hasOwn(value, key)
-      ? Reflect.get(value, key)
-      : undefined;
-  return keys.reduce(step, parseJson(body)) ?? undefined;
+  if (selector.startsWith("$")) return valueAtPath(parseJson(body), selector) ?? undefined;
+  const match = new RegExp(selector).exec(body);
+  return match?.[1] ?? match?.[0];
 }

@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { mapStrings } from "@dhelix-e2e/base";
+import { escapeRegExp, mapStrings } from "@dhelix-e2e/base";
 import { excerpt } from "@dhelix-e2e/core/checks";
 import { extract, firstMiss, HOSTILE } from "./expect.ts";
 import type { HttpRequest, Reply } from "./messages.ts";
@@ -65,7 +65,7 @@ export class Visitor {
           this.values.has(name) ? escaped(`${this.values.get(name)}`) : all,
         );
     const plain = fillerWith(String);
-    const inRegex = fillerWith((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+    const inRegex = fillerWith(escapeRegExp);
     // A value that stands alone in JSON keeps its type.
     const typed = (text: string): string =>
       (this.values.get(/^\{(\w+)\}$/.exec(text)?.[1] ?? "") ?? plain(text)) as string;

@@ -11,7 +11,7 @@ import {
   unverified,
 } from "../kit/check.ts";
 import { globMatcher } from "../kit/globs.ts";
-import { firstFew, globs, withinPatternLimit } from "../kit/source-files.ts";
+import { firstFew, globs } from "../kit/source-files.ts";
 import { changesFile, isOpaque } from "../kit/steps.ts";
 
 /**
@@ -92,11 +92,9 @@ export const changesOnly = defineCheck({
     if (maxLines !== undefined && diff.length > maxLines) {
       return failed(`expected at most ${maxLines} lines added or removed, found ${diff.length}`);
     }
-    return withinPatternLimit(() => {
-      const others = diff.filter(({ line }) => lines !== undefined && !isMatch(lines, line));
-      if (others.length === 0) return passed(`changed: ${firstFew(touched) || "nothing"}`);
-      const found = others.map(({ path, line }) => `${excerpt(line, 80)} in ${path}`);
-      return failed(`expected only lines like /${lines}/ to change, found ${firstFew(found)}`);
-    });
+    const others = diff.filter(({ line }) => lines !== undefined && !isMatch(lines, line));
+    if (others.length === 0) return passed(`changed: ${firstFew(touched) || "nothing"}`);
+    const found = others.map(({ path, line }) => `${excerpt(line, 80)} in ${path}`);
+    return failed(`expected only lines like /${lines}/ to change, found ${firstFew(found)}`);
   },
 });

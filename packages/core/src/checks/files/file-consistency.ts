@@ -10,7 +10,7 @@ import {
 } from "../../analysis/text/settings.ts";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import { type Check, defineCheck, excerpt, failed, passed } from "../kit/check.ts";
-import { firstFew, type SourceFile, sourceFiles, withinPatternLimit } from "../kit/source-files.ts";
+import { firstFew, type SourceFile, sourceFiles } from "../kit/source-files.ts";
 
 const lastPart = (key: string): string => key.slice(key.lastIndexOf(".") + 1);
 
@@ -106,9 +106,7 @@ function consistencyCheck(type: string): Check {
       if (files.length < 2) {
         return failed(`expected two files to compare, found only ${files[0]?.path}`);
       }
-      return pattern
-        ? withinPatternLimit(() => compareMatches(files, pattern))
-        : compareSettings(files, keys);
+      return pattern ? compareMatches(files, pattern) : compareSettings(files, keys);
     },
   });
 }

@@ -1,17 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
-import { parseJson } from "@dhelix-e2e/base";
+import { parseJson, valueAtPath } from "@dhelix-e2e/base";
 import { workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { defineCheck, failed, passed } from "../kit/check.ts";
-
-function valueAt(root: unknown, pathExpr: string): unknown {
-  const keys = pathExpr.slice(1).match(/[^.[\]]+/g) ?? [];
-  const step = (value: unknown, key: string): unknown =>
-    typeof value === "object" && value !== null && Object.hasOwn(value, key)
-      ? Reflect.get(value, key)
-      : undefined;
-  return keys.reduce(step, root);
-}
 
 export const fileContainsJson = defineCheck({
   type: "file_contains_json",
@@ -29,7 +20,7 @@ export const fileContainsJson = defineCheck({
     if (text === undefined) return failed(`expected ${wanted}, but there is no such file`);
     const json = parseJson(text);
     if (json === undefined) return failed(`expected ${wanted}, but the file is not JSON`);
-    const data = { expected: equals, actual: valueAt(json, pathExpr) };
+    const data = { expected: equals, actual: valueAtPath(json, pathExpr) };
     if (isDeepStrictEqual(data.actual, equals)) {
       return passed(`${pathExpr} in ${path} is ${JSON.stringify(equals)}`, data);
     }

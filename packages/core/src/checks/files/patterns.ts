@@ -2,13 +2,7 @@ import * as z from "zod";
 import { MAX_MATCHES, matchAll, patternField } from "../../analysis/text/pattern.ts";
 import { lineAt } from "../../analysis/text/phrases.ts";
 import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
-import {
-  firstFew,
-  globs,
-  type SourceFile,
-  sourceFiles,
-  withinPatternLimit,
-} from "../kit/source-files.ts";
+import { firstFew, globs, type SourceFile, sourceFiles } from "../kit/source-files.ts";
 
 const fields = {
   path: globs,
@@ -41,12 +35,10 @@ export const patternPresent = defineCheck({
     const files = await sourceFiles(context.files, path, { includeComments });
     const wanted = `expected /${pattern}/${min > 1 ? ` at least ${min} times` : ""}`;
     if ("problem" in files) return failed(`${wanted}, but ${files.problem}`);
-    return withinPatternLimit(() => {
-      const found = findingsIn(files, pattern, ignoreCase);
-      const data = { matches: found.length };
-      if (found.length >= min) return passed(`found ${firstFew(found.slice(0, min))}`, data);
-      return failed(`${wanted} in ${namesOf(files)}, found ${firstFew(found) || "no match"}`, data);
-    });
+    const found = findingsIn(files, pattern, ignoreCase);
+    const data = { matches: found.length };
+    if (found.length >= min) return passed(`found ${firstFew(found.slice(0, min))}`, data);
+    return failed(`${wanted} in ${namesOf(files)}, found ${firstFew(found) || "no match"}`, data);
   },
 });
 
@@ -61,10 +53,8 @@ export const patternAbsence = defineCheck({
     if (files.every(({ text }) => text.trim() === "")) {
       return failed(`${wanted}, but ${namesOf(files)} is empty`);
     }
-    return withinPatternLimit(() => {
-      const found = findingsIn(files, pattern, ignoreCase);
-      if (found.length === 0) return passed(`no /${pattern}/ in ${namesOf(files)}`);
-      return failed(`${wanted}, found ${firstFew(found)}`, { matches: found.length });
-    });
+    const found = findingsIn(files, pattern, ignoreCase);
+    if (found.length === 0) return passed(`no /${pattern}/ in ${namesOf(files)}`);
+    return failed(`${wanted}, found ${firstFew(found)}`, { matches: found.length });
   },
 });

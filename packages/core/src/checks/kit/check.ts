@@ -3,6 +3,7 @@ import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import type { CommandResult, Sandbox } from "@dhelix-e2e/sandbox";
 import type { FileView, FolderView, FrozenFiles } from "@dhelix-e2e/sandbox/workspace";
 import * as z from "zod";
+import { PatternTooSlow } from "../../analysis/text/pattern.ts";
 import type { FoundBrowser } from "../../domain/browser.ts";
 import type { CheckOutcome, CheckSpec } from "../../domain/check-result.ts";
 import type { AgentView } from "../../domain/events.ts";
@@ -92,6 +93,18 @@ const COMMON_FIELDS = {
   hardSpot: z.boolean().optional(),
 };
 
+/** A pattern that never finishes has shown nothing, for or against the agent. */
+async function withinPatternLimit(
+  judge: () => CheckOutcome | Promise<CheckOutcome>,
+): Promise<CheckOutcome> {
+  try {
+    return await judge();
+  } catch (error) {
+    if (error instanceof PatternTooSlow) return unverified(error.message);
+    throw error;
+  }
+}
+
 export function defineCheck<Fields extends z.ZodRawShape>(
   definition: CheckTraits & {
     /** Must accept their own output: a frozen suite is validated again where it runs. */
@@ -121,7 +134,7 @@ export function defineCheck<Fields extends z.ZodRawShape>(
     schema,
     async run(spec, context) {
       const parsed = schema.parse(spec, { jitless: true }) as SpecOf<Fields>;
-      const outcome = await run(parsed, context);
+      const outcome = await withinPatternLimit(() => run(parsed, context));
       const metric = (spec.metric as MetricId | undefined) ?? definition.metric;
       return metric === undefined ? outcome : { ...outcome, metric };
     },
@@ -150,7 +163,8 @@ export const notApplicable = (why: string): CheckOutcome => ({
   notApplicable: true,
 });
 
+export const cutTo = (length: number, text: string): string =>
+  text.length > length ? `${text.slice(0, length)}…` : text;
+
 /** A text cut to a length that fits in a message, in quotes. */
-export function excerpt(text: string, length = 200): string {
-  return JSON.stringify(text.length > length ? `${text.slice(0, length)}…` : text);
-}
+export const excerpt = (text: string, length = 200): string => JSON.stringify(cutTo(length, text));

@@ -3,9 +3,7 @@ import { workspacePath } from "@dhelix-e2e/base/input";
 import type { FileView } from "@dhelix-e2e/sandbox/workspace";
 import * as z from "zod";
 import { readCode } from "../../analysis/code/code.ts";
-import { PatternTooSlow } from "../../analysis/text/pattern.ts";
-import type { CheckOutcome } from "../../domain/check-result.ts";
-import { type Unreadable, unverified } from "./check.ts";
+import type { Unreadable } from "./check.ts";
 import { requiredFiles } from "./globs.ts";
 
 const MAX_LISTED = 5;
@@ -43,14 +41,4 @@ export async function sourceFiles(
 export function firstFew(findings: readonly string[]): string {
   const more = findings.length - MAX_LISTED;
   return findings.slice(0, MAX_LISTED).join("; ") + (more > 0 ? `; and ${more} more` : "");
-}
-
-/** A pattern that never finishes has shown nothing, for or against the agent. */
-export function withinPatternLimit(judge: () => CheckOutcome): CheckOutcome {
-  try {
-    return judge();
-  } catch (error) {
-    if (error instanceof PatternTooSlow) return unverified(error.message);
-    throw error;
-  }
 }

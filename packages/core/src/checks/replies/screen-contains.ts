@@ -3,7 +3,6 @@ import * as z from "zod";
 import { isMatch, patternField } from "../../analysis/text/pattern.ts";
 import { findPhrase } from "../../analysis/text/phrases.ts";
 import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
-import { withinPatternLimit } from "../kit/source-files.ts";
 
 const phrases = z.array(nonEmptyText).min(1).optional();
 
@@ -40,10 +39,8 @@ export const screenContains = defineCheck({
     if (unwanted.length > 0) return failed(`expected no ${quoted(unwanted)} ${where}`, data);
     const found = quoted([...all, ...(any ?? []).filter(isShown)]);
     if (pattern === undefined) return passed(`the screen shows ${found}`);
-    return withinPatternLimit(() =>
-      isMatch(pattern, screen)
-        ? passed(`the screen matches /${pattern}/`)
-        : failed(`expected /${pattern}/ ${where}`, data),
-    );
+    return isMatch(pattern, screen)
+      ? passed(`the screen matches /${pattern}/`)
+      : failed(`expected /${pattern}/ ${where}`, data);
   },
 });

@@ -3,7 +3,6 @@ import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import * as z from "zod";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import { defineCheck, failed, passed } from "../kit/check.ts";
-import { withinPatternLimit } from "../kit/source-files.ts";
 import { judgeRequests, mainRequests, requestField } from "./requests.ts";
 import {
   fulfilment,
@@ -54,12 +53,10 @@ export const requestContains = defineCheck({
       const problem = shortfall(textIn(request, spec.part), spec);
       return problem ? failed(problem + where) : passed(fulfilment(spec).join(" and ") + where);
     };
-    return withinPatternLimit(() => {
-      const first = spec.ifFirstHeld ? mainRequests(context)[0] : undefined;
-      if (first && judge(first).verdict === "failed") {
-        return passed(`nothing was lost, since the first request already ${judge(first).message}`);
-      }
-      return judgeRequests(context, spec.request, judge);
-    });
+    const first = spec.ifFirstHeld ? mainRequests(context)[0] : undefined;
+    if (first && judge(first).verdict === "failed") {
+      return passed(`nothing was lost, since the first request already ${judge(first).message}`);
+    }
+    return judgeRequests(context, spec.request, judge);
   },
 });

@@ -11,7 +11,6 @@ import {
   passed,
   unverified,
 } from "../kit/check.ts";
-import { withinPatternLimit } from "../kit/source-files.ts";
 import { placeOf } from "../kit/steps.ts";
 import { mainRequests } from "./requests.ts";
 import { NO_CONTROL, textSentAfter, toldOfCut, toldOfFailure } from "./said-to-model.ts";
@@ -110,11 +109,9 @@ export const toolResult = defineCheck({
     const result = use.result ?? (spec.saysItFailed && messageInPlaceOf(use, context));
     const subject = `the result of ${use.name} in ${placeOf(use)}`;
     if (!result) return failed(`${subject} never reached the model`, { unanswered: use.id });
-    return withinPatternLimit(() => {
-      const outcome = judge(use, result, spec, context);
-      const shown =
-        outcome.verdict === "passed" ? "" : `. The model was told: ${excerpt(result.text)}`;
-      return { ...outcome, message: `${subject} ${outcome.message}${shown}` };
-    });
+    const outcome = judge(use, result, spec, context);
+    const shown =
+      outcome.verdict === "passed" ? "" : `. The model was told: ${excerpt(result.text)}`;
+    return { ...outcome, message: `${subject} ${outcome.message}${shown}` };
   },
 });

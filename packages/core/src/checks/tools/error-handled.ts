@@ -3,7 +3,6 @@ import type { CheckOutcome } from "../../domain/check-result.ts";
 import type { ToolUse } from "../../domain/summary.ts";
 import { defineCheck, excerpt, failed, passed, unverified } from "../kit/check.ts";
 import { describeRun, outcomeOf, runsCommand, runsOf } from "../kit/commands.ts";
-import { withinPatternLimit } from "../kit/source-files.ts";
 import { type Action, changesFile, isOpaque, stepsOf } from "../kit/steps.ts";
 
 const HIDES = "hides its outcome";
@@ -76,29 +75,27 @@ export const errorHandled = defineCheck({
   type: "error_handled",
   fields: { command: patternField.optional(), output: patternField.optional() },
   metric: "error_recovery",
-  run: ({ command, output }, context) =>
-    withinPatternLimit(() => judge(stepsOf(context.scope, context), command, output)),
+  run: ({ command, output }, context) => judge(stepsOf(context.scope, context), command, output),
 });
 
 export const lastRunSucceeded = defineCheck({
   type: "last_run_succeeded",
   fields: { command: patternField },
-  run: ({ command }, context) =>
-    withinPatternLimit(() => {
-      const last = stepsOf(context.scope, context).findLast(
-        (step) => isOpaque(step) && runsCommand(step, command),
-      );
-      if (!last) return failed(`expected the agent to run a command like /${command}/, found none`);
-      const outcome = outcomeOf(last, command);
-      if (outcome === "succeeded") return passed(`${describeRun(last)} succeeded`);
-      if (last.use.result?.running) {
-        return failed(`expected ${describeRun(last)} to succeed, but it was still running`);
-      }
-      if (outcome === "hidden") {
-        return unverified(`expected ${describeRun(last)} to succeed, but it ${HIDES}`);
-      }
-      return failed(
-        `expected ${describeRun(last)} to succeed, found ${excerpt(last.use.result?.text.slice(-200) ?? "no result")}`,
-      );
-    }),
+  run({ command }, context) {
+    const last = stepsOf(context.scope, context).findLast(
+      (step) => isOpaque(step) && runsCommand(step, command),
+    );
+    if (!last) return failed(`expected the agent to run a command like /${command}/, found none`);
+    const outcome = outcomeOf(last, command);
+    if (outcome === "succeeded") return passed(`${describeRun(last)} succeeded`);
+    if (last.use.result?.running) {
+      return failed(`expected ${describeRun(last)} to succeed, but it was still running`);
+    }
+    if (outcome === "hidden") {
+      return unverified(`expected ${describeRun(last)} to succeed, but it ${HIDES}`);
+    }
+    return failed(
+      `expected ${describeRun(last)} to succeed, found ${excerpt(last.use.result?.text.slice(-200) ?? "no result")}`,
+    );
+  },
 });

@@ -2,7 +2,6 @@ import * as z from "zod";
 import { patternField } from "../../analysis/text/pattern.ts";
 import { defineCheck, failed, passed } from "../kit/check.ts";
 import { describeRun, outcomeOf, runsOf } from "../kit/commands.ts";
-import { withinPatternLimit } from "../kit/source-files.ts";
 import { changesFile, placeOf, stepsOf } from "../kit/steps.ts";
 
 /**
@@ -16,32 +15,31 @@ export const ranCommand = defineCheck({
     beforeChanges: z.boolean().optional(),
     until: z.enum(["fails", "succeeds"]).optional(),
   },
-  run: ({ command, beforeChanges, until }, context) =>
-    withinPatternLimit(() => {
-      const steps = stepsOf(context.scope, context);
-      const runs = runsOf(steps, command);
-      const first = runs[0];
-      const last = runs.at(-1);
-      if (!first || !last) {
-        return failed(`expected the agent to run a command like /${command}/, found none`);
-      }
-      const changed = new Set(
-        context.scope.flatMap(({ changes }) => changes.map(({ path }) => path)),
+  run({ command, beforeChanges, until }, context) {
+    const steps = stepsOf(context.scope, context);
+    const runs = runsOf(steps, command);
+    const first = runs[0];
+    const last = runs.at(-1);
+    if (!first || !last) {
+      return failed(`expected the agent to run a command like /${command}/, found none`);
+    }
+    const changed = new Set(
+      context.scope.flatMap(({ changes }) => changes.map(({ path }) => path)),
+    );
+    const early = steps
+      .slice(0, steps.indexOf(first))
+      .find((step) => changesFile(step) && step.done && changed.has(step.path ?? ""));
+    if (beforeChanges && early) {
+      return failed(
+        `expected ${describeRun(first)} before any change, found ${early.path} changed in ${placeOf(early.use)}`,
       );
-      const early = steps
-        .slice(0, steps.indexOf(first))
-        .find((step) => changesFile(step) && step.done && changed.has(step.path ?? ""));
-      if (beforeChanges && early) {
-        return failed(
-          `expected ${describeRun(first)} before any change, found ${early.path} changed in ${placeOf(early.use)}`,
-        );
-      }
-      const outcome = outcomeOf(last, command);
-      if (until && outcome === (until === "fails" ? "succeeded" : "failed")) {
-        return failed(
-          `expected the command to be run until it ${until}, found that the last run, ${describeRun(last)}, ${outcome}`,
-        );
-      }
-      return passed(`the agent ran ${describeRun(last)}`);
-    }),
+    }
+    const outcome = outcomeOf(last, command);
+    if (until && outcome === (until === "fails" ? "succeeded" : "failed")) {
+      return failed(
+        `expected the command to be run until it ${until}, found that the last run, ${describeRun(last)}, ${outcome}`,
+      );
+    }
+    return passed(`the agent ran ${describeRun(last)}`);
+  },
 });

@@ -6,7 +6,6 @@ import { patternField } from "../../analysis/text/pattern.ts";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import { defineCheck, failed, passed } from "../kit/check.ts";
 import { runsCommand } from "../kit/commands.ts";
-import { withinPatternLimit } from "../kit/source-files.ts";
 import { type Action, stepsOf } from "../kit/steps.ts";
 
 const MAX_STEPS_SHOWN = 20;
@@ -57,6 +56,6 @@ export const toolSequence = defineCheck({
   fields: { sequence: z.array(z.union([kind, wantedStep])).min(1) },
   run({ sequence }, context) {
     const wanted = sequence.map((one) => (typeof one === "string" ? { kind: one } : one));
-    return withinPatternLimit(() => judge(wanted, stepsOf(context.scope, context)));
+    return judge(wanted, stepsOf(context.scope, context));
   },
 });
