@@ -1,6 +1,7 @@
 export * from "../input/data-file.ts";
 export * from "../input/duration.ts";
 export * from "../input/fields.ts";
+export * from "../input/file-part.ts";
 export * from "../input/home-path.ts";
 export * from "../input/size.ts";
 export * from "../input/suggest.ts";

@@ -4,25 +4,19 @@ import { Exchanger, startGateway } from "@dhelix-e2e/fixtures/gateway";
 import { Auditor } from "@dhelix-e2e/fixtures/rules";
 import type { Sandbox } from "@dhelix-e2e/sandbox";
 import { FolderView, layDown } from "@dhelix-e2e/sandbox/workspace";
-import type { AgentDriver, AgentEvent, Conversation, Traffic } from "../domain/agent.ts";
-import type { SessionSpec } from "../domain/manifest.ts";
-import type { Ledger } from "../domain/spend.ts";
-import type { StopSwitch } from "../domain/stop.ts";
+import type { AgentEvent, Conversation, Traffic } from "../domain/agent.ts";
+import { notApplicable } from "../domain/stop.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
-import { credentialsFor, type Secrets } from "../domain/upstream.ts";
-import { meansNeeded, userSteppedIn } from "../domain/user-actions.ts";
-import type { Plugins } from "../plugins/plugins.ts";
+import { credentialsFor } from "../domain/upstream.ts";
+import { meansNeeded, missingMeans, userSteppedIn } from "../domain/user-actions.ts";
 import { Waits } from "./background-waits.ts";
-import type { Evidence } from "./evidence/evidence.ts";
-import type { Recorder } from "./evidence/recorder.ts";
 import { Observer } from "./observer.ts";
 import { type AssembledReplies, assembleReplies } from "./replies/assemble.ts";
-import { improvisedReplies } from "./replies/improvised.ts";
-import type { Journal } from "./replies/journal.ts";
 import type { Replies } from "./replies/replies.ts";
+import type { Session } from "./session.ts";
 import { exchangeLimitStop, generationErrorStop } from "./turn-ending.ts";
-import { answerPermission, requireMeans } from "./user.ts";
+import { answerPermission } from "./user.ts";
 
 /** The gateway's view of the current turn, for a driver whose agent does not say when a turn is over. */
 function trafficOf(exchanger: Exchanger, { turns }: SessionSummary): Traffic {
@@ -42,27 +36,13 @@ function trafficOf(exchanger: Exchanger, { turns }: SessionSummary): Traffic {
  * Gives the agent's sandbox the suite's files for HOME and its variables. Those of the agent's adapter win, so that no
  * suite leads an agent past the gateway by mistake.
  */
-export function withSuiteSettings(sandbox: Sandbox, { home, env }: Suite): Sandbox {
+function withSuiteSettings(sandbox: Sandbox, { home, env }: Suite): Sandbox {
   if (home) layDown(home, sandbox.host.home);
   if (!env) return sandbox;
   return {
     ...sandbox,
     spawn: (launch) => sandbox.spawn({ ...launch, env: { ...env, ...launch.env } }),
   };
-}
-
-export interface LinkOptions {
-  spec: SessionSpec;
-  plugins: Plugins;
-  secrets: Secrets;
-  driver: AgentDriver;
-  sandbox: Sandbox;
-  token: string;
-  evidence: Evidence;
-  recorder: Recorder;
-  stopSwitch: StopSwitch;
-  journal?: Journal;
-  ledger?: Ledger;
 }
 
 /** An agent in its sandbox, joined to its replies through a gateway. */
@@ -78,16 +58,15 @@ export interface AgentLink extends AssembledReplies {
   close(): Promise<void>;
 }
 
-export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
-  const { spec, secrets, driver, sandbox, token, evidence, recorder, stopSwitch, journal, ledger } =
-    options;
+export async function linkAgent(session: Session, sandbox: Sandbox): Promise<AgentLink> {
+  const { spec, secrets, driver, token, evidence, recorder, stopSwitch } = session;
   const recorded = spec.cassette && dialectOf(spec.cassette.origin);
   const { keepsHistory } = driver;
   const dialect = joinDialects(recorded, driver.dialect, { keepsHistory });
   const fold = new ConversationFold(dialect);
   const observer = new Observer(evidence, driver, sandbox.inside.workspace, fold.background);
   const auditor = new Auditor({
-    ...options.plugins.rules,
+    ...session.plugins.rules,
     past: fold.past,
     redactor: evidence.redactor,
     onFinding: (finding) => evidence.emit({ type: "finding", ...finding }),
@@ -134,7 +113,8 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
   };
 
   try {
-    requireMeans(spec.suite, driver);
+    const lack = missingMeans(spec.suite.turns, driver.means);
+    if (lack !== undefined) throw notApplicable(lack);
     await sandbox.allowPort(Number(new URL(gateway.url).port), gateway.serve);
     const [agentRoot] = spec.agent.readable;
     const places = {
@@ -147,33 +127,18 @@ export async function linkAgent(options: LinkOptions): Promise<AgentLink> {
     recorder.places = places;
     const files = new FolderView(sandbox.host.workspace);
     const readFile = (path: string): string | undefined => files.readText(path);
-    const context = {
-      spec,
-      secrets,
-      driver,
-      dialect,
-      places,
-      readFile,
-      evidence,
-      stopSwitch,
-      waits,
-      journal,
-      ledger,
-    };
-    const assembled = spec.improvise
-      ? { replies: improvisedReplies(spec.improvise, context) }
-      : assembleReplies(context);
+    const assembled = assembleReplies({ ...session, dialect, places, readFile, waits });
     replies = assembled.replies;
     const logName = `${driver.output}-${spec.agent.id}.jsonl`;
     const rawFiles = { stdout: `raw-${logName}`, stderr: "stderr.log", terminal: "terminal.cast" };
     const conversation = await driver.start({
-      sandbox,
+      sandbox: withSuiteSettings(sandbox, spec.suite),
       gatewayUrl: gateway.url,
       token,
       model: spec.plan.model,
       credentials: credentialsFor(spec.agent, secrets),
       userWill: meansNeeded(spec.suite.turns),
-      onPermission: (what) => answerPermission(spec.suite, evidence, what),
+      onPermission: (what) => answerPermission(session, what),
       traffic: () => trafficOf(exchanger, evidence.summary),
       onRaw: stopSwitch.guard((stream: keyof typeof rawFiles, line: string) => {
         evidence.appendLine(rawFiles[stream], line);

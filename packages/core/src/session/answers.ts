@@ -2,10 +2,10 @@
  * Finds what holds answers in the folders that an agent can read: histories, suites and earlier evidence. They are
  * known by their content, since a run is told only of its own. `.env` files are found on the way.
  */
-import { closeSync, type Dirent, existsSync, openSync, readdirSync, readSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { pace, shipped } from "@dhelix-e2e/base";
-import { readDataFile } from "@dhelix-e2e/base/input";
+import { orNothing, pace, shipped } from "@dhelix-e2e/base";
+import { readDataFile, readPart } from "@dhelix-e2e/base/input";
 import { isHostFolderShown } from "@dhelix-e2e/sandbox";
 import { isWithin, repositoryAround } from "@dhelix-e2e/sandbox/workspace";
 import * as z from "zod";
@@ -48,24 +48,8 @@ const withTurns = z.object({
 });
 
 /** What cannot be read or loaded here tells the agent nothing either, or is none of ours. */
-function orNothing<T>(read: () => T): T | undefined {
-  try {
-    return read();
-  } catch {
-    return undefined;
-  }
-}
-
-const head = Buffer.alloc(HEAD_BYTES);
-
-function headOf(path: string): string {
-  const file = openSync(path, "r");
-  try {
-    return head.toString("utf8", 0, readSync(file, head));
-  } finally {
-    closeSync(file);
-  }
-}
+const headOf = (path: string): string =>
+  orNothing(() => readPart(path, 0, HEAD_BYTES).toString()) ?? "";
 
 /** A custom check or a plug-in may import the agent's own code, which must stay. */
 function filesOf(suite: Suite, root: string): string[] {
@@ -87,7 +71,7 @@ function filesOf(suite: Suite, root: string): string[] {
 }
 
 async function answersInFile(path: string, root: string): Promise<string[]> {
-  const text = orNothing(() => headOf(path)) ?? "";
+  const text = headOf(path);
   const beside = (name: string): string => join(dirname(path), name);
   const evidence = EVIDENCE.find(
     ({ start, name = basename(path), needs = name }) =>
@@ -143,10 +127,10 @@ function historyAround(folder: string): string[] {
   const repository = repositoryAround(folder);
   if (repository === undefined) return [];
   const git = join(repository, ".git");
-  const [, pointer] = /^gitdir: (.+)/.exec(orNothing(() => headOf(git)) ?? "") ?? [];
+  const [, pointer] = /^gitdir: (.+)/.exec(headOf(git)) ?? [];
   if (pointer === undefined) return [git];
   const own = resolve(repository, pointer);
-  const shared = orNothing(() => headOf(join(own, "commondir")).trim()) ?? ".";
+  const shared = headOf(join(own, "commondir")).trim();
   return [git, resolve(own, shared)];
 }
 

@@ -1,4 +1,4 @@
-/** The agent's work that outlasts its tool call: how it ends, and the waiting for it. */
+/** The agent's work that outlasts its tool call, and how it ends. */
 
 import { formatDuration } from "@dhelix-e2e/base/input";
 import {
@@ -41,7 +41,8 @@ export class BackgroundWork {
   private readonly tasks = new Map<string, Logged>();
   private readonly openCalls = new Set<string>();
   private readonly listeners = new Set<() => void>();
-  private isFollowingUp = false;
+  /** Whether the agent is answering a notification of its own. */
+  isBusy = false;
 
   constructor(
     private readonly evidence: Evidence,
@@ -51,11 +52,6 @@ export class BackgroundWork {
   /** Whether the session has had any. */
   get exists(): boolean {
     return this.tasks.size > 0 || this.jobs.size > 0;
-  }
-
-  /** Whether the agent is answering a notification of its own. */
-  get isBusy(): boolean {
-    return this.isFollowingUp;
   }
 
   /** Whether work has ended that the agent is yet to tell the model of. */
@@ -118,7 +114,7 @@ export class BackgroundWork {
         }
         break;
       case "follow_up_end":
-        this.isFollowingUp = false;
+        this.isBusy = false;
         break;
       default:
         return;
@@ -130,7 +126,7 @@ export class BackgroundWork {
   agentExited(): void {
     for (const call of this.jobs.keys()) this.end(call, "stopped");
     this.openCalls.clear();
-    this.isFollowingUp = false;
+    this.isBusy = false;
     this.changed();
   }
 
@@ -152,7 +148,7 @@ export class BackgroundWork {
   /** Call it after the request's results have been logged. */
   request({ request, followsUp, side }: Generation): void {
     if (this.tasks.size === 0) return;
-    if (followsUp !== undefined && !side) this.isFollowingUp = true;
+    if (followsUp !== undefined && !side) this.isBusy = true;
     for (const { call, reports } of this.reader.tasksIn(request.items, this.known())) {
       const logged = this.tasks.get(call.id);
       if (!logged) continue;
@@ -170,7 +166,7 @@ export class BackgroundWork {
   exchange({ followsUp, side, reply }: Exchange): void {
     const isAnswer = reply.error === undefined && toolCallsOf(reply.items).length === 0;
     if (followsUp === undefined || side || !isAnswer) return;
-    this.isFollowingUp = false;
+    this.isBusy = false;
     this.changed();
   }
 
@@ -184,7 +180,7 @@ export class BackgroundWork {
       const command = this.useOf(call)?.actions[0]?.command;
       if (ending || command === undefined) continue;
       const message = `No end of \`${command.slice(0, 80)}\` was seen, ${formatDuration(waitedMs)} after the last turn, so it has not succeeded.`;
-      this.evidence.emit({ type: "notice", level: "info", message });
+      this.evidence.notify("info", message);
     }
   }
 

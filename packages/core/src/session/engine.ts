@@ -1,84 +1,39 @@
 import { randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import { join } from "node:path";
+import { pace } from "@dhelix-e2e/base";
 import { formatDuration } from "@dhelix-e2e/base/input";
 import { createFolders, type Folders, initWorkspace, takeHostLock } from "@dhelix-e2e/sandbox";
 import { FolderView, removeTree, Snapshots } from "@dhelix-e2e/sandbox/workspace";
 import { Grader } from "../checks/grader.ts";
 import { listEvents } from "../checks/protocol/listing.ts";
-import type { AgentDriver, Conversation } from "../domain/agent.ts";
 import type { CheckSpec } from "../domain/check-result.ts";
 import { controlsSchema } from "../domain/controls.ts";
-import type { SessionEvent } from "../domain/events.ts";
 import { withInstructionFile } from "../domain/instruction-file.ts";
-import type { SessionSpec } from "../domain/manifest.ts";
 import { resourceLimits } from "../domain/resources.ts";
-import type { Ledger } from "../domain/spend.ts";
 import { Abandonment, asStop, SessionStop, StopSwitch, timeLimitStop } from "../domain/stop.ts";
-import { type Suite, testsConformance } from "../domain/suite.ts";
-import type { SessionSummary } from "../domain/summary.ts";
-import { type Secrets, secretValues } from "../domain/upstream.ts";
+import { testsConformance } from "../domain/suite.ts";
+import { MAX_HEARTBEAT_FILES, type SessionSummary } from "../domain/summary.ts";
+import { secretValues } from "../domain/upstream.ts";
 import { decideVerdict } from "../domain/verdict.ts";
-import type { Plugins } from "../plugins/plugins.ts";
 import { findBrowser } from "../toolchains/browser.ts";
 import { type Confinement, confine, requireSandbox } from "../toolchains/confinement.ts";
 import { describeLacks, lacksOf, requirementResults, without } from "../toolchains/needs.ts";
 import { withCaches } from "../toolchains/with-caches.ts";
-import { linkAgent, withSuiteSettings } from "./agent-link.ts";
+import { linkAgent } from "./agent-link.ts";
 import { answersAround } from "./answers.ts";
 import { Evidence } from "./evidence/evidence.ts";
-import { someCreatedFiles } from "./evidence/file-changes.ts";
 import { Recorder } from "./evidence/recorder.ts";
 import { fileScrubber, maskerFor } from "./evidence/scrub.ts";
 import { workDigest } from "./evidence/work-digest.ts";
 import { addJudgement } from "./judge/judge.ts";
 import { describeSupply } from "./replies/assemble.ts";
-import type { Journal } from "./replies/journal.ts";
 import { replayRules } from "./replies/replay.ts";
-import type { Resumption } from "./replies/resumption.ts";
 import { fullDiskStop, ResourceWatch } from "./resource-watch.ts";
+import type { Session, SessionOptions } from "./session.ts";
 import { closeTurn, playTurn } from "./turn.ts";
 
 const HEARTBEAT_MS = 10_000;
-
-export interface SessionOptions {
-  spec: SessionSpec;
-  driver: AgentDriver;
-  /** The built-in ones. The session loads those of its suite for itself. */
-  plugins: Plugins;
-  secrets: Secrets;
-  /** A new folder for the evidence. */
-  dir: string;
-  /** Aborting cancels the session. The reason may be a SessionStop. */
-  signal: AbortSignal;
-  onEvent?(event: SessionEvent): void;
-  /** Hears of trouble that cannot go in the event log, which may have ended. */
-  warn(message: string): void;
-  /** For a host that can resume the session, should this attempt be cut short. */
-  attempt?: {
-    journal: Journal;
-    resumed: boolean;
-    worker?: string;
-    /** Hears that the service is down. To wait for it, the host aborts with an Abandonment before this resolves. */
-    onOutage?(message: string): Promise<void>;
-  };
-  /** Shared by the sessions of a run, so that its budget holds across them. */
-  ledger?: Ledger;
-}
-
-interface Session extends SessionOptions {
-  token: string;
-  evidence: Evidence;
-  recorder: Recorder;
-  stopSwitch: StopSwitch;
-  workspace?: FolderView;
-  resumption?: Resumption;
-  watch?: ResourceWatch;
-  /** What `judgeTurn` made of the turn that stopped the session. */
-  turnStop?: SessionStop;
-  /** Why the session's cassette could not be written. */
-  recordingStop?: SessionStop;
-}
 
 /** The one place that decides, from what each observer saw, why a session stopped. */
 function settleStop(session: Session): SessionStop | undefined {
@@ -95,35 +50,18 @@ function settleStop(session: Session): SessionStop | undefined {
   );
 }
 
-function startHeartbeat(session: Session): () => void {
-  const { evidence, stopSwitch } = session;
-  let timer: NodeJS.Timeout | undefined;
-  const beat = async (): Promise<void> => {
-    const filesCreated = session.workspace
-      ? await someCreatedFiles(session.workspace, evidence)
-      : [];
-    if (timer && evidence.summary.start && !evidence.summary.end) {
-      evidence.emit({ type: "heartbeat", filesCreated });
-    }
-  };
-  timer = setInterval(() => beat().catch((error: unknown) => stopSwitch.stop(error)), HEARTBEAT_MS);
-  return () => {
-    clearInterval(timer);
-    timer = undefined;
-  };
-}
-
-/** After the last turn, the agent must exit normally. */
-async function concludeConformance(
-  suite: Suite,
-  conversation: Conversation,
-  stopSwitch: StopSwitch,
-): Promise<void> {
-  if (!testsConformance(suite)) return;
-  const problem =
-    !stopSwitch.reason && (await Promise.race([conversation.close?.(), stopSwitch.thrown]));
-  if (problem)
-    stopSwitch.stop(new SessionStop("failed", `After its last turn, ${problem}`, { crash: true }));
+/** Logs the first few files that the agent has made. The agent is at work, so no folder is unlocked. */
+async function beat({ evidence, workspace }: Session): Promise<void> {
+  const { summary } = evidence;
+  const given = new Set(summary.startingFiles.map(({ path }) => path));
+  const created: string[] = [];
+  for (const { kind, path } of workspace?.walk({ needed: 0 }) ?? []) {
+    if (kind === "file" && !given.has(path)) created.push(path);
+    if (created.length === MAX_HEARTBEAT_FILES) break;
+    await pace();
+  }
+  if (summary.start && !summary.end)
+    evidence.emit({ type: "heartbeat", filesCreated: created.sort() });
 }
 
 /** Plays the turns, and grades after each and at the end. */
@@ -161,17 +99,19 @@ async function playAndGrade(
     },
     exchanges: () => evidence.redactor.reveal(session.recorder.exchanges()),
     locate: confinement.locate,
-    createSandbox: (copy, readable) => confinement.create(copy, readable),
+    createSandbox: confinement.create,
     onResult(turn, result) {
       // The next attempt must not inherit what a full disk made of this one.
       watch.noteFreeRoom();
-      if (!watch.metFullDisk) session.resumption?.keepCheck(turn ?? null, nextCheck++, result);
-      evidence.emit({ type: "check", turn: turn ?? null, result });
+      const check = { turn: turn ?? null, result };
+      if (!watch.metFullDisk)
+        session.resumption?.keep({ kind: "checked", ...check, at: nextCheck++ });
+      evidence.emit({ type: "check", ...check });
     },
   });
-  /** Runs only the checks for which no earlier attempt got a result. */
+  /** Runs only the checks for which no earlier attempt got a result: a crash is no second chance for one that flakes. */
   const grade = async (checks: readonly CheckSpec[], turn: number | null): Promise<void> => {
-    const kept = session.resumption?.keptChecks(turn) ?? [];
+    const kept = session.resumption?.past.checks.get(turn) ?? [];
     for (const result of kept) evidence.emit({ type: "check", turn, result });
     nextCheck = kept.length;
     await grader.grade(checks.slice(kept.length), turn ?? undefined);
@@ -190,8 +130,8 @@ async function playAndGrade(
     keepFailure();
   };
 
-  const sandbox = withSuiteSettings(await confinement.create(folders, spec.agent.readable), suite);
-  const link = await linkAgent({ ...session, plugins, sandbox, journal: session.attempt?.journal });
+  const sandbox = await confinement.create(folders, spec.agent.readable);
+  const link = await linkAgent({ ...session, plugins }, sandbox);
   session.resumption = link.resumption;
   const tooSlow = timeLimitStop(
     `The session ran past its limit of ${formatDuration(limits.sessionTimeoutMs)}.`,
@@ -200,18 +140,22 @@ async function playAndGrade(
   try {
     for (const [index, turn] of suite.turns.entries()) {
       if (stopSwitch.reason) break;
-      const context = { spec, link, driver, evidence, snapshots, stopSwitch, signal, onStop };
-      await playTurn(context, index, turn);
+      const context = { ...session, link, snapshots, signal, onStop, index, turn };
+      await playTurn(context);
       const isLast = index === suite.turns.length - 1;
       await watch.afterTurn(isLast);
       if (isGradable()) await grade(turn.checks, index);
-      await closeTurn(context, index, isLast);
+      await closeTurn(context, isLast);
     }
-    await concludeConformance(suite, link.conversation, stopSwitch);
+    // After the last turn of a probe or a task, the agent must exit normally.
+    if (testsConformance(suite) && !stopSwitch.reason) {
+      const problem = await Promise.race([link.conversation.close?.(), stopSwitch.thrown]);
+      const message = `After its last turn, ${problem}`;
+      if (problem) stopSwitch.stop(new SessionStop("failed", message, { crash: true }));
+    }
     // A probe that errors is not graded, so no failed check will list its events.
     if (suite.kind === "probe" && (session.turnStop ?? stopSwitch.reason)?.verdict === "errored") {
-      const message = `The agent's events:\n${listEvents(evidence.summary.turns)}`;
-      evidence.emit({ type: "notice", level: "info", message });
+      evidence.notify("info", `The agent's events:\n${listEvents(evidence.summary.turns)}`);
     }
     await link.close();
     if (!stopSwitch.reason) link.replies.endSession?.();
@@ -228,16 +172,15 @@ async function playAndGrade(
  * Returns the confinement without the programs that do not work.
  */
 async function admitToolchains(
-  suite: Suite,
+  { spec, evidence }: Session,
   confinement: Confinement,
-  { allowUnverified }: { allowUnverified: boolean },
-  evidence: Evidence,
 ): Promise<Confinement> {
+  const { suite, settings } = spec;
   const lacks = await lacksOf(suite, confinement);
   if (lacks.length === 0) return confinement;
   const message = describeLacks(new Map([[suite.id, lacks]]));
-  if (!allowUnverified) throw new SessionStop("unverified", message);
-  evidence.emit({ type: "notice", level: "warning", message });
+  if (!settings.allowUnverified) throw new SessionStop("unverified", message);
+  evidence.notify("warning", message);
   for (const result of requirementResults(suite, lacks)) {
     evidence.emit({ type: "check", turn: null, result });
   }
@@ -267,25 +210,17 @@ async function prepareAndPlay(session: Session): Promise<void> {
     },
     totalTurns: suite.turns.length,
   });
-  if (confinement.warning) {
-    evidence.emit({ type: "notice", level: "warning", message: confinement.warning });
-  }
-  const proven = await admitToolchains(suite, confinement, settings, evidence);
-
-  const notify = (level: "info" | "warning", message: string): void => {
-    evidence.emit({ type: "notice", level, message });
-  };
-  // A model, also a recorded one, may ask for a release that is newer than the cache.
-  const preferOffline = spec.plan.mode === "scripted";
-  const cached = await withCaches(proven, suite, {
+  if (confinement.warning) evidence.notify("warning", confinement.warning);
+  const cached = await withCaches(await admitToolchains(session, confinement), suite, {
     path: settings.environment.PATH,
-    preferOffline,
+    // A model, also a recorded one, may ask for a release that is newer than the cache.
+    preferOffline: spec.plan.mode === "scripted",
     mustBeWarm: suite.kind === "stack",
     signal,
-    notify,
+    notify: (level, message) => evidence.notify(level, message),
   });
   const sayWaiting = (): void =>
-    notify("info", "Waiting for another session to free this host's ports.");
+    evidence.notify("info", "Waiting for another session to free this host's ports.");
   const folders = createFolders(dir);
   const watch = new ResourceWatch(dir, resourceLimits(settings), session.stopSwitch);
   session.watch = watch;
@@ -304,10 +239,10 @@ async function prepareAndPlay(session: Session): Promise<void> {
 
 /** Runs one session to its verdict. It rejects only when the evidence itself cannot be written. */
 export async function runSession(options: SessionOptions): Promise<SessionSummary> {
-  const { dir, secrets, signal, warn } = options;
+  const { dir, secrets, signal } = options;
   const token = `e2e-${randomBytes(18).toString("hex")}`;
   const masker = maskerFor(options.spec.suite, [token, ...secretValues(secrets)]);
-  const scrub = fileScrubber({ spec: options.spec, masker, dir, warn });
+  const scrub = fileScrubber(options, masker);
   const evidence = new Evidence(dir, masker, (event) => {
     if (event.type === "exchange") session.watch?.noteFreeRoom();
     scrub(event);
@@ -315,27 +250,23 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
   });
   const recorder = new Recorder();
   const stopSwitch = new StopSwitch();
-  const spec = {
-    ...options.spec,
-    suite: withInstructionFile(options.spec.suite, options.driver.instructionFile),
-  };
+  const suite = withInstructionFile(options.spec.suite, options.driver.instructionFile);
+  const spec = { ...options.spec, suite };
   const session: Session = { ...options, spec, token, evidence, recorder, stopSwitch };
   evidence.onOverflow = (message): void => stopSwitch.stop(new SessionStop("failed", message));
+  const stopOn = (error: unknown): void => stopSwitch.stop(error);
   const cancel = (): void => {
-    evidence.isSealed = signal.reason instanceof Abandonment;
-    stopSwitch.stop(
-      signal.reason instanceof SessionStop
-        ? signal.reason
-        : new SessionStop("cancelled", "Cancelled."),
-    );
+    const { reason } = signal;
+    evidence.isSealed = reason instanceof Abandonment;
+    stopOn(reason instanceof SessionStop ? reason : new SessionStop("cancelled", "Cancelled."));
   };
   signal.addEventListener("abort", cancel);
-  const stopHeartbeat = startHeartbeat(session);
+  const heartbeat = setInterval(() => beat(session).catch(stopOn), HEARTBEAT_MS);
   try {
     if (signal.aborted) cancel();
-    else await prepareAndPlay(session).catch((error: unknown) => stopSwitch.stop(error));
+    else await prepareAndPlay(session).catch(stopOn);
     const played = settleStop(session);
-    if (played?.details.isOutage && !testsConformance(spec.suite)) {
+    if (played?.details.isOutage && !testsConformance(suite)) {
       await options.attempt?.onOutage?.(evidence.redactor.text(played.message));
     }
     try {
@@ -350,18 +281,16 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
     const digest = session.workspace
       ? workDigest(evidence.summary, session.workspace, recorder.places, replayRules(options.spec))
       : "";
-    const verdict = decideVerdict(evidence.summary, stop);
-    const journalDiverged = session.resumption?.diverged;
     evidence.emit({
       type: "session_end",
-      ...verdict,
-      journalDiverged: journalDiverged || undefined,
+      ...decideVerdict(evidence.summary, stop),
+      journalDiverged: session.resumption?.past.diverged || undefined,
       diskFull: stop?.details.diskFull,
       workDigest: digest,
     });
     return evidence.summary;
   } finally {
-    stopHeartbeat();
+    clearInterval(heartbeat);
     signal.removeEventListener("abort", cancel);
     evidence.close();
   }

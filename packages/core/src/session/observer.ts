@@ -99,19 +99,16 @@ export class Observer {
   /** Returns how many requests its turn has made. Upkeep has a count of its own. */
   request(generation: Generation): number {
     const { turn, purpose, followsUp } = generation;
-    const account = purpose === "upkeep" ? `upkeep in ${turn}` : `${turn}`;
-    const count = (this.requestCounts.get(account) ?? 0) + 1;
-    this.requestCounts.set(account, count);
-    if (purpose === "upkeep") return count;
+    if (purpose === "upkeep") return this.count(`upkeep in ${turn}`, 1);
     if (turn >= this.turn && followsUp === undefined) this.requests++;
     this.announceCallsRunAnyway(generation.request);
     this.announceResults(generation.request);
     this.background.request(generation);
-    return count;
+    return this.count(`${turn}`, 1);
   }
 
   exchange(exchange: Exchange): ExchangeRecord {
-    const { turn, index, reply } = exchange;
+    const { turn, index, reply, subagent } = exchange;
     const countsInTurn = turn === this.turn && exchange.purpose !== "upkeep";
     const record: ExchangeRecord = {
       turn,
@@ -122,7 +119,7 @@ export class Observer {
       origin: exchange.origin,
       side: exchange.side,
       purpose: exchange.purpose,
-      subagent: exchange.subagent,
+      subagent,
       followsUp: exchange.followsUp,
       history: exchange.history,
       status: exchange.response.status,
@@ -140,19 +137,18 @@ export class Observer {
     for (const item of exchange.purpose ? [] : toolCallsOf(reply.items)) {
       if (this.driver.tools.endsTurn?.(item)) continue;
       const actions = actionsOf(item, this.driver.tools, this.workspace);
-      const call = {
-        turn,
-        exchange: index,
-        id: item.id,
-        name: item.name,
-        arguments: item.arguments,
-        actions,
-        subagent: exchange.subagent,
-      };
+      const { id, name, arguments: args } = item;
+      const call = { turn, exchange: index, id, name, arguments: args, actions, subagent };
       if (reply.error === undefined) this.announce(call);
       else this.callsOfFailedReplies.push({ call, historyLength: exchange.request.items.length });
     }
     return record;
+  }
+
+  private count(account: string, requests: number): number {
+    const count = (this.requestCounts.get(account) ?? 0) + requests;
+    this.requestCounts.set(account, count);
+    return count;
   }
 
   /** Requests that met a passing fault of the service count against no limit, once it answers again. */
@@ -160,10 +156,7 @@ export class Observer {
     if (origin === "fault" || followsUp !== undefined) return;
     if (isTransient(failure)) this.serviceFaults++;
     if (failure !== undefined) return;
-    this.requestCounts.set(
-      `${turn}`,
-      (this.requestCounts.get(`${turn}`) ?? 0) - this.serviceFaults,
-    );
+    this.count(`${turn}`, -this.serviceFaults);
     this.requests -= this.serviceFaults;
     this.serviceFaults = 0;
   }
@@ -203,23 +196,13 @@ export class Observer {
   private logReportedTool(event: AgentEvent): void {
     const { turn } = this;
     if (event.type === "tool_end") {
-      this.evidence.emit({
-        type: "tool_result",
-        turn,
-        id: event.id,
-        failed: event.failed,
-        text: event.output ?? "",
-      });
+      const { id, failed, output: text = "" } = event;
+      this.evidence.emit({ type: "tool_result", turn, id, failed, text });
     }
     if (event.type !== "tool_start") return;
     const call = { id: event.id, name: event.name, arguments: event.arguments ?? "{}" };
     const actions = actionsOf({ kind: "tool_call", ...call }, this.driver.tools, this.workspace);
-    this.evidence.emit({
-      type: "tool_call",
-      turn,
-      exchange: this.evidence.summary.turns[turn]?.toolUses.length ?? 0,
-      ...call,
-      actions,
-    });
+    const exchange = this.evidence.summary.turns[turn]?.toolUses.length ?? 0;
+    this.evidence.emit({ type: "tool_call", turn, exchange, ...call, actions });
   }
 }

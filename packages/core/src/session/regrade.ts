@@ -171,13 +171,9 @@ async function gradeAgain(
     const lacked = holder.checks.filter(({ type }) => UNGRADED_RESULTS.has(type));
     const earlier = holder.checks.filter(({ type }) => !UNGRADED_RESULTS.has(type));
     const stored = specs.map((one) => {
+      if (rerunsAll || plugins.check(one.type).alwaysRegraded) return undefined;
       const result = earlier[oldSpecs.indexOf(canonicalJson(one))];
-      return rerunsAll ||
-        plugins.check(one.type).alwaysRegraded ||
-        result?.type !== one.type ||
-        result.verdict === "unverified"
-        ? undefined
-        : result;
+      return result?.type === one.type && result.verdict !== "unverified" ? result : undefined;
     });
     const due = specs.filter((_, index) => !stored[index]);
     const fresh = due.length > 0 ? await resultsOf(due, turn) : [];

@@ -36,7 +36,8 @@ export class ResourceWatch {
   private lastWalk: { at: number; free: number; bytes: number };
   private work: Promise<void> = Promise.resolve();
   private timer: NodeJS.Timeout | undefined;
-  private sawFullDisk = false;
+  /** Whether the disk has been full since the session began. */
+  metFullDisk = false;
   private turnEndedSinceWalk = false;
 
   constructor(
@@ -54,7 +55,9 @@ export class ResourceWatch {
   over(confinement: Confinement): Confinement {
     const create: Confinement["create"] = async (...args) => {
       // A check is about to copy the workspace, and would write out a sparse file in full.
-      await this.enqueue(() => this.measureEndedTurn());
+      await this.enqueue(async () => {
+        if (this.turnEndedSinceWalk) await this.checkDisk(true);
+      });
       const sandbox = await confinement.create(...args);
       this.sandboxes.add(sandbox);
       return sandbox;
@@ -68,17 +71,12 @@ export class ResourceWatch {
     return this.enqueue(() => this.checkDisk(isLast));
   }
 
-  /** Whether the disk has been full since the session began. */
-  get metFullDisk(): boolean {
-    return this.sawFullDisk;
-  }
-
   /** Cheap enough for every exchange, so that a disk which is full for a moment does not slip between two samples. */
   noteFreeRoom(): number {
     const free = freeBytes(this.dir);
     if (free >= FULL_BYTES) return free;
     for (const watch of watches) {
-      watch.sawFullDisk ||= watch === this || freeBytes(watch.dir) < FULL_BYTES;
+      watch.metFullDisk ||= watch === this || freeBytes(watch.dir) < FULL_BYTES;
     }
     return free;
   }
@@ -90,15 +88,8 @@ export class ResourceWatch {
     await this.enqueue(() => this.checkDisk(this.turnEndedSinceWalk));
     watches.delete(this);
     // This session's verdict needs room, and the one that took it may not have been measured yet.
-    if (this.metFullDisk) await Promise.all([...watches].map((other) => other.measureDisk()));
-  }
-
-  private async measureEndedTurn(): Promise<void> {
-    if (this.turnEndedSinceWalk) await this.checkDisk(true);
-  }
-
-  private measureDisk(): Promise<void> {
-    return this.enqueue(() => this.checkDisk(true));
+    if (!this.metFullDisk) return;
+    await Promise.all([...watches].map((other) => other.enqueue(() => other.checkDisk(true))));
   }
 
   private sampleAfter(delayMs: number): void {
@@ -121,17 +112,11 @@ export class ResourceWatch {
     const leaders = [...this.sandboxes].flatMap((sandbox) => sandbox.leaders());
     const running = await processesBelow(leaders);
     if (running.length > processes) {
-      await this.halt(
-        overLimit(
-          `The session ran ${running.length} processes at once, past its limit of ${processes} (--processes).`,
-        ),
-      );
+      const message = `The session ran ${running.length} processes at once, past its limit of ${processes} (--processes).`;
+      await this.halt(overLimit(message));
     } else if (await holdMoreThan(running, memoryBytes)) {
-      await this.halt(
-        overLimit(
-          `The session used more than its limit of ${formatSize(memoryBytes)} of memory (--memory).`,
-        ),
-      );
+      const message = `The session used more than its limit of ${formatSize(memoryBytes)} of memory (--memory).`;
+      await this.halt(overLimit(message));
     }
   }
 

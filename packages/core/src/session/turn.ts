@@ -1,36 +1,31 @@
+import { pace } from "@dhelix-e2e/base";
 import { formatDuration } from "@dhelix-e2e/base/input";
-import type { Snapshots } from "@dhelix-e2e/sandbox/workspace";
-import type { AgentDriver, TurnEnding } from "../domain/agent.ts";
+import type { FileChange, Snapshots } from "@dhelix-e2e/sandbox/workspace";
+import type { TurnEnding } from "../domain/agent.ts";
 import { UNSTRUCK_FAULTS } from "../domain/check-result.ts";
-import type { SessionSpec } from "../domain/manifest.ts";
-import { type SessionStop, type StopSwitch, timeLimitStop } from "../domain/stop.ts";
+import { type SessionStop, timeLimitStop } from "../domain/stop.ts";
 import type { Turn } from "../domain/suite.ts";
 import type { AgentLink } from "./agent-link.ts";
-import type { Evidence } from "./evidence/evidence.ts";
-import { lastChanges } from "./evidence/file-changes.ts";
 import { saidToUser } from "./said-to-user.ts";
+import type { Session } from "./session.ts";
 import { judgeTurn, type TurnFacts } from "./turn-ending.ts";
 import { actAsUser } from "./user.ts";
 
-export interface TurnContext {
-  spec: SessionSpec;
+/** One event with a hundred thousand changes would hold up whatever writes, sends or reads it. */
+const CHANGES_PER_EVENT = 1000;
+
+export interface TurnContext extends Session {
+  index: number;
+  turn: Turn;
   link: AgentLink;
-  driver: AgentDriver;
-  evidence: Evidence;
   snapshots: Snapshots;
-  stopSwitch: StopSwitch;
-  signal: AbortSignal;
   /** Hears why a turn stopped the session, before that is logged. */
   onStop(stop: SessionStop): void;
 }
 
 /** Resolves when the agent yields, or the session is stopped. */
-async function awaitEnding(
-  context: TurnContext,
-  index: number,
-  turn: Turn,
-): Promise<TurnEnding | undefined> {
-  const { link, stopSwitch } = context;
+async function awaitEnding(context: TurnContext): Promise<TurnEnding | undefined> {
+  const { index, turn, link, stopSwitch } = context;
   const { turnTimeoutMs } = context.spec.limits;
   const tooSlow = timeLimitStop(
     `Turn ${index} ran past its limit of ${formatDuration(turnTimeoutMs)}.`,
@@ -39,7 +34,7 @@ async function awaitEnding(
   let ending: TurnEnding | undefined;
   const play = async (): Promise<void> => {
     link.replies.beginTurn?.(index, turn.prompt);
-    ending = await actAsUser(context, index, turn);
+    ending = await actAsUser(context);
     await link.exchanger.turnSettled();
   };
   await Promise.race([play(), stopSwitch.thrown]).catch((error: unknown) => stopSwitch.stop(error));
@@ -48,9 +43,7 @@ async function awaitEnding(
 }
 
 async function gatherFacts(
-  { spec, link, driver, evidence, stopSwitch, signal }: TurnContext,
-  index: number,
-  turn: Turn,
+  { spec, link, driver, evidence, stopSwitch, signal, index, turn }: TurnContext,
   ending: TurnEnding = { reply: "" },
 ): Promise<TurnFacts> {
   const { summary } = evidence;
@@ -81,15 +74,29 @@ async function gatherFacts(
   };
 }
 
+/** Takes a snapshot. Returns the last of its changes, having logged any that come before them. */
+async function lastChanges({
+  snapshots,
+  evidence,
+  index: turn,
+}: TurnContext): Promise<FileChange[]> {
+  const changes = await snapshots.take();
+  while (changes.length > CHANGES_PER_EVENT) {
+    evidence.emit({ type: "files_changed", turn, changes: changes.splice(0, CHANGES_PER_EVENT) });
+    await pace();
+  }
+  return changes;
+}
+
 /** Sends one prompt, waits until the agent yields or the session is stopped, and logs how the turn ended. */
-export async function playTurn(context: TurnContext, index: number, turn: Turn): Promise<void> {
-  const { link, evidence, snapshots, stopSwitch } = context;
+export async function playTurn(context: TurnContext): Promise<void> {
+  const { index, turn, link, evidence, stopSwitch } = context;
   evidence.emit({ type: "turn_start", turn: index, name: turn.name, prompt: turn.prompt });
   link.exchanger.beginTurn(index, turn.prompt, turn.local);
   link.observer.beginTurn(index);
 
-  const ending = await awaitEnding(context, index, turn);
-  const facts = await gatherFacts(context, index, turn, ending);
+  const ending = await awaitEnding(context);
+  const facts = await gatherFacts(context, ending);
   const { name, stop, reportedError, untested } = judgeTurn(facts);
   if (stop) {
     stopSwitch.stop(stop);
@@ -97,8 +104,7 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
     context.onStop(stop);
   }
   if (name === "diverged" && ending?.problem) {
-    const message = `The agent's turn ended because ${ending.problem}`;
-    evidence.emit({ type: "notice", level: "warning", message });
+    evidence.notify("warning", `The agent's turn ended because ${ending.problem}`);
   }
   if (untested) {
     const result = { type: UNSTRUCK_FAULTS, verdict: "unverified", message: untested } as const;
@@ -116,22 +122,19 @@ export async function playTurn(context: TurnContext, index: number, turn: Turn):
     history: history.of(index),
     agentEvents: link.observer.agentEvents,
     screen: link.conversation.screen?.(),
-    changes: await lastChanges(snapshots, evidence, index),
+    changes: await lastChanges(context),
     agentCost: link.auditor.endTurn(),
   });
 }
 
 /** After a turn has been graded, lets the agent's background work get as far as it must before the session goes on. */
-export async function closeTurn(
-  { link, evidence, snapshots, stopSwitch }: TurnContext,
-  turn: number,
-  isLast: boolean,
-): Promise<void> {
+export async function closeTurn(context: TurnContext, isLast: boolean): Promise<void> {
+  const { index: turn, link, evidence, stopSwitch } = context;
   link.exchanger.closeTurn();
   if (!stopSwitch.reason) await link.replies.afterTurn?.(turn);
   if (!link.observer.background.exists) return;
   if (!isLast && !stopSwitch.reason) return link.waits.untilIdle();
   await link.waits.untilDone();
-  const changes = await lastChanges(snapshots, evidence, turn);
+  const changes = await lastChanges(context);
   if (changes.length > 0) evidence.emit({ type: "files_changed", turn, changes });
 }

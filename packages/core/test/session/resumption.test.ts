@@ -15,11 +15,12 @@ const SECOND = [...FIRST, LIST, result("a.txt")];
 
 function attempt(journal, model, workspace = "/workspace") {
   const context = { ...sessionContext(PROMPTS), places: { workspace } };
-  const resumption = new Resumption(model, context, journal);
-  const agent = connect(resumption, context);
+  const resumption = new Resumption(context, journal);
+  const replies = resumption.over(model);
+  const agent = connect(replies, context);
   agent.beginTurn(0);
   const origins = () => context.evidence.summary.turns[0].exchanges.map(({ origin }) => origin);
-  return { ...context, ...agent, resumption, origins };
+  return { ...context, ...agent, resumption, replies, origins };
 }
 
 function journals() {
@@ -39,10 +40,10 @@ test("a second attempt pays only for what the first had not finished", async () 
   const second = attempt(journal(), model);
   expect(await second.ask(FIRST)).toContain("ls");
   expect(await second.ask(SECOND)).toContain("One file.");
-  second.resumption.endTurn(0);
+  second.replies.endTurn(0);
   expect(second.origins()).toEqual(["journal", "live"]);
   expect(model.asked).toHaveLength(1);
-  expect(second.resumption.diverged).toBe(false);
+  expect(second.resumption.past.diverged).toBe(false);
 });
 
 test("a request that the journal lacks goes live alone, and a reply that is never asked for diverges", async () => {
@@ -55,9 +56,9 @@ test("a request that the journal lacks goes live alone, and a reply that is neve
   await second.ask([user("Name this chat.")], { tools: {} });
   await second.ask(FIRST);
   expect(second.origins()).toEqual(["live", "journal"]);
-  expect(second.resumption.diverged).toBe(false);
-  second.resumption.endTurn(0);
-  expect(second.resumption.diverged).toBe(true);
+  expect(second.resumption.past.diverged).toBe(false);
+  second.replies.endTurn(0);
+  expect(second.resumption.past.diverged).toBe(true);
   expect(readJournal(journal().earlier).diverged).toBe(true);
 });
 
@@ -66,14 +67,14 @@ test("a finished turn keeps its verdicts, and a session that failed gets no seco
   const first = attempt(journal(), liveModel({ items: [said("None.")] }));
   await first.ask(FIRST);
   const check = { type: "command", verdict: "failed", message: "flaked" };
-  first.resumption.keepCheck(0, 0, check);
+  first.resumption.keep({ kind: "checked", turn: 0, at: 0, result: check });
   first.beginTurn(1);
   first.resumption.keepFailure(new SessionStop("failed", "It crashed."));
 
   const model = liveModel();
   const second = attempt(journal(), model);
   await second.ask(FIRST);
-  expect(second.resumption.keptChecks(0)).toEqual([check]);
+  expect(second.resumption.past.checks.get(0)).toEqual([check]);
   second.beginTurn(1);
   await second.ask([...FIRST, said("None."), user(PROMPTS[1])]);
   expect(second.stopSwitch.reason).toMatchObject({ verdict: "failed", message: "It crashed." });
@@ -97,6 +98,13 @@ test.each([false, true])(
     expect(await asking).toMatch(END);
   },
 );
+
+test("a cassette below the journal still holds the next turn back for its background work", async () => {
+  const awaited = [];
+  const cassette = { ...liveModel(), afterTurn: async (turn) => awaited.push(turn) };
+  await attempt(journals()(), cassette).replies.afterTurn(0);
+  expect(awaited).toEqual([0]);
+});
 
 test("an attempt that has lost its session pays for nothing", async () => {
   const model = liveModel({ items: [LIST] });

@@ -1,15 +1,7 @@
-import {
-  appendFileSync,
-  closeSync,
-  existsSync,
-  fstatSync,
-  mkdirSync,
-  openSync,
-  readSync,
-  truncateSync,
-} from "node:fs";
+import { appendFileSync, mkdirSync, statSync, truncateSync } from "node:fs";
 import { dirname } from "node:path";
-import { codeOf, InputError, isObject, parseJson, writeAtomically } from "@dhelix-e2e/base";
+import { InputError, isObject, parseJson, writeAtomically } from "@dhelix-e2e/base";
+import { readPart } from "@dhelix-e2e/base/input";
 import { EVENT_FORMAT_VERSION, type SessionEnd, type SessionEvent } from "../../domain/events.ts";
 
 export type EndEvent = Extract<SessionEvent, { type: "session_end" }>;
@@ -20,34 +12,22 @@ export type Closing = Pick<SessionEnd, "verdict" | "cause" | "message">;
 const FIRST_READ = 4096;
 
 /** A log's last whole line, and where it ends. Only as much of the file is read as that takes. */
-function lastLine(path: string): { line: string; end: number } | undefined {
-  let file: number;
-  try {
-    file = openSync(path, "r");
-  } catch (error) {
-    if (codeOf(error) === "ENOENT") return undefined;
-    throw error;
-  }
-  try {
-    const { size } = fstatSync(file);
-    for (let length = FIRST_READ; ; length *= 8) {
-      const from = Math.max(0, size - length);
-      const bytes = Buffer.alloc(size - from);
-      readSync(file, bytes, 0, bytes.length, from);
-      const end = bytes.lastIndexOf("\n");
-      const start = end > 0 ? bytes.lastIndexOf("\n", end - 1) : -1;
-      if (start >= 0 || from === 0) {
-        return { line: bytes.toString("utf8", start + 1, end), end: from + end + 1 };
-      }
+function lastLine(path: string): { line: string; end: number; size: number } {
+  const size = statSync(path, { throwIfNoEntry: false })?.size ?? 0;
+  for (let length = FIRST_READ; ; length *= 8) {
+    const from = Math.max(0, size - length);
+    const bytes = readPart(path, from, size - from);
+    const end = bytes.lastIndexOf("\n");
+    const start = end > 0 ? bytes.lastIndexOf("\n", end - 1) : -1;
+    if (start >= 0 || from === 0) {
+      return { line: bytes.toString("utf8", start + 1, end), end: from + end + 1, size };
     }
-  } finally {
-    closeSync(file);
   }
 }
 
 export function endOfLog(path: string): EndEvent | undefined {
-  const line = lastLine(path)?.line;
-  const event = line?.includes('"type":"session_end"') ? parseEvent(line, path) : undefined;
+  const { line } = lastLine(path);
+  const event = line.includes('"type":"session_end"') ? parseEvent(line, path) : undefined;
   return event?.type === "session_end" ? event : undefined;
 }
 
@@ -59,10 +39,10 @@ export function endEvent(closing: Closing, seq: number): EndEvent {
 /** Ends a log whose writer is gone, unless it has an end. A line that the writer left half done is dropped. */
 export function closeLog(path: string, closing: Closing): void {
   if (endOfLog(path)) return;
-  const last = lastLine(path);
-  if (last) truncateSync(path, last.end);
-  else mkdirSync(dirname(path), { recursive: true });
-  const seq = Number(/"seq":(\d+)/.exec(last?.line ?? "")?.[1] ?? -1) + 1;
+  const { line, end, size } = lastLine(path);
+  mkdirSync(dirname(path), { recursive: true });
+  if (end < size) truncateSync(path, end);
+  const seq = Number(/"seq":(\d+)/.exec(line)?.[1] ?? -1) + 1;
   appendFileSync(path, `${JSON.stringify(endEvent(closing, seq))}\n`);
 }
 
@@ -104,17 +84,10 @@ export function readEventFile(
   path: string,
   offset = 0,
 ): { events: SessionEvent[]; offset: number } {
-  if (!existsSync(path)) return { events: [], offset };
-  const file = openSync(path, "r");
-  try {
-    const bytes = Buffer.alloc(Math.max(0, fstatSync(file).size - offset));
-    readSync(file, bytes, 0, bytes.length, offset);
-    const whole = bytes.subarray(0, bytes.lastIndexOf("\n") + 1);
-    const lines = whole.toString("utf8").split("\n").filter(Boolean);
-    return { events: lines.map((line) => parseEvent(line, path)), offset: offset + whole.length };
-  } finally {
-    closeSync(file);
-  }
+  const bytes = readPart(path, offset);
+  const whole = bytes.subarray(0, bytes.lastIndexOf("\n") + 1);
+  const lines = whole.toString("utf8").split("\n").filter(Boolean);
+  return { events: lines.map((line) => parseEvent(line, path)), offset: offset + whole.length };
 }
 
 /** Replaces a finished log. Returns the events as they were written, numbered anew. */

@@ -89,6 +89,10 @@ export class Evidence {
     this.onEvent?.(event);
   }
 
+  notify(level: "info" | "warning", message: string): void {
+    this.emit({ type: "notice", level, message });
+  }
+
   /** Adds a line to a side file, such as the agent's raw output. */
   appendLine(name: string, line: string): void {
     const clean = `${this.redactor.text(line)}\n`;
@@ -99,6 +103,7 @@ export class Evidence {
   }
 
   close(): void {
+    this.isSealed = true;
     for (const file of this.files.values()) closeSync(file);
     this.files.clear();
   }

@@ -14,23 +14,20 @@ import {
 } from "@dhelix-e2e/fixtures/cassette";
 import type { Exchange, Generation, RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import type { AgentDriver } from "../../domain/agent.ts";
+import type { SessionEnd } from "../../domain/events.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
-import type { SessionStop } from "../../domain/stop.ts";
-import { ImposedStop } from "../../domain/stop.ts";
+import { ImposedStop, type SessionStop } from "../../domain/stop.ts";
 import type { SessionSummary } from "../../domain/summary.ts";
 import { decideVerdict } from "../../domain/verdict.ts";
 import type { Evidence } from "./evidence.ts";
-import { fileRecording } from "./file-recording.ts";
 
 /** Every session leaves its own cassette in its evidence folder, under this name. */
 export const EVIDENCE_CASSETTE = "cassette.json";
 
-type AgentTraits = Pick<AgentDriver, "keepsHistory" | "dialect">;
-
 function originOf(
   { plan, agent, cassette, upstream }: SessionSpec,
   { wentLive }: SessionSummary,
-  { keepsHistory, dialect }: AgentTraits,
+  { keepsHistory, dialect }: AgentDriver,
 ): CassetteOrigin {
   if (cassette && !wentLive) return cassette.origin;
   const { replies, model } = cassette?.origin ?? {};
@@ -61,6 +58,47 @@ export function storedExchanges(dir: string): RecordedExchange[] {
   return existsSync(path) ? parseCassette(readFileSync(path, "utf8"), path).exchanges : [];
 }
 
+type Outcome = Pick<SessionSummary, "start" | "turns" | "wentLive"> & {
+  end?: Omit<SessionEnd, "workDigest">;
+};
+
+/** Why a session's exchanges would make no useful cassette, if they would not. */
+function whyUnfit({ start, turns, wentLive, end }: Outcome): string | undefined {
+  if (!end) return "the session has not ended";
+  if (end.verdict === "diverged" || end.verdict === "cancelled") {
+    return `the session ${end.verdict === "diverged" ? "diverged" : "was cancelled"}`;
+  }
+  if (end.cause === "harness") return "the session ended on an error of the harness";
+  if (turns.every(({ exchanges }) => exchanges.length === 0)) return "the session made no request";
+  return start?.supply.kind === "cassette" && !wentLive
+    ? "every reply came from a cassette"
+    : undefined;
+}
+
+/** Files a session's cassette. Unless forced, a session that failed never replaces an earlier recording. */
+export function fileRecording(
+  path: string,
+  text: string,
+  outcome: Outcome,
+  { runId, force = false, cassettes }: { runId: string; force?: boolean; cassettes?: string },
+): { saved: boolean; message: string } {
+  const unfit = whyUnfit(outcome);
+  if (unfit !== undefined) {
+    return { saved: false, message: `${path} was not written, because ${unfit}.` };
+  }
+  const verdict = outcome.end?.verdict;
+  if ((verdict === "failed" || verdict === "errored") && !force && existsSync(path)) {
+    const fix =
+      cassettes === undefined
+        ? `To replace it: dhelix-e2e cassette save ${runId} --force`
+        : "Add --force to replace it.";
+    const message = `${path} is unchanged, because the session ${verdict}. ${fix}`;
+    return { saved: false, message };
+  }
+  writeAtomically(path, text, { durable: true });
+  return { saved: true, message: `Recorded ${path}` };
+}
+
 /** Collects a session's exchanges, holding each message once. */
 export class Recorder {
   places: Places = {};
@@ -86,14 +124,14 @@ export class Recorder {
   /** Writes the cassette into the evidence and, if the session records, among the recordings. */
   keep(
     spec: SessionSpec,
-    traits: AgentTraits,
+    driver: AgentDriver,
     evidence: Evidence,
     stop: SessionStop | undefined,
   ): void {
     const { summary, redactor } = evidence;
     if (stop?.verdict === "diverged") this.addRefused(redactor.text(stop.message));
     const text = serializeCassette({
-      origin: redactor.value(originOf(spec, summary, traits)),
+      origin: redactor.value(originOf(spec, summary, driver)),
       suite: {
         id: spec.suite.id,
         prompts: summary.turns.map((turn) => turn.prompt),
@@ -106,10 +144,9 @@ export class Recorder {
     writeAtomically(join(evidence.dir, EVIDENCE_CASSETTE), text);
     if (spec.plan.recordTo === undefined) return;
     const outcome = { ...summary, end: decideVerdict(summary, stop) };
-    const { saved, message } = fileRecording(spec.plan.recordTo, text, outcome, {
-      runId: spec.runId,
-    });
-    evidence.emit({ type: "notice", level: saved ? "info" : "warning", message });
+    const { runId } = spec;
+    const { saved, message } = fileRecording(spec.plan.recordTo, text, outcome, { runId });
+    evidence.notify(saved ? "info" : "warning", message);
   }
 
   /** The request at which a replay diverged is the one that its reader wants to see. Such a session is never filed. */
@@ -132,17 +169,10 @@ export class Recorder {
     const endedAt = Date.parse(last.endedAt ?? "");
     const where = { turn: last.index, message: stop.message };
     // Time that ran out on a failing service is reported as that service's error.
-    if (
-      stop.details.timeLimit ||
-      (stop.details.cause === "upstream" && endedAt - startedAt >= limits.turnTimeoutMs)
-    ) {
-      return {
-        timeLimit: {
-          ...where,
-          bySilence: stop.details.timeLimit && stop.details.isOutage,
-          afterMs: Math.max(0, endedAt - Math.max(this.lastExchangeAt, startedAt)) || 0,
-        },
-      };
+    const { timeLimit, cause, isOutage } = stop.details;
+    if (timeLimit || (cause === "upstream" && endedAt - startedAt >= limits.turnTimeoutMs)) {
+      const afterMs = Math.max(0, endedAt - Math.max(this.lastExchangeAt, startedAt)) || 0;
+      return { timeLimit: { ...where, bySilence: timeLimit && isOutage, afterMs } };
     }
     const ranOut = stop.verdict === "failed" && last.exchanges.length >= limits.maxExchanges;
     return ranOut || stop instanceof ImposedStop ? { stop: where } : {};

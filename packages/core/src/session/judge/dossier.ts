@@ -22,7 +22,9 @@ const cut = (text: string, length: number): string =>
 
 function callLine({ name, actions: [action], result }: ToolUse): string {
   const subject = action?.command ?? action?.path ?? action?.pattern ?? name;
-  return `${action?.kind ?? "other"} ${cut(subject, 120)}${result?.failed === false ? "" : result?.running ? " (still running)" : " (failed)"}`;
+  const line = `${action?.kind ?? "other"} ${cut(subject, 120)}`;
+  if (result?.failed === false) return line;
+  return `${line} (${result?.running ? "still running" : "failed"})`;
 }
 
 function turnEntry(

@@ -12,23 +12,18 @@ import {
 import { CassettePlayer } from "@dhelix-e2e/fixtures/replay";
 import type { FileView } from "@dhelix-e2e/sandbox/workspace";
 import type { Judgement, Rating } from "../../domain/judgement.ts";
-import type { JudgePlan, SessionSpec } from "../../domain/manifest.ts";
-import { costOf, type Ledger } from "../../domain/spend.ts";
-import { liveEndpoint, type Secrets } from "../../domain/upstream.ts";
+import type { JudgePlan } from "../../domain/manifest.ts";
+import { costOf } from "../../domain/spend.ts";
+import { liveEndpoint } from "../../domain/upstream.ts";
 import type { Evidence } from "../evidence/evidence.ts";
 import { Meter } from "../replies/meter.ts";
-import type { Resumption } from "../replies/resumption.ts";
+import type { Session } from "../session.ts";
 import { compileDossier } from "./dossier.ts";
 
 const EVIDENCE_FILE = "judge-cassette.json";
 
-export interface JudgedSession {
-  spec: SessionSpec;
-  secrets: Secrets;
+interface JudgedSession extends Pick<Session, "spec" | "secrets" | "ledger" | "signal"> {
   evidence: Pick<Evidence, "dir" | "redactor" | "summary">;
-  ledger?: Ledger;
-  signal: AbortSignal;
-  workspace?: FileView;
 }
 
 function sourceFor(
@@ -61,12 +56,8 @@ function keepCassette(
     agentVersion: "1",
     recordedAt: new Date().toISOString(),
   };
-  const text = serializeCassette({
-    origin,
-    suite: { id: spec.suite.id, prompts: [] },
-    places: {},
-    exchanges,
-  });
+  const suite = { id: spec.suite.id, prompts: [] };
+  const text = serializeCassette({ origin, suite, places: {}, exchanges });
   writeAtomically(join(evidence.dir, EVIDENCE_FILE), text);
   if (recordTo !== undefined && isUsable) writeAtomically(recordTo, text, { durable: true });
 }
@@ -97,12 +88,8 @@ async function rate(
   try {
     const { askJudge } = await import("./ask-judge.ts");
     const dossier = evidence.redactor.value(compileDossier(evidence.summary, workspace));
-    ratings = await askJudge(dossier, {
-      baseURL: `${gateway.url}/v1`,
-      token,
-      model: plan.model,
-      signal,
-    });
+    const client = { baseURL: `${gateway.url}/v1`, apiKey: token };
+    ratings = await askJudge(dossier, plan.model, client, signal);
     return ratings;
   } finally {
     await gateway.close();
@@ -143,13 +130,11 @@ export async function judgeSession(
 }
 
 /** Adds the judge's ratings to the evidence, if the run has a judge. An answer is paid for only once. */
-export async function addJudgement(
-  session: JudgedSession & { evidence: Evidence; resumption?: Resumption },
-): Promise<void> {
+export async function addJudgement(session: Session): Promise<void> {
   const { spec, evidence, workspace, resumption } = session;
   if (!spec.plan.judge || !workspace) return;
-  const kept = resumption?.keptJudgement;
+  const kept = resumption?.past.judgement;
   const judgement = kept ?? (await judgeSession(spec.plan.judge, session, workspace));
-  if (!kept && judgement.ratings.length > 0) resumption?.keepJudgement(judgement);
+  if (!kept && judgement.ratings.length > 0) resumption?.keep({ kind: "judged", judgement });
   evidence.emit({ type: "judgement", ...judgement });
 }

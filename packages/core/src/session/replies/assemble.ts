@@ -1,27 +1,24 @@
 import { parseCassette } from "@dhelix-e2e/fixtures/cassette";
-import { liveSource, type ReasoningStore } from "@dhelix-e2e/fixtures/gateway";
+import { liveSource } from "@dhelix-e2e/fixtures/gateway";
 import type { ReplySupply } from "../../domain/events.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import { SessionStop } from "../../domain/stop.ts";
-import { liveEndpoint, type Upstream } from "../../domain/upstream.ts";
+import { liveEndpoint } from "../../domain/upstream.ts";
 import { withFaults } from "./faults.ts";
-import { readJournal } from "./journal.ts";
 import { metered } from "./meter.ts";
 import { cassetteReplies, cassetteThenLive } from "./replay.ts";
 import type { Replies, RepliesContext } from "./replies.ts";
 import { Resumption } from "./resumption.ts";
-import { ScriptedReplies } from "./scripted.ts";
+import { improvisedReplies, scriptedReplies } from "./scripted.ts";
 import { ServiceClock } from "./service-clock.ts";
 
 /** An agent that bypasses the gateway asks it for nothing, so no fault can be put in its way. */
-export function directReplies({ agent, suite }: SessionSpec): Replies {
+function directReplies({ agent, suite }: SessionSpec): Replies {
   return {
     beginTurn() {
       if (!suite.turns.some((turn) => turn.faults?.length)) return;
-      throw new SessionStop(
-        "unverified",
-        `${suite.id} injects faults at the gateway, which ${agent.id} bypasses.`,
-      );
+      const message = `${suite.id} injects faults at the gateway, which ${agent.id} bypasses.`;
+      throw new SessionStop("unverified", message);
     },
     answer() {
       throw new Error(`${agent.id} was not expected to use the gateway.`);
@@ -42,45 +39,33 @@ export interface AssembledReplies {
  * meter, journal, cassette, faults, and at last the model or the script.
  */
 export function assembleReplies(context: RepliesContext): AssembledReplies {
-  const { spec, journal } = context;
+  const { spec, secrets, evidence, attempt } = context;
   const { cassette, upstream } = spec;
+  if (spec.improvise) return { replies: improvisedReplies(spec.improvise, context) };
   if (spec.agent.direct) return { replies: directReplies(spec) };
 
-  const serviceClock = new ServiceClock(context.stopSwitch);
-  const reasoning: ReasoningStore = {
-    earlier: readJournal(journal?.earlier ?? []).reasoning,
-    keep: (calls) => resumption?.keepReasoning(calls),
-  };
-  let replies: Replies = upstream
-    ? serviceClock.watching(liveReplies(upstream, context, reasoning))
-    : new ScriptedReplies(context);
-  replies = withFaults(replies, context);
-  if (cassette) {
-    // A cassette already holds the faults that struck its session.
-    const recording = parseCassette(context.evidence.redactor.mask(cassette.text), cassette.label);
-    replies = upstream
-      ? cassetteThenLive(recording, replies, context)
-      : cassetteReplies(recording, context);
-  }
-
+  // A cassette already holds the faults that struck its session.
+  const recording =
+    cassette && parseCassette(evidence.redactor.mask(cassette.text), cassette.label);
   // Only live replies cost anything, so a script or a cassette needs no meter, and just starts again after a crash.
-  if (!upstream) return { replies };
-  const resumption: Resumption | undefined = journal && new Resumption(replies, context, journal);
-  return { replies: metered(resumption ?? replies, context), resumption, serviceClock };
-}
+  if (!upstream && recording) return { replies: cassetteReplies(recording, context) };
+  if (!upstream) return { replies: withFaults(scriptedReplies(context), context) };
 
-function liveReplies(
-  upstream: Upstream,
-  { spec, secrets, evidence }: RepliesContext,
-  reasoning: ReasoningStore,
-): Replies {
-  const endpoint = liveEndpoint(upstream, spec.plan.model, secrets);
-  return liveSource(
-    endpoint,
+  const resumption = attempt && new Resumption(context, attempt.journal);
+  const serviceClock = new ServiceClock(context.stopSwitch);
+  const model = liveSource(
+    liveEndpoint(upstream, spec.plan.model, secrets),
     evidence.redactor,
     (notice) => evidence.emit({ type: "notice", ...notice }),
-    reasoning,
+    {
+      earlier: resumption?.past.reasoning ?? [],
+      keep: (calls) => resumption?.keep({ kind: "reasoning", calls }),
+    },
   );
+  let replies = withFaults(serviceClock.watching(model), context);
+  if (recording) replies = cassetteThenLive(recording, replies, context);
+  if (resumption) replies = resumption.over(replies);
+  return { replies: metered(replies, context), resumption, serviceClock };
 }
 
 export function describeSupply({ plan, agent, cassette, upstream }: SessionSpec): ReplySupply {

@@ -4,7 +4,7 @@ import { isTurnsOwn, type ModelRequest, type ScriptStep } from "@dhelix-e2e/fixt
 import { type Generation, respondWith } from "@dhelix-e2e/fixtures/gateway";
 import { type FaultSpec, faultPositions } from "../../domain/replay-fields.ts";
 import { momentOf } from "../../domain/user-actions.ts";
-import { type Replies, type RepliesContext, wrap } from "./replies.ts";
+import type { Replies, RepliesContext } from "./replies.ts";
 
 const DEFAULT_RETRY_AFTER_MS = 1000;
 
@@ -67,7 +67,8 @@ export function withFaults(inner: Replies, { spec, evidence }: RepliesContext): 
     return fault && stepFor(fault, generation.request);
   }
 
-  return wrap(inner, {
+  return {
+    ...inner,
     async answer(generation) {
       const step = plantedStep(generation);
       if (!step) return inner.answer(generation);
@@ -78,5 +79,5 @@ export function withFaults(inner: Replies, { spec, evidence }: RepliesContext): 
         (await delay(step.dropAfterMs, true, { signal }).catch(() => false));
       return { origin: "fault", response: drops ? { ...response, ending: "cut" } : response };
     },
-  });
+  };
 }

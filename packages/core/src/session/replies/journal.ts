@@ -60,10 +60,7 @@ function moved(exchanges: StoredExchange[], from: Places, to: Places): StoredExc
 }
 
 /** From that turn on the session does other work, of which the earlier results say nothing. */
-export function markDiverged(
-  past: Pick<Past, "checks" | "judgement" | "diverged">,
-  fromTurn = Number.POSITIVE_INFINITY,
-): void {
+export function markDiverged(past: Past, fromTurn = Number.POSITIVE_INFINITY): void {
   past.diverged = true;
   past.judgement = undefined;
   for (const turn of past.checks.keys())
@@ -72,7 +69,9 @@ export function markDiverged(
 
 export function readJournal(lines: readonly string[]): Past {
   const attempts: { places: Places; exchanges: StoredExchange[] }[] = [];
-  const past: Omit<Past, "places" | "exchanges"> = {
+  const past: Past = {
+    places: {},
+    exchanges: [],
     checks: new Map(),
     timeLeft: [],
     reasoning: [],
@@ -99,14 +98,10 @@ export function readJournal(lines: readonly string[]): Past {
     if (entry.kind === "diverged") markDiverged(past, entry.turn);
   }
   // Each attempt had its own folders and gateway; a player knows of one set.
-  const places = attempts.at(-1)?.places ?? {};
-  const exchanges = attempts.flatMap((attempt) =>
-    unpackExchanges(moved(attempt.exchanges, attempt.places, places)),
-  );
-  // Within a turn they stay in the order of writing, since each attempt numbered them anew.
-  return {
-    ...past,
-    places,
-    exchanges: exchanges.sort((a, b) => a.turn - b.turn),
-  };
+  past.places = attempts.at(-1)?.places ?? {};
+  past.exchanges = attempts
+    .flatMap(({ exchanges, places }) => unpackExchanges(moved(exchanges, places, past.places)))
+    // Within a turn they stay in the order of writing, since each attempt numbered them anew.
+    .sort((a, b) => a.turn - b.turn);
+  return past;
 }

@@ -1,16 +1,9 @@
 import type { Usage } from "@dhelix-e2e/fixtures";
 import type { Exchange } from "@dhelix-e2e/fixtures/gateway";
 import type { SessionSpec } from "../../domain/manifest.ts";
-import {
-  type Budget,
-  costOf,
-  type Ledger,
-  MemoryLedger,
-  type Price,
-  type Spend,
-} from "../../domain/spend.ts";
+import { costOf, type Ledger, MemoryLedger, type Price } from "../../domain/spend.ts";
 import { SessionStop } from "../../domain/stop.ts";
-import { type Replies, type RepliesContext, wrap } from "./replies.ts";
+import type { Replies, RepliesContext } from "./replies.ts";
 
 const CHARACTERS_PER_TOKEN = 4;
 
@@ -23,24 +16,6 @@ export function estimatedUsage({ request, reply }: Pick<Exchange, "request" | "r
     outputTokens: tokensIn(reply.items),
     cachedTokens: 0,
   };
-}
-
-/** Throws when nothing more may be spent. */
-function requireBudgetLeft(budget: Budget, { session, run }: { session: Spend; run: Spend }): void {
-  const accounts = [
-    { scope: "session", spent: session.tokens, limit: budget.sessionTokens, unit: "tokens" },
-    { scope: "session", spent: session.costUsd, limit: budget.sessionCost, unit: "USD" },
-    { scope: "run", spent: run.tokens, limit: budget.runTokens, unit: "tokens" },
-    { scope: "run", spent: run.costUsd, limit: budget.runCost, unit: "USD" },
-  ];
-  for (const { scope, spent, limit, unit } of accounts) {
-    if (limit === undefined || spent < limit) continue;
-    const rounded = Number(spent.toFixed(4));
-    throw new SessionStop(
-      "cancelled",
-      `The ${scope} reached its budget of ${limit} ${unit}, having spent ${rounded}. \`resume\` takes a higher one.`,
-    );
-  }
 }
 
 /** The limits of a session and of its run. The agent's model and the judge spend from the same. */
@@ -56,11 +31,21 @@ export class Meter {
 
   /** Throws when nothing more may be spent. */
   async admit(): Promise<void> {
-    if (this.isLimited)
-      requireBudgetLeft(
-        this.spec.settings.budget ?? {},
-        await this.ledger.totals(this.spec.plan.id),
-      );
+    if (!this.isLimited) return;
+    const { budget = {} } = this.spec.settings;
+    const { session, run } = await this.ledger.totals(this.spec.plan.id);
+    const accounts = [
+      { scope: "session", spent: session.tokens, limit: budget.sessionTokens, unit: "tokens" },
+      { scope: "session", spent: session.costUsd, limit: budget.sessionCost, unit: "USD" },
+      { scope: "run", spent: run.tokens, limit: budget.runTokens, unit: "tokens" },
+      { scope: "run", spent: run.costUsd, limit: budget.runCost, unit: "USD" },
+    ];
+    for (const { scope, spent, limit, unit } of accounts) {
+      if (limit === undefined || spent < limit) continue;
+      const rounded = Number(spent.toFixed(4));
+      const message = `The ${scope} reached its budget of ${limit} ${unit}, having spent ${rounded}. \`resume\` takes a higher one.`;
+      throw new SessionStop("cancelled", message);
+    }
   }
 
   async charge(exchange: Exchange, price: Price | undefined): Promise<void> {
@@ -75,7 +60,8 @@ export class Meter {
 export function metered(inner: Replies, { spec, ledger }: RepliesContext): Replies {
   const meter = new Meter(spec, ledger);
   if (!meter.isLimited) return inner;
-  return wrap(inner, {
+  return {
+    ...inner,
     async answer(generation) {
       await meter.admit();
       return inner.answer(generation);
@@ -84,5 +70,5 @@ export function metered(inner: Replies, { spec, ledger }: RepliesContext): Repli
       await inner.afterExchange?.(exchange);
       await meter.charge(exchange, spec.plan.price);
     },
-  });
+  };
 }

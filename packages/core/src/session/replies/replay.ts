@@ -10,50 +10,7 @@ import type { WentLive } from "../../domain/events.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import type { ReplayRules } from "../../domain/replay-fields.ts";
 import { ImposedStop, SessionStop, timeLimitStop } from "../../domain/stop.ts";
-import { type Replies, type RepliesContext, wrap } from "./replies.ts";
-
-/** When a session leaves its recording. */
-export interface Handover {
-  /** Whether the recording is still asked first. */
-  isReplaying(): boolean;
-  /** The recording has no answer to this. Returning lets the live replies take over; throwing stops the session. */
-  onMiss(finding: Finding): void;
-}
-
-/**
- * Answers from a recording while it can, and live otherwise. Cassettes and journals differ only in their `handover`.
- * `live` hears of every turn and exchange from the start; an exchange's `origin` tells a replayed one from a new one.
- */
-export function replayThenLive(recorded: Replies, live: Replies, handover: Handover): Replies {
-  function replay<T>(step: () => T): T | undefined {
-    if (!handover.isReplaying()) return undefined;
-    try {
-      return step();
-    } catch (error) {
-      if (!(error instanceof Divergence)) throw error;
-      handover.onMiss(error.finding);
-      return undefined;
-    }
-  }
-
-  return wrap(live, {
-    beginTurn(turn, prompt) {
-      replay(() => recorded.beginTurn?.(turn, prompt));
-      live.beginTurn?.(turn, prompt);
-    },
-    answer: (generation) => replay(() => recorded.answer(generation)) ?? live.answer(generation),
-    afterTurn: (turn) =>
-      handover.isReplaying() ? recorded.afterTurn?.(turn) : live.afterTurn?.(turn),
-    endSession() {
-      replay(() => recorded.endSession?.());
-      live.endSession?.();
-    },
-    close() {
-      recorded.close?.();
-      live.close?.();
-    },
-  });
-}
+import type { Replies, RepliesContext } from "./replies.ts";
 
 /** The suite's rules together with those of the flags. */
 export function replayRules({ suite: { replay }, settings }: SessionSpec): ReplayRules {
@@ -64,13 +21,8 @@ export function replayRules({ suite: { replay }, settings }: SessionSpec): Repla
   };
 }
 
-export function playerOptions({
-  spec,
-  places,
-  evidence,
-  dialect,
-  waits,
-}: RepliesContext): PlayerOptions {
+export function playerOptions(context: RepliesContext): PlayerOptions {
+  const { spec, places, evidence, dialect, waits } = context;
   // A sandbox lets an agent signal no process but its own. Without it, those are known by the session's HOME.
   const isConfined = (evidence.summary.start?.sandbox ?? "none") !== "none";
   const ownsProcess = isConfined
@@ -142,44 +94,54 @@ export function cassetteReplies(cassette: Cassette, context: RepliesContext): Re
   };
 }
 
-/** Replays a cassette up to the chosen turn or the first divergence, and never returns to it. */
+/**
+ * Replays a cassette up to the chosen turn or the first divergence, and never returns to it.
+ * `live` hears of every turn and exchange from the start; an exchange's `origin` tells a replayed one from a new one.
+ */
 export function cassetteThenLive(
   cassette: Cassette,
   live: Replies,
   context: RepliesContext,
 ): Replies {
   const { plan, settings, upstream } = context.spec;
-  const recorded = cassetteReplies(cassette, context);
-  let isLive = false;
+  // Undefined once the session has gone live.
+  let recorded: Replies | undefined = cassetteReplies(cassette, context);
 
-  function goLive(point: Omit<WentLive, "model" | "endpoint">): void {
-    isLive = true;
-    recorded.close?.();
-    context.evidence.emit({
-      type: "went_live",
-      ...point,
-      model: plan.model,
-      endpoint: upstream?.url ?? "",
-    });
+  function goLive(point: Omit<WentLive, "model" | "endpoint">): undefined {
+    recorded?.close?.();
+    recorded = undefined;
+    const endpoint = upstream?.url ?? "";
+    context.evidence.emit({ type: "went_live", ...point, model: plan.model, endpoint });
   }
 
-  function onMiss(divergence: Finding): void {
-    if (!settings.liveOnDivergence) throw new Divergence(divergence);
+  function goLiveAt(divergence: Finding): undefined {
     const { turn, exchange } = divergence;
     goLive({ reason: "divergence", turn, exchange, divergence });
   }
 
-  const replies = replayThenLive(recorded, live, { isReplaying: () => !isLive, onMiss });
-  return wrap(replies, {
+  function replay<T>(step: () => T): T | undefined {
+    try {
+      return step();
+    } catch (error) {
+      if (error instanceof Divergence && settings.liveOnDivergence) return goLiveAt(error.finding);
+      throw error;
+    }
+  }
+
+  return {
+    ...live,
     beginTurn(turn, prompt) {
-      if (!isLive && turn === settings.liveFromTurn) goLive({ reason: "turn", turn, exchange: 0 });
-      replies.beginTurn?.(turn, prompt);
+      if (recorded && turn === settings.liveFromTurn) goLive({ reason: "turn", turn, exchange: 0 });
+      replay(() => recorded?.beginTurn?.(turn, prompt));
+      live.beginTurn?.(turn, prompt);
     },
+    answer: (generation) => replay(() => recorded?.answer(generation)) ?? live.answer(generation),
     endTurn(turn) {
-      const leftovers = isLive ? undefined : recorded.endTurn?.(turn);
-      if (!leftovers?.unplayed || !settings.liveOnDivergence) return leftovers;
-      onMiss(leftovers.unplayed);
-      return undefined;
+      const left = recorded?.endTurn?.(turn);
+      return left?.unplayed && settings.liveOnDivergence ? goLiveAt(left.unplayed) : left;
     },
-  });
+    afterTurn: (turn) => recorded?.afterTurn?.(turn),
+    endSession: () => replay(() => recorded?.endSession?.()),
+    close: () => recorded?.close?.(),
+  };
 }

@@ -2,14 +2,9 @@ import type { Dialect } from "@dhelix-e2e/fixtures";
 import type { Places } from "@dhelix-e2e/fixtures/cassette";
 import type { Exchange, ReplySource } from "@dhelix-e2e/fixtures/gateway";
 import type { BackgroundWaits, Finding } from "@dhelix-e2e/fixtures/replay";
-import type { AgentDriver } from "../../domain/agent.ts";
-import type { SessionSpec } from "../../domain/manifest.ts";
-import type { Ledger } from "../../domain/spend.ts";
-import type { SessionStop, StopSwitch } from "../../domain/stop.ts";
+import type { SessionStop } from "../../domain/stop.ts";
 import type { WorkspaceReader } from "../../domain/tools.ts";
-import type { Secrets } from "../../domain/upstream.ts";
-import type { Evidence } from "../evidence/evidence.ts";
-import type { Journal } from "./journal.ts";
+import type { Session } from "../session.ts";
 
 /** What a source of replies knows of a turn that the agent has ended. These are facts, which `judgeTurn` weighs. */
 export interface Leftovers {
@@ -25,7 +20,10 @@ export interface Leftovers {
   recordedStop?: SessionStop;
 }
 
-/** A source of replies that also hears of turns. Any method but `endTurn` may throw to stop the session. */
+/**
+ * A source of replies that also hears of turns. Any method but `endTurn` may throw to stop the session.
+ * It is a plain object, so a layer spreads the one inside it, and replaces the methods that it has a part in.
+ */
 export interface Replies extends ReplySource {
   beginTurn?(turn: number, prompt: string): void;
   /** Awaited before the agent sees the end of the reply. */
@@ -38,33 +36,10 @@ export interface Replies extends ReplySource {
   close?(): void;
 }
 
-export interface RepliesContext {
-  spec: SessionSpec;
-  secrets: Secrets;
-  driver: AgentDriver;
+export interface RepliesContext extends Session {
   /** That of the session's fold. */
-  dialect?: Dialect;
+  dialect: Dialect;
   places: Places & { workspace: string };
-  readFile?: WorkspaceReader;
-  evidence: Evidence;
-  stopSwitch: StopSwitch;
-  waits?: BackgroundWaits;
-  /** Present when the host can resume the session. */
-  journal?: Journal;
-  /** Shared by the sessions of a run, so that its budget holds across them. */
-  ledger?: Ledger;
-}
-
-/** `inner`, with some of its methods replaced. Those must call `inner` themselves. */
-export function wrap(inner: Replies, own: Partial<Replies>): Replies {
-  return {
-    beginTurn: (turn, prompt) => inner.beginTurn?.(turn, prompt),
-    answer: (generation) => inner.answer(generation),
-    afterExchange: (exchange) => inner.afterExchange?.(exchange),
-    endTurn: (turn) => inner.endTurn?.(turn),
-    afterTurn: (turn) => inner.afterTurn?.(turn),
-    endSession: () => inner.endSession?.(),
-    close: () => inner.close?.(),
-    ...own,
-  };
+  readFile: WorkspaceReader;
+  waits: BackgroundWaits;
 }

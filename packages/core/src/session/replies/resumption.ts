@@ -1,8 +1,6 @@
 import { ExchangePacker } from "@dhelix-e2e/fixtures/cassette";
-import type { Answer, Exchange, Generation, KeptReasoning } from "@dhelix-e2e/fixtures/gateway";
-import { CassettePlayer, FIELDS, type Finding } from "@dhelix-e2e/fixtures/replay";
-import type { CheckResult } from "../../domain/check-result.ts";
-import type { Judgement } from "../../domain/judgement.ts";
+import type { Answer, Exchange, Generation } from "@dhelix-e2e/fixtures/gateway";
+import { CassettePlayer, Divergence, FIELDS, type Finding } from "@dhelix-e2e/fixtures/replay";
 import { SessionStop } from "../../domain/stop.ts";
 import {
   JOURNAL_FORMAT_VERSION,
@@ -12,9 +10,8 @@ import {
   type Past,
   readJournal,
 } from "./journal.ts";
-import { playerOptions, replayThenLive } from "./replay.ts";
-import type { Leftovers, Replies, RepliesContext } from "./replies.ts";
-import { wrap } from "./replies.ts";
+import { playerOptions } from "./replay.ts";
+import type { Replies, RepliesContext } from "./replies.ts";
 
 /** An error or a cut stream is not worth keeping: asking again is what the agent would do. */
 function isFinishedLiveReply({ origin, response, reply }: Exchange): boolean {
@@ -31,10 +28,9 @@ function isFinishedLiveReply({ origin, response, reply }: Exchange): boolean {
  * cannot answer goes live by itself, since a title call or a subagent may have been in flight at the crash.
  * The journal has diverged only when one of its replies is never asked for.
  */
-export class Resumption implements Replies {
-  private readonly past: Past;
+export class Resumption {
+  readonly past: Past;
   private readonly player: CassettePlayer;
-  private readonly next: Replies;
   private readonly packer = new ExchangePacker();
   /** Of the current turn, by their index. */
   private readonly replayedFaults = new Set<number>();
@@ -44,7 +40,6 @@ export class Resumption implements Replies {
   private hasLeftJournal = false;
 
   constructor(
-    live: Replies,
     private readonly context: RepliesContext,
     private readonly journal: Journal,
   ) {
@@ -52,113 +47,74 @@ export class Resumption implements Replies {
     this.past = readJournal(journal.earlier);
     const { places, exchanges } = this.past;
     const origin = { ...plan, replies: "live" as const, recordedAt: "" };
+    const prompts = suite.turns.map(({ prompt }) => prompt);
     this.player = new CassettePlayer(
-      {
-        origin,
-        suite: { id: suite.id, prompts: suite.turns.map(({ prompt }) => prompt) },
-        places,
-        exchanges,
-      },
+      { origin, suite: { id: suite.id, prompts }, places, exchanges },
       { ...playerOptions(context), strict: false, onDrift: () => undefined },
     );
-    this.next = replayThenLive(
-      { answer: (generation) => this.replay(generation) },
-      wrap(live, { answer: (generation) => this.askLive(live, generation) }),
-      { isReplaying: () => exchanges.length > 0, onMiss: (finding) => this.noteMiss(finding) },
-    );
   }
 
-  get diverged(): boolean {
-    return this.past.diverged;
+  over(live: Replies): Replies {
+    return {
+      ...live,
+      beginTurn: (turn, prompt) => {
+        this.turn = turn;
+        this.firstMiss = undefined;
+        this.replayedFaults.clear();
+        live.beginTurn?.(turn, prompt);
+      },
+      answer: (generation) => this.replay(generation) ?? this.askLive(live, generation),
+      afterExchange: async (exchange) => {
+        if (isFinishedLiveReply(exchange) || this.isNewFault(exchange)) {
+          const timeLeft = this.context.stopSwitch.timeLeft();
+          await this.write({ kind: "exchange", exchange: this.packer.pack(exchange), timeLeft });
+        }
+        await live.afterExchange?.(exchange);
+      },
+      endTurn: (turn) => {
+        if (this.player.remaining(turn) > 0) this.diverge(this.firstMiss);
+        const recordedStop = this.earlierFailure();
+        return recordedStop ? { recordedStop } : live.endTurn?.(turn);
+      },
+    };
   }
 
-  /** The first results of a turn, or of the end. A crash must be no second chance for a check that flakes. */
-  keptChecks(turn: number | null): CheckResult[] {
-    return this.past.checks.get(turn) ?? [];
-  }
-
-  keepCheck(turn: number | null, at: number, result: CheckResult): void {
-    this.note({ kind: "checked", turn, at, result: this.context.evidence.redactor.value(result) });
-  }
-
-  get keptJudgement(): Judgement | undefined {
-    return this.past.judgement;
-  }
-
-  keepJudgement(judgement: Judgement): void {
-    this.note({ kind: "judged", judgement: this.context.evidence.redactor.value(judgement) });
-  }
-
-  keepReasoning(calls: KeptReasoning): void {
-    this.note({ kind: "reasoning", calls: this.context.evidence.redactor.value(calls) });
-  }
-
-  beginTurn(turn: number, prompt: string): void {
-    this.turn = turn;
-    this.firstMiss = undefined;
-    this.replayedFaults.clear();
-    this.next.beginTurn?.(turn, prompt);
-  }
-
-  answer(generation: Generation): Answer | Promise<Answer> {
-    return this.next.answer(generation);
-  }
-
-  async afterExchange(exchange: Exchange): Promise<void> {
-    if (isFinishedLiveReply(exchange) || this.isNewFault(exchange)) {
-      const timeLeft = this.context.stopSwitch.timeLeft();
-      await this.write({ kind: "exchange", exchange: this.packer.pack(exchange), timeLeft });
-    }
-    await this.next.afterExchange?.(exchange);
-  }
-
-  endTurn(turn: number): Leftovers | undefined {
-    if (this.player.remaining(turn) > 0) this.diverge(this.firstMiss);
-    const recordedStop = this.earlierFailure();
-    return recordedStop ? { recordedStop } : this.next.endTurn?.(turn);
-  }
-
-  endSession(): void {
-    this.next.endSession?.();
-  }
-
-  close(): void {
-    this.next.close?.();
+  /** Adds to the journal, without secrets. If that fails, the session stops. */
+  keep(entry: JournalEntry): void {
+    const { evidence, stopSwitch } = this.context;
+    this.write(evidence.redactor.value(entry)).catch((error: unknown) => stopSwitch.stop(error));
   }
 
   /** Call it once the blame for a stop is settled. */
   keepFailure(reason: SessionStop | undefined): void {
-    const { evidence } = this.context;
     if (reason?.verdict !== "failed" || this.past.failure) return;
     if (this.player.remaining(this.turn) > 0) this.diverge(this.firstMiss);
     const { timeLimit, crash } = reason.details;
-    this.past.failure = {
-      turn: this.turn,
-      message: evidence.redactor.text(reason.message),
-      timeLimit,
-      crash,
-    };
-    this.note({ kind: "failed", ...this.past.failure });
+    this.past.failure = { turn: this.turn, message: reason.message, timeLimit, crash };
+    this.keep({ kind: "failed", ...this.past.failure });
   }
 
-  private replay(generation: Generation): Answer {
-    const answer = this.player.answer(generation);
-    // The limits go on from where they stood at this reply: replaying costs no time, and gives none back.
-    this.context.stopSwitch.restoreTimeLeft(this.past.timeLeft[generation.turn]?.shift() ?? {});
-    if (answer.origin !== "fault") return { ...answer, origin: "journal" };
-    this.replayedFaults.add(generation.index);
-    return answer;
+  private replay(generation: Generation): Answer | undefined {
+    if (this.past.exchanges.length === 0) return undefined;
+    try {
+      const answer = this.player.answer(generation);
+      // The limits go on from where they stood at this reply: replaying costs no time, and gives none back.
+      this.context.stopSwitch.restoreTimeLeft(this.past.timeLeft[generation.turn]?.shift() ?? {});
+      if (answer.origin !== "fault") return { ...answer, origin: "journal" };
+      this.replayedFaults.add(generation.index);
+      return answer;
+    } catch (error) {
+      if (!(error instanceof Divergence)) throw error;
+      // The reply was found, but names a process that does not exist today.
+      if (error.finding.field === FIELDS.reply) this.diverge(error.finding);
+      this.firstMiss ??= error.finding;
+      return undefined;
+    }
   }
 
   /** One that was still under way when the session stopped will strike again. */
   private isNewFault({ origin, index }: Exchange): boolean {
     return origin === "fault" && !this.replayedFaults.has(index) && !this.context.stopSwitch.reason;
-  }
-
-  private noteMiss(finding: Finding): void {
-    // The reply was found, but names a process that does not exist today.
-    if (finding.field === FIELDS.reply) this.diverge(finding);
-    this.firstMiss ??= finding;
   }
 
   private async askLive(live: Replies, generation: Generation): Promise<Answer> {
@@ -181,20 +137,13 @@ export class Resumption implements Replies {
     markDiverged(this.past, this.turn);
     const why = finding?.summary ?? "the agent ended the turn early";
     const message = `The session left its journal in turn ${this.turn} (${why}), and went on live. It stays out of pass rates.`;
-    this.context.evidence.emit({ type: "notice", level: "warning", message });
-    this.note({ kind: "diverged", turn: this.turn });
-  }
-
-  private note(entry: JournalEntry): void {
-    this.write(entry).catch((error: unknown) => this.context.stopSwitch.stop(error));
+    this.context.evidence.notify("warning", message);
+    this.keep({ kind: "diverged", turn: this.turn });
   }
 
   private async write(entry: JournalEntry): Promise<void> {
-    const opening: JournalEntry = {
-      kind: "attempt",
-      v: JOURNAL_FORMAT_VERSION,
-      places: this.context.places,
-    };
+    const { places } = this.context;
+    const opening: JournalEntry = { kind: "attempt", v: JOURNAL_FORMAT_VERSION, places };
     const entries = this.hasBegun ? [entry] : [opening, entry];
     this.hasBegun = true;
     await this.withoutChargingTime(

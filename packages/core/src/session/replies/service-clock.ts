@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
-import type { Answer, Generation } from "@dhelix-e2e/fixtures/gateway";
+import type { Answer, Generation, ReplySource } from "@dhelix-e2e/fixtures/gateway";
 import { failureKindOf, isTransient, type StreamEvent } from "@dhelix-e2e/fixtures/wire";
 import type { StopSwitch } from "../../domain/stop.ts";
-import { type Replies, wrap } from "./replies.ts";
+import type { Replies } from "./replies.ts";
 
 /** A request that hears nothing for a whole turn's limit has met silence, but no wait need be longer than this. */
 const MAX_SILENCE_MS = 180_000;
@@ -35,26 +35,23 @@ export class ServiceClock {
     return wasAnswered ? undefined : performance.now() - since;
   }
 
-  watching(live: Replies): Replies {
-    return wrap(live, {
-      beginTurn: (turn, prompt) => {
+  watching(live: ReplySource): Replies {
+    return {
+      beginTurn: () => {
         this.failingSince = undefined;
         this.answeredAt.clear();
-        live.beginTurn?.(turn, prompt);
       },
       answer: (generation) => this.answer(live, generation),
-      afterExchange: (exchange) => {
-        const { origin, side, response, reply, index, durationMs } = exchange;
+      afterExchange: ({ origin, side, response, reply, index, durationMs }) => {
         this.heardAt.delete(index);
         if (origin === "live" && !side && isTransient(failureKindOf(response, reply))) {
           this.failingSince ??= performance.now() - durationMs;
         }
-        return live.afterExchange?.(exchange);
       },
-    });
+    };
   }
 
-  private async answer(live: Replies, generation: Generation): Promise<Answer> {
+  private async answer(live: ReplySource, generation: Generation): Promise<Answer> {
     const { index, side } = generation;
     const askedAt = performance.now();
     this.heardAt.set(index, askedAt);
