@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { InputError } from "@dhelix-e2e/base";
 import { unknownName } from "@dhelix-e2e/base/input";
 import type { AgentCatalog, AgentInstall, AgentSearch } from "@dhelix-e2e/core";
-import type { Adapter } from "./adapters/adapter.ts";
+import { type Adapter, builtInLauncher } from "./adapters/adapter.ts";
 import { amp } from "./adapters/amp.ts";
 import { auggie } from "./adapters/auggie.ts";
 import { claude } from "./adapters/claude.ts";
@@ -104,7 +104,7 @@ export const isAgentFile = (selector: string): boolean => /[/\\]|\.(ya?ml|json)$
 export const launcherFor = (install: AgentInstall): Launcher =>
   install.adapter === AGENT_FILE_ADAPTER
     ? agentFileDriver(install)
-    : adapterFor(install.adapter).driver(install);
+    : builtInLauncher(adapterFor(install.adapter), install);
 
 export const agentCatalog: AgentCatalog = {
   async find(selector, search) {

@@ -28,7 +28,7 @@ test("pi's error counts only when it will not retry", () => {
 
 function endingOfPi(...events: object[]) {
   const listener = new TurnListener({ onEvent() {} });
-  listener.hear(events.flatMap((event) => read(piRpc, event)));
+  listener.hear(...events.flatMap((event) => read(piRpc, event)));
   return listener.ending();
 }
 

@@ -4,8 +4,7 @@ import { bytesOfKey, keysField } from "../../core/src/domain/keys.ts";
 import { terminalSettings } from "../src/adapters/dhelix-tui.ts";
 import { checkTerminalFields } from "../src/agent-file/terminal-fields.ts";
 import { MAX_PIECE_BYTES, piecesOf } from "../src/terminal/keyboard.ts";
-import { NewErrors } from "../src/terminal/new-errors.ts";
-import { TurnEnd } from "../src/terminal/turn-end.ts";
+import { NewErrors, TurnEnd } from "../src/terminal/turn-end.ts";
 
 const SEEDED = { seed: 1, numRuns: 100 };
 

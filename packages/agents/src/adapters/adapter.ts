@@ -1,5 +1,23 @@
-import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core";
+import {
+  type AgentContext,
+  type AgentInstall,
+  type AgentSearch,
+  type Means,
+  SCRIPTED_MODEL,
+} from "@dhelix-e2e/core";
+import type { WireId } from "@dhelix-e2e/fixtures/wire";
 import type { Launcher } from "../agent-file/traits.ts";
+import type { OutputProtocol } from "../drivers/output.ts";
+import { perTurnConversation } from "../drivers/per-turn.ts";
+import { type HomeFiles, layDownHome } from "../launch/environment.ts";
+import { harnessFor } from "../launch/harnesses.ts";
+
+interface Setup {
+  /** A function gives each turn a process of its own. */
+  args: string[] | ((prompt: string, conversationId: string | undefined) => string[]);
+  env?: Record<string, string>;
+  files?: HomeFiles;
+}
 
 /** One built-in agent. */
 export interface Adapter {
@@ -8,5 +26,66 @@ export interface Adapter {
   installHint: string;
   /** Undefined when it is not installed. Throws InputError when a path that the user gave is no good. */
   locate(search: AgentSearch): Promise<AgentInstall | undefined>;
-  driver(install: AgentInstall): Launcher;
+  output: OutputProtocol;
+  /** Unless a harness fixes another. */
+  wire: WireId;
+  instructionFile: string;
+  /** `failure.tool` of an agent file. */
+  failure?: string;
+  /** What a user can do to it. With `permission`, its `setup` must heed `userWill`. */
+  means?: readonly Means[];
+  setup(
+    context: AgentContext,
+    choices: { wire: WireId; websocket: boolean; isHarness: boolean; install: AgentInstall },
+  ): Setup;
+}
+
+/** The fields of an install that name it, and select it again. */
+export function named(
+  id: string,
+  path?: string,
+): Pick<AgentInstall, "id" | "adapter" | "selector"> {
+  const selector = ["--agent", id, ...(path === undefined ? [] : ["--agent-path", path])];
+  return { id, adapter: id, selector };
+}
+
+/**
+ * Codex and Copilot choose their tools by the model's name. For a script they are told one that gets `apply_patch`:
+ * otherwise Codex has only a shell, and Copilot cannot make a new file's folder.
+ */
+export const withPatchTool = (model: string): string =>
+  model === SCRIPTED_MODEL ? "gpt-5.5" : model;
+
+export function builtInLauncher(adapter: Adapter, install: AgentInstall): Launcher {
+  const { output, instructionFile, failure, means } = adapter;
+  const harness = harnessFor(install.id);
+  const wire = harness?.wire ?? adapter.wire;
+  const choices = {
+    wire,
+    websocket: harness?.transport === "websocket",
+    isHarness: !!harness,
+    install,
+  };
+  // The history of an agent that bypasses the gateway cannot be seen.
+  const keepsHistory = !install.direct || undefined;
+  return {
+    wire,
+    means,
+    output: output.id,
+    traits: { instructionFile, failure: { tool: failure }, keepsHistory },
+    start(context) {
+      const { args, env: own, files } = adapter.setup(context, choices);
+      const command = install.command.map(context.sandbox.pathInside);
+      const env = { ...own, ...context.credentials };
+      layDownHome(context, files);
+      if (typeof args === "function") {
+        return perTurnConversation(context, output, (prompt, id) => ({
+          command: [...command, ...args(prompt, id)],
+          env,
+        }));
+      }
+      if (!output.hold) throw new Error(`${output.id} needs a process for each turn.`);
+      return output.hold(context, { command: [...command, ...args], env });
+    },
+  };
 }

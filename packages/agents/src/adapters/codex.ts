@@ -1,5 +1,5 @@
 import { codexAppServer } from "../drivers/codex-app-server.ts";
-import { withPatchTool } from "./patching-model.ts";
+import { withPatchTool } from "./adapter.ts";
 import { programAdapter } from "./program.ts";
 
 export const codex = programAdapter({

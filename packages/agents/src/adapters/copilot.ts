@@ -1,5 +1,5 @@
 import { acp } from "../drivers/acp.ts";
-import { withPatchTool } from "./patching-model.ts";
+import { withPatchTool } from "./adapter.ts";
 import { programAdapter } from "./program.ts";
 
 export const copilot = programAdapter({

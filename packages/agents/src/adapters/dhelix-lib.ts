@@ -4,11 +4,10 @@ import { fileURLToPath } from "node:url";
 import { InputError, shipped } from "@dhelix-e2e/base";
 import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core";
 import { findTsx } from "@dhelix-e2e/core/toolchains";
-import { dhelixJson } from "../drivers/dhelix-json.ts";
 import { checkoutVersion, linkedModules, packageRootOf } from "../launch/checkout.ts";
-import { openaiEnvironment } from "../launch/openai-environment.ts";
-import type { Adapter } from "./adapter.ts";
-import { DHELIX_TRAITS, findDhelix, neutralModelName } from "./dhelix.ts";
+import { openaiEnvironment } from "../launch/environment.ts";
+import { type Adapter, named } from "./adapter.ts";
+import { dhelix, findDhelix, neutralModelName } from "./dhelix.ts";
 import { loopSettings } from "./reference.ts";
 
 const LOOP = join("src", "core", "agent-loop.ts");
@@ -28,39 +27,25 @@ async function locate(search: AgentSearch): Promise<AgentInstall | undefined> {
     );
   }
   const { loader, modules } = findTsx([root, search.cwd], "load dhelix from its sources");
+  const main = shipped("dist", "agents", "dhelix-lib.mjs");
   return {
-    id: "dhelix-lib",
-    adapter: "dhelix-lib",
-    selector: [
-      "--agent",
-      "dhelix-lib",
-      ...(search.path === undefined ? [] : ["--agent-path", search.path]),
-    ],
+    ...named("dhelix-lib", search.path),
     version: await checkoutVersion(root),
     location: root,
-    command: [
-      process.execPath,
-      "--import",
-      fileURLToPath(loader),
-      shipped("dist", "agents", "dhelix-lib.mjs"),
-      root,
-    ],
+    command: [process.execPath, "--import", fileURLToPath(loader), main, root],
     readable: [root, ...linkedModules(root), modules, shipped("dist", "agents")],
     settings: { loop: loopSettings(search.env) },
   };
 }
 
 export const dhelixLib: Adapter = {
+  ...dhelix,
   id: "dhelix-lib",
   installHint: HINT,
   locate,
-  driver: ({ command, settings }) => ({
-    ...DHELIX_TRAITS,
-    means: ["interrupt", "permission"],
-    start: (context) =>
-      dhelixJson.hold(context, {
-        command: [...command.map(context.sandbox.pathInside), JSON.stringify(settings?.loop)],
-        env: openaiEnvironment({ ...context, model: neutralModelName(context.model) }),
-      }),
+  means: ["interrupt", "permission"],
+  setup: (context, { install }) => ({
+    args: [JSON.stringify(install.settings?.loop)],
+    env: openaiEnvironment({ ...context, model: neutralModelName(context.model) }),
   }),
 };

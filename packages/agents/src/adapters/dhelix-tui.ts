@@ -1,8 +1,7 @@
-import { terminalProtocol } from "../terminal/protocol.ts";
+import { type TerminalSettings, terminalProtocol, terminalSchema } from "../terminal/protocol.ts";
 import { requirePty } from "../terminal/pty.ts";
-import { type TerminalSettings, terminalSchema } from "../terminal/settings.ts";
 import type { Adapter } from "./adapter.ts";
-import { DHELIX_TRAITS, dhelix, gatewayEnvironment, neutralModelName } from "./dhelix.ts";
+import { dhelix, gatewayEnvironment, neutralModelName } from "./dhelix.ts";
 
 const ID = "dhelix-tui";
 
@@ -29,28 +28,20 @@ export const terminalSettings = (): TerminalSettings => terminalSchema.parse(SCR
 
 /** dhelix as people use it: in its terminal interface, where it streams, asks for permission and has commands. */
 export const dhelixTui: Adapter = {
+  ...dhelix,
   id: ID,
-  installHint: dhelix.installHint,
   async locate(search) {
     const install = await dhelix.locate(search);
     if (!install) return undefined;
     requirePty(ID, search.env.PATH);
     return { ...install, id: ID, adapter: ID, selector: ["--agent", ID, ...install.selector] };
   },
-  driver({ command }) {
-    const terminal = terminalProtocol(terminalSettings());
-    return {
-      ...DHELIX_TRAITS,
-      output: terminal.id,
-      means: terminal.means,
-      start(context) {
-        const model = neutralModelName(context.model);
-        const launch = {
-          command: [...command.map(context.sandbox.pathInside), "-m", model],
-          env: gatewayEnvironment(context, model),
-        };
-        return terminal.hold(context, launch);
-      },
-    };
+  get output() {
+    return terminalProtocol(terminalSettings());
   },
+  means: ["keys", "interrupt", "kill", "permission"],
+  setup: (context) => ({
+    args: ["-m", neutralModelName(context.model)],
+    env: gatewayEnvironment(context),
+  }),
 };

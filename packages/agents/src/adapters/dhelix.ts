@@ -3,9 +3,7 @@ import { dirname, join, resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base";
 import type { AgentContext, AgentInstall, AgentSearch } from "@dhelix-e2e/core";
 import { findProgram } from "@dhelix-e2e/sandbox";
-import type { Launcher } from "../agent-file/traits.ts";
 import { dhelixJson } from "../drivers/dhelix-json.ts";
-import { perTurnConversation } from "../drivers/per-turn.ts";
 import { examineBuild } from "../launch/build.ts";
 import {
   checkoutVersion,
@@ -72,10 +70,11 @@ export function neutralModelName(model: string): string {
 }
 
 /** Sets the variables that outrank all others, so that no `.env` can route around the gateway. */
-export function gatewayEnvironment(
-  { gatewayUrl, token }: AgentContext,
-  model: string,
-): Record<string, string> {
+export function gatewayEnvironment({
+  gatewayUrl,
+  token,
+  model,
+}: AgentContext): Record<string, string> {
   const url = `${gatewayUrl}/v1`;
   return {
     LOCAL_API_BASE_URL: url,
@@ -86,37 +85,24 @@ export function gatewayEnvironment(
     OPENAI_API_KEY: token,
     LOCAL_API_KEY_HEADER: "",
     LOCAL_MODEL: "",
-    DHELIX_MODEL: model,
+    DHELIX_MODEL: neutralModelName(model),
   };
 }
 
-/** Shared by dhelix, dhelix-lib and the reference agent. */
-export const DHELIX_TRAITS: Omit<Launcher, "start"> = {
-  wire: "chat_completion",
-  output: dhelixJson.id,
-  traits: { instructionFile: "DHELIX.md", keepsHistory: true },
-};
-
+/** Its other forms and the reference agent differ from this only where they say so. */
 export const dhelix: Adapter = {
   id: "dhelix",
   installHint: HINT,
   locate,
-  driver: ({ command }) => ({
-    ...DHELIX_TRAITS,
-    means: ["kill"],
-    start(context) {
-      const model = neutralModelName(context.model);
-      const base = [
-        ...command.map(context.sandbox.pathInside),
-        "-m",
-        model,
-        "--output-format",
-        "stream-json",
-      ];
-      return perTurnConversation(context, dhelixJson, (prompt, id) => ({
-        command: [...base, ...(id ? ["-r", id] : []), "-p", prompt],
-        env: gatewayEnvironment(context, model),
-      }));
-    },
-  }),
+  output: dhelixJson,
+  wire: "chat_completion",
+  means: ["kill"],
+  instructionFile: "DHELIX.md",
+  setup(context) {
+    const always = ["-m", neutralModelName(context.model), "--output-format", "stream-json"];
+    return {
+      args: (prompt, id) => [...always, ...(id ? ["-r", id] : []), "-p", prompt],
+      env: gatewayEnvironment(context),
+    };
+  },
 };

@@ -1,90 +1,101 @@
-import type { AgentContext, AgentInstall, Means } from "@dhelix-e2e/core";
-import type { WireId } from "@dhelix-e2e/fixtures/wire";
-import type { Launcher } from "../agent-file/traits.ts";
-import { perTurnConversation } from "../drivers/per-turn.ts";
-import type { OutputProtocol } from "../drivers/protocol.ts";
-import { harnessFor } from "../launch/harnesses.ts";
-import { type HomeFiles, layDownHome } from "../launch/home-files.ts";
-import type { Adapter } from "./adapter.ts";
-import { installHintFor, locateProgram, type Program } from "./installed.ts";
+import { createHash } from "node:crypto";
+import { createReadStream, existsSync, realpathSync, statSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
+import { asObject, asString, InputError } from "@dhelix-e2e/base";
+import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core";
+import { findProgram } from "@dhelix-e2e/sandbox";
+import { examineBuild, isBuilt } from "../launch/build.ts";
+import { checkoutVersion, packageJsonIn, packageRootOf } from "../launch/checkout.ts";
+import { type Adapter, named } from "./adapter.ts";
 
-export interface Setup {
-  /** A function gives each turn a process of its own. */
-  args: string[] | ((prompt: string, conversationId: string | undefined) => string[]);
-  env?: Record<string, string>;
-  files?: HomeFiles;
-}
+const FINGERPRINT_BYTES = 1024 * 1024;
 
-export interface ProgramAgent extends Program {
-  output: OutputProtocol;
-  /** Unless a harness fixes another. */
-  wire: WireId;
-  instructionFile: string;
-  /** `failure.tool` of an agent file. */
-  failure?: string;
-  /** What a user can do to it. With `permission`, its `setup` must heed `userWill`. */
-  means?: readonly Means[];
+/** An agent that is a program on PATH, named like its id. */
+interface Program extends Omit<Adapter, "installHint" | "locate"> {
+  npmPackage: string;
   /** For an agent that talks to its vendor's service: the variable that usually holds its login. */
   login?: string;
-  setup(
-    context: AgentContext,
-    route: { wire: WireId; websocket: boolean; isHarness: boolean },
-  ): Setup;
 }
 
-function driver(agent: ProgramAgent, install: AgentInstall): Launcher {
-  const { output, instructionFile, failure } = agent;
-  const harness = harnessFor(install.id);
-  const route = {
-    wire: harness?.wire ?? agent.wire,
-    websocket: harness?.transport === "websocket",
-    isHarness: !!harness,
-  };
-  return {
-    wire: route.wire,
-    output: output.id,
-    // The history of an agent that bypasses the gateway cannot be seen.
-    traits: {
-      instructionFile,
-      failure: { tool: failure },
-      keepsHistory: !install.direct || undefined,
-    },
-    means: agent.means,
-    start(context) {
-      const { args, env: own, files } = agent.setup(context, route);
-      const command = install.command.map(context.sandbox.pathInside);
-      const env = { ...own, ...context.credentials };
-      layDownHome(context, files);
-      if (typeof args === "function") {
-        return perTurnConversation(context, output, (prompt, id) => ({
-          command: [...command, ...args(prompt, id)],
-          env,
-        }));
-      }
-      if (!output.hold) throw new Error(`${output.id} needs a process for each turn.`);
-      return output.hold(context, { command: [...command, ...args], env });
-    },
-  };
+const installHintFor = ({ id, npmPackage }: Program): string =>
+  `Install it with \`npm install --global ${npmPackage}\`, put ${id} on PATH, or give its executable with --agent-path.`;
+
+function executableAt(path: string, cwd: string, program: Program): string {
+  const given = resolve(cwd, path);
+  const isFolder = statSync(given, { throwIfNoEntry: false })?.isDirectory();
+  const declared = isFolder ? asString(asObject(packageJsonIn(given).bin)[program.id]) : "";
+  const candidates = isFolder
+    ? [declared, program.id, `bin/${program.id}`, `node_modules/.bin/${program.id}`]
+    : [""];
+  const found = candidates.map((name) => findProgram(join(given, name), "")).find(Boolean);
+  if (found) return found;
+  throw new InputError(`There is no executable ${program.id} at ${path}.`, installHintFor(program));
 }
 
-/** The adapter of an agent that is an installed program, from the little that is its own. */
-export function programAdapter(agent: ProgramAgent): Adapter {
-  return {
-    id: agent.id,
-    installHint: installHintFor(agent),
-    async locate(search) {
-      const install = await locateProgram(agent, search);
-      const { login } = agent;
-      if (!install || login === undefined) return install;
-      // One vendor never gets another's credentials.
-      const own = new RegExp(String.raw`^${login.split("_")[0]}_\w+$`);
-      const credentials = (search.credentials ?? []).filter((name) => own.test(name));
-      const selector = [
-        ...install.selector,
-        ...credentials.flatMap((name) => ["--agent-env", name]),
-      ];
-      return { ...install, selector, direct: { login, credentials } };
-    },
-    driver: (install) => driver(agent, install),
-  };
+/**
+ * Installers keep each version in a file or folder of that name. The file's size and start are hashed apart from its
+ * rest, since that part alone is the version in older runs.
+ */
+async function versionOfFile(path: string): Promise<string> {
+  const named = /\/v?(\d+\.\d+\.\d+[\w.-]*)(?:\/bin)?(?:\/[^/]+)?$/.exec(path)?.[1];
+  const { size } = statSync(path);
+  const head = Buffer.alloc(FINGERPRINT_BYTES);
+  const rest = createHash("sha256");
+  let filled = 0;
+  for await (const chunk of createReadStream(path, { highWaterMark: FINGERPRINT_BYTES })) {
+    const copied = chunk.copy(head, filled);
+    filled += copied;
+    rest.update(chunk.subarray(copied));
+  }
+  const start = createHash("sha256").update(head).update(`${size}`);
+  const hashes = size > FINGERPRINT_BYTES ? [start, rest] : [start];
+  return `${named ?? "unknown"}+file-${hashes.map((hash) => hash.digest("hex").slice(0, 8)).join(".")}`;
 }
+
+/** In a git checkout, the executable may be a build, or a launcher of one in `dist`. */
+async function versionIn(
+  root: string,
+  executable: string,
+): Promise<Pick<AgentInstall, "version" | "build">> {
+  const outputs = existsSync(join(root, ".git")) ? [join(root, "dist"), executable] : [];
+  for (const output of outputs) {
+    if (!(await isBuilt(output))) continue;
+    const { version, hash } = await examineBuild(root, output);
+    return { version, build: hash };
+  }
+  return { version: await checkoutVersion(root) };
+}
+
+/** Finds an agent and its version by reading files alone: no agent ever runs outside a sandbox. */
+async function locate(program: Program, search: AgentSearch): Promise<AgentInstall | undefined> {
+  const { id, npmPackage, login } = program;
+  const found =
+    search.path === undefined
+      ? findProgram(id, search.env.PATH)
+      : executableAt(search.path, search.cwd, program);
+  if (found === undefined) return undefined;
+  const executable = realpathSync(found);
+  const modules = /^.*?\/node_modules(?=\/)/.exec(executable)?.[0];
+  // pnpm's launchers are scripts, not links into the package.
+  const folders = [packageRootOf(dirname(executable)), join(dirname(executable), "..", npmPackage)];
+  const root = folders.find((folder) => folder && packageJsonIn(folder).name === npmPackage);
+  const install = {
+    ...named(id, search.path),
+    ...(root ? await versionIn(root, executable) : { version: await versionOfFile(executable) }),
+    location: executable,
+    command: [executable],
+    readable: [modules ?? root ?? executable],
+  };
+  if (login === undefined) return install;
+  // One vendor never gets another's credentials.
+  const own = new RegExp(String.raw`^${login.split("_")[0]}_\w+$`);
+  const credentials = (search.credentials ?? []).filter((name) => own.test(name));
+  const selector = [...install.selector, ...credentials.flatMap((name) => ["--agent-env", name])];
+  return { ...install, selector, direct: { login, credentials } };
+}
+
+export const programAdapter = (program: Program): Adapter => ({
+  ...program,
+  installHint: installHintFor(program),
+  locate: (search) => locate(program, search),
+});

@@ -1,10 +1,9 @@
 import { InputError, shipped } from "@dhelix-e2e/base";
-import { dhelixJson } from "../drivers/dhelix-json.ts";
 import { packageJsonIn } from "../launch/checkout.ts";
-import { openaiEnvironment } from "../launch/openai-environment.ts";
-import type { LoopSettings } from "../reference/settings.ts";
-import type { Adapter } from "./adapter.ts";
-import { DHELIX_TRAITS } from "./dhelix.ts";
+import { openaiEnvironment } from "../launch/environment.ts";
+import type { LoopSettings } from "../reference/serve.ts";
+import { type Adapter, named } from "./adapter.ts";
+import { dhelix } from "./dhelix.ts";
 
 function tokenCount(env: NodeJS.ProcessEnv, name: string, fallback: number): number {
   const count = Number(env[name] || fallback);
@@ -24,24 +23,19 @@ export function loopSettings(env: NodeJS.ProcessEnv): LoopSettings {
 }
 
 export const reference: Adapter = {
+  ...dhelix,
   id: "reference",
   installHint: "It ships with dhelix-e2e; reinstall that.",
   locate: async ({ env }) => ({
-    id: "reference",
-    adapter: "reference",
-    selector: ["--agent", "reference"],
+    ...named("reference"),
     version: String(packageJsonIn(shipped()).version),
     command: [process.execPath, shipped("dist", "agents", "reference.mjs")],
     settings: { loop: loopSettings(env) },
     readable: [shipped("dist", "agents")],
   }),
-  driver: ({ command, settings }) => ({
-    ...DHELIX_TRAITS,
-    means: ["interrupt", "kill", "permission"],
-    start: (context) =>
-      dhelixJson.hold(context, {
-        command: [...command.map(context.sandbox.pathInside), JSON.stringify(settings?.loop)],
-        env: openaiEnvironment(context),
-      }),
+  means: ["interrupt", "kill", "permission"],
+  setup: (context, { install }) => ({
+    args: [JSON.stringify(install.settings?.loop)],
+    env: openaiEnvironment(context),
   }),
 };

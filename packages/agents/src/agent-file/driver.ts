@@ -3,8 +3,7 @@ import type { AgentContext, AgentInstall, Conversation, Means } from "@dhelix-e2
 import type { WireId } from "@dhelix-e2e/fixtures/wire";
 import type { Launch } from "@dhelix-e2e/sandbox";
 import { perTurnConversation } from "../drivers/per-turn.ts";
-import { layDownHome } from "../launch/home-files.ts";
-import { openaiEnvironment } from "../launch/openai-environment.ts";
+import { layDownHome, openaiEnvironment } from "../launch/environment.ts";
 import { fill } from "./placeholders.ts";
 import { type AgentFile, agentFileSchema, protocolOf, takesPrompt } from "./schema.ts";
 import { calibrationOf, type Launcher } from "./traits.ts";

@@ -4,11 +4,9 @@ import { patternField, TOOL_KINDS } from "@dhelix-e2e/core/checks";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire";
 import * as z from "zod";
 import { EDIT_FORMATS } from "../dialects/edit-blocks.ts";
-import type { OutputProtocol } from "../drivers/protocol.ts";
-import { OUTPUT_PROTOCOLS } from "../drivers/registry.ts";
-import { plainText } from "../drivers/text.ts";
-import { terminalProtocol } from "../terminal/protocol.ts";
-import { terminalSchema } from "../terminal/settings.ts";
+import type { OutputProtocol } from "../drivers/output.ts";
+import { OUTPUT_PROTOCOLS, plainText } from "../drivers/registry.ts";
+import { terminalProtocol, terminalSchema } from "../terminal/protocol.ts";
 
 const argv = z.array(z.string()).min(1);
 const name = nonEmptyText.optional();

@@ -1,7 +1,7 @@
 import { InputError } from "@dhelix-e2e/base";
 import { TERMINAL_OUTPUT } from "@dhelix-e2e/core";
+import type { TerminalSettings } from "../terminal/protocol.ts";
 import { requirePty } from "../terminal/pty.ts";
-import type { TerminalSettings } from "../terminal/settings.ts";
 
 interface TerminalFields {
   id: string;

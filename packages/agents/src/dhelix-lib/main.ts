@@ -2,8 +2,7 @@
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { JsonObject } from "@dhelix-e2e/base";
-import { report, serveTurns } from "../reference/serve.ts";
-import { readSettings } from "../reference/settings.ts";
+import { readSettings, report, serveTurns } from "../reference/serve.ts";
 
 interface Message {
   role: string;

@@ -12,7 +12,8 @@ import {
 } from "@agentclientprotocol/sdk";
 import { asObject } from "@dhelix-e2e/base";
 import type { AgentEvent } from "@dhelix-e2e/core";
-import { type Channel, failedTurn } from "./persistent.ts";
+import { failedTurn } from "./output.ts";
+import type { Channel } from "./persistent.ts";
 
 export interface AcpSession {
   /** Whether the agent can take the session up again in another process. */
@@ -34,21 +35,12 @@ function answer(
   };
 }
 
-function toolStart({
-  toolCallId: id,
-  kind,
-  title,
-  rawInput,
-  locations,
-}: ToolCallUpdate): AgentEvent {
+function toolStart(call: ToolCallUpdate): AgentEvent {
+  const { toolCallId: id, kind, title, rawInput, locations } = call;
   // A title is prose, so the kind is the nearest thing to a name.
   const name = (kind === "other" ? title : kind) ?? title ?? "other";
-  return {
-    type: "tool_start",
-    id,
-    name,
-    arguments: JSON.stringify({ path: locations?.[0]?.path, ...asObject(rawInput) }),
-  };
+  const input = { path: locations?.[0]?.path, ...asObject(rawInput) };
+  return { type: "tool_start", id, name, arguments: JSON.stringify(input) };
 }
 
 function toolEnd({ toolCallId: id, status, content, rawOutput }: ToolCallUpdate): AgentEvent {
@@ -86,11 +78,8 @@ export function updateReader(): (update: SessionUpdate) => AgentEvent[] {
 }
 
 /** Makes the handshake, and opens a new session or loads the one to resume. */
-export async function openSession(
-  stream: Stream,
-  { hear, permits, resumes }: Channel,
-  cwd: string,
-): Promise<AcpSession> {
+export async function openSession(stream: Stream, channel: Channel): Promise<AcpSession> {
+  const { context, hear, permits, resumes } = channel;
   const read = updateReader();
   // An agent that loads a session tells its whole past again.
   let isLoading = resumes !== undefined;
@@ -104,7 +93,7 @@ export async function openSession(
     protocolVersion: PROTOCOL_VERSION,
     clientCapabilities: {},
   });
-  const place: NewSessionRequest = { cwd, mcpServers: [] };
+  const place: NewSessionRequest = { cwd: context.sandbox.inside.workspace, mcpServers: [] };
   const sessionId = resumes ?? (await agent.request(methods.agent.session.new, place)).sessionId;
   if (isLoading) {
     await agent.request(methods.agent.session.load, { ...place, sessionId });
@@ -119,11 +108,8 @@ export async function openSession(
     });
     // The SDK may settle a request before it has handled the notifications that came first.
     await nextLoopTurn();
-    hear(
-      ...(stopReason === "end_turn"
-        ? [{ type: "turn_end" } as const]
-        : failedTurn(`it stopped with ${stopReason}`)),
-    );
+    if (stopReason === "end_turn") hear({ type: "turn_end" });
+    else hear(...failedTurn(`it stopped with ${stopReason}`));
   };
   const cancel = (): void => {
     agent.notify(methods.agent.session.cancel, { sessionId }).catch(() => undefined);

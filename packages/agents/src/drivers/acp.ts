@@ -1,31 +1,25 @@
 import type { AnyMessage } from "@agentclientprotocol/sdk";
 import { notApplicable } from "@dhelix-e2e/core";
 import type { AcpSession } from "./acp-session.ts";
-import { type Channel, persistentConversation, type Speaker } from "./persistent.ts";
-import type { OutputProtocol } from "./protocol.ts";
+import type { OutputProtocol } from "./output.ts";
+import { type Channel, persistent, type Speaker } from "./persistent.ts";
 
-function speaker(channel: Channel, cwd: string): Speaker {
-  let inbox: ReadableStreamDefaultController<AnyMessage> | undefined;
-  const readable = new ReadableStream<AnyMessage>({
-    start(controller) {
-      inbox = controller;
-    },
-    cancel() {
-      inbox = undefined;
-    },
-  });
+function speaker(channel: Channel): Speaker {
+  const { readable, writable } = new TransformStream<AnyMessage, AnyMessage>();
+  const inbox = writable.getWriter();
   const stream = { readable, writable: new WritableStream<AnyMessage>({ write: channel.write }) };
   let session: AcpSession | undefined;
   return {
     async ask(prompt) {
-      session ??= await (await import("./acp-session.ts")).openSession(stream, channel, cwd);
+      session ??= await (await import("./acp-session.ts")).openSession(stream, channel);
       await session.playTurn(prompt);
     },
     interrupt: () => session?.cancel(),
     beforeKill() {
       if (!session?.canLoad) throw notApplicable("it does not offer to load an ACP session");
     },
-    receive: (message) => inbox?.enqueue(message as AnyMessage),
+    // The SDK may have closed the connection.
+    receive: (message) => inbox.write(message as AnyMessage).catch(() => undefined),
   };
 }
 
@@ -33,8 +27,5 @@ function speaker(channel: Channel, cwd: string): Speaker {
 export const acp = {
   id: "acp",
   means: ["interrupt", "kill"],
-  hold: (context, launch) =>
-    persistentConversation(context, launch, (channel) =>
-      speaker(channel, context.sandbox.inside.workspace),
-    ),
+  hold: persistent(speaker),
 } satisfies OutputProtocol;

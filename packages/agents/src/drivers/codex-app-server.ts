@@ -1,7 +1,7 @@
 import { asObject, asString, type JsonObject } from "@dhelix-e2e/base";
-import type { AgentContext, AgentEvent } from "@dhelix-e2e/core";
-import { type Channel, failedTurn, persistentConversation, type Speaker } from "./persistent.ts";
-import type { OutputProtocol } from "./protocol.ts";
+import type { AgentEvent } from "@dhelix-e2e/core";
+import { failedTurn, type OutputProtocol } from "./output.ts";
+import { type Channel, persistent, type Speaker } from "./persistent.ts";
 
 const TOOL_ITEMS = new Set([
   "commandExecution",
@@ -49,7 +49,7 @@ function readSubagent(method: unknown, { threadId, turn }: JsonObject): AgentEve
   return [{ type: "background_end", id, outcome }];
 }
 
-function speaker({ write, hear, permits, resumes }: Channel, context: AgentContext): Speaker {
+function speaker({ write, hear, permits, resumes, context }: Channel): Speaker {
   const pending: ((response: JsonObject) => void)[] = [];
   let threadId: string | undefined;
   let turnId: unknown;
@@ -108,6 +108,5 @@ function speaker({ write, hear, permits, resumes }: Channel, context: AgentConte
 export const codexAppServer = {
   id: "codex-app-server",
   means: ["interrupt", "kill", "permission"],
-  hold: (context, launch) =>
-    persistentConversation(context, launch, (channel) => speaker(channel, context)),
+  hold: persistent(speaker),
 } satisfies OutputProtocol;

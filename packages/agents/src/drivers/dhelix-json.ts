@@ -1,7 +1,7 @@
 import { asString, type JsonObject } from "@dhelix-e2e/base";
-import type { AgentContext, AgentEvent } from "@dhelix-e2e/core";
-import { jsonLinesProtocol, type Steering } from "./json-lines.ts";
-import { failedTurn } from "./persistent.ts";
+import type { AgentEvent } from "@dhelix-e2e/core";
+import { jsonLinesProtocol } from "./json-lines.ts";
+import { failedTurn } from "./output.ts";
 
 /** Deltas are skipped because the result repeats them. */
 function read(event: JsonObject): AgentEvent[] {
@@ -26,22 +26,21 @@ function read(event: JsonObject): AgentEvent[] {
   }
 }
 
-/** A field that the suite does not need is left out. */
-function ask(prompt: string, { userWill = [] }: AgentContext, resume?: string): object[] {
-  const keep = userWill.includes("kill") || undefined;
-  const asks = userWill.includes("permission") || undefined;
-  return [{ prompt, keep, resume, ask: asks }];
-}
-
-const steering: Steering = {
+/** What dhelix prints as stream-json. The reference agent and dhelix-lib also take their prompts as lines. */
+export const dhelixJson = jsonLinesProtocol({
+  id: "dhelix-json",
   // An agent that knows only prompts would take the other lines for prompts too.
   means: [],
+  read,
+  ask(prompt, { context: { userWill = [] }, resumes }) {
+    // A field that the suite does not need is left out.
+    const keep = userWill.includes("kill") || undefined;
+    const ask = userWill.includes("permission") || undefined;
+    return [{ prompt, keep, resume: resumes, ask }];
+  },
   interrupt: { type: "interrupt" },
-  answer({ type, id, name, arguments: args }, permits) {
+  answer({ type, id, name, arguments: args }, { permits }) {
     if (type !== "permission") return undefined;
     return { type, id, allow: permits(`${asString(name)} ${asString(args)}`) };
   },
-};
-
-/** What dhelix prints as stream-json. The reference agent and dhelix-lib also take their prompts as lines. */
-export const dhelixJson = jsonLinesProtocol("dhelix-json", ask, read, steering);
+});

@@ -1,53 +1,39 @@
 import { asObject, asObjects, asString, type JsonObject, parseJson } from "@dhelix-e2e/base";
-import type { AgentContext, AgentEvent, Conversation, Means } from "@dhelix-e2e/core";
-import type { Launch } from "@dhelix-e2e/sandbox";
-import { type Channel, persistentConversation } from "./persistent.ts";
-import type { OutputProtocol } from "./protocol.ts";
-import type { ResumeArguments } from "./revivable.ts";
+import type { AgentEvent, Means } from "@dhelix-e2e/core";
+import type { OutputProtocol } from "./output.ts";
+import { type Channel, persistent, type ResumeArguments, type Speaker } from "./persistent.ts";
 
-/** The lines and arguments with which a user steers an agent. */
-export interface Steering {
+/** A protocol with no handshake, in which each line of output stands alone. */
+interface JsonLines {
+  id: string;
   means: readonly Means[];
+  /** The lines that begin a turn. */
+  ask(prompt: string, channel: Channel): object[];
+  read(message: JsonObject): AgentEvent[];
   interrupt: object;
   resumeArguments?: ResumeArguments;
   /** The answer to a line that asks for a permission; undefined for any other line. */
-  answer?(message: JsonObject, permits: Channel["permits"]): object | undefined;
+  answer?(message: JsonObject, channel: Channel): object | undefined;
 }
 
-/** A protocol with no handshake: `ask` gives the lines that begin a turn, and each line of output stands alone. */
-export function jsonLinesProtocol(
-  id: string,
-  ask: (prompt: string, context: AgentContext, resumes?: string) => object[],
-  read: (message: JsonObject) => AgentEvent[],
-  steering: Steering,
-): Required<OutputProtocol> {
-  return {
-    id,
-    means: steering.means,
-    parse: (line: string): AgentEvent[] => read(asObject(parseJson(line))),
-    hold: (context: AgentContext, launch: Launch): Conversation =>
-      persistentConversation(
-        context,
-        launch,
-        ({ write, hear, permits, resumes }) => ({
-          ask: (prompt) => ask(prompt, context, resumes).forEach(write),
-          interrupt: () => write(steering.interrupt),
-          receive(message) {
-            const answer = steering.answer?.(message, permits);
-            if (answer) write(answer);
-            hear(...read(message));
-          },
-        }),
-        steering.resumeArguments,
-      ),
-  };
+export function jsonLinesProtocol(protocol: JsonLines): Required<OutputProtocol> {
+  const { id, means, read } = protocol;
+  const speaker = (channel: Channel): Speaker => ({
+    ask: (prompt) => protocol.ask(prompt, channel).forEach(channel.write),
+    interrupt: () => channel.write(protocol.interrupt),
+    receive(message) {
+      const answer = protocol.answer?.(message, channel);
+      if (answer) channel.write(answer);
+      channel.hear(...read(message));
+    },
+  });
+  const parse = (line: string): AgentEvent[] => read(asObject(parseJson(line)));
+  return { id, means, parse, hold: persistent(speaker, protocol.resumeArguments) };
 }
 
 /** Content that is either a string or a list of blocks. */
 export function contentText(content: unknown): string {
-  return typeof content === "string"
-    ? content
-    : asObjects(content)
-        .map((block) => asString(block.text))
-        .join("");
+  if (typeof content === "string") return content;
+  const texts = asObjects(content).map((block) => asString(block.text));
+  return texts.join("");
 }

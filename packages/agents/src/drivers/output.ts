@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
-import type { AgentContext, AgentEvent, TurnEnding } from "@dhelix-e2e/core";
-import { type ConfinedProcess, type Exit, OutputTail } from "@dhelix-e2e/sandbox";
+import type { AgentContext, AgentEvent, Conversation, Means, TurnEnding } from "@dhelix-e2e/core";
+import { type ConfinedProcess, type Exit, type Launch, OutputTail } from "@dhelix-e2e/sandbox";
 import { type Crash, explainExit } from "./crash.ts";
 
 /** The rest of a longer line is dropped. */
@@ -9,6 +9,22 @@ const MAX_REPLY_LENGTH = 1024 * 1024;
 const MAX_STDERR_LENGTH = 64 * 1024;
 /** Takes "401 Unauthorized" and "status 503"; leaves "404 Not Found". */
 const SERVICE_ERROR = /\b(?:40[123]|429|5\d\d)\b/;
+
+/** One way in which agents take prompts and tell what they do. It has at least one of the two members. */
+export interface OutputProtocol {
+  id: string;
+  /** Reads a line from a process that was given its prompt as an argument. */
+  parse?(line: string): AgentEvent[];
+  /** What a user can do to any agent that is held with it. */
+  means?: readonly Means[];
+  /** Holds the whole conversation with one process. */
+  hold?(context: AgentContext, launch: Launch): Conversation | Promise<Conversation>;
+}
+
+export const failedTurn = (message: string): AgentEvent[] => [
+  { type: "error", message },
+  { type: "turn_end" },
+];
 
 export function forEachLine(stream: Readable, onLine: (line: string) => void): void {
   let partial = "";
@@ -54,7 +70,7 @@ export class TurnListener {
 
   constructor(private readonly context: AgentContext) {}
 
-  hear(events: readonly AgentEvent[]): void {
+  hear(...events: AgentEvent[]): void {
     for (const event of events) {
       this.context.onEvent(event);
       if (event.type === "conversation") this.conversationId = event.id;
@@ -72,6 +88,13 @@ export class TurnListener {
   /** After an interrupt or a denial, agents report the turn as aborted. That is no problem, though a crash still is. */
   expectToGiveUp(): void {
     this.mayGiveUp = true;
+  }
+
+  /** Asks the user for a permission. */
+  permits(what: string): boolean {
+    const isAllowed = this.context.onPermission?.(what) ?? true;
+    if (!isAllowed) this.expectToGiveUp();
+    return isAllowed;
   }
 
   /** What the agent reported outranks the `crash` that followed. */

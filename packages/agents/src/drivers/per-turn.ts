@@ -2,8 +2,7 @@ import { randomUUID } from "node:crypto";
 import { formatSize } from "@dhelix-e2e/base/input";
 import { type AgentContext, type Conversation, PLAIN_OUTPUT } from "@dhelix-e2e/core";
 import type { ConfinedProcess, Launch } from "@dhelix-e2e/sandbox";
-import { TurnListener, watchOutput } from "./output.ts";
-import type { OutputProtocol } from "./protocol.ts";
+import { type OutputProtocol, TurnListener, watchOutput } from "./output.ts";
 
 const tooLong = (prompt: string): string =>
   `this agent takes its prompt as an argument, and with a prompt of ${formatSize(Buffer.byteLength(prompt))} its command is too long for the system ` +
@@ -25,17 +24,19 @@ export function perTurnConversation(
     },
     async send(prompt) {
       const listener = new TurnListener(context);
-      if (isPlain && conversationId) listener.hear([{ type: "conversation", id: conversationId }]);
+      if (isPlain && conversationId) listener.hear({ type: "conversation", id: conversationId });
       const child = context.sandbox.spawn(launch(prompt, conversationId));
       running = child;
-      const explain = watchOutput(child, context, (line) => listener.hear(parse?.(line) ?? []));
+      const explain = watchOutput(child, context, (line) =>
+        listener.hear(...(parse?.(line) ?? [])),
+      );
       const exit = await child.exited;
       conversationId = listener.conversationId ?? conversationId;
       if (exit.started === false && exit.description.includes("E2BIG")) {
         return listener.ending({ problem: tooLong(prompt), cause: "launch" });
       }
       if (exit.code !== 0) return listener.ending(explain(exit));
-      if (isPlain) listener.hear([{ type: "turn_end" }]);
+      if (isPlain) listener.hear({ type: "turn_end" });
       const problem = "the agent exited without finishing its turn";
       return listener.ending(listener.ended ? undefined : { problem, crashed: true });
     },

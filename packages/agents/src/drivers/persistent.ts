@@ -2,13 +2,13 @@ import { setTimeout as delay } from "node:timers/promises";
 import { isObject, type JsonObject, messageOf, parseJson } from "@dhelix-e2e/base";
 import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core";
 import type { Launch } from "@dhelix-e2e/sandbox";
-import { TurnListener, watchOutput } from "./output.ts";
-import { type ResumeArguments, revivable } from "./revivable.ts";
+import { failedTurn, TurnListener, watchOutput } from "./output.ts";
 
 export const EXIT_GRACE_MS = 20_000;
 
 /** The two directions in which a protocol can speak: to the agent, and to the harness. */
 export interface Channel {
+  context: AgentContext;
   write(message: object): void;
   hear(...events: AgentEvent[]): void;
   /** Asks the user for a permission. */
@@ -28,33 +28,28 @@ export interface Speaker {
   beforeKill?(): void;
 }
 
-export const failedTurn = (message: string): AgentEvent[] => [
-  { type: "error", message },
-  { type: "turn_end" },
-];
+/** What to add to an agent's command so that it takes up the conversation with this id. */
+export type ResumeArguments = (conversationId: string) => string[];
 
 function holdProcess(
   context: AgentContext,
   launch: Launch,
   connect: (channel: Channel) => Speaker,
-  resumes: string | undefined,
+  resumes?: string,
 ): Conversation {
   const child = context.sandbox.spawn({ ...launch, interactive: true });
   let listener = new TurnListener(context);
   let onTurnEnd: (() => void) | undefined;
   const hear = (...events: AgentEvent[]): void => {
-    listener.hear(events);
+    listener.hear(...events);
     if (listener.ended) onTurnEnd?.();
   };
   const speaker = connect({
+    context,
     hear,
     resumes,
     write: (message) => child.stdin?.write(`${JSON.stringify(message)}\n`),
-    permits(what) {
-      const isAllowed = context.onPermission?.(what) ?? true;
-      if (!isAllowed) listener.expectToGiveUp();
-      return isAllowed;
-    },
+    permits: (what) => listener.permits(what),
   });
   const explain = watchOutput(child, context, (line) => {
     const message = parseJson(line);
@@ -82,10 +77,8 @@ function holdProcess(
     },
     async close() {
       child.stdin?.end();
-      const exit = await Promise.race([
-        child.exited,
-        delay(EXIT_GRACE_MS, undefined, { ref: false }),
-      ]);
+      const grace = delay(EXIT_GRACE_MS, undefined, { ref: false });
+      const exit = await Promise.race([child.exited, grace]);
       if (!exit) {
         return `the agent was still running ${EXIT_GRACE_MS / 1000}s after its input ended`;
       }
@@ -94,16 +87,37 @@ function holdProcess(
   };
 }
 
-/** A conversation held with one process, over JSON lines on its standard input and output. */
-export function persistentConversation(
-  context: AgentContext,
-  launch: Launch,
+/**
+ * Holds a conversation with one process, over JSON lines on its standard input and output. It outlasts a kill: the
+ * next turn starts the agent again, with the id that it last gave.
+ */
+export function persistent(
   connect: (channel: Channel) => Speaker,
   resumeArguments?: ResumeArguments,
-): Conversation {
-  return revivable(context, (watched, resumes) => {
-    const more = resumes === undefined ? [] : (resumeArguments?.(resumes) ?? []);
-    const command = [...launch.command, ...more];
-    return holdProcess(watched, { ...launch, command }, connect, resumes);
-  });
+): (context: AgentContext, launch: Launch) => Conversation {
+  return (context, launch) => {
+    let conversationId: string | undefined;
+    function onEvent(event: AgentEvent): void {
+      if (event.type === "conversation") conversationId = event.id;
+      context.onEvent(event);
+    }
+    function start(): Conversation {
+      const more = conversationId === undefined ? [] : (resumeArguments?.(conversationId) ?? []);
+      const command = [...launch.command, ...more];
+      return holdProcess({ ...context, onEvent }, { ...launch, command }, connect, conversationId);
+    }
+    let alive: Conversation | undefined = start();
+    return {
+      send(prompt) {
+        alive ??= start();
+        return alive.send(prompt);
+      },
+      interrupt: () => alive?.interrupt?.(),
+      async kill() {
+        await alive?.kill?.();
+        alive = undefined;
+      },
+      close: async () => alive?.close?.(),
+    };
+  };
 }

@@ -1,7 +1,7 @@
 import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base";
 import type { AgentEvent } from "@dhelix-e2e/core";
 import { contentText, jsonLinesProtocol } from "./json-lines.ts";
-import { failedTurn } from "./persistent.ts";
+import { failedTurn } from "./output.ts";
 
 function read(event: JsonObject): AgentEvent[] {
   const id = asString(event.toolCallId);
@@ -18,24 +18,14 @@ function read(event: JsonObject): AgentEvent[] {
       const text = role === "assistant" ? contentText(content) : "";
       return text ? [{ type: "text", text }] : [];
     }
-    case "tool_execution_start":
-      return [
-        {
-          type: "tool_start",
-          id,
-          name: asString(event.toolName),
-          arguments: JSON.stringify(event.args),
-        },
-      ];
-    case "tool_execution_end":
-      return [
-        {
-          type: "tool_end",
-          id,
-          failed: event.isError === true,
-          output: contentText(asObject(event.result).content),
-        },
-      ];
+    case "tool_execution_start": {
+      const name = asString(event.toolName);
+      return [{ type: "tool_start", id, name, arguments: JSON.stringify(event.args) }];
+    }
+    case "tool_execution_end": {
+      const output = contentText(asObject(event.result).content);
+      return [{ type: "tool_end", id, failed: event.isError === true, output }];
+    }
     case "agent_end": {
       const last = asObjects(event.messages).at(-1);
       if (last?.stopReason === "length") {
@@ -55,13 +45,11 @@ function read(event: JsonObject): AgentEvent[] {
 }
 
 /** pi's `--mode rpc`. Its `--mode json` prints the same events. */
-export const piRpc = jsonLinesProtocol(
-  "pi-rpc",
-  (message) => [{ type: "get_state" }, { type: "prompt", message }],
+export const piRpc = jsonLinesProtocol({
+  id: "pi-rpc",
+  means: ["interrupt"],
   read,
-  {
-    means: ["interrupt"],
-    interrupt: { type: "abort" },
-    resumeArguments: (id) => ["--session", id],
-  },
-);
+  ask: (message) => [{ type: "get_state" }, { type: "prompt", message }],
+  interrupt: { type: "abort" },
+  resumeArguments: (id) => ["--session", id],
+});

@@ -3,8 +3,8 @@ import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base
 import type { AgentEvent } from "@dhelix-e2e/core";
 import { notifiedOutcome } from "@dhelix-e2e/fixtures";
 import { NOTIFIED_EXIT } from "../dialects/known.ts";
-import { contentText, jsonLinesProtocol, type Steering } from "./json-lines.ts";
-import { failedTurn } from "./persistent.ts";
+import { contentText, jsonLinesProtocol } from "./json-lines.ts";
+import { failedTurn } from "./output.ts";
 
 /** Begins the id of every prompt, by which a result shows that it answers one. */
 const PROMPT_MARK = "e2e0e2e0";
@@ -13,26 +13,14 @@ function readBlock(block: JsonObject, isReply: boolean): AgentEvent[] {
   switch (block.type) {
     case "text":
       return isReply ? [{ type: "text", text: asString(block.text) }] : [];
-    case "tool_use":
-      return [
-        {
-          type: "tool_start",
-          id: asString(block.id),
-          name: asString(block.name),
-          arguments: JSON.stringify(block.input),
-          ...(!isReply && { bySubagent: true }),
-        },
-      ];
+    case "tool_use": {
+      const call = { id: asString(block.id), name: asString(block.name) };
+      const whose = isReply ? {} : { bySubagent: true };
+      return [{ type: "tool_start", ...call, arguments: JSON.stringify(block.input), ...whose }];
+    }
     case "tool_result": {
-      const id = asString(block.tool_use_id);
-      return [
-        {
-          type: "tool_end",
-          id,
-          failed: block.is_error === true,
-          output: contentText(block.content),
-        },
-      ];
+      const result = { failed: block.is_error === true, output: contentText(block.content) };
+      return [{ type: "tool_end", id: asString(block.tool_use_id), ...result }];
     }
     default:
       return [];
@@ -50,13 +38,8 @@ function readSystem(event: JsonObject): AgentEvent[] {
     }
     case "task_notification": {
       const { code } = new RegExp(`^${NOTIFIED_EXIT}$`).exec(asString(event.summary))?.groups ?? {};
-      const { status } = event;
-      const outcome = notifiedOutcome({
-        succeeded: status === "completed",
-        failed: status === "failed",
-        code,
-      });
-      return [{ type: "background_end", id, outcome }];
+      const status = { succeeded: event.status === "completed", failed: event.status === "failed" };
+      return [{ type: "background_end", id, outcome: notifiedOutcome({ ...status, code }) }];
     }
     default:
       return [];
@@ -64,13 +47,10 @@ function readSystem(event: JsonObject): AgentEvent[] {
 }
 
 /** A prompt that arrives while the agent answers a notification may be answered along with it. */
-function answersOnlyItself({
-  origin,
-  user_message_uuid: last,
-  user_message_uuids: all,
-}: JsonObject): boolean {
-  const holdsPrompt = [last, all].flat().some((id) => asString(id).startsWith(PROMPT_MARK));
-  return asObject(origin).kind === "task-notification" && !holdsPrompt;
+function answersOnlyItself(result: JsonObject): boolean {
+  const answered = [result.user_message_uuid, result.user_message_uuids].flat();
+  const holdsPrompt = answered.some((id) => asString(id).startsWith(PROMPT_MARK));
+  return asObject(result.origin).kind === "task-notification" && !holdsPrompt;
 }
 
 function read(event: JsonObject): AgentEvent[] {
@@ -81,9 +61,8 @@ function read(event: JsonObject): AgentEvent[] {
     case "user": {
       // What a subagent says is not said to the user.
       const isReply = event.type === "assistant" && !event.parent_tool_use_id;
-      return asObjects(asObject(event.message).content).flatMap((block) =>
-        readBlock(block, isReply),
-      );
+      const blocks = asObjects(asObject(event.message).content);
+      return blocks.flatMap((block) => readBlock(block, isReply));
     }
     case "result":
       if (answersOnlyItself(event)) return [{ type: "follow_up_end" }];
@@ -99,11 +78,18 @@ function read(event: JsonObject): AgentEvent[] {
   }
 }
 
-const steering: Steering = {
+/** Claude Code's stream-json, which Amp also prints. */
+export const streamJson = jsonLinesProtocol({
+  id: "stream-json",
   means: ["interrupt"],
+  read,
+  ask(content) {
+    const uuid = PROMPT_MARK + randomUUID().slice(PROMPT_MARK.length);
+    return [{ type: "user", message: { role: "user", content }, uuid }];
+  },
   interrupt: { type: "control_request", request_id: "stop", request: { subtype: "interrupt" } },
   resumeArguments: (id) => ["--resume", id],
-  answer({ type, request, request_id }, permits) {
+  answer({ type, request, request_id }, { permits }) {
     const { subtype, tool_name: name, input } = asObject(request);
     if (type !== "control_request" || subtype !== "can_use_tool") return undefined;
     const response = permits(`${asString(name)} ${JSON.stringify(input)}`)
@@ -111,18 +97,4 @@ const steering: Steering = {
       : { behavior: "deny", message: "The user denied this." };
     return { type: "control_response", response: { subtype: "success", request_id, response } };
   },
-};
-
-/** Claude Code's stream-json, which Amp also prints. */
-export const streamJson = jsonLinesProtocol(
-  "stream-json",
-  (content) => [
-    {
-      type: "user",
-      message: { role: "user", content },
-      uuid: PROMPT_MARK + randomUUID().slice(PROMPT_MARK.length),
-    },
-  ],
-  read,
-  steering,
-);
+});

@@ -1,16 +1,10 @@
 /** What must be in the sandbox for a program to start: where its links lead, and what its first line names. */
 
-import {
-  closeSync,
-  existsSync,
-  lstatSync,
-  openSync,
-  readlinkSync,
-  readSync,
-  realpathSync,
-} from "node:fs";
+import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
+import { orNothing } from "@dhelix-e2e/base";
+import { readPart } from "@dhelix-e2e/base/input";
 import { findProgram, installationOf } from "@dhelix-e2e/sandbox";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import { packageRootOf } from "./checkout.ts";
@@ -20,16 +14,9 @@ const MAX_SHEBANG_BYTES = 512;
 const SYSTEM = /^\/(?:usr|bin|sbin|lib\d*|etc|nix\/store)(?:\/|$)/;
 
 function interpretersOf(script: string, path: string | undefined): string[] {
-  const head = Buffer.alloc(MAX_SHEBANG_BYTES);
-  try {
-    const file = openSync(script, "r");
-    readSync(file, head);
-    closeSync(file);
-  } catch {
-    // A program may be executable and not readable.
-    return [];
-  }
-  const [, line = ""] = /^#!(.*)/.exec(head.toString()) ?? [];
+  // A program may be executable and not readable.
+  const head = orNothing(() => readPart(script, 0, MAX_SHEBANG_BYTES).toString());
+  const [, line = ""] = /^#!(.*)/.exec(head ?? "") ?? [];
   const [program = "", ...args] = line.trim().split(/\s+/);
   const named = basename(program) === "env" ? args.find((word) => !/^-|=/.test(word)) : program;
   const found = named ? findProgram(named, path) : undefined;

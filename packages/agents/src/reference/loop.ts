@@ -1,7 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
-import { type JsonObject, messageOf } from "@dhelix-e2e/base";
-import { keepStart } from "./clip.ts";
-import { dropOldOutputs, summarised } from "./context.ts";
+import { messageOf } from "@dhelix-e2e/base";
+import { dropOldOutputs, loadHistory, missingResults, saveHistory, summarised } from "./history.ts";
 import {
   type Call,
   isEmpty,
@@ -11,10 +10,8 @@ import {
   messageOfReply,
   type Reply,
 } from "./model.ts";
-import { loadHistory, missingResults, saveHistory } from "./saved.ts";
-import type { LoopSettings } from "./settings.ts";
-import { execute, TOOL_SPECS } from "./tools.ts";
-import type { User } from "./user.ts";
+import { type LoopSettings, report, type User } from "./serve.ts";
+import { execute, keepStart, TOOL_SPECS } from "./tools.ts";
 
 const MAX_RESULT_LENGTH = 60_000;
 const NO_ANSWER = "(The model gave no answer.)";
@@ -39,7 +36,6 @@ export class ReferenceLoop {
   constructor(
     private readonly model: Model,
     private readonly settings: LoopSettings,
-    private readonly report: (event: JsonObject) => void,
   ) {}
 
   async turn(prompt: string, user: User): Promise<{ text: string; iterations: number }> {
@@ -81,12 +77,12 @@ export class ReferenceLoop {
   /** Every call gets a result. A failure is the model's to hear of, and never ends the turn. */
   private async runTool({ id, function: call }: Call, user: User): Promise<void> {
     user.signal.throwIfAborted();
-    this.report({ type: "tool-start", id, name: call.name });
+    report({ type: "tool-start", id, name: call.name });
     const { text, isError } = await execute(call, user).then(
       (output) => ({ text: output, isError: false }),
       (error: unknown) => ({ text: `Error: ${messageOf(error)}`, isError: true }),
     );
-    this.report({ type: "tool-complete", id, name: call.name, isError });
+    report({ type: "tool-complete", id, name: call.name, isError });
     const content = keepStart(text, MAX_RESULT_LENGTH);
     this.remember(user, { role: "tool", tool_call_id: id, content });
   }

@@ -1,11 +1,8 @@
 /** The reference agent's process. */
-import OpenAI from "openai";
 import { ReferenceLoop } from "./loop.ts";
 import { Model } from "./model.ts";
-import { report, serveTurns } from "./serve.ts";
-import { readSettings } from "./settings.ts";
+import { readSettings, serveTurns } from "./serve.ts";
 
 const settings = readSettings(process.argv[2] ?? "", process.env);
-const model = new Model(new OpenAI(), process.env.OPENAI_MODEL ?? "", settings);
-const loop = new ReferenceLoop(model, settings, report);
+const loop = new ReferenceLoop(new Model(settings), settings);
 await serveTurns((prompt, user) => loop.turn(prompt, user));

@@ -1,7 +1,7 @@
 /** The agent's side of the model's service. The client retries rate limits, server errors and lost connections. */
 import { isObject, type JsonObject, parseJson, pick } from "@dhelix-e2e/base";
 import OpenAI from "openai";
-import type { LoopSettings } from "./settings.ts";
+import type { LoopSettings } from "./serve.ts";
 
 export type Message = OpenAI.ChatCompletionMessageParam;
 export type Call = OpenAI.ChatCompletionMessageFunctionToolCall;
@@ -44,11 +44,9 @@ export function messageOfReply({ text, calls, reasoning }: Reply): Message {
 export const isEmpty = ({ text, calls }: Reply): boolean => text === "" && calls.length === 0;
 
 export class Model {
-  constructor(
-    private readonly client: OpenAI,
-    private readonly name: string,
-    private readonly settings: LoopSettings,
-  ) {}
+  private readonly client = new OpenAI();
+
+  constructor(private readonly settings: LoopSettings) {}
 
   /** An empty reply is a slip of the service more often than an answer, so it is asked for once more. */
   async ask(
@@ -67,7 +65,8 @@ export class Model {
   ): Promise<Reply> {
     const { completions } = this.client.chat;
     const { maxTokens, stream } = this.settings;
-    const body = { model: this.name, messages, tools, max_completion_tokens: maxTokens };
+    const model = process.env.OPENAI_MODEL ?? "";
+    const body = { model, messages, tools, max_completion_tokens: maxTokens };
     const completion = stream
       ? await completions
           .stream({ ...body, stream_options: { include_usage: true } }, { signal })

@@ -1,13 +1,39 @@
+/** What the reference agent and dhelix-lib share: their settings, and the agent's side of dhelix-json. */
 import { randomUUID } from "node:crypto";
 import { createInterface } from "node:readline";
 import { asObject, asString, type JsonObject, messageOf } from "@dhelix-e2e/base";
-import type { User } from "./user.ts";
+
+export interface LoopSettings {
+  maxTokens: number;
+  maxContextTokens: number;
+  stream: boolean;
+}
+
+/** The settings that the adapter passed as JSON. A suite's `env` may give the agent other limits. */
+export function readSettings(json: string, env: NodeJS.ProcessEnv): LoopSettings {
+  const given: LoopSettings = JSON.parse(json);
+  return {
+    ...given,
+    maxTokens: Number(env.E2E_MAX_TOKENS) || given.maxTokens,
+    maxContextTokens: Number(env.E2E_MAX_CONTEXT_TOKENS) || given.maxContextTokens,
+  };
+}
+
+/** The person at the other end, as one turn of an agent's loop sees them. */
+export interface User {
+  /** Aborts when they interrupt the turn. */
+  signal: AbortSignal;
+  /** Resolves to whether they allow the call. */
+  permits(call: { name: string; arguments: string }): Promise<boolean>;
+  /** The id under which to keep the conversation, if they may want to resume it. */
+  keepAs?: string;
+}
 
 export function report(event: JsonObject): void {
   process.stdout.write(`${JSON.stringify(event)}\n`);
 }
 
-/** The agent's side of dhelix-json. Each prompt ends in a result or an error; other lines steer the current turn. */
+/** Each prompt ends in a result or an error; other lines steer the current turn. */
 export async function serveTurns(
   turn: (prompt: string, user: User) => Promise<JsonObject>,
 ): Promise<void> {

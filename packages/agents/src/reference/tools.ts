@@ -6,8 +6,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { isObject, parseJson } from "@dhelix-e2e/base";
 import type OpenAI from "openai";
 import picomatch from "picomatch";
-import { keepEnd } from "./clip.ts";
-import type { User } from "./user.ts";
+import type { User } from "./serve.ts";
 
 const COMMAND_TIMEOUT_MS = 120_000;
 const MAX_COMMAND_OUTPUT = 20_000;
@@ -19,6 +18,19 @@ interface Tool {
   parameters: Record<string, string>;
   /** Throws when the tool fails. */
   run(argument: (name: string) => string, interruption: AbortSignal): string | Promise<string>;
+}
+
+/** Where output is cut, the model is always told, and never gets half a character. */
+const withoutHalves = (text: string): string => text.replace(/\p{Surrogate}/gu, "");
+
+export function keepStart(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `${withoutHalves(text.slice(0, length))}\n(the rest of the output was cut)`;
+}
+
+function keepEnd(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return `(the start of the output was cut)\n${withoutHalves(text.slice(-length))}`;
 }
 
 function filesBelow(folder: string): string[] {
@@ -119,11 +131,8 @@ const TOOLS: Record<string, Tool> = {
     parameters: { pattern: "A glob such as src/**/*.js" },
     run(argument) {
       const matches = picomatch(argument("pattern"), { dot: true });
-      return (
-        filesBelow(".")
-          .filter((file) => matches(file))
-          .join("\n") || "(no files)"
-      );
+      const files = filesBelow(".").filter((file) => matches(file));
+      return files.join("\n") || "(no files)";
     },
   },
   grep_search: {

@@ -5,12 +5,10 @@ import type { AgentContext, Conversation, KeyStep, TurnEnding, TurnInput } from 
 import { type Launch, lastLines } from "@dhelix-e2e/sandbox";
 import { TurnListener } from "../drivers/output.ts";
 import { EXIT_GRACE_MS } from "../drivers/persistent.ts";
-import { Asciicast } from "./asciicast.ts";
-import { Keyboard, Unresponsive } from "./keyboard.ts";
-import { NewErrors } from "./new-errors.ts";
-import { LOOK_MS, ProgramEnded, Screen } from "./screen.ts";
-import type { TerminalSettings } from "./settings.ts";
-import { TurnEnd } from "./turn-end.ts";
+import { Keyboard } from "./keyboard.ts";
+import type { TerminalSettings } from "./protocol.ts";
+import { Asciicast, LOOK_MS, Screen, Unresponsive } from "./screen.ts";
+import { NewErrors, TurnEnd } from "./turn-end.ts";
 
 const READY_LIMIT_MS = 90_000;
 /** A program draws its first screen before it listens to the keyboard. */
@@ -45,7 +43,7 @@ export class TerminalConversation implements Conversation {
     const listener = new TurnListener(this.context);
     this.listener = listener;
     this.wantsInterrupt = false;
-    listener.hear([{ type: "conversation", id: this.id }]);
+    listener.hear({ type: "conversation", id: this.id });
     try {
       await this.awaitStart();
       this.wasReady = true;
@@ -60,12 +58,12 @@ export class TerminalConversation implements Conversation {
       }
       this.hasAskedModel ||= lastReply !== undefined;
       // Whatever the screen made of it, the reply is what the model last said.
-      listener.hear([{ type: "text", text: lastReply?.text ?? "" }]);
-      if (error !== undefined) listener.hear([{ type: "error", message: error }]);
-      listener.hear([{ type: "turn_end" }]);
+      listener.hear({ type: "text", text: lastReply?.text ?? "" });
+      if (error !== undefined) listener.hear({ type: "error", message: error });
+      listener.hear({ type: "turn_end" });
       return listener.ending();
     } catch (error) {
-      if (!(error instanceof ProgramEnded || error instanceof Unresponsive)) throw error;
+      if (!(error instanceof Unresponsive)) throw error;
       const cause = this.wasReady ? undefined : "launch";
       return listener.ending({ problem: this.withScreen(error.message), cause, crashed: true });
     }
@@ -147,13 +145,8 @@ export class TerminalConversation implements Conversation {
       }
       await this.answerQuestion();
       const traffic = context.traffic?.() ?? { isBusy: false };
-      const sight = {
-        ...traffic,
-        isReady: this.isReady(),
-        text: display.text,
-        drawnAt: display.drawnAt,
-      };
-      if (end.isReached(sight, LOOK_MS)) return;
+      const { text, drawnAt } = display;
+      if (end.isReached({ ...traffic, isReady: this.isReady(), text, drawnAt }, LOOK_MS)) return;
       await display.look();
     }
   }
@@ -165,9 +158,7 @@ export class TerminalConversation implements Conversation {
     const question = (): string | undefined => this.matches(permission.prompt).at(-1);
     const asked = question();
     if (asked === undefined) return;
-    const isAllowed = this.context.onPermission?.(asked) ?? true;
-    if (!isAllowed) this.listener.expectToGiveUp();
-    await this.perform(isAllowed ? permission.allow : permission.deny);
+    await this.perform(this.listener.permits(asked) ? permission.allow : permission.deny);
     // If the same question is still there after that, it has been asked again.
     await this.display.until(() => question() !== asked, ANSWER_LIMIT_MS);
   }

@@ -1,6 +1,6 @@
 import { formatDuration } from "@dhelix-e2e/base/input";
 import { bytesOfKey, type KeyStep } from "@dhelix-e2e/core";
-import type { Screen } from "./screen.ts";
+import { type Screen, Unresponsive } from "./screen.ts";
 
 /** A terminal hands a program at most 4 KiB in one read (1 KiB on macOS), and may cut a character there. */
 export const MAX_PIECE_BYTES = 1000;
@@ -14,9 +14,6 @@ const WAIT_FOR_LIMIT_MS = 30_000;
 /** Some programs take an Enter that follows text more closely than this for part of a paste. */
 const STILL_MS = 140;
 const STILL_LIMIT_MS = 200;
-
-/** The program did not do what its user was waiting for. */
-export class Unresponsive extends Error {}
 
 /**
  * Cuts a text into pieces that a program reads whole. Where it can, it begins none with a line break or a tab,

@@ -4,18 +4,44 @@ import { matchAll } from "@dhelix-e2e/core/checks";
 import type { ConfinedProcess, Exit, Launch } from "@dhelix-e2e/sandbox";
 import xterm from "@xterm/headless";
 import { forEachLine } from "../drivers/output.ts";
-import type { Asciicast } from "./asciicast.ts";
-import { inPty, type Size } from "./pty.ts";
+import { inPty, type Size, TERM } from "./pty.ts";
 
 /** Waits are counted in looks at the screen. A harness that was held up then cannot take that for a calm agent. */
 export const LOOK_MS = 20;
 
-/** The program ended while something was expected of it. */
-export class ProgramEnded extends Error {
-  constructor(readonly exit: Exit) {
-    super(`the agent ${exit.description}`);
+/** A spinner redraws for as long as a turn lasts, and must not use up the session's room for evidence. */
+const MAX_LENGTH = 24 * 1024 * 1024;
+
+/** Writes a session's terminal as lines of asciicast v2, which `asciinema play` shows. */
+export class Asciicast {
+  private readonly startedAt = performance.now();
+  private length = 0;
+
+  constructor(
+    { columns, rows }: Size,
+    private readonly writeLine: (line: string) => void,
+  ) {
+    const timestamp = Math.floor(Date.now() / 1000);
+    writeLine(
+      JSON.stringify({ version: 2, width: columns, height: rows, timestamp, env: { TERM } }),
+    );
+  }
+
+  /** The codes are the format's own: output, input and marker. */
+  add(code: "o" | "i" | "m", data: string): void {
+    if (this.length > MAX_LENGTH) return;
+    const seconds = Math.round(performance.now() - this.startedAt) / 1000;
+    const line = JSON.stringify([seconds, code, data]);
+    this.writeLine(line);
+    this.length += line.length;
+    if (this.length > MAX_LENGTH) {
+      this.writeLine(JSON.stringify([seconds, "m", "The recording reached its limit of 24 MiB."]));
+    }
   }
 }
+
+/** The program ended, or did not do what its user was waiting for. */
+export class Unresponsive extends Error {}
 
 /** One process in a pseudo-terminal, and the emulator that shows what a person would see of it. */
 export class Screen {
@@ -51,12 +77,12 @@ export class Screen {
       context.onRaw("stderr", line);
       this.draw(`${line}\r\n`);
     });
-    child.exited.then(() => context.onExit?.());
-    child.exited.then((exit) =>
+    child.exited.then((exit) => {
+      context.onExit?.();
       this.emulator.write("", () => {
         this.exit = exit;
-      }),
-    );
+      });
+    });
   }
 
   /** The visible rows, without trailing space. */
@@ -99,10 +125,10 @@ export class Screen {
     this.child.stdin?.write(bytes);
   }
 
-  /** Waits for the next look. Throws ProgramEnded once the program has. */
+  /** Waits for the next look. Throws Unresponsive once the program has ended. */
   async look(): Promise<void> {
     await delay(LOOK_MS);
-    if (this.exit) throw new ProgramEnded(this.exit);
+    if (this.exit) throw new Unresponsive(`the agent ${this.exit.description}`);
     this.onLook?.();
   }
 

@@ -1,3 +1,4 @@
+/** What tells an agent of its gateway: variables, and files in its HOME. */
 import type { AgentContext } from "@dhelix-e2e/core";
 import { layDown } from "@dhelix-e2e/sandbox/workspace";
 
@@ -10,4 +11,9 @@ export function layDownHome({ sandbox }: AgentContext, files: HomeFiles = {}): v
     return [path, { base64: Buffer.from(text).toString("base64"), executable: false }];
   });
   layDown(Object.fromEntries(frozen), sandbox.host.home);
+}
+
+export function openaiEnvironment(context: AgentContext): Record<string, string> {
+  const { gatewayUrl, token, model } = context;
+  return { OPENAI_BASE_URL: `${gatewayUrl}/v1`, OPENAI_API_KEY: token, OPENAI_MODEL: model };
 }

@@ -1,6 +1,12 @@
-/** Keeping a history within the model's context window. */
+/** A conversation's history: kept within the model's context window, and on disk so that it outlasts the process. */
+import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { writeAtomically } from "@dhelix-e2e/base";
 import type { Message, Model } from "./model.ts";
 
+const FOLDER = join(homedir(), ".reference-agent");
+const UNFINISHED = "Error: the call was interrupted, and may have had part of its effect.";
 const CHARACTERS_PER_TOKEN = 4;
 const DROPPED = "(output dropped to save context)";
 const SUMMARY_HEADING = "A summary of the conversation so far:";
@@ -37,4 +43,25 @@ export async function summarised(
   const summary: Message = { role: "user", content: `${SUMMARY_HEADING}\n${text}` };
   const newest = history.filter((_, at) => at === promptAt || at >= newestAt);
   return [summary, ...newest];
+}
+
+export function saveHistory(id: string, history: readonly Message[]): void {
+  mkdirSync(FOLDER, { recursive: true });
+  writeAtomically(join(FOLDER, `${id}.json`), JSON.stringify(history));
+}
+
+export function loadHistory(id: string): Message[] {
+  const path = join(FOLDER, `${id}.json`);
+  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : [];
+}
+
+/** Results for the calls that an interrupt or a kill left without one. Providers refuse a history that lacks them. */
+export function missingResults(history: readonly Message[]): Message[] {
+  const at = history.findLastIndex(({ role }) => role !== "tool");
+  const last = history[at];
+  const calls = last?.role === "assistant" ? (last.tool_calls ?? []) : [];
+  const answered = history.length - at - 1;
+  return calls
+    .slice(answered)
+    .map(({ id }) => ({ role: "tool", tool_call_id: id, content: UNFINISHED }));
 }
