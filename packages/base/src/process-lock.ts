@@ -24,16 +24,13 @@ function startTimeOf(pid: number): string | undefined {
   try {
     if (!existsSync("/proc/self/stat")) {
       const env = { PATH: "/bin:/usr/bin", TZ: "UTC", LC_ALL: "C" };
-      return (
-        execFileSync("ps", ["-o", "lstart=", "-p", `${pid}`], { encoding: "utf8", env }).trim() ||
-        undefined
-      );
+      const ps = execFileSync("ps", ["-o", "lstart=", "-p", `${pid}`], { encoding: "utf8", env });
+      return ps.trim() || undefined;
     }
     const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
     const [state, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return state === "Z"
-      ? undefined
-      : `${readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim()}/${rest[18]}`;
+    const bootId = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+    return state === "Z" ? undefined : `${bootId}/${rest[18]}`;
   } catch {
     return undefined;
   }
@@ -51,9 +48,8 @@ export function isAlive({ pid, started }: ProcessIdentity): boolean {
 export function livingProcessIn(path: string): ProcessIdentity | undefined {
   try {
     const { pid, started } = asObject(parseJson(readFileSync(path, "utf8")));
-    return typeof pid === "number" && typeof started === "string" && isAlive({ pid, started })
-      ? { pid, started }
-      : undefined;
+    if (typeof pid !== "number" || typeof started !== "string") return undefined;
+    return isAlive({ pid, started }) ? { pid, started } : undefined;
   } catch {
     return undefined;
   }

@@ -12,41 +12,31 @@ const MAX_REPAIR_ROUNDS = 4;
 const BOOLEANS = new Map(
   Object.entries({ true: true, yes: true, on: true, false: false, no: false, off: false }),
 );
-const TYPE_NAMES: Record<string, string> = {
-  string: "text",
-  int: "a whole number",
-  number: "a number",
-  boolean: "true or false",
-  array: "a list",
-  object: "a set of fields",
-  record: "a set of fields",
-};
-
-const TYPE_FIXES: Record<string, string> = {
-  string: " Put it in quotes.",
-  int: " Write digits only.",
-  number: " Write it like 2000000 or 2.5.",
-  array: " Write it like [one, two], or start each item's line with `- `.",
-  object: " Write it like { name: value }.",
-  record: " Write it like { name: value }.",
+const NAMED_FIELDS = { name: "a set of fields", fix: "Write it like { name: value }." };
+const TYPES: Record<string, { name: string; fix?: string }> = {
+  string: { name: "text", fix: "Put it in quotes." },
+  int: { name: "a whole number", fix: "Write digits only." },
+  number: { name: "a number", fix: "Write it like 2000000 or 2.5." },
+  boolean: { name: "true or false" },
+  array: { name: "a list", fix: "Write it like [one, two], or start each item's line with `- `." },
+  object: NAMED_FIELDS,
+  record: NAMED_FIELDS,
 };
 
 /** Parsed data that can say where each value came from. */
 interface InputData {
   readonly data: unknown;
   locate(path: Path): string;
-  spelling(path: Path): string | undefined;
+  spelling?(path: Path): string | undefined;
 }
 
 type Issue = z.core.$ZodIssue;
 type Path = readonly PropertyKey[];
 
+const isHolder = (value: unknown): value is object => typeof value === "object" && value !== null;
+
 function valueAt(root: unknown, path: Path): unknown {
-  return path.reduce(
-    (value: unknown, key) =>
-      typeof value === "object" && value !== null ? Reflect.get(value, key) : undefined,
-    root,
-  );
+  return path.reduce((value, key) => (isHolder(value) ? Reflect.get(value, key) : undefined), root);
 }
 
 /** Of a union's alternatives, the one that the value has the shape of says most. */
@@ -63,46 +53,32 @@ function narrowed(issue: Issue): Issue[] {
 function meaningOf(given: unknown, expected: string, spelling: string | undefined): unknown {
   if (typeof given === "object" || given === undefined) return undefined;
   if (expected === "string") return spelling ?? String(given);
-  if (expected === "array") {
-    return typeof given === "string" && /[\s,]/.test(given.trim())
-      ? undefined
-      : [spelling ?? given];
-  }
+  const text = String(given).trim();
+  if (expected === "array") return /[\s,]/.test(text) ? undefined : [spelling ?? given];
   if (expected === "boolean") return BOOLEANS.get(String(given).toLowerCase());
-  return /^(number|int)$/.test(expected) &&
-    typeof given === "string" &&
-    /^-?\d+(\.\d+)?$/.test(given.trim())
-    ? Number(given)
-    : undefined;
+  const isNumeral = typeof given === "string" && /^-?\d+(\.\d+)?$/.test(text);
+  return isNumeral && /^(number|int)$/.test(expected) ? Number(given) : undefined;
 }
 
 /** Says whether it changed the data. */
 function repair(issue: Issue, input: InputData): boolean {
   const holder = valueAt(input.data, issue.path.slice(0, -1));
   const key = issue.path.at(-1);
-  if (
-    issue.code !== "invalid_type" ||
-    key === undefined ||
-    typeof holder !== "object" ||
-    holder === null
-  ) {
-    return false;
-  }
+  if (issue.code !== "invalid_type" || key === undefined || !isHolder(holder)) return false;
   const given: unknown = Reflect.get(holder, key);
   // A heading such as `checks:` with nothing under it.
   if (given === null && !Array.isArray(holder) && /^(array|object|record)$/.test(issue.expected)) {
     return Reflect.deleteProperty(holder, key);
   }
-  const meant = meaningOf(given, issue.expected, input.spelling(issue.path));
+  const meant = meaningOf(given, issue.expected, input.spelling?.(issue.path));
   return meant !== undefined && Reflect.set(holder, key, meant);
 }
 
 /** Only here is the schema at hand, with the fields that it would accept. */
 function unknownFieldMessage(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code !== "unrecognized_keys") return undefined;
-  const fields = Object.keys(asObject(Reflect.get(issue.inst ?? {}, "shape"))).filter(
-    (name) => name !== "$schema",
-  );
+  const shape = asObject(Reflect.get(issue.inst ?? {}, "shape"));
+  const fields = Object.keys(shape).filter((name) => name !== "$schema");
   return `has no field ${issue.keys.map((key) => JSON.stringify(key)).join(", ")}. ${offerChoices(issue.keys[0] ?? "", fields)}`;
 }
 
@@ -119,20 +95,15 @@ function outOfRange(issue: z.core.$ZodIssueTooSmall | z.core.$ZodIssueTooBig): s
 function explain(issue: Issue, given: unknown): string {
   const shown = JSON.stringify(given)?.slice(0, 60);
   if (issue.code === "invalid_type") {
-    const wanted = TYPE_NAMES[issue.expected] ?? issue.expected;
+    const { name = issue.expected, fix = "" } = TYPES[issue.expected] ?? {};
     if (given === undefined) return "is missing. Add it.";
-    if (given === null) return `is empty. Give it ${wanted}.`;
-    const fix = shown?.includes("\u00a0")
-      ? " It has a no-break space (U+00A0). Use a plain one."
-      : TYPE_FIXES[issue.expected];
-    return `must be ${wanted}, not ${shown}.${fix ?? ""}`;
+    if (given === null) return `is empty. Give it ${name}.`;
+    const noBreak =
+      shown?.includes("\u00a0") && "It has a no-break space (U+00A0). Use a plain one.";
+    return `must be ${name}, not ${shown}. ${noBreak || fix}`.trimEnd();
   }
-  if (
-    (issue.code === "too_small" || issue.code === "too_big") &&
-    /^Too (small|big): /.test(issue.message)
-  ) {
-    return outOfRange(issue);
-  }
+  const isOutOfRange = issue.code === "too_small" || issue.code === "too_big";
+  if (isOutOfRange && /^Too (small|big): /.test(issue.message)) return outOfRange(issue);
   const choices =
     issue.code === "invalid_value" ? issue.values : "options" in issue ? issue.options : undefined;
   if (!Array.isArray(choices)) return issue.message;
@@ -151,11 +122,8 @@ export function validateData<T>(input: InputData, schema: z.ZodType<T>): T {
     }
 
     const problems = issues.slice(0, MAX_PROBLEMS_SHOWN).map((issue) => {
-      const where = input.locate(
-        issue.code === "unrecognized_keys"
-          ? [...issue.path, ...issue.keys.slice(0, 1)]
-          : issue.path,
-      );
+      const unknownField = issue.code === "unrecognized_keys" ? issue.keys.slice(0, 1) : [];
+      const where = input.locate([...issue.path, ...unknownField]);
       return `${where}: ${issue.path.join(".") || "the top level"} ${explain(issue, valueAt(input.data, issue.path))}`;
     });
     const more = issues.length - problems.length;
@@ -167,7 +135,7 @@ export function validateData<T>(input: InputData, schema: z.ZodType<T>): T {
 export function validateValue<T>(value: unknown, label: string, schema: z.ZodType<T>): T {
   // Validation may repair its input, and the caller's object is not ours to change.
   const data = mapStrings(value, String);
-  return validateData({ data, locate: () => label, spelling: () => undefined }, schema);
+  return validateData({ data, locate: () => label }, schema);
 }
 
 /** Reads a YAML or JSON file and validates it. Throws InputError. */

@@ -10,9 +10,7 @@ export function parseSize(text: string): number | undefined {
 }
 
 export function formatSize(bytes: number): string {
-  const unit = Math.max(
-    0,
-    UNITS.findLastIndex((_, at) => bytes >= 1024 ** (at + 1)),
-  );
+  const reached = UNITS.findLastIndex((_, at) => bytes >= 1024 ** (at + 1));
+  const unit = Math.max(0, reached);
   return `${Number((bytes / 1024 ** (unit + 1)).toFixed(1))} ${UNITS[unit]}iB`;
 }

@@ -10,6 +10,7 @@ import {
   isSeq,
   Lexer,
   LineCounter,
+  type Pair,
   Parser,
   visit,
 } from "yaml";
@@ -35,6 +36,31 @@ function syntaxFix(code: string, line: string): string {
   return SYNTAX_FIXES[code] ?? QUOTE_IT;
 }
 
+const startOf = (node: unknown): number | undefined => (isNode(node) ? node.range?.[0] : undefined);
+
+/** What YAML would drop of a field that follows the `seen` ones. */
+function lossIn(
+  { key, value }: Pair,
+  seen: Set<string>,
+): { problem: string; fix: string } | undefined {
+  const name = String(key);
+  if (seen.has(name) && !name.includes("<<")) {
+    const fix = "Remove one, or start a new list item with `- `.";
+    return { problem: `"${name}" is given twice`, fix };
+  }
+  if (isScalar(key) && key.type === "PLAIN" && /^-?\u00a0|\u00a0$/.test(name)) {
+    return { problem: `the field "${name}" has a no-break space`, fix: USE_PLAIN_SPACES };
+  }
+  if (!isScalar(value) || value.type !== "PLAIN") return undefined;
+  if (value.tag === "!") {
+    const fix = "Put the whole text in quotes.";
+    return { problem: `YAML drops the "!" that starts ${name}`, fix };
+  }
+  if (!FREE_TEXT_KEYS.has(name) || !/^[^\s#]/.test(value.comment ?? "")) return undefined;
+  const fix = "Put the whole text in quotes, or a space after the #.";
+  return { problem: `YAML drops "#${value.comment}" from ${name}, as a comment`, fix };
+}
+
 /** A parsed YAML or JSON text that can still say where each value stood, and how it was spelt. */
 export class YamlText {
   readonly data: unknown;
@@ -58,11 +84,8 @@ export class YamlText {
     }
     if (!document) throw new InputError(`${path} is empty.`);
     if (second) {
-      throw this.mistake(
-        second.range[0],
-        "a second document starts here",
-        "Keep one in each file.",
-      );
+      const fix = "Keep one in each file.";
+      throw this.mistake(second.range[0], "a second document starts here", fix);
     }
     const [syntax] = document.errors;
     if (syntax) {
@@ -97,14 +120,13 @@ export class YamlText {
 
   private follow(path: readonly PropertyKey[]): { node: unknown; offset: number } {
     let node: unknown = this.document.contents;
-    let offset = isNode(node) ? (node.range?.[0] ?? 0) : 0;
+    let offset = startOf(node) ?? 0;
     for (const key of path) {
       const pair = isMap(node)
         ? node.items.find((item) => String(item.key) === String(key))
         : undefined;
       node = isSeq(node) ? node.items[Number(key)] : pair?.value;
-      const start = pair?.key ?? node;
-      if (isNode(start)) offset = start.range?.[0] ?? offset;
+      offset = startOf(pair?.key ?? node) ?? offset;
       if (isAlias(node)) node = node.resolve(this.document);
     }
     return { node, offset };
@@ -127,18 +149,12 @@ export class YamlText {
     for (const lexeme of new Lexer().lex(text)) {
       tokens.push(...parser.next(lexeme));
       if (parser.stack.length > MAX_NESTING) {
-        throw this.mistake(
-          parser.offset,
-          `nesting is over the limit of ${MAX_NESTING} levels`,
-          "Flatten it, or close the open brackets.",
-        );
+        const problem = `nesting is over the limit of ${MAX_NESTING} levels`;
+        throw this.mistake(parser.offset, problem, "Flatten it, or close the open brackets.");
       }
       if (++count > MAX_TOKENS) {
-        throw this.mistake(
-          parser.offset,
-          `the file is over the limit of ${MAX_TOKENS} YAML tokens`,
-          "Split it up.",
-        );
+        const problem = `the file is over the limit of ${MAX_TOKENS} YAML tokens`;
+        throw this.mistake(parser.offset, problem, "Split it up.");
       }
     }
     return [...tokens, ...parser.end()];
@@ -149,47 +165,15 @@ export class YamlText {
     visit(this.document, {
       Alias: (_, alias) => {
         if (alias.resolve(this.document)) return;
-        throw this.mistake(
-          alias.range?.[0] ?? 0,
-          `*${alias.source} names no anchor`,
-          "Put a value that starts with * in quotes.",
-        );
+        const fix = "Put a value that starts with * in quotes.";
+        throw this.mistake(startOf(alias) ?? 0, `*${alias.source} names no anchor`, fix);
       },
       Map: (_, map) => {
         const seen = new Set<string>();
-        for (const { key, value } of map.items) {
-          const name = String(key);
-          const offset = isNode(key) ? (key.range?.[0] ?? 0) : 0;
-          if (seen.has(name) && !name.includes("<<")) {
-            throw this.mistake(
-              offset,
-              `"${name}" is given twice`,
-              "Remove one, or start a new list item with `- `.",
-            );
-          }
-          seen.add(name);
-          if (isScalar(key) && key.type === "PLAIN" && /^-?\u00a0|\u00a0$/.test(name)) {
-            throw this.mistake(
-              offset,
-              `the field "${name}" has a no-break space`,
-              USE_PLAIN_SPACES,
-            );
-          }
-          if (!isScalar(value) || value.type !== "PLAIN") continue;
-          if (value.tag === "!") {
-            throw this.mistake(
-              offset,
-              `YAML drops the "!" that starts ${name}`,
-              "Put the whole text in quotes.",
-            );
-          }
-          if (FREE_TEXT_KEYS.has(name) && /^[^\s#]/.test(value.comment ?? "")) {
-            throw this.mistake(
-              offset,
-              `YAML drops "#${value.comment}" from ${name}, as a comment`,
-              "Put the whole text in quotes, or a space after the #.",
-            );
-          }
+        for (const pair of map.items) {
+          const loss = lossIn(pair, seen);
+          if (loss) throw this.mistake(startOf(pair.key) ?? 0, loss.problem, loss.fix);
+          seen.add(String(pair.key));
         }
       },
     });

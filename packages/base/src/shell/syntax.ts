@@ -60,7 +60,7 @@ function simple(words: string[], redirects: readonly Redirection[] = []): ShellC
 
 function group(
   kind: GroupKind,
-  lists: readonly ({ commands: readonly Statement[] } | undefined)[],
+  ...lists: ({ commands: readonly Statement[] } | undefined)[]
 ): ShellCommand {
   const body = lists.flatMap((list) => list?.commands ?? []).flatMap(statementCommands);
   return { ...simple([]), group: { kind, body } };
@@ -76,25 +76,21 @@ function commandOf(node: CommandNode): ShellCommand {
     case "Redirected":
       return { ...commandOf(node.command), redirects: node.redirects.map(redirectOf) };
     case "Subshell":
-      return group("subshell", [node.body]);
+      return group("subshell", node.body);
     case "BraceGroup":
-      return group("braces", [node.body]);
-    case "If":
-      return group("conditional", [
-        ...[node, ...node.elif].flatMap((branch) => [branch.clause, branch.then]),
-        node.else,
-      ]);
+      return group("braces", node.body);
+    case "If": {
+      const branches = [node, ...node.elif].flatMap((branch) => [branch.clause, branch.then]);
+      return group("conditional", ...branches, node.else);
+    }
     case "While":
-      return group("conditional", [node.clause, node.body]);
+      return group("conditional", node.clause, node.body);
     case "For":
     case "ArithmeticFor":
     case "Select":
-      return group("conditional", [node.body]);
+      return group("conditional", node.body);
     case "Case":
-      return group(
-        "conditional",
-        node.items.map((item) => item.body),
-      );
+      return group("conditional", ...node.items.map((item) => item.body));
     case "TestCommand":
     case "ArithmeticCommand":
       return simple(["test"]);
@@ -119,15 +115,9 @@ function pipelineCommands(node: PipelineNode): ShellCommand[] {
   if (node.type !== "Pipeline") return [commandOf(node)];
   const negation = node.prefixes.some(({ type }) => type === "Negation") ? ["!"] : [];
   const timing = node.prefixes.some(({ type }) => type === "Time") && { isTimed: true as const };
-  const commands = node.commands.map(commandOf);
-  const piped = commands.map(
-    (command): ShellCommand => ({
-      ...command,
-      ...timing,
-      words: [...negation, ...command.words],
-      joiner: "|",
-    }),
-  );
+  const piped = node.commands.map(commandOf).map((command): ShellCommand => {
+    return { ...command, ...timing, words: [...negation, ...command.words], joiner: "|" };
+  });
   return endingWith(piped, ";");
 }
 
