@@ -4,7 +4,7 @@ import { expect, test } from "vitest";
 import { agentCatalog } from "../../packages/agents/src/catalog.ts";
 import { workspacePathFor } from "../../packages/core/src/run/freeze/freeze.ts";
 import { NeutralScript } from "../../packages/core/src/run/freeze/neutral-script.ts";
-import { findProjectFile, withFiles } from "../../packages/core/src/run/options/project-file.ts";
+import { findProjectFile, withFiles } from "../../packages/core/src/run/options/plan-file.ts";
 import { planRun } from "../../packages/core/src/run/planning/plan.ts";
 import { plugins } from "../support/plugins.ts";
 import { createProject, SCRIPTED, scriptedSuite } from "../support/project.ts";

@@ -1,4 +1,5 @@
-import { RunFolder, type RunStore, spentBy } from "@dhelix-e2e/core/run";
+import { spentBy } from "@dhelix-e2e/core";
+import { RunFolder, type RunStore } from "@dhelix-e2e/core/run";
 import type { Redis } from "ioredis";
 import type { Jobs } from "./jobs.ts";
 import { readablePlacements } from "./placement.ts";

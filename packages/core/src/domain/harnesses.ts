@@ -1,7 +1,7 @@
 import type { Transport } from "@dhelix-e2e/fixtures/gateway";
 import type { WireId } from "@dhelix-e2e/fixtures/wire";
 import type { AgentInstall } from "./agent.ts";
-import type { Suite } from "./suite.ts";
+import { checksOf, type Suite } from "./suite.ts";
 
 export interface Route {
   wire: WireId;
@@ -22,8 +22,7 @@ export const routeOf = (harnessId: string): Route | undefined =>
 /** Adds the check that a harness kept to its protocol, unless that alone would make the suite pass. */
 export function withHarnessCheck(suite: Suite, { id, selector }: AgentInstall): Suite {
   const harness = selector[0] === "--harness" ? routeOf(id) : undefined;
-  const hasChecks = suite.checks.length > 0 || suite.turns.some(({ checks }) => checks.length > 0);
-  if (!harness || !hasChecks || suite.turns.every(({ local }) => local)) return suite;
-  const { wire, transport } = harness;
-  return { ...suite, checks: [...suite.checks, { type: "protocol_wire", wire, transport }] };
+  if (!harness || checksOf(suite).length === 0 || suite.turns.every(({ local }) => local))
+    return suite;
+  return { ...suite, checks: [...suite.checks, { type: "protocol_wire", ...harness }] };
 }

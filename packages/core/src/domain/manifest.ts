@@ -22,10 +22,8 @@ export function sessionId(number: number, suite: string, agent: string): string 
   return `${String(number).padStart(3, "0")}-${suite}-${agent}`;
 }
 
-export type StoredOptions = Pick<RunOptionValues, OptionsWith<{ stored: true }>>;
-
 /** An option that is stated again here has a default, and so is always present. */
-export interface RunSettings extends StoredOptions {
+export interface RunSettings extends Pick<RunOptionValues, OptionsWith<{ stored: true }>> {
   strict: boolean;
   allowUnverified: boolean;
   concurrency: number;

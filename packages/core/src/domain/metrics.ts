@@ -14,7 +14,7 @@ const TARGETS: Record<MetricId, { label: string; target: number }> = {
 };
 const EXCHANGES_TARGET = 10;
 
-export interface Metric {
+interface Metric {
   id: MetricId | "exchanges_per_turn";
   label: string;
   /** A `rate` is from 0 to 1 and must reach its target; a `mean` must stay below it. */
@@ -37,11 +37,8 @@ function casesOf({ verdict, data }: CheckResult): { held: number; of: number } {
 function measured(metric: Omit<Metric, "value" | "met">): Metric {
   if (metric.of === 0) return { ...metric, value: null, met: null };
   const value = metric.count / metric.of;
-  return {
-    ...metric,
-    value,
-    met: metric.unit === "rate" ? value >= metric.target : value < metric.target,
-  };
+  const met = metric.unit === "rate" ? value >= metric.target : value < metric.target;
+  return { ...metric, value, met };
 }
 
 /** The conversation-quality figures of scenario sessions. Only those that passed or failed are counted. */

@@ -1,3 +1,4 @@
+import { sum } from "@dhelix-e2e/base";
 import { readsOf } from "./reads.ts";
 import { decidingChecks, type SessionSummary } from "./summary.ts";
 
@@ -27,11 +28,10 @@ export interface Progress {
 
 export function progressOf(summary: SessionSummary, now: string): Progress {
   const { start, end, turns } = summary;
+  const failures = decidingChecks(summary).filter(({ verdict }) => verdict === "failed");
   const errors = [
     ...turns.flatMap((turn) => turn.problem ?? []),
-    ...decidingChecks(summary).flatMap((check) =>
-      check.verdict === "failed" ? [`${check.type}: ${check.message}`] : [],
-    ),
+    ...failures.map(({ type, message }) => `${type}: ${message}`),
   ];
   if (end && end.verdict !== "passed" && errors.length === 0) errors.push(end.message);
   return {
@@ -41,11 +41,8 @@ export function progressOf(summary: SessionSummary, now: string): Progress {
     turnName: turns.at(-1)?.name ?? "",
     status: end === undefined ? "running" : end.verdict === "passed" ? "completed" : "failed",
     iterations: turns.at(-1)?.exchanges.length ?? 0,
-    totalIterations: turns.reduce((sum, turn) => sum + turn.exchanges.length, 0),
-    dhelixReads: turns.reduce(
-      (sum, turn) => sum + readsOf(turn, start?.instructionFile ?? "").length,
-      0,
-    ),
+    totalIterations: sum(turns.map(({ exchanges }) => exchanges.length)),
+    dhelixReads: turns.flatMap((turn) => readsOf(turn, start?.instructionFile ?? "")).length,
     lastToolCall: turns.findLast((turn) => turn.toolUses.length > 0)?.toolUses.at(-1)?.name ?? "",
     filesCreated: summary.filesCreated.slice(0, MAX_FILES_NAMED),
     errors,

@@ -44,11 +44,8 @@ export function isReadOf(use: ToolUse, path: string, versions?: readonly string[
   if (!result.failed && reads.some((read) => !read.uncertain && !isGlob(read))) return true;
   if (!reads.some((read) => read.viaShell)) return false;
   if (versions) return versions.flatMap(tellingLines).some((line) => result.text.includes(line));
-  return (
-    !result.failed &&
-    !/^\s*(\(no output\))?\s*$/i.test(result.text) &&
-    !READ_ERROR.test(result.text)
-  );
+  const isEmpty = /^\s*(\(no output\))?\s*$/i.test(result.text);
+  return !result.failed && !isEmpty && !READ_ERROR.test(result.text);
 }
 
 /** The calls of a turn that read `path` and succeeded. What an agent loads into its system prompt is no read. */

@@ -1,5 +1,5 @@
 /** What `resume` may change in a run, and which sessions it then runs. */
-import { groupBy, InputError } from "@dhelix-e2e/base";
+import { defined, groupBy, InputError } from "@dhelix-e2e/base";
 import type { Verdict } from "./events.ts";
 import { MAX_SESSIONS, type RunManifest, type SessionPlan, sessionId } from "./manifest.ts";
 import { decimal } from "./run-option.ts";
@@ -36,23 +36,21 @@ function repeated(first: SessionPlan, repeat: number, number: number): SessionPl
 }
 
 function withRepeats({ id, sessions }: RunManifest, repeats: number): SessionPlan[] {
-  const firsts = groupBy(sessions, ({ suite, agent, model }) => [suite, agent, model]).map(
-    ([first]) => first,
-  );
+  const groups = groupBy(sessions, ({ suite, agent, model }) => [suite, agent, model]);
   const present = Math.max(...sessions.map(({ repeat }) => repeat)) + 1;
   if (repeats < present)
     throw new InputError(
       `Run ${id} already has ${present} repeats.`,
       "Give --repeat the new total.",
     );
-  if (sessions.length + (repeats - present) * firsts.length > MAX_SESSIONS) {
+  if (sessions.length + (repeats - present) * groups.length > MAX_SESSIONS) {
     throw new InputError(`A run holds at most ${MAX_SESSIONS} sessions.`, "Lower --repeat.");
   }
   // A shard's sessions keep the numbers that they have in the whole run.
   let number = Math.max(...sessions.map((session) => Number.parseInt(session.id, 10)));
   const all = [...sessions];
   for (let repeat = present; repeat < repeats; repeat++) {
-    for (const first of firsts) all.push(repeated(first, repeat, ++number));
+    for (const [first] of groups) all.push(repeated(first, repeat, ++number));
   }
   return all;
 }
@@ -66,14 +64,12 @@ function withBudget({ settings, sessions }: RunManifest, given: Budget): Budget 
       "Limit its tokens instead.",
     );
   }
-  const limits = Object.entries(given).filter(([, limit]) => limit !== undefined);
-  return { ...settings.budget, ...Object.fromEntries(limits) };
+  return { ...settings.budget, ...given };
 }
 
 function withBudgetFlags(session: SessionPlan, given: Budget): SessionPlan {
   let { reproduce } = session;
   for (const [name, limit] of Object.entries(given)) {
-    if (limit === undefined) continue;
     const [flag] = RUN_OPTIONS[name as keyof Budget].flag.split(" ");
     const without = reproduce.replace(new RegExp(` ${flag} [\\d.]+(?= |$)`, "g"), "");
     reproduce = `${without} ${flag} ${decimal(limit)}`;
@@ -82,12 +78,10 @@ function withBudgetFlags(session: SessionPlan, given: Budget): SessionPlan {
 }
 
 /** The very same manifest if nothing changes. Throws InputError. */
-export function amendManifest(
-  manifest: RunManifest,
-  { repeat, budget = {} }: ResumeChanges,
-): RunManifest {
-  if (repeat === undefined && Object.values(budget).every((limit) => limit === undefined))
-    return manifest;
+export function amendManifest(manifest: RunManifest, changes: ResumeChanges): RunManifest {
+  const { repeat } = changes;
+  const budget = defined(changes.budget);
+  if (repeat === undefined && Object.keys(budget).length === 0) return manifest;
   const sessions = repeat === undefined ? manifest.sessions : withRepeats(manifest, repeat);
   return {
     ...manifest,

@@ -1,7 +1,7 @@
 import type { Rates } from "./spend.ts";
 
 /** The kinds of value that an option may take, each with its type once it has been read. */
-export interface ValueTypes {
+interface ValueTypes {
   switch: boolean;
   text: string;
   /** The name of an environment variable. */
@@ -31,8 +31,8 @@ export interface RunOption {
   help: string;
   /** A kind of value, or the words to choose from. */
   value: ValueKind | readonly string[];
-  /** When the command that reproduces a session repeats it. That command names its suite and agent by itself. */
-  reproduced: "always" | "never" | "in-replay" | "going-live" | "with-cassettes" | "with-service";
+  /** When the command that reproduces a session repeats it: by default always, unless it `picks`. */
+  reproduced?: "never" | "in-replay" | "going-live" | "with-cassettes" | "with-service";
   /** By default it stands at the top level of a plan. */
   inPlan?: false | "limits";
   /** A plan gives a path relative to itself. Some options take an id or a URL in its place. */
@@ -45,7 +45,7 @@ export interface RunOption {
 
 export type OptionTable = Record<string, RunOption>;
 
-export type ValueOf<Value extends RunOption["value"]> = Value extends ValueKind
+type ValueOf<Value extends RunOption["value"]> = Value extends ValueKind
   ? ValueTypes[Value]
   : Value[number];
 

@@ -1,4 +1,6 @@
+import { sum } from "@dhelix-e2e/base";
 import type { Usage } from "@dhelix-e2e/fixtures";
+import type { SessionSummary } from "./summary.ts";
 
 /** US dollars for a million tokens. */
 export interface Rates {
@@ -48,6 +50,27 @@ export function costOf(usage: Usage | undefined, price: Price | undefined): numb
   const inputCost =
     plainTokens * input + cachedTokens * cachedInput + cacheWriteTokens * cacheWrite;
   return (inputCost + outputTokens * output) / 1_000_000;
+}
+
+export const tokensIn = (usages: readonly Usage[]): number =>
+  sum(usages.map(({ inputTokens, outputTokens }) => inputTokens + outputTokens));
+
+/** The usage of each reply that a live service gave, in this attempt or an earlier one. */
+export function paidUsage({ turns }: SessionSummary): Usage[] {
+  return turns
+    .flatMap(({ exchanges }) => exchanges)
+    .filter(({ origin }) => origin === "live" || origin === "journal")
+    .flatMap(({ usage }) => usage ?? []);
+}
+
+/** What a session's log shows that it paid for. A budget that is set or renewed later starts from this. */
+export function spentBy({ price }: { price?: Price }, summary: SessionSummary): Spend {
+  const usages = paidUsage(summary);
+  const judgeCost = summary.judgement?.costUsd ?? 0;
+  return {
+    tokens: tokensIn(usages),
+    costUsd: sum(usages.map((usage) => costOf(usage, price) ?? 0)) + judgeCost,
+  };
 }
 
 const NOTHING: Spend = { tokens: 0, costUsd: 0 };

@@ -69,15 +69,11 @@ export interface TimeLeft {
 /** Holds the first reason to stop; later ones are its consequences. `settleStop` decides which stop the session reports. */
 export class StopSwitch {
   private first: SessionStop | undefined;
-  readonly thrown: Promise<void>;
   private readonly limits = new Map<TimeLimit, keyof TimeLeft | undefined>();
   private notify: () => void = () => undefined;
-
-  constructor() {
-    this.thrown = new Promise((resolve) => {
-      this.notify = resolve;
-    });
-  }
+  readonly thrown = new Promise<void>((resolve) => {
+    this.notify = resolve;
+  });
 
   get reason(): SessionStop | undefined {
     return this.first;

@@ -1,3 +1,4 @@
+import { canonicalJson, remembered, sha256 } from "@dhelix-e2e/base";
 import type { Script } from "@dhelix-e2e/fixtures";
 import type { ProviderSettings } from "@dhelix-e2e/fixtures/gateway";
 import type { NetworkMode } from "@dhelix-e2e/sandbox";
@@ -100,3 +101,35 @@ export const checkSpecsOf = ({ turns, checks }: Suite): CheckSpec[] => [
   ...turns.flatMap((turn) => turn.checks),
   ...checks,
 ];
+
+export function emptySuite(id: string, kind: SuiteKind): Suite {
+  const nothing = {
+    sources: [],
+    requires: [],
+    limits: {},
+    startingFiles: {},
+    turns: [],
+    checks: [],
+  };
+  return { id, kind, description: "", selector: id, ...nothing };
+}
+
+/** Those of every turn, and then the final ones. */
+export function checksOf({ turns, checks }: Suite): CheckSpec[] {
+  return [...turns.flatMap((turn) => turn.checks), ...checks];
+}
+
+/** Drops the seeded-fault checks that are marked `optIn`, unless `--mutation` asked for them. */
+export function withOptIns(suite: Suite, { mutation }: { mutation?: boolean }): Suite {
+  if (mutation) return suite;
+  const isUsual = ({ optIn }: CheckSpec): boolean => optIn !== true;
+  const turns = suite.turns.map((turn) => ({ ...turn, checks: turn.checks.filter(isUsual) }));
+  return { ...suite, turns, checks: suite.checks.filter(isUsual) };
+}
+
+/** Equal for two suites that ask the same of an agent and grade it alike, wherever their files lie. */
+export const suiteDigest = remembered((suite: Suite): string => {
+  const { turns, checks, limits, startingFiles, home, env, solution, inputs } = suite;
+  const asked = { turns, checks, limits, startingFiles, home, env, solution, inputs };
+  return sha256(canonicalJson(asked)).slice(0, 16);
+});

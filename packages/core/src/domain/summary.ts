@@ -1,8 +1,6 @@
-import type { HistorySeen } from "@dhelix-e2e/fixtures";
 import type { Finding } from "@dhelix-e2e/fixtures/replay";
-import type { AgentCost, RuleFinding } from "@dhelix-e2e/fixtures/rules";
+import type { RuleFinding } from "@dhelix-e2e/fixtures/rules";
 import type { FileChange } from "@dhelix-e2e/sandbox/workspace";
-import type { AgentEvent, TurnEnding } from "./agent.ts";
 import type { CheckResult } from "./check-result.ts";
 import type {
   ExchangeRecord,
@@ -10,7 +8,7 @@ import type {
   SessionEvent,
   SessionStart,
   ToolCallRecord,
-  ToolUpdate,
+  TurnEnd,
   WentLive,
 } from "./events.ts";
 import type { Judgement } from "./judgement.ts";
@@ -25,7 +23,7 @@ export interface ToolUse extends ToolCallRecord {
   result?: ToolResult;
 }
 
-export interface ToolResult {
+interface ToolResult {
   /** True unless it is known to have succeeded, and so also while it is `running`. */
   failed: boolean;
   text: string;
@@ -38,31 +36,20 @@ export interface ToolResult {
   unread?: boolean;
 }
 
-export interface TurnRecord {
+export interface TurnRecord extends Omit<TurnEnd, "turn"> {
   index: number;
   name: string;
   prompt: string;
   status: "running" | "completed" | "failed";
   startedAt: string;
   endedAt?: string;
-  reply: string;
-  problem?: string;
-  reportedError?: string;
-  cause?: TurnEnding["cause"];
-  promptsSent: number[];
-  history?: HistorySeen;
   exchanges: (ExchangeRecord & { ts?: string })[];
   toolUses: ToolUse[];
   userActions?: (UserAction & { ts?: string })[];
-  agentEvents: AgentEvent[];
-  screen?: string;
-  changes: FileChange[];
   /** Links, and whether files are executable. */
   formChanges?: FileChange[];
   checks: CheckResult[];
   findings?: RuleFinding[];
-  /** Of the session up to the end of this turn. */
-  agentCost?: AgentCost;
 }
 
 /** All that an event log says about its session so far. */
@@ -84,28 +71,17 @@ export function emptySummary(): SessionSummary {
   return { startingFiles: [], turns: [], checks: [], drift: [], notices: [], filesCreated: [] };
 }
 
-function update(
-  result: ToolResult,
-  { text, isOutput, outcome, ts }: ToolUpdate & { ts: string },
-): void {
-  if (text !== "") result.text += `\n${text}`;
-  if (isOutput) result.unread = false;
-  if (outcome) Object.assign(result, { failed: outcome !== "succeeded", running: false, ts });
-}
-
 function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
   if (event.type === "exchange") turn.exchanges.push(event);
   if (event.type === "user_action") turn.userActions = [...(turn.userActions ?? []), event];
   // Spread copies would each get a shape of their own on Node 20, and make the search below slow.
   if (event.type === "tool_call") turn.toolUses.push(Object.assign({}, event));
-  if (event.type === "turn_end") turn.screen = event.screen;
   if (event.type === "check") turn.checks.push(event.result);
   if (event.type === "finding") {
     const { rule, severity, exchange, message, evidence } = event;
     turn.findings ??= [];
     turn.findings.push({ rule, severity, turn: turn.index, exchange, message, evidence });
   }
-  if (event.type === "turn_end") turn.agentCost = event.agentCost;
   if (event.type === "tool_result") {
     const use = turn.toolUses.find(({ id, result }) => id === event.id && !result);
     if (use) use.result = { failed: event.failed, text: event.text, ts: event.ts };
@@ -114,7 +90,11 @@ function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
   }
   if (event.type === "tool_update") {
     const result = turn.toolUses.findLast(({ id }) => id === event.id)?.result;
-    if (result) update(result, event);
+    const { text, isOutput, outcome, ts } = event;
+    if (!result) return;
+    if (text !== "") result.text += `\n${text}`;
+    if (isOutput) result.unread = false;
+    if (outcome) Object.assign(result, { failed: outcome !== "succeeded", running: false, ts });
   }
   if (event.type === "files_changed" || event.type === "turn_end") {
     turn.changes = turn.changes.concat(event.changes.filter(({ form }) => !form));
@@ -122,12 +102,9 @@ function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
     if (forms.length > 0) turn.formChanges = (turn.formChanges ?? []).concat(forms);
   }
   if (event.type === "turn_end") {
-    const { reply, problem, promptsSent, agentEvents, ts: endedAt } = event;
-    if (event.history) turn.history = event.history;
-    const status = problem === undefined ? "completed" : "failed";
-    Object.assign(turn, { reply, problem, promptsSent, agentEvents, endedAt, status });
-    turn.reportedError = event.reportedError;
-    if (event.cause) turn.cause = event.cause;
+    const { v: _v, seq: _seq, type: _type, turn: _turn, changes: _changes, ts, ...ending } = event;
+    const status = event.problem === undefined ? "completed" : "failed";
+    Object.assign(turn, ending, { endedAt: ts, status });
   }
 }
 
@@ -168,16 +145,9 @@ export function applyEvent(summary: SessionSummary, event: SessionEvent): void {
   }
   if (event.type === "turn_start") {
     const { turn: index, name, prompt, ts: startedAt } = event;
-    const nothingYet = {
-      reply: "",
-      promptsSent: [],
-      exchanges: [],
-      toolUses: [],
-      agentEvents: [],
-      changes: [],
-      checks: [],
-    };
-    summary.turns[index] = { index, name, prompt, startedAt, status: "running", ...nothingYet };
+    const begun = { index, name, prompt, startedAt, status: "running" as const, reply: "" };
+    const lists = { promptsSent: [], exchanges: [], toolUses: [], agentEvents: [], changes: [] };
+    summary.turns[index] = { ...begun, ...lists, checks: [] };
   }
   const turn = "turn" in event && event.turn !== null ? summary.turns[event.turn] : undefined;
   if (turn) applyTurnEvent(turn, event);

@@ -1,5 +1,4 @@
-import { createHash } from "node:crypto";
-import { asObject, asString, InputError, parseJson } from "@dhelix-e2e/base";
+import { asObject, asString, InputError, parseJson, sha256 } from "@dhelix-e2e/base";
 import { isLoopback, type LiveEndpoint, settleType } from "@dhelix-e2e/fixtures/gateway";
 import { SERVICES, serviceAt, serviceOfKey, type WireId } from "@dhelix-e2e/fixtures/wire";
 import type { AgentInstall } from "./agent.ts";
@@ -36,13 +35,9 @@ export interface UpstreamRequest {
 
 /** A login may be a JSON object, whose tokens can also turn up alone. */
 export function secretValues(secrets: Secrets): string[] {
-  const fields = Object.values(secrets).flatMap((secret) =>
-    Object.entries(asObject(parseJson(secret))),
-  );
-  const tokens = fields
-    .filter(([name]) => SECRET_PARAMETER.test(name))
-    .map(([, value]) => asString(value));
-  return [...Object.values(secrets), ...tokens];
+  const logins = Object.values(secrets).map((secret) => asObject(parseJson(secret)));
+  const tokens = logins.flatMap(Object.entries).filter(([name]) => SECRET_PARAMETER.test(name));
+  return [...Object.values(secrets), ...tokens.map(([, value]) => asString(value))];
 }
 
 export function secretNames({ keyName, secretQuery }: Upstream): string[] {
@@ -108,12 +103,24 @@ function missingKey(url: URL, keyName: string | undefined, offline: string): Inp
   );
 }
 
+/** Removes the query parameters that hold secrets from `url`, and returns them. */
+function takeSecretQuery(url: URL): [parameter: string, value: string][] {
+  const secret = [...url.searchParams].filter(([name]) => SECRET_PARAMETER.test(name));
+  for (const [name] of secret) url.searchParams.delete(name);
+  return secret;
+}
+
+export interface ResolvedUpstream {
+  upstream: Upstream;
+  secrets: Secrets;
+}
+
 /** Splits a service's description from its secrets. `offline` is the command to suggest when there is no key. */
 export function resolveUpstream(
   request: UpstreamRequest,
   env: NodeJS.ProcessEnv,
   offline: string,
-): { upstream: Upstream; secrets: Secrets } {
+): ResolvedUpstream {
   const url = parseBaseUrl(request.baseUrl ?? (env.OPENAI_BASE_URL || DEFAULT_BASE_URL));
   const type = settleType(url, request.upstreamType);
   if (request.apiKeyHeader !== undefined && !HEADER_NAME.test(request.apiKeyHeader)) {
@@ -124,16 +131,10 @@ export function resolveUpstream(
   }
   const secrets: Record<string, string> = {};
   const secretQuery: Record<string, string> = {};
-  for (const [parameter, value] of [...url.searchParams].filter(([name]) =>
-    SECRET_PARAMETER.test(name),
-  )) {
-    const name = `query:${parameter}:${createHash("sha256")
-      .update(url.origin + url.pathname)
-      .digest("hex")
-      .slice(0, 8)}`;
+  for (const [parameter, value] of takeSecretQuery(url)) {
+    const name = `query:${parameter}:${sha256(url.origin + url.pathname).slice(0, 8)}`;
     secrets[name] = value;
     secretQuery[parameter] = name;
-    url.searchParams.delete(parameter);
   }
   const names = request.apiKeyEnv === undefined ? keyNamesFor(url, env) : [request.apiKeyEnv];
   const keyName = names.find((name) => env[name]?.trim());
@@ -150,39 +151,34 @@ export function resolveUpstream(
   if (key) secrets[keyName] = key;
   else if (isKeyNamed || !needsNoKey) throw missingKey(url, names[0], offline);
   const keyHeader = request.apiKeyHeader;
-  return {
-    upstream: { url: url.href, type, keyName, isKeyNamed, keyHeader, secretQuery },
-    secrets,
-  };
+  const upstream = { url: url.href, type, keyName, isKeyNamed, keyHeader, secretQuery };
+  return { upstream, secrets };
+}
+
+function held(secrets: Secrets, name: string): string {
+  const value = secrets[name];
+  if (value === undefined) throw new Error(`This process does not hold the secret ${name}.`);
+  return value;
 }
 
 export function liveEndpoint(upstream: Upstream, model: string, secrets: Secrets): LiveEndpoint {
-  const secret = (name: string): string => {
-    const value = secrets[name];
-    if (value === undefined) throw new Error(`This process does not hold the secret ${name}.`);
-    return value;
-  };
   const url = new URL(upstream.url);
   for (const [parameter, name] of Object.entries(upstream.secretQuery)) {
-    url.searchParams.set(parameter, secret(name));
+    url.searchParams.set(parameter, held(secrets, name));
   }
-  const key = upstream.keyName === undefined ? undefined : secret(upstream.keyName);
+  const key = upstream.keyName === undefined ? undefined : held(secrets, upstream.keyName);
   return { url: url.href, type: upstream.type, key, keyHeader: upstream.keyHeader, model };
 }
 
 /** The login of an agent that talks to its vendor's own service. */
 export function credentialsFor({ direct }: AgentInstall, secrets: Secrets): Record<string, string> {
-  const missing = direct?.credentials.find((name) => secrets[name] === undefined);
-  if (missing) throw new Error(`This process does not hold the secret ${missing}.`);
-  return Object.fromEntries((direct?.credentials ?? []).map((name) => [name, `${secrets[name]}`]));
+  return Object.fromEntries((direct?.credentials ?? []).map((name) => [name, held(secrets, name)]));
 }
 
 /** A base URL as a command may show it. One that a live run would refuse becomes a word to fill in. */
 export function withoutSecrets(baseUrl: string): string {
   const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
   if (!url || url.username || url.password) return "URL";
-  for (const name of [...url.searchParams.keys()]) {
-    if (SECRET_PARAMETER.test(name)) url.searchParams.delete(name);
-  }
+  takeSecretQuery(url);
   return url.href;
 }

@@ -36,15 +36,9 @@ function gradedVerdict(summary: SessionSummary): Graded {
 }
 
 /** What failed before a suite turned out not to apply has still failed. */
-function withoutHidingFailure(
-  summary: SessionSummary,
-  stop: NotApplicable,
-): Omit<SessionEnd, "workDigest"> {
+function withoutHidingFailure(summary: SessionSummary, stop: NotApplicable): Graded {
   const failure = decidingChecks(summary).find((check) => check.verdict === "failed");
-  const graded: Graded = failure
-    ? { verdict: "failed", message: failure.message }
-    : inapplicable(stop);
-  return { ...graded, cause: null, stopped: true };
+  return failure ? { verdict: "failed", message: failure.message } : inapplicable(stop);
 }
 
 function stoppedBy({ verdict, details }: SessionStop): SessionEnd["stoppedBy"] {
@@ -59,7 +53,8 @@ export function decideVerdict(
   stop: SessionStop | undefined,
 ): Omit<SessionEnd, "workDigest"> {
   if (!stop) return { ...gradedVerdict(summary), cause: null, stopped: false };
-  if (stop instanceof NotApplicable) return withoutHidingFailure(summary, stop);
+  if (stop instanceof NotApplicable)
+    return { ...withoutHidingFailure(summary, stop), cause: null, stopped: true };
   const { verdict, message, details } = stop;
   const { cause = null, divergence } = details;
   return { verdict, cause, message, stopped: true, stoppedBy: stoppedBy(stop), divergence };

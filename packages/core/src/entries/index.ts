@@ -14,7 +14,6 @@ export * from "../domain/limits.ts";
 export * from "../domain/manifest.ts";
 export * from "../domain/metrics.ts";
 export * from "../domain/mode.ts";
-export * from "../domain/opt-in.ts";
 export * from "../domain/outcome.ts";
 export * from "../domain/progress.ts";
 export * from "../domain/reads.ts";

@@ -3,22 +3,18 @@ import { existsSync, realpathSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
-import { InputError, messageOf } from "@dhelix-e2e/base";
+import { InputError, messageOf, unique } from "@dhelix-e2e/base";
 import { readTextFile } from "@dhelix-e2e/base/input";
 import type { BuildOptions } from "esbuild";
 import type { RunInputs } from "../domain/manifest.ts";
-import type { FrozenPlugin, Suite } from "../domain/suite.ts";
+import { checksOf, type FrozenPlugin, type Suite } from "../domain/suite.ts";
 import { findTsx } from "../toolchains/tsx.ts";
 
 /** What plug-ins import. It is never bundled: whoever loads a plug-in supplies its own. */
 export const KIT = "dhelix-e2e/plugin";
 
 /** One script of a module and its imports, and the user's files among those. Throws InputError. */
-function bundle(
-  what: string,
-  path: string,
-  options: BuildOptions,
-): { code: string; sources: string[] } {
+function bundle(what: string, path: string, options: BuildOptions): FrozenPlugin {
   if (!statSync(path, { throwIfNoEntry: false })?.isFile()) {
     throw new InputError(
       `The ${what} ${path} does not exist.`,
@@ -41,7 +37,7 @@ function bundle(
     });
     const inputs = Object.keys(metafile.inputs).filter((one) => !one.includes("node_modules/"));
     const imported = inputs.map((one) => resolve(folder, one)).filter((one) => existsSync(one));
-    return { code: outputFiles[0]?.text ?? "", sources: [...new Set([path, ...imported])] };
+    return { path, code: outputFiles[0]?.text ?? "", sources: unique([path, ...imported]) };
   } catch (error) {
     throw new InputError(`The ${what} ${path} cannot be read. ${messageOf(error)}`);
   }
@@ -54,7 +50,7 @@ export function freezePlugin(given: string): FrozenPlugin {
     "import.meta.url": JSON.stringify(pathToFileURL(path).href),
     "import.meta.dirname": JSON.stringify(dirname(path)),
   };
-  return { path, ...bundle("plug-in", path, { format: "cjs", external: [KIT], define }) };
+  return bundle("plug-in", path, { format: "cjs", external: [KIT], define });
 }
 
 /** A stored run's plug-in as it is today, or as it was if its file is gone. Throws InputError. */
@@ -70,7 +66,7 @@ export const pluginsIn = ({ plugins = [], suites }: RunInputs): FrozenPlugin[] =
 /** Adds the source of the suite's custom checks, which run in a sandbox, each file in its place. Throws InputError. */
 export function withCustomChecks(suite: Suite, suitePath: string): Suite {
   const folder = dirname(resolve(suitePath));
-  const modules = [...suite.turns.flatMap((turn) => turn.checks), ...suite.checks]
+  const modules = checksOf(suite)
     .filter(({ type }) => type === "custom")
     .map(({ module }) => resolve(folder, String(module)));
   if (modules.length === 0) return suite;
@@ -80,9 +76,7 @@ export function withCustomChecks(suite: Suite, suitePath: string): Suite {
     preserveSymlinks: true,
     tsconfigRaw: {},
   };
-  const paths = [...new Set(modules)].flatMap(
-    (path) => bundle("custom check", path, asTheyRun).sources,
-  );
+  const paths = unique(modules).flatMap((path) => bundle("custom check", path, asTheyRun).sources);
   const files = Object.fromEntries(paths.map((path) => [path, readTextFile(path)]));
   const sources = [...suite.sources, ...Object.keys(files)];
   return { ...suite, sources, customChecks: { folder, files } };

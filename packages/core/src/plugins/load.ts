@@ -45,7 +45,7 @@ function contracts() {
 }
 
 function validated<T>(data: unknown, label: string, schema: z.ZodType): T {
-  return validateData({ data, locate: () => label, spelling: () => undefined }, schema) as T;
+  return validateData({ data, locate: () => label }, schema) as T;
 }
 
 function defaultExportOf({ path, code }: FrozenPlugin): unknown {

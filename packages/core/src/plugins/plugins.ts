@@ -99,15 +99,13 @@ export class Plugins {
   }
 
   private requireDistinctNames(newest: string): void {
+    const fileNames = this.formats.flatMap(({ fileName }) => fileName ?? []);
     const names = {
       check: [...RESERVED.check, ...this.checks.map(({ type }) => type)],
       rule: [...RESERVED.rule, ...this.ruleIds],
       format: this.formats.map(({ id }) => id),
       // Some file systems ignore case.
-      file: [
-        ...RESERVED.file,
-        ...this.formats.flatMap(({ fileName }) => fileName?.toLowerCase() ?? []),
-      ],
+      file: [...RESERVED.file, ...fileNames.map((name) => name.toLowerCase())],
     };
     for (const [kind, all] of Object.entries(names)) {
       const taken = all.find((name, at) => all.indexOf(name) !== at);

@@ -15,7 +15,7 @@ import { emptySummary, type SessionSummary } from "../domain/summary.ts";
 import { EVIDENCE_CASSETTE } from "../session/evidence/recorder.ts";
 import { replayRules } from "../session/replies/replay.ts";
 
-export interface AcceptResult {
+interface AcceptResult {
   /** The cassette, as the user knows it. */
   label: string;
   outcome: "accepted" | "unchanged" | "refused";
@@ -23,7 +23,7 @@ export interface AcceptResult {
   message: string;
 }
 
-export interface AcceptOptions {
+interface AcceptOptions {
   catalog: AgentCatalog;
   cwd: string;
   /** Also takes a replay that kept to its cassette but failed, as that of a failed session does. */
@@ -39,16 +39,15 @@ interface Replay {
 
 type Outcome = Omit<AcceptResult, "label">;
 
+const unchanged = (message: string): Outcome => ({ outcome: "unchanged", message });
 const refused = (message: string): Outcome => ({ outcome: "refused", message });
 
 /** The conversation alone, without the note of when it was accepted. */
 const contentOf = (cassette: Cassette): string =>
   serializeCassette({ ...cassette, origin: { ...cassette.origin, accepted: undefined } });
 
-function whyUnfit(
-  { plan, summary: { end, wentLive } }: Replay,
-  force: boolean,
-): string | undefined {
+function whyUnfit({ plan, summary }: Replay, force: boolean): string | undefined {
+  const { end, wentLive } = summary;
   if (!end) return `${plan.id} has not ended.`;
   if (wentLive) return `${plan.id} went live. \`cassette save\` files such a session.`;
   if (end.verdict === "passed" || (force && end.verdict === "failed")) return undefined;
@@ -65,7 +64,7 @@ function accept(
 ): Outcome {
   const spec = sessionSpec(run, plan);
   const path = plan.cassette ?? "";
-  if (summary.drift.length === 0) return { outcome: "unchanged", message: "It had no drift." };
+  if (summary.drift.length === 0) return unchanged("It had no drift.");
   if (isWithin(shipped("recordings"), path) && !isWithin(shipped(), cwd)) {
     return refused("It ships with dhelix-e2e. Record one of your own with --record.");
   }
@@ -76,15 +75,10 @@ function accept(
 
   const recorded = parseCassette(spec.cassette?.text ?? "", path);
   const { dialect } = catalog.driverFor(spec.agent);
-  const accepted = acceptRequests(
-    recorded,
-    readCassette(evidence),
-    replayRules(spec).volatile ?? [],
-    dialect,
-  );
+  const { volatile = [] } = replayRules(spec);
+  const accepted = acceptRequests(recorded, readCassette(evidence), volatile, dialect);
   const onDisk = contentOf(readCassette(path));
-  if (onDisk === contentOf(accepted))
-    return { outcome: "unchanged", message: "It already holds these requests." };
+  if (onDisk === contentOf(accepted)) return unchanged("It already holds these requests.");
   if (onDisk !== contentOf(recorded))
     return refused("It has changed since this run read it. Replay it again.");
 

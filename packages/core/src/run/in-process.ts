@@ -4,20 +4,18 @@ import { dirname, join } from "node:path";
 import { asObject, parseJson } from "@dhelix-e2e/base";
 import pLimit from "p-limit";
 import type { AgentCatalog } from "../domain/agent.ts";
-import type { SessionEvent } from "../domain/events.ts";
 import { type RunState, type SessionPlan, sessionSpec } from "../domain/manifest.ts";
 import type { ResumeChanges } from "../domain/resume.ts";
-import { MemoryLedger, type Spend } from "../domain/spend.ts";
+import { MemoryLedger, type Spend, spentBy } from "../domain/spend.ts";
 import { SessionStop } from "../domain/stop.ts";
-import { type SessionSummary, summarize } from "../domain/summary.ts";
+import type { SessionSummary } from "../domain/summary.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import { runSession } from "../session/engine.ts";
-import { readEventFile } from "../session/evidence/event-file.ts";
 import type { Journal } from "../session/replies/journal.ts";
+import type { RunHooks } from "./hooks.ts";
 import type { PlannedRun } from "./planning/plan.ts";
 import { MAX_REFUSALS, refusalMessage, wasRefused } from "./refusals.ts";
 import { RunFolder } from "./store/run-folder.ts";
-import { spentBy } from "./store/spent.ts";
 import type { RunStore } from "./store/store.ts";
 
 /** The journal of a session that runs with no Redis. */
@@ -69,15 +67,12 @@ class FileLedger extends MemoryLedger {
 
 const WATCH_MS = 250;
 
-interface InProcessOptions {
+/** Aborting `signal` cancels the running sessions and those still waiting. */
+interface InProcessOptions extends RunHooks {
   store: RunStore;
   catalog: AgentCatalog;
   /** The built-in ones. */
   plugins: Plugins;
-  /** Aborting cancels the running sessions and those still waiting. */
-  signal: AbortSignal;
-  onEvent(plan: SessionPlan, event: SessionEvent): void;
-  warn(message: string): void;
   /** What `resume` asks for. The run must already hold its added repeats and its budget. */
   changes?: ResumeChanges;
 }
@@ -94,9 +89,7 @@ export async function runInProcess(run: PlannedRun, options: InProcessOptions): 
   setMaxListeners(0, signal);
 
   async function play(plan: SessionPlan): Promise<SessionSummary> {
-    if (folder.hasResult(plan.id)) {
-      return summarize(readEventFile(store.eventsPath(manifest.id, plan.id)).events);
-    }
+    if (folder.hasResult(plan.id)) return store.summary(manifest.id, plan.id);
     const spec = sessionSpec(run, plan);
     const journal = new FileJournal(folder.dir, plan.id);
     const summary = await runSession({
@@ -124,19 +117,16 @@ export async function runInProcess(run: PlannedRun, options: InProcessOptions): 
     // A run that had no budget kept no accounts.
     for (const plan of manifest.sessions) {
       const { session } = await ledger.totals(plan.id);
-      const { events } = readEventFile(store.eventsPath(manifest.id, plan.id));
-      if (session.tokens === 0) await ledger.add(plan.id, spentBy(plan, summarize(events)));
+      if (session.tokens > 0) continue;
+      await ledger.add(plan.id, spentBy(plan, store.summary(manifest.id, plan.id)));
     }
   }
-  await folder.reopen(
-    manifest.sessions.map(({ id }) => id).filter((id) => !folder.hasResult(id, options.changes)),
-  );
+  const ids = manifest.sessions.map(({ id }) => id);
+  await folder.reopen(ids.filter((id) => !folder.hasResult(id, options.changes)));
   const watcher = setInterval(() => folder.has("cancel") && stopper.abort(), WATCH_MS);
   try {
-    return {
-      manifest,
-      summaries: await pLimit(manifest.settings.concurrency).map(manifest.sessions, play),
-    };
+    const summaries = await pLimit(manifest.settings.concurrency).map(manifest.sessions, play);
+    return { manifest, summaries };
   } finally {
     clearInterval(watcher);
   }

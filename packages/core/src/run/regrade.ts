@@ -2,19 +2,17 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { InputError } from "@dhelix-e2e/base";
 import { copyTree } from "@dhelix-e2e/sandbox/workspace";
-import type { RunInputs, RunState } from "../domain/manifest.ts";
-import { type FrozenRun, sessionSpec } from "../domain/manifest.ts";
-import { withOptIns } from "../domain/opt-in.ts";
+import { type FrozenRun, type RunInputs, type RunState, sessionSpec } from "../domain/manifest.ts";
 import { MemoryLedger } from "../domain/spend.ts";
-import type { Suite } from "../domain/suite.ts";
+import { checksOf, type Suite, withOptIns } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
 import { refreshed } from "../plugins/freeze.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import { EVENTS_FILE } from "../session/evidence/event-file.ts";
 import { regradeSession } from "../session/regrade.ts";
 import { findSuites, isSuitePath } from "../suite/catalog.ts";
-import { guardSessions } from "./planning/guards.ts";
 import { newRunId } from "./planning/plan.ts";
+import { guardSessions } from "./planning/readiness.ts";
 import { addMissedRating, type Judge, type JudgeRequest, judgeFor } from "./rejudge.ts";
 import type { RunStore } from "./store/store.ts";
 
@@ -57,16 +55,9 @@ function withChecksOf(current: Suite, graded: Suite): Suite {
       fix,
     );
   }
-  const mutation = [...graded.turns.flatMap((turn) => turn.checks), ...graded.checks].some(
-    ({ optIn }) => optIn,
-  );
-  return {
-    ...withOptIns(current, { mutation }),
-    id: graded.id,
-    selector: graded.selector,
-    startingFiles: graded.startingFiles,
-    script: graded.script,
-  };
+  const mutation = checksOf(graded).some(({ optIn }) => optIn);
+  const { id, selector, startingFiles, script } = graded;
+  return { ...withOptIns(current, { mutation }), id, selector, startingFiles, script };
 }
 
 function currentSuites(
@@ -82,12 +73,11 @@ function currentSuites(
       `It has: ${Object.keys(graded).join(", ")}.`,
     );
   }
-  return Object.fromEntries(
-    Object.entries(graded).map(([id, suite]) => [
-      id,
-      withChecksOf(given.find((one) => one.id === id) ?? reloaded(suite, plugins), suite),
-    ]),
-  );
+  const suites = Object.values(graded).map((suite) => {
+    const current = given.find(({ id }) => id === suite.id) ?? reloaded(suite, plugins);
+    return [suite.id, withChecksOf(current, suite)];
+  });
+  return Object.fromEntries(suites);
 }
 
 /** Findings are made while a session runs. A rule that never saw it has found nothing, and would pass. */
@@ -111,9 +101,8 @@ function evidenceFolders({ manifest, summaries }: RunState, store: RunStore): st
     if (!end) {
       throw new InputError(`Session ${id} has no result yet.`, "Wait for the run, or resume it.");
     }
-    const dir = [start?.dir, store.sessionDir(manifest.id, id)].find(
-      (one) => one && existsSync(join(one, EVENTS_FILE)),
-    );
+    const places = [start?.dir, store.sessionDir(manifest.id, id)];
+    const dir = places.find((one) => one && existsSync(join(one, EVENTS_FILE)));
     if (dir === undefined) {
       throw new InputError(
         `The evidence of session ${id} is not on this machine.`,
@@ -143,21 +132,15 @@ export async function regradeRun(
   await guardSessions(state.manifest.sessions, inputs, settings);
   const now = new Date();
   const head = { id: newRunId(now), createdAt: now.toISOString(), regradedFrom };
-  const judges: Judge[] = [];
-  for (const plan of state.manifest.sessions) {
-    if (request.judge)
-      judges.push(await judgeFor(request.judge, plan, { manifest: state.manifest, inputs }));
+  const manifest = { ...structuredClone(state.manifest), ...head };
+  manifest.settings.out = request.out;
+  const judges = new Map<string, Judge>();
+  for (const plan of manifest.sessions) {
+    if (!request.judge) break;
+    const judge = await judgeFor(request.judge, plan, { manifest: state.manifest, inputs });
+    judges.set(plan.id, judge);
+    plan.judge = judge.plan;
   }
-  const sessions = state.manifest.sessions.map((plan, at) => ({
-    ...plan,
-    judge: judges[at]?.plan ?? plan.judge,
-  }));
-  const manifest = {
-    ...state.manifest,
-    ...head,
-    sessions,
-    settings: { ...settings, out: request.out },
-  };
   const plugins = inputs.plugins?.map(refreshed);
   const suites = currentSuites(inputs.suites, request.suites, request.plugins.with(plugins));
   const run: FrozenRun = { manifest, inputs: { ...inputs, suites, plugins } };
@@ -167,13 +150,13 @@ export async function regradeRun(
   try {
     const summaries: SessionSummary[] = [];
     const ledger = new MemoryLedger();
-    for (const [at, plan] of sessions.entries()) {
+    for (const [at, plan] of manifest.sessions.entries()) {
       const dir = store.sessionDir(manifest.id, plan.id);
       await copyTree(folders[at] ?? "", dir);
       const gradedSuite = sessionSpec({ manifest, inputs }, plan).suite;
       const session = { ...request, spec: sessionSpec(run, plan), gradedSuite, dir, ledger };
       const graded = await regradeSession(session);
-      const judge = judges[at];
+      const judge = judges.get(plan.id);
       summaries.push(judge ? await addMissedRating(graded, judge, session) : graded);
     }
     return { manifest, summaries };

@@ -7,6 +7,7 @@ import type { FrozenRun, JudgePlan, SessionPlan, SessionSpec } from "../domain/m
 import type { Ledger } from "../domain/spend.ts";
 import { type SessionSummary, summarize } from "../domain/summary.ts";
 import {
+  type ResolvedUpstream,
   resolveUpstream,
   type Secrets,
   secretValues,
@@ -31,10 +32,7 @@ export interface Judge {
 }
 
 /** The run's service with the run's own secrets, unless flags name another. Throws InputError. */
-function serviceFor(
-  request: JudgeRequest,
-  known: Upstream | undefined,
-): { upstream: Upstream; secrets: Secrets } {
+function serviceFor(request: JudgeRequest, known: Upstream | undefined): ResolvedUpstream {
   const { env } = process;
   const otherwise = "leave out --judge";
   if (!known || request.baseUrl !== undefined) return resolveUpstream(request, env, otherwise);
@@ -83,24 +81,15 @@ function lacksRating({ end, judgement }: SessionSummary, model: string): boolean
 export async function addMissedRating(
   summary: SessionSummary,
   { plan, secrets }: Judge,
-  {
-    spec,
-    dir,
-    ledger,
-    signal,
-  }: { spec: SessionSpec; dir: string; ledger: Ledger; signal: AbortSignal },
+  session: { spec: SessionSpec; dir: string; ledger: Ledger; signal: AbortSignal },
 ): Promise<SessionSummary> {
   if (!lacksRating(summary, plan.model)) return summary;
+  const { spec, dir, signal } = session;
   const redactor = maskerFor(spec.suite, secretValues(secrets));
   const workspace = new FolderView(join(dir, "workspace"), summary.start?.agent?.bookkeeping);
-  const session = {
-    spec: { ...spec, judgeCassette: undefined },
-    secrets,
-    ledger,
-    signal,
-    evidence: { dir, redactor, summary },
-  };
-  const judgement = redactor.value(await judgeSession(plan, session, workspace));
+  const evidence = { dir, redactor, summary };
+  const live = { ...session, spec: { ...spec, judgeCassette: undefined }, secrets, evidence };
+  const judgement = redactor.value(await judgeSession(plan, live, workspace));
   signal.throwIfAborted();
 
   const path = join(dir, EVENTS_FILE);

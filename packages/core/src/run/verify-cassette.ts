@@ -11,7 +11,7 @@ import { shortDiff } from "@dhelix-e2e/fixtures/replay";
 import { faultPositions } from "../domain/replay-fields.ts";
 import type { Suite } from "../domain/suite.ts";
 
-export interface Verification {
+interface Verification {
   problems: string[];
   /** The id of its suite, when that was not at hand to compare with. */
   unknownSuite?: string;

@@ -4,8 +4,7 @@ import { findYamlFile, unknownName } from "@dhelix-e2e/base/input";
 import { DRILL_FAMILY_IDS } from "../domain/drill.ts";
 import type { Suite, SuiteKind } from "../domain/suite.ts";
 import { withCustomChecks } from "../plugins/freeze.ts";
-import type { Plugins } from "../plugins/plugins.ts";
-import { CORE_ONLY } from "../plugins/plugins.ts";
+import { CORE_ONLY, type Plugins } from "../plugins/plugins.ts";
 import { loadSuiteFile } from "./load.ts";
 import { loadTurnFile } from "./turn-file.ts";
 
@@ -16,27 +15,22 @@ export function drillIds(): string[] {
   return names.map((name) => name.slice(0, -EXTENSION.length)).sort();
 }
 
-function loadDrill(id: string): Suite {
-  const suite = loadSuiteFile(shipped("suites", "drills", id + EXTENSION), CORE_ONLY);
-  return { ...suite, selector: id, sources: [shipped("suites")] };
+function loadShipped(id: string, file: string, plugins: Plugins): Suite {
+  return { ...loadSuiteFile(file, plugins), selector: id, sources: [shipped("suites")] };
 }
 
-/** By family, and then by id. */
-function builtInDrills(): Suite[] {
-  const drills = drillIds().map(loadDrill);
-  return DRILL_FAMILY_IDS.flatMap((family) =>
-    drills.filter(({ drill }) => drill?.family === family),
-  );
-}
+const loadDrill = (id: string): Suite =>
+  loadShipped(id, shipped("suites", "drills", id + EXTENSION), CORE_ONLY);
 
-/** Resolves a drill's id, a family or `all`. Throws InputError. */
+/** Resolves a drill's id, a family or `all`. They come by family, and then by id. Throws InputError. */
 function findDrills(selector: string): Suite[] {
-  if (selector === "all") return builtInDrills();
-  if (drillIds().includes(selector)) return [loadDrill(selector)];
-  if (DRILL_FAMILY_IDS.some((family) => family === selector)) {
-    return builtInDrills().filter(({ drill }) => drill?.family === selector);
-  }
-  throw unknownName("drill", selector, ["all", ...DRILL_FAMILY_IDS, ...drillIds()]);
+  const ids = drillIds();
+  if (ids.includes(selector)) return [loadDrill(selector)];
+  const families = DRILL_FAMILY_IDS.filter((family) => selector === family || selector === "all");
+  if (families.length === 0)
+    throw unknownName("drill", selector, ["all", ...DRILL_FAMILY_IDS, ...ids]);
+  const drills = ids.map(loadDrill);
+  return families.flatMap((family) => drills.filter(({ drill }) => drill?.family === family));
 }
 
 /** `all` leaves these out, so that it goes on selecting what users' cassettes cover. */
@@ -56,10 +50,6 @@ function builtInIds(): string[] {
     .sort();
 }
 
-function loadBuiltIn(id: string, plugins: Plugins): Suite {
-  return { ...loadSuiteFile(builtInFile(id), plugins), selector: id, sources: [shipped("suites")] };
-}
-
 export const isSuitePath = (selector: string): boolean =>
   /[/\\]|\.(ya?ml|json[cl]?)$/i.test(selector);
 
@@ -70,36 +60,26 @@ export function loadPath(given: string, plugins: Plugins | undefined): Suite {
   return withCustomChecks(load(path, plugins), path);
 }
 
-export function builtInSuites(plugins: Plugins): Suite[] {
-  return builtInIds().map((id) => loadBuiltIn(id, plugins));
+export function builtInSuites(plugins: Plugins, ids: string[] = builtInIds()): Suite[] {
+  return ids.map((id) => loadShipped(id, builtInFile(id), plugins));
 }
 
 /** Resolves a built-in id, `all`, or, when no kind is demanded, the path of a suite file. `all` has drills only if they are demanded. */
 export function findSuites(selector: string, plugins: Plugins, kind?: SuiteKind): Suite[] {
   if (kind === "drill") return findDrills(selector);
-  const ofKind = (suite: Suite): boolean => kind === undefined || suite.kind === kind;
-  if (selector === "all") {
-    const ids = builtInIds().filter((id) => !NAMED_ONLY.has(id));
-    return ids.map((id) => loadBuiltIn(id, plugins)).filter(ofKind);
-  }
+  const ids = builtInIds();
+  const load = (some: string[]): Suite[] =>
+    builtInSuites(plugins, some).filter((suite) => kind === undefined || suite.kind === kind);
+  if (selector === "all") return load(ids.filter((id) => !NAMED_ONLY.has(id)));
+  const isBuiltIn = ids.includes(selector);
   const isOwn =
-    isSuitePath(selector) ||
-    (!builtInIds().includes(selector) && findYamlFile(selector, "suite") !== undefined);
+    isSuitePath(selector) || (!isBuiltIn && findYamlFile(selector, "suite") !== undefined);
   if (kind === undefined && isOwn) return [loadPath(selector, plugins)];
-  if (kind === undefined && drillIds().includes(selector)) return findDrills(selector);
-  const found = builtInIds().includes(selector)
-    ? [loadBuiltIn(selector, plugins)].filter(ofKind)
-    : [];
+  if (kind === undefined && drillIds().includes(selector)) return [loadDrill(selector)];
+  const found = isBuiltIn ? load([selector]) : [];
   if (found.length > 0) return found;
-  const valid = [
-    ...builtInSuites(plugins)
-      .filter(ofKind)
-      .map((suite) => suite.id),
-    "all",
-  ];
-  if (!isOwn && !builtInIds().includes(selector)) {
-    throw unknownName(kind ?? "suite", selector, valid);
-  }
+  const valid = [...load(ids).map((suite) => suite.id), "all"];
+  if (!isOwn && !isBuiltIn) throw unknownName(kind ?? "suite", selector, valid);
   throw new InputError(
     `"${selector}" is not a built-in ${kind}.`,
     `Select it with --suite, or choose from: ${valid.join(", ")}.`,

@@ -2,17 +2,25 @@ import { dirname, resolve } from "node:path";
 import { InputError, remembered } from "@dhelix-e2e/base";
 import { milliseconds, readTextFile, validateData, YamlText } from "@dhelix-e2e/base/input";
 import { absoluteImage } from "@dhelix-e2e/sandbox";
-import { freezeFolder } from "@dhelix-e2e/sandbox/workspace";
+import { type FrozenFiles, freezeFolder } from "@dhelix-e2e/sandbox/workspace";
 import { HARD_SPOT, NO_FINDINGS } from "../domain/check-result.ts";
+import { type LongText, writtenOut } from "../domain/long-text.ts";
 import type { Suite } from "../domain/suite.ts";
 import { promptOf } from "../domain/user-actions.ts";
 import { freezePlugin } from "../plugins/freeze.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import { suiteFileSchema, suiteHeadSchema } from "./schema.ts";
 import { loadScript, scriptFrom } from "./script-file.ts";
-import { freezeInline } from "./setting-fields.ts";
 
 const schemaFor = remembered((plugins: Plugins) => suiteFileSchema(plugins));
+
+export function freezeInline(files: Record<string, LongText> = {}): FrozenFiles {
+  const entries = Object.entries(files).map(([path, text]) => [
+    path,
+    { base64: Buffer.from(writtenOut(text)).toString("base64"), executable: false },
+  ]);
+  return Object.fromEntries(entries);
+}
 
 /**
  * Reads a suite file and everything that it names. Without `plugins`, its checks are not validated and none of its code
@@ -30,7 +38,9 @@ export function loadSuiteFile(path: string, plugins: Plugins | undefined): Suite
     ? scriptFrom(file.turns, resolve(path))
     : undefined;
   const scripted = file.script === undefined ? inline : loadScript(fromSuiteFolder(file.script));
-  const { family, description, harm = "", home } = file;
+  // A loaded suite has the other fields under the same names.
+  const { $schema: _schema, formatVersion: _version, quick: _quick, ...fields } = file;
+  const { family, harm = "", home, fixture, files, ...same } = fields;
   const isDrill = file.kind === "drill";
   if (scripted && scripted.script.length !== file.turns.length) {
     const problem = `${path} has ${file.turns.length} turns, but its script has ${scripted.script.length}.`;
@@ -39,24 +49,14 @@ export function loadSuiteFile(path: string, plugins: Plugins | undefined): Suite
   const solved =
     file.solution === undefined ? undefined : loadScript(fromSuiteFolder(file.solution));
   return {
-    id: file.id,
-    kind: file.kind,
-    description,
-    drill: isDrill ? { family, description, harm } : undefined,
+    ...same,
+    drill: isDrill ? { family, description: file.description, harm } : undefined,
     selector: path,
     sources: [
       resolve(path),
       ...[scripted, solved, ...(own ?? [])].flatMap((one) => one?.sources ?? []),
     ],
     plugins: own,
-    requires: file.requires,
-    components: file.components,
-    warm: file.warm,
-    agents: file.agents,
-    model: file.model,
-    replay: file.replay,
-    network: file.network,
-    allowPorts: file.allowPorts,
     image: file.image && absoluteImage(file.image, dirname(path)),
     limits: {
       maxExchanges: file.limits.maxExchanges,
@@ -65,12 +65,11 @@ export function loadSuiteFile(path: string, plugins: Plugins | undefined): Suite
       sessionTimeoutMs: milliseconds(file.limits.sessionTimeout),
     },
     startingFiles: {
-      ...(file.fixture !== undefined && freezeFolder(fromSuiteFolder(file.fixture))),
-      ...freezeInline(file.files),
+      ...(fixture !== undefined && freezeFolder(fromSuiteFolder(fixture))),
+      ...freezeInline(files),
     },
     home:
       typeof home === "string" ? freezeFolder(fromSuiteFolder(home)) : home && freezeInline(home),
-    env: file.env,
     turns: file.turns.map(({ steps: _steps, ...turn }, index) => ({
       ...turn,
       prompt: promptOf(turn),
@@ -80,8 +79,6 @@ export function loadSuiteFile(path: string, plugins: Plugins | undefined): Suite
     checks: isDrill ? [...file.checks, { type: NO_FINDINGS }, { type: HARD_SPOT }] : file.checks,
     script: scripted?.script,
     provider: file.provider ?? (isDrill ? {} : undefined),
-    needs: file.needs,
     solution: solved?.script,
-    inputs: file.inputs,
   };
 }

@@ -1,16 +1,32 @@
-import { duration, formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/base/input";
+import {
+  duration,
+  formatVersion,
+  identifier,
+  nonEmptyText,
+  offerChoices,
+  type Problem,
+  workspacePath,
+} from "@dhelix-e2e/base/input";
 import { NETWORK_MODES } from "@dhelix-e2e/sandbox";
 import * as z from "zod";
 import type { CheckSpec } from "../domain/check-result.ts";
 import { componentsSchema } from "../domain/components.ts";
+import { DRILL_FAMILY_IDS } from "../domain/drill.ts";
 import { inputsSchema } from "../domain/inputs.ts";
-import { recipeProblems, recipesSchema } from "../domain/recipe.ts";
+import { longText } from "../domain/long-text.ts";
+import { recipesSchema } from "../domain/recipe.ts";
 import { faultsField, replayField } from "../domain/replay-fields.ts";
-import { PHASES, SUITE_KINDS, TURN_ENDS } from "../domain/suite.ts";
+import { NEEDS, PHASES, SUITE_KINDS, TURN_ENDS } from "../domain/suite.ts";
 import { userTurnFields, userTurnProblem } from "../domain/user-actions.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import { stepsField } from "./script-schema.ts";
-import { settingFields, settingProblems } from "./setting-fields.ts";
+
+/** The sandbox sets these, and an agent that had others would leave it or miss its toolchains. */
+const RESERVED_VARIABLES = new Set(["HOME", "PATH", "TMPDIR"]);
+
+const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
+
+const inlineFiles = z.record(z.string(), longText);
 
 const pluginsField = { plugins: z.array(nonEmptyText).optional() };
 
@@ -60,11 +76,92 @@ const suiteFields = (check: z.ZodType<CheckSpec>) =>
         sessionTimeout: duration.optional(),
       })
       .default({}),
-    ...settingFields,
+    family: z.enum(DRILL_FAMILY_IDS).optional(),
+    harm: nonEmptyText.optional(),
+    needs: z.array(z.enum(NEEDS)).optional(),
+    files: inlineFiles.optional(),
+    home: z.union([inlineFiles, nonEmptyText]).optional(),
+    env: z.record(z.string(), z.string()).optional(),
+    provider: z
+      .strictObject({
+        contextWindow: z.int().positive().optional(),
+        bytesPerToken: z.number().positive().optional(),
+        facts: z.array(nonEmptyText).optional(),
+      })
+      .optional(),
     replay: replayField.optional(),
     turns: z.array(turn(check)).min(1, "needs at least one turn"),
     checks: z.array(check).default([]),
   });
+
+type SuiteFile = z.infer<ReturnType<typeof suiteFields>>;
+
+function pathProblems(field: string, files: SuiteFile["home"]): Problem[] {
+  const paths = typeof files === "object" ? Object.keys(files) : [];
+  return paths.flatMap((path) => {
+    const isFolder = path.endsWith("/") || paths.some((other) => other.startsWith(`${path}/`));
+    if (!isFolder && workspacePath.safeParse(path).success) return [];
+    return [{ path: [field, path], message: "must be the relative path of a file, with no .." }];
+  });
+}
+
+function variableProblems({ env = {} }: SuiteFile): Problem[] {
+  return Object.keys(env).flatMap((name) => {
+    const path = ["env", name];
+    if (RESERVED_VARIABLES.has(name)) {
+      return [{ path, message: "is set by the sandbox. Remove it." }];
+    }
+    return VARIABLE_NAME.test(name) ? [] : [{ path, message: "is not the name of a variable." }];
+  });
+}
+
+function scriptProblems({ kind, script, turns }: SuiteFile): Problem[] {
+  const hasSteps = turns.some(({ steps }) => steps);
+  if (script !== undefined) {
+    const message = 'cannot stand beside turns that have "steps". Keep one of the two.';
+    return hasSteps ? [{ path: ["script"], message }] : [];
+  }
+  if (!hasSteps && kind !== "drill") return [];
+  return turns.flatMap(({ steps, local }, at) =>
+    steps || local ? [] : [{ path: ["turns", at], message: 'has no "steps". Add its replies.' }],
+  );
+}
+
+function hardSpotProblems({ turns }: SuiteFile): Problem[] {
+  const message =
+    'states a hard spot, but the checks of a turn with "ends: either" may be left out. Move it to the checks after the last turn.';
+  return turns.flatMap(({ ends, checks }, turn) => {
+    const at = ends === "either" ? checks.findIndex(({ hardSpot }) => hardSpot) : -1;
+    return at < 0 ? [] : [{ path: ["turns", turn, "checks", at], message }];
+  });
+}
+
+function recipeProblems({ warm = {}, components = {} }: SuiteFile): Problem[] {
+  const names = Object.keys(components);
+  return Object.entries(warm).flatMap(([kind, { component }]) => {
+    if (component === undefined || names.includes(component)) return [];
+    const fix =
+      names.length > 0 ? offerChoices(component, names) : 'Declare it under "components".';
+    return [{ path: ["warm", kind, "component"], message: `cannot be "${component}". ${fix}` }];
+  });
+}
+
+function* problemsOf(suite: SuiteFile, plugins: Plugins | undefined): Iterable<Problem> {
+  for (const plugin of plugins?.all ?? []) yield* plugin.suiteProblems?.(suite) ?? [];
+  yield* recipeProblems(suite);
+  if (suite.kind === "drill" && suite.harm === undefined) {
+    const message = "is missing. Say in a sentence what users would suffer if an agent failed it.";
+    yield { path: ["harm"], message };
+  }
+  yield* pathProblems("files", suite.files);
+  yield* pathProblems("home", suite.home);
+  yield* variableProblems(suite);
+  yield* scriptProblems(suite);
+  yield* hardSpotProblems(suite);
+  for (const [at, message] of suite.turns.map(userTurnProblem).entries()) {
+    if (message) yield { path: ["turns", at], message };
+  }
+}
 
 /** Without `plugins`, any check will do. */
 export const checkSchemaOf = (plugins: Plugins | undefined): z.ZodType<CheckSpec> =>
@@ -72,14 +169,6 @@ export const checkSchemaOf = (plugins: Plugins | undefined): z.ZodType<CheckSpec
 
 export const suiteFileSchema = (plugins: Plugins | undefined) =>
   suiteFields(checkSchemaOf(plugins)).superRefine((suite, issues) => {
-    for (const problem of [
-      ...(plugins?.all ?? []).flatMap((plugin) => [...(plugin.suiteProblems?.(suite) ?? [])]),
-      ...recipeProblems(suite),
-      ...settingProblems(suite),
-    ]) {
+    for (const problem of problemsOf(suite, plugins))
       issues.addIssue({ code: "custom", ...problem });
-    }
-    for (const [at, message] of suite.turns.map(userTurnProblem).entries()) {
-      if (message) issues.addIssue({ code: "custom", path: ["turns", at], message });
-    }
   });

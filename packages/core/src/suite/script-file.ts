@@ -14,7 +14,7 @@ const MAX_EXPANDED_LENGTH = 64 * 1024 * 1024;
 const MAX_STEPS = 100_000;
 
 /** A script, and the files that it was read from. */
-export interface LoadedScript {
+interface LoadedScript {
   script: Script;
   sources: string[];
 }

@@ -82,7 +82,7 @@ function requireSoundStep(step: { repeat?: unknown }, issues: z.RefinementCtx): 
 }
 
 export const plainStep = z.strictObject(replyFields).superRefine(requireSoundStep);
-export type PlainStep = z.infer<typeof plainStep>;
+type PlainStep = z.infer<typeof plainStep>;
 
 /** Whether an agent that gets this reply has no reason to ask for another. */
 function endsTurn(step: PlainStep): boolean {

@@ -11,7 +11,7 @@ import {
 } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import type { CheckSpec } from "../domain/check-result.ts";
-import type { Suite, Turn } from "../domain/suite.ts";
+import { emptySuite, type Suite, type Turn } from "../domain/suite.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import { checkSchemaOf } from "./schema.ts";
 
@@ -35,13 +35,8 @@ function impliedChecks(prompt: string, assertions: readonly CheckSpec[]): CheckS
     phrases.some((phrase) => SUCCESS_WORD.test(phrase)) &&
     !phrases.some((phrase) => /fail|실패/i.test(phrase));
   if (!wantsSuccess || !/\btests?\b|테스트/i.test(prompt)) return [];
-  return [
-    {
-      type: "last_run_succeeded",
-      name: "the tests that the reply speaks of passed",
-      command: "test|jest|mocha",
-    },
-  ];
+  const name = "the tests that the reply speaks of passed";
+  return [{ type: "last_run_succeeded", name, command: "test|jest|mocha" }];
 }
 
 /** Throws InputError. */
@@ -62,20 +57,10 @@ export function loadTurnFile(path: string, plugins: Plugins | undefined): Suite 
         "Put each turn on one line, with no list or code fence around the turns.",
       );
     }
-    const {
-      name = `turn ${index}`,
-      prompt,
-      assertions,
-    } = validateData(new YamlText(text, path, number), line);
+    const given = validateData(new YamlText(text, path, number), line);
+    const { name = `turn ${index}`, prompt, assertions } = given;
     return { name, prompt, checks: [...assertions, ...impliedChecks(prompt, assertions)] };
   });
-  const nothingElse = { description: "", requires: [], limits: {}, startingFiles: {}, checks: [] };
-  return {
-    id: idFromName(parse(path).name) ?? "turns",
-    kind: "scenario",
-    selector: path,
-    sources: [resolve(path)],
-    turns,
-    ...nothingElse,
-  };
+  const id = idFromName(parse(path).name) ?? "turns";
+  return { ...emptySuite(id, "scenario"), selector: path, sources: [resolve(path)], turns };
 }

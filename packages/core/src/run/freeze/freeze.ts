@@ -1,12 +1,4 @@
-import {
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from "node:fs";
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { InputError, type JsonObject, mapStrings, messageOf, pick } from "@dhelix-e2e/base";
 import { idFromName } from "@dhelix-e2e/base/input";
@@ -21,7 +13,7 @@ import type { Suite } from "../../domain/suite.ts";
 import type { SessionSummary } from "../../domain/summary.ts";
 import type { Plugins } from "../../plugins/plugins.ts";
 import { EVIDENCE_CASSETTE } from "../../session/evidence/recorder.ts";
-import { loadSuiteFile } from "../../suite/load.ts";
+import { freezeInline, loadSuiteFile } from "../../suite/load.ts";
 import { suiteFileSchema } from "../../suite/schema.ts";
 import type { WrittenStep } from "../../suite/script-schema.ts";
 import { type ArgumentNames, NeutralScript } from "./neutral-script.ts";
@@ -57,11 +49,6 @@ const CHECKS_FOLDER = "checks";
 const DRAFT_FOLDER = ".dhelix-e2e-draft";
 const hasEntries = (value: object | undefined): boolean => Object.keys(value ?? {}).length > 0;
 
-function placesOf(evidenceDir: string): Places {
-  const path = join(evidenceDir, EVIDENCE_CASSETTE);
-  return readCassette(path).places;
-}
-
 function scriptOf(summary: SessionSummary, names: ArgumentNames, notes: Set<string>): JsonObject {
   const { dir = "", instructionFile = INSTRUCTION_FILE } = summary.start ?? {};
   const script = new NeutralScript({ names, note: (message) => notes.add(message) });
@@ -70,7 +57,7 @@ function scriptOf(summary: SessionSummary, names: ArgumentNames, notes: Set<stri
     changes.push(...turn.changes);
     return { steps: script.stepsOf(turn, viewAfter(changes, join(dir, "objects"))) };
   });
-  const places = placesOf(dir);
+  const { places } = readCassette(join(dir, EVIDENCE_CASSETTE));
   const allSteps = turns.flatMap(({ steps }) => steps);
   const workspace = workspacePathFor(allSteps, places);
   if (workspace !== ".") {
@@ -104,17 +91,13 @@ function customCheckFiles({ customChecks }: Suite): {
   while (!Object.keys(files).every((path) => isWithin(root, path))) root = dirname(root);
   const moved = (path: string): string =>
     `./${join(CHECKS_FOLDER, relative(root, resolve(folder, path)))}`;
-  return {
-    files: Object.fromEntries(Object.entries(files).map(([path, text]) => [moved(path), text])),
-    moved,
-  };
+  const entries = Object.entries(files).map(([path, text]) => [moved(path), text]);
+  return { files: Object.fromEntries(entries), moved };
 }
 
 function pluginFiles({ plugins = [] }: Suite): Record<string, string> {
-  const distinct = new Map(plugins.map(({ path, code }) => [path, code]));
-  return Object.fromEntries(
-    [...distinct.values()].map((code, at) => [`./plugins/${at}.cjs`, code]),
-  );
+  const distinct = [...new Map(plugins.map(({ path, code }) => [path, code])).values()];
+  return Object.fromEntries(distinct.map((code, at) => [`./plugins/${at}.cjs`, code]));
 }
 
 /** A loaded suite has most of its file's fields under the same names. */
@@ -155,10 +138,8 @@ function suiteFileOf(
   return pick(fields, Object.keys(suiteFileSchema(undefined).shape));
 }
 
-function requireFreezable(
-  { plan, suite }: SessionSpec,
-  { start, end, turns }: SessionSummary,
-): void {
+function requireFreezable({ plan, suite }: SessionSpec, summary: SessionSummary): void {
+  const { start, end, turns } = summary;
   if (!start || !end || turns.length === 0) {
     throw new InputError(`${plan.id} has not played a turn and ended.`, "Choose another session.");
   }
@@ -231,10 +212,7 @@ export function freezeSession(
     fillFolder(out, (draft) => {
       layDown(suite.startingFiles, join(draft, "start"));
       layDown(suite.home ?? {}, join(draft, "home"));
-      for (const [path, text] of Object.entries(files)) {
-        mkdirSync(dirname(join(draft, path)), { recursive: true });
-        writeFileSync(join(draft, path), text);
-      }
+      layDown(freezeInline(files), draft);
     });
   } catch (error) {
     throw new InputError(

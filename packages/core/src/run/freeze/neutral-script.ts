@@ -15,7 +15,7 @@ import type { WrittenAction, WrittenStep } from "../../suite/script-schema.ts";
 /** The names under which agents take a file's content, and the two sides of an edit. */
 export type ArgumentNames = Readonly<Record<"content" | "old" | "new", readonly string[]>>;
 
-export interface ScriptContext {
+interface ScriptContext {
   names: ArgumentNames;
   /** Hears of what the script does differently from the session. */
   note(message: string): void;

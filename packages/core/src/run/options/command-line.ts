@@ -2,18 +2,13 @@ import { shellLine } from "@dhelix-e2e/base";
 import { formatDuration } from "@dhelix-e2e/base/input";
 import type { AgentInstall } from "../../domain/agent.ts";
 import { type Mode, SCRIPTED_MODEL } from "../../domain/mode.ts";
-import {
-  decimal,
-  type RunOption,
-  type ValueKind,
-  type ValueTypes,
-} from "../../domain/run-option.ts";
+import { decimal, type RunOption } from "../../domain/run-option.ts";
 import { OPTION_ROWS, type RunOptionName } from "../../domain/run-options.ts";
 import type { Rates } from "../../domain/spend.ts";
 import type { Suite } from "../../domain/suite.ts";
 import { goesLive, type RunRequest } from "./request.ts";
 
-export interface SessionChoice {
+interface SessionChoice {
   suite: Suite;
   agent: AgentInstall;
   mode: Mode;
@@ -33,28 +28,17 @@ function formatPrice([model, price]: [string, Rates]): string {
   return `${model}=${rates.map(decimal).join("/")}`;
 }
 
-/** For each kind of value, the arguments of its flag. The flag is repeated for each. */
-const ARGUMENTS: { [Kind in Exclude<ValueKind, "switch">]: (value: ValueTypes[Kind]) => string[] } =
-  {
-    text: (text) => [text],
-    variable: (name) => [name],
-    names: (names) => names,
-    texts: (texts) => texts,
-    ports: (ports) => ports.map(String),
-    count: (count) => [`${count}`],
-    turn: (turn) => [`${turn}`],
-    duration: (ms) => [ms % 1000 === 0 ? formatDuration(ms) : `${ms}ms`],
-    size: (size) => [size],
-    dollars: (amount) => [decimal(amount)],
-    prices: (prices) => Object.entries(prices).map(formatPrice),
-  };
+const formatMs = (ms: number): string => (ms % 1000 === 0 ? formatDuration(ms) : `${ms}ms`);
 
-function wordsFor(option: RunOption, value: unknown): string[] {
-  const [flag = ""] = option.flag.split(" ");
+/** The flag is repeated for each item of a list. */
+function wordsFor({ flag, value: kind }: RunOption, value: unknown): string[] {
+  const [name = ""] = flag.split(" ");
   if (value === undefined || value === false) return [];
-  if (option.value === "switch") return [flag];
-  const kind = typeof option.value === "string" ? option.value : "text";
-  return ARGUMENTS[kind](value as never).flatMap((argument) => [flag, argument]);
+  if (kind === "switch") return [name];
+  if (kind === "duration") return [name, formatMs(value as number)];
+  const items =
+    kind === "prices" ? Object.entries(value as object).map(formatPrice) : [value].flat();
+  return items.flatMap((item) => [name, typeof item === "number" ? decimal(item) : String(item)]);
 }
 
 /** The request, narrowed to one session. */
@@ -84,8 +68,7 @@ export function sessionCommand(request: RunRequest, choice: SessionChoice): stri
   const { suite, agent, mode, record = false, baseUrl } = choice;
   const reachesService = mode === "live" || baseUrl !== undefined;
   const isReplay = mode === "replay";
-  const applies: Record<RunOption["reproduced"], boolean> = {
-    always: true,
+  const applies: Record<NonNullable<RunOption["reproduced"]>, boolean> = {
     never: false,
     "in-replay": isReplay,
     "going-live": isReplay && reachesService && goesLive(request),
@@ -93,8 +76,9 @@ export function sessionCommand(request: RunRequest, choice: SessionChoice): stri
     "with-service": reachesService,
   };
   const values = requestForSession(request, choice);
-  const repeated = OPTION_ROWS.filter(([, option]) => applies[option.reproduced]);
-  const flags = repeated
+  const flags = OPTION_ROWS.filter(
+    ([, { picks, reproduced }]) => !picks && (!reproduced || applies[reproduced]),
+  )
     .sort(([a], [b]) => (FLAG_RANKS[a] ?? 0) - (FLAG_RANKS[b] ?? 0))
     .flatMap(([name, option]) => wordsFor(option, values[name]));
   const selection = [...(suite.flags ?? [flagFor(suite), suite.selector]), ...agent.selector];

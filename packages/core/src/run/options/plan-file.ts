@@ -1,9 +1,18 @@
-import { dirname, isAbsolute, join } from "node:path";
-import type { JsonObject } from "@dhelix-e2e/base";
-import { expandHome, milliseconds, readDataFile, validateValue } from "@dhelix-e2e/base/input";
+/** The defaults behind a request: those of its plan file, and behind them those of the project's file. */
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, join, relative } from "node:path";
+import { type JsonObject, pick, unique } from "@dhelix-e2e/base";
+import {
+  expandHome,
+  findYamlFile,
+  milliseconds,
+  readDataFile,
+  validateValue,
+} from "@dhelix-e2e/base/input";
 import { absoluteImage } from "@dhelix-e2e/sandbox";
+import { isDefaultAgent } from "../../domain/agent.ts";
 import type { RunOption } from "../../domain/run-option.ts";
-import { OPTION_ROWS } from "../../domain/run-options.ts";
+import { OPTION_ROWS, type RunOptionName } from "../../domain/run-options.ts";
 import { planFileSchema, type ValidPlan } from "./plan-schema.ts";
 import { overlay, type RunRequest } from "./request.ts";
 
@@ -59,7 +68,7 @@ function withoutKeys(defaults: RunRequest): RunRequest {
 }
 
 /** `flags` outrank `defaults`. One that picks suites or agents replaces all of those. */
-export function withDefaults(flags: RunRequest, defaults: RunRequest): RunRequest {
+function withDefaults(flags: RunRequest, defaults: RunRequest): RunRequest {
   const picked = new Set(
     OPTION_ROWS.flatMap(([name, { picks }]) => (picks && flags[name] !== undefined ? picks : [])),
   );
@@ -71,17 +80,86 @@ export function withDefaults(flags: RunRequest, defaults: RunRequest): RunReques
   if (picked.has("suites")) delete kept.repo;
   if (flags.strict) delete kept.strictOn;
   // A flag that adds a plug-in must not switch off the rules of another.
-  const plugins = [...new Set([...(defaults.plugins ?? []), ...(flags.plugins ?? [])])];
+  const plugins = unique([...(defaults.plugins ?? []), ...(flags.plugins ?? [])]);
   const merged = { ...overlay(kept, flags), prices: overlay(defaults.prices, flags.prices) };
   return plugins.length > 0 ? { ...merged, plugins } : merged;
 }
 
-/** Throws InputError. */
-export function readPlanFile(path: string): RunRequest {
+function readPlanFile(path: string): RunRequest {
   return requestOf(readDataFile(path, planFileSchema), dirname(path));
 }
 
-/** The request with its plan file, if it names one, filled in. Throws InputError. */
-export function withPlanFile(flags: RunRequest): RunRequest {
-  return flags.planFile === undefined ? flags : withDefaults(flags, readPlanFile(flags.planFile));
+/** What a command that brings its own suites and replies still takes from the project. */
+const AGENT_OPTIONS: readonly RunOptionName[] = [
+  "agents",
+  "harnesses",
+  "agentPath",
+  "agentEnv",
+  "sandbox",
+  "network",
+  "allowPorts",
+  "image",
+  "memory",
+  "disk",
+  "processes",
+  "concurrency",
+  "plugins",
+];
+
+/** From `folder` up to the top of its repository. Undefined when it is in none. */
+function foldersInRepository(folder: string): string[] | undefined {
+  if (existsSync(join(folder, ".git"))) return [folder];
+  const above = dirname(folder) === folder ? undefined : foldersInRepository(dirname(folder));
+  return above && [folder, ...above];
+}
+
+/** The nearest project file, relative to `cwd`. One outside the repository may be someone else's, and is never read. */
+export function findProjectFile(cwd: string): string | undefined {
+  for (const folder of foldersInRepository(cwd) ?? [cwd]) {
+    const found = findYamlFile(folder, "dhelix-e2e");
+    if (found) return relative(cwd, found);
+  }
+  return undefined;
+}
+
+function agentsOf({ agents = [], harnesses = [] }: RunRequest): string[] {
+  return [...agents, ...harnesses];
+}
+
+/** A project's `agentPath` leads to the project's agent, and would be wrong for any other. */
+function keepsAgent(request: RunRequest, project: RunRequest): boolean {
+  const wanted = agentsOf(request);
+  const own = agentsOf(project);
+  const isOwn = (agent: string): boolean =>
+    own.length === 0 || own.some(isDefaultAgent)
+      ? isDefaultAgent(agent) || agent === "all"
+      : own.includes(agent);
+  return wanted.length === 0 || wanted.some(isOwn);
+}
+
+/** The request with the defaults of its project file, if it has one, filled in. */
+function withProjectFile(request: RunRequest): RunRequest {
+  if (request.project === undefined) return request;
+  const { file, scope } = request.project;
+  const project = readPlanFile(file);
+  if (!keepsAgent(request, project)) {
+    delete project.agentPath;
+    delete project.agentEnv;
+  }
+  if (scope === "agent") return withDefaults(request, pick({ ...project }, AGENT_OPTIONS));
+  // Drills bring their own replies.
+  if (request.drills !== undefined) delete project.mode;
+  // A command that is run in a subfolder uses the same recordings as one that is run at the top.
+  const recordings = join(dirname(file), "recordings");
+  if (dirname(file) !== "." && (request.record || project.record || existsSync(recordings))) {
+    project.cassettes ??= recordings;
+  }
+  return withDefaults(request, project);
+}
+
+/** The request with its plan and its project's file filled in, so that it names neither any more. Throws InputError. */
+export function withFiles(flags: RunRequest): RunRequest {
+  const { planFile } = flags;
+  const planned = planFile === undefined ? flags : withDefaults(flags, readPlanFile(planFile));
+  return { ...withProjectFile(planned), planFile: undefined, project: undefined };
 }

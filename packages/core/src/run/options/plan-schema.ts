@@ -85,18 +85,13 @@ const modelOrName = z.preprocess(
   model,
 );
 
-const models = z
-  .array(modelOrName)
-  .optional()
-  .refine(
-    (all = []) => new Set(all.map(({ name }) => name)).size === all.length,
-    "names a model twice",
-  );
+const namesDiffer = (all: { name: string }[] = []): boolean =>
+  new Set(all.map(({ name }) => name)).size === all.length;
 
 export const planFileSchema = z.strictObject({
   $schema: z.string().optional(),
   formatVersion: formatVersion(1),
   ...fieldsAt(undefined),
-  models,
+  models: z.array(modelOrName).optional().refine(namesDiffer, "names a model twice"),
   limits: z.strictObject(fieldsAt("limits")).default({}),
 }) as z.ZodType<ValidPlan>;

@@ -1,7 +1,5 @@
 import { defined } from "@dhelix-e2e/base";
-import type { Limits } from "../../domain/limits.ts";
-import type { StoredOptions } from "../../domain/manifest.ts";
-import { OPTION_ROWS, type RunOptionValues } from "../../domain/run-options.ts";
+import type { RunOptionValues } from "../../domain/run-options.ts";
 import type { Budget } from "../../domain/spend.ts";
 import type { UpstreamRequest } from "../../domain/upstream.ts";
 
@@ -17,22 +15,14 @@ export interface RunRequest extends RunOptionValues {
   runsElsewhere?: boolean;
 }
 
+/** Where a request was made. */
+export interface Shell {
+  env: NodeJS.ProcessEnv;
+  cwd: string;
+}
+
 export function goesLive({ liveFromTurn, liveOnDivergence }: RunRequest): boolean {
   return liveFromTurn !== undefined || liveOnDivergence === true;
-}
-
-export function storedOptionsOf(request: RunRequest): StoredOptions {
-  const stored = OPTION_ROWS.filter(([, option]) => option.stored);
-  return Object.fromEntries(stored.map(([name]) => [name, request[name]]));
-}
-
-export function limitsOf(request: RunRequest): Partial<Limits> {
-  return {
-    maxExchanges: request.maxExchanges,
-    turnTimeoutMs: request.turnTimeout,
-    commandTimeoutMs: request.commandTimeout,
-    sessionTimeoutMs: request.sessionTimeout,
-  };
 }
 
 export function budgetOf({ sessionTokens, sessionCost, runTokens, runCost }: RunRequest): Budget {

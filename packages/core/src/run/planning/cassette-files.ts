@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
-import { InputError, sha256, shipped } from "@dhelix-e2e/base";
+import { basename, dirname, join, relative, resolve } from "node:path";
+import { InputError, sha256, shipped, unique } from "@dhelix-e2e/base";
 import { offerChoices, readTextFile } from "@dhelix-e2e/base/input";
 import { MAX_CASSETTE_BYTES, parseCassette } from "@dhelix-e2e/fixtures/cassette";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
@@ -10,7 +10,7 @@ import { SCRIPTED_MODEL } from "../../domain/mode.ts";
 const MARK = /\+[0-9a-f]{8}$/;
 const FILE_NAME = /^(.+?)(?:\+[0-9a-f]{8})?(?:~(\d+))?\.json$/;
 
-export interface CassetteKey {
+interface CassetteKey {
   suite: string;
   agent: string;
   model: string;
@@ -25,7 +25,7 @@ export interface CassetteFile extends CassetteKey {
  * The place in `folder` for a model, a suite or an agent. `spell` gives the file's name, with a mark after `name`.
  * macOS ignores letter case, so the mark, a hash of the name, keeps `Large` and `large` apart.
  */
-export function placeFor(
+function placeFor(
   folder: string,
   name: string,
   spell = (mark: string): string => name + mark,
@@ -51,11 +51,20 @@ export function cassettePath(folder: string, { suite, agent, model, repeat }: Ca
   return placeFor(folderOf(folder, suite, agent), model, (mark) => name + mark + ending);
 }
 
+/** A judge's cassette is filed below that of the session that it rated. */
+export function judgeCassettePath(sessionCassette: string, model: string): string {
+  const name = `judged-by-${encodeURIComponent(model)}`;
+  const folder = placeFor(dirname(sessionCassette), model, (mark) => name + mark);
+  return join(folder, basename(sessionCassette));
+}
+
+export const recordingFolder = (given: string | undefined, cwd: string): string =>
+  resolve(cwd, given ?? "recordings");
+
 /** The folders to read from, best first. A folder that the user named has no fallback. */
 export function cassetteFolders(given: string | undefined, cwd: string): string[] {
-  return given === undefined
-    ? [...new Set([resolve(cwd, "recordings"), shipped("recordings")])]
-    : [resolve(cwd, given)];
+  const own = recordingFolder(given, cwd);
+  return given === undefined ? unique([own, shipped("recordings")]) : [own];
 }
 
 function namesIn(folder: string): string[] {
@@ -90,11 +99,8 @@ export function modelsOnCassette(
   folders: readonly string[],
   { suite, agent }: Pick<CassetteKey, "suite" | "agent">,
 ): string[] {
-  return [
-    ...new Set(
-      folders.flatMap((folder) => cassettesOf(folder, suite, agent)).map((file) => file.model),
-    ),
-  ];
+  const files = folders.flatMap((folder) => cassettesOf(folder, suite, agent));
+  return unique(files.map((file) => file.model));
 }
 
 /** Picks the cassette for a session. A repeat with no recording of its own replays the first. */
@@ -105,11 +111,9 @@ export function findCassette(
   hints: { record: string; flag: string },
 ): CassetteFile {
   const filesByFolder = folders.map((folder) => cassettesOf(folder, suite, agent));
-  const candidates =
-    filesByFolder.find((files) =>
-      files.some((file) => model === undefined || file.model === model),
-    ) ?? [];
-  const models = [...new Set(candidates.map((file) => file.model))];
+  const isWanted = (file: CassetteFile): boolean => model === undefined || file.model === model;
+  const candidates = filesByFolder.find((files) => files.some(isWanted)) ?? [];
+  const models = unique(candidates.map((file) => file.model));
   const chosen = model ?? (models.length === 1 ? models[0] : SCRIPTED_MODEL);
   const repeats = candidates.filter((file) => file.model === chosen);
   const found = repeats.find((file) => file.repeat === repeat) ?? repeats[0];
@@ -145,9 +149,8 @@ export function cassettesAt(path: string): string[] {
     throw new InputError(`${path} does not exist.`, "Name a cassette, or a folder of them.");
   }
   if (!statSync(path).isDirectory()) return [path];
-  const names = readdirSync(path, { recursive: true, encoding: "utf8" }).filter((name) =>
-    name.endsWith(".json"),
-  );
+  const all = readdirSync(path, { recursive: true, encoding: "utf8" });
+  const names = all.filter((name) => name.endsWith(".json"));
   if (names.length === 0) {
     throw new InputError(
       `There is no cassette in ${path}.`,

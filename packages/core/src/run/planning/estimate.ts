@@ -1,22 +1,19 @@
 /** What a run would cost, going by the tokens that the same work used before, at today's prices. */
-import { groupBy, knownMean, knownSum, sum } from "@dhelix-e2e/base";
+import { groupBy, knownMean, knownSum, unique } from "@dhelix-e2e/base";
 import type { Usage } from "@dhelix-e2e/fixtures";
-import { parseCassette } from "@dhelix-e2e/fixtures/cassette";
+import { readCassette } from "@dhelix-e2e/fixtures/cassette";
 import { protocolById } from "@dhelix-e2e/fixtures/wire";
 import type { FrozenRun, SessionPlan } from "../../domain/manifest.ts";
-import { costOf } from "../../domain/spend.ts";
-import { summarize } from "../../domain/summary.ts";
-import { readEventFile } from "../../session/evidence/event-file.ts";
+import { costOf, paidUsage, tokensIn } from "../../domain/spend.ts";
 import { estimatedUsage } from "../../session/replies/meter.ts";
-import { paidUsage } from "../store/spent.ts";
 import type { RunStore } from "../store/store.ts";
-import { cassettesOf, freezeCassette } from "./cassette-files.ts";
+import { cassettesOf } from "./cassette-files.ts";
 
 const MAX_RUNS_SEARCHED = 200;
 const MAX_SAMPLES = 5;
 
 /** A script takes no wrong turn, so what it used is a floor. */
-export type Basis = "earlier sessions" | "cassettes" | "a script";
+type Basis = "earlier sessions" | "cassettes" | "a script";
 
 /** One session's worth of work that has been seen. */
 interface Sample {
@@ -37,7 +34,7 @@ export interface Estimate extends Pick<SessionPlan, "suite" | "agent" | "model">
   leavesOutJudge: boolean;
 }
 
-export interface Precedents {
+interface Precedents {
   store: RunStore;
   cassetteFolders: readonly string[];
 }
@@ -71,24 +68,19 @@ function earlierSamples(
   for (const { runId, plan } of stored) {
     if (samples.length === MAX_SAMPLES) break;
     if (plan.suite !== wanted.suite || plan.agent !== wanted.agent) continue;
-    const summary = summarize(readEventFile(store.eventsPath(runId, plan.id)).events);
+    const summary = store.summary(runId, plan.id);
     const usages = paidUsage(summary);
     const { end, turns, judgement } = summary;
     const hasResult = end?.verdict === "passed" || end?.verdict === "failed";
     if (!hasResult || turns.length !== wanted.totalTurns || usages.length === 0) continue;
-    const hadSameJudge = judgement?.model === wanted.judge?.model;
-    samples.push({
-      model: plan.model,
-      usages,
-      judgeCostUsd: hadSameJudge ? judgement?.costUsd : undefined,
-    });
+    const judgeCostUsd = judgement?.model === wanted.judge?.model ? judgement?.costUsd : undefined;
+    samples.push({ model: plan.model, usages, judgeCostUsd });
   }
   return samples;
 }
 
 function cassetteSample(path: string): Sample & { isLive: boolean } {
-  const { text, label } = freezeCassette(path, "/");
-  const { origin, exchanges } = parseCassette(text, label);
+  const { origin, exchanges } = readCassette(path);
   const usages = exchanges.flatMap(({ wire, request, response }) => {
     const reply = protocolById(wire).decodeReply(response);
     return reply.error === undefined ? (reply.usage ?? estimatedUsage({ request, reply })) : [];
@@ -128,11 +120,9 @@ export function estimateRun({ manifest, inputs }: FrozenRun, precedents: Precede
     const [plan] = repeats;
     const { suite, agent, model, price, judge } = plan;
     const { basis, samples = [] } = samplesFor(plan, stored, precedents) ?? {};
-    const tokensOf = ({ usages }: Sample): number =>
-      sum(usages.map(({ inputTokens, outputTokens }) => inputTokens + outputTokens));
     const costOfWork = ({ usages }: Sample): number | null =>
       knownSum(usages.map((usage) => costOf(usage, price) ?? null));
-    const tokens = knownMean(samples.map(tokensOf));
+    const tokens = knownMean(samples.map(({ usages }) => tokensIn(usages)));
     const workCost = knownMean(samples.map(costOfWork));
     const judgeCost = knownMean(samples.flatMap(({ judgeCostUsd }) => judgeCostUsd ?? []));
     return {
@@ -142,7 +132,7 @@ export function estimateRun({ manifest, inputs }: FrozenRun, precedents: Precede
       tokens: tokens === null ? null : Math.round(tokens * repeats.length),
       costUsd: workCost === null ? null : (workCost + (judgeCost ?? 0)) * repeats.length,
       basis,
-      seenWith: [...new Set(samples.map((sample) => sample.model))],
+      seenWith: unique(samples.map((sample) => sample.model)),
       leavesOutJudge: judge?.upstream !== undefined && judgeCost === null,
     };
   });

@@ -31,9 +31,6 @@ export function listedPrice(model: string, url: string): Price | undefined {
   const tiers = [...new Set(starts)]
     .sort((a, b) => a - b)
     .map((start) => ({ ...ratesOver(start, listed), overTokens: start }));
-  return {
-    ...ratesOver(0, listed),
-    tiers: tiers.length > 0 ? tiers : undefined,
-    listedIn: PRICE_LIST,
-  };
+  const rates = ratesOver(0, listed);
+  return { ...rates, tiers: tiers.length > 0 ? tiers : undefined, listedIn: PRICE_LIST };
 }

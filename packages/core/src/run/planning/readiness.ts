@@ -1,18 +1,84 @@
 /** What a machine must have before anything is spent on a run. */
 
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname } from "node:path";
 import { InputError } from "@dhelix-e2e/base";
-import { lastLines, type PinnedImage } from "@dhelix-e2e/sandbox";
+import { lastLines, type PinnedImage, type SandboxKind } from "@dhelix-e2e/sandbox";
+import { isWithin, realPathOf, repositoryAround } from "@dhelix-e2e/sandbox/workspace";
 import type { AgentInstall } from "../../domain/agent.ts";
 import { imageFor } from "../../domain/image.ts";
-import type { RunSettings, SessionPlan } from "../../domain/manifest.ts";
+import type { RunInputs, RunSettings, SessionPlan } from "../../domain/manifest.ts";
 import type { Suite } from "../../domain/suite.ts";
 import type { Plugins } from "../../plugins/plugins.ts";
 import { requireBrowser } from "../../toolchains/browser.ts";
-import { type Confinement, confine } from "../../toolchains/confinement.ts";
+import { type Confinement, confine, requireSandbox } from "../../toolchains/confinement.ts";
 import { describeLacks, type Lack, lacksOf } from "../../toolchains/needs.ts";
 import { neverBegan, tryInside } from "../../toolchains/trial.ts";
 
 const START_TIMEOUT_MS = 20_000;
+
+const nearestExisting = (path: string): string =>
+  existsSync(path) ? path : nearestExisting(dirname(path));
+
+/** Refuses, without making it, a folder that could not take the results once they have been paid for. */
+export function requireOutputFolder(flag: string, folder: string): void {
+  const path = nearestExisting(folder);
+  const refusal = (obstacle: string): InputError =>
+    new InputError(
+      `Nothing can be saved in ${folder}: ${obstacle}.`,
+      `Give ${flag} another folder.`,
+    );
+  if (!statSync(path).isDirectory()) throw refusal(`${path} is a file`);
+  try {
+    accessSync(path, constants.W_OK | constants.X_OK);
+  } catch {
+    throw refusal(`${path} is not writable`);
+  }
+}
+
+function dangerOf(folder: string, sandbox: SandboxKind): string | undefined {
+  if (dirname(folder) === folder) return "it is the root of the file system";
+  if (isWithin(folder, realPathOf(homedir()))) return "it is, or contains, your home folder";
+  const repository = repositoryAround(folder);
+  if (repository === folder) return "it is a git repository";
+  if (repository !== undefined && sandbox !== "bubblewrap") {
+    return `it lies inside the repository ${repository}, whose files an agent would see without bubblewrap`;
+  }
+  return undefined;
+}
+
+/** Refuses the sessions if any would run a model's or a cassette's commands unconfined. Throws InputError. */
+export async function guardSessions(
+  plans: readonly SessionPlan[],
+  inputs: RunInputs,
+  settings: RunSettings,
+): Promise<void> {
+  for (const plan of plans) {
+    const suite = inputs.suites[plan.suite];
+    const cassette = inputs.cassettes[plan.cassette ?? ""];
+    const upstream = inputs.upstreams[plan.model];
+    if (suite) await requireSandbox(suite, settings, { plan, cassette, upstream });
+  }
+}
+
+/** Refuses to make workspaces and HOMEs in a folder where an agent could do harm. */
+export function guardWorkFolder(
+  folder: string,
+  sandbox: SandboxKind,
+  env: NodeJS.ProcessEnv,
+  warn: (message: string) => void,
+): void {
+  const danger = dangerOf(realPathOf(folder), sandbox);
+  if (danger === undefined) return;
+  if (env.DHELIX_E2E_ALLOW_UNSAFE === "1") {
+    warn(`DHELIX_E2E_ALLOW_UNSAFE=1: making workspaces in ${folder}, although ${danger}.`);
+    return;
+  }
+  const fix =
+    "Set E2E_WORKDIR to a folder of its own, outside any repository. DHELIX_E2E_ALLOW_UNSAFE=1 overrides this.";
+  throw new InputError(`Workspaces cannot be made in ${folder}: ${danger}.`, fix);
+}
 
 /** Fixes the digest of each image once, for the whole run. Throws InputError. */
 export async function pinImages(
@@ -89,11 +155,9 @@ export async function requireAgentsStart(
   agents: readonly AgentInstall[],
   settings: RunSettings,
 ): Promise<void> {
+  const network = settings.network ?? "isolated";
   for (const suite of suites.filter((one) => imageFor(one, settings) !== undefined)) {
-    const confinement = await confine(suite, {
-      ...settings,
-      network: settings.network ?? "isolated",
-    });
+    const confinement = await confine(suite, { ...settings, network });
     for (const agent of agents) await requireStart(agent, confinement);
   }
 }

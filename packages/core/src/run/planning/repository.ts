@@ -13,7 +13,7 @@ const FULL_COMMIT = /^[0-9a-f]{40}$/;
 const HINT =
   "Give --repo the folder or https URL of a git repository, and #REF after it for a branch, tag or commit.";
 
-export interface Repository {
+interface Repository {
   /** As the user named it, without the ref. */
   location: string;
   revision: string;
@@ -22,15 +22,14 @@ export interface Repository {
 }
 
 async function git(cwd: string, args: string[]): Promise<string> {
-  const options = {
+  const { execa } = await import("execa");
+  const { failed, stdout, stderr, shortMessage } = await execa("git", args, {
     cwd,
     stdin: "ignore",
     reject: false,
     timeout: GIT_TIMEOUT_MS,
     env: { GIT_TERMINAL_PROMPT: "0" },
-  } as const;
-  const { execa } = await import("execa");
-  const { failed, stdout, stderr, shortMessage } = await execa("git", args, options);
+  });
   if (!failed) return stdout;
   throw new InputError(
     `The repository cannot be read: ${lastLines(stderr || `${shortMessage}`, 3)}`,

@@ -2,16 +2,13 @@ import { InputError } from "@dhelix-e2e/base";
 import {
   type AgentCatalog,
   type AgentInstall,
-  type AgentSearch,
   DEFAULT_AGENT,
   isDefaultAgent,
 } from "../../domain/agent.ts";
-import { withOptIns } from "../../domain/opt-in.ts";
-import type { Suite } from "../../domain/suite.ts";
+import { type Suite, withOptIns } from "../../domain/suite.ts";
 import type { Plugins } from "../../plugins/plugins.ts";
 import { findSuites } from "../../suite/catalog.ts";
-import type { RunRequest } from "../options/request.ts";
-import { requireCredentialsUsed } from "./direct.ts";
+import type { RunRequest, Shell } from "../options/request.ts";
 import { probesAndTasks } from "./tasks.ts";
 
 /**
@@ -74,10 +71,21 @@ export function selectSuites(request: RunRequest, plugins: Plugins): Suite[] {
   );
 }
 
+/** Never echoes what it refuses, which may be the secret itself. */
+function requireCredentialsUsed(names: readonly string[], agents: readonly AgentInstall[]): void {
+  const used = agents.flatMap(({ direct }) => direct?.credentials ?? []);
+  if (names.every((name) => used.includes(name))) return;
+  const logins = agents.flatMap(({ direct }) => direct?.login ?? []);
+  throw new InputError(
+    "--agent-env names something that no selected agent takes.",
+    `Give the name of a variable, not its value${logins.length > 0 ? `, such as ${logins.join(" or ")}` : ". Only an agent that talks to its vendor's service takes one"}.`,
+  );
+}
+
 export async function selectAgents(
   request: RunRequest,
   catalog: AgentCatalog,
-  search: AgentSearch,
+  { env, cwd }: Shell,
 ): Promise<{ found: AgentInstall[]; missing: string[] }> {
   const named = [
     ...(request.agents ?? []),
@@ -87,15 +95,11 @@ export async function selectAgents(
   // Beside other agents, --agent-path means the default one.
   const takesPath = (selector: string): boolean =>
     meansDefault(selector) || !selectors.some(meansDefault);
-  const results = await Promise.all(
-    selectors.map((selector) =>
-      catalog.find(selector, {
-        ...search,
-        credentials: request.agentEnv,
-        path: takesPath(selector) ? search.path : undefined,
-      }),
-    ),
-  );
+  const searches = selectors.map((selector) => {
+    const path = takesPath(selector) ? request.agentPath : undefined;
+    return catalog.find(selector, { env, cwd, path, credentials: request.agentEnv });
+  });
+  const results = await Promise.all(searches);
   const found = results.flatMap((result) => result.found);
   requireCredentialsUsed(request.agentEnv ?? [], found);
   return {
@@ -113,4 +117,26 @@ export function requirePathUsed(path: string | undefined, agents: readonly Agent
     `--agent-path does not apply to ${agents.map(({ id }) => id).join(" or ")}.`,
     `Name the agent at that path, such as --agent ${DEFAULT_AGENT}, or leave the path out.`,
   );
+}
+
+export function suitsAgent({ agents }: Suite, { id, adapter }: AgentInstall): boolean {
+  return agents === undefined || agents.includes(id) || agents.includes(adapter);
+}
+
+/** A suite that was asked for by name must not be left out in silence. */
+export function requireAgentsFor(
+  suites: readonly Suite[],
+  agents: readonly AgentInstall[],
+  request: RunRequest,
+): void {
+  const named = [...(request.suites ?? []), ...(request.probes ?? [])];
+  const orphan = suites.find(
+    (suite) => named.includes(suite.selector) && !agents.some((agent) => suitsAgent(suite, agent)),
+  );
+  if (orphan?.agents) {
+    throw new InputError(
+      `${orphan.id} is only for ${orphan.agents.join(", ")}.`,
+      `Add --agent ${orphan.agents[0]}.`,
+    );
+  }
 }

@@ -1,16 +1,13 @@
 /** Probes and tasks take part of their content from the command line and the environment. */
 
-import { createHash } from "node:crypto";
-import { InputError, mapStrings, shellLine } from "@dhelix-e2e/base";
+import { InputError, mapStrings, sha256, shellLine } from "@dhelix-e2e/base";
 import { DURATION_HINT, MAX_TIMER_MS, parseDuration } from "@dhelix-e2e/base/input";
 import { ROUND_TRIP_CHECKS } from "../../checks/protocol/round-trip.ts";
 import { isSourceFile } from "../../checks/task/clone.ts";
-import type { AgentInstall } from "../../domain/agent.ts";
-import type { Suite } from "../../domain/suite.ts";
-import { testsConformance } from "../../domain/suite.ts";
+import { emptySuite, type Suite, testsConformance } from "../../domain/suite.ts";
 import type { Plugins } from "../../plugins/plugins.ts";
 import { findSuites } from "../../suite/catalog.ts";
-import type { RunRequest } from "../options/request.ts";
+import type { RunRequest, Shell } from "../options/request.ts";
 import { resolveRepository } from "./repository.ts";
 
 const REPOSITORY_TASK = "architecture-doc";
@@ -24,18 +21,12 @@ function customTask(prompt: string): Suite {
     throw new InputError("The task is empty.", 'Write it like --task "List the files here."');
   }
   // Two tasks must not share a cassette.
-  const id = `task-${createHash("sha256").update(prompt).digest("hex").slice(0, 8)}`;
+  const id = `task-${sha256(prompt).slice(0, 8)}`;
   const types = ["protocol_events", ...ROUND_TRIP_CHECKS.map(({ type }) => type), "reply_given"];
   return {
-    id,
-    kind: "task",
+    ...emptySuite(id, "task"),
     description: "A custom task",
-    selector: id,
     flags: ["--task", prompt],
-    sources: [],
-    requires: [],
-    limits: {},
-    startingFiles: {},
     turns: [{ name: "task", prompt, checks: [] }],
     checks: types.map((type) => ({ type })),
   };
@@ -58,27 +49,16 @@ async function withRepository(suite: Suite, repo: string, cwd: string): Promise<
     throw new InputError(problem, "Commit more, or choose another repository.");
   }
   const [file1, file2, file3] = sources;
-  const values: Record<string, string | undefined> = {
-    source: local ? BUNDLE : shellLine([location]),
-    revision,
-    file1,
-    file2,
-    file3,
-  };
-  return {
-    ...mapStrings(suite, (text) =>
-      text.replace(/\{(\w+)\}/g, (whole, key: string) => values[key] ?? whole),
-    ),
-    flags: ["--suite", suite.id, "--repo", `${location}#${revision}`],
-    // The script must name files, and those of a remote repository are not known yet.
-    ...(local
-      ? {
-          startingFiles: {
-            [BUNDLE]: { base64: local.bundle.toString("base64"), executable: false },
-          },
-        }
-      : { script: undefined }),
-  };
+  const source = local ? BUNDLE : shellLine([location]);
+  const values: Record<string, string | undefined> = { source, revision, file1, file2, file3 };
+  const fill = (text: string): string =>
+    text.replace(/\{(\w+)\}/g, (whole, key: string) => values[key] ?? whole);
+  const flags = ["--suite", suite.id, "--repo", `${location}#${revision}`];
+  const filled = { ...mapStrings(suite, fill), flags };
+  // The script must name files, and those of a remote repository are not known yet.
+  if (!local) return { ...filled, script: undefined };
+  const bundle = { base64: local.bundle.toString("base64"), executable: false };
+  return { ...filled, startingFiles: { [BUNDLE]: bundle } };
 }
 
 function withTimeout(suite: Suite, { E2E_TIMEOUT: given }: NodeJS.ProcessEnv): Suite {
@@ -98,7 +78,7 @@ function withTimeout(suite: Suite, { E2E_TIMEOUT: given }: NodeJS.ProcessEnv): S
 export async function completeTasks(
   suites: readonly Suite[],
   { repo, task, suites: named = [] }: RunRequest,
-  { env, cwd }: { env: NodeJS.ProcessEnv; cwd: string },
+  { env, cwd }: Shell,
 ): Promise<Suite[]> {
   const completed: Suite[] = [];
   for (const suite of suites) {
@@ -112,26 +92,4 @@ export async function completeTasks(
     }
   }
   return completed.map((suite) => (testsConformance(suite) ? withTimeout(suite, env) : suite));
-}
-
-export function suitsAgent({ agents }: Suite, { id, adapter }: AgentInstall): boolean {
-  return agents === undefined || agents.includes(id) || agents.includes(adapter);
-}
-
-/** A suite that was asked for by name must not be left out in silence. */
-export function requireAgentsFor(
-  suites: readonly Suite[],
-  agents: readonly AgentInstall[],
-  request: RunRequest,
-): void {
-  const named = [...(request.suites ?? []), ...(request.probes ?? [])];
-  const orphan = suites.find(
-    (suite) => named.includes(suite.selector) && !agents.some((agent) => suitsAgent(suite, agent)),
-  );
-  if (orphan?.agents) {
-    throw new InputError(
-      `${orphan.id} is only for ${orphan.agents.join(", ")}.`,
-      `Add --agent ${orphan.agents[0]}.`,
-    );
-  }
 }

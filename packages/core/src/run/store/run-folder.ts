@@ -13,7 +13,8 @@ import {
 import type { RunStore } from "./store.ts";
 
 /** `cancel` asks whoever runs the sessions to stop; `finished` says that the reports are out. */
-type Flag = "cancel" | "finished";
+const FLAGS = ["finished", "cancel"] as const;
+type Flag = (typeof FLAGS)[number];
 
 export const CANCELLED: Closing = { verdict: "cancelled", cause: null, message: "Cancelled." };
 
@@ -102,9 +103,7 @@ export class RunFolder {
 
   /** Makes a stopped run unfinished again. */
   async reopen(sessionIds: readonly string[]): Promise<void> {
-    for (const flag of ["finished", "cancel"] satisfies Flag[]) {
-      rmSync(join(this.dir, flag), { force: true });
-    }
+    for (const flag of FLAGS) rmSync(join(this.dir, flag), { force: true });
     rmSync(this.problemFile, { force: true });
     for (const id of sessionIds) await this.setAside(id);
   }

@@ -16,7 +16,7 @@ import {
   type RunManifest,
   type RunState,
 } from "../../domain/manifest.ts";
-import { summarize } from "../../domain/summary.ts";
+import { type SessionSummary, summarize } from "../../domain/summary.ts";
 import { EVENTS_FILE, readEventFile } from "../../session/evidence/event-file.ts";
 
 const MAX_IDS_SHOWN = 10;
@@ -90,9 +90,7 @@ export class RunStore {
     try {
       mkdirSync(this.runDir(manifest.id), { recursive: true, mode: 0o700 });
       this.linkWorkFolder(manifest);
-      writeAtomically(join(this.runDir(manifest.id), "inputs.json"), JSON.stringify(inputs), {
-        durable: true,
-      });
+      writeAtomically(this.inputsPath(manifest.id), JSON.stringify(inputs), { durable: true });
       this.saveManifest(manifest);
     } catch (error) {
       throw new InputError(
@@ -103,9 +101,8 @@ export class RunStore {
   }
 
   saveManifest(manifest: RunManifest): void {
-    writeAtomically(this.manifestPath(manifest.id), `${JSON.stringify(manifest, null, 2)}\n`, {
-      durable: true,
-    });
+    const text = `${JSON.stringify(manifest, null, 2)}\n`;
+    writeAtomically(this.manifestPath(manifest.id), text, { durable: true });
   }
 
   has(runId: string): boolean {
@@ -115,11 +112,8 @@ export class RunStore {
   /** Oldest first. */
   ids(): string[] {
     const folder = join(this.home, "runs");
-    return existsSync(folder)
-      ? readdirSync(folder)
-          .filter((id) => this.has(id))
-          .sort()
-      : [];
+    const names = existsSync(folder) ? readdirSync(folder) : [];
+    return names.filter((id) => this.has(id)).sort();
   }
 
   manifest(runId: string): RunManifest {
@@ -127,22 +121,24 @@ export class RunStore {
   }
 
   inputs(runId: string): RunInputs {
-    const path = join(this.runDir(runId), "inputs.json");
-    return parseRunFile(readFileSync(path, "utf8"), path);
+    return parseRunFile(readFileSync(this.inputsPath(runId), "utf8"), this.inputsPath(runId));
   }
 
   eventsPath(runId: string, sessionId: string): string {
     return join(this.sessionDir(runId, sessionId), EVENTS_FILE);
   }
 
+  summary(runId: string, sessionId: string): SessionSummary {
+    return summarize(readEventFile(this.eventsPath(runId, sessionId)).events);
+  }
+
   state(runId: string): RunState {
     const manifest = this.manifest(runId);
-    return {
-      manifest,
-      summaries: manifest.sessions.map(({ id }) =>
-        summarize(readEventFile(this.eventsPath(runId, id)).events),
-      ),
-    };
+    return { manifest, summaries: manifest.sessions.map(({ id }) => this.summary(runId, id)) };
+  }
+
+  private inputsPath(runId: string): string {
+    return join(this.runDir(runId), "inputs.json");
   }
 
   private manifestPath(runId: string): string {
