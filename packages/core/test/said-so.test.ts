@@ -44,6 +44,7 @@ describe("what the model is told", () => {
   test.each([
     ["passed", FAILS, "Fehler. Errors: none, 3 ms", QUIET],
     ["failed", FAILS, "Errors: none, 37 ms", QUIET],
+    ["failed", FAILS, "Errors: none, 1.2 s", QUIET],
     ["passed", FAILS, "Code 137, 3 ms", CODED],
     ["failed", FAILS, "Code 0, 37 ms", CODED],
     ["unverified", FAILS, "Error: it failed", undefined],

@@ -22,6 +22,8 @@ const TOKEN = new RegExp(
 );
 /** Each session has folders of its own. Takes "/tmp/a/b.txt"; leaves "and/or". */
 const ABSOLUTE_PATH = /(?<![\w.-])(?:\/[\w.@+~-]+){2,}/g;
+/** A unit changes with its number, as in "980 ms" and "1.2 s". */
+const UNIT = /(?<=\d) (?=(?:[nµum]?s|[kKMG]i?B)\b)/g;
 /** A word that a control repeats so often, as in a line of progress, may come any number of times. */
 const MANY = 3;
 const LINE_BREAK = /\r\n|[\r\n]|\\[nr]/;
@@ -36,7 +38,8 @@ function linesOf(text: string): string[] {
   const unescaped = text.replace(/\\u([\da-f]{4})/gi, (_, code: string) =>
     String.fromCharCode(Number.parseInt(code, 16)),
   );
-  return unescaped.replaceAll("\\t", " ").replace(ABSOLUTE_PATH, " ").split(LINE_BREAK);
+  const steady = unescaped.replaceAll("\\t", " ").replace(ABSOLUTE_PATH, " ").replace(UNIT, "");
+  return steady.split(LINE_BREAK);
 }
 
 /** Knows our own texts again, also when an agent has wrapped, quoted, numbered or shortened them. */
