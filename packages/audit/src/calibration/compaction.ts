@@ -44,6 +44,8 @@ const times = (count: number, push: Push): Push[] => Array.from({ length: count 
 const GENTLE = [{}, ...times(4, { bytes: 12_000 }), {}];
 const FULL = { tokens: 2_000_000 };
 const BULKY = { bytes: 150_000 };
+/** An agent that takes longer over one bulky reply would run out of time over the rest. */
+const SLOW_MS = 8000;
 /** The cheapest first. A refusal may end the session, so it comes last. */
 const FORCEFUL: Push[] = [
   ...GENTLE,
@@ -81,7 +83,8 @@ class Pressure {
   /** The places in `work` of the requests that hold less than the one before. */
   readonly cuts: number[] = [];
   private turn = 0;
-  private wasRefused = false;
+  private lastPush?: Push;
+  private pushedAt = 0;
 
   constructor(
     private readonly pushes: readonly Push[],
@@ -96,13 +99,16 @@ class Pressure {
     if (request.tools.length > 0 && this.work[0]?.tools.length === 0) this.work.length = 0;
     const before = this.work.at(-1);
     const keepsPast = generation.turn === this.turn || this.driver.keepsHistory;
-    const isRetry = this.wasRefused && before !== undefined && sizeOf(request) === sizeOf(before);
+    const isRetry =
+      this.lastPush?.refuses && before !== undefined && sizeOf(request) === sizeOf(before);
     if (before && keepsPast && !isRetry && isCut(before, request)) this.cuts.push(this.work.length);
     this.turn = generation.turn;
+    const isBoggedDown = this.lastPush === BULKY && Date.now() - this.pushedAt > SLOW_MS;
     const push = this.pushes[this.work.length];
     this.work.push(request);
-    if (!push || this.isDone(this)) throw ENOUGH;
-    this.wasRefused = push.refuses === true;
+    if (!push || isBoggedDown || this.isDone(this)) throw ENOUGH;
+    this.lastPush = push;
+    this.pushedAt = Date.now();
     return this.play(push, generation);
   };
 
