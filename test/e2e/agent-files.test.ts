@@ -86,13 +86,17 @@ test("a line of output can fail a turn that exits with code 0", async () => {
 });
 
 test("doctor names what an agent file lacks", async () => {
-  expect(await diagnose(projectWith(BARE))).toEqual({
+  expect(await diagnose(projectWith({ ...BARE, laterCommand: COMMAND }))).toEqual({
     code: 2,
     wrong: {
       history: expect.stringContaining("keeps no history"),
       script: expect.stringContaining("edits: search-replace"),
     },
   });
+});
+
+test("an agent that is given no way to resume is not blamed for forgetting", async () => {
+  expect(await diagnose(projectWith({ ...BARE, edits: "whole" }))).toEqual({ code: 0, wrong: {} });
 });
 
 test("an agent that takes no reply without a call is not blamed for the script", async () => {

@@ -3,6 +3,7 @@ import type { AgentContext, AgentInstall, Conversation, Means } from "@dhelix-e2
 import type { WireId } from "@dhelix-e2e/fixtures/wire";
 import type { Launch } from "@dhelix-e2e/sandbox";
 import { perTurnConversation } from "../drivers/per-turn.ts";
+import { plainText } from "../drivers/registry.ts";
 import { layDownHome, openaiEnvironment } from "../launch/environment.ts";
 import { fill } from "./placeholders.ts";
 import { type AgentFile, agentFileSchema, protocolOf, takesPrompt } from "./schema.ts";
@@ -69,7 +70,9 @@ export function agentFileDriver(install: AgentInstall): Launcher {
   // A stored file has the default filled in, so the default counts as not said.
   const found = said.wire === "chat_completion" ? calibrationOf(install).wire : undefined;
   const file = { ...said, wire: found ?? said.wire };
+  const isResumed = file.laterCommand !== undefined || `${file.command}`.includes("{conversation}");
   return {
+    mayBeOneShot: file.protocol === plainText.id && !isResumed,
     wire: file.wire,
     output: file.protocol,
     means: meansOf(file, file.userCan ?? calibrationOf(install).userCan),

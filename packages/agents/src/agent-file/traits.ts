@@ -57,6 +57,8 @@ export type Calibration = z.input<typeof calibrationSchema>;
 /** How an adapter or an agent file launches its agent, and what it says of it. */
 export interface Launcher extends Pick<AgentDriver, "wire" | "output" | "means" | "start"> {
   traits: Traits;
+  /** Neither its command nor its output names a conversation, so it may be meant to begin each turn afresh. */
+  mayBeOneShot?: boolean;
 }
 
 /** One that comes from a cassette has `failureForms` in place of a pattern. */
@@ -87,7 +89,7 @@ const patternOf = (source?: string): RegExp | undefined =>
   source === undefined ? undefined : new RegExp(source, "m");
 
 export function driverOf(
-  { traits: said, ...launcher }: Launcher,
+  { traits: said, mayBeOneShot, ...launcher }: Launcher,
   install: AgentInstall,
 ): AgentDriver {
   const traits = layOver(calibrationOf(install), said);
@@ -104,8 +106,8 @@ export function driverOf(
     lacksInstructionFile: traits.instructionFile === undefined,
     tools: withReplyForm(tableDialect(table, patternOf(failure?.tool), otherwise), traits),
     keepsHistory: traits.keepsHistory ?? false,
-    // An agent that is only found to forget may have lost its history to a bug.
-    beginsAfresh: said.keepsHistory === false,
+    // Any other agent that is only found to forget has lost its history to a bug.
+    beginsAfresh: (mayBeOneShot ? traits : said).keepsHistory === false,
     bookkeeping: traits.bookkeeping,
     dialect: joinDialects(KNOWN_FORMS, { ...forms, upkeep: traits.sideRequests }),
     banner: traits.banner,

@@ -82,14 +82,13 @@ async function unreachedGateway(lab: Lab, { summary }: Trial): Promise<Diagnosis
   );
 }
 
-function historyFinding(lab: Lab, { keepsHistory }: Calibration): Diagnosis[] {
+function historyFinding({ beginsAfresh }: AgentDriver, { keepsHistory }: Calibration): Diagnosis[] {
   if (keepsHistory === undefined) return [];
   if (keepsHistory) return [sound("history", "the second turn holds the first")];
-  if (lab.said.keepsHistory === false)
-    return [sound("history", "it keeps no history, as its file says")];
   const detail = "it keeps no history: the second turn lacks the first prompt";
-  const fix = "add the arguments that resume under laterCommand, or set keepsHistory: false";
-  return [faulty("history", detail, fix)];
+  const resume = "add the arguments that resume under laterCommand";
+  if (beginsAfresh) return [sound("history", `${detail}\nif it can go on, ${resume}`)];
+  return [faulty("history", detail, `${resume}, or set keepsHistory: false`)];
 }
 
 function instructionsFinding(lab: Lab, { readsInstructions: read = [] }: Calibration): Diagnosis {
@@ -106,9 +105,8 @@ function instructionsFinding(lab: Lab, { readsInstructions: read = [] }: Calibra
 /** The kinds of each offered tool, by its name. */
 function kindsOffered({ tools }: AgentDriver, { exchanges }: Trial): Map<string, string[]> {
   const names = unique(exchanges.flatMap(({ request }) => request.tools.map(({ name }) => name)));
-  const kindsOf = (name: string): string[] =>
-    tools.interpret({ kind: "tool_call", id: "", name, arguments: "{}" }).map(({ kind }) => kind);
-  return new Map(names.map((name) => [name, kindsOf(name).filter((kind) => kind !== "other")]));
+  const kindsOf = (name: string): string[] => tools.kindsOf(name).filter((one) => one !== "other");
+  return new Map(names.map((name) => [name, kindsOf(name)]));
 }
 
 function toolsFinding(kinds: ReadonlyMap<string, string[]>): Diagnosis {
@@ -221,10 +219,9 @@ async function findingsOf(
     launch,
     sound("gateway", `its requests arrive, as ${calibration.wire ?? plain.exchanges[0]?.wire}`),
     ...(problem === undefined ? [] : [faulty("calibration", problem, fix)]),
-    ...historyFinding(lab, calibration),
+    ...historyFinding(driver, calibration),
     instructionsFinding(lab, calibration),
     toolsFinding(kinds),
-
     ...habitFindings(calibration),
     await scriptFinding(lab, calibration),
     drillsFinding(agent, driver, [...kinds.values()].flat()),

@@ -138,7 +138,7 @@ export interface AgentDriver {
   tools: ToolDialect;
   /** Whether a turn fails when the earlier conversation does not reach the model. */
   keepsHistory: boolean;
-  /** Its maintainer says that each turn is a task of its own. */
+  /** Each turn is meant to be a task of its own. */
   beginsAfresh?: boolean;
   /** What a user can do to it besides giving it prompts. */
   means?: readonly Means[];
