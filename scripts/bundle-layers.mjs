@@ -35,29 +35,48 @@ const requireBuiltins = {
       : null,
 };
 
-/** Reading the shell parser's code takes as long as a replayed turn, so it waits for the first shell line. */
-const SHELL_PARSER = "unbash.cjs";
-const lazyShellParser = {
-  name: "lazy-shell-parser",
-  resolveId: (id) => (id === "unbash" ? `\0${SHELL_PARSER}.js` : null),
-  load: (id) =>
-    id === `\0${SHELL_PARSER}.js`
-      ? `import { createRequire } from "node:module";
-         const load = createRequire(import.meta.url);
-         const parser = () => load("./${SHELL_PARSER}");
-         export const parse = (...args) => parser().parse(...args);
-         export const forEachChild = (...args) => parser().forEachChild(...args);`
-      : null,
+/** Libraries that most commands never call, with the functions that we use. Each is loaded on its first call. */
+const LAZY_LIBRARIES = {
+  unbash: ["parse", "forEachChild"],
+  diff: ["diffArrays", "structuredPatch"],
+};
+const LAZY = "\0lazy:";
+
+const lazyLibraries = {
+  name: "lazy-libraries",
+  resolveId: (id) => (Object.hasOwn(LAZY_LIBRARIES, id) ? LAZY + id : null),
+  load(id) {
+    if (!id.startsWith(LAZY)) return null;
+    const library = id.slice(LAZY.length);
+    const functions = LAZY_LIBRARIES[library].map(
+      (name) => `export const ${name} = (...args) => library().${name}(...args);`,
+    );
+    return `import { createRequire } from "node:module";
+      let loaded;
+      const library = () => (loaded ??= createRequire(import.meta.url)("./${library}.cjs"));
+      ${functions.join("\n")}`;
+  },
 };
 
-function bundleShellParser(root) {
+function bundleLibrary(root, library) {
   return build({
     cwd: root,
-    input: "unbash",
+    input: library,
     platform: "node",
-    output: { file: `dist/chunks/${SHELL_PARSER}`, format: "cjs", comments: COMMENTS },
+    output: { file: `dist/chunks/${library}.cjs`, format: "cjs", comments: COMMENTS },
   });
 }
+
+/** Commander loads child_process for subcommands that are programs of their own, and we have none. */
+const lazyCommanderSpawn = {
+  name: "lazy-commander-spawn",
+  resolveId: (id, importer) =>
+    id === "node:child_process" && importer?.includes("/commander/") ? "\0spawn" : null,
+  load: (id) =>
+    id === "\0spawn"
+      ? `exports.spawn = (...args) => process.getBuiltinModule("node:child_process").spawn(...args);`
+      : null,
+};
 
 function layerFinder(root) {
   const layerOf = new Map();
@@ -76,13 +95,15 @@ function layerFinder(root) {
 }
 
 export async function bundleLayers(root) {
-  await bundleShellParser(root);
+  for (const library of Object.keys(LAZY_LIBRARIES)) await bundleLibrary(root, library);
   return build({
     cwd: root,
     input: { cli: MAIN, index: "apps/library/src/index.ts" },
     platform: "node",
     transform: { target: "node20.19" },
-    plugins: [directImports(), requireBuiltins, lazyShellParser],
+    plugins: [directImports(), requireBuiltins, lazyLibraries, lazyCommanderSpawn],
+    // Its build for Node is CommonJS, which is bundled whole, and reads the environment for each token.
+    resolve: { alias: { yaml: join(root, "node_modules/yaml/browser/index.js") } },
     preserveEntrySignatures: "allow-extension",
     checks: { ineffectiveDynamicImport: false, pluginTimings: false },
     output: {

@@ -24,7 +24,7 @@ const FORMATS = {
   suite: suiteFileSchema(plugins),
   script: scriptFileSchema,
   agent: agentFileSchema,
-  plan: planFileSchema,
+  plan: planFileSchema(),
   baseline: baselineSchema,
 };
 

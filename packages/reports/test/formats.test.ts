@@ -7,7 +7,8 @@ import * as z from "zod";
 import { renderAtif } from "../src/atif.ts";
 import { fileDiff } from "../src/html/diffs.ts";
 import { renderJunit } from "../src/junit.ts";
-import { reportSchema, STANDINGS } from "../src/model/schema.ts";
+import { STANDINGS } from "../src/model/constants.ts";
+import { reportSchema } from "../src/model/schema.ts";
 import { observeSession } from "../src/observe.ts";
 import { check, sampleReport, sampleRun, sampleSession } from "./sample-run.ts";
 

@@ -10,7 +10,8 @@ import {
   type SessionPlan,
   type SessionSummary,
 } from "@dhelix-e2e/core";
-import { REPORT_FORMAT_VERSION, type Report, type SessionReport } from "../model/schema.ts";
+import { REPORT_FORMAT_VERSION } from "../model/constants.ts";
+import type { Report, SessionReport } from "../model/schema.ts";
 import { meanScore, repeatsOf, setupOf } from "../model/sessions.ts";
 import { elapsed, totalUsage, turnUsage } from "../model/usage.ts";
 import { groupStatistics } from "../statistics/groups.ts";

@@ -1,6 +1,7 @@
 import { asNumber, asObject, InputError, parseJson } from "@dhelix-e2e/base";
 import { readTextFile } from "@dhelix-e2e/base/input";
-import { REPORT_FORMAT_VERSION, type Report, reportSchema } from "../model/schema.ts";
+import { REPORT_FORMAT_VERSION } from "../model/constants.ts";
+import { type Report, reportSchema } from "../model/schema.ts";
 
 const MAX_REPORT_BYTES = 256 * 1024 * 1024;
 const FIX = "Make one with `dhelix-e2e report RUN --format json --out report.json`.";

@@ -1,17 +1,7 @@
 import { MODES, SUITE_KINDS } from "@dhelix-e2e/core";
 import { SEVERITIES } from "@dhelix-e2e/fixtures/rules";
 import * as z from "zod";
-
-export const REPORT_FORMAT_VERSION = 1;
-export const STANDINGS = [
-  "passed",
-  "failed",
-  "diverged",
-  "errored",
-  "unverified",
-  "cancelled",
-  "unfinished",
-] as const;
+import { REPORT_FORMAT_VERSION, STANDINGS } from "./constants.ts";
 
 const count = z.int().nonnegative();
 const share = z.number().min(0).max(1);

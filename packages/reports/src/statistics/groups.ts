@@ -1,5 +1,6 @@
 import { type Group, groupBy, knownMean, unique } from "@dhelix-e2e/base";
-import { type GroupStatistics, type SessionReport, STANDINGS } from "../model/schema.ts";
+import { STANDINGS } from "../model/constants.ts";
+import type { GroupStatistics, SessionReport } from "../model/schema.ts";
 import {
   firstFailingTurn,
   hasPassed,

@@ -52,7 +52,7 @@ function requestOf({ models, limits, ...topLevel }: ValidPlan, folder: string): 
 
 /** The request that a program's options make. Throws InputError. */
 export function requestFromOptions(options: unknown): RunRequest {
-  return requestOf(validateValue(options, "options", planFileSchema), ".");
+  return requestOf(validateValue(options, "options", planFileSchema()), ".");
 }
 
 const originOf = (url = ""): string => (URL.canParse(url) ? new URL(url).origin : url);
@@ -86,7 +86,7 @@ function withDefaults(flags: RunRequest, defaults: RunRequest): RunRequest {
 }
 
 function readPlanFile(path: string): RunRequest {
-  return requestOf(readDataFile(path, planFileSchema), dirname(path));
+  return requestOf(readDataFile(path, planFileSchema()), dirname(path));
 }
 
 /** What a command that brings its own suites and replies still takes from the project. */

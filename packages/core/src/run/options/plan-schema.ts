@@ -71,27 +71,28 @@ function fieldsAt(place: RunOption["inPlan"]): Record<string, z.ZodType> {
   return Object.fromEntries(rows.map(([name, option]) => [name, schemaOf(option)]));
 }
 
-const model = z.strictObject({
-  name: nonEmptyText,
-  baseUrl: schemaOf(RUN_OPTIONS.baseUrl),
-  upstreamType: schemaOf(RUN_OPTIONS.upstreamType),
-  apiKeyEnv: schemaOf(RUN_OPTIONS.apiKeyEnv),
-  apiKeyHeader: schemaOf(RUN_OPTIONS.apiKeyHeader),
-  price: price.optional(),
-});
-
-const modelOrName = z.preprocess(
-  (given) => (typeof given === "string" ? { name: given } : given),
-  model,
-);
-
 const namesDiffer = (all: { name: string }[] = []): boolean =>
   new Set(all.map(({ name }) => name)).size === all.length;
 
-export const planFileSchema = z.strictObject({
-  $schema: z.string().optional(),
-  formatVersion: formatVersion(1),
-  ...fieldsAt(undefined),
-  models: z.array(modelOrName).optional().refine(namesDiffer, "names a model twice"),
-  limits: z.strictObject(fieldsAt("limits")).default({}),
-}) as z.ZodType<ValidPlan>;
+/** Made on demand, since most runs have no plan. */
+export function planFileSchema(): z.ZodType<ValidPlan> {
+  const model = z.strictObject({
+    name: nonEmptyText,
+    baseUrl: schemaOf(RUN_OPTIONS.baseUrl),
+    upstreamType: schemaOf(RUN_OPTIONS.upstreamType),
+    apiKeyEnv: schemaOf(RUN_OPTIONS.apiKeyEnv),
+    apiKeyHeader: schemaOf(RUN_OPTIONS.apiKeyHeader),
+    price: price.optional(),
+  });
+  const modelOrName = z.preprocess(
+    (given) => (typeof given === "string" ? { name: given } : given),
+    model,
+  );
+  return z.strictObject({
+    $schema: z.string().optional(),
+    formatVersion: formatVersion(1),
+    ...fieldsAt(undefined),
+    models: z.array(modelOrName).optional().refine(namesDiffer, "names a model twice"),
+    limits: z.strictObject(fieldsAt("limits")).default({}),
+  }) as z.ZodType<ValidPlan>;
+}
