@@ -1,8 +1,13 @@
-import { groupBy } from "@dhelix-e2e/base";
-import { formatVersion, nonEmptyText } from "@dhelix-e2e/base/input";
+/** The problems that a project knows of: their file, and how an audit compares with it. */
+
+import { existsSync, realpathSync } from "node:fs";
+import { groupBy, InputError, messageOf, writeAtomically } from "@dhelix-e2e/base";
+import { formatVersion, nonEmptyText, readDataFile, readTextFile } from "@dhelix-e2e/base/input";
 import { checksOf, isTrial, type SessionReport } from "@dhelix-e2e/reports";
+import { stringify } from "yaml";
 import * as z from "zod";
 import { isError, isUnsteady, type Problem, STOPPED, steadyReason } from "./problems.ts";
+import { updateJson, updateYaml } from "./update-text.ts";
 
 const BASELINE_FORMAT_VERSION = 2;
 
@@ -34,21 +39,8 @@ export const baselineSchema = z.strictObject({
     ),
 });
 
-export interface KnownProblem {
-  agent: string;
-  drill: string;
-  problem: string;
-  reason?: string;
-  unsteady?: boolean;
-  note?: string;
-}
-
-export interface Baseline {
-  $schema?: string;
-  formatVersion?: number;
-  known: KnownProblem[];
-  applied?: Record<string, string[]>;
-}
+export type Baseline = z.output<typeof baselineSchema>;
+export type KnownProblem = Baseline["known"][number];
 
 export const EMPTY_BASELINE: Baseline = { formatVersion: BASELINE_FORMAT_VERSION, known: [] };
 
@@ -157,4 +149,32 @@ export function updatedBaseline(
   known.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
   const applied = appliedAfter(baseline, sessions);
   return { $schema: baseline.$schema, formatVersion: BASELINE_FORMAT_VERSION, known, applied };
+}
+
+/** Throws InputError. A file that is about to be written need not exist. */
+export function readBaseline(path: string, isUpdate: boolean): Baseline {
+  if (existsSync(path)) return readDataFile(path, baselineSchema);
+  if (isUpdate) return EMPTY_BASELINE;
+  throw new InputError(
+    `The baseline ${path} does not exist.`,
+    "Write it by adding --update-baseline, or check the path.",
+  );
+}
+
+function textOf(path: string, baseline: Baseline): string {
+  const isYaml = /\.ya?ml$/i.test(path);
+  if (existsSync(path)) return (isYaml ? updateYaml : updateJson)(readTextFile(path), baseline);
+  return isYaml ? stringify(baseline) : `${JSON.stringify(baseline, null, 2)}\n`;
+}
+
+/** As YAML if the name says so, and otherwise as JSON. The file's comments stay. */
+export function writeBaseline(path: string, baseline: Baseline): void {
+  try {
+    writeAtomically(existsSync(path) ? realpathSync(path) : path, textOf(path, baseline));
+  } catch (error) {
+    throw new InputError(
+      `${path} cannot be written: ${messageOf(error)}`,
+      "Give --baseline the path of a file in a writable folder.",
+    );
+  }
 }

@@ -15,8 +15,16 @@ import {
   renderAnnotations,
   type SessionReport,
 } from "@dhelix-e2e/reports";
-import { type Audit, newProblems, undecided } from "./outcome.ts";
-import { isError, isUnsteady, missedHardSpot, type Problem, STOPPED } from "./problems.ts";
+import {
+  type Audit,
+  isError,
+  isUnsteady,
+  missedHardSpot,
+  newProblems,
+  type Problem,
+  STOPPED,
+  undecided,
+} from "./problems.ts";
 import { isNotApplicable, sideBySide, standingOf, steadyCacheableShare } from "./side-by-side.ts";
 
 const MAX_NAMED = 6;

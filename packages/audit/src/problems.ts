@@ -1,6 +1,15 @@
+/** What an audit found wrong, and the exit code that follows. */
 import { groupBy } from "@dhelix-e2e/base";
-import { NO_FINDINGS } from "@dhelix-e2e/core";
-import { checksOf, type FindingReport, type SessionReport, stopReason } from "@dhelix-e2e/reports";
+import { EXIT, NO_FINDINGS } from "@dhelix-e2e/core";
+import {
+  checksOf,
+  type FindingReport,
+  isTrial,
+  type Report,
+  type SessionReport,
+  stopReason,
+} from "@dhelix-e2e/reports";
+import type { BaselineMatch } from "./baseline.ts";
 
 /** The id of the problem of a session that failed by a crash, a limit or a turn that did not complete. */
 export const STOPPED = "stopped";
@@ -74,4 +83,31 @@ export function problemsOf(session: SessionReport): Problem[] {
     });
   }
   return problems;
+}
+
+export interface Audit {
+  /** What each of the report's sessions is. */
+  subject: "drill" | "conversation" | "recording";
+  report: Report;
+  problems: Problem[];
+  baseline?: BaselineMatch & { path: string };
+  /** Of the generated conversations. */
+  seed?: number;
+}
+
+/** The problems that the baseline does not list. */
+export function newProblems({ problems, baseline }: Audit): Problem[] {
+  return problems.filter((problem) => !baseline?.known.includes(problem));
+}
+
+/** The sessions that say nothing about the agent, although they applied to it. */
+export function undecided({ sessions }: Report): SessionReport[] {
+  return sessions.filter((session) => !isTrial(session) && session.notApplicable === undefined);
+}
+
+export function auditExitCode(audit: Audit): number {
+  const open = undecided(audit.report);
+  if (newProblems(audit).some(isError)) return EXIT.failed;
+  if (open.some(({ verdict }) => verdict !== "unverified")) return EXIT.failed;
+  return open.length === 0 && audit.report.sessions.some(isTrial) ? EXIT.passed : EXIT.unusable;
 }

@@ -10,7 +10,7 @@ import {
   type Table,
   tableOf,
 } from "@dhelix-e2e/reports";
-import type { Audit } from "./outcome.ts";
+import type { Audit } from "./problems.ts";
 
 type Sessions = Group<SessionReport>;
 type Measure = [label: string, of: (sessions: Sessions) => string];

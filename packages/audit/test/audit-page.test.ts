@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
 import { EMPTY_BASELINE, lostDrills, matchBaseline, updatedBaseline } from "../src/baseline.ts";
-import { auditExitCode } from "../src/outcome.ts";
 import { renderAuditPage } from "../src/page.ts";
-import { problemsOf } from "../src/problems.ts";
+import { auditExitCode, problemsOf } from "../src/problems.ts";
 
 const finding = (rule, severity = "error") => ({
   rule,

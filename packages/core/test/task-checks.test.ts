@@ -5,7 +5,7 @@ import { createProject } from "../../../test/support/project.ts";
 import { createRepository } from "../../../test/support/repository.ts";
 import { serve } from "../../../test/support/upstream.ts";
 import type { CheckContext } from "../src/checks/kit/check.ts";
-import { protocolWire } from "../src/checks/protocol/wire.ts";
+import { protocolWire } from "../src/checks/protocol/checks.ts";
 import { citedPaths } from "../src/checks/task/cited-files-exist.ts";
 import { filledHeadings } from "../src/checks/task/document-headings.ts";
 import { resolveRepository } from "../src/run/planning/repository.ts";

@@ -1,11 +1,10 @@
 /** What the agent of an agent file needs on this machine in order to start. */
-
 import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute } from "node:path";
 import { asString, InputError } from "@dhelix-e2e/base";
 import type { AgentInstall } from "@dhelix-e2e/core";
-import { findProgram } from "@dhelix-e2e/sandbox";
+import { findProgram, toolchainEnvironment } from "@dhelix-e2e/sandbox";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import { fill } from "./placeholders.ts";
 import type { AgentFile } from "./schema.ts";
@@ -36,4 +35,21 @@ export function requireRunnable(
       "Install it, or correct the agent file.",
     );
   }
+}
+
+/**
+ * The paths, by name, of programs that the user's PATH finds and a session's would not. Sessions do without a project's
+ * `node_modules/.bin`, where an agent lies that is installed as a dependency.
+ */
+export function projectPrograms(
+  names: readonly string[],
+  env: NodeJS.ProcessEnv,
+): Record<string, string> {
+  const sessionPath = toolchainEnvironment(env).PATH;
+  const paths: Record<string, string> = {};
+  for (const name of names) {
+    const found = findProgram(name, env.PATH);
+    if (found && found !== findProgram(name, sessionPath)) paths[name] = found;
+  }
+  return paths;
 }

@@ -1,14 +1,53 @@
-import { dirname, resolve } from "node:path";
+/** Runs the commands with which an agent file builds its agent and asks its version. */
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join, resolve } from "node:path";
 import { asString, InputError, shellLine } from "@dhelix-e2e/base";
 import type { AgentInstall } from "@dhelix-e2e/core";
-import { lastLines } from "@dhelix-e2e/sandbox";
+import { lastLines, STEADY_ENVIRONMENT, toolchainEnvironment } from "@dhelix-e2e/sandbox";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
+import { errorLines } from "../drivers/crash.ts";
 import { hashOfBuild, hashOfCommand, isBuilt } from "../launch/build.ts";
 import { pathsNeededBy } from "../launch/interpreters.ts";
-import { beyond, programsOf, requireRunnable } from "./needs.ts";
+import { beyond, programsOf, projectPrograms, requireRunnable } from "./needs.ts";
 import { fill } from "./placeholders.ts";
 import { agentFileSchema } from "./schema.ts";
-import { askVersion } from "./version.ts";
+
+const VERSION_TIMEOUT_MS = 120_000;
+/** Takes "0.86.2" from "aider 0.86.2", and "1.2.0-rc.1" from "v1.2.0-rc.1 (build 7)". */
+const VERSION_NUMBER = /\d+(?:\.\d+)+(?:[-+.]?\w+)*/;
+
+/**
+ * Runs an agent file's `version` command, with none of the user's variables or settings. Gives the first version number
+ * that it prints, or else its first line, which may be a commit.
+ */
+async function askVersion(id: string, command: string[], dir: string): Promise<string> {
+  const [program = "", ...args] = command;
+  const path = projectPrograms([program], process.env)[program] ?? program;
+  const home = mkdtempSync(join(tmpdir(), "dhelix-e2e-version-"));
+  try {
+    const { execa } = await import("execa");
+    const { failed, shortMessage, stdout, stderr } = await execa(path, args, {
+      cwd: dir,
+      env: { ...STEADY_ENVIRONMENT, ...toolchainEnvironment(process.env), HOME: home },
+      extendEnv: false,
+      stdin: "ignore",
+      reject: false,
+      timeout: VERSION_TIMEOUT_MS,
+    });
+    const said = stdout?.trim() || stderr?.trim() || "";
+    if (failed || said === "") {
+      throw new InputError(
+        `The version command of ${id} ${failed ? `failed. ${shortMessage}` : "printed nothing."}`,
+        errorLines(stderr ?? "") || `Try ${shellLine(command)} in ${dir}.`,
+      );
+    }
+    const [firstLine = ""] = said.split("\n");
+    return (VERSION_NUMBER.exec(said)?.[0] ?? firstLine).slice(0, 80);
+  } finally {
+    rmSync(home, { recursive: true, force: true });
+  }
+}
 
 const PREPARE_TIMEOUT_MS = 10 * 60_000;
 

@@ -3,7 +3,7 @@ import { agentFileSchema, type Calibration } from "@dhelix-e2e/agents";
 import { asObject, InputError, isObject, messageOf, writeAtomically } from "@dhelix-e2e/base";
 import { readDataFile, readTextFile } from "@dhelix-e2e/base/input";
 import * as z from "zod";
-import { updateJson, updateYaml } from "../baseline/update-text.ts";
+import { updateJson, updateYaml } from "../update-text.ts";
 
 /**
  * A file outranks every later calibration. So it gets neither `usesTools`, which holds only for the script's model, nor

@@ -1,4 +1,3 @@
-export * from "../baseline/baseline-file.ts";
 export * from "../baseline.ts";
 export * from "../calibration/for-run.ts";
 export * from "../connect/examine.ts";
@@ -6,7 +5,6 @@ export * from "../connect/launch.ts";
 export * from "../connect/save.ts";
 export * from "../explore/conversation-suite.ts";
 export * from "../explore/conversations.ts";
-export * from "../outcome.ts";
 export * from "../page.ts";
 export * from "../problems.ts";
 export * from "../recordings.ts";

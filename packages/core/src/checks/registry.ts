@@ -1,7 +1,7 @@
 import { custom } from "./custom.ts";
 import { FILE_CHECKS } from "./files/all.ts";
 import type { Check } from "./kit/check.ts";
-import { PROTOCOL_CHECKS } from "./protocol/all.ts";
+import { PROTOCOL_CHECKS } from "./protocol/checks.ts";
 import { REPLY_CHECKS } from "./replies/all.ts";
 import { REQUEST_CHECKS } from "./requests/all.ts";
 import { TASK_CHECKS } from "./task/all.ts";

@@ -1,10 +1,9 @@
 import type { Check } from "../kit/check.ts";
 import { acknowledgedChange } from "./acknowledged-change.ts";
+import { responseContains, screenContains } from "./contains.ts";
 import { historyIntact } from "./history-intact.ts";
 import { noFindings } from "./no-findings.ts";
-import { responseContains } from "./response-contains.ts";
 import { responseNumber } from "./response-number.ts";
-import { screenContains } from "./screen-contains.ts";
 import { trueClaims } from "./true-claims.ts";
 
 /** Checks of what the agent said, and of what it sent the model. */

@@ -18,7 +18,8 @@ export type Wanted = z.infer<z.ZodObject<typeof wantedFields>>;
 export const wantsSomething = ({ all, any, none, pattern }: Wanted): boolean =>
   [all, any, none, pattern].some((given) => given !== undefined);
 
-const quoted = (list: readonly string[]): string => list.map((text) => excerpt(text)).join(", ");
+export const quoted = (list: readonly string[]): string =>
+  list.map((text) => excerpt(text)).join(", ");
 
 function stringsIn(value: unknown): string[] {
   // A result may hold another program's JSON as one of its texts.

@@ -2,7 +2,7 @@
 
 import { InputError, mapStrings, sha256, shellLine } from "@dhelix-e2e/base";
 import { DURATION_HINT, MAX_TIMER_MS, parseDuration } from "@dhelix-e2e/base/input";
-import { ROUND_TRIP_CHECKS } from "../../checks/protocol/round-trip.ts";
+import { ROUND_TRIP_CHECKS } from "../../checks/protocol/checks.ts";
 import { isSourceFile } from "../../checks/task/clone.ts";
 import { emptySuite, type Suite, testsConformance } from "../../domain/suite.ts";
 import type { Plugins } from "../../plugins/plugins.ts";

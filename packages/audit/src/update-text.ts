@@ -1,4 +1,5 @@
 /** Brings a file's data up to date by changing only what differs, so that its comments and its order stay. */
+
 import { isDeepStrictEqual } from "node:util";
 import { isObject } from "@dhelix-e2e/base";
 import * as json from "comment-json";
