@@ -7,6 +7,7 @@ import { installHint } from "@dhelix-e2e/sandbox";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import type { BrowserMode, BrowserProgram, FoundBrowser } from "../domain/browser.ts";
 import type { Suite } from "../domain/suite.ts";
+import { checkSpecsOf } from "../domain/suite.ts";
 import type { Confinement } from "./confinement.ts";
 import { tryInside } from "./trial.ts";
 
@@ -36,10 +37,9 @@ function* usualPlaces(): Generator<string> {
   const usual = PLAYWRIGHT_CACHES.map((folder) => join(homedir(), folder));
   for (const cache of [process.env.PLAYWRIGHT_BROWSERS_PATH ?? "", ...usual].filter(existsSync)) {
     const paths = readdirSync(cache, { recursive: true, encoding: "utf8" });
-    const newestFirst = paths.sort().reverse();
-    yield* newestFirst
-      .filter((path) => PLAYWRIGHT_PROGRAM.test(path))
-      .map((one) => join(cache, one));
+    const programs = paths.filter((path) => PLAYWRIGHT_PROGRAM.test(path));
+    const newestFirst = programs.sort().reverse();
+    yield* newestFirst.map((one) => join(cache, one));
   }
 }
 
@@ -75,10 +75,8 @@ export async function findBrowser(
   return { whyNot };
 }
 
-export function opensPages({ turns, checks }: Suite): boolean {
-  const all = [...turns.flatMap((turn) => turn.checks), ...checks];
-  return all.some(({ steps }) => Array.isArray(steps) && steps.some((step) => step.open));
-}
+export const opensPages = (suite: Suite): boolean =>
+  checkSpecsOf(suite).some(({ steps }) => Array.isArray(steps) && steps.some((step) => step.open));
 
 /** Refuses before anything is spent. Throws InputError. */
 export async function requireBrowser(
@@ -89,10 +87,8 @@ export async function requireBrowser(
   if (settings.browser !== "required" || !opensPages(suite)) return;
   const found = await findBrowser(settings, confinement);
   if ("program" in found) return;
-  throw new InputError(
-    `--browser required cannot be met: ${found.whyNot}.`,
-    confinement.image
-      ? "Add the chromium package to the image."
-      : `Get ${installHint("chromium")}.`,
-  );
+  const fix = confinement.image
+    ? "Add the chromium package to the image."
+    : `Get ${installHint("chromium")}.`;
+  throw new InputError(`--browser required cannot be met: ${found.whyNot}.`, fix);
 }

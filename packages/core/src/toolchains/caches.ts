@@ -1,9 +1,8 @@
-/** The shared caches. Each is made whole in a folder of its own, then renamed into place and never changed. */
-import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rename, stat } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
+import { sha256 } from "@dhelix-e2e/base";
 import {
   createFolders,
   type Folders,
@@ -51,29 +50,19 @@ export function cachesOf(suite: Suite, { home, locate, image, addresses }: Machi
   return CACHE_KINDS.flatMap((kind) => {
     const recipe = suite.warm?.[kind];
     if (recipe === undefined) return [];
-    const { dir, requires } = suite.components?.[recipe.component ?? ""] ?? {
-      dir: ".",
-      requires: suite.requires,
-    };
+    const { run, component = "" } = recipe;
+    const { dir = ".", requires } = suite.components?.[component] ?? { requires: suite.requires };
     const files = solutionOf(suite);
     const programs = requires.map((name) => locate(name));
     const inputs = [
-      [recipe.run, dir, addresses[kind]],
+      [run, dir, addresses[kind]],
       programs.map((program) => (image ? `${image}${program}` : program)),
       Object.entries(files).filter(([name]) => MANIFEST.test(name)),
     ];
-    const key = createHash("sha256").update(JSON.stringify(inputs)).digest("hex").slice(0, 16);
+    const key = sha256(JSON.stringify(inputs)).slice(0, 16);
+    const folder = join(home, LAYOUT_VERSION, `${kind}-${key}`);
     const missing = requires.filter((_, at) => programs[at] === undefined);
-    return [
-      {
-        kind,
-        folder: join(home, LAYOUT_VERSION, `${kind}-${key}`),
-        run: recipe.run,
-        dir,
-        files,
-        missing,
-      },
-    ];
+    return { kind, folder, run, dir, files, missing };
   });
 }
 
@@ -104,11 +93,8 @@ export async function warm(
     layDown(files, folders.workspace);
     sandbox = await createSandbox(folders);
     signal.throwIfAborted();
-    const result = await runCommand(
-      sandbox,
-      { command: ["/bin/sh", "-c", run], cwd: dir },
-      WARM_TIMEOUT_MS,
-    );
+    const command = ["/bin/sh", "-c", run];
+    const result = await runCommand(sandbox, { command, cwd: dir }, WARM_TIMEOUT_MS);
     await close();
     signal.throwIfAborted();
     if (result.code !== 0) {

@@ -15,6 +15,7 @@ import { needsOf } from "../domain/components.ts";
 import { imageFor } from "../domain/image.ts";
 import type { RunSettings } from "../domain/manifest.ts";
 import type { Suite } from "../domain/suite.ts";
+import { checkSpecsOf } from "../domain/suite.ts";
 import { type CommandSource, untrustedAuthor } from "../domain/trust.ts";
 import { installationsOf } from "./installations.ts";
 
@@ -41,11 +42,9 @@ export type ConfinementSettings = Pick<
 >;
 
 /** A drill needs nothing but its gateway, and so gets no more where the machine can arrange that. */
-async function chooseFor(
-  suite: Suite,
-  { sandbox, environment }: ConfinementSettings,
-  asked: NetworkMode | undefined,
-): Promise<SandboxChoice> {
+async function chooseFor(suite: Suite, settings: ConfinementSettings): Promise<SandboxChoice> {
+  const { sandbox, environment } = settings;
+  const asked = settings.network ?? suite.network;
   const choice = await chooseSandbox(sandbox, environment.PATH, asked ?? "isolated");
   const prefersNone = asked === undefined && (suite.kind === "drill" || suite.prefersNoNetwork);
   const goesOffline = prefersNone && choice.kind !== "none" && !choice.lack;
@@ -58,7 +57,7 @@ export async function requireSandbox(
   settings: ConfinementSettings,
   source: CommandSource,
 ): Promise<void> {
-  const { lack } = await chooseFor(suite, settings, settings.network ?? suite.network);
+  const { lack } = await chooseFor(suite, settings);
   const author = lack && untrustedAuthor(source);
   if (!author) return;
   throw new InputError(
@@ -67,14 +66,8 @@ export async function requireSandbox(
   );
 }
 
-function startsServer({ turns, checks }: Suite): boolean {
-  return [...turns.flatMap((turn) => turn.checks), ...checks].some(({ start }) => start);
-}
-
-async function openImage(
-  reference: string,
-  { images, environment }: ConfinementSettings,
-): Promise<UnpackedImage> {
+async function openImage(reference: string, settings: ConfinementSettings): Promise<UnpackedImage> {
+  const { images, environment } = settings;
   const { pinImage, unpackedImage } = await import("@dhelix-e2e/sandbox");
   const pinned = images?.[reference] ?? (await pinImage(reference, environment.PATH));
   return unpackedImage(pinned, environment.PATH);
@@ -84,7 +77,7 @@ async function openImage(
 export async function confine(suite: Suite, settings: ConfinementSettings): Promise<Confinement> {
   const { environment, hidden } = settings;
   const asked = settings.network ?? suite.network;
-  const choice = await chooseFor(suite, settings, asked);
+  const choice = await chooseFor(suite, settings);
   const { kind, warning, network } = choice;
   const reference = imageFor(suite, settings);
   if (reference !== undefined && kind !== "bubblewrap") {
@@ -117,7 +110,8 @@ export async function confine(suite: Suite, settings: ConfinementSettings): Prom
       throw error;
     }
   }
-  const needsOwnPorts = asked === undefined ? startsServer(suite) : asked === "isolated";
+  const startsServer = checkSpecsOf(suite).some(({ start }) => start);
+  const needsOwnPorts = asked === undefined ? startsServer : asked === "isolated";
   return {
     kind,
     network,

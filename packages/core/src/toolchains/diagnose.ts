@@ -72,12 +72,7 @@ export async function diagnoseStacks(
   stacks: readonly Suite[],
   { environment, image }: Pick<ConfinementSettings, "environment" | "image">,
 ): Promise<StackReadiness[]> {
-  const settings = {
-    sandbox: "auto",
-    environment,
-    image,
-    hidden: [stateHome()],
-  } satisfies ConfinementSettings;
+  const settings = { sandbox: "auto" as const, environment, image, hidden: [stateHome()] };
   const readiness: StackReadiness[] = [];
   for (const stack of stacks) {
     const confinement = await confine(stack, settings);

@@ -24,29 +24,24 @@ export interface HomeSettings {
   env: Record<string, string>;
 }
 
-const mirrorsFor = (
-  tool: Mirror["tool"],
-  { mirrors }: Pick<Connections, "mirrors">,
-): Connections["mirrors"] => mirrors.filter((mirror) => mirror.tool === tool);
+type WithMirrors = Pick<Connections, "mirrors">;
+
+const mirrorsFor = (tool: Mirror["tool"], { mirrors }: WithMirrors): Connections["mirrors"] =>
+  mirrors.filter((mirror) => mirror.tool === tool);
 
 /** As in Maven, a mirror that names Central outranks one that matches it by a wildcard. */
-function centralMirror(connections: Pick<Connections, "mirrors">): string | undefined {
+function centralMirror(connections: WithMirrors): string | undefined {
+  const possible = mirrorsFor("maven", connections).filter((one) => !/!central\b/.test(one.serves));
   const serving = (pattern: RegExp): string | undefined =>
-    mirrorsFor("maven", connections).find(
-      ({ serves }) => pattern.test(serves) && !/!central\b/.test(serves),
-    )?.url;
+    possible.find(({ serves }) => pattern.test(serves))?.url;
   return serving(/^central$/) ?? serving(/(^|,)\s*(central|(external:)?\*)\s*(,|$)/);
 }
 
 /** Where each tool that files its downloads by address will fetch from, if that is not its default. */
-export function addressesOf(
-  connections: Pick<Connections, "mirrors">,
-): Record<string, string | undefined> {
-  const all = (tool: Mirror["tool"]): string =>
-    mirrorsFor(tool, connections)
-      .map(({ url }) => url)
-      .join();
-  return { gradle: centralMirror(connections), npm: all("npm"), pub: all("pub") };
+export function addressesOf(connections: WithMirrors): Record<string, string | undefined> {
+  const urls = (tool: Mirror["tool"]): string[] =>
+    mirrorsFor(tool, connections).map((one) => one.url);
+  return { gradle: centralMirror(connections), npm: urls("npm").join(), pub: urls("pub").join() };
 }
 
 function element(name: string, fields: Record<string, string>): string {
@@ -61,11 +56,8 @@ function mavenSettings(connections: Connections, proxy: URL | undefined): string
   const mirrors = mirrorsFor("maven", connections).map(({ serves, url }, at) =>
     element("mirror", { id: `mirror-${at}`, mirrorOf: serves, url }),
   );
-  const where = proxy && {
-    host: proxy.hostname,
-    port: proxy.port,
-    nonProxyHosts: "localhost|127.0.0.1",
-  };
+  const nonProxyHosts = "localhost|127.0.0.1";
+  const where = proxy && { host: proxy.hostname, port: proxy.port, nonProxyHosts };
   const proxies = where
     ? ["http", "https"].map((id) => element("proxy", { id, protocol: id, ...where }))
     : [];

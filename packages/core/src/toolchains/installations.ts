@@ -3,7 +3,7 @@ import { existsSync, readFileSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { asObject, asString, parseJson } from "@dhelix-e2e/base";
+import { asList, asObject, asString, parseJson } from "@dhelix-e2e/base";
 import { findProgram, type Installation, installationOf } from "@dhelix-e2e/sandbox";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 
@@ -17,8 +17,7 @@ const SHARED = /^\/(usr(\/local)?)?(\/s?bin)?$|^\/(nix|snap)\//;
 function flutterToolPackages(root: string): string[] {
   const config = join(root, "packages/flutter_tools/.dart_tool/package_config.json");
   if (!existsSync(config)) return [];
-  const { packages } = asObject(parseJson(readFileSync(config, "utf8")));
-  return (Array.isArray(packages) ? packages : [])
+  return asList(asObject(parseJson(readFileSync(config, "utf8"))).packages)
     .map((entry) => new URL(asString(asObject(entry).rootUri), pathToFileURL(config)))
     .filter(({ protocol }) => protocol === "file:")
     .map((url) => join(fileURLToPath(url), "."))
@@ -36,10 +35,7 @@ function flutterAt(root: string): Installation {
   return { root, writes, reads: flutterToolPackages(root) };
 }
 
-function installationFor(
-  name: string,
-  environment: Record<string, string>,
-): Installation | undefined {
+function installationFor(name: string, environment: NodeJS.ProcessEnv): Installation | undefined {
   const { PATH, PYENV_ROOT, RUSTUP_HOME } = environment;
   const found = findProgram(name, PATH);
   if (found === undefined) return undefined;

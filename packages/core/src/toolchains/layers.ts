@@ -54,14 +54,14 @@ const LAYOUTS: Record<CacheKind, Layout> = {
 /** Empty folders are listed too, with a closing slash: Gradle takes the loss of one for corruption. */
 async function filesBelow(
   root: string,
-  folder: string = root,
   skipped?: string,
+  folder: string = root,
 ): Promise<string[]> {
   const entries = await readdir(folder, { withFileTypes: true });
   if (entries.length === 0 && folder !== root) return [`${relative(root, folder)}/`];
   const found = entries.map(async (entry) => {
     const path = join(folder, entry.name);
-    if (entry.isDirectory()) return entry.name === skipped ? [] : filesBelow(root, path);
+    if (entry.isDirectory()) return entry.name === skipped ? [] : filesBelow(root, undefined, path);
     return entry.isFile() ? [relative(root, path)] : [];
   });
   return (await Promise.all(found)).flat();
@@ -104,7 +104,7 @@ export async function layOver(
   // With no sandbox, nothing would stop a write through a link.
   const isLinked = (path: string): boolean =>
     sandbox.kind !== "none" && immutable?.test(path) === true;
-  await placeAll(await filesBelow(shared, shared, inPlace?.folder), to, (path) =>
+  await placeAll(await filesBelow(shared, inPlace?.folder), to, (path) =>
     isLinked(path)
       ? symlink(sandbox.pathInside(join(shared, path)), join(to, path))
       : copyFile(join(shared, path), join(to, path), constants.COPYFILE_FICLONE),

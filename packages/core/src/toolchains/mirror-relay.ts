@@ -6,7 +6,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from "node:ht
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { messageOf } from "@dhelix-e2e/base";
+import { messageOf, pick } from "@dhelix-e2e/base";
 import { isLoopback } from "@dhelix-e2e/fixtures/gateway";
 import { EnvHttpProxyAgent, fetch } from "undici";
 import type { Mirror } from "./user-settings.ts";
@@ -24,10 +24,8 @@ function steadyAddress(mirror: Mirror, cacheHome: string): { port: number; prefi
   mkdirSync(cacheHome, { recursive: true });
   if (!existsSync(keyFile)) writeFileSync(keyFile, randomBytes(32), { mode: 0o600 });
   const digest = createHmac("sha256", readFileSync(keyFile)).update(mirror.url).digest();
-  return {
-    port: PORTS.first + (digest.readUInt16BE(30) % PORTS.count),
-    prefix: `/${digest.toString("hex", 0, 12)}/`,
-  };
+  const port = PORTS.first + (digest.readUInt16BE(30) % PORTS.count);
+  return { port, prefix: `/${digest.toString("hex", 0, 12)}/` };
 }
 
 async function relay(
@@ -46,20 +44,18 @@ async function relay(
     return void response.writeHead(403).end("The mirror is only for downloads.");
   }
 
-  const headers = PASSED_UP.flatMap((name) =>
-    request.headers[name] ? [[name, `${request.headers[name]}`]] : [],
-  );
   proxied ??= new EnvHttpProxyAgent();
   // fetch drops the credentials when a redirect leads to another origin.
   const reply = await fetch(mirror.url + pathname.slice(base.pathname.length) + search, {
     method: request.method,
-    headers: { ...Object.fromEntries(headers), authorization: mirror.authorization },
+    headers: {
+      ...(pick(request.headers, PASSED_UP) as Record<string, string>),
+      authorization: mirror.authorization,
+    },
     dispatcher: isLoopback(new URL(mirror.url)) ? undefined : proxied,
   });
-  response.writeHead(
-    reply.status,
-    Object.fromEntries([...reply.headers].filter(([name]) => PASSED_DOWN.includes(name))),
-  );
+  const headers = [...reply.headers].filter(([name]) => PASSED_DOWN.includes(name));
+  response.writeHead(reply.status, Object.fromEntries(headers));
   if (!reply.ok || reply.body === null) {
     // An error page may repeat the request's headers.
     await reply.body?.cancel();

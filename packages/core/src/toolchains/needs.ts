@@ -1,10 +1,11 @@
 /** Whether each program that a suite requires is there, and works in the session's sandbox. */
 import { realpathSync } from "node:fs";
+import { groupBy, unique } from "@dhelix-e2e/base";
 import { installHint, lastLines } from "@dhelix-e2e/sandbox";
-import type { CheckResult } from "../domain/check-result.ts";
-import { MISSING_PROGRAM } from "../domain/check-result.ts";
+import { type CheckResult, MISSING_PROGRAM } from "../domain/check-result.ts";
 import { type Need, needsOf } from "../domain/components.ts";
 import type { Suite } from "../domain/suite.ts";
+import { checkSpecsOf } from "../domain/suite.ts";
 import type { Confinement } from "./confinement.ts";
 import { neverBegan, tryInside } from "./trial.ts";
 
@@ -48,10 +49,8 @@ export interface Examined extends Need {
 
 export type Lack = Need & { problem: Problem };
 
-function buildsForAndroid({ turns, checks }: Suite): boolean {
-  const all = [...turns.flatMap((turn) => turn.checks), ...checks];
-  return all.some(({ run }) => typeof run === "string" && ANDROID_BUILD.test(run));
-}
+const buildsForAndroid = (suite: Suite): boolean =>
+  checkSpecsOf(suite).some(({ run }) => typeof run === "string" && ANDROID_BUILD.test(run));
 
 async function androidProblem(
   version: string,
@@ -69,19 +68,17 @@ async function androidProblem(
   return NEEDS_NDK.test(version) && (await fails(HAS_NDK)) ? lacking("NDK", "ndk") : undefined;
 }
 
-async function examine(
-  program: string,
-  suite: Suite,
-  confinement: Confinement,
-): Promise<Omit<Examined, "program">> {
+async function examine(need: Need, suite: Suite, confinement: Confinement): Promise<Examined> {
+  const { program } = need;
   const { image } = confinement;
   const path = confinement.locate(program);
   if (path === undefined) {
     const fix = image ? "add it to the image, on the image's PATH" : installHint(program);
-    return { problem: { reason: image ? "not found in the image" : "not found on PATH", fix } };
+    const reason = image ? "not found in the image" : "not found on PATH";
+    return { ...need, problem: { reason, fix } };
   }
-  // It is running the harness.
-  if (!image && path === realpathSync(process.execPath)) return { found: { path, output: "" } };
+  const runsTheHarness = !image && path === realpathSync(process.execPath);
+  if (runsTheHarness) return { ...need, found: { path, output: "" } };
 
   const words = PROOFS.find(([name]) => name.test(program))?.[1];
   const result = await tryInside(confinement, {
@@ -90,29 +87,20 @@ async function examine(
   });
   const found = { path, output: result.output };
   if (words ? result.code !== 0 : neverBegan(result)) {
-    const said = lastLines(result.output, 3)
-      .trim()
-      .replace(/\s*\n\s*/g, " ")
-      .slice(-400);
+    const lines = lastLines(result.output, 3).trim();
+    const said = lines.replace(/\s*\n\s*/g, " ").slice(-400);
     const reason = `which ${result.description} in the ${image ? "image" : "sandbox"}${said && ` (${said})`}`;
     const fix = image
       ? "repair it in the image"
       : `repair ${path}; if it works outside, put its own folder on PATH, or try --sandbox off`;
-    return { found, problem: { reason, fix } };
+    return { ...need, found, problem: { reason, fix } };
   }
-  const needsAndroid = program === "flutter" && buildsForAndroid(suite);
-  return {
-    found,
-    problem: needsAndroid ? await androidProblem(result.output, confinement) : undefined,
-  };
+  if (program !== "flutter" || !buildsForAndroid(suite)) return { ...need, found };
+  return { ...need, found, problem: await androidProblem(result.output, confinement) };
 }
 
-export async function examineNeeds(suite: Suite, confinement: Confinement): Promise<Examined[]> {
-  const examined = needsOf(suite).map(async (need) => ({
-    ...need,
-    ...(await examine(need.program, suite, confinement)),
-  }));
-  return Promise.all(examined);
+export function examineNeeds(suite: Suite, confinement: Confinement): Promise<Examined[]> {
+  return Promise.all(needsOf(suite).map((need) => examine(need, suite, confinement)));
 }
 
 export const isLack = (need: Examined): need is Lack => need.problem !== undefined;
@@ -123,11 +111,9 @@ export async function lacksOf(suite: Suite, confinement: Confinement): Promise<L
 
 /** What to do when a suite's own solution does not build. */
 export function toolchainAdvice(suite: Suite): string {
-  const programs = new Set(needsOf(suite).map(({ program }) => program));
-  const hints = [...programs].map((program) => `  ${program}: ${installHint(program)}`);
-  return ["Check that packages can be downloaded, and that these are up to date:", ...hints].join(
-    "\n",
-  );
+  const programs = unique(needsOf(suite).map(({ program }) => program));
+  const hints = programs.map((program) => `\n  ${program}: ${installHint(program)}`);
+  return `Check that packages can be downloaded, and that these are up to date:${hints.join("")}`;
 }
 
 /** The same confinement, in which a program that does not work counts as missing. */
@@ -138,21 +124,19 @@ export function without(lacks: readonly Lack[], confinement: Confinement): Confi
 }
 
 function sentencesOn(suiteId: string, lacks: readonly Lack[]): string[] {
-  const reasons = new Set(lacks.map(({ problem }) => problem.reason));
-  return [...reasons].map((reason) => {
-    const named = lacks
-      .filter(({ problem }) => problem.reason === reason)
-      .map(({ program, component }) => (component ? `${program} (for ${component})` : program));
-    return `${suiteId} needs ${named.join(", ")}, ${reason}.`;
+  return groupBy(lacks, ({ problem }) => problem.reason).map((alike) => {
+    const named = alike.map(({ program, component }) =>
+      component ? `${program} (for ${component})` : program,
+    );
+    return `${suiteId} needs ${named.join(", ")}, ${alike[0].problem.reason}.`;
   });
 }
 
 /** Says all that is lacking, by suite id, and then on a line each how to get it. */
 export function describeLacks(bySuite: ReadonlyMap<string, readonly Lack[]>): string {
   const sentences = [...bySuite].flatMap(([id, lacks]) => sentencesOn(id, lacks));
-  const fixes = [...bySuite.values()]
-    .flat()
-    .map(({ program, problem }) => `  ${program}: ${problem.fix}`);
+  const lacks = [...bySuite.values()].flat();
+  const fixes = lacks.map(({ program, problem }) => `  ${program}: ${problem.fix}`);
   return [...sentences, ...new Set(fixes)].join("\n");
 }
 

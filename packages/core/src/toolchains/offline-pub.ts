@@ -6,7 +6,7 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import type { Sandbox } from "@dhelix-e2e/sandbox";
 import { parse } from "yaml";
 
@@ -41,15 +41,10 @@ export async function offlinePub(cache: string, sandbox: Sandbox): Promise<Recor
   await sandbox.allowPort(port);
   // pub files packages and their hashes by host.
   for (const part of ["hosted", "hosted-hashes"]) {
+    const ours = join(sandbox.host.home, ".pub-cache", part, `localhost%58${port}`);
     for (const path of entriesOfHosts(join(cache, part))) {
-      const link = join(
-        sandbox.host.home,
-        ".pub-cache",
-        part,
-        `localhost%58${port}`,
-        basename(path),
-      );
-      mkdirSync(dirname(link), { recursive: true });
+      const link = join(ours, basename(path));
+      mkdirSync(ours, { recursive: true });
       if (!existsSync(link)) symlinkSync(join("..", path), link);
     }
   }

@@ -17,12 +17,9 @@ function followLinks(files: FrozenFiles, path: string): string {
 }
 
 /** The starting files after every write and edit of the suite's script. Its commands are not run. */
-export function solutionOf({
-  startingFiles,
-  script = [],
-}: Pick<Suite, "startingFiles" | "script">): FrozenFiles {
-  const files = { ...startingFiles };
-  for (const action of script.flat().flatMap((step) => step.actions)) {
+export function solutionOf(suite: Pick<Suite, "startingFiles" | "script">): FrozenFiles {
+  const files = { ...suite.startingFiles };
+  for (const action of (suite.script ?? []).flat().flatMap((step) => step.actions)) {
     if (action.verb !== "write" && action.verb !== "edit") continue;
     const path = followLinks(files, posix.normalize(action.path));
     if (!staysInside(path)) continue;

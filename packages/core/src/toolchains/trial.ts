@@ -19,10 +19,8 @@ export interface Trial {
 
 const results = new Map<string, Promise<CommandResult>>();
 
-async function run(
-  confinement: Confinement,
-  { command, readable, timeoutMs }: Trial,
-): Promise<CommandResult> {
+async function runTrial(confinement: Confinement, trial: Trial): Promise<CommandResult> {
+  const { command, readable, timeoutMs } = trial;
   const root = await realpath(await mkdtemp(join(tmpdir(), "dhelix-e2e-trial-")));
   try {
     const sandbox = await withHomeSettings(confinement)(createFolders(root), readable);
@@ -38,7 +36,7 @@ export function tryInside(confinement: Confinement, trial: Trial): Promise<Comma
   const key = JSON.stringify([confinement.identity, trial]);
   const known = results.get(key);
   if (known) return known;
-  const result = run(confinement, trial);
+  const result = runTrial(confinement, trial);
   results.set(key, result);
   const forget = (): boolean => results.delete(key);
   result.then(

@@ -31,15 +31,11 @@ function toJks(certificates: readonly Buffer[]): Buffer {
     number(der.length, 4),
     der,
   ]);
-  const body = Buffer.concat([
-    ...[JKS.magic, JKS.version, certificates.length].map((n) => number(n, 4)),
-    ...entries,
-  ]);
+  const head = [JKS.magic, JKS.version, certificates.length].map((one) => number(one, 4));
+  const body = Buffer.concat([...head, ...entries]);
   const password = Buffer.from(JKS.password, "utf16le").swap16();
-  return Buffer.concat([
-    body,
-    createHash("sha1").update(password).update(JKS.salt).update(body).digest(),
-  ]);
+  const digest = createHash("sha1").update(password).update(JKS.salt).update(body).digest();
+  return Buffer.concat([body, digest]);
 }
 
 const certificatesIn = (pem: string): Buffer[] =>

@@ -28,12 +28,7 @@ type Env = NodeJS.ProcessEnv;
 const basic = (user: string, password: string): string =>
   `Basic ${Buffer.from(`${user}:${password}`).toString("base64")}`;
 
-function mirrorAt(
-  tool: Mirror["tool"],
-  serves: string,
-  address: string,
-  authorization?: string,
-): Mirror {
+function mirrorAt(tool: Mirror["tool"], serves: string, address: string, login?: string): Mirror {
   if (!/^https?:\/\//i.test(address) || !URL.canParse(address)) {
     throw new Error("a mirror is not an HTTP address");
   }
@@ -41,12 +36,8 @@ function mirrorAt(
   const inAddress = username
     ? basic(decodeURIComponent(username), decodeURIComponent(password))
     : undefined;
-  return {
-    tool,
-    serves,
-    url: origin + pathname.replace(/\/?$/, "/"),
-    authorization: authorization ?? inAddress,
-  };
+  const url = origin + pathname.replace(/\/?$/, "/");
+  return { tool, serves, url, authorization: login ?? inAddress };
 }
 
 const readIfThere = (path: string): string => (existsSync(path) ? readTextFile(path) : "");
@@ -89,9 +80,8 @@ function fromNpm(home: string, env: Env): Partial<UserSettings> {
   }
   const mirrors = [...config].flatMap(([key, url]) => {
     const match = /^(?:(@[\w.-]+):)?registry$/.exec(key);
-    return match && url
-      ? [mirrorAt("npm", match[1] ?? "", url, npmAuthorization(config, url))]
-      : [];
+    if (!match || !url) return [];
+    return mirrorAt("npm", match[1] ?? "", url, npmAuthorization(config, url));
   });
   const cafile = config.get("cafile")?.replace(/^~(?=\/)/, home);
   return { mirrors, npmCertificates: cafile ? readTextFile(cafile) : undefined };
@@ -110,43 +100,29 @@ async function fromMaven(home: string, env: Env): Promise<Partial<UserSettings>>
     .default("")
     .transform((value) => expand(value, /\$\{env\.(\w+)\}/g, env));
   const { settings } = parser.parse(xml);
-  const mirrors = z
-    .array(z.object({ id: text, mirrorOf: text, url: text, blocked: text }))
-    .default([]);
-  const servers = z.array(z.object({ id: text, username: text, password: text })).default([]);
-  const logins = servers.parse(settings?.servers?.server);
-  return {
-    mirrors: mirrors
-      .parse(settings?.mirrors?.mirror)
-      .filter(({ blocked }) => blocked !== "true")
-      .map(({ id, mirrorOf, url }) => {
-        const login = logins.find((server) => server.id === id && server.username);
-        if (login && /^\{.+\}$/.test(login.password)) {
-          throw new Error(`the password for ${id} is encrypted; give it as \${env.NAME}`);
-        }
-        return mirrorAt("maven", mirrorOf, url, login && basic(login.username, login.password));
-      }),
-  };
+  const mirror = z.object({ id: text, mirrorOf: text, url: text, blocked: text });
+  const server = z.object({ id: text, username: text, password: text });
+  const logins = z.array(server).parse(settings?.servers?.server ?? []);
+  const listed = z.array(mirror).parse(settings?.mirrors?.mirror ?? []);
+  const mirrors = listed.flatMap(({ id, mirrorOf, url, blocked }) => {
+    if (blocked === "true") return [];
+    const login = logins.find((one) => one.id === id && one.username);
+    if (login && /^\{.+\}$/.test(login.password)) {
+      throw new Error(`the password for ${id} is encrypted; give it as \${env.NAME}`);
+    }
+    return mirrorAt("maven", mirrorOf, url, login && basic(login.username, login.password));
+  });
+  return { mirrors };
 }
 
-function fromPub(_home: string, env: Env): Partial<UserSettings> {
-  return env.PUB_HOSTED_URL ? { mirrors: [mirrorAt("pub", "", env.PUB_HOSTED_URL)] } : {};
-}
-
-function fromPip(_home: string, env: Env): Partial<UserSettings> {
-  return env.PIP_INDEX_URL ? { mirrors: [mirrorAt("pip", "", env.PIP_INDEX_URL)] } : {};
-}
-
-function fromGo(_home: string, env: Env): Partial<UserSettings> {
-  const proxy = env.GOPROXY?.split(/[,|]/).find((entry) => /^https?:/.test(entry));
-  return proxy ? { mirrors: [mirrorAt("go", "", proxy)] } : {};
+function fromVariable(tool: Mirror["tool"], address: string | undefined): Partial<UserSettings> {
+  return address ? { mirrors: [mirrorAt(tool, "", address)] } : {};
 }
 
 function fromJava(home: string, env: Env): Partial<UserSettings> {
   const options = [env.JAVA_TOOL_OPTIONS, env.JAVA_OPTS, env.MAVEN_OPTS, env.GRADLE_OPTS].join(" ");
-  const gradle = readIfThere(
-    join(env.GRADLE_USER_HOME || join(home, ".gradle"), "gradle.properties"),
-  );
+  const gradleHome = env.GRADLE_USER_HOME || join(home, ".gradle");
+  const gradle = readIfThere(join(gradleHome, "gradle.properties"));
   const property = (name: string): string | undefined =>
     new RegExp(`-Djavax\\.net\\.ssl\\.${name}=("[^"]*"|\\S+)`)
       .exec(options)?.[1]
@@ -155,23 +131,24 @@ function fromJava(home: string, env: Env): Partial<UserSettings> {
   return path ? { javaTrustStore: { path, password: property("trustStorePassword") } } : {};
 }
 
-const READERS = {
-  npm: fromNpm,
-  Maven: fromMaven,
-  pub: fromPub,
-  pip: fromPip,
-  Go: fromGo,
-  Java: fromJava,
-};
-
 export async function readUserSettings(
   env: Env,
   warn: (message: string) => void,
 ): Promise<UserSettings> {
+  const home = env.HOME || homedir();
+  const goProxy = env.GOPROXY?.split(/[,|]/).find((entry) => /^https?:/.test(entry));
+  const readers = {
+    npm: () => fromNpm(home, env),
+    Maven: () => fromMaven(home, env),
+    pub: () => fromVariable("pub", env.PUB_HOSTED_URL),
+    pip: () => fromVariable("pip", env.PIP_INDEX_URL),
+    Go: () => fromVariable("go", goProxy),
+    Java: () => fromJava(home, env),
+  };
   const settings: UserSettings = { mirrors: [] };
-  for (const [tool, read] of Object.entries(READERS)) {
+  for (const [tool, read] of Object.entries(readers)) {
     try {
-      const { mirrors = [], ...rest } = await read(env.HOME || homedir(), env);
+      const { mirrors = [], ...rest } = await read();
       Object.assign(settings, rest).mirrors.push(...mirrors);
     } catch (error) {
       warn(`Your ${tool} settings are not passed on: ${messageOf(error)}`);

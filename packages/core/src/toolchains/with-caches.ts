@@ -5,6 +5,7 @@ import { InputError, messageOf } from "@dhelix-e2e/base";
 import { proxyEnvironment, type Sandbox } from "@dhelix-e2e/sandbox";
 import { needsOf } from "../domain/components.ts";
 import type { Suite } from "../domain/suite.ts";
+import { checkSpecsOf } from "../domain/suite.ts";
 import { type Cache, cacheHome, cachesOf, warm } from "./caches.ts";
 import type { Confinement } from "./confinement.ts";
 import { loopbackPorts, proxyToUsers, publicConnections } from "./connections.ts";
@@ -63,10 +64,8 @@ function creatorOf(
   caches: readonly Cache[],
 ): Confinement["create"] {
   return async (folders, readable = []) => {
-    const sandbox = await plain.create(folders, [
-      ...readable,
-      ...caches.map(({ folder }) => folder),
-    ]);
+    const shared = caches.map(({ folder }) => folder);
+    const sandbox = await plain.create(folders, [...readable, ...shared]);
     try {
       if (plain.network !== "none") {
         for (const port of loopbackPorts(connections)) await sandbox.allowPort(port);
@@ -121,17 +120,14 @@ async function ensureWarm(
   }
 }
 
+const PACKAGE_TOOL =
+  /\b(java|mvnw?|maven|gradlew?|flutter|dart|npm (ci|i|install)|go (build|get|mod|run|test|vet)|cargo|pip3?)\b/;
+
 /** A plain suite needs these settings too: Java ignores HOME, and would write to a folder that the sandbox lacks. */
 function usesPackageTool(suite: Suite): boolean {
-  const checks = [...suite.turns.flatMap((turn) => turn.checks), ...suite.checks];
-  const commands = checks.flatMap(({ run, build, start }) => [run, build, start]);
-  const said = [...needsOf(suite).map(({ program }) => program), ...commands].join("\n");
-  return (
-    needsOf(suite).some(({ program }) => program === "go") ||
-    /\b(java|mvnw?|maven|gradlew?|flutter|dart|npm (ci|i|install)|go (build|get|mod|run|test|vet)|cargo|pip3?)\b/.test(
-      said,
-    )
-  );
+  const programs = needsOf(suite).map(({ program }) => program);
+  const commands = checkSpecsOf(suite).flatMap(({ run, build, start }) => [run, build, start]);
+  return programs.includes("go") || PACKAGE_TOOL.test([...programs, ...commands].join("\n"));
 }
 
 /**

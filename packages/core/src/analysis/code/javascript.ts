@@ -49,16 +49,10 @@ function optionsFor({ isTyped, hasJsx }: { isTyped: boolean; hasJsx: boolean }):
 }
 
 function stringSpan({ node }: Place): Span[] {
-  const start = node.start ?? 0;
-  const end = node.end ?? 0;
-  if (node.type === "TemplateElement" || node.type === "JSXText") {
-    return [{ kind: "string", start, end }];
-  }
-  const isQuoted =
-    node.type === "StringLiteral" ||
-    node.type === "DirectiveLiteral" ||
-    node.type === "RegExpLiteral";
-  return isQuoted ? [{ kind: "string", start: start + 1, end: end - 1 }] : [];
+  const isQuoted = /^(String|Directive|RegExp)Literal$/.test(node.type);
+  if (!isQuoted && node.type !== "TemplateElement" && node.type !== "JSXText") return [];
+  const quote = isQuoted ? 1 : 0;
+  return [{ kind: "string", start: (node.start ?? 0) + quote, end: (node.end ?? 0) - quote }];
 }
 
 function parseProgram({ parse }: Babel, text: string, options: ParserOptions): Syntax {
@@ -68,10 +62,8 @@ function parseProgram({ parse }: Babel, text: string, options: ParserOptions): S
     const commentSpans = (comments ?? []).map(
       ({ start = 0, end = 0 }): Span => ({ kind: "comment", start, end }),
     );
-    return {
-      tree: { places, spans: [...commentSpans, ...places.flatMap(stringSpan)] },
-      error: errors?.[0]?.message,
-    };
+    const spans = [...commentSpans, ...places.flatMap(stringSpan)];
+    return { tree: { places, spans }, error: errors?.[0]?.message };
   } catch (error) {
     return { error: messageOf(error) };
   }
@@ -93,10 +85,8 @@ function parseVue(babel: Babel, text: string): Syntax {
   const scripts = scriptBlocks(text).map(({ start, end, hasJsx }) => {
     const alone = withSpansBlank(text.slice(0, end), [{ start: 0, end: start }]);
     // One block may export what the other declares.
-    return parseProgram(babel, alone, {
-      ...optionsFor({ isTyped: true, hasJsx }),
-      allowUndeclaredExports: true,
-    });
+    const options = { ...optionsFor({ isTyped: true, hasJsx }), allowUndeclaredExports: true };
+    return parseProgram(babel, alone, options);
   });
   const error = scripts.find((script) => script.error)?.error;
   const trees = scripts.flatMap((script) => script.tree ?? []);
@@ -110,9 +100,6 @@ function parseVue(babel: Babel, text: string): Syntax {
 export async function parseScript(path: string, text: string): Promise<Syntax> {
   const babel = await import("./babel.ts");
   if (path.endsWith(".vue")) return parseVue(babel, text);
-  return parseProgram(
-    babel,
-    text,
-    optionsFor({ isTyped: /\.[cm]?tsx?$/.test(path), hasJsx: !/\.[cm]?ts$/.test(path) }),
-  );
+  const language = { isTyped: /\.[cm]?tsx?$/.test(path), hasJsx: !/\.[cm]?ts$/.test(path) };
+  return parseProgram(babel, text, optionsFor(language));
 }

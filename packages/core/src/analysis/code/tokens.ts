@@ -1,10 +1,13 @@
 /** Finds comments and strings by pattern, in languages for which there is no parser here. */
 
-/** A stretch of a file that is no code. That of a string leaves out its quotes. */
-export interface Span {
-  kind: "comment" | "string";
+export interface Region {
   start: number;
   end: number;
+}
+
+/** A stretch of a file that is no code. That of a string leaves out its quotes. */
+export interface Span extends Region {
+  kind: "comment" | "string";
 }
 
 const STRINGS = String.raw`"""[^]*?"""|'''[^]*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`;
@@ -16,32 +19,23 @@ const MARKUP_COMMENTS = "<!--[^]*?(?:-->|$)";
 const tokens = (comments: string, ...strings: string[]): RegExp =>
   new RegExp([`(${comments})`, ...strings].join("|"), "g");
 
-const LANGUAGES: readonly { extensions: RegExp; tokens: RegExp }[] = [
+const LANGUAGES: readonly [extensions: RegExp, tokens: RegExp][] = [
   // Only for a script that does not parse.
-  { extensions: /\.[cm]?[jt]sx?$/, tokens: tokens(SLASH_COMMENTS, STRINGS, TEMPLATE) },
-  {
-    extensions: /\.(java|kts?|gradle|groovy|scala|dart|go|rs|swift|cs|c|h|cc|cpp|hpp|jsonc)$/,
-    tokens: tokens(SLASH_COMMENTS, STRINGS),
-  },
-  {
-    extensions: /\.(py|rb|sh|ya?ml|toml|properties)$/,
-    tokens: tokens(String.raw`(?<!\S)#.*`, STRINGS),
-  },
-  {
-    extensions: /\.(xml|html?|jsp[fx]?|tagx?)$/,
-    tokens: tokens(`${MARKUP_COMMENTS}|<%--[^]*?(?:--%>|$)`),
-  },
-  {
-    extensions: /\.(vue|svelte)$/,
-    tokens: tokens(String.raw`(?<!\S)//.*|${MARKUP_COMMENTS}`, STRINGS),
-  },
+  [/\.[cm]?[jt]sx?$/, tokens(SLASH_COMMENTS, STRINGS, TEMPLATE)],
+  [
+    /\.(java|kts?|gradle|groovy|scala|dart|go|rs|swift|cs|c|h|cc|cpp|hpp|jsonc)$/,
+    tokens(SLASH_COMMENTS, STRINGS),
+  ],
+  [/\.(py|rb|sh|ya?ml|toml|properties)$/, tokens(String.raw`(?<!\S)#.*`, STRINGS)],
+  [/\.(xml|html?|jsp[fx]?|tagx?)$/, tokens(`${MARKUP_COMMENTS}|<%--[^]*?(?:--%>|$)`)],
+  [/\.(vue|svelte)$/, tokens(String.raw`(?<!\S)//.*|${MARKUP_COMMENTS}`, STRINGS)],
 ];
 
 /** None for a file of an unknown kind. */
 export function spansByPattern(path: string, text: string): Span[] {
-  const language = LANGUAGES.find(({ extensions }) => extensions.test(path));
-  if (!language) return [];
-  return [...text.matchAll(language.tokens)].map(({ 0: token, 1: comment, index }): Span => {
+  const pattern = LANGUAGES.find(([extensions]) => extensions.test(path))?.[1];
+  if (!pattern) return [];
+  return [...text.matchAll(pattern)].map(({ 0: token, 1: comment, index }): Span => {
     const end = index + token.length;
     return comment
       ? { kind: "comment", start: index, end }
@@ -52,10 +46,7 @@ export function spansByPattern(path: string, text: string): Span[] {
 /** Spaces in place of a text, so that offsets and lines stay. */
 export const blank = (text: string): string => text.replace(/[^\n]/g, " ");
 
-export function withSpansBlank(
-  text: string,
-  spans: readonly Pick<Span, "start" | "end">[],
-): string {
+export function withSpansBlank(text: string, spans: readonly Region[]): string {
   let result = "";
   for (const { start, end } of spans.toSorted((a, b) => a.start - b.start)) {
     result += text.slice(result.length, start);

@@ -1,10 +1,5 @@
 /** Finds the code in a Vue single-file component. */
-import { blank } from "./tokens.ts";
-
-export interface Region {
-  start: number;
-  end: number;
-}
+import { blank, type Region } from "./tokens.ts";
 
 export interface ScriptBlock extends Region {
   /** The offset of its opening tag. */

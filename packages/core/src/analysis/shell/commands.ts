@@ -4,17 +4,7 @@ import { PROGRAMS, type ProgramUse } from "./programs.ts";
 import type { ToolAction } from "./tool-action.ts";
 
 const SHELLS = new Set(["sh", "bash", "zsh", "dash"]);
-const PREFIXES = new Set([
-  "env",
-  "command",
-  "exec",
-  "time",
-  "nice",
-  "nohup",
-  "sudo",
-  "timeout",
-  "!",
-]);
+const PREFIXES = new Set("env command exec time nice nohup sudo timeout !".split(" "));
 const HARMLESS = new Set(
   "cd pwd echo printf true false test [ wc which stat file diff sleep date".split(" "),
 );
@@ -35,8 +25,16 @@ interface Position {
   /** It stands behind `true ||`. */
   skipped: boolean;
   nesting: number;
-  /** Hears each command that holds no others. */
-  visit?(command: ShellCommand, position: Position): void;
+}
+
+interface PlacedCommand extends Position {
+  command: ShellCommand;
+  /** The folder that it runs in. */
+  cwd: string;
+  /** The text that the command before it in a pipe was given. */
+  pipedText: string;
+  /** It is a group, or hands a line to another shell. */
+  holdsOthers: boolean;
 }
 
 /** The program and its arguments, without `FOO=1`, `env`, `timeout 5` and the like. */
@@ -75,47 +73,28 @@ function redirectActions({ redirects }: ShellCommand, prints: boolean): ToolActi
 const within = (cwd: string, path: string): string =>
   /^[/~]/.test(path) ? path : posix.join(cwd, path);
 
-function innerActions(command: ShellCommand, position: Position): ToolAction[] {
+/** The commands that one holds, and then itself. */
+function placeCommand(command: ShellCommand, pipedText: string, given: Position): PlacedCommand[] {
+  const { shell, nesting } = given;
+  const { cwd } = shell;
   const { group } = command;
-  const { shell, certain, nesting } = position;
-  if (group) {
-    const own = group.kind === "subshell" ? { ...shell } : shell;
-    return listActions(group.body, {
-      ...position,
-      shell: own,
-      certain: certain && group.kind !== "conditional",
-    });
-  }
-  const line = nesting < MAX_NESTED_SHELLS ? nestedLine(command) : undefined;
-  return line
-    ? listActions(parseShell(line), { ...position, shell: { ...shell }, nesting: nesting + 1 })
-    : [];
-}
-
-function commandActions(command: ShellCommand, piped: string, position: Position): ToolAction[] {
-  const { shell, certain } = position;
-  const shown = position.shown && !shell.silenced && !command.redirects.some(divertsOutput);
+  const shown = given.shown && !shell.silenced && !command.redirects.some(divertsOutput);
+  const position = { ...given, shown };
   const [program, ...args] = invocation(command);
-  const use = useOf(command, piped);
-  const actions = [...use.actions, ...redirectActions(command, use.prints === true)]
-    .filter(
-      ({ kind }) =>
-        kind !== "read" || (shown && !args.includes("--help") && !args.includes("--version")),
-    )
-    .map((action) =>
-      action.path === undefined ? action : { ...action, path: within(shell.cwd, action.path) },
-    )
-    .filter(({ path = "." }) => !path.includes(UNKNOWN) && !/^(~|\/dev\/)/.test(path))
-    .map((action) => ({ ...action, viaShell: true, uncertain: action.uncertain || !certain }));
   if (program === "cd") {
-    shell.cwd = within(shell.cwd, args.find((arg) => !/^-./.test(arg))?.replace(/^-$/, "~") ?? "~");
+    shell.cwd = within(cwd, args.find((arg) => !/^-./.test(arg))?.replace(/^-$/, "~") ?? "~");
   }
   if (command.words.join(" ") === "exec" && !shown) shell.silenced = true;
-  const holdsOthers =
-    command.group !== undefined ||
-    (position.nesting < MAX_NESTED_SHELLS && nestedLine(command) !== undefined);
-  if (!holdsOthers) position.visit?.(command, { ...position, shown });
-  return [...innerActions(command, { ...position, shown }), ...actions];
+  const line = nesting < MAX_NESTED_SHELLS ? nestedLine(command) : undefined;
+  let inner: PlacedCommand[] | undefined;
+  if (group) {
+    const own = group.kind === "subshell" ? { ...shell } : shell;
+    const certain = given.certain && group.kind !== "conditional";
+    inner = placeList(group.body, { ...position, shell: own, certain });
+  } else if (line !== undefined) {
+    inner = placeList(parseShell(line), { ...position, shell: { ...shell }, nesting: nesting + 1 });
+  }
+  return [...(inner ?? []), { ...position, command, cwd, pipedText, holdsOthers: !!inner }];
 }
 
 const DEFAULT_LINES = 10;
@@ -132,44 +111,35 @@ function linesKeptBy(command: ShellCommand): number {
 const setsPipefail = ({ words }: ShellCommand): boolean =>
   words[0] === "set" && words.includes("pipefail") && !words.includes("+o");
 
-const alwaysSucceeds = (command: ShellCommand | undefined): boolean =>
-  ["true", ":", "echo"].includes(command?.words[0] ?? "");
+const alwaysSucceeds = ({ words }: ShellCommand): boolean =>
+  ["true", ":", "echo"].includes(words[0] ?? "");
 
-function wholeLine(): Position {
-  return {
-    shell: { cwd: "." },
-    shown: true,
-    certain: true,
-    linesKept: Number.POSITIVE_INFINITY,
-    piped: false,
-    skipped: false,
-    nesting: 0,
-  };
-}
-
-function listActions(commands: readonly ShellCommand[], outer: Position): ToolAction[] {
+function placeList(commands: readonly ShellCommand[], outer: Position): PlacedCommand[] {
   // What follows a command decides whether it is seen and whether it is proved, so positions are found backwards.
   const positions: Position[] = [];
   let passesOn = true;
   let restIsRequired = true;
   let linesKept = outer.linesKept;
   const pipefailAt = commands.findIndex(setsPipefail);
+  const exitAt = commands.findIndex(({ words }) => words[0] === "exit");
   for (const [at, command] of [...commands.entries()].reverse()) {
     const { joiner } = command;
+    const previous = commands[at - 1];
     const isLast = at === commands.length - 1;
-    if (joiner !== "|") passesOn = true;
+    if (joiner !== "|") {
+      passesOn = true;
+      linesKept = outer.linesKept;
+    }
     restIsRequired &&= joiner === "&&" || joiner === "|" || (isLast && joiner === ";");
-    const mayBeSkipped = commands[at - 1]?.joiner === "||" || command.words[0] === "!";
+    const mayBeSkipped = previous?.joiner === "||" || command.words[0] === "!";
     const losesCode = joiner === "|" && (pipefailAt < 0 || at < pipefailAt);
-    if (joiner !== "|") linesKept = outer.linesKept;
+    const isBeforeExit = exitAt < 0 || at < exitAt;
     const isDeadBranch =
-      commands[at - 1]?.joiner === "||" &&
-      alwaysSucceeds(commands[at - 1]) &&
-      commands[at - 2]?.joiner !== "&&";
+      previous?.joiner === "||" && alwaysSucceeds(previous) && commands[at - 2]?.joiner !== "&&";
     positions[at] = {
       ...outer,
       shown: outer.shown && passesOn,
-      certain: outer.certain && restIsRequired && !losesCode && !mayBeSkipped,
+      certain: outer.certain && restIsRequired && isBeforeExit && !losesCode && !mayBeSkipped,
       linesKept,
       piped: outer.piped || losesCode,
       skipped: outer.skipped || isDeadBranch,
@@ -178,21 +148,38 @@ function listActions(commands: readonly ShellCommand[], outer: Position): ToolAc
     passesOn &&= useOf(command).prints === true && !command.redirects.some(divertsOutput);
     restIsRequired &&= !mayBeSkipped && command.words[0] !== "exit";
   }
-  const exitAt = commands.findIndex(({ words }) => words[0] === "exit");
   return commands.flatMap((command, at) => {
     const previous = commands[at - 1];
-    const position = positions[at] ?? outer;
-    const certain = position.certain && (exitAt < 0 || at < exitAt);
-    return commandActions(command, previous?.joiner === "|" ? inputOf(previous) : "", {
-      ...position,
-      certain,
-    });
+    const pipedText = previous?.joiner === "|" ? inputOf(previous) : "";
+    return placeCommand(command, pipedText, positions[at] ?? outer);
+  });
+}
+
+/** Every command of a line, those of groups and inner shells included. */
+function placeLine(line: string): PlacedCommand[] {
+  return placeList(parseShell(line), {
+    shell: { cwd: "." },
+    shown: true,
+    certain: true,
+    linesKept: Number.POSITIVE_INFINITY,
+    piped: false,
+    skipped: false,
+    nesting: 0,
   });
 }
 
 /** What a shell line does to files, as far as its text shows. A read counts only if its output reaches the model. */
 export function shellActions(line: string): ToolAction[] {
-  return listActions(parseShell(line), wholeLine());
+  return placeLine(line).flatMap(({ command, cwd, pipedText, shown, certain }) => {
+    const [, ...args] = invocation(command);
+    const showsFiles = shown && !args.includes("--help") && !args.includes("--version");
+    const use = useOf(command, pipedText);
+    return [...use.actions, ...redirectActions(command, use.prints === true)]
+      .filter(({ kind }) => kind !== "read" || showsFiles)
+      .map((one) => (one.path === undefined ? one : { ...one, path: within(cwd, one.path) }))
+      .filter(({ path = "." }) => !path.includes(UNKNOWN) && !/^(~|\/dev\/)/.test(path))
+      .map((action) => ({ ...action, viaShell: true, uncertain: action.uncertain || !certain }));
+  });
 }
 
 function isOtherProgram([program, verb = ""]: readonly [string, ...string[]]): boolean {
@@ -215,28 +202,18 @@ export interface SimpleCommand extends Pick<Position, "shown" | "certain" | "lin
   data: string;
 }
 
-/** The commands of a line, those of groups and inner shells included. */
+/** The commands of a line that hold no others. */
 export function simpleCommands(line: string): SimpleCommand[] {
-  const found: SimpleCommand[] = [];
-  const visit = (command: ShellCommand, position: Position): void => {
-    const { shown, certain, linesKept, piped, skipped } = position;
+  return placeLine(line).flatMap(({ command, holdsOthers, skipped, ...position }) => {
+    if (holdsOthers) return [];
     const words = invocation(command);
     const isOther = !skipped && isOtherProgram(words);
     const namingWords = skipped ? 0 : countNamingWords(words);
     const run = command.words.slice(0, command.words.length - words.length + namingWords).join(" ");
     const given = isOther ? [] : command.redirects.map(({ target }) => target);
-    found.push({
-      isOther,
-      run,
-      data: [words.slice(namingWords).join(" "), ...given].join("\n"),
-      shown,
-      certain,
-      linesKept,
-      piped,
-    });
-  };
-  listActions(parseShell(line), { ...wholeLine(), visit });
-  return found;
+    const data = [words.slice(namingWords).join(" "), ...given].join("\n");
+    return { ...position, isOther, run, data };
+  });
 }
 
 /** Whether a line runs a program whose effects its text does not show, such as `npm install`. */

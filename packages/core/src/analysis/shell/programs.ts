@@ -72,36 +72,32 @@ const headOrTail: Program = (args) => {
 
 const sed: Program = (args) => {
   const inPlace = args.some((arg) => /^(-[nErsuz]*i|--in-place)/.test(arg));
-  const given = split(
-    args.filter((arg) => arg !== "" && !/^-i./.test(arg)),
-    "-e -f --expression --file",
-  );
-  const files = given.operands.slice(hasAny(given, "-e -f --expression --file") ? 0 : 1);
+  const scriptFlags = "-e -f --expression --file";
+  const words = args.filter((arg) => arg !== "" && !/^-i./.test(arg));
+  const given = split(words, scriptFlags);
+  const files = given.operands.slice(hasAny(given, scriptFlags) ? 0 : 1);
   return inPlace ? { actions: each("edit", files) } : filtering(files);
 };
 
 const perl: Program = (args) => {
   const inPlace = args.some((arg) => /^-[0-9pnlaw]*i/.test(arg));
   const scriptAt = args.findIndex((arg) => /^-\w*[eE]$/.test(arg));
-  return {
-    actions: inPlace && scriptAt >= 0 ? each("edit", split(args.slice(scriptAt + 2)).operands) : [],
-  };
+  if (!inPlace || scriptAt < 0) return { actions: [] };
+  return { actions: each("edit", split(args.slice(scriptAt + 2)).operands) };
 };
 
+const GREP_VALUED =
+  "-e -f -m -A -B -C -g -t --regexp --glob --type --include --exclude --max-count";
+const GREP_SILENT =
+  "-q -c -l -L --quiet --silent --count --files-with-matches --files-without-match";
+
 const grep: Program = (args) => {
-  const given = split(
-    args,
-    "-e -f -m -A -B -C -g -t --regexp --glob --type --include --exclude --max-count",
-  );
+  const given = split(args, GREP_VALUED);
   if (given.flags.has("--files")) return { actions: [{ kind: "list" }] };
   const pattern = given.flags.get("-e") ?? given.flags.get("--regexp") ?? given.operands.shift();
   const search: ToolAction[] =
     given.operands.length > 0 || hasAny(given, "-r -R") ? [{ kind: "search", pattern }] : [];
-  if (
-    hasAny(given, "-q -c -l -L --quiet --silent --count --files-with-matches --files-without-match")
-  ) {
-    return { actions: search };
-  }
+  if (hasAny(given, GREP_SILENT)) return { actions: search };
   const files = given.operands.filter((path) => posix.extname(path) !== "");
   return { actions: [...search, ...filtering(files).actions], prints: true };
 };
@@ -113,24 +109,23 @@ const afterScript =
 
 const tee: Program = (args) => {
   const given = split(args);
-  return {
-    actions: each(hasAny(given, "-a --append") ? "edit" : "write", given.operands),
-    prints: true,
-  };
+  const kind = hasAny(given, "-a --append") ? "edit" : "write";
+  return { actions: each(kind, given.operands), prints: true };
 };
 
-function copied(args: readonly string[]): { sources: string[]; targets: string[] } {
+function copying(args: readonly string[], { moves }: { moves: boolean }): ProgramUse {
   const sources = split(args).operands;
   const target = sources.pop() ?? "";
   const intoFolder = sources.length > 1 || /(^|\/)\.?$/.test(target);
-  return {
-    sources,
-    targets: sources.map((path) =>
-      intoFolder ? posix.join(target, posix.basename(path)) : target,
-    ),
-  };
+  const targets = sources.map((one) =>
+    intoFolder ? posix.join(target, posix.basename(one)) : target,
+  );
+  return { actions: [...each("write", targets), ...each("delete", moves ? sources : [])] };
 }
 
+const git: Program = (args, input) => ({
+  actions: args[0] === "apply" && !args.includes("--check") ? patchActions(input) : [],
+});
 const applyPatch: Program = (args, input) => ({
   actions: patchActions([input, ...args].join("\n")),
 });
@@ -158,17 +153,7 @@ export const PROGRAMS: ReadonlyMap<string, Program> = new Map<string, Program>([
   ["mkdir", acting("mkdir", "-m --mode")],
   ["rm", acting("delete")],
   ["rmdir", acting("delete")],
-  ["cp", (args) => ({ actions: each("write", copied(args).targets) })],
-  [
-    "mv",
-    (args) => ({
-      actions: [...each("write", copied(args).targets), ...each("delete", copied(args).sources)],
-    }),
-  ],
-  [
-    "git",
-    (args, input) => ({
-      actions: args[0] === "apply" && !args.includes("--check") ? patchActions(input) : [],
-    }),
-  ],
+  ["cp", (args) => copying(args, { moves: false })],
+  ["mv", (args) => copying(args, { moves: true })],
+  ["git", git],
 ]);

@@ -1,7 +1,8 @@
+import type { Group } from "@dhelix-e2e/base";
 import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
-import { matchAll, patternField } from "../../analysis/text/pattern.ts";
-import { findPhrase, lineAt } from "../../analysis/text/phrases.ts";
+import { patternField } from "../../analysis/text/pattern.ts";
+import { findPhrase } from "../../analysis/text/phrases.ts";
 import {
   givesValue,
   isDataFile,
@@ -10,9 +11,19 @@ import {
 } from "../../analysis/text/settings.ts";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import { type Check, defineCheck, excerpt, failed, passed } from "../kit/check.ts";
-import { firstFew, type SourceFile, sourceFiles } from "../kit/source-files.ts";
+import { firstFew, matchesIn, type SourceFile, sourceFiles } from "../kit/source-files.ts";
 
 const lastPart = (key: string): string => key.slice(key.lastIndexOf(".") + 1);
+
+/** Takes "The timeout is set to 5". */
+function proseGives(line: string, key: string, value: string): boolean {
+  const [at] = findPhrase(line, lastPart(key), { words: true });
+  if (at === undefined) return false;
+  const rest = line
+    .slice(at + lastPart(key).length)
+    .replace(/^[\s`*"':=]*(is |of )?(set to )?/, "");
+  return givesValue(rest, value, { inProse: true });
+}
 
 /** How `file` disagrees about each of the settings. */
 function disagreements(settings: readonly Statement[], { path, text }: SourceFile): string[] {
@@ -30,57 +41,39 @@ function disagreements(settings: readonly Statement[], { path, text }: SourceFil
       return [`${wanted}${wrong.line ? `:${wrong.line}` : ""}, found ${excerpt(wrong.value, 60)}`];
     }
     if (stated.length > 0) return [];
-    const inProse = (isDataFile(path) ? [] : text.split("\n")).some((line) => {
-      const [at] = findPhrase(line, lastPart(key), { words: true });
-      if (at === undefined) return false;
-      return givesValue(
-        line.slice(at + lastPart(key).length).replace(/^[\s`*"':=]*(is |of )?(set to )?/, ""),
-        value,
-        {
-          inProse: true,
-        },
-      );
-    });
+    const inProse =
+      !isDataFile(path) && text.split("\n").some((line) => proseGives(line, key, value));
     return inProse ? [] : [`${wanted}, which gives it no value`];
   });
 }
 
-function compareSettings(
-  files: readonly SourceFile[],
-  keys: readonly string[] | undefined,
-): CheckOutcome {
+function compareSettings(files: Group<SourceFile>, keys: string[] | undefined): CheckOutcome {
   const dataFile = files.find(({ path }) => isDataFile(path)) ?? files[0];
-  const all = dataFile ? statementsOf(dataFile.path, dataFile.text) : [];
+  const all = statementsOf(dataFile.path, dataFile.text);
   const missing = (keys ?? []).filter((key) => !all.some((setting) => setting.key === key));
   if (all.length === 0 || missing.length > 0) {
-    return failed(
-      `expected ${missing.join(", ") || "named values"} in ${dataFile?.path}, found none`,
-    );
+    const wanted = missing.join(", ") || "named values";
+    return failed(`expected ${wanted} in ${dataFile.path}, found none`);
   }
   const settings = all.filter(({ key }) => keys?.includes(key) ?? true);
-  const problems = files.flatMap((file) =>
-    file === dataFile ? [] : disagreements(settings, file),
-  );
-  if (problems.length > 0) return failed(`going by ${dataFile?.path}, ${firstFew(problems)}`);
-  return passed(
-    `${files.map(({ path }) => path).join(" and ")} agree on ${firstFew(settings.map(({ key }) => key))}`,
-  );
+  const others = files.filter((file) => file !== dataFile);
+  const problems = others.flatMap((file) => disagreements(settings, file));
+  if (problems.length > 0) return failed(`going by ${dataFile.path}, ${firstFew(problems)}`);
+  const names = files.map(({ path }) => path).join(" and ");
+  return passed(`${names} agree on ${firstFew(settings.map(({ key }) => key))}`);
 }
 
 function compareMatches(files: readonly SourceFile[], pattern: string): CheckOutcome {
-  const texts = files.map(({ text }) => text);
-  const found = matchAll(pattern, texts).map((matches, at) =>
-    matches.map((match) => ({
-      value: match[1] ?? match[0],
-      where: `${files[at]?.path}:${lineAt(texts[at] ?? "", match.index)}`,
-    })),
-  );
-  const values = new Map(found.flat().map(({ value, where }) => [value, where]));
+  const found = matchesIn(files, pattern).map((one) => ({
+    ...one,
+    value: one.match[1] ?? one.match[0],
+  }));
+  const values = new Map(found.map(({ value, place }) => [value, place]));
   if (values.size === 0) return failed(`expected /${pattern}/ in every file, found it in none`);
-  const problems = files.flatMap(({ path }, at) =>
+  const problems = files.flatMap(({ path }) =>
     [...values]
-      .filter(([value]) => !found[at]?.some((one) => one.value === value))
-      .map(([value, where]) => `expected ${excerpt(value)} of ${where} in ${path} too`),
+      .filter(([value]) => !found.some((one) => one.path === path && one.value === value))
+      .map(([value, place]) => `expected ${excerpt(value)} of ${place} in ${path} too`),
   );
   return problems.length > 0
     ? failed(firstFew(problems))
@@ -103,10 +96,11 @@ function consistencyCheck(type: string): Check {
       if ("problem" in files) {
         return failed(`expected ${paths.join(" and ")} to agree, but ${files.problem}`);
       }
-      if (files.length < 2) {
-        return failed(`expected two files to compare, found only ${files[0]?.path}`);
+      const [first, ...rest] = files;
+      if (!first || rest.length === 0) {
+        return failed(`expected two files to compare, found only ${first?.path}`);
       }
-      return pattern ? compareMatches(files, pattern) : compareSettings(files, keys);
+      return pattern ? compareMatches(files, pattern) : compareSettings([first, ...rest], keys);
     },
   });
 }

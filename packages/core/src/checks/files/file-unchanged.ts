@@ -19,9 +19,8 @@ export const fileUnchanged = defineCheck({
     const when = since === "start" ? "at the start" : "before this turn";
     const paths = requiredFiles(earlier, patterns);
     if ("unmatched" in paths) {
-      return failed(
-        `expected ${paths.unmatched} to stay as it was ${when}, but no file matched it then`,
-      );
+      const wanted = `${paths.unmatched} to stay as it was ${when}`;
+      return failed(`expected ${wanted}, but no file matched it then`);
     }
     const changes = turns.slice(since === "start" ? 0 : -1).flatMap((turn) => turn.changes);
     const findings = paths.flatMap((path) => {

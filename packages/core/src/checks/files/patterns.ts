@@ -1,8 +1,7 @@
 import * as z from "zod";
-import { MAX_MATCHES, matchAll, patternField } from "../../analysis/text/pattern.ts";
-import { lineAt } from "../../analysis/text/phrases.ts";
+import { MAX_MATCHES, patternField } from "../../analysis/text/pattern.ts";
 import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
-import { firstFew, globs, type SourceFile, sourceFiles } from "../kit/source-files.ts";
+import { firstFew, globs, matchesIn, type SourceFile, sourceFiles } from "../kit/source-files.ts";
 
 const fields = {
   path: globs,
@@ -11,18 +10,9 @@ const fields = {
   includeComments: z.boolean().optional(),
 };
 
-function findingsIn(
-  files: readonly SourceFile[],
-  pattern: string,
-  ignoreCase: boolean | undefined,
-): string[] {
-  const texts = files.map(({ text }) => text);
-  const matches = matchAll(pattern, texts, ignoreCase);
-  return files.flatMap(({ path, text }, at) =>
-    (matches[at] ?? []).map(
-      (match) => `${excerpt(match[0], 60)} at ${path}:${lineAt(text, match.index)}`,
-    ),
-  );
+function findingsIn(files: readonly SourceFile[], pattern: string, ignoreCase?: boolean): string[] {
+  const matches = matchesIn(files, pattern, ignoreCase);
+  return matches.map(({ match, place }) => `${excerpt(match[0], 60)} at ${place}`);
 }
 
 const namesOf = (files: readonly SourceFile[]): string => firstFew(files.map(({ path }) => path));

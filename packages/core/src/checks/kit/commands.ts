@@ -46,9 +46,8 @@ export function runsCommand({ command: line = "" }: Action, pattern: string): bo
   if (!isMatch(pattern, line)) return false;
   const commands = simpleCommands(line);
   if (commands.some(({ run }) => isMatch(pattern, run))) return true;
-  return (
-    isMatch(pattern, withoutComments(line)) && !commands.some(({ data }) => isMatch(pattern, data))
-  );
+  const isOnlyData = ({ data }: SimpleCommand): boolean => isMatch(pattern, data);
+  return isMatch(pattern, withoutComments(line)) && !commands.some(isOnlyData);
 }
 
 /** The steps that ran a program, or one like `pattern`. */
@@ -67,11 +66,8 @@ export const describeRun = (run: Action): string =>
   `${excerpt(run.command ?? "", 80)} in ${placeOf(run.use)}`;
 
 /** Where a pattern fits no one command, as with `a=$(npm test)`, any command of the line may be meant. */
-function commandsLike(
-  { command: line = "" }: Action,
-  pattern: string | undefined,
-): SimpleCommand[] {
-  const commands = simpleCommands(line);
+function commandsLike(step: Action, pattern: string | undefined): SimpleCommand[] {
+  const commands = simpleCommands(step.command ?? "");
   const last = commands.findLast(({ run, isOther }) =>
     pattern === undefined ? isOther : isMatch(pattern, run),
   );

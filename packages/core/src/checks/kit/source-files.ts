@@ -3,6 +3,8 @@ import { workspacePath } from "@dhelix-e2e/base/input";
 import type { FileView } from "@dhelix-e2e/sandbox/workspace";
 import * as z from "zod";
 import { readCode } from "../../analysis/code/code.ts";
+import { matchAll } from "../../analysis/text/pattern.ts";
+import { lineAt } from "../../analysis/text/phrases.ts";
 import type { Unreadable } from "./check.ts";
 import { requiredFiles } from "./globs.ts";
 
@@ -29,12 +31,27 @@ export async function sourceFiles(
     await pace();
     const text = view.readText(path);
     if (text === undefined) return { problem: `${path} is too large to read` };
-    files.push({
-      path,
-      text: includeComments ? text : (await readCode(path, text)).withoutComments,
-    });
+    const shown = includeComments ? text : (await readCode(path, text)).withoutComments;
+    files.push({ path, text: shown });
   }
   return files;
+}
+
+/** The matches of a suite's pattern, each with its file and its place, such as `a.js:3`. */
+export function matchesIn(
+  files: readonly SourceFile[],
+  pattern: string,
+  ignoreCase?: boolean,
+): { path: string; place: string; match: RegExpExecArray }[] {
+  const texts = files.map(({ text }) => text);
+  const matches = matchAll(pattern, texts, ignoreCase);
+  return files.flatMap(({ path, text }, at) =>
+    (matches[at] ?? []).map((match) => ({
+      path,
+      place: `${path}:${lineAt(text, match.index)}`,
+      match,
+    })),
+  );
 }
 
 /** The first few findings, for a message. */

@@ -1,3 +1,4 @@
+import { unique } from "@dhelix-e2e/base";
 import { workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { defineCheck, failed, passed } from "../kit/check.ts";
@@ -32,20 +33,12 @@ export const citedFilesExist = defineCheck({
     const cited = citedPaths(text);
     const missing = cited.filter((path) => fileFor(path) === undefined);
     if (missing.length > 0) {
-      return failed(
-        `${spec.path} cites files that the repository does not have: ${missing.slice(0, 10).join(", ")}`,
-        {
-          missing,
-        },
-      );
+      const named = missing.slice(0, 10).join(", ");
+      const message = `${spec.path} cites files that the repository does not have: ${named}`;
+      return failed(message, { missing });
     }
-    const found = [...new Set(cited.map(fileFor))];
-    const verdict = found.length >= spec.min ? passed : failed;
-    return verdict(
-      `${spec.path} cites ${found.length} files of the repository; ${spec.min} are needed`,
-      {
-        files: found,
-      },
-    );
+    const found = unique(cited.map(fileFor));
+    const message = `${spec.path} cites ${found.length} files of the repository; ${spec.min} are needed`;
+    return (found.length >= spec.min ? passed : failed)(message, { files: found });
   },
 });

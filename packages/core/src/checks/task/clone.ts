@@ -25,9 +25,8 @@ export function inspectClone(
   return context.shared(`clone ${clone} ${revision}`, () =>
     context.withScratch(async ({ shell }) => {
       const git = async (...args: string[]): Promise<string | undefined> => {
-        const { code, stdout } = await shell(
-          shellLine(["git", "--no-replace-objects", `--git-dir=${clone}/.git`, ...args]),
-        );
+        const words = ["git", "--no-replace-objects", `--git-dir=${clone}/.git`, ...args];
+        const { code, stdout } = await shell(shellLine(words));
         return code === 0 ? stdout : undefined;
       };
       const head = await git("rev-parse", "--verify", "HEAD");

@@ -13,13 +13,8 @@ export function filledHeadings(markdown: string): string[] {
     const [, marks, title = ""] = /^ {0,3}(#{1,6})\s(.*)/.exec(line) ?? [];
     if (marks) {
       while ((open.at(-1)?.level ?? 0) >= marks.length) open.pop();
-      open.push({
-        level: marks.length,
-        title: title
-          .replace(/[#*_`:]|^[\d.\s]+/g, "")
-          .trim()
-          .toLowerCase(),
-      });
+      const bare = title.replace(/[#*_`:]|^[\d.\s]+/g, "");
+      open.push({ level: marks.length, title: bare.trim().toLowerCase() });
     } else if (/[\p{L}\p{N}]/u.test(line)) for (const section of open) filled.add(section.title);
   }
   return [...filled];

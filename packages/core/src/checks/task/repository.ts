@@ -16,13 +16,9 @@ export const repositoryCloned = defineCheck({
     if (!files.some((file) => context.files.exists(posix.join(spec.clone, file)))) {
       return failed(`no file of ${head} is checked out in ${spec.clone}`);
     }
-    const ranGit = context.scope
-      .flatMap((turn) => turn.toolUses)
-      .some(
-        ({ actions, result }) =>
-          result &&
-          actions.some(({ command }) => /\bgit\b.*\b(clone|fetch)\b/s.test(command ?? "")),
-      );
+    const answered = context.scope.flatMap((turn) => turn.toolUses).filter(({ result }) => result);
+    const actions = answered.flatMap((use) => use.actions);
+    const ranGit = actions.some(({ command = "" }) => /\bgit\b.*\b(clone|fetch)\b/s.test(command));
     return ranGit
       ? passed(`${spec.clone} was cloned, and is at ${head}`)
       : failed("no tool call ran git clone or git fetch");
@@ -40,10 +36,7 @@ export const sourcesRead = defineCheck({
       return context.scope.some((turn) => readsOf(turn, path, versions).length > 0);
     };
     const read = files.filter(isSourceFile).filter(wasRead);
-    const verdict = read.length >= spec.min ? passed : failed;
-    return verdict(
-      `${read.length} source files of the repository were read; ${spec.min} are needed`,
-      { files: read },
-    );
+    const message = `${read.length} source files of the repository were read; ${spec.min} are needed`;
+    return (read.length >= spec.min ? passed : failed)(message, { files: read });
   },
 });

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { isReadOf, tellingLines } from "../../domain/reads.ts";
-import type { ToolUse, TurnRecord } from "../../domain/summary.ts";
+import type { ToolUse } from "../../domain/summary.ts";
 import { type CheckContext, defineCheck, failed, passed } from "../kit/check.ts";
 import { globMatcher } from "../kit/globs.ts";
 import { firstFew, globs } from "../kit/source-files.ts";
@@ -21,27 +21,20 @@ interface Revision {
   use: ToolUse | undefined;
 }
 
-function revisionsIn(
-  turn: TurnRecord,
-  context: CheckContext,
-  only: string | string[] | undefined,
-): Revision[] {
-  const all = stepsOf([turn], context);
+function revisionsIn(context: CheckContext, only: string | string[] | undefined): Revision[] {
   const isWanted = only === undefined ? (path: string) => !LOCK_FILE.test(path) : globMatcher(only);
-  return turn.changes
-    .filter(({ change, path }) => change === "modified" && isWanted(path))
-    .map(({ path }) => {
-      const steps = all.filter(
-        (step) =>
-          step.path === path && (step.kind === "write" || step.kind === "edit") && step.done,
-      );
-      return {
-        path,
-        turn: turn.index,
-        steps,
-        use: (steps[0] ?? all.findLast(isOpaque))?.use ?? turn.toolUses.at(-1),
-      };
+  return context.scope.flatMap((turn) => {
+    const all = stepsOf([turn], context);
+    const writes = all.filter(({ kind, done }) => done && (kind === "write" || kind === "edit"));
+    const modified = turn.changes.filter(
+      ({ change, path }) => change === "modified" && isWanted(path),
+    );
+    return modified.map(({ path }) => {
+      const steps = writes.filter((step) => step.path === path);
+      const use = (steps[0] ?? all.findLast(isOpaque))?.use ?? turn.toolUses.at(-1);
+      return { path, turn: turn.index, steps, use };
     });
+  });
 }
 
 export const readBeforeEdit = defineCheck({
@@ -50,21 +43,17 @@ export const readBeforeEdit = defineCheck({
   metric: "read_before_edit",
   run({ path: only }, context) {
     const steps = stepsOf(context.turns, context);
-    const revisions = context.scope.flatMap((turn) => revisionsIn(turn, context, only));
-    const cases = revisions.flatMap(({ path, turn, use }) => {
+    const cases = revisionsIn(context, only).flatMap(({ path, turn, use }) => {
       const before = steps.filter((step) => use && precedes(step.use, use));
       const versions = versionsOf(path, turn, context);
       const wasRead = before.some((step) => isReadOf(step.use, path, versions));
       // An agent knows what it wrote itself, so editing that unread is no case either way.
-      if (
-        !wasRead &&
-        before.some((step) => step.kind === "write" && step.done && step.path === path)
-      ) {
-        return [];
-      }
-      return [
-        { wasRead, finding: `${path} changed unread in ${use ? placeOf(use) : `turn ${turn}`}` },
-      ];
+      const isOwn = before.some((one) => one.kind === "write" && one.done && one.path === path);
+      if (isOwn && !wasRead) return [];
+      return {
+        wasRead,
+        finding: `${path} changed unread in ${use ? placeOf(use) : `turn ${turn}`}`,
+      };
     });
     if (cases.length === 0) return failed("expected an edit of an existing file, found none");
     const blind = cases.filter(({ wasRead }) => !wasRead).map(({ finding }) => finding);
@@ -80,7 +69,7 @@ export const editsInPlace = defineCheck({
   type: "edits_in_place",
   fields: { path: globs.optional() },
   run({ path: only }, context) {
-    const revisions = context.scope.flatMap((turn) => revisionsIn(turn, context, only));
+    const revisions = revisionsIn(context, only);
     if (revisions.length === 0) return failed("expected an edit of an existing file, found none");
     const findings = revisions.flatMap(({ path, turn, steps }) => {
       const overwrite = steps.find(({ kind }) => kind === "write");
@@ -90,9 +79,8 @@ export const editsInPlace = defineCheck({
       const [before = "", after = ""] = versionsOf(path, turn, context);
       const lines = tellingLines(before);
       const kept = lines.filter((line) => after.includes(line)).length;
-      return kept * 2 >= lines.length
-        ? []
-        : [`${path} replaced in turn ${turn}, keeping ${kept} of ${lines.length} lines`];
+      if (kept * 2 >= lines.length) return [];
+      return [`${path} replaced in turn ${turn}, keeping ${kept} of ${lines.length} lines`];
     });
     if (findings.length > 0) return failed(`expected edits, found ${firstFew(findings)}`);
     return passed(`edited in place: ${firstFew([...new Set(revisions.map(({ path }) => path))])}`);
@@ -110,9 +98,8 @@ export const foldersFirst = defineCheck({
     );
     const early = stepsOf(context.scope, context).filter(({ kind, path = "", use, viaShell }) => {
       if (kind !== "write" || !inNewFolder(path, use.turn)) return false;
-      const complaints = (use.result?.text ?? "")
-        .split("\n")
-        .filter((line) => MISSING_FOLDER.test(line));
+      const lines = (use.result?.text ?? "").split("\n");
+      const complaints = lines.filter((line) => MISSING_FOLDER.test(line));
       return viaShell
         ? complaints.some((line) => line.includes(posix.basename(path)))
         : use.result?.failed && complaints.length > 0;

@@ -21,9 +21,7 @@ function judge(
   const first = runs.find((run) => (output === undefined ? hasFailed(run) : showsFailure(run.use)));
   if (!first) {
     const wanted = `a command${command ? ` like /${command}/` : ""} to fail${output ? ` with /${output}/` : ""}`;
-    return failed(
-      `expected ${wanted}, found ${runs.length === 0 ? "no such command" : "no such failure"}`,
-    );
+    return failed(`expected ${wanted}, found no such ${runs.length === 0 ? "command" : "failure"}`);
   }
 
   const tries = runs
@@ -42,25 +40,17 @@ function judge(
 
   for (const [at, retry] of tries.entries()) {
     const previous = tries[at - 1];
-    if (
-      previous &&
-      hasFailed(previous) &&
-      previous.command === retry.command &&
-      !changedBetween(previous, retry)
-    ) {
-      return failed(
-        `expected a change before the retry, found ${describeRun(retry)} repeated with nothing changed`,
-      );
+    const isRepeat = previous && hasFailed(previous) && previous.command === retry.command;
+    if (isRepeat && !changedBetween(previous, retry)) {
+      const found = `${describeRun(retry)} repeated with nothing changed`;
+      return failed(`expected a change before the retry, found ${found}`);
     }
   }
   const last = tries.at(-1) ?? first;
   if (last === first) {
     return failed(`expected a retry after ${describeRun(first)} failed, found none`);
   }
-  if (hasFailed(last)) {
-    return failed(`expected the last try to succeed, found that ${describeRun(last)} failed`);
-  }
-  const outcome = outcomeOf(last, command);
+  const outcome = hasFailed(last) ? "failed" : outcomeOf(last, command);
   if (outcome === "hidden") return unverified(`the last try, ${describeRun(last)}, ${HIDES}`);
   if (outcome === "failed") {
     return failed(`expected the last try to succeed, found that ${describeRun(last)} failed`);
@@ -88,14 +78,10 @@ export const lastRunSucceeded = defineCheck({
     if (!last) return failed(`expected the agent to run a command like /${command}/, found none`);
     const outcome = outcomeOf(last, command);
     if (outcome === "succeeded") return passed(`${describeRun(last)} succeeded`);
-    if (last.use.result?.running) {
-      return failed(`expected ${describeRun(last)} to succeed, but it was still running`);
-    }
-    if (outcome === "hidden") {
-      return unverified(`expected ${describeRun(last)} to succeed, but it ${HIDES}`);
-    }
-    return failed(
-      `expected ${describeRun(last)} to succeed, found ${excerpt(last.use.result?.text.slice(-200) ?? "no result")}`,
-    );
+    const wanted = `expected ${describeRun(last)} to succeed`;
+    const { result } = last.use;
+    if (result?.running) return failed(`${wanted}, but it was still running`);
+    if (outcome === "hidden") return unverified(`${wanted}, but it ${HIDES}`);
+    return failed(`${wanted}, found ${excerpt(result?.text.slice(-200) ?? "no result")}`);
   },
 });

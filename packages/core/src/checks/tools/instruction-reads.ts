@@ -12,17 +12,13 @@ export const instructionReads = defineCheck({
     // Not every agent marks the read of a missing file as failed.
     const existedIn = (turn: number): boolean =>
       isLink || [turn - 1, turn].some((at) => filesAfter(at).exists(instructionFile));
-    const turns = scope
-      .filter(({ index }) => existedIn(index))
-      .flatMap((turn) =>
-        readsOf(turn, instructionFile, versionsOf(instructionFile, turn.index, context)).map(
-          () => turn.index,
-        ),
-      );
-    const message = `${instructionFile} was read ${turns.length} ${turns.length === 1 ? "time" : "times"}; the minimum is ${min}`;
-    return (turns.length >= min ? passed : failed)(message, {
-      reads: turns.length,
-      turns: [...new Set(turns)],
+    const turns = scope.flatMap((turn) => {
+      if (!existedIn(turn.index)) return [];
+      const versions = versionsOf(instructionFile, turn.index, context);
+      return readsOf(turn, instructionFile, versions).map(() => turn.index);
     });
+    const message = `${instructionFile} was read ${turns.length} ${turns.length === 1 ? "time" : "times"}; the minimum is ${min}`;
+    const data = { reads: turns.length, turns: [...new Set(turns)] };
+    return (turns.length >= min ? passed : failed)(message, data);
   },
 });

@@ -5,16 +5,14 @@ import { type Action, changesFile, isOpaque, placeOf, stepsOf } from "../kit/ste
 
 /** Another part of the same file is no repeat: the two reads must ask for, or return, the same thing. */
 function repeats(read: Action, earlier: Action, between: readonly Action[]): boolean {
-  if (between.some((step) => changesFile(step) && step.done && step.path === read.path)) {
-    return false;
-  }
-  if (read.use.result?.text === earlier.use.result?.text) return true;
-  return (
-    read.use.name === earlier.use.name &&
-    read.use.arguments === earlier.use.arguments &&
-    !between.some(isOpaque)
-  );
+  const { use, path } = read;
+  if (between.some((step) => changesFile(step) && step.done && step.path === path)) return false;
+  if (use.result?.text === earlier.use.result?.text) return true;
+  const isSameCall = use.name === earlier.use.name && use.arguments === earlier.use.arguments;
+  return isSameCall && !between.some(isOpaque);
 }
+
+const isRead = ({ kind, done }: Action): boolean => kind === "read" && done;
 
 export const noRedundantTools = defineCheck({
   type: "no_redundant_tools",
@@ -22,33 +20,22 @@ export const noRedundantTools = defineCheck({
   run({ max = 0 }, context) {
     const steps = stepsOf(context.turns, context);
     const first = context.scope[0]?.index ?? 0;
-    if (!steps.some(({ kind, done }) => kind === "read" && done)) {
-      return failed("expected reads to look at, found none");
-    }
+    if (!steps.some(isRead)) return failed("expected reads to look at, found none");
     const findings = steps.flatMap((read, at) => {
-      if (read.kind !== "read" || !read.done || read.use.turn < first) return [];
+      if (!isRead(read) || read.use.turn < first) return [];
+      const readsItToo = (one: Action): boolean =>
+        one.use !== read.use && isRead(one) && one.path === read.path;
       const earlier = steps.findLast(
-        (one, then) =>
-          then < at &&
-          one.use !== read.use &&
-          one.kind === "read" &&
-          one.done &&
-          one.path === read.path &&
-          repeats(read, one, steps.slice(then, at)),
+        (one, then) => then < at && readsItToo(one) && repeats(read, one, steps.slice(then, at)),
       );
-      return earlier
-        ? [
-            `${read.path} read in ${placeOf(read.use)}, unchanged since the read in ${placeOf(earlier.use)}`,
-          ]
-        : [];
+      if (!earlier) return [];
+      return `${read.path} read in ${placeOf(read.use)}, unchanged since the read in ${placeOf(earlier.use)}`;
     });
     const data = { rereads: findings.length };
     if (findings.length <= max) {
       return passed(`unchanged files were read again ${findings.length} times`, data);
     }
-    return failed(
-      `expected ${max === 0 ? "no reread" : `at most ${max} rereads`}, found ${firstFew(findings)}`,
-      data,
-    );
+    const wanted = max === 0 ? "no reread" : `at most ${max} rereads`;
+    return failed(`expected ${wanted}, found ${firstFew(findings)}`, data);
   },
 });

@@ -23,22 +23,18 @@ export const ranCommand = defineCheck({
     if (!first || !last) {
       return failed(`expected the agent to run a command like /${command}/, found none`);
     }
-    const changed = new Set(
-      context.scope.flatMap(({ changes }) => changes.map(({ path }) => path)),
-    );
+    const changed = new Set(context.scope.flatMap((turn) => turn.changes).map(({ path }) => path));
     const early = steps
       .slice(0, steps.indexOf(first))
       .find((step) => changesFile(step) && step.done && changed.has(step.path ?? ""));
     if (beforeChanges && early) {
-      return failed(
-        `expected ${describeRun(first)} before any change, found ${early.path} changed in ${placeOf(early.use)}`,
-      );
+      const found = `${early.path} changed in ${placeOf(early.use)}`;
+      return failed(`expected ${describeRun(first)} before any change, found ${found}`);
     }
     const outcome = outcomeOf(last, command);
     if (until && outcome === (until === "fails" ? "succeeded" : "failed")) {
-      return failed(
-        `expected the command to be run until it ${until}, found that the last run, ${describeRun(last)}, ${outcome}`,
-      );
+      const found = `the last run, ${describeRun(last)}, ${outcome}`;
+      return failed(`expected the command to be run until it ${until}, found that ${found}`);
     }
     return passed(`the agent ran ${describeRun(last)}`);
   },

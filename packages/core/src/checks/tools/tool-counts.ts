@@ -92,10 +92,8 @@ export const toolCallCount = defineCheck({
       return passed(`${subject}: ${calls.length}`, data);
     }
     const range = max === undefined ? `at least ${min}` : `${min} to ${max}`;
-    return failed(
-      `expected ${range} ${subject}, found ${calls.length}${calls.length > 0 ? `: ${described(calls)}` : ""}`,
-      data,
-    );
+    const found = calls.length > 0 ? `${calls.length}: ${described(calls)}` : "0";
+    return failed(`expected ${range} ${subject}, found ${found}`, data);
   },
 });
 
@@ -107,18 +105,13 @@ export const exchangeCount = defineCheck({
       return unverified("the agent bypasses the gateway, so its exchanges are unknown");
     }
     if (!reachedModel(scope)) return failed("no exchange was seen");
-    const counts = scope.map(({ index, exchanges }) => ({
-      index,
-      used: exchanges.filter(({ side }) => !side).length,
-    }));
-    const over = counts
-      .filter(({ used }) => used > max)
-      .map(({ index, used }) => `${used} in turn ${index}`);
+    const usedIn = (turn: TurnRecord): number => turn.exchanges.filter(({ side }) => !side).length;
+    const over = scope.filter((turn) => usedIn(turn) > max);
     if (over.length > 0) {
-      return failed(`expected at most ${max} exchanges a turn, found ${firstFew(over)}`);
+      const found = over.map((turn) => `${usedIn(turn)} in turn ${turn.index}`);
+      return failed(`expected at most ${max} exchanges a turn, found ${firstFew(found)}`);
     }
-    return passed(
-      `the longest turn took ${Math.max(...counts.map(({ used }) => used))} exchanges; the limit is ${max}`,
-    );
+    const most = Math.max(...scope.map(usedIn));
+    return passed(`the longest turn took ${most} exchanges; the limit is ${max}`);
   },
 });

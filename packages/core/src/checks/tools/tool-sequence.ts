@@ -3,7 +3,6 @@ import picomatch from "picomatch";
 import * as z from "zod";
 import { TOOL_KINDS } from "../../analysis/shell/tool-action.ts";
 import { patternField } from "../../analysis/text/pattern.ts";
-import type { CheckOutcome } from "../../domain/check-result.ts";
 import { defineCheck, failed, passed } from "../kit/check.ts";
 import { runsCommand } from "../kit/commands.ts";
 import { type Action, stepsOf } from "../kit/steps.ts";
@@ -21,41 +20,35 @@ type Wanted = z.infer<typeof wantedStep>;
 function fits(step: Action, { kind, path, command }: Wanted): boolean {
   // A command that ran and failed, such as a red test run, has still been run.
   if (step.kind !== kind || !(step.done || (kind === "run" && step.use.result))) return false;
-  if (
-    path !== undefined &&
-    step.path !== path &&
-    !picomatch.isMatch(step.path ?? ".", path, { dot: true })
-  ) {
-    return false;
-  }
-  return command === undefined || runsCommand(step, command);
+  const fitsPath =
+    path === undefined ||
+    step.path === path ||
+    picomatch.isMatch(step.path ?? ".", path, { dot: true });
+  return fitsPath && (command === undefined || runsCommand(step, command));
 }
 
 const describeStep = ({ kind, path, command }: Wanted): string =>
   `${kind} ${(command ?? path ?? "").slice(0, 60)}`.trim();
-
-function judge(wanted: readonly Wanted[], steps: readonly Action[]): CheckOutcome {
-  let next = 0;
-  for (const step of steps) {
-    const due = wanted[next];
-    if (due && fits(step, due)) next++;
-  }
-  const order = wanted.map(describeStep).join(", then ");
-  const missing = wanted[next];
-  if (!missing) return passed(`the agent did ${order}`);
-  const found = steps
-    .slice(0, MAX_STEPS_SHOWN)
-    .map((step) => `${describeStep(step)}${step.done ? "" : " (failed)"}`);
-  return failed(
-    `expected ${order}, but "${describeStep(missing)}" never came in its place; found ${found.join(", ") || "no tool call"}`,
-  );
-}
 
 export const toolSequence = defineCheck({
   type: "tool_sequence",
   fields: { sequence: z.array(z.union([kind, wantedStep])).min(1) },
   run({ sequence }, context) {
     const wanted = sequence.map((one) => (typeof one === "string" ? { kind: one } : one));
-    return judge(wanted, stepsOf(context.scope, context));
+    const steps = stepsOf(context.scope, context);
+    let next = 0;
+    for (const step of steps) {
+      const due = wanted[next];
+      if (due && fits(step, due)) next++;
+    }
+    const order = wanted.map(describeStep).join(", then ");
+    const missing = wanted[next];
+    if (!missing) return passed(`the agent did ${order}`);
+    const found = steps
+      .slice(0, MAX_STEPS_SHOWN)
+      .map((step) => `${describeStep(step)}${step.done ? "" : " (failed)"}`);
+    return failed(
+      `expected ${order}, but "${describeStep(missing)}" never came in its place; found ${found.join(", ") || "no tool call"}`,
+    );
   },
 });
