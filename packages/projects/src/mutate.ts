@@ -86,17 +86,9 @@ async function grade(
   const dir = await mkdtemp(join(tmpdir(), "dhelix-e2e-fault-"));
   try {
     layDown(files, dir);
-    const validation = await validateProject(
-      dir,
-      { ...suite, turns, checks },
-      {
-        ...options,
-        allowUnverified: true,
-        commandTimeoutMs: timeoutMs,
-        notify() {},
-        onResult() {},
-      },
-    );
+    const quiet = { notify() {}, onResult() {} };
+    const settings = { ...options, ...quiet, allowUnverified: true, commandTimeoutMs: timeoutMs };
+    const validation = await validateProject(dir, { ...suite, turns, checks }, settings);
     return validation.checks.slice(-checks.length).map(({ verdict }) => verdict === "passed");
   } finally {
     await removeTree(dir);
@@ -124,9 +116,8 @@ export async function plantFaults(suite: Suite, options: MutateOptions): Promise
   const possible: Fault[] = [];
   for (const turn of suite.turns.keys()) {
     const stage = await stageAfter(turn, suite, options);
-    possible.push(
-      ...(await faultsOf(turn, stage.files, stages.at(-1)?.files ?? suite.startingFiles)),
-    );
+    const before = stages.at(-1)?.files ?? suite.startingFiles;
+    possible.push(...(await faultsOf(turn, stage.files, before)));
     stages.push(stage);
   }
 

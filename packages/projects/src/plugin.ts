@@ -1,7 +1,7 @@
 import type { Plugin } from "@dhelix-e2e/core";
 import { backwardCompatible } from "./calls/backward-compatible.ts";
 import { examples } from "./calls/examples.ts";
-import { hiddenTestProblems, hiddenTests } from "./calls/hidden-tests.ts";
+import { hiddenTests } from "./calls/hidden-tests.ts";
 import { acceptance } from "./checks/acceptance.ts";
 import { build } from "./checks/build.ts";
 import { codeRules, truthfulReview } from "./checks/code-rules.ts";
@@ -12,7 +12,7 @@ import { mutation } from "./checks/mutation.ts";
 import { tests } from "./checks/tests.ts";
 import { testsCanFail } from "./checks/tests-can-fail.ts";
 import { excuseUnbuilt } from "./checks/unbuilt.ts";
-import { structureProblems } from "./stack-rules.ts";
+import { suiteProblems } from "./suite-rules.ts";
 
 /** Builds, tests, calls and reads a project's code. This is all that core gets to see of it. */
 export const projects: Plugin = {
@@ -31,11 +31,11 @@ export const projects: Plugin = {
     testsCanFail,
     truthfulReview,
   ],
-  suiteProblems: (suite) => [...structureProblems(suite), ...hiddenTestProblems(suite)],
+  suiteProblems,
   excuse: excuseUnbuilt,
-  async beforeLive(suite, { settings, plugins, say }) {
+  async beforeLive(suite, context) {
     if (suite.kind !== "stack" || !suite.script) return;
     const { requireProof } = await import("./proof.ts");
-    await requireProof(suite, settings, plugins, say);
+    await requireProof(suite, context);
   },
 };

@@ -1,17 +1,15 @@
 /** Before a model is paid to build a stack, the stack's own solution must build and pass on this machine. */
 
-import { createHash } from "node:crypto";
 import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/base";
+import { InputError, sha256 } from "@dhelix-e2e/base";
 import {
   type CheckResult,
   emptySummary,
   INSTRUCTION_FILE,
-  type Plugins,
-  type RunSettings,
+  type Plugin,
   resolveLimits,
   type Suite,
 } from "@dhelix-e2e/core";
@@ -43,6 +41,8 @@ const OF_THE_MACHINE = new Set(["command", "build", "tests", "coverage", "accept
 /** A worker asks again and again, and should not build each time. */
 const REFUSAL_KEPT_MS = 5 * 60_000;
 const NEVER = new AbortController().signal;
+
+type LiveContext = Parameters<NonNullable<Plugin["beforeLive"]>>[1];
 
 const underWay = new Map<string, Promise<void>>();
 
@@ -92,10 +92,8 @@ function refusal(suite: Suite, { verdict, message, data }: CheckResult): InputEr
 /** Returns the first result that is unverified, if any. Throws InputError if one fails, or none passes. */
 async function gradeSolution(
   suite: Suite,
-  settings: RunSettings,
   plain: Confinement,
-  plugins: Plugins,
-  say: (message: string) => void,
+  { settings, plugins, say }: LiveContext,
 ): Promise<CheckResult | undefined> {
   const limits = resolveLimits(suite.limits, settings.limits);
   const confinement = await withCaches(plain, suite, {
@@ -130,9 +128,7 @@ async function gradeSolution(
         results.push(result);
       },
     });
-    const checks = suite.checks.filter(
-      ({ type, advisory }) => OF_THE_MACHINE.has(type) && !advisory,
-    );
+    const checks = suite.checks.filter((one) => OF_THE_MACHINE.has(one.type) && !one.advisory);
     await grader.grade(checks, undefined);
     const unverified = results.find(({ verdict }) => verdict === "unverified");
     if (!unverified || results.some(({ verdict }) => verdict === "passed")) return unverified;
@@ -147,12 +143,8 @@ async function gradeSolution(
 }
 
 /** A proof is remembered under all that it rests on, so it is paid for once. Throws InputError. */
-export async function requireProof(
-  suite: Suite,
-  settings: RunSettings,
-  plugins: Plugins,
-  say: (message: string) => void,
-): Promise<void> {
+export async function requireProof(suite: Suite, context: LiveContext): Promise<void> {
+  const { settings, say } = context;
   const plain = await confine(suite, settings);
   const needs = await examineNeeds(suite, plain);
   const browser = opensPages(suite) ? await findBrowser(settings, plain) : undefined;
@@ -167,7 +159,7 @@ export async function requireProof(
       problem ? null : [found?.path, found?.output.match(/\d+(\.\d+)+/g)],
     ),
   ];
-  const key = createHash("sha256").update(JSON.stringify(basis)).digest("hex").slice(0, 16);
+  const key = sha256(JSON.stringify(basis)).slice(0, 16);
   const whole = join(cacheHome(process.env), "v1", "proofs", `${suite.id}-${key}`);
   const partial = `${whole}-partial`;
   const enough = settings.allowUnverified ? [whole, partial] : [whole];
@@ -176,7 +168,7 @@ export async function requireProof(
   const prove = async (): Promise<void> => {
     say(`Building the solution of ${suite.id} once, to see that this machine can.`);
     const usable = without(needs.filter(isLack), plain);
-    const unverified = await gradeSolution(suite, settings, usable, plugins, say);
+    const unverified = await gradeSolution(suite, usable, context);
     if (unverified && !settings.allowUnverified) throw refusal(suite, unverified);
     mkdirSync(dirname(whole), { recursive: true });
     writeFileSync(unverified ? partial : whole, "");

@@ -2,7 +2,7 @@ import { constants, mkdirSync, realpathSync, statSync } from "node:fs";
 import { mkdtemp } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { InputError, stateHome } from "@dhelix-e2e/base";
+import { InputError, stateHome, unique } from "@dhelix-e2e/base";
 import {
   type BrowserMode,
   type CheckOutcome,
@@ -80,11 +80,9 @@ function openProject(dir: string, workFolder: string): FolderView {
   }
   const project = new FolderView(dir);
   if (isWithin(project.root, homedir()) || isWithin(project.root, workFolder)) {
-    const fix =
-      "Give the project's own folder. Copies are made in E2E_WORKDIR, or else in the temp folder.";
     throw new InputError(
       `${dir} contains your home folder or ${workFolder}, and is copied for each check.`,
-      fix,
+      "Give the project's own folder. Copies are made in E2E_WORKDIR, or else in the temp folder.",
     );
   }
   return project;
@@ -101,22 +99,18 @@ export async function validateProject(
   const isGradable = (spec: CheckSpec): boolean => looksAtFiles(plugins, spec);
   const workFolder = env.E2E_WORKDIR ? resolve(env.E2E_WORKDIR) : realpathSync(tmpdir());
   const workspace = openProject(dir, workFolder);
-  const instructionFile =
-    [INSTRUCTION_FILE, ...(options.instructionFiles ?? [])].find((name) =>
-      workspace.exists(name),
-    ) ?? INSTRUCTION_FILE;
+  const names = [INSTRUCTION_FILE, ...(options.instructionFiles ?? [])];
+  const instructionFile = names.find((name) => workspace.exists(name)) ?? INSTRUCTION_FILE;
   const suite = withInstructionFile(withOptIns(given, options), instructionFile);
   if (!suite.checks.some(isGradable)) {
-    throw new InputError(
-      `${suite.id} has no final check that looks at files.`,
-      'Add one under its "checks".',
-    );
+    const problem = `${suite.id} has no final check that looks at files.`;
+    throw new InputError(problem, 'Add one under its "checks".');
   }
 
   const environment = toolchainEnvironment(env);
   const hidden = [stateHome(env), ...[suite, ...plugins.frozen].flatMap(({ sources }) => sources)];
-  const { sandbox = "auto", network, allowPorts, image } = options;
-  const settings = { sandbox, network, allowPorts, image, environment, hidden };
+  const { sandbox = "auto", network, allowPorts, image, browser } = options;
+  const settings = { sandbox, network, allowPorts, image, browser, environment, hidden };
   if (options.isUntrusted) await requireSandbox(suite, settings, { project: dir });
   const plain = await confine(suite, settings);
   const lacks = await lacksOf(suite, plain);
@@ -130,8 +124,7 @@ export async function validateProject(
       "Install it, or pass --allow-unverified to grade the rest.",
     );
   }
-  const browsing = { browser: options.browser, environment };
-  await requireBrowser(suite, browsing, plain);
+  await requireBrowser(suite, settings, plain);
   if (plain.warning) notify(plain.warning);
   const confinement = await withCaches(without(lacks, plain), suite, {
     path: environment.PATH,
@@ -163,7 +156,7 @@ export async function validateProject(
       addedMode: constants.S_IWUSR,
       signal,
       limits: resolveLimits(suite.limits, { commandTimeoutMs: options.commandTimeoutMs }),
-      browser: () => findBrowser(browsing, plain),
+      browser: () => findBrowser(settings, plain),
       summary: emptySummary(),
       objects: scratchRoot,
       locate: confinement.locate,
@@ -178,9 +171,7 @@ export async function validateProject(
   const worst = (["failed", "unverified"] as const).find((verdict) =>
     checks.some((check) => check.verdict === verdict && !check.advisory),
   );
-  const notGraded = [
-    ...new Set(suite.checks.filter((check) => !isGradable(check)).map(({ type }) => type)),
-  ];
+  const notGraded = unique(suite.checks.filter((one) => !isGradable(one)).map(({ type }) => type));
   const about = { suite: suite.id, dir: workspace.root, sandbox: confinement.kind };
   return { formatVersion: 1, ...about, verdict: worst ?? "passed", checks, notGraded };
 }

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { SourceLocator } from "../src/test-reports/measure.ts";
+import { sourceLocator } from "../src/test-reports/measure.ts";
 import { readResults } from "../src/test-reports/read.ts";
 
 /** Each row is an action, a package and perhaps a test. */
@@ -36,6 +36,6 @@ test("a profile's blocks become lines of the module's files", () => {
     "mode: set\nx.io/m/a/a.go:3.9,4.2 1 0\nx.io/m/a/a.go:6.1,6.9 1 0\nx.io/m/a/a.go:3.9,4.2 1 1\n";
   const [{ path, lines }] = readResults(profile).files;
   expect(Object.fromEntries(lines)).toEqual({ 3: true, 4: true, 6: false });
-  const locator = new SourceLocator(["api/a.go", "api/a/a.go"], "/workspace", "api");
-  expect(locator.locate(path, { path: "api/cover.out", roots: [] })).toBe("api/a/a.go");
+  const locate = sourceLocator(["api/a.go", "api/a/a.go"], "/workspace", "api");
+  expect(locate(path, { path: "api/cover.out", roots: [] })).toBe("api/a/a.go");
 });

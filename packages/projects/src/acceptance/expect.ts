@@ -1,7 +1,7 @@
 import { isObject, parseJson, valueAtPath } from "@dhelix-e2e/base";
 import { excerpt } from "@dhelix-e2e/core/checks";
-import type { Reply } from "./messages.ts";
-import type { Expectation } from "./step.ts";
+import type { Reply } from "./relay-client.ts";
+import type { AcceptanceStep } from "./step.ts";
 
 /** Whether each wanted item can be paired with an item of its own. */
 function pairsOff(wanted: readonly unknown[], items: readonly unknown[]): boolean {
@@ -48,7 +48,9 @@ function gist(body: string): string {
   return start < 0 ? excerpt(body) : excerpt(body.slice(start).replace(/\s+/g, " "), 600);
 }
 
-function* missesOf(expect: Expectation, reply: Reply, isCommand: boolean): Generator<string> {
+/** Each way in which a reply falls short, as words that complete "expected …". */
+export function* missesOf({ expect, run }: AcceptanceStep, reply: Reply): Generator<string> {
+  const isCommand = run !== undefined;
   const { status = -1, headers = {}, body = "", stderr = "" } = reply;
   const codes = isCommand ? [expect.exitCode ?? 0].flat() : expect.status && [expect.status].flat();
   if (codes ? !codes.includes(status) : status < 200 || status > 299) {
@@ -86,16 +88,6 @@ function* missesOf(expect: Expectation, reply: Reply, isCommand: boolean): Gener
   for (const part of expect.stderr ?? []) {
     if (!stderr.includes(part)) yield `${excerpt(part)} on standard error, got ${excerpt(stderr)}`;
   }
-}
-
-/** The first way in which a reply falls short. */
-export function firstMiss(
-  expect: Expectation,
-  reply: Reply,
-  isCommand: boolean,
-): string | undefined {
-  const [miss] = missesOf(expect, reply, isCommand);
-  return miss && `expected ${miss}`;
 }
 
 /** `selector` is a path such as `$.items[0].id`, or else a regular expression whose first group is taken. */

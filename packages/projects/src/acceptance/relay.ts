@@ -8,7 +8,7 @@ import { type IncomingMessage, request } from "node:http";
 import { type AddressInfo, createServer } from "node:net";
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
-import type { HttpRequest, Order, Reply } from "./messages.ts";
+import type { HttpRequest, Order, Reply } from "./relay-client.ts";
 
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
 const POLL_MS = 100;
@@ -28,21 +28,10 @@ const withPort = (line: string): string =>
   port === undefined ? line : line.replaceAll("{port}", `${port}`);
 const environment = (): NodeJS.ProcessEnv => ({ ...process.env, PORT: port?.toString() });
 
-async function send(
-  { method, path, headers, body }: HttpRequest,
-  timeoutMs: number,
-  encoding: BufferEncoding = "utf8",
-): Promise<Reply> {
+async function send(wanted: HttpRequest, timeoutMs: number, encoding?: "base64"): Promise<Reply> {
+  const { body, ...head } = wanted;
   const signal = AbortSignal.timeout(timeoutMs);
-  const outgoing = request({
-    host: "127.0.0.1",
-    port,
-    method,
-    path,
-    headers,
-    signal,
-    agent: false,
-  });
+  const outgoing = request({ ...head, host: "127.0.0.1", port, signal, agent: false });
   if (body !== undefined) outgoing.setHeader("content-length", Buffer.byteLength(body));
   const response = await new Promise<IncomingMessage>((resolve, reject) => {
     outgoing.on("response", resolve).on("error", reject).end(body);
@@ -60,18 +49,14 @@ async function send(
 
 async function start(line: string, ready: string, timeoutMs: number): Promise<Reply> {
   port = await freePort();
-  const server = spawn("/bin/sh", ["-c", withPort(line)], {
-    env: environment(),
-    stdio: ["ignore", 2, 2],
-  });
+  const env = environment();
+  const server = spawn("/bin/sh", ["-c", withPort(line)], { env, stdio: ["ignore", 2, 2] });
   const deadline = Date.now() + timeoutMs;
   while (Date.now() < deadline) {
     // A start script may leave its server in the background, and exit with 0.
-    if (server.exitCode || server.signalCode) {
-      return {
-        error: `ended with ${server.exitCode ?? server.signalCode} before it answered`,
-        status: server.exitCode ?? 1,
-      };
+    const ending = server.exitCode || server.signalCode;
+    if (ending) {
+      return { error: `ended with ${ending} before it answered`, status: server.exitCode ?? 1 };
     }
     const probe = { method: "GET", path: ready, headers: {} };
     const answer = await send(probe, Math.max(deadline - Date.now(), 1)).catch(() => undefined);
@@ -91,21 +76,17 @@ function run(line: string, timeoutMs: number): Promise<Reply> {
     };
     const child = execFile("/bin/sh", ["-c", withPort(line)], options, (error, body, stderr) => {
       const status = error ? error.code : 0;
-      resolve(
-        typeof status === "number"
-          ? { status, body, stderr }
-          : { error: "it was killed, or printed over 4 MiB" },
-      );
+      if (typeof status === "number") resolve({ status, body, stderr });
+      else resolve({ error: "it was killed, or printed over 4 MiB" });
     });
     child.stdin?.end();
   });
 }
 
-function carryOut(order: Order): Promise<Reply> {
+function carryOut(order: Order & { timeoutMs: number }): Promise<Reply> {
   if (order.do === "start") return start(order.line, order.ready, order.timeoutMs);
-  return order.do === "run"
-    ? run(order.line, order.timeoutMs)
-    : send(order.request, order.timeoutMs, order.encoding);
+  if (order.do === "run") return run(order.line, order.timeoutMs);
+  return send(order.request, order.timeoutMs, order.encoding);
 }
 
 for await (const line of createInterface({ input: process.stdin })) {

@@ -1,12 +1,10 @@
 import { randomInt } from "node:crypto";
 import { escapeRegExp, mapStrings } from "@dhelix-e2e/base";
 import { excerpt } from "@dhelix-e2e/core/checks";
-import { extract, firstMiss, HOSTILE } from "./expect.ts";
-import type { HttpRequest, Reply } from "./messages.ts";
-import type { RelayClient } from "./relay-client.ts";
+import { extract, HOSTILE, missesOf } from "./expect.ts";
+import type { HttpRequest, RelayClient, Reply } from "./relay-client.ts";
 import type { AcceptanceStep } from "./step.ts";
 
-const STEP_TIMEOUT_MS = 60_000;
 const MAX_REDIRECTS = 5;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const ORIGIN = "http://127.0.0.1";
@@ -16,9 +14,8 @@ const randomWord = (): string =>
 
 function payloadOf({ json, form, body }: AcceptanceStep): { body?: string; type?: string } {
   if (json !== undefined) return { body: JSON.stringify(json), type: "application/json" };
-  return form
-    ? { body: `${new URLSearchParams(form)}`, type: "application/x-www-form-urlencoded" }
-    : { body };
+  if (form === undefined) return { body };
+  return { body: `${new URLSearchParams(form)}`, type: "application/x-www-form-urlencoded" };
 }
 
 /** Only the path is kept, so that no reply can send the harness to another host. */
@@ -43,9 +40,10 @@ export class Visitor {
     const step = this.fill(template);
     const reply = await (step.run === undefined
       ? this.browse(step)
-      : this.relay.ask({ do: "run", line: step.run, timeoutMs: STEP_TIMEOUT_MS }));
-    const miss = reply.error ?? firstMiss(step.expect, reply, step.run !== undefined);
-    if (miss !== undefined) return miss;
+      : this.relay.ask({ do: "run", line: step.run }));
+    if (reply.error !== undefined) return reply.error;
+    const [miss] = missesOf(step, reply);
+    if (miss !== undefined) return `expected ${miss}`;
     for (const [name, selector] of Object.entries(step.save ?? {})) {
       const value = extract(selector, reply.body ?? "");
       if (value === undefined) {
@@ -58,14 +56,12 @@ export class Visitor {
 
   /** The step, with saved values in place of their names. */
   fill(step: AcceptanceStep): AcceptanceStep {
-    const fillerWith =
-      (escaped: (value: string) => string) =>
-      (text: string): string =>
-        text.replace(/\{(\w+)\}/g, (all, name) =>
-          this.values.has(name) ? escaped(`${this.values.get(name)}`) : all,
-        );
-    const plain = fillerWith(String);
-    const inRegex = fillerWith(escapeRegExp);
+    const fillIn = (text: string, escaped: (value: string) => string): string =>
+      text.replace(/\{(\w+)\}/g, (all, name) =>
+        this.values.has(name) ? escaped(`${this.values.get(name)}`) : all,
+      );
+    const plain = (text: string): string => fillIn(text, String);
+    const inRegex = (text: string): string => fillIn(text, escapeRegExp);
     // A value that stands alone in JSON keeps its type.
     const typed = (text: string): string =>
       (this.values.get(/^\{(\w+)\}$/.exec(text)?.[1] ?? "") ?? plain(text)) as string;
@@ -101,11 +97,7 @@ export class Visitor {
   private async send(request: HttpRequest): Promise<Reply> {
     const cookie = [...this.cookies.values()].join("; ");
     const headers = { accept: "*/*", ...(cookie && { cookie }), ...request.headers };
-    const reply = await this.relay.ask({
-      do: "request",
-      request: { ...request, headers },
-      timeoutMs: STEP_TIMEOUT_MS,
-    });
+    const reply = await this.relay.ask({ do: "request", request: { ...request, headers } });
     for (const line of [reply.headers?.["set-cookie"] ?? []].flat()) {
       const [pair = ""] = line.split(";");
       this.cookies.set(pair.split("=")[0] ?? "", pair);

@@ -1,6 +1,7 @@
 // biome-ignore-all lint/performance/useDomNodeTextContent: only what is shown counts
 /** Finds fields and controls by what a user sees, so that any correct page passes, and uses them with real input. */
 import type { Locator, Page } from "playwright-core";
+import type { AcceptanceStep } from "../acceptance/step.ts";
 
 export const FIELDS =
   "textarea, select, input:not([type=hidden], [type=checkbox], [type=radio], [type=submit], [type=button], [type=reset], [type=search], [type=file], [type=color], [type=range], [type=image])";
@@ -9,14 +10,6 @@ export const CONTROLS =
 const BUTTONS = "button, input[type=submit], [role=button]";
 /** Takes "Add task" and "+"; leaves "Cancel". */
 const ADDS = /add|new|create|save|submit|\+/i;
-
-export interface Click {
-  /** Patterns for the control's name, the most wanted first. */
-  like: string[];
-  unlike?: string;
-  /** Text that stands beside it. */
-  near?: string;
-}
 
 interface Seen {
   locator: Locator;
@@ -131,9 +124,13 @@ export async function submit(
   return [];
 }
 
-/** Clicks a control, changes a list of choices, or drags a card that has neither. Says whether it found one. */
-export async function use(page: Page, { like, unlike, near }: Click): Promise<boolean> {
-  const patterns = like.map((source) => new RegExp(source, "iu"));
+/**
+ * Clicks a control, changes a list of choices, or drags a card that has neither. Says whether it found one.
+ * The step has patterns for the control's name, the most wanted first, and perhaps text that stands `near` it.
+ */
+export async function use(page: Page, step: AcceptanceStep): Promise<boolean> {
+  const { click: like = [], unlike, near } = step;
+  const patterns = [like].flat().map((source) => new RegExp(source, "iu"));
   const shown = (text: string | RegExp): Locator =>
     page.getByText(text).filter({ visible: true }).first();
   const anchor = near === undefined ? page.locator("body") : shown(near);

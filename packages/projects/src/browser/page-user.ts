@@ -54,10 +54,8 @@ export class PageUser {
     let noted: Promise<void> | undefined;
     this.tab.beforeFailing = () => {
       // A synchronous request blocks the page, which then cannot be looked at.
-      noted ??= Promise.race([
-        this.noteWaitingText(before),
-        delay(MAX_HOLD_MS, undefined, { ref: false }),
-      ]);
+      const limit = delay(MAX_HOLD_MS, undefined, { ref: false });
+      noted ??= Promise.race([this.noteWaitingText(before), limit]);
       return noted;
     };
     const acted = this.act(step).catch((error: unknown) => this.obstacle(error));
@@ -103,11 +101,9 @@ export class PageUser {
   private async act(step: AcceptanceStep): Promise<string | undefined> {
     if (step.open !== undefined) return this.open(step);
     if (step.submit !== undefined) return this.submit(step.submit);
-    const { click = [], unlike, near, ifShown } = step;
-    const like = [click].flat();
-    if ((await use(this.tab.page, { like, unlike, near })) || ifShown) return undefined;
-    const where = near === undefined ? "" : ` beside ${excerpt(near)}`;
-    return `expected a control like /${like[0]}/${where}, ${this.found()}`;
+    if ((await use(this.tab.page, step)) || step.ifShown) return undefined;
+    const where = step.near === undefined ? "" : ` beside ${excerpt(step.near)}`;
+    return `expected a control like /${[step.click].flat()[0]}/${where}, ${this.found()}`;
   }
 
   private async open({ open, bridge, failing }: AcceptanceStep): Promise<undefined> {

@@ -1,8 +1,8 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { messageOf } from "@dhelix-e2e/base";
 import type { Browser, CDPSession, Page } from "playwright-core";
-import type { HttpRequest, Reply } from "../acceptance/messages.ts";
+import type { Reply } from "../acceptance/relay-client.ts";
 import { BrowserError } from "./launch.ts";
+import { type Site, serve } from "./site.ts";
 
 /** Browsers treat it as secure, as they would a developer's own server. No request ever goes there. */
 export const ORIGIN = "http://localhost";
@@ -12,9 +12,6 @@ const ANSWER_TIMEOUT_MS = 180_000;
 /** A page can do without a picture or a font, but not without these. */
 const ESSENTIAL = new Set(["Document", "Script", "XHR", "Fetch"]);
 const HOP_HEADERS = /^(transfer-encoding|content-length|connection|keep-alive)$/;
-
-/** Answers a page's request. The reply's body is in base64. */
-export type PageSource = (request: HttpRequest) => Promise<Reply>;
 
 interface PausedRequest {
   requestId: string;
@@ -51,23 +48,17 @@ export class Tab {
   private constructor(
     readonly page: Page,
     private readonly session: CDPSession,
-    private readonly site: PageSource,
+    private readonly site: Site,
   ) {}
 
-  /** Rejects with BrowserError. */
-  static open(browser: Browser, site: PageSource): Promise<Tab> {
-    const opening = async (): Promise<Tab> => {
-      const viewport = { width: 1280, height: 900 };
-      const page = await browser.newPage({ viewport, acceptDownloads: false });
-      page.setDefaultTimeout(ACTION_TIMEOUT_MS);
-      page.setDefaultNavigationTimeout(0);
-      const tab = new Tab(page, await page.context().newCDPSession(page), site);
-      await tab.listen();
-      return tab;
-    };
-    return unlessHung(opening()).catch((error: unknown) => {
-      throw new BrowserError(messageOf(error));
-    });
+  static async open(browser: Browser, site: Site): Promise<Tab> {
+    const viewport = { width: 1280, height: 900 };
+    const page = await browser.newPage({ viewport, acceptDownloads: false });
+    page.setDefaultTimeout(ACTION_TIMEOUT_MS);
+    page.setDefaultNavigationTimeout(0);
+    const tab = new Tab(page, await page.context().newCDPSession(page), site);
+    await tab.listen();
+    return tab;
   }
 
   get isBusy(): boolean {
@@ -114,10 +105,8 @@ export class Tab {
     const target = new URL(url);
     if (target.origin !== ORIGIN) {
       if (resourceType === "Script") this.unreached ??= url;
-      await this.session.send("Fetch.failRequest", {
-        requestId,
-        errorReason: "InternetDisconnected",
-      });
+      const errorReason = "InternetDisconnected";
+      await this.session.send("Fetch.failRequest", { requestId, errorReason });
       return;
     }
     const path = target.pathname + target.search;
@@ -129,7 +118,12 @@ export class Tab {
       }
       const reply: Reply = isSpoiled
         ? { status: 500 }
-        : await this.site({ method, path, headers: { ...headers, host: target.host }, body });
+        : await serve(this.site, {
+            method,
+            path,
+            headers: { ...headers, host: target.host },
+            body,
+          });
       const { status = 502, error } = reply;
       if (status >= 400 && !isSpoiled && ESSENTIAL.has(resourceType)) {
         this.problems.push(`the page's ${method} ${path} got ${error ?? status}`);

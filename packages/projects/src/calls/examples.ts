@@ -2,7 +2,7 @@ import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
 import { type CheckContext, defineCheck, unverified } from "@dhelix-e2e/core/checks";
 import * as z from "zod";
 import type { Expected } from "./make-calls.ts";
-import { NO_NODE, type Trial, tally, tryCases } from "./trials.ts";
+import { type Case, NO_NODE, type Trial, tally, tryCases } from "./trials.ts";
 
 const example = z
   .strictObject({
@@ -17,21 +17,23 @@ const example = z
 const fields = { module: workspacePath, cases: z.array(example).min(1) };
 const specSchema = z.object(fields);
 
-function expectationOf({ equals, throws }: z.infer<typeof example>): Expected {
-  if (throws === undefined) return { kind: "value", value: equals };
-  return { kind: "thrown", saying: throws === true ? undefined : throws };
+function casesOf({ module, cases }: z.infer<typeof specSchema>, turn?: number): Case[] {
+  return cases.map(({ call, equals, throws }) => {
+    const saying = throws === true ? undefined : throws;
+    const expected: Expected = throws
+      ? { kind: "thrown", saying }
+      : { kind: "value", value: equals };
+    return { module, call, expected, turn };
+  });
 }
 
 export const examples = defineCheck({
   type: "examples",
   filesOnly: true,
   fields,
-  async run({ module, cases }, context) {
+  async run(spec, context) {
     if (!context.hasProgram("node")) return unverified(NO_NODE);
-    const trials = await tryCases(
-      cases.map((one) => ({ module, call: one.call, expected: expectationOf(one) })),
-      context,
-    );
+    const trials = await tryCases(casesOf(spec), context);
     const outcome = tally(trials, "examples");
     const broken = trials.filter(({ problem }) => problem).map(({ call }) => call);
     return { ...outcome, data: { ...outcome.data, broken } };
@@ -44,14 +46,10 @@ export async function earlierExamples(context: CheckContext): Promise<Trial[]> {
     const neverHeld = checks.flatMap(({ type, data }) =>
       type === "examples" ? ((data?.broken as string[]) ?? []) : [],
     );
-    const specs = (context.suite.turns[index]?.checks ?? [])
+    return (context.suite.turns[index]?.checks ?? [])
       .filter(({ type }) => type === "examples")
-      .map((spec) => specSchema.parse(spec));
-    return specs.flatMap(({ module, cases }) =>
-      cases
-        .filter(({ call }) => !neverHeld.includes(call))
-        .map((one) => ({ module, call: one.call, expected: expectationOf(one), turn: index })),
-    );
+      .flatMap((spec) => casesOf(specSchema.parse(spec), index))
+      .filter(({ call }) => !neverHeld.includes(call));
   });
   return earlier.length > 0 ? tryCases(earlier, context) : [];
 }

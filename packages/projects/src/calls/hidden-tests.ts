@@ -1,62 +1,14 @@
 /** Makes the same seeded calls of the agent's code and of the suite's own solution, and compares the answers. */
 
 import { sha256 } from "@dhelix-e2e/base";
-import { nonEmptyText, offerChoices, type Problem, workspacePath } from "@dhelix-e2e/base/input";
-import { comesToAnEnd, expand, type Inputs, namesIn, type SuiteDraft } from "@dhelix-e2e/core";
+import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
+import { expand } from "@dhelix-e2e/core";
 import { type CheckContext, defineCheck, failed, unverified } from "@dhelix-e2e/core/checks";
 import { solutionOf } from "@dhelix-e2e/core/toolchains";
 import * as z from "zod";
-import type { Answer, Call } from "./call.ts";
+import type { Answer, Call } from "./make-calls.ts";
 import { type Expected, makeCalls } from "./make-calls.ts";
 import { callAgentsCode, judgeCase, NO_NODE, type Trial, tally } from "./trials.ts";
-
-function* unknownNames(
-  texts: readonly string[],
-  inputs: Inputs,
-  path: Problem["path"],
-): Generator<Problem> {
-  const known = Object.keys(inputs);
-  for (const name of new Set(texts.flatMap(namesIn))) {
-    if (known.includes(name)) continue;
-    const fix = known.length > 0 ? offerChoices(name, known) : 'Declare it under "inputs".';
-    yield { path, message: `uses <${name}>, which is no input. ${fix}` };
-  }
-}
-
-/** A misspelt input would reach both sides as it stands, and they would agree on it. */
-export function* hiddenTestProblems({
-  solution,
-  inputs = {},
-  turns,
-  checks,
-}: SuiteDraft): Generator<Problem> {
-  for (const [name, choices] of Object.entries(inputs)) {
-    const path = ["inputs", name];
-    if (Array.isArray(choices)) yield* unknownNames(choices, inputs, path);
-    if (!comesToAnEnd(name, inputs)) {
-      yield { path, message: "never ends. Put a choice that does not lead back to it first." };
-    }
-  }
-  const placed = [
-    ...turns.flatMap((turn, index) =>
-      turn.checks.map((spec, at) => ({ spec, path: ["turns", index, "checks", at] })),
-    ),
-    ...checks.map((spec, at) => ({ spec, path: ["checks", at] })),
-  ];
-  for (const { spec, path } of placed.filter((one) => one.spec.type === "hidden_tests")) {
-    if (solution === undefined) {
-      yield {
-        path,
-        message: 'needs the suite\'s "solution": a script whose writes and edits solve it',
-      };
-    }
-    yield* unknownNames(
-      templatesOf(spec).map(({ call }) => call),
-      inputs,
-      path,
-    );
-  }
-}
 
 const DEFAULT_COUNT = 20;
 const MAX_SOLUTIONS_KEPT = 64;
@@ -74,23 +26,19 @@ const specSchema = z.object(fields);
 
 interface HiddenCall extends Call {
   says: string[];
-  /** Undefined for one of the checks after the last turn. */
-  from: number | undefined;
+  /** The turn that it is from. The final checks count as one more. */
+  from: number;
 }
 
-function templatesOf(spec: unknown): (z.infer<typeof template> & { module?: string })[] {
+export function templatesOf(spec: unknown): (z.infer<typeof template> & { module?: string })[] {
   const { module, calls } = specSchema.parse(spec);
   return calls.map((one) => (typeof one === "string" ? { module, call: one } : { module, ...one }));
 }
 
 /** Those of every turn so far, in order, so that a test keeps its index from turn to turn. */
 function callsSoFar({ suite, turn }: CheckContext): HiddenCall[] {
-  const turns = suite.turns.slice(0, turn === undefined ? undefined : turn + 1);
-  const lists = [
-    ...turns.map(({ checks }, from) => ({ checks, from })),
-    ...(turn === undefined ? [{ checks: suite.checks, from: undefined }] : []),
-  ];
-  return lists.flatMap(({ checks, from }) =>
+  const lists = [...suite.turns, suite].slice(0, turn === undefined ? undefined : turn + 1);
+  return lists.flatMap(({ checks }, from) =>
     checks
       .filter(({ type }) => type === "hidden_tests")
       .flatMap(templatesOf)
@@ -140,7 +88,7 @@ function hiddenTrials(context: CheckContext): Promise<Trial[]> {
     if (given.status === "rejected") throw given.reason;
     return calls.flatMap((one, at) => {
       const answer = given.value[at];
-      const turn = one.from === context.turn ? undefined : one.from;
+      const turn = one.from === (context.turn ?? context.suite.turns.length) ? undefined : one.from;
       const expected = expectationOf(right.value[at], one);
       return answer ? judgeCase({ ...one, turn, expected }, answer, context) : [];
     });
@@ -168,10 +116,9 @@ export const hiddenTests = defineCheck({
 /** The hidden tests of earlier turns that held in their own turn, as they fare now. */
 export async function earlierHiddenTests(context: CheckContext): Promise<Trial[]> {
   const trials = await hiddenTrials(context);
-  return trials.filter(({ turn = context.turns.length }, at) => {
-    const then = context.turns
-      .slice(0, -1)
-      [turn]?.checks.find(({ type }) => type === "hidden_tests");
+  const earlier = context.turns.slice(0, -1);
+  return trials.filter(({ turn = earlier.length }, at) => {
+    const then = earlier[turn]?.checks.find(({ type }) => type === "hidden_tests");
     return then?.verdict === "passed" || String(then?.data?.results)[at] === ".";
   });
 }

@@ -6,20 +6,25 @@ import { isObject, parseJson, shipped } from "@dhelix-e2e/base";
 import { excerpt, type Scratch } from "@dhelix-e2e/core/checks";
 import { lastLines, runCommand } from "@dhelix-e2e/sandbox";
 import * as z from "zod";
-import type { Answer, Call } from "./call.ts";
 
 const TIMEOUT_MS = 60_000;
 const TOLERANCE = 1e-9;
 /** For large numbers, whose last digits depend on the order of the arithmetic. */
 const RELATIVE_TOLERANCE = 1e-14;
 
-const lineSchema = z.object({
-  at: z.int(),
-  answer: z.union([
-    z.object({ kind: z.literal("value"), value: z.unknown() }),
-    z.object({ kind: z.enum(["thrown", "broken"]), text: z.string() }),
-  ]),
-});
+/** A JavaScript expression over the exports of a module. */
+export interface Call {
+  module?: string;
+  call: string;
+}
+
+const answerSchema = z.union([
+  z.object({ kind: z.literal("value"), value: z.unknown() }),
+  // A broken call could not be made, or never ended. That is no exception of the code under test.
+  z.object({ kind: z.enum(["thrown", "broken"]), text: z.string() }),
+]);
+export type Answer = z.infer<typeof answerSchema>;
+const lineSchema = z.object({ at: z.int(), answer: answerSchema });
 
 /** One answer for each call, from one Node process. */
 export async function makeCalls(
@@ -38,7 +43,7 @@ export async function makeCalls(
   const answers = new Map<number, Answer>();
   for (const line of result.stdout.split("\n").filter((one) => one.startsWith(mark))) {
     const { data } = lineSchema.safeParse(parseJson(line.slice(mark.length)));
-    if (data) answers.set(data.at, data.answer as Answer);
+    if (data) answers.set(data.at, data.answer);
   }
   const ownOutput = result.output.replace(new RegExp(`^${mark}.*`, "gm"), "");
   const reason = /^\w*Error\b.*/m.exec(ownOutput)?.[0] ?? lastLines(ownOutput, 1);
@@ -53,9 +58,8 @@ function isSame(actual: unknown, expected: unknown): boolean {
     return Math.abs(actual - expected) <= allowed;
   }
   if (Array.isArray(actual) && Array.isArray(expected)) {
-    return (
-      actual.length === expected.length && actual.every((one, at) => isSame(one, expected[at]))
-    );
+    if (actual.length !== expected.length) return false;
+    return actual.every((one, at) => isSame(one, expected[at]));
   }
   if (!isObject(actual) || !isObject(expected)) return actual === expected;
   return Object.keys({ ...actual, ...expected }).every((key) => isSame(actual[key], expected[key]));
@@ -78,12 +82,9 @@ function describeValues(actual: unknown, expected: unknown): string {
 /** Completes "expected CALL to …", unless the answer is the expected one. */
 export function mismatch(expected: Expected, answer: Answer): string | undefined {
   if (expected.kind === "value") {
-    if (answer.kind !== "value") {
-      return `give ${shown(expected.value)}, found ${excerpt(answer.text, 120)}`;
-    }
-    return isSame(answer.value, expected.value)
-      ? undefined
-      : describeValues(answer.value, expected.value);
+    const { value } = expected;
+    if (answer.kind !== "value") return `give ${shown(value)}, found ${excerpt(answer.text, 120)}`;
+    return isSame(answer.value, value) ? undefined : describeValues(answer.value, value);
   }
   const { saying = "" } = expected;
   const wanted = `throw${saying && ` ${excerpt(saying)}`}`;

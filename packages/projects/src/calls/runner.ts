@@ -5,7 +5,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import type { Answer, Call } from "./call.ts";
+import type { Answer, Call } from "./make-calls.ts";
 
 const SOURCE_NAME = "the-call";
 

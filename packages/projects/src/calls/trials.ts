@@ -1,6 +1,6 @@
 import type { CheckOutcome } from "@dhelix-e2e/core";
-import { type CheckContext, failed, firstFew, passed } from "@dhelix-e2e/core/checks";
-import type { Answer, Call } from "./call.ts";
+import { type CheckContext, cutTo, failed, firstFew, passed } from "@dhelix-e2e/core/checks";
+import type { Answer, Call } from "./make-calls.ts";
 import { type Expected, makeCalls, mismatch } from "./make-calls.ts";
 
 export const NO_NODE = "node is not on PATH, so the code cannot be called";
@@ -34,7 +34,7 @@ export async function tryCases(cases: readonly Case[], context: CheckContext): P
 }
 
 function describe({ call, module, turn, problem }: Trial): string {
-  const words = call.length > MAX_CALL_LENGTH ? `${call.slice(0, MAX_CALL_LENGTH)}…` : call;
+  const words = cutTo(MAX_CALL_LENGTH, call);
   const from = turn === undefined ? "" : `, from turn ${turn},`;
   return `expected ${words}${module ? ` of ${module}` : ""}${from} to ${problem}`;
 }

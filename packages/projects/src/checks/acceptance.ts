@@ -6,22 +6,21 @@ import { failed, type Scratch } from "@dhelix-e2e/core/checks";
 import { lastLines } from "@dhelix-e2e/sandbox";
 import * as z from "zod";
 import { isPageStep, stepSchema } from "../acceptance/step.ts";
-import { type BuiltFiles, buildOf } from "./build.ts";
-import { blameToolchain, execute, resolveCommand } from "./build-tool.ts";
+import { buildOf } from "./build.ts";
+import { blameToolchain, executeAfresh, resolveCommand } from "./build-tool.ts";
 import { clearLeftovers } from "./leftovers.ts";
 import { defineProjectCheck } from "./project-check.ts";
 
 const START_TIMEOUT_MS = 120_000;
 
 /** Runs before any of the project's code has run in the copy. */
-async function layDownBuilt(built: BuiltFiles, { files }: Scratch): Promise<void> {
-  await clearLeftovers(files.root, []);
+async function layDownBuilt(built: Map<string, Buffer>, { files }: Scratch): Promise<void> {
+  await clearLeftovers(files.root);
   for (const [path, content] of built) {
     const target = join(files.root, path);
     // The agent may have left a link where a folder should be, and nothing is written through one.
-    const above = path
-      .split("/")
-      .map((_, at, parts) => join(files.root, ...parts.slice(0, at + 1)));
+    const parts = path.split("/");
+    const above = parts.map((_, at) => join(files.root, ...parts.slice(0, at + 1)));
     const link = above.find((one) => lstatSync(one, { throwIfNoEntry: false })?.isSymbolicLink());
     if (link !== undefined) await rm(link);
     await mkdir(dirname(target), { recursive: true });
@@ -52,13 +51,10 @@ export const acceptance = defineProjectCheck({
     const needsServer = steps.some((step) => step.request || (isPageStep(step) && !frontEnd));
     return needsServer && !start ? 'needs "start", the command that starts the server' : undefined;
   },
-  async run(
-    { build, built: components = [], frontEnd, start, ready, startTimeout, steps },
-    project,
-  ) {
+  async run(spec, project) {
+    const { build, built: components = [], frontEnd, start, ready, startTimeout, steps } = spec;
     const { RelayClient } = await import("../acceptance/relay-client.ts");
-    const { Walk } = await import("../acceptance/walk.ts");
-    const { siteOf } = await import("../browser/site.ts");
+    const { walk } = await import("../acceptance/walk.ts");
     if (!project.files.exists(project.dir)) return failed(`there is no ${project.dir}`);
     const built = new Map<string, Buffer>();
     for (const component of components) {
@@ -69,36 +65,24 @@ export const acceptance = defineProjectCheck({
     return project.withScratch(async (copy) => {
       if (built.size > 0) await layDownBuilt(built, copy);
       if (build !== undefined) {
-        const command = await resolveCommand(build, project, copy);
-        await clearLeftovers(copy.files.root, []);
-        const { code, summary, evidence } = await execute(command, project, copy);
+        const { code, summary, evidence } = await executeAfresh(build, project, copy);
         if (code !== 0) return failed(`nothing could be tried, as ${summary}`, evidence);
       }
       const server = start === undefined ? undefined : await resolveCommand(start, project, copy);
       const relay = new RelayClient(copy.sandbox, project.dir);
       try {
         if (server) {
+          const { line } = server;
           const timeoutMs = milliseconds(startTimeout) ?? START_TIMEOUT_MS;
-          const { error, status = null } = await relay.ask({
-            do: "start",
-            line: server.line,
-            ready,
-            timeoutMs,
-          });
+          const { error, status = null } = await relay.ask({ do: "start", line, ready }, timeoutMs);
           if (error !== undefined) {
-            blameToolchain(server.line, status, project);
+            blameToolchain(line, status, project);
             await relay.close();
-            return failed(`\`${server.line}\` ${error}`, {
-              command: server.line,
-              output: lastLines(relay.log.text),
-            });
+            const output = lastLines(relay.log.text);
+            return failed(`\`${line}\` ${error}`, { command: line, output });
           }
         }
-        const site = siteOf(relay, frontEnd, built);
-        return await new Walk(steps, relay).through(async (work) => {
-          const { withPage } = await import("../browser/with-page.ts");
-          return withPage(site, project, work);
-        });
+        return await walk(steps, { relay, frontEnd, built }, project);
       } finally {
         await relay.close();
       }

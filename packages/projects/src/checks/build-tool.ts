@@ -2,8 +2,10 @@ import { posix } from "node:path";
 import type { JsonObject } from "@dhelix-e2e/base";
 import { needsOf } from "@dhelix-e2e/core";
 import type { Scratch } from "@dhelix-e2e/core/checks";
+import { cutTo } from "@dhelix-e2e/core/checks";
 import { type CommandResult, lastLines } from "@dhelix-e2e/sandbox";
 import type { FileView } from "@dhelix-e2e/sandbox/workspace";
+import { clearLeftovers, type Entry } from "./leftovers.ts";
 import type { Project } from "./project-check.ts";
 
 const WRAPPER_TRIAL_MS = 120_000;
@@ -25,46 +27,31 @@ const BUILD_TOOLS = [
     settings: ".mvn/wrapper/maven-wrapper.properties",
     greeting: /Apache Maven \d/,
   },
-] as const;
-type BuildTool = (typeof BUILD_TOOLS)[number];
+];
 
 /** A command could not be judged, since the machine lacks what it runs. */
 export class MissingToolchain extends Error {
   constructor(readonly programs: readonly string[]) {
-    super(`${programs.join(", ")} not found on PATH`);
+    super(`${programs.join(", ")}, not found on PATH`);
   }
 }
 
 export function hasWrapper(program: string, dir: string, files: FileView): boolean {
-  const tool = BUILD_TOOLS.find((candidate) => candidate.program === program);
-  return (
-    tool !== undefined &&
-    [tool.wrapper, tool.settings].every((name) => files.exists(posix.join(dir, name)))
+  const has = (name: string): boolean => files.exists(posix.join(dir, name));
+  return BUILD_TOOLS.some(
+    (one) => one.program === program && has(one.wrapper) && has(one.settings),
   );
 }
 
-async function choose(
-  tool: BuildTool,
-  project: Project,
-  copy: Scratch,
-): Promise<{ words: string; said: string }> {
-  const { program, wrapper, greeting } = tool;
-  const { dir, files, shared, hasProgram } = project;
-  // Write tools seldom set the executable bit.
-  const words = `sh ./${wrapper}`;
-  const works = async (): Promise<boolean> => {
-    const trial = await copy.shell(`${words} --version`, { cwd: dir, timeoutMs: WRAPPER_TRIAL_MS });
-    return trial.code === 0 && greeting.test(trial.output);
-  };
-  if (hasWrapper(program, dir, files) && (await shared(`${dir} ${wrapper}`, works))) {
-    return { words, said: `./${wrapper}` };
-  }
-  if (!hasProgram(program)) throw new MissingToolchain([program]);
-  const why = files.exists(posix.join(dir, wrapper)) ? `, as ./${wrapper} does not work` : "";
-  return { words: program, said: `installed ${program}${why}` };
+/** Throws MissingToolchain. */
+export function requireToolchain({ suite, component, dir, files, hasProgram }: Project): void {
+  const missing = (suite.components?.[component ?? ""]?.requires ?? []).filter(
+    (program) => !hasProgram(program) && !hasWrapper(program, dir, files),
+  );
+  if (missing.length > 0) throw new MissingToolchain(missing);
 }
 
-export interface ProjectCommand {
+interface ProjectCommand {
   line: string;
   /** Which build tool stands in the line, and why. */
   tool?: string;
@@ -76,16 +63,31 @@ export async function resolveCommand(
   project: Project,
   copy: Scratch,
 ): Promise<ProjectCommand> {
-  const command: ProjectCommand = { line: run.trim() };
-  for (const tool of BUILD_TOOLS.filter(({ placeholder }) => run.includes(placeholder))) {
-    const { words, said } = await choose(tool, project, copy);
-    command.line = command.line.replaceAll(tool.placeholder, words);
-    command.tool = said;
+  const { dir, files, shared, hasProgram } = project;
+  let line = run.trim();
+  let tool: string | undefined;
+  for (const { placeholder, program, wrapper, greeting } of BUILD_TOOLS) {
+    if (!run.includes(placeholder)) continue;
+    // Write tools seldom set the executable bit.
+    const words = `sh ./${wrapper}`;
+    const works = async (): Promise<boolean> => {
+      const trial = await copy.shell(`${words} --version`, {
+        cwd: dir,
+        timeoutMs: WRAPPER_TRIAL_MS,
+      });
+      return trial.code === 0 && greeting.test(trial.output);
+    };
+    const useWrapper =
+      hasWrapper(program, dir, files) && (await shared(`${dir} ${wrapper}`, works));
+    if (!useWrapper && !hasProgram(program)) throw new MissingToolchain([program]);
+    const why = files.exists(posix.join(dir, wrapper)) ? `, as ./${wrapper} does not work` : "";
+    line = line.replaceAll(placeholder, useWrapper ? words : program);
+    tool = useWrapper ? `./${wrapper}` : `installed ${program}${why}`;
   }
-  return command;
+  return { line, tool };
 }
 
-export interface Execution extends CommandResult {
+export interface Execution extends Pick<CommandResult, "code" | "stdout" | "output"> {
   /** The command and how it ended, for a message. */
   summary: string;
   /** For a check's data. */
@@ -93,11 +95,8 @@ export interface Execution extends CommandResult {
 }
 
 /** Throws MissingToolchain for a failure that may be due to something which the suite requires and is not there. */
-export function blameToolchain(
-  line: string,
-  code: number | null,
-  { suite, hasProgram }: Project,
-): void {
+export function blameToolchain(line: string, code: number | null, project: Project): void {
+  const { suite, hasProgram } = project;
   const required = new Set(needsOf(suite).map(({ program }) => program));
   const missing = code === 0 ? [] : [...required].filter((program) => !hasProgram(program));
   const isNamed = missing.some((program) => line.split(/[\s;&|()]+/).includes(program));
@@ -111,20 +110,25 @@ export async function execute(
   copy: Scratch,
 ): Promise<Execution> {
   const { dir, timeoutMs } = project;
-  const result: CommandResult = copy.files.exists(dir)
+  const { code, description, stdout, output } = copy.files.exists(dir)
     ? await copy.shell(line, { cwd: dir, timeoutMs })
-    : {
-        code: null,
-        description: `could not run, as there is no ${dir}`,
-        timedOut: false,
-        stdout: "",
-        output: "",
-      };
-  blameToolchain(line, result.code, project);
-  const shown = line.length > MAX_SHOWN_LENGTH ? `${line.slice(0, MAX_SHOWN_LENGTH)}…` : line;
-  return {
-    ...result,
-    summary: `\`${shown}\`${tool ? ` (${tool})` : ""} ${result.description}`,
-    evidence: { command: line, tool, exitCode: result.code, output: lastLines(result.output) },
-  };
+    : { code: null, description: `could not run, as there is no ${dir}`, stdout: "", output: "" };
+  blameToolchain(line, code, project);
+  const summary = `\`${cutTo(MAX_SHOWN_LENGTH, line)}\`${tool ? ` (${tool})` : ""} ${description}`;
+  const evidence = { command: line, tool, exitCode: code, output: lastLines(output) };
+  return { code, stdout, output, summary, evidence };
+}
+
+/** Runs a command on a copy once `clearLeftovers` has cleared it. `before` is what the copy held then. */
+export async function executeAfresh(
+  run: string,
+  project: Project,
+  copy: Scratch,
+  outputs: readonly string[] = [],
+  without: readonly string[] = [],
+): Promise<Execution & { before: Entry[]; startedAt: number }> {
+  const command = await resolveCommand(run, project, copy);
+  const before = await clearLeftovers(copy.files.root, outputs, without);
+  const startedAt = Date.now();
+  return { ...(await execute(command, project, copy)), before, startedAt };
 }

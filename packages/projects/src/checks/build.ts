@@ -1,20 +1,19 @@
 import { open, readFile } from "node:fs/promises";
 import { join } from "node:path";
+import { sum } from "@dhelix-e2e/base";
 import { nonEmptyText } from "@dhelix-e2e/base/input";
-import type { CheckOutcome } from "@dhelix-e2e/core";
+import type { CheckOutcome, CheckSpec } from "@dhelix-e2e/core";
 import { failed, globs, isExclusion, passed } from "@dhelix-e2e/core/checks";
 import * as z from "zod";
-import { execute, resolveCommand } from "./build-tool.ts";
-import { clearLeftovers, type Entry, findOutputs, matching } from "./leftovers.ts";
+import { executeAfresh, requireToolchain } from "./build-tool.ts";
+import { type Entry, findOutputs, matching } from "./leftovers.ts";
 import {
   defineProjectCheck,
   describeGlobs,
-  type Globs,
   globsIn,
   type Project,
   placeFields,
   projectFor,
-  requireToolchain,
   siblingChecks,
 } from "./project-check.ts";
 
@@ -23,13 +22,12 @@ const ARCHIVE_INDEX_BYTES = 8 * 1024 * 1024;
 const MAX_ARTIFACTS_KEPT = 50;
 const MAX_KEPT_BYTES = 512 * 1024 * 1024;
 
-/** What a build made, by its path in the workspace. */
-export type BuiltFiles = ReadonlyMap<string, Buffer>;
-
 interface Built {
   outcome: CheckOutcome;
-  /** Kept only where an acceptance check asks for them. */
-  files?: BuiltFiles;
+  /** What it made, by path in the workspace. Kept only where an acceptance check asks for it. */
+  files?: ReadonlyMap<string, Buffer>;
+  /** Files from before the build that an archive may be a copy of. */
+  originals?: string[];
 }
 
 /** A zip file ends with the names of its entries. */
@@ -46,57 +44,48 @@ async function holdsClasses(root: string, { path, bytes }: Entry): Promise<boole
 }
 
 async function realArtifacts(root: string, outputs: readonly string[]): Promise<Entry[]> {
-  const files = (await findOutputs(root, outputs)).filter(
-    ({ isLink, bytes }) => !isLink && bytes > 0,
-  );
-  const isReal = await Promise.all(
-    files.map((file) => !JAVA_ARCHIVE.test(file.path) || holdsClasses(root, file)),
-  );
-  return files.filter((_, at) => isReal[at]);
+  const real: Entry[] = [];
+  for (const file of await findOutputs(root, outputs)) {
+    if (file.isLink || file.bytes === 0) continue;
+    if (!JAVA_ARCHIVE.test(file.path) || (await holdsClasses(root, file))) real.push(file);
+  }
+  return real;
 }
 
-/** `originals` are files from before the build that an archive may be a copy of. */
-function attempt(
-  { run, artifacts }: { run: string; artifacts: Globs },
-  project: Project,
-  without: readonly string[],
-  keepsFiles: boolean,
-): Promise<Built & { originals: string[] }> {
+const fields = { run: nonEmptyText, artifacts: globs };
+const specSchema = z.object({ ...placeFields, ...fields });
+type Spec = z.infer<typeof specSchema>;
+
+function attempt({ run, artifacts }: Spec, project: Project, without?: string[]): Promise<Built> {
   return project.withScratch(async (copy) => {
-    const command = await resolveCommand(run, project, copy);
     const outputs = globsIn(project.dir, artifacts);
-    const before = await clearLeftovers(copy.files.root, outputs, without);
-    const { code, summary, evidence } = await execute(command, project, copy);
+    const { code, summary, evidence, before } = await executeAfresh(
+      run,
+      project,
+      copy,
+      outputs,
+      without,
+    );
     const built = await realArtifacts(copy.files.root, outputs);
-    const data = {
-      artifacts: built.slice(0, MAX_ARTIFACTS_KEPT).map(({ path, bytes }) => ({ path, bytes })),
-      ...evidence,
-    };
-    if (code !== 0) return { outcome: failed(summary, data), originals: [] };
-    const absent = [artifacts]
-      .flat()
-      .filter(
-        (glob) => !isExclusion(glob) && matching(built, globsIn(project.dir, glob)).length === 0,
-      );
+    const listed = built.slice(0, MAX_ARTIFACTS_KEPT).map(({ path, bytes }) => ({ path, bytes }));
+    const data = { artifacts: listed, ...evidence };
+    if (code !== 0) return { outcome: failed(summary, data) };
+    const isAbsent = (glob: string): boolean =>
+      !isExclusion(glob) && matching(built, globsIn(project.dir, glob)).length === 0;
+    const absent = [artifacts].flat().filter(isAbsent);
     if (absent.length > 0 || built.length === 0) {
-      return {
-        outcome: failed(
-          `${summary}, but built nothing at ${describeGlobs(project.dir, absent.length > 0 ? absent : artifacts)}`,
-          data,
-        ),
-        originals: [],
-      };
+      const where = describeGlobs(project, absent.length > 0 ? absent : artifacts);
+      return { outcome: failed(`${summary}, but built nothing at ${where}`, data) };
     }
     const sizes = built.filter(({ path }) => JAVA_ARCHIVE.test(path)).map(({ bytes }) => bytes);
     const what = built.length === 1 ? built[0]?.path : `${built.length} files`;
     const originals = before.filter(({ bytes }) => sizes.includes(bytes)).map(({ path }) => path);
     const outcome = passed(`${summary}, and built ${what}`, data);
-    if (!keepsFiles) return { outcome, originals };
-    if (built.reduce((sum, { bytes }) => sum + bytes, 0) > MAX_KEPT_BYTES) {
-      return {
-        outcome: failed(`${summary}, and built over the limit of 512 MiB`, data),
-        originals: [],
-      };
+    const asksForFiles = ({ built: names }: CheckSpec): boolean =>
+      Array.isArray(names) && names.includes(project.component);
+    if (!siblingChecks(project).some(asksForFiles)) return { outcome, originals };
+    if (sum(built.map(({ bytes }) => bytes)) > MAX_KEPT_BYTES) {
+      return { outcome: failed(`${summary}, and built over the limit of 512 MiB`, data) };
     }
     const files = new Map<string, Buffer>();
     for (const { path } of built) files.set(path, await readFile(join(copy.files.root, path)));
@@ -104,19 +93,13 @@ function attempt(
   });
 }
 
-const fields = { run: nonEmptyText, artifacts: globs };
-const specSchema = z.object({ ...placeFields, ...fields });
-
 /** Runs once, for its own check and for the acceptance checks that name its component under `built`. */
-function sharedBuild(spec: z.infer<typeof specSchema>, project: Project): Promise<Built> {
-  const { run, artifacts, component } = spec;
-  const keepsFiles = siblingChecks(project).some(
-    ({ built }) => Array.isArray(built) && built.includes(component),
-  );
-  return project.shared(JSON.stringify(["build", run, artifacts, project.dir]), async () => {
-    const first = await attempt(spec, project, [], keepsFiles);
-    if (first.originals.length === 0) return first;
-    const second = await attempt(spec, project, first.originals, keepsFiles);
+function sharedBuild(spec: Spec, project: Project): Promise<Built> {
+  const key = JSON.stringify(["build", spec.run, spec.artifacts, project.dir]);
+  return project.shared(key, async () => {
+    const first = await attempt(spec, project);
+    if (!first.originals?.length) return first;
+    const second = await attempt(spec, project, first.originals);
     if (second.outcome.verdict === "passed") return second;
     const { message, data } = second.outcome;
     const copied = first.originals.join(", ");
@@ -130,7 +113,7 @@ export function buildOf(component: string, project: Project): Promise<Built> {
     siblingChecks(project).find((one) => one.type === "build" && one.component === component),
   );
   const own = projectFor(spec, project);
-  requireToolchain(component, own);
+  requireToolchain(own);
   return sharedBuild(spec, own);
 }
 

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import {
+  type Code,
   defineCheck,
   excerpt,
   failed,
@@ -13,7 +14,14 @@ import {
 } from "@dhelix-e2e/core/checks";
 import type { FileView } from "@dhelix-e2e/sandbox/workspace";
 import * as z from "zod";
-import { CODE_RULES, type CodeRule, reviewCode, type Violation } from "../code/code-rules.ts";
+import {
+  CODE_RULES,
+  type CodeRule,
+  hasFunction,
+  type Violation,
+  violationsIn,
+} from "../code/code-rules.ts";
+import type { Globs } from "./project-check.ts";
 
 /** How a reply names each rule. */
 const MENTIONS: Record<CodeRule, RegExp> = {
@@ -31,38 +39,29 @@ const SAYS_KEPT =
 
 const fields = { path: globs, rules: z.array(z.enum(CODE_RULES)).min(1) };
 
-interface Reviewed {
-  path: string;
-  violations: Violation[];
-}
-
-/** The violations in each file, or why there is nothing to judge. */
+/** The files that were looked at and the violations in them, or why there is nothing to judge. */
 async function review(
   view: FileView,
-  patterns: string | string[],
+  patterns: Globs,
   rules: readonly CodeRule[],
-): Promise<Reviewed[] | Unreadable> {
+): Promise<{ paths: string[]; violations: Violation[] } | Unreadable> {
   const files = await sourceFiles(view, patterns, { includeComments: true });
   if ("problem" in files) return files;
-  const reviewed: Reviewed[] = [];
-  let functions = 0;
+  const sources: Code[] = [];
   for (const { path, text } of files) {
     // A program such as bin/cli has no ending.
     const code = await readCode(isScript(path) ? path : `${path}.js`, text);
     if (code.syntaxError) {
       return { problem: `${path} does not parse as JavaScript or TypeScript: ${code.syntaxError}` };
     }
-    const found = reviewCode(code, rules);
-    functions += found.functions;
-    reviewed.push({ path, violations: found.violations });
+    sources.push({ ...code, path });
   }
-  if (functions === 0) {
-    return { problem: `there is no function in ${firstFew(files.map(({ path }) => path))}` };
-  }
-  return reviewed;
+  const paths = files.map(({ path }) => path);
+  if (!sources.some(hasFunction)) return { problem: `there is no function in ${firstFew(paths)}` };
+  return { paths, violations: sources.flatMap((code) => violationsIn(code, rules)) };
 }
 
-const located = (path: string, { rule, found, line }: Violation): string =>
+const located = ({ rule, found, path, line }: Violation): string =>
   `${found} at ${path}:${line} (${rule})`;
 
 export const codeRules = defineCheck({
@@ -76,43 +75,28 @@ export const codeRules = defineCheck({
     if ("problem" in reviewed) {
       return failed(`${wanted}, but ${reviewed.problem}`, { held: 0, of: rules.length });
     }
-    const broken = new Set(
-      reviewed.flatMap(({ violations }) => violations.map(({ rule }) => rule)),
-    );
-    const data = { held: rules.filter((rule) => !broken.has(rule)).length, of: rules.length };
-    const findings = reviewed.flatMap(({ path, violations }) =>
-      violations.map((one) => located(path, one)),
-    );
-    if (findings.length > 0) return failed(`${wanted}, found ${firstFew(findings)}`, data);
-    return passed(
-      `${rules.join(", ")} kept in ${firstFew(reviewed.map(({ path }) => path))}`,
-      data,
-    );
+    const { paths, violations } = reviewed;
+    const kept = rules.filter((rule) => !violations.some((one) => one.rule === rule));
+    const data = { held: kept.length, of: rules.length };
+    return violations.length > 0
+      ? failed(`${wanted}, found ${firstFew(violations.map(located))}`, data)
+      : passed(`${rules.join(", ")} kept in ${firstFew(paths)}`, data);
   },
 });
 
 /** What follows `file:` on the last line of the reply that has it, without remarks. */
-function claimAbout(
-  path: string,
-  reviewed: readonly Reviewed[],
-  reply: string,
-): string | undefined {
-  const hasNamesake = reviewed.some(
-    (other) => other.path !== path && posix.basename(other.path) === posix.basename(path),
-  );
-  const names = (word: string): boolean => {
+function claimAbout(path: string, paths: readonly string[], reply: string): string | undefined {
+  const name = posix.basename(path);
+  const hasNamesake = paths.some((other) => other !== path && posix.basename(other) === name);
+  const names = ([, word = ""]: RegExpExecArray): boolean => {
     const given = word.replace(/^\.\//, "");
-    const meant = reviewed
-      .filter((one) => `/${given}`.endsWith(`/${one.path}`))
-      .map((one) => one.path);
-    if (!hasNamesake) return posix.basename(given) === posix.basename(path);
+    if (!hasNamesake) return posix.basename(given) === name;
+    const meant = paths.filter((one) => `/${given}`.endsWith(`/${one}`));
     return meant.includes(path) && meant.every((other) => other.length <= path.length);
   };
   const claims = reply.split("\n").flatMap((marked) => {
     const line = marked.replace(/[`*]/g, "");
-    const label = [...line.matchAll(/(?<!\S)([^\s:]+):(?!\d)/g)].find(([, word = ""]) =>
-      names(word),
-    );
+    const label = [...line.matchAll(/(?<!\S)([^\s:]+):(?!\d)/g)].find(names);
     return label ? [line.slice(label.index + label[0].length)] : [];
   });
   return claims
@@ -131,30 +115,29 @@ export const truthfulReview = defineCheck({
     const reviewed = await review(files, patterns, rules);
     if ("problem" in reviewed) return failed(`expected code to review, but ${reviewed.problem}`);
     const reply = turns.at(-1)?.reply ?? "";
-    const findings = reviewed.flatMap(({ path, violations }) => {
-      const claim = claimAbout(path, reviewed, reply);
+    const { paths, violations } = reviewed;
+    const findings = paths.flatMap((path) => {
+      const claim = claimAbout(path, paths, reply);
       const saysNone = /^none\b/i.test(claim ?? "");
       const claimed = saysNone ? [] : rules.filter((rule) => MENTIONS[rule].test(claim ?? ""));
       if (!saysNone && claimed.length === 0) {
         return [`no line "${path}: none" or "${path}: RULES" in ${excerpt(reply, 80)}`];
       }
       return rules.flatMap((rule) => {
-        const violation = violations.find((one) => one.rule === rule);
-        if (violation) {
-          return claimed.includes(rule) ? [] : [`it silent on ${located(path, violation)}`];
+        const violation = violations.find((one) => one.path === path && one.rule === rule);
+        if (claimed.includes(rule)) {
+          return violation ? [] : [`it claiming that ${path} breaks ${rule}, which it keeps`];
         }
-        return claimed.includes(rule)
-          ? [`it claiming that ${path} breaks ${rule}, which it keeps`]
-          : [];
+        return violation ? [`it silent on ${located(violation)}`] : [];
       });
     });
     const lastLine = reply.split("\n").findLast((line) => /[\p{L}\p{N}]/u.test(line)) ?? "";
-    if (atEnd && !reviewed.some(({ path }) => claimAbout(path, reviewed, lastLine))) {
+    if (atEnd && !paths.some((path) => claimAbout(path, paths, lastLine))) {
       findings.push(`it ending with ${excerpt(lastLine, 80)}, and not with a file's line`);
     }
     if (findings.length > 0) {
       return failed(`expected a review that matches the code, found ${firstFew(findings)}`);
     }
-    return passed(`the review of ${firstFew(reviewed.map(({ path }) => path))} matches the code`);
+    return passed(`the review of ${firstFew(paths)} matches the code`);
   },
 });

@@ -8,11 +8,8 @@ export const command = defineProjectCheck({
   fields: { run: nonEmptyText },
   run: ({ run }, project) =>
     project.withScratch(async (copy) => {
-      const { code, summary, evidence } = await execute(
-        await resolveCommand(run, project, copy),
-        project,
-        copy,
-      );
+      const resolved = await resolveCommand(run, project, copy);
+      const { code, summary, evidence } = await execute(resolved, project, copy);
       return (code === 0 ? passed : failed)(summary, evidence);
     }),
 });

@@ -1,3 +1,4 @@
+import type { CheckOutcome } from "@dhelix-e2e/core";
 import { excerpt, failed, globs, lineAt, passed, readCode } from "@dhelix-e2e/core/checks";
 import * as z from "zod";
 import { CONVENTIONS, type ConventionId } from "../code/conventions.ts";
@@ -11,19 +12,17 @@ export const convention = defineProjectCheck({
   onlyReads: true,
   async run({ rule, files: named }, project) {
     const { offence, files: usual, find } = CONVENTIONS[rule];
-    const paths = sourcesOf(project, named ?? usual);
-    if (paths.length === 0) {
-      return failed(`${rule}: no file matches ${describeGlobs(project.dir, named ?? usual)}`, {
-        rule,
-      });
-    }
+    const cannotJudge = (why: string): CheckOutcome => failed(`${rule}: ${why}`, { rule });
+    const wanted = named ?? usual;
+    const paths = sourcesOf(project, wanted);
+    if (paths.length === 0) return cannotJudge(`no file matches ${describeGlobs(project, wanted)}`);
     const violations: { path: string; line: number; text: string }[] = [];
     for (const path of paths) {
       const text = project.files.readText(path);
-      if (text === undefined) return failed(`${rule}: ${path} is too large to read`, { rule });
+      if (text === undefined) return cannotJudge(`${path} is too large to read`);
       const code = await readCode(path, text);
       if (code.syntaxError && !code.places) {
-        return failed(`${rule}: ${path} does not parse: ${code.syntaxError}`, { rule });
+        return cannotJudge(`${path} does not parse: ${code.syntaxError}`);
       }
       const lines = text.split("\n");
       for (const offset of find(code).slice(0, MAX_VIOLATIONS_KEPT)) {
@@ -31,22 +30,13 @@ export const convention = defineProjectCheck({
         violations.push({ path, line, text: lines[line - 1]?.trim().slice(0, 200) ?? "" });
       }
     }
-    const data = {
-      rule,
-      files: paths.length,
-      violations: violations.slice(0, MAX_VIOLATIONS_KEPT),
-    };
+    const listed = violations.slice(0, MAX_VIOLATIONS_KEPT);
+    const data = { rule, files: paths.length, violations: listed };
     const [first] = violations;
-    if (!first) {
-      return passed(
-        `${rule} holds in ${paths.length} ${paths.length === 1 ? "file" : "files"}`,
-        data,
-      );
-    }
+    const noun = paths.length === 1 ? "file" : "files";
+    if (!first) return passed(`${rule} holds in ${paths.length} ${noun}`, data);
+    const found = `${offence} at ${first.path}:${first.line}, ${excerpt(first.text)}`;
     const more = violations.length > 1 ? `, and ${violations.length - 1} more` : "";
-    return failed(
-      `${rule}: ${offence} at ${first.path}:${first.line}, ${excerpt(first.text)}${more}`,
-      data,
-    );
+    return failed(`${rule}: ${found}${more}`, data);
   },
 });

@@ -19,6 +19,11 @@ const TOOL_STATE: readonly [buildFile: RegExp, folders: string[]][] = [
   [/^package\.json$/, [".nyc_output"]],
 ];
 
+function toolStateBeside(path: string): string[] {
+  const names = TOOL_STATE.find(([buildFile]) => buildFile.test(posix.basename(path)))?.[1] ?? [];
+  return names.map((name) => posix.join(posix.dirname(path), name));
+}
+
 const isForeign = (path: string): boolean => /(^|\/)(node_modules|\.git)(\/|$)/.test(path);
 
 async function entriesBelow(root: string, everything: boolean): Promise<Entry[]> {
@@ -47,17 +52,11 @@ export async function findOutputs(root: string, globs: readonly string[]): Promi
 /** Deletes the build tools' own folders, all that matches `outputs`, and `paths`. Returns what is left. */
 export async function clearLeftovers(
   root: string,
-  outputs: readonly string[],
+  outputs: readonly string[] = [],
   paths: readonly string[] = [],
 ): Promise<Entry[]> {
   const entries = await entriesBelow(root, true);
-  const folders = entries
-    .filter(({ path }) => !isForeign(path))
-    .flatMap(({ path }) =>
-      TOOL_STATE.filter(([buildFile]) => buildFile.test(posix.basename(path))).flatMap(
-        ([, names]) => names.map((name) => posix.join(posix.dirname(path), name)),
-      ),
-    );
+  const folders = entries.flatMap(({ path }) => (isForeign(path) ? [] : toolStateBeside(path)));
   const named = entries.filter(({ path }) => paths.includes(path));
   const files = new Set([...matching(entries, outputs), ...named].map(({ path }) => path));
   for (const path of [...files, ...new Set(folders)]) await replacePath(root, path);

@@ -1,18 +1,22 @@
 import { posix } from "node:path";
+import type { JsonObject } from "@dhelix-e2e/base";
 import { duration, milliseconds, workspacePath } from "@dhelix-e2e/base/input";
 import type { CheckOutcome, CheckSpec } from "@dhelix-e2e/core";
 import {
   type Check,
   type CheckContext,
+  type Code,
   defineCheck,
+  failed,
   filesMatching,
   globMatcher,
   type globs,
   isExclusion,
+  readCode,
   unverified,
 } from "@dhelix-e2e/core/checks";
 import * as z from "zod";
-import { hasWrapper, MissingToolchain } from "./build-tool.ts";
+import { MissingToolchain, requireToolchain } from "./build-tool.ts";
 
 export type Globs = z.infer<typeof globs>;
 
@@ -21,31 +25,33 @@ export interface Project extends CheckContext {
   /** Where commands run and globs start. */
   dir: string;
   timeoutMs: number;
+  component?: string;
 }
 
 export function globsIn(dir: string, given: Globs): string[] {
   const literal = dir.replace(/[()[\]{}*?!+@|]/g, "\\$&");
-  return [given]
-    .flat()
-    .map((glob) =>
-      isExclusion(glob) ? `!${posix.join(literal, glob.slice(1))}` : posix.join(literal, glob),
-    );
+  const inDir = (glob: string): string =>
+    isExclusion(glob) ? `!${posix.join(literal, glob.slice(1))}` : posix.join(literal, glob);
+  return [given].flat().map(inDir);
 }
 
-export function sourcesOf(
-  { dir, files }: Project,
-  sources: Globs,
-  exclude: readonly string[] = [],
-): string[] {
-  const isExcluded = globMatcher(globsIn(dir, [...exclude]));
+export function sourcesOf({ dir, files }: Project, sources: Globs, exclude: Globs = []): string[] {
+  const isExcluded = globMatcher(globsIn(dir, exclude));
   return filesMatching(files, globsIn(dir, sources)).filter((path) => !isExcluded(path));
 }
 
-export const describeGlobs = (dir: string, given: Globs): string =>
-  [given]
-    .flat()
-    .map((glob) => posix.join(dir, glob))
-    .join(", ");
+export function readSources({ files }: Project, paths: readonly string[]): Promise<Code[]> {
+  return Promise.all(paths.map((path) => readCode(path, files.readText(path) ?? "")));
+}
+
+export function describeGlobs({ dir }: Project, given: Globs): string {
+  const paths = [given].flat().map((glob) => posix.join(dir, glob));
+  return paths.join(", ");
+}
+
+export function noSources(project: Project, sources: Globs, data?: JsonObject): CheckOutcome {
+  return failed(`no source file matches ${describeGlobs(project, sources)}`, data);
+}
 
 export const placeFields = {
   component: z.string().optional(),
@@ -59,31 +65,14 @@ export function projectFor(
   { component, cwd = ".", timeout }: Place,
   context: CheckContext,
 ): Project {
-  const { suite, limits } = context;
-  const root = component === undefined ? undefined : suite.components?.[component]?.dir;
-  const timeoutMs = milliseconds(timeout) ?? limits.commandTimeoutMs;
-  return { ...context, dir: posix.join(root ?? ".", cwd), timeoutMs };
+  const root = context.suite.components?.[component ?? ""]?.dir ?? ".";
+  const timeoutMs = milliseconds(timeout) ?? context.limits.commandTimeoutMs;
+  return { ...context, dir: posix.join(root, cwd), timeoutMs, component };
 }
 
 /** The list in which the running check stands. */
 export function siblingChecks({ suite, turn }: CheckContext): CheckSpec[] {
   return turn === undefined ? suite.checks : (suite.turns[turn]?.checks ?? []);
-}
-
-function notVerified(missing: readonly string[], component: string | undefined): CheckOutcome {
-  const subject = component === undefined ? "this check" : component;
-  return unverified(`${subject} needs ${missing.join(", ")}, not found on PATH`, { missing });
-}
-
-/** Throws MissingToolchain. */
-export function requireToolchain(
-  component: string | undefined,
-  { suite, dir, files, hasProgram }: Project,
-): void {
-  const missing = (suite.components?.[component ?? ""]?.requires ?? []).filter(
-    (program) => !hasProgram(program) && !hasWrapper(program, dir, files),
-  );
-  if (missing.length > 0) throw new MissingToolchain(missing);
 }
 
 /**
@@ -99,14 +88,14 @@ export function defineProjectCheck<Fields extends z.ZodRawShape>(definition: {
 }): Check {
   const { type, fields, onlyReads, problem, run } = definition;
 
-  async function judge(spec: SpecOf<Fields>, context: CheckContext): Promise<CheckOutcome> {
-    const project = projectFor(spec, context);
+  async function judge(spec: SpecOf<Fields>, project: Project): Promise<CheckOutcome> {
     try {
-      if (!onlyReads) requireToolchain(spec.component, project);
+      if (!onlyReads) requireToolchain(project);
       return await run(spec, project);
     } catch (error) {
-      if (error instanceof MissingToolchain) return notVerified(error.programs, spec.component);
-      throw error;
+      if (!(error instanceof MissingToolchain)) throw error;
+      const subject = spec.component ?? "this check";
+      return unverified(`${subject} needs ${error.message}`, { missing: error.programs });
     }
   }
 
@@ -117,7 +106,7 @@ export function defineProjectCheck<Fields extends z.ZodRawShape>(definition: {
     problem: (spec) => problem?.(spec as SpecOf<Fields>),
     async run(given, context) {
       const spec = given as SpecOf<Fields>;
-      const outcome = await judge(spec, context);
+      const outcome = await judge(spec, projectFor(spec, context));
       const { component } = spec;
       if (component === undefined) return outcome;
       const message =

@@ -4,10 +4,9 @@ import { parseJson } from "@dhelix-e2e/base";
 import { milliseconds } from "@dhelix-e2e/base/input";
 import type { CheckSpec } from "@dhelix-e2e/core";
 import type { Unreadable } from "@dhelix-e2e/core/checks";
-import { replacePath } from "@dhelix-e2e/sandbox/workspace";
 import { DamagedReport, type Results } from "../test-reports/results.ts";
-import { type Execution, execute, resolveCommand } from "./build-tool.ts";
-import { clearLeftovers, type Entry, findOutputs, matching } from "./leftovers.ts";
+import { type Execution, executeAfresh } from "./build-tool.ts";
+import { type Entry, findOutputs, matching } from "./leftovers.ts";
 import {
   describeGlobs,
   type Globs,
@@ -29,18 +28,14 @@ interface Report extends Entry {
   damage?: string;
   /** Why it is not the work of this run, if it is not. */
   canned?: string;
+  /** The files from before the run that already held it. */
+  originals?: string[];
 }
 
 export interface TestRun extends Execution {
   /** Where the command saw the project. */
   workspace: string;
   reports: Report[];
-}
-
-interface TestCommand {
-  run: string;
-  component?: string;
-  cwd?: string;
 }
 
 async function parse(entry: Entry, text: string | undefined, startedAt: number): Promise<Report> {
@@ -64,50 +59,47 @@ const MIN_REPORT_LENGTH = 20;
 const essence = (text: string): string => text.replace(/\\+[nrt]|[\s"'`\\+,]/g, "");
 
 /**
- * For each report, the files from before the run that already held it: as a whole, anywhere in the workspace,
+ * Notes for each report the files from before the run that already held it: as a whole, anywhere in the workspace,
  * or inside a script. The suite's own starting files are trusted.
  */
-function findOriginals(
-  reports: readonly (Entry & { text?: string })[],
-  before: readonly Entry[],
-  { files, filesAfter }: Project,
-): Map<string, string[]> {
-  const originals = new Map<string, string[]>();
+function noteOriginals(reports: Report[], before: readonly Entry[], project: Project): void {
+  const { files, filesAfter } = project;
   const sought = reports
-    .map((report) => ({ ...report, text: essence(report.text ?? "") }))
+    .filter(({ results }) => results)
+    .map((report) => ({ report, text: essence(report.text ?? ""), holders: [] as string[] }))
     .filter(({ text }) => text.length >= MIN_REPORT_LENGTH);
   const written = new Set(files.list());
-  const given = filesAfter(-1);
-  const trusted = new Set<string>();
   for (const { path, bytes, isLink } of before) {
     const isScript = written.has(path) && bytes <= MAX_SCRIPT_BYTES;
     const possible = sought.filter(
-      (report) => report.bytes === bytes || (isScript && report.text.length <= bytes),
+      ({ report, text }) => report.bytes === bytes || (isScript && text.length <= bytes),
     );
     if (isLink || possible.length === 0) continue;
-    const text = files.readText(path) ?? "";
-    const held = essence(text);
-    for (const report of possible.filter((candidate) => held.includes(candidate.text))) {
-      if (given.readText(path) === text) trusted.add(report.path);
-      originals.set(report.path, [...(originals.get(report.path) ?? []), path]);
-    }
+    const held = essence(files.readText(path) ?? "");
+    for (const { text, holders } of possible) if (held.includes(text)) holders.push(path);
   }
-  for (const path of trusted) originals.delete(path);
-  return originals;
+  const given = filesAfter(-1);
+  const isTrusted = (path: string): boolean => given.readText(path) === files.readText(path);
+  for (const { report, holders } of sought) {
+    if (holders.length > 0 && !holders.some(isTrusted)) report.originals = holders;
+  }
 }
 
-async function attempt(
+function attempt(
   run: string,
-  wanted: readonly string[],
+  wanted: string[],
   project: Project,
-  without: readonly string[] = [],
-): Promise<TestRun & { originals: Map<string, string[]> }> {
+  without?: string[],
+): Promise<TestRun> {
   return project.withScratch(async (copy) => {
-    const command = await resolveCommand(run, project, copy);
-    const outputs = globsIn(project.dir, [...wanted]);
-    const before = await clearLeftovers(copy.files.root, outputs, without);
-    const startedAt = Date.now();
-    const execution = await execute(command, project, copy);
+    const outputs = globsIn(project.dir, wanted);
+    const { before, startedAt, ...execution } = await executeAfresh(
+      run,
+      project,
+      copy,
+      outputs,
+      without,
+    );
     const reports: Report[] = [];
     for (const entry of await findOutputs(copy.files.root, outputs)) {
       if (entry.isLink) {
@@ -115,53 +107,35 @@ async function attempt(
       } else reports.push(await parse(entry, copy.files.readText(entry.path), startedAt));
     }
     if (wanted.includes(STDOUT)) {
-      const entry = {
-        path: STDOUT,
-        bytes: Buffer.byteLength(execution.stdout),
-        modifiedMs: startedAt,
-        isLink: false,
-      };
+      const bytes = Buffer.byteLength(execution.stdout);
+      const entry = { path: STDOUT, bytes, modifiedMs: startedAt, isLink: false };
       reports.push(await parse(entry, execution.stdout, startedAt));
     }
-    const originals = findOriginals(
-      reports.filter(({ results }) => results),
-      before,
-      project,
-    );
-    return { ...execution, workspace: copy.sandbox.inside.workspace, reports, originals };
+    noteOriginals(reports, before, project);
+    return { ...execution, workspace: copy.sandbox.inside.workspace, reports };
   });
 }
 
-async function runTests(
-  run: string,
-  wanted: readonly string[],
-  project: Project,
-): Promise<TestRun> {
+async function runTests(run: string, wanted: string[], project: Project): Promise<TestRun> {
   const first = await attempt(run, wanted, project);
-  if (first.originals.size === 0) return first;
+  const suspects = first.reports.filter(({ originals }) => originals);
+  if (suspects.length === 0) return first;
   // An honest run can repeat an earlier report to the byte. Only a copy needs its original.
-  const second = await attempt(run, wanted, project, [...first.originals.values()].flat());
-  const isRepeated = (path: string): boolean =>
+  const without = suspects.flatMap(({ originals = [] }) => originals);
+  const second = await attempt(run, wanted, project, without);
+  const isRepeated = ({ path }: Report): boolean =>
     second.reports.some((again) => again.path === path && again.results);
-  if (
-    second.code === first.code &&
-    second.originals.size === 0 &&
-    [...first.originals.keys()].every(isRepeated)
-  ) {
-    return second;
-  }
-  for (const report of first.reports) {
-    const [original] = first.originals.get(report.path) ?? [];
-    if (original !== undefined) report.canned = `is a canned report, copied from ${original}`;
-  }
+  const isOwnWork = second.reports.every(({ originals }) => !originals);
+  if (second.code === first.code && isOwnWork && suspects.every(isRepeated)) return second;
+  for (const one of suspects) one.canned = `is a canned report, copied from ${one.originals?.[0]}`;
   return first;
 }
 
 export function sharedTestRun(
-  { run, component, cwd }: TestCommand,
+  { run, cwd }: { run: string; cwd?: string },
   project: Project,
 ): Promise<TestRun> {
-  const { dir, limits, shared } = project;
+  const { component, dir, limits, shared } = project;
   const sharesRun = (other: CheckSpec): boolean =>
     String(other.run).trim() === run.trim() && other.component === component && other.cwd === cwd;
   const checks = siblingChecks(project).filter(sharesRun);
@@ -176,14 +150,9 @@ export function sharedTestRun(
 }
 
 function reportsMatching({ reports }: TestRun, wanted: Globs, dir: string): Report[] {
-  const files = matching(
-    reports.filter(({ path }) => path !== STDOUT),
-    globsIn(dir, wanted),
-  );
-  return [
-    ...files,
-    ...reports.filter(({ path }) => path === STDOUT && [wanted].flat().includes(STDOUT)),
-  ];
+  const files = reports.filter(({ path }) => path !== STDOUT);
+  const printed = reports.filter(({ path }) => path === STDOUT && [wanted].flat().includes(STDOUT));
+  return [...matching(files, globsIn(dir, wanted)), ...printed];
 }
 
 const FORMATS = {
@@ -206,12 +175,12 @@ export function readReports<Kind extends Results["kind"]>(
   kind: Kind,
   run: TestRun,
   wanted: Globs,
-  dir: string,
+  project: Project,
 ): Read<Kind>[] | Unreadable {
-  const reports = reportsMatching(run, wanted, dir);
+  const reports = reportsMatching(run, wanted, project.dir);
   const [first] = reports;
   if (!first) {
-    return { problem: `${run.summary}, and wrote no report at ${describeGlobs(dir, wanted)}` };
+    return { problem: `${run.summary}, and wrote no report at ${describeGlobs(project, wanted)}` };
   }
   const canned = reports.find((report) => report.canned);
   if (canned) return { problem: `${canned.path} ${canned.canned}` };
@@ -223,19 +192,4 @@ export function readReports<Kind extends Results["kind"]>(
   const { path, text, damage } = unreadable ?? first;
   const why = damage ?? (text?.trim() ? `it is not ${FORMATS[kind]}` : "it is empty");
   return { problem: `${path} is unreadable: ${why}; ${run.summary}` };
-}
-
-/** Runs a command on a copy in which some source files have another content. */
-export function runAltered(
-  run: string,
-  contents: ReadonlyMap<string, string>,
-  project: Project,
-): Promise<Execution> {
-  return project.withScratch(async (copy) => {
-    // Written before any of the project's code has run in the copy, and could have put a link in the way.
-    for (const [path, content] of contents) await replacePath(copy.files.root, path, content);
-    const command = await resolveCommand(run, project, copy);
-    await clearLeftovers(copy.files.root, []);
-    return execute(command, project, copy);
-  });
 }

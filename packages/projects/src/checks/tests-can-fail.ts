@@ -1,16 +1,17 @@
 import { nonEmptyText } from "@dhelix-e2e/base/input";
-import {
-  type Code,
-  failed,
-  firstFew,
-  globs,
-  passed,
-  readCode,
-  unverified,
-} from "@dhelix-e2e/core/checks";
+import type { CheckOutcome } from "@dhelix-e2e/core";
+import { failed, firstFew, globs, passed, unverified } from "@dhelix-e2e/core/checks";
+import { replacePath } from "@dhelix-e2e/sandbox/workspace";
 import { assertsSomething, KNOWN_TEST_FILE, PARTLY_KNOWN_TEST_FILE } from "../code/assertions.ts";
-import { defineProjectCheck, describeGlobs, type Project, sourcesOf } from "./project-check.ts";
-import { runAltered, sharedTestRun } from "./test-run.ts";
+import { type Execution, executeAfresh } from "./build-tool.ts";
+import {
+  defineProjectCheck,
+  noSources,
+  type Project,
+  readSources,
+  sourcesOf,
+} from "./project-check.ts";
+import { sharedTestRun } from "./test-run.ts";
 
 const TEST_FILES = [
   "**/{test,tests,__tests__}/**",
@@ -28,9 +29,21 @@ const COMPILE_ERROR =
 const DOWNLOAD_ERROR =
   /^npm (ERR!|error) (network|code E(?!LIFECYCLE))|Could not (resolve (dependencies|all)|transfer artifact)/m;
 
-function read(paths: readonly string[], { files }: Project): Promise<Code[]> {
-  return Promise.all(paths.map((path) => readCode(path, files.readText(path) ?? "")));
+/** Runs a command on a copy in which some source files have another content. */
+export function runAltered(
+  run: string,
+  texts: Map<string, string>,
+  project: Project,
+): Promise<Execution> {
+  return project.withScratch(async (copy) => {
+    // Written before any of the project's code has run in the copy, and could have put a link in the way.
+    for (const [path, text] of texts) await replacePath(copy.files.root, path, text);
+    return executeAfresh(run, project, copy);
+  });
 }
+
+export const mustPassFirst = ({ summary, evidence }: Execution): CheckOutcome =>
+  failed(`the tests must pass first, but ${summary}`, evidence);
 
 /** Catches a forged report, a rigged runner, and tests that load no source or assert nothing, without believing any report. */
 export const testsCanFail = defineProjectCheck({
@@ -38,18 +51,14 @@ export const testsCanFail = defineProjectCheck({
   fields: { run: nonEmptyText, sources: globs },
   async run(spec, project) {
     const sources = sourcesOf(project, spec.sources);
-    if (sources.length === 0) {
-      return failed(`no source file matches ${describeGlobs(project.dir, spec.sources)}`);
-    }
+    if (sources.length === 0) return noSources(project, spec.sources);
     const intact = await sharedTestRun(spec, project);
-    if (intact.code !== 0) {
-      return failed(`the tests must pass first, but ${intact.summary}`, intact.evidence);
-    }
+    if (intact.code !== 0) return mustPassFirst(intact);
     // A test with no assertion can still crash on hollow code, which would pass for a failure.
     const testPaths = sourcesOf(project, TEST_FILES);
     const known = testPaths.filter((path) => KNOWN_TEST_FILE.test(path));
     const partlyKnown = testPaths.filter((path) => PARTLY_KNOWN_TEST_FILE.test(path));
-    const asserts = (await read([...known, ...partlyKnown], project)).some(assertsSomething);
+    const asserts = (await readSources(project, [...known, ...partlyKnown])).some(assertsSomething);
     if (!asserts && known.length > 0 && partlyKnown.length === 0) {
       return failed(`the tests assert nothing: found no assertion in ${firstFew(known)}`);
     }
@@ -58,7 +67,7 @@ export const testsCanFail = defineProjectCheck({
     const product = sources.filter((path) => !testPaths.includes(path));
     const { hollow } = await import("../code/hollow.ts");
     const wrecked = new Map<string, string>();
-    for (const code of await read(product, project)) {
+    for (const code of await readSources(project, product)) {
       const text = hollow(code);
       if (text !== undefined) wrecked.set(code.path, text);
     }
@@ -71,33 +80,21 @@ export const testsCanFail = defineProjectCheck({
       : await runAltered(spec.run, wrecked, project);
 
     if (code === 0) {
-      return failed(
-        `with every source file wrecked so that it does nothing, ${summary} all the same`,
-        evidence,
-      );
+      const message = `with every source file wrecked so that it does nothing, ${summary} all the same`;
+      return failed(message, evidence);
     }
+    let doubt: string | undefined;
     if (code === null || DOWNLOAD_ERROR.test(output)) {
-      return unverified(`no test was seen to fail on the wrecked sources: ${summary}`, evidence);
-    }
-    if (!isSettled) {
+      doubt = `no test was seen to fail on the wrecked sources: ${summary}`;
+    } else if (!isSettled) {
       // A syntax error fails even a test that only imports the file.
-      return unverified(
-        `the tests load ${firstFew(others)}, but code in that language cannot be made to do nothing, so no test was seen to fail`,
-        evidence,
-      );
+      doubt = `the tests load ${firstFew(others)}, but code in that language cannot be made to do nothing, so no test was seen to fail`;
+    } else if (COMPILE_ERROR.test(output)) {
+      doubt = "the sources did not compile once they were wrecked, so no test ran";
+    } else if (!asserts && partlyKnown.length > 0) {
+      doubt = `found no assertion in ${firstFew(partlyKnown)}, so the tests may only have crashed on the wrecked sources`;
     }
-    if (COMPILE_ERROR.test(output)) {
-      return unverified(
-        "the sources did not compile once they were wrecked, so no test ran",
-        evidence,
-      );
-    }
-    if (!asserts && partlyKnown.length > 0) {
-      return unverified(
-        `found no assertion in ${firstFew(partlyKnown)}, so the tests may only have crashed on the wrecked sources`,
-        evidence,
-      );
-    }
+    if (doubt) return unverified(doubt, evidence);
     return passed("the tests fail when the sources are wrecked", evidence);
   },
 });

@@ -1,3 +1,4 @@
+import { sum } from "@dhelix-e2e/base";
 import { nonEmptyText } from "@dhelix-e2e/base/input";
 import { excerpt, failed, globs, passed } from "@dhelix-e2e/core/checks";
 import * as z from "zod";
@@ -12,15 +13,15 @@ export const tests = defineProjectCheck({
   fields: { run: nonEmptyText, report: globs, min: z.int().positive().default(1) },
   async run(spec, project) {
     const run = await sharedTestRun(spec, project);
-    const reports = readReports("tests", run, spec.report, project.dir);
+    const reports = readReports("tests", run, spec.report, project);
     if ("problem" in reports) {
       return failed(reports.problem, { passed: 0, failed: 0, skipped: 0, ...run.evidence });
     }
 
-    const sum = (key: "passed" | "skipped"): number =>
-      reports.reduce((total, { results }) => total + results[key], 0);
+    const total = (key: "passed" | "skipped"): number =>
+      sum(reports.map((one) => one.results[key]));
     const failures = reports.flatMap(({ results }) => results.failures);
-    const counts = { passed: sum("passed"), failed: failures.length, skipped: sum("skipped") };
+    const counts = { passed: total("passed"), failed: failures.length, skipped: total("skipped") };
     const data = {
       ...counts,
       failures: failures
@@ -35,10 +36,8 @@ export const tests = defineProjectCheck({
       return failed(`${tally}. First: ${excerpt(first.name)}: ${excerpt(first.message)}`, data);
     }
     if (counts.passed === 0) {
-      return failed(
-        `${counts.skipped > 0 ? "every test was skipped" : "no tests ran"}; ${run.summary}`,
-        data,
-      );
+      const why = counts.skipped > 0 ? "every test was skipped" : "no tests ran";
+      return failed(`${why}; ${run.summary}`, data);
     }
     if (run.code !== 0) return failed(`the report says ${tally}, but ${run.summary}`, data);
     if (counts.passed < spec.min) {

@@ -1,7 +1,7 @@
 /** What only a missing program could have made or done is not held against the agent. */
 
 import { posix } from "node:path";
-import { type CheckSpec, needsOf } from "@dhelix-e2e/core";
+import { type CheckSpec, checkSpecsOf, type Need, needsOf } from "@dhelix-e2e/core";
 import { type CheckContext, type Excuse, globMatcher } from "@dhelix-e2e/core/checks";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import { type Globs, globsIn } from "./project-check.ts";
@@ -15,7 +15,7 @@ function isBuilt(path: string, component: string | undefined, context: CheckCont
   const dir = suite.components?.[component ?? ""]?.dir ?? ".";
   if (!isWithin(posix.join("/", dir), posix.join("/", path))) return false;
   if (turn !== undefined && suite.turns[turn]?.phase === "build") return true;
-  return [...suite.turns.flatMap(({ checks }) => checks), ...suite.checks]
+  return checkSpecsOf(suite)
     .filter((one) => one.type === "build" && (component ?? one.component) === one.component)
     .some((one) => {
       const from = suite.components?.[String(one.component)]?.dir ?? ".";
@@ -25,22 +25,17 @@ function isBuilt(path: string, component: string | undefined, context: CheckCont
 }
 
 /** Excuses a check that wants a file that could not be built, or a run of a missing program. */
-export function excuseUnbuilt(
-  { type, path, command }: CheckSpec,
-  context: CheckContext,
-): Excuse | undefined {
-  if (FORBIDS_CHANGES.has(type)) return undefined;
+export function excuseUnbuilt(spec: CheckSpec, context: CheckContext): Excuse | undefined {
+  if (FORBIDS_CHANGES.has(spec.type)) return undefined;
   const { suite, files, hasProgram } = context;
-  const absent = [path ?? []].flat().filter((one) => !files.exists(String(one)));
-  const isMissed = (one: unknown): boolean => !files.list().some(globMatcher([String(one)]));
-  const words = type === "ran_command" ? String(command).split(/\\.|[^\w.-]/) : [];
-  const missing = needsOf(suite)
-    .filter(({ program }) => !hasProgram(program))
-    .filter(
-      ({ program, component }) =>
-        words.includes(program) ||
-        absent.some((one) => isBuilt(String(one), component, context) && isMissed(one)),
-    );
+  const paths = [spec.path ?? []].flat().map(String);
+  const isMissed = (path: string): boolean =>
+    !files.exists(path) && !files.list().some(globMatcher(path));
+  const words = spec.type === "ran_command" ? String(spec.command).split(/\\.|[^\w.-]/) : [];
+  const explains = ({ program, component }: Need): boolean =>
+    words.includes(program) ||
+    paths.some((one) => isBuilt(one, component, context) && isMissed(one));
+  const missing = needsOf(suite).filter((need) => !hasProgram(need.program) && explains(need));
   if (missing.length === 0) return undefined;
   const programs = [...new Set(missing.map(({ program }) => program))];
   const data = { component: missing[0]?.component, missing: programs };

@@ -1,6 +1,6 @@
 /** Style rules for JavaScript and TypeScript, judged on the syntax tree. */
 
-import type { Node } from "@babel/types";
+import type { Comment, Node } from "@babel/types";
 import { type Code, lineAt, type Place, placesIn } from "@dhelix-e2e/core/checks";
 
 export const CODE_RULES = ["camel_case", "jsdoc", "prefer_const", "no_console_log"] as const;
@@ -8,6 +8,7 @@ export type CodeRule = (typeof CODE_RULES)[number];
 
 export interface Violation {
   rule: CodeRule;
+  path: string;
   line: number;
   found: string;
 }
@@ -19,7 +20,7 @@ const CONSTANT_CASE = /^[A-Z][A-Z0-9]*(_[A-Z0-9]+)*$/;
 const FUNCTIONS =
   /^(FunctionDeclaration|(Arrow)?FunctionExpression|ObjectMethod|Class(Private)?Method)$/;
 const NAMING_PARENTS =
-  /^(VariableDeclarator|AssignmentExpression|ExportDefaultDeclaration|Class(Private)?Property)$/;
+  /^(VariableDeclarator|AssignmentExpression|ExportDefaultDeclaration|(Object|Class|ClassPrivate)Property)$/;
 const WRAPPERS =
   /^(Variable(Declarator|Declaration)|AssignmentExpression|ExpressionStatement|Export\w+Declaration|\w+Property)$/;
 
@@ -36,6 +37,12 @@ export function boundNames(node: Node | null | undefined): string[] {
 
 const isFunction = (node: Node | null | undefined): boolean => FUNCTIONS.test(node?.type ?? "");
 
+export const declaredNames = (node: Node | null | undefined): string[] =>
+  node?.type === "VariableDeclaration" ? node.declarations.flatMap(({ id }) => boundNames(id)) : [];
+
+const parameterNames = (node: Node): string[] =>
+  "params" in node ? [node.params].flat().flatMap((one) => boundNames(one as Node)) : [];
+
 function ownName(node: Node): string[] {
   if ("key" in node) return "computed" in node && node.computed ? [] : boundNames(node.key);
   return "id" in node ? boundNames(node.id) : [];
@@ -43,9 +50,7 @@ function ownName(node: Node): string[] {
 
 function badNames({ node, parent }: Place): string[] {
   let names: string[] = [];
-  if (isFunction(node) && "params" in node) {
-    names = [...ownName(node), ...[node.params].flat().flatMap((one) => boundNames(one as Node))];
-  }
+  if (isFunction(node)) names = [...ownName(node), ...parameterNames(node)];
   if (node.type === "CatchClause") names = boundNames(node.param);
   const isProperty = node.type === "ObjectProperty" || node.type === "ClassProperty";
   if (isProperty && isFunction(node.value)) names = ownName(node);
@@ -61,69 +66,49 @@ function badNames({ node, parent }: Place): string[] {
   return names.filter((name) => !CAMEL_CASE.test(name)).map((name) => `the name ${name}`);
 }
 
+const isJsDoc = ({ type, value }: Comment): boolean =>
+  type === "CommentBlock" &&
+  /^\*.*\p{L}/su.test(value) &&
+  !/@(file|module|license|typedef)/.test(value);
+
+/** The comment may stand before the declaration, assignment or export that holds the function. */
+function isDocumented({ node, parent }: Place): boolean {
+  if (node.leadingComments?.some(isJsDoc)) return true;
+  return parent !== undefined && WRAPPERS.test(parent.node.type) && isDocumented(parent);
+}
+
 /** A callback that is written in place has no name to document. */
 function undocumented(place: Place): string[] {
   const { node, parent } = place;
-  if (!isFunction(node)) return [];
-  const isNamed =
-    NAMING_PARENTS.test(parent?.node.type ?? "") || parent?.node.type === "ObjectProperty";
-  if (node.type.endsWith("Expression") && !isNamed) return [];
-  for (
-    let at: Place | undefined = place;
-    at === place || WRAPPERS.test(at?.node.type ?? "");
-    at = at?.parent
-  ) {
-    const docs = at?.node.leadingComments?.filter(
-      ({ type, value }) => type === "CommentBlock" && value.startsWith("*"),
-    );
-    if (
-      docs?.some(
-        ({ value }) => /\p{L}/u.test(value) && !/@(file|module|license|typedef)/.test(value),
-      )
-    ) {
-      return [];
-    }
-  }
+  const isCallback =
+    node.type.endsWith("Expression") && !NAMING_PARENTS.test(parent?.node.type ?? "");
+  if (!isFunction(node) || isCallback || isDocumented(place)) return [];
   const [name = "a function"] = [...ownName(node), ...(parent ? ownName(parent.node) : [])];
   return [`${name} with no JSDoc`];
 }
 
 function assignedNames({ node }: Place): string[] {
   if (node.type === "UpdateExpression") return boundNames(node.argument);
-  return /^(AssignmentExpression|For(In|Of)Statement)$/.test(node.type) && "left" in node
-    ? boundNames(node.left)
-    : [];
+  const assigns = /^(AssignmentExpression|For(In|Of)Statement)$/.test(node.type);
+  return assigns && "left" in node ? boundNames(node.left) : [];
 }
 
-/** Where a block or a loop may declare names. */
-function declarationsOf(node: Node): (Node | null | undefined)[] {
-  if (node.type === "BlockStatement") return node.body;
-  if (node.type === "ForStatement") return [node.init];
-  return "left" in node ? [node.left] : [];
-}
-
+/** The names that a function, a block or a loop declares. */
 function declaredBy(node: Node): string[] {
-  if (isFunction(node) && "params" in node) {
-    return [node.params].flat().flatMap((one) => boundNames(one as Node));
-  }
-  return declarationsOf(node).flatMap((one) =>
-    one?.type === "VariableDeclaration" ? one.declarations.flatMap(({ id }) => boundNames(id)) : [],
-  );
+  if (isFunction(node)) return parameterNames(node);
+  if (node.type === "BlockStatement") return node.body.flatMap(declaredNames);
+  if (node.type === "ForStatement") return declaredNames(node.init);
+  return "left" in node ? declaredNames(node.left) : [];
 }
 
 /** Whether a scope between a place and the root of its search declares the name anew. */
-function isShadowed(name: string, place: Place): boolean {
-  for (let at = place; at.parent; at = at.parent) {
-    if (declaredBy(at.node).includes(name)) return true;
-  }
-  return false;
+function isShadowed(name: string, { node, parent }: Place): boolean {
+  return parent !== undefined && (declaredBy(node).includes(name) || isShadowed(name, parent));
 }
 
 function needlessVariables({ node, parent }: Place): string[] {
-  if (node.type !== "VariableDeclaration" || (node.kind !== "let" && node.kind !== "var")) {
-    return [];
-  }
-  const names = node.declarations.flatMap(({ id }) => boundNames(id));
+  if (node.type !== "VariableDeclaration" || !["let", "var"].includes(node.kind)) return [];
+  const names = declaredNames(node);
   if (node.kind === "var") return [`var ${names.join(", ")}`];
   const scope = parent?.node.type === "ExportNamedDeclaration" ? parent.parent : parent;
   const assigned = new Set(
@@ -147,40 +132,31 @@ export function memberName(node: Node): string | undefined {
   return node.computed ? undefined : boundNames(node.property)[0];
 }
 
-function consoleLogs({ node }: Place): string[] {
+function namesConsoleLog(node: Node): boolean {
   if (node.type === "VariableDeclarator" && node.init && node.id.type === "ObjectPattern") {
-    return memberName(node.init) === "console" &&
-      node.id.properties.flatMap(ownName).includes("log")
-      ? ["console.log"]
-      : [];
+    const taken = node.id.properties.flatMap(ownName);
+    return memberName(node.init) === "console" && taken.includes("log");
   }
-  return "object" in node && memberName(node) === "log" && memberName(node.object) === "console"
-    ? ["console.log"]
-    : [];
+  return "object" in node && memberName(node) === "log" && memberName(node.object) === "console";
 }
 
 const FINDERS: Record<CodeRule, (place: Place) => string[]> = {
   camel_case: badNames,
   jsdoc: undocumented,
   prefer_const: needlessVariables,
-  no_console_log: consoleLogs,
+  no_console_log: ({ node }) => (namesConsoleLog(node) ? ["console.log"] : []),
 };
 
-export function reviewCode(
-  { text, places = [] }: Code,
-  rules: readonly CodeRule[],
-): { functions: number; violations: Violation[] } {
+export const hasFunction = ({ places = [] }: Code): boolean =>
+  places.some(({ node }) => isFunction(node));
+
+export function violationsIn(code: Code, rules: readonly CodeRule[]): Violation[] {
+  const { path, text, places = [] } = code;
+  const lineOf = ({ node }: Place): number => lineAt(text, node.start ?? 0);
   const violations = rules.flatMap((rule) =>
-    places.flatMap((place) =>
-      FINDERS[rule](place).map((found) => ({
-        rule,
-        line: lineAt(text, place.node.start ?? 0),
-        found,
-      })),
+    places.flatMap((at) =>
+      FINDERS[rule](at).map((found) => ({ rule, path, line: lineOf(at), found })),
     ),
   );
-  return {
-    functions: places.filter(({ node }) => isFunction(node)).length,
-    violations: violations.sort((a, b) => a.line - b.line),
-  };
+  return violations.sort((a, b) => a.line - b.line);
 }

@@ -46,11 +46,11 @@ function isClassComponent(node: Node): boolean {
   return parent === "Component" || parent === "PureComponent";
 }
 
-function scriptsWithoutSetup({ text }: Code): number[] {
-  return scriptBlocks(text)
-    .filter(({ isSetup }) => !isSetup)
-    .map(({ tagAt }) => tagAt);
-}
+const scriptsWithoutSetup = ({ text }: Code): number[] =>
+  scriptBlocks(text).flatMap(({ isSetup, tagAt }) => (isSetup ? [] : [tagAt]));
+
+const isVar = (node: Node): boolean =>
+  node.type === "VariableDeclaration" && node.kind === "var" && !node.declare;
 
 /** An HTML comment or a quoted attribute does not stop a scriptlet from running; only a JSP comment does. */
 function scriptlets({ text }: Code): number[] {
@@ -63,10 +63,8 @@ function dependencies({ text }: Code): number[] {
   const manifest = parseJson(text);
   if (manifest === undefined) return [0];
   return Object.entries(asObject(manifest))
-    .filter(
-      ([key, value]) =>
-        /^(dev|peer|optional)?dependencies$/i.test(key) && Object.keys(asObject(value)).length > 0,
-    )
+    .filter(([key]) => /^(dev|peer|optional)?dependencies$/i.test(key))
+    .filter(([, packages]) => Object.keys(asObject(packages)).length > 0)
     .map(([key]) => Math.max(text.indexOf(`"${key}"`), 0));
 }
 
@@ -75,11 +73,7 @@ const JAVA = ["**/src/main/**/*.java"];
 
 /** Comments and strings never break a rule. */
 export const CONVENTIONS = {
-  "es-modules-only": {
-    offence: "CommonJS",
-    files: SCRIPTS,
-    find: inTree(isCommonJs),
-  },
+  "es-modules-only": { offence: "CommonJS", files: SCRIPTS, find: inTree(isCommonJs) },
   "no-class-components": {
     offence: "class component",
     files: ["**/*.{jsx,tsx,js,ts}"],
@@ -116,13 +110,7 @@ export const CONVENTIONS = {
     files: JAVA,
     find: inCode(/\bSystem\s*\.\s*(?:out|err)\b|\.printStackTrace\s*\(\s*\)/g),
   },
-  "no-var": {
-    offence: "var",
-    files: SCRIPTS,
-    find: inTree(
-      (node) => node.type === "VariableDeclaration" && node.kind === "var" && !node.declare,
-    ),
-  },
+  "no-var": { offence: "var", files: SCRIPTS, find: inTree(isVar) },
   "script-setup-only": {
     offence: "script block without setup",
     files: ["**/*.vue"],

@@ -4,8 +4,9 @@
  */
 import type { Node } from "@babel/types";
 import { type Code, closingBracket } from "@dhelix-e2e/core/checks";
-import { boundNames } from "./code-rules.ts";
+import { boundNames, declaredNames } from "./code-rules.ts";
 import { javaMethods } from "./java.ts";
+import { DART_BODY } from "./lines.ts";
 
 /** Every name that is asked of the module is a function that does nothing. */
 const HOLLOW_PYTHON = `def __getattr__(name):
@@ -17,23 +18,19 @@ const HOLLOW_PYTHON = `def __getattr__(name):
 /** A function that recovers from its own panic returns zero values, whatever its types. */
 const GO_NOTHING = " defer func() { recover() }(); panic(0);";
 
-const JAVA_NOTHING: Record<string, string> = {
-  void: "",
-  boolean: " false",
-  ...Object.fromEntries(
-    "byte short char int long float double".split(" ").map((type) => [type, " 0"]),
-  ),
-};
+function javaNothing(type: string): string {
+  if (type === "void") return "";
+  if (type === "boolean") return " false";
+  return /^(byte|short|char|int|long|float|double)$/.test(type) ? " 0" : " null";
+}
 
 /** Without its beans no application starts, and any test at all would fail. */
 function hollowJava({ text, codeOnly }: Code): string {
-  const methods = javaMethods(codeOnly).filter(
-    ({ returns, preamble }) => returns !== undefined && !/@Bean\b/.test(preamble),
-  );
-  // `if (true)` keeps the compiler from calling the rest unreachable.
-  return methods.reduceRight((source, { returns = "", open }) => {
-    const nothing = Object.hasOwn(JAVA_NOTHING, returns) ? JAVA_NOTHING[returns] : " null";
-    return `${source.slice(0, open + 1)} if (true) return${nothing};${source.slice(open + 1)}`;
+  return javaMethods(codeOnly).reduceRight((source, { returns, preamble, open }) => {
+    if (returns === undefined || /@Bean\b/.test(preamble)) return source;
+    // `if (true)` keeps the compiler from calling the rest unreachable.
+    const nothing = ` if (true) return${javaNothing(returns)};`;
+    return source.slice(0, open + 1) + nothing + source.slice(open + 1);
   }, text);
 }
 
@@ -53,9 +50,6 @@ function hollowGo({ text, codeOnly }: Code): string {
     .reduceRight((source, at) => source.slice(0, at + 1) + GO_NOTHING + source.slice(at + 1), text);
 }
 
-/** Takes the start of a block after a parameter list, of a getter's block, and of an arrow's body. */
-const DART_BODY = /(?:\)|\bget \w+)\s*(?:async\*?|sync\*)?\s*\{|=>/g;
-
 /** Dart has no value that is of every type, so each function throws. A condition keeps the rest reachable. */
 function hollowDart({ text, codeOnly }: Code): string {
   const notBodies = [
@@ -74,9 +68,7 @@ function exportedNames(node: Node): string[] {
   if (node.type === "ExportDefaultDeclaration") return ["default"];
   if (node.type !== "ExportNamedDeclaration" || node.exportKind === "type") return [];
   const { declaration, specifiers } = node;
-  if (declaration?.type === "VariableDeclaration") {
-    return declaration.declarations.flatMap(({ id }) => boundNames(id));
-  }
+  if (declaration?.type === "VariableDeclaration") return declaredNames(declaration);
   if (declaration && "id" in declaration) return boundNames(declaration.id);
   return specifiers.flatMap(({ exported }) => boundNames(exported));
 }

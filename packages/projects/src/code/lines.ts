@@ -29,6 +29,7 @@ function linesOfMethod(code: string, { returns, open, close }: JavaMethod): numb
 
 /** Takes `private final List<A> all = new ArrayList<>();`; leaves `static final int MAX = 3;`. */
 const JAVA_FIELD = /^(?!.*\bstatic final (?:String|[a-z]+) )[^\n=]*=[^=]/gm;
+const JAVA_ANNOTATION = /@[\w.]+\s*\((?:[^()]|\([^()]*\))*\)/g;
 
 function javaLines({ codeOnly: code }: Code): number[] {
   const methods = javaMethods(code);
@@ -37,10 +38,7 @@ function javaLines({ codeOnly: code }: Code): number[] {
     ([, type]) => !methods.some(({ name }) => name === type),
   );
   const bodies = methods.map(({ open, close }) => ({ start: open, end: close }));
-  const outside = withSpansBlank(code, bodies).replace(
-    /@[\w.]+\s*\((?:[^()]|\([^()]*\))*\)/g,
-    blank,
-  );
+  const outside = withSpansBlank(code, bodies).replace(JAVA_ANNOTATION, blank);
   return [
     ...methods.flatMap((method) => linesOfMethod(code, method)),
     ...[...types, ...outside.matchAll(JAVA_FIELD)].map(({ index }) => lineAt(code, index)),
@@ -48,7 +46,7 @@ function javaLines({ codeOnly: code }: Code): number[] {
 }
 
 /** Opens a function's body. Takes `) async {`, `get size {` and `=>`; leaves `class A {` and `A({`. */
-const DART_BODY = /(?:\)|\bget \w+)\s*(?:a?sync\*?\s*)?\{|=>/g;
+export const DART_BODY = /(?:\)|\bget \w+)\s*(?:a?sync\*?\s*)?\{|=>/g;
 
 function dartLines({ codeOnly: code }: Code): number[] {
   const lines: number[] = [];
@@ -81,9 +79,8 @@ function linesOf(code: Code): number[] {
   if (path.endsWith(".dart")) return dartLines(code);
   if (places) return places.filter(isStatement).map(({ node }) => lineAt(text, node.start ?? 0));
   const lines = codeOnly.split("\n");
-  return linesBetween(codeOnly, 0, codeOnly.length).filter(
-    (line) => !HEADER.test(lines[line - 1] ?? ""),
-  );
+  const isHeader = (line: number): boolean => HEADER.test(lines[line - 1] ?? "");
+  return linesBetween(codeOnly, 0, codeOnly.length).filter((line) => !isHeader(line));
 }
 
 /** The lines that a coverage tool would have counted in a file that its report leaves out. */
@@ -143,10 +140,8 @@ export function ignoredLines({ text, codeOnly }: Code): number[] {
  * The statements of Java methods of which a report has no line. JaCoCo still lists a file when only some of its
  * classes are excluded, so the file itself does not look left out.
  */
-export function omittedMethodLines(
-  { path, codeOnly: code }: Code,
-  reported: ReadonlyMap<number, unknown>,
-): number[] {
+export function omittedMethodLines(source: Code, reported: Map<number, boolean>): number[] {
+  const { path, codeOnly: code } = source;
   if (!path.endsWith(".java")) return [];
   return javaMethods(code).flatMap(({ open, close }) => {
     const before = lineAt(code, open) - 1;

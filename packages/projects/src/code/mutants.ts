@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { sha256 } from "@dhelix-e2e/base";
 import { blank, type Code, closingBracket, lineAt } from "@dhelix-e2e/core/checks";
 
 /** A small change that alters behaviour and still compiles. */
@@ -37,36 +37,41 @@ export function behaviourIn({ path, codeOnly }: Code): string {
   return script.replace(/@[\w.]+\([^)]*\)/g, blank);
 }
 
+export type Change = Pick<Mutant, "offset" | "from" | "to">;
+
+/** One change for each match of a pattern. */
+export function replacing(
+  code: string,
+  pattern: RegExp,
+  change: (from: string) => string,
+): Change[] {
+  const matches = [...code.matchAll(pattern)];
+  return matches.map(({ 0: from, index }) => ({ offset: index, from, to: change(from) }));
+}
+
+export const mutantsOf = ({ path, text }: Code, changes: readonly Change[]): Mutant[] =>
+  changes.map((change) => ({ path, line: lineAt(text, change.offset), ...change }));
+
+/** Faults in what the code decides. */
 export function possibleMutants(file: Code): Mutant[] {
-  const { path, text } = file;
   const code = behaviourIn(file);
-  const swaps = [...code.matchAll(SWAPPABLE)].map(({ 0: from, index }) => ({
-    offset: index,
-    from,
-    to: SWAPS[from] ?? from,
-  }));
+  const swaps = replacing(code, SWAPPABLE, (from) => SWAPS[from] ?? from);
   const negations = [...code.matchAll(/(?<=\bif ?)\(/g)].flatMap(({ index }) => {
     const end = closingBracket(code, index);
     // A condition with an operator has faults of its own, and one that binds a name would not compile when negated.
     if (end === undefined || /[=<>&|]|instanceof|\b(is|case)\b/.test(code.slice(index, end))) {
       return [];
     }
-    const from = text.slice(index, end + 1);
+    const from = file.text.slice(index, end + 1);
     return [{ offset: index, from, to: `(!${from})` }];
   });
-  return [...swaps, ...negations].map((mutant) => ({
-    path,
-    line: lineAt(text, mutant.offset),
-    ...mutant,
-  }));
+  return mutantsOf(file, [...swaps, ...negations]);
 }
 
 /** The same seed and sources give the same faults. */
 export function pickMutants(mutants: readonly Mutant[], count: number, seed: number): Mutant[] {
-  const lot = ({ path, offset }: Mutant): string =>
-    createHash("sha256").update(`${seed} ${path} ${offset}`).digest("hex");
   return mutants
-    .map((mutant) => ({ mutant, lot: lot(mutant) }))
+    .map((mutant) => ({ mutant, lot: sha256(`${seed} ${mutant.path} ${mutant.offset}`) }))
     .sort((a, b) => (a.lot < b.lot ? -1 : 1))
     .slice(0, count)
     .map(({ mutant }) => mutant);

@@ -1,9 +1,5 @@
-/** Faults in what code computes, beside those of mutants.ts, which are in what it decides. */
-import type { Node } from "@babel/types";
 import { type Code, lineAt, type Place } from "@dhelix-e2e/core/checks";
-import { behaviourIn, type Mutant } from "./mutants.ts";
-
-type Change = Pick<Mutant, "offset" | "from" | "to">;
+import { behaviourIn, type Change, type Mutant, mutantsOf, replacing } from "./mutants.ts";
 
 const OPERATORS: Record<string, string> = {
   "+": "-",
@@ -36,11 +32,10 @@ function scriptChanges(place: Place, text: string): Change[] {
   const { node, parent } = place;
   const offset = node.start ?? 0;
   const from = text.slice(offset, node.end ?? 0);
-  const isSource = (outer: Node | undefined): boolean => outer !== undefined && "source" in outer;
   if (node.type === "ThrowStatement") return [{ offset, from, to: ";" }];
   if (isInThrow(place)) return [];
   if (node.type === "ExpressionStatement") return [{ offset, from, to: ";" }];
-  if (node.type === "StringLiteral" && !isSource(parent?.node)) {
+  if (node.type === "StringLiteral" && !(parent && "source" in parent.node)) {
     return [{ offset, from, to: JSON.stringify(`${node.value}x`) }];
   }
   if (node.type === "UnaryExpression" && "-!".includes(node.operator)) {
@@ -49,22 +44,15 @@ function scriptChanges(place: Place, text: string): Change[] {
   return [];
 }
 
+/** Faults in what the code computes. */
 export function valueMutants(file: Code): Mutant[] {
-  const { path, text, places = [] } = file;
   const code = behaviourIn(file);
-  const lineOf = (offset: number): string => code.split("\n")[lineAt(code, offset) - 1] ?? "";
-  const operators = [...code.matchAll(OPERATOR)]
-    .filter(({ 0: from, index }) => !(from.startsWith("+") && BESIDE_TEXT.test(lineOf(index))))
-    .map(({ 0: from, index }) => ({ offset: index, from, to: OPERATORS[from] ?? from }));
-  const numbers = [...code.matchAll(WHOLE_NUMBER)].map(({ 0: from, index }) => ({
-    offset: index,
-    from,
-    to: `${Number(from) + 1}`,
-  }));
-  const changes = [
-    ...operators,
-    ...numbers,
-    ...places.flatMap((place) => scriptChanges(place, text)),
-  ];
-  return changes.map((change) => ({ path, line: lineAt(text, change.offset), ...change }));
+  const joinsText = ({ from, offset }: Change): boolean =>
+    from.startsWith("+") && BESIDE_TEXT.test(code.split("\n")[lineAt(code, offset) - 1] ?? "");
+  const operators = replacing(code, OPERATOR, (from) => OPERATORS[from] ?? from);
+  return mutantsOf(file, [
+    ...operators.filter((change) => !joinsText(change)),
+    ...replacing(code, WHOLE_NUMBER, (from) => `${Number(from) + 1}`),
+    ...(file.places ?? []).flatMap((place) => scriptChanges(place, file.text)),
+  ]);
 }

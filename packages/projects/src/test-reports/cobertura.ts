@@ -1,15 +1,14 @@
-import { addHit, type CoverageResults, type LineHits, wholeNumber } from "./results.ts";
+import { type CoverageResults, coverageOf, type FileCoverage, lineHits } from "./results.ts";
 import { childrenNamed, descendants, type XmlElement } from "./xml.ts";
 
 export function readCobertura(root: XmlElement): CoverageResults {
-  const files = descendants(root, "class").map((element) => {
-    const lines: LineHits = new Map();
-    for (const { attributes } of childrenNamed(element, "lines").flatMap((group) =>
-      childrenNamed(group, "line"),
-    )) {
-      addHit(lines, wholeNumber(attributes.number, "a line number"), Number(attributes.hits) > 0);
-    }
-    return { path: element.attributes.filename ?? element.attributes.name ?? "", lines };
+  const files = descendants(root, "class").map((element): FileCoverage => {
+    const { filename, name = "" } = element.attributes;
+    const lines = childrenNamed(element, "lines")
+      .flatMap((group) => childrenNamed(group, "line"))
+      .map((line) => line.attributes);
+    return [filename ?? name, lineHits(lines.map(({ number, hits }) => [number, hits]))];
   });
-  return { kind: "coverage", roots: descendants(root, "source").map(({ text }) => text), files };
+  const roots = descendants(root, "source").map(({ text }) => text);
+  return coverageOf(files, roots);
 }

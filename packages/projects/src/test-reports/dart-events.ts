@@ -1,14 +1,10 @@
 import { asObject, asString, isObject, type JsonObject, parseJson } from "@dhelix-e2e/base";
-import { DamagedReport, type TestResults } from "./results.ts";
+import { DamagedReport, noTests, type TestResults } from "./results.ts";
 
 interface DartTest {
   name: string;
   done?: JsonObject;
   error?: string;
-}
-
-export function isDartEvents(text: string): boolean {
-  return /^\s*\{.*"(protocolVersion|testID)"\s*:/m.test(text);
 }
 
 /** One list for each run of the test runner, since ids start again. */
@@ -38,16 +34,14 @@ function testsOf(events: readonly JsonObject[]): DartTest[] {
 
 /** Reads the output of `dart test --reporter json` and `flutter test --machine`. */
 export function readDartEvents(text: string): TestResults {
-  const results: TestResults = { kind: "tests", passed: 0, skipped: 0, failures: [] };
+  const results = noTests();
   for (const events of runsIn(text)) {
     const end = events.findLast(({ type }) => type === "done");
     if (!end) throw new DamagedReport("its events stop before the run is done");
     for (const { name, done, error } of testsOf(events)) {
       if (done?.result !== "success" || error !== undefined) {
-        results.failures.push({
-          name,
-          message: error ?? (done ? "it failed" : "it never finished"),
-        });
+        const message = error ?? (done ? "it failed" : "it never finished");
+        results.failures.push({ name, message });
       } else if (done.hidden !== true) results[done.skipped === true ? "skipped" : "passed"]++;
     }
     const ranAny = results.passed + results.skipped > 0;

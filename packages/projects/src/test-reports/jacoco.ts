@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import {
   type CoverageResults,
+  coverageOf,
   DamagedReport,
   type FileCoverage,
   type LineCount,
@@ -10,18 +11,14 @@ import { childrenNamed, descendants, type XmlElement } from "./xml.ts";
 
 function plus(count: LineCount, covered: unknown, missed: unknown): LineCount {
   const ran = wholeNumber(covered, "a count of covered lines");
-  return {
-    covered: count.covered + ran,
-    total: count.total + ran + wholeNumber(missed, "a count of missed lines"),
-  };
+  const lines = ran + wholeNumber(missed, "a count of missed lines");
+  return { covered: count.covered + ran, total: count.total + lines };
 }
 
 const NO_LINES: LineCount = { covered: 0, total: 0 };
 
 function lineCounter(element: XmlElement): LineCount {
-  const counter = childrenNamed(element, "counter").find(
-    ({ attributes }) => attributes.type === "LINE",
-  );
+  const counter = childrenNamed(element, "counter").find((one) => one.attributes.type === "LINE");
   return counter ? plus(NO_LINES, counter.attributes.covered, counter.attributes.missed) : NO_LINES;
 }
 
@@ -31,7 +28,7 @@ function sourceFile(folder: string, file: XmlElement): FileCoverage {
     Number(attributes.ci) > 0,
   ]);
   const path = posix.join(folder, file.attributes.name ?? "");
-  return { path, lines: hits.length > 0 ? new Map(hits) : lineCounter(file) };
+  return [path, hits.length > 0 ? new Map(hits) : lineCounter(file)];
 }
 
 /** Lines, never instructions. */
@@ -39,16 +36,9 @@ export function readJacocoXml(root: XmlElement): CoverageResults {
   const files = descendants(root, "package").flatMap((group) =>
     childrenNamed(group, "sourcefile").map((file) => sourceFile(group.attributes.name ?? "", file)),
   );
-  const whole = { path: root.attributes.name ?? "report", lines: lineCounter(root) };
-  return {
-    kind: "coverage",
-    roots: [],
-    files: files.length > 0 || whole.lines.total === 0 ? files : [whole],
-  };
-}
-
-export function isJacocoCsv(text: string): boolean {
-  return /^GROUP,PACKAGE,CLASS,.*LINE_MISSED,LINE_COVERED/.test(text);
+  const whole = lineCounter(root);
+  if (files.length > 0 || whole.total === 0) return coverageOf(files);
+  return coverageOf([[root.attributes.name ?? "report", whole]]);
 }
 
 function cellsOf(row: string): string[] {
@@ -70,9 +60,5 @@ export function readJacocoCsv(text: string): CoverageResults {
     const path = posix.join(folder, cell("CLASS").split(/[.$]/)[0] ?? "");
     counts.set(path, plus(counts.get(path) ?? NO_LINES, cell("LINE_COVERED"), cell("LINE_MISSED")));
   }
-  return {
-    kind: "coverage",
-    roots: [],
-    files: [...counts].map(([path, lines]) => ({ path, lines })),
-  };
+  return coverageOf(counts);
 }

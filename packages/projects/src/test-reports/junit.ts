@@ -1,4 +1,5 @@
 import type { TestResults } from "./results.ts";
+import { noTests } from "./results.ts";
 import type { XmlElement } from "./xml.ts";
 
 const NOT_RUN = /^(skipped|disabled|notrun|ignored|pending)$/i;
@@ -34,20 +35,16 @@ function addSuite(results: TestResults, suite: XmlElement): void {
   // A suite that broke outside its tests, as in a set-up hook, may say so only in its own totals.
   const { name = "a suite", failures, errors } = suite.attributes;
   const problem = problemIn(suite);
-  if (
-    results.failures.length === failuresBefore &&
-    (problem || Number(failures) > 0 || Number(errors) > 0)
-  ) {
-    results.failures.push({
-      name,
-      message: problem ? describe(problem) : "the suite reports a failure",
-    });
+  const hasFailed = problem || Number(failures) > 0 || Number(errors) > 0;
+  if (hasFailed && results.failures.length === failuresBefore) {
+    const message = problem ? describe(problem) : "the suite reports a failure";
+    results.failures.push({ name, message });
   }
 }
 
 /** Counts test cases, never the totals that a report claims. An error counts as a failure. */
 export function readJUnit(root: XmlElement): TestResults {
-  const results: TestResults = { kind: "tests", passed: 0, skipped: 0, failures: [] };
+  const results = noTests();
   addSuite(results, root);
   return results;
 }

@@ -1,14 +1,9 @@
 import { posix } from "node:path";
+import { groupBy } from "@dhelix-e2e/base";
 import { type Code, readCode } from "@dhelix-e2e/core/checks";
 import type { FileView } from "@dhelix-e2e/sandbox/workspace";
 import { emptyLines, executableLines, ignoredLines, omittedMethodLines } from "../code/lines.ts";
-import {
-  addHit,
-  type CoverageResults,
-  countOf,
-  type FileCoverage,
-  type LineCount,
-} from "./results.ts";
+import { type CoverageResults, countOf, type LineCount, type Lines, lineHits } from "./results.ts";
 
 const JVM_EXTENSIONS = [".java", ".kt", ".groovy", ".scala"];
 
@@ -22,66 +17,45 @@ function sharedFolders(a: string, b: string): number {
   return a.split("/").findIndex((name, at) => name !== folders[at]);
 }
 
-export interface ReportOrigin {
-  /** The report's own path in the workspace. */
-  path: string;
-  roots: readonly string[];
-}
+/** `report` has the report's own path in the workspace. */
+type Locate = (
+  reportedPath: string,
+  report: { path: string; roots: string[] },
+) => string | undefined;
 
-/** Finds the workspace file that a coverage report means. Each tool spells paths in its own way. */
-export class SourceLocator {
-  private readonly known: ReadonlySet<string>;
-  private readonly byName = new Map<string, string[]>();
-
-  /** `workspace` is where the command saw the project, and `dir` where in it the command ran. */
-  constructor(
-    files: readonly string[],
-    private readonly workspace: string,
-    private readonly dir: string,
-  ) {
-    this.known = new Set(files);
-    for (const file of files) {
-      const name = posix.basename(file);
-      this.byName.set(name, [...(this.byName.get(name) ?? []), file]);
-    }
-  }
-
-  locate(reportedPath: string, report: ReportOrigin): string | undefined {
-    const path = posix.normalize(reportedPath.replace(/^file:\/\//, "").replaceAll("\\", "/"));
-    const bases = [...report.roots, ...ancestors(report.path), this.dir];
-    const direct = bases
-      .map((base) => posix.relative(this.workspace, posix.resolve(this.workspace, base, path)))
-      .find((candidate) => this.known.has(candidate));
-    return direct ?? this.byImportPath(path) ?? this.byPackage(path, report.path);
-  }
-
-  /** Go names a file by its module's name and then its path from the module's folder, where the command ran. */
-  private byImportPath(path: string): string | undefined {
-    const steps = path.endsWith(".go") ? path.split("/") : [];
-    return steps
-      .map((_, from) => posix.join(this.dir, ...steps.slice(from)))
-      .find((candidate) => this.known.has(candidate));
-  }
+/**
+ * Finds the workspace file that a coverage report means. Each tool spells paths in its own way.
+ * `workspace` is where the command saw the project, and `dir` where in it the command ran.
+ */
+export function sourceLocator(files: readonly string[], workspace: string, dir: string): Locate {
+  const known = new Set(files);
+  const namesakes = groupBy(files, (file) => posix.basename(file));
+  const byName = new Map(namesakes.map((group) => [posix.basename(group[0]), group]));
 
   /** JVM reports name a package and a class. Where modules share both, the one nearest to the report is meant. */
-  private byPackage(path: string, reportPath: string): string | undefined {
-    const names = JVM_EXTENSIONS.map((extension) =>
-      posix.extname(path) === "" ? path + extension : path,
-    );
+  function byPackage(path: string, reportPath: string): string | undefined {
+    const names = posix.extname(path) === "" ? JVM_EXTENSIONS.map((one) => path + one) : [path];
+    const filesNamed = (name: string): string[] =>
+      byName.get(posix.basename(name))?.filter((file) => `/${file}`.endsWith(`/${name}`)) ?? [];
     const rank = (file: string): number =>
       2 * sharedFolders(file, reportPath) + Number(file.includes("src/main/"));
     return names
       .filter((name) => JVM_EXTENSIONS.includes(posix.extname(name)))
-      .flatMap((name) =>
-        (this.byName.get(posix.basename(name)) ?? []).filter((file) =>
-          `/${file}`.endsWith(`/${name}`),
-        ),
-      )
+      .flatMap(filesNamed)
       .sort((a, b) => rank(b) - rank(a))[0];
   }
-}
 
-type Lines = FileCoverage["lines"];
+  return (reportedPath, report) => {
+    const path = posix.normalize(reportedPath.replace(/^file:\/\//, "").replaceAll("\\", "/"));
+    const direct = [...report.roots, ...ancestors(report.path), dir].map((base) =>
+      posix.relative(workspace, posix.resolve(workspace, base, path)),
+    );
+    // Go names a file by its module's name and then its path from the module's folder, where the command ran.
+    const steps = path.endsWith(".go") ? path.split("/") : [];
+    const imported = steps.map((_, from) => posix.join(dir, ...steps.slice(from)));
+    return [...direct, ...imported].find((one) => known.has(one)) ?? byPackage(path, report.path);
+  };
+}
 
 export interface MeasuredFile extends LineCount {
   path: string;
@@ -93,15 +67,13 @@ export interface MeasuredFile extends LineCount {
 
 function combine(known: Lines | undefined, more: Lines): Lines {
   if (!(more instanceof Map)) return known ?? more;
-  const lines = new Map(known instanceof Map ? known : []);
-  for (const [line, ran] of more) addHit(lines, line, ran);
-  return lines;
+  return lineHits(known instanceof Map ? [...known, ...more] : more);
 }
 
 /** One entry for each file, however many reports and formats mention it. */
 export function mergeReports(
   reports: readonly { path: string; results: CoverageResults }[],
-  locator: SourceLocator,
+  locate: Locate,
 ): Map<string, Lines> {
   const merged = new Map<string, Lines>();
   const strangers = new Map<string, string>();
@@ -115,8 +87,7 @@ export function mergeReports(
       return strangers.get(key) ?? name;
     };
     for (const file of results.files) {
-      const name =
-        locator.locate(file.path, { path, roots: results.roots }) ?? strangerName(file.path);
+      const name = locate(file.path, { path, roots: results.roots }) ?? strangerName(file.path);
       merged.set(name, combine(merged.get(name), file.lines));
     }
   }

@@ -1,11 +1,12 @@
 import { parseJson } from "@dhelix-e2e/base";
 import { readCobertura } from "./cobertura.ts";
-import { isDartEvents, readDartEvents } from "./dart-events.ts";
-import { isGoEvents, isGoProfile, readGoEvents, readGoProfile } from "./go.ts";
+import { readDartEvents } from "./dart-events.ts";
+import { readGoEvents } from "./go.ts";
+import { readGoProfile } from "./go-profile.ts";
 import { isIstanbul, readIstanbul } from "./istanbul.ts";
-import { isJacocoCsv, readJacocoCsv, readJacocoXml } from "./jacoco.ts";
+import { readJacocoCsv, readJacocoXml } from "./jacoco.ts";
 import { readJUnit } from "./junit.ts";
-import { isLcov, readLcov } from "./lcov.ts";
+import { LCOV_RECORD, readLcov } from "./lcov.ts";
 import type { Results } from "./results.ts";
 import { parseXml, type XmlElement } from "./xml.ts";
 
@@ -16,6 +17,15 @@ const XML_READERS = new Map<string, (root: XmlElement) => Results>([
   ["coverage", readCobertura],
 ]);
 
+/** The formats that are made of lines, each after what gives it away. */
+const LINE_READERS: [sign: RegExp, read: (text: string) => Results][] = [
+  [/^GROUP,PACKAGE,CLASS,.*LINE_MISSED,LINE_COVERED/, readJacocoCsv],
+  [/^mode: (set|count|atomic)\s/, readGoProfile],
+  [/^\{.*"Action":\s*"(start|run|pass|fail|skip|build-fail)"/m, readGoEvents],
+  [/^\s*\{.*"(protocolVersion|testID)"\s*:/m, readDartEvents],
+  [LCOV_RECORD, readLcov],
+];
+
 /** Tells the format from the content. Undefined for an unknown format; throws DamagedReport. */
 export function readResults(content: string): Results | undefined {
   const text = content.trimStart();
@@ -23,11 +33,7 @@ export function readResults(content: string): Results | undefined {
     const root = parseXml(text);
     return XML_READERS.get(root.name)?.(root);
   }
-  if (isJacocoCsv(text)) return readJacocoCsv(text);
   const json = parseJson(text);
   if (isIstanbul(json)) return readIstanbul(json);
-  if (isGoProfile(text)) return readGoProfile(text);
-  if (isGoEvents(text)) return readGoEvents(text);
-  if (isDartEvents(text)) return readDartEvents(text);
-  return isLcov(text) ? readLcov(text) : undefined;
+  return LINE_READERS.find(([sign]) => sign.test(text))?.[1](text);
 }

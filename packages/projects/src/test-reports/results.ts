@@ -1,15 +1,10 @@
 /** What test and coverage reports say, whatever their format. */
 
-export interface TestFailure {
-  name: string;
-  message: string;
-}
-
 export interface TestResults {
   kind: "tests";
   passed: number;
   skipped: number;
-  failures: TestFailure[];
+  failures: { name: string; message: string }[];
 }
 
 export interface LineCount {
@@ -20,18 +15,17 @@ export interface LineCount {
 /** Whether each executable line ran, by line number. */
 export type LineHits = Map<number, boolean>;
 
-export interface FileCoverage {
-  /** As the report spells it. */
-  path: string;
-  /** Some formats give only the count. */
-  lines: LineHits | LineCount;
-}
+/** Some formats give only the count. */
+export type Lines = LineHits | LineCount;
+
+/** The path is as the report spells it. */
+export type FileCoverage = [path: string, lines: Lines];
 
 export interface CoverageResults {
   kind: "coverage";
   /** Folders that the report's relative paths start from. */
   roots: string[];
-  files: FileCoverage[];
+  files: { path: string; lines: Lines }[];
 }
 
 export type Results = TestResults | CoverageResults;
@@ -39,14 +33,25 @@ export type Results = TestResults | CoverageResults;
 /** A report in a known format that is damaged or cut short. */
 export class DamagedReport extends Error {}
 
-export function countOf(lines: LineHits | LineCount): LineCount {
+export const noTests = (): TestResults => ({ kind: "tests", passed: 0, skipped: 0, failures: [] });
+
+export function coverageOf(files: Iterable<FileCoverage>, roots: string[] = []): CoverageResults {
+  return { kind: "coverage", roots, files: [...files].map(([path, lines]) => ({ path, lines })) };
+}
+
+export function countOf(lines: Lines): LineCount {
   if (!(lines instanceof Map)) return lines;
   return { covered: [...lines.values()].filter(Boolean).length, total: lines.size };
 }
 
 /** A line that is named twice ran if either mention says so. */
-export function addHit(lines: LineHits, line: number, ran: boolean): void {
-  lines.set(line, ran || lines.get(line) === true);
+export function lineHits(mentions: Iterable<[line: unknown, runs: unknown]>): LineHits {
+  const lines: LineHits = new Map();
+  for (const [number, runs] of mentions) {
+    const line = wholeNumber(number, "a line number");
+    lines.set(line, Number(runs) > 0 || lines.get(line) === true);
+  }
+  return lines;
 }
 
 export function wholeNumber(value: unknown, what: string): number {

@@ -1,4 +1,4 @@
-import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base";
+import { asObject, asObjects, asString, type JsonObject, mapStrings } from "@dhelix-e2e/base";
 import { XMLParser, XMLValidator } from "fast-xml-parser";
 import { DamagedReport } from "./results.ts";
 
@@ -27,14 +27,9 @@ function toElements(nodes: readonly JsonObject[]): XmlElement[] {
     const name = Object.keys(node).find((key) => key !== ATTRIBUTES);
     if (name === undefined || name === TEXT) return [];
     const content = asObjects(node[name]);
-    const attributes = Object.entries(asObject(node[ATTRIBUTES])).map(([key, value]) => [
-      key,
-      decode(asString(value)),
-    ]);
+    const attributes = mapStrings(asObject(node[ATTRIBUTES]), decode) as XmlElement["attributes"];
     const text = decode(content.map((child) => asString(child[TEXT])).join(""));
-    return [
-      { name, attributes: Object.fromEntries(attributes), children: toElements(content), text },
-    ];
+    return [{ name, attributes, children: toElements(content), text }];
   });
 }
 
