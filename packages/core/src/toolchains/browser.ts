@@ -6,8 +6,7 @@ import { InputError } from "@dhelix-e2e/base";
 import { installHint } from "@dhelix-e2e/sandbox";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import type { BrowserMode, BrowserProgram, FoundBrowser } from "../domain/browser.ts";
-import type { Suite } from "../domain/suite.ts";
-import { checkSpecsOf } from "../domain/suite.ts";
+import { checkSpecsOf, type Suite } from "../domain/suite.ts";
 import type { Confinement } from "./confinement.ts";
 import { tryInside } from "./trial.ts";
 

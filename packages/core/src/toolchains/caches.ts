@@ -1,3 +1,4 @@
+/** The shared caches. Each is made whole in a folder of its own, then renamed into place and never changed. */
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readdir, rename, stat } from "node:fs/promises";
 import { homedir } from "node:os";

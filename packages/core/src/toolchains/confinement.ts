@@ -14,8 +14,7 @@ import {
 import { needsOf } from "../domain/components.ts";
 import { imageFor } from "../domain/image.ts";
 import type { RunSettings } from "../domain/manifest.ts";
-import type { Suite } from "../domain/suite.ts";
-import { checkSpecsOf } from "../domain/suite.ts";
+import { checkSpecsOf, type Suite } from "../domain/suite.ts";
 import { type CommandSource, untrustedAuthor } from "../domain/trust.ts";
 import { installationsOf } from "./installations.ts";
 

@@ -4,8 +4,7 @@ import { groupBy, unique } from "@dhelix-e2e/base";
 import { installHint, lastLines } from "@dhelix-e2e/sandbox";
 import { type CheckResult, MISSING_PROGRAM } from "../domain/check-result.ts";
 import { type Need, needsOf } from "../domain/components.ts";
-import type { Suite } from "../domain/suite.ts";
-import { checkSpecsOf } from "../domain/suite.ts";
+import { checkSpecsOf, type Suite } from "../domain/suite.ts";
 import type { Confinement } from "./confinement.ts";
 import { neverBegan, tryInside } from "./trial.ts";
 

@@ -6,8 +6,7 @@ import { expand } from "@dhelix-e2e/core";
 import { type CheckContext, defineCheck, failed, unverified } from "@dhelix-e2e/core/checks";
 import { solutionOf } from "@dhelix-e2e/core/toolchains";
 import * as z from "zod";
-import type { Answer, Call } from "./make-calls.ts";
-import { type Expected, makeCalls } from "./make-calls.ts";
+import { type Answer, type Call, type Expected, makeCalls } from "./make-calls.ts";
 import { callAgentsCode, judgeCase, NO_NODE, type Trial, tally } from "./trials.ts";
 
 const DEFAULT_COUNT = 20;

@@ -1,7 +1,6 @@
 import type { CheckOutcome } from "@dhelix-e2e/core";
 import { type CheckContext, cutTo, failed, firstFew, passed } from "@dhelix-e2e/core/checks";
-import type { Answer, Call } from "./make-calls.ts";
-import { type Expected, makeCalls, mismatch } from "./make-calls.ts";
+import { type Answer, type Call, type Expected, makeCalls, mismatch } from "./make-calls.ts";
 
 export const NO_NODE = "node is not on PATH, so the code cannot be called";
 

@@ -54,7 +54,7 @@ export const acceptance = defineProjectCheck({
   async run(spec, project) {
     const { build, built: components = [], frontEnd, start, ready, startTimeout, steps } = spec;
     const { RelayClient } = await import("../acceptance/relay-client.ts");
-    const { walk } = await import("../acceptance/walk.ts");
+    const { walk } = await import("./acceptance-walk.ts");
     if (!project.files.exists(project.dir)) return failed(`there is no ${project.dir}`);
     const built = new Map<string, Buffer>();
     for (const component of components) {

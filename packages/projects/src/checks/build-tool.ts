@@ -1,8 +1,7 @@
 import { posix } from "node:path";
 import type { JsonObject } from "@dhelix-e2e/base";
 import { needsOf } from "@dhelix-e2e/core";
-import type { Scratch } from "@dhelix-e2e/core/checks";
-import { cutTo } from "@dhelix-e2e/core/checks";
+import { cutTo, type Scratch } from "@dhelix-e2e/core/checks";
 import { type CommandResult, lastLines } from "@dhelix-e2e/sandbox";
 import type { FileView } from "@dhelix-e2e/sandbox/workspace";
 import { clearLeftovers, type Entry } from "./leftovers.ts";

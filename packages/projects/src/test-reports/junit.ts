@@ -1,5 +1,4 @@
-import type { TestResults } from "./results.ts";
-import { noTests } from "./results.ts";
+import { noTests, type TestResults } from "./results.ts";
 import type { XmlElement } from "./xml.ts";
 
 const NOT_RUN = /^(skipped|disabled|notrun|ignored|pending)$/i;

@@ -1,10 +1,10 @@
 import type { CheckOutcome } from "@dhelix-e2e/core";
 import { type CheckContext, failed, passed, unverified } from "@dhelix-e2e/core/checks";
 import { lastLines } from "@dhelix-e2e/sandbox";
+import { type AcceptanceStep, isPageStep } from "../acceptance/step.ts";
+import { Visitor } from "../acceptance/visitor.ts";
 import type { PageUser } from "../browser/page-user.ts";
 import type { Site } from "../browser/site.ts";
-import { type AcceptanceStep, isPageStep } from "./step.ts";
-import { Visitor } from "./visitor.ts";
 
 function actionOf({ request, run, open, submit, click }: AcceptanceStep): string {
   if (open !== undefined) return `open ${open}`;
