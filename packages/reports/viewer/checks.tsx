@@ -1,10 +1,11 @@
-import { asNumber, asObjects, asString, isObject, type JsonObject, unique } from "@dhelix-e2e/base";
+import { asNumber, asObjects, asString, type JsonObject, unique } from "@dhelix-e2e/base";
 import type { VNode } from "preact";
 import type { Fact } from "../src/content/head.ts";
+import { type Column, tableOf } from "../src/content/table.ts";
 import type { CheckReport } from "../src/model/schema.ts";
 import { clip, finePercent, NOTHING } from "../src/model/wording.ts";
-import { Rows } from "./data-table.tsx";
-import { Facts, Fold, Mark, Some } from "./parts.tsx";
+import { Facts, Fold, Mark, Some, Tag } from "./parts.tsx";
+import { Rows } from "./table.tsx";
 
 function shown(value: unknown): string {
   if (value === undefined || value === null) return NOTHING;
@@ -12,105 +13,86 @@ function shown(value: unknown): string {
   return clip(typeof value === "object" ? JSON.stringify(value) : String(value), 2000);
 }
 
-/** The least covered first. */
-function Coverage({ files, min }: { files: JsonObject[]; min: number }): VNode {
-  const rows = files
-    .map((file) => ({
-      path: asString(file.path),
-      covered: asNumber(file.covered),
-      total: asNumber(file.total),
-      unreported: file.unreported,
-    }))
-    .filter(({ total }) => total > 0)
-    .sort((a, b) => a.covered / a.total - b.covered / b.total);
+function Coverage({ file, min }: { file: JsonObject; min: number }): VNode {
+  const covered = asNumber(file.covered);
+  const total = asNumber(file.total);
+  const percentage = (covered * 100) / total;
   return (
-    <div class="card">
-      <Some
-        items={rows}
-        first={12}
-        noun="file"
-        show={({ path, covered, total, unreported }) => (
-          <div key={path} class="coverage">
-            <span>
-              <code>{path}</code>
-              {Boolean(unreported) && <span class="tag">not in the report</span>}
-            </span>
-            <span class="quiet">
-              {covered}/{total}
-            </span>
-            <span class={`meter ${(covered * 100) / total < min ? "bad" : "good"}`}>
-              <span style={{ width: `${(covered * 100) / total}%` }} />
-            </span>
-            <span>{finePercent(covered, total)}</span>
-          </div>
-        )}
-      />
+    <div class="coverage">
+      <span>
+        <code>{asString(file.path)}</code>
+        {Boolean(file.unreported) && <Tag>not in the report</Tag>}
+      </span>
+      <span class="quiet">{`${covered}/${total}`}</span>
+      <span class={`meter ${percentage < min ? "bad" : "good"}`}>
+        <span style={{ width: `${percentage}%` }} />
+      </span>
+      <span class="figure">{finePercent(covered, total)}</span>
     </div>
   );
 }
 
+/** The least covered first. */
+function coverageList(files: JsonObject[], min: number): VNode {
+  const shareOf = ({ covered, total }: JsonObject): number => asNumber(covered) / asNumber(total);
+  const measured = files.filter(({ total }) => asNumber(total) > 0);
+  return (
+    <Some first={12} noun="file">
+      {measured
+        .sort((a, b) => shareOf(a) - shareOf(b))
+        .map((file) => (
+          <Coverage file={file} min={min} />
+        ))}
+    </Some>
+  );
+}
+
+function itemTable(items: JsonObject[]): VNode {
+  const columns = unique(items.flatMap(Object.keys)).map((field, at): Column<JsonObject> => {
+    const isFigure = at > 0 && items.every((item) => typeof item[field] === "number");
+    return [field, (item) => shown(item[field]), isFigure ? "figure" : undefined];
+  });
+  return <Rows table={tableOf("", items, columns)} />;
+}
+
 /** Shown by its shape, so that a new kind of check needs no code here. */
 function Evidence({ type, data }: { type: string; data: JsonObject }): VNode {
-  const { output, ...rest } = data;
-  const isList = (value: unknown): boolean => Array.isArray(value) && value.some(isObject);
-  const entries = Object.entries(rest);
-  const facts = entries
-    .filter(([, value]) => !isList(value))
-    .map(([key, value]): Fact => [key, shown(value)]);
+  const { output, ...fields } = data;
+  const lists: VNode[] = [];
+  const facts: Fact[] = [];
+  for (const [key, value] of Object.entries(fields)) {
+    const items = asObjects(value);
+    if (items.length === 0) facts.push([key, shown(value)]);
+    else if (type === "coverage" && key === "files")
+      lists.push(coverageList(items, asNumber(data.min)));
+    else lists.push(itemTable(items));
+  }
   return (
     <>
-      {entries
-        .filter(([, value]) => isList(value))
-        .map(([key, value]) => {
-          const items = asObjects(value);
-          if (type === "coverage" && key === "files") {
-            return <Coverage key={key} files={items} min={asNumber(data.min)} />;
-          }
-          const head = unique(items.flatMap(Object.keys));
-          return (
-            <Rows
-              key={key}
-              head={head}
-              figures={head
-                .slice(1)
-                .filter((field) => items.every((item) => typeof item[field] === "number"))}
-              rows={items.map((item) => head.map((field) => shown(item[field])))}
-            />
-          );
-        })}
-      {facts.length > 0 && <Facts facts={facts} layout="rows" />}
+      {lists}
+      {facts.length > 0 && <Facts facts={facts} />}
       {asString(output).trim() !== "" && <pre>{asString(output)}</pre>}
     </>
   );
 }
 
-export function Checks({ checks }: { checks: readonly CheckReport[] }): VNode {
+function showCheck({ type, name, verdict, message, advisory, data = {} }: CheckReport): VNode {
+  const summary = [
+    <Mark verdict={advisory && verdict === "failed" ? "unverified" : verdict} />,
+    <span class="prose">
+      <strong>{name ?? type}</strong>{" "}
+      <span class={verdict === "passed" ? "quiet" : undefined}>{message}</span>
+      {advisory && <Tag>advisory</Tag>}
+    </span>,
+  ];
+  if (Object.keys(data).length === 0) return <div class="plain">{summary}</div>;
   return (
-    <div class="card checks">
-      {checks.map(({ type, name, verdict, message, advisory, data }, at) => {
-        const summary = (
-          <>
-            <Mark verdict={advisory && verdict === "failed" ? "unverified" : verdict} />
-            <span class="prose">
-              <strong>{name ?? type}</strong>{" "}
-              <span class={verdict === "passed" ? "quiet" : undefined}>{message}</span>
-              {advisory && <span class="tag">advisory</span>}
-            </span>
-          </>
-        );
-        if (!data || Object.keys(data).length === 0) {
-          return (
-            <div key={at} class="plain">
-              {summary}
-            </div>
-          );
-        }
-        return (
-          <Fold key={at} summary={summary} open={verdict === "failed" || type === "coverage"}>
-            <Evidence type={type} data={data} />
-          </Fold>
-        );
-      })}
-    </div>
+    <Fold summary={summary} open={verdict === "failed" || type === "coverage"}>
+      <Evidence type={type} data={data} />
+    </Fold>
   );
+}
+
+export function Checks({ checks }: { checks: readonly CheckReport[] }): VNode {
+  return <div class="card checks">{checks.map(showCheck)}</div>;
 }

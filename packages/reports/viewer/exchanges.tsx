@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import type { Fact } from "../src/content/head.ts";
 import type { SentRequest, SentRequests } from "../src/html/exchanges.ts";
 import { clip, counted } from "../src/model/wording.ts";
-import { FindingDiff } from "./diff.tsx";
+import { TextDiff } from "./diff.tsx";
 import { useAddress } from "./navigation.ts";
 import { Fold, Some } from "./parts.tsx";
 
@@ -11,61 +11,44 @@ const FIRST_SHOWN = 8;
 export const exchangeAnchor = (turn: number | string, index: number | string): string =>
   `exchange-${turn}-${index}`;
 
-function Text({ part: [label, text], place }: { part: Fact; place?: string }): VNode {
-  const summary = (
-    <>
-      {place && <code class="place">{place}</code>}
-      <strong>{label}</strong>
-      <span class="quiet one-line">{clip(text, 200) || "none"}</span>
-    </>
-  );
-  return (
-    <Fold summary={summary}>
-      <pre>{text || "(empty)"}</pre>
-    </Fold>
-  );
+/** A fold that is named by a fact, and by its `place` in the history if it has one. */
+function fold([label, about]: Fact, content: VNode, place?: string): VNode {
+  const summary = [
+    place && <code class="place">{place}</code>,
+    <strong>{label}</strong>,
+    <span class="quiet one-line">{about}</span>,
+  ];
+  return <Fold summary={summary}>{content}</Fold>;
 }
 
 function Request({ request, parts }: { request: SentRequest; parts: readonly Fact[] }): VNode {
   const { system, settings, remarks, tools, history, kept, changes } = request;
-  const partAt = (position: number): Fact => parts[position] ?? ["", ""];
-  const items = history.map((part, at) => (
-    <Text key={at} part={partAt(part)} place={`history[${at}]`} />
-  ));
+  function part(position: number, place?: string): VNode {
+    const [label, text] = parts[position] ?? ["", ""];
+    return fold([label, clip(text, 200) || "none"], <pre>{text || "(empty)"}</pre>, place);
+  }
+  const group = (fact: Fact, content: VNode[]): VNode =>
+    fold(fact, <div class="card">{content}</div>);
+  const items = history.map((position, at) => part(position, `history[${at}]`));
   const keptRange = kept === 1 ? "history[0]" : `history[0] to [${kept - 1}]`;
-  const group = (label: string, about: string, content: VNode[]): VNode => (
-    <Fold
-      summary={
-        <>
-          <strong>{label}</strong>
-          <span class="quiet one-line">{about}</span>
-        </>
-      }
-    >
-      <div class="card">{content}</div>
-    </Fold>
-  );
+  const toolNames = tools.map((tool) => parts[tool]?.[0]).join(", ");
+  const toolParts = tools.map((tool) => part(tool));
+  const edits = changes.filter(([, diff]) => diff !== "");
   return (
     <>
-      {changes
-        .filter(([, diff]) => diff !== "")
-        .map(([label, diff]) => (
-          <div key={label}>
-            <h4>{label}</h4>
-            <FindingDiff diff={diff} sides={["before", "now"]} />
-          </div>
-        ))}
+      {edits.map(([label, diff]) => (
+        <div>
+          <h4>{label}</h4>
+          <TextDiff diff={diff} before="before" />
+        </div>
+      ))}
       <div class="card">
-        <Text part={partAt(system)} />
-        {group(
-          counted(tools.length, "tool"),
-          tools.map((tool) => partAt(tool)[0]).join(", "),
-          tools.map((tool) => <Text key={tool} part={partAt(tool)} />),
-        )}
-        <Text part={partAt(settings)} />
-        {kept > 0 && group(keptRange, "as in the request before", items.slice(0, kept))}
+        {part(system)}
+        {group([counted(tools.length, "tool"), toolNames], toolParts)}
+        {part(settings)}
+        {kept > 0 && group([keptRange, "as in the request before"], items.slice(0, kept))}
         {items.slice(kept)}
-        {remarks !== undefined && <Text part={partAt(remarks)} />}
+        {remarks !== undefined && part(remarks)}
       </div>
     </>
   );
@@ -75,31 +58,24 @@ function Request({ request, parts }: { request: SentRequest; parts: readonly Fac
 export function Exchanges({ turn, sent }: { turn: number; sent: SentRequests }): VNode {
   const address = useAddress();
   const chosen = address.turn === `${turn}` ? Number(address.exchange) : Number.NaN;
+  function showRequest(request: SentRequest): VNode {
+    const { index, changes, form } = request;
+    const summary = [
+      <strong>Exchange {index}</strong>,
+      <span class="quiet">
+        {changes.map(([label]) => label).join(", ") || "the first request"}
+      </span>,
+      <span class="end quiet wide-only">{form}</span>,
+    ];
+    return (
+      <Fold key={index} id={exchangeAnchor(turn, index)} open={index === chosen} summary={summary}>
+        <Request request={request} parts={sent.parts} />
+      </Fold>
+    );
+  }
   return (
-    <div class="card exchanges">
-      <Some
-        items={sent.requests.filter((request) => request.turn === turn)}
-        first={Math.max(FIRST_SHOWN, chosen + 1 || 0)}
-        noun="exchange"
-        show={(request) => (
-          <Fold
-            key={request.index}
-            id={exchangeAnchor(turn, request.index)}
-            open={request.index === chosen}
-            summary={
-              <>
-                <strong>Exchange {request.index}</strong>
-                <span class="quiet">
-                  {request.changes.map(([label]) => label).join(", ") || "the first request"}
-                </span>
-                <span class="end quiet wide-only">{request.form}</span>
-              </>
-            }
-          >
-            <Request request={request} parts={sent.parts} />
-          </Fold>
-        )}
-      />
-    </div>
+    <Some first={Math.max(FIRST_SHOWN, chosen + 1 || 0)} noun="exchange">
+      {sent.requests.filter((request) => request.turn === turn).map(showRequest)}
+    </Some>
   );
 }

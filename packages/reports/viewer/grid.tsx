@@ -13,25 +13,22 @@ import {
   rangeOf,
 } from "../src/model/wording.ts";
 import { sessionLink } from "./navigation.ts";
-import { Interval, Mark, type Parent, Section } from "./parts.tsx";
+import { dotted, Interval, Mark, type Parent, Section } from "./parts.tsx";
+import { type Column, Content, Table } from "./table.tsx";
 
 const MAX_TILES = 120;
-
-const keyOf = (suite: string, setup: Setup): string => JSON.stringify([suite, setupOf(setup)]);
 
 /** Only live sessions get a percentage; others get their count. */
 export function Rate({ group, children }: Parent & { group: GroupStatistics }): VNode {
   const { passRate, counts, trials } = group;
   return (
-    <div class="result">
-      <p>
+    <div class="result stack">
+      <p class="line small">
         <strong>{passRate ? percent(passRate.value) : `${counts.passed}/${trials}`}</strong>
         <span class="quiet">
-          {[passRate ? `${counts.passed} of ${trials}` : "passed", describeApart(group)]
-            .filter(Boolean)
-            .join(" · ")}
+          {dotted(passRate ? `${counts.passed} of ${trials}` : "passed", describeApart(group))}
         </span>
-        {passRate && <span class="quiet range">{rangeOf(passRate)}</span>}
+        {passRate && <span class="quiet end">{rangeOf(passRate)}</span>}
       </p>
       {passRate && <Interval rate={passRate} />}
       {children}
@@ -39,94 +36,60 @@ export function Rate({ group, children }: Parent & { group: GroupStatistics }): 
   );
 }
 
-function Result({
-  group,
-  sessions,
-}: {
-  group: GroupStatistics;
-  sessions: readonly SessionRow[];
-}): VNode {
-  const [only, another] = sessions;
-  if (only && !another) {
+function showTile({ id, verdict }: SessionRow): VNode {
+  const name = `${id}: ${verdict}`;
+  return (
+    <a key={id} class={`tile ${toneOf(verdict)}`} href={sessionLink(id)} tabIndex={-1} title={name}>
+      <span class="unseen">{name}</span>
+    </a>
+  );
+}
+
+function resultOf({ statistics, sessions }: Overview, suite: string, setup: Setup): VNode {
+  const { agent, model, source } = setup;
+  const belongs = (one: GroupStatistics | SessionRow): boolean =>
+    one.suite === suite && one.agent === agent && one.model === model && one.source === source;
+  const group = statistics.find(belongs);
+  const members = sessions.filter(belongs);
+  const [first] = members;
+  if (!group || !first) return <Content cell={NOTHING} />;
+  if (members.length === 1) {
     return (
-      <a class="single" href={sessionLink(only.id)}>
-        <Mark verdict={only.verdict} /> {only.verdict}{" "}
-        <span class="quiet">{only.checks} checks</span>
+      <a class="single row" href={sessionLink(first.id)}>
+        <Mark verdict={first.verdict} /> {first.verdict}{" "}
+        <span class="quiet">{first.checks} checks</span>
       </a>
     );
   }
   return (
     <Rate group={group}>
-      <div class="tiles">
-        {sessions.slice(0, MAX_TILES).map(({ id, verdict }) => (
-          <a
-            key={id}
-            class={`tile ${toneOf(verdict)}`}
-            href={sessionLink(id)}
-            tabIndex={-1}
-            title={`${id}: ${verdict}`}
-          >
-            <span class="unseen">
-              {id}: {verdict}
-            </span>
-          </a>
-        ))}
-        {sessions.length > MAX_TILES && <span class="quiet">+{sessions.length - MAX_TILES}</span>}
+      <div class="tiles row flow">
+        {members.slice(0, MAX_TILES).map(showTile)}
+        {members.length > MAX_TILES && <span class="quiet">+{members.length - MAX_TILES}</span>}
       </div>
     </Rate>
   );
 }
 
 /** Suites down, agents and models across. */
-export function Grid({ run: { statistics, sessions } }: { run: Overview }): VNode {
-  const setups = groupBy(statistics, setupOf).map(([first]) => first);
-  const groups = new Map(statistics.map((group) => [keyOf(group.suite, group), group]));
-  const members = new Map(
-    groupBy(sessions, (row) => keyOf(row.suite, row)).map((rows) => [
-      keyOf(rows[0].suite, rows[0]),
-      rows,
-    ]),
-  );
+export function Grid({ run }: { run: Overview }): VNode {
+  const { statistics } = run;
+  const columns: Column<string>[] = [
+    { head: "Suite", isRowHead: true, cell: (suite) => suite },
+    ...groupBy(statistics, setupOf).map(([setup]) => ({
+      head: (
+        <>
+          <strong>{setup.agent}</strong> {describeModel(setup)}
+        </>
+      ),
+      label: describeSetup(setup),
+      cell: (suite: string) => resultOf(run, suite, setup),
+    })),
+  ];
   const hasRates = statistics.some(({ passRate, trials }) => passRate && trials > 1);
   return (
-    <Section
-      title="Suites"
-      aside={hasRates && <span class="quiet">Pass rates with 95% intervals</span>}
-    >
-      <div class="card scroll">
-        <table class="grid stacked">
-          <thead>
-            <tr>
-              <th scope="col">Suite</th>
-              {setups.map((setup) => (
-                <th key={keyOf("", setup)} scope="col">
-                  <strong>{setup.agent}</strong> {describeModel(setup)}
-                </th>
-              ))}
-            </tr>
-          </thead>
-          <tbody>
-            {unique(statistics.map(({ suite }) => suite)).map((suite) => (
-              <tr key={suite}>
-                <th scope="row">{suite}</th>
-                {setups.map((setup) => {
-                  const key = keyOf(suite, setup);
-                  const group = groups.get(key);
-                  return (
-                    <td key={key} data-label={describeSetup(setup)}>
-                      {group ? (
-                        <Result group={group} sessions={members.get(key) ?? []} />
-                      ) : (
-                        <span class="quiet">{NOTHING}</span>
-                      )}
-                    </td>
-                  );
-                })}
-              </tr>
-            ))}
-          </tbody>
-        </table>
-      </div>
+    <Section title="Suites" aside={hasRates && "Pass rates with 95% intervals"}>
+      <Table class="grid" rows={unique(statistics.map(({ suite }) => suite))} columns={columns} />
     </Section>
   );
 }

@@ -17,15 +17,6 @@ export interface Address extends SessionFilter {
   exchange?: string;
 }
 
-export const NO_FILTER: Address = {
-  text: undefined,
-  failures: undefined,
-  group: undefined,
-  check: undefined,
-  first: undefined,
-  rows: undefined,
-};
-
 const currentAddress = (): Address =>
   Object.fromEntries([...new URLSearchParams(location.hash.slice(1))].filter(([, value]) => value));
 
@@ -36,7 +27,7 @@ export function linkTo(address: Address): string {
 }
 
 /** A link to the present address with some of its fields changed. */
-export const linkWith = (changes: Address): string => linkTo({ ...currentAddress(), ...changes });
+const linkWith = (changes: Address): string => linkTo({ ...currentAddress(), ...changes });
 
 /** To a session, or to a turn or an exchange in it. With no id, it leads back to the list. */
 export function sessionLink(
@@ -51,7 +42,11 @@ export function sessionLink(
   });
 }
 
-export const filterLink = (filter: SessionFilter): string => linkWith({ ...NO_FILTER, ...filter });
+/** To the page's list of sessions, with this filter in place of the present one. */
+export function filterLink(filter: SessionFilter): string {
+  const { run, base, session, turn, exchange } = currentAddress();
+  return linkTo({ run, base, session, turn, exchange, ...filter });
+}
 
 /** Changes the address without a step for Back to undo. */
 export function amend(changes: Address): void {
@@ -60,13 +55,20 @@ export function amend(changes: Address): void {
   dispatchEvent(new Event("hashchange"));
 }
 
-export function useAddress(): Address {
-  const [, setHash] = useState(location.hash);
+/** What `read` gives now. The component is drawn again when an `event` of the window changes that. */
+export function useFollowed<T>(event: keyof WindowEventMap, read: () => T): T {
+  const [, setSeen] = useState(read);
   useLayoutEffect(() => {
-    const follow = (): void => setHash(location.hash);
-    addEventListener("hashchange", follow);
-    return () => removeEventListener("hashchange", follow);
-  }, []);
+    const follow = (): void => setSeen(read());
+    follow();
+    addEventListener(event, follow);
+    return () => removeEventListener(event, follow);
+  });
+  return read();
+}
+
+export function useAddress(): Address {
+  useFollowed("hashchange", () => location.hash);
   return currentAddress();
 }
 
@@ -84,13 +86,6 @@ export function useKeys(actions: Record<string, () => void>): void {
     addEventListener("keydown", act);
     return () => removeEventListener("keydown", act);
   });
-}
-
-/** Moves the focus to the next or previous element that matches. */
-export function moveFocus(selector: string, step: 1 | -1): void {
-  const stops = [...document.querySelectorAll<HTMLElement>(selector)];
-  const at = stops.findLastIndex((stop) => stop.contains(document.activeElement));
-  stops[Math.min(stops.length - 1, Math.max(0, at + step))]?.focus();
 }
 
 export function reveal(id: string): void {

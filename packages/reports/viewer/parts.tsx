@@ -1,11 +1,10 @@
-import { type ComponentChildren, createContext, type VNode } from "preact";
-import { useContext, useLayoutEffect, useState } from "preact/hooks";
+import { type ComponentChildren, toChildArray, type VNode } from "preact";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Fact } from "../src/content/head.ts";
 import { type Tone, toneOf } from "../src/content/table.ts";
 import type { Estimate } from "../src/model/schema.ts";
 import { counted, formatRate } from "../src/model/wording.ts";
-import { linkTo, useKeys } from "./navigation.ts";
-import { toggleTheme } from "./theme.ts";
+import { amend } from "./navigation.ts";
 
 export interface Parent {
   children?: ComponentChildren;
@@ -28,102 +27,37 @@ export function Mark({ verdict }: { verdict: string }): VNode {
   );
 }
 
-/** Whether `view` serves the page. Otherwise it is a single file. */
-export const IsServed = createContext(false);
-
-export function Frame({
-  title,
-  keys,
-  children,
-}: Parent & { title: ComponentChildren; keys: Fact[] }): VNode {
-  useKeys({ t: toggleTheme });
-  const isServed = useContext(IsServed);
-  return (
-    <>
-      <header class="bar">
-        <div class="column">
-          <strong>dhelix-e2e</strong>
-          {isServed && (
-            <span class="places">
-              <a href={linkTo({})}>Runs</a>
-              <a href={linkTo({ trends: "run" })}>Trends</a>
-            </span>
-          )}
-          <nav>{title}</nav>
-          <button
-            type="button"
-            class="icon"
-            onClick={toggleTheme}
-            aria-label="Switch theme"
-            title="Switch theme (t)"
-          >
-            <svg viewBox="0 0 16 16" aria-hidden="true">
-              <circle cx="8" cy="8" r="6.25" fill="none" stroke="currentColor" stroke-width="1.5" />
-              <path d="M8 2a6 6 0 0 1 0 12z" fill="currentColor" />
-            </svg>
-          </button>
-        </div>
-      </header>
-      <main class="column">{children}</main>
-      <footer class="column">
-        {[...keys, ["t", "theme"]].map(([key, action]) => (
-          <span key={key}>
-            <kbd>{key}</kbd> {action}
-          </span>
-        ))}
-      </footer>
-    </>
-  );
+export function Tag({ children }: Parent): VNode {
+  return <span class="tag">{children}</span>;
 }
 
-export function Headline({
-  verdict,
-  title,
-  children,
-}: Parent & { verdict?: string; title: string }): VNode {
-  useLayoutEffect(() => {
-    document.title = `${title} · dhelix-e2e`;
-  }, [title]);
-  return (
-    <div class="headline">
-      {verdict && <Mark verdict={verdict} />}
-      <div>
-        <h1 id="top" tabIndex={-1}>
-          {title}
-        </h1>
-        {children}
-      </div>
-    </div>
-  );
+interface SectionProps extends Parent {
+  title: string;
+  /** Text is a remark on the title. Anything else is a control. */
+  aside?: ComponentChildren;
+  notes?: readonly string[];
 }
 
-export function Section({
-  title,
-  aside,
-  children,
-}: Parent & { title: string; aside?: ComponentChildren }): VNode {
+export function Section({ title, aside, notes = [], children }: SectionProps): VNode {
   return (
     <section aria-label={title} id={title.toLowerCase().replace(/\W+/g, "-")} tabIndex={-1}>
-      <div class="section-head">
+      <div class="section-head row flow">
         <h2>{title}</h2>
-        {aside}
+        {typeof aside === "string" ? <span class="quiet small">{aside}</span> : aside}
       </div>
       {children}
+      {notes.map((note) => (
+        <p class="footnote">{note}</p>
+      ))}
     </section>
   );
 }
 
-export function Facts({
-  facts,
-  layout,
-}: {
-  facts: readonly Fact[];
-  layout: "strip" | "rows" | "figures";
-}): VNode {
+export function Facts({ facts, class: layout = "rows" }: { facts: Fact[]; class?: string }): VNode {
   return (
     <dl class={layout}>
       {facts.map(([label, value]) => (
-        <div key={label + value}>
+        <div>
           <dt>{label}</dt>
           <dd>{value}</dd>
         </div>
@@ -132,12 +66,11 @@ export function Facts({
   );
 }
 
-export function Notes({ notes }: { notes: readonly string[] }): VNode | null {
-  if (notes.length === 0) return null;
+export function Notes({ notes }: { notes: readonly (string | undefined)[] }): VNode {
   return (
-    <div class="notes">
-      <Some items={notes} first={4} noun="note" show={(note) => <p key={note}>{note}</p>} />
-    </div>
+    <Some class="notes stack" first={4} noun="note">
+      {notes.map((note) => note !== undefined && <p>{note}</p>)}
+    </Some>
   );
 }
 
@@ -152,7 +85,7 @@ export function Command({ line, label }: { line: string; label?: string }): VNod
     );
   };
   return (
-    <div class="command">
+    <div class="command line">
       {label && <span class="quiet">{label}</span>}
       <code>{line}</code>
       <button type="button" onClick={copy} onBlur={() => setCopied(false)}>
@@ -177,17 +110,17 @@ export function Interval({ rate }: { rate: Estimate }): VNode {
 
 const MORE_AT_A_TIME = 200;
 
-export function More({
-  shown,
-  total,
-  noun,
-  onMore,
-}: {
+interface MoreProps {
   shown: number;
   total: number;
   noun: string;
-  onMore(limit: number): void;
-}): VNode | null {
+  /** By default the new limit is kept in the address, so that Back returns to the same list. */
+  onMore?(limit: number): void;
+}
+
+const keepInAddress = (limit: number): void => amend({ rows: `${limit}` });
+
+export function More({ shown, total, noun, onMore = keepInAddress }: MoreProps): VNode | null {
   const rest = total - shown;
   if (rest <= 0) return null;
   return (
@@ -199,52 +132,43 @@ export function More({
 }
 
 /** The first items of a long list, and a button for more. */
-export function useSome<T>(
-  items: readonly T[],
-  first: number,
-  noun: string,
-): [shown: T[], more: VNode] {
+export function useSome<T>(items: readonly T[], first: number, noun: string): [T[], VNode] {
   const [asked, ask] = useState(0);
   const limit = Math.max(first, asked);
-  return [
-    items.slice(0, limit),
-    <More key="more" shown={limit} total={items.length} noun={noun} onMore={ask} />,
-  ];
+  const more = <More shown={limit} total={items.length} noun={noun} onMore={ask} />;
+  return [items.slice(0, limit), more];
 }
 
-export function Some<T>({
-  items,
-  first,
-  noun,
-  show,
-}: {
-  items: readonly T[];
-  first: number;
-  noun: string;
-  show(item: T): VNode;
-}): VNode {
-  const [shown, more] = useSome(items, first, noun);
-  return (
-    <>
-      {shown.map(show)}
-      {more}
-    </>
-  );
+type SomeProps = Parent & { first: number; noun: string; class?: string };
+
+/** A card of the first children, with a button for more. Nothing if there are none. */
+export function Some({ first, noun, class: look = "card", children }: SomeProps): VNode | null {
+  const [shown, more] = useSome(toChildArray(children), first, noun);
+  return shown.length > 0 ? <div class={look}>{[shown, more]}</div> : null;
 }
+
+type FoldProps = Parent & { summary: ComponentChildren; open?: boolean; id?: string };
 
 /** Its content is built only once it is open, which keeps a long session quick. */
-export function Fold({
-  summary,
-  open = false,
-  id,
-  children,
-}: Parent & { summary: ComponentChildren; open?: boolean; id?: string }): VNode {
+export function Fold({ summary, open = false, id, children }: FoldProps): VNode {
   const [isOpen, setOpen] = useState(open);
   useLayoutEffect(() => setOpen((wasOpen) => wasOpen || open), [open]);
   return (
     <details id={id} open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
       <summary>{summary}</summary>
-      {isOpen && <div class="folded">{children}</div>}
+      {isOpen && <div class="folded stack small">{children}</div>}
     </details>
+  );
+}
+
+/** The parts that there are, with a dot between them. */
+export const dotted = (...parts: unknown[]): string => parts.filter(Boolean).join(" · ");
+
+export function Part({ label, children }: Parent & { label: string }): VNode {
+  return (
+    <div class="part">
+      <h3>{label}</h3>
+      <div class="stack">{children}</div>
+    </div>
   );
 }

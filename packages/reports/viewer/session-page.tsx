@@ -15,14 +15,14 @@ import {
   describeReplies,
   describeVerdict,
 } from "../src/model/wording.ts";
-import { Charts } from "./charts.tsx";
 import { Drift, StopReason } from "./diff.tsx";
-import { Findings } from "./findings.tsx";
+import { Frame, Hero, IsServed } from "./frame.tsx";
 import { ask, REFRESH_MS, unpack, useLoaded } from "./loading.ts";
-import { reveal, sessionLink, useKeys } from "./navigation.ts";
-import { Command, Facts, Frame, Headline, IsServed, Mark, Notes, Section, Some } from "./parts.tsx";
-import { Timeline } from "./timeline.tsx";
-import { Part } from "./turn.tsx";
+import { sessionLink, useKeys } from "./navigation.ts";
+import { Command, Facts, Mark, Notes, Part, Section, Some } from "./parts.tsx";
+import { Findings } from "./problems.tsx";
+import { Timeline, turnLink } from "./timeline.tsx";
+import { TurnCharts } from "./turn-charts.tsx";
 
 const KEYS: Fact[] = [
   ["j", "next turn"],
@@ -35,9 +35,19 @@ const KEYS: Fact[] = [
 function Cause({ session }: { session: SessionReport }): VNode {
   const { id, verdict, divergence, reproduce, rerecord, drift } = session;
   const reason = stopReason(session);
-  const issues = issuesOf(session);
+  const issues = issuesOf(session).map((issue) => (
+    <p class="issue line">
+      <Mark verdict={issue.verdict} />
+      <span class="prose">
+        <a class="link" {...turnLink(id, issue.turn)}>
+          {issue.label}
+        </a>{" "}
+        {issue.message}
+      </span>
+    </p>
+  ));
   return (
-    <div class="card cause">
+    <div class="card cause stack">
       {reason && (
         <Part label={verdict === "unverified" ? "Unverified" : "Stopped"}>
           <StopReason text={reason} diff={divergence?.diff} />
@@ -50,26 +60,9 @@ function Cause({ session }: { session: SessionReport }): VNode {
       )}
       {issues.length > 0 && (
         <Part label="Issues">
-          <Some
-            items={issues}
-            first={5}
-            noun="check"
-            show={(issue) => (
-              <p key={issue.label} class="issue">
-                <Mark verdict={issue.verdict} />
-                <span class="prose">
-                  <a
-                    class="link"
-                    href={sessionLink(id, issue.turn)}
-                    onClick={() => reveal(`turn-${issue.turn ?? "end"}`)}
-                  >
-                    {issue.label}
-                  </a>{" "}
-                  {issue.message}
-                </span>
-              </p>
-            )}
-          />
+          <Some class="stack" first={5} noun="check">
+            {issues}
+          </Some>
         </Part>
       )}
       <Part label="Reproduce">
@@ -85,18 +78,14 @@ function Cause({ session }: { session: SessionReport }): VNode {
 }
 
 /** What the page cannot show of a session, and why. */
-function omissions(runId: string, { session, transcript, sent }: SessionDetail): string[] {
+function omission(runId: string, { session, transcript, sent }: SessionDetail): string | undefined {
   if (!transcript) {
-    return [
-      `This page does not hold the transcript. To see it: dhelix-e2e report ${runId} --session ${session.id} --out session.html`,
-    ];
+    return `This page does not hold the transcript. To see it: dhelix-e2e report ${runId} --session ${session.id} --out session.html`;
   }
-  if (sent || session.turns.length === 0) return [];
+  if (sent || session.turns.length === 0) return undefined;
   return session.verdict === "unfinished"
-    ? ["What was sent to the model is shown once the session has ended."]
-    : [
-        "What was sent to the model is not shown, because the session's cassette.json is not on this machine.",
-      ];
+    ? "What was sent to the model is shown once the session has ended."
+    : "What was sent to the model is not shown, because the session's cassette.json is not on this machine.";
 }
 
 function Session({ runId, detail }: { runId: string; detail: SessionDetail }): VNode {
@@ -111,33 +100,28 @@ function Session({ runId, detail }: { runId: string; detail: SessionDetail }): V
   ];
   return (
     <>
-      <div class="hero">
-        <Headline verdict={session.verdict} title={`${suite} ${describeVerdict(session)}`}>
-          {caveatsOf([session]).map((caveat) => (
-            <p key={caveat}>{caveat}</p>
-          ))}
-        </Headline>
-        <Facts facts={usageFacts(session)} layout="figures" />
-      </div>
-      <Facts facts={facts} layout="strip" />
-      <Notes notes={[...sessionNotes(session), ...omissions(runId, detail)]} />
+      <Hero
+        verdict={session.verdict}
+        title={`${suite} ${describeVerdict(session)}`}
+        lines={caveatsOf([session])}
+        figures={usageFacts(session)}
+      />
+      <Facts facts={facts} class="strip flow" />
+      <Notes notes={[...sessionNotes(session), omission(runId, detail)]} />
       <Cause session={session} />
       <Findings groups={findingGroups([session])} />
       <Drift drift={drift} runId={session.verdict === "passed" ? runId : undefined} />
-      <Timeline detail={detail} />
+      <Timeline {...detail} />
       {judgement?.score != null && (
-        <Section
-          title="Model-judged ratings"
-          aside={<span class="quiet">They never change a verdict</span>}
-        >
-          <div class="card cause">
-            <Facts facts={ratingFacts(session)} layout="rows" />
+        <Section title="Model-judged ratings" aside="They never change a verdict">
+          <div class="card cause stack">
+            <Facts facts={ratingFacts(session)} />
           </div>
         </Section>
       )}
       {turns.length > 1 && (
         <Section title="By turn">
-          <Charts data={turnSeries([session])} />
+          <TurnCharts data={turnSeries([session])} />
         </Section>
       )}
       <Section title="Evidence">
@@ -186,7 +170,7 @@ export function SessionPage({ parent, runId, at, row, among }: Props): VNode {
   );
   return (
     <Frame title={title} keys={KEYS}>
-      <Notes notes={problem ? [problem] : []} />
+      <Notes notes={[problem]} />
       {data && <Session runId={runId} detail={data} />}
     </Frame>
   );

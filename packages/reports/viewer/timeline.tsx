@@ -1,11 +1,14 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import type { SessionDetail } from "../src/html/detail.ts";
+import type { CheckReport, SessionReport, TurnReport } from "../src/model/schema.ts";
+import { tokensOf } from "../src/model/sessions.ts";
+import { counted, formatCost, formatTime, formatTokens } from "../src/model/wording.ts";
 import { Checks } from "./checks.tsx";
-import { exchangeAnchor } from "./exchanges.tsx";
-import { amend, reveal, sessionLink, useAddress, useKeys } from "./navigation.ts";
-import { Mark } from "./parts.tsx";
-import { checksVerdict, Turn, turnVerdict } from "./turn.tsx";
+import { Exchanges, exchangeAnchor } from "./exchanges.tsx";
+import { amend, reveal, sessionLink, useAddress, useFollowed, useKeys } from "./navigation.ts";
+import { dotted, Mark, Part } from "./parts.tsx";
+import { Transcript } from "./transcript.tsx";
 
 /** A turn whose top is above this line, in pixels from the window's top, is being read. */
 const READING_LINE = 160;
@@ -14,22 +17,9 @@ const topOf = (stop: string): number =>
   document.getElementById(`turn-${stop}`)?.getBoundingClientRect().top ?? Number.POSITIVE_INFINITY;
 
 /** The turn being read: the chosen one while its top is on screen, else the one that has been scrolled to. */
-function useCurrentStop(
-  stops: readonly string[],
-  chosen: string | undefined,
-): () => string | undefined {
-  const [, setSeen] = useState<string>();
-  const current = (): string | undefined => {
-    const isInView = chosen !== undefined && topOf(chosen) >= 0 && topOf(chosen) < innerHeight;
-    return isInView ? chosen : stops.findLast((stop) => topOf(stop) <= READING_LINE);
-  };
-  useLayoutEffect(() => {
-    const follow = (): void => setSeen(current());
-    follow();
-    addEventListener("scroll", follow);
-    return () => removeEventListener("scroll", follow);
-  });
-  return current;
+function currentStop(stops: readonly string[], chosen: string | undefined): string | undefined {
+  const isInView = chosen !== undefined && topOf(chosen) >= 0 && topOf(chosen) < innerHeight;
+  return isInView ? chosen : stops.findLast((stop) => topOf(stop) <= READING_LINE);
 }
 
 /** A list of many turns scrolls by itself. `scrollIntoView` would move the page too. */
@@ -43,18 +33,69 @@ function centreMarkedTurn(): void {
   );
 }
 
-export function Timeline({
-  detail: { session, transcript, sent },
-}: {
-  detail: SessionDetail;
-}): VNode {
+/** For a link to a turn, or to the final checks. The address may stay as it is, so the click itself must scroll. */
+export function turnLink(id: string, turn: number | null): { href: string; onClick(): void } {
+  return { href: sessionLink(id, turn), onClick: () => reveal(`turn-${turn ?? "end"}`) };
+}
+
+function checksVerdict(checks: readonly CheckReport[]): string {
+  const verdicts: string[] = checks.map(({ verdict }) => verdict);
+  return ["failed", "unverified"].find((verdict) => verdicts.includes(verdict)) ?? "passed";
+}
+
+/** The turn in which a session was cancelled, or lost its model, is no failure of the agent's. */
+function turnVerdict(turn: TurnReport, { verdict, turns }: SessionReport): string {
+  if (turn.status === "completed") return checksVerdict(turn.checks);
+  const isBlameless = verdict === "errored" || verdict === "cancelled";
+  return isBlameless && turn === turns.at(-1) ? verdict : turn.status;
+}
+
+function showTurn(
+  { session, transcript, sent }: SessionDetail,
+  turn: TurnReport,
+  at: number,
+): VNode {
+  const { name, exchanges, usage, checks } = turn;
+  const tokens = tokensOf(usage);
+  const figures = dotted(
+    counted(exchanges, "exchange"),
+    tokens && `${formatTokens(tokens)} tokens`,
+    usage.costUsd && formatCost(usage.costUsd),
+    formatTime(usage.durationMs),
+  );
+  return (
+    <article class="turn stack" id={`turn-${at}`} tabIndex={-1}>
+      <header class="row flow">
+        <Mark verdict={turnVerdict(turn, session)} />
+        <h2>
+          Turn {at}
+          {name !== `turn ${at}` && <span>{name}</span>}
+        </h2>
+        <span class="end quiet small">{figures}</span>
+      </header>
+      {transcript?.[at] && <Transcript {...transcript[at]} divergedBy={session.divergence?.diff} />}
+      {checks.length > 0 && (
+        <Part label="Checks">
+          <Checks checks={checks} />
+        </Part>
+      )}
+      {sent?.requests.some((request) => request.turn === at) && (
+        <Part label="Sent to the model">
+          <Exchanges turn={at} sent={sent} />
+        </Part>
+      )}
+    </article>
+  );
+}
+
+export function Timeline(detail: SessionDetail): VNode {
+  const { session } = detail;
   const { id, turns, checks } = session;
   const { turn: chosen, exchange } = useAddress();
+  const final = { at: null, name: "Final checks", verdict: checksVerdict(checks) };
   const entries = [
     ...turns.map((turn, at) => ({ at, name: turn.name, verdict: turnVerdict(turn, session) })),
-    ...(checks.length > 0
-      ? [{ at: null, name: "Final checks", verdict: checksVerdict(checks) }]
-      : []),
+    ...(checks.length > 0 ? [final] : []),
   ];
   const stops = entries.map(({ at }) => `${at ?? "end"}`);
   useLayoutEffect(() => {
@@ -66,26 +107,24 @@ export function Timeline({
     reveal(`turn-${chosen}`);
     if (exchange !== undefined) reveal(exchangeAnchor(chosen, exchange));
   }, [chosen, exchange]);
-  const current = useCurrentStop(stops, chosen);
+  const marked = useFollowed("scroll", () => currentStop(stops, chosen));
   const step = (by: number): void => {
-    const turn = stops[Math.max(0, stops.indexOf(current() ?? "") + by)];
+    const turn = stops[Math.max(0, stops.indexOf(currentStop(stops, chosen) ?? "") + by)];
     if (turn === undefined) return;
     amend({ turn, exchange: undefined });
     reveal(`turn-${turn}`);
   };
   useKeys({ j: () => step(1), k: () => step(-1) });
-  const marked = current();
   useLayoutEffect(centreMarkedTurn, [marked]);
   return (
     <div class="timeline">
       <nav aria-label="Turns">
         {entries.map(({ at, name, verdict }, nth) => (
           <a
-            key={at}
-            href={sessionLink(id, at)}
+            class="row"
+            {...turnLink(id, at)}
             title={name}
             aria-current={stops[nth] === marked ? "step" : undefined}
-            onClick={() => reveal(`turn-${stops[nth]}`)}
           >
             <Mark verdict={verdict} />
             <span class="one-line">
@@ -96,21 +135,12 @@ export function Timeline({
         ))}
       </nav>
       <div>
-        {turns.map((turn, at) => (
-          <Turn
-            key={at}
-            index={at}
-            turn={turn}
-            transcript={transcript?.[at]}
-            sent={sent}
-            session={session}
-          />
-        ))}
+        {turns.map((turn, at) => showTurn(detail, turn, at))}
         {checks.length > 0 && (
-          <article class="turn" id="turn-end" tabIndex={-1}>
-            <header>
-              <Mark verdict={checksVerdict(checks)} />
-              <h2>Final checks</h2>
+          <article class="turn stack" id="turn-end" tabIndex={-1}>
+            <header class="row flow">
+              <Mark verdict={final.verdict} />
+              <h2>{final.name}</h2>
             </header>
             <Checks checks={checks} />
           </article>

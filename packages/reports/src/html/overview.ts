@@ -29,7 +29,7 @@ export interface Overview {
   usage: Fact[];
   notes: string[];
   /** One session of each distinct failure. */
-  failures: { id: string; sessions: number; reproduce: string }[];
+  failures: (SessionRow & { count: number; reproduce: string })[];
   drift: DriftSummary;
   findings: FindingGroup[];
   statistics: GroupStatistics[];
@@ -77,8 +77,8 @@ export function overviewOf(report: Report): Overview {
     usage: usageFacts(report),
     notes: runNotes(report),
     failures: distinctFailures(sessions).map((same) => ({
-      id: same[0].id,
-      sessions: same.length,
+      ...rowOf(same[0]),
+      count: same.length,
       reproduce: same[0].reproduce,
     })),
     drift: driftOf(sessions),

@@ -3,34 +3,33 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ListedRun, RunList } from "../../src/html/site-data.ts";
 import { counted, formatDate } from "../../src/model/wording.ts";
-import { Head } from "../data-table.tsx";
+import { Frame, Hero, Waiting } from "../frame.tsx";
 import { ask, REFRESH_MS, useLoaded } from "../loading.ts";
-import { amend, linkTo, useAddress } from "../navigation.ts";
-import { Frame, Headline, Mark, More, Notes, Section } from "../parts.tsx";
+import { type Address, linkTo } from "../navigation.ts";
+import { Mark, More, Notes, Section, Tag } from "../parts.tsx";
+import { type Column, Table } from "../table.tsx";
 
 const FIRST_ROWS = 50;
 
 function Running({ runs }: { runs: readonly ListedRun[] }): VNode | null {
-  const sessions = runs.flatMap((run) =>
-    run.running.map((session) => ({ run: run.id, ...session })),
+  const sessions = runs.flatMap(({ id: run, running }) =>
+    running.map(({ id, worker, progress }) => (
+      <p key={run + id} class="plain wrapping">
+        <a href={linkTo({ run, session: id })}>{id}</a>
+        <span class="prose">{progress}</span>
+        <span class="end quiet">{worker}</span>
+      </p>
+    )),
   );
   if (sessions.length === 0) return null;
   return (
     <Section title="Running now">
-      <div class="card">
-        {sessions.map(({ run, id, worker, progress }) => (
-          <p key={run + id} class="plain wrapping">
-            <a href={linkTo({ run, session: id })}>{id}</a>
-            <span class="prose">{progress}</span>
-            <span class="end quiet">{worker}</span>
-          </p>
-        ))}
-      </div>
+      <div class="card">{sessions}</div>
     </Section>
   );
 }
 
-function Queue({ list: { runs, workers } }: { list: RunList }): VNode | null {
+function Queue({ runs, workers }: RunList): VNode | null {
   const waiting = runs.filter((run) => run.waiting > 0).reverse();
   if (waiting.length === 0 && workers.length === 0) return null;
   return (
@@ -56,44 +55,17 @@ function Queue({ list: { runs, workers } }: { list: RunList }): VNode | null {
   );
 }
 
-function Row({
-  run,
-  isPicked,
-  onPick,
-}: {
-  run: ListedRun;
-  isPicked: boolean;
-  onPick(): void;
-}): VNode {
-  const { id, createdAt, phase, verdict, tally, suites, agents, models } = run;
-  return (
-    <tr>
-      <td>
-        <span class="run-name">
-          <input
-            type="checkbox"
-            aria-label={`Compare ${id}`}
-            checked={isPicked}
-            onChange={onPick}
-          />
-          <Mark verdict={verdict} />
-          <a href={linkTo({ run: id })} title={id}>
-            {formatDate(createdAt)}
-          </a>
-          {phase !== "finished" && <span class="tag">{phase}</span>}
-        </span>
-      </td>
-      <td data-label="Sessions">{tally}</td>
-      <td data-label="Suites" title={suites.join(", ")}>
-        {firstNames(suites, 2)}
-      </td>
-      <td data-label="Agent">{firstNames(agents, 2)}</td>
-      <td data-label="Model">{firstNames(models, 2)}</td>
-    </tr>
-  );
-}
+const FACT_COLUMNS: Column<ListedRun>[] = [
+  { head: "Sessions", cell: ({ tally }) => tally },
+  {
+    head: "Suites",
+    cell: ({ suites }) => <div title={suites.join(", ")}>{firstNames(suites, 2)}</div>,
+  },
+  { head: "Agent", cell: ({ agents }) => firstNames(agents, 2) },
+  { head: "Model", cell: ({ models }) => firstNames(models, 2) },
+];
 
-function History({ list: { runs, total } }: { list: RunList }): VNode {
+function History({ runs, total }: RunList): VNode {
   const [picked, setPicked] = useState<string[]>([]);
   const toggle = (id: string): void =>
     setPicked(
@@ -101,59 +73,51 @@ function History({ list: { runs, total } }: { list: RunList }): VNode {
     );
   // Ids sort by time, and the older run is the base.
   const [base, run] = picked.toSorted();
-  const compare = run ? (
+  const compare = run && (
     <a class="link" href={linkTo({ base, run })}>
       Compare these two
     </a>
-  ) : (
-    <span class="quiet">Tick two runs to compare them</span>
   );
+  const nameCell = ({ id, createdAt, phase, verdict }: ListedRun): VNode => (
+    <span class="run-name row">
+      <input
+        type="checkbox"
+        aria-label={`Compare ${id}`}
+        checked={picked.includes(id)}
+        onChange={() => toggle(id)}
+      />
+      <Mark verdict={verdict} />
+      <a href={linkTo({ run: id })} title={id}>
+        {formatDate(createdAt)}
+      </a>
+      {phase !== "finished" && <Tag>{phase}</Tag>}
+    </span>
+  );
+  const columns = [{ head: "Run", cell: nameCell }, ...FACT_COLUMNS];
   return (
-    <Section title="All runs" aside={compare}>
-      <div class="card">
-        <table class="runs stacked">
-          <Head head={["Run", "Sessions", "Suites", "Agent", "Model"]} />
-          <tbody>
-            {runs.map((one) => (
-              <Row
-                key={one.id}
-                run={one}
-                isPicked={picked.includes(one.id)}
-                onPick={() => toggle(one.id)}
-              />
-            ))}
-          </tbody>
-        </table>
+    <Section title="All runs" aside={compare ?? "Tick two runs to compare them"}>
+      <Table class="runs" rows={runs} columns={columns} keyOf={({ id }) => id}>
         {total === 0 && <p class="empty">No runs yet. Start one with dhelix-e2e run.</p>}
-        <More
-          shown={runs.length}
-          total={total}
-          noun="run"
-          onMore={(limit) => amend({ rows: `${limit}` })}
-        />
-      </div>
+        <More shown={runs.length} total={total} noun="run" />
+      </Table>
     </Section>
   );
 }
 
-export function RunsPage(): VNode {
-  const { rows = `${FIRST_ROWS}` } = useAddress();
+export function RunsPage({ rows = `${FIRST_ROWS}` }: Address): VNode {
   const { data, problem } = useLoaded(
     rows,
     () => ask<RunList>("runs", { rows }),
     () => REFRESH_MS,
   );
+  if (!data) return <Waiting problem={problem} />;
   return (
-    <Frame title="" keys={[]}>
-      <div class="hero">{data && <Headline title={counted(data.total, "run")} />}</div>
-      <Notes notes={problem ? [problem] : (data?.problems ?? [])} />
-      {data && (
-        <>
-          <Running runs={data.runs} />
-          <Queue list={data} />
-          <History list={data} />
-        </>
-      )}
+    <Frame>
+      <Hero title={counted(data.total, "run")} />
+      <Notes notes={problem ? [problem] : data.problems} />
+      <Running runs={data.runs} />
+      <Queue {...data} />
+      <History {...data} />
     </Frame>
   );
 }

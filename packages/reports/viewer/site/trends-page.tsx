@@ -1,15 +1,18 @@
-import { groupBy, unique } from "@dhelix-e2e/base";
+import { unique } from "@dhelix-e2e/base";
 import type { VNode } from "preact";
+import type { Fact } from "../../src/content/head.ts";
 import { GROUPINGS, type Trend, type TrendValue, trendOf } from "../../src/content/trends.ts";
 import type { Trends } from "../../src/html/site-data.ts";
 import { caveatsOf, counted, formatCost, percent, whole } from "../../src/model/wording.ts";
-import { ChartFrame, ceiling, Legend, Plot, seriesClass, useChartWidth } from "../chart-frame.tsx";
-import { Head } from "../data-table.tsx";
+import { Chart, ceiling, Legend, type Point } from "../chart.tsx";
+import { Frame, Hero } from "../frame.tsx";
 import { ask, useLoaded } from "../loading.ts";
-import { amend, linkTo, useAddress } from "../navigation.ts";
-import { Frame, Headline, Notes, Section, useSome } from "../parts.tsx";
+import { type Address, amend, linkTo } from "../navigation.ts";
+import { Notes, Section } from "../parts.tsx";
+import { type Column, Table } from "../table.tsx";
 
 const IDLE_REFRESH_MS = 30_000;
+const UNALIKE = "Runs of different suites are not alike; choose a suite to compare like with like.";
 
 interface Measure {
   title: string;
@@ -30,75 +33,62 @@ const MEASURES: readonly Measure[] = [
   { title: "Findings", of: ({ findings }) => findings, format: (count) => `${count}`, floor: 2 },
 ];
 
-function Lines({ trend, measure }: { trend: Trend; measure: Measure }): VNode {
-  const { title, format, floor } = measure;
-  const known = trend.values.flatMap((value) => {
-    const height = measure.of(value);
-    return height === null ? [] : [{ ...value, height }];
+function showChart({ columns, values }: Trend, { title, of, format, floor }: Measure): VNode {
+  const points = values.flatMap((one): Point[] => {
+    const value = of(one);
+    if (value === null) return [];
+    const tip = `${columns[one.column]}: ${format(value)}\n${one.versions.join(", ")}`;
+    return [{ ...one, value, tip, link: linkTo({ run: one.runId }) }];
   });
-  const highest = known.reduce((most, { height }) => Math.max(most, height), floor);
-  const width = useChartWidth();
-  const plot = new Plot(width, trend.columns.length, ceiling(highest), format);
+  const highest = points.reduce((most, { value }) => Math.max(most, value), floor);
   return (
-    <ChartFrame title={title} description={`${title} over time`} plot={plot} labels={trend.columns}>
-      {groupBy(known, ({ series }) => series).map((line) => (
-        <g key={line[0].series} class={seriesClass(line[0].series)}>
-          <polyline
-            points={line
-              .map(({ column, height }) => `${plot.x(column)},${plot.y(height)}`)
-              .join(" ")}
-          />
-          {line.map(({ column, height, runId, versions }) => (
-            <a key={column} href={linkTo({ run: runId })} tabIndex={-1}>
-              <circle
-                cx={plot.x(column)}
-                cy={plot.y(height)}
-                r={Math.max(1.5, Math.min(3.5, plot.slot / 3))}
-              />
-              <title>{`${trend.columns[column]}: ${format(height)}\n${versions.join(", ")}`}</title>
-            </a>
-          ))}
-        </g>
-      ))}
-    </ChartFrame>
+    <Chart
+      title={title}
+      description={`${title} over time`}
+      labels={columns}
+      points={points}
+      top={ceiling(highest)}
+      format={format}
+    />
   );
 }
 
 function Figures({ trend, head }: { trend: Trend; head: string }): VNode {
-  const [shown, more] = useSome(trend.values.toReversed(), 15, "row");
-  const figures = ["Passed", "Total cost", "Findings"];
+  const columns: Column<TrendValue>[] = [
+    { head, cell: (one) => <a href={linkTo({ run: one.runId })}>{trend.columns[one.column]}</a> },
+    { head: "Agent and replies", label: "", cell: ({ series }) => trend.series[series] },
+    { head: "Version", cell: ({ versions }) => versions.join(", ") },
+    { head: "Passed", class: "figure", cell: ({ passed, trials }) => `${passed}/${trials}` },
+    { head: "Total cost", class: "figure", cell: ({ costUsd }) => formatCost(costUsd) },
+    { head: "Findings", class: "figure", cell: ({ findings }) => whole(findings) },
+  ];
+  return <Table rows={trend.values.toReversed()} columns={columns} first={15} />;
+}
+
+/** Chooses one field of the address. */
+function picker(label: string, field: "trends" | "suite", value: string, options: Fact[]): VNode {
+  const choose = (chosen: string): void => amend({ [field]: chosen });
   return (
-    <div class="card">
-      <table class="stacked">
-        <Head head={[head, "Agent and replies", "Version", ...figures]} figures={figures} />
-        <tbody>
-          {shown.map(({ column, series, versions, runId, passed, trials, costUsd, findings }) => (
-            <tr key={`${column} ${series}`}>
-              <td>
-                <a href={linkTo({ run: runId })}>{trend.columns[column]}</a>
-              </td>
-              <td>{trend.series[series]}</td>
-              <td data-label="Version">{versions.join(", ")}</td>
-              <td class="figure" data-label="Passed">
-                {passed}/{trials}
-              </td>
-              <td class="figure" data-label="Total cost">
-                {formatCost(costUsd)}
-              </td>
-              <td class="figure" data-label="Findings">
-                {whole(findings)}
-              </td>
-            </tr>
-          ))}
-        </tbody>
-      </table>
-      {more}
-    </div>
+    <select
+      aria-label={label}
+      value={value}
+      onChange={(event) => choose(event.currentTarget.value)}
+    >
+      {options.map(([id, text]) => (
+        <option key={id} value={id}>
+          {text}
+        </option>
+      ))}
+    </select>
   );
 }
 
-export function TrendsPage(): VNode {
-  const { trends: by, suite = "" } = useAddress();
+function describeReach({ read, total }: Trends): string {
+  const runs = counted(total, "run");
+  return read === total ? `Over the newest ${runs}.` : `Read ${whole(read)} of ${runs} so far.`;
+}
+
+export function TrendsPage({ trends: by = "run", suite = "" }: Address): VNode {
   const { data, problem } = useLoaded(
     "trends",
     () => ask<Trends>("trends"),
@@ -108,67 +98,33 @@ export function TrendsPage(): VNode {
   const points = all.filter((point) => suite === "" || point.suite === suite);
   const grouping = Object.entries(GROUPINGS).find(([id]) => id === by)?.[1] ?? GROUPINGS.run;
   const trend = trendOf(points, grouping);
+  const groupings = Object.entries(GROUPINGS).map(
+    ([id, { title }]): Fact => [id, `By ${title.toLowerCase()}`],
+  );
+  const suites = unique(all.map((point) => point.suite)).sort();
   const controls = (
-    <div class="controls">
-      <select
-        aria-label="Group by"
-        value={by}
-        onChange={({ currentTarget }) => amend({ trends: currentTarget.value })}
-      >
-        {Object.entries(GROUPINGS).map(([id, { title }]) => (
-          <option key={id} value={id}>
-            By {title.toLowerCase()}
-          </option>
-        ))}
-      </select>
-      <select
-        aria-label="Suite"
-        value={suite}
-        onChange={({ currentTarget }) => amend({ suite: currentTarget.value })}
-      >
-        <option value="">All suites</option>
-        {unique(all.map((point) => point.suite))
-          .sort()
-          .map((id) => (
-            <option key={id}>{id}</option>
-          ))}
-      </select>
+    <div class="controls row flow">
+      {picker("Group by", "trends", by, groupings)}
+      {picker("Suite", "suite", suite, [["", "All suites"], ...suites.map((id): Fact => [id, id])])}
     </div>
   );
-  const isWhole = data?.read === data?.total;
   return (
-    <Frame title="" keys={[]}>
-      <div class="hero">
-        <Headline title="Trends">
-          {data && (
-            <p>
-              {isWhole
-                ? `Over the newest ${counted(data.total, "run")}.`
-                : `Read ${whole(data.read)} of ${counted(data.total, "run")} so far.`}
-            </p>
-          )}
-        </Headline>
-      </div>
-      <Notes notes={problem ? [problem] : []} />
-      <Section title="Over time" aside={controls}>
+    <Frame>
+      <Hero title="Trends" lines={data && [describeReach(data)]} />
+      <Notes notes={[problem]} />
+      <Section
+        title="Over time"
+        aside={controls}
+        notes={[[UNALIKE, ...caveatsOf(points)].join(" ")]}
+      >
         <div class="card">
           {points.length === 0 ? (
             <p class="empty">{data ? "No run has ended yet." : "Reading…"}</p>
           ) : (
-            <div class="charts trends">
-              {MEASURES.map((measure) => (
-                <Lines key={measure.title} trend={trend} measure={measure} />
-              ))}
-            </div>
+            <div class="charts trends">{MEASURES.map((measure) => showChart(trend, measure))}</div>
           )}
           <Legend labels={trend.series} />
         </div>
-        <p class="footnote">
-          {[
-            "Runs of different suites are not alike; choose a suite to compare like with like.",
-            ...caveatsOf(points),
-          ].join(" ")}
-        </p>
       </Section>
       <Section title="Figures">
         <Figures trend={trend} head={grouping.title} />

@@ -1,0 +1,129 @@
+import { groupBy } from "@dhelix-e2e/base";
+import type { VNode } from "preact";
+import { useFollowed } from "./navigation.ts";
+
+const HEIGHT = 150;
+const TOP = 8;
+const BOTTOM = HEIGHT - 22;
+const LABEL_GAP = 8;
+/** Enough on average for an axis label, even for "100%". */
+const CHARACTER_WIDTH = 8;
+const COLOURS = 6;
+/** As `.charts` is laid out. */
+const ROW = { maxWidth: 1110, margins: 66, minChartWidth: 240, gap: 28 };
+
+/** Between bars, as a share of one. */
+const BAR_GAP = 0.12;
+
+/** The width of each of `count` charts that share a row. A chart that only shrank would shrink its labels too. */
+function useChartWidth(count: number): number {
+  const windowWidth = useFollowed("resize", () => innerWidth);
+  const room = Math.min(ROW.maxWidth, windowWidth - ROW.margins) + ROW.gap;
+  const fitting = Math.floor(room / (ROW.minChartWidth + ROW.gap));
+  return room / Math.max(1, Math.min(count, fitting)) - ROW.gap;
+}
+
+const seriesClass = (nth: number): string => `series-${nth % COLOURS}`;
+
+/** A round number at or above `value`, counted in `unit`s, whose half is round too. */
+export function ceiling(value: number, unit = 1): number {
+  const magnitude = unit * 10 ** Math.floor(Math.log10(value / unit));
+  return magnitude * ([1, 2, 3, 4, 6, 8].find((step) => step * magnitude >= value) ?? 10);
+}
+
+export interface Point {
+  column: number;
+  series: number;
+  value: number;
+  tip: string;
+  link?: string;
+}
+
+interface Props {
+  title: string;
+  description: string;
+  /** One for each column. Only as many as fit are shown. */
+  labels: readonly string[];
+  points: readonly Point[];
+  /** Where its axis ends. */
+  top: number;
+  format(value: number): string;
+  /** How many bars a column has room for. Without it, each series is a line. */
+  bars?: number;
+  /** How many charts share its row. */
+  among?: number;
+}
+
+export function Chart(props: Props): VNode {
+  const { title, description, labels, points, top, format, bars, among = 1 } = props;
+  const width = useChartWidth(among);
+  const widthOf = (texts: readonly string[]): number =>
+    CHARACTER_WIDTH * Math.max(...texts.map((text) => text.length));
+  const ticks = [0, top / 2, top];
+  const tickLabel = (value: number): string => (value === 0 ? "0" : format(value));
+  const left = LABEL_GAP + widthOf(ticks.map(tickLabel));
+  const slot = (width - left) / labels.length;
+  const x = (column: number): number => left + slot * (column + 0.5);
+  const y = (value: number): number => BOTTOM - (value / top) * (BOTTOM - TOP);
+
+  const longest = widthOf(labels);
+  const every = Math.ceil((longest + LABEL_GAP * 2) / slot);
+  function drawLabel(label: string, column: number): VNode | null {
+    if (column % every !== Math.floor((every - 1) / 2)) return null;
+    const middle = Math.min(x(column), width - longest / 2);
+    return (
+      <text x={middle} y={HEIGHT - 5} text-anchor="middle">
+        {label}
+      </text>
+    );
+  }
+  function shapeOf({ column, series, value }: Point): VNode {
+    if (!bars)
+      return <circle cx={x(column)} cy={y(value)} r={Math.max(1.5, Math.min(3.5, slot / 3))} />;
+    const bar = Math.min(36, (slot * 0.74) / bars);
+    const start = x(column) + bar * (series - bars / 2 + BAR_GAP / 2);
+    const height = y(0) - y(value);
+    return <rect x={start} y={y(value)} width={bar * (1 - BAR_GAP)} height={height} rx="1.5" />;
+  }
+  const cornerOf = ({ column, value }: Point): string => `${x(column)},${y(value)}`;
+  return (
+    <figure class="stack">
+      <figcaption class="small">{title}</figcaption>
+      <svg viewBox={`0 0 ${width} ${HEIGHT}`} role="img" aria-label={description}>
+        {ticks.map((value) => (
+          <g transform={`translate(0 ${y(value)})`}>
+            <line x1={left} x2={width} />
+            <text x={left - LABEL_GAP} y="4" text-anchor="end">
+              {tickLabel(value)}
+            </text>
+          </g>
+        ))}
+        {labels.map(drawLabel)}
+        {groupBy(points, ({ series }) => series).map((line) => (
+          <g class={seriesClass(line[0].series)}>
+            {!bars && <polyline points={line.map(cornerOf).join(" ")} />}
+            {line.map((point) => (
+              <a href={point.link} tabIndex={point.link ? -1 : undefined}>
+                {shapeOf(point)}
+                <title>{point.tip}</title>
+              </a>
+            ))}
+          </g>
+        ))}
+      </svg>
+    </figure>
+  );
+}
+
+export function Legend({ labels }: { labels: readonly string[] }): VNode {
+  return (
+    <p class="legend flow quiet small">
+      {labels.map((label, nth) => (
+        <span>
+          <i class={seriesClass(nth)} />
+          {label}
+        </span>
+      ))}
+    </p>
+  );
+}

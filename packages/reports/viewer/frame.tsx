@@ -1,0 +1,110 @@
+// What every page has around its content: the bar, the theme, the heading and the list of keys.
+import { type ComponentChildren, createContext, type VNode } from "preact";
+import { useContext, useLayoutEffect } from "preact/hooks";
+import type { Fact } from "../src/content/head.ts";
+import { linkTo, useKeys } from "./navigation.ts";
+import { Facts, Mark, Notes, type Parent } from "./parts.tsx";
+
+const THEME_KEY = "dhelix-e2e-theme";
+const root = document.documentElement;
+
+/** A sandboxed frame throws on any use of storage; the theme then lasts until the page is closed. */
+function withStorage(use: (storage: Storage) => void): void {
+  try {
+    use(localStorage);
+  } catch {}
+}
+
+export function restoreTheme(): void {
+  withStorage((storage) => {
+    const theme = storage.getItem(THEME_KEY);
+    if (theme) root.dataset.theme = theme;
+  });
+}
+
+function toggleTheme(): void {
+  const current =
+    root.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light");
+  const theme = current === "dark" ? "light" : "dark";
+  root.dataset.theme = theme;
+  withStorage((storage) => storage.setItem(THEME_KEY, theme));
+}
+
+/** Whether `view` serves the page. Otherwise it is a single file. */
+export const IsServed = createContext(false);
+
+type FrameProps = Parent & { title?: ComponentChildren; keys?: Fact[] };
+
+export function Frame({ title, keys = [], children }: FrameProps): VNode {
+  useKeys({ t: toggleTheme });
+  const isServed = useContext(IsServed);
+  return (
+    <>
+      <header class="bar">
+        <div class="column row">
+          <strong>dhelix-e2e</strong>
+          {isServed && (
+            <span class="places">
+              <a href={linkTo({})}>Runs</a>
+              <a href={linkTo({ trends: "run" })}>Trends</a>
+            </span>
+          )}
+          <nav>{title}</nav>
+          <button
+            type="button"
+            class="icon"
+            onClick={toggleTheme}
+            aria-label="Switch theme"
+            title="Switch theme (t)"
+          >
+            <svg viewBox="0 0 16 16" aria-hidden="true">
+              <circle cx="8" cy="8" r="6.25" fill="none" stroke="currentColor" stroke-width="1.5" />
+              <path d="M8 2a6 6 0 0 1 0 12z" fill="currentColor" />
+            </svg>
+          </button>
+        </div>
+      </header>
+      <main class="column">{children}</main>
+      <footer class="column flow quiet">
+        {[...keys, ["t", "theme"]].map(([key, action]) => (
+          <span>
+            <kbd>{key}</kbd> {action}
+          </span>
+        ))}
+      </footer>
+    </>
+  );
+}
+
+interface HeroProps {
+  title: string;
+  verdict?: string;
+  lines?: readonly string[];
+  figures?: Fact[];
+}
+
+export function Hero({ title, verdict, lines = [], figures }: HeroProps): VNode {
+  useLayoutEffect(() => {
+    document.title = `${title} · dhelix-e2e`;
+  }, [title]);
+  return (
+    <div class="hero flow">
+      <div class="headline">
+        {verdict && <Mark verdict={verdict} />}
+        <div>
+          <h1 id="top" tabIndex={-1}>
+            {title}
+          </h1>
+          {lines.map((line) => (
+            <p class="quiet">{line}</p>
+          ))}
+        </div>
+      </div>
+      {figures && <Facts facts={figures} class="figures" />}
+    </div>
+  );
+}
+
+export function Waiting({ problem }: { problem: string | undefined }): VNode {
+  return <Frame>{problem ? <Notes notes={[problem]} /> : <p class="empty">Reading…</p>}</Frame>;
+}

@@ -1,0 +1,75 @@
+// What went wrong, as a list of failures or of findings.
+import type { VNode } from "preact";
+import { placeOf } from "../src/content/findings.ts";
+import type { Overview } from "../src/html/overview.ts";
+import type { FindingGroup } from "../src/model/finding-groups.ts";
+import { counted, describeSetup } from "../src/model/wording.ts";
+import { sessionLink } from "./navigation.ts";
+import { Command, Mark, Section, Some, Tag } from "./parts.tsx";
+
+interface Problem {
+  verdict: string;
+  title: VNode;
+  where: string;
+  /** How many sessions it was in. */
+  count: number;
+  text: string;
+  evidence?: string;
+  reproduce: string;
+}
+
+function showProblem({ verdict, title, where, count, text, evidence, reproduce }: Problem): VNode {
+  return (
+    <article class="failure">
+      <Mark verdict={verdict} />
+      <div class="stack">
+        <h3 class="line flow">
+          {title}
+          <span class="quiet">{where}</span>
+          {count > 1 && <Tag>{counted(count, "session")}</Tag>}
+        </h3>
+        <p class="prose">{text}</p>
+        {evidence && <pre class="quiet">{evidence}</pre>}
+        <Command label="Reproduce" line={reproduce} />
+      </div>
+    </article>
+  );
+}
+
+export function Failures({ failures }: Pick<Overview, "failures">): VNode | null {
+  if (failures.length === 0) return null;
+  const problems = failures.map((one) => {
+    const title = <a href={sessionLink(one.id)}>{`${one.suite} ${one.verdict}`}</a>;
+    return showProblem({ ...one, title, where: describeSetup(one), text: one.problem });
+  });
+  const isAnyFailure = failures.some(({ verdict }) => verdict !== "unverified");
+  return (
+    <Section title={isAnyFailure ? "Failures" : "Unverified"}>
+      <Some first={3} noun="failure">
+        {problems}
+      </Some>
+    </Section>
+  );
+}
+
+export function Findings({ groups }: { groups: readonly FindingGroup[] }): VNode | null {
+  if (groups.length === 0) return null;
+  const problems = groups.map(({ agent, finding, harm, sessions, reproduce }) =>
+    showProblem({
+      verdict: finding.severity,
+      title: <a href={sessionLink(sessions[0], finding.turn, finding.exchange)}>{finding.rule}</a>,
+      where: `${agent}, ${placeOf(finding)}`,
+      count: sessions.length,
+      text: `${finding.message} ${harm}`,
+      evidence: finding.evidence,
+      reproduce,
+    }),
+  );
+  return (
+    <Section title="Findings">
+      <Some first={5} noun="finding">
+        {problems}
+      </Some>
+    </Section>
+  );
+}
