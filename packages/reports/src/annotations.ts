@@ -1,10 +1,8 @@
 /** A run's failures, findings and drift as GitHub Actions' workflow commands, which a pull request shows. */
 import { neutralize } from "@dhelix-e2e/base";
-import { describeDrift } from "./content/drift.ts";
+import { describeDrift, driftOf } from "./content/drift.ts";
 import { distinctFailures, issuesOf, stopReason } from "./content/failure.ts";
-import { placeOf } from "./content/findings.ts";
-import { driftOf } from "./model/drift.ts";
-import { type FindingGroup, findingGroups } from "./model/finding-groups.ts";
+import { type FindingGroup, findingGroups, placeOf } from "./content/findings.ts";
 import type { Report, SessionReport } from "./model/schema.ts";
 import { clip, describeSetup, describeVerdict } from "./model/wording.ts";
 

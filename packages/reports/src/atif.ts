@@ -1,7 +1,6 @@
 import { isObject, type JsonObject, parseJson, safeJson } from "@dhelix-e2e/base";
 import type { RunState, SessionPlan, ToolUse, TurnRecord } from "@dhelix-e2e/core";
-import { type ReportedSession, reportedSessions } from "./build/report.ts";
-import { exchangeCost } from "./model/usage.ts";
+import { exchangeCost, type ReportedSession, reportedSessions } from "./build/report.ts";
 import { caveatsOf, describeReplies } from "./model/wording.ts";
 
 /** The format wants an object; free text and broken JSON are kept as they came, under one key. */

@@ -1,9 +1,8 @@
 import { neutralize } from "@dhelix-e2e/base";
-import { describeDrift } from "./content/drift.ts";
+import { describeDrift, driftOf } from "./content/drift.ts";
 import { evidenceText, stopReason } from "./content/failure.ts";
 import { describeCacheableShare, describeFixedTokens, findingLines } from "./content/findings.ts";
 import { sessionNotes } from "./content/head.ts";
-import { driftOf } from "./model/drift.ts";
 import type { Report, SessionReport } from "./model/schema.ts";
 import { checksOf } from "./model/sessions.ts";
 import { describeModel, describeReplies, describeSetup } from "./model/wording.ts";

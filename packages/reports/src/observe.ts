@@ -36,11 +36,11 @@ let lastTraceProblem: string | undefined;
 
 /** OpenTelemetry is loaded only when it is asked for. Never rejects, and tells of a lasting problem once. */
 async function trace(
-  send: (tracing: typeof import("./tracing/export.ts")) => Promise<void>,
+  send: (tracing: typeof import("./tracing.ts")) => Promise<void>,
   warn: Warn,
 ): Promise<void> {
   try {
-    await send(await import("./tracing/export.ts"));
+    await send(await import("./tracing.ts"));
     lastTraceProblem = undefined;
   } catch (error) {
     const problem = messageOf(error) || "the collector cannot be reached";

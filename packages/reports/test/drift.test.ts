@@ -1,11 +1,10 @@
 import { expect, test } from "vitest";
 import { renderAnnotations } from "../src/annotations.ts";
 import { compareReports } from "../src/compare/comparison.ts";
+import { driftOf } from "../src/content/drift.ts";
 import { GROUPINGS, trendOf, trendPoints } from "../src/content/trends.ts";
 import { renderJunit } from "../src/junit.ts";
-import { renderComparisonMarkdown } from "../src/markdown/comparison.ts";
-import { renderMarkdown } from "../src/markdown/run.ts";
-import { driftOf } from "../src/model/drift.ts";
+import { renderComparisonMarkdown, renderMarkdown } from "../src/markdown/documents.ts";
 import { check, repeats, sampleReport } from "./sample-run.ts";
 
 const drift = (field, diff) => ({

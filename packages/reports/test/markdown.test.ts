@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
-import { renderMarkdown } from "../src/markdown/run.ts";
+import { renderMarkdown } from "../src/markdown/documents.ts";
 import { bullets, fenced, tableBlocks } from "../src/markdown/text.ts";
 import { check, repeats, sampleReport } from "./sample-run.ts";
 

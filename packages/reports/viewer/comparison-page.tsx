@@ -4,12 +4,12 @@ import {
   describeAnswer,
   describeChange,
   describeGrounds,
+  detailTables,
   headlineOf,
   methodNote,
   sideFacts,
   suiteLabel,
-} from "../src/content/comparison.ts";
-import { detailTables } from "../src/content/comparison-details.ts";
+} from "../src/compare/wording.ts";
 import { groupName } from "../src/content/session-filter.ts";
 import { toneOf } from "../src/content/table.ts";
 import type { ComparisonData } from "../src/html/overview.ts";

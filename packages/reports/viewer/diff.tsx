@@ -1,7 +1,11 @@
 import type { VNode } from "preact";
-import { acceptCommand, describeReach } from "../src/content/drift.ts";
+import {
+  acceptCommand,
+  type DriftSummary,
+  describeReach,
+  type SharedDrift,
+} from "../src/content/drift.ts";
 import type { DiffLine, FileDiff } from "../src/html/diffs.ts";
-import type { DriftSummary, SharedDrift } from "../src/model/drift.ts";
 import { DRIFT_CAVEAT } from "../src/model/wording.ts";
 import { sessionLink } from "./navigation.ts";
 import { Command, Fold, Section, Some, Tag } from "./parts.tsx";

@@ -1,8 +1,7 @@
 // What went wrong, as a list of failures or of findings.
 import type { VNode } from "preact";
-import { placeOf } from "../src/content/findings.ts";
+import { type FindingGroup, placeOf } from "../src/content/findings.ts";
 import type { Overview } from "../src/html/overview.ts";
-import type { FindingGroup } from "../src/model/finding-groups.ts";
 import { counted, describeSetup } from "../src/model/wording.ts";
 import { sessionLink } from "./navigation.ts";
 import { Command, Mark, Section, Some, Tag } from "./parts.tsx";

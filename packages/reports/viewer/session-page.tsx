@@ -1,13 +1,18 @@
 import type { VNode } from "preact";
 import { useContext } from "preact/hooks";
 import { issuesOf, stopReason } from "../src/content/failure.ts";
-import { type Fact, sessionNotes, usageFacts } from "../src/content/head.ts";
-import { describeJudgement, ratingFacts } from "../src/content/judgement.ts";
+import { findingGroups } from "../src/content/findings.ts";
+import {
+  describeJudgement,
+  type Fact,
+  ratingFacts,
+  sessionNotes,
+  usageFacts,
+} from "../src/content/head.ts";
 import { describeTurns } from "../src/content/stacks.ts";
 import { turnSeries } from "../src/content/turn-series.ts";
 import type { SessionDetail } from "../src/html/detail.ts";
 import type { SessionRow } from "../src/html/overview.ts";
-import { findingGroups } from "../src/model/finding-groups.ts";
 import type { SessionReport } from "../src/model/schema.ts";
 import {
   caveatsOf,

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Fact } from "../src/content/head.ts";
-import type { ToolStep, TranscriptLine, TurnTranscript } from "../src/html/transcript.ts";
+import type { ToolStep, TranscriptLine, TurnTranscript } from "../src/html/detail.ts";
 import { counted } from "../src/model/wording.ts";
 import { StopReason, showFile } from "./diff.tsx";
 import { Fold, Part, Some } from "./parts.tsx";

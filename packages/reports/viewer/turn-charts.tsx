@@ -1,6 +1,5 @@
 import type { VNode } from "preact";
-import { formatShare } from "../src/content/hidden-tests.ts";
-import type { Measure, TurnSeries } from "../src/content/turn-series.ts";
+import { formatShare, type Measure, type TurnSeries } from "../src/content/turn-series.ts";
 import { formatCost, formatTime, formatTokens } from "../src/model/wording.ts";
 import { Chart, ceiling, Legend, type Point } from "./chart.tsx";
 

@@ -1,17 +1,38 @@
 import { groupBy, InputError, unique } from "@dhelix-e2e/base";
-import { type DriftSummary, driftOf } from "../model/drift.ts";
-import { type FindingGroup, findingGroups } from "../model/finding-groups.ts";
+import { type DriftSummary, driftOf } from "../content/drift.ts";
+import { type FindingGroup, findingGroups } from "../content/findings.ts";
 import type { Estimate, GroupStatistics, Report, SessionReport } from "../model/schema.ts";
 import { checksOf, hasPassed, isTrial, tallyChecks } from "../model/sessions.ts";
 import { agentsOf, repliesOf } from "../model/wording.ts";
 import { groupStatistics } from "../statistics/groups.ts";
 import { rateDifference, type Tally } from "../statistics/proportions.ts";
-import { type Answer, type Contest, type Decision, decide, meanHeld } from "./decide.ts";
-import { applyGates, type GateResult, type Gates } from "./gates.ts";
-import { type Means, type Measure, measuresOf } from "./measures.ts";
-import { type Pair, pairUp, type Repeats } from "./pairs.ts";
-import { type Trial, trialsOf } from "./scores.ts";
-import { hasLostResults, isEdited, isThinned, nameOf, warningsOf } from "./warnings.ts";
+import {
+  type Answer,
+  type Contest,
+  type Decision,
+  decide,
+  meanHeld,
+  type Trial,
+  trialsOf,
+} from "./decide.ts";
+import {
+  applyGates,
+  type GateResult,
+  type Gates,
+  type Means,
+  type Measure,
+  measuresOf,
+} from "./gates.ts";
+import {
+  hasLostResults,
+  isEdited,
+  isThinned,
+  nameOf,
+  type Pair,
+  pairUp,
+  type Repeats,
+  warningsOf,
+} from "./pairs.ts";
 
 /** What differs between two runs beside their pass rates. It never decides the answer. */
 interface OtherChanges {

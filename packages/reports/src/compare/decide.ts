@@ -1,4 +1,7 @@
+// What each session counts for in a comparison, and whether the two sides differ by more than chance.
 import { sum, unique } from "@dhelix-e2e/base";
+import type { SessionReport } from "../model/schema.ts";
+import { checksOf, hasPassed } from "../model/sessions.ts";
 import {
   type ExactTest,
   exactTest,
@@ -7,7 +10,6 @@ import {
   sharedThreshold,
 } from "../statistics/exact-test.ts";
 import { trialsNeeded } from "../statistics/proportions.ts";
-import { scoresOf, type Trial, type Trials } from "./scores.ts";
 
 /**
  * How often equal agents may be called different, over all the suites of a comparison: 5% in all.
@@ -22,6 +24,52 @@ export const NOTABLE_GAP = 0.2 - Number.EPSILON;
 const GAP_WORTH_FINDING = 0.3;
 /** With fewer on a side, only a fall from all to none could show. */
 const FEWEST_TO_REASSURE = 4;
+
+/** What a pass is worth, and as much again for the highest rank. */
+const POINTS = 12;
+
+export interface Trial {
+  passed: boolean;
+  /** Of the suite's checks, the share that held. */
+  held: number;
+}
+
+export interface Trials {
+  base: readonly Trial[];
+  next: readonly Trial[];
+}
+
+/**
+ * A check that a session never reached did not hold, or stopping early would raise the share.
+ * One that some machine could not verify is left out for all.
+ */
+export function trialsOf(base: readonly SessionReport[], next: readonly SessionReport[]): Trials {
+  const checks = [...base, ...next].flatMap(checksOf);
+  const counted = new Set(checks.map(({ label }) => label));
+  for (const { label, verdict } of checks) {
+    if (verdict === "unverified") counted.delete(label);
+  }
+  const trialOf = (session: SessionReport): Trial => {
+    if (hasPassed(session)) return { passed: true, held: 1 };
+    const held = checksOf(session).filter((check) => hasPassed(check) && counted.has(check.label));
+    return { passed: false, held: held.length / Math.max(1, counted.size) };
+  };
+  return { base: base.map(trialOf), next: next.map(trialOf) };
+}
+
+/** Ranks, not the shares themselves, so that one check in fifty counts when it fails every time. */
+export function scoresOf({ base, next }: Trials): Stratum {
+  const standingOf = ({ passed, held }: Trial): number => Number(passed) + held;
+  const standings = [...base, ...next].map(standingOf).sort((a, b) => a - b);
+  const rankPoints = new Map<number, number>();
+  for (const standing of unique(standings)) {
+    const twiceMidrank = standings.indexOf(standing) + standings.lastIndexOf(standing) + 1;
+    rankPoints.set(standing, Math.round((POINTS * twiceMidrank) / (2 * standings.length)));
+  }
+  const scoreOf = (trial: Trial): number =>
+    (trial.passed ? POINTS : 0) + (rankPoints.get(standingOf(trial)) ?? 0);
+  return { base: base.map(scoreOf), next: next.map(scoreOf) };
+}
 
 export type Answer = "regressed" | "improved" | "no difference detected" | "too few repeats";
 

@@ -1,4 +1,6 @@
+// The facts and notes that head a run or a session.
 import { groupBy, sum, unique } from "@dhelix-e2e/base";
+import { CRITERIA } from "@dhelix-e2e/core";
 import type { Report, SessionReport, UsageReport } from "../model/schema.ts";
 import { adviceOf, tokensOf } from "../model/sessions.ts";
 import {
@@ -49,6 +51,23 @@ export function usageFacts({
     ["Tokens", formatTokens(tokensOf(usage))],
     ["Cost", describeCost(usage, sessions)],
   ];
+}
+
+const LABELS: Record<string, string> = CRITERIA;
+
+export function describeJudgement({ judgement }: SessionReport): string {
+  if (!judgement) return formatScore(null);
+  if (judgement.score === null) {
+    return `${formatScore(null)}${judgement.problem ? `: ${judgement.problem}` : ""}`;
+  }
+  return `${formatScore(judgement.score)} by ${judgement.model}${judgement.replies === "cassette" ? ", replayed" : ""}`;
+}
+
+export function ratingFacts({ judgement }: SessionReport): Fact[] {
+  return (judgement?.ratings ?? []).map(({ criterion, rating, reason, cites }) => [
+    LABELS[criterion] ?? criterion,
+    `${rating === null ? "not rated" : `${rating}/5`}. ${reason}${cites.length > 0 ? ` (${cites.join(", ")})` : ""}`,
+  ]);
 }
 
 /** What qualifies a session's result, whatever its verdict. */

@@ -25,10 +25,10 @@ import {
   percent,
 } from "../model/wording.ts";
 import { agentCostTable } from "./findings.ts";
-import { hiddenTestTable } from "./hidden-tests.ts";
 import { groupName } from "./session-filter.ts";
 import { stackTable } from "./stacks.ts";
 import { type Cell, type Column, setupColumn, type Table, tableOf, toneOf } from "./table.ts";
+import { hiddenTestTable } from "./turn-series.ts";
 
 /** What one model cost in one session. */
 interface Bill {

@@ -1,8 +1,53 @@
-import { type Group, groupBy, knownMean } from "@dhelix-e2e/base";
-import type { SessionReport, UsageReport } from "../model/schema.ts";
-import { setupOf, tokensOf } from "../model/sessions.ts";
+// Figures for each turn of a suite. The viewer shares this file.
+import { asNumber, type Group, groupBy, knownMean } from "@dhelix-e2e/base";
+import type { CheckReport, Report, SessionReport, UsageReport } from "../model/schema.ts";
+import { repeatsOf, setupOf, tokensOf } from "../model/sessions.ts";
 import { describeSetup } from "../model/wording.ts";
-import { hiddenShares } from "./hidden-tests.ts";
+import { setupColumn, type Table, tableOf } from "./table.ts";
+
+/** The share of hidden tests that hold, which gives a session a score although it failed. */
+function shareIn(checks: readonly CheckReport[]): number | undefined {
+  const { data } = checks.findLast(({ type }) => type === "hidden_tests") ?? {};
+  return asNumber(data?.of) > 0 ? asNumber(data?.held) / asNumber(data?.of) : undefined;
+}
+
+/** For each turn, the mean over the sessions that had hidden tests after it; null if none had. */
+export function hiddenShares(sessions: readonly SessionReport[]): (number | null)[] {
+  const length = Math.max(0, ...sessions.map(({ totalTurns }) => totalTurns));
+  return Array.from({ length }, (_, at) =>
+    knownMean(sessions.flatMap(({ turns }) => shareIn(turns[at]?.checks ?? []) ?? [])),
+  );
+}
+
+/** Rounded down, so that a miss never reads as 100%. */
+export const formatShare = (share: number): string => `${Math.floor(share * 100 + 1e-9)}%`;
+
+const BARS = "▁▂▃▄▅▆▇█";
+
+const barOf = (share: number | null): string =>
+  share === null ? "·" : (BARS[Math.floor(share * (BARS.length - 1))] ?? "");
+
+export function hiddenTestTable({ sessions }: Report): Table {
+  const rows = repeatsOf(sessions)
+    .map((repeats) => ({ first: repeats[0], shares: hiddenShares(repeats) }))
+    .filter(({ shares }) => shares.some((share) => share !== null));
+  type Row = (typeof rows)[number];
+  function latest({ shares }: Row): string {
+    const turn = shares.findLastIndex((share) => share !== null);
+    return `${formatShare(shares[turn] ?? 0)} after turn ${turn}`;
+  }
+  return tableOf<Row>("Hidden tests that hold", rows, [
+    ["Suite", ({ first }) => first.suite],
+    ...setupColumn<Row>(sessions, ({ first }) => first),
+    ["After each turn", ({ shares }) => shares.map(barOf).join("")],
+    [
+      "Lowest",
+      ({ shares }) => formatShare(Math.min(...shares.flatMap((share) => share ?? []))),
+      "figure",
+    ],
+    ["Latest", latest],
+  ]);
+}
 
 export type Measure = "tokens" | "cost" | "time";
 

@@ -11,7 +11,6 @@ export * from "../formats.ts";
 export * from "../html/detail.ts";
 export * from "../html/overview.ts";
 export * from "../html/page.ts";
-export * from "../html/site-data.ts";
 export * from "../markdown/text.ts";
 export * from "../model/schema.ts";
 export * from "../model/sessions.ts";

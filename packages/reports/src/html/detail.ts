@@ -1,11 +1,113 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { type SessionSummary, summarize } from "@dhelix-e2e/core";
+import { isObject, parseJson } from "@dhelix-e2e/base";
+import { type SessionSummary, summarize, type ToolUse, type TurnRecord } from "@dhelix-e2e/core";
 import { EVENTS_FILE, readEventFile } from "@dhelix-e2e/core/session";
-import { type DriftSummary, driftOf } from "../model/drift.ts";
+import { type DriftSummary, driftOf } from "../content/drift.ts";
+import type { Fact } from "../content/head.ts";
 import type { SessionReport } from "../model/schema.ts";
+import { clip, shortened } from "../model/wording.ts";
+import { type FileDiff, fileDiff, withoutLines } from "./diffs.ts";
 import { readSentRequests, type SentRequests } from "./exchanges.ts";
-import { type TurnTranscript, transcriptOf } from "./transcript.ts";
+
+const MAX_ARGUMENTS = 30;
+const MAX_FILES = 200;
+const MAX_DIFFS = 60;
+const USER_ACTIONS = {
+  interrupt: "Interrupted the agent",
+  kill: "Killed the agent",
+  allow: "Allowed:",
+  deny: "Denied:",
+};
+
+export interface ToolStep {
+  kind: "tool";
+  name: string;
+  /** The command, path or pattern. */
+  subject: string;
+  arguments: Fact[];
+  result: { failed: boolean; text: string } | null;
+}
+
+export type TranscriptLine = ToolStep | { kind: "text" | "error" | "fault"; text: string };
+
+export interface TurnTranscript {
+  prompt: string;
+  steps: TranscriptLine[];
+  reply: string;
+  problem?: string;
+  screen?: string;
+  /** What the user did besides typing, in words. */
+  userActions?: string[];
+  files: FileDiff[];
+  /** How many changed files are not listed. */
+  moreFiles: number;
+}
+
+function toolStep({ name, arguments: raw, actions: [action], result }: ToolUse): ToolStep {
+  const parsed = parseJson(raw);
+  const entries = isObject(parsed)
+    ? Object.entries(parsed).slice(0, MAX_ARGUMENTS)
+    : [["arguments", raw] as const];
+  return {
+    kind: "tool",
+    name,
+    subject: clip(action?.command ?? action?.pattern ?? action?.path ?? "", 200),
+    arguments: entries.map(([key, value]) => [
+      clip(key, 80),
+      shortened(typeof value === "string" ? value : JSON.stringify(value, null, 2)),
+    ]),
+    result: result ? { failed: result.failed, text: shortened(result.text) } : null,
+  };
+}
+
+function stepsOf(
+  { exchanges, toolUses, reply }: TurnRecord,
+  wasCancelled: boolean,
+): TranscriptLine[] {
+  if (exchanges.length === 0) return toolUses.map(toolStep);
+  return exchanges.flatMap(({ index, text, error, origin, side, finish }): TranscriptLine[] => {
+    const calls = toolUses.filter(({ exchange }) => exchange === index).map(toolStep);
+    const isNews =
+      !side && text.trim() !== "" && (calls.length > 0 || !reply.includes(text.trim()));
+    if (origin === "fault") {
+      return [
+        { kind: "fault", text: shortened(error ?? "A reply that the suite planted.") },
+        ...calls,
+      ];
+    }
+    if (wasCancelled && finish === "incomplete" && index === exchanges.at(-1)?.index) {
+      return [{ kind: "text", text: "The session was cancelled while it waited for a reply." }];
+    }
+    if (error !== undefined) return [{ kind: "error", text: shortened(error) }];
+    return isNews ? [{ kind: "text", text: shortened(text) }, ...calls] : calls;
+  });
+}
+
+export function transcriptOf({ start, end, turns }: SessionSummary): TurnTranscript[] {
+  const objects = join(start?.dir ?? "", "objects");
+  const isHere = start !== undefined && existsSync(objects);
+  return turns.map((turn) => ({
+    prompt: shortened(turn.prompt),
+    steps: stepsOf(turn, end?.verdict === "cancelled" && turn === turns.at(-1)),
+    reply: shortened(turn.reply),
+    problem: turn.problem,
+    screen: turn.screen,
+    userActions: turn.userActions?.map(({ action, detail }) => `${USER_ACTIONS[action]} ${detail}`),
+    files: turn.changes.slice(0, MAX_FILES).map((file, at) => {
+      if (!isHere) {
+        return withoutLines(
+          file,
+          `Its versions are not on this machine. The session ran on ${start?.host}.`,
+        );
+      }
+      return at < MAX_DIFFS
+        ? fileDiff(objects, file)
+        : withoutLines(file, `Only a turn's first ${MAX_DIFFS} files are shown.`);
+    }),
+    moreFiles: Math.max(0, turn.changes.length - MAX_FILES),
+  }));
+}
 
 /** All that a session's page shows. */
 export interface SessionDetail {

@@ -6,8 +6,7 @@ import { Authors, type Item, type ToolSpec, textOf } from "@dhelix-e2e/fixtures"
 import { type Cassette, readCassette } from "@dhelix-e2e/fixtures/cassette";
 import { changedHunks, describeTool } from "@dhelix-e2e/fixtures/replay";
 import type { Fact } from "../content/head.ts";
-import { counted } from "../model/wording.ts";
-import { shortened } from "./transcript.ts";
+import { counted, shortened } from "../model/wording.ts";
 
 const MAX_SYSTEM_PROMPT = 200_000;
 const MAX_HUNKS = 8;

@@ -1,13 +1,15 @@
 import { groupBy } from "@dhelix-e2e/base";
+import type { RunSubject } from "@dhelix-e2e/core";
 import type { Comparison } from "../compare/comparison.ts";
+import { type DriftSummary, driftOf } from "../content/drift.ts";
 import { distinctFailures, issuesOf, stopReason } from "../content/failure.ts";
+import { type FindingGroup, findingGroups } from "../content/findings.ts";
 import { type Fact, runFacts, runNotes, usageFacts } from "../content/head.ts";
 import { type Filterable, troublesOf } from "../content/session-filter.ts";
 import type { Table } from "../content/table.ts";
 import { tablesOf } from "../content/tables.ts";
+import type { TrendPoint } from "../content/trends.ts";
 import { type TurnSeries, turnSeries } from "../content/turn-series.ts";
-import { type DriftSummary, driftOf } from "../model/drift.ts";
-import { type FindingGroup, findingGroups } from "../model/finding-groups.ts";
 import type { GroupStatistics, Report, SessionReport } from "../model/schema.ts";
 import { checksOf, hasPassed, setupOf } from "../model/sessions.ts";
 import { caveatsOf, clip, describeOutcome } from "../model/wording.ts";
@@ -93,4 +95,35 @@ export function overviewOf(report: Report): Overview {
 
 export function comparisonData(comparison: Comparison, next: Report): ComparisonData {
   return { kind: "comparison", comparison, sessions: next.sessions.map(rowOf) };
+}
+
+/** A run as `view` lists it. */
+export interface ListedRun extends RunSubject {
+  id: string;
+  createdAt: string;
+  phase: "active" | "finished" | "interrupted";
+  verdict: Report["verdict"];
+  /** Such as "3 passed, 1 running". */
+  tally: string;
+  note?: string;
+  queue?: string;
+  waiting: number;
+  running: { id: string; worker?: string; progress: string }[];
+}
+
+export interface RunList {
+  total: number;
+  /** The newest first. */
+  runs: ListedRun[];
+  workers: { name: string; queues: string[]; running: number }[];
+  /** Of runs that cannot be read. */
+  problems: string[];
+}
+
+export interface Trends {
+  /** The oldest first. */
+  points: TrendPoint[];
+  /** How many runs have been read, of how many. The rest come with later requests. */
+  read: number;
+  total: number;
 }

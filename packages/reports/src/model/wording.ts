@@ -152,3 +152,10 @@ function hasManyApart({ counts, trials }: GroupStatistics): boolean {
 export function describeRate(group: GroupStatistics, rate: Estimate): string {
   return `${formatRate(rate)}${hasManyApart(group) ? `, leaving out ${describeApart(group)}` : ""}`;
 }
+
+/** Keeps both ends, since a command's verdict usually comes last. */
+export function shortened(text: string, limit = 6000): string {
+  if (text.length <= limit) return text;
+  const gap = `[${counted(text.length - limit, "character")} left out; all are in the evidence folder]`;
+  return `${text.slice(0, limit / 2)}\n\n${gap}\n\n${text.slice(-limit / 2)}`;
+}

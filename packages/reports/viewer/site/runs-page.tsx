@@ -1,7 +1,7 @@
 import { firstNames } from "@dhelix-e2e/core";
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { ListedRun, RunList } from "../../src/html/site-data.ts";
+import type { ListedRun, RunList } from "../../src/html/overview.ts";
 import { counted, formatDate } from "../../src/model/wording.ts";
 import { Frame, Hero, Waiting } from "../frame.tsx";
 import { ask, REFRESH_MS, useLoaded } from "../loading.ts";

@@ -2,7 +2,7 @@ import { unique } from "@dhelix-e2e/base";
 import type { VNode } from "preact";
 import type { Fact } from "../../src/content/head.ts";
 import { GROUPINGS, type Trend, type TrendValue, trendOf } from "../../src/content/trends.ts";
-import type { Trends } from "../../src/html/site-data.ts";
+import type { Trends } from "../../src/html/overview.ts";
 import { caveatsOf, counted, formatCost, percent, whole } from "../../src/model/wording.ts";
 import { Chart, ceiling, Legend, type Point } from "../chart.tsx";
 import { Frame, Hero } from "../frame.tsx";

@@ -1,24 +1,36 @@
-import { type Group, unique } from "@dhelix-e2e/base";
-import { acceptCommand } from "../content/drift.ts";
+import { type Group, groupBy, unique } from "@dhelix-e2e/base";
+import type { ComparedRun, Comparison } from "../compare/comparison.ts";
+import {
+  answerTable,
+  describeAnswer,
+  detailTables,
+  headlineOf,
+  sideFacts,
+} from "../compare/wording.ts";
+import { acceptCommand, type DriftSummary, describeDrift, driftOf } from "../content/drift.ts";
 import { distinctFailures, evidenceText, issuesOf, stopReason } from "../content/failure.ts";
-import { placeOf } from "../content/findings.ts";
-import { nameSessions, runFacts, runNotes, usageFacts } from "../content/head.ts";
-import { describeJudgement, ratingFacts } from "../content/judgement.ts";
+import { findingGroups, placeOf } from "../content/findings.ts";
+import {
+  describeJudgement,
+  nameSessions,
+  ratingFacts,
+  runFacts,
+  runNotes,
+  usageFacts,
+} from "../content/head.ts";
 import { stackFacts, stacksOf } from "../content/stacks.ts";
 import { tablesOf } from "../content/tables.ts";
-import { driftOf } from "../model/drift.ts";
-import { findingGroups } from "../model/finding-groups.ts";
 import type { Report, SessionReport } from "../model/schema.ts";
 import {
   caveatsOf,
   clip,
   counted,
+  DRIFT_CAVEAT,
   describeEvidence,
   describeOutcome,
   describeSetup,
   describeVerdict,
 } from "../model/wording.ts";
-import { driftBlocks } from "./drift.ts";
 import { bullets, documentOf, factList, fenced, firstOf, inline, tableBlocks } from "./text.ts";
 
 const MAX_GROUPS = 20;
@@ -68,6 +80,30 @@ function failures({ sessions }: Report): string[] {
   const [shown, rest] = firstOf(distinct, MAX_SECTIONS, "failure");
   const isAnyFailure = distinct.some(([{ verdict }]) => verdict !== "unverified");
   return section(isAnyFailure ? "Failures" : "Unverified", [...shown.flatMap(failure), rest]);
+}
+
+const MAX_CHANGES = 10;
+
+/** Nothing for a replay without drift. */
+export function driftBlocks({ changes, versions }: DriftSummary): string[] {
+  if (changes.length === 0) return [];
+  const [shown, rest] = firstOf(changes, MAX_CHANGES, "change");
+  const kinds = groupBy(changes, ({ kind }) => kind).map(
+    (same) => `${same.length} in ${same[0].kind}`,
+  );
+  return [
+    "## Drift",
+    [
+      ...versions.map(inline),
+      `${counted(changes.length, "change")}, the weightiest first: ${kinds.join(", ")}.`,
+      DRIFT_CAVEAT,
+    ].join("\n"),
+    ...shown.flatMap((change) => [
+      inline(describeDrift(change)),
+      change.finding.diff && fenced(change.finding.diff, "diff"),
+    ]),
+    rest,
+  ];
 }
 
 function drift({ runId, sessions }: Report): string[] {
@@ -140,5 +176,23 @@ export function renderMarkdown(report: Report): string {
     ...drift(report),
     ...tablesOf(report).flatMap(tableBlocks),
     ...details(report),
+  ]);
+}
+
+function side(name: string, run: ComparedRun): string {
+  return `- ${name}\n${factList(sideFacts(run), "  ")}`;
+}
+
+export function renderComparisonMarkdown(comparison: Comparison): string {
+  const { base, next, warnings, suites } = comparison;
+  return documentOf([
+    `# dhelix-e2e compare: ${headlineOf(comparison)}`,
+    [inline(describeAnswer(comparison)), ...caveatsOf(suites.map((suite) => suite.next))].join(
+      "\n",
+    ),
+    [side("Base", base), side("New", next)].join("\n"),
+    ...(warnings.length > 0 ? ["## Warnings", bullets(warnings)] : []),
+    ...[answerTable(comparison), ...detailTables(comparison)].flatMap(tableBlocks),
+    ...driftBlocks(comparison.drift),
   ]);
 }
