@@ -1,27 +1,19 @@
-import { mkdirSync, statSync } from "node:fs";
-import { delimiter, dirname, join, posix } from "node:path";
-import { isWithin } from "../workspace/paths.ts";
+import { delimiter, dirname, posix } from "node:path";
 import { removeTree } from "../workspace/remove.ts";
 import { CERTIFICATE_VARIABLES, STEADY_ENVIRONMENT } from "./environment.ts";
-import { findInImage, imageRoot } from "./image-root.ts";
+import { findInImage } from "./image-root.ts";
 import { FIXED_FOLDERS, mountArguments, pathInImage, pathInside } from "./mounts.ts";
 import { type OwnNetwork, proxyEnvironment } from "./network.ts";
-import { findOverlay } from "./overlay.ts";
 import { ProcessSet } from "./process-set.ts";
 import type { ConfinedProcess, Launch, Sandbox, SandboxOptions, UnpackedImage } from "./sandbox.ts";
-import { type Layer, partialCopy } from "./writable.ts";
+import { writableLayers } from "./writable.ts";
 
 /** It takes both of the first two for grandchildren to die with the harness; root keeps its powers without the last. */
 export const ISOLATION = [
-  "--unshare-pid",
-  "--die-with-parent",
-  "--unshare-ipc",
-  "--unshare-uts",
-  "--hostname",
-  "localhost",
-  "--cap-drop",
-  "ALL",
-];
+  ["--unshare-pid", "--die-with-parent"],
+  ["--unshare-ipc", "--unshare-uts", "--hostname", "localhost"],
+  ["--cap-drop", "ALL"],
+].flat();
 
 /** The part of the environment that says where programs are. */
 function placesOf({ image, environment }: SandboxOptions): Record<string, string> {
@@ -52,33 +44,6 @@ function variableArguments(
     .flatMap((variable) => ["--setenv", ...variable]);
 }
 
-/** What goes under all other mounts, and what goes over the toolchains. It is kept in `folder`. */
-async function writableLayers(
-  bwrap: string,
-  { image, installations = [] }: SandboxOptions,
-  folder: string,
-): Promise<{ root?: Layer; toolchains: Layer[] }> {
-  const layered = installations.filter(
-    ({ root }) => statSync(root).isDirectory() && !isWithin(root, folder),
-  );
-  const toolchains: Layer[] = [];
-  if (!image && layered.length === 0) return { toolchains };
-  mkdirSync(folder, { recursive: true });
-  const overlay = await findOverlay(bwrap, folder);
-  for (const [at, installation] of layered.entries()) {
-    const { root } = installation;
-    const own = join(folder, `${at}`);
-    // An overlay keeps the owners, so another user's files would still refuse a write.
-    const isOurs = statSync(root).uid === process.getuid?.();
-    toolchains.push(
-      overlay && isOurs
-        ? overlay(root, pathInside(root), own)
-        : await partialCopy(installation, pathInside(root), own),
-    );
-  }
-  return { root: image && (await imageRoot(image, join(folder, "root"), overlay)), toolchains };
-}
-
 export async function bubblewrapSandbox(
   bwrap: string,
   options: SandboxOptions,
@@ -103,26 +68,19 @@ export async function bubblewrapSandbox(
     const variables = { ...base, ...env };
     const rootLayer = root?.();
     const toolchainLayers = toolchains.map((layer) => layer());
-    return processes.spawn({
-      command: [
-        ...(network?.entry ?? []),
-        ...[rootLayer, ...toolchainLayers].flatMap((layer) => layer?.entry ?? []),
-        bwrap,
-        ...ISOLATION,
-        ...(rootLayer?.mounts ?? []),
-        ...below,
-        ...toolchainLayers.flatMap(({ mounts }) => mounts),
-        ...above,
-        ...variableArguments(image, variables),
-        "--chdir",
-        posix.join(workspace, cwd),
-        "--",
-        ...command,
-      ],
-      env: variables,
-      cwd: "/",
-      interactive,
-    });
+    const wrapped = [
+      network?.entry ?? [],
+      [rootLayer, ...toolchainLayers].flatMap((layer) => layer?.entry ?? []),
+      [bwrap, ...ISOLATION],
+      rootLayer?.mounts ?? [],
+      below,
+      toolchainLayers.flatMap(({ mounts }) => mounts),
+      above,
+      variableArguments(image, variables),
+      ["--chdir", posix.join(workspace, cwd)],
+      ["--", ...command],
+    ];
+    return processes.spawn({ command: wrapped.flat(), env: variables, cwd: "/", interactive });
   }
   let closing: Promise<void> | undefined;
   async function close(): Promise<void> {

@@ -249,12 +249,10 @@ export const DEFAULT_SANDBOX = "auto";
  * made only once, and a refusal waits until then.
  */
 export function chooseSandboxEarly(
-  {
-    sandbox = DEFAULT_SANDBOX,
-    network = "isolated",
-  }: { sandbox?: SandboxMode; network?: NetworkMode },
+  asked: { sandbox?: SandboxMode; network?: NetworkMode },
   env: NodeJS.ProcessEnv,
 ): Promise<SandboxChoice> {
+  const { sandbox = DEFAULT_SANDBOX, network = "isolated" } = asked;
   const choice = chooseSandbox(sandbox, toolchainEnvironment(env).PATH, network);
   choice.catch(() => undefined);
   return choice;

@@ -16,32 +16,23 @@ function ownAddresses(): BlockList {
   list.addSubnet("0.0.0.0", 8);
   list.addSubnet("127.0.0.0", 8);
   list.addSubnet("::", 127, "ipv6");
-  for (const { address, family } of Object.values(networkInterfaces()).flatMap(
-    (entries) => entries ?? [],
-  )) {
+  const interfaces = Object.values(networkInterfaces()).flatMap((entries) => entries ?? []);
+  for (const { address, family } of interfaces) {
     list.addAddress(address, family === "IPv6" ? "ipv6" : "ipv4");
   }
   return list;
 }
 
 /** The user's own proxy for a host, if they have one. Its credentials stay in this process. */
-export function userProxyFor(
-  host: string,
-  isPlainHttp: boolean,
-  env: NodeJS.ProcessEnv,
-): string | undefined {
+function userProxyFor(host: string, isPlainHttp: boolean): string | undefined {
+  const { env } = process;
   const setting = (name: string): string => env[name] || env[name.toUpperCase()] || "";
-  const isExempt = setting("no_proxy")
-    .split(/[\s,]+/)
-    .map((entry) =>
-      entry
-        .replace(/^\*?\./, "")
-        .replace(/:\d+$/, "")
-        .toLowerCase(),
-    )
-    .some(
-      (entry) => entry === "*" || (entry !== "" && `.${host.toLowerCase()}`.endsWith(`.${entry}`)),
-    );
+  const covers = (entry: string): boolean => {
+    const domain = entry.replace(/^\*?\./, "").replace(/:\d+$/, "");
+    return domain === "*" || (domain !== "" && `.${host.toLowerCase()}`.endsWith(`.${domain}`));
+  };
+  const exemptions = setting("no_proxy").toLowerCase();
+  const isExempt = exemptions.split(/[\s,]+/).some(covers);
   return isExempt ? undefined : setting(isPlainHttp ? "http_proxy" : "https_proxy") || undefined;
 }
 
@@ -77,7 +68,7 @@ export async function createEgressProxy({ reachesHost = false } = {}): Promise<S
     prepareRequestFunction({ hostname, isHttp }) {
       const host = hostname.replace(/^\[|\]$/g, "");
       if (isRefused(host)) throw refusal();
-      const upstreamProxyUrl = isOwn(host) ? undefined : userProxyFor(host, isHttp, process.env);
+      const upstreamProxyUrl = isOwn(host) ? undefined : userProxyFor(host, isHttp);
       return upstreamProxyUrl
         ? { upstreamProxyUrl }
         : { dnsLookup: guardedLookup as typeof lookup };

@@ -1,24 +1,16 @@
 import { mkdirSync, readFileSync, readlinkSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
-import { copyTree } from "../workspace/copy.ts";
+import { orNothing } from "@dhelix-e2e/base";
 import { FolderView } from "../workspace/files.ts";
 import { FIXED_FOLDERS } from "./mounts.ts";
-import { type Overlay, writtenIn } from "./overlay.ts";
 import type { UnpackedImage } from "./sandbox.ts";
-import type { Layer } from "./writable.ts";
 
 const MAX_LINKS = 40;
 
 /** The name of the folder that stands in for an overlay. Its size is the machine's doing, and not the agent's. */
 export const IMAGE_COPY = "dhelix-e2e-image-copy";
 
-function linkAt(path: string): string | undefined {
-  try {
-    return readlinkSync(path);
-  } catch {
-    return undefined;
-  }
-}
+const linkAt = (path: string): string | undefined => orNothing(() => readlinkSync(path));
 
 /** Follows links as a process inside would, to whom `rootfs` is the root. */
 function resolveInside(rootfs: string, path: string): string | undefined {
@@ -47,28 +39,18 @@ export function findInImage(
     ? ["/"]
     : (environment.PATH ?? "").split(":").filter(isAbsolute);
   const isProgram = (path: string): boolean => {
-    try {
-      const stats = statSync(join(rootfs, path));
-      return stats.isFile() && (stats.mode & 0o100) !== 0;
-    } catch {
-      return false;
-    }
+    const stats = orNothing(() => statSync(join(rootfs, path)));
+    return stats?.isFile() === true && (stats.mode & 0o100) !== 0;
   };
   return folders
     .flatMap((folder) => resolveInside(rootfs, join(folder, name)) ?? [])
     .find(isProgram);
 }
 
-function hostFile(path: string): string {
-  try {
-    return readFileSync(path, "utf8");
-  } catch {
-    return "";
-  }
-}
+const hostFile = (path: string): string => orNothing(() => readFileSync(path, "utf8")) ?? "";
 
 /** What a container engine would put in /etc. Without an account, Node cannot say who its user is. */
-function settle(root: string, { rootfs }: UnpackedImage): void {
+export function fillInEtc(root: string, { rootfs }: UnpackedImage): void {
   const accounts = new FolderView(rootfs).readText("etc/passwd") ?? "";
   const uid = `${process.getuid?.()}`;
   const hasAccount = accounts.split("\n").some((line) => line.split(":")[2] === uid);
@@ -85,21 +67,4 @@ function settle(root: string, { rootfs }: UnpackedImage): void {
     rmSync(join(root, "etc", name), { force: true });
     writeFileSync(join(root, "etc", name), content, { flag: "wx" });
   }
-}
-
-/** The image as the root, with what is written kept in `folder`. */
-export async function imageRoot(
-  image: UnpackedImage,
-  folder: string,
-  overlay: Overlay | undefined,
-): Promise<Layer> {
-  if (overlay) {
-    const layer = overlay(image.rootfs, "/", folder);
-    settle(writtenIn(folder), image);
-    return layer;
-  }
-  const copy = join(folder, IMAGE_COPY);
-  await copyTree(image.rootfs, copy);
-  settle(copy, image);
-  return () => ({ mounts: ["--bind", copy, "/"] });
 }

@@ -39,12 +39,8 @@ export function installationOf(bin: string): string {
   const hasLibraries = ["lib", "libexec", "packages", "pkg/tool"].some((name) =>
     existsSync(join(parent, name)),
   );
-  return basename(bin) === "bin" &&
-    hasLibraries &&
-    basename(parent) !== ".local" &&
-    !isWithin(parent, homedir())
-    ? parent
-    : bin;
+  const isUsersOwn = basename(parent) === ".local" || isWithin(parent, homedir());
+  return basename(bin) === "bin" && hasLibraries && !isUsersOwn ? parent : bin;
 }
 
 export function toolchainPaths(environment: Record<string, string>): string[] {
@@ -77,16 +73,13 @@ function masks(
   hidden: readonly string[],
   inside: (hostPath: string) => string,
 ): { cover: string[]; seal: string[] } {
-  const real = outermost(
-    hidden.filter((path) => existsSync(path)).map((path) => realpathSync(path)),
-  );
+  const real = outermost(hidden.filter(existsSync).map((path) => realpathSync(path)));
   const cover: string[] = [];
   const seal: string[] = [];
   for (const mount of shown) {
     const source = realpathSync(mount);
-    for (const path of real.filter(
-      (candidate) => candidate !== source && isWithin(source, candidate),
-    )) {
+    for (const path of real) {
+      if (path === source || !isWithin(source, path)) continue;
       const target = inside(join(mount, path.slice(source.length)));
       const isFolder = statSync(path).isDirectory();
       cover.push(...(isFolder ? ["--tmpfs", target] : ["--ro-bind", "/dev/null", target]));
@@ -120,29 +113,21 @@ export function mountArguments(options: SandboxOptions): { below: string[]; abov
     inside,
   );
   const below = [
-    "--proc",
-    "/proc",
-    "--dev",
-    "/dev",
-    "--bind",
-    folders.tmp,
-    FIXED_FOLDERS.tmp,
-    ...links.flatMap((path) => ["--symlink", readlinkSync(path), path]),
-    ...shown.flatMap(readOnly),
+    ["--proc", "/proc"],
+    ["--dev", "/dev"],
+    ["--bind", folders.tmp, FIXED_FOLDERS.tmp],
+    ...links.map((path) => ["--symlink", readlinkSync(path), path]),
+    ...shown.map(readOnly),
   ];
   const above = [
-    ...cover,
-    ...uncovered.flatMap(readOnly),
-    ...again.cover,
-    ...seal,
-    ...again.seal,
-    "--bind",
-    folders.workspace,
-    FIXED_FOLDERS.workspace,
-    "--bind",
-    folders.home,
-    FIXED_FOLDERS.home,
-    ...(image ? [] : ["--remount-ro", "/"]),
+    cover,
+    ...uncovered.map(readOnly),
+    again.cover,
+    seal,
+    again.seal,
+    ["--bind", folders.workspace, FIXED_FOLDERS.workspace],
+    ["--bind", folders.home, FIXED_FOLDERS.home],
+    image ? [] : ["--remount-ro", "/"],
   ];
-  return { below, above };
+  return { below: below.flat(), above: above.flat() };
 }

@@ -3,8 +3,8 @@
  * which serves them. So nothing of ours runs beside a command, and joining the namespace costs one `nsenter`.
  */
 import { type ChildProcess, spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
+import { procFile } from "./process-usage.ts";
 
 /** A holder is a Node process, which takes as long to start as a short session's turns. So it serves many. */
 const IDLE_MS = 5000;
@@ -123,15 +123,9 @@ export class NetworkNamespace {
 
   /** A server that ran here leaves its port in TIME_WAIT, which the next session must not meet. */
   private isUntouched(): boolean {
-    try {
-      const counters = readFileSync(`/proc/${this.pid}/net/snmp`, "latin1");
-      const [names = [], values = []] = (counters.match(/^Tcp:.*/gm) ?? []).map((line) =>
-        line.split(" "),
-      );
-      return Number(values[names.indexOf("PassiveOpens")]) === this.accepted;
-    } catch {
-      return false;
-    }
+    const counters = procFile(this.pid, "net/snmp")?.match(/^Tcp:.*/gm) ?? [];
+    const [names = [], values = []] = counters.map((line) => line.split(" "));
+    return Number(values[names.indexOf("PassiveOpens")]) === this.accepted;
   }
 
   private async open(route: Route): Promise<void> {

@@ -32,13 +32,8 @@ export function listenersIn(table: string): Endpoint[] {
   );
 }
 
+/** Each session's gateway, which is kept out of the networks of the others. */
 const hiddenPorts = new Set<number>();
-
-/** Keeps one session's gateway out of the networks of the others, until the returned function is called. */
-function hidePort(port: number): () => void {
-  hiddenPorts.add(port);
-  return () => hiddenPorts.delete(port);
-}
 
 async function readListeners(): Promise<Endpoint[]> {
   const tables = ["tcp", "tcp6"].map((name) =>
@@ -66,15 +61,9 @@ const REFRESH_MS = 1000;
 const PROXY_URL = `http://127.0.0.1:${PROXY_PORT}`;
 
 export function proxyEnvironment(url: string): Record<string, string> {
-  const settings = Object.entries({
-    http_proxy: url,
-    https_proxy: url,
-    no_proxy: "localhost,127.0.0.1,::1",
-  });
-  return Object.fromEntries([
-    ...settings,
-    ...settings.map(([name, value]) => [name.toUpperCase(), value]),
-  ]);
+  const local = "localhost,127.0.0.1,::1";
+  const lowerCase = { http_proxy: url, https_proxy: url, no_proxy: local };
+  return { ...lowerCase, HTTP_PROXY: url, HTTPS_PROXY: url, NO_PROXY: local };
 }
 
 /** Joins each connection to the same address on the host. */
@@ -107,7 +96,7 @@ export type OwnMode = Exclude<NetworkMode, "host">;
 export class OwnNetwork {
   readonly proxyUrl: string | undefined;
   private readonly exits: Route[] = [];
-  private readonly unhide: (() => void)[] = [];
+  private readonly ownPorts: number[] = [];
   private readonly refresher: NodeJS.Timeout | undefined;
   private lastUpdate: Promise<Route[]> = Promise.resolve([]);
   private closing: Promise<void> | undefined;
@@ -129,7 +118,10 @@ export class OwnNetwork {
 
   async allowPort(port: number, serve?: Route["serve"]): Promise<void> {
     const route = serve ? { host: LOOPBACK, port, serve } : toHost({ host: LOOPBACK, port });
-    if (serve) this.unhide.push(hidePort(port));
+    if (serve) {
+      hiddenPorts.add(port);
+      this.ownPorts.push(port);
+    }
     this.exits.push(route);
     if ((await this.update()).includes(route)) {
       throw new Error(`Port ${port} cannot be opened in the session's network.`);
@@ -149,7 +141,7 @@ export class OwnNetwork {
   /** Call it once every process inside has ended. */
   close(): Promise<void> {
     clearInterval(this.refresher);
-    for (const unhide of this.unhide.splice(0)) unhide();
+    for (const port of this.ownPorts.splice(0)) hiddenPorts.delete(port);
     this.closing ??= this.lastUpdate.then(() => this.namespace.release());
     return this.closing;
   }

@@ -2,10 +2,12 @@
 import { mkdirSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { findProgram } from "./environment.ts";
-import type { Layer } from "./writable.ts";
+
+/** Gives what one more process needs: bubblewrap's arguments, and any words to put before bubblewrap. */
+export type Layer = () => { entry?: string[]; mounts: string[] };
 
 /** Shows `source` at `target`, and keeps what is written in `folder`, for the processes that come later. */
-export type Overlay = (source: string, target: string, folder: string) => Layer;
+type Overlay = (source: string, target: string, folder: string) => Layer;
 
 /** Where an overlay that is kept in `folder` has what was written. */
 export const writtenIn = (folder: string): string => join(folder, "written");

@@ -1,32 +1,28 @@
-import { type ChildProcessByStdio, spawn } from "node:child_process";
+import { type ChildProcessByStdio, type StdioOptions, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
 import { Readable, type Writable } from "node:stream";
 import { finished } from "node:stream/promises";
 import { setTimeout as delay } from "node:timers/promises";
-import { messageOf } from "@dhelix-e2e/base";
-import type { ConfinedProcess, Exit } from "./sandbox.ts";
+import { messageOf, orNothing } from "@dhelix-e2e/base";
+import type { ConfinedProcess, Exit, Launch } from "./sandbox.ts";
 
 const DRAIN_MS = 1000;
 
 type Child = ChildProcessByStdio<Writable | null, Readable, Readable>;
 
-export interface HostLaunch {
-  command: readonly string[];
+interface HostLaunch extends Launch {
   env: Record<string, string>;
+  /** On the host. */
   cwd: string;
-  interactive?: boolean;
   /** Ends the descendants that left the process group. */
   sweep?(pid: number): Promise<void>;
   /** Has the process group killed even if the harness itself is. */
   watchdog?: boolean;
 }
 
+/** It may already have ended. */
 export function killQuietly(pid: number): void {
-  try {
-    process.kill(pid, "SIGKILL");
-  } catch {
-    // It had already ended.
-  }
+  orNothing(() => process.kill(pid, "SIGKILL"));
 }
 
 /** Starts a shell that waits for our end of its pipe to close. Returns the way to call it off. */
@@ -46,27 +42,17 @@ function neverStarted(failure: Promise<unknown>, cwd: string): ConfinedProcess {
     const cause = existsSync(`${cwd}/`) ? messageOf(error) : `${cwd} is not a folder`;
     return { code: null, description: `could not start: ${cause}`, started: false };
   });
-  return {
-    stdin: null,
-    stdout: Readable.from([]),
-    stderr: Readable.from([]),
-    exited,
-    kill: () => exited,
-  };
+  const streams = { stdin: null, stdout: Readable.from([]), stderr: Readable.from([]) };
+  return { ...streams, exited, kill: () => exited };
 }
 
 function start(launch: HostLaunch): ConfinedProcess {
   const { command, env, cwd, interactive } = launch;
   const [file = "", ...args] = command;
+  const stdio: StdioOptions = [interactive ? "pipe" : "ignore", "pipe", "pipe"];
   let child: Child;
   try {
-    const stdin = interactive ? "pipe" : "ignore";
-    child = spawn(file, args, {
-      env,
-      cwd,
-      detached: true,
-      stdio: [stdin, "pipe", "pipe"],
-    }) as Child;
+    child = spawn(file, args, { env, cwd, detached: true, stdio }) as Child;
   } catch (error) {
     if (error instanceof TypeError) throw error;
     return neverStarted(Promise.resolve(error), cwd);
@@ -86,10 +72,8 @@ function follow(child: Child, pid: number, { sweep, watchdog }: HostLaunch): Con
 
   const ended = new Promise<Exit>((resolve) => {
     child.once("exit", (code, signal) => {
-      resolve({
-        code,
-        description: code === null ? `was killed by ${signal}` : `exited with code ${code}`,
-      });
+      const description = code === null ? `was killed by ${signal}` : `exited with code ${code}`;
+      resolve({ code, description });
     });
   });
   let killing: Promise<void> | undefined;
@@ -111,14 +95,8 @@ function follow(child: Child, pid: number, { sweep, watchdog }: HostLaunch): Con
     stderr.destroy();
     return exit;
   });
-  return {
-    pid,
-    stdin: child.stdin,
-    stdout,
-    stderr,
-    exited,
-    kill: () => killTree().then(() => exited),
-  };
+  const kill = (): Promise<Exit> => killTree().then(() => exited);
+  return { pid, stdin: child.stdin, stdout, stderr, exited, kill };
 }
 
 /** The processes of one sandbox. Each leads a process group of its own, which ends when it does. */

@@ -1,32 +1,48 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { pace } from "@dhelix-e2e/base";
+import { orNothing, pace, sum } from "@dhelix-e2e/base";
 
 /** Sessions share one reading of the process table. */
 const MAX_AGE_MS = 400;
 
-export interface RunningProcess {
+interface RunningProcess {
   pid: number;
   parent: number;
   group: number;
   residentBytes: number;
 }
 
-const kibibytes = (field: string, text: string): number =>
-  1024 * Number(new RegExp(String.raw`^${field}:\s+(\d+)`, "m").exec(text)?.[1] ?? 0);
+const numberIn = (text: string, field: string): number =>
+  Number(new RegExp(String.raw`^${field}:\s+(\d+)`, "m").exec(text)?.[1] ?? 0);
+
+export const linuxPids = (): number[] => readdirSync("/proc").map(Number).filter(Number.isInteger);
+
+/** Undefined once the process has ended, or if it is not ours to look into. */
+export const procFile = (pid: number, name: string): string | undefined =>
+  orNothing(() => readFileSync(`/proc/${pid}/${name}`, "latin1"));
 
 function readProcess(pid: number): RunningProcess | undefined {
-  try {
-    const status = readFileSync(`/proc/${pid}/status`, "latin1");
-    return {
-      pid,
-      parent: Number(/^PPid:\s+(\d+)/m.exec(status)?.[1]),
-      group: Number(/^NSpgid:\s+(\d+)/m.exec(status)?.[1]),
-      residentBytes: kibibytes("VmRSS", status),
-    };
-  } catch {
-    return undefined;
-  }
+  const status = procFile(pid, "status");
+  if (status === undefined) return undefined;
+  const residentBytes = 1024 * numberIn(status, "VmRSS");
+  return {
+    pid,
+    parent: numberIn(status, "PPid"),
+    group: numberIn(status, "NSpgid"),
+    residentBytes,
+  };
+}
+
+/** The processes of `table` that `isRoot` takes, and all their descendants. */
+export function withDescendants<Process extends { pid: number; parent: number }>(
+  table: readonly Process[],
+  isRoot: (one: Process) => boolean,
+): Process[] {
+  const children = new Map<number, Process[]>(table.map(({ pid }) => [pid, []]));
+  for (const one of table) children.get(one.parent)?.push(one);
+  const found = new Set(table.filter(isRoot));
+  for (const { pid } of found) for (const child of children.get(pid) ?? []) found.add(child);
+  return [...found];
 }
 
 async function readTable(): Promise<RunningProcess[]> {
@@ -39,7 +55,7 @@ async function readTable(): Promise<RunningProcess[]> {
     });
   }
   const table: RunningProcess[] = [];
-  for (const pid of readdirSync("/proc").map(Number).filter(Number.isInteger)) {
+  for (const pid of linuxPids()) {
     const found = readProcess(pid);
     if (found) table.push(found);
     await pace();
@@ -56,13 +72,10 @@ export async function processesBelow(leaders: readonly number[]): Promise<Runnin
     latest = { readAt: performance.now(), table: readTable() };
   }
   const table = await latest.table;
-  const children = new Map<number, RunningProcess[]>(table.map(({ pid }) => [pid, []]));
-  for (const one of table) children.get(one.parent)?.push(one);
-  const found = new Set(
-    table.filter(({ pid, group }) => leaders.includes(pid) || leaders.includes(group)),
+  return withDescendants(
+    table,
+    ({ pid, group }) => leaders.includes(pid) || leaders.includes(group),
   );
-  for (const { pid } of found) for (const child of children.get(pid) ?? []) found.add(child);
-  return [...found];
 }
 
 /** Whether they hold more than `limit` bytes. Pages that several share count once, where the kernel tells. */
@@ -70,13 +83,13 @@ export async function holdMoreThan(
   processes: readonly RunningProcess[],
   limit: number,
 ): Promise<boolean> {
-  const resident = processes.reduce((sum, { residentBytes }) => sum + residentBytes, 0);
+  const resident = sum(processes.map(({ residentBytes }) => residentBytes));
   if (resident <= limit || process.platform !== "linux") return resident > limit;
   let total = 0;
   for (const { pid, residentBytes } of processes) {
     const shares = await readFile(`/proc/${pid}/smaps_rollup`, "latin1").catch(() => undefined);
-    total +=
-      shares === undefined ? (readProcess(pid) ? residentBytes : 0) : kibibytes("Pss", shares);
+    if (shares !== undefined) total += 1024 * numberIn(shares, "Pss");
+    else if (readProcess(pid)) total += residentBytes;
   }
   return total > limit;
 }

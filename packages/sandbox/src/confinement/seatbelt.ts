@@ -8,6 +8,7 @@ import { type AddressInfo, createServer } from "node:net";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { unique } from "@dhelix-e2e/base";
 import { isWithin } from "../workspace/paths.ts";
 import { removeTree } from "../workspace/remove.ts";
 import { lastLines, runCommand } from "./command.ts";
@@ -90,14 +91,13 @@ export function seatbeltProfile(walls: Walls): string {
 
 const TRIAL_TIMEOUT_MS = 20_000;
 
-const real = (paths: readonly string[]): string[] => [
-  ...new Set(paths.filter((path) => existsSync(path)).map((path) => realpathSync.native(path))),
-];
+const real = (paths: readonly string[]): string[] =>
+  unique(paths.filter(existsSync).map((path) => realpathSync.native(path)));
 
 /** Reads the output of macOS's `netstat -an -p tcp`. */
 export function listeningPorts(table: string): number[] {
   const listeners = table.matchAll(/^tcp\S*\s+\d+\s+\d+\s+\S+\.(\d+)\s+\S+\s+LISTEN\b/gm);
-  return [...new Set([...listeners].map(([, port]) => Number(port)))];
+  return unique([...listeners].map(([, port]) => Number(port)));
 }
 
 async function hostPorts(path: string | undefined): Promise<number[]> {
@@ -175,13 +175,9 @@ export async function whySeatbeltFails(
     await sandbox.allowPort(open);
     const subjects = [root, process.pid, open, closed, homedir()].map(String);
     const command = ["/bin/bash", "-c", PROBE, "trial", ...subjects];
-    const { stdout, output, description } = await runCommand(
-      sandbox,
-      { command },
-      TRIAL_TIMEOUT_MS,
-    );
-    const lines = stdout.trim().split("\n");
-    if (lines.pop() !== "held") return `it ${description}: ${lastLines(output, 1)}`;
+    const trial = await runCommand(sandbox, { command }, TRIAL_TIMEOUT_MS);
+    const lines = trial.stdout.trim().split("\n");
+    if (lines.pop() !== "held") return `it ${trial.description}: ${lastLines(trial.output, 1)}`;
     return lines.join(", ") || undefined;
   } finally {
     await sandbox?.close();

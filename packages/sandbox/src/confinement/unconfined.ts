@@ -1,9 +1,10 @@
 import { randomBytes, randomUUID } from "node:crypto";
-import { existsSync, readdirSync, readFileSync, realpathSync, rmSync, symlinkSync } from "node:fs";
+import { existsSync, realpathSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { isWithin } from "../workspace/paths.ts";
 import { STEADY_ENVIRONMENT } from "./environment.ts";
 import { killQuietly, ProcessSet } from "./process-set.ts";
+import { linuxPids, procFile, withDescendants } from "./process-usage.ts";
 import type { Sandbox, SandboxOptions } from "./sandbox.ts";
 
 const PROCESS = /^\s*(\d+)\s+(\d+)\s+(\S+)\s+(.*)$/gm;
@@ -13,18 +14,15 @@ const WORKING_FOLDER = /^p(\d+)\n(?:f.*\n)?n(.*)$/gm;
 export function straysIn(ps: string, lsof: string, folders: readonly string[]): number[] {
   const working = [...lsof.matchAll(WORKING_FOLDER)]
     .filter(([, , cwd = ""]) => folders.some((folder) => isWithin(folder, cwd)))
-    .map(([, pid]) => pid);
+    .map(([, pid]) => Number(pid));
   const table = [...ps.matchAll(PROCESS)].map(([, pid, parent, terminal, command = ""]) => ({
-    pid,
-    parent,
+    pid: Number(pid),
+    parent: Number(parent),
     // A program that shows its environment, such as the user's editor, would have shown the mark.
     mayBeStray: parent === "1" && terminal === "??" && !/ (HOME|PATH)=/.test(command),
   }));
-  const found = new Set(table.filter(({ pid, mayBeStray }) => mayBeStray && working.includes(pid)));
-  for (const { pid } of found) {
-    for (const child of table.filter(({ parent }) => parent === pid)) found.add(child);
-  }
-  return [...found].map(({ pid }) => Number(pid));
+  const strays = withDescendants(table, (one) => one.mayBeStray && working.includes(one.pid));
+  return strays.map(({ pid }) => pid);
 }
 
 /**
@@ -46,27 +44,13 @@ async function findStrays(folders: readonly string[]): Promise<number[]> {
 const MARKER = "DHELIX_E2E_PROCESS_TREE";
 const MAX_SWEEPS = 5;
 
-function markedOnLinux(mark: string): number[] {
-  const carriesMark = (pid: string): boolean => {
-    try {
-      return readFileSync(`/proc/${pid}/environ`, "latin1").includes(mark);
-    } catch {
-      return false;
-    }
-  };
-  return readdirSync("/proc")
-    .filter((name) => /^\d+$/.test(name) && carriesMark(name))
-    .map(Number);
-}
-
 /** Descendants inherit a random mark, which finds them even after `setsid`. */
 async function markedProcesses(mark: string): Promise<number[]> {
-  if (existsSync("/proc/self/environ")) return markedOnLinux(mark);
+  if (existsSync("/proc/self/environ")) {
+    return linuxPids().filter((pid) => procFile(pid, "environ")?.includes(mark));
+  }
   const { execa } = await import("execa");
-  const { stdout } = await execa("ps", ["-axEww", "-o", "pid=,command="], {
-    reject: false,
-    lines: true,
-  });
+  const { stdout } = await execa({ reject: false, lines: true })`ps -axEww -o pid=,command=`;
   return stdout.filter((line) => line.includes(mark)).map((line) => Number.parseInt(line, 10));
 }
 
@@ -103,18 +87,12 @@ export function unconfinedSandbox({ folders, environment }: SandboxOptions): San
     allowPort: async () => undefined,
     spawn({ command, env, cwd = ".", interactive }) {
       const mark = randomUUID();
+      const base = { ...STEADY_ENVIRONMENT, ...environment, HOME: folders.home, TMPDIR: tmp };
       return processes.spawn({
         command,
         interactive,
         cwd: join(folders.workspace, cwd),
-        env: {
-          ...STEADY_ENVIRONMENT,
-          ...environment,
-          HOME: folders.home,
-          TMPDIR: tmp,
-          ...env,
-          [MARKER]: mark,
-        },
+        env: { ...base, ...env, [MARKER]: mark },
         sweep: () => sweep(mark),
         watchdog: true,
       });

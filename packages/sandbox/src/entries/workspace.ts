@@ -1,4 +1,3 @@
-export * from "../workspace/change.ts";
 export * from "../workspace/copy.ts";
 export * from "../workspace/disk.ts";
 export * from "../workspace/files.ts";

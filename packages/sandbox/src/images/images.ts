@@ -31,8 +31,8 @@ const description = z.object({
   environment: z.record(z.string(), z.string()),
 });
 
-function requireTools(path: string | undefined, ...names: string[]): void {
-  const missing = names.filter((name) => !findProgram(name, path));
+function requireTools(path: string | undefined): void {
+  const missing = ["skopeo", "umoci"].filter((name) => !findProgram(name, path));
   if (missing.length === 0) return;
   throw new InputError(
     `An image needs ${missing.join(" and ")}, not found on PATH.`,
@@ -48,11 +48,8 @@ async function runTool(
   failure: string,
   fix: string,
 ): Promise<string> {
-  const result = await execa(findProgram(name, path) ?? name, args, {
-    reject: false,
-    stdin: "ignore",
-    timeout,
-  });
+  const options = { reject: false, stdin: "ignore", timeout } as const;
+  const result = await execa(findProgram(name, path) ?? name, args, options);
   if (!result.failed) return result.stdout;
   const said = lastLines(result.stderr, 3).replace(/^time="[^"]*" level=\w+ msg=/gm, "");
   throw new InputError(`${failure}: ${said || result.shortMessage}`, fix);
@@ -82,8 +79,7 @@ export async function pinImage(given: string, path: string | undefined): Promise
   }
   const reference = absoluteImage(given, ".");
   const known = /^docker:\/\/.+@(sha\d+:[0-9a-f]+)$/.exec(reference)?.[1];
-  if (known === undefined || !existsSync(imageFolder(stateHome(), known)))
-    requireTools(path, "skopeo", "umoci");
+  if (known === undefined || !existsSync(imageFolder(stateHome(), known))) requireTools(path);
   const digest = known ?? (await inspect(reference, path)).Digest;
   holdImage(stateHome(), digest);
   if (!reference.startsWith("docker://")) return { reference, digest };
@@ -105,7 +101,7 @@ async function fetchImage(
   folder: string,
   path: string | undefined,
 ): Promise<void> {
-  requireTools(path, "skopeo", "umoci");
+  requireTools(path);
   const { Digest, Architecture, Os, Env } = await inspect(reference, path);
   if (Digest !== digest) {
     throw new InputError(
@@ -130,15 +126,8 @@ async function fetchImage(
       ["umoci", "unpack", "--rootless", "--image", layout, bundle],
     ];
     const failure = `The image ${reference} could not be fetched`;
-    for (const step of steps) {
-      await runTool(
-        path,
-        step,
-        FETCH_TIMEOUT_MS,
-        failure,
-        `Check that ${dirname(folder)} has room for it twice.`,
-      );
-    }
+    const fix = `Check that ${dirname(folder)} has room for it twice.`;
+    for (const step of steps) await runTool(path, step, FETCH_TIMEOUT_MS, failure, fix);
     const environment = environmentOf(Env ?? []);
     writeFileSync(join(bundle, "image.json"), JSON.stringify({ formatVersion: 1, environment }));
     await rename(bundle, folder).catch((error: unknown) => {
@@ -167,8 +156,7 @@ export async function unpackedImage(
   }
   // For `prune`, which spares what was used lately.
   utimesSync(folder, new Date(), new Date());
-  const { environment } = description.parse(
-    JSON.parse(readFileSync(join(folder, "image.json"), "utf8")),
-  );
+  const stored = readFileSync(join(folder, "image.json"), "utf8");
+  const { environment } = description.parse(JSON.parse(stored));
   return { digest: image.digest, rootfs: join(folder, "rootfs"), environment };
 }

@@ -5,7 +5,7 @@ import { removeTree } from "../workspace/remove.ts";
 import type { PinnedImage } from "./reference.ts";
 
 /** Each image is made whole in a folder of another name, then renamed to its digest and never changed. */
-export const imagesFolder = (home: string): string => join(home, "images");
+const imagesFolder = (home: string): string => join(home, "images");
 
 export const imageFolder = (home: string, digest: string): string =>
   join(imagesFolder(home), digest.replace(/\W/g, "-"));

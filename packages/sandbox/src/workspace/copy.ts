@@ -4,12 +4,13 @@ import {
   copyFileSync,
   mkdirSync,
   readlinkSync,
+  realpathSync,
   type Stats,
   symlinkSync,
   unlinkSync,
   writeFileSync,
 } from "node:fs";
-import { copyFile, realpath } from "node:fs/promises";
+import { copyFile } from "node:fs/promises";
 import { pace, sha256 } from "@dhelix-e2e/base";
 import type { SecretMasker } from "@dhelix-e2e/fixtures";
 import { readFound } from "./files.ts";
@@ -17,6 +18,7 @@ import { bytesOf } from "./names.ts";
 import { removeTree } from "./remove.ts";
 import {
   CHANGE_FOLDER,
+  type Found,
   LARGE_FILE_BYTES,
   OpenFolder,
   READ_FILE,
@@ -47,6 +49,27 @@ function makeFolder(at: Buffer): OpenFolder {
   return folder;
 }
 
+/** Walks `from`, and makes each of its folders below `to`. Yields each step with its place in the copy. */
+function* mirror(
+  from: string,
+  to: string,
+  nameInCopy: (found: Found) => Buffer,
+): Generator<Found & { target: Buffer }> {
+  const source = realpathSync.native(from, "buffer");
+  mkdirSync(to, { recursive: true });
+  const targets = [makeFolder(realpathSync.native(to, "buffer"))];
+  try {
+    for (const found of walk(source)) {
+      if (found.kind === "folder-end") targets.pop()?.leave();
+      const target = (targets.at(-1) as OpenFolder).child(nameInCopy(found));
+      if (found.kind === "folder") targets.push(makeFolder(target));
+      yield { ...found, target };
+    }
+  } finally {
+    for (const folder of targets.reverse()) folder.leave();
+  }
+}
+
 /**
  * Copies a folder that an agent has written, with its modes and the bits of `addedMode`. Links stay links; sockets and
  * pipes are left out.
@@ -57,27 +80,17 @@ export async function copyTree(
   signal?: AbortSignal,
   addedMode = 0,
 ): Promise<void> {
-  const source = await realpath(from, "buffer");
-  mkdirSync(to, { recursive: true });
-  const targets = [makeFolder(await realpath(to, "buffer"))];
-  try {
-    for (const { kind, name, at } of walk(source)) {
-      if (kind === "folder-end") targets.pop()?.leave();
-      const target = (targets.at(-1) as OpenFolder).child(bytesOf(name));
-      if (kind === "folder") targets.push(makeFolder(target));
-      const stats = statsOf(at);
-      // Last of all, since a read-only folder takes no files.
-      if (kind === "folder-end" && stats) chmodSync(target, stats.mode | addedMode);
-      if (stats?.isFile() || stats?.isSymbolicLink()) {
-        if (statsOf(target)) unlinkSync(target);
-        if (stats.isFile()) await copyOneFile(at, stats, target, stats.mode | addedMode);
-        else symlinkSync(readlinkSync(at, "buffer"), target);
-      }
-      await pace();
-      signal?.throwIfAborted();
+  for (const { kind, at, target } of mirror(from, to, ({ name }) => bytesOf(name))) {
+    const stats = statsOf(at);
+    // Last of all, since a read-only folder takes no files.
+    if (kind === "folder-end" && stats) chmodSync(target, stats.mode | addedMode);
+    if (stats?.isFile() || stats?.isSymbolicLink()) {
+      if (statsOf(target)) unlinkSync(target);
+      if (stats.isFile()) await copyOneFile(at, stats, target, stats.mode | addedMode);
+      else symlinkSync(readlinkSync(at, "buffer"), target);
     }
-  } finally {
-    for (const folder of targets.reverse()) folder.leave();
+    await pace();
+    signal?.throwIfAborted();
   }
 }
 
@@ -85,7 +98,8 @@ export async function copyTree(
 const UNPORTABLE = /["%*:<>?\\|\p{Cc}\uef80-\uefff]/gu;
 const MAX_NAME_BYTES = 255;
 
-function portableName(name: string, ending: string): Buffer {
+function portableName({ kind, name }: Found): Buffer {
+  const ending = kind === "link" ? "%link" : "";
   const escaped = name.replace(UNPORTABLE, (mark) =>
     bytesOf(mark).toString("hex").toUpperCase().replace(/../g, "%$&"),
   );
@@ -99,26 +113,15 @@ function portableName(name: string, ending: string): Buffer {
  * `NAME%link`, which holds its target, since whatever reads the copy might follow it.
  */
 export async function exportTree(from: string, to: string, masker: SecretMasker): Promise<void> {
-  const source = await realpath(from, "buffer");
   await removeTree(to);
-  mkdirSync(to, { recursive: true });
-  const targets = [makeFolder(await realpath(to, "buffer"))];
-  try {
-    for (const { kind, name, at } of walk(source)) {
-      await pace();
-      if (kind === "folder-end") targets.pop()?.leave();
-      const parent = targets.at(-1) as OpenFolder;
-      const target = parent.child(portableName(name, kind === "link" ? "%link" : ""));
-      if (kind === "folder") targets.push(makeFolder(target));
-      if (kind === "link") writeFileSync(target, readlinkSync(at, "buffer"));
-      const stats = kind === "file" ? statsOf(at) : undefined;
-      if (!stats?.isFile()) continue;
-      const mode = (stats.mode & 0o755) | 0o600;
-      const content = readFound(at, stats);
-      if (content) writeFileSync(target, masker.bytes(content), { mode });
-      else await copyOneFile(at, stats, target, mode);
-    }
-  } finally {
-    for (const folder of targets.reverse()) folder.leave();
+  for (const { kind, at, target } of mirror(from, to, portableName)) {
+    await pace();
+    if (kind === "link") writeFileSync(target, readlinkSync(at, "buffer"));
+    const stats = kind === "file" ? statsOf(at) : undefined;
+    if (!stats?.isFile()) continue;
+    const mode = (stats.mode & 0o755) | 0o600;
+    const content = readFound(at, stats);
+    if (content) writeFileSync(target, masker.bytes(content), { mode });
+    else await copyOneFile(at, stats, target, mode);
   }
 }

@@ -1,6 +1,6 @@
 import { readFileSync, realpathSync, type Stats } from "node:fs";
 import { join } from "node:path";
-import { codeOf, pace } from "@dhelix-e2e/base";
+import { codeOf, orNothing, pace } from "@dhelix-e2e/base";
 import { decodeText } from "@dhelix-e2e/base/input";
 import picomatch from "picomatch";
 import { bytesOf } from "./names.ts";
@@ -39,13 +39,9 @@ export class UngradableWorkspace extends Error {}
 export function readFound(at: Buffer, stats: Stats | undefined = statsOf(at)): Buffer | undefined {
   if (!stats?.isFile() || stats.size > MAX_READ_BYTES) return undefined;
   const relock = unlock(at, stats, READ_FILE);
-  try {
-    return readFileSync(at);
-  } catch {
-    return undefined;
-  } finally {
-    relock();
-  }
+  const content = orNothing(() => readFileSync(at));
+  relock();
+  return content;
 }
 
 /** Reads a folder that an agent has written, never through a link that leaves it. */
@@ -62,16 +58,9 @@ export class FolderView implements FileView {
   }
 
   /** The steps of a walk past dependencies and build output. Throws UngradableWorkspace. */
-  *walk({
-    withBuildOutput = false,
-    needed,
-  }: {
-    withBuildOutput?: boolean;
-    needed?: number;
-  } = {}): Generator<Found> {
+  *walk({ needed }: { needed?: number } = {}): Generator<Found> {
     const skips = (name: string, hasSibling: (name: string) => boolean): boolean =>
-      DEPENDENCY_FOLDERS.has(name) ||
-      (!withBuildOutput && OUTPUT_FOLDERS.has(name) && BUILD_FILES.some(hasSibling));
+      DEPENDENCY_FOLDERS.has(name) || (OUTPUT_FOLDERS.has(name) && BUILD_FILES.some(hasSibling));
     const isUnlisted = picomatch(
       this.unlisted.flatMap((glob) => [glob, `${glob}/**`]),
       { dot: true },
@@ -87,10 +76,10 @@ export class FolderView implements FileView {
     }
   }
 
-  list(options?: { withBuildOutput?: boolean }): string[] {
-    if (this.listed && !options) return [...this.listed];
+  list(): string[] {
+    if (this.listed) return [...this.listed];
     const paths: string[] = [];
-    for (const { kind, path } of this.walk(options)) if (kind === "file") paths.push(path);
+    for (const { kind, path } of this.walk()) if (kind === "file") paths.push(path);
     return paths.sort();
   }
 

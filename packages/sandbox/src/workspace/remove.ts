@@ -1,7 +1,7 @@
-import { rmdirSync, unlinkSync } from "node:fs";
+import { rmdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { unlink } from "node:fs/promises";
 import { codeOf, pace } from "@dhelix-e2e/base";
-import { CHANGE_FOLDER, LARGE_FILE_BYTES, statsOf, walk } from "./walk.ts";
+import { approach, CHANGE_FOLDER, LARGE_FILE_BYTES, statsOf, walk } from "./walk.ts";
 
 /** A process that is being killed may still add a file. */
 const MAX_ROUNDS = 3;
@@ -30,5 +30,22 @@ export async function removeTree(folder: string | Buffer): Promise<void> {
     } catch (error) {
       if (codeOf(error) !== "ENOTEMPTY" || round === MAX_ROUNDS) throw error;
     }
+  }
+}
+
+/** Removes what is at `path` in a copy of a workspace, and puts a file with `content` in its place, if that is given. */
+export async function replacePath(
+  root: string,
+  path: string,
+  content?: string | Buffer,
+): Promise<void> {
+  const { at, leave } = approach(root, path, CHANGE_FOLDER);
+  try {
+    if (at) await removeTree(at);
+    if (content === undefined) return;
+    if (!at) throw new Error(`${path} cannot be written, because its folder is missing.`);
+    writeFileSync(at, content, { flag: "wx", mode: 0o755 });
+  } finally {
+    leave();
   }
 }

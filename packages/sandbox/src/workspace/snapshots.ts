@@ -1,4 +1,4 @@
-import { createHash, subtle } from "node:crypto";
+import { subtle } from "node:crypto";
 import {
   existsSync,
   mkdirSync,
@@ -9,7 +9,7 @@ import {
 } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, posix } from "node:path";
-import { pace } from "@dhelix-e2e/base";
+import { orNothing, pace, sha256 } from "@dhelix-e2e/base";
 import { decodeText } from "@dhelix-e2e/base/input";
 import { type FileView, type FolderView, MAX_READ_BYTES, readFound } from "./files.ts";
 import { LARGE_FILE_BYTES, READ_FILE, statsOf, unlock } from "./walk.ts";
@@ -37,17 +37,9 @@ interface Known {
   stamp: string;
 }
 
-const hashOf = (content: Buffer | string): string =>
-  createHash("sha256").update(content).digest("hex");
-
 /** The agent may remove a link while it is being looked at. */
-function linkForm(at: Buffer): string | undefined {
-  try {
-    return `link ${hashOf(readlinkSync(at, "buffer"))}`;
-  } catch {
-    return undefined;
-  }
-}
+const linkForm = (at: Buffer): string | undefined =>
+  orNothing(() => `link ${sha256(readlinkSync(at, "buffer"))}`);
 
 async function readLarge(at: Buffer, stats: Stats): Promise<Buffer | undefined> {
   if (stats.size > MAX_READ_BYTES) return undefined;
@@ -86,7 +78,7 @@ export class Snapshots {
       const stamp = `${stats.ino} ${stats.size} ${stats.mtimeMs} ${stats.ctimeMs}`;
       const old = previous.get(path);
       const hash =
-        old?.stamp === stamp ? old.hash : ((await this.keep(at, stats)) ?? hashOf(stamp));
+        old?.stamp === stamp ? old.hash : ((await this.keep(at, stats)) ?? sha256(stamp));
       known.set(path, { hash, stamp });
       if (hash === old?.hash) continue;
       changes.push({
@@ -119,7 +111,7 @@ export class Snapshots {
     if (!content) return undefined;
     const hash = isLarge
       ? Buffer.from(await subtle.digest("SHA-256", content)).toString("hex")
-      : hashOf(content);
+      : sha256(content);
     const fits =
       content.length <= MAX_KEPT_BYTES &&
       this.keptBytes + content.length <= MAX_KEPT_TOTAL_BYTES &&

@@ -10,7 +10,7 @@ import {
   readdirSync,
   type Stats,
 } from "node:fs";
-import { codeOf } from "@dhelix-e2e/base";
+import { codeOf, orNothing } from "@dhelix-e2e/base";
 import { bytesOf, nameOf } from "./names.ts";
 
 /** The kernel takes paths of 4,096 bytes. Past this length, a folder is reached through its descriptor. */
@@ -25,27 +25,18 @@ export const LARGE_FILE_BYTES = 256 * 1024;
 
 /** The owner's permissions that a piece of work needs. */
 export const READ_FILE = 0o400;
-export const READ_FOLDER = 0o500;
+const READ_FOLDER = 0o500;
 export const CHANGE_FOLDER = 0o700;
 
 /** Undefined for whatever cannot be looked at: an agent's process may have removed it just now. */
 export function statsOf(at: Buffer): Stats | undefined {
-  try {
-    return lstatSync(at, { throwIfNoEntry: false });
-  } catch {
-    return undefined;
-  }
+  return orNothing(() => lstatSync(at, { throwIfNoEntry: false }));
 }
 
 /** Gives the owner the permissions that an agent took away. Returns the way to put the mode back. */
 export function unlock(at: Buffer, { mode }: Stats, needed: number): () => void {
-  const setMode = (bits: number): void => {
-    try {
-      chmodSync(at, bits & MODE_BITS);
-    } catch {
-      // It is gone, or is another user's.
-    }
-  };
+  // It may be gone, or be another user's.
+  const setMode = (bits: number): void => orNothing(() => chmodSync(at, bits & MODE_BITS));
   if ((mode & needed) === needed || process.getuid?.() === 0) return () => undefined;
   setMode(mode | needed);
   return () => setMode(mode);
@@ -123,7 +114,7 @@ export interface Found {
   at: Buffer;
 }
 
-export interface WalkOptions {
+interface WalkOptions {
   /** Whether to leave a folder out. `hasSibling` tells whether its parent has a child of some name. */
   skips?(name: string, hasSibling: (name: string) => boolean): boolean;
   /** The permissions to have on each folder while it is walked. */
