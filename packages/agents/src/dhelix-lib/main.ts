@@ -47,13 +47,10 @@ const load = (name: string): Promise<JsonObject> =>
 
 const dhelix: Dhelix = Object.assign({}, ...(await Promise.all(MODULES.map(load))));
 const toolRegistry = new dhelix.ToolRegistry();
-toolRegistry.registerAll(
-  await Promise.all(
-    Object.entries(TOOLS).map(
-      async ([file, name]) => (await load(`tools/definitions/${file}`))[name],
-    ),
-  ),
+const tools = Object.entries(TOOLS).map(
+  async ([file, name]) => (await load(`tools/definitions/${file}`))[name],
 );
+toolRegistry.registerAll(await Promise.all(tools));
 const events = dhelix.createEventEmitter();
 events.on("tool:start", ({ id, name }) => report({ type: "tool-start", id, name }));
 events.on("tool:complete", ({ id, name, isError }) =>
@@ -79,17 +76,13 @@ let history: Message[] = [
   { role: "system", content: dhelix.buildSystemPrompt({ toolRegistry, workingDirectory }) },
 ];
 await serveTurns(async (content, { signal, permits }) => {
-  const checkPermission = async (call: {
-    name: string;
-    arguments: object;
-  }): Promise<JsonObject> => ({
-    allowed: await permits({ name: call.name, arguments: JSON.stringify(call.arguments) }),
-  });
+  async function checkPermission(call: { name: string; arguments: object }): Promise<JsonObject> {
+    const allowed = await permits({ name: call.name, arguments: JSON.stringify(call.arguments) });
+    return { allowed };
+  }
   const steered = { ...config, signal, checkPermission };
-  const { messages, iterations, aborted } = await dhelix.runAgentLoop(steered, [
-    ...history,
-    { role: "user", content },
-  ]);
+  const asked = [...history, { role: "user", content }];
+  const { messages, iterations, aborted } = await dhelix.runAgentLoop(steered, asked);
   history = [...messages];
   const last = history.at(-1);
   return { text: last?.role === "assistant" ? last.content : "", iterations, aborted };

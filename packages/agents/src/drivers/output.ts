@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import { setTimeout as delay } from "node:timers/promises";
 import type { AgentContext, AgentEvent, Conversation, Means, TurnEnding } from "@dhelix-e2e/core";
 import { type ConfinedProcess, type Exit, type Launch, OutputTail } from "@dhelix-e2e/sandbox";
 import { type Crash, explainExit } from "./crash.ts";
@@ -7,6 +8,7 @@ import { type Crash, explainExit } from "./crash.ts";
 const MAX_LINE_LENGTH = 8 * 1024 * 1024;
 const MAX_REPLY_LENGTH = 1024 * 1024;
 const MAX_STDERR_LENGTH = 64 * 1024;
+const EXIT_GRACE_S = 20;
 /** Takes "401 Unauthorized" and "status 503"; leaves "404 Not Found". */
 const SERVICE_ERROR = /\b(?:40[123]|429|5\d\d)\b/;
 
@@ -57,6 +59,18 @@ export function watchOutput(
     stderr.push(`${line}\n`);
   });
   return (exit) => explainExit(exit, stderr.text);
+}
+
+/** What is wrong with the exit of an agent that was just asked to end, if anything. `asked` says how. */
+export async function problemOfExit(
+  child: ConfinedProcess,
+  asked: string,
+  explain: (exit: Exit) => string,
+): Promise<string | undefined> {
+  const grace = delay(EXIT_GRACE_S * 1000, undefined, { ref: false });
+  const exit = await Promise.race([child.exited, grace]);
+  if (!exit) return `the agent was still running ${EXIT_GRACE_S}s after ${asked}`;
+  return exit.code === 0 ? undefined : explain(exit);
 }
 
 /** Gathers one turn's ending from the agent's events. Its reply is the text after the last tool call. */

@@ -1,10 +1,7 @@
-import { setTimeout as delay } from "node:timers/promises";
 import { isObject, type JsonObject, messageOf, parseJson } from "@dhelix-e2e/base";
 import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core";
 import type { Launch } from "@dhelix-e2e/sandbox";
-import { failedTurn, TurnListener, watchOutput } from "./output.ts";
-
-export const EXIT_GRACE_MS = 20_000;
+import { failedTurn, problemOfExit, TurnListener, watchOutput } from "./output.ts";
 
 /** The two directions in which a protocol can speak: to the agent, and to the harness. */
 export interface Channel {
@@ -75,14 +72,9 @@ function holdProcess(
       speaker.beforeKill?.();
       await child.kill();
     },
-    async close() {
+    close() {
       child.stdin?.end();
-      const grace = delay(EXIT_GRACE_MS, undefined, { ref: false });
-      const exit = await Promise.race([child.exited, grace]);
-      if (!exit) {
-        return `the agent was still running ${EXIT_GRACE_MS / 1000}s after its input ended`;
-      }
-      return exit.code === 0 ? undefined : explain(exit).problem;
+      return problemOfExit(child, "its input ended", (exit) => explain(exit).problem);
     },
   };
 }

@@ -5,6 +5,7 @@ import type { LoopSettings } from "./serve.ts";
 
 export type Message = OpenAI.ChatCompletionMessageParam;
 export type Call = OpenAI.ChatCompletionMessageFunctionToolCall;
+type Tools = OpenAI.ChatCompletionTool[];
 
 export interface Reply {
   text: string;
@@ -49,20 +50,12 @@ export class Model {
   constructor(private readonly settings: LoopSettings) {}
 
   /** An empty reply is a slip of the service more often than an answer, so it is asked for once more. */
-  async ask(
-    messages: Message[],
-    signal: AbortSignal,
-    tools?: OpenAI.ChatCompletionTool[],
-  ): Promise<Reply> {
+  async ask(messages: Message[], signal: AbortSignal, tools?: Tools): Promise<Reply> {
     const first = await this.request(messages, signal, tools);
     return isEmpty(first) ? this.request(messages, signal, tools) : first;
   }
 
-  private async request(
-    messages: Message[],
-    signal: AbortSignal,
-    tools?: OpenAI.ChatCompletionTool[],
-  ): Promise<Reply> {
+  private async request(messages: Message[], signal: AbortSignal, tools?: Tools): Promise<Reply> {
     const { completions } = this.client.chat;
     const { maxTokens, stream } = this.settings;
     const model = process.env.OPENAI_MODEL ?? "";

@@ -19,12 +19,14 @@ export function readSettings(json: string, env: NodeJS.ProcessEnv): LoopSettings
   };
 }
 
+export type ToolCall = { name: string; arguments: string };
+
 /** The person at the other end, as one turn of an agent's loop sees them. */
 export interface User {
   /** Aborts when they interrupt the turn. */
   signal: AbortSignal;
   /** Resolves to whether they allow the call. */
-  permits(call: { name: string; arguments: string }): Promise<boolean>;
+  permits(call: ToolCall): Promise<boolean>;
   /** The id under which to keep the conversation, if they may want to resume it. */
   keepAs?: string;
 }
@@ -41,7 +43,7 @@ export async function serveTurns(
   let interruption = new AbortController();
   const questions = new Map<string, (isAllowed: boolean) => void>();
 
-  function ask(call: { name: string; arguments: string }): Promise<boolean> {
+  function ask(call: ToolCall): Promise<boolean> {
     const id = randomUUID();
     report({ type: "permission", id, name: call.name, arguments: call.arguments });
     return new Promise((resolve) => questions.set(id, resolve));

@@ -6,7 +6,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { isObject, parseJson } from "@dhelix-e2e/base";
 import type OpenAI from "openai";
 import picomatch from "picomatch";
-import type { User } from "./serve.ts";
+import type { ToolCall, User } from "./serve.ts";
 
 const COMMAND_TIMEOUT_MS = 120_000;
 const MAX_COMMAND_OUTPUT = 20_000;
@@ -59,12 +59,9 @@ async function runShell(command: string, interruption: AbortSignal): Promise<str
   const [code, signal] = await once(child, "exit");
   // A background process may hold the pipe open for ever.
   await Promise.race([drained, delay(500, undefined, { ref: false })]);
-  if (code !== 0) {
-    throw new Error(
-      `the command ${signal ? `was killed by ${signal}` : `exited with code ${code}`}\n${output}`,
-    );
-  }
-  return output || "(no output)";
+  if (code === 0) return output || "(no output)";
+  const ending = signal ? `was killed by ${signal}` : `exited with code ${code}`;
+  throw new Error(`the command ${ending}\n${output}`);
 }
 
 /** Works on bytes, so that the rest of a file stays as it was in any encoding. */
@@ -142,26 +139,19 @@ const TOOLS: Record<string, Tool> = {
   },
 };
 
-export const TOOL_SPECS: OpenAI.ChatCompletionFunctionTool[] = Object.entries(TOOLS).map(
-  ([name, { description, parameters }]) => {
-    const properties = Object.entries(parameters).map(([key, about]) => [
-      key,
-      { type: "string", description: about },
-    ]);
-    const schema = {
-      type: "object",
-      properties: Object.fromEntries(properties),
-      required: Object.keys(parameters),
-    };
-    return { type: "function", function: { name, description, parameters: schema } };
-  },
-);
+function specOf([name, tool]: [string, Tool]): OpenAI.ChatCompletionFunctionTool {
+  const texts = Object.entries(tool.parameters);
+  const properties = Object.fromEntries(
+    texts.map(([key, description]) => [key, { type: "string", description }]),
+  );
+  const parameters = { type: "object", properties, required: Object.keys(properties) };
+  return { type: "function", function: { name, description: tool.description, parameters } };
+}
+
+export const TOOL_SPECS: OpenAI.ChatCompletionFunctionTool[] = Object.entries(TOOLS).map(specOf);
 
 /** Rejects when the call is unsound or denied, or its tool fails. */
-export async function execute(
-  call: { name: string; arguments: string },
-  user: User,
-): Promise<string> {
+export async function execute(call: ToolCall, user: User): Promise<string> {
   const { name, arguments: json } = call;
   const tool = Object.hasOwn(TOOLS, name) ? TOOLS[name] : undefined;
   if (!tool) throw new Error(`there is no tool named ${name}`);

@@ -1,10 +1,8 @@
 import { randomUUID } from "node:crypto";
-import { setTimeout as delay } from "node:timers/promises";
 import { formatDuration } from "@dhelix-e2e/base/input";
 import type { AgentContext, Conversation, KeyStep, TurnEnding, TurnInput } from "@dhelix-e2e/core";
-import { type Launch, lastLines } from "@dhelix-e2e/sandbox";
-import { TurnListener } from "../drivers/output.ts";
-import { EXIT_GRACE_MS } from "../drivers/persistent.ts";
+import { type Exit, type Launch, lastLines } from "@dhelix-e2e/sandbox";
+import { problemOfExit, TurnListener } from "../drivers/output.ts";
 import { Keyboard } from "./keyboard.ts";
 import type { TerminalSettings } from "./protocol.ts";
 import { Asciicast, LOOK_MS, Screen, Unresponsive } from "./screen.ts";
@@ -87,11 +85,8 @@ export class TerminalConversation implements Conversation {
     if (this.state === "killed") return undefined;
     // The keys are meant to end the program, so waiting for their effect on the screen fails.
     this.perform(this.settings.quit).catch(() => undefined);
-    const grace = delay(EXIT_GRACE_MS, undefined, { ref: false });
-    const exit = await Promise.race([this.display.child.exited, grace]);
-    if (!exit)
-      return `the agent was still running ${formatDuration(EXIT_GRACE_MS)} after it was told to quit`;
-    return exit.code === 0 ? undefined : this.withScreen(`the agent ${exit.description}`);
+    const explain = (exit: Exit): string => this.withScreen(`the agent ${exit.description}`);
+    return problemOfExit(this.display.child, "it was told to quit", explain);
   }
 
   private async awaitStart(): Promise<void> {

@@ -87,15 +87,12 @@ export class Screen {
 
   /** The visible rows, without trailing space. */
   get text(): string {
-    const { buffer, rows } = this.emulator;
-    const row = (at: number): string =>
-      buffer.active
-        .getLine(buffer.active.baseY + at)
-        ?.translateToString(true)
-        .trimEnd() ?? "";
-    this.visible ??= Array.from({ length: rows }, (_, at) => row(at))
-      .join("\n")
-      .trimEnd();
+    if (this.visible !== undefined) return this.visible;
+    const { rows } = this.emulator;
+    const { active } = this.emulator.buffer;
+    const lines = Array.from({ length: rows }, (_, at) => active.getLine(active.baseY + at));
+    const texts = lines.map((line) => line?.translateToString(true).trimEnd() ?? "");
+    this.visible = texts.join("\n").trimEnd();
     return this.visible;
   }
 

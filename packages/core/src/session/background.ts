@@ -15,7 +15,7 @@ import type { ToolUse } from "../domain/summary.ts";
 import type { Evidence } from "./evidence/evidence.ts";
 
 /** What the agent's own events say of one piece of work. */
-export interface Job {
+interface Job {
   kind: "command" | "agent";
   /** Whether the agent tells the model of its end, in a request of its own if need be. */
   notifies: boolean;
@@ -58,20 +58,16 @@ export class BackgroundWork {
   get owesNotice(): boolean {
     return [...this.jobs].some(([call, { notifies, outcome }]) => {
       const task = this.tasks.get(call);
-      return (
-        notifies && outcome !== undefined && outcome !== "stopped" && task && !task.reportedEnd
-      );
+      const isNews = notifies && outcome !== undefined && outcome !== "stopped";
+      return isNews && task && !task.reportedEnd;
     });
   }
 
   /** The calls whose work is running, and whose end the agent will report. */
   running(kind: Job["kind"]): string[] {
-    return [...this.jobs]
-      .filter(
-        ([call, job]) =>
-          job.kind === kind && !job.outcome && (!job.notifies || this.tasks.has(call)),
-      )
-      .map(([call]) => call);
+    const isAwaited = ([call, job]: [string, Job]): boolean =>
+      job.kind === kind && !job.outcome && (!job.notifies || this.tasks.has(call));
+    return [...this.jobs].filter(isAwaited).map(([call]) => call);
   }
 
   isRunning(call: string): boolean {

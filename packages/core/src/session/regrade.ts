@@ -7,9 +7,9 @@ import {
   bytesOf,
   copyTree,
   FolderView,
-  readObject,
   removeTree,
   statsOf,
+  viewAfter,
 } from "@dhelix-e2e/sandbox/workspace";
 import { Grader } from "../checks/grader.ts";
 import type { CheckResult, CheckSpec } from "../domain/check-result.ts";
@@ -51,18 +51,15 @@ const notHeld = (path: string): string =>
 
 /** Rebuilds the files that an earlier turn left. Says which one the evidence lacks, if any. */
 function restoreTurn(
-  summary: SessionSummary,
+  { startingFiles, turns }: SessionSummary,
   turn: number,
   dir: string,
   target: string,
 ): string | undefined {
-  const changes = [
-    ...summary.startingFiles,
-    ...summary.turns.slice(0, turn + 1).flatMap((one) => one.changes),
-  ];
-  for (const [path, hash] of new Map(changes.map((change) => [change.path, change.after]))) {
-    if (hash === undefined) continue;
-    const content = readObject(join(dir, "objects"), hash);
+  const changes = turns.slice(0, turn + 1).flatMap((one) => one.changes);
+  const files = viewAfter([...startingFiles, ...changes], join(dir, "objects"));
+  for (const path of files.list()) {
+    const content = files.readBytes(path);
     if (!content) return path;
     mkdirSync(bytesOf(dirname(join(target, path))), { recursive: true });
     const final = statsOf(bytesOf(join(dir, "workspace", path)));
@@ -100,10 +97,9 @@ async function gradeAgain(
   const old = withInstructionFile(gradedSuite, instructionFile);
   const plugins = builtIn.with(suite.plugins);
   const masker = maskerKnowing(suite);
-  const path = settings.environment.PATH;
   const plain = await confine(suite, settings);
   const confinement = await withCaches(without(await lacksOf(suite, plain), plain), suite, {
-    path,
+    path: settings.environment.PATH,
     preferOffline: spec.plan.mode === "scripted",
     mustBeWarm: suite.kind === "stack",
     signal,
@@ -193,24 +189,19 @@ export async function regradeSession(options: RegradeOptions): Promise<SessionSu
     await gradeAgain(summary, options);
   }
 
-  const checkEvents = (
-    after: SessionEvent,
-    turn: number | null,
-    results: readonly CheckResult[],
-  ): SessionEvent[] =>
-    results.map((result) => ({ v: after.v, seq: 0, ts: after.ts, type: "check", turn, result }));
   const rewritten = events.flatMap((event): SessionEvent[] => {
+    const { v, ts } = event;
+    const checkEvents = (turn: number | null, results: CheckResult[] = []): SessionEvent[] =>
+      results.map((result) => ({ v, seq: 0, ts, type: "check", turn, result }));
     if (event.type === "session_start") return [{ ...event, dir }];
     if (event.type === "turn_end") {
-      return [event, ...checkEvents(event, event.turn, summary.turns[event.turn]?.checks ?? [])];
+      return [event, ...checkEvents(event.turn, summary.turns[event.turn]?.checks)];
     }
     if (event.type !== "session_end") return event.type === "check" ? [] : [event];
-    return [
-      ...checkEvents(event, null, summary.checks),
-      wasStopped
-        ? event
-        : { ...event, notApplicable: undefined, ...decideVerdict(summary, undefined) },
-    ];
+    const verdict = wasStopped
+      ? {}
+      : { notApplicable: undefined, ...decideVerdict(summary, undefined) };
+    return [...checkEvents(null, summary.checks), { ...event, ...verdict }];
   });
   const regraded = summarize(rewriteEventFile(join(dir, EVENTS_FILE), rewritten));
   new ProgressFile(dir).finish(progressOf(regraded, end?.ts ?? ""));

@@ -17,7 +17,7 @@ export interface Journal {
   confirm?(): Promise<void>;
 }
 
-export interface JournalledFailure {
+interface JournalledFailure {
   turn: number;
   message: string;
   timeLimit?: boolean;
