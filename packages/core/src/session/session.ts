@@ -1,23 +1,19 @@
 import type { FolderView } from "@dhelix-e2e/sandbox/workspace";
 import type { AgentDriver } from "../domain/agent.ts";
 import type { SessionEvent } from "../domain/events.ts";
-import type { SessionSpec } from "../domain/manifest.ts";
-import type { Ledger } from "../domain/spend.ts";
 import type { SessionStop, StopSwitch } from "../domain/stop.ts";
-import type { Secrets } from "../domain/upstream.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import type { Evidence } from "./evidence/evidence.ts";
 import type { Recorder } from "./evidence/recorder.ts";
 import type { Journal } from "./replies/journal.ts";
+import type { Account } from "./replies/replies.ts";
 import type { Resumption } from "./replies/resumption.ts";
 import type { ResourceWatch } from "./resource-watch.ts";
 
-export interface SessionOptions {
-  spec: SessionSpec;
+export interface SessionOptions extends Account {
   driver: AgentDriver;
   /** The built-in ones. The session loads those of its suite for itself. */
   plugins: Plugins;
-  secrets: Secrets;
   /** A new folder for the evidence. */
   dir: string;
   /** Aborting cancels the session. The reason may be a SessionStop. */
@@ -33,8 +29,6 @@ export interface SessionOptions {
     /** Hears that the service is down. To wait for it, the host aborts with an Abandonment before this resolves. */
     onOutage?(message: string): Promise<void>;
   };
-  /** Shared by the sessions of a run, so that its budget holds across them. */
-  ledger?: Ledger;
 }
 
 /** A session under way. Its parts take this, in place of lists of their own. */

@@ -5,8 +5,8 @@ import { messageOf } from "@dhelix-e2e/base";
 import { SecretMasker } from "@dhelix-e2e/fixtures";
 import { readFound, readObject, walk } from "@dhelix-e2e/sandbox/workspace";
 import type { SessionEvent } from "../../domain/events.ts";
+import type { SessionSpec } from "../../domain/manifest.ts";
 import type { Suite } from "../../domain/suite.ts";
-import type { SessionOptions } from "../session.ts";
 import { EVENTS_FILE } from "./event-file.ts";
 
 /** What a prompt or a check spells out is the test's own data, and is compared to the letter. */
@@ -19,7 +19,7 @@ export function maskerFor({ turns, checks, customChecks }: Suite, keys: string[]
  * versions and the raw logs when the session ends, and an agent's own login out of each turn's file versions at once.
  */
 export function fileScrubber(
-  { spec, dir, warn }: SessionOptions,
+  { spec, dir, warn }: { spec: SessionSpec; dir: string; warn(message: string): void },
   masker: SecretMasker,
 ): (event: SessionEvent) => void {
   const scrub = (path: string | Buffer, bytes: Buffer | undefined): void => {

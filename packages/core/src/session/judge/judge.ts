@@ -17,12 +17,14 @@ import { costOf } from "../../domain/spend.ts";
 import { liveEndpoint } from "../../domain/upstream.ts";
 import type { Evidence } from "../evidence/evidence.ts";
 import { Meter } from "../replies/meter.ts";
-import type { Session } from "../session.ts";
+import type { Account } from "../replies/replies.ts";
+import type { Resumption } from "../replies/resumption.ts";
 import { compileDossier } from "./dossier.ts";
 
 const EVIDENCE_FILE = "judge-cassette.json";
 
-interface JudgedSession extends Pick<Session, "spec" | "secrets" | "ledger" | "signal"> {
+interface JudgedSession extends Account {
+  signal: AbortSignal;
   evidence: Pick<Evidence, "dir" | "redactor" | "summary">;
 }
 
@@ -130,7 +132,9 @@ export async function judgeSession(
 }
 
 /** Adds the judge's ratings to the evidence, if the run has a judge. An answer is paid for only once. */
-export async function addJudgement(session: Session): Promise<void> {
+export async function addJudgement(
+  session: JudgedSession & { evidence: Evidence; workspace?: FileView; resumption?: Resumption },
+): Promise<void> {
   const { spec, evidence, workspace, resumption } = session;
   if (!spec.plan.judge || !workspace) return;
   const kept = resumption?.past.judgement;

@@ -2,9 +2,14 @@ import type { Dialect } from "@dhelix-e2e/fixtures";
 import type { Places } from "@dhelix-e2e/fixtures/cassette";
 import type { Exchange, ReplySource } from "@dhelix-e2e/fixtures/gateway";
 import type { BackgroundWaits, Finding } from "@dhelix-e2e/fixtures/replay";
-import type { SessionStop } from "../../domain/stop.ts";
+import type { AgentDriver } from "../../domain/agent.ts";
+import type { SessionSpec } from "../../domain/manifest.ts";
+import type { Ledger } from "../../domain/spend.ts";
+import type { SessionStop, StopSwitch } from "../../domain/stop.ts";
 import type { WorkspaceReader } from "../../domain/tools.ts";
-import type { Session } from "../session.ts";
+import type { Secrets } from "../../domain/upstream.ts";
+import type { Evidence } from "../evidence/evidence.ts";
+import type { Journal } from "./journal.ts";
 
 /** What a source of replies knows of a turn that the agent has ended. These are facts, which `judgeTurn` weighs. */
 export interface Leftovers {
@@ -36,7 +41,19 @@ export interface Replies extends ReplySource {
   close?(): void;
 }
 
-export interface RepliesContext extends Session {
+/** What it takes to ask a model on a session's account. */
+export interface Account {
+  spec: SessionSpec;
+  secrets: Secrets;
+  /** Shared by the sessions of a run, so that its budget holds across them. */
+  ledger?: Ledger;
+}
+
+export interface RepliesContext extends Account {
+  driver: AgentDriver;
+  evidence: Evidence;
+  stopSwitch: StopSwitch;
+  attempt?: { journal: Journal };
   /** That of the session's fold. */
   dialect: Dialect;
   places: Places & { workspace: string };
