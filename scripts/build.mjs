@@ -1,10 +1,12 @@
 // Bundles everything into dist. Only tsx, which loads users' TypeScript, is installed beside it.
 
+import { createHash } from "node:crypto";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
+import { parse } from "yaml";
 import { bundleLayers } from "./bundle-layers.mjs";
 import { bundleTypes } from "./bundle-types.mjs";
 import { directImports } from "./direct-imports.mjs";
@@ -65,11 +67,24 @@ function copyPlaywright() {
   });
 }
 
+/** Parsing a suite's YAML takes longer than replaying its turns. `parseDataFile` finds these by the text's hash. */
+function parseSuites() {
+  mkdirSync(join(root, "dist/parsed"), { recursive: true });
+  const names = readdirSync(join(root, "suites"), { recursive: true });
+  for (const name of names.filter((one) => /^[^/]+\/[^/]+\.yaml$/.test(one))) {
+    const text = readFileSync(join(root, "suites", name), "utf8");
+    const hash = createHash("sha256").update(text).digest("hex");
+    const data = parse(text, { merge: true });
+    writeFileSync(join(root, "dist/parsed", `${hash}.json`), JSON.stringify(data));
+  }
+}
+
 rmSync(join(root, "dist"), { recursive: true, force: true });
 await Promise.all([
   bundleLayers(root),
   bundleViewer(),
   copyPlaywright(),
+  parseSuites(),
   bundleTypes(root),
   ...Object.entries(PROGRAMS).map(bundleProgram),
 ]);

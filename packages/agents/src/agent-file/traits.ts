@@ -67,6 +67,7 @@ export const calibrationOf = (install: AgentInstall): z.output<typeof calibratio
     install.calibration?.failureForms
       ? thawCalibration(install.calibration)
       : (install.calibration ?? {}),
+    { jitless: true },
   );
 
 const given = <Fields extends object>(fields: Fields | undefined): Partial<Fields> =>
@@ -76,13 +77,15 @@ const given = <Fields extends object>(fields: Fields | undefined): Partial<Field
 
 /** What is said outranks what was found: field by field, and in `tools` and `failure` entry by entry. */
 export function layOver(found: Traits, said: Traits): z.output<typeof traitsSchema> {
-  return traitsSchema.parse({
+  const merged = {
     ...found,
     ...given(said),
     // A script takes the first tool that fits, so those that are said also come first.
     tools: { ...said.tools, ...found.tools, ...said.tools },
     failure: { ...found.failure, ...given(said.failure) },
-  });
+  };
+  // Compiling a schema takes longer than it saves on one value.
+  return traitsSchema.parse(merged, { jitless: true });
 }
 
 const patternOf = (source?: string): RegExp | undefined =>

@@ -1,8 +1,10 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type * as z from "zod";
 import { InputError } from "../errors.ts";
+import { sha256 } from "../hash.ts";
 import { asObject, mapStrings } from "../json.ts";
+import { shipped } from "../locations.ts";
 import { offerChoices } from "./suggest.ts";
 import { readTextFile } from "./text-file.ts";
 import { YamlText } from "./yaml-text.ts";
@@ -138,9 +140,22 @@ export function validateValue<T>(value: unknown, label: string, schema: z.ZodTyp
   return validateData({ data, locate: () => label }, schema);
 }
 
+/** Parses a YAML or JSON file. The build has parsed the shipped ones, and filed each under its hash. Throws InputError. */
+export function parseDataFile(path: string): InputData {
+  const text = readTextFile(path);
+  const parse = (): YamlText => new YamlText(text, path);
+  const parsed = shipped("dist", "parsed", `${sha256(text)}.json`);
+  if (!existsSync(parsed)) return parse();
+  return {
+    data: JSON.parse(readFileSync(parsed, "utf8")),
+    locate: (at) => parse().locate(at),
+    spelling: (at) => parse().spelling(at),
+  };
+}
+
 /** Reads a YAML or JSON file and validates it. Throws InputError. */
 export function readDataFile<T>(path: string, schema: z.ZodType<T>): T {
-  return validateData(new YamlText(readTextFile(path), path), schema);
+  return validateData(parseDataFile(path), schema);
 }
 
 /** The folder's `NAME.yaml` or `NAME.yml`, if it has one. Throws InputError if it has both. */

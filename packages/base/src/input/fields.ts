@@ -51,3 +51,13 @@ export interface Problem {
   path: (string | number)[];
   message: string;
 }
+
+/** For `superRefine`: refuses a value of which `problemOf` says what is wrong. */
+export function refusing<T>(
+  problemOf: (value: T) => string | undefined,
+): (value: T, issues: z.RefinementCtx) => void {
+  return (value, issues) => {
+    const message = problemOf(value);
+    if (message !== undefined) issues.addIssue({ code: "custom", message });
+  };
+}

@@ -1,6 +1,6 @@
 /** The fields of a suite that inject faults and tune replay. */
 import { messageOf } from "@dhelix-e2e/base";
-import { duration, nonEmptyText } from "@dhelix-e2e/base/input";
+import { duration, nonEmptyText, refusing } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 
 const FAULT_TYPES = [
@@ -54,13 +54,8 @@ export function volatileRuleProblem(pattern: string): string | undefined {
   }
 }
 
-const volatileRule = nonEmptyText.superRefine((pattern, issues) => {
-  const message = volatileRuleProblem(pattern);
-  if (message !== undefined) issues.addIssue({ code: "custom", message });
-});
-
 export const replayField = z.strictObject({
-  volatile: z.array(volatileRule).optional(),
+  volatile: z.array(nonEmptyText.superRefine(refusing(volatileRuleProblem))).optional(),
   flakyTools: z.array(nonEmptyText).optional(),
   allowKillByName: z.boolean().optional(),
 });

@@ -1,6 +1,6 @@
 import { dirname, resolve } from "node:path";
 import { InputError, remembered } from "@dhelix-e2e/base";
-import { milliseconds, readTextFile, validateData, YamlText } from "@dhelix-e2e/base/input";
+import { milliseconds, parseDataFile, validateData } from "@dhelix-e2e/base/input";
 import { absoluteImage } from "@dhelix-e2e/sandbox";
 import { type FrozenFiles, freezeFolder } from "@dhelix-e2e/sandbox/workspace";
 import { HARD_SPOT, NO_FINDINGS } from "../domain/check-result.ts";
@@ -28,12 +28,12 @@ export function freezeInline(files: Record<string, LongText> = {}): FrozenFiles 
  */
 export function loadSuiteFile(path: string, plugins: Plugins | undefined): Suite {
   const fromSuiteFolder = (name: string): string => resolve(dirname(path), name);
-  const text = new YamlText(readTextFile(path), path);
-  const own = validateData(text, suiteHeadSchema)
+  const parsed = parseDataFile(path);
+  const own = validateData(parsed, suiteHeadSchema)
     .plugins?.map(fromSuiteFolder)
     .map((named) => plugins?.frozen.find((one) => one.path === named) ?? freezePlugin(named));
   const schema = plugins ? schemaFor(plugins.with(own)) : suiteFileSchema(undefined);
-  const file = validateData(text, schema);
+  const file = validateData(parsed, schema);
   const inline = file.turns.some(({ steps }) => steps)
     ? scriptFrom(file.turns, resolve(path))
     : undefined;

@@ -1,4 +1,4 @@
-import { formatVersion, nonEmptyText } from "@dhelix-e2e/base/input";
+import { formatVersion, nonEmptyText, refusing } from "@dhelix-e2e/base/input";
 import { FINISHES, SPOILS } from "@dhelix-e2e/fixtures";
 import * as z from "zod";
 import { patternField } from "../analysis/text/pattern.ts";
@@ -76,12 +76,7 @@ function stepProblem(step: { repeat?: unknown }): string | undefined {
   return undefined;
 }
 
-function requireSoundStep(step: { repeat?: unknown }, issues: z.RefinementCtx): void {
-  const message = stepProblem(step);
-  if (message !== undefined) issues.addIssue({ code: "custom", message });
-}
-
-export const plainStep = z.strictObject(replyFields).superRefine(requireSoundStep);
+export const plainStep = z.strictObject(replyFields).superRefine(refusing(stepProblem));
 type PlainStep = z.infer<typeof plainStep>;
 
 /** Whether an agent that gets this reply has no reason to ask for another. */
@@ -116,7 +111,7 @@ const step = z
     steps: z.array(plainStep).min(1).optional(),
     subagents: z.array(subagent).min(1).optional(),
   })
-  .superRefine(requireSoundStep);
+  .superRefine(refusing(stepProblem));
 
 export type WrittenAction = z.infer<typeof action>;
 export type WrittenStep = z.infer<typeof step>;

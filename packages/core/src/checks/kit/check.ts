@@ -1,4 +1,5 @@
 import type { JsonObject } from "@dhelix-e2e/base";
+import { refusing } from "@dhelix-e2e/base/input";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import type { CommandResult, Sandbox } from "@dhelix-e2e/sandbox";
 import type { FileView, FolderView, FrozenFiles } from "@dhelix-e2e/sandbox/workspace";
@@ -117,16 +118,11 @@ export function defineCheck<Fields extends z.ZodRawShape>(
   },
 ): Check {
   const { type, filesOnly, alwaysRegraded, fields, problem, run } = definition;
-  const schema = z
-    .strictObject({
-      type: z.literal(type),
-      ...COMMON_FIELDS,
-      ...fields,
-    })
-    .superRefine((spec, issues) => {
-      const message = problem?.(spec as SpecOf<Fields>);
-      if (message !== undefined) issues.addIssue({ code: "custom", message });
-    });
+  const object = z.strictObject({ type: z.literal(type), ...COMMON_FIELDS, ...fields });
+  // Refining copies a schema, and every run makes that of every check.
+  const schema = problem
+    ? object.superRefine(refusing((spec) => problem(spec as SpecOf<Fields>)))
+    : object;
   return {
     type,
     filesOnly,
