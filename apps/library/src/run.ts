@@ -1,6 +1,11 @@
 import { nonEmptyText, validateValue } from "@dhelix-e2e/base/input";
 import type { SessionEvent, SessionPlan } from "@dhelix-e2e/core";
-import { type PlanOptions, type RunRequest, requestFromOptions } from "@dhelix-e2e/core/run";
+import {
+  type PlanOptions,
+  type RunHooks,
+  type RunRequest,
+  requestFromOptions,
+} from "@dhelix-e2e/core/run";
 import {
   PLAIN_NAME,
   PLAIN_NAME_HINT,
@@ -46,42 +51,32 @@ const queueOptions = z.object({
 
 const ignore = (): void => undefined;
 
-function requestOf({
-  plan,
-  signal: _signal,
-  onEvent: _onEvent,
-  onWarning: _onWarning,
-  ...planOptions
-}: RunOptions): RunRequest {
+function requestOf(options: RunOptions): RunRequest {
+  const { plan, signal: _signal, onEvent: _onEvent, onWarning: _onWarning, ...rest } = options;
   const planFile = validateValue({ plan }, "options", planPath).plan;
-  return { ...requestFromOptions(planOptions), planFile };
+  return { ...requestFromOptions(rest), planFile };
 }
 
 /** Keeps a listener's error out of the session, where it would be recorded as a fault of the harness. */
-class Listener {
-  readonly signal: AbortSignal;
-  private readonly failure = new AbortController();
-
-  constructor(private readonly options: RunOptions) {
-    this.signal = AbortSignal.any([
-      this.failure.signal,
-      ...(options.signal ? [options.signal] : []),
-    ]);
-  }
-
-  readonly onEvent = (session: SessionPlan, event: SessionEvent): void => {
-    const { id, suite, agent, model, mode, repeat } = session;
-    try {
-      // A copy, since the session is graded on the original.
-      this.options.onEvent?.(structuredClone(event), { id, suite, agent, model, mode, repeat });
-    } catch (error) {
-      this.failure.abort(error);
-    }
-  };
-
-  throwIfFailed(): void {
-    this.failure.signal.throwIfAborted();
-  }
+async function listening<T>(
+  options: RunOptions,
+  work: (hooks: RunHooks) => Promise<T>,
+): Promise<T> {
+  const failure = new AbortController();
+  const result = await work({
+    signal: AbortSignal.any([failure.signal, ...(options.signal ? [options.signal] : [])]),
+    warn: options.onWarning ?? ignore,
+    onEvent({ id, suite, agent, model, mode, repeat }, event) {
+      try {
+        // A copy, since the session is graded on the original.
+        options.onEvent?.(structuredClone(event), { id, suite, agent, model, mode, repeat });
+      } catch (error) {
+        failure.abort(error);
+      }
+    },
+  });
+  failure.signal.throwIfAborted();
+  return result;
 }
 
 /**
@@ -89,47 +84,24 @@ class Listener {
  * Bad input rejects with an `InputError` before anything is started.
  */
 export async function run(options: RunOptions = {}): Promise<Report> {
-  const warn = options.onWarning ?? ignore;
-  const planned = await planRequest(requestOf(options), warn, () => options.signal);
-  const listener = new Listener(options);
-  const state = await executeRun(planned, {
-    signal: listener.signal,
-    onEvent: listener.onEvent,
-    warn,
+  return listening(options, async (hooks) => {
+    const planned = await planRequest(requestOf(options), hooks);
+    return buildReport(await executeRun(planned, hooks));
   });
-  listener.throwIfFailed();
-  return buildReport(state);
 }
 
 /** Queues a run for the daemon, and resolves to its id, which `loadReport` takes. */
 export async function enqueue(options: EnqueueOptions = {}): Promise<string> {
-  const {
-    queue,
-    priority,
-    start,
-    redis,
-    follow = options.onEvent !== undefined,
-    ...runOptions
-  } = options;
+  const { queue, priority, start, redis, follow = !!options.onEvent, ...runOptions } = options;
   const placement = validateValue({ queue, priority, start, redis }, "options", queueOptions);
   const request = requestOf(runOptions);
   options.signal?.throwIfAborted();
   return withRuns(placement, async (runs) => {
-    const { manifest } = await enqueueRequest(
-      request,
-      runs,
-      placement,
-      options.onWarning ?? ignore,
-    );
+    const warn = options.onWarning ?? ignore;
+    const { manifest } = await enqueueRequest(request, runs, placement, warn);
     if (!follow) return manifest.id;
-    const listener = new Listener(options);
     const reader = await runs.open(manifest.id);
-    await followRun(runs, reader, {
-      signal: listener.signal,
-      onEvent: listener.onEvent,
-      onWait: ignore,
-    });
-    listener.throwIfFailed();
+    await listening(options, (hooks) => followRun(runs, reader, { ...hooks, onWait: ignore }));
     return manifest.id;
   });
 }

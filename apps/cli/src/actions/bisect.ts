@@ -19,13 +19,11 @@ function describeResult({ firstBad, suspects, steps }: Bisection): string {
     ? "The first bad commit is:"
     : "Skipped commits hide the first bad one. It is one of these:";
   const reason = found.find(({ mark }) => mark === "bad")?.reason;
-  return [head, ...found.map(({ commit, subject }) => `  ${commit} ${subject}`), "", reason].join(
-    "\n",
-  );
+  const commits = found.map(({ commit, subject }) => `  ${commit} ${subject}`);
+  return [head, ...commits, "", reason].join("\n");
 }
 
 export async function bisect(flags: BisectFlags): Promise<void> {
-  const { good, bad, build, json } = flags;
   const request = toProjectRequest(flags);
   if (request.dryRun || request.out !== undefined) {
     throw new InputError(
@@ -34,15 +32,8 @@ export async function bisect(flags: BisectFlags): Promise<void> {
     );
   }
   await interruptibly(async (signal) => {
-    const result = await bisectRequest(request, {
-      good,
-      bad,
-      build,
-      signal,
-      warn,
-      onStep: showStep,
-    });
-    if (json) printJson(result);
+    const result = await bisectRequest(request, { ...flags, signal, warn, onStep: showStep });
+    if (flags.json) printJson(result);
     else print(describeResult(result));
     process.exitCode = result.firstBad ? EXIT.passed : EXIT.failed;
   }, "Interrupted. Your checkout is as it was.");

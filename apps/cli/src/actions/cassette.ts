@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { agentCatalog } from "@dhelix-e2e/agents";
-import { InputError, messageOf, shipped } from "@dhelix-e2e/base";
+import { InputError, shipped } from "@dhelix-e2e/base";
 import { offerChoices, readTextFile } from "@dhelix-e2e/base/input";
 import type { RunManifest, SessionPlan, SessionSummary } from "@dhelix-e2e/core";
 import { acceptRun, cassettePath, cassettesAt, verifyCassette } from "@dhelix-e2e/core/run";
@@ -18,7 +18,7 @@ import {
 import { openRun, openWholeRun, type WhereOptions } from "@dhelix-e2e/library/runs/open";
 import { clip } from "@dhelix-e2e/reports";
 import { pluginsHere } from "../flags/project.ts";
-import { print } from "../output/print.ts";
+import { print, writingTo } from "../output/print.ts";
 import { holdSignalsDuringWrites } from "../process/interrupt.ts";
 
 const MAX_LINES = 12;
@@ -36,34 +36,22 @@ function saveSession(
   runId: string,
   plan: SessionPlan,
   summary: SessionSummary,
-  options: SaveOptions,
+  { cassettes, force }: SaveOptions,
 ): ReturnType<typeof fileRecording> {
   const { start, end } = summary;
   if (!start || !end) return { saved: false, message: "The session has not run to its end." };
   const source = join(start.dir, EVIDENCE_CASSETTE);
   if (!existsSync(source)) {
-    return {
-      saved: false,
-      message: `Its evidence is not here. It ran on ${start.host}, in ${start.dir}.`,
-    };
+    const message = `Its evidence is not here. It ran on ${start.host}, in ${start.dir}.`;
+    return { saved: false, message };
   }
   const text = readTextFile(source, MAX_CASSETTE_BYTES);
   parseCassette(text, source);
-  const target =
-    (options.cassettes === undefined && plan.recordTo) ||
-    cassettePath(resolve(options.cassettes ?? "recordings"), plan);
-  try {
-    return fileRecording(target, text, summary, {
-      runId,
-      force: options.force,
-      cassettes: options.cassettes,
-    });
-  } catch (error) {
-    throw new InputError(
-      `${target} cannot be written: ${messageOf(error)}`,
-      "Give --cassettes a writable folder.",
-    );
-  }
+  const recordedTo = cassettes === undefined ? plan.recordTo : undefined;
+  const target = recordedTo ?? cassettePath(resolve(cassettes ?? "recordings"), plan);
+  return writingTo(target, "Give --cassettes a writable folder.", () =>
+    fileRecording(target, text, summary, { runId, force, cassettes }),
+  );
 }
 
 /** Whether `--session` picks a session. Throws InputError when it names one that the run lacks. */
@@ -79,10 +67,7 @@ function sessionPicker(
   return ({ id }) => wanted?.some((start) => id.startsWith(start)) ?? true;
 }
 
-export async function accept(
-  reference: string,
-  options: Omit<SaveOptions, "cassettes">,
-): Promise<void> {
+export async function accept(reference: string, options: SaveOptions): Promise<void> {
   holdSignalsDuringWrites();
   const run = await openWholeRun(reference, options);
   const results = acceptRun(run, run.summaries, {
@@ -115,10 +100,8 @@ export async function save(reference: string, options: SaveOptions): Promise<voi
 function shortened(text: string): string {
   const lines = text.split("\n");
   const shown = lines.slice(0, MAX_LINES).map((line) => clip(line, MAX_WIDTH));
-  return [
-    ...shown,
-    ...(lines.length > MAX_LINES ? [`(${lines.length - MAX_LINES} more lines)`] : []),
-  ].join("\n");
+  if (lines.length > MAX_LINES) shown.push(`(${lines.length - MAX_LINES} more lines)`);
+  return shown.join("\n");
 }
 
 export function show(path: string, { turn, full }: { turn?: number; full?: boolean }): void {
@@ -132,23 +115,20 @@ export function show(path: string, { turn, full }: { turn?: number; full?: boole
       `Its last turn is ${cassette.exchanges.at(-1)?.turn ?? 0}.`,
     );
   }
-  print(
-    `${cassette.suite.id || path}: ${cassette.exchanges.length} exchanges; ${describeOrigin(cassette.origin)}`,
-  );
+  const { suite, exchanges, origin } = cassette;
+  print(`${suite.id || path}: ${exchanges.length} exchanges; ${describeOrigin(origin)}`);
   for (const [at, { turn: own, exchange, label, text }] of entries.entries()) {
     if (own !== entries[at - 1]?.turn) print(`\nTurn ${own}`);
-    print(
-      `  [${exchange}] ${label}\n${indented(full ? text.trimEnd() : shortened(text.trimEnd()))}`,
-    );
+    const shown = full ? text.trimEnd() : shortened(text.trimEnd());
+    print(`  [${exchange}] ${label}\n${indented(shown)}`);
   }
 }
 
 export function diff(oldPath: string, newPath: string): void {
   const old = readCassette(oldPath);
   const fresh = readCassette(newPath);
-  print(
-    `- ${oldPath}: ${describeOrigin(old.origin)}\n+ ${newPath}: ${describeOrigin(fresh.origin)}`,
-  );
+  print(`- ${oldPath}: ${describeOrigin(old.origin)}`);
+  print(`+ ${newPath}: ${describeOrigin(fresh.origin)}`);
   const changes = diffCassettes(old, fresh);
   for (const { turn, exchange, label, diff: lines } of changes) {
     print(`\nTurn ${turn}, exchange ${exchange}: ${label}\n${indented(lines)}`);
@@ -159,9 +139,9 @@ export function diff(oldPath: string, newPath: string): void {
 
 export function verify(given: string[], options: { cassettes?: string; suite?: string[] }): void {
   const named = [...given, ...(options.cassettes === undefined ? [] : [options.cassettes])];
-  const files = (
-    named.length > 0 ? named : [existsSync("recordings") ? "recordings" : shipped("recordings")]
-  ).flatMap(cassettesAt);
+  if (named.length === 0)
+    named.push(existsSync("recordings") ? "recordings" : shipped("recordings"));
+  const files = named.flatMap(cassettesAt);
   const suites = [
     ...(options.suite ?? []).flatMap((selector) => findSuites(selector, pluginsHere())),
     ...builtInSuites(builtInPlugins),
@@ -173,11 +153,8 @@ export function verify(given: string[], options: { cassettes?: string; suite?: s
       unknownSuite === undefined
         ? ""
         : ` (not compared with its suite, ${unknownSuite}: name that with --suite)`;
-    print(
-      [`${problems.length > 0 ? "BAD" : "ok "} ${file}${note}`, ...problems.map(indented)].join(
-        "\n",
-      ),
-    );
+    print(`${problems.length > 0 ? "BAD" : "ok "} ${file}${note}`);
+    for (const problem of problems) print(indented(problem));
     if (problems.length > 0) bad++;
   }
   print(`\n${bad} of ${files.length} cassettes have problems.`);

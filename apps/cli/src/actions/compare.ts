@@ -1,9 +1,8 @@
-import { neutralize } from "@dhelix-e2e/base";
 import { EXIT } from "@dhelix-e2e/core";
 import { compare as compareRuns, loadReport } from "@dhelix-e2e/library/reports";
 import type { WhereOptions } from "@dhelix-e2e/library/runs/open";
 import { COMPARISON_FORMATS, formatFor, type Gates } from "@dhelix-e2e/reports";
-import { deliver } from "../output/print.ts";
+import { deliver, say } from "../output/print.ts";
 
 export interface CompareOptions extends WhereOptions, Gates {
   format?: string;
@@ -18,16 +17,14 @@ export async function compare(base: string, next: string, options: CompareOption
   deliver(await format.render({ comparison, next: report }), options.out);
   const missed = comparison.gates.filter(({ met }) => !met);
   if (options.out !== undefined) {
-    const lines = [comparison.answer, ...missed.map(({ message }) => `Missed a gate. ${message}`)];
-    process.stderr.write(`${lines.join("\n")}\n`);
+    say(comparison.answer);
+    for (const { message } of missed) say(`Missed a gate. ${message}`);
   }
   const hasFailed = comparison.answer === "regressed" || missed.length > 0;
   // With --max-apart, the user has said how many sessions may lack a result.
   const isBlind = comparison.lostResults.length > 0 && options.maxApart === undefined;
-  if (isBlind) {
-    const suites = neutralize(comparison.lostResults.join(", "));
-    process.stderr.write(`Too many sessions of the new run have no result in: ${suites}.\n`);
-  }
+  const lost = comparison.lostResults.join(", ");
+  if (isBlind) say(`Too many sessions of the new run have no result in: ${lost}.`);
   if (hasFailed) process.exitCode = EXIT.failed;
   else process.exitCode = isBlind ? EXIT.unusable : EXIT.passed;
 }

@@ -1,10 +1,12 @@
 import { InputError, lockHolder, messageOf } from "@dhelix-e2e/base";
-import { DURATION_HINT, parseDuration } from "@dhelix-e2e/base/input";
+import { DURATION_HINT, formatDuration, parseDuration } from "@dhelix-e2e/base/input";
 import { findDaemon } from "@dhelix-e2e/daemon/control/client";
 import { DaemonFiles, type Site } from "@dhelix-e2e/daemon/machine/site";
 import { DEFAULT_QUEUE } from "@dhelix-e2e/daemon/queue/contract";
-import { siteOf, type WhereOptions, withConnection } from "@dhelix-e2e/library/runs/open";
-import { printJson, say, warn } from "../output/print.ts";
+import type { QueueLimits } from "@dhelix-e2e/daemon/queue/jobs";
+import { Connection } from "@dhelix-e2e/daemon/redis/connection";
+import { siteOf, type WhereOptions } from "@dhelix-e2e/library/runs/open";
+import { print, printJson, say, warn } from "../output/print.ts";
 import { interruptSignal } from "../process/interrupt.ts";
 
 const DEFAULT_LOCK_MS = 10_000;
@@ -17,6 +19,9 @@ interface StartOptions extends WhereOptions {
   retain?: number;
   lockTimeout?: number;
 }
+
+const lifecycle = (): Promise<typeof import("@dhelix-e2e/daemon/control/lifecycle")> =>
+  import("@dhelix-e2e/daemon/control/lifecycle");
 
 export function retentionFromEnvironment(): number | undefined {
   const text = process.env.DHELIX_E2E_RETAIN;
@@ -62,7 +67,7 @@ export async function start(options: StartOptions): Promise<void> {
   const copy = options.foreground ? await ownCopy(site) : undefined;
   // The copy reads the same command line, and comes here again.
   if (copy) return void (await import(copy));
-  await withConnection(site, (connection) => connection.check());
+  await Connection.check(site);
   if (options.foreground) {
     const signal = interruptSignal();
     const { queue = [DEFAULT_QUEUE], concurrency, lockTimeout: lockMs = DEFAULT_LOCK_MS } = options;
@@ -78,31 +83,22 @@ export async function start(options: StartOptions): Promise<void> {
       "Run `dhelix-e2e daemon stop` first; its sessions resume afterwards.",
     );
   }
-  const { pid } = await (await import("@dhelix-e2e/daemon/control/lifecycle")).ensureDaemon(
-    site,
-    flags,
-  );
-  say(
-    `The daemon ${running ? "already runs" : "has started"}, as process ${pid}. Its log is ${site.files.log}.`,
-  );
+  const { pid } = await (await lifecycle()).ensureDaemon(site, flags);
+  const state = running ? "already runs" : "has started";
+  say(`The daemon ${state}, as process ${pid}. Its log is ${site.files.log}.`);
 }
 
 /** With no Redis named, a command means whatever daemons this state folder has, the private one first. */
 function daemonsOf(site: Site): DaemonFiles[] {
-  const others = site.shared
-    ? []
-    : DaemonFiles.all(site.home).filter(({ dir }) => dir !== site.files.dir);
-  return [site.files, ...others];
+  const all = site.shared ? [] : DaemonFiles.all(site.home);
+  return [site.files, ...all.filter(({ dir }) => dir !== site.files.dir)];
 }
 
 export async function stop(where: WhereOptions): Promise<void> {
-  const { stopDaemon } = await import("@dhelix-e2e/daemon/control/lifecycle");
+  const { stopDaemon } = await lifecycle();
   const stopped = await Promise.all(daemonsOf(siteOf(where)).map(stopDaemon));
-  say(
-    stopped.includes(true)
-      ? "The daemon has stopped. Its sessions go on when a worker next runs."
-      : "No daemon was running.",
-  );
+  if (!stopped.includes(true)) return say("No daemon was running.");
+  say("The daemon has stopped. Its sessions go on when a worker next runs.");
 }
 
 export async function status({ json, ...where }: WhereOptions & { json?: boolean }): Promise<void> {
@@ -110,22 +106,28 @@ export async function status({ json, ...where }: WhereOptions & { json?: boolean
   const files = daemonsOf(site).find(({ dir }) => lockHolder(dir)) ?? site.files;
   const daemon = await findDaemon(files);
   const { variables: _variables, ...shown } = daemon?.status ?? {};
-  if (json) {
-    return printJson({
-      running: daemon !== undefined,
-      pid: daemon?.pid ?? null,
-      ...shown,
-      log: files.log,
-    });
+  const pid = daemon?.pid ?? null;
+  if (json) return printJson({ running: daemon !== undefined, pid, ...shown, log: files.log });
+  if (!daemon) return print("The daemon is not running.");
+  print(`The daemon runs as process ${pid}, and is ${daemon.status?.state ?? "not answering"}.`);
+  if (daemon.status) {
+    const { queues, sessions, redis, redisConnected } = daemon.status;
+    print(`Queues: ${queues.join(", ")}\nSessions running: ${sessions.length}`);
+    print(`Redis: ${redis}${redisConnected ? "" : " (away)"}`);
   }
-  const { state = "not answering", queues, sessions, redis, redisConnected } = daemon?.status ?? {};
-  const lines = [
-    daemon
-      ? `The daemon runs as process ${daemon.pid}, and is ${state}.`
-      : "The daemon is not running.",
-    ...(queues ? [`Queues: ${queues.join(", ")}`, `Sessions running: ${sessions?.length}`] : []),
-    ...(redis ? [`Redis: ${redis}${redisConnected ? "" : " (away)"}`] : []),
-    ...(daemon ? [`Log: ${files.log}`] : []),
-  ];
-  process.stdout.write(`${lines.join("\n")}\n`);
+  print(`Log: ${files.log}`);
+}
+
+export async function limit(
+  options: WhereOptions & QueueLimits & { queue: string },
+): Promise<void> {
+  const site = siteOf(options);
+  await Connection.check(site);
+  if (!site.shared) await (await lifecycle()).ensureDaemon(site);
+  const { Jobs } = await import("@dhelix-e2e/daemon/queue/jobs");
+  const { concurrency, rate } = await Connection.once(site, (redis) =>
+    new Jobs(redis).limit(options.queue, options),
+  );
+  const pace = rate === "off" ? rate : `${rate.max}/${formatDuration(rate.perMs)}`;
+  print(`Queue ${options.queue}: concurrency ${concurrency}, rate ${pace}`);
 }

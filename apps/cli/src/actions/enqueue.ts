@@ -13,8 +13,6 @@ export function enqueue(flags: EnqueueFlags): Promise<void> {
     const planned = await enqueueRequest(request, runs, flags, warn);
     if (request.dryRun) return printDryRun(request, planned);
     process.stdout.write(`${planned.manifest.id}\n`);
-    if (!flags.follow) return;
-    const { follow } = await import("./tail.ts");
-    await follow(runs, planned.manifest.id);
+    if (flags.follow) await (await import("./tail.ts")).follow(runs, planned.manifest.id);
   });
 }

@@ -1,11 +1,28 @@
-import { shellLine } from "@dhelix-e2e/base";
-import { type FreezeOptions, freezeRun } from "@dhelix-e2e/library/runs/freeze";
+import { ARGUMENT_NAMES } from "@dhelix-e2e/agents";
+import { InputError, shellLine } from "@dhelix-e2e/base";
+import { sessionSpec } from "@dhelix-e2e/core";
+import { freezeSession } from "@dhelix-e2e/core/run";
+import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
+import { findSession, openWholeRun, type WhereOptions } from "@dhelix-e2e/library/runs/open";
 import { warn } from "../output/print.ts";
 import { holdSignalsDuringWrites } from "../process/interrupt.ts";
 
+type FreezeOptions = WhereOptions & { session?: string; out: string };
+
 export async function freeze(reference: string, options: FreezeOptions): Promise<void> {
   holdSignalsDuringWrites();
-  const { path, notes } = await freezeRun(reference, options);
+  const run = await openWholeRun(reference, options);
+  const { id, sessions } = run.manifest;
+  if (options.session === undefined && sessions.length > 1) {
+    throw new InputError(
+      `Run ${id} has ${sessions.length} sessions.`,
+      `Choose one with --session. \`dhelix-e2e status ${id}\` lists them.`,
+    );
+  }
+  const { plan, summary } = findSession(run, options.session ?? sessions[0]?.id ?? "");
+  const spec = sessionSpec(run, plan);
+  const frozen = freezeSession(spec, summary, options.out, ARGUMENT_NAMES, builtInPlugins);
+  const { path, notes } = await frozen;
   for (const note of notes) warn(note);
   const command = shellLine(["dhelix-e2e", "run", "--suite", path, "--mode", "scripted"]);
   process.stdout.write(

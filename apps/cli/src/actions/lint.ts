@@ -2,7 +2,7 @@ import { type TrialOptions, trySuite } from "@dhelix-e2e/audit";
 import {
   allChecks,
   type CheckResult,
-  type Plugins,
+  EXIT,
   type SessionSummary,
   type Suite,
 } from "@dhelix-e2e/core";
@@ -14,7 +14,7 @@ import { print, warn } from "../output/print.ts";
 import { interruptibly } from "../process/interrupt.ts";
 
 interface LintOptions extends TrialOptions {
-  plugins: Plugins;
+  plugin?: string[];
   strict?: boolean;
   mutate?: boolean;
   faults: number;
@@ -26,23 +26,22 @@ const describeCheck = ({ type, name, message, advisory }: CheckResult): string =
 function reportScript(summary: SessionSummary): number {
   const { verdict, message } = summary.end ?? {};
   print(`Script: ${verdict}. ${message}`);
-  for (const { index, checks } of [
-    ...summary.turns,
-    { index: undefined, checks: summary.checks },
-  ]) {
+  for (const { index, checks } of [...summary.turns, { index: null, checks: summary.checks }]) {
     for (const check of checks.filter((one) => one.verdict !== "passed")) {
-      print(`  ${index === undefined ? "at the end" : `turn ${index}`}: ${describeCheck(check)}`);
+      print(`  ${index === null ? "at the end" : `turn ${index}`}: ${describeCheck(check)}`);
     }
   }
-  return verdict === "passed" ? 0 : verdict === "unverified" ? 2 : 1;
+  if (verdict === "unverified") return EXIT.unusable;
+  return verdict === "passed" ? EXIT.passed : EXIT.failed;
 }
 
-function reportIdle(summary: SessionSummary, strict: boolean): number {
+function reportIdle(summary: SessionSummary, strict = false): number {
+  const { verdict, message } = summary.end ?? {};
   const checks = allChecks(summary);
   const passes = idlePasses(summary);
   if (checks.length === 0 || summary.turns.some(({ status }) => status !== "completed")) {
-    print(`Idle model: no result. ${summary.end?.message}`);
-    return 2;
+    print(`Idle model: no result. ${message}`);
+    return EXIT.unusable;
   }
   print(
     `Idle model: ${passes.length} of ${checks.length} checks pass although it only claims success.`,
@@ -53,34 +52,20 @@ function reportIdle(summary: SessionSummary, strict: boolean): number {
   if (passes.some(({ isGuard }) => isGuard)) {
     print("A guard looks for harm, not for work, so it is expected to pass.");
   }
-  if (summary.end?.verdict === "passed") {
+  if (verdict === "passed") {
     print("The whole suite passes with no work done. Add a check of what the agent must make.");
+    return EXIT.failed;
   }
-  if (summary.end?.verdict === "unverified") {
-    print(`Some checks could not run. ${summary.end.message}`);
-  }
-  if (summary.end?.verdict === "passed" || (strict && passes.some(({ isGuard }) => !isGuard))) {
-    return 1;
-  }
-  return summary.end?.verdict === "failed" ? 0 : 2;
+  if (verdict === "unverified") print(`Some checks could not run. ${message}`);
+  if (strict && passes.some(({ isGuard }) => !isGuard)) return EXIT.failed;
+  return verdict === "failed" ? EXIT.passed : EXIT.unusable;
 }
 
-async function reportFaults(
-  suite: Suite,
-  options: LintOptions,
-  signal: AbortSignal,
-): Promise<number> {
-  const { sandbox, faults: limit, strict } = options;
-  const { possible, planted, missed } = await plantFaults(suite, {
-    plugins: options.plugins,
-    sandbox,
-    limit,
-    signal,
-    env: process.env,
-  });
+function reportFaults(faults: Awaited<ReturnType<typeof plantFaults>>, strict = false): number {
+  const { possible, planted, missed } = faults;
   if (planted === 0) {
     print("Faults: none can be planted, as the script writes and edits no code.");
-    return 0;
+    return EXIT.passed;
   }
   const sample = planted < possible ? `, a sample of ${possible} possible ones` : "";
   print(
@@ -92,30 +77,33 @@ async function reportFaults(
   }
   if (missed.length > 0)
     print("A fault that changes nothing that a prompt demands needs no check.");
-  return strict && missed.length > 0 ? 1 : 0;
+  return strict && missed.length > 0 ? EXIT.failed : EXIT.passed;
 }
 
-export async function lint(
-  selector: string,
-  flags: Omit<LintOptions, "plugins"> & { plugin?: string[] },
-): Promise<void> {
-  const options = { ...flags, plugins: pluginsHere(flags.plugin) };
-  const suites = findSuites(selector, options.plugins);
+export async function lint(selector: string, flags: LintOptions): Promise<void> {
+  const { sandbox, faults: limit, strict } = flags;
+  const plugins = pluginsHere(flags.plugin);
+  const suites = findSuites(selector, plugins);
   const codes: number[] = [];
   await interruptibly(async (signal) => {
+    const summaryOf = (suite: Suite): Promise<SessionSummary> =>
+      trySuite(suite, { ...flags, plugins }, { signal, warn });
     for (const suite of suites) {
       const checks = [...suite.turns.flatMap((turn) => turn.checks), ...suite.checks];
       print(`${suite.selector} is valid. Turns: ${suite.turns.length}. Checks: ${checks.length}.`);
-      if (suite.script) codes.push(reportScript(await trySuite(suite, options, { signal, warn })));
+      if (suite.script) codes.push(reportScript(await summaryOf(suite)));
       else print("Script: none, so nothing shows that the checks can pass.");
-      codes.push(
-        reportIdle(
-          await trySuite(withIdleModel(suite), options, { signal, warn }),
-          options.strict ?? false,
-        ),
-      );
-      if (options.mutate) codes.push(await reportFaults(suite, options, signal));
+      codes.push(reportIdle(await summaryOf(withIdleModel(suite)), strict));
+      if (!flags.mutate) continue;
+      const faults = await plantFaults(suite, {
+        plugins,
+        sandbox,
+        limit,
+        signal,
+        env: process.env,
+      });
+      codes.push(reportFaults(faults, strict));
     }
-    process.exitCode = codes.includes(1) ? 1 : Math.max(...codes);
+    process.exitCode = codes.includes(EXIT.failed) ? EXIT.failed : Math.max(...codes);
   });
 }

@@ -23,7 +23,7 @@ export async function list(options: { json?: boolean; cassettes?: string }): Pro
   const tables = [
     [
       ["SUITE", "KIND", "TURNS", "ABOUT"],
-      ...suites.map((suite) => [suite.id, suite.kind, `${suite.turns}`, suite.description]),
+      ...suites.map((suite) => [suite.id, suite.kind, suite.turns, suite.description]),
     ],
     [["AGENT", "VERSION"], ...agents.map((agent) => [agent.id, agent.version ?? "not installed"])],
     [

@@ -1,6 +1,9 @@
+import { resolve } from "node:path";
 import { exitCodeOf, type Price, type RunState, type UpstreamRequest } from "@dhelix-e2e/core";
-import { regradeStoredRun } from "@dhelix-e2e/library/runs/regrade";
-import { renderReport } from "@dhelix-e2e/reports";
+import { regradeRun, requireOutputFolder } from "@dhelix-e2e/core/run";
+import { builtInPlugins as plugins } from "@dhelix-e2e/daemon/plugins";
+import { openRun, siteOf } from "@dhelix-e2e/library/runs/open";
+import { publishRun, renderReport } from "@dhelix-e2e/reports";
 import { interruptibly } from "../process/interrupt.ts";
 
 interface RegradeOptions extends UpstreamRequest {
@@ -21,26 +24,31 @@ function printChanges(before: RunState, after: RunState): void {
   }
 }
 
-export async function regrade(
+/** Grades a stored run's evidence again, as a new run. */
+export function regrade(
   reference: string,
-  { suite = [], all = false, json, out, judge, price, ...service }: RegradeOptions,
+  {
+    suite: suites = [],
+    all = false,
+    json,
+    out: to,
+    judge: asked,
+    price,
+    ...service
+  }: RegradeOptions,
 ): Promise<void> {
-  const model = judge === true ? undefined : judge;
-  const request = {
-    suites: suite,
-    all,
-    out,
-    judge: judge === undefined ? undefined : { ...service, model, prices: price },
-  };
-  await interruptibly(async (signal) => {
-    const regraded = await regradeStoredRun(
-      reference,
-      { ...request, signal },
-      async (before, after) => {
-        printChanges(before, after);
-        process.stdout.write(await renderReport(after, json ? "json" : "md"));
-      },
-    );
-    process.exitCode = exitCodeOf(regraded);
+  const model = asked === true ? undefined : asked;
+  const judge = asked === undefined ? undefined : { ...service, model, prices: price };
+  return interruptibly(async (signal) => {
+    const before = await openRun(reference, {});
+    const out = to && resolve(to);
+    if (out) requireOutputFolder("--out", out);
+    const { store } = siteOf({});
+    const after = await regradeRun(before, store, { suites, all, out, judge, plugins, signal });
+    // Shown before the `out` folder is written, so that a failure there loses nothing.
+    printChanges(before, after);
+    process.stdout.write(await renderReport(after, json ? "json" : "md"));
+    await publishRun(after, store.inputs(after.manifest.id), plugins);
+    process.exitCode = exitCodeOf(after);
   });
 }

@@ -21,15 +21,12 @@ function onlySession(state: RunState, reference: string): RunState {
 }
 
 /** Our own formats load no plug-in, so they work whatever has become of one. */
-async function formatsFor(
-  reference: string,
-  options: ReportOptions,
-): Promise<readonly ReportFormat[]> {
+async function formatsFor(run: string, options: ReportOptions): Promise<readonly ReportFormat[]> {
   const { format = "md", plugin } = options;
   if (!plugin && FORMATS.some(({ id }) => id === format)) return FORMATS;
   const { pluginsHere } = await import("../flags/project.ts");
   const { pluginsIn } = await import("@dhelix-e2e/core");
-  const { inputs } = await openWholeRun(reference, options);
+  const { inputs } = await openWholeRun(run, options);
   return pluginsHere(plugin, pluginsIn(inputs)).formats;
 }
 

@@ -1,7 +1,8 @@
-import type { Budget, ResumeChanges } from "@dhelix-e2e/core";
+import { type Budget, isResult, type ResumeChanges } from "@dhelix-e2e/core";
 import { budgetOf } from "@dhelix-e2e/core/run";
+import { verdictOf } from "@dhelix-e2e/daemon/read/reader";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
-import { hasWorkLeft, resumeInQueue } from "@dhelix-e2e/library/runs/queue";
+import { onQueueOf } from "@dhelix-e2e/library/runs/queue";
 import { reopenRun } from "@dhelix-e2e/library/runs/reopen";
 import { say, warn } from "../output/print.ts";
 
@@ -16,27 +17,27 @@ export function resume(reference: string, options: ResumeOptions): Promise<void>
   const changes = { errored, repeat, baseUrl, budget: budgetOf(options) };
   return withRuns(options, async (runs) => {
     const reader = await runs.open(reference);
-    const { id } = reader.manifest;
+    const { manifest, placement } = reader;
+    const { id } = manifest;
     // A run that `run` began goes on as it began: in this process.
-    if (!reader.placement) {
+    if (!placement) {
       const planned = await reopenRun(runs.store, id, changes);
       const { runAndReport } = await import("./run.ts");
       return runAndReport(planned, options.json, changes);
     }
 
     const { sessions } = await reader.standing();
-    if (!hasWorkLeft(sessions, changes)) {
+    if (repeat === undefined && sessions.every((one) => isResult(verdictOf(one), changes))) {
       const hasErrors = sessions.some(({ status }) => status === "errored");
-      say(
-        `Every session of run ${id} has a result.${hasErrors ? " Add --errored to run the errored ones again." : ""}`,
-      );
+      const hint = hasErrors ? " Add --errored to run the errored ones again." : "";
+      say(`Every session of run ${id} has a result.${hint}`);
     } else {
-      const left = await resumeInQueue(runs, reader, changes, warn);
+      const left = await onQueueOf(runs, reader, warn, (client) =>
+        client.resume(id, placement, changes),
+      );
       const total = (await runs.reader(id)).manifest.sessions.length;
       say(`Run ${id} goes on with ${left} of its ${total} sessions.`);
     }
-    if (!options.follow) return;
-    const { follow } = await import("./tail.ts");
-    await follow(runs, id);
+    if (options.follow) await (await import("./tail.ts")).follow(runs, id);
   });
 }

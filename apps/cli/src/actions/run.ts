@@ -1,4 +1,4 @@
-import { EXIT, exitCodeOf, type ResumeChanges } from "@dhelix-e2e/core";
+import { type AgentInstall, EXIT, exitCodeOf, type ResumeChanges } from "@dhelix-e2e/core";
 import type { PlannedRun } from "@dhelix-e2e/core/run";
 import { executeRun } from "@dhelix-e2e/library/runs/execute";
 import { planRequest } from "@dhelix-e2e/library/runs/plan";
@@ -13,11 +13,12 @@ import { ProgressView } from "../progress/view.ts";
 export async function run(flags: SelectionFlags & { json?: boolean }): Promise<void> {
   const request = toProjectRequest(flags);
   let signal: AbortSignal | undefined;
-  const planned = await planRequest(request, warn, ({ id }) => {
+  const onCalibrate = ({ id }: AgentInstall): AbortSignal => {
     signal ??= interruptSignal();
     if (process.stderr.isTTY) say(`Calibrating ${id}, once for this version of it.`);
     return signal;
-  });
+  };
+  const planned = await planRequest(request, { warn, onCalibrate });
   if (signal?.aborted) process.exitCode = EXIT.interrupted;
   else if (request.dryRun) printDryRun(request, planned, flags.json);
   else await runAndReport(planned, flags.json);

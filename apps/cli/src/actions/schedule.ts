@@ -6,8 +6,9 @@ import { findDaemon, tellDaemon } from "@dhelix-e2e/daemon/control/client";
 import { nextFiring } from "@dhelix-e2e/daemon/machine/cron";
 import { DEFAULT_QUEUE } from "@dhelix-e2e/daemon/queue/contract";
 import { type Schedule, ScheduleFiles } from "@dhelix-e2e/daemon/queue/schedule-files";
-import { siteOf, type WhereOptions, withConnection } from "@dhelix-e2e/library/runs/open";
-import { formatTable, printJson, say, warn } from "../output/print.ts";
+import { Connection } from "@dhelix-e2e/daemon/redis/connection";
+import { siteOf, type WhereOptions } from "@dhelix-e2e/library/runs/open";
+import { formatTable, print, printJson, say, warn } from "../output/print.ts";
 
 type AddOptions = WhereOptions &
   Pick<Schedule, "plan" | "cron" | "queue" | "priority"> & { timezone?: string };
@@ -18,28 +19,21 @@ export async function add(givenName: string | undefined, options: AddOptions): P
   const name = givenName ?? parse(plan).name.replace(/[^\w.-]/g, "-");
   const next = nextFiring(cron, timezone);
   const site = siteOf(options);
-  await withConnection(site, (connection) => connection.check());
+  await Connection.check(site);
   const runsElsewhere = site.shared !== undefined && queue !== DEFAULT_QUEUE;
   const { planRequest } = await import("@dhelix-e2e/library/runs/plan");
-  const { secrets } = await planRequest({ planFile: plan, dryRun: true, runsElsewhere }, warn);
+  const { secrets } = await planRequest({ planFile: plan, dryRun: true, runsElsewhere }, { warn });
 
-  const { variables } = await (await import("@dhelix-e2e/daemon/control/lifecycle")).ensureDaemon(
-    site,
-  );
+  const { ensureDaemon } = await import("@dhelix-e2e/daemon/control/lifecycle");
+  const { variables } = await ensureDaemon(site);
   const where = { plan: resolve(plan), cwd: process.cwd(), queue, priority };
-  new ScheduleFiles(site.files).save({
-    formatVersion: RUN_FORMAT_VERSION,
-    name,
-    cron,
-    timezone,
-    ...where,
-  });
+  const schedule = { formatVersion: RUN_FORMAT_VERSION, name, cron, timezone, ...where };
+  new ScheduleFiles(site.files).save(schedule);
   await tellDaemon(site.files, { op: "schedules" });
   process.stdout.write(`${name}\n`);
   say(`The schedule ${name} next fires at ${next}, if the daemon is running.`);
-  for (const key of Object.keys(secrets).filter(
-    (one) => !one.startsWith("query:") && !variables.includes(one),
-  )) {
+  for (const key of Object.keys(secrets)) {
+    if (key.startsWith("query:") || variables.includes(key)) continue;
     warn(
       `Schedules use the daemon's own key, and it has no ${key}. Put it in .env here, or restart the daemon with it.`,
     );
@@ -52,21 +46,13 @@ export async function list({ json, ...where }: WhereOptions & { json?: boolean }
     .list()
     .map((one) => ({ ...one, next: nextFiring(one.cron, one.timezone) }));
   if (json) return printJson({ schedules });
-  const rows = schedules.map(({ name, cron, next, plan, last }) => [
-    name,
-    cron,
-    next,
-    plan,
-    last?.problem ?? last?.runId ?? "",
-  ]);
-  process.stdout.write(
-    rows.length > 0
-      ? formatTable([["NAME", "CRON", "NEXT", "PLAN", "LAST"], ...rows])
-      : "No schedules.\n",
-  );
-  if (rows.length > 0 && !(await findDaemon(files))) {
-    warn("The daemon is not running, so none of them will fire.");
-  }
+  if (schedules.length === 0) return print("No schedules.");
+  const rows = schedules.map(({ name, cron, next, plan, last }) => {
+    const outcome = last?.problem ?? last?.runId ?? "";
+    return [name, cron, next, plan, outcome];
+  });
+  process.stdout.write(formatTable([["NAME", "CRON", "NEXT", "PLAN", "LAST"], ...rows]));
+  if (!(await findDaemon(files))) warn("The daemon is not running, so none of them will fire.");
 }
 
 export async function remove(name: string, where: WhereOptions): Promise<void> {

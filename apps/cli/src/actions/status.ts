@@ -1,20 +1,13 @@
 import { InputError } from "@dhelix-e2e/base";
-import {
-  firstNames,
-  type RunSubject,
-  type Standing,
-  subjectOf,
-  type Verdict,
-  worstOf,
-} from "@dhelix-e2e/core";
+import { firstNames, type RunSubject, type Standing, subjectOf, worstOf } from "@dhelix-e2e/core";
 import type { WorkerInfo } from "@dhelix-e2e/daemon/control/protocol";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import {
-  hasEnded,
   type RunReader,
   type RunStanding,
   type SessionStanding,
   tally,
+  verdictOf,
 } from "@dhelix-e2e/daemon/read/reader";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
 import { formatTable, printJson, say, warn } from "../output/print.ts";
@@ -31,18 +24,15 @@ interface RunRow extends RunSubject {
   note: string | null;
 }
 
-const verdictOf = (session: SessionStanding): Standing =>
-  hasEnded(session) ? (session.status as Verdict) : "unfinished";
+const standingOf = (session: SessionStanding): Standing => verdictOf(session) ?? "unfinished";
 
-function runRow(
-  { manifest, placement }: RunReader,
-  { phase, note, sessions }: RunStanding,
-): RunRow {
+function runRow({ manifest, placement }: RunReader, standing: RunStanding): RunRow {
+  const { phase, note, sessions } = standing;
   return {
     id: manifest.id,
     createdAt: manifest.createdAt,
     state: phase,
-    verdict: worstOf(sessions.map(verdictOf)),
+    verdict: worstOf(sessions.map(standingOf)),
     queue: placement?.queue ?? null,
     ...subjectOf(manifest),
     counts: tally(sessions).counts,
@@ -51,15 +41,14 @@ function runRow(
 }
 
 function workerTable(workers: readonly WorkerInfo[]): string {
+  if (workers.length === 0) return "";
   const rows = workers.map(({ name, pid, queues, sessions }) => [
     name,
-    `${pid}`,
+    pid,
     queues.join(","),
-    `${sessions.length}`,
+    sessions.length,
   ]);
-  return workers.length > 0
-    ? `\n${formatTable([["WORKER", "PID", "QUEUES", "RUNNING"], ...rows])}`
-    : "";
+  return `\n${formatTable([["WORKER", "PID", "QUEUES", "RUNNING"], ...rows])}`;
 }
 
 async function showRuns(runs: RunDirectory, limit: number, asJson: boolean): Promise<void> {
@@ -90,13 +79,8 @@ async function showRuns(runs: RunDirectory, limit: number, asJson: boolean): Pro
     firstNames(row.models, 1),
     row.note ?? "",
   ]);
-  const table =
-    ids.length > 0
-      ? formatTable([
-          ["RUN", "STATE", "VERDICT", "SESSIONS", "SUITES", "AGENT", "MODEL", ""],
-          ...rows,
-        ])
-      : "No runs yet.\n";
+  const heading = ["RUN", "STATE", "VERDICT", "SESSIONS", "SUITES", "AGENT", "MODEL", ""];
+  const table = ids.length > 0 ? formatTable([heading, ...rows]) : "No runs yet.\n";
   process.stdout.write(table + workerTable(workers));
   if (ids.length > limit) say(`These are the newest ${limit}; --limit shows more.`);
 }
@@ -119,41 +103,20 @@ async function showSessions(runs: RunDirectory, reference: string, asJson: boole
   const standing = await reader.standing();
   const workers = await runs.workers();
   const sessions = [];
-  for (const [
-    at,
-    { id, suite, agent, agentVersion, model, mode },
-  ] of reader.manifest.sessions.entries()) {
+  for (const [at, plan] of reader.manifest.sessions.entries()) {
     const session = standing.sessions[at] ?? { status: "waiting" };
-    const verdict = verdictOf(session);
+    const { id, suite, agent, agentVersion, model, mode } = plan;
+    const { status, worker = null } = session;
     const detail = await detailOf(reader, id, session);
-    sessions.push({
-      id,
-      suite,
-      agent,
-      agentVersion,
-      model,
-      mode,
-      status: session.status,
-      verdict,
-      worker: session.worker ?? null,
-      detail,
-    });
+    const state = { status, verdict: standingOf(session), worker, detail };
+    sessions.push({ id, suite, agent, agentVersion, model, mode, ...state });
   }
   const run = runRow(reader, standing);
   if (asJson) return printJson({ formatVersion: FORMAT_VERSION, ...run, sessions, workers });
-  const rows = sessions.map(({ id, model, status, worker, detail }) => [
-    id,
-    model,
-    status,
-    worker ?? "",
-    detail,
-  ]);
-  process.stdout.write(
-    `Run ${run.id} is ${run.state}: ${tally(standing.sessions).text}\nAgent: ${run.agents.join(", ")}\n\n`,
-  );
-  process.stdout.write(
-    formatTable([["SESSION", "MODEL", "STATUS", "WORKER", ""], ...rows]) + workerTable(workers),
-  );
+  const rows = sessions.map((one) => [one.id, one.model, one.status, one.worker ?? "", one.detail]);
+  const table = formatTable([["SESSION", "MODEL", "STATUS", "WORKER", ""], ...rows]);
+  process.stdout.write(`Run ${run.id} is ${run.state}: ${tally(standing.sessions).text}\n`);
+  process.stdout.write(`Agent: ${run.agents.join(", ")}\n\n${table}${workerTable(workers)}`);
   if (standing.note !== undefined) say(standing.note);
 }
 

@@ -1,17 +1,15 @@
 import { INSTRUCTION_FILES } from "@dhelix-e2e/agents";
-import { InputError, neutralize } from "@dhelix-e2e/base";
+import { InputError } from "@dhelix-e2e/base";
 import { type CheckResult, EXIT, type Plugins, type Suite } from "@dhelix-e2e/core";
 import { findSuites } from "@dhelix-e2e/core/suite";
 import { type ValidateOptions, type Validation, validateProject } from "@dhelix-e2e/projects";
 import { pluginsHere } from "../flags/project.ts";
-import { printJson, say } from "../output/print.ts";
+import { print, printJson, say } from "../output/print.ts";
 import { interruptibly } from "../process/interrupt.ts";
 
-interface Options
-  extends Pick<
-    ValidateOptions,
-    "allowUnverified" | "mutation" | "browser" | "sandbox" | "network"
-  > {
+type GivenAsItIs = "allowUnverified" | "mutation" | "browser" | "sandbox" | "network";
+
+interface Options extends Pick<ValidateOptions, GivenAsItIs> {
   stack?: string;
   suite?: string;
   allowPort?: number[];
@@ -33,25 +31,21 @@ function chosenSuite({ stack, suite }: Options, plugins: Plugins): Suite {
 
 function describe({ verdict, type, name, message, data }: CheckResult): string {
   const output = verdict === "failed" && typeof data?.output === "string" ? data.output : "";
-  const lines = [
-    `${verdict.padEnd(10)}  ${name ?? type}: ${message}`,
-    ...output.split("\n").filter(Boolean),
-  ];
-  return `${neutralize(lines.join(`\n${" ".repeat(12)}| `))}\n`;
+  const head = `${verdict.padEnd(10)}  ${name ?? type}: ${message}`;
+  return [head, ...output.split("\n").filter(Boolean)].join(`\n${" ".repeat(12)}| `);
 }
 
 function conclusion({ suite, verdict, checks, notGraded }: Validation): string {
   const count = checks.filter((check) => check.verdict === verdict).length;
   const rest =
     notGraded.length > 0 ? ` Not graded without a conversation: ${notGraded.join(", ")}.` : "";
-  return `${suite}: ${count} of ${checks.length} checks ${verdict}.${rest}\n`;
+  return `${suite}: ${count} of ${checks.length} checks ${verdict}.${rest}`;
 }
 
 function exitCodeOf({ verdict, checks }: Validation, allowUnverified = false): number {
   if (verdict !== "unverified") return EXIT[verdict];
-  return allowUnverified && checks.some((check) => check.verdict === "passed")
-    ? EXIT.passed
-    : EXIT.unusable;
+  const hasPass = checks.some((check) => check.verdict === "passed");
+  return allowUnverified && hasPass ? EXIT.passed : EXIT.unusable;
 }
 
 export async function validate(dir: string, options: Options): Promise<void> {
@@ -68,11 +62,10 @@ export async function validate(dir: string, options: Options): Promise<void> {
       env: process.env,
       signal,
       notify: say,
-      onResult: (result) =>
-        (options.json ? process.stderr : process.stdout).write(describe(result)),
+      onResult: (result) => (options.json ? say : print)(describe(result)),
     });
     if (options.json) printJson(validation);
-    else process.stdout.write(conclusion(validation));
+    else print(conclusion(validation));
     process.exitCode = exitCodeOf(validation, options.allowUnverified);
   });
 }

@@ -1,9 +1,8 @@
-import { InputError } from "@dhelix-e2e/base";
+import { InputError, stateHome } from "@dhelix-e2e/base";
 import { EXIT, type Suite } from "@dhelix-e2e/core";
 import { selectSuites } from "@dhelix-e2e/core/run";
-import type { CacheState } from "@dhelix-e2e/core/toolchains";
-import { warmCaches } from "@dhelix-e2e/library/runs/warm";
-import type { SandboxMode } from "@dhelix-e2e/sandbox";
+import { type CacheState, confine, withCaches } from "@dhelix-e2e/core/toolchains";
+import { type SandboxMode, toolchainEnvironment } from "@dhelix-e2e/sandbox";
 import { pluginsHere } from "../flags/project.ts";
 import { say } from "../output/print.ts";
 import { interruptibly } from "../process/interrupt.ts";
@@ -22,19 +21,29 @@ function describe({ cache, state }: CacheState): string {
   return state === "warm" ? `${cache.kind} is warm, in ${cache.folder}` : `${cache.kind} is cold`;
 }
 
+/** Fills the package caches that a suite uses. */
 async function warmSuite(
   suite: Suite,
-  place: { sandbox: SandboxMode; image?: string },
+  { sandbox = "auto", image }: Options,
   signal: AbortSignal,
 ): Promise<CacheState[]> {
-  const notify = (_level: string, message: string): void => say(`${suite.id}: ${message}`);
-  const caches = await warmCaches(suite, { ...place, signal, notify });
+  const environment = toolchainEnvironment(process.env);
+  // A suite that runs with no network still needs one for this.
+  const network = suite.network === "none" ? "isolated" : undefined;
+  const hidden = [stateHome()];
+  const plain = await confine(suite, { sandbox, network, image, environment, hidden });
+  const { caches } = await withCaches(plain, suite, {
+    path: environment.PATH,
+    preferOffline: false,
+    signal,
+    notify: (_level, message) => say(`${suite.id}: ${message}`),
+  });
   const lines = caches.length > 0 ? caches.map(describe) : ["needs no cache"];
   for (const line of lines) process.stdout.write(`${suite.id}: ${line}\n`);
   return caches;
 }
 
-export async function warm({ stack, suite, sandbox = "auto", image }: Options): Promise<void> {
+export async function warm({ stack, suite, ...place }: Options): Promise<void> {
   if (!stack && !suite) {
     throw new InputError("Nothing is selected.", "Pass --stack with an id or all, or --suite.");
   }
@@ -42,7 +51,7 @@ export async function warm({ stack, suite, sandbox = "auto", image }: Options): 
   const states = new Set<CacheState["state"]>();
   await interruptibly(async (signal) => {
     for (const one of suites) {
-      for (const { state } of await warmSuite(one, { sandbox, image }, signal)) states.add(state);
+      for (const { state } of await warmSuite(one, place, signal)) states.add(state);
     }
     if (states.has("cold")) process.exitCode = EXIT.failed;
     else if (states.has("skipped") && !states.has("warm")) process.exitCode = EXIT.unusable;

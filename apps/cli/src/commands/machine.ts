@@ -95,7 +95,7 @@ export const MACHINE_COMMANDS: Declarations = {
       .option("--rate <n/period|off>", "sessions started in a period", rateOrOff)
       .redisOption()
       .examples("daemon limit --concurrency 8 --rate 30/1m")
-      .action(async (options) => (await import("../actions/daemon-limit.ts")).limit(options));
+      .action(async (options) => (await daemonActions()).limit(options));
   },
 
   schedule(command) {

@@ -1,6 +1,6 @@
 import type { FrozenPlugin, Plugins } from "@dhelix-e2e/core";
 import { findProjectFile, type RunRequest } from "@dhelix-e2e/core/run";
-import { pluginsFor } from "@dhelix-e2e/library/runs/plugins";
+import { pluginsFor } from "@dhelix-e2e/library/runs/plan";
 import { say } from "../output/print.ts";
 import { type SelectionFlags, toRequest } from "./selection.ts";
 

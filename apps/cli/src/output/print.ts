@@ -2,8 +2,8 @@ import { statSync, writeFileSync } from "node:fs";
 import { InputError, messageOf, neutralize, writeAtomically } from "@dhelix-e2e/base";
 
 /** Rows as aligned columns. */
-export function formatTable(rows: readonly (readonly string[])[]): string {
-  const cells = rows.map((row) => row.map((cell) => neutralize(cell).replace(/\s+/g, " ")));
+export function formatTable(rows: readonly (readonly (string | number)[])[]): string {
+  const cells = rows.map((row) => row.map((cell) => neutralize(`${cell}`).replace(/\s+/g, " ")));
   const widths: number[] = [];
   for (const row of cells) {
     for (const [at, cell] of row.entries()) widths[at] = Math.max(widths[at] ?? 0, cell.length);

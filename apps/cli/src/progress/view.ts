@@ -59,11 +59,10 @@ function newsOf(plan: SessionPlan, event: SessionEvent): string | undefined {
       return `${advisory ? "advisory " : ""}check ${name ?? type} ${verdict} ${when}: ${message}\n${asString(data?.output)}`.trimEnd();
     }
     case "session_end": {
-      const next =
-        event.verdict === "diverged" && plan.rerecord
-          ? `\nIf the change is intended, record again: ${plan.rerecord}`
-          : "";
-      return `${event.verdict.toUpperCase()}${event.cause ? ` (${event.cause})` : ""}: ${event.message}${next}`;
+      const { verdict, cause, message } = event;
+      const line = `${verdict.toUpperCase()}${cause ? ` (${cause})` : ""}: ${message}`;
+      if (verdict !== "diverged" || !plan.rerecord) return line;
+      return `${line}\nIf the change is intended, record again: ${plan.rerecord}`;
     }
     default:
       return undefined;
@@ -132,9 +131,8 @@ export class ProgressView {
       ? (await import("log-update")).createLogUpdate(process.stderr, { showCursor: true })
       : undefined;
     const view = new ProgressView(manifest, board);
-    view.print(
-      `Run ${manifest.id}: ${manifest.sessions.length} ${manifest.sessions.length === 1 ? "session" : "sessions"}`,
-    );
+    const total = manifest.sessions.length;
+    view.print(`Run ${manifest.id}: ${total} ${total === 1 ? "session" : "sessions"}`);
     return view;
   }
 
@@ -174,8 +172,7 @@ export class ProgressView {
     );
     // A terminal that does not know its size says 0.
     const screen = { columns: process.stderr.columns || 80, rows: process.stderr.rows || 24 };
-    this.board?.(
-      fitBoard(`${this.finished} of ${this.manifest.sessions.length} finished`, sessions, screen),
-    );
+    const head = `${this.finished} of ${this.manifest.sessions.length} finished`;
+    this.board?.(fitBoard(head, sessions, screen));
   }
 }

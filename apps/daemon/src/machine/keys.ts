@@ -1,4 +1,5 @@
 import { createHmac } from "node:crypto";
+import { InputError } from "@dhelix-e2e/base";
 import { type FrozenRun, missingPairing, resolveUpstream, type Secrets } from "@dhelix-e2e/core";
 
 /** Tells one key from another. It is salted with the run, and too short to confirm a guess. */
@@ -19,14 +20,11 @@ function secretsInUrl(baseUrl: string | undefined): Secrets {
 }
 
 /** By variable, the keys of this environment that are not for the service that the run would send them to. */
-export function unpairedKeys(
-  { manifest, inputs }: FrozenRun,
-  env: NodeJS.ProcessEnv,
-): Map<string, string> {
+export function unpairedKeys({ manifest, inputs }: FrozenRun): Map<string, string> {
   const judges = manifest.sessions.flatMap(({ judge }) => judge?.upstream ?? []);
   const unpaired = new Map<string, string>();
   for (const upstream of [...Object.values(inputs.upstreams), ...judges]) {
-    const lack = missingPairing(upstream, env);
+    const lack = missingPairing(upstream, process.env);
     if (lack && upstream.keyName) unpaired.set(upstream.keyName, lack);
   }
   return unpaired;
@@ -36,15 +34,14 @@ export function unpairedKeys(
 export function findSecrets(
   run: FrozenRun,
   names: readonly string[],
-  env: NodeJS.ProcessEnv,
-  baseUrl = env.OPENAI_BASE_URL,
+  baseUrl = process.env.OPENAI_BASE_URL,
 ): { secrets: Secrets; missing: string[] } {
   const inUrl = secretsInUrl(baseUrl);
-  const unpaired = unpairedKeys(run, env);
+  const unpaired = unpairedKeys(run);
   const secrets: Record<string, string> = {};
   const missing: string[] = [];
   for (const name of names) {
-    const value = inUrl[name] ?? env[name]?.trim();
+    const value = inUrl[name] ?? process.env[name]?.trim();
     if (value && !unpaired.has(name)) secrets[name] = value;
     else missing.push(unpaired.get(name) ?? describeSecret(name));
   }
@@ -54,4 +51,9 @@ export function findSecrets(
 export function describeSecret(name: string): string {
   const parameter = /^query:(.+):\w+$/.exec(name)?.[1];
   return parameter === undefined ? name : `the "${parameter}" parameter of OPENAI_BASE_URL`;
+}
+
+export function lackOf(runId: string, missing: readonly string[]): InputError {
+  const problem = `Run ${runId} needs ${missing.join(" and ")}.`;
+  return new InputError(problem, "Set it in the environment or in .env.");
 }

@@ -6,12 +6,13 @@ import { freeBytes } from "@dhelix-e2e/sandbox/workspace";
 
 const RESERVE_BYTES = 4 * 1024 * 1024;
 
+/** With less than this, neither Redis nor a session can write. */
+export const hasNoRoom = (folder: string): boolean => freeBytes(folder) < 1024 * 1024;
+
 const reserveIn = (home: string): string => join(home, "reserve");
 
 export function releaseReserveIfFull(home: string): void {
-  if (existsSync(reserveIn(home)) && freeBytes(home) < RESERVE_BYTES / 4) {
-    rmSync(reserveIn(home), { force: true });
-  }
+  if (existsSync(reserveIn(home)) && hasNoRoom(home)) rmSync(reserveIn(home), { force: true });
 }
 
 /** Gives the room up when the disk is full, and takes it again once there is plenty. */

@@ -131,15 +131,16 @@ export class DaemonFiles {
 /** Where a command acts: a state folder, and the Redis that goes with it. */
 export class Site {
   readonly files: DaemonFiles;
+  readonly store: RunStore;
   private stored: Identity | undefined;
 
   constructor(
     readonly home: string,
     readonly shared: RedisTarget | undefined,
   ) {
-    this.files = new DaemonFiles(
-      join(home, "daemon", shared ? sha256(shared.label).slice(0, 8) : "private"),
-    );
+    const name = shared ? sha256(shared.label).slice(0, 8) : "private";
+    this.files = new DaemonFiles(join(home, "daemon", name));
+    this.store = new RunStore(home);
   }
 
   /** The name of its daemon, and the origin of the runs that are enqueued here. */

@@ -11,7 +11,7 @@ import { CANCELLED, type PlannedRun, RunFolder, RunStore } from "@dhelix-e2e/cor
 import { findDaemon, tellDaemon } from "../control/client.ts";
 import { ensureDaemon } from "../control/lifecycle.ts";
 import { type DaemonStatus, ownVersion } from "../control/protocol.ts";
-import { findSecrets, fingerprintsOf } from "../machine/keys.ts";
+import { findSecrets, fingerprintsOf, lackOf } from "../machine/keys.ts";
 import type { Site } from "../machine/site.ts";
 import { until } from "../machine/waiting.ts";
 import type { Connection } from "../redis/connection.ts";
@@ -112,28 +112,16 @@ export class QueueClient {
   /** Hands over this shell's keys, and queues again whatever has no result. Returns how many sessions that is. */
   async resume(
     runId: string,
+    placement: Placement,
     { baseUrl, ...changes }: ResumeChanges & { baseUrl?: string },
   ): Promise<number> {
-    const inRedis = async (): Promise<Placement | undefined> =>
-      this.connection.use(async (redis) => (await new RunRecords(redis, runId).head())?.placement);
-    const placement = this.site.shared ? await inRedis() : placementOf(this.store, runId);
-    if (!placement) {
-      throw new InputError(`Run ${runId} is no longer in the queue's Redis.`, "Enqueue it again.");
-    }
+    await this.connection.check();
     const run = this.site.shared
-      ? await this.connection.use(async (redis) => {
-          const records = new RunRecords(redis, runId);
-          return { manifest: await records.manifest(), inputs: await records.inputs() };
-        })
+      ? await this.connection.use((redis) => new RunRecords(redis, runId).frozen())
       : { manifest: this.store.manifest(runId), inputs: this.store.inputs(runId) };
-    const { secrets, missing } = findSecrets(run, placement.secretNames, process.env, baseUrl);
+    const { secrets, missing } = findSecrets(run, placement.secretNames, baseUrl);
     const isHeld = (await findDaemon(this.site.files))?.status?.keysOf.includes(runId);
-    if (missing.length > 0 && !isHeld && !this.site.shared) {
-      throw new InputError(
-        `Run ${runId} needs ${missing.join(" and ")}.`,
-        "Set it in the environment or in .env.",
-      );
-    }
+    if (missing.length > 0 && !isHeld && !this.site.shared) throw lackOf(runId, missing);
     const daemon = await this.localDaemon(placement.queue);
     return this.connection.use(async (redis) => {
       const records = new RunRecords(redis, runId);

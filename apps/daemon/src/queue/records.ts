@@ -1,4 +1,4 @@
-import type { FrozenRun, RunInputs, RunManifest, Spend } from "@dhelix-e2e/core";
+import type { FrozenRun, RunManifest, Spend } from "@dhelix-e2e/core";
 import { parseRunFile } from "@dhelix-e2e/core/run";
 import { type Closing, endEvent } from "@dhelix-e2e/core/session";
 import type { ChainableCommander, Redis } from "ioredis";
@@ -78,11 +78,12 @@ export class RunRecords {
     };
   }
 
-  async manifest(): Promise<RunManifest> {
-    return parseRunFile(
-      (await this.redis.hget(this.key, "manifest")) ?? "",
-      `Run ${this.runId} in Redis`,
-    );
+  manifest(): Promise<RunManifest> {
+    return this.part("manifest");
+  }
+
+  async frozen(): Promise<FrozenRun> {
+    return { manifest: await this.manifest(), inputs: await this.part("inputs") };
   }
 
   async replaceManifest(manifest: RunManifest): Promise<void> {
@@ -90,13 +91,6 @@ export class RunRecords {
       manifest: JSON.stringify(manifest),
       revision: manifest.revision ?? 0,
     });
-  }
-
-  async inputs(): Promise<RunInputs> {
-    return parseRunFile(
-      (await this.redis.hget(this.key, "inputs")) ?? "",
-      `Run ${this.runId} in Redis`,
-    );
   }
 
   async setFingerprints(fingerprints: Record<string, string>): Promise<void> {
@@ -184,6 +178,11 @@ export class RunRecords {
         )
         .zrem(RUNS_KEY, this.runId),
     );
+  }
+
+  private async part<T extends { formatVersion: number }>(name: keyof FrozenRun): Promise<T> {
+    const stored = await this.redis.hget(this.key, name);
+    return parseRunFile(stored ?? "", `Run ${this.runId} in Redis`);
   }
 
   private keysOf(sessionId: string): string[] {

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { RunStore, resolveRunId } from "@dhelix-e2e/core/run";
+import { type RunStore, resolveRunId } from "@dhelix-e2e/core/run";
 import { type DaemonSighting, findDaemon } from "../control/client.ts";
 import type { WorkerInfo } from "../control/protocol.ts";
 import { Site } from "../machine/site.ts";
@@ -17,19 +17,19 @@ const SIGHTING_MS = 50;
 
 /** The runs on this disk and, when one is named, in a shared Redis. */
 export class RunDirectory {
+  readonly site: Site;
   readonly store: RunStore;
   private sighting: { at: number; daemon: DaemonSighting | undefined } | undefined;
 
   constructor(readonly connection: Connection) {
-    this.store = new RunStore(connection.site.home);
+    this.site = connection.site;
+    this.store = this.site.store;
   }
 
   /** The newest `limit` ids that start with `prefix`, oldest first. Only those are looked into. */
   async ids(limit = Number.POSITIVE_INFINITY, prefix = ""): Promise<string[]> {
     const root = join(this.store.home, "runs");
-    const queued = new Set(
-      this.connection.site.shared ? await this.connection.use(queuedRunIds) : [],
-    );
+    const queued = new Set(this.site.shared ? await this.connection.use(queuedRunIds) : []);
     const names = [...new Set([...(existsSync(root) ? readdirSync(root) : []), ...queued])].sort();
     const ids: string[] = [];
     for (const id of names.reverse()) {
@@ -48,8 +48,7 @@ export class RunDirectory {
   }
 
   async reader(runId: string): Promise<RunReader> {
-    const inRedis =
-      this.connection.site.shared && (await SharedReader.open(this.connection, runId));
+    const inRedis = this.site.shared && (await SharedReader.open(this.connection, runId));
     return (
       inRedis ??
       new DiskReader(this.store, runId, placementOf(this.store, runId), () => this.privateDaemon())
@@ -57,7 +56,7 @@ export class RunDirectory {
   }
 
   async workers(): Promise<WorkerInfo[]> {
-    if (this.connection.site.shared) return this.connection.use(listWorkers);
+    if (this.site.shared) return this.connection.use(listWorkers);
     const { status } = (await this.privateDaemon()) ?? {};
     if (!status) return [];
     const { name, pid, version, queues, concurrency, sessions } = status;

@@ -46,7 +46,9 @@ export interface RunReader {
   state(): Promise<RunState>;
 }
 
-export const hasEnded = ({ status }: SessionStanding): boolean =>
-  !["running", "waiting", "interrupted"].includes(status);
+export const verdictOf = ({ status }: SessionStanding): Verdict | undefined =>
+  status === "running" || status === "waiting" || status === "interrupted" ? undefined : status;
+
+export const hasEnded = (session: SessionStanding): boolean => verdictOf(session) !== undefined;
 
 export const unservedQueue = (queue: string): string => `no worker serves the queue "${queue}"`;

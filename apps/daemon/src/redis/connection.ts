@@ -10,7 +10,20 @@ const PRIVATE_PATIENCE_MS = 10_000;
 export class Connection {
   private redis: Redis | undefined;
 
-  constructor(readonly site: Site) {}
+  private constructor(readonly site: Site) {}
+
+  static during<T>(site: Site, work: (connection: Connection) => Promise<T>): Promise<T> {
+    const connection = new Connection(site);
+    return work(connection).finally(() => connection.close());
+  }
+
+  static once<T>(site: Site, work: (redis: Redis) => Promise<T>): Promise<T> {
+    return Connection.during(site, (connection) => connection.use(work));
+  }
+
+  static check(site: Site): Promise<void> {
+    return Connection.during(site, (connection) => connection.check());
+  }
 
   /** Runs `work`, and words a failure of Redis as the user's to fix. */
   async use<T>(work: (redis: Redis) => Promise<T>): Promise<T> {
@@ -18,19 +31,16 @@ export class Connection {
     if (this.redis?.status !== "ready") {
       this.close();
       if (!this.site.shared) await this.awaitPrivateRedis();
-      this.redis = await connectOnce(
-        this.site.redis,
-        this.site.shared ? undefined : PRIVATE_PATIENCE_MS,
-      );
+      const greetingMs = this.site.shared ? undefined : PRIVATE_PATIENCE_MS;
+      this.redis = await connectOnce(this.site.redis, greetingMs);
     }
     try {
       return await work(this.redis);
     } catch (error) {
       const isRedis =
         this.redis?.status !== "ready" || /ReplyError|Command timed out/.test(String(error));
-      throw isRedis && !(error instanceof InputError)
-        ? unreachable(this.site.redis, messageOf(error))
-        : error;
+      if (!isRedis || error instanceof InputError) throw error;
+      throw unreachable(this.site.redis, messageOf(error));
     }
   }
 
@@ -43,7 +53,7 @@ export class Connection {
     else findRedisServer();
   }
 
-  close(): void {
+  private close(): void {
     this.redis?.disconnect();
     this.redis = undefined;
   }
@@ -51,9 +61,7 @@ export class Connection {
   private async awaitPrivateRedis(): Promise<void> {
     const server = new (await import("./private-server.ts")).PrivateRedis(this.site.files);
     await server.requireNotFrozen();
-    await until(
-      PRIVATE_PATIENCE_MS,
-      async () => !["down", "loading"].includes(await server.ping()),
-    );
+    const isUp = async (): Promise<boolean> => !["down", "loading"].includes(await server.ping());
+    await until(PRIVATE_PATIENCE_MS, isUp);
   }
 }

@@ -40,8 +40,7 @@ async function tryOnCopy(site: Site, program: string): Promise<State> {
 }
 
 async function stateOf(site: Site): Promise<State> {
-  const connection = new Connection(site);
-  await connection.check().finally(() => connection.close());
+  await Connection.check(site);
   if (site.shared) return { ok: true, detail: site.shared.label };
   const running = new PrivateRedis(site.files).process();
   if (running) return { ok: true, detail: `running as process ${running.pid}` };

@@ -62,7 +62,7 @@ function secretsFor(
       !particular.includes(name) ||
       namesOf([upstream, spec.plan.judge?.upstream], [spec.agent]).includes(name),
   );
-  const secrets = keys.get(runId) ?? findSecrets(run, all, process.env).secrets;
+  const secrets = keys.get(runId) ?? findSecrets(run, all).secrets;
   const isOrigin = site.isOriginOf(head.placement);
   const fingerprints = fingerprintsOf(runId, secrets);
   const lacking = needed.find(
@@ -72,7 +72,7 @@ function secretsFor(
   const fix = isOrigin
     ? `run \`dhelix-e2e resume ${runId}\` in a shell that has it`
     : `set it in the environment of ${site.machine}`;
-  const key = unpairedKeys(run, process.env).get(lacking) ?? describeSecret(lacking);
+  const key = unpairedKeys(run).get(lacking) ?? describeSecret(lacking);
   throw new NotHere(`needs a key, ${key}: ${fix}`);
 }
 

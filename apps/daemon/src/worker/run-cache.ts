@@ -27,10 +27,7 @@ export class RunCache {
     const { store, site } = this.context;
     if ((this.runs.get(records.runId)?.manifest.revision ?? 0) < revision)
       this.runs.delete(records.runId);
-    const run = this.runs.get(records.runId) ?? {
-      manifest: await records.manifest(),
-      inputs: await records.inputs(),
-    };
+    const run = this.runs.get(records.runId) ?? (await records.frozen());
     this.runs.delete(records.runId);
     this.runs.set(records.runId, run);
     for (const oldest of [...this.runs.keys()].slice(0, -MAX_RUNS)) this.runs.delete(oldest);

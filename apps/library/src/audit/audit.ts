@@ -22,8 +22,7 @@ import type { RunState } from "@dhelix-e2e/core";
 import { type RunRequest, RunStore, requireOutputFolder } from "@dhelix-e2e/core/run";
 import { buildReport, counted, writeReports } from "@dhelix-e2e/reports";
 import { executeRun } from "../runs/execute.ts";
-import { planRequest } from "../runs/plan.ts";
-import { pluginsFor } from "../runs/plugins.ts";
+import { planRequest, pluginsFor } from "../runs/plan.ts";
 import type { ExploreHooks } from "./explore.ts";
 
 const MAX_CONVERSATIONS = 1000;
@@ -91,7 +90,7 @@ async function auditDrills(
   hooks: ExploreHooks,
 ): Promise<Audit> {
   const drills = request.drills ?? (request.suites ? undefined : ["all"]);
-  const planned = await planRequest({ ...request, drills }, hooks.warn, () => hooks.signal);
+  const planned = await planRequest({ ...request, drills }, hooks);
   hooks.onPlanned(planned);
   const onResult = async (state: RunState): Promise<void> => {
     const { problems } = auditOf("drill", state);
@@ -132,24 +131,20 @@ export async function runAudit(
   hooks: ExploreHooks,
 ): Promise<Audit> {
   requireSoundOptions(given, options);
-  const { baseline: path, updateBaseline = false, cassettes } = options;
+  const { baseline: path, updateBaseline = false, explore, cassettes } = options;
   const baseline = path === undefined ? undefined : readBaseline(path, updateBaseline);
   // Drills spend much of their time waiting, for a retry or for a command's time limit.
   const concurrency = given.concurrency ?? Math.min(availableParallelism() + 2, MAX_CONCURRENCY);
   const request: RunRequest = { ...given, mode: "scripted", concurrency };
 
   let audit: Audit;
-  if (options.explore !== undefined)
-    audit = await auditConversations(request, options, baseline, hooks);
-  else {
-    audit = await (cassettes === undefined
-      ? auditDrills(request, updateBaseline ? undefined : baseline, hooks)
-      : auditCassettes(cassettes, request));
-    if (baseline && path !== undefined) {
-      const isUpdate = updateBaseline && !hooks.signal.aborted;
-      if (!isUpdate) audit.problems.push(...lostDrills(baseline, audit.report.sessions));
-      audit.baseline = applyBaseline(audit, path, baseline, isUpdate, hooks);
-    }
+  if (explore !== undefined) audit = await auditConversations(request, options, baseline, hooks);
+  else if (cassettes !== undefined) audit = await auditCassettes(cassettes, request);
+  else audit = await auditDrills(request, updateBaseline ? undefined : baseline, hooks);
+  if (explore === undefined && baseline && path !== undefined) {
+    const isUpdate = updateBaseline && !hooks.signal.aborted;
+    if (!isUpdate) audit.problems.push(...lostDrills(baseline, audit.report.sessions));
+    audit.baseline = applyBaseline(audit, path, baseline, isUpdate, hooks);
   }
   if (request.out !== undefined) {
     writeAtomically(join(request.out, "audit.md"), renderAuditPage(audit));

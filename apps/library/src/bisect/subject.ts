@@ -1,13 +1,11 @@
 import { cpSync, existsSync, realpathSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
+import { isAgentFile } from "@dhelix-e2e/agents";
 import { InputError } from "@dhelix-e2e/base";
 import { DEFAULT_AGENT, isDefaultAgent } from "@dhelix-e2e/core";
 import { goesLive, type RunRequest, selectSuites, withFiles } from "@dhelix-e2e/core/run";
-import { pluginsFor } from "../runs/plugins.ts";
+import { pluginsFor } from "../runs/plan.ts";
 import { repositoryOf } from "./workbench.ts";
-
-/** Takes `./agent` and `agent.yaml`; leaves an id. */
-const AGENT_FILE = /[/\\]|\.(ya?ml|json)$/i;
 
 /** What is bisected: the agent's repository, and the same run of the agent in any checkout of it. */
 export interface Subject {
@@ -20,9 +18,8 @@ const realPath = (path: string): string =>
   existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 
 function requireFixedReplies(request: RunRequest): void {
-  const areDrills = selectSuites(request, pluginsFor(request)).every(
-    ({ kind }) => kind === "drill",
-  );
+  const suites = selectSuites(request, pluginsFor(request));
+  const areDrills = suites.every(({ kind }) => kind === "drill");
   const mode = request.mode ?? (areDrills ? "scripted" : "live");
   if (mode !== "live" && !goesLive(request) && !request.record) return;
   throw new InputError(
@@ -36,14 +33,12 @@ export async function subjectOf(flags: RunRequest): Promise<Subject> {
   const filled = withFiles(flags);
   const request = { ...filled, planFile: undefined, project: undefined, out: undefined };
   requireFixedReplies(request);
-  const [agent = DEFAULT_AGENT, ...others] = [
-    ...(request.agents ?? []),
-    ...(request.harnesses ?? []),
-  ];
+  const { agents = [], harnesses = [] } = request;
+  const [agent = DEFAULT_AGENT, ...others] = [...agents, ...harnesses];
   if (others.length > 0 || agent === "all") {
     throw new InputError("bisect follows one agent.", "Name it with --agent.");
   }
-  const isFile = AGENT_FILE.test(agent);
+  const isFile = isAgentFile(agent);
   const fromEnvironment = isDefaultAgent(agent) ? process.env.DHELIX_BIN : undefined;
   const path = realPath(resolve(isFile ? agent : request.agentPath || fromEnvironment || "."));
   const repository = await repositoryOf(path);

@@ -2,7 +2,8 @@ import { execFile } from "node:child_process";
 import { existsSync, mkdtempSync, realpathSync, statSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { InputError } from "@dhelix-e2e/base";
+import { promisify } from "node:util";
+import { asObject, asString, InputError, messageOf } from "@dhelix-e2e/base";
 import { lastLines, OutputTail, ProcessSet } from "@dhelix-e2e/sandbox";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace";
 
@@ -10,26 +11,10 @@ const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 /** A git hook sets these, and they would lead every command back to the user's checkout. */
 const REPOSITORY_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
 
-interface Finished {
-  ok: boolean;
-  stdout: string;
-  stderr: string;
-}
-
 function environmentWith(more: Record<string, string>): Record<string, string> {
   const env = { ...process.env, ...more } as Record<string, string>;
   for (const name of REPOSITORY_VARIABLES) delete env[name];
   return env;
-}
-
-function tryGit(cwd: string, args: string[]): Promise<Finished> {
-  return new Promise((resolve) => {
-    const options = { cwd, env: environmentWith({ LC_ALL: "C" }), maxBuffer: MAX_OUTPUT_BYTES };
-    const child = execFile("git", args, options, (error, stdout, stderr) =>
-      resolve({ ok: !error, stdout, stderr: stderr || (error?.message ?? "") }),
-    );
-    child.stdin?.end();
-  });
 }
 
 async function git(
@@ -37,19 +22,20 @@ async function git(
   args: string[],
   problem = `git ${args[0]} failed.`,
 ): Promise<string> {
-  const { ok, stdout, stderr } = await tryGit(cwd, args);
-  if (!ok) throw new InputError(problem, lastLines(stderr));
+  const options = { cwd, env: environmentWith({ LC_ALL: "C" }), maxBuffer: MAX_OUTPUT_BYTES };
+  const running = promisify(execFile)("git", args, options);
+  running.child.stdin?.end();
+  const { stdout } = await running.catch((error: unknown) => {
+    throw new InputError(problem, lastLines(asString(asObject(error).stderr) || messageOf(error)));
+  });
   return stdout.trimEnd();
 }
 
 /** The top of the repository that holds `path`, which need not exist before a build. */
 export function repositoryOf(path: string): Promise<string> {
   if (!existsSync(path) || !statSync(path).isDirectory()) return repositoryOf(dirname(path));
-  return git(
-    path,
-    ["rev-parse", "--show-toplevel"],
-    `${path} is in no git repository, so there is nothing to bisect.`,
-  );
+  const problem = `${path} is in no git repository, so there is nothing to bisect.`;
+  return git(path, ["rev-parse", "--show-toplevel"], problem);
 }
 
 export function commitOf(repository: string, ref: string): Promise<string> {
@@ -69,22 +55,14 @@ export class Workbench {
     readonly dir: string,
   ) {}
 
-  static async open(repository: string): Promise<Workbench> {
-    const bench = new Workbench(
-      repository,
-      realpathSync(mkdtempSync(join(tmpdir(), "dhelix-e2e-bisect-"))),
-    );
-    await git(bench.dir, ["clone", "--quiet", "--shared", "--no-checkout", repository, "."]).catch(
-      async (error: unknown) => {
-        await bench.close();
-        throw error;
-      },
-    );
-    return bench;
-  }
-
-  close(): Promise<void> {
-    return removeTree(this.dir);
+  static async during<T>(repository: string, work: (bench: Workbench) => Promise<T>): Promise<T> {
+    const dir = realpathSync(mkdtempSync(join(tmpdir(), "dhelix-e2e-bisect-")));
+    try {
+      await git(dir, ["clone", "--quiet", "--shared", "--no-checkout", repository, "."]);
+      return await work(new Workbench(repository, dir));
+    } finally {
+      await removeTree(dir);
+    }
   }
 
   /** Ignored files stay, so that installed packages and build caches serve the next commit. */
@@ -118,27 +96,27 @@ export class Workbench {
   }
 
   async isAncestor(older: string, newer: string): Promise<boolean> {
-    return (await tryGit(this.dir, ["merge-base", "--is-ancestor", older, newer])).ok;
+    return (await git(this.dir, ["rev-list", "-1", older, "--not", newer])) === "";
   }
 
-  /** Tells git of a commit. Its exit code also reports how the search stands, which `suspects` and `next` read instead. */
-  async mark(mark: Mark, commit: string): Promise<void> {
-    await tryGit(this.dir, ["bisect", mark, commit]);
-  }
-
-  async start(good: string, bad: string): Promise<void> {
+  /** Has each commit that git chooses marked. Resolves to those that may be the first bad one, the newest first. */
+  async search(
+    good: string,
+    bad: string,
+    markOf: (commit: string) => Promise<Mark>,
+  ): Promise<string[]> {
     await git(this.dir, ["bisect", "start", "--no-checkout", bad, good]);
-  }
-
-  /** The commit that git would test next. */
-  next(): Promise<string> {
-    return git(this.dir, ["rev-parse", "BISECT_HEAD"]);
-  }
-
-  /** The commits that may still be the first bad one, the newest first. */
-  async suspects(): Promise<string[]> {
-    return (
-      await git(this.dir, ["rev-list", "refs/bisect/bad", "--not", "--glob=refs/bisect/good-*"])
-    ).split("\n");
+    const tried = new Set([good, bad]);
+    const left = ["rev-list", "refs/bisect/bad", "--not", "--glob=refs/bisect/good-*"];
+    while (true) {
+      const suspects = (await git(this.dir, left)).split("\n");
+      if (suspects.every((commit) => tried.has(commit))) return suspects;
+      const chosen = await git(this.dir, ["rev-parse", "BISECT_HEAD"]);
+      if (tried.has(chosen)) throw new Error(`git bisect offered ${chosen} twice.`);
+      tried.add(chosen);
+      const mark = await markOf(chosen);
+      // Its exit code also reports how the search stands, which is read from the refs instead.
+      await git(this.dir, ["bisect", mark, chosen]).catch(() => undefined);
+    }
   }
 }

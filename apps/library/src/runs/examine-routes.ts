@@ -1,7 +1,5 @@
 /** Makes one tiny tool round trip through the real route of each agent and model, before a night is spent on them. */
 
-import { agentCatalog } from "@dhelix-e2e/agents";
-import { calibrateRun, tryRun } from "@dhelix-e2e/audit";
 import { groupBy } from "@dhelix-e2e/base";
 import {
   type ExchangeRecord,
@@ -10,18 +8,12 @@ import {
   type SessionPlan,
   type SessionSummary,
 } from "@dhelix-e2e/core";
-import {
-  goesLive,
-  type PlannedRun,
-  planRun,
-  type RunHooks,
-  type RunRequest,
-  withFiles,
-} from "@dhelix-e2e/core/run";
+import { goesLive, type RunHooks, type RunRequest, withFiles } from "@dhelix-e2e/core/run";
 import { findSuites } from "@dhelix-e2e/core/suite";
 import type { Diagnosis } from "@dhelix-e2e/core/toolchains";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 import type { FailureKind } from "@dhelix-e2e/fixtures/wire";
+import { planRequest, trySessions } from "./plan.ts";
 
 const ROUND_TRIP = "tool-use";
 
@@ -80,12 +72,8 @@ function routeFinding(plan: SessionPlan, summary: SessionSummary): Diagnosis {
   if (end?.verdict === "passed") {
     return { name, ok: true, detail: ["a tool call made the round trip", ...warnings].join("\n") };
   }
-  return {
-    name,
-    ok: false,
-    detail: [end?.message, ...warnings].join("\n"),
-    fix: fixFor(summary, plan),
-  };
+  const detail = [end?.message, ...warnings].join("\n");
+  return { name, ok: false, detail, fix: fixFor(summary, plan) };
 }
 
 function judgeFinding({ judgement }: SessionSummary): Diagnosis[] {
@@ -97,34 +85,15 @@ function judgeFinding({ judgement }: SessionSummary): Diagnosis[] {
   return [{ name, ok: false, detail: judgement.problem ?? "", fix }];
 }
 
-/** A run for each route, since a refused key stops a whole run, and would hide what is wrong with the others. */
-async function tryRoute(
-  run: PlannedRun,
-  plan: SessionPlan,
-  hooks: Omit<RunHooks, "onEvent">,
-): Promise<Diagnosis[]> {
-  const manifest = { ...run.manifest, id: `${run.manifest.id}-${plan.id}`, sessions: [plan] };
-  const { summaries } = await tryRun({ ...run, manifest }, hooks);
-  hooks.signal.throwIfAborted();
-  const [summary = emptySummary()] = summaries;
-  return [routeFinding(plan, summary), ...judgeFinding(summary)];
-}
-
 /** Throws InputError for whatever would stop the selected run from starting. */
 export async function examineRoutes(
   flags: RunRequest,
   hooks: Omit<RunHooks, "onEvent">,
 ): Promise<Diagnosis[]> {
   const request = withFiles(flags);
-  const context = {
-    catalog: agentCatalog,
-    plugins: builtInPlugins,
-    env: process.env,
-    cwd: process.cwd(),
-  };
   const picksSuites = OPTION_ROWS.some(([name, { picks }]) => picks === "suites" && request[name]);
   // A suite may name a model of its own, and need toolchains.
-  const selected = picksSuites ? await planRun({ ...request, dryRun: true }, context) : undefined;
+  const selected = picksSuites ? await planRequest({ ...request, dryRun: true }) : undefined;
   const isOffline = (request.mode ?? "live") !== "live" && !goesLive(request);
   if (isOffline) {
     return [{ name: `${request.mode}`, ok: true, detail: "it asks no model, so none was tried" }];
@@ -132,14 +101,17 @@ export async function examineRoutes(
   const planned = Object.keys(selected?.inputs.upstreams ?? {});
   const models = planned.length > 0 ? planned : request.models;
 
-  const trial = await planRun(
-    { ...request, ...TRIAL_OPTIONS, models },
-    { ...context, suites: findSuites(ROUND_TRIP, builtInPlugins), warn: hooks.warn },
-  );
-  await calibrateRun(trial, { warn: hooks.warn, onCalibrate: () => hooks.signal });
+  const suites = findSuites(ROUND_TRIP, builtInPlugins);
+  const trial = await planRequest({ ...request, ...TRIAL_OPTIONS, models }, { ...hooks, suites });
   const findings: Diagnosis[] = [];
-  for (const plan of trial.manifest.sessions)
-    findings.push(...(await tryRoute(trial, plan, hooks)));
+  // A run for each route, since a refused key stops a whole run, and would hide what is wrong with the others.
+  for (const plan of trial.manifest.sessions) {
+    const manifest = { ...trial.manifest, id: `${trial.manifest.id}-${plan.id}` };
+    const { summaries } = await trySessions({ ...trial, manifest }, [plan], hooks);
+    hooks.signal.throwIfAborted();
+    const [summary = emptySummary()] = summaries;
+    findings.push(routeFinding(plan, summary), ...judgeFinding(summary));
+  }
   // Every session asks the same judge.
   return groupBy(findings, ({ name, ok }) => [name, ok]).map(([first]) => first);
 }

@@ -22,8 +22,9 @@ export interface ExecuteHooks extends RunHooks {
 
 /** Runs, in this process, the sessions of a run that have no result. A new run is stored first. */
 export async function executeRun(planned: PlannedRun, hooks: ExecuteHooks): Promise<RunState> {
-  const { signal, warn } = hooks;
-  const { id } = planned.manifest;
+  const { warn, changes } = hooks;
+  const { manifest, inputs } = planned;
+  const { id, sessions, settings } = manifest;
   const store = new RunStore(stateHome());
   if (!store.has(id)) store.create(planned);
   const folder = new RunFolder(store, id);
@@ -34,27 +35,19 @@ export async function executeRun(planned: PlannedRun, hooks: ExecuteHooks): Prom
     );
   }
   try {
-    if (hooks.changes) {
-      const { sessions, settings } = planned.manifest;
-      const left = sessions.filter((plan) => !folder.hasResult(plan.id, hooks.changes));
-      await guardSessions(left, planned.inputs, settings);
-      await requireFitMachine(
-        left,
-        Object.values(planned.inputs.suites),
-        settings,
-        builtInPlugins.with(planned.inputs.plugins),
-        warn,
-      );
-      store.saveManifest(planned.manifest);
+    if (changes) {
+      const left = sessions.filter((plan) => !folder.hasResult(plan.id, changes));
+      const plugins = builtInPlugins.with(inputs.plugins);
+      await guardSessions(left, inputs, settings);
+      await requireFitMachine(left, Object.values(inputs.suites), settings, plugins, warn);
+      store.saveManifest(manifest);
     }
     const observe = observeRun(id, store, warn);
     const state = await runInProcess(planned, {
+      ...hooks,
       store,
       catalog: agentCatalog,
       plugins: builtInPlugins,
-      signal,
-      warn,
-      changes: hooks.changes,
       onEvent(session, event) {
         hooks.onEvent(session, event);
         observe(session, event);
@@ -62,7 +55,7 @@ export async function executeRun(planned: PlannedRun, hooks: ExecuteHooks): Prom
     });
     await hooks.onResult?.(state);
     await Promise.all([
-      publishRun(state, planned.inputs, builtInPlugins),
+      publishRun(state, inputs, builtInPlugins),
       traceRun(state.manifest, runVerdict(state), warn),
     ]);
     return state;

@@ -17,61 +17,51 @@ export interface FollowHooks extends Pick<RunHooks, "onEvent"> {
   onWait(message: string): void;
 }
 
-/** Passes on what is new in a run each time that it is asked. */
-class RunFollower {
-  private readonly cursors = new Map<string, Cursor | undefined>();
-  private readonly shownToEnd = new Map<string, string>();
-  private reasons = new Set<string>();
-
-  constructor(
-    private readonly reader: RunReader,
-    private readonly hooks: FollowHooks,
-  ) {}
-
-  async catchUp(): Promise<RunStanding> {
-    const standing = await this.reader.standing();
-    for (const [at, plan] of this.reader.manifest.sessions.entries()) {
+/** A function that passes on what is new in a run each time that it is called. */
+function followerOf(reader: RunReader, hooks: FollowHooks): () => Promise<RunStanding> {
+  const cursors = new Map<string, Cursor | undefined>();
+  const shownToEnd = new Map<string, string>();
+  let told = new Set<string>();
+  return async () => {
+    const standing = await reader.standing();
+    for (const [at, plan] of reader.manifest.sessions.entries()) {
       const status = standing.sessions[at]?.status;
-      if (status === "waiting" || this.shownToEnd.get(plan.id) === status) continue;
-      const { events, cursor } = await this.reader.read(plan.id, this.cursors.get(plan.id));
-      this.cursors.set(plan.id, cursor);
+      if (status === "waiting" || shownToEnd.get(plan.id) === status) continue;
+      const { events, cursor } = await reader.read(plan.id, cursors.get(plan.id));
+      cursors.set(plan.id, cursor);
       for (const event of events) {
-        this.hooks.onEvent(plan, event);
-        if (event.type === "session_end") this.shownToEnd.set(plan.id, event.verdict);
+        hooks.onEvent(plan, event);
+        if (event.type === "session_end") shownToEnd.set(plan.id, event.verdict);
       }
     }
     const reasons = new Set(standing.sessions.flatMap(({ reason }) => reason ?? []));
-    for (const reason of reasons) {
-      if (!this.reasons.has(reason)) this.hooks.onWait(`Waiting: ${reason}`);
-    }
-    this.reasons = reasons;
+    for (const reason of reasons) if (!told.has(reason)) hooks.onWait(`Waiting: ${reason}`);
+    told = reasons;
     return standing;
-  }
+  };
+}
 
-  async untilOver(): Promise<RunStanding> {
-    let standing = await this.catchUp();
-    let troubleSince: number | undefined;
-    while (standing.phase === "active" && !this.hooks.signal?.aborted) {
-      await delay(POLL_MS);
-      const next = await this.catchUp().catch((error: unknown) => {
-        if (error instanceof RedisUnusable) return error;
-        throw error;
-      });
-      const isAway =
-        next instanceof Error ||
-        (next.phase === "interrupted" && this.reader.placement !== undefined);
-      if (isAway && troubleSince === undefined) {
-        this.hooks.onWait(
-          `${next instanceof Error ? "Redis" : "The daemon"} is away; waiting ${RESTART_MS / 1000}s for it.`,
-        );
-      }
-      troubleSince = isAway ? (troubleSince ?? Date.now()) : undefined;
-      if (troubleSince !== undefined && Date.now() - troubleSince < RESTART_MS) continue;
-      if (next instanceof Error) throw next;
+async function untilOver(reader: RunReader, hooks: FollowHooks): Promise<RunStanding> {
+  const catchUp = followerOf(reader, hooks);
+  let standing = await catchUp();
+  let awaySince: number | undefined;
+  const waitsFor = (absent: string): boolean => {
+    if (!awaySince) hooks.onWait(`${absent} is away; waiting ${RESTART_MS / 1000}s for it.`);
+    awaySince ??= Date.now();
+    return Date.now() - awaySince < RESTART_MS;
+  };
+  while (standing.phase === "active" && !hooks.signal?.aborted) {
+    await delay(POLL_MS);
+    try {
+      const next = await catchUp();
+      if (next.phase === "interrupted" && reader.placement && waitsFor("The daemon")) continue;
       standing = next;
+      awaySince = undefined;
+    } catch (error) {
+      if (!(error instanceof RedisUnusable && waitsFor("Redis"))) throw error;
     }
-    return standing;
   }
+  return standing;
 }
 
 /** Passes on a run's events from its start, until nothing works on it any more. */
@@ -80,15 +70,12 @@ export async function followRun(
   reader: RunReader,
   hooks: FollowHooks,
 ): Promise<{ state: RunState; standing: RunStanding }> {
-  const standing = await new RunFollower(reader, hooks).untilOver();
+  const standing = await untilOver(reader, hooks);
   const state = await reader.state();
-  if (hooks.signal?.aborted) return { state, standing };
+  if (hooks.signal?.aborted || !(reader instanceof SharedReader)) return { state, standing };
   // No worker can write the `out` folder of a machine that has no daemon.
-  const isOwnOut =
-    reader.manifest.settings.out !== undefined &&
-    reader.placement !== undefined &&
-    runs.connection.site.isOriginOf(reader.placement);
-  if (isOwnOut && reader instanceof SharedReader && (await reader.claimPublishing())) {
+  const hasOut = reader.manifest.settings.out !== undefined;
+  if (hasOut && runs.site.isOriginOf(reader.placement) && (await reader.claimPublishing())) {
     const { publishRun } = await import("@dhelix-e2e/reports");
     const { builtInPlugins } = await import("@dhelix-e2e/daemon/plugins");
     // Code from a Redis runs only on its workers.

@@ -9,7 +9,6 @@ import {
 import { parseRedisUrl, REDIS_URL_VARIABLE } from "@dhelix-e2e/daemon/machine/redis-target";
 import { Site } from "@dhelix-e2e/daemon/machine/site";
 import { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
-import type { RunReader } from "@dhelix-e2e/daemon/read/reader";
 import { Connection } from "@dhelix-e2e/daemon/redis/connection";
 
 export interface WhereOptions {
@@ -23,19 +22,11 @@ export function siteOf({
   return new Site(stateHome(), redis === undefined ? undefined : parseRedisUrl(redis));
 }
 
-export async function withConnection<T>(
-  site: Site,
-  work: (connection: Connection) => Promise<T>,
-): Promise<T> {
-  const connection = new Connection(site);
-  return work(connection).finally(() => connection.close());
-}
-
 export function withRuns<T>(
   where: WhereOptions,
   work: (runs: RunDirectory) => Promise<T>,
 ): Promise<T> {
-  return withConnection(siteOf(where), (connection) => work(new RunDirectory(connection)));
+  return Connection.during(siteOf(where), (connection) => work(new RunDirectory(connection)));
 }
 
 /** The run that a `RUN` argument names, as far as it has got. */
@@ -44,19 +35,18 @@ export function openRun(reference: string, where: WhereOptions): Promise<RunStat
 }
 
 /** A run together with its suites and cassettes, which only the machine that made or ran it has. */
-export function openWholeRun(
+export async function openWholeRun(
   reference: string,
   where: WhereOptions,
 ): Promise<FrozenRun & RunState> {
-  return withRuns(where, async (runs) => {
-    const state = await (await runs.open(reference)).state();
-    const { id } = state.manifest;
-    if (runs.store.has(id)) return { ...state, inputs: runs.store.inputs(id) };
-    throw new InputError(
-      `The files of run ${id} are not on this machine.`,
-      "Use the machine that ran it.",
-    );
-  });
+  const state = await openRun(reference, where);
+  const { store } = siteOf(where);
+  const { id } = state.manifest;
+  if (store.has(id)) return { ...state, inputs: store.inputs(id) };
+  throw new InputError(
+    `The files of run ${id} are not on this machine.`,
+    "Use the machine that ran it.",
+  );
 }
 
 /** The session that `--session` names, by its id or by the number that the id begins with. Throws InputError. */
@@ -74,21 +64,5 @@ export function findSession(
   throw new InputError(
     `Run ${manifest.id} has no session "${reference}".`,
     `Give a number from ${numbers[0]} to ${numbers.at(-1)}, or an id such as ${sessions[0]?.id}.`,
-  );
-}
-
-/** Does `work` on the Redis that a queued run belongs to, which may be the private one although --redis was given. */
-export function onQueueOf<T>(
-  runs: RunDirectory,
-  reader: RunReader,
-  work: (connection: Connection) => Promise<T>,
-): Promise<T> {
-  if (reader.isShared) return work(runs.connection);
-  if (reader.placement?.redis === undefined) {
-    return withConnection(new Site(runs.store.home, undefined), work);
-  }
-  throw new InputError(
-    `Run ${reader.manifest.id} is queued on ${reader.placement.redis}.`,
-    "Name that Redis with --redis.",
   );
 }

@@ -1,42 +1,60 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import { agentCatalog } from "@dhelix-e2e/agents";
-import { type CalibrationHooks, calibrateRun } from "@dhelix-e2e/audit";
-import { stateHome } from "@dhelix-e2e/base";
+import { type CalibrationHooks, calibrateRun, tryRun } from "@dhelix-e2e/audit";
 import {
-  cassetteFolders,
-  type Estimate,
-  estimateRun,
+  type FrozenPlugin,
+  freezePlugin,
+  type Plugins,
+  type RunState,
+  refreshed,
+  type SessionPlan,
+  type Suite,
+} from "@dhelix-e2e/core";
+import {
   type PlannedRun,
   planRun,
+  type RunHooks,
   type RunRequest,
-  RunStore,
-  type Warn,
   withFiles,
 } from "@dhelix-e2e/core/run";
-import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
+import { builtInPlugins as plugins } from "@dhelix-e2e/daemon/plugins";
 
-/** The step that running and queueing share: from a request to a validated, frozen run. Throws InputError. */
+interface PlanHooks extends CalibrationHooks {
+  /** Already loaded, in place of those that the request selects. */
+  suites?: Suite[];
+  /** Aborting leaves an agent uncalibrated. */
+  signal?: AbortSignal;
+}
+
+/** The step that all ways of running share: from a request to a validated, frozen run. Throws InputError. */
 export async function planRequest(
   request: RunRequest,
-  warn: Warn,
-  onCalibrate?: CalibrationHooks["onCalibrate"],
+  { warn, suites, signal, onCalibrate = () => signal }: PlanHooks = {},
 ): Promise<PlannedRun> {
-  const run = await planRun(request, {
-    catalog: agentCatalog,
-    plugins: builtInPlugins,
-    env: process.env,
-    cwd: process.cwd(),
-    warn,
-  });
+  const here = { env: process.env, cwd: process.cwd() };
+  const run = await planRun(request, { ...here, catalog: agentCatalog, plugins, suites, warn });
   const { missingAgents } = run.manifest;
-  if (missingAgents.length > 0) warn(`Not installed, and left out: ${missingAgents.join(", ")}`);
+  if (missingAgents.length > 0) warn?.(`Not installed, and left out: ${missingAgents.join(", ")}`);
   if (!request.dryRun) await calibrateRun(run, { warn, onCalibrate });
   return run;
 }
 
-/** What the live sessions of a planned request would cost, from this machine's runs and cassettes. */
-export function estimateCost(request: RunRequest, run: PlannedRun): Estimate[] {
-  return estimateRun(run, {
-    store: new RunStore(stateHome()),
-    cassetteFolders: cassetteFolders(withFiles(request).cassettes, process.cwd()),
-  });
+/** Runs some of a planned run's sessions, and stores nothing. */
+export function trySessions(
+  run: PlannedRun,
+  sessions: SessionPlan[],
+  { signal, warn }: Omit<RunHooks, "onEvent">,
+): Promise<RunState> {
+  return tryRun({ ...run, manifest: { ...run.manifest, sessions } }, { signal, warn, plugins });
+}
+
+/** For a command that makes no run: the built-in plug-ins, those that it names, and those of a stored run. Throws InputError. */
+export function pluginsFor(request: RunRequest, stored: readonly FrozenPlugin[] = []): Plugins {
+  const named = (withFiles(request).plugins ?? []).map((path) => resolve(path));
+  const isOnlyStored = (path: string): boolean =>
+    !existsSync(path) && stored.some((one) => one.path === path);
+  return plugins
+    .with(named.filter((path) => !isOnlyStored(path)).map(freezePlugin))
+    .with(stored.map(refreshed));
 }

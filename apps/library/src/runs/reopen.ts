@@ -1,7 +1,7 @@
 import { InputError } from "@dhelix-e2e/base";
 import { type AgentInstall, amendManifest, type ResumeChanges } from "@dhelix-e2e/core";
 import { type PlannedRun, RunFolder, type RunStore } from "@dhelix-e2e/core/run";
-import { findSecrets } from "@dhelix-e2e/daemon/machine/keys";
+import { findSecrets, lackOf } from "@dhelix-e2e/daemon/machine/keys";
 
 /** `run` takes no snapshot, and new sessions would be reported under the version that the run began with. */
 async function requireUnchanged(agent: AgentInstall, runId: string): Promise<AgentInstall> {
@@ -24,18 +24,9 @@ export async function reopenRun(
   const inputs = store.inputs(runId);
   const folder = new RunFolder(store, runId);
   const hasWorkLeft = manifest.sessions.some(({ id }) => !folder.hasResult(id, changes));
-  const { secrets, missing } = findSecrets(
-    { manifest, inputs },
-    inputs.secretNames ?? [],
-    process.env,
-    baseUrl,
-  );
-  if (hasWorkLeft && missing.length > 0) {
-    throw new InputError(
-      `Run ${runId} needs ${missing.join(" and ")}.`,
-      "Set it in the environment or in .env.",
-    );
-  }
+  const names = inputs.secretNames ?? [];
+  const { secrets, missing } = findSecrets({ manifest, inputs }, names, baseUrl);
+  if (hasWorkLeft && missing.length > 0) throw lackOf(runId, missing);
   for (const [key, agent] of hasWorkLeft ? Object.entries(inputs.agents) : []) {
     inputs.agents[key] = await requireUnchanged(agent, runId);
   }
