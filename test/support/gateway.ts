@@ -7,7 +7,7 @@ import { Exchanger } from "../../packages/fixtures/src/gateway/exchanger.ts";
 import { type AuxiliaryRequest, startGateway } from "../../packages/fixtures/src/gateway/server.ts";
 import type { Exchange, ReplySource } from "../../packages/fixtures/src/gateway/source.ts";
 import { Redactor } from "../../packages/fixtures/src/redact.ts";
-import { type LiveEndpoint, liveSource } from "../../packages/fixtures/src/sources/live.ts";
+import { type LiveEndpoint, LiveSource } from "../../packages/fixtures/src/sources/live.ts";
 import type { WireId } from "../../packages/fixtures/src/wire/protocol.ts";
 import { protocolById } from "../../packages/fixtures/src/wire/registry.ts";
 
@@ -70,7 +70,7 @@ export function greeting(wire: WireId, stream = false) {
 export async function openLiveGateway(endpoint: Pick<LiveEndpoint, "url"> & Partial<LiveEndpoint>) {
   const redactor = new Redactor([KEY]);
   const warnings: string[] = [];
-  const source = liveSource(
+  const source = new LiveSource(
     { model: "real", key: KEY, ...endpoint },
     redactor,
     ({ level, message }) => {

@@ -5,7 +5,7 @@ import { parseCassette, serializeCassette } from "@dhelix-e2e/fixtures/cassette"
 import {
   type Exchange,
   Exchanger,
-  liveSource,
+  LiveSource,
   type ReplySource,
   startGateway,
 } from "@dhelix-e2e/fixtures/gateway";
@@ -32,7 +32,7 @@ function sourceFor(
   { model, upstream }: JudgePlan,
   { spec, secrets, evidence }: JudgedSession,
 ): ReplySource {
-  if (upstream) return liveSource(liveEndpoint(upstream, model, secrets), evidence.redactor);
+  if (upstream) return new LiveSource(liveEndpoint(upstream, model, secrets), evidence.redactor);
   if (!spec.judgeCassette) {
     throw new Error(`no answer of ${model} is recorded for this cassette; add --record to ask it`);
   }

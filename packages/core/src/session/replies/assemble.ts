@@ -1,5 +1,5 @@
 import { parseCassette } from "@dhelix-e2e/fixtures/cassette";
-import { liveSource } from "@dhelix-e2e/fixtures/gateway";
+import { LiveSource } from "@dhelix-e2e/fixtures/gateway";
 import type { ReplySupply } from "../../domain/events.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import { SessionStop } from "../../domain/stop.ts";
@@ -53,7 +53,7 @@ export function assembleReplies(context: RepliesContext): AssembledReplies {
 
   const resumption = attempt && new Resumption(context, attempt.journal);
   const serviceClock = new ServiceClock(context.stopSwitch);
-  const model = liveSource(
+  const model = new LiveSource(
     liveEndpoint(upstream, spec.plan.model, secrets),
     evidence.redactor,
     (notice) => evidence.emit({ type: "notice", ...notice }),
