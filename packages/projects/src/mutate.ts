@@ -1,11 +1,8 @@
 /** Plants faults in a suite's own solution, one at a time, to find those that its checks miss. */
-import { mkdtemp } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import type { CheckSpec, Suite } from "@dhelix-e2e/core";
 import { readCode } from "@dhelix-e2e/core/checks";
 import { solutionOf } from "@dhelix-e2e/core/toolchains";
-import { type FrozenFiles, layDown, removeTree } from "@dhelix-e2e/sandbox/workspace";
+import { type FrozenFiles, layDown, withTempFolder } from "@dhelix-e2e/sandbox/workspace";
 import pLimit from "p-limit";
 import { type Mutant, pickMutants, plant, possibleMutants } from "./code/mutants.ts";
 import { valueMutants } from "./code/value-mutants.ts";
@@ -83,16 +80,13 @@ async function grade(
   const turns = suite.turns
     .slice(0, turn + 1)
     .map((one, at) => (at < turn ? one : { ...one, checks: [] }));
-  const dir = await mkdtemp(join(tmpdir(), "dhelix-e2e-fault-"));
-  try {
+  return withTempFolder("fault", async (dir) => {
     layDown(files, dir);
     const quiet = { notify() {}, onResult() {} };
     const settings = { ...options, ...quiet, allowUnverified: true, commandTimeoutMs: timeoutMs };
     const validation = await validateProject(dir, { ...suite, turns, checks }, settings);
     return validation.checks.slice(-checks.length).map(({ verdict }) => verdict === "passed");
-  } finally {
-    await removeTree(dir);
-  }
+  });
 }
 
 /** A script's commands are not run here, so a check that needs their effects says nothing about a fault. */

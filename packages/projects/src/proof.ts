@@ -1,19 +1,15 @@
 /** Before a model is paid to build a stack, the stack's own solution must build and pass on this machine. */
 
-import { existsSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
-import { mkdtemp } from "node:fs/promises";
-import { tmpdir } from "node:os";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { InputError, sha256 } from "@dhelix-e2e/base";
 import {
   type CheckResult,
-  emptySummary,
   INSTRUCTION_FILE,
   type Plugin,
   resolveLimits,
   type Suite,
 } from "@dhelix-e2e/core";
-import { Grader } from "@dhelix-e2e/core/checks";
 import {
   type Confinement,
   cacheHome,
@@ -23,24 +19,16 @@ import {
   isLack,
   opensPages,
   toolchainAdvice,
-  withCaches,
   without,
 } from "@dhelix-e2e/core/toolchains";
-import {
-  createFolders,
-  type Folders,
-  installHint,
-  lastLines,
-  runCommand,
-  takeHostLock,
-} from "@dhelix-e2e/sandbox";
-import { FolderView, isWithin, layDown, removeTree } from "@dhelix-e2e/sandbox/workspace";
+import { createFolders, installHint, lastLines, runCommand } from "@dhelix-e2e/sandbox";
+import { FolderView, isWithin, layDown } from "@dhelix-e2e/sandbox/workspace";
+import { gradeProject } from "./grade-project.ts";
 
 /** The checks whose result depends on the machine. */
 const OF_THE_MACHINE = new Set(["command", "build", "tests", "coverage", "acceptance"]);
 /** A worker asks again and again, and should not build each time. */
 const REFUSAL_KEPT_MS = 5 * 60_000;
-const NEVER = new AbortController().signal;
 
 type LiveContext = Parameters<NonNullable<Plugin["beforeLive"]>>[1];
 
@@ -50,9 +38,10 @@ const underWay = new Map<string, Promise<void>>();
 async function solve(
   suite: Suite,
   confinement: Confinement,
-  folders: Folders,
+  root: string,
   timeoutMs: number,
-): Promise<void> {
+): Promise<FolderView> {
+  const folders = createFolders(root);
   layDown(suite.startingFiles, folders.workspace);
   const sandbox = await confinement.create(folders);
   const workspace = new FolderView(folders.workspace);
@@ -73,6 +62,7 @@ async function solve(
   } finally {
     await sandbox.close();
   }
+  return new FolderView(folders.workspace);
 }
 
 function refusal(suite: Suite, { verdict, message, data }: CheckResult): InputError {
@@ -93,53 +83,29 @@ function refusal(suite: Suite, { verdict, message, data }: CheckResult): InputEr
 async function gradeSolution(
   suite: Suite,
   plain: Confinement,
-  { settings, plugins, say }: LiveContext,
+  context: LiveContext,
 ): Promise<CheckResult | undefined> {
-  const limits = resolveLimits(suite.limits, settings.limits);
-  const confinement = await withCaches(plain, suite, {
-    path: settings.environment.PATH,
-    preferOffline: false,
-    mustBeWarm: true,
-    signal: NEVER,
-    notify: (_level, message) => say(message),
-  });
-  const sayWaiting = (): void => say("Waiting for this host's ports.");
-  const release = plain.needsHostLock ? await takeHostLock(NEVER, sayWaiting) : undefined;
-  const root = await mkdtemp(join(realpathSync(tmpdir()), "dhelix-e2e-proof-"));
+  const limits = resolveLimits(suite.limits, context.settings.limits);
   const results: CheckResult[] = [];
-  try {
-    const folders = createFolders(root);
-    await solve(suite, confinement, folders, limits.commandTimeoutMs);
-    const grader = new Grader({
-      plugins,
-      suite,
-      limits,
-      instructionFile: INSTRUCTION_FILE,
-      workspace: new FolderView(folders.workspace),
-      summary: emptySummary(),
-      objects: root,
-      scratchRoot: root,
-      signal: NEVER,
-      browser: () => findBrowser(settings, plain),
-      locate: confinement.locate,
-      createSandbox: confinement.create,
-      onResult(_turn, result) {
-        if (result.verdict === "failed") throw refusal(suite, result);
-        results.push(result);
-      },
-    });
-    const checks = suite.checks.filter((one) => OF_THE_MACHINE.has(one.type) && !one.advisory);
-    await grader.grade(checks, undefined);
-    const unverified = results.find(({ verdict }) => verdict === "unverified");
-    if (!unverified || results.some(({ verdict }) => verdict === "passed")) return unverified;
-    throw new InputError(
-      `No part of ${suite.id} can be built on this machine: ${unverified.message}`,
-      `\`dhelix-e2e doctor\` says what is lacking, and how to get it.`,
-    );
-  } finally {
-    release?.();
-    await removeTree(root);
-  }
+  await gradeProject(suite, plain, {
+    ...context,
+    limits,
+    checks: suite.checks.filter((one) => OF_THE_MACHINE.has(one.type) && !one.advisory),
+    instructionFile: INSTRUCTION_FILE,
+    mustBeWarm: true,
+    signal: new AbortController().signal,
+    project: (confinement, root) => solve(suite, confinement, root, limits.commandTimeoutMs),
+    onResult(_turn, result) {
+      if (result.verdict === "failed") throw refusal(suite, result);
+      results.push(result);
+    },
+  });
+  const unverified = results.find(({ verdict }) => verdict === "unverified");
+  if (!unverified || results.some(({ verdict }) => verdict === "passed")) return unverified;
+  throw new InputError(
+    `No part of ${suite.id} can be built on this machine: ${unverified.message}`,
+    `\`dhelix-e2e doctor\` says what is lacking, and how to get it.`,
+  );
 }
 
 /** A proof is remembered under all that it rests on, so it is paid for once. Throws InputError. */

@@ -1,14 +1,12 @@
 import { constants, mkdirSync, realpathSync, statSync } from "node:fs";
-import { mkdtemp } from "node:fs/promises";
 import { homedir, tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import { InputError, stateHome, unique } from "@dhelix-e2e/base";
 import {
   type BrowserMode,
   type CheckOutcome,
   type CheckResult,
   type CheckSpec,
-  emptySummary,
   INSTRUCTION_FILE,
   type Plugins,
   resolveLimits,
@@ -16,27 +14,24 @@ import {
   withInstructionFile,
   withOptIns,
 } from "@dhelix-e2e/core";
-import { Grader } from "@dhelix-e2e/core/checks";
 import {
   confine,
   describeLacks,
-  findBrowser,
   lacksOf,
   requireBrowser,
   requirementResults,
   requireSandbox,
-  withCaches,
   without,
 } from "@dhelix-e2e/core/toolchains";
 import {
   type NetworkMode,
   type SandboxKind,
   type SandboxMode,
-  takeHostLock,
   toolchainEnvironment,
 } from "@dhelix-e2e/sandbox";
-import { FolderView, isWithin, removeTree } from "@dhelix-e2e/sandbox/workspace";
+import { FolderView, isWithin } from "@dhelix-e2e/sandbox/workspace";
 import { hasWrapper } from "./checks/build-tool.ts";
+import { gradeProject } from "./grade-project.ts";
 
 /** Other checks need a conversation, which an existing project does not have. */
 export const looksAtFiles = (plugins: Plugins, { type }: CheckSpec): boolean =>
@@ -126,12 +121,6 @@ export async function validateProject(
   }
   await requireBrowser(suite, settings, plain);
   if (plain.warning) notify(plain.warning);
-  const confinement = await withCaches(without(lacks, plain), suite, {
-    path: environment.PATH,
-    preferOffline: false,
-    signal,
-    notify: (_level, message) => notify(message),
-  });
 
   const checks: CheckResult[] = [];
   const record = (result: CheckResult): void => {
@@ -140,38 +129,24 @@ export async function validateProject(
   };
   requirementResults(suite, missing).forEach(record);
   mkdirSync(workFolder, { recursive: true });
-  const scratchRoot = await mkdtemp(join(workFolder, "dhelix-e2e-validate-"));
-  let releaseHost: (() => void) | undefined;
-  try {
-    if (confinement.needsHostLock) {
-      releaseHost = await takeHostLock(signal, () => notify("Waiting for this host's ports."));
-    }
-    const grader = new Grader({
-      plugins,
-      suite,
-      instructionFile,
-      workspace,
-      scratchRoot,
-      // A project may be kept read-only, which must not stop its build.
-      addedMode: constants.S_IWUSR,
-      signal,
-      limits: resolveLimits(suite.limits, { commandTimeoutMs: options.commandTimeoutMs }),
-      browser: () => findBrowser(settings, plain),
-      summary: emptySummary(),
-      objects: scratchRoot,
-      locate: confinement.locate,
-      createSandbox: (copy, readable) => confinement.create(copy, readable),
-      onResult: (_turn, result) => record(result),
-    });
-    await grader.grade(suite.checks.filter(isGradable), undefined);
-  } finally {
-    releaseHost?.();
-    await removeTree(scratchRoot);
-  }
+  await gradeProject(suite, without(lacks, plain), {
+    plugins,
+    settings,
+    instructionFile,
+    workFolder,
+    signal,
+    checks: suite.checks.filter(isGradable),
+    // A project may be kept read-only, which must not stop its build.
+    addedMode: constants.S_IWUSR,
+    limits: resolveLimits(suite.limits, { commandTimeoutMs: options.commandTimeoutMs }),
+    say: notify,
+    project: async () => workspace,
+    onResult: (_turn, result) => record(result),
+  });
   const worst = (["failed", "unverified"] as const).find((verdict) =>
     checks.some((check) => check.verdict === verdict && !check.advisory),
   );
   const notGraded = unique(suite.checks.filter((one) => !isGradable(one)).map(({ type }) => type));
-  const about = { suite: suite.id, dir: workspace.root, sandbox: confinement.kind };
+  const about = { suite: suite.id, dir: workspace.root, sandbox: plain.kind };
   return { formatVersion: 1, ...about, verdict: worst ?? "passed", checks, notGraded };
 }

@@ -23,7 +23,7 @@ const PLAYWRIGHT_CACHES = [".cache/ms-playwright", "Library/Caches/ms-playwright
 const PLAYWRIGHT_PROGRAM =
   /^chromium.*\/(chrome|chrome-headless-shell|headless_shell|MacOS\/(Chromium|Google Chrome for Testing))$/;
 
-interface BrowserSettings {
+export interface BrowserSettings {
   browser?: BrowserMode;
   environment: Record<string, string>;
 }

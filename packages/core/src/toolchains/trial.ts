@@ -1,9 +1,6 @@
 /** Runs a command in the sandbox that a session would get, to see whether it works there. */
-import { mkdtemp, realpath } from "node:fs/promises";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { type CommandResult, createFolders, runCommand } from "@dhelix-e2e/sandbox";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace";
+import { withTempFolder } from "@dhelix-e2e/sandbox/workspace";
 import type { Confinement } from "./confinement.ts";
 import { withHomeSettings } from "./with-caches.ts";
 
@@ -19,17 +16,14 @@ export interface Trial {
 
 const results = new Map<string, Promise<CommandResult>>();
 
-async function runTrial(confinement: Confinement, trial: Trial): Promise<CommandResult> {
+function runTrial(confinement: Confinement, trial: Trial): Promise<CommandResult> {
   const { command, readable, timeoutMs } = trial;
-  const root = await realpath(await mkdtemp(join(tmpdir(), "dhelix-e2e-trial-")));
-  try {
+  return withTempFolder("trial", async (root) => {
     const sandbox = await withHomeSettings(confinement)(createFolders(root), readable);
     // Through a shell, which has exit codes of its own for a program that cannot be started.
     const words = ["/bin/sh", "-c", 'exec "$@"', "sh", ...command.map(sandbox.pathInside)];
-    return await runCommand(sandbox, { command: words }, timeoutMs).finally(() => sandbox.close());
-  } finally {
-    await removeTree(root);
-  }
+    return runCommand(sandbox, { command: words }, timeoutMs).finally(() => sandbox.close());
+  });
 }
 
 export function tryInside(confinement: Confinement, trial: Trial): Promise<CommandResult> {

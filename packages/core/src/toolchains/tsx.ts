@@ -1,7 +1,7 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { InputError, shipped } from "@dhelix-e2e/base";
+import { InputError, orNothing, shipped } from "@dhelix-e2e/base";
 
 export interface Tsx {
   /** A URL for `node --import`. */
@@ -16,11 +16,10 @@ export interface Tsx {
  */
 export function findTsx(near: readonly string[], purpose: string): Tsx {
   for (const folder of [...near, shipped()]) {
-    try {
-      const loader = createRequire(join(folder, "package.json")).resolve("tsx");
-      const modules = /^.*?\/node_modules(?=\/)/.exec(loader)?.[0] ?? folder;
-      return { loader: pathToFileURL(loader).href, modules };
-    } catch {}
+    const loader = orNothing(() => createRequire(join(folder, "package.json")).resolve("tsx"));
+    if (loader === undefined) continue;
+    const modules = /^.*?\/node_modules(?=\/)/.exec(loader)?.[0] ?? folder;
+    return { loader: pathToFileURL(loader).href, modules };
   }
   throw new InputError(
     `tsx is needed to ${purpose}, and is not installed.`,

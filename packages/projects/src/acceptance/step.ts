@@ -1,3 +1,4 @@
+import { orNothing } from "@dhelix-e2e/base";
 import { nonEmptyText } from "@dhelix-e2e/base/input";
 import { patternField } from "@dhelix-e2e/core/checks";
 import * as z from "zod";
@@ -6,7 +7,7 @@ const path = z.string().regex(/^\/(?!\/)/, 'must be a path, such as "/notes"');
 const phrases = z.array(z.string().min(1));
 
 /** What a user does in a page. A step has one of `open`, `submit` and `click`. */
-export const pageActionFields = {
+const pageActionFields = {
   open: path.optional(),
   bridge: z.string().regex(/^\w+$/).optional(),
   failing: path.optional(),
@@ -17,7 +18,7 @@ export const pageActionFields = {
   ifShown: z.boolean().optional(),
 };
 
-export const pageExpectationFields = {
+const pageExpectationFields = {
   shows: phrases.optional(),
   hides: phrases.optional(),
   newText: z.boolean().optional(),
@@ -28,13 +29,7 @@ export const pageExpectationFields = {
 export const isPageStep = (step: { open?: unknown; submit?: unknown; click?: unknown }): boolean =>
   (step.open ?? step.submit ?? step.click) !== undefined;
 
-function isRegex(source: string): boolean {
-  try {
-    return Boolean(new RegExp(source));
-  } catch {
-    return false;
-  }
-}
+const isRegex = (source: string): boolean => orNothing(() => new RegExp(source)) !== undefined;
 
 const texts = z.record(z.string(), z.string());
 const regex = z.string().refine(isRegex, "is not a regular expression");
@@ -47,10 +42,10 @@ const expectation = z.strictObject({
   json: z.unknown().optional(),
   length: z.int().min(0).optional(),
   equals: z.string().optional(),
-  contains: z.array(z.string().min(1)).optional(),
-  lacks: z.array(z.string().min(1)).optional(),
+  contains: phrases.optional(),
+  lacks: phrases.optional(),
   matches: z.array(regex).optional(),
-  stderr: z.array(z.string().min(1)).optional(),
+  stderr: phrases.optional(),
   ...pageExpectationFields,
 });
 

@@ -6,4 +6,5 @@ export * from "../workspace/names.ts";
 export * from "../workspace/paths.ts";
 export * from "../workspace/remove.ts";
 export * from "../workspace/snapshots.ts";
+export * from "../workspace/temp-folder.ts";
 export * from "../workspace/walk.ts";
