@@ -1,6 +1,5 @@
 import { type Group, groupBy, unique } from "@dhelix-e2e/base";
 import {
-  type Column,
   counted,
   describeCacheableShare,
   describeFixedTokens,
@@ -8,7 +7,6 @@ import {
   NOTHING,
   type SessionReport,
   type Table,
-  tableOf,
 } from "@dhelix-e2e/reports";
 import type { Audit } from "./problems.ts";
 
@@ -32,16 +30,15 @@ const countOf =
   (sessions: Sessions): string =>
     `${sessions.filter((session) => standingOf(session) === standing).length}`;
 
-function columnsFor<Row>(
-  agents: readonly Sessions[],
-  cell: (row: Row, sessions: Sessions) => string,
-): Column<Row>[] {
-  return agents.map((sessions) => [sessions[0].agent, (row) => cell(row, sessions)]);
-}
-
 /** Several agents, with a column for each. */
 export function sideBySide({ report, problems, subject }: Audit): Table[] {
   const agents = groupBy(report.sessions, ({ agent }) => agent);
+  const table = (title: string, head: string, rows: string[][], notes: string[] = []): Table => ({
+    title,
+    head: [head, ...agents.map(([{ agent }]) => agent)],
+    rows,
+    notes,
+  });
   const standings = unique(["passed", "failed", ...report.sessions.map(standingOf)]);
   const measures: Measure[] = [
     ["version", ([{ agentVersion }]) => agentVersion],
@@ -49,15 +46,13 @@ export function sideBySide({ report, problems, subject }: Audit): Table[] {
     ["fixed tokens", describeFixedTokens],
     ["cacheable share", steadyCacheableShare],
   ];
-  const totals = tableOf<Measure>("Side by side", measures, [
-    ["Agent", ([label]) => label],
-    ...columnsFor<Measure>(agents, ([, of], sessions) => of(sessions)),
-  ]);
+  const totals = measures.map(([label, of]) => [label, ...agents.map(of)]);
 
   const found = problems.filter(({ finding }) => finding);
-  const rules = tableOf<string>("Rules that fired", unique(found.map(({ id }) => id)).sort(), [
-    ["Rule", (rule) => rule],
-    ...columnsFor<string>(agents, (rule, sessions) => {
+  const fired = unique(found.map(({ id }) => id)).sort();
+  const rules = fired.map((rule) => [
+    rule,
+    ...agents.map((sessions) => {
       const own = found.filter(({ id, session }) => id === rule && sessions.includes(session));
       return own.map(({ severity }) => severity).sort()[0] ?? NOTHING;
     }),
@@ -68,18 +63,18 @@ export function sideBySide({ report, problems, subject }: Audit): Table[] {
     (same) => !same.every((one) => hasPassed(one) || isNotApplicable(one)),
   );
   const others = suites.length - telling.length;
-  const drills = tableOf<Sessions>(
-    "Where they differ or fail",
-    telling,
-    [
-      ["Name", ([{ suite }]) => suite],
-      ...columnsFor<Sessions>(agents, (row, sessions) => {
-        const own = row.find((session) => sessions.includes(session));
-        if (own?.drill?.secondRun?.verdict === "passed") return "failed (unsteady)";
-        return own ? standingOf(own) : NOTHING;
-      }),
-    ],
-    others > 0 ? [`No agent failed the other ${counted(others, subject)}.`] : [],
-  );
-  return [totals, rules, drills].filter(({ rows }) => rows.length > 0);
+  const drills = telling.map((row) => [
+    row[0].suite,
+    ...agents.map((sessions) => {
+      const own = row.find((session) => sessions.includes(session));
+      if (own?.drill?.secondRun?.verdict === "passed") return "failed (unsteady)";
+      return own ? standingOf(own) : NOTHING;
+    }),
+  ]);
+  const notes = others > 0 ? [`No agent failed the other ${counted(others, subject)}.`] : [];
+  return [
+    table("Side by side", "Agent", totals),
+    table("Rules that fired", "Rule", rules),
+    table("Where they differ or fail", "Name", drills, notes),
+  ].filter(({ rows }) => rows.length > 0);
 }

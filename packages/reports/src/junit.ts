@@ -1,4 +1,4 @@
-import { neutralize } from "@dhelix-e2e/base";
+import { neutralize, sum } from "@dhelix-e2e/base";
 import { describeDrift, driftOf } from "./content/drift.ts";
 import { evidenceText, stopReason } from "./content/failure.ts";
 import { describeCacheableShare, describeFixedTokens, findingLines } from "./content/findings.ts";
@@ -46,17 +46,14 @@ function escaped(text: string, special: RegExp = /[&<>]/g): string {
     .replace(special, (mark) => ENTITIES[mark] ?? mark);
 }
 
+const onOwnLines = (children: readonly string[]): string =>
+  children.length > 0 ? `\n${children.join("\n")}\n` : "";
+
 function element(name: string, attributes: Attributes, content: string | string[] = ""): string {
   const pairs = Object.entries(attributes).map(
     ([key, value]) => ` ${key}="${escaped(String(value), /[&<>"\n]/g)}"`,
   );
-  const inner =
-    typeof content === "string"
-      ? escaped(content)
-      : content
-          .map((child) => `\n${child}`)
-          .join("")
-          .concat(content.length > 0 ? "\n" : "");
+  const inner = typeof content === "string" ? escaped(content) : onOwnLines(content);
   return `<${name}${pairs.join("")}${inner === "" ? "/>" : `>${inner}</${name}>`}`;
 }
 
@@ -89,7 +86,7 @@ function casesOf(session: SessionReport): Case[] {
 function totals(cases: readonly Case[]): Attributes {
   const count = (outcome: Outcome): number =>
     cases.filter(({ verdict }) => OUTCOMES[verdict] === outcome).length;
-  const time = cases.reduce((seconds, one) => seconds + one.seconds, 0).toFixed(3);
+  const time = sum(cases.map(({ seconds }) => seconds)).toFixed(3);
   return {
     tests: cases.length,
     failures: count("failure"),
@@ -133,14 +130,11 @@ function testSuite(session: SessionReport, timestamp: string): string {
   const properties = Object.entries(facts).map(([key, value]) =>
     element("property", { name: key, value }),
   );
+  const said = [...sessionNotes(session), ...findingLines(session), ...driftLines(session)];
   return element("testsuite", { name, ...totals(cases), timestamp, hostname: session.host ?? "" }, [
     element("properties", {}, properties),
     ...cases.map((one) => testCase(name, one)),
-    element(
-      "system-out",
-      {},
-      [...sessionNotes(session), ...findingLines(session), ...driftLines(session)].join("\n"),
-    ),
+    element("system-out", {}, said.join("\n")),
   ]);
 }
 

@@ -1,4 +1,4 @@
-import { sha256 } from "@dhelix-e2e/base";
+import { defined, sha256 } from "@dhelix-e2e/base";
 import type {
   ExchangeRecord,
   RunManifest,
@@ -17,7 +17,7 @@ import { exchangeCost } from "./build/report.ts";
 type Attributes = Record<string, string | number | boolean | string[] | undefined>;
 
 /** No span holds a prompt, a reply or a tool's text: the conventions leave content out unless it is asked for. */
-export interface SpanRecord {
+interface SpanRecord {
   /** From the run's id down. Ids are hashes of it, so workers that never meet still build one tree. */
   path: [runId: string, ...below: string[]];
   name: string;
@@ -111,12 +111,12 @@ function turnSpans(session: SpanRecord, plan: SessionPlan, turn: TurnRecord): Sp
   return [span, ...exchanges, ...turn.toolUses.map((use, at) => toolSpan(span, use, at))];
 }
 
-export function sessionSpans(
+export async function exportSession(
   runId: string,
   plan: SessionPlan,
   { start, end, turns }: SessionSummary,
-): SpanRecord[] {
-  if (!end) return [];
+): Promise<void> {
+  if (!end) return;
   const span: SpanRecord = {
     path: [runId, plan.id],
     name: `session ${plan.suite}`,
@@ -131,12 +131,13 @@ export function sessionSpans(
       "dhelix_e2e.verdict": end.verdict,
     },
   };
-  return [span, ...turns.flatMap((turn) => turnSpans(span, plan, turn))];
+  await send([span, ...turns.flatMap((turn) => turnSpans(span, plan, turn))]);
 }
 
 /** For a run that has just finished. */
-export function runSpan({ id, createdAt, sessions }: RunManifest, verdict: Standing): SpanRecord {
-  return {
+export function exportRun(manifest: RunManifest, verdict: Standing): Promise<void> {
+  const { id, createdAt, sessions } = manifest;
+  const span: SpanRecord = {
     path: [id],
     name: "run",
     start: Date.parse(createdAt),
@@ -148,6 +149,7 @@ export function runSpan({ id, createdAt, sessions }: RunManifest, verdict: Stand
       "dhelix_e2e.verdict": verdict,
     },
   };
+  return send([span]);
 }
 
 const SERVICE = "dhelix-e2e";
@@ -186,18 +188,8 @@ const highResolution = (ms: number): [number, number] => [
   Math.floor((ms % 1000) * 1e6),
 ];
 
-function readable({
-  path,
-  name,
-  isClient,
-  start,
-  end,
-  error,
-  attributes,
-}: SpanRecord): ReadableSpan {
-  const present = Object.entries({ ...attributes, "error.type": error }).filter(
-    ([, value]) => value !== undefined,
-  );
+function readable(span: SpanRecord): ReadableSpan {
+  const { path, name, isClient, start, end, error, attributes } = span;
   return {
     name,
     kind: isClient ? SPAN_KIND.client : SPAN_KIND.internal,
@@ -207,7 +199,7 @@ function readable({
     endTime: highResolution(Math.max(start, end)),
     duration: highResolution(Math.max(0, end - start)),
     status: { code: error === undefined ? STATUS.unset : STATUS.error },
-    attributes: Object.fromEntries(present),
+    attributes: defined({ ...attributes, "error.type": error }),
     resource,
     instrumentationScope,
     ended: true,
@@ -226,16 +218,4 @@ function send(spans: readonly SpanRecord[]): Promise<void> {
       code === 0 ? resolve() : reject(error ?? "the collector refused them"),
     );
   });
-}
-
-export function exportSession(
-  runId: string,
-  plan: SessionPlan,
-  summary: SessionSummary,
-): Promise<void> {
-  return send(sessionSpans(runId, plan, summary));
-}
-
-export function exportRun(manifest: RunManifest, verdict: Standing): Promise<void> {
-  return send([runSpan(manifest, verdict)]);
 }

@@ -23,7 +23,7 @@ function useChartWidth(count: number): number {
   return room / Math.max(1, Math.min(count, fitting)) - ROW.gap;
 }
 
-const seriesClass = (nth: number): string => `series-${nth % COLOURS}`;
+const colourOf = (series: number): string => `var(--series-${series % COLOURS})`;
 
 /** A round number at or above `value`, counted in `unit`s, whose half is round too. */
 export function ceiling(value: number, unit = 1): number {
@@ -100,7 +100,7 @@ export function Chart(props: Props): VNode {
         ))}
         {labels.map(drawLabel)}
         {groupBy(points, ({ series }) => series).map((line) => (
-          <g class={seriesClass(line[0].series)}>
+          <g style={{ color: colourOf(line[0].series) }}>
             {!bars && <polyline points={line.map(cornerOf).join(" ")} />}
             {line.map((point) => (
               <a href={point.link} tabIndex={point.link ? -1 : undefined}>
@@ -120,7 +120,7 @@ export function Legend({ labels }: { labels: readonly string[] }): VNode {
     <p class="legend flow quiet small">
       {labels.map((label, nth) => (
         <span>
-          <i class={seriesClass(nth)} />
+          <i style={{ color: colourOf(nth) }} />
           {label}
         </span>
       ))}

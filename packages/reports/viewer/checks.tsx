@@ -1,7 +1,6 @@
 import { asNumber, asObjects, asString, type JsonObject, unique } from "@dhelix-e2e/base";
 import type { VNode } from "preact";
 import type { Fact } from "../src/content/head.ts";
-import { type Column, tableOf } from "../src/content/table.ts";
 import type { CheckReport } from "../src/model/schema.ts";
 import { clip, finePercent, NOTHING } from "../src/model/wording.ts";
 import { Facts, Fold, Mark, Some, Tag } from "./parts.tsx";
@@ -48,11 +47,10 @@ function coverageList(files: JsonObject[], min: number): VNode {
 }
 
 function itemTable(items: JsonObject[]): VNode {
-  const columns = unique(items.flatMap(Object.keys)).map((field, at): Column<JsonObject> => {
-    const isFigure = at > 0 && items.every((item) => typeof item[field] === "number");
-    return [field, (item) => shown(item[field]), isFigure ? "figure" : undefined];
-  });
-  return <Rows table={tableOf("", items, columns)} />;
+  const head = unique(items.flatMap(Object.keys));
+  const isFigure = (field: string): boolean => items.every((one) => typeof one[field] === "number");
+  const rows = items.map((item) => head.map((field) => shown(item[field])));
+  return <Rows head={head} figures={head.slice(1).filter(isFigure)} rows={rows} />;
 }
 
 /** Shown by its shape, so that a new kind of check needs no code here. */

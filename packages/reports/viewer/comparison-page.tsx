@@ -10,10 +10,9 @@ import {
   sideFacts,
   suiteLabel,
 } from "../src/compare/wording.ts";
-import { groupName } from "../src/content/session-filter.ts";
 import { toneOf } from "../src/content/table.ts";
 import type { ComparisonData } from "../src/html/overview.ts";
-import { caveatsOf } from "../src/model/wording.ts";
+import { caveatsOf, groupName } from "../src/model/wording.ts";
 import { Drift } from "./diff.tsx";
 import { Hero } from "./frame.tsx";
 import { Rate } from "./grid.tsx";

@@ -88,7 +88,7 @@ export function Content({ cell }: { cell: Cell }): VNode {
   );
 }
 
-export function Rows({ table: { head, figures, rows } }: { table: TableData }): VNode {
+export function Rows({ head, figures, rows }: Pick<TableData, "head" | "figures" | "rows">): VNode {
   const columns = head.map((text, at) => ({
     head: text,
     class: figures?.includes(text) ? "figure" : undefined,
@@ -100,7 +100,7 @@ export function Rows({ table: { head, figures, rows } }: { table: TableData }): 
 export function tableSection(table: TableData): VNode {
   return (
     <Section key={table.title} title={table.title} notes={table.notes}>
-      <Rows table={table} />
+      <Rows {...table} />
     </Section>
   );
 }

@@ -26,7 +26,7 @@ export interface ReportedSession {
   session: SessionReport;
 }
 
-export function elapsed(from: string | undefined, to: string | undefined): number | null {
+function elapsed(from: string | undefined, to: string | undefined): number | null {
   return from === undefined || to === undefined
     ? null
     : Math.max(0, Date.parse(to) - Date.parse(from));
@@ -44,10 +44,7 @@ export function exchangeCost(plan: SessionPlan, exchange: ExchangeRecord): numbe
   return isPaid ? (costOf(exchange.usage, plan.price) ?? null) : 0;
 }
 
-export function turnUsage(
-  plan: SessionPlan,
-  { exchanges, startedAt, endedAt }: TurnRecord,
-): UsageReport {
+function turnUsage(plan: SessionPlan, { exchanges, startedAt, endedAt }: TurnRecord): UsageReport {
   // No model wrote a script, so what it does not state is none.
   const answered = exchanges.filter(
     (one) =>
@@ -66,7 +63,7 @@ export function turnUsage(
   };
 }
 
-export function totalUsage(parts: readonly UsageReport[], durationMs: number | null): UsageReport {
+function totalUsage(parts: readonly UsageReport[], durationMs: number | null): UsageReport {
   const total = (field: keyof UsageReport): number | null =>
     knownSum(parts.map((part) => part[field]));
   return {

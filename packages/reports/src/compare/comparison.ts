@@ -153,9 +153,7 @@ function comparedRun({ runId, createdAt, sessions }: Report): ComparedRun {
   };
 }
 
-function tallyOf(repeats: Repeats): Tally {
-  return { passed: repeats.filter(hasPassed).length, trials: repeats.filter(isTrial).length };
-}
+const tallyOf = ({ counts, trials }: GroupStatistics): Tally => ({ passed: counts.passed, trials });
 
 function changedChecks(base: Repeats, next: Repeats): ChangedCheck[] {
   const before = new Map(
@@ -183,7 +181,8 @@ function compareSuite({ base, next }: Pair, decision: Decision): ComparedSuite {
     ...decision,
     base: before,
     next: after,
-    difference: before.passRate && after.passRate && rateDifference(tallyOf(base), tallyOf(next)),
+    difference:
+      before.passRate && after.passRate && rateDifference(tallyOf(before), tallyOf(after)),
     checksHeld: { base: heldIn(trials.base), next: heldIn(trials.next) },
     measures: measuresOf(base, next),
     changedChecks: changedChecks(base, next),

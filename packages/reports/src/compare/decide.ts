@@ -58,7 +58,7 @@ export function trialsOf(base: readonly SessionReport[], next: readonly SessionR
 }
 
 /** Ranks, not the shares themselves, so that one check in fifty counts when it fails every time. */
-export function scoresOf({ base, next }: Trials): Stratum {
+function scoresOf({ base, next }: Trials): Stratum {
   const standingOf = ({ passed, held }: Trial): number => Number(passed) + held;
   const standings = [...base, ...next].map(standingOf).sort((a, b) => a - b);
   const rankPoints = new Map<number, number>();

@@ -2,7 +2,7 @@
 import { groupBy, InputError, knownMean, knownSum, sum } from "@dhelix-e2e/base";
 import type { Report, SessionReport } from "../model/schema.ts";
 import { hasPassed, isTrial, tokensOf } from "../model/sessions.ts";
-import { describeSetup, finePercent, formatRise } from "../model/wording.ts";
+import { finePercent, formatRise, groupName } from "../model/wording.ts";
 
 export type Measure = "tokens" | "costUsd" | "exchanges";
 
@@ -84,12 +84,9 @@ const isCounted = (session: SessionReport): boolean =>
   isTrial(session) && session.source !== "mixed";
 
 function lowestPassRate({ next }: Gated): Reading {
-  const readings = groupBy(applicable(next), ({ suite, agent, model }) => [
-    suite,
-    agent,
-    model,
-  ]).map((repeats): Reading => {
-    const name = `${repeats[0].suite} (${describeSetup(repeats[0])})`;
+  const suites = groupBy(applicable(next), ({ suite, agent, model }) => [suite, agent, model]);
+  const readings = suites.map((repeats): Reading => {
+    const name = groupName(repeats[0]);
     const trials = repeats.filter(isCounted).length;
     if (trials === 0) return { value: null, message: `${name} has no pass rate` };
     const passed = repeats.filter(isCounted).filter(hasPassed).length;

@@ -2,7 +2,7 @@
 import { type Group, groupBy, unique } from "@dhelix-e2e/base";
 import type { Report, SessionReport } from "../model/schema.ts";
 import { isTrial, repeatsOf } from "../model/sessions.ts";
-import { counted, describeSetup } from "../model/wording.ts";
+import { counted, groupName } from "../model/wording.ts";
 import { NOTABLE_GAP } from "./decide.ts";
 
 export type Repeats = Group<SessionReport>;
@@ -53,7 +53,7 @@ export function pairUp(base: Report, next: Report): Pairing {
   return { pairs, onlyBase: [...left], onlyNext: [...right] };
 }
 
-export const nameOf = ([first]: Repeats): string => `${first.suite} (${describeSetup(first)})`;
+export const nameOf = ([first]: Repeats): string => groupName(first);
 
 function apartOn(side: "base" | "next", pair: Pair): { apart: number; of: number } {
   const mixed = pair.mixed[side];

@@ -1,8 +1,7 @@
 // A comparison as every format shows it: the answer in words, and the tables below it.
 import { groupBy } from "@dhelix-e2e/base";
 import type { Fact } from "../content/head.ts";
-import { groupName } from "../content/session-filter.ts";
-import { type Cell, type Column, type Table, tableOf, toneOf } from "../content/table.ts";
+import { type Cell, type Row, type Table, tableOf, targetCell, toneOf } from "../content/table.ts";
 import type { GroupStatistics } from "../model/schema.ts";
 import {
   describeRate,
@@ -12,12 +11,13 @@ import {
   formatRise,
   formatTime,
   formatTokens,
+  groupName,
   NOTHING,
   percent,
   whole,
 } from "../model/wording.ts";
-import type { ChangedCheck, ComparedRun, ComparedSuite, Comparison } from "./comparison.ts";
-import { type Means, type Measure, riseOf } from "./gates.ts";
+import type { ComparedRun, ComparedSuite, Comparison } from "./comparison.ts";
+import { type Means, riseOf } from "./gates.ts";
 
 export const formatP = (p: number): string =>
   p < 0.001 ? "p < 0.001" : `p = ${Number(p.toPrecision(2))}`;
@@ -105,24 +105,14 @@ function passesCell(group: GroupStatistics): Cell {
 }
 
 export function answerTable(comparison: Comparison): Table {
-  return tableOf<ComparedSuite>(
-    "Suites",
-    comparison.suites,
-    [
-      ["Suite", (suite) => suiteLabel(comparison, suite)],
-      ["Base", ({ base }) => passesCell(base)],
-      ["New", ({ next }) => passesCell(next)],
-      ["Change", describeChange],
-      [
-        "Answer",
-        (suite) => ({
-          text: `${suite.answer} (${describeGrounds(suite)})`,
-          tone: toneOf(suite.answer),
-        }),
-      ],
-    ],
-    methodNote(comparison),
-  );
+  const rows = comparison.suites.map((suite) => ({
+    Suite: suiteLabel(comparison, suite),
+    Base: passesCell(suite.base),
+    New: passesCell(suite.next),
+    Change: describeChange(suite),
+    Answer: `${suite.answer} (${describeGrounds(suite)})`,
+  }));
+  return tableOf("Suites", rows, methodNote(comparison));
 }
 
 /** The answer in a few words, in which a missed gate comes first. */
@@ -133,91 +123,62 @@ export function headlineOf({ answer, gates }: Comparison): string {
 type Format = (value: number | null) => string;
 
 function gateTable({ gates }: Comparison): Table {
-  return tableOf("Gates", gates, [
-    ["Gate", ({ message }) => message],
-    [
-      "Status",
-      ({ met }) => (met ? { text: "met", tone: "good" } : { text: "missed", tone: "bad" }),
-    ],
-  ]);
+  const rows = gates.map(({ message, met }) => ({ Gate: message, Status: targetCell(met) }));
+  return tableOf("Gates", rows);
 }
 
 function changedCheckTable(comparison: Comparison): Table {
-  const changed = comparison.suites.flatMap((suite) =>
-    suite.changedChecks.map((check) => ({ suite, ...check })),
+  const rows = comparison.suites.flatMap((suite) =>
+    suite.changedChecks.map(({ check, base, next }): Row => {
+      const hasFallen = next.passed / next.of < base.passed / base.of;
+      const filter = { group: groupName(suite.next), check };
+      return {
+        Suite: suiteLabel(comparison, suite),
+        Check: next.passed < next.of ? { text: check, filter } : check,
+        Base: { figure: `${base.passed}/${base.of}` },
+        New: { figure: { text: `${next.passed}/${next.of}`, tone: hasFallen ? "bad" : "good" } },
+      };
+    }),
   );
-  const hasFallen = ({ base, next }: ChangedCheck): boolean =>
-    next.passed / next.of < base.passed / base.of;
-  return tableOf(
-    "Checks that changed",
-    changed,
-    [
-      ["Suite", ({ suite }) => suiteLabel(comparison, suite)],
-      [
-        "Check",
-        ({ suite, check, next }) =>
-          next.passed < next.of
-            ? { text: check, filter: { group: groupName(suite.next), check } }
-            : check,
-      ],
-      ["Base", ({ base }) => `${base.passed}/${base.of}`, "figure"],
-      [
-        "New",
-        (row) => ({
-          text: `${row.next.passed}/${row.next.of}`,
-          tone: hasFallen(row) ? "bad" : "good",
-        }),
-        "figure",
-      ],
-    ],
-    ["These point to a cause. They are not tested for chance one by one."],
-  );
+  const note = "These point to a cause. They are not tested for chance one by one.";
+  return tableOf("Checks that changed", rows, [note]);
 }
 
-function findingTable({ findings }: Comparison): Table {
-  const rows = [
-    ...findings.added.map((group) => ({ ...group, isNew: true })),
-    ...findings.gone.map((group) => ({ ...group, isNew: false })),
-  ];
-  return tableOf("Findings that changed", rows, [
-    [
-      "Change",
-      ({ isNew, finding: { severity }, sessions }) =>
-        isNew
-          ? { text: `new ${severity}`, tone: toneOf(severity), session: sessions[0] }
-          : { text: "gone", tone: "good" },
-    ],
-    ["Rule", ({ agent, finding }) => `${finding.rule} (${agent})`],
-    ["Example", ({ finding }) => finding.message],
-  ]);
+function findingTable({ findings: { added, gone } }: Comparison): Table {
+  const rows = [...added, ...gone].map(({ agent, finding, sessions }, at): Row => {
+    const { severity, rule, message } = finding;
+    const asNew = { text: `new ${severity}`, tone: toneOf(severity), session: sessions[0] };
+    return {
+      Change: at < added.length ? asNew : { text: "gone", tone: "good" },
+      Rule: `${rule} (${agent})`,
+      Example: message,
+    };
+  });
+  return tableOf("Findings that changed", rows);
 }
 
 const fromTo = ({ base, next }: Means, format: Format): string =>
   `${format(base)} → ${format(next)}`;
 
-function measureColumn(head: string, measure: Measure, format: Format): Column<ComparedSuite> {
-  const cell = ({ measures }: ComparedSuite): string => {
-    const rise = riseOf(measures[measure]);
-    const change = rise !== null && Math.abs(rise) >= 0.0005 ? ` (${formatRise(rise)})` : "";
-    return fromTo(measures[measure], format) + change;
-  };
-  return [head, cell];
+function withRise(means: Means, format: Format): string {
+  const rise = riseOf(means);
+  const change = rise !== null && Math.abs(rise) >= 0.0005 ? ` (${formatRise(rise)})` : "";
+  return fromTo(means, format) + change;
 }
 
 function meansTable(comparison: Comparison): Table {
-  const formatShare: Format = (share) => (share === null ? NOTHING : percent(share));
-  return tableOf<ComparedSuite>("Means for one session, base → new", comparison.suites, [
-    ["Suite", (suite) => suiteLabel(comparison, suite)],
-    ["Checks held", ({ checksHeld }) => fromTo(checksHeld, formatShare)],
-    measureColumn("Tokens", "tokens", formatTokens),
-    measureColumn("Cost", "costUsd", formatCost),
-    measureColumn("Exchanges", "exchanges", (count) => count?.toFixed(1) ?? NOTHING),
-    [
-      "Time",
-      ({ base, next }) =>
-        fromTo({ base: base.mean.durationMs, next: next.mean.durationMs }, formatTime),
-    ],
-  ]);
+  const rows = comparison.suites.map((suite) => {
+    const { checksHeld, measures, base, next } = suite;
+    return {
+      Suite: suiteLabel(comparison, suite),
+      "Checks held": fromTo(checksHeld, (share) => (share === null ? NOTHING : percent(share))),
+      Tokens: withRise(measures.tokens, formatTokens),
+      Cost: withRise(measures.costUsd, formatCost),
+      Exchanges: withRise(measures.exchanges, (count) => count?.toFixed(1) ?? NOTHING),
+      Time: fromTo({ base: base.mean.durationMs, next: next.mean.durationMs }, formatTime),
+    };
+  });
+  return tableOf("Means for one session, base → new", rows);
 }
 
 export function detailTables(comparison: Comparison): Table[] {

@@ -1,5 +1,5 @@
 // What the rules found, and what agents cost, as every format shows it. The viewer shares this file.
-import { type Group, groupBy, sum, unique } from "@dhelix-e2e/base";
+import { groupBy, sum, unique } from "@dhelix-e2e/base";
 import { harmOf } from "@dhelix-e2e/fixtures/rules";
 import type { FindingReport, SessionReport } from "../model/schema.ts";
 import { NOTHING, percent, whole } from "../model/wording.ts";
@@ -60,16 +60,12 @@ export function describeCacheableShare(sessions: readonly SessionReport[]): stri
 
 export function agentCostTable(sessions: readonly SessionReport[]): Table {
   const measured = sessions.filter(({ agentCost }) => agentCost?.fixedTokens);
-  return tableOf<Group<SessionReport>>(
-    "The agent's own cost",
-    groupBy(measured, ({ agent }) => agent),
-    [
-      ["Agent", ([{ agent }]) => agent],
-      ["Fixed tokens", describeFixedTokens, "figure"],
-      ["Cacheable share", describeCacheableShare, "figure"],
-    ],
-    [
-      "Fixed tokens: the system prompt and tools in every request, estimated. Cacheable share: how much of a request the next one begins with.",
-    ],
-  );
+  const rows = groupBy(measured, ({ agent }) => agent).map((same) => ({
+    Agent: same[0].agent,
+    "Fixed tokens": { figure: describeFixedTokens(same) },
+    "Cacheable share": { figure: describeCacheableShare(same) },
+  }));
+  return tableOf("The agent's own cost", rows, [
+    "Fixed tokens: the system prompt and tools in every request, estimated. Cacheable share: how much of a request the next one begins with.",
+  ]);
 }

@@ -39,13 +39,9 @@ function describeCost(usage: UsageReport, sessions: readonly SessionReport[]): s
     : formatCost(usage.costUsd);
 }
 
-export function usageFacts({
-  usage,
-  sessions = [],
-}: {
-  usage: UsageReport;
-  sessions?: SessionReport[];
-}): Fact[] {
+type Spender = Pick<Report, "usage"> & Partial<Pick<Report, "sessions">>;
+
+export function usageFacts({ usage, sessions = [] }: Spender): Fact[] {
   return [
     ["Time", formatTime(usage.durationMs)],
     ["Tokens", formatTokens(tokensOf(usage))],
@@ -75,20 +71,16 @@ export function sessionNotes(session: SessionReport): string[] {
   const { warnings, resumed, journalDiverged, wentLive, sandbox } = session;
   const isUnconfined =
     sandbox === "none" && !warnings.some((warning) => /no sandbox/i.test(warning));
-  return [
+  const notes = [
     ...warnings,
     ...adviceOf(session).map(({ label }) => `The advisory check ${label} failed.`),
-    ...(isUnconfined ? ["No sandbox: the agent could reach whatever its user can."] : []),
-    ...(resumed
-      ? ["Resumed after an interruption, by replaying the replies that it already had."]
-      : []),
-    ...(journalDiverged ? ["The resumed session left its journal and went on live."] : []),
-    ...(wentLive?.divergence
-      ? [
-          `Went live in turn ${wentLive.turn}, where ${wentLive.divergence.field} differed from the recording.`,
-        ]
-      : []),
+    isUnconfined && "No sandbox: the agent could reach whatever its user can.",
+    resumed && "Resumed after an interruption, by replaying the replies that it already had.",
+    journalDiverged && "The resumed session left its journal and went on live.",
+    wentLive?.divergence &&
+      `Went live in turn ${wentLive.turn}, where ${wentLive.divergence.field} differed from the recording.`,
   ];
+  return notes.filter((note) => typeof note === "string");
 }
 
 const MAX_NAMED = 3;

@@ -1,7 +1,7 @@
 // The viewer shares this file, so it needs no Node API.
 import type { SessionReport, Setup } from "../model/schema.ts";
 import { firstFailingTurn, hasPassed, isTrial } from "../model/sessions.ts";
-import { clip, describeSetup } from "../model/wording.ts";
+import { clip, describeSetup, groupName } from "../model/wording.ts";
 import { issuesOf, stopReason } from "./failure.ts";
 
 /** Picks sessions. Its values are text, because a page keeps it in its address. */
@@ -34,9 +34,6 @@ export interface Filterable extends Setup, Pick<SessionReport, "id" | "suite" | 
 
 const TURN = /\bturn\s+(\d+)\b/;
 const MAX_MESSAGE = 200;
-
-export const groupName = (group: Setup & { suite: string }): string =>
-  `${group.suite} (${describeSetup(group)})`;
 
 export function troublesOf(session: SessionReport): Troubles {
   const issues = issuesOf(session);

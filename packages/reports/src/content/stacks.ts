@@ -67,26 +67,22 @@ function coverage(checks: readonly CheckReport[]): string | undefined {
 export function stackTable(sessions: readonly SessionReport[]): Table {
   const stacks = stacksOf(sessions);
   const files = unique(stacks.flatMap(({ instructionFile }) => instructionFile ?? []));
-  return tableOf<SessionReport>("Stacks", stacks, [
-    [
-      "Stack",
-      ({ suite, repeat, id }) => ({
-        text: repeat > 0 ? `${suite} (${repeat + 1})` : suite,
-        session: id,
-      }),
-    ],
-    ...setupColumn<SessionReport>(sessions, (session) => session),
-    ["Verdict", ({ verdict }) => verdictCell(verdict)],
-    ["Build", (session) => gradingCell(lastGrading(session, "build"), () => undefined)],
-    ["Tests", (session) => gradingCell(lastGrading(session, "tests"), testCount)],
-    ["Coverage", (session) => gradingCell(lastGrading(session, "coverage"), coverage)],
-    [
-      `${files.length === 1 ? files[0] : "Instruction file"} references`,
-      ({ turns }) => String(sum(turns.map((turn) => turn.instructionReads))),
-      "figure",
-    ],
-    ["Score", ({ judgement }) => formatScore(judgement?.score ?? null)],
-  ]);
+  const references = `${files.length === 1 ? files[0] : "Instruction file"} references`;
+  const setup = setupColumn(sessions);
+  const rows = stacks.map((session) => {
+    const { id, suite, repeat, verdict, turns, judgement } = session;
+    return {
+      Stack: { text: repeat > 0 ? `${suite} (${repeat + 1})` : suite, session: id },
+      ...setup(session),
+      Verdict: verdictCell(verdict),
+      Build: gradingCell(lastGrading(session, "build"), () => undefined),
+      Tests: gradingCell(lastGrading(session, "tests"), testCount),
+      Coverage: gradingCell(lastGrading(session, "coverage"), coverage),
+      [references]: { figure: String(sum(turns.map((turn) => turn.instructionReads))) },
+      Score: formatScore(judgement?.score ?? null),
+    };
+  });
+  return tableOf("Stacks", rows);
 }
 
 export const describeTurns = ({ turns, totalTurns }: SessionReport): string =>

@@ -29,30 +29,32 @@ export interface Table {
   notes: string[];
 }
 
-export type Column<Row> = [head: string, cell: (row: Row) => Cell, kind?: "figure"];
+/** Its cells by the heads of their columns. */
+export type Row = Record<string, Cell | { figure: Cell }>;
 
 export const textOf = (cell: Cell): string => (typeof cell === "string" ? cell : cell.text);
 
-export function tableOf<Row>(
-  title: string,
-  rows: readonly Row[],
-  columns: readonly Column<Row>[],
-  notes: string[] = [],
-): Table {
+const isFigure = (cell: Row[string]): cell is { figure: Cell } =>
+  typeof cell === "object" && "figure" in cell;
+
+/** All the rows have the same columns. */
+export function tableOf(title: string, rows: readonly Row[], notes: string[] = []): Table {
+  const columns = Object.entries(rows[0] ?? {});
   return {
     title,
     head: columns.map(([head]) => head),
-    figures: columns.filter(([, , kind]) => kind === "figure").map(([head]) => head),
-    rows: rows.map((row) => columns.map(([, cell]) => cell(row))),
+    figures: columns.filter(([, cell]) => isFigure(cell)).map(([head]) => head),
+    rows: rows.map((row) =>
+      Object.values(row).map((cell) => (isFigure(cell) ? cell.figure : cell)),
+    ),
     notes,
   };
 }
 
 /** Only for a run that has several; otherwise the report's head says it. */
-export function setupColumn<Row>(all: readonly Setup[], pick: (row: Row) => Setup): Column<Row>[] {
-  return groupBy(all, setupOf).length > 1
-    ? [["Agent and replies", (row) => describeSetup(pick(row))]]
-    : [];
+export function setupColumn(all: readonly Setup[]): (setup: Setup) => Row {
+  if (groupBy(all, setupOf).length === 1) return () => ({});
+  return (setup) => ({ "Agent and replies": describeSetup(setup) });
 }
 
 export function toneOf(verdict: string): Tone {
@@ -63,8 +65,7 @@ export function toneOf(verdict: string): Tone {
     : "quiet";
 }
 
-export const verdictCell = (verdict: string, session?: string): RichCell => ({
-  text: verdict,
-  tone: toneOf(verdict),
-  session,
-});
+export const verdictCell = (verdict: string): Cell => ({ text: verdict, tone: toneOf(verdict) });
+
+export const targetCell = (isMet: boolean | null): Cell =>
+  isMet ? { text: "met", tone: "good" } : { text: "missed", tone: "bad" };

@@ -12,6 +12,7 @@ import {
   tokensOf,
 } from "../model/sessions.ts";
 import {
+  countPassed,
   countVerdicts,
   describeApart,
   describeRate,
@@ -21,13 +22,13 @@ import {
   formatScore,
   formatTime,
   formatTokens,
+  groupName,
   NOTHING,
   percent,
 } from "../model/wording.ts";
 import { agentCostTable } from "./findings.ts";
-import { groupName } from "./session-filter.ts";
 import { stackTable } from "./stacks.ts";
-import { type Cell, type Column, setupColumn, type Table, tableOf, toneOf } from "./table.ts";
+import { type Cell, setupColumn, type Table, tableOf, targetCell, toneOf } from "./table.ts";
 import { hiddenTestTable } from "./turn-series.ts";
 
 /** What one model cost in one session. */
@@ -65,25 +66,21 @@ function whyUnknown(bills: Group<Bill>): string[] {
   ];
 }
 
-function describeTokens(bills: Group<Bill>): string {
-  return bills[0].isJudge ? NOTHING : formatTokens(knownSum(bills.map(({ tokens }) => tokens)));
-}
-
 /** It has rows only where the run's one total does not say it all. */
 function costTable(sessions: readonly SessionReport[]): Table {
   const models = groupBy(sessions.flatMap(billsOf), ({ model, isJudge }) => [model, isJudge]);
   const notes = models.flatMap(whyUnknown);
-  return tableOf<Group<Bill>>(
-    "Cost by model",
-    models.length > 1 || notes.length > 0 ? models : [],
-    [
-      ["Model", ([{ model, isJudge }]) => (isJudge ? `${model}, as the judge` : model)],
-      ["Sessions", (bills) => `${bills.length}`, "figure"],
-      ["Total tokens", describeTokens, "figure"],
-      ["Total cost", (bills) => formatCost(costOf(bills)), "figure"],
-    ],
-    notes,
-  );
+  const rows = models.map((bills) => {
+    const [{ model, isJudge }] = bills;
+    const tokens = knownSum(bills.map((bill) => bill.tokens));
+    return {
+      Model: isJudge ? `${model}, as the judge` : model,
+      Sessions: { figure: `${bills.length}` },
+      "Total tokens": { figure: isJudge ? NOTHING : formatTokens(tokens) },
+      "Total cost": { figure: formatCost(costOf(bills)) },
+    };
+  });
+  return tableOf("Cost by model", rows.length > 1 || notes.length > 0 ? rows : [], notes);
 }
 
 type Repeats = Group<SessionReport>;
@@ -100,141 +97,97 @@ function verdictsCell(repeats: Repeats): Cell {
 }
 
 function checksCell(checks: readonly CheckReport[]): Cell {
-  const passed = checks.filter(hasPassed).length;
   if (checks.length === 0) return { text: "none ran", tone: "quiet" };
-  return {
-    text: `${passed}/${checks.length}`,
-    tone: checks.some(({ verdict }) => verdict === "failed") ? "bad" : undefined,
-  };
+  const hasFailure = checks.some(({ verdict }) => verdict === "failed");
+  return { text: countPassed(checks), tone: hasFailure ? "bad" : undefined };
 }
 
-function suiteColumns(head: string, { sessions }: Report): Column<Repeats>[] {
-  return [
-    [head, ([{ suite }]) => suite],
-    ...setupColumn<Repeats>(sessions, ([first]) => first),
-    ["Verdict", verdictsCell],
-  ];
-}
-
-function scenarioTable(report: Report): Table {
-  const turnsOf = (repeats: Repeats): SessionReport["turns"] =>
-    repeats.flatMap(({ turns }) => turns);
-  const completed = (repeats: Repeats): number =>
-    turnsOf(repeats).filter(({ status }) => status === "completed").length;
-  return tableOf<Repeats>(
-    "Scenarios",
-    repeatsOf(report.sessions.filter(({ kind }) => kind === "scenario")),
-    [
-      ...suiteColumns("Scenario", report),
-      [
-        "Turns",
-        (repeats) => `${completed(repeats)}/${sum(repeats.map(({ totalTurns }) => totalTurns))}`,
-        "figure",
-      ],
-      ["Checks", (repeats) => checksCell(repeats.flatMap(checksOf)), "figure"],
-      [
-        "Exchanges a turn",
-        (repeats) =>
-          knownMean(turnsOf(repeats).map(({ exchanges }) => exchanges))?.toFixed(1) ?? NOTHING,
-        "figure",
-      ],
-      ["Score", (repeats) => formatScore(meanScore(repeats))],
-    ],
-  );
-}
-
-function qualityTables({ quality }: Report): Table[] {
-  return quality.map(({ metrics, ...setup }) => {
-    const unmeasured = metrics
-      .filter(({ value }) => value === null)
-      .map(({ label }) => label.toLowerCase());
-    return tableOf(
-      `Conversation quality (${describeSetup(setup)})`,
-      metrics.filter(({ value }) => value !== null),
-      [
-        ["Measure", ({ label }) => label],
-        [
-          "Result",
-          ({ unit, count, of }) =>
-            unit === "rate" ? finePercent(count, of) : (count / of).toFixed(1),
-          "figure",
-        ],
-        [
-          "Count",
-          ({ unit, count, of }) => `${count} ${unit === "rate" ? "of" : "in"} ${of}`,
-          "figure",
-        ],
-        ["Target", ({ unit, target }) => (unit === "rate" ? percent(target) : `under ${target}`)],
-        [
-          "Status",
-          ({ met }) => (met ? { text: "met", tone: "good" } : { text: "missed", tone: "bad" }),
-        ],
-      ],
-      unmeasured.length > 0 ? [`Not measured: ${unmeasured.join(", ")}.`] : [],
-    );
+function scenarioTable({ sessions }: Report): Table {
+  const setup = setupColumn(sessions);
+  const rows = repeatsOf(sessions.filter(({ kind }) => kind === "scenario")).map((repeats) => {
+    const turns = repeats.flatMap((session) => session.turns);
+    const completed = turns.filter(({ status }) => status === "completed");
+    const meanExchanges = knownMean(turns.map(({ exchanges }) => exchanges));
+    return {
+      Scenario: repeats[0].suite,
+      ...setup(repeats[0]),
+      Verdict: verdictsCell(repeats),
+      Turns: { figure: `${completed.length}/${sum(repeats.map(({ totalTurns }) => totalTurns))}` },
+      Checks: { figure: checksCell(repeats.flatMap(checksOf)) },
+      "Exchanges a turn": { figure: meanExchanges?.toFixed(1) ?? NOTHING },
+      Score: formatScore(meanScore(repeats)),
+    };
   });
+  return tableOf("Scenarios", rows);
+}
+
+function qualityTable({ metrics, ...setup }: Report["quality"][number]): Table {
+  const measured = metrics.filter(({ value }) => value !== null);
+  const rows = measured.map(({ label, unit, count, of, target, met }) => ({
+    Measure: label,
+    Result: { figure: unit === "rate" ? finePercent(count, of) : (count / of).toFixed(1) },
+    Count: { figure: `${count} ${unit === "rate" ? "of" : "in"} ${of}` },
+    Target: unit === "rate" ? percent(target) : `under ${target}`,
+    Status: targetCell(met),
+  }));
+  const others = metrics.filter(({ value }) => value === null).map(({ label }) => label);
+  const notes = others.length > 0 ? [`Not measured: ${others.join(", ").toLowerCase()}.`] : [];
+  return tableOf(`Conversation quality (${describeSetup(setup)})`, rows, notes);
 }
 
 function splitChecks(
   sessions: readonly SessionReport[],
-): [protocol: CheckReport[], task: CheckReport[]] {
+): Record<"protocol" | "task", CheckReport[]> {
   const checks = sessions.flatMap(checksOf);
-  return [checks.filter(isProtocolCheck), checks.filter((check) => !isProtocolCheck(check))];
+  const task = checks.filter((check) => !isProtocolCheck(check));
+  return { protocol: checks.filter(isProtocolCheck), task };
 }
 
-function taskTable(report: Report): Table {
-  const sessions = report.sessions.filter(({ kind }) => kind === "probe" || kind === "task");
-  const hasProtocol = splitChecks(sessions)[0].length > 0;
-  const protocol: Column<Repeats> = [
-    "Protocol checks",
-    (repeats) => checksCell(splitChecks(repeats)[0]),
-    "figure",
-  ];
-  return tableOf<Repeats>("Probes and tasks", repeatsOf(sessions), [
-    ...suiteColumns("Suite", report),
-    ...(hasProtocol ? [protocol] : []),
-    ["Task checks", (repeats) => checksCell(splitChecks(repeats)[1]), "figure"],
-  ]);
+function taskTable({ sessions }: Report): Table {
+  const tasks = sessions.filter(({ kind }) => kind === "probe" || kind === "task");
+  const hasProtocol = splitChecks(tasks).protocol.length > 0;
+  const setup = setupColumn(sessions);
+  const rows = repeatsOf(tasks).map((repeats) => {
+    const { protocol, task } = splitChecks(repeats);
+    return {
+      Suite: repeats[0].suite,
+      ...setup(repeats[0]),
+      Verdict: verdictsCell(repeats),
+      ...(hasProtocol && { "Protocol checks": { figure: checksCell(protocol) } }),
+      "Task checks": { figure: checksCell(task) },
+    };
+  });
+  return tableOf("Probes and tasks", rows);
+}
+
+function upstreamOf({ source, upstreamType }: SessionReport): string {
+  if (source === "live") return upstreamType ?? "live";
+  return { scripted: "script", replay: "cassette", mixed: "cassette, then live" }[source];
+}
+
+function matrixCell(ofHarness: Repeats, upstream: string): Cell {
+  const [first, ...rest] = ofHarness.filter((session) => upstreamOf(session) === upstream);
+  if (!first) return { text: NOTHING, tone: "quiet" };
+  const counts = Object.entries(splitChecks([first, ...rest]))
+    .filter(([, checks]) => checks.length > 0)
+    .map(([kind, checks]) => `${kind} ${countPassed(checks)}`);
+  const { verdict, id } = sessionToOpen([first, ...rest]);
+  const text = `${verdict}: ${counts.join(", ") || "no check ran"}`;
+  return { text, tone: toneOf(verdict), session: id };
 }
 
 function protocolMatrix({ sessions }: Report): Table {
   const harnessed = sessions.filter(
     ({ agent, reproduce }) => routeOf(agent) && reproduce.includes(`--harness ${agent}`),
   );
-  const upstreamOf = ({ source, upstreamType }: SessionReport): string =>
-    ({
-      live: upstreamType ?? "live",
-      scripted: "script",
-      replay: "cassette",
-      mixed: "cassette, then live",
-    })[source];
-  const cell = (row: Repeats, upstream: string): Cell => {
-    const [first, ...rest] = row.filter((session) => upstreamOf(session) === upstream);
-    if (!first) return { text: NOTHING, tone: "quiet" };
-    const [protocol, task] = splitChecks([first, ...rest]);
-    const counts = Object.entries({ protocol, task }).flatMap(([kind, checks]) =>
-      checks.length > 0 ? [`${kind} ${checks.filter(hasPassed).length}/${checks.length}`] : [],
-    );
-    const { verdict, id } = sessionToOpen([first, ...rest]);
-    return {
-      text: `${verdict}: ${counts.join(", ") || "no check ran"}`,
-      tone: toneOf(verdict),
-      session: id,
-    };
-  };
-  return tableOf<Repeats>(
-    "Protocol matrix",
-    groupBy(harnessed, ({ agent }) => agent),
-    [
-      ["Harness", ([{ agent }]) => agent],
-      ...unique(harnessed.map(upstreamOf)).map(
-        (upstream): Column<Repeats> => [upstream, (row) => cell(row, upstream)],
-      ),
-    ],
-    [
-      "Each column is a kind of upstream. A cell run against a script or a scripted upstream proves nothing about a real model.",
-    ],
-  );
+  const upstreams = unique(harnessed.map(upstreamOf));
+  const rows = groupBy(harnessed, ({ agent }) => agent).map((same) => ({
+    Harness: same[0].agent,
+    ...Object.fromEntries(upstreams.map((upstream) => [upstream, matrixCell(same, upstream)])),
+  }));
+  return tableOf("Protocol matrix", rows, [
+    "Each column is a kind of upstream. A cell run against a script or a scripted upstream proves nothing about a real model.",
+  ]);
 }
 
 const isRepeated = ({ counts }: GroupStatistics): boolean => sum(Object.values(counts)) > 1;
@@ -243,80 +196,62 @@ const MAX_K = 3;
 function passRateTable({ statistics }: Report): Table {
   const groups = statistics.filter((group) => group.source === "live" && isRepeated(group));
   const k = Math.min(MAX_K, Math.max(2, ...groups.map(({ trials }) => trials)));
-  const atK = ({ passK }: GroupStatistics, which: "any" | "all"): string => {
-    const found = passK.find((entry) => entry.k === k);
-    return found ? percent(found[which]) : NOTHING;
-  };
-  return tableOf<GroupStatistics>(
-    "Pass rates",
-    groups,
-    [
-      ["Suite", (group) => ({ text: group.suite, filter: { group: groupName(group) } })],
-      ...setupColumn<GroupStatistics>(statistics, (group) => group),
-      ["Passed", ({ counts, trials }) => `${counts.passed}/${trials}`, "figure"],
-      [
-        "Rate (95% interval)",
-        (group) =>
-          group.passRate
-            ? { text: describeRate(group, group.passRate), rate: group.passRate }
-            : NOTHING,
-      ],
-      [`pass@${k}`, (group) => atK(group, "any"), "figure"],
-      [`pass^${k}`, (group) => atK(group, "all"), "figure"],
-      ["Counted apart", (group) => describeApart(group) || NOTHING],
-      ["Mean tokens", ({ mean }) => formatTokens(mean.tokens), "figure"],
-      ["Mean cost", ({ mean }) => formatCost(mean.costUsd), "figure"],
-      ["Mean time", ({ mean }) => formatTime(mean.durationMs), "figure"],
-    ],
-    [
-      `Live sessions only. pass@${k}: one of ${k} tries passes. pass^${k}: all ${k} do. Means are for one session.`,
-    ],
-  );
+  const setup = setupColumn(statistics);
+  const rows = groups.map((group) => {
+    const { suite, counts, trials, passRate: rate, passK, mean } = group;
+    const atK = passK.find((entry) => entry.k === k);
+    return {
+      Suite: { text: suite, filter: { group: groupName(group) } },
+      ...setup(group),
+      Passed: { figure: `${counts.passed}/${trials}` },
+      "Rate (95% interval)": rate ? { text: describeRate(group, rate), rate } : NOTHING,
+      [`pass@${k}`]: { figure: atK ? percent(atK.any) : NOTHING },
+      [`pass^${k}`]: { figure: atK ? percent(atK.all) : NOTHING },
+      "Counted apart": describeApart(group) || NOTHING,
+      "Mean tokens": { figure: formatTokens(mean.tokens) },
+      "Mean cost": { figure: formatCost(mean.costUsd) },
+      "Mean time": { figure: formatTime(mean.durationMs) },
+    };
+  });
+  return tableOf("Pass rates", rows, [
+    `Live sessions only. pass@${k}: one of ${k} tries passes. pass^${k}: all ${k} do. Means are for one session.`,
+  ]);
 }
 
 function firstFailureTable({ statistics, sessions }: Report): Table {
   const failed = sessions.filter((session) => isTrial(session) && !hasPassed(session));
-  const where = (suite: string, turn: number | null): string => {
-    const name = failed.find((session) => session.suite === suite && session.turns[turn ?? -1])
-      ?.turns[turn ?? -1]?.name;
-    return turn === null
-      ? "at the end"
-      : `turn ${turn}${name && name !== `turn ${turn}` ? `: ${name}` : ""}`;
-  };
-  const rows = statistics
-    .filter(isRepeated)
-    .flatMap((group) => group.firstFailures.map((one) => ({ group, ...one })));
-  type Row = (typeof rows)[number];
-  return tableOf<Row>("Where sessions first fail", rows, [
-    ["Suite", ({ group }) => group.suite],
-    ...setupColumn<Row>(statistics, ({ group }) => group),
-    [
-      "First failure",
-      ({ group, turn }) => ({
+  function where(suite: string, turn: number | null): string {
+    if (turn === null) return "at the end";
+    const name = failed.find((one) => one.suite === suite && one.turns[turn])?.turns[turn]?.name;
+    return name && name !== `turn ${turn}` ? `turn ${turn}: ${name}` : `turn ${turn}`;
+  }
+  const setup = setupColumn(statistics);
+  const rows = statistics.filter(isRepeated).flatMap((group) =>
+    group.firstFailures.map(({ turn, sessions: count }) => ({
+      Suite: group.suite,
+      ...setup(group),
+      "First failure": {
         text: where(group.suite, turn),
         filter: { group: groupName(group), first: `${turn ?? "end"}` },
-      }),
-    ],
-    ["Sessions", ({ group, sessions: count }) => `${count} of ${group.trials}`, "figure"],
-  ]);
+      },
+      Sessions: { figure: `${count} of ${group.trials}` },
+    })),
+  );
+  return tableOf("Where sessions first fail", rows);
 }
 
 function flakeTable({ statistics }: Report): Table {
-  const rows = statistics.flatMap((group) => group.flakyChecks.map((one) => ({ group, ...one })));
-  type Row = (typeof rows)[number];
-  return tableOf<Row>(
-    "Checks that flake",
-    rows.toSorted((a, b) => a.passed / a.of - b.passed / b.of),
-    [
-      ["Suite", ({ group }) => group.suite],
-      ...setupColumn<Row>(statistics, ({ group }) => group),
-      [
-        "Check",
-        ({ group, check }) => ({ text: check, filter: { group: groupName(group), check } }),
-      ],
-      ["Passed", ({ passed, of }) => `${passed} of ${of}`, "figure"],
-    ],
-  );
+  const setup = setupColumn(statistics);
+  const rows = statistics
+    .flatMap((group) => group.flakyChecks.map((one) => ({ group, ...one })))
+    .sort((a, b) => a.passed / a.of - b.passed / b.of)
+    .map(({ group, check, passed, of }) => ({
+      Suite: group.suite,
+      ...setup(group),
+      Check: { text: check, filter: { group: groupName(group), check } },
+      Passed: { figure: `${passed} of ${of}` },
+    }));
+  return tableOf("Checks that flake", rows);
 }
 
 /** The tables that this run has rows for. */
@@ -327,7 +262,7 @@ export function tablesOf(report: Report): Table[] {
     stackTable(report.sessions),
     scenarioTable(report),
     hiddenTestTable(report),
-    ...qualityTables(report),
+    ...report.quality.map(qualityTable),
     protocolMatrix(report),
     taskTable(report),
     firstFailureTable(report),

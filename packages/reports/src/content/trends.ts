@@ -16,9 +16,6 @@ export interface TrendPoint extends Setup {
   findings: number;
 }
 
-const findingsIn = ({ findings = [] }: { id: string; findings?: unknown[] }): number =>
-  findings.length;
-
 export function trendPoints({ runId, createdAt, sessions }: Report): TrendPoint[] {
   return repeatsOf(sessions).map((repeats) => ({
     runId,
@@ -29,7 +26,7 @@ export function trendPoints({ runId, createdAt, sessions }: Report): TrendPoint[
     passed: repeats.filter(hasPassed).length,
     trials: repeats.filter(isTrial).length,
     costUsd: knownSum(repeats.map(({ usage }) => usage.costUsd)),
-    findings: sum(repeats.map(findingsIn)),
+    findings: sum(repeats.map(({ findings = [] }) => findings.length)),
   }));
 }
 

@@ -12,7 +12,7 @@ function shareIn(checks: readonly CheckReport[]): number | undefined {
 }
 
 /** For each turn, the mean over the sessions that had hidden tests after it; null if none had. */
-export function hiddenShares(sessions: readonly SessionReport[]): (number | null)[] {
+function hiddenShares(sessions: readonly SessionReport[]): (number | null)[] {
   const length = Math.max(0, ...sessions.map(({ totalTurns }) => totalTurns));
   return Array.from({ length }, (_, at) =>
     knownMean(sessions.flatMap(({ turns }) => shareIn(turns[at]?.checks ?? []) ?? [])),
@@ -28,25 +28,20 @@ const barOf = (share: number | null): string =>
   share === null ? "·" : (BARS[Math.floor(share * (BARS.length - 1))] ?? "");
 
 export function hiddenTestTable({ sessions }: Report): Table {
-  const rows = repeatsOf(sessions)
-    .map((repeats) => ({ first: repeats[0], shares: hiddenShares(repeats) }))
-    .filter(({ shares }) => shares.some((share) => share !== null));
-  type Row = (typeof rows)[number];
-  function latest({ shares }: Row): string {
-    const turn = shares.findLastIndex((share) => share !== null);
-    return `${formatShare(shares[turn] ?? 0)} after turn ${turn}`;
-  }
-  return tableOf<Row>("Hidden tests that hold", rows, [
-    ["Suite", ({ first }) => first.suite],
-    ...setupColumn<Row>(sessions, ({ first }) => first),
-    ["After each turn", ({ shares }) => shares.map(barOf).join("")],
-    [
-      "Lowest",
-      ({ shares }) => formatShare(Math.min(...shares.flatMap((share) => share ?? []))),
-      "figure",
-    ],
-    ["Latest", latest],
-  ]);
+  const setup = setupColumn(sessions);
+  const rows = repeatsOf(sessions).flatMap((repeats) => {
+    const shares = hiddenShares(repeats);
+    const latest = shares.findLastIndex((share) => share !== null);
+    if (latest < 0) return [];
+    return {
+      Suite: repeats[0].suite,
+      ...setup(repeats[0]),
+      "After each turn": shares.map(barOf).join(""),
+      Lowest: { figure: formatShare(Math.min(...shares.flatMap((share) => share ?? []))) },
+      Latest: `${formatShare(shares[latest] ?? 0)} after turn ${latest}`,
+    };
+  });
+  return tableOf("Hidden tests that hold", rows);
 }
 
 export type Measure = "tokens" | "cost" | "time";
@@ -55,10 +50,7 @@ export type Measure = "tokens" | "cost" | "time";
 export interface TurnSeries {
   suite: string;
   turns: string[];
-  series: ({ label: string; hiddenTests: (number | null)[] } & Record<
-    Measure,
-    (number | null)[]
-  >)[];
+  series: ({ label: string } & Record<Measure | "hiddenTests", (number | null)[]>)[];
 }
 
 export function turnSeries(ofSuite: Group<SessionReport>): TurnSeries {

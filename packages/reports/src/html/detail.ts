@@ -84,7 +84,7 @@ function stepsOf(
   });
 }
 
-export function transcriptOf({ start, end, turns }: SessionSummary): TurnTranscript[] {
+function transcriptOf({ start, end, turns }: SessionSummary): TurnTranscript[] {
   const objects = join(start?.dir ?? "", "objects");
   const isHere = start !== undefined && existsSync(objects);
   return turns.map((turn) => ({

@@ -11,8 +11,8 @@ import { tablesOf } from "../content/tables.ts";
 import type { TrendPoint } from "../content/trends.ts";
 import { type TurnSeries, turnSeries } from "../content/turn-series.ts";
 import type { GroupStatistics, Report, SessionReport } from "../model/schema.ts";
-import { checksOf, hasPassed, setupOf } from "../model/sessions.ts";
-import { caveatsOf, clip, describeOutcome } from "../model/wording.ts";
+import { checksOf, setupOf } from "../model/sessions.ts";
+import { caveatsOf, clip, countPassed, describeOutcome } from "../model/wording.ts";
 
 /** The little of a session that lists need. The rest is unpacked when it is opened. */
 export interface SessionRow extends Filterable, Pick<SessionReport, "usage"> {
@@ -49,7 +49,6 @@ export interface ComparisonData {
 
 function rowOf(session: SessionReport): SessionRow {
   const { id, suite, verdict, usage, resumed, drift, sandbox } = session;
-  const checks = checksOf(session);
   const issues = issuesOf(session);
   const issue = issues.find((check) => check.verdict === "failed") ?? issues[0];
   const tags = { resumed, drift: drift.length > 0, "no sandbox": sandbox === "none" };
@@ -61,7 +60,7 @@ function rowOf(session: SessionReport): SessionRow {
     ...setupOf(session),
     problem: clip(stopReason(session) ?? (issue ? `${issue.label}: ${issue.message}` : ""), 300),
     troubles: troublesOf(session),
-    checks: `${checks.filter(hasPassed).length}/${checks.length}`,
+    checks: countPassed(checksOf(session)),
     tags: Object.entries(tags).flatMap(([tag, applies]) => (applies ? [tag] : [])),
   };
 }

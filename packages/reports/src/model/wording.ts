@@ -77,6 +77,12 @@ export function describeModel({ model, source }: Setup): string {
 
 export const describeSetup = (setup: Setup): string => `${setup.agent}, ${describeModel(setup)}`;
 
+export const groupName = (group: Setup & { suite: string }): string =>
+  `${group.suite} (${describeSetup(group)})`;
+
+export const countPassed = (checks: readonly { verdict: string }[]): string =>
+  `${checks.filter(hasPassed).length}/${checks.length}`;
+
 export function describeReplies({ replies, mode, model, wentLive }: SessionReport): string {
   if (wentLive) {
     return `replayed until turn ${wentLive.turn}, then the live model ${wentLive.model}`;
