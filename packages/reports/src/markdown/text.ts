@@ -53,6 +53,21 @@ export const factList = (facts: readonly Fact[], indent = ""): string =>
     indent,
   );
 
+/** Parts of a document. Those that are empty or false are left out. */
+export type Blocks = string | false | null | undefined | readonly Blocks[];
+
+const flatten = (blocks: Blocks): string[] =>
+  typeof blocks === "string" ? [blocks].filter(Boolean) : (blocks || []).flatMap(flatten);
+
+export function section(title: string, blocks: Blocks): Blocks {
+  return flatten(blocks).length > 0 && [`## ${title}`, blocks];
+}
+
+/** One block, of which each part is a line. */
+export const linesOf = (parts: Blocks): string => flatten(parts).join("\n");
+
+export const documentOf = (blocks: Blocks): string => `${flatten(blocks).join("\n\n")}\n`;
+
 /** The first items, and a line about the rest. Pull requests and step summaries limit what they take. */
 export function firstOf<T>(
   items: readonly T[],
@@ -83,6 +98,3 @@ export function longTableBlocks({ title, head, rows, notes }: Table, maxRows: nu
 }
 
 export const tableBlocks = (table: Table): string[] => longTableBlocks(table, MAX_ROWS);
-
-export const documentOf = (blocks: readonly string[]): string =>
-  `${blocks.filter(Boolean).join("\n\n")}\n`;
