@@ -143,13 +143,17 @@ export function validateValue<T>(value: unknown, label: string, schema: z.ZodTyp
 /** Parses a YAML or JSON file. The build has parsed the shipped ones, and filed each under its hash. Throws InputError. */
 export function parseDataFile(path: string): InputData {
   const text = readTextFile(path);
-  const parse = (): YamlText => new YamlText(text, path);
   const parsed = shipped("dist", "parsed", `${sha256(text)}.json`);
-  if (!existsSync(parsed)) return parse();
+  if (!existsSync(parsed)) return new YamlText(text, path);
+  let yaml: YamlText | undefined;
+  const source = (): YamlText => {
+    yaml ??= new YamlText(text, path);
+    return yaml;
+  };
   return {
     data: JSON.parse(readFileSync(parsed, "utf8")),
-    locate: (at) => parse().locate(at),
-    spelling: (at) => parse().spelling(at),
+    locate: (at) => source().locate(at),
+    spelling: (at) => source().spelling(at),
   };
 }
 
