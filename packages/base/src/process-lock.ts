@@ -9,7 +9,7 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { codeOf } from "./errors.ts";
+import { codeOf, orNothing } from "./errors.ts";
 import { asObject, parseJson } from "./json.ts";
 
 /** A process id alone may be a stranger's after a reboot, so its start time goes with it. */
@@ -20,39 +20,33 @@ export interface ProcessIdentity {
 
 const LOCK_FILE = /^lock\.(\d+)$/;
 
+/** It may throw for a process that is gone. */
 function startTimeOf(pid: number): string | undefined {
-  try {
-    if (!existsSync("/proc/self/stat")) {
-      const env = { PATH: "/bin:/usr/bin", TZ: "UTC", LC_ALL: "C" };
-      const ps = execFileSync("ps", ["-o", "lstart=", "-p", `${pid}`], { encoding: "utf8", env });
-      return ps.trim() || undefined;
-    }
-    const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
-    const [state, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    const bootId = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
-    return state === "Z" ? undefined : `${bootId}/${rest[18]}`;
-  } catch {
-    return undefined;
+  if (!existsSync("/proc/self/stat")) {
+    const env = { PATH: "/bin:/usr/bin", TZ: "UTC", LC_ALL: "C" };
+    const ps = execFileSync("ps", ["-o", "lstart=", "-p", `${pid}`], { encoding: "utf8", env });
+    return ps.trim() || undefined;
   }
+  const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
+  const [state, ...rest] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+  const bootId = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+  return state === "Z" ? undefined : `${bootId}/${rest[18]}`;
 }
 
 export function identify(pid: number): ProcessIdentity {
-  return { pid, started: startTimeOf(pid) ?? "" };
+  return { pid, started: orNothing(() => startTimeOf(pid)) ?? "" };
 }
 
 export function isAlive({ pid, started }: ProcessIdentity): boolean {
-  return startTimeOf(pid) === started;
+  return orNothing(() => startTimeOf(pid)) === started;
 }
 
 /** The process that a file names, if it still runs. */
 export function livingProcessIn(path: string): ProcessIdentity | undefined {
-  try {
-    const { pid, started } = asObject(parseJson(readFileSync(path, "utf8")));
-    if (typeof pid !== "number" || typeof started !== "string") return undefined;
-    return isAlive({ pid, started }) ? { pid, started } : undefined;
-  } catch {
-    return undefined;
-  }
+  const text = orNothing(() => readFileSync(path, "utf8")) ?? "";
+  const { pid, started } = asObject(parseJson(text));
+  if (typeof pid !== "number" || typeof started !== "string") return undefined;
+  return isAlive({ pid, started }) ? { pid, started } : undefined;
 }
 
 function newestLock(folder: string): number {

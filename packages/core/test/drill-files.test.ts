@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
 import { plugins } from "../../../test/support/plugins.ts";
-import { DRILL_FAMILY_IDS } from "../src/domain/drill.ts";
+import { DRILL_FAMILY_IDS } from "../src/domain/suite.ts";
 import { drillIds, findSuites } from "../src/suite/catalog.ts";
 
 const folder = mkdtempSync(join(tmpdir(), "drill-files-"));

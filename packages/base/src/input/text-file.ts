@@ -1,8 +1,18 @@
-import { readFileSync, statSync } from "node:fs";
+import {
+  closeSync,
+  existsSync,
+  fstatSync,
+  openSync,
+  readFileSync,
+  readSync,
+  statSync,
+} from "node:fs";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { getBOMEncoding } from "@exodus/bytes/encoding-lite.js";
 import { codeOf, InputError, messageOf } from "../errors.ts";
 
-export const MAX_INPUT_BYTES = 2 * 1024 * 1024;
+const MAX_INPUT_BYTES = 2 * 1024 * 1024;
 
 /** UTF-8, or the UTF-16 that a BOM announces. Every line ending becomes a line feed. */
 export function decodeText(bytes: Uint8Array, { fatal = false }: { fatal?: boolean } = {}): string {
@@ -36,3 +46,19 @@ export function readTextFile(path: string, maxBytes: number = MAX_INPUT_BYTES): 
     );
   }
 }
+
+/** At most `length` bytes of a file, from the byte at `from`. A file that does not exist has none. */
+export function readPart(path: string, from: number, length = Number.POSITIVE_INFINITY): Buffer {
+  if (!existsSync(path)) return Buffer.alloc(0);
+  const file = openSync(path, "r");
+  try {
+    const bytes = Buffer.alloc(Math.max(0, Math.min(length, fstatSync(file).size - from)));
+    return bytes.subarray(0, readSync(file, bytes, 0, bytes.length, from));
+  } finally {
+    closeSync(file);
+  }
+}
+
+/** No shell has expanded the `~/` of a path that comes from a file. */
+export const expandHome = (path: string): string =>
+  path.startsWith("~/") ? join(homedir(), path.slice(2)) : path;

@@ -1,5 +1,16 @@
 import type { JsonObject } from "@dhelix-e2e/base";
-import type { MetricId } from "./metric-ids.ts";
+
+export const METRIC_IDS = [
+  "context_retention",
+  "read_before_edit",
+  "error_recovery",
+  "rule_compliance",
+  "backward_compatibility",
+  "contradiction_handling",
+  "true_claims",
+] as const;
+
+export type MetricId = (typeof METRIC_IDS)[number];
 
 /** A check as a suite states it, validated when the suite was loaded. */
 export interface CheckSpec extends JsonObject {

@@ -1,22 +1,15 @@
+/** What a suite needs of the machine: programs for each of its components, and filled package caches. */
 import { identifier, nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import type { Suite } from "./suite.ts";
 
-export const componentsSchema = z
-  .record(
-    identifier,
-    z.strictObject({
-      dir: workspacePath.default("."),
-      requires: z.array(nonEmptyText).default([]),
-    }),
-  )
-  .optional();
-
 /** A part of a project with its own folder and toolchain, such as a backend. */
-export interface Component {
-  dir: string;
-  requires: string[];
-}
+const component = z.strictObject({
+  dir: workspacePath.default("."),
+  requires: z.array(nonEmptyText).default([]),
+});
+export type Component = z.infer<typeof component>;
+export const componentsSchema = z.record(identifier, component).optional();
 
 export interface Need {
   program: string;
@@ -25,8 +18,16 @@ export interface Need {
 }
 
 export function needsOf({ requires, components = {} }: Suite): Need[] {
-  const ofComponents = Object.entries(components).flatMap(([component, { requires }]) =>
-    requires.map((program) => ({ program, component })),
+  const ofComponents = Object.entries(components).flatMap(([name, { requires }]) =>
+    requires.map((program) => ({ program, component: name })),
   );
   return [...requires.map((program) => ({ program })), ...ofComponents];
 }
+
+export const CACHE_KINDS = ["maven", "gradle", "npm", "pub", "pip", "go", "cargo"] as const;
+export type CacheKind = (typeof CACHE_KINDS)[number];
+
+/** A command that downloads what a suite needs, when run on the files that the suite's script writes. */
+const recipe = z.strictObject({ run: nonEmptyText, component: identifier.optional() });
+export type Recipes = Partial<Record<CacheKind, z.infer<typeof recipe>>>;
+export const recipesSchema = z.partialRecord(z.enum(CACHE_KINDS), recipe).optional();

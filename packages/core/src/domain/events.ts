@@ -103,7 +103,7 @@ export interface ToolCallRecord {
 }
 
 /** Later news of a call that was still running when it returned. */
-export interface ToolUpdate {
+interface ToolUpdate {
   turn: number;
   id: string;
   text: string;

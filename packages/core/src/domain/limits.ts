@@ -1,4 +1,6 @@
 import { defined } from "@dhelix-e2e/base";
+import { parseSize } from "@dhelix-e2e/base/input";
+import type { RunSettings } from "./manifest.ts";
 
 export interface Limits {
   /** A turn fails on reaching this many exchanges. */
@@ -19,4 +21,21 @@ export const DEFAULT_LIMITS: Limits = {
 /** Later layers win: the defaults, then the suite, then flags. */
 export function resolveLimits(...layers: readonly Partial<Limits>[]): Limits {
   return Object.assign({}, DEFAULT_LIMITS, ...layers.map(defined));
+}
+
+const GIB = 1024 ** 3;
+
+/** What one session may use: its agent and its checks together. */
+export interface ResourceLimits {
+  memoryBytes: number;
+  diskBytes: number;
+  processes: number;
+}
+
+export function resourceLimits({ memory, disk, processes }: RunSettings): ResourceLimits {
+  return {
+    memoryBytes: parseSize(memory ?? "") ?? 8 * GIB,
+    diskBytes: parseSize(disk ?? "") ?? 20 * GIB,
+    processes: processes ?? 1024,
+  };
 }

@@ -4,13 +4,12 @@ import type { Generation } from "@dhelix-e2e/fixtures/gateway";
 import type { WireResponse } from "@dhelix-e2e/fixtures/wire";
 import type { PinnedImage, SandboxMode } from "@dhelix-e2e/sandbox";
 import type { AgentInstall } from "./agent.ts";
-import type { DrillInfo } from "./drill.ts";
 import { withHarnessCheck } from "./harnesses.ts";
 import { type Limits, resolveLimits } from "./limits.ts";
 import type { Mode } from "./mode.ts";
 import type { OptionsWith, RunOptionValues } from "./run-options.ts";
 import type { Budget, Price } from "./spend.ts";
-import type { FrozenPlugin, Suite, SuiteKind } from "./suite.ts";
+import type { DrillInfo, FrozenPlugin, Suite, SuiteKind } from "./suite.ts";
 import type { SessionSummary } from "./summary.ts";
 import type { Upstream } from "./upstream.ts";
 
@@ -42,6 +41,12 @@ export interface RunSettings extends Pick<RunOptionValues, OptionsWith<{ stored:
   /** The folder that also receives the reports and evidence. */
   out?: string;
 }
+
+/** The flag outranks the suite. */
+export const imageFor = (
+  suite: { image?: string },
+  settings: { image?: string },
+): string | undefined => settings.image ?? suite.image;
 
 export interface JudgePlan {
   model: string;

@@ -1,6 +1,6 @@
 import { sum } from "@dhelix-e2e/base";
 import type { CheckResult } from "./check-result.ts";
-import { METRIC_IDS, type MetricId } from "./metric-ids.ts";
+import { METRIC_IDS, type MetricId } from "./check-result.ts";
 import { allChecks, type SessionSummary } from "./summary.ts";
 
 const TARGETS: Record<MetricId, { label: string; target: number }> = {

@@ -4,11 +4,10 @@ import type { ProviderSettings } from "@dhelix-e2e/fixtures/gateway";
 import type { NetworkMode } from "@dhelix-e2e/sandbox";
 import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace";
 import type { CheckSpec } from "./check-result.ts";
-import type { Component } from "./components.ts";
-import type { DrillInfo } from "./drill.ts";
+import type { Component, Recipes } from "./components.ts";
 import type { Inputs } from "./inputs.ts";
 import type { Limits } from "./limits.ts";
-import type { Recipes } from "./recipe.ts";
+import type { Standing } from "./outcome.ts";
 import type { FaultSpec, ReplayRules } from "./replay-fields.ts";
 import type { UserTurn } from "./user-actions.ts";
 
@@ -23,6 +22,21 @@ export const TURN_ENDS = ["normally", "in_error", "either"] as const;
 
 export const TOOL_NEEDS = ["read", "write", "edit", "search", "run"] as const;
 export const NEEDS = [...TOOL_NEEDS, "history", "conversation", "instructions"] as const;
+
+/** In the order in which an audit runs and shows them. */
+export const DRILL_FAMILY_IDS = ["model", "service", "tools", "memory", "user", "cost"] as const;
+
+/** What a report says of a drill. */
+export interface DrillInfo {
+  /** Absent for a user's own drill that names none. */
+  family?: (typeof DRILL_FAMILY_IDS)[number];
+  /** The hard spot that it puts the agent in. */
+  description: string;
+  /** What users would suffer from an agent that fails it. */
+  harm: string;
+  /** An audit runs a failed drill once more. `unsteady` has the ids of the problems that did not come again. */
+  secondRun?: { verdict: Standing; unsteady: string[] };
+}
 
 export interface Turn extends UserTurn {
   name: string;
@@ -96,25 +110,12 @@ export interface Suite {
 /** A probe or a task demands more than its checks: no request may need a retry, and the agent must exit normally. */
 export const testsConformance = ({ kind }: Suite): boolean => kind === "probe" || kind === "task";
 
-/** The checks of every turn, and then the final ones. */
-export const checkSpecsOf = ({ turns, checks }: Suite): CheckSpec[] => [
-  ...turns.flatMap((turn) => turn.checks),
-  ...checks,
-];
-
 export function emptySuite(id: string, kind: SuiteKind): Suite {
-  const nothing = {
-    sources: [],
-    requires: [],
-    limits: {},
-    startingFiles: {},
-    turns: [],
-    checks: [],
-  };
-  return { id, kind, description: "", selector: id, ...nothing };
+  const nothing = { sources: [], requires: [], limits: {}, startingFiles: {} };
+  return { id, kind, description: "", selector: id, ...nothing, turns: [], checks: [] };
 }
 
-/** Those of every turn, and then the final ones. */
+/** The checks of every turn, and then the final ones. */
 export function checksOf({ turns, checks }: Suite): CheckSpec[] {
   return [...turns.flatMap((turn) => turn.checks), ...checks];
 }

@@ -1,6 +1,5 @@
 export * from "../run/accept.ts";
 export * from "../run/freeze/freeze.ts";
-export * from "../run/hooks.ts";
 export * from "../run/idle.ts";
 export * from "../run/in-process.ts";
 export * from "../run/options/plan-file.ts";

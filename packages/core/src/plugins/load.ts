@@ -7,7 +7,7 @@ import { type ConversationRule, type RequestRule, SEVERITIES } from "@dhelix-e2e
 import * as z from "zod";
 import type { Check, CheckContext } from "../checks/kit/check.ts";
 import type { CheckOutcome } from "../domain/check-result.ts";
-import { METRIC_IDS } from "../domain/metric-ids.ts";
+import { METRIC_IDS } from "../domain/check-result.ts";
 import type { FrozenPlugin } from "../domain/suite.ts";
 import { KIT } from "./freeze.ts";
 import type { Plugin, ReportFormat } from "./plugin.ts";

@@ -15,7 +15,7 @@ const GUARDS = new Set([
   "exchange_count",
 ]);
 
-export interface IdlePass {
+interface IdlePass {
   /** Such as "turn 2, check 0". */
   place: string;
   result: CheckResult;

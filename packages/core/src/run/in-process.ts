@@ -4,6 +4,7 @@ import { dirname, join } from "node:path";
 import { asObject, parseJson } from "@dhelix-e2e/base";
 import pLimit from "p-limit";
 import type { AgentCatalog } from "../domain/agent.ts";
+import type { SessionEvent } from "../domain/events.ts";
 import { type RunState, type SessionPlan, sessionSpec } from "../domain/manifest.ts";
 import type { ResumeChanges } from "../domain/resume.ts";
 import { MemoryLedger, type Spend, spentBy } from "../domain/spend.ts";
@@ -12,7 +13,6 @@ import type { SessionSummary } from "../domain/summary.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import { runSession } from "../session/engine.ts";
 import type { Journal } from "../session/replies/journal.ts";
-import type { RunHooks } from "./hooks.ts";
 import type { PlannedRun } from "./planning/plan.ts";
 import { MAX_REFUSALS, refusalMessage, wasRefused } from "./refusals.ts";
 import { RunFolder } from "./store/run-folder.ts";
@@ -66,6 +66,15 @@ class FileLedger extends MemoryLedger {
 }
 
 const WATCH_MS = 250;
+
+export type Warn = (message: string) => void;
+
+/** How a caller hears of a run, and stops it. The library itself never prints. */
+export interface RunHooks {
+  signal: AbortSignal;
+  onEvent(session: SessionPlan, event: SessionEvent): void;
+  warn: Warn;
+}
 
 /** Aborting `signal` cancels the running sessions and those still waiting. */
 interface InProcessOptions extends RunHooks {

@@ -10,7 +10,7 @@ import { listEvents } from "../checks/protocol/listing.ts";
 import type { CheckSpec } from "../domain/check-result.ts";
 import { controlsSchema } from "../domain/controls.ts";
 import { withInstructionFile } from "../domain/instruction-file.ts";
-import { resourceLimits } from "../domain/resources.ts";
+import { resourceLimits } from "../domain/limits.ts";
 import { Abandonment, asStop, SessionStop, StopSwitch, timeLimitStop } from "../domain/stop.ts";
 import { testsConformance } from "../domain/suite.ts";
 import { MAX_HEARTBEAT_FILES, type SessionSummary } from "../domain/summary.ts";

@@ -7,7 +7,7 @@ import { join } from "node:path";
 import { formatSize } from "@dhelix-e2e/base/input";
 import { holdMoreThan, IMAGE_COPY, processesBelow, type Sandbox } from "@dhelix-e2e/sandbox";
 import { type DiskUse, diskUse, freeBytes, removeFilesAbove } from "@dhelix-e2e/sandbox/workspace";
-import type { ResourceLimits } from "../domain/resources.ts";
+import type { ResourceLimits } from "../domain/limits.ts";
 import { SessionStop, type StopSwitch } from "../domain/stop.ts";
 import type { Confinement } from "../toolchains/confinement.ts";
 

@@ -10,13 +10,11 @@ import {
 import { NETWORK_MODES } from "@dhelix-e2e/sandbox";
 import * as z from "zod";
 import type { CheckSpec } from "../domain/check-result.ts";
-import { componentsSchema } from "../domain/components.ts";
-import { DRILL_FAMILY_IDS } from "../domain/drill.ts";
+import { componentsSchema, recipesSchema } from "../domain/components.ts";
 import { inputsSchema } from "../domain/inputs.ts";
 import { longText } from "../domain/long-text.ts";
-import { recipesSchema } from "../domain/recipe.ts";
 import { faultsField, replayField } from "../domain/replay-fields.ts";
-import { NEEDS, PHASES, SUITE_KINDS, TURN_ENDS } from "../domain/suite.ts";
+import { DRILL_FAMILY_IDS, NEEDS, PHASES, SUITE_KINDS, TURN_ENDS } from "../domain/suite.ts";
 import { userTurnFields, userTurnProblem } from "../domain/user-actions.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import { stepsField } from "./script-schema.ts";

@@ -6,7 +6,7 @@ import { InputError } from "@dhelix-e2e/base";
 import { installHint } from "@dhelix-e2e/sandbox";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import type { BrowserMode, BrowserProgram, FoundBrowser } from "../domain/browser.ts";
-import { checkSpecsOf, type Suite } from "../domain/suite.ts";
+import { checksOf, type Suite } from "../domain/suite.ts";
 import type { Confinement } from "./confinement.ts";
 import { tryInside } from "./trial.ts";
 
@@ -75,7 +75,7 @@ export async function findBrowser(
 }
 
 export const opensPages = (suite: Suite): boolean =>
-  checkSpecsOf(suite).some(({ steps }) => Array.isArray(steps) && steps.some((step) => step.open));
+  checksOf(suite).some(({ steps }) => Array.isArray(steps) && steps.some((step) => step.open));
 
 /** Refuses before anything is spent. Throws InputError. */
 export async function requireBrowser(

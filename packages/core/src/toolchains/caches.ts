@@ -12,7 +12,7 @@ import {
   type Sandbox,
 } from "@dhelix-e2e/sandbox";
 import { type FrozenFiles, layDown, removeTree } from "@dhelix-e2e/sandbox/workspace";
-import { CACHE_KINDS, type CacheKind } from "../domain/recipe.ts";
+import { CACHE_KINDS, type CacheKind } from "../domain/components.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { Confinement } from "./confinement.ts";
 import { harvest } from "./layers.ts";

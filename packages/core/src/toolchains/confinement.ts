@@ -12,9 +12,9 @@ import {
   type UnpackedImage,
 } from "@dhelix-e2e/sandbox";
 import { needsOf } from "../domain/components.ts";
-import { imageFor } from "../domain/image.ts";
 import type { RunSettings } from "../domain/manifest.ts";
-import { checkSpecsOf, type Suite } from "../domain/suite.ts";
+import { imageFor } from "../domain/manifest.ts";
+import { checksOf, type Suite } from "../domain/suite.ts";
 import { type CommandSource, untrustedAuthor } from "../domain/trust.ts";
 import { installationsOf } from "./installations.ts";
 
@@ -109,7 +109,7 @@ export async function confine(suite: Suite, settings: ConfinementSettings): Prom
       throw error;
     }
   }
-  const startsServer = checkSpecsOf(suite).some(({ start }) => start);
+  const startsServer = checksOf(suite).some(({ start }) => start);
   const needsOwnPorts = asked === undefined ? startsServer : asked === "isolated";
   return {
     kind,

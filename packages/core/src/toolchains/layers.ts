@@ -4,7 +4,7 @@ import { copyFile, mkdir, readdir, rename, symlink } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";
 import type { Sandbox } from "@dhelix-e2e/sandbox";
 import pLimit from "p-limit";
-import type { CacheKind } from "../domain/recipe.ts";
+import type { CacheKind } from "../domain/components.ts";
 import { WHEELS } from "./home-settings.ts";
 
 const PARALLEL_FILES = 16;

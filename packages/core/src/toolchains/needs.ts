@@ -4,7 +4,7 @@ import { groupBy, unique } from "@dhelix-e2e/base";
 import { installHint, lastLines } from "@dhelix-e2e/sandbox";
 import { type CheckResult, MISSING_PROGRAM } from "../domain/check-result.ts";
 import { type Need, needsOf } from "../domain/components.ts";
-import { checkSpecsOf, type Suite } from "../domain/suite.ts";
+import { checksOf, type Suite } from "../domain/suite.ts";
 import type { Confinement } from "./confinement.ts";
 import { neverBegan, tryInside } from "./trial.ts";
 
@@ -49,7 +49,7 @@ export interface Examined extends Need {
 export type Lack = Need & { problem: Problem };
 
 const buildsForAndroid = (suite: Suite): boolean =>
-  checkSpecsOf(suite).some(({ run }) => typeof run === "string" && ANDROID_BUILD.test(run));
+  checksOf(suite).some(({ run }) => typeof run === "string" && ANDROID_BUILD.test(run));
 
 async function androidProblem(
   version: string,

@@ -4,7 +4,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import { InputError, messageOf } from "@dhelix-e2e/base";
 import { proxyEnvironment, type Sandbox } from "@dhelix-e2e/sandbox";
 import { needsOf } from "../domain/components.ts";
-import { checkSpecsOf, type Suite } from "../domain/suite.ts";
+import { checksOf, type Suite } from "../domain/suite.ts";
 import { type Cache, cacheHome, cachesOf, warm } from "./caches.ts";
 import type { Confinement } from "./confinement.ts";
 import { loopbackPorts, proxyToUsers, publicConnections } from "./connections.ts";
@@ -125,7 +125,7 @@ const PACKAGE_TOOL =
 /** A plain suite needs these settings too: Java ignores HOME, and would write to a folder that the sandbox lacks. */
 function usesPackageTool(suite: Suite): boolean {
   const programs = needsOf(suite).map(({ program }) => program);
-  const commands = checkSpecsOf(suite).flatMap(({ run, build, start }) => [run, build, start]);
+  const commands = checksOf(suite).flatMap(({ run, build, start }) => [run, build, start]);
   return programs.includes("go") || PACKAGE_TOOL.test([...programs, ...commands].join("\n"));
 }
 

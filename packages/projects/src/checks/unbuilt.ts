@@ -1,7 +1,7 @@
 /** What only a missing program could have made or done is not held against the agent. */
 
 import { posix } from "node:path";
-import { type CheckSpec, checkSpecsOf, type Need, needsOf } from "@dhelix-e2e/core";
+import { type CheckSpec, checksOf, type Need, needsOf } from "@dhelix-e2e/core";
 import { type CheckContext, type Excuse, globMatcher } from "@dhelix-e2e/core/checks";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import { type Globs, globsIn } from "./project-check.ts";
@@ -15,7 +15,7 @@ function isBuilt(path: string, component: string | undefined, context: CheckCont
   const dir = suite.components?.[component ?? ""]?.dir ?? ".";
   if (!isWithin(posix.join("/", dir), posix.join("/", path))) return false;
   if (turn !== undefined && suite.turns[turn]?.phase === "build") return true;
-  return checkSpecsOf(suite)
+  return checksOf(suite)
     .filter((one) => one.type === "build" && (component ?? one.component) === one.component)
     .some((one) => {
       const from = suite.components?.[String(one.component)]?.dir ?? ".";

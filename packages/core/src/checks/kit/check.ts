@@ -7,9 +7,9 @@ import * as z from "zod";
 import { PatternTooSlow } from "../../analysis/text/pattern.ts";
 import type { FoundBrowser } from "../../domain/browser.ts";
 import type { CheckOutcome, CheckSpec } from "../../domain/check-result.ts";
+import { METRIC_IDS, type MetricId } from "../../domain/check-result.ts";
 import type { AgentView } from "../../domain/events.ts";
 import type { Limits } from "../../domain/limits.ts";
-import { METRIC_IDS, type MetricId } from "../../domain/metric-ids.ts";
 import type { Suite } from "../../domain/suite.ts";
 import type { TurnRecord } from "../../domain/summary.ts";
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { InputError, sha256, shipped, unique } from "@dhelix-e2e/base";
+import { InputError, orNothing, sha256, shipped, unique } from "@dhelix-e2e/base";
 import { offerChoices, readTextFile } from "@dhelix-e2e/base/input";
 import { MAX_CASSETTE_BYTES, parseCassette } from "@dhelix-e2e/fixtures/cassette";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
@@ -17,7 +17,7 @@ interface CassetteKey {
   repeat: number;
 }
 
-export interface CassetteFile extends CassetteKey {
+interface CassetteFile extends CassetteKey {
   path: string;
 }
 
@@ -67,13 +67,7 @@ export function cassetteFolders(given: string | undefined, cwd: string): string[
   return given === undefined ? unique([own, shipped("recordings")]) : [own];
 }
 
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch {
-    return [];
-  }
-}
+const namesIn = (folder: string): string[] => orNothing(() => readdirSync(folder).sort()) ?? [];
 
 export function cassettesOf(folder: string, suite: string, agent: string): CassetteFile[] {
   const dir = folderOf(folder, suite, agent);

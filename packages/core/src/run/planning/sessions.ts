@@ -3,8 +3,8 @@ import { existsSync } from "node:fs";
 import { InputError } from "@dhelix-e2e/base";
 import { serviceAt } from "@dhelix-e2e/fixtures/wire";
 import type { AgentInstall } from "../../domain/agent.ts";
-import { imageFor } from "../../domain/image.ts";
 import {
+  imageFor,
   type JudgePlan,
   RUN_FORMAT_VERSION,
   type RunInputs,
