@@ -13,7 +13,7 @@ export const USERS = isRoot ? ["root", "an ordinary user"] : ["an ordinary user"
 export function projectOf(user: string, files: Record<string, unknown> = {}) {
   if (!isRoot || user === "root") return { ...createProject(files), handOver: () => undefined };
   const project = createProject(files, { uid: NOBODY });
-  for (const part of ["bin", "dist", "package.json"]) {
+  for (const part of ["bin", "dist", "suites", "package.json"]) {
     cpSync(join(REPO, part), join(project.root, "installed", part), { recursive: true });
   }
   const handOver = () => execFileSync("chown", ["-R", `${NOBODY}:${NOBODY}`, project.root]);
