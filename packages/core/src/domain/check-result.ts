@@ -41,6 +41,9 @@ export interface CheckResult extends CheckOutcome {
   name?: string;
 }
 
+export const isProtocolCheck = ({ type }: { type: string }): boolean =>
+  type.startsWith("protocol_");
+
 /** The type of the result that stands for faults which never struck. */
 export const UNSTRUCK_FAULTS = "faults";
 

@@ -11,6 +11,5 @@ export * from "../checks/grader.ts";
 export * from "../checks/kit/check.ts";
 export * from "../checks/kit/globs.ts";
 export * from "../checks/kit/source-files.ts";
-export * from "../checks/protocol/checks.ts";
 export * from "../checks/replies/no-findings.ts";
 export * from "../checks/requests/said-to-model.ts";

@@ -1,6 +1,5 @@
 import { type Group, groupBy, knownMean, knownSum, sum, unique } from "@dhelix-e2e/base";
-import { routeOf } from "@dhelix-e2e/core";
-import { isProtocolCheck } from "@dhelix-e2e/core/checks";
+import { isProtocolCheck, routeOf } from "@dhelix-e2e/core";
 import type { CheckReport, GroupStatistics, Report, SessionReport } from "../model/schema.ts";
 import {
   checksOf,

@@ -7,9 +7,6 @@ import type { TurnRecord } from "../../domain/summary.ts";
 import { type Check, type CheckContext, defineCheck, failed, passed } from "../kit/check.ts";
 import { listEvents } from "./listing.ts";
 
-export const isProtocolCheck = ({ type }: { type: string }): boolean =>
-  type.startsWith("protocol_");
-
 function flawsOf(
   { agentEvents: events, status, toolUses }: TurnRecord,
   tool: boolean,
