@@ -2,6 +2,7 @@ import { type TrialOptions, trySuite } from "@dhelix-e2e/audit";
 import {
   allChecks,
   type CheckResult,
+  checksOf,
   EXIT,
   type SessionSummary,
   type Suite,
@@ -83,25 +84,20 @@ function reportFaults(faults: Awaited<ReturnType<typeof plantFaults>>, strict = 
 export async function lint(selector: string, flags: LintOptions): Promise<void> {
   const { sandbox, faults: limit, strict } = flags;
   const plugins = pluginsHere(flags.plugin);
+  const planting = { plugins, sandbox, limit, env: process.env };
   const suites = findSuites(selector, plugins);
   const codes: number[] = [];
   await interruptibly(async (signal) => {
     const summaryOf = (suite: Suite): Promise<SessionSummary> =>
       trySuite(suite, { ...flags, plugins }, { signal, warn });
     for (const suite of suites) {
-      const checks = [...suite.turns.flatMap((turn) => turn.checks), ...suite.checks];
+      const checks = checksOf(suite);
       print(`${suite.selector} is valid. Turns: ${suite.turns.length}. Checks: ${checks.length}.`);
       if (suite.script) codes.push(reportScript(await summaryOf(suite)));
       else print("Script: none, so nothing shows that the checks can pass.");
       codes.push(reportIdle(await summaryOf(withIdleModel(suite)), strict));
       if (!flags.mutate) continue;
-      const faults = await plantFaults(suite, {
-        plugins,
-        sandbox,
-        limit,
-        signal,
-        env: process.env,
-      });
+      const faults = await plantFaults(suite, { ...planting, signal });
       codes.push(reportFaults(faults, strict));
     }
     process.exitCode = codes.includes(EXIT.failed) ? EXIT.failed : Math.max(...codes);

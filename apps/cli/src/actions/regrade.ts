@@ -25,18 +25,9 @@ function printChanges(before: RunState, after: RunState): void {
 }
 
 /** Grades a stored run's evidence again, as a new run. */
-export function regrade(
-  reference: string,
-  {
-    suite: suites = [],
-    all = false,
-    json,
-    out: to,
-    judge: asked,
-    price,
-    ...service
-  }: RegradeOptions,
-): Promise<void> {
+export function regrade(reference: string, options: RegradeOptions): Promise<void> {
+  const { suite: suites = [], all = false, json, judge: asked, price, ...rest } = options;
+  const { out: to, ...service } = rest;
   const model = asked === true ? undefined : asked;
   const judge = asked === undefined ? undefined : { ...service, model, prices: price };
   return interruptibly(async (signal) => {

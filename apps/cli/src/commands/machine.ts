@@ -42,8 +42,7 @@ export const MACHINE_COMMANDS: Declarations = {
   warm: (command) =>
     command
       .description("fill the shared package caches now, so that a scripted stack needs no network")
-      .runOption("stacks")
-      .runOption("suites")
+      .runOptions("stacks", "suites")
       .runOption("image", "fill them for sessions in this OCI image")
       .runOption("sandbox")
       .examples("warm --stack flutter-webview", "warm --stack all")

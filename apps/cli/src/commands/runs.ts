@@ -19,19 +19,19 @@ export const RUN_COMMANDS: Declarations = {
   audit: (command) =>
     command
       .description("find an agent's own bugs, with no model and no key")
-      .runOption("agents")
-      .runOption("harnesses")
-      .runOption("agentPath")
+      .runOptions("agents", "harnesses", "agentPath")
       .runOption("drills", "these drills or families (default: all)")
       .runOption("suites", "drills of your own")
       .runOption("concurrency", "sessions at a time (default: two more than the cores, at most 8)")
-      .runOption("turnTimeout")
-      .runOption("sandbox")
-      .runOption("network")
-      .runOption("allowPorts")
-      .runOption("plugins")
-      .runOption("out")
-      .runOption("ignoreProject")
+      .runOptions(
+        "turnTimeout",
+        "sandbox",
+        "network",
+        "allowPorts",
+        "plugins",
+        "out",
+        "ignoreProject",
+      )
       .option("--json", "print only report.json on stdout")
       .option("--baseline <file>", "fail only on what this file does not list")
       .option("--update-baseline", "write what is found to the baseline")
@@ -105,10 +105,7 @@ export const RUN_COMMANDS: Declarations = {
       .option("--repeat <n>", "add repeats, up to this many in all", positiveInteger)
       .redisOption()
       .optionsGroup("A new budget, which counts what the run has spent:")
-      .runOption("sessionTokens")
-      .runOption("sessionCost")
-      .runOption("runTokens")
-      .runOption("runCost")
+      .runOptions("sessionTokens", "sessionCost", "runTokens", "runCost")
       .examples("resume last --follow", "resume last --errored --run-cost 60")
       .action(async (run, options) => (await import("../actions/resume.ts")).resume(run, options)),
 };

@@ -26,6 +26,11 @@ export class Subcommand extends Command {
     return this.addOption(flagFor({ ...RUN_OPTIONS[name], help }));
   }
 
+  runOptions(...names: (keyof typeof RUN_OPTIONS)[]): this {
+    for (const name of names) this.runOption(name);
+    return this;
+  }
+
   allRunOptions(): this {
     for (const [heading, options] of Object.entries(OPTION_GROUPS)) {
       this.optionsGroup(heading);

@@ -11,6 +11,7 @@ import {
   type SessionSummary,
 } from "@dhelix-e2e/core";
 import type { createLogUpdate } from "log-update";
+import { say } from "../output/print.ts";
 
 interface Screen {
   columns: number;
@@ -157,7 +158,7 @@ export class ProgressView {
   /** Writes a lasting line. */
   print(text: string): void {
     this.board?.clear();
-    process.stderr.write(`${neutralize(text)}\n`);
+    say(text);
   }
 
   close(): void {

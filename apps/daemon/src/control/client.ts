@@ -39,8 +39,6 @@ export interface DaemonSighting {
 export async function findDaemon(files: DaemonFiles): Promise<DaemonSighting | undefined> {
   const pid = lockHolder(files.dir)?.pid;
   if (pid === undefined) return undefined;
-  return {
-    pid,
-    status: await tellDaemon(files, { op: "status" }, QUESTION_MS).catch(() => undefined),
-  };
+  const status = await tellDaemon(files, { op: "status" }, QUESTION_MS).catch(() => undefined);
+  return { pid, status };
 }

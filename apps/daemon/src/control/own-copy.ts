@@ -5,11 +5,8 @@
 
 import {
   cpSync,
-  existsSync,
   mkdirSync,
-  readdirSync,
   realpathSync,
-  renameSync,
   rmSync,
   statSync,
   symlinkSync,
@@ -18,18 +15,11 @@ import {
 import { createRequire } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { sha256, shipped } from "@dhelix-e2e/base";
+import { orNothing, sha256, shipped } from "@dhelix-e2e/base";
+import { makeOnce, namesIn } from "../machine/folders.ts";
 import type { DaemonFiles } from "../machine/site.ts";
 
 const copiesOf = (files: DaemonFiles): string => join(realpathSync(files.dir), "code");
-
-function tsxFolder(): string | undefined {
-  try {
-    return dirname(createRequire(shipped("package.json")).resolve("tsx/package.json"));
-  } catch {
-    return undefined;
-  }
-}
 
 function layOut(folder: string): void {
   for (const name of ["bin", "node_modules"]) mkdirSync(join(folder, name), { recursive: true });
@@ -38,8 +28,8 @@ function layOut(folder: string): void {
   }
   // The sandbox is told to hide these, and must hide the originals.
   for (const name of ["suites", "recordings"]) symlinkSync(shipped(name), join(folder, name));
-  const tsx = tsxFolder();
-  if (tsx) symlinkSync(tsx, join(folder, "node_modules", "tsx"));
+  const tsx = orNothing(() => createRequire(shipped("package.json")).resolve("tsx/package.json"));
+  if (tsx) symlinkSync(dirname(tsx), join(folder, "node_modules", "tsx"));
   // A schedule runs the command that is installed when it fires.
   const command = JSON.stringify(pathToFileURL(shipped("bin", "dhelix-e2e.mjs")).href);
   writeFileSync(join(folder, "bin", "dhelix-e2e.mjs"), `await import(${command});\n`);
@@ -53,25 +43,14 @@ export function copyOwnCode(files: DaemonFiles): string | undefined {
     .map((path) => `${path} ${statSync(path).ctimeMs}`)
     .join();
   const copy = join(copiesOf(files), sha256(stamp).slice(0, 12));
-  const draft = `${copy}.${process.pid}.tmp`;
-  try {
-    if (!existsSync(copy)) {
-      layOut(draft);
-      renameSync(draft, copy);
-    }
-  } catch (error) {
-    // Another daemon that is starting may have made it first.
-    if (!existsSync(copy)) throw error;
-  } finally {
-    rmSync(draft, { recursive: true, force: true });
-  }
+  makeOnce(copy, layOut);
   return pathToFileURL(join(copy, "dist", "cli.js")).href;
 }
 
 /** For the holder of the daemon's lock. */
 export function removeOtherCopies(files: DaemonFiles): void {
   const copies = copiesOf(files);
-  for (const name of existsSync(copies) ? readdirSync(copies) : []) {
+  for (const name of namesIn(copies)) {
     if (!name.startsWith(basename(shipped()))) {
       rmSync(join(copies, name), { recursive: true, force: true });
     }

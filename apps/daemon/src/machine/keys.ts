@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { InputError } from "@dhelix-e2e/base";
+import { InputError, orNothing } from "@dhelix-e2e/base";
 import { type FrozenRun, missingPairing, resolveUpstream, type Secrets } from "@dhelix-e2e/core";
 
 /** Tells one key from another. It is salted with the run, and too short to confirm a guess. */
@@ -9,14 +9,6 @@ export function fingerprintsOf(runId: string, secrets: Secrets): Record<string, 
   return Object.fromEntries(
     Object.entries(secrets).map(([name, value]) => [name, fingerprint(value)]),
   );
-}
-
-function secretsInUrl(baseUrl: string | undefined): Secrets {
-  try {
-    return baseUrl ? resolveUpstream({ baseUrl }, {}, "").secrets : {};
-  } catch {
-    return {};
-  }
 }
 
 /** By variable, the keys of this environment that are not for the service that the run would send them to. */
@@ -36,12 +28,12 @@ export function findSecrets(
   names: readonly string[],
   baseUrl = process.env.OPENAI_BASE_URL,
 ): { secrets: Secrets; missing: string[] } {
-  const inUrl = secretsInUrl(baseUrl);
+  const inUrl = baseUrl ? orNothing(() => resolveUpstream({ baseUrl }, {}, "").secrets) : undefined;
   const unpaired = unpairedKeys(run);
   const secrets: Record<string, string> = {};
   const missing: string[] = [];
   for (const name of names) {
-    const value = inUrl[name] ?? process.env[name]?.trim();
+    const value = inUrl?.[name] ?? process.env[name]?.trim();
     if (value && !unpaired.has(name)) secrets[name] = value;
     else missing.push(unpaired.get(name) ?? describeSecret(name));
   }

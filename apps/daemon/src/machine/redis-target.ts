@@ -1,4 +1,4 @@
-import { InputError } from "@dhelix-e2e/base";
+import { InputError, orNothing } from "@dhelix-e2e/base";
 import type { RedisOptions } from "ioredis";
 
 export const REDIS_URL_VARIABLE = "DHELIX_E2E_REDIS_URL";
@@ -43,12 +43,9 @@ function parse(text: string): RedisTarget | undefined {
 }
 
 export function parseRedisUrl(text: string): RedisTarget {
-  try {
-    const target = parse(text.trim());
-    if (target) return target;
-  } catch {
-    // The parser's own message would repeat the password.
-  }
+  // The parser's own message would repeat the password.
+  const target = orNothing(() => parse(text.trim()));
+  if (target) return target;
   throw new InputError(
     `The Redis URL, from --redis or ${REDIS_URL_VARIABLE}, cannot be read.`,
     "Write it like redis://:password@host:6379/0, rediss://… for TLS, or unix:///path/to/redis.sock. Percent-encode a password's punctuation.",

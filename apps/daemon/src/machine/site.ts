@@ -1,19 +1,12 @@
 import { randomBytes } from "node:crypto";
-import {
-  existsSync,
-  linkSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmSync,
-} from "node:fs";
+import { existsSync, linkSync, lstatSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { codeOf, InputError, sha256, writeAtomically } from "@dhelix-e2e/base";
 import { parseRunFile, RunStore } from "@dhelix-e2e/core/run";
 import { realPathOf } from "@dhelix-e2e/sandbox/workspace";
-import { type RedisTarget, socketTarget } from "./redis-target.ts";
+import { namesIn } from "./folders.ts";
+import { REDIS_URL_VARIABLE, type RedisTarget, socketTarget } from "./redis-target.ts";
 
 /**
  * What a state folder goes by on a Redis. It is chosen once and stored, since a host's name changes with its network,
@@ -38,7 +31,7 @@ function identityFile(home: string): string {
 function unstoredNames(home: string, host: string): string[] {
   const suffix = `-${sha256(realPathOf(home)).slice(0, 6)}`;
   const daemons = join(home, "daemon");
-  const logged = (existsSync(daemons) ? readdirSync(daemons) : [])
+  const logged = namesIn(daemons)
     .map((name) => textOf(join(daemons, name, "daemon.log")))
     .flatMap((log) => log.match(/(?<="worker":")[\w.-]+/g) ?? []);
   // Another origin may be that of another machine's run, which a worker also stores.
@@ -98,9 +91,7 @@ export class DaemonFiles {
 
   static all(home: string): DaemonFiles[] {
     const root = join(home, "daemon");
-    return (existsSync(root) ? readdirSync(root) : []).map(
-      (name) => new DaemonFiles(join(root, name)),
-    );
+    return namesIn(root).map((name) => new DaemonFiles(join(root, name)));
   }
 
   /** The folder of the sockets, when it is not the daemon's own. */
@@ -111,10 +102,9 @@ export class DaemonFiles {
   /** Keys cross these sockets, so their folder must be the user's alone. */
   socket(name: "control" | "redis"): string {
     const stats = lstatSync(this.sockets, { throwIfNoEntry: false });
-    if (
-      stats &&
-      (!stats.isDirectory() || stats.uid !== process.getuid?.() || (stats.mode & 0o077) !== 0)
-    ) {
+    const isPrivate =
+      stats?.isDirectory() && stats.uid === process.getuid?.() && !(stats.mode & 0o077);
+    if (stats && !isPrivate) {
       throw new InputError(
         `${this.sockets} holds the daemon's sockets, but is not a folder that only you can use.`,
         "Remove it or give it mode 700, or set DHELIX_E2E_HOME to another folder.",
@@ -161,6 +151,12 @@ export class Site {
   private get identity(): Identity {
     this.stored ??= identityOf(this.home);
     return this.stored;
+  }
+
+  /** For a command that is to act here. The URL is no argument, because anyone can read a command line. */
+  get environment(): NodeJS.ProcessEnv {
+    const url = this.shared?.url ?? "";
+    return { ...process.env, DHELIX_E2E_HOME: this.home, [REDIS_URL_VARIABLE]: url };
   }
 
   get redis(): RedisTarget {

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import {
   constants,
   copyFileSync,
@@ -8,16 +7,15 @@ import {
   readdirSync,
   readlinkSync,
   realpathSync,
-  renameSync,
-  rmSync,
   statSync,
   symlinkSync,
   utimesSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, resolve, sep } from "node:path";
-import { asList, asObject, asString, mapStrings, shipped } from "@dhelix-e2e/base";
+import { asList, asObject, asString, mapStrings, sha256, shipped } from "@dhelix-e2e/base";
 import type { AgentInstall } from "@dhelix-e2e/core";
 import { isWithin, outermost } from "@dhelix-e2e/sandbox/workspace";
+import { makeOnce } from "../machine/folders.ts";
 
 const MAX_FILES = 20_000;
 const MAX_BYTES = 512 * 1024 * 1024;
@@ -67,22 +65,12 @@ function survey(roots: readonly string[], hidden: readonly string[]): Entry[] {
   return entries;
 }
 
-function copy(entries: readonly Entry[], target: string): void {
-  const draft = `${target}.${process.pid}.tmp`;
-  try {
-    mkdirSync(draft, { recursive: true, mode: 0o700 });
-    for (const entry of entries) {
-      const to = join(draft, entry.path);
-      mkdirSync(entry.kind === "folder" ? to : dirname(to), { recursive: true });
-      if (entry.kind === "link") symlinkSync(entry.to, to);
-      if (entry.kind === "file") copyFileSync(entry.path, to, constants.COPYFILE_FICLONE);
-    }
-    renameSync(draft, target);
-  } catch (error) {
-    // Another command may have made the same snapshot first.
-    if (!existsSync(target)) throw error;
-  } finally {
-    rmSync(draft, { recursive: true, force: true });
+function copy(entries: readonly Entry[], folder: string): void {
+  for (const entry of entries) {
+    const to = join(folder, entry.path);
+    mkdirSync(entry.kind === "folder" ? to : dirname(to), { recursive: true });
+    if (entry.kind === "link") symlinkSync(entry.to, to);
+    if (entry.kind === "file") copyFileSync(entry.path, to, constants.COPYFILE_FICLONE);
   }
 }
 
@@ -134,9 +122,8 @@ export function snapshotAgent(
     ...survey(roots, realHidden),
     ...others.map((path) => ({ path, kind: "link" as const, to: path })),
   ];
-  const name = createHash("sha256").update(JSON.stringify(entries));
-  const folder = join(snapshotsFolder(home), name.digest("hex").slice(0, 16));
-  if (!existsSync(folder)) copy(entries, folder);
+  const folder = join(snapshotsFolder(home), sha256(JSON.stringify(entries)).slice(0, 16));
+  makeOnce(folder, (draft) => copy(entries, draft));
   utimesSync(folder, new Date(), new Date());
   const moved = mapStrings(agent, (text) => (isCopied(text) ? folder + text : text));
   const { selector, location } = agent;

@@ -7,7 +7,7 @@ import {
   type RunManifest,
   type Secrets,
 } from "@dhelix-e2e/core";
-import { CANCELLED, type PlannedRun, RunFolder, RunStore } from "@dhelix-e2e/core/run";
+import { CANCELLED, type PlannedRun, RunFolder, type RunStore } from "@dhelix-e2e/core/run";
 import { findDaemon, tellDaemon } from "../control/client.ts";
 import { ensureDaemon } from "../control/lifecycle.ts";
 import { type DaemonStatus, ownVersion } from "../control/protocol.ts";
@@ -29,7 +29,6 @@ import { placementOf, storeQueuedRun } from "./placement.ts";
 import { RunRecords } from "./records.ts";
 import { restoreAccounts } from "./requeue.ts";
 import { listWorkers } from "./roster.ts";
-import { stopRun } from "./stop-run.ts";
 
 /** How long a worker has to end a cancelled session itself, with all its evidence. */
 const CANCEL_GRACE_MS = 3500;
@@ -46,7 +45,7 @@ export class QueueClient {
     private readonly mayStartDaemon = true,
   ) {
     this.site = connection.site;
-    this.store = new RunStore(this.site.home);
+    this.store = this.site.store;
   }
 
   async enqueue(run: PlannedRun, queue: string, priority: Priority): Promise<void> {
@@ -81,14 +80,8 @@ export class QueueClient {
         await records.create(run, placement);
         await this.handOver(records, secrets, daemon);
         const sessionIds = manifest.sessions.map(({ id }) => id);
-        const batch = {
-          runId: manifest.id,
-          batch: 1,
-          placement,
-          finishQueue: this.finishQueue(daemon),
-          sessionIds,
-        };
-        await new Jobs(redis).add({ ...batch, concurrency: manifest.settings.concurrency });
+        const finishQueue = this.finishQueue(daemon);
+        await new Jobs(redis).add(manifest, sessionIds, { placement, batch: 1, finishQueue });
       });
     } catch (error) {
       await this.store.remove(manifest.id);
@@ -142,9 +135,9 @@ export class QueueClient {
         );
       }
       if (manifest !== before) await this.saveAmended(records, manifest);
-      if (this.folderOf(runId)) await restoreAccounts(this.store, records);
-      const recordOf = await records.sessions();
       const folder = this.folderOf(runId);
+      if (folder) await restoreAccounts(this.store, records);
+      const recordOf = await records.sessions();
       const hasResult = (id: string): boolean =>
         isResult(recordOf(id).verdict, changes) ||
         (!this.site.shared && folder?.hasResult(id, changes) === true);
@@ -152,15 +145,7 @@ export class QueueClient {
       if (!stopped || sessionIds.length === 0) return sessionIds.length;
       await folder?.reopen(sessionIds);
       await Promise.all(sessionIds.map((id) => records.change("reopen", id)));
-      const { concurrency } = manifest.settings;
-      await jobs.add({
-        runId,
-        batch: stopped.batch + 1,
-        placement,
-        finishQueue,
-        sessionIds,
-        concurrency,
-      });
+      await jobs.add(manifest, sessionIds, { placement, batch: stopped.batch + 1, finishQueue });
       return sessionIds.length;
     });
   }
@@ -201,13 +186,13 @@ export class QueueClient {
   private async settle(records: RunRecords, jobs: Jobs): Promise<void> {
     if (!(await records.head())) return;
     const { sessions } = await records.manifest();
-    await stopRun(records, jobs, CANCELLED.message);
+    await jobs.stop(records, CANCELLED.message);
     const isSettled = async (): Promise<boolean> => {
       const recordOf = await records.sessions().catch(() => undefined);
       return !(await records.head()) || sessions.every(({ id }) => recordOf?.(id).verdict);
     };
     if (!(await until(CANCEL_GRACE_MS, isSettled, 100))) {
-      await stopRun(records, jobs, CANCELLED.message, true);
+      await jobs.stop(records, CANCELLED.message, true);
     }
   }
 

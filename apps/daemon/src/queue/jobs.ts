@@ -1,9 +1,10 @@
-import { FlowProducer, Queue } from "bullmq";
+import type { RunManifest } from "@dhelix-e2e/core";
+import { CANCELLED } from "@dhelix-e2e/core/run";
+import { FlowProducer, Queue, type QueueOptions } from "bullmq";
 import type { Redis } from "ioredis";
 import {
   BULL_PREFIX,
   finishJobId,
-  type Placement,
   PRIORITIES,
   type RunHead,
   type RunJob,
@@ -16,12 +17,9 @@ import { RunRecords } from "./records.ts";
 /** A job that is held back is delayed for this long, and promoted when its turn comes. */
 const HELD_BACK_MS = 10 * 365 * 86_400_000;
 
-export interface Batch extends RunJob {
-  placement: Placement;
-  finishQueue: string;
-  sessionIds: readonly string[];
-  concurrency: number;
-}
+type Batch = Pick<RunHead, "placement" | "batch" | "finishQueue">;
+
+const ignoreError = (): void => undefined;
 
 export interface QueueLimits {
   concurrency?: number | "off";
@@ -31,35 +29,28 @@ export interface QueueLimits {
 /** The BullMQ side of runs. A run is a flow: one job for each session, under one that finishes the run. */
 export class Jobs {
   private readonly queues = new Map<string, Queue>();
+  private readonly options: QueueOptions;
 
-  constructor(private readonly redis: Redis) {}
+  constructor(private readonly redis: Redis) {
+    this.options = { connection: redis, prefix: BULL_PREFIX };
+  }
 
   queue(name: string): Queue {
     const known = this.queues.get(name);
     if (known) return known;
     // The connection reports its own errors.
-    const queue = new Queue(name, { connection: this.redis, prefix: BULL_PREFIX }).on(
-      "error",
-      () => undefined,
-    );
+    const queue = new Queue(name, this.options).on("error", ignoreError);
     this.queues.set(name, queue);
     return queue;
   }
 
   /** Only `concurrency` sessions of a run are in the queue at a time, so runs take turns instead of blocking each other. */
-  async add({
-    runId,
-    batch,
-    placement,
-    finishQueue,
-    sessionIds,
-    concurrency,
-  }: Batch): Promise<void> {
-    await new RunRecords(this.redis, runId).beginBatch(
-      batch,
-      finishQueue,
-      sessionIds.slice(concurrency),
-    );
+  async add(manifest: RunManifest, sessionIds: readonly string[], head: Batch): Promise<void> {
+    const { placement, batch, finishQueue } = head;
+    const { concurrency } = manifest.settings;
+    const runId = manifest.id;
+    const heldBack = sessionIds.slice(concurrency);
+    await new RunRecords(this.redis, runId).beginBatch(batch, finishQueue, heldBack);
     const opts = {
       priority: PRIORITIES[placement.priority],
       removeOnComplete: true,
@@ -76,10 +67,7 @@ export class Jobs {
         ignoreDependencyOnFailure: true,
       },
     }));
-    const flows = new FlowProducer({ connection: this.redis, prefix: BULL_PREFIX }).on(
-      "error",
-      () => undefined,
-    );
+    const flows = new FlowProducer(this.options).on("error", ignoreError);
     await flows.add({
       name: "finish",
       queueName: finishQueue,
@@ -105,10 +93,8 @@ export class Jobs {
   }
 
   async isQueued(runId: string, { batch, finishQueue }: RunHead): Promise<boolean> {
-    return (
-      finishQueue !== "" &&
-      (await this.queue(finishQueue).getJob(finishJobId({ runId, batch }))) !== undefined
-    );
+    if (finishQueue === "") return false;
+    return (await this.queue(finishQueue).getJob(finishJobId({ runId, batch }))) !== undefined;
   }
 
   async letIn(queue: string, run: RunJob, sessionId: string): Promise<void> {
@@ -116,14 +102,22 @@ export class Jobs {
     if (await job?.isDelayed()) await job?.promote();
   }
 
-  /** Removes the session jobs that no worker has locked. */
-  async removeSessions(
-    runId: string,
-    { placement, batch }: RunHead,
-    sessionIds: readonly string[],
-  ): Promise<void> {
-    const queue = this.queue(sessionQueue(placement.queue));
-    await Promise.all(sessionIds.map((id) => queue.remove(sessionJobId({ runId, batch }, id))));
+  /** Cancels a run's sessions that have no result. Workers stop those that they hold, unless `force` takes them away. */
+  async stop(records: RunRecords, reason: string, force = false): Promise<void> {
+    await records.mark("stop", reason);
+    const [head, { sessions }, recordOf] = await Promise.all([
+      records.head(),
+      records.manifest(),
+      records.sessions(),
+    ]);
+    if (!head) return;
+    const closing = { ...CANCELLED, message: head.stop ?? reason };
+    const open = sessions.filter(({ id }) => !recordOf(id).verdict);
+    await Promise.all(open.map(({ id }) => records.close(id, closing, force)));
+    // BullMQ leaves the jobs that a worker has locked.
+    const queue = this.queue(sessionQueue(head.placement.queue));
+    const run = { runId: records.runId, batch: head.batch };
+    await Promise.all(sessions.map(({ id }) => queue.remove(sessionJobId(run, id))));
   }
 
   async removeFlow(runId: string, { batch, finishQueue }: RunHead): Promise<void> {

@@ -51,11 +51,8 @@ export class Outages {
     const lastedMs = now - since;
     if (lastedMs >= patienceMs) return undefined;
     // Waiting half as long again as it has lasted backs off, however many sessions report it.
-    const waitMs = Math.min(
-      Math.max(lastedMs / 2, MIN_WAIT_MS),
-      MAX_WAIT_MS,
-      patienceMs - lastedMs,
-    );
+    const backoffMs = Math.max(lastedMs / 2, MIN_WAIT_MS);
+    const waitMs = Math.min(backoffMs, MAX_WAIT_MS, patienceMs - lastedMs);
     const reason =
       known?.reason ??
       `the service of ${model}, for up to ${formatDuration(patienceMs)}. ${failure.slice(0, MAX_REASON_LENGTH)}`;

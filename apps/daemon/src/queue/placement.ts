@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/base";
+import { orNothing, writeAtomically } from "@dhelix-e2e/base";
 import type { FrozenRun } from "@dhelix-e2e/core";
 import { parseRunFile, type RunStore } from "@dhelix-e2e/core/run";
 import type { Placement } from "./contract.ts";
@@ -21,11 +21,7 @@ export function storeQueuedRun(store: RunStore, run: FrozenRun, placement: Place
 /** Those of all stored runs. One run's damaged file must not stop the work on the others. */
 export function readablePlacements(store: RunStore): (Placement & { runId: string })[] {
   return store.ids().flatMap((runId) => {
-    try {
-      const placement = placementOf(store, runId);
-      return placement ? [{ ...placement, runId }] : [];
-    } catch {
-      return [];
-    }
+    const placement = orNothing(() => placementOf(store, runId));
+    return placement ? [{ ...placement, runId }] : [];
   });
 }

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { RunFolder, RunStore } from "@dhelix-e2e/core/run";
+import { RunFolder, type RunStore } from "@dhelix-e2e/core/run";
 import { removeUnusedImages } from "@dhelix-e2e/sandbox";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace";
 import type { Redis } from "ioredis";
@@ -68,12 +68,12 @@ export async function prune(
   redis: Redis | undefined,
   { olderThanMs, keep = 0, dryRun }: PruneRules,
 ): Promise<{ runs: string[]; unfinished: string[] }> {
-  const store = new RunStore(site.home);
+  const { store } = site;
   const stored = store.ids();
   const queued = redis ? await queuedRunIds(redis) : [];
   // A run that is only in a shared Redis is someone else's, and that may be its only copy.
-  const old = [...stored]
-    .sort()
+  const old = stored
+    .toSorted()
     .slice(0, Math.max(0, stored.length - keep))
     .filter((id) => Date.now() - createdAt(id) >= olderThanMs);
   const runs: string[] = [];

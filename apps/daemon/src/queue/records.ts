@@ -33,13 +33,9 @@ export class RunRecords {
   }
 
   create({ manifest, inputs }: FrozenRun, placement: Placement): Promise<void> {
-    const frozen = Object.entries({ manifest, inputs, placement }).map(([name, part]) => [
-      name,
-      JSON.stringify(part),
-    ]);
-    return commit(
-      this.redis.multi().hset(this.key, Object.fromEntries(frozen)).zadd(RUNS_KEY, 0, this.runId),
-    );
+    const parts = Object.entries({ manifest, inputs, placement });
+    const fields = parts.flatMap(([name, part]) => [name, JSON.stringify(part)]);
+    return commit(this.redis.multi().hset(this.key, fields).zadd(RUNS_KEY, 0, this.runId));
   }
 
   /** `pending` are the sessions that wait for an earlier one to end. */
@@ -49,21 +45,12 @@ export class RunRecords {
       .hset(this.key, { batch, finishQueue })
       .hdel(this.key, "stop", "finished", "published")
       .del(`${this.key}:pending`, `${this.key}:refusals`, `${this.key}:outages`);
-    return commit(
-      pending.length > 0 ? transaction.rpush(`${this.key}:pending`, ...pending) : transaction,
-    );
+    if (pending.length > 0) transaction.rpush(`${this.key}:pending`, ...pending);
+    return commit(transaction);
   }
 
   async head(): Promise<RunHead | undefined> {
-    const fields = [
-      "placement",
-      "batch",
-      "finishQueue",
-      "fingerprints",
-      "stop",
-      "finished",
-      "revision",
-    ];
+    const fields = "placement batch finishQueue fingerprints stop finished revision".split(" ");
     const [placement, batch, finishQueue, fingerprints, stop, finished, revision] =
       await this.redis.hmget(this.key, ...fields);
     if (!placement) return undefined;
@@ -152,30 +139,25 @@ export class RunRecords {
     ...args: (string | number)[]
   ): Promise<boolean> {
     const keys = this.keysOf(sessionId);
-    return (
-      (await this.redis.eval(scriptOf(name), keys.length, ...keys, sessionId, attempt, ...args)) ===
-      1
-    );
+    const words = [...keys, sessionId, attempt, ...args];
+    return (await this.redis.eval(scriptOf(name), keys.length, ...words)) === 1;
   }
 
   /** Gives a result to a session that has none. Without `force`, one that a worker holds is left to that worker. */
   async close(sessionId: string, closing: Closing, force: boolean): Promise<void> {
-    const line = JSON.stringify(
-      endEvent(closing, await this.redis.llen(`${this.key}:events:${sessionId}`)),
-    );
+    const position = await this.redis.llen(`${this.key}:events:${sessionId}`);
+    const line = JSON.stringify(endEvent(closing, position));
     await this.change("close", sessionId, 0, line, closing.verdict, force ? "force" : "");
   }
 
   async remove(): Promise<void> {
     const ids = await this.redis.hkeys(`${this.key}:sessions`);
     const keys = new Set(["", ...ids].flatMap((id) => this.keysOf(id)));
+    for (const part of ["refusals", "answered", "outages"]) keys.add(`${this.key}:${part}`);
     await commit(
       this.redis
         .multi()
-        .unlink(
-          ...keys,
-          ...["refusals", "answered", "outages"].map((part) => `${this.key}:${part}`),
-        )
+        .unlink([...keys])
         .zrem(RUNS_KEY, this.runId),
     );
   }

@@ -34,8 +34,7 @@ export async function requeueLostRuns(
     const sessionIds = manifest.sessions.map(({ id }) => id).filter((id) => !folder.hasResult(id));
     await Promise.all(sessionIds.map((id) => records.change("reopen", id)));
     const batch = (head?.batch ?? 0) + 1;
-    const { concurrency } = manifest.settings;
-    await jobs.add({ runId, batch, placement, finishQueue, sessionIds, concurrency });
+    await jobs.add(manifest, sessionIds, { placement, batch, finishQueue });
     lost.push(runId);
   }
   return lost;

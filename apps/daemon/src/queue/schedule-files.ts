@@ -1,7 +1,8 @@
-import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base";
 import { parseRunFile } from "@dhelix-e2e/core/run";
+import { namesIn } from "../machine/folders.ts";
 import type { DaemonFiles } from "../machine/site.ts";
 import type { Priority } from "./contract.ts";
 
@@ -25,12 +26,9 @@ export class ScheduleFiles {
 
   list(): Schedule[] {
     const folder = this.files.schedules;
-    const names = existsSync(folder)
-      ? readdirSync(folder).filter((name) => name.endsWith(".json"))
-      : [];
-    return names
-      .sort()
-      .map((name) => parseRunFile(readFileSync(join(folder, name), "utf8"), join(folder, name)));
+    const names = namesIn(folder).filter((name) => name.endsWith(".json"));
+    const paths = names.sort().map((name) => join(folder, name));
+    return paths.map((path) => parseRunFile(readFileSync(path, "utf8"), path));
   }
 
   find(name: string): Schedule | undefined {
@@ -39,9 +37,8 @@ export class ScheduleFiles {
 
   save(schedule: Schedule): void {
     this.files.create();
-    writeAtomically(this.pathOf(schedule.name), `${JSON.stringify(schedule, null, 2)}\n`, {
-      durable: true,
-    });
+    const text = `${JSON.stringify(schedule, null, 2)}\n`;
+    writeAtomically(this.pathOf(schedule.name), text, { durable: true });
   }
 
   remove(name: string): void {

@@ -1,8 +1,9 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type RunStore, resolveRunId } from "@dhelix-e2e/core/run";
 import { type DaemonSighting, findDaemon } from "../control/client.ts";
 import type { WorkerInfo } from "../control/protocol.ts";
+import { namesIn } from "../machine/folders.ts";
 import { Site } from "../machine/site.ts";
 import { placementOf } from "../queue/placement.ts";
 import { queuedRunIds } from "../queue/records.ts";
@@ -30,7 +31,7 @@ export class RunDirectory {
   async ids(limit = Number.POSITIVE_INFINITY, prefix = ""): Promise<string[]> {
     const root = join(this.store.home, "runs");
     const queued = new Set(this.site.shared ? await this.connection.use(queuedRunIds) : []);
-    const names = [...new Set([...(existsSync(root) ? readdirSync(root) : []), ...queued])].sort();
+    const names = [...new Set([...namesIn(root), ...queued])].sort();
     const ids: string[] = [];
     for (const id of names.reverse()) {
       if (ids.length >= limit) break;

@@ -1,13 +1,15 @@
-import { closeSync, existsSync, openSync, readdirSync, readFileSync, readSync } from "node:fs";
-import type { RunManifest, RunState, SessionEvent, Verdict } from "@dhelix-e2e/core";
+import { closeSync, existsSync, openSync, readFileSync, readSync } from "node:fs";
+import type { RunManifest, RunState, Verdict } from "@dhelix-e2e/core";
 import { RunFolder, type RunStore } from "@dhelix-e2e/core/run";
 import { readEventFile } from "@dhelix-e2e/core/session";
 import type { DaemonSighting } from "../control/client.ts";
 import { sessionKey } from "../control/protocol.ts";
+import { namesIn } from "../machine/folders.ts";
 import type { Placement } from "../queue/contract.ts";
 import {
   type Cursor,
   hasEnded,
+  type Reading,
   type RunReader,
   type RunStanding,
   type SessionStanding,
@@ -22,9 +24,8 @@ function openingOf(path: string): string | undefined {
   const file = openSync(path, "r");
   const bytes = Buffer.alloc(OPENING_BYTES);
   try {
-    return readSync(file, bytes, 0, OPENING_BYTES, 0) === OPENING_BYTES
-      ? bytes.toString("latin1")
-      : undefined;
+    const count = readSync(file, bytes, 0, OPENING_BYTES, 0);
+    return count === OPENING_BYTES ? bytes.toString("latin1") : undefined;
   } finally {
     closeSync(file);
   }
@@ -55,15 +56,11 @@ export class DiskReader implements RunReader {
       placement && !placement.redis && !isFinished ? await this.findDaemon() : undefined;
     const isTended =
       !isFinished && (placement ? daemon !== undefined : folder.owner() !== undefined);
-    const root = this.store.sessionDir(folder.id, "");
-    const begun = new Set(existsSync(root) ? readdirSync(root) : []);
+    const begun = new Set(namesIn(this.store.sessionDir(folder.id, "")));
     const sessions = this.manifest.sessions.map(({ id }): SessionStanding => {
       const verdict = begun.has(id) ? this.verdictOf(id) : undefined;
-      return verdict
-        ? { status: verdict }
-        : isTended
-          ? this.underWay(id, begun.has(id), daemon)
-          : { status: "interrupted" };
+      if (verdict) return { status: verdict };
+      return isTended ? this.underWay(id, begun.has(id), daemon) : { status: "interrupted" };
     });
     if (isTended) return { phase: "active", sessions };
     if (!sessions.every(hasEnded)) {
@@ -75,17 +72,12 @@ export class DiskReader implements RunReader {
     return { phase: "finished", note, sessions };
   }
 
-  async read(
-    sessionId: string,
-    cursor?: Cursor,
-  ): Promise<{ events: SessionEvent[]; cursor?: Cursor }> {
+  async read(sessionId: string, cursor?: Cursor): Promise<Reading> {
     const path = this.store.eventsPath(this.folder.id, sessionId);
     const attempt = openingOf(path);
     if (attempt === undefined) return { events: [], cursor };
-    const { events, offset } = readEventFile(
-      path,
-      cursor?.attempt === attempt ? cursor.position : 0,
-    );
+    const from = cursor?.attempt === attempt ? cursor.position : 0;
+    const { events, offset } = readEventFile(path, from);
     return { events, cursor: { attempt, position: offset } };
   }
 
@@ -110,10 +102,8 @@ export class DiskReader implements RunReader {
     const key = sessionKey(this.folder.id, sessionId);
     if (status.sessions.includes(key)) return { status: "running", worker: status.name };
     if (!status.redisConnected) return { status: "waiting", reason: "the daemon's Redis is away" };
-    return {
-      status: "waiting",
-      reason: status.queues.includes(queue) ? status.waiting[key] : unservedQueue(queue),
-    };
+    const reason = status.queues.includes(queue) ? status.waiting[key] : unservedQueue(queue);
+    return { status: "waiting", reason };
   }
 
   private whyInterrupted(): string {

@@ -34,6 +34,11 @@ export interface Cursor {
   position: number;
 }
 
+export interface Reading {
+  events: SessionEvent[];
+  cursor?: Cursor;
+}
+
 /** A run as a command sees it, on this disk or in a shared Redis. */
 export interface RunReader {
   readonly manifest: RunManifest;
@@ -42,7 +47,7 @@ export interface RunReader {
   readonly isShared: boolean;
   standing(): Promise<RunStanding>;
   /** The events after `cursor`. When a new attempt has begun, they start again from its first. */
-  read(sessionId: string, cursor?: Cursor): Promise<{ events: SessionEvent[]; cursor?: Cursor }>;
+  read(sessionId: string, cursor?: Cursor): Promise<Reading>;
   state(): Promise<RunState>;
 }
 

@@ -1,6 +1,7 @@
 import { InputError } from "@dhelix-e2e/base";
 import { type RunManifest, type RunState, type SessionEvent, summarize } from "@dhelix-e2e/core";
 import { parseEvent } from "@dhelix-e2e/core/session";
+import type { Redis } from "ioredis";
 import type { WorkerInfo } from "../control/protocol.ts";
 import { machineQueue, type Placement, type SessionRecord } from "../queue/contract.ts";
 import { RunRecords } from "../queue/records.ts";
@@ -9,6 +10,7 @@ import type { Connection } from "../redis/connection.ts";
 import {
   type Cursor,
   hasEnded,
+  type Reading,
   type RunReader,
   type RunStanding,
   type SessionStanding,
@@ -28,10 +30,8 @@ function standingOf(
   if (!workers.some(({ queues }) => queues.includes(queue))) {
     return { status: "waiting", reason: unservedQueue(queue) };
   }
-  return {
-    status: "waiting",
-    reason: waiting ?? (held ? `its worker, ${worker}, was lost` : undefined),
-  };
+  const loss = held ? `its worker, ${worker}, was lost` : undefined;
+  return { status: "waiting", reason: waiting ?? loss };
 }
 
 /** Reads a run from a shared Redis, with no need of any worker's disk. */
@@ -53,8 +53,7 @@ export class SharedReader implements RunReader {
   }
 
   standing(): Promise<RunStanding> {
-    return this.connection.use(async (redis) => {
-      const records = new RunRecords(redis, this.manifest.id);
+    return this.use(async (records, redis) => {
       const [head, recordOf, workers] = await Promise.all([
         records.head(),
         records.sessions(),
@@ -66,16 +65,13 @@ export class SharedReader implements RunReader {
       );
       const isBeingFinished =
         !head.finished && workers.some(({ name }) => machineQueue(name) === head.finishQueue);
-      return {
-        phase: sessions.every(hasEnded) && !isBeingFinished ? "finished" : "active",
-        sessions,
-      };
+      const isOver = sessions.every(hasEnded) && !isBeingFinished;
+      return { phase: isOver ? "finished" : "active", sessions };
     });
   }
 
-  read(sessionId: string, cursor?: Cursor): Promise<{ events: SessionEvent[]; cursor?: Cursor }> {
-    return this.connection.use(async (redis) => {
-      const records = new RunRecords(redis, this.manifest.id);
+  read(sessionId: string, cursor?: Cursor): Promise<Reading> {
+    return this.use(async (records) => {
       const attempt = `${(await records.session(sessionId)).attempt}`;
       const from = cursor?.attempt === attempt ? cursor.position : 0;
       const events = this.parse(sessionId, await records.eventLines(sessionId, from));
@@ -84,8 +80,7 @@ export class SharedReader implements RunReader {
   }
 
   state(): Promise<RunState> {
-    return this.connection.use(async (redis) => {
-      const records = new RunRecords(redis, this.manifest.id);
+    return this.use(async (records) => {
       const summaries = this.manifest.sessions.map(async ({ id }) =>
         summarize(this.parse(id, await records.eventLines(id))),
       );
@@ -95,9 +90,11 @@ export class SharedReader implements RunReader {
 
   /** Says whether it falls to the caller to write `--out`, which no daemon of the enqueuing machine has done. */
   claimPublishing(): Promise<boolean> {
-    return this.connection.use((redis) =>
-      new RunRecords(redis, this.manifest.id).mark("published"),
-    );
+    return this.use((records) => records.mark("published"));
+  }
+
+  private use<T>(work: (records: RunRecords, redis: Redis) => Promise<T>): Promise<T> {
+    return this.connection.use((redis) => work(new RunRecords(redis, this.manifest.id), redis));
   }
 
   private parse(sessionId: string, lines: readonly string[]): SessionEvent[] {

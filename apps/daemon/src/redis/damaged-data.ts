@@ -1,14 +1,14 @@
 /** What is done to the private Redis's files when it cannot load them. Redis must not be running. */
 import { spawnSync } from "node:child_process";
-import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import { namesIn } from "../machine/folders.ts";
 
 /** The log is a folder with a manifest since Redis 7, and one file before. */
 const LOGS = ["appendonlydir/appendonly.aof.manifest", "appendonly.aof"];
 const DATA = /^appendonly|\.rdb$/;
 
-const dataIn = (folder: string): string[] =>
-  existsSync(folder) ? readdirSync(folder).filter((name) => DATA.test(name)) : [];
+const dataIn = (folder: string): string[] => namesIn(folder).filter((name) => DATA.test(name));
 
 export function copyData(folder: string, target: string): void {
   for (const name of dataIn(folder)) {

@@ -1,14 +1,5 @@
-import { type StdioOptions, spawn } from "node:child_process";
 import { once } from "node:events";
-import {
-  closeSync,
-  mkdirSync,
-  mkdtempSync,
-  openSync,
-  readFileSync,
-  rmSync,
-  statSync,
-} from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import {
@@ -20,7 +11,8 @@ import {
   writeAtomically,
 } from "@dhelix-e2e/base";
 import { findProgram } from "@dhelix-e2e/sandbox";
-import { freeBytes } from "@dhelix-e2e/sandbox/workspace";
+import { endProcess, launchDetached } from "../machine/processes.ts";
+import { hasNoRoom } from "../machine/reserve.ts";
 import type { DaemonFiles } from "../machine/site.ts";
 import { NoAnswer, until, within } from "../machine/waiting.ts";
 import { copyData, cutLog, removeData } from "./damaged-data.ts";
@@ -28,7 +20,6 @@ import { copyData, cutLog, removeData } from "./damaged-data.ts";
 const PING_MS = 1000;
 const START_MS = 10_000;
 const STOP_MS = 3000;
-const NO_ROOM_BYTES = 1024 * 1024;
 
 export function findRedisServer(): string {
   const program =
@@ -85,7 +76,7 @@ export class PrivateRedis {
     mkdirSync(redisData, { recursive: true, mode: 0o700 });
     const failure = await this.start(redisData);
     if (failure === undefined) return {};
-    if (freeBytes(redisData) < NO_ROOM_BYTES) throw this.didNotStart(failure);
+    if (hasNoRoom(redisData)) throw this.didNotStart(failure);
     // The files are to blame only if it starts without them.
     await this.requireStartsEmpty();
     const damagedCopy = join(redisData, `damaged-${new Date().toISOString().replaceAll(":", "")}`);
@@ -115,7 +106,6 @@ export class PrivateRedis {
 
   /** Starts it on the data in `dir`. Resolves to its last words if it ends instead. */
   async start(dir: string): Promise<string | undefined> {
-    const logged = statSync(this.log, { throwIfNoEntry: false })?.size ?? 0;
     const settings = {
       port: "0",
       unixsocket: this.files.socket("redis"),
@@ -128,13 +118,9 @@ export class PrivateRedis {
       loglevel: "warning",
     };
     const args = Object.entries(settings).flatMap(([name, value]) => [`--${name}`, value]);
-    // In a group of its own, so that Ctrl-C leaves it up while the daemon hands its sessions back.
-    const log = openSync(this.log, "a", 0o600);
-    const stdio: StdioOptions = ["ignore", log, log];
-    const child = spawn(findRedisServer(), args, { detached: true, stdio, env: {} });
-    closeSync(log);
+    // Ctrl-C must leave it up while the daemon hands its sessions back.
+    const { child, output } = launchDetached(findRedisServer(), args, this.log, { env: {} });
     await once(child, "spawn");
-    child.unref();
     const identity = identify(child.pid ?? 0);
     try {
       writeAtomically(this.processFile, JSON.stringify(identity));
@@ -148,17 +134,11 @@ export class PrivateRedis {
     await until(Number.POSITIVE_INFINITY, async () => (await this.ping()) !== "loading");
     if ((await this.ping()) !== "down") return undefined;
     await this.stop();
-    const said = readFileSync(this.log).subarray(logged).toString().trim();
-    return said.split("\n").at(-1) || "it gave no reason.";
+    return output().split("\n").at(-1) || "it gave no reason.";
   }
 
   /** Every write was synced before it was answered, so killing a frozen one loses nothing. */
-  async stop(): Promise<void> {
-    for (const signal of ["SIGTERM", "SIGKILL"]) {
-      const running = this.process();
-      if (!running) return;
-      process.kill(running.pid, signal);
-      await until(STOP_MS, () => !isAlive(running));
-    }
+  stop(): Promise<void> {
+    return endProcess(this.process(), STOP_MS);
   }
 }

@@ -38,10 +38,6 @@ export class NotHere extends Error {
 /** The run's agent is gone, and there is no other worker to leave the session to. */
 export class AgentGone extends Error {}
 
-export function isDiskFull(folder: string, minFreeBytes = MIN_FREE_BYTES): boolean {
-  return freeBytes(folder) < minFreeBytes;
-}
-
 /** The daemon that a run was enqueued to must use the key of that shell; any other worker uses its own. */
 function secretsFor(
   { site, keys }: DaemonContext,
@@ -122,16 +118,10 @@ async function localized(
   if (context.site.isOriginOf(placement)) {
     return { ...spec, agent, settings: { ...spec.settings, hidden } };
   }
-  return {
-    ...spec,
-    agent,
-    plan: {
-      ...spec.plan,
-      recordTo: undefined,
-      judge: spec.plan.judge && { ...spec.plan.judge, recordTo: undefined },
-    },
-    settings: { ...spec.settings, environment: toolchainEnvironment(process.env), hidden },
-  };
+  const judge = spec.plan.judge && { ...spec.plan.judge, recordTo: undefined };
+  const plan = { ...spec.plan, recordTo: undefined, judge };
+  const settings = { ...spec.settings, environment: toolchainEnvironment(process.env), hidden };
+  return { ...spec, agent, plan, settings };
 }
 
 /** The session as this worker would run it. Throws NotHere if it lacks something. */
@@ -143,7 +133,7 @@ export async function admit(
 ): Promise<{ spec: SessionSpec; secrets: Secrets }> {
   const { store, site } = context;
   const sessions = store.sessionDir(run.manifest.id, "");
-  if (isDiskFull(existsSync(sessions) ? sessions : site.home)) {
+  if (freeBytes(existsSync(sessions) ? sessions : site.home) < MIN_FREE_BYTES) {
     throw new NotHere(`the disk of ${site.machine} is full`);
   }
   const spec = await localized(context, sessionSpec(run, plan), head);
@@ -154,9 +144,8 @@ export async function admit(
     await requireAgentsStart([spec.suite], [spec.agent], spec.settings);
     await requireFitMachine([plan], [spec.suite], spec.settings, builtInPlugins);
   } catch (error) {
-    throw error instanceof InputError
-      ? new NotHere(`on ${site.machine}, ${error.message.split("\n")[0]}`)
-      : error;
+    if (!(error instanceof InputError)) throw error;
+    throw new NotHere(`on ${site.machine}, ${error.message.split("\n")[0]}`);
   }
   return { spec, secrets };
 }

@@ -71,12 +71,8 @@ export class Attempt {
 
   /** Lets go of a session that got no result. `blame`, or a worker that stood still under it, counts as a loss. */
   async release(blame: boolean): Promise<void> {
-    await this.records.change(
-      "release",
-      this.sessionId,
-      this.number,
-      blame || this.stalledWorker ? 1 : 0,
-    );
+    const losses = blame || this.stalledWorker ? 1 : 0;
+    await this.records.change("release", this.sessionId, this.number, losses);
   }
 
   close(): void {

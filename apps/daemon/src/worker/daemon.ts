@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { copyFileSync, statSync, truncateSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
 import { InputError, lockHolder, messageOf, takeLock } from "@dhelix-e2e/base";
-import { RunFolder, RunStore } from "@dhelix-e2e/core/run";
+import { RunFolder } from "@dhelix-e2e/core/run";
 import { type Job, Worker } from "bullmq";
 import pino, { type Logger } from "pino";
 import { removeOtherCopies } from "../control/own-copy.ts";
@@ -49,10 +49,8 @@ function createLog(): Logger {
   destination.on("error", () => undefined);
   const wanted = process.env.DHELIX_E2E_LOG_LEVEL ?? "";
   const level = Object.hasOwn(pino.levels.values, wanted) ? wanted : "info";
-  return pino(
-    { level, base: { pid: process.pid }, timestamp: pino.stdTimeFunctions.isoTime },
-    destination,
-  );
+  const timestamp = pino.stdTimeFunctions.isoTime;
+  return pino({ level, base: { pid: process.pid }, timestamp }, destination);
 }
 
 /** The daemon has the file open for appending, so it is copied and emptied, not renamed. */
@@ -149,10 +147,8 @@ class Daemon {
     this.state = "stopping";
     for (const timer of this.timers) clearInterval(timer);
     const closing = [this.sessions, ...this.chores].map((part) => part.close());
-    await within(
-      HAND_BACK_MS,
-      Promise.all([...closing, withdrawWorker(redis, site.machine)]),
-    ).catch(() =>
+    const handedBack = Promise.all([...closing, withdrawWorker(redis, site.machine)]);
+    await within(HAND_BACK_MS, handedBack).catch(() =>
       log.warn("not everything was handed back; it returns to the queue when its lock runs out"),
     );
   }
@@ -160,14 +156,8 @@ class Daemon {
   private info(): WorkerInfo {
     const { queues, concurrency = null } = this.options;
     const name = this.context.site.machine;
-    return {
-      name,
-      pid: process.pid,
-      version: this.version,
-      queues,
-      concurrency,
-      sessions: this.sessions.sessions(),
-    };
+    const sessions = this.sessions.sessions();
+    return { name, pid: process.pid, version: this.version, queues, concurrency, sessions };
   }
 
   private async restoreRuns(): Promise<void> {
@@ -194,9 +184,8 @@ class Daemon {
     for (const runId of keys.keys()) {
       if ((await new RunRecords(redis, runId).head())?.finished ?? true) keys.delete(runId);
     }
-    const { runs } = await prune(site, redis, {
-      olderThanMs: this.options.retainMs ?? Number.POSITIVE_INFINITY,
-    });
+    const olderThanMs = this.options.retainMs ?? Number.POSITIVE_INFINITY;
+    const { runs } = await prune(site, redis, { olderThanMs });
     if (runs.length > 0) log.info({ runs }, "pruned");
   }
 
@@ -233,7 +222,7 @@ export async function runDaemon(
   signal: AbortSignal,
 ): Promise<void> {
   keepHeapSmall();
-  const { files } = site;
+  const { files, store } = site;
   if (site.shared) (await connectOnce(site.shared)).disconnect();
   releaseReserveIfFull(site.home);
   files.create();
@@ -251,16 +240,8 @@ export async function runDaemon(
   await privateRedis?.requireNotFrozen();
 
   const redis = connectForever(site.redis);
-  const store = new RunStore(site.home);
-  const context = {
-    site,
-    store,
-    redis,
-    log,
-    jobs: new Jobs(redis),
-    keys: new Map(),
-    lockMs: options.lockMs,
-  };
+  const jobs = new Jobs(redis);
+  const context = { site, store, redis, log, jobs, keys: new Map(), lockMs: options.lockMs };
   logOutages(context);
   // One session's stray promise must not cost every other session its worker.
   process.on("unhandledRejection", (error) => log.error(`unhandled: ${messageOf(error)}`));

@@ -27,13 +27,8 @@ export async function copyResultToDisk(
   const [last = ""] = await records.eventLines(sessionId, -1);
   const end = parseEvent(last, `Session ${sessionId} in Redis`);
   if (end.type !== "session_end" || end.ts === own?.ts) return;
-  if (!site.shared) {
-    return folder.close(sessionId, {
-      verdict: end.verdict,
-      cause: end.cause,
-      message: end.message,
-    });
-  }
+  const { verdict, cause, message } = end;
+  if (!site.shared) return folder.close(sessionId, { verdict, cause, message });
   const lines = await records.eventLines(sessionId);
   await folder.setAside(sessionId);
   writeAtomically(store.eventsPath(records.runId, sessionId), `${lines.join("\n")}\n`);
@@ -42,12 +37,13 @@ export async function copyResultToDisk(
 async function writeOut({ store, log }: DaemonContext, folder: RunFolder): Promise<void> {
   // Reading every log holds up the daemon, so it is done only for a run that wants reports.
   if (store.manifest(folder.id).settings.out === undefined) return;
-  await publishRun(store.state(folder.id), store.inputs(folder.id), builtInPlugins).catch(
-    (error: unknown) => {
-      log.error({ run: folder.id }, `--out was not written: ${messageOf(error)}`);
-      writeAtomically(folder.problemFile, `--out was not written: ${messageOf(error)}`);
-    },
-  );
+  try {
+    await publishRun(store.state(folder.id), store.inputs(folder.id), builtInPlugins);
+  } catch (error) {
+    const problem = `--out was not written: ${messageOf(error)}`;
+    log.error({ run: folder.id }, problem);
+    writeAtomically(folder.problemFile, problem);
+  }
 }
 
 /** The parent job of a run's flow. It runs when no session's job is left. */
@@ -70,11 +66,10 @@ export async function finishRun(context: DaemonContext, { runId, batch }: RunJob
     if (isOrigin) await copyResultToDisk(context, records, id);
   }
   keys.delete(runId);
-  void traceRun(
-    manifest,
-    worstOf(ids.map((id) => recordOf(id).verdict ?? folder.endOf(id)?.verdict ?? "cancelled")),
-    (message) => log.warn(message),
+  const verdicts = ids.map(
+    (id) => recordOf(id).verdict ?? folder.endOf(id)?.verdict ?? "cancelled",
   );
+  void traceRun(manifest, worstOf(verdicts), (message) => log.warn(message));
   if (isOrigin) {
     await writeOut(context, folder);
     await records.mark("published");

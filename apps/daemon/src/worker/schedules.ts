@@ -1,7 +1,6 @@
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
 import { asObject, asString, messageOf, shipped } from "@dhelix-e2e/base";
-import { REDIS_URL_VARIABLE } from "../machine/redis-target.ts";
 import { machineQueue } from "../queue/contract.ts";
 import { RunRecords } from "../queue/records.ts";
 import { type Schedule, ScheduleFiles } from "../queue/schedule-files.ts";
@@ -12,53 +11,33 @@ export const SCHEDULE_JOB = "schedule";
 /** Makes BullMQ's job schedulers match the schedule files. One that is unchanged keeps a firing that is overdue. */
 export async function syncSchedules({ site, jobs }: DaemonContext): Promise<void> {
   const queue = jobs.queue(machineQueue(site.machine));
-  const wanted = new Map(
-    new ScheduleFiles(site.files).list().map((one) => [`schedule-${one.name}`, one]),
-  );
+  const schedules = new ScheduleFiles(site.files).list();
+  const wanted = new Map(schedules.map((one) => [`schedule-${one.name}`, one]));
   for (const { key, pattern, tz } of await queue.getJobSchedulers()) {
     const schedule = wanted.get(key);
     if (!schedule) await queue.removeJobScheduler(key);
     else if (schedule.cron === pattern && schedule.timezone === tz) wanted.delete(key);
   }
   for (const [key, { name, cron, timezone }] of wanted) {
-    const job = {
-      name: SCHEDULE_JOB,
-      data: { name },
-      opts: { removeOnComplete: true, removeOnFail: true },
-    };
+    const opts = { removeOnComplete: true, removeOnFail: true };
+    const job = { name: SCHEDULE_JOB, data: { name }, opts };
     await queue.upsertJobScheduler(key, { pattern: cron, tz: timezone }, job);
   }
 }
 
 /** Runs the command that a user would, so that a plan's set-up and its mistakes stay outside the daemon. */
-async function enqueuePlan(
-  { site }: DaemonContext,
-  { plan, cwd, queue, priority }: Schedule,
-): Promise<string> {
-  const args = [
-    shipped("bin", "dhelix-e2e.mjs"),
-    "enqueue",
-    "--plan",
-    plan,
-    "--queue",
-    queue,
-    "--priority",
-    priority,
-  ];
-  const env = {
-    ...process.env,
-    DHELIX_E2E_HOME: site.home,
-    [REDIS_URL_VARIABLE]: site.shared?.url ?? "",
-  };
-  return (
-    await promisify(execFile)(process.execPath, [...args, "--no-start"], { cwd, env })
-  ).stdout.trim();
+async function enqueuePlan({ site }: DaemonContext, schedule: Schedule): Promise<string> {
+  const { plan, cwd, queue, priority } = schedule;
+  const flags = ["--plan", plan, "--queue", queue, "--priority", priority, "--no-start"];
+  const args = [shipped("bin", "dhelix-e2e.mjs"), "enqueue", ...flags];
+  const options = { cwd, env: site.environment };
+  const { stdout } = await promisify(execFile)(process.execPath, args, options);
+  return stdout.trim();
 }
 
-async function outcomeOf(
-  context: DaemonContext,
-  schedule: Schedule,
-): Promise<{ runId?: string; problem?: string }> {
+type Outcome = { runId?: string; problem?: string };
+
+async function outcomeOf(context: DaemonContext, schedule: Schedule): Promise<Outcome> {
   const before = schedule.last?.runId;
   const head =
     before === undefined ? undefined : await new RunRecords(context.redis, before).head();
@@ -76,10 +55,8 @@ export async function fireSchedule(context: DaemonContext, name: string): Promis
   const schedule = files.find(name);
   if (!schedule) return;
   const last = { at: new Date().toISOString(), ...(await outcomeOf(context, schedule)) };
-  context.log[last.problem ? "warn" : "info"](
-    { schedule: name, run: last.runId },
-    last.problem ?? "schedule fired",
-  );
+  const level = last.problem ? "warn" : "info";
+  context.log[level]({ schedule: name, run: last.runId }, last.problem ?? "schedule fired");
   const current = files.find(name);
   if (current) files.save({ ...current, last });
 }

@@ -12,12 +12,12 @@ import { type Closing, readEventFile, runSession } from "@dhelix-e2e/core/sessio
 import { observeSession } from "@dhelix-e2e/reports";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace";
 import type { Logger } from "pino";
+import { hasNoRoom } from "../machine/reserve.ts";
 import { builtInPlugins } from "../plugins.ts";
 import type { RunHead, SessionJob, SessionRecord } from "../queue/contract.ts";
 import type { Outage } from "../queue/outages.ts";
 import { RunRecords } from "../queue/records.ts";
-import { stopRun } from "../queue/stop-run.ts";
-import { AgentGone, admit, isDiskFull, NotHere } from "./admission.ts";
+import { AgentGone, admit, NotHere } from "./admission.ts";
 import { Attempt } from "./attempt.ts";
 import type { DaemonContext } from "./context.ts";
 import { copyResultToDisk } from "./finish.ts";
@@ -25,9 +25,11 @@ import type { RunCache } from "./run-cache.ts";
 
 /** Workers lost in a row, with nothing added to the journal, before a session is given up. */
 const MAX_LOSSES = 3;
-const NO_ROOM_BYTES = 1024 * 1024;
 
 const lossesOf = ({ losses, held }: SessionRecord): number => losses + (held ? 1 : 0);
+
+const isLiveAnswer = (event: SessionEvent): boolean =>
+  event.type === "exchange" && event.origin === "live" && event.error === undefined && !event.side;
 
 /** Takes one session's job as far as this worker can: to a result, or back to the queue. */
 export class SessionRunner {
@@ -82,7 +84,7 @@ export class SessionRunner {
     if (ranHere && folder.hasResult(sessionId)) return this.adopt(record);
     if (head.stop !== undefined) return this.close({ ...CANCELLED, message: head.stop });
     // The run was cancelled while no daemon was up.
-    if (folder.has("cancel")) return stopRun(records, context.jobs, CANCELLED.message, true);
+    if (folder.has("cancel")) return context.jobs.stop(records, CANCELLED.message, true);
     if (lossesOf(record) >= MAX_LOSSES) {
       const message = `The session lost its worker, or filled its disk, ${MAX_LOSSES} times in a row without getting further.`;
       return this.close({ verdict: "errored", cause: "harness", message });
@@ -111,9 +113,8 @@ export class SessionRunner {
 
   /** The session ended here, but this worker died before Redis heard of it. */
   private adopt(record: SessionRecord): Promise<void> {
-    const { events } = readEventFile(
-      this.context.store.eventsPath(this.job.runId, this.job.sessionId),
-    );
+    const { runId, sessionId } = this.job;
+    const { events } = readEventFile(this.context.store.eventsPath(runId, sessionId));
     return this.withAttempt(record, async (attempt) => {
       for (const event of events) attempt.publish(event);
       await attempt.isAccepted();
@@ -132,12 +133,8 @@ export class SessionRunner {
   ): Promise<void> {
     const { context, records, job } = this;
     const number = record.attempt + 1;
-    if (
-      this.abandonedBecause ||
-      !(await records.change("claim", job.sessionId, number, context.site.machine))
-    ) {
-      return;
-    }
+    if (this.abandonedBecause) return;
+    if (!(await records.change("claim", job.sessionId, number, context.site.machine))) return;
     const attempt = new Attempt(context, records, job.sessionId, number);
     this.attempt = attempt;
     if (this.abandonedBecause) attempt.abandon(this.abandonedBecause);
@@ -155,6 +152,7 @@ export class SessionRunner {
   private async play(attempt: Attempt, spec: SessionSpec, secrets: Secrets): Promise<void> {
     const { context, records, log } = this;
     const { runId, plan } = spec;
+    const { machine } = context.site;
     const dir = context.store.sessionDir(runId, plan.id);
     const warn = (message: string): void => log.warn(message);
     const observe = observeSession({ runId, plan, dir, warn });
@@ -163,16 +161,9 @@ export class SessionRunner {
       ranOutOfRoom =
         event.type === "session_end" &&
         event.verdict !== "passed" &&
-        (event.diskFull === true || isDiskFull(dir, NO_ROOM_BYTES));
+        (event.diskFull === true || hasNoRoom(dir));
       if (ranOutOfRoom) return;
-      if (
-        event.type === "exchange" &&
-        event.origin === "live" &&
-        event.error === undefined &&
-        !event.side
-      ) {
-        records.outages.noteAnswer(plan.model).catch(() => undefined);
-      }
+      if (isLiveAnswer(event)) records.outages.noteAnswer(plan.model).catch(() => undefined);
       attempt.publish(event);
       observe(event);
     };
@@ -188,7 +179,7 @@ export class SessionRunner {
       signal: attempt.signal,
       ledger: attempt.ledger(),
       attempt: {
-        worker: context.site.machine,
+        worker: machine,
         resumed: attempt.number > 1,
         journal: await attempt.journal(),
         onOutage: async (failure) => {
@@ -198,29 +189,23 @@ export class SessionRunner {
       },
     }).catch(async (error: unknown) => {
       await removeTree(dir);
-      throw new NotHere(
-        `${context.site.machine} could not write its evidence: ${messageOf(error)}`,
-      );
+      throw new NotHere(`${machine} could not write its evidence: ${messageOf(error)}`);
     });
     if (ranOutOfRoom) {
       await removeTree(dir);
-      throw new NotHere(`the disk of ${context.site.machine} is full`);
+      throw new NotHere(`the disk of ${machine} is full`);
     }
     if (!(await attempt.isAccepted())) {
-      log.warn(
-        { attempt: attempt.number },
-        `session handed back: ${messageOf(attempt.signal.reason ?? "too late")}`,
-      );
+      const why = messageOf(attempt.signal.reason ?? "too late");
+      log.warn({ attempt: attempt.number }, `session handed back: ${why}`);
       // A verdict that Redis refused must not be read from this disk.
       if (this.folder.hasResult(plan.id)) await this.folder.setAside(plan.id);
       return;
     }
     log.info({ attempt: attempt.number, verdict: summary.end?.verdict }, "session ended");
-    if (
-      spec.upstream &&
-      (await records.countRefusal(plan.model, wasRefused(summary))) >= MAX_REFUSALS
-    ) {
-      await stopRun(records, context.jobs, refusalMessage(runId, plan.model));
-    }
+    if (!spec.upstream) return;
+    const refusals = await records.countRefusal(plan.model, wasRefused(summary));
+    if (refusals >= MAX_REFUSALS)
+      await context.jobs.stop(records, refusalMessage(runId, plan.model));
   }
 }

@@ -1,11 +1,10 @@
 import { execFile } from "node:child_process";
-import { existsSync, mkdtempSync, realpathSync, statSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { existsSync, statSync } from "node:fs";
+import { dirname } from "node:path";
 import { promisify } from "node:util";
 import { asObject, asString, InputError, messageOf } from "@dhelix-e2e/base";
 import { lastLines, OutputTail, ProcessSet } from "@dhelix-e2e/sandbox";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace";
+import { withTempFolder } from "@dhelix-e2e/sandbox/workspace";
 
 const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
 /** A git hook sets these, and they would lead every command back to the user's checkout. */
@@ -55,14 +54,11 @@ export class Workbench {
     readonly dir: string,
   ) {}
 
-  static async during<T>(repository: string, work: (bench: Workbench) => Promise<T>): Promise<T> {
-    const dir = realpathSync(mkdtempSync(join(tmpdir(), "dhelix-e2e-bisect-")));
-    try {
+  static during<T>(repository: string, work: (bench: Workbench) => Promise<T>): Promise<T> {
+    return withTempFolder("bisect", async (dir) => {
       await git(dir, ["clone", "--quiet", "--shared", "--no-checkout", repository, "."]);
-      return await work(new Workbench(repository, dir));
-    } finally {
-      await removeTree(dir);
-    }
+      return work(new Workbench(repository, dir));
+    });
   }
 
   /** Ignored files stay, so that installed packages and build caches serve the next commit. */
