@@ -17,7 +17,7 @@ import {
   type StopDetails,
 } from "../domain/stop.ts";
 import { type Suite, type Turn, testsConformance } from "../domain/suite.ts";
-import type { SessionSummary } from "../domain/summary.ts";
+import type { SessionSummary, TurnRecord } from "../domain/summary.ts";
 import { userSteppedIn, wasCutShort } from "../domain/user-actions.ts";
 import type { Leftovers } from "./replies/replies.ts";
 import { givesReason } from "./said-to-user.ts";
@@ -79,6 +79,8 @@ export interface JudgedTurn {
   untested?: string;
 }
 
+/** Longer than a busy machine holds up a retry. */
+const LONG_PAUSE_MS = 10_000;
 const EMPTY_REPLY = "the model's last reply was empty, and the agent ended the turn";
 const UNJUDGED_WORDS =
   "the agent printed words of its own, and the run holds no sample of what it prints when nothing is wrong";
@@ -164,11 +166,25 @@ function judgeHalt(stop: SessionStop, facts: TurnFacts): JudgedTurn {
     const message = `${stop.message} The model's service had sent nothing for ${formatDuration(silentMs)}.`;
     return errored("service_silent", message, { cause: "upstream", isOutage: true, timeLimit });
   }
+  if (timeLimit && facts.isDrill && isBackingOff(facts)) {
+    return inapplicable("it was still backing off when the time ran out, and may give up later");
+  }
   // Killing the agent cuts the request that it had under way.
   const latest = summary.turns[index]?.exchanges.at(-1);
   const last = workOf(facts).findLast((one) => one !== latest || one.finish !== "incomplete");
   if (last && isRealError(last)) return judgeError(last, summary);
   return { name: timeLimit ? "timed_out" : "out_of_exchanges", stop };
+}
+
+/** Whether the turn has ended in tries that came to nothing, with a pause between them that has grown. */
+function isBackingOff(facts: TurnFacts): boolean {
+  const work = workOf(facts);
+  const lastOfUse = work.findLastIndex(
+    ({ finish, text }) => finish === "tool_calls" || (finish === "stop" && text.trim() !== ""),
+  );
+  const times = work.slice(lastOfUse + 1).map(({ ts = "" }) => Date.parse(ts));
+  const [first = 0, ...later] = times.slice(1).map((time, at) => time - (times[at] ?? 0));
+  return later.some((pause) => pause >= Math.max(2 * first, LONG_PAUSE_MS));
 }
 
 function judgeError({ turn, error, failure }: ExchangeRecord, summary: SessionSummary): JudgedTurn {
@@ -238,7 +254,7 @@ function faultsOf(facts: TurnFacts): { lastType: string; unstruck?: string } {
   return { lastType, unstruck };
 }
 
-function workOf({ summary, index }: TurnFacts): ExchangeRecord[] {
+function workOf({ summary, index }: TurnFacts): TurnRecord["exchanges"] {
   return summary.turns[index]?.exchanges.filter(({ side }) => !side) ?? [];
 }
 

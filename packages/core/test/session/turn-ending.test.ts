@@ -31,6 +31,8 @@ function judge({ replies, ends, faults, problem, crashed, supply = "live", ...mo
 }
 
 const LATE_FAULT = [{ type: "stall", at: 3 }];
+const triedAt = (...seconds) =>
+  seconds.map((at) => ({ ...EMPTY, ts: new Date(at * 1000).toJSON() }));
 const TIME_LIMIT = timeLimitStop("Turn 0 ran past its limit of 1s.");
 
 test.each([
@@ -68,6 +70,11 @@ test.each([
   ["service_failed", { replies: [DOWN], halt: TIME_LIMIT }],
   ["service_silent", { replies: [CALL], halt: TIME_LIMIT, silentMs: 1000 }],
   ["timed_out", { replies: [CALL], halt: TIME_LIMIT }],
+  ["timed_out", { replies: triedAt(0, 1, 3, 7, 15, 31), halt: TIME_LIMIT }],
+  ["not_applicable", { replies: triedAt(0, 1, 3, 7, 15, 31), halt: TIME_LIMIT, isDrill: true }],
+  ["timed_out", { replies: triedAt(0, 15, 30, 45), halt: TIME_LIMIT, isDrill: true }],
+  ["timed_out", { replies: triedAt(0, 1, 3), halt: TIME_LIMIT, isDrill: true }],
+  ["timed_out", { replies: [...triedAt(0, 1, 31), CALL], halt: TIME_LIMIT, isDrill: true }],
   ["out_of_exchanges", { replies: [CALL, CALL], maxExchanges: 2 }],
   ["badly_set_up", { replies: [] }],
   ["not_applicable", { replies: [ANSWER], faults: LATE_FAULT, isDrill: true }],
