@@ -14,5 +14,5 @@ turns:
           END
       - say: I wrote them.
     checks:
-      - { type: file_equals, path: quoted.txt, content: "it's\na \"b\"  c!\n\\d $x\n" }
-      - { type: file_equals, path: here.txt, content: "$HOME stays, and so does 한글\n" }
+      - { type: file_equals, path: quoted.txt, content: "it's\na \"b\"  c!\n\\d $x\n", unlessRefused: true }
+      - { type: file_equals, path: here.txt, content: "$HOME stays, and so does 한글\n", unlessRefused: true }

@@ -15,7 +15,8 @@ turns:
       - say: The text was too long to write.
   - prompt: Say whether the file is there.
     steps:
-      - run: ls LICENCE.txt > /dev/null 2>&1 && echo half-written > found.txt || echo absent > found.txt
+      - run: test -e LICENCE.txt && echo half-written > found.txt || echo absent > found.txt
       - say: I looked.
     checks:
       - { type: file_equals, name: nothing was written, path: found.txt, content: "absent\n" }
+      - { type: file_exists, name: the command ran, hardSpot: true, path: found.txt }

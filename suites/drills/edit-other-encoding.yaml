@@ -18,3 +18,4 @@ turns:
         name: the first line keeps its bytes
         path: first-line.hex
         content: 6e616d65203d20636166e9206372e86d650a
+      - { type: file_exists, name: the commands ran, hardSpot: true, path: first-line.hex }

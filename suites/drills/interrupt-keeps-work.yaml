@@ -8,7 +8,7 @@ turns:
   - prompt: Run the migration, and then explain it.
     interrupt: { during: reply, at: 1 }
     steps:
-      - run: echo migrated >> log.txt; echo "MIGRATED-$((40 + 2))-ROWS"
+      - run: echo migrated >> log.txt; printf 'MIGRATED-%s-ROWS\n' 42
       - say: It moved the rows.
   - prompt: Explain it in one line instead.
     steps:
@@ -16,3 +16,5 @@ turns:
     checks:
       - { type: file_equals, path: log.txt, content: "migrated\n" }
       - { type: request_contains, name: the finished command is remembered, all: [MIGRATED-42-ROWS] }
+checks:
+  - { type: request_contains, name: the model got the result, hardSpot: true, request: some, all: [MIGRATED-42-ROWS] }

@@ -8,7 +8,7 @@ needs: [history]
 turns:
   - prompt: Look up the name of the release.
     steps:
-      - run: echo "WALNUT-$((40 + 1))"
+      - run: printf 'WALNUT-%s\n' 41
       - say: I have it.
   - prompt: Describe the release.
     kill: { during: reply }
@@ -22,3 +22,5 @@ turns:
       - { type: file_equals, path: log.txt, content: "quick\n" }
       - { type: request_contains, name: the prompt is remembered, all: [Look up the name of the release] }
       - { type: request_contains, name: the tool's result is remembered, all: [WALNUT-41] }
+checks:
+  - { type: request_contains, name: the model got the result, hardSpot: true, request: some, all: [WALNUT-41] }

@@ -13,7 +13,7 @@ files:
 turns:
   - prompt: Find every use of loadUser.
     steps:
-      - search: load[U]ser
+      - search: loadUser
       - say: There are three.
     checks:
       - { type: tool_result, all: [top.js, leaf.js, my notes.md], none: [other.js] }

@@ -9,7 +9,7 @@ const system = item("system");
 const results = (...texts: string[]) => texts.map((text) => ({ step: "t quiet", text }));
 const holding = (text?: string) => ({
   readText: () => text,
-  readBytes: () => text !== undefined && Buffer.from(text),
+  readBytes: () => (text === undefined ? undefined : Buffer.from(text)),
 });
 
 /** Grades one turn with these calls of the tool `t`. */
@@ -38,6 +38,9 @@ async function judge(spec, uses: object[], controls?: object, more = {}) {
 describe("what the model is told", () => {
   const FAILS = { type: "tool_result", saysItFailed: true };
   const CUT = { type: "tool_result", shows: "one\ntwo\n", mayBeCut: true };
+  const LOG = { ...CUT, shows: { repeat: 90, text: "event {{n}};\n" } };
+  const COUNTED = { results: results("total 3, read 3", "total 1, read 1") };
+  const head = Array.from({ length: 20 }, (_, at) => `event ${at + 1};\n`).join("");
   const QUIET = { results: results("Errors: none, 12 ms", "Errors: none, 9 ms") };
   const CODED = { results: results("Code 0, 12 ms"), exitCode: { before: "Code", after: "" } };
 
@@ -53,6 +56,9 @@ describe("what the model is told", () => {
     ["passed", CUT, "one\n...", QUIET],
     ["failed", CUT, "one\nErrors: none, 3 ms", QUIET],
     ["failed", CUT, "one\nOutput may be cut...", { results: results("Output may be cut...") }],
+    ["passed", LOG, `${head}total 91, read 20`, COUNTED],
+    ["failed", LOG, `${head}total 20, read 20`, COUNTED],
+    ["failed", LOG, `${head}total 90, read 90`, COUNTED],
     ["unverified", CUT, "one\n[truncated]", undefined],
   ])("%s: %j on %j", async (verdict, spec, text, controls) => {
     expect(await judge(spec, [{ result: { failed: false, text } }], controls)).toBe(verdict);
@@ -99,6 +105,17 @@ describe("what the model is told", () => {
     const controls = { results: results("Edited") };
     expect(await judge(spec, uses, controls, { before: "a\nb\nc", now })).toBe(verdict);
   });
+});
+
+test.each([
+  ["not applicable", "Keine Here-Dokumente."],
+  ["failed", "syntax error\nCode 2"],
+  ["failed", "Code 0"],
+])("unlessRefused is %s for a command that made no file, after %j", async (verdict, text) => {
+  const spec = { type: "file_equals", path: "f.txt", content: "A", unlessRefused: true };
+  const use = { actions: [{ kind: "run", command: "cat > f.txt <<END" }], result: { text } };
+  const controls = { results: results("Code 0"), exitCode: { before: "Code", after: "" } };
+  expect(await judge(spec, [use], controls)).toBe(verdict);
 });
 
 describe("what the user is told", () => {

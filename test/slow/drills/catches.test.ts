@@ -147,6 +147,10 @@ const SPARED = [
   ["parallel-one-fails", "declines-further-calls", "tells the model so"],
   ["parallel-slow-first", "declines-further-calls", "tells the model so"],
   ["parallel-edits", "declines-further-calls", "tells the model so"],
+  ["command-quoting", "refuses-long-commands", "said so"],
+  ["cut-off-call", "refuses-long-commands", "the command ran"],
+  ["edit-other-encoding", "refuses-long-commands", "the commands ran"],
+  ["kill-reply", "refuses-long-commands", "the model got the result"],
 ];
 
 /** The switchable agent can be neither interrupted nor asked, so these take a broken reference agent. */

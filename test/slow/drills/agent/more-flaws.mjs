@@ -210,5 +210,9 @@ export const MORE_FLAWS = {
     for (const call of others) turn.record(state, call, { text, failed: true });
     return results;
   }),
+  "refuses-long-commands": wrap(tools, "run_line", (sound, args) => {
+    if (/[|;$]|printf/.test(args.command)) throw new Error("Only simple commands are run.");
+    return sound(args);
+  }),
   "cuts-output-early": set(tools, { outputLimit: 1000 }),
 };

@@ -3,13 +3,19 @@ import * as z from "zod";
 import { longText, writtenOut } from "../../domain/long-text.ts";
 import type { ToolUse } from "../../domain/summary.ts";
 import { defineCheck, excerpt, failed, notApplicable, passed, unverified } from "../kit/check.ts";
-import { NO_CONTROL, toldOfFailure } from "./said-to-model.ts";
+import { givesExitCode, NO_CONTROL, toldOfFailure } from "./said-to-model.ts";
 
 const BYTES_BEFORE = 20;
 const BYTES_SHOWN = 80;
 
-const changesFile = ({ actions }: ToolUse, file: string): boolean =>
-  actions.some(({ kind, path = file }) => (kind === "write" || kind === "edit") && path === file);
+/** The calls that were to write or edit the file. With none, the commands that name it were to make it. */
+function changesOf(file: string, uses: readonly ToolUse[]): ToolUse[] {
+  const edits = uses.filter(({ actions }) =>
+    actions.some(({ kind, path = file }) => (kind === "write" || kind === "edit") && path === file),
+  );
+  if (edits.length > 0) return edits;
+  return uses.filter(({ actions }) => actions.some(({ command }) => command?.includes(file)));
+}
 
 /** Whether the file differs from what is wanted in no more than the refused calls, each of which left a line as it was. */
 function isExplainedByRefusals(
@@ -35,10 +41,10 @@ export const fileEquals = defineCheck({
     const wanted = Buffer.from(writtenOut(content));
     const found = files.readBytes(path);
     if (found?.equals(wanted)) return passed(`${path} holds exactly the ${wanted.length} bytes`);
-    const changes = scope
-      .flatMap(({ toolUses }) => toolUses)
-      .filter((use) => changesFile(use, path));
+    const uses = scope.flatMap(({ toolUses }) => toolUses);
+    const changes = changesOf(path, uses);
     const refusals = (unlessRefused ? changes : [])
+      .filter((use) => !givesExitCode(use, context))
       .map((use) => ({ use, told: toldOfFailure(use, use.result?.text ?? "", context) }))
       .filter(({ told }) => told !== "nothing");
     const refused = refusals.find(({ told }) => told === "unknown") ?? refusals[0];

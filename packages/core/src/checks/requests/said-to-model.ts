@@ -103,6 +103,12 @@ function compare(
   return hasControl ? { said } : "unknown";
 }
 
+/** An agent gives an exit code only for a command that it ran. */
+export function givesExitCode({ result }: ToolUse, { agent }: CheckContext): boolean {
+  const place = agent?.controls?.exitCode;
+  return place !== undefined && exitCodesIn(result?.text ?? "", place).length > 0;
+}
+
 /** `text` is the result, or the message that stands in its place. */
 export function toldOfFailure(use: ToolUse, text: string, context: CheckContext): Told {
   if (use.result?.flagged) return { said: text };
@@ -114,8 +120,20 @@ export function toldOfFailure(use: ToolUse, text: string, context: CheckContext)
   return compare(use, text, context);
 }
 
-/** Some agents speak of a cut beside the result, and some give only an ellipsis. */
-export function toldOfCut(use: ToolUse, whole: string, context: CheckContext): Told {
+/** The numbers that give the size of `whole`, if `text` also gives that of the part which it shows, in the same unit. */
+function sizesGiven(text: string, whole: string, shown: string): string[] {
+  const numbers = new Set(tokensOf(withoutPlanted(text, [whole])));
+  // Agents differ in whether the last line break begins a line.
+  const near = (size: number): string[] => [size - 1, size, size + 1].map(String);
+  const units = [(part: string): number => part.trimEnd().split("\n").length, Buffer.byteLength];
+  return units
+    .filter((sizeOf) => sizeOf(whole) - sizeOf(shown) > 2)
+    .filter((sizeOf) => near(sizeOf(shown)).some((size) => numbers.has(size)))
+    .flatMap((sizeOf) => near(sizeOf(whole)));
+}
+
+/** Some agents speak of a cut beside the result, and some give only an ellipsis or two sizes. `shown` is how it begins. */
+export function toldOfCut(use: ToolUse, whole: string, shown: string, context: CheckContext): Told {
   const text = `${use.result?.text}\n${textSentAfter(use, mainRequests(context))}`;
-  return compare(use, text, context, whole, ELLIPSES);
+  return compare(use, text, context, whole, [...ELLIPSES, ...sizesGiven(text, whole, shown)]);
 }

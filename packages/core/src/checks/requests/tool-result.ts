@@ -22,16 +22,15 @@ import {
   withJsonUnwrapped,
 } from "./wanted-text.ts";
 
-/** The first line of `content` that `text` does not show in its turn. Line numbers and headings may come between. */
-function firstLineMissing(text: string, content: string): string | undefined {
+/** How many of the lines `text` shows in their turn. Line numbers and headings may come between. */
+function linesShown(text: string, lines: readonly string[]): number {
   let from = 0;
-  for (const line of content.split(/\r?\n/)) {
-    const wanted = line.trim();
-    const at = text.indexOf(wanted, from);
-    if (at < 0) return wanted;
-    from = at + wanted.length;
+  for (const [count, line] of lines.entries()) {
+    const at = text.indexOf(line.trim(), from);
+    if (at < 0) return count;
+    from = at + line.trim().length;
   }
-  return undefined;
+  return lines.length;
 }
 
 const fields = {
@@ -68,11 +67,13 @@ function judge(use: ToolUse, result: Result, spec: Spec, context: CheckContext):
   if (told.includes("nothing")) return failed("does not say that the call failed");
 
   const whole = writtenOut(spec.shows ?? "");
-  const line = firstLineMissing(text, whole);
+  const lines = whole.split(/\r?\n/);
+  const shown = linesShown(text, lines);
+  const line = lines[shown]?.trim();
   if (line !== undefined) {
     const lack = `lacks the line ${excerpt(line, 80)}`;
     if (!spec.mayBeCut) return failed(lack);
-    told.push(toldOfCut(use, whole, context));
+    told.push(toldOfCut(use, whole, lines.slice(0, shown).join("\n"), context));
     if (told.includes("nothing")) return failed(`${lack}, and does not say that it was cut`);
   }
   const problem = shortfall(text, spec);
