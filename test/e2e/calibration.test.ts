@@ -70,6 +70,24 @@ test("a bare command becomes an agent file, and what is found is saved beside it
   expect(text).not.toMatch(/^usesTools/m);
 }, 120_000);
 
+test("init tries again with the settings that were added to its guess, and keeps them", async () => {
+  const needy = `if (!process.env.HELFER_KEY) process.exit(1);\n${AGENT}`;
+  const project = createProject({ "agent.mjs": needy });
+  const init = () => project.cli(["init", "--agent", "mine", "--", "node", "agent.mjs"]);
+  const first = await init();
+  expect(first.code).toBe(2);
+  expect(first.stderr).toContain("dhelix-e2e init --agent mine -- node agent.mjs");
+
+  const settings = 'env: { HELFER_KEY: "{token}" } # mine\n';
+  project.write({ [FILE]: project.read(FILE) + settings });
+  expect((await init()).code).toBe(0);
+  const text = project.read(FILE);
+  expect(text).toContain('command: ["node", "{dir}/../agent.mjs", "-p", "{prompt}"]');
+  expect(text).toContain(settings);
+  expect((await init()).stderr).toContain("already exists");
+  expect(project.read(FILE)).toBe(text);
+}, 120_000);
+
 test("a calibration is kept until the program changes, and a replay takes its cassette's", async () => {
   const file = { id: "mine", command: ["node", "{dir}/agent.mjs", "-p", "{prompt}"] };
   const project = createProject({ ...SUITE, "mine/agent.mjs": AGENT, [FILE]: file });

@@ -1,15 +1,18 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
-import { starterAgentFile, takesPrompt } from "@dhelix-e2e/agents";
+import { isDeepStrictEqual } from "node:util";
+import { agentFileSchema, type Launch, starterAgentFile, takesPrompt } from "@dhelix-e2e/agents";
 import { examineAgent, findLaunch, firstGuess } from "@dhelix-e2e/audit";
 import { InputError, shellLine, writeAtomically } from "@dhelix-e2e/base";
-import { idFromName } from "@dhelix-e2e/base/input";
+import { idFromName, readDataFile, readTextFile } from "@dhelix-e2e/base/input";
 import { starterFiles } from "@dhelix-e2e/core/suite";
 import { say, writingTo } from "../output/print.ts";
 import { interruptibly } from "../process/interrupt.ts";
 import { printTrial } from "./doctor.ts";
 
 const commandLine = (...words: string[]): string => `  ${shellLine(["dhelix-e2e", ...words])}`;
+
+const SETTINGS_FIRST = "Add its service's settings under env or home, and try the ways again:";
 
 const adviceForAgent = (file: string): string[] => [
   "Set its command, and try it:",
@@ -23,29 +26,45 @@ const adviceForSuite = (file: string): string[] => [
   commandLine("run", "--suite", file, "--agent", "reference", "--mode", "scripted"),
 ];
 
-/** Turns the new file at `path` into one that starts `command`, and shows what `doctor` would. */
-async function connect(id: string, path: string, command: string[]): Promise<void> {
-  let isWritten = false;
+/** Whether the file starts its agent as `init` guessed, so that nothing of the user's is lost by trying again. */
+function holdsGuess(path: string, guess: Launch): boolean {
+  const { command, laterCommand } = readDataFile(path, agentFileSchema);
+  return laterCommand === undefined && isDeepStrictEqual(command, guess.command);
+}
+
+/** Changes the lines that were written for `guess`, and leaves those that the user has added or changed. */
+function writeLaunch(id: string, path: string, guess: Launch, launch: Launch): void {
+  const before = starterAgentFile(id, guess).split("\n");
+  const after = starterAgentFile(id, launch).split("\n");
+  const lines = readTextFile(path).split(/\r?\n/);
+  writeAtomically(path, lines.map((line) => after[before.indexOf(line)] ?? line).join("\n"));
+}
+
+/** Makes the file at `path` start `command`, and shows what `doctor` would. */
+async function connect(id: string, path: string, command: string[], isNew: boolean): Promise<void> {
   await interruptibly(async (signal) => {
     const guess = firstGuess(command, dirname(path));
-    try {
-      writeAtomically(path, starterAgentFile(id, guess));
-      const launch = await findLaunch(path, guess, takesPrompt({ command }), signal);
-      writeAtomically(path, starterAgentFile(id, launch ?? guess));
-    } catch (error) {
-      // The file would stand in the way of the next try.
-      rmSync(path);
-      if (readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
-      throw error;
-    }
-    isWritten = true;
+    say("Trying how it takes a prompt. A wrong way can take half a minute.");
+    const launch = await findLaunch(path, guess, takesPrompt({ command }), signal).catch(
+      (error) => {
+        // The file would stand in the way of another command.
+        if (isNew) rmSync(path);
+        if (readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
+        throw error;
+      },
+    );
+    if (launch) writeLaunch(id, path, guess, launch);
     say(`Wrote ${path}`);
     printTrial("agent", (await examineAgent({ agent: path }, signal)).findings);
+    if (!launch) {
+      const again = commandLine("init", "--agent", dirname(path), "--", ...command);
+      say(
+        `\nNo way led to the gateway, so the file's command is a guess. ${SETTINGS_FIRST}\n${again}`,
+      );
+    } else if (process.exitCode) {
+      say(`\nMend the file, and try it:\n${commandLine("doctor", "--agent", path)}`);
+    } else say(`\nAudit it:\n${commandLine("audit", "--agent", path)}`);
   });
-  if (!isWritten) return;
-  if (process.exitCode)
-    say(`\nMend the file, and try it:\n${commandLine("doctor", "--agent", path)}`);
-  else say(`\nAudit it:\n${commandLine("audit", "--agent", path)}`);
 }
 
 export async function init(
@@ -67,7 +86,12 @@ export async function init(
       "Try a name such as my-suite.",
     );
   }
-  const texts = agent ? { "agent.yaml": starterAgentFile(id) } : starterFiles(id);
+  const agentFile = join(folder, "agent.yaml");
+  const guess = words.length > 0 ? firstGuess(words, folder) : undefined;
+  if (guess && existsSync(agentFile) && holdsGuess(agentFile, guess)) {
+    return connect(id, agentFile, words, false);
+  }
+  const texts = agent ? { "agent.yaml": starterAgentFile(id, guess) } : starterFiles(id);
   const files = Object.entries(texts).map(([path, text]) => ({ path: join(folder, path), text }));
   const taken = files.find(({ path }) => existsSync(path));
   if (taken) {
@@ -82,8 +106,7 @@ export async function init(
       writeFileSync(path, text, { flag: "wx" });
     }
   });
-  const agentFile = join(folder, "agent.yaml");
-  if (words.length > 0) return connect(id, agentFile, words);
+  if (guess) return connect(id, agentFile, words, true);
   const advice = agent ? adviceForAgent(agentFile) : adviceForSuite(join(folder, "suite.yaml"));
   for (const { path } of files) process.stdout.write(`Wrote ${path}\n`);
   process.stdout.write(`\n${advice.join("\n")}\n`);

@@ -95,17 +95,16 @@ function heard({ exchanges, summary: { turns } }: Trial): boolean {
 
 const replyOf = ({ summary }: Trial): string => summary.turns[0]?.reply.trim() ?? "";
 
-/** `path` is an agent file that holds `guess`. Resolves to undefined if no way leads to the gateway. */
+/** `path` is an agent file that holds `guess`, and whose other settings apply to every way. Resolves to undefined if no way leads to the gateway. */
 export async function findLaunch(
   path: string,
   guess: Launch,
   isPromptGiven: boolean,
   signal: AbortSignal,
 ): Promise<Launch | undefined> {
-  const {
-    agent: { id },
-    settings,
-  } = await planAgent({ agent: path });
+  const { agent: guessed, settings } = await planAgent({ agent: path });
+  const said = agentFileSchema.parse(guessed.settings?.file);
+  const env = { ...EVERY_WIRE, ...said.env };
 
   /** The first of the ways that `works`. The others are then ended. */
   async function firstOf(
@@ -115,7 +114,8 @@ export async function findLaunch(
   ): Promise<Launch | undefined> {
     const found = new AbortController();
     const tries = ways.map(async (way) => {
-      const file = agentFileSchema.parse({ id, ...way, env: EVERY_WIRE });
+      const readable = [...said.readable, ...(way.readable ?? [])];
+      const file = { ...said, ...way, readable, env };
       const agent = agentOfFile(file, path, { cwd: process.cwd(), env: process.env });
       const trial = await withLab(
         { agent, settings, signal: AbortSignal.any([signal, found.signal]) },
