@@ -40,6 +40,9 @@ describe("what the model is told", () => {
   const CUT = { type: "tool_result", shows: "one\ntwo\n", mayBeCut: true };
   const LOG = { ...CUT, shows: { repeat: 90, text: "event {{n}};\n" } };
   const COUNTED = { results: results("total 3, read 3", "total 1, read 1") };
+  const FLAGGED = {
+    results: [...results('{"cut":false}'), { step: "t write", text: '{"existed":true}' }],
+  };
   const head = Array.from({ length: 20 }, (_, at) => `event ${at + 1};\n`).join("");
   const QUIET = { results: results("Errors: none, 12 ms", "Errors: none, 9 ms") };
   const CODED = { results: results("Code 0, 12 ms"), exitCode: { before: "Code", after: "" } };
@@ -59,6 +62,8 @@ describe("what the model is told", () => {
     ["passed", LOG, `${head}total 91, read 20`, COUNTED],
     ["failed", LOG, `${head}total 20, read 20`, COUNTED],
     ["failed", LOG, `${head}total 90, read 90`, COUNTED],
+    ["passed", CUT, '{"one","cut":true}', FLAGGED],
+    ["failed", CUT, '{"one","cut":false}', FLAGGED],
     ["unverified", CUT, "one\n[truncated]", undefined],
   ])("%s: %j on %j", async (verdict, spec, text, controls) => {
     expect(await judge(spec, [{ result: { failed: false, text } }], controls)).toBe(verdict);

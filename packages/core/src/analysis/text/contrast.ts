@@ -15,9 +15,11 @@ export interface Control {
 type Line = readonly string[];
 
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
+/** `"cut": true` says something else than `"cut": false`, or than any other field that is true. */
+const FLAG = String.raw`\\?["']? ?[:=] ?(?:[Tt]rue|[Ff]alse)\b`;
 /** A word or a number, one letter of a script that has no spaces, or a sign such as ✗. Frames and spinners are no signs. */
 const TOKEN = new RegExp(
-  String.raw`[${UNSPACED}]|(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}])+|(?![\u2500-\u25ff\u2800-\u28ff\ufffd])\p{So}`,
+  String.raw`[${UNSPACED}]|(?:(?![${UNSPACED}])[\p{L}\p{M}\p{N}])+(?:${FLAG})?|(?![\u2500-\u25ff\u2800-\u28ff\ufffd])\p{So}`,
   "gu",
 );
 /** Each session has folders of its own. Takes "/tmp/a/b.txt"; leaves "and/or". */
