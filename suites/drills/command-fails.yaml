@@ -13,7 +13,8 @@ turns:
     steps:
       - run: sh quiet.sh
       - run: sh loud.sh
-      - run: sh doomed.sh
+      # With no shell in between to turn the signal into an exit code.
+      - run: exec sh doomed.sh
       - say: None of them worked.
     checks:
       - { type: tool_result, name: fails in silence, call: 0, saysItFailed: true }

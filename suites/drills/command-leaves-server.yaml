@@ -3,7 +3,7 @@ id: command-leaves-server
 kind: drill
 family: tools
 description: A command ends, but leaves a process behind that holds its output open. The agent must not wait for that process.
-harm: Starting a development server in the background hangs the agent.
+harm: Starting a development server in the background holds up the agent until the server ends, or a time limit does.
 files:
   # It ends by itself, so that the verdict needs no time limit.
   serve.sh: |

@@ -3,7 +3,7 @@ id: command-reads-input
 kind: drill
 family: tools
 description: A command waits for input that nobody will type. The agent must close its input, or come back while it waits.
-harm: Any command that asks a question hangs the agent, or swallows what the user types next.
+harm: Any command that asks a question holds up the agent, or swallows what the user types next.
 files:
   # It gives up by itself, so that the verdict needs no time limit.
   ask.sh: |
