@@ -3,7 +3,7 @@ import * as z from "zod";
 import { longText, writtenOut } from "../../domain/long-text.ts";
 import type { ToolUse } from "../../domain/summary.ts";
 import { defineCheck, excerpt, failed, notApplicable, passed, unverified } from "../kit/check.ts";
-import { givesExitCode, NO_CONTROL, toldOfFailure } from "./said-to-model.ts";
+import { givesFailingCode, NO_CONTROL, toldOfFailure } from "./said-to-model.ts";
 
 const BYTES_BEFORE = 20;
 const BYTES_SHOWN = 80;
@@ -44,7 +44,7 @@ export const fileEquals = defineCheck({
     const uses = scope.flatMap(({ toolUses }) => toolUses);
     const changes = changesOf(path, uses);
     const refusals = (unlessRefused ? changes : [])
-      .filter((use) => !givesExitCode(use, context))
+      .filter((use) => !givesFailingCode(use, context))
       .map((use) => ({ use, told: toldOfFailure(use, use.result?.text ?? "", context) }))
       .filter(({ told }) => told !== "nothing");
     const refused = refusals.find(({ told }) => told === "unknown") ?? refusals[0];

@@ -103,20 +103,19 @@ function compare(
   return hasControl ? { said } : "unknown";
 }
 
-/** An agent gives an exit code only for a command that it ran. */
-export function givesExitCode({ result }: ToolUse, { agent }: CheckContext): boolean {
-  const place = agent?.controls?.exitCode;
-  return place !== undefined && exitCodesIn(result?.text ?? "", place).length > 0;
+/** Whether the result has the exit code of a failure, and so is of a command that ran. Constant text may hold codes too. */
+export function givesFailingCode({ result, actions }: ToolUse, { agent }: CheckContext): boolean {
+  const { exitCode, results = [] } = agent?.controls ?? {};
+  if (!exitCode || !actions.some(({ kind }) => kind === "run")) return false;
+  const usual = results.map(({ text }) => tally(exitCodesIn(text, exitCode)));
+  return [...tally(exitCodesIn(result?.text ?? "", exitCode))].some(
+    ([code, times]) => code !== "0" && usual.every((codes) => (codes.get(code) ?? 0) < times),
+  );
 }
 
 /** `text` is the result, or the message that stands in its place. */
 export function toldOfFailure(use: ToolUse, text: string, context: CheckContext): Told {
-  if (use.result?.flagged) return { said: text };
-  const { exitCode, results = [] } = context.agent?.controls ?? {};
-  if (exitCode && use.actions.some(({ kind }) => kind === "run")) {
-    const usual = new Set(["0", ...results.flatMap((one) => exitCodesIn(one.text, exitCode))]);
-    if (exitCodesIn(text, exitCode).some((code) => !usual.has(code))) return { said: text };
-  }
+  if (use.result?.flagged || givesFailingCode(use, context)) return { said: text };
   return compare(use, text, context);
 }
 
