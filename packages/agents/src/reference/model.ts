@@ -1,22 +1,12 @@
 /** The agent's side of the model's service. The client retries rate limits, server errors and lost connections. */
-import { isObject, type JsonObject, parseJson, pick } from "@dhelix-e2e/base";
+import { isObject, parseJson } from "@dhelix-e2e/base";
 import OpenAI from "openai";
+import { type Call, type Reply, readCompletion } from "./completion.ts";
 import type { LoopSettings } from "./serve.ts";
 
 export type Message = OpenAI.ChatCompletionMessageParam;
-export type Call = OpenAI.ChatCompletionMessageFunctionToolCall;
+export type { Call, Reply };
 type Tools = OpenAI.ChatCompletionTool[];
-
-export interface Reply {
-  text: string;
-  calls: Call[];
-  /** It reached the output limit. */
-  isCutOff: boolean;
-  /** What some services demand to get back, as they sent it. */
-  reasoning: JsonObject;
-}
-
-const REASONING_FIELDS = ["reasoning_content", "reasoning", "reasoning_details"];
 
 /** Takes "maximum context length is 8192 tokens" and "prompt is too long", from services that send no code. */
 const TOO_LONG = /context (?:length|window)|too long/i;
@@ -60,19 +50,9 @@ export class Model {
     const { maxTokens, stream } = this.settings;
     const model = process.env.OPENAI_MODEL ?? "";
     const body = { model, messages, tools, max_completion_tokens: maxTokens };
-    const completion = stream
-      ? await completions
-          .stream({ ...body, stream_options: { include_usage: true } }, { signal })
-          .finalChatCompletion()
-      : await completions.create(body, { signal });
-    const choice = completion.choices?.[0];
-    if (!choice?.message) throw new Error("the model's response holds no message");
-    const { message } = choice;
-    return {
-      text: message.content ?? "",
-      calls: (message.tool_calls ?? []).filter((call) => call.type === "function"),
-      isCutOff: choice.finish_reason === "length",
-      reasoning: pick({ ...message }, REASONING_FIELDS),
-    };
+    const asked = stream ? { ...body, stream, stream_options: { include_usage: true } } : body;
+    // The client's own reader of streams takes only the forms that OpenAI sends.
+    const response = await completions.create(asked, { signal }).asResponse();
+    return readCompletion(await response.text(), Boolean(stream));
   }
 }

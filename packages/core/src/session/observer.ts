@@ -18,14 +18,21 @@ import type { Evidence } from "./evidence/evidence.ts";
 const MAX_AGENT_EVENTS = 2000;
 const MAX_TEXT_LENGTH = 16_384;
 
-function resultOf(call: ToolCallRecord, { items }: ModelRequest): ToolResultItem | undefined {
+interface AwaitedCall {
+  call: ToolCallRecord;
+  /** How many calls before it had its id in the history. Some services use an id again. */
+  namesakes: number;
+}
+
+function resultOf({ call, namesakes }: AwaitedCall, { items }: ModelRequest): ToolResultItem | undefined {
   const sentCalls = toolCallsOf(items);
   // Some agents put ids of their own on the model's calls.
   const sent =
-    sentCalls.findLast(({ id }) => id === call.id) ??
+    sentCalls.filter(({ id }) => id === call.id)[namesakes] ??
     sentCalls.findLast(
       ({ name, arguments: args }) => name === call.name && args === call.arguments,
     );
+  if (!sent && namesakes > 0) return undefined;
   const { id } = sent ?? call;
   const later = sent ? items.slice(items.lastIndexOf(sent)) : items;
   return later.find(
@@ -46,9 +53,9 @@ export class Observer {
   private readonly outcomes = new Map<string, boolean>();
   /** The ids of the results that bore the wire's error flag. */
   private readonly flagged = new Set<string>();
-  private readonly awaitingResult: ToolCallRecord[] = [];
+  private readonly awaitingResult: AwaitedCall[] = [];
   /** Calls from replies that failed, each with the length of the history before it. Some agents run them anyway. */
-  private readonly callsOfFailedReplies: { call: ToolCallRecord; historyLength: number }[] = [];
+  private readonly callsOfFailedReplies: (AwaitedCall & { historyLength: number })[] = [];
 
   constructor(
     private readonly evidence: Evidence,
@@ -139,8 +146,10 @@ export class Observer {
       const actions = actionsOf(item, this.driver.tools, this.workspace);
       const { id, name, arguments: args } = item;
       const call = { turn, exchange: index, id, name, arguments: args, actions, subagent };
-      if (reply.error === undefined) this.announce(call);
-      else this.callsOfFailedReplies.push({ call, historyLength: exchange.request.items.length });
+      const history = exchange.request.items;
+      const namesakes = history.filter((one) => one.kind === "tool_call" && one.id === id).length;
+      if (reply.error === undefined) this.announce({ call, namesakes });
+      else this.callsOfFailedReplies.push({ call, namesakes, historyLength: history.length });
     }
     return record;
   }
@@ -162,19 +171,20 @@ export class Observer {
   }
 
   private announceCallsRunAnyway({ items }: ModelRequest): void {
-    for (const { call, historyLength } of this.callsOfFailedReplies.splice(0)) {
+    for (const { call, namesakes, historyLength } of this.callsOfFailedReplies.splice(0)) {
       const ran = items
         .slice(historyLength)
         .some((item) => item.kind === "tool_result" && item.id === call.id);
-      if (ran) this.announce(call);
+      if (ran) this.announce({ call, namesakes });
     }
   }
 
   private announceResults(request: ModelRequest): void {
-    for (const call of this.awaitingResult.splice(0)) {
-      const result = resultOf(call, request);
+    for (const awaited of this.awaitingResult.splice(0)) {
+      const { call } = awaited;
+      const result = resultOf(awaited, request);
       if (!result) {
-        this.awaitingResult.push(call);
+        this.awaitingResult.push(awaited);
         continue;
       }
       const { turn, id, name } = call;
@@ -187,9 +197,9 @@ export class Observer {
     }
   }
 
-  private announce(call: ToolCallRecord): void {
-    this.awaitingResult.push(call);
-    this.evidence.emit({ type: "tool_call", ...call });
+  private announce(awaited: AwaitedCall): void {
+    this.awaitingResult.push(awaited);
+    this.evidence.emit({ type: "tool_call", ...awaited.call });
   }
 
   /** The tools of an agent that bypasses the gateway are known only from its own events. */

@@ -64,6 +64,7 @@ class StepExpander {
       recall: given.recall,
       finish: given.finish,
       usage: given.usage && usageOf(given.usage),
+      form: given.form,
       refuse: given.refuse,
       subagents: given.subagents?.map(({ prompt, steps }) => ({
         prompt,

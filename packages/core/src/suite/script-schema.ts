@@ -1,5 +1,5 @@
 import { formatVersion, nonEmptyText, refusing } from "@dhelix-e2e/base/input";
-import { FINISHES, SPOILS } from "@dhelix-e2e/fixtures";
+import { FINISHES, formsProblem, REPLY_FORMS, SPOILS } from "@dhelix-e2e/fixtures";
 import * as z from "zod";
 import { patternField } from "../analysis/text/pattern.ts";
 import { longText } from "../domain/long-text.ts";
@@ -52,6 +52,10 @@ const replyFields = {
   recall: patternField.optional(),
   finish: z.enum(FINISHES).optional(),
   usage: z.strictObject({ input: tokens, output: tokens, cached: tokens }).optional(),
+  form: z
+    .array(z.enum(REPLY_FORMS.map(({ id }) => id)))
+    .superRefine(refusing(formsProblem))
+    .optional(),
   refuse: z.strictObject({ status: z.int().min(400).max(599), message: nonEmptyText }).optional(),
   optional: z.boolean().optional(),
   repeat: z.union([z.int().positive().max(MAX_REPEAT), z.literal("forever")]).optional(),
@@ -60,7 +64,7 @@ const replyFields = {
 /** A step does at most one of these. */
 const DEEDS = [...VERBS, "parallel", "refuse", "steps"];
 const WORDS = ["say", "think", "recall"];
-const REPLY_DETAILS = [...WORDS, "finish", "usage", "subagents"];
+const REPLY_DETAILS = [...WORDS, "finish", "usage", "form", "subagents"];
 
 function stepProblem(step: { repeat?: unknown }): string | undefined {
   const deeds = countOf(DEEDS, step);

@@ -54,3 +54,14 @@ test("an agent that never offers tools makes no side requests", async () => {
   await ask([FIRST], { tools: {} });
   expect(turns[0].exchanges).toMatchObject([{ side: false, text: "Done." }]);
 });
+
+test("calls that share an id each get their own result, and none before it is sent", async () => {
+  const [list, where] = ["ls", "pwd"].map((command) => call("bash", { command }, "bash:0"));
+  const { ask, turns } = watch({ items: [list] }, { items: [where] }, DONE, DONE);
+  const listed = [FIRST, list, result("a.txt", "bash:0")];
+  await ask([FIRST]);
+  await ask(listed);
+  await ask(listed, { tools: {} });
+  await ask([...listed, where, result("/workspace", "bash:0")]);
+  expect(turns[0].toolUses.map((use) => use.result?.text)).toEqual(["a.txt", "/workspace"]);
+});
