@@ -6,6 +6,7 @@ import type { LoopSettings } from "./serve.ts";
 
 export type Message = OpenAI.ChatCompletionMessageParam;
 export type { Call, Reply };
+
 type Tools = OpenAI.ChatCompletionTool[];
 
 /** Takes "maximum context length is 8192 tokens" and "prompt is too long", from services that send no code. */

@@ -24,7 +24,10 @@ interface AwaitedCall {
   namesakes: number;
 }
 
-function resultOf({ call, namesakes }: AwaitedCall, { items }: ModelRequest): ToolResultItem | undefined {
+function resultOf(
+  { call, namesakes }: AwaitedCall,
+  { items }: ModelRequest,
+): ToolResultItem | undefined {
   const sentCalls = toolCallsOf(items);
   // Some agents put ids of their own on the model's calls.
   const sent =
