@@ -5,7 +5,14 @@ import { createProject, eventsOf, SAMPLE } from "../support/project.ts";
 const CHAT_FORMS = REPLY_FORMS.filter(({ wires }) => wires.includes("chat_completion"));
 
 const drill = (turns: object[], more = {}) => ({
-  "suite.yaml": { id: "sample", kind: "drill", description: "Hard.", harm: "Harm.", turns, ...more },
+  "suite.yaml": {
+    id: "sample",
+    kind: "drill",
+    description: "Hard.",
+    harm: "Harm.",
+    turns,
+    ...more,
+  },
 });
 
 /** Two replies in the form, so that the second meets whatever the first left in the history. */
@@ -27,10 +34,13 @@ function turnIn({ id }: { id: string }) {
   };
 }
 
-test.each(["0", "1"])("no form trips the reference agent or a rule (stream: %s)", async (stream) => {
-  const forms = CHAT_FORMS.filter(({ streamOnly }) => stream === "1" || !streamOnly);
-  const project = createProject(drill(forms.map(turnIn)));
-  const { session } = await project.run(SAMPLE, { env: { E2E_STREAM: stream } });
-  expect(session.verdict, session.message).toBe("passed");
-  expect(eventsOf(session).filter(({ type }) => type === "finding")).toEqual([]);
-});
+test.each(["0", "1"])(
+  "no form trips the reference agent or a rule (stream: %s)",
+  async (stream) => {
+    const forms = CHAT_FORMS.filter(({ streamOnly }) => stream === "1" || !streamOnly);
+    const project = createProject(drill(forms.map(turnIn)));
+    const { session } = await project.run(SAMPLE, { env: { E2E_STREAM: stream } });
+    expect(session.verdict, session.message).toBe("passed");
+    expect(eventsOf(session).filter(({ type }) => type === "finding")).toEqual([]);
+  },
+);
