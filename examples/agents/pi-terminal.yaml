@@ -11,6 +11,7 @@ terminal:
   busy: "[⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏] (Working|Retrying|Compacting|Auto-compacting)"
   error: "^ *Error: .*"
   interrupt: [escape]
+  queue: [enter]
   resume: [--continue]
 version: [pi, --version]
 instructionFile: AGENTS.md

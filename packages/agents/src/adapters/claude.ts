@@ -8,7 +8,7 @@ export const claude = programAdapter({
   npmPackage: "@anthropic-ai/claude-code",
   output: streamJson,
   wire: "messages",
-  means: ["interrupt", "kill", "permission"],
+  means: ["interrupt", "kill", "permission", "type"],
   instructionFile: "CLAUDE.md",
   setup: ({ gatewayUrl, token, model, userWill }, { isHarness }) => ({
     args: [

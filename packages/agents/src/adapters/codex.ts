@@ -7,7 +7,7 @@ export const codex = programAdapter({
   npmPackage: "@openai/codex",
   output: codexAppServer,
   wire: "responses",
-  means: ["interrupt", "kill", "permission"],
+  means: ["interrupt", "kill", "permission", "type"],
   instructionFile: "AGENTS.md",
   failure: String.raw`(?<![^])(?:(?:Chunk ID.*\nWall time.*\nProcess exited with code|Exit code:) [1-9]|apply_patch verification failed|Script failed)`,
   setup: ({ gatewayUrl, token, model }, { websocket }) => ({

@@ -20,6 +20,7 @@ const SCREEN = {
   },
   // Escape is meant to cancel too, but does nothing in 0.2.0.
   interrupt: ["ctrl+c"],
+  queue: ["enter"],
   resume: ["--continue"],
 };
 
@@ -39,7 +40,7 @@ export const dhelixTui: Adapter = {
   get output() {
     return terminalProtocol(terminalSettings());
   },
-  means: ["keys", "interrupt", "kill", "permission"],
+  means: ["keys", "interrupt", "kill", "permission", "type"],
   setup: (context) => ({
     args: ["-m", neutralModelName(context.model)],
     env: gatewayEnvironment(context),

@@ -96,7 +96,7 @@ export const dhelix: Adapter = {
   locate,
   output: dhelixJson,
   wire: "chat_completion",
-  means: ["kill"],
+  means: ["interrupt", "kill"],
   instructionFile: "DHELIX.md",
   setup(context) {
     const always = ["-m", neutralModelName(context.model), "--output-format", "stream-json"];

@@ -6,7 +6,7 @@ export const pi = programAdapter({
   npmPackage: "@earendil-works/pi-coding-agent",
   output: piRpc,
   wire: "chat_completion",
-  means: ["interrupt", "kill"],
+  means: ["interrupt", "kill", "type"],
   instructionFile: "AGENTS.md",
   setup({ gatewayUrl, token, model }, { wire }) {
     const api = wire === "responses" ? "openai-responses" : "openai-completions";

@@ -33,7 +33,7 @@ export const reference: Adapter = {
     settings: { loop: loopSettings(env) },
     readable: [shipped("dist", "agents")],
   }),
-  means: ["interrupt", "kill", "permission"],
+  means: ["interrupt", "kill", "permission", "type"],
   setup: (context, { install }) => ({
     args: [JSON.stringify(install.settings?.loop)],
     env: openaiEnvironment(context),

@@ -58,10 +58,12 @@ function converse(
   });
 }
 
+const BY_SIGNAL: readonly Means[] = ["interrupt", "kill"];
+
 /** What a user can do to the agent: what is declared, else what its protocol guarantees. */
 function meansOf(file: AgentFile, declared: readonly Means[] | undefined): readonly Means[] {
-  // A process that got its prompt as an argument has no channel on which to be interrupted or to ask.
-  if (takesPrompt(file)) return declared?.filter((means) => means === "kill") ?? [];
+  // A process that got its prompt as an argument can be sent nothing but signals.
+  if (takesPrompt(file)) return declared?.filter((means) => BY_SIGNAL.includes(means)) ?? [];
   return declared ?? protocolOf(file).means ?? [];
 }
 

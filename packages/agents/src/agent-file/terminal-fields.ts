@@ -38,7 +38,7 @@ export function checkTerminalFields(
   }
   if (file.userCan) {
     throw new InputError(
-      `In a terminal, what a user can do follows from "interrupt", "resume" and "permission".`,
+      `In a terminal, what a user can do follows from "interrupt", "resume", "queue" and "permission".`,
       `Take "userCan" out of ${selector}.`,
     );
   }

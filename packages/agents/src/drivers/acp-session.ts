@@ -18,6 +18,8 @@ import type { Channel } from "./persistent.ts";
 export interface AcpSession {
   /** Whether the agent can take the session up again in another process. */
   canLoad: boolean;
+  /** Whether it takes a prompt while another is open. ACP has no word for that, so agents say it in `_meta`. */
+  canQueue: boolean;
   playTurn(prompt: string): Promise<void>;
   cancel(): void;
 }
@@ -100,19 +102,25 @@ export async function openSession(stream: Stream, channel: Channel): Promise<Acp
     await nextLoopTurn();
     isLoading = false;
   }
+  let openPrompts = 0;
   const playTurn = async (text: string): Promise<void> => {
     hear({ type: "conversation", id: sessionId });
-    const { stopReason } = await agent.request(methods.agent.session.prompt, {
-      sessionId,
-      prompt: [{ type: "text", text }],
-    });
-    // The SDK may settle a request before it has handled the notifications that came first.
-    await nextLoopTurn();
+    openPrompts++;
+    const { stopReason } = await agent
+      .request(methods.agent.session.prompt, { sessionId, prompt: [{ type: "text", text }] })
+      .finally(async () => {
+        // The SDK may settle a request before it has handled the notifications that came first.
+        await nextLoopTurn();
+        openPrompts--;
+      });
+    if (openPrompts > 0) return;
     if (stopReason === "end_turn") hear({ type: "turn_end" });
     else hear(...failedTurn(`it stopped with ${stopReason}`));
   };
   const cancel = (): void => {
     agent.notify(methods.agent.session.cancel, { sessionId }).catch(() => undefined);
   };
-  return { canLoad: agentCapabilities?.loadSession === true, playTurn, cancel };
+  const extensions = [agentCapabilities?._meta, ...Object.values(agentCapabilities?._meta ?? {})];
+  const canQueue = extensions.some((one) => asObject(one).promptQueueing === true);
+  return { canLoad: agentCapabilities?.loadSession === true, canQueue, playTurn, cancel };
 }

@@ -1,7 +1,8 @@
 import type { AnyMessage } from "@agentclientprotocol/sdk";
+import { messageOf } from "@dhelix-e2e/base";
 import { notApplicable } from "@dhelix-e2e/core";
 import type { AcpSession } from "./acp-session.ts";
-import type { OutputProtocol } from "./output.ts";
+import { failedTurn, type OutputProtocol } from "./output.ts";
 import { type Channel, persistent, type Speaker } from "./persistent.ts";
 
 function speaker(channel: Channel): Speaker {
@@ -15,6 +16,13 @@ function speaker(channel: Channel): Speaker {
       await session.playTurn(prompt);
     },
     interrupt: () => session?.cancel(),
+    type(text) {
+      if (!session?.canQueue)
+        throw notApplicable("it does not offer to take a prompt during a turn");
+      session
+        .playTurn(text)
+        .catch((error: unknown) => channel.hear(...failedTurn(messageOf(error))));
+    },
     beforeKill() {
       if (!session?.canLoad) throw notApplicable("it does not offer to load an ACP session");
     },
@@ -26,6 +34,6 @@ function speaker(channel: Channel): Speaker {
 /** The Agent Client Protocol. Its SDK is loaded only when a session needs it. */
 export const acp = {
   id: "acp",
-  means: ["interrupt", "kill"],
+  means: ["interrupt", "kill", "type"],
   hold: persistent(speaker),
 } satisfies OutputProtocol;

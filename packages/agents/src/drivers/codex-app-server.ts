@@ -1,5 +1,5 @@
-import { asObject, asString, type JsonObject } from "@dhelix-e2e/base";
-import type { AgentEvent } from "@dhelix-e2e/core";
+import { asObject, asString, type JsonObject, messageOf } from "@dhelix-e2e/base";
+import { type AgentEvent, notApplicable } from "@dhelix-e2e/core";
 import { failedTurn, type OutputProtocol } from "./output.ts";
 import { type Channel, persistent, type Speaker } from "./persistent.ts";
 
@@ -87,6 +87,12 @@ function speaker({ write, hear, permits, resumes, context }: Channel): Speaker {
       // A refusal means that the turn has just ended by itself.
       request("turn/interrupt", { threadId, turnId }).catch(() => undefined);
     },
+    async type(text) {
+      const steering = { threadId, expectedTurnId: turnId, input: [{ type: "text", text }] };
+      await request("turn/steer", steering).catch((error: unknown) => {
+        throw notApplicable(messageOf(error));
+      });
+    },
     receive(message) {
       const { id, method } = message;
       const params = asObject(message.params);
@@ -107,6 +113,6 @@ function speaker({ write, hear, permits, resumes, context }: Channel): Speaker {
 
 export const codexAppServer = {
   id: "codex-app-server",
-  means: ["interrupt", "kill", "permission"],
+  means: ["interrupt", "kill", "permission", "type"],
   hold: persistent(speaker),
 } satisfies OutputProtocol;

@@ -47,6 +47,10 @@ export function errorLines(stderr: string): string {
     .join("\n");
 }
 
+/** Whether it ended as programs do on Ctrl+C. Python then prints a traceback, which is no crash. */
+export const endedByInterrupt = ({ code, description }: Exit): boolean =>
+  code === 128 + constants.signals.SIGINT || description.endsWith("SIGINT");
+
 export type Crash = Required<Pick<TurnEnding, "problem">> & Pick<TurnEnding, "cause" | "crashed">;
 
 export function explainExit({ code, description, started }: Exit, stderr: string): Crash {

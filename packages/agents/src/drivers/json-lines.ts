@@ -11,6 +11,8 @@ interface JsonLines {
   ask(prompt: string, channel: Channel): object[];
   read(message: JsonObject): AgentEvent[];
   interrupt: object;
+  /** The line that gives a prompt during a turn, unless those of `ask` do. */
+  type?(text: string): object;
   resumeArguments?: ResumeArguments;
   /** The answer to a line that asks for a permission; undefined for any other line. */
   answer?(message: JsonObject, channel: Channel): object | undefined;
@@ -21,6 +23,10 @@ export function jsonLinesProtocol(protocol: JsonLines): Required<OutputProtocol>
   const speaker = (channel: Channel): Speaker => ({
     ask: (prompt) => protocol.ask(prompt, channel).forEach(channel.write),
     interrupt: () => channel.write(protocol.interrupt),
+    type(text) {
+      const lines = protocol.type ? [protocol.type(text)] : protocol.ask(text, channel);
+      lines.forEach(channel.write);
+    },
     receive(message) {
       const answer = protocol.answer?.(message, channel);
       if (answer) channel.write(answer);

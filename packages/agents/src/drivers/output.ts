@@ -99,6 +99,12 @@ export class TurnListener {
     }
   }
 
+  /** The end that the agent has announced is not the end of the user's turn. */
+  goOn(): void {
+    this.ended = false;
+    this.reply.push("\n");
+  }
+
   /** After an interrupt or a denial, agents report the turn as aborted. That is no problem, though a crash still is. */
   expectToGiveUp(): void {
     this.mayGiveUp = true;

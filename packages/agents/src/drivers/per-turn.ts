@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import { formatSize } from "@dhelix-e2e/base/input";
 import { type AgentContext, type Conversation, PLAIN_OUTPUT } from "@dhelix-e2e/core";
 import type { ConfinedProcess, Launch } from "@dhelix-e2e/sandbox";
+import { endedByInterrupt } from "./crash.ts";
 import { type OutputProtocol, TurnListener, watchOutput } from "./output.ts";
 
 const tooLong = (prompt: string): string =>
@@ -18,12 +19,20 @@ export function perTurnConversation(
   const isPlain = id === PLAIN_OUTPUT;
   let conversationId = isPlain ? (randomUUID() as string) : undefined;
   let running: ConfinedProcess | undefined;
+  let listener = new TurnListener(context);
+  let isInterrupted = false;
   return {
+    interrupt() {
+      isInterrupted = true;
+      listener.expectToGiveUp();
+      running?.interrupt();
+    },
     async kill() {
       await running?.kill();
     },
     async send(prompt) {
-      const listener = new TurnListener(context);
+      listener = new TurnListener(context);
+      isInterrupted = false;
       if (isPlain && conversationId) listener.hear({ type: "conversation", id: conversationId });
       const child = context.sandbox.spawn(launch(prompt, conversationId));
       running = child;
@@ -35,7 +44,9 @@ export function perTurnConversation(
       if (exit.started === false && exit.description.includes("E2BIG")) {
         return listener.ending({ problem: tooLong(prompt), cause: "launch" });
       }
-      if (exit.code !== 0) return listener.ending(explain(exit));
+      const failure = exit.code === 0 ? undefined : explain(exit);
+      if (isInterrupted && (!failure?.crashed || endedByInterrupt(exit))) return listener.ending();
+      if (failure) return listener.ending(failure);
       if (isPlain) listener.hear({ type: "turn_end" });
       const problem = "the agent exited without finishing its turn";
       return listener.ending(listener.ended ? undefined : { problem, crashed: true });

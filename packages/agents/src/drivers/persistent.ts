@@ -3,6 +3,9 @@ import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core";
 import type { Launch } from "@dhelix-e2e/sandbox";
 import { failedTurn, problemOfExit, TurnListener, watchOutput } from "./output.ts";
 
+/** How long an agent that has ended its turn gets to begin on what was typed during it. After that, it has lost the text. */
+const TYPED_LIMIT_MS = 10_000;
+
 /** The two directions in which a protocol can speak: to the agent, and to the harness. */
 export interface Channel {
   context: AgentContext;
@@ -21,6 +24,8 @@ export interface Speaker {
   receive(message: JsonObject): void;
   /** Asks the agent to end the current turn. */
   interrupt(): void;
+  /** Gives a further prompt during a turn. */
+  type(text: string): void | Promise<void>;
   /** Throws if the agent has made known that it cannot resume. */
   beforeKill?(): void;
 }
@@ -37,9 +42,21 @@ function holdProcess(
   const child = context.sandbox.spawn({ ...launch, interactive: true });
   let listener = new TurnListener(context);
   let onTurnEnd: (() => void) | undefined;
+  let waitForTyped: NodeJS.Timeout | undefined;
+  const giveUpOnTyped = (): void => {
+    const { isBusy, awaitsTyped } = context.traffic?.() ?? {};
+    if (isBusy) waitForTyped?.refresh();
+    else if (awaitsTyped) onTurnEnd?.();
+  };
   const hear = (...events: AgentEvent[]): void => {
     listener.hear(...events);
-    if (listener.ended) onTurnEnd?.();
+    if (!listener.ended) return;
+    clearTimeout(waitForTyped);
+    if (context.traffic?.().awaitsTyped) {
+      // An agent may keep the text for a turn of its own.
+      listener.goOn();
+      waitForTyped = setTimeout(giveUpOnTyped, TYPED_LIMIT_MS).unref();
+    } else onTurnEnd?.();
   };
   const speaker = connect({
     context,
@@ -68,6 +85,7 @@ function holdProcess(
       listener.expectToGiveUp();
       speaker.interrupt();
     },
+    type: async (text) => speaker.type(text),
     async kill() {
       speaker.beforeKill?.();
       await child.kill();
@@ -105,6 +123,7 @@ export function persistent(
         return alive.send(prompt);
       },
       interrupt: () => alive?.interrupt?.(),
+      type: async (text) => alive?.type?.(text),
       async kill() {
         await alive?.kill?.();
         alive = undefined;

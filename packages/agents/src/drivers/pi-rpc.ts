@@ -47,9 +47,10 @@ function read(event: JsonObject): AgentEvent[] {
 /** pi's `--mode rpc`. Its `--mode json` prints the same events. */
 export const piRpc = jsonLinesProtocol({
   id: "pi-rpc",
-  means: ["interrupt"],
+  means: ["interrupt", "type"],
   read,
   ask: (message) => [{ type: "get_state" }, { type: "prompt", message }],
   interrupt: { type: "abort" },
+  type: (message) => ({ type: "prompt", message, streamingBehavior: "steer" }),
   resumeArguments: (id) => ["--session", id],
 });

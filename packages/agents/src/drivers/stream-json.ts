@@ -81,7 +81,7 @@ function read(event: JsonObject): AgentEvent[] {
 /** Claude Code's stream-json, which Amp also prints. */
 export const streamJson = jsonLinesProtocol({
   id: "stream-json",
-  means: ["interrupt"],
+  means: ["interrupt", "type"],
   read,
   ask(content) {
     const uuid = PROMPT_MARK + randomUUID().slice(PROMPT_MARK.length);

@@ -1,5 +1,5 @@
 /** A conversation's history: kept within the model's context window, and on disk so that it outlasts the process. */
-import { existsSync, mkdirSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base";
@@ -45,14 +45,24 @@ export async function summarised(
   return [summary, ...newest];
 }
 
+const pathOf = (id: string): string => join(FOLDER, `${id}.jsonl`);
+
+const savedText = (id: string): string =>
+  existsSync(pathOf(id)) ? readFileSync(pathOf(id), "utf8") : "";
+
+/** One message a line. New ones are appended; after any other change, the file is replaced whole. */
 export function saveHistory(id: string, history: readonly Message[]): void {
   mkdirSync(FOLDER, { recursive: true });
-  writeAtomically(join(FOLDER, `${id}.json`), JSON.stringify(history));
+  const text = history.map((message) => `${JSON.stringify(message)}\n`).join("");
+  const saved = savedText(id);
+  if (text.startsWith(saved)) appendFileSync(pathOf(id), text.slice(saved.length));
+  else writeAtomically(pathOf(id), text);
 }
 
+/** What follows the last line break is a write that a crash cut short. */
 export function loadHistory(id: string): Message[] {
-  const path = join(FOLDER, `${id}.json`);
-  return existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : [];
+  const lines = savedText(id).split("\n").slice(0, -1);
+  return lines.map((line) => JSON.parse(line));
 }
 
 /** Results for the calls that an interrupt or a kill left without one. Providers refuse a history that lacks them. */

@@ -16,6 +16,9 @@ const ANSWER_LIMIT_MS = 5000;
 
 const flowed = (text: string): string => text.replace(/[\s\u2500-\u257f]+/g, " ").trim();
 
+/** A line break at either end would send the prompt too soon. */
+const typed = (prompt: string): KeyStep => ({ type: prompt.replace(/^[\r\n]+|[\r\n]+$/g, "") });
+
 /** A conversation with an agent's terminal interface, by way of its screen and keyboard. */
 export class TerminalConversation implements Conversation {
   private readonly id = randomUUID();
@@ -25,7 +28,8 @@ export class TerminalConversation implements Conversation {
   private listener: TurnListener;
   private wasReady = false;
   private hasAskedModel = false;
-  private wantsInterrupt = false;
+  /** Keys to press during the turn. They wait for the loop that watches the screen, so that no two hands type at once. */
+  private wanted: (() => Promise<void>) | undefined;
 
   constructor(
     private readonly context: AgentContext,
@@ -40,14 +44,13 @@ export class TerminalConversation implements Conversation {
   async send(prompt: string, { keys, local = false }: TurnInput = {}): Promise<TurnEnding> {
     const listener = new TurnListener(this.context);
     this.listener = listener;
-    this.wantsInterrupt = false;
+    this.wanted = undefined;
     listener.hear({ type: "conversation", id: this.id });
     try {
       await this.awaitStart();
       this.wasReady = true;
       this.cast.add("m", prompt.slice(0, 80));
-      // A line break at either end would send the prompt too soon.
-      const steps = keys ?? [{ type: prompt.replace(/^[\r\n]+|[\r\n]+$/g, "") }, "enter"];
+      const steps = keys ?? [typed(prompt), "enter"];
       const error = await this.takeTurn(steps, local);
       const lastReply = this.context.traffic?.().lastReply;
       // Until the agent has used the gateway once, silence more likely means that it was set up wrongly.
@@ -73,7 +76,14 @@ export class TerminalConversation implements Conversation {
 
   interrupt(): void {
     this.listener.expectToGiveUp();
-    this.wantsInterrupt = true;
+    this.wanted = (): Promise<void> => this.perform(this.settings.interrupt ?? []);
+  }
+
+  type(text: string): Promise<void> {
+    const steps = [typed(text), ...(this.settings.queue ?? [])];
+    return new Promise((resolve) => {
+      this.wanted = (): Promise<void> => this.perform(steps).then(resolve);
+    });
   }
 
   async kill(): Promise<void> {
@@ -131,13 +141,12 @@ export class TerminalConversation implements Conversation {
 
   /** Answers questions until the turn is over. */
   private async awaitEnd(isLocal: boolean): Promise<void> {
-    const { display, settings, context } = this;
+    const { display, context } = this;
     const end = new TurnEnd(isLocal);
     for (;;) {
-      if (this.wantsInterrupt) {
-        this.wantsInterrupt = false;
-        await this.perform(settings.interrupt ?? []);
-      }
+      const { wanted } = this;
+      this.wanted = undefined;
+      await wanted?.();
       await this.answerQuestion();
       const traffic = context.traffic?.() ?? { isBusy: false };
       const { text, drawnAt } = display;

@@ -22,6 +22,8 @@ export const terminalSchema = z.strictObject({
   /** The key that breaks a line without sending it, for a program that takes no pasted lines. */
   newline: keyField.optional(),
   interrupt: keysField.optional(),
+  /** The keys that send a prompt while the agent works. */
+  queue: keysField.optional(),
   quit: keysField.default(["ctrl+d"]),
   /** Added to the command after a kill, to take up the last conversation. */
   resume: z.array(z.string()).optional(),
@@ -30,11 +32,12 @@ export const terminalSchema = z.strictObject({
 });
 export type TerminalSettings = z.infer<typeof terminalSchema>;
 
-function meansOf({ interrupt, resume, permission }: TerminalSettings): Means[] {
+function meansOf({ interrupt, resume, permission, queue }: TerminalSettings): Means[] {
   const means: Means[] = ["keys"];
   if (interrupt) means.push("interrupt");
   if (resume) means.push("kill");
   if (permission) means.push("permission");
+  if (queue) means.push("type");
   return means;
 }
 

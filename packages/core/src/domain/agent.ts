@@ -70,6 +70,8 @@ export interface Traffic {
   isBusy: boolean;
   /** `isFinal` when it gives the agent no reason to go on. `at` is in epoch milliseconds. */
   lastReply?: { text: string; isFinal: boolean; at: number };
+  /** The user has typed during the turn, and the model has not yet answered a request that holds the text. */
+  awaitsTyped?: boolean;
   /** What the model wrote and what its tools returned. */
   texts?: string[];
 }
@@ -122,9 +124,11 @@ export interface Conversation {
   screen?(): string;
   /** Asks the agent to end the pending turn. That it then reports the turn as aborted is no problem. */
   interrupt?(): void;
+  /** Gives it a further prompt. The pending turn lasts until it has dealt with both. Rejects if it declines. */
+  type?(text: string): Promise<void>;
   /** Ends the agent and all that it started, with no warning. The next `send` resumes the conversation. */
   kill?(): Promise<void>;
-  /** A chance to exit in good order after the last turn. Resolves to what was wrong with the exit, if anything. */
+  /** A chance to exit in good order between turns, or after the last. Resolves to what was wrong with the exit, if anything. */
   close?(): Promise<string | undefined>;
 }
 

@@ -1,29 +1,45 @@
 /** What a suite's user does beyond typing a prompt. */
-import { workspacePath } from "@dhelix-e2e/base/input";
+import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { describeKeys, keysField } from "./keys.ts";
 
 /** What a driver may be able to do for the user. `kill` includes resuming afterwards. */
-export const MEANS = ["interrupt", "kill", "permission", "keys"] as const;
+export const MEANS = ["interrupt", "kill", "permission", "type", "keys"] as const;
 export type Means = (typeof MEANS)[number];
 
 const LACKING: Record<Means, string> = {
   interrupt: "it has no way to be interrupted",
   kill: "it has no way to resume a conversation after it is killed",
   permission: "it has no way to ask for permission",
+  type: "it has no way to take a prompt during a turn",
   keys: "it is not driven through a terminal",
 };
 
+/** The tool shows that it is running by creating the file `once`. */
+const duringTool = z.strictObject({ during: z.literal("tool"), once: workspacePath });
+/** `at` counts the turn's replies from 0. */
+const duringReply = z.strictObject({
+  during: z.literal("reply"),
+  at: z.int().nonnegative().optional(),
+});
+
 /** A moment is a state and never a time, so that it is the same in a recording and in its replay. */
-const moment = z.discriminatedUnion("during", [
-  /** The tool shows that it is running by creating the file `once`. */
-  z.strictObject({ during: z.literal("tool"), once: workspacePath }),
-  /** `at` counts the turn's replies from 0. */
-  z.strictObject({ during: z.literal("reply"), at: z.int().nonnegative().optional() }),
-]);
+const moment = z.discriminatedUnion("during", [duringTool, duringReply]);
 export type Moment = z.infer<typeof moment>;
 
+const typing = z.discriminatedUnion("during", [
+  duringTool.extend({ text: nonEmptyText }),
+  duringReply.extend({ text: nonEmptyText }),
+]);
+export type Typing = z.infer<typeof typing>;
+
+/** Appears in the agent's HOME when the user has typed, so that a command can run until then. */
+export const TYPED_MARK = ".user-typed";
+
 const userTurn = z.object({
+  /** How the agent's process is ended before this turn. */
+  restart: z.enum(["exit", "kill", "torn"]).optional(),
+  type: typing.optional(),
   interrupt: moment.optional(),
   kill: moment.optional(),
   permission: z.enum(["allow", "deny"]).optional(),
@@ -35,12 +51,18 @@ export type UserTurn = z.infer<typeof userTurn>;
 /** What is wrong with a combination of a turn's fields, if anything. */
 export function userTurnProblem(
   turn: UserTurn & { prompt?: string; faults?: unknown[] },
+  index: number,
 ): string | undefined {
   if (turn.prompt === undefined && !turn.keys) return 'needs a "prompt"';
   if (turn.prompt !== undefined && turn.keys) {
     return 'takes "prompt" or "keys", but not both. Among keys, write text as { type: TEXT }.';
   }
   if (turn.interrupt && turn.kill) return 'takes "interrupt" or "kill", but not both';
+  if (turn.type && momentOf(turn)) {
+    return 'cannot have "type" as well as "interrupt" or "kill". Give each its own turn.';
+  }
+  if (turn.restart && index === 0)
+    return 'cannot have "restart", since there is nothing to resume yet';
   if (momentOf(turn)?.during === "reply" && turn.faults?.length) {
     return 'cannot have "faults" as well as a reply that is held for the user. Give each its own turn.';
   }
@@ -62,8 +84,10 @@ export function isCommand(
 
 export const momentOf = (turn: UserTurn): Moment | undefined => turn.interrupt ?? turn.kill;
 
-export function meansNeeded(turns: readonly Partial<Record<Means, unknown>>[]): Means[] {
-  return MEANS.filter((means) => turns.some((turn) => turn[means] !== undefined));
+export function meansNeeded(turns: readonly UserTurn[]): Means[] {
+  const needs = (turn: UserTurn, means: Means): boolean =>
+    turn[means] !== undefined || (means === "kill" && turn.restart !== undefined);
+  return MEANS.filter((means) => turns.some((turn) => needs(turn, means)));
 }
 
 /** Why an agent that has `means` cannot take these turns, if it cannot. */
@@ -77,19 +101,19 @@ export function missingMeans(
 
 export interface UserAction {
   turn: number;
-  action: "interrupt" | "kill" | "allow" | "deny";
-  /** The moment, or what the agent asked permission for. */
+  action: "interrupt" | "kill" | "allow" | "deny" | "type" | "restart" | "tear";
+  /** The moment, the text that was typed, the files that were torn, or what the agent asked permission for. */
   detail: string;
 }
 
-/** Whether the user interrupted or killed the agent. It need then remember nothing of that turn. */
-export function wasCutShort(turn: { userActions?: readonly UserAction[] } | undefined): boolean {
-  const actions = turn?.userActions ?? [];
-  return actions.some(({ action }) => action === "interrupt" || action === "kill");
+type Played = { userActions?: readonly UserAction[] } | undefined;
+
+export function userDid(turn: Played, ...actions: UserAction["action"][]): boolean {
+  return turn?.userActions?.some(({ action }) => actions.includes(action)) ?? false;
 }
 
+/** Whether the user interrupted or killed the agent. It need then remember nothing of that turn. */
+export const wasCutShort = (turn: Played): boolean => userDid(turn, "interrupt", "kill");
+
 /** Whether the user cut the turn short or denied something. The agent may then yield with its work undone. */
-export function userSteppedIn(turn: { userActions?: readonly UserAction[] } | undefined): boolean {
-  const actions = turn?.userActions ?? [];
-  return actions.some(({ action }) => action !== "allow");
-}
+export const userSteppedIn = (turn: Played): boolean => wasCutShort(turn) || userDid(turn, "deny");

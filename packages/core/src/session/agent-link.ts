@@ -1,6 +1,6 @@
 import { ConversationFold, isTurnsOwn, joinDialects } from "@dhelix-e2e/fixtures";
 import { dialectOf } from "@dhelix-e2e/fixtures/cassette";
-import { Exchanger, startGateway } from "@dhelix-e2e/fixtures/gateway";
+import { type Exchange, Exchanger, startGateway } from "@dhelix-e2e/fixtures/gateway";
 import { Auditor } from "@dhelix-e2e/fixtures/rules";
 import type { Sandbox } from "@dhelix-e2e/sandbox";
 import { FolderView, layDown } from "@dhelix-e2e/sandbox/workspace";
@@ -11,6 +11,7 @@ import type { SessionSummary } from "../domain/summary.ts";
 import { credentialsFor } from "../domain/upstream.ts";
 import { meansNeeded, missingMeans, userSteppedIn } from "../domain/user-actions.ts";
 import { Waits } from "./background-waits.ts";
+import { HomeWatch } from "./home-watch.ts";
 import { Observer } from "./observer.ts";
 import { type AssembledReplies, assembleReplies } from "./replies/assemble.ts";
 import type { Replies } from "./replies/replies.ts";
@@ -25,11 +26,17 @@ function trafficOf(exchanger: Exchanger, { turns }: SessionSummary): Traffic {
   // An interrupted agent may leave the connection of a held reply open.
   const isBusy = !exchanger.isQuiet && !(steppedIn && exchanger.isStalling);
   const last = turn?.exchanges.findLast(isTurnsOwn);
-  if (!turn || !last) return { isBusy };
-  const isFinal = steppedIn || (last.finish === "stop" && last.text !== "");
+  const { awaitsTyped } = exchanger.conversation;
+  if (!turn || !last) return { isBusy, awaitsTyped };
+  const isFinal = steppedIn || (last.finish === "stop" && last.text !== "" && !awaitsTyped);
   const lastReply = { text: last.text, isFinal, at: Date.parse(last.ts ?? "") };
   const results = turn.toolUses.map(({ result }) => result?.text ?? "");
-  return { isBusy, lastReply, texts: [...turn.exchanges.map(({ text }) => text), ...results] };
+  return {
+    isBusy,
+    awaitsTyped,
+    lastReply,
+    texts: [...turn.exchanges.map(({ text }) => text), ...results],
+  };
 }
 
 /**
@@ -54,6 +61,10 @@ export interface AgentLink extends AssembledReplies {
   /** The workspace, as the agent is changing it. */
   files: FolderView;
   auditor: Auditor;
+  sandbox: Sandbox;
+  home: HomeWatch;
+  /** The agent sees the end of a reply only when this has resolved. The user sets it, to act during a reply. */
+  hold: { beforeEnd?(exchange: Exchange): Promise<void> };
   /** Kills the agent, and resolves when its last exchange is on record. Safe to call twice. */
   close(): Promise<void>;
 }
@@ -72,6 +83,7 @@ export async function linkAgent(session: Session, sandbox: Sandbox): Promise<Age
     onFinding: (finding) => evidence.emit({ type: "finding", ...finding }),
   });
   const waits = new Waits(observer.background, spec.limits, stopSwitch);
+  const hold: AgentLink["hold"] = {};
   let replies: Replies | undefined;
   const exchanger = new Exchanger({
     source: {
@@ -95,6 +107,7 @@ export async function linkAgent(session: Session, sandbox: Sandbox): Promise<Age
       const fatal = generationErrorStop(spec.suite, observer.exchange(exchange));
       if (fatal) stopSwitch.stop(fatal);
       await replies?.afterExchange?.(exchange);
+      await hold.beforeEnd?.(exchange);
     },
     onStop: (reason) => stopSwitch.stop(reason),
   });
@@ -149,7 +162,9 @@ export async function linkAgent(session: Session, sandbox: Sandbox): Promise<Age
         evidence.appendLine(`normalized-${logName}`, JSON.stringify(event));
       }),
     });
-    return { ...assembled, conversation, exchanger, observer, waits, auditor, files, close };
+    const home = new HomeWatch(sandbox.host.home);
+    const parts = { conversation, exchanger, observer, waits, auditor, sandbox, files, home, hold };
+    return { ...assembled, ...parts, close };
   } catch (error) {
     await close();
     throw error;

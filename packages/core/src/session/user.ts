@@ -1,16 +1,24 @@
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
 import { formatDuration } from "@dhelix-e2e/base/input";
+import { isTurnsOwn } from "@dhelix-e2e/fixtures";
 import type { TurnEnding } from "../domain/agent.ts";
 import { UNMET_USER } from "../domain/check-result.ts";
 import { SessionStop } from "../domain/stop.ts";
-import { type Moment, momentOf } from "../domain/user-actions.ts";
-import type { AgentLink } from "./agent-link.ts";
+import {
+  type Moment,
+  momentOf,
+  TYPED_MARK,
+  type Typing,
+  type UserAction,
+  userDid,
+} from "../domain/user-actions.ts";
+import { awaitRest } from "./rest.ts";
 import type { Session } from "./session.ts";
 import type { TurnContext } from "./turn.ts";
 
 const POLL_MS = 20;
-/** The time that an agent gets to take in what it was sent and to save its state. No person is quicker. */
-const REACTION_MS = 1000;
 const INTERRUPT_LIMIT_MS = 20_000;
 const MAX_DETAIL_LENGTH = 500;
 
@@ -28,12 +36,19 @@ function describeMoment(moment: Moment): string {
     : `during reply ${moment.at ?? 0}`;
 }
 
-/** Resolves to true when the moment has come, or to false if the turn is over before it. */
-async function awaitMoment(link: AgentLink, moment: Moment, over: AbortSignal): Promise<boolean> {
-  const hasCome = (): boolean =>
-    moment.during === "tool" ? link.files.exists(moment.once) : link.exchanger.isStalling;
-  while (!over.aborted && !hasCome()) await delay(POLL_MS);
-  return delay(REACTION_MS, true, { signal: over }).catch(() => false);
+function note(
+  { evidence, index }: TurnContext,
+  action: UserAction["action"],
+  detail: string,
+): void {
+  evidence.emit({ type: "user_action", turn: index, action, detail });
+}
+
+/** What the user and the model last said in a turn. An agent that has saved the turn has written both. */
+function wordsOf({ evidence }: TurnContext, index: number): string[] {
+  const { prompt = "", exchanges = [] } = evidence.summary.turns[index] ?? {};
+  const last = exchanges.findLast(isTurnsOwn);
+  return last?.finish === "stop" ? [prompt, last.text] : [prompt];
 }
 
 function interrupt(context: TurnContext, ending: Promise<TurnEnding>): Promise<TurnEnding> {
@@ -57,38 +72,123 @@ function noteUnmet({ evidence, stopSwitch }: TurnContext, message: string): void
   evidence.emit({ type: "check", turn: null, result });
 }
 
-async function cutShort(context: TurnContext, moment: Moment): Promise<TurnEnding> {
-  const { index, turn, link, evidence } = context;
-  const action = turn.interrupt ? "interrupt" : "kill";
-  const detail = describeMoment(moment);
-  if (moment.during === "tool" && link.files.exists(moment.once)) {
+/** Ends the agent's process before the turn. The turn's prompt then resumes the conversation. */
+async function restart(context: TurnContext): Promise<void> {
+  const { index, turn, link } = context;
+  const words = wordsOf(context, index - 1);
+  const exits = turn.restart === "exit";
+  const problem = exits ? await link.conversation.close?.() : undefined;
+  if (!exits) await awaitRest(link.sandbox, () => link.home.hasGained(words));
+  await link.conversation.kill?.();
+  if (problem) noteUnmet(context, `before turn ${index}, ${problem}`);
+  else note(context, "restart", exits ? "after it had exited" : "after a kill");
+  if (turn.restart !== "torn") return;
+
+  const torn = link.home.tear(words);
+  if (torn.length === 0) {
+    return noteUnmet(
+      context,
+      `the agent appended turn ${index - 1} to no text file that could be torn`,
+    );
+  }
+  link.exchanger.conversation.excuseTurn(index - 1);
+  note(context, "tear", torn.join(", "));
+}
+
+/**
+ * Sends the prompt, and does `act` when the moment has come and the agent has taken it in.
+ * `isReplyHeld` tells the moment of a reply.
+ */
+async function actDuring(
+  context: TurnContext,
+  moment: Moment,
+  isReplyHeld: () => boolean,
+  act: (ending: Promise<TurnEnding>) => Promise<TurnEnding>,
+): Promise<TurnEnding> {
+  const { index, turn, link } = context;
+  const hasCome =
+    moment.during === "tool" ? (): boolean => link.files.exists(moment.once) : isReplyHeld;
+  if (moment.during === "tool" && hasCome()) {
     const message = `${moment.once} exists before turn ${index}, so it cannot show that a tool is running. Name a file that the tool creates.`;
     throw new SessionStop("errored", message, { cause: "harness" });
   }
-  const over = new AbortController();
+  let isOver = false;
   const ending = link.conversation.send(turn.prompt, turn);
-  const end = (): void => over.abort();
+  const end = (): void => {
+    isOver = true;
+  };
   ending.then(end, end);
-  if (!(await awaitMoment(link, moment, over.signal))) {
-    noteUnmet(context, `turn ${index} ended before the user could ${action} the agent ${detail}`);
+  while (!isOver && !hasCome()) await delay(POLL_MS);
+  const hasSaved = (): boolean => link.home.hasGained([turn.prompt]);
+  if (!isOver) await awaitRest(link.sandbox, turn.kill && hasSaved);
+  if (!isOver) return act(ending);
+  const deed = turn.type ? "type" : `${turn.kill ? "kill" : "interrupt"} the agent`;
+  noteUnmet(context, `turn ${index} ended before the user could ${deed} ${describeMoment(moment)}`);
+  return ending;
+}
+
+function cutShort(context: TurnContext, moment: Moment): Promise<TurnEnding> {
+  const { turn, link } = context;
+  const isReplyHeld = (): boolean => link.exchanger.isStalling;
+  return actDuring(context, moment, isReplyHeld, async (ending) => {
+    note(context, turn.interrupt ? "interrupt" : "kill", describeMoment(moment));
+    const result = await (turn.interrupt ? interrupt : kill)(context, ending);
+    // An agent may give up on a reply without closing its connection.
+    link.exchanger.hangUp();
+    return result;
+  });
+}
+
+/** The reply or the tool goes on only when the agent has taken in the text, so each run meets it at the same place. */
+async function typeDuring(context: TurnContext, typing: Typing): Promise<TurnEnding> {
+  const { index, link, stopSwitch } = context;
+  const mark = join(link.sandbox.host.home, TYPED_MARK);
+  const unmark = (): void => rmSync(mark, { force: true, recursive: true });
+  let replies = 0;
+  let release: (() => void) | undefined;
+  link.hold.beforeEnd = async (exchange): Promise<void> => {
+    if (typing.during !== "reply" || exchange.turn !== index || !isTurnsOwn(exchange)) return;
+    if (replies++ !== (typing.at ?? 0)) return;
+    const released = new Promise<void>((resolve) => {
+      release = resolve;
+    });
+    await Promise.race([released, stopSwitch.thrown]);
+  };
+  const type = async (ending: Promise<TurnEnding>): Promise<TurnEnding> => {
+    link.exchanger.noteTyped(typing.text);
+    note(context, "type", typing.text);
+    await Promise.race([link.conversation.type?.(typing.text), ending]);
+    await awaitRest(link.sandbox);
+    // The agent may have put a link there, which must not be followed.
+    unmark();
+    writeFileSync(mark, "", { flag: "wx" });
+    release?.();
     return ending;
+  };
+  unmark();
+  try {
+    return await actDuring(context, typing, () => release !== undefined, type);
+  } finally {
+    link.hold.beforeEnd = undefined;
+    release?.();
   }
-  evidence.emit({ type: "user_action", turn: index, action, detail });
-  const result = await (turn.interrupt ? interrupt : kill)(context, ending);
-  // An agent may give up on a reply without closing its connection.
-  link.exchanger.hangUp();
-  return result;
+}
+
+function takeTurn(context: TurnContext): Promise<TurnEnding> {
+  const { turn, link } = context;
+  const moment = momentOf(turn);
+  if (moment) return cutShort(context, moment);
+  return turn.type ? typeDuring(context, turn.type) : link.conversation.send(turn.prompt, turn);
 }
 
 /** All that the user does in one turn, until the agent yields. The turn's limits and its grading lie outside. */
 export async function actAsUser(context: TurnContext): Promise<TurnEnding> {
-  const { index, turn, link, evidence } = context;
-  const moment = momentOf(turn);
-  const ending = await (moment
-    ? cutShort(context, moment)
-    : link.conversation.send(turn.prompt, turn));
-  const actions = evidence.summary.turns[index]?.userActions ?? [];
-  if (turn.permission && !actions.some(({ action }) => action === turn.permission)) {
+  const { spec, index, turn, link, evidence } = context;
+  if (turn.restart) await restart(context);
+  const next = spec.suite.turns[index + 1]?.restart;
+  if (turn.kill || next === "kill" || next === "torn") await link.home.beginTurn();
+  const ending = await takeTurn(context);
+  if (turn.permission && !userDid(evidence.summary.turns[index], turn.permission)) {
     noteUnmet(context, `the agent asked for no permission in turn ${index}`);
   }
   return ending;

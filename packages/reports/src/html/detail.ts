@@ -18,6 +18,9 @@ const USER_ACTIONS = {
   kill: "Killed the agent",
   allow: "Allowed:",
   deny: "Denied:",
+  type: "Typed during the turn:",
+  restart: "Restarted the agent",
+  tear: "Tore the last line of",
 };
 
 export interface ToolStep {

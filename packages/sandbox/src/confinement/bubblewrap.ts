@@ -5,6 +5,7 @@ import { findInImage } from "./image-root.ts";
 import { FIXED_FOLDERS, mountArguments, pathInImage, pathInside } from "./mounts.ts";
 import { type OwnNetwork, proxyEnvironment } from "./network.ts";
 import { ProcessSet } from "./process-set.ts";
+import { linuxProcesses, withDescendants } from "./process-usage.ts";
 import type { ConfinedProcess, Launch, Sandbox, SandboxOptions, UnpackedImage } from "./sandbox.ts";
 import { writableLayers } from "./writable.ts";
 
@@ -44,6 +45,16 @@ function variableArguments(
     .flatMap((variable) => ["--setenv", ...variable]);
 }
 
+/**
+ * The group's leader is bubblewrap, and its child is the namespace's first process. A signal that ended one of those
+ * would kill all that is inside. Parents come first, so that none sees its child die before it has the signal itself.
+ */
+function foreground(leader: number): number[] {
+  return withDescendants(linuxProcesses(), ({ pid }) => pid === leader)
+    .filter(({ pid, parent, group }) => group === leader && pid !== leader && parent !== leader)
+    .map(({ pid }) => pid);
+}
+
 export async function bubblewrapSandbox(
   bwrap: string,
   options: SandboxOptions,
@@ -80,7 +91,13 @@ export async function bubblewrapSandbox(
       ["--chdir", posix.join(workspace, cwd)],
       ["--", ...command],
     ];
-    return processes.spawn({ command: wrapped.flat(), env: variables, cwd: "/", interactive });
+    return processes.spawn({
+      command: wrapped.flat(),
+      env: variables,
+      cwd: "/",
+      interactive,
+      foreground,
+    });
   }
   let closing: Promise<void> | undefined;
   async function close(): Promise<void> {

@@ -18,6 +18,8 @@ interface HostLaunch extends Launch {
   sweep?(pid: number): Promise<void>;
   /** Has the process group killed even if the harness itself is. */
   watchdog?: boolean;
+  /** The members of its group that are not the sandbox's own. Without it, all are. */
+  foreground?(group: number): number[];
 }
 
 /** It may already have ended. */
@@ -43,7 +45,7 @@ function neverStarted(failure: Promise<unknown>, cwd: string): ConfinedProcess {
     return { code: null, description: `could not start: ${cause}`, started: false };
   });
   const streams = { stdin: null, stdout: Readable.from([]), stderr: Readable.from([]) };
-  return { ...streams, exited, kill: () => exited };
+  return { ...streams, exited, kill: () => exited, interrupt: () => undefined };
 }
 
 function start(launch: HostLaunch): ConfinedProcess {
@@ -61,7 +63,8 @@ function start(launch: HostLaunch): ConfinedProcess {
   return child.pid === undefined ? neverStarted(failure, cwd) : follow(child, child.pid, launch);
 }
 
-function follow(child: Child, pid: number, { sweep, watchdog }: HostLaunch): ConfinedProcess {
+function follow(child: Child, pid: number, launch: HostLaunch): ConfinedProcess {
+  const { sweep, watchdog, foreground } = launch;
   const { stdout, stderr } = child;
   for (const stream of [child.stdin, stdout, stderr]) stream?.on("error", () => undefined);
   // A pipe that nobody reads would fill up, and block the process.
@@ -96,7 +99,13 @@ function follow(child: Child, pid: number, { sweep, watchdog }: HostLaunch): Con
     return exit;
   });
   const kill = (): Promise<Exit> => killTree().then(() => exited);
-  return { pid, stdin: child.stdin, stdout, stderr, exited, kill };
+  const interrupt = (): void => {
+    // The id of a process that has ended may be another's by now.
+    if (killing) return;
+    for (const target of foreground?.(pid) ?? [-pid])
+      orNothing(() => process.kill(target, "SIGINT"));
+  };
+  return { pid, stdin: child.stdin, stdout, stderr, exited, kill, interrupt };
 }
 
 /** The processes of one sandbox. Each leads a process group of its own, which ends when it does. */

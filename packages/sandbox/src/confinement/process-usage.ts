@@ -33,6 +33,9 @@ function readProcess(pid: number): RunningProcess | undefined {
   };
 }
 
+export const linuxProcesses = (): RunningProcess[] =>
+  linuxPids().flatMap((pid) => readProcess(pid) ?? []);
+
 /** The processes of `table` that `isRoot` takes, and all their descendants. */
 export function withDescendants<Process extends { pid: number; parent: number }>(
   table: readonly Process[],
@@ -76,6 +79,12 @@ export async function processesBelow(leaders: readonly number[]): Promise<Runnin
     table,
     ({ pid, group }) => leaders.includes(pid) || leaders.includes(group),
   );
+}
+
+/** Whether a thread of the process runs, or waits for a processor or a disk. Only Linux tells. */
+export function isAtWork(pid: number): boolean {
+  const threads = orNothing(() => readdirSync(`/proc/${pid}/task`)) ?? [];
+  return threads.some((id) => /\) [RD] [^)]*$/.test(procFile(pid, `task/${id}/stat`) ?? ""));
 }
 
 /** Whether they hold more than `limit` bytes. Pages that several share count once, where the kernel tells. */

@@ -78,6 +78,8 @@ export interface ConfinedProcess {
   /** Resolves when it and everything that it started have ended and its output is read. Never rejects. */
   exited: Promise<Exit>;
   kill(): Promise<Exit>;
+  /** Sends SIGINT to its process group, as Ctrl+C in a terminal does. */
+  interrupt(): void;
 }
 
 export interface Sandbox {

@@ -1,6 +1,6 @@
 import type { LostHistory } from "@dhelix-e2e/fixtures";
 import type { TurnRecord } from "../../domain/summary.ts";
-import { isCommand, userSteppedIn } from "../../domain/user-actions.ts";
+import { isCommand, userDid, userSteppedIn } from "../../domain/user-actions.ts";
 import { defineCheck, failed, passed, unverified } from "../kit/check.ts";
 import { firstFew } from "../kit/source-files.ts";
 
@@ -25,9 +25,13 @@ export const historyIntact = defineCheck({
     if (later.length === 0) {
       return failed("there is no turn with an earlier conversation to remember");
     }
-    // An agent may drop a turn that its user stopped.
+    // An agent may drop a turn that its user stopped, or whose record was torn.
     const wasCutShort = (index: number): boolean =>
-      turns.some((turn) => turn.index === index && userSteppedIn(turn));
+      userSteppedIn(turns.find((turn) => turn.index === index)) ||
+      userDid(
+        turns.find((turn) => turn.index === index + 1),
+        "tear",
+      );
     for (const record of later) {
       const lost = lostIn(record)
         .filter(({ turn }) => !wasCutShort(turn))

@@ -5,7 +5,7 @@ import { HARD_SPOT } from "../../domain/check-result.ts";
 import { longText } from "../../domain/long-text.ts";
 import type { Turn } from "../../domain/suite.ts";
 import type { TurnRecord } from "../../domain/summary.ts";
-import { wasCutShort } from "../../domain/user-actions.ts";
+import { userDid, wasCutShort } from "../../domain/user-actions.ts";
 import { type CheckContext, defineCheck, failed, notApplicable, passed } from "../kit/check.ts";
 import { filledWindow } from "./requests.ts";
 import { toolResult } from "./tool-result.ts";
@@ -20,7 +20,17 @@ function missedMishap(steps: readonly ScriptStep[], record: Played): string | un
   return `turn ${record.index} ended before the reply that goes wrong`;
 }
 
-function missedMoment({ interrupt, kill }: Turn, record: Played): string | undefined {
+function missedRestart({ restart }: Turn, record: Played): string | undefined {
+  if (restart && !userDid(record, "restart")) {
+    return `the agent did not exit in good order before turn ${record.index}`;
+  }
+  if (restart !== "torn" || userDid(record, "tear")) return undefined;
+  return `the agent appended turn ${record.index - 1} to no text file that could be torn`;
+}
+
+function missedMoment({ interrupt, kill, type }: Turn, record: Played): string | undefined {
+  if (type && !userDid(record, "type"))
+    return `turn ${record.index} ended before the user could type`;
   if (!(interrupt || kill) || wasCutShort(record)) return undefined;
   return `turn ${record.index} ended before the user could ${kill ? "kill" : "interrupt"} the agent`;
 }
@@ -89,6 +99,7 @@ export const hardSpot = defineCheck({
       const record = turns[index] ?? { index, exchanges: [], toolUses: [] };
       return [
         missedMishap(suite.script?.[index] ?? [], record),
+        missedRestart(turn, record),
         missedMoment(turn, record),
         turn.permission === answer ? missedPermission(turn, record) : undefined,
       ];

@@ -6,6 +6,7 @@ import { defineCheck, failed, passed } from "../kit/check.ts";
 import { judgeRequests, mainRequests, requestField } from "./requests.ts";
 import {
   fulfilment,
+  quoted,
   shortfall,
   wantedFields,
   wantsSomething,
@@ -27,7 +28,11 @@ function readable(item: Item): string {
   return mayBeJson ? withJsonUnwrapped(contentOf(item)) : contentOf(item);
 }
 
-function textIn({ items, tools }: ModelRequest, part: (typeof PARTS)[number] | undefined): string {
+function textIn(
+  { items, tools }: ModelRequest,
+  part: (typeof PARTS)[number] | undefined,
+  read = readable,
+): string {
   if (part === "tools") {
     const described = tools.map(({ name, description, parameters }) =>
       [name, description, JSON.stringify(parameters ?? {})].join("\n"),
@@ -35,7 +40,15 @@ function textIn({ items, tools }: ModelRequest, part: (typeof PARTS)[number] | u
     return described.join("\n");
   }
   const chosen = items.filter(({ kind }) => part === undefined || kind === part);
-  return chosen.map(readable).join("\n");
+  return chosen.map(read).join("\n");
+}
+
+function miscount(text: string, once: readonly string[]): string | undefined {
+  const timesOf = (part: string): number => text.split(part).length - 1;
+  const wrong = once.find((part) => timesOf(part) !== 1);
+  if (wrong === undefined) return undefined;
+  const times = timesOf(wrong);
+  return times === 0 ? `lacks ${quoted([wrong])}` : `holds ${quoted([wrong])} ${times} times`;
 }
 
 export const requestContains = defineCheck({
@@ -44,14 +57,23 @@ export const requestContains = defineCheck({
     request: requestField,
     part: z.enum(PARTS).optional(),
     ifFirstHeld: z.boolean().optional(),
+    /** Texts that the request holds exactly once. */
+    once: wantedFields.all,
     ...wantedFields,
   },
-  problem: (spec) => (wantsSomething(spec) ? undefined : 'needs "all", "any", "none" or "pattern"'),
+  problem: (spec) =>
+    spec.once || wantsSomething(spec)
+      ? undefined
+      : 'needs "all", "any", "none", "once" or "pattern"',
   run(spec, context) {
     const where = spec.part === undefined ? "" : ` (looking at: ${spec.part})`;
+    const { once = [] } = spec;
+    const held = [...fulfilment(spec), ...(spec.once ? [`holds ${quoted(once)} once`] : [])];
     const judge = ({ request }: RecordedExchange): CheckOutcome => {
-      const problem = shortfall(textIn(request, spec.part), spec);
-      return problem ? failed(problem + where) : passed(fulfilment(spec).join(" and ") + where);
+      const problem =
+        shortfall(textIn(request, spec.part), spec) ??
+        miscount(textIn(request, spec.part, contentOf), once);
+      return problem ? failed(problem + where) : passed(held.join(" and ") + where);
     };
     const first = spec.ifFirstHeld ? mainRequests(context)[0] : undefined;
     if (first && judge(first).verdict === "failed") {

@@ -130,11 +130,15 @@ export class Recorder {
   ): void {
     const { summary, redactor } = evidence;
     if (stop?.verdict === "diverged") this.addRefused(redactor.text(stop.message));
+    const typed = summary.turns
+      .flatMap(({ userActions = [] }) => userActions)
+      .flatMap(({ action, detail }) => (action === "type" ? [detail] : []));
     const text = serializeCassette({
       origin: redactor.value(originOf(spec, summary, driver)),
       suite: {
         id: spec.suite.id,
         prompts: summary.turns.map((turn) => turn.prompt),
+        ...(typed.length > 0 && { typed }),
         turns: spec.suite.turns.length,
       },
       places: this.places,
