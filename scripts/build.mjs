@@ -17,6 +17,7 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 const PROGRAMS = {
   "dist/agents/reference.mjs": "packages/agents/src/reference/main.ts",
   "dist/agents/dhelix-lib.mjs": "packages/agents/src/dhelix-lib/main.ts",
+  "dist/agents/mcp-server.mjs": "packages/agents/src/mcp-server/main.ts",
   "dist/agents/acceptance-relay.mjs": "packages/projects/src/acceptance/relay.ts",
   "dist/agents/call-runner.mjs": "packages/projects/src/calls/runner.ts",
   "dist/plugin.js": "apps/library/src/plugin.ts",

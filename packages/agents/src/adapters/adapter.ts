@@ -2,6 +2,7 @@ import {
   type AgentContext,
   type AgentInstall,
   type AgentSearch,
+  type Feature,
   type Means,
   SCRIPTED_MODEL,
 } from "@dhelix-e2e/core";
@@ -9,14 +10,17 @@ import type { WireId } from "@dhelix-e2e/fixtures/wire";
 import type { Launcher } from "../agent-file/traits.ts";
 import type { OutputProtocol } from "../drivers/output.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
-import { type HomeFiles, layDownHome } from "../launch/environment.ts";
+import { BUILT_IN_FEATURES } from "../features/built-in.ts";
+import { switchOn } from "../features/switch-on.ts";
+import { sessionValues } from "../launch/environment.ts";
 import { harnessFor } from "../launch/harnesses.ts";
 
 interface Setup {
   /** A function gives each turn a process of its own. */
   args: string[] | ((prompt: string, conversationId: string | undefined) => string[]);
   env?: Record<string, string>;
-  files?: HomeFiles;
+  /** By path below HOME. */
+  files?: Feature["home"];
 }
 
 /** One built-in agent. */
@@ -58,6 +62,7 @@ export const withPatchTool = (model: string): string =>
 
 export function builtInLauncher(adapter: Adapter, install: AgentInstall): Launcher {
   const { output, instructionFile, failure, means } = adapter;
+  const { features, toolNames, tools } = BUILT_IN_FEATURES[adapter.id] ?? {};
   const harness = harnessFor(install.id);
   const wire = harness?.wire ?? adapter.wire;
   const choices = {
@@ -72,20 +77,22 @@ export function builtInLauncher(adapter: Adapter, install: AgentInstall): Launch
     wire,
     means,
     output: output.id,
-    traits: { instructionFile, failure: { tool: failure }, keepsHistory },
-    start(context) {
+    traits: { instructionFile, failure: { tool: failure }, keepsHistory, toolNames },
+    features,
+    tools,
+    start(context, agent) {
       const { args, env: own, files } = adapter.setup(context, choices);
       const command = install.command.map(context.sandbox.pathInside);
-      const env = { ...own, ...context.credentials };
-      layDownHome(context, files);
+      const switched = switchOn(context, agent, { env: own, home: files }, sessionValues(context));
+      const env = { ...switched.env, ...context.credentials };
       if (typeof args === "function") {
         return perTurnConversation(context, output, (prompt, id) => ({
-          command: [...command, ...args(prompt, id)],
+          command: [...command, ...switched.command(args(prompt, id))],
           env,
         }));
       }
       if (!output.hold) throw new Error(`${output.id} needs a process for each turn.`);
-      return output.hold(context, { command: [...command, ...args], env });
+      return output.hold(context, { command: [...command, ...switched.command(args)], env });
     },
   };
 }

@@ -1,11 +1,18 @@
 import { asObject, asString, mapStrings } from "@dhelix-e2e/base";
-import type { AgentContext, AgentInstall, Conversation, Means } from "@dhelix-e2e/core";
+import {
+  type AgentContext,
+  type AgentInstall,
+  type Conversation,
+  type Featured,
+  fill,
+  type Means,
+} from "@dhelix-e2e/core";
 import type { WireId } from "@dhelix-e2e/fixtures/wire";
 import type { Launch } from "@dhelix-e2e/sandbox";
 import { perTurnConversation } from "../drivers/per-turn.ts";
 import { plainText } from "../drivers/registry.ts";
-import { layDownHome, openaiEnvironment } from "../launch/environment.ts";
-import { fill } from "./placeholders.ts";
+import { switchOn } from "../features/switch-on.ts";
+import { openaiEnvironment, sessionValues } from "../launch/environment.ts";
 import { type AgentFile, agentFileSchema, protocolOf, takesPrompt } from "./schema.ts";
 import { calibrationOf, type Launcher } from "./traits.ts";
 
@@ -27,25 +34,18 @@ function converse(
   file: AgentFile,
   settings: AgentInstall["settings"],
   context: AgentContext,
+  agent: Featured,
 ): Conversation | Promise<Conversation> {
-  const fixed = {
-    dir: context.sandbox.pathInside(asString(settings?.dir)),
-    gateway: context.gatewayUrl,
-    token: context.token,
-    model: context.model,
-    home: context.sandbox.inside.home,
-  };
-  layDownHome(
-    context,
-    mapStrings(file.home ?? {}, (text) => fill(text, fixed)),
-  );
-  const env = Object.fromEntries(
-    Object.entries(file.env).map(([key, value]) => [key, fill(value, fixed)]),
-  );
+  const dir = context.sandbox.pathInside(asString(settings?.dir));
+  const fixed = { ...sessionValues(context), dir };
+  const own = mapStrings({ home: file.home, env: file.env }, (text) => fill(text, fixed));
+  const { env, command: withFeatures } = switchOn(context, agent, own, fixed);
   const located = (program: string): string =>
     context.sandbox.pathInside(asString(asObject(settings?.programs)[program])) || program;
   const launch = ([program = "", ...args]: string[], turn: Record<string, string>): Launch => ({
-    command: [located(program), ...args].map((word) => fill(word, { ...fixed, ...turn })),
+    command: [located(program), ...withFeatures(args)].map((word) =>
+      fill(word, { ...fixed, ...turn }),
+    ),
     env: { ...WIRE_ENVIRONMENTS[file.wire]?.(context), ...openaiEnvironment(context), ...env },
   });
   const protocol = protocolOf(file);
@@ -79,6 +79,7 @@ export function agentFileDriver(install: AgentInstall): Launcher {
     output: file.protocol,
     means: meansOf(file, file.userCan ?? calibrationOf(install).userCan),
     traits: file,
-    start: (context) => converse(file, install.settings, context),
+    features: file.features,
+    start: (context, agent) => converse(file, install.settings, context, agent),
   };
 }

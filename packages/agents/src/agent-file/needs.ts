@@ -3,10 +3,9 @@ import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { isAbsolute } from "node:path";
 import { asString, InputError } from "@dhelix-e2e/base";
-import type { AgentInstall } from "@dhelix-e2e/core";
+import { type AgentInstall, fill } from "@dhelix-e2e/core";
 import { findProgram, toolchainEnvironment } from "@dhelix-e2e/sandbox";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
-import { fill } from "./placeholders.ts";
 import type { AgentFile } from "./schema.ts";
 
 export function programsOf({ command, laterCommand = command }: AgentFile, dir: string): string[] {

@@ -1,18 +1,19 @@
-import { InputError } from "@dhelix-e2e/base";
+import { InputError, valueAtPath } from "@dhelix-e2e/base";
 import { isTypoOf } from "@dhelix-e2e/base/input";
+import type { FeatureName } from "@dhelix-e2e/core";
 import { type AgentFile, takesPrompt } from "./schema.ts";
 
 const OF_SESSION = ["dir", "gateway", "token", "model", "home"];
 const OF_TURN = [...OF_SESSION, "prompt", "conversation"];
+const OF_FEATURE: Partial<Record<FeatureName, string[]>> = {
+  allowCommand: ["command"],
+  denyTool: ["tool"],
+  blockingHook: ["tool", "program"],
+  mcp: ["name", "program"],
+  changeModel: ["to"],
+};
 /** Leaves a shell's variable, which has a dollar sign, and a template's, which has two braces. */
 const PLACEHOLDER = /(?<![${])\{(\w+)\}/g;
-
-/** One pass, so that a prompt which holds `{dir}` stays as it was written. */
-export function fill(template: string, values: Record<string, string>): string {
-  return template.replace(/\{(\w+)\}/g, (whole, key: string) =>
-    Object.hasOwn(values, key) ? `${values[key]}` : whole,
-  );
-}
 
 /** A letter more, or another in a short name, mostly makes a word of its own: {mode}, {tokens}, {host}. */
 function isMisspelling(name: string, meant: string): boolean {
@@ -34,13 +35,18 @@ export function requireKnownPlaceholders(file: AgentFile, selector: string): voi
     prepare: ["dir"],
     version: ["dir"],
   };
-  for (const [field, valid] of Object.entries(fields)) {
-    const text = JSON.stringify(Reflect.get(file, field) ?? "");
+  const ofFeatures = Object.keys(file.features ?? {}).map((name): [string, string[]] => [
+    `features.${name}`,
+    [...OF_SESSION, ...(OF_FEATURE[name as FeatureName] ?? [])],
+  ]);
+  for (const [field, valid] of [...Object.entries(fields), ...ofFeatures]) {
+    const text = JSON.stringify(valueAtPath(file, `$.${field}`) ?? "");
     for (const [written, name = ""] of text.matchAll(PLACEHOLDER)) {
       if (file.literal?.includes(name)) continue;
-      const meant = OF_TURN.find((one) => isMisspelling(name, one));
+      const meant = [...OF_TURN, ...valid].find((one) => isMisspelling(name, one));
       // A file in HOME may be a template of the agent's own, with its own {prompt}.
-      const isMisplaced = field !== "home" && OF_TURN.includes(name) && !valid.includes(name);
+      const holdsFiles = field === "home" || field.startsWith("features.");
+      const isMisplaced = !holdsFiles && OF_TURN.includes(name) && !valid.includes(name);
       if (!meant && !isMisplaced) continue;
       const choices = `${field} may hold ${valid.map((one) => `{${one}}`).join(", ")}. To pass it as it is, add \`literal: [${name}]\`.`;
       throw new InputError(

@@ -3,14 +3,13 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join, resolve } from "node:path";
 import { asString, InputError, shellLine } from "@dhelix-e2e/base";
-import type { AgentInstall } from "@dhelix-e2e/core";
+import { type AgentInstall, fill } from "@dhelix-e2e/core";
 import { lastLines, STEADY_ENVIRONMENT, toolchainEnvironment } from "@dhelix-e2e/sandbox";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import { errorLines } from "../drivers/crash.ts";
 import { hashOfBuild, hashOfCommand, isBuilt } from "../launch/build.ts";
 import { pathsNeededBy } from "../launch/interpreters.ts";
 import { beyond, programsOf, projectPrograms, requireRunnable } from "./needs.ts";
-import { fill } from "./placeholders.ts";
 import { agentFileSchema } from "./schema.ts";
 
 const VERSION_TIMEOUT_MS = 120_000;

@@ -1,5 +1,5 @@
-import { formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/base/input";
-import { MEANS, TERMINAL_OUTPUT } from "@dhelix-e2e/core";
+import { formatVersion, identifier, nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
+import { featureName, MEANS, TERMINAL_OUTPUT, TOOL_NEEDS } from "@dhelix-e2e/core";
 import { patternField, TOOL_KINDS } from "@dhelix-e2e/core/checks";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire";
 import * as z from "zod";
@@ -13,7 +13,7 @@ const name = nonEmptyText.optional();
 const texts = z.array(nonEmptyText).optional();
 const patterns = z.array(patternField).optional();
 const anyArguments = z.record(z.string(), z.unknown());
-const toolKind = z.enum([...TOOL_KINDS, "patch"]);
+const toolKind = z.enum([...TOOL_KINDS, "patch", "image"]);
 const toolRule = z.strictObject({
   kind: toolKind,
   path: name,
@@ -23,6 +23,7 @@ const toolRule = z.strictObject({
   pattern: name,
   command: name,
   patch: name,
+  prompt: name,
   arguments: anyArguments.optional(),
   absolute: z.boolean().optional(),
   argv: z.boolean().optional(),
@@ -33,6 +34,18 @@ const homePath = nonEmptyText.refine(
   (path) => !/^[/~]/.test(path) && !path.split("/").includes(".."),
   "must be a path below HOME, such as .config/agent.json",
 );
+
+const setting = z.union([z.string(), anyArguments]);
+const toolNames = z.partialRecord(z.enum(TOOL_NEEDS), nonEmptyText).optional();
+const feature = z.strictObject({
+  files: z.record(workspacePath, setting).optional(),
+  home: z.record(homePath, setting).optional(),
+  env: z.record(z.string(), setting).optional(),
+  args: argv.optional(),
+  dropArgs: argv.optional(),
+  prompt: name,
+  toolNames,
+});
 
 export const agentFileSchema = z.strictObject({
   $schema: z.string().optional(),
@@ -54,7 +67,9 @@ export const agentFileSchema = z.strictObject({
   version: argv.optional(),
   literal: texts,
   calibrate: z.boolean().optional(),
-  home: z.record(homePath, z.union([z.string(), anyArguments])).optional(),
+  home: z.record(homePath, setting).optional(),
+  features: z.partialRecord(featureName, feature).optional(),
+  toolNames,
   bookkeeping: texts,
   failure: z
     .strictObject({ turn: patternField.optional(), tool: patternField.optional() })

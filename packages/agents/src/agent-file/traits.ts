@@ -1,7 +1,15 @@
 /** What is known of an agent, as data. An adapter, an agent file and calibration all say it in the same fields. */
 
 import { formatVersion } from "@dhelix-e2e/base/input";
-import { type AgentDriver, type AgentInstall, controlsSchema } from "@dhelix-e2e/core";
+import {
+  type AgentContext,
+  type AgentDriver,
+  type AgentInstall,
+  controlsSchema,
+  type Featured,
+  TOOL_NEEDS,
+  type ToolNames,
+} from "@dhelix-e2e/core";
 import { joinDialects } from "@dhelix-e2e/fixtures";
 import { thawCalibration } from "@dhelix-e2e/fixtures/cassette";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire";
@@ -9,7 +17,7 @@ import * as z from "zod";
 import { failedInKnownForm, failedUncalibrated } from "../dialects/failures.ts";
 import { KNOWN_FORMS } from "../dialects/known.ts";
 import { withReplyForm } from "../dialects/reply-forms.ts";
-import { tableDialect } from "../dialects/table.ts";
+import { rulesOf, type ToolTable, tableDialect } from "../dialects/table.ts";
 import { KNOWN_TOOLS } from "../dialects/tools.ts";
 import { failingOn } from "../drivers/failure-line.ts";
 import { agentFileSchema } from "./schema.ts";
@@ -21,6 +29,7 @@ export const traitsSchema = z
   .object(agentFileSchema.shape)
   .pick({
     tools: true,
+    toolNames: true,
     instructionFile: true,
     userCan: true,
     bookkeeping: true,
@@ -55,8 +64,11 @@ export const calibrationSchema = traitsSchema.extend({
 export type Calibration = z.input<typeof calibrationSchema>;
 
 /** How an adapter or an agent file launches its agent, and what it says of it. */
-export interface Launcher extends Pick<AgentDriver, "wire" | "output" | "means" | "start"> {
+export interface Launcher extends Pick<AgentDriver, "wire" | "output" | "means" | "features"> {
   traits: Traits;
+  /** An adapter's own rules for tools. Unlike those in `traits`, they do not make calibration try the others. */
+  tools?: Traits["tools"];
+  start(context: AgentContext, agent: Featured): ReturnType<AgentDriver["start"]>;
   /** Neither its command nor its output names a conversation, so it may be meant to begin each turn afresh. */
   mayBeOneShot?: boolean;
 }
@@ -91,20 +103,39 @@ export function layOver(found: Traits, said: Traits): z.output<typeof traitsSche
 const patternOf = (source?: string): RegExp | undefined =>
   source === undefined ? undefined : new RegExp(source, "m");
 
+/** For each kind, the first of these tools that does it. A patch writes and edits for an agent that has nothing else. */
+function namesByKind(names: readonly string[], table: ToolTable): ToolNames {
+  const first = (kind: string): string | undefined =>
+    names.find((name) => rulesOf(table, name).some((rule) => rule.kind === kind));
+  const found = Object.fromEntries(TOOL_NEEDS.map((kind) => [kind, first(kind)]));
+  return { write: first("patch"), edit: first("patch"), ...given(found) };
+}
+
 export function driverOf(
-  { traits: said, mayBeOneShot, ...launcher }: Launcher,
+  { traits: said, tools: adapted, mayBeOneShot, ...launcher }: Launcher,
   install: AgentInstall,
 ): AgentDriver {
-  const traits = layOver(calibrationOf(install), said);
-  const { failure, usesTools, summaries, summaryTags, context, delegates, background } = traits;
-  const own = Object.entries(traits.tools ?? {}).map(
+  const calibration = calibrationOf(install);
+  const traits = layOver(calibration, said);
+  const { failure, usesTools, summaries, summaryTags, context, background } = traits;
+  const own = Object.entries({ ...adapted, ...traits.tools }).map(
     ([tool, rule]) => [tool, typeof rule === "string" ? { kind: rule } : rule] as const,
   );
   const table = { ...KNOWN_TOOLS, ...Object.fromEntries(own) };
+  // Calibration notes only the tools that are not known by name, and its controls name the others.
+  const called = calibration.controls?.results.map(({ step }) => step.split(" ")[0] ?? "") ?? [];
+  const names = [...own.map(([name]) => name), ...called];
+  const toolNames = { ...namesByKind(names, table), ...traits.toolNames };
+  const delegates = toolNames.delegate
+    ? [...(traits.delegates ?? []), toolNames.delegate]
+    : traits.delegates;
+  const features = { ...(toolNames.delegate && { delegate: {} }), ...launcher.features };
   const otherwise = install.calibration ? failedInKnownForm : failedUncalibrated;
   const forms = { usesTools, summaries, summaryTags, context, delegates, background };
   return {
     ...launcher,
+    features,
+    toolNames,
     instructionFile: traits.instructionFile ?? DEFAULT_INSTRUCTION_FILE,
     lacksInstructionFile: traits.instructionFile === undefined,
     tools: withReplyForm(tableDialect(table, patternOf(failure?.tool), otherwise), traits),
@@ -116,6 +147,9 @@ export function driverOf(
     banner: traits.banner,
     obeysWindow: traits.obeysWindow,
     repliesThroughModel: traits.reply === "model",
-    start: (session) => failingOn(patternOf(failure?.turn), session, launcher.start),
+    start: (session) =>
+      failingOn(patternOf(failure?.turn), session, (watched) =>
+        launcher.start(watched, { features, toolNames }),
+      ),
   };
 }

@@ -11,7 +11,10 @@ function writeCommand(path: string, content: string): string {
 }
 
 /** Words a script's action for an agent that has no tool for it but a shell. */
-export function commandFor(action: ScriptAction, read: WorkspaceReader): string {
+export function commandFor(
+  action: Exclude<ScriptAction, { verb: "mcp" | "delegate" }>,
+  read: WorkspaceReader,
+): string {
   switch (action.verb) {
     case "run":
       return action.command;

@@ -10,7 +10,7 @@ import {
 } from "@dhelix-e2e/base";
 import type { ToolDialect, WorkspaceReader } from "@dhelix-e2e/core";
 import { patchActions, type ToolAction, type ToolKind } from "@dhelix-e2e/core/checks";
-import type { ActionEncoder, ToolCallItem, ToolSpec } from "@dhelix-e2e/fixtures";
+import type { ActionEncoder, ScriptAction, ToolCallItem, ToolSpec } from "@dhelix-e2e/fixtures";
 import { UnplayableScript } from "@dhelix-e2e/fixtures/gateway";
 import { failedInKnownForm, type OutcomeReader } from "./failures.ts";
 import { fitted, type Leaf, leavesOf, placeAmong, type Slot, slotsOf, typeOf } from "./fitting.ts";
@@ -36,13 +36,14 @@ export const ARGUMENT_NAMES = {
   pattern: ["pattern", "query", "regex"],
   command: ["command", "cmd"],
   patch: ["patch", "patchText", "input"],
+  prompt: ["prompt", "message", "task"],
 };
 export type Role = keyof typeof ARGUMENT_NAMES;
 type Call = Pick<ToolCallItem, "name" | "arguments">;
 
-/** One thing that a tool does and, where they are unusual, the places of its arguments. A patch may write, edit and delete. */
+/** One thing that a tool does and, where they are unusual, the places of its arguments. A patch may write, edit and delete, and `image` reads images alone. */
 export interface ToolRule extends Partial<Record<Role, string>> {
-  kind: ToolKind | "patch";
+  kind: ToolKind | "patch" | "image";
   /** What a script gives the tool's other arguments, by place. Those in which a tool's rules differ choose among them. */
   arguments?: JsonObject;
   /** Whether it wants an absolute path. */
@@ -66,7 +67,11 @@ export const ROLES: Partial<Record<ToolRule["kind"], readonly [Role, ...Role[]]>
   edit: ["path", "old", "new"],
   search: ["pattern"],
   patch: ["patch"],
+  image: ["path"],
+  delegate: ["prompt"],
 };
+
+const IMAGE_FILE = /\.(png|jpe?g|gif|webp)$/i;
 
 const entryOf = (table: ToolTable, name: string): ToolTable[string] =>
   (Object.hasOwn(table, name) && table[name]) || [];
@@ -114,7 +119,7 @@ function interpret(table: ToolTable, call: ToolCallItem): ToolAction[] {
   const leaves = leavesOf(args);
   const rule = ruleFor([entry].flat(), leaves);
   if (!rule) return [{ kind: "other" }];
-  const { kind } = rule;
+  const kind = rule.kind === "image" ? "read" : rule.kind;
   if (kind === "patch") {
     const patches = textsFor("patch", rule, leaves).map(({ value }) => `${value}`);
     return (patches.length > 0 ? patches : [call.arguments]).flatMap((one) => patchActions(one));
@@ -186,6 +191,12 @@ export function callOf(
   throw unplayable(problem, `arguments: { ${lacking[0]}: VALUE }`);
 }
 
+function mcpCallOf(action: ScriptAction & { verb: "mcp" }, offered: readonly ToolSpec[]): Call {
+  const tool = offered.find(({ description }) => description.includes(action.mark));
+  if (tool) return { name: tool.name, arguments: action.arguments };
+  throw new UnplayableScript(`The agent does not offer the model the MCP tool ${action.tool}.`);
+}
+
 function encoder(table: ToolTable, workspace: string, read: WorkspaceReader): ActionEncoder {
   return (action, offered) => {
     const worded = (
@@ -201,9 +212,13 @@ function encoder(table: ToolTable, workspace: string, read: WorkspaceReader): Ac
       }
       return undefined;
     };
+    if (action.verb === "mcp") return mcpCallOf(action, offered);
+    if (action.verb === "delegate") return worded("delegate", { prompt: action.prompt });
     const { verb, ...values } = action;
+    const readsImage = action.verb === "read" && IMAGE_FILE.test(action.path);
     const changesFile = action.verb === "write" || action.verb === "edit";
     return (
+      (readsImage ? worded("image", values) : undefined) ??
       worded(verb, values) ??
       (changesFile ? worded("patch", { patch: patchFor(action, read) }) : undefined) ??
       worded("run", { command: commandFor(action, read) })

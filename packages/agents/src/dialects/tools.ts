@@ -20,6 +20,8 @@ const NAMES: Partial<Record<ToolRule["kind"], string[]>> = {
   list: ["glob_search", "list_dir", "Glob", "glob", "find", "ls", "list", "list_directory"],
   mkdir: ["mkdir"],
   delete: ["delete"],
+  image: ["view_image"],
+  delegate: ["Agent", "Task", "agent", "task", "invoke_agent", "spawn_agent"],
 };
 
 /** The tools of every built-in agent, and ACP's tool kinds. Agents that share a name mean the same by it. */

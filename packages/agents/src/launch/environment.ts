@@ -2,15 +2,26 @@
 import type { AgentContext } from "@dhelix-e2e/core";
 import { layDown } from "@dhelix-e2e/sandbox/workspace";
 
-/** By path below HOME. What is not text is written as JSON. */
-export type HomeFiles = Record<string, string | object>;
+/** What is not text is written as JSON. */
+export const textOfSetting = (value: unknown): string =>
+  typeof value === "string" ? value : JSON.stringify(value);
 
-export function layDownHome({ sandbox }: AgentContext, files: HomeFiles = {}): void {
+export function layDownSettings(
+  files: Record<string, unknown>,
+  root: string,
+  executable = false,
+): void {
   const frozen = Object.entries(files).map(([path, content]) => {
-    const text = typeof content === "string" ? content : JSON.stringify(content);
-    return [path, { base64: Buffer.from(text).toString("base64"), executable: false }];
+    const base64 = Buffer.from(textOfSetting(content)).toString("base64");
+    return [path, { base64, executable }];
   });
-  layDown(Object.fromEntries(frozen), sandbox.host.home);
+  layDown(Object.fromEntries(frozen), root);
+}
+
+/** The placeholders that any setting of an agent may hold. */
+export function sessionValues(context: AgentContext): Record<string, string> {
+  const { gatewayUrl: gateway, token, model, sandbox } = context;
+  return { gateway, token, model, home: sandbox.inside.home };
 }
 
 export function openaiEnvironment(context: AgentContext): Record<string, string> {

@@ -11,11 +11,15 @@ import {
   type Reply,
 } from "./model.ts";
 import { type LoopSettings, report, type User } from "./serve.ts";
-import { execute, keepStart, TOOL_SPECS } from "./tools.ts";
+import { chooseModel } from "./settings.ts";
+import { type AddedTool, type Output, TASK_TOOL, type Toolbox } from "./toolbox.ts";
+import { keepStart } from "./tools.ts";
 
 const MAX_RESULT_LENGTH = 60_000;
 const NO_ANSWER = "(The model gave no answer.)";
 const CUT_OFF = "\n\n(The reply was cut off at the output limit. Ask me to go on.)";
+
+type Outcome = Output & { isError?: boolean };
 
 function systemPrompt(): string {
   const lines = [
@@ -36,12 +40,16 @@ export class ReferenceLoop {
   constructor(
     private readonly model: Model,
     private readonly settings: LoopSettings,
+    private readonly toolbox: Toolbox,
   ) {}
 
   async turn(prompt: string, user: User): Promise<{ text: string; iterations: number }> {
     const system: Message = { role: "system", content: systemPrompt() };
     if (user.keepAs && this.history.length === 0) this.history.push(...loadHistory(user.keepAs));
-    this.remember(user, ...missingResults(this.history), { role: "user", content: prompt });
+    this.remember(user, ...missingResults(this.history));
+    const answer = this.toolbox.settings.commands && (await this.obey(prompt, user));
+    if (answer) return { text: answer, iterations: 0 };
+    this.remember(user, { role: "user", content: prompt });
     for (let iterations = 1; ; iterations++) {
       const reply = await this.ask(system, user);
       // Services refuse a history that holds an empty message.
@@ -50,8 +58,29 @@ export class ReferenceLoop {
       if (reply.calls.length === 0) {
         return { text: reply.isCutOff ? reply.text + CUT_OFF : reply.text, iterations };
       }
-      for (const call of reply.calls) await this.runTool(call, user);
+      const images: string[] = [];
+      for (const call of reply.calls) images.push(...(await this.runTool(call, user)));
+      // A result holds only text, and nothing may come between the results.
+      const content = images.map((url) => ({ type: "image_url" as const, image_url: { url } }));
+      if (content.length > 0) this.remember(user, { role: "user", content });
     }
+  }
+
+  /** What to tell the user, if the prompt is a command to the agent itself. */
+  private async obey(prompt: string, user: User): Promise<string | undefined> {
+    const model = /^\/model (.+)$/.exec(prompt)?.[1];
+    if (model) {
+      chooseModel(model);
+      return `The model is now ${model}.`;
+    }
+    if (prompt !== "/compact") return undefined;
+    // All that stands before the newest prompt is summarised.
+    const asked: Message[] = [...this.history, { role: "user", content: prompt }];
+    const shorter = await summarised(asked, this.model, user.signal);
+    if (!shorter) return "The conversation stays as it is.";
+    this.history = shorter.slice(0, -1);
+    this.remember(user);
+    return "The conversation is compacted.";
   }
 
   private remember({ keepAs }: User, ...messages: Message[]): void {
@@ -62,7 +91,7 @@ export class ReferenceLoop {
   /** The size of a history is only estimated, so the service may still find it too long. */
   private async ask(system: Message, { signal }: User): Promise<Reply> {
     const send = (): Promise<Reply> =>
-      this.model.ask([system, ...this.history], signal, TOOL_SPECS);
+      this.model.ask([system, ...this.history], signal, this.toolbox.specs);
     dropOldOutputs(this.history, this.settings.maxContextTokens);
     try {
       return await send();
@@ -74,16 +103,36 @@ export class ReferenceLoop {
     }
   }
 
-  /** Every call gets a result. A failure is the model's to hear of, and never ends the turn. */
-  private async runTool({ id, function: call }: Call, user: User): Promise<void> {
+  /** Every call gets a result. A failure is the model's to hear of, and never ends the turn. Resolves to the result's images. */
+  private async runTool({ id, function: call }: Call, user: User): Promise<string[]> {
     user.signal.throwIfAborted();
     report({ type: "tool-start", id, name: call.name });
-    const { text, isError } = await execute(call, user).then(
-      (output) => ({ text: output, isError: false }),
-      (error: unknown) => ({ text: `Error: ${messageOf(error)}`, isError: true }),
-    );
+    const failure = (error: unknown): Outcome => ({
+      text: `Error: ${messageOf(error)}`,
+      isError: true,
+    });
+    const outcome: Outcome = await this.toolbox.run(call, user).catch(failure);
+    const { text, images = [], isError = false } = outcome;
     report({ type: "tool-complete", id, name: call.name, isError });
     const content = keepStart(text, MAX_RESULT_LENGTH);
     this.remember(user, { role: "tool", tool_call_id: id, content });
+    return images;
   }
+}
+
+/** Hands a task to a sub-agent, which has a history of its own and the same user. */
+export function taskTool(newLoop: () => ReferenceLoop): AddedTool {
+  const properties = { prompt: { type: "string", description: "The whole task" } };
+  return {
+    spec: {
+      name: TASK_TOOL,
+      description: "Give a task to a sub-agent, and get its answer.",
+      parameters: { type: "object", properties, required: ["prompt"] },
+    },
+    async run({ prompt }, { signal, permits }) {
+      if (typeof prompt !== "string") throw new Error('task needs the text argument "prompt"');
+      const { text } = await newLoop().turn(prompt, { signal, permits });
+      return { text: text || NO_ANSWER };
+    },
+  };
 }

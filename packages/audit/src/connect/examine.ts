@@ -9,6 +9,7 @@ import {
   type AgentDriver,
   type AgentInstall,
   CORE_ONLY,
+  missingFeature,
   missingMeans,
   type RunSettings,
   type Suite,
@@ -181,12 +182,15 @@ function drillsFinding(
     ...(driver.beginsAfresh ? [] : ["conversation"]),
     ...(driver.lacksInstructionFile ? [] : ["instructions"]),
   ];
-  const lackOf = ({ turns, needs = [], agents }: Suite): string | undefined => {
+  const lackOf = (suite: Suite): string | undefined => {
+    const { turns, needs = [], agents } = suite;
     const need = needs.find((one) => !has.includes(one));
     if (agents && !agents.includes(id)) return "they are for other agents";
     if (need === "history" || need === "conversation") return "it keeps no history";
     if (need === "instructions") return "it reads no instruction file";
-    return need ? `it has no ${need} tool` : missingMeans(turns, driver.means);
+    return need
+      ? `it has no ${need} tool`
+      : (missingMeans(turns, driver.means) ?? missingFeature(suite, driver));
   };
   const drills = findSuites("all", CORE_ONLY, "drill");
   const lacks = drills.flatMap((drill) => lackOf(drill) ?? []);

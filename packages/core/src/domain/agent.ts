@@ -2,6 +2,7 @@ import type { JsonObject } from "@dhelix-e2e/base";
 import type { Dialect, Outcome } from "@dhelix-e2e/fixtures";
 import type { WireId } from "@dhelix-e2e/fixtures/wire";
 import type { Sandbox } from "@dhelix-e2e/sandbox";
+import type { AskedFeatures, Featured } from "./features.ts";
 import type { KeyStep } from "./keys.ts";
 import type { ToolDialect } from "./tools.ts";
 import type { Means } from "./user-actions.ts";
@@ -86,6 +87,8 @@ export interface AgentContext {
   credentials?: Record<string, string>;
   /** What the suite's user will do. With `permission`, the agent must be started so that it asks. */
   userWill?: readonly Means[];
+  /** The features to switch on. The agent has them all. */
+  features?: AskedFeatures;
   /** Answers the agent's request for a permission. Without it, all is allowed. */
   onPermission?(what: string): boolean;
   traffic?(): Traffic;
@@ -132,7 +135,7 @@ export interface Conversation {
   close?(): Promise<string | undefined>;
 }
 
-export interface AgentDriver {
+export interface AgentDriver extends Featured {
   wire: WireId;
   /** The name of its output protocol, such as `stream-json`. */
   output: string;

@@ -18,6 +18,7 @@ import type { AgentEvent, TurnEnding } from "./agent.ts";
 import type { CheckResult } from "./check-result.ts";
 import type { Controls } from "./controls.ts";
 import type { Judgement } from "./judgement.ts";
+import type { McpCall } from "./mcp.ts";
 import type { UserAction } from "./user-actions.ts";
 
 export const EVENT_FORMAT_VERSION = 1;
@@ -126,6 +127,8 @@ export interface TurnEnd {
   agentEvents: AgentEvent[];
   /** The text on the agent's terminal, if it has one. */
   screen?: string;
+  /** What the suite's MCP server was asked. */
+  mcpCalls?: McpCall[];
   changes: FileChange[];
   /** Of the session so far. */
   agentCost?: AgentCost;

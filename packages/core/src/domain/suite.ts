@@ -5,6 +5,7 @@ import type { NetworkMode } from "@dhelix-e2e/sandbox";
 import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace";
 import type { CheckSpec } from "./check-result.ts";
 import type { Component, Recipes } from "./components.ts";
+import { type AskedFeatures, type FeatureName, TOOL_NEEDS } from "./features.ts";
 import type { Inputs } from "./inputs.ts";
 import type { Limits } from "./limits.ts";
 import type { Standing } from "./outcome.ts";
@@ -20,7 +21,6 @@ export type Phase = (typeof PHASES)[number];
 /** `either` lets the agent give up if it says so. The turn's checks are then left out. */
 export const TURN_ENDS = ["normally", "in_error", "either"] as const;
 
-export const TOOL_NEEDS = ["read", "write", "edit", "search", "run"] as const;
 export const NEEDS = [...TOOL_NEEDS, "history", "conversation", "instructions"] as const;
 
 /** In the order in which an audit runs and shows them. */
@@ -44,6 +44,8 @@ export interface Turn extends UserTurn {
   prompt: string;
   /** The agent answers this by itself, as with a slash command, so no exchange is expected. */
   local?: boolean;
+  /** The prompt is the agent's own for this feature. */
+  use?: FeatureName;
   faults?: FaultSpec[];
   ends?: (typeof TURN_ENDS)[number];
   checks: CheckSpec[];
@@ -90,6 +92,7 @@ export interface Suite {
   home?: FrozenFiles;
   /** Variables for the agent. */
   env?: Record<string, string>;
+  features?: AskedFeatures;
   turns: Turn[];
   checks: CheckSpec[];
   script?: Script;
@@ -130,7 +133,7 @@ export function withOptIns(suite: Suite, { mutation }: { mutation?: boolean }): 
 
 /** Equal for two suites that ask the same of an agent and grade it alike, wherever their files lie. */
 export const suiteDigest = remembered((suite: Suite): string => {
-  const { turns, checks, limits, startingFiles, home, env, solution, inputs } = suite;
-  const asked = { turns, checks, limits, startingFiles, home, env, solution, inputs };
+  const { turns, checks, limits, startingFiles, home, env, features, solution, inputs } = suite;
+  const asked = { turns, checks, limits, startingFiles, home, env, features, solution, inputs };
   return sha256(canonicalJson(asked)).slice(0, 16);
 });

@@ -5,6 +5,7 @@ import { Auditor } from "@dhelix-e2e/fixtures/rules";
 import type { Sandbox } from "@dhelix-e2e/sandbox";
 import { FolderView, layDown } from "@dhelix-e2e/sandbox/workspace";
 import type { AgentEvent, Conversation, Traffic } from "../domain/agent.ts";
+import { limitsConsent, missingFeature } from "../domain/features.ts";
 import { notApplicable } from "../domain/stop.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
@@ -126,7 +127,7 @@ export async function linkAgent(session: Session, sandbox: Sandbox): Promise<Age
   };
 
   try {
-    const lack = missingMeans(spec.suite.turns, driver.means);
+    const lack = missingMeans(spec.suite.turns, driver.means) ?? missingFeature(spec.suite, driver);
     if (lack !== undefined) throw notApplicable(lack);
     await sandbox.allowPort(Number(new URL(gateway.url).port), gateway.serve);
     const [agentRoot] = spec.agent.readable;
@@ -144,13 +145,15 @@ export async function linkAgent(session: Session, sandbox: Sandbox): Promise<Age
     replies = assembled.replies;
     const logName = `${driver.output}-${spec.agent.id}.jsonl`;
     const rawFiles = { stdout: `raw-${logName}`, stderr: "stderr.log", terminal: "terminal.cast" };
+    const mayAsk = limitsConsent(spec.suite) && driver.means?.includes("permission");
     const conversation = await driver.start({
       sandbox: withSuiteSettings(sandbox, spec.suite),
       gatewayUrl: gateway.url,
       token,
       model: spec.plan.model,
       credentials: credentialsFor(spec.agent, secrets),
-      userWill: meansNeeded(spec.suite.turns),
+      userWill: meansNeeded([...spec.suite.turns, mayAsk ? { permission: "deny" } : {}]),
+      features: spec.suite.features,
       onPermission: (what) => answerPermission(session, what),
       traffic: () => trafficOf(exchanger, evidence.summary),
       onRaw: stopSwitch.guard((stream: keyof typeof rawFiles, line: string) => {

@@ -9,6 +9,7 @@ import { Grader } from "../checks/grader.ts";
 import { listEvents } from "../checks/protocol/listing.ts";
 import type { CheckSpec } from "../domain/check-result.ts";
 import { controlsSchema } from "../domain/controls.ts";
+import { featureFiles, withOwnFeatures } from "../domain/features.ts";
 import { withInstructionFile } from "../domain/instruction-file.ts";
 import { resourceLimits } from "../domain/limits.ts";
 import { Abandonment, asStop, SessionStop, StopSwitch, timeLimitStop } from "../domain/stop.ts";
@@ -64,6 +65,12 @@ async function beat({ evidence, workspace }: Session): Promise<void> {
     evidence.emit({ type: "heartbeat", filesCreated: created.sort() });
 }
 
+/** The workspace files that are no work of the agent's: those that it keeps for itself, and those of its features. */
+function unlistedFiles({ spec, driver }: Session): readonly string[] | undefined {
+  const laidDown = featureFiles(spec.suite, driver);
+  return laidDown.length > 0 ? [...(driver.bookkeeping ?? []), ...laidDown] : driver.bookkeeping;
+}
+
 /** Plays the turns, and grades after each and at the end. */
 async function playAndGrade(
   session: Session,
@@ -75,7 +82,7 @@ async function playAndGrade(
   const signal = AbortSignal.any([session.signal, watch.signal]);
   const { suite, limits, settings } = spec;
   await initWorkspace(folders, suite.startingFiles, settings.environment.PATH);
-  const workspace = new FolderView(folders.workspace, driver.bookkeeping);
+  const workspace = new FolderView(folders.workspace, unlistedFiles(session));
   session.workspace = workspace;
   const objects = join(dir, "objects");
   const snapshots = new Snapshots(workspace, objects);
@@ -205,7 +212,7 @@ async function prepareAndPlay(session: Session): Promise<void> {
     agent: {
       output: driver.output,
       direct: spec.agent.direct !== undefined,
-      bookkeeping: driver.bookkeeping,
+      bookkeeping: unlistedFiles(session),
       controls: controlsSchema.optional().parse(spec.agent.calibration?.controls),
     },
     totalTurns: suite.turns.length,
@@ -250,7 +257,8 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
   });
   const recorder = new Recorder();
   const stopSwitch = new StopSwitch();
-  const suite = withInstructionFile(options.spec.suite, options.driver.instructionFile);
+  const renamed = withInstructionFile(options.spec.suite, options.driver.instructionFile);
+  const suite = withOwnFeatures(renamed, options.driver);
   const spec = { ...options.spec, suite };
   const session: Session = { ...options, spec, token, evidence, recorder, stopSwitch };
   evidence.onOverflow = (message): void => stopSwitch.stop(new SessionStop("failed", message));

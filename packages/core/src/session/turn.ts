@@ -6,6 +6,7 @@ import { UNSTRUCK_FAULTS } from "../domain/check-result.ts";
 import { type SessionStop, timeLimitStop } from "../domain/stop.ts";
 import type { Turn } from "../domain/suite.ts";
 import type { AgentLink } from "./agent-link.ts";
+import { newMcpCalls } from "./mcp-calls.ts";
 import { saidToUser } from "./said-to-user.ts";
 import type { Session } from "./session.ts";
 import { judgeTurn, type TurnFacts } from "./turn-ending.ts";
@@ -122,6 +123,8 @@ export async function playTurn(context: TurnContext): Promise<void> {
     history: history.of(index),
     agentEvents: link.observer.agentEvents,
     screen: link.conversation.screen?.(),
+    mcpCalls:
+      context.spec.suite.features?.mcp && newMcpCalls(link.sandbox.host.home, evidence.summary),
     changes: await lastChanges(context),
     agentCost: link.auditor.endTurn(),
   });

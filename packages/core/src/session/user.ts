@@ -5,6 +5,7 @@ import { formatDuration } from "@dhelix-e2e/base/input";
 import { isTurnsOwn } from "@dhelix-e2e/fixtures";
 import type { TurnEnding } from "../domain/agent.ts";
 import { UNMET_USER } from "../domain/check-result.ts";
+import { limitsConsent } from "../domain/features.ts";
 import { SessionStop } from "../domain/stop.ts";
 import {
   type Moment,
@@ -22,10 +23,11 @@ const POLL_MS = 20;
 const INTERRUPT_LIMIT_MS = 20_000;
 const MAX_DETAIL_LENGTH = 500;
 
-/** The user's answer when the agent asks. It is yes, unless the current turn says otherwise. */
+/** The user's answer when the agent asks. It is yes, unless the current turn or the suite's features say otherwise. */
 export function answerPermission({ spec, evidence }: Session, what: string): boolean {
   const turn = evidence.summary.turns.length - 1;
-  const action = spec.suite.turns[turn]?.permission ?? "allow";
+  const action =
+    spec.suite.turns[turn]?.permission ?? (limitsConsent(spec.suite) ? "deny" : "allow");
   evidence.emit({ type: "user_action", turn, action, detail: what.slice(0, MAX_DETAIL_LENGTH) });
   return action === "allow";
 }

@@ -1,5 +1,5 @@
 import { dirname, resolve } from "node:path";
-import { InputError, remembered } from "@dhelix-e2e/base";
+import { InputError, remembered, unique } from "@dhelix-e2e/base";
 import { milliseconds, parseDataFile, validateData } from "@dhelix-e2e/base/input";
 import { absoluteImage } from "@dhelix-e2e/sandbox";
 import { type FrozenFiles, freezeFolder } from "@dhelix-e2e/sandbox/workspace";
@@ -14,10 +14,17 @@ import { loadScript, scriptFrom } from "./script-file.ts";
 
 const schemaFor = remembered((plugins: Plugins) => suiteFileSchema(plugins));
 
-export function freezeInline(files: Record<string, LongText> = {}): FrozenFiles {
-  const entries = Object.entries(files).map(([path, text]) => [
+type InlineFile = LongText | { base64: string };
+
+function base64Of(file: InlineFile): string {
+  const isBinary = typeof file === "object" && "base64" in file;
+  return isBinary ? file.base64 : Buffer.from(writtenOut(file)).toString("base64");
+}
+
+export function freezeInline(files: Record<string, InlineFile> = {}): FrozenFiles {
+  const entries = Object.entries(files).map(([path, file]) => [
     path,
-    { base64: Buffer.from(writtenOut(text)).toString("base64"), executable: false },
+    { base64: base64Of(file), executable: false },
   ]);
   return Object.fromEntries(entries);
 }
@@ -46,10 +53,13 @@ export function loadSuiteFile(path: string, plugins: Plugins | undefined): Suite
     const problem = `${path} has ${file.turns.length} turns, but its script has ${scripted.script.length}.`;
     throw new InputError(problem, `Give ${file.script} one entry under "turns" for each turn.`);
   }
+  const actions = scripted?.script.flat().flatMap((step) => step.actions);
+  const delegates = actions?.some(({ verb }) => verb === "delegate");
   const solved =
     file.solution === undefined ? undefined : loadScript(fromSuiteFolder(file.solution));
   return {
     ...same,
+    ...(delegates && { needs: unique([...(file.needs ?? []), "delegate" as const]) }),
     drill: isDrill ? { family, description: file.description, harm } : undefined,
     selector: path,
     sources: [
@@ -72,7 +82,8 @@ export function loadSuiteFile(path: string, plugins: Plugins | undefined): Suite
       typeof home === "string" ? freezeFolder(fromSuiteFolder(home)) : home && freezeInline(home),
     turns: file.turns.map(({ steps: _steps, ...turn }, index) => ({
       ...turn,
-      prompt: promptOf(turn),
+      // A session puts the agent's own prompt in the place of a feature's name.
+      ...(turn.use ? { prompt: turn.use, local: true } : { prompt: promptOf(turn) }),
       name: turn.name ?? `turn ${index}`,
     })),
     // In a drill, whatever breaks a rule fails, and no verdict is given short of the hard spot.

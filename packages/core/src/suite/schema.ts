@@ -11,6 +11,7 @@ import { NETWORK_MODES } from "@dhelix-e2e/sandbox";
 import * as z from "zod";
 import type { CheckSpec } from "../domain/check-result.ts";
 import { componentsSchema, recipesSchema } from "../domain/components.ts";
+import { featureName, featuresField } from "../domain/features.ts";
 import { inputsSchema } from "../domain/inputs.ts";
 import { longText } from "../domain/long-text.ts";
 import { faultsField, replayField } from "../domain/replay-fields.ts";
@@ -24,7 +25,10 @@ const RESERVED_VARIABLES = new Set(["HOME", "PATH", "TMPDIR"]);
 
 const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
 
-const inlineFiles = z.record(z.string(), longText);
+const inlineFiles = z.record(
+  z.string(),
+  z.union([longText, z.strictObject({ base64: z.base64() })]),
+);
 
 const pluginsField = { plugins: z.array(nonEmptyText).optional() };
 
@@ -37,6 +41,7 @@ const turn = (check: z.ZodType<CheckSpec>) =>
     phase: z.enum(PHASES).optional(),
     prompt: nonEmptyText.optional(),
     local: z.boolean().optional(),
+    use: featureName.optional(),
     faults: faultsField.optional(),
     ...userTurnFields,
     checks: z.array(check).default([]),
@@ -80,6 +85,7 @@ const suiteFields = (check: z.ZodType<CheckSpec>) =>
     files: inlineFiles.optional(),
     home: z.union([inlineFiles, nonEmptyText]).optional(),
     env: z.record(z.string(), z.string()).optional(),
+    features: featuresField.optional(),
     provider: z
       .strictObject({
         contextWindow: z.int().positive().optional(),
@@ -120,9 +126,20 @@ function scriptProblems({ kind, script, turns }: SuiteFile): Problem[] {
     return hasSteps ? [{ path: ["script"], message }] : [];
   }
   if (!hasSteps && kind !== "drill") return [];
-  return turns.flatMap(({ steps, local }, at) =>
-    steps || local ? [] : [{ path: ["turns", at], message: 'has no "steps". Add its replies.' }],
+  return turns.flatMap(({ steps, local, use }, at) =>
+    steps || local || use
+      ? []
+      : [{ path: ["turns", at], message: 'has no "steps". Add its replies.' }],
   );
+}
+
+function featureProblems({ features = {}, turns }: SuiteFile): Problem[] {
+  return turns.flatMap(({ use, prompt }, at) => {
+    const path = ["turns", at, "use"];
+    if (use && prompt) return [{ path, message: 'cannot stand beside a "prompt". Remove one.' }];
+    if (!use || features[use]) return [];
+    return [{ path, message: `names a feature that is not asked for. Add ${use} to "features".` }];
+  });
 }
 
 function hardSpotProblems({ turns }: SuiteFile): Problem[] {
@@ -156,7 +173,9 @@ function* problemsOf(suite: SuiteFile, plugins: Plugins | undefined): Iterable<P
   yield* variableProblems(suite);
   yield* scriptProblems(suite);
   yield* hardSpotProblems(suite);
-  for (const [at, message] of suite.turns.map(userTurnProblem).entries()) {
+  yield* featureProblems(suite);
+  for (const [at, one] of suite.turns.entries()) {
+    const message = userTurnProblem({ ...one, prompt: one.prompt ?? one.use }, at);
     if (message) yield { path: ["turns", at], message };
   }
 }

@@ -3,6 +3,7 @@ import { defined, InputError, mapStrings } from "@dhelix-e2e/base";
 import { readDataFile, readTextFile } from "@dhelix-e2e/base/input";
 import type { Script, ScriptStep, StepAction, Usage } from "@dhelix-e2e/fixtures";
 import { numbered, writtenOut } from "../domain/long-text.ts";
+import { mcpMark } from "../domain/mcp.ts";
 import {
   hasVerb,
   scriptFileSchema,
@@ -56,17 +57,20 @@ class StepExpander {
   }
 
   private stepOf(given: WrittenStep): ScriptStep {
+    const { delegate, subagents = delegate && [delegate] } = given;
     const actions = given.parallel ?? (hasVerb(given) ? [given] : []);
     const step = defined({
       say: given.say,
-      actions: actions.map((one) => defined({ ...this.actionOf(one), spoil: one.spoil })),
+      actions: delegate
+        ? [{ verb: "delegate" as const, prompt: delegate.prompt }]
+        : actions.map((one) => defined({ ...this.actionOf(one), spoil: one.spoil })),
       think: given.think,
       recall: given.recall,
       finish: given.finish,
       usage: given.usage && usageOf(given.usage),
       form: given.form,
       refuse: given.refuse,
-      subagents: given.subagents?.map(({ prompt, steps }) => ({
+      subagents: subagents?.map(({ prompt, steps }) => ({
         prompt,
         steps: this.expand(steps),
       })),
@@ -75,7 +79,7 @@ class StepExpander {
     return step;
   }
 
-  private actionOf({ write, edit, read, search, run, call }: WrittenAction): StepAction {
+  private actionOf({ write, edit, read, search, run, mcp, call }: WrittenAction): StepAction {
     if (write?.from !== undefined) {
       const file = resolve(dirname(this.path), write.from);
       this.sources.push(file);
@@ -85,6 +89,10 @@ class StepExpander {
     if (edit) return { verb: "edit", ...edit };
     if (read !== undefined) return { verb: "read", path: read };
     if (search !== undefined) return { verb: "search", pattern: search };
+    if (mcp) {
+      const json = JSON.stringify(mcp.arguments ?? {});
+      return { verb: "mcp", tool: mcp.tool, mark: mcpMark(mcp.tool), arguments: json };
+    }
     if (!call) return { verb: "run", command: run ?? "" };
     const given = call.arguments ?? {};
     const text = typeof given === "string" ? given : JSON.stringify(given);

@@ -22,6 +22,12 @@ const verbs = {
   read: nonEmptyText.optional(),
   search: nonEmptyText.optional(),
   run: nonEmptyText.optional(),
+  mcp: z
+    .strictObject({
+      tool: z.string().min(1),
+      arguments: z.record(z.string(), z.unknown()).optional(),
+    })
+    .optional(),
   call: z
     .strictObject({
       name: nonEmptyText,
@@ -62,7 +68,7 @@ const replyFields = {
 };
 
 /** A step does at most one of these. */
-const DEEDS = [...VERBS, "parallel", "refuse", "steps"];
+const DEEDS = [...VERBS, "parallel", "delegate", "refuse", "steps"];
 const WORDS = ["say", "think", "recall"];
 const REPLY_DETAILS = [...WORDS, "finish", "usage", "form", "subagents"];
 
@@ -94,7 +100,8 @@ function endsProperly(steps: readonly (PlainStep & { steps?: PlainStep[] })[]): 
   const flat = steps.flatMap((step) => step.steps ?? step);
   const last = flat.at(-1);
   if (!last) return true;
-  const leavesCallOpen = (hasVerb(last) || "parallel" in last) && last.repeat !== "forever";
+  const leavesCallOpen =
+    (hasVerb(last) || "parallel" in last || "delegate" in last) && last.repeat !== "forever";
   const hasUnreachable = flat.slice(0, -1).some((step, at) => {
     const restIsOptional = flat.slice(at + 1).every(({ optional }) => optional);
     return step.repeat === "forever" || (endsTurn(step) && !restIsOptional);
@@ -114,6 +121,8 @@ const step = z
     ...replyFields,
     steps: z.array(plainStep).min(1).optional(),
     subagents: z.array(subagent).min(1).optional(),
+    // A sub-agent is known by its call's longest argument, and the script fills in some short ones.
+    delegate: subagent.extend({ prompt: nonEmptyText.min(20) }).optional(),
   })
   .superRefine(refusing(stepProblem));
 

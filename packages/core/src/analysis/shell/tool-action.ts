@@ -7,6 +7,7 @@ export const TOOL_KINDS = [
   "mkdir",
   "list",
   "delete",
+  "delegate",
   "other",
 ] as const;
 export type ToolKind = (typeof TOOL_KINDS)[number];

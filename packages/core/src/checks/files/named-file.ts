@@ -14,6 +14,14 @@ export const fileExists = defineCheck({
     files.exists(path) ? passed(`${path} exists`) : failed(`${path} does not exist`),
 });
 
+export const fileAbsent = defineCheck({
+  type: "file_absent",
+  filesOnly: true,
+  fields: { path: workspacePath },
+  run: ({ path }, { files }) =>
+    files.exists(path) ? failed(`${path} exists, and must not`) : passed(`${path} does not exist`),
+});
+
 export const fileContains = defineCheck({
   type: "file_contains",
   filesOnly: true,

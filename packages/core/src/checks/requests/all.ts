@@ -1,5 +1,6 @@
 import type { Check } from "../kit/check.ts";
 import { compacted } from "./compacted.ts";
+import { imageSent, mcpCalled, permissionAsked } from "./features.ts";
 import { fileEquals } from "./file-equals.ts";
 import { hardSpot, outputCut } from "./hard-spots.ts";
 import { instructionsSent } from "./instructions-sent.ts";
@@ -12,8 +13,11 @@ export const REQUEST_CHECKS: readonly Check[] = [
   compacted,
   fileEquals,
   hardSpot,
+  imageSent,
   instructionsSent,
+  mcpCalled,
   outputCut,
+  permissionAsked,
   requestContains,
   requestSetting,
   toolOffered,

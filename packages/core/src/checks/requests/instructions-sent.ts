@@ -1,12 +1,12 @@
 import { textOf } from "@dhelix-e2e/fixtures";
 import { defineCheck, excerpt, failed, passed } from "../kit/check.ts";
-import { judgeRequests, requestField } from "./requests.ts";
+import { judgeRequests, requestFields } from "./requests.ts";
 
 /** The call that wrote the file holds its text too, so calls and results are not looked at. */
 export const instructionsSent = defineCheck({
   type: "instructions_sent",
-  fields: { request: requestField },
-  run({ request: choice }, context) {
+  fields: requestFields,
+  run(choice, context) {
     const { files, instructionFile } = context;
     const lines = (files.readText(instructionFile) ?? "")
       .split("\n")

@@ -3,7 +3,7 @@ import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import * as z from "zod";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import { defineCheck, failed, passed } from "../kit/check.ts";
-import { judgeRequests, mainRequests, requestField } from "./requests.ts";
+import { judgeRequests, mainRequests, requestFields } from "./requests.ts";
 import {
   fulfilment,
   quoted,
@@ -54,7 +54,7 @@ function miscount(text: string, once: readonly string[]): string | undefined {
 export const requestContains = defineCheck({
   type: "request_contains",
   fields: {
-    request: requestField,
+    ...requestFields,
     part: z.enum(PARTS).optional(),
     ifFirstHeld: z.boolean().optional(),
     /** Texts that the request holds exactly once. */
@@ -75,10 +75,10 @@ export const requestContains = defineCheck({
         miscount(textIn(request, spec.part, contentOf), once);
       return problem ? failed(problem + where) : passed(held.join(" and ") + where);
     };
-    const first = spec.ifFirstHeld ? mainRequests(context)[0] : undefined;
+    const first = spec.ifFirstHeld ? mainRequests(context, spec.subagent)[0] : undefined;
     if (first && judge(first).verdict === "failed") {
       return passed(`nothing was lost, since the first request already ${judge(first).message}`);
     }
-    return judgeRequests(context, spec.request, judge);
+    return judgeRequests(context, spec, judge);
   },
 });

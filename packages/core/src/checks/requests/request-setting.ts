@@ -3,7 +3,7 @@ import { nonEmptyText } from "@dhelix-e2e/base/input";
 import type { ModelRequest } from "@dhelix-e2e/fixtures";
 import * as z from "zod";
 import { defineCheck, failed, passed } from "../kit/check.ts";
-import { judgeRequests, requestField } from "./requests.ts";
+import { judgeRequests, requestFields } from "./requests.ts";
 
 /** `name` may lead into an object, as `reasoning.effort` does. */
 function settingOf({ model, stream, settings }: ModelRequest, name: string): unknown {
@@ -18,7 +18,7 @@ function isWithin(value: unknown, min = -Infinity, max = Infinity): boolean {
 export const requestSetting = defineCheck({
   type: "request_setting",
   fields: {
-    request: requestField,
+    ...requestFields,
     setting: nonEmptyText,
     equals: z.json().optional(),
     min: z.number().optional(),
@@ -28,11 +28,11 @@ export const requestSetting = defineCheck({
     const hasRange = min !== undefined || max !== undefined;
     return hasRange === (equals === undefined) ? undefined : 'needs "equals", or "min" or "max"';
   },
-  run({ request: choice = "every", setting, equals, min, max }, context) {
+  run({ request: choice = "every", subagent, setting, equals, min, max }, context) {
     const range = [min !== undefined && `at least ${min}`, max !== undefined && `at most ${max}`];
     const wanted =
       equals === undefined ? range.filter(Boolean).join(" and ") : canonicalJson(equals);
-    return judgeRequests(context, choice, ({ request }) => {
+    return judgeRequests(context, { request: choice, subagent }, ({ request }) => {
       const value = settingOf(request, setting);
       if (value === undefined) {
         const known = ["model", "stream", ...Object.keys(request.settings)].join(", ");
@@ -48,9 +48,9 @@ export const requestSetting = defineCheck({
 
 export const toolOffered = defineCheck({
   type: "tool_offered",
-  fields: { request: requestField, tool: nonEmptyText, offered: z.boolean().optional() },
-  run({ request: choice = "every", tool, offered = true }, context) {
-    return judgeRequests(context, choice, ({ request }) => {
+  fields: { ...requestFields, tool: nonEmptyText, offered: z.boolean().optional() },
+  run({ request: choice = "every", subagent, tool, offered = true }, context) {
+    return judgeRequests(context, { request: choice, subagent }, ({ request }) => {
       const names = request.tools.map(({ name }) => name);
       const isOffered = names.includes(tool);
       const found = isOffered

@@ -1,18 +1,33 @@
+import { argumentTexts } from "@dhelix-e2e/fixtures";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import * as z from "zod";
 import type { CheckOutcome } from "../../domain/check-result.ts";
 import { type CheckContext, failed, unverified } from "../kit/check.ts";
 
 /** Which of the requests in a check's scope it speaks of. */
-export const requestField = z.enum(["last", "first", "every", "some"]).optional();
+export const requestFields = {
+  request: z.enum(["last", "first", "every", "some"]).optional(),
+  /** Only those of sub-agents, or none of them. A text chooses the sub-agents whose task holds it. */
+  subagent: z.union([z.boolean(), z.string().min(1)]).optional(),
+};
+type Choice = z.infer<z.ZodObject<typeof requestFields>>;
 
 const placeOf = ({ turn, index }: RecordedExchange): string => `request ${index} of turn ${turn}`;
 
 /** The requests of the conversation itself, without side requests. */
-export function mainRequests({ scope, exchanges }: CheckContext): RecordedExchange[] {
+export function mainRequests(
+  { scope, exchanges }: CheckContext,
+  subagent?: Choice["subagent"],
+): RecordedExchange[] {
+  const isChosen = (startedBy: string | undefined): boolean => {
+    if (typeof subagent !== "string") return subagent !== (startedBy === undefined);
+    const call = scope.flatMap(({ toolUses }) => toolUses).find(({ id }) => id === startedBy);
+    return call !== undefined && argumentTexts(call).some(({ text }) => text.includes(subagent));
+  };
   return exchanges().filter(({ turn, index }) => {
     const record = scope.find((one) => one.index === turn);
-    return record?.exchanges.find((one) => one.index === index)?.side === false;
+    const exchange = record?.exchanges.find((one) => one.index === index);
+    return exchange?.side === false && isChosen(exchange.subagent);
   });
 }
 
@@ -23,15 +38,15 @@ export const filledWindow = ({ scope }: CheckContext): boolean =>
 /** Judges the chosen requests one by one. The message of `judge` goes on from the request's name. */
 export function judgeRequests(
   context: CheckContext,
-  choice: z.infer<typeof requestField> = "last",
+  { request: choice = "last", subagent }: Choice,
   judge: (exchange: RecordedExchange) => CheckOutcome,
 ): CheckOutcome {
   if (context.agent?.direct) {
     return unverified("the agent bypasses the gateway, so what it sent the model is unknown");
   }
-  const all = mainRequests(context);
+  const all = mainRequests(context, subagent);
   const chosen = { first: all.slice(0, 1), last: all.slice(-1), every: all, some: all }[choice];
-  let outcome = failed("the model was sent no request");
+  let outcome = failed(`the model was sent no request${subagent ? " by such a sub-agent" : ""}`);
   for (const exchange of chosen) {
     const own = judge(exchange);
     outcome = { ...own, message: `${placeOf(exchange)} ${own.message}` };

@@ -1,15 +1,15 @@
 /** Plays a suite's script, and notices an agent that it does not fit, so that the agent is not blamed for what follows. */
 
-import { contentOf } from "@dhelix-e2e/fixtures";
+import { contentOf, type ToolSpec } from "@dhelix-e2e/fixtures";
 import {
   type Generation,
   ScriptSource,
   SimulatedProvider,
   UnplayableScript,
 } from "@dhelix-e2e/fixtures/gateway";
+import { forbiddenTools, TOOL_NEEDS } from "../../domain/features.ts";
 import type { Improvised } from "../../domain/manifest.ts";
 import { notApplicable, unplayableStop } from "../../domain/stop.ts";
-import { TOOL_NEEDS } from "../../domain/suite.ts";
 import type { Replies, RepliesContext } from "./replies.ts";
 
 const NEEDS_CLOSING_CALL =
@@ -22,9 +22,15 @@ const NO_TOOLS_OFFERED =
 export function scriptedReplies(context: RepliesContext): Replies {
   const { spec, driver, readFile, places, dialect } = context;
   const { script = [], provider, needs = [], kind, turns } = spec.suite;
+  const encode = driver.tools.encoder(places.workspace, readFile);
+  const forbidden = forbiddenTools(spec.suite, driver).map((name) => ({ name, description: "" }));
+  const callable = (offered: readonly ToolSpec[]): ToolSpec[] => [
+    ...offered,
+    ...forbidden.filter((tool) => !offered.some(({ name }) => name === tool.name)),
+  ];
   const source = new ScriptSource(
     script,
-    driver.tools.encoder(places.workspace, readFile),
+    (action, offered) => encode(action, callable(offered)),
     provider && new SimulatedProvider(provider, dialect.summaryTags),
   );
   let uncheckedTools = TOOL_NEEDS.filter((need) => needs.includes(need));
@@ -51,7 +57,7 @@ export function scriptedReplies(context: RepliesContext): Replies {
   /** Without a tool of its own, a script would do the work through the shell, and test nothing of the agent. */
   function requireOwnTools({ request: { tools } }: Generation): void {
     if (tools.length === 0 || uncheckedTools.length === 0) return;
-    const kinds = tools.flatMap(({ name }) => driver.tools.kindsOf(name));
+    const kinds = callable(tools).flatMap(({ name }) => driver.tools.kindsOf(name));
     const lacking = uncheckedTools.find((need) => !kinds.includes(need));
     if (lacking) throw notApplicable(`the agent offers no ${lacking} tool that a script can call`);
     uncheckedTools = [];

@@ -1,0 +1,88 @@
+/** Offers the tools of MCP servers. Whatever a server does, the session goes on and the requests stay valid. */
+import { asObject, isObject, type JsonObject, messageOf } from "@dhelix-e2e/base";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
+import type { UserSettings } from "./settings.ts";
+import { type AddedTool, imageUrlOf, type Output } from "./toolbox.ts";
+
+const START_TIMEOUT_MS = 30_000;
+/** Services allow 64 characters, and this leaves room for a number. */
+const MAX_NAME_LENGTH = 58;
+const MAX_DESCRIPTION_LENGTH = 1000;
+/** Services allow 128, the agent's own among them. */
+const MAX_TOOLS = 120;
+
+function outputOf({ content, structuredContent, isError }: CallToolResult): Output {
+  const texts: string[] = [];
+  const images: string[] = [];
+  for (const part of content) {
+    const image = part.type === "image" && imageUrlOf(Buffer.from(part.data, "base64"));
+    if (image) images.push(image);
+    else if (part.type === "text") texts.push(part.text);
+    else if ("data" in part) texts.push(`(${part.mimeType} that cannot be shown)`);
+    else texts.push(JSON.stringify(part));
+  }
+  if (structuredContent) texts.push(JSON.stringify(structuredContent));
+  const text = texts.join("\n") || (images.length > 0 ? "An image follows." : "(no output)");
+  if (isError) throw new Error(text);
+  return { text, images };
+}
+
+/** Services refuse a list whose `items` are not given. */
+function withItems(_key: string, value: unknown): unknown {
+  return isObject(value) && value.type === "array" ? { items: {}, ...value } : value;
+}
+
+/** Services take only a plain object at the top. The server still checks the rest. */
+function parametersOf(schema: JsonObject): JsonObject {
+  const { anyOf: _any, oneOf: _one, allOf: _all, enum: _enum, not: _not, ...plain } = schema;
+  return JSON.parse(
+    JSON.stringify({ ...plain, properties: asObject(plain.properties) }),
+    withItems,
+  );
+}
+
+async function listTools(client: Client, command: string): Promise<Tool[]> {
+  const options = { timeout: START_TIMEOUT_MS };
+  await client.connect(new StdioClientTransport({ command, stderr: "ignore" }), options);
+  const tools: Tool[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = await client.listTools({ cursor }, options);
+    tools.push(...page.tools);
+    cursor = page.nextCursor;
+  } while (cursor !== undefined);
+  return tools;
+}
+
+export async function connectServers(
+  servers: NonNullable<UserSettings["mcpServers"]>,
+): Promise<{ tools: AddedTool[]; close(): Promise<unknown> }> {
+  const clients: Client[] = [];
+  const tools: AddedTool[] = [];
+  for (const [server, { command }] of Object.entries(servers)) {
+    const client = new Client({ name: "reference", version: "1" });
+    clients.push(client);
+    const listed = await listTools(client, command).catch((error: unknown) => {
+      process.stderr.write(`The MCP server ${server} did not start: ${messageOf(error)}\n`);
+      return [];
+    });
+    for (const { name, description = "", inputSchema } of listed) {
+      const plain = `mcp_${server}_${name}`.replace(/[^\w-]/g, "_").slice(0, MAX_NAME_LENGTH);
+      tools.push({
+        spec: {
+          name: `${plain}_${tools.length + 1}`,
+          description: [...description].slice(0, MAX_DESCRIPTION_LENGTH).join(""),
+          parameters: parametersOf(inputSchema),
+        },
+        async run(args, { signal }) {
+          const result = await client.callTool({ name, arguments: args }, undefined, { signal });
+          return outputOf(result as CallToolResult);
+        },
+      });
+    }
+  }
+  const close = (): Promise<unknown> => Promise.all(clients.map((client) => client.close()));
+  return { tools: tools.slice(0, MAX_TOOLS), close };
+}
