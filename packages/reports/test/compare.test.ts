@@ -146,6 +146,20 @@ test("a rate that leaves many sessions out says so, and neither reassures nor im
   expect(page).toContain("100% (72–100%), leaving out 20 errored");
 });
 
+test("what the judge cost is no rise in the agent's cost", () => {
+  const plan = { price: { input: 2, output: 10 } };
+  const judgement = {
+    type: "judgement",
+    model: "critic",
+    replies: "live",
+    ratings: [],
+    costUsd: 1,
+  };
+  const judged = [{ plan, events: [judgement] }];
+  expect(sampleReport(judged).usage.costUsd).toBeGreaterThan(1);
+  expect(compare([{ plan }], judged, { maxCostRise: 0 }).gates).toMatchObject([{ met: true }]);
+});
+
 test("gates hold at their limit, are missed past it, and are missed when they cannot be measured", () => {
   const priced = (input) => repeats(4, 5, { price: { input, output: 0 } });
   const met = (base, next, gates) => compare(base, next, gates).gates.map((gate) => gate.met);

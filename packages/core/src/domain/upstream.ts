@@ -44,6 +44,9 @@ export function secretNames({ keyName, secretQuery }: Upstream): string[] {
   return [...(keyName === undefined ? [] : [keyName]), ...Object.values(secretQuery)];
 }
 
+/** On this machine or its own network. */
+export const isLocal = (url: URL): boolean => isLoopback(url) || PRIVATE_HOST.test(url.hostname);
+
 function parseBaseUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) {
@@ -139,8 +142,7 @@ export function resolveUpstream(
   const names = request.apiKeyEnv === undefined ? keyNamesFor(url, env) : [request.apiKeyEnv];
   const keyName = names.find((name) => env[name]?.trim());
   const key = keyName && env[keyName]?.trim();
-  const needsNoKey =
-    isLoopback(url) || PRIVATE_HOST.test(url.hostname) || Object.keys(secretQuery).length > 0;
+  const needsNoKey = isLocal(url) || Object.keys(secretQuery).length > 0;
   if (key && /[^\x20-\x7e]/.test(key)) {
     throw new InputError(
       `${keyName} holds characters that a header cannot carry.`,

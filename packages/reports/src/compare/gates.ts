@@ -14,7 +14,8 @@ export interface Means {
 
 const MEASURES: Record<Measure, (session: SessionReport) => number | null> = {
   tokens: ({ usage }) => tokensOf(usage),
-  costUsd: ({ usage }) => usage.costUsd,
+  // The session's total holds the judge's cost too, which says nothing of the agent.
+  costUsd: ({ turns }) => knownSum(turns.map(({ usage }) => usage.costUsd)),
   exchanges: ({ turns }) => sum(turns.map(({ exchanges }) => exchanges)),
 };
 

@@ -2,17 +2,17 @@ import { InputError, unique } from "@dhelix-e2e/base";
 import { offerChoices } from "@dhelix-e2e/base/input";
 import type { RunInputs, SessionPlan } from "../../domain/manifest.ts";
 import type { Price } from "../../domain/spend.ts";
-import type { Upstream } from "../../domain/upstream.ts";
+import { isLocal, type Upstream } from "../../domain/upstream.ts";
 import type { RunRequest } from "../options/request.ts";
 
-/** The user's price for a model, or else the listed one. A model that no live service plays needs none. */
+/** The user's price for a model, or else the listed one. A model that no live service plays needs none, and no list knows a local one. */
 export async function priceFor(
   model: string,
   upstream: Upstream | undefined,
   request: RunRequest,
 ): Promise<Price | undefined> {
   const own = request.prices?.[model];
-  if (own || !upstream) return own;
+  if (own || !upstream || isLocal(new URL(upstream.url))) return own;
   const { listedPrice } = await import("./price-list.ts");
   return listedPrice(model, upstream.url);
 }
@@ -25,10 +25,12 @@ export async function planPrices(
   { sessions, inputs }: { sessions: SessionPlan[]; inputs: RunInputs },
 ): Promise<string[]> {
   const limitsCost = (request.sessionCost ?? request.runCost) !== undefined;
+  // The agent and the judge may use one name at two services.
   const prices = new Map<string, Price | undefined>();
   const priceOnce = async (model: string, upstream?: Upstream): Promise<Price | undefined> => {
-    if (!prices.get(model)) prices.set(model, await priceFor(model, upstream, request));
-    return prices.get(model);
+    const key = `${model} ${upstream?.url}`;
+    if (!prices.has(key)) prices.set(key, await priceFor(model, upstream, request));
+    return prices.get(key);
   };
   const warnings: string[] = [];
   for (const session of sessions) {
@@ -46,7 +48,7 @@ export async function planPrices(
       );
     }
   }
-  const models = [...prices.keys()];
+  const models = unique(sessions.flatMap(({ model, judge }) => [model, judge?.model ?? model]));
   // A plan's prices are rightly idle when a flag takes the run offline.
   const priced = request.mode === "scripted" ? [] : Object.keys(request.prices ?? {});
   for (const model of priced.filter((one) => !models.includes(one))) {
