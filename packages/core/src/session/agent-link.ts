@@ -80,6 +80,7 @@ export async function linkAgent(session: Session, sandbox: Sandbox): Promise<Age
   const auditor = new Auditor({
     ...session.plugins.rules,
     past: fold.past,
+    simulation: spec.upstream || spec.improvise ? undefined : spec.suite.provider,
     redactor: evidence.redactor,
     onFinding: (finding) => evidence.emit({ type: "finding", ...finding }),
   });

@@ -8,7 +8,7 @@ import {
   toolCallsOf,
 } from "@dhelix-e2e/fixtures";
 import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway";
-import { failureKindOf, isTransient } from "@dhelix-e2e/fixtures/wire";
+import { isTransient } from "@dhelix-e2e/fixtures/wire";
 import type { AgentDriver, AgentEvent, TurnEnding } from "../domain/agent.ts";
 import type { ExchangeRecord, ToolCallRecord } from "../domain/events.ts";
 import { actionsOf } from "../domain/tools.ts";
@@ -136,7 +136,7 @@ export class Observer {
       finish: reply.finish,
       text: textOf(reply.items, "assistant"),
       error: reply.error,
-      failure: failureKindOf(exchange.response, reply),
+      failure: exchange.failure,
       usage: reply.usage,
       durationMs: exchange.durationMs,
     };

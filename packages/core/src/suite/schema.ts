@@ -7,6 +7,7 @@ import {
   type Problem,
   workspacePath,
 } from "@dhelix-e2e/base/input";
+import { PROFILE_IDS } from "@dhelix-e2e/fixtures/rules";
 import { NETWORK_MODES } from "@dhelix-e2e/sandbox";
 import * as z from "zod";
 import type { CheckSpec } from "../domain/check-result.ts";
@@ -88,6 +89,7 @@ const suiteFields = (check: z.ZodType<CheckSpec>) =>
     features: featuresField.optional(),
     provider: z
       .strictObject({
+        profile: z.enum(PROFILE_IDS).optional(),
         contextWindow: z.int().positive().optional(),
         bytesPerToken: z.number().positive().optional(),
         facts: z.array(nonEmptyText).optional(),

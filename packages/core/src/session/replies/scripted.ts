@@ -7,6 +7,7 @@ import {
   SimulatedProvider,
   UnplayableScript,
 } from "@dhelix-e2e/fixtures/gateway";
+import { profileById } from "@dhelix-e2e/fixtures/rules";
 import { forbiddenTools, TOOL_NEEDS } from "../../domain/features.ts";
 import type { Improvised } from "../../domain/manifest.ts";
 import { notApplicable, unplayableStop } from "../../domain/stop.ts";
@@ -63,6 +64,12 @@ export function scriptedReplies(context: RepliesContext): Replies {
     uncheckedTools = [];
   }
 
+  function requireWire({ protocol }: Generation): void {
+    const profile = profileById(provider?.profile);
+    if (!profile || profile.wires.includes(protocol.id)) return;
+    throw notApplicable(`the agent speaks ${protocol.id}, and the ${profile.id} profile does not`);
+  }
+
   function requireInstructionFile(): void {
     if (!driver.lacksInstructionFile || !needs.includes("instructions")) return;
     throw notApplicable("the agent was seen to read no instruction file, and its file names none");
@@ -100,6 +107,7 @@ export function scriptedReplies(context: RepliesContext): Replies {
     },
     answer: (generation) =>
       ifPlayable(() => {
+        requireWire(generation);
         hasOfferedTools ||= generation.request.tools.length > 0;
         if (!generation.side) {
           requireOwnTools(generation);

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { setTimeout as delay } from "node:timers/promises";
 import type { Answer, Generation, ReplySource } from "@dhelix-e2e/fixtures/gateway";
-import { failureKindOf, isTransient, type StreamEvent } from "@dhelix-e2e/fixtures/wire";
+import { isTransient, type StreamEvent } from "@dhelix-e2e/fixtures/wire";
 import type { StopSwitch } from "../../domain/stop.ts";
 import type { Replies } from "./replies.ts";
 
@@ -42,9 +42,9 @@ export class ServiceClock {
         this.answeredAt.clear();
       },
       answer: (generation) => this.answer(live, generation),
-      afterExchange: ({ origin, side, response, reply, index, durationMs }) => {
+      afterExchange: ({ origin, side, failure, index, durationMs }) => {
         this.heardAt.delete(index);
-        if (origin === "live" && !side && isTransient(failureKindOf(response, reply))) {
+        if (origin === "live" && !side && isTransient(failure)) {
           this.failingSince ??= performance.now() - durationMs;
         }
       },
