@@ -38,6 +38,8 @@ export interface Adapter {
   failure?: string;
   /** What a user can do to it. With `permission`, its `setup` must heed `userWill`. */
   means?: readonly Means[];
+  /** What differs in an older release. */
+  inRelease?(install: AgentInstall): Partial<Pick<Adapter, "output" | "means">>;
   setup(
     context: AgentContext,
     choices: { wire: WireId; websocket: boolean; isHarness: boolean; install: AgentInstall },
@@ -53,6 +55,12 @@ export function named(
   return { id, adapter: id, selector };
 }
 
+/** An install whose version is unknown counts as new. */
+export function isOlderThan({ version }: AgentInstall, release: string): boolean {
+  const own = /^\d+\.\d+\.\d+/.exec(version)?.[0];
+  return own !== undefined && own.localeCompare(release, "en", { numeric: true }) < 0;
+}
+
 /**
  * Codex and Copilot choose their tools by the model's name. For a script they are told one that gets `apply_patch`:
  * otherwise Codex has only a shell, and Copilot cannot make a new file's folder.
@@ -61,7 +69,10 @@ export const withPatchTool = (model: string): string =>
   model === SCRIPTED_MODEL ? "gpt-5.5" : model;
 
 export function builtInLauncher(adapter: Adapter, install: AgentInstall): Launcher {
-  const { output, instructionFile, failure, means } = adapter;
+  const { output, instructionFile, failure, means } = {
+    ...adapter,
+    ...adapter.inRelease?.(install),
+  };
   const { features, toolNames, tools } = BUILT_IN_FEATURES[adapter.id] ?? {};
   const harness = harnessFor(install.id);
   const wire = harness?.wire ?? adapter.wire;

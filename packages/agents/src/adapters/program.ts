@@ -13,6 +13,8 @@ const FINGERPRINT_BYTES = 1024 * 1024;
 /** An agent that is a program on PATH, named like its id. */
 interface Program extends Omit<Adapter, "installHint" | "locate"> {
   npmPackage: string;
+  /** The name under which its older releases were published. */
+  formerPackage?: string;
   /** For an agent that talks to its vendor's service: the variable that usually holds its login. */
   login?: string;
 }
@@ -68,7 +70,7 @@ async function versionIn(
 
 /** Finds an agent and its version by reading files alone: no agent ever runs outside a sandbox. */
 async function locate(program: Program, search: AgentSearch): Promise<AgentInstall | undefined> {
-  const { id, npmPackage, login } = program;
+  const { id, npmPackage, formerPackage, login } = program;
   const found =
     search.path === undefined
       ? findProgram(id, search.env.PATH)
@@ -77,8 +79,11 @@ async function locate(program: Program, search: AgentSearch): Promise<AgentInsta
   const executable = realpathSync(found);
   const modules = /^.*?\/node_modules(?=\/)/.exec(executable)?.[0];
   // pnpm's launchers are scripts, not links into the package.
-  const folders = [packageRootOf(dirname(executable)), join(dirname(executable), "..", npmPackage)];
-  const root = folders.find((folder) => folder && packageJsonIn(folder).name === npmPackage);
+  const names = [npmPackage, ...(formerPackage ? [formerPackage] : [])];
+  const beside = names.map((name) => join(dirname(executable), "..", name));
+  const root = [packageRootOf(dirname(executable)), ...beside].find(
+    (folder) => folder && names.includes(asString(packageJsonIn(folder).name)),
+  );
   const install = {
     ...named(id, search.path),
     ...(root ? await versionIn(root, executable) : { version: await versionOfFile(executable) }),

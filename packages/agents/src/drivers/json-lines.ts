@@ -4,7 +4,7 @@ import type { OutputProtocol } from "./output.ts";
 import { type Channel, persistent, type ResumeArguments, type Speaker } from "./persistent.ts";
 
 /** A protocol with no handshake, in which each line of output stands alone. */
-interface JsonLines {
+export interface JsonLines {
   id: string;
   means: readonly Means[];
   /** The lines that begin a turn. */
@@ -16,11 +16,13 @@ interface JsonLines {
   resumeArguments?: ResumeArguments;
   /** The answer to a line that asks for a permission; undefined for any other line. */
   answer?(message: JsonObject, channel: Channel): object | undefined;
+  /** For what takes more than one line to tell. What it returns sees each line of one process, after `read`. */
+  follow?(channel: Channel): (message: JsonObject) => void;
 }
 
 export function jsonLinesProtocol(protocol: JsonLines): Required<OutputProtocol> {
   const { id, means, read } = protocol;
-  const speaker = (channel: Channel): Speaker => ({
+  const speaker = (channel: Channel, follow = protocol.follow?.(channel)): Speaker => ({
     ask: (prompt) => protocol.ask(prompt, channel).forEach(channel.write),
     interrupt: () => channel.write(protocol.interrupt),
     type(text) {
@@ -31,6 +33,7 @@ export function jsonLinesProtocol(protocol: JsonLines): Required<OutputProtocol>
       const answer = protocol.answer?.(message, channel);
       if (answer) channel.write(answer);
       channel.hear(...read(message));
+      follow?.(message);
     },
   });
   const parse = (line: string): AgentEvent[] => read(asObject(parseJson(line)));

@@ -1,6 +1,6 @@
 import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base";
 import type { AgentEvent } from "@dhelix-e2e/core";
-import { contentText, jsonLinesProtocol } from "./json-lines.ts";
+import { contentText, type JsonLines, jsonLinesProtocol } from "./json-lines.ts";
 import { failedTurn } from "./output.ts";
 
 function read(event: JsonObject): AgentEvent[] {
@@ -44,8 +44,7 @@ function read(event: JsonObject): AgentEvent[] {
   }
 }
 
-/** pi's `--mode rpc`. Its `--mode json` prints the same events. */
-export const piRpc = jsonLinesProtocol({
+export const PI_LINES: JsonLines = {
   id: "pi-rpc",
   means: ["interrupt", "type"],
   read,
@@ -53,4 +52,7 @@ export const piRpc = jsonLinesProtocol({
   interrupt: { type: "abort" },
   type: (message) => ({ type: "prompt", message, streamingBehavior: "steer" }),
   resumeArguments: (id) => ["--session", id],
-});
+};
+
+/** pi's `--mode rpc`. Its `--mode json` prints the same events. */
+export const piRpc = jsonLinesProtocol(PI_LINES);
