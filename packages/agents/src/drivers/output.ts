@@ -3,6 +3,7 @@ import { setTimeout as delay } from "node:timers/promises";
 import type { AgentContext, AgentEvent, Conversation, Means, TurnEnding } from "@dhelix-e2e/core";
 import { type ConfinedProcess, type Exit, type Launch, OutputTail } from "@dhelix-e2e/sandbox";
 import { type Crash, explainExit } from "./crash.ts";
+import { sourceStack } from "./source-stack.ts";
 
 /** The rest of a longer line is dropped. */
 const MAX_LINE_LENGTH = 8 * 1024 * 1024;
@@ -58,7 +59,10 @@ export function watchOutput(
     context.onRaw("stderr", line);
     stderr.push(`${line}\n`);
   });
-  return (exit) => explainExit(exit, stderr.text);
+  return (exit) => {
+    const crash = explainExit(exit, stderr.text);
+    return { ...crash, problem: [crash.problem, ...sourceStack(stderr.text, context)].join("\n") };
+  };
 }
 
 /** What is wrong with the exit of an agent that was just asked to end, if anything. `asked` says how. */

@@ -85,6 +85,8 @@ export interface AgentContext {
   model: string;
   /** For a direct agent: the variables that the user named. */
   credentials?: Record<string, string>;
+  /** The host paths that hold the agent's own files. */
+  readable?: readonly string[];
   /** What the suite's user will do. With `permission`, the agent must be started so that it asks. */
   userWill?: readonly Means[];
   /** The features to switch on. The agent has them all. */

@@ -153,6 +153,7 @@ export async function linkAgent(session: Session, sandbox: Sandbox): Promise<Age
       token,
       model: spec.plan.model,
       credentials: credentialsFor(spec.agent, secrets),
+      readable: spec.agent.readable,
       userWill: meansNeeded([...spec.suite.turns, mayAsk ? { permission: "deny" } : {}]),
       features: spec.suite.features,
       onPermission: (what) => answerPermission(session, what),

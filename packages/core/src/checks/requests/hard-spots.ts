@@ -21,7 +21,7 @@ function missedMishap(steps: readonly ScriptStep[], record: Played): string | un
 }
 
 function missedRestart({ restart }: Turn, record: Played): string | undefined {
-  if (restart && !userDid(record, "restart")) {
+  if (restart === "exit" && !userDid(record, "restart")) {
     return `the agent did not exit in good order before turn ${record.index}`;
   }
   if (restart !== "torn" || userDid(record, "tear")) return undefined;
