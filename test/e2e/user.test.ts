@@ -46,3 +46,34 @@ test("a moment that never comes, or a permission that is never asked for, is no 
     "the agent asked for no permission in turn 1",
   ]);
 });
+
+test("restarts and typed prompts lose nothing, and replay strictly", async () => {
+  const typed = ["Also name the branch.", "And note the tag."];
+  const intact = { type: "history_intact" };
+  const checks = [intact, { type: "request_contains", once: typed }];
+  const run = "touch started; until [ -e ~/.user-typed ]; do sleep 0.1; done";
+  const turns = [
+    {
+      prompt: "Run the job.",
+      type: { text: typed[0], during: "tool", once: "started" },
+      steps: [{ run }, { say: "It has run." }],
+    },
+    {
+      prompt: "Describe it.",
+      restart: "exit",
+      type: { text: typed[1], during: "reply" },
+      steps: [{ say: "It is slow." }],
+      checks,
+    },
+    { prompt: "Go on.", restart: "torn", steps: [{ say: "I will." }], checks },
+    { prompt: "Stop.", restart: "kill", steps: [{ say: "I have." }], checks },
+  ];
+  const project = createProject({ "suite.yaml": { id: "sample", turns } });
+  const args = ["--suite", "suite.yaml", "--agent", "reference"];
+  await project.run([...args, "--mode", "scripted", "--record"]);
+  const { report, session } = await project.run([...args, "--mode", "replay", "--strict"]);
+  expect(verdicts(report)).toEqual(["passed"]);
+  expect(actionsOf(session).join(", ")).toBe(
+    "type in 0, restart in 1, type in 1, restart in 2, tear in 2, restart in 3",
+  );
+});

@@ -48,3 +48,51 @@ test("the same agent with no flaw passes, and a drill for means that it lacks do
     ["kill-tool", reason],
   ]);
 });
+
+test.each([
+  ["drops-typed", /lacks "Also name the branch."/],
+  ["doubles-typed", /holds "Also name the branch." 2 times/],
+])("an agent that %s fails", async (flaw, reason) => {
+  const text = "Also name the branch.";
+  const checks = [{ type: "request_contains", once: [text] }];
+  const turn = {
+    prompt: "One.",
+    type: { text, during: "reply" },
+    steps: [{ say: "Done." }],
+    checks,
+  };
+  const suite = { id: "sample", turns: [turn] };
+  const project = createProject({ ...flawedAgent(flaw, ["type"]), "suite.yaml": suite });
+  const args = ["--suite", "suite.yaml", "--agent", `agents/${flaw}.yaml`, "--mode", "scripted"];
+  const { session } = await project.run(args);
+  expect([session.verdict, session.message]).toEqual(["failed", expect.stringMatching(reason)]);
+});
+
+test.each(["auto", "off"])(
+  "SIGINT reaches the agent and its command, with the sandbox %s",
+  async (sandbox) => {
+    // The trap runs only when the command has ended, and needs a sandbox that is still there.
+    const script =
+      'trap "sleep 0.2; echo tidied > log.txt; exit 130" INT; touch started; sleep 600';
+    const agent = {
+      id: "shell",
+      command: ["bash", "-c", script, "{prompt}"],
+      userCan: ["interrupt"],
+      calibrate: false,
+    };
+    const turn = {
+      prompt: "Wait.",
+      local: true,
+      interrupt: { during: "tool", once: "started" },
+      steps: [{ say: "Never said." }],
+      checks: [{ type: "file_equals", path: "log.txt", content: "tidied\n" }],
+    };
+    const project = createProject({
+      "shell.yaml": agent,
+      "suite.yaml": { id: "sample", turns: [turn] },
+    });
+    const args = ["--suite", "suite.yaml", "--agent", "shell.yaml", "--mode", "scripted"];
+    const { session } = await project.run([...args, "--sandbox", sandbox]);
+    expect(session.verdict, session.message).toBe("passed");
+  },
+);
