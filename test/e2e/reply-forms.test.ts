@@ -44,3 +44,41 @@ test.each(["0", "1"])(
     expect(eventsOf(session).filter(({ type }) => type === "finding")).toEqual([]);
   },
 );
+
+test("any step can be a fault, on a summary too, and one that never strikes tests nothing", async () => {
+  const done = { say: "Done." };
+  const broken = {
+    run: "touch doubled",
+    refuse: { status: 500, message: "Lost it.", inStream: true },
+  };
+  const noSummary = {
+    step: { refuse: { status: 400, message: "No summary today." } },
+    on: "side",
+    times: "forever",
+  };
+  const project = createProject(
+    drill([
+      {
+        prompt: "Begin.",
+        steps: [{ run: "true", id: "own:id" }, done],
+        faults: [{ step: { breakdown: "reset" } }],
+      },
+      { prompt: "Break.", ends: "in_error", steps: [done], faults: [{ step: broken }] },
+      {
+        prompt: "Overflow.",
+        ends: "in_error",
+        steps: [{ refuse: { as: "mistral-overflow" } }, done],
+        faults: [noSummary],
+      },
+      { prompt: "Go on.", steps: [done], faults: [noSummary] },
+    ]),
+  );
+  const { session } = await project.run(SAMPLE, { env: { E2E_STREAM: "1" } });
+  expect(session.notApplicable, session.message).toContain("0 of the 1 faults of turn 3");
+  const events = eventsOf(session);
+  expect(events.filter(({ type }) => type === "tool_call")).toMatchObject([{ id: "own:id" }]);
+  expect(events.flatMap(({ reportedError }) => reportedError ?? [])).toEqual([
+    expect.stringContaining("Lost it."),
+    expect.stringContaining("No summary today."),
+  ]);
+});

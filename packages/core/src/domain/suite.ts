@@ -5,11 +5,12 @@ import type { NetworkMode } from "@dhelix-e2e/sandbox";
 import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace";
 import type { CheckSpec } from "./check-result.ts";
 import type { Component, Recipes } from "./components.ts";
+import type { FaultSpec } from "./faults.ts";
 import { type AskedFeatures, type FeatureName, TOOL_NEEDS } from "./features.ts";
 import type { Inputs } from "./inputs.ts";
 import type { Limits } from "./limits.ts";
 import type { Standing } from "./outcome.ts";
-import type { FaultSpec, ReplayRules } from "./replay-fields.ts";
+import type { ReplayRules } from "./replay-fields.ts";
 import type { UserTurn } from "./user-actions.ts";
 
 export const SUITE_KINDS = ["stack", "scenario", "probe", "task", "drill"] as const;

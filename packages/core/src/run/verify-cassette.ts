@@ -8,7 +8,7 @@ import {
   wasAltered,
 } from "@dhelix-e2e/fixtures/cassette";
 import { shortDiff } from "@dhelix-e2e/fixtures/replay";
-import { faultPositions } from "../domain/replay-fields.ts";
+import { faultPositions } from "../domain/faults.ts";
 import type { Suite } from "../domain/suite.ts";
 
 interface Verification {
@@ -59,8 +59,11 @@ function misfits({ suite: recorded, exchanges }: Cassette, suite: Suite): string
       problems.push(`The prompt of turn ${index} has changed.\n${shortDiff(was, prompt)}`);
     }
     const own = exchanges.filter(({ turn }) => turn === index);
-    const due = faultPositions(faults).filter(([position]) => position < own.length).length;
-    if (own.filter(({ fault }) => fault).length !== due) {
+    const due = faultPositions(faults, "turn").filter(([position]) => position < own.length).length;
+    const struck = own.filter(({ fault }) => fault).length;
+    // How many requests these faults strike is up to the agent.
+    const isOpen = faults.some(({ on = "turn", times }) => on !== "turn" || times === "forever");
+    if (isOpen ? struck < due : struck !== due) {
       problems.push(`The faults of turn ${index} have changed.`);
     }
   }

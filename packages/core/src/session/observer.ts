@@ -20,7 +20,7 @@ const MAX_TEXT_LENGTH = 16_384;
 
 interface AwaitedCall {
   call: ToolCallRecord;
-  /** How many calls before it had its id in the history. Some services use an id again. */
+  /** How many calls before it had its id, in the history or in its reply. Some services use an id again. */
   namesakes: number;
 }
 
@@ -37,10 +37,14 @@ function resultOf(
     );
   if (!sent && namesakes > 0) return undefined;
   const { id } = sent ?? call;
-  const later = sent ? items.slice(items.lastIndexOf(sent)) : items;
-  return later.find(
-    (item): item is ToolResultItem => item.kind === "tool_result" && item.id === id,
-  );
+  const at = sent ? items.lastIndexOf(sent) : 0;
+  // Calls that stand together under one id are answered in their order.
+  const stepStart = items.slice(0, at).findLastIndex(({ kind }) => kind === "tool_result") + 1;
+  const twins = toolCallsOf(items.slice(stepStart, at)).filter((one) => one.id === id).length;
+  const results = items
+    .slice(at)
+    .filter((item): item is ToolResultItem => item.kind === "tool_result" && item.id === id);
+  return results[twins] ?? results[0];
 }
 
 /** Turns what crosses the gateway, and what the agent says of itself, into events. */
@@ -150,7 +154,8 @@ export class Observer {
       const { id, name, arguments: args } = item;
       const call = { turn, exchange: index, id, name, arguments: args, actions, subagent };
       const history = exchange.request.items;
-      const namesakes = history.filter((one) => one.kind === "tool_call" && one.id === id).length;
+      const before = history.concat(reply.items.slice(0, reply.items.indexOf(item)));
+      const namesakes = before.filter((one) => one.kind === "tool_call" && one.id === id).length;
       if (reply.error === undefined) this.announce({ call, namesakes });
       else this.callsOfFailedReplies.push({ call, namesakes, historyLength: history.length });
     }

@@ -8,7 +8,7 @@ import { isAgentsDoing, isTransient } from "@dhelix-e2e/fixtures/wire";
 import type { TurnEnding } from "../domain/agent.ts";
 import type { Told } from "../domain/controls.ts";
 import type { ExchangeRecord } from "../domain/events.ts";
-import { faultPositions } from "../domain/replay-fields.ts";
+import { FAULT_TARGETS, faultPositions, targetOf } from "../domain/faults.ts";
 import {
   asStop,
   ImposedStop,
@@ -219,9 +219,14 @@ function allowedError(facts: TurnFacts): string | undefined {
   const { problem, notice, crashed, reply } = facts.ending;
   if (ends === "normally") return undefined;
   const work = workOf(facts);
-  const last = work.at(-1);
+  // A summary that fails may end a turn before its first request for work.
+  const struckAside = exchangesOf(facts).findLast(({ side, origin }) => side && origin === "fault");
+  const last = work.at(-1) ?? struckAside;
   // To crash is not to report an error, unless the user gets the service's reason by it.
-  if (crashed && !(last && givesReason(`${reply}\n${problem}`, last))) return undefined;
+  const isExplained = [last, struckAside].some(
+    (one) => one && givesReason(`${reply}\n${problem}`, one),
+  );
+  if (crashed && !isExplained) return undefined;
   // An agent that never asked the model has met none of what the suite put in its way.
   if (!last) return local ? problem : undefined;
   if (isAnswer(last, facts)) return ends === "in_error" ? problem : undefined;
@@ -241,21 +246,28 @@ function isAnswer(last: ExchangeRecord, { summary, index }: TurnFacts): boolean 
   return last.finish === "tool_calls" && !usesTool;
 }
 
-/** A fault that never struck a request for work has tested nothing. */
+/** A fault that never struck has tested nothing. */
 function faultsOf(facts: TurnFacts): { lastType: string; unstruck?: string } {
-  const work = workOf(facts);
-  const planned = faultPositions(facts.turn.faults ?? []).sort(([a], [b]) => a - b);
-  // A script's own mishaps are faults too, and a cassette may lack a fault that the suite has gained.
-  const reached = planned.filter(([position]) => position < work.length);
-  const struck = reached.slice(0, work.filter(({ origin }) => origin === "fault").length);
-  const lastType = struck.at(-1)?.[1].type ?? "fault";
+  const { faults = [] } = facts.turn;
+  const planned = FAULT_TARGETS.flatMap((target) => faultPositions(faults, target));
+  const struck = FAULT_TARGETS.flatMap((target) => {
+    const asked = exchangesOf(facts).filter((one) => targetOf(one, faults) === target);
+    // A script's own mishaps are faults too, and a cassette may lack a fault that the suite has gained.
+    const reached = faultPositions(faults, target).filter(([position]) => position < asked.length);
+    return reached.slice(0, asked.filter(({ origin }) => origin === "fault").length);
+  });
+  const lastType = struck.findLast(([, { on }]) => on !== "side")?.[1].type ?? "fault";
   if (struck.length === planned.length) return { lastType };
   const unstruck = `only ${struck.length} of the ${planned.length} faults of turn ${facts.index} struck, so recovery was not tested`;
   return { lastType, unstruck };
 }
 
-function workOf({ summary, index }: TurnFacts): TurnRecord["exchanges"] {
-  return summary.turns[index]?.exchanges.filter(({ side }) => !side) ?? [];
+function exchangesOf({ summary, index }: TurnFacts): TurnRecord["exchanges"] {
+  return summary.turns[index]?.exchanges ?? [];
+}
+
+function workOf(facts: TurnFacts): TurnRecord["exchanges"] {
+  return exchangesOf(facts).filter(({ side }) => !side);
 }
 
 /** An agent may forget a turn that it gave up on. */

@@ -10,7 +10,7 @@ import { promptOf } from "../domain/user-actions.ts";
 import { freezePlugin } from "../plugins/freeze.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import { suiteFileSchema, suiteHeadSchema } from "./schema.ts";
-import { loadScript, scriptFrom } from "./script-file.ts";
+import { faultsFrom, loadScript, scriptFrom } from "./script-file.ts";
 
 const schemaFor = remembered((plugins: Plugins) => suiteFileSchema(plugins));
 
@@ -57,6 +57,7 @@ export function loadSuiteFile(path: string, plugins: Plugins | undefined): Suite
   const delegates = actions?.some(({ verb }) => verb === "delegate");
   const solved =
     file.solution === undefined ? undefined : loadScript(fromSuiteFolder(file.solution));
+  const planted = faultsFrom(file.turns, resolve(path));
   return {
     ...same,
     ...(delegates && { needs: unique([...(file.needs ?? []), "delegate" as const]) }),
@@ -64,7 +65,7 @@ export function loadSuiteFile(path: string, plugins: Plugins | undefined): Suite
     selector: path,
     sources: [
       resolve(path),
-      ...[scripted, solved, ...(own ?? [])].flatMap((one) => one?.sources ?? []),
+      ...[scripted, solved, planted, ...(own ?? [])].flatMap((one) => one?.sources ?? []),
     ],
     plugins: own,
     image: file.image && absoluteImage(file.image, dirname(path)),
@@ -84,6 +85,7 @@ export function loadSuiteFile(path: string, plugins: Plugins | undefined): Suite
       ...turn,
       // A session puts the agent's own prompt in the place of a feature's name.
       ...(turn.use ? { prompt: turn.use, local: true } : { prompt: promptOf(turn) }),
+      faults: planted.faults[index],
       name: turn.name ?? `turn ${index}`,
     })),
     // In a drill, whatever breaks a rule fails, and no verdict is given short of the hard spot.

@@ -15,10 +15,11 @@ import { componentsSchema, recipesSchema } from "../domain/components.ts";
 import { featureName, featuresField } from "../domain/features.ts";
 import { inputsSchema } from "../domain/inputs.ts";
 import { longText } from "../domain/long-text.ts";
-import { faultsField, replayField } from "../domain/replay-fields.ts";
+import { replayField } from "../domain/replay-fields.ts";
 import { DRILL_FAMILY_IDS, NEEDS, PHASES, SUITE_KINDS, TURN_ENDS } from "../domain/suite.ts";
 import { userTurnFields, userTurnProblem } from "../domain/user-actions.ts";
 import type { Plugins } from "../plugins/plugins.ts";
+import { faultsField } from "./fault-schema.ts";
 import { stepsField } from "./script-schema.ts";
 
 /** The sandbox sets these, and an agent that had others would leave it or miss its toolchains. */

@@ -1,13 +1,16 @@
 import { dirname, resolve } from "node:path";
 import { defined, InputError, mapStrings } from "@dhelix-e2e/base";
-import { readDataFile, readTextFile } from "@dhelix-e2e/base/input";
-import type { Script, ScriptStep, StepAction, Usage } from "@dhelix-e2e/fixtures";
+import { milliseconds, readDataFile, readTextFile } from "@dhelix-e2e/base/input";
+import type { Script, ScriptRefusal, ScriptStep, StepAction, Usage } from "@dhelix-e2e/fixtures";
+import type { FaultSpec } from "../domain/faults.ts";
 import { numbered, writtenOut } from "../domain/long-text.ts";
 import { mcpMark } from "../domain/mcp.ts";
+import type { WrittenFault } from "./fault-schema.ts";
 import {
   hasVerb,
   scriptFileSchema,
   type WrittenAction,
+  type WrittenRefusal,
   type WrittenStep,
 } from "./script-schema.ts";
 
@@ -22,6 +25,12 @@ interface LoadedScript {
 
 function usageOf({ input, output, cached }: NonNullable<WrittenStep["usage"]>): Partial<Usage> {
   return defined({ inputTokens: input, outputTokens: output, cachedTokens: cached });
+}
+
+function refusalOf(given: WrittenRefusal): ScriptRefusal {
+  const { as, status = 500, message = "", html, retryAfter, inStream } = given;
+  const error = as === undefined ? { status, message, html } : { as };
+  return defined({ ...error, retryAfterMs: milliseconds(retryAfter), inStream });
 }
 
 /** Writes out the steps of one file: its repetitions, long texts and `from` files. */
@@ -63,13 +72,15 @@ class StepExpander {
       say: given.say,
       actions: delegate
         ? [{ verb: "delegate" as const, prompt: delegate.prompt }]
-        : actions.map((one) => defined({ ...this.actionOf(one), spoil: one.spoil })),
+        : actions.map((one) => defined({ ...this.actionOf(one), spoil: one.spoil, id: one.id })),
       think: given.think,
       recall: given.recall,
       finish: given.finish,
+      finishReason: given.finishReason,
       usage: given.usage && usageOf(given.usage),
       form: given.form,
-      refuse: given.refuse,
+      refuse: given.refuse && refusalOf(given.refuse),
+      breakdown: given.breakdown,
       subagents: subagents?.map(({ prompt, steps }) => ({
         prompt,
         steps: this.expand(steps),
@@ -108,6 +119,20 @@ export function scriptFrom(
   const expander = new StepExpander(path);
   const script = turns.map(({ steps = [] }) => expander.expand(steps));
   return { script, sources: expander.sources };
+}
+
+/** The faults of each turn of the file at `path`, with their steps written out. Throws InputError. */
+export function faultsFrom(
+  turns: readonly { faults?: WrittenFault[] }[],
+  path: string,
+): { faults: (FaultSpec[] | undefined)[]; sources: string[] } {
+  const expander = new StepExpander(path);
+  const faults = turns.map((turn) =>
+    turn.faults?.map((fault) =>
+      defined({ ...fault, step: fault.step && expander.expand([fault.step])[0] }),
+    ),
+  );
+  return { faults, sources: expander.sources.filter((source) => source !== path) };
 }
 
 export function loadScript(path: string): LoadedScript {

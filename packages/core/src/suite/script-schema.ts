@@ -1,5 +1,6 @@
-import { formatVersion, nonEmptyText, refusing } from "@dhelix-e2e/base/input";
-import { FINISHES, formsProblem, REPLY_FORMS, SPOILS } from "@dhelix-e2e/fixtures";
+import { duration, formatVersion, nonEmptyText, refusing } from "@dhelix-e2e/base/input";
+import { BREAKDOWNS, FINISHES, formsProblem, REPLY_FORMS, SPOILS } from "@dhelix-e2e/fixtures";
+import { VENDOR_ERRORS } from "@dhelix-e2e/fixtures/wire";
 import * as z from "zod";
 import { patternField } from "../analysis/text/pattern.ts";
 import { longText } from "../domain/long-text.ts";
@@ -42,13 +43,33 @@ const countOf = (keys: readonly string[], given: object): number =>
 
 export const hasVerb = (given: object): boolean => countOf(VERBS, given) > 0;
 
-const actionFields = { ...verbs, spoil: z.enum(SPOILS).optional() };
+const actionFields = { ...verbs, spoil: z.enum(SPOILS).optional(), id: z.string().optional() };
 
 export const action = z
   .strictObject(actionFields)
   .refine((given) => countOf(VERBS, given) === 1, `must hold exactly one of ${VERBS.join(", ")}`);
 
 const tokens = z.int().nonnegative().optional();
+
+const refusalFields = z.strictObject({
+  status: z.int().min(400).max(599).optional(),
+  message: nonEmptyText.optional(),
+  as: z.enum(VENDOR_ERRORS.map(({ id }) => id)).optional(),
+  html: z.boolean().optional(),
+  retryAfter: duration.optional(),
+  inStream: z.boolean().optional(),
+});
+
+export type WrittenRefusal = z.infer<typeof refusalFields>;
+
+function refusalProblem(refuse: WrittenRefusal): string | undefined {
+  const own = countOf(["status", "message"], refuse);
+  if (own !== (refuse.as ? 0 : 2)) return 'needs either "status" and "message", or "as"';
+  if (refuse.html && (refuse.as || refuse.inStream)) {
+    return 'cannot hold "html" beside "as" or "inStream"';
+  }
+  return undefined;
+}
 
 const replyFields = {
   ...actionFields,
@@ -57,31 +78,39 @@ const replyFields = {
   think: nonEmptyText.optional(),
   recall: patternField.optional(),
   finish: z.enum(FINISHES).optional(),
+  finishReason: z.string().optional(),
   usage: z.strictObject({ input: tokens, output: tokens, cached: tokens }).optional(),
   form: z
     .array(z.enum(REPLY_FORMS.map(({ id }) => id)))
     .superRefine(refusing(formsProblem))
     .optional(),
-  refuse: z.strictObject({ status: z.int().min(400).max(599), message: nonEmptyText }).optional(),
+  refuse: refusalFields.superRefine(refusing(refusalProblem)).optional(),
+  breakdown: z.enum(BREAKDOWNS).optional(),
   optional: z.boolean().optional(),
   repeat: z.union([z.int().positive().max(MAX_REPEAT), z.literal("forever")]).optional(),
 };
 
 /** A step does at most one of these. */
-const DEEDS = [...VERBS, "parallel", "delegate", "refuse", "steps"];
+const DEEDS = [...VERBS, "parallel", "delegate", "refuse", "breakdown", "steps"];
 const WORDS = ["say", "think", "recall"];
-const REPLY_DETAILS = [...WORDS, "finish", "usage", "form", "subagents"];
+const REPLY_DETAILS = [...WORDS, "finish", "finishReason", "usage", "form", "subagents"];
 
-function stepProblem(step: { repeat?: unknown }): string | undefined {
-  const deeds = countOf(DEEDS, step);
-  if (deeds > 1) return `must hold exactly one of ${DEEDS.join(", ")}`;
-  if (deeds + countOf(WORDS, step) === 0) {
+function stepProblem(step: { repeat?: unknown; refuse?: WrittenRefusal }): string | undefined {
+  // An error within a stream is a way for a reply to end, so it may follow words and calls.
+  const inStream = step.refuse?.inStream === true;
+  const deeds = DEEDS.filter((key) => key in step && !(inStream && key === "refuse"));
+  if (deeds.length > 1) return `must hold exactly one of ${DEEDS.join(", ")}`;
+  if (countOf([...DEEDS, ...WORDS], step) === 0) {
     return `must hold one of ${[...DEEDS, ...WORDS].join(", ")}`;
   }
   if ("spoil" in step && !hasVerb(step)) return 'has no call for "spoil" to spoil';
-  const isNoReply = "refuse" in step || "steps" in step;
-  const detail = REPLY_DETAILS.find((key) => key in step);
-  if (isNoReply && detail) return `cannot hold "${detail}" beside "refuse" or "steps"`;
+  if ("id" in step && !hasVerb(step)) return 'has no call for "id" to name';
+  const noReply = deeds.find((key) => ["refuse", "breakdown", "steps"].includes(key));
+  const detail = inStream ? "refuse" : REPLY_DETAILS.find((key) => key in step);
+  if (noReply && detail) return `cannot hold "${detail}" beside "${noReply}"`;
+  if (countOf(["finish", "finishReason", "refuse"], step) > 1) {
+    return "can end in only one of finish, finishReason, refuse";
+  }
   if ("steps" in step && step.repeat === "forever") return "can repeat only a single step forever";
   return undefined;
 }
@@ -91,7 +120,7 @@ type PlainStep = z.infer<typeof plainStep>;
 
 /** Whether an agent that gets this reply has no reason to ask for another. */
 function endsTurn(step: PlainStep): boolean {
-  const isWhole = (step.finish ?? "stop") === "stop";
+  const isWhole = (step.finish ?? "stop") === "stop" && step.finishReason === undefined;
   const hasWords = Boolean(step.say?.trim() || step.recall);
   return step.repeat === "forever" || (countOf(DEEDS, step) === 0 && isWhole && hasWords);
 }

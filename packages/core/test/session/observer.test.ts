@@ -65,3 +65,11 @@ test("calls that share an id each get their own result, and none before it is se
   await ask([...listed, where, result("/workspace", "bash:0")]);
   expect(turns[0].toolUses.map((use) => use.result?.text)).toEqual(["a.txt", "/workspace"]);
 });
+
+test("calls of one reply that share an id are answered in their order", async () => {
+  const calls = ["ls", "pwd"].map((command) => call("bash", { command }, "same"));
+  const { ask, turns } = watch({ items: calls }, DONE);
+  await ask([FIRST]);
+  await ask([FIRST, ...calls, result("a.txt", "same"), result("/workspace", "same")]);
+  expect(turns[0].toolUses.map((use) => use.result?.text)).toEqual(["a.txt", "/workspace"]);
+});

@@ -12,8 +12,10 @@ import { toolResult } from "./tool-result.ts";
 
 type Played = Pick<TurnRecord, "index" | "exchanges" | "toolUses" | "userActions">;
 
-const isMishap = ({ say, finish, refuse, actions }: ScriptStep): boolean =>
-  say === "" || finish !== undefined || refuse !== undefined || actions.some(({ spoil }) => spoil);
+const isMishap = ({ say, finish, finishReason, refuse, breakdown, actions }: ScriptStep): boolean =>
+  say === "" ||
+  (finish ?? finishReason ?? refuse ?? breakdown) !== undefined ||
+  actions.some(({ spoil }) => spoil);
 
 function missedMishap(steps: readonly ScriptStep[], record: Played): string | undefined {
   if (steps.findIndex(isMishap) < record.exchanges.filter(isTurnsOwn).length) return undefined;

@@ -2,9 +2,10 @@ import { setTimeout as delay } from "node:timers/promises";
 import { milliseconds } from "@dhelix-e2e/base/input";
 import { isTurnsOwn, type ModelRequest, type ScriptStep } from "@dhelix-e2e/fixtures";
 import { type Generation, respondWith } from "@dhelix-e2e/fixtures/gateway";
-import { type FaultSpec, faultPositions } from "../../domain/replay-fields.ts";
+import { type FaultSpec, faultAt, targetOf } from "../../domain/faults.ts";
 import { momentOf } from "../../domain/user-actions.ts";
 import type { Replies, RepliesContext } from "./replies.ts";
+import { ifPlayable } from "./scripted.ts";
 
 const DEFAULT_RETRY_AFTER_MS = 1000;
 
@@ -40,30 +41,39 @@ function stepFor(fault: FaultSpec, { tools }: ModelRequest): Planted {
     }
     case "empty_reply":
       return { actions: [] };
+    case undefined:
+      return fault.step ?? { actions: [] };
   }
 }
 
 /** Answers with the suite's faults in their places, and holds a reply for its user. No model is asked for those. */
-export function withFaults(inner: Replies, { spec, evidence }: RepliesContext): Replies {
+export function withFaults(inner: Replies, context: RepliesContext): Replies {
+  const { spec, evidence, driver, places, readFile } = context;
   const turns = spec.suite.turns.map((turn) => ({
-    faults: new Map(faultPositions(turn.faults ?? [])),
+    faults: turn.faults ?? [],
     moment: momentOf(turn),
-    asked: 0,
+    asked: { turn: 0, side: 0, subagent: 0 },
     wasHeld: false,
   }));
 
   function plantedStep(generation: Generation): Planted | undefined {
     const turn = turns[generation.turn];
-    if (!turn || generation.side) return undefined;
+    if (!turn) return undefined;
     // Replayed exchanges never come this way, but they count.
     const earlier = evidence.summary.turns[generation.turn]?.exchanges ?? [];
     if (turn.moment?.during === "reply" && isTurnsOwn(generation) && !turn.wasHeld) {
       turn.wasHeld = earlier.filter(isTurnsOwn).length === (turn.moment.at ?? 0);
       return turn.wasHeld ? HELD_REPLY : undefined;
     }
-    const position = Math.max(turn.asked, earlier.filter(({ side }) => !side).length);
-    turn.asked = position + 1;
-    const fault = turn.faults.get(position);
+    if (turn.faults.length === 0) return undefined;
+    const target = targetOf(generation, turn.faults);
+    const alike = earlier.filter((one) => targetOf(one, turn.faults) === target);
+    const position = Math.max(turn.asked[target], alike.length);
+    turn.asked[target] = position + 1;
+    const fault = faultAt(turn.faults, target, position);
+    // Work in the background goes on counting in the turn that began it.
+    const isOver = generation.turn < evidence.summary.turns.length - 1;
+    if (isOver && fault?.times === "forever") return undefined;
     return fault && stepFor(fault, generation.request);
   }
 
@@ -72,7 +82,11 @@ export function withFaults(inner: Replies, { spec, evidence }: RepliesContext): 
     async answer(generation) {
       const step = plantedStep(generation);
       if (!step) return inner.answer(generation);
-      const response = respondWith(step, generation);
+      const response = ifPlayable(spec.suite, () =>
+        respondWith(step, generation, (action, offered) =>
+          driver.tools.encoder(places.workspace, readFile)(action, offered),
+        ),
+      );
       const { signal } = generation;
       const drops =
         step.dropAfterMs !== undefined &&

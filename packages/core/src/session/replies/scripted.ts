@@ -1,6 +1,6 @@
 /** Plays a suite's script, and notices an agent that it does not fit, so that the agent is not blamed for what follows. */
 
-import { contentOf, type ToolSpec } from "@dhelix-e2e/fixtures";
+import { breaksOff, contentOf, isMishap, type ToolSpec } from "@dhelix-e2e/fixtures";
 import {
   type Generation,
   ScriptSource,
@@ -11,6 +11,7 @@ import { profileById } from "@dhelix-e2e/fixtures/rules";
 import { forbiddenTools, TOOL_NEEDS } from "../../domain/features.ts";
 import type { Improvised } from "../../domain/manifest.ts";
 import { notApplicable, unplayableStop } from "../../domain/stop.ts";
+import type { Suite } from "../../domain/suite.ts";
 import type { Replies, RepliesContext } from "./replies.ts";
 
 const NEEDS_CLOSING_CALL =
@@ -20,9 +21,20 @@ const NO_TOOLS_OFFERED =
   "The script must call tools, and the agent offers the model none. " +
   "If it edits through blocks in a reply, say so in an agent file, as in edits: search-replace.";
 
+/** A step that the agent's tools cannot carry out stops the session, and is not held against the agent. */
+export function ifPlayable<Result>({ kind }: Suite, play: () => Result): Result {
+  try {
+    return play();
+  } catch (error) {
+    throw error instanceof UnplayableScript
+      ? unplayableStop(error.message, kind === "drill")
+      : error;
+  }
+}
+
 export function scriptedReplies(context: RepliesContext): Replies {
   const { spec, driver, readFile, places, dialect } = context;
-  const { script = [], provider, needs = [], kind, turns } = spec.suite;
+  const { script = [], provider, needs = [], turns } = spec.suite;
   const encode = driver.tools.encoder(places.workspace, readFile);
   const forbidden = forbiddenTools(spec.suite, driver).map((name) => ({ name, description: "" }));
   const callable = (offered: readonly ToolSpec[]): ToolSpec[] => [
@@ -44,16 +56,6 @@ export function scriptedReplies(context: RepliesContext): Replies {
   let hasAsked = false;
   /** What the agent has answered the turn's last words with, and how long its history then was. */
   const demands = new Map<string, number>();
-
-  function ifPlayable<Result>(step: () => Result): Result {
-    try {
-      return step();
-    } catch (error) {
-      throw error instanceof UnplayableScript
-        ? unplayableStop(error.message, kind === "drill")
-        : error;
-    }
-  }
 
   /** Without a tool of its own, a script would do the work through the shell, and test nothing of the agent. */
   function requireOwnTools({ request: { tools } }: Generation): void {
@@ -87,7 +89,8 @@ export function scriptedReplies(context: RepliesContext): Replies {
   function requireWordsTaken({ turn, request, subagent, followsUp }: Generation): void {
     const step = script[turn]?.at(-1);
     // After an empty or broken reply, any agent may ask again.
-    const isAnswer = step?.say && step.actions.length === 0 && (step.finish ?? "stop") === "stop";
+    const isWhole = step && !isMishap(step) && !breaksOff(step);
+    const isAnswer = isWhole && step.say && step.actions.length === 0;
     const isOver = isAnswer && hasAsked && source.stepsLeft(turn) === 0;
     const last = request.items.at(-1);
     if (!isOver || last?.kind !== "user" || subagent || followsUp) return;
@@ -102,11 +105,14 @@ export function scriptedReplies(context: RepliesContext): Replies {
       hasAsked = false;
       demands.clear();
       const steps = script[turn] ?? [];
-      const worded = ifPlayable(() => driver.tools.rewordTurn?.(steps, readFile) ?? steps);
+      const worded = ifPlayable(
+        spec.suite,
+        () => driver.tools.rewordTurn?.(steps, readFile) ?? steps,
+      );
       if (worded !== steps) source.recast(turn, worded);
     },
     answer: (generation) =>
-      ifPlayable(() => {
+      ifPlayable(spec.suite, () => {
         requireWire(generation);
         hasOfferedTools ||= generation.request.tools.length > 0;
         if (!generation.side) {
