@@ -62,7 +62,8 @@ export function readCompletion(body: string, isStream: boolean): Reply {
   const payloads = isStream ? payloadsOf(body) : [body];
   const chunks = asObjects(payloads.map(parseJson));
   const error = chunks.find((chunk) => chunk.error)?.error;
-  if (error) throw new Error(asString(asObject(error).message) || JSON.stringify(error));
+  if (error)
+    throw new Error(asString(asObject(error).message) || JSON.stringify(error), { cause: error });
 
   const choices = chunks.flatMap((chunk) => asObjects(chunk.choices).slice(0, 1));
   const messages = asObjects(choices.map(({ delta, message }) => delta ?? message));

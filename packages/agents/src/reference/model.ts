@@ -1,6 +1,7 @@
 /** The agent's side of the model's service. The client retries rate limits, server errors and lost connections. */
 import { isObject, parseJson } from "@dhelix-e2e/base";
-import OpenAI from "openai";
+import { failureKindOf } from "@dhelix-e2e/fixtures/wire";
+import OpenAI, { type APIError } from "openai";
 import { type Call, type Reply, readCompletion } from "./completion.ts";
 import type { LoopSettings } from "./serve.ts";
 
@@ -9,12 +10,26 @@ export type { Call, Reply };
 
 type Tools = OpenAI.ChatCompletionTool[];
 
-/** Takes "maximum context length is 8192 tokens" and "prompt is too long", from services that send no code. */
-const TOO_LONG = /context (?:length|window)|too long/i;
+/** OpenAI's client drops the body of an error unless it has an `error` field, and with it the service's reason. */
+class Client extends OpenAI {
+  protected override makeStatusError(
+    status: number,
+    body: object,
+    text: string | undefined,
+    headers: Headers,
+  ): APIError {
+    const isBare = isObject(body) && body.error === undefined;
+    return super.makeStatusError(status, isBare ? { error: body } : body, text, headers);
+  }
+}
 
+/** Each service has words of its own for this, and may send them within a stream. */
 export function isTooLong(error: unknown): boolean {
-  if (!(error instanceof OpenAI.BadRequestError)) return false;
-  return error.code === "context_length_exceeded" || TOO_LONG.test(error.message);
+  if (!(error instanceof Error)) return false;
+  const { status = 200, error: said } =
+    error instanceof OpenAI.APIError ? error : { error: error.cause };
+  const failure = { finish: "error", error: error.message } as const;
+  return failureKindOf({ status, json: { error: said } }, failure) === "too_long";
 }
 
 /** A service may refuse a history that holds broken JSON, even though its own model wrote it. */
@@ -36,7 +51,7 @@ export function messageOfReply({ text, calls, reasoning }: Reply): Message {
 export const isEmpty = ({ text, calls }: Reply): boolean => text === "" && calls.length === 0;
 
 export class Model {
-  private readonly client = new OpenAI();
+  private readonly client = new Client();
 
   constructor(private readonly settings: LoopSettings) {}
 
