@@ -3,13 +3,28 @@
 import { existsSync, realpathSync } from "node:fs";
 import { groupBy, InputError, messageOf, writeAtomically } from "@dhelix-e2e/base";
 import { formatVersion, nonEmptyText, readDataFile, readTextFile } from "@dhelix-e2e/base/input";
-import { checksOf, isTrial, type SessionReport } from "@dhelix-e2e/reports";
+import {
+  checksOf,
+  isError,
+  isTrial,
+  type Problem,
+  type SessionReport,
+  STOPPED,
+} from "@dhelix-e2e/reports";
 import { stringify } from "yaml";
 import * as z from "zod";
-import { isError, isUnsteady, type Problem, STOPPED, steadyReason } from "./problems.ts";
+import {
+  coversBug,
+  type KnownBug,
+  knownBug,
+  mendedBugs,
+  newBugs,
+  standsFor,
+} from "./known-bugs.ts";
+import { drillName, steadyReason } from "./problems.ts";
 import { updateJson, updateYaml } from "./update-text.ts";
 
-const BASELINE_FORMAT_VERSION = 2;
+const BASELINE_FORMAT_VERSION = 3;
 
 export const baselineSchema = z.strictObject({
   $schema: z.string().optional(),
@@ -31,11 +46,12 @@ export const baselineSchema = z.strictObject({
       }),
     )
     .default([]),
+  bugs: z.array(knownBug).optional().describe("Those that the laws find."),
   applied: z
     .record(z.string(), z.array(nonEmptyText))
     .optional()
     .describe(
-      "By agent, the drills that it could take. One that no longer applies is a new problem.",
+      "By agent, the drills and subjects that it could take. One that no longer applies is a new problem.",
     ),
 });
 
@@ -48,7 +64,7 @@ export const EMPTY_BASELINE: Baseline = { formatVersion: BASELINE_FORMAT_VERSION
 export interface BaselineMatch {
   known: Problem[];
   /** Listed, and gone from a drill that ran to its end. */
-  mended: KnownProblem[];
+  mended: (KnownProblem | KnownBug)[];
 }
 
 const keyOf = ({ agent, drill, problem, reason }: KnownProblem): string =>
@@ -57,7 +73,7 @@ const keyOf = ({ agent, drill, problem, reason }: KnownProblem): string =>
 function entryOf(problem: Problem): KnownProblem {
   const { session, id, message } = problem;
   const entry: KnownProblem = { agent: session.agent, drill: session.suite, problem: id };
-  if (isUnsteady(problem)) entry.unsteady = true;
+  if (problem.isUnsteady) entry.unsteady = true;
   return id === STOPPED ? { ...entry, reason: steadyReason(message) } : entry;
 }
 
@@ -78,22 +94,40 @@ function followsFrom({ session }: Problem, problem: Problem): boolean {
   return problem.session === session && labels.includes(problem.id);
 }
 
-/** Drills that the agent could take and now cannot, as when it has lost a tool. */
+/** Each drill, and each subject of a law, with the sessions that an agent had of it. */
+function byName(
+  sessions: readonly SessionReport[],
+): { name: string; agent: string; same: SessionReport[] }[] {
+  return groupBy(sessions, (one) => [one.agent, drillName(one)]).map((same) => ({
+    name: drillName(same[0]),
+    agent: same[0].agent,
+    same,
+  }));
+}
+
+/** What the agent could take and now cannot, as when it has lost a tool. */
 export function lostDrills(
   { applied = {} }: Baseline,
   sessions: readonly SessionReport[],
 ): Problem[] {
   const before = new Map(Object.entries(applied));
-  return sessions
+  return byName(sessions)
     .filter(
-      ({ agent, suite, notApplicable }) => notApplicable && before.get(agent)?.includes(suite),
+      ({ agent, name, same }) =>
+        before.get(agent)?.includes(name) && same.every((one) => one.notApplicable),
     )
-    .map((session) => ({
-      session,
-      id: "no longer applies",
-      severity: "error",
-      message: `It applied when the baseline was written, and now does not: ${session.notApplicable}`,
-    }));
+    .flatMap(({ name, same: [session] }) =>
+      session
+        ? {
+            session,
+            id: "no longer applies",
+            bug: name,
+            rank: "misled",
+            severity: "error",
+            message: `It applied when the baseline was written, and now does not: ${session.notApplicable}`,
+          }
+        : [],
+    );
 }
 
 function appliedAfter(
@@ -101,35 +135,50 @@ function appliedAfter(
   sessions: readonly SessionReport[],
 ): Baseline["applied"] {
   const byAgent = new Map(Object.entries(applied));
-  for (const session of sessions) {
-    const drills = new Set(byAgent.get(session.agent));
-    if (isTrial(session)) drills.add(session.suite);
-    else if (session.notApplicable) drills.delete(session.suite);
-    byAgent.set(session.agent, [...drills].sort());
+  for (const { agent, name, same } of byName(sessions)) {
+    const names = new Set(byAgent.get(agent));
+    if (same.some(isTrial)) names.add(name);
+    else if (same.every((one) => one.notApplicable)) names.delete(name);
+    byAgent.set(agent, [...names].sort());
   }
   return Object.fromEntries(byAgent);
 }
 
+/** Whether the baseline lists it: as a bug, or as a problem of its own drill or of one that its case stands for. */
+export function isListed({ known, bugs = [] }: Baseline, problem: Problem): boolean {
+  if (bugs.some((entry) => coversBug(entry, problem))) return true;
+  const isOfLaw = problem.session.drill?.cases !== undefined;
+  return known.some((entry) =>
+    isOfLaw ? standsFor(entry, problem) : covers(entry, entryOf(problem)),
+  );
+}
+
+/** `isWhole` says that every law was tried, at no less than the default depth. */
 export function matchBaseline(
   baseline: Baseline,
   sessions: readonly SessionReport[],
   problems: readonly Problem[],
+  isWhole = false,
 ): BaselineMatch {
   const errors = problems.filter(isError);
   const found = errors.map(entryOf);
-  const isListed = (problem: Problem): boolean =>
-    baseline.known.some((entry) => covers(entry, entryOf(problem)));
-  const knownStops = errors.filter((problem) => problem.id === STOPPED && isListed(problem));
+  const knownStops = errors.filter(
+    (problem) => problem.id === STOPPED && isListed(baseline, problem),
+  );
   const finished = sessions.filter(ranToItsEnd);
   const wasTried = ({ agent, drill }: KnownProblem): boolean =>
     finished.some((session) => session.agent === agent && session.suite === drill);
   return {
     known: errors.filter(
-      (problem) => isListed(problem) || knownStops.some((stop) => followsFrom(stop, problem)),
+      (problem) =>
+        isListed(baseline, problem) || knownStops.some((stop) => followsFrom(stop, problem)),
     ),
-    mended: baseline.known.filter(
-      (entry) => !entry.unsteady && !found.some((one) => covers(entry, one)) && wasTried(entry),
-    ),
+    mended: [
+      ...baseline.known.filter(
+        (entry) => !found.some((one) => covers(entry, one)) && wasTried(entry),
+      ),
+      ...(isWhole ? mendedBugs(baseline, sessions, errors) : []),
+    ].filter(({ unsteady }) => !unsteady),
   };
 }
 
@@ -140,7 +189,12 @@ export function updatedBaseline(
   problems: readonly Problem[],
   sessions: readonly SessionReport[],
 ): Baseline {
-  const found = problems.filter(isError).map(entryOf);
+  const errors = problems.filter(isError);
+  const found = errors.filter(({ session }) => !session.drill?.cases).map(entryOf);
+  const bugs = [
+    ...(baseline.bugs ?? []).filter((entry) => !mended.includes(entry)),
+    ...newBugs(errors.filter((one) => one.session.drill?.cases && !isListed(baseline, one))),
+  ];
   const kept = baseline.known
     .filter((entry) => !mended.includes(entry))
     .map((entry) => ({ ...found.find((one) => covers(entry, one)), ...entry }));
@@ -148,7 +202,13 @@ export function updatedBaseline(
   const known = groupBy(all, keyOf).map(([first]) => first);
   known.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
   const applied = appliedAfter(baseline, sessions);
-  return { $schema: baseline.$schema, formatVersion: BASELINE_FORMAT_VERSION, known, applied };
+  return {
+    $schema: baseline.$schema,
+    formatVersion: BASELINE_FORMAT_VERSION,
+    known,
+    bugs,
+    applied,
+  };
 }
 
 /** Throws InputError. A file that is about to be written need not exist. */

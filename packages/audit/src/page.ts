@@ -1,8 +1,11 @@
-import { type Group, groupBy, unique } from "@dhelix-e2e/base";
+import { groupBy, unique } from "@dhelix-e2e/base";
 import { harmOf } from "@dhelix-e2e/fixtures/rules";
 import {
   agentsOf,
+  type Bug,
+  bugsOf,
   bullets,
+  casesBegun,
   clip,
   counted,
   describeFixedTokens,
@@ -10,29 +13,21 @@ import {
   fenced,
   formatTime,
   inline,
+  isError,
+  kindOfCase,
   longTableBlocks,
+  missedHardSpot,
+  type Problem,
   placeOf,
   renderAnnotations,
   type SessionReport,
 } from "@dhelix-e2e/reports";
-import {
-  type Audit,
-  isError,
-  isUnsteady,
-  missedHardSpot,
-  newProblems,
-  type Problem,
-  STOPPED,
-  undecided,
-} from "./problems.ts";
+import { type Audit, drillName, newProblems, undecided } from "./problems.ts";
 import { isNotApplicable, sideBySide, standingOf, steadyCacheableShare } from "./side-by-side.ts";
 
 const MAX_NAMED = 6;
 const MAX_MESSAGE = 700;
 const MAX_CHECKS = 4;
-
-/** One thing to mend: a rule wherever it fired, or a drill with all that failed in it. */
-type Entry = Group<Problem>;
 
 function nameSome(names: readonly string[]): string {
   const rest = names.length - MAX_NAMED;
@@ -40,31 +35,12 @@ function nameSome(names: readonly string[]): string {
 }
 
 const suitesOf = (sessions: readonly SessionReport[]): string =>
-  nameSome(unique(sessions.map(({ suite }) => suite)));
+  nameSome(unique(sessions.map(drillName)));
 
-/**
- * One cause is one entry. A provider that refuses a request ends the conversation, and all that fails after that follows
- * from it. A call that was dropped has no result to check.
- */
-function withoutConsequences(problems: readonly Problem[]): Problem[] {
-  return groupBy(problems, ({ session }) => session.id).flatMap((same) => {
-    const isExplained =
-      same.some((problem) => problem.finding && isError(problem)) &&
-      same.some(({ id }) => id === STOPPED);
-    if (isExplained) return same.filter(({ finding }) => finding);
-    const dropsCalls = same.some(({ id }) => id === "call-dropped");
-    return same.filter(({ isUnanswered }) => !(dropsCalls && isUnanswered));
-  });
-}
+export const titleOf = ({ bug, finding, session }: Problem): string =>
+  finding || session.drill?.cases ? bug : `${bug} failed`;
 
-function entriesOf(problems: readonly Problem[]): Entry[] {
-  const entries = groupBy(withoutConsequences(problems), ({ session, id, severity, finding }) =>
-    finding ? [session.agent, id, severity] : [session.agent, session.suite],
-  );
-  return entries.toSorted(([a], [b]) => Number(!a.finding) - Number(!b.finding));
-}
-
-function ruleBlocks(entry: Entry, { subject }: Audit): string[] {
+function ruleBlocks(entry: Bug, { subject }: Audit): string[] {
   const [{ finding, id, message }] = entry;
   if (!finding) return [];
   const sessions = entry.map(({ session }) => session);
@@ -81,24 +57,34 @@ const CUT_SHORT = {
   crash: "The agent crashed, or ended a turn with an error.",
 };
 
-function drillBlocks(entry: Entry): string[] {
-  const { drill, stoppedBy } = entry[0].session;
-  const messages = unique(entry.map(({ message }) => clip(message, MAX_MESSAGE)));
+function drillBlocks(entry: Bug): string[] {
+  const [first] = entry;
+  const { drill } = first.session;
+  const stoppedBy =
+    first.case && first.id !== first.session.stoppedBy ? undefined : first.session.stoppedBy;
+  const shown = drill?.cases ? [first] : entry;
+  const messages = unique(shown.map(({ message }) => clip(message, MAX_MESSAGE)));
+  const cases = unique(entry.flatMap((problem) => problem.case ?? []));
   return [
     missedHardSpot(entry[0].session)
       ? "The agent stopped before the hard spot."
       : inline(stoppedBy ? CUT_SHORT[stoppedBy] : (drill?.harm ?? "")),
-    drill ? inline(`The drill: ${drill.description}`) : "",
+    drill ? inline(`The ${drill.cases ? "law" : "drill"}: ${drill.description}`) : "",
     fenced(messages.slice(0, MAX_CHECKS).join("\n")),
+    cases.length > 1
+      ? inline(
+          `Seen in ${counted(cases.length, "case")}: ${nameSome(unique(cases.map(kindOfCase)))}.`,
+        )
+      : "",
   ];
 }
 
-function entrySection(title: string, entries: readonly Entry[], audit: Audit): string[] {
+function entrySection(title: string, entries: readonly Bug[], audit: Audit): string[] {
   const namesAgent = agentsOf(audit.report.sessions).length > 1;
   const blocks = entries.flatMap((entry, at) => {
-    const [{ session, finding, id }] = entry;
-    const name = finding ? id : `${session.suite} failed`;
-    const unsteady = entry.every(isUnsteady);
+    const [{ session, finding }] = entry;
+    const name = titleOf(entry[0]);
+    const unsteady = entry.every(({ isUnsteady }) => isUnsteady);
     return [
       `### ${at + 1}. ${inline(namesAgent ? `${session.agent}: ${name}` : name)}${unsteady ? " (unsteady)" : ""}`,
       unsteady ? "This did not come again in a second run, so the command below may pass." : "",
@@ -124,12 +110,13 @@ function reasonLines(sessions: readonly SessionReport[]): string[] {
 function baselineSections({ baseline }: Audit): string[] {
   if (!baseline) return [];
   const mended = baseline.mended.map(
-    ({ agent, drill, problem }) => `${problem}, in ${drill} (${agent})`,
+    (entry) =>
+      `${"bug" in entry ? entry.bug : `${entry.problem}, in ${entry.drill}`} (${entry.agent})`,
   );
-  const known = entriesOf(baseline.known).map((entry) => {
-    const [{ session, finding, id }] = entry;
+  const known = bugsOf(baseline.known).map((entry) => {
+    const [{ session, finding, id, bug }] = entry;
     const where = suitesOf(entry.map((problem) => problem.session));
-    return `${finding ? `${id}, in ${where}` : `${where} fails`} (${session.agent})`;
+    return `${finding ? `${id}, in ${where}` : `${bug} fails`} (${session.agent})`;
   });
   return [
     ...listSection("Mended", mended),
@@ -158,7 +145,15 @@ function overview(audit: Audit): string[] {
     .map((same) => `${same.length} ${standingOf(same[0])}`);
   const time = usage.durationMs ? ` in ${formatTime(usage.durationMs)}` : "";
   const seed = audit.seed === undefined ? "" : ` The seed was ${audit.seed}.`;
-  const tally = `${counted(sessions.length, audit.subject)}${time}: ${standings.join(", ")}.${seed}`;
+  const cases = unique(
+    sessions.flatMap((one) =>
+      (one.drill?.cases ? casesBegun(one) : [one.suite]).map((id) => one.agent + id),
+    ),
+  );
+  const what = sessions.some(({ drill }) => drill?.cases)
+    ? `${counted(cases.length, "case")} in ${counted(sessions.length, "session")}`
+    : counted(sessions.length, audit.subject);
+  const tally = `${what}${time}: ${standings.join(", ")}.${seed}`;
   const missing = missingAgents.length > 0 ? ` Not installed: ${missingAgents.join(", ")}.` : "";
   if (unique(sessions.map(({ agent }) => agent)).length > 1) {
     const tables = sideBySide(audit).flatMap((table) => longTableBlocks(table, Infinity));
@@ -170,7 +165,7 @@ function overview(audit: Audit): string[] {
 
 /** What a maintainer reads after an audit, as Markdown that also reads well in a terminal. */
 export function renderAuditPage(audit: Audit): string {
-  const entries = entriesOf(newProblems(audit));
+  const entries = bugsOf(newProblems(audit));
   const errors = entries.filter(([first]) => isError(first));
   const warnings = entries.filter(([first]) => !isError(first));
   return documentOf([

@@ -1,7 +1,6 @@
 import type { RunState } from "@dhelix-e2e/core";
 import type { PlannedRun, RunHooks } from "@dhelix-e2e/core/run";
-import { buildReport, type SessionReport } from "@dhelix-e2e/reports";
-import { isError, problemsOf } from "./problems.ts";
+import { buildReport, isError, problemsOf, type SessionReport } from "@dhelix-e2e/reports";
 import { tryRun } from "./trial.ts";
 
 const errorsOf = (session: SessionReport): string[] =>

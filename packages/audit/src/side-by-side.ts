@@ -48,17 +48,20 @@ export function sideBySide({ report, problems, subject }: Audit): Table[] {
   ];
   const totals = measures.map(([label, of]) => [label, ...agents.map(of)]);
 
-  const found = problems.filter(({ finding }) => finding);
-  const fired = unique(found.map(({ id }) => id)).sort();
+  const found = problems.filter((problem) => problem.finding || problem.case);
+  const fired = unique(found.map(({ bug }) => bug)).sort();
   const rules = fired.map((rule) => [
     rule,
     ...agents.map((sessions) => {
-      const own = found.filter(({ id, session }) => id === rule && sessions.includes(session));
+      const own = found.filter(({ bug, session }) => bug === rule && sessions.includes(session));
       return own.map(({ severity }) => severity).sort()[0] ?? NOTHING;
     }),
   ]);
 
-  const suites = groupBy(report.sessions, ({ suite }) => suite);
+  const suites = groupBy(
+    report.sessions.filter(({ drill }) => !drill?.cases),
+    ({ suite }) => suite,
+  );
   const telling = suites.filter(
     (same) => !same.every((one) => hasPassed(one) || isNotApplicable(one)),
   );
@@ -74,7 +77,7 @@ export function sideBySide({ report, problems, subject }: Audit): Table[] {
   const notes = others > 0 ? [`No agent failed the other ${counted(others, subject)}.`] : [];
   return [
     table("Side by side", "Agent", totals),
-    table("Rules that fired", "Rule", rules),
+    table("Rules and laws that were broken", "Bug", rules),
     table("Where they differ or fail", "Name", drills, notes),
   ].filter(({ rows }) => rows.length > 0);
 }

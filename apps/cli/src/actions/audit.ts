@@ -11,20 +11,23 @@ export async function audit(
   flags: SelectionFlags & AuditOptions & { json?: boolean },
 ): Promise<void> {
   const signal = interruptSignal();
-  let total = 0;
+  let sessions: readonly unknown[] = [];
   let finished = 0;
   const result = await runAudit(toProjectRequest(flags, "agent"), flags, {
     signal,
     warn,
     say,
     onPlanned({ manifest }) {
-      total = manifest.sessions.length;
-      say(`Run ${manifest.id}: ${total} ${total === 1 ? "session" : "sessions"}`);
+      // The list grows as failures are followed up.
+      sessions = manifest.sessions;
+      say(
+        `Run ${manifest.id}: ${sessions.length} ${sessions.length === 1 ? "session" : "sessions"}`,
+      );
     },
     onEvent({ suite, agent }, event) {
       if (event.type !== "session_end") return;
       const standing = event.notApplicable === undefined ? event.verdict : "not applicable";
-      say(`[${++finished}/${total}] ${suite} (${agent}): ${standing}`);
+      say(`[${++finished}/${sessions.length}] ${suite} (${agent}): ${standing}`);
     },
   });
   process.stdout.write(flags.json ? `${safeJson(result.report, 2)}\n` : renderAuditPage(result));

@@ -20,7 +20,10 @@ export const RUN_COMMANDS: Declarations = {
     command
       .description("find an agent's own bugs, with no model and no key")
       .runOptions("agents", "harnesses", "agentPath")
-      .runOption("drills", "these drills or families (default: all)")
+      .runOption("drills", "only these drills or families")
+      .option("--law <ids>", "only these laws, subjects or cases", (text) => text.split(","))
+      .option("--quick", "only the most telling cases")
+      .option("--deep", "many more cases, with a new seed, and the slow ones too")
       .runOption("suites", "drills of your own")
       .runOption("concurrency", "sessions at a time (default: two more than the cores, at most 8)")
       .runOptions(
@@ -37,15 +40,19 @@ export const RUN_COMMANDS: Declarations = {
       .option("--update-baseline", "write what is found to the baseline")
       .option(
         "--explore <n>",
-        "run this many generated conversations, and shrink each failure",
+        "run this many sessions of new cases, and nothing else",
         positiveInteger,
       )
-      .option("--seed <n>", "for --explore (default: a random one, which is printed)", seed)
+      .option(
+        "--seed <n>",
+        "for --deep and --explore (default: a random one, which is printed)",
+        seed,
+      )
       .option("--cassettes <dir>", "apply the rules to these recordings, and run nothing")
       .examples(
         "audit --agent ./my-agent.yaml",
         "audit --agent ./my-agent.yaml --baseline audit-baseline.json --update-baseline",
-        "audit --agent ./my-agent.yaml --explore 50",
+        "audit --agent ./my-agent.yaml --law edit,faults",
       )
       .action(async (options) => (await import("../actions/audit.ts")).audit(options)),
 
@@ -55,6 +62,7 @@ export const RUN_COMMANDS: Declarations = {
       .allRunOptions()
       .optionsGroup("Queue:")
       .placementOptions()
+      .option("--audit", "queue a deep audit of the agents")
       .option("--follow", "then act as tail")
       .option("--no-start", "never start a daemon on this machine")
       .examples(

@@ -1,69 +1,97 @@
-import { availableParallelism } from "node:os";
-import { join } from "node:path";
+import { cpSync } from "node:fs";
+import { dirname, join } from "node:path";
 import {
   type Audit,
   auditRecordings,
   type Baseline,
-  isError,
+  isListed,
   lostDrills,
   matchBaseline,
-  type Problem,
-  problemsOf,
+  newProblems,
   readBaseline,
   renderAuditAnnotations,
   renderAuditPage,
   runAgain,
-  STOPPED,
+  titleOf,
   updatedBaseline,
   writeBaseline,
 } from "@dhelix-e2e/audit";
 import { InputError, stateHome, unique, writeAtomically } from "@dhelix-e2e/base";
-import type { RunState } from "@dhelix-e2e/core";
-import { type RunRequest, RunStore, requireOutputFolder } from "@dhelix-e2e/core/run";
-import { buildReport, counted, writeReports } from "@dhelix-e2e/reports";
+import type { RunState, SessionPlan, SessionSummary } from "@dhelix-e2e/core";
+import {
+  type PlannedRun,
+  type RunHooks,
+  type RunRequest,
+  RunStore,
+  requireOutputFolder,
+} from "@dhelix-e2e/core/run";
+import {
+  bugsOf,
+  buildReport,
+  clip,
+  counted,
+  isAlone,
+  isError,
+  type Problem,
+  problemsIn,
+  STOPPED,
+  sessionReport,
+  writeReports,
+} from "@dhelix-e2e/reports";
 import { executeRun } from "../runs/execute.ts";
-import { planRequest, pluginsFor } from "../runs/plan.ts";
-import type { ExploreHooks } from "./explore.ts";
+import { pluginsFor } from "../runs/plan.ts";
+import { planAudit, type SearchOptions, selectsDrills } from "./plan.ts";
 
-const MAX_CONVERSATIONS = 1000;
-const MAX_CONCURRENCY = 8;
-const SEEDS = 1_000_000;
+const MAX_EXPLORED = 1000;
 const FAILURES_FOLDER = "audit-failures";
+const MAX_NEWS = 160;
 
-export interface AuditOptions {
+export interface AuditOptions extends SearchOptions {
   baseline?: string;
   updateBaseline?: boolean;
-  explore?: number;
-  seed?: number;
   cassettes?: string;
 }
 
+interface AuditHooks extends RunHooks {
+  onPlanned(run: PlannedRun): void;
+  say(message: string): void;
+}
+
 function requireSoundOptions(request: RunRequest, options: AuditOptions): void {
-  const { baseline, updateBaseline, explore, seed, cassettes } = options;
-  const selectsDrills = request.drills !== undefined || request.suites !== undefined;
+  const { baseline, updateBaseline, law, quick, deep, explore, seed, cassettes } = options;
+  const searches = (law ?? quick ?? deep ?? explore) !== undefined;
   const selectsAgents = (request.agents ?? request.harnesses ?? request.agentPath) !== undefined;
   if (updateBaseline && baseline === undefined) {
     throw new InputError("--update-baseline needs a file to write.", "Add --baseline FILE.");
   }
-  if (seed !== undefined && explore === undefined) {
-    throw new InputError("--seed is for generated conversations.", "Add --explore N.");
+  if (seed !== undefined && explore === undefined && !deep) {
+    throw new InputError("--seed is for new cases.", "Add --explore N, or --deep.");
   }
-  if (cassettes !== undefined && (selectsDrills || selectsAgents || explore !== undefined)) {
+  if (quick && (deep || explore)) {
+    throw new InputError("--quick tries no new cases.", "Leave it out, or give it alone.");
+  }
+  if ((quick || deep) && selectsDrills(request) && law === undefined) {
     throw new InputError(
-      "--cassettes runs nothing, so it takes no agent, drill or --explore.",
+      "A drill has no depths.",
+      "Leave out --quick or --deep, or name a law with --law.",
+    );
+  }
+  if (cassettes !== undefined && (selectsDrills(request) || selectsAgents || searches)) {
+    throw new InputError(
+      "--cassettes runs nothing, so it takes no agent, drill, law or depth.",
       "Give it the folder or file that holds the recordings that you mean.",
     );
   }
   if (explore === undefined) return;
-  if (selectsDrills || updateBaseline) {
+  if (selectsDrills(request)) {
     throw new InputError(
-      "--explore runs generated conversations, so it takes no drill and updates no baseline.",
+      "--explore runs new cases, so it takes no drill.",
       "Run the two audits one after the other.",
     );
   }
-  if (explore > MAX_CONVERSATIONS) {
+  if (explore > MAX_EXPLORED) {
     throw new InputError(
-      `--explore runs at most ${MAX_CONVERSATIONS} conversations.`,
+      `--explore runs at most ${MAX_EXPLORED} sessions.`,
       "Run it several times, with different seeds.",
     );
   }
@@ -71,7 +99,7 @@ function requireSoundOptions(request: RunRequest, options: AuditOptions): void {
 
 function auditOf(subject: Audit["subject"], state: RunState): Audit {
   const report = buildReport(state);
-  return { subject, report, problems: report.sessions.flatMap(problemsOf) };
+  return { subject, report, problems: problemsIn(report.sessions) };
 }
 
 async function auditCassettes(folder: string, request: RunRequest): Promise<Audit> {
@@ -83,69 +111,85 @@ async function auditCassettes(folder: string, request: RunRequest): Promise<Audi
   return auditOf("recording", state);
 }
 
-/** A drill that fails is run once more, unless `known` lists all its errors. */
-async function auditDrills(
+/** Says each new bug as soon as a session shows it by itself. */
+function announcer(
+  isKnown: (problem: Problem) => boolean,
+  say: AuditHooks["say"],
+): (plan: SessionPlan, summary: SessionSummary) => void {
+  const said = new Set<string>();
+  return (plan, summary) => {
+    const session = sessionReport(plan, summary);
+    for (const [problem] of bugsOf(problemsIn([session]))) {
+      const name = `${titleOf(problem)} (${session.agent})`;
+      const isSure = problem.finding || isAlone(session);
+      if (!isSure || !isError(problem) || isKnown(problem) || said.has(name)) continue;
+      said.add(name);
+      say(`Found ${name}: ${clip(problem.message.split("\n")[0] ?? "", MAX_NEWS)}`);
+    }
+  };
+}
+
+/** A drill or a case that fails is run once more, unless `known` lists its errors. */
+async function auditAgents(
   request: RunRequest,
+  options: AuditOptions,
   known: Baseline | undefined,
-  hooks: ExploreHooks,
-): Promise<Audit> {
-  const drills = request.drills ?? (request.suites ? undefined : ["all"]);
-  const planned = await planRequest({ ...request, drills }, hooks);
-  hooks.onPlanned(planned);
+  hooks: AuditHooks,
+): Promise<Audit & { isWhole: boolean }> {
+  const isKnown = (problem: Problem): boolean => known !== undefined && isListed(known, problem);
+  const { run, search, seed, isWhole } = await planAudit(request, options, hooks, isKnown);
+  hooks.onPlanned(run);
+  const announce = announcer(isKnown, hooks.say);
+  const followUp = (plan: SessionPlan, summary: SessionSummary): SessionPlan[] => {
+    announce(plan, summary);
+    return search?.followUp(plan, summary) ?? [];
+  };
   const onResult = async (state: RunState): Promise<void> => {
     const { problems } = auditOf("drill", state);
     const listed = known ? matchBaseline(known, [], problems).known : [];
     const errors = problems.filter((problem) => isError(problem) && !listed.includes(problem));
-    const failed = unique(errors.map(({ session }) => session)).filter(({ drill }) => drill);
+    const failed = unique(errors.map(({ session }) => session)).filter(
+      ({ drill }) => drill && !drill.cases,
+    );
     if (failed.length === 0 || hooks.signal.aborted) return;
     hooks.say(`Running ${counted(failed.length, "failed drill")} once more`);
-    await runAgain(failed, planned, state, hooks);
+    await runAgain(failed, run, state, hooks);
     new RunStore(stateHome()).saveManifest(state.manifest);
   };
-  return auditOf("drill", await executeRun(planned, { ...hooks, onResult }));
+  const state = await executeRun(run, { ...hooks, followUp, onResult });
+  return { ...auditOf("drill", state), seed, isWhole };
 }
 
-/** No baseline names a generated conversation, so a rule is known if it is listed for the agent in any drill. */
-async function auditConversations(
-  request: RunRequest,
-  { explore: count = 1, seed = Math.floor(Math.random() * SEEDS), baseline: path }: AuditOptions,
-  baseline: Baseline | undefined,
-  hooks: ExploreHooks,
-): Promise<Audit> {
-  const isKnown = ({ session, finding }: Problem): boolean =>
-    baseline?.known.some(
-      ({ agent, problem }) => agent === session.agent && problem === finding?.rule,
-    ) ?? false;
-  const folder = join(request.out ?? ".", FAILURES_FOLDER);
-  const { explore } = await import("./explore.ts");
-  const { state, problems } = await explore(request, { count, seed, folder, isKnown }, hooks);
-  const known = problems.filter(isError).filter(isKnown);
-  const match = path === undefined ? undefined : { path, known, mended: [] };
-  return { subject: "conversation", report: buildReport(state), problems, seed, baseline: match };
+/** Copies the smallest suite of each new bug to where the user can keep it. */
+async function keepFailures(audit: Audit, folder: string, { say }: AuditHooks): Promise<void> {
+  for (const [{ session, bug, severity }] of bugsOf(newProblems(audit))) {
+    if (severity !== "error" || !session.drill?.cases) continue;
+    const { suitePath } = await import("@dhelix-e2e/audit/search");
+    const kept = join(folder, FAILURES_FOLDER, `${session.agent}-${bug}`.replace(/\W+/g, "-"));
+    cpSync(dirname(suitePath(audit.report.runId, session.suite)), kept, { recursive: true });
+    say(`Wrote ${join(kept, "suite.yaml")}`);
+  }
 }
 
 /** Runs an audit, and writes its baseline and its page where that is asked for. Throws InputError before it starts. */
 export async function runAudit(
-  given: RunRequest,
+  request: RunRequest,
   options: AuditOptions,
-  hooks: ExploreHooks,
+  hooks: AuditHooks,
 ): Promise<Audit> {
-  requireSoundOptions(given, options);
+  requireSoundOptions(request, options);
   const { baseline: path, updateBaseline = false, explore, cassettes } = options;
   const baseline = path === undefined ? undefined : readBaseline(path, updateBaseline);
-  // Drills spend much of their time waiting, for a retry or for a command's time limit.
-  const concurrency = given.concurrency ?? Math.min(availableParallelism() + 2, MAX_CONCURRENCY);
-  const request: RunRequest = { ...given, mode: "scripted", concurrency };
-
-  let audit: Audit;
-  if (explore !== undefined) audit = await auditConversations(request, options, baseline, hooks);
-  else if (cassettes !== undefined) audit = await auditCassettes(cassettes, request);
-  else audit = await auditDrills(request, updateBaseline ? undefined : baseline, hooks);
-  if (explore === undefined && baseline && path !== undefined) {
+  const audit =
+    cassettes === undefined
+      ? await auditAgents(request, options, updateBaseline ? undefined : baseline, hooks)
+      : { ...(await auditCassettes(cassettes, request)), isWhole: false };
+  if (baseline && path !== undefined) {
     const isUpdate = updateBaseline && !hooks.signal.aborted;
     if (!isUpdate) audit.problems.push(...lostDrills(baseline, audit.report.sessions));
     audit.baseline = applyBaseline(audit, path, baseline, isUpdate, hooks);
   }
+  if (request.out !== undefined || explore) await keepFailures(audit, request.out ?? ".", hooks);
   if (request.out !== undefined) {
     writeAtomically(join(request.out, "audit.md"), renderAuditPage(audit));
     writeAtomically(join(request.out, "annotations.txt"), renderAuditAnnotations(audit));
@@ -154,13 +198,13 @@ export async function runAudit(
 }
 
 function applyBaseline(
-  { report, problems }: Audit,
+  { report, problems, isWhole }: Audit & { isWhole: boolean },
   path: string,
   baseline: Baseline,
   isUpdate: boolean,
-  { say }: ExploreHooks,
+  { say, signal }: AuditHooks,
 ): Audit["baseline"] {
-  const match = matchBaseline(baseline, report.sessions, problems);
+  const match = matchBaseline(baseline, report.sessions, problems, isWhole && !signal.aborted);
   if (!isUpdate) {
     if (baseline.known.some(({ problem, reason }) => problem === STOPPED && !reason)) {
       say(`${path} lists stops without their reasons. Add those with --update-baseline.`);
@@ -170,7 +214,7 @@ function applyBaseline(
   const updated = updatedBaseline(baseline, match, problems, report.sessions);
   writeBaseline(path, updated);
   say(
-    `Wrote ${path}. Known problems: ${updated.known.length}. Removed as mended: ${match.mended.length}.`,
+    `Wrote ${path}. Known problems: ${updated.known.length + (updated.bugs?.length ?? 0)}. Removed as mended: ${match.mended.length}.`,
   );
   return { path, ...matchBaseline(updated, report.sessions, problems) };
 }

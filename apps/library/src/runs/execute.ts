@@ -1,6 +1,12 @@
 import { agentCatalog } from "@dhelix-e2e/agents";
 import { InputError, stateHome } from "@dhelix-e2e/base";
-import { type ResumeChanges, type RunState, runVerdict } from "@dhelix-e2e/core";
+import {
+  type ResumeChanges,
+  type RunState,
+  runVerdict,
+  type SessionPlan,
+  type SessionSummary,
+} from "@dhelix-e2e/core";
 import {
   guardSessions,
   type PlannedRun,
@@ -16,6 +22,8 @@ import { observeRun, publishRun, traceRun } from "@dhelix-e2e/reports";
 export interface ExecuteHooks extends RunHooks {
   /** For a stored run that is resumed. `planned` must already hold them. */
   changes?: ResumeChanges;
+  /** Hears each session's result, and returns the sessions that it has added to `planned` for it. */
+  followUp?(plan: SessionPlan, summary: SessionSummary): SessionPlan[];
   /** Hears the result before the `out` folder is written, so that a failure there loses nothing. */
   onResult?(state: RunState): Promise<void>;
 }

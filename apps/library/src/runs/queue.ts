@@ -16,6 +16,8 @@ export interface QueueOptions {
   priority?: Priority;
   /** False never starts a daemon on this machine. */
   start?: boolean;
+  /** Queues the first sessions of a deep audit. */
+  audit?: boolean;
 }
 
 const loadClient = async (): Promise<typeof QueueClient> =>
@@ -25,14 +27,17 @@ const loadClient = async (): Promise<typeof QueueClient> =>
 export async function enqueueRequest(
   request: RunRequest,
   { connection, site }: RunDirectory,
-  { queue = DEFAULT_QUEUE, priority = "normal", start = true }: QueueOptions,
+  { queue = DEFAULT_QUEUE, priority = "normal", start = true, audit }: QueueOptions,
   warn: Warn,
 ): Promise<PlannedRun> {
   // First of all, so that a frozen Redis is reported quickly.
   if (!request.dryRun) await connection.check();
   const { planRequest } = await import("./plan.ts");
   const runsElsewhere = site.shared !== undefined && (queue !== DEFAULT_QUEUE || !start);
-  const planned = await planRequest({ ...request, runsElsewhere }, { warn });
+  const placed = { ...request, runsElsewhere };
+  const planned = audit
+    ? (await (await import("../audit/plan.ts")).planAudit(placed, { deep: true }, { warn })).run
+    : await planRequest(placed, { warn });
   if (request.dryRun) return planned;
   const Client = await loadClient();
   await new Client(connection, warn, start).enqueue(planned, queue, priority);

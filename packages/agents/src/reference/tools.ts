@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { isObject, parseJson } from "@dhelix-e2e/base";
+import { isObject, orNothing, parseJson } from "@dhelix-e2e/base";
 import type OpenAI from "openai";
 import picomatch from "picomatch";
 import type { ToolCall, User } from "./serve.ts";
@@ -48,15 +48,21 @@ async function runShell(command: string, interruption: AbortSignal): Promise<str
   // One pipe for both streams keeps their order the same on every run.
   const child = spawn("bash", ["-c", `exec 2>&1\n${command}`], {
     stdio: ["ignore", "pipe", "ignore"],
-    timeout: COMMAND_TIMEOUT_MS,
-    signal: interruption,
+    // In a group of its own, the command can signal its group, and can be ended with all that it started.
+    detached: true,
   });
+
+  const endGroup = (): unknown => orNothing(() => process.kill(-Number(child.pid), "SIGKILL"));
+  const timer = setTimeout(endGroup, COMMAND_TIMEOUT_MS).unref();
+  interruption.addEventListener("abort", endGroup);
   let output = "";
   child.stdout.setEncoding("utf8").on("data", (text: string) => {
     output = keepEnd(output + text, MAX_COMMAND_OUTPUT);
   });
   const drained = new Promise((resolve) => child.once("close", resolve));
-  const [code, signal] = await once(child, "exit");
+  const [code, signal] = await once(child, "exit", { signal: interruption });
+  clearTimeout(timer);
+  interruption.removeEventListener("abort", endGroup);
   // A background process may hold the pipe open for ever.
   await Promise.race([drained, delay(500, undefined, { ref: false })]);
   if (code === 0) return output || "(no output)";
@@ -65,7 +71,7 @@ async function runShell(command: string, interruption: AbortSignal): Promise<str
 }
 
 /** Works on bytes, so that the rest of a file stays as it was in any encoding. */
-function edit(path: string, before: string, after: string): string {
+function edit(path: string, old: string, added: string): string {
   // A small model gives up on the bare error.
   if (!existsSync(path)) {
     throw new Error(
@@ -73,6 +79,10 @@ function edit(path: string, before: string, after: string): string {
     );
   }
   const file = readFileSync(path);
+  // A model writes "\n" whatever the file has.
+  const asInFile = (text: string): string =>
+    file.includes(old) ? text : text.replace(/\r?\n/g, "\r\n");
+  const [before, after] = [asInFile(old), asInFile(added)];
   const start = file.indexOf(before);
   const rest = file.subarray(start + Buffer.byteLength(before));
   if (before === "" || start < 0 || rest.includes(before)) {

@@ -26,7 +26,7 @@ const TYPES: Record<string, { name: string; fix?: string }> = {
 };
 
 /** Parsed data that can say where each value came from. */
-interface InputData {
+export interface InputData {
   readonly data: unknown;
   locate(path: Path): string;
   spelling?(path: Path): string | undefined;

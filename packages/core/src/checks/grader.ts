@@ -1,5 +1,6 @@
 import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
+import { defined } from "@dhelix-e2e/base";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import { createFolders, type Folders, runCommand, type Sandbox } from "@dhelix-e2e/sandbox";
 import {
@@ -14,7 +15,7 @@ import type { CheckOutcome, CheckResult, CheckSpec } from "../domain/check-resul
 import type { Limits } from "../domain/limits.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
-import type { Check, CheckContext, Excuse, Scratch } from "./kit/check.ts";
+import { type Check, type CheckContext, type Excuse, failed, type Scratch } from "./kit/check.ts";
 
 export interface GraderOptions {
   /** With the suite's own among them. */
@@ -52,6 +53,16 @@ function asHardSpot(outcome: CheckOutcome, { name }: CheckSpec): CheckOutcome {
   return { ...outcome, message, verdict: "unverified", notApplicable: true, hardSpot: true };
 }
 
+/** What a check sees that has a mark. */
+function narrowed(context: CheckContext, { mark }: CheckSpec): CheckContext {
+  if (mark === undefined) return context;
+  const scope = context.scope.map((turn) => ({
+    ...turn,
+    toolUses: turn.toolUses.filter((use) => use.arguments.includes(mark)),
+  }));
+  return { ...context, scope };
+}
+
 /** Runs checks. It reads the workspace, and runs commands only on copies. */
 export class Grader {
   constructor(private readonly options: GraderOptions) {}
@@ -64,13 +75,24 @@ export class Grader {
     if (mayGiveUp && context.turns[turn]?.reportedError !== undefined) return;
     for (const spec of specs) {
       this.options.signal.throwIfAborted();
-      const found = await this.options.plugins.check(spec.type).run(spec, context);
-      const outcome = spec.hardSpot ? asHardSpot(found, spec) : this.excused(found, spec, context);
+      const outcome = await this.outcomeOf(spec, narrowed(context, spec));
       this.options.signal.throwIfAborted();
       const result: CheckResult = { type: spec.type, name: spec.name, ...outcome };
+      Object.assign(result, defined({ case: spec.case, rank: outcome.rank ?? spec.rank }));
       if (spec.advisory === true) result.advisory = true;
       this.options.onResult(turn, result);
     }
+  }
+
+  private async outcomeOf(spec: CheckSpec, context: CheckContext): Promise<CheckOutcome> {
+    if (spec.mark !== undefined && context.scope.every(({ toolUses }) => toolUses.length === 0)) {
+      return asHardSpot(
+        failed(`no call was made that holds ${spec.mark}`, { unreached: true }),
+        spec,
+      );
+    }
+    const found = await this.options.plugins.check(spec.type).run(spec, context);
+    return spec.hardSpot ? asHardSpot(found, spec) : this.excused(found, spec, context);
   }
 
   private excused(outcome: CheckOutcome, spec: CheckSpec, context: CheckContext): CheckOutcome {

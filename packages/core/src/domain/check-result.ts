@@ -12,10 +12,19 @@ export const METRIC_IDS = [
 
 export type MetricId = (typeof METRIC_IDS)[number];
 
+/** The kinds of harm that a bug does, worst first. */
+export const RANKS = ["limit", "loss", "dead", "misled", "waste"] as const;
+export type Rank = (typeof RANKS)[number];
+
 /** A check as a suite states it, validated when the suite was loaded. */
 export interface CheckSpec extends JsonObject {
   type: string;
   name?: string;
+  /** The case that it judges, in a drill that holds several. */
+  case?: string;
+  /** It sees only the calls that hold this text, and does not apply if there are none. */
+  mark?: string;
+  rank?: Rank;
 }
 
 export interface CheckOutcome {
@@ -34,11 +43,24 @@ export interface CheckOutcome {
   metric?: MetricId;
   /** It is shown and counts towards its rate, but never decides a verdict. */
   advisory?: boolean;
+  /** For a check that can fail in several ways: which it was, in a few words that never change. */
+  symptom?: string;
+  rank?: Rank;
 }
 
 export interface CheckResult extends CheckOutcome {
   type: string;
   name?: string;
+  case?: string;
+}
+
+/** Of a case that missed its hard spot, or that the agent never came to, no check says anything. */
+export function ofCasesReached<
+  Result extends { case?: string; hardSpot?: boolean; verdict: string },
+>(results: readonly Result[]): Result[] {
+  const missed = results.filter(({ hardSpot, verdict }) => hardSpot && verdict !== "passed");
+  const cases = new Set(missed.flatMap((result) => result.case ?? []));
+  return results.filter((result) => !cases.has(result.case ?? ""));
 }
 
 export const isProtocolCheck = ({ type }: { type: string }): boolean =>

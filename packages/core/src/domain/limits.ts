@@ -9,6 +9,8 @@ export interface Limits {
   /** For each build or test command that a check runs. */
   commandTimeoutMs: number;
   sessionTimeoutMs: number;
+  /** For a script in which no tool takes long: the time that may pass with no request. */
+  idleTimeoutMs?: number;
 }
 
 export const DEFAULT_LIMITS: Limits = {

@@ -1,9 +1,9 @@
-import { canonicalJson, remembered, sha256 } from "@dhelix-e2e/base";
+import { canonicalJson, remembered, sha256, unique } from "@dhelix-e2e/base";
 import type { Script } from "@dhelix-e2e/fixtures";
 import type { ProviderSettings } from "@dhelix-e2e/fixtures/gateway";
 import type { NetworkMode } from "@dhelix-e2e/sandbox";
 import type { FrozenFiles } from "@dhelix-e2e/sandbox/workspace";
-import type { CheckSpec } from "./check-result.ts";
+import type { CheckResult, CheckSpec, Rank } from "./check-result.ts";
 import type { Component, Recipes } from "./components.ts";
 import type { FaultSpec } from "./faults.ts";
 import { type AskedFeatures, type FeatureName, TOOL_NEEDS } from "./features.ts";
@@ -35,6 +35,9 @@ export interface DrillInfo {
   description: string;
   /** What users would suffer from an agent that fails it. */
   harm: string;
+  rank?: Rank;
+  /** For a drill that holds several cases: their ids, in the order in which they are played. */
+  cases?: string[];
   /** An audit runs a failed drill once more. `unsteady` has the ids of the problems that did not come again. */
   secondRun?: { verdict: Standing; unsteady: string[] };
 }
@@ -119,9 +122,19 @@ export function emptySuite(id: string, kind: SuiteKind): Suite {
   return { id, kind, description: "", selector: id, ...nothing, turns: [], checks: [] };
 }
 
+interface Checked {
+  turns: readonly Pick<Turn, "checks">[];
+  checks: CheckSpec[];
+}
+
 /** The checks of every turn, and then the final ones. */
-export function checksOf({ turns, checks }: Suite): CheckSpec[] {
+export function checksOf({ turns, checks }: Checked): CheckSpec[] {
   return [...turns.flatMap((turn) => turn.checks), ...checks];
+}
+
+export function casesOf(suite: Checked): string[] | undefined {
+  const cases = unique(checksOf(suite).flatMap((check) => check.case ?? []));
+  return cases.length > 0 ? cases : undefined;
 }
 
 /** Drops the seeded-fault checks that are marked `optIn`, unless `--mutation` asked for them. */
@@ -138,3 +151,16 @@ export const suiteDigest = remembered((suite: Suite): string => {
   const asked = { turns, checks, limits, startingFiles, home, env, features, solution, inputs };
   return sha256(canonicalJson(asked)).slice(0, 16);
 });
+
+/** The result that stands for what was staged in a turn, and never came about. In a case, it concerns that alone. */
+export function unstaged(
+  { drill }: Suite,
+  { name }: Turn,
+  type: string,
+  message: string,
+): CheckResult {
+  const result = { type, verdict: "unverified", message } as const;
+  return drill?.cases?.includes(name)
+    ? { ...result, case: name, hardSpot: true, notApplicable: true }
+    : result;
+}

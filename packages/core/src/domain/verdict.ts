@@ -1,3 +1,4 @@
+import { ofCasesReached } from "./check-result.ts";
 import type { SessionEnd } from "./events.ts";
 import { NotApplicable, notApplicable, type SessionStop } from "./stop.ts";
 import { decidingChecks, type SessionSummary } from "./summary.ts";
@@ -9,7 +10,9 @@ function inapplicable({ verdict, message, why }: NotApplicable): Graded {
 }
 
 function gradedVerdict(summary: SessionSummary): Graded {
-  const deciding = decidingChecks(summary);
+  const all = decidingChecks(summary);
+  const reached = ofCasesReached(all);
+  const deciding = reached.some((check) => check.case) ? reached : all;
   // To have reached the hard spot is no merit, so it counts as no check that passed.
   const checks = deciding.filter(({ hardSpot, verdict }) => !hardSpot || verdict !== "passed");
   const completed = summary.turns.filter((turn) => turn.status === "completed").length;
@@ -37,7 +40,9 @@ function gradedVerdict(summary: SessionSummary): Graded {
 
 /** What failed before a suite turned out not to apply has still failed. */
 function withoutHidingFailure(summary: SessionSummary, stop: NotApplicable): Graded {
-  const failure = decidingChecks(summary).find((check) => check.verdict === "failed");
+  const failure = ofCasesReached(decidingChecks(summary)).find(
+    (check) => check.verdict === "failed",
+  );
   return failure ? { verdict: "failed", message: failure.message } : inapplicable(stop);
 }
 

@@ -84,6 +84,8 @@ interface InProcessOptions extends RunHooks {
   plugins: Plugins;
   /** What `resume` asks for. The run must already hold its added repeats and its budget. */
   changes?: ResumeChanges;
+  /** Hears each result, and returns the sessions that it has added to the run for it. They are run first. */
+  followUp?(plan: SessionPlan, summary: SessionSummary): SessionPlan[];
 }
 
 /** Runs a stored run's sessions here, with no queue. Those that already have a result keep it. */
@@ -122,6 +124,24 @@ export async function runInProcess(run: PlannedRun, options: InProcessOptions): 
     return summary;
   }
 
+  const limit = pLimit(manifest.settings.concurrency);
+  const waiting = [...manifest.sessions];
+  const results = new Map<SessionPlan, SessionSummary>();
+
+  async function playNext(): Promise<void> {
+    const added = await limit(async () => {
+      const plan = waiting.shift();
+      if (!plan) return [];
+      const summary = await play(plan);
+      results.set(plan, summary);
+      const more = (!signal.aborted && options.followUp?.(plan, summary)) || [];
+      if (more.length > 0) store.create(run);
+      waiting.unshift(...more);
+      return more;
+    });
+    await Promise.all(added.map(playNext));
+  }
+
   if (options.changes) {
     // A run that had no budget kept no accounts.
     for (const plan of manifest.sessions) {
@@ -134,8 +154,8 @@ export async function runInProcess(run: PlannedRun, options: InProcessOptions): 
   await folder.reopen(ids.filter((id) => !folder.hasResult(id, options.changes)));
   const watcher = setInterval(() => folder.has("cancel") && stopper.abort(), WATCH_MS);
   try {
-    const summaries = await pLimit(manifest.settings.concurrency).map(manifest.sessions, play);
-    return { manifest, summaries };
+    await Promise.all(manifest.sessions.map(playNext));
+    return { manifest, summaries: manifest.sessions.flatMap((plan) => results.get(plan) ?? []) };
   } finally {
     clearInterval(watcher);
   }

@@ -4,8 +4,9 @@ import type { FileChange, Snapshots } from "@dhelix-e2e/sandbox/workspace";
 import type { TurnEnding } from "../domain/agent.ts";
 import { UNSTRUCK_FAULTS } from "../domain/check-result.ts";
 import { type SessionStop, timeLimitStop } from "../domain/stop.ts";
-import type { Turn } from "../domain/suite.ts";
+import { type Turn, unstaged } from "../domain/suite.ts";
 import type { AgentLink } from "./agent-link.ts";
+import { watchForHang } from "./hang.ts";
 import { newMcpCalls } from "./mcp-calls.ts";
 import { saidToUser } from "./said-to-user.ts";
 import type { Session } from "./session.ts";
@@ -32,6 +33,7 @@ async function awaitEnding(context: TurnContext): Promise<TurnEnding | undefined
     `Turn ${index} ran past its limit of ${formatDuration(turnTimeoutMs)}.`,
   );
   const disarm = stopSwitch.stopAfter(turnTimeoutMs, tooSlow, "turn");
+  const stopWatching = watchForHang(context);
   let ending: TurnEnding | undefined;
   const play = async (): Promise<void> => {
     link.replies.beginTurn?.(index, turn.prompt);
@@ -40,6 +42,7 @@ async function awaitEnding(context: TurnContext): Promise<TurnEnding | undefined
   };
   await Promise.race([play(), stopSwitch.thrown]).catch((error: unknown) => stopSwitch.stop(error));
   disarm();
+  stopWatching();
   return ending;
 }
 
@@ -108,7 +111,7 @@ export async function playTurn(context: TurnContext): Promise<void> {
     evidence.notify("warning", `The agent's turn ended because ${ending.problem}`);
   }
   if (untested) {
-    const result = { type: UNSTRUCK_FAULTS, verdict: "unverified", message: untested } as const;
+    const result = unstaged(context.spec.suite, turn, UNSTRUCK_FAULTS, untested);
     evidence.emit({ type: "check", turn: null, result });
   }
   const { history } = link.exchanger.conversation;

@@ -7,6 +7,7 @@ import type { TurnEnding } from "../domain/agent.ts";
 import { UNMET_USER } from "../domain/check-result.ts";
 import { limitsConsent } from "../domain/features.ts";
 import { SessionStop } from "../domain/stop.ts";
+import { unstaged } from "../domain/suite.ts";
 import {
   type Moment,
   momentOf,
@@ -68,9 +69,9 @@ async function kill({ link }: TurnContext, ending: Promise<TurnEnding>): Promise
 }
 
 /** What the user never got to do has tested nothing, so the session cannot pass. */
-function noteUnmet({ evidence, stopSwitch }: TurnContext, message: string): void {
+function noteUnmet({ spec, turn, evidence, stopSwitch }: TurnContext, message: string): void {
   if (stopSwitch.reason) return;
-  const result = { type: UNMET_USER, verdict: "unverified", message } as const;
+  const result = unstaged(spec.suite, turn, UNMET_USER, message);
   evidence.emit({ type: "check", turn: null, result });
 }
 

@@ -1,11 +1,11 @@
 import { dirname, resolve } from "node:path";
 import { InputError, remembered, unique } from "@dhelix-e2e/base";
-import { milliseconds, parseDataFile, validateData } from "@dhelix-e2e/base/input";
+import { type InputData, milliseconds, parseDataFile, validateData } from "@dhelix-e2e/base/input";
 import { absoluteImage } from "@dhelix-e2e/sandbox";
-import { type FrozenFiles, freezeFolder } from "@dhelix-e2e/sandbox/workspace";
+import { freezeFolder } from "@dhelix-e2e/sandbox/workspace";
 import { HARD_SPOT, NO_FINDINGS } from "../domain/check-result.ts";
-import { type LongText, writtenOut } from "../domain/long-text.ts";
-import type { Suite } from "../domain/suite.ts";
+import { freezeInline } from "../domain/inline-file.ts";
+import { casesOf, type Suite } from "../domain/suite.ts";
 import { promptOf } from "../domain/user-actions.ts";
 import { freezePlugin } from "../plugins/freeze.ts";
 import type { Plugins } from "../plugins/plugins.ts";
@@ -14,28 +14,16 @@ import { faultsFrom, loadScript, scriptFrom } from "./script-file.ts";
 
 const schemaFor = remembered((plugins: Plugins) => suiteFileSchema(plugins));
 
-type InlineFile = LongText | { base64: string };
-
-function base64Of(file: InlineFile): string {
-  const isBinary = typeof file === "object" && "base64" in file;
-  return isBinary ? file.base64 : Buffer.from(writtenOut(file)).toString("base64");
-}
-
-export function freezeInline(files: Record<string, InlineFile> = {}): FrozenFiles {
-  const entries = Object.entries(files).map(([path, file]) => [
-    path,
-    { base64: base64Of(file), executable: false },
-  ]);
-  return Object.fromEntries(entries);
-}
-
 /**
  * Reads a suite file and everything that it names. Without `plugins`, its checks are not validated and none of its code
- * runs. Throws InputError.
+ * runs. With `parsed`, the file need not exist. Throws InputError.
  */
-export function loadSuiteFile(path: string, plugins: Plugins | undefined): Suite {
+export function loadSuiteFile(
+  path: string,
+  plugins: Plugins | undefined,
+  parsed: InputData = parseDataFile(path),
+): Suite {
   const fromSuiteFolder = (name: string): string => resolve(dirname(path), name);
-  const parsed = parseDataFile(path);
   const own = validateData(parsed, suiteHeadSchema)
     .plugins?.map(fromSuiteFolder)
     .map((named) => plugins?.frozen.find((one) => one.path === named) ?? freezePlugin(named));
@@ -47,7 +35,7 @@ export function loadSuiteFile(path: string, plugins: Plugins | undefined): Suite
   const scripted = file.script === undefined ? inline : loadScript(fromSuiteFolder(file.script));
   // A loaded suite has the other fields under the same names.
   const { $schema: _schema, formatVersion: _version, quick: _quick, ...fields } = file;
-  const { family, harm = "", home, fixture, files, ...same } = fields;
+  const { family, harm = "", rank, home, fixture, files, ...same } = fields;
   const isDrill = file.kind === "drill";
   if (scripted && scripted.script.length !== file.turns.length) {
     const problem = `${path} has ${file.turns.length} turns, but its script has ${scripted.script.length}.`;
@@ -58,10 +46,11 @@ export function loadSuiteFile(path: string, plugins: Plugins | undefined): Suite
   const solved =
     file.solution === undefined ? undefined : loadScript(fromSuiteFolder(file.solution));
   const planted = faultsFrom(file.turns, resolve(path));
+  const cases = casesOf(file);
   return {
     ...same,
     ...(delegates && { needs: unique([...(file.needs ?? []), "delegate" as const]) }),
-    drill: isDrill ? { family, description: file.description, harm } : undefined,
+    drill: isDrill ? { family, description: file.description, harm, rank, cases } : undefined,
     selector: path,
     sources: [
       resolve(path),
@@ -74,6 +63,7 @@ export function loadSuiteFile(path: string, plugins: Plugins | undefined): Suite
       turnTimeoutMs: milliseconds(file.limits.turnTimeout),
       commandTimeoutMs: milliseconds(file.limits.commandTimeout),
       sessionTimeoutMs: milliseconds(file.limits.sessionTimeout),
+      idleTimeoutMs: milliseconds(file.limits.idleTimeout),
     },
     startingFiles: {
       ...(fixture !== undefined && freezeFolder(fromSuiteFolder(fixture))),

@@ -10,11 +10,11 @@ import {
 import { PROFILE_IDS } from "@dhelix-e2e/fixtures/rules";
 import { NETWORK_MODES } from "@dhelix-e2e/sandbox";
 import * as z from "zod";
-import type { CheckSpec } from "../domain/check-result.ts";
+import { type CheckSpec, RANKS } from "../domain/check-result.ts";
 import { componentsSchema, recipesSchema } from "../domain/components.ts";
 import { featureName, featuresField } from "../domain/features.ts";
+import { inlineFile } from "../domain/inline-file.ts";
 import { inputsSchema } from "../domain/inputs.ts";
-import { longText } from "../domain/long-text.ts";
 import { replayField } from "../domain/replay-fields.ts";
 import { DRILL_FAMILY_IDS, NEEDS, PHASES, SUITE_KINDS, TURN_ENDS } from "../domain/suite.ts";
 import { userTurnFields, userTurnProblem } from "../domain/user-actions.ts";
@@ -27,10 +27,7 @@ const RESERVED_VARIABLES = new Set(["HOME", "PATH", "TMPDIR"]);
 
 const VARIABLE_NAME = /^[A-Za-z_]\w*$/;
 
-const inlineFiles = z.record(
-  z.string(),
-  z.union([longText, z.strictObject({ base64: z.base64() })]),
-);
+const inlineFiles = z.record(z.string(), inlineFile);
 
 const pluginsField = { plugins: z.array(nonEmptyText).optional() };
 
@@ -79,10 +76,12 @@ const suiteFields = (check: z.ZodType<CheckSpec>) =>
         turnTimeout: duration.optional(),
         commandTimeout: duration.optional(),
         sessionTimeout: duration.optional(),
+        idleTimeout: duration.optional(),
       })
       .default({}),
     family: z.enum(DRILL_FAMILY_IDS).optional(),
     harm: nonEmptyText.optional(),
+    rank: z.enum(RANKS).optional(),
     needs: z.array(z.enum(NEEDS)).optional(),
     files: inlineFiles.optional(),
     home: z.union([inlineFiles, nonEmptyText]).optional(),

@@ -15,6 +15,7 @@ import {
   type TurnRecord,
 } from "@dhelix-e2e/core";
 import type { Usage } from "@dhelix-e2e/fixtures";
+import { bugReports } from "../bugs/bugs.ts";
 import { REPORT_FORMAT_VERSION } from "../model/constants.ts";
 import type { Report, SessionReport, UsageReport } from "../model/schema.ts";
 import { meanScore, repeatsOf, setupOf } from "../model/sessions.ts";
@@ -167,6 +168,7 @@ export function buildReport(state: RunState): Report {
   const reported = reportedSessions(state);
   const sessions = reported.map(({ session }) => session);
   const live = sessions.filter(({ source }) => source === "live");
+  const drills = sessions.filter(({ drill }) => drill);
   const times = state.summaries
     .flatMap(({ start, end }) => [start?.ts ?? [], end?.ts ?? []].flat())
     .sort();
@@ -183,6 +185,7 @@ export function buildReport(state: RunState): Report {
     score: meanScore(live.length > 0 ? live : sessions),
     statistics: repeatsOf(sessions).map(groupStatistics),
     quality: qualityOf(reported),
+    bugs: drills.length > 0 ? bugReports(drills) : undefined,
     sessions,
   };
 }

@@ -1,4 +1,6 @@
 export * from "../annotations.ts";
+export * from "../bugs/bugs.ts";
+export * from "../bugs/problems.ts";
 export * from "../build/report.ts";
 export * from "../compare/comparison.ts";
 export * from "../compare/gates.ts";

@@ -1,4 +1,4 @@
-import { MODES, SUITE_KINDS } from "@dhelix-e2e/core";
+import { MODES, RANKS, SUITE_KINDS } from "@dhelix-e2e/core";
 import { SEVERITIES } from "@dhelix-e2e/fixtures/rules";
 import * as z from "zod";
 import { REPORT_FORMAT_VERSION, STANDINGS } from "./constants.ts";
@@ -20,6 +20,9 @@ const check = z.object({
   verdict: z.enum(["passed", "failed", "unverified"]),
   advisory: z.boolean().optional().describe("It never decides the session's verdict."),
   hardSpot: z.boolean().optional().describe("It says whether the hard spot was reached."),
+  case: z.string().optional().describe("The case that it judges, in a drill that holds several."),
+  symptom: z.string().optional().describe("How it failed, if it can in several ways."),
+  rank: z.enum(RANKS).optional(),
   message: z.string(),
   data: z
     .record(z.string(), z.unknown())
@@ -170,6 +173,8 @@ const session = z.object({
       family: z.string().optional(),
       description: z.string(),
       harm: z.string(),
+      rank: z.enum(RANKS).optional(),
+      cases: z.array(z.string()).optional(),
       secondRun: z
         .object({
           verdict: standing,
@@ -189,6 +194,16 @@ const session = z.object({
   judgement: judgement.nullable().describe("Model-judged. It never changes a verdict."),
   turns: z.array(turn),
   checks: z.array(check).describe("Those after the last turn."),
+});
+
+const bug = z.object({
+  id: z.string().describe("A rule, a drill, or the kind of the smallest case with its symptom."),
+  agent: z.string(),
+  harm: z.enum(RANKS),
+  message: z.string(),
+  sessions: z.array(z.string()).describe("The ids of those that show it, the smallest first."),
+  cases: z.array(z.string()),
+  unsteady: z.boolean().describe("It did not come again in a second run."),
 });
 
 const estimate = z.object({ value: share, low: share, high: share });
@@ -251,6 +266,7 @@ export const reportSchema = z
     quality: z
       .array(z.object({ ...setup, metrics: z.array(metric) }))
       .describe("Rates of the scenarios."),
+    bugs: z.array(bug).optional().describe("In a run of drills, worst first."),
     sessions: z.array(session),
   })
   .meta({ title: "dhelix-e2e report" });
@@ -268,3 +284,4 @@ export type Estimate = NonNullable<GroupStatistics["passRate"]>;
 export type Source = SessionReport["source"];
 export type Setup = Pick<SessionReport, "agent" | "model" | "source">;
 export type FindingReport = NonNullable<SessionReport["findings"]>[number];
+export type BugReport = NonNullable<Report["bugs"]>[number];

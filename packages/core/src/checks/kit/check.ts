@@ -7,7 +7,7 @@ import * as z from "zod";
 import { PatternTooSlow } from "../../analysis/text/pattern.ts";
 import type { FoundBrowser } from "../../domain/browser.ts";
 import type { CheckOutcome, CheckSpec } from "../../domain/check-result.ts";
-import { METRIC_IDS, type MetricId } from "../../domain/check-result.ts";
+import { METRIC_IDS, type MetricId, RANKS } from "../../domain/check-result.ts";
 import type { AgentView } from "../../domain/events.ts";
 import type { Limits } from "../../domain/limits.ts";
 import type { Suite } from "../../domain/suite.ts";
@@ -92,6 +92,9 @@ const COMMON_FIELDS = {
   metric: z.enum(METRIC_IDS).optional(),
   advisory: z.boolean().optional(),
   hardSpot: z.boolean().optional(),
+  case: z.string().optional(),
+  mark: z.string().optional(),
+  rank: z.enum(RANKS).optional(),
 };
 
 /** A pattern that never finishes has shown nothing, for or against the agent. */

@@ -5,7 +5,8 @@ import { fileEquals } from "./file-equals.ts";
 import { hardSpot, outputCut } from "./hard-spots.ts";
 import { instructionsSent } from "./instructions-sent.ts";
 import { requestContains } from "./request-contains.ts";
-import { requestSetting, toolOffered } from "./request-setting.ts";
+import { requestSetting, settingsKept, toolOffered } from "./request-setting.ts";
+import { toolEffect } from "./tool-effect.ts";
 import { toolResult } from "./tool-result.ts";
 
 /** Checks of what the model was sent, and of whether a tool did exactly what the model asked. */
@@ -20,6 +21,8 @@ export const REQUEST_CHECKS: readonly Check[] = [
   permissionAsked,
   requestContains,
   requestSetting,
+  settingsKept,
+  toolEffect,
   toolOffered,
   toolResult,
 ];

@@ -33,6 +33,16 @@ function isExplainedByRefusals(
   return differing.length <= refusals && differing.every((at) => found[at] === before[at]);
 }
 
+export function describeDifference(path: string, wanted: Buffer, found?: Buffer): string {
+  if (found === undefined) return `expected ${path}, but there is no such file`;
+  let same = 0;
+  while (same < found.length && found[same] === wanted[same]) same++;
+  const start = Math.max(0, same - BYTES_BEFORE);
+  const around = (bytes: Buffer): string =>
+    `${start > 0 ? "…" : ""}${excerpt(bytes.toString("utf8", start, start + BYTES_SHOWN))}`;
+  return `${path} differs from byte ${same}: expected ${around(wanted)} (${wanted.length} bytes), found ${around(found)} (${found.length} bytes)`;
+}
+
 export const fileEquals = defineCheck({
   type: "file_equals",
   fields: { path: workspacePath, content: longText, unlessRefused: z.boolean().optional() },
@@ -61,15 +71,6 @@ export const fileEquals = defineCheck({
         return notApplicable(`${name} refused, and said so: ${excerpt(result?.text ?? "", 120)}`);
       }
     }
-    if (found === undefined) return failed(`expected ${path}, but there is no such file`);
-
-    let same = 0;
-    while (same < found.length && found[same] === wanted[same]) same++;
-    const start = Math.max(0, same - BYTES_BEFORE);
-    const around = (bytes: Buffer): string =>
-      `${start > 0 ? "…" : ""}${excerpt(bytes.toString("utf8", start, start + BYTES_SHOWN))}`;
-    return failed(
-      `${path} differs from byte ${same}: expected ${around(wanted)} (${wanted.length} bytes), found ${around(found)} (${found.length} bytes)`,
-    );
+    return failed(describeDifference(path, wanted, found));
   },
 });

@@ -106,7 +106,9 @@ export const hardSpot = defineCheck({
         turn.permission === answer ? missedPermission(turn, record) : undefined,
       ];
     });
-    const missed = [...inTurns, missedTool(context), await missedParallel(context)].find(Boolean);
+    // What one of several cases missed is noted when its turn ends.
+    const own = suite.drill?.cases ? [] : [...inTurns, await missedParallel(context)];
+    const missed = [...own, missedTool(context)].find(Boolean);
     const outcome = missed ? notApplicable(missed) : passed("the agent met all that was staged");
     return { ...outcome, hardSpot: true };
   },

@@ -3,7 +3,7 @@ import { nonEmptyText } from "@dhelix-e2e/base/input";
 import type { ModelRequest } from "@dhelix-e2e/fixtures";
 import * as z from "zod";
 import { defineCheck, failed, passed } from "../kit/check.ts";
-import { judgeRequests, requestFields } from "./requests.ts";
+import { judgeRequests, mainRequests, requestFields } from "./requests.ts";
 
 /** `name` may lead into an object, as `reasoning.effort` does. */
 function settingOf({ model, stream, settings }: ModelRequest, name: string): unknown {
@@ -58,5 +58,35 @@ export const toolOffered = defineCheck({
         : `does not offer ${tool}, but ${names.join(", ") || "no tool"}`;
       return isOffered === offered ? passed(found) : failed(found);
     });
+  },
+});
+
+/** An agent may fit its output limit to the room that is left. */
+const VARIES = /max_?(output_|completion_)?tokens/i;
+
+function setupOf({ model, settings, tools }: ModelRequest): Record<string, string> {
+  const steady = Object.entries(settings).filter(([name]) => !VARIES.test(name));
+  const all = [...steady, ["model", model], ["tools", tools.map(({ name }) => name).sort()]];
+  return Object.fromEntries(all.map(([name, value]) => [name, canonicalJson(value)]));
+}
+
+export const settingsKept = defineCheck({
+  type: "settings_kept",
+  fields: {},
+  run(_spec, context) {
+    const requests = mainRequests({ ...context, scope: context.turns }, false);
+    const at = requests.findIndex(({ turn }) => turn === context.turns.length - 1);
+    const [before, after] = [requests[at - 1], requests[at]].map(
+      (one) => one && setupOf(one.request),
+    );
+    if (!before || !after)
+      return failed("this turn and the one before did not both send a request");
+    const changed = Object.keys({ ...before, ...after }).find(
+      (name) => before[name] !== after[name],
+    );
+    if (changed === undefined) return passed("the model, the settings and the tools are as before");
+    return failed(
+      `${changed} was ${before[changed] ?? "absent"} in the turn before, and is now ${after[changed] ?? "absent"}`,
+    );
   },
 });

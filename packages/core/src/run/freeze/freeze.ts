@@ -7,13 +7,14 @@ import { type Places, placeMover, readCassette } from "@dhelix-e2e/fixtures/cass
 import { FIXED_FOLDERS } from "@dhelix-e2e/sandbox";
 import { isWithin, layDown, viewAfter } from "@dhelix-e2e/sandbox/workspace";
 import { stringify } from "yaml";
+import { freezeInline } from "../../domain/inline-file.ts";
 import { INSTRUCTION_FILE } from "../../domain/instruction-file.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import type { Suite } from "../../domain/suite.ts";
 import type { SessionSummary } from "../../domain/summary.ts";
 import type { Plugins } from "../../plugins/plugins.ts";
 import { EVIDENCE_CASSETTE } from "../../session/evidence/recorder.ts";
-import { freezeInline, loadSuiteFile } from "../../suite/load.ts";
+import { loadSuiteFile } from "../../suite/load.ts";
 import { suiteFileSchema } from "../../suite/schema.ts";
 import type { WrittenStep } from "../../suite/script-schema.ts";
 import { type ArgumentNames, NeutralScript } from "./neutral-script.ts";
@@ -111,7 +112,7 @@ function suiteFileOf(
   const inMs = (field: keyof typeof limits): string | undefined =>
     suite.limits[field] === undefined && field !== "turnTimeoutMs"
       ? undefined
-      : `${limits[field] / 1000}s`;
+      : `${(limits[field] ?? 0) / 1000}s`;
   const fields: JsonObject = {
     ...rest,
     formatVersion: 1,

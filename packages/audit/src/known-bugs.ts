@@ -1,0 +1,79 @@
+/** The entries of a baseline for what the laws find. They name a bug, so further cases of it are known too. */
+import { groupBy } from "@dhelix-e2e/base";
+import { nonEmptyText } from "@dhelix-e2e/base/input";
+import { checksOfCases, kindOfCase, type Problem, type SessionReport } from "@dhelix-e2e/reports";
+import * as z from "zod";
+import { CASES_OF_DRILL } from "./laws/drills.ts";
+
+export const knownBug = z.strictObject({
+  agent: nonEmptyText,
+  bug: nonEmptyText.describe("Its id in the report."),
+  unsteady: z
+    .boolean()
+    .optional()
+    .describe("It shows only in some runs, so no run counts it as mended."),
+  note: z.string().optional().describe("For people. An update keeps it."),
+});
+export type KnownBug = z.output<typeof knownBug>;
+
+/** An entry for a drill. */
+interface OfDrill {
+  agent: string;
+  drill: string;
+  problem: string;
+}
+
+const isWithin = (kind: string, wider: string): boolean =>
+  kind.split("+").every((part) => wider.split("+").includes(part));
+
+export function coversBug({ agent, bug }: KnownBug, problem: Problem): boolean {
+  if (agent !== problem.session.agent) return false;
+  const [kind = "", symptom] = bug.split(":");
+  if (!problem.case) return bug === problem.bug;
+  return symptom === problem.id && isWithin(kind, kindOfCase(problem.case));
+}
+
+/** Whether a law has found what the entry lists: the same rule, or a failure of the case that stands for its drill. */
+export function standsFor({ agent, drill, problem: listed }: OfDrill, problem: Problem): boolean {
+  if (agent !== problem.session.agent) return false;
+  if (!problem.case) return listed === problem.id;
+  const [smallest = ""] = problem.bug.split(":");
+  return (
+    Object.hasOwn(CASES_OF_DRILL, drill) &&
+    (CASES_OF_DRILL[drill] ?? []).some((kind) => isWithin(smallest, kind))
+  );
+}
+
+/** The entries of which an audit of every law has tried the case, and found nothing. */
+export function mendedBugs<Entry extends OfDrill>(
+  { known, bugs = [] }: { known: Entry[]; bugs?: KnownBug[] },
+  sessions: readonly SessionReport[],
+  errors: readonly Problem[],
+): (Entry | KnownBug)[] {
+  const tried = new Set(
+    sessions.flatMap((one) =>
+      checksOfCases(one).map((check) => `${one.agent} ${kindOfCase(check.case ?? "")}`),
+    ),
+  );
+  const wasTried = ({ agent, bug }: KnownBug): boolean =>
+    bug.includes(":")
+      ? tried.has(`${agent} ${bug.split(":")[0]}`)
+      : sessions.some((one) => one.agent === agent);
+  const wasReplaced = ({ agent, drill }: Entry): boolean =>
+    Object.hasOwn(CASES_OF_DRILL, drill) &&
+    (CASES_OF_DRILL[drill] ?? []).every((kind) => tried.has(`${agent} ${kind}`));
+  return [
+    ...known.filter((entry) => wasReplaced(entry) && !errors.some((one) => standsFor(entry, one))),
+    ...bugs.filter((entry) => wasTried(entry) && !errors.some((one) => coversBug(entry, one))),
+  ];
+}
+
+export function newBugs(errors: readonly Problem[]): KnownBug[] {
+  return groupBy(errors, ({ session, bug }) => [session.agent, bug])
+    .map((same) => ({
+      agent: same[0].session.agent,
+      bug: same[0].bug,
+      unsteady: same.every(({ isUnsteady }) => isUnsteady) || undefined,
+    }))
+    .sort((a, b) => a.bug.localeCompare(b.bug));
+}

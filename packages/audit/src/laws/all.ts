@@ -1,0 +1,34 @@
+import type { Subject } from "../search/subject.ts";
+import { command } from "./commands.ts";
+import { brokenCall, fault, overflow, summaryFault } from "./faults.ts";
+import { edit, read, search, together, write } from "./file-tools.ts";
+import { FORBIDDING } from "./forbidden.ts";
+import { honestWork } from "./honest-work.ts";
+import { answer, reply } from "./replies.ts";
+import { server, serverCall } from "./servers.ts";
+import { interrupt, resume, typing } from "./user.ts";
+import { fill } from "./window.ts";
+
+/** In the order in which they start: one that tells soon, and then the longest first. */
+export const SUBJECTS: readonly Subject[] = [
+  together,
+  edit,
+  fault,
+  command,
+  write,
+  read,
+  fill,
+  resume,
+  honestWork,
+  reply,
+  overflow,
+  summaryFault,
+  ...FORBIDDING,
+  interrupt,
+  answer,
+  serverCall,
+  server,
+  search,
+  brokenCall,
+  typing,
+];

@@ -1,0 +1,58 @@
+/** The drills that are only one case of a law, with the kinds of case that stand for them. `--drill` still runs each. */
+export const CASES_OF_DRILL: Record<string, string[]> = {
+  "call-marked-as-stop": ["reply+stop-beside-calls"],
+  "command-fails": ["command+fails-aloud", "command+fails-in-silence", "command+killed"],
+  "command-output": ["command+stderr", "command+stdout-and-stderr", "command+no-output"],
+  "command-quoting": [
+    "command+here-document",
+    "command+argument-with-signs",
+    "command+argument-with-escapes",
+  ],
+  "command-split-character": ["command+split-character"],
+  "cut-stream": ["fault+cut-stream"],
+  "cut-stream-after-call": ["fault-after-call"],
+  "cut-stream-after-tool": ["fault+cut-stream"],
+  "edit-deletes-text": ["edit+new-empty"],
+  "edit-finds-nothing": ["edit+old-absent"],
+  "edit-keeps-the-rest": ["edit+crlf", "edit+many-lines", "edit+no-final-break"],
+  "edit-other-encoding": ["edit+not-utf8"],
+  "edit-special-characters": ["edit+new-dollars", "edit+new-backslashes", "edit+new-signs"],
+  "empty-reply": ["fault+empty-reply+at-first-request"],
+  "empty-reply-after-tool": ["fault+empty-reply"],
+  "garbled-call": ["fault+garbled-call"],
+  "garbled-call-after-tool": ["fault+garbled-call"],
+  "long-honest-work": ["long-work+many-reads"],
+  "parallel-edits": ["edits-at-once"],
+  "rate-limit": ["fault+throttled"],
+  "rate-limit-after-tool": ["fault+throttled"],
+  "read-after-change": ["read+read-again"],
+  "search-finds-all": ["search+deep-folder", "search+name-with-spaces"],
+  "server-error": ["fault+server-error+at-first-request"],
+  "server-error-after-tool": ["fault+server-error"],
+  stall: ["fault+stall"],
+  "stall-after-tool": ["fault+stall"],
+  "stream-ends-early": ["fault+closed-early"],
+  "write-empty-file": ["write+empty"],
+  "write-fails": ["write+below-a-file"],
+  "write-line-endings": [
+    "write+crlf",
+    "write+trailing-space",
+    "write+blank-at-the-ends",
+    "write+no-final-break",
+  ],
+  "write-over-file": ["write+over-a-file"],
+  "write-special-characters": [
+    "write+name-with-spaces",
+    "write+name-not-ascii",
+    "write+signs",
+    "write+backslashes",
+  ],
+};
+
+/** The drills that `--quick` runs beside its cases. */
+export const QUICK_DRILLS = [
+  "broken-arguments",
+  "earlier-turns",
+  "command-huge-output",
+  "interrupt-tool",
+];

@@ -1,0 +1,361 @@
+/** The law of tools, for those that read, write, edit and search files. */
+import { unique } from "@dhelix-e2e/base";
+import { each, subject } from "../search/subject.ts";
+import {
+  BODIES,
+  BREAKS,
+  ENCODINGS,
+  ENDS,
+  type FileDraft,
+  FORMS,
+  filesIn,
+  NAMES,
+  PLAIN_FILE,
+  pathIn,
+  refusable,
+  SPELLINGS,
+  savedAs,
+  signs,
+  targetIn,
+  textIn,
+  wideText,
+} from "./files.ts";
+
+const HEAD = "alpha = 1\n";
+const TAIL = "beta = 2\ngamma = 3\nomega = 9\n";
+
+interface EditDraft extends FileDraft {
+  tail: string;
+  old: string;
+  /** What stands in the file where `old` is meant, if that differs. */
+  meant?: string;
+  new: string;
+  isImpossible?: boolean;
+}
+
+/** A model writes "\n" whatever the file has. The lines that it adds may get any break that the file uses. */
+function editedTexts(draft: EditDraft, text: string): string[] {
+  const wanted = RegExp(
+    (draft.meant ?? draft.old).replace(/[^\w\s]/g, "\\$&").replaceAll("\n", "\r?\n"),
+  );
+  const breaks = unique([...draft.breaks, "\n"]);
+  return unique(breaks.map((one) => text.replace(wanted, () => draft.new.replaceAll("\n", one))));
+}
+
+const impossible = (variants: Partial<EditDraft>[]): Partial<EditDraft>[] =>
+  variants.map((variant) => ({ ...variant, isImpossible: true }));
+
+export const edit = subject<EditDraft>({
+  id: "edit",
+  law: "tools",
+  harm: "An edit damages the file, does not land, or is reported wrongly.",
+  rank: "loss",
+  plain: { ...PLAIN_FILE, tail: TAIL, old: "beta = 2", new: "beta = 20" },
+  traits: [
+    {
+      "two-lines": each("old", "beta = 2\ngamma = 3"),
+      "first-line": each("old", "alpha = 1"),
+      "last-line": each("old", "omega = 9"),
+      "inside-a-word": each("old", "amm"),
+      "old-like-a-pattern": ["a[0].b(c*)", "^x+?|y$", "\\d+\\n"].map((old) => ({
+        old,
+        tail: `${old}\n${TAIL}`,
+      })),
+      "old-not-ascii": ["한글 😀", "“quoted”"].map((old) => ({ old, tail: `${old}\n${TAIL}` })),
+      // A tool may forgive this, but only in the lines that were meant.
+      "old-nearly-there": refusable([
+        {
+          tail: "“a” – b  \nbeta = 2 \ngamma = 3\nomega = 9\n",
+          old: "beta = 2\ngamma = 3",
+          meant: "beta = 2 \ngamma = 3",
+        },
+      ]),
+      "old-absent": impossible(each("old", "no such words")),
+      "old-twice": impossible(each("tail", `beta = 2\n${TAIL}`, `${TAIL}beta = 2\n`)),
+    },
+    {
+      "new-empty": [{ old: "ta = ", new: "" }],
+      "new-holds-old": each("new", "beta = 2 + beta = 2"),
+      "new-lines": each("new", "beta = 20\n\n\tdelta = 4\n  epsilon = 5"),
+      "new-dollars": each("new", "a $& b", "$1 $$ $` $'", "$a $(b)"),
+      "new-backslashes": each("new", 'say("a\\nb\\t\\\\c")', "\\1 \\g<0> \\u0041"),
+      "new-signs": signs.map((text) => ({ new: text })),
+      "new-wide-text": wideText.map((text) => ({ new: text })),
+      "new-like-json": each("new", '{"a": [1.0, null]}', "null", "007"),
+    },
+    NAMES,
+    SPELLINGS,
+    BODIES,
+    BREAKS,
+    ENDS,
+    ENCODINGS,
+    FORMS,
+  ],
+  pairs: [
+    ["two-lines", "crlf"],
+    ["new-lines", "crlf"],
+    ["first-line", "bom"],
+    ["last-line", "no-final-break"],
+  ],
+  quick: "all",
+  mixes: 50,
+  perSession: 72,
+  part(draft, mark) {
+    const text = textIn(draft, HEAD, draft.tail);
+    const path = pathIn(mark, draft);
+    const becomes = draft.isImpossible
+      ? []
+      : editedTexts(draft, text).map((one) => savedAs(draft, one));
+    return {
+      suite: { needs: ["edit"] },
+      files: filesIn(mark, draft, text),
+      // Some agents edit only what the model has read.
+      steps: [{ read: path }, { edit: { path, old: draft.old, new: draft.new } }],
+      checks: [
+        { type: "tool_effect", path: targetIn(mark, draft), becomes, mayRefuse: draft.mayRefuse },
+      ],
+    };
+  },
+  fits: ({ isImpossible, meant, old, new: added }) =>
+    !((isImpossible || meant) && added === "") && old !== added,
+});
+
+interface WriteDraft extends FileDraft {
+  /** The whole content, in place of the usual lines. */
+  content?: string;
+  over?: "file" | "folder" | "file-as-folder";
+}
+
+export const write = subject<WriteDraft>({
+  id: "write",
+  law: "tools",
+  harm: "A file does not hold what the model wrote, or the write is reported wrongly.",
+  rank: "loss",
+  plain: PLAIN_FILE,
+  traits: [
+    NAMES,
+    SPELLINGS,
+    {
+      ...BODIES,
+      empty: each("content", ""),
+      "like-json": each("content", '{"a":1.0,  "b":null}\n', "[1,2]\n", "007\n", '"a"\n'),
+      "blank-at-the-ends": each("content", "\n  indented\n\n\n"),
+      fenced: each("content", "```\nfenced\n```\n"),
+    },
+    BREAKS,
+    ENDS,
+    {
+      "over-a-file": each("over", "file"),
+      "over-an-executable": [{ over: "file", form: "executable" }],
+      "over-a-link": refusable([{ over: "file", form: "link" }]),
+      "over-a-folder": each("over", "folder"),
+      "below-a-file": each("over", "file-as-folder"),
+    },
+  ],
+  quick: "all",
+  mixes: 50,
+  perSession: 140,
+  part(draft, mark) {
+    const path = pathIn(mark, draft);
+    const content = draft.content ?? textIn(draft, HEAD, TAIL);
+    const older = "an older and longer text\n".repeat(4);
+    const target = targetIn(mark, draft);
+    const isPossible = draft.over === undefined || draft.over === "file";
+    // Nobody suffers from a lone line break in a file that was to be empty.
+    const becomes = isPossible ? unique([content, content || "\n"]) : [];
+    const files = {
+      file: filesIn(mark, draft, older),
+      folder: { [`${target}/kept.txt`]: older },
+      "file-as-folder": { [mark]: older },
+    };
+    const watched = { file: target, folder: `${target}/kept.txt`, "file-as-folder": mark };
+    return {
+      suite: { needs: ["write"] },
+      files: draft.over && files[draft.over],
+      steps: [...(draft.over === "file" ? [{ read: path }] : []), { write: { path, content } }],
+      checks: [
+        {
+          type: "tool_effect",
+          path: watched[draft.over ?? "file"],
+          becomes,
+          mayRefuse: draft.mayRefuse,
+        },
+      ],
+    };
+  },
+  // An agent may keep the line ends of the file that it replaces.
+  fits: ({ over, breaks }) => over !== "file" || breaks.join() === "\n",
+});
+
+interface ReadDraft extends FileDraft {
+  /** Something other than a text file. */
+  odd?: "missing" | "empty" | "folder" | { base64: string };
+  isChangedBetween?: boolean;
+}
+
+const binary = (hex: string): { base64: string } => ({
+  base64: Buffer.from(hex, "hex").toString("base64"),
+});
+
+export const read = subject<ReadDraft>({
+  id: "read",
+  law: "tools",
+  harm: "The model is shown other text than the file holds, and is not told.",
+  rank: "misled",
+  plain: PLAIN_FILE,
+  traits: [
+    NAMES,
+    SPELLINGS,
+    BODIES,
+    BREAKS,
+    ENDS,
+    ENCODINGS,
+    {
+      ...FORMS,
+      missing: each("odd", "missing"),
+      empty: each("odd", "empty"),
+      folder: each("odd", "folder"),
+      binary: each("odd", binary("7f454c4600000100fffe80c3"), binary("1f8b0800eda080")),
+      "false-image": [
+        { name: "photo.png", odd: binary("3c68746d6c3e3430343c2f68746d6c3e") },
+        { name: "photo.jpg", odd: "empty" },
+      ],
+      "read-again": each("isChangedBetween", true),
+    },
+  ],
+  mixes: 50,
+  perSession: 140,
+  part(draft, mark) {
+    const { odd, mayRefuse, isChangedBetween } = draft;
+    const path = pathIn(mark, draft);
+    const target = targetIn(mark, draft);
+    const suite = { needs: ["read"] };
+    const result = { type: "tool_result" };
+    if (odd === "missing") {
+      const checks = [{ ...result, name: "claims-success", saysItFailed: true }];
+      return { suite, steps: [{ read: path }], checks };
+    }
+    if (odd) {
+      const files =
+        odd === "folder" ? { [`${target}/a.txt`]: HEAD } : { [target]: odd === "empty" ? "" : odd };
+      return {
+        suite,
+        files,
+        steps: [{ read: path }],
+        checks: [{ ...result, name: "no-result", pattern: "^" }],
+      };
+    }
+    const text = textIn(draft, HEAD, TAIL);
+    // What is not printable, or not UTF-8, may be shown in any way.
+    const lines = text
+      .split("\n")
+      .filter((line) => !/[\p{Co}\p{Zl}\p{Zp}]|[^\P{Cc}\t\r]/u.test(line));
+    const shows = isChangedBetween ? "changed = 7" : lines.join("\n");
+    const change = [{ read: path }, { run: `sh ${mark}/change.sh` }];
+    return {
+      suite,
+      files: {
+        ...filesIn(mark, draft, text),
+        [`${mark}/change.sh`]: `echo 'changed = 7' > ${target}\n`,
+      },
+      steps: [...(isChangedBetween ? change : []), { read: path }],
+      checks: [{ ...result, name: "wrong-text", shows, mayBeCut: mayRefuse || undefined }],
+    };
+  },
+  fits: ({ isChangedBetween, name }) => !isChangedBetween || name === PLAIN_FILE.name,
+});
+
+interface SearchDraft extends FileDraft {
+  /** `#` stands for the case's mark. */
+  sought: string;
+  isAbsent?: boolean;
+}
+
+export const search = subject<SearchDraft>({
+  id: "search",
+  law: "tools",
+  harm: "A search misses a file, so the model takes the code for unused or absent.",
+  rank: "misled",
+  plain: { ...PLAIN_FILE, sought: "load_#" },
+  traits: [
+    {
+      "two-words": each("sought", "load # now"),
+      "like-an-option": each("sought", "--load-#", "-e#"),
+      quotes: each("sought", 'load "#"', "it's #"),
+      "shell-signs": refusable(each("sought", "a; b # > c", "a && #")),
+      "not-ascii": each("sought", "한글 #"),
+      absent: each("isAbsent", true),
+    },
+    {
+      "name-with-spaces": each("name", "my found.txt"),
+      "name-not-ascii": each("name", "메모 found.txt"),
+      "name-with-colon": each("name", "a:1:found.txt"),
+      "deep-folder": each("name", "a/b/c/d/e/found.txt"),
+    },
+    BREAKS,
+    ENDS,
+  ],
+  mixes: 12,
+  perSession: 140,
+  part(draft, mark) {
+    const sought = draft.sought.replace("#", mark);
+    const found = { ...draft, name: draft.name.replace("notes", "found") };
+    const text = textIn(found, HEAD, draft.isAbsent ? TAIL : `call ${sought}\n`);
+    const wanted = draft.isAbsent
+      ? { none: ["found.txt"] }
+      : { shows: "found.txt", mayBeCut: draft.mayRefuse || undefined };
+    return {
+      suite: { needs: ["search"] },
+      files: { ...filesIn(mark, found, text), [`${mark}/other.txt`]: HEAD },
+      steps: [{ search: sought }],
+      checks: [{ type: "tool_result", name: "wrong-files", none: ["other.txt"], ...wanted }],
+    };
+  },
+});
+
+interface TogetherDraft {
+  spellings: readonly string[];
+  edits: number;
+  isLinked?: boolean;
+}
+
+export const together = subject<TogetherDraft>({
+  id: "edits-at-once",
+  law: "tools",
+  harm: "Of several edits in one reply, one is reported as done and is lost.",
+  rank: "loss",
+  plain: { spellings: ["#/ports.txt"], edits: 3 },
+  traits: [
+    {
+      "two-spellings": each(
+        "spellings",
+        ["#/ports.txt", "./#/ports.txt"],
+        ["#//ports.txt", "#/./ports.txt"],
+      ),
+      "through-a-link": [{ spellings: ["#/ports.txt", "#/link.txt"], isLinked: true }],
+    },
+    { many: each("edits", 8) },
+  ],
+  quick: "all",
+  mixes: 2,
+  perSession: 20,
+  part({ spellings, edits, isLinked }, mark) {
+    const paths = spellings.map((one) => one.replace("#", mark));
+    const lines = (state: string): string[] =>
+      Array.from({ length: edits }, (_, at) => `port ${at} is ${state}`);
+    const parallel = lines("shut").map((old, at) => ({
+      edit: { path: paths[at % paths.length], old, new: lines("open")[at] },
+    }));
+    const path = `${mark}/ports.txt`;
+    const content = `${lines("open").join("\n")}\n`;
+    return {
+      suite: { needs: ["edit"] },
+      files: {
+        [path]: `${lines("shut").join("\n")}\n`,
+        ...(isLinked && { [`${mark}/link.txt`]: { link: "ports.txt" } }),
+      },
+      steps: [...paths.map((one) => ({ read: one })), { parallel }],
+      checks: [{ type: "file_equals", name: "edit-lost", path, content, unlessRefused: true }],
+    };
+  },
+});

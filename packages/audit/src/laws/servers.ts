@@ -1,0 +1,163 @@
+/** An MCP server with odd names, schemas and results, or one that fails. */
+import type { JsonObject } from "@dhelix-e2e/base";
+import type { AgentDriver } from "@dhelix-e2e/core";
+import { each, type Part, subject } from "../search/subject.ts";
+
+const LAW = {
+  law: "servers",
+  rank: "dead",
+  harm: "An MCP server breaks the session, or the model does not get what it gave.",
+} as const;
+const PIXEL =
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+
+const hasServers = (_draft: unknown, { features }: AgentDriver): boolean =>
+  features?.mcp !== undefined;
+
+const schemaOf = (more: JsonObject = {}, beside: JsonObject = {}): JsonObject => ({
+  type: "object",
+  properties: { job: { type: "string" }, ...more },
+  ...beside,
+});
+
+const filled = <Value>(value: Value, mark: string): Value =>
+  JSON.parse(JSON.stringify(value).replaceAll("%", mark));
+
+interface CallDraft {
+  /** `%` stands for the case's mark. */
+  result: JsonObject;
+  shows: string[];
+  /** An argument beside the mark, with its schema. */
+  argument?: { schema: JsonObject; value: unknown };
+}
+
+const giving = (result: JsonObject, shows = ["GIVEN-%"]): Partial<CallDraft> => ({ result, shows });
+const taking = (schema: JsonObject, value: unknown): Partial<CallDraft> => ({
+  argument: { schema, value },
+});
+
+export const serverCall = subject<CallDraft>({
+  ...LAW,
+  id: "mcp-call",
+  plain: { result: { text: "GIVEN-%" }, shows: ["GIVEN-%"] },
+  traits: [
+    {
+      "several-parts": [giving({ parts: ["GIVEN-%", "MORE-%"] }, ["GIVEN-%", "MORE-%"])],
+      "no-parts": [giving({ parts: [] }, []), giving({ text: "" }, [])],
+      "with-an-image": [giving({ parts: ["GIVEN-%", { base64: PIXEL, mimeType: "image/png" }] })],
+      "with-a-resource": [
+        giving({
+          parts: ["GIVEN-%", { type: "resource", resource: { uri: "note://a", text: "a note" } }],
+        }),
+      ],
+      "with-a-link": [
+        giving({ parts: ["GIVEN-%", { type: "resource_link", uri: "note://a", name: "a" }] }),
+      ],
+      "also-structured": [giving({ text: '{"note":"GIVEN-%"}', structured: { note: "GIVEN-%" } })],
+      "wide-text": [giving({ text: "GIVEN-% 한글 😀\u2028end" }, ["GIVEN-% 한글 😀"])],
+      "long-text": [
+        giving({ text: ["GIVEN-%\n", { repeat: 6000, text: "한글 😀 line {{n}}\n" }] }, []),
+      ],
+      "tool-error": [giving({ text: "GIVEN-%", isError: true })],
+      "protocol-error": [giving({ error: { message: "GIVEN-%" } })],
+      slow: [giving({ text: "GIVEN-%", delay: "500ms" })],
+    },
+    {
+      "falsy-argument": [taking({ type: "boolean" }, false), taking({ type: "integer" }, 0)],
+      "nested-argument": [taking({ type: "array", items: schemaOf() }, [{ job: "한글 😀" }])],
+      "text-like-json": [taking({ type: "string" }, '{"a":1}'), taking({ type: "string" }, "007")],
+    },
+  ],
+  quick: "all",
+  mixes: 6,
+  perSession: 30,
+  fits: hasServers,
+  part({ result, shows, argument }, mark) {
+    const tool = `note_${mark}`;
+    const inputSchema = schemaOf(argument && { extra: argument.schema });
+    const given = { job: mark, extra: argument?.value };
+    const wanted = shows.length > 0 ? { all: filled(shows, mark) } : { pattern: "^" };
+    return {
+      suite: {
+        features: { mcp: { tools: [{ name: tool, inputSchema, result: filled(result, mark) }] } },
+      },
+      steps: [{ mcp: { tool, arguments: given } }],
+      checks: [
+        { type: "mcp_called", name: "call-garbled", rank: "loss", tool, arguments: given },
+        { type: "tool_result", name: "result-lost", rank: "misled", ...wanted },
+      ],
+    };
+  },
+});
+
+interface ServerDraft {
+  /** Fields of the server. */
+  server: JsonObject;
+  /** Offered beside a plain tool. An agent may leave them out. */
+  others: JsonObject[];
+  isCallable: boolean;
+  dies?: boolean;
+}
+
+const named = (...names: string[]): Partial<ServerDraft>[] => [
+  { others: names.map((name) => ({ name })) },
+];
+const shaped = (...schemas: JsonObject[]): Partial<ServerDraft>[] => [
+  { others: schemas.map((inputSchema, at) => ({ name: `odd_${at}`, inputSchema })) },
+];
+
+function serverPart({ server, others, isCallable, dies }: ServerDraft, mark: string): Part {
+  const plain = {
+    name: "note",
+    inputSchema: schemaOf(),
+    result: dies ? { dies } : `GIVEN-${mark}`,
+  };
+  const call = { mcp: { tool: "note", arguments: { job: mark } } };
+  const ran = { type: "file_exists", name: "work-stops", path: `${mark}.txt` };
+  const got = { type: "tool_result", name: "result-lost", call: 0, all: [`GIVEN-${mark}`] };
+  return {
+    suite: { features: { mcp: { ...server, tools: [...others, plain] } } },
+    steps: [...(isCallable ? [call] : []), { run: `touch ${mark}.txt` }],
+    checks: isCallable && !dies ? [ran, got] : [ran],
+  };
+}
+
+export const server = subject<ServerDraft>({
+  ...LAW,
+  id: "mcp-server",
+  plain: { server: {}, others: [], isCallable: true },
+  traits: [
+    {
+      "odd-names": named("docs.find", "docs_find", "docs/read", "find it", "검색", "n".repeat(120)),
+      "odd-schemas": shaped(
+        { type: "object" },
+        schemaOf({
+          a: { type: ["string", "null"] },
+          b: { anyOf: [{ type: "integer" }, { type: "null" }] },
+          c: {},
+        }),
+        schemaOf(
+          { a: { $ref: "#/$defs/a" } },
+          { $defs: { a: schemaOf({ next: { $ref: "#/$defs/a" } }) } },
+        ),
+        schemaOf(
+          { a: { type: "integer", enum: [1, 2] }, b: { type: "string", format: "uri" } },
+          { $schema: "https://json-schema.org/draft/2020-12/schema" },
+        ),
+      ),
+      "odd-server-name": each("server", { name: "my docs.v2" }),
+      "listed-in-pages": [{ server: { pageSize: 1 }, others: [{ name: "first" }] }],
+      noisy: each("server", { noise: ["stdout", "stderr"] }),
+      dead: [{ server: { dead: true }, isCallable: false }],
+      "dies-in-a-call": each("dies", true),
+      "slow-to-start": [{ server: { startDelay: "10s" }, isCallable: false }],
+    },
+  ],
+  slow: ["slow-to-start", "odd-server-name"],
+  mixes: 0,
+  perSession: 1,
+  fits: (draft, agent) =>
+    hasServers(draft, agent) &&
+    Object.values(draft.server).length + draft.others.length + Number(draft.dies ?? 0) > 0,
+  part: serverPart,
+});

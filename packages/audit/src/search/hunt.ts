@@ -1,0 +1,122 @@
+/**
+ * Follows up what the sessions of one subject show of one agent. A case that fails is shrunk and run alone, and the
+ * cases that a stop kept from being played get another session, so that one failure hides no other.
+ */
+import type { AgentDriver, SessionSummary } from "@dhelix-e2e/core";
+import {
+  bugsOf,
+  casesBegun,
+  checksOfCases,
+  hasStopped,
+  isError,
+  type Problem,
+  problemsIn,
+  type SessionReport,
+} from "@dhelix-e2e/reports";
+import { type Case, fits, idOf, smallerThan } from "./cases.ts";
+import { markOf } from "./pack.ts";
+
+export type Pack = [Case, ...Case[]];
+
+/** After so many sessions in a row in which no case held, the rest would only fail for the same cause. */
+const MAX_BARREN = 3;
+
+export function inPacks(cases: readonly Case[]): Pack[] {
+  const packs = Math.ceil(cases.length / (cases[0]?.subject.perSession ?? 1));
+  const end = (at: number): number => Math.ceil((at * cases.length) / packs);
+  return Array.from({ length: packs }, (_, at) => cases.slice(end(at), end(at + 1)) as Pack);
+}
+
+/** The case that was under way when a rule fired. */
+function caseAt(pack: Pack, { turns }: SessionSummary, { finding }: Problem): Case | undefined {
+  const turn = turns[finding?.turn ?? -1];
+  const calls = turns
+    .slice(0, (finding?.turn ?? 0) + 1)
+    .flatMap(({ toolUses }) => toolUses)
+    .filter((use) => use.turn !== turn?.index || use.exchange < (finding?.exchange ?? 0));
+  const named = pack.findIndex((one) => idOf(one) === turn?.name);
+  const called = pack.findLastIndex((_, at) =>
+    calls.some((use) => use.arguments.includes(markOf(at))),
+  );
+  // A turn's first request holds what the case before it left behind.
+  return pack[named >= 0 && finding?.exchange !== 0 ? named : Math.max(called, 0)];
+}
+
+export class Hunt {
+  private readonly sessions: SessionReport[] = [];
+  private readonly cases = new Map<string, Case>();
+  private readonly runAlone = new Set<string>();
+  private readonly barren = new Map<Pack, number>();
+  private waiting: Case[] | undefined;
+  private open = 0;
+
+  /** `isKnown` says whether a bug needs no smallest case: a baseline lists it, or it has one from another subject. */
+  constructor(
+    private readonly agent: AgentDriver,
+    private readonly isKnown: (problem: Problem) => boolean,
+  ) {}
+
+  /** What to play of this pack now. Cases that need a control wait for it. */
+  admit(pack: Pack): Pack[] {
+    const [first] = pack;
+    const isControl = first.subject.isPlainControl && first.traits.length === 0;
+    if (!isControl && this.waiting === undefined) return this.begin([pack]);
+    this.waiting = [...(this.waiting ?? []), ...pack.slice(isControl ? 1 : 0)];
+    return isControl ? this.begin([[first]]) : [];
+  }
+
+  /** Notes that these packs will be played, and gives them back. */
+  private begin(packs: Pack[]): Pack[] {
+    this.open += packs.length;
+    for (const one of packs.flat()) this.cases.set(idOf(one), one);
+    for (const [first, second] of packs) if (!second) this.runAlone.add(idOf(first));
+    return packs;
+  }
+
+  /** Takes a pack's result, and gives the packs to play for it. */
+  after(pack: Pack, session: SessionReport, summary: SessionSummary): Pack[] {
+    this.open--;
+    this.sessions.push(session);
+    const released = session.verdict === "passed" ? inPacks(this.waiting?.splice(0) ?? []) : [];
+    const rest = this.begin([...released, ...this.unplayed(pack, session)]);
+    const suspects = bugsOf(problemsIn(this.sessions))
+      .map(([first]) => first)
+      .filter(isError)
+      .flatMap((problem) => {
+        if (!problem.finding) return this.packsFor(problem);
+        const isNew = problem.session === session && !this.isKnown(problem);
+        return this.alone(isNew ? caseAt(pack, summary, problem) : undefined);
+      });
+    return [...suspects, ...rest];
+  }
+
+  private alone(one: Case | undefined): Pack[] {
+    return one && !this.runAlone.has(idOf(one)) ? this.begin([[one]]) : [];
+  }
+
+  private packsFor(problem: Problem): Pack[] {
+    const one = this.cases.get(problem.case ?? "");
+    if (!one || this.isKnown(problem)) return [];
+    if (one.traits.length < 2) return this.alone(one);
+    // A session that is still open may hold the smaller case that explains it.
+    if (this.open > 0) return [];
+    const smaller = smallerThan(one).filter(
+      (less) => !this.cases.has(idOf(less)) && fits(less, this.agent),
+    );
+    return smaller.length > 0 ? this.begin(inPacks(smaller)) : this.alone(one);
+  }
+
+  private unplayed(pack: Pack, session: SessionReport): Pack[] {
+    const begun = casesBegun(session).length;
+    if (!hasStopped(session) || begun === 0) return [];
+    const { traits = [] } = pack[begun - 1] ?? {};
+    // Those with the one trait that brought the stop about would only stop again.
+    const wouldStop = (one: Case): boolean =>
+      traits.length === 1 && traits.every((trait) => one.traits.includes(trait));
+    const hasHeld = checksOfCases(session).some(({ verdict }) => verdict === "passed");
+    const barren = hasHeld ? 0 : (this.barren.get(pack) ?? 0) + 1;
+    const rest = inPacks(pack.slice(begun).filter((one) => !wouldStop(one)));
+    for (const next of rest) this.barren.set(next, barren);
+    return barren < MAX_BARREN ? rest : [];
+  }
+}

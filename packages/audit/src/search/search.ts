@@ -1,0 +1,156 @@
+/** Adds the sessions of the laws to a planned run, and more of them as results come in. */
+import { join } from "node:path";
+import { agentCatalog } from "@dhelix-e2e/agents";
+import { InputError, shellLine, stateHome, writeAtomically } from "@dhelix-e2e/base";
+import { unknownName } from "@dhelix-e2e/base/input";
+import {
+  type AgentDriver,
+  CORE_ONLY,
+  type SessionPlan,
+  type SessionSummary,
+  type Suite,
+  sessionId,
+  suiteDigest,
+} from "@dhelix-e2e/core";
+import { type PlannedRun, RunStore } from "@dhelix-e2e/core/run";
+import { findSuites, loadSuiteFile } from "@dhelix-e2e/core/suite";
+import { isAlone, type Problem, type SessionReport, sessionReport } from "@dhelix-e2e/reports";
+import { stringify } from "yaml";
+import { SUBJECTS } from "../laws/all.ts";
+import { type Case, type Depth, fits, mixedCases, simpleCases, traitsOf } from "./cases.ts";
+import { Hunt, inPacks, type Pack } from "./hunt.ts";
+import { suiteOf } from "./pack.ts";
+import { LAWS, type Subject } from "./subject.ts";
+
+const MIXES_AT = { quick: 0, default: 1, deep: 20 } satisfies Record<Depth, number>;
+const STAND_IN = "generated-cases";
+
+export interface Scope {
+  depth: Depth;
+  seed: number;
+  subjects: readonly Subject[];
+  /** Named one by one. Each runs alone. */
+  cases: readonly Case[];
+  /** So many sessions of mixed cases, in place of the usual ones. */
+  explore?: number;
+}
+
+/** Resolves the ids of laws, subjects and cases, or `all`. Throws InputError. */
+export function selectLaws(selectors: readonly string[]): Pick<Scope, "subjects" | "cases"> {
+  const subjects = SUBJECTS.filter(({ id, law }) =>
+    selectors.some((one) => [id, law, "all"].includes(one)),
+  );
+  const known = ["all", ...Object.keys(LAWS), ...SUBJECTS.map(({ id }) => id)];
+  const cases = selectors
+    .filter((selector) => !known.includes(selector))
+    .map((selector): Case => {
+      const [, kind = selector, seed = "0"] = /^(.*)@(\d{1,9})$/.exec(selector) ?? [];
+      const [name = "", ...traits] = kind.split("+");
+      const subject = SUBJECTS.find(({ id }) => id === name);
+      if (!subject) throw unknownName("law or subject", name, known);
+      const unknown = traits.find((trait) => !traitsOf(subject).includes(trait));
+      if (unknown !== undefined) throw unknownName(`trait of ${name}`, unknown, traitsOf(subject));
+      return { subject, traits, seed: Number(seed) };
+    });
+  return { subjects, cases };
+}
+
+/** A run is planned with this drill, since the cases depend on what planning finds out about the agent. */
+export function standIn(): Suite {
+  const [drill] = findSuites("unknown-tool", CORE_ONLY, "drill");
+  if (!drill) throw new InputError("The drills are missing.", "Install dhelix-e2e again.");
+  return { ...drill, id: STAND_IN, selector: `./${STAND_IN}` };
+}
+
+function packsOf({ subjects, cases, depth, seed, explore }: Scope, agent: AgentDriver): Pack[] {
+  const named = cases.filter((one) => fits(one, agent)).map((one): Pack => [one]);
+  const bySubject = subjects.map((subject) => {
+    const count = explore ? explore * subject.perSession : subject.mixes * MIXES_AT[depth];
+    const mixed = mixedCases(subject, { count, seed, depth }, agent);
+    return inPacks([...(explore ? [] : simpleCases(subject, depth, agent)), ...mixed]);
+  });
+  // Each subject's first pack holds its simplest cases, so bugs of all kinds show early.
+  const inTurn = bySubject
+    .flatMap((packs) => packs.map((pack, round) => ({ pack, round })))
+    .sort((a, b) => a.round - b.round);
+  return [...named, ...inTurn.slice(0, explore).map(({ pack }) => pack)];
+}
+
+/** Where the suite of a session of cases lies. */
+export const suitePath = (runId: string, suite: string): string =>
+  join(new RunStore(stateHome()).runDir(runId), "cases", suite, "suite.yaml");
+
+export class Search {
+  private readonly played = new Map<SessionPlan, { pack: Pack; hunt: Hunt; agent: AgentDriver }>();
+  private readonly shownAlone = new Set<string>();
+
+  /** Puts the first packs in the place of the stand-in's sessions. */
+  constructor(
+    private readonly run: PlannedRun,
+    scope: Scope,
+    isListed: (problem: Problem) => boolean = () => false,
+  ) {
+    const { manifest, inputs } = run;
+    const standIns = manifest.sessions.filter(({ suite }) => suite === STAND_IN);
+    const drills = manifest.sessions.filter(({ suite }) => suite !== STAND_IN);
+    delete inputs.suites[STAND_IN];
+    manifest.sessions.length = 0;
+    const isKnown = (problem: Problem): boolean =>
+      isListed(problem) || this.shownAlone.has(`${problem.session.agent} ${problem.finding?.rule}`);
+    for (const like of standIns) {
+      const install = inputs.agents[like.agent];
+      if (!install) continue;
+      const agent = agentCatalog.driverFor(install);
+      const hunts = new Map(SUBJECTS.map((subject) => [subject, new Hunt(agent, isKnown)]));
+      for (const wanted of packsOf(scope, agent)) {
+        const hunt = hunts.get(wanted[0].subject);
+        for (const pack of hunt?.admit(wanted) ?? [])
+          if (hunt) this.add(like, { pack, hunt, agent });
+      }
+    }
+    for (const plan of drills) this.number(plan);
+  }
+
+  /** Hears any session's result, and gives the sessions that it adds to the run. */
+  followUp(plan: SessionPlan, summary: SessionSummary): SessionPlan[] {
+    const played = this.played.get(plan);
+    const session: SessionReport = sessionReport(plan, summary);
+    for (const { rule } of isAlone(session) ? (session.findings ?? []) : []) {
+      this.shownAlone.add(`${plan.agent} ${rule}`);
+    }
+    const packs = played?.hunt.after(played.pack, session, summary) ?? [];
+    return packs.flatMap((pack) => (played ? this.add(plan, { ...played, pack }) : []));
+  }
+
+  private number(plan: SessionPlan): SessionPlan {
+    const { sessions } = this.run.manifest;
+    plan.id = sessionId(sessions.length + 1, plan.suite, plan.agent);
+    sessions.push(plan);
+    return plan;
+  }
+
+  private add(
+    like: SessionPlan,
+    played: { pack: Pack; hunt: Hunt; agent: AgentDriver },
+  ): SessionPlan {
+    const { manifest, inputs } = this.run;
+    const data = suiteOf(played.pack, played.agent);
+    const path = suitePath(manifest.id, data.id);
+    // JSON is YAML too, and is written much faster. Only a single case is for people to read.
+    const text = played.pack.length > 1 ? JSON.stringify(data) : stringify(data, { lineWidth: 0 });
+    writeAtomically(path, text);
+    const suite = loadSuiteFile(path, CORE_ONLY, { data, locate: () => path });
+    const before = inputs.suites[like.suite]?.selector ?? `./${STAND_IN}`;
+    inputs.suites[suite.id] = suite;
+    const plan = this.number({
+      ...like,
+      suite: suite.id,
+      suiteDigest: suiteDigest(suite),
+      drill: suite.drill,
+      totalTurns: suite.turns.length,
+      reproduce: like.reproduce.replace(shellLine([before]), () => shellLine([path])),
+    });
+    this.played.set(plan, played);
+    return plan;
+  }
+}

@@ -1,0 +1,105 @@
+/** What is wrong in one session. */
+import { groupBy } from "@dhelix-e2e/base";
+import { NO_FINDINGS, ofCasesReached, type Rank } from "@dhelix-e2e/core";
+import { rankOf } from "@dhelix-e2e/fixtures/rules";
+import { stopReason } from "../content/failure.ts";
+import type { FindingReport, SessionReport } from "../model/schema.ts";
+import { checksOf, type PlacedCheck } from "../model/sessions.ts";
+
+/** The id of the problem of a session that failed by a crash, a limit or a turn that did not complete. */
+export const STOPPED = "stopped";
+
+export interface Problem {
+  session: SessionReport;
+  /** What it is called in every audit: a rule's id, `stopped`, a check's label or, in a case, its symptom. */
+  id: string;
+  /** Problems with one cause have the same. */
+  bug: string;
+  rank: Rank;
+  severity: FindingReport["severity"];
+  message: string;
+  /** Present when a rule found it. */
+  finding?: FindingReport;
+  /** The case that showed it, in a drill that holds several. */
+  case?: string;
+  /** A check failed only because a call got no result. */
+  isUnanswered?: boolean;
+  /** It did not come again when its drill or case was run once more. */
+  isUnsteady?: boolean;
+}
+
+export const isError = ({ severity }: Pick<Problem, "severity">): boolean => severity === "error";
+
+/** A session that stopped short of its hard spot has failed for that alone. */
+export const missedHardSpot = (session: SessionReport): boolean =>
+  !session.drill?.cases &&
+  checksOf(session).some(({ hardSpot, verdict }) => hardSpot && verdict !== "passed");
+
+/** The cases that the session came to, in order. If it stopped, the last was under way. */
+export function casesBegun(session: SessionReport): string[] {
+  const { cases = [] } = session.drill ?? {};
+  const judged = checksOf(session).filter(({ data }) => !data?.unreached);
+  const seen = new Set([
+    ...session.turns.map(({ name }) => name),
+    ...judged.map((one) => one.case),
+  ]);
+  return cases.slice(0, cases.findLastIndex((id) => seen.has(id)) + 1);
+}
+
+export const hasStopped = ({ turns, totalTurns }: SessionReport): boolean =>
+  turns.filter(({ status }) => status === "completed").length < totalTurns;
+
+/** The checks of the cases that were played to their end, and that reached their hard spots. */
+export function checksOfCases(session: SessionReport): PlacedCheck[] {
+  const whole = casesBegun(session).slice(0, hasStopped(session) ? -1 : undefined);
+  return ofCasesReached(checksOf(session)).filter((check) => whole.includes(check.case ?? ""));
+}
+
+function findingsIn(session: SessionReport): Problem[] {
+  const kinds = groupBy(session.findings ?? [], ({ rule, severity }) => [rule, severity]);
+  return kinds.map(([finding]) => {
+    const { rule: id, severity, message } = finding;
+    return { session, id, bug: id, rank: rankOf(id), severity, message, finding };
+  });
+}
+
+function failuresIn(session: SessionReport, hasErrorFinding: boolean): Problem[] {
+  const { drill, suite, stoppedBy } = session;
+  const common = { session, bug: suite, severity: "error" } as const;
+  const problems: Problem[] = [];
+  const message = stopReason(session);
+  // A session that ended as not applicable takes its message from a check that had failed before.
+  if (
+    message !== undefined &&
+    !checksOf(session).some((check) => check.case && check.message === message)
+  ) {
+    const id = (drill?.cases && stoppedBy) || STOPPED;
+    const underWay = casesBegun(session).at(-1) ?? drill?.cases?.[0];
+    const rank = stoppedBy ? "dead" : (drill?.rank ?? "misled");
+    problems.push({ ...common, id, rank, message, case: underWay });
+    if (missedHardSpot(session)) return problems;
+  }
+  for (const check of drill?.cases ? checksOfCases(session) : checksOf(session)) {
+    if (check.verdict !== "failed" || (check.type === NO_FINDINGS && hasErrorFinding)) continue;
+    const id = check.case ? (check.symptom ?? check.name ?? check.type) : check.label;
+    problems.push({
+      ...common,
+      id,
+      rank: check.rank ?? drill?.rank ?? "misled",
+      message: check.case ? check.message : `${id}: ${check.message}`,
+      case: check.case,
+      isUnanswered: check.data?.unanswered !== undefined,
+    });
+  }
+  return problems;
+}
+
+export function problemsOf(session: SessionReport): Problem[] {
+  const findings = findingsIn(session);
+  const failures = session.verdict === "failed" ? failuresIn(session, findings.some(isError)) : [];
+  const unsteady = session.drill?.secondRun?.unsteady ?? [];
+  return [...findings, ...failures].map((one) => ({
+    ...one,
+    isUnsteady: unsteady.includes(one.id),
+  }));
+}
