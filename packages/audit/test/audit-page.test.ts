@@ -1,7 +1,8 @@
+import { problemsOf } from "@dhelix-e2e/reports";
 import { expect, test } from "vitest";
 import { EMPTY_BASELINE, lostDrills, matchBaseline, updatedBaseline } from "../src/baseline.ts";
 import { renderAuditPage } from "../src/page.ts";
-import { auditExitCode, problemsOf } from "../src/problems.ts";
+import { auditExitCode } from "../src/problems.ts";
 
 const finding = (rule, severity = "error") => ({
   rule,

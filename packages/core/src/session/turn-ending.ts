@@ -26,6 +26,8 @@ export interface TurnFacts extends Leftovers {
   index: number;
   turn: Turn;
   isDrill: boolean;
+  /** The drill goes on to its next case, if this one missed its hard spot. */
+  hasCases?: boolean;
   /** The session so far, with this turn's exchanges. */
   summary: SessionSummary;
   /** What the driver says. For a turn that was halted, it decides nothing. */
@@ -135,7 +137,7 @@ export function judgeTurn(facts: TurnFacts): JudgedTurn {
   if (problem !== undefined && reportedError === undefined) {
     return failed("crashed", `Turn ${index} did not complete: ${problem}`, { crash: true });
   }
-  if (facts.isDrill && faults.unstruck) return inapplicable(faults.unstruck);
+  if (facts.isDrill && !facts.hasCases && faults.unstruck) return inapplicable(faults.unstruck);
   if (isQuiet && ends === "either" && last?.finish === "stop" && last.text.trim() === "") {
     const message = `The model gave no answer in turn ${index}, and the agent did not say so.`;
     return failed("kept_silent", message);

@@ -54,7 +54,8 @@ async function gatherFacts(
   const { requests } = link.observer;
   const { maxExchanges, turnTimeoutMs } = spec.limits;
   const isDrill = spec.suite.kind === "drill";
-  const facts = { index, turn, isDrill, summary, ending, requests, maxExchanges };
+  const hasCases = spec.suite.drill?.cases !== undefined;
+  const facts = { index, turn, isDrill, hasCases, summary, ending, requests, maxExchanges };
 
   const halt = stopSwitch.reason;
   if (halt) {
