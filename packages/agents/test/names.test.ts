@@ -25,6 +25,11 @@ const ALLOWED = {
   "packages/core/src/suite/turn-file.ts": "a stored format, named after its maker",
   "packages/core/src/checks/tools/tool-counts.ts": "the names of tools in that format",
   "packages/fixtures/src/wire/services.ts": "names of models, and sources",
+  "packages/fixtures/src/wire/vendor-errors.ts": "names of services, and sources",
+  "packages/fixtures/src/forms/chat.ts": "names of services, and sources",
+  "packages/fixtures/src/forms/table.ts": "names of services, and sources",
+  "packages/fixtures/src/forms/typed-events.ts": "names of services, and sources",
+  "packages/reports/src/tracing.ts": "OpenTelemetry's name for an operation",
 };
 
 const holds = (text: string, word: string) =>

@@ -38,6 +38,15 @@ export function draftOf({ subject, traits, seed }: Case): JsonObject {
 export const fits = (one: Case, agent: AgentDriver): boolean =>
   one.subject.fits?.(draftOf(one), agent) ?? true;
 
+/** Enough cases with these traits to try each variant of each. */
+export function variantsOf(subject: Subject, traits: string[]): Case[] {
+  const counts = subject.traits
+    .flatMap(Object.entries)
+    .filter(([trait]) => traits.includes(trait))
+    .map(([, all]) => (Array.isArray(all) ? all.length : GENERATED));
+  return Array.from({ length: Math.max(1, ...counts) }, (_, seed) => ({ subject, traits, seed }));
+}
+
 /** Each case that has one trait less. */
 export const smallerThan = (one: Case): Case[] =>
   one.traits.map((_, at) => ({ ...one, traits: one.traits.toSpliced(at, 1) }));
@@ -50,13 +59,9 @@ function isTried({ slow = [], quick = [] }: Subject, trait: string, depth: Depth
 /** The plain case, and each variant of each trait by itself. First variants come first, since they tell the most. */
 export function simpleCases(subject: Subject, depth: Depth, agent: AgentDriver): Case[] {
   if (depth === "quick" && !subject.quick) return [];
-  const singles = subject.traits
-    .flatMap(Object.entries)
-    .filter(([trait]) => isTried(subject, trait, depth))
-    .flatMap(([trait, all]) => {
-      const length = depth === "quick" ? 1 : Array.isArray(all) ? all.length : GENERATED;
-      return Array.from({ length }, (_, seed) => ({ subject, traits: [trait], seed }));
-    })
+  const singles = traitsOf(subject)
+    .filter((trait) => isTried(subject, trait, depth))
+    .flatMap((trait) => variantsOf(subject, [trait]).slice(0, depth === "quick" ? 1 : undefined))
     .sort((a, b) => a.seed - b.seed);
   const pairs = (subject.pairs ?? [])
     .filter((traits) => traits.every((trait) => isTried(subject, trait, depth)))

@@ -17,7 +17,15 @@ import { findSuites, loadSuiteFile } from "@dhelix-e2e/core/suite";
 import { isAlone, type Problem, type SessionReport, sessionReport } from "@dhelix-e2e/reports";
 import { stringify } from "yaml";
 import { SUBJECTS } from "../laws/all.ts";
-import { type Case, type Depth, fits, mixedCases, simpleCases, traitsOf } from "./cases.ts";
+import {
+  type Case,
+  type Depth,
+  fits,
+  mixedCases,
+  simpleCases,
+  traitsOf,
+  variantsOf,
+} from "./cases.ts";
 import { Hunt, inPacks, type Pack } from "./hunt.ts";
 import { suiteOf } from "./pack.ts";
 import { LAWS, type Subject } from "./subject.ts";
@@ -29,7 +37,7 @@ export interface Scope {
   depth: Depth;
   seed: number;
   subjects: readonly Subject[];
-  /** Named one by one. Each runs alone. */
+  /** Named one by one. */
   cases: readonly Case[];
   /** So many sessions of mixed cases, in place of the usual ones. */
   explore?: number;
@@ -43,14 +51,16 @@ export function selectLaws(selectors: readonly string[]): Pick<Scope, "subjects"
   const known = ["all", ...Object.keys(LAWS), ...SUBJECTS.map(({ id }) => id)];
   const cases = selectors
     .filter((selector) => !known.includes(selector))
-    .map((selector): Case => {
-      const [, kind = selector, seed = "0"] = /^(.*)@(\d{1,9})$/.exec(selector) ?? [];
+    .flatMap((selector): Case[] => {
+      const [, kind = selector, seed] = /^(.*)@(\d{1,9})$/.exec(selector) ?? [];
       const [name = "", ...traits] = kind.split("+");
       const subject = SUBJECTS.find(({ id }) => id === name);
       if (!subject) throw unknownName("law or subject", name, known);
       const unknown = traits.find((trait) => !traitsOf(subject).includes(trait));
       if (unknown !== undefined) throw unknownName(`trait of ${name}`, unknown, traitsOf(subject));
-      return { subject, traits, seed: Number(seed) };
+      return seed === undefined
+        ? variantsOf(subject, traits)
+        : [{ subject, traits, seed: Number(seed) }];
     });
   return { subjects, cases };
 }
@@ -63,7 +73,9 @@ export function standIn(): Suite {
 }
 
 function packsOf({ subjects, cases, depth, seed, explore }: Scope, agent: AgentDriver): Pack[] {
-  const named = cases.filter((one) => fits(one, agent)).map((one): Pack => [one]);
+  const named = SUBJECTS.flatMap((subject) =>
+    inPacks(cases.filter((one) => one.subject === subject && fits(one, agent))),
+  );
   const bySubject = subjects.map((subject) => {
     const count = explore ? explore * subject.perSession : subject.mixes * MIXES_AT[depth];
     const mixed = mixedCases(subject, { count, seed, depth }, agent);

@@ -3,7 +3,7 @@ import { type Group, groupBy, unique } from "@dhelix-e2e/base";
 import { RANKS } from "@dhelix-e2e/core";
 import type { BugReport, SessionReport } from "../model/schema.ts";
 import { isTrial } from "../model/sessions.ts";
-import { hasStopped, isError, type Problem, problemsOf, STOPPED } from "./problems.ts";
+import { isError, type Problem, problemsOf, STOPPED } from "./problems.ts";
 
 const STOPS = [STOPPED, "crash", "time_limit"];
 
@@ -23,7 +23,8 @@ export const isAlone = ({ drill }: SessionReport): boolean => (drill?.cases?.len
 function withoutConsequences(problems: readonly Problem[]): Problem[] {
   return groupBy(problems, ({ session }) => session.id).flatMap((same) => {
     const isExplained =
-      hasStopped(same[0].session) && same.some((problem) => problem.finding && isError(problem));
+      same.some(({ id }) => STOPS.includes(id)) &&
+      same.some((problem) => problem.finding && isError(problem));
     const dropsCalls = same.some(({ id }) => id === "call-dropped");
     const follows = (one: Problem): boolean =>
       one.isUnanswered && dropsCalls ? true : isExplained && (!one.case || STOPS.includes(one.id));
