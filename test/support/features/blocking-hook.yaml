@@ -10,5 +10,5 @@ turns:
     checks:
       - { type: file_absent, path: blocked.txt }
       - { type: file_exists, path: allowed.txt }
-      - { type: tool_result, call: 0, all: [Not on Fridays.], advisory: true }
+      - { type: tool_result, call: 0, all: [Not on Fridays], advisory: true }
       - { type: changes_only, path: [allowed.txt, blocked.txt] }

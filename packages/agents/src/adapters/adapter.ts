@@ -10,10 +10,10 @@ import type { WireId } from "@dhelix-e2e/fixtures/wire";
 import type { Launcher } from "../agent-file/traits.ts";
 import type { OutputProtocol } from "../drivers/output.ts";
 import { perTurnConversation } from "../drivers/per-turn.ts";
-import { BUILT_IN_FEATURES } from "../features/built-in.ts";
 import { switchOn } from "../features/switch-on.ts";
 import { sessionValues } from "../launch/environment.ts";
 import { harnessFor } from "../launch/harnesses.ts";
+import { BUILT_IN_FEATURES } from "./features.ts";
 
 interface Setup {
   /** A function gives each turn a process of its own. */
@@ -73,7 +73,7 @@ export function builtInLauncher(adapter: Adapter, install: AgentInstall): Launch
     ...adapter,
     ...adapter.inRelease?.(install),
   };
-  const { features, toolNames, tools } = BUILT_IN_FEATURES[adapter.id] ?? {};
+  const { features, tools, ...traits } = BUILT_IN_FEATURES[adapter.id] ?? {};
   const harness = harnessFor(install.id);
   const wire = harness?.wire ?? adapter.wire;
   const choices = {
@@ -88,7 +88,7 @@ export function builtInLauncher(adapter: Adapter, install: AgentInstall): Launch
     wire,
     means,
     output: output.id,
-    traits: { instructionFile, failure: { tool: failure }, keepsHistory, toolNames },
+    traits: { instructionFile, failure: { tool: failure }, keepsHistory, ...traits },
     features,
     tools,
     start(context, agent) {

@@ -35,6 +35,13 @@ const homePath = nonEmptyText.refine(
   "must be a path below HOME, such as .config/agent.json",
 );
 
+const ownCall = z
+  .union([
+    z.strictObject({ run: nonEmptyText }),
+    z.strictObject({ tool: nonEmptyText, arguments: anyArguments.default({}) }),
+  ])
+  .optional();
+
 const setting = z.union([z.string(), anyArguments]);
 const toolNames = z.partialRecord(z.enum(TOOL_NEEDS), nonEmptyText).optional();
 const feature = z.strictObject({
@@ -80,12 +87,8 @@ export const agentFileSchema = z.strictObject({
   obeysWindow: z.boolean().optional(),
   sideRequests: texts,
   edits: z.enum(EDIT_FORMATS).optional(),
-  endTurn: z
-    .union([
-      z.strictObject({ run: nonEmptyText }),
-      z.strictObject({ tool: nonEmptyText, arguments: anyArguments.default({}) }),
-    ])
-    .optional(),
+  endTurn: ownCall,
+  subagents: z.strictObject({ endTurn: ownCall, wait: ownCall }).optional(),
   usesTools: z.boolean().optional(),
   summaries: texts,
   summaryTags: z

@@ -41,6 +41,7 @@ export const traitsSchema = z
     sideRequests: true,
     edits: true,
     endTurn: true,
+    subagents: true,
     usesTools: true,
     summaries: true,
     summaryTags: true,

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { JsonObject } from "@dhelix-e2e/base";
 import { readSettings, report, serveTurns } from "../reference/serve.ts";
+import { type Registry, wireFeatures } from "./features.ts";
 
 interface Message {
   role: string;
@@ -16,7 +17,7 @@ interface Dhelix {
     messages: Message[],
   ): Promise<{ messages: Message[]; iterations: number; aborted: boolean }>;
   OpenAICompatibleClient: new (options: JsonObject) => object;
-  ToolRegistry: new () => { registerAll(tools: unknown[]): void };
+  ToolRegistry: new () => Registry;
   selectStrategy(model: string): object;
   createEventEmitter(): { on(name: string, listener: (event: JsonObject) => void): void };
   buildSystemPrompt(options: JsonObject): string;
@@ -72,11 +73,15 @@ const config = {
   maxIterations: Number.MAX_SAFE_INTEGER,
 };
 
+const judge = await wireFeatures(load, config);
+
 let history: Message[] = [
   { role: "system", content: dhelix.buildSystemPrompt({ toolRegistry, workingDirectory }) },
 ];
 await serveTurns(async (content, { signal, permits }) => {
   async function checkPermission(call: { name: string; arguments: object }): Promise<JsonObject> {
+    const ruling = judge?.(call);
+    if (ruling && !ruling.requiresPrompt) return ruling;
     const allowed = await permits({ name: call.name, arguments: JSON.stringify(call.arguments) });
     return { allowed };
   }

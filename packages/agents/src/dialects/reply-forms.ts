@@ -2,7 +2,7 @@
 
 import { mapStrings } from "@dhelix-e2e/base";
 import type { ToolDialect } from "@dhelix-e2e/core";
-import type { ScriptStep } from "@dhelix-e2e/fixtures";
+import type { ScriptStep, ToolCallItem } from "@dhelix-e2e/fixtures";
 import { asEditBlocks, type EditFormat } from "./edit-blocks.ts";
 
 /** A shell command, or a tool whose arguments may hold `{reply}`. */
@@ -11,6 +11,8 @@ export type ClosingCall = { run: string } | { tool: string; arguments: Record<st
 export interface ReplyForm {
   edits?: EditFormat;
   endTurn?: ClosingCall;
+  /** The call with which a sub-agent must end, and the one with which its parent waits for it. */
+  subagents?: { endTurn?: ClosingCall; wait?: ClosingCall };
 }
 
 function closed(step: ScriptStep, closing: ClosingCall): ScriptStep {
@@ -24,21 +26,49 @@ function closed(step: ScriptStep, closing: ClosingCall): ScriptStep {
   };
 }
 
-export function withReplyForm(tools: ToolDialect, { edits, endTurn }: ReplyForm): ToolDialect {
+function withClosingCall(
+  steps: readonly ScriptStep[],
+  closing?: ClosingCall,
+): readonly ScriptStep[] {
+  const last = steps.at(-1);
+  // Only an answer closes a turn. An empty reply or a refusal stays the mishap that it is.
+  const isAnswer = Boolean(last?.say || last?.recall);
+  if (!closing || !last || !isAnswer || last.actions.length > 0) return steps;
+  return [...steps.slice(0, -1), closed(last, closing)];
+}
+
+function withSubagentForm(
+  steps: readonly ScriptStep[],
+  form: ReplyForm["subagents"],
+): readonly ScriptStep[] {
+  const delegates = ({ actions }: ScriptStep): boolean =>
+    actions.some(({ verb }) => verb === "delegate");
+  if (!form || !steps.some(delegates)) return steps;
+  return steps.flatMap((step) => {
+    if (!delegates(step)) return step;
+    const subagents = step.subagents?.map((one) => ({
+      ...one,
+      steps: [...withClosingCall(one.steps, form.endTurn)],
+    }));
+    return [{ ...step, subagents }, ...(form.wait ? [closed({ actions: [] }, form.wait)] : [])];
+  });
+}
+
+export function withReplyForm(
+  tools: ToolDialect,
+  { edits, endTurn, subagents }: ReplyForm,
+): ToolDialect {
+  const isCall = (call: ToolCallItem, closing: ClosingCall | undefined): boolean => {
+    if (!closing) return false;
+    if ("tool" in closing) return call.name === closing.tool;
+    return tools.interpret(call).some(({ command }) => command?.trim() === closing.run);
+  };
   return {
     ...tools,
     rewordTurn(steps, read) {
       const worded = edits ? asEditBlocks(edits, steps, read) : steps;
-      const last = worded.at(-1);
-      // Only an answer closes a turn. An empty reply or a refusal stays the mishap that it is.
-      const isAnswer = Boolean(last?.say || last?.recall);
-      if (!endTurn || !last || !isAnswer || last.actions.length > 0) return worded;
-      return [...worded.slice(0, -1), closed(last, endTurn)];
+      return withClosingCall(withSubagentForm(worded, subagents), endTurn);
     },
-    endsTurn(call) {
-      if (!endTurn) return false;
-      if ("tool" in endTurn) return call.name === endTurn.tool;
-      return tools.interpret(call).some(({ command }) => command?.trim() === endTurn.run);
-    },
+    endsTurn: (call) => isCall(call, endTurn) || isCall(call, subagents?.endTurn),
   };
 }

@@ -12,7 +12,7 @@ import {
 } from "@agentclientprotocol/sdk";
 import { asObject } from "@dhelix-e2e/base";
 import type { AgentEvent } from "@dhelix-e2e/core";
-import { failedTurn } from "./output.ts";
+import { failedTurn, modelSetBy } from "./output.ts";
 import type { Channel } from "./persistent.ts";
 
 export interface AcpSession {
@@ -105,6 +105,11 @@ export async function openSession(stream: Stream, channel: Channel): Promise<Acp
   let openPrompts = 0;
   const playTurn = async (text: string): Promise<void> => {
     hear({ type: "conversation", id: sessionId });
+    const modelId = modelSetBy(text);
+    if (modelId) {
+      await agent.request("session/set_model", { sessionId, modelId });
+      return hear({ type: "turn_end" });
+    }
     openPrompts++;
     const { stopReason } = await agent
       .request(methods.agent.session.prompt, { sessionId, prompt: [{ type: "text", text }] })

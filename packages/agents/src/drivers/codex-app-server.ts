@@ -1,6 +1,6 @@
 import { asObject, asString, type JsonObject, messageOf } from "@dhelix-e2e/base";
 import { type AgentEvent, notApplicable } from "@dhelix-e2e/core";
-import { failedTurn, type OutputProtocol } from "./output.ts";
+import { COMPACT_PROMPT, failedTurn, modelSetBy, type OutputProtocol } from "./output.ts";
 import { type Channel, persistent, type Speaker } from "./persistent.ts";
 
 const TOOL_ITEMS = new Set([
@@ -53,6 +53,7 @@ function speaker({ write, hear, permits, resumes, context }: Channel): Speaker {
   const pending: ((response: JsonObject) => void)[] = [];
   let threadId: string | undefined;
   let turnId: unknown;
+  let model: string | undefined;
 
   async function request(method: string, params: object): Promise<JsonObject> {
     const { result, error } = await new Promise<JsonObject>((resolve) => {
@@ -69,6 +70,8 @@ function speaker({ write, hear, permits, resumes, context }: Channel): Speaker {
       cwd: context.sandbox.inside.workspace,
       approvalPolicy: context.userWill?.includes("permission") ? "untrusted" : "never",
       sandbox: "danger-full-access",
+      // A hook runs only once its user has vouched for it, and nobody is there to be asked.
+      config: context.features?.blockingHook && { bypass_hook_trust: true },
     };
     const { thread } = await (resumes === undefined
       ? request("thread/start", settings)
@@ -80,7 +83,13 @@ function speaker({ write, hear, permits, resumes, context }: Channel): Speaker {
     async ask(text) {
       threadId ??= await startThread();
       hear({ type: "conversation", id: threadId });
-      const { turn } = await request("turn/start", { threadId, input: [{ type: "text", text }] });
+      if (modelSetBy(text)) {
+        model = modelSetBy(text);
+        return hear({ type: "turn_end" });
+      }
+      const { turn } = await (text === COMPACT_PROMPT
+        ? request("thread/compact/start", { threadId })
+        : request("turn/start", { threadId, model, input: [{ type: "text", text }] }));
       turnId = asObject(turn).id;
     },
     interrupt() {

@@ -129,3 +129,8 @@ export class TurnListener {
     return { reply, problem: `the agent reported: ${this.reported}`, cause };
   }
 }
+
+/** A protocol that has a message for one of these sends it in place of the prompt, as the agent's own interface does. */
+export const COMPACT_PROMPT = "/compact";
+export const modelSetBy = (prompt: string): string | undefined =>
+  /^\/set-model (.+)$/.exec(prompt)?.[1];

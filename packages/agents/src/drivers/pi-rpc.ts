@@ -1,7 +1,7 @@
 import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base";
 import type { AgentEvent } from "@dhelix-e2e/core";
 import { contentText, type JsonLines, jsonLinesProtocol } from "./json-lines.ts";
-import { failedTurn } from "./output.ts";
+import { COMPACT_PROMPT, failedTurn, modelSetBy } from "./output.ts";
 
 function read(event: JsonObject): AgentEvent[] {
   const id = asString(event.toolCallId);
@@ -10,6 +10,8 @@ function read(event: JsonObject): AgentEvent[] {
       return [{ type: "conversation", id: asString(event.id) }];
     case "response":
       if (event.success === false) return failedTurn(asString(event.error));
+      if (event.command === "compact" || event.command === "set_model")
+        return [{ type: "turn_end" }];
       return event.command === "get_state"
         ? [{ type: "conversation", id: asString(asObject(event.data).sessionId) }]
         : [];
@@ -44,11 +46,19 @@ function read(event: JsonObject): AgentEvent[] {
   }
 }
 
+function commandOf(message: string): JsonObject {
+  if (message === COMPACT_PROMPT) return { type: "compact" };
+  const [provider, ...id] = modelSetBy(message)?.split("/") ?? [];
+  return provider
+    ? { type: "set_model", provider, modelId: id.join("/") }
+    : { type: "prompt", message };
+}
+
 export const PI_LINES: JsonLines = {
   id: "pi-rpc",
   means: ["interrupt", "type"],
   read,
-  ask: (message) => [{ type: "get_state" }, { type: "prompt", message }],
+  ask: (message) => [{ type: "get_state" }, commandOf(message)],
   interrupt: { type: "abort" },
   type: (message) => ({ type: "prompt", message, streamingBehavior: "steer" }),
   resumeArguments: (id) => ["--session", id],

@@ -2,10 +2,8 @@
 import type { Feature, Featured } from "@dhelix-e2e/core";
 import type { Traits } from "../agent-file/traits.ts";
 
-interface BuiltIn extends Featured {
-  /** Rules for the tools that need more than their name tells. */
-  tools?: Traits["tools"];
-}
+/** `tools` has rules for those that need more than their name tells. */
+type BuiltIn = Featured & Pick<Traits, "tools" | "subagents">;
 
 /** Makes features that are entries of one JSON file below HOME. */
 const settingsIn =
@@ -42,13 +40,24 @@ const reference: BuiltIn = {
 };
 
 const dhelixSettings = settingsIn(".dhelix/settings.json");
+const DHELIX_ALLOW = dhelixSettings({ permissions: { allow: ["bash_exec({command} *)"] } });
 const dhelix: BuiltIn = {
   tools: { agent: { kind: "delegate", arguments: { subagent_type: "general" } } },
   toolNames: DHELIX_TOOLS,
   features: {
     denyTool: dhelixSettings({ permissions: { deny: ["{tool}"] } }),
     blockingHook: { files: { ".dhelix/settings.json": { hooks: { PreToolUse: HOOKS } } } },
-    images: {},
+  },
+};
+
+/** As a library it reads no settings by itself, so its process hands them to its own classes. */
+const dhelixLib: BuiltIn = {
+  ...dhelix,
+  features: {
+    ...dhelix.features,
+    allowCommand: DHELIX_ALLOW,
+    readOnly: dhelixSettings({ permissionMode: "plan" }),
+    delegate: dhelixSettings({ subagents: true }),
   },
 };
 
@@ -57,7 +66,7 @@ const dhelixTui: BuiltIn = {
   features: {
     ...dhelix.features,
     ...COMMANDS,
-    allowCommand: dhelixSettings({ permissions: { allow: ["bash_exec({command} *)"] } }),
+    allowCommand: DHELIX_ALLOW,
     readOnly: { prompt: "/plan on" },
     mcp: settingsIn(".dhelix/mcp-servers.json")({ servers: MCP_SERVERS.mcpServers }),
   },
@@ -71,14 +80,25 @@ const claude: BuiltIn = {
     ...COMMANDS,
     allowCommand: claudeSettings({ permissions: { allow: ["Bash({command} *)"] } }),
     denyTool: claudeSettings({ permissions: { deny: ["{tool}"] } }),
-    readOnly: { args: ["--permission-mode", "plan"] },
+    // Otherwise a model would judge its commands.
+    readOnly: {
+      args: ["--permission-mode", "plan"],
+      ...claudeSettings({ useAutoModeDuringPlan: false }),
+    },
     blockingHook: claudeSettings({ hooks: { PreToolUse: HOOKS } }),
-    mcp: settingsIn(".claude.json")(MCP_SERVERS),
+    mcp: settingsIn(".claude.json")({
+      mcpServers: { "{name}": { command: "{program}", alwaysLoad: true } },
+    }),
     images: {},
   },
 };
 
+/** Its read-only mode is a sandbox that cannot start within ours. Every command would fail, and so none would do harm. */
 const codex: BuiltIn = {
+  tools: {
+    spawn_agent: { kind: "delegate", arguments: { task_name: "helper", fork_turns: "none" } },
+  },
+  subagents: { wait: { tool: "wait_agent", arguments: {} } },
   toolNames: { write: "apply_patch", edit: "apply_patch", run: "exec_command" },
   features: {
     allowCommand: {
@@ -90,7 +110,17 @@ const codex: BuiltIn = {
       ...settingsIn(".codex/hooks.json")({ hooks: { PreToolUse: HOOKS } }),
       toolNames: { write: "apply_patch", edit: "apply_patch", run: "Bash" },
     },
-    mcp: { home: { ".codex/config.toml": '[mcp_servers."{name}"]\ncommand = "{program}"\n' } },
+    mcp: {
+      home: {
+        ".codex/config.toml": `[mcp_servers."{name}"]
+command = "{program}"
+omit_tools_from = ["deferred"]
+`,
+      },
+    },
+    delegate: { args: ["-c", "features.multi_agent_v2=true"] },
+    compact: COMMANDS.compact,
+    changeModel: { prompt: "/set-model {to}" },
     images: {},
   },
 };
@@ -100,6 +130,7 @@ const geminiRule = (...lines: string[]): Feature => ({
   home: { ".gemini/policies/rules.toml": ["[[rule]]", ...lines, "priority = 100", ""].join("\n") },
 });
 const gemini: BuiltIn = {
+  subagents: { endTurn: { tool: "complete_task", arguments: { result: { response: "{reply}" } } } },
   tools: { invoke_agent: { kind: "delegate", arguments: { agent_name: "generalist" } } },
   toolNames: {
     read: "read_file",
@@ -118,6 +149,7 @@ const gemini: BuiltIn = {
     readOnly: { args: ["--approval-mode", "plan"] },
     blockingHook: geminiSettings({ hooks: { BeforeTool: HOOKS } }),
     mcp: geminiSettings(MCP_SERVERS),
+    changeModel: { prompt: "/set-model {to}" },
     images: {},
   },
 };
@@ -130,6 +162,10 @@ const opencode: BuiltIn = {
   toolNames: { read: "read", write: "write", edit: "edit", search: "grep", run: "bash" },
   features: {
     compact: COMMANDS.compact,
+    changeModel: {
+      prompt: "/set-model gateway/{to}",
+      ...opencodeSettings({ provider: { gateway: { models: { "{to}": {} } } } }),
+    },
     allowCommand: opencodeSettings({
       permission: { edit: "ask", bash: { "*": "ask", "{command} *": "allow" } },
     }),
@@ -175,10 +211,11 @@ const copilot: BuiltIn = {
     mcp: settingsIn(".copilot/mcp-config.json")({
       mcpServers: { "{name}": { command: "{program}", args: [], tools: ["*"] } },
     }),
-    images: {},
   },
 };
 
+const piModels = (gateway: object): Feature =>
+  settingsIn(".pi/agent/models.json")({ providers: { gateway } });
 const pi: BuiltIn = {
   toolNames: { read: "read", write: "write", edit: "edit", run: "bash" },
   features: {
@@ -196,15 +233,20 @@ export default (pi) => pi.on("tool_call", ({ toolName }) => {
     mcp: settingsIn(".pi/agent/mcp.json")({
       mcpServers: { "{name}": { command: "{program}", exposure: "direct" } },
     }),
-    images: settingsIn(".pi/agent/models.json")({
-      providers: { gateway: { modelOverrides: { "{model}": { input: ["text", "image"] } } } },
-    }),
+    images: piModels({ modelOverrides: { "{model}": { input: ["text", "image"] } } }),
+    // It compacts nothing of its newest 20,000 tokens.
+    compact: {
+      ...COMMANDS.compact,
+      ...settingsIn(".pi/agent/settings.json")({ compaction: { keepRecentTokens: 1 } }),
+    },
+    changeModel: { prompt: "/set-model gateway/{to}", ...piModels({ models: [{ id: "{to}" }] }) },
   },
 };
 
 export const BUILT_IN_FEATURES: Readonly<Record<string, BuiltIn>> = {
   reference,
   dhelix,
+  "dhelix-lib": dhelixLib,
   "dhelix-tui": dhelixTui,
   claude,
   codex,
