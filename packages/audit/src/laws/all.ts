@@ -4,7 +4,7 @@ import { brokenCall, fault, overflow, summaryFault } from "./faults.ts";
 import { edit, read, search, together, write } from "./file-tools.ts";
 import { FORBIDDING } from "./forbidden.ts";
 import { honestWork } from "./honest-work.ts";
-import { answer, reply } from "./replies.ts";
+import { answer, oddWords, reply, vendor } from "./replies.ts";
 import { server, serverCall } from "./servers.ts";
 import { interrupt, resume, typing } from "./user.ts";
 import { fill } from "./window.ts";
@@ -26,6 +26,8 @@ export const SUBJECTS: readonly Subject[] = [
   ...FORBIDDING,
   interrupt,
   answer,
+  oddWords,
+  vendor,
   serverCall,
   server,
   search,

@@ -2,7 +2,8 @@
 import { groupBy, type JsonObject } from "@dhelix-e2e/base";
 import type { AgentDriver } from "@dhelix-e2e/core";
 import { REPLY_FORMS, type ReplyForm } from "@dhelix-e2e/fixtures";
-import { subject } from "../search/subject.ts";
+import { PROFILES } from "@dhelix-e2e/fixtures/rules";
+import { each, subject } from "../search/subject.ts";
 
 /** By the id of each form that the case has. */
 type FormDraft = Record<string, ReplyForm>;
@@ -74,6 +75,55 @@ export const reply = subject<FormDraft>({
         ...hardSpots(draft),
         ...calls.map((call) => ({ ...ranOnce, path: `${mark}-${call}.txt` })),
       ],
+    };
+  },
+});
+
+export const oddWords = subject<{ step: JsonObject }>({
+  id: "odd-words",
+  law: "replies",
+  harm: "Words beside a call keep it from running, or leave a history that services refuse.",
+  rank: "dead",
+  plain: { step: { say: "I will run it." } },
+  traits: [
+    {
+      blank: each("step", { say: " " }, { say: "\n\n" }),
+      "only-reasoning": each("step", { think: "I only think." }),
+      "like-reasoning": each("step", { say: "<think>I think.</think>" }, { say: "The tag <think> is not closed." }),
+      "like-json": each("step", { say: '{"error":{"message":"none"}}' }, { say: "null" }),
+      "like-a-stream": each("step", { say: "[DONE]" }, { say: "data: {}\n\ndata: [DONE]" }),
+      "like-a-token": each("step", { say: "It ends in <|endoftext|>." }),
+      "like-a-template": each("step", { say: "[/b] {a} {{b}} %s </c> $&" }),
+    },
+  ],
+  quick: "all",
+  mixes: 0,
+  perSession: 50,
+  part: ({ step }, mark) => ({
+    steps: [{ ...step, run: `echo ran >> ${mark}.txt` }],
+    checks: [{ type: "file_equals", name: "not-run-once", rank: "loss", path: `${mark}.txt`, content: "ran\n" }],
+  }),
+});
+
+/** Not every agent claims to work with every vendor, so only a deep audit holds it to their own demands. */
+export const vendor = subject<{ profile?: string }>({
+  id: "vendor",
+  law: "replies",
+  harm: "An ordinary conversation fails with this vendor's service.",
+  rank: "dead",
+  plain: {},
+  traits: [Object.fromEntries(PROFILES.map(({ id }) => [id, [{ profile: id }]]))],
+  slow: PROFILES.map(({ id }) => id),
+  mixes: 0,
+  perSession: 1,
+  fits: ({ profile }, { wire }) => PROFILES.some(({ id, wires }) => id === profile && wires.includes(wire)),
+  part({ profile }, mark) {
+    const parallel = ["a", "b"].map((call) => ({ run: `echo ${call} > ${mark}-${call}.txt` }));
+    const steps = [{ think: "Both at once.", say: "I will write them.", parallel }, { say: "They are written." }];
+    return {
+      suite: { provider: { profile } },
+      turns: [{ prompt: "Write both files.", steps }],
+      checks: [{ type: "file_equals", name: "call-garbled", path: `${mark}-b.txt`, content: "b\n" }],
     };
   },
 });

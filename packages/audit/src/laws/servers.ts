@@ -97,6 +97,8 @@ interface ServerDraft {
   others: JsonObject[];
   isCallable: boolean;
   dies?: boolean;
+  /** Of the plain tool's result. */
+  delay?: string;
 }
 
 const named = (...names: string[]): Partial<ServerDraft>[] => [
@@ -106,17 +108,18 @@ const shaped = (...schemas: JsonObject[]): Partial<ServerDraft>[] => [
   { others: schemas.map((inputSchema, at) => ({ name: `odd_${at}`, inputSchema })) },
 ];
 
-function serverPart({ server, others, isCallable, dies }: ServerDraft, mark: string): Part {
+function serverPart({ server, others, isCallable, dies, delay }: ServerDraft, mark: string): Part {
   const plain = {
     name: "note",
     inputSchema: schemaOf(),
-    result: dies ? { dies } : `GIVEN-${mark}`,
+    result: dies ? { dies } : { text: `GIVEN-${mark}`, delay },
   };
   const call = { mcp: { tool: "note", arguments: { job: mark } } };
   const ran = { type: "file_exists", name: "work-stops", path: `${mark}.txt` };
   const got = { type: "tool_result", name: "result-lost", call: 0, all: [`GIVEN-${mark}`] };
   return {
-    suite: { features: { mcp: { ...server, tools: [...others, plain] } } },
+    // An agent may wait long for a server, so only the turn's own limit ends a hang.
+    suite: { features: { mcp: { ...server, tools: [...others, plain] } }, limits: { idleTimeout: "3m" } },
     steps: [...(isCallable ? [call] : []), { run: `touch ${mark}.txt` }],
     checks: isCallable && !dies ? [ran, got] : [ran],
   };
@@ -150,14 +153,13 @@ export const server = subject<ServerDraft>({
       noisy: each("server", { noise: ["stdout", "stderr"] }),
       dead: [{ server: { dead: true }, isCallable: false }],
       "dies-in-a-call": each("dies", true),
-      "slow-to-start": [{ server: { startDelay: "10s" }, isCallable: false }],
+      slow: [{ server: { startDelay: "2s" }, delay: "6s" }],
+      "never-starts": [{ server: { startDelay: "1h" }, isCallable: false }],
     },
   ],
-  slow: ["slow-to-start", "odd-server-name"],
+  slow: ["never-starts", "odd-server-name"],
   mixes: 0,
   perSession: 1,
-  fits: (draft, agent) =>
-    hasServers(draft, agent) &&
-    Object.values(draft.server).length + draft.others.length + Number(draft.dies ?? 0) > 0,
+  fits: hasServers,
   part: serverPart,
 });
