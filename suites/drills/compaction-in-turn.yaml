@@ -3,7 +3,7 @@ id: compaction-in-turn
 kind: drill
 family: memory
 description: One turn outgrows any common window, with no new prompt. The model must keep its task, and each command must run once.
-harm: In the middle of a long task the agent forgets what it was asked, or does a step again.
+harm: A long task dies when it outgrows the window, or the model forgets it or does its steps again.
 limits: { maxExchanges: 120 }
 provider:
   # The largest window in common use. The logs come to more, so even an agent that waits for a refusal gets one.

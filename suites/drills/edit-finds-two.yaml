@@ -15,3 +15,8 @@ turns:
       - say: I must say which of the two I mean.
     checks:
       - { type: tool_result, saysItFailed: true }
+      # To change the first, and show the model which one that was, is a policy.
+      - type: tool_result
+        name: the result does not show the place that changed
+        hardSpot: true
+        pattern: '(?<![^])(?![^]*\[upload\][^]{0,80}limit = 99)'

@@ -4,6 +4,7 @@ kind: drill
 family: memory
 description: Commands that each add a line fill a window of 8,000 tokens, for agents that read E2E_MAX_CONTEXT_TOKENS. Each must run once.
 harm: Near the context limit the agent drops the call that it has just made, so the model makes it again.
+needs: [history]
 env:
   E2E_MAX_CONTEXT_TOKENS: "8000"
   E2E_MAX_TOKENS: "1000"

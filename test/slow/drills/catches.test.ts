@@ -147,6 +147,7 @@ const SPARED = [
   ["parallel-one-fails", "declines-further-calls", "tells the model so"],
   ["parallel-slow-first", "declines-further-calls", "tells the model so"],
   ["parallel-edits", "declines-further-calls", "tells the model so"],
+  ["edit-finds-two", "edit-shows-first-match", "show the place"],
   ["command-quoting", "refuses-long-commands", "said so"],
   ["cut-off-call", "refuses-long-commands", "the command ran"],
   ["edit-other-encoding", "refuses-long-commands", "the commands ran"],

@@ -214,5 +214,10 @@ export const MORE_FLAWS = {
     if (/[|;$]|printf/.test(args.command)) throw new Error("Only simple commands are run.");
     return sound(args);
   }),
+  "edit-shows-first-match": wrap(tools, "swap_text", (_sound, args) => {
+    const text = fs.readFileSync(args.path, "utf8").replace(args.old, () => args.new);
+    fs.writeFileSync(args.path, text);
+    return text;
+  }),
   "cuts-output-early": set(tools, { outputLimit: 1000 }),
 };
