@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { mkdtempSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
-import { reference } from "../../packages/agents/src/adapters/reference.ts";
+import { reference } from "../../packages/agents/src/adapters/loops.ts";
 import { shipped } from "../../packages/base/src/locations.ts";
 import { parseCassette } from "../../packages/fixtures/src/cassette/codec.ts";
 import {

@@ -3,23 +3,15 @@ import { InputError } from "@dhelix-e2e/base";
 import { unknownName } from "@dhelix-e2e/base/input";
 import type { AgentCatalog, AgentInstall, AgentSearch } from "@dhelix-e2e/core";
 import { type Adapter, builtInLauncher } from "./adapters/adapter.ts";
-import { amp } from "./adapters/amp.ts";
-import { auggie } from "./adapters/auggie.ts";
-import { claude } from "./adapters/claude.ts";
-import { codex } from "./adapters/codex.ts";
-import { copilot } from "./adapters/copilot.ts";
-import { dhelix } from "./adapters/dhelix.ts";
-import { dhelixLib } from "./adapters/dhelix-lib.ts";
-import { dhelixTui } from "./adapters/dhelix-tui.ts";
-import { gemini } from "./adapters/gemini.ts";
-import { opencode } from "./adapters/opencode.ts";
-import { pi } from "./adapters/pi.ts";
-import { reference } from "./adapters/reference.ts";
+import { dhelix, dhelixTui } from "./adapters/dhelix.ts";
+import { dhelixLib, reference } from "./adapters/loops.ts";
+import { programAdapter } from "./adapters/program.ts";
+import { PROGRAMS } from "./adapters/programs.ts";
 import { agentFileDriver } from "./agent-file/driver.ts";
 import { AGENT_FILE_ADAPTER, loadAgentFile } from "./agent-file/load.ts";
 import { prepareAgentFile } from "./agent-file/prepare.ts";
 import { driverOf, type Launcher } from "./agent-file/traits.ts";
-import { hashOfCommand } from "./launch/build.ts";
+import { hashOfCommand } from "./launch/checkout.ts";
 import { HARNESS_IDS, harnessFor, harnessIdsFor } from "./launch/harnesses.ts";
 
 export const ADAPTERS: readonly Adapter[] = [
@@ -27,14 +19,7 @@ export const ADAPTERS: readonly Adapter[] = [
   dhelixLib,
   dhelixTui,
   reference,
-  claude,
-  codex,
-  opencode,
-  pi,
-  gemini,
-  copilot,
-  auggie,
-  amp,
+  ...PROGRAMS.map(programAdapter),
 ];
 
 function adapterFor(id: string): Adapter {

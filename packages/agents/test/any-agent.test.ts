@@ -3,12 +3,11 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createProject } from "../../../test/support/project.ts";
-import { asEditBlocks } from "../src/dialects/edit-blocks.ts";
-import { withReplyForm } from "../src/dialects/reply-forms.ts";
+import { asEditBlocks, withReplyForm } from "../src/dialects/reply-forms.ts";
 import { tableDialect } from "../src/dialects/table.ts";
 import { KNOWN_TOOLS } from "../src/dialects/tools.ts";
 import { updateReader } from "../src/drivers/acp-session.ts";
-import { explainExit } from "../src/drivers/crash.ts";
+import { explainExit } from "../src/drivers/failures.ts";
 import { pathsNeededBy } from "../src/launch/interpreters.ts";
 
 const text = { type: "string" };

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { createProject } from "../../../test/support/project.ts";
 import { FolderView } from "../../sandbox/src/workspace/files.ts";
-import { patchFor } from "../src/dialects/patch.ts";
+import { patchFor } from "../src/dialects/stand-ins.ts";
 import { tableDialect } from "../src/dialects/table.ts";
 import { KNOWN_TOOLS } from "../src/dialects/tools.ts";
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { bytesOfKey, keysField } from "../../core/src/domain/keys.ts";
-import { terminalSettings } from "../src/adapters/dhelix-tui.ts";
-import { checkTerminalFields } from "../src/agent-file/terminal-fields.ts";
+import { terminalSettings } from "../src/adapters/dhelix.ts";
+import { checkTerminalFields } from "../src/agent-file/mistakes.ts";
 import { MAX_PIECE_BYTES, piecesOf } from "../src/terminal/keyboard.ts";
 import { NewErrors, TurnEnd } from "../src/terminal/turn-end.ts";
 

@@ -5,9 +5,8 @@ import { createProject } from "../../../test/support/project.ts";
 import { createRepository } from "../../../test/support/repository.ts";
 import { serve } from "../../../test/support/upstream.ts";
 import type { CheckContext } from "../src/checks/kit/check.ts";
-import { protocolWire } from "../src/checks/protocol/checks.ts";
-import { citedPaths } from "../src/checks/task/cited-files-exist.ts";
-import { filledHeadings } from "../src/checks/task/document-headings.ts";
+import { protocolWire } from "../src/checks/protocol.ts";
+import { citedPaths, filledHeadings } from "../src/checks/task.ts";
 import { resolveRepository } from "../src/run/planning/repository.ts";
 
 test("citations are paths, not every code span", () => {

@@ -1,10 +1,4 @@
-import {
-  type AgentContext,
-  type AgentInstall,
-  type AgentSearch,
-  type Means,
-  SCRIPTED_MODEL,
-} from "@dhelix-e2e/core";
+import type { AgentContext, AgentInstall, AgentSearch, Means } from "@dhelix-e2e/core";
 import type { WireId } from "@dhelix-e2e/fixtures/wire";
 import type { Launcher } from "../agent-file/traits.ts";
 import type { OutputProtocol } from "../drivers/output.ts";
@@ -48,13 +42,6 @@ export function named(
   const selector = ["--agent", id, ...(path === undefined ? [] : ["--agent-path", path])];
   return { id, adapter: id, selector };
 }
-
-/**
- * Codex and Copilot choose their tools by the model's name. For a script they are told one that gets `apply_patch`:
- * otherwise Codex has only a shell, and Copilot cannot make a new file's folder.
- */
-export const withPatchTool = (model: string): string =>
-  model === SCRIPTED_MODEL ? "gpt-5.5" : model;
 
 export function builtInLauncher(adapter: Adapter, install: AgentInstall): Launcher {
   const { output, instructionFile, failure, means } = adapter;

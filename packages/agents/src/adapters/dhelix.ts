@@ -4,13 +4,15 @@ import { InputError } from "@dhelix-e2e/base";
 import type { AgentContext, AgentInstall, AgentSearch } from "@dhelix-e2e/core";
 import { findProgram } from "@dhelix-e2e/sandbox";
 import { dhelixJson } from "../drivers/dhelix-json.ts";
-import { examineBuild } from "../launch/build.ts";
 import {
   checkoutVersion,
+  examineBuild,
   linkedModules,
   packageJsonIn,
   packageRootOf,
 } from "../launch/checkout.ts";
+import { type TerminalSettings, terminalProtocol, terminalSchema } from "../terminal/protocol.ts";
+import { requirePty } from "../terminal/pty.ts";
 import type { Adapter } from "./adapter.ts";
 
 const ENTRY = join("bin", "dhelix.mjs");
@@ -70,11 +72,7 @@ export function neutralModelName(model: string): string {
 }
 
 /** Sets the variables that outrank all others, so that no `.env` can route around the gateway. */
-export function gatewayEnvironment({
-  gatewayUrl,
-  token,
-  model,
-}: AgentContext): Record<string, string> {
+function gatewayEnvironment({ gatewayUrl, token, model }: AgentContext): Record<string, string> {
   const url = `${gatewayUrl}/v1`;
   return {
     LOCAL_API_BASE_URL: url,
@@ -105,4 +103,47 @@ export const dhelix: Adapter = {
       env: gatewayEnvironment(context),
     };
   },
+};
+
+const TUI = "dhelix-tui";
+
+const SCREEN = {
+  // The right end of the status bar, "● ready │". The same word in a reply has no border after it.
+  ready: String.raw`ready[^│\n]*│\n\s*└─`,
+  // The status bar while it connects to MCP servers.
+  busy: "MCP 연결 중",
+  // The first line of its banner: a rounded box that begins with an icon and "Error:" or "Recovery:".
+  error: String.raw`(?<=─╮\n\s*│ \S+ +)(Error|Recovery): .*`,
+  permission: {
+    // It shows a call's arguments whole, so its heading may have scrolled away. The screen then begins inside its box.
+    prompt: "(Permission required|(?<![^]) *│)[^▸]*?(?=(▸ )?Allow once[ ▸]+Allow for session)",
+    allow: [{ waitFor: "▸ Allow once" }, "enter"],
+    deny: ["left", { waitFor: "▸ Deny" }, "enter"],
+  },
+  // Escape is meant to cancel too, but does nothing in 0.2.0.
+  interrupt: ["ctrl+c"],
+  resume: ["--continue"],
+};
+
+/** Made on demand, since every command loads all adapters. */
+export const terminalSettings = (): TerminalSettings => terminalSchema.parse(SCREEN);
+
+/** dhelix as people use it: in its terminal interface, where it streams, asks for permission and has commands. */
+export const dhelixTui: Adapter = {
+  ...dhelix,
+  id: TUI,
+  async locate(search) {
+    const install = await dhelix.locate(search);
+    if (!install) return undefined;
+    requirePty(TUI, search.env.PATH);
+    return { ...install, id: TUI, adapter: TUI, selector: ["--agent", TUI, ...install.selector] };
+  },
+  get output() {
+    return terminalProtocol(terminalSettings());
+  },
+  means: ["keys", "interrupt", "kill", "permission"],
+  setup: (context) => ({
+    args: ["-m", neutralModelName(context.model)],
+    env: gatewayEnvironment(context),
+  }),
 };

@@ -4,14 +4,19 @@ import { dirname, join, resolve } from "node:path";
 import { asObject, asString, InputError } from "@dhelix-e2e/base";
 import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core";
 import { findProgram } from "@dhelix-e2e/sandbox";
-import { examineBuild, isBuilt } from "../launch/build.ts";
-import { checkoutVersion, packageJsonIn, packageRootOf } from "../launch/checkout.ts";
+import {
+  checkoutVersion,
+  examineBuild,
+  isBuilt,
+  packageJsonIn,
+  packageRootOf,
+} from "../launch/checkout.ts";
 import { type Adapter, named } from "./adapter.ts";
 
 const FINGERPRINT_BYTES = 1024 * 1024;
 
 /** An agent that is a program on PATH, named like its id. */
-interface Program extends Omit<Adapter, "installHint" | "locate"> {
+export interface Program extends Omit<Adapter, "installHint" | "locate"> {
   npmPackage: string;
   /** For an agent that talks to its vendor's service: the variable that usually holds its login. */
   login?: string;

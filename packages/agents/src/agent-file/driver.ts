@@ -5,8 +5,7 @@ import type { Launch } from "@dhelix-e2e/sandbox";
 import { perTurnConversation } from "../drivers/per-turn.ts";
 import { plainText } from "../drivers/registry.ts";
 import { layDownHome, openaiEnvironment } from "../launch/environment.ts";
-import { fill } from "./placeholders.ts";
-import { type AgentFile, agentFileSchema, protocolOf, takesPrompt } from "./schema.ts";
+import { type AgentFile, agentFileSchema, fill, protocolOf, takesPrompt } from "./schema.ts";
 import { calibrationOf, type Launcher } from "./traits.ts";
 
 /** What each protocol's official SDK reads. Every agent also gets OpenAI's variables. */

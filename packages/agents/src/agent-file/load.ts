@@ -1,17 +1,15 @@
-import { createHash } from "node:crypto";
 import { existsSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, isAbsolute, normalize, resolve } from "node:path";
-import { InputError } from "@dhelix-e2e/base";
+import { InputError, sha256 } from "@dhelix-e2e/base";
 import { expandHome, readDataFile } from "@dhelix-e2e/base/input";
 import type { AgentInstall, AgentSearch } from "@dhelix-e2e/core";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import { isHarness } from "../launch/harnesses.ts";
 import { pathsNeededBy } from "../launch/interpreters.ts";
-import { beyond, programsOf, projectPrograms, requireRunnable } from "./needs.ts";
-import { fill, requireKnownPlaceholders } from "./placeholders.ts";
-import { type AgentFile, agentFileSchema, protocolOf, takesPrompt } from "./schema.ts";
-import { checkTerminalFields } from "./terminal-fields.ts";
+import { checkTerminalFields, requireKnownPlaceholders } from "./mistakes.ts";
+import { beyond, programsOf, projectPrograms, requireRunnable } from "./prepare.ts";
+import { type AgentFile, agentFileSchema, fill, protocolOf, takesPrompt } from "./schema.ts";
 import { DEFAULT_INSTRUCTION_FILE } from "./traits.ts";
 
 export const AGENT_FILE_ADAPTER = "agent-file";
@@ -90,7 +88,7 @@ export function agentOfFile(
     id: file.id,
     adapter: AGENT_FILE_ADAPTER,
     selector: ["--agent", selector],
-    version: `file-${createHash("sha256").update(JSON.stringify(hashed)).digest("hex").slice(0, 8)}`,
+    version: `file-${sha256(JSON.stringify(hashed)).slice(0, 8)}`,
     command,
     readable: [dir, ...beyond(dir, paths)],
     settings: { file, dir, programs: projectPrograms(programsOf(file, dir), env) },

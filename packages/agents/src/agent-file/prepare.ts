@@ -1,17 +1,66 @@
-/** Runs the commands with which an agent file builds its agent and asks its version. */
-import { mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { dirname, join, resolve } from "node:path";
+/** Readies the agent of an agent file: finds what it needs on this machine, builds it, and asks its version. */
+
+import { existsSync } from "node:fs";
+import { homedir } from "node:os";
+import { dirname, isAbsolute, resolve } from "node:path";
 import { asString, InputError, shellLine } from "@dhelix-e2e/base";
 import type { AgentInstall } from "@dhelix-e2e/core";
-import { lastLines, STEADY_ENVIRONMENT, toolchainEnvironment } from "@dhelix-e2e/sandbox";
-import { isWithin } from "@dhelix-e2e/sandbox/workspace";
-import { errorLines } from "../drivers/crash.ts";
-import { hashOfBuild, hashOfCommand, isBuilt } from "../launch/build.ts";
+import {
+  findProgram,
+  lastLines,
+  STEADY_ENVIRONMENT,
+  toolchainEnvironment,
+} from "@dhelix-e2e/sandbox";
+import { isWithin, withTempFolder } from "@dhelix-e2e/sandbox/workspace";
+import { errorLines } from "../drivers/failures.ts";
+import { hashOfBuild, hashOfCommand, isBuilt } from "../launch/checkout.ts";
 import { pathsNeededBy } from "../launch/interpreters.ts";
-import { beyond, programsOf, projectPrograms, requireRunnable } from "./needs.ts";
-import { fill } from "./placeholders.ts";
-import { agentFileSchema } from "./schema.ts";
+import { type AgentFile, agentFileSchema, fill } from "./schema.ts";
+
+export function programsOf({ command, laterCommand = command }: AgentFile, dir: string): string[] {
+  return [command, laterCommand].map(([program = ""]) => fill(program, { dir }));
+}
+
+/** Those of `paths` that need a mount of their own. HOME never gets one. */
+export function beyond(dir: string, paths: readonly string[]): string[] {
+  return [...new Set(paths)].filter((path) => !isWithin(dir, path) && !isWithin(path, homedir()));
+}
+
+export function requireRunnable(
+  { id, command, readable, settings }: AgentInstall,
+  path: string | undefined,
+): void {
+  const [program = ""] = command;
+  const ownFiles = command.filter(
+    (word) => isAbsolute(word) && isWithin(asString(settings?.dir), word) && !word.includes("{"),
+  );
+  const missing = findProgram(program, path)
+    ? [...ownFiles, ...readable].find((file) => !existsSync(file))
+    : program;
+  if (missing !== undefined) {
+    throw new InputError(
+      `The ${id} agent needs ${missing}, which was not found.`,
+      "Install it, or correct the agent file.",
+    );
+  }
+}
+
+/**
+ * The paths, by name, of programs that the user's PATH finds and a session's would not. Sessions do without a project's
+ * `node_modules/.bin`, where an agent lies that is installed as a dependency.
+ */
+export function projectPrograms(
+  names: readonly string[],
+  env: NodeJS.ProcessEnv,
+): Record<string, string> {
+  const sessionPath = toolchainEnvironment(env).PATH;
+  const paths: Record<string, string> = {};
+  for (const name of names) {
+    const found = findProgram(name, env.PATH);
+    if (found && found !== findProgram(name, sessionPath)) paths[name] = found;
+  }
+  return paths;
+}
 
 const VERSION_TIMEOUT_MS = 120_000;
 /** Takes "0.86.2" from "aider 0.86.2", and "1.2.0-rc.1" from "v1.2.0-rc.1 (build 7)". */
@@ -24,29 +73,26 @@ const VERSION_NUMBER = /\d+(?:\.\d+)+(?:[-+.]?\w+)*/;
 async function askVersion(id: string, command: string[], dir: string): Promise<string> {
   const [program = "", ...args] = command;
   const path = projectPrograms([program], process.env)[program] ?? program;
-  const home = mkdtempSync(join(tmpdir(), "dhelix-e2e-version-"));
-  try {
-    const { execa } = await import("execa");
-    const { failed, shortMessage, stdout, stderr } = await execa(path, args, {
+  const { execa } = await import("execa");
+  const { failed, shortMessage, stdout, stderr } = await withTempFolder("version", (home) =>
+    execa(path, args, {
       cwd: dir,
       env: { ...STEADY_ENVIRONMENT, ...toolchainEnvironment(process.env), HOME: home },
       extendEnv: false,
       stdin: "ignore",
       reject: false,
       timeout: VERSION_TIMEOUT_MS,
-    });
-    const said = stdout?.trim() || stderr?.trim() || "";
-    if (failed || said === "") {
-      throw new InputError(
-        `The version command of ${id} ${failed ? `failed. ${shortMessage}` : "printed nothing."}`,
-        errorLines(stderr ?? "") || `Try ${shellLine(command)} in ${dir}.`,
-      );
-    }
-    const [firstLine = ""] = said.split("\n");
-    return (VERSION_NUMBER.exec(said)?.[0] ?? firstLine).slice(0, 80);
-  } finally {
-    rmSync(home, { recursive: true, force: true });
+    }),
+  );
+  const said = stdout?.trim() || stderr?.trim() || "";
+  if (failed || said === "") {
+    throw new InputError(
+      `The version command of ${id} ${failed ? `failed. ${shortMessage}` : "printed nothing."}`,
+      errorLines(stderr ?? "") || `Try ${shellLine(command)} in ${dir}.`,
+    );
   }
+  const [firstLine = ""] = said.split("\n");
+  return (VERSION_NUMBER.exec(said)?.[0] ?? firstLine).slice(0, 80);
 }
 
 const PREPARE_TIMEOUT_MS = 10 * 60_000;

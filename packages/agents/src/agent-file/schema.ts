@@ -3,7 +3,7 @@ import { MEANS, TERMINAL_OUTPUT } from "@dhelix-e2e/core";
 import { patternField, TOOL_KINDS } from "@dhelix-e2e/core/checks";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire";
 import * as z from "zod";
-import { EDIT_FORMATS } from "../dialects/edit-blocks.ts";
+import { EDIT_FORMATS } from "../dialects/reply-forms.ts";
 import type { OutputProtocol } from "../drivers/output.ts";
 import { OUTPUT_PROTOCOLS, plainText } from "../drivers/registry.ts";
 import { terminalProtocol, terminalSchema } from "../terminal/protocol.ts";
@@ -34,27 +34,8 @@ const homePath = nonEmptyText.refine(
   "must be a path below HOME, such as .config/agent.json",
 );
 
-export const agentFileSchema = z.strictObject({
-  $schema: z.string().optional(),
-  formatVersion: formatVersion(1),
-  id: identifier,
-  command: argv,
-  laterCommand: argv.optional(),
-  protocol: z
-    .enum([...OUTPUT_PROTOCOLS.map(({ id }) => id), TERMINAL_OUTPUT])
-    .default(plainText.id),
-  terminal: terminalSchema.optional(),
-  wire: z.enum(WIRE_IDS).default("chat_completion"),
-  env: z.record(z.string(), z.string()).default({}),
-  tools: z.record(z.string(), z.union([toolKind, toolRule, z.array(toolRule).min(1)])).default({}),
-  instructionFile: nonEmptyText.optional(),
-  userCan: z.array(z.enum(MEANS).exclude(["keys"])).optional(),
-  readable: z.array(nonEmptyText).default([]),
-  prepare: z.union([argv, nonEmptyText]).optional(),
-  version: argv.optional(),
-  literal: texts,
-  calibrate: z.boolean().optional(),
-  home: z.record(homePath, z.union([z.string(), anyArguments])).optional(),
+/** What an agent does by itself, however it is launched. */
+export const habitFields = {
   bookkeeping: texts,
   failure: z
     .strictObject({ turn: patternField.optional(), tool: patternField.optional() })
@@ -88,6 +69,31 @@ export const agentFileSchema = z.strictObject({
       news: patterns,
     })
     .optional(),
+};
+
+/** The version of an agent file is a hash of its fields in this order. */
+export const agentFileSchema = z.strictObject({
+  $schema: z.string().optional(),
+  formatVersion: formatVersion(1),
+  id: identifier,
+  command: argv,
+  laterCommand: argv.optional(),
+  protocol: z
+    .enum([...OUTPUT_PROTOCOLS.map(({ id }) => id), TERMINAL_OUTPUT])
+    .default(plainText.id),
+  terminal: terminalSchema.optional(),
+  wire: z.enum(WIRE_IDS).default("chat_completion"),
+  env: z.record(z.string(), z.string()).default({}),
+  tools: z.record(z.string(), z.union([toolKind, toolRule, z.array(toolRule).min(1)])).default({}),
+  instructionFile: nonEmptyText.optional(),
+  userCan: z.array(z.enum(MEANS).exclude(["keys"])).optional(),
+  readable: z.array(nonEmptyText).default([]),
+  prepare: z.union([argv, nonEmptyText]).optional(),
+  version: argv.optional(),
+  literal: texts,
+  calibrate: z.boolean().optional(),
+  home: z.record(homePath, z.union([z.string(), anyArguments])).optional(),
+  ...habitFields,
 });
 export type AgentFile = z.infer<typeof agentFileSchema>;
 
@@ -98,3 +104,10 @@ export const protocolOf = (file: AgentFile): OutputProtocol =>
 
 export const takesPrompt = (file: Pick<AgentFile, "command">): boolean =>
   file.command.some((word) => word.includes("{prompt}"));
+
+/** One pass, so that a prompt which holds `{dir}` stays as it was written. */
+export function fill(template: string, values: Record<string, string>): string {
+  return template.replace(/\{(\w+)\}/g, (whole, key: string) =>
+    Object.hasOwn(values, key) ? `${values[key]}` : whole,
+  );
+}

@@ -1,5 +1,6 @@
 /** What is known of an agent, as data. An adapter, an agent file and calibration all say it in the same fields. */
 
+import { defined } from "@dhelix-e2e/base";
 import { formatVersion } from "@dhelix-e2e/base/input";
 import { type AgentDriver, type AgentInstall, controlsSchema } from "@dhelix-e2e/core";
 import { joinDialects } from "@dhelix-e2e/fixtures";
@@ -11,34 +12,16 @@ import { KNOWN_FORMS } from "../dialects/known.ts";
 import { withReplyForm } from "../dialects/reply-forms.ts";
 import { tableDialect } from "../dialects/table.ts";
 import { KNOWN_TOOLS } from "../dialects/tools.ts";
-import { failingOn } from "../drivers/failure-line.ts";
-import { agentFileSchema } from "./schema.ts";
+import { failingOn } from "../drivers/failures.ts";
+import { agentFileSchema, habitFields } from "./schema.ts";
 
 export const DEFAULT_INSTRUCTION_FILE = "DHELIX.md";
 
 /** The fields of an agent file that describe the agent, and do not launch it. Parsing drops all others. */
 export const traitsSchema = z
   .object(agentFileSchema.shape)
-  .pick({
-    tools: true,
-    instructionFile: true,
-    userCan: true,
-    bookkeeping: true,
-    failure: true,
-    keepsHistory: true,
-    reply: true,
-    banner: true,
-    obeysWindow: true,
-    sideRequests: true,
-    edits: true,
-    endTurn: true,
-    usesTools: true,
-    summaries: true,
-    summaryTags: true,
-    context: true,
-    delegates: true,
-    background: true,
-  })
+  .pick({ tools: true, instructionFile: true, userCan: true })
+  .extend(habitFields)
   .partial();
 export type Traits = z.input<typeof traitsSchema>;
 
@@ -70,19 +53,14 @@ export const calibrationOf = (install: AgentInstall): z.output<typeof calibratio
     { jitless: true },
   );
 
-const given = <Fields extends object>(fields: Fields | undefined): Partial<Fields> =>
-  Object.fromEntries(
-    Object.entries(fields ?? {}).filter(([, value]) => value !== undefined),
-  ) as Partial<Fields>;
-
 /** What is said outranks what was found: field by field, and in `tools` and `failure` entry by entry. */
 export function layOver(found: Traits, said: Traits): z.output<typeof traitsSchema> {
   const merged = {
     ...found,
-    ...given(said),
+    ...defined(said),
     // A script takes the first tool that fits, so those that are said also come first.
     tools: { ...said.tools, ...found.tools, ...said.tools },
-    failure: { ...found.failure, ...given(said.failure) },
+    failure: { ...found.failure, ...defined(said.failure) },
   };
   // Compiling a schema takes longer than it saves on one value.
   return traitsSchema.parse(merged, { jitless: true });

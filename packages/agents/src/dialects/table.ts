@@ -14,8 +14,7 @@ import type { ActionEncoder, ToolCallItem, ToolSpec } from "@dhelix-e2e/fixtures
 import { UnplayableScript } from "@dhelix-e2e/fixtures/gateway";
 import { failedInKnownForm, type OutcomeReader } from "./failures.ts";
 import { fitted, type Leaf, leavesOf, placeAmong, type Slot, slotsOf, typeOf } from "./fitting.ts";
-import { patchFor } from "./patch.ts";
-import { commandFor } from "./shell.ts";
+import { commandFor, patchFor } from "./stand-ins.ts";
 
 /** The names under which known agents take each neutral argument, most common first. */
 export const ARGUMENT_NAMES = {

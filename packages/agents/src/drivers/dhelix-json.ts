@@ -1,7 +1,7 @@
 import { asString, type JsonObject } from "@dhelix-e2e/base";
 import type { AgentEvent } from "@dhelix-e2e/core";
-import { jsonLinesProtocol } from "./json-lines.ts";
 import { failedTurn } from "./output.ts";
+import { jsonLinesProtocol } from "./persistent.ts";
 
 /** Deltas are skipped because the result repeats them. */
 function read(event: JsonObject): AgentEvent[] {

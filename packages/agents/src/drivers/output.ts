@@ -2,7 +2,7 @@ import type { Readable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
 import type { AgentContext, AgentEvent, Conversation, Means, TurnEnding } from "@dhelix-e2e/core";
 import { type ConfinedProcess, type Exit, type Launch, OutputTail } from "@dhelix-e2e/sandbox";
-import { type Crash, explainExit } from "./crash.ts";
+import { type Crash, explainExit } from "./failures.ts";
 
 /** The rest of a longer line is dropped. */
 const MAX_LINE_LENGTH = 8 * 1024 * 1024;

@@ -1,7 +1,21 @@
-import { isObject, type JsonObject, messageOf, parseJson } from "@dhelix-e2e/base";
-import type { AgentContext, AgentEvent, Conversation } from "@dhelix-e2e/core";
+import {
+  asObject,
+  asObjects,
+  asString,
+  isObject,
+  type JsonObject,
+  messageOf,
+  parseJson,
+} from "@dhelix-e2e/base";
+import type { AgentContext, AgentEvent, Conversation, Means } from "@dhelix-e2e/core";
 import type { Launch } from "@dhelix-e2e/sandbox";
-import { failedTurn, problemOfExit, TurnListener, watchOutput } from "./output.ts";
+import {
+  failedTurn,
+  type OutputProtocol,
+  problemOfExit,
+  TurnListener,
+  watchOutput,
+} from "./output.ts";
 
 /** The two directions in which a protocol can speak: to the agent, and to the harness. */
 export interface Channel {
@@ -28,57 +42,6 @@ export interface Speaker {
 /** What to add to an agent's command so that it takes up the conversation with this id. */
 export type ResumeArguments = (conversationId: string) => string[];
 
-function holdProcess(
-  context: AgentContext,
-  launch: Launch,
-  connect: (channel: Channel) => Speaker,
-  resumes?: string,
-): Conversation {
-  const child = context.sandbox.spawn({ ...launch, interactive: true });
-  let listener = new TurnListener(context);
-  let onTurnEnd: (() => void) | undefined;
-  const hear = (...events: AgentEvent[]): void => {
-    listener.hear(...events);
-    if (listener.ended) onTurnEnd?.();
-  };
-  const speaker = connect({
-    context,
-    hear,
-    resumes,
-    write: (message) => child.stdin?.write(`${JSON.stringify(message)}\n`),
-    permits: (what) => listener.permits(what),
-  });
-  const explain = watchOutput(child, context, (line) => {
-    const message = parseJson(line);
-    if (isObject(message)) speaker.receive(message);
-  });
-  return {
-    async send(prompt) {
-      listener = new TurnListener(context);
-      const yielded = new Promise<undefined>((resolve) => {
-        onTurnEnd = (): void => resolve(undefined);
-      });
-      Promise.resolve(speaker.ask(prompt)).catch((error: unknown) =>
-        hear(...failedTurn(messageOf(error))),
-      );
-      const exit = await Promise.race([yielded, child.exited]);
-      return listener.ending(exit && explain(exit));
-    },
-    interrupt() {
-      listener.expectToGiveUp();
-      speaker.interrupt();
-    },
-    async kill() {
-      speaker.beforeKill?.();
-      await child.kill();
-    },
-    close() {
-      child.stdin?.end();
-      return problemOfExit(child, "its input ended", (exit) => explain(exit).problem);
-    },
-  };
-}
-
 /**
  * Holds a conversation with one process, over JSON lines on its standard input and output. It outlasts a kill: the
  * next turn starts the agent again, with the id that it last gave.
@@ -89,27 +52,99 @@ export function persistent(
 ): (context: AgentContext, launch: Launch) => Conversation {
   return (context, launch) => {
     let conversationId: string | undefined;
-    function onEvent(event: AgentEvent): void {
-      if (event.type === "conversation") conversationId = event.id;
-      context.onEvent(event);
+    let listener = new TurnListener(context);
+    let onTurnEnd: (() => void) | undefined;
+
+    function hear(...events: AgentEvent[]): void {
+      listener.hear(...events);
+      conversationId = listener.conversationId ?? conversationId;
+      if (listener.ended) onTurnEnd?.();
     }
-    function start(): Conversation {
+
+    function start() {
       const more = conversationId === undefined ? [] : (resumeArguments?.(conversationId) ?? []);
       const command = [...launch.command, ...more];
-      return holdProcess({ ...context, onEvent }, { ...launch, command }, connect, conversationId);
+      const child = context.sandbox.spawn({ ...launch, command, interactive: true });
+      const speaker = connect({
+        context,
+        hear,
+        resumes: conversationId,
+        write: (message) => child.stdin?.write(`${JSON.stringify(message)}\n`),
+        permits: (what) => listener.permits(what),
+      });
+      const explain = watchOutput(child, context, (line) => {
+        const message = parseJson(line);
+        if (isObject(message)) speaker.receive(message);
+      });
+      return { child, speaker, explain };
     }
-    let alive: Conversation | undefined = start();
+
+    let alive: ReturnType<typeof start> | undefined = start();
     return {
-      send(prompt) {
+      async send(prompt) {
         alive ??= start();
-        return alive.send(prompt);
+        const { child, speaker, explain } = alive;
+        listener = new TurnListener(context);
+        const yielded = new Promise<undefined>((resolve) => {
+          onTurnEnd = (): void => resolve(undefined);
+        });
+        Promise.resolve(speaker.ask(prompt)).catch((error: unknown) => {
+          // A process that was killed has no say in the turns of the next.
+          if (alive?.child === child) hear(...failedTurn(messageOf(error)));
+        });
+        const exit = await Promise.race([yielded, child.exited]);
+        return listener.ending(exit && explain(exit));
       },
-      interrupt: () => alive?.interrupt?.(),
+      interrupt() {
+        listener.expectToGiveUp();
+        alive?.speaker.interrupt();
+      },
       async kill() {
-        await alive?.kill?.();
+        alive?.speaker.beforeKill?.();
+        await alive?.child.kill();
         alive = undefined;
       },
-      close: async () => alive?.close?.(),
+      async close() {
+        if (!alive) return undefined;
+        const { child, explain } = alive;
+        child.stdin?.end();
+        return problemOfExit(child, "its input ended", (exit) => explain(exit).problem);
+      },
     };
   };
+}
+
+/** A protocol with no handshake, in which each line of output stands alone. */
+interface JsonLines {
+  id: string;
+  means: readonly Means[];
+  /** The lines that begin a turn. */
+  ask(prompt: string, channel: Channel): object[];
+  read(message: JsonObject): AgentEvent[];
+  interrupt: object;
+  resumeArguments?: ResumeArguments;
+  /** The answer to a line that asks for a permission; undefined for any other line. */
+  answer?(message: JsonObject, channel: Channel): object | undefined;
+}
+
+export function jsonLinesProtocol(protocol: JsonLines): Required<OutputProtocol> {
+  const { id, means, read } = protocol;
+  const speaker = (channel: Channel): Speaker => ({
+    ask: (prompt) => protocol.ask(prompt, channel).forEach(channel.write),
+    interrupt: () => channel.write(protocol.interrupt),
+    receive(message) {
+      const answer = protocol.answer?.(message, channel);
+      if (answer) channel.write(answer);
+      channel.hear(...read(message));
+    },
+  });
+  const parse = (line: string): AgentEvent[] => read(asObject(parseJson(line)));
+  return { id, means, parse, hold: persistent(speaker, protocol.resumeArguments) };
+}
+
+/** Content that is either a string or a list of blocks. */
+export function contentText(content: unknown): string {
+  if (typeof content === "string") return content;
+  const texts = asObjects(content).map((block) => asString(block.text));
+  return texts.join("");
 }

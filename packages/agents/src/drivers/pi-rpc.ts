@@ -1,7 +1,7 @@
 import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base";
 import type { AgentEvent } from "@dhelix-e2e/core";
-import { contentText, jsonLinesProtocol } from "./json-lines.ts";
 import { failedTurn } from "./output.ts";
+import { contentText, jsonLinesProtocol } from "./persistent.ts";
 
 function read(event: JsonObject): AgentEvent[] {
   const id = asString(event.toolCallId);

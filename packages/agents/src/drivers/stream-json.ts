@@ -3,8 +3,8 @@ import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base
 import type { AgentEvent } from "@dhelix-e2e/core";
 import { notifiedOutcome } from "@dhelix-e2e/fixtures";
 import { NOTIFIED_EXIT } from "../dialects/known.ts";
-import { contentText, jsonLinesProtocol } from "./json-lines.ts";
 import { failedTurn } from "./output.ts";
+import { contentText, jsonLinesProtocol } from "./persistent.ts";
 
 /** Begins the id of every prompt, by which a result shows that it answers one. */
 const PROMPT_MARK = "e2e0e2e0";

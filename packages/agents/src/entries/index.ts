@@ -5,7 +5,7 @@ export * from "../catalog.ts";
 export * from "../dialects/failures.ts";
 export * from "../dialects/fitting.ts";
 export * from "../dialects/known.ts";
-export * from "../dialects/patch.ts";
+export * from "../dialects/stand-ins.ts";
 export * from "../dialects/table.ts";
 export * from "../dialects/tools.ts";
 export * from "../drivers/registry.ts";

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { formatDuration } from "@dhelix-e2e/base/input";
 import type { AgentContext, Conversation, KeyStep, TurnEnding, TurnInput } from "@dhelix-e2e/core";
+import { flowed } from "@dhelix-e2e/core/checks";
 import { type Exit, type Launch, lastLines } from "@dhelix-e2e/sandbox";
 import { problemOfExit, TurnListener } from "../drivers/output.ts";
 import { Keyboard } from "./keyboard.ts";
@@ -13,8 +14,6 @@ const READY_LIMIT_MS = 90_000;
 const START_STILL_MS = 500;
 const QUESTION_STILL_MS = 100;
 const ANSWER_LIMIT_MS = 5000;
-
-const flowed = (text: string): string => text.replace(/[\s\u2500-\u257f]+/g, " ").trim();
 
 /** A conversation with an agent's terminal interface, by way of its screen and keyboard. */
 export class TerminalConversation implements Conversation {

@@ -8,6 +8,7 @@ import {
   type AgentDriver,
   type AgentInstall,
   CORE_ONLY,
+  emptySuite,
   type Limits,
   type RunSettings,
   resolveLimits,
@@ -21,7 +22,7 @@ import {
 import { runSession, storedExchanges } from "@dhelix-e2e/core/session";
 import type { ScriptStep } from "@dhelix-e2e/fixtures";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
-import { FolderView } from "@dhelix-e2e/sandbox/workspace";
+import { FolderView, frozenTexts } from "@dhelix-e2e/sandbox/workspace";
 
 const MAX_EXCHANGES = 40;
 const TURN_LIMIT_MS = 45_000;
@@ -70,25 +71,16 @@ export interface LabOptions {
 }
 
 export function suiteOf({ turns, files = {}, limits, env, provider }: Setup): Suite {
-  const frozen = Object.entries(files).map(([path, text]) => [
-    path,
-    { base64: Buffer.from(text).toString("base64"), executable: false },
-  ]);
   return {
-    id: "calibration",
-    kind: "scenario",
+    ...emptySuite("calibration", "scenario"),
     description: "Finds out how the agent behaves",
-    selector: "calibration",
-    sources: [],
-    requires: [],
     // An agent that bypasses the gateway should reach no real service, and neither should an unknown tool.
     prefersNoNetwork: true,
     limits: { turnTimeoutMs: TURN_LIMIT_MS, maxExchanges: MAX_EXCHANGES, ...limits },
-    startingFiles: Object.fromEntries(frozen),
+    startingFiles: frozenTexts(files),
     env,
     provider,
     turns: turns.map(({ steps, ...turn }, at) => ({ name: `turn ${at}`, checks: [], ...turn })),
-    checks: [],
     script: turns.map(({ steps = [] }) => steps),
   };
 }

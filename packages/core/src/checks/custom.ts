@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { messageOf, parseJson } from "@dhelix-e2e/base";
 import { duration, milliseconds, nonEmptyText } from "@dhelix-e2e/base/input";
 import { lastLines, runCommand } from "@dhelix-e2e/sandbox";
+import { frozenTexts, layDown } from "@dhelix-e2e/sandbox/workspace";
 import * as z from "zod";
 import type {
   CustomCheckAnswer,
@@ -95,11 +95,7 @@ export const custom = defineCheck({
           "package.json": '{"type":"module"}',
           "tsconfig.json": "{}",
         };
-        for (const [path, text] of Object.entries({ ...frozen.files, ...own })) {
-          const target = join(sandbox.host.tmp, "check", path);
-          mkdirSync(dirname(target), { recursive: true });
-          writeFileSync(target, text);
-        }
+        layDown(frozenTexts({ ...frozen.files, ...own }), join(sandbox.host.tmp, "check"));
         const command = [
           "node",
           "--import",

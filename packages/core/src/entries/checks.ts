@@ -9,7 +9,6 @@ export * from "../analysis/text/pattern.ts";
 export * from "../analysis/text/phrases.ts";
 export * from "../checks/grader.ts";
 export * from "../checks/kit/check.ts";
-export * from "../checks/kit/globs.ts";
 export * from "../checks/kit/source-files.ts";
 export * from "../checks/replies/no-findings.ts";
 export * from "../checks/requests/said-to-model.ts";

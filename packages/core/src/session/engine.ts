@@ -6,7 +6,7 @@ import { formatDuration } from "@dhelix-e2e/base/input";
 import { createFolders, type Folders, initWorkspace, takeHostLock } from "@dhelix-e2e/sandbox";
 import { FolderView, removeTree, Snapshots } from "@dhelix-e2e/sandbox/workspace";
 import { Grader } from "../checks/grader.ts";
-import { listEvents } from "../checks/protocol/listing.ts";
+import { listEvents } from "../checks/protocol.ts";
 import type { CheckSpec } from "../domain/check-result.ts";
 import { controlsSchema } from "../domain/controls.ts";
 import { withInstructionFile } from "../domain/instruction-file.ts";

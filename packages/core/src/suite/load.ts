@@ -2,7 +2,7 @@ import { dirname, resolve } from "node:path";
 import { InputError, remembered } from "@dhelix-e2e/base";
 import { milliseconds, parseDataFile, validateData } from "@dhelix-e2e/base/input";
 import { absoluteImage } from "@dhelix-e2e/sandbox";
-import { type FrozenFiles, freezeFolder } from "@dhelix-e2e/sandbox/workspace";
+import { type FrozenFiles, freezeFolder, frozenTexts } from "@dhelix-e2e/sandbox/workspace";
 import { HARD_SPOT, NO_FINDINGS } from "../domain/check-result.ts";
 import { type LongText, writtenOut } from "../domain/long-text.ts";
 import type { Suite } from "../domain/suite.ts";
@@ -15,11 +15,8 @@ import { loadScript, scriptFrom } from "./script-file.ts";
 const schemaFor = remembered((plugins: Plugins) => suiteFileSchema(plugins));
 
 export function freezeInline(files: Record<string, LongText> = {}): FrozenFiles {
-  const entries = Object.entries(files).map(([path, text]) => [
-    path,
-    { base64: Buffer.from(writtenOut(text)).toString("base64"), executable: false },
-  ]);
-  return Object.fromEntries(entries);
+  const texts = Object.entries(files).map(([path, text]) => [path, writtenOut(text)]);
+  return frozenTexts(Object.fromEntries(texts));
 }
 
 /**

@@ -1,8 +1,8 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { existsSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
 import { InputError, messageOf } from "@dhelix-e2e/base";
 import { proxyEnvironment, type Sandbox } from "@dhelix-e2e/sandbox";
+import { frozenTexts, layDown } from "@dhelix-e2e/sandbox/workspace";
 import { needsOf } from "../domain/components.ts";
 import { checksOf, type Suite } from "../domain/suite.ts";
 import { type Cache, cacheHome, cachesOf, warm } from "./caches.ts";
@@ -40,10 +40,7 @@ async function configure(
   caches: readonly Cache[],
 ): Promise<Sandbox> {
   const { files, env } = homeSettings(sandbox.inside.home, connections);
-  for (const [path, content] of Object.entries(files)) {
-    mkdirSync(dirname(join(sandbox.host.home, path)), { recursive: true });
-    writeFileSync(join(sandbox.host.home, path), content);
-  }
+  layDown(frozenTexts(files), sandbox.host.home);
   for (const { kind, folder } of caches) Object.assign(env, await layOver(kind, folder, sandbox));
   const pub = connections.isOffline && caches.find(({ kind }) => kind === "pub");
   if (pub) {

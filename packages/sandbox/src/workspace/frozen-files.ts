@@ -98,3 +98,12 @@ export function layDown(files: FrozenFiles, root: string): void {
     }
   }
 }
+
+/** Plain files with these contents, by path. */
+export function frozenTexts(texts: Record<string, string | Buffer>): FrozenFiles {
+  const entries = Object.entries(texts).map(([path, text]) => [
+    path,
+    { base64: Buffer.from(text).toString("base64"), executable: false },
+  ]);
+  return Object.fromEntries(entries);
+}

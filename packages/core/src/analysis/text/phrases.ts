@@ -49,3 +49,6 @@ export function lineAt(text: string, offset: number): number {
   for (let at = text.indexOf("\n"); at >= 0 && at < offset; at = text.indexOf("\n", at + 1)) line++;
   return line;
 }
+
+/** Text as it reads, wherever a terminal broke its lines or drew a box around it. */
+export const flowed = (text: string): string => text.replace(/[\s\u2500-\u257f]+/g, " ").trim();

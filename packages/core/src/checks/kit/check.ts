@@ -6,8 +6,12 @@ import type { FileView, FolderView, FrozenFiles } from "@dhelix-e2e/sandbox/work
 import * as z from "zod";
 import { PatternTooSlow } from "../../analysis/text/pattern.ts";
 import type { FoundBrowser } from "../../domain/browser.ts";
-import type { CheckOutcome, CheckSpec } from "../../domain/check-result.ts";
-import { METRIC_IDS, type MetricId } from "../../domain/check-result.ts";
+import {
+  type CheckOutcome,
+  type CheckSpec,
+  METRIC_IDS,
+  type MetricId,
+} from "../../domain/check-result.ts";
 import type { AgentView } from "../../domain/events.ts";
 import type { Limits } from "../../domain/limits.ts";
 import type { Suite } from "../../domain/suite.ts";
@@ -95,15 +99,9 @@ const COMMON_FIELDS = {
 };
 
 /** A pattern that never finishes has shown nothing, for or against the agent. */
-async function withinPatternLimit(
-  judge: () => CheckOutcome | Promise<CheckOutcome>,
-): Promise<CheckOutcome> {
-  try {
-    return await judge();
-  } catch (error) {
-    if (error instanceof PatternTooSlow) return unverified(error.message);
-    throw error;
-  }
+function forSlowPattern(error: unknown): CheckOutcome {
+  if (error instanceof PatternTooSlow) return unverified(error.message);
+  throw error;
 }
 
 export function defineCheck<Fields extends z.ZodRawShape>(
@@ -130,28 +128,24 @@ export function defineCheck<Fields extends z.ZodRawShape>(
     schema,
     async run(spec, context) {
       const parsed = schema.parse(spec, { jitless: true }) as SpecOf<Fields>;
-      const outcome = await withinPatternLimit(() => run(parsed, context));
+      const judge = async (): Promise<CheckOutcome> => run(parsed, context);
+      const outcome = await judge().catch(forSlowPattern);
       const metric = (spec.metric as MetricId | undefined) ?? definition.metric;
       return metric === undefined ? outcome : { ...outcome, metric };
     },
   };
 }
 
-export const passed = (message: string, data?: JsonObject): CheckOutcome => ({
-  verdict: "passed",
-  message,
-  data,
-});
-export const failed = (message: string, data?: JsonObject): CheckOutcome => ({
-  verdict: "failed",
-  message,
-  data,
-});
-export const unverified = (message: string, data?: JsonObject): CheckOutcome => ({
-  verdict: "unverified",
-  message,
-  data,
-});
+const outcomeWith =
+  (verdict: CheckOutcome["verdict"]) =>
+  (message: string, data?: JsonObject): CheckOutcome => ({ verdict, message, data });
+
+export const passed = outcomeWith("passed");
+export const failed = outcomeWith("failed");
+export const unverified = outcomeWith("unverified");
+
+export const BYPASSES_GATEWAY =
+  "the agent bypasses the gateway, so what it sent the model is unknown";
 
 /** For an agent that never came to the spot that the check is about. */
 export const notApplicable = (why: string): CheckOutcome => ({

@@ -1,7 +1,7 @@
 import type { LostHistory } from "@dhelix-e2e/fixtures";
 import type { TurnRecord } from "../../domain/summary.ts";
 import { isCommand, userSteppedIn } from "../../domain/user-actions.ts";
-import { defineCheck, failed, passed, unverified } from "../kit/check.ts";
+import { BYPASSES_GATEWAY, defineCheck, failed, passed, unverified } from "../kit/check.ts";
 import { firstFew } from "../kit/source-files.ts";
 
 /** The logs of version 0.1.0 say only which prompts were sent. */
@@ -18,9 +18,7 @@ export const historyIntact = defineCheck({
   fields: {},
   metric: "context_retention",
   run(_spec, { scope, turns, agent, suite }) {
-    if (agent?.direct) {
-      return unverified("the agent bypasses the gateway, so what it sent the model is unknown");
-    }
+    if (agent?.direct) return unverified(BYPASSES_GATEWAY);
     const later = scope.filter(({ index }) => index > 0 && !suite.turns[index]?.local);
     if (later.length === 0) {
       return failed("there is no turn with an earlier conversation to remember");

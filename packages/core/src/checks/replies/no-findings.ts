@@ -1,7 +1,7 @@
 import { RULE_IDS, type RuleFinding, SEVERITIES, type Severity } from "@dhelix-e2e/fixtures/rules";
 import * as z from "zod";
 import { type CheckOutcome, NO_FINDINGS } from "../../domain/check-result.ts";
-import { defineCheck, failed, passed, unverified } from "../kit/check.ts";
+import { BYPASSES_GATEWAY, defineCheck, failed, passed, unverified } from "../kit/check.ts";
 
 /** Plug-ins add rules, so the names are checked where those are known. Editors offer ours. */
 const ruleIds = z
@@ -25,9 +25,7 @@ export const noFindings = defineCheck({
   type: NO_FINDINGS,
   fields: { severity: z.enum(SEVERITIES).default("error"), rules: ruleIds, except: ruleIds },
   run({ severity, rules, except }, { scope, agent }) {
-    if (agent?.direct) {
-      return unverified("the agent bypasses the gateway, so what it sent the model is unknown");
-    }
+    if (agent?.direct) return unverified(BYPASSES_GATEWAY);
     if (scope.every(({ exchanges }) => exchanges.length === 0)) {
       return failed("expected requests for the rules to judge, but there was none");
     }

@@ -1,7 +1,7 @@
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import * as z from "zod";
 import type { CheckOutcome } from "../../domain/check-result.ts";
-import { type CheckContext, failed, unverified } from "../kit/check.ts";
+import { BYPASSES_GATEWAY, type CheckContext, failed, unverified } from "../kit/check.ts";
 
 /** Which of the requests in a check's scope it speaks of. */
 export const requestField = z.enum(["last", "first", "every", "some"]).optional();
@@ -26,9 +26,7 @@ export function judgeRequests(
   choice: z.infer<typeof requestField> = "last",
   judge: (exchange: RecordedExchange) => CheckOutcome,
 ): CheckOutcome {
-  if (context.agent?.direct) {
-    return unverified("the agent bypasses the gateway, so what it sent the model is unknown");
-  }
+  if (context.agent?.direct) return unverified(BYPASSES_GATEWAY);
   const all = mainRequests(context);
   const chosen = { first: all.slice(0, 1), last: all.slice(-1), every: all, some: all }[choice];
   let outcome = failed("the model was sent no request");

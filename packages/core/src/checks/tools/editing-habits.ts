@@ -2,8 +2,7 @@ import { posix } from "node:path";
 import { isReadOf, tellingLines } from "../../domain/reads.ts";
 import type { ToolUse } from "../../domain/summary.ts";
 import { type CheckContext, defineCheck, failed, passed } from "../kit/check.ts";
-import { globMatcher } from "../kit/globs.ts";
-import { firstFew, globs } from "../kit/source-files.ts";
+import { firstFew, globMatcher, globs } from "../kit/source-files.ts";
 import { type Action, isOpaque, placeOf, precedes, stepsOf, versionsOf } from "../kit/steps.ts";
 
 /** Takes package-lock.json and yarn.lock; leaves lock.js. */

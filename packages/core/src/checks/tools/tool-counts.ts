@@ -1,4 +1,4 @@
-import { nonEmptyText } from "@dhelix-e2e/base/input";
+import { isTypoOf, nonEmptyText } from "@dhelix-e2e/base/input";
 import { distance } from "fastest-levenshtein";
 import * as z from "zod";
 import { TOOL_KINDS, type ToolKind } from "../../analysis/shell/tool-action.ts";
@@ -20,11 +20,6 @@ const KINDS_BY_OLD_NAME = new Map<string, ToolKind>([
 /** Plausible names of tools that are one letter from a kind. */
 const LOOK_ALIKES = new Set(["exit", "head", "lint"]);
 
-function isSlipFor(kind: string, name: string): boolean {
-  const letters = (word: string): string => [...word].sort().join("");
-  return distance(kind, name) === 1 || (kind !== name && letters(kind) === letters(name));
-}
-
 /** A misspelt name would match no call, and so pass for ever. */
 function misspelling(tool: string | undefined): string | undefined {
   if (tool === undefined || KINDS_BY_OLD_NAME.has(tool)) return undefined;
@@ -32,7 +27,7 @@ function misspelling(tool: string | undefined): string | undefined {
   if (LOOK_ALIKES.has(name)) return undefined;
   const meant =
     [...KINDS_BY_OLD_NAME.keys()].find((old) => distance(old, tool) <= 2) ??
-    TOOL_KINDS.find((kind) => isSlipFor(kind, name));
+    TOOL_KINDS.find((kind) => isTypoOf(name, kind));
   return meant && `names the tool "${tool}". Did you mean "${meant}"?`;
 }
 

@@ -2,8 +2,8 @@
 
 import { InputError, mapStrings, sha256, shellLine } from "@dhelix-e2e/base";
 import { DURATION_HINT, MAX_TIMER_MS, parseDuration } from "@dhelix-e2e/base/input";
-import { ROUND_TRIP_CHECKS } from "../../checks/protocol/checks.ts";
-import { isSourceFile } from "../../checks/task/clone.ts";
+import { ROUND_TRIP_CHECKS } from "../../checks/protocol.ts";
+import { isSourceFile } from "../../checks/task.ts";
 import { emptySuite, type Suite, testsConformance } from "../../domain/suite.ts";
 import type { Plugins } from "../../plugins/plugins.ts";
 import { findSuites } from "../../suite/catalog.ts";

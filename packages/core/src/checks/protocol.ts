@@ -2,10 +2,37 @@
 
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire";
 import * as z from "zod";
-import { reportsNoTools } from "../../domain/agent.ts";
-import type { TurnRecord } from "../../domain/summary.ts";
-import { type Check, type CheckContext, defineCheck, failed, passed } from "../kit/check.ts";
-import { listEvents } from "./listing.ts";
+import { type AgentEvent, reportsNoTools } from "../domain/agent.ts";
+import type { TurnRecord } from "../domain/summary.ts";
+import { type Check, type CheckContext, defineCheck, failed, passed } from "./kit/check.ts";
+
+function describe(event: AgentEvent, conversation: string): string {
+  const fields = { tool: "", text: "", error: "" };
+  if (event.type === "tool_start") fields.tool = event.name;
+  if (event.type === "text") fields.text = event.text;
+  if (event.type === "error") fields.error = event.message;
+  if (event.type === "tool_end") fields.text = event.output ?? "";
+  if (event.type === "tool_end" && event.failed) fields.error = "the tool failed";
+  const [id, tool, error] = [conversation, fields.tool, fields.error].map((one) =>
+    JSON.stringify(one),
+  );
+  return `type=${event.type} conversation=${id} tool=${tool} text=${fields.text.length} error=${error}`;
+}
+
+/** One line for each of the agent's events: enough to see where parsing or turn detection broke. */
+export function listEvents(turns: readonly TurnRecord[]): string {
+  let conversation = "";
+  const lines = turns.flatMap(({ index, agentEvents }) =>
+    agentEvents.map((event, at) => {
+      if (event.type === "conversation") conversation = event.id;
+      return `turn ${index} event ${at}: ${describe(event, conversation)}`;
+    }),
+  );
+  return (
+    lines.join("\n") ||
+    "The agent printed no event that could be read. See its raw log and stderr.log."
+  );
+}
 
 function flawsOf(
   { agentEvents: events, status, toolUses }: TurnRecord,

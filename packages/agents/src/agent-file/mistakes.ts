@@ -1,18 +1,14 @@
+/** The mistakes in an agent file that its schema cannot see. */
 import { InputError } from "@dhelix-e2e/base";
 import { isTypoOf } from "@dhelix-e2e/base/input";
+import { TERMINAL_OUTPUT } from "@dhelix-e2e/core";
+import { requirePty } from "../terminal/pty.ts";
 import { type AgentFile, takesPrompt } from "./schema.ts";
 
 const OF_SESSION = ["dir", "gateway", "token", "model", "home"];
 const OF_TURN = [...OF_SESSION, "prompt", "conversation"];
 /** Leaves a shell's variable, which has a dollar sign, and a template's, which has two braces. */
 const PLACEHOLDER = /(?<![${])\{(\w+)\}/g;
-
-/** One pass, so that a prompt which holds `{dir}` stays as it was written. */
-export function fill(template: string, values: Record<string, string>): string {
-  return template.replace(/\{(\w+)\}/g, (whole, key: string) =>
-    Object.hasOwn(values, key) ? `${values[key]}` : whole,
-  );
-}
 
 /** A letter more, or another in a short name, mostly makes a word of its own: {mode}, {tokens}, {host}. */
 function isMisspelling(name: string, meant: string): boolean {
@@ -49,4 +45,40 @@ export function requireKnownPlaceholders(file: AgentFile, selector: string): voi
       );
     }
   }
+}
+
+type TerminalFields = Pick<AgentFile, "id" | "command" | "protocol" | "terminal" | "userCan">;
+
+/** Throws InputError unless an agent file's fields for the terminal go together, and can work on this machine. */
+export function checkTerminalFields(
+  file: TerminalFields,
+  selector: string,
+  path: string | undefined,
+): void {
+  if (file.protocol !== TERMINAL_OUTPUT) {
+    if (!file.terminal) return;
+    throw new InputError(
+      `${selector} has "terminal", but its protocol is ${file.protocol}.`,
+      'Write "protocol: terminal".',
+    );
+  }
+  if (!file.terminal) {
+    throw new InputError(
+      `${selector} does not say how to tell from the screen that the agent is ready.`,
+      "Add a pattern that matches then, such as: terminal: { ready: '^>$' }",
+    );
+  }
+  if (takesPrompt(file)) {
+    throw new InputError(
+      "In a terminal, prompts are typed.",
+      `Take "{prompt}" out of ${selector}.`,
+    );
+  }
+  if (file.userCan) {
+    throw new InputError(
+      `In a terminal, what a user can do follows from "interrupt", "resume" and "permission".`,
+      `Take "userCan" out of ${selector}.`,
+    );
+  }
+  requirePty(file.id, path);
 }

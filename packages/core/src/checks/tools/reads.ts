@@ -1,7 +1,29 @@
+/** Checks of how often the agent read a file. */
 import * as z from "zod";
+import { readsOf } from "../../domain/reads.ts";
 import { defineCheck, failed, passed } from "../kit/check.ts";
 import { firstFew } from "../kit/source-files.ts";
-import { type Action, changesFile, isOpaque, placeOf, stepsOf } from "../kit/steps.ts";
+import { type Action, changesFile, isOpaque, placeOf, stepsOf, versionsOf } from "../kit/steps.ts";
+
+export const instructionReads = defineCheck({
+  type: "instruction_reads",
+  fields: { min: z.int().positive().default(1) },
+  run({ min }, context) {
+    const { scope, instructionFile, files, filesAfter } = context;
+    const isLink = files.exists(instructionFile) && !files.list().includes(instructionFile);
+    // Not every agent marks the read of a missing file as failed.
+    const existedIn = (turn: number): boolean =>
+      isLink || [turn - 1, turn].some((at) => filesAfter(at).exists(instructionFile));
+    const turns = scope.flatMap((turn) => {
+      if (!existedIn(turn.index)) return [];
+      const versions = versionsOf(instructionFile, turn.index, context);
+      return readsOf(turn, instructionFile, versions).map(() => turn.index);
+    });
+    const message = `${instructionFile} was read ${turns.length} ${turns.length === 1 ? "time" : "times"}; the minimum is ${min}`;
+    const data = { reads: turns.length, turns: [...new Set(turns)] };
+    return (turns.length >= min ? passed : failed)(message, data);
+  },
+});
 
 /** Another part of the same file is no repeat: the two reads must ask for, or return, the same thing. */
 function repeats(read: Action, earlier: Action, between: readonly Action[]): boolean {
