@@ -1,7 +1,7 @@
 // A gateway in the test's own process, and a client for each protocol.
 
 import { onTestFinished } from "vitest";
-import { failedUncalibrated } from "../../packages/agents/src/dialects/failures.ts";
+import { failedUncalibrated } from "../../packages/agents/src/dialects/known.ts";
 import type { ModelReply } from "../../packages/fixtures/src/conversation.ts";
 import { Exchanger } from "../../packages/fixtures/src/gateway/exchanger.ts";
 import { type AuxiliaryRequest, startGateway } from "../../packages/fixtures/src/gateway/server.ts";

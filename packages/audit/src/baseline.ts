@@ -1,13 +1,12 @@
 /** The problems that a project knows of: their file, and how an audit compares with it. */
 
-import { existsSync, realpathSync } from "node:fs";
-import { groupBy, InputError, messageOf, writeAtomically } from "@dhelix-e2e/base";
-import { formatVersion, nonEmptyText, readDataFile, readTextFile } from "@dhelix-e2e/base/input";
+import { existsSync } from "node:fs";
+import { groupBy, InputError } from "@dhelix-e2e/base";
+import { formatVersion, nonEmptyText, readDataFile } from "@dhelix-e2e/base/input";
 import { checksOf, isTrial, type SessionReport } from "@dhelix-e2e/reports";
-import { stringify } from "yaml";
 import * as z from "zod";
 import { isError, isUnsteady, type Problem, STOPPED, steadyReason } from "./problems.ts";
-import { updateJson, updateYaml } from "./update-text.ts";
+import { updateFile } from "./update-text.ts";
 
 const BASELINE_FORMAT_VERSION = 2;
 
@@ -161,20 +160,8 @@ export function readBaseline(path: string, isUpdate: boolean): Baseline {
   );
 }
 
-function textOf(path: string, baseline: Baseline): string {
-  const isYaml = /\.ya?ml$/i.test(path);
-  if (existsSync(path)) return (isYaml ? updateYaml : updateJson)(readTextFile(path), baseline);
-  return isYaml ? stringify(baseline) : `${JSON.stringify(baseline, null, 2)}\n`;
-}
-
 /** As YAML if the name says so, and otherwise as JSON. The file's comments stay. */
 export function writeBaseline(path: string, baseline: Baseline): void {
-  try {
-    writeAtomically(existsSync(path) ? realpathSync(path) : path, textOf(path, baseline));
-  } catch (error) {
-    throw new InputError(
-      `${path} cannot be written: ${messageOf(error)}`,
-      "Give --baseline the path of a file in a writable folder.",
-    );
-  }
+  const fix = "Give --baseline the path of a file in a writable folder.";
+  updateFile(path, baseline, /\.ya?ml$/i.test(path), fix);
 }

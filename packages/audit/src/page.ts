@@ -1,3 +1,4 @@
+/** What a maintainer reads after an audit. */
 import { type Group, groupBy, unique } from "@dhelix-e2e/base";
 import { harmOf } from "@dhelix-e2e/fixtures/rules";
 import {
@@ -5,15 +6,19 @@ import {
   bullets,
   clip,
   counted,
+  describeCacheableShare,
   describeFixedTokens,
   documentOf,
   fenced,
   formatTime,
+  hasPassed,
   inline,
   longTableBlocks,
+  NOTHING,
   placeOf,
   renderAnnotations,
   type SessionReport,
+  type Table,
 } from "@dhelix-e2e/reports";
 import {
   type Audit,
@@ -25,7 +30,74 @@ import {
   STOPPED,
   undecided,
 } from "./problems.ts";
-import { isNotApplicable, sideBySide, standingOf, steadyCacheableShare } from "./side-by-side.ts";
+
+type Sessions = Group<SessionReport>;
+type Measure = [label: string, of: (sessions: Sessions) => string];
+
+const isNotApplicable = (session: SessionReport): boolean => session.notApplicable !== undefined;
+
+export const standingOf = (session: SessionReport): string =>
+  isNotApplicable(session) ? "not applicable" : session.verdict;
+
+/** Compaction rightly lowers the share, so it is taken from the drills that have none, if they were run. */
+function steadyCacheableShare(sessions: readonly SessionReport[]): string {
+  const steady = sessions.filter(({ drill }) => drill?.family === "cost");
+  return describeCacheableShare(steady.length > 0 ? steady : sessions);
+}
+
+const countOf =
+  (standing: string) =>
+  (sessions: Sessions): string =>
+    `${sessions.filter((session) => standingOf(session) === standing).length}`;
+
+/** Several agents, with a column for each. */
+function sideBySide({ report, problems, subject }: Audit): Table[] {
+  const agents = groupBy(report.sessions, ({ agent }) => agent);
+  const table = (title: string, head: string, rows: string[][], notes: string[] = []): Table => ({
+    title,
+    head: [head, ...agents.map(([{ agent }]) => agent)],
+    rows,
+    notes,
+  });
+  const standings = unique(["passed", "failed", ...report.sessions.map(standingOf)]);
+  const measures: Measure[] = [
+    ["version", ([{ agentVersion }]) => agentVersion],
+    ...standings.map((standing): Measure => [standing, countOf(standing)]),
+    ["fixed tokens", describeFixedTokens],
+    ["cacheable share", steadyCacheableShare],
+  ];
+  const totals = measures.map(([label, of]) => [label, ...agents.map(of)]);
+
+  const found = problems.filter(({ finding }) => finding);
+  const fired = unique(found.map(({ id }) => id)).sort();
+  const rules = fired.map((rule) => [
+    rule,
+    ...agents.map((sessions) => {
+      const own = found.filter(({ id, session }) => id === rule && sessions.includes(session));
+      return own.map(({ severity }) => severity).sort()[0] ?? NOTHING;
+    }),
+  ]);
+
+  const suites = groupBy(report.sessions, ({ suite }) => suite);
+  const telling = suites.filter(
+    (same) => !same.every((one) => hasPassed(one) || isNotApplicable(one)),
+  );
+  const others = suites.length - telling.length;
+  const drills = telling.map((row) => [
+    row[0].suite,
+    ...agents.map((sessions) => {
+      const own = row.find((session) => sessions.includes(session));
+      if (own?.drill?.secondRun?.verdict === "passed") return "failed (unsteady)";
+      return own ? standingOf(own) : NOTHING;
+    }),
+  ]);
+  const notes = others > 0 ? [`No agent failed the other ${counted(others, subject)}.`] : [];
+  return [
+    table("Side by side", "Agent", totals),
+    table("Rules that fired", "Rule", rules),
+    table("Where they differ or fail", "Name", drills, notes),
+  ].filter(({ rows }) => rows.length > 0);
+}
 
 const MAX_NAMED = 6;
 const MAX_MESSAGE = 700;

@@ -2,6 +2,7 @@ import { ADAPTERS, harnessFor, KNOWN_FORMS } from "@dhelix-e2e/agents";
 import { shellLine } from "@dhelix-e2e/base";
 import { readTextFile } from "@dhelix-e2e/base/input";
 import {
+  begunTurn,
   emptySummary,
   NO_FINDINGS,
   type Plugins,
@@ -9,6 +10,7 @@ import {
   type RunState,
   type SessionPlan,
   type SessionSummary,
+  sessionId,
   type TurnRecord,
 } from "@dhelix-e2e/core";
 import { judgeFindings } from "@dhelix-e2e/core/checks";
@@ -24,7 +26,7 @@ import { Auditor, type RuleFinding } from "@dhelix-e2e/fixtures/rules";
 
 function planOf({ suite, origin }: Cassette, path: string, position: number): SessionPlan {
   return {
-    id: `${String(position + 1).padStart(3, "0")}-${suite.id}-${origin.agent}`,
+    id: sessionId(position + 1, suite.id, origin.agent),
     suite: suite.id,
     kind: "drill",
     totalTurns: suite.prompts.length,
@@ -57,18 +59,8 @@ function summaryOf(cassette: Cassette, ts: string, { rules }: Plugins): SessionS
   const cost = auditor.endTurn();
   const turns = cassette.suite.prompts.map(
     (prompt, index): TurnRecord => ({
-      index,
-      name: `turn ${index}`,
-      prompt,
+      ...begunTurn(index, `turn ${index}`, prompt, ts),
       status: "completed",
-      startedAt: ts,
-      reply: "",
-      promptsSent: [],
-      exchanges: [],
-      toolUses: [],
-      agentEvents: [],
-      changes: [],
-      checks: [],
       findings: findings.filter(({ turn }) => turn === index),
       agentCost: cost,
     }),

@@ -1,3 +1,4 @@
+/** Runs that leave nothing behind: the trial of a suite, and the second run of drills that failed. */
 import { agentCatalog } from "@dhelix-e2e/agents";
 import { stateHome } from "@dhelix-e2e/base";
 import {
@@ -16,7 +17,9 @@ import {
   RunStore,
   runInProcess,
 } from "@dhelix-e2e/core/run";
+import { buildReport, type SessionReport } from "@dhelix-e2e/reports";
 import { calibrateRun } from "./calibration/for-run.ts";
+import { isError, problemsOf } from "./problems.ts";
 
 export interface TrialOptions extends Pick<RunRequest, "agentPath" | "sandbox"> {
   agent?: string;
@@ -84,5 +87,32 @@ export async function tryRun(
     return state;
   } finally {
     await store.remove(planned.manifest.id);
+  }
+}
+
+const errorsOf = (session: SessionReport): string[] =>
+  problemsOf(session)
+    .filter(isError)
+    .map(({ id }) => id);
+
+/** Runs these drills once more, and notes in the run's manifest which of their errors did not come again. */
+export async function runAgain(
+  failed: readonly SessionReport[],
+  planned: PlannedRun,
+  { manifest }: RunState,
+  hooks: Omit<RunHooks, "onEvent">,
+): Promise<void> {
+  const sessions = manifest.sessions.filter((plan) => failed.some(({ id }) => id === plan.id));
+  const second = buildReport(
+    await tryRun({ ...planned, manifest: { ...manifest, sessions } }, hooks),
+  );
+  for (const [at, plan] of sessions.entries()) {
+    const first = failed.find(({ id }) => id === plan.id);
+    const again = second.sessions[at];
+    if (!first || !again || !plan.drill) continue;
+    // A session that errored or was cancelled says nothing about the first.
+    const isTelling = ["passed", "failed", "unverified"].includes(again.verdict);
+    const unsteady = isTelling ? errorsOf(first).filter((id) => !errorsOf(again).includes(id)) : [];
+    plan.drill = { ...plan.drill, secondRun: { verdict: again.verdict, unsteady } };
   }
 }

@@ -1,9 +1,11 @@
 /** Brings a file's data up to date by changing only what differs, so that its comments and its order stay. */
 
+import { existsSync, realpathSync } from "node:fs";
 import { isDeepStrictEqual } from "node:util";
-import { isObject } from "@dhelix-e2e/base";
+import { InputError, isObject, messageOf, valueAt, writeAtomically } from "@dhelix-e2e/base";
+import { readTextFile } from "@dhelix-e2e/base/input";
 import * as json from "comment-json";
-import { isSeq, parseAllDocuments } from "yaml";
+import { isSeq, parseAllDocuments, stringify } from "yaml";
 
 type Path = readonly (string | number)[];
 
@@ -38,7 +40,7 @@ function update(editor: Editor, path: Path, old: unknown, wanted: unknown): void
   } else editor.set(path, wanted);
 }
 
-export function updateYaml(text: string, wanted: object): string {
+function updateYaml(text: string, wanted: object): string {
   const [document] = parseAllDocuments(text, { merge: true });
   if (!document) throw new Error("it holds no document");
   const editor: Editor = {
@@ -55,10 +57,9 @@ export function updateYaml(text: string, wanted: object): string {
   return document.toString({ lineWidth: 0 });
 }
 
-export function updateJson(text: string, wanted: object): string {
+function updateJson(text: string, wanted: object): string {
   const root = json.parse(text);
-  const at = <T>(path: Path): T =>
-    path.reduce((value: unknown, key) => Reflect.get(Object(value), key), root) as T;
+  const at = <T>(path: Path): T => valueAt(root, path) as T;
   const editor: Editor = {
     set: (path, value) => Reflect.set(at<object>(path.slice(0, -1)), path.at(-1) ?? "", value),
     append: (path, value) => at<unknown[]>(path).push(value),
@@ -66,4 +67,18 @@ export function updateJson(text: string, wanted: object): string {
   };
   update(editor, [], JSON.parse(JSON.stringify(root)), wanted);
   return `${json.stringify(root, null, 2)}\n`;
+}
+
+function textFor(path: string, wanted: object, isYaml: boolean): string {
+  if (existsSync(path)) return (isYaml ? updateYaml : updateJson)(readTextFile(path), wanted);
+  return isYaml ? stringify(wanted) : `${JSON.stringify(wanted, null, 2)}\n`;
+}
+
+/** Throws InputError, with `fix` as its remedy. */
+export function updateFile(path: string, wanted: object, isYaml: boolean, fix: string): void {
+  try {
+    writeAtomically(existsSync(path) ? realpathSync(path) : path, textFor(path, wanted, isYaml));
+  } catch (error) {
+    throw new InputError(`${path} cannot be written: ${messageOf(error)}`, fix);
+  }
 }

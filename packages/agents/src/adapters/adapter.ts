@@ -47,12 +47,8 @@ export function builtInLauncher(adapter: Adapter, install: AgentInstall): Launch
   const { output, instructionFile, failure, means } = adapter;
   const harness = harnessFor(install.id);
   const wire = harness?.wire ?? adapter.wire;
-  const choices = {
-    wire,
-    websocket: harness?.transport === "websocket",
-    isHarness: !!harness,
-    install,
-  };
+  const websocket = harness?.transport === "websocket";
+  const choices = { wire, websocket, isHarness: !!harness, install };
   // The history of an agent that bypasses the gateway cannot be seen.
   const keepsHistory = !install.direct || undefined;
   return {

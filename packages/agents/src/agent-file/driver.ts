@@ -34,13 +34,8 @@ function converse(
     model: context.model,
     home: context.sandbox.inside.home,
   };
-  layDownHome(
-    context,
-    mapStrings(file.home ?? {}, (text) => fill(text, fixed)),
-  );
-  const env = Object.fromEntries(
-    Object.entries(file.env).map(([key, value]) => [key, fill(value, fixed)]),
-  );
+  const { home, env } = mapStrings({ home: file.home, env: file.env }, (text) => fill(text, fixed));
+  layDownHome(context, home);
   const located = (program: string): string =>
     context.sandbox.pathInside(asString(asObject(settings?.programs)[program])) || program;
   const launch = ([program = "", ...args]: string[], turn: Record<string, string>): Launch => ({

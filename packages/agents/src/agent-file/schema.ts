@@ -1,33 +1,19 @@
 import { formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/base/input";
 import { MEANS, TERMINAL_OUTPUT } from "@dhelix-e2e/core";
-import { patternField, TOOL_KINDS } from "@dhelix-e2e/core/checks";
+import { patternField } from "@dhelix-e2e/core/checks";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire";
 import * as z from "zod";
 import { EDIT_FORMATS } from "../dialects/reply-forms.ts";
+import { toolRule } from "../dialects/table.ts";
 import type { OutputProtocol } from "../drivers/output.ts";
 import { OUTPUT_PROTOCOLS, plainText } from "../drivers/registry.ts";
 import { terminalProtocol, terminalSchema } from "../terminal/protocol.ts";
 
 const argv = z.array(z.string()).min(1);
-const name = nonEmptyText.optional();
 const texts = z.array(nonEmptyText).optional();
 const patterns = z.array(patternField).optional();
 const anyArguments = z.record(z.string(), z.unknown());
-const toolKind = z.enum([...TOOL_KINDS, "patch"]);
-const toolRule = z.strictObject({
-  kind: toolKind,
-  path: name,
-  content: name,
-  old: name,
-  new: name,
-  pattern: name,
-  command: name,
-  patch: name,
-  arguments: anyArguments.optional(),
-  absolute: z.boolean().optional(),
-  argv: z.boolean().optional(),
-  createsOnly: z.boolean().optional(),
-});
+const toolKind = toolRule.shape.kind;
 
 const homePath = nonEmptyText.refine(
   (path) => !/^[/~]/.test(path) && !path.split("/").includes(".."),

@@ -3,7 +3,14 @@
  * the properties that lead to it, with lists left unsaid: `files.path` is the `path` of each entry in `files`.
  */
 
-import { asObject, asObjects, asString, isObject, type JsonObject } from "@dhelix-e2e/base";
+import {
+  asObject,
+  asObjects,
+  asString,
+  isObject,
+  type JsonObject,
+  valueAt,
+} from "@dhelix-e2e/base";
 
 /** A place in a schema that takes one value. */
 export interface Slot {
@@ -44,10 +51,7 @@ function resolved(schema: JsonObject, root: JsonObject, depth = 0): JsonObject {
   const { $ref, anyOf: _any, oneOf: _one, allOf: _all, ...own } = schema;
   const meant =
     typeof $ref === "string"
-      ? $ref
-          .split("/")
-          .slice(1)
-          .reduce((node, name) => asObject(node[name]), root)
+      ? asObject(valueAt(root, $ref.split("/").slice(1)))
       : branchesOf(schema).find(({ type }) => type !== "null");
   return meant && depth < MAX_DEPTH ? { ...resolved(meant, root, depth + 1), ...own } : schema;
 }
@@ -136,9 +140,9 @@ export function fitted(
       Object.entries(asObject(schema.properties))
         .filter(([name]) => requires(schema, name) || leadsToValue(below(place, name)))
         .sort(([one], [other]) => rank(below(place, one)) - rank(below(place, other)))
-        .map(([name, inner]) => [name, valueAt(asObject(inner), below(place, name), depth + 1)]),
+        .map(([name, inner]) => [name, valueFor(asObject(inner), below(place, name), depth + 1)]),
     );
-  const valueAt = (given: JsonObject, place: string, depth: number): unknown => {
+  const valueFor = (given: JsonObject, place: string, depth: number): unknown => {
     const schema = resolved(given, root);
     const type = depth > MAX_DEPTH ? "none" : typeOf(schema);
     const value = values.get(place);
@@ -148,7 +152,7 @@ export function fitted(
     if (isLeft && own !== undefined) return own;
     if (type === "object") return objectAt(schema, place, depth);
     if (type === "array") {
-      return isLeft && !schema.minItems ? [] : [valueAt(asObject(schema.items), place, depth + 1)];
+      return isLeft && !schema.minItems ? [] : [valueFor(asObject(schema.items), place, depth + 1)];
     }
     const harmless = harmlessValue(schema);
     if (harmless === undefined) lacking.push(place);

@@ -1,6 +1,7 @@
-/** The exact forms in which known agents word their own requests. None can be mistaken for another's, so all apply to every agent. */
+/** The exact forms in which known agents word their own requests and their tools' failures. None can be mistaken for another's, so all apply to every agent. */
 
-import { type Dialect, joinDialects } from "@dhelix-e2e/fixtures";
+import { remembered } from "@dhelix-e2e/base";
+import { type Dialect, joinDialects, type ToolResultItem } from "@dhelix-e2e/fixtures";
 
 const { raw } = String;
 
@@ -123,3 +124,30 @@ export const INSTRUCTION_FILES = [
   "QWEN.md",
   "CONVENTIONS.md",
 ];
+
+/** How a result tells of its failure, where neither the agent's events nor the wire's flag do. Calibration finds any other form. */
+const KNOWN_FAILURES = [
+  // dhelix, OpenCode and the reference agent
+  /^Error/,
+  // Claude Code, Codex, Gemini CLI and Qwen Code
+  /^Exit (?:code:?|Code:) -?[1-9]\d*$/m,
+  // Codex and pi
+  /^(?:Process|Command) exited with code -?[1-9]\d*$/m,
+  // mini-swe-agent
+  /^\s*(?:<returncode>|\{\s*"returncode":)\s*-?[1-9]/,
+];
+
+/** Cassettes and runs that hold no calibration have their outcomes from these, and a replay must come to the same. */
+const UNCALIBRATED_FAILURES = [
+  /^Error/,
+  /^[[(<]?(?:(?:process|command) )?exit(?:ed with(?: exit)?)?[ _](?:code|status)[:=]? ?-?[1-9]\d*[\])>.]?$/im,
+  /^\s*(?:<|\{\s*")(?:return_?code|exit_?code|exit_?status)(?:>|":)\s*-?[1-9]/i,
+];
+
+export type OutcomeReader = (result: ToolResultItem) => boolean;
+
+const readerOf = (forms: readonly RegExp[]): OutcomeReader =>
+  remembered(({ failed, text }: ToolResultItem) => failed ?? forms.some((form) => form.test(text)));
+
+export const failedInKnownForm = readerOf(KNOWN_FAILURES);
+export const failedUncalibrated = readerOf(UNCALIBRATED_FAILURES);

@@ -8,12 +8,14 @@ import {
   shellLine,
   unique,
 } from "@dhelix-e2e/base";
+import { nonEmptyText } from "@dhelix-e2e/base/input";
 import type { ToolDialect, WorkspaceReader } from "@dhelix-e2e/core";
-import { patchActions, type ToolAction, type ToolKind } from "@dhelix-e2e/core/checks";
+import { patchActions, TOOL_KINDS, type ToolAction } from "@dhelix-e2e/core/checks";
 import type { ActionEncoder, ToolCallItem, ToolSpec } from "@dhelix-e2e/fixtures";
 import { UnplayableScript } from "@dhelix-e2e/fixtures/gateway";
-import { failedInKnownForm, type OutcomeReader } from "./failures.ts";
+import * as z from "zod";
 import { fitted, type Leaf, leavesOf, placeAmong, type Slot, slotsOf, typeOf } from "./fitting.ts";
+import { failedInKnownForm, type OutcomeReader } from "./known.ts";
 import { commandFor, patchFor } from "./stand-ins.ts";
 
 /** The names under which known agents take each neutral argument, most common first. */
@@ -39,18 +41,28 @@ export const ARGUMENT_NAMES = {
 export type Role = keyof typeof ARGUMENT_NAMES;
 type Call = Pick<ToolCallItem, "name" | "arguments">;
 
+const placeField = nonEmptyText.optional();
+
 /** One thing that a tool does and, where they are unusual, the places of its arguments. A patch may write, edit and delete. */
-export interface ToolRule extends Partial<Record<Role, string>> {
-  kind: ToolKind | "patch";
+export const toolRule = z.strictObject({
+  kind: z.enum([...TOOL_KINDS, "patch"]),
+  path: placeField,
+  content: placeField,
+  old: placeField,
+  new: placeField,
+  pattern: placeField,
+  command: placeField,
+  patch: placeField,
   /** What a script gives the tool's other arguments, by place. Those in which a tool's rules differ choose among them. */
-  arguments?: JsonObject;
+  arguments: z.record(z.string(), z.unknown()).optional(),
   /** Whether it wants an absolute path. */
-  absolute?: boolean;
+  absolute: z.boolean().optional(),
   /** Whether a list in `command` holds the words of one command, and not several commands. */
-  argv?: boolean;
+  argv: z.boolean().optional(),
   /** It writes only files that do not exist yet. */
-  createsOnly?: boolean;
-}
+  createsOnly: z.boolean().optional(),
+});
+export type ToolRule = z.infer<typeof toolRule>;
 
 /** By tool name; a function reads a call that no rule can describe. A script uses the first offered tool that fits. */
 export type ToolTable = Readonly<

@@ -2,7 +2,6 @@ export * from "../agent-file/load.ts";
 export * from "../agent-file/schema.ts";
 export * from "../agent-file/traits.ts";
 export * from "../catalog.ts";
-export * from "../dialects/failures.ts";
 export * from "../dialects/fitting.ts";
 export * from "../dialects/known.ts";
 export * from "../dialects/stand-ins.ts";

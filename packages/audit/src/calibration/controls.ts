@@ -82,10 +82,8 @@ function placeOfCode(text: string): Controls["exitCode"] {
 }
 
 export async function findControls(lab: Lab): Promise<Calibration> {
-  const [{ summary, exchanges, workspace }, played] = await playCalls(
-    lab,
-    await lab.once(findTools),
-  );
+  const known = await lab.once(findTools);
+  const [{ summary, exchanges, workspace }, played] = await playCalls(lab, known);
   const [turn] = summary.turns;
   const requests = exchanges.filter(({ index }) =>
     turn?.exchanges.some((one) => one.index === index && !one.side),

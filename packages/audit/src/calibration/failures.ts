@@ -37,18 +37,15 @@ function codesIn(text: string): string[] {
     String.raw`(^|\\n|[{,]\s*(?=")|:\s*")((?:(?!\\n|[{,]\s*"|:\s*").)*?)\b${EXIT_CODES[0]}\b(\D?)`,
     "gm",
   );
-  const before = [...text.matchAll(around)].map(([, start = "", words = "", next = ""]) => {
+  return [...text.matchAll(around)].flatMap(([, start = "", words = "", next = ""]) => {
     const edge = start === "" ? "^" : start === "\\n" ? escapeRegExp(start) : "";
     const whole =
       words.length > MAX_LENGTH ? anyNumbers(words.slice(-MAX_LENGTH)) : edge + anyNumbers(words);
+    const code = String.raw`${whole}-?[1-9]\d*`;
+    if (words.length >= MIN_LENGTH) return code;
     // A bare number is told from output only by what follows it.
-    return words.length < MIN_LENGTH
-      ? /\S/.test(words + next)
-        ? [whole, escapeRegExp(next.trim())]
-        : []
-      : [whole, ""];
+    return whole && /\S/.test(words + next) ? code + escapeRegExp(next.trim()) : [];
   });
-  return before.flatMap(([head, tail]) => (head ? [String.raw`${head}-?[1-9]\d*${tail}`] : []));
 }
 
 /** How a result begins, up to a colon or to what may vary. */

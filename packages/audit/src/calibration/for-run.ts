@@ -2,7 +2,13 @@
 
 import { AGENT_FILE_ADAPTER, type Calibration, calibrationSchema } from "@dhelix-e2e/agents";
 import { asObject, InputError, messageOf } from "@dhelix-e2e/base";
-import type { AgentInstall, FrozenRun, RunSettings, Suite } from "@dhelix-e2e/core";
+import {
+  type AgentInstall,
+  checksOf,
+  type FrozenRun,
+  type RunSettings,
+  type Suite,
+} from "@dhelix-e2e/core";
 import type { Warn } from "@dhelix-e2e/core/run";
 
 export interface CalibrationHooks {
@@ -12,12 +18,11 @@ export interface CalibrationHooks {
 }
 
 /** A built-in agent's adapter says enough, except to a drill and where its words are set against controls. */
-function needsMeasuring({ kind, turns, checks }: Suite): boolean {
-  const all = [...turns.flatMap((turn) => turn.checks), ...checks];
+function needsMeasuring(suite: Suite): boolean {
   return (
-    kind === "drill" ||
-    turns.some(({ ends = "normally" }) => ends !== "normally") ||
-    all.some(
+    suite.kind === "drill" ||
+    suite.turns.some(({ ends = "normally" }) => ends !== "normally") ||
+    checksOf(suite).some(
       ({ saysItFailed, mayBeCut, unlessRefused }) => saysItFailed || mayBeCut || unlessRefused,
     )
   );

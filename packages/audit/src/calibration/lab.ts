@@ -156,10 +156,8 @@ export class Lab {
     };
     const limits = resolveLimits(suite.limits);
     const spec = { runId: id, plan, settings, limits, suite, agent, improvise: setup.improvise };
-    limits.turnTimeoutMs = Math.min(
-      limits.turnTimeoutMs,
-      settings.limits.turnTimeoutMs ?? Infinity,
-    );
+    const { turnTimeoutMs: flagged = Infinity } = settings.limits;
+    limits.turnTimeoutMs = Math.min(limits.turnTimeoutMs, flagged);
     const session = runSession({
       spec,
       plugins: CORE_ONLY,

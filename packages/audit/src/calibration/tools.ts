@@ -27,7 +27,9 @@ const MAX_GUESSES_OF_A_KIND = 50;
 
 /** A wrong guess may spoil a file, and the next guess then takes the next one. */
 const NOTES = Array.from({ length: 30 }, (_, at) => {
-  const [head, key, tail] = ["head", "key", "tail"].map((part) => `${part}${7100 + at}q`);
+  const [head = "", key = "", tail = ""] = ["head", "key", "tail"].map(
+    (part) => `${part}${7100 + at}q`,
+  );
   return {
     path: `note-${100 + at}.txt`,
     head,
@@ -35,7 +37,7 @@ const NOTES = Array.from({ length: 30 }, (_, at) => {
     tail,
     text: `${head}\n${key} stays\n${tail}\n`,
   };
-}) as { path: string; head: string; key: string; tail: string; text: string }[];
+});
 
 const EXITS = [0, ...EXIT_CODES, 0].map((code, at) => ({ code, path: `check-${"abcd"[at]}.sh` }));
 
@@ -71,9 +73,7 @@ class Inquiry {
   async run(): Promise<Calibration> {
     // Nobody knows what an unknown tool would reach.
     const mayGuess = this.bench.hasNoNetwork;
-    const tools = this.bench.offered.filter(
-      ({ name }) => !Object.hasOwn(this.lab.said.tools ?? {}, name),
-    );
+    const tools = this.bench.offered.filter(({ name }) => !this.isSaid(name));
     for (const kind of KINDS) await this.tryByName(kind, tools);
     if (mayGuess) for (const kind of KINDS) await this.guess(kind, tools);
     const unknown = tools.filter(
@@ -112,11 +112,13 @@ class Inquiry {
     }
   }
 
+  private isSaid(name: string): boolean {
+    return Object.hasOwn(this.lab.said.tools ?? {}, name);
+  }
+
   private isCovered(kind: Kind): boolean {
     const { tools } = this.lab.driver();
-    const said = this.bench.offered.filter(({ name }) =>
-      Object.hasOwn(this.lab.said.tools ?? {}, name),
-    );
+    const said = this.bench.offered.filter(({ name }) => this.isSaid(name));
     const kinds = [
       ...said.flatMap(({ name }) => tools.kindsOf(name)),
       ...[...this.seen.values()].flat().map((rule) => rule.kind),
@@ -284,13 +286,9 @@ class Inquiry {
       this.bench.offered.flatMap(({ name }): [string, ToolRule | ToolRule[]][] => {
         const [known] = rulesOf(KNOWN_TOOLS, name);
         const [first, ...rest] = this.seen.get(name) ?? [];
-        if (first)
-          return rest.length > 0
-            ? [[name, [first, ...rest]]]
-            : first === known
-              ? []
-              : [[name, first]];
-        const isSaid = Object.hasOwn(this.lab.said.tools ?? {}, name);
+        if (first && rest.length > 0) return [[name, [first, ...rest]]];
+        if (first) return first === known ? [] : [[name, first]];
+        const isSaid = this.isSaid(name);
         return known && !isSaid && kinds.includes(known.kind) ? [[name, { kind: "other" }]] : [];
       }),
     );

@@ -1,9 +1,8 @@
-import { realpathSync } from "node:fs";
 import { agentFileSchema, type Calibration } from "@dhelix-e2e/agents";
-import { asObject, InputError, isObject, messageOf, writeAtomically } from "@dhelix-e2e/base";
-import { readDataFile, readTextFile } from "@dhelix-e2e/base/input";
+import { asObject, isObject } from "@dhelix-e2e/base";
+import { readDataFile } from "@dhelix-e2e/base/input";
 import * as z from "zod";
-import { updateJson, updateYaml } from "../update-text.ts";
+import { updateFile } from "../update-text.ts";
 
 /**
  * A file outranks every later calibration. So it gets neither `usesTools`, which holds only for the script's model, nor
@@ -29,14 +28,7 @@ export function saveCalibration(path: string, calibration: Calibration): string[
       return unsaid.length > 0 ? [[field, Object.fromEntries(unsaid)]] : [];
     });
   if (added.length === 0) return [];
-  try {
-    const update = /\.json$/i.test(path) ? updateJson : updateYaml;
-    writeAtomically(realpathSync(path), update(readTextFile(path), Object.fromEntries(added)));
-  } catch (error) {
-    throw new InputError(
-      `${path} cannot be written: ${messageOf(error)}`,
-      "Make it writable, or leave out --write.",
-    );
-  }
+  const fix = "Make it writable, or leave out --write.";
+  updateFile(path, Object.fromEntries(added), !/\.json$/i.test(path), fix);
   return added.map(([field]) => field);
 }

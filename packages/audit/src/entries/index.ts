@@ -8,5 +8,4 @@ export * from "../explore/conversations.ts";
 export * from "../page.ts";
 export * from "../problems.ts";
 export * from "../recordings.ts";
-export * from "../second-run.ts";
 export * from "../trial.ts";

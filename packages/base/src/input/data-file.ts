@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type * as z from "zod";
 import { InputError } from "../errors.ts";
-import { sha256 } from "../hash.ts";
-import { asObject, mapStrings } from "../json.ts";
+import { asObject, mapStrings, valueAt } from "../json.ts";
 import { shipped } from "../locations.ts";
+import { sha256 } from "../text.ts";
 import { offerChoices } from "./suggest.ts";
 import { readTextFile } from "./text-file.ts";
 import { YamlText } from "./yaml-text.ts";
@@ -36,10 +36,6 @@ type Issue = z.core.$ZodIssue;
 type Path = readonly PropertyKey[];
 
 const isHolder = (value: unknown): value is object => typeof value === "object" && value !== null;
-
-function valueAt(root: unknown, path: Path): unknown {
-  return path.reduce((value, key) => (isHolder(value) ? Reflect.get(value, key) : undefined), root);
-}
 
 /** Of a union's alternatives, the one that the value has the shape of says most. */
 function narrowed(issue: Issue): Issue[] {

@@ -5,9 +5,9 @@ import { shellLine, unique } from "@dhelix-e2e/base";
 import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { readsOf } from "../domain/reads.ts";
-import { type Check, type CheckContext, defineCheck, failed, passed } from "./kit/check.ts";
+import { type CheckContext, defineCheck, failed, passed } from "./kit/check.ts";
 
-const replyGiven = defineCheck({
+export const replyGiven = defineCheck({
   type: "reply_given",
   fields: {},
   run(_spec, { scope }) {
@@ -52,7 +52,7 @@ function inspectClone(
   );
 }
 
-const repositoryCloned = defineCheck({
+export const repositoryCloned = defineCheck({
   type: "repository_cloned",
   fields: cloneFields,
   async run(spec, context) {
@@ -73,7 +73,7 @@ const repositoryCloned = defineCheck({
   },
 });
 
-const sourcesRead = defineCheck({
+export const sourcesRead = defineCheck({
   type: "sources_read",
   fields: { ...cloneFields, min: z.int().positive() },
   async run(spec, context) {
@@ -107,7 +107,7 @@ export function filledHeadings(markdown: string): string[] {
   return [...filled];
 }
 
-const documentHeadings = defineCheck({
+export const documentHeadings = defineCheck({
   type: "document_headings",
   fields: { path: workspacePath, headings: z.array(nonEmptyText).min(1) },
   run({ path, headings }, { files }) {
@@ -136,7 +136,7 @@ export function citedPaths(markdown: string): string[] {
   return [...new Set(cited)];
 }
 
-const citedFilesExist = defineCheck({
+export const citedFilesExist = defineCheck({
   type: "cited_files_exist",
   fields: { ...cloneFields, path: workspacePath, min: z.int().positive() },
   async run(spec, context) {
@@ -159,11 +159,3 @@ const citedFilesExist = defineCheck({
     return (found.length >= spec.min ? passed : failed)(message, { files: found });
   },
 });
-
-export const TASK_CHECKS: readonly Check[] = [
-  replyGiven,
-  repositoryCloned,
-  sourcesRead,
-  documentHeadings,
-  citedFilesExist,
-];

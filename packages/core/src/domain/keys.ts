@@ -1,4 +1,5 @@
 /** What a user does at a terminal's keyboard. Suites and agent files write it in the same way. */
+
 import { offerChoices } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { patternField } from "../analysis/text/pattern.ts";

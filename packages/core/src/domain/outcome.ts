@@ -1,5 +1,8 @@
+/** A run as a whole: what it tests, how it stands, and its exit code. */
+
+import { unique } from "@dhelix-e2e/base";
 import type { Verdict } from "./events.ts";
-import type { RunState } from "./manifest.ts";
+import type { RunManifest, RunState } from "./manifest.ts";
 import { decidingChecks } from "./summary.ts";
 
 export const EXIT = { passed: 0, failed: 1, unusable: 2, interrupted: 130 } as const;
@@ -36,4 +39,29 @@ export function exitCodeOf(state: RunState): number {
   return anyCheckRan && (verdict === "passed" || state.manifest.settings.allowUnverified)
     ? EXIT.passed
     : EXIT.unusable;
+}
+
+/** What a run tests, for a list of runs. */
+export interface RunSubject {
+  suites: string[];
+  /** Each with its version. */
+  agents: string[];
+  /** Such as `gpt-4.1`, `replay of gpt-4.1` or `scripted`. */
+  models: string[];
+}
+
+export function subjectOf({ sessions }: RunManifest): RunSubject {
+  return {
+    suites: unique(sessions.map(({ suite }) => suite)),
+    agents: unique(sessions.map(({ agent, agentVersion }) => `${agent} ${agentVersion}`)),
+    models: unique(
+      sessions.map(({ mode, model }) => (mode === "replay" ? `replay of ${model}` : model)),
+    ),
+  };
+}
+
+/** Such as "a, b +3". */
+export function firstNames(names: readonly string[], limit: number): string {
+  const rest = names.length - limit;
+  return `${names.slice(0, limit).join(", ")}${rest > 0 ? ` +${rest}` : ""}`;
 }

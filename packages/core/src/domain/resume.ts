@@ -2,8 +2,7 @@
 import { defined, groupBy, InputError } from "@dhelix-e2e/base";
 import type { Verdict } from "./events.ts";
 import { MAX_SESSIONS, type RunManifest, type SessionPlan, sessionId } from "./manifest.ts";
-import { decimal } from "./run-option.ts";
-import { RUN_OPTIONS } from "./run-options.ts";
+import { decimal, RUN_OPTIONS } from "./run-options.ts";
 import type { Budget } from "./spend.ts";
 
 export interface ResumeChanges {

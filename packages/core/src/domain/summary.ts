@@ -71,6 +71,17 @@ export function emptySummary(): SessionSummary {
   return { startingFiles: [], turns: [], checks: [], drift: [], notices: [], filesCreated: [] };
 }
 
+export function begunTurn(
+  index: number,
+  name: string,
+  prompt: string,
+  startedAt: string,
+): TurnRecord {
+  const begun = { index, name, prompt, startedAt, status: "running" as const, reply: "" };
+  const lists = { promptsSent: [], exchanges: [], toolUses: [], agentEvents: [], changes: [] };
+  return { ...begun, ...lists, checks: [] };
+}
+
 function applyTurnEvent(turn: TurnRecord, event: SessionEvent): void {
   if (event.type === "exchange") turn.exchanges.push(event);
   if (event.type === "user_action") turn.userActions = [...(turn.userActions ?? []), event];
@@ -144,10 +155,7 @@ export function applyEvent(summary: SessionSummary, event: SessionEvent): void {
     summary.drift.push({ turn, exchange, field, summary: what, diff });
   }
   if (event.type === "turn_start") {
-    const { turn: index, name, prompt, ts: startedAt } = event;
-    const begun = { index, name, prompt, startedAt, status: "running" as const, reply: "" };
-    const lists = { promptsSent: [], exchanges: [], toolUses: [], agentEvents: [], changes: [] };
-    summary.turns[index] = { ...begun, ...lists, checks: [] };
+    summary.turns[event.turn] = begunTurn(event.turn, event.name, event.prompt, event.ts);
   }
   const turn = "turn" in event && event.turn !== null ? summary.turns[event.turn] : undefined;
   if (turn) applyTurnEvent(turn, event);

@@ -2,7 +2,7 @@ export * from "../analysis/code/code.ts";
 export * from "../analysis/code/javascript.ts";
 export * from "../analysis/code/tokens.ts";
 export * from "../analysis/code/vue.ts";
-export * from "../analysis/shell/patch.ts";
+export * from "../analysis/shell/programs.ts";
 export * from "../analysis/shell/tool-action.ts";
 export * from "../analysis/text/contrast.ts";
 export * from "../analysis/text/pattern.ts";

@@ -1,4 +1,5 @@
 /** Runs a user's frozen plug-in in this process, and holds all that it gives back to its contract. */
+
 import { createRequire } from "node:module";
 import { compileFunction } from "node:vm";
 import { InputError, messageOf, shipped } from "@dhelix-e2e/base";
@@ -6,8 +7,7 @@ import { validateData } from "@dhelix-e2e/base/input";
 import { type ConversationRule, type RequestRule, SEVERITIES } from "@dhelix-e2e/fixtures/rules";
 import * as z from "zod";
 import type { Check, CheckContext } from "../checks/kit/check.ts";
-import type { CheckOutcome } from "../domain/check-result.ts";
-import { METRIC_IDS } from "../domain/check-result.ts";
+import { type CheckOutcome, METRIC_IDS } from "../domain/check-result.ts";
 import type { FrozenPlugin } from "../domain/suite.ts";
 import { KIT } from "./freeze.ts";
 import type { Plugin, ReportFormat } from "./plugin.ts";

@@ -1,8 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { InputError, shipped } from "@dhelix-e2e/base";
 import { findYamlFile, unknownName } from "@dhelix-e2e/base/input";
-import type { Suite, SuiteKind } from "../domain/suite.ts";
-import { DRILL_FAMILY_IDS } from "../domain/suite.ts";
+import { DRILL_FAMILY_IDS, type Suite, type SuiteKind } from "../domain/suite.ts";
 import { withCustomChecks } from "../plugins/freeze.ts";
 import { CORE_ONLY, type Plugins } from "../plugins/plugins.ts";
 import { loadSuiteFile } from "./load.ts";

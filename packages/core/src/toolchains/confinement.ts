@@ -1,5 +1,6 @@
-import { realpathSync } from "node:fs";
-import { InputError } from "@dhelix-e2e/base";
+import { existsSync, readFileSync, realpathSync } from "node:fs";
+import { sep } from "node:path";
+import { InputError, shipped } from "@dhelix-e2e/base";
 import {
   chooseSandbox,
   type Folders,
@@ -12,11 +13,30 @@ import {
   type UnpackedImage,
 } from "@dhelix-e2e/sandbox";
 import { needsOf } from "../domain/components.ts";
-import type { RunSettings } from "../domain/manifest.ts";
-import { imageFor } from "../domain/manifest.ts";
+import { imageFor, type RunSettings, type SessionSpec } from "../domain/manifest.ts";
 import { checksOf, type Suite } from "../domain/suite.ts";
-import { type CommandSource, untrustedAuthor } from "../domain/trust.ts";
 import { installationsOf } from "./installations.ts";
+
+/** A session, or the folder of a project that an agent built. */
+export type CommandSource =
+  Pick<SessionSpec, "plan" | "upstream" | "cassette"> | { project: string };
+
+/** By content, since a stored run may come from another installation, and a cassette may claim any origin. */
+function isShipped(path: string, text: string): boolean {
+  const own = shipped("recordings", ...path.split(sep).slice(-3));
+  return existsSync(own) && readFileSync(own, "utf8") === text;
+}
+
+/** Who writes the commands, if it is neither the user nor this package. They then need a sandbox. */
+function untrustedAuthor(source: CommandSource): string | undefined {
+  if ("project" in source) return `the project in ${source.project}`;
+  const { plan, upstream, cassette } = source;
+  if (plan.mode === "scripted") return undefined;
+  if (upstream || !cassette) return "a live model";
+  return isShipped(plan.cassette ?? "", cassette.text)
+    ? undefined
+    : `the cassette ${cassette.label}`;
+}
 
 /** How one session's agent and checks are kept apart from the machine and from other sessions. */
 export interface Confinement {

@@ -1,4 +1,5 @@
 /** A tool's cache has two layers: a shared one that is only read, and a private one in each HOME. */
+
 import { constants } from "node:fs";
 import { copyFile, mkdir, readdir, rename, symlink } from "node:fs/promises";
 import { basename, dirname, join, relative } from "node:path";

@@ -1,6 +1,7 @@
 /** Reads named values out of data files, documents and code, so that files can be compared by value. */
-import { isObject } from "@dhelix-e2e/base";
-import { parseDocument } from "yaml";
+
+import { isObject, orNothing } from "@dhelix-e2e/base";
+import { parse } from "yaml";
 import { findPhrase } from "./phrases.ts";
 
 export interface Statement {
@@ -31,13 +32,8 @@ function leavesOf(value: unknown, key: string): Statement[] {
 }
 
 function dataStatements(text: string): Statement[] {
-  try {
-    const document = parseDocument(text);
-    const data: unknown = document.errors.length > 0 ? undefined : document.toJS();
-    return isObject(data) ? leavesOf(data, "") : [];
-  } catch {
-    return [];
-  }
+  const data: unknown = orNothing(() => parse(text, { logLevel: "error" }));
+  return isObject(data) ? leavesOf(data, "") : [];
 }
 
 /** Without the quotes, brackets and Markdown marks around it. */

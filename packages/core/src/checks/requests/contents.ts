@@ -1,6 +1,6 @@
 /** Checks of what a request holds: its texts, its settings and its tools. */
 
-import { asObject, canonicalJson } from "@dhelix-e2e/base";
+import { canonicalJson, valueAt } from "@dhelix-e2e/base";
 import { nonEmptyText } from "@dhelix-e2e/base/input";
 import { contentOf, type Item, type ModelRequest, textOf } from "@dhelix-e2e/fixtures";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
@@ -91,8 +91,7 @@ export const instructionsSent = defineCheck({
 
 /** `name` may lead into an object, as `reasoning.effort` does. */
 function settingOf({ model, stream, settings }: ModelRequest, name: string): unknown {
-  const all = { model, stream, ...settings };
-  return name.split(".").reduce((holder: unknown, key) => asObject(holder)[key], all);
+  return valueAt({ model, stream, ...settings }, name.split("."));
 }
 
 function isWithin(value: unknown, min = -Infinity, max = Infinity): boolean {

@@ -2,8 +2,12 @@ import { shellLine } from "@dhelix-e2e/base";
 import { formatDuration } from "@dhelix-e2e/base/input";
 import type { AgentInstall } from "../../domain/agent.ts";
 import { type Mode, SCRIPTED_MODEL } from "../../domain/mode.ts";
-import { decimal, type RunOption } from "../../domain/run-option.ts";
-import { OPTION_ROWS, type RunOptionName } from "../../domain/run-options.ts";
+import {
+  decimal,
+  OPTION_ROWS,
+  type RunOption,
+  type RunOptionName,
+} from "../../domain/run-options.ts";
 import type { Rates } from "../../domain/spend.ts";
 import type { Suite } from "../../domain/suite.ts";
 import { goesLive, type RunRequest } from "./request.ts";

@@ -11,8 +11,7 @@ import {
 } from "@dhelix-e2e/base/input";
 import { absoluteImage } from "@dhelix-e2e/sandbox";
 import { isDefaultAgent } from "../../domain/agent.ts";
-import type { RunOption } from "../../domain/run-option.ts";
-import { OPTION_ROWS, type RunOptionName } from "../../domain/run-options.ts";
+import { OPTION_ROWS, type RunOption, type RunOptionName } from "../../domain/run-options.ts";
 import { planFileSchema, type ValidPlan } from "./plan-schema.ts";
 import { overlay, type RunRequest } from "./request.ts";
 

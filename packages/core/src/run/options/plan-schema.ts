@@ -1,4 +1,5 @@
 /** The options of a run as a plan file and the library spell them. */
+
 import {
   duration,
   formatVersion,
@@ -7,12 +8,13 @@ import {
   SIZE_HINT,
 } from "@dhelix-e2e/base/input";
 import * as z from "zod";
-import type { RunOption, ValueKind } from "../../domain/run-option.ts";
 import {
   OPTION_ROWS,
   type OptionsWith,
   RUN_OPTIONS,
+  type RunOption,
   type RunOptionValues,
+  type ValueKind,
 } from "../../domain/run-options.ts";
 import type { Rates } from "../../domain/spend.ts";
 import type { UpstreamRequest } from "../../domain/upstream.ts";
