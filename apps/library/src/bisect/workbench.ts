@@ -1,34 +1,7 @@
-import { execFile } from "node:child_process";
 import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { promisify } from "node:util";
-import { asObject, asString, InputError, messageOf } from "@dhelix-e2e/base";
-import { lastLines, OutputTail, ProcessSet } from "@dhelix-e2e/sandbox";
+import { git, lastLines, OutputTail, outsideHook, ProcessSet } from "@dhelix-e2e/sandbox";
 import { withTempFolder } from "@dhelix-e2e/sandbox/workspace";
-
-const MAX_OUTPUT_BYTES = 256 * 1024 * 1024;
-/** A git hook sets these, and they would lead every command back to the user's checkout. */
-const REPOSITORY_VARIABLES = ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"];
-
-function environmentWith(more: Record<string, string>): Record<string, string> {
-  const env = { ...process.env, ...more } as Record<string, string>;
-  for (const name of REPOSITORY_VARIABLES) delete env[name];
-  return env;
-}
-
-async function git(
-  cwd: string,
-  args: string[],
-  problem = `git ${args[0]} failed.`,
-): Promise<string> {
-  const options = { cwd, env: environmentWith({ LC_ALL: "C" }), maxBuffer: MAX_OUTPUT_BYTES };
-  const running = promisify(execFile)("git", args, options);
-  running.child.stdin?.end();
-  const { stdout } = await running.catch((error: unknown) => {
-    throw new InputError(problem, lastLines(asString(asObject(error).stderr) || messageOf(error)));
-  });
-  return stdout.trimEnd();
-}
 
 /** The top of the repository that holds `path`, which need not exist before a build. */
 export function repositoryOf(path: string): Promise<string> {
@@ -73,7 +46,7 @@ export class Workbench {
     const child = new ProcessSet().spawn({
       command: ["/bin/sh", "-c", command],
       cwd: this.dir,
-      env: environmentWith({ DHELIX_E2E_CHECKOUT: this.repository }),
+      env: outsideHook({ DHELIX_E2E_CHECKOUT: this.repository }),
       watchdog: true,
     });
     const output = new OutputTail();

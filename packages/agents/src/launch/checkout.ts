@@ -1,4 +1,5 @@
 /** The version of a checkout, and what its build was made from. The version names the source, and it is the build that runs. */
+
 import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { homedir } from "node:os";
@@ -6,6 +7,7 @@ import { dirname, join, relative, resolve } from "node:path";
 import { asList, asObject, asString, type JsonObject, parseJson } from "@dhelix-e2e/base";
 import { decodeText } from "@dhelix-e2e/base/input";
 import type { AgentInstall } from "@dhelix-e2e/core";
+import { git } from "@dhelix-e2e/sandbox";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 
 const MAX_HASHED_BYTES = 4 * 1024 * 1024;
@@ -33,14 +35,12 @@ export function linkedModules(root: string): string[] {
 export async function checkoutVersion(root: string): Promise<string> {
   const version = String(packageJsonIn(root).version ?? "unknown");
   if (!existsSync(join(root, ".git"))) return version;
-  const { execa } = await import("execa");
-  const git = async (...args: string[]): Promise<string> =>
-    (await execa("git", args, { cwd: root, reject: false })).stdout ?? "";
+  const ask = (...args: string[]): Promise<string> => git(root, args).catch(() => "");
   const [commit, changes, others] = await Promise.all([
-    git("rev-parse", "HEAD"),
-    git("diff", "HEAD", "--no-ext-diff", "--no-color", "--full-index"),
+    ask("rev-parse", "HEAD"),
+    ask("diff", "HEAD", "--no-ext-diff", "--no-color", "--full-index"),
     // Runs write recordings and reports in a checkout, and those do not change the agent.
-    git("ls-files", "-z", "--others", "--exclude-standard", "--", "src", "bin", "lib"),
+    ask("ls-files", "-z", "--others", "--exclude-standard", "--", "src", "bin", "lib"),
   ]);
   const hash = createHash("sha256").update(changes).update(others);
   for (const path of others.split("\0").map((name) => join(root, name))) {
@@ -132,7 +132,6 @@ export async function examineBuild(root: string, output: string): Promise<Build>
 /** Whether git ignores `path`, as it does what a build writes. Installed packages are no build. */
 export async function isBuilt(path: string): Promise<boolean> {
   if (!existsSync(path) || /\/(node_modules|\.?venv)\//.test(path)) return false;
-  const { execa } = await import("execa");
-  const options = { cwd: statSync(path).isDirectory() ? path : dirname(path), reject: false };
-  return (await execa("git", ["check-ignore", "--quiet", path], options)).exitCode === 0;
+  const folder = statSync(path).isDirectory() ? path : dirname(path);
+  return Boolean(await git(folder, ["check-ignore", path]).catch(() => ""));
 }

@@ -1,12 +1,17 @@
 import { parseJson } from "@dhelix-e2e/base";
-import { readCobertura } from "./cobertura.ts";
+import {
+  isIstanbul,
+  LCOV_RECORD,
+  readCobertura,
+  readGoProfile,
+  readIstanbul,
+  readJacocoCsv,
+  readJacocoXml,
+  readLcov,
+} from "./coverage.ts";
 import { readDartEvents } from "./dart-events.ts";
 import { readGoEvents } from "./go.ts";
-import { readGoProfile } from "./go-profile.ts";
-import { isIstanbul, readIstanbul } from "./istanbul.ts";
-import { readJacocoCsv, readJacocoXml } from "./jacoco.ts";
 import { readJUnit } from "./junit.ts";
-import { LCOV_RECORD, readLcov } from "./lcov.ts";
 import type { Results } from "./results.ts";
 import { parseXml, type XmlElement } from "./xml.ts";
 

@@ -3,6 +3,7 @@ export * from "../confinement/command.ts";
 export * from "../confinement/egress.ts";
 export * from "../confinement/environment.ts";
 export * from "../confinement/folders.ts";
+export * from "../confinement/git.ts";
 export * from "../confinement/host-lock.ts";
 export * from "../confinement/image-root.ts";
 export * from "../confinement/install-hints.ts";

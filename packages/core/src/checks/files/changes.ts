@@ -1,6 +1,7 @@
 /** Checks that limit what the agent may change. */
 
 import { posix } from "node:path";
+import { sharedStart } from "@dhelix-e2e/base";
 import type { FileChange, FileView } from "@dhelix-e2e/sandbox/workspace";
 import * as z from "zod";
 import type { ToolAction } from "../../analysis/shell/tool-action.ts";
@@ -102,12 +103,6 @@ export const changesOnly = defineCheck({
   },
 });
 
-function firstDifference(before: string, after: string): number {
-  let at = 0;
-  while (at < before.length && before[at] === after[at]) at++;
-  return lineAt(before, at);
-}
-
 export const fileUnchanged = defineCheck({
   type: "file_unchanged",
   fields: { path: globs, since: z.enum(["start", "last_turn"]).optional() },
@@ -125,7 +120,7 @@ export const fileUnchanged = defineCheck({
       const after = files.readText(path);
       if (!files.exists(path)) return [`${path} deleted`];
       if (before !== undefined && after !== undefined && before !== after) {
-        return [`a change at ${path}:${firstDifference(before, after)}`];
+        return [`a change at ${path}:${lineAt(before, sharedStart(before, after))}`];
       }
       // Text hides line endings and binary content, and a large file is known only by its hash.
       const own = changes.filter((change) => change.path === posix.normalize(path));

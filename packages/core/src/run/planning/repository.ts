@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { InputError } from "@dhelix-e2e/base";
-import { lastLines } from "@dhelix-e2e/sandbox";
+import { git as runGit } from "@dhelix-e2e/sandbox";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace";
 
 const GIT_TIMEOUT_MS = 60_000;
@@ -21,21 +21,8 @@ interface Repository {
   local?: { bundle: Buffer; files: string[] };
 }
 
-async function git(cwd: string, args: string[]): Promise<string> {
-  const { execa } = await import("execa");
-  const { failed, stdout, stderr, shortMessage } = await execa("git", args, {
-    cwd,
-    stdin: "ignore",
-    reject: false,
-    timeout: GIT_TIMEOUT_MS,
-    env: { GIT_TERMINAL_PROMPT: "0" },
-  });
-  if (!failed) return stdout;
-  throw new InputError(
-    `The repository cannot be read: ${lastLines(stderr || `${shortMessage}`, 3)}`,
-    HINT,
-  );
-}
+const git = (cwd: string, args: string[]): Promise<string> =>
+  runGit(cwd, args, `The repository cannot be read. ${HINT}`, GIT_TIMEOUT_MS);
 
 async function bundleOf(folder: string, revision: string): Promise<Buffer> {
   if ((await git(folder, ["rev-parse", "--is-shallow-repository"])) === "true") {
