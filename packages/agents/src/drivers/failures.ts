@@ -31,7 +31,8 @@ const FATAL_CODES = (["SIGILL", "SIGABRT", "SIGBUS", "SIGKILL", "SIGSEGV"] as co
 /** The exact forms in which Node, Python, Go and Rust end a program on an error that nobody caught. */
 const UNCAUGHT = [
   /\n\nNode\.js v[\d.]+\n*$/,
-  /(?:^|\n)Traceback \(most recent call last\):\n(?: .*\n)+\S.*\n*$/,
+  // One that was caught and logged begins in the function that caught it.
+  /(?:^|\n)Traceback \(most recent call last\):\n .*, in (?:<module>|_run_module_as_main)\n(?: .*\n)*\S.*\n*$/,
   /\n\ngoroutine \d+ \[running\]:\n/,
   /(?:^|\n)thread 'main' (?:\(\d+\) )?panicked at /,
 ];
