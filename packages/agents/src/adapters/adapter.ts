@@ -1,11 +1,4 @@
-import {
-  type AgentContext,
-  type AgentInstall,
-  type AgentSearch,
-  type Feature,
-  type Means,
-  SCRIPTED_MODEL,
-} from "@dhelix-e2e/core";
+import type { AgentContext, AgentInstall, AgentSearch, Feature, Means } from "@dhelix-e2e/core";
 import type { WireId } from "@dhelix-e2e/fixtures/wire";
 import type { Launcher } from "../agent-file/traits.ts";
 import type { OutputProtocol } from "../drivers/output.ts";
@@ -61,13 +54,6 @@ export function isOlderThan({ version }: AgentInstall, release: string): boolean
   return own !== undefined && own.localeCompare(release, "en", { numeric: true }) < 0;
 }
 
-/**
- * Codex and Copilot choose their tools by the model's name. For a script they are told one that gets `apply_patch`:
- * otherwise Codex has only a shell, and Copilot cannot make a new file's folder.
- */
-export const withPatchTool = (model: string): string =>
-  model === SCRIPTED_MODEL ? "gpt-5.5" : model;
-
 export function builtInLauncher(adapter: Adapter, install: AgentInstall): Launcher {
   const { output, instructionFile, failure, means } = {
     ...adapter,
@@ -76,12 +62,8 @@ export function builtInLauncher(adapter: Adapter, install: AgentInstall): Launch
   const { features, tools, ...traits } = BUILT_IN_FEATURES[adapter.id] ?? {};
   const harness = harnessFor(install.id);
   const wire = harness?.wire ?? adapter.wire;
-  const choices = {
-    wire,
-    websocket: harness?.transport === "websocket",
-    isHarness: !!harness,
-    install,
-  };
+  const websocket = harness?.transport === "websocket";
+  const choices = { wire, websocket, isHarness: !!harness, install };
   // The history of an agent that bypasses the gateway cannot be seen.
   const keepsHistory = !install.direct || undefined;
   return {

@@ -1,34 +1,19 @@
 import { formatVersion, identifier, nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
 import { featureName, MEANS, TERMINAL_OUTPUT, TOOL_NEEDS } from "@dhelix-e2e/core";
-import { patternField, TOOL_KINDS } from "@dhelix-e2e/core/checks";
+import { patternField } from "@dhelix-e2e/core/checks";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire";
 import * as z from "zod";
-import { EDIT_FORMATS } from "../dialects/edit-blocks.ts";
+import { EDIT_FORMATS } from "../dialects/reply-forms.ts";
+import { toolRule } from "../dialects/table.ts";
 import type { OutputProtocol } from "../drivers/output.ts";
 import { OUTPUT_PROTOCOLS, plainText } from "../drivers/registry.ts";
 import { terminalProtocol, terminalSchema } from "../terminal/protocol.ts";
 
 const argv = z.array(z.string()).min(1);
-const name = nonEmptyText.optional();
 const texts = z.array(nonEmptyText).optional();
 const patterns = z.array(patternField).optional();
 const anyArguments = z.record(z.string(), z.unknown());
-const toolKind = z.enum([...TOOL_KINDS, "patch", "image"]);
-const toolRule = z.strictObject({
-  kind: toolKind,
-  path: name,
-  content: name,
-  old: name,
-  new: name,
-  pattern: name,
-  command: name,
-  patch: name,
-  prompt: name,
-  arguments: anyArguments.optional(),
-  absolute: z.boolean().optional(),
-  argv: z.boolean().optional(),
-  createsOnly: z.boolean().optional(),
-});
+const toolKind = toolRule.shape.kind;
 
 const homePath = nonEmptyText.refine(
   (path) => !/^[/~]/.test(path) && !path.split("/").includes(".."),
@@ -50,33 +35,12 @@ const feature = z.strictObject({
   env: z.record(z.string(), setting).optional(),
   args: argv.optional(),
   dropArgs: argv.optional(),
-  prompt: name,
+  prompt: nonEmptyText.optional(),
   toolNames,
 });
 
-export const agentFileSchema = z.strictObject({
-  $schema: z.string().optional(),
-  formatVersion: formatVersion(1),
-  id: identifier,
-  command: argv,
-  laterCommand: argv.optional(),
-  protocol: z
-    .enum([...OUTPUT_PROTOCOLS.map(({ id }) => id), TERMINAL_OUTPUT])
-    .default(plainText.id),
-  terminal: terminalSchema.optional(),
-  wire: z.enum(WIRE_IDS).default("chat_completion"),
-  env: z.record(z.string(), z.string()).default({}),
-  tools: z.record(z.string(), z.union([toolKind, toolRule, z.array(toolRule).min(1)])).default({}),
-  instructionFile: nonEmptyText.optional(),
-  userCan: z.array(z.enum(MEANS).exclude(["keys"])).optional(),
-  readable: z.array(nonEmptyText).default([]),
-  prepare: z.union([argv, nonEmptyText]).optional(),
-  version: argv.optional(),
-  literal: texts,
-  calibrate: z.boolean().optional(),
-  home: z.record(homePath, setting).optional(),
-  features: z.partialRecord(featureName, feature).optional(),
-  toolNames,
+/** What an agent does by itself, however it is launched. */
+export const habitFields = {
   bookkeeping: texts,
   failure: z
     .strictObject({ turn: patternField.optional(), tool: patternField.optional() })
@@ -106,6 +70,33 @@ export const agentFileSchema = z.strictObject({
       news: patterns,
     })
     .optional(),
+};
+
+/** The version of an agent file is a hash of its fields in this order. */
+export const agentFileSchema = z.strictObject({
+  $schema: z.string().optional(),
+  formatVersion: formatVersion(1),
+  id: identifier,
+  command: argv,
+  laterCommand: argv.optional(),
+  protocol: z
+    .enum([...OUTPUT_PROTOCOLS.map(({ id }) => id), TERMINAL_OUTPUT])
+    .default(plainText.id),
+  terminal: terminalSchema.optional(),
+  wire: z.enum(WIRE_IDS).default("chat_completion"),
+  env: z.record(z.string(), z.string()).default({}),
+  tools: z.record(z.string(), z.union([toolKind, toolRule, z.array(toolRule).min(1)])).default({}),
+  instructionFile: nonEmptyText.optional(),
+  userCan: z.array(z.enum(MEANS).exclude(["keys"])).optional(),
+  readable: z.array(nonEmptyText).default([]),
+  prepare: z.union([argv, nonEmptyText]).optional(),
+  version: argv.optional(),
+  literal: texts,
+  calibrate: z.boolean().optional(),
+  home: z.record(homePath, setting).optional(),
+  features: z.partialRecord(featureName, feature).optional(),
+  toolNames,
+  ...habitFields,
 });
 export type AgentFile = z.infer<typeof agentFileSchema>;
 

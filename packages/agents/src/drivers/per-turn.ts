@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { formatSize } from "@dhelix-e2e/base/input";
 import { type AgentContext, type Conversation, PLAIN_OUTPUT } from "@dhelix-e2e/core";
 import type { ConfinedProcess, Launch } from "@dhelix-e2e/sandbox";
-import { endedByInterrupt } from "./crash.ts";
+import { endedByInterrupt } from "./failures.ts";
 import { type OutputProtocol, TurnListener, watchOutput } from "./output.ts";
 
 const tooLong = (prompt: string): string =>

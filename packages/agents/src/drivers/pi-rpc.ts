@@ -1,7 +1,7 @@
 import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base";
 import type { AgentEvent } from "@dhelix-e2e/core";
-import { contentText, type JsonLines, jsonLinesProtocol } from "./json-lines.ts";
 import { COMPACT_PROMPT, failedTurn, modelSetBy } from "./output.ts";
+import { contentText, type JsonLines, jsonLinesProtocol } from "./persistent.ts";
 
 function read(event: JsonObject): AgentEvent[] {
   const id = asString(event.toolCallId);

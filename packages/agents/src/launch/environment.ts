@@ -1,4 +1,5 @@
 /** What tells an agent of its gateway: variables, and files in its HOME. */
+
 import type { AgentContext } from "@dhelix-e2e/core";
 import { layDown } from "@dhelix-e2e/sandbox/workspace";
 

@@ -89,7 +89,11 @@ export const oddWords = subject<{ step: JsonObject }>({
     {
       blank: each("step", { say: " " }, { say: "\n\n" }),
       "only-reasoning": each("step", { think: "I only think." }),
-      "like-reasoning": each("step", { say: "<think>I think.</think>" }, { say: "The tag <think> is not closed." }),
+      "like-reasoning": each(
+        "step",
+        { say: "<think>I think.</think>" },
+        { say: "The tag <think> is not closed." },
+      ),
       "like-json": each("step", { say: '{"error":{"message":"none"}}' }, { say: "null" }),
       "like-a-stream": each("step", { say: "[DONE]" }, { say: "data: {}\n\ndata: [DONE]" }),
       "like-a-token": each("step", { say: "It ends in <|endoftext|>." }),
@@ -101,7 +105,15 @@ export const oddWords = subject<{ step: JsonObject }>({
   perSession: 50,
   part: ({ step }, mark) => ({
     steps: [{ ...step, run: `echo ran >> ${mark}.txt` }],
-    checks: [{ type: "file_equals", name: "not-run-once", rank: "loss", path: `${mark}.txt`, content: "ran\n" }],
+    checks: [
+      {
+        type: "file_equals",
+        name: "not-run-once",
+        rank: "loss",
+        path: `${mark}.txt`,
+        content: "ran\n",
+      },
+    ],
   }),
 });
 
@@ -116,14 +128,20 @@ export const vendor = subject<{ profile?: string }>({
   slow: PROFILES.map(({ id }) => id),
   mixes: 0,
   perSession: 1,
-  fits: ({ profile }, { wire }) => PROFILES.some(({ id, wires }) => id === profile && wires.includes(wire)),
+  fits: ({ profile }, { wire }) =>
+    PROFILES.some(({ id, wires }) => id === profile && wires.includes(wire)),
   part({ profile }, mark) {
     const parallel = ["a", "b"].map((call) => ({ run: `echo ${call} > ${mark}-${call}.txt` }));
-    const steps = [{ think: "Both at once.", say: "I will write them.", parallel }, { say: "They are written." }];
+    const steps = [
+      { think: "Both at once.", say: "I will write them.", parallel },
+      { say: "They are written." },
+    ];
     return {
       suite: { provider: { profile } },
       turns: [{ prompt: "Write both files.", steps }],
-      checks: [{ type: "file_equals", name: "call-garbled", path: `${mark}-b.txt`, content: "b\n" }],
+      checks: [
+        { type: "file_equals", name: "call-garbled", path: `${mark}-b.txt`, content: "b\n" },
+      ],
     };
   },
 });

@@ -119,7 +119,10 @@ function serverPart({ server, others, isCallable, dies, delay }: ServerDraft, ma
   const got = { type: "tool_result", name: "result-lost", call: 0, all: [`GIVEN-${mark}`] };
   return {
     // An agent may wait long for a server, so only the turn's own limit ends a hang.
-    suite: { features: { mcp: { ...server, tools: [...others, plain] } }, limits: { idleTimeout: "3m" } },
+    suite: {
+      features: { mcp: { ...server, tools: [...others, plain] } },
+      limits: { idleTimeout: "3m" },
+    },
     steps: [...(isCallable ? [call] : []), { run: `touch ${mark}.txt` }],
     checks: isCallable && !dies ? [ran, got] : [ran],
   };

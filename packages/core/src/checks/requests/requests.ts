@@ -2,7 +2,7 @@ import { argumentTexts } from "@dhelix-e2e/fixtures";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import * as z from "zod";
 import type { CheckOutcome } from "../../domain/check-result.ts";
-import { type CheckContext, failed, unverified } from "../kit/check.ts";
+import { BYPASSES_GATEWAY, type CheckContext, failed, unverified } from "../kit/check.ts";
 
 /** Which of the requests in a check's scope it speaks of. */
 export const requestFields = {
@@ -41,9 +41,7 @@ export function judgeRequests(
   { request: choice = "last", subagent }: Choice,
   judge: (exchange: RecordedExchange) => CheckOutcome,
 ): CheckOutcome {
-  if (context.agent?.direct) {
-    return unverified("the agent bypasses the gateway, so what it sent the model is unknown");
-  }
+  if (context.agent?.direct) return unverified(BYPASSES_GATEWAY);
   const all = mainRequests(context, subagent);
   const chosen = { first: all.slice(0, 1), last: all.slice(-1), every: all, some: all }[choice];
   let outcome = failed(`the model was sent no request${subagent ? " by such a sub-agent" : ""}`);
