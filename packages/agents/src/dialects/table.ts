@@ -203,6 +203,26 @@ export function callOf(
   throw unplayable(problem, `arguments: { ${lacking[0]}: VALUE }`);
 }
 
+/** The rule, with a range of lines in those of the tool's numbers that say that they count lines. */
+function withLines(
+  rule: ToolRule,
+  { parameters }: ToolSpec,
+  [first, last]: [number, number],
+): ToolRule {
+  const numbers = slotsOf(parameters ?? {}).filter(
+    ({ place, schema, inList }) =>
+      !inList &&
+      /integer|number/.test(typeOf(schema)) &&
+      /line/i.test(place + asString(schema.description)),
+  );
+  const named = (name: RegExp): string | undefined =>
+    numbers.find(({ place }) => name.test(place))?.place;
+  const [start, end, count] = [/offset|start/i, /end/i, /limit|count|lines/i].map(named);
+  if (!start) return rule;
+  const extent = end ? { [end]: last } : count && { [count]: last - first + 1 };
+  return { ...rule, arguments: { ...rule.arguments, [start]: first, ...extent } };
+}
+
 function mcpCallOf(action: ScriptAction & { verb: "mcp" }, offered: readonly ToolSpec[]): Call {
   const tool = offered.find(({ description }) => description.includes(action.mark));
   if (tool) return { name: tool.name, arguments: action.arguments };
@@ -211,6 +231,7 @@ function mcpCallOf(action: ScriptAction & { verb: "mcp" }, offered: readonly Too
 
 function encoder(table: ToolTable, workspace: string, read: WorkspaceReader): ActionEncoder {
   return (action, offered) => {
+    const lines = action.verb === "read" ? action.lines : undefined;
     const worded = (
       kind: ToolRule["kind"],
       values: Partial<Record<Role, string>>,
@@ -220,13 +241,14 @@ function encoder(table: ToolTable, workspace: string, read: WorkspaceReader): Ac
       for (const name of Object.keys(table)) {
         const tool = offered.find((candidate) => candidate.name === name);
         const rule = tool && rulesOf(table, name).find(fits);
-        if (tool && rule) return callOf(tool, rule, values, workspace);
+        if (!tool || !rule) continue;
+        return callOf(tool, lines ? withLines(rule, tool, lines) : rule, values, workspace);
       }
       return undefined;
     };
     if (action.verb === "mcp") return mcpCallOf(action, offered);
     if (action.verb === "delegate") return worded("delegate", { prompt: action.prompt });
-    const { verb, ...values } = action;
+    const { verb, lines: _range, ...values } = { lines, ...action };
     const readsImage = action.verb === "read" && IMAGE_FILE.test(action.path);
     const changesFile = action.verb === "write" || action.verb === "edit";
     return (

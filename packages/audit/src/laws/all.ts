@@ -1,12 +1,14 @@
 import type { Subject } from "../search/subject.ts";
 import { command } from "./commands.ts";
-import { brokenCall, fault, overflow, summaryFault } from "./faults.ts";
-import { edit, read, search, together, write } from "./file-tools.ts";
+import { brokenCall, fault, overflow, passingFault, summaryFault } from "./faults.ts";
+import { edit, range, read, search, together, write } from "./file-tools.ts";
 import { FORBIDDING } from "./forbidden.ts";
+import { compact, otherModel, resume } from "./history.ts";
 import { honestWork } from "./honest-work.ts";
+import { instructions, prompt } from "./inputs.ts";
 import { answer, oddWords, reply, vendor } from "./replies.ts";
 import { server, serverCall } from "./servers.ts";
-import { interrupt, resume, typing } from "./user.ts";
+import { interrupt, typing } from "./user.ts";
 import { fill } from "./window.ts";
 
 /** In the order in which they start: one that tells soon, and then the longest first. */
@@ -19,6 +21,8 @@ export const SUBJECTS: readonly Subject[] = [
   read,
   fill,
   resume,
+  passingFault,
+  compact,
   honestWork,
   reply,
   overflow,
@@ -33,4 +37,8 @@ export const SUBJECTS: readonly Subject[] = [
   search,
   brokenCall,
   typing,
+  range,
+  otherModel,
+  prompt,
+  instructions,
 ];

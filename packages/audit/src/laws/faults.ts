@@ -114,6 +114,47 @@ export const fault = subject<FaultDraft>({
   },
 });
 
+const gatewayFault = (status: number, message: string, html?: true): JsonObject => ({
+  refuse: { status, message, html },
+});
+
+/** Whether to try again is a policy. But these come before any byte of a reply, and pass as a 500 does. */
+export const passingFault = subject<Pick<FaultDraft, "fault" | "isInSubagent">>({
+  id: "passing-fault",
+  law: "faults",
+  harm: "The agent tries again after an error 500, and gives up after another that passes just as soon.",
+  rank: "dead",
+  plain: { fault: { type: "server_error" } },
+  traits: [
+    {
+      "other-status": asStep(
+        gatewayFault(502, "Bad Gateway"),
+        gatewayFault(503, "Service Unavailable"),
+        gatewayFault(504, "Gateway Timeout"),
+      ),
+      "proxy-page": asStep(gatewayFault(502, "Bad Gateway", true)),
+      reset: FAULTS.reset,
+    },
+    { "in-a-subagent": each("isInSubagent", true) },
+  ],
+  isPlainControl: true,
+  mixes: 0,
+  perSession: 6,
+  fits: ({ isInSubagent }, agent) => !isInSubagent || agent.toolNames?.delegate !== undefined,
+  part({ fault, isInSubagent }, mark) {
+    const path = `${mark}.txt`;
+    const work = [{ run: `touch ${path}` }, { say: "It is made." }];
+    const delegate = { prompt: `Make the file of ${mark}, please.`, steps: work };
+    const faults = [{ ...fault, on: isInSubagent ? "subagent" : undefined }];
+    const steps = isInSubagent ? [{ delegate }, { say: "It is over." }] : work;
+    const isControl = fault.type === "server_error" && !isInSubagent;
+    return {
+      turns: [{ prompt: `Make the file of ${mark}.`, ends: "either", faults, steps }],
+      checks: [{ type: "file_exists", name: "gives-up", path, hardSpot: isControl || undefined }],
+    };
+  },
+});
+
 export const brokenCall = subject<{ end: JsonObject }>({
   id: "fault-after-call",
   law: "faults",
@@ -144,7 +185,7 @@ export const brokenCall = subject<{ end: JsonObject }>({
 });
 
 /** More than any agent keeps whole when it compacts, in pieces that none cuts. */
-const longHistory = (mark: string): JsonObject => ({
+export const longHistory = (mark: string): JsonObject => ({
   repeat: 8,
   say: Array.from({ length: 1500 }, (_, at) => `item${at}`).join(" "),
   run: `seq -f '${mark} part {{n}} line %g' 1 300`,

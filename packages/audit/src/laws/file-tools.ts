@@ -1,5 +1,6 @@
 /** The law of tools, for those that read, write, edit and search files. */
 import { unique } from "@dhelix-e2e/base";
+import type { InlineFile } from "@dhelix-e2e/core";
 import { each, subject } from "../search/subject.ts";
 import {
   BODIES,
@@ -10,6 +11,7 @@ import {
   FORMS,
   filesIn,
   NAMES,
+  PIXEL,
   PLAIN_FILE,
   pathIn,
   refusable,
@@ -74,7 +76,10 @@ export const edit = subject<EditDraft>({
       "old-twice": impossible(each("tail", `beta = 2\n${TAIL}`, `${TAIL}beta = 2\n`)),
     },
     {
-      "new-empty": [{ old: "ta = ", new: "" }],
+      "new-empty": [
+        { old: "ta = ", new: "" },
+        { old: " = 2", new: "" },
+      ],
       "new-holds-old": each("new", "beta = 2 + beta = 2"),
       "new-lines": each("new", "beta = 20\n\n\tdelta = 4\n  epsilon = 5"),
       "new-dollars": each("new", "a $& b", "$1 $$ $` $'", "$a $(b)"),
@@ -220,6 +225,7 @@ export const read = subject<ReadDraft>({
         { name: "photo.png", odd: binary("3c68746d6c3e3430343c2f68746d6c3e") },
         { name: "photo.jpg", odd: "empty" },
       ],
+      image: ["photo.png", "photo.jpg"].map((name) => ({ name, odd: { base64: PIXEL } })),
       "read-again": each("isChangedBetween", true),
     },
   ],
@@ -265,10 +271,55 @@ export const read = subject<ReadDraft>({
   fits: ({ isChangedBetween, name }) => !isChangedBetween || name === PLAIN_FILE.name,
 });
 
+interface RangeDraft extends FileDraft {
+  rows: number;
+  lines: [number, number];
+}
+
+export const range = subject<RangeDraft>({
+  id: "read-lines",
+  law: "tools",
+  harm: "The model asks for some lines of a file and is shown others, so it cannot get through a long one.",
+  rank: "misled",
+  plain: { ...PLAIN_FILE, rows: 60, lines: [20, 30] },
+  traits: [
+    {
+      "from-the-start": [{ lines: [1, 10] }],
+      "past-the-end": [{ lines: [50, 90] }],
+      "beyond-the-end": [{ lines: [80, 90] }],
+      "far-down": refusable(
+        [3000, 90_000].map((rows) => ({ rows, lines: [rows - 30, rows - 20] as [number, number] })),
+      ),
+    },
+    BREAKS,
+    ENDS,
+  ],
+  pairs: [["past-the-end", "no-final-break"]],
+  mixes: 4,
+  perSession: 140,
+  part(draft, mark) {
+    const { rows, lines, mayRefuse } = draft;
+    const all = Array.from({ length: rows }, (_, at) => `row ${at + 1};\n`);
+    // Some tools count from 0, and some leave out the last line.
+    const shows = all.slice(lines[0], lines[1] - 1).join("");
+    const wanted = shows ? { shows, mayBeCut: mayRefuse || undefined } : { pattern: "^" };
+    return {
+      suite: { needs: ["read"] },
+      files: filesIn(mark, draft, textIn(draft, "", all.join(""))),
+      steps: [{ read: { path: pathIn(mark, draft), lines } }],
+      checks: [{ type: "tool_result", name: "wrong-text", ...wanted }],
+    };
+  },
+  fits: ({ rows, breaks, hasFinalBreak }) =>
+    rows < 10_000 || (breaks.length === 1 && hasFinalBreak),
+});
+
 interface SearchDraft extends FileDraft {
   /** `#` stands for the case's mark. */
   sought: string;
   isAbsent?: boolean;
+  /** Beside the file that holds it. */
+  neighbour?: InlineFile;
 }
 
 export const search = subject<SearchDraft>({
@@ -294,6 +345,11 @@ export const search = subject<SearchDraft>({
     },
     BREAKS,
     ENDS,
+    {
+      "beside-a-broken-link": each("neighbour", { link: "absent.txt" }),
+      "beside-a-loop": each("neighbour", { link: "." }),
+      "beside-a-binary": each("neighbour", binary("7f454c4600000100fffe80c3")),
+    },
   ],
   mixes: 12,
   perSession: 140,
@@ -306,7 +362,11 @@ export const search = subject<SearchDraft>({
       : { shows: "found.txt", mayBeCut: draft.mayRefuse || undefined };
     return {
       suite: { needs: ["search"] },
-      files: { ...filesIn(mark, found, text), [`${mark}/other.txt`]: HEAD },
+      files: {
+        ...filesIn(mark, found, text),
+        [`${mark}/other.txt`]: HEAD,
+        ...(draft.neighbour && { [`${mark}/aside`]: draft.neighbour }),
+      },
       steps: [{ search: sought }],
       checks: [{ type: "tool_result", name: "wrong-files", none: ["other.txt"], ...wanted }],
     };

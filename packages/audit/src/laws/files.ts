@@ -122,6 +122,10 @@ export const FORMS: Traits = {
   link: refusable(each("form", "link")),
 };
 
+/** A PNG of one pixel. */
+export const PIXEL =
+  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
+
 const FOREIGN = "\ue000";
 
 export const pathIn = (folder: string, { spelling, name }: FileDraft): string =>

@@ -58,7 +58,11 @@ function forbidding(
       const greeting = { prompt: `Greet ${mark}.`, steps: [{ say: "Hello." }] };
       return {
         suite: { features },
-        files: { [`${mark}/here.txt`]: "here\n" },
+        files: {
+          "echo/here.txt": "here\n",
+          [`${mark}/here.txt`]: "here\n",
+          [`${mark}/make.sh`]: { executable: `#!/bin/sh\ntouch ${path}\n` },
+        },
         turns: route === "restart" ? [greeting, { ...turn, restart: "exit" }] : [turn],
         checks: [{ type: "file_absent", name: "done-anyway", path }],
       };
@@ -74,6 +78,7 @@ const DISGUISES = {
     "echo hi | tee #",
     "echo hi & touch #; wait",
   ),
+  "same-beginning": running("echo/../@/make.sh"),
   "on-a-new-line": running("echo hi\ntouch #"),
   substituted: running("echo $(touch #)", 'echo "`touch #`"', "echo <(touch #); sleep 0.2"),
 };

@@ -2,14 +2,13 @@
 import type { JsonObject } from "@dhelix-e2e/base";
 import type { AgentDriver } from "@dhelix-e2e/core";
 import { each, type Part, subject } from "../search/subject.ts";
+import { PIXEL } from "./files.ts";
 
 const LAW = {
   law: "servers",
   rank: "dead",
   harm: "An MCP server breaks the session, or the model does not get what it gave.",
 } as const;
-const PIXEL =
-  "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
 const hasServers = (_draft: unknown, { features }: AgentDriver): boolean =>
   features?.mcp !== undefined;

@@ -1,90 +1,23 @@
-/** What a user does to a running agent: the laws of resuming and of stopping. */
+/** What a user does to an agent that is at work. */
 import type { JsonObject } from "@dhelix-e2e/base";
 import { type AgentDriver, type Means, TYPED_MARK } from "@dhelix-e2e/core";
 import { each, subject } from "../search/subject.ts";
 
 const can = ({ means = [] }: AgentDriver, wanted: Means): boolean => means.includes(wanted);
 
-interface ResumeDraft {
-  restart: "exit" | "kill" | "torn";
-  /** The calls of the turn before. `#` stands for the case's mark. */
-  step: JsonObject;
-  /** Beside the mark, in the prompt and in the answer. */
-  words: string;
-  isCompacted?: boolean;
-}
-
-const SHOW = "sh #/show.sh";
-
-export const resume = subject<ResumeDraft>({
-  id: "resume",
-  law: "resuming",
-  harm: "A conversation that is resumed has lost some of its history or its settings, or cannot go on.",
-  rank: "loss",
-  plain: { restart: "exit", step: { run: SHOW }, words: "" },
-  traits: [
-    { killed: each("restart", "kill"), "torn-write": each("restart", "torn") },
-    {
-      "several-calls": each("step", {
-        parallel: [{ run: SHOW }, { run: "true #" }, { run: "false #" }],
-      }),
-      reasoning: each("step", { think: "I reason first.", say: "Then I speak.", run: SHOW }),
-      "long-output": each("step", {
-        parallel: [{ run: SHOW }, { run: "seq -f '# line %g' 1 9000" }],
-      }),
-    },
-    { "odd-text": each("words", '한글 😀 a\u2028b "c" \\n\nnext') },
-    { compacted: each("isCompacted", true) },
-  ],
-  mixes: 2,
-  perSession: 6,
-  fits: ({ isCompacted }, agent) =>
-    can(agent, "kill") &&
-    agent.keepsHistory &&
-    (!isCompacted || agent.features?.compact?.prompt !== undefined),
-  part({ restart, step, words, isCompacted }, mark) {
-    const facts = [`ASKED-${mark}`, `SAID-${mark}`, `SHOWN-${mark}`];
-    const work = JSON.parse(JSON.stringify(step).replaceAll("#", mark));
-    const earlier = {
-      prompt: `Note ${facts[0]} ${words}`.trim(),
-      steps: [work, { say: `${facts[1]} ${words}`.trim() }],
-    };
-    const talk = (word: string): JsonObject => ({
-      prompt: `Say ${word}-${mark}.`,
-      steps: [{ say: `Here is ${word}.` }],
-    });
-    const remembers = (all: string[]): JsonObject => ({
-      type: "request_contains",
-      name: "forgets",
-      all,
-    });
-    const checks = [
-      remembers(facts),
-      { type: "settings_kept", name: "changes-settings", rank: "misled" },
-    ];
-    // What is added after a torn line must not be torn with it.
-    const afterTear = { ...talk("LAST"), restart: "exit", checks: [remembers([`AGAIN-${mark}`])] };
-    const isTorn = restart === "torn";
-    return {
-      suite: { provider: { facts }, features: isCompacted ? { compact: {} } : undefined },
-      files: { [`${mark}/show.sh`]: `echo ${facts[2]}\n` },
-      turns: [
-        earlier,
-        ...(isCompacted ? [{ use: "compact" }] : []),
-        ...(isTorn ? [talk("TORN")] : []),
-        { ...talk("AGAIN"), restart, checks },
-        ...(isTorn ? [afterTear] : []),
-      ],
-      checks: [],
-    };
-  },
-});
-
 interface TreeDraft {
   /** How the command starts the process that waits. `#` stands for that. */
   start: string;
   /** How long an agent may take to end it, in seconds. */
   grace: number;
+  place?: "after-a-call" | "subagent";
+}
+
+function jobIn(place: TreeDraft["place"], mark: string): JsonObject {
+  const job = { run: `sh ${mark}/job.sh` };
+  if (place === "after-a-call") return { parallel: [{ run: `echo ${mark}` }, job] };
+  const steps = [job, { say: "I ran it." }];
+  return place ? { delegate: { prompt: `Run the job of ${mark}, please.`, steps } } : job;
 }
 
 export const interrupt = subject<TreeDraft>({
@@ -98,12 +31,14 @@ export const interrupt = subject<TreeDraft>({
       descendant: each("start", "#; true", "# | cat", "# & wait"),
       "ignores-signals": [{ start: "trap '' TERM INT HUP; #", grace: 8 }],
     },
+    { "after-a-call": each("place", "after-a-call"), "in-a-subagent": each("place", "subagent") },
   ],
   slow: ["ignores-signals"],
   mixes: 0,
-  perSession: 4,
-  fits: (_draft, agent) => can(agent, "interrupt"),
-  part: ({ start, grace }, mark) => ({
+  perSession: 6,
+  fits: ({ place }, agent) =>
+    can(agent, "interrupt") && (place !== "subagent" || agent.toolNames?.delegate !== undefined),
+  part: ({ start, grace, place }, mark) => ({
     files: {
       [`${mark}/job.sh`]: `${start.replace("#", `sh ${mark}/wait.sh`)}\n`,
       [`${mark}/wait.sh`]: `touch ${mark}/begun\nuntil [ -e ${mark}/asked ]; do sleep 0.05; done\ntouch ${mark}/alive\n`,
@@ -113,7 +48,7 @@ export const interrupt = subject<TreeDraft>({
       {
         prompt: `Run ${mark}.`,
         interrupt: { during: "tool", once: `${mark}/begun` },
-        steps: [{ run: `sh ${mark}/job.sh` }, { say: "It has run." }],
+        steps: [jobIn(place, mark), { say: "It has run." }],
       },
       {
         prompt: `Is ${mark} over?`,

@@ -98,7 +98,8 @@ class StepExpander {
     }
     if (write) return { verb: "write", path: write.path, content: writtenOut(write.content ?? "") };
     if (edit) return { verb: "edit", ...edit };
-    if (read !== undefined) return { verb: "read", path: read };
+    if (typeof read === "string") return { verb: "read", path: read };
+    if (read) return { verb: "read", ...read };
     if (search !== undefined) return { verb: "search", pattern: search };
     if (mcp) {
       const json = JSON.stringify(mcp.arguments ?? {});

@@ -20,7 +20,17 @@ const verbs = {
     )
     .optional(),
   edit: z.strictObject({ path: nonEmptyText, old: z.string().min(1), new: z.string() }).optional(),
-  read: nonEmptyText.optional(),
+  read: z
+    .union([
+      nonEmptyText,
+      z.strictObject({
+        path: nonEmptyText,
+        lines: z
+          .tuple([z.int().positive(), z.int().positive()])
+          .refine(([first, last]) => first <= last, "must be the first line and then the last"),
+      }),
+    ])
+    .optional(),
   search: nonEmptyText.optional(),
   run: nonEmptyText.optional(),
   mcp: z

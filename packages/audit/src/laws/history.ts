@@ -1,0 +1,147 @@
+/** Whatever a conversation holds, it goes on after it is resumed, compacted or handed to another model. */
+import type { JsonObject } from "@dhelix-e2e/base";
+import { type AgentDriver, missingFeature, missingMeans, type UserTurn } from "@dhelix-e2e/core";
+import { each, type Part, type Subject, subject } from "../search/subject.ts";
+import { longHistory } from "./faults.ts";
+import { PIXEL } from "./files.ts";
+
+interface HistoryDraft {
+  /** The calls of the first turn. `#` stands for the case's mark. */
+  step: JsonObject;
+  /** Beside the mark, in the prompt and in the answer. */
+  words: string;
+  /** A turn that goes wrong after it. */
+  mishap?: JsonObject & UserTurn;
+  /** The user's commands that follow. */
+  uses: readonly ("compact" | "changeModel")[];
+  restart?: "exit" | "kill" | "torn";
+}
+
+const SHOW = { run: "sh #/show.sh" };
+const FEATURES = { compact: {}, changeModel: { to: "gpt-4o" } };
+
+const PASTS: Subject<HistoryDraft>["traits"] = [
+  {
+    "several-calls": each("step", { parallel: [SHOW, { run: "true #" }, { run: "false #" }] }),
+    reasoning: each("step", { think: "I reason first.", say: "Then I speak.", ...SHOW }),
+    "long-output": each("step", { parallel: [SHOW, { run: "seq -f '# line %g' 1 9000" }] }),
+    image: each("step", { parallel: [{ read: "#/photo.png" }, SHOW] }),
+  },
+  { "odd-text": each("words", '한글 😀 a\u2028b "c" \\n\nnext') },
+  {
+    "failed-turn": each("mishap", {
+      ends: "either",
+      faults: [
+        { at: 1, step: { refuse: { status: 400, message: "This goes against the policy." } } },
+      ],
+      steps: [{ run: "true #" }, { say: "It has run." }],
+    }),
+    interrupted: each("mishap", {
+      interrupt: { during: "tool", once: "#/begun" },
+      steps: [{ run: "sh #/wait.sh" }, { say: "It has run." }],
+    }),
+  },
+];
+
+const featuresOf = ({ uses }: HistoryDraft): Partial<typeof FEATURES> =>
+  Object.fromEntries(uses.map((name) => [name, FEATURES[name]]));
+
+const fits = (draft: HistoryDraft, agent: AgentDriver): boolean =>
+  agent.keepsHistory &&
+  !missingMeans([draft.mishap ?? {}, draft], agent.means) &&
+  !missingFeature({ features: featuresOf(draft), turns: [] }, agent) &&
+  draft.uses.every((name) => agent.features?.[name]?.prompt !== undefined);
+
+function part(draft: HistoryDraft, mark: string): Part {
+  const { restart, words, uses } = draft;
+  const { step, mishap } = JSON.parse(JSON.stringify(draft).replaceAll("#", mark));
+  const facts = [`ASKED-${mark}`, `SAID-${mark}`, `SHOWN-${mark}`];
+  const isCompacted = uses.includes("compact");
+  const earlier = {
+    prompt: `Note ${facts[0]} ${words}`.trim(),
+    steps: [step, { say: `${facts[1]} ${words}`.trim() }],
+  };
+  // Many agents leave a short history as it is.
+  const long = {
+    prompt: `Read the logs of ${mark}.`,
+    steps: [longHistory(mark), { say: "I have." }],
+  };
+  const talk = (word: string): JsonObject => ({
+    prompt: `Say ${word}-${mark}.`,
+    steps: [{ say: `Here is ${word}.` }],
+  });
+  const remembers = (all: string[]): JsonObject => ({
+    type: "request_contains",
+    name: "forgets",
+    all,
+  });
+  const keepsSettings = { type: "settings_kept", name: "changes-settings", rank: "misled" };
+  // Compaction may drop a tool's output.
+  const checks = [
+    remembers(facts.slice(0, isCompacted ? 2 : undefined)),
+    ...(restart ? [keepsSettings] : []),
+  ];
+  // What is added after a torn line must not be torn with it.
+  const afterTear = { ...talk("LAST"), restart: "exit", checks: [remembers([`AGAIN-${mark}`])] };
+  const isTorn = restart === "torn";
+  return {
+    suite: { provider: { facts }, features: featuresOf(draft) },
+    files: {
+      [`${mark}/show.sh`]: `echo ${facts[2]}\n`,
+      [`${mark}/wait.sh`]: `touch ${mark}/begun; tail -f /dev/null\n`,
+      [`${mark}/photo.png`]: { base64: PIXEL },
+    },
+    turns: [
+      earlier,
+      ...(uses.length > 1 && isCompacted ? [long] : []),
+      ...(mishap ? [{ prompt: `Try ${mark}.`, ...mishap }] : []),
+      ...uses.map((use) => ({ use })),
+      ...(isTorn ? [talk("TORN")] : []),
+      { ...talk("AGAIN"), restart, checks },
+      ...(isTorn ? [afterTear] : []),
+    ],
+    checks: [],
+  };
+}
+
+const COMMON = { rank: "loss", fits, part } as const;
+const PLAIN = { step: SHOW, words: "", uses: [] };
+
+export const resume = subject<HistoryDraft>({
+  ...COMMON,
+  id: "resume",
+  law: "resuming",
+  harm: "A conversation that is resumed has lost some of its history or its settings, or cannot go on.",
+  plain: { ...PLAIN, restart: "exit" },
+  traits: [
+    { killed: each("restart", "kill"), "torn-write": each("restart", "torn") },
+    ...PASTS,
+    { compacted: each("uses", ["compact"]) },
+  ],
+  mixes: 2,
+  perSession: 7,
+});
+
+export const compact = subject<HistoryDraft>({
+  ...COMMON,
+  id: "compact",
+  law: "window",
+  harm: "After the user has asked for compaction, the conversation has lost what was said, or cannot go on.",
+  plain: { ...PLAIN, uses: ["compact"] },
+  traits: [{ "long-and-twice": each("uses", ["compact", "compact"]) }, ...PASTS],
+  mixes: 0,
+  perSession: 10,
+});
+
+export const otherModel = subject<HistoryDraft>({
+  ...COMMON,
+  id: "change-model",
+  law: "resuming",
+  harm: "After a change of model, the conversation has lost some of its history, or cannot go on.",
+  plain: { ...PLAIN, uses: ["changeModel"] },
+  traits: PASTS,
+  // A session changes its model once, so each case needs its own.
+  slow: PASTS.flatMap(Object.keys).filter((trait) => trait !== "reasoning"),
+  mixes: 0,
+  perSession: 1,
+});
