@@ -63,6 +63,7 @@ export const RUN_COMMANDS: Declarations = {
       .optionsGroup("Queue:")
       .placementOptions()
       .option("--audit", "queue a deep audit of the agents")
+      .option("--quick", "with --audit: queue a quick one instead")
       .option("--follow", "then act as tail")
       .option("--no-start", "never start a daemon on this machine")
       .examples(

@@ -40,7 +40,7 @@ import {
 } from "@dhelix-e2e/reports";
 import { executeRun } from "../runs/execute.ts";
 import { pluginsFor } from "../runs/plan.ts";
-import { planAudit, type SearchOptions, selectsDrills } from "./plan.ts";
+import { planAudit, type SearchOptions, selectsDrills } from "../runs/plan-audit.ts";
 
 const MAX_EXPLORED = 1000;
 const FAILURES_FOLDER = "audit-failures";

@@ -18,6 +18,8 @@ export interface QueueOptions {
   start?: boolean;
   /** Queues the first sessions of a deep audit. */
   audit?: boolean;
+  /** With `audit`: those of a quick one. */
+  quick?: boolean;
 }
 
 const loadClient = async (): Promise<typeof QueueClient> =>
@@ -27,16 +29,18 @@ const loadClient = async (): Promise<typeof QueueClient> =>
 export async function enqueueRequest(
   request: RunRequest,
   { connection, site }: RunDirectory,
-  { queue = DEFAULT_QUEUE, priority = "normal", start = true, audit }: QueueOptions,
+  { queue = DEFAULT_QUEUE, priority = "normal", start = true, audit, quick }: QueueOptions,
   warn: Warn,
 ): Promise<PlannedRun> {
+  if (quick && !audit) throw new InputError("--quick is a depth of audits.", "Add --audit.");
   // First of all, so that a frozen Redis is reported quickly.
   if (!request.dryRun) await connection.check();
   const { planRequest } = await import("./plan.ts");
   const runsElsewhere = site.shared !== undefined && (queue !== DEFAULT_QUEUE || !start);
   const placed = { ...request, runsElsewhere };
+  const depth = { quick, deep: !quick };
   const planned = audit
-    ? (await (await import("../audit/plan.ts")).planAudit(placed, { deep: true }, { warn })).run
+    ? (await (await import("./plan-audit.ts")).planAudit(placed, depth, { warn })).run
     : await planRequest(placed, { warn });
   if (request.dryRun) return planned;
   const Client = await loadClient();

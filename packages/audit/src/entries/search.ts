@@ -1,1 +1,1 @@
-export * from "../search/search.ts";
+export * from "../search.ts";

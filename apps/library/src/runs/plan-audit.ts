@@ -6,7 +6,7 @@ import { InputError } from "@dhelix-e2e/base";
 import type { Suite } from "@dhelix-e2e/core";
 import { type PlannedRun, type RunRequest, selectSuites } from "@dhelix-e2e/core/run";
 import type { Problem } from "@dhelix-e2e/reports";
-import { planRequest, pluginsFor } from "../runs/plan.ts";
+import { planRequest, pluginsFor } from "./plan.ts";
 
 const MAX_CONCURRENCY = 8;
 const SEEDS = 1_000_000;

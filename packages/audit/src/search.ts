@@ -16,7 +16,7 @@ import { type PlannedRun, RunStore } from "@dhelix-e2e/core/run";
 import { findSuites, loadSuiteFile } from "@dhelix-e2e/core/suite";
 import { isAlone, type Problem, type SessionReport, sessionReport } from "@dhelix-e2e/reports";
 import { stringify } from "yaml";
-import { SUBJECTS } from "../laws/all.ts";
+import { SUBJECTS } from "./laws/all.ts";
 import {
   type Case,
   type Depth,
@@ -25,10 +25,10 @@ import {
   simpleCases,
   traitsOf,
   variantsOf,
-} from "./cases.ts";
-import { Hunt, inPacks, type Pack } from "./hunt.ts";
-import { suiteOf } from "./pack.ts";
-import { LAWS, type Subject } from "./subject.ts";
+} from "./search/cases.ts";
+import { Hunt, inPacks, type Pack } from "./search/hunt.ts";
+import { suiteOf } from "./search/pack.ts";
+import { LAWS, type Subject } from "./search/subject.ts";
 
 const MIXES_AT = { quick: 0, default: 1, deep: 20 } satisfies Record<Depth, number>;
 const STAND_IN = "generated-cases";
