@@ -97,12 +97,12 @@ export class Hunt {
   private packsFor(problem: Problem): Pack[] {
     const one = this.cases.get(problem.case ?? "");
     if (!one || this.isKnown(problem)) return [];
-    if (one.traits.length < 2) return this.alone(one);
-    // A session that is still open may hold the smaller case that explains it.
-    if (this.open > 0) return [];
     const smaller = smallerThan(one).filter(
       (less) => !this.cases.has(idOf(less)) && fits(less, this.agent),
     );
+    if (one.traits.length < 2 && smaller.length === 0) return this.alone(one);
+    // A session that is still open may hold the smaller case that explains it.
+    if (this.open > 0) return [];
     return smaller.length > 0 ? this.begin(inPacks(smaller)) : this.alone(one);
   }
 
