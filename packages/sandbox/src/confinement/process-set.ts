@@ -29,7 +29,8 @@ export function killQuietly(pid: number): void {
 
 /** Starts a shell that waits for our end of its pipe to close. Returns the way to call it off. */
 function watch(group: number): () => void {
-  const script = 'read line; kill -9 "-$0"';
+  // An agent may give each of its commands a group of its own.
+  const script = 'read line; for group in $(pgrep -P "$0") "$0"; do kill -9 "-$group"; done';
   const shell = spawn("/bin/sh", ["-c", script, `${group}`], {
     detached: true,
     stdio: ["pipe", "ignore", "ignore"],
