@@ -82,7 +82,11 @@ test.each([
     "TypeError: a is odd",
     undefined,
   ],
-  ['Traceback (most recent call last):\n  File "a.py"\nKeyError: 3\n', "KeyError: 3", undefined],
+  [
+    'Traceback (most recent call last):\n  File "a.py", line 1, in <module>\nKeyError: 3\n',
+    "KeyError: 3",
+    undefined,
+  ],
   [`Error: Cannot find module 'a'\n${frames}`, "Error: Cannot find module 'a'", "launch"],
   ["error: unknown option '--x'\n", "error: unknown option '--x'", "launch"],
   ["out of cheese\n", "out of cheese", undefined],
