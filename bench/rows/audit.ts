@@ -6,40 +6,71 @@ import { Desk, median, REPLAY, type Row, rounded, spread, timed } from "../measu
 
 const ROUNDS = 3;
 const REPLAYS = 100;
+const QUICK_SPEED_UP = 5;
 
 /** The ways from a session into the rules. What they do at the start and end of a turn is next to nothing. */
 const AUDITOR_METHODS = new Set(["hearRequest", "hearExchange"]);
 
-async function sampled(rounds: number, sample: () => Promise<number>): Promise<number[]> {
-  const samples: number[] = [];
-  for (let round = 0; round < rounds; round++) samples.push(await sample());
+interface Sample {
+  seconds: number;
+  cases: number;
+}
+
+async function sampled(desk: Desk, line: string, rounds: number): Promise<Sample[]> {
+  const samples: Sample[] = [];
+  for (let round = 0; round < rounds; round++) {
+    let page = "";
+    const milliseconds = await timed(async () => {
+      page = await desk.cli(line);
+    });
+    const cases = /^([\d,]+) cases in /m.exec(page)?.[1];
+    if (!cases) throw new Error(`The page of "${line}" gives no number of cases.`);
+    samples.push({ seconds: milliseconds / 1000, cases: Number(cases.replaceAll(",", "")) });
+  }
   return samples;
 }
 
-function auditRow(agent: string, seconds: number[], most: number): Row {
+const secondsOf = (samples: readonly Sample[]): number[] => samples.map(({ seconds }) => seconds);
+
+function auditRow(work: string, samples: readonly Sample[], most: number): Row {
+  const count = median(samples.map(({ cases }) => cases));
+  const rate = median(samples.map(({ cases, seconds }) => cases / seconds));
   return {
-    work: `A whole audit of ${agent}`,
-    ours: spread(seconds, "s"),
+    work,
+    ours: spread(secondsOf(samples), "s"),
     baseline: "",
-    result: "",
-    goal: `under ${most} s`,
-    met: median(seconds) < most,
+    result: `${count} cases, ${rounded(rate)} cases a second`,
+    goal: `under ${rounded(most)} s`,
+    met: median(secondsOf(samples)) < most,
   };
+}
+
+/** The rows of a whole audit and of a quick one. Each has a desk of its own, so that neither calibrates for the other. */
+async function auditRows(
+  agent: string,
+  line: string,
+  rounds: number,
+  most: number,
+): Promise<Row[]> {
+  const whole = await sampled(new Desk(), line, rounds);
+  const quick = await sampled(new Desk(), `${line} --quick`, rounds);
+  const share = median(secondsOf(whole)) / QUICK_SPEED_UP;
+  return [
+    auditRow(`A whole audit of ${agent}`, whole, most),
+    { ...auditRow(`A quick audit of ${agent}`, quick, share), baseline: "a fifth of the whole" },
+  ];
 }
 
 /** dhelix has bugs, so its audit writes a baseline in order to exit with 0. */
 export async function wholeAudits(): Promise<Row[]> {
-  const desk = new Desk();
-  const secondsOf = (line: string) => async () => (await timed(() => desk.cli(line))) / 1000;
-  const reference = await sampled(ROUNDS, secondsOf("audit --agent reference"));
-  const rows = [auditRow("the reference agent", reference, 45)];
+  const rows = await auditRows("the reference agent", "audit --agent reference", ROUNDS, 45);
   const checkout = process.env.BENCH_DHELIX;
   if (!checkout) {
     const result = "not measured: set BENCH_DHELIX to a built checkout";
     return [...rows, { work: "A whole audit of dhelix", ours: "", baseline: "", result }];
   }
   const line = `audit --agent-path ${checkout} --baseline known.json --update-baseline`;
-  return [...rows, auditRow("dhelix", await sampled(1, secondsOf(line)), 300)];
+  return [...rows, ...(await auditRows("dhelix", line, 1, 300))];
 }
 
 function millisecondsInRules({ nodes, samples = [], timeDeltas = [] }: Profiler.Profile): number {
