@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { createProject, eventsOf, SAMPLE } from "../support/project.ts";
+import { createProject, eventsOf, SAMPLE } from "../../support/project.ts";
 
 const steps = [
   { parallel: [{ run: "echo a" }, { run: "echo b" }] },

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { REPLY_FORMS } from "../../packages/fixtures/src/forms/table.ts";
-import { createProject, eventsOf, SAMPLE } from "../support/project.ts";
+import { REPLY_FORMS } from "../../../packages/fixtures/src/forms/table.ts";
+import { createProject, eventsOf, SAMPLE } from "../../support/project.ts";
 
 const CHAT_FORMS = REPLY_FORMS.filter(({ wires }) => wires.includes("chat_completion"));
 

@@ -1,9 +1,9 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { createProject, REPO } from "../support/project.ts";
+import { createProject } from "../../support/project.ts";
 
-const SWITCHABLE = join(REPO, "test", "slow", "drills", "agent");
+const SWITCHABLE = join(import.meta.dirname, "agent");
 
 /** The switchable agent, whose file says that it has no edit tool. */
 const SHELL_ONLY = {
