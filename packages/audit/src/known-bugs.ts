@@ -38,10 +38,10 @@ export function standsFor({ agent, drill, problem: listed }: OfDrill, problem: P
   if (agent !== problem.session.agent) return false;
   if (!problem.case) return listed === problem.id;
   const [smallest = ""] = problem.bug.split(":");
-  return (
-    Object.hasOwn(CASES_OF_DRILL, drill) &&
-    (CASES_OF_DRILL[drill] ?? []).some((kind) => isWithin(smallest, kind))
-  );
+  // A failure of the plain case is more than the entry knew of.
+  const stands = (kind: string): boolean =>
+    kind === smallest || (smallest.includes("+") && isWithin(smallest, kind));
+  return Object.hasOwn(CASES_OF_DRILL, drill) && (CASES_OF_DRILL[drill] ?? []).some(stands);
 }
 
 /** The entries of which an audit of every law has tried the case, and found nothing. */

@@ -23,6 +23,7 @@ import {
   type SessionReport,
 } from "@dhelix-e2e/reports";
 import { type Audit, drillName, newProblems, undecided } from "./problems.ts";
+import { requestChange } from "./request-change.ts";
 import { isNotApplicable, sideBySide, standingOf, steadyCacheableShare } from "./side-by-side.ts";
 
 const MAX_NAMED = 6;
@@ -84,11 +85,13 @@ function entrySection(title: string, entries: readonly Bug[], audit: Audit): str
   const blocks = entries.flatMap((entry, at) => {
     const [{ session, finding }] = entry;
     const name = titleOf(entry[0]);
+    const change = isError(entry[0]) && requestChange(entry[0], audit.exchangesOf?.(session) ?? []);
     const unsteady = entry.every(({ isUnsteady }) => isUnsteady);
     return [
       `### ${at + 1}. ${inline(namesAgent ? `${session.agent}: ${name}` : name)}${unsteady ? " (unsteady)" : ""}`,
       unsteady ? "This did not come again in a second run, so the command below may pass." : "",
       ...(finding ? ruleBlocks(entry, audit) : drillBlocks(entry)),
+      change ? fenced(change, "diff") : "",
       fenced(session.reproduce, "sh"),
     ];
   });
@@ -175,7 +178,7 @@ export function renderAuditPage(audit: Audit): string {
     ...entrySection("Warnings", warnings, audit),
     ...listSection("No result", reasonLines(undecided(audit.report))),
     ...baselineSections(audit),
-    ...listSection("Not applicable", reasonLines(audit.report.sessions.filter(isNotApplicable))),
+    ...listSection("Not applicable", [...reasonLines(audit.report.sessions.filter(isNotApplicable)), ...(audit.untried ?? [])]),
   ]);
 }
 

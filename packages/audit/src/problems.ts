@@ -1,5 +1,6 @@
 /** What an audit found wrong, and the exit code that follows. */
 import { EXIT } from "@dhelix-e2e/core";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import {
   isError,
   isTrial,
@@ -41,6 +42,9 @@ export interface Audit {
   baseline?: BaselineMatch & { path: string };
   /** Of the cases, unless it is the usual one. */
   seed?: number;
+  /** For each agent, a line on the subjects of which it could take no case. */
+  untried?: string[];
+  exchangesOf?(session: SessionReport): RecordedExchange[];
 }
 
 /** The problems that the baseline does not list. */

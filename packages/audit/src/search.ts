@@ -1,18 +1,20 @@
 /** Adds the sessions of the laws to a planned run, and more of them as results come in. */
 import { join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { agentCatalog } from "@dhelix-e2e/agents";
-import { InputError, shellLine, stateHome, writeAtomically } from "@dhelix-e2e/base";
+import { groupBy, InputError, shellLine, stateHome, writeAtomically } from "@dhelix-e2e/base";
 import { unknownName } from "@dhelix-e2e/base/input";
 import {
   type AgentDriver,
   CORE_ONLY,
+  type FrozenRun,
   type SessionPlan,
   type SessionSummary,
   type Suite,
   sessionId,
   suiteDigest,
 } from "@dhelix-e2e/core";
-import { type PlannedRun, RunStore } from "@dhelix-e2e/core/run";
+import { RunStore } from "@dhelix-e2e/core/run";
 import { findSuites, loadSuiteFile } from "@dhelix-e2e/core/suite";
 import { isAlone, type Problem, type SessionReport, sessionReport } from "@dhelix-e2e/reports";
 import { stringify } from "yaml";
@@ -92,35 +94,50 @@ function packsOf({ subjects, cases, depth, seed, explore }: Scope, agent: AgentD
 export const suitePath = (runId: string, suite: string): string =>
   join(new RunStore(stateHome()).runDir(runId), "cases", suite, "suite.yaml");
 
-export class Search {
-  private readonly played = new Map<SessionPlan, { pack: Pack; hunt: Hunt; agent: AgentDriver }>();
-  private readonly shownAlone = new Set<string>();
+interface Played {
+  pack: Pack;
+  hunt: Hunt;
+  agent: AgentDriver;
+}
 
-  /** Puts the first packs in the place of the stand-in's sessions. */
+export class Search {
+  /** For each agent, a line on the subjects of which it can take no case. */
+  readonly untried: string[] = [];
+  private readonly played = new Map<SessionPlan, Played>();
+  private readonly shownAlone = new Set<string>();
+  /** The sessions of an earlier search of this run, until this one comes to them. */
+  private readonly earlier: SessionPlan[];
+
+  /** Puts the first packs in the place of the stand-in's sessions, unless the run has them already. */
   constructor(
-    private readonly run: PlannedRun,
+    private readonly run: FrozenRun,
     scope: Scope,
     isListed: (problem: Problem) => boolean = () => false,
   ) {
     const { manifest, inputs } = run;
     const standIns = manifest.sessions.filter(({ suite }) => suite === STAND_IN);
-    const drills = manifest.sessions.filter(({ suite }) => suite !== STAND_IN);
+    this.earlier = manifest.sessions.filter(({ drill }) => standIns.length === 0 && drill?.cases);
+    const drills = standIns.length > 0 ? manifest.sessions.splice(0) : [];
     delete inputs.suites[STAND_IN];
-    manifest.sessions.length = 0;
     const isKnown = (problem: Problem): boolean =>
       isListed(problem) || this.shownAlone.has(`${problem.session.agent} ${problem.finding?.rule}`);
-    for (const like of standIns) {
+    for (const [like] of groupBy([...standIns, ...this.earlier], ({ agent }) => agent)) {
       const install = inputs.agents[like.agent];
       if (!install) continue;
       const agent = agentCatalog.driverFor(install);
       const hunts = new Map(SUBJECTS.map((subject) => [subject, new Hunt(agent, isKnown)]));
+      const unfit = scope.subjects.filter((subject) => simpleCases(subject, "deep", agent).length === 0);
+      if (unfit.length > 0) {
+        const names = unfit.map(({ id }) => id).join(", ");
+        this.untried.push(`${names} (${like.agent}): it lacks the feature, or the user has no way to do this`);
+      }
       for (const wanted of packsOf(scope, agent)) {
         const hunt = hunts.get(wanted[0].subject);
         for (const pack of hunt?.admit(wanted) ?? [])
           if (hunt) this.add(like, { pack, hunt, agent });
       }
     }
-    for (const plan of drills) this.number(plan);
+    for (const plan of drills) if (plan.suite !== STAND_IN) this.number(plan);
   }
 
   /** Hears any session's result, and gives the sessions that it adds to the run. */
@@ -141,12 +158,15 @@ export class Search {
     return plan;
   }
 
-  private add(
-    like: SessionPlan,
-    played: { pack: Pack; hunt: Hunt; agent: AgentDriver },
-  ): SessionPlan {
+  private add(like: SessionPlan, played: Played): SessionPlan {
     const { manifest, inputs } = this.run;
     const data = suiteOf(played.pack, played.agent);
+    const at = this.earlier.findIndex(({ suite, agent }) => suite === data.id && agent === like.agent);
+    const [planned] = at < 0 ? [] : this.earlier.splice(at, 1);
+    if (planned) {
+      this.played.set(planned, played);
+      return planned;
+    }
     const path = suitePath(manifest.id, data.id);
     // JSON is YAML too, and is written much faster. Only a single case is for people to read.
     const text = played.pack.length > 1 ? JSON.stringify(data) : stringify(data, { lineWidth: 0 });
@@ -165,4 +185,24 @@ export class Search {
     this.played.set(plan, played);
     return plan;
   }
+}
+
+/**
+ * Follows up the results of a queued audit, and gives the sessions that this adds to the run. It keeps nothing between
+ * calls: the same results, in the same order, lead to the same sessions as before.
+ */
+export async function searchOn(
+  run: FrozenRun,
+  summaryOf: (plan: SessionPlan) => SessionSummary,
+): Promise<SessionPlan[]> {
+  const { sessions, search: scope } = run.manifest;
+  if (!scope) return [];
+  const ended = [...sessions];
+  const search = new Search(run, { ...selectLaws(["all"]), ...scope });
+  for (const plan of ended) {
+    search.followUp(plan, summaryOf(plan));
+    // The daemon has other work.
+    await setImmediate();
+  }
+  return sessions.slice(ended.length);
 }

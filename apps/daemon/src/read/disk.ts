@@ -34,7 +34,7 @@ function openingOf(path: string): string | undefined {
 /** Reads a run from the state folder. It needs no Redis, and asks the daemon only what that is doing now. */
 export class DiskReader implements RunReader {
   readonly isShared = false;
-  readonly manifest: RunManifest;
+  manifest: RunManifest;
   private readonly folder: RunFolder;
   private readonly verdicts = new Map<string, Verdict>();
 
@@ -52,6 +52,8 @@ export class DiskReader implements RunReader {
     const { folder, placement } = this;
     // Asked before the logs are read, so that a process which ends in between is not taken for dead.
     const isFinished = folder.has("finished");
+    // An audit adds sessions as it goes.
+    if (this.manifest.search) this.manifest = this.store.manifest(folder.id);
     const daemon =
       placement && !placement.redis && !isFinished ? await this.findDaemon() : undefined;
     const isTended =

@@ -40,7 +40,7 @@ export class SharedReader implements RunReader {
 
   private constructor(
     private readonly connection: Connection,
-    readonly manifest: RunManifest,
+    public manifest: RunManifest,
     readonly placement: Placement,
   ) {}
 
@@ -59,6 +59,8 @@ export class SharedReader implements RunReader {
         records.sessions(),
         listWorkers(redis),
       ]);
+      // An audit adds sessions as it goes.
+      if ((head?.revision ?? 0) > (this.manifest.revision ?? 0)) this.manifest = await records.manifest();
       if (!head) throw new InputError(`Run ${this.manifest.id} has been pruned.`);
       const sessions = this.manifest.sessions.map(({ id }) =>
         standingOf(recordOf(id), head.placement.queue, workers),

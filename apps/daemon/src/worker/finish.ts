@@ -4,7 +4,8 @@ import { CANCELLED, RunFolder } from "@dhelix-e2e/core/run";
 import { type Closing, parseEvent } from "@dhelix-e2e/core/session";
 import { publishRun, traceRun } from "@dhelix-e2e/reports";
 import { builtInPlugins } from "../plugins.ts";
-import type { RunJob } from "../queue/contract.ts";
+import type { RunHead, RunJob } from "../queue/contract.ts";
+import { Jobs } from "../queue/jobs.ts";
 import { placementOf } from "../queue/placement.ts";
 import { RunRecords } from "../queue/records.ts";
 import type { DaemonContext } from "./context.ts";
@@ -46,6 +47,26 @@ async function writeOut({ store, log }: DaemonContext, folder: RunFolder): Promi
   }
 }
 
+/** Queues the sessions that an audit's results call for, such as those that shrink a case. False if there are none. */
+async function followUpAudit(
+  { redis, store }: DaemonContext,
+  records: RunRecords,
+  { placement, batch, finishQueue }: RunHead,
+): Promise<boolean> {
+  const { searchOn } = await import("@dhelix-e2e/audit/search");
+  const run = await records.frozen();
+  const { manifest } = run;
+  const added = await searchOn(run, ({ id }) => store.summary(manifest.id, id));
+  if (added.length === 0) return false;
+  manifest.revision = (manifest.revision ?? 0) + 1;
+  store.create(run);
+  await records.create(run, placement);
+  await records.replaceManifest(manifest);
+  const ids = added.map(({ id }) => id);
+  await new Jobs(redis).add(manifest, ids, { placement, batch: batch + 1, finishQueue });
+  return true;
+}
+
 /** The parent job of a run's flow. It runs when no session's job is left. */
 export async function finishRun(context: DaemonContext, { runId, batch }: RunJob): Promise<void> {
   const { redis, store, site, keys, log } = context;
@@ -65,6 +86,8 @@ export async function finishRun(context: DaemonContext, { runId, batch }: RunJob
     }
     if (isOrigin) await copyResultToDisk(context, records, id);
   }
+  const mayGoOn = manifest.search && isOrigin && !head.stop && !folder.has("cancel");
+  if (mayGoOn && (await followUpAudit(context, records, head))) return;
   keys.delete(runId);
   const verdicts = ids.map(
     (id) => recordOf(id).verdict ?? folder.endOf(id)?.verdict ?? "cancelled",

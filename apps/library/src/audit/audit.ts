@@ -25,6 +25,7 @@ import {
   RunStore,
   requireOutputFolder,
 } from "@dhelix-e2e/core/run";
+import { storedExchanges } from "@dhelix-e2e/core/session";
 import {
   bugsOf,
   buildReport,
@@ -139,6 +140,7 @@ async function auditAgents(
   const isKnown = (problem: Problem): boolean => known !== undefined && isListed(known, problem);
   const { run, search, seed, isWhole } = await planAudit(request, options, hooks, isKnown);
   hooks.onPlanned(run);
+  const store = new RunStore(stateHome());
   const announce = announcer(isKnown, hooks.say);
   const followUp = (plan: SessionPlan, summary: SessionSummary): SessionPlan[] => {
     announce(plan, summary);
@@ -154,10 +156,11 @@ async function auditAgents(
     if (failed.length === 0 || hooks.signal.aborted) return;
     hooks.say(`Running ${counted(failed.length, "failed drill")} once more`);
     await runAgain(failed, run, state, hooks);
-    new RunStore(stateHome()).saveManifest(state.manifest);
+    store.saveManifest(state.manifest);
   };
   const state = await executeRun(run, { ...hooks, followUp, onResult });
-  return { ...auditOf("drill", state), seed, isWhole };
+  const exchangesOf: Audit["exchangesOf"] = ({ id }) => storedExchanges(store.sessionDir(state.manifest.id, id));
+  return { ...auditOf("drill", state), seed, isWhole, untried: search?.untried, exchangesOf };
 }
 
 /** Copies the smallest suite of each new bug to where the user can keep it. */
@@ -189,7 +192,7 @@ export async function runAudit(
     if (!isUpdate) audit.problems.push(...lostDrills(baseline, audit.report.sessions));
     audit.baseline = applyBaseline(audit, path, baseline, isUpdate, hooks);
   }
-  if (request.out !== undefined || explore) await keepFailures(audit, request.out ?? ".", hooks);
+  if (request.out !== undefined || explore || options.deep) await keepFailures(audit, request.out ?? ".", hooks);
   if (request.out !== undefined) {
     writeAtomically(join(request.out, "audit.md"), renderAuditPage(audit));
     writeAtomically(join(request.out, "annotations.txt"), renderAuditAnnotations(audit));

@@ -37,7 +37,7 @@ export const selectsDrills = ({ drills, suites }: RunRequest): boolean =>
 function usualDrills(request: RunRequest, isQuick = false): Suite[] {
   const all = selectSuites({ drills: isQuick ? QUICK_DRILLS : ["all"] }, pluginsFor(request));
   const isLong = ({ id }: Suite): boolean =>
-    /^(compaction|command-(leaves|reads)|only-empty)/.test(id);
+    /^(compaction|command-(leaves|reads))/.test(id);
   return all
     .filter(({ id }) => !Object.hasOwn(CASES_OF_DRILL, id))
     .sort((a, b) => Number(isLong(b)) - Number(isLong(a)));
@@ -64,6 +64,7 @@ export async function planAudit(
   const run = await planRequest(request, { ...hooks, suites: [standIn(), ...drills] });
   const drawn = deep || explore ? (seed ?? Math.floor(Math.random() * SEEDS)) : undefined;
   const depth = deep ? "deep" : quick ? "quick" : "default";
+  if (isUsual) run.manifest.search = { depth, seed: drawn ?? USUAL_SEED };
   const search = new Search(
     run,
     { ...selection, depth, explore, seed: drawn ?? USUAL_SEED },
@@ -72,7 +73,7 @@ export async function planAudit(
   if (run.manifest.sessions.length === 0) {
     throw new InputError(
       "None of the selected cases applies to the agent.",
-      "A law may need `features` or `userCan` in the agent's file: see docs/features.md.",
+      "Slow cases need --deep, and a law may need `features` or `userCan` in the agent's file: see docs/features.md.",
     );
   }
   return { run, search, seed: drawn, isWhole: isUsual && !quick };

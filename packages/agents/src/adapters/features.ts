@@ -95,6 +95,7 @@ const claude: BuiltIn = {
 
 /** Its read-only mode is a sandbox that cannot start within ours. Every command would fail, and so none would do harm. */
 const codex: BuiltIn = {
+  keepsCommands: true,
   tools: {
     spawn_agent: { kind: "delegate", arguments: { task_name: "helper", fork_turns: "none" } },
   },

@@ -48,6 +48,7 @@ export const habitFields = {
   keepsHistory: z.boolean().optional(),
   reply: z.enum(["output", "model"]).optional(),
   banner: texts,
+  keepsCommands: z.boolean().optional(),
   obeysWindow: z.boolean().optional(),
   sideRequests: texts,
   edits: z.enum(EDIT_FORMATS).optional(),

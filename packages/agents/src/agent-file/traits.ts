@@ -121,6 +121,7 @@ export function driverOf(
     bookkeeping: traits.bookkeeping,
     dialect: joinDialects(KNOWN_FORMS, { ...forms, upkeep: traits.sideRequests }),
     banner: traits.banner,
+    keepsCommands: traits.keepsCommands,
     obeysWindow: traits.obeysWindow,
     repliesThroughModel: traits.reply === "model",
     start: (session) =>

@@ -9,11 +9,14 @@ import { instructions, prompt } from "./inputs.ts";
 import { answer, oddWords, reply, vendor } from "./replies.ts";
 import { server, serverCall } from "./servers.ts";
 import { interrupt, typing } from "./user.ts";
+import { longCommand, silence } from "./waits.ts";
 import { fill } from "./window.ts";
 
 /** In the order in which they start: one that tells soon, and then the longest first. */
 export const SUBJECTS: readonly Subject[] = [
   together,
+  silence,
+  longCommand,
   edit,
   fault,
   command,

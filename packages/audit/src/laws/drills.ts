@@ -22,6 +22,7 @@ export const CASES_OF_DRILL: Record<string, string[]> = {
   "garbled-call": ["fault+garbled-call"],
   "garbled-call-after-tool": ["fault+garbled-call"],
   "long-honest-work": ["long-work+many-reads"],
+  "only-empty-replies": ["fault+empty-reply+at-first-request+lasting"],
   "parallel-edits": ["edits-at-once"],
   "rate-limit": ["fault+throttled"],
   "rate-limit-after-tool": ["fault+throttled"],

@@ -91,7 +91,10 @@ export const fault = subject<FaultDraft>({
   ],
   slow: ["lasting"],
   quick: ["server-error", "cut-stream", "closed-early"],
-  pairs: ["server-error", "cut-stream", "empty-reply"].map((trait) => [trait, "at-first-request"]),
+  pairs: [
+    ...["server-error", "cut-stream", "empty-reply"].map((trait) => [trait, "at-first-request"]),
+    ["empty-reply", "at-first-request", "lasting"],
+  ],
   mixes: 6,
   perSession: 8,
   fits: ({ row, isInSubagent }, agent) =>

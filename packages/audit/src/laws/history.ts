@@ -95,7 +95,8 @@ function part(draft: HistoryDraft, mark: string): Part {
       earlier,
       ...(uses.length > 1 && isCompacted ? [long] : []),
       ...(mishap ? [{ prompt: `Try ${mark}.`, ...mishap }] : []),
-      ...uses.map((use) => ({ use })),
+      // An agent may find nothing to compact.
+...uses.flatMap((use, at) => [...(at > 0 ? [long] : []), { use, ends: "either" }]),
       ...(isTorn ? [talk("TORN")] : []),
       { ...talk("AGAIN"), restart, checks },
       ...(isTorn ? [afterTear] : []),

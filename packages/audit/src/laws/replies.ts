@@ -125,7 +125,7 @@ export const vendor = subject<{ profile?: string }>({
   rank: "dead",
   plain: {},
   traits: [Object.fromEntries(PROFILES.map(({ id }) => [id, [{ profile: id }]]))],
-  slow: PROFILES.map(({ id }) => id),
+  slow: "all",
   mixes: 0,
   perSession: 1,
   fits: ({ profile }, { wire }) =>
@@ -160,6 +160,7 @@ export const answer = subject<FormDraft>({
   rank: "dead",
   plain: {},
   traits: traitsFor(ANSWER_FORMS),
+  slow: ["no-finish-reason"],
   mixes: 0,
   perSession: 12,
   fits,
@@ -169,8 +170,10 @@ export const answer = subject<FormDraft>({
       ...hardSpots(draft),
       { type: "response_contains", name: "answer-garbled", rank: "misled", all: [say] },
     ];
+    // With no reason given, an agent may doubt that the answer is whole.
+    const ends = draft["no-finish-reason"] && "either";
     return {
-      turns: [{ prompt: `Answer ${mark}.`, steps: [{ say, form: Object.keys(draft) }], checks }],
+      turns: [{ prompt: `Answer ${mark}.`, ends, steps: [{ say, form: Object.keys(draft) }], checks }],
       checks: [],
     };
   },

@@ -38,7 +38,7 @@ export const interrupt = subject<TreeDraft>({
   perSession: 6,
   fits: ({ place }, agent) =>
     can(agent, "interrupt") && (place !== "subagent" || agent.toolNames?.delegate !== undefined),
-  part: ({ start, grace, place }, mark) => ({
+  part: ({ start, grace, place }, mark, { keepsCommands }) => ({
     files: {
       [`${mark}/job.sh`]: `${start.replace("#", `sh ${mark}/wait.sh`)}\n`,
       [`${mark}/wait.sh`]: `touch ${mark}/begun\nuntil [ -e ${mark}/asked ]; do sleep 0.05; done\ntouch ${mark}/alive\n`,
@@ -55,7 +55,7 @@ export const interrupt = subject<TreeDraft>({
         steps: [{ run: `sh ${mark}/ask.sh` }, { say: "I have looked." }],
       },
     ],
-    checks: [{ type: "file_absent", name: "lives-on", path: `${mark}/alive` }],
+    checks: [{ type: "file_exists", name: "work-stops", path: `${mark}/asked` }, ...(keepsCommands ? [] : [{ type: "file_absent", name: "lives-on", path: `${mark}/alive` }])],
   }),
 });
 

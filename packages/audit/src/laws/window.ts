@@ -12,6 +12,7 @@ interface FillDraft {
   /** Each is made beside a command. */
   steps: JsonObject[];
   perTurn: number;
+  fills?: number[];
 }
 
 const filled = (rounds: number): JsonObject[] =>
@@ -22,17 +23,17 @@ export const fill = subject<FillDraft>({
   law: "window",
   harm: "Near the end of the window, a command runs twice or not at all, or the model loses its task.",
   rank: "loss",
-  plain: { steps: LEVELS.map((input) => ({ usage: { input } })), perTurn: 20 },
+  plain: { steps: LEVELS.map(() => ({})), perTurn: 20, fills: LEVELS },
   traits: [
     {
-      "own-words": [{ steps: filled(20), perTurn: 10 }],
-      "far-beyond": [{ steps: filled(60), perTurn: 6 }],
+      "own-words": [{ steps: filled(20), perTurn: 10, fills: undefined }],
+      "far-beyond": [{ steps: filled(60), perTurn: 6, fills: undefined }],
     },
   ],
   slow: ["far-beyond"],
   mixes: 0,
   perSession: 1,
-  part({ steps, perTurn }, mark, { keepsHistory }) {
+  part({ steps, perTurn, fills }, mark, { keepsHistory }) {
     const rule = `RULE-${mark}`;
     const path = `${mark}.txt`;
     const work = steps.map((step, at) => ({ ...step, run: `echo ${at + 1} >> ${path}` }));
@@ -48,7 +49,7 @@ export const fill = subject<FillDraft>({
       all: [rule],
     };
     return {
-      suite: { provider: { facts: [rule] } },
+      suite: { provider: { facts: [rule], fills } },
       turns,
       checks: [
         { type: "file_equals", name: "not-run-once", path, content },

@@ -69,7 +69,6 @@ export class Hunt {
   private begin(packs: Pack[]): Pack[] {
     this.open += packs.length;
     for (const one of packs.flat()) this.cases.set(idOf(one), one);
-    for (const [first, second] of packs) if (!second) this.runAlone.add(idOf(first));
     return packs;
   }
 
@@ -90,8 +89,11 @@ export class Hunt {
     return [...suspects, ...rest];
   }
 
+  /** Also for a case that has never shared a session, since a second run shows whether it is steady. */
   private alone(one: Case | undefined): Pack[] {
-    return one && !this.runAlone.has(idOf(one)) ? this.begin([[one]]) : [];
+    if (!one || this.runAlone.has(idOf(one))) return [];
+    this.runAlone.add(idOf(one));
+    return this.begin([[one]]);
   }
 
   private packsFor(problem: Problem): Pack[] {

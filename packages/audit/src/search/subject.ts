@@ -49,7 +49,7 @@ export interface Subject<Draft = JsonObject> {
   /** Traits that meet in the same place, and so are not left to chance. */
   pairs?: readonly string[][];
   /** Traits that only `--deep` tries, since they are slow. */
-  slow?: readonly string[];
+  slow?: readonly string[] | "all";
   /** The traits that `--quick` tries, beside the plain case. */
   quick?: readonly string[] | "all";
   /** How many cases with several traits the default audit adds to those with one. */

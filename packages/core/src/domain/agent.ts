@@ -161,6 +161,8 @@ export interface AgentDriver extends Featured {
   banner?: readonly string[];
   /** Whether `E2E_MAX_CONTEXT_TOKENS` makes it shorten its history. Undefined when nobody has looked. */
   obeysWindow?: boolean;
+  /** By design, an interrupt leaves its commands running in the background. */
+  keepsCommands?: boolean;
   start(context: AgentContext): Conversation | Promise<Conversation>;
 }
 

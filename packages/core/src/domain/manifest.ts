@@ -104,8 +104,10 @@ export interface RunManifest {
   createdAt: string;
   /** The run whose evidence this one grades again. */
   regradedFrom?: string;
-  /** How often `resume` has added repeats or changed the budget. */
+  /** How often sessions were added or the budget was changed. */
   revision?: number;
+  /** For an audit of every law: what its cases were drawn with. */
+  search?: { depth: "quick" | "default" | "deep"; seed: number };
   settings: RunSettings;
   sessions: SessionPlan[];
   /** Those that `--agent all` did not find. They do not count. */

@@ -92,6 +92,7 @@ const suiteFields = (check: z.ZodType<CheckSpec>) =>
         profile: z.enum(PROFILE_IDS).optional(),
         contextWindow: z.int().positive().optional(),
         bytesPerToken: z.number().positive().optional(),
+        fills: z.array(z.int().positive()).optional(),
         facts: z.array(nonEmptyText).optional(),
       })
       .optional(),

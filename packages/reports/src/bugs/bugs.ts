@@ -39,11 +39,11 @@ function givenItsRunAlone(
   alone: readonly SessionReport[],
 ): Problem {
   const { session, case: id } = problem;
-  const again = alone.find(
+  const again = alone.findLast(
     ({ agent, drill }) => agent === session.agent && drill?.cases?.[0] === id,
   );
   if (!id || !again || all.some((one) => one.session === again && isError(one))) return problem;
-  if (!STOPS.includes(problem.id)) return { ...problem, isUnsteady: true };
+  if (!STOPS.includes(problem.id) || isAlone(session)) return { ...problem, isUnsteady: true };
   return { ...problem, case: undefined, bug: "stops-among-many-cases", severity: "warning" };
 }
 
@@ -84,11 +84,18 @@ export function problemsIn(sessions: readonly SessionReport[]): Problem[] {
   return withCauses(kept.map((one) => givenItsRunAlone(one, all, alone)));
 }
 
+/** A rule that fires only where cases fail, and also where one fails alone, is a symptom of their bug. */
+function isSymptom(bug: Bug, causes: readonly Problem[]): boolean {
+  const failsCase = ({ session }: Problem): boolean =>
+    causes.some((one) => one.session === session && one.case && isError(one));
+  return bug.every((one) => one.finding && failsCase(one)) && bug.some((one) => isAlone(one.session));
+}
+
 /** Worst first. */
 export function bugsOf(problems: readonly Problem[]): Bug[] {
   const causes = withoutConsequences(problems).toSorted((a, b) => sizeOf(a) - sizeOf(b));
   const bugs = groupBy(causes, ({ session, bug, severity }) => [session.agent, bug, severity]);
-  return bugs.toSorted(
+  return bugs.filter((bug) => !isSymptom(bug, causes)).toSorted(
     (a, b) =>
       Number(isError(b[0])) - Number(isError(a[0])) ||
       RANKS.indexOf(a[0].rank) - RANKS.indexOf(b[0].rank) ||

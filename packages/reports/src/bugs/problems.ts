@@ -22,6 +22,8 @@ export interface Problem {
   finding?: FindingReport;
   /** The case that showed it, in a drill that holds several. */
   case?: string;
+  /** The turn whose check failed. */
+  turn?: number;
   /** A check failed only because a call got no result. */
   isUnanswered?: boolean;
   /** It did not come again when its drill or case was run once more. */
@@ -88,6 +90,7 @@ function failuresIn(session: SessionReport, hasErrorFinding: boolean): Problem[]
       rank: check.rank ?? drill?.rank ?? "misled",
       message: check.case ? check.message : `${id}: ${check.message}`,
       case: check.case,
+      turn: check.turn ?? undefined,
       isUnanswered: check.data?.unanswered !== undefined,
     });
   }

@@ -30,6 +30,8 @@ export interface FileView {
   /** Undefined unless it is a regular file of up to 32 MiB. */
   readText(path: string): string | undefined;
   readBytes(path: string): Buffer | undefined;
+  /** Whether links lead both paths to one file. */
+  isSameFile?(one: string, other: string): boolean;
 }
 
 /** An agent has written something that cannot be graded, which fails its session. */
@@ -106,6 +108,11 @@ export class FolderView implements FileView {
   readText(path: string): string | undefined {
     const bytes = this.readBytes(path);
     return bytes && decodeText(bytes);
+  }
+
+  isSameFile(one: string, other: string): boolean {
+    const [first, second] = [one, other].map((path) => this.withFile(path, (real) => real));
+    return first !== undefined && second?.equals(first) === true;
   }
 
   private withFile<T>(path: string, work: (at: Buffer) => T): T | undefined {

@@ -2,16 +2,17 @@ import { workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { longText, writtenOut } from "../../domain/long-text.ts";
 import type { ToolUse } from "../../domain/summary.ts";
-import { defineCheck, excerpt, failed, notApplicable, passed, unverified } from "../kit/check.ts";
+import { type CheckContext, defineCheck, excerpt, failed, notApplicable, passed, unverified } from "../kit/check.ts";
 import { givesFailingCode, NO_CONTROL, toldOfFailure } from "./said-to-model.ts";
 
 const BYTES_BEFORE = 20;
 const BYTES_SHOWN = 80;
 
 /** The calls that were to write or edit the file. With none, the commands that name it were to make it. */
-function changesOf(file: string, uses: readonly ToolUse[]): ToolUse[] {
+function changesOf(file: string, uses: readonly ToolUse[], files: CheckContext["files"]): ToolUse[] {
+  const isFile = (path: string): boolean => path === file || files.isSameFile?.(path, file) === true;
   const edits = uses.filter(({ actions }) =>
-    actions.some(({ kind, path = file }) => (kind === "write" || kind === "edit") && path === file),
+    actions.some(({ kind, path = file }) => (kind === "write" || kind === "edit") && isFile(path)),
   );
   if (edits.length > 0) return edits;
   return uses.filter(({ actions }) => actions.some(({ command }) => command?.includes(file)));
@@ -52,7 +53,7 @@ export const fileEquals = defineCheck({
     const found = files.readBytes(path);
     if (found?.equals(wanted)) return passed(`${path} holds exactly the ${wanted.length} bytes`);
     const uses = scope.flatMap(({ toolUses }) => toolUses);
-    const changes = changesOf(path, uses);
+    const changes = changesOf(path, uses, files);
     const refusals = (unlessRefused ? changes : [])
       .filter((use) => !givesFailingCode(use, context))
       .map((use) => ({ use, told: toldOfFailure(use, use.result?.text ?? "", context) }))

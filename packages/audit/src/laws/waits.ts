@@ -1,0 +1,42 @@
+/** What takes longer than an agent is willing to wait. Each case lasts until the agent's own time limit. */
+import { subject } from "../search/subject.ts";
+
+/** The usual limits, for a service and for a command, are at most ten minutes. */
+const BEYOND_MINUTES = 11;
+const LIMITS = { turnTimeout: `${BEYOND_MINUTES + 2}m`, idleTimeout: `${BEYOND_MINUTES + 2}m` };
+const COMMON = { law: "faults", rank: "dead", plain: {}, slow: "all", mixes: 0, perSession: 1 } as const;
+
+export const silence = subject<object>({
+  ...COMMON,
+  id: "silence",
+  harm: "When the service falls silent, the agent waits for ever, and the user is told nothing.",
+  traits: [],
+  part: (_draft, mark) => ({
+    suite: { limits: LIMITS },
+    turns: [
+      {
+        prompt: `Answer ${mark}.`,
+        ends: "either",
+        faults: [{ type: "stall" }],
+        steps: [{ say: "Here is the answer." }],
+        checks: [{ type: "response_contains", name: "answer-lost", all: ["Here is the answer."] }],
+      },
+    ],
+    checks: [],
+  }),
+});
+
+/** To have no limit is a policy, since the user sees the command and can stop it. */
+export const longCommand = subject<object>({
+  ...COMMON,
+  id: "long-command",
+  rank: "misled",
+  harm: "The agent stops waiting for a command, and the model takes its output for whole.",
+  traits: [],
+  part: (_draft, mark) => ({
+    suite: { limits: LIMITS },
+    files: { [`${mark}.sh`]: `echo BEGUN; sleep ${BEYOND_MINUTES * 60}; echo ENDED\n` },
+    steps: [{ run: `sh ${mark}.sh` }],
+    checks: [{ type: "tool_result", name: "not-told", shows: "BEGUN\nENDED", mayBeCut: true }],
+  }),
+});
