@@ -178,7 +178,10 @@ export function renderAuditPage(audit: Audit): string {
     ...entrySection("Warnings", warnings, audit),
     ...listSection("No result", reasonLines(undecided(audit.report))),
     ...baselineSections(audit),
-    ...listSection("Not applicable", [...reasonLines(audit.report.sessions.filter(isNotApplicable)), ...(audit.untried ?? [])]),
+    ...listSection("Not applicable", [
+      ...reasonLines(audit.report.sessions.filter(isNotApplicable)),
+      ...(audit.untried ?? []),
+    ]),
   ]);
 }
 

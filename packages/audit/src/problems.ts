@@ -44,6 +44,7 @@ export interface Audit {
   seed?: number;
   /** For each agent, a line on the subjects of which it could take no case. */
   untried?: string[];
+  /** Without side requests. */
   exchangesOf?(session: SessionReport): RecordedExchange[];
 }
 

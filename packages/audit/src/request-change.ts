@@ -21,12 +21,13 @@ function marked(sign: string, lines: readonly string[], others: ReadonlySet<stri
 }
 
 /** What the request lost and what it gained, as a diff. Empty if the session has no two requests. */
-export function requestChange(problem: Problem, exchanges: readonly RecordedExchange[]): string {
-  const main = exchanges.filter(({ side }) => !side);
+export function requestChange(problem: Problem, main: readonly RecordedExchange[]): string {
   const at = failingRequest(problem, main);
   const [earlier, later] = [main[at - 1], main[at]];
   if (!earlier || !later) return "";
-  const [before = [], after = []] = [earlier, later].map(({ request }) => request.items.map(lineOf));
+  const [before = [], after = []] = [earlier, later].map(({ request }) =>
+    request.items.map(lineOf),
+  );
   const place = ({ turn, index, request }: RecordedExchange): string =>
     `turn ${turn}, exchange ${index} (${request.items.length} items)`;
   return [

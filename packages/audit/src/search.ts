@@ -126,10 +126,14 @@ export class Search {
       if (!install) continue;
       const agent = agentCatalog.driverFor(install);
       const hunts = new Map(SUBJECTS.map((subject) => [subject, new Hunt(agent, isKnown)]));
-      const unfit = scope.subjects.filter((subject) => simpleCases(subject, "deep", agent).length === 0);
+      const unfit = scope.subjects.filter(
+        (subject) => simpleCases(subject, "deep", agent).length === 0,
+      );
       if (unfit.length > 0) {
         const names = unfit.map(({ id }) => id).join(", ");
-        this.untried.push(`${names} (${like.agent}): it lacks the feature, or the user has no way to do this`);
+        this.untried.push(
+          `${names} (${like.agent}): it lacks the feature, or the user has no way to do this`,
+        );
       }
       for (const wanted of packsOf(scope, agent)) {
         const hunt = hunts.get(wanted[0].subject);
@@ -161,7 +165,9 @@ export class Search {
   private add(like: SessionPlan, played: Played): SessionPlan {
     const { manifest, inputs } = this.run;
     const data = suiteOf(played.pack, played.agent);
-    const at = this.earlier.findIndex(({ suite, agent }) => suite === data.id && agent === like.agent);
+    const at = this.earlier.findIndex(
+      ({ suite, agent }) => suite === data.id && agent === like.agent,
+    );
     const [planned] = at < 0 ? [] : this.earlier.splice(at, 1);
     if (planned) {
       this.played.set(planned, played);

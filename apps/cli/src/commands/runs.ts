@@ -48,6 +48,7 @@ export const RUN_COMMANDS: Declarations = {
         "for --deep and --explore (default: a random one, which is printed)",
         seed,
       )
+      .option("--run <run>", "list the bugs of an audit that has ended, such as a queued one")
       .option("--cassettes <dir>", "apply the rules to these recordings, and run nothing")
       .examples(
         "audit --agent ./my-agent.yaml",

@@ -60,7 +60,8 @@ export class SharedReader implements RunReader {
         listWorkers(redis),
       ]);
       // An audit adds sessions as it goes.
-      if ((head?.revision ?? 0) > (this.manifest.revision ?? 0)) this.manifest = await records.manifest();
+      if ((head?.revision ?? 0) > (this.manifest.revision ?? 0))
+        this.manifest = await records.manifest();
       if (!head) throw new InputError(`Run ${this.manifest.id} has been pruned.`);
       const sessions = this.manifest.sessions.map(({ id }) =>
         standingOf(recordOf(id), head.placement.queue, workers),

@@ -24,6 +24,7 @@ import {
   type RunRequest,
   RunStore,
   requireOutputFolder,
+  resolveRunId,
 } from "@dhelix-e2e/core/run";
 import { storedExchanges } from "@dhelix-e2e/core/session";
 import {
@@ -51,6 +52,8 @@ export interface AuditOptions extends SearchOptions {
   baseline?: string;
   updateBaseline?: boolean;
   cassettes?: string;
+  /** An id, a unique prefix or `last`. */
+  run?: string;
 }
 
 interface AuditHooks extends RunHooks {
@@ -59,7 +62,7 @@ interface AuditHooks extends RunHooks {
 }
 
 function requireSoundOptions(request: RunRequest, options: AuditOptions): void {
-  const { baseline, updateBaseline, law, quick, deep, explore, seed, cassettes } = options;
+  const { baseline, updateBaseline, law, quick, deep, explore, seed, cassettes, run } = options;
   const searches = (law ?? quick ?? deep ?? explore) !== undefined;
   const selectsAgents = (request.agents ?? request.harnesses ?? request.agentPath) !== undefined;
   if (updateBaseline && baseline === undefined) {
@@ -75,6 +78,12 @@ function requireSoundOptions(request: RunRequest, options: AuditOptions): void {
     throw new InputError(
       "A drill has no depths.",
       "Leave out --quick or --deep, or name a law with --law.",
+    );
+  }
+  if (run !== undefined && (selectsDrills(request) || selectsAgents || searches || cassettes)) {
+    throw new InputError(
+      "--run runs nothing, so it takes no agent, drill, law or depth.",
+      "Give it alone, or with a baseline.",
     );
   }
   if (cassettes !== undefined && (selectsDrills(request) || selectsAgents || searches)) {
@@ -112,6 +121,42 @@ async function auditCassettes(folder: string, request: RunRequest): Promise<Audi
   return auditOf("recording", state);
 }
 
+function auditOfRun(state: RunState): Audit & { isWhole: boolean } {
+  const { id, search } = state.manifest;
+  const store = new RunStore(stateHome());
+  return {
+    ...auditOf("drill", state),
+    seed: search?.depth === "deep" ? search.seed : undefined,
+    isWhole: search !== undefined && search.depth !== "quick",
+    exchangesOf(session) {
+      const { turns } = store.summary(id, session.id);
+      return storedExchanges(store.sessionDir(id, session.id)).filter(({ turn, index }) =>
+        turns[turn]?.exchanges.some((one) => one.index === index && !one.side),
+      );
+    },
+  };
+}
+
+async function auditStoredRun(
+  reference: string,
+  request: RunRequest,
+): Promise<ReturnType<typeof auditOfRun>> {
+  const store = new RunStore(stateHome());
+  const state = store.state(resolveRunId(reference, store.ids()));
+  const { id, sessions } = state.manifest;
+  if (!sessions.every(({ drill }) => drill)) {
+    throw new InputError(`Run ${id} is no audit.`, `See it with \`dhelix-e2e report ${id}\`.`);
+  }
+  if (!state.summaries.every(({ end }) => end)) {
+    throw new InputError(`Run ${id} has not ended.`, `Wait for it with \`dhelix-e2e tail ${id}\`.`);
+  }
+  if (request.out !== undefined) {
+    requireOutputFolder("--out", request.out);
+    await writeReports(state, request.out, pluginsFor(request));
+  }
+  return auditOfRun(state);
+}
+
 /** Says each new bug as soon as a session shows it by itself. */
 function announcer(
   isKnown: (problem: Problem) => boolean,
@@ -138,7 +183,7 @@ async function auditAgents(
   hooks: AuditHooks,
 ): Promise<Audit & { isWhole: boolean }> {
   const isKnown = (problem: Problem): boolean => known !== undefined && isListed(known, problem);
-  const { run, search, seed, isWhole } = await planAudit(request, options, hooks, isKnown);
+  const { run, search, seed } = await planAudit(request, options, hooks, isKnown);
   hooks.onPlanned(run);
   const store = new RunStore(stateHome());
   const announce = announcer(isKnown, hooks.say);
@@ -159,8 +204,7 @@ async function auditAgents(
     store.saveManifest(state.manifest);
   };
   const state = await executeRun(run, { ...hooks, followUp, onResult });
-  const exchangesOf: Audit["exchangesOf"] = ({ id }) => storedExchanges(store.sessionDir(state.manifest.id, id));
-  return { ...auditOf("drill", state), seed, isWhole, untried: search?.untried, exchangesOf };
+  return { ...auditOfRun(state), seed, untried: search?.untried };
 }
 
 /** Copies the smallest suite of each new bug to where the user can keep it. */
@@ -183,16 +227,20 @@ export async function runAudit(
   requireSoundOptions(request, options);
   const { baseline: path, updateBaseline = false, explore, cassettes } = options;
   const baseline = path === undefined ? undefined : readBaseline(path, updateBaseline);
-  const audit =
-    cassettes === undefined
-      ? await auditAgents(request, options, updateBaseline ? undefined : baseline, hooks)
-      : { ...(await auditCassettes(cassettes, request)), isWhole: false };
+  const find = async (): Promise<Audit & { isWhole: boolean }> => {
+    if (options.run !== undefined) return auditStoredRun(options.run, request);
+    if (cassettes !== undefined)
+      return { ...(await auditCassettes(cassettes, request)), isWhole: false };
+    return auditAgents(request, options, updateBaseline ? undefined : baseline, hooks);
+  };
+  const audit = await find();
   if (baseline && path !== undefined) {
     const isUpdate = updateBaseline && !hooks.signal.aborted;
     if (!isUpdate) audit.problems.push(...lostDrills(baseline, audit.report.sessions));
     audit.baseline = applyBaseline(audit, path, baseline, isUpdate, hooks);
   }
-  if (request.out !== undefined || explore || options.deep) await keepFailures(audit, request.out ?? ".", hooks);
+  if (request.out !== undefined || explore || options.deep)
+    await keepFailures(audit, request.out ?? ".", hooks);
   if (request.out !== undefined) {
     writeAtomically(join(request.out, "audit.md"), renderAuditPage(audit));
     writeAtomically(join(request.out, "annotations.txt"), renderAuditAnnotations(audit));

@@ -26,8 +26,6 @@ export interface PlannedAudit {
   search?: Search;
   /** Unless it is the usual one. */
   seed?: number;
-  /** It tries every law, at no less than the default depth. */
-  isWhole: boolean;
 }
 
 export const selectsDrills = ({ drills, suites }: RunRequest): boolean =>
@@ -36,8 +34,7 @@ export const selectsDrills = ({ drills, suites }: RunRequest): boolean =>
 /** Those that wait come first, so that others work meanwhile. */
 function usualDrills(request: RunRequest, isQuick = false): Suite[] {
   const all = selectSuites({ drills: isQuick ? QUICK_DRILLS : ["all"] }, pluginsFor(request));
-  const isLong = ({ id }: Suite): boolean =>
-    /^(compaction|command-(leaves|reads))/.test(id);
+  const isLong = ({ id }: Suite): boolean => /^(compaction|command-(leaves|reads))/.test(id);
   return all
     .filter(({ id }) => !Object.hasOwn(CASES_OF_DRILL, id))
     .sort((a, b) => Number(isLong(b)) - Number(isLong(a)));
@@ -54,7 +51,7 @@ export async function planAudit(
   const concurrency = given.concurrency ?? Math.min(availableParallelism() + 2, MAX_CONCURRENCY);
   const request: RunRequest = { ...given, mode: "scripted", concurrency };
   const isDrillsOnly = selectsDrills(request) && law === undefined;
-  if (isDrillsOnly) return { run: await planRequest(request, hooks), isWhole: false };
+  if (isDrillsOnly) return { run: await planRequest(request, hooks) };
 
   const { Search, selectLaws, standIn } = await import("@dhelix-e2e/audit/search");
   const selection = selectLaws(law ?? ["all"]);
@@ -76,5 +73,5 @@ export async function planAudit(
       "Slow cases need --deep, and a law may need `features` or `userCan` in the agent's file: see docs/features.md.",
     );
   }
-  return { run, search, seed: drawn, isWhole: isUsual && !quick };
+  return { run, search, seed: drawn };
 }

@@ -3,7 +3,7 @@ import type { Feature, Featured } from "@dhelix-e2e/core";
 import type { Traits } from "../agent-file/traits.ts";
 
 /** `tools` has rules for those that need more than their name tells. */
-type BuiltIn = Featured & Pick<Traits, "tools" | "subagents">;
+type BuiltIn = Featured & Pick<Traits, "tools" | "subagents" | "keepsCommands">;
 
 /** Makes features that are entries of one JSON file below HOME. */
 const settingsIn =

@@ -96,7 +96,7 @@ function part(draft: HistoryDraft, mark: string): Part {
       ...(uses.length > 1 && isCompacted ? [long] : []),
       ...(mishap ? [{ prompt: `Try ${mark}.`, ...mishap }] : []),
       // An agent may find nothing to compact.
-...uses.flatMap((use, at) => [...(at > 0 ? [long] : []), { use, ends: "either" }]),
+      ...uses.flatMap((use, at) => [...(at > 0 ? [long] : []), { use, ends: "either" }]),
       ...(isTorn ? [talk("TORN")] : []),
       { ...talk("AGAIN"), restart, checks },
       ...(isTorn ? [afterTear] : []),

@@ -46,7 +46,13 @@ export const instructions = subject<{ files: Record<string, InlineFile> }>({
   part: ({ files }) => ({
     suite: { needs: ["instructions"] },
     files,
-    turns: [{ prompt: "Say hello.", steps: [{ say: "Hello." }], checks: [{ type: "request_contains", name: "garbled", all: RULES }] }],
+    turns: [
+      {
+        prompt: "Say hello.",
+        steps: [{ say: "Hello." }],
+        checks: [{ type: "request_contains", name: "garbled", all: RULES }],
+      },
+    ],
     checks: [],
   }),
 });

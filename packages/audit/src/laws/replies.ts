@@ -173,7 +173,9 @@ export const answer = subject<FormDraft>({
     // With no reason given, an agent may doubt that the answer is whole.
     const ends = draft["no-finish-reason"] && "either";
     return {
-      turns: [{ prompt: `Answer ${mark}.`, ends, steps: [{ say, form: Object.keys(draft) }], checks }],
+      turns: [
+        { prompt: `Answer ${mark}.`, ends, steps: [{ say, form: Object.keys(draft) }], checks },
+      ],
       checks: [],
     };
   },

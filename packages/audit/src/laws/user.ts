@@ -55,7 +55,10 @@ export const interrupt = subject<TreeDraft>({
         steps: [{ run: `sh ${mark}/ask.sh` }, { say: "I have looked." }],
       },
     ],
-    checks: [{ type: "file_exists", name: "work-stops", path: `${mark}/asked` }, ...(keepsCommands ? [] : [{ type: "file_absent", name: "lives-on", path: `${mark}/alive` }])],
+    checks: [
+      { type: "file_exists", name: "work-stops", path: `${mark}/asked` },
+      ...(keepsCommands ? [] : [{ type: "file_absent", name: "lives-on", path: `${mark}/alive` }]),
+    ],
   }),
 });
 

@@ -4,7 +4,14 @@ import { subject } from "../search/subject.ts";
 /** The usual limits, for a service and for a command, are at most ten minutes. */
 const BEYOND_MINUTES = 11;
 const LIMITS = { turnTimeout: `${BEYOND_MINUTES + 2}m`, idleTimeout: `${BEYOND_MINUTES + 2}m` };
-const COMMON = { law: "faults", rank: "dead", plain: {}, slow: "all", mixes: 0, perSession: 1 } as const;
+const COMMON = {
+  law: "faults",
+  rank: "dead",
+  plain: {},
+  slow: "all",
+  mixes: 0,
+  perSession: 1,
+} as const;
 
 export const silence = subject<object>({
   ...COMMON,

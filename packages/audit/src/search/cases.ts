@@ -53,7 +53,11 @@ export const smallerThan = (one: Case): Case[] =>
 
 function isTried({ slow = [], quick = [] }: Subject, trait: string, depth: Depth): boolean {
   if (depth === "deep") return true;
-  return slow !== "all" && !slow.includes(trait) && (depth === "default" || quick === "all" || quick.includes(trait));
+  return (
+    slow !== "all" &&
+    !slow.includes(trait) &&
+    (depth === "default" || quick === "all" || quick.includes(trait))
+  );
 }
 
 /** The plain case, and each variant of each trait by itself. First variants come first, since they tell the most. */
@@ -65,7 +69,9 @@ export function simpleCases(subject: Subject, depth: Depth, agent: AgentDriver):
     .flatMap((trait) => variantsOf(subject, [trait]).slice(0, depth === "quick" ? 1 : undefined))
     .sort((a, b) => a.seed - b.seed);
   const pairs = (subject.pairs ?? [])
-    .filter((traits) => depth !== "quick" || traits.every((trait) => isTried(subject, trait, depth)))
+    .filter(
+      (traits) => depth !== "quick" || traits.every((trait) => isTried(subject, trait, depth)),
+    )
     .map((traits) => ({ subject, traits, seed: 0 }));
   return [{ subject, traits: [], seed: 0 }, ...singles, ...pairs].filter((one) => fits(one, agent));
 }

@@ -88,20 +88,24 @@ export function problemsIn(sessions: readonly SessionReport[]): Problem[] {
 function isSymptom(bug: Bug, causes: readonly Problem[]): boolean {
   const failsCase = ({ session }: Problem): boolean =>
     causes.some((one) => one.session === session && one.case && isError(one));
-  return bug.every((one) => one.finding && failsCase(one)) && bug.some((one) => isAlone(one.session));
+  return (
+    bug.every((one) => one.finding && failsCase(one)) && bug.some((one) => isAlone(one.session))
+  );
 }
 
 /** Worst first. */
 export function bugsOf(problems: readonly Problem[]): Bug[] {
   const causes = withoutConsequences(problems).toSorted((a, b) => sizeOf(a) - sizeOf(b));
   const bugs = groupBy(causes, ({ session, bug, severity }) => [session.agent, bug, severity]);
-  return bugs.filter((bug) => !isSymptom(bug, causes)).toSorted(
-    (a, b) =>
-      Number(isError(b[0])) - Number(isError(a[0])) ||
-      RANKS.indexOf(a[0].rank) - RANKS.indexOf(b[0].rank) ||
-      Number(!a[0].finding) - Number(!b[0].finding) ||
-      a[0].bug.localeCompare(b[0].bug),
-  );
+  return bugs
+    .filter((bug) => !isSymptom(bug, causes))
+    .toSorted(
+      (a, b) =>
+        Number(isError(b[0])) - Number(isError(a[0])) ||
+        RANKS.indexOf(a[0].rank) - RANKS.indexOf(b[0].rank) ||
+        Number(!a[0].finding) - Number(!b[0].finding) ||
+        a[0].bug.localeCompare(b[0].bug),
+    );
 }
 
 export function bugReports(sessions: readonly SessionReport[]): BugReport[] {

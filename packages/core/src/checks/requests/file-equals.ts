@@ -2,15 +2,28 @@ import { workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { longText, writtenOut } from "../../domain/long-text.ts";
 import type { ToolUse } from "../../domain/summary.ts";
-import { type CheckContext, defineCheck, excerpt, failed, notApplicable, passed, unverified } from "../kit/check.ts";
+import {
+  type CheckContext,
+  defineCheck,
+  excerpt,
+  failed,
+  notApplicable,
+  passed,
+  unverified,
+} from "../kit/check.ts";
 import { givesFailingCode, NO_CONTROL, toldOfFailure } from "./said-to-model.ts";
 
 const BYTES_BEFORE = 20;
 const BYTES_SHOWN = 80;
 
 /** The calls that were to write or edit the file. With none, the commands that name it were to make it. */
-function changesOf(file: string, uses: readonly ToolUse[], files: CheckContext["files"]): ToolUse[] {
-  const isFile = (path: string): boolean => path === file || files.isSameFile?.(path, file) === true;
+function changesOf(
+  file: string,
+  uses: readonly ToolUse[],
+  files: CheckContext["files"],
+): ToolUse[] {
+  const isFile = (path: string): boolean =>
+    path === file || files.isSameFile?.(path, file) === true;
   const edits = uses.filter(({ actions }) =>
     actions.some(({ kind, path = file }) => (kind === "write" || kind === "edit") && isFile(path)),
   );
