@@ -64,6 +64,17 @@ test("an agent without tools is driven from its file alone", async () => {
   expect(log).toContain('"reply":"Made.');
 });
 
+test("a file in HOME is filled in its keys too, and the agent's own templates pass", async () => {
+  const own = ["$" + "{model}", "{{model}}"];
+  const project = projectWith(
+    { ...BARE, home: { ...BARE.home, "m.json": { "{model}": own } } },
+    `${BLOCK_AGENT}console.log(JSON.stringify(load("m.json")));`,
+  );
+  const { session } = await project.run(RUN);
+  const log = project.read(`../${session.dir.slice(project.root.length)}/events.jsonl`);
+  expect(log.replaceAll("\\", "")).toContain(JSON.stringify({ scripted: own }));
+});
+
 test("an agent that is a dependency of the project is launched, and asked its version", async () => {
   const project = projectWith({
     ...WHOLE,

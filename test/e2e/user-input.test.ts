@@ -58,6 +58,7 @@ test.each([
 test.each([
   [{ env: { URL: "{gatway}/v1" } }, "Did you mean {gateway}?"],
   [{ home: { "a.json": { key: "{Token}" } } }, "Did you mean {token}?"],
+  [{ home: { "{home}/a.json": "" } }, "with no placeholder"],
   [{ command: ["echo", "{promtp}"] }, "Did you mean {prompt}?"],
   [{ prepare: "echo {model}" }, "prepare may hold {dir}."],
 ])("an agent file with %j is refused", async (fields, fix) => {

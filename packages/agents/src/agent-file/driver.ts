@@ -34,8 +34,10 @@ function converse(
     model: context.model,
     home: context.sandbox.inside.home,
   };
-  const { home, env } = mapStrings({ home: file.home, env: file.env }, (text) => fill(text, fixed));
-  layDownHome(context, home);
+  const env = mapStrings(file.env, (text) => fill(text, fixed));
+  // Filled as JSON text, so that keys are filled too.
+  const escaped = mapStrings(fixed, (text) => JSON.stringify(text).slice(1, -1));
+  layDownHome(context, JSON.parse(fill(JSON.stringify(file.home ?? {}), escaped)));
   const located = (program: string): string =>
     context.sandbox.pathInside(asString(asObject(settings?.programs)[program])) || program;
   const launch = ([program = "", ...args]: string[], turn: Record<string, string>): Launch => ({

@@ -3,12 +3,10 @@ import { InputError } from "@dhelix-e2e/base";
 import { isTypoOf } from "@dhelix-e2e/base/input";
 import { TERMINAL_OUTPUT } from "@dhelix-e2e/core";
 import { requirePty } from "../terminal/pty.ts";
-import { type AgentFile, takesPrompt } from "./schema.ts";
+import { type AgentFile, PLACEHOLDER, takesPrompt } from "./schema.ts";
 
 const OF_SESSION = ["dir", "gateway", "token", "model", "home"];
 const OF_TURN = [...OF_SESSION, "prompt", "conversation"];
-/** Leaves a shell's variable, which has a dollar sign, and a template's, which has two braces. */
-const PLACEHOLDER = /(?<![${])\{(\w+)\}/g;
 
 /** A letter more, or another in a short name, mostly makes a word of its own: {mode}, {tokens}, {host}. */
 function isMisspelling(name: string, meant: string): boolean {
@@ -47,14 +45,8 @@ export function requireKnownPlaceholders(file: AgentFile, selector: string): voi
   }
 }
 
-type TerminalFields = Pick<AgentFile, "id" | "command" | "protocol" | "terminal" | "userCan">;
-
 /** Throws InputError unless an agent file's fields for the terminal go together, and can work on this machine. */
-export function checkTerminalFields(
-  file: TerminalFields,
-  selector: string,
-  path: string | undefined,
-): void {
+export function checkTerminalFields(file: AgentFile, selector: string, path?: string): void {
   if (file.protocol !== TERMINAL_OUTPUT) {
     if (!file.terminal) return;
     throw new InputError(

@@ -1,3 +1,4 @@
+import { valueAt } from "@dhelix-e2e/base";
 import { formatVersion, identifier, nonEmptyText } from "@dhelix-e2e/base/input";
 import { MEANS, TERMINAL_OUTPUT } from "@dhelix-e2e/core";
 import { patternField } from "@dhelix-e2e/core/checks";
@@ -15,9 +16,12 @@ const patterns = z.array(patternField).optional();
 const anyArguments = z.record(z.string(), z.unknown());
 const toolKind = toolRule.shape.kind;
 
+/** Leaves a shell's variable, which has a dollar sign, and a template's, which has two braces on each side. */
+export const PLACEHOLDER = /(?<!\$|\{(?=\{\w+\}\}))\{(\w+)\}/g;
+
 const homePath = nonEmptyText.refine(
-  (path) => !/^[/~]/.test(path) && !path.split("/").includes(".."),
-  "must be a path below HOME, such as .config/agent.json",
+  (path) => !/^[/~]|\{\w+\}/.test(path) && !path.split("/").includes(".."),
+  "must be a path below HOME with no placeholder, such as .config/agent.json",
 );
 
 /** What an agent does by itself, however it is launched. */
@@ -89,11 +93,9 @@ export const protocolOf = (file: AgentFile): OutputProtocol =>
     : (OUTPUT_PROTOCOLS.find(({ id }) => id === file.protocol) ?? plainText);
 
 export const takesPrompt = (file: Pick<AgentFile, "command">): boolean =>
-  file.command.some((word) => word.includes("{prompt}"));
+  file.command.some((word) => word.match(PLACEHOLDER)?.includes("{prompt}"));
 
 /** One pass, so that a prompt which holds `{dir}` stays as it was written. */
 export function fill(template: string, values: Record<string, string>): string {
-  return template.replace(/\{(\w+)\}/g, (whole, key: string) =>
-    Object.hasOwn(values, key) ? `${values[key]}` : whole,
-  );
+  return template.replace(PLACEHOLDER, (whole, key) => `${valueAt(values, [key]) ?? whole}`);
 }

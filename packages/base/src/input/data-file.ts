@@ -100,6 +100,7 @@ function explain(issue: Issue, given: unknown): string {
       shown?.includes("\u00a0") && "It has a no-break space (U+00A0). Use a plain one.";
     return `must be ${name}, not ${shown}. ${noBreak || fix}`.trimEnd();
   }
+  if (issue.code === "invalid_key") return issue.issues[0]?.message ?? issue.message;
   const isOutOfRange = issue.code === "too_small" || issue.code === "too_big";
   if (isOutOfRange && /^Too (small|big): /.test(issue.message)) return outOfRange(issue);
   const choices =
