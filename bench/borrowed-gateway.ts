@@ -31,13 +31,15 @@ export async function withGateways<T>(
     id: "lender",
     command: ["node", "-e", LEND, "{prompt}"],
     env: { BORROWER },
+    calibrate: false,
   });
   desk.write("suite.json", {
     id: "load",
     turns: [{ prompt: PROMPT, checks: [{ type: "response_contains", any: ["done"] }] }],
   });
+  // The load comes from outside the sessions.
   await desk.cli(
-    `${command} --suite suite.json --agent agent.json --model m --max-exchanges 1000 --repeat ${count} --concurrency ${count}`,
+    `${command} --network host --suite suite.json --agent agent.json --model m --max-exchanges 1000 --repeat ${count} --concurrency ${count}`,
   );
   if (!outcome) throw new Error("The run ended before its gateways were lent.");
   return outcome;
