@@ -7,8 +7,8 @@ import { Desk, median, REPLAY, type Row, rounded, spread, timed } from "../measu
 const ROUNDS = 3;
 const REPLAYS = 100;
 
-/** The ways from a session into the rules. What they do at the start and end of a turn is next to nothing. */
-const AUDITOR_METHODS = new Set(["hearRequest", "hearExchange"]);
+/** What the auditor's `request` calls. What the rules do at the end of a turn is next to nothing. */
+const AUDITOR_METHODS = new Set(["refusals", "judge"]);
 
 async function sampled(rounds: number, sample: () => Promise<number>): Promise<number[]> {
   const samples: number[] = [];
@@ -45,7 +45,10 @@ export async function wholeAudits(): Promise<Row[]> {
 function millisecondsInRules({ nodes, samples = [], timeDeltas = [] }: Profiler.Profile): number {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const inside = new Set(
-    nodes.filter(({ callFrame }) => AUDITOR_METHODS.has(callFrame.functionName)),
+    nodes
+      .filter(({ callFrame }) => callFrame.functionName === "request")
+      .flatMap(({ children = [] }) => children.flatMap((id) => byId.get(id) ?? []))
+      .filter(({ callFrame }) => AUDITOR_METHODS.has(callFrame.functionName)),
   );
   if (inside.size === 0) throw new Error("The profile holds no call of the auditor.");
   // A set's iterator also visits what is added meanwhile.
