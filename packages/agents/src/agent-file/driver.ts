@@ -11,7 +11,7 @@ import type { WireId } from "@dhelix-e2e/fixtures/wire";
 import type { Launch } from "@dhelix-e2e/sandbox";
 import { perTurnConversation } from "../drivers/per-turn.ts";
 import { plainText } from "../drivers/registry.ts";
-import { switchOn } from "../features/switch-on.ts";
+import { filled, switchOn } from "../features/switch-on.ts";
 import { openaiEnvironment, sessionValues } from "../launch/environment.ts";
 import { type AgentFile, agentFileSchema, protocolOf, takesPrompt } from "./schema.ts";
 import { calibrationOf, type Launcher } from "./traits.ts";
@@ -38,7 +38,7 @@ function converse(
 ): Conversation | Promise<Conversation> {
   const dir = context.sandbox.pathInside(asString(settings?.dir));
   const fixed = { ...sessionValues(context), dir };
-  const own = mapStrings({ home: file.home, env: file.env }, (text) => fill(text, fixed));
+  const own = filled({ home: file.home, env: file.env }, fixed);
   const { env, command: withFeatures } = switchOn(context, agent, own, fixed);
   const located = (program: string): string =>
     context.sandbox.pathInside(asString(asObject(settings?.programs)[program])) || program;

@@ -1,7 +1,7 @@
 /** The mistakes in an agent file that its schema cannot see. */
 import { InputError, valueAtPath } from "@dhelix-e2e/base";
 import { isTypoOf } from "@dhelix-e2e/base/input";
-import { type FeatureName, TERMINAL_OUTPUT } from "@dhelix-e2e/core";
+import { type FeatureName, PLACEHOLDER, TERMINAL_OUTPUT } from "@dhelix-e2e/core";
 import { requirePty } from "../terminal/pty.ts";
 import { type AgentFile, takesPrompt } from "./schema.ts";
 
@@ -14,8 +14,6 @@ const OF_FEATURE: Partial<Record<FeatureName, string[]>> = {
   mcp: ["name", "program"],
   changeModel: ["to"],
 };
-/** Leaves a shell's variable, which has a dollar sign, and a template's, which has two braces. */
-const PLACEHOLDER = /(?<![${])\{(\w+)\}/g;
 
 /** A letter more, or another in a short name, mostly makes a word of its own: {mode}, {tokens}, {host}. */
 function isMisspelling(name: string, meant: string): boolean {
@@ -59,14 +57,8 @@ export function requireKnownPlaceholders(file: AgentFile, selector: string): voi
   }
 }
 
-type TerminalFields = Pick<AgentFile, "id" | "command" | "protocol" | "terminal" | "userCan">;
-
 /** Throws InputError unless an agent file's fields for the terminal go together, and can work on this machine. */
-export function checkTerminalFields(
-  file: TerminalFields,
-  selector: string,
-  path: string | undefined,
-): void {
+export function checkTerminalFields(file: AgentFile, selector: string, path?: string): void {
   if (file.protocol !== TERMINAL_OUTPUT) {
     if (!file.terminal) return;
     throw new InputError(

@@ -1,5 +1,5 @@
 import { formatVersion, identifier, nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
-import { featureName, MEANS, TERMINAL_OUTPUT, TOOL_NEEDS } from "@dhelix-e2e/core";
+import { featureName, MEANS, PLACEHOLDER, TERMINAL_OUTPUT, TOOL_NEEDS } from "@dhelix-e2e/core";
 import { patternField } from "@dhelix-e2e/core/checks";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire";
 import * as z from "zod";
@@ -16,8 +16,8 @@ const anyArguments = z.record(z.string(), z.unknown());
 const toolKind = toolRule.shape.kind;
 
 const homePath = nonEmptyText.refine(
-  (path) => !/^[/~]/.test(path) && !path.split("/").includes(".."),
-  "must be a path below HOME, such as .config/agent.json",
+  (path) => !/^[/~]|\{\w+\}/.test(path) && !path.split("/").includes(".."),
+  "must be a path below HOME with no placeholder, such as .config/agent.json",
 );
 
 const ownCall = z
@@ -107,4 +107,4 @@ export const protocolOf = (file: AgentFile): OutputProtocol =>
     : (OUTPUT_PROTOCOLS.find(({ id }) => id === file.protocol) ?? plainText);
 
 export const takesPrompt = (file: Pick<AgentFile, "command">): boolean =>
-  file.command.some((word) => word.includes("{prompt}"));
+  file.command.some((word) => word.match(PLACEHOLDER)?.includes("{prompt}"));

@@ -41,7 +41,7 @@ function joined(
 }
 
 /** A placeholder may also be a key, as the name of a server is. */
-function filled<Value>(value: Value, values: Record<string, string>): Value {
+export function filled<Value>(value: Value, values: Record<string, string>): Value {
   const escaped = mapStrings(values, (text) => JSON.stringify(text).slice(1, -1));
   return JSON.parse(fill(JSON.stringify(value), escaped));
 }

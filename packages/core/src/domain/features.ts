@@ -71,9 +71,12 @@ const LACKING: Record<FeatureName, string> = {
   changeModel: "command that changes the model",
 };
 
+/** Leaves a shell's variable, which has a dollar sign, and a template's, which has two braces on each side. */
+export const PLACEHOLDER = /(?<!\$|\{(?=\{\w+\}\}))\{(\w+)\}/g;
+
 /** One pass, so that a prompt which holds `{dir}` stays as it was written. */
 export function fill(template: string, values: Record<string, string>): string {
-  return template.replace(/\{(\w+)\}/g, (whole, key: string) =>
+  return template.replace(PLACEHOLDER, (whole, key: string) =>
     Object.hasOwn(values, key) ? `${values[key]}` : whole,
   );
 }
