@@ -56,7 +56,7 @@ test("each law has a subject, and no two subjects or traits of one share a name"
 
 test.each(BY_ID)("%s sets apart only traits that it has", (_id, subject) => {
   const { pairs = [], slow = [], quick = [] } = subject;
-  const named = [...pairs.flat(), ...slow, ...(quick === "all" ? [] : quick)];
+  const named = [pairs.flat(), slow, quick].filter((list) => list !== "all").flat();
   expect(traitsOf(subject)).toEqual(expect.arrayContaining(named));
 });
 

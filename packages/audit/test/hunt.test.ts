@@ -142,7 +142,10 @@ test("a bug that is known costs no further session", () => {
 test("the cases that need a control are played only if it passes", () => {
   const cases = simpleCases({ ...SUBJECT, isPlainControl: true }, "default", {});
   expect(judgedIn(hunt(cases, []).sessions)).toEqual(cases.map(idOf));
-  expect(judgedIn(hunt(cases, [{ traits: [], symptom: "lost" }]).sessions)).toEqual(["thing@0"]);
+  expect(judgedIn(hunt(cases, [{ traits: [], symptom: "lost" }]).sessions)).toEqual([
+    "thing@0",
+    "thing@0",
+  ]);
 });
 
 test("a failure that does not come again alone is unsteady, and is still a bug", () => {

@@ -1,4 +1,4 @@
-import { asObject, asString, mapStrings } from "@dhelix-e2e/base";
+import { asObject, asString } from "@dhelix-e2e/base";
 import {
   type AgentContext,
   type AgentInstall,
