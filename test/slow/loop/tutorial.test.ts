@@ -50,12 +50,16 @@ test("a newcomer follows the tutorial offline from a tarball, and the action gua
   expect(project.read("report.html")).toContain("I do not know.");
 
   const inputs = parse(read(cwd, ".github/workflows/agent.yml")).jobs.agent.steps.at(-1).with;
-  // The tutorial has run every drill. One that passes and one that the baseline excuses will do.
-  const [known] = JSON.parse(read(cwd, "audit-baseline.json")).known;
-  const someDrills = `${inputs["audit-args"]} --drill earlier-turns,${known.drill}`;
+  // The tutorial has run the whole audit. A drill that passes and a case that the baseline excuses will do.
+  const { bugs } = JSON.parse(read(cwd, "audit-baseline.json"));
+  const [knownCase] = bugs
+    .find(({ bug, unsteady }) => bug.includes(":") && !unsteady)
+    .bug.split(":");
+  const someDrills = `${inputs["audit-args"]} --drill earlier-turns --law ${knownCase}`;
   const green = await runAction(cwd, env, { "audit-args": someDrills });
   expect(green.code, green.output).toBe(0);
   expect(green.summary).toMatch(/# dhelix-e2e: passed.*# Audit of my-agent/s);
+  expect(green.summary).toContain("Known from audit-baseline.json");
   expect(green.annotations.filter((line) => line.startsWith("::error"))).toEqual([]);
   expect(readdirSync(green.reports)).toEqual(["audit", "replay"]);
 

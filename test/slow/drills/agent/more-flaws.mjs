@@ -169,6 +169,13 @@ export const MORE_FLAWS = {
     history.summarize = async () => "";
     return sound(state, limit);
   }),
+  "failed-summary-wipes-history": wrap(history, "compact", (sound, state, limit) => {
+    return sound(state, limit).catch(() => {
+      state.messages = [{ role: "user", content: state.prompts.at(-1) }];
+      state.prompts = state.prompts.slice(-1);
+      history.resetCount(state);
+    });
+  }),
   "arguments-sent-parsed": set(turn, { storedArguments: (text) => tools.parse(text) }),
   "plugin-name-has-dots": offersAlso("github.issues.list", {}),
   "plugin-array-has-no-items": offersAlso("label", { names: { type: "array" } }),
