@@ -70,9 +70,11 @@ test("a newcomer follows the tutorial offline from a tarball, and the action gua
   expect(red.annotations).toEqual(
     expect.arrayContaining([
       expect.stringMatching(/^::error .*port.*Diverged at turn 1/),
-      expect.stringMatching(/^::error .*earlier-turns/),
+      expect.stringMatching(/^::warning .*earlier-turns/),
     ]),
   );
+  // An agent with no way to resume may be meant to forget, so only the baseline makes an error of that.
+  expect(red.summary).toMatch(/earlier-turns failed.*It applied when the baseline was written/s);
 
   for (const nothingRuns of [{ replay: "false" }, { "replay-args": "--suite missing.yaml" }]) {
     expect(await runAction(cwd, env, { audit: "false", ...nothingRuns })).toMatchObject({

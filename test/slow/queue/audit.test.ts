@@ -13,6 +13,7 @@ test("the daemon plays a queued audit, and the reference agent raises nothing", 
   expect(played).toEqual(expect.arrayContaining(["edit+crlf@0", "earlier-turns"]));
   // It has no mixes, and leaves out the slow subjects.
   expect(played.filter((id) => /^fill|@[1-9]/.test(id))).toEqual([]);
+  expect(await project.ok(["audit", "--run", run])).toMatch(/^# Audit of reference \S+: no errors/);
 }, 300_000);
 
 test("--quick without --audit is refused, with the fix", async () => {
