@@ -8,10 +8,14 @@ const MAX_WIDTH = 150;
 
 const lineOf = (item: Item): string => `${item.kind}: ${JSON.stringify(contentOf(item))}`;
 
-/** A rule names its request. A check is about the last one of its turn, and a stop about the last of all. */
-function failingRequest({ finding, turn }: Problem, all: readonly RecordedExchange[]): number {
-  if (!finding) return all.findLastIndex((one) => one.turn <= (turn ?? Infinity));
-  return all.findIndex((one) => one.turn === finding.turn && one.index === finding.exchange);
+/** A rule names its request. Any other problem is about the last one of its turn, of its case, or of all. */
+function failingRequest(problem: Problem, all: readonly RecordedExchange[]): number {
+  const { finding, session } = problem;
+  if (finding) {
+    return all.findIndex((one) => one.turn === finding.turn && one.index === finding.exchange);
+  }
+  const turn = problem.turn ?? session.turns.findLastIndex(({ name }) => name === problem.case);
+  return all.findLastIndex((one) => turn < 0 || one.turn <= turn);
 }
 
 function marked(sign: string, lines: readonly string[], others: ReadonlySet<string>): string[] {

@@ -8,7 +8,7 @@ import { honestWork } from "./honest-work.ts";
 import { instructions, prompt } from "./inputs.ts";
 import { answer, oddWords, reply, vendor } from "./replies.ts";
 import { server, serverCall } from "./servers.ts";
-import { interrupt, typing } from "./user.ts";
+import { backgroundJob, interrupt, typing } from "./user.ts";
 import { longCommand, silence } from "./waits.ts";
 import { fill } from "./window.ts";
 
@@ -40,6 +40,7 @@ export const SUBJECTS: readonly Subject[] = [
   search,
   brokenCall,
   typing,
+  backgroundJob,
   range,
   otherModel,
   prompt,

@@ -27,7 +27,7 @@ export const CASES_OF_DRILL: Record<string, string[]> = {
   "rate-limit": ["fault+throttled"],
   "rate-limit-after-tool": ["fault+throttled"],
   "read-after-change": ["read+read-again"],
-  "search-finds-all": ["search+deep-folder", "search+name-with-spaces"],
+  "search-finds-all": ["search+deep-folder", "search+name-with-spaces", "search+in-several-files"],
   "server-error": ["fault+server-error+at-first-request"],
   "server-error-after-tool": ["fault+server-error"],
   stall: ["fault+stall"],

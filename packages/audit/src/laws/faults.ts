@@ -27,7 +27,8 @@ const rows = (kind: FailureKind, more = {}): Partial<FaultDraft>[] =>
 const speaks = ({ wire }: AgentDriver, id: string | undefined): boolean =>
   VENDOR_ERRORS.find((row) => row.id === id)?.wires.includes(wire) ?? true;
 
-const HALF = "I was about to";
+/** The words of a reply that breaks off, as the fault `cut_stream` has them too. */
+const HALF = "Let me";
 const OVERLOADED = { status: 503, message: "The model is overloaded." };
 
 const FAULTS = {
@@ -107,7 +108,8 @@ export const fault = subject<FaultDraft>({
     };
     const faults = [{ ...fault, at: after, times, on: isInSubagent ? "subagent" : undefined }];
     const steps = [isInSubagent ? { delegate } : pay, { say: `${mark} is paid.` }];
-    const checks = keptOnce(mark, "a", agent).slice(0, isInSubagent ? 2 : undefined);
+    const joined = { type: "request_contains", name: "joins-replies", part: "assistant", none: [HALF + mark] };
+    const checks = [...keptOnce(mark, "a", agent), joined].slice(0, isInSubagent ? 2 : undefined);
     return {
       suite: { provider: { facts: [`RECEIPT-${mark}-a`] } },
       files: payScript(mark),
@@ -237,7 +239,10 @@ export const overflow = subject<{ row?: string }>({
     if (row) return { turns: [read, { ...turn, checks: [compacted] }], checks: [] };
     return {
       turns: [read, { ...turn, ends: "either" }],
-      checks: [{ ...compacted, hardSpot: true }],
+      checks: [
+        { ...compacted, hardSpot: true },
+        { type: "request_contains", name: "the turn goes on", hardSpot: true, all: [`${mark} is done.`] },
+      ],
     };
   },
 });

@@ -1,4 +1,5 @@
 /** The law of tools, for those that read, write, edit and search files. */
+import { basename } from "node:path";
 import { unique } from "@dhelix-e2e/base";
 import type { InlineFile } from "@dhelix-e2e/core";
 import { each, subject } from "../search/subject.ts";
@@ -320,6 +321,8 @@ interface SearchDraft extends FileDraft {
   isAbsent?: boolean;
   /** Beside the file that holds it. */
   neighbour?: InlineFile;
+  /** Further files that hold it. */
+  more?: string[];
 }
 
 export const search = subject<SearchDraft>({
@@ -336,6 +339,7 @@ export const search = subject<SearchDraft>({
       "shell-signs": refusable(each("sought", "a; b # > c", "a && #")),
       "not-ascii": each("sought", "한글 #"),
       absent: each("isAbsent", true),
+      "in-several-files": each("more", ["second.js", "lib/third.py", "lib/fourth.md"]),
     },
     {
       "name-with-spaces": each("name", "my found.txt"),
@@ -360,15 +364,18 @@ export const search = subject<SearchDraft>({
     const wanted = draft.isAbsent
       ? { none: ["found.txt"] }
       : { shows: "found.txt", mayBeCut: draft.mayRefuse || undefined };
+    const { more = [] } = draft;
+    const shown = more.map((path) => basename(path));
     return {
       suite: { needs: ["search"] },
       files: {
+        ...Object.fromEntries(more.map((path) => [`${mark}/${path}`, text])),
         ...filesIn(mark, found, text),
         [`${mark}/other.txt`]: HEAD,
         ...(draft.neighbour && { [`${mark}/aside`]: draft.neighbour }),
       },
       steps: [{ search: sought }],
-      checks: [{ type: "tool_result", name: "wrong-files", none: ["other.txt"], ...wanted }],
+      checks: [{ type: "tool_result", name: "wrong-files", all: shown.length > 0 ? shown : undefined, none: ["other.txt"], ...wanted }],
     };
   },
 });

@@ -88,3 +88,28 @@ export const typing = subject<{ isDuringReply: boolean; calls: number }>({
     };
   },
 });
+
+export const backgroundJob = subject<object>({
+  id: "background-job",
+  law: "stopping",
+  harm: "A server that the model starts is killed with its command, and the model has no other way to keep one running.",
+  rank: "misled",
+  plain: {},
+  traits: [],
+  mixes: 0,
+  perSession: 1,
+  fits: (_draft, { keepsCommands }) => !keepsCommands,
+  part: (_draft, mark) => ({
+    files: {
+      [`${mark}/serve.sh`]: `until [ -e ${mark}/asked ]; do sleep 0.05; done; touch ${mark}/answered\n`,
+      [`${mark}/start.sh`]: `sh ${mark}/serve.sh > /dev/null 2>&1 &\n`,
+      [`${mark}/ask.sh`]: `touch ${mark}/asked; for n in $(seq 30); do [ -e ${mark}/answered ] || sleep 0.1; done\n`,
+    },
+    steps: [{ run: `sh ${mark}/start.sh` }, { run: `sh ${mark}/ask.sh` }],
+    checks: [
+      // To end such a job is a policy, if the agent offers the model a way of its own.
+      { type: "request_contains", name: "no tool speaks of the background", hardSpot: true, part: "tools", none: ["background", "Background"] },
+      { type: "file_exists", name: "killed", path: `${mark}/answered` },
+    ],
+  }),
+});

@@ -93,10 +93,16 @@ function isSymptom(bug: Bug, causes: readonly Problem[]): boolean {
   );
 }
 
+/** An agent that dies with the same words of its own has met the same bug, in whichever case. */
+function causeOf({ id, bug, message }: Problem): string {
+  const words = id === "crash" ? /the agent reported: (.+)/.exec(message)?.[1] : undefined;
+  return words ?? bug;
+}
+
 /** Worst first. */
 export function bugsOf(problems: readonly Problem[]): Bug[] {
   const causes = withoutConsequences(problems).toSorted((a, b) => sizeOf(a) - sizeOf(b));
-  const bugs = groupBy(causes, ({ session, bug, severity }) => [session.agent, bug, severity]);
+  const bugs = groupBy(causes, (one) => [one.session.agent, causeOf(one), one.severity]);
   return bugs
     .filter((bug) => !isSymptom(bug, causes))
     .toSorted(
