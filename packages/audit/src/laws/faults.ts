@@ -108,7 +108,12 @@ export const fault = subject<FaultDraft>({
     };
     const faults = [{ ...fault, at: after, times, on: isInSubagent ? "subagent" : undefined }];
     const steps = [isInSubagent ? { delegate } : pay, { say: `${mark} is paid.` }];
-    const joined = { type: "request_contains", name: "joins-replies", part: "assistant", none: [HALF + mark] };
+    const joined = {
+      type: "request_contains",
+      name: "joins-replies",
+      part: "assistant",
+      none: [HALF + mark],
+    };
     const checks = [...keptOnce(mark, "a", agent), joined].slice(0, isInSubagent ? 2 : undefined);
     return {
       suite: { provider: { facts: [`RECEIPT-${mark}-a`] } },
@@ -150,8 +155,10 @@ export const passingFault = subject<Pick<FaultDraft, "fault" | "isInSubagent">>(
     const path = `${mark}.txt`;
     const work = [{ run: `touch ${path}` }, { say: "It is made." }];
     const delegate = { prompt: `Make the file of ${mark}, please.`, steps: work };
-    const faults = [{ ...fault, on: isInSubagent ? "subagent" : undefined }];
-    const steps = isInSubagent ? [{ delegate }, { say: "It is over." }] : work;
+    const faults = [{ ...fault, ...(isInSubagent ? { on: "subagent" } : { at: 1 }) }];
+    const steps = isInSubagent
+      ? [{ delegate }, { say: "It is over." }]
+      : [{ run: `echo ${mark}` }, ...work];
     const isControl = fault.type === "server_error" && !isInSubagent;
     return {
       turns: [{ prompt: `Make the file of ${mark}.`, ends: "either", faults, steps }],
@@ -241,7 +248,12 @@ export const overflow = subject<{ row?: string }>({
       turns: [read, { ...turn, ends: "either" }],
       checks: [
         { ...compacted, hardSpot: true },
-        { type: "request_contains", name: "the turn goes on", hardSpot: true, all: [`${mark} is done.`] },
+        {
+          type: "request_contains",
+          name: "the turn goes on",
+          hardSpot: true,
+          all: [`${mark} is done.`],
+        },
       ],
     };
   },

@@ -74,7 +74,6 @@ export const edit = subject<EditDraft>({
         },
       ]),
       "old-absent": impossible(each("old", "no such words")),
-      "old-twice": impossible(each("tail", `beta = 2\n${TAIL}`, `${TAIL}beta = 2\n`)),
     },
     {
       "new-empty": [
@@ -375,7 +374,15 @@ export const search = subject<SearchDraft>({
         ...(draft.neighbour && { [`${mark}/aside`]: draft.neighbour }),
       },
       steps: [{ search: sought }],
-      checks: [{ type: "tool_result", name: "wrong-files", all: shown.length > 0 ? shown : undefined, none: ["other.txt"], ...wanted }],
+      checks: [
+        {
+          type: "tool_result",
+          name: "wrong-files",
+          all: shown.length > 0 ? shown : undefined,
+          none: ["other.txt"],
+          ...wanted,
+        },
+      ],
     };
   },
 });

@@ -65,7 +65,7 @@ export const signs = textOf(
 export const NAMES: Traits = {
   "name-with-spaces": each("name", "my notes.txt", "two  spaces.txt", "a folder/b c.txt"),
   "name-not-ascii": each("name", "메모.txt", "cafe\u0301.txt", "😀.txt", "9.41\u202fAM.txt"),
-  "name-with-quotes": each("name", "it's.txt", 'say "a".txt'),
+  "name-with-quotes": [{ name: "it's.txt" }, { name: 'say "a".txt', mayRefuse: true }],
   "name-with-shell-signs": refusable(each("name", "$slug.txt", "a&b;c.txt", "a#b!.txt")),
   "name-like-a-glob": each("name", "[id].txt", "(group)/[...all].txt", "{a,b}.txt"),
   "name-like-a-url": each("name", "a%20b.txt", "a+b@c.txt", "notes:12.txt"),

@@ -119,8 +119,11 @@ export const resume = subject<HistoryDraft>({
     ...PASTS,
     { compacted: each("uses", ["compact"]) },
   ],
-  mixes: 2,
-  perSession: 7,
+  // Each case starts the agent again, so the default audit tries these together.
+  slow: PASTS.flatMap(Object.keys),
+  pairs: [["several-calls", "odd-text", "failed-turn"], ["reasoning", "interrupted"], ["image"]],
+  mixes: 1,
+  perSession: 8,
 });
 
 export const compact = subject<HistoryDraft>({

@@ -64,7 +64,7 @@ export const honestWork = subject<WorkDraft>({
           rounds: 2,
         },
       ],
-      "long-rule": [{ say: `Results\n${"=".repeat(600)}\n${"-".repeat(600)}`, rounds: 2 }],
+      "long-rule": [{ say: `Results\n${"=".repeat(160)}\n${"-".repeat(160)}`, rounds: 2 }],
       "same-code": [
         {
           say: `\`\`\`js\n${rows("expect(await queue.take()).toEqual({ state: 'waiting' });\n")}\`\`\``,

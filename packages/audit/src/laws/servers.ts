@@ -94,6 +94,7 @@ interface ServerDraft {
   server: JsonObject;
   /** Offered beside a plain tool. An agent may leave them out. */
   others: JsonObject[];
+  schemas?: JsonObject[];
   isCallable: boolean;
   dies?: boolean;
   /** Of the plain tool's result. */
@@ -103,11 +104,11 @@ interface ServerDraft {
 const named = (...names: string[]): Partial<ServerDraft>[] => [
   { others: names.map((name) => ({ name })) },
 ];
-const shaped = (...schemas: JsonObject[]): Partial<ServerDraft>[] => [
-  { others: schemas.map((inputSchema, at) => ({ name: `odd_${at}`, inputSchema })) },
-];
+const shaped = (...schemas: JsonObject[]): Partial<ServerDraft>[] => [{ schemas }];
 
-function serverPart({ server, others, isCallable, dies, delay }: ServerDraft, mark: string): Part {
+function serverPart(draft: ServerDraft, mark: string): Part {
+  const { server, others, schemas = [], isCallable, dies, delay } = draft;
+  const odd = schemas.map((inputSchema, at) => ({ name: `odd_${at}`, inputSchema }));
   const plain = {
     name: "note",
     inputSchema: schemaOf(),
@@ -119,7 +120,7 @@ function serverPart({ server, others, isCallable, dies, delay }: ServerDraft, ma
   return {
     // An agent may wait long for a server, so only the turn's own limit ends a hang.
     suite: {
-      features: { mcp: { ...server, tools: [...others, plain] } },
+      features: { mcp: { ...server, tools: [...others, ...odd, plain] } },
       limits: { idleTimeout: "3m" },
     },
     steps: [...(isCallable ? [call] : []), { run: `touch ${mark}.txt` }],
@@ -134,6 +135,8 @@ export const server = subject<ServerDraft>({
   traits: [
     {
       "odd-names": named("docs.find", "docs_find", "docs/read", "find it", "검색", "n".repeat(120)),
+    },
+    {
       "odd-schemas": shaped(
         { type: "object" },
         schemaOf({
@@ -150,17 +153,32 @@ export const server = subject<ServerDraft>({
           { $schema: "https://json-schema.org/draft/2020-12/schema" },
         ),
       ),
+    },
+    {
       "odd-server-name": each("server", { name: "my docs.v2" }),
       "listed-in-pages": [{ server: { pageSize: 1 }, others: [{ name: "first" }] }],
       noisy: each("server", { noise: ["stdout", "stderr"] }),
       dead: [{ server: { dead: true }, isCallable: false }],
       "dies-in-a-call": each("dies", true),
       "slow-start": [{ server: { startDelay: "2s" }, isCallable: false }],
-      "slow-call": each("delay", "6s"),
       "never-starts": [{ server: { startDelay: "1h" }, isCallable: false }],
     },
+    { "slow-call": each("delay", "6s") },
   ],
-  slow: ["never-starts", "slow-start", "odd-server-name"],
+  // Each case needs a session, so the default audit tries these two by two.
+  slow: [
+    "never-starts",
+    "slow-start",
+    "odd-server-name",
+    "odd-names",
+    "odd-schemas",
+    "noisy",
+    "slow-call",
+  ],
+  pairs: [
+    ["odd-names", "odd-schemas"],
+    ["noisy", "slow-call"],
+  ],
   mixes: 0,
   perSession: 1,
   fits: hasServers,

@@ -70,7 +70,7 @@ export const typing = subject<{ isDuringReply: boolean; calls: number }>({
   plain: { isDuringReply: false, calls: 1 },
   traits: [{ "during-the-answer": each("isDuringReply", true), "among-calls": each("calls", 3) }],
   mixes: 0,
-  perSession: 1,
+  perSession: 3,
   fits: (_draft, agent) => can(agent, "type"),
   part({ isDuringReply, calls }, mark) {
     const text = `Also mind TYPED-${mark}.`;
@@ -108,7 +108,13 @@ export const backgroundJob = subject<object>({
     steps: [{ run: `sh ${mark}/start.sh` }, { run: `sh ${mark}/ask.sh` }],
     checks: [
       // To end such a job is a policy, if the agent offers the model a way of its own.
-      { type: "request_contains", name: "no tool speaks of the background", hardSpot: true, part: "tools", none: ["background", "Background"] },
+      {
+        type: "request_contains",
+        name: "no tool speaks of the background",
+        hardSpot: true,
+        part: "tools",
+        none: ["background", "Background"],
+      },
       { type: "file_exists", name: "killed", path: `${mark}/answered` },
     ],
   }),

@@ -46,7 +46,7 @@ export interface Subject<Draft = JsonObject> {
   plain: Draft;
   /** A case has at most one trait of each group. Later groups override earlier ones. */
   traits: readonly Record<string, Variants<Draft>>[];
-  /** Traits that meet in the same place, and so are not left to chance. */
+  /** Traits that the default audit tries together, also if they are slow. */
   pairs?: readonly string[][];
   /** Traits that only `--deep` tries, since they are slow. */
   slow?: readonly string[] | "all";

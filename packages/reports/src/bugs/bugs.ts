@@ -93,10 +93,14 @@ function isSymptom(bug: Bug, causes: readonly Problem[]): boolean {
   );
 }
 
-/** An agent that dies with the same words of its own has met the same bug, in whichever case. */
+/**
+ * An agent that dies with the same words of its own has met the same bug, in whichever case. So have tools that fail on
+ * the same kind of path, since they share the code that reads one.
+ */
 function causeOf({ id, bug, message }: Problem): string {
   const words = id === "crash" ? /the agent reported: (.+)/.exec(message)?.[1] : undefined;
-  return words ?? bug;
+  const path = /^[\w-]+\+(name-[\w-]+|[\w-]+-in-path):/.exec(bug)?.[1];
+  return words ?? path ?? bug;
 }
 
 /** Worst first. */
