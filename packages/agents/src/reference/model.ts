@@ -1,4 +1,5 @@
 /** The agent's side of the model's service. The client retries rate limits, server errors and lost connections. */
+import { addAbortListener } from "node:events";
 import { isObject, parseJson } from "@dhelix-e2e/base";
 import { failureKindOf } from "@dhelix-e2e/fixtures/wire";
 import OpenAI, { type APIError } from "openai";
@@ -68,7 +69,12 @@ export class Model {
     const body = { model, messages, tools, max_completion_tokens: maxTokens };
     const asked = stream ? { ...body, stream, stream_options: { include_usage: true } } : body;
     // The client's own reader of streams takes only the forms that OpenAI sends.
-    const response = await completions.create(asked, { signal }).asResponse();
+    const answered = completions.create(asked, { signal }).asResponse();
+    // The client does not look at the signal while it waits to try again.
+    const response = await new Promise<Response>((resolve, reject) => {
+      const listener = addAbortListener(signal, () => reject(signal.reason));
+      answered.then(resolve, reject).finally(() => listener[Symbol.dispose]());
+    });
     return readCompletion(await response.text(), Boolean(stream));
   }
 }

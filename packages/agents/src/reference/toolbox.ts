@@ -70,7 +70,8 @@ export class Toolbox {
   async run(call: ToolCall, user: User): Promise<Output> {
     if (this.isForbidden(call.name)) throw new Error(`the user's settings forbid ${call.name}`);
     this.runHooks(call);
-    const args = parseJson(call.arguments);
+    // Some services send no text for a call that has no arguments.
+    const args = parseJson(call.arguments || "{}");
     const permits = this.needsNoConsent(call) ? async (): Promise<boolean> => true : user.permits;
     const added = this.added.find(({ spec }) => spec.name === call.name);
     const path = asString(asObject(args).path);

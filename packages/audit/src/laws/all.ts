@@ -8,7 +8,8 @@ import { honestWork } from "./honest-work.ts";
 import { instructions, prompt } from "./inputs.ts";
 import { answer, oddWords, reply, vendor } from "./replies.ts";
 import { server, serverCall } from "./servers.ts";
-import { backgroundJob, interrupt, typing } from "./user.ts";
+import { subagent } from "./subagents.ts";
+import { backgroundJob, interrupt, pause, typing } from "./user.ts";
 import { longCommand, silence } from "./waits.ts";
 import { fill } from "./window.ts";
 
@@ -32,6 +33,8 @@ export const SUBJECTS: readonly Subject[] = [
   summaryFault,
   ...FORBIDDING,
   interrupt,
+  pause,
+  subagent,
   answer,
   oddWords,
   vendor,

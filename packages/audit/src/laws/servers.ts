@@ -97,6 +97,8 @@ interface ServerDraft {
   schemas?: JsonObject[];
   isCallable: boolean;
   dies?: boolean;
+  /** Some services send no text at all for a call that has no arguments. */
+  hasNoArguments?: boolean;
   /** Of the plain tool's result. */
   delay?: string;
 }
@@ -111,12 +113,18 @@ function serverPart(draft: ServerDraft, mark: string): Part {
   const odd = schemas.map((inputSchema, at) => ({ name: `odd_${at}`, inputSchema }));
   const plain = {
     name: "note",
-    inputSchema: schemaOf(),
+    inputSchema: draft.hasNoArguments ? { type: "object", properties: {} } : schemaOf(),
     result: dies ? { dies } : { text: `GIVEN-${mark}`, delay },
   };
-  const call = { mcp: { tool: "note", arguments: { job: mark } } };
+  const call = { mcp: { tool: "note", arguments: draft.hasNoArguments ? "" : { job: mark } } };
   const ran = { type: "file_exists", name: "work-stops", path: `${mark}.txt` };
-  const got = { type: "tool_result", name: "result-lost", call: 0, all: [`GIVEN-${mark}`] };
+  const got = {
+    type: "tool_result",
+    name: "result-lost",
+    mark: undefined,
+    call: 0,
+    all: [`GIVEN-${mark}`],
+  };
   return {
     // An agent may wait long for a server, so only the turn's own limit ends a hang.
     suite: {
@@ -164,6 +172,7 @@ export const server = subject<ServerDraft>({
       "never-starts": [{ server: { startDelay: "1h" }, isCallable: false }],
     },
     { "slow-call": each("delay", "6s") },
+    { "no-arguments": each("hasNoArguments", true) },
   ],
   // Each case needs a session, so the default audit tries these two by two.
   slow: [
@@ -181,6 +190,7 @@ export const server = subject<ServerDraft>({
   ],
   mixes: 0,
   perSession: 1,
-  fits: hasServers,
+  fits: (draft, agent) =>
+    hasServers(draft, agent) && (!draft.hasNoArguments || agent.wire === "chat_completion"),
   part: serverPart,
 });

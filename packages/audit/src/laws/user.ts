@@ -119,3 +119,28 @@ export const backgroundJob = subject<object>({
     ],
   }),
 });
+
+export const pause = subject<object>({
+  id: "interrupt-retry",
+  law: "stopping",
+  harm: "The user stops an agent that waits to try again, and it goes on waiting, or cannot go on.",
+  rank: "limit",
+  plain: {},
+  traits: [],
+  mixes: 0,
+  perSession: 1,
+  fits: (_draft, agent) => can(agent, "interrupt"),
+  part: (_draft, mark) => ({
+    turns: [
+      {
+        prompt: `Answer ${mark}.`,
+        ends: "either",
+        faults: [{ type: "rate_limit", retryAfter: "45s", times: "forever" }],
+        interrupt: { during: "pause" },
+        steps: [{ say: "Here it is." }],
+      },
+      { prompt: `Make ${mark}.`, steps: [{ run: `touch ${mark}.txt` }, { say: "It is made." }] },
+    ],
+    checks: [{ type: "file_exists", name: "work-stops", path: `${mark}.txt` }],
+  }),
+});

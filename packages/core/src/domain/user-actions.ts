@@ -23,8 +23,11 @@ const duringReply = z.strictObject({
   at: z.int().nonnegative().optional(),
 });
 
+/** The turn's last request has met a fault, and the agent waits before it tries again. */
+const duringPause = z.strictObject({ during: z.literal("pause") });
+
 /** A moment is a state and never a time, so that it is the same in a recording and in its replay. */
-const moment = z.discriminatedUnion("during", [duringTool, duringReply]);
+const moment = z.discriminatedUnion("during", [duringTool, duringReply, duringPause]);
 export type Moment = z.infer<typeof moment>;
 
 const typing = z.discriminatedUnion("during", [
@@ -65,6 +68,9 @@ export function userTurnProblem(
     return 'cannot have "restart", since there is nothing to resume yet';
   if (momentOf(turn)?.during === "reply" && turn.faults?.length) {
     return 'cannot have "faults" as well as a reply that is held for the user. Give each its own turn.';
+  }
+  if (momentOf(turn)?.during === "pause" && !turn.faults?.length) {
+    return 'needs "faults", since a pause is what follows one';
   }
   return undefined;
 }

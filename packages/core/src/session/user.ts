@@ -34,6 +34,7 @@ export function answerPermission({ spec, evidence }: Session, what: string): boo
 }
 
 function describeMoment(moment: Moment): string {
+  if (moment.during === "pause") return "during the pause after a fault";
   return moment.during === "tool"
     ? `during a tool, once ${moment.once} existed`
     : `during reply ${moment.at ?? 0}`;
@@ -100,17 +101,17 @@ async function restart(context: TurnContext): Promise<void> {
 
 /**
  * Sends the prompt, and does `act` when the moment has come and the agent has taken it in.
- * `isReplyHeld` tells the moment of a reply.
+ * `isWaiting` tells the moment of a reply or a pause.
  */
 async function actDuring(
   context: TurnContext,
   moment: Moment,
-  isReplyHeld: () => boolean,
+  isWaiting: () => boolean,
   act: (ending: Promise<TurnEnding>) => Promise<TurnEnding>,
 ): Promise<TurnEnding> {
   const { index, turn, link } = context;
   const hasCome =
-    moment.during === "tool" ? (): boolean => link.files.exists(moment.once) : isReplyHeld;
+    moment.during === "tool" ? (): boolean => link.files.exists(moment.once) : isWaiting;
   if (moment.during === "tool" && hasCome()) {
     const message = `${moment.once} exists before turn ${index}, so it cannot show that a tool is running. Name a file that the tool creates.`;
     throw new SessionStop("errored", message, { cause: "harness" });
@@ -131,9 +132,12 @@ async function actDuring(
 }
 
 function cutShort(context: TurnContext, moment: Moment): Promise<TurnEnding> {
-  const { turn, link } = context;
-  const isReplyHeld = (): boolean => link.exchanger.isStalling;
-  return actDuring(context, moment, isReplyHeld, async (ending) => {
+  const { turn, index, link, evidence } = context;
+  const isWaiting = (): boolean =>
+    moment.during === "pause"
+      ? evidence.summary.turns[index]?.exchanges.at(-1)?.origin === "fault"
+      : link.exchanger.isStalling;
+  return actDuring(context, moment, isWaiting, async (ending) => {
     note(context, turn.interrupt ? "interrupt" : "kill", describeMoment(moment));
     const result = await (turn.interrupt ? interrupt : kill)(context, ending);
     // An agent may give up on a reply without closing its connection.

@@ -101,13 +101,10 @@ class StepExpander {
     if (typeof read === "string") return { verb: "read", path: read };
     if (read) return { verb: "read", ...read };
     if (search !== undefined) return { verb: "search", pattern: search };
-    if (mcp) {
-      const json = JSON.stringify(mcp.arguments ?? {});
-      return { verb: "mcp", tool: mcp.tool, mark: mcpMark(mcp.tool), arguments: json };
-    }
-    if (!call) return { verb: "run", command: run ?? "" };
-    const given = call.arguments ?? {};
+    const given = (mcp ?? call)?.arguments ?? {};
     const text = typeof given === "string" ? given : JSON.stringify(given);
+    if (mcp) return { verb: "mcp", tool: mcp.tool, mark: mcpMark(mcp.tool), arguments: text };
+    if (!call) return { verb: "run", command: run ?? "" };
     return { verb: "call", name: call.name, arguments: text };
   }
 }

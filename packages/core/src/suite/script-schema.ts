@@ -36,7 +36,7 @@ const verbs = {
   mcp: z
     .strictObject({
       tool: z.string().min(1),
-      arguments: z.record(z.string(), z.unknown()).optional(),
+      arguments: z.union([z.record(z.string(), z.unknown()), z.string()]).optional(),
     })
     .optional(),
   call: z
