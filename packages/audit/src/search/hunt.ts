@@ -8,6 +8,7 @@ import {
   casesBegun,
   checksOfCases,
   hasStopped,
+  isAlone,
   isError,
   type Problem,
   problemsIn,
@@ -20,6 +21,8 @@ export type Pack = [Case, ...Case[]];
 
 /** After so many sessions in a row in which no case held, the rest would only fail for the same cause. */
 const MAX_BARREN = 3;
+/** Each stop costs a start, and a hang costs far more. After so many, a pack gives up its mixes. */
+const MAX_STOPS = 3;
 
 export function inPacks(cases: readonly Case[]): Pack[] {
   const packs = Math.ceil(cases.length / (cases[0]?.subject.perSession ?? 1));
@@ -117,7 +120,11 @@ export class Hunt {
       traits.length === 1 && traits.every((trait) => one.traits.includes(trait));
     const hasHeld = checksOfCases(session).some(({ verdict }) => verdict === "passed");
     const barren = hasHeld ? 0 : (this.barren.get(pack) ?? 0) + 1;
-    const rest = inPacks(pack.slice(begun).filter((one) => !wouldStop(one)));
+    const hasSpare =
+      this.sessions.filter((one) => hasStopped(one) && !isAlone(one)).length < MAX_STOPS;
+    const isWorthIt = (one: Case): boolean =>
+      !wouldStop(one) && (hasSpare || one.traits.length < 2);
+    const rest = inPacks(pack.slice(begun).filter(isWorthIt));
     for (const next of rest) this.barren.set(next, barren);
     return barren < MAX_BARREN ? rest : [];
   }

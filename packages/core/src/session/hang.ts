@@ -6,7 +6,7 @@ import type { TurnContext } from "./turn.ts";
 
 const POLL_MS = 500;
 /** A slow agent, or a busy machine, shows in how long the agent took to start. */
-const STARTS_ALLOWED = 5;
+const STARTS_ALLOWED = 2;
 
 function startUpMs({ turns: [first] }: SessionSummary): number | undefined {
   const asked = first?.exchanges[0]?.ts;
