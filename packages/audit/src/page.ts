@@ -13,6 +13,7 @@ import {
   fenced,
   formatTime,
   inline,
+  isAlone,
   isError,
   kindOfCase,
   longTableBlocks,
@@ -42,13 +43,15 @@ export const titleOf = ({ bug, finding, session }: Problem): string =>
   finding || session.drill?.cases ? bug : `${bug} failed`;
 
 function ruleBlocks(entry: Bug, { subject }: Audit): string[] {
-  const [{ finding, id, message }] = entry;
+  const [{ finding, id, message, session }] = entry;
   if (!finding) return [];
+  const [smallest] = isAlone(session) ? (session.drill?.cases ?? []) : [];
   const sessions = entry.map(({ session }) => session);
   return [
     inline(harmOf(id)),
     fenced([`${placeOf(finding)}: ${message}`, finding.evidence ?? ""].join("\n")),
     inline(`Seen in ${counted(sessions.length, subject)}: ${suitesOf(sessions)}.`),
+    smallest ? inline(`The case ${smallest} shows it alone.`) : "",
   ];
 }
 

@@ -105,5 +105,5 @@ export const command = subject<CommandDraft>({
     };
   },
   // With its shell gone, the rest of a line means nothing.
-  fits: ({ line, end }) => !end?.startsWith("kill") || line === "#" || line === "exec #",
+  fits: ({ line, end }) => !end?.includes("kill") || line === "#" || line === "exec #",
 });

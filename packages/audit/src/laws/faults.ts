@@ -29,6 +29,7 @@ const speaks = ({ wire }: AgentDriver, id: string | undefined): boolean =>
 
 /** The words of a reply that breaks off, as the fault `cut_stream` has them too. */
 const HALF = "Let me";
+const ERROR_500 = { type: "server_error" };
 const OVERLOADED = { status: 503, message: "The model is overloaded." };
 
 const FAULTS = {
@@ -211,10 +212,10 @@ const ownOverflow = ({ wire }: AgentDriver): string | undefined =>
       ["openai", "anthropic", "gemini"].includes(vendor) && wires.includes(wire),
   )?.id;
 
-export const overflow = subject<{ row?: string }>({
+export const overflow = subject<{ row?: string; summaryFails?: boolean }>({
   id: "overflow",
   law: "faults",
-  harm: "The agent compacts when its usual service refuses a request as too long, and not when another service does.",
+  harm: "The agent can compact when a request is refused as too long, but not when the service has other words or one bad moment.",
   rank: "dead",
   plain: {},
   traits: [
@@ -224,14 +225,15 @@ export const overflow = subject<{ row?: string }>({
         "row",
         ...overflows.filter(({ vendor }) => !MAIN_VENDORS.includes(vendor)).map(({ id }) => id),
       ),
+      "summary-fails-once": each("summaryFails", true),
     },
   ],
   slow: ["rarer-words"],
   isPlainControl: true,
   mixes: 0,
-  perSession: 4,
+  perSession: 5,
   fits: ({ row }, agent) => agent.keepsHistory && speaks(agent, row),
-  part({ row }, mark, agent) {
+  part({ row, summaryFails }, mark, agent) {
     const faults = [{ step: { refuse: { as: row ?? ownOverflow(agent) } }, at: 1 }];
     const steps = [
       { run: `echo ${mark}` },
@@ -243,17 +245,24 @@ export const overflow = subject<{ row?: string }>({
       steps: [longHistory(mark), { say: "I have read them." }],
     };
     const turn = { prompt: `Go on with ${mark}.`, faults, steps };
+    const goesOn = { type: "request_contains", all: [`${mark} is done.`] };
+    if (summaryFails) {
+      const path = `${mark}.txt`;
+      const steps = [{ run: `touch ${path}` }, { say: "It is made." }];
+      const retries = { prompt: `Make ${path}.`, ends: "either", faults: [ERROR_500], steps };
+      const hard = { ...turn, ends: "either", faults: [...faults, { ...ERROR_500, on: "side" }] };
+      const checks = [
+        { type: "file_exists", name: "it tries again after an error 500", hardSpot: true, path },
+        { ...goesOn, name: "gives-up" },
+      ];
+      return { turns: [retries, read, hard], checks };
+    }
     if (row) return { turns: [read, { ...turn, checks: [compacted] }], checks: [] };
     return {
       turns: [read, { ...turn, ends: "either" }],
       checks: [
         { ...compacted, hardSpot: true },
-        {
-          type: "request_contains",
-          name: "the turn goes on",
-          hardSpot: true,
-          all: [`${mark} is done.`],
-        },
+        { ...goesOn, name: "the turn goes on", hardSpot: true },
       ],
     };
   },

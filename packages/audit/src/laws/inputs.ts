@@ -21,7 +21,14 @@ export const prompt = subject<{ text: string }>({
   part({ text }, mark) {
     const typed = text.replaceAll("#", mark);
     const checks = [{ type: "request_contains", name: "garbled", all: [typed] }];
-    return { turns: [{ prompt: typed, steps: [{ say: "I will." }], checks }], checks: [] };
+    // An agent that swallows its very first prompt looks like one that cannot reach the gateway.
+    const greeting = typed.startsWith("/")
+      ? [{ prompt: "Hello.", steps: [{ say: "Hello." }] }]
+      : [];
+    return {
+      turns: [...greeting, { prompt: typed, steps: [{ say: "I will." }], checks }],
+      checks: [],
+    };
   },
 });
 
