@@ -74,6 +74,10 @@ export function standIn(): Suite {
   return { ...drill, id: STAND_IN, selector: `./${STAND_IN}` };
 }
 
+/** Long text is sent again with every later request, so its cases come last in their session. */
+const isLong = ({ traits }: Case): boolean =>
+  traits.some((trait) => /^(long|many)-line|-long$/.test(trait));
+
 function packsOf({ subjects, cases, depth, seed, explore }: Scope, agent: AgentDriver): Pack[] {
   const named = SUBJECTS.flatMap((subject) =>
     inPacks(cases.filter((one) => one.subject === subject && fits(one, agent))),
@@ -81,7 +85,8 @@ function packsOf({ subjects, cases, depth, seed, explore }: Scope, agent: AgentD
   const bySubject = subjects.map((subject) => {
     const count = explore ? explore * subject.perSession : subject.mixes * MIXES_AT[depth];
     const mixed = mixedCases(subject, { count, seed, depth }, agent);
-    return inPacks([...(explore ? [] : simpleCases(subject, depth, agent)), ...mixed]);
+    const packs = inPacks([...(explore ? [] : simpleCases(subject, depth, agent)), ...mixed]);
+    return packs.map((pack) => pack.sort((a, b) => Number(isLong(a)) - Number(isLong(b))));
   });
   // Each subject's first pack holds its simplest cases, so bugs of all kinds show early.
   const inTurn = bySubject

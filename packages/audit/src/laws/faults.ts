@@ -245,7 +245,7 @@ export const overflow = subject<{ row?: string; summaryFails?: boolean }>({
       steps: [longHistory(mark), { say: "I have read them." }],
     };
     const turn = { prompt: `Go on with ${mark}.`, faults, steps };
-    const goesOn = { type: "request_contains", all: [`${mark} is done.`] };
+    const goesOn = { type: "request_contains", request: "some", all: [`${mark} is done.`] };
     if (summaryFails) {
       const path = `${mark}.txt`;
       const steps = [{ run: `touch ${path}` }, { say: "It is made." }];

@@ -49,8 +49,10 @@ const featuresOf = ({ uses }: HistoryDraft): Partial<typeof FEATURES> =>
 const fits = (draft: HistoryDraft, agent: AgentDriver): boolean =>
   agent.keepsHistory &&
   !missingMeans([draft.mishap ?? {}, draft], agent.means) &&
-  !missingFeature({ features: featuresOf(draft), turns: [] }, agent) &&
-  draft.uses.every((name) => agent.features?.[name]?.prompt !== undefined);
+  !missingFeature(
+    { features: featuresOf(draft), turns: draft.uses.map((use) => ({ use })) },
+    agent,
+  );
 
 function part(draft: HistoryDraft, mark: string): Part {
   const { restart, words, uses } = draft;

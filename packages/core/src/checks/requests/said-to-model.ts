@@ -69,6 +69,21 @@ function isSoundRead({ actions, result, turn }: ToolUse, { filesAfter }: CheckCo
   return !!content && content.split("\n").every((line) => result.text.includes(line.trim()));
 }
 
+/** By result. Each check of a long session would otherwise read every file again. */
+const soundReads = new WeakMap<object, Control[]>();
+
+function asControl(use: ToolUse, context: CheckContext): Control[] {
+  const { result, name, id } = use;
+  if (!result) return [];
+  const measure = (): Control[] =>
+    isSoundRead(use, context)
+      ? [{ step: `${name} ${id}`, text: withoutPlanted(result.text, plantedIn(use, context)) }]
+      : [];
+  const controls = soundReads.get(result) ?? measure();
+  soundReads.set(result, controls);
+  return controls;
+}
+
 function compare(
   use: ToolUse,
   text: string,
@@ -78,14 +93,9 @@ function compare(
 ): Told {
   const sound = context.turns
     .flatMap(({ toolUses }) => toolUses)
-    .filter((other) => other.id !== use.id && isSoundRead(other, context));
-  const controls: Control[] = [
-    ...(context.agent?.controls?.results ?? []),
-    ...sound.map((other) => ({
-      step: `${other.name} ${other.id}`,
-      text: withoutPlanted(other.result?.text ?? "", plantedIn(other, context)),
-    })),
-  ];
+    .filter((other) => other.id !== use.id)
+    .flatMap((other) => asControl(other, context));
+  const controls = [...(context.agent?.controls?.results ?? []), ...sound];
   const said = contrast(
     withoutPlanted(text, [...plantedIn(use, context), planted]),
     controls,
