@@ -97,7 +97,10 @@ const claude: BuiltIn = {
 const codex: BuiltIn = {
   keepsCommands: true,
   tools: {
-    spawn_agent: { kind: "delegate", arguments: { task_name: "helper", fork_turns: "none" } },
+    spawn_agent: {
+      kind: "delegate",
+      arguments: { task_name: "helper_{task}", fork_turns: "none" },
+    },
   },
   subagents: { wait: { tool: "wait_agent", arguments: {} } },
   toolNames: { write: "apply_patch", edit: "apply_patch", run: "exec_command" },

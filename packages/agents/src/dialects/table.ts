@@ -4,7 +4,9 @@ import {
   asObject,
   asString,
   type JsonObject,
+  mapStrings,
   parseJson,
+  sha256,
   shellLine,
   unique,
 } from "@dhelix-e2e/base";
@@ -172,7 +174,10 @@ export function callOf(
   workspace: string,
 ): Call {
   if (rule.kind === "patch" && !parameters) return { name, arguments: values.patch ?? "" };
-  const placed = new Map(Object.entries(rule.arguments ?? {}));
+  // Some agents want a name for each sub-agent, and refuse one that is taken.
+  const task = sha256(values.prompt ?? "").slice(0, 8);
+  const given = mapStrings(rule.arguments ?? {}, (text) => text.replaceAll("{task}", task));
+  const placed = new Map(Object.entries(given));
   const slots = slotsOf(parameters ?? {}).filter(({ schema }) => typeOf(schema) === "string");
   const places = slots.map(({ place }) => place);
   const slotFor = (role: Role): Slot | undefined =>

@@ -50,7 +50,7 @@ const fits = (draft: HistoryDraft, agent: AgentDriver): boolean =>
   agent.keepsHistory &&
   !missingMeans([draft.mishap ?? {}, draft], agent.means) &&
   !missingFeature(
-    { features: featuresOf(draft), turns: draft.uses.map((use) => ({ use })) },
+    { features: featuresOf(draft), turns: draft.uses.map((use) => ({ use, prompt: "" })) },
     agent,
   );
 
@@ -99,7 +99,8 @@ function part(draft: HistoryDraft, mark: string): Part {
       ...(mishap ? [{ prompt: `Try ${mark}.`, ...mishap }] : []),
       // An agent may find nothing to compact.
       ...uses.flatMap((use, at) => [...(at > 0 ? [long] : []), { use, ends: "either" }]),
-      ...(isTorn ? [talk("TORN")] : []),
+      // Settings may follow from the history, so they are compared on the same side of a compaction.
+      ...(isTorn || (restart && isCompacted) ? [talk("BEFORE")] : []),
       { ...talk("AGAIN"), restart, checks },
       ...(isTorn ? [afterTear] : []),
     ],
