@@ -121,7 +121,9 @@ test("each drill catches its flaws, and shows why", SLOW, async () => {
 });
 
 test("each rule catches a flaw", SLOW, async () => {
-  expect(RULE_CATCHES.map(([, , rule]) => rule).sort()).toEqual(RULE_IDS.toSorted());
+  // No drill names a vendor. The tests of the profiles try what each one demands.
+  const rules = RULE_IDS.filter((id) => id !== "vendor-demand");
+  expect(RULE_CATCHES.map(([, , rule]) => rule).sort()).toEqual(rules.toSorted());
   const sessionOf = await sessionsIn("english");
   for (const one of chosen(RULE_CATCHES)) {
     const finding = expect.objectContaining({ rule: one[2] });

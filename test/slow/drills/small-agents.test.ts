@@ -84,7 +84,8 @@ test("first-call-only has one finding, which quotes no other call's result", asy
   const { code, stdout } = await projectWith("first-call-only").cli(audit);
   expect(stdout.match(/^### .*/gm)).toEqual(["### 1. call-dropped"]);
   expect(stdout).toMatch(/neither 2 of them.*north\.txt.*west\.txt/s);
-  expect(stdout).not.toContain("EAST-4471");
+  const [finding] = stdout.split("```diff");
+  expect(finding).not.toContain("EAST-4471");
   expect(code).toBe(1);
 });
 

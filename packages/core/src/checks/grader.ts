@@ -53,10 +53,6 @@ function asHardSpot(outcome: CheckOutcome, { name }: CheckSpec): CheckOutcome {
   return { ...outcome, message, verdict: "unverified", notApplicable: true, hardSpot: true };
 }
 
-/** What does not apply to one case says nothing of the others in its session. */
-const ofItsCase = (outcome: CheckOutcome, spec: CheckSpec): CheckOutcome =>
-  spec.case && outcome.notApplicable ? { ...outcome, hardSpot: true } : outcome;
-
 /** What a check sees that has a mark. */
 function narrowed(context: CheckContext, { mark }: CheckSpec): CheckContext {
   if (mark === undefined) return context;
@@ -96,9 +92,7 @@ export class Grader {
       );
     }
     const found = await this.options.plugins.check(spec.type).run(spec, context);
-    return spec.hardSpot
-      ? asHardSpot(found, spec)
-      : ofItsCase(this.excused(found, spec, context), spec);
+    return spec.hardSpot ? asHardSpot(found, spec) : this.excused(found, spec, context);
   }
 
   private excused(outcome: CheckOutcome, spec: CheckSpec, context: CheckContext): CheckOutcome {

@@ -123,7 +123,7 @@ export function emptySuite(id: string, kind: SuiteKind): Suite {
 }
 
 interface Checked {
-  turns: readonly Pick<Turn, "checks">[];
+  turns: readonly (Pick<Turn, "checks"> & { name?: string })[];
   checks: CheckSpec[];
 }
 
@@ -132,8 +132,11 @@ export function checksOf({ turns, checks }: Checked): CheckSpec[] {
   return [...turns.flatMap((turn) => turn.checks), ...checks];
 }
 
+/** In the order in which they are played. A case that has turns of its own gives them its name. */
 export function casesOf(suite: Checked): string[] | undefined {
+  const firstTurn = (id: string): number => suite.turns.findIndex(({ name }) => name === id);
   const cases = unique(checksOf(suite).flatMap((check) => check.case ?? []));
+  cases.sort((a, b) => firstTurn(a) - firstTurn(b));
   return cases.length > 0 ? cases : undefined;
 }
 

@@ -12,7 +12,9 @@ function inapplicable({ verdict, message, why }: NotApplicable): Graded {
 function gradedVerdict(summary: SessionSummary): Graded {
   const all = decidingChecks(summary);
   const reached = ofCasesReached(all);
-  const deciding = reached.some((check) => check.case) ? reached : all;
+  // What does not apply to one case says nothing of the others.
+  const applying = reached.filter((check) => !(check.case && check.notApplicable));
+  const deciding = applying.some((check) => check.case && !check.hardSpot) ? applying : all;
   // To have reached the hard spot is no merit, so it counts as no check that passed.
   const checks = deciding.filter(({ hardSpot, verdict }) => !hardSpot || verdict !== "passed");
   const completed = summary.turns.filter((turn) => turn.status === "completed").length;
