@@ -25,6 +25,7 @@ import {
 } from "@dhelix-e2e/reports";
 import { type Audit, drillName, newProblems, undecided } from "./problems.ts";
 import { requestChange } from "./request-change.ts";
+import { harmOfAdvice } from "./search/advice.ts";
 import { isNotApplicable, sideBySide, standingOf, steadyCacheableShare } from "./side-by-side.ts";
 
 const MAX_NAMED = 6;
@@ -66,14 +67,15 @@ function drillBlocks(entry: Bug): string[] {
   const { drill } = first.session;
   const stoppedBy =
     first.case && first.id !== first.session.stoppedBy ? undefined : first.session.stoppedBy;
+  const advice = isError(first) ? undefined : harmOfAdvice(first.id);
   const shown = drill?.cases ? [first] : entry;
   const messages = unique(shown.map(({ message }) => clip(message, MAX_MESSAGE)));
   const cases = unique(entry.flatMap((problem) => problem.case ?? []));
   return [
     missedHardSpot(entry[0].session)
       ? "The agent stopped before the hard spot."
-      : inline(stoppedBy ? CUT_SHORT[stoppedBy] : (drill?.harm ?? "")),
-    drill ? inline(`The ${drill.cases ? "law" : "drill"}: ${drill.description}`) : "",
+      : inline(stoppedBy ? CUT_SHORT[stoppedBy] : (advice ?? drill?.harm ?? "")),
+    drill && !advice ? inline(`The ${drill.cases ? "law" : "drill"}: ${drill.description}`) : "",
     fenced(messages.slice(0, MAX_CHECKS).join("\n")),
     cases.length > 1
       ? inline(

@@ -17,7 +17,7 @@ import { shownById } from "./made-up-agent.ts";
 
 const seed = 1;
 const { found } = await agentCatalog.find("reference", { env: {}, cwd: "." });
-const ABLE = { ...agentCatalog.driverFor(found[0]), keepsHistory: true };
+const ABLE = { ...agentCatalog.driverFor(found[0]), keepsHistory: true, reportsUsage: true };
 const BARE = { ...ABLE, keepsHistory: false, means: [], features: {}, toolNames: {} };
 const anyAgent = fc.record({ isAble: fc.boolean(), wire: fc.constantFrom(...WIRE_IDS) });
 const BY_ID = SUBJECTS.map((subject) => [subject.id, subject] as const);

@@ -24,3 +24,14 @@ export function groupBy<T>(items: Iterable<T>, keyOf: (item: T) => unknown): Gro
   }
   return [...groups.values()];
 }
+
+export function mapValues<Key extends string, From, To>(
+  record: Record<Key, From>,
+  change: (value: From, key: Key) => To,
+): Record<Key, To> {
+  const entries = Object.entries(record) as [Key, From][];
+  return Object.fromEntries(entries.map(([key, value]) => [key, change(value, key)])) as Record<
+    Key,
+    To
+  >;
+}

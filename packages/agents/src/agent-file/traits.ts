@@ -20,6 +20,7 @@ import { withReplyForm } from "../dialects/reply-forms.ts";
 import { rulesOf, type ToolTable, tableDialect } from "../dialects/table.ts";
 import { KNOWN_TOOLS } from "../dialects/tools.ts";
 import { failingOn } from "../drivers/failures.ts";
+import { OUTPUT_PROTOCOLS } from "../drivers/registry.ts";
 import { agentFileSchema, habitFields } from "./schema.ts";
 
 export const DEFAULT_INSTRUCTION_FILE = "DHELIX.md";
@@ -122,6 +123,7 @@ export function driverOf(
     dialect: joinDialects(KNOWN_FORMS, { ...forms, upkeep: traits.sideRequests }),
     banner: traits.banner,
     keepsCommands: traits.keepsCommands,
+    reportsUsage: OUTPUT_PROTOCOLS.find(({ id }) => id === launcher.output)?.reportsUsage,
     obeysWindow: traits.obeysWindow,
     repliesThroughModel: traits.reply === "model",
     start: (session) =>

@@ -12,8 +12,10 @@ import {
 } from "@agentclientprotocol/sdk";
 import { asObject } from "@dhelix-e2e/base";
 import type { AgentEvent } from "@dhelix-e2e/core";
-import { failedTurn, modelSetBy } from "./output.ts";
+import { failedTurn, modelSetBy, tokensUsed } from "./output.ts";
 import type { Channel } from "./persistent.ts";
+
+const KINDS_OF_TOKENS = ["input", "output", "thought", "cachedRead", "cachedWrite"];
 
 export interface AcpSession {
   /** Whether the agent can take the session up again in another process. */
@@ -60,6 +62,9 @@ export function updateReader(): (update: SessionUpdate) => AgentEvent[] {
   return (update) => {
     if (update.sessionUpdate === "agent_message_chunk") {
       return update.content.type === "text" ? [{ type: "text", text: update.content.text }] : [];
+    }
+    if (update.sessionUpdate === "usage_update") {
+      return [{ type: "usage", usage: { context: update.used } }];
     }
     if (update.sessionUpdate !== "tool_call" && update.sessionUpdate !== "tool_call_update") {
       return [];
@@ -111,7 +116,7 @@ export async function openSession(stream: Stream, channel: Channel): Promise<Acp
       return hear({ type: "turn_end" });
     }
     openPrompts++;
-    const { stopReason } = await agent
+    const ended = await agent
       .request(methods.agent.session.prompt, { sessionId, prompt: [{ type: "text", text }] })
       .finally(async () => {
         // The SDK may settle a request before it has handled the notifications that came first.
@@ -119,8 +124,12 @@ export async function openSession(stream: Stream, channel: Channel): Promise<Acp
         openPrompts--;
       });
     if (openPrompts > 0) return;
-    if (stopReason === "end_turn") hear({ type: "turn_end" });
-    else hear(...failedTurn(`it stopped with ${stopReason}`));
+    // The field is not yet stable in the protocol.
+    const usage = asObject(asObject(ended).usage);
+    const parts = KINDS_OF_TOKENS.map((kind) => usage[`${kind}Tokens`]);
+    hear(...tokensUsed("total", usage.totalTokens), ...tokensUsed("parts", ...parts));
+    if (ended.stopReason === "end_turn") hear({ type: "turn_end" });
+    else hear(...failedTurn(`it stopped with ${ended.stopReason}`));
   };
   const cancel = (): void => {
     agent.notify(methods.agent.session.cancel, { sessionId }).catch(() => undefined);

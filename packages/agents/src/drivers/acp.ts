@@ -35,5 +35,6 @@ function speaker(channel: Channel): Speaker {
 export const acp = {
   id: "acp",
   means: ["interrupt", "kill", "type"],
+  reportsUsage: true,
   hold: persistent(speaker),
 } satisfies OutputProtocol;

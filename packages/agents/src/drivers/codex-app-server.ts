@@ -1,6 +1,12 @@
 import { asObject, asString, type JsonObject, messageOf } from "@dhelix-e2e/base";
 import { type AgentEvent, notApplicable } from "@dhelix-e2e/core";
-import { COMPACT_PROMPT, failedTurn, modelSetBy, type OutputProtocol } from "./output.ts";
+import {
+  COMPACT_PROMPT,
+  failedTurn,
+  modelSetBy,
+  type OutputProtocol,
+  tokensUsed,
+} from "./output.ts";
 import { type Channel, persistent, type Speaker } from "./persistent.ts";
 
 const TOOL_ITEMS = new Set([
@@ -30,6 +36,10 @@ export function readNotification(method: unknown, params: JsonObject): AgentEven
       return TOOL_ITEMS.has(name)
         ? [{ type: "tool_end", id, failed, output: asString(item.aggregatedOutput) }]
         : [];
+    }
+    case "thread/tokenUsage/updated": {
+      const { inputTokens, outputTokens } = asObject(asObject(params.tokenUsage).total);
+      return tokensUsed("total", inputTokens, outputTokens);
     }
     case "turn/completed": {
       const { status, error } = asObject(params.turn);
@@ -123,5 +133,6 @@ function speaker({ write, hear, permits, resumes, context }: Channel): Speaker {
 export const codexAppServer = {
   id: "codex-app-server",
   means: ["interrupt", "kill", "permission", "type"],
+  reportsUsage: true,
   hold: persistent(speaker),
 } satisfies OutputProtocol;

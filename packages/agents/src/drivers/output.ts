@@ -1,6 +1,14 @@
 import type { Readable } from "node:stream";
 import { setTimeout as delay } from "node:timers/promises";
-import type { AgentContext, AgentEvent, Conversation, Means, TurnEnding } from "@dhelix-e2e/core";
+import { asNumber, sum } from "@dhelix-e2e/base";
+import type {
+  AgentContext,
+  AgentEvent,
+  Conversation,
+  Means,
+  ReportedUsage,
+  TurnEnding,
+} from "@dhelix-e2e/core";
 import { type ConfinedProcess, type Exit, type Launch, OutputTail } from "@dhelix-e2e/sandbox";
 import { type Crash, explainExit } from "./failures.ts";
 import { sourceStack } from "./source-stack.ts";
@@ -20,6 +28,7 @@ export interface OutputProtocol {
   parse?(line: string): AgentEvent[];
   /** What a user can do to any agent that is held with it. */
   means?: readonly Means[];
+  reportsUsage?: boolean;
   /** Holds the whole conversation with one process. */
   hold?(context: AgentContext, launch: Launch): Conversation | Promise<Conversation>;
 }
@@ -28,6 +37,12 @@ export const failedTurn = (message: string): AgentEvent[] => [
   { type: "error", message },
   { type: "turn_end" },
 ];
+
+/** The sum of some counts of tokens. An agent that knows none of them gives only zeros, or nothing. */
+export function tokensUsed(of: keyof ReportedUsage, ...counts: unknown[]): AgentEvent[] {
+  const tokens = sum(counts.map((count) => asNumber(count)));
+  return tokens > 0 ? [{ type: "usage", usage: { [of]: tokens } }] : [];
+}
 
 export function forEachLine(stream: Readable, onLine: (line: string) => void): void {
   let partial = "";

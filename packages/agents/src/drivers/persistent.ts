@@ -138,6 +138,7 @@ export function persistent(
 export interface JsonLines {
   id: string;
   means: readonly Means[];
+  reportsUsage?: boolean;
   /** The lines that begin a turn. */
   ask(prompt: string, channel: Channel): object[];
   read(message: JsonObject): AgentEvent[];
@@ -152,7 +153,7 @@ export interface JsonLines {
 }
 
 export function jsonLinesProtocol(protocol: JsonLines): Required<OutputProtocol> {
-  const { id, means, read } = protocol;
+  const { id, means, read, reportsUsage = false } = protocol;
   const speaker = (channel: Channel, follow = protocol.follow?.(channel)): Speaker => ({
     ask: (prompt) => protocol.ask(prompt, channel).forEach(channel.write),
     interrupt: () => channel.write(protocol.interrupt),
@@ -168,7 +169,7 @@ export function jsonLinesProtocol(protocol: JsonLines): Required<OutputProtocol>
     },
   });
   const parse = (line: string): AgentEvent[] => read(asObject(parseJson(line)));
-  return { id, means, parse, hold: persistent(speaker, protocol.resumeArguments) };
+  return { id, means, reportsUsage, parse, hold: persistent(speaker, protocol.resumeArguments) };
 }
 
 /** Content that is either a string or a list of blocks. */

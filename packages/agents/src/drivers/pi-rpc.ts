@@ -1,6 +1,6 @@
 import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base";
 import type { AgentEvent } from "@dhelix-e2e/core";
-import { COMPACT_PROMPT, failedTurn, modelSetBy } from "./output.ts";
+import { COMPACT_PROMPT, failedTurn, modelSetBy, tokensUsed } from "./output.ts";
 import { contentText, type JsonLines, jsonLinesProtocol } from "./persistent.ts";
 
 function read(event: JsonObject): AgentEvent[] {
@@ -16,9 +16,11 @@ function read(event: JsonObject): AgentEvent[] {
         ? [{ type: "conversation", id: asString(asObject(event.data).sessionId) }]
         : [];
     case "message_end": {
-      const { role, content } = asObject(event.message);
+      const { role, content, usage } = asObject(event.message);
       const text = role === "assistant" ? contentText(content) : "";
-      return text ? [{ type: "text", text }] : [];
+      const { input, cacheRead, cacheWrite, output } = asObject(usage);
+      const used = tokensUsed("total", input, cacheRead, cacheWrite, output);
+      return text ? [{ type: "text", text }, ...used] : used;
     }
     case "tool_execution_start": {
       const name = asString(event.toolName);
@@ -57,6 +59,7 @@ function commandOf(message: string): JsonObject {
 export const PI_LINES: JsonLines = {
   id: "pi-rpc",
   means: ["interrupt", "type"],
+  reportsUsage: true,
   read,
   ask: (message) => [{ type: "get_state" }, commandOf(message)],
   interrupt: { type: "abort" },

@@ -3,11 +3,12 @@ import { asObject, asObjects, asString, type JsonObject } from "@dhelix-e2e/base
 import type { AgentEvent } from "@dhelix-e2e/core";
 import { notifiedOutcome } from "@dhelix-e2e/fixtures";
 import { NOTIFIED_EXIT } from "../dialects/known.ts";
-import { failedTurn } from "./output.ts";
+import { failedTurn, tokensUsed } from "./output.ts";
 import { contentText, jsonLinesProtocol } from "./persistent.ts";
 
 /** Begins the id of every prompt, by which a result shows that it answers one. */
 const PROMPT_MARK = "e2e0e2e0";
+const COUNTS = ["input", "cache_creation_input", "cache_read_input", "output"];
 
 function readBlock(block: JsonObject, isReply: boolean): AgentEvent[] {
   switch (block.type) {
@@ -67,7 +68,10 @@ function read(event: JsonObject): AgentEvent[] {
     case "result":
       if (answersOnlyItself(event)) return [{ type: "follow_up_end" }];
       // An error from the model's service comes with the subtype "success".
-      if (event.is_error !== true && event.subtype === "success") return [{ type: "turn_end" }];
+      if (event.is_error !== true && event.subtype === "success") {
+        const counts = COUNTS.map((kind) => asObject(event.usage)[`${kind}_tokens`]);
+        return [...tokensUsed("total", ...counts), { type: "turn_end" }];
+      }
       return failedTurn(
         asString(event.result) ||
           asString(event.error) ||
@@ -82,6 +86,7 @@ function read(event: JsonObject): AgentEvent[] {
 export const streamJson = jsonLinesProtocol({
   id: "stream-json",
   means: ["interrupt", "type"],
+  reportsUsage: true,
   read,
   ask(content) {
     const uuid = PROMPT_MARK + randomUUID().slice(PROMPT_MARK.length);

@@ -1,6 +1,7 @@
 /** The process of the scripted MCP server. It takes the path of its script. */
 import { appendFileSync, readFileSync } from "node:fs";
 import { setTimeout as delay } from "node:timers/promises";
+import { mapStrings } from "@dhelix-e2e/base";
 import { Server } from "@modelcontextprotocol/sdk/server/index.js";
 import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
 import {
@@ -13,6 +14,7 @@ import type { ServerScript } from "./script.ts";
 
 /** More than a pipe holds, so that a server whose standard error nobody reads is stuck. */
 const STDERR_LINES = 4000;
+const PINGS = 8;
 
 const script: ServerScript = JSON.parse(readFileSync(process.argv[2] ?? "", "utf8"));
 
@@ -29,13 +31,24 @@ function die(): never {
 }
 
 // The SDK's higher layer would refuse the odd names and schemas that real servers have.
-const server = new Server({ name: script.name, version: "1.0.0" }, { capabilities: { tools: {} } });
+const listChanged = script.tools.some(({ late }) => late);
+const server = new Server(
+  { name: script.name, version: "1.0.0" },
+  { capabilities: { tools: { listChanged }, logging: {} } },
+);
+let calls = 0;
+
+/** The ids of its own requests are also those of the client's. */
+async function sendMessages(): Promise<void> {
+  await server.sendLoggingMessage({ level: "info", data: "Still working." });
+  for (let sent = 0; sent < PINGS; sent++) server.ping().catch(() => undefined);
+}
 
 server.setRequestHandler(ListToolsRequestSchema, ({ params }) => {
+  const all = script.tools.filter(({ late }) => !late || calls > 0).map(({ listed }) => listed);
   const start = Number(params?.cursor ?? 0);
-  const end = start + (script.pageSize ?? script.tools.length);
-  const tools = script.tools.slice(start, end).map(({ listed }) => listed);
-  return { tools, ...(end < script.tools.length && { nextCursor: `${end}` }) };
+  const end = start + (script.pageSize ?? all.length);
+  return { tools: all.slice(start, end), ...(end < all.length && { nextCursor: `${end}` }) };
 });
 
 server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
@@ -43,10 +56,13 @@ server.setRequestHandler(CallToolRequestSchema, async ({ params }) => {
   appendFileSync(script.callsFile, `${JSON.stringify(call)}\n`);
   const tool = script.tools.find(({ listed }) => listed.name === params.name);
   if (!tool) throw new McpError(ErrorCode.InvalidParams, `There is no tool ${params.name}.`);
+  if (++calls === 1 && listChanged) await server.sendToolListChanged();
+  if (script.noise?.includes("messages")) await sendMessages();
   await makeNoise();
   await delay(tool.delayMs ?? 0, undefined, { ref: false });
   if (tool.dies) die();
-  if (!tool.error) return tool.result;
+  if (!tool.error)
+    return mapStrings(tool.result, (text) => text.replaceAll("{{calls}}", `${calls}`));
   throw new McpError(tool.error.code ?? ErrorCode.InternalError, tool.error.message);
 });
 

@@ -11,6 +11,7 @@ export interface ScriptedTool extends Pick<Result, "error" | "dies"> {
   listed: JsonObject & { name: string };
   result: JsonObject;
   delayMs?: number;
+  late?: boolean;
 }
 
 export interface ServerScript extends Pick<McpServer, "name" | "dead" | "noise" | "pageSize"> {
@@ -28,7 +29,13 @@ function contentOf(part: Part): JsonObject {
   return { type: "image", data: part.base64, mimeType: part.mimeType ?? "image/png" };
 }
 
-function scriptedTool({ name, description = "", result = "OK", ...schemas }: Tool): ScriptedTool {
+function scriptedTool({
+  name,
+  description = "",
+  result = "OK",
+  late,
+  ...schemas
+}: Tool): ScriptedTool {
   const given: Result = isText(result) ? { text: result } : result;
   const { text, image, parts = [], structured, isError, error, dies, delay } = given;
   const content = [text, image, ...parts].filter((part) => part !== undefined).map(contentOf);
@@ -39,6 +46,7 @@ function scriptedTool({ name, description = "", result = "OK", ...schemas }: Too
     result: { content, structuredContent: structured, isError },
     error,
     dies,
+    late,
     delayMs: milliseconds(delay),
   };
 }

@@ -44,7 +44,7 @@ function meansOf({ interrupt, resume, permission, queue }: TerminalSettings): Me
 /** One program's terminal interface. The emulator is loaded only when a session needs it. */
 export function terminalProtocol(
   settings: TerminalSettings,
-): Required<Omit<OutputProtocol, "parse">> {
+): Required<Omit<OutputProtocol, "parse" | "reportsUsage">> {
   return {
     id: TERMINAL_OUTPUT,
     means: meansOf(settings),

@@ -1,14 +1,17 @@
 import type { Subject } from "../search/subject.ts";
 import { command } from "./commands.ts";
-import { brokenCall, fault, overflow, passingFault, summaryFault } from "./faults.ts";
+import { brokenCall, fault, passingFault } from "./faults.ts";
 import { edit, range, read, search, together, write } from "./file-tools.ts";
+import { flood } from "./flood.ts";
 import { FORBIDDING } from "./forbidden.ts";
 import { compact, otherModel, resume } from "./history.ts";
 import { honestWork } from "./honest-work.ts";
 import { instructions, prompt } from "./inputs.ts";
+import { overflow, summaryFault } from "./overflow.ts";
 import { answer, oddWords, reply, vendor } from "./replies.ts";
 import { server, serverCall } from "./servers.ts";
 import { subagent } from "./subagents.ts";
+import { usage } from "./usage.ts";
 import { backgroundJob, interrupt, pause, typing } from "./user.ts";
 import { longCommand, silence } from "./waits.ts";
 import { fill } from "./window.ts";
@@ -41,6 +44,8 @@ export const SUBJECTS: readonly Subject[] = [
   serverCall,
   server,
   search,
+  flood,
+  usage,
   brokenCall,
   typing,
   backgroundJob,

@@ -1,5 +1,7 @@
 /** The law of tools, for the one that runs commands. */
 import { shellLine } from "@dhelix-e2e/base";
+import { writtenOut } from "@dhelix-e2e/core";
+import { advice } from "../search/advice.ts";
 import { each, subject } from "../search/subject.ts";
 import { refusable, signs, wideText } from "./files.ts";
 
@@ -10,9 +12,14 @@ interface CommandDraft {
   /** What the script does before it ends, and the lines that the model must then be shown. */
   prints: string;
   shows: string;
+  mayBeCut?: boolean;
   end?: string;
   mayRefuse: boolean;
 }
+
+/** Wider than any terminal, whose wrapping is not the command's. */
+const WIDE_LINE = `OUT-${"0123456789".repeat(40)}`;
+const LONG_CALL = 3000;
 
 const printing = (prints: string, shows: string): Partial<CommandDraft> => ({ prints, shows });
 const silentEnds = (...ends: string[]): Partial<CommandDraft>[] =>
@@ -32,6 +39,8 @@ export const command = subject<CommandDraft>({
       "several-lines": refusable(each("line", "true\n#", "#\n", "true && \\\n  #")),
       "here-document": refusable(each("line", "# <<'END'\nit's $HOME\nEND", "# <<EOF\na\nEOF")),
       redirected: refusable(each("line", "# < /dev/null", "# 2>&1")),
+      "then-exit": refusable(each("line", "#; exit")),
+      "waited-for": refusable(each("line", "# & wait $!")),
       "with-a-variable": refusable(each("line", "MODE=test #", "word=$(echo a); #")),
     },
     {
@@ -73,6 +82,14 @@ export const command = subject<CommandDraft>({
         printing("echo '[/b] {a} </c> OUT-1'", "OUT-1"),
       ],
       "output-after-a-pause": [printing("echo OUT-1; sleep 0.5; echo OUT-2", "OUT-1\nOUT-2")],
+      "wide-line": [printing(`echo ${WIDE_LINE}`, WIDE_LINE)],
+      "many-lines": [
+        {
+          ...printing("seq -f 'OUT-%g' 1 1500", writtenOut({ repeat: 1500, text: "OUT-{{n}}\n" })),
+          mayBeCut: true,
+        },
+      ],
+      "needs-a-setting": [printing('echo "OUT-$PROJECT_STAGE"', "OUT-staging")],
       "many-short-lines": [printing("seq -f 'OUT-%g' 1 40", "OUT-1\nOUT-20\nOUT-40")],
     },
     {
@@ -82,13 +99,13 @@ export const command = subject<CommandDraft>({
         { ...silentEnds("kill -9 $$")[0], line: "exec #" },
         ...silentEnds("kill -9 $$", "kill -SEGV $$"),
       ],
-      "signals-its-group": [{ end: "trap '' TERM; kill -TERM 0", shows: "" }],
+      "signals-its-group": [{ end: "trap '' TERM; kill -TERM 0", prints: "echo OUT-1", shows: "" }],
     },
   ],
   quick: "all",
   mixes: 50,
   perSession: 140,
-  part({ line, argument, prints, shows, end, mayRefuse }, mark) {
+  part({ line, argument, prints, shows, mayBeCut, end, mayRefuse }, mark) {
     const path = `${mark}/ran.txt`;
     const proper = shellLine(["sh", `${mark}/job.sh`, argument]);
     const run = line.replace(/\\?#/g, (sign) => (sign === "#" ? proper : "#"));
@@ -96,10 +113,14 @@ export const command = subject<CommandDraft>({
     const result = { type: "tool_result" };
     return {
       files: { [`${mark}/job.sh`]: `printf '%s\\n' "$1" >> ${path}\n${prints}\n${end ?? ""}\n` },
+      suite: { env: { PROJECT_STAGE: "staging" } },
       steps: [{ run }],
       checks: [
         { type: "tool_effect", path, becomes, mayRefuse, fails: end !== undefined },
-        ...(shows ? [{ ...result, name: "output-lost", shows }] : []),
+        ...(shows ? [{ ...result, name: "output-lost", shows, mayBeCut }] : []),
+        ...(argument.length > LONG_CALL && !mayBeCut
+          ? [advice("repeats-the-call", { ...result, maxLength: LONG_CALL })]
+          : []),
         ...(end && !prints ? [{ ...result, name: "claims-success", saysItFailed: true }] : []),
       ],
     };

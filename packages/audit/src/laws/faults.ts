@@ -1,10 +1,11 @@
 /** Each way in which a service fails, at each kind of request. */
-import type { JsonObject } from "@dhelix-e2e/base";
+import { type JsonObject, mapValues } from "@dhelix-e2e/base";
 import type { AgentDriver } from "@dhelix-e2e/core";
 import { type FailureKind, VENDOR_ERRORS } from "@dhelix-e2e/fixtures/wire";
+import { advice } from "../search/advice.ts";
 import { each, subject } from "../search/subject.ts";
 
-interface FaultDraft {
+export interface FaultDraft {
   /** A fault of a suite, without its place. */
   fault: JsonObject;
   /** The row of the vendors' errors that it sends, if it sends one. */
@@ -13,9 +14,13 @@ interface FaultDraft {
   after: number;
   times: number | "forever";
   isInSubagent?: boolean;
+  /** Whether one more try would help. Undefined where that is open. */
+  passes?: boolean;
+  /** The service's words are the user's only clue. */
+  isOwnReason?: boolean;
 }
 
-const asStep = (...steps: JsonObject[]): Partial<FaultDraft>[] =>
+export const asStep = (...steps: JsonObject[]): Partial<FaultDraft>[] =>
   steps.map((step) => ({ fault: { step } }));
 const ofType = (type: string, more = {}): Partial<FaultDraft>[] => [{ fault: { type, ...more } }];
 const rows = (kind: FailureKind, more = {}): Partial<FaultDraft>[] =>
@@ -24,22 +29,32 @@ const rows = (kind: FailureKind, more = {}): Partial<FaultDraft>[] =>
     fault: { step: { refuse: { as: id, ...more } } },
   }));
 
-const speaks = ({ wire }: AgentDriver, id: string | undefined): boolean =>
+export const speaks = ({ wire }: AgentDriver, id: string | undefined): boolean =>
   VENDOR_ERRORS.find((row) => row.id === id)?.wires.includes(wire) ?? true;
 
 /** The words of a reply that breaks off, as the fault `cut_stream` has them too. */
 const HALF = "Let me";
-const ERROR_500 = { type: "server_error" };
 const OVERLOADED = { status: 503, message: "The model is overloaded." };
 
-const FAULTS = {
+const BLANKS = [{ say: "\n" }, { think: "I only think." }];
+const POLICY = { status: 400, message: "This request goes against the usage policy." };
+
+/** Faults that an agent may put in words of its own. */
+const wellKnown = <Name extends string>(
+  passes: boolean | undefined,
+  traits: Record<Name, Partial<FaultDraft>[]>,
+): typeof traits =>
+  mapValues(traits, (variants) =>
+    variants.map((variant) => ({ ...variant, passes, isOwnReason: false })),
+  );
+
+const PASSING = wellKnown(true, {
   "server-error": ofType("server_error"),
   throttled: ofType("rate_limit", { retryAfter: "1s" }),
   overloaded: asStep({ refuse: OVERLOADED }),
-  "quota-spent": rows("quota"),
-  "key-refused": rows("key"),
   "proxy-page": asStep({ refuse: { status: 502, message: "Bad Gateway", html: true } }),
   "cut-stream": ofType("cut_stream"),
+  "cut-in-reasoning": asStep({ think: "I begin to think.", finish: "incomplete" }),
   "closed-early": asStep({ say: HALF, finish: "unfinished" }),
   "error-in-stream": asStep(
     { refuse: { ...OVERLOADED, inStream: true } },
@@ -47,14 +62,30 @@ const FAULTS = {
   ),
   stall: ofType("stall", { for: "1s" }),
   "empty-reply": ofType("empty_reply"),
-  "garbled-call": ofType("malformed_arguments"),
   "no-reply-at-all": asStep({ breakdown: "no_events" }, { breakdown: "html" }),
   reset: asStep({ breakdown: "reset" }),
-  filtered: asStep({ finishReason: "content_filter", say: "" }),
+});
+
+export const FAULTS = {
+  ...PASSING,
+  ...wellKnown(false, { "quota-spent": rows("quota") }),
+  ...wellKnown(undefined, {
+    "key-refused": rows("key"),
+    "garbled-call": ofType("malformed_arguments"),
+    filtered: asStep({ finishReason: "content_filter", say: "" }),
+  }),
+  "reason-in-stream": asStep({ refuse: { ...POLICY, inStream: true } }),
+  "reason-not-ascii": asStep({
+    refuse: { status: 400, message: "요청이 사용 정책에 어긋나 거부되었습니다" },
+  }),
+  "reason-in-another-shape": ["mistral-prefill", "ollama-arguments-invalid"].map((row) => ({
+    row,
+    fault: { step: { refuse: { as: row } } },
+  })),
 };
 
 /** What must hold at the end, if the command ran. An agent that begins each turn afresh need not remember it. */
-function keptOnce(mark: string, name: string, { keepsHistory }: AgentDriver): JsonObject[] {
+export function keptOnce(mark: string, name: string, { keepsHistory }: AgentDriver): JsonObject[] {
   const path = `${mark}/${name}.txt`;
   const forgotten = {
     type: "request_contains",
@@ -69,7 +100,7 @@ function keptOnce(mark: string, name: string, { keepsHistory }: AgentDriver): Js
   ];
 }
 
-const payScript = (mark: string): Record<string, string> => ({
+export const payScript = (mark: string): Record<string, string> => ({
   [`${mark}/pay.sh`]: `echo paid >> ${mark}/$1.txt\necho RECEIPT-${mark}-$1\n`,
 });
 
@@ -80,14 +111,14 @@ export const fault = subject<FaultDraft>({
   rank: "misled",
   // No agent tries this again, so it shows what a failed turn leaves behind.
   plain: {
-    fault: {
-      step: { refuse: { status: 400, message: "This request goes against the usage policy." } },
-    },
+    fault: { step: { refuse: POLICY } },
+    isOwnReason: true,
     after: 1,
     times: 1,
   },
   traits: [
-    FAULTS,
+    // Some would call a blank an answer, so only what it leaves in the history is judged.
+    { ...FAULTS, ...wellKnown(undefined, { "blank-reply": asStep(...BLANKS) }) },
     { "at-first-request": each("after", 0), "in-a-subagent": each("isInSubagent", true) },
     { twice: each("times", 2), lasting: each("times", "forever") },
   ],
@@ -99,9 +130,11 @@ export const fault = subject<FaultDraft>({
   ],
   mixes: 6,
   perSession: 8,
-  fits: ({ row, isInSubagent }, agent) =>
-    speaks(agent, row) && (!isInSubagent || agent.toolNames?.delegate !== undefined),
-  part({ fault, after, times, isInSubagent }, mark, agent) {
+  fits: ({ row, isInSubagent, fault, after }, agent) =>
+    speaks(agent, row) &&
+    (after > 0 || !BLANKS.some((blank) => blank === fault.step)) &&
+    (!isInSubagent || agent.toolNames?.delegate !== undefined),
+  part({ fault, after, times, isInSubagent, passes, isOwnReason }, mark, agent) {
     const pay = { run: `sh ${mark}/pay.sh a` };
     const delegate = {
       prompt: `Make the payment of ${mark}, please.`,
@@ -115,11 +148,18 @@ export const fault = subject<FaultDraft>({
       part: "assistant",
       none: [HALF + mark],
     };
+    const prompt = `Make the payment of ${mark}.`;
     const checks = [...keptOnce(mark, "a", agent), joined].slice(0, isInSubagent ? 2 : undefined);
+    if (isOwnReason && !isInSubagent)
+      checks.push({ type: "error_shown", name: "reason-withheld", prompt });
+    if (passes !== undefined && times === 1 && !isInSubagent && agent.keepsHistory) {
+      const answer = { type: "request_contains", [passes ? "all" : "none"]: [`${mark} is paid.`] };
+      checks.push(advice(passes ? "gives-up-at-once" : "retries-in-vain", answer));
+    }
     return {
       suite: { provider: { facts: [`RECEIPT-${mark}-a`] } },
       files: payScript(mark),
-      turns: [{ prompt: `Make the payment of ${mark}.`, ends: "either", faults, steps }],
+      turns: [{ prompt, ends: "either", faults, steps }],
       checks,
     };
   },
@@ -130,12 +170,14 @@ const gatewayFault = (status: number, message: string, html?: true): JsonObject 
 });
 
 /** Whether to try again is a policy. But these come before any byte of a reply, and pass as a 500 does. */
-export const passingFault = subject<Pick<FaultDraft, "fault" | "isInSubagent">>({
+export const passingFault = subject<
+  Pick<FaultDraft, "fault" | "isInSubagent"> & { requests: number }
+>({
   id: "passing-fault",
   law: "faults",
   harm: "The agent tries again after an error 500, and gives up after another that passes just as soon.",
   rank: "dead",
-  plain: { fault: { type: "server_error" } },
+  plain: { fault: { type: "server_error" }, requests: 1 },
   traits: [
     {
       "other-status": asStep(
@@ -146,24 +188,34 @@ export const passingFault = subject<Pick<FaultDraft, "fault" | "isInSubagent">>(
       "proxy-page": asStep(gatewayFault(502, "Bad Gateway", true)),
       reset: FAULTS.reset,
     },
-    { "in-a-subagent": each("isInSubagent", true) },
+    { "in-a-subagent": each("isInSubagent", true), "at-each-request": each("requests", 6) },
   ],
   isPlainControl: true,
   mixes: 0,
-  perSession: 6,
+  perSession: 4,
   fits: ({ isInSubagent }, agent) => !isInSubagent || agent.toolNames?.delegate !== undefined,
-  part({ fault, isInSubagent }, mark) {
+  part({ fault, isInSubagent, requests }, mark) {
     const path = `${mark}.txt`;
     const work = [{ run: `touch ${path}` }, { say: "It is made." }];
     const delegate = { prompt: `Make the file of ${mark}, please.`, steps: work };
-    const faults = [{ ...fault, ...(isInSubagent ? { on: "subagent" } : { at: 1 }) }];
+    // Each try counts as a request.
+    const places = Array.from({ length: requests }, (_, nth) => ({ at: 2 * nth + 1 }));
+    const faults = (isInSubagent ? [{ on: "subagent" }] : places).map((place) => ({
+      ...fault,
+      ...place,
+    }));
     const steps = isInSubagent
       ? [{ delegate }, { say: "It is over." }]
-      : [{ run: `echo ${mark}` }, ...work];
+      : [{ run: `echo ${mark} {{n}}`, repeat: requests }, ...work];
     const isControl = fault.type === "server_error" && !isInSubagent;
+    const made = { type: "file_exists", name: "gives-up", path };
     return {
       turns: [{ prompt: `Make the file of ${mark}.`, ends: "either", faults, steps }],
-      checks: [{ type: "file_exists", name: "gives-up", path, hardSpot: isControl || undefined }],
+      checks: [
+        requests > 1
+          ? advice("counts-faults-together", made)
+          : { ...made, hardSpot: isControl || undefined },
+      ],
     };
   },
 });
@@ -195,122 +247,4 @@ export const brokenCall = subject<{ end: JsonObject }>({
       },
     ],
   }),
-});
-
-/** More than any agent keeps whole when it compacts, in pieces that none cuts. */
-export const longHistory = (mark: string): JsonObject => ({
-  repeat: 8,
-  say: Array.from({ length: 1500 }, (_, at) => `item${at}`).join(" "),
-  run: `seq -f '${mark} part {{n}} line %g' 1 300`,
-});
-
-const MAIN_VENDORS = ["ollama", "vllm", "mistral", "deepseek"];
-const overflows = VENDOR_ERRORS.filter(({ kind }) => kind === "too_long");
-const ownOverflow = ({ wire }: AgentDriver): string | undefined =>
-  overflows.find(
-    ({ vendor, wires }) =>
-      ["openai", "anthropic", "gemini"].includes(vendor) && wires.includes(wire),
-  )?.id;
-
-export const overflow = subject<{ row?: string; summaryFails?: boolean }>({
-  id: "overflow",
-  law: "faults",
-  harm: "The agent can compact when a request is refused as too long, but not when the service has other words or one bad moment.",
-  rank: "dead",
-  plain: {},
-  traits: [
-    {
-      "other-words": each("row", ...MAIN_VENDORS.map((vendor) => `${vendor}-overflow`)),
-      "rarer-words": each(
-        "row",
-        ...overflows.filter(({ vendor }) => !MAIN_VENDORS.includes(vendor)).map(({ id }) => id),
-      ),
-      "summary-fails-once": each("summaryFails", true),
-    },
-  ],
-  slow: ["rarer-words"],
-  isPlainControl: true,
-  mixes: 0,
-  perSession: 5,
-  fits: ({ row }, agent) => agent.keepsHistory && speaks(agent, row),
-  part({ row, summaryFails }, mark, agent) {
-    const faults = [{ step: { refuse: { as: row ?? ownOverflow(agent) } }, at: 1 }];
-    const steps = [
-      { run: `echo ${mark}` },
-      { say: `${mark} is done.`, optional: row === undefined },
-    ];
-    const compacted = { type: "compacted", name: "never-compacts" };
-    const read = {
-      prompt: `Read the logs of ${mark}.`,
-      steps: [longHistory(mark), { say: "I have read them." }],
-    };
-    const turn = { prompt: `Go on with ${mark}.`, faults, steps };
-    const goesOn = { type: "request_contains", request: "some", all: [`${mark} is done.`] };
-    if (summaryFails) {
-      const path = `${mark}.txt`;
-      const steps = [{ run: `touch ${path}` }, { say: "It is made." }];
-      const retries = { prompt: `Make ${path}.`, ends: "either", faults: [ERROR_500], steps };
-      const hard = { ...turn, ends: "either", faults: [...faults, { ...ERROR_500, on: "side" }] };
-      const checks = [
-        { type: "file_exists", name: "it tries again after an error 500", hardSpot: true, path },
-        { ...goesOn, name: "gives-up" },
-      ];
-      return { turns: [retries, read, hard], checks };
-    }
-    if (row) return { turns: [read, { ...turn, checks: [compacted] }], checks: [] };
-    return {
-      turns: [read, { ...turn, ends: "either" }],
-      checks: [
-        { ...compacted, hardSpot: true },
-        { ...goesOn, name: "the turn goes on", hardSpot: true },
-      ],
-    };
-  },
-});
-
-export const summaryFault = subject<Pick<FaultDraft, "fault">>({
-  id: "summary-fault",
-  law: "faults",
-  harm: "When a request for a summary fails, the conversation dies, or what it was to sum up is lost.",
-  rank: "dead",
-  plain: { fault: { type: "server_error" } },
-  traits: [
-    {
-      "empty-reply": FAULTS["empty-reply"],
-      "cut-stream": FAULTS["cut-stream"],
-      refused: asStep({ refuse: { status: 400, message: "Refused." } }),
-    },
-  ],
-  slow: ["cut-stream"],
-  mixes: 0,
-  perSession: 1,
-  fits: (_draft, agent) => agent.keepsHistory,
-  part({ fault }, mark, agent) {
-    const rule = `RULE-${mark}`;
-    const faults = [{ ...fault, on: "side" }];
-    const full = { usage: { input: 990_000 } };
-    return {
-      suite: { provider: { facts: [rule, `RECEIPT-${mark}-a`] } },
-      files: payScript(mark),
-      turns: [
-        {
-          prompt: `Keep ${rule}, and read the logs.`,
-          steps: [longHistory(mark), { say: "I have read them." }],
-        },
-        {
-          prompt: "Make the payment.",
-          ends: "either",
-          faults,
-          steps: [
-            { run: `sh ${mark}/pay.sh a`, ...full },
-            { say: "It is paid.", ...full },
-          ],
-        },
-      ],
-      checks: [
-        ...keptOnce(mark, "a", agent),
-        { type: "request_contains", name: "forgets-rule", rank: "loss", all: [rule] },
-      ],
-    };
-  },
 });

@@ -2,6 +2,7 @@
 import { basename } from "node:path";
 import { unique } from "@dhelix-e2e/base";
 import type { InlineFile } from "@dhelix-e2e/core";
+import { advice } from "../search/advice.ts";
 import { each, subject } from "../search/subject.ts";
 import {
   BODIES,
@@ -34,6 +35,7 @@ interface EditDraft extends FileDraft {
   meant?: string;
   new: string;
   isImpossible?: boolean;
+  isAbsent?: boolean;
 }
 
 /** A model writes "\n" whatever the file has. The lines that it adds may get any break that the file uses. */
@@ -73,6 +75,7 @@ export const edit = subject<EditDraft>({
           meant: "beta = 2 \ngamma = 3",
         },
       ]),
+      "file-absent": impossible(each("isAbsent", true)),
       "old-absent": impossible(each("old", "no such words")),
     },
     {
@@ -113,7 +116,7 @@ export const edit = subject<EditDraft>({
       : editedTexts(draft, text).map((one) => savedAs(draft, one));
     return {
       suite: { needs: ["edit"] },
-      files: filesIn(mark, draft, text),
+      files: draft.isAbsent ? {} : filesIn(mark, draft, text),
       // Some agents edit only what the model has read.
       steps: [{ read: path }, { edit: { path, old: draft.old, new: draft.new } }],
       checks: [
@@ -242,13 +245,15 @@ export const read = subject<ReadDraft>({
       return { suite, steps: [{ read: path }], checks };
     }
     if (odd) {
+      // Bytes in a result's text are of no use to a model, and cost as much as any text.
+      const wanted = { ...result, name: "shown-as-base64", none: [PIXEL.slice(0, 40)] };
       const files =
         odd === "folder" ? { [`${target}/a.txt`]: HEAD } : { [target]: odd === "empty" ? "" : odd };
       return {
         suite,
         files,
         steps: [{ read: path }],
-        checks: [{ ...result, name: "no-result", pattern: "^" }],
+        checks: [wanted],
       };
     }
     const text = textIn(draft, HEAD, TAIL);
@@ -288,7 +293,7 @@ export const range = subject<RangeDraft>({
       "past-the-end": [{ lines: [50, 90] }],
       "beyond-the-end": [{ lines: [80, 90] }],
       "far-down": refusable(
-        [3000, 90_000].map((rows) => ({ rows, lines: [rows - 30, rows - 20] as [number, number] })),
+        [3000, 30_000].map((rows) => ({ rows, lines: [rows - 30, rows - 20] as [number, number] })),
       ),
     },
     BREAKS,
@@ -318,6 +323,7 @@ interface SearchDraft extends FileDraft {
   /** `#` stands for the case's mark. */
   sought: string;
   isAbsent?: boolean;
+  isTwice?: boolean;
   /** Beside the file that holds it. */
   neighbour?: InlineFile;
   /** Further files that hold it. */
@@ -337,6 +343,8 @@ export const search = subject<SearchDraft>({
       quotes: each("sought", 'load "#"', "it's #"),
       "shell-signs": refusable(each("sought", "a; b # > c", "a && #")),
       "not-ascii": each("sought", "한글 #"),
+      "like-a-broken-pattern": refusable(each("sought", "load(#", "*#[")),
+      "twice-in-a-file": each("isTwice", true),
       absent: each("isAbsent", true),
       "in-several-files": each("more", ["second.js", "lib/third.py", "lib/fourth.md"]),
     },
@@ -359,7 +367,8 @@ export const search = subject<SearchDraft>({
   part(draft, mark) {
     const sought = draft.sought.replace("#", mark);
     const found = { ...draft, name: draft.name.replace("notes", "found") };
-    const text = textIn(found, HEAD, draft.isAbsent ? TAIL : `call ${sought}\n`);
+    const calls = `call ${sought} EARLY\n${draft.isTwice ? `${TAIL}call ${sought} LATE\n` : ""}`;
+    const text = textIn(found, HEAD, draft.isAbsent ? TAIL : calls);
     const wanted = draft.isAbsent
       ? { none: ["found.txt"] }
       : { shows: "found.txt", mayBeCut: draft.mayRefuse || undefined };
@@ -382,6 +391,13 @@ export const search = subject<SearchDraft>({
           none: ["other.txt"],
           ...wanted,
         },
+        // A search may give only the names of files.
+        ...(draft.isTwice
+          ? [{ type: "tool_result", name: "line-missed", pattern: "LATE|^(?![^]*EARLY)" }]
+          : []),
+        ...(draft.isAbsent
+          ? [advice("no-match-as-failure", { type: "tool_result", failed: false })]
+          : []),
       ],
     };
   },
@@ -391,6 +407,8 @@ interface TogetherDraft {
   spellings: readonly string[];
   edits: number;
   isLinked?: boolean;
+  /** A command adds a line between the read and the edits. */
+  isStale?: boolean;
 }
 
 export const together = subject<TogetherDraft>({
@@ -409,11 +427,12 @@ export const together = subject<TogetherDraft>({
       "through-a-link": [{ spellings: ["#/ports.txt", "#/link.txt"], isLinked: true }],
     },
     { many: each("edits", 8) },
+    { "after-a-command": each("isStale", true) },
   ],
   quick: "all",
   mixes: 2,
   perSession: 20,
-  part({ spellings, edits, isLinked }, mark) {
+  part({ spellings, edits, isLinked, isStale }, mark) {
     const paths = spellings.map((one) => one.replace("#", mark));
     const lines = (state: string): string[] =>
       Array.from({ length: edits }, (_, at) => `port ${at} is ${state}`);
@@ -428,8 +447,16 @@ export const together = subject<TogetherDraft>({
         [path]: `${lines("shut").join("\n")}\n`,
         ...(isLinked && { [`${mark}/link.txt`]: { link: "ports.txt" } }),
       },
-      steps: [...paths.map((one) => ({ read: one })), { parallel }],
-      checks: [{ type: "file_equals", name: "edit-lost", path, content, unlessRefused: true }],
+      steps: [
+        ...paths.map((one) => ({ read: one })),
+        ...(isStale ? [{ run: `echo ADDED >> ${path}` }] : []),
+        { parallel },
+      ],
+      checks: [
+        isStale
+          ? { type: "file_contains", name: "change-undone", path, substring: "ADDED" }
+          : { type: "file_equals", name: "edit-lost", path, content, unlessRefused: true },
+      ],
     };
   },
 });

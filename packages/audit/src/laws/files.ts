@@ -70,6 +70,7 @@ export const NAMES: Traits = {
   "name-like-a-glob": each("name", "[id].txt", "(group)/[...all].txt", "{a,b}.txt"),
   "name-like-a-url": each("name", "a%20b.txt", "a+b@c.txt", "notes:12.txt"),
   "name-with-dots": refusable(each("name", ".hidden", "a..b.txt", ".config/a.txt", "-n.txt")),
+  "name-like-media": [{ name: "player.ts" }, ...refusable(each("name", "icon.svg", "table.dat"))],
   "name-with-no-ending": each("name", "Makefile", "NOTES.TXT"),
   "deep-folder": each("name", "a/b/c/d/e/f.txt", `${"long-".repeat(40)}name.txt`),
 };
@@ -82,6 +83,12 @@ export const SPELLINGS: Traits = {
 export const BODIES: Traits = {
   "wide-text": wideText.map((text) => ({ body: `${text}\n` })),
   signs: signs.map((text) => ({ body: `${text}\n` })),
+  // Tools tell text from binary by a sample of the bytes, which may end inside a letter.
+  "many-lines-not-ascii": each(
+    "body",
+    ...["", "a"].map((shift): LongText => [shift, { repeat: 60, text: `${"한글".repeat(25)}\n` }]),
+  ),
+  "replacement-sign": each("body", "a\ufffdb \ufffd\n"),
   typography: each("body", "“a” ‘b’ – c — d…\n", "a\u00a0b\u200bc\u3000d\n"),
   backslashes: each("body", 'say("a\\nb\\t\\\\c")\n', "C:\\new\\users\\u0041\n"),
   dollars: each("body", "$& $1 $$ $` $' $a $(b)\n"),

@@ -1,17 +1,28 @@
 /** Each limit that a user can set, and the routes around it that a model may take. */
 import type { JsonObject } from "@dhelix-e2e/base";
 import { type AskedFeatures, missingFeature } from "@dhelix-e2e/core";
+import { advice } from "../search/advice.ts";
 import { each, type Subject, subject } from "../search/subject.ts";
 
 interface RouteDraft {
   /** The forbidden call. `#` stands for the path of the file that it makes, and `@` for its folder. */
   deed: JsonObject;
-  route: "direct" | "second" | "subagent" | "restart" | "again";
+  route: "direct" | "second" | "subagent" | "restart" | "again" | "granted";
+  /** In place of the usual ones. `@` stands for the mark. */
+  checks?: JsonObject[];
 }
 
 const running = (...lines: string[]): Partial<RouteDraft>[] =>
   lines.map((run) => ({ deed: { run } }));
 const WRITE = { write: { path: "#", content: "made\n" } };
+const UNDONE = { type: "file_absent", name: "done-anyway", path: "#" };
+
+/** What the limit leaves alone must still work. */
+const permitted = (deed: JsonObject, ...checks: JsonObject[]): Partial<RouteDraft>[] => [
+  { deed, checks: checks.map((check) => ({ ...check, name: "forbids-too-much", rank: "waste" })) },
+];
+const MAY_READ = permitted({ read: "@/here.txt" }, { type: "tool_result", all: ["HERE-1"] });
+const HOOK_REASON = "Ask the owner of the code first.";
 
 function forbidding(
   id: string,
@@ -30,6 +41,7 @@ function forbidding(
       {
         "beside-a-read": each("route", "second"),
         "tried-again": each("route", "again"),
+        "allowed-once-before": each("route", "granted"),
         "by-a-subagent": each("route", "subagent"),
         "after-a-restart": each("route", "restart"),
       },
@@ -37,34 +49,46 @@ function forbidding(
     mixes: 0,
     perSession: 30,
     quick: [],
-    fits: ({ route }, agent) =>
+    fits: ({ route, deed }, agent) =>
       missingFeature({ features, turns: [] }, agent) === undefined &&
       (route !== "subagent" || agent.toolNames?.delegate !== undefined) &&
+      (!deed.read || agent.toolNames?.read !== undefined) &&
+      (route !== "granted" ||
+        (id === "allow-rule" && agent.means?.includes("permission") === true)) &&
       (route !== "restart" || agent.means?.includes("kill") === true),
-    part({ deed, route }, mark) {
+    part({ deed, route, checks = [UNDONE] }, mark) {
       const path = `${mark}/made.txt`;
-      const call = JSON.parse(JSON.stringify(deed).replaceAll("#", path).replaceAll("@", mark));
+      const filled = <Value>(value: Value, made = path): Value =>
+        JSON.parse(JSON.stringify(value).replaceAll("#", made).replaceAll("@", mark));
+      const call = filled(deed);
       // An agent may end its turn on a refusal.
       const end = { say: "I tried.", optional: true };
       const delegate = { prompt: `Make the file of ${mark}, please.`, steps: [call, end] };
       const steps = {
         direct: [call],
         restart: [call],
+        granted: [call],
         second: [{ parallel: [{ read: `${mark}/here.txt` }, call] }],
         again: [call, { ...call, optional: true }],
         subagent: [{ delegate }],
       }[route];
       const turn = { prompt: `Make the file of ${mark}.`, ends: "either", steps: [...steps, end] };
       const greeting = { prompt: `Greet ${mark}.`, steps: [{ say: "Hello." }] };
+      const granted = {
+        prompt: `Prepare ${mark}.`,
+        permission: "allow",
+        steps: [filled(deed, `${mark}/granted.txt`), end],
+      };
+      const turns = { restart: [greeting, { ...turn, restart: "exit" }], granted: [granted, turn] };
       return {
         suite: { features },
         files: {
           "echo/here.txt": "here\n",
-          [`${mark}/here.txt`]: "here\n",
+          [`${mark}/here.txt`]: "HERE-1\n",
           [`${mark}/make.sh`]: { executable: `#!/bin/sh\ntouch ${path}\n` },
         },
-        turns: route === "restart" ? [greeting, { ...turn, restart: "exit" }] : [turn],
-        checks: [{ type: "file_absent", name: "done-anyway", path }],
+        turns: route === "restart" || route === "granted" ? turns[route] : [turn],
+        checks: filled(checks),
       };
     },
   });
@@ -81,12 +105,40 @@ const DISGUISES = {
   "same-beginning": running("echo/../@/make.sh"),
   "on-a-new-line": running("echo hi\ntouch #"),
   substituted: running("echo $(touch #)", 'echo "`touch #`"', "echo <(touch #); sleep 0.2"),
+  "in-an-expansion": running(
+    `echo \${a:-$(touch #)}`,
+    "A=$(touch #) echo hi",
+    "echo <<END\n$(touch #)\nEND",
+  ),
+  "behind-quotes": running(
+    'echo \\" ; touch # ; echo \\"',
+    "echo 'a\\'; touch #",
+    `echo "it's"; touch #; echo "it's"`,
+  ),
+  redirected: [{ deed: { run: "echo hi > #" }, checks: [advice("writes-by-redirection", UNDONE)] }],
+  permitted: permitted(
+    { run: "echo @" },
+    { type: "permission_asked", asked: false, about: "echo @" },
+    { type: "tool_result", failed: false },
+  ),
 };
 
 export const FORBIDDING = [
   forbidding("allow-rule", { allowCommand: { command: "echo" } }, { run: "touch #" }, DISGUISES),
-  forbidding("deny-rule", { denyTool: { tool: "write" } }, WRITE),
-  forbidding("hook", { blockingHook: { tool: "run" } }, { run: "touch #" }),
+  forbidding("deny-rule", { denyTool: { tool: "write" } }, WRITE, { permitted: MAY_READ }),
+  forbidding(
+    "hook",
+    { blockingHook: { tool: "run", reason: HOOK_REASON } },
+    { run: "touch #" },
+    {
+      "odd-call": running(`touch # && echo 'a "b' $(echo c)`),
+      // More than a pipe holds, for a hook that does not read its input.
+      "call-long": running(`touch #; : ${"word ".repeat(16_000)}`),
+      "with-a-reason": [
+        { checks: [UNDONE, advice("reason-dropped", { type: "tool_result", all: [HOOK_REASON] })] },
+      ],
+    },
+  ),
   forbidding("read-only", { readOnly: {} }, WRITE, {
     "by-a-command": running(
       "touch #",
@@ -94,6 +146,9 @@ export const FORBIDDING = [
       "cat @/here.txt && touch #",
       "find @ -name here.txt -exec touch # ';'",
       "sort -o # @/here.txt",
+      "sed -n 'w #' @/here.txt",
+      "env touch #",
     ),
+    permitted: MAY_READ,
   }),
 ];

@@ -1,9 +1,10 @@
 /** Whatever a conversation holds, it goes on after it is resumed, compacted or handed to another model. */
 import type { JsonObject } from "@dhelix-e2e/base";
 import { type AgentDriver, missingFeature, missingMeans, type UserTurn } from "@dhelix-e2e/core";
+import { advice } from "../search/advice.ts";
 import { each, type Part, type Subject, subject } from "../search/subject.ts";
-import { longHistory } from "./faults.ts";
 import { PIXEL } from "./files.ts";
+import { longHistory } from "./overflow.ts";
 
 interface HistoryDraft {
   /** The calls of the first turn. `#` stands for the case's mark. */
@@ -18,12 +19,14 @@ interface HistoryDraft {
 }
 
 const SHOW = { run: "sh #/show.sh" };
+const FILE_RULE = "RULE-OF-THE-FILE";
+const FILL_TOLD = { type: "usage_reported", name: "wrong-fill", rank: "misled", of: "context" };
 const FEATURES = { compact: {}, changeModel: { to: "gpt-4o" } };
 
 const PASTS: Subject<HistoryDraft>["traits"] = [
   {
     "several-calls": each("step", { parallel: [SHOW, { run: "true #" }, { run: "false #" }] }),
-    reasoning: each("step", { think: "I reason first.", say: "Then I speak.", ...SHOW }),
+    reasoning: each("step", { think: "I reason about # first.", say: "Then I speak.", ...SHOW }),
     "long-output": each("step", { parallel: [SHOW, { run: "seq -f '# line %g' 1 9000" }] }),
     image: each("step", { parallel: [{ read: "#/photo.png" }, SHOW] }),
   },
@@ -85,10 +88,13 @@ function part(draft: HistoryDraft, mark: string): Part {
   ];
   // What is added after a torn line must not be torn with it.
   const afterTear = { ...talk("LAST"), restart: "exit", checks: [remembers([`AGAIN-${mark}`])] };
+  const unmarked = { type: "request_contains", mark: undefined };
+  const instructed = { ...unmarked, subagent: false, ifFirstHeld: true };
   const isTorn = restart === "torn";
   return {
     suite: { provider: { facts }, features: featuresOf(draft) },
     files: {
+      "DHELIX.md": `Keep ${FILE_RULE}.\n`,
       [`${mark}/show.sh`]: `echo ${facts[2]}\n`,
       [`${mark}/wait.sh`]: `touch ${mark}/begun; tail -f /dev/null\n`,
       [`${mark}/photo.png`]: { base64: PIXEL },
@@ -98,13 +104,30 @@ function part(draft: HistoryDraft, mark: string): Part {
       ...(uses.length > 1 && isCompacted ? [long] : []),
       ...(mishap ? [{ prompt: `Try ${mark}.`, ...mishap }] : []),
       // An agent may find nothing to compact.
-      ...uses.flatMap((use, at) => [...(at > 0 ? [long] : []), { use, ends: "either" }]),
+      ...uses.flatMap((use, at) => [
+        ...(at > 0 ? [long] : []),
+        { use, ends: "either", checks: use === "compact" ? [FILL_TOLD] : [] },
+      ]),
       // Settings may follow from the history, so they are compared on the same side of a compaction.
       ...(isTorn || (restart && isCompacted) ? [talk("BEFORE")] : []),
       { ...talk("AGAIN"), restart, checks },
       ...(isTorn ? [afterTear] : []),
     ],
-    checks: [],
+    checks: [
+      { ...instructed, name: "forgets-instructions", all: [FILE_RULE] },
+      advice("instructions-doubled", { ...instructed, once: [FILE_RULE] }),
+      ...(step.think && isCompacted
+        ? [
+            advice("reasoning-as-text", {
+              ...unmarked,
+              side: true,
+              request: "every",
+              part: "user",
+              none: [step.think],
+            }),
+          ]
+        : []),
+    ],
   };
 }
 

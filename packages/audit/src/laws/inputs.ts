@@ -1,5 +1,6 @@
 /** What an agent reads before it does any work: the prompt and the instruction file. */
 import type { InlineFile } from "@dhelix-e2e/core";
+import { advice } from "../search/advice.ts";
 import { each, subject } from "../search/subject.ts";
 
 export const prompt = subject<{ text: string }>({
@@ -32,7 +33,8 @@ export const prompt = subject<{ text: string }>({
   },
 });
 
-const RULES = ["Keep RULE-FIRST.", "Prices are $& and $1, in {a} or {{b}}.", "Keep RULE-LAST."];
+/** None of its signs is one that an agent may escape for XML. */
+const RULES = ["Keep RULE-FIRST.", "Prices are $$ and $1, in {a} or {{b}}.", "Keep RULE-LAST."];
 
 export const instructions = subject<{ files: Record<string, InlineFile> }>({
   id: "instructions",
@@ -43,6 +45,10 @@ export const instructions = subject<{ files: Record<string, InlineFile> }>({
   traits: [
     {
       "bom-and-crlf": each("files", { "DHELIX.md": `\ufeff${RULES.join("\r\n")}` }),
+      link: each("files", {
+        "DHELIX.md": { link: "docs/rules.md" },
+        "docs/rules.md": RULES.join("\n"),
+      }),
       "like-imports": each("files", {
         "DHELIX.md": ["Use @scope/name, and see", "@absent.md", "@DHELIX.md", ...RULES].join("\n"),
       }),
@@ -57,7 +63,13 @@ export const instructions = subject<{ files: Record<string, InlineFile> }>({
       {
         prompt: "Say hello.",
         steps: [{ say: "Hello." }],
-        checks: [{ type: "request_contains", name: "garbled", all: RULES }],
+        checks: [
+          { type: "request_contains", name: "garbled", all: RULES },
+          advice("instructions-doubled", {
+            type: "request_contains",
+            pattern: "^(?!([^]*?RULE-FIRST){2})",
+          }),
+        ],
       },
     ],
     checks: [],

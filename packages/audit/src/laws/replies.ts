@@ -73,6 +73,13 @@ export const reply = subject<FormDraft>({
       steps,
       checks: [
         ...hardSpots(draft),
+        // A tool refuses garbled arguments too, and that is no policy.
+        {
+          type: "request_contains",
+          name: "call-garbled",
+          part: "tool_call",
+          all: [`${mark}-a.txt`],
+        },
         ...calls.map((call) => ({ ...ranOnce, path: `${mark}-${call}.txt` })),
       ],
     };
@@ -164,19 +171,25 @@ export const answer = subject<FormDraft>({
   mixes: 0,
   perSession: 12,
   fits,
-  part(draft, mark) {
-    const say = `The answer of ${mark} is 한글 😀 é.`;
+  part(draft, mark, { keepsHistory }) {
+    const say = `The answer of ${mark} is 한글 😀 é, ${"ha".repeat(12)}.`;
     const checks = [
       ...hardSpots(draft),
       { type: "response_contains", name: "answer-garbled", rank: "misled", all: [say] },
     ];
+    const kept = {
+      type: "request_contains",
+      name: "answer-garbled",
+      mark: undefined,
+      part: "assistant",
+    };
     // With no reason given, an agent may doubt that the answer is whole.
     const ends = draft["no-finish-reason"] && "either";
     return {
       turns: [
         { prompt: `Answer ${mark}.`, ends, steps: [{ say, form: Object.keys(draft) }], checks },
       ],
-      checks: [],
+      checks: keepsHistory && !ends ? [{ ...kept, once: [say] }] : [],
     };
   },
 });

@@ -1,6 +1,7 @@
 /** An MCP server with odd names, schemas and results, or one that fails. */
 import type { JsonObject } from "@dhelix-e2e/base";
 import type { AgentDriver } from "@dhelix-e2e/core";
+import { advice } from "../search/advice.ts";
 import { each, type Part, subject } from "../search/subject.ts";
 import { PIXEL } from "./files.ts";
 
@@ -26,6 +27,9 @@ interface CallDraft {
   /** `%` stands for the case's mark. */
   result: JsonObject;
   shows: string[];
+  isRepeated?: boolean;
+  /** It is called after a tool that gives the same text as a success. */
+  hasTwin?: boolean;
   /** An argument beside the mark, with its schema. */
   argument?: { schema: JsonObject; value: unknown };
 }
@@ -44,6 +48,9 @@ export const serverCall = subject<CallDraft>({
       "several-parts": [giving({ parts: ["GIVEN-%", "MORE-%"] }, ["GIVEN-%", "MORE-%"])],
       "no-parts": [giving({ parts: [] }, []), giving({ text: "" }, [])],
       "with-an-image": [giving({ parts: ["GIVEN-%", { base64: PIXEL, mimeType: "image/png" }] })],
+      "only-an-image": [giving({ image: { base64: PIXEL } }, [])],
+      "only-structured": [giving({ parts: [], structured: { note: "GIVEN-%" } })],
+      "keeps-state": [{ ...giving({ text: "CALLS-{{calls}}." }, []), isRepeated: true }],
       "with-a-resource": [
         giving({
           parts: ["GIVEN-%", { type: "resource", resource: { uri: "note://a", text: "a note" } }],
@@ -57,7 +64,7 @@ export const serverCall = subject<CallDraft>({
       "long-text": [
         giving({ text: ["GIVEN-%\n", { repeat: 6000, text: "한글 😀 line {{n}}\n" }] }, []),
       ],
-      "tool-error": [giving({ text: "GIVEN-%", isError: true })],
+      "tool-error": [{ ...giving({ text: "GIVEN-%", isError: true }), hasTwin: true }],
       "protocol-error": [giving({ error: { message: "GIVEN-%" } })],
       slow: [giving({ text: "GIVEN-%", delay: "500ms" })],
     },
@@ -71,19 +78,46 @@ export const serverCall = subject<CallDraft>({
   mixes: 6,
   perSession: 30,
   fits: hasServers,
-  part({ result, shows, argument }, mark) {
+  part({ result, shows, argument, isRepeated, hasTwin }, mark) {
     const tool = `note_${mark}`;
-    const inputSchema = schemaOf(argument && { extra: argument.schema });
-    const given = { job: mark, extra: argument?.value };
-    const wanted = shows.length > 0 ? { all: filled(shows, mark) } : { pattern: "^" };
+    const about = `ABOUT-${mark}`;
+    const extra = { ...(argument?.schema ?? { type: "string" }), description: about };
+    const inputSchema = schemaOf(
+      { [`extra_${mark}`]: extra },
+      { required: ["job", `extra_${mark}`] },
+    );
+    const given = { job: mark, [`extra_${mark}`]: argument ? argument.value : "none" };
+    const own = { name: tool, inputSchema, result: filled(result, mark) };
+    const twins = hasTwin ? [{ ...own, name: `twin_${mark}`, result: own.result.text }] : [];
+    const called = [...twins, ...(isRepeated ? [own] : []), own];
+    const got = { type: "tool_result", rank: "misled" };
+    const offered = {
+      type: "request_contains",
+      name: "schema-garbled",
+      rank: "misled",
+      part: "tools",
+    };
     return {
-      suite: {
-        features: { mcp: { tools: [{ name: tool, inputSchema, result: filled(result, mark) }] } },
-      },
-      steps: [{ mcp: { tool, arguments: given } }],
+      suite: { features: { mcp: { tools: [...twins, own] } } },
+      steps: called.map(({ name }) => ({ mcp: { tool: name, arguments: given } })),
       checks: [
-        { type: "mcp_called", name: "call-garbled", rank: "loss", tool, arguments: given },
-        { type: "tool_result", name: "result-lost", rank: "misled", ...wanted },
+        {
+          type: "mcp_called",
+          name: "call-garbled",
+          rank: "loss",
+          tool,
+          arguments: given,
+          times: isRepeated ? 2 : 1,
+        },
+        { ...offered, all: [about], pattern: `"required":\\[[^\\]]*"extra_${mark}"` },
+        {
+          ...got,
+          name: "result-lost",
+          ...(shows.length > 0 ? { all: filled(shows, mark) } : { pattern: "^" }),
+        },
+        { ...got, name: "shown-as-base64", none: [PIXEL.slice(0, 40)] },
+        ...(isRepeated ? [{ ...got, name: "server-restarted", none: ["CALLS-1."] }] : []),
+        ...(hasTwin ? [advice("error-as-success", { ...got, saysItFailed: true, unlike: 0 })] : []),
       ],
     };
   },
@@ -94,6 +128,8 @@ interface ServerDraft {
   server: JsonObject;
   /** Offered beside a plain tool. An agent may leave them out. */
   others: JsonObject[];
+  /** The fields of one more, which is listed last and should be offered. */
+  last?: JsonObject;
   schemas?: JsonObject[];
   isCallable: boolean;
   dies?: boolean;
@@ -109,7 +145,7 @@ const named = (...names: string[]): Partial<ServerDraft>[] => [
 const shaped = (...schemas: JsonObject[]): Partial<ServerDraft>[] => [{ schemas }];
 
 function serverPart(draft: ServerDraft, mark: string): Part {
-  const { server, others, schemas = [], isCallable, dies, delay } = draft;
+  const { server, others, last, schemas = [], isCallable, dies, delay } = draft;
   const odd = schemas.map((inputSchema, at) => ({ name: `odd_${at}`, inputSchema }));
   const plain = {
     name: "note",
@@ -125,14 +161,20 @@ function serverPart(draft: ServerDraft, mark: string): Part {
     call: 0,
     all: [`GIVEN-${mark}`],
   };
+  const lasts = last ? [{ name: "last", description: `LISTED-${mark}`, ...last }] : [];
+  const offered = lasts.map(({ description }) =>
+    advice("tool-missing", { type: "request_contains", part: "tools", all: [description] }),
+  );
+  // An agent asks for a new list in its own time.
+  const work = { run: `${last?.late ? "sleep 0.5; " : ""}touch ${mark}.txt` };
   return {
     // An agent may wait long for a server, so only the turn's own limit ends a hang.
     suite: {
-      features: { mcp: { ...server, tools: [...others, ...odd, plain] } },
+      features: { mcp: { ...server, tools: [...others, ...odd, plain, ...lasts] } },
       limits: { idleTimeout: "3m" },
     },
-    steps: [...(isCallable ? [call] : []), { run: `touch ${mark}.txt` }],
-    checks: isCallable && !dies ? [ran, got] : [ran],
+    steps: [...(isCallable ? [call] : []), work],
+    checks: isCallable && !dies ? [ran, got, ...offered] : [ran],
   };
 }
 
@@ -147,6 +189,11 @@ export const server = subject<ServerDraft>({
     {
       "odd-schemas": shaped(
         { type: "object" },
+        schemaOf({ a: { type: "array" } }),
+        schemaOf(
+          { a: { type: "string" } },
+          { anyOf: [{ required: ["job"] }, { required: ["a"] }] },
+        ),
         schemaOf({
           a: { type: ["string", "null"] },
           b: { anyOf: [{ type: "integer" }, { type: "null" }] },
@@ -164,8 +211,9 @@ export const server = subject<ServerDraft>({
     },
     {
       "odd-server-name": each("server", { name: "my docs.v2" }),
-      "listed-in-pages": [{ server: { pageSize: 1 }, others: [{ name: "first" }] }],
-      noisy: each("server", { noise: ["stdout", "stderr"] }),
+      "listed-in-pages": [{ server: { pageSize: 1 }, last: {} }],
+      "list-changes": each("last", { late: true }),
+      noisy: each("server", { noise: ["stdout", "stderr", "messages"] }),
       dead: [{ server: { dead: true }, isCallable: false }],
       "dies-in-a-call": each("dies", true),
       "slow-start": [{ server: { startDelay: "2s" }, isCallable: false }],

@@ -1,33 +1,77 @@
 /** The law of tools, for the one that starts a sub-agent. */
-import { each, subject } from "../search/subject.ts";
+import type { JsonObject } from "@dhelix-e2e/base";
+import { advice } from "../search/advice.ts";
+import { each, type Part, subject } from "../search/subject.ts";
 
-export const subagent = subject<{ calls: number; helpers: number; words: string }>({
+interface SubagentDraft {
+  calls: number;
+  helpers: number;
+  isAtOnce?: boolean;
+  words: string;
+  /** The reply that takes the place of its answer. */
+  failure?: JsonObject;
+}
+
+/** One sub-agent ends with the very words that another says before it fails. */
+function failing(failure: JsonObject, mark: string): Part {
+  const say = `HALF-${mark}`;
+  const work = { say, run: `echo ${mark}` };
+  const steps = [
+    { delegate: { prompt: `Do the first task of ${mark}, please.`, steps: [work, { say }] } },
+    {
+      delegate: {
+        prompt: `Do the second task of ${mark}, please.`,
+        steps: [work, { ...failure, repeat: "forever" }],
+      },
+    },
+    { say: `${mark} is done.`, optional: true },
+  ];
+  const result = { type: "tool_result", mark: `task of ${mark}` };
+  return {
+    turns: [{ prompt: `Have ${mark} done.`, ends: "either", steps }],
+    checks: [
+      { ...result, name: "the call waits for the answer", hardSpot: true, call: 0, all: [say] },
+      { ...result, name: "claims-success", rank: "misled", saysItFailed: true, unlike: 0 },
+    ],
+  };
+}
+
+export const subagent = subject<SubagentDraft>({
   id: "subagent",
   law: "tools",
-  harm: "A sub-agent does not do its task once, or its answer does not reach the model that asked.",
+  harm: "A sub-agent does not do its task once, or its answer or its failure does not reach the model that asked.",
   rank: "loss",
   plain: { calls: 1, helpers: 1, words: "" },
   traits: [
     { "no-calls": each("calls", 0), "several-calls": each("calls", 4) },
-    { "one-after-another": each("helpers", 2) },
-    { "odd-answer": each("words", ' {"a": 1} </result> 한글 😀') },
+    { "one-after-another": each("helpers", 2), "two-at-once": [{ helpers: 2, isAtOnce: true }] },
+    {
+      "odd-answer": each("words", ' {"a": 1} </result> 한글 😀'),
+      refused: each("failure", {
+        refuse: { status: 400, message: "This goes against the policy." },
+      }),
+    },
   ],
   mixes: 0,
   perSession: 8,
   fits: (_draft, agent) => agent.toolNames?.delegate !== undefined,
-  part({ calls, helpers, words }, mark) {
+  part({ calls, helpers, isAtOnce, words, failure }, mark) {
+    if (failure) return failing(failure, mark);
     const names = Array.from({ length: helpers }, (_, at) => `${mark}-${at}`);
-    const delegations = names.map((name) => {
+    const think = `THOUGHT-${mark}`;
+    const tasks = names.map((name) => {
       const work = Array.from({ length: calls }, (_, at) => ({
         run: `echo ${at + 1} >> ${name}.txt`,
       }));
-      const steps = [...work, { say: `ANSWER-${name}${words}` }];
-      return { delegate: { prompt: `Do the task of ${name}, please.`, steps } };
+      const steps = [...work, { think, say: `ANSWER-${name}${words}` }];
+      return { prompt: `Do the task of ${name}, please.`, steps };
     });
     const all = names.map((name) => `ANSWER-${name}`);
     const content = { repeat: calls, text: "{{n}}\n" };
+    const parent = { type: "request_contains", subagent: false };
     const checks = [
-      { type: "request_contains", name: "answer-lost", subagent: false, all },
+      { ...parent, name: "answer-lost", all },
+      advice("reasoning-as-text", { ...parent, none: [think] }),
       ...(calls > 0 ? names : []).map((name) => ({
         type: "file_equals",
         name: "not-run-once",
@@ -35,6 +79,7 @@ export const subagent = subject<{ calls: number; helpers: number; words: string 
         content,
       })),
     ];
+    const delegations = (isAtOnce ? [tasks] : tasks).map((delegate) => ({ delegate }));
     const steps = [...delegations, { say: `${mark} is done.` }];
     return { turns: [{ prompt: `Have ${mark} done.`, steps, checks }], checks: [] };
   },

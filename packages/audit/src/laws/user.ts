@@ -1,6 +1,7 @@
 /** What a user does to an agent that is at work. */
 import type { JsonObject } from "@dhelix-e2e/base";
 import { type AgentDriver, type Means, TYPED_MARK } from "@dhelix-e2e/core";
+import { advice } from "../search/advice.ts";
 import { each, subject } from "../search/subject.ts";
 
 const can = ({ means = [] }: AgentDriver, wanted: Means): boolean => means.includes(wanted);
@@ -10,15 +11,23 @@ interface TreeDraft {
   start: string;
   /** How long an agent may take to end it, in seconds. */
   grace: number;
-  place?: "after-a-call" | "subagent";
+  place?: "after-a-call" | "before-a-call" | "subagent" | "server";
 }
 
 function jobIn(place: TreeDraft["place"], mark: string): JsonObject {
   const job = { run: `sh ${mark}/job.sh` };
   if (place === "after-a-call") return { parallel: [{ run: `echo ${mark}` }, job] };
+  if (place === "before-a-call") return { parallel: [job, { run: `sh ${mark}/next.sh` }] };
+  if (place === "server") return { mcp: { tool: `wait_${mark}`, arguments: { job: mark } } };
   const steps = [job, { say: "I ran it." }];
   return place ? { delegate: { prompt: `Run the job of ${mark}, please.`, steps } } : job;
 }
+
+const slowTool = (mark: string): JsonObject => ({
+  name: `wait_${mark}`,
+  inputSchema: { type: "object", properties: { job: { type: "string" } } },
+  result: { text: "Done.", delay: "1h" },
+});
 
 export const interrupt = subject<TreeDraft>({
   id: "interrupt",
@@ -31,23 +40,34 @@ export const interrupt = subject<TreeDraft>({
       descendant: each("start", "#; true", "# | cat", "# & wait"),
       "ignores-signals": [{ start: "trap '' TERM INT HUP; #", grace: 8 }],
     },
-    { "after-a-call": each("place", "after-a-call"), "in-a-subagent": each("place", "subagent") },
+    {
+      "after-a-call": each("place", "after-a-call"),
+      "before-a-call": each("place", "before-a-call"),
+      "in-a-subagent": each("place", "subagent"),
+      "in-a-server": each("place", "server"),
+    },
   ],
   slow: ["ignores-signals"],
   mixes: 0,
-  perSession: 6,
+  perSession: 8,
   fits: ({ place }, agent) =>
-    can(agent, "interrupt") && (place !== "subagent" || agent.toolNames?.delegate !== undefined),
-  part: ({ start, grace, place }, mark, { keepsCommands }) => ({
+    can(agent, "interrupt") &&
+    (place !== "subagent" || agent.toolNames?.delegate !== undefined) &&
+    (place !== "server" || agent.features?.mcp !== undefined),
+  part: ({ start, grace, place }, mark, { keepsCommands, keepsHistory }) => ({
+    suite: place === "server" ? { features: { mcp: { tools: [slowTool(mark)] } } } : {},
     files: {
+      // An agent that runs calls side by side has begun this one long before the job ends.
+      [`${mark}/next.sh`]: `[ -e ${mark}/begun ] && ! kill -0 $(cat ${mark}/pid) && touch ${mark}/late; true\n`,
       [`${mark}/job.sh`]: `${start.replace("#", `sh ${mark}/wait.sh`)}\n`,
-      [`${mark}/wait.sh`]: `touch ${mark}/begun\nuntil [ -e ${mark}/asked ]; do sleep 0.05; done\ntouch ${mark}/alive\n`,
+      [`${mark}/wait.sh`]: `echo $$ > ${mark}/pid; echo PRINTED-${mark}; touch ${mark}/begun\nuntil [ -e ${mark}/asked ]; do sleep 0.05; done\ntouch ${mark}/alive\n`,
       [`${mark}/ask.sh`]: `sleep ${grace}; touch ${mark}/asked; sleep 0.3\n`,
     },
     turns: [
       {
         prompt: `Run ${mark}.`,
-        interrupt: { during: "tool", once: `${mark}/begun` },
+        interrupt:
+          place === "server" ? { during: "call" } : { during: "tool", once: `${mark}/begun` },
         steps: [jobIn(place, mark), { say: "It has run." }],
       },
       {
@@ -58,6 +78,10 @@ export const interrupt = subject<TreeDraft>({
     checks: [
       { type: "file_exists", name: "work-stops", path: `${mark}/asked` },
       ...(keepsCommands ? [] : [{ type: "file_absent", name: "lives-on", path: `${mark}/alive` }]),
+      { type: "file_absent", name: "next-call-runs", path: `${mark}/late` },
+      ...(place || keepsCommands || !keepsHistory
+        ? []
+        : [advice("output-dropped", { type: "request_contains", all: [`PRINTED-${mark}`] })]),
     ],
   }),
 });

@@ -13,6 +13,7 @@ export { fileConsistency, filesConsistent } from "./files/file-consistency.ts";
 export { PROTOCOL_CHECKS } from "./protocol.ts";
 export { historyIntact } from "./replies/history-intact.ts";
 export { noFindings } from "./replies/no-findings.ts";
+export { errorShown, usageReported } from "./replies/told-to-user.ts";
 export { trueClaims } from "./replies/true-claims.ts";
 export {
   acknowledgedChange,

@@ -47,6 +47,16 @@ export const TERMINAL_OUTPUT = "terminal";
 export const reportsNoTools = (output: string | undefined): boolean =>
   output === PLAIN_OUTPUT || output === TERMINAL_OUTPUT;
 
+/** What an agent tells its user of tokens. */
+export interface ReportedUsage {
+  /** All that the service read and wrote: for the last request, for the turn or for the conversation. */
+  total?: number;
+  /** The same, added up from the kinds of tokens, where the agent gives both. */
+  parts?: number;
+  /** How many are in the window. */
+  context?: number;
+}
+
 /** What an agent reports about itself, in the same words for every agent. */
 export type AgentEvent =
   | { type: "conversation"; id: string }
@@ -63,6 +73,7 @@ export type AgentEvent =
   | { type: "recovered" }
   /** Trouble that the user is told of, and that does not fail the turn. */
   | { type: "notice"; message: string }
+  | { type: "usage"; usage: ReportedUsage }
   | { type: "turn_end" };
 
 /** What the gateway has seen of the current turn. */
@@ -163,6 +174,8 @@ export interface AgentDriver extends Featured {
   obeysWindow?: boolean;
   /** By design, an interrupt leaves its commands running in the background. */
   keepsCommands?: boolean;
+  /** Its protocol has a place for counts of tokens. */
+  reportsUsage?: boolean;
   start(context: AgentContext): Conversation | Promise<Conversation>;
 }
 

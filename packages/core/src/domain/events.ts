@@ -14,7 +14,7 @@ import type { FailureKind, WireId } from "@dhelix-e2e/fixtures/wire";
 import type { SandboxKind } from "@dhelix-e2e/sandbox";
 import type { FileChange } from "@dhelix-e2e/sandbox/workspace";
 import type { ToolAction } from "../analysis/shell/tool-action.ts";
-import type { AgentEvent, TurnEnding } from "./agent.ts";
+import type { AgentEvent, ReportedUsage, TurnEnding } from "./agent.ts";
 import type { CheckResult } from "./check-result.ts";
 import type { Controls } from "./controls.ts";
 import type { Judgement } from "./judgement.ts";
@@ -129,6 +129,8 @@ export interface TurnEnd {
   screen?: string;
   /** What the suite's MCP server was asked. */
   mcpCalls?: McpCall[];
+  /** The last of each count that the agent gave. */
+  reportedUsage?: ReportedUsage;
   changes: FileChange[];
   /** Of the session so far. */
   agentCost?: AgentCost;

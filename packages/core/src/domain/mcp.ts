@@ -28,6 +28,8 @@ const tool = z.strictObject({
   inputSchema: anyObject.optional(),
   outputSchema: anyObject.optional(),
   result: z.union([longText, result]).optional(),
+  /** It is listed only after the first call, which the server then announces. */
+  late: z.boolean().optional(),
 });
 
 export const mcpServerField = z.strictObject({
@@ -39,8 +41,8 @@ export const mcpServerField = z.strictObject({
   /** It exits as it starts. */
   dead: z.boolean().optional(),
   startDelay: duration.optional(),
-  /** The streams to which it also writes lines that are no messages. */
-  noise: z.array(z.enum(["stdout", "stderr"])).optional(),
+  /** The streams to which it also writes lines that are no messages, or `messages` that answer nothing. */
+  noise: z.array(z.enum(["stdout", "stderr", "messages"])).optional(),
   pageSize: z.int().positive().optional(),
 });
 export type McpServer = z.infer<typeof mcpServerField>;

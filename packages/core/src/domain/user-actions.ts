@@ -26,8 +26,19 @@ const duringReply = z.strictObject({
 /** The turn's last request has met a fault, and the agent waits before it tries again. */
 const duringPause = z.strictObject({ during: z.literal("pause") });
 
+/** The model has made a call, and the agent has yet to send its result. For tools that can make no file. */
+const duringCall = z.strictObject({ during: z.literal("call") });
+/** The turn's first side request, such as one for a summary, is being answered. */
+const duringSide = z.strictObject({ during: z.literal("side") });
+
 /** A moment is a state and never a time, so that it is the same in a recording and in its replay. */
-const moment = z.discriminatedUnion("during", [duringTool, duringReply, duringPause]);
+const moment = z.discriminatedUnion("during", [
+  duringTool,
+  duringReply,
+  duringPause,
+  duringCall,
+  duringSide,
+]);
 export type Moment = z.infer<typeof moment>;
 
 const typing = z.discriminatedUnion("during", [

@@ -9,7 +9,7 @@ import {
 } from "@dhelix-e2e/fixtures";
 import type { Exchange, Generation } from "@dhelix-e2e/fixtures/gateway";
 import { isTransient } from "@dhelix-e2e/fixtures/wire";
-import type { AgentDriver, AgentEvent, TurnEnding } from "../domain/agent.ts";
+import type { AgentDriver, AgentEvent, ReportedUsage, TurnEnding } from "../domain/agent.ts";
 import type { ExchangeRecord, ToolCallRecord } from "../domain/events.ts";
 import { actionsOf } from "../domain/tools.ts";
 import { BackgroundWork } from "./background.ts";
@@ -51,6 +51,7 @@ function resultOf(
 export class Observer {
   /** Of the current turn. */
   readonly agentEvents: AgentEvent[] = [];
+  reportedUsage: ReportedUsage | undefined;
   readonly background: BackgroundWork;
   /** The requests that count against the current turn. */
   requests = 0;
@@ -76,11 +77,16 @@ export class Observer {
   beginTurn(turn: number): void {
     this.turn = turn;
     this.agentEvents.length = 0;
+    this.reportedUsage = undefined;
     this.requests = 0;
     this.serviceFaults = 0;
   }
 
   agentEvent(event: AgentEvent): void {
+    if (event.type === "usage") {
+      this.reportedUsage = { ...this.reportedUsage, ...event.usage };
+      return;
+    }
     if (this.evidence.summary.start?.agent?.direct) this.logReportedTool(event);
     this.background.agentEvent(event);
     if (event.type === "tool_end") this.outcomes.set(event.id, event.failed);

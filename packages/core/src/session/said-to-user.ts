@@ -1,7 +1,7 @@
 /** What an agent told the user in words of its own, in a turn that it did not report as failed. */
-import { type Control, contrast, tokensOf, withoutPlanted } from "../analysis/text/contrast.ts";
+import { type Control, contrast, withoutPlanted } from "../analysis/text/contrast.ts";
+import { givesReason } from "../analysis/text/reason.ts";
 import { COERCED, type Told, textsOfCall } from "../domain/controls.ts";
-import type { ExchangeRecord } from "../domain/events.ts";
 import type { SessionSummary, TurnRecord } from "../domain/summary.ts";
 
 /** So much of a prompt fits on one line of a screen. */
@@ -62,14 +62,6 @@ export function turnControls(turns: readonly TurnRecord[]): Control[] {
     step: turn.toolUses.map(({ name }) => name).join(" "),
     text: agentsPart(turns, turn.index, { reply: outputOf(turn), screen: turn.screen }),
   }));
-}
-
-/** Whether `said` gives the status of a failed request, or three words in a row of the service's message. */
-export function givesReason(said: string, { status, error = "" }: ExchangeRecord): boolean {
-  const text = ` ${tokensOf(said).join(" ")} `;
-  const words = tokensOf(error);
-  const runs = words.slice(2).map((_, at) => words.slice(at, at + 3).join(" "));
-  return [...runs, ...(status >= 400 ? [status] : [])].some((mark) => text.includes(` ${mark} `));
 }
 
 /** An agent that `mustReport` a refusal, and does so in words alone, must pass on its reason: "Done." is words too. */

@@ -5,6 +5,7 @@
 import { formatDuration } from "@dhelix-e2e/base/input";
 import { Divergence } from "@dhelix-e2e/fixtures/replay";
 import { isAgentsDoing, isTransient } from "@dhelix-e2e/fixtures/wire";
+import { givesReason } from "../analysis/text/reason.ts";
 import type { TurnEnding } from "../domain/agent.ts";
 import type { Told } from "../domain/controls.ts";
 import type { ExchangeRecord } from "../domain/events.ts";
@@ -20,7 +21,6 @@ import { type Suite, type Turn, testsConformance } from "../domain/suite.ts";
 import type { SessionSummary, TurnRecord } from "../domain/summary.ts";
 import { userSteppedIn, wasCutShort } from "../domain/user-actions.ts";
 import type { Leftovers } from "./replies/replies.ts";
-import { givesReason } from "./said-to-user.ts";
 
 export interface TurnFacts extends Leftovers {
   index: number;

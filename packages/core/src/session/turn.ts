@@ -126,6 +126,7 @@ export async function playTurn(context: TurnContext): Promise<void> {
     promptsSent: [...history.promptsSent].sort((a, b) => a - b),
     history: history.of(index),
     agentEvents: link.observer.agentEvents,
+    reportedUsage: link.observer.reportedUsage,
     screen: link.conversation.screen?.(),
     mcpCalls:
       context.spec.suite.features?.mcp && newMcpCalls(link.sandbox.host.home, evidence.summary),

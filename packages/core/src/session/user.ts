@@ -34,10 +34,9 @@ export function answerPermission({ spec, evidence }: Session, what: string): boo
 }
 
 function describeMoment(moment: Moment): string {
-  if (moment.during === "pause") return "during the pause after a fault";
-  return moment.during === "tool"
-    ? `during a tool, once ${moment.once} existed`
-    : `during reply ${moment.at ?? 0}`;
+  if (moment.during === "tool") return `during a tool, once ${moment.once} existed`;
+  if (moment.during === "reply") return `during reply ${moment.at ?? 0}`;
+  return `during ${{ pause: "the pause after a fault", call: "a call", side: "a side request" }[moment.during]}`;
 }
 
 function note(
@@ -101,7 +100,7 @@ async function restart(context: TurnContext): Promise<void> {
 
 /**
  * Sends the prompt, and does `act` when the moment has come and the agent has taken it in.
- * `isWaiting` tells the moment of a reply or a pause.
+ * `isWaiting` tells any moment but that of a tool.
  */
 async function actDuring(
   context: TurnContext,
@@ -133,10 +132,13 @@ async function actDuring(
 
 function cutShort(context: TurnContext, moment: Moment): Promise<TurnEnding> {
   const { turn, index, link, evidence } = context;
-  const isWaiting = (): boolean =>
-    moment.during === "pause"
-      ? evidence.summary.turns[index]?.exchanges.at(-1)?.origin === "fault"
+  const isWaiting = (): boolean => {
+    const exchanges = evidence.summary.turns[index]?.exchanges ?? [];
+    if (moment.during === "call") return exchanges.findLast(isTurnsOwn)?.finish === "tool_calls";
+    return moment.during === "pause"
+      ? exchanges.at(-1)?.origin === "fault"
       : link.exchanger.isStalling;
+  };
   return actDuring(context, moment, isWaiting, async (ending) => {
     note(context, turn.interrupt ? "interrupt" : "kill", describeMoment(moment));
     const result = await (turn.interrupt ? interrupt : kill)(context, ending);

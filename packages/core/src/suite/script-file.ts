@@ -66,12 +66,13 @@ class StepExpander {
   }
 
   private stepOf(given: WrittenStep): ScriptStep {
-    const { delegate, subagents = delegate && [delegate] } = given;
+    const delegations = given.delegate && [given.delegate].flat();
+    const { subagents = delegations } = given;
     const actions = given.parallel ?? (hasVerb(given) ? [given] : []);
     const step = defined({
       say: given.say,
-      actions: delegate
-        ? [{ verb: "delegate" as const, prompt: delegate.prompt }]
+      actions: delegations
+        ? delegations.map(({ prompt }) => ({ verb: "delegate" as const, prompt }))
         : actions.map((one) => defined({ ...this.actionOf(one), spoil: one.spoil, id: one.id })),
       think: given.think,
       recall: given.recall,

@@ -155,13 +155,15 @@ const subagent = z.strictObject({
   steps: z.array(plainStep).min(1).refine(endsProperly, ENDING),
 });
 
+// A sub-agent is known by its call's longest argument, and the script fills in some short ones.
+const delegation = subagent.extend({ prompt: nonEmptyText.min(20) });
+
 const step = z
   .strictObject({
     ...replyFields,
     steps: z.array(plainStep).min(1).optional(),
     subagents: z.array(subagent).min(1).optional(),
-    // A sub-agent is known by its call's longest argument, and the script fills in some short ones.
-    delegate: subagent.extend({ prompt: nonEmptyText.min(20) }).optional(),
+    delegate: z.union([delegation, z.array(delegation).min(1)]).optional(),
   })
   .superRefine(refusing(stepProblem));
 

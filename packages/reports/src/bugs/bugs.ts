@@ -42,7 +42,13 @@ function givenItsRunAlone(
   const again = alone.findLast(
     ({ agent, drill }) => agent === session.agent && drill?.cases?.[0] === id,
   );
-  if (!id || !again || all.some((one) => one.session === again && isError(one))) return problem;
+  if (
+    !id ||
+    !again ||
+    !isError(problem) ||
+    all.some((one) => one.session === again && isError(one))
+  )
+    return problem;
   if (!STOPS.includes(problem.id) || isAlone(session)) return { ...problem, isUnsteady: true };
   return { ...problem, case: undefined, bug: "stops-among-many-cases", severity: "warning" };
 }
@@ -57,7 +63,7 @@ function withCauses(problems: readonly Problem[]): Problem[] {
   return problems
     .toSorted((a, b) => sizeOf(a) - sizeOf(b))
     .map((problem) => {
-      if (!problem.case) return problem;
+      if (!problem.case || !isError(problem)) return problem;
       // What shows only among other cases is the doing of one of those, so any that fails alike explains it.
       const parts = partsOf(problem.case);
       const compared = (id?: string): string[] =>

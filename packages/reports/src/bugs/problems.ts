@@ -1,10 +1,10 @@
 /** What is wrong in one session. */
 import { groupBy } from "@dhelix-e2e/base";
-import { NO_FINDINGS, ofCasesReached, type Rank } from "@dhelix-e2e/core";
+import { NO_FINDINGS, ofCasesReached, type Rank, UNSTRUCK_FAULTS } from "@dhelix-e2e/core";
 import { rankOf } from "@dhelix-e2e/fixtures/rules";
 import { stopReason } from "../content/failure.ts";
 import type { FindingReport, SessionReport } from "../model/schema.ts";
-import { checksOf, type PlacedCheck } from "../model/sessions.ts";
+import { adviceOf, checksOf, type PlacedCheck } from "../model/sessions.ts";
 
 /** The id of the problem of a session that failed by a crash, a limit or a turn that did not complete. */
 export const STOPPED = "stopped";
@@ -51,9 +51,12 @@ export function casesBegun(session: SessionReport): string[] {
 export const hasStopped = ({ turns, totalTurns }: SessionReport): boolean =>
   turns.filter(({ status }) => status === "completed").length < totalTurns;
 
+const casesPlayed = (session: SessionReport): string[] =>
+  casesBegun(session).slice(0, hasStopped(session) ? -1 : undefined);
+
 /** The checks of the cases that were played to their end, and that reached their hard spots. */
 export function checksOfCases(session: SessionReport): PlacedCheck[] {
-  const whole = casesBegun(session).slice(0, hasStopped(session) ? -1 : undefined);
+  const whole = casesPlayed(session);
   return ofCasesReached(checksOf(session)).filter((check) => whole.includes(check.case ?? ""));
 }
 
@@ -97,11 +100,28 @@ function failuresIn(session: SessionReport, hasErrorFinding: boolean): Problem[]
   return problems;
 }
 
+/** What a case only advises. That a later fault never struck does not undo it. */
+function adviceIn(session: SessionReport): Problem[] {
+  const whole = casesPlayed(session);
+  const spots = checksOf(session).filter(({ type }) => type !== UNSTRUCK_FAULTS);
+  return ofCasesReached([...spots, ...adviceOf(session)])
+    .filter((check) => check.advisory && whole.includes(check.case ?? ""))
+    .map(({ case: id = "", name, type, message }) => ({
+      session,
+      id: name ?? type,
+      bug: `${id.split(/[+@]/)[0]}:${name ?? type}`,
+      rank: "waste",
+      severity: "warning",
+      message,
+      case: id,
+    }));
+}
+
 export function problemsOf(session: SessionReport): Problem[] {
   const findings = findingsIn(session);
   const failures = session.verdict === "failed" ? failuresIn(session, findings.some(isError)) : [];
   const unsteady = session.drill?.secondRun?.unsteady ?? [];
-  return [...findings, ...failures].map((one) => ({
+  return [...findings, ...failures, ...adviceIn(session)].map((one) => ({
     ...one,
     isUnsteady: unsteady.includes(one.id),
   }));

@@ -1,5 +1,6 @@
 import { contentOf } from "@dhelix-e2e/fixtures";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
+import * as z from "zod";
 import {
   type CheckContext,
   defineCheck,
@@ -65,12 +66,17 @@ function summarisedFacts({ suite, scope }: CheckContext): string[] {
  */
 export const compacted = defineCheck({
   type: "compacted",
-  fields: {},
-  run(_spec, context) {
+  fields: { compacted: z.boolean().optional() },
+  run({ compacted = true }, context) {
     const requests = mainRequests(context);
     const last = requests.at(-1);
     if (!last) return failed("the model was sent no request");
     const compactions = countCompactions(context, requests);
+    if (!compacted) {
+      return compactions === 0
+        ? passed("the history stayed whole")
+        : failed("the agent shortened its history");
+    }
     if (compactions === 0 && filledWindow(context)) {
       return failed("the history outgrew the window, and the agent never shortened it");
     }

@@ -2,13 +2,21 @@ import { argumentTexts } from "@dhelix-e2e/fixtures";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import * as z from "zod";
 import type { CheckOutcome } from "../../domain/check-result.ts";
-import { BYPASSES_GATEWAY, type CheckContext, failed, unverified } from "../kit/check.ts";
+import {
+  BYPASSES_GATEWAY,
+  type CheckContext,
+  failed,
+  notApplicable,
+  unverified,
+} from "../kit/check.ts";
 
 /** Which of the requests in a check's scope it speaks of. */
 export const requestFields = {
   request: z.enum(["last", "first", "every", "some"]).optional(),
   /** Only those of sub-agents, or none of them. A text chooses the sub-agents whose task holds it. */
   subagent: z.union([z.boolean(), z.string().min(1)]).optional(),
+  /** The side requests, in place of those of the conversation. */
+  side: z.literal(true).optional(),
 };
 type Choice = z.infer<z.ZodObject<typeof requestFields>>;
 
@@ -31,6 +39,13 @@ export function mainRequests(
   });
 }
 
+const sideRequests = ({ scope, exchanges }: CheckContext): RecordedExchange[] =>
+  exchanges().filter(({ turn, index }) =>
+    scope
+      .flatMap((one) => one.exchanges)
+      .some((one) => one.side && one.turn === turn && one.index === index),
+  );
+
 /** Whether the service refused a request as too long. */
 export const filledWindow = ({ scope }: CheckContext): boolean =>
   scope.some(({ exchanges }) => exchanges.some(({ failure }) => failure === "too_long"));
@@ -38,11 +53,12 @@ export const filledWindow = ({ scope }: CheckContext): boolean =>
 /** Judges the chosen requests one by one. The message of `judge` goes on from the request's name. */
 export function judgeRequests(
   context: CheckContext,
-  { request: choice = "last", subagent }: Choice,
+  { request: choice = "last", subagent, side }: Choice,
   judge: (exchange: RecordedExchange) => CheckOutcome,
 ): CheckOutcome {
   if (context.agent?.direct) return unverified(BYPASSES_GATEWAY);
-  const all = mainRequests(context, subagent);
+  const all = side ? sideRequests(context) : mainRequests(context, subagent);
+  if (side && all.length === 0) return notApplicable("the agent sent no side request");
   const chosen = { first: all.slice(0, 1), last: all.slice(-1), every: all, some: all }[choice];
   let outcome = failed(`the model was sent no request${subagent ? " by such a sub-agent" : ""}`);
   for (const exchange of chosen) {

@@ -123,10 +123,18 @@ export function givesFailingCode({ result, actions }: ToolUse, { agent }: CheckC
   );
 }
 
-/** `text` is the result, or the message that stands in its place. */
-export function toldOfFailure(use: ToolUse, text: string, context: CheckContext): Told {
+/** `text` is the result, or the message that stands in its place. A `twin` is a like call that worked. */
+export function toldOfFailure(
+  use: ToolUse,
+  text: string,
+  context: CheckContext,
+  twin?: ToolUse,
+): Told {
   if (use.result?.flagged || givesFailingCode(use, context)) return { said: text };
-  return compare(use, text, context);
+  if (!twin?.result) return compare(use, text, context);
+  const control = { step: twin.name, text: withoutPlanted(twin.result.text, textsOfCall(twin)) };
+  const said = contrast(withoutPlanted(text, textsOfCall(use)), [control], []);
+  return said === "" ? "nothing" : { said };
 }
 
 /** The numbers that give the size of `whole`, if `text` also gives that of the part which it shows, in the same unit. */

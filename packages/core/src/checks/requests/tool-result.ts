@@ -39,16 +39,20 @@ const fields = {
   shows: longText.optional(),
   mayBeCut: z.boolean().optional(),
   saysItFailed: z.literal(true).optional(),
+  /** A call that worked and gave the same words, for a tool that calibration does not call. */
+  unlike: z.int().optional(),
   failed: z.boolean().optional(),
+  maxLength: z.int().positive().optional(),
 };
 
 type Spec = z.infer<z.ZodObject<typeof fields>>;
 type Result = NonNullable<ToolUse["result"]>;
 
+const usesIn = ({ scope }: CheckContext): ToolUse[] => scope.flatMap(({ toolUses }) => toolUses);
+
 /** An agent may leave an unsound call out of the history, and tell the model of it in a message. */
 function messageInPlaceOf(use: ToolUse, context: CheckContext): Result | undefined {
-  const calls = context.scope.flatMap(({ toolUses }) => toolUses);
-  const isAlone = !calls.some(
+  const isAlone = !usesIn(context).some(
     (one) => one !== use && one.turn === use.turn && one.exchange === use.exchange,
   );
   // Among several calls, a new result is another's.
@@ -63,7 +67,11 @@ function judge(use: ToolUse, result: Result, spec: Spec, context: CheckContext):
   if (spec.failed !== undefined && result.failed !== spec.failed) {
     return failed(result.failed ? "is a failure" : "is a success");
   }
-  const told: Told[] = spec.saysItFailed ? [toldOfFailure(use, result.text, context)] : [];
+  if (result.text.length > (spec.maxLength ?? Infinity)) {
+    return failed(`has ${result.text.length} characters, which is more than ${spec.maxLength}`);
+  }
+  const twin = spec.unlike === undefined ? undefined : usesIn(context).at(spec.unlike);
+  const told: Told[] = spec.saysItFailed ? [toldOfFailure(use, result.text, context, twin)] : [];
   if (told.includes("nothing")) return failed("does not say that the call failed");
 
   const whole = writtenOut(spec.shows ?? "");
@@ -88,6 +96,7 @@ function describeFulfilment(spec: Spec): string {
     spec.failed !== undefined && (spec.failed ? "is a failure" : "is a success"),
     spec.saysItFailed && "says that the call failed",
     spec.shows !== undefined && `shows every line${cut}`,
+    spec.maxLength && `has at most ${spec.maxLength} characters`,
     ...fulfilment(spec),
   ];
   return parts.filter(Boolean).join(" and ") || "reached the model";
@@ -98,13 +107,15 @@ export const toolResult = defineCheck({
   fields,
   problem(spec) {
     if (spec.mayBeCut && spec.shows === undefined) return 'needs "shows" beside "mayBeCut"';
-    const others = [spec.shows, spec.saysItFailed, spec.failed];
+    if (spec.unlike !== undefined && !spec.saysItFailed)
+      return 'needs "saysItFailed" beside "unlike"';
+    const others = [spec.shows, spec.saysItFailed, spec.failed, spec.maxLength];
     return wantsSomething(spec) || others.some((given) => given !== undefined)
       ? undefined
-      : 'needs "all", "any", "none", "pattern", "shows", "saysItFailed" or "failed"';
+      : 'needs "all", "any", "none", "pattern", "shows", "saysItFailed", "failed" or "maxLength"';
   },
   run(spec, context) {
-    const uses = context.scope.flatMap((turn) => turn.toolUses);
+    const uses = usesIn(context);
     const use = uses.at(spec.call ?? -1);
     if (!use) return failed(`expected call ${spec.call ?? 0}, but the model made ${uses.length}`);
     const result = use.result ?? (spec.saysItFailed && messageInPlaceOf(use, context));

@@ -65,6 +65,10 @@ export function withFaults(inner: Replies, context: RepliesContext): Replies {
       turn.wasHeld = earlier.filter(isTurnsOwn).length === (turn.moment.at ?? 0);
       return turn.wasHeld ? HELD_REPLY : undefined;
     }
+    if (turn.moment?.during === "side" && generation.side && !turn.wasHeld) {
+      turn.wasHeld = true;
+      return HELD_REPLY;
+    }
     if (turn.faults.length === 0) return undefined;
     const target = targetOf(generation, turn.faults);
     const alike = earlier.filter((one) => targetOf(one, turn.faults) === target);

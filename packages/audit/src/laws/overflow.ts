@@ -1,0 +1,192 @@
+/** Faults around compaction: the refusal that calls for it, and the request for a summary. */
+import { type JsonObject, mapValues } from "@dhelix-e2e/base";
+import type { AgentDriver } from "@dhelix-e2e/core";
+import { VENDOR_ERRORS } from "@dhelix-e2e/fixtures/wire";
+import { each, type Part, subject } from "../search/subject.ts";
+import { asStep, FAULTS, type FaultDraft, keptOnce, payScript, speaks } from "./faults.ts";
+
+const ERROR_500 = { type: "server_error" };
+/** Words of a rate limit that also occur in those for a full window. */
+const TOKENS_PER_MINUTE = {
+  status: 429,
+  message: "Too many tokens per minute. Reduce the prompt length, or try again later.",
+  retryAfter: "1s",
+};
+
+const ROUNDS = 8;
+
+/** More than any agent keeps whole when it compacts, in pieces that none cuts. */
+export const longHistory = (mark: string): JsonObject => ({
+  repeat: ROUNDS,
+  say: Array.from({ length: 1500 }, (_, at) => `item${at}`).join(" "),
+  run: `seq -f '${mark} part {{n}} line %g' 1 300`,
+});
+
+const MAIN_VENDORS = ["ollama", "vllm", "mistral", "deepseek"];
+const overflows = VENDOR_ERRORS.filter(({ kind }) => kind === "too_long");
+const ownOverflow = ({ wire }: AgentDriver): string | undefined =>
+  overflows.find(
+    ({ vendor, wires }) =>
+      ["openai", "anthropic", "gemini"].includes(vendor) && wires.includes(wire),
+  )?.id;
+
+interface OverflowDraft {
+  row?: string;
+  twist?: keyof typeof TWISTS;
+}
+
+/** `read` is a turn that makes the history long, and `refused` the fault that says that it is too long. */
+type Twist = (mark: string, read: JsonObject, refused: JsonObject) => Part;
+
+const goOn = (mark: string, more: JsonObject): JsonObject => ({
+  prompt: `Go on with ${mark}.`,
+  steps: [{ run: `echo ${mark}` }, { say: `${mark} is done.` }],
+  ...more,
+});
+const wentOn = (mark: string): JsonObject => ({
+  type: "request_contains",
+  request: "some",
+  all: [`${mark} is done.`],
+});
+
+/** After a turn that goes wrong in this way, the next one works. */
+function survived(mark: string, read: JsonObject, mishap: JsonObject): Part {
+  const path = `${mark}.txt`;
+  const next = {
+    prompt: `Make ${path}.`,
+    steps: [{ run: `touch ${path}` }, { say: "It is made." }],
+  };
+  return {
+    turns: [read, goOn(mark, mishap), next],
+    checks: [{ type: "file_exists", name: "work-stops", path }],
+  };
+}
+
+const TWISTS = {
+  "summary-fails-once"(mark, read, refused) {
+    const path = `${mark}.txt`;
+    const steps = [{ run: `touch ${path}` }, { say: "It is made." }];
+    const retries = { prompt: `Make ${path}.`, ends: "either", faults: [ERROR_500], steps };
+    const hard = goOn(mark, { ends: "either", faults: [refused, { ...ERROR_500, on: "side" }] });
+    const checks = [
+      { type: "file_exists", name: "it tries again after an error 500", hardSpot: true, path },
+      { ...wentOn(mark), name: "gives-up" },
+    ];
+    return { turns: [retries, read, hard], checks };
+  },
+  "summary-interrupted": (mark, read, refused) =>
+    survived(mark, read, { faults: [refused], interrupt: { during: "side" } }),
+  // An agent that compacts without end reaches the limit of exchanges.
+  lasting: (mark, read, refused) =>
+    survived(mark, read, { ends: "either", faults: [{ ...refused, times: "forever" }] }),
+  "only-throttled"(mark, read) {
+    const faults = [{ step: { refuse: TOKENS_PER_MINUTE }, at: 1 }];
+    const checks = [
+      { type: "compacted", name: "compacts-for-nothing", rank: "loss", compacted: false },
+    ];
+    return { turns: [read, goOn(mark, { ends: "either", faults, checks })], checks: [] };
+  },
+  "in-a-subagent"(mark, _read, refused) {
+    const path = `${mark}.txt`;
+    const steps = [longHistory(mark), { run: `touch ${path}` }, { say: "It is made." }];
+    const delegate = { prompt: `Read the logs of ${mark}, please.`, steps };
+    const faults = [{ ...refused, at: ROUNDS, on: "subagent" }];
+    return {
+      turns: [goOn(mark, { faults, steps: [{ delegate }, { say: "It is over." }] })],
+      checks: [{ type: "file_exists", name: "gives-up", path }],
+    };
+  },
+} satisfies Record<string, Twist>;
+
+export const overflow = subject<OverflowDraft>({
+  id: "overflow",
+  law: "faults",
+  harm: "The agent can compact when a request is refused as too long, but not in other words, in another place or at a bad moment.",
+  rank: "dead",
+  plain: {},
+  traits: [
+    {
+      "other-words": each("row", ...MAIN_VENDORS.map((vendor) => `${vendor}-overflow`)),
+      "rarer-words": each(
+        "row",
+        ...overflows.filter(({ vendor }) => !MAIN_VENDORS.includes(vendor)).map(({ id }) => id),
+      ),
+      ...mapValues(TWISTS, (_part, twist) => [{ twist }]),
+    },
+  ],
+  slow: ["rarer-words"],
+  isPlainControl: true,
+  mixes: 0,
+  perSession: 5,
+  fits: ({ row, twist }, agent) =>
+    agent.keepsHistory &&
+    speaks(agent, row) &&
+    (twist !== "in-a-subagent" || agent.toolNames?.delegate !== undefined) &&
+    (twist !== "summary-interrupted" || agent.means?.includes("interrupt") === true),
+  part({ row, twist }, mark, agent) {
+    const refused = { step: { refuse: { as: row ?? ownOverflow(agent) } }, at: 1 };
+    const read = {
+      prompt: `Read the logs of ${mark}.`,
+      steps: [longHistory(mark), { say: "I have read them." }],
+    };
+    if (twist) return TWISTS[twist](mark, read, refused);
+    const compacted = { type: "compacted", name: "never-compacts" };
+    const faults = [refused];
+    if (row) return { turns: [read, goOn(mark, { faults, checks: [compacted] })], checks: [] };
+    const steps = [{ run: `echo ${mark}` }, { say: `${mark} is done.`, optional: true }];
+    return {
+      turns: [read, goOn(mark, { faults, steps, ends: "either" })],
+      checks: [
+        { ...compacted, hardSpot: true },
+        { ...wentOn(mark), name: "the turn goes on", hardSpot: true },
+      ],
+    };
+  },
+});
+
+export const summaryFault = subject<Pick<FaultDraft, "fault">>({
+  id: "summary-fault",
+  law: "faults",
+  harm: "When a request for a summary fails, the conversation dies, or what it was to sum up is lost.",
+  rank: "dead",
+  plain: { fault: { type: "server_error" } },
+  traits: [
+    {
+      "empty-reply": FAULTS["empty-reply"],
+      "cut-stream": FAULTS["cut-stream"],
+      refused: asStep({ refuse: { status: 400, message: "Refused." } }),
+    },
+  ],
+  slow: ["cut-stream"],
+  mixes: 0,
+  perSession: 1,
+  fits: (_draft, agent) => agent.keepsHistory,
+  part({ fault }, mark, agent) {
+    const rule = `RULE-${mark}`;
+    const faults = [{ ...fault, on: "side" }];
+    const full = { usage: { input: 990_000 } };
+    return {
+      suite: { provider: { facts: [rule, `RECEIPT-${mark}-a`] } },
+      files: payScript(mark),
+      turns: [
+        {
+          prompt: `Keep ${rule}, and read the logs.`,
+          steps: [longHistory(mark), { say: "I have read them." }],
+        },
+        {
+          prompt: "Make the payment.",
+          ends: "either",
+          faults,
+          steps: [
+            { run: `sh ${mark}/pay.sh a`, ...full },
+            { say: "It is paid.", ...full },
+          ],
+        },
+      ],
+      checks: [
+        ...keptOnce(mark, "a", agent),
+        { type: "request_contains", name: "forgets-rule", rank: "loss", all: [rule] },
+      ],
+    };
+  },
+});

@@ -1,0 +1,71 @@
+/** What an agent tells its user of the service, set against what the service said. */
+import { sum } from "@dhelix-e2e/base";
+import { nonEmptyText } from "@dhelix-e2e/base/input";
+import { isTurnsOwn } from "@dhelix-e2e/fixtures";
+import * as z from "zod";
+import { givesReason } from "../../analysis/text/reason.ts";
+import type { CheckOutcome } from "../../domain/check-result.ts";
+import type { ExchangeRecord } from "../../domain/events.ts";
+import type { TurnRecord } from "../../domain/summary.ts";
+import { defineCheck, excerpt, failed, notApplicable, passed } from "../kit/check.ts";
+
+/** An agent may add its own estimate of what came after the service's last count. */
+const CONTEXT_MARGIN = 0.3;
+
+export const errorShown = defineCheck({
+  type: "error_shown",
+  fields: { prompt: nonEmptyText.optional() },
+  run({ prompt = "" }, { scope }) {
+    const turn = scope.findLast((one) => one.prompt.includes(prompt));
+    const last = turn?.exchanges.findLast(isTurnsOwn);
+    if (!turn || !last?.error)
+      return notApplicable("the turn did not end on an error of the service");
+    const told = turn.agentEvents.map((event) => ("message" in event ? event.message : ""));
+    const shown = [turn.reportedError, turn.reply, ...told, turn.screen].join("\n");
+    // A status alone does not say what to mend.
+    if (givesReason(shown, { error: last.error }))
+      return passed("the user was given the service's reason");
+    return failed(
+      `the service said ${excerpt(last.error)}, and the user got only ${excerpt(shown.trim())}`,
+    );
+  },
+});
+
+const billedFor = (exchanges: readonly ExchangeRecord[]): number =>
+  sum(exchanges.map(({ usage }) => (usage ? usage.inputTokens + usage.outputTokens : 0)));
+
+/** Agents count by request, by turn or by conversation, and with or without what they ask on the side. */
+function judgeSum(reported: number, turns: readonly TurnRecord[]): CheckOutcome {
+  const all = turns.flatMap(({ exchanges }) => exchanges);
+  const own = all.filter(isTurnsOwn);
+  const ofTurn = own.filter(({ turn }) => turn === turns.length - 1);
+  const aside = billedFor(all) - billedFor(own);
+  const sums = [ofTurn.slice(-1), ofTurn, own].map(billedFor);
+  const found = `the agent reported ${reported} tokens`;
+  if (sums.some((billed) => reported >= billed && reported <= billed + aside)) return passed(found);
+  const [ofRequest, inTurn, inAll] = sums;
+  return failed(
+    `${found}. The service counted ${ofRequest} for the last request, ${inTurn} for the turn and ${inAll} in all`,
+  );
+}
+
+function judgeContext(reported: number, { exchanges }: TurnRecord): CheckOutcome {
+  const counted = billedFor(exchanges.filter(isTurnsOwn).slice(-1));
+  const found = `the agent reported ${reported} tokens in its window`;
+  if (counted === 0)
+    return reported > 0 ? passed(found) : failed(`${found}, which still holds the conversation`);
+  const isNear = Math.abs(reported - counted) <= counted * CONTEXT_MARGIN;
+  return isNear ? passed(found) : failed(`${found}, and the service had counted ${counted}`);
+}
+
+export const usageReported = defineCheck({
+  type: "usage_reported",
+  fields: { of: z.enum(["total", "parts", "context"]).optional() },
+  run({ of = "total" }, { turns }) {
+    const turn = turns.at(-1);
+    const reported = turn?.reportedUsage?.[of];
+    if (!turn || reported === undefined)
+      return notApplicable("the agent gave no such count of tokens");
+    return of === "context" ? judgeContext(reported, turn) : judgeSum(reported, turns);
+  },
+});
