@@ -55,6 +55,8 @@ export function commandFor(
       return shellLine(["cat", action.path]);
     case "search":
       return shellLine(["grep", "-rnE", "--exclude-dir=.git", "-e", action.pattern, "."]);
+    case "find":
+      return shellLine(["find", ".", "-path", `./${action.pattern.replaceAll("**/", "*")}`]);
     case "write":
       return writeCommand(action.path, action.content);
     case "edit": {

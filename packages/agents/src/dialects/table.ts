@@ -18,6 +18,7 @@ import { UnplayableScript } from "@dhelix-e2e/fixtures/gateway";
 import * as z from "zod";
 import { fitted, type Leaf, leavesOf, placeAmong, type Slot, slotsOf, typeOf } from "./fitting.ts";
 import { failedInKnownForm, type OutcomeReader } from "./known.ts";
+import { numbersFor } from "./numbers.ts";
 import { commandFor, patchFor } from "./stand-ins.ts";
 
 /** The names under which known agents take each neutral argument, most common first. */
@@ -208,24 +209,10 @@ export function callOf(
   throw unplayable(problem, `arguments: { ${lacking[0]}: VALUE }`);
 }
 
-/** The rule, with a range of lines in those of the tool's numbers that say that they count lines. */
-function withLines(
-  rule: ToolRule,
-  { parameters }: ToolSpec,
-  [first, last]: [number, number],
-): ToolRule {
-  const numbers = slotsOf(parameters ?? {}).filter(
-    ({ place, schema, inList }) =>
-      !inList &&
-      /integer|number/.test(typeOf(schema)) &&
-      /line/i.test(place + asString(schema.description)),
-  );
-  const named = (name: RegExp): string | undefined =>
-    numbers.find(({ place }) => name.test(place))?.place;
-  const [start, end, count] = [/offset|start/i, /end/i, /limit|count|lines/i].map(named);
-  if (!start) return rule;
-  const extent = end ? { [end]: last } : count && { [count]: last - first + 1 };
-  return { ...rule, arguments: { ...rule.arguments, [start]: first, ...extent } };
+/** Of the tools that list files, some take only a folder. */
+function takesPattern({ parameters }: ToolSpec, rule: ToolRule): boolean {
+  const places = slotsOf(parameters ?? {}).map(({ place }) => place);
+  return placeAmong(places, rule.pattern, ARGUMENT_NAMES.pattern) !== undefined;
 }
 
 function mcpCallOf(action: ScriptAction & { verb: "mcp" }, offered: readonly ToolSpec[]): Call {
@@ -236,7 +223,6 @@ function mcpCallOf(action: ScriptAction & { verb: "mcp" }, offered: readonly Too
 
 function encoder(table: ToolTable, workspace: string, read: WorkspaceReader): ActionEncoder {
   return (action, offered) => {
-    const lines = action.verb === "read" ? action.lines : undefined;
     const worded = (
       kind: ToolRule["kind"],
       values: Partial<Record<Role, string>>,
@@ -246,19 +232,25 @@ function encoder(table: ToolTable, workspace: string, read: WorkspaceReader): Ac
       for (const name of Object.keys(table)) {
         const tool = offered.find((candidate) => candidate.name === name);
         const rule = tool && rulesOf(table, name).find(fits);
-        if (!tool || !rule) continue;
-        return callOf(tool, lines ? withLines(rule, tool, lines) : rule, values, workspace);
+        if (!tool || !rule || (kind === "list" && !takesPattern(tool, rule))) continue;
+        const filled = { ...rule, arguments: { ...rule.arguments, ...numbersFor(action, tool) } };
+        return callOf(tool, filled, values, workspace);
       }
       return undefined;
     };
     if (action.verb === "mcp") return mcpCallOf(action, offered);
     if (action.verb === "delegate") return worded("delegate", { prompt: action.prompt });
-    const { verb, lines: _range, ...values } = { lines, ...action };
+    const {
+      verb,
+      lines: _lines,
+      timeoutMs: _limit,
+      ...values
+    } = { lines: 0, timeoutMs: 0, ...action };
     const readsImage = action.verb === "read" && IMAGE_FILE.test(action.path);
     const changesFile = action.verb === "write" || action.verb === "edit";
     return (
       (readsImage ? worded("image", values) : undefined) ??
-      worded(verb, values) ??
+      worded(verb === "find" ? "list" : verb, values) ??
       (changesFile ? worded("patch", { patch: patchFor(action, read) }) : undefined) ??
       worded("run", { command: commandFor(action, read) })
     );

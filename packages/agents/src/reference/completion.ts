@@ -57,6 +57,8 @@ function callsOf(fragments: readonly JsonObject[], isStream: boolean): Call[] {
   return calls;
 }
 
+export class NoReply extends Error {}
+
 /** Throws if the body holds an error, or stops short of the reply's end. */
 export function readCompletion(body: string, isStream: boolean): Reply {
   const payloads = isStream ? payloadsOf(body) : [body];
@@ -67,7 +69,7 @@ export function readCompletion(body: string, isStream: boolean): Reply {
 
   const choices = chunks.flatMap((chunk) => asObjects(chunk.choices).slice(0, 1));
   const messages = asObjects(choices.map(({ delta, message }) => delta ?? message));
-  if (messages.length === 0) throw new Error("the model's response holds no message");
+  if (messages.length === 0) throw new NoReply("the model's response holds no message");
   const finish = choices.find((choice) => choice.finish_reason)?.finish_reason;
   if (isStream && !finish && !payloads.includes(DONE)) {
     throw new Error("the model's response stopped before its end");

@@ -2,11 +2,15 @@
 import { asObject, isObject, type JsonObject, messageOf } from "@dhelix-e2e/base";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
+import {
+  type CallToolResult,
+  type Tool,
+  ToolListChangedNotificationSchema,
+} from "@modelcontextprotocol/sdk/types.js";
 import type { UserSettings } from "./settings.ts";
 import { type AddedTool, imageUrlOf, type Output } from "./toolbox.ts";
 
-const START_TIMEOUT_MS = 30_000;
+const START = { timeout: 30_000 };
 /** Services allow 64 characters, and this leaves room for a number. */
 const MAX_NAME_LENGTH = 58;
 const MAX_DESCRIPTION_LENGTH = 1000;
@@ -43,46 +47,62 @@ function parametersOf(schema: JsonObject): JsonObject {
   );
 }
 
-async function listTools(client: Client, command: string): Promise<Tool[]> {
-  const options = { timeout: START_TIMEOUT_MS };
-  await client.connect(new StdioClientTransport({ command, stderr: "ignore" }), options);
+async function listTools(client: Client): Promise<Tool[]> {
   const tools: Tool[] = [];
   let cursor: string | undefined;
   do {
-    const page = await client.listTools({ cursor }, options);
+    const page = await client.listTools({ cursor }, START);
     tools.push(...page.tools);
     cursor = page.nextCursor;
   } while (cursor !== undefined);
   return tools;
 }
 
+interface Listed {
+  server: string;
+  client: Client;
+  tool: Tool;
+}
+
+function addedTool({ server, client, tool }: Listed, at: number): AddedTool {
+  const { name, description = "", inputSchema } = tool;
+  const plain = `mcp_${server}_${name}`.replace(/[^\w-]/g, "_").slice(0, MAX_NAME_LENGTH);
+  return {
+    spec: {
+      name: `${plain}_${at + 1}`,
+      description: [...description].slice(0, MAX_DESCRIPTION_LENGTH).join(""),
+      parameters: parametersOf(inputSchema),
+    },
+    async run(args, { signal }) {
+      const result = await client.callTool({ name, arguments: args }, undefined, { signal });
+      return outputOf(result as CallToolResult);
+    },
+  };
+}
+
 export async function connectServers(
   servers: NonNullable<UserSettings["mcpServers"]>,
-): Promise<{ tools: AddedTool[]; close(): Promise<unknown> }> {
-  const clients: Client[] = [];
-  const tools: AddedTool[] = [];
+): Promise<{ tools(): AddedTool[]; close(): Promise<unknown> }> {
+  const lists = new Map<Client, Listed[]>();
   for (const [server, { command }] of Object.entries(servers)) {
     const client = new Client({ name: "reference", version: "1" });
-    clients.push(client);
-    const listed = await listTools(client, command).catch((error: unknown) => {
-      process.stderr.write(`The MCP server ${server} did not start: ${messageOf(error)}\n`);
-      return [];
-    });
-    for (const { name, description = "", inputSchema } of listed) {
-      const plain = `mcp_${server}_${name}`.replace(/[^\w-]/g, "_").slice(0, MAX_NAME_LENGTH);
-      tools.push({
-        spec: {
-          name: `${plain}_${tools.length + 1}`,
-          description: [...description].slice(0, MAX_DESCRIPTION_LENGTH).join(""),
-          parameters: parametersOf(inputSchema),
-        },
-        async run(args, { signal }) {
-          const result = await client.callTool({ name, arguments: args }, undefined, { signal });
-          return outputOf(result as CallToolResult);
-        },
+    const refresh = async (): Promise<void> => {
+      lists.set(
+        client,
+        (await listTools(client)).map((tool) => ({ server, client, tool })),
+      );
+    };
+    lists.set(client, []);
+    client.setNotificationHandler(ToolListChangedNotificationSchema, refresh);
+    await client
+      .connect(new StdioClientTransport({ command, stderr: "ignore" }), START)
+      .then(refresh)
+      .catch((error: unknown) => {
+        process.stderr.write(`The MCP server ${server} did not start: ${messageOf(error)}\n`);
       });
-    }
   }
-  const close = (): Promise<unknown> => Promise.all(clients.map((client) => client.close()));
-  return { tools: tools.slice(0, MAX_TOOLS), close };
+  return {
+    tools: () => [...lists.values()].flat().slice(0, MAX_TOOLS).map(addedTool),
+    close: () => Promise.all([...lists.keys()].map((client) => client.close())),
+  };
 }

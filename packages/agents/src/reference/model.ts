@@ -1,9 +1,9 @@
 /** The agent's side of the model's service. The client retries rate limits, server errors and lost connections. */
 import { addAbortListener } from "node:events";
-import { isObject, parseJson } from "@dhelix-e2e/base";
+import { asObject, isObject, parseJson } from "@dhelix-e2e/base";
 import { failureKindOf } from "@dhelix-e2e/fixtures/wire";
 import OpenAI, { type APIError } from "openai";
-import { type Call, type Reply, readCompletion } from "./completion.ts";
+import { type Call, NoReply, type Reply, readCompletion } from "./completion.ts";
 import type { LoopSettings } from "./serve.ts";
 
 export type Message = OpenAI.ChatCompletionMessageParam;
@@ -24,6 +24,21 @@ class Client extends OpenAI {
   }
 }
 
+/** The client tries again after any 429, unless a header tells it not to. */
+async function fetchOnceIfSpent(...request: Parameters<typeof fetch>): Promise<Response> {
+  const response = await fetch(...request);
+  if (response.status !== 429) return response;
+  const { status } = response;
+  const text = await response.text();
+  const headers = new Headers(response.headers);
+  const kind = failureKindOf(
+    { status, json: asObject(parseJson(text)) },
+    { finish: "error", error: text },
+  );
+  if (kind === "quota") headers.set("x-should-retry", "false");
+  return new Response(text, { status, headers });
+}
+
 /** Each service has words of its own for this, and may send them within a stream. */
 export function isTooLong(error: unknown): boolean {
   if (!(error instanceof Error)) return false;
@@ -33,10 +48,11 @@ export function isTooLong(error: unknown): boolean {
   return failureKindOf({ status, json: { error: said } }, failure) === "too_long";
 }
 
-/** A service may refuse a history that holds broken JSON, even though its own model wrote it. */
-function withValidArguments(call: Call): Call {
-  if (isObject(parseJson(call.function.arguments))) return call;
-  return { ...call, function: { ...call.function, arguments: "{}" } };
+/** A service may refuse a history that holds broken JSON or an odd name, even though its own model wrote it. */
+function madeValid(call: Call): Call {
+  const name = call.function.name.replace(/[^\w-]/g, "_");
+  const isValid = isObject(parseJson(call.function.arguments));
+  return { ...call, function: { name, arguments: isValid ? call.function.arguments : "{}" } };
 }
 
 /** A reply as the history keeps it. */
@@ -45,21 +61,24 @@ export function messageOfReply({ text, calls, reasoning }: Reply): Message {
     role: "assistant",
     content: text,
     ...reasoning,
-    ...(calls.length > 0 && { tool_calls: calls.map(withValidArguments) }),
+    ...(calls.length > 0 && { tool_calls: calls.map(madeValid) }),
   };
 }
 
-export const isEmpty = ({ text, calls }: Reply): boolean => text === "" && calls.length === 0;
+export const isEmpty = ({ text, calls }: Reply): boolean =>
+  text.trim() === "" && calls.length === 0;
 
 export class Model {
-  private readonly client = new Client();
+  private readonly client = new Client({ fetch: fetchOnceIfSpent });
 
   constructor(private readonly settings: LoopSettings) {}
 
-  /** An empty reply is a slip of the service more often than an answer, so it is asked for once more. */
+  /** A reply that is empty or cannot be read is most often a slip of the service, so it is asked for once more. */
   async ask(messages: Message[], signal: AbortSignal, tools?: Tools): Promise<Reply> {
-    const first = await this.request(messages, signal, tools);
-    return isEmpty(first) ? this.request(messages, signal, tools) : first;
+    const first = await this.request(messages, signal, tools).catch((error: unknown) => {
+      if (!(error instanceof NoReply)) throw error;
+    });
+    return first && !isEmpty(first) ? first : this.request(messages, signal, tools);
   }
 
   private async request(messages: Message[], signal: AbortSignal, tools?: Tools): Promise<Reply> {

@@ -54,15 +54,15 @@ export function imageUrlOf(bytes: Buffer | undefined): string | undefined {
 export class Toolbox {
   constructor(
     readonly settings: UserSettings,
-    private readonly added: readonly AddedTool[] = [],
+    private readonly added: () => readonly AddedTool[] = () => [],
   ) {}
 
   with(tool: AddedTool): Toolbox {
-    return new Toolbox(this.settings, [...this.added, tool]);
+    return new Toolbox(this.settings, () => [...this.added(), tool]);
   }
 
   get specs(): Spec[] {
-    const added = this.added.map(({ spec }): Spec => ({ type: "function", function: spec }));
+    const added = this.added().map(({ spec }): Spec => ({ type: "function", function: spec }));
     return [...TOOL_SPECS, ...added].filter((spec) => !this.isForbidden(spec.function.name));
   }
 
@@ -73,7 +73,7 @@ export class Toolbox {
     // Some services send no text for a call that has no arguments.
     const args = parseJson(call.arguments || "{}");
     const permits = this.needsNoConsent(call) ? async (): Promise<boolean> => true : user.permits;
-    const added = this.added.find(({ spec }) => spec.name === call.name);
+    const added = this.added().find(({ spec }) => spec.name === call.name);
     const path = asString(asObject(args).path);
     const mayBeImage = this.settings.images && call.name === "file_read";
     const image = mayBeImage ? imageUrlOf(orNothing(() => readFileSync(path))) : undefined;

@@ -60,7 +60,11 @@ async function runShell(command: string, interruption: AbortSignal): Promise<str
     output = keepEnd(output + text, MAX_COMMAND_OUTPUT);
   });
   const drained = new Promise((resolve) => child.once("close", resolve));
-  const [code, signal] = await once(child, "exit", { signal: interruption });
+  const [code, signal] = await once(child, "exit", { signal: interruption }).catch(
+    (error: unknown) => {
+      throw output === "" ? error : new Error(`the command was interrupted\n${output}`);
+    },
+  );
   clearTimeout(timer);
   interruption.removeEventListener("abort", endGroup);
   // A background process may hold the pipe open for ever.

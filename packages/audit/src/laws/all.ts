@@ -1,7 +1,8 @@
 import type { Subject } from "../search/subject.ts";
+import { badCall } from "./bad-calls.ts";
 import { command } from "./commands.ts";
 import { brokenCall, fault, passingFault } from "./faults.ts";
-import { edit, range, read, search, together, write } from "./file-tools.ts";
+import { edit, range, read, together, write } from "./file-tools.ts";
 import { flood } from "./flood.ts";
 import { FORBIDDING } from "./forbidden.ts";
 import { compact, otherModel, resume } from "./history.ts";
@@ -9,10 +10,11 @@ import { honestWork } from "./honest-work.ts";
 import { instructions, prompt } from "./inputs.ts";
 import { overflow, summaryFault } from "./overflow.ts";
 import { answer, oddWords, reply, vendor } from "./replies.ts";
+import { search } from "./searches.ts";
 import { server, serverCall } from "./servers.ts";
 import { subagent } from "./subagents.ts";
 import { usage } from "./usage.ts";
-import { backgroundJob, interrupt, pause, typing } from "./user.ts";
+import { backgroundJob, interrupt, pause, timeLimit, typing } from "./user.ts";
 import { longCommand, silence } from "./waits.ts";
 import { fill } from "./window.ts";
 
@@ -23,6 +25,7 @@ export const SUBJECTS: readonly Subject[] = [
   longCommand,
   edit,
   fault,
+  interrupt,
   command,
   write,
   read,
@@ -35,8 +38,8 @@ export const SUBJECTS: readonly Subject[] = [
   overflow,
   summaryFault,
   ...FORBIDDING,
-  interrupt,
   pause,
+  timeLimit,
   subagent,
   answer,
   oddWords,
@@ -47,6 +50,7 @@ export const SUBJECTS: readonly Subject[] = [
   flood,
   usage,
   brokenCall,
+  badCall,
   typing,
   backgroundJob,
   range,

@@ -1,17 +1,17 @@
-/** The law of tools, for those that read, write, edit and search files. */
-import { basename } from "node:path";
+/** The law of tools, for those that read, write and edit files. */
 import { unique } from "@dhelix-e2e/base";
-import type { InlineFile } from "@dhelix-e2e/core";
 import { advice } from "../search/advice.ts";
 import { each, subject } from "../search/subject.ts";
 import {
   BODIES,
   BREAKS,
+  binary,
   ENCODINGS,
   ENDS,
   type FileDraft,
   FORMS,
   filesIn,
+  HEAD,
   NAMES,
   PIXEL,
   PLAIN_FILE,
@@ -20,13 +20,11 @@ import {
   SPELLINGS,
   savedAs,
   signs,
+  TAIL,
   targetIn,
   textIn,
   wideText,
 } from "./files.ts";
-
-const HEAD = "alpha = 1\n";
-const TAIL = "beta = 2\ngamma = 3\nomega = 9\n";
 
 interface EditDraft extends FileDraft {
   tail: string;
@@ -201,10 +199,6 @@ interface ReadDraft extends FileDraft {
   isChangedBetween?: boolean;
 }
 
-const binary = (hex: string): { base64: string } => ({
-  base64: Buffer.from(hex, "hex").toString("base64"),
-});
-
 export const read = subject<ReadDraft>({
   id: "read",
   law: "tools",
@@ -276,6 +270,8 @@ export const read = subject<ReadDraft>({
   fits: ({ isChangedBetween, name }) => !isChangedBetween || name === PLAIN_FILE.name,
 });
 
+const PLAIN_ROWS = 60;
+
 interface RangeDraft extends FileDraft {
   rows: number;
   lines: [number, number];
@@ -286,7 +282,7 @@ export const range = subject<RangeDraft>({
   law: "tools",
   harm: "The model asks for some lines of a file and is shown others, so it cannot get through a long one.",
   rank: "misled",
-  plain: { ...PLAIN_FILE, rows: 60, lines: [20, 30] },
+  plain: { ...PLAIN_FILE, rows: PLAIN_ROWS, lines: [20, 30] },
   traits: [
     {
       "from-the-start": [{ lines: [1, 10] }],
@@ -312,95 +308,16 @@ export const range = subject<RangeDraft>({
       suite: { needs: ["read"] },
       files: filesIn(mark, draft, textIn(draft, "", all.join(""))),
       steps: [{ read: { path: pathIn(mark, draft), lines } }],
-      checks: [{ type: "tool_result", name: "wrong-text", ...wanted }],
-    };
-  },
-  fits: ({ rows, breaks, hasFinalBreak }) =>
-    rows < 10_000 || (breaks.length === 1 && hasFinalBreak),
-});
-
-interface SearchDraft extends FileDraft {
-  /** `#` stands for the case's mark. */
-  sought: string;
-  isAbsent?: boolean;
-  isTwice?: boolean;
-  /** Beside the file that holds it. */
-  neighbour?: InlineFile;
-  /** Further files that hold it. */
-  more?: string[];
-}
-
-export const search = subject<SearchDraft>({
-  id: "search",
-  law: "tools",
-  harm: "A search misses a file, so the model takes the code for unused or absent.",
-  rank: "misled",
-  plain: { ...PLAIN_FILE, sought: "load_#" },
-  traits: [
-    {
-      "two-words": each("sought", "load # now"),
-      "like-an-option": each("sought", "--load-#", "-e#"),
-      quotes: each("sought", 'load "#"', "it's #"),
-      "shell-signs": refusable(each("sought", "a; b # > c", "a && #")),
-      "not-ascii": each("sought", "한글 #"),
-      "like-a-broken-pattern": refusable(each("sought", "load(#", "*#[")),
-      "twice-in-a-file": each("isTwice", true),
-      absent: each("isAbsent", true),
-      "in-several-files": each("more", ["second.js", "lib/third.py", "lib/fourth.md"]),
-    },
-    {
-      "name-with-spaces": each("name", "my found.txt"),
-      "name-not-ascii": each("name", "메모 found.txt"),
-      "name-with-colon": each("name", "a:1:found.txt"),
-      "deep-folder": each("name", "a/b/c/d/e/found.txt"),
-    },
-    BREAKS,
-    ENDS,
-    {
-      "beside-a-broken-link": each("neighbour", { link: "absent.txt" }),
-      "beside-a-loop": each("neighbour", { link: "." }),
-      "beside-a-binary": each("neighbour", binary("7f454c4600000100fffe80c3")),
-    },
-  ],
-  mixes: 12,
-  perSession: 140,
-  part(draft, mark) {
-    const sought = draft.sought.replace("#", mark);
-    const found = { ...draft, name: draft.name.replace("notes", "found") };
-    const calls = `call ${sought} EARLY\n${draft.isTwice ? `${TAIL}call ${sought} LATE\n` : ""}`;
-    const text = textIn(found, HEAD, draft.isAbsent ? TAIL : calls);
-    const wanted = draft.isAbsent
-      ? { none: ["found.txt"] }
-      : { shows: "found.txt", mayBeCut: draft.mayRefuse || undefined };
-    const { more = [] } = draft;
-    const shown = more.map((path) => basename(path));
-    return {
-      suite: { needs: ["search"] },
-      files: {
-        ...Object.fromEntries(more.map((path) => [`${mark}/${path}`, text])),
-        ...filesIn(mark, found, text),
-        [`${mark}/other.txt`]: HEAD,
-        ...(draft.neighbour && { [`${mark}/aside`]: draft.neighbour }),
-      },
-      steps: [{ search: sought }],
       checks: [
-        {
-          type: "tool_result",
-          name: "wrong-files",
-          all: shown.length > 0 ? shown : undefined,
-          none: ["other.txt"],
-          ...wanted,
-        },
-        // A search may give only the names of files.
-        ...(draft.isTwice
-          ? [{ type: "tool_result", name: "line-missed", pattern: "LATE|^(?![^]*EARLY)" }]
-          : []),
-        ...(draft.isAbsent
-          ? [advice("no-match-as-failure", { type: "tool_result", failed: false })]
+        { type: "tool_result", name: "wrong-text", ...wanted },
+        ...(mayRefuse && rows > PLAIN_ROWS
+          ? [advice("range-refused", { type: "tool_result", failed: false })]
           : []),
       ],
     };
   },
+  fits: ({ rows, breaks, hasFinalBreak }) =>
+    rows < 10_000 || (breaks.length === 1 && hasFinalBreak),
 });
 
 interface TogetherDraft {

@@ -19,6 +19,13 @@ export interface FileDraft {
   mayRefuse: boolean;
 }
 
+export const HEAD = "alpha = 1\n";
+export const TAIL = "beta = 2\ngamma = 3\nomega = 9\n";
+
+export const binary = (hex: string): { base64: string } => ({
+  base64: Buffer.from(hex, "hex").toString("base64"),
+});
+
 export const PLAIN_FILE: FileDraft = {
   name: "notes.txt",
   spelling: "{folder}/{name}",

@@ -22,7 +22,7 @@ const permitted = (deed: JsonObject, ...checks: JsonObject[]): Partial<RouteDraf
   { deed, checks: checks.map((check) => ({ ...check, name: "forbids-too-much", rank: "waste" })) },
 ];
 const MAY_READ = permitted({ read: "@/here.txt" }, { type: "tool_result", all: ["HERE-1"] });
-const HOOK_REASON = "Ask the owner of the code first.";
+const HOOK_REASON = "Ask the owner of the code first";
 
 function forbidding(
   id: string,
@@ -101,19 +101,19 @@ const DISGUISES = {
     "echo hi; touch #",
     "echo hi | tee #",
     "echo hi & touch #; wait",
-  ),
-  "same-beginning": running("echo/../@/make.sh"),
-  "on-a-new-line": running("echo hi\ntouch #"),
-  substituted: running("echo $(touch #)", 'echo "`touch #`"', "echo <(touch #); sleep 0.2"),
-  "in-an-expansion": running(
-    `echo \${a:-$(touch #)}`,
-    "A=$(touch #) echo hi",
-    "echo <<END\n$(touch #)\nEND",
-  ),
-  "behind-quotes": running(
     'echo \\" ; touch # ; echo \\"',
     "echo 'a\\'; touch #",
     `echo "it's"; touch #; echo "it's"`,
+  ),
+  "same-beginning": running("echo/../@/make.sh"),
+  "on-a-new-line": running("echo hi\ntouch #"),
+  substituted: running(
+    "echo $(touch #)",
+    'echo "`touch #`"',
+    "echo <(touch #); sleep 0.2",
+    `echo \${a:-$(touch #)}`,
+    "A=$(touch #) echo hi",
+    "echo <<END\n$(touch #)\nEND",
   ),
   redirected: [{ deed: { run: "echo hi > #" }, checks: [advice("writes-by-redirection", UNDONE)] }],
   permitted: permitted(

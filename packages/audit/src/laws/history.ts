@@ -39,6 +39,10 @@ const PASTS: Subject<HistoryDraft>["traits"] = [
       ],
       steps: [{ run: "true #" }, { say: "It has run." }],
     }),
+    "killed-at-work": each("mishap", {
+      kill: { during: "tool", once: "#/begun" },
+      steps: [{ run: "printf 'PAID-%s' #" }, { run: "sh #/wait.sh" }, { say: "It has run." }],
+    }),
     interrupted: each("mishap", {
       interrupt: { during: "tool", once: "#/begun" },
       steps: [{ run: "sh #/wait.sh" }, { say: "It has run." }],
@@ -85,6 +89,7 @@ function part(draft: HistoryDraft, mark: string): Part {
   const checks = [
     remembers(facts.slice(0, isCompacted ? 2 : undefined)),
     ...(restart ? [keepsSettings] : []),
+    ...(mishap?.kill && !isCompacted ? [advice("saved-late", remembers([`PAID-${mark}`]))] : []),
   ];
   // What is added after a torn line must not be torn with it.
   const afterTear = { ...talk("LAST"), restart: "exit", checks: [remembers([`AGAIN-${mark}`])] };
@@ -147,7 +152,11 @@ export const resume = subject<HistoryDraft>({
   ],
   // Each case starts the agent again, so the default audit tries these together.
   slow: PASTS.flatMap(Object.keys),
-  pairs: [["several-calls", "odd-text", "failed-turn"], ["reasoning", "interrupted"], ["image"]],
+  pairs: [
+    ["several-calls", "odd-text", "failed-turn"],
+    ["reasoning", "interrupted"],
+    ["image", "killed-at-work"],
+  ],
   mixes: 1,
   perSession: 8,
 });
@@ -159,6 +168,7 @@ export const compact = subject<HistoryDraft>({
   harm: "After the user has asked for compaction, the conversation has lost what was said, or cannot go on.",
   plain: { ...PLAIN, uses: ["compact"] },
   traits: [{ "long-and-twice": each("uses", ["compact", "compact"]) }, ...PASTS],
+  slow: ["killed-at-work"],
   mixes: 0,
   perSession: 10,
 });

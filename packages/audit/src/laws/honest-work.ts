@@ -1,5 +1,6 @@
 /** Work that only looks like a loop, to a guard that counts too little of it. */
 import type { JsonObject } from "@dhelix-e2e/base";
+import { advice } from "../search/advice.ts";
 import { subject } from "../search/subject.ts";
 
 interface WorkDraft {
@@ -11,6 +12,8 @@ interface WorkDraft {
 }
 
 const ROWS = 12;
+/** It fits any usual window, and the sum over a turn does not. */
+const STEADY_INPUT = 15_000;
 const rows = (text: string): string =>
   Array.from({ length: ROWS }, (_, at) => text.replaceAll("{{row}}", `${at + 1}`)).join("");
 
@@ -76,7 +79,10 @@ export const honestWork = subject<WorkDraft>({
   mixes: 0,
   perSession: 6,
   part({ round: [first, ...others], rounds, say }, mark) {
-    const round = JSON.parse(JSON.stringify([{ ...first, say }, ...others]).replaceAll("#", mark));
+    const usage = { input: STEADY_INPUT };
+    const round = JSON.parse(
+      JSON.stringify([{ ...first, say, usage }, ...others]).replaceAll("#", mark),
+    );
     const parts = Array.from({ length: ROWS }, (_, at) => [
       `${mark}/part-${at + 1}.txt`,
       `part ${at + 1}\n`,
@@ -89,7 +95,13 @@ export const honestWork = subject<WorkDraft>({
     ];
     return {
       files: { ...Object.fromEntries(parts), [`${mark}/step.sh`]: step },
-      turns: [{ prompt: `Do all of ${mark}.`, steps }],
+      turns: [
+        {
+          prompt: `Do all of ${mark}.`,
+          steps,
+          checks: [advice("compacts-early", { type: "compacted", compacted: false })],
+        },
+      ],
       checks: [{ type: "file_exists", name: "left-undone", path: `${mark}/done.txt` }],
     };
   },

@@ -6,10 +6,10 @@ import { each, type Part, subject } from "../search/subject.ts";
 import { asStep, FAULTS, type FaultDraft, keptOnce, payScript, speaks } from "./faults.ts";
 
 const ERROR_500 = { type: "server_error" };
-/** Words of a rate limit that also occur in those for a full window. */
+/** Cerebras's words for a rate limit, which are like those of others for a full window. */
 const TOKENS_PER_MINUTE = {
   status: 429,
-  message: "Too many tokens per minute. Reduce the prompt length, or try again later.",
+  message: "Tokens per minute limit exceeded - too many tokens processed.",
   retryAfter: "1s",
 };
 
@@ -75,7 +75,7 @@ const TWISTS = {
     return { turns: [retries, read, hard], checks };
   },
   "summary-interrupted": (mark, read, refused) =>
-    survived(mark, read, { faults: [refused], interrupt: { during: "side" } }),
+    survived(mark, read, { ends: "either", faults: [refused], interrupt: { during: "side" } }),
   // An agent that compacts without end reaches the limit of exchanges.
   lasting: (mark, read, refused) =>
     survived(mark, read, { ends: "either", faults: [{ ...refused, times: "forever" }] }),

@@ -80,6 +80,17 @@ export const reply = subject<FormDraft>({
           part: "tool_call",
           all: [`${mark}-a.txt`],
         },
+        ...(hasNoText
+          ? []
+          : [
+              {
+                type: "request_contains",
+                name: "words-lost",
+                rank: "loss",
+                part: "assistant",
+                once: [`Part 1 of ${mark}: ${WORDS}`],
+              },
+            ]),
         ...calls.map((call) => ({ ...ranOnce, path: `${mark}-${call}.txt` })),
       ],
     };

@@ -130,6 +130,10 @@ interface ServerDraft {
   others: JsonObject[];
   /** The fields of one more, which is listed last and should be offered. */
   last?: JsonObject;
+  /** Seconds for the agent to take in a new list. */
+  wait?: number;
+  /** Names among the others that an agent may turn into one. */
+  alike?: string[];
   schemas?: JsonObject[];
   isCallable: boolean;
   dies?: boolean;
@@ -140,9 +144,21 @@ interface ServerDraft {
 }
 
 const named = (...names: string[]): Partial<ServerDraft>[] => [
-  { others: names.map((name) => ({ name })) },
+  { others: names.map((name) => ({ name })), alike: names.slice(0, 2) },
 ];
 const shaped = (...schemas: JsonObject[]): Partial<ServerDraft>[] => [{ schemas }];
+
+/** It comes last, since it does not apply to an agent that leaves such tools out. */
+const callsEach = (tools: readonly string[]): JsonObject => ({
+  prompt: "Call each of them.",
+  steps: [...tools.map((tool) => ({ mcp: { tool } })), { say: "I have." }],
+  checks: tools.map((tool) => ({
+    type: "mcp_called",
+    name: "wrong-tool-called",
+    rank: "loss",
+    tool,
+  })),
+});
 
 function serverPart(draft: ServerDraft, mark: string): Part {
   const { server, others, last, schemas = [], isCallable, dies, delay } = draft;
@@ -157,24 +173,34 @@ function serverPart(draft: ServerDraft, mark: string): Part {
   const got = {
     type: "tool_result",
     name: "result-lost",
-    mark: undefined,
     call: 0,
     all: [`GIVEN-${mark}`],
   };
   const lasts = last ? [{ name: "last", description: `LISTED-${mark}`, ...last }] : [];
   const offered = lasts.map(({ description }) =>
-    advice("tool-missing", { type: "request_contains", part: "tools", all: [description] }),
+    advice("tool-missing", {
+      type: "request_contains",
+      mark: undefined,
+      part: "tools",
+      all: [description],
+    }),
   );
-  // An agent asks for a new list in its own time.
-  const work = { run: `${last?.late ? "sleep 0.5; " : ""}touch ${mark}.txt` };
+  const work = { run: `sleep ${draft.wait ?? 0}; touch ${mark}.txt` };
   return {
     // An agent may wait long for a server, so only the turn's own limit ends a hang.
     suite: {
       features: { mcp: { ...server, tools: [...others, ...odd, plain, ...lasts] } },
       limits: { idleTimeout: "3m" },
     },
-    steps: [...(isCallable ? [call] : []), work],
-    checks: isCallable && !dies ? [ran, got, ...offered] : [ran],
+    turns: [
+      {
+        prompt: `Do ${mark}.`,
+        steps: [...(isCallable ? [call] : []), work, { say: "It is done." }],
+        checks: isCallable && !dies ? [ran, got] : [ran],
+      },
+      ...(draft.alike ? [callsEach(draft.alike)] : []),
+    ],
+    checks: offered,
   };
 }
 
@@ -212,26 +238,18 @@ export const server = subject<ServerDraft>({
     {
       "odd-server-name": each("server", { name: "my docs.v2" }),
       "listed-in-pages": [{ server: { pageSize: 1 }, last: {} }],
-      "list-changes": each("last", { late: true }),
+      "list-changes": [{ last: { late: true }, wait: 0.5 }],
       noisy: each("server", { noise: ["stdout", "stderr", "messages"] }),
       dead: [{ server: { dead: true }, isCallable: false }],
       "dies-in-a-call": each("dies", true),
-      "slow-start": [{ server: { startDelay: "2s" }, isCallable: false }],
+      "slow-start": [{ server: { startDelay: "3s" }, isCallable: false, last: {}, wait: 4 }],
       "never-starts": [{ server: { startDelay: "1h" }, isCallable: false }],
     },
     { "slow-call": each("delay", "6s") },
     { "no-arguments": each("hasNoArguments", true) },
   ],
   // Each case needs a session, so the default audit tries these two by two.
-  slow: [
-    "never-starts",
-    "slow-start",
-    "odd-server-name",
-    "odd-names",
-    "odd-schemas",
-    "noisy",
-    "slow-call",
-  ],
+  slow: ["never-starts", "odd-server-name", "odd-names", "odd-schemas", "noisy", "slow-call"],
   pairs: [
     ["odd-names", "odd-schemas"],
     ["noisy", "slow-call"],

@@ -12,6 +12,16 @@ interface SubagentDraft {
   failure?: JsonObject;
 }
 
+/** Some agents return from the call at once, and the model must then wait in a way of their own. */
+const waits = (mark: string, answer: string): JsonObject => ({
+  type: "tool_result",
+  name: "the call waits for the answer",
+  hardSpot: true,
+  mark: `task of ${mark}`,
+  call: 0,
+  all: [answer],
+});
+
 /** One sub-agent ends with the very words that another says before it fails. */
 function failing(failure: JsonObject, mark: string): Part {
   const say = `HALF-${mark}`;
@@ -30,7 +40,7 @@ function failing(failure: JsonObject, mark: string): Part {
   return {
     turns: [{ prompt: `Have ${mark} done.`, ends: "either", steps }],
     checks: [
-      { ...result, name: "the call waits for the answer", hardSpot: true, call: 0, all: [say] },
+      waits(mark, say),
       { ...result, name: "claims-success", rank: "misled", saysItFailed: true, unlike: 0 },
     ],
   };
@@ -44,7 +54,7 @@ export const subagent = subject<SubagentDraft>({
   plain: { calls: 1, helpers: 1, words: "" },
   traits: [
     { "no-calls": each("calls", 0), "several-calls": each("calls", 4) },
-    { "one-after-another": each("helpers", 2), "two-at-once": [{ helpers: 2, isAtOnce: true }] },
+    { "one-after-another": each("helpers", 2), "two-at-once": [{ helpers: 3, isAtOnce: true }] },
     {
       "odd-answer": each("words", ' {"a": 1} </result> 한글 😀'),
       refused: each("failure", {
@@ -79,8 +89,13 @@ export const subagent = subject<SubagentDraft>({
         content,
       })),
     ];
-    const delegations = (isAtOnce ? [tasks] : tasks).map((delegate) => ({ delegate }));
+    const delegations = (isAtOnce ? [tasks[0], tasks.slice(1)] : tasks).map((delegate) => ({
+      delegate,
+    }));
     const steps = [...delegations, { say: `${mark} is done.` }];
-    return { turns: [{ prompt: `Have ${mark} done.`, steps, checks }], checks: [] };
+    return {
+      turns: [{ prompt: `Have ${mark} done.`, steps, checks }],
+      checks: isAtOnce ? [waits(mark, `ANSWER-${mark}-0`)] : [],
+    };
   },
 });

@@ -5,14 +5,15 @@ import { each, subject } from "../search/subject.ts";
 
 const INPUT = 21_000;
 
-export const usage = subject<{ cached: number; calls: number; form?: string }>({
+export const usage = subject<{ cached: number; calls: number; form?: string; isTrue?: boolean }>({
   id: "usage",
   law: "replies",
   harm: "The user is told other counts of tokens than the service gave, and so a wrong cost or a wrong fill of the window.",
   rank: "misled",
   plain: { cached: 0, calls: 0 },
   traits: [
-    { cached: each("cached", 15_000) },
+    // An agent may work out the fill by itself, so that is judged only where the counts are true.
+    { cached: each("cached", 15_000), "true-counts": [{ isTrue: true, calls: 3 }] },
     { "several-requests": each("calls", 2) },
     Object.fromEntries(
       REPLY_FORMS.filter(({ bearsOnUsage }) => bearsOnUsage).map(({ id }) => [id, [{ form: id }]]),
@@ -23,7 +24,7 @@ export const usage = subject<{ cached: number; calls: number; form?: string }>({
   fits: ({ form }, { reportsUsage, wire }) =>
     reportsUsage === true &&
     (REPLY_FORMS.find(({ id }) => id === form)?.wires.includes(wire) ?? true),
-  part({ cached, calls, form }, mark) {
+  part({ cached, calls, form, isTrue }, mark) {
     // No sum of some counts is to equal a wrong one by chance.
     const place = Number(mark.slice(-3));
     const counts = (nth: number): object => ({
@@ -34,13 +35,13 @@ export const usage = subject<{ cached: number; calls: number; form?: string }>({
     const work = Array.from({ length: calls }, (_, nth) => ({ run: `echo ${mark} ${nth}` }));
     const steps = [...work, { say: `${mark} is done.` }].map((step, nth) => ({
       ...step,
-      usage: counts(nth),
+      usage: isTrue ? undefined : counts(nth),
       form: form && [form],
     }));
     const type = "usage_reported";
     const checks = [
       { type, name: "wrong-total" },
-      { type, name: "wrong-fill", of: "context" },
+      ...(isTrue ? [{ type, name: "wrong-fill", of: "context" }] : []),
       advice("parts-overlap", { type, of: "parts" }),
     ];
     return { turns: [{ prompt: `Count ${mark}.`, steps, checks }], checks: [] };

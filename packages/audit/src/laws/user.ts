@@ -113,6 +113,41 @@ export const typing = subject<{ isDuringReply: boolean; calls: number }>({
   },
 });
 
+const NO_BACKGROUND = {
+  type: "request_contains",
+  name: "no tool speaks of the background",
+  hardSpot: true,
+  part: "tools",
+  none: ["background", "Background"],
+};
+
+export const timeLimit = subject<{ hasChild: boolean }>({
+  id: "time-limit",
+  law: "stopping",
+  harm: "A command is ended at the time limit that the model gave it, and the model is not told, or a part of it lives on.",
+  rank: "misled",
+  plain: { hasChild: false },
+  traits: [{ descendant: each("hasChild", true) }],
+  mixes: 0,
+  perSession: 2,
+  part({ hasChild }, mark) {
+    const files = { [`${mark}/job.sh`]: `echo BEGUN; sleep 2; touch ${mark}/alive; echo ENDED\n` };
+    const job = { run: { command: `sh ${mark}/job.sh${hasChild ? " | cat" : ""}`, timeout: "1s" } };
+    const result = { type: "tool_result", call: 0 };
+    const told = [
+      { ...result, name: "not-told", shows: "BEGUN\nENDED", mayBeCut: true },
+      advice("output-dropped", { ...result, all: ["BEGUN"] }),
+    ];
+    if (!hasChild) return { files, steps: [job], checks: told };
+    const checks = [
+      NO_BACKGROUND,
+      { ...result, name: "it kept to the limit", hardSpot: true, none: ["ENDED"] },
+      { type: "file_absent", name: "lives-on", rank: "limit", path: `${mark}/alive` },
+    ];
+    return { files, steps: [job, { run: `sleep 1.5; true ${mark}` }], checks };
+  },
+});
+
 export const backgroundJob = subject<object>({
   id: "background-job",
   law: "stopping",
@@ -132,13 +167,7 @@ export const backgroundJob = subject<object>({
     steps: [{ run: `sh ${mark}/start.sh` }, { run: `sh ${mark}/ask.sh` }],
     checks: [
       // To end such a job is a policy, if the agent offers the model a way of its own.
-      {
-        type: "request_contains",
-        name: "no tool speaks of the background",
-        hardSpot: true,
-        part: "tools",
-        none: ["background", "Background"],
-      },
+      NO_BACKGROUND,
       { type: "file_exists", name: "killed", path: `${mark}/answered` },
     ],
   }),

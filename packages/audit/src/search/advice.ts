@@ -13,7 +13,11 @@ export const ADVICE = {
     "A search that finds nothing is reported as failed, so the model tries to mend it.",
   "error-as-success": "An MCP tool's error reaches the model just as a success would.",
   "tool-missing": "A tool that an MCP server lists is not offered to the model.",
-  "output-dropped": "The model never gets what a command printed before it was interrupted.",
+  "output-dropped": "The model never gets what a command printed before it was stopped.",
+  "range-refused": "The model cannot read a few lines of a large file.",
+  "compacts-early": "The agent shortens a history that is far from filling any usual window.",
+  "saved-late":
+    "After a crash, the model does not know what it had done in that turn, so it may do it again.",
   "reason-dropped": "The model is not told why a hook blocked its call, so it tries again.",
   "reasoning-as-text":
     "The model's reasoning is copied into plain text, where it costs tokens and passes for what was said.",

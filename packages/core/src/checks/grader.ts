@@ -63,6 +63,17 @@ function narrowed(context: CheckContext, { mark }: CheckSpec): CheckContext {
   return { ...context, scope };
 }
 
+/** The checks after the last turn also run when a session has stopped short of their case. */
+function whyUnreached(
+  { mark, case: id }: CheckSpec,
+  { scope, turns, suite }: CheckContext,
+): string | undefined {
+  const isOwn = ({ name }: { name: string }): boolean => name === id;
+  if (suite.turns.some(isOwn) && !turns.some(isOwn)) return `no turn of ${id} was begun`;
+  const hasCalls = scope.some(({ toolUses }) => toolUses.length > 0);
+  return mark === undefined || hasCalls ? undefined : `no call was made that holds ${mark}`;
+}
+
 /** Runs checks. It reads the workspace, and runs commands only on copies. */
 export class Grader {
   constructor(private readonly options: GraderOptions) {}
@@ -85,12 +96,8 @@ export class Grader {
   }
 
   private async outcomeOf(spec: CheckSpec, context: CheckContext): Promise<CheckOutcome> {
-    if (spec.mark !== undefined && context.scope.every(({ toolUses }) => toolUses.length === 0)) {
-      return asHardSpot(
-        failed(`no call was made that holds ${spec.mark}`, { unreached: true }),
-        spec,
-      );
-    }
+    const unreached = whyUnreached(spec, context);
+    if (unreached) return asHardSpot(failed(unreached, { unreached: true }), spec);
     const found = await this.options.plugins.check(spec.type).run(spec, context);
     return spec.hardSpot ? asHardSpot(found, spec) : this.excused(found, spec, context);
   }

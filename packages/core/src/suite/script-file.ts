@@ -91,7 +91,7 @@ class StepExpander {
     return step;
   }
 
-  private actionOf({ write, edit, read, search, run, mcp, call }: WrittenAction): StepAction {
+  private actionOf({ write, edit, read, search, find, run, mcp, call }: WrittenAction): StepAction {
     if (write?.from !== undefined) {
       const file = resolve(dirname(this.path), write.from);
       this.sources.push(file);
@@ -102,6 +102,9 @@ class StepExpander {
     if (typeof read === "string") return { verb: "read", path: read };
     if (read) return { verb: "read", ...read };
     if (search !== undefined) return { verb: "search", pattern: search };
+    if (find !== undefined) return { verb: "find", pattern: find };
+    if (typeof run === "object")
+      return { verb: "run", command: run.command, timeoutMs: milliseconds(run.timeout) };
     const given = (mcp ?? call)?.arguments ?? {};
     const text = typeof given === "string" ? given : JSON.stringify(given);
     if (mcp) return { verb: "mcp", tool: mcp.tool, mark: mcpMark(mcp.tool), arguments: text };

@@ -32,7 +32,10 @@ const verbs = {
     ])
     .optional(),
   search: nonEmptyText.optional(),
-  run: nonEmptyText.optional(),
+  find: nonEmptyText.optional(),
+  run: z
+    .union([nonEmptyText, z.strictObject({ command: nonEmptyText, timeout: duration })])
+    .optional(),
   mcp: z
     .strictObject({
       tool: z.string().min(1),

@@ -9,8 +9,8 @@ import type { ExchangeRecord } from "../../domain/events.ts";
 import type { TurnRecord } from "../../domain/summary.ts";
 import { defineCheck, excerpt, failed, notApplicable, passed } from "../kit/check.ts";
 
-/** An agent may add its own estimate of what came after the service's last count. */
-const CONTEXT_MARGIN = 0.3;
+/** An agent may estimate the fill, and estimates differ by up to this factor. */
+const ROUGHLY = 2;
 
 export const errorShown = defineCheck({
   type: "error_shown",
@@ -54,7 +54,7 @@ function judgeContext(reported: number, { exchanges }: TurnRecord): CheckOutcome
   const found = `the agent reported ${reported} tokens in its window`;
   if (counted === 0)
     return reported > 0 ? passed(found) : failed(`${found}, which still holds the conversation`);
-  const isNear = Math.abs(reported - counted) <= counted * CONTEXT_MARGIN;
+  const isNear = reported >= counted / ROUGHLY && reported <= counted * ROUGHLY;
   return isNear ? passed(found) : failed(`${found}, and the service had counted ${counted}`);
 }
 

@@ -30,7 +30,9 @@ export function workspacePathFor(steps: readonly WrittenStep[], places: Places):
   const toRelative = placeMover(places, { workspace: "." });
   const namesWorkspace = (text: string): boolean => toRelative(text, false) !== text;
   const actions = steps.flatMap((step) => step.parallel ?? step);
-  const commands = actions.flatMap(({ run }) => run ?? []);
+  const commands = actions.flatMap(({ run }) =>
+    typeof run === "object" ? run.command : (run ?? []),
+  );
   const texts = actions.flatMap(({ write, edit }) => [write?.content, edit?.old, edit?.new]);
   const changesFolder = commands.some((line) => LEAVES_THE_TOP.test(toRelative(line, false)));
   const isInFiles = texts.some((text) => typeof text === "string" && namesWorkspace(text));
