@@ -55,26 +55,32 @@ const PASSING = wellKnown(true, {
   "proxy-page": asStep({ refuse: { status: 502, message: "Bad Gateway", html: true } }),
   "cut-stream": ofType("cut_stream"),
   "cut-in-reasoning": asStep({ think: "I begin to think.", finish: "incomplete" }),
-  "closed-early": asStep({ say: HALF, finish: "unfinished" }),
+  "closed-early": asStep(
+    { say: HALF, finish: "unfinished" },
+    { breakdown: "no_events" },
+    { breakdown: "html" },
+  ),
   "error-in-stream": asStep(
     { refuse: { ...OVERLOADED, inStream: true } },
     { say: HALF, refuse: { ...OVERLOADED, inStream: true } },
   ),
   stall: ofType("stall", { for: "1s" }),
   "empty-reply": ofType("empty_reply"),
-  "no-reply-at-all": asStep({ breakdown: "no_events" }, { breakdown: "html" }),
   reset: asStep({ breakdown: "reset" }),
 });
 
 export const FAULTS = {
   ...PASSING,
+  "error-in-stream": [
+    ...PASSING["error-in-stream"],
+    ...asStep({ refuse: { ...POLICY, inStream: true } }),
+  ],
   ...wellKnown(false, { "quota-spent": rows("quota") }),
   ...wellKnown(undefined, {
     "key-refused": rows("key"),
     "garbled-call": ofType("malformed_arguments"),
     filtered: asStep({ finishReason: "content_filter", say: "" }),
   }),
-  "reason-in-stream": asStep({ refuse: { ...POLICY, inStream: true } }),
   "reason-not-ascii": asStep({
     refuse: { status: 400, message: "요청이 사용 정책에 어긋나 거부되었습니다" },
   }),

@@ -121,7 +121,11 @@ export function problemsOf(session: SessionReport): Problem[] {
   const findings = findingsIn(session);
   const failures = session.verdict === "failed" ? failuresIn(session, findings.some(isError)) : [];
   const unsteady = session.drill?.secondRun?.unsteady ?? [];
-  return [...findings, ...failures, ...adviceIn(session)].map((one) => ({
+  // What a case advises may only follow from its failure.
+  const advice = adviceIn(session).filter(
+    (one) => !failures.some((failure) => failure.case === one.case),
+  );
+  return [...findings, ...failures, ...advice].map((one) => ({
     ...one,
     isUnsteady: unsteady.includes(one.id),
   }));
