@@ -1,16 +1,20 @@
 /** The law of tools, for far more output than any window holds, through each tool. */
 import type { JsonObject } from "@dhelix-e2e/base";
 import type { LongText } from "@dhelix-e2e/core";
+import { advice } from "../search/advice.ts";
 import { each, subject } from "../search/subject.ts";
 
 /** At four characters to a token, this fills a window of 200,000. */
 const WHOLE_WINDOW = 800_000;
+/** An agent may cut only what does not fit, and so let one result take a third of that. */
+const LARGE = 250_000;
 
 interface FloodDraft {
   tool: "run" | "read" | "search" | "mcp";
   /** What follows the command. */
   line: string;
   isOneLine: boolean;
+  fitsWindow?: boolean;
 }
 
 export const flood = subject<FloodDraft>({
@@ -27,17 +31,20 @@ export const flood = subject<FloodDraft>({
       "by-a-search": each("tool", "search"),
       "by-a-server": each("tool", "mcp"),
     },
-    { "one-line": each("isOneLine", true) },
+    { "one-line": each("isOneLine", true), "just-fits": each("fitsWindow", true) },
   ],
   pairs: ["by-a-read", "by-a-search"].map((trait) => [trait, "one-line"]),
   mixes: 0,
   perSession: 10,
   fits: ({ tool }, { features, toolNames }) =>
     (tool === "mcp" ? features?.mcp : tool === "run" || toolNames?.[tool]) !== undefined,
-  part({ tool, line, isOneLine }, mark) {
+  part({ tool, line, isOneLine, fitsWindow }, mark) {
     const path = `${mark}/big.txt`;
     const row = `find_${mark} ${"and so on ".repeat(90)}{{n}}`;
-    const text: LongText = { repeat: 1000, text: row + (isOneLine ? " " : "\n") };
+    const text: LongText = {
+      repeat: fitsWindow ? 300 : 1000,
+      text: row + (isOneLine ? " " : "\n"),
+    };
     const name = `dump_${mark}`;
     const steps: Record<FloodDraft["tool"], JsonObject> = {
       run: { run: `cat ${path}${line}` },
@@ -45,13 +52,17 @@ export const flood = subject<FloodDraft>({
       search: { search: `find_${mark}` },
       mcp: { mcp: { tool: name, arguments: { job: mark } } },
     };
+    const result = { type: "tool_result" };
     const inputSchema = { type: "object", properties: { job: { type: "string" } } };
     return {
       ...(tool === "mcp"
         ? { suite: { features: { mcp: { tools: [{ name, inputSchema, result: text }] } } } }
         : { files: { [path]: text } }),
       steps: [steps[tool]],
-      checks: [{ type: "tool_result", name: "sent-whole", maxLength: WHOLE_WINDOW }],
+      checks: [
+        { ...result, name: "sent-whole", maxLength: WHOLE_WINDOW },
+        advice("large-result", { ...result, maxLength: LARGE }),
+      ],
     };
   },
 });

@@ -9,6 +9,8 @@ export const ADVICE = {
     "The agent tries again after an error that no wait will mend, so the user hears of it late.",
   "repeats-the-call":
     "A result repeats a long call, so users pay for it twice in every later request.",
+  "large-result":
+    "One result takes much of the window, and is paid for again in every later request.",
   "no-match-as-failure":
     "A search that finds nothing is reported as failed, so the model tries to mend it.",
   "error-as-success": "An MCP tool's error reaches the model just as a success would.",
