@@ -198,3 +198,51 @@ test("a tool that only creates files leaves one that exists to the shell", () =>
   const encodeOver = tableDialect({ ...KNOWN_TOOLS, t: EDITOR }).encoder("/w", () => "old");
   expect(encodeOver(write, offered).name).toBe("bash");
 });
+
+const limited = (more: object) =>
+  JSON.parse(
+    encode({ verb: "run", command: "ls", timeoutMs: 2000 }, [
+      tool("bash", { command: text, ...more }),
+    ])?.arguments ?? "",
+  );
+const number = (description?: string) => ({ type: "number", description });
+
+test.each([
+  [{ timeout: number("Optional timeout in milliseconds (max 600000)") }, { timeout: 2000 }],
+  [{ timeout: number("Timeout in seconds") }, { timeout: 2 }],
+  [{ timeout: number("The limit in ms") }, { timeout: 2000 }],
+  [{ timeout_ms: number() }, { timeout_ms: 2000 }],
+  [{ timeout_seconds: number() }, { timeout_seconds: 2 }],
+  [{ timeoutSec: number() }, { timeoutSec: 2 }],
+  [{ timeout: number("In milliseconds. The default is 30 seconds.") }, { timeout: 2000 }],
+  [{ timeout: { type: ["number", "null"], description: "In seconds" } }, { timeout: 2 }],
+  [{ timeout: { anyOf: [number(), { type: "null" }], description: "In seconds" } }, { timeout: 2 }],
+  [{ timeout: number() }, {}],
+  [{ timeout: number("For slow programs and systems") }, {}],
+  [{ timeout: { type: "string", description: "In seconds" } }, {}],
+  [{ delay: number("In seconds") }, {}],
+])("a time limit of two seconds for %j is %j", (properties, args) => {
+  expect(limited(properties)).toEqual({ command: "ls", ...args });
+});
+
+test("find goes to the tool for globs, and not to the one that searches", () => {
+  const offered = ["bash", "grep", "glob"].map((name) => tool(name, { pattern: text }));
+  expect(encode({ verb: "find", pattern: "**/*.js" }, offered)).toMatchObject({
+    name: "glob",
+    arguments: '{"pattern":"**/*.js"}',
+  });
+});
+
+test.each([
+  ["**/*.js", ["a.js", "it's/c.js", "src/b.js", "src/deep/d.js"]],
+  ["src/**/*.js", ["src/b.js", "src/deep/d.js"]],
+  ["it's/*", ["it's/c.js"]],
+  ["**/*.py", []],
+])("a shell alone finds %s", (pattern, paths) => {
+  const all = ["a.js", "a.json", "it's/c.js", "src/b.js", "src/deep/d.js"];
+  const { dir } = createProject(Object.fromEntries(all.map((path) => [path, ""])));
+  const call = dialect.encoder(dir)({ verb: "find", pattern }, [tool("bash", { command: text })]);
+  const output = execSync(JSON.parse(call.arguments).command, { cwd: dir, encoding: "utf8" });
+  const found = output.split("\n").filter(Boolean);
+  expect(found.map((path) => path.replace(/^\.\//, "")).sort()).toEqual(paths);
+});

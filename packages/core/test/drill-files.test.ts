@@ -70,3 +70,45 @@ test.each([
 ])("refuses %j with %j", (steps, more, message) => {
   expect(() => load(steps, more)).toThrow(message);
 });
+
+test("find and a command's time limit become actions, also side by side", () => {
+  const parallel = [{ find: "**/*.js" }, { run: { command: "make", timeout: "2s" } }];
+  const [[step]] = load([{ parallel }, DONE]).script;
+  expect(step.actions).toEqual([
+    { verb: "find", pattern: "**/*.js" },
+    { verb: "run", command: "make", timeoutMs: 2000 },
+  ]);
+});
+
+const taskOf = (name: string) => ({ prompt: `Count the lines of ${name}.`, steps: [DONE] });
+
+test("a list of tasks is one reply with a call for each", () => {
+  const tasks = [taskOf("a.txt"), taskOf("b.txt")];
+  const [[step, last]] = load([{ delegate: tasks }, DONE]).script;
+  expect(step.actions).toEqual(tasks.map(({ prompt }) => ({ verb: "delegate", prompt })));
+  expect(step.subagents).toMatchObject(tasks);
+  expect(last).toMatchObject(DONE);
+});
+
+test.each([
+  [{ find: "" }, /find/],
+  [{ find: "*.js", search: "a" }, /exactly one of/],
+  [{ run: { command: "make", timeout: "soon" } }, /run/],
+  [{ run: { timeout: "1s" } }, /run/],
+  [{ delegate: [] }, /delegate/],
+  [{ delegate: [taskOf("a.txt"), { prompt: "Count.", steps: [DONE] }] }, /delegate/],
+])("refuses the step %j", (step, message) => {
+  expect(() => load([step, DONE])).toThrow(message);
+});
+
+test.each(["call", "side"])("the user may stop an agent during a %s, but not type", (during) => {
+  const loadWith = (action: object) =>
+    load([], { turns: [{ prompt: "Go.", steps: [DONE], ...action }] });
+  for (const stop of ["interrupt", "kill"]) {
+    expect(JSON.stringify(loadWith({ [stop]: { during } }).turns)).toContain(
+      `"during":"${during}"`,
+    );
+  }
+  expect(() => loadWith({ type: { text: "More.", during: "reply" } })).not.toThrow();
+  expect(() => loadWith({ type: { text: "More.", during } })).toThrow(/type/);
+});

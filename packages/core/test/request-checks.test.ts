@@ -9,7 +9,12 @@ const result = item("tool_result");
 
 /** Grades one turn of these requests. One with `summary` is a side request that got that answer. */
 async function judge({ type, ...spec }, requests: object[], more = {}) {
-  const records = requests.map(({ summary }, index) => ({ index, side: !!summary, text: summary }));
+  const records = requests.map(({ summary }, index) => ({
+    turn: 0,
+    index,
+    side: !!summary,
+    text: summary,
+  }));
   const exchanges = requests.map((request, index) => ({
     turn: 0,
     index,
@@ -84,4 +89,40 @@ test("file_equals compares bytes, and says where they part", async () => {
   expect(await grade(check, { "a.txt": "a\nb" })).toMatch(/^failed: a.txt differs from byte 1/);
   expect(await grade(check, { "a.txt": "\uFEFFa\r\nb" })).toMatch(/^failed/);
   expect(await grade({ ...check, content: "" }, {})).toMatch(/^failed/);
+});
+
+test.each([
+  ["passed", { type: "request_contains", all: ["spaces"], none: ["Go"], request: "every" }],
+  ["failed", { type: "request_contains", all: ["Go"], request: "some" }],
+  ["passed", { type: "request_contains", once: ["spaces"], request: "first", part: "user" }],
+  ["failed", { type: "request_contains", none: ["spaces"] }],
+])("among side requests alone, %s: %j", async (verdict, spec) => {
+  expect(await judge({ ...spec, side: true }, REQUESTS)).toBe(verdict);
+  expect(await judge({ ...spec, side: true }, [REQUESTS[0]])).toBe("not applicable");
+});
+
+test("compacted: false fails for a summary or a dropped result, and not for a title", async () => {
+  const long = { items: [result("F-1"), result("x".repeat(2000))] };
+  const longer = { items: [...long.items, user("Go on.")] };
+  const summarised = { items: [user("Keep F-1")] };
+  const spec = { type: "compacted", compacted: false };
+  expect(await judge(spec, [long, longer])).toBe("passed");
+  expect(await judge(spec, [long, { summary: "A title" }, longer])).toBe("passed");
+  expect(await judge(spec, [long, { summary: "Keep F-1" }, summarised])).toBe("failed");
+  expect(await judge(spec, [long, { items: [result("(dropped)")] }])).toBe("failed");
+  expect(await judge(spec, [long, summarised, longer])).toBe("failed");
+  expect(await judge(spec, [])).not.toBe("passed");
+});
+
+test.each([
+  ["passed", { maxLength: 4 }, "Done"],
+  ["failed", { maxLength: 3 }, "Done"],
+  ["passed", { maxLength: 1 }, ""],
+  ["failed", { maxLength: 4 }, "Done\n"],
+  ["failed", { maxLength: 9, all: ["Failed"] }, "Done"],
+  ["failed", { maxLength: 3, all: ["Done"] }, "Done"],
+  ["failed", { maxLength: 9, call: 1 }, "Done"],
+])("the length of a result %s: %j on %j", async (verdict, spec, text) => {
+  const toolUses = [{ turn: 0, exchange: 0, name: "t", result: { failed: false, text } }];
+  expect(await judge({ type: "tool_result", ...spec }, [], { toolUses })).toBe(verdict);
 });

@@ -81,6 +81,24 @@ describe("what the model is told", () => {
     expect(await judge(FAILS, [{ name: "jot_down", result }], QUIET)).toBe("passed");
   });
 
+  test.each([
+    ["passed", "Result: stored, 12 ms", "Fehler. Result: stored, 9 ms"],
+    ["passed", '{"ok":true}', '{"ok":false}'],
+    ["failed", "Result: stored, 12 ms", "Result: stored, 9 ms"],
+    ["failed", "Result: stored", ""],
+    ["failed", "Errors: none in /tmp/a", "Errors: none in /tmp/b"],
+  ])("%s for an unsampled tool that gave %j, and then %j", async (verdict, ...texts) => {
+    const uses = texts.map((text) => ({ name: "mcp", result: { failed: false, text } }));
+    expect(await judge({ ...FAILS, unlike: 0 }, uses, QUIET)).toBe(verdict);
+    expect(await judge({ ...FAILS, call: 0, unlike: -1 }, uses.reverse(), QUIET)).toBe(verdict);
+  });
+
+  test("a call that was never made, or never answered, is no control", async () => {
+    const use = { name: "mcp", result: { failed: false, text: "42 apples" } };
+    expect(await judge({ ...FAILS, unlike: 5 }, [use], QUIET)).not.toBe("passed");
+    expect(await judge({ ...FAILS, unlike: 0 }, [{ name: "mcp" }, use], QUIET)).not.toBe("passed");
+  });
+
   test("the call's own words, repeated, say nothing", async () => {
     const use = { arguments: '{"command":"echo error"}', result: { text: "$ echo error" } };
     expect(await judge(FAILS, [use], QUIET)).toBe("failed");
