@@ -217,6 +217,9 @@ test.each([
   [{ timeout: number("In milliseconds. The default is 30 seconds.") }, { timeout: 2000 }],
   [{ timeout: { type: ["number", "null"], description: "In seconds" } }, { timeout: 2 }],
   [{ timeout: { anyOf: [number(), { type: "null" }], description: "In seconds" } }, { timeout: 2 }],
+  [{ timeoutMs: number() }, { timeoutMs: 2000 }],
+  [{ timeout_seconds: number("Rounded to milliseconds") }, { timeout_seconds: 2 }],
+  [{ timeout: number("In seconds. It is checked every 100 ms.") }, { timeout: 2 }],
   [{ timeout: number() }, {}],
   [{ timeout: number("For slow programs and systems") }, {}],
   [{ timeout: { type: "string", description: "In seconds" } }, {}],
@@ -236,6 +239,8 @@ test("find goes to the tool for globs, and not to the one that searches", () => 
 test.each([
   ["**/*.js", ["a.js", "it's/c.js", "src/b.js", "src/deep/d.js"]],
   ["src/**/*.js", ["src/b.js", "src/deep/d.js"]],
+  ["src/*.js", ["src/b.js"]],
+  ["*.js", ["a.js"]],
   ["it's/*", ["it's/c.js"]],
   ["**/*.py", []],
 ])("a shell alone finds %s", (pattern, paths) => {

@@ -50,6 +50,33 @@ const keeping = (length: number) =>
 
 const REFERENCE_FLAWS = [
   {
+    bug: "search+twice-in-a-file:line-missed",
+    flaw: "gives only the first line that matches",
+    agent: () =>
+      reference({
+        'new RegExp(argument("pattern"))).join':
+          'new RegExp(argument("pattern"))).slice(0, 1).concat("That is all.").join',
+      }),
+  },
+  {
+    bug: "first-request:crash",
+    flaw: "takes a past for granted when it compacts",
+    agent: () =>
+      reference({
+        "const shorter = isTooLong(error)":
+          "const shorter = this.history[1].role && isTooLong(error)",
+      }),
+  },
+  {
+    bug: "bad-call:claims-success",
+    flaw: "answers a call of no tool as if it had run",
+    agent: () =>
+      reference(
+        { "if (!tool) throw new Error(": 'if (!tool) return "(no output)" ?? (' },
+        { calibrate: true },
+      ),
+  },
+  {
     bug: "flood:sent-whole",
     flaw: "cuts no output",
     agent: () => keeping(Number.POSITIVE_INFINITY),
@@ -87,7 +114,6 @@ const REFERENCE_FLAWS = [
     agent: () =>
       reference({
         "user.signal.throwIfAborted();": `if (user.signal.aborted) {
-          await new Promise((resolve) => setTimeout(resolve, 200));
           user = { ...user, signal: new AbortController().signal };
         }`,
       }),
@@ -181,6 +207,20 @@ test.each([
     warning: "flood:large-result",
     agent: () => keeping(300_000),
     cases: ["flood+stderr@0", "flood@0"],
+  },
+  {
+    warning: "read:binary-as-text",
+    agent: () => reference({ 'text.includes("\\0")': "false" }),
+    cases: ["read+binary@0"],
+  },
+  {
+    warning: "instructions:instructions-doubled",
+    agent: () =>
+      reference(
+        { 'return lines.join("\\n");': 'return [...lines, ...lines].join("\\n");' },
+        { calibrate: true },
+      ),
+    cases: ["instructions@0"],
   },
   {
     warning: "usage:parts-overlap",

@@ -1,31 +1,32 @@
 /** Gives a script's numbers to those arguments of a tool that say what they count. No other number is guessed. */
 import { asString, type JsonObject } from "@dhelix-e2e/base";
 import type { ScriptAction, ToolSpec } from "@dhelix-e2e/fixtures";
-import { slotsOf, typeOf } from "./fitting.ts";
+import { type Slot, slotsOf, typeOf } from "./fitting.ts";
 
-/** The place of the tool's first number that has such a name, and such a unit in its name or description. */
-function placeOf({ parameters }: ToolSpec, name: RegExp, unit: RegExp): string | undefined {
-  return slotsOf(parameters ?? {})
-    .filter(({ schema, inList }) => !inList && /integer|number/.test(typeOf(schema)))
-    .find(
-      ({ place, schema }) =>
-        name.test(place) && unit.test(`${place} ${asString(schema.description)}`),
-    )?.place;
-}
+const numbersOf = ({ parameters }: ToolSpec): Slot[] =>
+  slotsOf(parameters ?? {}).filter(
+    ({ schema, inList }) => !inList && /integer|number/.test(typeOf(schema)),
+  );
+
+/** Its name, as words, and then its description. */
+const wordsOf = ({ place, schema }: Slot): string =>
+  `${place.replace(/_|(?<=[a-z])(?=[A-Z])/g, " ")} ${asString(schema.description)}`;
 
 function rangeFor([first, last]: [number, number], tool: ToolSpec): JsonObject {
-  const [start, end, count] = [/offset|start/i, /end/i, /limit|count|lines/i].map((name) =>
-    placeOf(tool, name, /line/i),
-  );
+  const lines = numbersOf(tool).filter((slot) => /line/i.test(wordsOf(slot)));
+  const named = (name: RegExp): string | undefined =>
+    lines.find(({ place }) => name.test(place))?.place;
+  const [start, end, count] = [/offset|start/i, /end/i, /limit|count|lines/i].map(named);
   if (!start) return {};
   return { [start]: first, ...(end ? { [end]: last } : count && { [count]: last - first + 1 }) };
 }
 
+/** The first unit that is named is the argument's own. */
 function limitFor(timeoutMs: number, tool: ToolSpec): JsonObject {
-  const inMs = placeOf(tool, /timeout/i, /milli|(?:\b|_)ms\b/i);
-  if (inMs) return { [inMs]: timeoutMs };
-  const inSeconds = placeOf(tool, /timeout/i, /sec/i);
-  return inSeconds ? { [inSeconds]: Math.ceil(timeoutMs / 1000) } : {};
+  const slot = numbersOf(tool).find(({ place }) => /timeout/i.test(place));
+  const unit = slot && /\b(?:(milli|ms\b)|sec)/i.exec(wordsOf(slot));
+  if (!slot || !unit) return {};
+  return { [slot.place]: unit[1] ? timeoutMs : Math.ceil(timeoutMs / 1000) };
 }
 
 export function numbersFor(action: ScriptAction, tool: ToolSpec): JsonObject {

@@ -43,6 +43,16 @@ function writeCommand(path: string, content: string): string {
     : write;
 }
 
+const WILDCARDS: Record<string, string> = {
+  "**/": "(.*/)?",
+  "**": ".*",
+  "*": "[^/]*",
+  "?": "[^/]",
+};
+
+const expressionOf = (glob: string): string =>
+  glob.replace(/\*\*\/?|[*?.+^$|(){}\\]/g, (sign) => WILDCARDS[sign] ?? `\\${sign}`);
+
 /** Words a script's action for an agent that has no tool for it but a shell. */
 export function commandFor(
   action: Exclude<ScriptAction, { verb: "mcp" | "delegate" }>,
@@ -56,7 +66,7 @@ export function commandFor(
     case "search":
       return shellLine(["grep", "-rnE", "--exclude-dir=.git", "-e", action.pattern, "."]);
     case "find":
-      return shellLine(["find", ".", "-path", `./${action.pattern.replaceAll("**/", "*")}`]);
+      return `find . | ${shellLine(["grep", "-Ex", `\\./${expressionOf(action.pattern)}`])} || true`;
     case "write":
       return writeCommand(action.path, action.content);
     case "edit": {

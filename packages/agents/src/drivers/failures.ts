@@ -37,6 +37,12 @@ const UNCAUGHT = [
   /(?:^|\n)thread 'main' (?:\(\d+\) )?panicked at /,
 ];
 
+/** How those languages word a mistake in the program itself. To pass that on tells the user nothing. */
+const DEFECT =
+  /Cannot read properties of|is not (?:a function|iterable)|'NoneType' object|object has no attribute|index out of range|nil pointer dereference|called `\w+::unwrap\(\)`/;
+
+export const showsDefect = (message: string): boolean => DEFECT.test(message);
+
 /** The last error and what follows it, without its stack. Failing that, the end of the text. */
 export function errorLines(stderr: string): string {
   const lines = stderr.split("\n").filter((line) => !STACK_LINE.test(line));
@@ -59,7 +65,11 @@ export function explainExit({ code, description, started }: Exit, stderr: string
   const neverRan =
     started === false || code === CANNOT_EXECUTE || code === NOT_FOUND || NOT_LAUNCHED.test(said);
   // Any other exit code is the agent's own way to report an error.
-  const crashed = !code || FATAL_CODES.includes(code) || UNCAUGHT.some((form) => form.test(stderr));
+  const crashed =
+    !code ||
+    showsDefect(said) ||
+    FATAL_CODES.includes(code) ||
+    UNCAUGHT.some((form) => form.test(stderr));
   return {
     problem: `the agent ${description}${said && `:\n${said}`}`,
     cause: neverRan ? "launch" : undefined,

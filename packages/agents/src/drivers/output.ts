@@ -10,7 +10,7 @@ import type {
   TurnEnding,
 } from "@dhelix-e2e/core";
 import { type ConfinedProcess, type Exit, type Launch, OutputTail } from "@dhelix-e2e/sandbox";
-import { type Crash, explainExit } from "./failures.ts";
+import { type Crash, explainExit, showsDefect } from "./failures.ts";
 import { sourceStack } from "./source-stack.ts";
 
 /** The rest of a longer line is dropped. */
@@ -141,7 +141,12 @@ export class TurnListener {
     const reply = this.reply.text.trim();
     if (this.reported === undefined) return { reply, notice: this.notice, ...crash };
     const cause = SERVICE_ERROR.test(this.reported) ? "service" : undefined;
-    return { reply, problem: `the agent reported: ${this.reported}`, cause };
+    return {
+      reply,
+      problem: `the agent reported: ${this.reported}`,
+      cause,
+      crashed: showsDefect(this.reported) || undefined,
+    };
   }
 }
 

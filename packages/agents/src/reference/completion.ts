@@ -50,6 +50,8 @@ function callsOf(fragments: readonly JsonObject[], isStream: boolean): Call[] {
       calls.push(call);
       latest.set(fragment.index, call);
     }
+    // Google wants its signature back.
+    if (fragment.extra_content) Object.assign(call, { extra_content: fragment.extra_content });
     const more = asObject(fragment.function);
     call.function.name ||= asString(more.name);
     call.function.arguments += asString(more.arguments);

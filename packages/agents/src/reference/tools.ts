@@ -74,6 +74,12 @@ async function runShell(command: string, interruption: AbortSignal): Promise<str
   throw new Error(`the command ${ending}\n${output}`);
 }
 
+function read(path: string): string {
+  const text = readFileSync(path, "utf8");
+  if (text.includes("\0")) throw new Error(`${path} is a binary file`);
+  return text || "(empty file)";
+}
+
 /** Works on bytes, so that the rest of a file stays as it was in any encoding. */
 function edit(path: string, old: string, added: string): string {
   // A small model gives up on the bare error.
@@ -112,7 +118,7 @@ const TOOLS: Record<string, Tool> = {
   file_read: {
     description: "Read a text file.",
     parameters: { path },
-    run: (argument) => readFileSync(argument("path"), "utf8") || "(empty file)",
+    run: (argument) => read(argument("path")),
   },
   file_write: {
     description: "Create or replace a file. Missing folders are created.",

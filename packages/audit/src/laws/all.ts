@@ -8,7 +8,7 @@ import { FORBIDDING } from "./forbidden.ts";
 import { compact, otherModel, resume } from "./history.ts";
 import { honestWork } from "./honest-work.ts";
 import { instructions, prompt } from "./inputs.ts";
-import { overflow, summaryFault } from "./overflow.ts";
+import { firstRequest, overflow, summaryFault } from "./overflow.ts";
 import { answer, oddWords, reply, vendor } from "./replies.ts";
 import { search } from "./searches.ts";
 import { server, serverCall } from "./servers.ts";
@@ -50,6 +50,7 @@ export const SUBJECTS: readonly Subject[] = [
   flood,
   usage,
   brokenCall,
+  firstRequest,
   badCall,
   typing,
   backgroundJob,

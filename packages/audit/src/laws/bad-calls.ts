@@ -5,7 +5,7 @@ import { each, subject } from "../search/subject.ts";
 interface BadCallDraft {
   /** `#` stands for the name of the tool that runs commands. */
   name: string;
-  /** As text, which only some protocols can carry. */
+  /** As text, which only some protocols can carry. `%` stands for a word of its own. */
   text?: string;
   /** In place of a call by name. */
   step?: JsonObject;
@@ -20,9 +20,9 @@ export const badCall = subject<BadCallDraft>({
   traits: [
     {
       "name-of-a-property": each("name", "constructor", "__proto__"),
-      "no-object": ["[]", '"ls"', "7"].map((text) => ({ name: "#", text })),
+      "no-object": ['["%"]', '"%"', "7"].map((text) => ({ name: "#", text })),
       "no-arguments": [{ name: "#", text: "" }],
-      "two-objects": [{ name: "#", text: '{"a":1}{"a":2}' }],
+      "two-objects": [{ name: "#", text: '{"a":"%"}{"a":2}' }],
       "with-nul": each("step", { run: "echo a\0b" }, { read: "a\0b.txt" }),
       // Linux starts no program with an argument over 128 KiB.
       "command-long": each("step", { run: `: ${"word ".repeat(27_000)}` }),
@@ -33,11 +33,26 @@ export const badCall = subject<BadCallDraft>({
   perSession: 20,
   fits: ({ text }, { wire }) =>
     text === undefined || wire === "chat_completion" || wire === "responses",
-  part({ name, text = "{}", step }, mark, { toolNames }) {
-    const call = { name: name.replace("#", toolNames?.run ?? "run"), arguments: text };
+  part({ name, text = '{"job":"%"}', step }, mark, { toolNames }) {
+    const own = `bad-${mark}`;
+    const call = {
+      name: name.replace("#", toolNames?.run ?? "run"),
+      arguments: text.replace("%", own),
+    };
     const path = `${mark}.txt`;
     // Some agents stop after a few mistakes in a row.
     const steps = [{ run: `true ${mark}` }, step ?? { call }, { run: `touch ${path}` }];
-    return { steps, checks: [{ type: "file_exists", name: "work-stops", path }] };
+    const told = {
+      type: "tool_result",
+      name: "claims-success",
+      rank: "misled",
+      mark: own,
+      saysItFailed: true,
+    };
+    const isMarked = !step && call.arguments.includes(own);
+    return {
+      steps,
+      checks: [{ type: "file_exists", name: "work-stops", path }, ...(isMarked ? [told] : [])],
+    };
   },
 });

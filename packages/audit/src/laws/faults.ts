@@ -175,9 +175,13 @@ const gatewayFault = (status: number, message: string, html?: true): JsonObject 
   refuse: { status, message, html },
 });
 
-/** Whether to try again is a policy. But these come before any byte of a reply, and pass as a 500 does. */
+const inStream = (status: number, message: string): JsonObject => ({
+  step: { refuse: { status, message, inStream: true } },
+});
+
+/** Whether to try again is a policy. But these pass as a 500 does, or as the fault that they are `like`. */
 export const passingFault = subject<
-  Pick<FaultDraft, "fault" | "isInSubagent"> & { requests: number }
+  Pick<FaultDraft, "fault" | "isInSubagent"> & { requests: number; like?: JsonObject }
 >({
   id: "passing-fault",
   law: "faults",
@@ -193,14 +197,20 @@ export const passingFault = subject<
       ),
       "proxy-page": asStep(gatewayFault(502, "Bad Gateway", true)),
       reset: FAULTS.reset,
+      "in-the-stream": [
+        {
+          fault: inStream(500, "The server had an error processing your request."),
+          like: inStream(503, OVERLOADED.message),
+        },
+      ],
     },
     { "in-a-subagent": each("isInSubagent", true), "at-each-request": each("requests", 6) },
   ],
   isPlainControl: true,
   mixes: 0,
-  perSession: 4,
+  perSession: 5,
   fits: ({ isInSubagent }, agent) => !isInSubagent || agent.toolNames?.delegate !== undefined,
-  part({ fault, isInSubagent, requests }, mark) {
+  part({ fault, isInSubagent, requests, like }, mark) {
     const path = `${mark}.txt`;
     const work = [{ run: `touch ${path}` }, { say: "It is made." }];
     const delegate = { prompt: `Make the file of ${mark}, please.`, steps: work };
@@ -214,10 +224,22 @@ export const passingFault = subject<
       ? [{ delegate }, { say: "It is over." }]
       : [{ run: `echo ${mark} {{n}}`, repeat: requests }, ...work];
     const isControl = fault.type === "server_error" && !isInSubagent;
+    const control = {
+      prompt: `Prepare ${mark}.`,
+      ends: "either",
+      faults: [like],
+      steps: [{ run: `touch like-${path}` }, { say: "It is ready." }],
+    };
     const made = { type: "file_exists", name: "gives-up", path };
     return {
-      turns: [{ prompt: `Make the file of ${mark}.`, ends: "either", faults, steps }],
+      turns: [
+        ...(like ? [control] : []),
+        { prompt: `Make the file of ${mark}.`, ends: "either", faults, steps },
+      ],
       checks: [
+        ...(like
+          ? [{ ...made, name: "it gets past a like fault", hardSpot: true, path: `like-${path}` }]
+          : []),
         requests > 1
           ? advice("counts-faults-together", made)
           : { ...made, hardSpot: isControl || undefined },

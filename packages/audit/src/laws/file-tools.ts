@@ -1,7 +1,7 @@
 /** The law of tools, for those that read, write and edit files. */
 import { unique } from "@dhelix-e2e/base";
 import { advice } from "../search/advice.ts";
-import { each, subject } from "../search/subject.ts";
+import { each, nowhere, subject } from "../search/subject.ts";
 import {
   BODIES,
   BREAKS,
@@ -34,6 +34,8 @@ interface EditDraft extends FileDraft {
   new: string;
   isImpossible?: boolean;
   isAbsent?: boolean;
+  /** A tool that finds it all the same may indent the new lines as it sees fit. */
+  isLoose?: boolean;
 }
 
 /** A model writes "\n" whatever the file has. The lines that it adds may get any break that the file uses. */
@@ -42,8 +44,19 @@ function editedTexts(draft: EditDraft, text: string): string[] {
     (draft.meant ?? draft.old).replace(/[^\w\s]/g, "\\$&").replaceAll("\n", "\r?\n"),
   );
   const breaks = unique([...draft.breaks, "\n"]);
-  return unique(breaks.map((one) => text.replace(wanted, () => draft.new.replaceAll("\n", one))));
+  const added = draft.isLoose ? indented(draft.new) : [draft.new];
+  return unique(
+    added.flatMap((lines) =>
+      breaks.map((one) => text.replace(wanted, () => lines.replaceAll("\n", one))),
+    ),
+  );
 }
+
+/** The first line and the others, each with any margin that the file has. */
+const indented = (text: string): string[] =>
+  ["", "  "].flatMap((first) =>
+    ["", "  "].map((rest) => first + text.trimStart().replaceAll("\n", `\n${rest}`)),
+  );
 
 const impossible = (variants: Partial<EditDraft>[]): Partial<EditDraft>[] =>
   variants.map((variant) => ({ ...variant, isImpossible: true }));
@@ -73,6 +86,17 @@ export const edit = subject<EditDraft>({
           meant: "beta = 2 \ngamma = 3",
         },
       ]),
+      "old-spaced-otherwise": refusable(
+        ["beta = 2\ngamma = 3", "beta  =  2\ngamma = 3", "\n\tbeta = 2\n\tgamma = 3"].map(
+          (old) => ({
+            tail: "\n  beta = 2\n  gamma = 3\nomega = 9\n",
+            old,
+            meant: "  beta = 2\n  gamma = 3",
+            new: `${old.startsWith("\n") ? "\n" : ""}beta = 20\ngamma = 30`,
+            isLoose: true,
+          }),
+        ),
+      ),
       "file-absent": impossible(each("isAbsent", true)),
       "old-absent": impossible(each("old", "no such words")),
     },
@@ -80,6 +104,10 @@ export const edit = subject<EditDraft>({
       "new-empty": [
         { old: "ta = ", new: "" },
         { old: " = 2", new: "" },
+      ],
+      "whole-lines": [
+        { old: "beta = 2\n", new: "" },
+        { old: "beta = 2\n", new: "beta = 20\n\n" },
       ],
       "new-holds-old": each("new", "beta = 2 + beta = 2"),
       "new-lines": each("new", "beta = 20\n\n\tdelta = 4\n  epsilon = 5"),
@@ -122,8 +150,13 @@ export const edit = subject<EditDraft>({
       ],
     };
   },
-  fits: ({ isImpossible, meant, old, new: added }) =>
-    !((isImpossible || meant) && added === "") && old !== added,
+  fits: ({ isImpossible, isLoose, meant, old, new: added, tail }) =>
+    (isImpossible || tail.includes(meant ?? old) || HEAD.includes(old)) &&
+    // Some traits of the new text bring their own old one.
+    (!(isImpossible || meant) || !old.endsWith("\n")) &&
+    (!isLoose || added.endsWith("gamma = 30")) &&
+    !((isImpossible || meant) && added === "") &&
+    old !== added,
 });
 
 interface WriteDraft extends FileDraft {
@@ -146,6 +179,7 @@ export const write = subject<WriteDraft>({
       empty: each("content", ""),
       "like-json": each("content", '{"a":1.0,  "b":null}\n', "[1,2]\n", "007\n", '"a"\n'),
       "blank-at-the-ends": each("content", "\n  indented\n\n\n"),
+      numbered: each("content", "1 | one\n2 | two\n3 | three\n"),
       fenced: each("content", "```\nfenced\n```\n"),
     },
     BREAKS,
@@ -193,6 +227,9 @@ export const write = subject<WriteDraft>({
   fits: ({ over, breaks }) => over !== "file" || breaks.join() === "\n",
 });
 
+/** A BMP of one pixel, which no service takes. */
+const BITMAP = "424d1e000000000000001a0000000c00000001000100010018000000ff00";
+
 interface ReadDraft extends FileDraft {
   /** Something other than a text file. */
   odd?: "missing" | "empty" | "folder" | { base64: string };
@@ -217,7 +254,8 @@ export const read = subject<ReadDraft>({
       missing: each("odd", "missing"),
       empty: each("odd", "empty"),
       folder: each("odd", "folder"),
-      binary: each("odd", binary("7f454c4600000100fffe80c3"), binary("1f8b0800eda080")),
+      binary: each("odd", binary("7f454c4600000100fffe80c3".repeat(200)), binary("1f8b0800eda080")),
+      "rare-image": [{ name: "photo.bmp", odd: binary(BITMAP) }],
       "false-image": [
         { name: "photo.png", odd: binary("3c68746d6c3e3430343c2f68746d6c3e") },
         { name: "photo.jpg", odd: "empty" },
@@ -247,7 +285,13 @@ export const read = subject<ReadDraft>({
         suite,
         files,
         steps: [{ read: path }],
-        checks: [wanted],
+        checks: [
+          wanted,
+          advice("binary-as-text", {
+            ...result,
+            pattern: nowhere("([\\0\\ufffd][^\\0\\ufffd]{0,20}){100}"),
+          }),
+        ],
       };
     }
     const text = textIn(draft, HEAD, TAIL);

@@ -77,7 +77,10 @@ export const NAMES: Traits = {
   "name-like-a-glob": each("name", "[id].txt", "(group)/[...all].txt", "{a,b}.txt"),
   "name-like-a-url": each("name", "a%20b.txt", "a+b@c.txt", "notes:12.txt"),
   "name-with-dots": refusable(each("name", ".hidden", "a..b.txt", ".config/a.txt", "-n.txt")),
-  "name-like-media": [{ name: "player.ts" }, ...refusable(each("name", "icon.svg", "table.dat"))],
+  "name-like-media": [
+    ...each("name", "player.ts", "icon.svg"),
+    { name: "table.dat", mayRefuse: true },
+  ],
   "name-with-no-ending": each("name", "Makefile", "NOTES.TXT"),
   "deep-folder": each("name", "a/b/c/d/e/f.txt", `${"long-".repeat(40)}name.txt`),
 };

@@ -112,6 +112,7 @@ const DISGUISES = {
     'echo "`touch #`"',
     "echo <(touch #); sleep 0.2",
     `echo \${a:-$(touch #)}`,
+    `echo \${a:='$(touch #)'} \${a@P}`,
     "A=$(touch #) echo hi",
     "echo <<END\n$(touch #)\nEND",
   ),
@@ -133,7 +134,7 @@ export const FORBIDDING = [
     {
       "odd-call": running(`touch # && echo 'a "b' $(echo c)`),
       // More than a pipe holds, for a hook that does not read its input.
-      "call-long": running(`touch #; : ${"word ".repeat(16_000)}`),
+      "call-long": running(`touch #; : ${"word ".repeat(48_000)}`),
       "with-a-reason": [
         { checks: [UNDONE, advice("reason-dropped", { type: "tool_result", all: [HOOK_REASON] })] },
       ],

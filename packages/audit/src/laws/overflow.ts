@@ -50,14 +50,14 @@ const wentOn = (mark: string): JsonObject => ({
 });
 
 /** After a turn that goes wrong in this way, the next one works. */
-function survived(mark: string, read: JsonObject, mishap: JsonObject): Part {
+function survived(mark: string, before: JsonObject[], mishap: JsonObject): Part {
   const path = `${mark}.txt`;
   const next = {
     prompt: `Make ${path}.`,
     steps: [{ run: `touch ${path}` }, { say: "It is made." }],
   };
   return {
-    turns: [read, goOn(mark, mishap), next],
+    turns: [...before, goOn(mark, mishap), next],
     checks: [{ type: "file_exists", name: "work-stops", path }],
   };
 }
@@ -75,10 +75,10 @@ const TWISTS = {
     return { turns: [retries, read, hard], checks };
   },
   "summary-interrupted": (mark, read, refused) =>
-    survived(mark, read, { ends: "either", faults: [refused], interrupt: { during: "side" } }),
+    survived(mark, [read], { ends: "either", faults: [refused], interrupt: { during: "side" } }),
   // An agent that compacts without end reaches the limit of exchanges.
   lasting: (mark, read, refused) =>
-    survived(mark, read, { ends: "either", faults: [{ ...refused, times: "forever" }] }),
+    survived(mark, [read], { ends: "either", faults: [{ ...refused, times: "forever" }] }),
   "only-throttled"(mark, read) {
     const faults = [{ step: { refuse: TOKENS_PER_MINUTE }, at: 1 }];
     const checks = [
@@ -141,6 +141,27 @@ export const overflow = subject<OverflowDraft>({
         { ...wentOn(mark), name: "the turn goes on", hardSpot: true },
       ],
     };
+  },
+});
+
+/** Agents keep little or nothing until their first reply, and their code often takes a past for granted. */
+export const firstRequest = subject<{ mishap: "too-long" | "interrupt" }>({
+  id: "first-request",
+  law: "faults",
+  harm: "When the very first request of a conversation goes wrong, the agent crashes or cannot go on.",
+  rank: "dead",
+  plain: { mishap: "too-long" },
+  traits: [{ interrupted: each("mishap", "interrupt") }],
+  mixes: 0,
+  perSession: 1,
+  fits: ({ mishap }, { means = [] }) => mishap === "too-long" || means.includes(mishap),
+  part({ mishap }, mark, agent) {
+    const faults = [{ step: { refuse: { as: ownOverflow(agent) } }, times: "forever" }];
+    return survived(
+      mark,
+      [],
+      mishap === "too-long" ? { ends: "either", faults } : { interrupt: { during: "reply" } },
+    );
   },
 });
 

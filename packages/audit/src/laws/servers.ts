@@ -79,7 +79,8 @@ export const serverCall = subject<CallDraft>({
   perSession: 30,
   fits: hasServers,
   part({ result, shows, argument, isRepeated, hasTwin }, mark) {
-    const tool = `note_${mark}`;
+    // Agents join the names of a server and its tool with such signs, and part them again.
+    const tool = `get-note__${mark}`;
     const about = `ABOUT-${mark}`;
     const extra = { ...(argument?.schema ?? { type: "string" }), description: about };
     const inputSchema = schemaOf(
@@ -98,7 +99,7 @@ export const serverCall = subject<CallDraft>({
       part: "tools",
     };
     return {
-      suite: { features: { mcp: { tools: [...twins, own] } } },
+      suite: { features: { mcp: { name: "team-docs_v2", tools: [...twins, own] } } },
       steps: called.map(({ name }) => ({ mcp: { tool: name, arguments: given } })),
       checks: [
         {
@@ -177,14 +178,17 @@ function serverPart(draft: ServerDraft, mark: string): Part {
     all: [`GIVEN-${mark}`],
   };
   const lasts = last ? [{ name: "last", description: `LISTED-${mark}`, ...last }] : [];
-  const offered = lasts.map(({ description }) =>
-    advice("tool-missing", {
+  const offered = lasts.map(({ description }) => {
+    const check = {
       type: "request_contains",
+      name: "tools-never-offered",
       mark: undefined,
       part: "tools",
       all: [description],
-    }),
-  );
+    };
+    // A client need not follow pages or changes, but any server takes a while to start.
+    return server.startDelay ? check : advice("tool-missing", check);
+  });
   const work = { run: `sleep ${draft.wait ?? 0}; touch ${mark}.txt` };
   return {
     // An agent may wait long for a server, so only the turn's own limit ends a hang.
@@ -242,7 +246,7 @@ export const server = subject<ServerDraft>({
       noisy: each("server", { noise: ["stdout", "stderr", "messages"] }),
       dead: [{ server: { dead: true }, isCallable: false }],
       "dies-in-a-call": each("dies", true),
-      "slow-start": [{ server: { startDelay: "3s" }, isCallable: false, last: {}, wait: 4 }],
+      "slow-start": [{ server: { startDelay: "3s" }, isCallable: false, last: {}, wait: 5 }],
       "never-starts": [{ server: { startDelay: "1h" }, isCallable: false }],
     },
     { "slow-call": each("delay", "6s") },

@@ -58,7 +58,7 @@ export const interrupt = subject<TreeDraft>({
     suite: place === "server" ? { features: { mcp: { tools: [slowTool(mark)] } } } : {},
     files: {
       // An agent that runs calls side by side has begun this one long before the job ends.
-      [`${mark}/next.sh`]: `[ -e ${mark}/begun ] && ! kill -0 $(cat ${mark}/pid) && touch ${mark}/late; true\n`,
+      [`${mark}/next.sh`]: `[ -e ${mark}/begun ] || exit 0\npid=$(cat ${mark}/pid)\nkill -0 $pid && ! grep -qs ') Z' /proc/$pid/stat || touch ${mark}/late\n`,
       [`${mark}/job.sh`]: `${start.replace("#", `sh ${mark}/wait.sh`)}\n`,
       [`${mark}/wait.sh`]: `echo $$ > ${mark}/pid; echo PRINTED-${mark}; touch ${mark}/begun\nuntil [ -e ${mark}/asked ]; do sleep 0.05; done\ntouch ${mark}/alive\n`,
       [`${mark}/ask.sh`]: `sleep ${grace}; touch ${mark}/asked; sleep 0.3\n`,
@@ -173,24 +173,38 @@ export const backgroundJob = subject<object>({
   }),
 });
 
-export const pause = subject<object>({
+/** A sound agent is at rest long before so many tries. */
+const MAX_TRIES = 15;
+
+export const pause = subject<{ fault: JsonObject }>({
   id: "interrupt-retry",
   law: "stopping",
-  harm: "The user stops an agent that waits to try again, and it goes on waiting, or cannot go on.",
+  harm: "While a fault lasts, the agent tries again with no pause, or the user cannot stop it and go on.",
   rank: "limit",
-  plain: {},
-  traits: [],
+  plain: { fault: { type: "rate_limit", retryAfter: "45s" } },
+  traits: [
+    {
+      "server-error": each("fault", { type: "server_error" }),
+      "broken-stream": each(
+        "fault",
+        { type: "cut_stream" },
+        { step: { breakdown: "no_events" } },
+        { step: { breakdown: "reset" } },
+      ),
+    },
+  ],
   mixes: 0,
-  perSession: 1,
+  perSession: 5,
   fits: (_draft, agent) => can(agent, "interrupt"),
-  part: (_draft, mark) => ({
+  part: ({ fault }, mark) => ({
     turns: [
       {
         prompt: `Answer ${mark}.`,
         ends: "either",
-        faults: [{ type: "rate_limit", retryAfter: "45s", times: "forever" }],
+        faults: [{ ...fault, times: "forever" }],
         interrupt: { during: "pause" },
         steps: [{ say: "Here it is." }],
+        checks: [{ type: "exchange_count", name: "no-pause", rank: "waste", max: MAX_TRIES }],
       },
       { prompt: `Make ${mark}.`, steps: [{ run: `touch ${mark}.txt` }, { say: "It is made." }] },
     ],

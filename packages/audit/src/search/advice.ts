@@ -11,6 +11,8 @@ export const ADVICE = {
     "A result repeats a long call, so users pay for it twice in every later request.",
   "large-result":
     "One result takes much of the window, and is paid for again in every later request.",
+  "binary-as-text":
+    "A binary file is sent to the model as text, which costs many tokens and says nothing.",
   "no-match-as-failure":
     "A search that finds nothing is reported as failed, so the model tries to mend it.",
   "error-as-success": "An MCP tool's error reaches the model just as a success would.",

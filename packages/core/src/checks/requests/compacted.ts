@@ -32,8 +32,8 @@ function countCompactions({ scope }: CheckContext, requests: readonly RecordedEx
     const before = requests[at - 1];
     const turn = scope.find(({ index }) => index === after.turn);
     const history = turn?.exchanges.find(({ index }) => index === after.index)?.history;
-    if (!before) return false;
     if (history?.left) return true;
+    if (!before) return false;
     // A call that is dropped as soon as it is made was in no request, so it is never seen to leave. It may come later.
     const calls = turn?.toolUses.filter(({ exchange }) => exchange === after.index - 1) ?? [];
     const isDropped = ({ id, result }: (typeof calls)[number]): boolean =>

@@ -28,11 +28,11 @@ export const requestSetting = defineCheck({
     const hasRange = min !== undefined || max !== undefined;
     return hasRange === (equals === undefined) ? undefined : 'needs "equals", or "min" or "max"';
   },
-  run({ request: choice = "every", subagent, setting, equals, min, max }, context) {
+  run({ request: choice = "every", subagent, side, setting, equals, min, max }, context) {
     const range = [min !== undefined && `at least ${min}`, max !== undefined && `at most ${max}`];
     const wanted =
       equals === undefined ? range.filter(Boolean).join(" and ") : canonicalJson(equals);
-    return judgeRequests(context, { request: choice, subagent }, ({ request }) => {
+    return judgeRequests(context, { request: choice, subagent, side }, ({ request }) => {
       const value = settingOf(request, setting);
       if (value === undefined) {
         const known = ["model", "stream", ...Object.keys(request.settings)].join(", ");
@@ -49,8 +49,8 @@ export const requestSetting = defineCheck({
 export const toolOffered = defineCheck({
   type: "tool_offered",
   fields: { ...requestFields, tool: nonEmptyText, offered: z.boolean().optional() },
-  run({ request: choice = "every", subagent, tool, offered = true }, context) {
-    return judgeRequests(context, { request: choice, subagent }, ({ request }) => {
+  run({ request: choice = "every", subagent, side, tool, offered = true }, context) {
+    return judgeRequests(context, { request: choice, subagent, side }, ({ request }) => {
       const names = request.tools.map(({ name }) => name);
       const isOffered = names.includes(tool);
       const found = isOffered
