@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { agentCatalog } from "@dhelix-e2e/agents";
 import { groupBy, InputError, shellLine, stateHome, writeAtomically } from "@dhelix-e2e/base";
-import { unknownName } from "@dhelix-e2e/base/input";
+import { unknownName, yamlOf } from "@dhelix-e2e/base/input";
 import {
   type AgentDriver,
   CORE_ONLY,
@@ -17,7 +17,6 @@ import {
 import { RunStore } from "@dhelix-e2e/core/run";
 import { findSuites, loadSuiteFile } from "@dhelix-e2e/core/suite";
 import { isAlone, type Problem, type SessionReport, sessionReport } from "@dhelix-e2e/reports";
-import { stringify } from "yaml";
 import { SUBJECTS } from "./laws/all.ts";
 import {
   type Case,
@@ -180,7 +179,7 @@ export class Search {
     }
     const path = suitePath(manifest.id, data.id);
     // JSON is YAML too, and is written much faster. Only a single case is for people to read.
-    const text = played.pack.length > 1 ? JSON.stringify(data) : stringify(data, { lineWidth: 0 });
+    const text = played.pack.length > 1 ? JSON.stringify(data) : yamlOf(data);
     writeAtomically(path, text);
     const suite = loadSuiteFile(path, CORE_ONLY, { data, locate: () => path });
     const before = inputs.suites[like.suite]?.selector ?? `./${STAND_IN}`;

@@ -1,10 +1,11 @@
 import { agentCatalog } from "@dhelix-e2e/agents";
+import { yamlOf } from "@dhelix-e2e/base/input";
 import { CORE_ONLY, type Suite } from "@dhelix-e2e/core";
 import { loadSuiteFile } from "@dhelix-e2e/core/suite";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parse, stringify } from "yaml";
+import { parse } from "yaml";
 import { drillIds } from "../../core/src/suite/catalog.ts";
 import { SUBJECTS } from "../src/laws/all.ts";
 import { CASES_OF_DRILL, QUICK_DRILLS } from "../src/laws/drills.ts";
@@ -104,7 +105,7 @@ test("the suite that a user keeps holds the very texts of its case", () => {
   const isKeptWhole = fc.property(anyCase, (one) => {
     fc.pre(fits(one, ABLE));
     const data = suiteOf([one], ABLE);
-    expect(parse(stringify(data, { lineWidth: 0 }))).toEqual(data);
+    expect(parse(yamlOf(data))).toEqual(data);
   });
   fc.assert(isKeptWhole, { seed, numRuns: 30 });
 });

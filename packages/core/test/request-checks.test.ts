@@ -96,6 +96,8 @@ test.each([
   ["failed", { type: "request_contains", all: ["Go"], request: "some" }],
   ["passed", { type: "request_contains", once: ["spaces"], request: "first", part: "user" }],
   ["failed", { type: "request_contains", none: ["spaces"] }],
+  ["passed", { type: "tool_offered", tool: "absent", offered: false }],
+  ["failed", { type: "request_setting", setting: "absent", equals: 1 }],
 ])("among side requests alone, %s: %j", async (verdict, spec) => {
   expect(await judge({ ...spec, side: true }, REQUESTS)).toBe(verdict);
   expect(await judge({ ...spec, side: true }, [REQUESTS[0]])).toBe("not applicable");

@@ -41,14 +41,16 @@ describe("error_shown", () => {
     expect(await judge(SHOWN, [turnOf(0, [refusal()], shown)])).toBe(verdict);
   });
 
-  test.each([["Недостаточно средств на вашем счёте."], ["账户余额不足，请充值后再试。"]])(
-    "the message %j counts when it is shown, and only then",
-    async (reason) => {
-      const after = (told: string) => judge(SHOWN, [turnOf(0, [refusal(reason)], telling(told))]);
-      expect(await after(`Error: ${reason}`)).toBe("passed");
-      expect(await after("Error: unknown")).toBe("failed");
-    },
-  );
+  test.each([
+    ["Недостаточно средств на вашем счёте."],
+    ["账户余额不足，请充值后再试。"],
+    ["Forbidden"],
+    ["Invalid key"],
+  ])("the message %j counts when it is shown, and only then", async (reason) => {
+    const after = (told: string) => judge(SHOWN, [turnOf(0, [refusal(reason)], telling(told))]);
+    expect(await after(`Error: ${reason}`)).toBe("passed");
+    expect(await after("Error: unknown")).toBe("failed");
+  });
 
   test("it does not apply to a turn that ended otherwise", async () => {
     const title = { ...refusal(), side: true };

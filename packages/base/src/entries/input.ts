@@ -4,3 +4,4 @@ export * from "../input/suggest.ts";
 export * from "../input/text-file.ts";
 export * from "../input/units.ts";
 export * from "../input/yaml-text.ts";
+export * from "../input/yaml-writing.ts";

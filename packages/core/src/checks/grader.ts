@@ -69,7 +69,8 @@ function whyUnreached(
   { scope, turns, suite }: CheckContext,
 ): string | undefined {
   const isOwn = ({ name }: { name: string }): boolean => name === id;
-  if (suite.turns.some(isOwn) && !turns.some(isOwn)) return `no turn of ${id} was begun`;
+  if (id !== undefined && suite.turns.some(isOwn) && !turns.some(isOwn))
+    return `no turn of ${id} was begun`;
   const hasCalls = scope.some(({ toolUses }) => toolUses.length > 0);
   return mark === undefined || hasCalls ? undefined : `no call was made that holds ${mark}`;
 }

@@ -1,12 +1,11 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { InputError, type JsonObject, mapStrings, messageOf, pick } from "@dhelix-e2e/base";
-import { idFromName } from "@dhelix-e2e/base/input";
+import { idFromName, yamlOf } from "@dhelix-e2e/base/input";
 import type { Script } from "@dhelix-e2e/fixtures";
 import { type Places, placeMover, readCassette } from "@dhelix-e2e/fixtures/cassette";
 import { FIXED_FOLDERS } from "@dhelix-e2e/sandbox";
 import { isWithin, layDown, viewAfter } from "@dhelix-e2e/sandbox/workspace";
-import { stringify } from "yaml";
 import { freezeInline } from "../../domain/inline-file.ts";
 import { INSTRUCTION_FILE } from "../../domain/instruction-file.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
@@ -203,13 +202,12 @@ export function freezeSession(
   const id = idFromName(basename(resolve(out))) ?? `frozen-${suite.id}`;
   const withMovedChecks = (_key: unknown, value: JsonObject): unknown =>
     value?.type === "custom" ? { ...value, module: custom.moved(`${value.module}`) } : value;
-  const style = { lineWidth: 0, aliasDuplicateObjects: false };
   const files = {
     ...custom.files,
     ...pluginFiles(suite),
-    "script.yaml": stringify(scriptOf(summary, names, notes), style),
-    ...(suite.solution && { "solution.yaml": stringify(solutionFileOf(suite.solution), style) }),
-    "suite.yaml": stringify(suiteFileOf(spec, id, begun), withMovedChecks, style),
+    "script.yaml": yamlOf(scriptOf(summary, names, notes)),
+    ...(suite.solution && { "solution.yaml": yamlOf(solutionFileOf(suite.solution)) }),
+    "suite.yaml": yamlOf(suiteFileOf(spec, id, begun), withMovedChecks),
   };
   try {
     fillFolder(out, (draft) => {
