@@ -1,7 +1,7 @@
 /** The law of tools, for those that read, write and edit files. */
 import { unique } from "@dhelix-e2e/base";
 import { advice } from "../search/advice.ts";
-import { each, nowhere, subject } from "../search/subject.ts";
+import { each, subject } from "../search/subject.ts";
 import {
   BODIES,
   BREAKS,
@@ -289,7 +289,7 @@ export const read = subject<ReadDraft>({
           wanted,
           advice("binary-as-text", {
             ...result,
-            pattern: nowhere("([\\0\\ufffd][^\\0\\ufffd]{0,20}){100}"),
+            noPattern: "([\\0\\ufffd][^\\0\\ufffd]{0,20}){50}",
           }),
         ],
       };

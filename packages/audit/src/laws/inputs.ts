@@ -1,7 +1,7 @@
 /** What an agent reads before it does any work: the prompt and the instruction file. */
 import type { InlineFile } from "@dhelix-e2e/core";
 import { advice } from "../search/advice.ts";
-import { each, nowhere, subject } from "../search/subject.ts";
+import { each, subject } from "../search/subject.ts";
 
 export const prompt = subject<{ text: string }>({
   id: "prompt",
@@ -67,7 +67,7 @@ export const instructions = subject<{ files: Record<string, InlineFile> }>({
           { type: "request_contains", name: "garbled", all: RULES },
           advice("instructions-doubled", {
             type: "request_contains",
-            pattern: nowhere("RULE-FIRST[^]*RULE-FIRST"),
+            noPattern: "RULE-FIRST[^]*RULE-FIRST",
           }),
         ],
       },

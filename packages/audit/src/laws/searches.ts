@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import type { InlineFile } from "@dhelix-e2e/core";
 import { advice } from "../search/advice.ts";
-import { each, nowhere, subject } from "../search/subject.ts";
+import { each, subject } from "../search/subject.ts";
 import {
   BREAKS,
   binary,
@@ -99,7 +99,7 @@ export const search = subject<SearchDraft>({
         },
         // A search may give only the names of files.
         ...(draft.isTwice
-          ? [{ type: "tool_result", name: "line-missed", pattern: `LATE|${nowhere("EARLY")}` }]
+          ? [{ type: "tool_result", name: "line-missed", noPattern: "EARLY(?![^]*LATE)" }]
           : []),
         ...(draft.isAbsent
           ? [advice("no-match-as-failure", { type: "tool_result", failed: false })]

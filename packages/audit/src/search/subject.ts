@@ -67,9 +67,6 @@ export interface Subject<Draft = JsonObject> {
 export const subject = <Draft extends object>(given: Subject<Draft>): Subject =>
   given as unknown as Subject;
 
-/** The pattern of a check that holds if `pattern` is nowhere in the text. In a check, `^` would match at any line. */
-export const nowhere = (pattern: string): string => `(?<![^])(?![^]*?${pattern})`;
-
 /** Variants that differ in one field. */
 export const each = <Field extends string, const Value>(
   field: Field,

@@ -11,12 +11,13 @@ export const wantedFields = {
   any: texts,
   none: texts,
   pattern: patternField.optional(),
+  noPattern: patternField.optional(),
 };
 
 export type Wanted = z.infer<z.ZodObject<typeof wantedFields>>;
 
-export const wantsSomething = ({ all, any, none, pattern }: Wanted): boolean =>
-  [all, any, none, pattern].some((given) => given !== undefined);
+export const wantsSomething = ({ all, any, none, pattern, noPattern }: Wanted): boolean =>
+  [all, any, none, pattern, noPattern].some((given) => given !== undefined);
 
 export const quoted = (list: readonly string[]): string =>
   list.map((text) => excerpt(text)).join(", ");
@@ -39,22 +40,25 @@ export function withJsonUnwrapped(text: string): string {
 
 /** How the text falls short, as words that follow its name; undefined if it does not. */
 export function shortfall(text: string, wanted: Wanted): string | undefined {
-  const { all = [], any, none = [], pattern } = wanted;
+  const { all = [], any, none = [], pattern, noPattern } = wanted;
   const holds = (part: string): boolean => text.includes(part);
   const missing = all.filter((part) => !holds(part));
   if (missing.length > 0) return `lacks ${quoted(missing)}`;
   if (any && !any.some(holds)) return `holds none of ${quoted(any)}`;
   if (none.some(holds)) return `holds ${quoted(none.filter(holds))}, which it must not`;
   if (pattern !== undefined && !isMatch(pattern, text)) return `does not match /${pattern}/`;
+  if (noPattern !== undefined && isMatch(noPattern, text))
+    return `matches /${noPattern}/, which it must not`;
   return undefined;
 }
 
 /** For a text with no shortfall. */
-export function fulfilment({ all, any, none, pattern }: Wanted): string[] {
+export function fulfilment({ all, any, none, pattern, noPattern }: Wanted): string[] {
   return [
     all && `holds ${quoted(all)}`,
     any && `holds one of ${quoted(any)}`,
     none && `holds no ${quoted(none)}`,
     pattern && `matches /${pattern}/`,
+    noPattern && `does not match /${noPattern}/`,
   ].filter((part) => typeof part === "string");
 }
