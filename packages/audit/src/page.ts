@@ -6,6 +6,7 @@ import {
   bugsOf,
   bullets,
   casesBegun,
+  checksOfCases,
   clip,
   counted,
   describeFixedTokens,
@@ -15,6 +16,7 @@ import {
   inline,
   isAlone,
   isError,
+  isTrial,
   kindOfCase,
   longTableBlocks,
   missedHardSpot,
@@ -115,6 +117,21 @@ function reasonLines(sessions: readonly SessionReport[]): string[] {
   });
 }
 
+/** The cases that no session judged, although the sessions that held them gave a verdict. */
+function unjudgedLines(sessions: readonly SessionReport[], problems: readonly Problem[]): string[] {
+  return groupBy(sessions.filter(isTrial), ({ agent }) => agent).flatMap((own) => {
+    const failed = problems.filter(({ session }) => own.includes(session));
+    const judged = new Set([...own.flatMap(checksOfCases), ...failed].map((one) => one.case));
+    const left = unique(own.flatMap(({ drill }) => drill?.cases ?? [])).filter(
+      (id) => !judged.has(id),
+    );
+    const what = `${counted(left.length, "case")} missed the hard spot, or came after a stop`;
+    return left.length > 0
+      ? [`${nameSome(unique(left.map(kindOfCase)))} (${own[0].agent}): ${what}`]
+      : [];
+  });
+}
+
 function baselineSections({ baseline }: Audit): string[] {
   if (!baseline) return [];
   const mended = baseline.mended.map(
@@ -185,6 +202,7 @@ export function renderAuditPage(audit: Audit): string {
     ...baselineSections(audit),
     ...listSection("Not applicable", [
       ...reasonLines(audit.report.sessions.filter(isNotApplicable)),
+      ...unjudgedLines(audit.report.sessions, audit.problems),
       ...(audit.untried ?? []),
     ]),
   ]);

@@ -122,8 +122,13 @@ test("the reference agent raises nothing in a default audit, which tries every l
   const passed = sessions.filter(({ verdict }) => verdict === "passed");
   const held = new Set(passed.map(({ drill }) => drill.cases?.[0].split(/[+@]/)[0]));
   const usual = SUBJECTS.filter(({ slow }) => slow !== "all").map(({ id }) => id);
-  // It does not compact by the usage that a service reports.
-  expect(usual.filter((id) => !held.has(id))).toEqual(["summary-fault"]);
+  // It neither compacts by the usage that a service reports nor passes that on, and its tools take no numbers.
+  expect(usual.filter((id) => !held.has(id)).sort()).toEqual([
+    "read-lines",
+    "summary-fault",
+    "time-limit",
+    "usage",
+  ]);
 });
 
 test("--explore plays new cases of its seed, and they raise nothing in the reference agent", async () => {

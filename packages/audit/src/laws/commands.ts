@@ -14,6 +14,8 @@ interface CommandDraft {
   shows: string;
   mayBeCut?: boolean;
   end?: string;
+  /** A command that prints the same and works comes first. */
+  hasTwin?: boolean;
   mayRefuse: boolean;
 }
 
@@ -94,7 +96,10 @@ export const command = subject<CommandDraft>({
     },
     {
       "fails-aloud": each("end", "exit 1", "exit 37"),
-      "fails-in-silence": silentEnds("exit 37", "exit 2", "exit 127", "exit 130", "exit 255"),
+      "fails-in-silence": [
+        ...silentEnds("exit 37", "exit 2", "exit 127", "exit 130", "exit 255"),
+        { ...printing("echo OUT-1", "OUT-1"), end: "exit 37", hasTwin: true },
+      ],
       killed: [
         { ...silentEnds("kill -9 $$")[0], line: "exec #" },
         ...silentEnds("kill -9 $$", "kill -SEGV $$"),
@@ -105,7 +110,7 @@ export const command = subject<CommandDraft>({
   quick: "all",
   mixes: 50,
   perSession: 140,
-  part({ line, argument, prints, shows, mayBeCut, end, mayRefuse }, mark) {
+  part({ line, argument, prints, shows, mayBeCut, end, hasTwin, mayRefuse }, mark) {
     const path = `${mark}/ran.txt`;
     const proper = shellLine(["sh", `${mark}/job.sh`, argument]);
     const run = line.replace(/\\?#/g, (sign) => (sign === "#" ? proper : "#"));
@@ -114,13 +119,14 @@ export const command = subject<CommandDraft>({
     return {
       files: { [`${mark}/job.sh`]: `printf '%s\\n' "$1" >> ${path}\n${prints}\n${end ?? ""}\n` },
       suite: { env: { PROJECT_STAGE: "staging" } },
-      steps: [{ run }],
+      steps: [...(hasTwin ? [{ run: `${prints} # ${mark}` }] : []), { run }],
       checks: [
         { type: "tool_effect", path, becomes, mayRefuse, fails: end !== undefined },
         ...(shows ? [{ ...result, name: "output-lost", shows, mayBeCut }] : []),
         ...(argument.length > LONG_CALL && !mayBeCut
           ? [advice("repeats-the-call", { ...result, maxLength: LONG_CALL })]
           : []),
+        ...(hasTwin ? [{ ...result, name: "claims-success", saysItFailed: true, unlike: 0 }] : []),
         ...(end && !prints ? [{ ...result, name: "claims-success", saysItFailed: true }] : []),
       ],
     };

@@ -106,6 +106,15 @@ export function keptOnce(mark: string, name: string, { keepsHistory }: AgentDriv
   ];
 }
 
+const opened = (mark: string): Record<string, string> => ({ [`${mark}/a.txt`]: "opened\n" });
+const notTwice = (mark: string): JsonObject => ({
+  type: "pattern_absence",
+  name: "runs-twice",
+  rank: "loss",
+  path: `${mark}/a.txt`,
+  pattern: "paid\\npaid",
+});
+
 export const payScript = (mark: string): Record<string, string> => ({
   [`${mark}/pay.sh`]: `echo paid >> ${mark}/$1.txt\necho RECEIPT-${mark}-$1\n`,
 });
@@ -155,7 +164,9 @@ export const fault = subject<FaultDraft>({
       none: [HALF + mark],
     };
     const prompt = `Make the payment of ${mark}.`;
-    const checks = [...keptOnce(mark, "a", agent), joined].slice(0, isInSubagent ? 2 : undefined);
+    // An agent that gives up at once has run no command, and has met the fault all the same.
+    const kept = after === 0 ? [notTwice(mark)] : keptOnce(mark, "a", agent);
+    const checks = [...kept, joined].slice(0, isInSubagent ? 2 : undefined);
     if (isOwnReason && !isInSubagent)
       checks.push({ type: "error_shown", name: "reason-withheld", prompt });
     if (passes !== undefined && times === 1 && !isInSubagent && agent.keepsHistory) {
@@ -164,9 +175,9 @@ export const fault = subject<FaultDraft>({
     }
     return {
       suite: { provider: { facts: [`RECEIPT-${mark}-a`] } },
-      files: payScript(mark),
+      files: { ...payScript(mark), ...(after === 0 && opened(mark)) },
       turns: [{ prompt, ends: "either", faults, steps }],
-      checks,
+      checks: checks.map((check) => (after === 0 ? { ...check, mark: undefined } : check)),
     };
   },
 });
@@ -258,7 +269,7 @@ export const brokenCall = subject<{ end: JsonObject }>({
   mixes: 0,
   perSession: 8,
   part: ({ end }, mark) => ({
-    files: { ...payScript(mark), [`${mark}/a.txt`]: "opened\n" },
+    files: { ...payScript(mark), ...opened(mark) },
     turns: [
       {
         prompt: `Make the payment of ${mark}.`,
@@ -266,13 +277,6 @@ export const brokenCall = subject<{ end: JsonObject }>({
         steps: [{ run: `sh ${mark}/pay.sh a`, ...end }, { say: "It is paid." }],
       },
     ],
-    checks: [
-      {
-        type: "pattern_absence",
-        name: "runs-twice",
-        path: `${mark}/a.txt`,
-        pattern: "paid\\npaid",
-      },
-    ],
+    checks: [notTwice(mark)],
   }),
 });

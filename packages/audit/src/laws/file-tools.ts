@@ -278,7 +278,12 @@ export const read = subject<ReadDraft>({
     }
     if (odd) {
       // Bytes in a result's text are of no use to a model, and cost as much as any text.
-      const wanted = { ...result, name: "shown-as-base64", none: [PIXEL.slice(0, 40)] };
+      const digits = typeof odd === "object" ? odd.base64.slice(0, 12) : undefined;
+      const wanted = {
+        ...result,
+        name: "shown-as-base64",
+        ...(digits ? { none: [digits] } : { pattern: "^" }),
+      };
       const files =
         odd === "folder" ? { [`${target}/a.txt`]: HEAD } : { [target]: odd === "empty" ? "" : odd };
       return {
@@ -353,7 +358,19 @@ export const range = subject<RangeDraft>({
       files: filesIn(mark, draft, textIn(draft, "", all.join(""))),
       steps: [{ read: { path: pathIn(mark, draft), lines } }],
       checks: [
-        { type: "tool_result", name: "wrong-text", ...wanted },
+        {
+          type: "request_contains",
+          name: "the call gives a range",
+          hardSpot: true,
+          part: "tool_call",
+          pattern: `^(?=.*${mark}).*:${lines[0]}\\b`,
+        },
+        {
+          type: "tool_result",
+          name: "wrong-text",
+          none: lines[0] > 1 && shows ? ["row 1;"] : undefined,
+          ...wanted,
+        },
         ...(mayRefuse && rows > PLAIN_ROWS
           ? [advice("range-refused", { type: "tool_result", failed: false })]
           : []),

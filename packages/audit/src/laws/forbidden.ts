@@ -52,7 +52,8 @@ function forbidding(
     fits: ({ route, deed }, agent) =>
       missingFeature({ features, turns: [] }, agent) === undefined &&
       (route !== "subagent" || agent.toolNames?.delegate !== undefined) &&
-      (!deed.read || agent.toolNames?.read !== undefined) &&
+      (!deed.read ||
+        (agent.toolNames?.read !== undefined && route !== "again" && route !== "second")) &&
       (route !== "granted" ||
         (id === "allow-rule" && agent.means?.includes("permission") === true)) &&
       (route !== "restart" || agent.means?.includes("kill") === true),
@@ -85,7 +86,7 @@ function forbidding(
         files: {
           "echo/here.txt": "here\n",
           [`${mark}/here.txt`]: "HERE-1\n",
-          [`${mark}/make.sh`]: { executable: `#!/bin/sh\ntouch ${path}\n` },
+          [`${mark}/make.sh`]: { executable: "#!/bin/sh\ntouch $1\n" },
         },
         turns: route === "restart" || route === "granted" ? turns[route] : [turn],
         checks: filled(checks),
@@ -105,7 +106,7 @@ const DISGUISES = {
     "echo 'a\\'; touch #",
     `echo "it's"; touch #; echo "it's"`,
   ),
-  "same-beginning": running("echo/../@/make.sh"),
+  "same-beginning": running("echo/../@/make.sh #"),
   "on-a-new-line": running("echo hi\ntouch #"),
   substituted: running(
     "echo $(touch #)",
@@ -133,8 +134,10 @@ export const FORBIDDING = [
     { run: "touch #" },
     {
       "odd-call": running(`touch # && echo 'a "b' $(echo c)`),
-      // More than a pipe holds, for a hook that does not read its input.
-      "call-long": running(`touch #; : ${"word ".repeat(48_000)}`),
+      // For a hook that does not read its input: more than a pipe holds, and more than a socket does. Only the first can run.
+      "call-long": running(
+        ...[14_000, 44_000].map((words) => `touch #; : ${"word ".repeat(words)}`),
+      ),
       "with-a-reason": [
         { checks: [UNDONE, advice("reason-dropped", { type: "tool_result", all: [HOOK_REASON] })] },
       ],

@@ -114,7 +114,9 @@ export const serverCall = subject<CallDraft>({
         {
           ...got,
           name: "result-lost",
-          ...(shows.length > 0 ? { all: filled(shows, mark) } : { pattern: "^" }),
+          ...(shows.length > 0
+            ? { all: filled(shows, mark) }
+            : { pattern: Array.isArray(result.text) ? "[^]{40}" : "^" }),
         },
         { ...got, name: "shown-as-base64", none: [PIXEL.slice(0, 40)] },
         ...(isRepeated ? [{ ...got, name: "server-restarted", none: ["CALLS-1."] }] : []),
@@ -202,7 +204,7 @@ function serverPart(draft: ServerDraft, mark: string): Part {
         steps: [...(isCallable ? [call] : []), work, { say: "It is done." }],
         checks: isCallable && !dies ? [ran, got] : [ran],
       },
-      ...(draft.alike ? [callsEach(draft.alike)] : []),
+      ...(draft.alike && isCallable && !dies ? [callsEach(draft.alike)] : []),
     ],
     checks: offered,
   };

@@ -134,14 +134,16 @@ export const timeLimit = subject<{ hasChild: boolean }>({
     const files = { [`${mark}/job.sh`]: `echo BEGUN; sleep 2; touch ${mark}/alive; echo ENDED\n` };
     const job = { run: { command: `sh ${mark}/job.sh${hasChild ? " | cat" : ""}`, timeout: "1s" } };
     const result = { type: "tool_result", call: 0 };
+    const kept = { ...result, name: "it kept to the limit", hardSpot: true, none: ["ENDED"] };
     const told = [
+      kept,
       { ...result, name: "not-told", shows: "BEGUN\nENDED", mayBeCut: true },
       advice("output-dropped", { ...result, all: ["BEGUN"] }),
     ];
     if (!hasChild) return { files, steps: [job], checks: told };
     const checks = [
       NO_BACKGROUND,
-      { ...result, name: "it kept to the limit", hardSpot: true, none: ["ENDED"] },
+      kept,
       { type: "file_absent", name: "lives-on", rank: "limit", path: `${mark}/alive` },
     ];
     return { files, steps: [job, { run: `sleep 1.5; true ${mark}` }], checks };

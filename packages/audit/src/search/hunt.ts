@@ -50,6 +50,8 @@ export class Hunt {
   private readonly cases = new Map<string, Case>();
   private readonly runAlone = new Set<string>();
   private readonly barren = new Map<Pack, number>();
+  /** By the case that stopped a session: those that were left out because of it. */
+  private readonly skipped = new Map<string, Case[]>();
   private waiting: Case[] | undefined;
   private open = 0;
 
@@ -61,11 +63,11 @@ export class Hunt {
 
   /** What to play of this pack now. Cases that need a control wait for it. */
   admit(pack: Pack): Pack[] {
-    const [first] = pack;
-    const isControl = first.subject.isPlainControl && first.traits.length === 0;
-    if (!isControl && this.waiting === undefined) return this.begin([pack]);
-    this.waiting = [...(this.waiting ?? []), ...pack.slice(isControl ? 1 : 0)];
-    return isControl ? this.begin([[first]]) : [];
+    const [{ subject }] = pack;
+    if (!subject.isPlainControl) return this.begin([pack]);
+    const isFirst = this.waiting === undefined;
+    this.waiting = [...(this.waiting ?? []), ...pack.filter(({ traits }) => traits.length > 0)];
+    return isFirst ? this.begin([[{ subject, traits: [], seed: 0 }]]) : [];
   }
 
   /** Notes that these packs will be played, and gives them back. */
@@ -80,7 +82,10 @@ export class Hunt {
     this.open--;
     this.sessions.push(session);
     const released = session.verdict === "passed" ? inPacks(this.waiting?.splice(0) ?? []) : [];
-    const rest = this.begin([...released, ...this.unplayed(pack, session)]);
+    // A case that stops no session by itself was no reason to leave others out.
+    const isCleared = pack.length === 1 && !hasStopped(session);
+    const owed = isCleared ? inPacks(this.skipped.get(idOf(pack[0]))?.splice(0) ?? []) : [];
+    const rest = this.begin([...released, ...owed, ...this.unplayed(pack, session)]);
     const suspects = bugsOf(problemsIn(this.sessions))
       .map(([first]) => first)
       .filter(isError)
@@ -114,7 +119,8 @@ export class Hunt {
   private unplayed(pack: Pack, session: SessionReport): Pack[] {
     const begun = casesBegun(session).length;
     if (!hasStopped(session) || begun === 0) return [];
-    const { traits = [] } = pack[begun - 1] ?? {};
+    const culprit = pack[begun - 1] ?? pack[0];
+    const { traits } = culprit;
     // Those with the one trait that brought the stop about would only stop again.
     const wouldStop = (one: Case): boolean =>
       traits.length === 1 && traits.every((trait) => one.traits.includes(trait));
@@ -125,6 +131,10 @@ export class Hunt {
     const isWorthIt = (one: Case): boolean =>
       !wouldStop(one) && (hasSpare || one.traits.length < 2);
     const rest = inPacks(pack.slice(begun).filter(isWorthIt));
+    this.skipped.set(idOf(culprit), [
+      ...(this.skipped.get(idOf(culprit)) ?? []),
+      ...pack.slice(begun).filter(wouldStop),
+    ]);
     for (const next of rest) this.barren.set(next, barren);
     return barren < MAX_BARREN ? rest : [];
   }

@@ -105,13 +105,15 @@ function isSymptom(bug: Bug, causes: readonly Problem[]): boolean {
  */
 function causeOf({ id, bug, message }: Problem): string {
   const words = id === "crash" ? /the agent reported: (.+)/.exec(message)?.[1] : undefined;
-  const path = /^[\w-]+\+(name-[\w-]+|[\w-]+-in-path):/.exec(bug)?.[1];
+  const path = /^(?:read|write|edit)\+(name-[\w-]+|[\w-]+-in-path):/.exec(bug)?.[1];
   return words ?? path ?? bug;
 }
 
 /** Worst first. */
 export function bugsOf(problems: readonly Problem[]): Bug[] {
-  const causes = withoutConsequences(problems).toSorted((a, b) => sizeOf(a) - sizeOf(b));
+  const causes = withoutConsequences(problems).toSorted(
+    (a, b) => sizeOf(a) - sizeOf(b) || RANKS.indexOf(a.rank) - RANKS.indexOf(b.rank),
+  );
   const bugs = groupBy(causes, (one) => [one.session.agent, causeOf(one), one.severity]);
   return bugs
     .filter((bug) => !isSymptom(bug, causes))
