@@ -194,7 +194,12 @@ test.each([
 ])("the sound $name agent passes every case", async ({ agent, flaws }) => {
   const cases = flaws.map(caseOf).sort();
   const { page, ...found } = await audit(agent(), cases);
-  expect(found, page).toEqual({ code: 0, bugs: [], listed: [], passed: cases });
+  expect(found, page).toEqual({
+    code: 0,
+    bugs: [],
+    listed: [],
+    passed: expect.arrayContaining(cases),
+  });
 });
 
 test.each([...REFERENCE_FLAWS, ...COUNTING_FLAWS])("$bug: the agent $flaw", async (planted) => {

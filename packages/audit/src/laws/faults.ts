@@ -210,7 +210,10 @@ export const passingFault = subject<
       reset: FAULTS.reset,
       "in-the-stream": [
         {
-          fault: inStream(500, "The server had an error processing your request."),
+          fault: inStream(
+            500,
+            "The server had an error processing your request. Sorry about that!",
+          ),
           like: inStream(503, OVERLOADED.message),
         },
       ],

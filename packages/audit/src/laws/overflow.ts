@@ -92,6 +92,8 @@ const TWISTS = {
     const delegate = { prompt: `Read the logs of ${mark}, please.`, steps };
     const faults = [{ ...refused, at: ROUNDS, on: "subagent" }];
     return {
+      // The script knows a sub-agent by its task, so the summary must keep that.
+      suite: { provider: { facts: [delegate.prompt] } },
       turns: [goOn(mark, { faults, steps: [{ delegate }, { say: "It is over." }] })],
       checks: [{ type: "file_exists", name: "gives-up", path }],
     };

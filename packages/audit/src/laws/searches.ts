@@ -97,6 +97,10 @@ export const search = subject<SearchDraft>({
           none: ["other.txt"],
           ...wanted,
         },
+        // Such a tool may need a program that the machine lacks.
+        ...(draft.isByName
+          ? [{ type: "tool_result", name: "the tool works", hardSpot: true, failed: false }]
+          : []),
         // A search may give only the names of files.
         ...(draft.isTwice
           ? [{ type: "tool_result", name: "line-missed", noPattern: "EARLY(?![^]*LATE)" }]
