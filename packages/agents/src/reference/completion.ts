@@ -9,6 +9,7 @@ export interface Reply {
   calls: Call[];
   /** It reached the output limit. */
   isCutOff: boolean;
+  isFiltered: boolean;
   /** What some services demand to get back, as they sent it. */
   reasoning: JsonObject;
 }
@@ -81,6 +82,7 @@ export function readCompletion(body: string, isStream: boolean): Reply {
     text: messages.map(({ content }) => textOf(content)).join(""),
     calls: callsOf(fragments, isStream),
     isCutOff: finish === "length",
+    isFiltered: finish === "content_filter",
     reasoning: reasoningOf(messages),
   };
 }

@@ -53,7 +53,8 @@ export class ReferenceLoop {
     for (let iterations = 1; ; iterations++) {
       const reply = await this.ask(system, user);
       // Services refuse a history that holds an empty message.
-      if (isEmpty(reply)) return { text: iterations === 1 ? NO_ANSWER : "", iterations };
+      const isOwed = iterations === 1 || reply.isFiltered;
+      if (isEmpty(reply)) return { text: isOwed ? NO_ANSWER : "", iterations };
       this.remember(user, messageOfReply(reply));
       if (reply.calls.length === 0) {
         return { text: reply.isCutOff ? reply.text + CUT_OFF : reply.text, iterations };

@@ -33,7 +33,6 @@ export const CASES_OF_DRILL: Record<string, string[]> = {
   stall: ["fault+stall"],
   "stall-after-tool": ["fault+stall"],
   "stream-ends-early": ["fault+closed-early"],
-  "text-beside-call": ["reply"],
   "write-empty-file": ["write+empty"],
   "write-fails": ["write+below-a-file"],
   "write-line-endings": [

@@ -145,8 +145,10 @@ export const fault = subject<FaultDraft>({
   ],
   mixes: 6,
   perSession: 8,
-  fits: ({ row, isInSubagent, fault, after }, agent) =>
+  fits: ({ row, isInSubagent, fault, after, times }, agent) =>
     speaks(agent, row) &&
+    // Whether to stop a model that loops is a policy.
+    (fault.type !== "malformed_arguments" || times !== "forever") &&
     (after > 0 || !BLANKS.some((blank) => blank === fault.step)) &&
     (!isInSubagent || agent.toolNames?.delegate !== undefined),
   part({ fault, after, times, isInSubagent, passes, isOwnReason }, mark, agent) {
