@@ -27,7 +27,7 @@ class Client extends OpenAI {
 /** The client tries again after any 429, unless a header tells it not to. */
 async function fetchOnceIfSpent(...request: Parameters<typeof fetch>): Promise<Response> {
   const response = await fetch(...request);
-  if (response.status !== 429) return response;
+  if (response.status !== 429 || response.headers.has("retry-after")) return response;
   const { status } = response;
   const text = await response.text();
   const headers = new Headers(response.headers);
