@@ -1,6 +1,6 @@
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
-import { InputError, lockHolder, messageOf } from "@dhelix-e2e/base";
+import { InputError, jsonLine, lockHolder, messageOf } from "@dhelix-e2e/base";
 import type { DaemonFiles } from "../machine/site.ts";
 import { within } from "../machine/waiting.ts";
 import type { ControlReply, ControlRequest, DaemonStatus } from "./protocol.ts";
@@ -14,7 +14,7 @@ export async function tellDaemon(
   ms = ORDER_MS,
 ): Promise<DaemonStatus> {
   const socket = connect(files.socket("control"));
-  socket.write(`${JSON.stringify(request)}\n`);
+  socket.write(jsonLine(request));
   try {
     const reply: ControlReply = JSON.parse(await within(ms, text(socket)));
     if ("error" in reply) throw new Error(reply.error);

@@ -4,6 +4,7 @@ import {
   asString,
   isObject,
   type JsonObject,
+  jsonLine,
   messageOf,
   parseJson,
 } from "@dhelix-e2e/base";
@@ -88,7 +89,7 @@ export function persistent(
         context,
         hear,
         resumes: conversationId,
-        write: (message) => child.stdin?.write(`${JSON.stringify(message)}\n`),
+        write: (message) => child.stdin?.write(jsonLine(message)),
         permits: (what) => listener.permits(what),
       });
       const explain = watchOutput(child, context, (line) => {

@@ -86,7 +86,7 @@ const TWISTS = {
     ];
     return { turns: [read, goOn(mark, { ends: "either", faults, checks })], checks: [] };
   },
-  "in-a-subagent"(mark, _read, refused) {
+  "subagent-too-long"(mark, _read, refused) {
     const path = `${mark}.txt`;
     const steps = [longHistory(mark), { run: `touch ${path}` }, { say: "It is made." }];
     const delegate = { prompt: `Read the logs of ${mark}, please.`, steps };
@@ -123,7 +123,7 @@ export const overflow = subject<OverflowDraft>({
   fits: ({ row, twist }, agent) =>
     agent.keepsHistory &&
     speaks(agent, row) &&
-    (twist !== "in-a-subagent" || agent.toolNames?.delegate !== undefined) &&
+    (twist !== "subagent-too-long" || agent.toolNames?.delegate !== undefined) &&
     (twist !== "summary-interrupted" || agent.means?.includes("interrupt") === true),
   part({ row, twist }, mark, agent) {
     const refused = { step: { refuse: { as: row ?? ownOverflow(agent) } }, at: 1 };

@@ -1,7 +1,7 @@
 /** The harness and the relay talk one JSON line at a time. No expectation is among what they say. */
 import { readFileSync } from "node:fs";
 import { createInterface } from "node:readline";
-import { parseJson, shipped } from "@dhelix-e2e/base";
+import { jsonLine, parseJson, shipped } from "@dhelix-e2e/base";
 import { type ConfinedProcess, OutputTail, type Sandbox } from "@dhelix-e2e/sandbox";
 import * as z from "zod";
 
@@ -51,7 +51,7 @@ export class RelayClient {
 
   async ask(order: Order, timeoutMs: number = ORDER_TIMEOUT_MS): Promise<Reply> {
     const timer = setTimeout(() => this.process.kill(), timeoutMs + GRACE_MS);
-    this.process.stdin?.write(`${JSON.stringify({ ...order, timeoutMs })}\n`);
+    this.process.stdin?.write(jsonLine({ ...order, timeoutMs }));
     const ended = this.process.exited.then(() => undefined);
     const next = await Promise.race([this.replies.next(), ended]);
     clearTimeout(timer);

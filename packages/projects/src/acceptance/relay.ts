@@ -2,12 +2,14 @@
  * Runs in the sandbox, as the parent of the project's server, because nothing outside can reach its ports.
  * It only carries requests and answers; they are judged outside, where the project's code cannot look.
  */
+
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { type IncomingMessage, request } from "node:http";
 import { type AddressInfo, createServer } from "node:net";
 import { createInterface } from "node:readline";
 import { setTimeout as delay } from "node:timers/promises";
+import { jsonLine } from "@dhelix-e2e/base";
 import type { HttpRequest, Order, Reply } from "./relay-client.ts";
 
 const MAX_BODY_BYTES = 4 * 1024 * 1024;
@@ -93,6 +95,6 @@ for await (const line of createInterface({ input: process.stdin })) {
   const reply = await carryOut(JSON.parse(line)).catch((error: Error) => ({
     error: error.name === "AbortError" ? "it was not answered in time" : error.message,
   }));
-  process.stdout.write(`${JSON.stringify(reply)}\n`);
+  process.stdout.write(jsonLine(reply));
 }
 process.exit();
