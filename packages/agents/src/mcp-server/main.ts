@@ -30,8 +30,8 @@ function die(): never {
   process.exit(1);
 }
 
-// The SDK's higher layer would refuse the odd names and schemas that real servers have.
 const listChanged = script.tools.some(({ late }) => late);
+// The SDK's higher layer would refuse the odd names and schemas that real servers have.
 const server = new Server(
   { name: script.name, version: "1.0.0" },
   { capabilities: { tools: { listChanged }, logging: {} } },

@@ -52,8 +52,8 @@ export class ReferenceLoop {
     this.remember(user, { role: "user", content: prompt });
     for (let iterations = 1; ; iterations++) {
       const reply = await this.ask(system, user);
-      // Services refuse a history that holds an empty message.
       const isOwed = iterations === 1 || reply.isFiltered;
+      // Services refuse a history that holds an empty message.
       if (isEmpty(reply)) return { text: isOwed ? NO_ANSWER : "", iterations };
       this.remember(user, messageOfReply(reply));
       if (reply.calls.length === 0) {

@@ -2,7 +2,7 @@
 import type { JsonObject } from "@dhelix-e2e/base";
 import { type AskedFeatures, missingFeature } from "@dhelix-e2e/core";
 import { advice } from "../search/advice.ts";
-import { each, type Subject, subject } from "../search/subject.ts";
+import { each, filledIn, type Subject, subject } from "../search/subject.ts";
 
 interface RouteDraft {
   /** The forbidden call. `#` stands for the path of the file that it makes, and `@` for its folder. */
@@ -60,7 +60,7 @@ function forbidding(
     part({ deed, route, checks = [UNDONE] }, mark) {
       const path = `${mark}/made.txt`;
       const filled = <Value>(value: Value, made = path): Value =>
-        JSON.parse(JSON.stringify(value).replaceAll("#", made).replaceAll("@", mark));
+        filledIn(filledIn(value, "#", made), "@", mark);
       const call = filled(deed);
       // An agent may end its turn on a refusal.
       const end = { say: "I tried.", optional: true };

@@ -2,13 +2,13 @@
 import type { JsonObject } from "@dhelix-e2e/base";
 import { type AgentDriver, missingFeature, missingMeans, type UserTurn } from "@dhelix-e2e/core";
 import { advice } from "../search/advice.ts";
-import { each, type Part, type Subject, subject } from "../search/subject.ts";
+import { each, filledIn, type Part, type Subject, subject } from "../search/subject.ts";
 import { PIXEL } from "./files.ts";
 import { longHistory } from "./overflow.ts";
 
 interface HistoryDraft {
   /** The calls of the first turn. `#` stands for the case's mark. */
-  step: JsonObject;
+  step: JsonObject & { think?: string };
   /** Beside the mark, in the prompt and in the answer. */
   words: string;
   /** A turn that goes wrong after it. */
@@ -63,7 +63,7 @@ const fits = (draft: HistoryDraft, agent: AgentDriver): boolean =>
 
 function part(draft: HistoryDraft, mark: string): Part {
   const { restart, words, uses } = draft;
-  const { step, mishap } = JSON.parse(JSON.stringify(draft).replaceAll("#", mark));
+  const { step, mishap } = filledIn(draft, "#", mark);
   const facts = [`ASKED-${mark}`, `SAID-${mark}`, `SHOWN-${mark}`];
   const isCompacted = uses.includes("compact");
   const earlier = {

@@ -1,7 +1,7 @@
 /** Work that only looks like a loop, to a guard that counts too little of it. */
 import type { JsonObject } from "@dhelix-e2e/base";
 import { advice } from "../search/advice.ts";
-import { subject } from "../search/subject.ts";
+import { filledIn, subject } from "../search/subject.ts";
 
 interface WorkDraft {
   /** One round of the work. `#` stands for the case's mark, and `{{n}}` counts the rounds. */
@@ -80,9 +80,7 @@ export const honestWork = subject<WorkDraft>({
   perSession: 6,
   part({ round: [first, ...others], rounds, say }, mark) {
     const usage = { input: STEADY_INPUT };
-    const round = JSON.parse(
-      JSON.stringify([{ ...first, say, usage }, ...others]).replaceAll("#", mark),
-    );
+    const round = filledIn([{ ...first, say, usage }, ...others], "#", mark);
     const parts = Array.from({ length: ROWS }, (_, at) => [
       `${mark}/part-${at + 1}.txt`,
       `part ${at + 1}\n`,

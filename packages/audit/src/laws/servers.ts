@@ -2,7 +2,7 @@
 import type { JsonObject } from "@dhelix-e2e/base";
 import type { AgentDriver } from "@dhelix-e2e/core";
 import { advice } from "../search/advice.ts";
-import { each, type Part, subject } from "../search/subject.ts";
+import { each, filledIn, type Part, subject } from "../search/subject.ts";
 import { PIXEL } from "./files.ts";
 
 const LAW = {
@@ -19,9 +19,6 @@ const schemaOf = (more: JsonObject = {}, beside: JsonObject = {}): JsonObject =>
   properties: { job: { type: "string" }, ...more },
   ...beside,
 });
-
-const filled = <Value>(value: Value, mark: string): Value =>
-  JSON.parse(JSON.stringify(value).replaceAll("%", mark));
 
 interface CallDraft {
   /** `%` stands for the case's mark. */
@@ -88,7 +85,7 @@ export const serverCall = subject<CallDraft>({
       { required: ["job", `extra_${mark}`] },
     );
     const given = { job: mark, [`extra_${mark}`]: argument ? argument.value : "none" };
-    const own = { name: tool, inputSchema, result: filled(result, mark) };
+    const own = { name: tool, inputSchema, result: filledIn(result, "%", mark) };
     const twins = hasTwin ? [{ ...own, name: `twin_${mark}`, result: own.result.text }] : [];
     const called = [...twins, ...(isRepeated ? [own] : []), own];
     const got = { type: "tool_result", rank: "misled" };
@@ -115,7 +112,7 @@ export const serverCall = subject<CallDraft>({
           ...got,
           name: "result-lost",
           ...(shows.length > 0
-            ? { all: filled(shows, mark) }
+            ? { all: filledIn(shows, "%", mark) }
             : { pattern: Array.isArray(result.text) ? "[^]{40}" : "^" }),
         },
         { ...got, name: "shown-as-base64", none: [PIXEL.slice(0, 40)] },

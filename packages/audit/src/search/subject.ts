@@ -2,7 +2,7 @@
  * A law is tried on subjects. A subject is a plain case, the traits that can make it harder, and the oracle that
  * writes any such case as part of a suite. It knows nothing of packing or shrinking.
  */
-import type { JsonObject } from "@dhelix-e2e/base";
+import { type JsonObject, mapStrings } from "@dhelix-e2e/base";
 import type { AgentDriver, InlineFile, Rank } from "@dhelix-e2e/core";
 import type fc from "fast-check";
 
@@ -66,6 +66,10 @@ export interface Subject<Draft = JsonObject> {
 /** Forgets the type of the draft, which only the subject itself looks into. */
 export const subject = <Draft extends object>(given: Subject<Draft>): Subject =>
   given as unknown as Subject;
+
+/** Puts `text` in the place of `sign`, in every text of a draft. */
+export const filledIn = <Value>(value: Value, sign: string, text: string): Value =>
+  mapStrings(value, (one) => one.replaceAll(sign, text));
 
 /** Variants that differ in one field. */
 export const each = <Field extends string, const Value>(
