@@ -49,10 +49,7 @@ export class Workbench {
       env: outsideHook({ DHELIX_E2E_CHECKOUT: this.repository }),
       watchdog: true,
     });
-    const output = new OutputTail();
-    for (const stream of [child.stdout, child.stderr]) {
-      stream.setEncoding("utf8").on("data", (text: string) => output.push(text));
-    }
+    const output = new OutputTail().follow(child.stdout, child.stderr);
     signal.addEventListener("abort", child.kill);
     const { code, description } = await child.exited;
     signal.removeEventListener("abort", child.kill);

@@ -44,8 +44,7 @@ export class RelayClient {
     const program = readFileSync(shipped("dist", "agents", "acceptance-relay.mjs"), "utf8");
     const command = ["node", "--input-type=module", "-e", program];
     this.process = sandbox.spawn({ command, cwd, interactive: true });
-    this.process.stderr.setEncoding("utf8").on("data", (text: string) => this.log.push(text));
-    this.process.stdin?.on("error", () => undefined);
+    this.log.follow(this.process.stderr);
     this.replies = createInterface({ input: this.process.stdout })[Symbol.asyncIterator]();
   }
 

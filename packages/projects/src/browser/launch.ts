@@ -41,7 +41,6 @@ function transportTo(browser: ConfinedProcess): Playwright.ConnectOverCDPTranspo
     close: () => browser.kill(),
   };
   let unread = "";
-  browser.stdin?.on("error", () => undefined);
   browser.stdout.setEncoding("utf8").on("data", (text: string) => {
     const messages = (unread + text).split("\0");
     unread = messages.pop() ?? "";
@@ -58,8 +57,7 @@ export async function launch(sandbox: Sandbox, program: string): Promise<Playwri
   const { chromium }: typeof Playwright = load(shipped("dist", "playwright-core"));
   const command = ["/bin/sh", "-c", OVER_STANDARD_STREAMS, "sh", program, ...FLAGS];
   const browser = sandbox.spawn({ command, interactive: true });
-  const log = new OutputTail(4096);
-  browser.stderr.setEncoding("utf8").on("data", (text: string) => log.push(text));
+  const log = new OutputTail(4096).follow(browser.stderr);
   try {
     return await chromium.connectOverCDP(transportTo(browser), {
       timeout: START_TIMEOUT_MS,

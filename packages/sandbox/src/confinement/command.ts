@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { TimeLimit } from "@dhelix-e2e/base";
 import { formatDuration } from "@dhelix-e2e/base/input";
 import type { Exit, Launch, Sandbox } from "./sandbox.ts";
@@ -13,6 +14,11 @@ export class OutputTail {
   push(text: string): void {
     this.kept += text;
     if (this.kept.length > 2 * this.limit) this.kept = this.text;
+  }
+
+  follow(...streams: Readable[]): this {
+    for (const stream of streams) stream.setEncoding("utf8").on("data", (text) => this.push(text));
+    return this;
   }
 
   get text(): string {
@@ -38,13 +44,8 @@ export async function runCommand(
   timeoutMs: number,
 ): Promise<CommandResult> {
   const child = sandbox.spawn(launch);
-  const stdout = new OutputTail();
-  const output = new OutputTail();
-  child.stdout.setEncoding("utf8").on("data", (text: string) => {
-    stdout.push(text);
-    output.push(text);
-  });
-  child.stderr.setEncoding("utf8").on("data", (text: string) => output.push(text));
+  const stdout = new OutputTail().follow(child.stdout);
+  const output = new OutputTail().follow(child.stdout, child.stderr);
   let timedOut = false;
   const timer = new TimeLimit(timeoutMs, () => {
     timedOut = true;
