@@ -4,8 +4,7 @@ import { readCode } from "@dhelix-e2e/core/checks";
 import { solutionOf } from "@dhelix-e2e/core/toolchains";
 import { type FrozenFiles, layDown, withTempFolder } from "@dhelix-e2e/sandbox/workspace";
 import pLimit from "p-limit";
-import { type Mutant, pickMutants, plant, possibleMutants } from "./code/mutants.ts";
-import { valueMutants } from "./code/value-mutants.ts";
+import { type Mutant, pickMutants, plant, possibleMutants, valueMutants } from "./code/mutants.ts";
 import { looksAtFiles, type ValidateOptions, validateProject } from "./validate.ts";
 
 const SEED = 1;

@@ -33,8 +33,9 @@ export const mutation = defineProjectCheck({
     optIn: z.boolean().optional(),
   },
   async run(spec, project) {
-    const { pickMutants, plant, possibleMutants } = await import("../code/mutants.ts");
-    const { valueMutants } = await import("../code/value-mutants.ts");
+    const { pickMutants, plant, possibleMutants, valueMutants } = await import(
+      "../code/mutants.ts"
+    );
     const { seed, min } = spec;
     const files = await readSources(project, sourcesOf(project, spec.sources, spec.exclude));
     if (files.length === 0) return noSources(project, spec.sources);
