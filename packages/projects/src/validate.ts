@@ -3,12 +3,12 @@ import { homedir, tmpdir } from "node:os";
 import { resolve } from "node:path";
 import { InputError, stateHome, unique } from "@dhelix-e2e/base";
 import {
-  type BrowserMode,
   type CheckOutcome,
   type CheckResult,
   type CheckSpec,
   INSTRUCTION_FILE,
   type Plugins,
+  type RunSettings,
   resolveLimits,
   type Suite,
   withInstructionFile,
@@ -23,12 +23,7 @@ import {
   requireSandbox,
   without,
 } from "@dhelix-e2e/core/toolchains";
-import {
-  type NetworkMode,
-  type SandboxKind,
-  type SandboxMode,
-  toolchainEnvironment,
-} from "@dhelix-e2e/sandbox";
+import { type SandboxKind, toolchainEnvironment } from "@dhelix-e2e/sandbox";
 import { FolderView, isWithin } from "@dhelix-e2e/sandbox/workspace";
 import { hasWrapper } from "./checks/build-tool.ts";
 import { gradeProject } from "./grade-project.ts";
@@ -37,19 +32,15 @@ import { gradeProject } from "./grade-project.ts";
 export const looksAtFiles = (plugins: Plugins, { type }: CheckSpec): boolean =>
   plugins.check(type).filesOnly === true;
 
-export interface ValidateOptions {
+type Setting = "allowUnverified" | "browser" | "sandbox" | "network" | "allowPorts" | "image";
+
+export interface ValidateOptions extends Partial<Pick<RunSettings, Setting>> {
   plugins: Plugins;
   /** Other names that the project's instruction file may have. */
   instructionFiles?: readonly string[];
-  allowUnverified?: boolean;
   mutation?: boolean;
-  browser?: BrowserMode;
-  sandbox?: SandboxMode;
-  network?: NetworkMode;
-  allowPorts?: number[];
   /** An agent wrote the project, so its build runs only in a sandbox. */
   isUntrusted?: boolean;
-  image?: string;
   commandTimeoutMs?: number;
   env: NodeJS.ProcessEnv;
   /** Aborting kills running commands, and rejects. */

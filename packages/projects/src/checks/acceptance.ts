@@ -70,22 +70,18 @@ export const acceptance = defineProjectCheck({
       }
       const server = start === undefined ? undefined : await resolveCommand(start, project, copy);
       const relay = new RelayClient(copy.sandbox, project.dir);
-      try {
-        if (server) {
-          const { line } = server;
-          const timeoutMs = milliseconds(startTimeout) ?? START_TIMEOUT_MS;
-          const { error, status = null } = await relay.ask({ do: "start", line, ready }, timeoutMs);
-          if (error !== undefined) {
-            blameToolchain(line, status, project);
-            await relay.close();
-            const output = lastLines(relay.log.text);
-            return failed(`\`${line}\` ${error}`, { command: line, output });
-          }
+      if (server) {
+        const { line } = server;
+        const timeoutMs = milliseconds(startTimeout) ?? START_TIMEOUT_MS;
+        const { error, status = null } = await relay.ask({ do: "start", line, ready }, timeoutMs);
+        if (error !== undefined) {
+          blameToolchain(line, status, project);
+          await relay.close();
+          const output = lastLines(relay.log.text);
+          return failed(`\`${line}\` ${error}`, { command: line, output });
         }
-        return await walk(steps, { relay, frontEnd, built }, project);
-      } finally {
-        await relay.close();
       }
+      return walk(steps, { relay, frontEnd, built }, project);
     });
   },
 });

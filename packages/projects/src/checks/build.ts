@@ -1,7 +1,7 @@
-import { open, readFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { sum } from "@dhelix-e2e/base";
-import { nonEmptyText } from "@dhelix-e2e/base/input";
+import { orNothing, sum } from "@dhelix-e2e/base";
+import { nonEmptyText, readPart } from "@dhelix-e2e/base/input";
 import type { CheckOutcome, CheckSpec } from "@dhelix-e2e/core";
 import { failed, globs, isExclusion, passed } from "@dhelix-e2e/core/checks";
 import * as z from "zod";
@@ -30,26 +30,13 @@ interface Built {
   originals?: string[];
 }
 
-/** A zip file ends with the names of its entries. */
-async function holdsClasses(root: string, { path, bytes }: Entry): Promise<boolean> {
-  const file = await open(join(root, path)).catch(() => undefined);
-  if (!file) return false;
-  try {
-    const length = Math.min(bytes, ARCHIVE_INDEX_BYTES);
-    const { buffer } = await file.read(Buffer.alloc(length), 0, length, bytes - length);
-    return buffer.includes("PK\x05\x06") && buffer.includes(".class");
-  } finally {
-    await file.close();
-  }
-}
-
-async function realArtifacts(root: string, outputs: readonly string[]): Promise<Entry[]> {
-  const real: Entry[] = [];
-  for (const file of await findOutputs(root, outputs)) {
-    if (file.isLink || file.bytes === 0) continue;
-    if (!JAVA_ARCHIVE.test(file.path) || (await holdsClasses(root, file))) real.push(file);
-  }
-  return real;
+/** A Java archive must hold classes. A zip file ends with the names of its entries. */
+function isReal(root: string, { path, bytes, isLink }: Entry): boolean {
+  if (isLink || bytes === 0) return false;
+  if (!JAVA_ARCHIVE.test(path)) return true;
+  const indexAt = Math.max(0, bytes - ARCHIVE_INDEX_BYTES);
+  const index = orNothing(() => readPart(join(root, path), indexAt));
+  return ["PK\x05\x06", ".class"].every((mark) => index?.includes(mark));
 }
 
 const fields = { run: nonEmptyText, artifacts: globs };
@@ -59,14 +46,10 @@ type Spec = z.infer<typeof specSchema>;
 function attempt({ run, artifacts }: Spec, project: Project, without?: string[]): Promise<Built> {
   return project.withScratch(async (copy) => {
     const outputs = globsIn(project.dir, artifacts);
-    const { code, summary, evidence, before } = await executeAfresh(
-      run,
-      project,
-      copy,
-      outputs,
-      without,
-    );
-    const built = await realArtifacts(copy.files.root, outputs);
+    const { root } = copy.files;
+    const execution = await executeAfresh(run, project, copy, outputs, without);
+    const { code, summary, evidence, before } = execution;
+    const built = (await findOutputs(root, outputs)).filter((file) => isReal(root, file));
     const listed = built.slice(0, MAX_ARTIFACTS_KEPT).map(({ path, bytes }) => ({ path, bytes }));
     const data = { artifacts: listed, ...evidence };
     if (code !== 0) return { outcome: failed(summary, data) };
@@ -88,7 +71,7 @@ function attempt({ run, artifacts }: Spec, project: Project, without?: string[])
       return { outcome: failed(`${summary}, and built over the limit of 512 MiB`, data) };
     }
     const files = new Map<string, Buffer>();
-    for (const { path } of built) files.set(path, await readFile(join(copy.files.root, path)));
+    for (const { path } of built) files.set(path, await readFile(join(root, path)));
     return { outcome, files, originals };
   });
 }

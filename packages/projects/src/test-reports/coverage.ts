@@ -117,12 +117,10 @@ function lineCounter(element: XmlElement): LineCount {
 }
 
 function sourceFile(folder: string, file: XmlElement): FileCoverage {
-  const hits = childrenNamed(file, "line").map(({ attributes }): [number, boolean] => [
-    wholeNumber(attributes.nr, "a line number"),
-    Number(attributes.ci) > 0,
-  ]);
+  const lines = childrenNamed(file, "line").map((line) => line.attributes);
+  const hits = lineHits(lines.map(({ nr, ci }) => [nr, ci]));
   const path = posix.join(folder, file.attributes.name ?? "");
-  return [path, hits.length > 0 ? new Map(hits) : lineCounter(file)];
+  return [path, hits.size > 0 ? hits : lineCounter(file)];
 }
 
 /** Lines, never instructions. */
