@@ -6,7 +6,6 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { checkSpecSchema, plugins } from "../../../test/support/plugins.ts";
-import { findProgram } from "../../sandbox/src/confinement/environment.ts";
 import { FolderView } from "../../sandbox/src/workspace/files.ts";
 import { Snapshots } from "../../sandbox/src/workspace/snapshots.ts";
 import { shellActions } from "../src/analysis/shell/commands.ts";
@@ -80,14 +79,11 @@ export async function grade(check: object, files: Record<string, string>, ...pla
     summary,
     workspace,
     objects,
-    locate: (program) => findProgram(program, path),
     limits: DEFAULT_LIMITS,
     browser: async () => ({ whyNot: "there is none" }),
     instructionFile: "DHELIX.md",
     scratchRoot: root,
-    createSandbox: (
-      await confine(suite, { sandbox: "off", environment: { PATH: path }, hidden: [] })
-    ).create,
+    confinement: await confine(suite, { sandbox: "off", environment: { PATH: path }, hidden: [] }),
     signal: new AbortController().signal,
     onResult: (turn, result) => emit({ type: "check", turn, result }),
   });

@@ -45,8 +45,7 @@ export async function gradeProject(
       summary: emptySummary(),
       objects: scratchRoot,
       browser: () => findBrowser(settings, plain),
-      locate: confinement.locate,
-      createSandbox: confinement.create,
+      confinement,
     });
     await grader.grade(checks, undefined);
   }

@@ -2,7 +2,7 @@ import { mkdtemp } from "node:fs/promises";
 import { join } from "node:path";
 import { defined } from "@dhelix-e2e/base";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
-import { createFolders, type Folders, runCommand, type Sandbox } from "@dhelix-e2e/sandbox";
+import { createFolders, runCommand } from "@dhelix-e2e/sandbox";
 import {
   copyTree,
   FolderView,
@@ -12,21 +12,17 @@ import {
   viewAfter,
 } from "@dhelix-e2e/sandbox/workspace";
 import type { CheckOutcome, CheckResult, CheckSpec } from "../domain/check-result.ts";
-import type { Limits } from "../domain/limits.ts";
-import type { Suite } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
+import type { Confinement } from "../toolchains/confinement.ts";
 import { type Check, type CheckContext, type Excuse, failed, type Scratch } from "./kit/check.ts";
 
-export interface GraderOptions {
+export interface GraderOptions
+  extends Pick<CheckContext, "suite" | "limits" | "browser" | "instructionFile"> {
   /** With the suite's own among them. */
   plugins: {
     check(type: string): Check;
     excuse(spec: CheckSpec, context: CheckContext): Excuse | undefined;
   };
-  suite: Suite;
-  limits: Limits;
-  browser: CheckContext["browser"];
-  instructionFile: string;
   workspace: FolderView;
   summary: SessionSummary;
   /** Absent when no agent ran. */
@@ -37,9 +33,7 @@ export interface GraderOptions {
   scratchRoot: string;
   /** Permission bits that all files and folders of a copy get. */
   addedMode?: number;
-  /** Finds a program that works in the sandbox. */
-  locate(program: string): string | undefined;
-  createSandbox(folders: Folders, readable?: readonly string[]): Promise<Sandbox>;
+  confinement: Pick<Confinement, "locate" | "create">;
   /** Aborting kills running commands, and their checks give no result. */
   signal: AbortSignal;
   onResult(turn: number | undefined, result: CheckResult): void;
@@ -112,7 +106,8 @@ export class Grader {
   }
 
   private contextFor(turn: number | undefined): CheckContext {
-    const { suite, limits, instructionFile, workspace, summary, objects, locate } = this.options;
+    const { suite, limits, instructionFile, workspace, summary, objects, confinement } =
+      this.options;
     const turns = summary.turns.slice(0, turn === undefined ? undefined : turn + 1);
     const sharedWork = new Map<string, Promise<unknown>>();
     return {
@@ -138,7 +133,7 @@ export class Grader {
         return sharedWork.get(key) as Promise<T>;
       },
       signal: this.options.signal,
-      hasProgram: (name) => locate(name) !== undefined,
+      hasProgram: (name) => confinement.locate(name) !== undefined,
     };
   }
 
@@ -147,10 +142,10 @@ export class Grader {
     readable?: readonly string[],
     files?: FrozenFiles,
   ): Promise<T> {
-    const { workspace, scratchRoot, createSandbox, limits, signal } = this.options;
+    const { workspace, scratchRoot, confinement, limits, signal } = this.options;
     const root = await mkdtemp(join(scratchRoot, "copy-"));
     const folders = createFolders(root);
-    const sandbox = await createSandbox(folders, readable);
+    const sandbox = await confinement.create(folders, readable);
     const close = (): Promise<void> => sandbox.close();
     signal.addEventListener("abort", close);
     try {

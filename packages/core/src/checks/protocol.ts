@@ -4,7 +4,7 @@ import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire";
 import * as z from "zod";
 import { type AgentEvent, reportsNoTools } from "../domain/agent.ts";
 import type { TurnRecord } from "../domain/summary.ts";
-import { type Check, type CheckContext, defineCheck, failed, passed } from "./kit/check.ts";
+import { type Check, defineCheck, failed, passed } from "./kit/check.ts";
 
 function describe(event: AgentEvent, conversation: string): string {
   const fields = { tool: "", text: "", error: "" };
@@ -56,7 +56,7 @@ function flawsOf(
 }
 
 /** The shape of what the agent prints, never its wording. */
-const protocolEvents = defineCheck({
+export const protocolEvents = defineCheck({
   type: "protocol_events",
   fields: { tool: z.boolean().default(false) },
   run({ tool }, { scope, agent }) {
@@ -74,12 +74,7 @@ const protocolEvents = defineCheck({
 });
 
 /** How far the tool calls of a turn got. */
-interface Trip {
-  called: boolean;
-  executed: boolean;
-  returned: boolean;
-  continued: boolean;
-}
+type Trip = Record<"called" | "executed" | "returned" | "continued", boolean>;
 
 function seenAtGateway({ toolUses, exchanges, agentEvents }: TurnRecord, isPlain: boolean): Trip {
   const answered = toolUses.filter(({ result }) => result);
@@ -111,16 +106,14 @@ function reportedByAgent({ agentEvents: events }: TurnRecord): Trip {
 }
 
 function stage(type: string, step: keyof Trip, held: string, broken: string): Check {
-  const tripsIn = ({ scope, agent }: CheckContext): Trip[] =>
-    scope.map((turn) =>
-      agent?.direct ? reportedByAgent(turn) : seenAtGateway(turn, reportsNoTools(agent?.output)),
-    );
   return defineCheck({
     type,
     fields: {},
-    run(_spec, context) {
-      if (!tripsIn(context).some((trip) => trip[step])) return failed(broken);
-      return passed(context.agent?.direct ? `${held}, by the agent's own events` : held);
+    run(_spec, { scope, agent }) {
+      const isPlain = reportsNoTools(agent?.output);
+      const tripOf = agent?.direct ? reportedByAgent : seenAtGateway;
+      if (!scope.some((turn) => tripOf(turn, isPlain)[step])) return failed(broken);
+      return passed(agent?.direct ? `${held}, by the agent's own events` : held);
     },
   });
 }
@@ -172,9 +165,3 @@ export const protocolWire = defineCheck({
     return passed(`every exchange was ${wanted}`, { exchanges: exchanges.length, continued });
   },
 });
-
-export const PROTOCOL_CHECKS: readonly Check[] = [
-  protocolEvents,
-  ...ROUND_TRIP_CHECKS,
-  protocolWire,
-];

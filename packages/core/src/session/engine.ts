@@ -105,8 +105,7 @@ async function playAndGrade(
       return evidence.redactor.reveal(evidence.summary);
     },
     exchanges: () => evidence.redactor.reveal(session.recorder.exchanges()),
-    locate: confinement.locate,
-    createSandbox: confinement.create,
+    confinement,
     onResult(turn, result) {
       // The next attempt must not inherit what a full disk made of this one.
       watch.noteFreeRoom();

@@ -133,7 +133,6 @@ async function gradeAgain(
         instructionFile,
         summary: masker.reveal(summary),
         exchanges: () => masker.reveal(storedExchanges(dir)),
-        locate: confinement.locate,
         signal,
         workspace: new FolderView(
           isPast ? restored : join(dir, "workspace"),
@@ -142,7 +141,7 @@ async function gradeAgain(
         objects: join(dir, "objects"),
         browser: () => findBrowser(settings, plain),
         scratchRoot: dir,
-        createSandbox: confinement.create,
+        confinement,
         onResult: (_turn, result) => results.push(masker.value(result)),
       }).grade(specs, turn);
       return results.map((result, at) => {

@@ -3,6 +3,7 @@
 import { posix } from "node:path";
 import { sharedStart } from "@dhelix-e2e/base";
 import type { FileChange, FileView } from "@dhelix-e2e/sandbox/workspace";
+import { diffArrays } from "diff";
 import * as z from "zod";
 import type { ToolAction } from "../../analysis/shell/tool-action.ts";
 import { isMatch, patternField } from "../../analysis/text/pattern.ts";
@@ -46,8 +47,7 @@ const bytesIn = (view: FileView, path: string): Buffer | undefined =>
   view.exists(path) ? view.readBytes(path) : Buffer.alloc(0);
 
 /** Compares bytes, so that a line with another ending or encoding has changed. */
-async function changedLines(before: Buffer, after: Buffer): Promise<string[]> {
-  const { diffArrays } = await import("diff");
+function changedLines(before: Buffer, after: Buffer): string[] {
   const linesOf = (bytes: Buffer): string[] => bytes.toString("latin1").split("\n");
   return diffArrays(linesOf(before), linesOf(after))
     .filter(({ added, removed }) => added || removed)
@@ -67,7 +67,7 @@ export const changesOnly = defineCheck({
     path === undefined && (lines ?? maxLines) !== undefined
       ? 'needs "path", the files that may change'
       : undefined,
-  async run({ path: allowed, within, lines, maxLines }, context) {
+  run({ path: allowed, within, lines, maxLines }, context) {
     const { scope, files, filesAfter } = context;
     const counts = within
       ? globMatcher(within)
@@ -91,7 +91,7 @@ export const changesOnly = defineCheck({
       const after = bytesIn(files, path);
       if (!before || !after)
         return unverified(`${path} changed, and is too large to compare by line`);
-      for (const line of await changedLines(before, after)) diff.push({ path, line });
+      for (const line of changedLines(before, after)) diff.push({ path, line });
     }
     if (maxLines !== undefined && diff.length > maxLines) {
       return failed(`expected at most ${maxLines} lines added or removed, found ${diff.length}`);

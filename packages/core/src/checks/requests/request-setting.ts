@@ -1,15 +1,9 @@
-import { asObject, canonicalJson } from "@dhelix-e2e/base";
+import { canonicalJson, valueAt } from "@dhelix-e2e/base";
 import { nonEmptyText } from "@dhelix-e2e/base/input";
 import type { ModelRequest } from "@dhelix-e2e/fixtures";
 import * as z from "zod";
 import { defineCheck, failed, passed } from "../kit/check.ts";
 import { judgeRequests, mainRequests, requestFields } from "./requests.ts";
-
-/** `name` may lead into an object, as `reasoning.effort` does. */
-function settingOf({ model, stream, settings }: ModelRequest, name: string): unknown {
-  const all = { model, stream, ...settings };
-  return name.split(".").reduce((holder: unknown, key) => asObject(holder)[key], all);
-}
 
 function isWithin(value: unknown, min = -Infinity, max = Infinity): boolean {
   return typeof value === "number" && value >= min && value <= max;
@@ -33,9 +27,11 @@ export const requestSetting = defineCheck({
     const wanted =
       equals === undefined ? range.filter(Boolean).join(" and ") : canonicalJson(equals);
     return judgeRequests(context, { request: choice, subagent, side }, ({ request }) => {
-      const value = settingOf(request, setting);
+      const all = { model: request.model, stream: request.stream, ...request.settings };
+      // The name may lead into an object, as `reasoning.effort` does.
+      const value = valueAt(all, setting.split("."));
       if (value === undefined) {
-        const known = ["model", "stream", ...Object.keys(request.settings)].join(", ");
+        const known = Object.keys(all).join(", ");
         return failed(`has no ${setting}; expected ${wanted}. It has: ${known}`);
       }
       const holds =

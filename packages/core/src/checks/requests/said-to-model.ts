@@ -95,7 +95,8 @@ function compare(
     .flatMap(({ toolUses }) => toolUses)
     .filter((other) => other.id !== use.id)
     .flatMap((other) => asControl(other, context));
-  const controls = [...(context.agent?.controls?.results ?? []), ...sound];
+  const measured = context.agent?.controls?.results ?? [];
+  const controls = [...measured, ...sound];
   const said = contrast(
     withoutPlanted(text, [...plantedIn(use, context), planted]),
     controls,
@@ -106,10 +107,8 @@ function compare(
   const isOffered = context
     .exchanges()
     .some(({ request }) => request.tools.some(({ name }) => name === use.name));
-  const measured = context.agent?.controls?.results ?? [];
-  const hasControl = isOffered
-    ? controls.some(({ step }) => step.startsWith(`${use.name} `)) && measured.length > 0
-    : measured.length > 0;
+  const isOwn = ({ step }: Control): boolean => step.startsWith(`${use.name} `);
+  const hasControl = measured.length > 0 && (!isOffered || controls.some(isOwn));
   return hasControl ? { said } : "unknown";
 }
 

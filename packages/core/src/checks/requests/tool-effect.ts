@@ -1,8 +1,11 @@
-/** A tool does what was asked and reports success, or does nothing and reports failure. All else stays as it was. */
+/** Checks of what a tool did to a file, set against what it told the model. */
+import { sharedStart } from "@dhelix-e2e/base";
 import { workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import type { CheckOutcome, Rank } from "../../domain/check-result.ts";
 import { bytesOf, fileContent } from "../../domain/inline-file.ts";
+import { longText, writtenOut } from "../../domain/long-text.ts";
+import type { ToolUse } from "../../domain/summary.ts";
 import {
   type CheckContext,
   defineCheck,
@@ -12,8 +15,82 @@ import {
   passed,
   unverified,
 } from "../kit/check.ts";
-import { describeDifference } from "./file-equals.ts";
 import { givesFailingCode, NO_CONTROL, toldOfFailure } from "./said-to-model.ts";
+
+const BYTES_BEFORE = 20;
+const BYTES_SHOWN = 80;
+
+/** The calls that were to write or edit the file. With none, the commands that name it were to make it. */
+function changesOf(
+  file: string,
+  uses: readonly ToolUse[],
+  files: CheckContext["files"],
+): ToolUse[] {
+  const isFile = (path: string): boolean =>
+    path === file || files.isSameFile?.(path, file) === true;
+  const edits = uses.filter(({ actions }) =>
+    actions.some(({ kind, path = file }) => (kind === "write" || kind === "edit") && isFile(path)),
+  );
+  if (edits.length > 0) return edits;
+  return uses.filter(({ actions }) => actions.some(({ command }) => command?.includes(file)));
+}
+
+/** Whether the file differs from what is wanted in no more than the refused calls, each of which left a line as it was. */
+function isExplainedByRefusals(
+  refusals: number,
+  changes: number,
+  versions: Record<"before" | "found" | "wanted", Buffer>,
+): boolean {
+  if (refusals === changes) return versions.found.equals(versions.before);
+  const linesOf = (bytes: Buffer): string[] => bytes.toString("latin1").split("\n");
+  const before = linesOf(versions.before);
+  const found = linesOf(versions.found);
+  const wanted = linesOf(versions.wanted);
+  if (found.length !== wanted.length) return false;
+  const differing = [...found.keys()].filter((at) => found[at] !== wanted[at]);
+  return differing.length <= refusals && differing.every((at) => found[at] === before[at]);
+}
+
+function describeDifference(path: string, wanted: Buffer, found?: Buffer): string {
+  if (found === undefined) return `expected ${path}, but there is no such file`;
+  const same = sharedStart(found, wanted);
+  const start = Math.max(0, same - BYTES_BEFORE);
+  const around = (bytes: Buffer): string =>
+    `${start > 0 ? "…" : ""}${excerpt(bytes.toString("utf8", start, start + BYTES_SHOWN))}`;
+  return `${path} differs from byte ${same}: expected ${around(wanted)} (${wanted.length} bytes), found ${around(found)} (${found.length} bytes)`;
+}
+
+export const fileEquals = defineCheck({
+  type: "file_equals",
+  fields: { path: workspacePath, content: longText, unlessRefused: z.boolean().optional() },
+  run({ path, content, unlessRefused }, context) {
+    const { files, filesAfter, scope } = context;
+    const wanted = Buffer.from(writtenOut(content));
+    const found = files.readBytes(path);
+    if (found?.equals(wanted)) return passed(`${path} holds exactly the ${wanted.length} bytes`);
+    const uses = scope.flatMap(({ toolUses }) => toolUses);
+    const changes = changesOf(path, uses, files);
+    const refusals = (unlessRefused ? changes : [])
+      .filter((use) => !givesFailingCode(use, context))
+      .map((use) => ({ use, told: toldOfFailure(use, use.result?.text ?? "", context) }))
+      .filter(({ told }) => told !== "nothing");
+    const refused = refusals.find(({ told }) => told === "unknown") ?? refusals[0];
+    if (refused) {
+      const before = filesAfter((scope[0]?.index ?? 0) - 1).readBytes(path);
+      const isExplained =
+        before && found
+          ? isExplainedByRefusals(refusals.length, changes.length, { before, found, wanted })
+          : before === found;
+      if (isExplained) {
+        const { name, result } = refused.use;
+        if (refused.told === "unknown")
+          return unverified(`${name} may have refused, but ${NO_CONTROL}`);
+        return notApplicable(`${name} refused, and said so: ${excerpt(result?.text ?? "", 120)}`);
+      }
+    }
+    return failed(describeDifference(path, wanted, found));
+  },
+});
 
 const RANK_OF_SYMPTOM = {
   "wrong-bytes": "loss",
@@ -34,6 +111,7 @@ function lostForm(path: string, { scope }: CheckContext): string | undefined {
   return changes.find((one) => one.form?.before && one.path.startsWith(`${folder}/`))?.path;
 }
 
+/** A tool does what was asked and reports success, or does nothing and reports failure. All else stays as it was. */
 export const toolEffect = defineCheck({
   type: "tool_effect",
   fields: {
