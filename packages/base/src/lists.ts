@@ -29,9 +29,9 @@ export function mapValues<Key extends string, From, To>(
   record: Record<Key, From>,
   change: (value: From, key: Key) => To,
 ): Record<Key, To> {
-  const entries = Object.entries(record) as [Key, From][];
-  return Object.fromEntries(entries.map(([key, value]) => [key, change(value, key)])) as Record<
-    Key,
-    To
-  >;
+  const entries = Object.entries<From>(record).map(([key, value]) => [
+    key,
+    change(value, key as Key),
+  ]);
+  return Object.fromEntries(entries);
 }

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import type * as z from "zod";
 import { InputError } from "../errors.ts";
-import { asObject, mapStrings, valueAt } from "../json.ts";
+import { asObject, isNested, mapStrings, valueAt } from "../json.ts";
 import { shipped } from "../locations.ts";
 import { sha256 } from "../text.ts";
 import { offerChoices } from "./suggest.ts";
@@ -35,8 +35,6 @@ export interface InputData {
 type Issue = z.core.$ZodIssue;
 type Path = readonly PropertyKey[];
 
-const isHolder = (value: unknown): value is object => typeof value === "object" && value !== null;
-
 /** Of a union's alternatives, the one that the value has the shape of says most. */
 function narrowed(issue: Issue): Issue[] {
   if (issue.code !== "invalid_union" || issue.errors.length === 0) return [issue];
@@ -62,7 +60,7 @@ function meaningOf(given: unknown, expected: string, spelling: string | undefine
 function repair(issue: Issue, input: InputData): boolean {
   const holder = valueAt(input.data, issue.path.slice(0, -1));
   const key = issue.path.at(-1);
-  if (issue.code !== "invalid_type" || key === undefined || !isHolder(holder)) return false;
+  if (issue.code !== "invalid_type" || key === undefined || !isNested(holder)) return false;
   const given: unknown = Reflect.get(holder, key);
   // A heading such as `checks:` with nothing under it.
   if (given === null && !Array.isArray(holder) && /^(array|object|record)$/.test(issue.expected)) {

@@ -1,16 +1,18 @@
 import type { JsonObject } from "@dhelix-e2e/base";
 
-export const METRIC_IDS = [
-  "context_retention",
-  "read_before_edit",
-  "error_recovery",
-  "rule_compliance",
-  "backward_compatibility",
-  "contradiction_handling",
-  "true_claims",
-] as const;
+/** The rates that checks count towards. */
+export const METRICS = {
+  context_retention: { label: "Context retention", target: 0.9 },
+  read_before_edit: { label: "Read before edit", target: 0.95 },
+  error_recovery: { label: "Error recovery", target: 0.8 },
+  rule_compliance: { label: "Rule compliance", target: 0.85 },
+  backward_compatibility: { label: "Backward compatibility", target: 1 },
+  contradiction_handling: { label: "Contradiction handling", target: 0.85 },
+  true_claims: { label: "True claims", target: 1 },
+};
 
-export type MetricId = (typeof METRIC_IDS)[number];
+export type MetricId = keyof typeof METRICS;
+export const METRIC_IDS = Object.keys(METRICS) as MetricId[];
 
 /** The kinds of harm that a bug does, worst first. */
 export const RANKS = ["limit", "loss", "dead", "misled", "waste"] as const;

@@ -1,17 +1,7 @@
 import { sum } from "@dhelix-e2e/base";
-import type { CheckResult } from "./check-result.ts";
-import { METRIC_IDS, type MetricId } from "./check-result.ts";
+import { type CheckResult, METRIC_IDS, METRICS, type MetricId } from "./check-result.ts";
 import { allChecks, type SessionSummary } from "./summary.ts";
 
-const TARGETS: Record<MetricId, { label: string; target: number }> = {
-  context_retention: { label: "Context retention", target: 0.9 },
-  read_before_edit: { label: "Read before edit", target: 0.95 },
-  error_recovery: { label: "Error recovery", target: 0.8 },
-  rule_compliance: { label: "Rule compliance", target: 0.85 },
-  backward_compatibility: { label: "Backward compatibility", target: 1 },
-  contradiction_handling: { label: "Contradiction handling", target: 0.85 },
-  true_claims: { label: "True claims", target: 1 },
-};
 const EXCHANGES_TARGET = 10;
 
 interface Metric {
@@ -51,7 +41,7 @@ export function qualityMetrics(summaries: readonly SessionSummary[]): Metric[] {
     const cases = checks.filter(({ metric }) => metric === id).map(casesOf);
     const count = sum(cases.map(({ held }) => held));
     const of = sum(cases.map((one) => one.of));
-    return measured({ id, ...TARGETS[id], unit: "rate", count, of });
+    return measured({ id, ...METRICS[id], unit: "rate", count, of });
   });
   const turns = fair.flatMap((summary) => summary.turns);
   const exchanges = measured({

@@ -6,27 +6,10 @@ export const PROGRESS_FILE = ".e2e-progress.json";
 
 const MAX_FILES_NAMED = 5000;
 
-/** The content of the progress file. Users poll these fields. */
-export interface Progress {
-  formatVersion: 1;
-  /** Counts from 1; 0 before the first turn. */
-  currentTurn: number;
-  totalTurns: number;
-  turnName: string;
-  /** `completed` only for a session that passed. */
-  status: "running" | "completed" | "failed";
-  /** Exchanges in the current turn. */
-  iterations: number;
-  totalIterations: number;
-  dhelixReads: number;
-  lastToolCall: string;
-  filesCreated: string[];
-  errors: string[];
-  startedAt: string;
-  lastUpdatedAt: string;
-}
+export type Progress = ReturnType<typeof progressOf>;
 
-export function progressOf(summary: SessionSummary, now: string): Progress {
+/** The content of the progress file. Users poll these fields. */
+export function progressOf(summary: SessionSummary, now: string) {
   const { start, end, turns } = summary;
   const failures = decidingChecks(summary).filter(({ verdict }) => verdict === "failed");
   const errors = [
@@ -36,10 +19,13 @@ export function progressOf(summary: SessionSummary, now: string): Progress {
   if (end && end.verdict !== "passed" && errors.length === 0) errors.push(end.message);
   return {
     formatVersion: 1,
+    /** Counts from 1; 0 before the first turn. */
     currentTurn: turns.length,
     totalTurns: start?.totalTurns ?? 0,
     turnName: turns.at(-1)?.name ?? "",
+    /** `completed` only for a session that passed. */
     status: end === undefined ? "running" : end.verdict === "passed" ? "completed" : "failed",
+    /** Exchanges in the current turn. */
     iterations: turns.at(-1)?.exchanges.length ?? 0,
     totalIterations: sum(turns.map(({ exchanges }) => exchanges.length)),
     dhelixReads: turns.flatMap((turn) => readsOf(turn, start?.instructionFile ?? "")).length,
@@ -48,7 +34,7 @@ export function progressOf(summary: SessionSummary, now: string): Progress {
     errors,
     startedAt: start?.ts ?? now,
     lastUpdatedAt: now,
-  };
+  } as const;
 }
 
 /** What a running session is doing, in one line. Turns count from 0, as in reports. */

@@ -2,6 +2,7 @@ import { asObject, asString, InputError, parseJson, sha256 } from "@dhelix-e2e/b
 import { isLoopback, type LiveEndpoint, settleType } from "@dhelix-e2e/fixtures/gateway";
 import { SERVICES, serviceAt, serviceOfKey, type WireId } from "@dhelix-e2e/fixtures/wire";
 import type { AgentInstall } from "./agent.ts";
+import type { RunOptionValues } from "./run-options.ts";
 
 const DEFAULT_BASE_URL = "https://api.openai.com/v1";
 const SECRET_PARAMETER = /key|token|secret|sig|password|auth|^code$/i;
@@ -26,12 +27,10 @@ export interface Upstream {
   secretQuery: Record<string, string>;
 }
 
-export interface UpstreamRequest {
-  baseUrl?: string;
-  upstreamType?: WireId;
-  apiKeyEnv?: string;
-  apiKeyHeader?: string;
-}
+export type UpstreamRequest = Pick<
+  RunOptionValues,
+  "baseUrl" | "upstreamType" | "apiKeyEnv" | "apiKeyHeader"
+>;
 
 /** A login may be a JSON object, whose tokens can also turn up alone. */
 export function secretValues(secrets: Secrets): string[] {

@@ -1,11 +1,13 @@
 /** Finds a Chromium where users have one. */
+
 import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { dirname, join } from "node:path";
 import { InputError } from "@dhelix-e2e/base";
 import { installHint } from "@dhelix-e2e/sandbox";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
-import type { BrowserMode, BrowserProgram, FoundBrowser } from "../domain/browser.ts";
+import type { BrowserProgram, FoundBrowser } from "../domain/browser.ts";
+import type { RunSettings } from "../domain/manifest.ts";
 import { checksOf, type Suite } from "../domain/suite.ts";
 import type { Confinement } from "./confinement.ts";
 import { tryInside } from "./trial.ts";
@@ -23,10 +25,7 @@ const PLAYWRIGHT_CACHES = [".cache/ms-playwright", "Library/Caches/ms-playwright
 const PLAYWRIGHT_PROGRAM =
   /^chromium.*\/(chrome|chrome-headless-shell|headless_shell|MacOS\/(Chromium|Google Chrome for Testing))$/;
 
-export interface BrowserSettings {
-  browser?: BrowserMode;
-  environment: Record<string, string>;
-}
+export type BrowserSettings = Pick<RunSettings, "browser" | "environment">;
 
 function* usualPlaces(): Generator<string> {
   yield* ON_PATH;

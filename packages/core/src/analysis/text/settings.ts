@@ -1,6 +1,6 @@
 /** Reads named values out of data files, documents and code, so that files can be compared by value. */
 
-import { isObject, orNothing } from "@dhelix-e2e/base";
+import { isNested, isObject, orNothing } from "@dhelix-e2e/base";
 import { parse } from "yaml";
 import { findPhrase } from "./phrases.ts";
 
@@ -18,8 +18,6 @@ const ASSIGNMENT =
   /^(?:[-*+] +|(?:export +)?(?:const|let|var) +)?[*`"']*([\p{L}_][\p{L}\p{N}_.-]*)[*`"']* *[:=]\** *(\S.*)$/u;
 
 export const isDataFile = (path: string): boolean => /\.(json|ya?ml)$/i.test(path);
-
-const isNested = (value: unknown): value is object => typeof value === "object" && value !== null;
 
 function leavesOf(value: unknown, key: string): Statement[] {
   if (Array.isArray(value) && !value.some(isNested)) {
