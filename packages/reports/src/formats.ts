@@ -8,15 +8,16 @@ import type { Report } from "./model/schema.ts";
 
 type Named = Pick<ReportFormat, "id" | "fileName">;
 
-export interface Format<Subject> extends Named {
-  render(subject: Subject): string | Promise<string>;
+interface ComparisonFormat extends Named {
+  /** `next` is the new run, whose sessions the page links to. */
+  render(comparison: Comparison, next: Report): string | Promise<string>;
 }
 
 const asJson = (value: unknown): string => `${safeJson(value, 2)}\n`;
 
 /** What a plain `run` does not print is loaded only when it is asked for. */
 export const FORMATS: readonly ReportFormat<Report>[] = [
-  { id: "md", fileName: "report.md", render: (report) => renderMarkdown(report) },
+  { id: "md", fileName: "report.md", render: renderMarkdown },
   { id: "json", fileName: "report.json", render: asJson },
   {
     id: "html",
@@ -39,28 +40,16 @@ export const FORMATS: readonly ReportFormat<Report>[] = [
   },
 ];
 
-/** `next` is the new run, whose sessions the page links to. */
-export const COMPARISON_FORMATS: readonly Format<{ comparison: Comparison; next: Report }>[] = [
-  {
-    id: "md",
-    fileName: "compare.md",
-    render: ({ comparison }) => renderComparisonMarkdown(comparison),
-  },
-  { id: "json", fileName: "compare.json", render: ({ comparison }) => asJson(comparison) },
+export const COMPARISON_FORMATS: readonly ComparisonFormat[] = [
+  { id: "md", fileName: "compare.md", render: renderComparisonMarkdown },
+  { id: "json", fileName: "compare.json", render: asJson },
   {
     id: "html",
     fileName: "compare.html",
-    render: async ({ comparison, next }) =>
+    render: async (comparison, next) =>
       (await import("./html/page.ts")).renderComparisonHtml(comparison, next),
   },
 ];
-
-export function formatNamed<One extends Named>(id: string, formats: readonly One[]): One {
-  const ids = formats.map((format) => format.id);
-  const format = formats[ids.indexOf(id)];
-  if (!format) throw unknownName("format", id, ids);
-  return format;
-}
 
 /** The format that was named, else the one that the output file's ending suggests, else Markdown. */
 export function formatFor<One extends Named>(
@@ -70,5 +59,9 @@ export function formatFor<One extends Named>(
   const suggested = formats.find(
     ({ fileName }) => fileName && extname(fileName) === extname(out).toLowerCase(),
   );
-  return formatNamed(format ?? suggested?.id ?? "md", formats);
+  const wanted = format ?? suggested?.id ?? "md";
+  const ids = formats.map(({ id }) => id);
+  const found = formats[ids.indexOf(wanted)];
+  if (!found) throw unknownName("format", wanted, ids);
+  return found;
 }

@@ -23,13 +23,7 @@ const OUTCOMES: Record<SessionReport["verdict"], Outcome | undefined> = {
   unverified: "skipped",
 };
 
-interface Case {
-  name: string;
-  verdict: SessionReport["verdict"];
-  message: string;
-  details: string;
-  seconds: number;
-}
+type Case = ReturnType<typeof casesOf>[number];
 
 const ENTITIES: Record<string, string> = {
   "&": "&amp;",
@@ -58,7 +52,7 @@ function element(name: string, attributes: Attributes, content: string | string[
 }
 
 /** One for the session's own verdict, since it can fail with every check passed, and one for each check. */
-function casesOf(session: SessionReport): Case[] {
+function casesOf(session: SessionReport) {
   const { verdict, message, reproduce, rerecord, usage } = session;
   const next = [
     `To reproduce: ${reproduce}`,

@@ -1,6 +1,6 @@
 import { appendFileSync } from "node:fs";
 import { join } from "node:path";
-import { messageOf, neutralize, safeJson } from "@dhelix-e2e/base";
+import { messageOf, safeJson } from "@dhelix-e2e/base";
 import {
   applyEvent,
   emptySummary,
@@ -9,20 +9,11 @@ import {
   type SessionPlan,
   type Standing,
 } from "@dhelix-e2e/core";
-import type { RunStore } from "@dhelix-e2e/core/run";
+import type { RunStore, Warn } from "@dhelix-e2e/core/run";
 import { SIDECAR_FILE, sidecarLines } from "./sidecar.ts";
 
-export type Warn = (message: string) => void;
-
-export interface ObservedSession {
-  runId: string;
-  plan: SessionPlan;
-  /** The evidence folder. */
-  dir: string;
-  warn?: Warn;
-}
-
-const toStderr: Warn = (message) => process.stderr.write(`warning: ${neutralize(message)}\n`);
+/** `dir` is the evidence folder. */
+type ObservedSession = { runId: string; plan: SessionPlan; dir: string; warn: Warn };
 
 function isTracing({ env }: NodeJS.Process = process): boolean {
   const isOff =
@@ -56,7 +47,7 @@ export function observeSession({
   runId,
   plan,
   dir,
-  warn = toStderr,
+  warn,
 }: ObservedSession): (event: SessionEvent) => void {
   let summary = emptySummary();
   let isSidecarBroken = false;
@@ -101,7 +92,7 @@ export function observeRun(
 export async function traceRun(
   manifest: RunManifest,
   verdict: Standing,
-  warn: Warn = toStderr,
+  warn: Warn,
 ): Promise<void> {
   if (isTracing()) await trace((tracing) => tracing.exportRun(manifest, verdict), warn);
 }

@@ -5,10 +5,10 @@ import { type Plugins, pluginsIn, type RunInputs, type RunState } from "@dhelix-
 import { SecretMasker } from "@dhelix-e2e/fixtures";
 import { exportTree } from "@dhelix-e2e/sandbox/workspace";
 import { buildReport } from "./build/report.ts";
-import { FORMATS, formatNamed } from "./formats.ts";
+import { FORMATS, formatFor } from "./formats.ts";
 
-export async function renderReport(state: RunState, formatId: string): Promise<string> {
-  return formatNamed(formatId, FORMATS).render(buildReport(state), state);
+export async function renderReport(state: RunState, format: string): Promise<string> {
+  return formatFor({ format }, FORMATS).render(buildReport(state), state);
 }
 
 /** Writes every report into `folder`. */

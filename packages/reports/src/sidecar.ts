@@ -12,26 +12,19 @@ import { hasPassed } from "./model/sessions.ts";
 export const SIDECAR_FILE = "sidecar.jsonl";
 const SIDECAR_FORMAT_VERSION = 1;
 
-/** These fields, and the names of events, are stable. */
-export interface SidecarLine {
-  ts: string;
-  suite: string;
-  /** `setup`, `turn-0` and so on, or `final`. */
-  phase: string;
-  event:
-    | "suite_start"
-    | "phase_start"
-    | "pass"
-    | "fail"
-    | "assert"
-    | "artifact"
-    | "db_snapshot"
-    | "suite_end";
-  message: string;
-  data: JsonObject;
-}
+/** These names are stable. */
+type EventName =
+  | "suite_start"
+  | "phase_start"
+  | "pass"
+  | "fail"
+  | "assert"
+  | "artifact"
+  | "db_snapshot"
+  | "suite_end";
 
-type Entry = [phase: string, event: SidecarLine["event"], message: string, data: JsonObject];
+/** A phase is `setup`, `turn-0` and so on, or `final`. */
+type Entry = [phase: string, event: EventName, message: string, data: JsonObject];
 
 const phaseOf = (turn: number | null): string => (turn === null ? "final" : `turn-${turn}`);
 
@@ -115,12 +108,8 @@ function entriesOf(plan: SessionPlan, summary: SessionSummary, event: SessionEve
   }
 }
 
-/** `summary` already holds `event`. */
-export function sidecarLines(
-  plan: SessionPlan,
-  summary: SessionSummary,
-  event: SessionEvent,
-): SidecarLine[] {
+/** A line's fields are stable. `summary` already holds `event`. */
+export function sidecarLines(plan: SessionPlan, summary: SessionSummary, event: SessionEvent) {
   return entriesOf(plan, summary, event).map(([phase, name, message, data]) => ({
     ts: event.ts,
     suite: plan.suite,

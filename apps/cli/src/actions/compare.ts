@@ -14,7 +14,7 @@ export async function compare(base: string, next: string, options: CompareOption
   const format = formatFor(options.json ? { format: "json" } : options, COMPARISON_FORMATS);
   const report = await loadReport(next, options);
   const comparison = await compareRuns(base, report, options);
-  deliver(await format.render({ comparison, next: report }), options.out);
+  deliver(await format.render(comparison, report), options.out);
   const missed = comparison.gates.filter(({ met }) => !met);
   if (options.out !== undefined) {
     say(comparison.answer);

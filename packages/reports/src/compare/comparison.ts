@@ -1,17 +1,17 @@
-import { groupBy, InputError, unique } from "@dhelix-e2e/base";
+import { groupBy, InputError, knownMean, unique } from "@dhelix-e2e/base";
 import { type DriftSummary, driftOf } from "../content/drift.ts";
 import { type FindingGroup, findingGroups } from "../content/findings.ts";
 import type { Estimate, GroupStatistics, Report, SessionReport } from "../model/schema.ts";
 import { checksOf, hasPassed, isTrial, tallyChecks } from "../model/sessions.ts";
 import { agentsOf, repliesOf } from "../model/wording.ts";
+import { onEachSide, type Sides } from "../statistics/exact-test.ts";
 import { groupStatistics } from "../statistics/groups.ts";
 import { rateDifference, type Tally } from "../statistics/proportions.ts";
 import {
-  type Answer,
   type Contest,
   type Decision,
+  type Decisions,
   decide,
-  meanHeld,
   type Trial,
   trialsOf,
 } from "./decide.ts";
@@ -30,7 +30,6 @@ import {
   nameOf,
   type Pair,
   pairUp,
-  type Repeats,
   warningsOf,
 } from "./pairs.ts";
 
@@ -71,25 +70,25 @@ function otherChanges(base: Report, next: Report): OtherChanges {
 const checksPassed = (session: SessionReport): number => checksOf(session).filter(hasPassed).length;
 const byVerdictAlone = ({ passed }: Trial): Trial => ({ passed, held: Number(passed) });
 
+const triedIn = (pair: Pair): Sides<SessionReport[]> =>
+  onEachSide(pair, (repeats) => repeats.filter(isTrial));
+
 /** What there is to decide about one suite. */
 function contestOf(pair: Pair): Contest {
-  const base = pair.base.filter(isTrial);
-  const next = pair.next.filter(isTrial);
-  const baseSupplies = groupBy(base, ({ replies }) => replies);
-  const nextSupplies = groupBy(next, ({ replies }) => replies);
+  const tried = triedIn(pair);
+  const supplies = onEachSide(tried, (sessions) => groupBy(sessions, ({ replies }) => replies));
   // One script or cassette that gave two results shows that the agent itself varies.
   const repeatsAgree = (resultOf: (session: SessionReport) => unknown): boolean =>
-    [...baseSupplies, ...nextSupplies].every((same) => unique(same.map(resultOf)).length === 1);
+    [...supplies.base, ...supplies.next].every((same) => unique(same.map(resultOf)).length === 1);
   const isFixed =
     pair.base[0].source !== "live" &&
-    baseSupplies.length === nextSupplies.length &&
+    supplies.base.length === supplies.next.length &&
     repeatsAgree(hasPassed);
 
-  const trials = trialsOf(base, next);
+  const trials = trialsOf(tried);
   const checksCompare = !isEdited(pair) && (!isFixed || repeatsAgree(checksPassed));
   return {
-    base: checksCompare ? trials.base : trials.base.map(byVerdictAlone),
-    next: checksCompare ? trials.next : trials.next.map(byVerdictAlone),
+    ...onEachSide(trials, (side) => (checksCompare ? side : side.map(byVerdictAlone))),
     isFixed,
     isThinned: isThinned(pair),
     isUntestable: [...pair.base, ...pair.next].every(
@@ -99,24 +98,12 @@ function contestOf(pair: Pair): Contest {
   };
 }
 
-export interface ComparedRun {
-  runId: string;
-  createdAt: string;
-  agents: string[];
-  replies: string[];
-  sessions: number;
-}
+export type ComparedRun = ReturnType<typeof comparedRun>;
 
-export interface ChangedCheck {
-  check: string;
-  base: { passed: number; of: number };
-  next: { passed: number; of: number };
-}
+export type ChangedCheck = { check: string } & Sides<{ passed: number; of: number }>;
 
-export interface ComparedSuite extends Decision {
+export interface ComparedSuite extends Decision, Sides<GroupStatistics> {
   suite: string;
-  base: GroupStatistics;
-  next: GroupStatistics;
   /** Of the pass rates, with its 95% interval. Null unless both are of live replies. */
   difference: Estimate | null;
   /** The mean share of the suite's checks that held in a session. */
@@ -126,24 +113,17 @@ export interface ComparedSuite extends Decision {
   changedChecks: ChangedCheck[];
 }
 
-export interface Comparison extends OtherChanges {
+export interface Comparison extends Decisions, Sides<ComparedRun>, OtherChanges {
   formatVersion: 1;
-  answer: Answer;
-  base: ComparedRun;
-  next: ComparedRun;
-  /** What a p-value had to reach for a fall, and for a rise. */
-  threshold: number;
-  riseThreshold: number;
   /** Those that were asked for. They do not change the `answer`. */
   gates: GateResult[];
-  together: Decision | null;
   /** The suites in which so many more sessions of the new run have no result that a fall may be hidden. */
   lostResults: string[];
   warnings: string[];
   suites: ComparedSuite[];
 }
 
-function comparedRun({ runId, createdAt, sessions }: Report): ComparedRun {
+function comparedRun({ runId, createdAt, sessions }: Report) {
   return {
     runId,
     createdAt,
@@ -155,13 +135,11 @@ function comparedRun({ runId, createdAt, sessions }: Report): ComparedRun {
 
 const tallyOf = ({ counts, trials }: GroupStatistics): Tally => ({ passed: counts.passed, trials });
 
-function changedChecks(base: Repeats, next: Repeats): ChangedCheck[] {
-  const before = new Map(
-    tallyChecks(base.filter(isTrial)).map(({ check, ...tally }) => [check, tally]),
-  );
+function changedChecks({ base, next }: Sides<SessionReport[]>): ChangedCheck[] {
+  const before = new Map(tallyChecks(base).map(({ check, ...tally }) => [check, tally]));
   const changeOf = ({ base, next }: ChangedCheck): number =>
     next.passed / next.of - base.passed / base.of;
-  return tallyChecks(next.filter(isTrial))
+  return tallyChecks(next)
     .flatMap(({ check, ...now }) => {
       const then = before.get(check);
       return then ? [{ check, base: then, next: now }] : [];
@@ -170,22 +148,18 @@ function changedChecks(base: Repeats, next: Repeats): ChangedCheck[] {
     .sort((a, b) => changeOf(a) - changeOf(b));
 }
 
-function compareSuite({ base, next }: Pair, decision: Decision): ComparedSuite {
-  const before = groupStatistics(base);
-  const after = groupStatistics(next);
-  const trials = trialsOf(base.filter(isTrial), next.filter(isTrial));
-  const heldIn = (side: readonly Trial[]): number | null =>
-    side.length > 0 ? meanHeld(side) : null;
+function compareSuite(pair: Pair, decision: Decision): ComparedSuite {
+  const { base, next } = onEachSide(pair, groupStatistics);
+  const tried = triedIn(pair);
   return {
-    suite: before.suite,
+    suite: base.suite,
     ...decision,
-    base: before,
-    next: after,
-    difference:
-      before.passRate && after.passRate && rateDifference(tallyOf(before), tallyOf(after)),
-    checksHeld: { base: heldIn(trials.base), next: heldIn(trials.next) },
-    measures: measuresOf(base, next),
-    changedChecks: changedChecks(base, next),
+    base,
+    next,
+    difference: base.passRate && next.passRate && rateDifference(tallyOf(base), tallyOf(next)),
+    checksHeld: onEachSide(trialsOf(tried), (side) => knownMean(side.map(({ held }) => held))),
+    measures: measuresOf(tried),
+    changedChecks: changedChecks(tried),
   };
 }
 

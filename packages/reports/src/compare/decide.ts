@@ -6,6 +6,7 @@ import {
   type ExactTest,
   exactTest,
   reaches,
+  type Sides,
   type Stratum,
   sharedThreshold,
 } from "../statistics/exact-test.ts";
@@ -34,16 +35,13 @@ export interface Trial {
   held: number;
 }
 
-export interface Trials {
-  base: readonly Trial[];
-  next: readonly Trial[];
-}
+export type Trials = Sides<readonly Trial[]>;
 
 /**
  * A check that a session never reached did not hold, or stopping early would raise the share.
  * One that some machine could not verify is left out for all.
  */
-export function trialsOf(base: readonly SessionReport[], next: readonly SessionReport[]): Trials {
+export function trialsOf({ base, next }: Sides<readonly SessionReport[]>): Trials {
   const checks = [...base, ...next].flatMap(checksOf);
   const counted = new Set(checks.map(({ label }) => label));
   for (const { label, verdict } of checks) {
@@ -92,10 +90,9 @@ export interface Decision {
 
 export interface Decisions {
   answer: Answer;
-  /** What a p-value had to reach for a fall. */
+  /** What a p-value had to reach for a fall, and for a rise. */
   threshold: number;
   riseThreshold: number;
-  each: Decision[];
   /** Of all sampled suites at once, which finds a small change that they share. */
   together: Decision | null;
 }
@@ -106,7 +103,7 @@ const hasTrials = ({ base, next }: Trials): boolean => base.length > 0 && next.l
 const varies = ({ base, next }: Stratum): boolean => unique([...base, ...next]).length > 1;
 const passRateOf = (trials: readonly Trial[]): number =>
   trials.filter(({ passed }) => passed).length / trials.length;
-export const meanHeld = (trials: readonly Trial[]): number =>
+const meanHeld = (trials: readonly Trial[]): number =>
   sum(trials.map(({ held }) => held)) / trials.length;
 const untested = (answer: Answer): Decision => ({ answer, p: null, repeatsNeeded: null });
 
@@ -149,7 +146,7 @@ function decideOne(contest: Contest, test: ExactTest | undefined, limits: Thresh
   return repeatsNeeded ? { ...decision, answer: "too few repeats", repeatsNeeded } : decision;
 }
 
-export function decide(contests: readonly Contest[]): Decisions {
+export function decide(contests: readonly Contest[]): Decisions & { each: Decision[] } {
   const sampled = contests.filter((contest) => hasTrials(contest) && !contest.isFixed);
   const tests = new Map(sampled.map((contest) => [contest, exactTest([scoresOf(contest)])]));
   const varied = sampled.map(scoresOf).filter(varies);

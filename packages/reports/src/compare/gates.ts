@@ -1,16 +1,14 @@
 // What sessions use up, and the limits that a team sets on a comparison. They are plain arithmetic, with no test for chance.
-import { groupBy, InputError, knownMean, knownSum, sum } from "@dhelix-e2e/base";
+import { groupBy, InputError, knownMean, knownSum, mapValues, sum } from "@dhelix-e2e/base";
 import type { Report, SessionReport } from "../model/schema.ts";
 import { hasPassed, isTrial, tokensOf } from "../model/sessions.ts";
 import { finePercent, formatRise, groupName } from "../model/wording.ts";
+import { onEachSide, type Sides } from "../statistics/exact-test.ts";
 
 export type Measure = "tokens" | "costUsd" | "exchanges";
 
 /** Means for one session. A session whose figure is unknown, as after a cut stream, is left out. Null when all are. */
-export interface Means {
-  base: number | null;
-  next: number | null;
-}
+export type Means = Sides<number | null>;
 
 const MEASURES: Record<Measure, (session: SessionReport) => number | null> = {
   tokens: ({ usage }) => tokensOf(usage),
@@ -19,17 +17,10 @@ const MEASURES: Record<Measure, (session: SessionReport) => number | null> = {
   exchanges: ({ turns }) => sum(turns.map(({ exchanges }) => exchanges)),
 };
 
-export function measuresOf(
-  base: readonly SessionReport[],
-  next: readonly SessionReport[],
-): Record<Measure, Means> {
-  const meanOf = (sessions: readonly SessionReport[], measure: Measure): number | null =>
-    knownMean(sessions.filter(isTrial).flatMap((session) => MEASURES[measure](session) ?? []));
-  const means = (measure: Measure): Means => ({
-    base: meanOf(base, measure),
-    next: meanOf(next, measure),
-  });
-  return { tokens: means("tokens"), costUsd: means("costUsd"), exchanges: means("exchanges") };
+export function measuresOf(trials: Sides<readonly SessionReport[]>): Record<Measure, Means> {
+  return mapValues(MEASURES, (measure) =>
+    onEachSide(trials, (sessions) => knownMean(sessions.flatMap((one) => measure(one) ?? []))),
+  );
 }
 
 /** 0.25 for a quarter more. Null when either is unknown, or something rose from nothing. */

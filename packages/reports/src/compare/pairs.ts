@@ -3,15 +3,14 @@ import { type Group, groupBy, unique } from "@dhelix-e2e/base";
 import type { Report, SessionReport } from "../model/schema.ts";
 import { isTrial, repeatsOf } from "../model/sessions.ts";
 import { counted, groupName } from "../model/wording.ts";
+import type { Sides } from "../statistics/exact-test.ts";
 import { NOTABLE_GAP } from "./decide.ts";
 
 export type Repeats = Group<SessionReport>;
 
-export interface Pair {
-  base: Repeats;
-  next: Repeats;
-  /** How many more repeats each side had, which were partly replayed. */
-  mixed: { base: number; next: number };
+export interface Pair extends Sides<Repeats> {
+  /** How many repeats each side had, with those that were partly replayed, and how many are counted apart. */
+  counts: Sides<{ apart: number; of: number }>;
 }
 
 export interface Pairing {
@@ -23,10 +22,12 @@ export interface Pairing {
 /** What a pair must share beside its suite and its source of replies, the closest match first. */
 const LIKENESSES: readonly ("agent" | "model")[][] = [["agent", "model"], ["agent"], ["model"], []];
 
-function mixedLike([first]: Repeats, { sessions }: Report): number {
+function countApart(repeats: Repeats, { sessions }: Report): Pair["counts"]["base"] {
   const isRepeat = (other: SessionReport): boolean =>
-    (["suite", "agent", "model"] as const).every((field) => other[field] === first[field]);
-  return sessions.filter((session) => session.source === "mixed" && isRepeat(session)).length;
+    (["suite", "agent", "model"] as const).every((field) => other[field] === repeats[0][field]);
+  const mixed = sessions.filter((one) => one.source === "mixed" && isRepeat(one)).length;
+  const untried = repeats.filter((one) => !isTrial(one)).length;
+  return { apart: untried + mixed, of: repeats.length + mixed };
 }
 
 /** Pairs by suite. Agents or models may differ, as long as only one pairing is possible. */
@@ -44,8 +45,8 @@ export function pairUp(base: Report, next: Report): Pairing {
         );
       const [partner, ...others] = [...right].filter(isAlike);
       if (!partner || others.length > 0 || [...left].filter(isAlike).length > 1) continue;
-      const mixed = { base: mixedLike(repeats, base), next: mixedLike(partner, next) };
-      pairs.push({ base: repeats, next: partner, mixed });
+      const counts = { base: countApart(repeats, base), next: countApart(partner, next) };
+      pairs.push({ base: repeats, next: partner, counts });
       left.delete(repeats);
       right.delete(partner);
     }
@@ -55,20 +56,8 @@ export function pairUp(base: Report, next: Report): Pairing {
 
 export const nameOf = ([first]: Repeats): string => groupName(first);
 
-function apartOn(side: "base" | "next", pair: Pair): { apart: number; of: number } {
-  const mixed = pair.mixed[side];
-  const repeats = pair[side];
-  return {
-    apart: repeats.filter((one) => !isTrial(one)).length + mixed,
-    of: repeats.length + mixed,
-  };
-}
-
-function riseInApart(pair: Pair): number {
-  const base = apartOn("base", pair);
-  const next = apartOn("next", pair);
-  return next.apart / next.of - base.apart / base.of;
-}
+const riseInApart = ({ counts: { base, next } }: Pair): number =>
+  next.apart / next.of - base.apart / base.of;
 
 /** Sessions are not counted apart at random: long or hard ones meet more faults. */
 export const isThinned = (pair: Pair): boolean => Math.abs(riseInApart(pair)) >= NOTABLE_GAP;
@@ -79,8 +68,7 @@ export const isEdited = ({ base, next }: Pair): boolean =>
   base[0].suiteDigest !== next[0].suiteDigest;
 
 function describeThinning(pair: Pair): string {
-  const base = apartOn("base", pair);
-  const next = apartOn("next", pair);
+  const { base, next } = pair.counts;
   const counts = `${base.apart} of ${base.of} to ${next.apart} of ${next.of}`;
   return `In ${nameOf(pair.next)}, the sessions counted apart went from ${counts}. Run errored ones again with \`dhelix-e2e resume RUN --errored\`.`;
 }

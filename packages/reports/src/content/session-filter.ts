@@ -17,25 +17,16 @@ export interface SessionFilter {
   first?: string;
 }
 
-/** What went wrong in a session, as far as a filter asks. */
-export interface Troubles {
-  /** The labels of the checks that did not pass. */
-  checks: string[];
-  turns: number[];
-  first?: string;
-  /** All that was said of them. */
-  text: string;
-}
-
 export interface Filterable extends Setup, Pick<SessionReport, "id" | "suite" | "verdict"> {
   tags: string[];
-  troubles: Troubles;
+  troubles: ReturnType<typeof troublesOf>;
 }
 
 const TURN = /\bturn\s+(\d+)\b/;
 const MAX_MESSAGE = 200;
 
-export function troublesOf(session: SessionReport): Troubles {
+/** What went wrong in a session, as far as a filter asks: which checks, in which turns, and all that was said. */
+export function troublesOf(session: SessionReport) {
   const issues = issuesOf(session);
   const stopped = session.turns.flatMap(({ status }, turn) => (status === "failed" ? [turn] : []));
   const failed = issues.flatMap(({ verdict, turn }) => (verdict === "failed" ? (turn ?? []) : []));

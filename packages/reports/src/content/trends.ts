@@ -1,22 +1,15 @@
 // The viewer shares this file, so it needs no Node API.
 import { type Group, groupBy, knownSum, sum, unique } from "@dhelix-e2e/base";
-import type { Report, Setup } from "../model/schema.ts";
+import type { Report } from "../model/schema.ts";
 import { hasPassed, isTrial, repeatsOf, setupOf } from "../model/sessions.ts";
 import { describeSetup } from "../model/wording.ts";
 
-/** One run's sessions of one suite, agent and source of replies. */
-export interface TrendPoint extends Setup {
-  runId: string;
-  createdAt: string;
-  suite: string;
-  agentVersion: string;
-  passed: number;
-  trials: number;
-  costUsd: number | null;
-  findings: number;
-}
+export type TrendPoint = ReturnType<typeof trendPoints>[number];
+export type Trend = ReturnType<typeof trendOf>;
+export type TrendValue = Trend["values"][number];
 
-export function trendPoints({ runId, createdAt, sessions }: Report): TrendPoint[] {
+/** A point is one run's sessions of one suite, agent and source of replies. */
+export function trendPoints({ runId, createdAt, sessions }: Report) {
   return repeatsOf(sessions).map((repeats) => ({
     runId,
     createdAt,
@@ -56,27 +49,13 @@ export const GROUPINGS = {
   version: { title: "Agent version", keyOf: byVersion, labelOf: byVersion },
 } satisfies Record<string, Grouping>;
 
-/** The sessions of one agent and source of replies in one run, night or version. */
-export interface TrendValue extends Pick<TrendPoint, "passed" | "trials" | "costUsd" | "findings"> {
-  column: number;
-  series: number;
-  versions: string[];
-  /** The newest of its runs. */
-  runId: string;
-}
-
-export interface Trend {
-  columns: string[];
-  /** Live, replayed and scripted sessions are never pooled. */
-  series: string[];
-  values: TrendValue[];
-}
-
 /** `points` come oldest first. */
-export function trendOf(points: readonly TrendPoint[], { keyOf, labelOf }: Grouping): Trend {
+export function trendOf(points: readonly TrendPoint[], { keyOf, labelOf }: Grouping) {
   const columns = groupBy(points, keyOf);
+  // Live, replayed and scripted sessions are never pooled.
   const series = unique(points.map(describeSetup));
-  const pooled = (same: Group<TrendPoint>, column: number): TrendValue => ({
+  /** The sessions of one agent and source of replies in one run, night or version. It links to its newest run. */
+  const pooled = (same: Group<TrendPoint>, column: number) => ({
     column,
     series: series.indexOf(describeSetup(same[0])),
     versions: unique(same.map(byVersion)),

@@ -45,15 +45,10 @@ export function hiddenTestTable({ sessions }: Report): Table {
 }
 
 export type Measure = "tokens" | "cost" | "time";
+export type TurnSeries = ReturnType<typeof turnSeries>;
 
 /** What a suite's turns took on average, with one series for each agent and source of replies. */
-export interface TurnSeries {
-  suite: string;
-  turns: string[];
-  series: ({ label: string } & Record<Measure | "hiddenTests", (number | null)[]>)[];
-}
-
-export function turnSeries(ofSuite: Group<SessionReport>): TurnSeries {
+export function turnSeries(ofSuite: Group<SessionReport>) {
   const longest = ofSuite.reduce((best, session) =>
     session.turns.length > best.turns.length ? session : best,
   );

@@ -3,12 +3,12 @@ import { join } from "node:path";
 import { isObject, parseJson } from "@dhelix-e2e/base";
 import { type SessionSummary, summarize, type ToolUse, type TurnRecord } from "@dhelix-e2e/core";
 import { EVENTS_FILE, readEventFile } from "@dhelix-e2e/core/session";
-import { type DriftSummary, driftOf } from "../content/drift.ts";
+import { driftOf } from "../content/drift.ts";
 import type { Fact } from "../content/head.ts";
 import type { SessionReport } from "../model/schema.ts";
 import { clip, shortened } from "../model/wording.ts";
-import { type FileDiff, fileDiff, withoutLines } from "./diffs.ts";
-import { readSentRequests, type SentRequests } from "./exchanges.ts";
+import { fileDiff, withoutLines } from "./diffs.ts";
+import { readSentRequests } from "./exchanges.ts";
 
 const MAX_ARGUMENTS = 30;
 const MAX_FILES = 200;
@@ -23,43 +23,26 @@ const USER_ACTIONS = {
   tear: "Tore the last line of",
 };
 
-export interface ToolStep {
-  kind: "tool";
-  name: string;
-  /** The command, path or pattern. */
-  subject: string;
-  arguments: Fact[];
-  result: { failed: boolean; text: string } | null;
-}
-
+export type ToolStep = ReturnType<typeof toolStep>;
 export type TranscriptLine = ToolStep | { kind: "text" | "error" | "fault"; text: string };
+export type TurnTranscript = ReturnType<typeof transcriptOf>[number];
+export type SessionDetail = ReturnType<typeof detailOf>;
 
-export interface TurnTranscript {
-  prompt: string;
-  steps: TranscriptLine[];
-  reply: string;
-  problem?: string;
-  screen?: string;
-  /** What the user did besides typing, in words. */
-  userActions?: string[];
-  files: FileDiff[];
-  /** How many changed files are not listed. */
-  moreFiles: number;
-}
-
-function toolStep({ name, arguments: raw, actions: [action], result }: ToolUse): ToolStep {
+function toolStep({ name, arguments: raw, actions: [action], result }: ToolUse) {
   const parsed = parseJson(raw);
   const entries = isObject(parsed)
     ? Object.entries(parsed).slice(0, MAX_ARGUMENTS)
     : [["arguments", raw] as const];
   return {
-    kind: "tool",
+    kind: "tool" as const,
     name,
     subject: clip(action?.command ?? action?.pattern ?? action?.path ?? "", 200),
-    arguments: entries.map(([key, value]) => [
-      clip(key, 80),
-      shortened(typeof value === "string" ? value : JSON.stringify(value, null, 2)),
-    ]),
+    arguments: entries.map(
+      ([key, value]): Fact => [
+        clip(key, 80),
+        shortened(typeof value === "string" ? value : JSON.stringify(value, null, 2)),
+      ],
+    ),
     result: result ? { failed: result.failed, text: shortened(result.text) } : null,
   };
 }
@@ -87,7 +70,7 @@ function stepsOf(
   });
 }
 
-function transcriptOf({ start, end, turns }: SessionSummary): TurnTranscript[] {
+function transcriptOf({ start, end, turns }: SessionSummary) {
   const objects = join(start?.dir ?? "", "objects");
   const isHere = start !== undefined && existsSync(objects);
   return turns.map((turn) => ({
@@ -96,6 +79,7 @@ function transcriptOf({ start, end, turns }: SessionSummary): TurnTranscript[] {
     reply: shortened(turn.reply),
     problem: turn.problem,
     screen: turn.screen,
+    /** What the user did besides typing, in words. */
     userActions: turn.userActions?.map(({ action, detail }) => `${USER_ACTIONS[action]} ${detail}`),
     files: turn.changes.slice(0, MAX_FILES).map((file, at) => {
       if (!isHere) {
@@ -108,27 +92,17 @@ function transcriptOf({ start, end, turns }: SessionSummary): TurnTranscript[] {
         ? fileDiff(objects, file)
         : withoutLines(file, `Only a turn's first ${MAX_DIFFS} files are shown.`);
     }),
+    /** How many changed files are not listed. */
     moreFiles: Math.max(0, turn.changes.length - MAX_FILES),
   }));
 }
 
-/** All that a session's page shows. */
-export interface SessionDetail {
-  session: SessionReport;
-  drift: DriftSummary;
-  /** Null when the page had no room for it, or no evidence to make it from. */
-  transcript: TurnTranscript[] | null;
-  sent: SentRequests | null;
-}
-
-/** Without a summary, it holds only what the report says. */
-export function detailOf(
-  session: SessionReport,
-  summary: SessionSummary | undefined,
-): SessionDetail {
+/** All that a session's page shows. Without a summary, it holds only what the report says. */
+export function detailOf(session: SessionReport, summary: SessionSummary | undefined) {
   return {
     session,
     drift: driftOf([session]),
+    /** Null when the page had no room for it, or no evidence to make it from. */
     transcript: summary ? transcriptOf(summary) : null,
     sent: summary ? readSentRequests(session.dir) : null,
   };

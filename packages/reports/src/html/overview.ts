@@ -1,53 +1,24 @@
 import { groupBy } from "@dhelix-e2e/base";
 import type { RunSubject } from "@dhelix-e2e/core";
 import type { Comparison } from "../compare/comparison.ts";
-import { type DriftSummary, driftOf } from "../content/drift.ts";
+import { driftOf } from "../content/drift.ts";
 import { distinctFailures, issuesOf, stopReason } from "../content/failure.ts";
-import { type FindingGroup, findingGroups } from "../content/findings.ts";
-import { type Fact, runFacts, runNotes, usageFacts } from "../content/head.ts";
-import { type Filterable, troublesOf } from "../content/session-filter.ts";
-import type { Table } from "../content/table.ts";
+import { findingGroups } from "../content/findings.ts";
+import { runFacts, runNotes, usageFacts } from "../content/head.ts";
+import { troublesOf } from "../content/session-filter.ts";
 import { tablesOf } from "../content/tables.ts";
 import type { TrendPoint } from "../content/trends.ts";
-import { type TurnSeries, turnSeries } from "../content/turn-series.ts";
-import type { GroupStatistics, Report, SessionReport } from "../model/schema.ts";
+import { turnSeries } from "../content/turn-series.ts";
+import type { Report, SessionReport } from "../model/schema.ts";
 import { checksOf, setupOf } from "../model/sessions.ts";
 import { caveatsOf, clip, countPassed, describeOutcome } from "../model/wording.ts";
 
+export type SessionRow = ReturnType<typeof rowOf>;
+export type Overview = ReturnType<typeof overviewOf>;
+export type ComparisonData = ReturnType<typeof comparisonData>;
+
 /** The little of a session that lists need. The rest is unpacked when it is opened. */
-export interface SessionRow extends Filterable, Pick<SessionReport, "usage"> {
-  /** What went wrong first; empty after a pass. */
-  problem: string;
-  checks: string;
-}
-
-export interface Overview {
-  kind: "run";
-  runId: string;
-  verdict: Report["verdict"];
-  outcome: string;
-  caveats: string[];
-  facts: Fact[];
-  usage: Fact[];
-  notes: string[];
-  /** One session of each distinct failure. */
-  failures: (SessionRow & { count: number; reproduce: string })[];
-  drift: DriftSummary;
-  findings: FindingGroup[];
-  statistics: GroupStatistics[];
-  tables: Table[];
-  byTurn: TurnSeries[];
-  sessions: SessionRow[];
-}
-
-export interface ComparisonData {
-  kind: "comparison";
-  comparison: Comparison;
-  /** Those of the new run. */
-  sessions: SessionRow[];
-}
-
-function rowOf(session: SessionReport): SessionRow {
+function rowOf(session: SessionReport) {
   const { id, suite, verdict, usage, resumed, drift, sandbox } = session;
   const issues = issuesOf(session);
   const issue = issues.find((check) => check.verdict === "failed") ?? issues[0];
@@ -58,6 +29,7 @@ function rowOf(session: SessionReport): SessionRow {
     verdict,
     usage,
     ...setupOf(session),
+    /** What went wrong first; empty after a pass. */
     problem: clip(stopReason(session) ?? (issue ? `${issue.label}: ${issue.message}` : ""), 300),
     troubles: troublesOf(session),
     checks: countPassed(checksOf(session)),
@@ -65,10 +37,10 @@ function rowOf(session: SessionReport): SessionRow {
   };
 }
 
-export function overviewOf(report: Report): Overview {
+export function overviewOf(report: Report) {
   const { runId, verdict, statistics, sessions } = report;
   return {
-    kind: "run",
+    kind: "run" as const,
     runId,
     verdict,
     statistics,
@@ -77,6 +49,7 @@ export function overviewOf(report: Report): Overview {
     facts: runFacts(report),
     usage: usageFacts(report),
     notes: runNotes(report),
+    /** One session of each distinct failure. */
     failures: distinctFailures(sessions).map((same) => ({
       ...rowOf(same[0]),
       count: same.length,
@@ -92,8 +65,9 @@ export function overviewOf(report: Report): Overview {
   };
 }
 
-export function comparisonData(comparison: Comparison, next: Report): ComparisonData {
-  return { kind: "comparison", comparison, sessions: next.sessions.map(rowOf) };
+/** Its sessions are those of the new run. */
+export function comparisonData(comparison: Comparison, next: Report) {
+  return { kind: "comparison" as const, comparison, sessions: next.sessions.map(rowOf) };
 }
 
 /** A run as `view` lists it. */

@@ -39,14 +39,8 @@ function placedChecks(session: Checked): PlacedCheck[] {
   ];
 }
 
-export interface CheckTally {
-  check: string;
-  passed: number;
-  of: number;
-}
-
 /** How often each check held, among the times that it gave an answer. */
-export function tallyChecks(sessions: readonly SessionReport[]): CheckTally[] {
+export function tallyChecks(sessions: readonly SessionReport[]) {
   const answered = sessions.flatMap(checksOf).filter(({ verdict }) => verdict !== "unverified");
   return groupBy(answered, ({ label }) => label).map((runs) => ({
     check: runs[0].label,

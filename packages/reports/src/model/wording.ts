@@ -103,7 +103,7 @@ export function describeReplies({ replies, mode, model, wentLive }: SessionRepor
 export const repliesOf = (sessions: readonly SessionReport[]): string[] =>
   unique(sessions.map(describeReplies));
 
-export const describeAgent = ({ agent, agentVersion, image }: SessionReport): string =>
+const describeAgent = ({ agent, agentVersion, image }: SessionReport): string =>
   `${agent} ${agentVersion}${image ? ` in the image ${image.slice(0, 19)}` : ""}`;
 
 export const agentsOf = (sessions: readonly SessionReport[]): string[] =>

@@ -5,11 +5,15 @@ const TOLERANCE = 1 + 1e-7;
 /** Dropping rarer outcomes keeps large runs quick, and moves no p-value that anyone reads. */
 const NEGLIGIBLE = 1e-14;
 
-/** One whole-number score for each session of a suite. Few distinct scores keep the test quick. */
-export interface Stratum {
-  base: readonly number[];
-  next: readonly number[];
+/** Of the base run and of the new one. */
+export type Sides<T> = Record<"base" | "next", T>;
+
+export function onEachSide<From, To>(sides: Sides<From>, change: (side: From) => To): Sides<To> {
+  return { base: change(sides.base), next: change(sides.next) };
 }
+
+/** One whole-number score for each session of a suite. Few distinct scores keep the test quick. */
+export type Stratum = Sides<readonly number[]>;
 
 export interface OneSidedTest {
   /** The chance of a starker outcome, and a part of the chance of an equal one. */
