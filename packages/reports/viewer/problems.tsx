@@ -35,40 +35,40 @@ function showProblem({ verdict, title, where, count, text, evidence, reproduce }
   );
 }
 
-export function Failures({ failures }: Pick<Overview, "failures">): VNode | null {
-  if (failures.length === 0) return null;
-  const problems = failures.map((one) => {
-    const title = <a href={sessionLink(one.id)}>{`${one.suite} ${one.verdict}`}</a>;
-    return showProblem({ ...one, title, where: describeSetup(one), text: one.problem });
-  });
-  const isAnyFailure = failures.some(({ verdict }) => verdict !== "unverified");
+function problemSection(
+  title: string,
+  first: number,
+  noun: string,
+  problems: Problem[],
+): VNode | null {
+  if (problems.length === 0) return null;
   return (
-    <Section title={isAnyFailure ? "Failures" : "Unverified"}>
-      <Some first={3} noun="failure">
-        {problems}
+    <Section title={title}>
+      <Some first={first} noun={noun}>
+        {problems.map(showProblem)}
       </Some>
     </Section>
   );
 }
 
+export function Failures({ failures }: Pick<Overview, "failures">): VNode | null {
+  const problems = failures.map((one) => {
+    const title = <a href={sessionLink(one.id)}>{`${one.suite} ${one.verdict}`}</a>;
+    return { ...one, title, where: describeSetup(one), text: one.problem };
+  });
+  const isAnyFailure = failures.some(({ verdict }) => verdict !== "unverified");
+  return problemSection(isAnyFailure ? "Failures" : "Unverified", 3, "failure", problems);
+}
+
 export function Findings({ groups }: { groups: readonly FindingGroup[] }): VNode | null {
-  if (groups.length === 0) return null;
-  const problems = groups.map(({ agent, finding, harm, sessions, reproduce }) =>
-    showProblem({
-      verdict: finding.severity,
-      title: <a href={sessionLink(sessions[0], finding.turn, finding.exchange)}>{finding.rule}</a>,
-      where: `${agent}, ${placeOf(finding)}`,
-      count: sessions.length,
-      text: `${finding.message} ${harm}`,
-      evidence: finding.evidence,
-      reproduce,
-    }),
-  );
-  return (
-    <Section title="Findings">
-      <Some first={5} noun="finding">
-        {problems}
-      </Some>
-    </Section>
-  );
+  const problems = groups.map(({ agent, finding, harm, sessions, reproduce }) => ({
+    verdict: finding.severity,
+    title: <a href={sessionLink(sessions[0], finding.turn, finding.exchange)}>{finding.rule}</a>,
+    where: `${agent}, ${placeOf(finding)}`,
+    count: sessions.length,
+    text: `${finding.message} ${harm}`,
+    evidence: finding.evidence,
+    reproduce,
+  }));
+  return problemSection("Findings", 5, "finding", problems);
 }

@@ -2,6 +2,7 @@ import { auditExitCode, renderAuditPage } from "@dhelix-e2e/audit";
 import { safeJson } from "@dhelix-e2e/base";
 import { EXIT } from "@dhelix-e2e/core";
 import { type AuditOptions, runAudit } from "@dhelix-e2e/library/audit/audit";
+import { counted } from "@dhelix-e2e/reports";
 import { toProjectRequest } from "../flags/project.ts";
 import type { SelectionFlags } from "../flags/selection.ts";
 import { say, warn } from "../output/print.ts";
@@ -20,9 +21,7 @@ export async function audit(
     onPlanned({ manifest }) {
       // The list grows as failures are followed up.
       sessions = manifest.sessions;
-      say(
-        `Run ${manifest.id}: ${sessions.length} ${sessions.length === 1 ? "session" : "sessions"}`,
-      );
+      say(`Run ${manifest.id}: ${counted(sessions.length, "session")}`);
     },
     onEvent({ suite, agent }, event) {
       if (event.type !== "session_end") return;

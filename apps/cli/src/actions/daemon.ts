@@ -20,8 +20,7 @@ interface StartOptions extends WhereOptions {
   lockTimeout?: number;
 }
 
-const lifecycle = (): Promise<typeof import("@dhelix-e2e/daemon/control/lifecycle")> =>
-  import("@dhelix-e2e/daemon/control/lifecycle");
+const lifecycle = () => import("@dhelix-e2e/daemon/control/lifecycle");
 
 export function retentionFromEnvironment(): number | undefined {
   const text = process.env.DHELIX_E2E_RETAIN;

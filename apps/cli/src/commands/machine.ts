@@ -18,10 +18,8 @@ With any other flag of a run, it makes one small live tool call for each agent a
 
 const SCHEDULE_EXAMPLE = 'schedule add nightly --cron "0 2 * * *" --plan nightly.yaml';
 
-const daemonActions = (): Promise<typeof import("../actions/daemon.ts")> =>
-  import("../actions/daemon.ts");
-const scheduleActions = (): Promise<typeof import("../actions/schedule.ts")> =>
-  import("../actions/schedule.ts");
+const daemonActions = () => import("../actions/daemon.ts");
+const scheduleActions = () => import("../actions/schedule.ts");
 
 export const MACHINE_COMMANDS: Declarations = {
   doctor: (command) =>

@@ -5,8 +5,7 @@ export const RESULT_COMMANDS: Declarations = {
   report: (command) =>
     command
       .description("print a run's report, also while it is unfinished")
-      .redisOption()
-      .argument("<run>", RUN_ARGUMENT)
+      .runArgument()
       .option(
         "--format <format>",
         "md, json, junit, html, atif, github or a plug-in's (default: by the ending of --out, else md)",
@@ -71,10 +70,9 @@ export const RESULT_COMMANDS: Declarations = {
       .description(
         "write a session as a suite with a script, which any agent can run with no model",
       )
-      .argument("<run>", RUN_ARGUMENT)
+      .runArgument()
       .option("--session <n>", "the session, by its number or id (default: the only one)")
       .requiredOption("--out <dir>", "the new folder; its name becomes the suite's id")
-      .redisOption()
       .examples("freeze last --session 3 --out e2e/lost-edit")
       .action(async (run, options) => (await import("../actions/freeze.ts")).freeze(run, options)),
 

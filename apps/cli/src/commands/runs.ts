@@ -78,8 +78,7 @@ export const RUN_COMMANDS: Declarations = {
       .description(
         "show a run's progress from the start, and exit with its code; Ctrl-C only detaches",
       )
-      .argument("<run>", RUN_ARGUMENT)
-      .redisOption()
+      .runArgument()
       .examples("tail last")
       .action(async (run, options) => (await import("../actions/tail.ts")).tail(run, options)),
 
@@ -96,15 +95,14 @@ export const RUN_COMMANDS: Declarations = {
   cancel: (command) =>
     command
       .description("stop a run; finished sessions keep their results")
-      .argument("<run>", RUN_ARGUMENT)
-      .redisOption()
+      .runArgument()
       .examples("cancel last")
       .action(async (run, options) => (await import("../actions/cancel.ts")).cancel(run, options)),
 
   resume: (command) =>
     command
       .description("go on with the sessions that have no result, using this shell's key")
-      .argument("<run>", RUN_ARGUMENT)
+      .runArgument()
       .option("--follow", "then act as tail; a run made by `run` is always followed")
       .option("--json", "for a run made by `run`, print only report.json on stdout")
       .option(
@@ -113,7 +111,6 @@ export const RUN_COMMANDS: Declarations = {
       )
       .option("--errored", "also run the errored sessions again, from their journals")
       .option("--repeat <n>", "add repeats, up to this many in all", positiveInteger)
-      .redisOption()
       .optionsGroup("A new budget, which counts what the run has spent:")
       .runOptions("sessionTokens", "sessionCost", "runTokens", "runCost")
       .examples("resume last --follow", "resume last --errored --run-cost 60")

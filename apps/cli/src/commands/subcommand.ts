@@ -39,6 +39,11 @@ export class Subcommand extends Command {
     return this;
   }
 
+  /** A run, with the Redis that may hold it. */
+  runArgument(): this {
+    return this.argument("<run>", RUN_ARGUMENT).redisOption();
+  }
+
   redisOption(): this {
     return this.option("--redis <url>", "a shared Redis (default: DHELIX_E2E_REDIS_URL)");
   }

@@ -1,11 +1,10 @@
 import { Option } from "commander";
 import { list, positiveInteger, turnNumber } from "../flags/option-values.ts";
-import { type Declarations, RUN_ARGUMENT } from "./subcommand.ts";
+import type { Declarations } from "./subcommand.ts";
 
 const SAMPLE = "recordings/context-retention/reference/scripted.json";
 
-const cassetteActions = (): Promise<typeof import("../actions/cassette.ts")> =>
-  import("../actions/cassette.ts");
+const cassetteActions = () => import("../actions/cassette.ts");
 
 export const SUITE_COMMANDS: Declarations = {
   init: (command) =>
@@ -79,20 +78,18 @@ export const SUITE_COMMANDS: Declarations = {
     command
       .command("save")
       .description("turn the sessions of a finished run into recordings")
-      .argument("<run>", RUN_ARGUMENT)
+      .runArgument()
       .option("--cassettes <dir>", "default: where the run recorded, else ./recordings")
       .option("--session <ids>", "only these sessions; the start of an id will do", list)
       .option("--force", "let a session that failed replace an earlier recording")
-      .option("--redis <url>", "the shared Redis that holds the run")
       .examples("cassette save last --session 003 --cassettes failures")
       .action(async (run, options) => (await cassetteActions()).save(run, options));
     command
       .command("accept")
       .description("make a passed replay's requests the recorded ones, so that its drift is gone")
-      .argument("<run>", RUN_ARGUMENT)
+      .runArgument()
       .option("--session <ids>", "only these sessions; the start of an id will do", list)
       .option("--force", "also accept a replay that kept to its cassette but failed")
-      .option("--redis <url>", "the shared Redis that holds the run")
       .examples("cassette accept last")
       .action(async (run, options) => (await cassetteActions()).accept(run, options));
     command

@@ -61,6 +61,9 @@ interface AuditHooks extends RunHooks {
   say(message: string): void;
 }
 
+/** `isWhole` when it tried all that a baseline may list. */
+type Searched = Audit & { isWhole?: boolean };
+
 function requireSoundOptions(request: RunRequest, options: AuditOptions): void {
   const { baseline, updateBaseline, law, quick, deep, explore, seed, cassettes, run } = options;
   const searches = (law ?? quick ?? deep ?? explore) !== undefined;
@@ -112,16 +115,7 @@ function auditOf(subject: Audit["subject"], state: RunState): Audit {
   return { subject, report, problems: problemsIn(report.sessions) };
 }
 
-async function auditCassettes(folder: string, request: RunRequest): Promise<Audit> {
-  const { out } = request;
-  const plugins = pluginsFor(request);
-  if (out !== undefined) requireOutputFolder("--out", out);
-  const state = auditRecordings(folder, plugins);
-  if (out !== undefined) await writeReports(state, out, plugins);
-  return auditOf("recording", state);
-}
-
-function auditOfRun(state: RunState): Audit & { isWhole: boolean } {
+function auditOfRun(state: RunState): Searched {
   const { id, search } = state.manifest;
   const store = new RunStore(stateHome());
   return {
@@ -137,10 +131,7 @@ function auditOfRun(state: RunState): Audit & { isWhole: boolean } {
   };
 }
 
-async function auditStoredRun(
-  reference: string,
-  request: RunRequest,
-): Promise<ReturnType<typeof auditOfRun>> {
+function endedAudit(reference: string): RunState {
   const store = new RunStore(stateHome());
   const state = store.state(resolveRunId(reference, store.ids()));
   const { id, sessions } = state.manifest;
@@ -150,11 +141,20 @@ async function auditStoredRun(
   if (!state.summaries.every(({ end }) => end)) {
     throw new InputError(`Run ${id} has not ended.`, `Wait for it with \`dhelix-e2e tail ${id}\`.`);
   }
-  if (request.out !== undefined) {
-    requireOutputFolder("--out", request.out);
-    await writeReports(state, request.out, pluginsFor(request));
-  }
-  return auditOfRun(state);
+  return state;
+}
+
+/** Of a stored run or of recordings, with no agent. */
+async function auditStored(
+  request: RunRequest,
+  { run, cassettes = "" }: AuditOptions,
+): Promise<Searched> {
+  const { out } = request;
+  if (out !== undefined) requireOutputFolder("--out", out);
+  const state =
+    run === undefined ? auditRecordings(cassettes, pluginsFor(request)) : endedAudit(run);
+  if (out !== undefined) await writeReports(state, out, pluginsFor(request));
+  return run === undefined ? auditOf("recording", state) : auditOfRun(state);
 }
 
 /** Says each new bug as soon as a session shows it by itself. */
@@ -181,7 +181,7 @@ async function auditAgents(
   options: AuditOptions,
   known: Baseline | undefined,
   hooks: AuditHooks,
-): Promise<Audit & { isWhole: boolean }> {
+): Promise<Searched> {
   const isKnown = (problem: Problem): boolean => known !== undefined && isListed(known, problem);
   const { run, search, seed } = await planAudit(request, options, hooks, isKnown);
   hooks.onPlanned(run);
@@ -227,13 +227,11 @@ export async function runAudit(
   requireSoundOptions(request, options);
   const { baseline: path, updateBaseline = false, explore, cassettes } = options;
   const baseline = path === undefined ? undefined : readBaseline(path, updateBaseline);
-  const find = async (): Promise<Audit & { isWhole: boolean }> => {
-    if (options.run !== undefined) return auditStoredRun(options.run, request);
-    if (cassettes !== undefined)
-      return { ...(await auditCassettes(cassettes, request)), isWhole: false };
-    return auditAgents(request, options, updateBaseline ? undefined : baseline, hooks);
-  };
-  const audit = await find();
+  const known = updateBaseline ? undefined : baseline;
+  const isStored = (options.run ?? cassettes) !== undefined;
+  const audit = await (isStored
+    ? auditStored(request, options)
+    : auditAgents(request, options, known, hooks));
   if (baseline && path !== undefined) {
     const isUpdate = updateBaseline && !hooks.signal.aborted;
     if (!isUpdate) audit.problems.push(...lostDrills(baseline, audit.report.sessions));
@@ -249,7 +247,7 @@ export async function runAudit(
 }
 
 function applyBaseline(
-  { report, problems, isWhole }: Audit & { isWhole: boolean },
+  { report, problems, isWhole = false }: Searched,
   path: string,
   baseline: Baseline,
   isUpdate: boolean,

@@ -21,13 +21,6 @@ export interface SearchOptions {
   seed?: number;
 }
 
-export interface PlannedAudit {
-  run: PlannedRun;
-  search?: Search;
-  /** Unless it is the usual one. */
-  seed?: number;
-}
-
 export const selectsDrills = ({ drills, suites }: RunRequest): boolean =>
   (drills ?? suites) !== undefined;
 
@@ -40,13 +33,13 @@ function usualDrills(request: RunRequest, isQuick = false): Suite[] {
     .sort((a, b) => Number(isLong(b)) - Number(isLong(a)));
 }
 
-/** Throws InputError. */
+/** It gives a `seed` unless that is the usual one. Throws InputError. */
 export async function planAudit(
   given: RunRequest,
   { law, quick, deep, explore, seed }: SearchOptions,
   hooks: Parameters<typeof planRequest>[1],
   isListed?: (problem: Problem) => boolean,
-): Promise<PlannedAudit> {
+): Promise<{ run: PlannedRun; search?: Search; seed?: number }> {
   // Sessions spend much of their time waiting, for a retry or for a command's time limit.
   const concurrency = given.concurrency ?? Math.min(availableParallelism() + 2, MAX_CONCURRENCY);
   const request: RunRequest = { ...given, mode: "scripted", concurrency };
@@ -61,12 +54,9 @@ export async function planAudit(
   const run = await planRequest(request, { ...hooks, suites: [standIn(), ...drills] });
   const drawn = deep || explore ? (seed ?? Math.floor(Math.random() * SEEDS)) : undefined;
   const depth = deep ? "deep" : quick ? "quick" : "default";
-  if (isUsual) run.manifest.search = { depth, seed: drawn ?? USUAL_SEED };
-  const search = new Search(
-    run,
-    { ...selection, depth, explore, seed: drawn ?? USUAL_SEED },
-    isListed,
-  );
+  const extent = { depth, seed: drawn ?? USUAL_SEED } as const;
+  if (isUsual) run.manifest.search = extent;
+  const search = new Search(run, { ...selection, ...extent, explore }, isListed);
   if (run.manifest.sessions.length === 0) {
     throw new InputError(
       "None of the selected cases applies to the agent.",

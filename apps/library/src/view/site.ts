@@ -1,9 +1,9 @@
 /** Answers the questions of the page that `view` serves. It only reads. */
 import { statSync } from "node:fs";
 import { InputError } from "@dhelix-e2e/base";
-import { describeProgress, subjectOf, summarize, type Verdict, worstOf } from "@dhelix-e2e/core";
+import { describeProgress, summarize } from "@dhelix-e2e/core";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
-import { hasEnded, type RunReader, type RunStanding, tally } from "@dhelix-e2e/daemon/read/reader";
+import type { RunReader } from "@dhelix-e2e/daemon/read/reader";
 import {
   buildReport,
   type ComparisonData,
@@ -21,6 +21,7 @@ import {
   type Trends,
   trendPoints,
 } from "@dhelix-e2e/reports";
+import { listRuns, statusOf } from "../runs/list.ts";
 
 const MAX_TREND_RUNS = 1000;
 /** How long one request may read runs for the trends, so that other requests get their turn. */
@@ -29,42 +30,15 @@ const TREND_SLICE_MS = 400;
 /** A worker names each of its sessions as `run/session`. */
 const runOfJob = (job: string): string | undefined => job.split("/")[0];
 
-async function runningSessions(
-  reader: RunReader,
-  { sessions }: RunStanding,
-): Promise<ListedRun["running"]> {
+async function listedRun(reader: RunReader): Promise<ListedRun> {
+  const { row, sessions, tally } = await statusOf(reader);
   const running: ListedRun["running"] = [];
   for (const [at, { id }] of reader.manifest.sessions.entries()) {
     if (sessions[at]?.status !== "running") continue;
-    const { events } = await reader.read(id);
-    running.push({
-      id,
-      worker: sessions[at].worker,
-      progress: describeProgress(summarize(events)),
-    });
+    const progress = describeProgress(summarize((await reader.read(id)).events));
+    running.push({ id, worker: sessions[at].worker, progress });
   }
-  return running;
-}
-
-async function listedRun(reader: RunReader): Promise<ListedRun> {
-  const { manifest, placement } = reader;
-  const standing = await reader.standing();
-  const { phase, note, sessions } = standing;
-  const { counts, text } = tally(sessions);
-  return {
-    id: manifest.id,
-    createdAt: manifest.createdAt,
-    ...subjectOf(manifest),
-    phase,
-    verdict: worstOf(
-      sessions.map((one) => (hasEnded(one) ? (one.status as Verdict) : "unfinished")),
-    ),
-    tally: text,
-    note: note ?? sessions.find(({ reason }) => reason)?.reason,
-    queue: placement?.queue,
-    waiting: counts.waiting ?? 0,
-    running: await runningSessions(reader, standing),
-  };
+  return { ...row, tally, waiting: row.counts.waiting ?? 0, running };
 }
 
 export class ViewSite {
@@ -81,29 +55,10 @@ export class ViewSite {
     const workers = await this.runs.workers();
     // A queue starts with its oldest run, which may be far down the list.
     const atWork = new Set(workers.flatMap(({ sessions }) => sessions.map(runOfJob)));
-    const runs: ListedRun[] = [];
-    const problems: string[] = [];
-    for (const id of ids.filter((one, at) => at < rows || atWork.has(one))) {
-      try {
-        const run = await listedRun(await this.runs.reader(id));
-        if (run.phase === "active") this.unsettled.add(id);
-        runs.push(run);
-      } catch (error) {
-        // One damaged run must not hide the others.
-        if (!(error instanceof InputError)) throw error;
-        problems.push(error.message);
-      }
-    }
-    return {
-      total: ids.length - problems.length,
-      runs,
-      workers: workers.map(({ name, queues, sessions }) => ({
-        name,
-        queues,
-        running: sessions.length,
-      })),
-      problems,
-    };
+    const wanted = ids.filter((id, at) => at < rows || atWork.has(id));
+    const { listed: runs, problems } = await listRuns(this.runs, wanted, listedRun);
+    for (const { id, state } of runs) if (state === "active") this.unsettled.add(id);
+    return { total: ids.length - problems.length, runs, workers, problems };
   }
 
   async run(reference: string): Promise<Overview> {

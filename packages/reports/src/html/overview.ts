@@ -74,12 +74,12 @@ export function comparisonData(comparison: Comparison, next: Report) {
 export interface ListedRun extends RunSubject {
   id: string;
   createdAt: string;
-  phase: "active" | "finished" | "interrupted";
+  state: "active" | "finished" | "interrupted";
   verdict: Report["verdict"];
   /** Such as "3 passed, 1 running". */
   tally: string;
-  note?: string;
-  queue?: string;
+  note: string | null;
+  queue: string | null;
   waiting: number;
   running: { id: string; worker?: string; progress: string }[];
 }
@@ -88,7 +88,7 @@ export interface RunList {
   total: number;
   /** The newest first. */
   runs: ListedRun[];
-  workers: { name: string; queues: string[]; running: number }[];
+  workers: { name: string; queues: string[]; sessions: string[] }[];
   /** Of runs that cannot be read. */
   problems: string[];
 }

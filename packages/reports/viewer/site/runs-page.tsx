@@ -44,10 +44,10 @@ function Queue({ runs, workers }: RunList): VNode | null {
             <span class="quiet">{note}</span>
           </p>
         ))}
-        {workers.map(({ name, queues, running }) => (
+        {workers.map(({ name, queues, sessions }) => (
           <p key={name} class="plain quiet">
             The worker {name} serves {queues.join(", ")}, and is running{" "}
-            {counted(running, "session")}.
+            {counted(sessions.length, "session")}.
           </p>
         ))}
       </div>
@@ -78,7 +78,7 @@ function History({ runs, total }: RunList): VNode {
       Compare these two
     </a>
   );
-  const nameCell = ({ id, createdAt, phase, verdict }: ListedRun): VNode => (
+  const nameCell = ({ id, createdAt, state, verdict }: ListedRun): VNode => (
     <span class="run-name row">
       <input
         type="checkbox"
@@ -90,7 +90,7 @@ function History({ runs, total }: RunList): VNode {
       <a href={linkTo({ run: id })} title={id}>
         {formatDate(createdAt)}
       </a>
-      {phase !== "finished" && <Tag>{phase}</Tag>}
+      {state !== "finished" && <Tag>{state}</Tag>}
     </span>
   );
   const columns = [{ head: "Run", cell: nameCell }, ...FACT_COLUMNS];
