@@ -38,8 +38,11 @@ export function turnLink(id: string, turn: number | null): { href: string; onCli
   return { href: sessionLink(id, turn), onClick: () => reveal(`turn-${turn ?? "end"}`) };
 }
 
+/** An advisory check decides nothing. */
 function checksVerdict(checks: readonly CheckReport[]): string {
-  const verdicts: string[] = checks.map(({ verdict }) => verdict);
+  const verdicts: string[] = checks
+    .filter(({ advisory }) => !advisory)
+    .map(({ verdict }) => verdict);
   return ["failed", "unverified"].find((verdict) => verdicts.includes(verdict)) ?? "passed";
 }
 

@@ -117,6 +117,17 @@ test("it shows coverage by file and drift, and says when file versions are on an
   await expectOnlyText(page, problems);
 });
 
+test("a failed advisory check does not mark its turn as failed", async () => {
+  const turns = [[check("passed"), check("failed", { advisory: true })], [check("failed")]];
+  const { page, until } = await open(renderHtml(sampleRun([{ verdict: "failed", turns }])));
+  await page.locator(".grid a").click();
+  const marks = page.locator(".turn > header .mark");
+  await until(() => marks.evaluateAll((all) => all.map((mark) => mark.ariaLabel))).toEqual([
+    "passed",
+    "failed",
+  ]);
+});
+
 test("it works from the keyboard: the failure filter, sessions, Back and the theme", async () => {
   const { page, until, heading } = await open(renderHtml(sampleRun(repeats(3, 5)), 1));
   const rows = () => page.locator(".sessions tbody tr").count();
