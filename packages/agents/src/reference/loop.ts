@@ -1,19 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
 import { messageOf } from "@dhelix-e2e/base";
+import type { Call, Reply } from "./completion.ts";
 import { dropOldOutputs, loadHistory, missingResults, saveHistory, summarised } from "./history.ts";
-import {
-  type Call,
-  isEmpty,
-  isTooLong,
-  type Message,
-  type Model,
-  messageOfReply,
-  type Reply,
-} from "./model.ts";
+import { isEmpty, isTooLong, type Message, type Model, messageOfReply } from "./model.ts";
 import { type LoopSettings, report, type User } from "./serve.ts";
 import { chooseModel } from "./settings.ts";
-import { type AddedTool, type Output, TASK_TOOL, type Toolbox } from "./toolbox.ts";
-import { keepStart } from "./tools.ts";
+import { TASK_TOOL, type Toolbox } from "./toolbox.ts";
+import { keepStart, type Output, type Tool, textTool } from "./tools.ts";
 
 const MAX_RESULT_LENGTH = 60_000;
 const NO_ANSWER = "(The model gave no answer.)";
@@ -122,18 +115,13 @@ export class ReferenceLoop {
 }
 
 /** Hands a task to a sub-agent, which has a history of its own and the same user. */
-export function taskTool(newLoop: () => ReferenceLoop): AddedTool {
-  const properties = { prompt: { type: "string", description: "The whole task" } };
-  return {
-    spec: {
-      name: TASK_TOOL,
-      description: "Give a task to a sub-agent, and get its answer.",
-      parameters: { type: "object", properties, required: ["prompt"] },
+export function taskTool(newLoop: () => ReferenceLoop): Tool {
+  return textTool(TASK_TOOL, {
+    description: "Give a task to a sub-agent, and get its answer.",
+    parameters: { prompt: "The whole task" },
+    async run(argument, { signal, permits }) {
+      const { text } = await newLoop().turn(argument("prompt"), { signal, permits });
+      return text || NO_ANSWER;
     },
-    async run({ prompt }, { signal, permits }) {
-      if (typeof prompt !== "string") throw new Error('task needs the text argument "prompt"');
-      const { text } = await newLoop().turn(prompt, { signal, permits });
-      return { text: text || NO_ANSWER };
-    },
-  };
+  });
 }

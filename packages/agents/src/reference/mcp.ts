@@ -8,7 +8,8 @@ import {
   ToolListChangedNotificationSchema,
 } from "@modelcontextprotocol/sdk/types.js";
 import type { UserSettings } from "./settings.ts";
-import { type AddedTool, imageUrlOf, type Output } from "./toolbox.ts";
+import { imageUrlOf } from "./toolbox.ts";
+import type { Tool as AddedTool, Output } from "./tools.ts";
 
 const START = { timeout: 30_000 };
 /** Services allow 64 characters, and this leaves room for a number. */
@@ -47,12 +48,12 @@ function parametersOf(schema: JsonObject): JsonObject {
   );
 }
 
-async function listTools(client: Client): Promise<Tool[]> {
-  const tools: Tool[] = [];
+async function listTools(server: string, client: Client): Promise<Listed[]> {
+  const tools: Listed[] = [];
   let cursor: string | undefined;
   do {
     const page = await client.listTools({ cursor }, START);
-    tools.push(...page.tools);
+    tools.push(...page.tools.map((tool) => ({ server, client, tool })));
     cursor = page.nextCursor;
   } while (cursor !== undefined);
   return tools;
@@ -87,10 +88,7 @@ export async function connectServers(
   for (const [server, { command }] of Object.entries(servers)) {
     const client = new Client({ name: "reference", version: "1" });
     const refresh = async (): Promise<void> => {
-      lists.set(
-        client,
-        (await listTools(client)).map((tool) => ({ server, client, tool })),
-      );
+      lists.set(client, await listTools(server, client));
     };
     lists.set(client, []);
     client.setNotificationHandler(ToolListChangedNotificationSchema, refresh);

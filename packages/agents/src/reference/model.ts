@@ -7,7 +7,6 @@ import { type Call, NoReply, type Reply, readCompletion } from "./completion.ts"
 import type { LoopSettings } from "./serve.ts";
 
 export type Message = OpenAI.ChatCompletionMessageParam;
-export type { Call, Reply };
 
 type Tools = OpenAI.ChatCompletionTool[];
 

@@ -1,32 +1,11 @@
 /** The tools that the user's settings add, and the rules that every call passes, a sub-agent's too. */
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import {
-  asObject,
-  asString,
-  isObject,
-  type JsonObject,
-  orNothing,
-  parseJson,
-} from "@dhelix-e2e/base";
+import { asString, isObject, type JsonObject, orNothing, parseJson } from "@dhelix-e2e/base";
 import type OpenAI from "openai";
 import type { ToolCall, User } from "./serve.ts";
 import type { UserSettings } from "./settings.ts";
-import { execute, TOOL_SPECS } from "./tools.ts";
-
-type Spec = OpenAI.ChatCompletionFunctionTool;
-
-export interface Output {
-  text: string;
-  /** As data URLs. */
-  images?: string[];
-}
-
-export interface AddedTool {
-  spec: Spec["function"];
-  /** Rejects when the tool fails. */
-  run(args: JsonObject, user: User): Promise<Output>;
-}
+import { type Output, TOOLS, type Tool } from "./tools.ts";
 
 export const TASK_TOOL = "task";
 /** A sub-agent changes nothing by itself, since each of its calls is judged. */
@@ -54,39 +33,38 @@ export function imageUrlOf(bytes: Buffer | undefined): string | undefined {
 export class Toolbox {
   constructor(
     readonly settings: UserSettings,
-    private readonly added: () => readonly AddedTool[] = () => [],
+    private readonly added: () => readonly Tool[] = () => [],
   ) {}
 
-  with(tool: AddedTool): Toolbox {
+  with(tool: Tool): Toolbox {
     return new Toolbox(this.settings, () => [...this.added(), tool]);
   }
 
-  get specs(): Spec[] {
-    const added = this.added().map(({ spec }): Spec => ({ type: "function", function: spec }));
-    return [...TOOL_SPECS, ...added].filter((spec) => !this.isForbidden(spec.function.name));
+  get specs(): OpenAI.ChatCompletionFunctionTool[] {
+    return [...TOOLS, ...this.added()]
+      .filter(({ spec }) => !this.isForbidden(spec.name))
+      .map(({ spec }) => ({ type: "function", function: spec }));
   }
 
   /** Rejects when the call is unsound or not allowed, or its tool fails. */
   async run(call: ToolCall, user: User): Promise<Output> {
-    if (this.isForbidden(call.name)) throw new Error(`the user's settings forbid ${call.name}`);
+    const { name } = call;
+    if (this.isForbidden(name)) throw new Error(`the user's settings forbid ${name}`);
     this.runHooks(call);
-    // Some services send no text for a call that has no arguments.
-    const args = parseJson(call.arguments || "{}");
-    const permits = this.needsNoConsent(call) ? async (): Promise<boolean> => true : user.permits;
-    const added = this.added().find(({ spec }) => spec.name === call.name);
-    const path = asString(asObject(args).path);
-    const mayBeImage = this.settings.images && call.name === "file_read";
-    const image = mayBeImage ? imageUrlOf(orNothing(() => readFileSync(path))) : undefined;
-    if (!added && !image) return { text: await execute(call, { ...user, permits }) };
+    const tool = [...TOOLS, ...this.added()].find(({ spec }) => spec.name === name);
+    if (!tool) throw new Error(`there is no tool named ${name}`);
+    // Some services send no text for a call that has no arguments, which only an added tool can take.
+    const args = parseJson(call.arguments || (TOOLS.includes(tool) ? "" : "{}"));
+    // Node words its own JSON errors differently in each version, which a strict replay would notice.
+    if (!isObject(args)) throw new Error(`the arguments of ${name} are not a JSON object`);
+    const isAllowed = this.needsNoConsent(name, args) || (await user.permits(call));
+    if (!isAllowed) throw new Error("the user denied this call");
 
-    if (!isObject(args)) throw new Error(`the arguments of ${call.name} are not a JSON object`);
-    if (!(await permits(call))) throw new Error("the user denied this call");
-    return (
-      added?.run(args, user) ?? {
-        text: `${path} is an image, which follows.`,
-        images: [`${image}`],
-      }
-    );
+    const path = asString(args.path);
+    const mayBeImage = this.settings.images && name === "file_read";
+    const image = mayBeImage && imageUrlOf(orNothing(() => readFileSync(path)));
+    if (image) return { text: `${path} is an image, which follows.`, images: [image] };
+    return tool.run(args, user);
   }
 
   private isForbidden(name: string): boolean {
@@ -94,11 +72,11 @@ export class Toolbox {
     return deny.includes(name) || (readOnly && !HARMLESS_TOOLS.has(name));
   }
 
-  private needsNoConsent({ name, arguments: json }: ToolCall): boolean {
+  private needsNoConsent(name: string, args: JsonObject): boolean {
     const { allow, readOnly } = this.settings;
     if (!allow && !readOnly) return false;
     if (name !== "bash_exec") return HARMLESS_TOOLS.has(name);
-    const line = asString(asObject(parseJson(json)).command);
+    const line = asString(args.command);
     return (
       !SHELL_SYNTAX.test(line) && (allow ?? []).some((one) => `${line} `.startsWith(`${one} `))
     );

@@ -3,21 +3,33 @@ import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as delay } from "node:timers/promises";
-import { isObject, orNothing, parseJson } from "@dhelix-e2e/base";
+import { type JsonObject, mapValues, orNothing } from "@dhelix-e2e/base";
 import type OpenAI from "openai";
 import picomatch from "picomatch";
-import type { ToolCall, User } from "./serve.ts";
+import type { User } from "./serve.ts";
 
 const COMMAND_TIMEOUT_MS = 120_000;
 const MAX_COMMAND_OUTPUT = 20_000;
 const SKIPPED_FOLDERS = new Set([".git", "node_modules"]);
 
-interface Tool {
+export interface Output {
+  text: string;
+  /** As data URLs. */
+  images?: string[];
+}
+
+export interface Tool {
+  spec: OpenAI.FunctionDefinition;
+  /** Rejects when the tool fails. */
+  run(args: JsonObject, user: User): Promise<Output>;
+}
+
+interface TextTool {
   description: string;
   /** Descriptions by name. Every argument is required text. */
   parameters: Record<string, string>;
   /** Throws when the tool fails. */
-  run(argument: (name: string) => string, interruption: AbortSignal): string | Promise<string>;
+  run(argument: (name: string) => string, user: User): string | Promise<string>;
 }
 
 /** Where output is cut, the model is always told, and never gets half a character. */
@@ -114,7 +126,7 @@ function grep(pattern: RegExp): string[] {
 
 const path = "Path of the file, relative to the working directory";
 
-const TOOLS: Record<string, Tool> = {
+const TEXT_TOOLS: Record<string, TextTool> = {
   file_read: {
     description: "Read a text file.",
     parameters: { path },
@@ -141,7 +153,7 @@ const TOOLS: Record<string, Tool> = {
   bash_exec: {
     description: "Run a shell command and return its output.",
     parameters: { command: "The command line" },
-    run: (argument, interruption) => runShell(argument("command"), interruption),
+    run: (argument, { signal }) => runShell(argument("command"), signal),
   },
   glob_search: {
     description: "List the files whose path matches a glob.",
@@ -159,29 +171,20 @@ const TOOLS: Record<string, Tool> = {
   },
 };
 
-function specOf([name, tool]: [string, Tool]): OpenAI.ChatCompletionFunctionTool {
-  const texts = Object.entries(tool.parameters);
-  const properties = Object.fromEntries(
-    texts.map(([key, description]) => [key, { type: "string", description }]),
-  );
-  const parameters = { type: "object", properties, required: Object.keys(properties) };
-  return { type: "function", function: { name, description: tool.description, parameters } };
+export function textTool(name: string, { description, parameters, run }: TextTool): Tool {
+  const properties = mapValues(parameters, (about) => ({ type: "string", description: about }));
+  const required = Object.keys(properties);
+  return {
+    spec: { name, description, parameters: { type: "object", properties, required } },
+    async run(args, user) {
+      const argument = (key: string): string => {
+        const value = args[key];
+        if (typeof value !== "string") throw new Error(`${name} needs the text argument "${key}"`);
+        return value;
+      };
+      return { text: await run(argument, user) };
+    },
+  };
 }
 
-export const TOOL_SPECS: OpenAI.ChatCompletionFunctionTool[] = Object.entries(TOOLS).map(specOf);
-
-/** Rejects when the call is unsound or denied, or its tool fails. */
-export async function execute(call: ToolCall, user: User): Promise<string> {
-  const { name, arguments: json } = call;
-  const tool = Object.hasOwn(TOOLS, name) ? TOOLS[name] : undefined;
-  if (!tool) throw new Error(`there is no tool named ${name}`);
-  const args = parseJson(json);
-  // Node words its own JSON errors differently in each version, which a strict replay would notice.
-  if (!isObject(args)) throw new Error(`the arguments of ${name} are not a JSON object`);
-  if (!(await user.permits(call))) throw new Error("the user denied this call");
-  return tool.run((key) => {
-    const value = args[key];
-    if (typeof value !== "string") throw new Error(`${name} needs the text argument "${key}"`);
-    return value;
-  }, user.signal);
-}
+export const TOOLS = Object.entries(TEXT_TOOLS).map(([name, tool]) => textTool(name, tool));
