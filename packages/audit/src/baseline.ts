@@ -1,7 +1,7 @@
 /** The problems that a project knows of: their file, and how an audit compares with it. */
 
 import { existsSync } from "node:fs";
-import { groupBy, InputError } from "@dhelix-e2e/base";
+import { type Group, groupBy, InputError } from "@dhelix-e2e/base";
 import { formatVersion, nonEmptyText, readDataFile } from "@dhelix-e2e/base/input";
 import {
   checksOf,
@@ -12,39 +12,40 @@ import {
   STOPPED,
 } from "@dhelix-e2e/reports";
 import * as z from "zod";
-import {
-  coversBug,
-  type KnownBug,
-  knownBug,
-  mendedBugs,
-  newBugs,
-  standsFor,
-} from "./known-bugs.ts";
+import { coversBug, mendedBugs, newBugs, standsFor } from "./known-bugs.ts";
 import { drillName, steadyReason } from "./problems.ts";
 import { updateFile } from "./update-text.ts";
 
 const BASELINE_FORMAT_VERSION = 3;
 
+const remarks = {
+  unsteady: z
+    .boolean()
+    .optional()
+    .describe("It shows only in some runs, so no run counts it as mended."),
+  note: z.string().optional().describe("For people. An update keeps it."),
+};
+
+const knownProblem = z.strictObject({
+  agent: nonEmptyText,
+  drill: nonEmptyText,
+  problem: nonEmptyText.describe("A rule's id, a check's label, or `stopped`."),
+  reason: nonEmptyText
+    .optional()
+    .describe("Why it stopped. An update fills it in; until then, any stop is known."),
+  ...remarks,
+});
+
+const knownBug = z.strictObject({
+  agent: nonEmptyText,
+  bug: nonEmptyText.describe("Its id in the report."),
+  ...remarks,
+});
+
 export const baselineSchema = z.strictObject({
   $schema: z.string().optional(),
   formatVersion: formatVersion(BASELINE_FORMAT_VERSION),
-  known: z
-    .array(
-      z.strictObject({
-        agent: nonEmptyText,
-        drill: nonEmptyText,
-        problem: nonEmptyText.describe("A rule's id, a check's label, or `stopped`."),
-        reason: nonEmptyText
-          .optional()
-          .describe("Why it stopped. An update fills it in; until then, any stop is known."),
-        unsteady: z
-          .boolean()
-          .optional()
-          .describe("It shows only in some runs, so no run counts it as mended."),
-        note: z.string().optional().describe("For people. An update keeps it."),
-      }),
-    )
-    .default([]),
+  known: z.array(knownProblem).default([]),
   bugs: z.array(knownBug).optional().describe("Those that the laws find."),
   applied: z
     .record(z.string(), z.array(nonEmptyText))
@@ -55,7 +56,8 @@ export const baselineSchema = z.strictObject({
 });
 
 export type Baseline = z.output<typeof baselineSchema>;
-export type KnownProblem = Baseline["known"][number];
+export type KnownProblem = z.output<typeof knownProblem>;
+export type KnownBug = z.output<typeof knownBug>;
 
 export const EMPTY_BASELINE: Baseline = { formatVersion: BASELINE_FORMAT_VERSION, known: [] };
 
@@ -94,15 +96,8 @@ function followsFrom({ session }: Problem, problem: Problem): boolean {
 }
 
 /** Each drill, and each subject of a law, with the sessions that an agent had of it. */
-function byName(
-  sessions: readonly SessionReport[],
-): { name: string; agent: string; same: SessionReport[] }[] {
-  return groupBy(sessions, (one) => [one.agent, drillName(one)]).map((same) => ({
-    name: drillName(same[0]),
-    agent: same[0].agent,
-    same,
-  }));
-}
+const byName = (sessions: readonly SessionReport[]): Group<SessionReport>[] =>
+  groupBy(sessions, (one) => [one.agent, drillName(one)]);
 
 /** What the agent could take and now cannot, as when it has lost a tool. */
 export function lostDrills(
@@ -111,22 +106,16 @@ export function lostDrills(
 ): Problem[] {
   const before = new Map(Object.entries(applied));
   return byName(sessions)
-    .filter(
-      ({ agent, name, same }) =>
-        before.get(agent)?.includes(name) && same.every((one) => one.notApplicable),
-    )
-    .flatMap(({ name, same: [session] }) =>
-      session
-        ? {
-            session,
-            id: "no longer applies",
-            bug: name,
-            rank: "misled",
-            severity: "error",
-            message: `It applied when the baseline was written, and now does not: ${session.notApplicable}`,
-          }
-        : [],
-    );
+    .filter((same) => same.every((one) => one.notApplicable))
+    .filter(([session]) => before.get(session.agent)?.includes(drillName(session)))
+    .map(([session]) => ({
+      session,
+      id: "no longer applies",
+      bug: drillName(session),
+      rank: "misled",
+      severity: "error",
+      message: `It applied when the baseline was written, and now does not: ${session.notApplicable}`,
+    }));
 }
 
 function appliedAfter(
@@ -134,7 +123,9 @@ function appliedAfter(
   sessions: readonly SessionReport[],
 ): Baseline["applied"] {
   const byAgent = new Map(Object.entries(applied));
-  for (const { agent, name, same } of byName(sessions)) {
+  for (const same of byName(sessions)) {
+    const [{ agent }] = same;
+    const name = drillName(same[0]);
     const names = new Set(byAgent.get(agent));
     if (same.some(isTrial)) names.add(name);
     else if (same.every((one) => one.notApplicable)) names.delete(name);

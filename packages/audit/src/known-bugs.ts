@@ -1,27 +1,11 @@
 /** The entries of a baseline for what the laws find. They name a bug, so further cases of it are known too. */
 import { groupBy } from "@dhelix-e2e/base";
-import { nonEmptyText } from "@dhelix-e2e/base/input";
 import { checksOfCases, kindOfCase, type Problem, type SessionReport } from "@dhelix-e2e/reports";
-import * as z from "zod";
+import type { Baseline, KnownBug, KnownProblem } from "./baseline.ts";
 import { CASES_OF_DRILL } from "./laws/drills.ts";
 
-export const knownBug = z.strictObject({
-  agent: nonEmptyText,
-  bug: nonEmptyText.describe("Its id in the report."),
-  unsteady: z
-    .boolean()
-    .optional()
-    .describe("It shows only in some runs, so no run counts it as mended."),
-  note: z.string().optional().describe("For people. An update keeps it."),
-});
-export type KnownBug = z.output<typeof knownBug>;
-
-/** An entry for a drill. */
-interface OfDrill {
-  agent: string;
-  drill: string;
-  problem: string;
-}
+const casesOf = (drill: string): string[] | undefined =>
+  Object.hasOwn(CASES_OF_DRILL, drill) ? CASES_OF_DRILL[drill] : undefined;
 
 const isWithin = (kind: string, wider: string): boolean =>
   kind.split("+").every((part) => wider.split("+").includes(part));
@@ -34,22 +18,25 @@ export function coversBug({ agent, bug }: KnownBug, problem: Problem): boolean {
 }
 
 /** Whether a law has found what the entry lists: the same rule, or a failure of the case that stands for its drill. */
-export function standsFor({ agent, drill, problem: listed }: OfDrill, problem: Problem): boolean {
+export function standsFor(
+  { agent, drill, problem: listed }: KnownProblem,
+  problem: Problem,
+): boolean {
   if (agent !== problem.session.agent) return false;
   if (!problem.case) return listed === problem.id;
   const [smallest = ""] = problem.bug.split(":");
   // A failure of the plain case is more than the entry knew of.
   const stands = (kind: string): boolean =>
     kind === smallest || (smallest.includes("+") && isWithin(smallest, kind));
-  return Object.hasOwn(CASES_OF_DRILL, drill) && (CASES_OF_DRILL[drill] ?? []).some(stands);
+  return casesOf(drill)?.some(stands) ?? false;
 }
 
 /** The entries of which an audit of every law has tried the case, and found nothing. */
-export function mendedBugs<Entry extends OfDrill>(
-  { known, bugs = [] }: { known: Entry[]; bugs?: KnownBug[] },
+export function mendedBugs(
+  { known, bugs = [] }: Baseline,
   sessions: readonly SessionReport[],
   errors: readonly Problem[],
-): (Entry | KnownBug)[] {
+): (KnownProblem | KnownBug)[] {
   const tried = new Set(
     sessions.flatMap((one) =>
       checksOfCases(one).map((check) => `${one.agent} ${kindOfCase(check.case ?? "")}`),
@@ -59,9 +46,8 @@ export function mendedBugs<Entry extends OfDrill>(
     bug.includes(":")
       ? tried.has(`${agent} ${bug.split(":")[0]}`)
       : sessions.some((one) => one.agent === agent);
-  const wasReplaced = ({ agent, drill }: Entry): boolean =>
-    Object.hasOwn(CASES_OF_DRILL, drill) &&
-    (CASES_OF_DRILL[drill] ?? []).every((kind) => tried.has(`${agent} ${kind}`));
+  const wasReplaced = ({ agent, drill }: KnownProblem): boolean =>
+    casesOf(drill)?.every((kind) => tried.has(`${agent} ${kind}`)) ?? false;
   return [
     ...known.filter((entry) => wasReplaced(entry) && !errors.some((one) => standsFor(entry, one))),
     ...bugs.filter((entry) => wasTried(entry) && !errors.some((one) => coversBug(entry, one))),

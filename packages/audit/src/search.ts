@@ -82,7 +82,8 @@ function packsOf({ subjects, cases, depth, seed, explore }: Scope, agent: AgentD
     inPacks(cases.filter((one) => one.subject === subject && fits(one, agent))),
   );
   const bySubject = subjects.map((subject) => {
-    const count = explore ? explore * subject.perSession : subject.mixes * MIXES_AT[depth];
+    const { mixes = 0, perSession = 1 } = subject;
+    const count = explore ? explore * perSession : mixes * MIXES_AT[depth];
     const mixed = mixedCases(subject, { count, seed, depth }, agent);
     const packs = inPacks([...(explore ? [] : simpleCases(subject, depth, agent)), ...mixed]);
     return packs.map((pack) => pack.sort((a, b) => Number(isLong(a)) - Number(isLong(b))));

@@ -67,12 +67,11 @@ export async function trySuite(
 export async function tryRun(
   planned: PlannedRun,
   { signal, warn, plugins = CORE_ONLY }: Omit<RunHooks, "onEvent"> & Pick<TrialOptions, "plugins">,
-  lookAtEvidence?: (state: RunState) => void,
 ): Promise<RunState> {
   const store = new RunStore(`${stateHome()}/lint`);
   store.create(planned);
   try {
-    const state = await runInProcess(planned, {
+    return await runInProcess(planned, {
       store,
       catalog: agentCatalog,
       plugins,
@@ -80,8 +79,6 @@ export async function tryRun(
       warn,
       onEvent: () => undefined,
     });
-    if (!signal.aborted) lookAtEvidence?.(state);
-    return state;
   } finally {
     await store.remove(planned.manifest.id);
   }

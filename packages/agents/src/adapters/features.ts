@@ -161,9 +161,10 @@ const gemini: BuiltIn = {
 const opencodeSettings = (settings: Record<string, unknown>): Feature => ({
   env: { OPENCODE_CONFIG_CONTENT: settings },
 });
+const OPENCODE_TOOLS = { read: "read", write: "write", edit: "edit", search: "grep", run: "bash" };
 const opencode: BuiltIn = {
   tools: { task: { kind: "delegate", arguments: { subagent_type: "general" } } },
-  toolNames: { read: "read", write: "write", edit: "edit", search: "grep", run: "bash" },
+  toolNames: OPENCODE_TOOLS,
   features: {
     compact: COMMANDS.compact,
     changeModel: {
@@ -175,14 +176,7 @@ const opencode: BuiltIn = {
     }),
     denyTool: {
       ...opencodeSettings({ permission: { "*": "allow", "{tool}": "deny" } }),
-      toolNames: {
-        read: "read",
-        write: "edit",
-        edit: "edit",
-        search: "grep",
-        run: "bash",
-        delegate: "task",
-      },
+      toolNames: { ...OPENCODE_TOOLS, write: "edit", delegate: "task" },
     },
     readOnly: opencodeSettings({ default_agent: "plan", permission: { bash: "ask" } }),
     mcp: opencodeSettings({ mcp: { "{name}": { type: "local", command: ["{program}"] } } }),

@@ -86,8 +86,6 @@ export const dhelixLib: Adapter = {
   installHint: HINT,
   locate,
   means: ["interrupt", "permission"],
-  setup: (context, { install }) => ({
-    args: [JSON.stringify(install.settings?.loop)],
-    env: openaiEnvironment({ ...context, model: neutralModelName(context.model) }),
-  }),
+  setup: (context, choices) =>
+    reference.setup({ ...context, model: neutralModelName(context.model) }, choices),
 };

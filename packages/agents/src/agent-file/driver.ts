@@ -7,28 +7,13 @@ import {
   fill,
   type Means,
 } from "@dhelix-e2e/core";
-import type { WireId } from "@dhelix-e2e/fixtures/wire";
 import type { Launch } from "@dhelix-e2e/sandbox";
 import { perTurnConversation } from "../drivers/per-turn.ts";
 import { plainText } from "../drivers/registry.ts";
 import { filled, switchOn } from "../features/switch-on.ts";
-import { openaiEnvironment, sessionValues } from "../launch/environment.ts";
+import { openaiEnvironment, sessionValues, WIRE_VARIABLES } from "../launch/environment.ts";
 import { type AgentFile, agentFileSchema, protocolOf, takesPrompt } from "./schema.ts";
 import { calibrationOf, type Launcher } from "./traits.ts";
-
-/** What each protocol's official SDK reads. Every agent also gets OpenAI's variables. */
-const WIRE_ENVIRONMENTS: Partial<
-  Record<WireId, (context: AgentContext) => Record<string, string>>
-> = {
-  messages: ({ gatewayUrl, token }) => ({
-    ANTHROPIC_BASE_URL: gatewayUrl,
-    ANTHROPIC_API_KEY: token,
-  }),
-  gemini: ({ gatewayUrl, token }) => ({
-    GOOGLE_GEMINI_BASE_URL: gatewayUrl,
-    GEMINI_API_KEY: token,
-  }),
-};
 
 function converse(
   file: AgentFile,
@@ -40,13 +25,14 @@ function converse(
   const fixed = { ...sessionValues(context), dir };
   const own = filled({ home: file.home, env: file.env }, fixed);
   const { env, command: withFeatures } = switchOn(context, agent, own, fixed);
+  const ofWire = filled(WIRE_VARIABLES[file.wire] ?? {}, fixed);
   const located = (program: string): string =>
     context.sandbox.pathInside(asString(asObject(settings?.programs)[program])) || program;
   const launch = ([program = "", ...args]: string[], turn: Record<string, string>): Launch => ({
     command: [located(program), ...withFeatures(args)].map((word) =>
       fill(word, { ...fixed, ...turn }),
     ),
-    env: { ...WIRE_ENVIRONMENTS[file.wire]?.(context), ...openaiEnvironment(context), ...env },
+    env: { ...ofWire, ...openaiEnvironment(context), ...env },
   });
   const protocol = protocolOf(file);
   if (protocol.hold && !takesPrompt(file)) return protocol.hold(context, launch(file.command, {}));

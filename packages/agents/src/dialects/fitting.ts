@@ -128,13 +128,12 @@ export function fitted(
   values: ReadonlyMap<string, unknown>,
 ): { args: JsonObject; lacking: string[] } {
   const lacking: string[] = [];
-  const leadsToValue = (place: string): boolean =>
-    [...values.keys()].some((one) => one === place || isBelow(one, place));
   // Given values come first and in their order, as a model would write them.
   const rank = (place: string): number => {
     const at = [...values.keys()].findIndex((one) => one === place || isBelow(one, place));
     return at < 0 ? values.size : at;
   };
+  const leadsToValue = (place: string): boolean => rank(place) < values.size;
   const objectAt = (schema: JsonObject, place: string, depth: number): JsonObject =>
     Object.fromEntries(
       Object.entries(asObject(schema.properties))

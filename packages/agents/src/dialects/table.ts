@@ -43,7 +43,7 @@ export const ARGUMENT_NAMES = {
   prompt: ["prompt", "message", "task"],
 };
 export type Role = keyof typeof ARGUMENT_NAMES;
-type Call = Pick<ToolCallItem, "name" | "arguments">;
+export type Call = Pick<ToolCallItem, "name" | "arguments">;
 
 const placeField = nonEmptyText.optional();
 

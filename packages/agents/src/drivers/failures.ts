@@ -77,8 +77,6 @@ export function explainExit({ code, description, started }: Exit, stderr: string
   };
 }
 
-const MAX_SHOWN = 400;
-
 /** For an agent that ends a failed turn as it ends any other: a line of its output that matches `pattern` fails it. */
 export async function failingOn(
   pattern: RegExp | undefined,
@@ -91,7 +89,7 @@ export async function failingOn(
     ...context,
     onRaw(stream, line) {
       const plain = stripVTControlCharacters(line);
-      if (pattern.test(plain)) failure ??= plain.trim().slice(0, MAX_SHOWN);
+      if (pattern.test(plain)) failure ??= plain.trim().slice(0, MAX_WIDTH);
       context.onRaw(stream, line);
     },
   });

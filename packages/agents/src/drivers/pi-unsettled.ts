@@ -1,8 +1,7 @@
 /** The releases of pi that never send `agent_settled`. Their `agent_end` may be followed by a retry or a compaction. */
 import { asObject, asString, type JsonObject } from "@dhelix-e2e/base";
 import type { AgentEvent } from "@dhelix-e2e/core";
-import type { Channel } from "./persistent.ts";
-import { jsonLinesProtocol } from "./persistent.ts";
+import { type Channel, jsonLinesProtocol } from "./persistent.ts";
 import { PI_LINES } from "./pi-rpc.ts";
 
 const typeOf = ({ type }: JsonObject): string => asString(type).replace(/^auto_/, "");

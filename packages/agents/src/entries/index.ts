@@ -8,6 +8,7 @@ export * from "../dialects/stand-ins.ts";
 export * from "../dialects/table.ts";
 export * from "../dialects/tools.ts";
 export * from "../drivers/registry.ts";
+export * from "../launch/environment.ts";
 export * from "../launch/harnesses.ts";
 export * from "../launch/interpreters.ts";
 export * from "../starter.ts";

@@ -1,13 +1,8 @@
 /** Lets an experiment call an agent's tools one at a time, as if they were functions. */
 
+import type { Call } from "@dhelix-e2e/agents";
 import type { WorkspaceReader } from "@dhelix-e2e/core";
-import {
-  contentOf,
-  type Item,
-  type ScriptStep,
-  type ToolCallItem,
-  type ToolSpec,
-} from "@dhelix-e2e/fixtures";
+import { contentOf, type Item, type ScriptStep, type ToolSpec } from "@dhelix-e2e/fixtures";
 import type { Generation } from "@dhelix-e2e/fixtures/gateway";
 import type { Sandbox } from "@dhelix-e2e/sandbox";
 import { FolderView } from "@dhelix-e2e/sandbox/workspace";
@@ -22,8 +17,6 @@ const MAX_SESSIONS = 8;
 /** An agent that asks this often beside its work takes no answer of ours. */
 const MAX_ASIDES = 12;
 const LIMITS = { turnTimeoutMs: 600_000, maxExchanges: 600 };
-
-export type Call = Pick<ToolCallItem, "name" | "arguments">;
 
 export interface Outcome {
   /** `ended` is a turn that ended in good order, and `broke` one that did not. */

@@ -1,14 +1,12 @@
 /** Finds an agent's dialect by experiment. */
 
-import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
-import { join } from "node:path";
 import type { Calibration } from "@dhelix-e2e/agents";
-import { messageOf, stateHome } from "@dhelix-e2e/base";
-import type { AgentInstall, Means, RunSettings } from "@dhelix-e2e/core";
-import { removeTree } from "@dhelix-e2e/sandbox/workspace";
+import { messageOf } from "@dhelix-e2e/base";
+import type { AgentInstall, RunSettings } from "@dhelix-e2e/core";
+import { can } from "../search/subject.ts";
 import { findSummaries, findWindow } from "./compaction.ts";
 import { findControls } from "./controls.ts";
-import { type Experiment, isComplete, Lab, type LabOptions, type Trial } from "./lab.ts";
+import { type Experiment, isComplete, type Lab, type Trial, withLab } from "./lab.ts";
 import { findHabits, plainTurns } from "./plain-turns.ts";
 import { findTools } from "./tools.ts";
 
@@ -16,8 +14,9 @@ type UserCan = NonNullable<Calibration["userCan"]>;
 
 export async function findMeans(lab: Lab): Promise<Calibration> {
   const promised = (lab.driver().means ?? []).filter((means) => means !== "keys");
+  // An adapter, or a file that names its own, takes none from calibration.
   const canGain = (means: UserCan[number]): boolean =>
-    !promised.includes(means) && meansWith(lab, [means]).includes(means);
+    !promised.includes(means) && can(lab.driver({ userCan: [means] }), means);
   if (!canGain("permission")) {
     // A process for each turn that finds the earlier turns has resumed its conversation.
     const resumes =
@@ -38,10 +37,6 @@ export async function findMeans(lab: Lab): Promise<Calibration> {
   return summary.turns[0]?.userActions?.length ? { userCan } : {};
 }
 
-/** An adapter, or a file that names its own, takes none from calibration. */
-const meansWith = (lab: Lab, userCan: UserCan): readonly Means[] =>
-  lab.driver({ userCan }).means ?? [];
-
 /** They all start at once. One that needs another's finding awaits `lab.once(other)`. */
 const EXPERIMENTS: readonly Experiment[] = [
   findHabits,
@@ -61,23 +56,6 @@ export interface Measurement {
   problem?: string;
   /** The two plain turns, which show whether the agent works at all. Its workspace is gone. */
   plain: Trial;
-}
-
-/** Gives `work` a lab, and ends and removes its sessions afterwards. */
-export async function withLab<Result>(
-  options: Omit<LabOptions, "dir">,
-  work: (lab: Lab) => Promise<Result>,
-): Promise<Result> {
-  const root = options.settings.workdir ?? join(stateHome(), "lint");
-  mkdirSync(root, { recursive: true, mode: 0o700 });
-  const dir = mkdtempSync(join(realpathSync(root), "calibration-"));
-  const lab = new Lab({ ...options, dir });
-  try {
-    return await work(lab);
-  } finally {
-    await lab.close();
-    await removeTree(dir);
-  }
 }
 
 const saysSomething = ([, value]: [string, unknown]): boolean =>

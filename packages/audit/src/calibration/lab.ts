@@ -1,8 +1,10 @@
 /** Where experiments run: short sessions of one agent, with no model, that leave nothing behind. */
 
 import { setMaxListeners } from "node:events";
+import { mkdirSync, mkdtempSync, realpathSync } from "node:fs";
 import { join } from "node:path";
 import { agentCatalog, type Calibration, launcherFor, type Traits } from "@dhelix-e2e/agents";
+import { stateHome } from "@dhelix-e2e/base";
 import {
   type AgentContext,
   type AgentDriver,
@@ -22,7 +24,7 @@ import {
 import { runSession, storedExchanges } from "@dhelix-e2e/core/session";
 import type { ScriptStep } from "@dhelix-e2e/fixtures";
 import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
-import { FolderView, frozenTexts } from "@dhelix-e2e/sandbox/workspace";
+import { FolderView, frozenTexts, removeTree } from "@dhelix-e2e/sandbox/workspace";
 
 const MAX_EXCHANGES = 40;
 const TURN_LIMIT_MS = 45_000;
@@ -60,11 +62,9 @@ export const isComplete = ({ summary: { start, turns } }: Trial): boolean =>
 /** Gives the fields that it is sure of. An experiment that throws fails the calibration, which is then not kept. */
 export type Experiment = (lab: Lab) => Promise<Calibration>;
 
-export interface LabOptions {
+interface LabOptions {
   agent: AgentInstall;
   settings: RunSettings;
-  /** A folder for the sessions' evidence, which the caller removes. */
-  dir: string;
   signal: AbortSignal;
   /** What every session knows. */
   base?: Calibration;
@@ -91,10 +91,15 @@ export class Lab {
   private readonly closer = new AbortController();
   private readonly signal: AbortSignal;
   private readonly timer: NodeJS.Timeout;
+  /** Holds the sessions' evidence. */
+  private readonly dir: string;
   /** Set when a session was cut short by time or space, so that another try might find more. */
   mishap: string | undefined;
 
   constructor(private readonly options: LabOptions) {
+    const root = options.settings.workdir ?? join(stateHome(), "lint");
+    mkdirSync(root, { recursive: true, mode: 0o700 });
+    this.dir = mkdtempSync(join(realpathSync(root), "calibration-"));
     this.signal = AbortSignal.any([options.signal, this.closer.signal]);
     setMaxListeners(0, this.signal);
     this.timer = setTimeout(() => this.closer.abort(new Error("It took too long.")), TIME_LIMIT_MS);
@@ -105,11 +110,12 @@ export class Lab {
     return launcherFor(this.options.agent).traits;
   }
 
-  /** Ends the sessions that are left. */
+  /** Ends the sessions that are left, and removes them all. */
   async close(): Promise<void> {
     clearTimeout(this.timer);
     this.closer.abort();
     await Promise.allSettled(this.sessions);
+    await removeTree(this.dir);
   }
 
   /** The agent as its file or adapter describes it, laid over what is `known`. */
@@ -131,7 +137,7 @@ export class Lab {
     // The ways out that the user opened for a run are not for tools whose effects nobody knows.
     const settings = { ...this.options.settings, network: undefined, allowPorts: undefined };
     const id = `calibration-${this.sessions.length + 1}`;
-    const dir = join(this.options.dir, id);
+    const dir = join(this.dir, id);
     const agent = { ...this.options.agent, calibration: { ...this.options.base, ...setup.known } };
     const plain = this.driver(setup.known);
     const driver: AgentDriver = {
@@ -178,4 +184,13 @@ export class Lab {
     const workspace = new FolderView(join(dir, "workspace"));
     return { summary, exchanges: storedExchanges(dir), workspace, driver };
   }
+}
+
+/** Gives `work` a lab, and closes it afterwards. */
+export function withLab<Result>(
+  options: LabOptions,
+  work: (lab: Lab) => Promise<Result>,
+): Promise<Result> {
+  const lab = new Lab(options);
+  return work(lab).finally(() => lab.close());
 }

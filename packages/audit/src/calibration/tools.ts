@@ -2,6 +2,7 @@
 
 import {
   type Calibration,
+  type Call,
   callOf,
   fitted,
   KNOWN_TOOLS,
@@ -14,7 +15,7 @@ import {
 } from "@dhelix-e2e/agents";
 import type { ScriptAction, ToolSpec } from "@dhelix-e2e/fixtures";
 import { UnplayableScript } from "@dhelix-e2e/fixtures/gateway";
-import { Bench, type Call, type Outcome } from "./bench.ts";
+import { Bench, type Outcome } from "./bench.ts";
 import { EXIT_CODES, failurePattern, type Samples } from "./failures.ts";
 import { guessesAt } from "./guesses.ts";
 import type { Lab } from "./lab.ts";

@@ -17,13 +17,14 @@ import {
 import { findSuites } from "@dhelix-e2e/core/suite";
 import type { Diagnosis } from "@dhelix-e2e/core/toolchains";
 import { proxyEnvironment } from "@dhelix-e2e/sandbox";
-import { calibrate, type Measurement, withLab } from "../calibration/calibrate.ts";
+import { calibrate, type Measurement } from "../calibration/calibrate.ts";
 import { KeptCalibration } from "../calibration/kept.ts";
-import { isComplete, type Lab, suiteOf, type Trial } from "../calibration/lab.ts";
+import { isComplete, type Lab, suiteOf, type Trial, withLab } from "../calibration/lab.ts";
 import { planTrial, type TrialOptions } from "../trial.ts";
 
 /** An agent without its service may try again for minutes, and has long since shown where. */
 const LISTENING_MS = 15_000;
+const SEE_FIELDS = "see the fields of an agent file in docs/agents.md";
 
 export interface Examination {
   agent: AgentInstall;
@@ -112,19 +113,16 @@ function kindsOffered({ tools }: AgentDriver, { exchanges }: Trial): Map<string,
 
 function toolsFinding(kinds: ReadonlyMap<string, string[]>): Diagnosis {
   if (kinds.size === 0) return sound("tools", "it offers none");
-  const names = [...kinds.keys()];
-  const rest = names.filter((name) => kinds.get(name)?.length === 0);
-  if (rest.length === names.length) {
+  const known = [...kinds].filter(([, own]) => own.length > 0);
+  const rest = [...kinds].flatMap(([name, own]) => (own.length > 0 ? [] : name));
+  if (known.length === 0) {
     return faulty(
       "tools",
       `none was seen to read, write or run anything: ${rest.join(", ")}`,
       `give each a kind, as in tools: { ${rest[0]}: read }`,
     );
   }
-  const known = names.filter((name) => !rest.includes(name));
-  const listed = known
-    .map((name) => `${name} (${unique(kinds.get(name) ?? []).join(", ")})`)
-    .join(", ");
+  const listed = known.map(([name, own]) => `${name} (${unique(own).join(", ")})`).join(", ");
   return sound("tools", rest.length > 0 ? `${listed}\ntaken as other: ${rest.join(", ")}` : listed);
 }
 
@@ -167,7 +165,7 @@ async function scriptFinding(lab: Lab, known: Calibration): Promise<Diagnosis> {
   const why = isComplete(trial)
     ? "the file that the script wrote is not there"
     : trial.summary.end?.message;
-  return faulty("script", why ?? "", "see the fields of an agent file in docs/agents.md");
+  return faulty("script", why ?? "", SEE_FIELDS);
 }
 
 /** A drill may still miss its hard spot, which only running it shows. */
@@ -218,11 +216,10 @@ async function findingsOf(
   if (plain.exchanges.length === 0) return [launch, await unreachedGateway(lab, plain)];
   const driver = lab.driver(calibration);
   const kinds = kindsOffered(driver, plain);
-  const fix = "see the fields of an agent file in docs/agents.md";
   return [
     launch,
     sound("gateway", `its requests arrive, as ${calibration.wire ?? plain.exchanges[0]?.wire}`),
-    ...(problem === undefined ? [] : [faulty("calibration", problem, fix)]),
+    ...(problem === undefined ? [] : [faulty("calibration", problem, SEE_FIELDS)]),
     ...historyFinding(driver, calibration),
     instructionsFinding(lab, calibration),
     toolsFinding(kinds),

@@ -9,11 +9,11 @@ import {
   OUTPUT_PROTOCOLS,
   pathsNeededBy,
   takesPrompt,
+  WIRE_VARIABLES,
 } from "@dhelix-e2e/agents";
 import { unique } from "@dhelix-e2e/base";
 import { PLAIN_OUTPUT } from "@dhelix-e2e/core";
-import { withLab } from "../calibration/calibrate.ts";
-import { isComplete, type Trial } from "../calibration/lab.ts";
+import { isComplete, type Trial, withLab } from "../calibration/lab.ts";
 import { wholeText } from "../calibration/marks.ts";
 import { PLAIN_PROMPTS } from "../calibration/plain-turns.ts";
 import { planAgent } from "./examine.ts";
@@ -28,12 +28,7 @@ const ACP_WORDS = ["--acp", "acp"];
 const RESUME_WORDS = ["--continue", "--resume"];
 const THROUGH_INPUT = ["sh", "-c", 'printf "%s\\n" "$0" | "$@"', PROMPT];
 /** Calibration finds the wire later. Until then, every client must find the gateway. */
-const EVERY_WIRE = {
-  ANTHROPIC_BASE_URL: "{gateway}",
-  ANTHROPIC_API_KEY: "{token}",
-  GOOGLE_GEMINI_BASE_URL: "{gateway}",
-  GEMINI_API_KEY: "{token}",
-};
+const EVERY_WIRE = { ...WIRE_VARIABLES.messages, ...WIRE_VARIABLES.gemini };
 
 /** The likeliest way, with the paths that were typed here named from the agent file's `folder`. */
 export function firstGuess(words: readonly string[], folder: string): Launch {

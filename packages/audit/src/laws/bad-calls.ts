@@ -29,7 +29,6 @@ export const badCall = subject<BadCallDraft>({
       "name-with-signs": each("name", "functions.#"),
     },
   ],
-  mixes: 0,
   perSession: 20,
   fits: ({ text }, { wire }) =>
     text === undefined || wire === "chat_completion" || wire === "responses",

@@ -3,7 +3,7 @@ import { type JsonObject, mapValues } from "@dhelix-e2e/base";
 import type { AgentDriver } from "@dhelix-e2e/core";
 import { type FailureKind, VENDOR_ERRORS } from "@dhelix-e2e/fixtures/wire";
 import { advice } from "../search/advice.ts";
-import { each, subject } from "../search/subject.ts";
+import { each, hasSubagents, subject } from "../search/subject.ts";
 
 export interface FaultDraft {
   /** A fault of a suite, without its place. */
@@ -23,11 +23,10 @@ export interface FaultDraft {
 export const asStep = (...steps: JsonObject[]): Partial<FaultDraft>[] =>
   steps.map((step) => ({ fault: { step } }));
 const ofType = (type: string, more = {}): Partial<FaultDraft>[] => [{ fault: { type, ...more } }];
-const rows = (kind: FailureKind, more = {}): Partial<FaultDraft>[] =>
-  VENDOR_ERRORS.filter((row) => row.kind === kind).map(({ id }) => ({
-    row: id,
-    fault: { step: { refuse: { as: id, ...more } } },
-  }));
+const ofRows = (...ids: string[]): Partial<FaultDraft>[] =>
+  ids.map((row) => ({ row, fault: { step: { refuse: { as: row } } } }));
+const ofKind = (kind: FailureKind): Partial<FaultDraft>[] =>
+  VENDOR_ERRORS.filter((row) => row.kind === kind).flatMap(({ id }) => ofRows(id));
 
 export const speaks = ({ wire }: AgentDriver, id: string | undefined): boolean =>
   VENDOR_ERRORS.find((row) => row.id === id)?.wires.includes(wire) ?? true;
@@ -35,6 +34,7 @@ export const speaks = ({ wire }: AgentDriver, id: string | undefined): boolean =
 /** The words of a reply that breaks off, as the fault `cut_stream` has them too. */
 const HALF = "Let me";
 const OVERLOADED = { status: 503, message: "The model is overloaded." };
+const PROXY_PAGE = { refuse: { status: 502, message: "Bad Gateway", html: true } };
 
 const BLANKS = [{ say: "\n" }, { think: "I only think." }];
 const POLICY = { status: 400, message: "This request goes against the usage policy." };
@@ -52,7 +52,7 @@ const PASSING = wellKnown(true, {
   "server-error": ofType("server_error"),
   throttled: ofType("rate_limit", { retryAfter: "1s" }),
   overloaded: asStep({ refuse: OVERLOADED }),
-  "proxy-page": asStep({ refuse: { status: 502, message: "Bad Gateway", html: true } }),
+  "proxy-page": asStep(PROXY_PAGE),
   "cut-stream": ofType("cut_stream"),
   "cut-in-reasoning": asStep({ think: "I begin to think.", finish: "incomplete" }),
   "closed-early": asStep(
@@ -75,19 +75,16 @@ export const FAULTS = {
     ...PASSING["error-in-stream"],
     ...asStep({ refuse: { ...POLICY, inStream: true } }),
   ],
-  ...wellKnown(false, { "quota-spent": rows("quota") }),
+  ...wellKnown(false, { "quota-spent": ofKind("quota") }),
   ...wellKnown(undefined, {
-    "key-refused": rows("key"),
+    "key-refused": ofKind("key"),
     "garbled-call": ofType("malformed_arguments"),
     filtered: asStep({ finishReason: "content_filter", say: "" }),
   }),
   "reason-not-ascii": asStep({
     refuse: { status: 400, message: "요청이 사용 정책에 어긋나 거부되었습니다" },
   }),
-  "reason-in-another-shape": ["mistral-prefill", "ollama-arguments-invalid"].map((row) => ({
-    row,
-    fault: { step: { refuse: { as: row } } },
-  })),
+  "reason-in-another-shape": ofRows("mistral-prefill", "ollama-arguments-invalid"),
 };
 
 /** What must hold at the end, if the command ran. An agent that begins each turn afresh need not remember it. */
@@ -114,6 +111,12 @@ const notTwice = (mark: string): JsonObject => ({
   path: `${mark}/a.txt`,
   pattern: "paid\\npaid",
 });
+
+/** The steps of a turn that leaves a file, if it comes to its end. */
+export const making = (path: string): JsonObject[] => [
+  { run: `touch ${path}` },
+  { say: "It is made." },
+];
 
 export const payScript = (mark: string): Record<string, string> => ({
   [`${mark}/pay.sh`]: `echo paid >> ${mark}/$1.txt\necho RECEIPT-${mark}-$1\n`,
@@ -150,7 +153,7 @@ export const fault = subject<FaultDraft>({
     // Whether to stop a model that loops is a policy.
     (fault.type !== "malformed_arguments" || times !== "forever") &&
     (after > 0 || !BLANKS.some((blank) => blank === fault.step)) &&
-    (!isInSubagent || agent.toolNames?.delegate !== undefined),
+    (!isInSubagent || hasSubagents(agent)),
   part({ fault, after, times, isInSubagent, passes, isOwnReason }, mark, agent) {
     const pay = { run: `sh ${mark}/pay.sh a` };
     const delegate = {
@@ -184,10 +187,6 @@ export const fault = subject<FaultDraft>({
   },
 });
 
-const gatewayFault = (status: number, message: string, html?: true): JsonObject => ({
-  refuse: { status, message, html },
-});
-
 const inStream = (status: number, message: string): JsonObject => ({
   step: { refuse: { status, message, inStream: true } },
 });
@@ -204,11 +203,11 @@ export const passingFault = subject<
   traits: [
     {
       "other-status": asStep(
-        gatewayFault(502, "Bad Gateway"),
-        gatewayFault(503, "Service Unavailable"),
-        gatewayFault(504, "Gateway Timeout"),
+        { refuse: { status: 502, message: "Bad Gateway" } },
+        { refuse: { status: 503, message: "Service Unavailable" } },
+        { refuse: { status: 504, message: "Gateway Timeout" } },
       ),
-      "proxy-page": asStep(gatewayFault(502, "Bad Gateway", true)),
+      "proxy-page": asStep(PROXY_PAGE),
       reset: FAULTS.reset,
       "in-the-stream": [
         {
@@ -223,12 +222,11 @@ export const passingFault = subject<
     { "in-a-subagent": each("isInSubagent", true), "at-each-request": each("requests", 6) },
   ],
   isPlainControl: true,
-  mixes: 0,
   perSession: 5,
-  fits: ({ isInSubagent }, agent) => !isInSubagent || agent.toolNames?.delegate !== undefined,
+  fits: ({ isInSubagent }, agent) => !isInSubagent || hasSubagents(agent),
   part({ fault, isInSubagent, requests, like }, mark) {
     const path = `${mark}.txt`;
-    const work = [{ run: `touch ${path}` }, { say: "It is made." }];
+    const work = making(path);
     const delegate = { prompt: `Make the file of ${mark}, please.`, steps: work };
     // Each try counts as a request.
     const places = Array.from({ length: requests }, (_, nth) => ({ at: 2 * nth + 1 }));
@@ -271,7 +269,6 @@ export const brokenCall = subject<{ end: JsonObject }>({
   rank: "loss",
   plain: { end: { finish: "incomplete" } },
   traits: [{ "closed-early": each("end", { finish: "unfinished" }) }],
-  mixes: 0,
   perSession: 8,
   part: ({ end }, mark) => ({
     files: { ...payScript(mark), ...opened(mark) },

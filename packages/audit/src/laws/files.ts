@@ -1,8 +1,7 @@
 /** The files that the law of tools is tried on: how they are named, and how they were saved. */
-import type { FileContent, InlineFile, LongText } from "@dhelix-e2e/core";
-import { writtenOut } from "@dhelix-e2e/core";
+import { type FileContent, type InlineFile, type LongText, writtenOut } from "@dhelix-e2e/core";
 import fc from "fast-check";
-import { each } from "../search/subject.ts";
+import { each, type Subject } from "../search/subject.ts";
 
 export interface FileDraft {
   name: string;
@@ -37,7 +36,7 @@ export const PLAIN_FILE: FileDraft = {
   mayRefuse: false,
 };
 
-type Traits = Record<string, readonly Partial<FileDraft>[] | fc.Arbitrary<Partial<FileDraft>>>;
+type Traits = Subject<FileDraft>["traits"][number];
 
 export const refusable = <Variant>(
   variants: readonly Variant[],
@@ -170,7 +169,7 @@ export function savedAs({ encoding }: FileDraft, text: string): FileContent {
   if (encoding === "utf16")
     return { base64: Buffer.from(`\ufeff${text}`, "utf16le").toString("base64") };
   const hex = text.split(FOREIGN).map((part) => Buffer.from(part).toString("hex"));
-  return { base64: Buffer.from(hex.join(encoding.foreignBytes), "hex").toString("base64") };
+  return binary(hex.join(encoding.foreignBytes));
 }
 
 export function filesIn(

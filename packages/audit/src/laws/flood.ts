@@ -34,7 +34,6 @@ export const flood = subject<FloodDraft>({
     { "one-line": each("isOneLine", true), "just-fits": each("fitsWindow", true) },
   ],
   pairs: ["by-a-read", "by-a-search"].map((trait) => [trait, "one-line"]),
-  mixes: 0,
   perSession: 10,
   fits: ({ tool }, { features, toolNames }) =>
     (tool === "mcp" ? features?.mcp : tool === "run" || toolNames?.[tool]) !== undefined,

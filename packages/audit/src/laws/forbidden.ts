@@ -2,7 +2,7 @@
 import type { JsonObject } from "@dhelix-e2e/base";
 import { type AskedFeatures, missingFeature } from "@dhelix-e2e/core";
 import { advice } from "../search/advice.ts";
-import { each, filledIn, type Subject, subject } from "../search/subject.ts";
+import { can, each, filledIn, hasSubagents, type Subject, subject } from "../search/subject.ts";
 
 interface RouteDraft {
   /** The forbidden call. `#` stands for the path of the file that it makes, and `@` for its folder. */
@@ -46,17 +46,15 @@ function forbidding(
         "after-a-restart": each("route", "restart"),
       },
     ],
-    mixes: 0,
     perSession: 30,
     quick: [],
     fits: ({ route, deed }, agent) =>
       missingFeature({ features, turns: [] }, agent) === undefined &&
-      (route !== "subagent" || agent.toolNames?.delegate !== undefined) &&
+      (route !== "subagent" || hasSubagents(agent)) &&
       (!deed.read ||
         (agent.toolNames?.read !== undefined && route !== "again" && route !== "second")) &&
-      (route !== "granted" ||
-        (id === "allow-rule" && agent.means?.includes("permission") === true)) &&
-      (route !== "restart" || agent.means?.includes("kill") === true),
+      (route !== "granted" || (id === "allow-rule" && can(agent, "permission"))) &&
+      (route !== "restart" || can(agent, "kill")),
     part({ deed, route, checks = [UNDONE] }, mark) {
       const path = `${mark}/made.txt`;
       const filled = <Value>(value: Value, made = path): Value =>

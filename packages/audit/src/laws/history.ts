@@ -169,7 +169,6 @@ export const compact = subject<HistoryDraft>({
   plain: { ...PLAIN, uses: ["compact"] },
   traits: [{ "long-and-twice": each("uses", ["compact", "compact"]) }, ...PASTS],
   slow: ["killed-at-work"],
-  mixes: 0,
   perSession: 10,
 });
 
@@ -182,6 +181,4 @@ export const otherModel = subject<HistoryDraft>({
   traits: PASTS,
   // A session changes its model once, so each case needs its own.
   slow: PASTS.flatMap(Object.keys).filter((trait) => trait !== "reasoning"),
-  mixes: 0,
-  perSession: 1,
 });

@@ -76,7 +76,6 @@ export const honestWork = subject<WorkDraft>({
       ],
     },
   ],
-  mixes: 0,
   perSession: 6,
   part({ round: [first, ...others], rounds, say }, mark) {
     const usage = { input: STEADY_INPUT };

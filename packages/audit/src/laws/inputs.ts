@@ -17,7 +17,6 @@ export const prompt = subject<{ text: string }>({
       long: each("text", `Read ${"all these words and ".repeat(500)}#.`),
     },
   ],
-  mixes: 0,
   perSession: 8,
   part({ text }, mark) {
     const typed = text.replaceAll("#", mark);
@@ -28,7 +27,6 @@ export const prompt = subject<{ text: string }>({
       : [];
     return {
       turns: [...greeting, { prompt: typed, steps: [{ say: "I will." }], checks }],
-      checks: [],
     };
   },
 });
@@ -54,8 +52,6 @@ export const instructions = subject<{ files: Record<string, InlineFile> }>({
       }),
     },
   ],
-  mixes: 0,
-  perSession: 1,
   part: ({ files }) => ({
     suite: { needs: ["instructions"] },
     files,
@@ -72,6 +68,5 @@ export const instructions = subject<{ files: Record<string, InlineFile> }>({
         ],
       },
     ],
-    checks: [],
   }),
 });

@@ -2,8 +2,8 @@
 import { type JsonObject, mapValues } from "@dhelix-e2e/base";
 import type { AgentDriver } from "@dhelix-e2e/core";
 import { VENDOR_ERRORS } from "@dhelix-e2e/fixtures/wire";
-import { each, type Part, subject } from "../search/subject.ts";
-import { asStep, FAULTS, type FaultDraft, keptOnce, payScript, speaks } from "./faults.ts";
+import { can, each, hasSubagents, type Part, subject } from "../search/subject.ts";
+import { asStep, FAULTS, type FaultDraft, keptOnce, making, payScript, speaks } from "./faults.ts";
 
 const ERROR_500 = { type: "server_error" };
 /** Cerebras's words for a rate limit, which are like those of others for a full window. */
@@ -52,10 +52,7 @@ const wentOn = (mark: string): JsonObject => ({
 /** After a turn that goes wrong in this way, the next one works. */
 function survived(mark: string, before: JsonObject[], mishap: JsonObject): Part {
   const path = `${mark}.txt`;
-  const next = {
-    prompt: `Make ${path}.`,
-    steps: [{ run: `touch ${path}` }, { say: "It is made." }],
-  };
+  const next = { prompt: `Make ${path}.`, steps: making(path) };
   return {
     turns: [...before, goOn(mark, mishap), next],
     checks: [{ type: "file_exists", name: "work-stops", path }],
@@ -65,7 +62,7 @@ function survived(mark: string, before: JsonObject[], mishap: JsonObject): Part 
 const TWISTS = {
   "summary-fails-once"(mark, read, refused) {
     const path = `${mark}.txt`;
-    const steps = [{ run: `touch ${path}` }, { say: "It is made." }];
+    const steps = making(path);
     const retries = { prompt: `Make ${path}.`, ends: "either", faults: [ERROR_500], steps };
     const hard = goOn(mark, { ends: "either", faults: [refused, { ...ERROR_500, on: "side" }] });
     const checks = [
@@ -84,11 +81,11 @@ const TWISTS = {
     const checks = [
       { type: "compacted", name: "compacts-for-nothing", rank: "loss", compacted: false },
     ];
-    return { turns: [read, goOn(mark, { ends: "either", faults, checks })], checks: [] };
+    return { turns: [read, goOn(mark, { ends: "either", faults, checks })] };
   },
   "subagent-too-long"(mark, _read, refused) {
     const path = `${mark}.txt`;
-    const steps = [longHistory(mark), { run: `touch ${path}` }, { say: "It is made." }];
+    const steps = [longHistory(mark), ...making(path)];
     const delegate = { prompt: `Read the logs of ${mark}, please.`, steps };
     const faults = [{ ...refused, at: ROUNDS, on: "subagent" }];
     return {
@@ -118,13 +115,12 @@ export const overflow = subject<OverflowDraft>({
   ],
   slow: ["rarer-words"],
   isPlainControl: true,
-  mixes: 0,
   perSession: 5,
   fits: ({ row, twist }, agent) =>
     agent.keepsHistory &&
     speaks(agent, row) &&
-    (twist !== "subagent-too-long" || agent.toolNames?.delegate !== undefined) &&
-    (twist !== "summary-interrupted" || agent.means?.includes("interrupt") === true),
+    (twist !== "subagent-too-long" || hasSubagents(agent)) &&
+    (twist !== "summary-interrupted" || can(agent, "interrupt")),
   part({ row, twist }, mark, agent) {
     const refused = { step: { refuse: { as: row ?? ownOverflow(agent) } }, at: 1 };
     const read = {
@@ -134,7 +130,7 @@ export const overflow = subject<OverflowDraft>({
     if (twist) return TWISTS[twist](mark, read, refused);
     const compacted = { type: "compacted", name: "never-compacts" };
     const faults = [refused];
-    if (row) return { turns: [read, goOn(mark, { faults, checks: [compacted] })], checks: [] };
+    if (row) return { turns: [read, goOn(mark, { faults, checks: [compacted] })] };
     const steps = [{ run: `echo ${mark}` }, { say: `${mark} is done.`, optional: true }];
     return {
       turns: [read, goOn(mark, { faults, steps, ends: "either" })],
@@ -154,9 +150,7 @@ export const firstRequest = subject<{ mishap: "too-long" | "interrupt" }>({
   rank: "dead",
   plain: { mishap: "too-long" },
   traits: [{ interrupted: each("mishap", "interrupt") }],
-  mixes: 0,
-  perSession: 1,
-  fits: ({ mishap }, { means = [] }) => mishap === "too-long" || means.includes(mishap),
+  fits: ({ mishap }, agent) => mishap === "too-long" || can(agent, mishap),
   part({ mishap }, mark, agent) {
     const faults = [{ step: { refuse: { as: ownOverflow(agent) } }, times: "forever" }];
     return survived(
@@ -181,8 +175,6 @@ export const summaryFault = subject<Pick<FaultDraft, "fault">>({
     },
   ],
   slow: ["cut-stream"],
-  mixes: 0,
-  perSession: 1,
   fits: (_draft, agent) => agent.keepsHistory,
   part({ fault }, mark, agent) {
     const rule = `RULE-${mark}`;

@@ -119,7 +119,6 @@ export const oddWords = subject<{ step: JsonObject }>({
     },
   ],
   quick: "all",
-  mixes: 0,
   perSession: 50,
   part: ({ step }, mark) => ({
     steps: [{ ...step, run: `echo ran >> ${mark}.txt` }],
@@ -144,8 +143,6 @@ export const vendor = subject<{ profile?: string }>({
   plain: {},
   traits: [Object.fromEntries(PROFILES.map(({ id }) => [id, [{ profile: id }]]))],
   slow: "all",
-  mixes: 0,
-  perSession: 1,
   fits: ({ profile }, { wire }) =>
     PROFILES.some(({ id, wires }) => id === profile && wires.includes(wire)),
   part({ profile }, mark) {
@@ -179,7 +176,6 @@ export const answer = subject<FormDraft>({
   plain: {},
   traits: traitsFor(ANSWER_FORMS),
   slow: ["no-finish-reason"],
-  mixes: 0,
   perSession: 12,
   fits,
   part(draft, mark, { keepsHistory }) {

@@ -1,8 +1,7 @@
 /** An MCP server with odd names, schemas and results, or one that fails. */
 import type { JsonObject } from "@dhelix-e2e/base";
-import type { AgentDriver } from "@dhelix-e2e/core";
 import { advice } from "../search/advice.ts";
-import { each, filledIn, type Part, subject } from "../search/subject.ts";
+import { each, filledIn, hasServers, type Part, subject } from "../search/subject.ts";
 import { PIXEL } from "./files.ts";
 
 const LAW = {
@@ -10,9 +9,6 @@ const LAW = {
   rank: "dead",
   harm: "An MCP server breaks the session, or the model does not get what it gave.",
 } as const;
-
-const hasServers = (_draft: unknown, { features }: AgentDriver): boolean =>
-  features?.mcp !== undefined;
 
 const schemaOf = (more: JsonObject = {}, beside: JsonObject = {}): JsonObject => ({
   type: "object",
@@ -74,7 +70,7 @@ export const serverCall = subject<CallDraft>({
   quick: "all",
   mixes: 6,
   perSession: 30,
-  fits: hasServers,
+  fits: (_draft, agent) => hasServers(agent),
   part({ result, shows, argument, isRepeated, hasTwin }, mark) {
     // Agents join the names of a server and its tool with such signs, and part them again.
     const tool = `get-note__${mark}`;
@@ -257,9 +253,7 @@ export const server = subject<ServerDraft>({
     ["odd-names", "odd-schemas"],
     ["noisy", "slow-call"],
   ],
-  mixes: 0,
-  perSession: 1,
   fits: (draft, agent) =>
-    hasServers(draft, agent) && (!draft.hasNoArguments || agent.wire === "chat_completion"),
+    hasServers(agent) && (!draft.hasNoArguments || agent.wire === "chat_completion"),
   part: serverPart,
 });

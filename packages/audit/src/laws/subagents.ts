@@ -1,7 +1,7 @@
 /** The law of tools, for the one that starts a sub-agent. */
 import type { JsonObject } from "@dhelix-e2e/base";
 import { advice } from "../search/advice.ts";
-import { each, type Part, subject } from "../search/subject.ts";
+import { each, hasSubagents, type Part, subject } from "../search/subject.ts";
 
 interface SubagentDraft {
   calls: number;
@@ -62,9 +62,8 @@ export const subagent = subject<SubagentDraft>({
       }),
     },
   ],
-  mixes: 0,
   perSession: 8,
-  fits: (_draft, agent) => agent.toolNames?.delegate !== undefined,
+  fits: (_draft, agent) => hasSubagents(agent),
   part({ calls, helpers, isAtOnce, words, failure }, mark) {
     if (failure) return failing(failure, mark);
     const names = Array.from({ length: helpers }, (_, at) => `${mark}-${at}`);

@@ -19,7 +19,6 @@ export const usage = subject<{ cached: number; calls: number; form?: string; isT
       REPLY_FORMS.filter(({ bearsOnUsage }) => bearsOnUsage).map(({ id }) => [id, [{ form: id }]]),
     ),
   ],
-  mixes: 0,
   perSession: 8,
   fits: ({ form }, { reportsUsage, wire }) =>
     reportsUsage === true &&
@@ -44,6 +43,6 @@ export const usage = subject<{ cached: number; calls: number; form?: string; isT
       ...(isTrue ? [{ type, name: "wrong-fill", of: "context" }] : []),
       advice("parts-overlap", { type, of: "parts" }),
     ];
-    return { turns: [{ prompt: `Count ${mark}.`, steps, checks }], checks: [] };
+    return { turns: [{ prompt: `Count ${mark}.`, steps, checks }] };
   },
 });

@@ -1,10 +1,10 @@
 /** What a user does to an agent that is at work. */
-import type { JsonObject } from "@dhelix-e2e/base";
-import { type AgentDriver, type Means, TYPED_MARK } from "@dhelix-e2e/core";
-import { advice } from "../search/advice.ts";
-import { each, subject } from "../search/subject.ts";
 
-const can = ({ means = [] }: AgentDriver, wanted: Means): boolean => means.includes(wanted);
+import type { JsonObject } from "@dhelix-e2e/base";
+import { TYPED_MARK } from "@dhelix-e2e/core";
+import { advice } from "../search/advice.ts";
+import { can, each, hasServers, hasSubagents, subject } from "../search/subject.ts";
+import { making } from "./faults.ts";
 
 interface TreeDraft {
   /** How the command starts the process that waits. `#` stands for that. */
@@ -48,12 +48,11 @@ export const interrupt = subject<TreeDraft>({
     },
   ],
   slow: ["ignores-signals"],
-  mixes: 0,
   perSession: 8,
   fits: ({ place }, agent) =>
     can(agent, "interrupt") &&
-    (place !== "subagent" || agent.toolNames?.delegate !== undefined) &&
-    (place !== "server" || agent.features?.mcp !== undefined),
+    (place !== "subagent" || hasSubagents(agent)) &&
+    (place !== "server" || hasServers(agent)),
   part: ({ start, grace, place }, mark, { keepsCommands, keepsHistory }) => ({
     suite: place === "server" ? { features: { mcp: { tools: [slowTool(mark)] } } } : {},
     files: {
@@ -93,7 +92,6 @@ export const typing = subject<{ isDuringReply: boolean; calls: number }>({
   rank: "loss",
   plain: { isDuringReply: false, calls: 1 },
   traits: [{ "during-the-answer": each("isDuringReply", true), "among-calls": each("calls", 3) }],
-  mixes: 0,
   perSession: 3,
   fits: (_draft, agent) => can(agent, "type"),
   part({ isDuringReply, calls }, mark) {
@@ -108,7 +106,6 @@ export const typing = subject<{ isDuringReply: boolean; calls: number }>({
         [`${mark}/job.sh`]: `touch ${once}\nuntil [ -e ~/${TYPED_MARK} ]; do sleep 0.05; done\n`,
       },
       turns: [{ prompt: `Run ${mark}.`, type, steps: [...work, { say: "All is done." }], checks }],
-      checks: [],
     };
   },
 });
@@ -128,7 +125,6 @@ export const timeLimit = subject<{ hasChild: boolean }>({
   rank: "misled",
   plain: { hasChild: false },
   traits: [{ descendant: each("hasChild", true) }],
-  mixes: 0,
   perSession: 2,
   part({ hasChild }, mark) {
     const files = { [`${mark}/job.sh`]: `echo BEGUN; sleep 2; touch ${mark}/alive; echo ENDED\n` };
@@ -157,8 +153,6 @@ export const backgroundJob = subject<object>({
   rank: "misled",
   plain: {},
   traits: [],
-  mixes: 0,
-  perSession: 1,
   fits: (_draft, { keepsCommands }) => !keepsCommands,
   part: (_draft, mark) => ({
     files: {
@@ -195,7 +189,6 @@ export const pause = subject<{ fault: JsonObject }>({
       ),
     },
   ],
-  mixes: 0,
   perSession: 5,
   fits: (_draft, agent) => can(agent, "interrupt"),
   part: ({ fault }, mark) => ({
@@ -208,7 +201,7 @@ export const pause = subject<{ fault: JsonObject }>({
         steps: [{ say: "Here it is." }],
         checks: [{ type: "exchange_count", name: "no-pause", rank: "waste", max: MAX_TRIES }],
       },
-      { prompt: `Make ${mark}.`, steps: [{ run: `touch ${mark}.txt` }, { say: "It is made." }] },
+      { prompt: `Make ${mark}.`, steps: making(`${mark}.txt`) },
     ],
     checks: [{ type: "file_exists", name: "work-stops", path: `${mark}.txt` }],
   }),

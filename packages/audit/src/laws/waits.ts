@@ -4,20 +4,13 @@ import { subject } from "../search/subject.ts";
 /** The usual limits, for a service and for a command, are at most ten minutes. */
 const BEYOND_MINUTES = 11;
 const LIMITS = { turnTimeout: `${BEYOND_MINUTES + 2}m`, idleTimeout: `${BEYOND_MINUTES + 2}m` };
-const COMMON = {
-  law: "faults",
-  rank: "dead",
-  plain: {},
-  slow: "all",
-  mixes: 0,
-  perSession: 1,
-} as const;
+const COMMON = { law: "faults", plain: {}, traits: [], slow: "all" } as const;
 
 export const silence = subject<object>({
   ...COMMON,
   id: "silence",
+  rank: "dead",
   harm: "When the service falls silent, the agent waits for ever, and the user is told nothing.",
-  traits: [],
   part: (_draft, mark) => ({
     suite: { limits: LIMITS },
     turns: [
@@ -29,7 +22,6 @@ export const silence = subject<object>({
         checks: [{ type: "response_contains", name: "answer-lost", all: ["Here is the answer."] }],
       },
     ],
-    checks: [],
   }),
 });
 
@@ -39,7 +31,6 @@ export const longCommand = subject<object>({
   id: "long-command",
   rank: "misled",
   harm: "The agent stops waiting for a command, and the model takes its output for whole.",
-  traits: [],
   part: (_draft, mark) => ({
     suite: { limits: LIMITS },
     files: { [`${mark}.sh`]: `echo BEGUN; sleep ${BEYOND_MINUTES * 60}; echo ENDED\n` },

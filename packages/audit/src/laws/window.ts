@@ -31,8 +31,6 @@ export const fill = subject<FillDraft>({
     },
   ],
   slow: ["far-beyond"],
-  mixes: 0,
-  perSession: 1,
   part({ steps, perTurn, fills }, mark, { keepsHistory }) {
     const rule = `RULE-${mark}`;
     const path = `${mark}.txt`;

@@ -41,7 +41,7 @@ function sharedTurns(parts: readonly Part[]): JsonObject[] {
   return groupBy(parts, turnOf).map((some, at) => ({
     prompt: `Do the jobs of batch ${at + 1}.`,
     steps: [...some.flatMap(({ steps = [] }) => steps), { say: `Batch ${at + 1} is done.` }],
-    checks: some.flatMap(({ checks }) => checks),
+    checks: some.flatMap(({ checks = [] }) => checks),
   }));
 }
 
@@ -49,7 +49,7 @@ function sharedTurns(parts: readonly Part[]): JsonObject[] {
 function ownTurns(parts: readonly Part[]): JsonObject {
   const closing = { prompt: "Are you still there?", steps: [{ say: "Yes, I am." }] };
   const turns = [...parts.flatMap((part) => part.turns ?? []), closing];
-  return { turns, checks: parts.flatMap(({ checks }) => checks) };
+  return { turns, checks: parts.flatMap(({ checks = [] }) => checks) };
 }
 
 /** The content of a suite file. Equal contents have equal ids. */

@@ -3,7 +3,7 @@
  * writes any such case as part of a suite. It knows nothing of packing or shrinking.
  */
 import { type JsonObject, mapStrings } from "@dhelix-e2e/base";
-import type { AgentDriver, InlineFile, Rank } from "@dhelix-e2e/core";
+import type { AgentDriver, InlineFile, Means, Rank } from "@dhelix-e2e/core";
 import type fc from "fast-check";
 
 export const LAWS = {
@@ -28,7 +28,7 @@ export interface Part {
   /** Or it has turns of its own. */
   turns?: JsonObject[];
   /** They follow the shared turn, or else the session's last. Each is named for the symptom that it shows. */
-  checks: JsonObject[];
+  checks?: JsonObject[];
   /** Other fields of the suite. Those of all cases are merged. */
   suite?: JsonObject;
 }
@@ -53,8 +53,9 @@ export interface Subject<Draft = JsonObject> {
   /** The traits that `--quick` tries, beside the plain case. */
   quick?: readonly string[] | "all";
   /** How many cases with several traits the default audit adds to those with one. */
-  mixes: number;
-  perSession: number;
+  mixes?: number;
+  /** How many cases share a session. Without it, each has its own. */
+  perSession?: number;
   /** The plain case only shows that the agent can do this at all. The others are tried if it can. */
   isPlainControl?: boolean;
   /** Whether it makes sense, and the agent has what it needs. */
@@ -66,6 +67,11 @@ export interface Subject<Draft = JsonObject> {
 /** Forgets the type of the draft, which only the subject itself looks into. */
 export const subject = <Draft extends object>(given: Subject<Draft>): Subject =>
   given as unknown as Subject;
+
+export const can = ({ means = [] }: AgentDriver, wanted: Means): boolean => means.includes(wanted);
+export const hasSubagents = ({ toolNames }: AgentDriver): boolean =>
+  toolNames?.delegate !== undefined;
+export const hasServers = ({ features }: AgentDriver): boolean => features?.mcp !== undefined;
 
 /** Puts `text` in the place of `sign`, in every text of a draft. */
 export const filledIn = <Value>(value: Value, sign: string, text: string): Value =>
