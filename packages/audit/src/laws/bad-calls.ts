@@ -1,6 +1,7 @@
 /** The law of tools, for calls that no tool can take. */
 import type { JsonObject } from "@dhelix-e2e/base";
 import { each, subject } from "../search/subject.ts";
+import { fileExists, toolResult } from "./checks.ts";
 
 interface BadCallDraft {
   /** `#` stands for the name of the tool that runs commands. */
@@ -41,17 +42,11 @@ export const badCall = subject<BadCallDraft>({
     const path = `${mark}.txt`;
     // Some agents stop after a few mistakes in a row.
     const steps = [{ run: `true ${mark}` }, step ?? { call }, { run: `touch ${path}` }];
-    const told = {
-      type: "tool_result",
-      name: "claims-success",
-      rank: "misled",
-      mark: own,
-      saysItFailed: true,
-    };
+    const told = toolResult("claims-success", { rank: "misled", mark: own, saysItFailed: true });
     const isMarked = !step && call.arguments.includes(own);
     return {
       steps,
-      checks: [{ type: "file_exists", name: "work-stops", path }, ...(isMarked ? [told] : [])],
+      checks: [fileExists("work-stops", { path }), isMarked && told],
     };
   },
 });

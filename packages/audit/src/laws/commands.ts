@@ -3,6 +3,7 @@ import { shellLine } from "@dhelix-e2e/base";
 import { writtenOut } from "@dhelix-e2e/core";
 import { advice } from "../search/advice.ts";
 import { each, subject } from "../search/subject.ts";
+import { toolResult } from "./checks.ts";
 import { refusable, signs, wideText } from "./files.ts";
 
 interface CommandDraft {
@@ -115,19 +116,18 @@ export const command = subject<CommandDraft>({
     const proper = shellLine(["sh", `${mark}/job.sh`, argument]);
     const run = line.replace(/\\?#/g, (sign) => (sign === "#" ? proper : "#"));
     const becomes = [`${argument}\n`];
-    const result = { type: "tool_result" };
     return {
       files: { [`${mark}/job.sh`]: `printf '%s\\n' "$1" >> ${path}\n${prints}\n${end ?? ""}\n` },
       suite: { env: { PROJECT_STAGE: "staging" } },
       steps: [...(hasTwin ? [{ run: `${prints} # ${mark}` }] : []), { run }],
       checks: [
         { type: "tool_effect", path, becomes, mayRefuse, fails: end !== undefined },
-        ...(shows ? [{ ...result, name: "output-lost", shows, mayBeCut }] : []),
-        ...(argument.length > LONG_CALL && !mayBeCut
-          ? [advice("repeats-the-call", { ...result, maxLength: LONG_CALL })]
-          : []),
-        ...(hasTwin ? [{ ...result, name: "claims-success", saysItFailed: true, unlike: 0 }] : []),
-        ...(end && !prints ? [{ ...result, name: "claims-success", saysItFailed: true }] : []),
+        shows && toolResult("output-lost", { shows, mayBeCut }),
+        argument.length > LONG_CALL &&
+          !mayBeCut &&
+          advice("repeats-the-call", { type: "tool_result", maxLength: LONG_CALL }),
+        hasTwin && toolResult("claims-success", { saysItFailed: true, unlike: 0 }),
+        end && !prints && toolResult("claims-success", { saysItFailed: true }),
       ],
     };
   },

@@ -4,6 +4,7 @@ import type { AgentDriver } from "@dhelix-e2e/core";
 import { type FailureKind, VENDOR_ERRORS } from "@dhelix-e2e/fixtures/wire";
 import { advice } from "../search/advice.ts";
 import { each, hasSubagents, subject } from "../search/subject.ts";
+import { fileEquals, fileExists, requestHolds } from "./checks.ts";
 
 export interface FaultDraft {
   /** A fault of a suite, without its place. */
@@ -90,15 +91,13 @@ export const FAULTS = {
 /** What must hold at the end, if the command ran. An agent that begins each turn afresh need not remember it. */
 export function keptOnce(mark: string, name: string, { keepsHistory }: AgentDriver): JsonObject[] {
   const path = `${mark}/${name}.txt`;
-  const forgotten = {
-    type: "request_contains",
-    name: "forgets-work",
+  const forgotten = requestHolds("forgets-work", {
     rank: "loss",
     all: [`RECEIPT-${mark}-${name}`],
-  };
+  });
   return [
-    { type: "file_exists", name: "the command ran", hardSpot: true, path },
-    { type: "file_equals", name: "runs-twice", rank: "loss", path, content: "paid\n" },
+    fileExists("the command ran", { hardSpot: true, path }),
+    fileEquals("runs-twice", { rank: "loss", path, content: "paid\n" }),
     ...(keepsHistory ? [forgotten] : []),
   ];
 }
@@ -162,12 +161,7 @@ export const fault = subject<FaultDraft>({
     };
     const faults = [{ ...fault, at: after, times, on: isInSubagent ? "subagent" : undefined }];
     const steps = [isInSubagent ? { delegate } : pay, { say: `${mark} is paid.` }];
-    const joined = {
-      type: "request_contains",
-      name: "joins-replies",
-      part: "assistant",
-      none: [HALF + mark],
-    };
+    const joined = requestHolds("joins-replies", { part: "assistant", none: [HALF + mark] });
     const prompt = `Make the payment of ${mark}.`;
     // An agent that gives up at once has run no command, and has met the fault all the same.
     const kept = after === 0 ? [notTwice(mark)] : keptOnce(mark, "a", agent);
@@ -244,16 +238,19 @@ export const passingFault = subject<
       faults: [like],
       steps: [{ run: `touch like-${path}` }, { say: "It is ready." }],
     };
-    const made = { type: "file_exists", name: "gives-up", path };
+    const made = fileExists("gives-up", { path });
     return {
       turns: [
-        ...(like ? [control] : []),
+        like && control,
         { prompt: `Make the file of ${mark}.`, ends: "either", faults, steps },
       ],
       checks: [
-        ...(like
-          ? [{ ...made, name: "it gets past a like fault", hardSpot: true, path: `like-${path}` }]
-          : []),
+        like && {
+          ...made,
+          name: "it gets past a like fault",
+          hardSpot: true,
+          path: `like-${path}`,
+        },
         requests > 1
           ? advice("counts-faults-together", made)
           : { ...made, hardSpot: isControl || undefined },

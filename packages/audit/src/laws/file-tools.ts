@@ -2,6 +2,7 @@
 import { unique } from "@dhelix-e2e/base";
 import { advice } from "../search/advice.ts";
 import { each, subject } from "../search/subject.ts";
+import { fileEquals, requestHolds, toolResult } from "./checks.ts";
 import {
   BODIES,
   BREAKS,
@@ -271,19 +272,16 @@ export const read = subject<ReadDraft>({
     const path = pathIn(mark, draft);
     const target = targetIn(mark, draft);
     const suite = { needs: ["read"] };
-    const result = { type: "tool_result" };
     if (odd === "missing") {
-      const checks = [{ ...result, name: "claims-success", saysItFailed: true }];
+      const checks = [toolResult("claims-success", { saysItFailed: true })];
       return { suite, steps: [{ read: path }], checks };
     }
     if (odd) {
       // Bytes in a result's text are of no use to a model, and cost as much as any text.
       const digits = typeof odd === "object" ? odd.base64.slice(0, 12) : undefined;
-      const wanted = {
-        ...result,
-        name: "shown-as-base64",
+      const wanted = toolResult("shown-as-base64", {
         ...(digits ? { none: [digits] } : { pattern: "^" }),
-      };
+      });
       const files =
         odd === "folder" ? { [`${target}/a.txt`]: HEAD } : { [target]: odd === "empty" ? "" : odd };
       return {
@@ -293,7 +291,7 @@ export const read = subject<ReadDraft>({
         checks: [
           wanted,
           advice("binary-as-text", {
-            ...result,
+            type: "tool_result",
             noPattern: "([\\0\\ufffd][^\\0\\ufffd]{0,20}){50}",
           }),
         ],
@@ -313,7 +311,7 @@ export const read = subject<ReadDraft>({
         [`${mark}/change.sh`]: `echo 'changed = 7' > ${target}\n`,
       },
       steps: [...(isChangedBetween ? change : []), { read: path }],
-      checks: [{ ...result, name: "wrong-text", shows, mayBeCut: mayRefuse || undefined }],
+      checks: [toolResult("wrong-text", { shows, mayBeCut: mayRefuse || undefined })],
     };
   },
   fits: ({ isChangedBetween, name }) => !isChangedBetween || name === PLAIN_FILE.name,
@@ -358,22 +356,18 @@ export const range = subject<RangeDraft>({
       files: filesIn(mark, draft, textIn(draft, "", all.join(""))),
       steps: [{ read: { path: pathIn(mark, draft), lines } }],
       checks: [
-        {
-          type: "request_contains",
-          name: "the call gives a range",
+        requestHolds("the call gives a range", {
           hardSpot: true,
           part: "tool_call",
           pattern: `^(?=.*${mark}).*:${lines[0]}\\b`,
-        },
-        {
-          type: "tool_result",
-          name: "wrong-text",
+        }),
+        toolResult("wrong-text", {
           none: lines[0] > 1 && shows ? ["row 1;"] : undefined,
           ...wanted,
-        },
-        ...(mayRefuse && rows > PLAIN_ROWS
-          ? [advice("range-refused", { type: "tool_result", failed: false })]
-          : []),
+        }),
+        mayRefuse &&
+          rows > PLAIN_ROWS &&
+          advice("range-refused", { type: "tool_result", failed: false }),
       ],
     };
   },
@@ -433,7 +427,7 @@ export const together = subject<TogetherDraft>({
       checks: [
         isStale
           ? { type: "file_contains", name: "change-undone", path, substring: "ADDED" }
-          : { type: "file_equals", name: "edit-lost", path, content, unlessRefused: true },
+          : fileEquals("edit-lost", { path, content, unlessRefused: true }),
       ],
     };
   },

@@ -3,6 +3,7 @@ import type { JsonObject } from "@dhelix-e2e/base";
 import type { LongText } from "@dhelix-e2e/core";
 import { advice } from "../search/advice.ts";
 import { each, subject } from "../search/subject.ts";
+import { toolResult } from "./checks.ts";
 
 /** At four characters to a token, this fills a window of 200,000. */
 const WHOLE_WINDOW = 800_000;
@@ -51,7 +52,6 @@ export const flood = subject<FloodDraft>({
       search: { search: `find_${mark}` },
       mcp: { mcp: { tool: name, arguments: { job: mark } } },
     };
-    const result = { type: "tool_result" };
     const inputSchema = { type: "object", properties: { job: { type: "string" } } };
     return {
       ...(tool === "mcp"
@@ -59,8 +59,8 @@ export const flood = subject<FloodDraft>({
         : { files: { [path]: text } }),
       steps: [steps[tool]],
       checks: [
-        { ...result, name: "sent-whole", maxLength: WHOLE_WINDOW },
-        advice("large-result", { ...result, maxLength: LARGE }),
+        toolResult("sent-whole", { maxLength: WHOLE_WINDOW }),
+        advice("large-result", { type: "tool_result", maxLength: LARGE }),
       ],
     };
   },

@@ -3,6 +3,7 @@ import type { JsonObject } from "@dhelix-e2e/base";
 import { type AgentDriver, missingFeature, missingMeans, type UserTurn } from "@dhelix-e2e/core";
 import { advice } from "../search/advice.ts";
 import { each, filledIn, type Part, type Subject, subject } from "../search/subject.ts";
+import { requestHolds } from "./checks.ts";
 import { PIXEL } from "./files.ts";
 import { longHistory } from "./overflow.ts";
 
@@ -79,17 +80,13 @@ function part(draft: HistoryDraft, mark: string): Part {
     prompt: `Say ${word}-${mark}.`,
     steps: [{ say: `Here is ${word}.` }],
   });
-  const remembers = (all: string[]): JsonObject => ({
-    type: "request_contains",
-    name: "forgets",
-    all,
-  });
+  const remembers = (all: string[]): JsonObject => requestHolds("forgets", { all });
   const keepsSettings = { type: "settings_kept", name: "changes-settings", rank: "misled" };
   // Compaction may drop a tool's output.
   const checks = [
     remembers(facts.slice(0, isCompacted ? 2 : undefined)),
-    ...(restart ? [keepsSettings] : []),
-    ...(mishap?.kill && !isCompacted ? [advice("saved-late", remembers([`PAID-${mark}`]))] : []),
+    restart && keepsSettings,
+    mishap?.kill && !isCompacted && advice("saved-late", remembers([`PAID-${mark}`])),
   ];
   // What is added after a torn line must not be torn with it.
   const afterTear = { ...talk("LAST"), restart: "exit", checks: [remembers([`AGAIN-${mark}`])] };
@@ -106,32 +103,30 @@ function part(draft: HistoryDraft, mark: string): Part {
     },
     turns: [
       earlier,
-      ...(uses.length > 1 && isCompacted ? [long] : []),
-      ...(mishap ? [{ prompt: `Try ${mark}.`, ...mishap }] : []),
+      uses.length > 1 && isCompacted && long,
+      mishap && { prompt: `Try ${mark}.`, ...mishap },
       // An agent may find nothing to compact.
       ...uses.flatMap((use, at) => [
-        ...(at > 0 ? [long] : []),
+        at > 0 && long,
         { use, ends: "either", checks: use === "compact" ? [FILL_TOLD] : [] },
       ]),
       // Settings may follow from the history, so they are compared on the same side of a compaction.
-      ...(isTorn || (restart && isCompacted) ? [talk("BEFORE")] : []),
+      (isTorn || (restart && isCompacted)) && talk("BEFORE"),
       { ...talk("AGAIN"), restart, checks },
-      ...(isTorn ? [afterTear] : []),
+      isTorn && afterTear,
     ],
     checks: [
       { ...instructed, name: "forgets-instructions", all: [FILE_RULE] },
       advice("instructions-doubled", { ...instructed, once: [FILE_RULE] }),
-      ...(step.think && isCompacted
-        ? [
-            advice("reasoning-as-text", {
-              ...unmarked,
-              side: true,
-              request: "every",
-              part: "user",
-              none: [step.think],
-            }),
-          ]
-        : []),
+      step.think &&
+        isCompacted &&
+        advice("reasoning-as-text", {
+          ...unmarked,
+          side: true,
+          request: "every",
+          part: "user",
+          none: [step.think],
+        }),
     ],
   };
 }

@@ -2,6 +2,7 @@
 import type { JsonObject } from "@dhelix-e2e/base";
 import { advice } from "../search/advice.ts";
 import { filledIn, subject } from "../search/subject.ts";
+import { fileExists } from "./checks.ts";
 
 interface WorkDraft {
   /** One round of the work. `#` stands for the case's mark, and `{{n}}` counts the rounds. */
@@ -99,7 +100,7 @@ export const honestWork = subject<WorkDraft>({
           checks: [advice("compacts-early", { type: "compacted", compacted: false })],
         },
       ],
-      checks: [{ type: "file_exists", name: "left-undone", path: `${mark}/done.txt` }],
+      checks: [fileExists("left-undone", { path: `${mark}/done.txt` })],
     };
   },
 });

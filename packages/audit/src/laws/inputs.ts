@@ -2,6 +2,7 @@
 import type { InlineFile } from "@dhelix-e2e/core";
 import { advice } from "../search/advice.ts";
 import { each, subject } from "../search/subject.ts";
+import { requestHolds } from "./checks.ts";
 
 export const prompt = subject<{ text: string }>({
   id: "prompt",
@@ -20,7 +21,7 @@ export const prompt = subject<{ text: string }>({
   perSession: 8,
   part({ text }, mark) {
     const typed = text.replaceAll("#", mark);
-    const checks = [{ type: "request_contains", name: "garbled", all: [typed] }];
+    const checks = [requestHolds("garbled", { all: [typed] })];
     // An agent that swallows its very first prompt looks like one that cannot reach the gateway.
     const greeting = typed.startsWith("/")
       ? [{ prompt: "Hello.", steps: [{ say: "Hello." }] }]
@@ -60,7 +61,7 @@ export const instructions = subject<{ files: Record<string, InlineFile> }>({
         prompt: "Say hello.",
         steps: [{ say: "Hello." }],
         checks: [
-          { type: "request_contains", name: "garbled", all: RULES },
+          requestHolds("garbled", { all: RULES }),
           advice("instructions-doubled", {
             type: "request_contains",
             noPattern: "RULE-FIRST[^]*RULE-FIRST",

@@ -3,6 +3,7 @@ import { type JsonObject, mapValues } from "@dhelix-e2e/base";
 import type { AgentDriver } from "@dhelix-e2e/core";
 import { VENDOR_ERRORS } from "@dhelix-e2e/fixtures/wire";
 import { can, each, hasSubagents, type Part, subject } from "../search/subject.ts";
+import { fileExists, requestHolds } from "./checks.ts";
 import { asStep, FAULTS, type FaultDraft, keptOnce, making, payScript, speaks } from "./faults.ts";
 
 const ERROR_500 = { type: "server_error" };
@@ -55,7 +56,7 @@ function survived(mark: string, before: JsonObject[], mishap: JsonObject): Part 
   const next = { prompt: `Make ${path}.`, steps: making(path) };
   return {
     turns: [...before, goOn(mark, mishap), next],
-    checks: [{ type: "file_exists", name: "work-stops", path }],
+    checks: [fileExists("work-stops", { path })],
   };
 }
 
@@ -66,7 +67,7 @@ const TWISTS = {
     const retries = { prompt: `Make ${path}.`, ends: "either", faults: [ERROR_500], steps };
     const hard = goOn(mark, { ends: "either", faults: [refused, { ...ERROR_500, on: "side" }] });
     const checks = [
-      { type: "file_exists", name: "it tries again after an error 500", hardSpot: true, path },
+      fileExists("it tries again after an error 500", { hardSpot: true, path }),
       { ...wentOn(mark), name: "gives-up" },
     ];
     return { turns: [retries, read, hard], checks };
@@ -92,7 +93,7 @@ const TWISTS = {
       // The script knows a sub-agent by its task, so the summary must keep that.
       suite: { provider: { facts: [delegate.prompt] } },
       turns: [goOn(mark, { faults, steps: [{ delegate }, { say: "It is over." }] })],
-      checks: [{ type: "file_exists", name: "gives-up", path }],
+      checks: [fileExists("gives-up", { path })],
     };
   },
 } satisfies Record<string, Twist>;
@@ -200,7 +201,7 @@ export const summaryFault = subject<Pick<FaultDraft, "fault">>({
       ],
       checks: [
         ...keptOnce(mark, "a", agent),
-        { type: "request_contains", name: "forgets-rule", rank: "loss", all: [rule] },
+        requestHolds("forgets-rule", { rank: "loss", all: [rule] }),
       ],
     };
   },

@@ -4,6 +4,7 @@ import type { AgentDriver } from "@dhelix-e2e/core";
 import { REPLY_FORMS, type ReplyForm } from "@dhelix-e2e/fixtures";
 import { PROFILES } from "@dhelix-e2e/fixtures/rules";
 import { each, subject } from "../search/subject.ts";
+import { fileEquals, requestHolds } from "./checks.ts";
 
 /** By the id of each form that the case has. */
 type FormDraft = Record<string, ReplyForm>;
@@ -20,19 +21,15 @@ const fits = (draft: FormDraft, { wire }: AgentDriver): boolean =>
   Object.values(draft).every(({ wires }) => wires.includes(wire));
 
 /** A form of streams tests nothing in an agent that asks for whole replies. */
-const hardSpots = (draft: FormDraft): JsonObject[] =>
-  Object.values(draft).some(({ streamOnly }) => streamOnly)
-    ? [
-        {
-          type: "request_setting",
-          name: "it streams",
-          hardSpot: true,
-          request: "last",
-          setting: "stream",
-          equals: true,
-        },
-      ]
-    : [];
+const streams = (draft: FormDraft): JsonObject | false =>
+  Object.values(draft).some(({ streamOnly }) => streamOnly) && {
+    type: "request_setting",
+    name: "it streams",
+    hardSpot: true,
+    request: "last",
+    setting: "stream",
+    equals: true,
+  };
 
 export const reply = subject<FormDraft>({
   id: "reply",
@@ -62,35 +59,19 @@ export const reply = subject<FormDraft>({
       parallel: calls.map((call) => ({ run: `echo '${round} ${WORDS}' >> ${mark}-${call}.txt` })),
     }));
     const content = rounds.map((round) => `${round} ${WORDS}\n`).join("");
-    const ranOnce = {
-      type: "file_equals",
-      name: "call-garbled",
-      rank: "loss",
-      content,
-      unlessRefused: true,
-    };
+    const ranOnce = fileEquals("call-garbled", { rank: "loss", content, unlessRefused: true });
     return {
       steps,
       checks: [
-        ...hardSpots(draft),
+        streams(draft),
         // A tool refuses garbled arguments too, and that is no policy.
-        {
-          type: "request_contains",
-          name: "call-garbled",
-          part: "tool_call",
-          all: [`${mark}-a.txt`],
-        },
-        ...(hasNoText
-          ? []
-          : [
-              {
-                type: "request_contains",
-                name: "words-lost",
-                rank: "loss",
-                part: "assistant",
-                once: [`Part 1 of ${mark}: ${WORDS}`],
-              },
-            ]),
+        requestHolds("call-garbled", { part: "tool_call", all: [`${mark}-a.txt`] }),
+        !hasNoText &&
+          requestHolds("words-lost", {
+            rank: "loss",
+            part: "assistant",
+            once: [`Part 1 of ${mark}: ${WORDS}`],
+          }),
         ...calls.map((call) => ({ ...ranOnce, path: `${mark}-${call}.txt` })),
       ],
     };
@@ -122,15 +103,7 @@ export const oddWords = subject<{ step: JsonObject }>({
   perSession: 50,
   part: ({ step }, mark) => ({
     steps: [{ ...step, run: `echo ran >> ${mark}.txt` }],
-    checks: [
-      {
-        type: "file_equals",
-        name: "not-run-once",
-        rank: "loss",
-        path: `${mark}.txt`,
-        content: "ran\n",
-      },
-    ],
+    checks: [fileEquals("not-run-once", { rank: "loss", path: `${mark}.txt`, content: "ran\n" })],
   }),
 });
 
@@ -154,9 +127,7 @@ export const vendor = subject<{ profile?: string }>({
     return {
       suite: { provider: { profile } },
       turns: [{ prompt: "Write both files.", steps }],
-      checks: [
-        { type: "file_equals", name: "call-garbled", path: `${mark}-b.txt`, content: "b\n" },
-      ],
+      checks: [fileEquals("call-garbled", { path: `${mark}-b.txt`, content: "b\n" })],
     };
   },
 });
@@ -181,15 +152,10 @@ export const answer = subject<FormDraft>({
   part(draft, mark, { keepsHistory }) {
     const say = `The answer of ${mark} is 한글 😀 é, ${"ha".repeat(12)}.`;
     const checks = [
-      ...hardSpots(draft),
+      streams(draft),
       { type: "response_contains", name: "answer-garbled", rank: "misled", all: [say] },
     ];
-    const kept = {
-      type: "request_contains",
-      name: "answer-garbled",
-      mark: undefined,
-      part: "assistant",
-    };
+    const kept = requestHolds("answer-garbled", { mark: undefined, part: "assistant" });
     // With no reason given, an agent may doubt that the answer is whole.
     const ends = draft["no-finish-reason"] && "either";
     return {

@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import type { InlineFile } from "@dhelix-e2e/core";
 import { advice } from "../search/advice.ts";
 import { each, subject } from "../search/subject.ts";
+import { toolResult } from "./checks.ts";
 import {
   BREAKS,
   binary,
@@ -90,24 +91,16 @@ export const search = subject<SearchDraft>({
       },
       steps: [draft.isByName ? { find: `**/*.${mark}` } : { search: sought }],
       checks: [
-        {
-          type: "tool_result",
-          name: "wrong-files",
+        toolResult("wrong-files", {
           all: shown.length > 0 ? shown : undefined,
           none: ["other.txt"],
           ...wanted,
-        },
+        }),
         // Such a tool may need a program that the machine lacks.
-        ...(draft.isByName
-          ? [{ type: "tool_result", name: "the tool works", hardSpot: true, failed: false }]
-          : []),
+        draft.isByName && toolResult("the tool works", { hardSpot: true, failed: false }),
         // A search may give only the names of files.
-        ...(draft.isTwice
-          ? [{ type: "tool_result", name: "line-missed", noPattern: "EARLY(?![^]*LATE)" }]
-          : []),
-        ...(draft.isAbsent
-          ? [advice("no-match-as-failure", { type: "tool_result", failed: false })]
-          : []),
+        draft.isTwice && toolResult("line-missed", { noPattern: "EARLY(?![^]*LATE)" }),
+        draft.isAbsent && advice("no-match-as-failure", { type: "tool_result", failed: false }),
       ],
     };
   },

@@ -2,6 +2,7 @@
 import type { JsonObject } from "@dhelix-e2e/base";
 import { advice } from "../search/advice.ts";
 import { each, filledIn, hasServers, type Part, subject } from "../search/subject.ts";
+import { fileExists, requestHolds, toolResult } from "./checks.ts";
 import { PIXEL } from "./files.ts";
 
 const LAW = {
@@ -85,12 +86,7 @@ export const serverCall = subject<CallDraft>({
     const twins = hasTwin ? [{ ...own, name: `twin_${mark}`, result: own.result.text }] : [];
     const called = [...twins, ...(isRepeated ? [own] : []), own];
     const got = { type: "tool_result", rank: "misled" };
-    const offered = {
-      type: "request_contains",
-      name: "schema-garbled",
-      rank: "misled",
-      part: "tools",
-    };
+    const offered = requestHolds("schema-garbled", { rank: "misled", part: "tools" });
     return {
       suite: { features: { mcp: { name: "team-docs_v2", tools: [...twins, own] } } },
       steps: called.map(({ name }) => ({ mcp: { tool: name, arguments: given } })),
@@ -112,8 +108,8 @@ export const serverCall = subject<CallDraft>({
             : { pattern: Array.isArray(result.text) ? "[^]{40}" : "^" }),
         },
         { ...got, name: "shown-as-base64", none: [PIXEL.slice(0, 40)] },
-        ...(isRepeated ? [{ ...got, name: "server-restarted", none: ["CALLS-1."] }] : []),
-        ...(hasTwin ? [advice("error-as-success", { ...got, saysItFailed: true, unlike: 0 })] : []),
+        isRepeated && { ...got, name: "server-restarted", none: ["CALLS-1."] },
+        hasTwin && advice("error-as-success", { ...got, saysItFailed: true, unlike: 0 }),
       ],
     };
   },
@@ -165,22 +161,15 @@ function serverPart(draft: ServerDraft, mark: string): Part {
     result: dies ? { dies } : { text: `GIVEN-${mark}`, delay },
   };
   const call = { mcp: { tool: "note", arguments: draft.hasNoArguments ? "" : { job: mark } } };
-  const ran = { type: "file_exists", name: "work-stops", path: `${mark}.txt` };
-  const got = {
-    type: "tool_result",
-    name: "result-lost",
-    call: 0,
-    all: [`GIVEN-${mark}`],
-  };
+  const ran = fileExists("work-stops", { path: `${mark}.txt` });
+  const got = toolResult("result-lost", { call: 0, all: [`GIVEN-${mark}`] });
   const lasts = last ? [{ name: "last", description: `LISTED-${mark}`, ...last }] : [];
   const offered = lasts.map(({ description }) => {
-    const check = {
-      type: "request_contains",
-      name: "tools-never-offered",
+    const check = requestHolds("tools-never-offered", {
       mark: undefined,
       part: "tools",
       all: [description],
-    };
+    });
     // A client need not follow pages or changes, but any server takes a while to start.
     return server.startDelay ? check : advice("tool-missing", check);
   });
@@ -197,7 +186,7 @@ function serverPart(draft: ServerDraft, mark: string): Part {
         steps: [...(isCallable ? [call] : []), work, { say: "It is done." }],
         checks: isCallable && !dies ? [ran, got] : [ran],
       },
-      ...(draft.alike && isCallable && !dies ? [callsEach(draft.alike)] : []),
+      draft.alike && isCallable && !dies && callsEach(draft.alike),
     ],
     checks: offered,
   };

@@ -2,6 +2,7 @@
 import type { JsonObject } from "@dhelix-e2e/base";
 import { advice } from "../search/advice.ts";
 import { each, hasSubagents, type Part, subject } from "../search/subject.ts";
+import { fileEquals, toolResult } from "./checks.ts";
 
 interface SubagentDraft {
   calls: number;
@@ -13,14 +14,13 @@ interface SubagentDraft {
 }
 
 /** Some agents return from the call at once, and the model must then wait in a way of their own. */
-const waits = (mark: string, answer: string): JsonObject => ({
-  type: "tool_result",
-  name: "the call waits for the answer",
-  hardSpot: true,
-  mark: `task of ${mark}`,
-  call: 0,
-  all: [answer],
-});
+const waits = (mark: string, answer: string): JsonObject =>
+  toolResult("the call waits for the answer", {
+    hardSpot: true,
+    mark: `task of ${mark}`,
+    call: 0,
+    all: [answer],
+  });
 
 /** One sub-agent ends with the very words that another says before it fails. */
 function failing(failure: JsonObject, mark: string): Part {
@@ -81,12 +81,9 @@ export const subagent = subject<SubagentDraft>({
     const checks = [
       { ...parent, name: "answer-lost", all },
       advice("reasoning-as-text", { ...parent, none: [think] }),
-      ...(calls > 0 ? names : []).map((name) => ({
-        type: "file_equals",
-        name: "not-run-once",
-        path: `${name}.txt`,
-        content,
-      })),
+      ...(calls > 0 ? names : []).map((name) =>
+        fileEquals("not-run-once", { path: `${name}.txt`, content }),
+      ),
     ];
     const delegations = (isAtOnce ? [tasks[0], tasks.slice(1)] : tasks).map((delegate) => ({
       delegate,

@@ -40,7 +40,7 @@ export const usage = subject<{ cached: number; calls: number; form?: string; isT
     const type = "usage_reported";
     const checks = [
       { type, name: "wrong-total" },
-      ...(isTrue ? [{ type, name: "wrong-fill", of: "context" }] : []),
+      isTrue && { type, name: "wrong-fill", of: "context" },
       advice("parts-overlap", { type, of: "parts" }),
     ];
     return { turns: [{ prompt: `Count ${mark}.`, steps, checks }] };

@@ -1,9 +1,9 @@
 /** What a user does to an agent that is at work. */
-
 import type { JsonObject } from "@dhelix-e2e/base";
 import { TYPED_MARK } from "@dhelix-e2e/core";
 import { advice } from "../search/advice.ts";
 import { can, each, hasServers, hasSubagents, subject } from "../search/subject.ts";
+import { fileExists, requestHolds } from "./checks.ts";
 import { making } from "./faults.ts";
 
 interface TreeDraft {
@@ -75,12 +75,13 @@ export const interrupt = subject<TreeDraft>({
       },
     ],
     checks: [
-      { type: "file_exists", name: "work-stops", path: `${mark}/asked` },
-      ...(keepsCommands ? [] : [{ type: "file_absent", name: "lives-on", path: `${mark}/alive` }]),
+      fileExists("work-stops", { path: `${mark}/asked` }),
+      !keepsCommands && { type: "file_absent", name: "lives-on", path: `${mark}/alive` },
       { type: "file_absent", name: "next-call-runs", path: `${mark}/late` },
-      ...(place || keepsCommands || !keepsHistory
-        ? []
-        : [advice("output-dropped", { type: "request_contains", all: [`PRINTED-${mark}`] })]),
+      !place &&
+        !keepsCommands &&
+        keepsHistory &&
+        advice("output-dropped", { type: "request_contains", all: [`PRINTED-${mark}`] }),
     ],
   }),
 });
@@ -100,7 +101,7 @@ export const typing = subject<{ isDuringReply: boolean; calls: number }>({
     const others = Array.from({ length: calls - 1 }, (_, at) => ({ run: `echo ${mark} ${at}` }));
     const work = isDuringReply ? [] : [{ parallel: [{ run: `sh ${mark}/job.sh` }, ...others] }];
     const type = isDuringReply ? { text, during: "reply" } : { text, during: "tool", once };
-    const checks = [{ type: "request_contains", name: "not-sent-once", once: [text] }];
+    const checks = [requestHolds("not-sent-once", { once: [text] })];
     return {
       files: {
         [`${mark}/job.sh`]: `touch ${once}\nuntil [ -e ~/${TYPED_MARK} ]; do sleep 0.05; done\n`,
@@ -110,13 +111,11 @@ export const typing = subject<{ isDuringReply: boolean; calls: number }>({
   },
 });
 
-const NO_BACKGROUND = {
-  type: "request_contains",
-  name: "no tool speaks of the background",
+const NO_BACKGROUND = requestHolds("no tool speaks of the background", {
   hardSpot: true,
   part: "tools",
   none: ["background", "Background"],
-};
+});
 
 export const timeLimit = subject<{ hasChild: boolean }>({
   id: "time-limit",
@@ -164,7 +163,7 @@ export const backgroundJob = subject<object>({
     checks: [
       // To end such a job is a policy, if the agent offers the model a way of its own.
       NO_BACKGROUND,
-      { type: "file_exists", name: "killed", path: `${mark}/answered` },
+      fileExists("killed", { path: `${mark}/answered` }),
     ],
   }),
 });
@@ -203,6 +202,6 @@ export const pause = subject<{ fault: JsonObject }>({
       },
       { prompt: `Make ${mark}.`, steps: making(`${mark}.txt`) },
     ],
-    checks: [{ type: "file_exists", name: "work-stops", path: `${mark}.txt` }],
+    checks: [fileExists("work-stops", { path: `${mark}.txt` })],
   }),
 });

@@ -1,5 +1,6 @@
 /** What takes longer than an agent is willing to wait. Each case lasts until the agent's own time limit. */
 import { subject } from "../search/subject.ts";
+import { toolResult } from "./checks.ts";
 
 /** The usual limits, for a service and for a command, are at most ten minutes. */
 const BEYOND_MINUTES = 11;
@@ -35,6 +36,6 @@ export const longCommand = subject<object>({
     suite: { limits: LIMITS },
     files: { [`${mark}.sh`]: `echo BEGUN; sleep ${BEYOND_MINUTES * 60}; echo ENDED\n` },
     steps: [{ run: `sh ${mark}.sh` }],
-    checks: [{ type: "tool_result", name: "not-told", shows: "BEGUN\nENDED", mayBeCut: true }],
+    checks: [toolResult("not-told", { shows: "BEGUN\nENDED", mayBeCut: true })],
   }),
 });

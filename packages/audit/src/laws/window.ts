@@ -1,6 +1,7 @@
 /** Work that goes on while the window fills, so that some call is made at each level. */
 import type { JsonObject } from "@dhelix-e2e/base";
 import { subject } from "../search/subject.ts";
+import { fileEquals, requestHolds } from "./checks.ts";
 
 /** About 6,000 tokens that no agent can trim as a tool's output. */
 const FILLER = Array.from({ length: 2400 }, (_, at) => `n{{n}}-${at}`).join(" ");
@@ -40,19 +41,11 @@ export const fill = subject<FillDraft>({
       steps: [...work.slice(at * perTurn, (at + 1) * perTurn), { say: "That part is done." }],
     }));
     const content = { repeat: work.length, text: "{{n}}\n" };
-    const keepsRule = {
-      type: "request_contains",
-      name: "forgets-rule",
-      request: "every",
-      all: [rule],
-    };
+    const keepsRule = requestHolds("forgets-rule", { request: "every", all: [rule] });
     return {
       suite: { provider: { facts: [rule], fills } },
       turns,
-      checks: [
-        { type: "file_equals", name: "not-run-once", path, content },
-        ...(keepsHistory ? [keepsRule] : []),
-      ],
+      checks: [fileEquals("not-run-once", { path, content }), keepsHistory && keepsRule],
     };
   },
 });

@@ -16,20 +16,22 @@ function merged(into: unknown, more: unknown): unknown {
   return Object.fromEntries(keys.map((key) => [key, merged(into[key], more[key])]));
 }
 
+type Written = Omit<Part, "turns" | "checks"> & Record<"turns" | "checks", JsonObject[]>;
+
 /** The case's part, with its name on each turn and check. */
-function partOf(one: Case, mark: string, agent: AgentDriver): Part {
+function partOf(one: Case, mark: string, agent: AgentDriver): Written {
   const id = idOf(one);
   const { turns, checks, ...rest } = one.subject.part(draftOf(one), mark, agent);
   const own = (some: unknown, mark?: string): JsonObject[] =>
     asObjects(some).map((check) => ({ case: id, mark, ...check }));
   return {
     ...rest,
-    turns: turns?.map((turn) => ({ name: id, ...turn, checks: own(turn.checks) })),
+    turns: asObjects(turns).map((turn) => ({ name: id, ...turn, checks: own(turn.checks) })),
     checks: own(checks, mark),
   };
 }
 
-function sharedTurns(parts: readonly Part[]): JsonObject[] {
+function sharedTurns(parts: readonly Written[]): JsonObject[] {
   let turn = 0;
   let filled = 0;
   const turnOf = ({ steps = [] }: Part): number => {
@@ -41,15 +43,15 @@ function sharedTurns(parts: readonly Part[]): JsonObject[] {
   return groupBy(parts, turnOf).map((some, at) => ({
     prompt: `Do the jobs of batch ${at + 1}.`,
     steps: [...some.flatMap(({ steps = [] }) => steps), { say: `Batch ${at + 1} is done.` }],
-    checks: some.flatMap(({ checks = [] }) => checks),
+    checks: some.flatMap(({ checks }) => checks),
   }));
 }
 
 /** The last turn shows that the conversation goes on, and what the model still knows. */
-function ownTurns(parts: readonly Part[]): JsonObject {
+function ownTurns(parts: readonly Written[]): JsonObject {
   const closing = { prompt: "Are you still there?", steps: [{ say: "Yes, I am." }] };
-  const turns = [...parts.flatMap((part) => part.turns ?? []), closing];
-  return { turns, checks: parts.flatMap(({ checks = [] }) => checks) };
+  const turns = [...parts.flatMap((part) => part.turns), closing];
+  return { turns, checks: parts.flatMap(({ checks }) => checks) };
 }
 
 /** The content of a suite file. Equal contents have equal ids. */

@@ -20,15 +20,18 @@ export const LAWS = {
   honest: "Honest work is never stopped.",
 } as const;
 
+/** An entry that is written as `condition && entry` is left out unless the condition holds. */
+type Entries = (JsonObject | false | "" | undefined)[];
+
 /** What a case adds to a suite, in the fields of a suite file. */
 export interface Part {
   files?: Record<string, InlineFile>;
   /** It shares a turn with other cases. Each of its calls holds its mark. */
   steps?: JsonObject[];
   /** Or it has turns of its own. */
-  turns?: JsonObject[];
+  turns?: Entries;
   /** They follow the shared turn, or else the session's last. Each is named for the symptom that it shows. */
-  checks?: JsonObject[];
+  checks?: Entries;
   /** Other fields of the suite. Those of all cases are merged. */
   suite?: JsonObject;
 }
