@@ -1,6 +1,6 @@
+import { until } from "@dhelix-e2e/base";
 import { RunFolder } from "@dhelix-e2e/core/run";
 import { releaseReserveIfFull } from "@dhelix-e2e/daemon/machine/reserve";
-import { until } from "@dhelix-e2e/daemon/machine/waiting";
 import { hasEnded, tally } from "@dhelix-e2e/daemon/read/reader";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
 import { onQueueOf } from "@dhelix-e2e/library/runs/queue";

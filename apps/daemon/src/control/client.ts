@@ -1,8 +1,7 @@
 import { connect } from "node:net";
 import { text } from "node:stream/consumers";
-import { InputError, jsonLine, lockHolder, messageOf } from "@dhelix-e2e/base";
+import { InputError, jsonLine, lockHolder, messageOf, within } from "@dhelix-e2e/base";
 import type { DaemonFiles } from "../machine/site.ts";
-import { within } from "../machine/waiting.ts";
 import type { ControlReply, ControlRequest, DaemonStatus } from "./protocol.ts";
 
 const ORDER_MS = 10_000;

@@ -1,9 +1,7 @@
-import { rmSync } from "node:fs";
-import { InputError, lockHolder, messageOf, shipped } from "@dhelix-e2e/base";
+import { InputError, lockHolder, messageOf, shipped, until } from "@dhelix-e2e/base";
 import { endProcess, type Launch, launchDetached } from "../machine/processes.ts";
 import { releaseReserveIfFull } from "../machine/reserve.ts";
 import type { DaemonFiles, Site } from "../machine/site.ts";
-import { until } from "../machine/waiting.ts";
 import { findRedisServer, PrivateRedis } from "../redis/private-server.ts";
 import { findDaemon } from "./client.ts";
 import type { DaemonStatus } from "./protocol.ts";
@@ -59,7 +57,7 @@ export async function stopDaemon(files: DaemonFiles): Promise<boolean> {
   // What a killed daemon leaves behind, unless another has started since.
   if (lockHolder(files.dir) === undefined) {
     await new PrivateRedis(files).stop();
-    if (files.spareSocketDir) rmSync(files.spareSocketDir, { recursive: true, force: true });
+    files.removeSpareSocketDir();
   }
   return daemon !== undefined;
 }

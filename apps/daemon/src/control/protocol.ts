@@ -1,6 +1,5 @@
-import { createHash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { shipped } from "@dhelix-e2e/base";
+import { sha256, shipped } from "@dhelix-e2e/base";
 import type { Secrets } from "@dhelix-e2e/core";
 
 export interface WorkerInfo {
@@ -37,8 +36,8 @@ export type ControlReply = { status: DaemonStatus } | { error: string };
 /** Such as `0.1.0+3fa9c1e5`. The entry point names the other files by their content, so it tells builds apart. */
 export function ownVersion(): string {
   const { version } = JSON.parse(readFileSync(shipped("package.json"), "utf8"));
-  const build = createHash("sha256").update(readFileSync(shipped("dist", "cli.js")));
-  return `${version}+${build.digest("hex").slice(0, 8)}`;
+  const build = sha256(readFileSync(shipped("dist", "cli.js")));
+  return `${version}+${build.slice(0, 8)}`;
 }
 
 export const sessionKey = (runId: string, sessionId: string): string => `${runId}/${sessionId}`;

@@ -1,13 +1,11 @@
 import { createHmac } from "node:crypto";
-import { InputError, orNothing } from "@dhelix-e2e/base";
+import { InputError, mapValues, orNothing } from "@dhelix-e2e/base";
 import { type FrozenRun, missingPairing, resolveUpstream, type Secrets } from "@dhelix-e2e/core";
 
 /** Tells one key from another. It is salted with the run, and too short to confirm a guess. */
 export function fingerprintsOf(runId: string, secrets: Secrets): Record<string, string> {
-  const fingerprint = (value: string): string =>
-    createHmac("sha256", runId).update(value).digest("hex").slice(0, 8);
-  return Object.fromEntries(
-    Object.entries(secrets).map(([name, value]) => [name, fingerprint(value)]),
+  return mapValues(secrets, (value) =>
+    createHmac("sha256", runId).update(value).digest("hex").slice(0, 8),
   );
 }
 

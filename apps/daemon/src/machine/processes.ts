@@ -1,7 +1,6 @@
 import { type ChildProcess, type SpawnOptions, spawn } from "node:child_process";
 import { closeSync, fstatSync, openSync, readFileSync } from "node:fs";
-import { isAlive, type ProcessIdentity } from "@dhelix-e2e/base";
-import { until } from "./waiting.ts";
+import { isAlive, type ProcessIdentity, until } from "@dhelix-e2e/base";
 
 export interface Launch {
   child: ChildProcess;

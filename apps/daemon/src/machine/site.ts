@@ -3,7 +3,7 @@ import { existsSync, linkSync, lstatSync, mkdirSync, readFileSync, rmSync } from
 import { hostname } from "node:os";
 import { join } from "node:path";
 import { codeOf, InputError, sha256, writeAtomically } from "@dhelix-e2e/base";
-import { parseRunFile, RunStore } from "@dhelix-e2e/core/run";
+import { RunStore, readRunFile } from "@dhelix-e2e/core/run";
 import { realPathOf } from "@dhelix-e2e/sandbox/workspace";
 import { namesIn } from "./folders.ts";
 import { REDIS_URL_VARIABLE, type RedisTarget, socketTarget } from "./redis-target.ts";
@@ -64,7 +64,7 @@ function identityOf(home: string): Identity {
       rmSync(draft, { force: true });
     }
   }
-  return parseRunFile<Identity>(readFileSync(path, "utf8"), path);
+  return readRunFile(path);
 }
 
 /** macOS allows 104 bytes for a socket's path, and Linux 108. */
@@ -75,6 +75,7 @@ export class DaemonFiles {
   readonly log: string;
   readonly schedules: string;
   readonly redisData: string;
+  /** The daemon's own folder, unless that path is too long for a socket. */
   private readonly sockets: string;
 
   constructor(readonly dir: string) {
@@ -94,11 +95,6 @@ export class DaemonFiles {
     return namesIn(root).map((name) => new DaemonFiles(join(root, name)));
   }
 
-  /** The folder of the sockets, when it is not the daemon's own. */
-  get spareSocketDir(): string | undefined {
-    return this.sockets === realPathOf(this.dir) ? undefined : this.sockets;
-  }
-
   /** Keys cross these sockets, so their folder must be the user's alone. */
   socket(name: "control" | "redis"): string {
     const stats = lstatSync(this.sockets, { throwIfNoEntry: false });
@@ -115,6 +111,11 @@ export class DaemonFiles {
 
   create(): void {
     for (const dir of [this.dir, this.sockets]) mkdirSync(dir, { recursive: true, mode: 0o700 });
+  }
+
+  removeSpareSocketDir(): void {
+    if (this.sockets === realPathOf(this.dir)) return;
+    rmSync(this.sockets, { recursive: true, force: true });
   }
 }
 
@@ -138,13 +139,14 @@ export class Site {
     return this.identity.name;
   }
 
-  get formerNames(): string[] {
-    return this.identity.formerNames;
+  /** That name, and its former ones. */
+  get names(): string[] {
+    return [this.machine, ...this.identity.formerNames];
   }
 
   /** Whether a run of this Redis was enqueued here. No other machine reaches the private one. */
   isOriginOf({ origin }: { origin: string }): boolean {
-    return !this.shared || origin === this.machine || this.formerNames.includes(origin);
+    return !this.shared || this.names.includes(origin);
   }
 
   /** Asked for only when needed, so that a command which only reads stores nothing. */

@@ -1,4 +1,4 @@
-import { InputError, messageOf } from "@dhelix-e2e/base";
+import { InputError, messageOf, until } from "@dhelix-e2e/base";
 import {
   amendManifest,
   isResult,
@@ -13,7 +13,6 @@ import { ensureDaemon } from "../control/lifecycle.ts";
 import { type DaemonStatus, ownVersion } from "../control/protocol.ts";
 import { findSecrets, fingerprintsOf, lackOf } from "../machine/keys.ts";
 import type { Site } from "../machine/site.ts";
-import { until } from "../machine/waiting.ts";
 import type { Connection } from "../redis/connection.ts";
 import { snapshotAgent } from "./agent-snapshot.ts";
 import {

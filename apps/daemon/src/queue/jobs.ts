@@ -120,7 +120,11 @@ export class Jobs {
     await Promise.all(sessions.map(({ id }) => queue.remove(sessionJobId(run, id))));
   }
 
-  async removeFlow(runId: string, { batch, finishQueue }: RunHead): Promise<void> {
-    if (finishQueue !== "") await this.queue(finishQueue).remove(finishJobId({ runId, batch }));
+  /** Removes a run's flow and all its records. */
+  async removeRun(runId: string): Promise<void> {
+    const records = new RunRecords(this.redis, runId);
+    const { batch = 0, finishQueue } = (await records.head()) ?? {};
+    if (finishQueue) await this.queue(finishQueue).remove(finishJobId({ runId, batch }));
+    await records.remove();
   }
 }

@@ -1,8 +1,8 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { orNothing, writeAtomically } from "@dhelix-e2e/base";
 import type { FrozenRun } from "@dhelix-e2e/core";
-import { parseRunFile, type RunStore } from "@dhelix-e2e/core/run";
+import { type RunStore, readRunFile } from "@dhelix-e2e/core/run";
 import type { Placement } from "./contract.ts";
 
 const pathOf = (store: RunStore, runId: string): string => join(store.runDir(runId), "queue.json");
@@ -10,7 +10,7 @@ const pathOf = (store: RunStore, runId: string): string => join(store.runDir(run
 /** Undefined for a run that was never queued. */
 export function placementOf(store: RunStore, runId: string): Placement | undefined {
   const path = pathOf(store, runId);
-  return existsSync(path) ? parseRunFile<Placement>(readFileSync(path, "utf8"), path) : undefined;
+  return existsSync(path) ? readRunFile<Placement>(path) : undefined;
 }
 
 export function storeQueuedRun(store: RunStore, run: FrozenRun, placement: Placement): void {

@@ -41,13 +41,6 @@ async function isOver(site: Site, redis: Redis | undefined, folder: RunFolder): 
   return sessions.every(({ id }) => recordOf(id).verdict);
 }
 
-async function removeFromRedis(redis: Redis, jobs: Jobs, runId: string): Promise<void> {
-  const records = new RunRecords(redis, runId);
-  const head = await records.head();
-  if (head) await jobs.removeFlow(runId, head);
-  await records.remove();
-}
-
 /** A snapshot lives as long as its run, to which `resume` can always add sessions. */
 async function removeUnusedSnapshots(store: RunStore): Promise<void> {
   const root = snapshotsFolder(store.home);
@@ -88,7 +81,7 @@ export async function prune(
     const orphans = site.shared ? [] : queued.filter((id) => !existsSync(store.runDir(id)));
     const jobs = new Jobs(redis);
     for (const id of [...runs, ...orphans]) {
-      if (queued.includes(id)) await removeFromRedis(redis, jobs, id);
+      if (queued.includes(id)) await jobs.removeRun(id);
     }
     await sweepRoster(redis);
   }

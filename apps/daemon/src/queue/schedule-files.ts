@@ -1,7 +1,7 @@
-import { readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { writeAtomically } from "@dhelix-e2e/base";
-import { parseRunFile } from "@dhelix-e2e/core/run";
+import { readRunFile } from "@dhelix-e2e/core/run";
 import { namesIn } from "../machine/folders.ts";
 import type { DaemonFiles } from "../machine/site.ts";
 import type { Priority } from "./contract.ts";
@@ -27,8 +27,7 @@ export class ScheduleFiles {
   list(): Schedule[] {
     const folder = this.files.schedules;
     const names = namesIn(folder).filter((name) => name.endsWith(".json"));
-    const paths = names.sort().map((name) => join(folder, name));
-    return paths.map((path) => parseRunFile(readFileSync(path, "utf8"), path));
+    return names.sort().map((name) => readRunFile(join(folder, name)));
   }
 
   find(name: string): Schedule | undefined {

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { type RunStore, resolveRunId } from "@dhelix-e2e/core/run";
 import { type DaemonSighting, findDaemon } from "../control/client.ts";
@@ -35,7 +34,7 @@ export class RunDirectory {
     const ids: string[] = [];
     for (const id of names.reverse()) {
       if (ids.length >= limit) break;
-      if (id.startsWith(prefix) && (queued.has(id) || existsSync(join(root, id, "run.json")))) {
+      if (id.startsWith(prefix) && (queued.has(id) || this.store.has(id))) {
         ids.push(id);
       }
     }

@@ -1,4 +1,4 @@
-import { closeSync, existsSync, openSync, readFileSync, readSync } from "node:fs";
+import { readPart } from "@dhelix-e2e/base/input";
 import type { RunManifest, RunState, Verdict } from "@dhelix-e2e/core";
 import { RunFolder, type RunStore } from "@dhelix-e2e/core/run";
 import { readEventFile } from "@dhelix-e2e/core/session";
@@ -20,15 +20,8 @@ import {
 const OPENING_BYTES = 48;
 
 function openingOf(path: string): string | undefined {
-  if (!existsSync(path)) return undefined;
-  const file = openSync(path, "r");
-  const bytes = Buffer.alloc(OPENING_BYTES);
-  try {
-    const count = readSync(file, bytes, 0, OPENING_BYTES, 0);
-    return count === OPENING_BYTES ? bytes.toString("latin1") : undefined;
-  } finally {
-    closeSync(file);
-  }
+  const bytes = readPart(path, 0, OPENING_BYTES);
+  return bytes.length === OPENING_BYTES ? bytes.toString("latin1") : undefined;
 }
 
 /** Reads a run from the state folder. It needs no Redis, and asks the daemon only what that is doing now. */
@@ -68,9 +61,7 @@ export class DiskReader implements RunReader {
     if (!sessions.every(hasEnded)) {
       return { phase: "interrupted", note: this.whyInterrupted(), sessions };
     }
-    const note = existsSync(folder.problemFile)
-      ? readFileSync(folder.problemFile, "utf8")
-      : undefined;
+    const note = readPart(folder.problemFile, 0).toString() || undefined;
     return { phase: "finished", note, sessions };
   }
 

@@ -2,10 +2,7 @@ import type { RunManifest, RunState, SessionEvent, Verdict } from "@dhelix-e2e/c
 import type { Placement } from "../queue/contract.ts";
 
 /** How many sessions stand each way. */
-export function tally(sessions: readonly SessionStanding[]): {
-  counts: Record<string, number>;
-  text: string;
-} {
+export function tally(sessions: readonly SessionStanding[]) {
   const counts: Record<string, number> = {};
   for (const { status } of sessions) counts[status] = (counts[status] ?? 0) + 1;
   const parts = Object.entries(counts).map(([status, count]) => `${count} ${status}`);

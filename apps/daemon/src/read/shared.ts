@@ -59,10 +59,9 @@ export class SharedReader implements RunReader {
         records.sessions(),
         listWorkers(redis),
       ]);
-      // An audit adds sessions as it goes.
-      if ((head?.revision ?? 0) > (this.manifest.revision ?? 0))
-        this.manifest = await records.manifest();
       if (!head) throw new InputError(`Run ${this.manifest.id} has been pruned.`);
+      // An audit adds sessions as it goes.
+      if (head.revision > (this.manifest.revision ?? 0)) this.manifest = await records.manifest();
       const sessions = this.manifest.sessions.map(({ id }) =>
         standingOf(recordOf(id), head.placement.queue, workers),
       );

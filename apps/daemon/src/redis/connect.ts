@@ -1,10 +1,9 @@
-import { messageOf } from "@dhelix-e2e/base";
+import { messageOf, within } from "@dhelix-e2e/base";
 import { Redis } from "ioredis";
 import { REDIS_URL_VARIABLE, type RedisTarget, RedisUnusable } from "../machine/redis-target.ts";
-import { within } from "../machine/waiting.ts";
 
 /** Short enough for a command to give up within two seconds of its start. */
-export const GREETING_MS = 1000;
+const GREETING_MS = 1000;
 const COMMAND_MS = 30_000;
 const RECONNECT_MS = 250;
 

@@ -1,7 +1,6 @@
-import { InputError, messageOf } from "@dhelix-e2e/base";
+import { InputError, messageOf, until } from "@dhelix-e2e/base";
 import type { Redis } from "ioredis";
 import type { Site } from "../machine/site.ts";
-import { until } from "../machine/waiting.ts";
 
 /** The private Redis may be loading its data, or being restarted by the daemon. */
 const PRIVATE_PATIENCE_MS = 10_000;

@@ -33,9 +33,8 @@ async function tryOnCopy(site: Site, program: string): Promise<State> {
     };
   } finally {
     await server.stop();
-    for (const dir of [trial.spareSocketDir ?? trial.dir, trial.dir]) {
-      rmSync(dir, { recursive: true, force: true });
-    }
+    trial.removeSpareSocketDir();
+    rmSync(trial.dir, { recursive: true, force: true });
   }
 }
 

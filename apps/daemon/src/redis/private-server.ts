@@ -7,14 +7,16 @@ import {
   identify,
   isAlive,
   livingProcessIn,
+  NoAnswer,
   type ProcessIdentity,
+  until,
+  within,
   writeAtomically,
 } from "@dhelix-e2e/base";
 import { findProgram } from "@dhelix-e2e/sandbox";
 import { endProcess, launchDetached } from "../machine/processes.ts";
 import { hasNoRoom } from "../machine/reserve.ts";
 import type { DaemonFiles } from "../machine/site.ts";
-import { NoAnswer, until, within } from "../machine/waiting.ts";
 import { copyData, cutLog, removeData } from "./damaged-data.ts";
 
 const PING_MS = 1000;

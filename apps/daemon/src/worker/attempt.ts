@@ -1,4 +1,4 @@
-import { messageOf } from "@dhelix-e2e/base";
+import { messageOf, unlessAborted } from "@dhelix-e2e/base";
 import { Abandonment, type Ledger, type SessionEvent, SessionStop } from "@dhelix-e2e/core";
 import type { Journal } from "@dhelix-e2e/core/session";
 import type { RunRecords } from "../queue/records.ts";
@@ -85,6 +85,7 @@ export class Attempt {
     ...args: (string | number)[]
   ): Promise<void> {
     const change = this.records.change(name, this.sessionId, this.number, ...args);
+    // The write is still sent when Redis returns, also if the session has stopped.
     const why = await unlessAborted(this.signal, change).then(
       (isAccepted) => (isAccepted ? undefined : TAKEN_OVER),
       (error: unknown) => `Redis refused a write: ${messageOf(error)}`,
@@ -119,14 +120,4 @@ export class Attempt {
         this.isAsking = false;
       });
   }
-}
-
-/** The write is still sent when Redis returns; a stopping session only ceases to wait for it. */
-function unlessAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const giveUp = (): void => reject(signal.reason);
-    if (signal.aborted) giveUp();
-    signal.addEventListener("abort", giveUp);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", giveUp));
-  });
 }

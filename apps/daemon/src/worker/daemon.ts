@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { copyFileSync, statSync, truncateSync } from "node:fs";
 import { setFlagsFromString } from "node:v8";
-import { InputError, lockHolder, messageOf, takeLock } from "@dhelix-e2e/base";
+import { InputError, lockHolder, messageOf, takeLock, within } from "@dhelix-e2e/base";
 import { RunFolder } from "@dhelix-e2e/core/run";
 import { type Job, Worker } from "bullmq";
 import pino, { type Logger } from "pino";
@@ -16,7 +16,6 @@ import { serveControl } from "../control/server.ts";
 import { fingerprintsOf } from "../machine/keys.ts";
 import { releaseReserveIfFull, renewReserve } from "../machine/reserve.ts";
 import type { Site } from "../machine/site.ts";
-import { within } from "../machine/waiting.ts";
 import { ANY_MACHINE_QUEUE, machineQueue } from "../queue/contract.ts";
 import { Jobs } from "../queue/jobs.ts";
 import { readablePlacements } from "../queue/placement.ts";
@@ -74,9 +73,7 @@ const HAND_BACK_MS = 8000;
 
 /** The queues in which this machine's runs wait to be finished, whatever its name was when they were enqueued. */
 function choreQueues({ site, store }: DaemonContext): string[] {
-  if (site.shared) {
-    return [...[site.machine, ...site.formerNames].map(machineQueue), ANY_MACHINE_QUEUE];
-  }
+  if (site.shared) return [...site.names.map(machineQueue), ANY_MACHINE_QUEUE];
   const origins = readablePlacements(store)
     .filter(({ redis, runId }) => !redis && !new RunFolder(store, runId).has("finished"))
     .map(({ origin }) => origin);

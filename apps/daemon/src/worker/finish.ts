@@ -5,7 +5,6 @@ import { type Closing, parseEvent } from "@dhelix-e2e/core/session";
 import { publishRun, traceRun } from "@dhelix-e2e/reports";
 import { builtInPlugins } from "../plugins.ts";
 import type { RunHead, RunJob } from "../queue/contract.ts";
-import { Jobs } from "../queue/jobs.ts";
 import { placementOf } from "../queue/placement.ts";
 import { RunRecords } from "../queue/records.ts";
 import type { DaemonContext } from "./context.ts";
@@ -49,7 +48,7 @@ async function writeOut({ store, log }: DaemonContext, folder: RunFolder): Promi
 
 /** Queues the sessions that an audit's results call for, such as those that shrink a case. False if there are none. */
 async function followUpAudit(
-  { redis, store }: DaemonContext,
+  { jobs, store }: DaemonContext,
   records: RunRecords,
   { placement, batch, finishQueue }: RunHead,
 ): Promise<boolean> {
@@ -63,7 +62,7 @@ async function followUpAudit(
   await records.create(run, placement);
   await records.replaceManifest(manifest);
   const ids = added.map(({ id }) => id);
-  await new Jobs(redis).add(manifest, ids, { placement, batch: batch + 1, finishQueue });
+  await jobs.add(manifest, ids, { placement, batch: batch + 1, finishQueue });
   return true;
 }
 

@@ -25,9 +25,9 @@ export class RunCache {
   /** Also gives the run a folder on this machine. */
   async load(records: RunRecords, { placement, revision }: RunHead): Promise<FrozenRun> {
     const { store, site } = this.context;
-    if ((this.runs.get(records.runId)?.manifest.revision ?? 0) < revision)
-      this.runs.delete(records.runId);
-    const run = this.runs.get(records.runId) ?? (await records.frozen());
+    const known = this.runs.get(records.runId);
+    const isCurrent = known && (known.manifest.revision ?? 0) >= revision;
+    const run = isCurrent ? known : await records.frozen();
     this.runs.delete(records.runId);
     this.runs.set(records.runId, run);
     for (const oldest of [...this.runs.keys()].slice(0, -MAX_RUNS)) this.runs.delete(oldest);

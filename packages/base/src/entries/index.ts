@@ -11,3 +11,4 @@ export * from "../shell/shell-line.ts";
 export * from "../shell/syntax.ts";
 export * from "../text.ts";
 export * from "../time-limit.ts";
+export * from "../waiting.ts";

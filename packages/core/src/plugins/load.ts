@@ -2,11 +2,11 @@
 
 import { createRequire } from "node:module";
 import { compileFunction } from "node:vm";
-import { InputError, messageOf, shipped } from "@dhelix-e2e/base";
+import { InputError, messageOf, shipped, unlessAborted, within } from "@dhelix-e2e/base";
 import { validateData } from "@dhelix-e2e/base/input";
 import { type ConversationRule, type RequestRule, SEVERITIES } from "@dhelix-e2e/fixtures/rules";
 import * as z from "zod";
-import type { Check, CheckContext } from "../checks/kit/check.ts";
+import type { Check } from "../checks/kit/check.ts";
 import { type CheckOutcome, METRIC_IDS } from "../domain/check-result.ts";
 import type { FrozenPlugin } from "../domain/suite.ts";
 import { KIT } from "./freeze.ts";
@@ -62,21 +62,6 @@ function defaultExportOf({ path, code }: FrozenPlugin): unknown {
   return "__esModule" in module.exports ? module.exports.default : module.exports;
 }
 
-/** A check that never answers must not hold up its session, nor keep it from being cancelled. */
-function inTime<T>(work: T | Promise<T>, { signal, limits }: CheckContext): Promise<T> {
-  const { sessionTimeoutMs } = limits;
-  let giveUp = (): void => undefined;
-  const givenUp = new Promise<never>((_resolve, reject) => {
-    giveUp = () => reject(new Error("it gave no answer within the session's time limit"));
-  });
-  const timer = setTimeout(giveUp, sessionTimeoutMs);
-  signal.addEventListener("abort", giveUp);
-  return Promise.race([work, givenUp]).finally(() => {
-    clearTimeout(timer);
-    signal.removeEventListener("abort", giveUp);
-  });
-}
-
 /** Whatever a part of it throws, or gives in the wrong shape, becomes a plain Error that names the part. Throws InputError. */
 export function loadPlugin(frozen: FrozenPlugin): Plugin {
   const contract = contracts();
@@ -99,7 +84,9 @@ export function loadPlugin(frozen: FrozenPlugin): Plugin {
     alwaysRegraded: true,
     async run(spec, context) {
       try {
-        const given = await inTime(check.run(spec, context), context);
+        // A check that never answers must not hold up its session, nor keep it from being cancelled.
+        const answer = unlessAborted(context.signal, Promise.resolve(check.run(spec, context)));
+        const given = await within(context.limits.sessionTimeoutMs, answer);
         const outcome = validated<CheckOutcome>(given, "its outcome", contract.outcome);
         return JSON.parse(JSON.stringify(outcome));
       } catch (error) {

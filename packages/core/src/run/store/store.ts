@@ -38,6 +38,9 @@ export function parseRunFile<T extends { formatVersion: number }>(text: string, 
   return stored as T;
 }
 
+export const readRunFile = <T extends { formatVersion: number }>(path: string): T =>
+  parseRunFile(readFileSync(path, "utf8"), path);
+
 /** Resolves an id, a unique prefix or `last` among ids that are sorted oldest first. */
 export function resolveRunId(reference: string, ids: readonly string[]): string {
   const matches =
@@ -117,11 +120,11 @@ export class RunStore {
   }
 
   manifest(runId: string): RunManifest {
-    return parseRunFile(readFileSync(this.manifestPath(runId), "utf8"), this.manifestPath(runId));
+    return readRunFile(this.manifestPath(runId));
   }
 
   inputs(runId: string): RunInputs {
-    return parseRunFile(readFileSync(this.inputsPath(runId), "utf8"), this.inputsPath(runId));
+    return readRunFile(this.inputsPath(runId));
   }
 
   eventsPath(runId: string, sessionId: string): string {

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { formatDuration } from "@dhelix-e2e/base/input";
+import { formatDuration } from "./input/units.ts";
 
 export class NoAnswer extends Error {}
 
@@ -27,4 +27,14 @@ export async function until(
     await delay(everyMs);
   }
   return true;
+}
+
+/** The work goes on; the caller only ceases to wait for it. */
+export function unlessAborted<T>(signal: AbortSignal, work: Promise<T>): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const giveUp = (): void => reject(signal.reason);
+    if (signal.aborted) giveUp();
+    signal.addEventListener("abort", giveUp);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", giveUp));
+  });
 }
