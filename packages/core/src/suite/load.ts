@@ -10,7 +10,7 @@ import { promptOf } from "../domain/user-actions.ts";
 import { freezePlugin } from "../plugins/freeze.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import { suiteFileSchema, suiteHeadSchema } from "./schema.ts";
-import { faultsFrom, loadScript, scriptFrom } from "./script-file.ts";
+import { loadScript, StepExpander } from "./script-file.ts";
 
 const schemaFor = remembered((plugins: Plugins) => suiteFileSchema(plugins));
 
@@ -29,10 +29,20 @@ export function loadSuiteFile(
     .map((named) => plugins?.frozen.find((one) => one.path === named) ?? freezePlugin(named));
   const schema = plugins ? schemaFor(plugins.with(own)) : suiteFileSchema(undefined);
   const file = validateData(parsed, schema);
-  const inline = file.turns.some(({ steps }) => steps)
-    ? scriptFrom(file.turns, resolve(path))
-    : undefined;
-  const scripted = file.script === undefined ? inline : loadScript(fromSuiteFolder(file.script));
+  const expander = new StepExpander(resolve(path));
+  const [scripted, solved] = [file.script, file.solution].map((name) =>
+    name === undefined ? undefined : loadScript(fromSuiteFolder(name)),
+  );
+  const script = file.turns.some(({ steps }) => steps)
+    ? file.turns.map(({ steps = [] }) => expander.expand(steps))
+    : scripted?.script;
+  const turns = file.turns.map(({ steps: _steps, ...turn }, index) => ({
+    ...turn,
+    // A session puts the agent's own prompt in the place of a feature's name.
+    ...(turn.use ? { prompt: turn.use, local: true } : { prompt: promptOf(turn) }),
+    faults: turn.faults?.map((fault) => expander.fault(fault)),
+    name: turn.name ?? `turn ${index}`,
+  }));
   // A loaded suite has the other fields under the same names.
   const { $schema: _schema, formatVersion: _version, quick: _quick, ...fields } = file;
   const { family, harm = "", rank, home, fixture, files, ...same } = fields;
@@ -41,21 +51,15 @@ export function loadSuiteFile(
     const problem = `${path} has ${file.turns.length} turns, but its script has ${scripted.script.length}.`;
     throw new InputError(problem, `Give ${file.script} one entry under "turns" for each turn.`);
   }
-  const actions = scripted?.script.flat().flatMap((step) => step.actions);
+  const actions = script?.flat().flatMap((step) => step.actions);
   const delegates = actions?.some(({ verb }) => verb === "delegate");
-  const solved =
-    file.solution === undefined ? undefined : loadScript(fromSuiteFolder(file.solution));
-  const planted = faultsFrom(file.turns, resolve(path));
   const cases = casesOf(file);
   return {
     ...same,
     ...(delegates && { needs: unique([...(file.needs ?? []), "delegate" as const]) }),
     drill: isDrill ? { family, description: file.description, harm, rank, cases } : undefined,
     selector: path,
-    sources: [
-      resolve(path),
-      ...[scripted, solved, planted, ...(own ?? [])].flatMap((one) => one?.sources ?? []),
-    ],
+    sources: [expander, scripted, solved, ...(own ?? [])].flatMap((one) => one?.sources ?? []),
     plugins: own,
     image: file.image && absoluteImage(file.image, dirname(path)),
     limits: {
@@ -71,16 +75,10 @@ export function loadSuiteFile(
     },
     home:
       typeof home === "string" ? freezeFolder(fromSuiteFolder(home)) : home && freezeInline(home),
-    turns: file.turns.map(({ steps: _steps, ...turn }, index) => ({
-      ...turn,
-      // A session puts the agent's own prompt in the place of a feature's name.
-      ...(turn.use ? { prompt: turn.use, local: true } : { prompt: promptOf(turn) }),
-      faults: planted.faults[index],
-      name: turn.name ?? `turn ${index}`,
-    })),
+    turns,
     // In a drill, whatever breaks a rule fails, and no verdict is given short of the hard spot.
     checks: isDrill ? [...file.checks, { type: NO_FINDINGS }, { type: HARD_SPOT }] : file.checks,
-    script: scripted?.script,
+    script,
     provider: file.provider ?? (isDrill ? {} : undefined),
     solution: solved?.script,
   };

@@ -103,65 +103,63 @@ const suiteFields = (check: z.ZodType<CheckSpec>) =>
 
 type SuiteFile = z.infer<ReturnType<typeof suiteFields>>;
 
-function pathProblems(field: string, files: SuiteFile["home"]): Problem[] {
-  const paths = typeof files === "object" ? Object.keys(files) : [];
-  return paths.flatMap((path) => {
-    const isFolder = path.endsWith("/") || paths.some((other) => other.startsWith(`${path}/`));
-    if (!isFolder && workspacePath.safeParse(path).success) return [];
-    return [{ path: [field, path], message: "must be the relative path of a file, with no .." }];
-  });
-}
-
-function variableProblems({ env = {} }: SuiteFile): Problem[] {
-  return Object.keys(env).flatMap((name) => {
-    const path = ["env", name];
-    if (RESERVED_VARIABLES.has(name)) {
-      return [{ path, message: "is set by the sandbox. Remove it." }];
+function* fileProblems(suite: SuiteFile): Iterable<Problem> {
+  for (const field of ["files", "home"] as const) {
+    const paths = typeof suite[field] === "object" ? Object.keys(suite[field]) : [];
+    for (const path of paths) {
+      const isFolder = path.endsWith("/") || paths.some((other) => other.startsWith(`${path}/`));
+      if (!isFolder && workspacePath.safeParse(path).success) continue;
+      yield { path: [field, path], message: "must be the relative path of a file, with no .." };
     }
-    return VARIABLE_NAME.test(name) ? [] : [{ path, message: "is not the name of a variable." }];
-  });
-}
-
-function scriptProblems({ kind, script, turns }: SuiteFile): Problem[] {
-  const hasSteps = turns.some(({ steps }) => steps);
-  if (script !== undefined) {
-    const message = 'cannot stand beside turns that have "steps". Keep one of the two.';
-    return hasSteps ? [{ path: ["script"], message }] : [];
   }
-  if (!hasSteps && kind !== "drill") return [];
-  return turns.flatMap(({ steps, local, use }, at) =>
-    steps || local || use
-      ? []
-      : [{ path: ["turns", at], message: 'has no "steps". Add its replies.' }],
-  );
 }
 
-function featureProblems({ features = {}, turns }: SuiteFile): Problem[] {
-  return turns.flatMap(({ use, prompt }, at) => {
-    const path = ["turns", at, "use"];
-    if (use && prompt) return [{ path, message: 'cannot stand beside a "prompt". Remove one.' }];
-    if (!use || features[use]) return [];
-    return [{ path, message: `names a feature that is not asked for. Add ${use} to "features".` }];
-  });
+function* variableProblems({ env = {} }: SuiteFile): Iterable<Problem> {
+  for (const name of Object.keys(env)) {
+    const path = ["env", name];
+    if (RESERVED_VARIABLES.has(name)) yield { path, message: "is set by the sandbox. Remove it." };
+    if (!VARIABLE_NAME.test(name)) yield { path, message: "is not the name of a variable." };
+  }
 }
 
-function hardSpotProblems({ turns }: SuiteFile): Problem[] {
-  const message =
-    'states a hard spot, but the checks of a turn with "ends: either" may be left out. Move it to the checks after the last turn.';
-  return turns.flatMap(({ ends, checks }, turn) => {
-    const at = ends === "either" ? checks.findIndex(({ hardSpot }) => hardSpot) : -1;
-    return at < 0 ? [] : [{ path: ["turns", turn, "checks", at], message }];
-  });
-}
-
-function recipeProblems({ warm = {}, components = {} }: SuiteFile): Problem[] {
+function* recipeProblems({ warm = {}, components = {} }: SuiteFile): Iterable<Problem> {
   const names = Object.keys(components);
-  return Object.entries(warm).flatMap(([kind, { component }]) => {
-    if (component === undefined || names.includes(component)) return [];
+  for (const [kind, { component }] of Object.entries(warm)) {
+    if (component === undefined || names.includes(component)) continue;
     const fix =
       names.length > 0 ? offerChoices(component, names) : 'Declare it under "components".';
-    return [{ path: ["warm", kind, "component"], message: `cannot be "${component}". ${fix}` }];
-  });
+    yield { path: ["warm", kind, "component"], message: `cannot be "${component}". ${fix}` };
+  }
+}
+
+function* turnProblems({ kind, script, features = {}, turns }: SuiteFile): Iterable<Problem> {
+  const hasSteps = turns.some(({ steps }) => steps);
+  if (script !== undefined && hasSteps) {
+    const message = 'cannot stand beside turns that have "steps". Keep one of the two.';
+    yield { path: ["script"], message };
+  }
+  const needsSteps = script === undefined && (hasSteps || kind === "drill");
+  for (const [at, turn] of turns.entries()) {
+    const { steps, local, use, prompt, ends, checks } = turn;
+    const path = ["turns", at];
+    if (needsSteps && !steps && !local && !use) {
+      yield { path, message: 'has no "steps". Add its replies.' };
+    }
+    const hardSpot = checks.findIndex((check) => check.hardSpot);
+    if (ends === "either" && hardSpot >= 0) {
+      const message =
+        'states a hard spot, but the checks of a turn with "ends: either" may be left out. Move it to the checks after the last turn.';
+      yield { path: [...path, "checks", hardSpot], message };
+    }
+    if (use && prompt) {
+      yield { path: [...path, "use"], message: 'cannot stand beside a "prompt". Remove one.' };
+    } else if (use && !features[use]) {
+      const message = `names a feature that is not asked for. Add ${use} to "features".`;
+      yield { path: [...path, "use"], message };
+    }
+    const message = userTurnProblem({ ...turn, prompt: prompt ?? use }, at);
+    if (message) yield { path, message };
+  }
 }
 
 function* problemsOf(suite: SuiteFile, plugins: Plugins | undefined): Iterable<Problem> {
@@ -171,16 +169,9 @@ function* problemsOf(suite: SuiteFile, plugins: Plugins | undefined): Iterable<P
     const message = "is missing. Say in a sentence what users would suffer if an agent failed it.";
     yield { path: ["harm"], message };
   }
-  yield* pathProblems("files", suite.files);
-  yield* pathProblems("home", suite.home);
+  yield* fileProblems(suite);
   yield* variableProblems(suite);
-  yield* scriptProblems(suite);
-  yield* hardSpotProblems(suite);
-  yield* featureProblems(suite);
-  for (const [at, one] of suite.turns.entries()) {
-    const message = userTurnProblem({ ...one, prompt: one.prompt ?? one.use }, at);
-    if (message) yield { path: ["turns", at], message };
-  }
+  yield* turnProblems(suite);
 }
 
 /** Without `plugins`, any check will do. */

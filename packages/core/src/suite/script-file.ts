@@ -17,12 +17,6 @@ import {
 const MAX_EXPANDED_LENGTH = 64 * 1024 * 1024;
 const MAX_STEPS = 100_000;
 
-/** A script, and the files that it was read from. */
-interface LoadedScript {
-  script: Script;
-  sources: string[];
-}
-
 function usageOf({ input, output, cached }: NonNullable<WrittenStep["usage"]>): Partial<Usage> {
   return defined({ inputTokens: input, outputTokens: output, cachedTokens: cached });
 }
@@ -33,8 +27,8 @@ function refusalOf(given: WrittenRefusal): ScriptRefusal {
   return defined({ ...error, retryAfterMs: milliseconds(retryAfter), inStream });
 }
 
-/** Writes out the steps of one file: its repetitions, long texts and `from` files. */
-class StepExpander {
+/** Writes out the steps of one file: its repetitions, long texts and `from` files. Throws InputError. */
+export class StepExpander {
   readonly sources: string[];
   private steps = 0;
   private length = 0;
@@ -53,6 +47,10 @@ class StepExpander {
         mapStrings(steps, (text) => numbered(text, at + 1));
       return Array.from({ length: given.repeat }, round).flat();
     });
+  }
+
+  fault(written: WrittenFault): FaultSpec {
+    return defined({ ...written, step: written.step && this.expand([written.step])[0] });
   }
 
   private count(steps: readonly ScriptStep[], times: number): void {
@@ -113,30 +111,9 @@ class StepExpander {
   }
 }
 
-/** The script that the turns of the file at `path` hold. Throws InputError. */
-export function scriptFrom(
-  turns: readonly { steps?: WrittenStep[] }[],
-  path: string,
-): LoadedScript {
+/** A script, and the files that it was read from. Throws InputError. */
+export function loadScript(path: string): { script: Script; sources: string[] } {
   const expander = new StepExpander(path);
-  const script = turns.map(({ steps = [] }) => expander.expand(steps));
-  return { script, sources: expander.sources };
-}
-
-/** The faults of each turn of the file at `path`, with their steps written out. Throws InputError. */
-export function faultsFrom(
-  turns: readonly { faults?: WrittenFault[] }[],
-  path: string,
-): { faults: (FaultSpec[] | undefined)[]; sources: string[] } {
-  const expander = new StepExpander(path);
-  const faults = turns.map((turn) =>
-    turn.faults?.map((fault) =>
-      defined({ ...fault, step: fault.step && expander.expand([fault.step])[0] }),
-    ),
-  );
-  return { faults, sources: expander.sources.filter((source) => source !== path) };
-}
-
-export function loadScript(path: string): LoadedScript {
-  return scriptFrom(readDataFile(path, scriptFileSchema).turns, path);
+  const { turns } = readDataFile(path, scriptFileSchema);
+  return { script: turns.map(({ steps }) => expander.expand(steps)), sources: expander.sources };
 }

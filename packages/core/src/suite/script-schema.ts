@@ -7,6 +7,8 @@ import { longText } from "../domain/long-text.ts";
 
 const MAX_REPEAT = 1000;
 
+const callArguments = z.union([z.record(z.string(), z.unknown()), z.string()]).optional();
+
 const verbs = {
   write: z
     .strictObject({
@@ -36,18 +38,8 @@ const verbs = {
   run: z
     .union([nonEmptyText, z.strictObject({ command: nonEmptyText, timeout: duration })])
     .optional(),
-  mcp: z
-    .strictObject({
-      tool: z.string().min(1),
-      arguments: z.union([z.record(z.string(), z.unknown()), z.string()]).optional(),
-    })
-    .optional(),
-  call: z
-    .strictObject({
-      name: nonEmptyText,
-      arguments: z.union([z.record(z.string(), z.unknown()), z.string()]).optional(),
-    })
-    .optional(),
+  mcp: z.strictObject({ tool: z.string().min(1), arguments: callArguments }).optional(),
+  call: z.strictObject({ name: nonEmptyText, arguments: callArguments }).optional(),
 };
 
 const VERBS = Object.keys(verbs);
