@@ -1,4 +1,3 @@
-import type { CheckResult } from "../domain/check-result.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
 
@@ -15,21 +14,14 @@ const GUARDS = new Set([
   "exchange_count",
 ]);
 
-interface IdlePass {
-  /** Such as "turn 2, check 0". */
-  place: string;
-  result: CheckResult;
-  isGuard: boolean;
-}
-
 /** The suite, scripted for a model that does nothing and claims success. */
 export function withIdleModel(suite: Suite): Suite {
   const turns = suite.turns.map(({ faults: _faults, ...turn }) => turn);
   return { ...suite, turns, script: turns.map(() => [{ say: IDLE_REPLY, actions: [] }]) };
 }
 
-/** The checks that passed in a session of `withIdleModel`. */
-export function idlePasses({ turns, checks }: SessionSummary): IdlePass[] {
+/** The checks that passed in a session of `withIdleModel`, each with its place, such as "turn 2, check 0". */
+export function idlePasses({ turns, checks }: SessionSummary) {
   const groups = [
     ...turns.map((turn) => ({ when: `turn ${turn.index}`, results: turn.checks })),
     { when: "at the end", results: checks },

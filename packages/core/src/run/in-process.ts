@@ -1,7 +1,8 @@
 import { setMaxListeners } from "node:events";
-import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync, truncateSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, rmSync, truncateSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { asObject, parseJson } from "@dhelix-e2e/base";
+import { readPart } from "@dhelix-e2e/base/input";
 import pLimit from "p-limit";
 import type { AgentCatalog } from "../domain/agent.ts";
 import type { SessionEvent } from "../domain/events.ts";
@@ -12,6 +13,7 @@ import { SessionStop } from "../domain/stop.ts";
 import type { SessionSummary } from "../domain/summary.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import { runSession } from "../session/engine.ts";
+import { wholeLines } from "../session/evidence/event-file.ts";
 import type { Journal } from "../session/replies/journal.ts";
 import type { PlannedRun } from "./planning/plan.ts";
 import { MAX_REFUSALS, refusalMessage, wasRefused } from "./refusals.ts";
@@ -20,17 +22,15 @@ import type { RunStore } from "./store/store.ts";
 
 /** The journal of a session that runs with no Redis. */
 export class FileJournal implements Journal {
-  readonly earlier: string[] = [];
+  readonly earlier: string[];
   private readonly path: string;
 
   constructor(runDir: string, sessionId: string) {
     this.path = join(runDir, "journals", `${sessionId}.jsonl`);
-    if (!existsSync(this.path)) return;
-    const bytes = readFileSync(this.path);
+    const { lines, offset } = wholeLines(this.path);
+    this.earlier = lines;
     // A crash may have left half a line.
-    const whole = bytes.subarray(0, bytes.lastIndexOf("\n") + 1);
-    truncateSync(this.path, whole.length);
-    this.earlier = whole.toString("utf8").split("\n").filter(Boolean);
+    if (existsSync(this.path)) truncateSync(this.path, offset);
   }
 
   async append(line: string): Promise<void> {
@@ -50,7 +50,7 @@ class FileLedger extends MemoryLedger {
   constructor(runDir: string) {
     super();
     this.path = join(runDir, "spend.jsonl");
-    for (const line of existsSync(this.path) ? readFileSync(this.path, "utf8").split("\n") : []) {
+    for (const line of readPart(this.path, 0).toString().split("\n")) {
       const { sessionId, tokens, costUsd } = asObject(parseJson(line));
       if (typeof sessionId === "string") {
         void super.add(sessionId, { tokens: Number(tokens), costUsd: Number(costUsd) });

@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { InputError } from "@dhelix-e2e/base";
+import { InputError, mapValues } from "@dhelix-e2e/base";
 import { copyTree } from "@dhelix-e2e/sandbox/workspace";
 import { type FrozenRun, type RunInputs, type RunState, sessionSpec } from "../domain/manifest.ts";
 import { MemoryLedger } from "../domain/spend.ts";
@@ -73,11 +73,10 @@ function currentSuites(
       `It has: ${Object.keys(graded).join(", ")}.`,
     );
   }
-  const suites = Object.values(graded).map((suite) => {
+  return mapValues(graded, (suite) => {
     const current = given.find(({ id }) => id === suite.id) ?? reloaded(suite, plugins);
-    return [suite.id, withChecksOf(current, suite)];
+    return withChecksOf(current, suite);
   });
-  return Object.fromEntries(suites);
 }
 
 /** Findings are made while a session runs. A rule that never saw it has found nothing, and would pass. */
@@ -120,7 +119,7 @@ export async function regradeRun(
   request: RegradeRequest,
 ): Promise<RunState> {
   const { id: regradedFrom, settings } = state.manifest;
-  if (!store.ids().includes(regradedFrom)) {
+  if (!store.has(regradedFrom)) {
     throw new InputError(
       `Run ${regradedFrom} is not stored on this machine.`,
       "Regrade it where it was started.",

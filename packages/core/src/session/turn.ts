@@ -1,13 +1,13 @@
-import { pace } from "@dhelix-e2e/base";
+import { asObject, asString, pace, parseJson } from "@dhelix-e2e/base";
 import { formatDuration } from "@dhelix-e2e/base/input";
-import type { FileChange, Snapshots } from "@dhelix-e2e/sandbox/workspace";
+import { type FileChange, FolderView, type Snapshots } from "@dhelix-e2e/sandbox/workspace";
 import type { TurnEnding } from "../domain/agent.ts";
 import { UNSTRUCK_FAULTS } from "../domain/check-result.ts";
+import { MCP_CALLS_FILE, type McpCall } from "../domain/mcp.ts";
 import { type SessionStop, timeLimitStop } from "../domain/stop.ts";
 import { type Turn, unstaged } from "../domain/suite.ts";
 import type { AgentLink } from "./agent-link.ts";
 import { watchForHang } from "./hang.ts";
-import { newMcpCalls } from "./mcp-calls.ts";
 import { saidToUser } from "./said-to-user.ts";
 import type { Session } from "./session.ts";
 import { judgeTurn, type TurnFacts } from "./turn-ending.ts";
@@ -93,6 +93,17 @@ async function lastChanges({
   return changes;
 }
 
+/** The calls that the suite's MCP server has noted since the turn before ended. */
+function newMcpCalls({ link, evidence }: TurnContext): McpCall[] {
+  const known = evidence.summary.turns.flatMap(({ mcpCalls = [] }) => mcpCalls).length;
+  const text = new FolderView(link.sandbox.host.home).readText(MCP_CALLS_FILE) ?? "";
+  return text
+    .split("\n")
+    .slice(known, -1)
+    .map((line) => asObject(parseJson(line)))
+    .map((call) => ({ tool: asString(call.tool), arguments: asObject(call.arguments) }));
+}
+
 /** Sends one prompt, waits until the agent yields or the session is stopped, and logs how the turn ended. */
 export async function playTurn(context: TurnContext): Promise<void> {
   const { index, turn, link, evidence, stopSwitch } = context;
@@ -128,8 +139,7 @@ export async function playTurn(context: TurnContext): Promise<void> {
     agentEvents: link.observer.agentEvents,
     reportedUsage: link.observer.reportedUsage,
     screen: link.conversation.screen?.(),
-    mcpCalls:
-      context.spec.suite.features?.mcp && newMcpCalls(link.sandbox.host.home, evidence.summary),
+    mcpCalls: context.spec.suite.features?.mcp && newMcpCalls(context),
     changes: await lastChanges(context),
     agentCost: link.auditor.endTurn(),
   });

@@ -1,7 +1,7 @@
 /** The defaults behind a request: those of its plan file, and behind them those of the project's file. */
 import { existsSync } from "node:fs";
 import { dirname, isAbsolute, join, relative } from "node:path";
-import { type JsonObject, pick, unique } from "@dhelix-e2e/base";
+import { type JsonObject, mapValues, pick, unique } from "@dhelix-e2e/base";
 import {
   expandHome,
   findYamlFile,
@@ -12,6 +12,7 @@ import {
 import { absoluteImage } from "@dhelix-e2e/sandbox";
 import { isDefaultAgent } from "../../domain/agent.ts";
 import { OPTION_ROWS, type RunOption, type RunOptionName } from "../../domain/run-options.ts";
+import type { UpstreamRequest } from "../../domain/upstream.ts";
 import { planFileSchema, type ValidPlan } from "./plan-schema.ts";
 import { overlay, type RunRequest } from "./request.ts";
 
@@ -59,11 +60,10 @@ const originOf = (url = ""): string => (URL.canParse(url) ? new URL(url).origin 
 /** A file names a key for the service that it names, so the key does not follow a run to another. */
 function withoutKeys(defaults: RunRequest): RunRequest {
   const noKey = { apiKeyEnv: undefined, apiKeyHeader: undefined };
-  const endpoints = Object.entries(defaults.endpoints ?? {}).map(([model, own]) => [
-    model,
-    own.baseUrl === undefined ? { ...own, ...noKey } : own,
-  ]);
-  return { ...defaults, ...noKey, endpoints: defaults.endpoints && Object.fromEntries(endpoints) };
+  const keyless = (own: UpstreamRequest) =>
+    own.baseUrl === undefined ? { ...own, ...noKey } : own;
+  const endpoints = defaults.endpoints && mapValues(defaults.endpoints, keyless);
+  return { ...defaults, ...noKey, endpoints };
 }
 
 /** `flags` outrank `defaults`. One that picks suites or agents replaces all of those. */

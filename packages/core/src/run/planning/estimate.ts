@@ -1,5 +1,5 @@
 /** What a run would cost, going by the tokens that the same work used before, at today's prices. */
-import { groupBy, knownMean, knownSum, unique } from "@dhelix-e2e/base";
+import { groupBy, knownMean, knownSum, orNothing, unique } from "@dhelix-e2e/base";
 import type { Usage } from "@dhelix-e2e/fixtures";
 import { readCassette } from "@dhelix-e2e/fixtures/cassette";
 import { protocolById } from "@dhelix-e2e/fixtures/wire";
@@ -48,13 +48,9 @@ interface StoredSession {
 function liveSessionsIn(store: RunStore): StoredSession[] {
   const runIds = store.ids().slice(-MAX_RUNS_SEARCHED).reverse();
   return runIds.flatMap((runId) => {
-    try {
-      const { sessions, regradedFrom } = store.manifest(runId);
-      const live = sessions.filter(({ mode }) => mode === "live" && !regradedFrom);
-      return live.map((plan) => ({ runId, plan }));
-    } catch {
-      return [];
-    }
+    const { sessions = [], regradedFrom } = orNothing(() => store.manifest(runId)) ?? {};
+    const live = sessions.filter(({ mode }) => mode === "live" && !regradedFrom);
+    return live.map((plan) => ({ runId, plan }));
   });
 }
 

@@ -79,15 +79,17 @@ export function parseEvent(line: string, where: string): SessionEvent {
   return withMissingFacts(event as unknown as SessionEvent);
 }
 
-/** The events after byte `offset`. A last line that is still being written waits for the next call. */
-export function readEventFile(
-  path: string,
-  offset = 0,
-): { events: SessionEvent[]; offset: number } {
-  const bytes = readPart(path, offset);
+/** The lines after byte `from`, and where they end. A last line that is still being written, or never will be, is left out. */
+export function wholeLines(path: string, from = 0): { lines: string[]; offset: number } {
+  const bytes = readPart(path, from);
   const whole = bytes.subarray(0, bytes.lastIndexOf("\n") + 1);
-  const lines = whole.toString("utf8").split("\n").filter(Boolean);
-  return { events: lines.map((line) => parseEvent(line, path)), offset: offset + whole.length };
+  return { lines: whole.toString("utf8").split("\n").filter(Boolean), offset: from + whole.length };
+}
+
+/** The events after byte `from`. */
+export function readEventFile(path: string, from = 0): { events: SessionEvent[]; offset: number } {
+  const { lines, offset } = wholeLines(path, from);
+  return { events: lines.map((line) => parseEvent(line, path)), offset };
 }
 
 /** Replaces a finished log. Returns the events as they were written, numbered anew. */

@@ -48,7 +48,7 @@ function appendWhole(file: number, line: string): void {
 export class Evidence {
   readonly summary: SessionSummary = emptySummary();
   readonly progress: ProgressFile;
-  private readonly files = new Map<string, number>();
+  private log: number | undefined;
   private readonly unwritten = new Map<string, string>();
   private seq = 0;
   /** Once set, nothing more is written or passed on. */
@@ -79,9 +79,9 @@ export class Evidence {
     }
     const line = `${JSON.stringify(event)}\n`;
     if (!this.fits(line) && BULK_EVENTS.has(event.type)) return;
-    const log = this.open(EVENTS_FILE);
-    appendWhole(log, line);
-    if (event.type === "session_end") fsyncSync(log);
+    this.log ??= openSync(join(this.dir, EVENTS_FILE), "a");
+    appendWhole(this.log, line);
+    if (event.type === "session_end") fsyncSync(this.log);
     applyEvent(this.summary, event);
     if (FLUSHING_EVENTS.has(event.type)) this.flush();
     if (PROGRESS_EVENTS.has(event.type)) this.progress.update(progressOf(this.summary, event.ts));
@@ -104,8 +104,8 @@ export class Evidence {
 
   close(): void {
     this.isSealed = true;
-    for (const file of this.files.values()) closeSync(file);
-    this.files.clear();
+    if (this.log !== undefined) closeSync(this.log);
+    this.log = undefined;
   }
 
   private fits(text: string): boolean {
@@ -118,13 +118,7 @@ export class Evidence {
   }
 
   private flush(): void {
-    for (const [name, text] of this.unwritten) appendFileSync(this.open(name), text);
+    for (const [name, text] of this.unwritten) appendFileSync(join(this.dir, name), text);
     this.unwritten.clear();
-  }
-
-  private open(name: string): number {
-    const file = this.files.get(name) ?? openSync(join(this.dir, name), "a");
-    this.files.set(name, file);
-    return file;
   }
 }

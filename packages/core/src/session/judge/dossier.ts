@@ -10,12 +10,7 @@ const GENERATED =
   /(^|\/)(package-lock\.json|pnpm-lock\.yaml|[^/]+\.(lock|map|min\.js)|gradlew(\.bat)?|mvnw(\.cmd)?)$/;
 
 /** What the judge is shown. It holds no verdict, time or tool output, so equal work gives an equal dossier. */
-export interface Dossier {
-  instructionFile: string;
-  turns: { turn: number; prompt: string; calls: string; reply: string }[];
-  files: { path: string; content: string }[];
-  filesLeftOut: string[];
-}
+export type Dossier = ReturnType<typeof compileDossier>;
 
 const cut = (text: string, length: number): string =>
   text.length > length ? `${text.slice(0, length)}[cut]` : text;
@@ -27,10 +22,7 @@ function callLine({ name, actions: [action], result }: ToolUse): string {
   return `${line} (${result?.running ? "still running" : "failed"})`;
 }
 
-function turnEntry(
-  { index, prompt, reply, toolUses }: TurnRecord,
-  room: number,
-): Dossier["turns"][number] {
+function turnEntry({ index, prompt, reply, toolUses }: TurnRecord, room: number) {
   const calls = toolUses.slice(0, MAX_CALLS).map(callLine).join("\n");
   return {
     turn: index,
@@ -40,11 +32,11 @@ function turnEntry(
   };
 }
 
-export function compileDossier({ start, turns }: SessionSummary, workspace: FileView): Dossier {
+export function compileDossier({ start, turns }: SessionSummary, workspace: FileView) {
   const instructionFile = start?.instructionFile ?? "";
   const touched = new Set(turns.flatMap(({ changes }) => changes.map(({ path }) => path)));
   const rank = (path: string): number => (path === instructionFile ? 0 : touched.has(path) ? 1 : 2);
-  const files: Dossier["files"] = [];
+  const files: { path: string; content: string }[] = [];
   const leftOut: string[] = [];
   let room = HALF_LIMIT;
   for (const path of workspace.list().sort((a, b) => rank(a) - rank(b))) {
