@@ -2,10 +2,13 @@ import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { agentCatalog } from "../../packages/agents/src/catalog.ts";
-import { workspacePathFor } from "../../packages/core/src/run/freeze/freeze.ts";
+import { yamlOf } from "../../packages/base/src/input/yaml-writing.ts";
+import { resolveLimits } from "../../packages/core/src/domain/limits.ts";
+import { suiteFileOf, workspacePathFor } from "../../packages/core/src/run/freeze/freeze.ts";
 import { NeutralScript } from "../../packages/core/src/run/freeze/neutral-script.ts";
 import { findProjectFile, withFiles } from "../../packages/core/src/run/options/plan-file.ts";
 import { planRun } from "../../packages/core/src/run/planning/plan.ts";
+import { loadSuiteFile } from "../../packages/core/src/suite/load.ts";
 import { plugins } from "../support/plugins.ts";
 import { createProject, SCRIPTED, scriptedSuite } from "../support/project.ts";
 import { ONCE_SUITE, tinyAgent } from "../support/tiny-agent.ts";
@@ -178,6 +181,25 @@ test("a frozen session runs on another agent, with its files and checks, once th
     code: 2,
     stderr: expect.stringContaining("already exists"),
   });
+});
+
+test("a frozen suite keeps its limits, and a turn of keys or of a feature gets no prompt", async () => {
+  const say = [{ say: "Done." }];
+  const turns = [
+    { prompt: "Begin.", steps: say },
+    { use: "compact" },
+    { keys: [{ type: "Go on." }, "Enter"], steps: say },
+  ];
+  const suite = { id: "sample", features: { compact: {} }, limits: { idleTimeout: "9s" }, turns };
+  const project = createProject({ "suite.yaml": suite });
+  const loaded = loadSuiteFile(join(project.dir, "suite.yaml"), plugins);
+  const spec = { suite: loaded, limits: resolveLimits(loaded.limits), plan: {}, runId: "run" };
+
+  project.write({ "kept.yaml": yamlOf(suiteFileOf(spec, "kept", turns.length)) });
+  project.write({ "script.yaml": { turns: turns.map(() => ({ steps: say })) } });
+  const kept = loadSuiteFile(join(project.dir, "kept.yaml"), plugins);
+  expect(kept.turns).toEqual(loaded.turns);
+  expect(kept.limits.idleTimeoutMs).toBe(9000);
 });
 
 test("a change that no verb repeats exactly becomes one write, and what is left out is said", () => {

@@ -9,7 +9,7 @@ import { isWithin, layDown, viewAfter } from "@dhelix-e2e/sandbox/workspace";
 import { freezeInline } from "../../domain/inline-file.ts";
 import { INSTRUCTION_FILE } from "../../domain/instruction-file.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
-import type { Suite } from "../../domain/suite.ts";
+import type { Suite, Turn } from "../../domain/suite.ts";
 import type { SessionSummary } from "../../domain/summary.ts";
 import type { Plugins } from "../../plugins/plugins.ts";
 import { EVIDENCE_CASSETTE } from "../../session/evidence/recorder.ts";
@@ -102,8 +102,11 @@ function pluginFiles({ plugins = [] }: Suite): Record<string, string> {
   return Object.fromEntries(distinct.map((code, at) => [`./plugins/${at}.cjs`, code]));
 }
 
+/** Loading gives a prompt to a turn of keys or of a feature, which a file may not. */
+const asWritten = (turn: Turn) => (turn.keys || turn.use ? { ...turn, prompt: undefined } : turn);
+
 /** A loaded suite has most of its file's fields under the same names. */
-function suiteFileOf(
+export function suiteFileOf(
   { suite, limits, plan, runId }: SessionSpec,
   id: string,
   turnsBegun: number,
@@ -131,8 +134,9 @@ function suiteFileOf(
       turnTimeout: inMs("turnTimeoutMs"),
       commandTimeout: inMs("commandTimeoutMs"),
       sessionTimeout: inMs("sessionTimeoutMs"),
+      idleTimeout: inMs("idleTimeoutMs"),
     },
-    turns: turns.slice(0, turnsBegun),
+    turns: turns.slice(0, turnsBegun).map(asWritten),
     checks: isWhole ? checks : [],
   };
   // Whether the stack was a quick one is not kept, and a quick one may have any number of features.
