@@ -1,5 +1,5 @@
 import { setTimeout as delay } from "node:timers/promises";
-import { formatDuration } from "./input/units.ts";
+import { formatDuration } from "./units.ts";
 
 export class NoAnswer extends Error {}
 

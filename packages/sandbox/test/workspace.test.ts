@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseSize } from "../../base/src/input/units.ts";
+import { parseSize } from "../../base/src/units.ts";
 import { listenersIn } from "../src/confinement/network.ts";
 import { bytesOf, nameOf } from "../src/workspace/names.ts";
 

@@ -1,7 +1,7 @@
 /** Field types shared by the files that users write. */
 import { posix } from "node:path";
 import * as z from "zod";
-import { DURATION_HINT, MAX_TIMER_MS, parseDuration } from "./units.ts";
+import { DURATION_HINT, MAX_TIMER_MS, parseDuration } from "../units.ts";
 
 export const nonEmptyText = z.string().regex(/\S/, "must not be empty");
 
