@@ -98,7 +98,11 @@ export async function bundleLayers(root) {
   for (const library of Object.keys(LAZY_LIBRARIES)) await bundleLibrary(root, library);
   return build({
     cwd: root,
-    input: { cli: MAIN, index: "apps/library/src/index.ts" },
+    input: {
+      cli: MAIN,
+      index: "apps/library/src/index.ts",
+      test: "apps/library/src/test/index.ts",
+    },
     platform: "node",
     transform: { target: "node20.19" },
     plugins: [directImports(), requireBuiltins, lazyLibraries, lazyCommanderSpawn],

@@ -9,6 +9,9 @@ import { dts } from "rolldown-plugin-dts";
 
 const DRAFTS = "dist/.declarations";
 
+/** The package's exports, each with its module in apps/library/src. */
+const ENTRIES = { index: "index", nock: "nock", plugin: "plugin", test: "test/index" };
+
 function ownPackages(root, drafts, withZod) {
   return {
     name: "own-packages",
@@ -37,10 +40,10 @@ export async function bundleTypes(root) {
       cwd: root,
     },
   );
-  for (const name of ["index", "nock", "plugin"]) {
+  for (const [name, module] of Object.entries(ENTRIES)) {
     await build({
       cwd: root,
-      input: { [`${name}.d`]: join(drafts, "apps/library/src", `${name}.d.ts`) },
+      input: { [`${name}.d`]: join(drafts, "apps/library/src", `${module}.d.ts`) },
       plugins: [
         ownPackages(root, drafts, name === "plugin"),
         dts({ dtsInput: true, tsconfig: false }),

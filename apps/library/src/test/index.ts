@@ -1,0 +1,2 @@
+/** What `dhelix-e2e/test` exports. All of it is released, and must keep working. */
+export { InputError } from "@dhelix-e2e/base";
