@@ -1,7 +1,8 @@
 import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
-import { git, lastLines, OutputTail, outsideHook, ProcessSet } from "@dhelix-e2e/sandbox";
+import { git } from "@dhelix-e2e/sandbox";
 import { withTempFolder } from "@dhelix-e2e/sandbox/workspace";
+import { buildAgent } from "../runs/build.ts";
 
 /** The top of the repository that holds `path`, which need not exist before a build. */
 export function repositoryOf(path: string): Promise<string> {
@@ -40,21 +41,9 @@ export class Workbench {
     await git(this.dir, ["clean", "--quiet", "--force", "-d"]);
   }
 
-  /** Resolves to the end of the output of a build that failed. Its process group ends with it, or with this process. */
-  async build(command: string, signal: AbortSignal): Promise<string | undefined> {
-    signal.throwIfAborted();
-    const child = new ProcessSet().spawn({
-      command: ["/bin/sh", "-c", command],
-      cwd: this.dir,
-      env: outsideHook({ DHELIX_E2E_CHECKOUT: this.repository }),
-      watchdog: true,
-    });
-    const output = new OutputTail().follow(child.stdout, child.stderr);
-    signal.addEventListener("abort", child.kill);
-    const { code, description } = await child.exited;
-    signal.removeEventListener("abort", child.kill);
-    signal.throwIfAborted();
-    return code === 0 ? undefined : lastLines(output.text) || `It ${description}.`;
+  /** Resolves to the end of the output of a build that failed. */
+  build(command: string, signal: AbortSignal): Promise<string | undefined> {
+    return buildAgent(command, { folder: this.dir, checkout: this.repository, signal });
   }
 
   subjectOf(commit: string): Promise<string> {
