@@ -31,8 +31,11 @@ async function showRuns(runs: RunDirectory, limit: number, asJson: boolean): Pro
       workers,
     });
   }
+  const hasLabels = listed.some(({ row }) => row.label !== null);
+  const labelCell = (text: string | null): string[] => (hasLabels ? [text ?? ""] : []);
   const rows = listed.map(({ row, tally }) => [
     row.id,
+    ...labelCell(row.label),
     row.state,
     row.verdict,
     tally,
@@ -41,7 +44,17 @@ async function showRuns(runs: RunDirectory, limit: number, asJson: boolean): Pro
     firstNames(row.models, 1),
     row.note ?? "",
   ]);
-  const heading = ["RUN", "STATE", "VERDICT", "SESSIONS", "SUITES", "AGENT", "MODEL", ""];
+  const heading = [
+    "RUN",
+    ...labelCell("LABEL"),
+    "STATE",
+    "VERDICT",
+    "SESSIONS",
+    "SUITES",
+    "AGENT",
+    "MODEL",
+    "",
+  ];
   const table = ids.length > 0 ? formatTable([heading, ...rows]) : "No runs yet.\n";
   process.stdout.write(table + workerTable(workers));
   if (ids.length > limit) say(`These are the newest ${limit}; --limit shows more.`);
@@ -77,7 +90,8 @@ async function showSessions(runs: RunDirectory, reference: string, asJson: boole
   if (asJson) return printJson({ formatVersion: FORMAT_VERSION, ...row, sessions, workers });
   const rows = sessions.map((one) => [one.id, one.model, one.status, one.worker ?? "", one.detail]);
   const table = formatTable([["SESSION", "MODEL", "STATUS", "WORKER", ""], ...rows]);
-  process.stdout.write(`Run ${row.id} is ${row.state}: ${run.tally}\n`);
+  const name = row.label === null ? row.id : `${row.id} (${row.label})`;
+  process.stdout.write(`Run ${name} is ${row.state}: ${run.tally}\n`);
   process.stdout.write(`Agent: ${row.agents.join(", ")}\n\n${table}${workerTable(workers)}`);
   if (note !== undefined) say(note);
 }

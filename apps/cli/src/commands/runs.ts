@@ -32,6 +32,7 @@ export const RUN_COMMANDS: Declarations = {
         "network",
         "allowPorts",
         "plugins",
+        "label",
         "out",
         "ignoreProject",
       )

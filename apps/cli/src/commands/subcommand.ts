@@ -5,7 +5,8 @@ import { Command, Option } from "commander";
 import { plainName } from "../flags/option-values.ts";
 import { flagFor } from "../flags/selection.ts";
 
-export const RUN_ARGUMENT = 'a run id, a unique prefix of one, or "last"';
+export const RUN_ARGUMENT =
+  'a run id, a unique prefix of one, a label, "last", or "last~1" for the one before';
 
 /** A declaration imports its action only when that runs, so that `--help` stays quick. */
 export type Declarations = Record<string, (command: Subcommand) => void>;

@@ -41,10 +41,14 @@ export class RunDirectory {
     return ids.reverse();
   }
 
-  /** Takes an id, a unique prefix or `last`. */
+  async labelOf(runId: string): Promise<string | undefined> {
+    if (this.store.has(runId)) return this.store.labelOf(runId);
+    return (await this.reader(runId).catch(() => undefined))?.manifest.label;
+  }
+
+  /** Takes whatever `resolveRunId` does. */
   async open(reference: string): Promise<RunReader> {
-    const matches = reference === "last" ? await this.ids(1) : await this.ids(10, reference);
-    return this.reader(resolveRunId(reference, matches.length > 0 ? matches : await this.ids(10)));
+    return this.reader(await resolveRunId(reference, this));
   }
 
   async reader(runId: string): Promise<RunReader> {

@@ -131,9 +131,9 @@ function auditOfRun(state: RunState): Searched {
   };
 }
 
-function endedAudit(reference: string): RunState {
+async function endedAudit(reference: string): Promise<RunState> {
   const store = new RunStore(stateHome());
-  const state = store.state(resolveRunId(reference, store.ids()));
+  const state = store.state(await resolveRunId(reference, store));
   const { id, sessions } = state.manifest;
   if (!sessions.every(({ drill }) => drill)) {
     throw new InputError(`Run ${id} is no audit.`, `See it with \`dhelix-e2e report ${id}\`.`);
@@ -152,7 +152,7 @@ async function auditStored(
   const { out } = request;
   if (out !== undefined) requireOutputFolder("--out", out);
   const state =
-    run === undefined ? auditRecordings(cassettes, pluginsFor(request)) : endedAudit(run);
+    run === undefined ? auditRecordings(cassettes, pluginsFor(request)) : await endedAudit(run);
   if (out !== undefined) await writeReports(state, out, pluginsFor(request));
   return run === undefined ? auditOf("recording", state) : auditOfRun(state);
 }

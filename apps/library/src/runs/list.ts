@@ -11,6 +11,7 @@ export async function statusOf(reader: RunReader) {
   const { counts, text } = tally(sessions);
   const row = {
     id: manifest.id,
+    label: manifest.label ?? null,
     createdAt: manifest.createdAt,
     state: phase,
     verdict: worstOf(sessions.map((session) => verdictOf(session) ?? "unfinished")),

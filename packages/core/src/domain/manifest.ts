@@ -102,6 +102,8 @@ export interface RunManifest {
   formatVersion: number;
   id: string;
   createdAt: string;
+  /** The user's name for it, which other runs may have too. */
+  label?: string;
   /** The run whose evidence this one grades again. */
   regradedFrom?: string;
   /** How often sessions were added or the budget was changed. */

@@ -377,6 +377,12 @@ const LIMITS = {
 } as const satisfies OptionTable;
 
 const RESULTS = {
+  label: {
+    flag: "--label <name>",
+    help: "names the run; where a command takes a run, the name means the newest that has it",
+    value: "text",
+    reproduced: "never",
+  },
   judge: {
     flag: "--judge <model>",
     help: "add model-judged ratings, which never change a verdict",

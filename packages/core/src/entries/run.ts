@@ -12,6 +12,7 @@ export * from "../run/planning/readiness.ts";
 export * from "../run/planning/select.ts";
 export * from "../run/refusals.ts";
 export * from "../run/regrade.ts";
+export * from "../run/store/references.ts";
 export * from "../run/store/run-folder.ts";
 export * from "../run/store/store.ts";
 export * from "../run/verify-cassette.ts";

@@ -164,7 +164,7 @@ function qualityOf(reported: readonly ReportedSession[]): Report["quality"] {
 }
 
 export function buildReport(state: RunState): Report {
-  const { id: runId, createdAt, missingAgents } = state.manifest;
+  const { id: runId, label, createdAt, missingAgents } = state.manifest;
   const reported = reportedSessions(state);
   const sessions = reported.map(({ session }) => session);
   const live = sessions.filter(({ source }) => source === "live");
@@ -176,6 +176,7 @@ export function buildReport(state: RunState): Report {
   return {
     formatVersion: REPORT_FORMAT_VERSION,
     runId,
+    label,
     createdAt,
     regradedFrom: state.manifest.regradedFrom ?? null,
     verdict: runVerdict(state),

@@ -123,9 +123,10 @@ export interface Comparison extends Decisions, Sides<ComparedRun>, OtherChanges 
   suites: ComparedSuite[];
 }
 
-function comparedRun({ runId, createdAt, sessions }: Report) {
+function comparedRun({ runId, label, createdAt, sessions }: Report) {
   return {
     runId,
+    label,
     createdAt,
     agents: agentsOf(sessions),
     replies: repliesOf(sessions),

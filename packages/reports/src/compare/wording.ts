@@ -83,9 +83,9 @@ export function methodNote({ suites, threshold, riseThreshold, together }: Compa
   ];
 }
 
-export function sideFacts({ runId, createdAt, agents, replies }: ComparedRun): Fact[] {
+export function sideFacts({ runId, label, createdAt, agents, replies }: ComparedRun): Fact[] {
   return [
-    ["Run", runId],
+    ["Run", label === undefined ? runId : `${runId} (${label})`],
     ["Date", formatDate(createdAt)],
     ["Agent", agents.join(", ")],
     ["Replies from", replies.join("; ")],

@@ -17,10 +17,12 @@ import { describeStacksTested } from "./stacks.ts";
 
 export type Fact = [label: string, value: string];
 
-export function runFacts({ runId, createdAt, regradedFrom, score, sessions }: Report): Fact[] {
+export function runFacts(report: Report): Fact[] {
+  const { runId, label, createdAt, regradedFrom, score, sessions } = report;
   const priceLists = unique(sessions.flatMap(({ priceList }) => priceList ?? []));
   return [
     ["Run", regradedFrom ? `${runId}, regraded from ${regradedFrom}` : runId],
+    ...(label === undefined ? [] : [["Label", label] satisfies Fact]),
     ["Date", formatDate(createdAt)],
     ["Agent", agentsOf(sessions).join(", ")],
     ["Model", unique(sessions.map(({ model }) => model)).join(", ")],

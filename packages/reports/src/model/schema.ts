@@ -248,6 +248,7 @@ export const reportSchema = z
   .object({
     formatVersion: z.literal(REPORT_FORMAT_VERSION),
     runId: z.string(),
+    label: z.string().optional(),
     createdAt: z.string(),
     regradedFrom: z.string().nullable(),
     verdict: standing,

@@ -19,6 +19,7 @@ import { freezePlugin } from "../../plugins/freeze.ts";
 import type { Plugins } from "../../plugins/plugins.ts";
 import { findProjectFile, withFiles } from "../options/plan-file.ts";
 import { budgetOf, goesLive, type RunRequest, type Shell } from "../options/request.ts";
+import { requireLabel } from "../store/references.ts";
 import { cassetteFolders, recordingFolder } from "./cassette-files.ts";
 import { planPrices } from "./plan-prices.ts";
 import {
@@ -148,6 +149,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   // A session's command spells out what it took from the project's file, and must not take the rest.
   const ignoreProject = findProjectFile(cwd) !== undefined;
   const request = { ...withFiles(flags), ignoreProject, variables: sessionVariables(env) };
+  if (request.label !== undefined) requireLabel(request.label);
   const sandboxChoice = chooseSandboxEarly(request, env);
   const own = (request.plugins ?? []).map((path) => freezePlugin(resolve(cwd, path)));
   const plugins = context.plugins.with(own);
@@ -206,7 +208,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   const { inputs, secrets } = planner;
   if (own.length > 0) inputs.plugins = own;
   inputs.secretNames = Object.keys(secrets);
-  const head = { id: newRunId(now), createdAt: now.toISOString() };
+  const head = { id: newRunId(now), createdAt: now.toISOString(), label: request.label };
   const manifest = {
     formatVersion: RUN_FORMAT_VERSION,
     ...head,

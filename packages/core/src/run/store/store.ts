@@ -7,7 +7,14 @@ import {
   symlinkSync,
 } from "node:fs";
 import { basename, join } from "node:path";
-import { asObject, InputError, messageOf, parseJson, writeAtomically } from "@dhelix-e2e/base";
+import {
+  asObject,
+  InputError,
+  messageOf,
+  orNothing,
+  parseJson,
+  writeAtomically,
+} from "@dhelix-e2e/base";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace";
 import {
   type FrozenRun,
@@ -18,8 +25,6 @@ import {
 } from "../../domain/manifest.ts";
 import { type SessionSummary, summarize } from "../../domain/summary.ts";
 import { EVENTS_FILE, readEventFile } from "../../session/evidence/event-file.ts";
-
-const MAX_IDS_SHOWN = 10;
 
 const workFolderName = (runId: string): string => `dhelix-e2e-${runId}`;
 
@@ -40,25 +45,6 @@ export function parseRunFile<T extends { formatVersion: number }>(text: string, 
 
 export const readRunFile = <T extends { formatVersion: number }>(path: string): T =>
   parseRunFile(readFileSync(path, "utf8"), path);
-
-/** Resolves an id, a unique prefix or `last` among ids that are sorted oldest first. */
-export function resolveRunId(reference: string, ids: readonly string[]): string {
-  const matches =
-    reference === "last" ? ids.slice(-1) : ids.filter((id) => id.startsWith(reference));
-  const [only] = matches;
-  if (only !== undefined && matches.length === 1 && reference !== "") return only;
-  if (ids.length === 0) {
-    throw new InputError(
-      "There are no runs yet.",
-      "Start one with `dhelix-e2e run` or `dhelix-e2e enqueue`.",
-    );
-  }
-  const newest = (matches.length > 0 ? matches : ids).slice(-MAX_IDS_SHOWN).reverse().join(", ");
-  throw new InputError(
-    `${matches.length > 0 ? "Several runs start" : "No run starts"} with "${reference}".`,
-    `Use "last" or one of: ${newest}.`,
-  );
-}
 
 /** The runs on this machine's disk. */
 export class RunStore {
@@ -112,11 +98,16 @@ export class RunStore {
     return existsSync(this.manifestPath(runId));
   }
 
-  /** Oldest first. */
-  ids(): string[] {
+  /** The newest `limit` that start with `prefix`, oldest first. */
+  ids(limit = Number.POSITIVE_INFINITY, prefix = ""): string[] {
     const folder = join(this.home, "runs");
     const names = existsSync(folder) ? readdirSync(folder) : [];
-    return names.filter((id) => this.has(id)).sort();
+    const ids = names.filter((id) => id.startsWith(prefix) && this.has(id));
+    return ids.sort().slice(-limit);
+  }
+
+  labelOf(runId: string): string | undefined {
+    return orNothing(() => this.manifest(runId).label);
   }
 
   manifest(runId: string): RunManifest {
