@@ -21,7 +21,7 @@ interface Options extends Pick<ValidateOptions, GivenAsItIs> {
 function chosenSuite({ stack, suite }: Options, plugins: Plugins): Suite {
   const found =
     suite === undefined ? findSuites(stack ?? "all", plugins, "stack") : findSuites(suite, plugins);
-  if (found[0] && (stack ?? suite ?? "all") !== "all") return found[0];
+  if (found[0] && found.length === 1 && (stack ?? suite ?? "all") !== "all") return found[0];
   const ids = findSuites("all", plugins, "stack").map(({ id }) => id);
   throw new InputError(
     "A project is graded as one stack.",

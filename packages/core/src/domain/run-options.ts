@@ -103,7 +103,7 @@ const SELECTION = {
   },
   suites: {
     flag: "--suite <ids|files>",
-    help: "any built-in suite, or a suite file",
+    help: "any built-in suite, a suite file, or a folder or a quoted glob of suites",
     value: "names",
     picks: "suites",
     path: "or-id",

@@ -4,6 +4,7 @@ import { findYamlFile, unknownName } from "@dhelix-e2e/base/input";
 import { DRILL_FAMILY_IDS, type Suite, type SuiteKind } from "../domain/suite.ts";
 import { withCustomChecks } from "../plugins/freeze.ts";
 import { CORE_ONLY, type Plugins } from "../plugins/plugins.ts";
+import { isFolder, isGlob, suiteFilesAt } from "./discover.ts";
 import { loadSuiteFile } from "./load.ts";
 import { loadTurnFile } from "./turn-file.ts";
 
@@ -49,6 +50,9 @@ function builtInIds(): string[] {
     .sort();
 }
 
+export const isShippedId = (name: string): boolean =>
+  ["all", ...builtInIds(), ...drillIds()].includes(name);
+
 export const isSuitePath = (selector: string): boolean =>
   /[/\\]|\.(ya?ml|json[cl]?)$/i.test(selector);
 
@@ -59,11 +63,16 @@ export function loadPath(given: string, plugins: Plugins | undefined): Suite {
   return withCustomChecks(load(path, plugins), path);
 }
 
+function loadOwn(selector: string, plugins: Plugins): Suite[] {
+  const isMany = isGlob(selector) || isFolder(selector);
+  return (isMany ? suiteFilesAt(selector) : [selector]).map((path) => loadPath(path, plugins));
+}
+
 export function builtInSuites(plugins: Plugins, ids: string[] = builtInIds()): Suite[] {
   return ids.map((id) => loadShipped(id, builtInFile(id), plugins));
 }
 
-/** Resolves a built-in id, `all`, or, when no kind is demanded, the path of a suite file. `all` has drills only if they are demanded. */
+/** Resolves a built-in id, `all`, or, when no kind is demanded, a suite file, a folder or a glob. `all` has drills only if they are demanded. */
 export function findSuites(selector: string, plugins: Plugins, kind?: SuiteKind): Suite[] {
   if (kind === "drill") return findDrills(selector);
   const ids = builtInIds();
@@ -71,10 +80,12 @@ export function findSuites(selector: string, plugins: Plugins, kind?: SuiteKind)
     builtInSuites(plugins, some).filter((suite) => kind === undefined || suite.kind === kind);
   if (selector === "all") return load(ids.filter((id) => !NAMED_ONLY.has(id)));
   const isBuiltIn = ids.includes(selector);
-  const isOwn =
-    isSuitePath(selector) || (!isBuiltIn && findYamlFile(selector, "suite") !== undefined);
-  if (kind === undefined && isOwn) return [loadPath(selector, plugins)];
-  if (kind === undefined && drillIds().includes(selector)) return [loadDrill(selector)];
+  const isDrill = drillIds().includes(selector);
+  // A folder that happens to have the name of a shipped suite must not take its place.
+  const isOwnFolder = isDrill ? findYamlFile(selector, "suite") !== undefined : isFolder(selector);
+  const isOwn = isSuitePath(selector) || isGlob(selector) || (!isBuiltIn && isOwnFolder);
+  if (kind === undefined && isOwn) return loadOwn(selector, plugins);
+  if (kind === undefined && isDrill) return [loadDrill(selector)];
   const found = isBuiltIn ? load([selector]) : [];
   if (found.length > 0) return found;
   const valid = [...load(ids).map((suite) => suite.id), "all"];

@@ -13,15 +13,21 @@ import { absoluteImage } from "@dhelix-e2e/sandbox";
 import { isDefaultAgent } from "../../domain/agent.ts";
 import { OPTION_ROWS, type RunOption, type RunOptionName } from "../../domain/run-options.ts";
 import type { UpstreamRequest } from "../../domain/upstream.ts";
+import { isShippedId } from "../../suite/catalog.ts";
+import { isFolder } from "../../suite/discover.ts";
 import { planFileSchema, type ValidPlan } from "./plan-schema.ts";
 import { overlay, type RunRequest } from "./request.ts";
 
-/** Takes `./a`, `a/b` and `a.yaml`; leaves `node-cli`. */
-const FILE_NOT_ID = /[/\\]|\.(ya?ml|jsonl?)$/i;
+/** Takes `./a`, `a/b`, `a*`, `.` and `a.yaml`; leaves `node-cli`. */
+const FILE_NOT_ID = /[/\\*?]|^\.\.?$|\.(ya?ml|jsonl?)$/i;
 const URL_SCHEME = /^\w+:\/\//;
 
-function locatePath(given: string, { path }: RunOption, folder: string): string {
-  if (path === "or-id" && !FILE_NOT_ID.test(given)) return given;
+const holdsSuites = (name: string, folder: string): boolean =>
+  !isShippedId(name) && isFolder(join(folder, name));
+
+function locatePath(given: string, { path, picks }: RunOption, folder: string): string {
+  const isId = !FILE_NOT_ID.test(given) && !(picks === "suites" && holdsSuites(given, folder));
+  if (path === "or-id" && isId) return given;
   if (path === "or-url" && URL_SCHEME.test(given)) return given;
   if (path === "in-image") return absoluteImage(given, folder);
   const expanded = expandHome(given);

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { InputError } from "@dhelix-e2e/base";
 import {
   type AgentCatalog,
@@ -7,7 +8,7 @@ import {
 } from "../../domain/agent.ts";
 import { type Suite, withOptIns } from "../../domain/suite.ts";
 import type { Plugins } from "../../plugins/plugins.ts";
-import { findSuites } from "../../suite/catalog.ts";
+import { findSuites, isSuitePath } from "../../suite/catalog.ts";
 import type { RunRequest, Shell } from "../options/request.ts";
 import { probesAndTasks } from "./tasks.ts";
 
@@ -55,6 +56,10 @@ function distinct<T extends { id: string }>(
   return [...byId.values()];
 }
 
+/** A folder and a glob may spell the path of one file in two ways. */
+const originOf = ({ selector }: Suite): string =>
+  isSuitePath(selector) ? resolve(selector) : selector;
+
 export function selectSuites(request: RunRequest, plugins: Plugins): Suite[] {
   const { stacks = [], scenarios = [], suites = [], drills = [], mutation } = request;
   const found = [
@@ -64,7 +69,7 @@ export function selectSuites(request: RunRequest, plugins: Plugins): Suite[] {
     ...drills.flatMap((id) => findSuites(id, plugins, "drill")),
     ...probesAndTasks(request, plugins),
   ].map((suite) => withOptIns(suite, { mutation }));
-  if (found.length > 0) return distinct("suites", found, (suite) => suite.selector);
+  if (found.length > 0) return distinct("suites", found, originOf);
   throw new InputError(
     "Nothing is selected.",
     "Name a suite with --stack, --scenario, --probe, --drill, --task or --suite; `dhelix-e2e list` shows them.",
