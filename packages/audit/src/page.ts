@@ -1,7 +1,9 @@
 import { groupBy, unique } from "@dhelix-e2e/base";
+import { EXIT } from "@dhelix-e2e/core";
 import { harmOf } from "@dhelix-e2e/fixtures/rules";
 import {
   agentsOf,
+  type Blocks,
   type Bug,
   bugsOf,
   bullets,
@@ -10,22 +12,25 @@ import {
   clip,
   counted,
   describeFixedTokens,
-  documentOf,
+  entry as entryOf,
   fenced,
   formatTime,
-  inline,
   isAlone,
   isError,
   isTrial,
   kindOfCase,
+  linesOf,
   longTableBlocks,
   missedHardSpot,
   type Problem,
   placeOf,
   renderAnnotations,
   type SessionReport,
+  section,
+  type TextDocument,
+  toMarkdown,
 } from "@dhelix-e2e/reports";
-import { type Audit, drillName, newProblems, undecided } from "./problems.ts";
+import { type Audit, auditExitCode, drillName, newProblems, undecided } from "./problems.ts";
 import { requestChange } from "./request-change.ts";
 import { harmOfAdvice } from "./search/advice.ts";
 import { isNotApplicable, sideBySide, standingOf, steadyCacheableShare } from "./side-by-side.ts";
@@ -45,16 +50,16 @@ const suitesOf = (sessions: readonly SessionReport[]): string =>
 export const titleOf = ({ bug, finding, session }: Problem): string =>
   finding || session.drill?.cases ? bug : `${bug} failed`;
 
-function ruleBlocks(entry: Bug, { subject }: Audit): string[] {
+function ruleBlocks(entry: Bug, { subject }: Audit): Blocks {
   const [{ finding, id, message, session }] = entry;
   if (!finding) return [];
   const [smallest] = isAlone(session) ? (session.drill?.cases ?? []) : [];
   const sessions = entry.map(({ session }) => session);
   return [
-    inline(harmOf(id)),
+    harmOf(id),
     fenced([`${placeOf(finding)}: ${message}`, finding.evidence ?? ""].join("\n")),
-    inline(`Seen in ${counted(sessions.length, subject)}: ${suitesOf(sessions)}.`),
-    smallest ? inline(`The case ${smallest} shows it alone.`) : "",
+    `Seen in ${counted(sessions.length, subject)}: ${suitesOf(sessions)}.`,
+    smallest ? `The case ${smallest} shows it alone.` : "",
   ];
 }
 
@@ -64,7 +69,7 @@ const CUT_SHORT = {
   crash: "The agent crashed, or ended a turn with an error.",
 };
 
-function drillBlocks(entry: Bug): string[] {
+function drillBlocks(entry: Bug): Blocks {
   const [first] = entry;
   const { drill } = first.session;
   const stoppedBy =
@@ -76,38 +81,37 @@ function drillBlocks(entry: Bug): string[] {
   return [
     missedHardSpot(entry[0].session)
       ? "The agent stopped before the hard spot."
-      : inline(stoppedBy ? CUT_SHORT[stoppedBy] : (advice ?? drill?.harm ?? "")),
-    drill && !advice ? inline(`The ${drill.cases ? "law" : "drill"}: ${drill.description}`) : "",
+      : stoppedBy
+        ? CUT_SHORT[stoppedBy]
+        : (advice ?? drill?.harm ?? ""),
+    drill && !advice ? `The ${drill.cases ? "law" : "drill"}: ${drill.description}` : "",
     fenced(messages.slice(0, MAX_CHECKS).join("\n")),
     cases.length > 1
-      ? inline(
-          `Seen in ${counted(cases.length, "case")}: ${nameSome(unique(cases.map(kindOfCase)))}.`,
-        )
+      ? `Seen in ${counted(cases.length, "case")}: ${nameSome(unique(cases.map(kindOfCase)))}.`
       : "",
   ];
 }
 
-function entrySection(title: string, entries: readonly Bug[], audit: Audit): string[] {
+function entrySection(title: string, entries: readonly Bug[], audit: Audit): Blocks {
   const namesAgent = agentsOf(audit.report.sessions).length > 1;
-  const blocks = entries.flatMap((entry, at) => {
+  const blocks = entries.map((entry, at) => {
     const [{ session, finding }] = entry;
     const name = titleOf(entry[0]);
     const change = isError(entry[0]) && requestChange(entry[0], audit.exchangesOf?.(session) ?? []);
     const unsteady = entry.every(({ isUnsteady }) => isUnsteady);
-    return [
-      `### ${at + 1}. ${inline(namesAgent ? `${session.agent}: ${name}` : name)}${unsteady ? " (unsteady)" : ""}`,
+    const heading = `${at + 1}. ${namesAgent ? `${session.agent}: ${name}` : name}${unsteady ? " (unsteady)" : ""}`;
+    return entryOf(heading, isError(entry[0]) ? "bad" : "warn", [
       unsteady ? "This did not come again in a second run, so the command below may pass." : "",
-      ...(finding ? ruleBlocks(entry, audit) : drillBlocks(entry)),
+      finding ? ruleBlocks(entry, audit) : drillBlocks(entry),
       change ? fenced(change, "diff") : "",
       fenced(session.reproduce, "sh"),
-    ];
+    ]);
   });
-  return blocks.length > 0 ? [`## ${title}`, ...blocks] : [];
+  return section(title, blocks);
 }
 
-function listSection(title: string, lines: readonly string[]): string[] {
-  return lines.length > 0 ? [`## ${title}`, bullets(lines)] : [];
-}
+const listSection = (title: string, lines: readonly string[]): Blocks =>
+  section(title, bullets(lines));
 
 /** Sessions with the same message take one line. */
 function reasonLines(sessions: readonly SessionReport[]): string[] {
@@ -132,7 +136,7 @@ function unjudgedLines(sessions: readonly SessionReport[], problems: readonly Pr
   });
 }
 
-function baselineSections({ baseline }: Audit): string[] {
+function baselineSections({ baseline }: Audit): Blocks {
   if (!baseline) return [];
   const mended = baseline.mended.map(
     (entry) =>
@@ -144,9 +148,12 @@ function baselineSections({ baseline }: Audit): string[] {
     return `${finding ? `${id}, in ${where}` : `${bug} fails`} (${session.agent})`;
   });
   return [
-    ...listSection("Mended", mended),
-    mended.length > 0 ? "Take them out of the baseline with `--update-baseline`." : "",
-    ...listSection(inline(`Known from ${baseline.path}`), known),
+    mended.length > 0 &&
+      section("Mended", [
+        bullets(mended),
+        "Take them out of the baseline with `--update-baseline`.",
+      ]),
+    listSection(`Known from ${baseline.path}`, known),
   ];
 }
 
@@ -160,10 +167,13 @@ function headline(audit: Audit, errors: number, warnings: number): string {
     ...(warnings > 0 ? [counted(warnings, "warning")] : []),
     ...(open > 0 ? [`${open} with no result`] : []),
   ];
-  return `# ${inline(`Audit of ${who}: ${counts.join(", ")}`)}`;
+  return `Audit of ${who}: ${counts.join(", ")}`;
 }
 
-function overview(audit: Audit): string[] {
+const hasSeveralAgents = ({ report }: Audit): boolean =>
+  unique(report.sessions.map(({ agent }) => agent)).length > 1;
+
+function overview(audit: Audit): Blocks {
   const { sessions, usage, missingAgents } = audit.report;
   const standings = groupBy(sessions, standingOf)
     .sort((a, b) => b.length - a.length)
@@ -180,33 +190,36 @@ function overview(audit: Audit): string[] {
     : counted(sessions.length, audit.subject);
   const tally = `${what}${time}: ${standings.join(", ")}.${seed}`;
   const missing = missingAgents.length > 0 ? ` Not installed: ${missingAgents.join(", ")}.` : "";
-  if (unique(sessions.map(({ agent }) => agent)).length > 1) {
-    const tables = sideBySide(audit).flatMap((table) => longTableBlocks(table, Infinity));
-    return [inline(tally + missing), ...tables];
-  }
+  if (hasSeveralAgents(audit)) return tally + missing;
   const cost = `Fixed tokens in each request: ${describeFixedTokens(sessions)}. Cacheable share: ${steadyCacheableShare(sessions)}.`;
-  return [[tally + missing, cost].map(inline).join("\n")];
+  return linesOf([tally + missing, cost]);
 }
 
-/** What a maintainer reads after an audit, as Markdown that also reads well in a terminal. */
-export function renderAuditPage(audit: Audit): string {
+/** What a maintainer reads after an audit. */
+export function auditDocument(audit: Audit): TextDocument {
   const entries = bugsOf(newProblems(audit));
   const errors = entries.filter(([first]) => isError(first));
   const warnings = entries.filter(([first]) => !isError(first));
-  return documentOf([
-    headline(audit, errors.length, warnings.length),
-    ...overview(audit),
-    ...entrySection("Errors", errors, audit),
-    ...entrySection("Warnings", warnings, audit),
-    ...listSection("No result", reasonLines(undecided(audit.report))),
-    ...baselineSections(audit),
-    ...listSection("Not applicable", [
-      ...reasonLines(audit.report.sessions.filter(isNotApplicable)),
-      ...unjudgedLines(audit.report.sessions, audit.problems),
-      ...(audit.untried ?? []),
-    ]),
-  ]);
+  return {
+    title: headline(audit, errors.length, warnings.length),
+    tone: auditExitCode(audit) === EXIT.passed ? "good" : "bad",
+    summary: overview(audit),
+    sections: [
+      hasSeveralAgents(audit) && sideBySide(audit).map((table) => longTableBlocks(table, Infinity)),
+      entrySection("Errors", errors, audit),
+      entrySection("Warnings", warnings, audit),
+      listSection("No result", reasonLines(undecided(audit.report))),
+      baselineSections(audit),
+      listSection("Not applicable", [
+        ...reasonLines(audit.report.sessions.filter(isNotApplicable)),
+        ...unjudgedLines(audit.report.sessions, audit.problems),
+        ...(audit.untried ?? []),
+      ]),
+    ],
+  };
 }
+
+export const renderAuditPage = (audit: Audit): string => toMarkdown(auditDocument(audit));
 
 /** Leaves out the drills that a baseline accounts for, which would crowd out the new problems. */
 export function renderAuditAnnotations(audit: Audit): string {

@@ -3,8 +3,8 @@ import { safeJson } from "@dhelix-e2e/base";
 import { unknownName } from "@dhelix-e2e/base/input";
 import type { ReportFormat } from "@dhelix-e2e/core";
 import type { Comparison } from "./compare/comparison.ts";
-import { renderComparisonMarkdown, renderMarkdown } from "./markdown/documents.ts";
 import type { Report } from "./model/schema.ts";
+import { renderComparisonMarkdown, renderMarkdown } from "./text/documents.ts";
 
 type Named = Pick<ReportFormat, "id" | "fileName">;
 

@@ -5,11 +5,6 @@ import { type Plugins, pluginsIn, type RunInputs, type RunState } from "@dhelix-
 import { SecretMasker } from "@dhelix-e2e/fixtures";
 import { exportTree } from "@dhelix-e2e/sandbox/workspace";
 import { buildReport } from "./build/report.ts";
-import { FORMATS, formatFor } from "./formats.ts";
-
-export async function renderReport(state: RunState, format: string): Promise<string> {
-  return formatFor({ format }, FORMATS).render(buildReport(state), state);
-}
 
 /** Writes every report into `folder`. */
 export async function writeReports(

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { compareReports } from "../src/compare/comparison.ts";
-import { renderComparisonMarkdown } from "../src/markdown/documents.ts";
+import { renderComparisonMarkdown } from "../src/text/documents.ts";
 import { check, repeats, sampleReport } from "./sample-run.ts";
 
 const compare = (base, next, gates?) =>

@@ -4,7 +4,7 @@ import { compareReports } from "../src/compare/comparison.ts";
 import { driftOf } from "../src/content/drift.ts";
 import { GROUPINGS, trendOf, trendPoints } from "../src/content/trends.ts";
 import { renderJunit } from "../src/junit.ts";
-import { renderComparisonMarkdown, renderMarkdown } from "../src/markdown/documents.ts";
+import { renderComparisonMarkdown, renderMarkdown } from "../src/text/documents.ts";
 import { check, repeats, sampleReport } from "./sample-run.ts";
 
 const drift = (field, diff) => ({

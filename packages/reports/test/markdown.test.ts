@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import MarkdownIt from "markdown-it";
 import { expect, test } from "vitest";
-import { renderMarkdown } from "../src/markdown/documents.ts";
-import { bullets, fenced, tableBlocks } from "../src/markdown/text.ts";
+import { bullets, fenced, tableBlocks } from "../src/text/blocks.ts";
+import { renderMarkdown } from "../src/text/documents.ts";
+import { toMarkdown } from "../src/text/markdown.ts";
 import { check, repeats, sampleReport } from "./sample-run.ts";
 
 const markdown = (...samples) => renderMarkdown(sampleReport(samples)).replace(/ +/g, " ");
@@ -26,12 +27,16 @@ const hostile = fc
 
 test("any text stays text in a list, a table and a code block", () => {
   const render = (text) =>
-    [
-      bullets([text]),
-      ...tableBlocks({ title: text, head: ["a", "b"], rows: [[text, "end"]], notes: [] }),
-      fenced(text),
-      "after",
-    ].join("\n\n");
+    toMarkdown({
+      title: text,
+      sections: [
+        text,
+        bullets([text]),
+        tableBlocks({ title: text, head: ["a", "b"], rows: [[text, "end"]], notes: [] }),
+        fenced(text),
+        "after",
+      ],
+    });
   const shapeOf = (tokens) => tokens.map(({ type }) => type);
   const expected = shapeOf(parser.parse(render("x"), {}));
   fc.assert(

@@ -1,10 +1,11 @@
-import { auditExitCode, renderAuditPage } from "@dhelix-e2e/audit";
+import { auditDocument, auditExitCode } from "@dhelix-e2e/audit";
 import { safeJson } from "@dhelix-e2e/base";
 import { EXIT } from "@dhelix-e2e/core";
 import { type AuditOptions, runAudit } from "@dhelix-e2e/library/audit/audit";
 import { counted } from "@dhelix-e2e/reports";
 import { toProjectRequest } from "../flags/project.ts";
 import type { SelectionFlags } from "../flags/selection.ts";
+import { printDocument } from "../output/document.ts";
 import { say, warn } from "../output/print.ts";
 import { interruptSignal } from "../process/interrupt.ts";
 
@@ -29,6 +30,7 @@ export async function audit(
       say(`[${++finished}/${sessions.length}] ${suite} (${agent}): ${standing}`);
     },
   });
-  process.stdout.write(flags.json ? `${safeJson(result.report, 2)}\n` : renderAuditPage(result));
+  if (flags.json) process.stdout.write(`${safeJson(result.report, 2)}\n`);
+  else await printDocument(auditDocument(result));
   process.exitCode = signal.aborted ? EXIT.interrupted : auditExitCode(result);
 }

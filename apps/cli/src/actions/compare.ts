@@ -1,7 +1,8 @@
 import { EXIT } from "@dhelix-e2e/core";
 import { compare as compareRuns, loadReport } from "@dhelix-e2e/library/reports";
 import type { WhereOptions } from "@dhelix-e2e/library/runs/open";
-import { COMPARISON_FORMATS, formatFor, type Gates } from "@dhelix-e2e/reports";
+import { COMPARISON_FORMATS, comparisonDocument, formatFor, type Gates } from "@dhelix-e2e/reports";
+import { isForReading, printDocument } from "../output/document.ts";
 import { deliver, say } from "../output/print.ts";
 
 export interface CompareOptions extends WhereOptions, Gates {
@@ -14,7 +15,8 @@ export async function compare(base: string, next: string, options: CompareOption
   const format = formatFor(options.json ? { format: "json" } : options, COMPARISON_FORMATS);
   const report = await loadReport(next, options);
   const comparison = await compareRuns(base, report, options);
-  deliver(await format.render(comparison, report), options.out);
+  if (isForReading(options)) await printDocument(comparisonDocument(comparison));
+  else deliver(await format.render(comparison, report), options.out);
   const missed = comparison.gates.filter(({ met }) => !met);
   if (options.out !== undefined) {
     say(comparison.answer);

@@ -3,7 +3,8 @@ import { exitCodeOf, type Price, type RunState, type UpstreamRequest } from "@dh
 import { regradeRun, requireOutputFolder } from "@dhelix-e2e/core/run";
 import { builtInPlugins as plugins } from "@dhelix-e2e/daemon/plugins";
 import { openRun, siteOf } from "@dhelix-e2e/library/runs/open";
-import { publishRun, renderReport } from "@dhelix-e2e/reports";
+import { publishRun } from "@dhelix-e2e/reports";
+import { printReport } from "../output/document.ts";
 import { interruptibly } from "../process/interrupt.ts";
 
 interface RegradeOptions extends UpstreamRequest {
@@ -38,7 +39,7 @@ export function regrade(reference: string, options: RegradeOptions): Promise<voi
     const after = await regradeRun(before, store, { suites, all, out, judge, plugins, signal });
     // Shown before the `out` folder is written, so that a failure there loses nothing.
     printChanges(before, after);
-    process.stdout.write(await renderReport(after, json ? "json" : "md"));
+    await printReport(after, json);
     await publishRun(after, store.inputs(after.manifest.id), plugins);
     process.exitCode = exitCodeOf(after);
   });

@@ -6,6 +6,7 @@ import {
   type WhereOptions,
 } from "@dhelix-e2e/library/runs/open";
 import { buildReport, FORMATS, formatFor } from "@dhelix-e2e/reports";
+import { isForReading, printReport } from "../output/document.ts";
 import { deliver } from "../output/print.ts";
 
 export interface ReportOptions extends WhereOptions {
@@ -34,5 +35,6 @@ export async function report(reference: string, options: ReportOptions): Promise
   const format = formatFor(options, await formatsFor(reference, options));
   const whole = await openRun(reference, options);
   const state = options.session === undefined ? whole : onlySession(whole, options.session);
-  deliver(await format.render(buildReport(state), state), options.out);
+  if (isForReading(options)) await printReport(state);
+  else deliver(await format.render(buildReport(state), state), options.out);
 }

@@ -2,9 +2,9 @@ import { type AgentInstall, EXIT, exitCodeOf, type ResumeChanges } from "@dhelix
 import type { PlannedRun } from "@dhelix-e2e/core/run";
 import { executeRun } from "@dhelix-e2e/library/runs/execute";
 import { planRequest } from "@dhelix-e2e/library/runs/plan";
-import { renderReport } from "@dhelix-e2e/reports";
 import { toProjectRequest } from "../flags/project.ts";
 import type { SelectionFlags } from "../flags/selection.ts";
+import { printReport } from "../output/document.ts";
 import { printDryRun } from "../output/dry-run.ts";
 import { say, warn } from "../output/print.ts";
 import { interruptSignal } from "../process/interrupt.ts";
@@ -39,7 +39,7 @@ export async function runAndReport(
     onEvent: (session, event) => view.show(session, event),
     async onResult(result) {
       view.close();
-      process.stdout.write(await renderReport(result, json ? "json" : "md"));
+      await printReport(result, json);
     },
   });
   if (signal.aborted) {

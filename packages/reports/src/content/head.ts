@@ -13,13 +13,15 @@ import {
   formatTokens,
   repliesOf,
 } from "../model/wording.ts";
-import { describeStacksTested } from "./stacks.ts";
+import { describeStacksTested, stacksOf } from "./stacks.ts";
 
 export type Fact = [label: string, value: string];
 
 export function runFacts(report: Report): Fact[] {
   const { runId, label, createdAt, regradedFrom, score, sessions } = report;
   const priceLists = unique(sessions.flatMap(({ priceList }) => priceList ?? []));
+  const stacks: Fact = ["Stacks tested", describeStacksTested(sessions)];
+  const rating: Fact = ["Score", formatScore(score)];
   return [
     ["Run", regradedFrom ? `${runId}, regraded from ${regradedFrom}` : runId],
     ...(label === undefined ? [] : [["Label", label] satisfies Fact]),
@@ -28,8 +30,8 @@ export function runFacts(report: Report): Fact[] {
     ["Model", unique(sessions.map(({ model }) => model)).join(", ")],
     ["Replies from", repliesOf(sessions).join("; ")],
     ...(priceLists.length > 0 ? [["Prices from", priceLists.join(", ")] satisfies Fact] : []),
-    ["Stacks tested", describeStacksTested(sessions)],
-    ["Score", formatScore(score)],
+    ...(stacksOf(sessions).length > 0 ? [stacks] : []),
+    ...(sessions.some(({ judgement }) => judgement) ? [rating] : []),
   ];
 }
 

@@ -103,6 +103,7 @@ function checksCell(checks: readonly CheckReport[]): Cell {
 
 function scenarioTable({ sessions }: Report): Table {
   const setup = setupColumn(sessions);
+  const isRated = sessions.some(({ judgement }) => judgement);
   const rows = repeatsOf(sessions.filter(({ kind }) => kind === "scenario")).map((repeats) => {
     const turns = repeats.flatMap((session) => session.turns);
     const completed = turns.filter(({ status }) => status === "completed");
@@ -114,7 +115,7 @@ function scenarioTable({ sessions }: Report): Table {
       Turns: { figure: `${completed.length}/${sum(repeats.map(({ totalTurns }) => totalTurns))}` },
       Checks: { figure: checksCell(repeats.flatMap(checksOf)) },
       "Exchanges a turn": { figure: meanExchanges?.toFixed(1) ?? NOTHING },
-      Score: formatScore(meanScore(repeats)),
+      ...(isRated && { Score: formatScore(meanScore(repeats)) }),
     };
   });
   return tableOf("Scenarios", rows);

@@ -12,6 +12,7 @@ import { distinctFailures, evidenceText, issuesOf, stopReason } from "../content
 import { findingGroups, placeOf } from "../content/findings.ts";
 import {
   describeJudgement,
+  type Fact,
   nameSessions,
   ratingFacts,
   runFacts,
@@ -19,6 +20,7 @@ import {
   usageFacts,
 } from "../content/head.ts";
 import { stackFacts, stacksOf } from "../content/stacks.ts";
+import { toneOf } from "../content/table.ts";
 import { tablesOf } from "../content/tables.ts";
 import type { Report, SessionReport } from "../model/schema.ts";
 import { hasPassed } from "../model/sessions.ts";
@@ -35,15 +37,16 @@ import {
 import {
   type Blocks,
   bullets,
-  documentOf,
+  entry,
   factList,
   fenced,
   firstOf,
-  inline,
   linesOf,
   section,
+  type TextDocument,
   tableBlocks,
-} from "./text.ts";
+} from "./blocks.ts";
+import { toMarkdown } from "./markdown.ts";
 
 const MAX_FINDINGS = 20;
 const MAX_SECTIONS = 10;
@@ -53,12 +56,13 @@ const MAX_MESSAGE = 2000;
 
 function findings({ sessions }: Report): Blocks {
   const [shown, rest] = firstOf(findingGroups(sessions), MAX_FINDINGS, "finding");
-  const blocks = shown.map(({ agent, finding, harm, sessions: ids }) => [
-    `### ${inline(`${finding.severity}: ${finding.rule} (${agent})`)}`,
-    inline(`${finding.message} ${harm}`),
-    finding.evidence && fenced(finding.evidence),
-    inline(`In ${nameSessions(ids)}; first at ${placeOf(finding)}.`),
-  ]);
+  const blocks = shown.map(({ agent, finding, harm, sessions: ids }) =>
+    entry(`${finding.severity}: ${finding.rule} (${agent})`, toneOf(finding.severity), [
+      `${finding.message} ${harm}`,
+      finding.evidence && fenced(finding.evidence),
+      `In ${nameSessions(ids)}; first at ${placeOf(finding)}.`,
+    ]),
+  );
   return section("Findings", [blocks, rest]);
 }
 
@@ -67,17 +71,17 @@ function failure([session, ...alike]: Group<SessionReport>): Blocks {
   const reason = stopReason(session);
   const output = issues.map((check) => evidenceText(check, MAX_OUTPUT_LINES)).find(Boolean);
   const rerecord = session.verdict === "diverged" && session.rerecord;
-  return [
-    `### ${inline(`${session.suite} ${describeVerdict(session)}: ${describeSetup(session)}`)}`,
+  const title = `${session.suite} ${describeVerdict(session)}: ${describeSetup(session)}`;
+  return entry(title, toneOf(session.verdict), [
     reason && fenced(clip(reason, MAX_MESSAGE)),
     bullets(issues.map(({ label, verdict, message }) => `${label} ${verdict}: ${message}`)),
     rest,
     output && fenced(output),
-    alike.length > 0 && inline(`The same happened in ${nameSessions(alike.map(({ id }) => id))}.`),
-    `${inline(`Evidence: ${describeEvidence(session)}.`)} To reproduce:`,
+    alike.length > 0 && `The same happened in ${nameSessions(alike.map(({ id }) => id))}.`,
+    `Evidence: ${describeEvidence(session)}. To reproduce:`,
     fenced(session.reproduce, "sh"),
     rerecord && ["If the change is intended, record again:", fenced(rerecord, "sh")],
-  ];
+  ]);
 }
 
 function failures({ sessions }: Report): Blocks {
@@ -88,7 +92,7 @@ function failures({ sessions }: Report): Blocks {
 }
 
 /** Nothing for a replay without drift. */
-function driftBlocks({ changes, versions }: DriftSummary): Blocks {
+function driftBlocks({ changes, versions }: DriftSummary, advice?: Blocks): Blocks {
   if (changes.length === 0) return [];
   const [shown, rest] = firstOf(changes, MAX_SECTIONS, "change");
   const kinds = groupBy(changes, ({ kind }) => kind).map(
@@ -96,22 +100,21 @@ function driftBlocks({ changes, versions }: DriftSummary): Blocks {
   );
   const count = `${counted(changes.length, "change")}, the weightiest first: ${kinds.join(", ")}.`;
   const blocks = shown.map((change) => [
-    inline(describeDrift(change)),
+    describeDrift(change),
     change.finding.diff && fenced(change.finding.diff, "diff"),
   ]);
-  return section("Drift", [linesOf([versions.map(inline), count, DRIFT_CAVEAT]), blocks, rest]);
+  return section("Drift", [linesOf([versions, count, DRIFT_CAVEAT]), blocks, rest, advice]);
 }
 
 function drift({ runId, sessions }: Report): Blocks {
   const drifted = sessions.filter((session) => session.drift.length > 0);
   const commands = unique(drifted.flatMap(({ rerecord }) => rerecord ?? []));
   const accept = "If the changes are intended, accept them, which is free:";
-  const rerecord = linesOf(commands.slice(0, MAX_SECTIONS));
-  return [
-    driftBlocks(driftOf(sessions)),
+  const rerecord = commands.slice(0, MAX_SECTIONS).join("\n");
+  return driftBlocks(driftOf(sessions), [
     drifted.some(hasPassed) && [accept, fenced(acceptCommand(runId), "sh")],
     rerecord && ["To record again:", fenced(rerecord, "sh")],
-  ];
+  ]);
 }
 
 function stackDetails(session: SessionReport): Blocks {
@@ -128,41 +131,63 @@ function details({ sessions }: Report): Blocks {
   const judged = sessions.filter(({ judgement }) => judgement !== null);
   const detailed = unique([...stacksOf(sessions), ...judged]);
   const [shown, rest] = firstOf(detailed, MAX_SECTIONS, "session");
-  const blocks = shown.map((session) => [
-    `### ${inline(`${session.suite}: ${session.verdict}${sessions.length > 1 ? ` (${session.id})` : ""}`)}`,
-    linesOf([
-      session.kind === "stack" && stackDetails(session),
-      factList([["Qualitative assessment", describeJudgement(session)]]),
-      factList(ratingFacts(session), "  "),
-    ]),
-  ]);
+  const blocks = shown.map((session) =>
+    entry(
+      `${session.suite}: ${session.verdict}${sessions.length > 1 ? ` (${session.id})` : ""}`,
+      "quiet",
+      linesOf([
+        session.kind === "stack" && stackDetails(session),
+        factList([["Qualitative assessment", describeJudgement(session)]]),
+        factList(ratingFacts(session), "  "),
+      ]),
+    ),
+  );
   return section("Details", [blocks, rest]);
 }
 
-export function renderMarkdown(report: Report): string {
+export function reportDocument(report: Report): TextDocument {
   const [notes, moreNotes] = firstOf(runNotes(report), MAX_SECTIONS, "note");
   const spent = usageFacts(report).map(([label, value]) => `${label.toLowerCase()} ${value}`);
-  return documentOf([
-    `# dhelix-e2e: ${report.verdict}`,
-    linesOf([describeOutcome(report.sessions), caveatsOf(report.sessions)]),
-    factList([...runFacts(report), ["Used", spent.join(", ")]]),
-    failures(report),
-    findings(report),
-    section("Warnings", [bullets(notes), moreNotes]),
-    drift(report),
-    tablesOf(report).map(tableBlocks),
-    details(report),
-  ]);
+  return {
+    title: `dhelix-e2e: ${report.verdict}`,
+    tone: toneOf(report.verdict),
+    summary: [
+      linesOf([describeOutcome(report.sessions), caveatsOf(report.sessions)]),
+      factList([...runFacts(report), ["Used", spent.join(", ")]]),
+    ],
+    sections: [
+      failures(report),
+      findings(report),
+      section("Warnings", [bullets(notes), moreNotes]),
+      drift(report),
+      tablesOf(report).map(tableBlocks),
+      details(report),
+    ],
+  };
 }
 
-export function renderComparisonMarkdown(comparison: Comparison): string {
-  const { base, next, warnings, suites } = comparison;
-  return documentOf([
-    `# dhelix-e2e compare: ${headlineOf(comparison)}`,
-    linesOf([inline(describeAnswer(comparison)), caveatsOf(suites.map((suite) => suite.next))]),
-    linesOf(["- Base", factList(sideFacts(base), "  "), "- New", factList(sideFacts(next), "  ")]),
-    section("Warnings", bullets(warnings)),
-    [answerTable(comparison), ...detailTables(comparison)].map(tableBlocks),
-    driftBlocks(comparison.drift),
-  ]);
+export function comparisonDocument(comparison: Comparison): TextDocument {
+  const { base, next, warnings, suites, gates, answer } = comparison;
+  const side = (name: string, facts: readonly Fact[]): Blocks => [
+    bullets([name]),
+    factList(facts, "  "),
+  ];
+  return {
+    title: `dhelix-e2e compare: ${headlineOf(comparison)}`,
+    tone: gates.every(({ met }) => met) ? toneOf(answer) : "bad",
+    summary: [
+      linesOf([describeAnswer(comparison), caveatsOf(suites.map((suite) => suite.next))]),
+      linesOf([side("Base", sideFacts(base)), side("New", sideFacts(next))]),
+    ],
+    sections: [
+      section("Warnings", bullets(warnings)),
+      [answerTable(comparison), ...detailTables(comparison)].map(tableBlocks),
+      driftBlocks(comparison.drift),
+    ],
+  };
 }
+
+export const renderMarkdown = (report: Report): string => toMarkdown(reportDocument(report));
+
+export const renderComparisonMarkdown = (comparison: Comparison): string =>
+  toMarkdown(comparisonDocument(comparison));

@@ -1,0 +1,34 @@
+import { safeJson } from "@dhelix-e2e/base";
+import type { RunState } from "@dhelix-e2e/core";
+import {
+  buildReport,
+  reportDocument,
+  type TerminalWriter,
+  type TextDocument,
+  toMarkdown,
+} from "@dhelix-e2e/reports";
+
+/** Undefined for a pipe or a file. Node's answer on colour follows NO_COLOR, FORCE_COLOR and TERM. */
+export async function writerFor(stream: NodeJS.WriteStream): Promise<TerminalWriter | undefined> {
+  if (!stream.isTTY) return undefined;
+  const { TerminalWriter } = await import("@dhelix-e2e/reports");
+  // A terminal that does not know its size says 0.
+  return new TerminalWriter({ columns: stream.columns || 80, hasColour: stream.hasColors() });
+}
+
+/** Made for a terminal if stdout is one, and otherwise Markdown. */
+export async function printDocument(document: TextDocument): Promise<void> {
+  const writer = await writerFor(process.stdout);
+  process.stdout.write(writer ? writer.document(document) : toMarkdown(document));
+}
+
+export async function printReport(state: RunState, json = false): Promise<void> {
+  const report = buildReport(state);
+  if (json) process.stdout.write(`${safeJson(report, 2)}\n`);
+  else await printDocument(reportDocument(report));
+}
+
+/** Whether someone waits at a terminal for a report, and has asked for no format. */
+export function isForReading(options: { format?: string; out?: string; json?: boolean }): boolean {
+  return process.stdout.isTTY && !options.json && (options.format ?? options.out) === undefined;
+}
