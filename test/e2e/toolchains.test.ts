@@ -109,7 +109,7 @@ test("a failed warming publishes nothing, and sessions go on without the cache",
   const { session } = await project.run([...SCRIPTED, "--network", "none"]);
   expect(session.verdict).toBe("passed");
   expect(noticesOf(session)).toEqual([
-    'The npm cache is cold, and there is no network. Run "dhelix-e2e warm" first.',
+    "The npm cache is cold, and there is no network. Run `dhelix-e2e warm` with the same --stack or --suite first.",
   ]);
 });
 

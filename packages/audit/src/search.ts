@@ -66,6 +66,20 @@ export function selectLaws(selectors: readonly string[]): Pick<Scope, "subjects"
   return { subjects, cases };
 }
 
+export interface LawListing {
+  id: string;
+  description: string;
+  subjects: { id: string; harm: string; traits: string[] }[];
+}
+
+export function listLaws(): LawListing[] {
+  return Object.entries(LAWS).map(([id, description]) => {
+    const own = SUBJECTS.filter(({ law }) => law === id);
+    const subjects = own.map((one) => ({ id: one.id, harm: one.harm, traits: traitsOf(one) }));
+    return { id, description, subjects };
+  });
+}
+
 /** A run is planned with this drill, since the cases depend on what planning finds out about the agent. */
 export function standIn(): Suite {
   const [drill] = findSuites("unknown-tool", CORE_ONLY, "drill");

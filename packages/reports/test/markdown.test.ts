@@ -57,7 +57,9 @@ test("any text stays text in a list, a table and a code block", () => {
 
 test("ordinary messages need no escapes", () => {
   const message = "file_contains: `npm test` cost $0.12 in src/a_b.ts (1 > 0 & more)";
-  expect(bullets([message])).toBe(`- ${message}`);
+  expect(toMarkdown({ title: "1. a", summary: bullets([message]) })).toBe(
+    `# 1. a\n\n- ${message}\n`,
+  );
 });
 
 test("failures come first, once each, with the commands that reproduce and re-record them", () => {

@@ -91,13 +91,14 @@ function showChange(change: SharedDrift): VNode {
 /** `runId` is the run to accept. There is none for a session whose cassette would be refused. */
 export function Drift({ drift, runId }: { drift: DriftSummary; runId?: string }): VNode | null {
   if (drift.changes.length === 0) return null;
+  const accept = runId && acceptCommand(runId, drift);
   return (
     <Section title="Replay drift" aside={drift.versions.join(" ")}>
       <Some class="card drift" first={5} noun="change">
         {drift.changes.map(showChange)}
       </Some>
       <p class="footnote">{DRIFT_CAVEAT}</p>
-      {runId && <Command label="If intended, accept" line={acceptCommand(runId)} />}
+      {accept && <Command label="If intended, accept" line={accept} />}
     </Section>
   );
 }

@@ -8,6 +8,7 @@ import type { SelectionFlags } from "../flags/selection.ts";
 import { printDocument } from "../output/document.ts";
 import { say, warn } from "../output/print.ts";
 import { interruptSignal } from "../process/interrupt.ts";
+import { ProgressView } from "../progress/view.ts";
 
 export async function audit(
   flags: SelectionFlags & AuditOptions & { json?: boolean },
@@ -15,21 +16,24 @@ export async function audit(
   const signal = interruptSignal();
   let sessions: readonly unknown[] = [];
   let finished = 0;
+  let view: ProgressView | undefined;
   const result = await runAudit(toProjectRequest(flags, "agent"), flags, {
     signal,
     warn,
     say,
-    onPlanned({ manifest }) {
+    async onPlanned({ manifest }) {
       // The list grows as failures are followed up.
       sessions = manifest.sessions;
-      say(`Run ${manifest.id}: ${counted(sessions.length, "session")}`);
+      if (process.stderr.isTTY) view = await ProgressView.open(manifest, "none");
+      else say(`Run ${manifest.id}: ${counted(sessions.length, "session")}`);
     },
-    onEvent({ suite, agent }, event) {
-      if (event.type !== "session_end") return;
+    onEvent(plan, event) {
+      view?.show(plan, event);
+      if (view || event.type !== "session_end") return;
       const standing = event.notApplicable === undefined ? event.verdict : "not applicable";
-      say(`[${++finished}/${sessions.length}] ${suite} (${agent}): ${standing}`);
+      say(`[${++finished}/${sessions.length}] ${plan.suite} (${plan.agent}): ${standing}`);
     },
-  });
+  }).finally(() => view?.close());
   if (flags.json) process.stdout.write(`${safeJson(result.report, 2)}\n`);
   else await printDocument(auditDocument(result));
   process.exitCode = signal.aborted ? EXIT.interrupted : auditExitCode(result);

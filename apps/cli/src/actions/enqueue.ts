@@ -4,6 +4,7 @@ import { toProjectRequest } from "../flags/project.ts";
 import type { SelectionFlags } from "../flags/selection.ts";
 import { printDryRun } from "../output/dry-run.ts";
 import { warn } from "../output/print.ts";
+import { sayProgressFiles } from "../output/progress-files.ts";
 
 type EnqueueFlags = SelectionFlags & WhereOptions & QueueOptions & { follow?: boolean };
 
@@ -13,6 +14,7 @@ export function enqueue(flags: EnqueueFlags): Promise<void> {
     const planned = await enqueueRequest(request, runs, flags, warn);
     if (request.dryRun) return printDryRun(request, planned);
     process.stdout.write(`${planned.manifest.id}\n`);
-    if (flags.follow) await (await import("./tail.ts")).follow(runs, planned.manifest.id);
+    if (flags.follow) return (await import("./tail.ts")).follow(runs, planned.manifest.id);
+    sayProgressFiles(runs, await runs.reader(planned.manifest.id));
   });
 }

@@ -8,7 +8,7 @@ import { printReport } from "../output/document.ts";
 import { printDryRun } from "../output/dry-run.ts";
 import { say, warn } from "../output/print.ts";
 import { interruptSignal } from "../process/interrupt.ts";
-import { ProgressView } from "../progress/view.ts";
+import { detailFor, ProgressView } from "../progress/view.ts";
 
 export async function run(flags: SelectionFlags & { json?: boolean }): Promise<void> {
   const request = toProjectRequest(flags);
@@ -31,7 +31,7 @@ export async function runAndReport(
   changes?: ResumeChanges,
 ): Promise<void> {
   const signal = interruptSignal();
-  const view = await ProgressView.open(planned.manifest);
+  const view = await ProgressView.open(planned.manifest, detailFor("sessions", json));
   const state = await executeRun(planned, {
     signal,
     warn,

@@ -5,6 +5,7 @@ import { type RunReader, type SessionStanding, verdictOf } from "@dhelix-e2e/dae
 import { listRuns, statusOf } from "@dhelix-e2e/library/runs/list";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
 import { formatTable, printJson, say, warn } from "../output/print.ts";
+import { progressFile, sayProgressFiles } from "../output/progress-files.ts";
 
 const FORMAT_VERSION = 1;
 
@@ -84,7 +85,16 @@ async function showSessions(runs: RunDirectory, reference: string, asJson: boole
     const { status, worker = null } = session;
     const detail = await detailOf(reader, id, session);
     const state = { status, verdict: verdictOf(session) ?? "unfinished", worker, detail };
-    sessions.push({ id, suite, agent, agentVersion, model, mode, ...state });
+    sessions.push({
+      id,
+      suite,
+      agent,
+      agentVersion,
+      model,
+      mode,
+      ...state,
+      progressFile: await progressFile(runs, reader, id),
+    });
   }
   const { row, note } = run;
   if (asJson) return printJson({ formatVersion: FORMAT_VERSION, ...row, sessions, workers });
@@ -93,6 +103,7 @@ async function showSessions(runs: RunDirectory, reference: string, asJson: boole
   const name = row.label === null ? row.id : `${row.id} (${row.label})`;
   process.stdout.write(`Run ${name} is ${row.state}: ${run.tally}\n`);
   process.stdout.write(`Agent: ${row.agents.join(", ")}\n\n${table}${workerTable(workers)}`);
+  sayProgressFiles(runs, reader);
   if (note !== undefined) say(note);
 }
 

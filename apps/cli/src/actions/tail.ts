@@ -3,13 +3,15 @@ import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import { tally } from "@dhelix-e2e/daemon/read/reader";
 import { followRun } from "@dhelix-e2e/library/runs/follow";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
+import { printReport } from "../output/document.ts";
 import { say, warn } from "../output/print.ts";
-import { ProgressView } from "../progress/view.ts";
+import { detailFor, ProgressView } from "../progress/view.ts";
 
 export async function follow(runs: RunDirectory, reference: string): Promise<void> {
   const reader = await runs.open(reference);
   const { id } = reader.manifest;
-  const view = await ProgressView.open(reader.manifest);
+  const detail = detailFor("sessions", false);
+  const view = await ProgressView.open(reader.manifest, detail);
   process.once("SIGINT", () => {
     view.close();
     say(`Detached. The run goes on; \`dhelix-e2e cancel ${id}\` stops it.`);
@@ -17,12 +19,14 @@ export async function follow(runs: RunDirectory, reference: string): Promise<voi
   });
   const { state, standing } = await followRun(runs, reader, {
     onEvent: (session, event) => view.show(session, event),
-    onWait: (message) => view.print(message),
+    onWait: say,
   }).finally(() => view.close());
   if (standing.note !== undefined) warn(standing.note);
-  say(
-    `Run ${id} ${runVerdict(state)}: ${tally(standing.sessions).text}. Report: dhelix-e2e report ${id}`,
-  );
+  if (detail !== "all") await printReport(state);
+  else
+    say(
+      `Run ${id} ${runVerdict(state)}: ${tally(standing.sessions).text}. Report: dhelix-e2e report ${id}`,
+    );
   process.exitCode =
     exitCodeOf(state) || (standing.note === undefined ? EXIT.passed : EXIT.unusable);
 }

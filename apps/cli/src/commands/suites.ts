@@ -65,11 +65,12 @@ export const SUITE_COMMANDS: Declarations = {
 
   list: (command) =>
     command
-      .description("show the suites, agents and cassettes")
+      .description("show the suites, drills, laws, agents and cassettes, or one in full")
+      .argument("[name]", "a suite, drill or law: shows what it does and checks")
       .runOption("cassettes")
       .option("--json", "print JSON")
-      .examples("list --json")
-      .action(async (options) => (await import("../actions/list.ts")).list(options)),
+      .examples("list --json", "list command-fails")
+      .action(async (name, options) => (await import("../actions/list.ts")).list(name, options)),
 
   cassette(command) {
     command

@@ -31,10 +31,17 @@ export function deliver(text: string, out: string | undefined): void {
   });
 }
 
-/** For the user, on stderr, so that stdout holds only what a script would read. */
-export function say(message: string): void {
-  process.stderr.write(`${neutralize(message)}\n`);
+/** What is drawn at the foot of a terminal must be wiped before a line is written below it. */
+export const beforeSaying = new Set<() => void>();
+
+/** For text that is known to be safe, and may hold colours. */
+export function sayAsItIs(text: string): void {
+  for (const wipe of beforeSaying) wipe();
+  process.stderr.write(`${text}\n`);
 }
+
+/** For the user, on stderr, so that stdout holds only what a script would read. */
+export const say = (message: string): void => sayAsItIs(neutralize(message));
 
 /** The result, on stdout. */
 export function print(text: string): void {

@@ -1,4 +1,4 @@
-import { asString, neutralize } from "@dhelix-e2e/base";
+import { asString } from "@dhelix-e2e/base";
 import { formatDuration } from "@dhelix-e2e/base/input";
 import {
   applyEvent,
@@ -10,34 +10,9 @@ import {
   type SessionPlan,
   type SessionSummary,
 } from "@dhelix-e2e/core";
-import type { createLogUpdate } from "log-update";
-import { say } from "../output/print.ts";
-
-interface Screen {
-  columns: number;
-  rows: number;
-}
-
-const MAX_SESSIONS = 12;
-
-/** Never too few: any character outside ASCII is taken to be a wide one. */
-function heightOf(line: string, { columns }: Screen): number {
-  const wide = line.replace(/[ -~]/g, "").length;
-  return Math.max(1, Math.ceil((line.length + wide) / Math.max(1, columns - 1)));
-}
-
-/** As many sessions as the screen holds. Lines that scrolled off it could not be erased, and would pile up. */
-export function fitBoard(head: string, sessions: readonly string[], screen: Screen): string {
-  const more = (count: number): string => `  and ${count} more running`;
-  // The last row is the cursor's.
-  let room = screen.rows - 1 - heightOf(head, screen) - heightOf(more(sessions.length), screen);
-  const shown = sessions.slice(0, MAX_SESSIONS).filter((line) => {
-    room -= heightOf(line, screen);
-    return room >= 0;
-  });
-  const left = sessions.length - shown.length;
-  return [head, ...shown, ...(left > 0 ? [more(left)] : [])].join("\n");
-}
+import { type TerminalWriter, toneOf } from "@dhelix-e2e/reports";
+import { writerFor } from "../output/document.ts";
+import { say, sayAsItIs } from "../output/print.ts";
 
 function describeSupply(supply: ReplySupply): string {
   if (supply.kind === "cassette") return `the cassette ${supply.path}`;
@@ -110,30 +85,39 @@ function firstTime(seen: Set<string>, text: string): string | undefined {
   return text;
 }
 
-type Board = ReturnType<typeof createLogUpdate>;
+/**
+ * How much gets a lasting line. `all` has the evidence of each failure. The others are for a terminal in which a report
+ * follows that has it: `sessions` gives each session a line, and `none` leaves only the board.
+ */
+export type Detail = "all" | "sessions" | "none";
 
-const REDRAW_MS = 100;
+/** `brief` if a report will be printed in the terminal that shows the progress. */
+export function detailFor(brief: Detail, json: boolean | undefined): Detail {
+  return process.stdout.isTTY && process.stderr.isTTY && !json ? brief : "all";
+}
 
 /** Shows a run's events on stderr: a live board in a terminal, plain lines in a pipe. */
 export class ProgressView {
   private readonly active = new Map<string, SessionSummary>();
   private readonly repeats = new Repeats();
   private finished = 0;
-  private redraw: NodeJS.Timeout | undefined;
+  private stopBoard: (() => void) | undefined;
 
   private constructor(
-    private readonly manifest: RunManifest,
-    private readonly board: Board | undefined,
+    private readonly detail: Detail,
+    private readonly writer: TerminalWriter | undefined,
   ) {}
 
-  static async open(manifest: RunManifest): Promise<ProgressView> {
-    const isLive = process.stderr.isTTY && process.env.TERM !== "dumb";
-    const board = isLive
-      ? (await import("log-update")).createLogUpdate(process.stderr, { showCursor: true })
-      : undefined;
-    const view = new ProgressView(manifest, board);
+  static async open(manifest: RunManifest, detail: Detail = "all"): Promise<ProgressView> {
+    const view = new ProgressView(detail, await writerFor(process.stderr));
     const total = manifest.sessions.length;
-    view.print(`Run ${manifest.id}: ${total} ${total === 1 ? "session" : "sessions"}`);
+    say(`Run ${manifest.id}: ${total} ${total === 1 ? "session" : "sessions"}`);
+    if (process.stderr.isTTY && process.env.TERM !== "dumb") {
+      const { startBoard } = await import("./board.ts");
+      // An audit adds sessions as it goes.
+      const head = (): string => `${view.finished} of ${manifest.sessions.length} finished`;
+      view.stopBoard = startBoard(() => ({ head: head(), sessions: view.active }));
+    }
     return view;
   }
 
@@ -144,36 +128,26 @@ export class ProgressView {
     if (event.type === "session_end") {
       this.active.delete(plan.id);
       this.finished++;
+      if (this.detail === "sessions") this.sayEnd(plan, summary);
     }
-    const news = newsOf(plan, event);
+    const isTold = this.detail === "all" || (event.type === "notice" && event.level === "info");
+    const news = isTold && newsOf(plan, event);
     const fresh = news && this.repeats.news(event, news);
-    if (fresh) this.print(`[${plan.id}] ${fresh.replaceAll("\n", "\n    ")}`);
-    if (this.board) this.redraw ??= setTimeout(() => this.drawBoard(), REDRAW_MS);
-    else if (event.type === "turn_end" || event.type === "heartbeat") {
+    if (fresh) say(`[${plan.id}] ${fresh.replaceAll("\n", "\n    ")}`);
+    if (!this.stopBoard && (event.type === "turn_end" || event.type === "heartbeat")) {
       const status = this.repeats.status(plan.id, describeProgress(summary), event);
-      if (status) this.print(`[${plan.id}] ${status}`);
+      if (status) say(`[${plan.id}] ${status}`);
     }
-  }
-
-  /** Writes a lasting line. */
-  print(text: string): void {
-    this.board?.clear();
-    say(text);
   }
 
   close(): void {
-    clearTimeout(this.redraw);
-    this.board?.clear();
+    this.stopBoard?.();
   }
 
-  private drawBoard(): void {
-    this.redraw = undefined;
-    const sessions = [...this.active].map(([id, summary]) =>
-      neutralize(`  ${id}  ${describeProgress(summary).replace(/\s+/g, " ")}`),
-    );
-    // A terminal that does not know its size says 0.
-    const screen = { columns: process.stderr.columns || 80, rows: process.stderr.rows || 24 };
-    const head = `${this.finished} of ${this.manifest.sessions.length} finished`;
-    this.board?.(fitBoard(head, sessions, screen));
+  private sayEnd({ id }: SessionPlan, { start, end }: SessionSummary): void {
+    if (!end || !this.writer) return;
+    const standing = end.notApplicable === undefined ? end.verdict : "not applicable";
+    const time = start ? ` in ${formatDuration(Date.parse(end.ts) - Date.parse(start.ts))}` : "";
+    sayAsItIs(this.writer.marked(toneOf(standing), `${id} ${standing}${time}`).join("\n"));
   }
 }

@@ -57,7 +57,7 @@ export interface AuditOptions extends SearchOptions {
 }
 
 interface AuditHooks extends RunHooks {
-  onPlanned(run: PlannedRun): void;
+  onPlanned(run: PlannedRun): Promise<void>;
   say(message: string): void;
 }
 
@@ -184,7 +184,7 @@ async function auditAgents(
 ): Promise<Searched> {
   const isKnown = (problem: Problem): boolean => known !== undefined && isListed(known, problem);
   const { run, search, seed } = await planAudit(request, options, hooks, isKnown);
-  hooks.onPlanned(run);
+  await hooks.onPlanned(run);
   const store = new RunStore(stateHome());
   const announce = announcer(isKnown, hooks.say);
   const followUp = (plan: SessionPlan, summary: SessionSummary): SessionPlan[] => {

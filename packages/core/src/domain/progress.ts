@@ -1,10 +1,11 @@
 import { sum } from "@dhelix-e2e/base";
 import { readsOf } from "./reads.ts";
-import { decidingChecks, type SessionSummary } from "./summary.ts";
+import { decidingChecks, type SessionSummary, type TurnRecord } from "./summary.ts";
 
 export const PROGRESS_FILE = ".e2e-progress.json";
 
 const MAX_FILES_NAMED = 5000;
+const MAX_SUBJECT = 60;
 
 export type Progress = ReturnType<typeof progressOf>;
 
@@ -37,6 +38,16 @@ export function progressOf(summary: SessionSummary, now: string) {
   } as const;
 }
 
+/** The call whose result the model waits for, if there is one. */
+function describeCall({ status, exchanges, toolUses }: TurnRecord): string {
+  const latest = exchanges.findLast(({ side }) => !side)?.index;
+  const call = toolUses.find(({ exchange, result }) => exchange === latest && !result);
+  if (!call || status !== "running") return "";
+  const { command, path, pattern } = call.actions[0] ?? {};
+  const subject = (command ?? pattern ?? path ?? "").split("\n")[0]?.slice(0, MAX_SUBJECT);
+  return `running ${call.name}${subject ? ` (${subject})` : ""}, `;
+}
+
 /** What a running session is doing, in one line. Turns count from 0, as in reports. */
 export function describeProgress(summary: SessionSummary): string {
   const { start, turns, notices, checks } = summary;
@@ -52,5 +63,5 @@ export function describeProgress(summary: SessionSummary): string {
   const counts = `exchanges ${iterations}, ${start.instructionFile} reads ${dhelixReads}, files created ${filesCreated.length}`;
   if (checks.length > 0) return `grading the final result, checks done ${checks.length}`;
   const doing = turn.status === "running" ? "turn" : "grading turn";
-  return `${doing} ${turn.index}${name}, ${left} to go: ${counts}`;
+  return `${doing} ${turn.index}${name}, ${left} to go: ${describeCall(turn)}${counts}`;
 }

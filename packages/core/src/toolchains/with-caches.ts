@@ -100,7 +100,7 @@ async function ensureWarm(
   };
   if (plain.network === "none") {
     const why = `The ${kind} cache is cold, and there is no network.`;
-    return stayCold(why, 'Run "dhelix-e2e warm" first.');
+    return stayCold(why, "Run `dhelix-e2e warm` with the same --stack or --suite first.");
   }
   warming.add(folder);
   try {

@@ -2,6 +2,7 @@ import { groupBy, unique } from "@dhelix-e2e/base";
 import { byWeight, type DriftKind, kindOfDrift } from "@dhelix-e2e/fixtures/replay";
 import { diffArrays } from "diff";
 import type { SessionReport } from "../model/schema.ts";
+import { hasPassed } from "../model/sessions.ts";
 import { counted } from "../model/wording.ts";
 import { nameSessions } from "./head.ts";
 
@@ -25,10 +26,16 @@ export interface DriftSummary {
   changes: SharedDrift[];
   /** Such as "Recorded with my-agent 0.2.0, and replayed with 0.3.0." */
   versions: string[];
+  /** The ids of the sessions whose drift `cassette accept` would take. */
+  acceptable: string[];
+  /** Whether it would refuse others. */
+  hasUnfit: boolean;
 }
 
 const MIN_SHARED_WORDS = 8;
 const MAX_COMPARED = 100;
+/** How the name of a recording that comes with the package begins. */
+const SHIPPED = "dhelix-e2e/recordings/";
 const CUT_NOTE = /^[-+] \(\d+ more lines\)$/;
 const TOKEN = /[\p{L}\p{N}_]+|\s+|./gu;
 
@@ -85,9 +92,16 @@ function describeVersions({ agent, agentVersion, replies }: SessionReport): stri
   return [`Recorded with ${agent} ${recorded}${later}, and replayed with ${agentVersion}.`];
 }
 
+function isUnfit(session: SessionReport): boolean {
+  const { replies, wentLive } = session;
+  if (replies?.kind !== "cassette") return false;
+  return !hasPassed(session) || wentLive !== null || replies.path.startsWith(SHIPPED);
+}
+
 export function driftOf(sessions: readonly SessionReport[]): DriftSummary {
   const found = sessions.flatMap(({ id, drift }) => drift.map((finding) => ({ id, finding })));
   const passages = groupBy(found, ({ finding }) => [finding.field, finding.diff]);
+  const drifted = sessions.filter(({ drift }) => drift.length > 0);
   const changeOf = changeKeys();
   const changes = groupBy(passages, ([{ finding }]) => changeOf(finding)).map(
     (same): SharedDrift => {
@@ -111,11 +125,18 @@ export function driftOf(sessions: readonly SessionReport[]): DriftSummary {
     changes: changes.sort(
       (a, b) => byWeight(a.finding, b.finding) || b.sessions.length - a.sessions.length,
     ),
-    versions: unique(sessions.filter(({ drift }) => drift.length > 0).flatMap(describeVersions)),
+    versions: unique(drifted.flatMap(describeVersions)),
+    acceptable: drifted.filter((one) => !isUnfit(one)).map(({ id }) => id),
+    hasUnfit: sessions.some(isUnfit),
   };
 }
 
-export const acceptCommand = (runId: string): string => `dhelix-e2e cassette accept ${runId}`;
+/** Undefined where the command would be refused. */
+export function acceptCommand(runId: string, drift: DriftSummary): string | undefined {
+  if (drift.acceptable.length === 0) return undefined;
+  const which = drift.hasUnfit ? ` --session ${drift.acceptable.join(",")}` : "";
+  return `dhelix-e2e cassette accept ${runId}${which}`;
+}
 
 /** Such as "12 passages; 001-a, 002-b". */
 export function describeReach({ passages, sessions, kind }: SharedDrift): string {

@@ -19,9 +19,9 @@ export type Block =
 export type Blocks = Block | false | null | undefined | readonly Blocks[];
 
 export interface TextDocument {
-  /** The verdict. */
   title: string;
-  tone: Tone;
+  /** With it, the title is a verdict. */
+  tone?: Tone;
   summary: Blocks;
   /** The weightiest first. */
   sections: Blocks;

@@ -23,7 +23,6 @@ import { stackFacts, stacksOf } from "../content/stacks.ts";
 import { toneOf } from "../content/table.ts";
 import { tablesOf } from "../content/tables.ts";
 import type { Report, SessionReport } from "../model/schema.ts";
-import { hasPassed } from "../model/sessions.ts";
 import {
   caveatsOf,
   clip,
@@ -109,10 +108,11 @@ function driftBlocks({ changes, versions }: DriftSummary, advice?: Blocks): Bloc
 function drift({ runId, sessions }: Report): Blocks {
   const drifted = sessions.filter((session) => session.drift.length > 0);
   const commands = unique(drifted.flatMap(({ rerecord }) => rerecord ?? []));
-  const accept = "If the changes are intended, accept them, which is free:";
+  const summary = driftOf(sessions);
+  const accept = acceptCommand(runId, summary);
   const rerecord = commands.slice(0, MAX_SECTIONS).join("\n");
-  return driftBlocks(driftOf(sessions), [
-    drifted.some(hasPassed) && [accept, fenced(acceptCommand(runId), "sh")],
+  return driftBlocks(summary, [
+    accept && ["If the changes are intended, accept them, which is free:", fenced(accept, "sh")],
     rerecord && ["To record again:", fenced(rerecord, "sh")],
   ]);
 }

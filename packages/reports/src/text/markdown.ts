@@ -52,8 +52,11 @@ function table({ head, rows }: Pick<Table, "head" | "rows">): string {
   return [top, widths.map((width) => "-".repeat(width)), ...body].map(line).join("\n");
 }
 
-const headed = (mark: string, title: string, blocks: readonly Block[]): string =>
-  [`${mark} ${inline(title)}`, ...blocks.map(written)].join("\n\n");
+function headed(mark: string, title: string, blocks: readonly Block[]): string {
+  // In a heading, a number starts no list.
+  const text = inline(title).replace(/^(\d+)\\\./, "$1.");
+  return [`${mark} ${text}`, ...blocks.map(written)].join("\n\n");
+}
 
 function written(block: Block): string {
   if (typeof block === "string") return inline(block);

@@ -34,8 +34,12 @@ export class TerminalWriter {
     this.columns = Math.max(MIN_COLUMNS, columns);
   }
 
-  /** The parts come in reverse, so that the weightiest stands next to the verdict. */
+  /** A verdict comes last, and the other parts in reverse, so that the weightiest stands next to it. */
   document({ title, tone, summary, sections }: TextDocument): string {
+    if (!tone) {
+      const whole: Block = { kind: "section", title, blocks: flatten([summary, sections]) };
+      return `${this.block(whole, this.columns).join("\n")}\n`;
+    }
     const parts = flatten(sections);
     const failures = parts
       .flatMap((part) => (typeof part === "object" && part.kind === "section" ? part.blocks : []))
