@@ -5,6 +5,7 @@ import { type Group, groupBy, InputError } from "@dhelix-e2e/base";
 import { formatVersion, nonEmptyText, readDataFile } from "@dhelix-e2e/base/input";
 import {
   checksOf,
+  drillName,
   isError,
   isTrial,
   type Problem,
@@ -13,7 +14,7 @@ import {
 } from "@dhelix-e2e/reports";
 import * as z from "zod";
 import { coversBug, mendedBugs, newBugs, standsFor } from "./known-bugs.ts";
-import { drillName, steadyReason } from "./problems.ts";
+import { steadyReason } from "./problems.ts";
 import { updateFile } from "./update-text.ts";
 
 const BASELINE_FORMAT_VERSION = 3;

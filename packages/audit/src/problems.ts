@@ -1,12 +1,12 @@
 /** What an audit found wrong, and the exit code that follows. */
 import { EXIT } from "@dhelix-e2e/core";
-import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
 import {
+  type AuditResult,
   isError,
   isTrial,
   type Problem,
-  type Report,
-  type SessionReport,
+  type SentRequests,
+  undecided,
 } from "@dhelix-e2e/reports";
 import type { BaselineMatch } from "./baseline.ts";
 
@@ -30,32 +30,18 @@ export function steadyReason(message: string): string {
     .trim();
 }
 
-/** A session of cases goes by their subject, since its own name changes with them. */
-export const drillName = ({ suite, drill }: SessionReport): string =>
-  drill?.cases?.[0]?.split(/[+@]/)[0] ?? suite;
-
-export interface Audit {
-  /** What each of the report's sessions is. */
-  subject: "drill" | "recording";
-  report: Report;
-  problems: Problem[];
+export interface Audit extends AuditResult {
   baseline?: BaselineMatch & { path: string };
   /** Of the cases, unless it is the usual one. */
   seed?: number;
   /** For each agent, a line on the subjects of which it could take no case. */
   untried?: string[];
-  /** Without side requests. */
-  exchangesOf?(session: SessionReport): RecordedExchange[];
+  requestsOf?(sessionId: string): SentRequests | null;
 }
 
 /** The problems that the baseline does not list. */
 export function newProblems({ problems, baseline }: Audit): Problem[] {
   return problems.filter((problem) => !baseline?.known.includes(problem));
-}
-
-/** The sessions that say nothing about the agent, although they applied to it. */
-export function undecided({ sessions }: Report): SessionReport[] {
-  return sessions.filter((session) => !isTrial(session) && session.notApplicable === undefined);
 }
 
 export function auditExitCode(audit: Audit): number {

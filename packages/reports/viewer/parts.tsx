@@ -27,8 +27,8 @@ export function Mark({ verdict }: { verdict: string }): VNode {
   );
 }
 
-export function Tag({ children }: Parent): VNode {
-  return <span class="tag">{children}</span>;
+export function Tag({ tone = "", children }: Parent & { tone?: Tone | "" }): VNode {
+  return <span class={`tag ${tone}`}>{children}</span>;
 }
 
 interface SectionProps extends Parent {
@@ -147,7 +147,13 @@ export function Some({ first, noun, class: look = "card", children }: SomeProps)
   return shown.length > 0 ? <div class={look}>{[shown, more]}</div> : null;
 }
 
-type FoldProps = Parent & { summary: ComponentChildren; open?: boolean; id?: string };
+type FoldProps = Parent & {
+  summary: ComponentChildren;
+  open?: boolean;
+  id?: string;
+  name?: string;
+  class?: string;
+};
 
 /** Its content is built only once it is open, which keeps a long session quick. */
 export function Fold({ summary, open = false, id, children }: FoldProps): VNode {

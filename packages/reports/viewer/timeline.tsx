@@ -84,7 +84,7 @@ function showTurn(
       )}
       {sent?.requests.some((request) => request.turn === at) && (
         <Part label="Sent to the model">
-          <Exchanges turn={at} sent={sent} />
+          <Exchanges turn={at} sent={sent} findings={session.findings ?? []} />
         </Part>
       )}
     </article>

@@ -12,7 +12,6 @@ import {
   renderAuditAnnotations,
   renderAuditPage,
   runAgain,
-  titleOf,
   updatedBaseline,
   writeBaseline,
 } from "@dhelix-e2e/audit";
@@ -26,7 +25,6 @@ import {
   requireOutputFolder,
   resolveRunId,
 } from "@dhelix-e2e/core/run";
-import { storedExchanges } from "@dhelix-e2e/core/session";
 import {
   bugsOf,
   buildReport,
@@ -36,8 +34,10 @@ import {
   isError,
   type Problem,
   problemsIn,
+  readSentRequests,
   STOPPED,
   sessionReport,
+  titleOf,
   writeReports,
 } from "@dhelix-e2e/reports";
 import { executeRun } from "../runs/execute.ts";
@@ -122,12 +122,7 @@ function auditOfRun(state: RunState): Searched {
     ...auditOf("drill", state),
     seed: search?.depth === "deep" ? search.seed : undefined,
     isWhole: search !== undefined && search.depth !== "quick",
-    exchangesOf(session) {
-      const { turns } = store.summary(id, session.id);
-      return storedExchanges(store.sessionDir(id, session.id)).filter(({ turn, index }) =>
-        turns[turn]?.exchanges.some((one) => one.index === index && !one.side),
-      );
-    },
+    requestsOf: (sessionId) => readSentRequests(store.summary(id, sessionId)),
   };
 }
 

@@ -1,6 +1,7 @@
 import type {
   HistoryChange,
   HistorySeen,
+  LayoutChange,
   ModelReply,
   Outcome,
   SidePurpose,
@@ -82,6 +83,8 @@ export interface ExchangeRecord {
   followsUp?: string;
   /** How it differs from the request before it in the conversation proper. */
   history?: HistoryChange;
+  /** The first logs have none. */
+  layout?: LayoutChange;
   status: number;
   finish: ModelReply["finish"];
   text: string;

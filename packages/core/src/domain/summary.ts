@@ -43,7 +43,7 @@ export interface TurnRecord extends Omit<TurnEnd, "turn"> {
   status: "running" | "completed" | "failed";
   startedAt: string;
   endedAt?: string;
-  exchanges: (ExchangeRecord & { ts?: string })[];
+  exchanges: (ExchangeRecord & { ts?: string; seq?: number })[];
   toolUses: ToolUse[];
   userActions?: (UserAction & { ts?: string })[];
   /** Links, and whether files are executable. */

@@ -2,7 +2,9 @@ import { mapStrings } from "@dhelix-e2e/base";
 import {
   type BackgroundReader,
   isTurnsOwn,
+  layoutChange,
   type ModelRequest,
+  NO_LAYOUT,
   type ToolResultItem,
   textOf,
   toolCallsOf,
@@ -57,6 +59,7 @@ export class Observer {
   requests = 0;
   private serviceFaults = 0;
   private turn = -1;
+  private loggedLayout = NO_LAYOUT;
   private readonly requestCounts = new Map<string, number>();
   private readonly outcomes = new Map<string, boolean>();
   /** The ids of the results that bore the wire's error flag. */
@@ -142,6 +145,7 @@ export class Observer {
       subagent,
       followsUp: exchange.followsUp,
       history: exchange.history,
+      layout: layoutChange(this.loggedLayout, exchange.layout),
       status: exchange.response.status,
       finish: reply.finish,
       text: textOf(reply.items, "assistant"),
@@ -151,6 +155,7 @@ export class Observer {
       durationMs: exchange.durationMs,
     };
     this.evidence.emit({ type: "exchange", ...record });
+    this.loggedLayout = exchange.layout;
     if (countsInTurn) this.forgiveServiceFaults(record);
     this.background.exchange(exchange);
     // What an agent does for its own upkeep is no part of the turn's work.

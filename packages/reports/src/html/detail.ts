@@ -7,8 +7,8 @@ import { driftOf } from "../content/drift.ts";
 import type { Fact } from "../content/head.ts";
 import type { SessionReport } from "../model/schema.ts";
 import { clip, shortened } from "../model/wording.ts";
+import { readSentRequests } from "../requests/sent.ts";
 import { fileDiff, withoutLines } from "./diffs.ts";
-import { readSentRequests } from "./exchanges.ts";
 
 const MAX_ARGUMENTS = 30;
 const MAX_FILES = 200;
@@ -104,7 +104,7 @@ export function detailOf(session: SessionReport, summary: SessionSummary | undef
     drift: driftOf([session]),
     /** Null when the page had no room for it, or no evidence to make it from. */
     transcript: summary ? transcriptOf(summary) : null,
-    sent: summary ? readSentRequests(session.dir) : null,
+    sent: summary ? readSentRequests(summary) : null,
   };
 }
 

@@ -51,6 +51,9 @@ export function tallyChecks(sessions: readonly SessionReport[]) {
 
 export const hasPassed = ({ verdict }: { verdict: string }): boolean => verdict === "passed";
 
+export const isNotApplicable = ({ notApplicable }: Pick<SessionReport, "notApplicable">): boolean =>
+  notApplicable !== undefined;
+
 /** Whether the agent had a fair try. Other sessions are counted apart. */
 export const isTrial = ({ verdict }: SessionReport): boolean =>
   ["passed", "failed", "diverged"].includes(verdict);

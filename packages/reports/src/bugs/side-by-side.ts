@@ -1,23 +1,13 @@
 import { type Group, groupBy, unique } from "@dhelix-e2e/base";
-import {
-  counted,
-  describeCacheableShare,
-  describeFixedTokens,
-  hasPassed,
-  NOTHING,
-  type SessionReport,
-  type Table,
-} from "@dhelix-e2e/reports";
-import type { Audit } from "./problems.ts";
+import { describeCacheableShare, describeFixedTokens } from "../content/findings.ts";
+import type { Table } from "../content/table.ts";
+import type { SessionReport } from "../model/schema.ts";
+import { hasPassed, isNotApplicable } from "../model/sessions.ts";
+import { counted, NOTHING } from "../model/wording.ts";
+import { type AuditResult, standingOf } from "./summary.ts";
 
 type Sessions = Group<SessionReport>;
 type Measure = [label: string, of: (sessions: Sessions) => string];
-
-export const isNotApplicable = (session: SessionReport): boolean =>
-  session.notApplicable !== undefined;
-
-export const standingOf = (session: SessionReport): string =>
-  isNotApplicable(session) ? "not applicable" : session.verdict;
 
 /** Compaction rightly lowers the share, so it is taken from the drills that have none, if they were run. */
 export function steadyCacheableShare(sessions: readonly SessionReport[]): string {
@@ -31,7 +21,7 @@ const countOf =
     `${sessions.filter((session) => standingOf(session) === standing).length}`;
 
 /** Several agents, with a column for each. */
-export function sideBySide({ report, problems, subject }: Audit): Table[] {
+export function sideBySide({ report, problems, subject }: AuditResult): Table[] {
   const agents = groupBy(report.sessions, ({ agent }) => agent);
   const table = (title: string, head: string, rows: string[][], notes: string[] = []): Table => ({
     title,
