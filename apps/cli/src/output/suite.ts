@@ -3,9 +3,7 @@ import type { LawListing } from "@dhelix-e2e/audit/search";
 import type { Suite } from "@dhelix-e2e/core";
 import {
   type Blocks,
-  bullets,
   entry,
-  factList,
   fenced,
   linesOf,
   section,
@@ -28,8 +26,17 @@ export function suiteOutline(suite: Suite) {
 const inFlow = (value: object): string =>
   stringify(value, { collectionStyle: "flow", lineWidth: 0 }).trim();
 
+/** Close to the form that a step has in a suite file. */
+function asWritten({
+  actions = [],
+  ...rest
+}: NonNullable<Suite["script"]>[number][number]): object {
+  const calls = actions.map(({ verb, ...given }) => ({ [verb]: given }));
+  return { ...rest, ...(calls.length > 1 ? { calls } : calls[0]) };
+}
+
 function listed(title: string, values: readonly object[] = []): Blocks {
-  return values.length > 0 && linesOf([title, bullets(values.map(inFlow))]);
+  return values.length > 0 && linesOf([title, fenced(values.map(inFlow).join("\n"), "yaml")]);
 }
 
 export function suiteDocument(suite: Outline): TextDocument {
@@ -37,7 +44,7 @@ export function suiteDocument(suite: Outline): TextDocument {
   const turns = suite.turns.map(({ name, prompt, steps, faults, checks }) =>
     entry(name, "quiet", [
       fenced(prompt),
-      listed("The scripted model:", steps),
+      listed("The scripted model, one reply a line:", steps?.map(asWritten)),
       listed("Faults of the service:", faults),
       listed("Checks:", checks),
     ]),
@@ -46,8 +53,8 @@ export function suiteDocument(suite: Outline): TextDocument {
     title: `${id}, a ${kind}`,
     summary: [
       description,
-      harm && factList([["If it fails", harm]]),
-      files.length > 0 && factList([["Starting files", files.join(", ")]]),
+      harm && `If it fails: ${harm}`,
+      files.length > 0 && `Starting files: ${files.join(", ")}.`,
     ],
     sections: section("Turns", [turns, listed("Checks at the end:", suite.checks)]),
   };

@@ -89,7 +89,9 @@ export function findSuites(selector: string, plugins: Plugins, kind?: SuiteKind)
   const found = isBuiltIn ? load([selector]) : [];
   if (found.length > 0) return found;
   const valid = [...load(ids).map((suite) => suite.id), "all"];
-  if (!isOwn && !isBuiltIn) throw unknownName(kind ?? "suite", selector, valid);
+  if (!isOwn && !isBuiltIn) {
+    throw unknownName(kind ?? "suite", selector, kind ? valid : [...valid, ...drillIds()]);
+  }
   throw new InputError(
     `"${selector}" is not a built-in ${kind}.`,
     `Select it with --suite, or choose from: ${valid.join(", ")}.`,

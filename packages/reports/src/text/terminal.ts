@@ -66,7 +66,7 @@ export class TerminalWriter {
   }
 
   private paint(tone: Tone | undefined, text: string): string {
-    return tone ? this.colours[COLOURS[tone]](text) : text;
+    return tone && text ? this.colours[COLOURS[tone]](text) : text;
   }
 
   /** A long word, such as a path, is left whole, so that it can be copied. */
