@@ -60,3 +60,32 @@ test("enqueue and status name the progress file", async () => {
   const { sessions } = JSON.parse((await project.cli(["status", "last", "--json"])).stdout);
   expect(sessions[0].progressFile).toBe(path);
 });
+
+const FORGETFUL = `import { appendFileSync, readFileSync } from "node:fs";
+appendFileSync("said", process.argv[2] + "\\n");
+const prompts = readFileSync("said", "utf8").trim().split("\\n").slice(-2);
+const messages = prompts.flatMap((content) => [{ role: "user", content }, { role: "assistant", content: "Done." }]).slice(0, -1);
+const body = JSON.stringify({ model: "m", tools: [{ type: "function", function: { name: "read" } }], messages });
+const headers = { authorization: "Bearer " + process.env.OPENAI_API_KEY };
+await (await fetch(process.env.OPENAI_BASE_URL + "/chat/completions", { method: "POST", headers, body })).text();
+`;
+
+test.runIf(process.platform === "linux")(
+  "a terminal shows what a request lost, as a diff",
+  async () => {
+    const prompts = ["Use tabs in every file.", "Write the parser.", "Write the printer."];
+    const project = createProject({
+      ...scriptedSuite(prompts.map((prompt) => ({ prompt, steps: [{ say: "Done." }] }))),
+      "agent/agent.mjs": FORGETFUL,
+      "agent/agent.yaml": {
+        id: "mine",
+        calibrate: false,
+        command: ["node", "{dir}/agent.mjs", "{prompt}"],
+      },
+    });
+    const flags = ["--suite", "suite.yaml", "--agent", "agent/agent.yaml", "--mode", "scripted"];
+    const shown = await inTerminal(project, ["run", ...flags]);
+    expect(shown).toContain("history-lost");
+    expect(shown).toContain('\x1b[31m- messages[0] user: "Use tabs in every file."');
+  },
+);

@@ -24,8 +24,16 @@ export async function printDocument(document: TextDocument): Promise<void> {
 
 export async function printReport(state: RunState, json = false): Promise<void> {
   const report = buildReport(state);
-  if (json) process.stdout.write(`${safeJson(report, 2)}\n`);
-  else await printDocument(reportDocument(report));
+  if (json) return void process.stdout.write(`${safeJson(report, 2)}\n`);
+  if (!process.stdout.isTTY) return printDocument(reportDocument(report));
+  const { readSentRequests } = await import("@dhelix-e2e/reports");
+  const { printRequestDiff } = await import("@dhelix-e2e/reports");
+  const document = reportDocument(report, (sessionId, finding) => {
+    const summary = state.summaries[report.sessions.findIndex(({ id }) => id === sessionId)];
+    const sent = summary && finding.severity === "error" && readSentRequests(summary);
+    return sent ? printRequestDiff(sent, finding) : undefined;
+  });
+  await printDocument(document);
 }
 
 /** Whether someone waits at a terminal for a report, and has asked for no format. */

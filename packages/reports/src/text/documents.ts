@@ -22,7 +22,7 @@ import {
 import { stackFacts, stacksOf } from "../content/stacks.ts";
 import { toneOf } from "../content/table.ts";
 import { tablesOf } from "../content/tables.ts";
-import type { Report, SessionReport } from "../model/schema.ts";
+import type { FindingReport, Report, SessionReport } from "../model/schema.ts";
 import {
   caveatsOf,
   clip,
@@ -53,15 +53,20 @@ const MAX_ISSUES = 6;
 const MAX_OUTPUT_LINES = 12;
 const MAX_MESSAGE = 2000;
 
-function findings({ sessions }: Report): Blocks {
+/** The request of a finding beside the one before, where the evidence is at hand. */
+type DiffOf = (sessionId: string, finding: FindingReport) => string | undefined;
+
+function findings({ sessions }: Report, diffOf?: DiffOf): Blocks {
   const [shown, rest] = firstOf(findingGroups(sessions), MAX_FINDINGS, "finding");
-  const blocks = shown.map(({ agent, finding, harm, sessions: ids }) =>
-    entry(`${finding.severity}: ${finding.rule} (${agent})`, toneOf(finding.severity), [
+  const blocks = shown.map(({ agent, finding, harm, sessions: ids }) => {
+    const diff = diffOf?.(ids[0] ?? "", finding);
+    return entry(`${finding.severity}: ${finding.rule} (${agent})`, toneOf(finding.severity), [
       `${finding.message} ${harm}`,
       finding.evidence && fenced(finding.evidence),
+      diff && fenced(diff, "diff"),
       `In ${nameSessions(ids)}; first at ${placeOf(finding)}.`,
-    ]),
-  );
+    ]);
+  });
   return section("Findings", [blocks, rest]);
 }
 
@@ -145,7 +150,7 @@ function details({ sessions }: Report): Blocks {
   return section("Details", [blocks, rest]);
 }
 
-export function reportDocument(report: Report): TextDocument {
+export function reportDocument(report: Report, diffOf?: DiffOf): TextDocument {
   const [notes, moreNotes] = firstOf(runNotes(report), MAX_SECTIONS, "note");
   const spent = usageFacts(report).map(([label, value]) => `${label.toLowerCase()} ${value}`);
   return {
@@ -157,7 +162,7 @@ export function reportDocument(report: Report): TextDocument {
     ],
     sections: [
       failures(report),
-      findings(report),
+      findings(report, diffOf),
       section("Warnings", [bullets(notes), moreNotes]),
       drift(report),
       tablesOf(report).map(tableBlocks),

@@ -79,8 +79,11 @@ export class TerminalWriter {
     if (typeof block === "string") return this.hanging("", oneLine(block), width);
     switch (block.kind) {
       case "section": {
-        const title = this.colours.bold(this.colours.underline(oneLine(block.title)));
-        return spaced([[title], ...block.blocks.map((one) => this.block(one, width))]);
+        const title = this.block(block.title, width).map(this.colours.underline);
+        return spaced([
+          title.map(this.colours.bold),
+          ...block.blocks.map((one) => this.block(one, width)),
+        ]);
       }
       case "entry": {
         const body = block.blocks.map((one) => this.block(one, width - GAP.length));
