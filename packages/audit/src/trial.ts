@@ -46,7 +46,8 @@ export function planTrial(
     plugins,
     env: process.env,
     cwd: process.cwd(),
-    suites: [suite],
+    // A trial asks how the suite fares, whatever is expected of it.
+    suites: [{ ...suite, knownFailure: undefined }],
   });
 }
 

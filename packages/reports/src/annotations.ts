@@ -43,6 +43,11 @@ function ofFailure(session: SessionReport): Annotation {
   };
 }
 
+function ofKnownFailure(session: SessionReport): Annotation {
+  const failure = ofFailure(session);
+  return { ...failure, level: "warning", message: `${session.knownFailure}\n${failure.message}` };
+}
+
 /** A warning whatever its severity, since a session that fails by it has an error of its own. */
 function ofFinding({ agent, finding, harm, reproduce }: FindingGroup): Annotation {
   return {
@@ -55,6 +60,7 @@ function ofFinding({ agent, finding, harm, reproduce }: FindingGroup): Annotatio
 export function renderAnnotations({ sessions }: Pick<Report, "sessions">): string {
   const all: Annotation[] = [
     ...distinctFailures(sessions).map(([first]) => ofFailure(first)),
+    ...sessions.filter(({ knownFailure }) => knownFailure).map(ofKnownFailure),
     ...findingGroups(sessions).map(ofFinding),
     ...driftOf(sessions).changes.map(
       (change): Annotation => ({

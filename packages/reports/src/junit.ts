@@ -59,7 +59,7 @@ function casesOf(session: SessionReport) {
     ...(verdict === "diverged" && rerecord ? [`To record again: ${rerecord}`] : []),
   ];
   const details = (text: string): string => [text, ...next].filter(Boolean).join("\n\n");
-  return [
+  const cases = [
     {
       name: "session",
       verdict,
@@ -75,6 +75,14 @@ function casesOf(session: SessionReport) {
       seconds: 0,
     })),
   ];
+  if (!session.knownFailure) return cases;
+  const known = `Known failure: ${session.knownFailure}`;
+  // JUnit has no expected failure, and a skipped case neither passes nor fails a job.
+  return cases.map((one) =>
+    one.verdict === "failed"
+      ? { ...one, verdict: "unverified" as const, message: `${known}\n${one.message}` }
+      : one,
+  );
 }
 
 function totals(cases: readonly Case[]): Attributes {

@@ -36,6 +36,7 @@ function newsOf(plan: SessionPlan, event: SessionEvent): string | undefined {
     }
     case "session_end": {
       const { verdict, cause, message } = event;
+      if (event.knownFailure) return `FAILED, as known: ${event.knownFailure}`;
       const line = `${verdict.toUpperCase()}${cause ? ` (${cause})` : ""}: ${message}`;
       if (verdict !== "diverged" || !plan.rerecord) return line;
       return `${line}\nIf the change is intended, record again: ${plan.rerecord}`;

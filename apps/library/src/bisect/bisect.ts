@@ -110,6 +110,8 @@ async function play(
     return error.message + hint;
   }
   const numbers = wanted?.map(numberOf);
+  // A known failure that passes counts as failed, which would make every good commit bad.
+  for (const suite of Object.values(planned.inputs.suites)) delete suite.knownFailure;
   const sessions = planned.manifest.sessions.filter(
     ({ id }) => numbers?.includes(numberOf(id)) ?? true,
   );

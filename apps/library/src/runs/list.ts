@@ -1,6 +1,6 @@
 /** How runs stand, as `status` prints it and `view` shows it. */
 import { InputError } from "@dhelix-e2e/base";
-import { subjectOf, worstOf } from "@dhelix-e2e/core";
+import { runVerdict, subjectOf, worstOf } from "@dhelix-e2e/core";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import { type RunReader, tally, verdictOf } from "@dhelix-e2e/daemon/read/reader";
 
@@ -9,12 +9,15 @@ export async function statusOf(reader: RunReader) {
   const { manifest, placement } = reader;
   const { phase, note, sessions } = await reader.standing();
   const { counts, text } = tally(sessions);
+  const worst = worstOf(sessions.map((session) => verdictOf(session) ?? "unfinished"));
+  // Only the event logs tell a known failure from another, and they are slow to read.
+  const mayBeKnown = worst === "failed" && manifest.sessions.some((plan) => plan.mayFail);
   const row = {
     id: manifest.id,
     label: manifest.label ?? null,
     createdAt: manifest.createdAt,
     state: phase,
-    verdict: worstOf(sessions.map((session) => verdictOf(session) ?? "unfinished")),
+    verdict: mayBeKnown ? runVerdict(await reader.state()) : worst,
     queue: placement?.queue ?? null,
     ...subjectOf(manifest),
     counts,

@@ -150,6 +150,8 @@ export interface SessionEnd {
   divergence?: Finding;
   /** Why the suite does not apply to this agent. The verdict is then `unverified`. */
   notApplicable?: string;
+  /** It failed as its suite expects, for this reason, and so does not fail the run. */
+  knownFailure?: string;
   /** A resumed session left its journal and went on live. It stays out of pass rates. */
   journalDiverged?: boolean;
   /** It errored for want of room, so a queue tries it again. */

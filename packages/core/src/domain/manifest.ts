@@ -66,6 +66,8 @@ export interface SessionPlan {
   suiteDigest?: string;
   kind: SuiteKind;
   drill?: DrillInfo;
+  /** Its suite is marked as a known failure. */
+  mayFail?: true;
   totalTurns: number;
   agent: string;
   agentVersion: string;

@@ -24,17 +24,20 @@ export function worstOf(standings: readonly Standing[]): Standing {
   return WORST_FIRST.find((standing) => standings.includes(standing)) ?? "passed";
 }
 
-/** Sessions that do not apply count for nothing, so a run with no others is `unverified`. */
+/** Sessions that do not apply count for nothing, so a run with no others is `unverified`. A known failure does not fail the run. */
 export function runVerdict({ summaries }: RunState): Standing {
   const applicable = summaries.filter(({ end }) => end?.notApplicable === undefined);
-  return worstOf(applicable.map(({ end }) => end?.verdict ?? "unfinished"));
+  const standings = applicable.map(({ end }) => (end?.knownFailure ? "passed" : end?.verdict));
+  return worstOf(standings.map((standing) => standing ?? "unfinished"));
 }
 
 export function exitCodeOf(state: RunState): number {
   const verdict = runVerdict(state);
   if (verdict !== "passed" && verdict !== "unverified") return EXIT.failed;
-  const anyCheckRan = state.summaries.some((summary) =>
-    decidingChecks(summary).some((check) => check.verdict !== "unverified"),
+  const anyCheckRan = state.summaries.some(
+    (summary) =>
+      summary.end?.knownFailure ||
+      decidingChecks(summary).some((check) => check.verdict !== "unverified"),
   );
   return anyCheckRan && (verdict === "passed" || state.manifest.settings.allowUnverified)
     ? EXIT.passed

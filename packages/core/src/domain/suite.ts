@@ -75,6 +75,8 @@ export interface Suite {
   flags?: string[];
   /** The only agents that it is for. */
   agents?: string[];
+  /** Why it is expected to fail, with every agent or with those that are named. */
+  knownFailure?: string | { reason: string; agents: string[] };
   /** Files and folders that it was read from, which the agent must not see. */
   sources: string[];
   requires: string[];
@@ -116,6 +118,16 @@ export interface Suite {
 
 /** A probe or a task demands more than its checks: no request may need a retry, and the agent must exit normally. */
 export const testsConformance = ({ kind }: Suite): boolean => kind === "probe" || kind === "task";
+
+/** Why the suite is expected to fail with this agent, if it is. */
+export function knownFailureOf(
+  { knownFailure }: Suite,
+  { id, adapter }: { id: string; adapter: string },
+): string | undefined {
+  if (typeof knownFailure !== "object") return knownFailure;
+  const { reason, agents } = knownFailure;
+  return agents.includes(id) || agents.includes(adapter) ? reason : undefined;
+}
 
 export function emptySuite(id: string, kind: SuiteKind): Suite {
   const nothing = { sources: [], requires: [], limits: {}, startingFiles: {} };

@@ -66,3 +66,14 @@ export function decideVerdict(
   const { cause = null, divergence } = details;
   return { verdict, cause, message, stopped: true, stoppedBy: stoppedBy(stop), divergence };
 }
+
+/** A session's result, set against the reason for which its suite is expected to fail. Only `failed` can be that failure. */
+export function againstKnownFailure<End extends Graded>(
+  end: End,
+  reason: string | undefined,
+): End & Pick<SessionEnd, "knownFailure"> {
+  const knownFailure = end.verdict === "failed" ? reason : undefined;
+  if (reason === undefined || end.verdict !== "passed") return { ...end, knownFailure };
+  const message = `It passes now, but is marked as a known failure: ${reason}\nRemove "knownFailure" from the suite.`;
+  return { ...end, verdict: "failed", message, knownFailure };
+}

@@ -142,6 +142,9 @@ export async function regradeRun(
   }
   const plugins = inputs.plugins?.map(refreshed);
   const suites = currentSuites(inputs.suites, request.suites, request.plugins.with(plugins));
+  for (const plan of manifest.sessions) {
+    plan.mayFail = suites[plan.suite]?.knownFailure ? true : undefined;
+  }
   const run: FrozenRun = { manifest, inputs: { ...inputs, suites, plugins } };
   requireNoNewRule(inputs, run.inputs, request.plugins);
 

@@ -13,10 +13,10 @@ import { featureFiles, withOwnFeatures } from "../domain/features.ts";
 import { withInstructionFile } from "../domain/instruction-file.ts";
 import { resourceLimits } from "../domain/limits.ts";
 import { Abandonment, asStop, SessionStop, StopSwitch, timeLimitStop } from "../domain/stop.ts";
-import { testsConformance } from "../domain/suite.ts";
+import { knownFailureOf, testsConformance } from "../domain/suite.ts";
 import { MAX_HEARTBEAT_FILES, type SessionSummary } from "../domain/summary.ts";
 import { secretValues } from "../domain/upstream.ts";
-import { decideVerdict } from "../domain/verdict.ts";
+import { againstKnownFailure, decideVerdict } from "../domain/verdict.ts";
 import { findBrowser } from "../toolchains/browser.ts";
 import { type Confinement, confine, requireSandbox } from "../toolchains/confinement.ts";
 import { describeLacks, lacksOf, requirementResults, without } from "../toolchains/needs.ts";
@@ -288,9 +288,10 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
     const digest = session.workspace
       ? workDigest(evidence.summary, session.workspace, recorder.places, replayRules(options.spec))
       : "";
+    const knownFailure = knownFailureOf(suite, options.spec.agent);
     evidence.emit({
       type: "session_end",
-      ...decideVerdict(evidence.summary, stop),
+      ...againstKnownFailure(decideVerdict(evidence.summary, stop), knownFailure),
       journalDiverged: session.resumption?.past.diverged || undefined,
       diskFull: stop?.details.diskFull,
       workDigest: digest,

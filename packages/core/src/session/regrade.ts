@@ -19,8 +19,9 @@ import { withInstructionFile } from "../domain/instruction-file.ts";
 import type { SessionSpec } from "../domain/manifest.ts";
 import { progressOf } from "../domain/progress.ts";
 import type { Suite } from "../domain/suite.ts";
+import { knownFailureOf } from "../domain/suite.ts";
 import { type SessionSummary, summarize } from "../domain/summary.ts";
-import { decideVerdict } from "../domain/verdict.ts";
+import { againstKnownFailure, decideVerdict } from "../domain/verdict.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import { findBrowser } from "../toolchains/browser.ts";
 import { confine } from "../toolchains/confinement.ts";
@@ -200,7 +201,9 @@ export async function regradeSession(options: RegradeOptions): Promise<SessionSu
     const verdict = wasStopped
       ? {}
       : { notApplicable: undefined, ...decideVerdict(summary, undefined) };
-    return [...checkEvents(null, summary.checks), { ...event, ...verdict }];
+    const reason = knownFailureOf(options.spec.suite, options.spec.agent);
+    const regraded = againstKnownFailure({ ...event, ...verdict }, reason);
+    return [...checkEvents(null, summary.checks), regraded];
   });
   const regraded = summarize(rewriteEventFile(join(dir, EVENTS_FILE), rewritten));
   new ProgressFile(dir).finish(progressOf(regraded, end?.ts ?? ""));

@@ -57,6 +57,12 @@ const suiteFields = (check: z.ZodType<CheckSpec>) =>
     /** A stack that needs only one feature turn. */
     quick: z.boolean().optional(),
     description: z.string().default(""),
+    knownFailure: z
+      .union([
+        nonEmptyText,
+        z.strictObject({ reason: nonEmptyText, agents: z.array(identifier).min(1) }),
+      ])
+      .optional(),
     ...pluginsField,
     requires: z.array(nonEmptyText).default([]),
     components: componentsSchema,

@@ -116,6 +116,7 @@ export function sessionReport(plan: SessionPlan, summary: SessionSummary): Sessi
     cause: end?.cause ?? null,
     message: end?.message ?? "No result yet.",
     notApplicable: end?.notApplicable,
+    knownFailure: end?.knownFailure,
     stoppedBy: end?.stoppedBy,
     digest: sha256(JSON.stringify([verdict, verdicts, end?.workDigest])),
     suiteDigest: plan.suiteDigest ?? null,

@@ -28,7 +28,8 @@ export function evidenceText({ data }: CheckReport, maxLines: number): string {
 
 /** Sessions that went wrong in the same way are one failure. Within a verdict, the commonest come first. */
 export function distinctFailures(sessions: readonly SessionReport[]): Group<SessionReport>[] {
-  const distinct = groupBy(failuresOf(sessions), (session) => [
+  const unexpected = failuresOf(sessions).filter(({ knownFailure }) => !knownFailure);
+  const distinct = groupBy(unexpected, (session) => [
     session.suite,
     setupOf(session),
     session.verdict,

@@ -76,6 +76,7 @@ export function sessionNotes(session: SessionReport): string[] {
   const isUnconfined =
     sandbox === "none" && !warnings.some((warning) => /no sandbox/i.test(warning));
   const notes = [
+    session.knownFailure && `Known failure: ${session.knownFailure}`,
     ...warnings,
     ...adviceOf(session).map(({ label }) => `The advisory check ${label} failed.`),
     isUnconfined && "No sandbox: the agent could reach whatever its user can.",

@@ -142,6 +142,12 @@ const session = z.object({
     .string()
     .optional()
     .describe("Why the suite does not apply to the agent. The verdict is then `unverified`."),
+  knownFailure: z
+    .string()
+    .optional()
+    .describe(
+      "Why its suite was expected to fail. The verdict is then `failed`, but the run's is not.",
+    ),
   digest: z.string(),
   dir: z.string().nullable().describe("The evidence folder, on `host`."),
   host: z.string().nullable(),

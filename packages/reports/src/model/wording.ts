@@ -7,6 +7,7 @@ import { failuresOf, hasPassed } from "./sessions.ts";
 
 export const UNKNOWN = "unknown";
 export const NOTHING = "–";
+const FAILED_AS_KNOWN = "failed as known";
 export const NOT_RATED = "not rated";
 
 export const DRIFT_CAVEAT =
@@ -113,8 +114,10 @@ export function caveatsOf(setups: readonly Setup[]): string[] {
   return unique(setups.flatMap(({ source }) => SOURCE_CAVEATS[source] ?? []));
 }
 
-export const describeVerdict = ({ verdict, cause }: SessionReport): string =>
-  cause ? `${verdict} (${cause})` : verdict;
+export const describeVerdict = ({ verdict, cause, knownFailure }: SessionReport): string => {
+  if (knownFailure) return FAILED_AS_KNOWN;
+  return cause ? `${verdict} (${cause})` : verdict;
+};
 
 export function describeEvidence({ dir, host, worker }: SessionReport): string {
   if (dir === null) return "none, as it never started";
@@ -130,8 +133,10 @@ export function countVerdicts(sessions: readonly SessionReport[]): string[] {
     ...failuresOf(sessions),
     ...sessions.filter(({ verdict }) => verdict === "unfinished"),
   ];
-  const wordFor = ({ verdict, notApplicable }: SessionReport): string =>
-    notApplicable === undefined ? verdict : "not applicable";
+  const wordFor = ({ verdict, notApplicable, knownFailure }: SessionReport): string => {
+    if (knownFailure) return FAILED_AS_KNOWN;
+    return notApplicable === undefined ? verdict : "not applicable";
+  };
   return groupBy(ordered, wordFor).map((same) => `${whole(same.length)} ${wordFor(same[0])}`);
 }
 

@@ -114,6 +114,7 @@ export class Planner {
       suiteDigest: suiteDigest(suite),
       kind: suite.kind,
       drill: suite.drill,
+      mayFail: suite.knownFailure ? true : undefined,
       totalTurns: suite.turns.length,
       agentVersion: agent.version,
       image: settings.images?.[imageFor(suite, settings) ?? ""]?.digest,
