@@ -1,6 +1,6 @@
 import { delimiter, dirname, posix } from "node:path";
 import { removeTree } from "../workspace/remove.ts";
-import { CERTIFICATE_VARIABLES, STEADY_ENVIRONMENT } from "./environment.ts";
+import { CERTIFICATE_VARIABLES, SHELL_NAME, STEADY_ENVIRONMENT } from "./environment.ts";
 import { findInImage } from "./image-root.ts";
 import { FIXED_FOLDERS, mountArguments, pathInImage, pathInside } from "./mounts.ts";
 import { type OwnNetwork, proxyEnvironment } from "./network.ts";
@@ -29,8 +29,6 @@ function placesOf({ image, environment }: SandboxOptions): Record<string, string
   const PATH = image && `${image.environment.PATH}:${dirname(inside(process.execPath))}`;
   return { ...Object.fromEntries(moved), ...(PATH && { PATH }) };
 }
-
-const SHELL_NAME = /^[A-Za-z_]\w*$/;
 
 /**
  * Bubblewrap sets an image's variables, so that one like LD_PRELOAD never applies outside. It also sets those with a

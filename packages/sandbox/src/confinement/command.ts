@@ -39,7 +39,7 @@ export function lastLines(text: string, count = 20): string {
 
 /** Runs a command to its end. At the time limit, its whole process tree is killed and its output so far is kept. */
 export async function runCommand(
-  sandbox: Sandbox,
+  sandbox: Pick<Sandbox, "spawn">,
   launch: Launch,
   timeoutMs: number,
 ): Promise<CommandResult> {

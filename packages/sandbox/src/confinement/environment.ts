@@ -70,6 +70,9 @@ export function toolchainEnvironment(env: NodeJS.ProcessEnv): Record<string, str
   return { PATH, ...toolchainVariables(env) };
 }
 
+/** The names of the variables that a shell passes on. */
+export const SHELL_NAME = /^[A-Za-z_]\w*$/;
+
 /** Settings that make programs behave alike on every machine. */
 export const STEADY_ENVIRONMENT = {
   LANG: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",

@@ -13,7 +13,7 @@ export const IMAGE_COPY = "dhelix-e2e-image-copy";
 const linkAt = (path: string): string | undefined => orNothing(() => readlinkSync(path));
 
 /** Follows links as a process inside would, to whom `rootfs` is the root. */
-function resolveInside(rootfs: string, path: string): string | undefined {
+export function resolveInside(rootfs: string, path: string): string | undefined {
   const ahead = path.split("/");
   let resolved = "/";
   let links = 0;

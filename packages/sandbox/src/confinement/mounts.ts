@@ -89,10 +89,11 @@ function masks(
   return { cover, seal };
 }
 
-/** The bubblewrap arguments that build a session's file system. The layers of its installations go between the two. */
-export function mountArguments(options: SandboxOptions): { below: string[]; above: string[] } {
-  const { folders, environment, readable, hidden, image, installations = [] } = options;
-  const inside = image ? pathInImage : pathInside;
+/** The bubblewrap arguments that show the host's `paths`. The layers of installations go between the two lists. */
+export function hostMounts(
+  { environment, readable, hidden, image, installations = [] }: SandboxOptions,
+  inside: (hostPath: string) => string,
+): { paths: string[]; below: string[]; above: string[] } {
   const system = image ? [] : SYSTEM_FOLDERS.filter((path) => existsSync(path));
   const links = system.filter((path) => lstatSync(path).isSymbolicLink());
   const tools = image ? guestPaths(environment) : toolchainPaths(environment);
@@ -113,18 +114,27 @@ export function mountArguments(options: SandboxOptions): { below: string[]; abov
     inside,
   );
   const below = [
-    ["--proc", "/proc"],
-    ["--dev", "/dev"],
-    ["--bind", folders.tmp, FIXED_FOLDERS.tmp],
     ...links.map((path) => ["--symlink", readlinkSync(path), path]),
     ...shown.map(readOnly),
   ];
+  // The folders that bubblewrap makes on its way to a mount are closed to other users.
+  const reopened = uncovered.map((path) => ["--dir", dirname(inside(path)), ...readOnly(path)]);
+  const above = [cover, ...reopened, again.cover, seal, again.seal];
+  return { paths: shown, below: below.flat(), above: above.flat() };
+}
+
+/** The same, for a session's whole file system. */
+export function mountArguments(options: SandboxOptions): { below: string[]; above: string[] } {
+  const { folders, image } = options;
+  const host = hostMounts(options, image ? pathInImage : pathInside);
+  const below = [
+    ["--proc", "/proc"],
+    ["--dev", "/dev"],
+    ["--bind", folders.tmp, FIXED_FOLDERS.tmp],
+    host.below,
+  ];
   const above = [
-    cover,
-    ...uncovered.map(readOnly),
-    again.cover,
-    seal,
-    again.seal,
+    host.above,
     ["--bind", folders.workspace, FIXED_FOLDERS.workspace],
     ["--bind", folders.home, FIXED_FOLDERS.home],
     image ? [] : ["--remount-ro", "/"],

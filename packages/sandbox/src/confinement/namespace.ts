@@ -23,6 +23,8 @@ process.send({ id: 0, pid: process.pid });
 export interface NamespaceTools {
   bwrap: string;
   nsenter: string;
+  /** The words that enter the user namespace which is to own it. Such a network serves one container only. */
+  owner?: readonly string[];
 }
 
 /** A port inside the namespace, and what becomes of its connections. They arrive paused. */
@@ -59,7 +61,8 @@ export class NetworkNamespace {
     const walls = ["--unshare-net", "--die-with-parent", "--dev-bind", "/", "/"];
     // For a service of the host on a port below 1024.
     const powers = ["--cap-drop", "ALL", "--cap-add", "CAP_NET_BIND_SERVICE"];
-    this.holder = spawn(tools.bwrap, [...walls, ...powers, process.execPath, "-e", HOLDER], {
+    const [program = "", ...start] = [...(tools.owner ?? []), tools.bwrap];
+    this.holder = spawn(program, [...start, ...walls, ...powers, process.execPath, "-e", HOLDER], {
       cwd: "/",
       env: {},
       detached: true,
@@ -78,7 +81,7 @@ export class NetworkNamespace {
 
   /** One that nobody else uses. Throws if this machine forbids it. */
   static async take(tools: NamespaceTools): Promise<NetworkNamespace> {
-    for (const [namespace, expiry] of idle) {
+    for (const [namespace, expiry] of tools.owner ? [] : idle) {
       idle.delete(namespace);
       clearTimeout(expiry);
       if (namespace.loss === undefined) return namespace;
@@ -117,7 +120,8 @@ export class NetworkNamespace {
   release(): void {
     this.routes.clear();
     for (const connection of this.connections) connection.destroy();
-    if (this.isUntouched()) idle.set(this, setTimeout(() => this.destroy(), IDLE_MS).unref());
+    if (!this.tools.owner && this.isUntouched())
+      idle.set(this, setTimeout(() => this.destroy(), IDLE_MS).unref());
     else this.destroy();
   }
 

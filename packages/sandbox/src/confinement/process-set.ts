@@ -1,12 +1,14 @@
 import { type ChildProcessByStdio, type StdioOptions, spawn } from "node:child_process";
 import { existsSync } from "node:fs";
-import { Readable, type Writable } from "node:stream";
+import { PassThrough, Readable, type Writable } from "node:stream";
 import { finished } from "node:stream/promises";
-import { setTimeout as delay } from "node:timers/promises";
+import { setTimeout as delay, setImmediate as nextTurn } from "node:timers/promises";
 import { messageOf, orNothing } from "@dhelix-e2e/base";
 import type { ConfinedProcess, Exit, Launch } from "./sandbox.ts";
 
 const DRAIN_MS = 1000;
+/** A server that was left running may hold a pipe for good, so this wait is often spent in full. */
+const ORPHAN_DRAIN_MS = 200;
 
 type Child = ChildProcessByStdio<Writable | null, Readable, Readable>;
 
@@ -16,6 +18,8 @@ interface HostLaunch extends Launch {
   cwd: string;
   /** Ends the descendants that left the process group. */
   sweep?(pid: number): Promise<void>;
+  /** What it started lives on after it, and `sweep` alone kills. */
+  leavesOrphans?: boolean;
   /** Has the process group killed even if the harness itself is. */
   watchdog?: boolean;
   /** The members of its group that are not the sandbox's own. Without it, all are. */
@@ -61,25 +65,69 @@ function start(launch: HostLaunch): ConfinedProcess {
     return neverStarted(Promise.resolve(error), cwd);
   }
   const failure = new Promise((resolve) => child.on("error", resolve));
-  return child.pid === undefined ? neverStarted(failure, cwd) : follow(child, child.pid, launch);
+  if (child.pid === undefined) return neverStarted(failure, cwd);
+  for (const stream of [child.stdin, child.stdout, child.stderr])
+    stream?.on("error", () => undefined);
+  return (launch.leavesOrphans ? followAlone : follow)(child, child.pid, launch);
 }
 
-function follow(child: Child, pid: number, launch: HostLaunch): ConfinedProcess {
-  const { sweep, watchdog, foreground } = launch;
-  const { stdout, stderr } = child;
-  for (const stream of [child.stdin, stdout, stderr]) stream?.on("error", () => undefined);
-  // A pipe that nobody reads would fill up, and block the process.
+/** A pipe that nobody reads would fill up, and block the process. */
+function dropIfUnread(...streams: Readable[]): void {
   setImmediate(() => {
-    for (const stream of [stdout, stderr]) if (stream.readableFlowing === null) stream.resume();
+    for (const stream of streams) if (stream.readableFlowing === null) stream.resume();
   });
-  const callOff = watchdog ? watch(pid) : undefined;
+}
 
-  const ended = new Promise<Exit>((resolve) => {
+function exitOf(child: Child): Promise<Exit> {
+  return new Promise((resolve) => {
     child.once("exit", (code, signal) => {
       const description = code === null ? `was killed by ${signal}` : `exited with code ${code}`;
       resolve({ code, description });
     });
   });
+}
+
+function interruptGroup(pid: number, { foreground }: HostLaunch): void {
+  for (const target of foreground?.(pid) ?? [-pid]) orNothing(() => process.kill(target, "SIGINT"));
+}
+
+/** Ends `copy` with what `pipe` holds now. The pipe is still read, since an orphan would die of writing to a closed one. */
+async function finishCopy(pipe: Readable, copy: PassThrough): Promise<void> {
+  const pass = (chunk: Buffer): boolean => copy.write(chunk);
+  pipe.unpipe(copy).on("data", pass).resume();
+  await Promise.race([finished(pipe).catch(() => undefined), delay(ORPHAN_DRAIN_MS)]);
+  await nextTurn();
+  pipe.off("data", pass).resume();
+  const late = delay(DRAIN_MS, undefined, { ref: false });
+  await Promise.race([finished(copy.end()).catch(() => undefined), late]);
+}
+
+function followAlone(child: Child, pid: number, launch: HostLaunch): ConfinedProcess {
+  const stdout = child.stdout.pipe(new PassThrough(), { end: false });
+  const stderr = child.stderr.pipe(new PassThrough(), { end: false });
+  dropIfUnread(stdout, stderr);
+  const exited = exitOf(child).then(async (exit) => {
+    await Promise.all([finishCopy(child.stdout, stdout), finishCopy(child.stderr, stderr)]);
+    return exit;
+  });
+  // The id of a process that has ended may be another's by now.
+  const isRunning = (): boolean => child.exitCode === null && child.signalCode === null;
+  const kill = async (): Promise<Exit> => {
+    if (isRunning()) await launch.sweep?.(pid);
+    return exited;
+  };
+  const interrupt = (): void => {
+    if (isRunning()) interruptGroup(pid, launch);
+  };
+  return { pid, stdin: child.stdin, stdout, stderr, exited, kill, interrupt };
+}
+
+function follow(child: Child, pid: number, launch: HostLaunch): ConfinedProcess {
+  const { sweep, watchdog } = launch;
+  const { stdout, stderr } = child;
+  dropIfUnread(stdout, stderr);
+  const callOff = watchdog ? watch(pid) : undefined;
+
   let killing: Promise<void> | undefined;
   const killTree = (): Promise<void> => {
     killing ??= (async (): Promise<void> => {
@@ -89,7 +137,7 @@ function follow(child: Child, pid: number, launch: HostLaunch): ConfinedProcess 
     })();
     return killing;
   };
-  const exited = ended.then(async (exit) => {
+  const exited = exitOf(child).then(async (exit) => {
     await killTree();
     await Promise.race([
       Promise.allSettled([finished(stdout), finished(stderr)]),
@@ -102,9 +150,7 @@ function follow(child: Child, pid: number, launch: HostLaunch): ConfinedProcess 
   const kill = (): Promise<Exit> => killTree().then(() => exited);
   const interrupt = (): void => {
     // The id of a process that has ended may be another's by now.
-    if (killing) return;
-    for (const target of foreground?.(pid) ?? [-pid])
-      orNothing(() => process.kill(target, "SIGINT"));
+    if (!killing) interruptGroup(pid, launch);
   };
   return { pid, stdin: child.stdin, stdout, stderr, exited, kill, interrupt };
 }

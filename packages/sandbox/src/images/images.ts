@@ -88,7 +88,7 @@ export async function pinImage(given: string, path: string | undefined): Promise
   return { reference: `${repository}@${digest}`, digest };
 }
 
-function environmentOf(variables: readonly string[]): Record<string, string> {
+export function environmentOf(variables: readonly string[]): Record<string, string> {
   const pairs = variables.flatMap((line) => {
     const [, name, value] = /^([^=]+)=(.*)$/s.exec(line) ?? [];
     return name ? [[name, value]] : [];
@@ -96,11 +96,14 @@ function environmentOf(variables: readonly string[]): Record<string, string> {
   return { PATH: DEFAULT_PATH, ...Object.fromEntries(pairs) };
 }
 
-async function fetchImage(
+const NEEDS_ROOM = "Check that the state folder has room for it twice.";
+
+/** Copies it to `layout`, given as DIR:TAG, and returns its variables. Throws InputError. */
+export async function copyImage(
   { reference, digest }: PinnedImage,
-  folder: string,
+  layout: string,
   path: string | undefined,
-): Promise<void> {
+): Promise<string[]> {
   requireTools(path);
   const { Digest, Architecture, Os, Env } = await inspect(reference, path);
   if (Digest !== digest) {
@@ -116,19 +119,31 @@ async function fetchImage(
       `Build or choose it for ${own}.`,
     );
   }
+  const copy = ["skopeo", "copy", "--quiet", "--remove-signatures", reference, `oci:${layout}`];
+  await runTool(
+    path,
+    copy,
+    FETCH_TIMEOUT_MS,
+    `The image ${reference} could not be fetched`,
+    NEEDS_ROOM,
+  );
+  return Env ?? [];
+}
+
+async function fetchImage(
+  image: PinnedImage,
+  folder: string,
+  path: string | undefined,
+): Promise<void> {
   await mkdir(dirname(folder), { recursive: true, mode: 0o700 });
   const staging = await mkdtemp(join(dirname(folder), "fetching-"));
   try {
     const layout = `${join(staging, "layout")}:image`;
     const bundle = join(staging, "bundle");
-    const steps = [
-      ["skopeo", "copy", "--quiet", "--remove-signatures", reference, `oci:${layout}`],
-      ["umoci", "unpack", "--rootless", "--image", layout, bundle],
-    ];
-    const failure = `The image ${reference} could not be fetched`;
-    const fix = `Check that ${dirname(folder)} has room for it twice.`;
-    for (const step of steps) await runTool(path, step, FETCH_TIMEOUT_MS, failure, fix);
-    const environment = environmentOf(Env ?? []);
+    const environment = environmentOf(await copyImage(image, layout, path));
+    const unpack = ["umoci", "unpack", "--rootless", "--image", layout, bundle];
+    const failure = `The image ${image.reference} could not be fetched`;
+    await runTool(path, unpack, FETCH_TIMEOUT_MS, failure, NEEDS_ROOM);
     writeFileSync(join(bundle, "image.json"), JSON.stringify({ formatVersion: 1, environment }));
     await rename(bundle, folder).catch((error: unknown) => {
       const anotherProcessWon = existsSync(folder);

@@ -2,13 +2,16 @@ import { existsSync, mkdirSync, readdirSync, rmSync, statSync, writeFileSync } f
 import { mkdtemp, rename } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { removeTree } from "../workspace/remove.ts";
-import type { PinnedImage } from "./reference.ts";
 
 /** Each image is made whole in a folder of another name, then renamed to its digest and never changed. */
 const imagesFolder = (home: string): string => join(home, "images");
 
 export const imageFolder = (home: string, digest: string): string =>
   join(imagesFolder(home), digest.replace(/\W/g, "-"));
+
+/** Whoever holds this lock builds the image. */
+export const lockFolder = (home: string, digest: string): string =>
+  join(home, "image-locks", basename(imageFolder(home, digest)));
 
 /** So that the image which `doctor` or `warm` has fetched is there for the run that follows. */
 const GRACE_MS = 60 * 60_000;
@@ -37,7 +40,7 @@ function heldImages(home: string): string[] {
 /** Removes the images that are not `named`, that nobody holds and that have lain unused for a while. */
 export async function removeUnusedImages(
   home: string,
-  named: () => PinnedImage[],
+  named: () => { digest: string }[],
   olderThanMs: number,
 ): Promise<void> {
   const root = imagesFolder(home);
@@ -49,7 +52,9 @@ export async function removeUnusedImages(
     return !used.has(folder) && Date.now() - statSync(folder).mtimeMs >= graceMs;
   };
   const held = heldImages(home);
-  const unused = readdirSync(root).filter((name) => !held.includes(name) && isUnused(name));
+  // What follows a dot marks an image that is being built.
+  const isHeld = (name: string): boolean => held.includes(name.replace(/\..*/, ""));
+  const unused = readdirSync(root).filter((name) => !isHeld(name) && isUnused(name));
   for (const name of unused) {
     // A worker must never find half an image.
     const aside = await mkdtemp(join(root, "removing-"));

@@ -1,5 +1,6 @@
 import { rmdirSync, unlinkSync, writeFileSync } from "node:fs";
 import { unlink } from "node:fs/promises";
+import { resolve } from "node:path";
 import { codeOf, pace } from "@dhelix-e2e/base";
 import { approach, CHANGE_FOLDER, LARGE_FILE_BYTES, statsOf, walk } from "./walk.ts";
 
@@ -17,9 +18,7 @@ export async function removeEntry(at: Buffer): Promise<void> {
   }
 }
 
-/** Deletes a folder that the harness made, whatever an agent left in it. Links are removed, never followed. */
-export async function removeTree(folder: string | Buffer): Promise<void> {
-  const root = Buffer.from(folder);
+async function removeOwnTree(root: Buffer): Promise<void> {
   for (let round = 1; ; round++) {
     try {
       for (const { kind, at } of walk(root, { needed: CHANGE_FOLDER })) {
@@ -30,6 +29,20 @@ export async function removeTree(folder: string | Buffer): Promise<void> {
     } catch (error) {
       if (codeOf(error) !== "ENOTEMPTY" || round === MAX_ROUNDS) throw error;
     }
+  }
+}
+
+/** Deletes a folder that the harness made, whatever an agent left in it. Links are removed, never followed. */
+export async function removeTree(folder: string | Buffer): Promise<void> {
+  try {
+    await removeOwnTree(Buffer.from(folder));
+  } catch (error) {
+    // An ordinary user's images and containers have files of other ids.
+    const isRefused = ["EACCES", "EPERM", "ENOTEMPTY"].includes(codeOf(error) ?? "");
+    if (!isRefused || typeof folder !== "string" || process.platform !== "linux") throw error;
+    const { containerOwner } = await import("../containers/owner.ts");
+    const removal = containerOwner().then((owner) => owner.remove(resolve(folder)));
+    await removal.catch(() => Promise.reject(error));
   }
 }
 
