@@ -18,6 +18,9 @@ const LAYERS = {
   run: "apps/cli/src/actions/run.ts",
 };
 
+/** What `startModel` needs of each layer is a file of its own, so that a test loads nothing of the engine for it. */
+const MODEL = "apps/library/src/model/start.ts";
+
 /** Names and lines stay, so that a stack trace can be read. */
 const COMMENTS = { legal: true, annotation: false, jsdoc: false };
 
@@ -79,18 +82,22 @@ const lazyCommanderSpawn = {
 };
 
 function layerFinder(root) {
-  const layerOf = new Map();
-  function assign(id, layer, graph) {
+  const layers = new Map();
+  const ofModel = new Map();
+  function assign(layerOf, id, layer, graph) {
     if (layerOf.has(id)) return;
     layerOf.set(id, layer);
     for (const imported of graph.getModuleInfo(id)?.importedIds ?? []) {
-      assign(imported, layer, graph);
+      assign(layerOf, imported, layer, graph);
     }
   }
   return (id, graph) => {
-    for (const [layer, path] of Object.entries(LAYERS)) assign(join(root, path), layer, graph);
+    for (const [layer, path] of Object.entries(LAYERS))
+      assign(layers, join(root, path), layer, graph);
+    assign(ofModel, join(root, MODEL), "-model", graph);
     // The entry point waits for the command, so nothing that the command loads may import it.
-    return id === join(root, MAIN) ? null : (layerOf.get(id) ?? null);
+    if (id === join(root, MAIN) || !layers.has(id)) return null;
+    return layers.get(id) + (ofModel.get(id) ?? "");
   };
 }
 

@@ -1,5 +1,5 @@
 import { Option } from "commander";
-import { list, positiveInteger, turnNumber } from "../flags/option-values.ts";
+import { list, port, positiveInteger, turnNumber } from "../flags/option-values.ts";
 import type { Declarations } from "./subcommand.ts";
 
 const SAMPLE = "recordings/context-retention/reference/scripted.json";
@@ -62,6 +62,38 @@ export const SUITE_COMMANDS: Declarations = {
       .option("--json", "print JSON")
       .examples("validate ../task-board --stack springboot-react")
       .action(async (dir, flags) => (await import("../actions/validate.ts")).validate(dir, flags)),
+
+  serve: (command) =>
+    command
+      .description("be the model for your own tests, and report what a provider would refuse")
+      .argument(
+        "[command...]",
+        "after --: runs with the base URLs and keys set, and its end ends the server",
+      )
+      .option(
+        "--script <file>",
+        'a script, which each conversation plays from its start (default: reply "OK")',
+      )
+      .addOption(
+        new Option(
+          "--base-url <url>",
+          "pass each request on to this mock or service, with the client's own key",
+        ).conflicts("script"),
+      )
+      .option("--cassette <file>", "replay this recording")
+      .option("--record", "write the cassette in place of replaying it")
+      .option("--strict", "let drift fail a replay")
+      .option(
+        "--profile <vendor>",
+        "also apply this vendor's own demands, such as deepseek's or mistral's",
+      )
+      .option("--port <n>", "on 127.0.0.1 (default: any free one)", port)
+      .option("--json", "print the findings last, as one line of JSON")
+      .examples(
+        "serve --script script.yaml -- cargo test",
+        "serve --base-url http://127.0.0.1:4010/v1 -- pytest",
+      )
+      .action(async (words, flags) => (await import("../actions/serve.ts")).serve(words, flags)),
 
   list: (command) =>
     command

@@ -1,7 +1,7 @@
 import { EXIT } from "@dhelix-e2e/core";
 import { say } from "../output/print.ts";
 
-const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"];
+export const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 
 /** Aborts on Ctrl-C or a request to terminate, in place of dying, so that clean-up can finish. */
 export function interruptSignal(): AbortSignal {

@@ -4,7 +4,7 @@ import { patternField } from "@dhelix-e2e/core/checks";
 import { WIRE_IDS } from "@dhelix-e2e/fixtures/wire";
 import * as z from "zod";
 import { EDIT_FORMATS } from "../dialects/reply-forms.ts";
-import { toolRule } from "../dialects/table.ts";
+import { toolsField } from "../dialects/table.ts";
 import type { OutputProtocol } from "../drivers/output.ts";
 import { OUTPUT_PROTOCOLS, plainText } from "../drivers/registry.ts";
 import { terminalProtocol, terminalSchema } from "../terminal/protocol.ts";
@@ -13,8 +13,6 @@ const argv = z.array(z.string()).min(1);
 const texts = z.array(nonEmptyText).optional();
 const patterns = z.array(patternField).optional();
 const anyArguments = z.record(z.string(), z.unknown());
-const toolKind = toolRule.shape.kind;
-
 const homePath = nonEmptyText.refine(
   (path) => !/^[/~]|\{\w+\}/.test(path) && !path.split("/").includes(".."),
   "must be a path below HOME with no placeholder, such as .config/agent.json",
@@ -86,7 +84,7 @@ export const agentFileSchema = z.strictObject({
   terminal: terminalSchema.optional(),
   wire: z.enum(WIRE_IDS).default("chat_completion"),
   env: z.record(z.string(), z.string()).default({}),
-  tools: z.record(z.string(), z.union([toolKind, toolRule, z.array(toolRule).min(1)])).default({}),
+  tools: toolsField,
   instructionFile: nonEmptyText.optional(),
   userCan: z.array(z.enum(MEANS).exclude(["keys"])).optional(),
   readable: z.array(nonEmptyText).default([]),

@@ -18,7 +18,7 @@ import * as z from "zod";
 import { failedInKnownForm, failedUncalibrated, KNOWN_FORMS } from "../dialects/known.ts";
 import { withReplyForm } from "../dialects/reply-forms.ts";
 import { rulesOf, type ToolTable, tableDialect } from "../dialects/table.ts";
-import { KNOWN_TOOLS } from "../dialects/tools.ts";
+import { toolTableOf } from "../dialects/tools.ts";
 import { failingOn } from "../drivers/failures.ts";
 import { OUTPUT_PROTOCOLS } from "../drivers/registry.ts";
 import { agentFileSchema, habitFields } from "./schema.ts";
@@ -95,13 +95,11 @@ export function driverOf(
   const calibration = calibrationOf(install);
   const traits = layOver(calibration, said);
   const { failure, usesTools, summaries, summaryTags, context, background } = traits;
-  const own = Object.entries({ ...adapted, ...traits.tools }).map(
-    ([tool, rule]) => [tool, typeof rule === "string" ? { kind: rule } : rule] as const,
-  );
-  const table = { ...KNOWN_TOOLS, ...Object.fromEntries(own) };
+  const own = { ...adapted, ...traits.tools };
+  const table = toolTableOf(own);
   // Calibration notes only the tools that are not known by name, and its controls name the others.
   const called = calibration.controls?.results.map(({ step }) => step.split(" ")[0] ?? "") ?? [];
-  const names = [...own.map(([name]) => name), ...called];
+  const names = [...Object.keys(own), ...called];
   const toolNames = { ...namesByKind(names, table), ...traits.toolNames };
   const delegates = toolNames.delegate
     ? [...(traits.delegates ?? []), toolNames.delegate]

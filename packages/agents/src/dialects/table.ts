@@ -69,6 +69,11 @@ export const toolRule = z.strictObject({
 });
 export type ToolRule = z.infer<typeof toolRule>;
 
+/** What a user says of tools, by name. */
+export const toolsField = z
+  .record(z.string(), z.union([toolRule.shape.kind, toolRule, z.array(toolRule).min(1)]))
+  .default({});
+
 /** By tool name; a function reads a call that no rule can describe. A script uses the first offered tool that fits. */
 export type ToolTable = Readonly<
   Record<string, ToolRule | ToolRule[] | ((input: string) => ToolAction[])>

@@ -1,6 +1,7 @@
 import { asString, parseJson } from "@dhelix-e2e/base";
 import { patchActions, type ToolAction } from "@dhelix-e2e/core/checks";
-import type { ToolRule, ToolTable } from "./table.ts";
+import type * as z from "zod";
+import type { ToolRule, ToolTable, toolsField } from "./table.ts";
 
 const LITERAL =
   /(?:\b(cmd|workdir)["']?\s*:\s*)?("(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*'|`(?:[^`\\]|\\.)*`)/gs;
@@ -56,3 +57,12 @@ export const KNOWN_TOOLS: ToolTable = {
   ),
   exec: codeModeActions,
 };
+
+/** The known tools, and those that `said` describes. */
+export function toolTableOf(said: z.infer<typeof toolsField>): ToolTable {
+  const own = Object.entries(said).map(([tool, rule]) => [
+    tool,
+    typeof rule === "string" ? { kind: rule } : rule,
+  ]);
+  return { ...KNOWN_TOOLS, ...Object.fromEntries(own) };
+}

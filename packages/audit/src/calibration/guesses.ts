@@ -27,6 +27,8 @@ export interface Guess {
   doubt: number;
   /** Its arguments have the usual names, and it needs no others. */
   isUsual: boolean;
+  /** Its name holds that of a known tool of this kind. */
+  isNamedSo: boolean;
 }
 
 /** Every way to take `count` of the slots, in every order. */
@@ -86,7 +88,11 @@ function guessesWith(tool: ToolSpec, kind: ToolRule["kind"], roles: readonly Rol
   const likeliest = [...needed, ...texts.filter((slot) => !slot.needed)].slice(0, MAX_SLOTS);
   const places = texts.map(({ place }) => place);
   const others = choicesIn(slots).flatMap((choice) =>
-    numbersFor(slots).map((numbers, at) => ({ choice, given: { ...choice, ...numbers }, at })),
+    numbersFor(slots).map((numbers, at) => ({
+      isNamedSo: soundsLike(kind, `${tool.name} ${Object.values(choice)}`),
+      given: { ...choice, ...numbers },
+      at,
+    })),
   );
   return arrangements(likeliest, roles.length).flatMap((taken) => {
     const unexplained = needed.filter((slot) => !taken.includes(slot)).length;
@@ -100,7 +106,7 @@ function guessesWith(tool: ToolSpec, kind: ToolRule["kind"], roles: readonly Rol
     const disorder = order.filter((place, at) => place < (order[at - 1] ?? 0)).length;
     const doubt = 4 * unexplained + 2 * unusual + optional + disorder;
     const forms = formsOf(kind, roles, taken[0]?.inList === true);
-    return others.flatMap(({ choice, given, at }) =>
+    return others.flatMap(({ isNamedSo, given, at }) =>
       forms.map((form, nth) => ({
         tool,
         rule: {
@@ -109,11 +115,8 @@ function guessesWith(tool: ToolSpec, kind: ToolRule["kind"], roles: readonly Rol
           ...(Object.keys(given).length > 0 && { arguments: given }),
           ...form,
         },
-        doubt:
-          doubt +
-          at +
-          6 * nth +
-          (soundsLike(kind, `${tool.name} ${Object.values(choice)}`) ? 0 : 4),
+        doubt: doubt + at + 6 * nth + (isNamedSo ? 0 : 4),
+        isNamedSo,
         isUsual: unusual + unexplained + nth === 0,
       })),
     );

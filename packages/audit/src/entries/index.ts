@@ -1,5 +1,6 @@
 export * from "../baseline.ts";
 export * from "../calibration/for-run.ts";
+export * from "../calibration/guesses.ts";
 export * from "../connect/examine.ts";
 export * from "../connect/launch.ts";
 export * from "../connect/save.ts";

@@ -46,7 +46,7 @@ export function secretNames({ keyName, secretQuery }: Upstream): string[] {
 /** On this machine or its own network. */
 export const isLocal = (url: URL): boolean => isLoopback(url) || PRIVATE_HOST.test(url.hostname);
 
-function parseBaseUrl(text: string): URL {
+export function parseBaseUrl(text: string): URL {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol)) {
     throw new InputError(

@@ -153,7 +153,7 @@ const subagent = z.strictObject({
 // A sub-agent is known by its call's longest argument, and the script fills in some short ones.
 const delegation = subagent.extend({ prompt: nonEmptyText.min(20) });
 
-const step = z
+export const stepField = z
   .strictObject({
     ...replyFields,
     steps: z.array(plainStep).min(1).optional(),
@@ -163,10 +163,10 @@ const step = z
   .superRefine(refusing(stepProblem));
 
 export type WrittenAction = z.infer<typeof action>;
-export type WrittenStep = z.infer<typeof step>;
+export type WrittenStep = z.infer<typeof stepField>;
 
 /** The replies of one turn. */
-export const stepsField = z.array(step).min(1).refine(endsProperly, ENDING);
+export const stepsField = z.array(stepField).min(1).refine(endsProperly, ENDING);
 
 export const scriptFileSchema = z.strictObject({
   $schema: z.string().optional(),
