@@ -93,8 +93,10 @@ export class Walls {
   async newUsers(parent?: Holder): Promise<Holder> {
     const asParent = parent ? this.asRootOf(parent) : [];
     const users = await this.hold([...asParent, tool("unshare"), "--user", ...shell(HOLD)]);
-    const range = `0 ${parent ? 0 : this.owner.firstId} ${ID_COUNT}`;
-    await this.owner.run(...asParent, ...shell(MAP_IDS, `${users.pid}`, range));
+    const first = parent ? 0 : this.owner.firstId;
+    // No range may span two of the parent's, and an ordinary user's own id is a range by itself.
+    const ranges = `0 ${first} 1\n1 ${first + 1} ${ID_COUNT - 1}`;
+    await this.owner.run(...asParent, ...shell(MAP_IDS, `${users.pid}`, ranges));
     return users;
   }
 
