@@ -14,6 +14,8 @@ const PROGRAMS = {
   iproute: { commands: ["ip"], "apt-get": "iproute2", dnf: "iproute", linuxOnly: true },
   skopeo: { commands: ["skopeo"], "apt-get": "skopeo", dnf: "skopeo", linuxOnly: true },
   umoci: { commands: ["umoci"], "apt-get": "umoci", dnf: "umoci", linuxOnly: true },
+  buildah: { commands: ["buildah"], "apt-get": "buildah", dnf: "buildah", linuxOnly: true },
+  uidmap: { commands: ["newuidmap"], "apt-get": "uidmap", dnf: "shadow-utils", linuxOnly: true },
   ripgrep: { commands: ["rg"], "apt-get": "ripgrep", dnf: "ripgrep", brew: "ripgrep" },
   chromium: {
     commands: ["chromium", "chromium-browser", "google-chrome"],

@@ -4,7 +4,7 @@ import { cpSync, mkdirSync, realpathSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { findProgram } from "../../packages/sandbox/src/confinement/environment.ts";
 
-const TOOLS = ["bash", "sh", "cat", "env", "ls", "mkdir"];
+const TOOLS = ["bash", "sh", "cat", "env", "ls", "mkdir", "cp", "chmod", "chown", "sleep"];
 
 const umoci = (...args: string[]) => execFileSync("umoci", args, { stdio: "pipe" });
 

@@ -23,7 +23,7 @@ interface CliOptions {
  */
 export function createProject(
   files: Record<string, unknown> = {},
-  { name = "project", uid = undefined as number | undefined } = {},
+  { name = "project", uid = undefined as number | undefined, becomeUser = [] as string[] } = {},
 ) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "e2e-")));
   const [dir, home, state] = [name, "home", "state"].map((folder) => join(root, folder));
@@ -45,9 +45,9 @@ export function createProject(
   /** Starts the built CLI. `output` fills as it runs. */
   function start(args: string[], options: CliOptions = {}) {
     const startedAt = performance.now();
-    const child = spawn(process.execPath, [bin, ...args], {
-      uid,
-      gid: uid,
+    const [program, ...words] = [...becomeUser, process.execPath, bin, ...args];
+    const child = spawn(program, words, {
+      ...(becomeUser.length === 0 && { uid, gid: uid }),
       cwd: options.cwd ?? dir,
       env: { ...env, ...options.env },
       stdio: ["ignore", "pipe", "pipe"],

@@ -9,10 +9,27 @@ const isRoot = process.getuid?.() === 0;
 
 export const USERS = isRoot ? ["root", "an ordinary user"] : ["an ordinary user"];
 
-/** A project whose commands run as that user. Call `handOver` again after writing more files. */
-export function projectOf(user: string, files: Record<string, unknown> = {}) {
+/** Runs a command as that user, in a mount namespace where /etc/subuid and /etc/subgid hold `ranges`. */
+const withRanges = (ranges: string) => [
+  ...["unshare", "--mount", "sh", "-ec"],
+  `file=$(mktemp); echo "$0" > $file; chmod 644 $file
+  mount --bind $file /etc/subuid; mount --bind $file /etc/subgid; rm $file
+  exec setpriv --reuid ${NOBODY} --regid ${NOBODY} --clear-groups "$@"`,
+  ranges,
+];
+
+/**
+ * A project whose commands run as that user. Call `handOver` again after writing more files.
+ * `hasIds` says whether the user has the range of ids that a container needs.
+ */
+export function projectOf(
+  user: string,
+  files: Record<string, unknown> = {},
+  { hasIds = undefined as boolean | undefined } = {},
+) {
   if (!isRoot || user === "root") return { ...createProject(files), handOver: () => undefined };
-  const project = createProject(files, { uid: NOBODY });
+  const becomeUser = hasIds === undefined ? [] : withRanges(hasIds ? `${NOBODY}:200000:65536` : "");
+  const project = createProject(files, { uid: NOBODY, becomeUser });
   for (const part of ["bin", "dist", "suites", "package.json"]) {
     cpSync(join(REPO, part), join(project.root, "installed", part), { recursive: true });
   }

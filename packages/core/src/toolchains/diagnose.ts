@@ -57,6 +57,15 @@ async function examineSandbox(path: string | undefined): Promise<Diagnosis> {
   return { name: "sandbox", ok: true, detail };
 }
 
+async function examineContainers(path: string | undefined): Promise<Diagnosis> {
+  const { whyNoContainer } = await import("@dhelix-e2e/sandbox/container");
+  const whyNot = await whyNoContainer(path);
+  if (whyNot === undefined) return { name: "containers", ok: true, detail: "with buildah" };
+  const [cause = "", ...fix] = whyNot.split("\n");
+  const detail = `${cause} Only Harbor tasks need one`;
+  return { name: "containers", ok: false, detail, fix: fix.join(" ").trim() };
+}
+
 /** What every suite draws on. */
 export function diagnoseMachine(path: string | undefined): Promise<Diagnosis[]> {
   return Promise.all([
@@ -64,6 +73,7 @@ export function diagnoseMachine(path: string | undefined): Promise<Diagnosis[]> 
     examine("git", path, "; every workspace is a repository"),
     examineSandbox(path),
     ...["skopeo", "umoci"].map((name) => examine(name, path, "; only --image needs it")),
+    examineContainers(path),
   ]);
 }
 
