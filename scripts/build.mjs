@@ -22,6 +22,8 @@ const PROGRAMS = {
   "dist/agents/call-runner.mjs": "packages/projects/src/calls/runner.ts",
   "dist/plugin.js": "apps/library/src/plugin.ts",
   "dist/nock.js": "apps/library/src/nock.ts",
+  // Jest's default mode cannot import an ES module.
+  "dist/test.cjs": "apps/library/src/test/index.ts",
 };
 
 function bundleProgram([file, input]) {
@@ -34,6 +36,7 @@ function bundleProgram([file, input]) {
     checks: { pluginTimings: false },
     output: {
       file,
+      format: file.endsWith(".cjs") ? "cjs" : "esm",
       codeSplitting: false,
       comments: { legal: true, annotation: false, jsdoc: false },
     },

@@ -109,6 +109,7 @@ export async function bundleLayers(root) {
       cli: MAIN,
       index: "apps/library/src/index.ts",
       test: "apps/library/src/test/index.ts",
+      "session-host": "apps/library/src/test/host.ts",
     },
     platform: "node",
     transform: { target: "node20.19" },

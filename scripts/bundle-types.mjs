@@ -1,6 +1,6 @@
 // Generates the package's declarations: tsc writes them for each file, and Rolldown keeps what the entry points export.
 import { execFile } from "node:child_process";
-import { rmSync } from "node:fs";
+import { appendFileSync, copyFileSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
@@ -11,6 +11,21 @@ const DRAFTS = "dist/.declarations";
 
 /** The package's exports, each with its module in apps/library/src. */
 const ENTRIES = { index: "index", nock: "nock", plugin: "plugin", test: "test/index" };
+
+/** Gives `expect` the matchers' types. In a declaration file, a runner that is not installed is no error. */
+const MATCHER_TYPES = `
+declare module "vitest" {
+  interface Matchers<T = any> extends AgentMatchers<T> {}
+}
+declare module "expect" {
+  interface Matchers<R extends void | Promise<void>, T = unknown> extends AgentMatchers<R> {}
+}
+declare global {
+  namespace jest {
+    interface Matchers<R, T = {}> extends AgentMatchers<R> {}
+  }
+}
+`;
 
 function ownPackages(root, drafts, withZod) {
   return {
@@ -54,5 +69,7 @@ export async function bundleTypes(root) {
       output: { dir: "dist", postBanner: name === "plugin" ? "// @ts-nocheck" : undefined },
     });
   }
+  appendFileSync(join(root, "dist/test.d.ts"), MATCHER_TYPES);
+  copyFileSync(join(root, "dist/test.d.ts"), join(root, "dist/test.d.cts"));
   rmSync(drafts, { recursive: true });
 }

@@ -19,6 +19,7 @@ import {
 import { starterFiles } from "../../packages/core/src/suite/starter.ts";
 import { checkSpecSchema, plugins } from "../support/plugins.ts";
 import { REPO } from "../support/project.ts";
+import { suiteTypes } from "../support/suite-types.ts";
 
 const FORMATS = {
   suite: suiteFileSchema(plugins),
@@ -59,6 +60,11 @@ const validator = (name: string) =>
 test.each(Object.keys(FORMATS))("the published schema of %s files is current", async (name) => {
   const path = join(REPO, "schemas", `${name}.schema.json`);
   await expect(`${JSON.stringify(published(name), null, 1)}\n`).toMatchFileSnapshot(path);
+});
+
+test("the types of a suite in code are current", async () => {
+  const path = join(REPO, "apps/library/src/suite-types.ts");
+  await expect(suiteTypes(published("suite"))).toMatchFileSnapshot(path);
 });
 
 test.each(["suite", "script"])("an editor accepts every shipped %s, and the starter", (name) => {

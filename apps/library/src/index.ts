@@ -24,3 +24,4 @@ export type {
 } from "@dhelix-e2e/reports";
 export { compare, loadReport } from "./reports.ts";
 export { type EnqueueOptions, enqueue, type RunOptions, run, type SessionInfo } from "./run.ts";
+export type { Check, Step, Suite } from "./suite-types.ts";

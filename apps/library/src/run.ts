@@ -1,3 +1,4 @@
+import { isObject } from "@dhelix-e2e/base";
 import { nonEmptyText, validateValue } from "@dhelix-e2e/base/input";
 import type { SessionEvent, SessionPlan } from "@dhelix-e2e/core";
 import {
@@ -19,12 +20,15 @@ import { followRun } from "./runs/follow.ts";
 import { type WhereOptions, withRuns } from "./runs/open.ts";
 import { planRequest } from "./runs/plan.ts";
 import { enqueueRequest, type QueueOptions } from "./runs/queue.ts";
+import type { Suite } from "./suite-types.ts";
 
 /** The session that an event belongs to. */
 export type SessionInfo = Pick<SessionPlan, "id" | "suite" | "agent" | "model" | "mode" | "repeat">;
 
 /** A plan's keys, with paths relative to the current folder, and these. */
-export interface RunOptions extends PlanOptions {
+export interface RunOptions extends Omit<PlanOptions, "suites"> {
+  /** Ids, paths, or suites as objects. */
+  suites?: (string | Suite)[];
   /** A plan file, which fills in whatever is not given here. */
   plan?: string;
   /** Aborting cancels the sessions of `run`. For `enqueue` it ends only the waiting. */
@@ -54,7 +58,10 @@ const ignore = (): void => undefined;
 function requestOf(options: RunOptions): RunRequest {
   const { plan, signal: _signal, onEvent: _onEvent, onWarning: _onWarning, ...rest } = options;
   const planFile = validateValue({ plan }, "options", planPath).plan;
-  return { ...requestFromOptions(rest), planFile };
+  const given: unknown[] = Array.isArray(rest.suites) ? rest.suites : [];
+  const suiteObjects = given.filter(isObject);
+  const suites = suiteObjects.length > 0 ? given.filter((one) => !isObject(one)) : rest.suites;
+  return { ...requestFromOptions({ ...rest, suites }), planFile, suiteObjects };
 }
 
 /** Keeps a listener's error out of the session, where it would be recorded as a fault of the harness. */

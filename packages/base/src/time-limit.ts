@@ -10,6 +10,8 @@ export class TimeLimit {
   constructor(
     public leftMs: number,
     private readonly onReached: () => void,
+    /** While this holds, time is not counted either. */
+    private readonly isHeld: () => boolean = () => false,
   ) {
     this.wait();
   }
@@ -22,7 +24,7 @@ export class TimeLimit {
     const since = performance.now();
     const tick = (): void => {
       const passed = performance.now() - since;
-      if (passed < PAUSE_MS) this.leftMs -= passed;
+      if (passed < PAUSE_MS && !this.isHeld()) this.leftMs -= passed;
       if (this.leftMs > 0) this.wait();
       else this.onReached();
     };

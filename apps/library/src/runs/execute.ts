@@ -16,12 +16,15 @@ import {
   requireFitMachine,
   runInProcess,
 } from "@dhelix-e2e/core/run";
+import type { TurnSource } from "@dhelix-e2e/core/session";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 import { observeRun, publishRun, traceRun } from "@dhelix-e2e/reports";
 
 export interface ExecuteHooks extends RunHooks {
   /** For a stored run that is resumed. `planned` must already hold them. */
   changes?: ResumeChanges;
+  /** For a run of one session, whose suite has no turns yet. */
+  turnSource?: TurnSource;
   /** Hears each session's result, and returns the sessions that it has added to `planned` for it. */
   followUp?(plan: SessionPlan, summary: SessionSummary): SessionPlan[];
   /** Hears the result before the `out` folder is written, so that a failure there loses nothing. */

@@ -26,11 +26,11 @@ export interface AcpSession {
   cancel(): void;
 }
 
-function answer(
+async function answer(
   { options, toolCall }: RequestPermissionRequest,
   permits: Channel["permits"],
-): RequestPermissionResponse {
-  const decision = permits(toolCall.title ?? toolCall.toolCallId) ? "allow" : "reject";
+): Promise<RequestPermissionResponse> {
+  const decision = (await permits(toolCall.title ?? toolCall.toolCallId)) ? "allow" : "reject";
   const choice =
     options.find(({ kind }) => kind === `${decision}_once`) ??
     options.find(({ kind }) => kind === `${decision}_always`);

@@ -117,8 +117,9 @@ function speaker({ write, hear, permits, resumes, context }: Channel): Speaker {
       const params = asObject(message.params);
       if (method === undefined) pending[Number(id)]?.(message);
       else if (APPROVALS.has(asString(method))) {
-        const isAllowed = permits(asString(params.command) || "a change of files");
-        write({ id, result: { decision: isAllowed ? "accept" : "decline" } });
+        void permits(asString(params.command) || "a change of files").then((isAllowed) =>
+          write({ id, result: { decision: isAllowed ? "accept" : "decline" } }),
+        );
       } else if (id !== undefined) {
         write({ id, error: { code: METHOD_NOT_FOUND, message: "Nobody is here to ask." } });
       }

@@ -39,8 +39,8 @@ export const dhelixJson = jsonLinesProtocol({
     return [{ prompt, keep, resume: resumes, ask }];
   },
   interrupt: { type: "interrupt" },
-  answer({ type, id, name, arguments: args }, { permits }) {
+  async answer({ type, id, name, arguments: args }, { permits }) {
     if (type !== "permission") return undefined;
-    return { type, id, allow: permits(`${asString(name)} ${asString(args)}`) };
+    return { type, id, allow: await permits(`${asString(name)} ${asString(args)}`) };
   },
 });

@@ -130,8 +130,8 @@ export class TurnListener {
   }
 
   /** Asks the user for a permission. */
-  permits(what: string): boolean {
-    const isAllowed = this.context.onPermission?.(what) ?? true;
+  async permits(what: string): Promise<boolean> {
+    const isAllowed = (await this.context.onPermission?.(what)) ?? true;
     if (!isAllowed) this.expectToGiveUp();
     return isAllowed;
   }

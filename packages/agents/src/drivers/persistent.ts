@@ -27,7 +27,7 @@ export interface Channel {
   write(message: object): void;
   hear(...events: AgentEvent[]): void;
   /** Asks the user for a permission. */
-  permits(what: string): boolean;
+  permits(what: string): Promise<boolean>;
   /** The id of the conversation that this process takes over from one that was killed. */
   resumes?: string;
 }
@@ -81,7 +81,10 @@ export function persistent(
       } else onTurnEnd?.();
     }
 
+    let death: string | undefined;
+
     function start() {
+      death = undefined;
       const more = conversationId === undefined ? [] : (resumeArguments?.(conversationId) ?? []);
       const command = [...launch.command, ...more];
       const child = context.sandbox.spawn({ ...launch, command, interactive: true });
@@ -95,6 +98,9 @@ export function persistent(
       const explain = watchOutput(child, context, (line) => {
         const message = parseJson(line);
         if (isObject(message)) speaker.receive(message);
+      });
+      void child.exited.then((exit) => {
+        if (exit.code !== 0) death = explain(exit).problem;
       });
       return { child, speaker, explain };
     }
@@ -125,6 +131,7 @@ export function persistent(
         await alive?.child.kill();
         alive = undefined;
       },
+      death: () => alive && death,
       async close() {
         if (!alive) return undefined;
         const { child, explain } = alive;
@@ -148,7 +155,7 @@ export interface JsonLines {
   type?(text: string): object;
   resumeArguments?: ResumeArguments;
   /** The answer to a line that asks for a permission; undefined for any other line. */
-  answer?(message: JsonObject, channel: Channel): object | undefined;
+  answer?(message: JsonObject, channel: Channel): Promise<object | undefined>;
   /** For what takes more than one line to tell. What it returns sees each line of one process, after `read`. */
   follow?(channel: Channel): (message: JsonObject) => void;
 }
@@ -163,8 +170,7 @@ export function jsonLinesProtocol(protocol: JsonLines): Required<OutputProtocol>
       lines.forEach(channel.write);
     },
     receive(message) {
-      const answer = protocol.answer?.(message, channel);
-      if (answer) channel.write(answer);
+      void protocol.answer?.(message, channel).then((answer) => answer && channel.write(answer));
       channel.hear(...read(message));
       follow?.(message);
     },

@@ -94,10 +94,10 @@ export const streamJson = jsonLinesProtocol({
   },
   interrupt: { type: "control_request", request_id: "stop", request: { subtype: "interrupt" } },
   resumeArguments: (id) => ["--resume", id],
-  answer({ type, request, request_id }, { permits }) {
+  async answer({ type, request, request_id }, { permits }) {
     const { subtype, tool_name: name, input } = asObject(request);
     if (type !== "control_request" || subtype !== "can_use_tool") return undefined;
-    const response = permits(`${asString(name)} ${JSON.stringify(input)}`)
+    const response = (await permits(`${asString(name)} ${JSON.stringify(input)}`))
       ? { behavior: "allow", updatedInput: input }
       : { behavior: "deny", message: "The user denied this." };
     return { type: "control_response", response: { subtype: "success", request_id, response } };

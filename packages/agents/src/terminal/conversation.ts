@@ -90,6 +90,12 @@ export class TerminalConversation implements Conversation {
     this.state = "killed";
   }
 
+  death(): string | undefined {
+    const { exit } = this.display;
+    if (this.state === "killed" || !exit || exit.code === 0) return undefined;
+    return this.withScreen(`the agent ${exit.description}`);
+  }
+
   async close(): Promise<string | undefined> {
     if (this.state === "killed") return undefined;
     // The keys are meant to end the program, so waiting for their effect on the screen fails.
@@ -161,7 +167,7 @@ export class TerminalConversation implements Conversation {
     const question = (): string | undefined => this.matches(permission.prompt).at(-1);
     const asked = question();
     if (asked === undefined) return;
-    await this.perform(this.listener.permits(asked) ? permission.allow : permission.deny);
+    await this.perform((await this.listener.permits(asked)) ? permission.allow : permission.deny);
     // If the same question is still there after that, it has been asked again.
     await this.display.until(() => question() !== asked, ANSWER_LIMIT_MS);
   }

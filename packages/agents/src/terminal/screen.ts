@@ -52,7 +52,7 @@ export class Screen {
   readonly child: ConfinedProcess;
   private readonly emulator: xterm.Terminal;
   private readonly matched = new Map<string, string[]>();
-  private exit: Exit | undefined;
+  exit: Exit | undefined;
   private visible: string | undefined;
 
   constructor(

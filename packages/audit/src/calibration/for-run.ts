@@ -21,6 +21,7 @@ export interface CalibrationHooks {
 function needsMeasuring(suite: Suite): boolean {
   return (
     suite.kind === "drill" ||
+    suite.wantsCalibration === true ||
     suite.turns.some(({ ends = "normally" }) => ends !== "normally") ||
     checksOf(suite).some(
       ({ saysItFailed, mayBeCut, unlessRefused }) => saysItFailed || mayBeCut || unlessRefused,

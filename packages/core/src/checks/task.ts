@@ -5,7 +5,19 @@ import { shellLine, unique } from "@dhelix-e2e/base";
 import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
 import { readsOf } from "../domain/reads.ts";
-import { type CheckContext, defineCheck, failed, passed } from "./kit/check.ts";
+import { type CheckContext, defineCheck, failed, passed, unverified } from "./kit/check.ts";
+
+/** A pass needs a check. This one serves a session whose test asserts by itself. */
+export const turnsCompleted = defineCheck({
+  type: "turns_completed",
+  fields: {},
+  run(_spec, { scope }) {
+    if (scope.length === 0) return unverified("no prompt was sent");
+    const open = scope.find(({ status }) => status !== "completed");
+    if (open) return failed(`turn ${open.index} did not complete`);
+    return passed(`turns completed: ${scope.length}`);
+  },
+});
 
 export const replyGiven = defineCheck({
   type: "reply_given",

@@ -103,7 +103,7 @@ export interface AgentContext {
   /** The features to switch on. The agent has them all. */
   features?: AskedFeatures;
   /** Answers the agent's request for a permission. Without it, all is allowed. */
-  onPermission?(what: string): boolean;
+  onPermission?(what: string): Promise<boolean>;
   traffic?(): Traffic;
   /** Takes each line of the agent's own output, understood or not. Those of `terminal` make an asciicast. */
   onRaw(stream: "stdout" | "stderr" | "terminal", line: string): void;
@@ -144,6 +144,8 @@ export interface Conversation {
   type?(text: string): Promise<void>;
   /** Ends the agent and all that it started, with no warning. The next `send` resumes the conversation. */
   kill?(): Promise<void>;
+  /** What is wrong, if its lasting process has died. The next `send` would say so too. */
+  death?(): string | undefined;
   /** A chance to exit in good order between turns, or after the last. Resolves to what was wrong with the exit, if anything. */
   close?(): Promise<string | undefined>;
 }

@@ -111,7 +111,9 @@ export function missingFeature(suite: Asking, agent: Featured): string | undefin
     const isUsed = suite.turns.some(({ use }) => use === name);
     if (isUsed && feature.prompt === undefined) return `it has no prompt that uses ${name}`;
     const isOnlyTyped = Object.keys(feature).join() === "prompt";
-    if (isOnlyTyped && !isUsed) return `its ${name} takes a prompt, and no turn uses it`;
+    // A suite with no turns gets them later.
+    if (isOnlyTyped && !isUsed && suite.turns.length > 0)
+      return `its ${name} takes a prompt, and no turn uses it`;
   }
   return undefined;
 }

@@ -70,6 +70,7 @@ export interface TimeLeft {
 export class StopSwitch {
   private first: SessionStop | undefined;
   private readonly limits = new Map<TimeLimit, keyof TimeLeft | undefined>();
+  private waitsForUser = 0;
   private notify: () => void = () => undefined;
   readonly thrown = new Promise<void>((resolve) => {
     this.notify = resolve;
@@ -86,7 +87,11 @@ export class StopSwitch {
 
   /** Stops after a delay, unless the returned function is called first. */
   stopAfter(delayMs: number, reason: SessionStop, name?: keyof TimeLeft): () => void {
-    const limit = new TimeLimit(delayMs, () => this.stop(reason));
+    const limit = new TimeLimit(
+      delayMs,
+      () => this.stop(reason),
+      () => this.waitsForUser > 0,
+    );
     this.limits.set(limit, name);
     return () => {
       limit.cancel();
@@ -97,6 +102,16 @@ export class StopSwitch {
   /** Moves every running time limit back, for time that is not the agent's. */
   postpone(ms: number): void {
     for (const limit of this.limits.keys()) limit.leftMs += ms;
+  }
+
+  /** No limit runs while the user takes their time. Resolves to undefined if the session is stopped meanwhile. */
+  async awaitUser<T>(answer: Promise<T>): Promise<T | undefined> {
+    this.waitsForUser++;
+    try {
+      return await Promise.race([answer, this.thrown.then(() => undefined)]);
+    } finally {
+      this.waitsForUser--;
+    }
   }
 
   timeLeft(): TimeLeft {

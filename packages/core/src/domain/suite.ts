@@ -11,7 +11,7 @@ import type { Inputs } from "./inputs.ts";
 import type { Limits } from "./limits.ts";
 import type { Standing } from "./outcome.ts";
 import type { ReplayRules } from "./replay-fields.ts";
-import type { UserTurn } from "./user-actions.ts";
+import type { Means, UserTurn } from "./user-actions.ts";
 
 export const SUITE_KINDS = ["stack", "scenario", "probe", "task", "drill"] as const;
 export type SuiteKind = (typeof SUITE_KINDS)[number];
@@ -73,6 +73,12 @@ export interface Suite {
   selector: string;
   /** The flags that select it, where `--suite` and the selector are not enough. */
   flags?: string[];
+  /** A program passed it as an object, so no command selects it. */
+  isInCode?: true;
+  /** The turns that are still to come may need what only calibration finds. */
+  wantsCalibration?: boolean;
+  /** What its user may do, beyond what its turns show. */
+  userWill?: Means[];
   /** The only agents that it is for. */
   agents?: string[];
   /** Why it is expected to fail, with every agent or with those that are named. */

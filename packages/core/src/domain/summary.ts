@@ -156,6 +156,10 @@ export function applyEvent(summary: SessionSummary, event: SessionEvent): void {
   }
   if (event.type === "turn_start") {
     summary.turns[event.turn] = begunTurn(event.turn, event.name, event.prompt, event.ts);
+    // A session that a test drives learns of its turns as they come.
+    if (summary.start && summary.start.totalTurns <= event.turn) {
+      summary.start = { ...summary.start, totalTurns: event.turn + 1 };
+    }
   }
   const turn = "turn" in event && event.turn !== null ? summary.turns[event.turn] : undefined;
   if (turn) applyTurnEvent(turn, event);

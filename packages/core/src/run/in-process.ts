@@ -15,6 +15,7 @@ import type { Plugins } from "../plugins/plugins.ts";
 import { runSession } from "../session/engine.ts";
 import { wholeLines } from "../session/evidence/event-file.ts";
 import type { Journal } from "../session/replies/journal.ts";
+import type { TurnSource } from "../session/turn-source.ts";
 import type { PlannedRun } from "./planning/plan.ts";
 import { MAX_REFUSALS, refusalMessage, wasRefused } from "./refusals.ts";
 import { RunFolder } from "./store/run-folder.ts";
@@ -84,6 +85,8 @@ interface InProcessOptions extends RunHooks {
   plugins: Plugins;
   /** What `resume` asks for. The run must already hold its added repeats and its budget. */
   changes?: ResumeChanges;
+  /** For a run of one session, whose suite has no turns yet. */
+  turnSource?: TurnSource;
   /** Hears each result, and returns the sessions that it has added to the run for it. They are run first. */
   followUp?(plan: SessionPlan, summary: SessionSummary): SessionPlan[];
 }
@@ -110,6 +113,7 @@ export async function runInProcess(run: PlannedRun, options: InProcessOptions): 
       ledger,
       signal,
       warn,
+      turnSource: options.turnSource,
       driver: catalog.driverFor(spec.agent),
       dir: store.sessionDir(manifest.id, plan.id),
       attempt: { journal, resumed: folder.wasBegunBefore(plan.id) },

@@ -29,8 +29,8 @@ export interface RegradeRequest {
 }
 
 function reloaded(graded: Suite, plugins: Plugins): Suite {
-  // Its prompts and checks were filled in from flags, so no file holds them.
-  if (graded.flags) return graded;
+  // Its prompts and checks were filled in from flags or by a program, so no file holds them.
+  if (graded.flags || graded.isInCode) return graded;
   const location = isSuitePath(graded.selector) ? (graded.sources[0] ?? "") : graded.selector;
   if (isSuitePath(location) && !existsSync(location)) {
     throw new InputError(

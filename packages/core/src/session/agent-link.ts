@@ -154,9 +154,16 @@ export async function linkAgent(session: Session, sandbox: Sandbox): Promise<Age
       model: spec.plan.model,
       credentials: credentialsFor(spec.agent, secrets),
       readable: spec.agent.readable,
-      userWill: meansNeeded([...spec.suite.turns, mayAsk ? { permission: "deny" } : {}]),
+      userWill: [
+        ...meansNeeded([...spec.suite.turns, mayAsk ? { permission: "deny" } : {}]),
+        ...(spec.suite.userWill ?? []),
+      ],
       features: spec.suite.features,
-      onPermission: (what) => answerPermission(session, what),
+      onPermission: (what) =>
+        answerPermission(session, what).catch((error: unknown) => {
+          stopSwitch.stop(error);
+          return false;
+        }),
       traffic: () => trafficOf(exchanger, evidence.summary),
       onRaw: stopSwitch.guard((stream: keyof typeof rawFiles, line: string) => {
         evidence.appendLine(rawFiles[stream], line);

@@ -32,7 +32,8 @@ import { describeSupply } from "./replies/assemble.ts";
 import { replayRules } from "./replies/replay.ts";
 import { fullDiskStop, ResourceWatch } from "./resource-watch.ts";
 import type { Session, SessionOptions } from "./session.ts";
-import { closeTurn, playTurn } from "./turn.ts";
+import { closeTurn, finishBackgroundWork, playTurn, type TurnContext } from "./turn.ts";
+import { allowRecordedPrompts, turnsFrom } from "./turn-source.ts";
 
 const HEARTBEAT_MS = 10_000;
 
@@ -137,6 +138,7 @@ async function playAndGrade(
   };
 
   const sandbox = await confinement.create(folders, spec.agent.readable);
+  if (session.turnSource) allowRecordedPrompts(session);
   const link = await linkAgent({ ...session, plugins }, sandbox);
   session.resumption = link.resumption;
   const tooSlow = timeLimitStop(
@@ -144,15 +146,24 @@ async function playAndGrade(
   );
   const disarm = stopSwitch.stopAfter(limits.sessionTimeoutMs, tooSlow, "session");
   try {
-    for (const [index, turn] of suite.turns.entries()) {
+    const { turnSource } = session;
+    let context: TurnContext | undefined;
+    for await (const turn of turnSource ? turnsFrom(turnSource, session, grade) : suite.turns) {
       if (stopSwitch.reason) break;
-      const context = { ...session, link, snapshots, signal, onStop, index, turn };
+      const index = evidence.summary.turns.length;
+      context = { ...session, link, snapshots, signal, onStop, index, turn };
       await playTurn(context);
-      const isLast = index === suite.turns.length - 1;
+      const isLast = !turnSource && index === suite.turns.length - 1;
       await watch.afterTurn(isLast);
       if (isGradable()) await grade(turn.checks, index);
       await closeTurn(context, isLast);
     }
+    if (context) await finishBackgroundWork(context);
+    // A test may go on for long after its last turn, and no later turn would notice a crash.
+    const mayHaveQuit = evidence.summary.turns.at(-1)?.reportedError !== undefined;
+    const death = turnSource && !mayHaveQuit && link.conversation.death?.();
+    if (death)
+      stopSwitch.stop(new SessionStop("failed", `Between turns, ${death}`, { crash: true }));
     // After the last turn of a probe or a task, the agent must exit normally.
     if (testsConformance(suite) && !stopSwitch.reason) {
       const problem = await Promise.race([link.conversation.close?.(), stopSwitch.thrown]);

@@ -9,6 +9,7 @@ import type { Journal } from "./replies/journal.ts";
 import type { Account } from "./replies/replies.ts";
 import type { Resumption } from "./replies/resumption.ts";
 import type { ResourceWatch } from "./resource-watch.ts";
+import type { TurnSource } from "./turn-source.ts";
 
 export interface SessionOptions extends Account {
   driver: AgentDriver;
@@ -18,6 +19,8 @@ export interface SessionOptions extends Account {
   dir: string;
   /** Aborting cancels the session. The reason may be a SessionStop. */
   signal: AbortSignal;
+  /** Gives the turns, for a suite that has none yet. */
+  turnSource?: TurnSource;
   onEvent?(event: SessionEvent): void;
   /** Hears of trouble that cannot go in the event log, which may have ended. */
   warn(message: string): void;

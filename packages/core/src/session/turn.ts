@@ -147,11 +147,17 @@ export async function playTurn(context: TurnContext): Promise<void> {
 
 /** After a turn has been graded, lets the agent's background work get as far as it must before the session goes on. */
 export async function closeTurn(context: TurnContext, isLast: boolean): Promise<void> {
-  const { index: turn, link, evidence, stopSwitch } = context;
+  const { index: turn, link, stopSwitch } = context;
   link.exchanger.closeTurn();
   if (!stopSwitch.reason) await link.replies.afterTurn?.(turn);
+  if (link.observer.background.exists && !isLast && !stopSwitch.reason)
+    await link.waits.untilIdle();
+}
+
+/** After the last turn that was played, waits for the agent's background work, and logs what it changed. */
+export async function finishBackgroundWork(context: TurnContext): Promise<void> {
+  const { index: turn, link, evidence } = context;
   if (!link.observer.background.exists) return;
-  if (!isLast && !stopSwitch.reason) return link.waits.untilIdle();
   await link.waits.untilDone();
   const changes = await lastChanges(context);
   if (changes.length > 0) evidence.emit({ type: "files_changed", turn, changes });

@@ -19,16 +19,21 @@ import {
 import { awaitRest } from "./rest.ts";
 import type { Session } from "./session.ts";
 import type { TurnContext } from "./turn.ts";
+import type { TurnSource } from "./turn-source.ts";
 
 const POLL_MS = 20;
 const INTERRUPT_LIMIT_MS = 20_000;
 const MAX_DETAIL_LENGTH = 500;
 
 /** The user's answer when the agent asks. It is yes, unless the current turn or the suite's features say otherwise. */
-export function answerPermission({ spec, evidence }: Session, what: string): boolean {
+export async function answerPermission(session: Session, what: string): Promise<boolean> {
+  const { spec, evidence, turnSource, stopSwitch } = session;
   const turn = evidence.summary.turns.length - 1;
-  const action =
-    spec.suite.turns[turn]?.permission ?? (limitsConsent(spec.suite) ? "deny" : "allow");
+  const stated = spec.suite.turns[turn]?.permission;
+  const answer =
+    !stated && turnSource ? await stopSwitch.awaitUser(turnSource.permits(what)) : undefined;
+  if (stopSwitch.reason) return false;
+  const action = stated ?? ((answer ?? !limitsConsent(spec.suite)) ? "allow" : "deny");
   evidence.emit({ type: "user_action", turn, action, detail: what.slice(0, MAX_DETAIL_LENGTH) });
   return action === "allow";
 }
@@ -183,11 +188,28 @@ async function typeDuring(context: TurnContext, typing: Typing): Promise<TurnEnd
   }
 }
 
-function takeTurn(context: TurnContext): Promise<TurnEnding> {
+/** Sends the prompt, and interrupts when the source says so and the agent has set to work. */
+async function interruptOnDemand(context: TurnContext, source: TurnSource): Promise<TurnEnding> {
   const { turn, link } = context;
+  const ending = link.conversation.send(turn.prompt, turn);
+  const over = ending.then(() => true);
+  const isWanted = (): boolean => source.wantsInterrupt && link.observer.requests > 0;
+  while (!isWanted()) if (await Promise.race([over, delay(POLL_MS, false)])) return ending;
+  if (await Promise.race([over, awaitRest(link.sandbox)])) return ending;
+  note(context, "interrupt", "when the test said so");
+  const result = await interrupt(context, ending);
+  link.exchanger.hangUp();
+  return result;
+}
+
+function takeTurn(context: TurnContext): Promise<TurnEnding> {
+  const { turn, link, turnSource } = context;
   const moment = momentOf(turn);
   if (moment) return cutShort(context, moment);
-  return turn.type ? typeDuring(context, turn.type) : link.conversation.send(turn.prompt, turn);
+  if (turn.type) return typeDuring(context, turn.type);
+  return turnSource
+    ? interruptOnDemand(context, turnSource)
+    : link.conversation.send(turn.prompt, turn);
 }
 
 /** All that the user does in one turn, until the agent yields. The turn's limits and its grading lie outside. */
@@ -195,7 +217,8 @@ export async function actAsUser(context: TurnContext): Promise<TurnEnding> {
   const { spec, index, turn, link, evidence } = context;
   if (turn.restart) await restart(context);
   const next = spec.suite.turns[index + 1]?.restart;
-  if (turn.kill || next === "kill" || next === "torn") await link.home.beginTurn();
+  const mayBeKilled = turn.kill || spec.suite.userWill?.includes("kill");
+  if (mayBeKilled || next === "kill" || next === "torn") await link.home.beginTurn();
   const ending = await takeTurn(context);
   if (turn.permission && !userDid(evidence.summary.turns[index], turn.permission)) {
     noteUnmet(context, `the agent asked for no permission in turn ${index}`);

@@ -84,7 +84,8 @@ function agentCostOf({ turns }: SessionSummary): SessionReport["agentCost"] {
 }
 
 export function sessionReport(plan: SessionPlan, summary: SessionSummary): SessionReport {
-  const { id, suite, kind, agent, agentVersion, model, mode, repeat, reproduce, totalTurns } = plan;
+  const { id, suite, kind, agent, agentVersion, model, mode, repeat, reproduce } = plan;
+  const totalTurns = Math.max(plan.totalTurns, summary.turns.length);
   const { start, end, drift, checks, wentLive } = summary;
   const verdict = end?.verdict ?? "unfinished";
   const verdicts = allChecks(summary).map((check) => [check.type, check.verdict]);

@@ -70,6 +70,10 @@ const flagFor = ({ kind, id, selector }: Suite): string =>
 /** The command that runs one session of a request by itself. */
 export function sessionCommand(request: RunRequest, choice: SessionChoice): string {
   const { suite, agent, mode, record = false, baseUrl } = choice;
+  if (suite.isInCode) {
+    const options = `mode: "${mode}"${record ? ", record: true" : ""}`;
+    return `# Run the code that holds the suite "${suite.id}", with { ${options} }`;
+  }
   const reachesService = mode === "live" || baseUrl !== undefined;
   const isReplay = mode === "replay";
   const applies: Record<NonNullable<RunOption["reproduced"]>, boolean> = {

@@ -11,6 +11,10 @@ export interface RunRequest extends RunOptionValues {
   variables?: Record<string, string>;
   /** The project file whose defaults apply: all of them, or only those that choose and confine the agent. */
   project?: { file: string; scope: "all" | "agent" };
+  /** Suites that a program passed as objects. Planning validates them. */
+  suiteObjects?: unknown[];
+  /** The cassette that its one session replays or records, in place of one in a folder of cassettes. */
+  cassetteFile?: string;
   /** Other machines will run it, so this one need not have the toolchains. */
   runsElsewhere?: boolean;
 }

@@ -137,6 +137,17 @@ export function freezeCassette(path: string, cwd: string): FrozenCassette {
   return { label, origin: parseCassette(text, label).origin, text };
 }
 
+/** The cassette that a program has named. `record` says how to record one. Throws InputError. */
+export function namedCassette(
+  path: string,
+  cwd: string,
+  record: string,
+): Pick<CassetteFile, "path" | "model" | "repeat"> {
+  if (!existsSync(path))
+    throw new InputError(`There is no cassette at ${path}.`, `Record one:\n  ${record}`);
+  return { path, model: freezeCassette(path, cwd).origin.model, repeat: 0 };
+}
+
 /** The cassette at `path`, or all that are in that folder and below it. Throws InputError. */
 export function cassettesAt(path: string): string[] {
   if (!existsSync(path)) {

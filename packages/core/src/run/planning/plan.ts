@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { InputError, pick, shipped, stateHome, unique } from "@dhelix-e2e/base";
 import { unknownName } from "@dhelix-e2e/base/input";
 import { DRIFT_KINDS } from "@dhelix-e2e/fixtures/replay";
@@ -114,6 +114,7 @@ function settingsFor(
     shipped("recordings"),
     resolve(cwd, "recordings"),
     ...cassetteFolders(request.cassettes, cwd),
+    ...(request.cassetteFile === undefined ? [] : [request.cassetteFile]),
     ...read.flatMap(({ sources }) => sources),
     ...[out, workdir].filter((folder) => folder !== undefined),
   ];
@@ -166,7 +167,11 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   requireSoundReplayOptions(request, suites);
   const settings = settingsFor(request, [...suites, ...plugins.frozen], context);
   if (settings.out !== undefined) requireOutputFolder("--out", settings.out);
-  if (request.record) requireOutputFolder("--cassettes", recordingFolder(request.cassettes, cwd));
+  if (request.record) {
+    const { cassetteFile, cassettes } = request;
+    if (cassetteFile) requireOutputFolder("cassette", dirname(cassetteFile));
+    else requireOutputFolder("--cassettes", recordingFolder(cassettes, cwd));
+  }
   const models =
     request.models?.length && request.mode !== "scripted" ? unique(request.models) : [undefined];
   const repeats = request.repeat ?? 1;

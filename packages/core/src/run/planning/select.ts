@@ -6,9 +6,10 @@ import {
   DEFAULT_AGENT,
   isDefaultAgent,
 } from "../../domain/agent.ts";
-import { type Suite, withOptIns } from "../../domain/suite.ts";
+import { type Suite, suiteDigest, withOptIns } from "../../domain/suite.ts";
 import type { Plugins } from "../../plugins/plugins.ts";
 import { findSuites, isSuitePath } from "../../suite/catalog.ts";
+import { loadSuiteObject } from "../../suite/from-code.ts";
 import type { RunRequest, Shell } from "../options/request.ts";
 import { probesAndTasks } from "./tasks.ts";
 
@@ -57,8 +58,10 @@ function distinct<T extends { id: string }>(
 }
 
 /** A folder and a glob may spell the path of one file in two ways. */
-const originOf = ({ selector }: Suite): string =>
-  isSuitePath(selector) ? resolve(selector) : selector;
+function originOf(suite: Suite): string {
+  if (suite.isInCode) return `an object (${suiteDigest(suite)})`;
+  return isSuitePath(suite.selector) ? resolve(suite.selector) : suite.selector;
+}
 
 export function selectSuites(request: RunRequest, plugins: Plugins): Suite[] {
   const { stacks = [], scenarios = [], suites = [], drills = [], mutation } = request;
@@ -66,6 +69,7 @@ export function selectSuites(request: RunRequest, plugins: Plugins): Suite[] {
     ...stacks.flatMap((id) => findSuites(id, plugins, "stack")),
     ...scenarios.flatMap((id) => findSuites(id, plugins, "scenario")),
     ...suites.flatMap((selector) => findSuites(selector, plugins)),
+    ...(request.suiteObjects ?? []).map((written) => loadSuiteObject(written, plugins, "suite")),
     ...drills.flatMap((id) => findSuites(id, plugins, "drill")),
     ...probesAndTasks(request, plugins),
   ].map((suite) => withOptIns(suite, { mutation }));

@@ -29,6 +29,7 @@ import {
   freezeCassette,
   judgeCassettePath,
   modelsOnCassette,
+  namedCassette,
   recordingFolder,
 } from "./cassette-files.ts";
 
@@ -120,7 +121,7 @@ export class Planner {
       image: settings.images?.[imageFor(suite, settings) ?? ""]?.digest,
       mode,
       recordTo: request.record
-        ? cassettePath(recordingFolder(request.cassettes, shell.cwd), key)
+        ? (request.cassetteFile ?? cassettePath(recordingFolder(request.cassettes, shell.cwd), key))
         : undefined,
       upstreamType: upstream?.type,
       service: upstream && serviceAt(new URL(upstream.url).hostname)?.id,
@@ -160,7 +161,10 @@ export class Planner {
       suite.script !== undefined && (recorded ?? SCRIPTED_MODEL) === SCRIPTED_MODEL;
     const record = this.recordingCommand({ ...wanted, model: recorded }, scriptWillDo);
     const flag = goesLive(request) ? "--replay-model" : "--model";
-    const file = findCassette(folders, { ...key, model: recorded }, { record, flag });
+    const file =
+      request.cassetteFile === undefined
+        ? findCassette(folders, { ...key, model: recorded }, { record, flag })
+        : namedCassette(request.cassetteFile, shell.cwd, record);
 
     const cassette = inputs.cassettes[file.path] ?? freezeCassette(file.path, shell.cwd);
     inputs.cassettes[file.path] = cassette;

@@ -1,8 +1,10 @@
 import { setTimeout as delay } from "node:timers/promises";
+import { remembered } from "@dhelix-e2e/base";
 import { milliseconds } from "@dhelix-e2e/base/input";
 import { isTurnsOwn, type ModelRequest, type ScriptStep } from "@dhelix-e2e/fixtures";
 import { type Generation, respondWith } from "@dhelix-e2e/fixtures/gateway";
 import { type FaultSpec, faultAt, targetOf } from "../../domain/faults.ts";
+import type { Turn } from "../../domain/suite.ts";
 import { momentOf } from "../../domain/user-actions.ts";
 import type { Replies, RepliesContext } from "./replies.ts";
 import { ifPlayable } from "./scripted.ts";
@@ -49,7 +51,7 @@ function stepFor(fault: FaultSpec, { tools }: ModelRequest): Planted {
 /** Answers with the suite's faults in their places, and holds a reply for its user. No model is asked for those. */
 export function withFaults(inner: Replies, context: RepliesContext): Replies {
   const { spec, evidence, driver, places, readFile } = context;
-  const turns = spec.suite.turns.map((turn) => ({
+  const stateOf = remembered((turn: Turn) => ({
     faults: turn.faults ?? [],
     moment: momentOf(turn),
     asked: { turn: 0, side: 0, subagent: 0 },
@@ -57,8 +59,9 @@ export function withFaults(inner: Replies, context: RepliesContext): Replies {
   }));
 
   function plantedStep(generation: Generation): Planted | undefined {
-    const turn = turns[generation.turn];
-    if (!turn) return undefined;
+    const written = spec.suite.turns[generation.turn];
+    if (!written) return undefined;
+    const turn = stateOf(written);
     // Replayed exchanges never come this way, but they count.
     const earlier = evidence.summary.turns[generation.turn]?.exchanges ?? [];
     if (turn.moment?.during === "reply" && isTurnsOwn(generation) && !turn.wasHeld) {

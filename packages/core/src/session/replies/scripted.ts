@@ -46,6 +46,7 @@ export function scriptedReplies(context: RepliesContext): Replies {
     (action, offered) => encode(action, callable(offered)),
     provider && new SimulatedProvider(provider, dialect.summaryTags),
   );
+  const turnsAtStart = script.length;
   let uncheckedTools = TOOL_NEEDS.filter((need) => needs.includes(need));
   // `history` spares every agent that is not known to keep it, and `conversation` only one that is known not to.
   let isHistoryUnchecked =
@@ -109,7 +110,7 @@ export function scriptedReplies(context: RepliesContext): Replies {
         spec.suite,
         () => driver.tools.rewordTurn?.(steps, readFile) ?? steps,
       );
-      if (worded !== steps) source.recast(turn, worded);
+      if (worded !== steps || turn >= turnsAtStart) source.recast(turn, worded);
     },
     answer: (generation) =>
       ifPlayable(spec.suite, () => {

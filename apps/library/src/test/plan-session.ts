@@ -1,0 +1,111 @@
+/** From the options of `openSession` to a planned run of one session, whose suite has no turns yet. */
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import { agentCatalog } from "@dhelix-e2e/agents";
+import { InputError, type JsonObject, orNothing, pick } from "@dhelix-e2e/base";
+import { nonEmptyText, validateValue } from "@dhelix-e2e/base/input";
+import {
+  type AgentDriver,
+  MODES,
+  missingFeature,
+  missingMeans,
+  type Plugins,
+  type SessionPlan,
+  type Suite,
+} from "@dhelix-e2e/core";
+import {
+  freezeCassette,
+  type PlannedRun,
+  type RunHooks,
+  type RunRequest,
+  requestFromOptions,
+} from "@dhelix-e2e/core/run";
+import { loadSuiteHead } from "@dhelix-e2e/core/suite";
+import * as z from "zod";
+import { planRequest, pluginsFor } from "../runs/plan.ts";
+import { RUN_FIELDS, SUITE_FIELDS } from "./session-types.ts";
+
+const LABEL = "openSession";
+
+const optionsSchema = z.strictObject({
+  agent: nonEmptyText.optional(),
+  mode: z.enum(MODES).optional(),
+  cassette: nonEmptyText.optional(),
+  record: z.boolean().optional(),
+  model: nonEmptyText.optional(),
+  permission: z.enum(["allow", "deny"]).optional(),
+  calibrate: z.boolean().optional(),
+  // The schemas of suites and plans validate these.
+  ...Object.fromEntries([...SUITE_FIELDS, ...RUN_FIELDS].map((name) => [name, z.any().optional()])),
+});
+
+type Options = z.infer<typeof optionsSchema>;
+
+export interface PlannedSession {
+  run: PlannedRun;
+  plan: SessionPlan;
+  suite: Suite;
+  /** The suite's fields, as the test wrote them. */
+  head: JsonObject;
+  plugins: Plugins;
+  driver: AgentDriver;
+}
+
+const holdsLiveReplies = (path: string): boolean =>
+  existsSync(path) && orNothing(() => freezeCassette(path, ".").origin.replies) !== "script";
+
+function repliesOf({
+  cassette,
+  model,
+  liveOnDivergence,
+  ...given
+}: Options & JsonObject): RunRequest {
+  const mode = given.mode ?? (cassette === undefined ? "scripted" : "replay");
+  // In a replay, the cassette says which model it was.
+  const models = model !== undefined && (mode === "live" || liveOnDivergence) ? [model] : undefined;
+  if (cassette === undefined) {
+    if (mode !== "replay" && !given.record) return { mode, models };
+    throw new InputError(
+      `${LABEL}: a session that replays or records needs a cassette.`,
+      'Name its file, as in cassette: "test/hello.cassette.json".',
+    );
+  }
+  const cassetteFile = resolve(cassette);
+  const records = mode === "live" || (mode === "scripted" && !holdsLiveReplies(cassetteFile));
+  return { mode, models, cassetteFile, record: given.record ?? records };
+}
+
+/** Throws InputError. */
+export async function planSession(
+  given: unknown,
+  hooks: Pick<RunHooks, "signal" | "warn">,
+): Promise<PlannedSession> {
+  const options: Options & JsonObject = validateValue(given, LABEL, optionsSchema);
+  const agents = options.agent === undefined ? undefined : [options.agent];
+  const request = {
+    ...requestFromOptions({ ...pick(options, RUN_FIELDS), agents }),
+    ...repliesOf(options),
+  };
+  const plugins = pluginsFor(request);
+  const head = { id: "test", ...pick(options, SUITE_FIELDS) };
+  const loaded = loadSuiteHead(head, plugins, LABEL);
+  loaded.checks.push({ type: "turns_completed" });
+  loaded.wantsCalibration = options.calibrate;
+
+  const run = await planRequest(request, { ...hooks, suites: [loaded] });
+  const [plan, other] = run.manifest.sessions;
+  const suite = run.inputs.suites[loaded.id];
+  const agent = run.inputs.agents[plan?.agent ?? ""];
+  if (!plan || !suite || !agent || other) {
+    throw new InputError(`${LABEL}: a session has one agent.`, "Open one for each.");
+  }
+  const driver = agentCatalog.driverFor(agent);
+  const { permission } = options;
+  const lack = missingMeans([{ permission }], driver.means) ?? missingFeature(suite, driver);
+  if (lack !== undefined) throw new InputError(`${agent.id} cannot take this session: ${lack}.`);
+  // Any later turn may restart the agent, so it must keep its conversation from the start.
+  suite.userWill = driver.means?.filter(
+    (means) => means === "kill" || (means === "permission" && permission !== undefined),
+  );
+  return { run, plan, suite, head, plugins, driver };
+}
