@@ -18,8 +18,8 @@ const LAYERS = {
   run: "apps/cli/src/actions/run.ts",
 };
 
-/** What `startModel` needs of each layer is a file of its own, so that a test loads nothing of the engine for it. */
-const MODEL = "apps/library/src/model/start.ts";
+/** What `dhelix-e2e/test` needs of each layer is a file of its own, so that a test loads nothing of the engine for it. */
+const MODEL = "apps/library/src/test/index.ts";
 
 /** Names and lines stay, so that a stack trace can be read. */
 const COMMENTS = { legal: true, annotation: false, jsdoc: false };

@@ -18,6 +18,7 @@ import { removeTree } from "../../packages/sandbox/src/workspace/remove.ts";
 import { createProject, REPO } from "../support/project.ts";
 
 const TIMEOUT = 600_000;
+const JEST = "jest@30.5.2";
 const root = mkdtempSync(join(tmpdir(), "e2e-package-"));
 const repository = join(root, "repository");
 const sources: Record<string, string> = { "a git URL": `git+file://${repository}` };
@@ -129,7 +130,52 @@ test("replays", async () => {
 }, 60_000);
 `;
 
-test("another project type-checks against the tarball, and replays from Vitest", {
+const SESSION_TEST = `import { run } from "dhelix-e2e";
+import { matchers, openSession } from "dhelix-e2e/test";
+import { expect, test } from "vitest";
+
+expect.extend(matchers);
+
+test("drives", async () => {
+  await using session = await openSession({ agent: "reference", files: { "a.txt": "old" } });
+  const turn = await session.send("Write.", { steps: [{ write: { path: "b.txt", content: "new" } }, { say: "Done." }] });
+  expect(turn).toHaveChangedFile("b.txt", "created");
+  await session.check({ type: "file_contains", path: "b.txt", substring: "new" });
+  // @ts-expect-error A check has the fields of its type.
+  await expect(session.check({ type: "file_exists", substring: "new" })).rejects.toThrow("substring");
+  // @ts-expect-error A step has a known verb.
+  await expect(session.send("Go.", { steps: [{ shout: "Done." }] })).rejects.toThrow("shout");
+  // @ts-expect-error The matchers are typed too.
+  expect(turn).not.toHaveChangedFile("b.txt", "renamed");
+  const turns = [{ prompt: "Hello.", steps: [{ say: "Hello." }] }];
+  expect(await run({ suites: [{ id: "mine", turns, checks: [{ type: "reply_given" }] }], agents: ["reference"], mode: "scripted" })).toHavePassed();
+}, 60_000);
+`;
+
+const JEST_TEST = `const { matchers, openSession, startModel } = require("dhelix-e2e/test");
+
+expect.extend(matchers);
+
+test("drives, under fake timers", async () => {
+  jest.useFakeTimers();
+  const session = await openSession({ agent: "reference" });
+  const turn = await session.send("Write.", { steps: [{ run: "touch a" }, { say: "Done." }] });
+  expect(turn.changes).toStrictEqual([{ path: "a", change: "created" }]);
+  expect(await session.close()).toHavePassed();
+  jest.useRealTimers();
+}, 60_000);
+
+test("starts a model", async () => {
+  const model = await startModel({ steps: [{ say: "Hello." }] });
+  const body = JSON.stringify({ model: "m", messages: [{ role: "user", content: "Hi." }] });
+  const headers = { "content-type": "application/json" };
+  const reply = await fetch(model.url + "/chat/completions", { method: "POST", headers, body });
+  expect((await reply.json()).choices[0].message.content).toBe("Hello.");
+  await model.close();
+}, 60_000);
+`;
+
+test("another project type-checks against the tarball, and runs its tests in Vitest and Jest", {
   timeout: TIMEOUT,
 }, async () => {
   const { devDependencies } = JSON.parse(readFileSync(join(REPO, "package.json"), "utf8"));
@@ -137,15 +183,17 @@ test("another project type-checks against the tarball, and replays from Vitest",
   const project = createProject({
     "package.json": { name: "user", private: true, type: "module" },
     "agent.test.ts": USER_TEST,
+    "session.test.ts": SESSION_TEST,
+    "jest/session.cjs": JEST_TEST,
     "tsconfig.json": { compilerOptions: { ...compilerOptions, skipLibCheck: true } },
     // Our declarations themselves must be sound, and need no other package's.
     "declarations.json": {
       compilerOptions,
-      files: ["node_modules/dhelix-e2e/dist/index.d.ts", "node_modules/dhelix-e2e/dist/nock.d.ts"],
+      files: ["index", "nock", "test"].map((name) => `node_modules/dhelix-e2e/dist/${name}.d.ts`),
     },
   });
   const tools = ["typescript", "vitest"].map((name) => `${name}@${devDependencies[name]}`);
-  await exec(project.dir, ["npm", "install", sources["a tarball"], ...tools]);
+  await exec(project.dir, ["npm", "install", sources["a tarball"], ...tools, JEST]);
   for (const config of ["tsconfig.json", "declarations.json"]) {
     await exec(project.dir, ["npx", "tsc", "-p", config]);
   }
@@ -154,5 +202,8 @@ test("another project type-checks against the tarball, and replays from Vitest",
     ["npx", "vitest", "run", "--reporter=json"],
     project.env,
   );
-  expect(JSON.parse(stdout)).toMatchObject({ numPassedTests: 1, numFailedTests: 0 });
+  expect(JSON.parse(stdout)).toMatchObject({ numPassedTests: 2, numFailedTests: 0 });
+  const jest = ["npx", "jest", "--json", "--testMatch", "**/jest/*.cjs"];
+  const inJest = await exec(project.dir, jest, project.env);
+  expect(JSON.parse(inJest.stdout)).toMatchObject({ numPassedTests: 2, numFailedTests: 0 });
 });

@@ -137,7 +137,7 @@ test("a recording replays, and neither leftovers nor another prompt pass", async
     for (const prompt of sent) await session.send(prompt, how);
     return session.close();
   }
-  await play("scripted", prompts, WRITE);
+  await play("record", prompts, WRITE);
   const [whole, ...others] = await Promise.allSettled([
     play("replay", prompts),
     play("replay", prompts.slice(0, 1)),

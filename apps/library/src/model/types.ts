@@ -1,9 +1,9 @@
 /** The public face of `startModel`. */
 
-import type { WrittenStep } from "@dhelix-e2e/core/suite";
 import type { ModelRequest } from "@dhelix-e2e/fixtures";
 import type { ProfileId, RuleFinding } from "@dhelix-e2e/fixtures/rules";
 import type { WireId } from "@dhelix-e2e/fixtures/wire";
+import type { Step } from "../suite-types.ts";
 import type { ReplayOptions } from "../test-cassette.ts";
 
 /** One request, in the same form for every protocol, and as it was sent. */
@@ -19,11 +19,11 @@ export interface ReceivedRequest extends ModelRequest {
   body: Record<string, unknown>;
 }
 
-export type StepChooser = (request: ReceivedRequest) => WrittenStep | Promise<WrittenStep>;
+export type StepChooser = (request: ReceivedRequest) => Step | Promise<Step>;
 
 export interface ModelOptions extends ReplayOptions {
   /** One reply for each request, in order of arrival; the last answers all the rest. Or a function that gives each reply. */
-  steps?: WrittenStep[] | StepChooser;
+  steps?: Step[] | StepChooser;
   /** A script file, which each conversation plays from its start. */
   script?: string | URL;
   /** Your own mock, or a real service. It gets each request with the client's own key. */

@@ -1,3 +1,4 @@
+import { fileURLToPath } from "node:url";
 import { InputError } from "@dhelix-e2e/base";
 import type { Report } from "@dhelix-e2e/reports";
 import { HostLink } from "./host-link.ts";
@@ -72,10 +73,12 @@ export async function openSession(options: SessionOptions = {}): Promise<Session
     return await closing;
   }
 
+  const cassette =
+    options.cassette instanceof URL ? fileURLToPath(options.cassette) : options.cassette;
   const permission = typeof usual === "function" ? "allow" : usual;
   try {
     return {
-      ...(await host.call("open", { ...settings, permission })),
+      ...(await host.call("open", { ...settings, cassette, permission })),
       send,
       close,
       // Each awaits, so that a failure's stack leads to the test's line.

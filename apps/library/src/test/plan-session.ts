@@ -29,7 +29,7 @@ const LABEL = "openSession";
 
 const optionsSchema = z.strictObject({
   agent: nonEmptyText.optional(),
-  mode: z.enum(MODES).optional(),
+  mode: z.enum([...MODES, "record"]).optional(),
   cassette: nonEmptyText.optional(),
   record: z.boolean().optional(),
   model: nonEmptyText.optional(),
@@ -54,25 +54,25 @@ export interface PlannedSession {
 const holdsLiveReplies = (path: string): boolean =>
   existsSync(path) && orNothing(() => freezeCassette(path, ".").origin.replies) !== "script";
 
-function repliesOf({
-  cassette,
-  model,
-  liveOnDivergence,
-  ...given
-}: Options & JsonObject): RunRequest {
-  const mode = given.mode ?? (cassette === undefined ? "scripted" : "replay");
-  // In a replay, the cassette says which model it was.
-  const models = model !== undefined && (mode === "live" || liveOnDivergence) ? [model] : undefined;
-  if (cassette === undefined) {
-    if (mode !== "replay" && !given.record) return { mode, models };
+function repliesOf(options: Options & JsonObject): RunRequest {
+  const { cassette, model, baseUrl, liveOnDivergence } = options;
+  const withCassette = process.env.DHELIX_E2E_RECORD === "1" ? "record" : "replay";
+  const asked = options.mode ?? (cassette === undefined ? "scripted" : withCassette);
+  if (cassette === undefined && (asked === "replay" || asked === "record" || options.record)) {
     throw new InputError(
       `${LABEL}: a session that replays or records needs a cassette.`,
       'Name its file, as in cassette: "test/hello.cassette.json".',
     );
   }
-  const cassetteFile = resolve(cassette);
-  const records = mode === "live" || (mode === "scripted" && !holdsLiveReplies(cassetteFile));
-  return { mode, models, cassetteFile, record: given.record ?? records };
+  const cassetteFile = cassette && resolve(cassette);
+  const wasPaidFor = (): boolean => cassetteFile !== undefined && holdsLiveReplies(cassetteFile);
+  const isLive = (): boolean => model !== undefined || baseUrl !== undefined || wasPaidFor();
+  const mode = asked !== "record" ? asked : isLive() ? "live" : "scripted";
+  const mayRecord = mode === "live" || (mode === "scripted" && !wasPaidFor());
+  // In a replay, the cassette says which model it was.
+  const models = model !== undefined && (mode === "live" || liveOnDivergence) ? [model] : undefined;
+  const record = options.record ?? (mayRecord && cassette !== undefined);
+  return { mode, models, cassetteFile, record };
 }
 
 /** Throws InputError. */

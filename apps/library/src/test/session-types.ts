@@ -51,10 +51,13 @@ export interface SessionOptions
     Pick<PlanOptions, (typeof RUN_FIELDS)[number]> {
   /** A built-in agent, or the path of an agent file. */
   agent?: string;
-  /** Default: `replay` if there is a `cassette`, else `scripted`. */
-  mode?: "scripted" | "live" | "replay";
+  /**
+   * `record` is `live` if a `model`, a `baseUrl` or the cassette names a service, and else `scripted`. Default: with a
+   * cassette, `replay`, or `record` when `DHELIX_E2E_RECORD=1`; else `scripted`.
+   */
+  mode?: "scripted" | "live" | "record" | "replay";
   /** The file that `replay` reads, and that the other modes write. */
-  cassette?: string;
+  cassette?: string | URL;
   /** Whether to write the `cassette`. By default a script never replaces a live recording. */
   record?: boolean;
   /** The live model. */
