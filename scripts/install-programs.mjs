@@ -22,6 +22,7 @@ const PROGRAMS = {
     "apt-get": "chromium",
     dnf: "chromium",
   },
+  firefox: { commands: ["firefox-esr", "firefox"], "apt-get": "firefox-esr", dnf: "firefox" },
   java: {
     commands: ["javac"],
     "apt-get": "default-jdk-headless",

@@ -1,6 +1,6 @@
 import { groupBy } from "@dhelix-e2e/base";
 import type { VNode } from "preact";
-import { useFollowed } from "./navigation.ts";
+import { useFollowed } from "./events.ts";
 
 const HEIGHT = 150;
 const TOP = 8;
@@ -8,7 +8,9 @@ const BOTTOM = HEIGHT - 22;
 const LABEL_GAP = 8;
 /** Enough on average for an axis label, even for "100%". */
 const CHARACTER_WIDTH = 8;
-const COLOURS = 6;
+const COLOURS = 10;
+/** Lines differ by these too, once the colours have run out. */
+const DASHES = ["none", "6 3", "1.5 3", "8 3 1.5 3"];
 /** As `.charts` is laid out. */
 const ROW = { maxWidth: 1110, margins: 66, minChartWidth: 240, gap: 28 };
 
@@ -23,7 +25,10 @@ function useChartWidth(count: number): number {
   return room / Math.max(1, Math.min(count, fitting)) - ROW.gap;
 }
 
-const colourOf = (series: number): string => `var(--series-${series % COLOURS})`;
+const lookOf = (series: number) => ({
+  color: `var(--series-${series % COLOURS})`,
+  strokeDasharray: DASHES[Math.floor(series / COLOURS) % DASHES.length],
+});
 
 /** A round number at or above `value`, counted in `unit`s, whose half is round too. */
 export function ceiling(value: number, unit = 1): number {
@@ -39,12 +44,21 @@ export interface Point {
   link?: string;
 }
 
+/** Where a series has a value that is unknown. No line is drawn through it. */
+export type Gap = Pick<Point, "column" | "series">;
+
+function segmentsOf(line: readonly Point[], gaps: readonly Gap[]): Point[][] {
+  const own = gaps.filter(({ series }) => series === line[0]?.series);
+  return groupBy(line, (point) => own.filter(({ column }) => column < point.column).length);
+}
+
 interface Props {
   title: string;
   description: string;
   /** One for each column. Only as many as fit are shown. */
   labels: readonly string[];
   points: readonly Point[];
+  gaps?: readonly Gap[];
   /** Where its axis ends. */
   top: number;
   format(value: number): string;
@@ -55,7 +69,7 @@ interface Props {
 }
 
 export function Chart(props: Props): VNode {
-  const { title, description, labels, points, top, format, bars, among = 1 } = props;
+  const { title, description, labels, points, gaps = [], top, format, bars, among = 1 } = props;
   const width = useChartWidth(among);
   const widthOf = (texts: readonly string[]): number =>
     CHARACTER_WIDTH * Math.max(...texts.map((text) => text.length));
@@ -100,8 +114,11 @@ export function Chart(props: Props): VNode {
         ))}
         {labels.map(drawLabel)}
         {groupBy(points, ({ series }) => series).map((line) => (
-          <g style={{ color: colourOf(line[0].series) }}>
-            {!bars && <polyline points={line.map(cornerOf).join(" ")} />}
+          <g style={lookOf(line[0].series)}>
+            {!bars &&
+              segmentsOf(line, gaps).map((segment) => (
+                <polyline points={segment.map(cornerOf).join(" ")} />
+              ))}
             {line.map((point) => (
               <a href={point.link} tabIndex={point.link ? -1 : undefined}>
                 {shapeOf(point)}
@@ -115,15 +132,28 @@ export function Chart(props: Props): VNode {
   );
 }
 
-export function Legend({ labels }: { labels: readonly string[] }): VNode {
+/** `labels` are by series. With `points`, it names only the series that have one. */
+export function Legend({
+  labels,
+  points,
+}: {
+  labels: readonly string[];
+  points?: readonly Gap[];
+}): VNode {
+  const isDrawn = (series: number): boolean => points?.some((one) => one.series === series) ?? true;
   return (
     <p class="legend flow quiet small">
-      {labels.map((label, nth) => (
-        <span>
-          <i style={{ color: colourOf(nth) }} />
-          {label}
-        </span>
-      ))}
+      {labels.map(
+        (label, series) =>
+          isDrawn(series) && (
+            <span>
+              <svg viewBox="0 0 20 10" aria-hidden="true" style={lookOf(series)}>
+                <path d="M0 5h20" />
+              </svg>
+              {label}
+            </span>
+          ),
+      )}
     </p>
   );
 }

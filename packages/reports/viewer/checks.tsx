@@ -3,7 +3,8 @@ import type { VNode } from "preact";
 import type { Fact } from "../src/content/head.ts";
 import type { CheckReport } from "../src/model/schema.ts";
 import { clip, finePercent, NOTHING } from "../src/model/wording.ts";
-import { Facts, Fold, Mark, Some, Tag } from "./parts.tsx";
+import { Fold, Some } from "./folds.tsx";
+import { Facts, Mark, Prose, Tag } from "./parts.tsx";
 import { Rows } from "./table.tsx";
 
 function shown(value: unknown): string {
@@ -74,18 +75,21 @@ function Evidence({ type, data }: { type: string; data: JsonObject }): VNode {
   );
 }
 
-function showCheck({ type, name, verdict, message, advisory, data = {} }: CheckReport): VNode {
+function showCheck(check: CheckReport, at: number): VNode {
+  const { type, name, verdict, message, advisory, data = {} } = check;
   const summary = [
     <Mark verdict={advisory && verdict === "failed" ? "unverified" : verdict} />,
     <span class="prose">
       <strong>{name ?? type}</strong>{" "}
-      <span class={verdict === "passed" ? "quiet" : undefined}>{message}</span>
+      <span class={verdict === "passed" ? "quiet" : undefined}>
+        <Prose text={message} />
+      </span>
       {advisory && <Tag>advisory</Tag>}
     </span>,
   ];
   if (Object.keys(data).length === 0) return <div class="plain">{summary}</div>;
   return (
-    <Fold summary={summary} open={verdict === "failed" || type === "coverage"}>
+    <Fold name={`check-${at}`} summary={summary} open={verdict === "failed" || type === "coverage"}>
       <Evidence type={type} data={data} />
     </Fold>
   );

@@ -13,9 +13,11 @@ import {
 import { toneOf } from "../src/content/table.ts";
 import type { ComparisonData } from "../src/html/overview.ts";
 import { caveatsOf, groupName } from "../src/model/wording.ts";
+import { linkTo } from "./address.ts";
 import { Drift } from "./diff.tsx";
-import { Hero } from "./frame.tsx";
+import { Frame, Hero } from "./frame.tsx";
 import { Rate } from "./grid.tsx";
+import { useLive } from "./live.tsx";
 import { dotted, Facts, Notes, Section } from "./parts.tsx";
 import { WithSessions } from "./sessions.tsx";
 import { type Column, Content, Table, tableSection } from "./table.tsx";
@@ -70,5 +72,25 @@ export function ComparisonPage({ comparison, sessions }: ComparisonData): VNode 
       <Drift drift={comparison.drift} runId={next.runId} />
       <p class="footnote">The sessions below are those of the new run.</p>
     </WithSessions>
+  );
+}
+
+/** Half a run would give a wrong answer, so there is none until both have ended. */
+export function ComparisonToCome(): VNode {
+  const { runs } = useLive();
+  const lines = ["The comparison appears here once both runs have ended."];
+  return (
+    <Frame title="Comparison">
+      <Hero verdict="unfinished" title="Waiting for the runs to end" lines={lines} />
+      <div class="sides">
+        {runs.map(({ id, tally }, at) => (
+          <div class="card stack">
+            <h2>{at === 0 ? "Base" : "New"}</h2>
+            <a href={linkTo({ run: id })}>{id}</a>
+            <p class="quiet">{tally}</p>
+          </div>
+        ))}
+      </div>
+    </Frame>
   );
 }

@@ -7,8 +7,9 @@ import {
 } from "../src/content/drift.ts";
 import type { DiffLine, FileDiff } from "../src/html/diffs.ts";
 import { DRIFT_CAVEAT } from "../src/model/wording.ts";
-import { sessionLink } from "./navigation.ts";
-import { Command, Fold, Section, Some, Tag } from "./parts.tsx";
+import { sessionLink } from "./address.ts";
+import { Fold, Some } from "./folds.tsx";
+import { Command, Prose, Section, Tag } from "./parts.tsx";
 
 const KINDS: Record<DiffLine[0], string> = {
   "+": "added",
@@ -26,7 +27,10 @@ function showLine([mark, number, text]: DiffLine): VNode {
   );
 }
 
-export function showFile({ path, change, added, removed, lines, note }: FileDiff): VNode {
+export function showFile(
+  { path, change, added, removed, lines, note }: FileDiff,
+  at: number,
+): VNode {
   const summary = [
     <code class="one-line">{path}</code>,
     <Tag>{change}</Tag>,
@@ -36,7 +40,7 @@ export function showFile({ path, change, added, removed, lines, note }: FileDiff
     </span>,
   ];
   return (
-    <Fold key={path} summary={summary} open={lines.length <= OPEN_UP_TO_LINES}>
+    <Fold key={path} name={`file-${at}`} summary={summary} open={lines.length <= OPEN_UP_TO_LINES}>
       {lines.length > 0 && <div class="diff">{lines.map(showLine)}</div>}
       {note && <p class="quiet">{note}</p>}
     </Fold>
@@ -44,12 +48,12 @@ export function showFile({ path, change, added, removed, lines, note }: FileDiff
 }
 
 /** A diff of two texts. Neither is the good one, so each line names its side, and no side is green. */
-export function TextDiff({ diff, before = "recorded" }: { diff: string; before?: string }): VNode {
-  const sideOf: Record<string, string> = { "-": before, "+": "now" };
+function TextDiff({ diff }: { diff: string }): VNode {
+  const sideOf: Record<string, string> = { "-": "recorded", "+": "now" };
   const lines = diff.split("\n").map((line) => {
     const side = sideOf[line.charAt(0)];
     return (
-      <div class={line.startsWith("+") ? "now" : undefined}>
+      <div class={line.startsWith("+") ? "came" : undefined}>
         <small class="quiet">{side}</small>
         <span>{side ? line.slice(2) : line}</span>
       </div>
@@ -60,7 +64,12 @@ export function TextDiff({ diff, before = "recorded" }: { diff: string; before?:
 
 /** Why a session stopped. A divergence's message ends with its diff, which is shown with its sides named. */
 export function StopReason({ text, diff }: { text: string; diff: string | undefined }): VNode {
-  if (!diff || !text.includes(diff)) return <p class="prose">{text}</p>;
+  if (!diff || !text.includes(diff))
+    return (
+      <p class="prose">
+        <Prose text={text} />
+      </p>
+    );
   return (
     <>
       <p class="prose">{text.replace(diff, "").trim()}</p>
@@ -71,7 +80,7 @@ export function StopReason({ text, diff }: { text: string; diff: string | undefi
   );
 }
 
-function showChange(change: SharedDrift): VNode {
+function showChange(change: SharedDrift, at: number): VNode {
   const { kind, where, finding, sessions } = change;
   const { turn, exchange, diff } = finding;
   const summary = [
@@ -82,7 +91,7 @@ function showChange(change: SharedDrift): VNode {
     <span class="end quiet">{describeReach(change)}</span>,
   ];
   return (
-    <Fold key={where + diff} open summary={summary}>
+    <Fold key={where + diff} name={`change-${at}`} open summary={summary}>
       <TextDiff diff={diff} />
     </Fold>
   );

@@ -10,14 +10,13 @@ import {
   type SentRequest,
   type SentRequests,
 } from "../src/requests/diff.ts";
-import { useAddress } from "./navigation.ts";
-import { Fold, Some, Tag } from "./parts.tsx";
+import { address } from "./address.ts";
+import { Fold, Some } from "./folds.tsx";
+import { Tag } from "./parts.tsx";
+import { exchangeAnchor } from "./place.ts";
 import { Request } from "./request.tsx";
 
 const FIRST_SHOWN = 8;
-
-export const exchangeAnchor = (turn: number | string, index: number | string): string =>
-  `exchange-${turn}-${index}`;
 
 export const findingsAt = (findings: readonly FindingReport[], { turn, index }: ExchangePlace) =>
   findings.filter((finding) => finding.turn === turn && finding.exchange === index);
@@ -30,7 +29,7 @@ interface Props {
 
 function Exchange({ sent, request, findings }: Props & { request: SentRequest }): VNode {
   const { turn, index, follows, aside, items, form } = request;
-  const chosen = useAddress();
+  const chosen = address();
   const own = findingsAt(findings, request);
   const summary = [
     <strong>Exchange {index}</strong>,
@@ -47,7 +46,7 @@ function Exchange({ sent, request, findings }: Props & { request: SentRequest })
   ];
   const isChosen = chosen.turn === `${turn}` && chosen.exchange === `${index}`;
   return (
-    <Fold id={exchangeAnchor(turn, index)} class="wrapping" open={isChosen} summary={summary}>
+    <Fold id={exchangeAnchor(turn, index)} class="exchange" open={isChosen} summary={summary}>
       <Request sent={sent} request={request} findings={own} />
     </Fold>
   );
@@ -55,7 +54,7 @@ function Exchange({ sent, request, findings }: Props & { request: SentRequest })
 
 /** What the model was sent in one turn, numbered as messages cite it. */
 export function Exchanges({ turn, sent, findings }: Props & { turn: number }): VNode {
-  const chosen = useAddress();
+  const chosen = address();
   const marked = findings
     .filter((finding) => finding.turn === turn)
     .map(({ exchange }) => exchange);

@@ -1,9 +1,12 @@
 // What every page has around its content: the bar, the theme, the heading and the list of keys.
-import { type ComponentChildren, createContext, type VNode } from "preact";
-import { useContext, useLayoutEffect } from "preact/hooks";
+import type { ComponentChildren, VNode } from "preact";
+import { useLayoutEffect } from "preact/hooks";
 import type { Fact } from "../src/content/head.ts";
-import { linkTo, useKeys } from "./navigation.ts";
-import { Facts, Mark, Notes, type Parent } from "./parts.tsx";
+import { linkTo } from "./address.ts";
+import { useKeys } from "./events.ts";
+import { Standing, useLive } from "./live.tsx";
+import { Facts, Mark, Notes, type Parent, Prose } from "./parts.tsx";
+import { useKeptPlace } from "./place.ts";
 
 const THEME_KEY = "dhelix-e2e-theme";
 const root = document.documentElement;
@@ -30,14 +33,12 @@ function toggleTheme(): void {
   withStorage((storage) => storage.setItem(THEME_KEY, theme));
 }
 
-/** Whether `view` serves the page. Otherwise it is a single file. */
-export const IsServed = createContext(false);
-
 type FrameProps = Parent & { title?: ComponentChildren; keys?: Fact[] };
 
 export function Frame({ title, keys = [], children }: FrameProps): VNode {
   useKeys({ t: toggleTheme });
-  const isServed = useContext(IsServed);
+  useKeptPlace();
+  const { isServed } = useLive();
   return (
     <>
       <header class="bar">
@@ -64,7 +65,10 @@ export function Frame({ title, keys = [], children }: FrameProps): VNode {
           </button>
         </div>
       </header>
-      <main class="column">{children}</main>
+      <main class="column">
+        <Standing />
+        {children}
+      </main>
       <footer class="column flow quiet">
         {[...keys, ["t", "theme"]].map(([key, action]) => (
           <span>
@@ -75,6 +79,10 @@ export function Frame({ title, keys = [], children }: FrameProps): VNode {
     </>
   );
 }
+
+/** The totals of what has not ended. */
+export const soFar = (totals: Fact[]): Fact[] =>
+  totals.map(([label, value]) => [`${label} so far`, value]);
 
 interface HeroProps {
   title: string;
@@ -96,7 +104,9 @@ export function Hero({ title, verdict, lines = [], figures }: HeroProps): VNode 
             {title}
           </h1>
           {lines.map((line) => (
-            <p class="quiet">{line}</p>
+            <p class="quiet">
+              <Prose text={line} />
+            </p>
           ))}
         </div>
       </div>
@@ -105,6 +115,11 @@ export function Hero({ title, verdict, lines = [], figures }: HeroProps): VNode 
   );
 }
 
-export function Waiting({ problem }: { problem: string | undefined }): VNode {
-  return <Frame>{problem ? <Notes notes={[problem]} /> : <p class="empty">Reading…</p>}</Frame>;
+export function Waiting({ problem }: { problem?: string }): VNode {
+  const isLost = useLive().problem !== undefined;
+  return (
+    <Frame>
+      {!isLost && (problem ? <Notes notes={[problem]} /> : <p class="empty">Reading…</p>)}
+    </Frame>
+  );
 }

@@ -12,7 +12,7 @@ import {
   percent,
   rangeOf,
 } from "../src/model/wording.ts";
-import { sessionLink } from "./navigation.ts";
+import { sessionLink } from "./address.ts";
 import { dotted, Interval, Mark, type Parent, Section } from "./parts.tsx";
 import { type Column, Content, Table } from "./table.tsx";
 

@@ -44,7 +44,9 @@ export function useLoaded<T>(
 /** Asks the server of `view`. */
 export async function ask<T>(what: string, query: Record<string, string> = {}): Promise<T> {
   const response = await fetch(`api/${what}?${new URLSearchParams(query)}`).catch(() => {
-    throw new Error("`dhelix-e2e view` is no longer running. Start it again to go on.");
+    throw new Error(
+      "`dhelix-e2e view` is no longer running. This page shows what it last knew. Start it again, and open the new address.",
+    );
   });
   if (!response.ok) throw new Error(await response.text());
   return response.json();

@@ -1,10 +1,12 @@
-import { type ComponentChildren, toChildArray, type VNode } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import type { ComponentChildren, VNode } from "preact";
+import { useState } from "preact/hooks";
 import type { Fact } from "../src/content/head.ts";
 import { type Tone, toneOf } from "../src/content/table.ts";
 import type { Estimate } from "../src/model/schema.ts";
-import { counted, formatRate } from "../src/model/wording.ts";
-import { amend } from "./navigation.ts";
+import { formatRate } from "../src/model/wording.ts";
+import { address } from "./address.ts";
+import { Some, Within } from "./folds.tsx";
+import { amend } from "./place.ts";
 
 export interface Parent {
   children?: ComponentChildren;
@@ -27,6 +29,16 @@ export function Mark({ verdict }: { verdict: string }): VNode {
   );
 }
 
+/** Takes the code in "Run `a b`."; leaves a lone backtick, and a fence. */
+const CODE_SPAN = /(?<!`)`([^`\n]+)`(?!`)/;
+
+/** A message of ours, in which backticks mark code. */
+export function Prose({ text }: { text: string }): VNode {
+  return (
+    <>{text.split(CODE_SPAN).map((part, at) => (at % 2 === 0 ? part : <code>{part}</code>))}</>
+  );
+}
+
 export function Tag({ tone = "", children }: Parent & { tone?: Tone | "" }): VNode {
   return <span class={`tag ${tone}`}>{children}</span>;
 }
@@ -39,15 +51,18 @@ interface SectionProps extends Parent {
 }
 
 export function Section({ title, aside, notes = [], children }: SectionProps): VNode {
+  const id = title.toLowerCase().replace(/\W+/g, "-");
   return (
-    <section aria-label={title} id={title.toLowerCase().replace(/\W+/g, "-")} tabIndex={-1}>
+    <section aria-label={title} id={id} tabIndex={-1}>
       <div class="section-head row flow">
         <h2>{title}</h2>
         {typeof aside === "string" ? <span class="quiet small">{aside}</span> : aside}
       </div>
-      {children}
+      <Within.Provider value={id}>{children}</Within.Provider>
       {notes.map((note) => (
-        <p class="footnote">{note}</p>
+        <p class="footnote">
+          <Prose text={note} />
+        </p>
       ))}
     </section>
   );
@@ -69,7 +84,14 @@ export function Facts({ facts, class: layout = "rows" }: { facts: Fact[]; class?
 export function Notes({ notes }: { notes: readonly (string | undefined)[] }): VNode {
   return (
     <Some class="notes stack" first={4} noun="note">
-      {notes.map((note) => note !== undefined && <p>{note}</p>)}
+      {notes.map(
+        (note) =>
+          note !== undefined && (
+            <p>
+              <Prose text={note} />
+            </p>
+          ),
+      )}
     </Some>
   );
 }
@@ -108,62 +130,30 @@ export function Interval({ rate }: { rate: Estimate }): VNode {
   );
 }
 
-const MORE_AT_A_TIME = 200;
-
-interface MoreProps {
-  shown: number;
-  total: number;
-  noun: string;
-  /** By default the new limit is kept in the address, so that Back returns to the same list. */
-  onMore?(limit: number): void;
+interface SearchProps {
+  label: string;
+  placeholder: string;
+  onEnter?(): void;
 }
 
-const keepInAddress = (limit: number): void => amend({ rows: `${limit}` });
-
-export function More({ shown, total, noun, onMore = keepInAddress }: MoreProps): VNode | null {
-  const rest = total - shown;
-  if (rest <= 0) return null;
+/** The field for the address's `text`. Esc leaves it and keeps its text, which a browser would clear. */
+export function Search({ label, placeholder, onEnter }: SearchProps): VNode {
+  function leave(event: KeyboardEvent & { currentTarget: HTMLElement }): void {
+    if (event.key !== "Enter" && event.key !== "Escape") return;
+    event.preventDefault();
+    event.currentTarget.blur();
+    if (event.key === "Enter") onEnter?.();
+  }
   return (
-    <button type="button" class="more" onClick={() => onMore(shown + MORE_AT_A_TIME)}>
-      Show {counted(Math.min(rest, MORE_AT_A_TIME), `more ${noun}`)}
-      {rest > MORE_AT_A_TIME && ` of ${rest}`}
-    </button>
-  );
-}
-
-/** The first items of a long list, and a button for more. */
-export function useSome<T>(items: readonly T[], first: number, noun: string): [T[], VNode] {
-  const [asked, ask] = useState(0);
-  const limit = Math.max(first, asked);
-  const more = <More shown={limit} total={items.length} noun={noun} onMore={ask} />;
-  return [items.slice(0, limit), more];
-}
-
-type SomeProps = Parent & { first: number; noun: string; class?: string };
-
-/** A card of the first children, with a button for more. Nothing if there are none. */
-export function Some({ first, noun, class: look = "card", children }: SomeProps): VNode | null {
-  const [shown, more] = useSome(toChildArray(children), first, noun);
-  return shown.length > 0 ? <div class={look}>{[shown, more]}</div> : null;
-}
-
-type FoldProps = Parent & {
-  summary: ComponentChildren;
-  open?: boolean;
-  id?: string;
-  name?: string;
-  class?: string;
-};
-
-/** Its content is built only once it is open, which keeps a long session quick. */
-export function Fold({ summary, open = false, id, children }: FoldProps): VNode {
-  const [isOpen, setOpen] = useState(open);
-  useLayoutEffect(() => setOpen((wasOpen) => wasOpen || open), [open]);
-  return (
-    <details id={id} open={isOpen} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>{summary}</summary>
-      {isOpen && <div class="folded stack small">{children}</div>}
-    </details>
+    <input
+      id="search"
+      type="search"
+      placeholder={placeholder}
+      aria-label={label}
+      value={address().text ?? ""}
+      onInput={({ currentTarget }) => amend({ text: currentTarget.value })}
+      onKeyDown={leave}
+    />
   );
 }
 

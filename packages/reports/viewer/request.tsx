@@ -15,7 +15,8 @@ import {
   type SentRequest,
   type SentRequests,
 } from "../src/requests/diff.ts";
-import { Fold, Some, Tag } from "./parts.tsx";
+import { Fold, Some } from "./folds.tsx";
+import { Tag } from "./parts.tsx";
 
 const MAX_PREVIEW = 200;
 /** A short list is quicker to read than a fold. */

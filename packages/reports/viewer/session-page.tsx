@@ -1,7 +1,5 @@
 import type { VNode } from "preact";
-import { useContext } from "preact/hooks";
 import { issuesOf, stopReason } from "../src/content/failure.ts";
-import { findingGroups } from "../src/content/findings.ts";
 import {
   describeJudgement,
   type Fact,
@@ -14,19 +12,23 @@ import { turnSeries } from "../src/content/turn-series.ts";
 import type { SessionDetail } from "../src/html/detail.ts";
 import type { SessionRow } from "../src/html/overview.ts";
 import type { SessionReport } from "../src/model/schema.ts";
+import { isNotApplicable } from "../src/model/sessions.ts";
 import {
   caveatsOf,
   describeEvidence,
   describeReplies,
   describeVerdict,
 } from "../src/model/wording.ts";
+import { sessionLink } from "./address.ts";
 import { Drift, StopReason } from "./diff.tsx";
-import { Frame, Hero, IsServed } from "./frame.tsx";
-import { ask, REFRESH_MS, unpack, useLoaded } from "./loading.ts";
-import { sessionLink, useKeys } from "./navigation.ts";
-import { Command, Facts, Mark, Notes, Part, Section, Some } from "./parts.tsx";
-import { Findings } from "./problems.tsx";
-import { Timeline, turnLink } from "./timeline.tsx";
+import { useKeys } from "./events.ts";
+import { Some } from "./folds.tsx";
+import { Frame, Hero, soFar } from "./frame.tsx";
+import { describeOpen, useLive } from "./live.tsx";
+import { Command, Facts, Mark, Notes, Part, Prose, Section } from "./parts.tsx";
+import { SessionFindings } from "./problems.tsx";
+import { useSession, WHY_NOT_SENT } from "./session-data.ts";
+import { Timeline } from "./timeline.tsx";
 import { TurnCharts } from "./turn-charts.tsx";
 
 const KEYS: Fact[] = [
@@ -39,15 +41,15 @@ const KEYS: Fact[] = [
 
 function Cause({ session }: { session: SessionReport }): VNode {
   const { id, verdict, divergence, reproduce, rerecord, drift } = session;
-  const reason = stopReason(session);
+  const reason = verdict === "unfinished" ? undefined : stopReason(session);
   const issues = issuesOf(session).map((issue) => (
     <p class="issue line">
       <Mark verdict={issue.verdict} />
       <span class="prose">
-        <a class="link" {...turnLink(id, issue.turn)}>
+        <a class="link" href={sessionLink(id, issue.turn)}>
           {issue.label}
         </a>{" "}
-        {issue.message}
+        <Prose text={issue.message} />
       </span>
     </p>
   ));
@@ -85,36 +87,41 @@ function Cause({ session }: { session: SessionReport }): VNode {
 /** What the page cannot show of a session, and why. */
 function omission(runId: string, { session, transcript, sent }: SessionDetail): string | undefined {
   if (!transcript) {
-    return `This page does not hold the transcript. To see it: dhelix-e2e report ${runId} --session ${session.id} --out session.html`;
+    return `This page does not hold the transcript. To see it: \`dhelix-e2e report ${runId} --session ${session.id} --out session.html\``;
   }
   if (sent || session.turns.length === 0) return undefined;
   return session.verdict === "unfinished"
     ? "What was sent to the model is shown once the session has ended."
-    : "What was sent to the model is not shown, because the session's cassette.json is not on this machine.";
+    : WHY_NOT_SENT;
 }
 
 function Session({ runId, detail }: { runId: string; detail: SessionDetail }): VNode {
   const { session, drift } = detail;
   const { suite, agent, agentVersion, sandbox, judgement, turns } = session;
+  const live = useLive().openSession(session.id);
+  const isOpen = session.verdict === "unfinished";
+  const open = isOpen ? live : undefined;
+  const verdict = isNotApplicable(session) ? "not applicable" : undefined;
+  const usage = usageFacts(session);
   const facts: Fact[] = [
     ["Agent", `${agent} ${agentVersion}`],
     ["Replies from", describeReplies(session)],
     ["Turns completed", describeTurns(session)],
     ["Sandbox", sandbox ?? "not started"],
-    ["Score", describeJudgement(session)],
+    ...(judgement ? [["Score", describeJudgement(session)] satisfies Fact] : []),
   ];
   return (
     <>
       <Hero
-        verdict={session.verdict}
-        title={`${suite} ${describeVerdict(session)}`}
-        lines={caveatsOf([session])}
-        figures={usageFacts(session)}
+        verdict={verdict ?? session.verdict}
+        title={`${suite} ${verdict ?? open?.status ?? describeVerdict(session)}`}
+        lines={[...(open ? [describeOpen(open)] : []), ...caveatsOf([session])]}
+        figures={isOpen ? soFar(usage) : usage}
       />
       <Facts facts={facts} class="strip flow" />
       <Notes notes={[...sessionNotes(session), omission(runId, detail)]} />
       <Cause session={session} />
-      <Findings groups={findingGroups([session])} />
+      <SessionFindings session={session} />
       <Drift drift={drift} runId={session.verdict === "passed" ? runId : undefined} />
       <Timeline {...detail} />
       {judgement?.score != null && (
@@ -137,33 +144,29 @@ function Session({ runId, detail }: { runId: string; detail: SessionDetail }): V
 }
 
 interface Props {
-  /** The title of the page that lists it. */
+  /** The title of the page that lists it, and the link back to where the reader left that. */
   parent: string;
+  back: string;
   runId: string;
-  /** Its position in the run. */
-  at: number;
   row: SessionRow;
+  sessions: readonly SessionRow[];
   /** The sessions that `n` and `p` step through. */
   among: readonly SessionRow[];
 }
 
-export function SessionPage({ parent, runId, at, row, among }: Props): VNode {
-  const isServed = useContext(IsServed);
-  const { data, problem } = useLoaded(
-    row.id,
-    () => (isServed ? ask<SessionDetail>("session", { run: runId, session: row.id }) : unpack(at)),
-    ({ session }) => (isServed && session.verdict === "unfinished" ? REFRESH_MS : undefined),
-  );
+export function SessionPage({ parent, back, runId, row, sessions, among }: Props): VNode {
+  const { data, problem } = useSession(runId, row.id, sessions);
+  const isLost = useLive().problem !== undefined;
   const previous = among[among.indexOf(row) - 1];
   const next = among[among.indexOf(row) + 1];
   useKeys({
     n: () => next && location.assign(sessionLink(next.id)),
     p: () => previous && location.assign(sessionLink(previous.id)),
-    Escape: () => location.assign(sessionLink(undefined)),
+    Escape: () => location.assign(back),
   });
   const title = (
     <>
-      <a class="one-line" href={sessionLink(undefined)}>
+      <a class="one-line" href={back}>
         {parent}
       </a>
       <span class="one-line">/&ensp;{row.id}</span>
@@ -175,7 +178,7 @@ export function SessionPage({ parent, runId, at, row, among }: Props): VNode {
   );
   return (
     <Frame title={title} keys={KEYS}>
-      <Notes notes={[problem]} />
+      <Notes notes={[isLost ? undefined : problem]} />
       {data && <Session runId={runId} detail={data} />}
     </Frame>
   );

@@ -1,7 +1,8 @@
 import type { VNode } from "preact";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useRef } from "preact/hooks";
 import type { Fact } from "../src/content/head.ts";
 import { applyFilter } from "../src/content/session-filter.ts";
+import { toneOf } from "../src/content/table.ts";
 import type { SessionRow } from "../src/html/overview.ts";
 import { tokensOf } from "../src/model/sessions.ts";
 import {
@@ -11,17 +12,13 @@ import {
   formatTokens,
   whole,
 } from "../src/model/wording.ts";
+import { type Address, address, filterLink, linkWith, sessionLink } from "./address.ts";
+import { useKeys } from "./events.ts";
+import { More } from "./folds.tsx";
 import { Frame } from "./frame.tsx";
-import {
-  type Address,
-  amend,
-  filterLink,
-  reveal,
-  sessionLink,
-  useAddress,
-  useKeys,
-} from "./navigation.ts";
-import { Mark, More, Notes, type Parent, Section, Tag } from "./parts.tsx";
+import { describeOpen, useLive } from "./live.tsx";
+import { Mark, Notes, type Parent, Prose, Search, Section, Tag } from "./parts.tsx";
+import { amend, linkBack, useFocusOnReturn } from "./place.ts";
 import { SessionPage } from "./session-page.tsx";
 import { type Column, Table } from "./table.tsx";
 
@@ -35,7 +32,9 @@ const LIST_KEYS: Fact[] = [
   ["/", "filter"],
 ];
 
-const rowLinks = (): HTMLElement[] => [...document.querySelectorAll<HTMLElement>(".sessions a")];
+const rowLinks = (): HTMLElement[] => [
+  ...document.querySelectorAll<HTMLElement>(".sessions .name > a"),
+];
 
 /** Moves the focus to the next or previous row. */
 function moveFocus(step: 1 | -1): void {
@@ -45,10 +44,16 @@ function moveFocus(step: 1 | -1): void {
 }
 
 /** The part of the filter that a link has set, which no field shows. */
-function Narrowing({ group, check, first, text, failures }: Address): VNode | null {
+function Narrowing({ group, check, first, trouble, agent, text, failures }: Address): VNode | null {
   const firstFailure =
     first && `first failing ${first === "end" ? "at the end" : `in turn ${first}`}`;
-  const parts = [group, check && `not passing ${check}`, firstFailure].filter(Boolean);
+  const parts = [
+    group,
+    check && `not passing ${check}`,
+    firstFailure,
+    agent,
+    trouble && `with the ${trouble}`,
+  ].filter(Boolean);
   if (parts.length === 0) return null;
   return (
     <p class="narrowing">
@@ -57,22 +62,36 @@ function Narrowing({ group, check, first, text, failures }: Address): VNode | nu
   );
 }
 
-function nameCell({ id, verdict, problem, tags }: SessionRow): VNode {
+function NameCell({ id, verdict, problem, tags, troubles }: SessionRow): VNode {
+  const live = useLive().openSession(id);
+  const open = verdict === "unfinished" ? live : undefined;
   const isToldByMark = verdict === "passed" || verdict === "failed";
+  const remark = open ? describeOpen(open) : problem;
   return (
     <>
       <a href={sessionLink(id)}>{id}</a>
-      {(isToldByMark ? tags : [verdict, ...tags]).map((tag) => (
+      {(isToldByMark ? tags : [open?.status ?? verdict, ...tags]).map((tag) => (
         <Tag>{tag}</Tag>
       ))}
-      {problem && <p class="quiet small one-line">{problem}</p>}
+      {remark && (
+        <p class="quiet small one-line">
+          <Prose text={remark} />
+        </p>
+      )}
+      {troubles.named.length > 0 && (
+        <p class="named row flow">
+          {troubles.named.map((one) => (
+            <Tag tone={toneOf(one.severity)}>{one.id}</Tag>
+          ))}
+        </p>
+      )}
     </>
   );
 }
 
 const COLUMNS: Column<SessionRow>[] = [
   { head: "Session", span: 2, class: "lead", cell: ({ verdict }) => <Mark verdict={verdict} /> },
-  { class: "name", cell: nameCell },
+  { class: "name", cell: (row) => <NameCell {...row} /> },
   { head: "Agent and replies", label: "", cell: describeSetup },
   { head: "Checks", class: "figure", cell: ({ checks }) => checks },
   { head: "Tokens", class: "figure", cell: ({ usage }) => formatTokens(tokensOf(usage)) },
@@ -80,19 +99,11 @@ const COLUMNS: Column<SessionRow>[] = [
   { head: "Time", class: "figure", cell: ({ usage }) => formatTime(usage.durationMs) },
 ];
 
-/** Enter goes on to the first row. Esc leaves the field and keeps its text, which a browser would clear. */
-function leaveField(event: KeyboardEvent & { currentTarget: HTMLElement }): void {
-  if (event.key !== "Enter" && event.key !== "Escape") return;
-  event.preventDefault();
-  event.currentTarget.blur();
-  if (event.key === "Enter") moveFocus(1);
-}
-
 interface ListProps {
   rows: readonly SessionRow[];
   total: number;
   address: Address;
-  /** A session whose row must be shown, however far down it is. */
+  /** The session that the reader comes back from. Its row is shown, however far down it is, and has the focus. */
   including: string | undefined;
 }
 
@@ -100,6 +111,7 @@ function SessionList({ rows, total, address, including }: ListProps): VNode {
   const needed = rows.findIndex(({ id }) => id === including) + 1;
   const shown = rows.slice(0, Math.max(Number(address.rows) || FIRST_ROWS, needed));
   const toggleFailures = (): void => amend({ failures: address.failures ? undefined : "only" });
+  useFocusOnReturn(() => rowLinks().find((link) => link.textContent === including));
   useKeys({
     j: () => moveFocus(1),
     k: () => moveFocus(-1),
@@ -124,14 +136,10 @@ function SessionList({ rows, total, address, including }: ListProps): VNode {
         />{" "}
         Failures only
       </label>
-      <input
-        id="search"
-        type="search"
-        placeholder="Filter: a check, turn 2, …"
-        aria-label="Filter sessions"
-        value={address.text ?? ""}
-        onInput={({ currentTarget }) => amend({ text: currentTarget.value })}
-        onKeyDown={leaveField}
+      <Search
+        label="Filter sessions"
+        placeholder="Filter: a rule, a check, turn 2, …"
+        onEnter={() => moveFocus(1)}
       />
     </div>
   );
@@ -146,25 +154,6 @@ function SessionList({ rows, total, address, including }: ListProps): VNode {
   );
 }
 
-/** Coming back from a session, the reader is where they left: at its row, if they came from the list. */
-function useReturnPoint(open: string | undefined, last: string | undefined): void {
-  const { text, failures, group, check, first } = useAddress();
-  const isFiltered = Boolean(text ?? failures ?? group ?? check ?? first);
-  const left = useRef<{ top: number; fromList: boolean }>(undefined);
-  useLayoutEffect(() => {
-    if (open !== undefined) return;
-    scrollTo(0, left.current?.top ?? 0);
-    const row = rowLinks().find((link) => link.textContent === last);
-    if (last !== undefined && left.current?.fromList !== false) row?.focus();
-    else if (!left.current && isFiltered) reveal("sessions");
-    const remember = ({ target }: Event): void => {
-      left.current = { top: scrollY, fromList: (target as Element).closest(".sessions") !== null };
-    };
-    addEventListener("click", remember);
-    return () => removeEventListener("click", remember);
-  }, [open]);
-}
-
 interface Props extends Parent {
   /** Of the page that lists the sessions. */
   title: string;
@@ -174,30 +163,31 @@ interface Props extends Parent {
 
 /** A page that ends with a list of sessions, or the one of them that the address names. */
 export function WithSessions({ title, runId, sessions, children }: Props): VNode {
-  const address = useAddress();
-  const rows = applyFilter(sessions, address);
-  const open = sessions.find(({ id }) => id === address.session);
+  const here = address();
+  const rows = applyFilter(sessions, here);
+  const open = sessions.find(({ id }) => id === here.session);
   const last = useRef<string>(undefined);
   last.current = open?.id ?? last.current;
-  useReturnPoint(open?.id, last.current);
   if (open) {
     const among = rows.includes(open) ? rows : sessions;
-    const place = { parent: title, runId, at: sessions.indexOf(open), among };
-    return <SessionPage key={open.id} row={open} {...place} />;
+    const back = linkBack();
+    return (
+      <SessionPage key={open.id} row={open} {...{ parent: title, back, runId, sessions, among }} />
+    );
   }
   const heading = (
     <>
       <span class="one-line">{title}</span>
-      <button type="button" class="end link" onClick={() => reveal("sessions")}>
+      <a class="end link" href={linkWith({ at: "sessions" })}>
         Sessions
-      </button>
+      </a>
     </>
   );
   return (
     <Frame title={heading} keys={LIST_KEYS}>
-      <Notes notes={[address.session && `Run ${runId} has no session ${address.session}.`]} />
+      <Notes notes={[here.session && `Run ${runId} has no session ${here.session}.`]} />
       {children}
-      <SessionList rows={rows} total={sessions.length} address={address} including={last.current} />
+      <SessionList rows={rows} total={sessions.length} address={here} including={last.current} />
     </Frame>
   );
 }

@@ -1,8 +1,9 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Cell, Table as TableData } from "../src/content/table.ts";
 import { NOT_RATED, NOTHING, UNKNOWN } from "../src/model/wording.ts";
-import { filterLink, revealSessions, sessionLink } from "./navigation.ts";
-import { Interval, type Parent, Section, useSome } from "./parts.tsx";
+import { filterLink, sessionLink } from "./address.ts";
+import { useSome } from "./folds.tsx";
+import { Interval, type Parent, Section } from "./parts.tsx";
 
 export interface Column<Row> {
   /** Without one, it is under the head before it, which has a `span`. */
@@ -75,7 +76,7 @@ export function Content({ cell }: { cell: Cell }): VNode {
   if (filter || session) {
     const link = filter ? filterLink(filter) : sessionLink(session);
     return (
-      <a class={tone} href={link} onClick={filter && revealSessions}>
+      <a class={tone} href={link}>
         {text}
       </a>
     );

@@ -4,10 +4,14 @@ import type { SessionDetail } from "../src/html/detail.ts";
 import type { CheckReport, SessionReport, TurnReport } from "../src/model/schema.ts";
 import { tokensOf } from "../src/model/sessions.ts";
 import { counted, formatCost, formatTime, formatTokens } from "../src/model/wording.ts";
+import { address, sessionLink } from "./address.ts";
 import { Checks } from "./checks.tsx";
-import { Exchanges, exchangeAnchor } from "./exchanges.tsx";
-import { amend, reveal, sessionLink, useAddress, useFollowed, useKeys } from "./navigation.ts";
+import { useFollowed, useKeys } from "./events.ts";
+import { Exchanges } from "./exchanges.tsx";
+import { Some, Within } from "./folds.tsx";
 import { dotted, Mark, Part } from "./parts.tsx";
+import { moveTo } from "./place.ts";
+import { FindingLine } from "./problems.tsx";
 import { Transcript } from "./transcript.tsx";
 
 /** A turn whose top is above this line, in pixels from the window's top, is being read. */
@@ -33,11 +37,6 @@ function centreMarkedTurn(): void {
   );
 }
 
-/** For a link to a turn, or to the final checks. The address may stay as it is, so the click itself must scroll. */
-export function turnLink(id: string, turn: number | null): { href: string; onClick(): void } {
-  return { href: sessionLink(id, turn), onClick: () => reveal(`turn-${turn ?? "end"}`) };
-}
-
 /** An advisory check decides nothing. */
 function checksVerdict(checks: readonly CheckReport[]): string {
   const verdicts: string[] = checks
@@ -47,10 +46,22 @@ function checksVerdict(checks: readonly CheckReport[]): string {
 }
 
 /** The turn in which a session was cancelled, or lost its model, is no failure of the agent's. */
-function turnVerdict(turn: TurnReport, { verdict, turns }: SessionReport): string {
+function turnEnding(turn: TurnReport, { verdict, turns }: SessionReport): string {
   if (turn.status === "completed") return checksVerdict(turn.checks);
   const isBlameless = verdict === "errored" || verdict === "cancelled";
   return isBlameless && turn === turns.at(-1) ? verdict : turn.status;
+}
+
+const findingsIn = ({ findings = [] }: SessionReport, turn: number) =>
+  findings.filter((finding) => finding.turn === turn);
+
+/** A turn that passed is marked by its worst finding, if it has one. */
+function turnVerdict(turn: TurnReport, session: SessionReport): string {
+  const ending = turnEnding(turn, session);
+  const [worst] = findingsIn(session, session.turns.indexOf(turn))
+    .map(({ severity }) => severity)
+    .sort();
+  return ending === "passed" && worst ? worst : ending;
 }
 
 function showTurn(
@@ -60,11 +71,12 @@ function showTurn(
 ): VNode {
   const { name, exchanges, usage, checks } = turn;
   const tokens = tokensOf(usage);
+  const findings = findingsIn(session, at);
   const figures = dotted(
     counted(exchanges, "exchange"),
     tokens && `${formatTokens(tokens)} tokens`,
     usage.costUsd && formatCost(usage.costUsd),
-    formatTime(usage.durationMs),
+    usage.durationMs !== null && formatTime(usage.durationMs),
   );
   return (
     <article class="turn stack" id={`turn-${at}`} tabIndex={-1}>
@@ -76,17 +88,30 @@ function showTurn(
         </h2>
         <span class="end quiet small">{figures}</span>
       </header>
-      {transcript?.[at] && <Transcript {...transcript[at]} divergedBy={session.divergence?.diff} />}
-      {checks.length > 0 && (
-        <Part label="Checks">
-          <Checks checks={checks} />
-        </Part>
-      )}
-      {sent?.requests.some((request) => request.turn === at) && (
-        <Part label="Sent to the model">
-          <Exchanges turn={at} sent={sent} findings={session.findings ?? []} />
-        </Part>
-      )}
+      <Within.Provider value={`turn-${at}`}>
+        {transcript?.[at] && (
+          <Transcript {...transcript[at]} divergedBy={session.divergence?.diff} />
+        )}
+        {checks.length > 0 && (
+          <Part label="Checks">
+            <Checks checks={checks} />
+          </Part>
+        )}
+        {findings.length > 0 && (
+          <Part label="Findings">
+            <Some class="stack" first={5} noun="finding">
+              {findings.map((finding) => (
+                <FindingLine session={session.id} finding={finding} />
+              ))}
+            </Some>
+          </Part>
+        )}
+        {sent?.requests.some((request) => request.turn === at) && (
+          <Part label="Sent to the model">
+            <Exchanges turn={at} sent={sent} findings={session.findings ?? []} />
+          </Part>
+        )}
+      </Within.Provider>
     </article>
   );
 }
@@ -94,28 +119,17 @@ function showTurn(
 export function Timeline(detail: SessionDetail): VNode {
   const { session } = detail;
   const { id, turns, checks } = session;
-  const { turn: chosen, exchange } = useAddress();
+  const chosen = address().turn;
   const final = { at: null, name: "Final checks", verdict: checksVerdict(checks) };
   const entries = [
     ...turns.map((turn, at) => ({ at, name: turn.name, verdict: turnVerdict(turn, session) })),
     ...(checks.length > 0 ? [final] : []),
   ];
   const stops = entries.map(({ at }) => `${at ?? "end"}`);
-  useLayoutEffect(() => {
-    if (chosen === undefined) {
-      scrollTo(0, 0);
-      document.getElementById("top")?.focus({ preventScroll: true });
-      return;
-    }
-    reveal(`turn-${chosen}`);
-    if (exchange !== undefined) reveal(exchangeAnchor(chosen, exchange));
-  }, [chosen, exchange]);
   const marked = useFollowed("scroll", () => currentStop(stops, chosen));
   const step = (by: number): void => {
     const turn = stops[Math.max(0, stops.indexOf(currentStop(stops, chosen) ?? "") + by)];
-    if (turn === undefined) return;
-    amend({ turn, exchange: undefined });
-    reveal(`turn-${turn}`);
+    if (turn !== undefined) moveTo({ turn, exchange: undefined });
   };
   useKeys({ j: () => step(1), k: () => step(-1) });
   useLayoutEffect(centreMarkedTurn, [marked]);
@@ -125,7 +139,7 @@ export function Timeline(detail: SessionDetail): VNode {
         {entries.map(({ at, name, verdict }, nth) => (
           <a
             class="row"
-            {...turnLink(id, at)}
+            href={sessionLink(id, at)}
             title={name}
             aria-current={stops[nth] === marked ? "step" : undefined}
           >
@@ -145,7 +159,9 @@ export function Timeline(detail: SessionDetail): VNode {
               <Mark verdict={final.verdict} />
               <h2>{final.name}</h2>
             </header>
-            <Checks checks={checks} />
+            <Within.Provider value="turn-end">
+              <Checks checks={checks} />
+            </Within.Provider>
           </article>
         )}
       </div>

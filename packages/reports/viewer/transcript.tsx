@@ -3,7 +3,8 @@ import type { Fact } from "../src/content/head.ts";
 import type { ToolStep, TranscriptLine, TurnTranscript } from "../src/html/detail.ts";
 import { counted } from "../src/model/wording.ts";
 import { StopReason, showFile } from "./diff.tsx";
-import { Fold, Part, Some } from "./parts.tsx";
+import { Fold, Some } from "./folds.tsx";
+import { Part } from "./parts.tsx";
 
 const REMARKS = {
   text: { tone: "quiet", label: "" },
@@ -11,7 +12,7 @@ const REMARKS = {
   fault: { tone: "warn", label: "Injected fault: " },
 };
 
-function showCall({ name, subject, arguments: args, result }: ToolStep): VNode {
+function showCall({ name, subject, arguments: args, result }: ToolStep, at: number): VNode {
   const summary = [
     <strong>{name}</strong>,
     <code class="quiet one-line">{subject}</code>,
@@ -20,7 +21,7 @@ function showCall({ name, subject, arguments: args, result }: ToolStep): VNode {
   ];
   const texts: Fact[] = result ? [...args, ["Result", result.text || "(empty)"]] : args;
   return (
-    <Fold summary={summary} open={result?.failed}>
+    <Fold name={`step-${at}`} summary={summary} open={result?.failed}>
       {texts.map(([label, text]) => (
         <div>
           <h4>{label}</h4>
@@ -31,8 +32,8 @@ function showCall({ name, subject, arguments: args, result }: ToolStep): VNode {
   );
 }
 
-function showStep(step: TranscriptLine): VNode {
-  if (step.kind === "tool") return showCall(step);
+function showStep(step: TranscriptLine, at: number): VNode {
+  if (step.kind === "tool") return showCall(step, at);
   const { tone, label } = REMARKS[step.kind];
   return <p class={`plain prose ${tone}`}>{label + step.text}</p>;
 }
@@ -55,7 +56,7 @@ export function Transcript(props: TurnTranscript & { divergedBy: string | undefi
       {userActions && (
         <Part label="User">
           <Some first={5} noun="action">
-            {userActions.map((text) => showStep({ kind: "text", text }))}
+            {userActions.map((text, at) => showStep({ kind: "text", text }, at))}
           </Some>
         </Part>
       )}

@@ -58,15 +58,18 @@ function HiddenTests({ data }: { data: TurnSeries }): VNode | null {
   if (points.length === 0) return null;
   const length = Math.max(...data.series.map(({ hiddenTests }) => hiddenTests.length));
   return (
-    <div class="charts">
-      <Chart
-        title="Hidden tests that hold"
-        description="Hidden tests that hold, by turn"
-        labels={turnNumbers(length)}
-        points={points}
-        top={1}
-        format={formatShare}
-      />
+    <div class="hidden-tests">
+      <div class="charts">
+        <Chart
+          title="Hidden tests that hold"
+          description="Hidden tests that hold, by turn"
+          labels={turnNumbers(length)}
+          points={points}
+          top={1}
+          format={formatShare}
+        />
+      </div>
+      <Legend labels={data.series.map(({ label }) => label)} points={points} />
     </div>
   );
 }

@@ -14,6 +14,15 @@ export function queuedRunIds(redis: Redis): Promise<string[]> {
   return redis.zrangebylex(RUNS_KEY, "-", "+");
 }
 
+export async function unfinishedRunIds(redis: Redis): Promise<string[]> {
+  const ids = await queuedRunIds(redis);
+  // One run that cannot be read must not hide the others.
+  const heads = await Promise.all(
+    ids.map((id) => new RunRecords(redis, id).head().catch(() => undefined)),
+  );
+  return ids.filter((_, at) => heads[at]?.finished === false);
+}
+
 async function commit(transaction: ChainableCommander): Promise<void> {
   const failure = (await transaction.exec())?.find(([error]) => error)?.[0];
   if (failure) throw failure;

@@ -1,11 +1,12 @@
 import { join } from "node:path";
-import { type RunStore, resolveRunId } from "@dhelix-e2e/core/run";
+import { orNothing, unique } from "@dhelix-e2e/base";
+import { RunFolder, type RunStore, resolveRunId } from "@dhelix-e2e/core/run";
 import { type DaemonSighting, findDaemon } from "../control/client.ts";
 import type { WorkerInfo } from "../control/protocol.ts";
 import { namesIn } from "../machine/folders.ts";
 import { Site } from "../machine/site.ts";
 import { placementOf } from "../queue/placement.ts";
-import { queuedRunIds } from "../queue/records.ts";
+import { queuedRunIds, unfinishedRunIds } from "../queue/records.ts";
 import { listWorkers } from "../queue/roster.ts";
 import type { Connection } from "../redis/connection.ts";
 import { DiskReader } from "./disk.ts";
@@ -39,6 +40,18 @@ export class RunDirectory {
       }
     }
     return ids.reverse();
+  }
+
+  /** The runs that are queued or that a process is running, oldest first. No log is read to find them. */
+  async openIds(): Promise<string[]> {
+    const isOpenHere = (id: string): boolean => {
+      const folder = new RunFolder(this.store, id);
+      if (folder.has("finished")) return false;
+      const placement = orNothing(() => placementOf(this.store, id));
+      return placement ? !placement.redis : folder.owner() !== undefined;
+    };
+    const shared = this.site.shared ? await this.connection.use(unfinishedRunIds) : [];
+    return unique([...this.store.ids().filter(isOpenHere), ...shared]).sort();
   }
 
   async labelOf(runId: string): Promise<string | undefined> {

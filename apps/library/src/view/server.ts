@@ -27,7 +27,17 @@ interface Reply {
 type Route = (site: ViewSite, parameter: (name: string) => string) => Promise<unknown>;
 
 const ROUTES = new Map<string, Route>([
-  ["api/runs", (site, parameter) => site.list(Number(parameter("rows")) || 50)],
+  ["api/runs", (site, parameter) => site.list(Number(parameter("rows")) || 50, parameter("text"))],
+  [
+    "api/standing",
+    (site, parameter) =>
+      Promise.all(
+        parameter("runs")
+          .split(",")
+          .filter(Boolean)
+          .map((run) => site.standing(run)),
+      ),
+  ],
   ["api/run", (site, parameter) => site.run(parameter("run"))],
   ["api/session", (site, parameter) => site.session(parameter("run"), parameter("session"))],
   ["api/compare", (site, parameter) => site.comparison(parameter("base"), parameter("run"))],

@@ -1,9 +1,8 @@
 /** Answers the questions of the page that `view` serves. It only reads. */
-import { statSync } from "node:fs";
-import { InputError } from "@dhelix-e2e/base";
-import { describeProgress, summarize } from "@dhelix-e2e/core";
+import { InputError, unique } from "@dhelix-e2e/base";
+import { describeProgress, subjectOf, summarize } from "@dhelix-e2e/core";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
-import type { RunReader } from "@dhelix-e2e/daemon/read/reader";
+import { hasEnded, type RunReader } from "@dhelix-e2e/daemon/read/reader";
 import {
   buildReport,
   type ComparisonData,
@@ -11,24 +10,19 @@ import {
   comparisonData,
   detailOf,
   type ListedRun,
+  type LiveRun,
   type Overview,
   overviewOf,
   type Report,
   type RunList,
   type SessionDetail,
   sessionReport,
-  type TrendPoint,
   type Trends,
-  trendPoints,
 } from "@dhelix-e2e/reports";
 import { listRuns, statusOf } from "../runs/list.ts";
+import { changedAt, RunDigests } from "./digests.ts";
 
 const MAX_TREND_RUNS = 1000;
-/** How long one request may read runs for the trends, so that other requests get their turn. */
-const TREND_SLICE_MS = 400;
-
-/** A worker names each of its sessions as `run/session`. */
-const runOfJob = (job: string): string | undefined => job.split("/")[0];
 
 async function listedRun(reader: RunReader): Promise<ListedRun> {
   const { row, sessions, tally } = await statusOf(reader);
@@ -38,27 +32,54 @@ async function listedRun(reader: RunReader): Promise<ListedRun> {
     const progress = describeProgress(summarize((await reader.read(id)).events));
     running.push({ id, worker: sessions[at].worker, progress });
   }
-  return { ...row, tally, waiting: row.counts.waiting ?? 0, running };
+  // What was queued is taken up again when its daemon is.
+  const { waiting = 0, interrupted = 0 } = row.counts;
+  return { ...row, tally, waiting: waiting + interrupted, running };
 }
 
 export class ViewSite {
-  /** By run. Reading a run's every event is slow, so each is read again only when it has changed. */
-  private readonly points = new Map<string, TrendPoint[]>();
-  private readonly changedAt = new Map<string, number | undefined>();
-  /** Runs that were seen at work. One in a shared Redis shows no other sign of having changed. */
-  private readonly unsettled = new Set<string>();
+  private readonly digests: RunDigests;
+  /** By run: the words that the filter looks in. */
+  private readonly words = new Map<string, string>();
 
-  constructor(private readonly runs: RunDirectory) {}
+  constructor(private readonly runs: RunDirectory) {
+    this.digests = new RunDigests(runs);
+  }
 
-  async list(rows: number): Promise<RunList> {
+  /** The newest `rows` runs that hold all the words of `text`. */
+  async list(rows: number, text: string): Promise<RunList> {
     const ids = (await this.runs.ids()).reverse();
-    const workers = await this.runs.workers();
-    // A queue starts with its oldest run, which may be far down the list.
-    const atWork = new Set(workers.flatMap(({ sessions }) => sessions.map(runOfJob)));
-    const wanted = ids.filter((id, at) => at < rows || atWork.has(id));
-    const { listed: runs, problems } = await listRuns(this.runs, wanted, listedRun);
-    for (const { id, state } of runs) if (state === "active") this.unsettled.add(id);
-    return { total: ids.length - problems.length, runs, workers, problems };
+    const matching = await this.matching(ids, text);
+    const newest = matching.slice(0, rows);
+    const openIds = await this.runs.openIds();
+    const { listed, problems } = await listRuns(
+      this.runs,
+      unique([...newest, ...openIds]),
+      listedRun,
+    );
+    for (const { id, state } of listed) if (state === "active") this.digests.unsettle(id);
+    await this.digests.update(newest);
+    const runs = listed.map((run) => ({ ...run, ...this.digests.get(run.id)?.row }));
+    return {
+      total: ids.length - problems.length,
+      matching: Math.max(0, matching.length - problems.length),
+      runs: runs.filter(({ id }) => newest.includes(id)),
+      open: openIds.flatMap((id) => runs.find((run) => run.id === id) ?? []),
+      workers: await this.runs.workers(),
+      problems,
+    };
+  }
+
+  async standing(reference: string): Promise<LiveRun> {
+    const reader = await this.runs.open(reference);
+    const { row, sessions, note, tally } = await statusOf(reader);
+    const { id, state: phase } = row;
+    const open = sessions.flatMap((session, at) =>
+      hasEnded(session) ? [] : { ...session, id: reader.manifest.sessions[at]?.id ?? "" },
+    );
+    if (phase === "active") this.digests.unsettle(id);
+    const changes = phase === "active" ? [] : [tally, changedAt(this.runs, id)];
+    return { id, phase, tally, note, open, version: [id, phase, ...changes].join(" ") };
   }
 
   async run(reference: string): Promise<Overview> {
@@ -81,46 +102,35 @@ export class ViewSite {
   /** The newest runs are read first. */
   async trends(): Promise<Trends> {
     const ids = await this.runs.ids(MAX_TREND_RUNS);
-    this.forgetChanged(ids);
-    const deadline = performance.now() + TREND_SLICE_MS;
-    for (const id of ids.filter((one) => !this.points.has(one)).reverse()) {
-      this.points.set(id, await this.pointsOf(id));
-      if (performance.now() > deadline) break;
-    }
+    await this.digests.update(ids.toReversed());
+    const digests = ids.flatMap((id) => this.digests.get(id) ?? []);
     return {
-      points: ids.flatMap((id) => this.points.get(id) ?? []),
-      read: ids.filter((id) => this.points.has(id)).length,
+      points: digests.flatMap(({ points }) => points),
+      read: digests.length,
       total: ids.length,
     };
   }
 
-  /** Resuming a run, and finishing it, each change its folder. */
-  private forgetChanged(ids: readonly string[]): void {
-    for (const id of ids) {
-      const changedAt = statSync(this.runs.store.runDir(id), { throwIfNoEntry: false })?.mtimeMs;
-      if (this.unsettled.has(id) || changedAt !== this.changedAt.get(id)) this.points.delete(id);
-      this.changedAt.set(id, changedAt);
-    }
-    this.unsettled.clear();
-  }
-
-  private async pointsOf(runId: string): Promise<TrendPoint[]> {
-    try {
-      const reader = await this.runs.reader(runId);
-      if ((await reader.standing()).phase === "active") {
-        this.unsettled.add(runId);
-        return [];
-      }
-      // A regraded run holds the sessions of another, which would count twice.
-      return reader.manifest.regradedFrom ? [] : trendPoints(buildReport(await reader.state()));
-    } catch (error) {
-      // The list of runs names those that are damaged.
-      if (error instanceof InputError) return [];
-      throw error;
-    }
+  private async matching(ids: string[], text: string): Promise<string[]> {
+    const wanted = text.toLowerCase().split(/\s+/).filter(Boolean);
+    if (wanted.length === 0) return ids;
+    const unread = ids.filter((id) => !this.words.has(id));
+    await listRuns(this.runs, unread, async ({ manifest }) => {
+      const { id, label, createdAt, sessions } = manifest;
+      const kind = sessions.every(({ drill }) => drill) ? "audit" : "";
+      const words = [id, label, createdAt, kind, ...Object.values(subjectOf(manifest))];
+      this.words.set(id, words.join(" ").toLowerCase());
+    });
+    return ids.filter((id) => wanted.every((word) => this.words.get(id)?.includes(word)));
   }
 
   private async report(reference: string): Promise<Report> {
-    return buildReport(await (await this.runs.open(reference)).state());
+    const reader = await this.runs.open(reference);
+    const state = await reader.state().catch((error: unknown) => {
+      // The list is to show the damage too.
+      this.digests.unsettle(reader.manifest.id);
+      throw error;
+    });
+    return buildReport(state);
   }
 }

@@ -1,7 +1,7 @@
 import { type Group, groupBy, unique } from "@dhelix-e2e/base";
 import { describeCacheableShare, describeFixedTokens } from "../content/findings.ts";
 import type { Table } from "../content/table.ts";
-import type { SessionReport } from "../model/schema.ts";
+import type { Report, SessionReport } from "../model/schema.ts";
 import { hasPassed, isNotApplicable } from "../model/sessions.ts";
 import { counted, NOTHING } from "../model/wording.ts";
 import { type AuditResult, standingOf } from "./summary.ts";
@@ -20,6 +20,20 @@ const countOf =
   (sessions: Sessions): string =>
     `${sessions.filter((session) => standingOf(session) === standing).length}`;
 
+export function totalsSideBySide(report: Report): Table {
+  const agents = groupBy(report.sessions, ({ agent }) => agent);
+  const standings = unique(["passed", "failed", ...report.sessions.map(standingOf)]);
+  const measures: Measure[] = [
+    ["version", ([{ agentVersion }]) => agentVersion],
+    ...standings.map((standing): Measure => [standing, countOf(standing)]),
+    ["fixed tokens", describeFixedTokens],
+    ["cacheable share", steadyCacheableShare],
+  ];
+  const rows = measures.map(([label, of]) => [label, ...agents.map(of)]);
+  const head = ["Agent", ...agents.map(([{ agent }]) => agent)];
+  return { title: "Side by side", head, rows, notes: [] };
+}
+
 /** Several agents, with a column for each. */
 export function sideBySide({ report, problems, subject }: AuditResult): Table[] {
   const agents = groupBy(report.sessions, ({ agent }) => agent);
@@ -29,14 +43,6 @@ export function sideBySide({ report, problems, subject }: AuditResult): Table[] 
     rows,
     notes,
   });
-  const standings = unique(["passed", "failed", ...report.sessions.map(standingOf)]);
-  const measures: Measure[] = [
-    ["version", ([{ agentVersion }]) => agentVersion],
-    ...standings.map((standing): Measure => [standing, countOf(standing)]),
-    ["fixed tokens", describeFixedTokens],
-    ["cacheable share", steadyCacheableShare],
-  ];
-  const totals = measures.map(([label, of]) => [label, ...agents.map(of)]);
 
   const found = problems.filter((problem) => problem.finding || problem.case);
   const fired = unique(found.map(({ bug }) => bug)).sort();
@@ -66,7 +72,7 @@ export function sideBySide({ report, problems, subject }: AuditResult): Table[] 
   ]);
   const notes = others > 0 ? [`No agent failed the other ${counted(others, subject)}.`] : [];
   return [
-    table("Side by side", "Agent", totals),
+    totalsSideBySide(report),
     table("Rules and laws that were broken", "Bug", rules),
     table("Where they differ or fail", "Name", drills, notes),
   ].filter(({ rows }) => rows.length > 0);

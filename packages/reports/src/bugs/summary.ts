@@ -21,14 +21,8 @@ export function undecided({ sessions }: Report): SessionReport[] {
   return sessions.filter((session) => !isTrial(session) && !isNotApplicable(session));
 }
 
-/** Such as "Audit of my-agent 1.0: 2 errors, 1 warning". */
-export function auditHeadline(
-  report: Report,
-  entries: readonly BugEntry[],
-  noun = "error",
-): string {
-  const agents = agentsOf(report.sessions);
-  const who = agents.length === 1 ? agents[0] : counted(agents.length, "agent");
+/** Such as "2 errors, 1 warning". */
+export function countBugs(report: Report, entries: readonly BugEntry[], noun = "error"): string {
   const errors = entries.filter(isError).length;
   const warnings = entries.length - errors;
   const open = undecided(report).length;
@@ -37,7 +31,13 @@ export function auditHeadline(
     ...(warnings > 0 ? [counted(warnings, "warning")] : []),
     ...(open > 0 ? [`${open} with no result`] : []),
   ];
-  return `Audit of ${who}: ${counts.join(", ")}`;
+  return counts.join(", ");
+}
+
+export function auditHeadline(report: Report, entries: readonly BugEntry[], noun?: string): string {
+  const agents = agentsOf(report.sessions);
+  const who = agents.length === 1 ? agents[0] : counted(agents.length, "agent");
+  return `Audit of ${who}: ${countBugs(report, entries, noun)}`;
 }
 
 /** Such as "90 cases in 12 sessions in 40s: 9 passed, 3 failed." */

@@ -33,6 +33,12 @@ function elapsed(from: string | undefined, to: string | undefined): number | nul
     : Math.max(0, Date.parse(to) - Date.parse(from));
 }
 
+/** When a session ended, or else when it was last heard of. */
+function latestTime({ start, end, turns }: SessionSummary): string | undefined {
+  const turn = turns.at(-1);
+  return end?.ts ?? turn?.endedAt ?? turn?.exchanges.at(-1)?.ts ?? turn?.startedAt ?? start?.ts;
+}
+
 /** A refused request and an injected fault state no usage, and have none. */
 const isAnswered = ({ status, origin }: ExchangeRecord): boolean =>
   status >= 200 && status < 400 && origin !== "fault";
@@ -45,14 +51,15 @@ export function exchangeCost(plan: SessionPlan, exchange: ExchangeRecord): numbe
   return isPaid ? (costOf(exchange.usage, plan.price) ?? null) : 0;
 }
 
-function turnUsage(plan: SessionPlan, { exchanges, startedAt, endedAt }: TurnRecord): UsageReport {
+function turnUsage(plan: SessionPlan, turn: TurnRecord): UsageReport {
+  const { status, exchanges, startedAt, endedAt } = turn;
   // No model wrote a script, so what it does not state is none.
   const answered = exchanges.filter(
     (one) =>
       isAnswered(one) && (one.usage || one.origin === "live" || plan.model !== SCRIPTED_MODEL),
   );
-  // An agent that bypasses the gateway spends what we cannot see.
-  const isUnseen = plan.mode === "live" && exchanges.length === 0;
+  // An agent that bypasses the gateway spends what we cannot see. A running turn may yet get its first reply.
+  const isUnseen = plan.mode === "live" && exchanges.length === 0 && status !== "running";
   const tokens = (field: keyof Usage): number | null =>
     isUnseen ? null : knownSum(answered.map(({ usage }) => usage?.[field] ?? null));
   return {
@@ -99,7 +106,7 @@ export function sessionReport(plan: SessionPlan, summary: SessionSummary): Sessi
   }));
   const usage = totalUsage(
     turns.map((turn) => turn.usage),
-    elapsed(start?.ts, end?.ts),
+    elapsed(start?.ts, latestTime(summary)),
   );
   const { costUsd: judgeCost = 0 } = summary.judgement ?? {};
   return {
@@ -172,7 +179,7 @@ export function buildReport(state: RunState): Report {
   const live = sessions.filter(({ source }) => source === "live");
   const drills = sessions.filter(({ drill }) => drill);
   const times = state.summaries
-    .flatMap(({ start, end }) => [start?.ts ?? [], end?.ts ?? []].flat())
+    .flatMap((summary) => [summary.start?.ts ?? [], latestTime(summary) ?? []].flat())
     .sort();
   const spent = sessions.map(({ usage }) => usage);
   return {

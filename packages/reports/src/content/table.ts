@@ -60,7 +60,7 @@ export function setupColumn(all: readonly Setup[]): (setup: Setup) => Row {
 export function toneOf(verdict: string): Tone {
   if (["passed", "completed", "improved"].includes(verdict)) return "good";
   if (["failed", "diverged", "regressed", "error"].includes(verdict)) return "bad";
-  return ["errored", "unverified", "too few repeats", "warning"].includes(verdict)
+  return ["errored", "unverified", "too few repeats", "warning", "damaged"].includes(verdict)
     ? "warn"
     : "quiet";
 }

@@ -49,11 +49,11 @@ export const GROUPINGS = {
   version: { title: "Agent version", keyOf: byVersion, labelOf: byVersion },
 } satisfies Record<string, Grouping>;
 
-/** `points` come oldest first. */
-export function trendOf(points: readonly TrendPoint[], { keyOf, labelOf }: Grouping) {
+/** `points` come oldest first. The series are those of `all`, so that each keeps its number whichever are shown. */
+export function trendOf(points: readonly TrendPoint[], { keyOf, labelOf }: Grouping, all = points) {
   const columns = groupBy(points, keyOf);
   // Live, replayed and scripted sessions are never pooled.
-  const series = unique(points.map(describeSetup));
+  const series = unique(all.map(describeSetup));
   /** The sessions of one agent and source of replies in one run, night or version. It links to its newest run. */
   const pooled = (same: Group<TrendPoint>, column: number) => ({
     column,

@@ -1,23 +1,27 @@
 import { firstNames } from "@dhelix-e2e/core";
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
-import type { ListedRun, RunList } from "../../src/html/overview.ts";
-import { counted, formatDate } from "../../src/model/wording.ts";
+import type { ListedRun, RunList } from "../../src/html/site-data.ts";
+import { counted } from "../../src/model/wording.ts";
+import { type Address, linkTo, listIn } from "../address.ts";
+import { More } from "../folds.tsx";
 import { Frame, Hero, Waiting } from "../frame.tsx";
+import { useLive } from "../live.tsx";
 import { ask, REFRESH_MS, useLoaded } from "../loading.ts";
-import { type Address, linkTo } from "../navigation.ts";
-import { Mark, More, Notes, Section, Tag } from "../parts.tsx";
+import { dotted, Mark, Notes, Prose, Search, Section, Tag } from "../parts.tsx";
+import { amend } from "../place.ts";
 import { type Column, Table } from "../table.tsx";
 
 const FIRST_ROWS = 50;
 
+const nameOf = ({ id, label }: Pick<ListedRun, "id" | "label">): string => label ?? id;
+
 function Running({ runs }: { runs: readonly ListedRun[] }): VNode | null {
-  const sessions = runs.flatMap(({ id: run, running }) =>
-    running.map(({ id, worker, progress }) => (
-      <p key={run + id} class="plain wrapping">
-        <a href={linkTo({ run, session: id })}>{id}</a>
+  const sessions = runs.flatMap((run) =>
+    run.running.map(({ id, worker, progress }) => (
+      <p key={run.id + id} class="plain wrapping">
+        <a href={linkTo({ run: run.id, session: id })}>{id}</a>
         <span class="prose">{progress}</span>
-        <span class="end quiet">{worker}</span>
+        <span class="end quiet">{dotted(nameOf(run), worker)}</span>
       </p>
     )),
   );
@@ -29,19 +33,21 @@ function Running({ runs }: { runs: readonly ListedRun[] }): VNode | null {
   );
 }
 
-function Queue({ runs, workers }: RunList): VNode | null {
-  const waiting = runs.filter((run) => run.waiting > 0).reverse();
+function Queue({ open, workers }: RunList): VNode | null {
+  const waiting = open.filter((run) => run.waiting > 0);
   if (waiting.length === 0 && workers.length === 0) return null;
   return (
     <Section title="Queue">
       <div class="card">
-        {waiting.map(({ id, queue, waiting: count, note }) => (
-          <p key={id} class="plain wrapping">
-            <a href={linkTo({ run: id })}>{id}</a>
+        {waiting.map((run) => (
+          <p key={run.id} class="plain wrapping">
+            <a href={linkTo({ run: run.id })}>{nameOf(run)}</a>
             <span>
-              {counted(count, "session")} waiting{queue && ` in the queue ${queue}`}
+              {counted(run.waiting, "session")} waiting{run.queue && ` in the queue ${run.queue}`}
             </span>
-            <span class="quiet">{note}</span>
+            <span class="quiet">
+              <Prose text={run.note ?? ""} />
+            </span>
           </p>
         ))}
         {workers.map(({ name, queues, sessions }) => (
@@ -55,69 +61,120 @@ function Queue({ runs, workers }: RunList): VNode | null {
   );
 }
 
+function resultCell({ tally, bugs, damage }: ListedRun): VNode {
+  if (damage) return <span class="warn">{damage}</span>;
+  return (
+    <>
+      {bugs ?? tally}
+      {bugs && <p class="quiet small">{tally}</p>}
+    </>
+  );
+}
+
+const suitesCell = ({ suites, bugs }: ListedRun): VNode => (
+  <div title={suites.join(", ")}>
+    {bugs && suites.length > 2 ? "An audit" : firstNames(suites, 2)}
+  </div>
+);
+
 const FACT_COLUMNS: Column<ListedRun>[] = [
-  { head: "Sessions", cell: ({ tally }) => tally },
-  {
-    head: "Suites",
-    cell: ({ suites }) => <div title={suites.join(", ")}>{firstNames(suites, 2)}</div>,
-  },
+  { head: "Result", cell: resultCell },
+  { head: "Suites", cell: suitesCell },
   { head: "Agent", cell: ({ agents }) => firstNames(agents, 2) },
   { head: "Model", cell: ({ models }) => firstNames(models, 2) },
 ];
 
-function History({ runs, total }: RunList): VNode {
-  const [picked, setPicked] = useState<string[]>([]);
-  const toggle = (id: string): void =>
-    setPicked(
-      picked.includes(id) ? picked.filter((other) => other !== id) : [...picked.slice(-1), id],
-    );
+/** It stays in sight, however far down the ticks are. */
+function CompareBar({ picked, runs }: { picked: string[]; runs: ListedRun[] }): VNode | null {
   // Ids sort by time, and the older run is the base.
   const [base, run] = picked.toSorted();
-  const compare = run && (
-    <a class="link" href={linkTo({ base, run })}>
-      Compare these two
-    </a>
+  if (!base) return null;
+  const name = (id: string): string =>
+    nameOf(runs.find((one) => one.id === id) ?? { id, label: null });
+  return (
+    <div class="compare-bar row flow">
+      <span>
+        {run ? `${name(base)} → ${name(run)}` : `Tick a run to compare with ${name(base)}`}
+      </span>
+      <button type="button" class="end quiet" onClick={() => amend({ picked: undefined })}>
+        Clear
+      </button>
+      {run && (
+        <a class="action" href={linkTo({ base, run })}>
+          Compare these two
+        </a>
+      )}
+    </div>
   );
-  const nameCell = ({ id, createdAt, state, verdict }: ListedRun): VNode => (
-    <span class="run-name row">
+}
+
+function History({ list, address }: { list: RunList; address: Address }): VNode {
+  const { runs, total, matching } = list;
+  const picked = listIn(address.picked);
+  function toggle(id: string): void {
+    const others = picked.filter((other) => other !== id);
+    amend({ picked: (picked.includes(id) ? others : [...others.slice(-1), id]).join() });
+  }
+  const nameCell = (run: ListedRun): VNode => (
+    <div class="run-name row">
       <input
         type="checkbox"
-        aria-label={`Compare ${id}`}
-        checked={picked.includes(id)}
-        onChange={() => toggle(id)}
+        aria-label={`Compare ${run.id}`}
+        checked={picked.includes(run.id)}
+        onChange={() => toggle(run.id)}
       />
-      <Mark verdict={verdict} />
-      <a href={linkTo({ run: id })} title={id}>
-        {formatDate(createdAt)}
-      </a>
-      {state !== "finished" && <Tag>{state}</Tag>}
-    </span>
+      <Mark verdict={run.damage ? "damaged" : run.verdict} />
+      <div>
+        <a href={linkTo({ run: run.id })}>{nameOf(run)}</a>
+        {run.damage && <Tag tone="warn">damaged</Tag>}
+        {!run.damage && run.state !== "finished" && <Tag>{run.state}</Tag>}
+        <p class="quiet small">{run.createdAt.slice(0, 19).replace("T", " ")} UTC</p>
+      </div>
+    </div>
   );
-  const columns = [{ head: "Run", cell: nameCell }, ...FACT_COLUMNS];
+  const controls = (
+    <div class="controls row flow">
+      <span class="quiet small">Tick two runs to compare them</span>
+      <Search label="Filter runs" placeholder="Filter: a label, suite, agent, …" />
+    </div>
+  );
   return (
-    <Section title="All runs" aside={compare ?? "Tick two runs to compare them"}>
-      <Table class="runs" rows={runs} columns={columns} keyOf={({ id }) => id}>
-        {total === 0 && <p class="empty">No runs yet. Start one with dhelix-e2e run.</p>}
-        <More shown={runs.length} total={total} noun="run" />
+    <Section title="All runs" aside={controls}>
+      <Table
+        class="runs"
+        rows={runs}
+        columns={[{ head: "Run", cell: nameCell }, ...FACT_COLUMNS]}
+        keyOf={({ id }) => id}
+      >
+        {matching === 0 && (
+          <p class="empty">
+            <Prose
+              text={total > 0 ? "No run matches." : "No runs yet. Start one with `dhelix-e2e run`."}
+            />
+          </p>
+        )}
+        <More shown={runs.length} total={matching} noun="run" />
       </Table>
+      <CompareBar picked={picked} runs={runs} />
     </Section>
   );
 }
 
-export function RunsPage({ rows = `${FIRST_ROWS}` }: Address): VNode {
+export function RunsPage(address: Address): VNode {
+  const { rows = `${FIRST_ROWS}`, text = "" } = address;
+  const isLost = useLive().problem !== undefined;
   const { data, problem } = useLoaded(
-    rows,
-    () => ask<RunList>("runs", { rows }),
+    `${rows} ${text}`,
+    () => ask<RunList>("runs", { rows, text }),
     () => REFRESH_MS,
   );
   if (!data) return <Waiting problem={problem} />;
   return (
     <Frame>
       <Hero title={counted(data.total, "run")} />
-      <Notes notes={problem ? [problem] : data.problems} />
-      <Running runs={data.runs} />
-      <Queue {...data} />
-      <History {...data} />
+      <Notes notes={[isLost ? undefined : problem, ...data.problems]} />
+      {!isLost && [<Running runs={data.open} />, <Queue {...data} />]}
+      <History list={data} address={address} />
     </Frame>
   );
 }

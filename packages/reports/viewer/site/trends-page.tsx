@@ -2,13 +2,15 @@ import { unique } from "@dhelix-e2e/base";
 import type { VNode } from "preact";
 import type { Fact } from "../../src/content/head.ts";
 import { GROUPINGS, type Trend, type TrendValue, trendOf } from "../../src/content/trends.ts";
-import type { Trends } from "../../src/html/overview.ts";
+import type { Trends } from "../../src/html/site-data.ts";
 import { caveatsOf, counted, formatCost, percent, whole } from "../../src/model/wording.ts";
+import { type Address, linkTo } from "../address.ts";
 import { Chart, ceiling, Legend, type Point } from "../chart.tsx";
 import { Frame, Hero } from "../frame.tsx";
+import { useLive } from "../live.tsx";
 import { ask, useLoaded } from "../loading.ts";
-import { type Address, amend, linkTo } from "../navigation.ts";
 import { Notes, Section } from "../parts.tsx";
+import { amend } from "../place.ts";
 import { type Column, Table } from "../table.tsx";
 
 const IDLE_REFRESH_MS = 30_000;
@@ -20,6 +22,8 @@ interface Measure {
   format(value: number): string;
   /** The least that its axis reaches. */
   floor: number;
+  /** Why a value may be unknown. */
+  gap?: string;
 }
 
 const MEASURES: readonly Measure[] = [
@@ -28,12 +32,22 @@ const MEASURES: readonly Measure[] = [
     of: ({ passed, trials }) => (trials > 0 ? passed / trials : null),
     format: percent,
     floor: 1,
+    gap: "no session passed or failed",
   },
-  { title: "Total cost", of: ({ costUsd }) => costUsd, format: formatCost, floor: 0.01 },
+  {
+    title: "Total cost",
+    of: ({ costUsd }) => costUsd,
+    format: formatCost,
+    floor: 0.01,
+    gap: "a price or a usage is unknown",
+  },
   { title: "Findings", of: ({ findings }) => findings, format: (count) => `${count}`, floor: 2 },
 ];
 
-function showChart({ columns, values }: Trend, { title, of, format, floor }: Measure): VNode {
+function showChart({ columns, series, values }: Trend, measure: Measure): VNode {
+  const { title, of, format, floor, gap } = measure;
+  const gaps = values.filter((one) => of(one) === null);
+  const broken = unique(gaps.map((one) => series[one.series]));
   const points = values.flatMap((one): Point[] => {
     const value = of(one);
     if (value === null) return [];
@@ -42,14 +56,22 @@ function showChart({ columns, values }: Trend, { title, of, format, floor }: Mea
   });
   const highest = points.reduce((most, { value }) => Math.max(most, value), floor);
   return (
-    <Chart
-      title={title}
-      description={`${title} over time`}
-      labels={columns}
-      points={points}
-      top={ceiling(highest)}
-      format={format}
-    />
+    <div>
+      <Chart
+        gaps={gaps}
+        title={title}
+        description={`${title} over time`}
+        labels={columns}
+        points={points}
+        top={ceiling(highest)}
+        format={format}
+      />
+      {gaps.length > 0 && (
+        <p class="footnote">
+          There is a gap where {gap}: {broken.join("; ")}.
+        </p>
+      )}
+    </div>
   );
 }
 
@@ -94,10 +116,11 @@ export function TrendsPage({ trends: by = "run", suite = "" }: Address): VNode {
     () => ask<Trends>("trends"),
     ({ read, total }) => (read < total ? 0 : IDLE_REFRESH_MS),
   );
+  const isLost = useLive().problem !== undefined;
   const all = data?.points ?? [];
   const points = all.filter((point) => suite === "" || point.suite === suite);
   const grouping = Object.entries(GROUPINGS).find(([id]) => id === by)?.[1] ?? GROUPINGS.run;
-  const trend = trendOf(points, grouping);
+  const trend = trendOf(points, grouping, all);
   const groupings = Object.entries(GROUPINGS).map(
     ([id, { title }]): Fact => [id, `By ${title.toLowerCase()}`],
   );
@@ -111,19 +134,19 @@ export function TrendsPage({ trends: by = "run", suite = "" }: Address): VNode {
   return (
     <Frame>
       <Hero title="Trends" lines={data && [describeReach(data)]} />
-      <Notes notes={[problem]} />
+      <Notes notes={[isLost ? undefined : problem]} />
       <Section
         title="Over time"
         aside={controls}
         notes={[[UNALIKE, ...caveatsOf(points)].join(" ")]}
       >
         <div class="card">
+          <Legend labels={trend.series} points={trend.values} />
           {points.length === 0 ? (
             <p class="empty">{data ? "No run has ended yet." : "Reading…"}</p>
           ) : (
             <div class="charts trends">{MEASURES.map((measure) => showChart(trend, measure))}</div>
           )}
-          <Legend labels={trend.series} />
         </div>
       </Section>
       <Section title="Figures">

@@ -1,0 +1,73 @@
+/** What is known of a run only from all of its events. Reading those is slow, so it is kept until the run changes. */
+import { statSync } from "node:fs";
+import { InputError } from "@dhelix-e2e/base";
+import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
+import {
+  auditOverview,
+  buildReport,
+  type ListedRun,
+  type TrendPoint,
+  trendPoints,
+} from "@dhelix-e2e/reports";
+
+/** How long one request may read runs, so that other requests get their turn. */
+const SLICE_MS = 400;
+
+export interface RunDigest {
+  points: TrendPoint[];
+  /** What its row in the list says instead, or as well. */
+  row: Partial<Pick<ListedRun, "verdict" | "bugs" | "damage">>;
+}
+
+/** Resuming a run, and finishing it, each change its folder. One that is only in a shared Redis has none. */
+export const changedAt = ({ store }: RunDirectory, runId: string): number | undefined =>
+  statSync(store.runDir(runId), { throwIfNoEntry: false })?.mtimeMs;
+
+export class RunDigests {
+  private readonly known = new Map<string, RunDigest & { changedAt: number | undefined }>();
+  /** Runs that were seen at work, and may have changed without a sign. */
+  private readonly unsettled = new Set<string>();
+
+  constructor(private readonly runs: RunDirectory) {}
+
+  get(runId: string): RunDigest | undefined {
+    return this.known.get(runId);
+  }
+
+  unsettle(runId: string): void {
+    this.unsettled.add(runId);
+  }
+
+  /** Reads those that are new or have changed, in this order, for as long as one request may. */
+  async update(ids: readonly string[]): Promise<void> {
+    for (const id of ids) {
+      const hasChanged = this.known.get(id)?.changedAt !== changedAt(this.runs, id);
+      if (this.unsettled.delete(id) || hasChanged) this.known.delete(id);
+    }
+    const deadline = performance.now() + SLICE_MS;
+    for (const id of ids.filter((one) => !this.known.has(one))) {
+      this.known.set(id, { changedAt: changedAt(this.runs, id), ...(await this.read(id)) });
+      if (performance.now() > deadline) break;
+    }
+  }
+
+  private async read(runId: string): Promise<RunDigest> {
+    try {
+      const reader = await this.runs.reader(runId);
+      if ((await reader.standing()).phase === "active") {
+        this.unsettle(runId);
+        return { points: [], row: {} };
+      }
+      const report = buildReport(await reader.state());
+      const audit = auditOverview(report);
+      return {
+        // A regraded run holds the sessions of another, which would count twice.
+        points: report.regradedFrom ? [] : trendPoints(report),
+        row: { verdict: (audit ?? report).verdict, bugs: audit?.counts },
+      };
+    } catch (error) {
+      if (error instanceof InputError) return { points: [], row: { damage: error.message } };
+      throw error;
+    }
+  }
+}
