@@ -13,6 +13,7 @@ import {
   entry as entryOf,
   fenced,
   isError,
+  kindOfCase,
   linesOf,
   longTableBlocks,
   nameDrills,
@@ -43,7 +44,7 @@ function entrySection(title: string, entries: readonly BugEntry[], audit: Audit)
     const name = namesAgent ? `${entry.agent}: ${entry.title}` : entry.title;
     const diff = requestDiffOf(entry, audit);
     // The title of a law's bug names its case already.
-    const isOfRule = entry.place.exchange !== undefined;
+    const isNews = smallestCase && !entry.title.startsWith(`${kindOfCase(smallestCase)}:`);
     const heading = `${at + 1}. ${name}${isUnsteady ? " (unsteady)" : ""}`;
     return entryOf(heading, isError(entry) ? "bad" : "warn", [
       isUnsteady && UNSTEADY_NOTE,
@@ -51,7 +52,7 @@ function entrySection(title: string, entries: readonly BugEntry[], audit: Audit)
       entry.expectation,
       fenced(entry.evidence),
       entry.reach,
-      isOfRule && smallestCase && `The case ${smallestCase} shows it alone.`,
+      isNews && `The case ${smallestCase} shows it alone.`,
       diff && fenced(diff, "diff"),
       fenced(entry.reproduce, "sh"),
     ]);

@@ -89,9 +89,9 @@ function harmOfDrill({ id, session, case: inCase }: Problem, advice: string | un
   return advice ?? drill?.harm ?? "";
 }
 
-function turnOf({ turn, session, case: inCase }: Problem): number | undefined {
-  const ofCase = session.turns.findLastIndex(({ name }) => name === inCase);
-  return turn ?? (ofCase < 0 ? undefined : ofCase);
+function placeOfCase({ session, case: inCase }: Problem): ProblemPlace {
+  const turn = session.turns.findLastIndex(({ name }) => name === inCase);
+  return turn < 0 ? {} : { turn };
 }
 
 function drillAccount(bug: Bug): Account {
@@ -109,7 +109,7 @@ function drillAccount(bug: Bug): Account {
     evidence: messages.slice(0, MAX_CHECKS).join("\n"),
     reach: cases.length > 1 ? `Seen in ${counted(cases.length, "case")}: ${kinds}.` : undefined,
     smallestCase: first.case,
-    place: { turn: turnOf(first) },
+    place: first.place ?? placeOfCase(first),
   };
 }
 

@@ -1,10 +1,11 @@
 /** What is wrong in one session. */
-import { groupBy } from "@dhelix-e2e/base";
+import { asNumber, groupBy, isObject } from "@dhelix-e2e/base";
 import { NO_FINDINGS, ofCasesReached, type Rank, UNSTRUCK_FAULTS } from "@dhelix-e2e/core";
 import { rankOf } from "@dhelix-e2e/fixtures/rules";
 import { stopReason } from "../content/failure.ts";
 import type { FindingReport, SessionReport } from "../model/schema.ts";
 import { adviceOf, checksOf, type PlacedCheck } from "../model/sessions.ts";
+import type { ProblemPlace } from "../requests/diff.ts";
 
 /** The id of the problem of a session that failed by a crash, a limit or a turn that did not complete. */
 export const STOPPED = "stopped";
@@ -22,8 +23,8 @@ export interface Problem {
   finding?: FindingReport;
   /** The case that showed it, in a drill that holds several. */
   case?: string;
-  /** The turn whose check failed. */
-  turn?: number;
+  /** The turn whose check failed, or the request that it failed on. */
+  place?: ProblemPlace;
   /** A check failed only because a call got no result. */
   isUnanswered?: boolean;
   /** It did not come again when its drill or case was run once more. */
@@ -68,6 +69,13 @@ function findingsIn(session: SessionReport): Problem[] {
   });
 }
 
+function placeOfCheck({ turn, data }: PlacedCheck): ProblemPlace | undefined {
+  const { request } = data ?? {};
+  if (isObject(request))
+    return { turn: asNumber(request.turn), exchange: asNumber(request.exchange) };
+  return turn === null ? undefined : { turn };
+}
+
 function failuresIn(session: SessionReport, hasErrorFinding: boolean): Problem[] {
   const { drill, suite, stoppedBy } = session;
   const common = { session, bug: suite, severity: "error" } as const;
@@ -93,7 +101,7 @@ function failuresIn(session: SessionReport, hasErrorFinding: boolean): Problem[]
       rank: check.rank ?? drill?.rank ?? "misled",
       message: check.case ? check.message : `${id}: ${check.message}`,
       case: check.case,
-      turn: check.turn ?? undefined,
+      place: placeOfCheck(check),
       isUnanswered: check.data?.unanswered !== undefined,
     });
   }

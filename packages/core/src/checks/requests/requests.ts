@@ -64,6 +64,9 @@ export function judgeRequests(
   for (const exchange of chosen) {
     const own = judge(exchange);
     outcome = { ...own, message: `${placeOf(exchange)} ${own.message}` };
+    // Reports show the request that failed.
+    const request = { turn: exchange.turn, exchange: exchange.index };
+    if (own.verdict === "failed") outcome.data = { ...own.data, request };
     const settlesIt = (own.verdict === "passed") === (choice === "some");
     if (settlesIt) return outcome;
   }
