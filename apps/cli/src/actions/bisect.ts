@@ -6,7 +6,7 @@ import type { SelectionFlags } from "../flags/selection.ts";
 import { print, printJson, say, warn } from "../output/print.ts";
 import { interruptibly } from "../process/interrupt.ts";
 
-type BisectFlags = SelectionFlags & { good: string; bad?: string; build?: string; json?: boolean };
+type BisectFlags = SelectionFlags & { good: string; bad?: string; json?: boolean };
 
 function showStep({ mark, commit, subject, reason }: BisectStep): void {
   const why = mark === "skip" ? reason.replace(/^/gm, "     ") : "";

@@ -57,7 +57,6 @@ export const RESULT_COMMANDS: Declarations = {
       .description("find the agent's first commit at which a replay, a script or a drill fails")
       .requiredOption("--good <ref>", "a commit at which it passes")
       .option("--bad <ref>", "a later one at which it fails (default: HEAD)")
-      .option("--build <command>", "builds each commit; one that does not build is skipped")
       .option("--json", "print JSON, with the commit's id as firstBad")
       .allRunOptions()
       .examples(

@@ -19,7 +19,7 @@ export const RUN_COMMANDS: Declarations = {
   audit: (command) =>
     command
       .description("find an agent's own bugs, with no model and no key")
-      .runOptions("agents", "harnesses", "agentPath")
+      .runOptions("agents", "harnesses", "agentPath", "build", "env", "agentArgs")
       .runOption("drills", "only these drills or families")
       .option("--law <ids>", "only these laws, subjects or cases", (text) => text.split(","))
       .option("--quick", "only the most telling cases")

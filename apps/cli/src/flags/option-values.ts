@@ -88,6 +88,15 @@ export function prices(value: string, earlier: Record<string, Rates> = {}): Reco
   return { ...earlier, [model]: rates };
 }
 
+/** It refuses nothing, since commander would echo the value. Planning checks the names. */
+export function environment(
+  text: string,
+  earlier: Record<string, string | null> = {},
+): Record<string, string | null> {
+  const [name = "", ...value] = text.split("=");
+  return { ...earlier, [name]: value.length > 0 ? value.join("=") : null };
+}
+
 export const countOrOff = (value: string): QueueLimits["concurrency"] =>
   value === "off" ? value : positiveInteger(value);
 

@@ -22,6 +22,7 @@ const PARSERS: Record<ValueKind, Parser | undefined> = {
   size: parsers.size,
   dollars: parsers.dollars,
   prices: parsers.prices,
+  environment: parsers.environment,
 };
 
 export function flagFor({ flag, help, value }: RunOption): Option {

@@ -53,8 +53,6 @@ export interface Bisection {
 interface BisectOptions extends Omit<RunHooks, "onEvent"> {
   good: string;
   bad?: string;
-  /** A shell command, run at the top of the checkout for each commit. */
-  build?: string;
   onStep(step: BisectStep): void;
 }
 
@@ -97,8 +95,9 @@ async function play(
   subject: Subject,
   bench: Workbench,
   wanted: string[] | undefined,
-  { build, signal, warn }: BisectOptions,
+  { signal, warn }: BisectOptions,
 ): Promise<Trial> {
+  const { build } = subject;
   const output = build === undefined ? undefined : await bench.build(build, signal);
   if (output !== undefined) return `It does not build:\n${output}`;
   let planned: PlannedRun;

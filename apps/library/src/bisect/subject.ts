@@ -1,21 +1,20 @@
-import { cpSync, existsSync, realpathSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
+import { cpSync, existsSync } from "node:fs";
+import { join, relative } from "node:path";
 import { isAgentFile } from "@dhelix-e2e/agents";
 import { InputError } from "@dhelix-e2e/base";
-import { DEFAULT_AGENT, isDefaultAgent } from "@dhelix-e2e/core";
+import { DEFAULT_AGENT } from "@dhelix-e2e/core";
 import { goesLive, type RunRequest, selectSuites, withFiles } from "@dhelix-e2e/core/run";
+import { placeOfAgent } from "../runs/build.ts";
 import { pluginsFor } from "../runs/plan.ts";
 import { repositoryOf } from "./workbench.ts";
 
 /** What is bisected: the agent's repository, and the same run of the agent in any checkout of it. */
 export interface Subject {
   repository: string;
+  /** A shell command, to be run at the top of each checkout. */
+  build?: string;
   requestIn(checkout: string): RunRequest;
 }
-
-/** With its links resolved, as far as it exists before a build. */
-const realPath = (path: string): string =>
-  existsSync(path) ? realpathSync(path) : join(realPath(dirname(path)), basename(path));
 
 function requireFixedReplies(request: RunRequest): void {
   const suites = selectSuites(request, pluginsFor(request));
@@ -30,7 +29,7 @@ function requireFixedReplies(request: RunRequest): void {
 
 /** Suites and cassettes are always read where the user has them. Only the agent moves. Throws InputError. */
 export async function subjectOf(flags: RunRequest): Promise<Subject> {
-  const filled = withFiles(flags);
+  const { build, ...filled } = withFiles(flags);
   const request = { ...filled, planFile: undefined, project: undefined, out: undefined };
   requireFixedReplies(request);
   const { agents = [], harnesses = [] } = request;
@@ -39,11 +38,11 @@ export async function subjectOf(flags: RunRequest): Promise<Subject> {
     throw new InputError("bisect follows one agent.", "Name it with --agent.");
   }
   const isFile = isAgentFile(agent);
-  const fromEnvironment = isDefaultAgent(agent) ? process.env.DHELIX_BIN : undefined;
-  const path = realPath(resolve(isFile ? agent : request.agentPath || fromEnvironment || "."));
+  const path = placeOfAgent(agent, request);
   const repository = await repositoryOf(path);
   return {
     repository,
+    build,
     requestIn(checkout) {
       const moved = join(checkout, relative(repository, path));
       if (!isFile) return { ...request, agentPath: moved };

@@ -19,24 +19,25 @@ import {
   withFiles,
 } from "@dhelix-e2e/core/run";
 import { builtInPlugins as plugins } from "@dhelix-e2e/daemon/plugins";
+import { type BuildHooks, built } from "./build.ts";
 
-interface PlanHooks extends CalibrationHooks {
+export interface PlanHooks extends CalibrationHooks, BuildHooks {
   /** Already loaded, in place of those that the request selects. */
   suites?: Suite[];
-  /** Aborting leaves an agent uncalibrated. */
-  signal?: AbortSignal;
 }
 
 /** The step that all ways of running share: from a request to a validated, frozen run. Throws InputError. */
 export async function planRequest(
-  request: RunRequest,
-  { warn, suites, signal, onCalibrate = () => signal }: PlanHooks = {},
+  asked: RunRequest,
+  hooks: PlanHooks = {},
 ): Promise<PlannedRun> {
+  const { warn, suites, signal, lend, onCalibrate = () => signal } = hooks;
+  const request = await built(asked, hooks);
   const here = { env: process.env, cwd: process.cwd() };
   const run = await planRun(request, { ...here, catalog: agentCatalog, plugins, suites, warn });
   const { missingAgents } = run.manifest;
   if (missingAgents.length > 0) warn?.(`Not installed, and left out: ${missingAgents.join(", ")}`);
-  if (!request.dryRun) await calibrateRun(run, { warn, onCalibrate });
+  if (!request.dryRun) await calibrateRun(run, { warn, onCalibrate, lend });
   return run;
 }
 

@@ -76,7 +76,7 @@ export function switchOn(
 
   const variables = Object.entries(joined(layersOf("env"), merged));
   const dropped = features.flatMap(({ dropArgs = [] }) => dropArgs);
-  const added = features.flatMap(({ args = [] }) => args);
+  const added = [...features, context].flatMap(({ args = [] }) => args);
   return {
     env: Object.fromEntries(variables.map(([name, value]) => [name, textOfSetting(value)])),
     command(words) {

@@ -2,7 +2,7 @@
 
 import type { Calibration } from "@dhelix-e2e/agents";
 import { messageOf } from "@dhelix-e2e/base";
-import type { AgentInstall, RunSettings } from "@dhelix-e2e/core";
+import type { AgentInstall, RunSettings, Secrets } from "@dhelix-e2e/core";
 import { can } from "../search/subject.ts";
 import { findSummaries, findWindow } from "./compaction.ts";
 import { findControls } from "./controls.ts";
@@ -84,16 +84,18 @@ export async function calibrate(
   agent: AgentInstall,
   settings: RunSettings,
   signal: AbortSignal,
+  secrets?: Secrets,
 ): Promise<Measurement> {
+  const options = { agent, settings, signal, secrets };
   let mayNeedOtherWire = false;
-  const first = await withLab({ agent, settings, signal }, async (lab) => {
+  const first = await withLab(options, async (lab) => {
     const measured = await runExperiments(lab);
     const isOpen = lab.driver({ wire: "messages" }).wire !== lab.driver().wire;
     mayNeedOtherWire = measured.plain.exchanges.length === 0 && isOpen && !lab.mishap;
     return measured;
   });
   for (const wire of mayNeedOtherWire ? OTHER_WIRES : []) {
-    const measured = await withLab({ agent, settings, signal, base: { wire } }, async (lab) =>
+    const measured = await withLab({ ...options, base: { wire } }, async (lab) =>
       (await lab.once(plainTurns)).exchanges.length > 0 ? runExperiments(lab) : undefined,
     );
     if (measured) return measured;

@@ -5,16 +5,19 @@ import { asObject, InputError, messageOf } from "@dhelix-e2e/base";
 import {
   type AgentInstall,
   checksOf,
-  type FrozenRun,
-  type RunSettings,
   type Suite,
 } from "@dhelix-e2e/core";
-import type { Warn } from "@dhelix-e2e/core/run";
+import type { PlannedRun, Warn } from "@dhelix-e2e/core/run";
 
 export interface CalibrationHooks {
   warn?: Warn;
   /** Called before the first experiment. Aborting its signal leaves the agent uncalibrated. */
   onCalibrate?(agent: AgentInstall): AbortSignal | undefined;
+  /** May give the run an earlier calibration. It must then `measure` later, and void the run if the two differ. */
+  lend?(
+    agent: AgentInstall,
+    measure: (hooks?: CalibrationHooks) => Promise<Calibration | undefined>,
+  ): Promise<Calibration | undefined>;
 }
 
 /** A built-in agent's adapter says enough, except to a drill and where its words are set against controls. */
@@ -31,13 +34,15 @@ function needsMeasuring(suite: Suite): boolean {
 
 /** Never throws: the run itself then meets whatever is wrong with the agent, and reports it. */
 async function calibrationFor(
-  agent: AgentInstall,
-  settings: RunSettings,
+  given: AgentInstall,
+  { manifest: { settings }, secrets }: PlannedRun,
   { warn, onCalibrate }: CalibrationHooks,
 ): Promise<Calibration | undefined> {
+  // What is added for a debugger may make the agent wait for one.
+  const agent = settings.debug ? { ...given, extras: undefined } : given;
   const { KeptCalibration } = await import("./kept.ts");
   const kept = new KeptCalibration(agent, settings);
-  const earlier = kept.read();
+  const earlier = settings.debug ? kept.readNewest() : kept.read();
   if (earlier) return earlier;
   const signal = onCalibrate?.(agent) ?? new AbortController().signal;
   const report = (problem: string): void => {
@@ -46,7 +51,7 @@ async function calibrationFor(
   };
   try {
     const { calibrate } = await import("./calibrate.ts");
-    const { calibration, problem } = await calibrate(agent, settings, signal);
+    const { calibration, problem } = await calibrate(agent, settings, signal, secrets);
     if (problem === undefined) kept.write(calibration);
     else report(problem);
     return calibration;
@@ -58,9 +63,10 @@ async function calibrationFor(
 
 /** Throws InputError for a cassette whose own calibration is damaged. */
 export async function calibrateRun(
-  { manifest, inputs }: FrozenRun,
+  run: PlannedRun,
   hooks: CalibrationHooks = {},
 ): Promise<void> {
+  const { manifest, inputs } = run;
   for (const { origin, label } of Object.values(inputs.cassettes)) {
     if (!origin.calibration || calibrationSchema.safeParse(origin.calibration).success) continue;
     throw new InputError(`The calibration in ${label} is damaged.`, "Record it again.");
@@ -73,7 +79,9 @@ export async function calibrateRun(
       (suite) => agent.adapter === AGENT_FILE_ADAPTER || needsMeasuring(suite),
     );
     const isAllowed = !agent.direct && asObject(agent.settings?.file).calibrate !== false;
-    if (isWanted && isAllowed)
-      agent.calibration = await calibrationFor(agent, manifest.settings, hooks);
+    if (!isWanted || !isAllowed) continue;
+    const measure = (own = hooks): Promise<Calibration | undefined> =>
+      calibrationFor(agent, run, own);
+    agent.calibration = await (hooks.lend?.(agent, measure) ?? measure());
   }
 }

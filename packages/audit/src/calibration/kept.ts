@@ -5,7 +5,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { AGENT_FILE_ADAPTER, type Calibration, calibrationSchema } from "@dhelix-e2e/agents";
-import { asObject, parseJson, stateHome, writeAtomically } from "@dhelix-e2e/base";
+import { asObject, parseJson, sha256, stateHome, writeAtomically } from "@dhelix-e2e/base";
 import type { AgentInstall, RunSettings } from "@dhelix-e2e/core";
 import { findProgram } from "@dhelix-e2e/sandbox";
 
@@ -42,19 +42,37 @@ function keyOf(agent: AgentInstall, settings: RunSettings): string {
   return hash.digest("hex").slice(0, 32);
 }
 
+/** A file that is damaged, or of another format, is as good as none. */
+function readCalibration(path: string): Calibration | undefined {
+  if (!existsSync(path)) return undefined;
+  const stored = asObject(parseJson(readFileSync(path, "utf8")));
+  const isSound = stored.formatVersion === 1 && calibrationSchema.safeParse(stored).success;
+  return isSound ? stored : undefined;
+}
+
 export class KeptCalibration {
+  private readonly folder = join(stateHome(), "calibrations");
+  /** The start of the name, which is the same whatever `--env` and `--agent-arg` add. */
+  private readonly build: string;
   private readonly path: string;
 
   constructor(agent: AgentInstall, settings: RunSettings) {
-    this.path = join(stateHome(), "calibrations", `${agent.id}-${keyOf(agent, settings)}.json`);
+    this.build = `${agent.id}-${keyOf(agent, settings)}`;
+    const extras = agent.extras ? `-${sha256(JSON.stringify(agent.extras)).slice(0, 16)}` : "";
+    this.path = join(this.folder, `${this.build}${extras}.json`);
   }
 
-  /** A file that is damaged, or of another format, is as good as none. */
   read(): Calibration | undefined {
-    if (!existsSync(this.path)) return undefined;
-    const stored = asObject(parseJson(readFileSync(this.path, "utf8")));
-    const isSound = stored.formatVersion === 1 && calibrationSchema.safeParse(stored).success;
-    return isSound ? stored : undefined;
+    return readCalibration(this.path);
+  }
+
+  /** The newest of this build, with whichever variables and arguments it was made. */
+  readNewest(): Calibration | undefined {
+    const [newest] = (existsSync(this.folder) ? readdirSync(this.folder) : [])
+      .filter((name) => name.startsWith(this.build))
+      .map((name) => join(this.folder, name))
+      .sort((a, b) => statSync(b).mtimeMs - statSync(a).mtimeMs);
+    return newest === undefined ? undefined : readCalibration(newest);
   }
 
   write(calibration: Calibration): void {

@@ -15,6 +15,7 @@ import {
   type RunSettings,
   resolveLimits,
   SCRIPTED_MODEL,
+  type Secrets,
   type SessionPlan,
   type SessionSpec,
   type SessionSummary,
@@ -66,6 +67,8 @@ interface LabOptions {
   agent: AgentInstall;
   settings: RunSettings;
   signal: AbortSignal;
+  /** Those that the agent's `extras` name. */
+  secrets?: Secrets;
   /** What every session knows. */
   base?: Calibration;
 }
@@ -135,7 +138,8 @@ export class Lab {
     const { signal } = this;
     signal.throwIfAborted();
     // The ways out that the user opened for a run are not for tools whose effects nobody knows.
-    const settings = { ...this.options.settings, network: undefined, allowPorts: undefined };
+    const closed = { network: undefined, allowPorts: undefined, debug: undefined };
+    const settings = { ...this.options.settings, ...closed };
     const id = `calibration-${this.sessions.length + 1}`;
     const dir = join(this.dir, id);
     const agent = { ...this.options.agent, calibration: { ...this.options.base, ...setup.known } };
@@ -168,7 +172,7 @@ export class Lab {
       spec,
       plugins: CORE_ONLY,
       driver,
-      secrets: {},
+      secrets: this.options.secrets ?? {},
       dir,
       signal,
       warn: () => {},

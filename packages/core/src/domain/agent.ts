@@ -7,6 +7,15 @@ import type { KeyStep } from "./keys.ts";
 import type { ToolDialect } from "./tools.ts";
 import type { Means } from "./user-actions.ts";
 
+/** A text, or the name of the run's secret that follows `lead`. */
+export type Extra = string | { secret: string; lead: string };
+
+/** What `--env` and `--agent-arg` add. */
+export interface AgentExtras {
+  env: Record<string, Extra>;
+  args: Extra[];
+}
+
 /** An agent as found on a machine. It is JSON, and is frozen into the run. */
 export interface AgentInstall {
   /** Its name in reports and cassette paths. */
@@ -26,6 +35,7 @@ export interface AgentInstall {
   readable: string[];
   /** Whatever else its adapter needs, such as the content of an agent file. */
   settings?: JsonObject;
+  extras?: AgentExtras;
   /** What experiments found out about it, in the fields of an agent file. Its adapter or file outranks this. */
   calibration?: JsonObject;
   /** Set for an agent that talks to its vendor's service, past the gateway. These are names of variables. */
@@ -96,6 +106,10 @@ export interface AgentContext {
   model: string;
   /** For a direct agent: the variables that the user named. */
   credentials?: Record<string, string>;
+  /** The user's own arguments for it. */
+  args?: readonly string[];
+  /** It may stand at a breakpoint, so no wait for it may end. */
+  isDebugged?: boolean;
   /** The host paths that hold the agent's own files. */
   readable?: readonly string[];
   /** What the suite's user will do. With `permission`, the agent must be started so that it asks. */

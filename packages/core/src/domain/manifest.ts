@@ -28,6 +28,8 @@ export interface RunSettings extends Pick<RunOptionValues, OptionsWith<{ stored:
   concurrency: number;
   sandbox: SandboxMode;
   budget?: Budget;
+  /** Its session has no time limits, keeps its HOME, and can be reached by a debugger. */
+  debug?: boolean;
   /** Where evidence folders and their workspaces are made, if not in the state folder. */
   workdir?: string;
   /** From flags; they outrank each suite's own. */

@@ -32,6 +32,8 @@ interface ValueTypes {
   dollars: number;
   /** By model. */
   prices: Record<string, Rates>;
+  /** Environment variables. Null stands for the value that the shell has. */
+  environment: Record<string, string | null>;
 }
 
 export type ValueKind = keyof ValueTypes;
@@ -158,6 +160,22 @@ const SELECTION = {
     value: "text",
     reproduced: "never",
     path: "always",
+  },
+  build: {
+    flag: "--build <command>",
+    help: "a shell command that builds the agent first, at the top of its repository",
+    value: "text",
+    reproduced: "never",
+  },
+  env: {
+    flag: "--env <name=value>",
+    help: "a variable for the agent; a name alone passes on your own; repeatable",
+    value: "environment",
+  },
+  agentArgs: {
+    flag: "--agent-arg <arg>",
+    help: "one more argument for the agent's command; repeatable",
+    value: "texts",
   },
   models: {
     flag: "--model <names>",

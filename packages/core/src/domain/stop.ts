@@ -76,6 +76,8 @@ export class StopSwitch {
     this.notify = resolve;
   });
 
+  constructor(private readonly hasTimeLimits = true) {}
+
   get reason(): SessionStop | undefined {
     return this.first;
   }
@@ -87,6 +89,7 @@ export class StopSwitch {
 
   /** Stops after a delay, unless the returned function is called first. */
   stopAfter(delayMs: number, reason: SessionStop, name?: keyof TimeLeft): () => void {
+    if (!this.hasTimeLimits) return () => undefined;
     const limit = new TimeLimit(
       delayMs,
       () => this.stop(reason),

@@ -156,7 +156,7 @@ export function resolveUpstream(
   return { upstream, secrets };
 }
 
-function held(secrets: Secrets, name: string): string {
+export function held(secrets: Secrets, name: string): string {
   const value = secrets[name];
   if (value === undefined) throw new Error(`This process does not hold the secret ${name}.`);
   return value;

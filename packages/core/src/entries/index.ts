@@ -5,6 +5,7 @@ export * from "../domain/components.ts";
 export * from "../domain/controls.ts";
 export * from "../domain/custom-check.ts";
 export * from "../domain/events.ts";
+export * from "../domain/extras.ts";
 export * from "../domain/features.ts";
 export * from "../domain/harnesses.ts";
 export * from "../domain/inline-file.ts";

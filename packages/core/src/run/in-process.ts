@@ -15,6 +15,7 @@ import type { Plugins } from "../plugins/plugins.ts";
 import { runSession } from "../session/engine.ts";
 import { wholeLines } from "../session/evidence/event-file.ts";
 import type { Journal } from "../session/replies/journal.ts";
+import type { SessionOptions } from "../session/session.ts";
 import type { TurnSource } from "../session/turn-source.ts";
 import type { PlannedRun } from "./planning/plan.ts";
 import { MAX_REFUSALS, refusalMessage, wasRefused } from "./refusals.ts";
@@ -75,6 +76,7 @@ export interface RunHooks {
   signal: AbortSignal;
   onEvent(session: SessionPlan, event: SessionEvent): void;
   warn: Warn;
+  onDebug?: SessionOptions["onDebug"];
 }
 
 /** Aborting `signal` cancels the running sessions and those still waiting. */
@@ -113,6 +115,7 @@ export async function runInProcess(run: PlannedRun, options: InProcessOptions): 
       ledger,
       signal,
       warn,
+      onDebug: options.onDebug,
       turnSource: options.turnSource,
       driver: catalog.driverFor(spec.agent),
       dir: store.sessionDir(manifest.id, plan.id),

@@ -2,11 +2,12 @@ import { ConversationFold, isTurnsOwn, joinDialects } from "@dhelix-e2e/fixtures
 import { dialectOf } from "@dhelix-e2e/fixtures/cassette";
 import { type Exchange, Exchanger, startGateway } from "@dhelix-e2e/fixtures/gateway";
 import { Auditor } from "@dhelix-e2e/fixtures/rules";
-import type { Sandbox } from "@dhelix-e2e/sandbox";
+import { exposePorts, type Launch, type Sandbox } from "@dhelix-e2e/sandbox";
 import { FolderView, layDown } from "@dhelix-e2e/sandbox/workspace";
 import type { AgentEvent, Conversation, Traffic } from "../domain/agent.ts";
+import { revealedExtras } from "../domain/extras.ts";
 import { limitsConsent, missingFeature } from "../domain/features.ts";
-import { notApplicable } from "../domain/stop.ts";
+import { notApplicable, SessionStop } from "../domain/stop.ts";
 import type { Suite } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
 import { credentialsFor } from "../domain/upstream.ts";
@@ -51,6 +52,23 @@ function withSuiteSettings(sandbox: Sandbox, { home, env }: Suite): Sandbox {
     ...sandbox,
     spawn: (launch) => sandbox.spawn({ ...launch, env: { ...env, ...launch.env } }),
   };
+}
+
+/** The variables of `--env` outrank all others, except those that hold one of `gateway`'s values. */
+function withUserVariables(
+  sandbox: Sandbox,
+  given: Record<string, string>,
+  gateway: readonly string[],
+): Sandbox {
+  function spawn({ env = {}, ...launch }: Launch): ReturnType<Sandbox["spawn"]> {
+    const taken = Object.keys(given).find((name) =>
+      gateway.some((value) => env[name]?.includes(value)),
+    );
+    if (taken === undefined) return sandbox.spawn({ ...launch, env: { ...env, ...given } });
+    const message = `--env cannot set ${taken}, which leads the agent to the gateway. Leave it out. A service is named with --base-url and --api-key-env.`;
+    throw new SessionStop("errored", message, { cause: "harness" });
+  }
+  return { ...sandbox, spawn };
 }
 
 /** An agent in its sandbox, joined to its replies through a gateway. */
@@ -121,7 +139,13 @@ export async function linkAgent(session: Session, sandbox: Sandbox): Promise<Age
       evidence.emit({ type: "auxiliary_request", ...request }),
     ),
   });
+  const { debug } = spec.settings;
+  const tell = (line: string): void => session.onDebug?.(evidence.redactor.text(line));
+  const tellOfPort = (inside: number, address: string): void =>
+    tell(`The agent's port ${inside} is open at ${address}`);
+  const closePorts = debug ? exposePorts(sandbox, tellOfPort) : undefined;
   const close = async (): Promise<void> => {
+    closePorts?.();
     await sandbox.close();
     await gateway.close();
     replies?.close?.();
@@ -147,8 +171,11 @@ export async function linkAgent(session: Session, sandbox: Sandbox): Promise<Age
     const logName = `${driver.output}-${spec.agent.id}.jsonl`;
     const rawFiles = { stdout: `raw-${logName}`, stderr: "stderr.log", terminal: "terminal.cast" };
     const mayAsk = limitsConsent(spec.suite) && driver.means?.includes("permission");
+    const { env, args } = revealedExtras(spec.agent.extras, secrets);
     const conversation = await driver.start({
-      sandbox: withSuiteSettings(sandbox, spec.suite),
+      sandbox: withUserVariables(withSuiteSettings(sandbox, spec.suite), env, [gateway.url, token]),
+      args,
+      isDebugged: debug,
       gatewayUrl: gateway.url,
       token,
       model: spec.plan.model,
@@ -167,6 +194,7 @@ export async function linkAgent(session: Session, sandbox: Sandbox): Promise<Age
       traffic: () => trafficOf(exchanger, evidence.summary),
       onRaw: stopSwitch.guard((stream: keyof typeof rawFiles, line: string) => {
         evidence.appendLine(rawFiles[stream], line);
+        if (debug && stream === "stderr") tell(line);
       }),
       onExit: () => observer.background.agentExited(),
       onEvent: stopSwitch.guard((event: AgentEvent) => {

@@ -239,6 +239,7 @@ async function prepareAndPlay(session: Session): Promise<void> {
   const sayWaiting = (): void =>
     evidence.notify("info", "Waiting for another session to free this host's ports.");
   const folders = createFolders(dir);
+  if (settings.debug) session.onDebug?.(`The agent's HOME is kept in ${folders.home}`);
   const watch = new ResourceWatch(dir, resourceLimits(settings), session.stopSwitch);
   session.watch = watch;
   let releaseHost: (() => void) | undefined;
@@ -250,7 +251,7 @@ async function prepareAndPlay(session: Session): Promise<void> {
   } finally {
     releaseHost?.();
     await watch.end();
-    await Promise.all([folders.home, folders.tmp].map(removeTree));
+    await Promise.all([folders.tmp, ...(settings.debug ? [] : [folders.home])].map(removeTree));
   }
 }
 
@@ -266,7 +267,7 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
     options.onEvent?.(event);
   });
   const recorder = new Recorder();
-  const stopSwitch = new StopSwitch();
+  const stopSwitch = new StopSwitch(!options.spec.settings.debug);
   const renamed = withInstructionFile(options.spec.suite, options.driver.instructionFile);
   const suite = withOwnFeatures(renamed, options.driver);
   const spec = { ...options.spec, suite };

@@ -24,6 +24,8 @@ export interface SessionOptions extends Account {
   onEvent?(event: SessionEvent): void;
   /** Hears of trouble that cannot go in the event log, which may have ended. */
   warn(message: string): void;
+  /** With `--debug`, hears each line of the agent's stderr, and where its HOME and its ports are. */
+  onDebug?(line: string): void;
   /** For a host that can resume the session, should this attempt be cut short. */
   attempt?: {
     journal: Journal;

@@ -2,6 +2,7 @@ export * from "../confinement/choose.ts";
 export * from "../confinement/command.ts";
 export * from "../confinement/egress.ts";
 export * from "../confinement/environment.ts";
+export * from "../confinement/exposed-ports.ts";
 export * from "../confinement/folders.ts";
 export * from "../confinement/git.ts";
 export * from "../confinement/host-lock.ts";

@@ -1,6 +1,7 @@
 import { shellLine } from "@dhelix-e2e/base";
 import { formatDuration } from "@dhelix-e2e/base/input";
 import type { AgentInstall } from "../../domain/agent.ts";
+import { shownExtras } from "../../domain/extras.ts";
 import { type Mode, SCRIPTED_MODEL } from "../../domain/mode.ts";
 import {
   decimal,
@@ -34,12 +35,18 @@ function formatPrice([model, price]: [string, Rates]): string {
 
 const formatMs = (ms: number): string => (ms % 1000 === 0 ? formatDuration(ms) : `${ms}ms`);
 
+const formatVariable = ([name, value]: [string, string | null]): string =>
+  value === null ? name : `${name}=${value}`;
+
 /** The flag is repeated for each item of a list. */
 function wordsFor({ flag, value: kind }: RunOption, value: unknown): string[] {
   const [name = ""] = flag.split(" ");
   if (value === undefined || value === false) return [];
   if (kind === "switch") return [name];
   if (kind === "duration") return [name, formatMs(value as number)];
+  if (kind === "environment") {
+    return Object.entries(value as object).flatMap((one) => [name, formatVariable(one)]);
+  }
   const items =
     kind === "prices" ? Object.entries(value as object).map(formatPrice) : [value].flat();
   return items.flatMap((item) => [name, typeof item === "number" ? decimal(item) : String(item)]);
@@ -48,7 +55,7 @@ function wordsFor({ flag, value: kind }: RunOption, value: unknown): string[] {
 /** The request, narrowed to one session. */
 function requestForSession(
   request: RunRequest,
-  { mode, model, record, baseUrl }: SessionChoice,
+  { agent, mode, model, record, baseUrl }: SessionChoice,
 ): RunRequest {
   const namesModel = model !== undefined && (model !== SCRIPTED_MODEL || mode === "replay");
   const prices = Object.entries(request.prices ?? {}).filter(
@@ -56,6 +63,7 @@ function requestForSession(
   );
   return {
     ...request,
+    ...shownExtras(agent.extras),
     mode,
     record,
     models: namesModel ? [model] : undefined,

@@ -86,7 +86,8 @@ function withDefaults(flags: RunRequest, defaults: RunRequest): RunRequest {
   if (flags.strict) delete kept.strictOn;
   // A flag that adds a plug-in must not switch off the rules of another.
   const plugins = unique([...(defaults.plugins ?? []), ...(flags.plugins ?? [])]);
-  const merged = { ...overlay(kept, flags), prices: overlay(defaults.prices, flags.prices) };
+  const prices = overlay(defaults.prices, flags.prices);
+  const merged = { ...overlay(kept, flags), prices, env: overlay(defaults.env, flags.env) };
   return plugins.length > 0 ? { ...merged, plugins } : merged;
 }
 
@@ -100,6 +101,9 @@ const AGENT_OPTIONS: readonly RunOptionName[] = [
   "harnesses",
   "agentPath",
   "agentEnv",
+  "build",
+  "env",
+  "agentArgs",
   "sandbox",
   "network",
   "allowPorts",
@@ -131,7 +135,9 @@ function agentsOf({ agents = [], harnesses = [] }: RunRequest): string[] {
   return [...agents, ...harnesses];
 }
 
-/** A project's `agentPath` leads to the project's agent, and would be wrong for any other. */
+/** These are about the project's agent, and would be wrong for any other. */
+const OF_OWN_AGENT = ["agentPath", "agentEnv", "build", "env", "agentArgs"] as const;
+
 function keepsAgent(request: RunRequest, project: RunRequest): boolean {
   const wanted = agentsOf(request);
   const own = agentsOf(project);
@@ -147,10 +153,7 @@ function withProjectFile(request: RunRequest): RunRequest {
   if (request.project === undefined) return request;
   const { file, scope } = request.project;
   const project = readPlanFile(file);
-  if (!keepsAgent(request, project)) {
-    delete project.agentPath;
-    delete project.agentEnv;
-  }
+  if (!keepsAgent(request, project)) for (const name of OF_OWN_AGENT) delete project[name];
   if (scope === "agent") return withDefaults(request, pick({ ...project }, AGENT_OPTIONS));
   // Drills bring their own replies.
   if (request.drills !== undefined) delete project.mode;

@@ -61,6 +61,11 @@ const SCHEMAS: Record<ValueKind, z.ZodType> = {
   size: z.string().refine((text) => parseSize(text) !== undefined, `is not a size. ${SIZE_HINT}`),
   dollars: z.number().positive(),
   prices: z.record(nonEmptyText, price),
+  // YAML reads `DEBUG: 1` as a number.
+  environment: z.record(
+    nonEmptyText,
+    z.union([z.string(), z.number(), z.boolean()]).transform(String).nullable(),
+  ),
 };
 
 function schemaOf({ value }: RunOption): z.ZodType {

@@ -17,6 +17,10 @@ export interface RunRequest extends RunOptionValues {
   cassetteFile?: string;
   /** Other machines will run it, so this one need not have the toolchains. */
   runsElsewhere?: boolean;
+  /** Its `build` has been run. */
+  isBuilt?: boolean;
+  /** `--debug`. */
+  debug?: boolean;
 }
 
 /** Where a request was made. */

@@ -5,6 +5,7 @@ import { unknownName } from "@dhelix-e2e/base/input";
 import { DRIFT_KINDS } from "@dhelix-e2e/fixtures/replay";
 import { chooseSandboxEarly, DEFAULT_SANDBOX, toolchainEnvironment } from "@dhelix-e2e/sandbox";
 import type { AgentCatalog } from "../../domain/agent.ts";
+import { splitExtras } from "../../domain/extras.ts";
 import {
   type FrozenRun,
   MAX_SESSIONS,
@@ -126,6 +127,7 @@ function settingsFor(
     concurrency: request.concurrency ?? DEFAULT_CONCURRENCY,
     sandbox: request.sandbox ?? DEFAULT_SANDBOX,
     budget: budgetOf(request),
+    debug: request.debug,
     workdir,
     limits: {
       maxExchanges: request.maxExchanges,
@@ -163,6 +165,8 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
     request.mode ??= "scripted";
   const agents = await selectAgents(request, catalog, context);
   requirePathUsed(flags.agentPath, agents.found);
+  const given = splitExtras(request, env);
+  for (const agent of agents.found) agent.extras = given.extras;
   requireAgentsFor(suites, agents.found, request);
   requireSoundReplayOptions(request, suites);
   const settings = settingsFor(request, [...suites, ...plugins.frozen], context);
@@ -210,7 +214,8 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   }
 
   const now = new Date();
-  const { inputs, secrets } = planner;
+  const { inputs } = planner;
+  const secrets = { ...given.secrets, ...planner.secrets };
   if (own.length > 0) inputs.plugins = own;
   inputs.secretNames = Object.keys(secrets);
   const head = { id: newRunId(now), createdAt: now.toISOString(), label: request.label };

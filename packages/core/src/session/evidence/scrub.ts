@@ -5,6 +5,7 @@ import { messageOf } from "@dhelix-e2e/base";
 import { SecretMasker } from "@dhelix-e2e/fixtures";
 import { readFound, readObject, walk } from "@dhelix-e2e/sandbox/workspace";
 import type { SessionEvent } from "../../domain/events.ts";
+import { holdsSecret } from "../../domain/extras.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
 import type { Suite } from "../../domain/suite.ts";
 import { EVENTS_FILE } from "./event-file.ts";
@@ -38,7 +39,7 @@ export function fileScrubber(
     }
   };
   const objects = join(dir, "objects");
-  const holdsLogin = spec.agent.direct !== undefined;
+  const holdsLogin = spec.agent.direct !== undefined || holdsSecret(spec.agent.extras);
   // These are slow to read, which is worth it only for an agent that was handed a real login.
   const skips = (name: string): boolean =>
     !holdsLogin && (name === ".git" || name === "node_modules");
