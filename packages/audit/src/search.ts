@@ -22,6 +22,7 @@ import {
   type Case,
   type Depth,
   fits,
+  idOf,
   mixedCases,
   simpleCases,
   traitsOf,
@@ -42,6 +43,17 @@ export interface Scope {
   cases: readonly Case[];
   /** So many sessions of mixed cases, in place of the usual ones. */
   explore?: number;
+  /** Bugs that an earlier audit found. The smallest case of each is tried first, and alone. */
+  earlier?: readonly EarlierBug[];
+  /** No case waits for a control. */
+  isBare?: boolean;
+}
+
+export interface EarlierBug {
+  agent: string;
+  smallest: Case;
+  /** They are tried once the smallest holds, since a mend may cover only that. */
+  others: readonly Case[];
 }
 
 /** Resolves the ids of laws, subjects and cases, or `all`. Throws InputError. */
@@ -92,9 +104,7 @@ const isLong = ({ traits }: Case): boolean =>
   traits.some((trait) => /^(long|many)-line|-long$/.test(trait));
 
 function packsOf({ subjects, cases, depth, seed, explore }: Scope, agent: AgentDriver): Pack[] {
-  const named = SUBJECTS.flatMap((subject) =>
-    inPacks(cases.filter((one) => one.subject === subject && fits(one, agent))),
-  );
+  const named = packsBySubject(cases.filter((one) => fits(one, agent)));
   const bySubject = subjects.map((subject) => {
     const { mixes = 0, perSession = 1 } = subject;
     const count = explore ? explore * perSession : mixes * MIXES_AT[depth];
@@ -119,6 +129,12 @@ interface Played {
   agent: AgentDriver;
 }
 
+/** Adds the sessions of these cases of one agent. */
+type Begin = (packs: readonly Pack[]) => SessionPlan[];
+
+const packsBySubject = (cases: readonly Case[]): Pack[] =>
+  SUBJECTS.flatMap((subject) => inPacks(cases.filter((one) => one.subject === subject)));
+
 export class Search {
   /** For each agent, a line on the subjects of which it can take no case. */
   readonly untried: string[] = [];
@@ -126,6 +142,8 @@ export class Search {
   private readonly shownAlone = new Set<string>();
   /** The sessions of an earlier search of this run, until this one comes to them. */
   private readonly earlier: SessionPlan[];
+  /** By agent and case, what begins the other cases of an earlier bug. */
+  private readonly owed = new Map<string, () => SessionPlan[]>();
 
   /** Puts the first packs in the place of the stand-in's sessions, unless the run has them already. */
   constructor(
@@ -154,11 +172,21 @@ export class Search {
           `${names} (${like.agent}): it lacks the feature, or the user has no way to do this`,
         );
       }
-      for (const wanted of packsOf(scope, agent)) {
-        const hunt = hunts.get(wanted[0].subject);
-        for (const pack of hunt?.admit(wanted) ?? [])
-          if (hunt) this.add(like, { pack, hunt, agent });
+      const begin: Begin = (packs) =>
+        packs.flatMap((wanted) => {
+          const hunt = hunts.get(wanted[0].subject);
+          if (!hunt) return [];
+          const admitted = scope.isBare ? [wanted] : hunt.admit(wanted);
+          return admitted.map((pack) => this.add(like, { pack, hunt, agent }));
+        });
+      const bugs = scope.earlier?.filter((bug) => bug.agent === like.agent) ?? [];
+      for (const same of groupBy(bugs, ({ smallest }) => idOf(smallest))) {
+        const [{ smallest }] = same;
+        const others = same.flatMap((bug) => bug.others).filter((one) => fits(one, agent));
+        if (fits(smallest, agent)) begin([[smallest]]);
+        this.owed.set(`${like.agent} ${idOf(smallest)}`, () => begin(packsBySubject(others)));
       }
+      begin(packsOf(scope, agent));
     }
     for (const plan of drills) if (plan.suite !== STAND_IN) this.number(plan);
   }
@@ -170,8 +198,17 @@ export class Search {
     for (const { rule } of isAlone(session) ? (session.findings ?? []) : []) {
       this.shownAlone.add(`${plan.agent} ${rule}`);
     }
-    const packs = played?.hunt.after(played.pack, session, summary) ?? [];
-    return packs.flatMap((pack) => (played ? this.add(plan, { ...played, pack }) : []));
+    if (!played) return [];
+    const held = session.verdict === "passed" ? played.pack : [];
+    const owed = held.flatMap((one) => this.takeOwed(`${plan.agent} ${idOf(one)}`));
+    const packs = played.hunt.after(played.pack, session, summary);
+    return [...owed, ...packs.map((pack) => this.add(plan, { ...played, pack }))];
+  }
+
+  private takeOwed(key: string): SessionPlan[] {
+    const begin = this.owed.get(key);
+    this.owed.delete(key);
+    return begin?.() ?? [];
   }
 
   private number(plan: SessionPlan): SessionPlan {

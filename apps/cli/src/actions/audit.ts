@@ -1,27 +1,51 @@
 import { auditDocument, auditExitCode } from "@dhelix-e2e/audit";
 import { safeJson } from "@dhelix-e2e/base";
 import { EXIT } from "@dhelix-e2e/core";
-import { type AuditOptions, runAudit } from "@dhelix-e2e/library/audit/audit";
+import type { RunRequest } from "@dhelix-e2e/core/run";
+import { type AuditOptions, requireSoundOptions, runAudit } from "@dhelix-e2e/library/audit/audit";
+import type { Round } from "@dhelix-e2e/library/loop/watch";
 import { counted } from "@dhelix-e2e/reports";
 import { toProjectRequest } from "../flags/project.ts";
 import type { SelectionFlags } from "../flags/selection.ts";
 import { printDocument } from "../output/document.ts";
 import { say, warn } from "../output/print.ts";
-import { interruptSignal } from "../process/interrupt.ts";
+import { interruptibly } from "../process/interrupt.ts";
 import { ProgressView } from "../progress/view.ts";
+import { inLoop, type LoopFlags, onBuild } from "./loop.ts";
 
-export async function audit(
-  flags: SelectionFlags & AuditOptions & { json?: boolean },
+type AuditFlags = SelectionFlags & AuditOptions & LoopFlags & { json?: boolean };
+
+export function audit(flags: AuditFlags): Promise<void> {
+  const given = toProjectRequest(flags, "agent");
+  // A watch would show such a mistake, and go on.
+  requireSoundOptions({ ...given, debug: flags.debug }, flags);
+  return inLoop(given, flags, (request, round) =>
+    round
+      ? auditOnce(request, flags, round.signal, round)
+      : interruptibly((signal) => auditOnce(request, flags, signal)),
+  );
+}
+
+async function auditOnce(
+  request: RunRequest,
+  flags: AuditFlags,
+  signal: AbortSignal,
+  round?: Round,
 ): Promise<void> {
-  const signal = interruptSignal();
   let sessions: readonly unknown[] = [];
   let finished = 0;
   let view: ProgressView | undefined;
-  const result = await runAudit(toProjectRequest(flags, "agent"), flags, {
+  const result = await runAudit(request, flags, {
     signal,
     warn,
     say,
-    async onPlanned({ manifest }) {
+    onBuild,
+    onDebug: say,
+    lend: round?.lend,
+    whenSure: round?.whenSure,
+    async onPlanned(run) {
+      const { manifest } = run;
+      round?.onPlanned(run);
       // The list grows as failures are followed up.
       sessions = manifest.sessions;
       if (process.stderr.isTTY) view = await ProgressView.open(manifest, "none");
@@ -34,6 +58,7 @@ export async function audit(
       say(`[${++finished}/${sessions.length}] ${plan.suite} (${plan.agent}): ${standing}`);
     },
   }).finally(() => view?.close());
+  if (round?.signal.aborted) return;
   if (flags.json) process.stdout.write(`${safeJson(result.report, 2)}\n`);
   else await printDocument(auditDocument(result));
   process.exitCode = signal.aborted ? EXIT.interrupted : auditExitCode(result);

@@ -7,6 +7,7 @@ export const RUN_COMMANDS: Declarations = {
       .description("run sessions in this process, with no daemon and no Redis")
       .allRunOptions()
       .option("--json", "print only report.json on stdout")
+      .loopOptions()
       .examples(
         "run --scenario context-retention --agent reference --mode replay",
         "run --suite ./my-suite.yaml --agent-path ../dhelix --record",
@@ -51,8 +52,10 @@ export const RUN_COMMANDS: Declarations = {
       )
       .option("--run <run>", "list the bugs of an audit that has ended, such as a queued one")
       .option("--cassettes <dir>", "apply the rules to these recordings, and run nothing")
+      .loopOptions()
       .examples(
         "audit --agent ./my-agent.yaml",
+        'audit --agent ./my-agent.yaml --build "npm run build" --failed --watch',
         "audit --agent ./my-agent.yaml --baseline audit-baseline.json --update-baseline",
         "audit --agent ./my-agent.yaml --law edit,faults",
       )

@@ -40,6 +40,20 @@ export class Subcommand extends Command {
     return this;
   }
 
+  /** For a command that runs in this process. */
+  loopOptions(): this {
+    return this.optionsGroup("While you mend the agent:")
+      .option("--failed", "only what is still failing from earlier runs of this command and agent")
+      .option(
+        "--watch",
+        "build and run again, failures first, whenever a source or a suite changes",
+      )
+      .option(
+        "--debug",
+        "one session with no time limits: keep its HOME, show its stderr, open its ports",
+      );
+  }
+
   /** A run, with the Redis that may hold it. */
   runArgument(): this {
     return this.argument("<run>", RUN_ARGUMENT).redisOption();

@@ -16,7 +16,7 @@ import {
   writeBaseline,
 } from "@dhelix-e2e/audit";
 import { InputError, stateHome, unique, writeAtomically } from "@dhelix-e2e/base";
-import type { RunState, SessionPlan, SessionSummary } from "@dhelix-e2e/core";
+import type { FrozenRun, RunState, SessionPlan, SessionSummary } from "@dhelix-e2e/core";
 import {
   type PlannedRun,
   type RunHooks,
@@ -35,13 +35,16 @@ import {
   type Problem,
   problemsIn,
   readSentRequests,
+  type SessionReport,
   STOPPED,
   sessionReport,
   titleOf,
   writeReports,
 } from "@dhelix-e2e/reports";
+import { isAmong, nameOf } from "../loop/narrow.ts";
+import { type RememberHooks, rememberAudit } from "../loop/remember.ts";
 import { executeRun } from "../runs/execute.ts";
-import { pluginsFor } from "../runs/plan.ts";
+import { type PlanHooks, pluginsFor } from "../runs/plan.ts";
 import { planAudit, type SearchOptions, selectsDrills } from "../runs/plan-audit.ts";
 
 const MAX_EXPLORED = 1000;
@@ -56,15 +59,41 @@ export interface AuditOptions extends SearchOptions {
   run?: string;
 }
 
-interface AuditHooks extends RunHooks {
+interface AuditHooks extends RunHooks, RememberHooks, Omit<PlanHooks, "signal" | "warn"> {
   onPlanned(run: PlannedRun): Promise<void>;
   say(message: string): void;
 }
 
-/** `isWhole` when it tried all that a baseline may list. */
-type Searched = Audit & { isWhole?: boolean };
+/** `isWhole` when it tried all that a baseline may list. It has a `run` when that has just been made. */
+type Searched = Audit & { isWhole?: boolean; run?: FrozenRun };
 
-function requireSoundOptions(request: RunRequest, options: AuditOptions): void {
+function requireSoundLoop({ debug }: RunRequest, options: AuditOptions): void {
+  const { failed, watch, updateBaseline, quick, deep, explore, run, cassettes } = options;
+  const flag = (failed && "--failed") || (watch && "--watch") || (debug && "--debug");
+  if (!flag) return;
+  if (updateBaseline) {
+    throw new InputError(
+      `An audit with ${flag} cannot update a baseline, since it may see only a part of what fails.`,
+      `Update it with an audit without ${flag}.`,
+    );
+  }
+  if ((run ?? cassettes) !== undefined) {
+    throw new InputError(
+      `--run and --cassettes run nothing, so they take no ${flag}.`,
+      "Leave it out.",
+    );
+  }
+  if (failed && (quick || deep || explore)) {
+    throw new InputError(
+      "--failed tries the cases that failed, so it takes no depth and no new cases.",
+      "Leave out --quick, --deep and --explore.",
+    );
+  }
+}
+
+/** Throws InputError. */
+export function requireSoundOptions(request: RunRequest, options: AuditOptions): void {
+  requireSoundLoop(request, options);
   const { baseline, updateBaseline, law, quick, deep, explore, seed, cassettes, run } = options;
   const searches = (law ?? quick ?? deep ?? explore) !== undefined;
   const selectsAgents = (request.agents ?? request.harnesses ?? request.agentPath) !== undefined;
@@ -178,12 +207,17 @@ async function auditAgents(
   hooks: AuditHooks,
 ): Promise<Searched> {
   const isKnown = (problem: Problem): boolean => known !== undefined && isListed(known, problem);
-  const { run, search, seed } = await planAudit(request, options, hooks, isKnown);
+  const { run, search, seed, earlier } = await planAudit(request, options, hooks, isKnown);
   await hooks.onPlanned(run);
   const store = new RunStore(stateHome());
   const announce = announcer(isKnown, hooks.say);
+  const failedBefore = isAmong(earlier);
   const followUp = (plan: SessionPlan, summary: SessionSummary): SessionPlan[] => {
+    if (request.debug) return [];
     announce(plan, summary);
+    if (failedBefore(plan) && summary.end?.verdict === "passed") {
+      hooks.say(`Passes now: ${nameOf(plan)} (${plan.agent})`);
+    }
     return search?.followUp(plan, summary) ?? [];
   };
   const onResult = async (state: RunState): Promise<void> => {
@@ -193,13 +227,16 @@ async function auditAgents(
     const failed = unique(errors.map(({ session }) => session)).filter(
       ({ drill }) => drill && !drill.cases,
     );
-    if (failed.length === 0 || hooks.signal.aborted) return;
+    // For a drill that failed before, this was the second run.
+    const isSteady = (session: SessionReport): boolean =>
+      state.manifest.sessions.some((plan) => plan.id === session.id && failedBefore(plan));
+    if (failed.every(isSteady) || request.debug || hooks.signal.aborted) return;
     hooks.say(`Running ${counted(failed.length, "failed drill")} once more`);
     await runAgain(failed, run, state, hooks);
     store.saveManifest(state.manifest);
   };
   const state = await executeRun(run, { ...hooks, followUp, onResult });
-  return { ...auditOfRun(state), seed, untried: search?.untried };
+  return { ...auditOfRun(state), run, seed, untried: search?.untried };
 }
 
 /** Copies the smallest suite of each new bug to where the user can keep it. */
@@ -232,6 +269,7 @@ export async function runAudit(
     if (!isUpdate) audit.problems.push(...lostDrills(baseline, audit.report.sessions));
     audit.baseline = applyBaseline(audit, path, baseline, isUpdate, hooks);
   }
+  if (audit.run) rememberAudit(audit.run, audit.report.sessions, newProblems(audit), hooks);
   if (request.out !== undefined || explore || options.deep)
     await keepFailures(audit, request.out ?? ".", hooks);
   if (request.out !== undefined) {

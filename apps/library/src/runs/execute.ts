@@ -19,8 +19,9 @@ import {
 import type { TurnSource } from "@dhelix-e2e/core/session";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 import { observeRun, publishRun, traceRun } from "@dhelix-e2e/reports";
+import { type RememberHooks, rememberRun } from "../loop/remember.ts";
 
-export interface ExecuteHooks extends RunHooks {
+export interface ExecuteHooks extends RunHooks, RememberHooks {
   /** For a stored run that is resumed. `planned` must already hold them. */
   changes?: ResumeChanges;
   /** For a run of one session, whose suite has no turns yet. */
@@ -64,6 +65,7 @@ export async function executeRun(planned: PlannedRun, hooks: ExecuteHooks): Prom
         observe(session, event);
       },
     });
+    if (manifest.asked?.command === "run") rememberRun(planned, state, hooks);
     await hooks.onResult?.(state);
     await Promise.all([
       publishRun(state, inputs, builtInPlugins),

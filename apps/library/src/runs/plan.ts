@@ -27,10 +27,7 @@ export interface PlanHooks extends CalibrationHooks, BuildHooks {
 }
 
 /** The step that all ways of running share: from a request to a validated, frozen run. Throws InputError. */
-export async function planRequest(
-  asked: RunRequest,
-  hooks: PlanHooks = {},
-): Promise<PlannedRun> {
+export async function planRequest(asked: RunRequest, hooks: PlanHooks = {}): Promise<PlannedRun> {
   const { warn, suites, signal, lend, onCalibrate = () => signal } = hooks;
   const request = await built(asked, hooks);
   const here = { env: process.env, cwd: process.cwd() };

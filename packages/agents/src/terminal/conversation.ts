@@ -114,8 +114,9 @@ export class TerminalConversation implements Conversation {
       this.display = new Screen(context, { ...launch, command }, settings, this.cast);
     }
     this.state = "running";
+    const limitMs = context.isDebugged ? Infinity : READY_LIMIT_MS;
     do {
-      if (!(await this.display.until(() => this.isReady(), READY_LIMIT_MS))) {
+      if (!(await this.display.until(() => this.isReady(), limitMs))) {
         const limit = formatDuration(READY_LIMIT_MS);
         throw new Unresponsive(
           `the agent was not ready (/${settings.ready}/) ${limit} after its start`,

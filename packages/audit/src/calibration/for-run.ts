@@ -2,11 +2,7 @@
 
 import { AGENT_FILE_ADAPTER, type Calibration, calibrationSchema } from "@dhelix-e2e/agents";
 import { asObject, InputError, messageOf } from "@dhelix-e2e/base";
-import {
-  type AgentInstall,
-  checksOf,
-  type Suite,
-} from "@dhelix-e2e/core";
+import { type AgentInstall, checksOf, type Suite } from "@dhelix-e2e/core";
 import type { PlannedRun, Warn } from "@dhelix-e2e/core/run";
 
 export interface CalibrationHooks {
@@ -62,10 +58,7 @@ async function calibrationFor(
 }
 
 /** Throws InputError for a cassette whose own calibration is damaged. */
-export async function calibrateRun(
-  run: PlannedRun,
-  hooks: CalibrationHooks = {},
-): Promise<void> {
+export async function calibrateRun(run: PlannedRun, hooks: CalibrationHooks = {}): Promise<void> {
   const { manifest, inputs } = run;
   for (const { origin, label } of Object.values(inputs.cassettes)) {
     if (!origin.calibration || calibrationSchema.safeParse(origin.calibration).success) continue;

@@ -5,7 +5,7 @@ import type { AgentExtras, Extra } from "./agent.ts";
 import type { RunOptionValues } from "./run-options.ts";
 import { held, type Secrets } from "./upstream.ts";
 
-type Asked = Pick<RunOptionValues, "env" | "agentArgs">;
+type Given = Pick<RunOptionValues, "env" | "agentArgs">;
 
 const VARIABLE = /^[A-Za-z_]\w*$/;
 /** Unlike a `…KEY`, these are secret however short their values are. */
@@ -14,7 +14,7 @@ const URL_WITH_PASSWORD = /\w:\/\/[^/\s@]*:[^/\s@]+@/;
 /** Takes the `--api-key=` of `--api-key=VALUE`. */
 const LEAD = /^[\w.-]+=/;
 /** What a command shows in place of a secret argument, for the user to fill in. */
-const WITHHELD = "SECRET";
+export const WITHHELD = "SECRET";
 
 function looksSecret(name: string, value: string, shell: NodeJS.ProcessEnv): boolean {
   if (value === "") return false;
@@ -43,7 +43,7 @@ function valueIn(shell: NodeJS.ProcessEnv, name: string): string {
  * other machines find it again. Throws InputError.
  */
 export function splitExtras(
-  { env = {}, agentArgs = [] }: Asked,
+  { env = {}, agentArgs = [] }: Given,
   shell: NodeJS.ProcessEnv,
 ): { extras?: AgentExtras; secrets: Secrets } {
   const secrets: Record<string, string> = {};
@@ -78,7 +78,7 @@ export function splitExtras(
 }
 
 /** As a command may show them. A secret variable is passed on from the shell that runs the command. */
-export function shownExtras(extras: AgentExtras | undefined): Asked {
+export function shownExtras(extras: AgentExtras | undefined): Given {
   return {
     env: extras && mapValues(extras.env, (one) => (typeof one === "string" ? one : null)),
     agentArgs: extras?.args.map((one) => (typeof one === "string" ? one : one.lead + WITHHELD)),

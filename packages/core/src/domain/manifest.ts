@@ -101,6 +101,14 @@ export interface FrozenCassette {
   text: string;
 }
 
+/** How a run was asked for on the command line, so that `--failed` can ask again. */
+export interface Asked {
+  command: "run" | "audit";
+  cwd: string;
+  /** The flags that bear on a verdict, without their secrets. */
+  options: RunOptionValues;
+}
+
 /** What was asked for. It is small, and is all that status, tail and reports need beside the events. */
 export interface RunManifest {
   formatVersion: number;
@@ -110,6 +118,7 @@ export interface RunManifest {
   label?: string;
   /** The run whose evidence this one grades again. */
   regradedFrom?: string;
+  asked?: Asked;
   /** How often sessions were added or the budget was changed. */
   revision?: number;
   /** For an audit of every law: what its cases were drawn with. */
