@@ -8,6 +8,7 @@ import { removeTree } from "../packages/sandbox/src/workspace/remove.ts";
 import type { Row } from "./measure.ts";
 import { installPeers, PEERS } from "./peers.ts";
 import { rulesOverhead, wholeAudits } from "./rows/audit.ts";
+import { freezingLog } from "./rows/freeze-log.ts";
 import { cassetteSize, gatewayThroughput, passThrough } from "./rows/gateway.ts";
 import { daemonMemory, scaling } from "./rows/growth.ts";
 import { warmImage } from "./rows/image.ts";
@@ -28,6 +29,7 @@ const ROWS: Record<string, () => Promise<Row[]>> = {
   audit: wholeAudits,
   rules: rulesOverhead,
   stalls,
+  "freeze-log": freezingLog,
   image: warmImage,
   view: viewOpening,
 };

@@ -183,10 +183,20 @@ test("a frozen session runs on another agent, with its files and checks, once th
   });
 });
 
-test("a frozen suite keeps its limits, and a turn of keys or of a feature gets no prompt", async () => {
+test("a frozen suite keeps its limits and faults, and a turn of keys or of a feature gets no prompt", async () => {
   const say = [{ say: "Done." }];
+  const faults = [
+    { refuse: { status: 429, message: "Slow down.", retryAfter: "1500ms" } },
+    { say: "Cut", finish: "length", usage: { input: 5 } },
+    { edit: { path: "a", old: "b", new: "" }, spoil: "cut" },
+    {
+      parallel: [{ read: { path: "a", lines: [1, 2] } }, { run: { command: "ls", timeout: "1s" } }],
+    },
+    { parallel: [{ find: "*" }, { mcp: { tool: "t" } }, { call: { name: "n" }, id: "x" }] },
+  ].map((step, at) => ({ step, at }));
   const turns = [
     { prompt: "Begin.", steps: say },
+    { prompt: "Again.", steps: say, faults },
     { use: "compact" },
     { keys: [{ type: "Go on." }, "Enter"], steps: say },
   ];

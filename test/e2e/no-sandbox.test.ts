@@ -43,6 +43,17 @@ function bareMachine(programs: Record<string, string> = {}) {
 }
 
 describe.runIf(process.platform === "linux")("on a machine with no sandbox", () => {
+  test("the script of an untrusted suite, such as one from a log, is refused", () => {
+    const { project, mark, bare } = bareMachine();
+    project.write({ "suite.yaml": { ...JSON.parse(project.read("suite.yaml")), untrusted: true } });
+    const { status, stderr } = bare("run", ...SCRIPTED);
+    expect([status, stderr, existsSync(mark)]).toEqual([
+      2,
+      expect.stringContaining(REFUSAL),
+      false,
+    ]);
+  });
+
   test("what the user did not write is refused before it runs, unless the sandbox is switched off", async () => {
     const { project, mark, bare } = bareMachine({ "redis-server": "exit 1" });
     const { url, requests } = await startModel(() =>

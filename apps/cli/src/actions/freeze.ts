@@ -1,16 +1,15 @@
-import { ARGUMENT_NAMES } from "@dhelix-e2e/agents";
+import { ARGUMENT_NAMES, readSessionLog } from "@dhelix-e2e/agents";
 import { InputError, shellLine } from "@dhelix-e2e/base";
 import { sessionSpec } from "@dhelix-e2e/core";
-import { freezeSession } from "@dhelix-e2e/core/run";
+import { type FrozenSuite, freezeLog, freezeSession } from "@dhelix-e2e/core/run";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 import { findSession, openWholeRun, type WhereOptions } from "@dhelix-e2e/library/runs/open";
 import { warn } from "../output/print.ts";
 import { holdSignalsDuringWrites } from "../process/interrupt.ts";
 
-type FreezeOptions = WhereOptions & { session?: string; out: string };
+type FreezeOptions = WhereOptions & { session?: string; log?: string; turns?: string; out: string };
 
-export async function freeze(reference: string, options: FreezeOptions): Promise<void> {
-  holdSignalsDuringWrites();
+async function freezeRun(reference: string, options: FreezeOptions): Promise<FrozenSuite> {
   const run = await openWholeRun(reference, options);
   const { id, sessions } = run.manifest;
   if (options.session === undefined && sessions.length > 1) {
@@ -21,8 +20,24 @@ export async function freeze(reference: string, options: FreezeOptions): Promise
   }
   const { plan, summary } = findSession(run, options.session ?? sessions[0]?.id ?? "");
   const spec = sessionSpec(run, plan);
-  const frozen = freezeSession(spec, summary, options.out, ARGUMENT_NAMES, builtInPlugins);
-  const { path, notes } = await frozen;
+  return freezeSession(spec, summary, options.out, ARGUMENT_NAMES, builtInPlugins);
+}
+
+function freezeEither(reference: string | undefined, options: FreezeOptions): Promise<FrozenSuite> {
+  const { log, turns, session, out } = options;
+  if (log !== undefined && (reference ?? session) === undefined) {
+    return freezeLog(readSessionLog(log), out, turns);
+  }
+  if (reference !== undefined && (log ?? turns) === undefined) return freezeRun(reference, options);
+  throw new InputError(
+    "freeze takes either a run or a log.",
+    "Give RUN with --session if it has several, or --log FILE with --turns if it is long.",
+  );
+}
+
+export async function freeze(reference: string | undefined, options: FreezeOptions): Promise<void> {
+  holdSignalsDuringWrites();
+  const { path, notes } = await freezeEither(reference, options);
   for (const note of notes) warn(note);
   const command = shellLine(["dhelix-e2e", "run", "--suite", path, "--mode", "scripted"]);
   process.stdout.write(

@@ -69,10 +69,16 @@ export const RESULT_COMMANDS: Declarations = {
       .description(
         "write a session as a suite with a script, which any agent can run with no model",
       )
-      .runArgument()
+      .argument("[run]", RUN_ARGUMENT)
+      .redisOption()
       .option("--session <n>", "the session, by its number or id (default: the only one)")
+      .option("--log <file>", "in place of a run: an agent's own log of a session, or ATIF")
+      .option("--turns <range>", "with --log: only these turns, counted from 0, such as 3-5")
       .requiredOption("--out <dir>", "the new folder; its name becomes the suite's id")
-      .examples("freeze last --session 3 --out e2e/lost-edit")
+      .examples(
+        "freeze last --session 3 --out e2e/lost-edit",
+        "freeze --log transcript.jsonl --out e2e/dollar-edit",
+      )
       .action(async (run, options) => (await import("../actions/freeze.ts")).freeze(run, options)),
 
   regrade: (command) =>

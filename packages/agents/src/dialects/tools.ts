@@ -12,6 +12,10 @@ function unquote(literal: string): string {
   return literal.slice(1, -1).replace(/\\(?:u[0-9a-f]{4}|.)/gis, unescaped);
 }
 
+/** The texts that a piece of JavaScript spells out. */
+export const literalsIn = (source: string): string[] =>
+  [...source.matchAll(LITERAL)].map(([, , literal = ""]) => unquote(literal));
+
 /** Codex's `exec` tool takes JavaScript that calls the other tools. This finds the commands and patches that it spells out. */
 function codeModeActions(source: string): ToolAction[] {
   const actions: ToolAction[] = [];

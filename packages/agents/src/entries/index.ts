@@ -11,4 +11,5 @@ export * from "../drivers/registry.ts";
 export * from "../launch/environment.ts";
 export * from "../launch/harnesses.ts";
 export * from "../launch/interpreters.ts";
+export * from "../logs/read-log.ts";
 export * from "../starter.ts";

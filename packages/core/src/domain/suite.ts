@@ -81,6 +81,8 @@ export interface Suite {
   userWill?: Means[];
   /** The only agents that it is for. */
   agents?: string[];
+  /** Someone else wrote its commands and files, as in a log. It runs only in a sandbox, by default with no network. */
+  untrusted?: boolean;
   /** Why it is expected to fail, with every agent or with those that are named. */
   knownFailure?: string | { reason: string; agents: string[] };
   /** Files and folders that it was read from, which the agent must not see. */

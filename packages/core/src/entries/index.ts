@@ -14,6 +14,7 @@ export * from "../domain/instruction-file.ts";
 export * from "../domain/judgement.ts";
 export * from "../domain/keys.ts";
 export * from "../domain/limits.ts";
+export * from "../domain/logged-session.ts";
 export * from "../domain/long-text.ts";
 export * from "../domain/manifest.ts";
 export * from "../domain/mcp.ts";

@@ -1,5 +1,6 @@
 export * from "../run/accept.ts";
 export * from "../run/freeze/freeze.ts";
+export * from "../run/freeze/freeze-log.ts";
 export * from "../run/idle.ts";
 export * from "../run/in-process.ts";
 export * from "../run/options/plan-file.ts";

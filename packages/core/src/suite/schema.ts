@@ -57,6 +57,7 @@ const suiteFields = (check: z.ZodType<CheckSpec>) =>
     /** A stack that needs only one feature turn. */
     quick: z.boolean().optional(),
     description: z.string().default(""),
+    untrusted: z.boolean().optional(),
     knownFailure: z
       .union([
         nonEmptyText,

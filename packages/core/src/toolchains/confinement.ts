@@ -28,7 +28,8 @@ function isShipped(path: string, text: string): boolean {
 }
 
 /** Who writes the commands, if it is neither the user nor this package. They then need a sandbox. */
-function untrustedAuthor(source: CommandSource): string | undefined {
+function untrustedAuthor(suite: Suite, source: CommandSource): string | undefined {
+  if (suite.untrusted) return `the untrusted suite ${suite.id}`;
   if ("project" in source) return `the project in ${source.project}`;
   const { plan, upstream, cassette } = source;
   if (plan.mode === "scripted") return undefined;
@@ -65,7 +66,8 @@ async function chooseFor(suite: Suite, settings: ConfinementSettings): Promise<S
   const { sandbox, environment } = settings;
   const asked = settings.network ?? suite.network;
   const choice = await chooseSandbox(sandbox, environment.PATH, asked ?? "isolated");
-  const prefersNone = asked === undefined && (suite.kind === "drill" || suite.prefersNoNetwork);
+  const prefersNone =
+    asked === undefined && (suite.kind === "drill" || suite.prefersNoNetwork || suite.untrusted);
   const goesOffline = prefersNone && choice.kind !== "none" && !choice.lack;
   return goesOffline ? chooseSandbox(sandbox, environment.PATH, "none") : choice;
 }
@@ -77,7 +79,7 @@ export async function requireSandbox(
   source: CommandSource,
 ): Promise<void> {
   const { lack } = await chooseFor(suite, settings);
-  const author = lack && untrustedAuthor(source);
+  const author = lack && untrustedAuthor(suite, source);
   if (!author) return;
   throw new InputError(
     `The commands of ${author} run only in a sandbox, and ${lack.problem}.`,

@@ -1,11 +1,11 @@
-import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
-import { basename, dirname, join, relative, resolve } from "node:path";
-import { InputError, type JsonObject, mapStrings, messageOf, pick } from "@dhelix-e2e/base";
-import { idFromName, yamlOf } from "@dhelix-e2e/base/input";
+import { existsSync } from "node:fs";
+import { dirname, join, relative, resolve } from "node:path";
+import { InputError, type JsonObject, mapStrings, pick } from "@dhelix-e2e/base";
+import { yamlOf } from "@dhelix-e2e/base/input";
 import type { Script } from "@dhelix-e2e/fixtures";
 import { type Places, placeMover, readCassette } from "@dhelix-e2e/fixtures/cassette";
 import { FIXED_FOLDERS } from "@dhelix-e2e/sandbox";
-import { isWithin, layDown, viewAfter } from "@dhelix-e2e/sandbox/workspace";
+import { type FrozenFiles, isWithin, viewAfter } from "@dhelix-e2e/sandbox/workspace";
 import { freezeInline } from "../../domain/inline-file.ts";
 import { INSTRUCTION_FILE } from "../../domain/instruction-file.ts";
 import type { SessionSpec } from "../../domain/manifest.ts";
@@ -13,10 +13,11 @@ import type { Suite, Turn } from "../../domain/suite.ts";
 import type { SessionSummary } from "../../domain/summary.ts";
 import type { Plugins } from "../../plugins/plugins.ts";
 import { EVIDENCE_CASSETTE } from "../../session/evidence/recorder.ts";
-import { loadSuiteFile } from "../../suite/load.ts";
 import { suiteFileSchema } from "../../suite/schema.ts";
 import type { WrittenStep } from "../../suite/script-schema.ts";
 import { type ArgumentNames, NeutralScript } from "./neutral-script.ts";
+import { idOfFolder, requireNewFolder, writeSuiteFolder } from "./suite-folder.ts";
+import { writtenStep } from "./written-step.ts";
 
 /** Takes `cd src` and `cd ./app`; leaves `cd . && make`. */
 const LEAVES_THE_TOP = /\b(cd|pushd) +(?!\.\/?(\s|[;&]|$))/;
@@ -39,6 +40,18 @@ export function workspacePathFor(steps: readonly WrittenStep[], places: Places):
   return mustBeAbsolute ? FIXED_FOLDERS.workspace : ".";
 }
 
+/** Puts what `workspacePathFor` chooses in the place of the workspace's path. */
+export function workspaceMover(
+  steps: readonly WrittenStep[],
+  places: Places,
+  note: (message: string) => void,
+): (text: string) => string {
+  const workspace = workspacePathFor(steps, places);
+  if (workspace !== ".") note(`The script names ${workspace}, so it runs only in the sandbox.`);
+  const move = placeMover(places, { workspace });
+  return (text) => move(text, false);
+}
+
 export interface FrozenSuite {
   /** The suite file that was written. */
   path: string;
@@ -47,8 +60,6 @@ export interface FrozenSuite {
 }
 
 const CHECKS_FOLDER = "checks";
-/** Inside `--out`. One that a killed process left does not stand in the way of the next try. */
-const DRAFT_FOLDER = ".dhelix-e2e-draft";
 const hasEntries = (value: object | undefined): boolean => Object.keys(value ?? {}).length > 0;
 
 function scriptOf(summary: SessionSummary, names: ArgumentNames, notes: Set<string>): JsonObject {
@@ -61,13 +72,9 @@ function scriptOf(summary: SessionSummary, names: ArgumentNames, notes: Set<stri
   });
   const { places } = readCassette(join(dir, EVIDENCE_CASSETTE));
   const allSteps = turns.flatMap(({ steps }) => steps);
-  const workspace = workspacePathFor(allSteps, places);
-  if (workspace !== ".") {
-    notes.add(`The script names ${workspace}, so it runs only in the sandbox.`);
-  }
-  const move = placeMover(places, { workspace });
+  const move = workspaceMover(allSteps, places, (message) => notes.add(message));
   const neutral = (text: string): string =>
-    move(text, false).replaceAll(instructionFile, INSTRUCTION_FILE);
+    move(text).replaceAll(instructionFile, INSTRUCTION_FILE);
   return { formatVersion: 1, turns: mapStrings(turns, neutral) };
 }
 
@@ -102,8 +109,14 @@ function pluginFiles({ plugins = [] }: Suite): Record<string, string> {
   return Object.fromEntries(distinct.map((code, at) => [`./plugins/${at}.cjs`, code]));
 }
 
-/** Loading gives a prompt to a turn of keys or of a feature, which a file may not. */
-const asWritten = (turn: Turn) => (turn.keys || turn.use ? { ...turn, prompt: undefined } : turn);
+/** Loading writes out a fault's step, and gives a prompt to a turn of keys or of a feature, which a file may not have. */
+function asWritten(turn: Turn): object {
+  const faults = turn.faults?.map((fault) => ({
+    ...fault,
+    step: fault.step && writtenStep(fault.step),
+  }));
+  return { ...turn, faults, prompt: turn.keys || turn.use ? undefined : turn.prompt };
+}
 
 /** A loaded suite has most of its file's fields under the same names. */
 export function suiteFileOf(
@@ -163,20 +176,8 @@ function requireFreezable({ plan, suite }: SessionSpec, summary: SessionSummary)
   }
 }
 
-/** Fills `out` with all that `write` makes, or leaves it as it was. It may be the current folder, so it is never replaced. */
-function fillFolder(out: string, write: (draft: string) => void): void {
-  const draft = join(out, DRAFT_FOLDER);
-  rmSync(draft, { recursive: true, force: true });
-  const firstMade = mkdirSync(draft, { recursive: true }) ?? draft;
-  try {
-    write(draft);
-  } catch (error) {
-    rmSync(firstMade, { recursive: true, force: true });
-    throw error;
-  }
-  for (const name of readdirSync(draft)) renameSync(join(draft, name), join(out, name));
-  rmSync(draft, { recursive: true });
-}
+const inFolder = (folder: string, files: FrozenFiles = {}): FrozenFiles =>
+  Object.fromEntries(Object.entries(files).map(([path, file]) => [join(folder, path), file]));
 
 /** Writes a session as a suite folder, with a script in place of the model. Throws InputError. */
 export function freezeSession(
@@ -187,13 +188,7 @@ export function freezeSession(
   plugins: Plugins,
 ): FrozenSuite {
   requireFreezable(spec, summary);
-  const found = statSync(out, { throwIfNoEntry: false });
-  if (found && (!found.isDirectory() || readdirSync(out).some((name) => name !== DRAFT_FOLDER))) {
-    throw new InputError(
-      `${out} already exists, so nothing was written.`,
-      "Give --out a new or empty folder.",
-    );
-  }
+  requireNewFolder(out);
   const { suite } = spec;
   const notes = new Set<string>();
   const begun = summary.turns.length;
@@ -203,7 +198,7 @@ export function freezeSession(
     );
   }
   const custom = customCheckFiles(suite);
-  const id = idFromName(basename(resolve(out))) ?? `frozen-${suite.id}`;
+  const id = idOfFolder(out) ?? `frozen-${suite.id}`;
   const withMovedChecks = (_key: unknown, value: JsonObject): unknown =>
     value?.type === "custom" ? { ...value, module: custom.moved(`${value.module}`) } : value;
   const files = {
@@ -213,20 +208,11 @@ export function freezeSession(
     ...(suite.solution && { "solution.yaml": yamlOf(solutionFileOf(suite.solution)) }),
     "suite.yaml": yamlOf(suiteFileOf(spec, id, begun), withMovedChecks),
   };
-  try {
-    fillFolder(out, (draft) => {
-      layDown(suite.startingFiles, join(draft, "start"));
-      layDown(suite.home ?? {}, join(draft, "home"));
-      layDown(freezeInline(files), draft);
-    });
-  } catch (error) {
-    throw new InputError(
-      `${out} cannot be written: ${messageOf(error)}`,
-      "Give --out a writable folder.",
-    );
-  }
-  const path = join(out, "suite.yaml");
-  // Whatever keeps it from loading is better said now.
-  loadSuiteFile(path, plugins);
+  const all = {
+    ...inFolder("start", suite.startingFiles),
+    ...inFolder("home", suite.home),
+    ...freezeInline(files),
+  };
+  const path = writeSuiteFolder(out, all, plugins);
   return { path, notes: [...notes] };
 }

@@ -9,6 +9,7 @@ import {
 } from "@dhelix-e2e/base";
 import type { FileView } from "@dhelix-e2e/sandbox/workspace";
 import type { ToolAction } from "../../analysis/shell/tool-action.ts";
+import type { ExchangeRecord } from "../../domain/events.ts";
 import type { ToolUse, TurnRecord } from "../../domain/summary.ts";
 import type { WrittenAction, WrittenStep } from "../../suite/script-schema.ts";
 
@@ -21,10 +22,21 @@ interface ScriptContext {
   note(message: string): void;
 }
 
+/** With `isVerbatim`, the call is repeated as it was made, and not put into a verb. */
+export type PlayedUse = ToolUse & { isVerbatim?: boolean };
+
+/** What is needed of a turn, which an agent's own log can tell too. */
+interface PlayedTurn extends Pick<TurnRecord, "index" | "reply"> {
+  toolUses: PlayedUse[];
+  exchanges: (Pick<ExchangeRecord, "index" | "text"> & Partial<ExchangeRecord>)[];
+}
+
+type FileTexts = Pick<FileView, "readText">;
+
 const changesFile = ({ kind, viaShell }: ToolAction): boolean =>
   !viaShell && (kind === "write" || kind === "edit");
 
-function runsCommandAfter({ toolUses }: TurnRecord, use: ToolUse): boolean {
+function runsCommandAfter({ toolUses }: PlayedTurn, use: ToolUse): boolean {
   const later = toolUses.slice(toolUses.indexOf(use) + 1);
   return later.some(({ actions }) => actions.some(({ kind }) => kind === "run"));
 }
@@ -73,24 +85,25 @@ export class NeutralScript {
   constructor(private readonly context: ScriptContext) {}
 
   /** Call it for each turn in order. `after` is the workspace as that turn left it. */
-  stepsOf(turn: TurnRecord, after: FileView): WrittenStep[] {
+  stepsOf(turn: PlayedTurn, after: FileTexts): WrittenStep[] {
     const wholeFiles = this.inexactFiles(turn, after);
-    const steps = groupBy(turn.toolUses, ({ exchange }) => exchange).flatMap(
-      (uses): WrittenStep[] => {
-        const ofCalls = uses.map((use) => this.actionsOf(use, wholeFiles));
-        const actions = ofCalls.flat();
-        const isParallel = actions.length > 1 && ofCalls.every(({ length }) => length <= 1);
-        const [first, ...rest] = isParallel ? [{ parallel: actions }] : actions;
-        const say = turn.exchanges.find(({ index }) => index === uses[0].exchange)?.text.trim();
-        return first ? [{ ...(say && { say }), ...first }, ...rest] : [];
-      },
-    );
+    // A fault stays in the suite, and makes its own calls again.
+    const faults = turn.exchanges.filter(({ origin }) => origin === "fault");
+    const own = turn.toolUses.filter((use) => !faults.some(({ index }) => index === use.exchange));
+    const steps = groupBy(own, ({ exchange }) => exchange).flatMap((uses): WrittenStep[] => {
+      const ofCalls = uses.map((use) => this.actionsOf(use, wholeFiles));
+      const actions = ofCalls.flat();
+      const isParallel = actions.length > 1 && ofCalls.every(({ length }) => length <= 1);
+      const [first, ...rest] = isParallel ? [{ parallel: actions }] : actions;
+      const say = turn.exchanges.find(({ index }) => index === uses[0].exchange)?.text.trim();
+      return first ? [{ ...(say && { say }), ...first }, ...rest] : [];
+    });
     const last = turn.exchanges.findLast(({ side, finish }) => !side && finish === "stop");
     return [...steps, { say: last?.text ?? turn.reply }];
   }
 
   /** The files that some call of the turn changed in a way of its own, each with the one write that stands for it. */
-  private inexactFiles(turn: TurnRecord, after: FileView): Map<string, WrittenAction[]> {
+  private inexactFiles(turn: PlayedTurn, after: FileTexts): Map<string, WrittenAction[]> {
     const files = new Map<string, WrittenAction[]>();
     for (const use of turn.toolUses.filter(({ result }) => !result?.failed)) {
       for (const action of use.actions.filter(changesFile)) {
@@ -113,8 +126,9 @@ export class NeutralScript {
     return files;
   }
 
-  private actionsOf(use: ToolUse, wholeFiles: Map<string, WrittenAction[]>): WrittenAction[] {
+  private actionsOf(use: PlayedUse, wholeFiles: Map<string, WrittenAction[]>): WrittenAction[] {
     const { names, note } = this.context;
+    if (use.isVerbatim) return [{ call: { name: use.name, arguments: use.arguments } }];
     return use.actions.flatMap((action): WrittenAction[] => {
       const { kind, path = "", viaShell } = action;
       if (kind === "read") (viaShell ? this.readByShell : this.known).add(path);
