@@ -1,6 +1,6 @@
 // Generates the package's declarations: tsc writes them for each file, and Rolldown keeps what the entry points export.
 import { execFile } from "node:child_process";
-import { appendFileSync, copyFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
@@ -11,6 +11,9 @@ const DRAFTS = "dist/.declarations";
 
 /** The package's exports, each with its module in apps/library/src. */
 const ENTRIES = { index: "index", nock: "nock", plugin: "plugin", test: "test/index" };
+
+/** A project need not have asked for the types of `await using`. */
+const DISPOSABLE = '/// <reference lib="esnext.disposable" />\n';
 
 /** Gives `expect` the matchers' types. In a declaration file, a runner that is not installed is no error. */
 const MATCHER_TYPES = `
@@ -69,7 +72,7 @@ export async function bundleTypes(root) {
       output: { dir: "dist", postBanner: name === "plugin" ? "// @ts-nocheck" : undefined },
     });
   }
-  appendFileSync(join(root, "dist/test.d.ts"), MATCHER_TYPES);
-  copyFileSync(join(root, "dist/test.d.ts"), join(root, "dist/test.d.cts"));
+  const ofTest = DISPOSABLE + readFileSync(join(root, "dist/test.d.ts"), "utf8") + MATCHER_TYPES;
+  for (const file of ["dist/test.d.ts", "dist/test.d.cts"]) writeFileSync(join(root, file), ofTest);
   rmSync(drafts, { recursive: true });
 }
