@@ -13,6 +13,7 @@ import { cassetteSize, gatewayThroughput, passThrough } from "./rows/gateway.ts"
 import { daemonMemory, scaling } from "./rows/growth.ts";
 import { warmImage } from "./rows/image.ts";
 import { manyReplays, oneReplay } from "./rows/replay.ts";
+import { openSendClose } from "./rows/session.ts";
 import { stalls } from "./rows/stalls.ts";
 import { startUp } from "./rows/start-up.ts";
 import { viewOpening } from "./rows/view.ts";
@@ -20,6 +21,7 @@ import { viewOpening } from "./rows/view.ts";
 const ROWS: Record<string, () => Promise<Row[]>> = {
   "start-up": startUp,
   replay: oneReplay,
+  "open-session": openSendClose,
   "many-replays": manyReplays,
   gateway: gatewayThroughput,
   "pass-through": passThrough,
