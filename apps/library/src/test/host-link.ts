@@ -37,6 +37,7 @@ export class HostLink {
     this.child.on("message", (message: FromHost) => this.receive(message));
     this.child.on("error", ({ message }) => this.lose(`could not be reached: ${message}`));
     this.child.on("exit", (code, signal) => this.lose(`ended with ${signal ?? `code ${code}`}`));
+    this.keepAlive(false);
   }
 
   static take(listener: HostListener): HostLink {
@@ -58,26 +59,28 @@ export class HostLink {
     this.post({ kind: "cancel" });
   }
 
-  /** The host keeps the test's process alive only while a result is awaited. */
   async call<Name extends keyof HostCalls>(
     name: Name,
     ...args: Parameters<HostCalls[Name]>
   ): Promise<Awaited<ReturnType<HostCalls[Name]>>> {
     const id = ++this.lastId;
     this.post({ kind: "call", id, name, args });
-    this.child.ref();
-    this.child.channel?.ref();
+    this.keepAlive(true);
     const { value, error } =
       this.loss ?? (await new Promise<Result>((resolve) => this.waiting.set(id, resolve)));
     this.waiting.delete(id);
-    if (this.waiting.size === 0) {
-      this.child.unref();
-      this.child.channel?.unref();
-    }
+    this.keepAlive(this.waiting.size > 0);
     if (error?.name === "InputError") throw new InputError(error.message);
     if (error) throw new SessionError(error.message);
     // Jest runs a test in a realm of its own, and finds the lists of another unequal to the test's.
     return JSON.parse(JSON.stringify({ value })).value;
+  }
+
+  /** The host keeps the test's process alive only while a result is awaited. */
+  private keepAlive(isWanted: boolean): void {
+    const method = isWanted ? "ref" : "unref";
+    this.child[method]();
+    this.child.channel?.[method]();
   }
 
   private post(message: ToHost): void {
