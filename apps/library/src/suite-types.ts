@@ -115,6 +115,7 @@ export interface Suite {
   kind?: "stack" | "scenario" | "probe" | "task" | "drill";
   quick?: boolean;
   description?: string;
+  untrusted?: boolean;
   knownFailure?: string | { reason: string; agents: Array<string> };
   plugins?: Array<string>;
   requires?: Array<string>;
