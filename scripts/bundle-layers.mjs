@@ -41,6 +41,7 @@ const requireBuiltins = {
 /** Libraries that most commands never call, with the functions that we use. Each is loaded on its first call. */
 const LAZY_LIBRARIES = {
   unbash: ["parse", "forEachChild"],
+  "smol-toml": ["parse"],
   diff: ["diffArrays", "structuredPatch"],
 };
 const LAZY = "\0lazy:";
@@ -66,7 +67,12 @@ function bundleLibrary(root, library) {
     cwd: root,
     input: library,
     platform: "node",
-    output: { file: `dist/chunks/${library}.cjs`, format: "cjs", comments: COMMENTS },
+    output: {
+      file: `dist/chunks/${library}.cjs`,
+      format: "cjs",
+      exports: "named",
+      comments: COMMENTS,
+    },
   });
 }
 

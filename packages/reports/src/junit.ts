@@ -1,4 +1,4 @@
-import { neutralize, sum } from "@dhelix-e2e/base";
+import { defined, neutralize, sum } from "@dhelix-e2e/base";
 import { describeDrift, driftOf } from "./content/drift.ts";
 import { evidenceText, stopReason } from "./content/failure.ts";
 import { describeCacheableShare, describeFixedTokens, findingLines } from "./content/findings.ts";
@@ -116,7 +116,7 @@ function driftLines(session: SessionReport): string[] {
 }
 
 function testSuite(session: SessionReport, timestamp: string): string {
-  const { id, suite, agent, agentVersion, repeat } = session;
+  const { id, suite, agent, agentVersion, repeat, reward, leftOut, stepChats } = session;
   const cases = casesOf(session);
   // Free of the session's number, so that a CI system can follow a test from run to run.
   const name = `${suite} (${describeSetup(session)}${repeat > 0 ? `, repeat ${repeat + 1}` : ""})`;
@@ -126,11 +126,12 @@ function testSuite(session: SessionReport, timestamp: string): string {
     agentVersion,
     model: describeModel(session),
     replies: describeReplies(session),
+    ...defined({ reward, leftOut, stepChats }),
     fixedTokens: describeFixedTokens([session]),
     cacheableShare: describeCacheableShare([session]),
   };
   const properties = Object.entries(facts).map(([key, value]) =>
-    element("property", { name: key, value }),
+    element("property", { name: key, value: `${value}` }),
   );
   const said = [...sessionNotes(session), ...findingLines(session), ...driftLines(session)];
   return element("testsuite", { name, ...totals(cases), timestamp, hostname: session.host ?? "" }, [

@@ -21,6 +21,15 @@ export interface PruneRules {
   dryRun?: boolean;
 }
 
+/** A Harbor task's image is known only to the sessions that built or used it. */
+function imagesOf(store: RunStore, runId: string): { digest: string }[] {
+  const { settings, sessions } = store.manifest(runId);
+  const built = sessions
+    .filter(({ kind, repeat }) => kind === "harbor" && repeat === 0)
+    .flatMap(({ id }) => store.summary(runId, id).image ?? []);
+  return [...Object.values(settings.images ?? {}), ...built.map((digest) => ({ digest }))];
+}
+
 /** A run's id begins with the time at which it was made. */
 function createdAt(runId: string): number {
   const iso = runId.replace(
@@ -89,7 +98,7 @@ export async function prune(
   await removeUnusedSnapshots(store);
   await removeUnusedImages(
     store.home,
-    () => store.ids().flatMap((id) => Object.values(store.manifest(id).settings.images ?? {})),
+    () => store.ids().flatMap((id) => imagesOf(store, id)),
     olderThanMs,
   );
   return { runs, unfinished };

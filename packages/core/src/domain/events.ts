@@ -18,6 +18,7 @@ import type { ToolAction } from "../analysis/shell/tool-action.ts";
 import type { AgentEvent, ReportedUsage, TurnEnding } from "./agent.ts";
 import type { CheckResult } from "./check-result.ts";
 import type { Controls } from "./controls.ts";
+import type { Score } from "./harbor-task.ts";
 import type { Judgement } from "./judgement.ts";
 import type { McpCall } from "./mcp.ts";
 import type { UserAction } from "./user-actions.ts";
@@ -139,7 +140,7 @@ export interface TurnEnd {
   agentCost?: AgentCost;
 }
 
-export interface SessionEnd {
+export interface SessionEnd extends Score {
   verdict: Verdict;
   cause: ErrorCause | null;
   message: string;
@@ -163,7 +164,8 @@ export interface SessionEnd {
 /** Readers skip kinds that they do not know, so adding a kind or a field needs no new version. */
 export type EventBody =
   | ({ type: "session_start" } & SessionStart)
-  | { type: "workspace_ready"; files: FileChange[] }
+  /** `image` is the digest of one that the session built for itself. */
+  | { type: "workspace_ready"; files: FileChange[]; image?: string }
   | { type: "turn_start"; turn: number; name: string; prompt: string }
   | ({ type: "exchange" } & ExchangeRecord)
   | ({ type: "auxiliary_request" } & AuxiliaryRequest)

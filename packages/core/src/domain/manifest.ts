@@ -4,6 +4,7 @@ import type { Generation } from "@dhelix-e2e/fixtures/gateway";
 import type { WireResponse } from "@dhelix-e2e/fixtures/wire";
 import type { PinnedImage, SandboxMode } from "@dhelix-e2e/sandbox";
 import type { AgentInstall } from "./agent.ts";
+import type { StepChats } from "./harbor-task.ts";
 import { withHarnessCheck } from "./harnesses.ts";
 import { type Limits, resolveLimits } from "./limits.ts";
 import type { Mode } from "./mode.ts";
@@ -38,17 +39,19 @@ export interface RunSettings extends Pick<RunOptionValues, OptionsWith<{ stored:
   environment: Record<string, string>;
   /** By the reference that a flag or a suite gave. */
   images?: Record<string, PinnedImage>;
+  /** What the Dockerfiles of tasks are built on, by the name that they give. */
+  baseImages?: Record<string, PinnedImage>;
   /** Paths that no agent may see: state, suites, scripts and cassettes. */
   hidden: string[];
   /** The folder that also receives the reports and evidence. */
   out?: string;
 }
 
-/** The flag outranks the suite. */
+/** The flag outranks the suite. A Harbor task makes an image of its own. */
 export const imageFor = (
-  suite: { image?: string },
+  suite: { image?: string; kind?: SuiteKind },
   settings: { image?: string },
-): string | undefined => settings.image ?? suite.image;
+): string | undefined => (suite.kind === "harbor" ? undefined : (settings.image ?? suite.image));
 
 export interface JudgePlan {
   model: string;
@@ -71,6 +74,8 @@ export interface SessionPlan {
   /** Its suite is marked as a known failure. */
   mayFail?: true;
   totalTurns: number;
+  /** For a Harbor task of several steps. */
+  stepChats?: StepChats;
   agent: string;
   agentVersion: string;
   /** The digest of the image that it runs in. */
@@ -191,7 +196,8 @@ export function sessionSpec({ manifest, inputs }: FrozenRun, plan: SessionPlan):
   const supplied = { live: upstream ?? agent?.direct, replay: cassette, scripted: suite?.script }[
     plan.mode
   ];
-  if (!suite || !agent || !supplied) {
+  // A task that is left out needs no replies, and only its session can tell that it is.
+  if (!suite || !agent || (!supplied && suite.kind !== "harbor")) {
     throw new Error(`Run ${manifest.id} lacks the inputs of session ${plan.id}.`);
   }
   const { settings } = manifest;

@@ -49,7 +49,7 @@ export interface RunOption {
   /** By default it stands at the top level of a plan. */
   inPlan?: false | "limits";
   /** A plan gives a path relative to itself. Some options take an id or a URL in its place. */
-  path?: "always" | "or-id" | "or-url" | "in-image";
+  path?: "always" | "or-id" | "or-url" | "in-image" | "after-name";
   /** A flag that picks suites replaces all of a plan's suites, and likewise for agents. */
   picks?: "suites" | "agents";
   /** It is kept under its own name in the run's settings, where sessions read it. */
@@ -105,7 +105,7 @@ const SELECTION = {
   },
   suites: {
     flag: "--suite <ids|files>",
-    help: "any built-in suite, a suite file, or a folder or a quoted glob of suites",
+    help: "any built-in suite, a suite file, a Harbor task, or a folder or a quoted glob of those",
     value: "names",
     picks: "suites",
     path: "or-id",
@@ -394,6 +394,26 @@ const LIMITS = {
   },
 } as const satisfies OptionTable;
 
+const HARBOR = {
+  baseImages: {
+    flag: "--base-image <from=ref>",
+    help: "build a task on the image REF where it names FROM; repeat it for more",
+    value: "texts",
+    path: "after-name",
+  },
+  sharedChat: {
+    flag: "--shared-chat",
+    help: "a task's steps are one conversation (default: each is a new chat)",
+    value: "switch",
+  },
+  taskEnv: {
+    flag: "--task-env <names>",
+    help: "variables of yours that a task.toml may read (default: none)",
+    value: "names",
+    stored: true,
+  },
+} as const satisfies OptionTable;
+
 const RESULTS = {
   label: {
     flag: "--label <name>",
@@ -438,13 +458,14 @@ const RESULTS = {
   },
 } as const satisfies OptionTable;
 
-export const RUN_OPTIONS = { ...SELECTION, ...REPLIES, ...LIMITS, ...RESULTS };
+export const RUN_OPTIONS = { ...SELECTION, ...REPLIES, ...LIMITS, ...HARBOR, ...RESULTS };
 
 /** By their headings in `--help`. */
 export const OPTION_GROUPS: Record<string, OptionTable> = {
   "What to run (lists take commas or repeated flags):": SELECTION,
   "Where replies come from:": REPLIES,
   "Limits:": LIMITS,
+  "Harbor tasks:": HARBOR,
   "Results:": RESULTS,
 };
 

@@ -60,6 +60,11 @@ export function asStop(reason: unknown): SessionStop {
   return new SessionStop("errored", messageOf(reason), { cause: "harness", diskFull });
 }
 
+/** Why an aborted signal ends a session. */
+export function cancellation({ reason }: AbortSignal): SessionStop {
+  return reason instanceof SessionStop ? reason : new SessionStop("cancelled", "Cancelled.");
+}
+
 /** The time limits that outlast an attempt, with the milliseconds that each has left. */
 export interface TimeLeft {
   session?: number;
@@ -72,9 +77,7 @@ export class StopSwitch {
   private readonly limits = new Map<TimeLimit, keyof TimeLeft | undefined>();
   private waitsForUser = 0;
   private notify: () => void = () => undefined;
-  readonly thrown = new Promise<void>((resolve) => {
-    this.notify = resolve;
-  });
+  thrown = this.nextThrow();
 
   constructor(private readonly hasTimeLimits = true) {}
 
@@ -85,6 +88,19 @@ export class StopSwitch {
   stop(reason: unknown): void {
     this.first ??= asStop(reason);
     this.notify();
+  }
+
+  /** Lets a session go on after a stop that ended only one turn. Limits that have no name were that turn's. */
+  lift(): void {
+    this.first = undefined;
+    this.thrown = this.nextThrow();
+    for (const [limit, name] of this.limits) if (!name) limit.cancel();
+  }
+
+  private nextThrow(): Promise<void> {
+    return new Promise((resolve) => {
+      this.notify = resolve;
+    });
   }
 
   /** Stops after a delay, unless the returned function is called first. */

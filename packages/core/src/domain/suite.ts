@@ -7,13 +7,16 @@ import type { CheckResult, CheckSpec, Rank } from "./check-result.ts";
 import type { Component, Recipes } from "./components.ts";
 import type { FaultSpec } from "./faults.ts";
 import { type AskedFeatures, type FeatureName, TOOL_NEEDS } from "./features.ts";
+import type { HarborTask } from "./harbor-task.ts";
 import type { Inputs } from "./inputs.ts";
 import type { Limits } from "./limits.ts";
 import type { Standing } from "./outcome.ts";
 import type { ReplayRules } from "./replay-fields.ts";
 import type { Means, UserTurn } from "./user-actions.ts";
 
-export const SUITE_KINDS = ["stack", "scenario", "probe", "task", "drill"] as const;
+/** Those that a suite file can have. */
+export const FILE_KINDS = ["stack", "scenario", "probe", "task", "drill"] as const;
+export const SUITE_KINDS = [...FILE_KINDS, "harbor"] as const;
 export type SuiteKind = (typeof SUITE_KINDS)[number];
 
 export const PHASES = ["init", "scaffold", "feature", "build", "test", "review"] as const;
@@ -122,6 +125,9 @@ export interface Suite {
   customChecks?: { folder: string; files: Record<string, string> };
   plugins?: FrozenPlugin[];
   replay?: ReplayRules;
+  /** A suite of the kind `harbor` has its task, or else says why it cannot be run. */
+  harbor?: HarborTask;
+  unsupported?: string;
 }
 
 /** A probe or a task demands more than its checks: no request may need a retry, and the agent must exit normally. */
@@ -172,7 +178,7 @@ export function withOptIns(suite: Suite, { mutation }: { mutation?: boolean }): 
 export const suiteDigest = remembered((suite: Suite): string => {
   const { turns, checks, limits, startingFiles, home, env, features, solution, inputs } = suite;
   const asked = { turns, checks, limits, startingFiles, home, env, features, solution, inputs };
-  return sha256(canonicalJson(asked)).slice(0, 16);
+  return sha256(canonicalJson({ ...asked, harbor: suite.harbor?.digest })).slice(0, 16);
 });
 
 /** The result that stands for what was staged in a turn, and never came about. In a case, it concerns that alone. */

@@ -57,6 +57,7 @@ export interface SessionSummary {
   start?: SessionStart & { ts: string };
   end?: SessionEnd & { ts: string };
   startingFiles: FileChange[];
+  image?: string;
   turns: TurnRecord[];
   /** Those after the last turn. */
   checks: CheckResult[];
@@ -144,6 +145,7 @@ export function applyEvent(summary: SessionSummary, event: SessionEvent): void {
   if (event.type === "went_live") summary.wentLive = event;
   if (event.type === "judgement") summary.judgement = event;
   if (event.type === "workspace_ready") summary.startingFiles = event.files;
+  if (event.type === "workspace_ready" && event.image) summary.image = event.image;
   if (event.type === "notice") summary.notices.push({ level: event.level, message: event.message });
   noteCreatedFiles(summary, event);
   if (event.type === "check" && event.result.warning) {

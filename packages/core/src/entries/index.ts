@@ -7,6 +7,7 @@ export * from "../domain/custom-check.ts";
 export * from "../domain/events.ts";
 export * from "../domain/extras.ts";
 export * from "../domain/features.ts";
+export * from "../domain/harbor-task.ts";
 export * from "../domain/harnesses.ts";
 export * from "../domain/inline-file.ts";
 export * from "../domain/inputs.ts";

@@ -30,7 +30,7 @@ export interface RegradeRequest {
 
 function reloaded(graded: Suite, plugins: Plugins): Suite {
   // Its prompts and checks were filled in from flags or by a program, so no file holds them.
-  if (graded.flags || graded.isInCode) return graded;
+  if (graded.flags || graded.isInCode || graded.kind === "harbor") return graded;
   const location = isSuitePath(graded.selector) ? (graded.sources[0] ?? "") : graded.selector;
   if (isSuitePath(location) && !existsSync(location)) {
     throw new InputError(
@@ -66,6 +66,13 @@ function currentSuites(
   plugins: Plugins,
 ): Record<string, Suite> {
   const given = selectors.flatMap((selector) => findSuites(selector, plugins));
+  const task = given.find(({ kind }) => kind === "harbor");
+  if (task) {
+    throw new InputError(
+      `${task.id} cannot be graded again, since its verifier needs the session's container.`,
+      "Replay its cassette, which costs nothing.",
+    );
+  }
   const unknownSuite = given.find(({ id }) => !Object.hasOwn(graded, id));
   if (unknownSuite) {
     throw new InputError(

@@ -4,7 +4,7 @@ import { type Exchange, Exchanger, startGateway } from "@dhelix-e2e/fixtures/gat
 import { Auditor } from "@dhelix-e2e/fixtures/rules";
 import { exposePorts, type Launch, type Sandbox } from "@dhelix-e2e/sandbox";
 import { FolderView, layDown } from "@dhelix-e2e/sandbox/workspace";
-import type { AgentEvent, Conversation, Traffic } from "../domain/agent.ts";
+import type { AgentContext, AgentEvent, Conversation, Traffic } from "../domain/agent.ts";
 import { revealedExtras } from "../domain/extras.ts";
 import { limitsConsent, missingFeature } from "../domain/features.ts";
 import { notApplicable, SessionStop } from "../domain/stop.ts";
@@ -74,6 +74,8 @@ function withUserVariables(
 /** An agent in its sandbox, joined to its replies through a gateway. */
 export interface AgentLink extends AssembledReplies {
   conversation: Conversation;
+  /** Starts the agent again, with no memory of `conversation`. */
+  startConversation(): Promise<Conversation>;
   exchanger: Exchanger;
   observer: Observer;
   waits: Waits;
@@ -172,7 +174,7 @@ export async function linkAgent(session: Session, sandbox: Sandbox): Promise<Age
     const rawFiles = { stdout: `raw-${logName}`, stderr: "stderr.log", terminal: "terminal.cast" };
     const mayAsk = limitsConsent(spec.suite) && driver.means?.includes("permission");
     const { env, args } = revealedExtras(spec.agent.extras, secrets);
-    const conversation = await driver.start({
+    const context: AgentContext = {
       sandbox: withUserVariables(withSuiteSettings(sandbox, spec.suite), env, [gateway.url, token]),
       args,
       isDebugged: debug,
@@ -201,10 +203,12 @@ export async function linkAgent(session: Session, sandbox: Sandbox): Promise<Age
         observer.agentEvent(event);
         evidence.appendLine(`normalized-${logName}`, JSON.stringify(event));
       }),
-    });
+    };
+    const startConversation = async (): Promise<Conversation> => driver.start(context);
+    const conversation = await startConversation();
     const home = new HomeWatch(sandbox.host.home);
     const parts = { conversation, exchanger, observer, waits, auditor, sandbox, files, home, hold };
-    return { ...assembled, ...parts, close };
+    return { ...assembled, ...parts, startConversation, close };
   } catch (error) {
     await close();
     throw error;

@@ -1,5 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { hostname } from "node:os";
 import { join } from "node:path";
 import { pace } from "@dhelix-e2e/base";
 import { formatDuration } from "@dhelix-e2e/base/input";
@@ -8,11 +7,17 @@ import { FolderView, removeTree, Snapshots } from "@dhelix-e2e/sandbox/workspace
 import { Grader } from "../checks/grader.ts";
 import { listEvents } from "../checks/protocol.ts";
 import type { CheckSpec } from "../domain/check-result.ts";
-import { controlsSchema } from "../domain/controls.ts";
-import { featureFiles, withOwnFeatures } from "../domain/features.ts";
+import { withOwnFeatures } from "../domain/features.ts";
 import { withInstructionFile } from "../domain/instruction-file.ts";
 import { resourceLimits } from "../domain/limits.ts";
-import { Abandonment, asStop, SessionStop, StopSwitch, timeLimitStop } from "../domain/stop.ts";
+import {
+  Abandonment,
+  asStop,
+  cancellation,
+  SessionStop,
+  StopSwitch,
+  timeLimitStop,
+} from "../domain/stop.ts";
 import { knownFailureOf, testsConformance } from "../domain/suite.ts";
 import { MAX_HEARTBEAT_FILES, type SessionSummary } from "../domain/summary.ts";
 import { secretValues } from "../domain/upstream.ts";
@@ -28,10 +33,10 @@ import { Recorder } from "./evidence/recorder.ts";
 import { fileScrubber, maskerFor } from "./evidence/scrub.ts";
 import { workDigest } from "./evidence/work-digest.ts";
 import { addJudgement } from "./judge/judge.ts";
-import { describeSupply } from "./replies/assemble.ts";
 import { replayRules } from "./replies/replay.ts";
 import { fullDiskStop, ResourceWatch } from "./resource-watch.ts";
 import type { Session, SessionOptions } from "./session.ts";
+import { logStart, unlistedFiles } from "./start.ts";
 import { closeTurn, finishBackgroundWork, playTurn, type TurnContext } from "./turn.ts";
 import { allowRecordedPrompts, turnsFrom } from "./turn-source.ts";
 
@@ -64,12 +69,6 @@ async function beat({ evidence, workspace }: Session): Promise<void> {
   }
   if (summary.start && !summary.end)
     evidence.emit({ type: "heartbeat", filesCreated: created.sort() });
-}
-
-/** The workspace files that are no work of the agent's: those that it keeps for itself, and those of its features. */
-function unlistedFiles({ spec, driver }: Session): readonly string[] | undefined {
-  const laidDown = featureFiles(spec.suite, driver);
-  return laidDown.length > 0 ? [...(driver.bookkeeping ?? []), ...laidDown] : driver.bookkeeping;
 }
 
 /** Plays the turns, and grades after each and at the end. */
@@ -205,28 +204,13 @@ async function admitToolchains(
 }
 
 async function prepareAndPlay(session: Session): Promise<void> {
-  const { spec, driver, dir, evidence, signal } = session;
+  const { spec, dir, evidence, signal } = session;
   const { suite, settings } = spec;
+  if (suite.kind === "harbor") return (await import("./harbor-session.ts")).playHarborTask(session);
   await requireSandbox(suite, settings, spec);
   const hidden = [...settings.hidden, ...(await answersAround(spec))];
   const confinement = await confine(suite, { ...settings, hidden });
-  evidence.emit({
-    type: "session_start",
-    dir,
-    host: hostname(),
-    worker: session.attempt?.worker,
-    resumed: session.attempt?.resumed || undefined,
-    sandbox: confinement.kind,
-    supply: describeSupply(spec),
-    instructionFile: driver.instructionFile,
-    agent: {
-      output: driver.output,
-      direct: spec.agent.direct !== undefined,
-      bookkeeping: unlistedFiles(session),
-      controls: controlsSchema.optional().parse(spec.agent.calibration?.controls),
-    },
-    totalTurns: suite.turns.length,
-  });
+  logStart(session, confinement.kind);
   if (confinement.warning) evidence.notify("warning", confinement.warning);
   const cached = await withCaches(await admitToolchains(session, confinement), suite, {
     path: settings.environment.PATH,
@@ -275,9 +259,8 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
   evidence.onOverflow = (message): void => stopSwitch.stop(new SessionStop("failed", message));
   const stopOn = (error: unknown): void => stopSwitch.stop(error);
   const cancel = (): void => {
-    const { reason } = signal;
-    evidence.isSealed = reason instanceof Abandonment;
-    stopOn(reason instanceof SessionStop ? reason : new SessionStop("cancelled", "Cancelled."));
+    evidence.isSealed = signal.reason instanceof Abandonment;
+    stopOn(cancellation(signal));
   };
   signal.addEventListener("abort", cancel);
   const heartbeat = setInterval(() => beat(session).catch(stopOn), HEARTBEAT_MS);
@@ -289,7 +272,7 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
       await options.attempt?.onOutage?.(evidence.redactor.text(played.message));
     }
     try {
-      if (!evidence.isSealed) recorder.keep(options.spec, options.driver, evidence, played);
+      if (!evidence.isSealed) recorder.keep(options.spec, session.driver, evidence, played);
     } catch (error) {
       session.recordingStop = asStop(error);
     }
@@ -300,10 +283,13 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
     const digest = session.workspace
       ? workDigest(evidence.summary, session.workspace, recorder.places, replayRules(options.spec))
       : "";
-    const knownFailure = knownFailureOf(suite, options.spec.agent);
+    const decided = decideVerdict(evidence.summary, stop);
+    const hadFairTry = decided.verdict === "passed" || decided.verdict === "failed";
     evidence.emit({
       type: "session_end",
-      ...againstKnownFailure(decideVerdict(evidence.summary, stop), knownFailure),
+      ...againstKnownFailure(decided, knownFailureOf(suite, options.spec.agent)),
+      reward: hadFairTry ? session.score?.reward : undefined,
+      leftOut: session.score?.leftOut,
       journalDiverged: session.resumption?.past.diverged || undefined,
       diskFull: stop?.details.diskFull,
       workDigest: digest,

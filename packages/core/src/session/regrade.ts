@@ -185,7 +185,9 @@ export async function regradeSession(options: RegradeOptions): Promise<SessionSu
   const { end } = summary;
   // A time limit or a crash, not the checks, decided such a session, and still does.
   const wasStopped = end?.stopped ?? true;
-  if (summary.turns.length > 0 && (end?.verdict === "failed" || !wasStopped)) {
+  // A task's verifier needs the container, which is gone.
+  const canBeGraded = summary.turns.length > 0 && options.spec.suite.kind !== "harbor";
+  if (canBeGraded && (end?.verdict === "failed" || !wasStopped)) {
     await gradeAgain(summary, options);
   }
 

@@ -59,10 +59,14 @@ export class ResourceWatch {
         if (this.turnEndedSinceWalk) await this.checkDisk(true);
       });
       const sandbox = await confinement.create(...args);
-      this.sandboxes.add(sandbox);
+      this.follow(sandbox);
       return sandbox;
     };
     return { ...confinement, create };
+  }
+
+  follow(sandbox: Sandbox): void {
+    this.sandboxes.add(sandbox);
   }
 
   /** For the end of a turn, so that a quick writer does not slip between two samples. A sparse file waits for a walk. */

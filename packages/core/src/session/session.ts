@@ -1,6 +1,7 @@
 import type { FolderView } from "@dhelix-e2e/sandbox/workspace";
 import type { AgentDriver } from "../domain/agent.ts";
 import type { SessionEvent } from "../domain/events.ts";
+import type { Score } from "../domain/harbor-task.ts";
 import type { SessionStop, StopSwitch } from "../domain/stop.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import type { Evidence } from "./evidence/evidence.ts";
@@ -45,6 +46,7 @@ export interface Session extends SessionOptions {
   workspace?: FolderView;
   resumption?: Resumption;
   watch?: ResourceWatch;
+  score?: Score;
   /** What `judgeTurn` made of the turn that stopped the session. */
   turnStop?: SessionStop;
   /** Why the session's cassette could not be written. */

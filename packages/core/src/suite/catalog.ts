@@ -1,7 +1,9 @@
 import { existsSync, readdirSync } from "node:fs";
+import { dirname } from "node:path";
 import { InputError, shipped } from "@dhelix-e2e/base";
 import { findYamlFile, unknownName } from "@dhelix-e2e/base/input";
 import { DRILL_FAMILY_IDS, type Suite, type SuiteKind } from "../domain/suite.ts";
+import { isTaskFile, loadHarborTask, loadOrLeaveOut, taskFileOf } from "../harbor/load.ts";
 import { withCustomChecks } from "../plugins/freeze.ts";
 import { CORE_ONLY, type Plugins } from "../plugins/plugins.ts";
 import { isFolder, isGlob, suiteFilesAt } from "./discover.ts";
@@ -54,18 +56,22 @@ export const isShippedId = (name: string): boolean =>
   ["all", ...builtInIds(), ...drillIds()].includes(name);
 
 export const isSuitePath = (selector: string): boolean =>
-  /[/\\]|\.(ya?ml|json[cl]?)$/i.test(selector);
+  /[/\\]|\.(ya?ml|toml|json[cl]?)$/i.test(selector);
 
 /** A folder stands for the suite.yaml in it. Without `plugins`, none of its code runs. */
 export function loadPath(given: string, plugins: Plugins | undefined): Suite {
-  const path = findYamlFile(given, "suite") ?? given;
+  const path = findYamlFile(given, "suite") ?? taskFileOf(given) ?? given;
+  if (isTaskFile(path)) return loadHarborTask(dirname(path));
   const load = /\.jsonl$/i.test(path) ? loadTurnFile : loadSuiteFile;
   return withCustomChecks(load(path, plugins), path);
 }
 
 function loadOwn(selector: string, plugins: Plugins): Suite[] {
   const isMany = isGlob(selector) || isFolder(selector);
-  return (isMany ? suiteFilesAt(selector) : [selector]).map((path) => loadPath(path, plugins));
+  const paths = isMany ? suiteFilesAt(selector) : [selector];
+  return paths.map((path) =>
+    paths.length > 1 && isTaskFile(path) ? loadOrLeaveOut(dirname(path)) : loadPath(path, plugins),
+  );
 }
 
 export function builtInSuites(plugins: Plugins, ids: string[] = builtInIds()): Suite[] {

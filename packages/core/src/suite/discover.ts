@@ -14,6 +14,7 @@ import {
 } from "@dhelix-e2e/base";
 import { decodeText, findYamlFile, parseDataFile, readPart } from "@dhelix-e2e/base/input";
 import picomatch from "picomatch";
+import { isTaskFile, taskFileOf } from "../harbor/load.ts";
 
 const MAX_ENTRIES = 100_000;
 const HEAD_BYTES = 64 * 1024;
@@ -28,7 +29,8 @@ export const isFolder = (path: string): boolean =>
   orNothing(() => statSync(path).isDirectory()) ?? false;
 
 /** The file that makes a folder one suite. All else in that folder belongs to the suite. */
-const suiteFileOf = (folder: string): string | undefined => findYamlFile(folder, "suite");
+const suiteFileOf = (folder: string): string | undefined =>
+  findYamlFile(folder, "suite") ?? taskFileOf(folder);
 
 const isWithin = (path: string, folder: string): boolean =>
   `${resolve(path)}${sep}`.startsWith(`${folder}${sep}`);
@@ -76,7 +78,7 @@ function matchesOf(glob: string): string[] {
 
 /** The data files that a path holds or is, with a suite's folder taken as its suite file. */
 function dataFilesAt(path: string): string[] {
-  if (!isFolder(path)) return DATA_FILE.test(path) ? [path] : [];
+  if (!isFolder(path)) return DATA_FILE.test(path) || isTaskFile(path) ? [path] : [];
   const own = suiteFileOf(path);
   if (own) return [own];
   const isOneSuite = (folder: string): boolean => suiteFileOf(folder) !== undefined;
@@ -122,7 +124,9 @@ export function suiteFilesAt(selector: string): string[] {
   if (own) return [own];
   const places = isGlob(selector) ? matchesOf(selector) : [selector];
   const files = places.flatMap(dataFilesAt).map((file) => {
-    const data = /\.jsonl$/i.test(file) ? undefined : orNothing(() => parseDataFile(file).data);
+    const data = /\.(jsonl|toml)$/i.test(file)
+      ? undefined
+      : orNothing(() => parseDataFile(file).data);
     return { file, data };
   });
   const parts = files.flatMap(({ file, data }) => pathsNamedIn(file, data));
@@ -132,6 +136,6 @@ export function suiteFilesAt(selector: string): string[] {
   if (suites.length > 0) return suites.map(({ file }) => file);
   throw new InputError(
     `${selector} ${isGlob(selector) ? "matches" : "holds"} no suite.`,
-    'A suite is a folder with a suite.yaml, or a YAML or JSON file with "id" and "turns". `dhelix-e2e init FOLDER` writes one.',
+    'A suite is a folder with a suite.yaml or a task.toml, or a YAML or JSON file with "id" and "turns". `dhelix-e2e init FOLDER` writes one.',
   );
 }

@@ -16,7 +16,7 @@ import { featureName, featuresField } from "../domain/features.ts";
 import { inlineFile } from "../domain/inline-file.ts";
 import { inputsSchema } from "../domain/inputs.ts";
 import { replayField } from "../domain/replay-fields.ts";
-import { DRILL_FAMILY_IDS, NEEDS, PHASES, SUITE_KINDS, TURN_ENDS } from "../domain/suite.ts";
+import { DRILL_FAMILY_IDS, FILE_KINDS, NEEDS, PHASES, TURN_ENDS } from "../domain/suite.ts";
 import { userTurnFields, userTurnProblem } from "../domain/user-actions.ts";
 import type { Plugins } from "../plugins/plugins.ts";
 import { faultsField } from "./fault-schema.ts";
@@ -53,7 +53,7 @@ const suiteFields = (check: z.ZodType<CheckSpec>) =>
     $schema: z.string().optional(),
     formatVersion: formatVersion(1),
     id: identifier,
-    kind: z.enum(SUITE_KINDS).default("scenario"),
+    kind: z.enum(FILE_KINDS).default("scenario"),
     /** A stack that needs only one feature turn. */
     quick: z.boolean().optional(),
     description: z.string().default(""),

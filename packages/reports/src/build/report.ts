@@ -17,6 +17,7 @@ import {
 import type { Usage } from "@dhelix-e2e/fixtures";
 import { bugReports } from "../bugs/bugs.ts";
 import { REPORT_FORMAT_VERSION } from "../model/constants.ts";
+import { rewardReports } from "../model/rewards.ts";
 import type { Report, SessionReport, UsageReport } from "../model/schema.ts";
 import { meanScore, repeatsOf, setupOf } from "../model/sessions.ts";
 import { groupStatistics } from "../statistics/groups.ts";
@@ -115,7 +116,7 @@ export function sessionReport(plan: SessionPlan, summary: SessionSummary): Sessi
     kind,
     agent,
     agentVersion,
-    image: plan.image,
+    image: plan.image ?? summary.image,
     model,
     mode,
     repeat,
@@ -126,6 +127,9 @@ export function sessionReport(plan: SessionPlan, summary: SessionSummary): Sessi
     notApplicable: end?.notApplicable,
     knownFailure: end?.knownFailure,
     stoppedBy: end?.stoppedBy,
+    reward: end?.reward,
+    leftOut: end?.leftOut,
+    stepChats: plan.stepChats,
     digest: sha256(JSON.stringify([verdict, verdicts, end?.workDigest])),
     suiteDigest: plan.suiteDigest ?? null,
     dir: start?.dir ?? null,
@@ -181,6 +185,7 @@ export function buildReport(state: RunState): Report {
   const times = state.summaries
     .flatMap((summary) => [summary.start?.ts ?? [], latestTime(summary) ?? []].flat())
     .sort();
+  const rewards = rewardReports(sessions);
   const spent = sessions.map(({ usage }) => usage);
   return {
     formatVersion: REPORT_FORMAT_VERSION,
@@ -195,6 +200,7 @@ export function buildReport(state: RunState): Report {
     score: meanScore(live.length > 0 ? live : sessions),
     statistics: repeatsOf(sessions).map(groupStatistics),
     quality: qualityOf(reported),
+    rewards: rewards.length > 0 ? rewards : undefined,
     bugs: drills.length > 0 ? bugReports(drills) : undefined,
     sessions,
   };

@@ -32,6 +32,7 @@ import {
   pairUp,
   warningsOf,
 } from "./pairs.ts";
+import { type ComparedRewards, compareRewards } from "./rewards.ts";
 
 /** What differs between two runs beside their pass rates. It never decides the answer. */
 interface OtherChanges {
@@ -92,8 +93,8 @@ function contestOf(pair: Pair): Contest {
     isFixed,
     isThinned: isThinned(pair),
     isUntestable: [...pair.base, ...pair.next].every(
-      ({ verdict, source, notApplicable }) =>
-        notApplicable !== undefined || (verdict === "unverified" && source !== "live"),
+      ({ verdict, source, notApplicable, leftOut }) =>
+        (notApplicable ?? leftOut) !== undefined || (verdict === "unverified" && source !== "live"),
     ),
   };
 }
@@ -121,6 +122,8 @@ export interface Comparison extends Decisions, Sides<ComparedRun>, OtherChanges 
   lostResults: string[];
   warnings: string[];
   suites: ComparedSuite[];
+  /** For each agent and model that ran Harbor tasks. */
+  rewards: ComparedRewards[];
 }
 
 function comparedRun({ runId, label, createdAt, sessions }: Report) {
@@ -197,6 +200,7 @@ export function compareReports(base: Report, next: Report, gates: Gates = {}): C
     lostResults: pairing.pairs.filter(hasLostResults).map(({ next }) => next[0].suite),
     warnings,
     suites,
+    rewards: compareRewards(pairing),
     ...otherChanges(base, next),
   };
 }

@@ -31,7 +31,7 @@ const POINTS = 12;
 
 export interface Trial {
   passed: boolean;
-  /** Of the suite's checks, the share that held. */
+  /** Of the suite's checks, the share that held. For a Harbor task, its reward. */
   held: number;
 }
 
@@ -48,6 +48,7 @@ export function trialsOf({ base, next }: Sides<readonly SessionReport[]>): Trial
     if (verdict === "unverified") counted.delete(label);
   }
   const trialOf = (session: SessionReport): Trial => {
+    if (session.reward !== undefined) return { passed: hasPassed(session), held: session.reward };
     if (hasPassed(session)) return { passed: true, held: 1 };
     const held = checksOf(session).filter((check) => hasPassed(check) && counted.has(check.label));
     return { passed: false, held: held.length / Math.max(1, counted.size) };

@@ -102,6 +102,9 @@ export function warningsOf(base: Report, next: Report, pairing: Pairing): string
         ({ base: [{ suite }] }) =>
           `The suite ${suite} differs between the runs, in its prompts, checks, limits or starting files. A change may come from that.`,
       ),
+    ...pairs
+      .filter((pair) => pair.base[0].stepChats !== pair.next[0].stepChats && !isEdited(pair))
+      .map(() => "The steps of a task shared one conversation in one run, and not in the other."),
     ...(base.runId === next.runId ? ["Both sides are the same run."] : []),
     ...leftOut("base", base, onlyBase),
     ...leftOut("new", next, onlyNext),

@@ -4,10 +4,13 @@ import type { Fact } from "../content/head.ts";
 import { type Cell, type Row, type Table, tableOf, targetCell, toneOf } from "../content/table.ts";
 import type { GroupStatistics } from "../model/schema.ts";
 import {
+  counted,
+  describeLeftOut,
   describeRate,
   describeSetup,
   formatCost,
   formatDate,
+  formatReward,
   formatRise,
   formatTime,
   formatTokens,
@@ -43,7 +46,16 @@ export function describeGrounds({ answer, p, repeatsNeeded }: ComparedSuite): st
 export function describeAnswer(comparison: Comparison): string {
   const missed = comparison.gates.filter(({ met }) => !met);
   const gates = missed.map(({ message }) => `Missed a gate. ${message}`);
-  return [...gates, describeTests(comparison)].join(" ");
+  return [...gates, describeTests(comparison), ...describeRewards(comparison)].join(" ");
+}
+
+function describeRewards({ rewards }: Comparison): string[] {
+  return rewards.map((compared) => {
+    const { tasks, rose, fell, leftOut } = compared;
+    const whose = rewards.length > 1 ? ` (${describeSetup(compared)})` : "";
+    const over = `${counted(tasks, "task")} scored in both runs, of which ${rose} rose and ${fell} fell`;
+    return `Mean reward ${fromTo(compared, formatReward)}${whose} over ${over}${describeLeftOut(leftOut)}.`;
+  });
 }
 
 function describeTests({ answer, suites, together }: Comparison): string {
@@ -66,9 +78,10 @@ function describeTests({ answer, suites, together }: Comparison): string {
   const ratesShowIt =
     those.length > 0 &&
     those.every(({ base, next }) => Math.sign(rateOf(next) - rateOf(base)) === direction);
-  const how = ratesShowIt
-    ? `passes ${direction < 0 ? "less" : "more"} often`
-    : `meets ${direction < 0 ? "fewer" : "more"} checks`;
+  const otherwise = suites.every(({ next }) => next.reward === undefined)
+    ? `meets ${direction < 0 ? "fewer" : "more"} checks`
+    : `scores ${direction < 0 ? "lower" : "higher"}`;
+  const how = ratesShowIt ? `passes ${direction < 0 ? "less" : "more"} often` : otherwise;
   return those.length > 0
     ? `The new run ${how} in ${names}.`
     : `No suite shows it alone, but over all of them the new run ${how} (${formatP(together?.p ?? 1)}).`;
@@ -109,6 +122,9 @@ export function answerTable(comparison: Comparison): Table {
     Suite: suiteLabel(comparison, suite),
     Base: passesCell(suite.base),
     New: passesCell(suite.next),
+    ...(comparison.rewards.length > 0 && {
+      Reward: `${formatReward(suite.base.reward)} → ${formatReward(suite.next.reward)}`,
+    }),
     Change: describeChange(suite),
     Answer: `${suite.answer} (${describeGrounds(suite)})`,
   }));

@@ -1,5 +1,6 @@
 import { type Group, groupBy, knownMean, knownSum, sum, unique } from "@dhelix-e2e/base";
 import { isProtocolCheck, routeOf } from "@dhelix-e2e/core";
+import { meanReward, tasksOf, whyLeftOut } from "../model/rewards.ts";
 import type { CheckReport, GroupStatistics, Report, SessionReport } from "../model/schema.ts";
 import {
   checksOf,
@@ -11,6 +12,7 @@ import {
   tokensOf,
 } from "../model/sessions.ts";
 import {
+  clip,
   countPassed,
   countVerdicts,
   describeApart,
@@ -18,6 +20,7 @@ import {
   describeSetup,
   finePercent,
   formatCost,
+  formatReward,
   formatScore,
   formatTime,
   formatTokens,
@@ -160,6 +163,32 @@ function taskTable({ sessions }: Report): Table {
   return tableOf("Probes and tasks", rows);
 }
 
+const MAX_REASON = 200;
+const STEP_NOTES = {
+  separate: "Each step of a task began a new chat.",
+  shared: "The steps of a task shared one conversation.",
+};
+
+function rewardTable({ sessions }: Report): Table {
+  const tasks = tasksOf(sessions);
+  const setup = setupColumn(sessions);
+  const rows = repeatsOf(tasks).map((repeats) => {
+    const reward = meanReward(repeats);
+    const { reason, message } = whyLeftOut(repeats);
+    const [firstLine = ""] = message.split("\n");
+    return {
+      Task: repeats[0].suite,
+      ...setup(repeats[0]),
+      Verdict: verdictsCell(repeats),
+      Reward: { figure: formatReward(reward) },
+      "Left out": reward === null ? `${reason}: ${clip(firstLine, MAX_REASON)}` : NOTHING,
+    };
+  });
+  const chats = unique(tasks.flatMap(({ stepChats }) => stepChats ?? []));
+  const notes = chats.map((chat) => STEP_NOTES[chat]);
+  return tableOf("Rewards", rows, notes);
+}
+
 function upstreamOf({ source, upstreamType }: SessionReport): string {
   if (source === "live") return upstreamType ?? "live";
   return { scripted: "script", replay: "cassette", mixed: "cassette, then live" }[source];
@@ -257,6 +286,7 @@ function flakeTable({ statistics }: Report): Table {
 /** The tables that this run has rows for. */
 export function tablesOf(report: Report): Table[] {
   return [
+    rewardTable(report),
     passRateTable(report),
     costTable(report.sessions),
     stackTable(report.sessions),

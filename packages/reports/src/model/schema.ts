@@ -1,4 +1,4 @@
-import { MODES, RANKS, SUITE_KINDS } from "@dhelix-e2e/core";
+import { LEFT_OUT_REASONS, MODES, RANKS, STEP_CHATS, SUITE_KINDS } from "@dhelix-e2e/core";
 import { SEVERITIES } from "@dhelix-e2e/fixtures/rules";
 import * as z from "zod";
 import { REPORT_FORMAT_VERSION, STANDINGS } from "./constants.ts";
@@ -148,6 +148,18 @@ const session = z.object({
     .describe(
       "Why its suite was expected to fail. The verdict is then `failed`, but the run's is not.",
     ),
+  reward: z
+    .number()
+    .optional()
+    .describe("Of a Harbor task. Absent when the agent had no fair try."),
+  leftOut: z
+    .enum(LEFT_OUT_REASONS)
+    .optional()
+    .describe("Why the Harbor task says nothing about any agent."),
+  stepChats: z
+    .enum(STEP_CHATS)
+    .optional()
+    .describe("Whether the steps of a Harbor task were one conversation."),
   digest: z.string(),
   dir: z.string().nullable().describe("The evidence folder, on `host`."),
   host: z.string().nullable(),
@@ -225,6 +237,7 @@ const group = z.object({
   passK: z.array(
     z.object({ k: count, any: share.describe("pass@k"), all: share.describe("pass^k") }),
   ),
+  reward: z.number().optional().describe("The mean, for a Harbor task."),
   flakyChecks: z.array(z.object({ check: z.string(), passed: count, of: count })),
   firstFailures: z.array(
     z.object({ turn: count.nullable().describe("Null after the last turn."), sessions: count }),
@@ -236,6 +249,16 @@ const group = z.object({
       durationMs: z.number().nullable(),
     })
     .describe("For one trial."),
+});
+
+const rewards = z.object({
+  ...setup,
+  mean: z.number().nullable().describe("Each task counts once, with the mean of its repeats."),
+  tasks: count.describe("Those in the mean."),
+  leftOut: z
+    .array(z.object({ task: z.string(), reason: z.string(), message: z.string() }))
+    .describe("The tasks with no reward. A reason is a session's `leftOut`, or else its verdict."),
+  unscoredSessions: count.describe("Repeats with no reward, of the tasks in the mean."),
 });
 
 const metric = z.object({
@@ -273,6 +296,7 @@ export const reportSchema = z
     quality: z
       .array(z.object({ ...setup, metrics: z.array(metric) }))
       .describe("Rates of the scenarios."),
+    rewards: z.array(rewards).optional().describe("In a run of Harbor tasks."),
     bugs: z.array(bug).optional().describe("In a run of drills, worst first."),
     sessions: z.array(session),
   })
@@ -291,4 +315,5 @@ export type Estimate = NonNullable<GroupStatistics["passRate"]>;
 export type Source = SessionReport["source"];
 export type Setup = Pick<SessionReport, "agent" | "model" | "source">;
 export type FindingReport = NonNullable<SessionReport["findings"]>[number];
+export type RewardReport = NonNullable<Report["rewards"]>[number];
 export type BugReport = NonNullable<Report["bugs"]>[number];

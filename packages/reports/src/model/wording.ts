@@ -2,7 +2,15 @@
 
 import { groupBy, sum, unique } from "@dhelix-e2e/base";
 import { formatDuration } from "@dhelix-e2e/base/input";
-import type { Estimate, GroupStatistics, SessionReport, Setup, Source } from "./schema.ts";
+import { rewardReports } from "./rewards.ts";
+import type {
+  Estimate,
+  GroupStatistics,
+  RewardReport,
+  SessionReport,
+  Setup,
+  Source,
+} from "./schema.ts";
 import { failuresOf, hasPassed } from "./sessions.ts";
 
 export const UNKNOWN = "unknown";
@@ -104,8 +112,9 @@ export function describeReplies({ replies, mode, model, wentLive }: SessionRepor
 export const repliesOf = (sessions: readonly SessionReport[]): string[] =>
   unique(sessions.map(describeReplies));
 
-const describeAgent = ({ agent, agentVersion, image }: SessionReport): string =>
-  `${agent} ${agentVersion}${image ? ` in the image ${image.slice(0, 19)}` : ""}`;
+/** Each Harbor task has an image of its own, which would make a list of hundreds. */
+const describeAgent = ({ agent, agentVersion, image, kind }: SessionReport): string =>
+  `${agent} ${agentVersion}${image && kind !== "harbor" ? ` in the image ${image.slice(0, 19)}` : ""}`;
 
 export const agentsOf = (sessions: readonly SessionReport[]): string[] =>
   unique(sessions.map(describeAgent));
@@ -140,12 +149,38 @@ export function countVerdicts(sessions: readonly SessionReport[]): string[] {
   return groupBy(ordered, wordFor).map((same) => `${whole(same.length)} ${wordFor(same[0])}`);
 }
 
+export const formatReward = (reward: number | null | undefined): string =>
+  reward == null ? NOTHING : String(Number(reward.toFixed(3)));
+
+/** Such as "; 3 left out (2 broken, 1 unsupported)". */
+export function describeLeftOut(leftOut: RewardReport["leftOut"]): string {
+  const reasons = groupBy(leftOut, ({ reason }) => reason).map(
+    (same) => `${whole(same.length)} ${same[0].reason}`,
+  );
+  return leftOut.length > 0 ? `; ${whole(leftOut.length)} left out (${reasons.join(", ")})` : "";
+}
+
+/** A score is never given without what it leaves out. */
+function describeRewards(sessions: readonly SessionReport[]): string[] {
+  return rewardReports(sessions).map((report, _, all) => {
+    const { mean, tasks, leftOut, unscoredSessions } = report;
+    const whose = all.length > 1 ? ` (${describeSetup(report)})` : "";
+    const score =
+      mean === null
+        ? `No task has a reward${whose}`
+        : `Mean reward ${formatReward(mean)}${whose} over ${counted(tasks, "task")}`;
+    const gaps = unscoredSessions > 0 ? `; ${counted(unscoredSessions, "repeat")} with none` : "";
+    return `${score}${gaps}${describeLeftOut(leftOut)}.`;
+  });
+}
+
 /** Such as "3 of 5 sessions passed; 1 failed, 1 errored." */
 export function describeOutcome(sessions: readonly SessionReport[]): string {
   const others = sessions.filter(({ verdict }) => verdict !== "passed");
   const rest = countVerdicts(others);
   const head = `${whole(sessions.length - others.length)} of ${counted(sessions.length, "session")} passed`;
-  return `${head}${rest.length > 0 ? `; ${rest.join(", ")}` : ""}.`;
+  const outcome = `${head}${rest.length > 0 ? `; ${rest.join(", ")}` : ""}.`;
+  return [outcome, ...describeRewards(sessions)].join(" ");
 }
 
 export function describeApart({ counts }: GroupStatistics): string {

@@ -1,5 +1,6 @@
 import { type Group, groupBy, knownMean, unique } from "@dhelix-e2e/base";
 import { STANDINGS } from "../model/constants.ts";
+import { meanReward } from "../model/rewards.ts";
 import type { GroupStatistics, SessionReport } from "../model/schema.ts";
 import {
   firstFailingTurn,
@@ -40,6 +41,7 @@ export function groupStatistics(sessions: Group<SessionReport>): GroupStatistics
     trials: trials.length,
     passRate: isRated ? wilson(tally) : null,
     passK: ks.map((k) => ({ k, any: passAnyK(tally, k), all: passAllK(tally, k) })),
+    reward: meanReward(sessions) ?? undefined,
     flakyChecks: tallyChecks(trials).filter(({ passed, of }) => passed > 0 && passed < of),
     firstFailures: firstFailures(trials),
     mean: {

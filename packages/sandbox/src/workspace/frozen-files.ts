@@ -27,8 +27,8 @@ interface FrozenFile {
 export type FrozenFiles = Record<string, FrozenFile>;
 
 const NO_CONTENT = { base64: "", executable: false };
-const MAX_BYTES = 16 * 1024 * 1024;
-const MAX_ENTRIES = 5000;
+const MIB = 1024 * 1024;
+const LIMITS = { bytes: 16 * MIB, entries: 5000 };
 
 /** Only a relative link within the folder means the same in a copy of it. */
 function targetOf(root: string, path: string): string {
@@ -50,7 +50,7 @@ function targetOf(root: string, path: string): string {
 }
 
 /** Reads a folder into memory, without `.git`. Throws InputError. */
-export function freezeFolder(root: string): FrozenFiles {
+export function freezeFolder(root: string, limits: typeof LIMITS = LIMITS): FrozenFiles {
   if (!statSync(root, { throwIfNoEntry: false })?.isDirectory()) {
     throw new InputError(
       `${root} is not a folder.`,
@@ -66,9 +66,9 @@ export function freezeFolder(root: string): FrozenFiles {
       const path = join(folder, name);
       const stats = lstatSync(join(root, path));
       used.bytes += stats.isFile() ? stats.size : 0;
-      if (used.bytes > MAX_BYTES || ++used.entries > MAX_ENTRIES) {
+      if (used.bytes > limits.bytes || ++used.entries > limits.entries) {
         throw new InputError(
-          `${root} is over the limit of 16 MiB or ${MAX_ENTRIES} files.`,
+          `${root} is over the limit of ${limits.bytes / MIB} MiB or ${limits.entries} files.`,
           "Leave out dependencies and build output.",
         );
       }

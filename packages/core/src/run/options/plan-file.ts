@@ -30,6 +30,8 @@ function locatePath(given: string, { path, picks }: RunOption, folder: string): 
   if (path === "or-id" && isId) return given;
   if (path === "or-url" && URL_SCHEME.test(given)) return given;
   if (path === "in-image") return absoluteImage(given, folder);
+  if (path === "after-name")
+    return given.replace(/(?<==).+/, (image) => absoluteImage(image, folder));
   const expanded = expandHome(given);
   return isAbsolute(expanded) ? expanded : join(folder, given);
 }

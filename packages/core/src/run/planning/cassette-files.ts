@@ -97,6 +97,8 @@ export function modelsOnCassette(
   return unique(files.map((file) => file.model));
 }
 
+export class NoCassette extends InputError {}
+
 /** Picks the cassette for a session. A repeat with no recording of its own replays the first. */
 export function findCassette(
   folders: readonly string[],
@@ -116,7 +118,7 @@ export function findCassette(
   const subject = `${suite} with the ${agent} agent`;
   const known = modelsOnCassette(folders, { suite, agent });
   if (known.length === 0) {
-    throw new InputError(
+    throw new NoCassette(
       `There is no cassette of ${subject} in ${folders[0]}.`,
       `Record one:\n  ${hints.record}`,
     );

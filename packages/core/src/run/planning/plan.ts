@@ -22,6 +22,7 @@ import { findProjectFile, withFiles } from "../options/plan-file.ts";
 import { budgetOf, goesLive, type RunRequest, type Shell } from "../options/request.ts";
 import { requireLabel } from "../store/references.ts";
 import { cassetteFolders, recordingFolder } from "./cassette-files.ts";
+import { pinBases, taskSecrets, withPlayableTasks } from "./harbor-tasks.ts";
 import { planPrices } from "./plan-prices.ts";
 import {
   guardSessions,
@@ -83,7 +84,9 @@ function requireSoundReplayOptions(request: RunRequest, suites: readonly Suite[]
       "Use --mode live or --mode scripted, or add --live-from-turn or --live-on-divergence.";
     throw new InputError("A replay has no new replies to record.", fix);
   }
-  const short = suites.find(({ turns }) => turns.length <= (liveFromTurn ?? -1));
+  const short = suites.find(
+    ({ turns, unsupported }) => !unsupported && turns.length <= (liveFromTurn ?? -1),
+  );
   if (short) {
     throw new InputError(
       `${short.id} has no turn ${liveFromTurn}.`,
@@ -159,7 +162,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   const selected = context.suites ?? selectSuites(request, plugins);
   // A name means one thing in the whole of a run.
   plugins.with(selected.flatMap((suite) => suite.plugins ?? []));
-  const suites = await completeTasks(selected, request, context);
+  const suites = withPlayableTasks(await completeTasks(selected, request, context), request);
   // A drill's hard spot lies in its script.
   if (suites.length > 0 && suites.every(({ kind }) => kind === "drill"))
     request.mode ??= "scripted";
@@ -187,6 +190,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   }
 
   settings.images = await pinImages(suites, settings);
+  settings.baseImages = await pinBases(suites, request, settings);
   const image = settings.images?.[request.image ?? ""]?.reference;
   const planner = new Planner({ ...request, image }, context, settings);
   // Repeats go outermost, so that a run cut short has tried everything equally often.
@@ -197,6 +201,8 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
       }
     }
   }
+  planner.requireSomeCassette();
+  Object.assign(planner.secrets, taskSecrets(request, env));
   const sessions = shardOf(planner.sessions, request.shard);
   if (!request.runsElsewhere) await guardSessions(sessions, planner.inputs, settings);
   if (!request.runsElsewhere) await requireToolchains(suites, settings);

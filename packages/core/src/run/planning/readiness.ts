@@ -101,7 +101,7 @@ export async function requireToolchains(
 ): Promise<void> {
   const bySuite = new Map<string, Lack[]>();
   const confinements = new Map<Suite, Confinement>();
-  for (const suite of suites) {
+  for (const suite of suites.filter(({ kind }) => kind !== "harbor")) {
     const confinement = await confine(suite, settings);
     confinements.set(suite, confinement);
     const lacks = settings.allowUnverified ? [] : await lacksOf(suite, confinement);

@@ -29,6 +29,7 @@ import {
   freezeCassette,
   judgeCassettePath,
   modelsOnCassette,
+  NoCassette,
   namedCassette,
   recordingFolder,
 } from "./cassette-files.ts";
@@ -86,6 +87,7 @@ export class Planner {
   };
   readonly secrets: Record<string, string> = {};
   readonly sessions: SessionPlan[] = [];
+  private missingCassette: InputError | undefined;
 
   constructor(
     private readonly request: RunRequest,
@@ -105,9 +107,11 @@ export class Planner {
     inputs.suites[suite.id] = suite;
     inputs.agents[agent.id] = agent;
     const mode = request.mode ?? "live";
-    const replies = this[mode](wanted);
+    const mayLack = mode === "replay" && suite.kind === "harbor";
+    const replies = mayLack ? this.replayIfRecorded(wanted) : this[mode](wanted);
     const upstream = inputs.upstreams[replies.model];
     const key = { suite: suite.id, agent: agent.id, model: replies.model, repeat };
+    const stepChats = request.sharedChat ? "shared" : "separate";
     const session: SessionPlan = {
       id: sessionId(this.sessions.length + 1, suite.id, agent.id),
       ...key,
@@ -117,6 +121,7 @@ export class Planner {
       drill: suite.drill,
       mayFail: suite.knownFailure ? true : undefined,
       totalTurns: suite.turns.length,
+      stepChats: suite.harbor && suite.turns.length > 1 ? stepChats : undefined,
       agentVersion: agent.version,
       image: settings.images?.[imageFor(suite, settings) ?? ""]?.digest,
       mode,
@@ -132,8 +137,30 @@ export class Planner {
     this.sessions.push(session);
   }
 
+  /** Call it after the last `add`. Tasks with no cassette are listed beside the others. Throws InputError. */
+  requireSomeCassette(): void {
+    if (!this.missingCassette) return;
+    const recorded = this.sessions.filter(({ cassette }) => cassette !== undefined);
+    const [first] = recorded;
+    if (!first) throw this.missingCassette;
+    for (const session of this.sessions) {
+      session.model ||= (recorded.find(({ agent }) => agent === session.agent) ?? first).model;
+    }
+  }
+
+  /** A task that was left out has no cassette, and must not keep the others from being replayed. */
+  private replayIfRecorded(wanted: Wanted): Replies {
+    try {
+      return this.replay(wanted);
+    } catch (error) {
+      if (!(error instanceof NoCassette)) throw error;
+      this.missingCassette ??= error;
+      return { model: wanted.model ?? "", rerecord: this.recordingCommand(wanted, false) };
+    }
+  }
+
   private scripted({ suite }: Wanted): Replies {
-    if (suite.script) return { model: SCRIPTED_MODEL };
+    if (suite.script || suite.unsupported) return { model: SCRIPTED_MODEL };
     // Flags make a task, so there is no file to add a script to.
     const fix = suite.flags
       ? "Use --mode live."

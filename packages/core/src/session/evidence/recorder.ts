@@ -104,6 +104,7 @@ export class Recorder {
   places: Places = {};
   private readonly packer = new ExchangePacker();
   private readonly stored: StoredExchange[] = [];
+  private readonly setbacks = new Map<SessionStop, Pick<Cassette, "timeLimit" | "stop">>();
   private lastExchangeAt = 0;
   private unanswered: Generation[] = [];
 
@@ -119,6 +120,11 @@ export class Recorder {
 
   exchanges(): RecordedExchange[] {
     return unpackExchanges(this.stored);
+  }
+
+  /** A stop has ended the latest turn, and the session will go on. */
+  noteSetback(spec: SessionSpec, summary: SessionSummary, stop: SessionStop): void {
+    this.setbacks.set(stop, this.ending(spec, summary, stop));
   }
 
   /** Writes the cassette into the evidence and, if the session records, among the recordings. */
@@ -144,6 +150,7 @@ export class Recorder {
       places: this.places,
       exchanges: this.exchanges(),
       ...this.ending(spec, summary, stop),
+      ...(this.setbacks.size > 0 && { setbacks: [...this.setbacks.values()] }),
     });
     writeAtomically(join(evidence.dir, EVIDENCE_CASSETTE), text);
     if (spec.plan.recordTo === undefined) return;
@@ -168,7 +175,7 @@ export class Recorder {
     stop?: SessionStop,
   ): Pick<Cassette, "timeLimit" | "stop"> {
     const last = turns.at(-1);
-    if (!last || !stop) return {};
+    if (!last || !stop || this.setbacks.has(stop)) return {};
     const startedAt = Date.parse(last.startedAt);
     const endedAt = Date.parse(last.endedAt ?? "");
     const where = { turn: last.index, message: stop.message };

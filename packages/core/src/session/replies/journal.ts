@@ -46,7 +46,8 @@ export interface Past {
   reasoning: KeptReasoning;
   checks: Map<number | null, CheckResult[]>;
   judgement?: Judgement;
-  failure?: JournalledFailure;
+  /** By turn. Only a Harbor task goes on after one. */
+  failures: Map<number, JournalledFailure>;
   diverged: boolean;
 }
 
@@ -73,6 +74,7 @@ export function readJournal(lines: readonly string[]): Past {
     places: {},
     exchanges: [],
     checks: new Map(),
+    failures: new Map(),
     timeLeft: [],
     reasoning: [],
     diverged: false,
@@ -89,7 +91,7 @@ export function readJournal(lines: readonly string[]): Past {
     }
     if (entry.kind === "reasoning") past.reasoning.push(...entry.calls);
     if (entry.kind === "graded") past.checks.set(entry.turn, entry.checks);
-    if (entry.kind === "failed") past.failure = entry;
+    if (entry.kind === "failed") past.failures.set(entry.turn, entry);
     if (entry.kind === "checked") {
       const before = past.checks.get(entry.turn)?.slice(0, entry.at) ?? [];
       past.checks.set(entry.turn, [...before, entry.result]);

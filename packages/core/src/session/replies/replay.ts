@@ -40,7 +40,9 @@ export function playerOptions(context: RepliesContext): PlayerOptions {
   };
 }
 
-function stopOf({ timeLimit, stop }: Cassette): SessionStop {
+type Ending = Pick<Cassette, "timeLimit" | "stop">;
+
+function stopOf({ timeLimit, stop }: Ending): SessionStop {
   if (!timeLimit) return new ImposedStop(stop?.message ?? "");
   if (!timeLimit.bySilence) return timeLimitStop(timeLimit.message);
   return new SessionStop("errored", timeLimit.message, { cause: "upstream" });
@@ -54,24 +56,27 @@ export function cassetteReplies(cassette: Cassette, context: RepliesContext): Re
     made ??= new CassettePlayer(cassette, playerOptions(context));
     return made;
   };
-  const { timeLimit } = cassette;
-  const recordedStop = timeLimit ?? cassette.stop;
-  const reachedStop = (turn: number): boolean =>
-    recordedStop?.turn === turn && player().remaining(turn) === 0;
-  const stop = stopOf(cassette);
+  const endings: Ending[] = [cassette, ...(cassette.setbacks ?? [])];
+  const reachedEnding = (turn: number): Ending | undefined =>
+    endings.find(
+      ({ timeLimit, stop }) => (timeLimit ?? stop)?.turn === turn && player().remaining(turn) === 0,
+    );
   let disarm: (() => void) | undefined;
   const armAtEndOf = (turn: number): void => {
-    if (timeLimit && reachedStop(turn)) {
-      disarm ??= context.stopSwitch.stopAfter(timeLimit.afterMs, stop);
-    }
+    const timeLimit = reachedEnding(turn)?.timeLimit;
+    if (timeLimit)
+      disarm ??= context.stopSwitch.stopAfter(timeLimit.afterMs, stopOf({ timeLimit }));
   };
   return {
     beginTurn(turn, prompt) {
+      disarm?.();
+      disarm = undefined;
       player().beginTurn(turn, prompt);
       armAtEndOf(turn);
     },
     answer(generation) {
-      if (reachedStop(generation.turn)) throw stop;
+      const ending = reachedEnding(generation.turn);
+      if (ending) throw stopOf(ending);
       const answer = player().answer(generation);
       armAtEndOf(generation.turn);
       return answer;
@@ -83,7 +88,8 @@ export function cassetteReplies(cassette: Cassette, context: RepliesContext): Re
         if (error instanceof Divergence) return { unplayed: error.finding };
         throw error;
       }
-      return reachedStop(turn) ? { recordedStop: stop } : undefined;
+      const ending = reachedEnding(turn);
+      return ending && { recordedStop: stopOf(ending) };
     },
     afterTurn: (turn) => player().afterTurn(turn),
     endSession: () => player().endSession(),

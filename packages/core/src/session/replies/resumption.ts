@@ -87,11 +87,12 @@ export class Resumption {
 
   /** Call it once the blame for a stop is settled. */
   keepFailure(reason: SessionStop | undefined): void {
-    if (reason?.verdict !== "failed" || this.past.failure) return;
+    if (reason?.verdict !== "failed" || this.past.failures.has(this.turn)) return;
     if (this.player.remaining(this.turn) > 0) this.diverge(this.firstMiss);
     const { timeLimit, crash } = reason.details;
-    this.past.failure = { turn: this.turn, message: reason.message, timeLimit, crash };
-    this.keep({ kind: "failed", ...this.past.failure });
+    const failure = { turn: this.turn, message: reason.message, timeLimit, crash };
+    this.past.failures.set(this.turn, failure);
+    this.keep({ kind: "failed", ...failure });
   }
 
   private replay(generation: Generation): Answer | undefined {
@@ -126,8 +127,9 @@ export class Resumption {
 
   /** A session that had failed before the crash is not given another go. */
   private earlierFailure(): SessionStop | undefined {
-    if (this.past.failure?.turn !== this.turn) return undefined;
-    const { message, timeLimit, crash } = this.past.failure;
+    const failure = this.past.failures.get(this.turn);
+    if (!failure) return undefined;
+    const { message, timeLimit, crash } = failure;
     return new SessionStop("failed", message, { timeLimit, crash });
   }
 
