@@ -12,6 +12,7 @@ import { freezingLog } from "./rows/freeze-log.ts";
 import { cassetteSize, gatewayThroughput, passThrough } from "./rows/gateway.ts";
 import { daemonMemory, scaling } from "./rows/growth.ts";
 import { warmImage } from "./rows/image.ts";
+import { modelStart, serveThroughput } from "./rows/model.ts";
 import { manyReplays, oneReplay } from "./rows/replay.ts";
 import { openSendClose } from "./rows/session.ts";
 import { stalls } from "./rows/stalls.ts";
@@ -24,6 +25,8 @@ const ROWS: Record<string, () => Promise<Row[]>> = {
   "open-session": openSendClose,
   "many-replays": manyReplays,
   gateway: gatewayThroughput,
+  "start-model": modelStart,
+  serve: serveThroughput,
   "pass-through": passThrough,
   cassette: cassetteSize,
   memory: daemonMemory,

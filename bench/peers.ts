@@ -10,6 +10,7 @@ export const PEERS = process.env.BENCH_PEERS ?? join(homedir(), ".cache", "dheli
 const PACKAGES = ["promptfoo@0.126.0", "@copilotkit/aimock@1.44.0"];
 const PROMPTFOO = join(PEERS, "node_modules/promptfoo/dist/src/entrypoint.js");
 const AIMOCK = join(PEERS, "node_modules/@copilotkit/aimock/dist/cli.js");
+export const AIMOCK_LIBRARY = join(PEERS, "node_modules/@copilotkit/aimock/dist/index.js");
 const AIMOCK_URL = "http://127.0.0.1:4010";
 
 export function installPeers(): void {

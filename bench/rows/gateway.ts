@@ -16,7 +16,7 @@ import {
 } from "../measure.ts";
 import { withAimock } from "../peers.ts";
 
-const CLIENTS = 16;
+export const CLIENTS = 16;
 const STREAM_PAUSE_MS = 20;
 
 const readCall = (nth: number): object => ({
@@ -40,7 +40,7 @@ function fileText(nth: number, length: number): string {
 }
 
 /** The requests of one conversation that starts with `given` 2 KB files read, and reads one more each time. */
-function conversation(
+export function conversation(
   given: number,
   exchanges: number,
   addedBytes: number,
@@ -70,7 +70,7 @@ function conversation(
   return requests;
 }
 
-async function converse(endpoint: Endpoint, requests: readonly Buffer[]): Promise<void> {
+export async function converse(endpoint: Endpoint, requests: readonly Buffer[]): Promise<void> {
   for (const body of requests) await post(endpoint, body);
 }
 

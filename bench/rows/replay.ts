@@ -54,7 +54,7 @@ export async function oneReplay(): Promise<Row[]> {
     ours: () => seconds(() => desk.cli(`run ${REPLAY} --sandbox required`)),
     theirs: () => seconds(peer),
   });
-  return [comparedWithPromptfoo("One five-turn replay, whole process", ours, theirs, 3)];
+  return [comparedWithPromptfoo("One five-turn replay, whole process", ours, theirs, 4)];
 }
 
 /** The reference agent against a server that hands out the recorded replies in order, and checks nothing. */
@@ -115,8 +115,8 @@ export async function manyReplays(): Promise<Row[]> {
       ours: spread(ours, "s"),
       baseline: `the same agents and a bare server: ${spread(bare, "s")}`,
       result: `${ratio(ours, bare)}x the time`,
-      goal: "at most 1.5x",
-      met: ratio(ours, bare) <= 1.5,
+      goal: "at most 1.1x",
+      met: ratio(ours, bare) <= 1.1,
     },
     comparedWithPromptfoo(`The same ${SESSIONS}`, ours, theirs),
   ];
