@@ -16,6 +16,7 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 /** Each is one file. Those in dist/agents run inside the sandbox, which sees no other part of dist. */
 const PROGRAMS = {
   "dist/agents/reference.mjs": "packages/agents/src/reference/main.ts",
+  "dist/agents/mcp-sdk.mjs": "packages/agents/src/reference/mcp-sdk.ts",
   "dist/agents/dhelix-lib.mjs": "packages/agents/src/dhelix-lib/main.ts",
   "dist/agents/mcp-server.mjs": "packages/agents/src/mcp-server/main.ts",
   "dist/agents/acceptance-relay.mjs": "packages/projects/src/acceptance/relay.ts",
@@ -26,12 +27,17 @@ const PROGRAMS = {
   "dist/test.cjs": "apps/library/src/test/index.ts",
 };
 
+const separateMcpSdk = {
+  name: "separate-mcp-sdk",
+  resolveId: (id) => (id === "./mcp-sdk.ts" ? { id: "./mcp-sdk.mjs", external: true } : null),
+};
+
 function bundleProgram([file, input]) {
   return build({
     cwd: root,
     input,
     platform: "node",
-    plugins: [directImports()],
+    plugins: [directImports(), separateMcpSdk],
     transform: { target: "node20.19" },
     checks: { pluginTimings: false },
     output: {

@@ -10,6 +10,7 @@ import { createProject, type Project, REPO } from "../../support/project.ts";
 vi.setConfig({ testTimeout: 15 * 60_000 });
 
 const SOURCE = readFileSync(join(REPO, "dist", "agents", "reference.mjs"), "utf8");
+const MCP_SDK = readFileSync(join(REPO, "dist", "agents", "mcp-sdk.mjs"));
 const FLAWED = ["--agent", "agent/agent.yaml"];
 const STREAMING = { env: { E2E_STREAM: "1" } };
 
@@ -93,6 +94,7 @@ function projectWith({ sound, flawed }: (typeof FLAWS)[number]) {
   const settings = { maxTokens: 16_384, maxContextTokens: 128_000, stream: true };
   return createProject({
     "agent/main.mjs": pieces.join(flawed),
+    "agent/mcp-sdk.mjs": MCP_SDK,
     "agent/agent.yaml": {
       id: "flawed",
       command: ["node", "{dir}/main.mjs", JSON.stringify(settings)],

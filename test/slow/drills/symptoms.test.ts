@@ -6,6 +6,7 @@ import { BUILT_IN_FEATURES } from "../../../packages/agents/src/adapters/feature
 import { createProject, type Project, REPO } from "../../support/project.ts";
 
 const REFERENCE = readFileSync(join(REPO, "dist", "agents", "reference.mjs"), "utf8");
+const MCP_SDK = readFileSync(join(REPO, "dist", "agents", "mcp-sdk.mjs"));
 const COUNTING = readFileSync(new URL("counting-agent.mjs", import.meta.url), "utf8");
 
 /** Each key is text of the built agent, and its value takes its place. */
@@ -19,6 +20,7 @@ function reference(changes: Record<string, string> = {}, { calibrate = false } =
   const settings = { maxTokens: 16_384, maxContextTokens: 128_000, stream: true };
   return createProject({
     "agent/main.mjs": source,
+    "agent/mcp-sdk.mjs": MCP_SDK,
     "agent/agent.yaml": {
       id: "mine",
       command: ["node", "{dir}/main.mjs", JSON.stringify(settings)],

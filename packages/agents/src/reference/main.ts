@@ -1,9 +1,15 @@
 /** The reference agent's process. */
+import { setFlagsFromString } from "node:v8";
 import { ReferenceLoop, taskTool } from "./loop.ts";
 import { Model } from "./model.ts";
 import { readSettings, serveTurns } from "./serve.ts";
 import { readUserSettings } from "./settings.ts";
 import { Toolbox } from "./toolbox.ts";
+
+// `fetch` parses HTTP in WebAssembly, and optimising that parser takes a quarter of a short session's time.
+// Its code is loaded first, since Node uses no cached code once a flag has changed.
+void Response;
+setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
 
 const settings = readSettings(process.argv[2] ?? "", process.env);
 const chosen = readUserSettings();

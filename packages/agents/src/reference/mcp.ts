@@ -1,15 +1,14 @@
 /** Offers the tools of MCP servers. Whatever a server does, the session goes on and the requests stay valid. */
 import { asObject, isObject, type JsonObject, messageOf } from "@dhelix-e2e/base";
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import {
-  type CallToolResult,
-  type Tool,
-  ToolListChangedNotificationSchema,
-} from "@modelcontextprotocol/sdk/types.js";
+import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
 import type { UserSettings } from "./settings.ts";
 import { imageUrlOf } from "./toolbox.ts";
 import type { Tool as AddedTool, Output } from "./tools.ts";
+
+const { Client, StdioClientTransport, ToolListChangedNotificationSchema } = await import(
+  "./mcp-sdk.ts"
+);
+type Client = InstanceType<typeof Client>;
 
 const START = { timeout: 30_000 };
 /** Services allow 64 characters, and this leaves room for a number. */
