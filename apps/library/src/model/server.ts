@@ -93,10 +93,10 @@ export async function serveModel(
   const switchboard = new Switchboard({
     dialect: joinDialects(KNOWN_FORMS, supply.dialect),
     simulation: isSimulated ? { profile: provider?.profile } : undefined,
-    // Only a cassette takes a conversation to disk.
+    // Only a cassette takes a conversation to disk, and compares the outcomes of tools.
     redactor: cassette === undefined ? new Redactor([]) : masker,
     quoteRedactor: masker,
-    toolFailed: failedUncalibrated,
+    toolFailed: cassette === undefined ? undefined : failedUncalibrated,
     openSource: supply.openSource,
     onRequest(generation) {
       for (const key of secretsOf(generation)) keys.add(key);
