@@ -1,12 +1,14 @@
 /** A task's container: one writable layer, one network and one set of processes, for a whole session. */
 import { chmodSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { dirname, join, posix } from "node:path";
-import { lastLines, runCommand } from "../confinement/command.ts";
+import { until } from "@dhelix-e2e/base";
+import { lastLines, OutputTail, runCommand } from "../confinement/command.ts";
 import { STEADY_ENVIRONMENT } from "../confinement/environment.ts";
 import { findInImage } from "../confinement/image-root.ts";
 import { proxyEnvironment } from "../confinement/network.ts";
 import { ProcessSet } from "../confinement/process-set.ts";
 import type { ConfinedProcess, Launch, NetworkMode, Sandbox } from "../confinement/sandbox.ts";
+import type { BuiltImage } from "../images/build.ts";
 import { MAX_READ_BYTES } from "../workspace/files.ts";
 import { type FrozenFiles, layDown } from "../workspace/frozen-files.ts";
 import { statsOf, walk } from "../workspace/walk.ts";
@@ -47,6 +49,8 @@ export interface Container extends Sandbox {
   enter(entrance: Entrance): Promise<Sandbox>;
 }
 
+const ENTRYPOINT_MS = 5000;
+const IDLING = "dhelix-e2e-idling";
 const CHORE_MS = 5 * 60_000;
 const ROOT_ACCOUNT: Account = { ...ROOT, groups: [], name: "root", home: "/root" };
 
@@ -252,13 +256,34 @@ class RunningContainer implements Container {
   private async takeDown(): Promise<void> {
     const { walls, files, init } = this.parts;
     try {
-      await init.release();
-      await allDone([this.processes.close(), ...[...this.entered].map((one) => one.close())]);
+      // The first process ends only once each nsenter has reaped its child, which one that is stopped cannot.
+      const others = [...this.entered].map((one) => one.close());
+      await allDone([init.release(), this.processes.close(), ...others]);
     } finally {
       await walls.close();
       await tidy(walls, files, this.host.workspace);
     }
   }
+}
+
+/**
+ * An entry point may start services, and is given a command that idles. Nothing else runs until it has come to that
+ * command, has ended, or seems to be a server itself.
+ */
+async function runEntrypoint(
+  container: Container,
+  { entrypoint, user, workdir }: BuiltImage,
+): Promise<void> {
+  if (entrypoint.length === 0) return;
+  const sandbox = await container.enter({ user, isForTask: true });
+  const command = [...entrypoint, "sh", "-c", `echo ${IDLING}; exec sleep infinity`];
+  const child = sandbox.spawn({ command, cwd: workdir });
+  const printed = new OutputTail(64 * 1024).follow(child.stdout);
+  let hasEnded = false;
+  child.exited.then(() => {
+    hasEnded = true;
+  });
+  await until(ENTRYPOINT_MS, () => hasEnded || printed.text.includes(IDLING));
 }
 
 async function tidy({ owner }: Walls, files: FileSystem, workspace: string): Promise<void> {
@@ -290,7 +315,9 @@ export async function startContainer(options: ContainerOptions): Promise<Contain
         walls.openNetwork(options.network === "host" ? "bridged" : options.network),
       ]);
       const common = { users, mounts };
-      return new RunningContainer(options, { walls, files, init, common, privateUsers });
+      const container = new RunningContainer(options, { walls, files, init, common, privateUsers });
+      await runEntrypoint(container, options.image);
+      return container;
     } catch (error) {
       await walls.close();
       await tidy(walls, files, options.folders.workspace);

@@ -7,7 +7,6 @@ import { InputError, parseJson, releaseLock, stateHome, takeLock } from "@dhelix
 import * as z from "zod";
 import { lastLines } from "../confinement/command.ts";
 import type { UnpackedImage } from "../confinement/sandbox.ts";
-import { CERTIFICATES_INSIDE } from "../containers/certificates.ts";
 import { containerOwner } from "../containers/owner.ts";
 import { statsOf } from "../workspace/walk.ts";
 import { runBuildah } from "./buildah.ts";
@@ -20,6 +19,7 @@ export interface BuiltImage extends UnpackedImage {
   /** As USER gave it. Empty for root. */
   user: string;
   workdir: string;
+  entrypoint: string[];
 }
 
 export interface BuildOptions {
@@ -37,6 +37,7 @@ export interface BuildOptions {
 export class BuildFailure extends Error {}
 
 const RETRY_MS = 200;
+const NO_BASE = "\nFor a base that is private or out of reach, give --base-image FROM=REF.";
 
 const inspection = z.object({
   OCIv1: z.object({
@@ -44,6 +45,7 @@ const inspection = z.object({
       User: z.string().default(""),
       WorkingDir: z.string().default("/"),
       Env: z.array(z.string()).nullish(),
+      Entrypoint: z.array(z.string()).nullish(),
     }),
   }),
 });
@@ -52,6 +54,7 @@ const description = z.object({
   environment: z.record(z.string(), z.string()),
   user: z.string(),
   workdir: z.string(),
+  entrypoint: z.array(z.string()).default([]),
 });
 
 /** Copies all that the build may see. */
@@ -89,8 +92,9 @@ async function build(image: TaskImage, folder: string, options: BuildOptions): P
     const result = await runBuildah({ ...options, work, dockerfile, baseNames });
     const inspected = inspection.safeParse(parseJson(result.stdout));
     if (result.code !== 0 || !inspected.success) {
+      const hint = result.output.includes("initializing source docker://") ? NO_BASE : "";
       throw new BuildFailure(
-        `The image's build ${result.description}:\n${lastLines(result.output)}`,
+        `The image's build ${result.description}:\n${lastLines(result.output)}${hint}`,
       );
     }
     const rootfs = join(finished, "rootfs");
@@ -98,13 +102,13 @@ async function build(image: TaskImage, folder: string, options: BuildOptions): P
     if (!statsOf(Buffer.from(rootfs))?.isDirectory()) {
       throw new BuildFailure("The image's build left no folder of files.");
     }
-    const { User, WorkingDir, Env } = inspected.data.OCIv1.config;
-    const own = (Env ?? []).filter((line) => !line.endsWith(`=${CERTIFICATES_INSIDE}`));
+    const { User, WorkingDir, Env, Entrypoint } = inspected.data.OCIv1.config;
     const described: z.infer<typeof description> = {
       formatVersion: 1,
-      environment: environmentOf(own),
+      environment: environmentOf(Env ?? []),
       user: User,
       workdir: posix.resolve("/", WorkingDir),
+      entrypoint: Entrypoint ?? [],
     };
     writeFileSync(join(finished, "image.json"), JSON.stringify(described));
     await rename(finished, folder);
@@ -132,6 +136,6 @@ export async function builtImage(image: TaskImage, options: BuildOptions): Promi
   // For `prune`, which spares what was used lately.
   utimesSync(folder, new Date(), new Date());
   const stored = JSON.parse(readFileSync(join(folder, "image.json"), "utf8"));
-  const { environment, user, workdir } = description.parse(stored);
-  return { digest, rootfs: join(folder, "rootfs"), environment, user, workdir };
+  const { formatVersion: _, ...described } = description.parse(stored);
+  return { digest, rootfs: join(folder, "rootfs"), ...described };
 }

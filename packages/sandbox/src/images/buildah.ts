@@ -13,6 +13,7 @@ import { systemMounts } from "../containers/file-system.ts";
 import { runHostTool, shell, tool } from "../containers/host-tools.ts";
 import { ROOT } from "../containers/owner.ts";
 import { allDone, Walls } from "../containers/walls.ts";
+import { afterEachFrom } from "./dockerfile.ts";
 
 export interface Build {
   /** Has `context`, and the layout `bases/N` for the Nth of `baseNames`. The image's files end up in its `rootfs`. */
@@ -36,8 +37,17 @@ const SETTINGS = {
   "etc/containers/registries.conf": 'unqualified-search-registries = ["docker.io"]\n',
 };
 
-/** Buildah mounts /dev again without nodev, and could not drop that flag itself. It can make no device there. */
-const UNLOCK_DEV = 'mount -n -o remount,bind,nosuid,dev "$1"';
+/**
+ * Buildah mounts /dev and the context again without bubblewrap's flags, which it may not drop. It can make no device,
+ * and a setuid file gives it only ids that it has. The host's own flags stay, and then only `RUN --mount` fails.
+ */
+const UNLOCK =
+  'mount -n -o remount,bind,nosuid,dev "$1"; mount -n -o remount,bind,suid,dev "$2" || true';
+
+/** An ARG is a variable of the steps that follow, and not of the image. Buildah's --env is the reverse. */
+const TRUST_IN_STEPS = Object.entries(TRUST_HOST)
+  .map(([name, file]) => `ARG ${name}=${file}`)
+  .join("\n");
 
 /** Prints only the image's description to standard output. Docker's format has SHELL, which OCI's lacks. */
 const SCRIPT = `
@@ -47,9 +57,6 @@ at=0
 for name; do buildah tag "$(buildah pull --quiet oci:bases/$at:image)" "$name"; at=$((at + 1)); done
 buildah build --isolation chroot --format docker --layers=false --tag localhost/built \\
   --volume ${CERTIFICATES_INSIDE}:${CERTIFICATES_INSIDE} \\
-  ${Object.entries(TRUST_HOST)
-    .map(([name, file]) => `--env ${name}=${file}`)
-    .join(" ")} \\
   --file /Dockerfile context >&2
 cp -a "$(buildah mount "$(buildah from --pull-never localhost/built)")" rootfs
 buildah inspect --type image localhost/built`;
@@ -92,7 +99,7 @@ export async function runBuildah(build: Build): Promise<CommandResult> {
   const tags = baseNames.map((name, at) => (name.includes("@") ? `localhost/base-${at}` : name));
   const dockerfile = baseNames.reduce(
     (text, name, at) => text.replaceAll(name, tags[at] ?? name),
-    build.dockerfile,
+    afterEachFrom(build.dockerfile, TRUST_IN_STEPS),
   );
   const certificates = hostCertificates(build.environment);
   const tools = [...(await toolFiles(build.path))];
@@ -111,7 +118,7 @@ export async function runBuildah(build: Build): Promise<CommandResult> {
   return Walls.raise(async (walls) => {
     await walls.owner.give(ROOT, work, root);
     const [init, users] = await allDone([
-      walls.startInit(mounts.flat(), UNLOCK_DEV, [inRoot("dev")]),
+      walls.startInit(mounts.flat(), UNLOCK, [inRoot("dev"), inRoot("work")]),
       walls.newUsers(),
       walls.openNetwork("isolated"),
     ]);
