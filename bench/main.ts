@@ -18,6 +18,7 @@ import { openSendClose } from "./rows/session.ts";
 import { stalls } from "./rows/stalls.ts";
 import { startUp } from "./rows/start-up.ts";
 import { viewOpening } from "./rows/view.ts";
+import { watchedDrill } from "./rows/watch.ts";
 
 const ROWS: Record<string, () => Promise<Row[]>> = {
   "start-up": startUp,
@@ -37,6 +38,7 @@ const ROWS: Record<string, () => Promise<Row[]>> = {
   "freeze-log": freezingLog,
   image: warmImage,
   view: viewOpening,
+  watch: watchedDrill,
 };
 
 async function measureOffline(): Promise<void> {

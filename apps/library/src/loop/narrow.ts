@@ -140,10 +140,19 @@ export function putFirst({ manifest }: FrozenRun, isFirst: (plan: SessionPlan) =
   manifest.sessions.sort((a, b) => Number(isFirst(b)) - Number(isFirst(a)));
 }
 
-/** Throws NothingFailed if none is left. */
-export function keepOnly({ manifest }: FrozenRun, isKept: (plan: SessionPlan) => boolean): void {
+/** Throws if none is left: NothingFailed where the user's own selection explains that, and otherwise InputError. */
+export function keepOnly(
+  { manifest }: FrozenRun,
+  isKept: (plan: SessionPlan) => boolean,
+  hasSelection: boolean,
+): void {
   manifest.sessions = manifest.sessions.filter(isKept);
-  if (manifest.sessions.length === 0) throw new NothingFailed("Nothing that is selected failed.");
+  if (manifest.sessions.length > 0) return;
+  if (hasSelection) throw new NothingFailed("Nothing that is selected failed.");
+  throw new InputError(
+    "What failed before cannot be tried again: its suite has another id now, or the agent can no longer take it.",
+    "Leave out --failed.",
+  );
 }
 
 /** Of several failures, `--debug` takes the first. Throws InputError for any other run of several sessions. */
@@ -174,7 +183,7 @@ async function planFailed(flags: RunRequest, hooks: PlanHooks): Promise<PlannedR
   const asFirst = <One extends { repeat: number }>(one: One): One =>
     flags.repeat === undefined ? one : { ...one, repeat: 0 };
   const hasFailed = isAmong(failures.map(asFirst));
-  keepOnly(run, (plan) => hasFailed(asFirst(plan)));
+  keepOnly(run, (plan) => hasFailed(asFirst(plan)), namesSuites || !!(flags.shard ?? flags.models));
   return run;
 }
 

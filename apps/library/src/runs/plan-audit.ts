@@ -94,7 +94,7 @@ async function planFailed(
   const scope = { subjects: [], cases: [], depth: "default", seed: USUAL_SEED, earlier } as const;
   const search = new module.Search(run, { ...scope, isBare: request.debug }, isListed);
   const hasFailed = isAmong(failures);
-  keepOnly(run, (plan) => plan.drill?.cases !== undefined || hasFailed(plan));
+  keepOnly(run, (plan) => plan.drill?.cases !== undefined || hasFailed(plan), namesDrills || !!law);
   return { run, search, earlier: failures };
 }
 

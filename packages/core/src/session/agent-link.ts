@@ -60,6 +60,7 @@ function withUserVariables(
   given: Record<string, string>,
   gateway: readonly string[],
 ): Sandbox {
+  if (Object.keys(given).length === 0) return sandbox;
   function spawn({ env = {}, ...launch }: Launch): ReturnType<Sandbox["spawn"]> {
     const taken = Object.keys(given).find((name) =>
       gateway.some((value) => env[name]?.includes(value)),
