@@ -9,7 +9,7 @@ import { Desk, median, type Row, rounded, spread } from "../measure.ts";
 
 const ROUNDS = 7;
 const MOST_MS = 300;
-const DRILL = "command-output";
+const DRILL = "command-run-again";
 /** Its last deed is to note the time. */
 const BUILD = `"${process.execPath}" -e 'process.on("exit", () => fs.writeFileSync("../built", String(Date.now())))'`;
 
