@@ -233,6 +233,7 @@ test.each([
     { firstLine: 4, text: "x\ny\n", isWhole: false },
   ],
   ["cat a", "x\n…9 tokens truncated…z", { firstLine: 1, text: "x\n", isWhole: false }],
+  ["cat a", "z\n\n[Showing lines 9-9 of 9.]", { firstLine: 9, text: "z\n", isWhole: false }],
   ["cat a | sort", "x\n", undefined],
   ["cat a b", "x\n", undefined],
   ["cat a; echo", "x\n", undefined],

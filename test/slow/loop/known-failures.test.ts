@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { createProject } from "../../support/project.ts";
 
-const RUN = ["--suite", "e2e", "--agent", "reference", "--mode", "scripted"];
+const RUN = ["--suite", "e2e/{known,other}.yaml", "--agent", "reference", "--mode", "scripted"];
 const REASON = "It writes the wrong file.";
 
 const suiteWith = (path: string, knownFailure: unknown) => ({

@@ -37,9 +37,9 @@ export const ports = (value: string, earlier: number[] = []): number[] => [
 /** Collects a repeated flag whose values may hold commas. */
 export const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
-/** Takes commas and repeated flags. */
+/** Takes commas and repeated flags. A comma in the braces of a glob belongs to the glob. */
 export function list(value: string, earlier: string[] = []): string[] {
-  const items = value.split(",").flatMap((item) => item.trim() || []);
+  const items = value.split(/,(?![^{]*\})/).flatMap((item) => item.trim() || []);
   return items.length > 0 ? [...earlier, ...items] : refuse("Give at least one value.");
 }
 

@@ -20,6 +20,7 @@ const CUT = new RegExp(
   ].join("|"),
   "m",
 );
+const SHOWN_FROM = /^\n\n\[Showing lines (\d+)-/;
 const EMPTY_FILE = /^(?:\[Empty file\]|\((?:no output|empty file)\))$/;
 const NOT_TEXT = /^\[Image: |\0/;
 const NUMBERED_LINE = /^ {0,8}(\d{1,7})(?: \| ?|\t|→)(.*)$/s;
@@ -51,7 +52,10 @@ function excerptOf(output: string, range: Range, mayBeNumbered: boolean): Excerp
   if (cutAt === 0) return undefined;
   const kept = cutAt < 0 ? output.replace(EMPTY_FILE, "") : output.slice(0, cutAt);
   const numbered = mayBeNumbered ? numberedLines(kept) : undefined;
-  const { firstLine, text } = numbered ?? { firstLine: range.firstLine, text: kept };
+  // Of a command's long output, pi keeps the end.
+  const stated = Number(SHOWN_FROM.exec(output.slice(kept.length))?.[1] ?? 0);
+  const start = stated || range.firstLine;
+  const { firstLine, text } = numbered ?? { firstLine: start, text: kept };
   const lineCount = text.replace(/\n$/, "").split("\n").length;
   const reachesEnd = cutAt < 0 && !numbered?.isCut && lineCount < (range.count ?? Infinity);
   return { firstLine, text, isWhole: firstLine === 1 && reachesEnd };

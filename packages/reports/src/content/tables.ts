@@ -18,6 +18,7 @@ import {
   describeApart,
   describeRate,
   describeSetup,
+  FAILED_AS_KNOWN,
   finePercent,
   formatCost,
   formatReward,
@@ -90,10 +91,11 @@ type Repeats = Group<SessionReport>;
 const sessionToOpen = (repeats: Repeats): SessionReport => failuresOf(repeats)[0] ?? repeats[0];
 
 function verdictsCell(repeats: Repeats): Cell {
-  const { verdict, id } = sessionToOpen(repeats);
+  const { verdict, id, knownFailure } = sessionToOpen(repeats);
+  const alone = knownFailure ? FAILED_AS_KNOWN : verdict;
   return {
-    text: repeats.length > 1 ? countVerdicts(repeats).join(", ") : verdict,
-    tone: toneOf(verdict),
+    text: repeats.length > 1 ? countVerdicts(repeats).join(", ") : alone,
+    tone: repeats.every((one) => one.knownFailure) ? "quiet" : toneOf(verdict),
     session: id,
   };
 }

@@ -15,7 +15,7 @@ import { failuresOf, hasPassed } from "./sessions.ts";
 
 export const UNKNOWN = "unknown";
 export const NOTHING = "–";
-const FAILED_AS_KNOWN = "failed as known";
+export const FAILED_AS_KNOWN = "failed as known";
 export const NOT_RATED = "not rated";
 
 export const DRIFT_CAVEAT =
