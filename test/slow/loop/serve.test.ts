@@ -144,6 +144,13 @@ test("a flawed request is refused, and is a finding in each conversation that se
   expect(model.findings).toMatchObject([1, 2].map((exchange) => ({ ...finding, exchange })));
 });
 
+test("a body that is no JSON is a finding", async () => {
+  const model = await started();
+  const response = await fetch(`${model.url}/messages`, { method: "POST", body: '{"a":NaN}' });
+  expect(response.status).toBe(400);
+  expect(model.findings).toMatchObject([{ rule: "request-malformed", severity: "error" }]);
+});
+
 test("the one conversation among many that drops its signed reasoning is found", async () => {
   const model = await started({ baseUrl: (await scripted()).url });
   const options = [{}, {}, { dropsReasoning: true }, {}];
@@ -266,7 +273,7 @@ describe("serve", () => {
   test("gives the command's code, or 1 for an error finding", async () => {
     const project = createProject({ "client.mjs": CLIENT });
     const fine = await project.cli(["serve", ...client([user("Go.")], 7)], { env });
-    expect(fine).toMatchObject({ code: 7, stdout: "dhelix-e2e 200" });
+    expect(fine).toMatchObject({ code: 7, stdout: "dummy 200" });
     const flawed = await project.cli(["serve", "--json", ...client(ORPHAN)]);
     expect(flawed.code).toBe(1);
     expect(flawed.stderr).toContain("error: result-orphaned, in request 0");
@@ -293,7 +300,7 @@ describe("serve", () => {
     });
     expect(await serve(...client([user("Go.")]))).toMatchObject({
       code: 0,
-      stdout: "dhelix-e2e 200",
+      stdout: "dummy 200",
     });
     expect(await serve(...client([user("Stray.")]))).toMatchObject({
       code: 1,

@@ -37,10 +37,9 @@ class Tally {
     const count = (this.counts.get(kind) ?? 0) + 1;
     this.counts.set(kind, count);
     if (count > MAX_SHOWN_OF_A_RULE) return;
+    const place = exchange < 0 ? "" : `, in request ${exchange}`;
     const details = [evidence, count === 1 && harmOf(rule)].filter(Boolean).join("\n");
-    say(
-      `${kind}, in request ${exchange}: ${message}${details && `\n${details}`.replaceAll("\n", "\n  ")}`,
-    );
+    say(`${kind}${place}: ${message}${details && `\n${details}`.replaceAll("\n", "\n  ")}`);
   }
 
   noteError(error: unknown): void {

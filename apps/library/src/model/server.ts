@@ -17,7 +17,8 @@ import type { ModelSettings } from "./options.ts";
 import { scriptedSources } from "./scripted.ts";
 import type { Supply } from "./supply.ts";
 
-const PLACEHOLDER_KEY = "dhelix-e2e";
+/** Too short to be taken for a secret, and cut out of a recording. */
+const PLACEHOLDER_KEY = "dummy";
 const KEY_VARIABLES = ["OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY"];
 
 export interface ModelListener {
@@ -109,7 +110,12 @@ export async function serveModel(
     },
     onStop,
   });
-  const gateway = await listen({ exchanger: switchboard, port, relay: supply.relay });
+  const gateway = await listen({
+    exchanger: switchboard,
+    port,
+    relay: supply.relay,
+    onAuxiliary: (request) => switchboard.noteAuxiliary(request),
+  });
   return {
     url: `${gateway.url}/v1`,
     origin: gateway.url,

@@ -8,7 +8,7 @@ import { Toolbox } from "./toolbox.ts";
 
 // `fetch` parses HTTP in WebAssembly, and optimising that parser takes a quarter of a short session's time.
 // Its code is loaded first, since Node uses no cached code once a flag has changed.
-void Response;
+await new Response().text();
 setFlagsFromString("--no-wasm-tier-up --no-wasm-dynamic-tiering");
 
 const settings = readSettings(process.argv[2] ?? "", process.env);
