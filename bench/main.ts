@@ -17,6 +17,7 @@ import { manyReplays, oneReplay } from "./rows/replay.ts";
 import { openSendClose } from "./rows/session.ts";
 import { stalls } from "./rows/stalls.ts";
 import { startUp } from "./rows/start-up.ts";
+import { warmTask } from "./rows/task.ts";
 import { viewOpening } from "./rows/view.ts";
 import { watchedDrill } from "./rows/watch.ts";
 
@@ -37,6 +38,7 @@ const ROWS: Record<string, () => Promise<Row[]>> = {
   stalls,
   "freeze-log": freezingLog,
   image: warmImage,
+  task: warmTask,
   view: viewOpening,
   watch: watchedDrill,
 };

@@ -8,7 +8,7 @@ import type { HarborTask } from "../src/domain/harbor-task.ts";
 import { testsOf } from "../src/harbor/files.ts";
 import { loadHarborTask, withoutCanary } from "../src/harbor/load.ts";
 import { flawOf } from "../src/harbor/proof.ts";
-import { readRewards } from "../src/harbor/rewards.ts";
+import { mainReward, readRewards } from "../src/harbor/rewards.ts";
 import { filledIn, lackingVariables } from "../src/harbor/variables.ts";
 import { CORE_ONLY } from "../src/plugins/plugins.ts";
 import { findSuites } from "../src/suite/catalog.ts";
@@ -110,6 +110,15 @@ test("a variable of the host is read only if the user gave it", () => {
   const task = { ...(load({}).harbor as HarborTask), env };
   expect([lackingVariables(task, []), lackingVariables(task, ["KEY"])]).toEqual([["KEY"], []]);
   expect(filledIn(env, { KEY: "k" })).toEqual({ A: "k", B: "none", C: env.C, D: "" });
+});
+
+test("of several rewards, those that min_reward names outrank the others", () => {
+  const rewards = { core: 1, strict: 0.5, verbosity: 0 };
+  const minRewards = { core: 0, strict: 0 };
+  expect(mainReward({ minRewards }, { ...rewards, verbosity: 9 })).toBe(0.5);
+  expect(mainReward({ minRewards }, { ...rewards, reward: 0.25 })).toBe(0.25);
+  expect(mainReward({ minRewards }, { core: 1 })).toBe(0);
+  expect(mainReward({}, { a: 1, b: 0 })).toBe(0.5);
 });
 
 test("any number is read back as a reward, and JSON outranks text", () => {

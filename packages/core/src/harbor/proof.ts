@@ -74,7 +74,7 @@ async function play(task: HarborTask, trial: Trial, solves: boolean): Promise<Ou
     if ("problem" in verified) {
       return { rewards, problem: `${where}the verifier ${verified.problem}`, hint: told };
     }
-    const reward = mainReward(verified.rewards);
+    const reward = mainReward(step, verified.rewards);
     rewards.push(reward);
     if (reward < FULL_MARKS) hint ??= told;
     const missed = step === task.steps.at(-1) ? undefined : missedMinimum(step, verified.rewards);

@@ -38,8 +38,19 @@ export function readRewards(logs: Pick<FileView, "exists" | "readText">): Readin
 
 const meanOf = (values: readonly number[]): number => sum(values) / values.length;
 
-export const mainReward = (rewards: Rewards): number =>
-  rewards[REWARD] ?? meanOf(Object.values(rewards));
+/**
+ * One number for a step. A verifier may also give counts, or measures where less is better. So if none is called
+ * `reward`, those that `min_reward` names come first: each is a bar to be cleared, and the lowest counts.
+ */
+export function mainReward(
+  { minRewards = {} }: Pick<HarborStep, "minRewards">,
+  rewards: Rewards,
+): number {
+  const given = new Map(Object.entries(rewards));
+  const named = Object.keys(minRewards).map((name) => given.get(name) ?? 0);
+  const lowest = named.length > 0 ? Math.min(...named) : undefined;
+  return rewards[REWARD] ?? lowest ?? meanOf(Object.values(rewards));
+}
 
 export const formatReward = (reward: number): string => String(Number(reward.toPrecision(4)));
 

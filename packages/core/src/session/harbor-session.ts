@@ -7,7 +7,13 @@ import type { ConfinedProcess, Sandbox } from "@dhelix-e2e/sandbox";
 import { BuildFailure, UnusableImage, whyNoContainer } from "@dhelix-e2e/sandbox/container";
 import { FolderView, removeTree, Snapshots } from "@dhelix-e2e/sandbox/workspace";
 import type { CheckResult } from "../domain/check-result.ts";
-import { type HarborTask, type LeftOut, REWARD, type Rewards } from "../domain/harbor-task.ts";
+import {
+  type HarborStep,
+  type HarborTask,
+  type LeftOut,
+  REWARD,
+  type Rewards,
+} from "../domain/harbor-task.ts";
 import { resourceLimits } from "../domain/limits.ts";
 import {
   asStop,
@@ -229,7 +235,7 @@ class Steps {
     // After a time-out or a crash, what exists is still graded.
     const stop = session.turnStop ?? stopSwitch.reason;
     if (watch.signal.aborted || (stop && stop.verdict !== "failed")) return;
-    const rewards = this.grade(index, await this.trial.verify(step));
+    const rewards = this.grade(step, await this.trial.verify(step));
     await closeTurn(context, isLast);
     const missed = isLast ? undefined : missedMinimum(step, rewards);
     if (!missed) return;
@@ -238,27 +244,29 @@ class Steps {
   }
 
   /** An earlier attempt's result stands, since a crash is no second chance for a verifier that flakes. */
-  private grade(index: number, verified: Verified): Rewards {
+  private grade(step: HarborStep, verified: Verified): Rewards {
+    const index = this.task.steps.indexOf(step);
     const { evidence, resumption } = this.session;
     const [kept] = resumption?.past.checks.get(index) ?? [];
-    const result = kept ?? this.resultOf(index, verified);
+    const result = kept ?? this.resultOf(step, verified);
     this.watch.noteFreeRoom();
     if (!kept && !this.watch.metFullDisk) {
       resumption?.keep({ kind: "checked", turn: index, at: 0, result });
     }
     evidence.emit({ type: "check", turn: index, result });
     const rewards = result.data?.rewards as Rewards;
-    this.rewards.push(mainReward(rewards));
+    this.rewards.push(mainReward(step, rewards));
     this.hasPassedAll &&= result.verdict === "passed";
     return rewards;
   }
 
-  private resultOf(index: number, verified: Verified): CheckResult {
+  private resultOf(step: HarborStep, verified: Verified): CheckResult {
+    const index = this.task.steps.indexOf(step);
     const { output } = verified;
     if ("problem" in verified) {
       throw harnessError(`The verifier of turn ${index} ${verified.problem}.\n${output}`.trim());
     }
-    const reward = mainReward(verified.rewards);
+    const reward = mainReward(step, verified.rewards);
     const mark = passMark(this.proof, index);
     const counts = this.task.strategy === "mean" || index === this.task.steps.length - 1;
     return {
