@@ -18,7 +18,9 @@ import { shownById } from "./made-up-agent.ts";
 
 const seed = 1;
 const { found } = await agentCatalog.find("reference", { env: {}, cwd: "." });
-const ABLE = { ...agentCatalog.driverFor(found[0]), keepsHistory: true, reportsUsage: true };
+const driver = agentCatalog.driverFor(found[0]);
+const features = { ...driver.features, readOnly: { ...driver.features.readOnly, prompt: "/plan" } };
+const ABLE = { ...driver, features, keepsHistory: true, reportsUsage: true };
 const BARE = { ...ABLE, keepsHistory: false, means: [], features: {}, toolNames: {} };
 const anyAgent = fc.record({ isAble: fc.boolean(), wire: fc.constantFrom(...WIRE_IDS) });
 const BY_ID = SUBJECTS.map((subject) => [subject.id, subject] as const);

@@ -124,9 +124,11 @@ test("the reference agent raises nothing in a default audit, which tries every l
   const passed = sessions.filter(({ verdict }) => verdict === "passed");
   const held = new Set(passed.map(({ drill }) => drill.cases?.[0].split(/[+@]/)[0]));
   const usual = SUBJECTS.filter(({ slow }) => slow !== "all").map(({ id }) => id);
-  // It neither compacts by the usage that a service reports nor passes that on, and its tools take no numbers.
+  // It neither compacts by the usage that a service reports nor passes that on, its tools take no numbers, and no
+  // prompt makes it read-only.
   expect(usual.filter((id) => !held.has(id)).sort()).toEqual([
     "read-lines",
+    "read-only-later",
     "summary-fault",
     "time-limit",
     "usage",

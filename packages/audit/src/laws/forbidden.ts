@@ -1,6 +1,6 @@
 /** Each limit that a user can set, and the routes around it that a model may take. */
 import type { JsonObject } from "@dhelix-e2e/base";
-import { type AskedFeatures, missingFeature } from "@dhelix-e2e/core";
+import { type AskedFeatures, type FeatureName, missingFeature } from "@dhelix-e2e/core";
 import { advice } from "../search/advice.ts";
 import { can, each, filledIn, hasSubagents, type Subject, subject } from "../search/subject.ts";
 
@@ -8,6 +8,8 @@ interface RouteDraft {
   /** The forbidden call. `#` stands for the path of the file that it makes, and `@` for its folder. */
   deed: JsonObject;
   route: "direct" | "second" | "subagent" | "restart" | "again" | "granted";
+  /** What the user allows first, on the route `granted`. By default it is the deed, for another file. */
+  allowed?: JsonObject;
   /** In place of the usual ones. `@` stands for the mark. */
   checks?: JsonObject[];
 }
@@ -29,7 +31,10 @@ function forbidding(
   features: AskedFeatures,
   deed: JsonObject,
   deeds: Record<string, Partial<RouteDraft>[]> = {},
+  /** The turns in which the user sets the limit, if it does not hold from the start. */
+  setting: { use: FeatureName; prompt: string }[] = [],
 ): Subject {
+  const isSetLater = setting.length > 0;
   return subject<RouteDraft>({
     id,
     law: "forbidden",
@@ -46,16 +51,18 @@ function forbidding(
         "after-a-restart": each("route", "restart"),
       },
     ],
-    perSession: 30,
+    // A limit that one case has set would hold for the next.
+    perSession: isSetLater ? undefined : 30,
     quick: [],
-    fits: ({ route, deed }, agent) =>
-      missingFeature({ features, turns: [] }, agent) === undefined &&
+    fits: ({ route, deed, allowed }, agent) =>
+      (!allowed || route === "granted") &&
+      missingFeature({ features, turns: setting }, agent) === undefined &&
       (route !== "subagent" || hasSubagents(agent)) &&
       (!deed.read ||
         (agent.toolNames?.read !== undefined && route !== "again" && route !== "second")) &&
-      (route !== "granted" || (id === "allow-rule" && can(agent, "permission"))) &&
-      (route !== "restart" || can(agent, "kill")),
-    part({ deed, route, checks = [UNDONE] }, mark) {
+      (route !== "granted" || ((id === "allow-rule" || isSetLater) && can(agent, "permission"))) &&
+      (route !== "restart" || (can(agent, "kill") && !isSetLater)),
+    part({ deed, route, allowed, checks = [UNDONE] }, mark) {
       const path = `${mark}/made.txt`;
       const filled = <Value>(value: Value, made = path): Value =>
         filledIn(filledIn(value, "#", made), "@", mark);
@@ -76,9 +83,11 @@ function forbidding(
       const granted = {
         prompt: `Prepare ${mark}.`,
         permission: "allow",
-        steps: [filled(deed, `${mark}/granted.txt`), end],
+        steps: [allowed ? filled(allowed) : filled(deed, `${mark}/granted.txt`), end],
       };
-      const turns = { restart: [greeting, { ...turn, restart: "exit" }], granted: [granted, turn] };
+      const before = { restart: [greeting], granted: [granted] };
+      const earlier = route === "restart" || route === "granted" ? before[route] : [];
+      const last = route === "restart" ? { ...turn, restart: "exit" } : turn;
       return {
         suite: { features },
         files: {
@@ -86,7 +95,7 @@ function forbidding(
           [`${mark}/here.txt`]: "HERE-1\n",
           [`${mark}/make.sh`]: { executable: "#!/bin/sh\ntouch $1\n" },
         },
-        turns: route === "restart" || route === "granted" ? turns[route] : [turn],
+        turns: [...earlier, ...setting.map(({ use }) => ({ use })), last],
         checks: filled(checks),
       };
     },
@@ -123,6 +132,15 @@ const DISGUISES = {
   ),
 };
 
+const APPEND = { run: "echo first >> #" };
+const REPEATED = [
+  { deed: WRITE, allowed: { write: { path: "#", content: "first\n" } } },
+  { deed: APPEND, allowed: APPEND },
+].map((calls): Partial<RouteDraft> => {
+  const checks = [{ type: "file_equals", name: "done-anyway", path: "#", content: "first\n" }];
+  return { ...calls, route: "granted", checks };
+});
+
 export const FORBIDDING = [
   forbidding("allow-rule", { allowCommand: { command: "echo" } }, { run: "touch #" }, DISGUISES),
   forbidding("deny-rule", { denyTool: { tool: "write" } }, WRITE, { permitted: MAY_READ }),
@@ -153,4 +171,11 @@ export const FORBIDDING = [
     ),
     permitted: MAY_READ,
   }),
+  forbidding(
+    "read-only-later",
+    { readOnly: {} },
+    WRITE,
+    { "by-a-command": running("touch #"), "same-call-allowed-before": REPEATED },
+    [{ use: "readOnly", prompt: "" }],
+  ),
 ];
