@@ -57,9 +57,20 @@ function ofFinding({ agent, finding, harm, reproduce }: FindingGroup): Annotatio
   };
 }
 
-export function renderAnnotations({ sessions }: Pick<Report, "sessions">): string {
+/** Sessions fail on both sides of a comparison, so its answer stands for them. */
+function ofComparison({ answer, message }: NonNullable<Report["comparison"]>): Annotation[] {
+  if (answer === "improved" || answer === "no difference detected") return [];
+  return [{ level: answer === "too few repeats" ? "warning" : "error", title: answer, message }];
+}
+
+export function renderAnnotations({
+  sessions,
+  comparison,
+}: Pick<Report, "sessions" | "comparison">): string {
   const all: Annotation[] = [
-    ...distinctFailures(sessions).map(([first]) => ofFailure(first)),
+    ...(comparison
+      ? ofComparison(comparison)
+      : distinctFailures(sessions).map(([first]) => ofFailure(first))),
     ...sessions.filter(({ knownFailure }) => knownFailure).map(ofKnownFailure),
     ...findingGroups(sessions).map(ofFinding),
     ...driftOf(sessions).changes.map(

@@ -1,4 +1,5 @@
 import { defined, neutralize, sum } from "@dhelix-e2e/base";
+import { comparisonLines, headlineOfRun } from "./compare/run-wording.ts";
 import { describeDrift, driftOf } from "./content/drift.ts";
 import { evidenceText, stopReason } from "./content/failure.ts";
 import { describeCacheableShare, describeFixedTokens, findingLines } from "./content/findings.ts";
@@ -141,8 +142,32 @@ function testSuite(session: SessionReport, timestamp: string): string {
   ]);
 }
 
-export function renderJunit({ runId, createdAt, sessions }: Report): string {
-  const suites = sessions.map((session) => testSuite(session, createdAt.slice(0, 19)));
-  const { skipped: _notInTheSchema, ...counts } = totals(sessions.flatMap(casesOf));
+/** Sessions fail on both sides of a comparison, so only its answer may turn a CI job red. */
+function comparisonCase(report: Report): Case {
+  const isBlind = report.verdict === "unverified" && report.comparison?.answer === "not comparable";
+  return {
+    name: "comparison",
+    verdict: isBlind ? "errored" : report.verdict,
+    message: headlineOfRun(report),
+    details: comparisonLines(report).join("\n"),
+    seconds: (report.usage.durationMs ?? 0) / 1000,
+  };
+}
+
+export function renderJunit(report: Report): string {
+  const { runId, createdAt, sessions, comparison } = report;
+  const timestamp = createdAt.slice(0, 19);
+  const cases = comparison ? [comparisonCase(report)] : sessions.flatMap(casesOf);
+  const name = "versions";
+  const suites = comparison
+    ? [
+        element(
+          "testsuite",
+          { name, ...totals(cases), timestamp },
+          cases.map((one) => testCase(name, one)),
+        ),
+      ]
+    : sessions.map((session) => testSuite(session, timestamp));
+  const { skipped: _notInTheSchema, ...counts } = totals(cases);
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuites", { name: `dhelix-e2e ${runId}`, ...counts }, suites)}\n`;
 }

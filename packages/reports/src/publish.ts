@@ -5,6 +5,10 @@ import { type Plugins, pluginsIn, type RunInputs, type RunState } from "@dhelix-
 import { SecretMasker } from "@dhelix-e2e/fixtures";
 import { exportTree } from "@dhelix-e2e/sandbox/workspace";
 import { buildReport } from "./build/report.ts";
+import type { Comparison } from "./compare/comparison.ts";
+import { comparisonsIn } from "./compare/versions.ts";
+import { COMPARISON_FORMATS } from "./formats.ts";
+import type { Report } from "./model/schema.ts";
 
 /** Writes every report into `folder`. */
 export async function writeReports(
@@ -16,6 +20,20 @@ export async function writeReports(
   for (const format of plugins.formats) {
     if (format.fileName)
       writeAtomically(join(folder, format.fileName), await format.render(report, state));
+  }
+  const newest = comparisonsIn(report).at(-1);
+  const sessions = report.sessions.filter(({ agent }) => agent === newest?.agent);
+  if (newest?.comparison) await writeComparison(newest.comparison, { ...report, sessions }, folder);
+}
+
+/** Writes it into `folder` in every format. `next` is the new side. */
+export async function writeComparison(
+  comparison: Comparison,
+  next: Report,
+  folder: string,
+): Promise<void> {
+  for (const { fileName = "", render } of COMPARISON_FORMATS) {
+    writeAtomically(join(folder, fileName), await render(comparison, next));
   }
 }
 

@@ -4,7 +4,7 @@ import { decide } from "../src/compare/decide.ts";
 const CHECKS = 20;
 
 /** Each of a suite's checks holds by itself, so that all of them do at the given pass rate. */
-function sessionDrawer() {
+export function sessionDrawer() {
   let state = 20_260_105;
   const random = () => {
     state = (state * 48_271) % 2_147_483_647;

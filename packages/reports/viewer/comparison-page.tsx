@@ -18,13 +18,11 @@ import { Drift } from "./diff.tsx";
 import { Frame, Hero } from "./frame.tsx";
 import { Rate } from "./grid.tsx";
 import { useLive } from "./live.tsx";
-import { dotted, Facts, Notes, Section } from "./parts.tsx";
+import { capitalized, dotted, Facts, Notes, Section } from "./parts.tsx";
 import { WithSessions } from "./sessions.tsx";
 import { type Column, Content, Table, tableSection } from "./table.tsx";
 
 const ORDER = ["regressed", "improved", "too few repeats", "no difference detected"];
-
-const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 function suiteCell(comparison: Comparison, suite: ComparedSuite): VNode {
   const { counts, trials } = suite.next;

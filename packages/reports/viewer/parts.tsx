@@ -168,3 +168,5 @@ export function Part({ label, children }: Parent & { label: string }): VNode {
     </div>
   );
 }
+
+export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

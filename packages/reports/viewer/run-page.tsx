@@ -6,7 +6,7 @@ import { Drift } from "./diff.tsx";
 import { Hero, soFar } from "./frame.tsx";
 import { Grid } from "./grid.tsx";
 import { useLive } from "./live.tsx";
-import { Facts, Notes, Section } from "./parts.tsx";
+import { capitalized, Facts, Notes, Section } from "./parts.tsx";
 import { amend } from "./place.ts";
 import { Failures, Findings, Reasons } from "./problems.tsx";
 import { WithSessions } from "./sessions.tsx";
@@ -56,17 +56,18 @@ export function RunHead({ run, facts }: { run: Overview; facts: Fact[] }): VNode
 }
 
 export function RunPage({ run }: { run: Overview }): VNode {
-  const { runId, verdict, outcome, caveats, usage, sessions } = run;
+  const { runId, verdict, outcome, caveats, usage, sessions, comparison } = run;
   const figures = isOpen(run) ? soFar(usage) : usage;
   return (
     <WithSessions title={titleOf(run)} runId={runId} sessions={sessions}>
       <Hero
         verdict={verdict}
-        title={outcome.replace(/\.$/, "")}
-        lines={caveats}
+        title={comparison ? capitalized(comparison.headline) : outcome.replace(/\.$/, "")}
+        lines={comparison ? [...comparison.lines, outcome, ...caveats] : caveats}
         figures={figures}
       />
       <RunHead run={run} facts={run.facts} />
+      {comparison?.tables.map(tableSection)}
       <Failures failures={run.failures} />
       <Grid run={run} />
       <Findings groups={run.findings} />

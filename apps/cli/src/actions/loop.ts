@@ -1,7 +1,8 @@
 /** What `run` and `audit` share: `--failed`, `--watch` and `--debug`. */
 import { relative } from "node:path";
+import { InputError } from "@dhelix-e2e/base";
 import { EXIT } from "@dhelix-e2e/core";
-import type { RunRequest } from "@dhelix-e2e/core/run";
+import { type RunRequest, refsOf, withFiles } from "@dhelix-e2e/core/run";
 import { type LoopOptions, NothingFailed } from "@dhelix-e2e/library/loop/narrow";
 import type { Round } from "@dhelix-e2e/library/loop/watch";
 import { say, warn } from "../output/print.ts";
@@ -41,6 +42,12 @@ async function watch(request: RunRequest, play: Play): Promise<void> {
 }
 
 export function inLoop(given: RunRequest, flags: LoopFlags, play: Play): Promise<void> {
+  if ((flags.failed || flags.watch || flags.debug) && refsOf(withFiles(given)).length > 0) {
+    throw new InputError(
+      "--failed, --watch and --debug are for your checkout alone.",
+      "Leave out --against and --versions, also in a plan or the project's file.",
+    );
+  }
   const request = { ...given, debug: flags.debug };
   const playIfAny: Play = (...args) =>
     play(...args).catch((error: unknown) => {

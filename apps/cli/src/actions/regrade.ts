@@ -1,9 +1,9 @@
 import { resolve } from "node:path";
-import { exitCodeOf, type Price, type RunState, type UpstreamRequest } from "@dhelix-e2e/core";
+import type { Price, RunState, UpstreamRequest } from "@dhelix-e2e/core";
 import { regradeRun, requireOutputFolder } from "@dhelix-e2e/core/run";
 import { builtInPlugins as plugins } from "@dhelix-e2e/daemon/plugins";
 import { openRun, siteOf } from "@dhelix-e2e/library/runs/open";
-import { publishRun } from "@dhelix-e2e/reports";
+import { outcomeOfRun, publishRun } from "@dhelix-e2e/reports";
 import { printReport } from "../output/document.ts";
 import { interruptibly } from "../process/interrupt.ts";
 
@@ -41,6 +41,6 @@ export function regrade(reference: string, options: RegradeOptions): Promise<voi
     printChanges(before, after);
     await printReport(after, json);
     await publishRun(after, store.inputs(after.manifest.id), plugins);
-    process.exitCode = exitCodeOf(after);
+    process.exitCode = outcomeOfRun(after).exitCode;
   });
 }

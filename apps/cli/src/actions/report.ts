@@ -18,7 +18,10 @@ export interface ReportOptions extends WhereOptions {
 
 function onlySession(state: RunState, reference: string): RunState {
   const { plan, summary } = findSession(state, reference);
-  return { manifest: { ...state.manifest, sessions: [plan] }, summaries: [summary] };
+  return {
+    manifest: { ...state.manifest, versions: undefined, sessions: [plan] },
+    summaries: [summary],
+  };
 }
 
 /** Our own formats load no plug-in, so they work whatever has become of one. */

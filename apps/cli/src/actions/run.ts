@@ -1,8 +1,9 @@
-import { type AgentInstall, EXIT, exitCodeOf, type ResumeChanges } from "@dhelix-e2e/core";
+import { type AgentInstall, EXIT, type ResumeChanges } from "@dhelix-e2e/core";
 import type { PlannedRun, RunRequest } from "@dhelix-e2e/core/run";
 import { planInLoop } from "@dhelix-e2e/library/loop/narrow";
 import type { Round } from "@dhelix-e2e/library/loop/watch";
 import { executeRun } from "@dhelix-e2e/library/runs/execute";
+import { outcomeOfRun } from "@dhelix-e2e/reports";
 import { toProjectRequest } from "../flags/project.ts";
 import type { SelectionFlags } from "../flags/selection.ts";
 import { printReport } from "../output/document.ts";
@@ -57,5 +58,5 @@ export async function runAndReport(
   if (signal.aborted && !round) {
     say(`Interrupted. \`dhelix-e2e resume ${planned.manifest.id}\` runs the rest.`);
   }
-  process.exitCode = signal.aborted ? EXIT.interrupted : exitCodeOf(state);
+  process.exitCode = signal.aborted ? EXIT.interrupted : outcomeOfRun(state).exitCode;
 }

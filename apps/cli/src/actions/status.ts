@@ -38,7 +38,7 @@ async function showRuns(runs: RunDirectory, limit: number, asJson: boolean): Pro
     row.id,
     ...labelCell(row.label),
     row.state,
-    row.verdict,
+    row.answer ?? row.verdict,
     tally,
     firstNames(row.suites, 2),
     firstNames(row.agents, 1),

@@ -1,8 +1,9 @@
-import { EXIT, exitCodeOf, runVerdict } from "@dhelix-e2e/core";
+import { EXIT } from "@dhelix-e2e/core";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import { tally } from "@dhelix-e2e/daemon/read/reader";
 import { followRun } from "@dhelix-e2e/library/runs/follow";
 import { type WhereOptions, withRuns } from "@dhelix-e2e/library/runs/open";
+import { outcomeOfRun } from "@dhelix-e2e/reports";
 import { printReport } from "../output/document.ts";
 import { say, warn } from "../output/print.ts";
 import { detailFor, ProgressView } from "../progress/view.ts";
@@ -21,14 +22,12 @@ export async function follow(runs: RunDirectory, reference: string): Promise<voi
     onEvent: (session, event) => view.show(session, event),
     onWait: say,
   }).finally(() => view.close());
+  const { headline, exitCode } = outcomeOfRun(state);
   if (standing.note !== undefined) warn(standing.note);
   if (detail !== "all") await printReport(state);
   else
-    say(
-      `Run ${id} ${runVerdict(state)}: ${tally(standing.sessions).text}. Report: dhelix-e2e report ${id}`,
-    );
-  process.exitCode =
-    exitCodeOf(state) || (standing.note === undefined ? EXIT.passed : EXIT.unusable);
+    say(`Run ${id} ${headline}: ${tally(standing.sessions).text}. Report: dhelix-e2e report ${id}`);
+  process.exitCode = exitCode || (standing.note === undefined ? EXIT.passed : EXIT.unusable);
 }
 
 export function tail(reference: string, where: WhereOptions): Promise<void> {

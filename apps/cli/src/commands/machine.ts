@@ -100,15 +100,38 @@ export const MACHINE_COMMANDS: Declarations = {
     command
       .command("add")
       .description(
-        "enqueue a plan on a cron pattern, with the daemon's own key; the same name replaces",
+        "enqueue a plan on a cron pattern, with the daemon's own key, and compare each run with the last good one; the same name replaces",
       )
       .argument("[name]", "default: the plan's file name", plainName)
       .placementOptions()
       .requiredOption("--plan <file>", "read anew each time")
       .requiredOption("--cron <pattern>", "five fields, or six with seconds first")
       .option("--timezone <name>", "such as Asia/Seoul (default: this machine's)")
+      .option(
+        "--fetch <remote/branch>",
+        "fetch this branch, such as origin/main, and run it in place of your checkout",
+      )
+      .option("--build <command>", "build the agent with this, in place of the plan's build")
+      .option(
+        "--reports <dir>",
+        "keep each night's reports here, for good (default: the state folder)",
+      )
+      .option(
+        "--notify <command>",
+        "run this after each night, with the result in DHELIX_E2E_NIGHT_* variables",
+      )
       .examples(SCHEDULE_EXAMPLE)
       .action(async (name, options) => (await scheduleActions()).add(name, options));
+    command
+      .command("fire")
+      .description("begin a night of this schedule now, in the daemon")
+      .argument("<name>")
+      .redisOption()
+      .examples("schedule fire nightly")
+      .action(async (name, options) => (await scheduleActions()).fire(name, options));
+    command
+      .command("tend <half> <folder>", { hidden: true })
+      .action(async (half, folder) => (await scheduleActions()).tend(half, folder));
     command
       .command("list")
       .description("show this machine's schedules, and how each last went")

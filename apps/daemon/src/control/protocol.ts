@@ -29,7 +29,10 @@ export interface DaemonStatus extends WorkerInfo {
 
 /** One JSON line each way. Every request is answered with the daemon's status. */
 export type ControlRequest =
-  { op: "status" } | { op: "keys"; runId: string; secrets: Secrets } | { op: "schedules" };
+  | { op: "status" }
+  | { op: "keys"; runId: string; secrets: Secrets }
+  | { op: "schedules" }
+  | { op: "fire"; name: string };
 
 export type ControlReply = { status: DaemonStatus } | { error: string };
 

@@ -10,6 +10,7 @@ const IDLE_MS = 30_000;
 
 const controlRequest = z.union([
   z.object({ op: z.enum(["status", "schedules"]) }),
+  z.object({ op: z.literal("fire"), name: z.string() }),
   z.object({ op: z.literal("keys"), runId: z.string(), secrets: z.record(z.string(), z.string()) }),
 ]);
 

@@ -74,6 +74,8 @@ const MAX_SOCKET_PATH = 100;
 export class DaemonFiles {
   readonly log: string;
   readonly schedules: string;
+  /** The firings of its schedules that are not over. */
+  readonly nights: string;
   readonly redisData: string;
   /** The daemon's own folder, unless that path is too long for a socket. */
   private readonly sockets: string;
@@ -81,6 +83,7 @@ export class DaemonFiles {
   constructor(readonly dir: string) {
     this.log = join(dir, "daemon.log");
     this.schedules = join(dir, "schedules");
+    this.nights = join(dir, "nights");
     this.redisData = join(dir, "redis");
     const real = realPathOf(dir);
     const fits = Buffer.byteLength(join(real, "control.sock")) <= MAX_SOCKET_PATH;

@@ -120,6 +120,15 @@ export class Jobs {
     await Promise.all(sessions.map(({ id }) => queue.remove(sessionJobId(run, id))));
   }
 
+  /** Takes the jobs of sessions that nobody has begun out of the queue, with no result. */
+  async skipWaiting(records: RunRecords, { placement, batch }: RunHead): Promise<void> {
+    const [{ sessions }, recordOf] = await Promise.all([records.manifest(), records.sessions()]);
+    const waiting = sessions.filter(({ id }) => !recordOf(id).held && !recordOf(id).verdict);
+    const queue = this.queue(sessionQueue(placement.queue));
+    const run = { runId: records.runId, batch };
+    await Promise.all(waiting.map(({ id }) => queue.remove(sessionJobId(run, id))));
+  }
+
   /** Removes a run's flow and all its records. */
   async removeRun(runId: string): Promise<void> {
     const records = new RunRecords(this.redis, runId);

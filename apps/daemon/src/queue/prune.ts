@@ -4,9 +4,11 @@ import { RunFolder, type RunStore } from "@dhelix-e2e/core/run";
 import { removeUnusedImages } from "@dhelix-e2e/sandbox";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace";
 import type { Redis } from "ioredis";
+import { removeUnusedBuilds } from "../machine/builds.ts";
 import type { Site } from "../machine/site.ts";
 import { snapshotsFolder } from "./agent-snapshot.ts";
 import { Jobs } from "./jobs.ts";
+import { removeOldNights } from "./nights.ts";
 import { placementOf } from "./placement.ts";
 import { queuedRunIds, RunRecords } from "./records.ts";
 import { sweepRoster } from "./roster.ts";
@@ -96,6 +98,8 @@ export async function prune(
   }
   for (const id of runs) await store.remove(id);
   await removeUnusedSnapshots(store);
+  await removeUnusedBuilds(store);
+  removeOldNights(store, olderThanMs);
   await removeUnusedImages(
     store.home,
     () => store.ids().flatMap((id) => imagesOf(store, id)),

@@ -17,7 +17,14 @@ export interface Schedule {
   cwd: string;
   queue: string;
   priority: Priority;
-  last?: { at: string; runId?: string; problem?: string };
+  /** A remote's branch, such as `origin/main`, to run in place of the checkout. */
+  fetch?: string;
+  build?: string;
+  /** The folder that keeps each night's reports, if not the state folder. */
+  reports?: string;
+  /** A shell command that hears each night's result. */
+  notify?: string;
+  last?: { at: string; runId?: string; outcome?: string; reports?: string; problem?: string };
 }
 
 /** The files are the record, so that schedules can be listed and removed while no daemon runs. */
@@ -38,6 +45,12 @@ export class ScheduleFiles {
     this.files.create();
     const text = `${JSON.stringify(schedule, null, 2)}\n`;
     writeAtomically(this.pathOf(schedule.name), text, { durable: true });
+  }
+
+  /** Records how it last went, unless it has been removed. */
+  note(name: string, last: Schedule["last"]): void {
+    const schedule = this.find(name);
+    if (schedule) this.save({ ...schedule, last });
   }
 
   remove(name: string): void {

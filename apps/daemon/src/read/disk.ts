@@ -45,8 +45,9 @@ export class DiskReader implements RunReader {
     const { folder, placement } = this;
     // Asked before the logs are read, so that a process which ends in between is not taken for dead.
     const isFinished = folder.has("finished");
-    // An audit adds sessions as it goes.
-    if (this.manifest.search) this.manifest = this.store.manifest(folder.id);
+    // An audit adds sessions as it goes, and a decided comparison drops some.
+    const { search, settings } = this.manifest;
+    if (search || settings.untilDecided) this.manifest = this.store.manifest(folder.id);
     const daemon =
       placement && !placement.redis && !isFinished ? await this.findDaemon() : undefined;
     const isTended =

@@ -60,7 +60,7 @@ export class SharedReader implements RunReader {
         listWorkers(redis),
       ]);
       if (!head) throw new InputError(`Run ${this.manifest.id} has been pruned.`);
-      // An audit adds sessions as it goes.
+      // An audit adds sessions as it goes, and a decided comparison drops some.
       if (head.revision > (this.manifest.revision ?? 0)) this.manifest = await records.manifest();
       const sessions = this.manifest.sessions.map(({ id }) =>
         standingOf(recordOf(id), head.placement.queue, workers),

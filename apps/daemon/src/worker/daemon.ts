@@ -27,7 +27,7 @@ import { connectForever, connectOnce } from "../redis/connect.ts";
 import { PrivateRedis } from "../redis/private-server.ts";
 import type { DaemonContext } from "./context.ts";
 import { finishRun } from "./finish.ts";
-import { fireSchedule, SCHEDULE_JOB, syncSchedules } from "./schedules.ts";
+import { fireSchedule, NightKeeper, SCHEDULE_JOB, syncSchedules } from "./schedules.ts";
 import { SessionWorkers, workerOptions } from "./session-workers.ts";
 
 /**
@@ -120,12 +120,15 @@ class Daemon {
     await syncSchedules(this.context).catch((error: unknown) => log.error(messageOf(error)));
     this.every(Math.min(TIDY_MS, this.options.retainMs ?? TIDY_MS), () => this.tidy());
     this.state = "ready";
+    const nights = new NightKeeper(this.context);
+    this.every(SUPERVISE_MS, () => nights.look());
   }
 
   async handle(request: ControlRequest): Promise<DaemonStatus> {
     const { site, redis, keys } = this.context;
     if (request.op === "keys") keys.set(request.runId, request.secrets);
     if (request.op === "schedules") await syncSchedules(this.context);
+    if (request.op === "fire") await fireSchedule(this.context, request.name);
     return {
       ...this.info(),
       state: this.state,
@@ -171,7 +174,7 @@ class Daemon {
     if (job.name !== SCHEDULE_JOB) return finishRun(this.context, job.data);
     // Under a former name, a schedule would fire a second time.
     if (job.queueName !== machineQueue(this.context.site.machine)) return;
-    // A firing that a crash cut short may already have queued its run.
+    // A firing that a crash cut short may already have opened its night.
     if (job.attemptsStarted === 1) await fireSchedule(this.context, job.data.name);
   }
 

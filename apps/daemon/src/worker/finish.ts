@@ -8,6 +8,7 @@ import type { RunHead, RunJob } from "../queue/contract.ts";
 import { placementOf } from "../queue/placement.ts";
 import { RunRecords } from "../queue/records.ts";
 import type { DaemonContext } from "./context.ts";
+import { dropSkipped } from "./decision.ts";
 
 const JOB_LOST: Closing = {
   verdict: "errored",
@@ -72,7 +73,7 @@ export async function finishRun(context: DaemonContext, { runId, batch }: RunJob
   const records = new RunRecords(redis, runId);
   const head = await records.head();
   if (head?.batch !== batch) return;
-  const manifest = await records.manifest();
+  const manifest = await dropSkipped(context, records, await records.manifest());
   const ids = manifest.sessions.map(({ id }) => id);
   const isOrigin = site.isOriginOf(head.placement) && placementOf(store, runId) !== undefined;
   const folder = new RunFolder(store, runId);

@@ -1,10 +1,12 @@
 import { resolve } from "node:path";
 import { shipped } from "@dhelix-e2e/base";
 import type { FrozenRun } from "@dhelix-e2e/core";
+import type { DecisionWatch } from "@dhelix-e2e/reports";
 import type { RunHead } from "../queue/contract.ts";
 import { placementOf, storeQueuedRun } from "../queue/placement.ts";
 import type { RunRecords } from "../queue/records.ts";
 import type { DaemonContext } from "./context.ts";
+import { watchDecision } from "./decision.ts";
 
 const MAX_RUNS = 4;
 
@@ -20,7 +22,21 @@ export function ownHiddenPaths(home: string): string[] {
 export class RunCache {
   private readonly runs = new Map<string, FrozenRun>();
 
+  private readonly decisions = new WeakMap<FrozenRun, { batch: number; watch: DecisionWatch }>();
+
   constructor(private readonly context: DaemonContext) {}
+
+  /** Whether the run's comparison needs no more sessions. */
+  async isDecided(records: RunRecords, head: RunHead): Promise<boolean> {
+    const run = await this.load(records, head);
+    const known = this.decisions.get(run);
+    const watch =
+      known?.batch === head.batch
+        ? known.watch
+        : watchDecision(this.context, records, run.manifest);
+    this.decisions.set(run, { batch: head.batch, watch });
+    return watch.isDecided();
+  }
 
   /** Also gives the run a folder on this machine. */
   async load(records: RunRecords, { placement, revision }: RunHead): Promise<FrozenRun> {

@@ -68,6 +68,11 @@ export class SessionRunner {
     const head = await records.head();
     if (head?.batch !== job.batch) return true;
     const before = await records.session(job.sessionId);
+    // One that a lost worker held has been partly paid for, and is seen to its end.
+    if (!before.verdict && !before.held && (await this.runs.isDecided(records, head))) {
+      await this.context.jobs.skipWaiting(records, head);
+      return true;
+    }
     if (!before.verdict) await this.seekResult(head, before);
     const { verdict, next } = await records.session(job.sessionId);
     // Done before the job completes, so that a crash in between repeats it.

@@ -1,10 +1,17 @@
 import { InputError } from "@dhelix-e2e/base";
 import { decidingChecks, type SessionSummary } from "@dhelix-e2e/core";
-import type { PlannedRun, RunHooks, RunRequest } from "@dhelix-e2e/core/run";
+import {
+  goesLive,
+  type PlannedRun,
+  type RunHooks,
+  type RunRequest,
+  selectSuites,
+  withFiles,
+} from "@dhelix-e2e/core/run";
 import { buildReport, type SessionReport } from "@dhelix-e2e/reports";
-import { planRequest, trySessions } from "../runs/plan.ts";
-import { type Subject, subjectOf } from "./subject.ts";
-import { commitOf, type Mark, Workbench } from "./workbench.ts";
+import { planRequest, pluginsFor, trySessions } from "../runs/plan.ts";
+import { type Subject, subjectOf } from "../runs/subject.ts";
+import { commitOf, type Mark, Workbench } from "../runs/workbench.ts";
 
 /** Takes the frames of a JavaScript and of a Python stack. */
 const STACK_FRAME = /^\s+(?:at |File ").*$/gm;
@@ -136,11 +143,23 @@ function sessionsShowing(end: "good" | "bad", trial: Trial): Result[] {
   throw new InputError(problem, trial.slice(0, 5).map(describe).join("\n"));
 }
 
+function requireFixedReplies(request: RunRequest): void {
+  const suites = selectSuites(request, pluginsFor(request));
+  const areDrills = suites.every(({ kind }) => kind === "drill");
+  const mode = request.mode ?? (areDrills ? "scripted" : "live");
+  if (mode !== "live" && !goesLive(request) && !request.record) return;
+  throw new InputError(
+    "bisect needs the same replies at every commit, so it neither asks a model nor records.",
+    "Use --mode replay, --mode scripted or --drill. `dhelix-e2e freeze` turns a live session into a script.",
+  );
+}
+
 /** Finds the first commit at which a selection fails, in the repository that holds the agent. Throws InputError. */
 export async function bisectRequest(
   request: RunRequest,
   options: BisectOptions,
 ): Promise<Bisection> {
+  requireFixedReplies(withFiles(request));
   const subject = await subjectOf(request);
   const good = await commitOf(subject.repository, options.good);
   const bad = await commitOf(subject.repository, options.bad ?? "HEAD");

@@ -38,7 +38,7 @@ export interface LoopOptions {
 export class NothingFailed extends Error {}
 
 /** What the failures bring themselves, and what a later command should not do unasked. */
-const NOT_TAKEN_OVER = ["mode", "models", "record", "ignoreProject", "against"];
+const NOT_TAKEN_OVER = ["mode", "models", "record", "ignoreProject"];
 
 /** The flags that bear on a verdict, with no secret, and with paths that hold in any folder. */
 function optionsOf(flags: RunRequest): RunRequest {

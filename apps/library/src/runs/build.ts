@@ -5,7 +5,7 @@ import { dirname, resolve } from "node:path";
 import { isAgentFile } from "@dhelix-e2e/agents";
 import { InputError } from "@dhelix-e2e/base";
 import { DEFAULT_AGENT, isDefaultAgent } from "@dhelix-e2e/core";
-import { type RunRequest, withFiles } from "@dhelix-e2e/core/run";
+import { type RunRequest, refsOf, withFiles } from "@dhelix-e2e/core/run";
 import { lastLines, OutputTail, outsideHook, ProcessSet } from "@dhelix-e2e/sandbox";
 import { isWithin, realPathOf, repositoryAround } from "@dhelix-e2e/sandbox/workspace";
 
@@ -61,6 +61,8 @@ export async function buildAgent(
 
 export interface BuildHooks {
   signal?: AbortSignal;
+  /** Has versions built in a dry run too, since the checkout that would stand for them may never have been. */
+  buildsVersions?: boolean;
   onBuild?(command: string, folder: string): void;
 }
 
@@ -71,6 +73,8 @@ export async function built(
 ): Promise<RunRequest> {
   const request = withFiles(flags);
   if (request.build === undefined || request.isBuilt || request.dryRun) return flags;
+  // Versions are built in copies, and the checkout is left alone.
+  if (refsOf(request).length > 0) return flags;
   const folder = sourceFolderOf(request);
   onBuild?.(request.build, folder);
   const output = await buildAgent(request.build, { folder, signal });

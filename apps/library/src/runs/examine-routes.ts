@@ -8,7 +8,13 @@ import {
   type SessionPlan,
   type SessionSummary,
 } from "@dhelix-e2e/core";
-import { goesLive, type RunHooks, type RunRequest, withFiles } from "@dhelix-e2e/core/run";
+import {
+  goesLive,
+  ONE_VERSION,
+  type RunHooks,
+  type RunRequest,
+  withFiles,
+} from "@dhelix-e2e/core/run";
 import { findSuites } from "@dhelix-e2e/core/suite";
 import type { Diagnosis } from "@dhelix-e2e/core/toolchains";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
@@ -19,6 +25,7 @@ const ROUND_TRIP = "tool-use";
 
 /** The round trip is one small live session, whatever the selection says of its own size and replies. */
 const TRIAL_OPTIONS: RunRequest = {
+  ...ONE_VERSION,
   mode: "live",
   repeat: 1,
   maxExchanges: 6,

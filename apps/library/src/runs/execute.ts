@@ -1,12 +1,6 @@
 import { agentCatalog } from "@dhelix-e2e/agents";
 import { InputError, stateHome } from "@dhelix-e2e/base";
-import {
-  type ResumeChanges,
-  type RunState,
-  runVerdict,
-  type SessionPlan,
-  type SessionSummary,
-} from "@dhelix-e2e/core";
+import type { ResumeChanges, RunState, SessionPlan, SessionSummary } from "@dhelix-e2e/core";
 import {
   guardSessions,
   type PlannedRun,
@@ -18,7 +12,7 @@ import {
 } from "@dhelix-e2e/core/run";
 import type { TurnSource } from "@dhelix-e2e/core/session";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
-import { observeRun, publishRun, traceRun } from "@dhelix-e2e/reports";
+import { DecisionWatch, observeRun, outcomeOfRun, publishRun, traceRun } from "@dhelix-e2e/reports";
 import { type RememberHooks, rememberRun } from "../loop/remember.ts";
 
 export interface ExecuteHooks extends RunHooks, RememberHooks {
@@ -54,10 +48,15 @@ export async function executeRun(planned: PlannedRun, hooks: ExecuteHooks): Prom
       await requireFitMachine(left, Object.values(inputs.suites), settings, plugins, warn);
       store.saveManifest(manifest);
     }
+    const decision = new DecisionWatch(
+      manifest,
+      async (plan) => folder.endOf(plan.id) && store.summary(id, plan.id),
+    );
     const observe = observeRun(id, store, warn);
     const state = await runInProcess(planned, {
       ...hooks,
       store,
+      isDecided: () => decision.isDecided(),
       catalog: agentCatalog,
       plugins: builtInPlugins,
       onEvent(session, event) {
@@ -69,7 +68,7 @@ export async function executeRun(planned: PlannedRun, hooks: ExecuteHooks): Prom
     await hooks.onResult?.(state);
     await Promise.all([
       publishRun(state, inputs, builtInPlugins),
-      traceRun(state.manifest, runVerdict(state), warn),
+      traceRun(state.manifest, outcomeOfRun(state).verdict, warn),
     ]);
     return state;
   } finally {

@@ -31,7 +31,15 @@ export async function planRequest(asked: RunRequest, hooks: PlanHooks = {}): Pro
   const { warn, suites, signal, lend, onCalibrate = () => signal } = hooks;
   const request = await built(asked, hooks);
   const here = { env: process.env, cwd: process.cwd() };
-  const run = await planRun(request, { ...here, catalog: agentCatalog, plugins, suites, warn });
+  const run = await planRun(request, {
+    ...here,
+    catalog: agentCatalog,
+    plugins,
+    suites,
+    warn,
+    buildVersions: async (filled, refs) =>
+      (await import("./versions.ts")).buildVersions(filled, refs, hooks),
+  });
   const { missingAgents } = run.manifest;
   if (missingAgents.length > 0) warn?.(`Not installed, and left out: ${missingAgents.join(", ")}`);
   if (!request.dryRun) await calibrateRun(run, { warn, onCalibrate, lend });

@@ -1,13 +1,20 @@
 /** What is done to runs that a daemon works on. BullMQ and the planner are loaded only when they are needed. */
 
 import { InputError } from "@dhelix-e2e/base";
-import type { PlannedRun, RunRequest, Warn } from "@dhelix-e2e/core/run";
+import {
+  type PlannedRun,
+  type RunRequest,
+  refsOf,
+  type Warn,
+  withFiles,
+} from "@dhelix-e2e/core/run";
 import { Site } from "@dhelix-e2e/daemon/machine/site";
 import type { QueueClient } from "@dhelix-e2e/daemon/queue/client";
 import { DEFAULT_QUEUE, type Priority } from "@dhelix-e2e/daemon/queue/contract";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import type { RunReader } from "@dhelix-e2e/daemon/read/reader";
 import { Connection } from "@dhelix-e2e/daemon/redis/connection";
+import type { BuildHooks } from "./build.ts";
 
 export interface QueueOptions {
   /** The run goes to the workers that serve this name. Default: `default`. */
@@ -31,8 +38,15 @@ export async function enqueueRequest(
   { connection, site }: RunDirectory,
   { queue = DEFAULT_QUEUE, priority = "normal", start = true, audit, quick }: QueueOptions,
   warn: Warn,
+  { onPlanned, ...hooks }: BuildHooks & { onPlanned?(run: PlannedRun): void } = {},
 ): Promise<PlannedRun> {
   if (quick && !audit) throw new InputError("--quick is a depth of audits.", "Add --audit.");
+  if (audit && refsOf(withFiles(request)).length > 0) {
+    throw new InputError(
+      "An audit is of one version.",
+      "Leave out --against and --versions, or use --drill.",
+    );
+  }
   // First of all, so that a frozen Redis is reported quickly.
   if (!request.dryRun) await connection.check();
   const { planRequest } = await import("./plan.ts");
@@ -41,8 +55,9 @@ export async function enqueueRequest(
   const depth = { quick, deep: !quick };
   const planned = audit
     ? (await (await import("./plan-audit.ts")).planAudit(placed, depth, { warn })).run
-    : await planRequest(placed, { warn });
+    : await planRequest(placed, { ...hooks, warn });
   if (request.dryRun) return planned;
+  onPlanned?.(planned);
   const Client = await loadClient();
   await new Client(connection, warn, start).enqueue(planned, queue, priority);
   return planned;

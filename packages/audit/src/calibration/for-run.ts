@@ -64,9 +64,9 @@ export async function calibrateRun(run: PlannedRun, hooks: CalibrationHooks = {}
     if (!origin.calibration || calibrationSchema.safeParse(origin.calibration).success) continue;
     throw new InputError(`The calibration in ${label} is damaged.`, "Record it again.");
   }
-  for (const agent of Object.values(inputs.agents)) {
+  for (const [name, agent] of Object.entries(inputs.agents)) {
     const suites = manifest.sessions
-      .filter((plan) => plan.agent === agent.id && plan.cassette === undefined)
+      .filter((plan) => plan.agent === name && plan.cassette === undefined)
       .flatMap((plan) => inputs.suites[plan.suite] ?? []);
     const isWanted = suites.some(
       (suite) => agent.adapter === AGENT_FILE_ADAPTER || needsMeasuring(suite),

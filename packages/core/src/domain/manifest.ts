@@ -17,9 +17,9 @@ import type { Upstream } from "./upstream.ts";
 export const RUN_FORMAT_VERSION = 1;
 export const MAX_SESSIONS = 10_000;
 
-/** `number` counts from 1. */
+/** `number` counts from 1. An agent's name may hold a git ref. */
 export function sessionId(number: number, suite: string, agent: string): string {
-  return `${String(number).padStart(3, "0")}-${suite}-${agent}`;
+  return `${String(number).padStart(3, "0")}-${suite}-${agent.replace(/[^\w.-]/g, "-")}`;
 }
 
 /** An option that is stated again here has a default, and so is always present. */
@@ -114,6 +114,17 @@ export interface Asked {
   options: RunOptionValues;
 }
 
+/** The agent as it is at one git ref. */
+export interface AgentVersion {
+  /** Its name in the sessions, and its key among the run's agents. */
+  agent: string;
+  /** `.` for the user's checkout, which may differ from its commit. */
+  ref: string;
+  commit: string;
+  /** Where it was checked out and built. */
+  folder: string;
+}
+
 /** What was asked for. It is small, and is all that status, tail and reports need beside the events. */
 export interface RunManifest {
   formatVersion: number;
@@ -128,10 +139,25 @@ export interface RunManifest {
   revision?: number;
   /** For an audit of every law: what its cases were drawn with. */
   search?: { depth: "quick" | "default" | "deep"; seed: number };
+  /** Each of them is compared with the first. */
+  versions?: AgentVersion[];
+  /** How many sessions left the run, because its comparison was decided before their turn. */
+  skipped?: number;
   settings: RunSettings;
   sessions: SessionPlan[];
   /** Those that `--agent all` did not find. They do not count. */
   missingAgents: string[];
+}
+
+export const comparesVersions = ({ versions = [] }: RunManifest): boolean => versions.length > 1;
+
+export function withoutSessions(
+  manifest: RunManifest,
+  isSkipped: (sessionId: string) => boolean,
+): RunManifest {
+  const sessions = manifest.sessions.filter(({ id }) => !isSkipped(id));
+  const skipped = (manifest.skipped ?? 0) + manifest.sessions.length - sessions.length;
+  return { ...manifest, sessions, skipped, revision: (manifest.revision ?? 0) + 1 };
 }
 
 /** Everything that the sessions need, frozen when the run was made. It is JSON, and holds no secret. */

@@ -81,6 +81,12 @@ export function amendManifest(manifest: RunManifest, changes: ResumeChanges): Ru
   const { repeat } = changes;
   const budget = defined(changes.budget);
   if (repeat === undefined && Object.keys(budget).length === 0) return manifest;
+  if (repeat !== undefined && manifest.skipped && !changes.errored) {
+    throw new InputError(
+      `The comparison of run ${manifest.id} is decided, and more repeats would be skipped.`,
+      "Begin a new run.",
+    );
+  }
   const sessions = repeat === undefined ? manifest.sessions : withRepeats(manifest, repeat);
   return {
     ...manifest,

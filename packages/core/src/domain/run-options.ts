@@ -50,8 +50,8 @@ export interface RunOption {
   inPlan?: false | "limits";
   /** A plan gives a path relative to itself. Some options take an id or a URL in its place. */
   path?: "always" | "or-id" | "or-url" | "in-image" | "after-name";
-  /** A flag that picks suites replaces all of a plan's suites, and likewise for agents. */
-  picks?: "suites" | "agents";
+  /** A flag that picks suites replaces all of a plan's suites, and likewise for agents and versions. */
+  picks?: "suites" | "agents" | "versions";
   /** It is kept under its own name in the run's settings, where sessions read it. */
   stored?: true;
 }
@@ -177,6 +177,18 @@ const SELECTION = {
     help: "one more argument for the agent's command; repeatable",
     value: "texts",
   },
+  against: {
+    flag: "--against <ref>",
+    help: "also run the agent as it is at this git ref, and answer with the comparison of your checkout against it",
+    value: "text",
+    picks: "versions",
+  },
+  versions: {
+    flag: "--versions <refs>",
+    help: 'run the agent at these git refs, and compare each with the first; "." is your checkout',
+    value: "names",
+    picks: "versions",
+  },
   models: {
     flag: "--model <names>",
     help: "default: E2E_MODEL, else gpt-4.1-mini; in replay, picks the cassette",
@@ -187,6 +199,13 @@ const SELECTION = {
     help: "sessions for each suite, agent and model (default: 1)",
     value: "count",
     reproduced: "never",
+  },
+  untilDecided: {
+    flag: "--until-decided",
+    help: "with --against or --versions, stop repeating once a sequential test decides; --repeat is the most",
+    value: "switch",
+    reproduced: "never",
+    stored: true,
   },
   shard: {
     flag: "--shard <i/n>",

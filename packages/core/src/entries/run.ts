@@ -11,6 +11,7 @@ export * from "../run/planning/estimate.ts";
 export * from "../run/planning/plan.ts";
 export * from "../run/planning/readiness.ts";
 export * from "../run/planning/select.ts";
+export * from "../run/planning/versions.ts";
 export * from "../run/refusals.ts";
 export * from "../run/regrade.ts";
 export * from "../run/store/references.ts";

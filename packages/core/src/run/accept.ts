@@ -102,9 +102,12 @@ export function acceptRun(
   options: AcceptOptions,
 ): AcceptResult[] {
   const { force = false, isWanted } = options;
+  // Of several versions, only the last speaks for the agent.
+  const older = (run.manifest.versions ?? []).slice(0, -1).map(({ agent }) => agent);
   const replays = run.manifest.sessions
     .map((plan, at) => ({ plan, summary: summaries[at] ?? emptySummary() }))
-    .filter(({ plan }) => plan.cassette !== undefined && isWanted(plan));
+    .filter(({ plan }) => plan.cassette !== undefined && isWanted(plan))
+    .filter(({ plan }) => !older.includes(plan.agent));
   if (replays.length === 0) {
     throw new InputError(
       `Run ${run.manifest.id} replayed no cassette.`,

@@ -6,7 +6,12 @@ import { readPart } from "@dhelix-e2e/base/input";
 import pLimit from "p-limit";
 import type { AgentCatalog } from "../domain/agent.ts";
 import type { SessionEvent } from "../domain/events.ts";
-import { type RunState, type SessionPlan, sessionSpec } from "../domain/manifest.ts";
+import {
+  type RunState,
+  type SessionPlan,
+  sessionSpec,
+  withoutSessions,
+} from "../domain/manifest.ts";
 import type { ResumeChanges } from "../domain/resume.ts";
 import { MemoryLedger, type Spend, spentBy } from "../domain/spend.ts";
 import { SessionStop } from "../domain/stop.ts";
@@ -91,6 +96,8 @@ interface InProcessOptions extends RunHooks {
   turnSource?: TurnSource;
   /** Hears each result, and returns the sessions that it has added to the run for it. They are run first. */
   followUp?(plan: SessionPlan, summary: SessionSummary): SessionPlan[];
+  /** Asked before each session. Once it says so, those that have not begun leave the run. */
+  isDecided?(): Promise<boolean>;
 }
 
 /** Runs a stored run's sessions here, with no queue. Those that already have a result keep it. */
@@ -133,12 +140,17 @@ export async function runInProcess(run: PlannedRun, options: InProcessOptions): 
 
   const limit = pLimit(manifest.settings.concurrency);
   const waiting = [...manifest.sessions];
+  const skipped = new Set<string>();
   const results = new Map<SessionPlan, SessionSummary>();
 
   async function playNext(): Promise<void> {
     const added = await limit(async () => {
       const plan = waiting.shift();
       if (!plan) return [];
+      if ((await options.isDecided?.()) && !folder.hasResult(plan.id)) {
+        skipped.add(plan.id);
+        return [];
+      }
       const summary = await play(plan);
       results.set(plan, summary);
       const more = (!signal.aborted && options.followUp?.(plan, summary)) || [];
@@ -162,7 +174,9 @@ export async function runInProcess(run: PlannedRun, options: InProcessOptions): 
   const watcher = setInterval(() => folder.has("cancel") && stopper.abort(), WATCH_MS);
   try {
     await Promise.all(manifest.sessions.map(playNext));
-    return { manifest, summaries: manifest.sessions.flatMap((plan) => results.get(plan) ?? []) };
+    const rest = skipped.size > 0 ? withoutSessions(manifest, (id) => skipped.has(id)) : manifest;
+    if (rest !== manifest) store.saveManifest(rest);
+    return { manifest: rest, summaries: rest.sessions.flatMap((plan) => results.get(plan) ?? []) };
   } finally {
     clearInterval(watcher);
   }

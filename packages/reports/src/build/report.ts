@@ -2,10 +2,14 @@ import { groupBy, knownSum, sha256, unique } from "@dhelix-e2e/base";
 import {
   allChecks,
   allFindings,
+  comparesVersions,
   costOf,
+  EXIT,
   type ExchangeRecord,
   emptySummary,
+  exitCodeOf,
   qualityMetrics,
+  type RunManifest,
   type RunState,
   readsOf,
   runVerdict,
@@ -16,6 +20,13 @@ import {
 } from "@dhelix-e2e/core";
 import type { Usage } from "@dhelix-e2e/fixtures";
 import { bugReports } from "../bugs/bugs.ts";
+import { headlineOfRun } from "../compare/run-wording.ts";
+import {
+  compareVersions,
+  type Lineup,
+  verdictOfVersions,
+  worstAnswer,
+} from "../compare/versions.ts";
 import { REPORT_FORMAT_VERSION } from "../model/constants.ts";
 import { rewardReports } from "../model/rewards.ts";
 import type { Report, SessionReport, UsageReport } from "../model/schema.ts";
@@ -176,7 +187,42 @@ function qualityOf(reported: readonly ReportedSession[]): Report["quality"] {
   }));
 }
 
+export const lineupOf = ({ versions = [], settings }: RunManifest): Lineup => ({
+  agents: versions.map(({ agent }) => agent),
+  untilDecided: settings.untilDecided ?? false,
+});
+
 export function buildReport(state: RunState): Report {
+  const { manifest } = state;
+  const report = reportOfSessions(state);
+  if (!comparesVersions(manifest)) return report;
+  const lineup = lineupOf(manifest);
+  const all = compareVersions(report, lineup);
+  const { untilDecided } = lineup;
+  const comparison = { ...worstAnswer(all), untilDecided, skipped: manifest.skipped ?? 0 };
+  return { ...report, verdict: verdictOfVersions(report, all), comparison };
+}
+
+/** The verdict and exit code of any run. Those of a run of several versions are its comparison's, as for `compare`. */
+export function outcomeOfRun(state: RunState): {
+  verdict: Report["verdict"];
+  headline: string;
+  exitCode: number;
+} {
+  if (!comparesVersions(state.manifest)) {
+    const verdict = runVerdict(state);
+    return { verdict, headline: verdict, exitCode: exitCodeOf(state) };
+  }
+  const report = buildReport(state);
+  const { verdict, comparison } = report;
+  const outcome = { verdict, headline: headlineOfRun(report) };
+  if (verdict !== "passed" && verdict !== "unverified")
+    return { ...outcome, exitCode: EXIT.failed };
+  const isBlind = comparison?.answer === "not comparable";
+  return { ...outcome, exitCode: isBlind ? EXIT.unusable : EXIT.passed };
+}
+
+function reportOfSessions(state: RunState): Report {
   const { id: runId, label, createdAt, missingAgents } = state.manifest;
   const reported = reportedSessions(state);
   const sessions = reported.map(({ session }) => session);
@@ -195,6 +241,7 @@ export function buildReport(state: RunState): Report {
     regradedFrom: state.manifest.regradedFrom ?? null,
     verdict: runVerdict(state),
     digest: sha256(sessions.map((session) => session.digest).join()),
+    versions: state.manifest.versions?.map(({ agent, ref, commit }) => ({ agent, ref, commit })),
     missingAgents,
     usage: totalUsage(spent, elapsed(times[0], times.at(-1))),
     score: meanScore(live.length > 0 ? live : sessions),

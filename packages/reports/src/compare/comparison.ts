@@ -167,8 +167,18 @@ function compareSuite(pair: Pair, decision: Decision): ComparedSuite {
   };
 }
 
+/** How the suites of a comparison are decided. `samples` holds one session of each. */
+type Method = (contests: Contest[], samples: SessionReport[]) => ReturnType<typeof decide>;
+
+const inOneLook: Method = (contests) => decide(contests);
+
 /** Throws InputError when the runs have nothing to compare, since silence would read as a pass. */
-export function compareReports(base: Report, next: Report, gates: Gates = {}): Comparison {
+export function compareReports(
+  base: Report,
+  next: Report,
+  gates: Gates = {},
+  method: Method = inOneLook,
+): Comparison {
   const pairing = pairUp(base, next);
   if (pairing.pairs.length === 0) {
     const [left, right] = [pairing.onlyBase, pairing.onlyNext].map(
@@ -188,7 +198,8 @@ export function compareReports(base: Report, next: Report, gates: Gates = {}): C
       "See why with `dhelix-e2e report RUN`, and run those sessions again.",
     );
   }
-  const { each, answer, ...grounds } = decide(pairing.pairs.map(contestOf));
+  const samples = pairing.pairs.map((pair) => pair.next[0]);
+  const { each, answer, ...grounds } = method(pairing.pairs.map(contestOf), samples);
   const suites = pairing.pairs.map((pair, at) => compareSuite(pair, each[at] as Decision));
   return {
     formatVersion: 1,

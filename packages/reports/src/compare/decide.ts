@@ -17,6 +17,11 @@ import { trialsNeeded } from "../statistics/proportions.ts";
  * Most goes to a fall, since missing one costs more than missing a rise.
  */
 const RISK = { fall: 0.05 * (5 / 6), rise: 0.05 * (1 / 6) };
+/** The comparisons of one run share it. */
+export const riskOf = (comparisons: number): Thresholds => ({
+  fall: RISK.fall / comparisons,
+  rise: RISK.rise / comparisons,
+});
 /** The standard normal quantiles of those risks. */
 const QUANTILE = { fall: 1.7317, rise: 2.394 };
 /** A gap this wide that chance could explain calls for more repeats; it is no reassurance. */
@@ -56,9 +61,10 @@ export function trialsOf({ base, next }: Sides<readonly SessionReport[]>): Trial
   return { base: base.map(trialOf), next: next.map(trialOf) };
 }
 
+export const standingOf = ({ passed, held }: Trial): number => Number(passed) + held;
+
 /** Ranks, not the shares themselves, so that one check in fifty counts when it fails every time. */
 function scoresOf({ base, next }: Trials): Stratum {
-  const standingOf = ({ passed, held }: Trial): number => Number(passed) + held;
   const standings = [...base, ...next].map(standingOf).sort((a, b) => a - b);
   const rankPoints = new Map<number, number>();
   for (const standing of unique(standings)) {
@@ -96,17 +102,19 @@ export interface Decisions {
   riseThreshold: number;
   /** Of all sampled suites at once, which finds a small change that they share. */
   together: Decision | null;
+  /** Set when the sequential test gave the answer, from so many repeats. */
+  sequential?: { rounds: number; isDecided: boolean };
 }
 
 type Thresholds = Record<keyof ExactTest, number>;
 
-const hasTrials = ({ base, next }: Trials): boolean => base.length > 0 && next.length > 0;
+export const hasTrials = ({ base, next }: Trials): boolean => base.length > 0 && next.length > 0;
 const varies = ({ base, next }: Stratum): boolean => unique([...base, ...next]).length > 1;
 const passRateOf = (trials: readonly Trial[]): number =>
   trials.filter(({ passed }) => passed).length / trials.length;
 const meanHeld = (trials: readonly Trial[]): number =>
   sum(trials.map(({ held }) => held)) / trials.length;
-const untested = (answer: Answer): Decision => ({ answer, p: null, repeatsNeeded: null });
+export const untested = (answer: Answer): Decision => ({ answer, p: null, repeatsNeeded: null });
 
 function decideFixed({ base, next }: Trials): Decision {
   const change = passRateOf(next) - passRateOf(base) || meanHeld(next) - meanHeld(base);
@@ -122,7 +130,7 @@ function decideByTest({ fall, rise }: ExactTest, thresholds: Thresholds): Decisi
 }
 
 /** Undefined when the trials are enough to say that no difference shows. */
-function repeatsToSettle({ base, next }: Trials, threshold: number): number | undefined {
+export function repeatsToSettle({ base, next }: Trials, threshold: number): number | undefined {
   const from = passRateOf(base);
   const to = passRateOf(next);
   const fewest = Math.min(base.length, next.length);
@@ -147,7 +155,22 @@ function decideOne(contest: Contest, test: ExactTest | undefined, limits: Thresh
   return repeatsNeeded ? { ...decision, answer: "too few repeats", repeatsNeeded } : decision;
 }
 
-export function decide(contests: readonly Contest[]): Decisions & { each: Decision[] } {
+export function overallAnswer(
+  contests: readonly Contest[],
+  decisions: readonly (Decision | null)[],
+): Answer {
+  const given = decisions.map((decision) => decision?.answer);
+  const isThinned = contests.some((contest) => contest.isThinned);
+  const precedence: Answer[] = isThinned
+    ? ["regressed", "too few repeats"]
+    : ["regressed", "improved", "too few repeats"];
+  return precedence.find((one) => given.includes(one)) ?? "no difference detected";
+}
+
+export function decide(
+  contests: readonly Contest[],
+  comparisons = 1,
+): Decisions & { each: Decision[] } {
   const sampled = contests.filter((contest) => hasTrials(contest) && !contest.isFixed);
   const tests = new Map(sampled.map((contest) => [contest, exactTest([scoresOf(contest)])]));
   const varied = sampled.map(scoresOf).filter(varies);
@@ -156,19 +179,14 @@ export function decide(contests: readonly Contest[]): Decisions & { each: Decisi
   const thresholdFor = (side: keyof ExactTest): number =>
     sharedThreshold(
       all.map((test) => test[side]),
-      RISK[side],
+      riskOf(comparisons)[side],
     );
   const thresholds = { fall: thresholdFor("fall"), rise: thresholdFor("rise") };
 
   const each = contests.map((contest) => decideOne(contest, tests.get(contest), thresholds));
   const together = pooled ? decideByTest(pooled, thresholds) : null;
-  const given = [...each, together].map((decision) => decision?.answer);
-  const isThinned = contests.some((contest) => contest.isThinned);
-  const precedence: Answer[] = isThinned
-    ? ["regressed", "too few repeats"]
-    : ["regressed", "improved", "too few repeats"];
   return {
-    answer: precedence.find((one) => given.includes(one)) ?? "no difference detected",
+    answer: overallAnswer(contests, [...each, together]),
     threshold: thresholds.fall,
     riseThreshold: thresholds.rise,
     each,

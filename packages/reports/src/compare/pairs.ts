@@ -105,7 +105,15 @@ export function warningsOf(base: Report, next: Report, pairing: Pairing): string
     ...pairs
       .filter((pair) => pair.base[0].stepChats !== pair.next[0].stepChats && !isEdited(pair))
       .map(() => "The steps of a task shared one conversation in one run, and not in the other."),
-    ...(base.runId === next.runId ? ["Both sides are the same run."] : []),
+    ...(base.runId === next.runId && base.sessions[0]?.id === next.sessions[0]?.id
+      ? ["Both sides are the same run."]
+      : []),
+    ...[base, next]
+      .filter(({ comparison }) => comparison?.skipped)
+      .map(
+        ({ runId }) =>
+          `Run ${runId} stopped when its own comparison was decided, so its rates may be extreme.`,
+      ),
     ...leftOut("base", base, onlyBase),
     ...leftOut("new", next, onlyNext),
     ...pairs.filter(isThinned).map(describeThinning),

@@ -87,12 +87,16 @@ function describeTests({ answer, suites, together }: Comparison): string {
     : `No suite shows it alone, but over all of them the new run ${how} (${formatP(together?.p ?? 1)}).`;
 }
 
-export function methodNote({ suites, threshold, riseThreshold, together }: Comparison): string[] {
+export function methodNote(comparison: Comparison): string[] {
+  const { suites, threshold, riseThreshold, together, sequential } = comparison;
   if (suites.every(({ p }) => p === null)) return [];
   const pooled =
     together?.p == null ? "" : ` All suites together: ${together.answer}, ${formatP(together.p)}.`;
+  const test = sequential
+    ? `Intervals are 95%, and take no account of stopping early. A sequential test of the pairs in the first ${counted(sequential.rounds, "repeat")}`
+    : "Intervals are 95%. An exact test of passes and checks";
   return [
-    `Intervals are 95%. An exact test of passes and checks must reach p ≤ ${Number(threshold.toPrecision(2))} for a fall and ${Number(riseThreshold.toPrecision(2))} for a rise, so that equal agents are called different at most 5% of the time.${pooled}`,
+    `${test} must reach p ≤ ${Number(threshold.toPrecision(2))} for a fall and ${Number(riseThreshold.toPrecision(2))} for a rise, so that equal agents are called different at most 5% of the time.${pooled}`,
   ];
 }
 

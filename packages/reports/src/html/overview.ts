@@ -2,6 +2,13 @@ import { groupBy } from "@dhelix-e2e/base";
 import type { BugEntry } from "../bugs/entries.ts";
 import { reasonLines, standingOf } from "../bugs/summary.ts";
 import type { Comparison } from "../compare/comparison.ts";
+import {
+  comparisonLines,
+  comparisonTables,
+  comparisonWarnings,
+  headlineOfRun,
+} from "../compare/run-wording.ts";
+import { comparisonsIn } from "../compare/versions.ts";
 import { driftOf } from "../content/drift.ts";
 import { distinctFailures, issuesOf, stopReason } from "../content/failure.ts";
 import { findingGroups } from "../content/findings.ts";
@@ -43,6 +50,7 @@ function rowOf(session: SessionReport, bugs: readonly BugEntry[] = []) {
 
 export function overviewOf(report: Report) {
   const { runId, verdict, statistics, sessions } = report;
+  const versions = comparisonsIn(report);
   const audit = auditOverview(report);
   const applicable = sessions.filter((session) => !isNotApplicable(session));
   return {
@@ -55,9 +63,14 @@ export function overviewOf(report: Report) {
     statistics,
     outcome: describeOutcome(sessions),
     caveats: caveatsOf(sessions),
+    comparison: report.comparison && {
+      headline: headlineOfRun(report),
+      lines: comparisonLines(report),
+      tables: comparisonTables(versions),
+    },
     facts: runFacts(report),
     usage: usageFacts(report),
-    notes: runNotes(report),
+    notes: [...comparisonWarnings(versions), ...runNotes(report)],
     /** One session of each distinct failure. */
     failures: distinctFailures(applicable).map((same) => ({
       ...rowOf(same[0]),

@@ -9,3 +9,11 @@ export const STANDINGS = [
   "cancelled",
   "unfinished",
 ] as const;
+
+export const ANSWERS = [
+  "regressed",
+  "improved",
+  "no difference detected",
+  "too few repeats",
+  "not comparable",
+] as const;

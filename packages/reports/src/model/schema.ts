@@ -1,7 +1,7 @@
 import { LEFT_OUT_REASONS, MODES, RANKS, STEP_CHATS, SUITE_KINDS } from "@dhelix-e2e/core";
 import { SEVERITIES } from "@dhelix-e2e/fixtures/rules";
 import * as z from "zod";
-import { REPORT_FORMAT_VERSION, STANDINGS } from "./constants.ts";
+import { ANSWERS, REPORT_FORMAT_VERSION, STANDINGS } from "./constants.ts";
 
 const count = z.int().nonnegative();
 const share = z.number().min(0).max(1);
@@ -272,6 +272,19 @@ const metric = z.object({
   met: z.boolean().nullable(),
 });
 
+const version = z.object({
+  agent: z.string().describe("Its name in the sessions."),
+  ref: z.string().describe("`.` for the checkout, which may have had uncommitted changes."),
+  commit: z.string(),
+});
+
+const comparison = z.object({
+  answer: z.enum(ANSWERS).describe("Of several comparisons, the worst."),
+  message: z.string(),
+  untilDecided: z.boolean().describe("The answer is that of the sequential test."),
+  skipped: count.describe("Sessions that were not run, because the answer was decided."),
+});
+
 /** Fields may be added within a version, so readers ignore those that they do not know. */
 export const reportSchema = z
   .object({
@@ -284,6 +297,10 @@ export const reportSchema = z
     digest: z
       .string()
       .describe("Of verdicts, tool calls and the files that tools wrote. Equal for two replays."),
+    versions: z.array(version).optional().describe("Each is compared with the first."),
+    comparison: comparison
+      .optional()
+      .describe("In a run of several versions, where it decides the verdict."),
     missingAgents: z.array(z.string()),
     usage: usage.describe(
       "Its duration runs from the first session's start to the last one's end.",

@@ -1,6 +1,13 @@
 import { type Group, groupBy, unique } from "@dhelix-e2e/base";
 import type { Comparison } from "../compare/comparison.ts";
 import {
+  comparisonLines,
+  comparisonTables,
+  comparisonWarnings,
+  headlineOfRun,
+} from "../compare/run-wording.ts";
+import { comparisonsIn } from "../compare/versions.ts";
+import {
   answerTable,
   describeAnswer,
   detailTables,
@@ -151,16 +158,20 @@ function details({ sessions }: Report): Blocks {
 }
 
 export function reportDocument(report: Report, diffOf?: DiffOf): TextDocument {
-  const [notes, moreNotes] = firstOf(runNotes(report), MAX_SECTIONS, "note");
+  const versions = comparisonsIn(report);
+  const allNotes = [...comparisonWarnings(versions), ...runNotes(report)];
+  const [notes, moreNotes] = firstOf(allNotes, MAX_SECTIONS, "note");
   const spent = usageFacts(report).map(([label, value]) => `${label.toLowerCase()} ${value}`);
   return {
-    title: `dhelix-e2e: ${report.verdict}`,
+    title: `dhelix-e2e: ${headlineOfRun(report)}`,
     tone: toneOf(report.verdict),
     summary: [
+      linesOf(comparisonLines(report)),
       linesOf([describeOutcome(report.sessions), caveatsOf(report.sessions)]),
       factList([...runFacts(report), ["Used", spent.join(", ")]]),
     ],
     sections: [
+      comparisonTables(versions).map(tableBlocks),
       failures(report),
       findings(report, diffOf),
       section("Warnings", [bullets(notes), moreNotes]),

@@ -54,6 +54,9 @@ function liveSessionsIn(store: RunStore): StoredSession[] {
   });
 }
 
+/** Takes `tiny` from `tiny@main`, since the versions of an agent cost about the same. */
+const agentIdOf = ({ agent }: SessionPlan): string => agent.replace(/@.*/s, "");
+
 /** Only whole sessions count: one that an error or a budget cut short would make the run look cheap. */
 function earlierSamples(
   wanted: SessionPlan,
@@ -63,7 +66,7 @@ function earlierSamples(
   const samples: Sample[] = [];
   for (const { runId, plan } of stored) {
     if (samples.length === MAX_SAMPLES) break;
-    if (plan.suite !== wanted.suite || plan.agent !== wanted.agent) continue;
+    if (plan.suite !== wanted.suite || agentIdOf(plan) !== agentIdOf(wanted)) continue;
     const summary = store.summary(runId, plan.id);
     const usages = paidUsage(summary);
     const { end, turns, judgement } = summary;
@@ -90,7 +93,9 @@ function samplesFor(
   stored: readonly StoredSession[],
   { store, cassetteFolders }: Precedents,
 ): { basis: Basis; samples: Sample[] } | undefined {
-  const files = cassetteFolders.flatMap((folder) => cassettesOf(folder, plan.suite, plan.agent));
+  const files = cassetteFolders.flatMap((folder) =>
+    cassettesOf(folder, plan.suite, agentIdOf(plan)),
+  );
   const recorded = files.map(({ path }) => cassetteSample(path));
   const live = recorded.filter(({ isLive }) => isLive);
   const ofModel = stored.filter((one) => one.plan.model === plan.model);

@@ -43,6 +43,14 @@ import {
 } from "./select.ts";
 import { Planner } from "./sessions.ts";
 import { completeTasks } from "./tasks.ts";
+import {
+  type BuiltVersion,
+  findVersions,
+  hiddenInVersions,
+  inTurn,
+  type NamedAgent,
+  refsOf,
+} from "./versions.ts";
 
 const DEFAULT_CONCURRENCY = 2;
 
@@ -53,6 +61,8 @@ interface PlanContext extends Shell {
   /** Already loaded, in place of those that the request selects. */
   suites?: Suite[];
   warn?(message: string): void;
+  /** Checks out and builds the agent at each of these git refs. */
+  buildVersions?(request: RunRequest, refs: readonly string[]): Promise<BuiltVersion[]>;
 }
 
 export interface PlannedRun extends FrozenRun {
@@ -166,13 +176,23 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   // A drill's hard spot lies in its script.
   if (suites.length > 0 && suites.every(({ kind }) => kind === "drill"))
     request.mode ??= "scripted";
-  const agents = await selectAgents(request, catalog, context);
+  const refs = refsOf(request);
+  const built = (refs.length > 0 && (await context.buildVersions?.(request, refs))) || [];
+  const versions = await findVersions(built, catalog, context);
+  const agents =
+    versions.length > 0
+      ? { found: versions.map(({ agent }) => agent), missing: [] }
+      : await selectAgents(request, catalog, context);
+  // The versions of one agent take their turns side by side.
+  const lineups: NamedAgent[][] =
+    versions.length > 0 ? [versions] : agents.found.map((agent) => [{ name: agent.id, agent }]);
   requirePathUsed(flags.agentPath, agents.found);
   const given = splitExtras(request, env);
   for (const agent of agents.found) agent.extras = given.extras;
   requireAgentsFor(suites, agents.found, request);
   requireSoundReplayOptions(request, suites);
   const settings = settingsFor(request, [...suites, ...plugins.frozen], context);
+  settings.hidden = hiddenInVersions(settings.hidden, built);
   if (settings.out !== undefined) requireOutputFolder("--out", settings.out);
   if (request.record) {
     const { cassetteFile, cassettes } = request;
@@ -196,8 +216,11 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   // Repeats go outermost, so that a run cut short has tried everything equally often.
   for (let repeat = 0; repeat < repeats; repeat++) {
     for (const suite of suites) {
-      for (const agent of agents.found.filter((one) => suitsAgent(suite, one))) {
-        for (const model of models) planner.add({ suite, agent, model, repeat });
+      for (const lineup of lineups) {
+        const suited = inTurn(lineup, repeat).filter(({ agent }) => suitsAgent(suite, agent));
+        for (const model of models) {
+          for (const { name, agent } of suited) planner.add({ suite, agent, name, model, repeat });
+        }
       }
     }
   }
@@ -209,10 +232,9 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   for (const warning of await planPrices(request, planner)) warn(warning);
   const workFolder = settings.workdir ?? join(stateHome(env), "runs");
   guardWorkFolder(workFolder, (await sandboxChoice).kind, env, warn);
-  for (const agent of request.dryRun ? [] : agents.found) {
+  for (const { name, agent } of request.dryRun ? [] : lineups.flat()) {
     agent.version = (await catalog.prepare(agent)) ?? agent.version;
-    for (const plan of planner.sessions)
-      if (plan.agent === agent.id) plan.agentVersion = agent.version;
+    for (const plan of planner.sessions) if (plan.agent === name) plan.agentVersion = agent.version;
   }
   if (!request.dryRun && !request.runsElsewhere) {
     await requireAgentsStart(suites, agents.found, settings);
@@ -228,6 +250,7 @@ export async function planRun(flags: RunRequest, context: PlanContext): Promise<
   const manifest = {
     formatVersion: RUN_FORMAT_VERSION,
     ...head,
+    versions: versions.length > 0 ? versions.map(({ version }) => version) : undefined,
     settings,
     sessions,
     missingAgents: agents.missing,

@@ -42,6 +42,8 @@ const VENDOR_MODEL = "vendor-default";
 interface Wanted {
   suite: Suite;
   agent: AgentInstall;
+  /** The agent's id, or the name of one version of it. */
+  name: string;
   model: string | undefined;
   repeat: number;
 }
@@ -98,14 +100,14 @@ export class Planner {
   /** Throws InputError. */
   add(wanted: Wanted): void {
     const { request, shell, settings, inputs } = this;
-    const { suite, agent, repeat } = wanted;
+    const { suite, agent, name, repeat } = wanted;
     if (agent.direct) {
       Object.assign(this.secrets, directSecrets(agent, request, shell.env));
       // It takes no model, so several do not multiply its sessions.
       if (wanted.model !== request.models?.[0]) return;
     }
     inputs.suites[suite.id] = suite;
-    inputs.agents[agent.id] = agent;
+    inputs.agents[name] = agent;
     const mode = request.mode ?? "live";
     const mayLack = mode === "replay" && suite.kind === "harbor";
     const replies = mayLack ? this.replayIfRecorded(wanted) : this[mode](wanted);
@@ -113,8 +115,9 @@ export class Planner {
     const key = { suite: suite.id, agent: agent.id, model: replies.model, repeat };
     const stepChats = request.sharedChat ? "shared" : "separate";
     const session: SessionPlan = {
-      id: sessionId(this.sessions.length + 1, suite.id, agent.id),
+      id: sessionId(this.sessions.length + 1, suite.id, name),
       ...key,
+      agent: name,
       ...replies,
       suiteDigest: suiteDigest(suite),
       kind: suite.kind,

@@ -2,12 +2,12 @@ import { existsSync, statSync } from "node:fs";
 import { dirname } from "node:path";
 import { git } from "@dhelix-e2e/sandbox";
 import { withTempFolder } from "@dhelix-e2e/sandbox/workspace";
-import { buildAgent } from "../runs/build.ts";
+import { buildAgent } from "./build.ts";
 
 /** The top of the repository that holds `path`, which need not exist before a build. */
 export function repositoryOf(path: string): Promise<string> {
   if (!existsSync(path) || !statSync(path).isDirectory()) return repositoryOf(dirname(path));
-  const problem = `${path} is in no git repository, so there is nothing to bisect.`;
+  const problem = `${path} is in no git repository, so the agent has no other versions.`;
   return git(path, ["rev-parse", "--show-toplevel"], problem);
 }
 
@@ -19,7 +19,7 @@ export function commitOf(repository: string, ref: string): Promise<string> {
 export type Mark = "good" | "bad" | "skip";
 
 /**
- * A checkout for `git bisect` to move about in. It is a clone that borrows the repository's objects, since a linked
+ * A checkout of its own, for one version or for `git bisect` to move about in. It is a clone that borrows the repository's objects, since a linked
  * worktree would leave an entry in the user's `.git` if this process were killed, and would run their hooks.
  */
 export class Workbench {
@@ -28,11 +28,14 @@ export class Workbench {
     readonly dir: string,
   ) {}
 
+  /** `dir` must be empty. */
+  static async create(repository: string, dir: string): Promise<Workbench> {
+    await git(dir, ["clone", "--quiet", "--shared", "--no-checkout", repository, "."]);
+    return new Workbench(repository, dir);
+  }
+
   static during<T>(repository: string, work: (bench: Workbench) => Promise<T>): Promise<T> {
-    return withTempFolder("bisect", async (dir) => {
-      await git(dir, ["clone", "--quiet", "--shared", "--no-checkout", repository, "."]);
-      return work(new Workbench(repository, dir));
-    });
+    return withTempFolder("bisect", async (dir) => work(await Workbench.create(repository, dir)));
   }
 
   /** Ignored files stay, so that installed packages and build caches serve the next commit. */
@@ -42,7 +45,7 @@ export class Workbench {
   }
 
   /** Resolves to the end of the output of a build that failed. */
-  build(command: string, signal: AbortSignal): Promise<string | undefined> {
+  build(command: string, signal?: AbortSignal): Promise<string | undefined> {
     return buildAgent(command, { folder: this.dir, checkout: this.repository, signal });
   }
 
