@@ -16,7 +16,13 @@ import {
 } from "@dhelix-e2e/core";
 import { RunStore } from "@dhelix-e2e/core/run";
 import { findSuites, loadSuiteFile } from "@dhelix-e2e/core/suite";
-import { isAlone, type Problem, type SessionReport, sessionReport } from "@dhelix-e2e/reports";
+import {
+  isAlone,
+  type Problem,
+  type SessionReport,
+  sessionReport,
+  showsNoFault,
+} from "@dhelix-e2e/reports";
 import { SUBJECTS } from "./laws/all.ts";
 import {
   type Case,
@@ -199,7 +205,7 @@ export class Search {
       this.shownAlone.add(`${plan.agent} ${rule}`);
     }
     if (!played) return [];
-    const held = session.verdict === "passed" ? played.pack : [];
+    const held = showsNoFault(session) ? played.pack : [];
     const owed = held.flatMap((one) => this.takeOwed(`${plan.agent} ${idOf(one)}`));
     const packs = played.hunt.after(played.pack, session, summary);
     return [...owed, ...packs.map((pack) => this.add(plan, { ...played, pack }))];

@@ -38,6 +38,7 @@ import {
   type SessionReport,
   STOPPED,
   sessionReport,
+  showsNoFault,
   titleOf,
   writeReports,
 } from "@dhelix-e2e/reports";
@@ -215,8 +216,8 @@ async function auditAgents(
   const followUp = (plan: SessionPlan, summary: SessionSummary): SessionPlan[] => {
     if (request.debug) return [];
     announce(plan, summary);
-    if (failedBefore(plan) && summary.end?.verdict === "passed") {
-      hooks.say(`Passes now: ${nameOf(plan)} (${plan.agent})`);
+    if (failedBefore(plan) && showsNoFault(sessionReport(plan, summary))) {
+      hooks.say(`No longer fails: ${nameOf(plan)} (${plan.agent})`);
     }
     return search?.followUp(plan, summary) ?? [];
   };

@@ -183,7 +183,10 @@ async function planFailed(flags: RunRequest, hooks: PlanHooks): Promise<PlannedR
   const asFirst = <One extends { repeat: number }>(one: One): One =>
     flags.repeat === undefined ? one : { ...one, repeat: 0 };
   const hasFailed = isAmong(failures.map(asFirst));
-  keepOnly(run, (plan) => hasFailed(asFirst(plan)), namesSuites || !!(flags.shard ?? flags.models));
+  // Another version of the agent goes by another name.
+  const isKept = (plan: SessionPlan): boolean =>
+    hasFailed(asFirst({ ...plan, agent: run.inputs.agents[plan.agent]?.id ?? plan.agent }));
+  keepOnly(run, isKept, namesSuites || (flags.shard ?? flags.models) !== undefined);
   return run;
 }
 

@@ -19,6 +19,7 @@ import {
   isTrial,
   type Problem,
   type SessionReport,
+  showsNoFault,
 } from "@dhelix-e2e/reports";
 import { type Failure, FailureFile, type Trial } from "./failures.ts";
 
@@ -111,7 +112,7 @@ export function rememberAudit(
     return isSettled ? cases : unique(checksOfCases(session).flatMap((check) => check.case ?? []));
   }
   const held = sessions
-    .filter(isTrial)
+    .filter((session) => isTrial(session) || showsNoFault(session))
     .flatMap((session) => judgedIn(session).map((name) => trialOf(session, name)));
   remember(run, bugsOf(errors).flatMap(failuresOf), held, hooks);
 }

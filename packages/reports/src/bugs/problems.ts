@@ -52,6 +52,10 @@ export function casesBegun(session: SessionReport): string[] {
 export const hasStopped = ({ turns, totalTurns }: SessionReport): boolean =>
   turns.filter(({ status }) => status === "completed").length < totalTurns;
 
+/** It passed, or it ran to its end and never met its hard spot, as when a tool now refuses what it once got wrong. */
+export const showsNoFault = (session: SessionReport): boolean =>
+  session.verdict === "passed" || (session.notApplicable !== undefined && !hasStopped(session));
+
 const casesPlayed = (session: SessionReport): string[] =>
   casesBegun(session).slice(0, hasStopped(session) ? -1 : undefined);
 
