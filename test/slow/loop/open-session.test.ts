@@ -269,3 +269,14 @@ test("run takes a suite as an object, and the matcher shows why it failed", asyn
     "Two suites",
   );
 });
+
+test("the example for dhelix records and replays with the reference agent", async () => {
+  const project = createProject();
+  const args = ["--test", "--test-reporter=tap", join(REPO, "examples/tests/dhelix.test.mjs")];
+  for (const MODE of ["scripted", "replay"]) {
+    const options = { cwd: project.dir, env: { ...project.env, MODE, AGENT: "reference" } };
+    expect((await promisify(execFile)(process.execPath, args, options)).stdout).toContain(
+      "# pass 1",
+    );
+  }
+});
