@@ -24,6 +24,7 @@ export const SUITE_FIELDS = [
 export const RUN_FIELDS = [
   "agentPath",
   "agentEnv",
+  "agentArgs",
   "baseUrl",
   "upstreamType",
   "apiKeyEnv",

@@ -145,7 +145,7 @@ export class Recorder {
         id: spec.suite.id,
         prompts: summary.turns.map((turn) => turn.prompt),
         ...(typed.length > 0 && { typed }),
-        turns: spec.suite.turns.length,
+        turns: Math.max(spec.suite.turns.length, summary.turns.length),
       },
       places: this.places,
       exchanges: this.exchanges(),
