@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, readlinkSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { eventually } from "../../support/queue.ts";
@@ -96,6 +96,22 @@ test("a slow first session holds up the decision, and an interrupted run goes on
   expect(sessions).toHaveLength(40 - comparison.skipped);
   expect(sessions.filter(({ verdict }) => !/passed|failed/.test(verdict))).toEqual([]);
   expect(await project.ok(["report", "last"])).toContain("pairs in the first 6 repeats");
+});
+
+test("a link that became a folder, and a folder that became a link, are copied without being followed", async () => {
+  const { project, dir, commit, buildsRun } = createVersionsProject();
+  const outside = join(project.dir, "outside");
+  project.write({ "outside/a.js": "precious" });
+  symlinkSync(outside, join(dir, "linked"));
+  commit();
+  for (const name of ["linked", "src"]) rmSync(join(dir, name), { recursive: true });
+  project.write({ "upstream/linked/a.js": "new" });
+  symlinkSync(outside, join(dir, "src"));
+  await project.ok(["run", ...SCRIPTED, "--versions", "."]);
+  const [copy] = buildsRun();
+  expect(readFileSync(join(copy, "linked/a.js"), "utf8")).toBe("new");
+  expect(readlinkSync(join(copy, "src"))).toBe(outside);
+  expect(project.read("outside/a.js")).toBe("precious");
 });
 
 test("an agent that starts in neither version is no pass", async () => {

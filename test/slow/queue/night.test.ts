@@ -144,8 +144,24 @@ test("a daemon that is killed in the build and in the user's command queues one 
   expect((await last()).problem).toContain("--notify command exited with code 3");
 });
 
+test("the user hears once that a stuck night keeps others from firing", async () => {
+  const { project, add, fire, told, openNights } = createNightProject();
+  await add(
+    "--build",
+    "until [ -e ../go ]; do sleep 0.1; done; sh build.sh",
+    "--notify",
+    "sh tell.sh",
+  );
+  await fire();
+  for (const _ of [1, 2]) expect((await project.cli(["schedule", "fire", "nightly"])).code).toBe(2);
+  await eventually(told).toHaveLength(1);
+  project.write({ go: "" });
+  await eventually(openNights).toEqual([]);
+  expect(told().map(({ outcome }) => outcome)).toEqual(["skipped 2", "first 0"]);
+});
+
 test("a schedule that an earlier release stored still fires", async () => {
-  const { project, add, last } = createNightProject();
+  const { project, add, last, openNights } = createNightProject();
   project.write({
     "plan.yaml": { suites: ["once.yaml"], agents: ["reference"], mode: "scripted" },
   });
@@ -174,5 +190,5 @@ test("a schedule that an earlier release stored still fires", async () => {
     () => existsSync(nights) && filesHolding(nights, '"outcome": "first"'),
   ).toHaveLength(1);
   await project.ok(["schedule", "remove", "nightly"]);
-  await project.ok(["daemon", "stop"]);
+  await eventually(openNights).toEqual([]);
 });

@@ -173,6 +173,7 @@ test("a schedule enqueues its plan with the daemon's key until it is removed", a
   expect(model.requests[0].headers.authorization).toBe(`Bearer ${KEY}`);
   await project.ok(["schedule", "remove", "nightly"]);
   expect(await project.ok(["schedule", "list"])).toBe("No schedules.");
+  await eventually(() => readdirSync(join(project.state, "daemon/private/nights"))).toEqual([]);
 });
 
 test("prune and retention delete finished runs, and never one that is running", async () => {

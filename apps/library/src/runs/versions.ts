@@ -1,7 +1,7 @@
 /** Checks out and builds the versions of an agent that a run compares. The user's checkout is only read. */
 import { randomBytes } from "node:crypto";
 import { cpSync, existsSync, lstatSync, readFileSync, realpathSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { InputError, sha256, stateHome } from "@dhelix-e2e/base";
 import { type BuiltVersion, CHECKOUT, type RunRequest } from "@dhelix-e2e/core/run";
 import { buildOnce } from "@dhelix-e2e/daemon/machine/builds";
@@ -32,16 +32,14 @@ async function uncommittedIn(repository: string, { out }: RunRequest): Promise<s
 }
 
 function copyOver(paths: readonly string[], from: string, to: string): void {
-  // All are removed first, since a file may have become a folder.
-  for (const path of paths.toSorted().reverse()) {
-    rmSync(join(to, path), { recursive: true, force: true });
-  }
+  // A file or a link may have become a folder. Parents go first, so that nothing is removed through a link.
+  for (const path of paths.toSorted()) rmSync(join(to, path), { recursive: true, force: true });
   for (const path of paths) {
-    const isThere =
-      existsSync(join(from, path, "..", "/")) &&
-      lstatSync(join(from, path), { throwIfNoEntry: false });
-    if (isThere)
-      cpSync(join(from, path), join(to, path), { recursive: true, verbatimSymlinks: true });
+    const source = resolve(from, path);
+    const parent = dirname(source);
+    const isInFolder = existsSync(`${parent}/`) && realpathSync(parent) === parent;
+    if (!isInFolder || !lstatSync(source, { throwIfNoEntry: false })) continue;
+    cpSync(source, join(to, path), { recursive: true, verbatimSymlinks: true });
   }
 }
 

@@ -19,6 +19,7 @@ export type Fact = [label: string, value: string];
 
 export function runFacts(report: Report): Fact[] {
   const { runId, label, createdAt, regradedFrom, score, sessions } = report;
+  const [version, other] = report.versions ?? [];
   const priceLists = unique(sessions.flatMap(({ priceList }) => priceList ?? []));
   const stacks: Fact = ["Stacks tested", describeStacksTested(sessions)];
   const rating: Fact = ["Score", formatScore(score)];
@@ -27,6 +28,9 @@ export function runFacts(report: Report): Fact[] {
     ...(label === undefined ? [] : [["Label", label] satisfies Fact]),
     ["Date", formatDate(createdAt)],
     ["Agent", agentsOf(sessions).join(", ")],
+    ...(version && !other
+      ? [["Built from", `${version.ref} (${version.commit.slice(0, 7)})`] satisfies Fact]
+      : []),
     ["Model", unique(sessions.map(({ model }) => model)).join(", ")],
     ["Replies from", repliesOf(sessions).join("; ")],
     ...(priceLists.length > 0 ? [["Prices from", priceLists.join(", ")] satisfies Fact] : []),
