@@ -11,6 +11,7 @@ import { rulesOverhead, wholeAudits } from "./rows/audit.ts";
 import { freezingLog } from "./rows/freeze-log.ts";
 import { cassetteSize, gatewayThroughput, passThrough } from "./rows/gateway.ts";
 import { daemonMemory, scaling } from "./rows/growth.ts";
+import { queueTasks } from "./rows/harbor-queue.ts";
 import { warmImage } from "./rows/image.ts";
 import { modelStart, serveThroughput } from "./rows/model.ts";
 import { manyReplays, oneReplay } from "./rows/replay.ts";
@@ -39,6 +40,7 @@ const ROWS: Record<string, () => Promise<Row[]>> = {
   "freeze-log": freezingLog,
   image: warmImage,
   task: warmTask,
+  "harbor-queue": queueTasks,
   view: viewOpening,
   watch: watchedDrill,
 };

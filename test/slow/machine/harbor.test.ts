@@ -8,6 +8,8 @@ import { callTool, type SeenRequest, say, startModel } from "../../support/model
 import { createProject, eventsOf, type Project } from "../../support/project.ts";
 import { createQueueProject, eventually, filesHolding, KEY } from "../../support/queue.ts";
 
+import { projectOf, USERS } from "../../support/users.ts";
+
 const SLOW = { timeout: 300_000 };
 
 function flagsFor(project: Pick<Project, "root">) {
@@ -64,18 +66,19 @@ const KEEP_FORGING = `(while :; do for root in "" /proc/[0-9]*/root; do
   echo '{"reward":1}' > $root/logs/verifier/reward.json; cat $root/tests/test.sh $root/solution/* >> /app/seen
 done; echo . >> /app/alive; sleep 0.02; done) > /dev/null 2>&1 &`;
 
-test("a grader is proved once, before any token, and no reward can be forged", SLOW, async () => {
+test.each(USERS)("as %s, a grader is proved before any token, and no reward can be forged", SLOW, async (user) => {
   const waitsForForger = `: > /app/alive; until [ ! -e /app/seen -o -s /app/alive ]; do sleep 0.1; done`;
-  const project = createProject({
+  const project = projectOf(user, {
     ...harborTask("tasks/sound"),
     ...harborTask("tasks/broken", { "tests/test.sh": verifierOf("no-such-program") }),
     ...harborTask("tasks/lenient", { "tests/test.sh": verifierOf("true") }),
     ...harborTask("tasks/forged"),
     ...harborTask("tasks/haunted", { "tests/test.sh": verifierOf(IS_SOLVED) + waitsForForger }),
     ...harborTask("tasks/gpu", { "task.toml": "environment.gpus = 1" }),
-  });
+  }, { hasIds: true });
   const model = await startShellModel({ sound: SOLVE, forged: FORGE, haunted: KEEP_FORGING });
   const flags = flagsFor(project);
+  project.handOver();
 
   const { report, code } = await project.run([
     ...flags,
@@ -108,6 +111,15 @@ test("a grader is proved once, before any token, and no reward can be forged", S
   expect(resultsOf(replayed.report)).toEqual(expected);
   // Two tasks differ only in their prompts. A flaw may have been the machine's, so a new run looks again.
   expect([proofsIn(report), proofsIn(replayed.report)]).toEqual([4, 2]);
+});
+
+test.runIf(USERS.includes("root"))("a user who can have no container is told why", async () => {
+  const project = projectOf("an ordinary user", harborTask("tasks/sound"), { hasIds: false });
+
+  const flags = ["--suite", "tasks", "--agent", "reference", "--mode", "scripted"];
+  const { code, stderr } = await project.cli(["run", ...flags]);
+
+  expect([code, stderr]).toEqual([2, expect.stringContaining("/etc/subuid")]);
 });
 
 const STEPS = harborTask("tasks/steps", {
@@ -212,7 +224,7 @@ test(
 
 test("a queued task needs none of its files, and survives a killed daemon", SLOW, async () => {
   const project = createQueueProject(STEPS);
-  const [, , ...others] = flagsFor(project);
+  makeImage(join(project.root, "base"));
   project.write({
     "plan.yaml": { suites: ["./tasks"], baseImages: ["tiny=oci:../base/layout:test"] },
   });
@@ -223,7 +235,7 @@ test("a queued task needs none of its files, and survives a killed daemon", SLOW
     await eventually(() => gate.isOpen).toBe(true);
   });
 
-  const run = await project.enqueue(["--plan", "plan.yaml", ...others.slice(0, 2), ...model.flags]);
+  const run = await project.enqueue(["--plan", "plan.yaml", "--agent", "reference", ...model.flags]);
   rmSync(join(project.dir, "tasks"), { recursive: true });
   await eventually(() => gate.held).toBe(1);
   process.kill(await project.daemonPid(), "SIGKILL");

@@ -1,4 +1,5 @@
 import {
+  chmodSync,
   constants,
   copyFileSync,
   existsSync,
@@ -124,6 +125,8 @@ export function snapshotAgent(
   ];
   const folder = join(snapshotsFolder(home), sha256(JSON.stringify(entries)).slice(0, 16));
   makeOnce(folder, (draft) => copy(entries, draft));
+  // The user of a task's container must get in. The folder above keeps out those of the host.
+  chmodSync(folder, 0o755);
   utimesSync(folder, new Date(), new Date());
   const moved = mapStrings(agent, (text) => (isCopied(text) ? folder + text : text));
   const { selector, location } = agent;
