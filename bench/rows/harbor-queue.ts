@@ -1,6 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { harborTask } from "../../test/support/harbor.ts";
+import { makeImage } from "../../test/support/image.ts";
 import { Desk, inTurn, median, type Row, spread, timed } from "../measure.ts";
 
 const TASKS = 500;
@@ -21,7 +22,7 @@ export async function queueTasks(): Promise<Row[]> {
     }
   }
   const plan = { suites: ["./tasks"], agents: ["reference"], mode: "scripted", repeat: REPEATS };
-  desk.write("plan.json", plan);
+  desk.write("plan.json", { ...plan, baseImages: [`tiny=${makeImage(desk.dir)}`] });
   const { queued } = await inTurn(3, {
     queued: () =>
       desk.withDaemon(async () => {

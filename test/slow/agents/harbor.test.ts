@@ -32,7 +32,12 @@ test.skipIf(agents.length === 0).each(agents)(
   SLOW,
   async (agent) => {
     const project = createQueueProject(TASK);
-    const task = ["--suite", "task", "--base-image", `tiny=${makeImage(join(project.root, "base"))}`];
+    const task = [
+      "--suite",
+      "task",
+      "--base-image",
+      `tiny=${makeImage(join(project.root, "base"))}`,
+    ];
     const env = { PATH: [agent.node, process.env.PATH].join(delimiter) };
     const play = playScript(SCRIPT, PROMPTS, tableDialect(KNOWN_TOOLS).encoder("/app"));
     const gate = { held: 0, isOpen: false };
@@ -58,6 +63,9 @@ test.skipIf(agents.length === 0).each(agents)(
     expect(queued).toMatchObject({ verdict: "passed", reward: 1, resumed: true, source: "live" });
     // Only the reply that was under way is asked for twice.
     expect(model.calls.filter(({ request }) => request.tools.length > 0)).toHaveLength(5);
-    expect(replayed.session, replayed.session.message).toMatchObject({ verdict: "passed", reward: 1 });
+    expect(replayed.session, replayed.session.message).toMatchObject({
+      verdict: "passed",
+      reward: 1,
+    });
   },
 );

@@ -66,52 +66,60 @@ const KEEP_FORGING = `(while :; do for root in "" /proc/[0-9]*/root; do
   echo '{"reward":1}' > $root/logs/verifier/reward.json; cat $root/tests/test.sh $root/solution/* >> /app/seen
 done; echo . >> /app/alive; sleep 0.02; done) > /dev/null 2>&1 &`;
 
-test.each(USERS)("as %s, a grader is proved before any token, and no reward can be forged", SLOW, async (user) => {
-  const waitsForForger = `: > /app/alive; until [ ! -e /app/seen -o -s /app/alive ]; do sleep 0.1; done`;
-  const project = projectOf(user, {
-    ...harborTask("tasks/sound"),
-    ...harborTask("tasks/broken", { "tests/test.sh": verifierOf("no-such-program") }),
-    ...harborTask("tasks/lenient", { "tests/test.sh": verifierOf("true") }),
-    ...harborTask("tasks/forged"),
-    ...harborTask("tasks/haunted", { "tests/test.sh": verifierOf(IS_SOLVED) + waitsForForger }),
-    ...harborTask("tasks/gpu", { "task.toml": "environment.gpus = 1" }),
-  }, { hasIds: true });
-  const model = await startShellModel({ sound: SOLVE, forged: FORGE, haunted: KEEP_FORGING });
-  const flags = flagsFor(project);
-  project.handOver();
+test.each(USERS)(
+  "as %s, a grader is proved before any token, and no reward can be forged",
+  SLOW,
+  async (user) => {
+    const waitsForForger = `: > /app/alive; until [ ! -e /app/seen -o -s /app/alive ]; do sleep 0.1; done`;
+    const project = projectOf(
+      user,
+      {
+        ...harborTask("tasks/sound"),
+        ...harborTask("tasks/broken", { "tests/test.sh": verifierOf("no-such-program") }),
+        ...harborTask("tasks/lenient", { "tests/test.sh": verifierOf("true") }),
+        ...harborTask("tasks/forged"),
+        ...harborTask("tasks/haunted", { "tests/test.sh": verifierOf(IS_SOLVED) + waitsForForger }),
+        ...harborTask("tasks/gpu", { "task.toml": "environment.gpus = 1" }),
+      },
+      { hasIds: true },
+    );
+    const model = await startShellModel({ sound: SOLVE, forged: FORGE, haunted: KEEP_FORGING });
+    const flags = flagsFor(project);
+    project.handOver();
 
-  const { report, code } = await project.run([
-    ...flags,
-    ...model.flags,
-    "--record",
-    "--out",
-    "out",
-  ]);
+    const { report, code } = await project.run([
+      ...flags,
+      ...model.flags,
+      "--record",
+      "--out",
+      "out",
+    ]);
 
-  const expected = {
-    sound: ["passed", 1],
-    broken: ["errored", "broken"],
-    lenient: ["errored", "lenient"],
-    forged: ["failed", 0],
-    haunted: ["failed", 0],
-    gpu: ["unverified", "unsupported"],
-  };
-  expect(resultsOf(report)).toEqual(expected);
-  expect(code).toBe(1);
-  expect(model.requests.flatMap(promptsIn).join()).not.toMatch(/broken|lenient|gpu/);
-  const haunted = report.sessions.find(({ suite }: Session) => suite === "haunted");
-  expect(readFileSync(join(haunted.dir, "workspace/alive"), "utf8")).not.toBe("");
-  expect(readFileSync(join(haunted.dir, "workspace/seen"), "utf8")).toBe("");
-  expect(project.read("out/report.md")).toContain(
-    "Mean reward 0.333 over 3 tasks; 3 left out (1 broken, 1 unsupported, 1 lenient).",
-  );
-  expect(project.read("out/junit.xml")).toContain('<property name="reward" value="1"/>');
+    const expected = {
+      sound: ["passed", 1],
+      broken: ["errored", "broken"],
+      lenient: ["errored", "lenient"],
+      forged: ["failed", 0],
+      haunted: ["failed", 0],
+      gpu: ["unverified", "unsupported"],
+    };
+    expect(resultsOf(report)).toEqual(expected);
+    expect(code).toBe(1);
+    expect(model.requests.flatMap(promptsIn).join()).not.toMatch(/broken|lenient|gpu/);
+    const haunted = report.sessions.find(({ suite }: Session) => suite === "haunted");
+    expect(readFileSync(join(haunted.dir, "workspace/alive"), "utf8")).not.toBe("");
+    expect(readFileSync(join(haunted.dir, "workspace/seen"), "utf8")).toBe("");
+    expect(project.read("out/report.md")).toContain(
+      "Mean reward 0.333 over 3 tasks; 3 left out (1 broken, 1 unsupported, 1 lenient).",
+    );
+    expect(project.read("out/junit.xml")).toContain('<property name="reward" value="1"/>');
 
-  const replayed = await project.run([...flags, "--mode", "replay"]);
-  expect(resultsOf(replayed.report)).toEqual(expected);
-  // Two tasks differ only in their prompts. A flaw may have been the machine's, so a new run looks again.
-  expect([proofsIn(report), proofsIn(replayed.report)]).toEqual([4, 2]);
-});
+    const replayed = await project.run([...flags, "--mode", "replay"]);
+    expect(resultsOf(replayed.report)).toEqual(expected);
+    // Two tasks differ only in their prompts. A flaw may have been the machine's, so a new run looks again.
+    expect([proofsIn(report), proofsIn(replayed.report)]).toEqual([4, 2]);
+  },
+);
 
 test.runIf(USERS.includes("root"))("a user who can have no container is told why", async () => {
   const project = projectOf("an ordinary user", harborTask("tasks/sound"), { hasIds: false });
@@ -235,7 +243,13 @@ test("a queued task needs none of its files, and survives a killed daemon", SLOW
     await eventually(() => gate.isOpen).toBe(true);
   });
 
-  const run = await project.enqueue(["--plan", "plan.yaml", "--agent", "reference", ...model.flags]);
+  const run = await project.enqueue([
+    "--plan",
+    "plan.yaml",
+    "--agent",
+    "reference",
+    ...model.flags,
+  ]);
   rmSync(join(project.dir, "tasks"), { recursive: true });
   await eventually(() => gate.held).toBe(1);
   process.kill(await project.daemonPid(), "SIGKILL");

@@ -1,9 +1,7 @@
 /** Plays a Harbor task: its steps are the turns, and its verifier takes the place of checks. */
-import type { Socket } from "node:net";
 import { join } from "node:path";
 import { InputError, pick } from "@dhelix-e2e/base";
 import { formatDuration } from "@dhelix-e2e/base/input";
-import type { ConfinedProcess, Sandbox } from "@dhelix-e2e/sandbox";
 import { BuildFailure, UnusableImage, whyNoContainer } from "@dhelix-e2e/sandbox/container";
 import { FolderView, removeTree, Snapshots } from "@dhelix-e2e/sandbox/workspace";
 import type { CheckResult } from "../domain/check-result.ts";
@@ -27,6 +25,7 @@ import { imageOf } from "../harbor/image.ts";
 import { caveatOf, type Outcome, type Proof, passMark, proofOf } from "../harbor/proof.ts";
 import { formatReward, mainReward, missedMinimum, taskReward } from "../harbor/rewards.ts";
 import { Trial, type TrialSetting, type Verified } from "../harbor/trial.ts";
+import { agentsSandbox, pathsOfAgent } from "./agent-in-container.ts";
 import { type AgentLink, linkAgent } from "./agent-link.ts";
 import { answersAround } from "./answers.ts";
 import { ResourceWatch } from "./resource-watch.ts";
@@ -79,41 +78,6 @@ async function tryWithoutAgent(
   }
 }
 
-/** The container as the agent's driver gets it. Closing it ends the agent, and leaves what the verifier must see. */
-function agentsSandbox(container: Sandbox, env: Record<string, string>): Sandbox {
-  const running = new Set<ConfinedProcess>();
-  const connections = new Set<Socket>();
-  const { kind, host, inside, hasNoNetwork, proxyUrl } = container;
-  return {
-    kind,
-    host,
-    inside,
-    hasNoNetwork,
-    proxyUrl,
-    leaders: () => container.leaders(),
-    pathInside: (path) => container.pathInside(path),
-    allowPort: (port, serve) =>
-      container.allowPort(
-        port,
-        serve &&
-          ((connection): void => {
-            connections.add(connection.once("close", () => connections.delete(connection)));
-            serve(connection);
-          }),
-      ),
-    spawn(launch) {
-      const child = container.spawn({ ...launch, env: { ...env, ...launch.env } });
-      running.add(child);
-      child.exited.then(() => running.delete(child));
-      return child;
-    },
-    async close() {
-      await Promise.all([...running].map((child) => child.kill()));
-      for (const connection of connections) connection.destroy();
-    },
-  };
-}
-
 class Steps {
   /** Of the steps that count so far. */
   private readonly rewards: number[] = [];
@@ -156,7 +120,8 @@ class Steps {
     const snapshots = new Snapshots(workspace, join(session.dir, "objects"));
     evidence.emit({ type: "workspace_ready", files: await snapshots.take(), image });
 
-    const sandbox = agentsSandbox(trial.container, this.playsSolution ? trial.solutionEnv : {});
+    const env = this.playsSolution ? trial.solutionEnv : {};
+    const sandbox = agentsSandbox(trial.container, spec, env);
     const plugins = session.plugins.with(spec.suite.plugins);
     const link = await linkAgent({ ...session, plugins }, sandbox);
     session.resumption = link.resumption;
@@ -294,7 +259,7 @@ class Steps {
 
 async function settingFor(session: Session, task: HarborTask): Promise<TrialSetting> {
   const { spec, evidence, secrets, signal } = session;
-  const { settings, suite, agent } = spec;
+  const { settings, suite } = spec;
   const { environment, taskEnv = [] } = settings;
   const lack = await whyNoContainer(environment.PATH);
   if (lack !== undefined) throw new InputError(lack);
@@ -310,7 +275,7 @@ async function settingFor(session: Session, task: HarborTask): Promise<TrialSett
     network: settings.network ?? suite.network ?? "isolated",
     variables: pick({ ...secrets }, taskEnv) as Record<string, string>,
     hidden: [...settings.hidden, ...(await answersAround(spec))],
-    readable: agent.readable,
+    readable: pathsOfAgent(spec),
   };
 }
 
