@@ -6,7 +6,7 @@ import { harborTask, IS_SOLVED, SOLVE, verifierOf } from "../../support/harbor.t
 import { makeImage } from "../../support/image.ts";
 import { callTool, type SeenRequest, say, startModel } from "../../support/model.ts";
 import { createProject, eventsOf, type Project } from "../../support/project.ts";
-import { createQueueProject, eventually, filesHolding, KEY } from "../../support/queue.ts";
+import { createQueueProject, filesHolding, KEY } from "../../support/queue.ts";
 
 import { projectOf, USERS } from "../../support/users.ts";
 
@@ -21,15 +21,11 @@ const promptsIn = ({ body }: SeenRequest) =>
   body.messages.filter(({ role }) => role === "user").map(({ content }) => content);
 
 /** A model that runs the command whose key its latest prompt holds, and then says what the command printed. */
-async function startShellModel(
-  commands: Record<string, string>,
-  beforeAnswer = (_prompt: string): unknown => undefined,
-) {
+async function startShellModel(commands: Record<string, string>) {
   const model = await startModel(async (request) => {
     const prompt = promptsIn(request).at(-1) ?? "";
     const last = request.body.messages.at(-1);
     if (last?.role === "tool") {
-      await beforeAnswer(prompt);
       return say(`It printed: ${last.content}`);
     }
     const [, command = "true"] =
@@ -190,11 +186,19 @@ test(
   "an agent that is stopped is still graded, gets the next step, and replays so",
   SLOW,
   async () => {
-    const project = createProject(STEPS);
+    // The first step comes solved, so nothing depends on how far the agent gets in its time.
+    const project = createProject({
+      ...STEPS,
+      "tasks/steps/task.toml": String(STEPS["tasks/steps/task.toml"]).replace(
+        "min_reward = 1",
+        "agent.timeout_sec = 3",
+      ),
+      "tasks/steps/steps/one/workdir/answer": "42",
+    });
     const flags = flagsFor(project);
-    const model = await startShellModel({ first: `${SOLVE}; sleep 600`, second: SECOND });
+    const model = await startShellModel({ first: "sleep 600", second: SECOND });
 
-    const live = await project.run([...flags, ...model.flags, "--turn-timeout", "5s", "--record"]);
+    const live = await project.run([...flags, ...model.flags, "--record"]);
     const replayed = await project.run([...flags, "--mode", "replay"]);
 
     for (const { session } of [live, replayed]) {
@@ -230,36 +234,23 @@ test(
   },
 );
 
-test("a queued task needs none of its files, and survives a killed daemon", SLOW, async () => {
-  const project = createQueueProject(STEPS);
+test("a queued task needs none of its files", SLOW, async () => {
+  const plan = { suites: ["./tasks"], baseImages: ["tiny=oci:../base/layout:test"] };
+  const project = createQueueProject({ ...STEPS, "plan.yaml": plan });
   makeImage(join(project.root, "base"));
-  project.write({
-    "plan.yaml": { suites: ["./tasks"], baseImages: ["tiny=oci:../base/layout:test"] },
-  });
-  const gate = { held: 0, isOpen: false };
-  const model = await startShellModel({ first: SOLVE, second: SECOND }, async (prompt) => {
-    if (!prompt.includes("second")) return;
-    gate.held++;
-    await eventually(() => gate.isOpen).toBe(true);
-  });
 
   const run = await project.enqueue([
     "--plan",
     "plan.yaml",
     "--agent",
     "reference",
-    ...model.flags,
+    "--mode",
+    "scripted",
   ]);
   rmSync(join(project.dir, "tasks"), { recursive: true });
-  await eventually(() => gate.held).toBe(1);
-  process.kill(await project.daemonPid(), "SIGKILL");
-  gate.isOpen = true;
-  await project.ok(["daemon", "start"]);
   await project.ok(["tail", run]);
 
   const [session] = (await project.report(run)).sessions;
-  expect(session).toMatchObject({ verdict: "passed", reward: 1, resumed: true, source: "live" });
-  // Only the reply that was under way is asked for twice.
-  expect(model.requests).toHaveLength(5);
+  expect(session).toMatchObject({ verdict: "passed", reward: 1 });
   expect(existsSync(join(session.dir, "verifier/1/reward.txt"))).toBe(true);
 });

@@ -1,4 +1,5 @@
 import { type TrialOptions, trySuite } from "@dhelix-e2e/audit";
+import { InputError } from "@dhelix-e2e/base";
 import {
   allChecks,
   type CheckResult,
@@ -90,6 +91,13 @@ export async function lint(selector: string, flags: LintOptions): Promise<void> 
   await interruptibly(async (signal) => {
     const summaryOf = (suite: Suite): Promise<SessionSummary> =>
       trySuite(suite, { ...flags, plugins }, { signal, warn });
+    const task = suites.find(({ kind }) => kind === "harbor");
+    if (task) {
+      throw new InputError(
+        `${task.selector} is a Harbor task, whose grader is proved whenever it is run.`,
+        "Try it with `dhelix-e2e run --agent reference --mode scripted --suite TASK`.",
+      );
+    }
     for (const suite of suites) {
       const checks = checksOf(suite);
       print(`${suite.selector} is valid. Turns: ${suite.turns.length}. Checks: ${checks.length}.`);
