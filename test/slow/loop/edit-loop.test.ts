@@ -83,6 +83,11 @@ test("--failed narrows to what still fails, and a partial or interrupted run for
   expect(last).toMatchObject({ code: 0, stderr: expect.stringContaining("Nothing failed") });
 });
 
+/** The small agent dies when a command fails. */
+const THROWS = /execSync\(JSON.*\);/;
+const REPORTS =
+  '{ try { return execSync("exec 2>&1; " + JSON.parse(call.function.arguments).command, { encoding: "utf8" }); } catch (error) { return "Error: exit code " + error.status + "\\n" + error.stdout; } };';
+
 test("audit --failed tries the smallest case of each bug, and updates no baseline", async () => {
   const files = tinyAgent("agent");
   const project = createProject(files);
@@ -101,6 +106,13 @@ test("audit --failed tries the smallest case of each bug, and updates no baselin
   const update = await audit("--failed", "--baseline", "known.json", "--update-baseline");
   expect(update.code).toBe(2);
   expect(existsSync(join(project.dir, "known.json"))).toBe(false);
+
+  project.write({ "agent/main.mjs": files["agent/main.mjs"].toString().replace(THROWS, REPORTS) });
+  const mended = await audit("--failed");
+  expect(mended.stderr).toContain("No longer fails");
+  const left = mended.report.bugs.map(({ id }) => id);
+  expect(left).not.toEqual(bugs);
+  expect(((await audit("--failed")).report.bugs ?? []).map(({ id }) => id)).toEqual(left);
 });
 
 test("--env and --agent-arg reach the agent, and only what is no secret is stored", async () => {

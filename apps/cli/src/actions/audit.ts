@@ -3,7 +3,7 @@ import { safeJson } from "@dhelix-e2e/base";
 import { EXIT } from "@dhelix-e2e/core";
 import type { RunRequest } from "@dhelix-e2e/core/run";
 import { type AuditOptions, requireSoundOptions, runAudit } from "@dhelix-e2e/library/audit/audit";
-import type { Round } from "@dhelix-e2e/library/loop/watch";
+import type { Round } from "@dhelix-e2e/library/watch/watch";
 import { counted } from "@dhelix-e2e/reports";
 import { toProjectRequest } from "../flags/project.ts";
 import type { SelectionFlags } from "../flags/selection.ts";

@@ -3,8 +3,8 @@ import { relative } from "node:path";
 import { InputError } from "@dhelix-e2e/base";
 import { EXIT } from "@dhelix-e2e/core";
 import { type RunRequest, refsOf, withFiles } from "@dhelix-e2e/core/run";
-import { type LoopOptions, NothingFailed } from "@dhelix-e2e/library/loop/narrow";
-import type { Round } from "@dhelix-e2e/library/loop/watch";
+import { type LoopOptions, NothingFailed } from "@dhelix-e2e/library/runs/narrow";
+import type { Round } from "@dhelix-e2e/library/watch/watch";
 import { say, warn } from "../output/print.ts";
 import { interruptSignal } from "../process/interrupt.ts";
 
@@ -26,7 +26,7 @@ function describeChange(paths: readonly string[]): string {
 }
 
 async function watch(request: RunRequest, play: Play): Promise<void> {
-  const { watchRequest } = await import("@dhelix-e2e/library/loop/watch");
+  const { watchRequest } = await import("@dhelix-e2e/library/watch/watch");
   await watchRequest(request, {
     signal: interruptSignal(),
     play,

@@ -1,8 +1,8 @@
 import { type AgentInstall, EXIT, type ResumeChanges } from "@dhelix-e2e/core";
 import type { PlannedRun, RunRequest } from "@dhelix-e2e/core/run";
-import { planInLoop } from "@dhelix-e2e/library/loop/narrow";
-import type { Round } from "@dhelix-e2e/library/loop/watch";
 import { executeRun } from "@dhelix-e2e/library/runs/execute";
+import { planInLoop } from "@dhelix-e2e/library/runs/narrow";
+import type { Round } from "@dhelix-e2e/library/watch/watch";
 import { outcomeOfRun } from "@dhelix-e2e/reports";
 import { toProjectRequest } from "../flags/project.ts";
 import type { SelectionFlags } from "../flags/selection.ts";

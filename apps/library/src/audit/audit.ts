@@ -42,11 +42,11 @@ import {
   titleOf,
   writeReports,
 } from "@dhelix-e2e/reports";
-import { isAmong, nameOf } from "../loop/narrow.ts";
-import { type RememberHooks, rememberAudit } from "../loop/remember.ts";
 import { executeRun } from "../runs/execute.ts";
+import { isAmong, nameOf } from "../runs/narrow.ts";
 import { type PlanHooks, pluginsFor } from "../runs/plan.ts";
 import { planAudit, type SearchOptions, selectsDrills } from "../runs/plan-audit.ts";
+import { type RememberHooks, rememberAudit } from "../runs/remember.ts";
 
 const MAX_EXPLORED = 1000;
 const FAILURES_FOLDER = "audit-failures";

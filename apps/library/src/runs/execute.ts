@@ -13,7 +13,7 @@ import {
 import type { TurnSource } from "@dhelix-e2e/core/session";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
 import { DecisionWatch, observeRun, outcomeOfRun, publishRun, traceRun } from "@dhelix-e2e/reports";
-import { type RememberHooks, rememberRun } from "../loop/remember.ts";
+import { type RememberHooks, rememberRun } from "./remember.ts";
 
 export interface ExecuteHooks extends RunHooks, RememberHooks {
   /** For a stored run that is resumed. `planned` must already hold them. */

@@ -7,7 +7,7 @@ import { groupBy, InputError, orNothing } from "@dhelix-e2e/base";
 import type { Suite } from "@dhelix-e2e/core";
 import { type PlannedRun, type RunRequest, selectSuites } from "@dhelix-e2e/core/run";
 import type { Problem } from "@dhelix-e2e/reports";
-import type { Failure } from "../loop/failures.ts";
+import type { Failure } from "./failures.ts";
 import {
   askedBy,
   failuresOf,
@@ -18,7 +18,7 @@ import {
   picksOf,
   putFirst,
   recall,
-} from "../loop/narrow.ts";
+} from "./narrow.ts";
 import { type PlanHooks, planRequest, pluginsFor } from "./plan.ts";
 
 const MAX_CONCURRENCY = 8;
@@ -149,7 +149,13 @@ export async function planAudit(
   const concurrency = given.concurrency ?? Math.min(availableParallelism() + 2, MAX_CONCURRENCY);
   const request: RunRequest = { ...given, mode: "scripted", concurrency };
   const planned = await (recalled
-    ? planFailed(request, recalled.failures, options, hooks, isListed)
+    ? planFailed(
+        request,
+        recalled.failures,
+        options,
+        { ...hooks, catalog: recalled.catalog },
+        isListed,
+      )
     : planSelected(request, options, hooks, isListed));
   planned.run.manifest.asked = askedBy("audit", given);
   putFirst(planned.run, isAmong(planned.earlier));

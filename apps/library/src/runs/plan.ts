@@ -3,6 +3,7 @@ import { resolve } from "node:path";
 import { agentCatalog } from "@dhelix-e2e/agents";
 import { type CalibrationHooks, calibrateRun, tryRun } from "@dhelix-e2e/audit";
 import {
+  type AgentCatalog,
   type FrozenPlugin,
   freezePlugin,
   type Plugins,
@@ -24,6 +25,8 @@ import { type BuildHooks, built } from "./build.ts";
 export interface PlanHooks extends CalibrationHooks, BuildHooks {
   /** Already loaded, in place of those that the request selects. */
   suites?: Suite[];
+  /** For a caller that has already looked for the agents. */
+  catalog?: AgentCatalog;
 }
 
 /** The step that all ways of running share: from a request to a validated, frozen run. Throws InputError. */
@@ -33,7 +36,7 @@ export async function planRequest(asked: RunRequest, hooks: PlanHooks = {}): Pro
   const here = { env: process.env, cwd: process.cwd() };
   const run = await planRun(request, {
     ...here,
-    catalog: agentCatalog,
+    catalog: hooks.catalog ?? agentCatalog,
     plugins,
     suites,
     warn,

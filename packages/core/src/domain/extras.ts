@@ -11,8 +11,8 @@ const VARIABLE = /^[A-Za-z_]\w*$/;
 /** Unlike a `…KEY`, these are secret however short their values are. */
 const SECRET_NAME = /(?:TOKEN|SECRET|PASSWORD|PASSWD)$/i;
 const URL_WITH_PASSWORD = /\w:\/\/[^/\s@]*:[^/\s@]+@/;
-/** Takes the `--api-key=` of `--api-key=VALUE`. */
-const LEAD = /^[\w.-]+=/;
+/** Takes the `--api-key` of `--api-key=VALUE`, and the `auth.token` of `auth.token=VALUE`, but no padded Base64. */
+const FLAG_WITH_VALUE = /^([\w.-]{1,40})=(?!=|$)/;
 /** What a command shows in place of a secret argument, for the user to fill in. */
 export const WITHHELD = "SECRET";
 
@@ -65,14 +65,15 @@ export function splitExtras(
     return withhold(shell[name] === value ? name : `E2E_AGENT_${name}`, value);
   });
   const args = agentArgs.map((word, at) => {
-    const [lead = ""] = LEAD.exec(word) ?? [];
+    const [, flag] = FLAG_WITH_VALUE.exec(word) ?? [];
+    const lead = flag === undefined ? "" : `${flag}=`;
+    const value = word.slice(lead.length);
     const before = agentArgs[at - 1] ?? "";
     const followsFlag = before.startsWith("-") && !word.startsWith("-");
-    const flag = followsFlag ? before : lead.slice(0, -1);
-    if (!looksSecret(flag, word, shell) && !looksSecret(lead.slice(0, -1), word, shell))
-      return word;
-    const shown = followsFlag && SECRET_NAME.test(before) ? "" : lead.replace(/^[^-].*/, "");
-    return withhold(`E2E_AGENT_ARG_${at + 1}`, word.slice(shown.length), shown);
+    const name = flag ?? (followsFlag ? before : "");
+    return looksSecret(name, value, shell)
+      ? withhold(`E2E_AGENT_ARG_${at + 1}`, value, lead)
+      : word;
   });
   return { extras: { env: variables, args }, secrets };
 }

@@ -9,9 +9,9 @@ import { type RunRequest, RunStore, recordingFolder, withFiles } from "@dhelix-e
 import { isWithin, realPathOf } from "@dhelix-e2e/sandbox/workspace";
 import { type BuildHooks, built, sourceFolderOf } from "../runs/build.ts";
 import type { PlanHooks } from "../runs/plan.ts";
+import type { RememberHooks } from "../runs/remember.ts";
 import { Edits } from "./edits.ts";
 import { Lender } from "./lender.ts";
-import type { RememberHooks } from "./remember.ts";
 import { Sources } from "./sources.ts";
 
 /** For the changes that the system does not tell of. */

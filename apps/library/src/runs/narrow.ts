@@ -4,6 +4,7 @@ import { isAbsolute, resolve } from "node:path";
 import { agentCatalog } from "@dhelix-e2e/agents";
 import { defined, InputError, unique } from "@dhelix-e2e/base";
 import {
+  type AgentCatalog,
   type AgentInstall,
   type Asked,
   type FrozenRun,
@@ -22,9 +23,9 @@ import {
   withFiles,
 } from "@dhelix-e2e/core/run";
 import { absoluteImage } from "@dhelix-e2e/sandbox";
-import { built } from "../runs/build.ts";
-import { type PlanHooks, planRequest } from "../runs/plan.ts";
+import { built } from "./build.ts";
 import { type Failure, FailureFile, keyOf } from "./failures.ts";
+import { type PlanHooks, planRequest } from "./plan.ts";
 import { trialOf } from "./remember.ts";
 
 export interface LoopOptions {
@@ -85,6 +86,20 @@ export function failuresOf(
   return files.length === 0 ? undefined : failures.filter(stillExists);
 }
 
+/** Looks for each agent once, since that hashes its build. */
+function onceCatalog(): AgentCatalog {
+  const searches = new Map<string, ReturnType<AgentCatalog["find"]>>();
+  return {
+    ...agentCatalog,
+    find(selector, search) {
+      const key = JSON.stringify([selector, search.path, search.credentials]);
+      const found = searches.get(key) ?? agentCatalog.find(selector, search);
+      searches.set(key, found);
+      return found;
+    },
+  };
+}
+
 /**
  * Builds the agent, and gives its failures, with the options of the newest behind the flags. Throws InputError, or
  * NothingFailed.
@@ -93,10 +108,11 @@ export async function recall(
   command: Asked["command"],
   given: RunRequest,
   hooks: PlanHooks,
-): Promise<{ request: RunRequest; failures: Failure[] }> {
+): Promise<{ request: RunRequest; failures: Failure[]; catalog: AgentCatalog }> {
   const flags = await built(given, hooks);
   const shell = { env: process.env, cwd: process.cwd() };
-  const { found } = await selectAgents(withFiles(flags), agentCatalog, shell);
+  const catalog = onceCatalog();
+  const { found } = await selectAgents(withFiles(flags), catalog, shell);
   const who = found.map(({ id }) => id).join(" or ");
   const failures = failuresOf(command, found, flags.mode);
   if (!failures) {
@@ -115,7 +131,7 @@ export async function recall(
     );
   }
   const request = { ...overlay(options, flags), env: overlay(options.env, flags.env) };
-  return { request, failures };
+  return { request, failures, catalog };
 }
 
 /** What selects the suites of these failures. */
@@ -168,7 +184,7 @@ export function narrowToDebug({ manifest }: FrozenRun, { failed }: LoopOptions):
 }
 
 async function planFailed(flags: RunRequest, hooks: PlanHooks): Promise<PlannedRun> {
-  const { request, failures } = await recall("run", flags, hooks);
+  const { request, failures, catalog } = await recall("run", flags, hooks);
   const namesSuites = OPTION_ROWS.some(([name, { picks }]) => picks === "suites" && flags[name]);
   const narrowed = {
     ...request,
@@ -177,7 +193,7 @@ async function planFailed(flags: RunRequest, hooks: PlanHooks): Promise<PlannedR
     models: flags.models ?? unique(failures.map(({ model }) => model)),
     repeat: flags.repeat ?? 1 + Math.max(...failures.map(({ repeat }) => repeat)),
   };
-  const run = await planRequest(narrowed, hooks);
+  const run = await planRequest(narrowed, { ...hooks, catalog });
   run.manifest.asked = askedBy("run", request);
   // --repeat asks for each failure so many times, whichever of its repeats failed.
   const asFirst = <One extends { repeat: number }>(one: One): One =>
