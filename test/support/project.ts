@@ -19,11 +19,16 @@ interface CliOptions {
 
 /**
  * A user's folder with a scratch HOME and state folder, and an environment that holds no key.
- * Values in `files` that are not text are written as JSON, which is also YAML.
+ * Values in `files` that are not text are written as JSON, which is also YAML. Tests that share one give `whenDone`.
  */
 export function createProject(
   files: Record<string, unknown> = {},
-  { name = "project", uid = undefined as number | undefined, becomeUser = [] as string[] } = {},
+  {
+    name = "project",
+    uid = undefined as number | undefined,
+    becomeUser = [] as string[],
+    whenDone = onTestFinished,
+  } = {},
 ) {
   const root = realpathSync(mkdtempSync(join(tmpdir(), "e2e-")));
   const [dir, home, state] = [name, "home", "state"].map((folder) => join(root, folder));
@@ -81,7 +86,7 @@ export function createProject(
     return { ...result, report, session: report.sessions[0] };
   }
 
-  onTestFinished(async () => {
+  whenDone(async () => {
     for (const cleanup of cleanups.reverse()) await cleanup();
     for (const child of started) child.kill("SIGKILL");
     await removeTree(root);

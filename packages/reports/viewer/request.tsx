@@ -21,6 +21,7 @@ import { Tag } from "./parts.tsx";
 const MAX_PREVIEW = 200;
 /** A short list is quicker to read than a fold. */
 const MIN_FOLDED = 3;
+const MAX_OPEN_EDITS = 3;
 const FIRST_SHOWN = 40;
 const SIDES: Partial<Record<Fate, string>> = { left: "before", came: "now" };
 
@@ -74,7 +75,11 @@ function Edit({ before, now }: { before: string; now: string }): VNode {
 /** A part, with the names under which findings or a divergence cite it. */
 type Entry = PartChange & { cited?: string[] };
 
-function showEntry({ fate, part, place, was, cited = [] }: Entry, name: string): VNode {
+function showEntry(
+  { fate, part, place, was, cited = [] }: Entry,
+  name: string,
+  showsEdit: boolean,
+): VNode {
   const summary = [
     place && <code class="place">{place}</code>,
     <strong>{part.label}</strong>,
@@ -87,7 +92,7 @@ function showEntry({ fate, part, place, was, cited = [] }: Entry, name: string):
     </span>,
   ];
   return (
-    <Fold name={name} class={fate} summary={summary} open={fate === "edited"}>
+    <Fold name={name} class={fate} summary={summary} open={showsEdit && fate === "edited"}>
       {was ? <Edit before={was.text} now={part.text} /> : <pre>{part.text || "(empty)"}</pre>}
     </Fold>
   );
@@ -95,8 +100,9 @@ function showEntry({ fate, part, place, was, cited = [] }: Entry, name: string):
 
 function showEntries(entries: readonly Entry[], noun: string, about: string): VNode[] {
   const isQuiet = (entry: Entry): boolean => !hasChanged(entry) && !entry.cited?.length;
+  const showsEdits = entries.filter(({ was }) => was).length <= MAX_OPEN_EDITS;
   return stretchesOf(entries, isQuiet).flatMap(({ from, entries: some, isFolded }) => {
-    const drawn = some.map((entry, at) => showEntry(entry, `${noun}-${from + at}`));
+    const drawn = some.map((entry, at) => showEntry(entry, `${noun}-${from + at}`, showsEdits));
     if (!isFolded) return drawn;
     const names = some.map(({ place, part }) => place || part.label);
     const summary = [

@@ -1,6 +1,9 @@
 // Opens pages in Chromium. With SCREENSHOTS=DIR, each page that is looked at is also saved there.
+
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished } from "vitest";
+import { afterAll, expect, onTestFinished } from "vitest";
+import { sampleRun, sampleSession } from "../../../packages/reports/test/sample-run.ts";
 import { launchBrowser } from "../../support/browser.ts";
 import type { Project } from "../../support/project.ts";
 
@@ -24,13 +27,17 @@ function unreadableLabels() {
     .map((label) => label.textContent);
 }
 
+/** One for all the tests of a file. */
+let browser: ReturnType<typeof launchBrowser> | undefined;
+afterAll(async () => (await browser)?.close());
+
 export async function open(url: string) {
-  const browser = await launchBrowser();
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage({
+  browser ??= launchBrowser();
+  const page = await (await browser).newPage({
     viewport: { width: 1280, height: 800 },
     colorScheme: "light",
   });
+  onTestFinished(() => page.close());
   const errors = [];
   page.on("pageerror", (error) => errors.push(error.message));
   await page.goto(url);
@@ -52,10 +59,33 @@ export async function open(url: string) {
   return { page, text, look };
 }
 
-/** Starts `view`, and opens the address that it prints. */
-export async function serve(project: Project, ...args: string[]) {
+export async function startView(project: Project, ...args: string[]) {
   const server = project.start(["view", ...args]);
   await until(() => server.output.stdout + server.output.stderr).toContain("Ctrl-C");
-  const url = server.output.stdout.trim();
-  return { server, url, ...(await open(url)) };
+  return { server, url: server.output.stdout.trim() };
+}
+
+/** Starts `view`, and opens the address that it prints. */
+export async function serve(project: Project, ...args: string[]) {
+  const view = await startView(project, ...args);
+  return { ...view, ...(await open(view.url)) };
+}
+
+/** Stores a run of the night that is `night` days into the year. */
+export function storeRun(project, night, samples, { label = undefined, second = 0 } = {}) {
+  const createdAt = new Date(Date.UTC(2023, 0, 1 + night, 22, 0, second)).toISOString();
+  const id = `${createdAt.slice(0, 10).replaceAll("-", "")}-2200${createdAt.slice(17, 19)}-000aaaa`;
+  const dir = join(project.state, "runs", id);
+  for (const { plan, events } of samples.map(sampleSession)) {
+    mkdirSync(join(dir, "sessions", plan.id), { recursive: true });
+    writeFileSync(
+      join(dir, "sessions", plan.id, "events.jsonl"),
+      events.map((event) => `${JSON.stringify(event)}\n`).join(""),
+    );
+  }
+  writeFileSync(
+    join(dir, "run.json"),
+    JSON.stringify({ ...sampleRun(samples, id).manifest, createdAt, label }),
+  );
+  return id;
 }

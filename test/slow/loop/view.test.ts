@@ -1,36 +1,11 @@
-import { mkdirSync, writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { get } from "node:http";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import {
-  check,
-  repeats,
-  sampleRun,
-  sampleSession,
-} from "../../../packages/reports/test/sample-run.ts";
+import { check, repeats } from "../../../packages/reports/test/sample-run.ts";
 import { createProject, SCRIPTED, scriptedSuite } from "../../support/project.ts";
 import { createQueueProject } from "../../support/queue.ts";
-import { ONCE_SUITE, tinyAgent } from "../../support/tiny-agent.ts";
-import { serve, until } from "./pages.ts";
-
-/** Stores a run of the night that is `night` days into the year. */
-function storeRun(project, night, samples) {
-  const createdAt = new Date(Date.UTC(2023, 0, 1 + night, 22)).toISOString();
-  const id = `${createdAt.slice(0, 10).replaceAll("-", "")}-220000-000aaaa`;
-  const dir = join(project.state, "runs", id);
-  for (const { plan, events } of samples.map(sampleSession)) {
-    mkdirSync(join(dir, "sessions", plan.id), { recursive: true });
-    writeFileSync(
-      join(dir, "sessions", plan.id, "events.jsonl"),
-      events.map((event) => `${JSON.stringify(event)}\n`).join(""),
-    );
-  }
-  writeFileSync(
-    join(dir, "run.json"),
-    JSON.stringify({ ...sampleRun(samples, id).manifest, createdAt }),
-  );
-  return id;
-}
+import { serve, storeRun, until } from "./pages.ts";
 
 const PRICED = { model: "large", price: { input: 0.4, output: 1.6 } };
 const ok = [check("passed")];
@@ -159,7 +134,7 @@ test("a running session is shown live, and then with what it sent to the model",
   );
   await look("live");
   await page.locator("#running-now a").click();
-  await until(() => text("h1")).toEqual(["sample unfinished"]);
+  await until(() => text("h1")).toEqual(["sample running"]);
   const { sessions } = JSON.parse(
     (await project.cli(["report", "last", "--format", "json"])).stdout,
   );
@@ -169,7 +144,7 @@ test("a running session is shown live, and then with what it sent to the model",
   await run.done;
   await page.getByText("Exchange 1").click();
   await until(async () => (await text("#exchange-0-1")).join()).toMatch(
-    /2 new items.*System prompt.*tools.*Settings.*history\[2\]result/s,
+    /2 items came.*settings.*tools as before.*system.*messages\[3\]result/s,
   );
 }, 400_000);
 
@@ -177,13 +152,14 @@ test("a queued run is shown at work with its worker, however many newer runs the
   const project = createQueueProject(
     scriptedSuite([{ steps: [{ run: "sleep 600" }, { say: "Up." }] }]),
   );
+  const idle = await project.enqueue([...SCRIPTED, "--queue", "unserved"]);
   await project.cli(["enqueue", ...SCRIPTED, "--repeat", "3", "--concurrency", "1"]);
   for (let night = 0; night < 50; night += 1) storeRun(project, 36_500 + night, repeats(1, 1));
-  const { text, look } = await serve(project);
+  const { text } = await serve(project);
   await until(async () => (await text("#running-now, #queue")).join()).toMatch(
     /001-sample-reference.*2 sessions waiting in the queue default.*is running 1 session/,
   );
-  await look("queue");
+  expect((await text("#queue p"))[0]).toContain(`${idle}1 session waiting in the queue unserved`);
 }, 400_000);
 
 test("the trends follow a run that was resumed while nobody looked", async () => {
@@ -199,26 +175,80 @@ test("the trends follow a run that was resumed while nobody looked", async () =>
   await until(passed).toEqual(["2/2"]);
 }, 400_000);
 
-test("a divergence names its sides, and leads to the exchange", async () => {
-  const project = createProject({ ...tinyAgent("agent"), "once.yaml": ONCE_SUITE });
-  const selection = ["--suite", "once.yaml", "--agent", "agent/agent.yaml"];
-  await project.run([...selection, "--mode", "scripted", "--record"]);
-  project.write(tinyAgent("agent", { system: "Be short." }));
-  project.write({
-    "once.yaml": { ...ONCE_SUITE, files: { "log/a": "" } },
-    "agent/main.mjs": project.read("agent/main.mjs").replace("run() ||", '"Error: EISDIR" ||'),
-  });
-  await project.run([...selection, "--mode", "replay"]);
-  const { page, text, look } = await serve(project, "last");
-  await page.locator(".failure a").click();
-  for (const place of [".cause", "#turn-0"])
-    await until(() => text(`${place} .two-sides div`)).toEqual(["recordedok", "nowError: EISDIR"]);
-  expect((await text("main")).join()).not.toContain("cassette accept");
-  await page.getByText("See what was sent").click();
-  await until(async () => (await text("#exchange-0-1")).join()).toMatch(
-    /Be short\..*history\[2\]failed resultError: EISDIR/s,
+test("one of six runs of a minute is found by its name, and two old ones are compared from where they stand", async () => {
+  const project = createProject();
+  const old = ["a", "b", "c", "d", "e", "f"].map((name, second) =>
+    storeRun(project, 0, repeats(second < 3 ? 10 : 1, 10), { label: `try-${name}`, second }),
   );
-  await look("divergence");
+  for (let night = 1; night < 41; night += 1) storeRun(project, night, repeats(1, 1));
+  const { page, text, look } = await serve(project);
+  await page.getByLabel("Filter runs").fill("try-e");
+  await until(() => text(".run-name")).toEqual(["try-e2023-01-01 22:00:04 UTC"]);
+  await page.getByLabel(`Compare ${old[4]}`).check();
+  await page.getByLabel("Filter runs").fill("");
+  await page.getByLabel(`Compare ${old[0]}`).check();
+  await page.evaluate(() => scrollBy(0, -400));
+  const action = page.getByText("Compare these two");
+  expect((await action.boundingBox()).y).toBeLessThan(800);
+  const place = () =>
+    page.evaluate(() => [Math.round(scrollY), document.querySelectorAll(":checked").length]);
+  const left = await place();
+  expect(left[0]).toBeGreaterThan(1000);
+  await action.click();
+  await until(() => text("h1")).toEqual(["Regressed"]);
+  await page.goBack();
+  await until(place).toEqual([left[0], 2]);
+  await page.reload();
+  await until(place).toEqual([left[0], 2]);
+  await look("ticked");
+}, 400_000);
+
+test("seven series have seven steady colours, and an unknown cost is a gap with a note", async () => {
+  const project = createProject();
+  for (let night = 0; night < 5; night += 1) {
+    const ofModel = (at) => {
+      const price = at === 6 && night === 2 ? undefined : { input: at + 1, output: 1 };
+      return repeats(1 + ((night + at) % 3), 4, {
+        model: `model-${at}`,
+        suite: `suite-${at % 2}`,
+        price,
+      });
+    };
+    storeRun(project, night, [0, 1, 2, 3, 4, 5, 6].flatMap(ofModel));
+  }
+  const { page, text, look } = await serve(project);
+  await page.getByRole("link", { name: "Trends" }).click();
+  const colours = () =>
+    page.locator(".legend svg").evaluateAll((all) => all.map((one) => getComputedStyle(one).color));
+  await until(async () => new Set(await colours()).size).toBe(7);
+  const all = await colours();
+  const costLines = page.locator("figure", { hasText: "Total cost" }).locator("polyline");
+  const corners = await costLines.evaluateAll((lines) => lines.map(({ points }) => points.length));
+  expect(corners).toEqual([5, 5, 5, 5, 5, 5, 2, 2]);
+  expect(await text(".trends .footnote")).toEqual([expect.stringMatching(/gap.*price.*model-6/)]);
+  await look("seven-series");
+  await page.getByLabel("Suite").selectOption("suite-1");
+  await until(colours).toEqual([all[1], all[3], all[5]]);
+}, 400_000);
+
+test("a damaged log shows in the list, advice shows its code as code, and hidden tests have a legend", async () => {
+  const project = createProject();
+  const damaged = storeRun(project, 0, repeats(1, 1));
+  const log = join(project.state, "runs", damaged, "sessions/001-greeting-reference/events.jsonl");
+  writeFileSync(log, readFileSync(log, "utf8").replace('{"v":1,"seq":2,', "\0\0\0"));
+  const held = (count) => [check("passed", { type: "hidden_tests", data: { held: count, of: 4 } })];
+  const id = storeRun(project, 1, [{ turns: [held(2), held(3), held(4)] }]);
+  const { page, text, look } = await serve(project);
+  await until(async () => (await text(".runs tbody tr"))[1]).toMatch(
+    /damaged.*events\.jsonl is damaged/,
+  );
+  expect(await page.locator(".runs .mark.good").count()).toBe(1);
+  await look("damaged");
+  await page.getByText(id).click();
+  await until(() => text("#cost-by-model .footnote code")).toEqual(["--price small=INPUT/OUTPUT"]);
+  expect((await text("main")).join()).not.toContain("`");
+  expect(await text(".hidden-tests .legend")).toEqual(["reference, small, live"]);
+  await look("hidden-tests");
 }, 400_000);
 
 test("it only reads, answers no other site, and lists 1,000 runs without reading them all", async () => {
