@@ -68,14 +68,13 @@ test(
     const redis = await startSharedRedis(project);
     Object.assign(project.env, { DHELIX_E2E_REDIS_URL: redis.url });
     const model = await startGatedModel(1);
-    const base = await project.enqueue([...model.flags, "--label", "before"]);
-    const next = await project.enqueue([...model.flags, "--label", "after"]);
+    const base = await project.enqueue([...model.flags, "--queue", "team", "--label", "before"]);
+    const next = await project.enqueue([...model.flags, "--queue", "team", "--label", "after"]);
     for (let night = 0; night < 50; night += 1) storeRun(project, 36_500 + night, repeats(1, 1));
     const { url, page, text, look } = await serve(project);
-    await until(() => text("#queue p")).toEqual(
+    await until(() => text("#queue p:has(a)")).toEqual(
       ["before", "after"].map(
-        (name) =>
-          `${name}1 session waiting in the queue defaultno worker serves the queue "default"`,
+        (name) => `${name}1 session waiting in the queue teamno worker serves the queue "team"`,
       ),
     );
     const comparison = await open(`${url}#base=${base}&run=${next}`);
@@ -84,7 +83,9 @@ test(
     await comparison.look("comparison-to-come");
 
     await Promise.all(
-      ["one", "two"].map((name) => startWorker(project, name, ["--concurrency", "1"])),
+      ["one", "two"].map((name) =>
+        startWorker(project, name, ["--queue", "team", "--concurrency", "1"]),
+      ),
     );
     await until(async () => (await text("#queue")).join()).toMatch(/(is running 1 session.*){2}/);
     await until(

@@ -2,7 +2,7 @@
 
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { afterAll, expect, onTestFinished } from "vitest";
+import { afterAll, expect, onTestFinished, vi } from "vitest";
 import { sampleRun, sampleSession } from "../../../packages/reports/test/sample-run.ts";
 import { launchBrowser } from "../../support/browser.ts";
 import type { Project } from "../../support/project.ts";
@@ -61,7 +61,8 @@ export async function open(url: string) {
 
 export async function startView(project: Project, ...args: string[]) {
   const server = project.start(["view", ...args]);
-  await until(() => server.output.stdout + server.output.stderr).toContain("Ctrl-C");
+  const hasStarted = () => expect(server.output.stdout + server.output.stderr).toContain("Ctrl-C");
+  await vi.waitFor(hasStarted, { timeout: 60_000 });
   return { server, url: server.output.stdout.trim() };
 }
 

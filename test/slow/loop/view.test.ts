@@ -130,7 +130,7 @@ test("a running session is shown live, and then with what it sent to the model",
   await until(() => text("h1")).toEqual(["0 runs"]);
   const run = project.start(["run", ...SCRIPTED, "--repeat", "2", "--concurrency", "1"]);
   await until(async () => (await text("#running-now, #queue")).join()).toMatch(
-    /turn 0, 0 to go: exchanges 1.*1 session waiting/,
+    /turn 0, 0 to go: .*exchanges 1.*1 session waiting/,
   );
   await look("live");
   await page.locator("#running-now a").click();

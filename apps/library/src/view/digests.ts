@@ -1,6 +1,6 @@
 /** What is known of a run only from all of its events. Reading those is slow, so it is kept until the run changes. */
 import { statSync } from "node:fs";
-import { InputError } from "@dhelix-e2e/base";
+import { InputError, messageOf } from "@dhelix-e2e/base";
 import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import {
   auditOverview,
@@ -66,8 +66,9 @@ export class RunDigests {
         row: { verdict: (audit ?? report).verdict, bugs: audit?.counts },
       };
     } catch (error) {
-      if (error instanceof InputError) return { points: [], row: { damage: error.message } };
-      throw error;
+      // Its other kinds, such as a Redis that is away, say nothing of the run.
+      if (error?.constructor !== InputError) throw error;
+      return { points: [], row: { damage: messageOf(error) } };
     }
   }
 }

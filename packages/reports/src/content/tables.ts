@@ -239,8 +239,8 @@ function passRateTable({ statistics }: Report): Table {
       [`pass@${k}`]: { figure: atK ? percent(atK.any) : NOTHING },
       [`pass^${k}`]: { figure: atK ? percent(atK.all) : NOTHING },
       "Counted apart": describeApart(group) || NOTHING,
-      "Mean tokens": { figure: formatTokens(mean.tokens) },
-      "Mean cost": { figure: formatCost(mean.costUsd) },
+      "Mean tokens": { figure: trials > 0 ? formatTokens(mean.tokens) : NOTHING },
+      "Mean cost": { figure: trials > 0 ? formatCost(mean.costUsd) : NOTHING },
       "Mean time": { figure: formatTime(mean.durationMs) },
     };
   });
