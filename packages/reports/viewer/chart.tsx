@@ -1,4 +1,4 @@
-import { groupBy } from "@dhelix-e2e/base";
+import { groupBy, unique } from "@dhelix-e2e/base";
 import type { VNode } from "preact";
 import { useFollowed } from "./events.ts";
 
@@ -14,6 +14,8 @@ const DASHES = ["none", "6 3", "1.5 3", "8 3 1.5 3"];
 /** As `.charts` is laid out. */
 const ROW = { maxWidth: 1110, margins: 66, minChartWidth: 240, gap: 28 };
 
+/** Lines stand a little apart, so that equal values do not hide each other. */
+const MAX_LINE_SHIFT = 7;
 /** Between bars, as a share of one. */
 const BAR_GAP = 0.12;
 
@@ -78,6 +80,10 @@ export function Chart(props: Props): VNode {
   const left = LABEL_GAP + widthOf(ticks.map(tickLabel));
   const slot = (width - left) / labels.length;
   const x = (column: number): number => left + slot * (column + 0.5);
+  const lines = unique(points.map(({ series }) => series));
+  const shift = Math.min(MAX_LINE_SHIFT, slot / 2 / lines.length);
+  const dotX = ({ column, series }: Point): number =>
+    x(column) + shift * (lines.indexOf(series) - (lines.length - 1) / 2);
   const y = (value: number): number => BOTTOM - (value / top) * (BOTTOM - TOP);
 
   const longest = widthOf(labels);
@@ -91,15 +97,16 @@ export function Chart(props: Props): VNode {
       </text>
     );
   }
-  function shapeOf({ column, series, value }: Point): VNode {
+  function shapeOf(point: Point): VNode {
+    const { column, series, value } = point;
     if (!bars)
-      return <circle cx={x(column)} cy={y(value)} r={Math.max(1.5, Math.min(3.5, slot / 3))} />;
+      return <circle cx={dotX(point)} cy={y(value)} r={Math.max(1.5, Math.min(3.5, slot / 3))} />;
     const bar = Math.min(36, (slot * 0.74) / bars);
     const start = x(column) + bar * (series - bars / 2 + BAR_GAP / 2);
     const height = y(0) - y(value);
     return <rect x={start} y={y(value)} width={bar * (1 - BAR_GAP)} height={height} rx="1.5" />;
   }
-  const cornerOf = ({ column, value }: Point): string => `${x(column)},${y(value)}`;
+  const cornerOf = (point: Point): string => `${dotX(point)},${y(point.value)}`;
   return (
     <figure class="stack">
       <figcaption class="small">{title}</figcaption>

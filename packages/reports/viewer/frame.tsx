@@ -5,7 +5,7 @@ import type { Fact } from "../src/content/head.ts";
 import { linkTo } from "./address.ts";
 import { useKeys } from "./events.ts";
 import { Standing, useLive } from "./live.tsx";
-import { Facts, Mark, Notes, type Parent, Prose } from "./parts.tsx";
+import { Facts, Mark, type Parent, Prose } from "./parts.tsx";
 import { useKeptPlace } from "./place.ts";
 
 const THEME_KEY = "dhelix-e2e-theme";
@@ -33,9 +33,13 @@ function toggleTheme(): void {
   withStorage((storage) => storage.setItem(THEME_KEY, theme));
 }
 
-type FrameProps = Parent & { title?: ComponentChildren; keys?: Fact[] };
+type FrameProps = Parent & {
+  title?: ComponentChildren;
+  keys?: Fact[] /** Why its data could not be loaded. */;
+  problem?: string;
+};
 
-export function Frame({ title, keys = [], children }: FrameProps): VNode {
+export function Frame({ title, keys = [], problem, children }: FrameProps): VNode {
   useKeys({ t: toggleTheme });
   useKeptPlace();
   const { isServed } = useLive();
@@ -66,7 +70,7 @@ export function Frame({ title, keys = [], children }: FrameProps): VNode {
         </div>
       </header>
       <main class="column">
-        <Standing />
+        <Standing failure={problem} />
         {children}
       </main>
       <footer class="column flow quiet">
@@ -116,10 +120,6 @@ export function Hero({ title, verdict, lines = [], figures }: HeroProps): VNode 
 }
 
 export function Waiting({ problem }: { problem?: string }): VNode {
-  const isLost = useLive().problem !== undefined;
-  return (
-    <Frame>
-      {!isLost && (problem ? <Notes notes={[problem]} /> : <p class="empty">Reading…</p>)}
-    </Frame>
-  );
+  const hasFailed = useLive().problem ?? problem;
+  return <Frame problem={problem}>{!hasFailed && <p class="empty">Reading…</p>}</Frame>;
 }

@@ -54,9 +54,9 @@ function describeRun({ id, phase, tally, note, open }: LiveRun): string {
   return `Run ${id} is under way: ${tally}.${why}`;
 }
 
-/** Says so, if the page is not of a run that has ended. */
-export function Standing(): VNode | null {
-  const { problem, runs } = useLive();
+/** Says so, if the page is stale or is not of a run that has ended. `failure` is why its own data did not come. */
+export function Standing({ failure }: { failure: string | undefined }): VNode | null {
+  const { problem = failure, runs } = useLive();
   const lines = problem ? [problem] : runs.map(describeRun).filter(Boolean);
   if (lines.length === 0) return null;
   const state = problem ? "lost" : runs.every(({ note }) => !note) ? "going" : "stopped";

@@ -30,8 +30,9 @@ function targetsOf(to: Address): string[] {
     : [exchangeAnchor(turn, exchange), `turn-${turn}`];
 }
 
-function placeNow(): string | undefined {
-  if (scrollY === 0) return targetsOf(address()).length > 0 ? TOP : undefined;
+/** How far the window is scrolled, as a field of that address. */
+function placeIn(to: Address): string | undefined {
+  if (scrollY === 0) return targetsOf(to).length > 0 ? TOP : undefined;
   const line = readingLine();
   const anchors = [...document.querySelectorAll("main :is(section, article, details)[id]")];
   const anchor = anchors.findLast((one) => one.getBoundingClientRect().top <= line + 1);
@@ -72,18 +73,20 @@ export function linkBack(): string {
   return lastList && isOfThisRun ? linkTo(lastList) : sessionLink(undefined);
 }
 
-const savePlace = (): void => write({ at: placeNow() });
+function writeWithPlace(changes: Address = {}): void {
+  write({ ...changes, at: placeIn({ ...address(), ...changes }) });
+}
 
 function noteScroll(): void {
   if (scrollY === arrival?.top) return;
   arrival = undefined;
   clearTimeout(pendingSave);
-  pendingSave = setTimeout(savePlace, SAVE_AFTER_MS);
+  pendingSave = setTimeout(() => writeWithPlace(), SAVE_AFTER_MS);
 }
 
 /** The reader may be about to leave. */
 function saveAtOnce(): void {
-  if (pendingSave !== undefined) savePlace();
+  if (pendingSave !== undefined) writeWithPlace();
 }
 
 function arrive(): void {
@@ -95,8 +98,7 @@ function arrive(): void {
 /** Changes the address where the reader is, without a step for Back to undo. */
 export function amend(changes: Address): void {
   arrival = undefined;
-  write(changes);
-  savePlace();
+  writeWithPlace(changes);
   dispatchEvent(new Event(AMENDED));
 }
 
@@ -119,7 +121,7 @@ export function useAddress(): Address {
       redraw();
     });
     addEventListener("scroll", noteScroll);
-    for (const event of ["click", "keydown", "beforeunload"]) {
+    for (const event of ["click", "keydown"]) {
       addEventListener(event, saveAtOnce, { capture: true });
     }
     new ResizeObserver(keepPlace).observe(document.body);

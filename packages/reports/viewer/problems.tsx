@@ -127,14 +127,14 @@ export function SessionFindings({ session }: { session: SessionReport }): VNode 
           ]) => (
             <div class="failure">
               <div class="stack">
+                <h3>
+                  <Prose text={harm} />
+                </h3>
                 <Some class="stack" first={5} noun="finding">
                   {ofRule(rule).map((finding) => (
                     <FindingLine session={session.id} finding={finding} />
                   ))}
                 </Some>
-                <p class="quiet small">
-                  <Prose text={harm} />
-                </p>
               </div>
             </div>
           ),

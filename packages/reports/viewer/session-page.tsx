@@ -156,7 +156,6 @@ interface Props {
 
 export function SessionPage({ parent, back, runId, row, sessions, among }: Props): VNode {
   const { data, problem } = useSession(runId, row.id, sessions);
-  const isLost = useLive().problem !== undefined;
   const previous = among[among.indexOf(row) - 1];
   const next = among[among.indexOf(row) + 1];
   useKeys({
@@ -177,8 +176,7 @@ export function SessionPage({ parent, back, runId, row, sessions, among }: Props
     </>
   );
   return (
-    <Frame title={title} keys={KEYS}>
-      <Notes notes={[isLost ? undefined : problem]} />
+    <Frame title={title} keys={KEYS} problem={problem}>
       {data && <Session runId={runId} detail={data} />}
     </Frame>
   );

@@ -30,7 +30,12 @@ function rowOf(session: SessionReport, bugs: readonly BugEntry[] = []) {
   const { id, suite, usage, resumed, drift, sandbox } = session;
   const issues = issuesOf(session);
   const issue = issues.find((check) => check.verdict === "failed") ?? issues[0];
-  const tags = { resumed, drift: drift.length > 0, "no sandbox": sandbox === "none" };
+  const tags = {
+    resumed,
+    drift: drift.length > 0,
+    "no sandbox": sandbox === "none",
+    "known failure": session.knownFailure,
+  };
   return {
     id,
     suite,

@@ -5,7 +5,6 @@ import { counted } from "../../src/model/wording.ts";
 import { type Address, linkTo, listIn } from "../address.ts";
 import { More } from "../folds.tsx";
 import { Frame, Hero, Waiting } from "../frame.tsx";
-import { useLive } from "../live.tsx";
 import { ask, REFRESH_MS, useLoaded } from "../loading.ts";
 import { dotted, Mark, Notes, Prose, Search, Section, Tag } from "../parts.tsx";
 import { amend } from "../place.ts";
@@ -162,7 +161,6 @@ function History({ list, address }: { list: RunList; address: Address }): VNode 
 
 export function RunsPage(address: Address): VNode {
   const { rows = `${FIRST_ROWS}`, text = "" } = address;
-  const isLost = useLive().problem !== undefined;
   const { data, problem } = useLoaded(
     `${rows} ${text}`,
     () => ask<RunList>("runs", { rows, text }),
@@ -170,10 +168,10 @@ export function RunsPage(address: Address): VNode {
   );
   if (!data) return <Waiting problem={problem} />;
   return (
-    <Frame>
+    <Frame problem={problem}>
       <Hero title={counted(data.total, "run")} />
-      <Notes notes={[isLost ? undefined : problem, ...data.problems]} />
-      {!isLost && [<Running runs={data.open} />, <Queue {...data} />]}
+      <Notes notes={data.problems} />
+      {!problem && [<Running runs={data.open} />, <Queue {...data} />]}
       <History list={data} address={address} />
     </Frame>
   );

@@ -7,9 +7,8 @@ import { caveatsOf, counted, formatCost, percent, whole } from "../../src/model/
 import { type Address, linkTo } from "../address.ts";
 import { Chart, ceiling, Legend, type Point } from "../chart.tsx";
 import { Frame, Hero } from "../frame.tsx";
-import { useLive } from "../live.tsx";
 import { ask, useLoaded } from "../loading.ts";
-import { Notes, Section } from "../parts.tsx";
+import { Section } from "../parts.tsx";
 import { amend } from "../place.ts";
 import { type Column, Table } from "../table.tsx";
 
@@ -116,7 +115,6 @@ export function TrendsPage({ trends: by = "run", suite = "" }: Address): VNode {
     () => ask<Trends>("trends"),
     ({ read, total }) => (read < total ? 0 : IDLE_REFRESH_MS),
   );
-  const isLost = useLive().problem !== undefined;
   const all = data?.points ?? [];
   const points = all.filter((point) => suite === "" || point.suite === suite);
   const grouping = Object.entries(GROUPINGS).find(([id]) => id === by)?.[1] ?? GROUPINGS.run;
@@ -132,9 +130,8 @@ export function TrendsPage({ trends: by = "run", suite = "" }: Address): VNode {
     </div>
   );
   return (
-    <Frame>
+    <Frame problem={problem}>
       <Hero title="Trends" lines={data && [describeReach(data)]} />
-      <Notes notes={[isLost ? undefined : problem]} />
       <Section
         title="Over time"
         aside={controls}
