@@ -3,7 +3,7 @@ import { formatShare, type Measure, type TurnSeries } from "../src/content/turn-
 import { formatCost, formatTime, formatTokens } from "../src/model/wording.ts";
 import { Chart, ceiling, Legend, type Point } from "./chart.tsx";
 
-type Wording = { title: string; format(value: number): string; unknown: string; zero: string };
+type Wording = { title: string; format(value: number): string; unknown?: string; zero: string };
 
 const MEASURES: Record<Measure, Wording> = {
   tokens: {
@@ -21,7 +21,6 @@ const MEASURES: Record<Measure, Wording> = {
   time: {
     title: "Time",
     format: formatTime,
-    unknown: "Time is unknown until a turn has ended.",
     zero: "No time passed.",
   },
 };
@@ -29,8 +28,12 @@ const MEASURES: Record<Measure, Wording> = {
 const highestOf = ({ series }: TurnSeries, measure: Measure): number =>
   Math.max(0, ...series.flatMap((one) => one[measure].map((value) => value ?? 0)));
 
+const hasEndedTurn = ({ time }: TurnSeries["series"][number]): boolean =>
+  time.some((value) => value !== null);
+
 function noteOn(data: TurnSeries, measure: Measure): string | undefined {
-  if (data.series.some((one) => one[measure].every((value) => value === null))) {
+  const ended = data.series.filter(hasEndedTurn);
+  if (ended.some((one) => one[measure].every((value) => value === null))) {
     return MEASURES[measure].unknown;
   }
   return highestOf(data, measure) === 0 ? MEASURES[measure].zero : undefined;
@@ -75,6 +78,7 @@ function HiddenTests({ data }: { data: TurnSeries }): VNode | null {
 }
 
 export function TurnCharts({ data }: { data: TurnSeries }): VNode {
+  if (!data.series.some(hasEndedTurn)) return <p class="quiet">No turn has ended.</p>;
   const measures = ["tokens", "cost", "time"] as const;
   const drawn = measures.filter((measure) => highestOf(data, measure) > 0);
   const charts = drawn.map((measure) => {

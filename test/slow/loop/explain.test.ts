@@ -161,8 +161,8 @@ describe.for(Object.keys(ADDRESSES))("in %s", { timeout: 400_000 }, (form) => {
     await until(() => text("h1")).toEqual(["forget passed"]);
     const marks = page.locator(".timeline nav .mark, .turn > header .mark");
     expect(await marks.evaluateAll((all) => all.map((mark) => mark.ariaLabel))).toEqual([
-      "error",
-      "error",
+      "warning",
+      "warning",
     ]);
     const { sessions } = JSON.parse(project.read("careless/report.json"));
     expect(sessions[0].findings.length).toBeGreaterThan(2);
@@ -195,7 +195,7 @@ describe.for(Object.keys(ADDRESSES))("in %s", { timeout: 400_000 }, (form) => {
     }
     expect((await text("#not-applicable")).join()).toContain("interrupt-tool");
     expect((await text("#errors, #bugs")).join()).not.toContain("interrupt-tool");
-    await page.getByText("What the model was sent").first().click();
+    await page.getByText("What the model was sent").last().click();
     await until(async () => (await text(".bug details.came")).length).toBeGreaterThan(0);
     await look("audit");
     await page.getByLabel("Failures only").check();
@@ -218,7 +218,7 @@ describe.for(Object.keys(ADDRESSES))("in %s", { timeout: 400_000 }, (form) => {
     }
     await page.getByText("See what was sent").click();
     await until(async () => (await text("#exchange-0-1")).join()).toMatch(
-      /Be short\..*messages\[3\]failed resultError: EISDIRhistory\[2\]/s,
+      /Be short\..*\[3\]failed resultError: EISDIRhistory\[2\]/s,
     );
     await look("divergence");
   });

@@ -72,7 +72,7 @@ function layoutsOf(logged: readonly Logged[]): Map<Logged, Layout> {
 /** An item, or the role of a message that holds none. */
 type Slot = Item | string;
 
-/** Where the log has no layout, as the first logs do not, each item is numbered by itself. */
+/** The first logs have no layouts, and no log has that of a request that diverged. Each item is then numbered by itself. */
 function arrange(items: readonly Item[], layout: Layout | undefined) {
   const messages = layout?.messages.map(readShape) ?? [];
   let at = items.length - sum(messages.map((message) => message.items));
