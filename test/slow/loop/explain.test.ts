@@ -73,6 +73,9 @@ async function expectPlacesKept(page, url: string) {
   const place = async () => [await page.evaluate(scrolled), await page.evaluate(unfolded)];
   const count = (selector) =>
     page.evaluate((wanted) => document.querySelectorAll(wanted).length, selector);
+  // A driver would first scroll to it, although the bar is always in sight.
+  const clickInBar = (selector) =>
+    page.evaluate((link) => document.querySelector(`.bar ${link}`).click(), selector);
   await page.goto(url);
   await until(() => count("#exchange-0-6")).toBe(1);
   await page.click("#turn-0 .more");
@@ -83,7 +86,7 @@ async function expectPlacesKept(page, url: string) {
   await page.evaluate(() => scrollBy(0, -137));
   const left = await place();
   expect(left[0]).toBeGreaterThan(500);
-  await page.click(".bar nav .end a");
+  await clickInBar("nav .end a");
   await until(() => page.evaluate(() => document.title)).toMatch(/^blank/);
   await until(() => page.evaluate(scrolled)).toBe(0);
   await page.goBack();
@@ -101,7 +104,7 @@ async function expectPlacesKept(page, url: string) {
   await until(() => page.evaluate(() => document.querySelector(".cause button").textContent)).toBe(
     "Copied",
   );
-  await page.click(".bar nav > a");
+  await clickInBar("nav > a");
   await until(() => count("#search")).toBe(1);
   await page.click("#search");
   await page.paste();
