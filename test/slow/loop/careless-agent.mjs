@@ -33,6 +33,7 @@ const MISTAKES = {
     messages[0] = { role: "system", content: rules("thorough") };
     tools = shell("Runs a command in bash.");
   },
+  "Forget 3": () => messages.splice(0, 1, { role: "system", content: rules("quick") }),
   async "Forget 5"() {
     await ask({
       messages: [{ role: "user", content: `Sum up: ${JSON.stringify(messages.slice(1))}` }],
