@@ -28,12 +28,14 @@ async function ask(body) {
   return choices?.[0].message ?? { content: error.message };
 }
 
+function reword(word, description) {
+  messages[0] = { role: "system", content: rules(word) };
+  tools = shell(description);
+}
+
 const MISTAKES = {
-  "Forget 2"() {
-    messages[0] = { role: "system", content: rules("thorough") };
-    tools = shell("Runs a command in bash.");
-  },
-  "Forget 3": () => messages.splice(0, 1, { role: "system", content: rules("quick") }),
+  "Forget 2": () => reword("thorough", "Runs a command in bash."),
+  "Forget 3": () => reword("quick", "Runs a line."),
   async "Forget 5"() {
     await ask({
       messages: [{ role: "user", content: `Sum up: ${JSON.stringify(messages.slice(1))}` }],
