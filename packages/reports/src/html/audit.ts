@@ -25,10 +25,10 @@ export type AuditOverview = NonNullable<ReturnType<typeof auditOverview>>;
 const fitsAudit = ({ kind, verdict }: SessionReport): boolean =>
   kind === "drill" && verdict !== "diverged";
 
-/** Undefined for a run that is no audit. */
+/** Undefined for a run that is no audit, and for one whose answer is how two versions compare. */
 export function auditOverview(report: Report) {
   const { sessions } = report;
-  if (sessions.length === 0 || !sessions.every(fitsAudit)) return undefined;
+  if (report.comparison || sessions.length === 0 || !sessions.every(fitsAudit)) return undefined;
   const subject = sessions.some(({ drill }) => drill) ? "drill" : "recording";
   const audit: AuditResult = { subject, report, problems: problemsIn(sessions) };
   const bugs = bugsOf(audit.problems).map((bug) => bugEntry(bug, subject));
