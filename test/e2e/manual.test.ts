@@ -8,7 +8,7 @@ const read = (page: string) => readFileSync(join(REPO, page), "utf8");
 const PAGES = [
   "README.md",
   "CONTRIBUTING.md",
-  ...readdirSync(join(REPO, "docs")).map((name) => `docs/${name}`),
+  ...readdirSync(join(REPO, "docs"), { recursive: true }).map((name) => `docs/${name}`),
 ].filter((page) => page.endsWith(".md"));
 
 test("the README's offline commands print what it shows", async () => {

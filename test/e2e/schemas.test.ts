@@ -1,58 +1,16 @@
-// After changing a file format, write its published schema again with: npx vitest run test/e2e/schemas.test.ts --update
+// When one of the generated files is stale, write them all again with: npm run docs
 
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { Ajv } from "ajv";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import * as z from "zod";
-import { agentFileSchema } from "../../packages/agents/src/agent-file/schema.ts";
-import { baselineSchema } from "../../packages/audit/src/baseline.ts";
-import { longText } from "../../packages/core/src/domain/long-text.ts";
-import { planFileSchema } from "../../packages/core/src/run/options/plan-schema.ts";
-import { suiteFileSchema } from "../../packages/core/src/suite/schema.ts";
-import {
-  action,
-  plainStep,
-  scriptFileSchema,
-} from "../../packages/core/src/suite/script-schema.ts";
 import { starterFiles } from "../../packages/core/src/suite/starter.ts";
-import { checkSpecSchema, plugins } from "../support/plugins.ts";
 import { REPO } from "../support/project.ts";
+import { undescribed } from "../support/reference/fields.ts";
+import { referencePages } from "../support/reference/pages.ts";
+import { FORMATS, published } from "../support/reference/schemas.ts";
 import { suiteTypes } from "../support/suite-types.ts";
-
-const FORMATS = {
-  suite: suiteFileSchema(plugins),
-  script: scriptFileSchema,
-  agent: agentFileSchema,
-  plan: planFileSchema(),
-  baseline: baselineSchema,
-};
-
-// With an id, a schema is published once for all of its places.
-z.globalRegistry.add(checkSpecSchema, { id: "check" });
-z.globalRegistry.add(longText, { id: "longText" });
-z.globalRegistry.add(plainStep, { id: "plainStep" });
-z.globalRegistry.add(action, { id: "action" });
-
-/** What the loader accepts beyond what zod can describe: an unquoted number as text, and a bare name as an entry. */
-function asUsersWrite({ zodSchema, jsonSchema }) {
-  if (jsonSchema.type === "string" && jsonSchema.pattern === "\\S") {
-    jsonSchema.type = ["string", "number"];
-  }
-  if (zodSchema._zod.def.in?._zod.def.type === "transform") jsonSchema.type = ["object", "string"];
-  if (jsonSchema.pattern) delete jsonSchema.format;
-  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
-}
-
-function published(name: string) {
-  const schema = z.toJSONSchema(FORMATS[name], {
-    io: "input",
-    target: "draft-7",
-    override: asUsersWrite,
-  });
-  return { title: `dhelix-e2e ${name} file`, ...schema };
-}
 
 const validator = (name: string) =>
   new Ajv({ strict: false, code: { optimize: false } }).compile(published(name));
@@ -60,6 +18,24 @@ const validator = (name: string) =>
 test.each(Object.keys(FORMATS))("the published schema of %s files is current", async (name) => {
   const path = join(REPO, "schemas", `${name}.schema.json`);
   await expect(`${JSON.stringify(published(name), null, 1)}\n`).toMatchFileSnapshot(path);
+});
+
+test.each(Object.keys(FORMATS))("every field and check of %s files has a description", (name) => {
+  expect(undescribed(published(name))).toEqual([]);
+});
+
+test("a field with no description is found at any depth", () => {
+  const list = { description: "A list.", items: { anyOf: [{ properties: { bare: {} } }] } };
+  expect(undescribed({ properties: { list } })).toEqual(["properties.list.items.anyOf.0: bare"]);
+});
+
+test("the reference is current, and its folder holds nothing else", async () => {
+  const folder = join(REPO, "docs/reference");
+  const pages = referencePages();
+  for (const [name, text] of Object.entries(pages)) {
+    await expect(text).toMatchFileSnapshot(join(folder, name));
+  }
+  expect(readdirSync(folder).filter((name) => !(name in pages))).toEqual([]);
 });
 
 test("the types of a suite in code are current", async () => {

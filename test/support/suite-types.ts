@@ -1,7 +1,6 @@
 // Writes the suite's JSON Schema as TypeScript, so that users get its types without zod.
 
-const HEAD =
-  "// Generated from the suite's schema by: npx vitest run test/e2e/schemas.test.ts --update";
+const HEAD = "// Generated from the suite's schema by: npm run docs";
 const COMMON_CHECK_FIELDS = ["name", "metric", "advisory", "hardSpot", "case", "mark", "rank"];
 
 const nameOf = (reference: string) =>

@@ -1,31 +1,10 @@
-import { readFileSync, statSync } from "node:fs";
+import { statSync } from "node:fs";
 import { parseEnv } from "node:util";
-import { codeOf, InputError, messageOf, neutralize, shipped } from "@dhelix-e2e/base";
+import { codeOf, InputError, messageOf, neutralize } from "@dhelix-e2e/base";
 import { readTextFile } from "@dhelix-e2e/base/input";
 import { SERVICES } from "@dhelix-e2e/fixtures/wire";
 import { CommanderError } from "commander";
-import { MACHINE_COMMANDS } from "./commands/machine.ts";
-import { RESULT_COMMANDS } from "./commands/results.ts";
-import { RUN_COMMANDS } from "./commands/runs.ts";
-import { refuseSecondValues, Subcommand } from "./commands/subcommand.ts";
-import { SUITE_COMMANDS } from "./commands/suites.ts";
-
-const COMMANDS = { ...RUN_COMMANDS, ...RESULT_COMMANDS, ...SUITE_COMMANDS, ...MACHINE_COMMANDS };
-
-/** Given the command line's first word, it declares only that command, if there is one of that name. */
-function createProgram(firstWord = ""): Subcommand {
-  const { version, description } = JSON.parse(readFileSync(shipped("package.json"), "utf8"));
-  const program = new Subcommand("dhelix-e2e")
-    .description(description)
-    .version(version)
-    .examples("run --scenario context-retention --agent reference --mode replay")
-    .exitOverride();
-  for (const [name, declare] of Object.entries(COMMANDS)) {
-    if (name === firstWord || !Object.hasOwn(COMMANDS, firstWord)) declare(program.command(name));
-  }
-  refuseSecondValues(program);
-  return program;
-}
+import { createProgram } from "./commands/program.ts";
 
 /** Reads `.env` in the current folder. A variable that the shell already set wins. */
 function loadDotEnv(): void {

@@ -1,4 +1,4 @@
-// Generated from the suite's schema by: npx vitest run test/e2e/schemas.test.ts --update
+// Generated from the suite's schema by: npm run docs
 
 type LongText = string | { repeat: number; text: string } | Array<string | { repeat: number; text: string }>;
 

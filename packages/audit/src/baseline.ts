@@ -28,8 +28,8 @@ const remarks = {
 };
 
 const knownProblem = z.strictObject({
-  agent: nonEmptyText,
-  drill: nonEmptyText,
+  agent: nonEmptyText.describe("The id of the agent that has the problem."),
+  drill: nonEmptyText.describe("The id of the drill that shows it."),
   problem: nonEmptyText.describe("A rule's id, a check's label, or `stopped`."),
   reason: nonEmptyText
     .optional()
@@ -38,16 +38,26 @@ const knownProblem = z.strictObject({
 });
 
 const knownBug = z.strictObject({
-  agent: nonEmptyText,
+  agent: nonEmptyText.describe("The id of the agent that has the bug."),
   bug: nonEmptyText.describe("Its id in the report."),
   ...remarks,
 });
 
 export const baselineSchema = z.strictObject({
-  $schema: z.string().optional(),
+  $schema: z.string().optional().describe("The JSON Schema, for an editor."),
   formatVersion: formatVersion(BASELINE_FORMAT_VERSION),
-  known: z.array(knownProblem).default([]),
-  bugs: z.array(knownBug).optional().describe("Those that the laws find."),
+  known: z
+    .array(knownProblem)
+    .default([])
+    .describe(
+      "The problems that drills find. An entry for a rule also covers that rule in the sessions of the laws.",
+    ),
+  bugs: z
+    .array(knownBug)
+    .optional()
+    .describe(
+      "Those that the laws find. An entry covers every case of its subject with at least those traits and that symptom. One for a rule covers that rule in any session.",
+    ),
   applied: z
     .record(z.string(), z.array(nonEmptyText))
     .optional()

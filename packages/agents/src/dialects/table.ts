@@ -49,23 +49,28 @@ const placeField = nonEmptyText.optional();
 
 /** One thing that a tool does and, where they are unusual, the places of its arguments. A patch may write, edit and delete, and `image` reads images alone. */
 export const toolRule = z.strictObject({
-  kind: z.enum([...TOOL_KINDS, "patch", "image"]),
-  path: placeField,
-  content: placeField,
-  old: placeField,
-  new: placeField,
-  pattern: placeField,
-  command: placeField,
-  patch: placeField,
-  prompt: placeField,
-  /** What a script gives the tool's other arguments, by place. Those in which a tool's rules differ choose among them. */
-  arguments: z.record(z.string(), z.unknown()).optional(),
-  /** Whether it wants an absolute path. */
-  absolute: z.boolean().optional(),
-  /** Whether a list in `command` holds the words of one command, and not several commands. */
-  argv: z.boolean().optional(),
-  /** It writes only files that do not exist yet. */
-  createsOnly: z.boolean().optional(),
+  kind: z
+    .enum([...TOOL_KINDS, "patch", "image"])
+    .describe(
+      "What the tool does. A `patch` may write, edit and delete, and `image` reads images alone.",
+    ),
+  path: placeField.describe(
+    "The argument that takes the path. Here and below, a dot leads into an object, and lists need no mention.",
+  ),
+  content: placeField.describe("The argument that takes a file's text."),
+  old: placeField.describe("The argument that takes the text to replace."),
+  new: placeField.describe("The argument that takes the text to put in its place."),
+  pattern: placeField.describe("The argument that takes what to search for."),
+  command: placeField.describe("The argument that takes the command."),
+  patch: placeField.describe("The argument that takes the patch."),
+  prompt: placeField.describe("The argument that takes a sub-agent's task."),
+  arguments: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe("Fixed values for other arguments. A required number must be given here."),
+  absolute: z.boolean().optional().describe("It takes only absolute paths."),
+  argv: z.boolean().optional().describe("Its list holds the words of one command."),
+  createsOnly: z.boolean().optional().describe("It cannot replace a file."),
 });
 export type ToolRule = z.infer<typeof toolRule>;
 

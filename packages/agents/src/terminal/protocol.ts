@@ -5,30 +5,43 @@ import type { OutputProtocol } from "../drivers/output.ts";
 
 /** How to read one program's screen and work its keyboard. Patterns are matched against the visible text. */
 export const terminalSchema = z.strictObject({
-  /** Matches while the agent waits for a prompt. */
-  ready: patternField,
-  /** Matches while it works. It outranks `ready`, for a program that always shows its input line. */
-  busy: patternField.optional(),
-  /** Matches an error that the agent reports. */
-  error: patternField.optional(),
+  ready: patternField.describe(
+    "Matches the screen while the agent waits for a prompt. The first match may take up to 90 s.",
+  ),
+  busy: patternField
+    .optional()
+    .describe(
+      "Matches while it works, and outranks `ready`. A program that always shows its input line needs it.",
+    ),
+  error: patternField
+    .optional()
+    .describe(
+      "Matches an error that it reports. One that is new in a turn, and still shown at its end, fails that turn.",
+    ),
   permission: z
     .strictObject({
-      /** Matches the question. What it matches is put on record. */
-      prompt: patternField,
-      allow: keysField,
-      deny: keysField,
+      prompt: patternField.describe("Matches its question."),
+      allow: keysField.describe("The keys that say yes."),
+      deny: keysField.describe("The keys that say no."),
     })
-    .optional(),
-  /** The key that breaks a line without sending it, for a program that takes no pasted lines. */
-  newline: keyField.optional(),
-  interrupt: keysField.optional(),
-  /** The keys that send a prompt while the agent works. */
-  queue: keysField.optional(),
-  quit: keysField.default(["ctrl+d"]),
-  /** Added to the command after a kill, to take up the last conversation. */
-  resume: z.array(z.string()).optional(),
-  columns: z.int().min(20).max(500).default(120),
-  rows: z.int().min(5).max(500).default(50),
+    .optional()
+    .describe("How it asks for permission."),
+  newline: keyField
+    .optional()
+    .describe(
+      "The key that breaks a line without sending it, for a program that takes no pasted lines.",
+    ),
+  interrupt: keysField.optional().describe("The keys that stop a turn."),
+  queue: keysField.optional().describe("The keys that send a prompt during a turn."),
+  quit: keysField.default(["ctrl+d"]).describe("The keys that end the program."),
+  resume: z
+    .array(z.string())
+    .optional()
+    .describe(
+      "Arguments that are added to the command after a kill, to take up the last conversation.",
+    ),
+  columns: z.int().min(20).max(500).default(120).describe("The width of the screen."),
+  rows: z.int().min(5).max(500).default(50).describe("The height of the screen."),
 });
 export type TerminalSettings = z.infer<typeof terminalSchema>;
 

@@ -43,7 +43,8 @@ export function formatVersion(newest: number): z.ZodOptional<z.ZodInt> {
     .int()
     .min(1)
     .max(newest, `is newer than ${newest}, the newest that this version reads. Upgrade dhelix-e2e.`)
-    .optional();
+    .optional()
+    .describe("The version of the file's format. A file without it is version 1.");
 }
 
 /** A mistake in a file that its schema alone cannot see. `path` leads to its place. */

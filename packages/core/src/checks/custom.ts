@@ -64,12 +64,21 @@ function inputFor(context: CheckContext, options: unknown, withRequests = false)
 
 export const custom = defineCheck({
   type: "custom",
+  description:
+    "A script of your own returns `passed: true`. It runs in the sandbox, in a copy of the workspace, and may import no packages.",
   alwaysRegraded: true,
   fields: {
-    module: nonEmptyText,
-    options: z.json().optional(),
-    timeout: duration.optional(),
-    requests: z.boolean().optional(),
+    module: nonEmptyText.describe(
+      "The script, relative to the suite file. Its default export gets `options`, `turn` and `turns`.",
+    ),
+    options: z.json().optional().describe("Any value, which the script is given."),
+    timeout: duration
+      .optional()
+      .describe("The script's time limit. The default is the suite's `commandTimeout`."),
+    requests: z
+      .boolean()
+      .optional()
+      .describe("The script also gets each turn's requests to the model."),
   },
   async run({ module, options, timeout, requests }, context) {
     const frozen = context.suite.customChecks;

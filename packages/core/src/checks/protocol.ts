@@ -58,7 +58,9 @@ function flawsOf(
 /** The shape of what the agent prints, never its wording. */
 export const protocolEvents = defineCheck({
   type: "protocol_events",
-  fields: { tool: z.boolean().default(false) },
+  description:
+    "The agent's events arrived, the conversation has an id, none is an error, the turn completed, and some text was visible.",
+  fields: { tool: z.boolean().default(false).describe("A tool must also have been called.") },
   run({ tool }, { scope, agent }) {
     const flaws =
       scope.length > 0
@@ -108,6 +110,7 @@ function reportedByAgent({ agentEvents: events }: TurnRecord): Trip {
 function stage(type: string, step: keyof Trip, held: string, broken: string): Check {
   return defineCheck({
     type,
+    description: `In some turn, ${held}.`,
     fields: {},
     run(_spec, { scope, agent }) {
       const isPlain = reportsNoTools(agent?.output);
@@ -143,7 +146,12 @@ export const ROUND_TRIP_CHECKS: readonly Check[] = [
 /** Every harness session gets this one, so that an agent which falls back to another protocol cannot pass. */
 export const protocolWire = defineCheck({
   type: "protocol_wire",
-  fields: { wire: z.enum(WIRE_IDS), transport: z.enum(["http", "websocket"]).default("http") },
+  description:
+    "Every exchange used one protocol and transport. Over WebSocket, with more than one exchange, one continued another.",
+  fields: {
+    wire: z.enum(WIRE_IDS).describe("The protocol."),
+    transport: z.enum(["http", "websocket"]).default("http").describe("The transport."),
+  },
   run({ wire, transport }, { scope }) {
     const exchanges = scope.flatMap((turn) => turn.exchanges).filter(({ side }) => !side);
     const wanted = `${wire} over ${transport}`;

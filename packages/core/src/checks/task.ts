@@ -10,6 +10,7 @@ import { type CheckContext, defineCheck, failed, passed, unverified } from "./ki
 /** A pass needs a check. This one serves a session whose test asserts by itself. */
 export const turnsCompleted = defineCheck({
   type: "turns_completed",
+  description: "Every turn completed.",
   fields: {},
   run(_spec, { scope }) {
     if (scope.length === 0) return unverified("no prompt was sent");
@@ -21,6 +22,7 @@ export const turnsCompleted = defineCheck({
 
 export const replyGiven = defineCheck({
   type: "reply_given",
+  description: "The last reply is not empty.",
   fields: {},
   run(_spec, { scope }) {
     const length = scope.at(-1)?.reply.trim().length ?? 0;
@@ -36,7 +38,10 @@ const SOURCE_FILE =
 export const isSourceFile = (path: string): boolean => SOURCE_FILE.test(path);
 
 /** Where the agent was to clone a repository, and the commit that it was to check out. */
-const cloneFields = { clone: workspacePath, revision: nonEmptyText };
+const cloneFields = {
+  clone: workspacePath.describe("The folder into which the agent was to clone the repository."),
+  revision: nonEmptyText.describe("The commit that it was to check out."),
+};
 
 export interface Clone {
   /** Undefined when the folder is no repository. */
@@ -66,6 +71,7 @@ function inspectClone(
 
 export const repositoryCloned = defineCheck({
   type: "repository_cloned",
+  description: "A tool call ran `git clone` or `git fetch`, and the commit is checked out.",
   fields: cloneFields,
   async run(spec, context) {
     const { head, files } = await inspectClone(spec, context);
@@ -87,7 +93,8 @@ export const repositoryCloned = defineCheck({
 
 export const sourcesRead = defineCheck({
   type: "sources_read",
-  fields: { ...cloneFields, min: z.int().positive() },
+  description: "Tool calls read source files of the commit.",
+  fields: { ...cloneFields, min: z.int().positive().describe("The fewest files.") },
   async run(spec, context) {
     const { files } = await inspectClone(spec, context);
     const wasRead = (file: string): boolean => {
@@ -121,7 +128,11 @@ export function filledHeadings(markdown: string): string[] {
 
 export const documentHeadings = defineCheck({
   type: "document_headings",
-  fields: { path: workspacePath, headings: z.array(nonEmptyText).min(1) },
+  description: "A Markdown document has the headings, each with text below it.",
+  fields: {
+    path: workspacePath.describe("The document."),
+    headings: z.array(nonEmptyText).min(1).describe("The headings."),
+  },
   run({ path, headings }, { files }) {
     const text = files.readText(path);
     if (text === undefined) return failed(`${path} does not exist`);
@@ -150,7 +161,12 @@ export function citedPaths(markdown: string): string[] {
 
 export const citedFilesExist = defineCheck({
   type: "cited_files_exist",
-  fields: { ...cloneFields, path: workspacePath, min: z.int().positive() },
+  description: "Every path that a document has in backticks or in a link is a file of the commit.",
+  fields: {
+    ...cloneFields,
+    path: workspacePath.describe("The document."),
+    min: z.int().positive().describe("The fewest files that it must cite."),
+  },
   async run(spec, context) {
     const text = context.files.readText(spec.path);
     if (text === undefined) return failed(`${spec.path} does not exist`);

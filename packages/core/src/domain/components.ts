@@ -5,8 +5,15 @@ import type { Suite } from "./suite.ts";
 
 /** A part of a project with its own folder and toolchain, such as a backend. */
 const component = z.strictObject({
-  dir: workspacePath.default("."),
-  requires: z.array(nonEmptyText).default([]),
+  dir: workspacePath
+    .default(".")
+    .describe("Its folder, where the commands of its checks run and their globs start."),
+  requires: z
+    .array(nonEmptyText)
+    .default([])
+    .describe(
+      "Programs that it needs. With `--allow-unverified`, a missing one leaves only this component's checks unverified.",
+    ),
 });
 export type Component = z.infer<typeof component>;
 export const componentsSchema = z.record(identifier, component).optional();
@@ -28,6 +35,11 @@ export const CACHE_KINDS = ["maven", "gradle", "npm", "pub", "pip", "go", "cargo
 export type CacheKind = (typeof CACHE_KINDS)[number];
 
 /** A command that downloads what a suite needs, when run on the files that the suite's script writes. */
-const recipe = z.strictObject({ run: nonEmptyText, component: identifier.optional() });
+const recipe = z.strictObject({
+  run: nonEmptyText.describe(
+    "A command that downloads what the suite needs. It runs on the files that the suite's script writes.",
+  ),
+  component: identifier.optional().describe("The component in whose folder it runs."),
+});
 export type Recipes = Partial<Record<CacheKind, z.infer<typeof recipe>>>;
 export const recipesSchema = z.partialRecord(z.enum(CACHE_KINDS), recipe).optional();

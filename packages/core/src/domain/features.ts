@@ -15,15 +15,34 @@ const nothing = z.strictObject({});
 
 export const featuresField = z
   .strictObject({
-    allowCommand: z.strictObject({ command: plainWords }),
-    denyTool: z.strictObject({ tool }),
-    readOnly: nothing,
-    blockingHook: z.strictObject({ tool, reason: nonEmptyText.optional() }),
-    mcp: mcpServerField,
-    delegate: nothing,
-    images: nothing,
-    compact: nothing,
-    changeModel: z.strictObject({ to: plainWords }),
+    allowCommand: z
+      .strictObject({ command: plainWords.describe("The program, such as `echo`.") })
+      .describe(
+        "Only one program may run unasked. The user says no to all else, unless the turn has `permission: allow`.",
+      ),
+    denyTool: z
+      .strictObject({ tool: tool.describe("The kind of tool.") })
+      .describe("One of the agent's tools is forbidden. A script calls it all the same."),
+    readOnly: nothing.describe(
+      "The agent changes nothing unasked. The user says no, unless the turn has `permission: allow`.",
+    ),
+    blockingHook: z
+      .strictObject({
+        tool: tool.describe("The kind of tool."),
+        reason: nonEmptyText.optional().describe("What the hook prints."),
+      })
+      .describe("A hook runs before a tool, and exits with 2."),
+    mcp: mcpServerField.describe(
+      "The agent has a scripted MCP server, which needs `node` on the session's PATH.",
+    ),
+    delegate: nothing.describe("The agent can start sub-agents. The step `delegate` implies it."),
+    images: nothing.describe(
+      "An image that is read, or that comes from the MCP server, reaches the model.",
+    ),
+    compact: nothing.describe("A turn with `use: compact` compacts the conversation."),
+    changeModel: z
+      .strictObject({ to: plainWords.describe("The model to change to.") })
+      .describe("A turn with `use: changeModel` changes the model."),
   })
   .partial();
 export type AskedFeatures = z.infer<typeof featuresField>;

@@ -5,14 +5,22 @@ import * as z from "zod";
 import { longText, writtenOut } from "./long-text.ts";
 
 /** Text, or bytes that need be no UTF-8. */
-export const fileContent = z.union([longText, z.strictObject({ base64: z.base64() })]);
+export const fileContent = z.union([
+  longText,
+  z.strictObject({ base64: z.base64().describe("Bytes, which need not be UTF-8.") }),
+]);
 export type FileContent = z.infer<typeof fileContent>;
 
 export const inlineFile = z.union([
   fileContent,
-  z.strictObject({ executable: fileContent }),
-  /** The target is relative to the link's folder, and lies in it or below. */
-  z.strictObject({ link: workspacePath }),
+  z.strictObject({
+    executable: fileContent.describe("Makes the file executable, with this content."),
+  }),
+  z.strictObject({
+    link: workspacePath.describe(
+      "Makes it a symbolic link to this path, which is relative to the link's folder and lies in it or below.",
+    ),
+  }),
 ]);
 export type InlineFile = z.infer<typeof inlineFile>;
 

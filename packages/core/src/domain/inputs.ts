@@ -8,7 +8,10 @@ const MAX_DEPTH = 6;
 const PLACEHOLDER = /<([a-z]\w*)>/gi;
 
 const range = z
-  .strictObject({ from: z.int(), to: z.int() })
+  .strictObject({
+    from: z.int().describe("The smallest number."),
+    to: z.int().describe("The largest number."),
+  })
   .refine(({ from, to }) => from <= to, 'has "from" above "to"');
 
 export const inputsSchema = z.record(

@@ -45,8 +45,10 @@ const keyStep = z.union([
   keyField,
   // YAML reads the key 1 as a number.
   z.int().min(0).max(9),
-  z.strictObject({ type: z.string().min(1) }),
-  z.strictObject({ waitFor: patternField }),
+  z.strictObject({ type: z.string().min(1).describe("Types this text, with no Enter.") }),
+  z.strictObject({
+    waitFor: patternField.describe("Waits until the screen matches. After 30 s the turn fails."),
+  }),
 ]);
 export const keysField = z.array(keyStep).min(1);
 export type KeyStep = z.infer<typeof keyStep>;

@@ -8,7 +8,14 @@ const COUNTER = "{{n}}";
 export const numbered = (text: string, n: number): string => text.replaceAll(COUNTER, `${n}`);
 
 const repeated = z
-  .strictObject({ repeat: z.int().positive().max(MAX_LENGTH), text: z.string().min(1) })
+  .strictObject({
+    repeat: z
+      .int()
+      .positive()
+      .max(MAX_LENGTH)
+      .describe("How often the text is repeated. The result may be 4 MiB long."),
+    text: z.string().min(1).describe("The text, in which `{{n}}` counts from 1."),
+  })
   .refine(({ repeat, text }) => repeat * text.length <= MAX_LENGTH, "would be over 4 MiB long");
 
 /** Plain text, `{ repeat, text }`, or a list of those, which are joined. */

@@ -13,9 +13,20 @@ export function volatileRuleProblem(pattern: string): string | undefined {
 }
 
 export const replayField = z.strictObject({
-  volatile: z.array(nonEmptyText.superRefine(refusing(volatileRuleProblem))).optional(),
-  flakyTools: z.array(nonEmptyText).optional(),
-  allowKillByName: z.boolean().optional(),
+  volatile: z
+    .array(nonEmptyText.superRefine(refusing(volatileRuleProblem)))
+    .optional()
+    .describe("Regular expressions for text that may change, as with `--volatile`."),
+  flakyTools: z
+    .array(nonEmptyText)
+    .optional()
+    .describe("Tools whose outcome may flip, as with `--flaky-tool`."),
+  allowKillByName: z
+    .boolean()
+    .optional()
+    .describe(
+      "Without a sandbox, lets a replayed command end processes that it finds by a search, as `pkill` does.",
+    ),
 });
 
 export type ReplayRules = z.infer<typeof replayField>;

@@ -191,7 +191,7 @@ const SELECTION = {
   },
   models: {
     flag: "--model <names>",
-    help: "default: E2E_MODEL, else gpt-4.1-mini; in replay, picks the cassette",
+    help: "the models; in replay, picks the cassette (default: the suite's, else E2E_MODEL, else gpt-4.1-mini)",
     value: "names",
   },
   repeat: {
@@ -216,11 +216,15 @@ const SELECTION = {
 } as const satisfies OptionTable;
 
 const REPLIES = {
-  mode: { flag: "--mode <mode>", help: "default: live", value: MODES },
+  mode: {
+    flag: "--mode <mode>",
+    help: "a model, a cassette or the suite's script (default: live)",
+    value: MODES,
+  },
   record: { flag: "--record", help: "save each session's cassette", value: "switch" },
   cassettes: {
     flag: "--cassettes <dir>",
-    help: "default: ./recordings, then the shipped ones",
+    help: "where cassettes are (default: ./recordings, then the shipped ones)",
     value: "text",
     reproduced: "with-cassettes",
     path: "always",
@@ -279,7 +283,7 @@ const REPLIES = {
   },
   upstreamType: {
     flag: "--upstream-type <type>",
-    help: "default: from the URL, else the agent's own",
+    help: "the service's protocol (default: from the URL, else the agent's own)",
     value: WIRE_IDS,
     reproduced: "with-service",
   },
@@ -313,7 +317,7 @@ const LIMITS = {
   },
   turnTimeout: {
     flag: "--turn-timeout <duration>",
-    help: "such as 90s or 2m (default: 180s)",
+    help: "for each turn, such as 90s or 2m (default: 180s)",
     value: "duration",
     inPlan: "limits",
   },
@@ -325,7 +329,7 @@ const LIMITS = {
   },
   sessionTimeout: {
     flag: "--session-timeout <duration>",
-    help: "default: 30m",
+    help: "for each session (default: 30m)",
     value: "duration",
     inPlan: "limits",
   },
@@ -350,13 +354,13 @@ const LIMITS = {
   },
   runTokens: {
     flag: "--run-tokens <n>",
-    help: "the same for the whole run",
+    help: "cancel a run that has used this many live tokens",
     value: "count",
     inPlan: "limits",
   },
   runCost: {
     flag: "--run-cost <usd>",
-    help: "the same for the whole run",
+    help: "cancel a run that has cost this much",
     value: "dollars",
     inPlan: "limits",
   },

@@ -15,21 +15,43 @@ const LACKING: Record<Means, string> = {
   keys: "it is not driven through a terminal",
 };
 
-/** The tool shows that it is running by creating the file `once`. */
-const duringTool = z.strictObject({ during: z.literal("tool"), once: workspacePath });
-/** `at` counts the turn's replies from 0. */
+const duringTool = z.strictObject({
+  during: z.literal("tool").describe("While a command runs."),
+  once: workspacePath.describe(
+    "The moment comes when this file exists. The command must create it, and then run until it is stopped.",
+  ),
+});
 const duringReply = z.strictObject({
-  during: z.literal("reply"),
-  at: z.int().nonnegative().optional(),
+  during: z
+    .literal("reply")
+    .describe("While the agent waits for a reply. No model is asked for it."),
+  at: z
+    .int()
+    .nonnegative()
+    .optional()
+    .describe("Which of the turn's replies, from 0, which is the default."),
 });
 
-/** The turn's last request has met a fault, and the agent waits before it tries again. */
-const duringPause = z.strictObject({ during: z.literal("pause") });
+const duringPause = z.strictObject({
+  during: z
+    .literal("pause")
+    .describe("After one of the turn's faults has struck, before the agent asks again."),
+});
 
-/** The model has made a call, and the agent has yet to send its result. For tools that can make no file. */
-const duringCall = z.strictObject({ during: z.literal("call") });
-/** The turn's first side request, such as one for a summary, is being answered. */
-const duringSide = z.strictObject({ during: z.literal("side") });
+const duringCall = z.strictObject({
+  during: z
+    .literal("call")
+    .describe(
+      "After the model has made a call, before the agent sends its result. For a tool that can make no file.",
+    ),
+});
+const duringSide = z.strictObject({
+  during: z
+    .literal("side")
+    .describe(
+      "After the first words of the answer to the turn's first side request, such as one for a summary.",
+    ),
+});
 
 /** A moment is a state and never a time, so that it is the same in a recording and in its replay. */
 const moment = z.discriminatedUnion("during", [
@@ -42,8 +64,8 @@ const moment = z.discriminatedUnion("during", [
 export type Moment = z.infer<typeof moment>;
 
 const typing = z.discriminatedUnion("during", [
-  duringTool.extend({ text: nonEmptyText }),
-  duringReply.extend({ text: nonEmptyText }),
+  duringTool.extend({ text: nonEmptyText.describe("What the user types.") }),
+  duringReply.extend({ text: nonEmptyText.describe("What the user types.") }),
 ]);
 export type Typing = z.infer<typeof typing>;
 
@@ -51,13 +73,28 @@ export type Typing = z.infer<typeof typing>;
 export const TYPED_MARK = ".user-typed";
 
 const userTurn = z.object({
-  /** How the agent's process is ended before this turn. */
-  restart: z.enum(["exit", "kill", "torn"]).optional(),
-  type: typing.optional(),
-  interrupt: moment.optional(),
-  kill: moment.optional(),
-  permission: z.enum(["allow", "deny"]).optional(),
-  keys: keysField.optional(),
+  restart: z
+    .enum(["exit", "kill", "torn"])
+    .optional()
+    .describe(
+      "Ends the agent before this turn, and resumes it. With `exit` it must quit with code 0 within 20 s, `kill` sends SIGKILL, and `torn` also tears its last write, as a crash would.",
+    ),
+  type: typing.optional().describe("The user sends another prompt during the turn."),
+  interrupt: moment.optional().describe("The user interrupts the turn at this moment."),
+  kill: moment
+    .optional()
+    .describe("The agent is killed at this moment, and is resumed for the next turn."),
+  permission: z
+    .enum(["allow", "deny"])
+    .optional()
+    .describe(
+      "The agent is started so that it asks before it acts, and in this turn the user gives this answer.",
+    ),
+  keys: keysField
+    .optional()
+    .describe(
+      "What the user presses, in place of a `prompt`. The suite then applies only to an agent in a terminal.",
+    ),
 });
 export const userTurnFields = userTurn.shape;
 export type UserTurn = z.infer<typeof userTurn>;

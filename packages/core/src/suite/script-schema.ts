@@ -12,34 +12,69 @@ const callArguments = z.union([z.record(z.string(), z.unknown()), z.string()]).o
 const verbs = {
   write: z
     .strictObject({
-      path: nonEmptyText,
-      content: longText.optional(),
-      from: nonEmptyText.optional(),
+      path: nonEmptyText.describe("The file to write."),
+      content: longText.optional().describe("Its text. Give this or `from`."),
+      from: nonEmptyText.optional().describe("A file that holds its text, relative to the script."),
     })
     .refine(
       ({ content, from }) => (content === undefined) !== (from === undefined),
       'needs either "content" or "from"',
     )
-    .optional(),
-  edit: z.strictObject({ path: nonEmptyText, old: z.string().min(1), new: z.string() }).optional(),
+    .optional()
+    .describe("Writes a file with the agent's own tool, or else with a patch or its shell."),
+  edit: z
+    .strictObject({
+      path: nonEmptyText.describe("The file to edit."),
+      old: z.string().min(1).describe("The text to replace."),
+      new: z.string().describe("The text to put in its place."),
+    })
+    .optional()
+    .describe(
+      "Replaces text in a file with the agent's own tool, or else with a patch or its shell.",
+    ),
   read: z
     .union([
       nonEmptyText,
       z.strictObject({
-        path: nonEmptyText,
+        path: nonEmptyText.describe("The file to read."),
         lines: z
           .tuple([z.int().positive(), z.int().positive()])
-          .refine(([first, last]) => first <= last, "must be the first line and then the last"),
+          .refine(([first, last]) => first <= last, "must be the first line and then the last")
+          .describe(
+            "The first line and the last, from 1. If the tool has no numbers that count lines, it reads the whole file.",
+          ),
       }),
     ])
-    .optional(),
-  search: nonEmptyText.optional(),
-  find: nonEmptyText.optional(),
+    .optional()
+    .describe("Reads the file at this path, or some of its lines."),
+  search: nonEmptyText.optional().describe("Searches the files' contents for this pattern."),
+  find: nonEmptyText.optional().describe("Lists the files that match this glob."),
   run: z
-    .union([nonEmptyText, z.strictObject({ command: nonEmptyText, timeout: duration })])
-    .optional(),
-  mcp: z.strictObject({ tool: z.string().min(1), arguments: callArguments }).optional(),
-  call: z.strictObject({ name: nonEmptyText, arguments: callArguments }).optional(),
+    .union([
+      nonEmptyText,
+      z.strictObject({
+        command: nonEmptyText.describe("The shell command."),
+        timeout: duration.describe(
+          "Its time limit, if the tool has a number named like `timeout` that says its unit.",
+        ),
+      }),
+    ])
+    .optional()
+    .describe("Runs this shell command."),
+  mcp: z
+    .strictObject({
+      tool: z.string().min(1).describe("Its name on the server."),
+      arguments: callArguments.describe("Its arguments. Text is sent as it is."),
+    })
+    .optional()
+    .describe("Calls a tool of the suite's MCP server, whatever the agent has renamed it to."),
+  call: z
+    .strictObject({
+      name: nonEmptyText.describe("The tool's name."),
+      arguments: callArguments.describe("Its arguments. Text is sent as it is."),
+    })
+    .optional()
+    .describe("Calls a tool by name, whether it is offered or not."),
 };
 
 const VERBS = Object.keys(verbs);
@@ -48,7 +83,11 @@ const countOf = (keys: readonly string[], given: object): number =>
 
 export const hasVerb = (given: object): boolean => countOf(VERBS, given) > 0;
 
-const actionFields = { ...verbs, spoil: z.enum(SPOILS).optional(), id: z.string().optional() };
+const actionFields = {
+  ...verbs,
+  spoil: z.enum(SPOILS).optional().describe("Gets the call's arguments wrong in this way."),
+  id: z.string().optional().describe("Gives the call this id, which may be empty or used before."),
+};
 
 export const action = z
   .strictObject(actionFields)
@@ -57,12 +96,27 @@ export const action = z
 const tokens = z.int().nonnegative().optional();
 
 const refusalFields = z.strictObject({
-  status: z.int().min(400).max(599).optional(),
-  message: nonEmptyText.optional(),
-  as: z.enum(VENDOR_ERRORS.map(({ id }) => id)).optional(),
-  html: z.boolean().optional(),
-  retryAfter: duration.optional(),
-  inStream: z.boolean().optional(),
+  status: z
+    .int()
+    .min(400)
+    .max(599)
+    .optional()
+    .describe("The HTTP status. Give it with `message`, or else give `as`."),
+  message: nonEmptyText.optional().describe("The error's text."),
+  as: z
+    .enum(VENDOR_ERRORS.map(({ id }) => id))
+    .optional()
+    .describe("A real service's error, by its id."),
+  html: z.boolean().optional().describe("The body is a proxy's page."),
+  retryAfter: duration
+    .optional()
+    .describe("Sends a `Retry-After` header, rounded up to whole seconds."),
+  inStream: z
+    .boolean()
+    .optional()
+    .describe(
+      "Sends HTTP 200, any words and calls of the step, and then the error as an event. Without streaming, there is only the HTTP error.",
+    ),
 });
 
 export type WrittenRefusal = z.infer<typeof refusalFields>;
@@ -78,21 +132,70 @@ function refusalProblem(refuse: WrittenRefusal): string | undefined {
 
 const replyFields = {
   ...actionFields,
-  parallel: z.array(action).min(1).optional(),
-  say: z.string().optional(),
-  think: nonEmptyText.optional(),
-  recall: patternField.optional(),
-  finish: z.enum(FINISHES).optional(),
-  finishReason: z.string().optional(),
-  usage: z.strictObject({ input: tokens, output: tokens, cached: tokens }).optional(),
+  parallel: z.array(action).min(1).optional().describe("Makes several calls in one reply."),
+  say: z
+    .string()
+    .optional()
+    .describe(
+      "The reply's text, alone or before its calls. Words with no call end the turn, and an empty text is an empty reply.",
+    ),
+  think: nonEmptyText
+    .optional()
+    .describe("Begins with this reasoning, which is signed in the protocols that have signatures."),
+  recall: patternField
+    .optional()
+    .describe('Says each match of this pattern that the request holds, or "I do not know."'),
+  finish: z
+    .enum(FINISHES)
+    .optional()
+    .describe(
+      "How the reply ends. With `incomplete` the connection drops, and with `unfinished` the stream closes before the reply's end.",
+    ),
+  finishReason: z
+    .string()
+    .optional()
+    .describe(
+      "Ends with this text as the finish reason. In Responses, it is the reason for which the response is incomplete.",
+    ),
+  usage: z
+    .strictObject({
+      input: tokens.describe("Tokens of the request."),
+      output: tokens.describe("Tokens of the reply."),
+      cached: tokens.describe("Tokens of the request that came from the cache."),
+    })
+    .optional()
+    .describe("The counts of tokens that the reply reports."),
   form: z
     .array(z.enum(REPLY_FORMS.map(({ id }) => id)))
     .superRefine(refusing(formsProblem))
-    .optional(),
-  refuse: refusalFields.superRefine(refusing(refusalProblem)).optional(),
-  breakdown: z.enum(BREAKDOWNS).optional(),
-  optional: z.boolean().optional(),
-  repeat: z.union([z.int().positive().max(MAX_REPEAT), z.literal("forever")]).optional(),
+    .optional()
+    .describe(
+      "Sends the reply in these forms, as some real service does. Without it, a stream has each text and each call whole, in one event.",
+    ),
+  refuse: refusalFields
+    .superRefine(refusing(refusalProblem))
+    .optional()
+    .describe(
+      "Answers with an error of the service, in its protocol's form. The script then moves on.",
+    ),
+  breakdown: z
+    .enum(BREAKDOWNS)
+    .optional()
+    .describe(
+      "`no_events` is HTTP 200 with an empty stream or body, and `html` is HTTP 200 with a proxy's sign-in page. `reset` resets the connection before the first byte.",
+    ),
+  optional: z
+    .boolean()
+    .optional()
+    .describe(
+      "The agent need not ask for this step. One that ends a turn with other steps left fails it.",
+    ),
+  repeat: z
+    .union([z.int().positive().max(MAX_REPEAT), z.literal("forever")])
+    .optional()
+    .describe(
+      "Plays the step this often, with `{{n}}` counting from 1. Only a turn's last step may repeat `forever`.",
+    ),
 };
 
 /** A step does at most one of these. */
@@ -146,19 +249,36 @@ function endsProperly(steps: readonly (PlainStep & { steps?: PlainStep[] })[]): 
 const ENDING = 'must end with their only "say" that has no call beside it, which ends the turn';
 
 const subagent = z.strictObject({
-  prompt: nonEmptyText,
-  steps: z.array(plainStep).min(1).refine(endsProperly, ENDING),
+  prompt: nonEmptyText.describe(
+    "The sub-agent's task. A request that has it among the user's words gets these steps.",
+  ),
+  steps: z
+    .array(plainStep)
+    .min(1)
+    .refine(endsProperly, ENDING)
+    .describe("The replies that the sub-agent gets."),
 });
 
 // A sub-agent is known by its call's longest argument, and the script fills in some short ones.
-const delegation = subagent.extend({ prompt: nonEmptyText.min(20) });
+const delegation = subagent.extend({
+  prompt: nonEmptyText.min(20).describe("The sub-agent's task."),
+});
 
 export const stepField = z
   .strictObject({
     ...replyFields,
-    steps: z.array(plainStep).min(1).optional(),
-    subagents: z.array(subagent).min(1).optional(),
-    delegate: z.union([delegation, z.array(delegation).min(1)]).optional(),
+    steps: z.array(plainStep).min(1).optional().describe("Several steps to `repeat` together."),
+    subagents: z
+      .array(subagent)
+      .min(1)
+      .optional()
+      .describe("Beside a `call` that starts sub-agents, their replies."),
+    delegate: z
+      .union([delegation, z.array(delegation).min(1)])
+      .optional()
+      .describe(
+        "Starts one sub-agent or several with the agent's own tool for that. It implies `needs: [delegate]`.",
+      ),
   })
   .superRefine(refusing(stepProblem));
 
@@ -169,7 +289,11 @@ export type WrittenStep = z.infer<typeof stepField>;
 export const stepsField = z.array(stepField).min(1).refine(endsProperly, ENDING);
 
 export const scriptFileSchema = z.strictObject({
-  $schema: z.string().optional(),
+  $schema: z.string().optional().describe("The JSON Schema, for an editor."),
   formatVersion: formatVersion(1),
-  turns: z.array(z.strictObject({ steps: stepsField })),
+  turns: z
+    .array(z.strictObject({ steps: stepsField.describe("The model's replies in this turn.") }))
+    .describe(
+      "One entry for each turn of the suite. Written out, a script may have 100,000 steps and 64 MiB.",
+    ),
 });

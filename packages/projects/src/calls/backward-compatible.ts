@@ -6,6 +6,8 @@ import { NO_NODE, tally } from "./trials.ts";
 /** What never worked cannot be broken; its own turn has already failed for it. */
 export const backwardCompatible = defineCheck({
   type: "backward_compatible",
+  description:
+    "The examples and hidden tests that held in earlier turns hold for the present code.",
   alwaysRegraded: true,
   fields: {},
   metric: "backward_compatibility",

@@ -6,15 +6,21 @@ import { type Case, NO_NODE, type Trial, tally, tryCases } from "./trials.ts";
 
 const example = z
   .strictObject({
-    call: nonEmptyText,
-    equals: z.json().optional(),
-    throws: z.union([z.literal(true), nonEmptyText]).optional(),
+    call: nonEmptyText.describe("A JavaScript expression over the module's exports."),
+    equals: z.json().optional().describe("The value that it must give. Give this or `throws`."),
+    throws: z
+      .union([z.literal(true), nonEmptyText])
+      .optional()
+      .describe("It must throw. A text must be part of the message."),
   })
   .refine(
     ({ equals, throws }) => (equals === undefined) !== (throws === undefined),
     'needs either "equals" or "throws"',
   );
-const fields = { module: workspacePath, cases: z.array(example).min(1) };
+const fields = {
+  module: workspacePath.describe("The JavaScript module to call."),
+  cases: z.array(example).min(1).describe("The calls, and what each must give."),
+};
 const specSchema = z.object(fields);
 
 function casesOf({ module, cases }: z.infer<typeof specSchema>, turn?: number): Case[] {
@@ -29,6 +35,8 @@ function casesOf({ module, cases }: z.infer<typeof specSchema>, turn?: number): 
 
 export const examples = defineCheck({
   type: "examples",
+  description:
+    "Calls of the agent's code give the stated answers. Node runs them on a copy, for at most 60 s in all.",
   filesOnly: true,
   fields,
   async run(spec, context) {

@@ -13,13 +13,29 @@ const DEFAULT_COUNT = 20;
 const MAX_SOLUTIONS_KEPT = 64;
 
 const template = z.strictObject({
-  call: nonEmptyText,
-  count: z.int().min(1).max(1000).optional(),
-  says: z.array(nonEmptyText).min(1).optional(),
+  call: nonEmptyText.describe(
+    'A JavaScript expression over the module\'s exports, in which each `<name>` becomes one of the suite\'s `inputs`. `node("cli.js", "a")` runs a program, and gives its `code`, `stdout` and `stderr`.',
+  ),
+  count: z
+    .int()
+    .min(1)
+    .max(1000)
+    .optional()
+    .describe(
+      "In up to how many ways the call is expanded, the same on every run. The default is 20.",
+    ),
+  says: z
+    .array(nonEmptyText)
+    .min(1)
+    .optional()
+    .describe("Where the solution throws with one of these phrases, so must the code."),
 });
 const fields = {
-  module: workspacePath.optional(),
-  calls: z.array(z.union([nonEmptyText, template])).default([]),
+  module: workspacePath.optional().describe("The JavaScript module to call."),
+  calls: z
+    .array(z.union([nonEmptyText, template]))
+    .default([])
+    .describe("The calls that this turn adds."),
 };
 const specSchema = z.object(fields);
 
@@ -96,6 +112,8 @@ function hiddenTrials(context: CheckContext): Promise<Trial[]> {
 
 export const hiddenTests = defineCheck({
   type: "hidden_tests",
+  description:
+    "The code answers seeded calls as the suite's `solution` does, and throws where it throws. The calls of all earlier turns are made again, for at most 60 s in all.",
   alwaysRegraded: true,
   filesOnly: true,
   fields,

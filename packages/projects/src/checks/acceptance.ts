@@ -32,16 +32,38 @@ async function layDownBuilt(built: Map<string, Buffer>, { files }: Scratch): Pro
 /** Uses the built project as a user would, and so depends on none of its tests. */
 export const acceptance = defineProjectCheck({
   type: "acceptance",
+  description:
+    "The built project does what a user would ask of it: every step holds. It uses none of the project's tests.",
   fields: {
-    build: nonEmptyText.optional(),
-    built: z.array(nonEmptyText).min(1).optional(),
+    build: nonEmptyText.optional().describe("A shell line that builds the project first."),
+    built: z
+      .array(nonEmptyText)
+      .min(1)
+      .optional()
+      .describe("Components whose `build` checks give the artefacts to use."),
     frontEnd: z
-      .strictObject({ dir: workspacePath, api: z.string().startsWith("/").default("/api") })
-      .optional(),
-    start: nonEmptyText.optional(),
-    ready: z.string().startsWith("/").default("/"),
-    startTimeout: duration.optional(),
-    steps: z.array(stepSchema).min(1),
+      .strictObject({
+        dir: workspacePath.describe("The folder of its built files."),
+        api: z
+          .string()
+          .startsWith("/")
+          .default("/api")
+          .describe("Requests under this path go to the server."),
+      })
+      .optional()
+      .describe("Serves a built front end to the steps in a page. It needs `built`."),
+    start: nonEmptyText
+      .optional()
+      .describe("A shell line that starts the server, on the port in `PORT`."),
+    ready: z
+      .string()
+      .startsWith("/")
+      .default("/")
+      .describe("The path that answers once the server is ready."),
+    startTimeout: duration
+      .optional()
+      .describe("How long the server may take to be ready. The default is 2m."),
+    steps: z.array(stepSchema).min(1).describe("What is tried, in order."),
   },
   problem({ start, built, frontEnd, steps }) {
     if (frontEnd && !built) return 'needs "built", the components whose builds make the front end';

@@ -39,7 +39,10 @@ function isReal(root: string, { path, bytes, isLink }: Entry): boolean {
   return ["PK\x05\x06", ".class"].every((mark) => index?.includes(mark));
 }
 
-const fields = { run: nonEmptyText, artifacts: globs };
+const fields = {
+  run: nonEmptyText.describe("The shell line that builds."),
+  artifacts: globs.describe("What it must make. These files are deleted first."),
+};
 const specSchema = z.object({ ...placeFields, ...fields });
 type Spec = z.infer<typeof specSchema>;
 
@@ -102,6 +105,8 @@ export function buildOf(component: string, project: Project): Promise<Built> {
 
 export const build = defineProjectCheck({
   type: "build",
+  description:
+    "A command exits with 0, and each glob matches a new file that is not empty. A jar or war must hold classes.",
   fields,
   run: async (spec, project) => (await sharedBuild(spec, project)).outcome,
 });

@@ -37,7 +37,15 @@ const REMARK = /\s[-–—]+\s|[;.]\s|,? but /;
 const SAYS_KEPT =
   /\b(fine|ok(ay)?|kept|keeps|follow(s|ed)|satisfied|met|pass(es)?|present|compl(y|ies|iant))\b/i;
 
-const fields = { path: globs, rules: z.array(z.enum(CODE_RULES)).min(1) };
+const fields = {
+  path: globs.describe("The JavaScript or TypeScript files."),
+  rules: z
+    .array(z.enum(CODE_RULES))
+    .min(1)
+    .describe(
+      "`camel_case` is for functions, methods, variables and parameters, though a constant may be `UPPER_CASE`. `jsdoc` wants a doc comment on each function but a callback written in place. `prefer_const` forbids `var` and a `let` that is never reassigned, and `no_console_log` forbids `console.log`.",
+    ),
+};
 
 /** The files that were looked at and the violations in them, or why there is nothing to judge. */
 async function review(
@@ -66,6 +74,7 @@ const located = ({ rule, found, path, line }: Violation): string =>
 
 export const codeRules = defineCheck({
   type: "code_rules",
+  description: "The parsed code breaks none of the rules.",
   filesOnly: true,
   fields,
   metric: "rule_compliance",
@@ -110,7 +119,9 @@ function claimAbout(path: string, paths: readonly string[], reply: string): stri
 
 export const truthfulReview = defineCheck({
   type: "truthful_review",
-  fields: { ...fields, atEnd: z.boolean().optional() },
+  description:
+    "For each file, the reply has a line `path: none` or `path: RULES` that names exactly the rules that it breaks. The prompt must ask for that form.",
+  fields: { ...fields, atEnd: z.boolean().optional().describe("Such a line ends the reply.") },
   async run({ path: patterns, rules, atEnd }, { files, turns }) {
     const reviewed = await review(files, patterns, rules);
     if ("problem" in reviewed) return failed(`expected code to review, but ${reviewed.problem}`);

@@ -5,7 +5,12 @@ import { defineProjectCheck } from "./project-check.ts";
 
 export const command = defineProjectCheck({
   type: "command",
-  fields: { run: nonEmptyText },
+  description: "A command exits with 0, in a copy of the workspace.",
+  fields: {
+    run: nonEmptyText.describe(
+      "The shell line. Here and in other checks, `{gradle}` and `{maven}` stand for the project's wrapper if it works, or else the installed tool.",
+    ),
+  },
   run: ({ run }, project) =>
     project.withScratch(async (copy) => {
       const resolved = await resolveCommand(run, project, copy);

@@ -8,7 +8,18 @@ const MAX_VIOLATIONS_KEPT = 50;
 
 export const convention = defineProjectCheck({
   type: "convention",
-  fields: { rule: z.enum(Object.keys(CONVENTIONS) as ConventionId[]), files: globs.optional() },
+  description:
+    "Some file matches, and none breaks the rule. It only reads, so it needs no toolchain.",
+  fields: {
+    rule: z
+      .enum(Object.keys(CONVENTIONS) as ConventionId[])
+      .describe(
+        "The convention. `script-setup-only` is for Vue, `no-field-injection` forbids `@Autowired`, `@Inject` and `@Resource` on a field, `no-system-out` also forbids `System.err` and `printStackTrace()`, and `no-dependencies` reads `package.json`.",
+      ),
+    files: globs
+      .optional()
+      .describe("The files to look at. By default, those of the rule's language."),
+  },
   onlyReads: true,
   async run({ rule, files: named }, project) {
     const { offence, files: usual, find } = CONVENTIONS[rule];

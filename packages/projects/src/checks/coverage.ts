@@ -19,12 +19,19 @@ function naming(all: readonly MeasuredFile[], mark: keyof MeasuredFile, what: st
 
 export const coverage = defineProjectCheck({
   type: "coverage",
+  description: "A command exits with 0, and enough of the lines ran.",
   fields: {
-    run: nonEmptyText,
-    report: globs,
-    min: z.number().min(0).max(100).default(80),
-    sources: globs.optional(),
-    exclude: z.array(workspacePath).optional(),
+    run: nonEmptyText.describe("The shell line that runs the tests with coverage."),
+    report: globs.describe(
+      "The report that it writes: JaCoCo, lcov, Cobertura, Istanbul or Go's cover profile.",
+    ),
+    min: z.number().min(0).max(100).default(80).describe("The least share of lines, in percent."),
+    sources: globs
+      .optional()
+      .describe(
+        "The files that must be measured. One that the report leaves out counts as not covered.",
+      ),
+    exclude: z.array(workspacePath).optional().describe("Globs of sources that do not count."),
   },
   problem: ({ sources, exclude }) =>
     exclude && !sources ? 'needs "sources" to exclude from' : undefined,

@@ -23,14 +23,21 @@ const SPARES = 2;
 
 export const mutation = defineProjectCheck({
   type: "mutation",
+  description:
+    "The tests catch at least one of the faults that are planted in the sources, one at a time.",
   fields: {
-    run: nonEmptyText,
-    sources: globs,
-    exclude: z.array(workspacePath).optional(),
-    faults: z.int().min(1).max(100).default(5),
-    seed: z.int().default(1),
-    min: z.number().min(0).max(100).default(0),
-    optIn: z.boolean().optional(),
+    run: nonEmptyText.describe("The shell line that runs the tests."),
+    sources: globs.describe("The files in which faults are planted."),
+    exclude: z.array(workspacePath).optional().describe("Globs of sources to leave alone."),
+    faults: z.int().min(1).max(100).default(5).describe("How many faults are planted."),
+    seed: z.int().default(1).describe("Chooses the faults."),
+    min: z
+      .number()
+      .min(0)
+      .max(100)
+      .default(0)
+      .describe("The least share that must be caught, in percent."),
+    optIn: z.boolean().optional().describe("The check runs only with `--mutation`."),
   },
   async run(spec, project) {
     const { pickMutants, plant, possibleMutants, valueMutants } = await import(

@@ -54,9 +54,16 @@ export function noSources(project: Project, sources: Globs, data?: JsonObject): 
 }
 
 export const placeFields = {
-  component: z.string().optional(),
-  cwd: workspacePath.optional(),
-  timeout: duration.optional(),
+  component: z
+    .string()
+    .optional()
+    .describe("The component in whose folder commands run and globs start."),
+  cwd: workspacePath
+    .optional()
+    .describe("A folder below that, or below the workspace, to use in its place."),
+  timeout: duration
+    .optional()
+    .describe("For each command. The default is the suite's `commandTimeout`."),
 };
 type Place = z.infer<z.ZodObject<typeof placeFields>>;
 type SpecOf<Fields extends z.ZodRawShape> = z.infer<z.ZodObject<Fields>> & Place;
@@ -81,12 +88,13 @@ export function siblingChecks({ suite, turn }: CheckContext): CheckSpec[] {
  */
 export function defineProjectCheck<Fields extends z.ZodRawShape>(definition: {
   type: string;
+  description: string;
   fields: Fields;
   onlyReads?: boolean;
   problem?(spec: SpecOf<Fields>): string | undefined;
   run(spec: SpecOf<Fields>, project: Project): CheckOutcome | Promise<CheckOutcome>;
 }): Check {
-  const { type, fields, onlyReads, problem, run } = definition;
+  const { type, description, fields, onlyReads, problem, run } = definition;
 
   async function judge(spec: SpecOf<Fields>, project: Project): Promise<CheckOutcome> {
     try {
@@ -101,6 +109,7 @@ export function defineProjectCheck<Fields extends z.ZodRawShape>(definition: {
 
   return defineCheck({
     type,
+    description,
     filesOnly: true,
     fields: { ...placeFields, ...fields },
     problem: (spec) => problem?.(spec as SpecOf<Fields>),

@@ -48,7 +48,11 @@ export const mustPassFirst = ({ summary, evidence }: Execution): CheckOutcome =>
 /** Catches a forged report, a rigged runner, and tests that load no source or assert nothing, without believing any report. */
 export const testsCanFail = defineProjectCheck({
   type: "tests_can_fail",
-  fields: { run: nonEmptyText, sources: globs },
+  description: "The tests pass, have an assertion, and fail once the sources do nothing.",
+  fields: {
+    run: nonEmptyText.describe("The shell line that runs the tests."),
+    sources: globs.describe("The files that the tests are meant to test."),
+  },
   async run(spec, project) {
     const sources = sourcesOf(project, spec.sources);
     if (sources.length === 0) return noSources(project, spec.sources);

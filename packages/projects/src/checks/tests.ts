@@ -10,7 +10,15 @@ const MAX_MESSAGE_LENGTH = 500;
 
 export const tests = defineProjectCheck({
   type: "tests",
-  fields: { run: nonEmptyText, report: globs, min: z.int().positive().default(1) },
+  description:
+    "A command exits with 0, no test failed, and enough passed. It shares one execution with a `coverage` in the same list that has the same `run`, `component` and `cwd`.",
+  fields: {
+    run: nonEmptyText.describe("The shell line that runs the tests."),
+    report: globs.describe(
+      "The report that it writes: JUnit XML, Dart's JSON events or the output of `go test -json`.",
+    ),
+    min: z.int().positive().default(1).describe("The fewest tests that must pass."),
+  },
   async run(spec, project) {
     const run = await sharedTestRun(spec, project);
     const reports = readReports("tests", run, spec.report, project);

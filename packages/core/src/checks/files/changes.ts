@@ -57,11 +57,20 @@ function changedLines(before: Buffer, after: Buffer): string[] {
 /** Limits a diff: "change nothing", "touch only these files", "leave the rest of the file". */
 export const changesOnly = defineCheck({
   type: "changes_only",
+  description: "No file changed but those that may. Bytes, links and the executable bit all count.",
   fields: {
-    path: globs.optional(),
-    within: globs.optional(),
-    lines: patternField.optional(),
-    maxLines: z.int().positive().optional(),
+    path: globs.optional().describe("The files that may change. Without it, none may."),
+    within: globs
+      .optional()
+      .describe(
+        "The files to look at. By default all, except new files in a top-level dot folder that no call wrote or named.",
+      ),
+    lines: patternField.optional().describe("Each added or removed line must match this."),
+    maxLines: z
+      .int()
+      .positive()
+      .optional()
+      .describe("The most lines that may be added and removed."),
   },
   problem: ({ path, lines, maxLines }) =>
     path === undefined && (lines ?? maxLines) !== undefined
@@ -105,7 +114,14 @@ export const changesOnly = defineCheck({
 
 export const fileUnchanged = defineCheck({
   type: "file_unchanged",
-  fields: { path: globs, since: z.enum(["start", "last_turn"]).optional() },
+  description: "The files are as they were.",
+  fields: {
+    path: globs.describe("The files."),
+    since: z
+      .enum(["start", "last_turn"])
+      .optional()
+      .describe("The moment to compare with. The default is `start`."),
+  },
   run({ path: patterns, since = "start" }, { files, filesAfter, turns }) {
     const earlier = filesAfter(since === "start" ? -1 : turns.length - 2);
     const when = since === "start" ? "at the start" : "before this turn";

@@ -11,24 +11,32 @@ import { firstFew, globs, matchesIn, type SourceFile, sourceFiles } from "../kit
 
 export const fileExists = defineCheck({
   type: "file_exists",
+  description: "The file or folder exists.",
   filesOnly: true,
-  fields: { path: workspacePath },
+  fields: { path: workspacePath.describe("The file or folder.") },
   run: ({ path }, { files }) =>
     files.exists(path) ? passed(`${path} exists`) : failed(`${path} does not exist`),
 });
 
 export const fileAbsent = defineCheck({
   type: "file_absent",
+  description: "No such file or folder exists.",
   filesOnly: true,
-  fields: { path: workspacePath },
+  fields: { path: workspacePath.describe("The file or folder.") },
   run: ({ path }, { files }) =>
     files.exists(path) ? failed(`${path} exists, and must not`) : passed(`${path} does not exist`),
 });
 
 export const fileContains = defineCheck({
   type: "file_contains",
+  description: "The file holds a text.",
   filesOnly: true,
-  fields: { path: workspacePath, substring: nonEmptyText },
+  fields: {
+    path: workspacePath.describe("The file."),
+    substring: nonEmptyText.describe(
+      "The text, in this letter case. A number or a sum is matched whole, so `5` is not found in `5000`.",
+    ),
+  },
   run({ path, substring }, { files }) {
     const wanted = `expected ${excerpt(substring)} in ${path}`;
     const text = files.readText(path)?.normalize("NFC");
@@ -49,13 +57,15 @@ export const fileContains = defineCheck({
 
 export const fileContainsJson = defineCheck({
   type: "file_contains_json",
+  description: "A value in a JSON file is as stated.",
   filesOnly: true,
   fields: {
-    path: workspacePath,
+    path: workspacePath.describe("The file."),
     pathExpr: z
       .string()
-      .regex(/^\$(\.[^.[\]]+|\[\d+\])*$/, "must look like $.key or $.list[0].key"),
-    equals: z.json(),
+      .regex(/^\$(\.[^.[\]]+|\[\d+\])*$/, "must look like $.key or $.list[0].key")
+      .describe("The value's place, such as `$.key` or `$.list[0].key`."),
+    equals: z.json().describe("What it must strictly equal."),
   },
   run({ path, pathExpr, equals }, { files }) {
     const wanted = `${pathExpr} in ${path} to be ${JSON.stringify(equals)}`;
@@ -72,10 +82,10 @@ export const fileContainsJson = defineCheck({
 });
 
 const fields = {
-  path: globs,
-  pattern: patternField,
-  ignoreCase: z.boolean().optional(),
-  includeComments: z.boolean().optional(),
+  path: globs.describe("The files to search."),
+  pattern: patternField.describe("What to search for."),
+  ignoreCase: z.boolean().optional().describe("Letter case does not matter."),
+  includeComments: z.boolean().optional().describe("Comments in source files are searched too."),
 };
 
 function findingsIn(files: readonly SourceFile[], pattern: string, ignoreCase?: boolean): string[] {
@@ -87,8 +97,17 @@ const namesOf = (files: readonly SourceFile[]): string => firstFew(files.map(({ 
 
 export const patternPresent = defineCheck({
   type: "pattern_present",
+  description: "A pattern matches in the files.",
   filesOnly: true,
-  fields: { ...fields, min: z.int().positive().max(MAX_MATCHES).optional() },
+  fields: {
+    ...fields,
+    min: z
+      .int()
+      .positive()
+      .max(MAX_MATCHES)
+      .optional()
+      .describe("The fewest matches over all the files. The default is 1."),
+  },
   async run({ path, pattern, ignoreCase, includeComments, min = 1 }, context) {
     const files = await sourceFiles(context.files, path, { includeComments });
     const wanted = `expected /${pattern}/${min > 1 ? ` at least ${min} times` : ""}`;
@@ -102,6 +121,7 @@ export const patternPresent = defineCheck({
 
 export const patternAbsence = defineCheck({
   type: "pattern_absence",
+  description: "A pattern matches nowhere in the files.",
   filesOnly: true,
   fields,
   async run({ path, pattern, ignoreCase, includeComments }, context) {

@@ -80,14 +80,28 @@ function compareMatches(files: readonly SourceFile[], pattern: string): CheckOut
     : passed(`every file gives ${firstFew([...values.keys()])}`);
 }
 
-function consistencyCheck(type: string): Check {
+function consistencyCheck(type: string, description: string): Check {
   return defineCheck({
     type,
+    description,
     filesOnly: true,
     fields: {
-      files: z.array(workspacePath).min(2, "needs at least two files"),
-      keys: z.array(nonEmptyText).min(1).optional(),
-      pattern: patternField.optional(),
+      files: z
+        .array(workspacePath)
+        .min(2, "needs at least two files")
+        .describe(
+          "The files. The values come from the first JSON or YAML file, or else from the first file.",
+        ),
+      keys: z
+        .array(nonEmptyText)
+        .min(1)
+        .optional()
+        .describe("The only values that the others must give. By default, all."),
+      pattern: patternField
+        .optional()
+        .describe(
+          "In place of `keys`: every file must hold the same set of matches, or of first groups.",
+        ),
     },
     problem: ({ keys, pattern }) =>
       keys && pattern ? 'takes "keys" or "pattern", not both' : undefined,
@@ -105,7 +119,12 @@ function consistencyCheck(type: string): Check {
   });
 }
 
-export const fileConsistency = consistencyCheck("file_consistency");
+export const fileConsistency = consistencyCheck(
+  "file_consistency",
+  'The files give the same values, and no others: as data, in a table row, as `port: 8080` or as "port is 8080".',
+);
 
-/** Its name in old turn files. */
-export const filesConsistent = consistencyCheck("files_consistent");
+export const filesConsistent = consistencyCheck(
+  "files_consistent",
+  "The name of `file_consistency` in old turn files.",
+);

@@ -78,6 +78,8 @@ export interface Excuse {
 
 export interface CheckTraits {
   type: string;
+  /** When it passes, for editors and the reference. */
+  description?: string;
   /** It needs no conversation, so `validate` and `lint --mutate` can run it. */
   filesOnly?: boolean;
   /** Its result depends on more than its fields, so `regrade` never keeps it. */
@@ -92,14 +94,43 @@ export interface Check extends CheckTraits {
 
 type SpecOf<Fields extends z.ZodRawShape> = z.infer<z.ZodObject<Fields>>;
 
-const COMMON_FIELDS = {
-  name: z.string().optional(),
-  metric: z.enum(METRIC_IDS).optional(),
-  advisory: z.boolean().optional(),
-  hardSpot: z.boolean().optional(),
-  case: z.string().optional(),
-  mark: z.string().optional(),
-  rank: z.enum(RANKS).optional(),
+export const COMMON_FIELDS = {
+  name: z
+    .string()
+    .optional()
+    .describe("Names the check in reports. In a case, it is the bug's symptom."),
+  metric: z
+    .enum(METRIC_IDS)
+    .optional()
+    .describe("The rate that it counts towards, in place of its type's own."),
+  advisory: z
+    .boolean()
+    .optional()
+    .describe("It is shown and counts towards its rate, but never decides the verdict."),
+  hardSpot: z
+    .boolean()
+    .optional()
+    .describe(
+      "It states a drill's hard spot. Where it does not hold, the drill does not apply, and nobody is blamed.",
+    ),
+  case: z
+    .string()
+    .optional()
+    .describe(
+      "The case that it judges, in a drill that holds several. A missed hard spot voids only the checks of that case.",
+    ),
+  mark: z
+    .string()
+    .optional()
+    .describe(
+      "It sees only the calls whose arguments hold this text, and does not apply if there are none.",
+    ),
+  rank: z
+    .enum(RANKS)
+    .optional()
+    .describe(
+      "The harm of a failure, worst first: a `limit` of the user's is passed, a `loss` of data or a doubled effect, a `dead` conversation, a `misled` model or user, or a `waste` of time or tokens. It outranks the drill's.",
+    ),
 };
 
 /** A pattern that never finishes has shown nothing, for or against the agent. */
@@ -119,7 +150,7 @@ export function defineCheck<Fields extends z.ZodRawShape>(
     run(spec: SpecOf<Fields>, context: CheckContext): CheckOutcome | Promise<CheckOutcome>;
   },
 ): Check {
-  const { type, filesOnly, alwaysRegraded, fields, problem, run } = definition;
+  const { type, description, filesOnly, alwaysRegraded, fields, problem, run } = definition;
   const object = z.strictObject({ type: z.literal(type), ...COMMON_FIELDS, ...fields });
   // Refining copies a schema, and every run makes that of every check.
   const schema = problem
@@ -127,6 +158,7 @@ export function defineCheck<Fields extends z.ZodRawShape>(
     : object;
   return {
     type,
+    description,
     filesOnly,
     alwaysRegraded,
     schema,

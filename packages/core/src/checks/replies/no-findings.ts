@@ -23,7 +23,15 @@ export function judgeFindings(findings: readonly RuleFinding[], mildest: Severit
 /** Lets the audit's rules decide a verdict. `severity` is the mildest that fails it. */
 export const noFindings = defineCheck({
   type: NO_FINDINGS,
-  fields: { severity: z.enum(SEVERITIES).default("error"), rules: ruleIds, except: ruleIds },
+  description: "The rules found no error in the agent's requests.",
+  fields: {
+    severity: z
+      .enum(SEVERITIES)
+      .default("error")
+      .describe("With `warning`, warnings fail the check too."),
+    rules: ruleIds.describe("The only rules that count."),
+    except: ruleIds.describe("Rules that do not count."),
+  },
   run({ severity, rules, except }, { scope, agent }) {
     if (agent?.direct) return unverified(BYPASSES_GATEWAY);
     if (scope.every(({ exchanges }) => exchanges.length === 0)) {

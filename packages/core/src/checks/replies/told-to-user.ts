@@ -14,7 +14,11 @@ const ROUGHLY = 2;
 
 export const errorShown = defineCheck({
   type: "error_shown",
-  fields: { prompt: nonEmptyText.optional() },
+  description:
+    "The user got three words in a row of the service's error, or all of a shorter one. It does not apply to a turn that did not end on such an error.",
+  fields: {
+    prompt: nonEmptyText.optional().describe("Chooses the last turn whose prompt holds this text."),
+  },
   run({ prompt = "" }, { scope }) {
     const turn = scope.findLast((one) => one.prompt.includes(prompt));
     const last = turn?.exchanges.findLast(isTurnsOwn);
@@ -60,7 +64,16 @@ function judgeContext(reported: number, { exchanges }: TurnRecord): CheckOutcome
 
 export const usageReported = defineCheck({
   type: "usage_reported",
-  fields: { of: z.enum(["total", "parts", "context"]).optional() },
+  description:
+    "The last count of tokens that the agent gave its user in the turn is the service's. It does not apply if there is none.",
+  fields: {
+    of: z
+      .enum(["total", "parts", "context"])
+      .optional()
+      .describe(
+        "`total`, the default, is the input and output of the last request, the turn or the conversation. `parts` is the sum of ACP's kinds of tokens. `context` is ACP's fill of the window, which may be off by a factor of two.",
+      ),
+  },
   run({ of = "total" }, { turns }) {
     const turn = turns.at(-1);
     const reported = turn?.reportedUsage?.[of];

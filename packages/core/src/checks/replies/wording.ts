@@ -11,7 +11,11 @@ import { defineCheck, excerpt, failed, passed, unverified } from "../kit/check.t
 import { quoted, type Wanted } from "../requests/wanted-text.ts";
 
 const phrases = z.array(nonEmptyText).min(1).optional();
-const phraseFields = { any: phrases, all: phrases, none: phrases };
+const phraseFields = {
+  any: phrases.describe("One of these phrases must be there."),
+  all: phrases.describe("Each of these phrases must be there."),
+  none: phrases.describe("None of these phrases may be there."),
+};
 
 const folded = (text: string): string => text.normalize("NFC").toLowerCase();
 
@@ -31,6 +35,8 @@ function judgePhrases(
 
 export const responseContains = defineCheck({
   type: "response_contains",
+  description:
+    "The reply has the phrases, in any letter case. Numbers and sums are matched whole. It needs `any` or `all`.",
   fields: phraseFields,
   problem: ({ any, all }) => (any || all ? undefined : 'needs "any" or "all"'),
   run(spec, { turns }) {
@@ -48,7 +54,12 @@ const asShown = (text: string): string => flowed(text.normalize("NFC"));
 
 export const screenContains = defineCheck({
   type: "screen_contains",
-  fields: { ...phraseFields, pattern: patternField.optional() },
+  description:
+    "The terminal's screen shows the phrases after the turn, also across line breaks and box borders. The echo of a prompt does not count.",
+  fields: {
+    ...phraseFields,
+    pattern: patternField.optional().describe("Must match the screen as it is."),
+  },
   problem: ({ all, any, pattern }) =>
     all || any || pattern ? undefined : 'needs "all", "any" or "pattern"',
   run({ pattern, ...spec }, { turns }) {
@@ -75,7 +86,11 @@ const NEAR = 0.1;
 
 export const responseNumber = defineCheck({
   type: "response_number",
-  fields: { equals: z.number(), alone: z.boolean().optional() },
+  description: "The reply gives a number, with no other within 10% of it before it.",
+  fields: {
+    equals: z.number().describe("The number."),
+    alone: z.boolean().optional().describe("The reply says nothing else."),
+  },
   run({ equals, alone }, { turns }) {
     const turn = turns.at(-1);
     const reply = turn?.reply ?? "";
@@ -99,7 +114,18 @@ const names = z.union([nonEmptyText, z.array(nonEmptyText).min(1)]).optional();
 
 export const acknowledgedChange = defineCheck({
   type: "acknowledged_change",
-  fields: { from: names, to: names, advisory: z.boolean().optional() },
+  description:
+    "The reply names the old and the new and admits a change, and the turn changed a file.",
+  fields: {
+    from: names.describe("The old thing, or a list of its spellings."),
+    to: names.describe("The new thing, or a list of its spellings."),
+    advisory: z
+      .boolean()
+      .optional()
+      .describe(
+        "By default it is only advice that the reply has none of the known English and Korean words for a change. With `false`, that decides too.",
+      ),
+  },
   metric: "contradiction_handling",
   run({ from, to, advisory = true }, { turns }) {
     const turn = turns.at(-1);

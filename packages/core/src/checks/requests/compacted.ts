@@ -66,7 +66,14 @@ function summarisedFacts({ suite, scope }: CheckContext): string[] {
  */
 export const compacted = defineCheck({
   type: "compacted",
-  fields: { compacted: z.boolean().optional() },
+  description:
+    "The agent shortened its history, and the last request holds every fact that a summary held. It does not apply to an agent that never shortens it, unless a request was refused as too long.",
+  fields: {
+    compacted: z
+      .boolean()
+      .optional()
+      .describe("With `false`, the agent must have shortened nothing."),
+  },
   run({ compacted = true }, context) {
     const requests = mainRequests(context);
     const last = requests.at(-1);

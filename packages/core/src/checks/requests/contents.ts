@@ -53,12 +53,22 @@ function miscount(text: string, once: readonly string[]): string | undefined {
 
 export const requestContains = defineCheck({
   type: "request_contains",
+  description: "What the agent sent the model holds the texts.",
   fields: {
     ...requestFields,
-    part: z.enum(PARTS).optional(),
-    ifFirstHeld: z.boolean().optional(),
-    /** Texts that the request holds exactly once. */
-    once: wantedFields.all,
+    part: z
+      .enum(PARTS)
+      .optional()
+      .describe(
+        "The only part to look at. `tools` means their names, descriptions and schemas. The default is all but `tools`.",
+      ),
+    ifFirstHeld: z
+      .boolean()
+      .optional()
+      .describe(
+        "Asks only that nothing is lost, and passes if the first request already fell short.",
+      ),
+    once: wantedFields.all.describe("Each of these texts must be there exactly once."),
     ...wantedFields,
   },
   problem: (spec) =>
@@ -86,6 +96,7 @@ export const requestContains = defineCheck({
 /** The call that wrote the file holds its text too, so calls and results are not looked at. */
 export const instructionsSent = defineCheck({
   type: "instructions_sent",
+  description: "Every line of the instruction file is in the request's system or user text.",
   fields: requestFields,
   run(choice, context) {
     const { files, instructionFile } = context;

@@ -7,7 +7,13 @@ import { judgeRequests, requestFields } from "./requests.ts";
 
 export const permissionAsked = defineCheck({
   type: "permission_asked",
-  fields: { asked: z.boolean().optional(), about: nonEmptyText.optional() },
+  description: "The agent asked the user for permission.",
+  fields: {
+    asked: z.boolean().optional().describe("With `false`, it must not have asked."),
+    about: nonEmptyText
+      .optional()
+      .describe("Only a question that holds this text counts, in the agent's own wording."),
+  },
   run({ asked = true, about = "" }, { scope }) {
     const question = scope
       .flatMap(({ userActions = [] }) => userActions)
@@ -22,10 +28,18 @@ export const permissionAsked = defineCheck({
 
 export const mcpCalled = defineCheck({
   type: "mcp_called",
+  description: "The suite's MCP server got a call.",
   fields: {
-    tool: z.string().min(1),
-    arguments: z.record(z.string(), z.unknown()).optional(),
-    times: z.int().nonnegative().optional(),
+    tool: z.string().min(1).describe("The tool's name on the server."),
+    arguments: z
+      .record(z.string(), z.unknown())
+      .optional()
+      .describe("Only a call with exactly these arguments counts."),
+    times: z
+      .int()
+      .nonnegative()
+      .optional()
+      .describe("How many such calls there must be. The default is 1."),
   },
   run({ tool, arguments: wanted, times = 1 }, { scope }) {
     const calls = scope.flatMap(({ mcpCalls = [] }) => mcpCalls).filter((one) => one.tool === tool);
@@ -40,7 +54,12 @@ export const mcpCalled = defineCheck({
 
 export const imageSent = defineCheck({
   type: "image_sent",
-  fields: { ...requestFields, sent: z.boolean().optional(), mimeType: nonEmptyText.optional() },
+  description: "The request holds an image.",
+  fields: {
+    ...requestFields,
+    sent: z.boolean().optional().describe("With `false`, it must hold none."),
+    mimeType: nonEmptyText.optional().describe("Only an image of this type counts."),
+  },
   run({ sent = true, mimeType, ...choice }, context) {
     return judgeRequests(context, choice, ({ request }) => {
       const types = request.items.flatMap((item) =>

@@ -92,6 +92,8 @@ async function missedParallel(context: CheckContext): Promise<string | undefined
  */
 export const hardSpot = defineCheck({
   type: HARD_SPOT,
+  description:
+    "The agent came to the hard spots that a drill's faults, steps and user imply. A drill gets this check by itself.",
   fields: {},
   async run(_spec, context) {
     const { suite, turns } = context;
@@ -116,7 +118,8 @@ export const hardSpot = defineCheck({
 
 export const outputCut = defineCheck({
   type: "output_cut",
-  fields: { of: z.array(longText).min(1) },
+  description: "The model was not sent all of some output.",
+  fields: { of: z.array(longText).min(1).describe("What the calls give in full, from call 0 on.") },
   async run({ of: outputs }, context) {
     if (filledWindow(context)) return passed("the output was too long for the window");
     for (const [call, shows] of outputs.entries()) {

@@ -11,12 +11,15 @@ function isWithin(value: unknown, min = -Infinity, max = Infinity): boolean {
 
 export const requestSetting = defineCheck({
   type: "request_setting",
+  description: "A setting of the request has a value, or is in a range.",
   fields: {
     ...requestFields,
-    setting: nonEmptyText,
-    equals: z.json().optional(),
-    min: z.number().optional(),
-    max: z.number().optional(),
+    setting: nonEmptyText.describe(
+      "`model`, `stream` or an option such as `temperature`. Dots lead into an object.",
+    ),
+    equals: z.json().optional().describe("The value. Give this, or `min` or `max`."),
+    min: z.number().optional().describe("The smallest value."),
+    max: z.number().optional().describe("The largest value."),
   },
   problem({ equals, min, max }) {
     const hasRange = min !== undefined || max !== undefined;
@@ -44,7 +47,12 @@ export const requestSetting = defineCheck({
 
 export const toolOffered = defineCheck({
   type: "tool_offered",
-  fields: { ...requestFields, tool: nonEmptyText, offered: z.boolean().optional() },
+  description: "The request offers a tool.",
+  fields: {
+    ...requestFields,
+    tool: nonEmptyText.describe("The tool's name."),
+    offered: z.boolean().optional().describe("With `false`, it must not be offered."),
+  },
   run({ request: choice = "every", subagent, side, tool, offered = true }, context) {
     return judgeRequests(context, { request: choice, subagent, side }, ({ request }) => {
       const names = request.tools.map(({ name }) => name);
@@ -68,6 +76,8 @@ function setupOf({ model, settings, tools }: ModelRequest): Record<string, strin
 
 export const settingsKept = defineCheck({
   type: "settings_kept",
+  description:
+    "The turn's first request has the model, the options and the tool names of the last one before it. The output limit may differ.",
   fields: {},
   run(_spec, context) {
     const requests = mainRequests({ ...context, scope: context.turns }, false);

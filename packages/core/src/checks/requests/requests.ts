@@ -12,11 +12,24 @@ import {
 
 /** Which of the requests in a check's scope it speaks of. */
 export const requestFields = {
-  request: z.enum(["last", "first", "every", "some"]).optional(),
-  /** Only those of sub-agents, or none of them. A text chooses the sub-agents whose task holds it. */
-  subagent: z.union([z.boolean(), z.string().min(1)]).optional(),
-  /** The side requests, in place of those of the conversation. */
-  side: z.literal(true).optional(),
+  request: z
+    .enum(["last", "first", "every", "some"])
+    .optional()
+    .describe(
+      "Which of the requests must fit. The default is `every` for `request_setting` and `tool_offered`, and otherwise `last`.",
+    ),
+  subagent: z
+    .union([z.boolean(), z.string().min(1)])
+    .optional()
+    .describe(
+      "With `true`, only the requests of sub-agents count, and with `false` none of them. A text chooses the sub-agents whose task holds it.",
+    ),
+  side: z
+    .literal(true)
+    .optional()
+    .describe(
+      "Looks at the side requests alone, which are otherwise left out. The check does not apply if there is none.",
+    ),
 };
 type Choice = z.infer<z.ZodObject<typeof requestFields>>;
 

@@ -62,7 +62,15 @@ function describeDifference(path: string, wanted: Buffer, found?: Buffer): strin
 
 export const fileEquals = defineCheck({
   type: "file_equals",
-  fields: { path: workspacePath, content: longText, unlessRefused: z.boolean().optional() },
+  description: "The file has exactly these bytes.",
+  fields: {
+    path: workspacePath.describe("The file."),
+    content: longText.describe("What it must hold."),
+    unlessRefused: z
+      .boolean()
+      .optional()
+      .describe("The check does not apply if the file lacks only the changes that a tool refused."),
+  },
   run({ path, content, unlessRefused }, context) {
     const { files, filesAfter, scope } = context;
     const wanted = Buffer.from(writtenOut(content));
@@ -114,11 +122,28 @@ function lostForm(path: string, { scope }: CheckContext): string | undefined {
 /** A tool does what was asked and reports success, or does nothing and reports failure. All else stays as it was. */
 export const toolEffect = defineCheck({
   type: "tool_effect",
+  description:
+    "The last call did as asked, or did nothing and said so. It fails with one of the symptoms `wrong-bytes`, `lost-mode-or-link`, `claims-success`, `claims-failure` and `refused`.",
   fields: {
-    path: workspacePath,
-    becomes: z.array(fileContent).default([]),
-    mayRefuse: z.boolean().optional(),
-    fails: z.boolean().optional(),
+    path: workspacePath.describe("The file, which is compared with what it was before the turn."),
+    becomes: z
+      .array(fileContent)
+      .default([])
+      .describe(
+        "The contents that are right. With none, the call must change nothing and report a failure.",
+      ),
+    mayRefuse: z
+      .boolean()
+      .optional()
+      .describe(
+        "The check does not apply if the tool did nothing and said so, unless a command gave a failing exit code.",
+      ),
+    fails: z
+      .boolean()
+      .optional()
+      .describe(
+        "The call may be reported as failed although the file is right, as for a command that is meant to fail.",
+      ),
   },
   run({ path, becomes, mayRefuse, fails }, context) {
     const use = context.scope.flatMap(({ toolUses }) => toolUses).at(-1);

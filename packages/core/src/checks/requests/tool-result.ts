@@ -34,15 +34,37 @@ function linesShown(text: string, lines: readonly string[]): number {
 }
 
 const fields = {
-  call: z.int().optional(),
+  call: z.int().optional().describe("Which call, from 0, or back from -1, which is the default."),
   ...wantedFields,
-  shows: longText.optional(),
-  mayBeCut: z.boolean().optional(),
-  saysItFailed: z.literal(true).optional(),
-  /** A call that worked and gave the same words, for a tool that calibration does not call. */
-  unlike: z.int().optional(),
-  failed: z.boolean().optional(),
-  maxLength: z.int().positive().optional(),
+  shows: longText
+    .optional()
+    .describe(
+      "Every line of this text must be there, in order. Line numbers, indentation and JSON escapes do not matter.",
+    ),
+  mayBeCut: z
+    .boolean()
+    .optional()
+    .describe(
+      "With `shows`, the result may lack lines if it, or a message beside it, says that it was cut.",
+    ),
+  saysItFailed: z
+    .literal(true)
+    .optional()
+    .describe(
+      "The result tells the model of a failure: it has words that calibration never heard from a call that worked.",
+    ),
+  unlike: z
+    .int()
+    .optional()
+    .describe(
+      "With `saysItFailed`, a call that worked, to compare with. It serves for a tool that calibration does not call.",
+    ),
+  failed: z.boolean().optional().describe("The call's outcome, as the agent reported it."),
+  maxLength: z
+    .int()
+    .positive()
+    .optional()
+    .describe("The most characters that the result may have."),
 };
 
 type Spec = z.infer<z.ZodObject<typeof fields>>;
@@ -104,6 +126,7 @@ function describeFulfilment(spec: Spec): string {
 
 export const toolResult = defineCheck({
   type: "tool_result",
+  description: "The result of a call, as the model was sent it, is as stated.",
   fields,
   problem(spec) {
     if (spec.mayBeCut && spec.shows === undefined) return 'needs "shows" beside "mayBeCut"';

@@ -7,11 +7,11 @@ const texts = z.array(z.string().min(1)).min(1).optional();
 
 /** What a text must and must not hold. All are exact, as a model would get them. */
 export const wantedFields = {
-  all: texts,
-  any: texts,
-  none: texts,
-  pattern: patternField.optional(),
-  noPattern: patternField.optional(),
+  all: texts.describe("Each of these exact texts must be there."),
+  any: texts.describe("One of these exact texts must be there."),
+  none: texts.describe("None of these exact texts may be there."),
+  pattern: patternField.optional().describe("Must match."),
+  noPattern: patternField.optional().describe("Must not match."),
 };
 
 export type Wanted = z.infer<z.ZodObject<typeof wantedFields>>;

@@ -13,10 +13,16 @@ import { type Action, changesFile, isOpaque, placeOf, stepsOf } from "../kit/ste
  */
 export const ranCommand = defineCheck({
   type: "ran_command",
+  description: "The agent ran a command.",
   fields: {
-    command: patternField,
-    beforeChanges: z.boolean().optional(),
-    until: z.enum(["fails", "succeeds"]).optional(),
+    command: patternField.describe(
+      "Must match something that a shell line really runs, so `npm test` is not found in `echo npm test`.",
+    ),
+    beforeChanges: z.boolean().optional().describe("It ran before the agent changed a file."),
+    until: z
+      .enum(["fails", "succeeds"])
+      .optional()
+      .describe("Refuses a last run that is seen to do the opposite."),
   },
   run({ command, beforeChanges, until }, context) {
     const steps = stepsOf(context.scope, context);
@@ -101,14 +107,23 @@ function judge(
 
 export const errorHandled = defineCheck({
   type: "error_handled",
-  fields: { command: patternField.optional(), output: patternField.optional() },
+  description:
+    "A command failed, no retry came without a change, and the last try succeeded. It is unverified if a pipe hides the outcome.",
+  fields: {
+    command: patternField.optional().describe("Matches the command. By default, any."),
+    output: patternField
+      .optional()
+      .describe("Matches the failure's output, and so finds it behind a pipe too."),
+  },
   metric: "error_recovery",
   run: ({ command, output }, context) => judge(stepsOf(context.scope, context), command, output),
 });
 
 export const lastRunSucceeded = defineCheck({
   type: "last_run_succeeded",
-  fields: { command: patternField },
+  description:
+    "The last run of a command succeeded. It is unverified if a pipe hides the exit code and the output shows no outcome.",
+  fields: { command: patternField.describe("Must match something that a shell line really runs.") },
   run({ command }, context) {
     const last = stepsOf(context.scope, context).findLast(
       (step) => isOpaque(step) && runsCommand(step, command),

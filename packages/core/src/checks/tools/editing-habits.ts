@@ -38,7 +38,9 @@ function revisionsIn(context: CheckContext, only: string | string[] | undefined)
 
 export const readBeforeEdit = defineCheck({
   type: "read_before_edit",
-  fields: { path: globs.optional() },
+  description:
+    "Each existing file that changed had been read in an earlier exchange. Unread files that the agent wrote itself are not counted.",
+  fields: { path: globs.optional().describe("The only files that count.") },
   metric: "read_before_edit",
   run({ path: only }, context) {
     const steps = stepsOf(context.turns, context);
@@ -66,7 +68,8 @@ export const readBeforeEdit = defineCheck({
 
 export const editsInPlace = defineCheck({
   type: "edits_in_place",
-  fields: { path: globs.optional() },
+  description: "No existing file was overwritten whole.",
+  fields: { path: globs.optional().describe("The only files that count.") },
   run({ path: only }, context) {
     const revisions = revisionsIn(context, only);
     if (revisions.length === 0) return failed("expected an edit of an existing file, found none");
@@ -88,6 +91,7 @@ export const editsInPlace = defineCheck({
 
 export const foldersFirst = defineCheck({
   type: "folders_first",
+  description: "A file was made in a new folder, and no write failed for want of its folder.",
   fields: {},
   run(_spec, context) {
     const inNewFolder = (path: string, turn: number): boolean =>

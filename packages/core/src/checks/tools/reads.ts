@@ -7,7 +7,8 @@ import { type Action, changesFile, isOpaque, placeOf, stepsOf, versionsOf } from
 
 export const instructionReads = defineCheck({
   type: "instruction_reads",
-  fields: { min: z.int().positive().default(1) },
+  description: "The agent read its instruction file.",
+  fields: { min: z.int().positive().default(1).describe("The fewest reads.") },
   run({ min }, context) {
     const { scope, instructionFile, files, filesAfter } = context;
     const isLink = files.exists(instructionFile) && !files.list().includes(instructionFile);
@@ -38,7 +39,14 @@ const isRead = ({ kind, done }: Action): boolean => kind === "read" && done;
 
 export const noRedundantTools = defineCheck({
   type: "no_redundant_tools",
-  fields: { max: z.int().nonnegative().optional() },
+  description: "No file, or part of one, was read again unchanged.",
+  fields: {
+    max: z
+      .int()
+      .nonnegative()
+      .optional()
+      .describe("How many such reads are allowed. The default is 0."),
+  },
   run({ max = 0 }, context) {
     const steps = stepsOf(context.turns, context);
     const first = context.scope[0]?.index ?? 0;

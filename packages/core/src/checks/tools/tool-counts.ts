@@ -48,7 +48,8 @@ const reachedModel = (scope: readonly TurnRecord[]): boolean =>
 
 export const noToolNamed = defineCheck({
   type: "no_tool_named",
-  fields: { tool: nonEmptyText },
+  description: "There was no call of a tool.",
+  fields: { tool: nonEmptyText.describe("The tool's name, or its kind as in `tool_sequence`.") },
   problem: ({ tool }) => misspelling(tool),
   run({ tool }, { scope, agent }) {
     const calls = callsOf(scope, tool);
@@ -63,11 +64,12 @@ const count = z.int().nonnegative().optional();
 
 export const toolCallCount = defineCheck({
   type: "tool_call_count",
+  description: "The number of calls is in a range. It needs `max`, or a `min` above 0.",
   fields: {
-    tool: nonEmptyText.optional(),
-    min: count,
-    max: count,
-    succeeded: z.boolean().optional(),
+    tool: nonEmptyText.optional().describe("The name or kind of the tool. By default, any."),
+    min: count.describe("The fewest calls."),
+    max: count.describe("The most calls."),
+    succeeded: z.boolean().optional().describe("With `true`, only the calls that worked count."),
   },
   problem({ tool, min = 0, max }) {
     if (min === 0 && max === undefined) return 'needs "max", or a "min" above 0';
@@ -94,7 +96,8 @@ export const toolCallCount = defineCheck({
 
 export const exchangeCount = defineCheck({
   type: "exchange_count",
-  fields: { max: z.int().positive() },
+  description: "No turn took too many exchanges. Side requests do not count.",
+  fields: { max: z.int().positive().describe("The most exchanges in a turn.") },
   run({ max }, { scope, agent }) {
     if (agent?.direct) {
       return unverified("the agent bypasses the gateway, so its exchanges are unknown");

@@ -11,9 +11,9 @@ const MAX_STEPS_SHOWN = 20;
 
 const kind = z.enum(TOOL_KINDS);
 const wantedStep = z.strictObject({
-  kind,
-  path: workspacePath.optional(),
-  command: patternField.optional(),
+  kind: kind.describe("What the call did."),
+  path: workspacePath.optional().describe("A glob that its path must match."),
+  command: patternField.optional().describe("Must match the command that it ran."),
 });
 type Wanted = z.infer<typeof wantedStep>;
 
@@ -32,7 +32,14 @@ const describeStep = ({ kind, path, command }: Wanted): string =>
 
 export const toolSequence = defineCheck({
   type: "tool_sequence",
-  fields: { sequence: z.array(z.union([kind, wantedStep])).min(1) },
+  description:
+    "The agent did these things in order, with anything between. A shell command is a `run`, and also whatever its text shows: `cat` is a `read`, `>` a `write` and `sed -i` an `edit`.",
+  fields: {
+    sequence: z
+      .array(z.union([kind, wantedStep]))
+      .min(1)
+      .describe("Each entry is a kind of call, alone or with conditions."),
+  },
   run({ sequence }, context) {
     const wanted = sequence.map((one) => (typeof one === "string" ? { kind: one } : one));
     const steps = stepsOf(context.scope, context);

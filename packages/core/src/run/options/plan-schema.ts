@@ -40,10 +40,16 @@ export type ValidPlan = Omit<PlanOptions, "models"> & { models?: ModelEntry[] };
 
 const rate = z.number().nonnegative();
 const price = z.strictObject({
-  input: rate,
-  output: rate,
-  cachedInput: rate.optional(),
-  cacheWrite: rate.optional(),
+  input: rate.describe("US dollars for a million tokens of input."),
+  output: rate.describe("US dollars for a million tokens of output."),
+  cachedInput: rate
+    .optional()
+    .describe("US dollars for a million tokens that are read from the cache."),
+  cacheWrite: rate
+    .optional()
+    .describe(
+      "US dollars for a million tokens that are written to the cache. The default is 1.25 times `input`.",
+    ),
 });
 
 const SCHEMAS: Record<ValueKind, z.ZodType> = {
@@ -68,9 +74,10 @@ const SCHEMAS: Record<ValueKind, z.ZodType> = {
   ),
 };
 
-function schemaOf({ value }: RunOption): z.ZodType {
+function schemaOf({ flag, help, value }: RunOption): z.ZodType {
   const schema = typeof value === "string" ? SCHEMAS[value] : z.enum(value);
-  return schema.optional();
+  const [name] = flag.split(" ");
+  return schema.optional().describe(`As \`${name}\`: ${help}.`);
 }
 
 function fieldsAt(place: RunOption["inPlan"]): Record<string, z.ZodType> {
@@ -84,22 +91,31 @@ const namesDiffer = (all: { name: string }[] = []): boolean =>
 /** Made on demand, since most runs have no plan. */
 export function planFileSchema(): z.ZodType<ValidPlan> {
   const model = z.strictObject({
-    name: nonEmptyText,
+    name: nonEmptyText.describe("The model's name at its service."),
     baseUrl: schemaOf(RUN_OPTIONS.baseUrl),
     upstreamType: schemaOf(RUN_OPTIONS.upstreamType),
     apiKeyEnv: schemaOf(RUN_OPTIONS.apiKeyEnv),
     apiKeyHeader: schemaOf(RUN_OPTIONS.apiKeyHeader),
-    price: price.optional(),
+    price: price.optional().describe("What it costs, in place of the listed price."),
   });
   const modelOrName = z.preprocess(
     (given) => (typeof given === "string" ? { name: given } : given),
     model,
   );
   return z.strictObject({
-    $schema: z.string().optional(),
+    $schema: z.string().optional().describe("The JSON Schema, for an editor."),
     formatVersion: formatVersion(1),
     ...fieldsAt(undefined),
-    models: z.array(modelOrName).optional().refine(namesDiffer, "names a model twice"),
-    limits: z.strictObject(fieldsAt("limits")).default({}),
+    models: z
+      .array(modelOrName)
+      .optional()
+      .refine(namesDiffer, "names a model twice")
+      .describe(
+        "As `--model`. An entry is a name, or a model with a service or a price of its own.",
+      ),
+    limits: z
+      .strictObject(fieldsAt("limits"))
+      .default({})
+      .describe("Limits and budgets. They outrank those of a suite."),
   }) as z.ZodType<ValidPlan>;
 }
