@@ -13,8 +13,10 @@ export interface Section {
 }
 
 const TYPE_NAMES = { string: "text", integer: "whole number", boolean: "true or false" };
-/** A longer list of choices has a table of its own. */
-const MAX_CHOICES = 24;
+/** A longer list of choices has a table or a page of its own, which the description names. */
+const MAX_CHOICES = 16;
+/** An object with no more fields than this shows their names as its type. */
+const MAX_NAMES = 3;
 
 /** The places of the fields that have no description. A check's own is that of its `type`. */
 export function undescribed(schema, path: string[] = []): string[] {
@@ -31,15 +33,22 @@ const alternativesOf = (schema) => schema.anyOf ?? schema.oneOf;
 const shapeOf = (schema) => JSON.stringify(schema.properties ?? alternativesOf(schema));
 const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 
-function limitsOf(schema): string {
-  const least = schema.minimum ?? (schema.exclusiveMinimum === 0 ? "above 0" : undefined);
+function limitsOf({ minimum, exclusiveMinimum, maximum, minLength, maxLength }): string {
   const bounds = [
-    typeof least === "string" ? least : least > Number.MIN_SAFE_INTEGER && `from ${least}`,
-    schema.maximum !== undefined && `up to ${schema.maximum}`,
-    schema.minLength > 1 && `of at least ${schema.minLength} characters`,
-    schema.maxLength && `of at most ${schema.maxLength} characters`,
+    minimum > Number.MIN_SAFE_INTEGER && `, at least ${minimum}`,
+    exclusiveMinimum !== undefined && `, above ${exclusiveMinimum}`,
+    maximum !== undefined && `, at most ${maximum}`,
+    minLength > 1 && ` of at least ${minLength} characters`,
+    maxLength && ` of at most ${maxLength} characters`,
   ];
-  return bounds.map((bound) => (bound ? ` ${bound}` : "")).join("");
+  return bounds.filter(Boolean).join("");
+}
+
+function objectType({ properties, type }): string {
+  const names = Object.keys(properties);
+  const object = names.length > MAX_NAMES ? "object" : code(`{ ${names.join(", ")} }`.replace("  ", ""));
+  // The loader takes a bare name for some objects.
+  return type.includes("string") ? `text, or ${object}` : object;
 }
 
 export class FieldLists {
@@ -72,14 +81,14 @@ export class FieldLists {
     return blocks(
       `${level} ${title}`,
       intro,
-      !schema.properties && `It is ${this.ownType(schema)}.`,
+      !schema.properties && `Type: ${this.ownType(schema)}.`,
       this.ownFields(schema.properties ? { ...schema, properties } : schema).join("\n"),
-      links.length > 0 && `See also: ${links.join(", ")}.`,
+      links.length > 0 && `It also takes: ${links.join(", ")}.`,
     );
   }
 
   private link({ page, title }: Section): string {
-    return `[${title.toLowerCase()}](${page}.md#${anchorOf(title)})`;
+    return `[${title.replace(/^.(?=[a-z])/, (first) => first.toLowerCase())}](${page}.md#${anchorOf(title)})`;
   }
 
   private resolved(schema) {
@@ -99,13 +108,13 @@ export class FieldLists {
   private ownType(schema): string {
     if (schema.title) return `[${schema.title}](README.md#types)`;
     if ("const" in schema) return code(schema.const);
-    if (schema.enum?.length > MAX_CHOICES) return "id from the table below";
+    if (schema.enum?.length > MAX_CHOICES) return "id";
     if (schema.enum) return `one of ${codes(schema.enum)}`;
     const alternatives = alternativesOf(schema)?.map((one) => this.type(one));
     if (alternatives) return [...new Set(alternatives)].join(", or ");
     const [type = "any value"] = [schema.type].flat();
     if (type === "array") return this.listType(schema);
-    if (type === "object" && !schema.properties) return this.mapType(schema);
+    if (type === "object") return schema.properties ? objectType(schema) : this.mapType(schema);
     return `${TYPE_NAMES[type] ?? type}${limitsOf(schema)}`;
   }
 
@@ -123,7 +132,7 @@ export class FieldLists {
 
   private innerType(schema = {}): string {
     const type = this.type(schema);
-    return type.includes(", or ") ? `(${type})` : type;
+    return type.includes(", or ") ? `(${type})` : type.replace(/^one of/, "any of");
   }
 
   private fields(given): string[] {

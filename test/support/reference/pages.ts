@@ -136,7 +136,7 @@ const TYPES = [
   ["path", "A relative path that stays inside the workspace."],
   [
     "globs",
-    "A path, a glob or a list of them. An entry that starts with `!` takes files away from the others.",
+    "A path, a glob or a list of them. An entry that starts with `!` takes files away from the others. Where a check needs the files, each other entry must match one.",
   ],
   [
     "pattern",

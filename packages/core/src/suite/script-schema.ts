@@ -170,7 +170,7 @@ const replyFields = {
     .superRefine(refusing(formsProblem))
     .optional()
     .describe(
-      "Sends the reply in these forms, as some real service does. Without it, a stream has each text and each call whole, in one event.",
+      "Sends the reply in these forms of a reply, as some real service does. Without it, a stream has each text and each call whole, in one event.",
     ),
   refuse: refusalFields
     .superRefine(refusing(refusalProblem))

@@ -29,8 +29,8 @@ export const noFindings = defineCheck({
       .enum(SEVERITIES)
       .default("error")
       .describe("With `warning`, warnings fail the check too."),
-    rules: ruleIds.describe("The only rules that count."),
-    except: ruleIds.describe("Rules that do not count."),
+    rules: ruleIds.describe("The ids of the only rules that count."),
+    except: ruleIds.describe("The ids of rules that do not count."),
   },
   run({ severity, rules, except }, { scope, agent }) {
     if (agent?.direct) return unverified(BYPASSES_GATEWAY);

@@ -77,7 +77,8 @@ const SCHEMAS: Record<ValueKind, z.ZodType> = {
 function schemaOf({ flag, help, value }: RunOption): z.ZodType {
   const schema = typeof value === "string" ? SCHEMAS[value] : z.enum(value);
   const [name] = flag.split(" ");
-  return schema.optional().describe(`As \`${name}\`: ${help}.`);
+  const meaning = help.replace(/; repeat[^;]*$/, "");
+  return schema.optional().describe(`As \`${name}\`: ${meaning}.`);
 }
 
 function fieldsAt(place: RunOption["inPlan"]): Record<string, z.ZodType> {
