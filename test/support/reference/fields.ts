@@ -46,7 +46,8 @@ function limitsOf({ minimum, exclusiveMinimum, maximum, minLength, maxLength }):
 
 function objectType({ properties, type }): string {
   const names = Object.keys(properties);
-  const object = names.length > MAX_NAMES ? "object" : code(`{ ${names.join(", ")} }`.replace("  ", ""));
+  const object =
+    names.length > MAX_NAMES ? "object" : code(`{ ${names.join(", ")} }`.replace("  ", ""));
   // The loader takes a bare name for some objects.
   return type.includes("string") ? `text, or ${object}` : object;
 }

@@ -69,7 +69,10 @@ export const toolCallCount = defineCheck({
     tool: nonEmptyText.optional().describe("The name or kind of the tool. By default, any."),
     min: count.describe("The fewest calls."),
     max: count.describe("The most calls."),
-    succeeded: z.boolean().optional().describe("With `true`, only the calls that worked count, and with `false` only the others."),
+    succeeded: z
+      .boolean()
+      .optional()
+      .describe("With `true`, only the calls that worked count, and with `false` only the others."),
   },
   problem({ tool, min = 0, max }) {
     if (min === 0 && max === undefined) return 'needs "max", or a "min" above 0';
