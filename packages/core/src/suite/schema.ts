@@ -143,7 +143,9 @@ const suiteFields = (check: z.ZodType<CheckSpec>) =>
     network: z
       .enum(NETWORK_MODES)
       .optional()
-      .describe("What its sessions may reach. `none` leaves only the gateway."),
+      .describe(
+        "What its sessions may reach: with `none` only the gateway, with `isolated` also other machines by a proxy, with `bridged` also the host's loopback, and with `host` all that the machine does.",
+      ),
     allowPorts: z
       .array(z.int().min(1).max(65_535))
       .optional()
