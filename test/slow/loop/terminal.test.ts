@@ -86,6 +86,6 @@ test.runIf(process.platform === "linux")(
     const flags = ["--suite", "suite.yaml", "--agent", "agent/agent.yaml", "--mode", "scripted"];
     const shown = await inTerminal(project, ["run", ...flags]);
     expect(shown).toContain("history-lost");
-    expect(shown).toContain('\x1b[31m- messages[0] user: "Use tabs in every file."');
+    expect(shown).toContain("\x1b[31m- messages[0] user: Use tabs in every file.");
   },
 );

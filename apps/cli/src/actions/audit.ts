@@ -1,19 +1,21 @@
-import { auditDocument, auditExitCode } from "@dhelix-e2e/audit";
+import { auditDocument, auditExitCode, newProblems } from "@dhelix-e2e/audit";
 import { safeJson } from "@dhelix-e2e/base";
 import { EXIT } from "@dhelix-e2e/core";
 import type { RunRequest } from "@dhelix-e2e/core/run";
 import { type AuditOptions, requireSoundOptions, runAudit } from "@dhelix-e2e/library/audit/audit";
 import type { Round } from "@dhelix-e2e/library/watch/watch";
-import { counted } from "@dhelix-e2e/reports";
+import { counted, isError } from "@dhelix-e2e/reports";
 import { toProjectRequest } from "../flags/project.ts";
 import type { SelectionFlags } from "../flags/selection.ts";
-import { printDocument } from "../output/document.ts";
-import { say, warn } from "../output/print.ts";
+import { printDocument, writerFor } from "../output/document.ts";
+import { say, sayAsItIs, warn } from "../output/print.ts";
 import { interruptibly } from "../process/interrupt.ts";
 import { ProgressView } from "../progress/view.ts";
 import { inLoop, type LoopFlags, onBuild } from "./loop.ts";
 
 type AuditFlags = SelectionFlags & AuditOptions & LoopFlags & { json?: boolean };
+
+const AGAIN = "While you mend these, `audit --failed --watch` tries them after each change.";
 
 export function audit(flags: AuditFlags): Promise<void> {
   const given = toProjectRequest(flags, "agent");
@@ -35,10 +37,16 @@ async function auditOnce(
   let sessions: readonly unknown[] = [];
   let finished = 0;
   let view: ProgressView | undefined;
+  const writer = await writerFor(process.stderr);
   const result = await runAudit(request, flags, {
     signal,
     warn,
     say,
+    onFound(name, message) {
+      // In a terminal, the page that follows has the evidence.
+      if (writer) sayAsItIs(writer.marked("bad", `Found ${name}`).join("\n"));
+      else say(`Found ${name}: ${message}`);
+    },
     onBuild,
     onDebug: say,
     lend: round?.lend,
@@ -59,7 +67,10 @@ async function auditOnce(
     },
   }).finally(() => view?.close());
   if (round?.signal.aborted) return;
+  const isRepeatable =
+    !round && !flags.updateBaseline && (flags.run ?? flags.cassettes) === undefined;
+  const hint = isRepeatable && newProblems(result).some(isError) && AGAIN;
   if (flags.json) process.stdout.write(`${safeJson(result.report, 2)}\n`);
-  else await printDocument(auditDocument(result));
+  else await printDocument(auditDocument(result), hint);
   process.exitCode = signal.aborted ? EXIT.interrupted : auditExitCode(result);
 }

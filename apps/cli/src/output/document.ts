@@ -1,6 +1,7 @@
 import { safeJson } from "@dhelix-e2e/base";
 import type { RunState } from "@dhelix-e2e/core";
 import {
+  type Blocks,
   buildReport,
   reportDocument,
   type TerminalWriter,
@@ -16,10 +17,11 @@ export async function writerFor(stream: NodeJS.WriteStream): Promise<TerminalWri
   return new TerminalWriter({ columns: stream.columns || 80, hasColour: stream.hasColors() });
 }
 
-/** Made for a terminal if stdout is one, and otherwise Markdown. */
-export async function printDocument(document: TextDocument): Promise<void> {
+/** Made for a terminal if stdout is one, and otherwise Markdown. Only a terminal gets the hint. */
+export async function printDocument(document: TextDocument, hint?: Blocks): Promise<void> {
   const writer = await writerFor(process.stdout);
-  process.stdout.write(writer ? writer.document(document) : toMarkdown(document));
+  const hinted = { ...document, summary: [document.summary, hint] };
+  process.stdout.write(writer ? writer.document(hinted) : toMarkdown(document));
 }
 
 export async function printReport(state: RunState, json = false): Promise<void> {

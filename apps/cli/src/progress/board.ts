@@ -3,6 +3,7 @@
 import { neutralize } from "@dhelix-e2e/base";
 import { formatDuration } from "@dhelix-e2e/base/input";
 import { describeProgress, type SessionSummary } from "@dhelix-e2e/core";
+import { clip } from "@dhelix-e2e/reports";
 import { createLogUpdate } from "log-update";
 import wrapAnsi from "wrap-ansi";
 import { beforeSaying } from "../output/print.ts";
@@ -18,6 +19,8 @@ interface Running {
 }
 
 const MAX_SESSIONS = 12;
+const MIN_ID = 8;
+const ROOM_FOR_PROGRESS = 70;
 const REDRAW_MS = 200;
 
 /** As many sessions as the screen holds. Lines that scrolled off it could not be erased, and would pile up. */
@@ -35,11 +38,12 @@ export function fitBoard(head: string, sessions: readonly string[], screen: Scre
 const wholeSeconds = (ms: number): string =>
   formatDuration(Math.max(1, Math.round(ms / 1000)) * 1000);
 
-function lineOf([id, summary]: [string, SessionSummary]): string {
+/** On a narrow screen, the id gives way to what the session is doing. */
+function lineOf(id: string, summary: SessionSummary, { columns }: Screen): string {
   const age = summary.start ? wholeSeconds(Date.now() - Date.parse(summary.start.ts)) : "";
-  return neutralize(
-    `  ${age.padStart(5)}  ${id}  ${describeProgress(summary).replace(/\s+/g, " ")}`,
-  );
+  const name = clip(id, Math.max(MIN_ID, columns - ROOM_FOR_PROGRESS));
+  const progress = describeProgress(summary).replace(/\s+/g, " ");
+  return neutralize(`${age.padStart(5)}  ${name}  ${progress}`);
 }
 
 /** Draws until the function that it returns is called. */
@@ -51,7 +55,13 @@ export function startBoard(running: () => Running): () => void {
     // A terminal that does not know its size says 0.
     const screen = { columns: process.stderr.columns || 80, rows: process.stderr.rows || 24 };
     const top = `${head}, ${wholeSeconds(Date.now() - started)}`;
-    board(fitBoard(top, [...sessions].map(lineOf), screen));
+    board(
+      fitBoard(
+        top,
+        [...sessions].map(([id, summary]) => lineOf(id, summary, screen)),
+        screen,
+      ),
+    );
   }, REDRAW_MS).unref();
   beforeSaying.add(board.clear);
   return () => {

@@ -63,6 +63,8 @@ export interface AuditOptions extends SearchOptions {
 interface AuditHooks extends RunHooks, RememberHooks, Omit<PlanHooks, "signal" | "warn"> {
   onPlanned(run: PlannedRun): Promise<void>;
   say(message: string): void;
+  /** Hears of each new bug while the audit goes on. */
+  onFound(name: string, message: string): void;
 }
 
 /** `isWhole` when it tried all that a baseline may list. It has a `run` when that has just been made. */
@@ -185,7 +187,7 @@ async function auditStored(
 /** Says each new bug as soon as a session shows it by itself. */
 function announcer(
   isKnown: (problem: Problem) => boolean,
-  say: AuditHooks["say"],
+  onFound: AuditHooks["onFound"],
 ): (plan: SessionPlan, summary: SessionSummary) => void {
   const said = new Set<string>();
   return (plan, summary) => {
@@ -195,7 +197,7 @@ function announcer(
       const isSure = problem.finding || isAlone(session);
       if (!isSure || !isError(problem) || isKnown(problem) || said.has(name)) continue;
       said.add(name);
-      say(`Found ${name}: ${clip(problem.message.split("\n")[0] ?? "", MAX_NEWS)}`);
+      onFound(name, clip(problem.message.split("\n")[0] ?? "", MAX_NEWS));
     }
   };
 }
@@ -211,7 +213,7 @@ async function auditAgents(
   const { run, search, seed, earlier } = await planAudit(request, options, hooks, isKnown);
   await hooks.onPlanned(run);
   const store = new RunStore(stateHome());
-  const announce = announcer(isKnown, hooks.say);
+  const announce = announcer(isKnown, hooks.onFound);
   const failedBefore = isAmong(earlier);
   const followUp = (plan: SessionPlan, summary: SessionSummary): SessionPlan[] => {
     if (request.debug) return [];

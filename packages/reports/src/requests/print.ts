@@ -35,7 +35,7 @@ function linesOn(side: Side, changes: readonly PartChange[]): string[] {
   const own = changes.filter(({ fate }) => fate === side || fate === "edited");
   const shown = own.slice(-MAX_LINES).map((change) => {
     const name = `${change.place} ${change.part.label}`.trim();
-    return `${sign} ${clip(`${name}: ${JSON.stringify(textOn(side, change))}`, MAX_WIDTH)}`;
+    return `${sign} ${clip(`${name}: ${textOn(side, change).replaceAll("\n", "⏎")}`, MAX_WIDTH)}`;
   });
   return own.length > MAX_LINES ? [`${sign} (${own.length - MAX_LINES} more)`, ...shown] : shown;
 }

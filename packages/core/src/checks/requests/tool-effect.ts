@@ -1,4 +1,5 @@
 /** Checks of what a tool did to a file, set against what it told the model. */
+import { isUtf8 } from "node:buffer";
 import { sharedStart } from "@dhelix-e2e/base";
 import { workspacePath } from "@dhelix-e2e/base/input";
 import * as z from "zod";
@@ -55,8 +56,10 @@ function describeDifference(path: string, wanted: Buffer, found?: Buffer): strin
   if (found === undefined) return `expected ${path}, but there is no such file`;
   const same = sharedStart(found, wanted);
   const start = Math.max(0, same - BYTES_BEFORE);
+  // Read as UTF-8, a byte that is none would look like the replacement character that took its place.
+  const encoding = isUtf8(wanted) && isUtf8(found) ? "utf8" : "latin1";
   const around = (bytes: Buffer): string =>
-    `${start > 0 ? "…" : ""}${excerpt(bytes.toString("utf8", start, start + BYTES_SHOWN))}`;
+    `${start > 0 ? "…" : ""}${excerpt(bytes.toString(encoding, start, start + BYTES_SHOWN))}`;
   return `${path} differs from byte ${same}: expected ${around(wanted)} (${wanted.length} bytes), found ${around(found)} (${found.length} bytes)`;
 }
 
