@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { accountOf } from "../src/containers/accounts.ts";
-import { fullName } from "../src/images/buildah.ts";
-import { afterEachFrom } from "../src/images/dockerfile.ts";
+import { fullName } from "../src/containers/buildah.ts";
+import { afterEachFrom } from "../src/containers/dockerfile.ts";
 import { parseBaseImages } from "../src/images/task-image.ts";
 
 const PASSWD = "root:x:0:0::/root:/bin/sh\nann:x:1000:100::/home/ann:/bin/sh\nbig:x:70000:0:::\n";

@@ -1,6 +1,8 @@
-import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { homedir } from "node:os";
 import { delimiter, dirname, isAbsolute, resolve } from "node:path";
+
+export { findProgram } from "../host/programs.ts";
 
 /** Variables that say where a certificate bundle is. They hold in an image too. */
 export const CERTIFICATE_VARIABLES = [
@@ -87,17 +89,3 @@ export const STEADY_ENVIRONMENT = {
   npm_config_fund: "false",
   npm_config_audit: "false",
 };
-
-function isExecutable(path: string): boolean {
-  try {
-    accessSync(path, constants.X_OK);
-    return statSync(path).isFile();
-  } catch {
-    return false;
-  }
-}
-
-export function findProgram(name: string, path: string | undefined): string | undefined {
-  const folders = name.includes("/") ? ["."] : (path ?? "").split(delimiter).filter(isAbsolute);
-  return folders.map((folder) => resolve(folder, name)).find(isExecutable);
-}

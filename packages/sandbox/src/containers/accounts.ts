@@ -1,4 +1,4 @@
-import { ID_COUNT, type Ids } from "./owner.ts";
+import { ID_COUNT, type Ids } from "../host/owner.ts";
 
 export interface Account extends Ids {
   groups: number[];

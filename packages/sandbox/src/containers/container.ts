@@ -8,15 +8,15 @@ import { findInImage } from "../confinement/image-root.ts";
 import { proxyEnvironment } from "../confinement/network.ts";
 import { ProcessSet } from "../confinement/process-set.ts";
 import type { ConfinedProcess, Launch, NetworkMode, Sandbox } from "../confinement/sandbox.ts";
-import type { BuiltImage } from "../images/build.ts";
+import type { Holder } from "../host/host-tools.ts";
+import { ROOT } from "../host/owner.ts";
 import { MAX_READ_BYTES } from "../workspace/files.ts";
 import { type FrozenFiles, layDown } from "../workspace/frozen-files.ts";
 import { statsOf, walk } from "../workspace/walk.ts";
 import { type Account, accountOf, UnusableImage } from "./accounts.ts";
+import type { BuiltImage } from "./build.ts";
 import { GUEST_FOLDER, namedBundles, TRUST_HOST } from "./certificates.ts";
 import { FileSystem, type FileSystemOptions } from "./file-system.ts";
-import type { Holder } from "./host-tools.ts";
-import { ROOT } from "./owner.ts";
 import { endAllIn, quoted, spawnInside } from "./processes.ts";
 import { allDone, type Place, Walls } from "./walls.ts";
 

@@ -4,13 +4,13 @@ import { dirname, join, posix } from "node:path";
 import { resolveInside } from "../confinement/image-root.ts";
 import { FIXED_FOLDERS, hostMounts, pathInImage } from "../confinement/mounts.ts";
 import type { Folders, SandboxOptions } from "../confinement/sandbox.ts";
-import type { BuiltImage } from "../images/build.ts";
+import type { Holder } from "../host/host-tools.ts";
+import { ROOT } from "../host/owner.ts";
 import { readFound } from "../workspace/files.ts";
 import { isWithin, outermost } from "../workspace/paths.ts";
 import { type Account, accountOf, UnusableImage } from "./accounts.ts";
+import type { BuiltImage } from "./build.ts";
 import { GUEST_FOLDER, hostCertificates } from "./certificates.ts";
-import type { Holder } from "./host-tools.ts";
-import { ROOT } from "./owner.ts";
 import type { Walls } from "./walls.ts";
 
 export interface FileSystemOptions extends Omit<SandboxOptions, "image" | "installations"> {

@@ -5,7 +5,7 @@ import { SHELL_NAME } from "../confinement/environment.ts";
 import { killQuietly, type ProcessSet } from "../confinement/process-set.ts";
 import { linuxPids, linuxProcesses, withDescendants } from "../confinement/process-usage.ts";
 import type { ConfinedProcess, Launch } from "../confinement/sandbox.ts";
-import type { Holder } from "./host-tools.ts";
+import type { Holder } from "../host/host-tools.ts";
 
 const ENDING_MS = 10_000;
 

@@ -1,10 +1,10 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { InputError, messageOf, stateHome } from "@dhelix-e2e/base";
+import { tool } from "../host/host-tools.ts";
+import { containerOwner } from "../host/owner.ts";
 import { withTempFolder } from "../workspace/temp-folder.ts";
 import { systemMounts } from "./file-system.ts";
-import { tool } from "./host-tools.ts";
-import { containerOwner } from "./owner.ts";
 import { allDone, Walls } from "./walls.ts";
 
 const OVERLAY = `cd "$1"; mkdir image written work root

@@ -4,8 +4,8 @@
  */
 import { NetworkNamespace } from "../confinement/namespace.ts";
 import { type OwnMode, OwnNetwork } from "../confinement/network.ts";
-import { HOLD, Holder, runHostTool, shell, tool } from "./host-tools.ts";
-import { containerOwner, ID_COUNT, type Ids, type Owner, ROOT } from "./owner.ts";
+import { HOLD, Holder, runHostTool, shell, tool } from "../host/host-tools.ts";
+import { containerOwner, ID_COUNT, type Ids, type Owner, ROOT } from "../host/owner.ts";
 
 /** Where a process runs. */
 export interface Place {

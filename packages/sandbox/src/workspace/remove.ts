@@ -40,7 +40,7 @@ export async function removeTree(folder: string | Buffer): Promise<void> {
     // An ordinary user's images and containers have files of other ids.
     const isRefused = ["EACCES", "EPERM", "ENOTEMPTY"].includes(codeOf(error) ?? "");
     if (!isRefused || typeof folder !== "string" || process.platform !== "linux") throw error;
-    const { containerOwner } = await import("../containers/owner.ts");
+    const { containerOwner } = await import("../host/owner.ts");
     const removal = containerOwner().then((owner) => owner.remove(resolve(folder)));
     await removal.catch(() => Promise.reject(error));
   }

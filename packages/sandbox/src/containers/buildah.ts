@@ -8,12 +8,12 @@ import { type CommandResult, runCommand } from "../confinement/command.ts";
 import { proxyEnvironment } from "../confinement/network.ts";
 import { ProcessSet } from "../confinement/process-set.ts";
 import type { Sandbox } from "../confinement/sandbox.ts";
-import { CERTIFICATES_INSIDE, hostCertificates, TRUST_HOST } from "../containers/certificates.ts";
-import { systemMounts } from "../containers/file-system.ts";
-import { runHostTool, shell, tool } from "../containers/host-tools.ts";
-import { ROOT } from "../containers/owner.ts";
-import { allDone, Walls } from "../containers/walls.ts";
+import { runHostTool, shell, tool } from "../host/host-tools.ts";
+import { ROOT } from "../host/owner.ts";
+import { CERTIFICATES_INSIDE, hostCertificates, TRUST_HOST } from "./certificates.ts";
 import { afterEachFrom } from "./dockerfile.ts";
+import { systemMounts } from "./file-system.ts";
+import { allDone, Walls } from "./walls.ts";
 
 export interface Build {
   /** Has `context`, and the layout `bases/N` for the Nth of `baseNames`. The image's files end up in its `rootfs`. */

@@ -2,8 +2,8 @@
 import { type ChildProcess, execFile, spawn } from "node:child_process";
 import type { Socket } from "node:net";
 import { InputError } from "@dhelix-e2e/base";
-import { findProgram } from "../confinement/environment.ts";
-import { installHint } from "../confinement/install-hints.ts";
+import { installHint } from "./install-hints.ts";
+import { findProgram } from "./programs.ts";
 
 const SYSTEM_PATH = "/usr/sbin:/usr/bin:/sbin:/bin";
 

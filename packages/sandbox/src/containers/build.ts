@@ -7,12 +7,12 @@ import { InputError, parseJson, releaseLock, stateHome, takeLock } from "@dhelix
 import * as z from "zod";
 import { lastLines } from "../confinement/command.ts";
 import type { UnpackedImage } from "../confinement/sandbox.ts";
-import { containerOwner } from "../containers/owner.ts";
+import { containerOwner } from "../host/owner.ts";
+import { copyImage, environmentOf } from "../images/images.ts";
+import { holdImage, imageFolder, lockFolder } from "../images/store.ts";
+import { digestOf, dockerfileOf, type TaskImage } from "../images/task-image.ts";
 import { statsOf } from "../workspace/walk.ts";
 import { runBuildah } from "./buildah.ts";
-import { copyImage, environmentOf } from "./images.ts";
-import { holdImage, imageFolder, lockFolder } from "./store.ts";
-import { digestOf, dockerfileOf, type TaskImage } from "./task-image.ts";
 
 /** Its files have their owners, as a container of this user counts them. */
 export interface BuiltImage extends UnpackedImage {
