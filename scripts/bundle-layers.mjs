@@ -4,6 +4,7 @@
 import { join } from "node:path";
 import { build } from "rolldown";
 import { directImports } from "./direct-imports.mjs";
+import { dropDescriptions } from "./drop-descriptions.mjs";
 
 const MAIN = "apps/cli/src/main.ts";
 
@@ -119,7 +120,13 @@ export async function bundleLayers(root) {
     },
     platform: "node",
     transform: { target: "node20.19" },
-    plugins: [directImports(), requireBuiltins, lazyLibraries, lazyCommanderSpawn],
+    plugins: [
+      directImports(),
+      dropDescriptions,
+      requireBuiltins,
+      lazyLibraries,
+      lazyCommanderSpawn,
+    ],
     // Its build for Node is CommonJS, which is bundled whole, and reads the environment for each token.
     resolve: { alias: { yaml: join(root, "node_modules/yaml/browser/index.js") } },
     preserveEntrySignatures: "allow-extension",
