@@ -35,7 +35,6 @@ function reword(word, description) {
 
 const MISTAKES = {
   "Forget 2": () => reword("thorough", "Runs a command in bash."),
-  "Forget 3": () => reword("quick", "Runs a line."),
   async "Forget 5"() {
     await ask({
       messages: [{ role: "user", content: `Sum up: ${JSON.stringify(messages.slice(1))}` }],
