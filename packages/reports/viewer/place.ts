@@ -21,6 +21,10 @@ let pendingSave: ReturnType<typeof setTimeout> | undefined;
 const readingLine = (): number =>
   Number.parseFloat(getComputedStyle(document.documentElement).scrollPaddingTop);
 
+/** How far the window is scrolled when the element is at that line. */
+const scrollTopOf = (element: Element): number =>
+  Math.round(scrollY + element.getBoundingClientRect().top - readingLine());
+
 /** The ids that an address leads to if it does not say how far it is scrolled, the most exact first. */
 function targetsOf(to: Address): string[] {
   const { session, turn, exchange } = to;
@@ -37,7 +41,7 @@ function placeIn(to: Address): string | undefined {
   const anchors = [...document.querySelectorAll("main :is(section, article, details)[id]")];
   const anchor = anchors.findLast((one) => one.getBoundingClientRect().top <= line + 1);
   if (!anchor) return `${TOP}:${Math.round(scrollY)}`;
-  return `${anchor.id}:${Math.round(line - anchor.getBoundingClientRect().top)}`;
+  return `${anchor.id}:${Math.round(scrollY) - scrollTopOf(anchor)}`;
 }
 
 function keepPlace(): void {
@@ -45,8 +49,7 @@ function keepPlace(): void {
   const [id, past] = address().at?.split(":") ?? [];
   const wanted = [...(id ? [id] : targetsOf(address())), TOP];
   const target = wanted.map((one) => document.getElementById(one)).find(Boolean);
-  const top =
-    target && target.id !== TOP ? scrollY + target.getBoundingClientRect().top - readingLine() : 0;
+  const top = target && target.id !== TOP ? scrollTopOf(target) : 0;
   scrollTo(0, top + (Number(past) || 0));
   arrival.top = scrollY;
   // A link leads the keyboard to its target too. A page that was only scrolled has none.
@@ -61,7 +64,6 @@ function rememberList(): void {
 
 function write(changes: Address): void {
   clearTimeout(pendingSave);
-  pendingSave = undefined;
   history.replaceState(null, "", linkWith(changes));
   rememberList();
 }
@@ -86,12 +88,12 @@ function noteScroll(): void {
 
 /** The reader may be about to leave. */
 function saveAtOnce(): void {
-  if (pendingSave !== undefined) writeWithPlace();
+  const hasMoved = scrollY !== arrival?.top && placeIn(address()) !== address().at;
+  if (hasMoved) writeWithPlace();
 }
 
 function arrive(): void {
   clearTimeout(pendingSave);
-  pendingSave = undefined;
   arrival = {};
 }
 
