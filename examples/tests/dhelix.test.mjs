@@ -1,5 +1,5 @@
 // dhelix's test of context retention. Set DHELIX_BIN to its checkout, and run this with node --test.
-// MODE=scripted or MODE=live writes the cassette, and MODE=replay plays it.
+// MODE=scripted or MODE=live writes the cassette if it is missing, and MODE=replay plays it.
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { openSession } from "dhelix-e2e/test";

@@ -84,6 +84,15 @@ function baselineSections({ baseline }: Audit): Blocks {
   ];
 }
 
+function knownFailureLines({ report, problems }: Audit): string[] {
+  return report.sessions
+    .filter(({ knownFailure }) => knownFailure)
+    .map((session) => {
+      const shown = problems.filter((one) => one.session === session).map(({ id }) => id);
+      return `${session.suite} (${session.agent}), in ${shown.join(", ")}: ${session.knownFailure}`;
+    });
+}
+
 const hasSeveralAgents = ({ report }: Audit): boolean =>
   unique(report.sessions.map(({ agent }) => agent)).length > 1;
 
@@ -101,9 +110,10 @@ function overview(audit: Audit): Blocks {
 export function auditDocument(audit: Audit): TextDocument {
   const entries = bugsOf(newProblems(audit)).map((bug) => bugEntry(bug, audit.subject));
   const errors = entries.filter(isError);
+  const knowsSome = audit.baseline || audit.report.sessions.some((one) => one.knownFailure);
   const warnings = entries.filter((entry) => !isError(entry));
   return {
-    title: auditHeadline(audit.report, entries, audit.baseline && "new error"),
+    title: auditHeadline(audit.report, entries, knowsSome ? "new error" : undefined),
     tone: auditExitCode(audit) === EXIT.passed ? "good" : "bad",
     summary: overview(audit),
     sections: [
@@ -112,6 +122,7 @@ export function auditDocument(audit: Audit): TextDocument {
       entrySection("Warnings", warnings, audit),
       listSection("No result", reasonLines(undecided(audit.report))),
       baselineSections(audit),
+      listSection("Known failures", knownFailureLines(audit)),
       listSection("Not applicable", [...notApplicableLines(audit), ...(audit.untried ?? [])]),
     ],
   };

@@ -39,9 +39,11 @@ export interface Audit extends AuditResult {
   requestsOf?(sessionId: string): SentRequests | null;
 }
 
-/** The problems that the baseline does not list. */
+/** The problems that neither the baseline nor their suite's own mark accounts for. */
 export function newProblems({ problems, baseline }: Audit): Problem[] {
-  return problems.filter((problem) => !baseline?.known.includes(problem));
+  return problems.filter(
+    (problem) => !problem.session.knownFailure && !baseline?.known.includes(problem),
+  );
 }
 
 export function auditExitCode(audit: Audit): number {

@@ -44,3 +44,13 @@ test("a known failure neither fails a run nor passes, and fails the run once it 
   expect(await report("junit")).toMatch(/failures="1"/);
   expect((await project.run(RUN)).code).toBe(1);
 });
+
+test("an audit lists a known failure without failing, and fails once it passes", async () => {
+  const project = createProject({ "e2e/known.yaml": suiteWith("b.txt", REASON) });
+  const audit = () => project.cli(["audit", "--suite", "e2e", "--agent", "reference"]);
+  const known = await audit();
+  expect([known.code, known.stdout]).toEqual([0, expect.stringContaining(REASON)]);
+  project.write({ "e2e/known.yaml": suiteWith("a.txt", REASON) });
+  const mended = await audit();
+  expect([mended.code, mended.stdout]).toEqual([1, expect.stringContaining("It passes now")]);
+});

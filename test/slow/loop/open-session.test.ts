@@ -75,6 +75,12 @@ test("a turn tells what happened, under fake timers, and the run can be graded a
     /called file_write .*\n.*created a.txt/,
   );
   expect(() => expect(Promise.resolve(turn)).not.toHaveCalledTool("run")).toThrow("await it");
+  expect(() => expect(turn).not.toHaveCalledTool(/write/)).toThrow("must be text");
+  expect(() => expect(turn).not.toHaveChangedFile("a.txt", "create")).toThrow("one of created");
+  expect(() => expect(turn).not.toHaveChangedFile("/workspace/a.txt")).toThrow("relative");
+  expect(() => expect({ url: "", requests: [], findings: [] }).toHaveNoFindings()).toThrow(
+    "no request",
+  );
   await Promise.all([
     session.check({ type: "file_exists", path: "a.txt" }),
     session.check({ type: "command", run: "test -s a.txt" }),
@@ -108,7 +114,8 @@ test("bad input is refused with its fix, and the session goes on", async () => {
   const refusals = [
     [{ file: {} }, 'Did you mean "files"?'],
     [{ mode: "replay" }, "needs a cassette"],
-    [{ cassette: project.path("none.json") }, "record: true"],
+    [{ cassette: project.path("none.json") }, "DHELIX_E2E_RECORD=1"],
+    [{ mode: "record", cassette: join(REPO, "package.json") }, "is no cassette"],
     [{ files: { "../a": "" } }, "relative path"],
   ] as const;
   for (const [options, fix] of refusals) await expect(open(options)).rejects.toThrow(fix);
@@ -128,16 +135,26 @@ test("bad input is refused with its fix, and the session goes on", async () => {
   expect(await session.close()).toHavePassed();
 });
 
+test("final checks fail a session that took no turn", async () => {
+  workIn();
+  const session = await open({ checks: [{ type: "file_exists", path: "never.txt" }] });
+  await expect(session.close()).rejects.toThrow(SessionError);
+});
+
 test("a recording replays, and neither leftovers nor another prompt pass", async () => {
   const cassette = workIn().path("cassettes/two.json");
   // It has the shape of a secret, and is the test's own data.
   const prompts = [`Write sk-proj-${"a1B2".repeat(12)} down.`, "Thanks."];
+  const warnings: string[] = [];
   async function play(mode: string, sent: string[], how = {}) {
-    const session = await open({ mode, cassette });
+    const session = await open({ mode, cassette, onWarning: (one) => warnings.push(one) });
     for (const prompt of sent) await session.send(prompt, how);
     return session.close();
   }
   await play("record", prompts, WRITE);
+  // As a test that throws after its first turn.
+  await play("record", prompts.slice(0, 1), WRITE);
+  expect(warnings).toContainEqual(expect.stringContaining("after 1 of its 2 turns"));
   const [whole, ...others] = await Promise.allSettled([
     play("replay", prompts),
     play("replay", prompts.slice(0, 1)),
@@ -168,6 +185,9 @@ test("a live session records, and a script does not replace what was paid for", 
     await session.close();
   }
   expect(replies).toEqual(["From the service.", "Done.", "From the service."]);
+  await expect(open({ cassette: options.cassette, mode: "record" })).rejects.toThrow(
+    "a script would replace",
+  );
   expect(project.read("live.json")).not.toContain("dummy-key");
 });
 

@@ -223,6 +223,48 @@ test("a replay fails when it leaves its cassette, and when it does not finish it
   expect(readFileSync(cassette, "utf8")).toBe(recorded);
 });
 
+test("only a whole recording replaces a cassette, and a script never replaces live replies", async () => {
+  const cassette = join(createProject().dir, "tape.json");
+  const live = { baseUrl: (await started()).url };
+  const warn = vi.spyOn(console, "warn").mockImplementation(() => undefined);
+  onTestFinished(() => warn.mockRestore());
+  async function stored(options: ModelOptions, ...prompts: string[]): Promise<string> {
+    const model = await started({ cassette, ...options });
+    for (const prompt of prompts) await chat(model.url, [user(prompt)]);
+    await model.close();
+    return readFileSync(cassette, "utf8");
+  }
+  const first = await stored({ ...live, mode: "live" }, "One.", "Two.");
+  expect(await stored({ ...live, mode: "live" }, "Three.", "Four.")).toBe(first);
+  expect(await stored({ mode: "scripted" }, "Three.", "Four.")).toBe(first);
+  expect(await stored({ ...live, mode: "record" }, "One.")).toBe(first);
+  expect(warn).toHaveBeenCalledWith(expect.stringContaining("after 1 of its 2 answers"));
+  await expect(stored({ steps: STEPS, mode: "record" })).rejects.toThrow("a script would replace");
+  expect(await stored({ ...live, mode: "record" }, "Three.", "Four.")).toContain("Four.");
+});
+
+test.each([
+  ["drops a finished call", false, ["history-lost"]],
+  ["has its calls summed up", true, []],
+])("an agent that %s in the middle of a turn", async (_what, asksForSummary, rules) => {
+  const model = await started({ steps: STEPS });
+  const tools = [tool("terminal", "cmd")];
+  async function step(...messages: object[]): Promise<object[]> {
+    const { message } = await chat(model.url, [user("Go."), ...messages], { tools });
+    const results = (message.tool_calls ?? []).map(({ id }) => ({
+      role: "tool",
+      tool_call_id: id,
+      content: "ran",
+    }));
+    return [message, ...results];
+  }
+  const second = await step(...(await step()));
+  const summary = asksForSummary ? [(await chat(model.url, [user("Sum up.")])).message] : [];
+  await step(...summary, ...second);
+  await model.close();
+  expect(model.findings.map(({ rule }) => rule)).toEqual(rules);
+});
+
 test.each([
   [{ step: [] }, 'has no field "step"'],
   [{ steps: [{ sya: "Hi." }] }, 'steps.0 has no field "sya"'],

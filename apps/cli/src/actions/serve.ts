@@ -103,7 +103,7 @@ export async function serve(command: string[], flags: ServeFlags): Promise<void>
   try {
     code = await (command.length > 0 ? runCommand(command, server) : waitForSignal(server));
   } finally {
-    await server.close({ hasFailed: code !== 0 });
+    await server.close(code === 0 ? "passed" : "failed");
   }
 
   const { requests, findings, errors } = tally;
@@ -113,8 +113,7 @@ export async function serve(command: string[], flags: ServeFlags): Promise<void>
       "The command sent the model nothing, so nothing was checked. Its client must read OPENAI_BASE_URL, ANTHROPIC_BASE_URL or GOOGLE_GEMINI_BASE_URL.",
     );
   }
-  if (settings.mode === "record" && code !== 0)
-    warn("The command failed, so the cassette was not written.");
+  if (settings.records && code !== 0) warn("The command failed, so the cassette was not written.");
   // The command's own output may not have ended its line.
   if (json)
     process.stdout.write(

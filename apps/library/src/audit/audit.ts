@@ -192,6 +192,7 @@ function announcer(
   const said = new Set<string>();
   return (plan, summary) => {
     const session = sessionReport(plan, summary);
+    if (session.knownFailure) return;
     for (const [problem] of bugsOf(problemsIn([session]))) {
       const name = `${titleOf(problem)} (${session.agent})`;
       const isSure = problem.finding || isAlone(session);
@@ -228,7 +229,7 @@ async function auditAgents(
     const listed = known ? matchBaseline(known, [], problems).known : [];
     const errors = problems.filter((problem) => isError(problem) && !listed.includes(problem));
     const failed = unique(errors.map(({ session }) => session)).filter(
-      ({ drill }) => drill && !drill.cases,
+      ({ drill, knownFailure }) => drill && !drill.cases && !knownFailure,
     );
     // For a drill that failed before, this was the second run.
     const isSteady = (session: SessionReport): boolean =>

@@ -1,5 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
-import { InputError, messageOf, orNothing } from "@dhelix-e2e/base";
+import { messageOf } from "@dhelix-e2e/base";
 import { Redactor, type SecretMasker } from "@dhelix-e2e/fixtures";
 import {
   dialectOf,
@@ -7,11 +6,12 @@ import {
   type StoredExchange,
   unpackExchanges,
 } from "@dhelix-e2e/fixtures/cassette";
+import type { RecordedExchange } from "@dhelix-e2e/fixtures/gateway";
+import { protocolById } from "@dhelix-e2e/fixtures/wire";
 import { markChildProcesses, prepareRecording, prepareReplay } from "../test-cassette.ts";
+import { HOW_TO_RECORD } from "../test-mode.ts";
 import type { ModelSettings } from "./options.ts";
 import type { Supply } from "./supply.ts";
-
-const HOW_TO_RECORD = "run this again with DHELIX_E2E_RECORD=1";
 
 export function replaying(path: string, settings: ModelSettings, masker: SecretMasker): Supply {
   markChildProcesses();
@@ -30,15 +30,11 @@ export function replaying(path: string, settings: ModelSettings, masker: SecretM
   };
 }
 
-function refuseOtherFile(path: string): void {
-  if (!existsSync(path)) return;
-  const text = orNothing(() => readFileSync(path, "utf8"));
-  if (text === "" || text?.includes('"dhelix-e2e cassette"')) return;
-  throw new InputError(
-    `${path} is no cassette, and a recording would replace it.`,
-    "Give another path.",
-  );
-}
+/** A live model takes more or fewer steps each time, but gives each of a test's prompts one answer. */
+const answersIn = (exchanges: readonly RecordedExchange[]): number =>
+  exchanges.filter(
+    ({ wire, response }) => protocolById(wire).decodeReply(response).finish === "stop",
+  ).length;
 
 /** `keys` fills with those that the clients present. */
 export function recording(
@@ -47,7 +43,6 @@ export function recording(
   supply: Supply,
   keys: ReadonlySet<string>,
 ): Supply {
-  refuseOtherFile(path);
   const replies = settings.baseUrl === undefined ? "script" : "live";
   const save = prepareRecording(path, { replies, agent: "standalone" }, settings.workspace);
   const packer = new ExchangePacker();
@@ -59,9 +54,15 @@ export function recording(
       hasReply ||= exchange.reply.error === undefined;
       stored.push(packer.pack(exchange));
     },
-    finish() {
+    finish({ hasPassed }) {
       if (!hasReply) throw new Error(`No request got a reply, so ${path} was not written.`);
-      save(unpackExchanges(new Redactor(keys).value(stored)));
+      const exchanges = unpackExchanges(new Redactor(keys).value(stored));
+      const [now, before] = [answersIn(exchanges), answersIn(settings.earlier?.exchanges ?? [])];
+      if (hasPassed || now >= before) return save(exchanges);
+      // To throw would hide the test's own error.
+      console.warn(
+        `dhelix-e2e: ${path} is unchanged, because the test ended after ${now} of its ${before} answers. If the test is meant to be shorter, delete the file and record again.`,
+      );
     },
   };
 }

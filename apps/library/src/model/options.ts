@@ -5,9 +5,8 @@ import { InputError, isObject } from "@dhelix-e2e/base";
 import { nonEmptyText, validateValue } from "@dhelix-e2e/base/input";
 import { PROFILE_IDS } from "@dhelix-e2e/fixtures/rules";
 import * as z from "zod";
+import { settleMode, TEST_MODES, type TestMode } from "../test-mode.ts";
 import type { ModelOptions } from "./types.ts";
-
-const MODES = ["scripted", "live", "record", "replay"] as const;
 
 /** The fields of any type are no plain data, and are checked where they are used. */
 const schema = z.strictObject({
@@ -15,7 +14,8 @@ const schema = z.strictObject({
   script: nonEmptyText.optional(),
   baseUrl: nonEmptyText.optional(),
   cassette: nonEmptyText.optional(),
-  mode: z.enum(MODES).optional(),
+  mode: z.enum(TEST_MODES).optional(),
+  record: z.boolean().optional(),
   provider: z
     .strictObject({
       profile: z.enum(PROFILE_IDS).optional(),
@@ -36,8 +36,8 @@ type CodeOptions = Pick<ModelOptions, "steps" | "volatile" | "onDrift">;
 
 export interface ModelSettings
   extends Omit<z.infer<typeof schema>, keyof CodeOptions>,
-    CodeOptions {
-  mode: (typeof MODES)[number];
+    CodeOptions,
+    TestMode {
   workspace: string;
   /** Present when requests are passed on. */
   baseUrl?: string;
@@ -48,11 +48,6 @@ export interface ModelSettings
 const asPath = (file: string | URL | undefined): string | undefined =>
   file instanceof URL ? fileURLToPath(file) : file;
 
-function defaultMode({ cassette, baseUrl }: ModelOptions): ModelSettings["mode"] {
-  if (cassette !== undefined) return process.env.DHELIX_E2E_RECORD === "1" ? "record" : "replay";
-  return baseUrl === undefined ? "scripted" : "live";
-}
-
 /** Throws InputError. */
 export function settleOptions(options: ModelOptions): ModelSettings {
   if (!isObject(options as unknown)) {
@@ -61,23 +56,27 @@ export function settleOptions(options: ModelOptions): ModelSettings {
   const { steps, volatile, onDrift, script, cassette, ...data } = options;
   const files = { script: asPath(script), cassette: asPath(cassette) };
   const given = validateValue({ ...data, ...files }, "startModel", schema);
-  const { mode = defaultMode(options) } = given;
   const hasScript = steps !== undefined || script !== undefined;
   if (steps !== undefined && script !== undefined) {
     throw new InputError('startModel has both "steps" and "script".', "Keep one of them.");
   }
-  if (hasScript && mode === "live" && given.mode === undefined) {
+  const hasService = given.baseUrl !== undefined;
+  if (hasScript && hasService && (given.mode ?? given.cassette) === undefined) {
     throw new InputError('startModel has both steps and "baseUrl".', 'Choose one with "mode".');
   }
-  const usesCassette = mode === "record" || mode === "replay";
-  if (usesCassette && given.cassette === undefined) {
-    throw new InputError(`The mode "${mode}" needs a cassette.`, 'Give its path as "cassette".');
-  }
-  const isLive = mode === "live" || (mode === "record" && (!hasScript || !!given.baseUrl));
+  const path = given.cassette && resolve(given.cassette);
+  const mode = settleMode(
+    { ...given, cassette: path },
+    {
+      plain: hasService ? "live" : "scripted",
+      recorded: hasService || !hasScript ? "live" : "scripted",
+    },
+  );
+  const isLive = mode.replies === "live";
   const baseUrl = isLive ? (given.baseUrl ?? process.env.OPENAI_BASE_URL) : undefined;
   if (isLive && !baseUrl) {
     throw new InputError(
-      `There is no service to ${mode === "live" ? "ask" : "record"}.`,
+      `There is no service to ${mode.records ? "record" : "ask"}.`,
       "Give its base URL, such as https://api.openai.com/v1.",
     );
   }
@@ -86,9 +85,9 @@ export function settleOptions(options: ModelOptions): ModelSettings {
     steps,
     volatile,
     onDrift,
-    mode,
+    ...mode,
     baseUrl,
-    cassette: usesCassette ? given.cassette && resolve(given.cassette) : undefined,
+    cassette: mode.records || mode.replies === "replay" ? path : undefined,
     workspace: resolve(given.workspace ?? "."),
   };
 }

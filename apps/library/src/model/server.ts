@@ -33,17 +33,17 @@ export interface ModelServer {
   origin: string;
   env: Record<string, string>;
   /** Never rejects. After a failure, no recording is saved, and what is left of a cassette is no further error. */
-  close(options?: { hasFailed: boolean }): Promise<void>;
+  close(outcome: "passed" | "failed" | "unknown"): Promise<void>;
 }
 
 function supplyFor(settings: ModelSettings, masker: SecretMasker, keys: Set<string>): Supply {
-  const { mode, baseUrl, cassette = "" } = settings;
-  if (mode === "replay") return replaying(cassette, settings, masker);
+  const { replies, records, baseUrl, cassette = "" } = settings;
+  if (replies === "replay") return replaying(cassette, settings, masker);
   const supply =
     baseUrl === undefined
       ? { openSource: scriptedSources(settings) }
       : inFrontOf(baseUrl, settings.port);
-  if (mode !== "record") return supply;
+  if (!records) return supply;
   return recording(cassette, settings, supply, keys);
 }
 
@@ -80,7 +80,7 @@ export async function serveModel(
   settings: ModelSettings,
   listener: ModelListener,
 ): Promise<ModelServer> {
-  const { baseUrl, provider, cassette, mode, port } = settings;
+  const { baseUrl, provider, cassette, replies, port } = settings;
   const masker = new SecretMasker();
   const keys = new Set<string>();
   const supply = supplyFor(settings, masker, keys);
@@ -90,7 +90,7 @@ export async function serveModel(
     listener.onError(error);
   };
   const isSimulated =
-    (baseUrl === undefined && mode !== "replay") || provider?.profile !== undefined;
+    (baseUrl === undefined && replies !== "replay") || provider?.profile !== undefined;
   const switchboard = new Switchboard({
     dialect: joinDialects(KNOWN_FORMS, supply.dialect),
     simulation: isSimulated ? { profile: provider?.profile } : undefined,
@@ -120,10 +120,10 @@ export async function serveModel(
     url: `${gateway.url}/v1`,
     origin: gateway.url,
     env: variablesFor(gateway.url, baseUrl !== undefined),
-    async close({ hasFailed } = { hasFailed: false }) {
+    async close(outcome) {
       await gateway.close();
       try {
-        if (!hasFailed && !hasErred) supply.finish?.();
+        if (outcome !== "failed" && !hasErred) supply.finish?.({ hasPassed: outcome === "passed" });
       } catch (error) {
         listener.onError(error);
       }

@@ -15,7 +15,7 @@ export async function startModel(options: ModelOptions = {}): Promise<Model> {
   });
   let closing: Promise<void> | undefined;
   function close(): Promise<void> {
-    closing ??= server.close().then(() => {
+    closing ??= server.close("unknown").then(() => {
       if (errors.length > 0) throw errors[0];
     });
     return closing;

@@ -8,6 +8,6 @@ export interface Supply extends Pick<GatewayOptions, "relay"> {
   /** What is known of the agent beforehand. */
   dialect?: Dialect;
   onExchange?(exchange: Exchange): void;
-  /** Called at the end, if nothing has gone wrong. It may throw. */
-  finish?(): void;
+  /** Called at the end, if nothing is known to have gone wrong. It may throw. */
+  finish?(test: { hasPassed: boolean }): void;
 }

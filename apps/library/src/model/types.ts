@@ -28,7 +28,10 @@ export interface ModelOptions extends ReplayOptions {
   script?: string | URL;
   /** Your own mock, or a real service. It gets each request with the client's own key. */
   baseUrl?: string;
+  /** The file that `replay` reads and `record` writes. The other modes write it only if it is missing. */
   cassette?: string | URL;
+  /** Whether to write the `cassette`, whatever the mode. A script never replaces live replies. */
+  record?: boolean;
   /**
    * `record` saves the replies of `baseUrl`, or else those of the steps. Default: with a cassette, `replay`, or `record`
    * when `DHELIX_E2E_RECORD=1`; else `live` with a `baseUrl`; else `scripted`.

@@ -198,8 +198,9 @@ export class DrivenSession implements TurnSource {
     const report = buildReport(state);
     const session = this.report();
     const hasStopped = state.summaries[0]?.end?.stopped === true;
-    const isUnused = this.written.turns.length === 0;
-    const hasNews = hasStopped || (!isUnused && this.untoldChecks().length > 0);
+    // A test may open a session only to look at it, unless it has checks of its own for the end.
+    const isIdle = this.written.turns.length === 0 && this.planned.head.checks === undefined;
+    const hasNews = hasStopped || (!isIdle && this.untoldChecks().length > 0);
     if (hasNews && !this.isEndTold) throw this.failure(describeFailure(session));
     return report;
   }

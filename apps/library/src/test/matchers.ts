@@ -1,4 +1,5 @@
 /** For `expect.extend` in Vitest or Jest. A matcher that is given the wrong thing throws, so that `.not` cannot pass on it. */
+import { posix } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Report, SessionReport } from "@dhelix-e2e/reports";
 import { describeFailure, describeTurn, indented, viewHint } from "./explain.ts";
@@ -32,6 +33,15 @@ function having<Shape>(received: unknown, field: string, wanted: string): Shape 
   if (Array.isArray(Object(received)[field])) return received as Shape;
   const hint = typeof Object(received).then === "function" ? " It is a promise, so await it." : "";
   throw new TypeError(`The value given to expect must be ${wanted}.${hint}`);
+}
+
+function requireText(given: unknown, what: string): void {
+  if (typeof given !== "string" || given === "") throw new TypeError(`${what} must be text.`);
+}
+
+function requireOneOf(given: unknown, valid: readonly string[], what: string): void {
+  if (given === undefined || valid.includes(given as string)) return;
+  throw new TypeError(`${what} must be one of ${valid.join(", ")}, not ${JSON.stringify(given)}.`);
 }
 
 function aboutTurn(turn: Turn, pass: boolean, deed: string): Outcome {
@@ -68,6 +78,7 @@ function toHaveCalledTool(
   input?: Record<string, unknown>,
 ): Outcome {
   const turn = having<Turn>(received, "toolCalls", "a turn");
+  requireText(tool, "The tool's name or kind");
   const equals = this.equals ?? isDeepStrictEqual;
   const isTool = ({ name, actions }: ToolCall): boolean =>
     name === tool || actions.some(({ kind }) => kind === tool);
@@ -79,7 +90,12 @@ function toHaveCalledTool(
 
 function toHaveChangedFile(received: unknown, path: string, change?: string): Outcome {
   const turn = having<Turn>(received, "changes", "a turn");
-  const wanted = path.replace(/^\.\//, "");
+  requireText(path, "The file's path");
+  requireOneOf(change, ["created", "modified", "deleted"], "The change");
+  const wanted = posix.normalize(path);
+  if (/^(\/|\.\.\/)/.test(wanted)) {
+    throw new TypeError(`The path must be relative to the workspace and within it, not ${path}.`);
+  }
   const pass = turn.changes.some(
     (one) => one.path === wanted && one.change === (change ?? one.change),
   );
@@ -87,6 +103,13 @@ function toHaveChangedFile(received: unknown, path: string, change?: string): Ou
 }
 
 function toHaveNoFindings(received: unknown, severity: string = "error"): Outcome {
+  requireOneOf(severity, ["error", "warning"], "The severity");
+  const { url, requests } = Object(received);
+  if (url !== undefined && requests?.length === 0) {
+    throw new TypeError(
+      "The model got no request, so no rule was applied. Is the agent using its URL?",
+    );
+  }
   const holders = isReport(received)
     ? received.sessions
     : [having<Pick<Turn, "findings">>(received, "findings", "a turn, a report or a model")];

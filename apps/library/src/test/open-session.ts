@@ -4,9 +4,11 @@ import type { Report } from "@dhelix-e2e/reports";
 import { HostLink } from "./host-link.ts";
 import type { Permission, Session, SessionOptions, Turn, TurnOptions } from "./session-types.ts";
 
+const warnOnConsole = (message: string): void => console.warn(`dhelix-e2e: ${message}`);
+
 /** Starts an agent in its sandbox, to be driven one turn at a time. Bad input rejects with an `InputError`. */
 export async function openSession(options: SessionOptions = {}): Promise<Session> {
-  const { signal, onWarning, permission: usual, ...settings } = options;
+  const { signal, onWarning = warnOnConsole, permission: usual, ...settings } = options;
   signal?.throwIfAborted();
   /** The function of the turn that is running. */
   let ownAnswer: Permission | undefined;
@@ -30,7 +32,7 @@ export async function openSession(options: SessionOptions = {}): Promise<Session
     },
     warn(message) {
       try {
-        onWarning?.(message);
+        onWarning(message);
       } catch (error) {
         thrown.push(error);
       }

@@ -1,12 +1,10 @@
 /** From the options of `openSession` to a planned run of one session, whose suite has no turns yet. */
-import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { agentCatalog } from "@dhelix-e2e/agents";
-import { InputError, type JsonObject, orNothing, pick } from "@dhelix-e2e/base";
+import { InputError, type JsonObject, pick } from "@dhelix-e2e/base";
 import { nonEmptyText, validateValue } from "@dhelix-e2e/base/input";
 import {
   type AgentDriver,
-  MODES,
   missingFeature,
   missingMeans,
   type Plugins,
@@ -14,7 +12,6 @@ import {
   type Suite,
 } from "@dhelix-e2e/core";
 import {
-  freezeCassette,
   type PlannedRun,
   type RunHooks,
   type RunRequest,
@@ -23,13 +20,14 @@ import {
 import { loadSuiteHead } from "@dhelix-e2e/core/suite";
 import * as z from "zod";
 import { planRequest, pluginsFor } from "../runs/plan.ts";
+import { HOW_TO_RECORD, settleMode, TEST_MODES } from "../test-mode.ts";
 import { RUN_FIELDS, SUITE_FIELDS } from "./session-types.ts";
 
 const LABEL = "openSession";
 
 const optionsSchema = z.strictObject({
   agent: nonEmptyText.optional(),
-  mode: z.enum([...MODES, "record"]).optional(),
+  mode: z.enum(TEST_MODES).optional(),
   cassette: nonEmptyText.optional(),
   record: z.boolean().optional(),
   model: nonEmptyText.optional(),
@@ -51,28 +49,15 @@ export interface PlannedSession {
   driver: AgentDriver;
 }
 
-const holdsLiveReplies = (path: string): boolean =>
-  existsSync(path) && orNothing(() => freezeCassette(path, ".").origin.replies) !== "script";
-
 function repliesOf(options: Options & JsonObject): RunRequest {
-  const { cassette, model, baseUrl, liveOnDivergence } = options;
-  const withCassette = process.env.DHELIX_E2E_RECORD === "1" ? "record" : "replay";
-  const asked = options.mode ?? (cassette === undefined ? "scripted" : withCassette);
-  if (cassette === undefined && (asked === "replay" || asked === "record" || options.record)) {
-    throw new InputError(
-      `${LABEL}: a session that replays or records needs a cassette.`,
-      'Name its file, as in cassette: "test/hello.cassette.json".',
-    );
-  }
-  const cassetteFile = cassette && resolve(cassette);
-  const wasPaidFor = (): boolean => cassetteFile !== undefined && holdsLiveReplies(cassetteFile);
-  const isLive = (): boolean => model !== undefined || baseUrl !== undefined || wasPaidFor();
-  const mode = asked !== "record" ? asked : isLive() ? "live" : "scripted";
-  const mayRecord = mode === "live" || (mode === "scripted" && !wasPaidFor());
+  const { model, baseUrl, liveOnDivergence } = options;
+  const cassette = options.cassette && resolve(options.cassette);
+  const recorded = (model ?? baseUrl) === undefined ? "scripted" : "live";
+  const asked = { ...options, cassette };
+  const { replies: mode, records } = settleMode(asked, { plain: "scripted", recorded });
   // In a replay, the cassette says which model it was.
   const models = model !== undefined && (mode === "live" || liveOnDivergence) ? [model] : undefined;
-  const record = options.record ?? (mayRecord && cassette !== undefined);
-  return { mode, models, cassetteFile, record };
+  return { mode, models, cassetteFile: cassette, record: records };
 }
 
 /** Throws InputError. */
@@ -99,6 +84,8 @@ export async function planSession(
   if (!plan || !suite || !agent || other) {
     throw new InputError(`${LABEL}: a session has one agent.`, "Open one for each.");
   }
+  // The usual advice is a command for a suite's file, which a test has not.
+  plan.rerecord &&= HOW_TO_RECORD;
   const driver = agentCatalog.driverFor(agent);
   const { permission } = options;
   const lack = missingMeans([{ permission }], driver.means) ?? missingFeature(suite, driver);

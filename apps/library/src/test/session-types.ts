@@ -53,13 +53,13 @@ export interface SessionOptions
   /** A built-in agent, or the path of an agent file. */
   agent?: string;
   /**
-   * `record` is `live` if a `model`, a `baseUrl` or the cassette names a service, and else `scripted`. Default: with a
-   * cassette, `replay`, or `record` when `DHELIX_E2E_RECORD=1`; else `scripted`.
+   * `record` is `live` if a `model` or a `baseUrl` is named, and else `scripted`. Default: with a cassette, `replay`, or
+   * `record` when `DHELIX_E2E_RECORD=1`; else `scripted`.
    */
   mode?: "scripted" | "live" | "record" | "replay";
-  /** The file that `replay` reads, and that the other modes write. */
+  /** The file that `replay` reads and `record` writes. The other modes write it only if it is missing. */
   cassette?: string | URL;
-  /** Whether to write the `cassette`. By default a script never replaces a live recording. */
+  /** Whether to write the `cassette`, whatever the mode. A script never replaces live replies. */
   record?: boolean;
   /** The live model. */
   model?: string;
@@ -69,7 +69,7 @@ export interface SessionOptions
   calibrate?: boolean;
   /** Aborting cancels the session. */
   signal?: AbortSignal;
-  /** Hears what the command line would print as a warning. */
+  /** Hears what the command line would print as a warning. Default: a warning on the console. */
   onWarning?(message: string): void;
 }
 

@@ -272,7 +272,8 @@ export async function runSession(options: SessionOptions): Promise<SessionSummar
       await options.attempt?.onOutage?.(evidence.redactor.text(played.message));
     }
     try {
-      if (!evidence.isSealed) recorder.keep(options.spec, session.driver, evidence, played);
+      const how = { isOpenEnded: session.turnSource !== undefined };
+      if (!evidence.isSealed) recorder.keep(options.spec, session.driver, evidence, played, how);
     } catch (error) {
       session.recordingStop = asStop(error);
     }

@@ -78,6 +78,7 @@ async function regraded(end: object) {
   const spec = {
     suite: suiteFor("made.txt"),
     plan: { mode: "scripted" },
+    agent: { id: "reference", adapter: "reference" },
     limits: DEFAULT_LIMITS,
     settings,
   };

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { writeAtomically } from "@dhelix-e2e/base";
+import { orNothing, writeAtomically } from "@dhelix-e2e/base";
 import {
   type Cassette,
   type CassetteOrigin,
@@ -75,12 +75,23 @@ function whyUnfit({ start, turns, wentLive, end }: Outcome): string | undefined 
     : undefined;
 }
 
-/** Files a session's cassette. Unless forced, a session that failed never replaces an earlier recording. */
+const turnsRecordedAt = (path: string): number =>
+  orNothing(() => parseCassette(readFileSync(path, "utf8"), path).suite.prompts.length) ?? 0;
+
+interface Filing {
+  runId: string;
+  force?: boolean;
+  cassettes?: string;
+  /** A test gave the turns one at a time, and may have thrown before its last. */
+  isOpenEnded?: boolean;
+}
+
+/** Files a session's cassette. Unless forced, a session that failed or stopped short never replaces an earlier recording. */
 export function fileRecording(
   path: string,
   text: string,
   outcome: Outcome,
-  { runId, force = false, cassettes }: { runId: string; force?: boolean; cassettes?: string },
+  { runId, force = false, cassettes, isOpenEnded }: Filing,
 ): { saved: boolean; message: string } {
   const unfit = whyUnfit(outcome);
   if (unfit !== undefined) {
@@ -93,6 +104,11 @@ export function fileRecording(
         ? `To replace it: dhelix-e2e cassette save ${runId} --force`
         : "Add --force to replace it.";
     const message = `${path} is unchanged, because the session ${verdict}. ${fix}`;
+    return { saved: false, message };
+  }
+  const before = isOpenEnded ? turnsRecordedAt(path) : 0;
+  if (outcome.turns.length < before) {
+    const message = `${path} is unchanged, because the test ended after ${outcome.turns.length} of its ${before} turns. If the test is meant to be shorter: dhelix-e2e cassette save ${runId}`;
     return { saved: false, message };
   }
   writeAtomically(path, text, { durable: true });
@@ -133,6 +149,7 @@ export class Recorder {
     driver: AgentDriver,
     evidence: Evidence,
     stop: SessionStop | undefined,
+    { isOpenEnded }: Pick<Filing, "isOpenEnded"> = {},
   ): void {
     const { summary, redactor } = evidence;
     if (stop?.verdict === "diverged") this.addRefused(redactor.text(stop.message));
@@ -155,8 +172,8 @@ export class Recorder {
     writeAtomically(join(evidence.dir, EVIDENCE_CASSETTE), text);
     if (spec.plan.recordTo === undefined) return;
     const outcome = { ...summary, end: decideVerdict(summary, stop) };
-    const { runId } = spec;
-    const { saved, message } = fileRecording(spec.plan.recordTo, text, outcome, { runId });
+    const filing = { runId: spec.runId, isOpenEnded };
+    const { saved, message } = fileRecording(spec.plan.recordTo, text, outcome, filing);
     evidence.notify(saved ? "info" : "warning", message);
   }
 
