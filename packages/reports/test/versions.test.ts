@@ -2,8 +2,10 @@ import { expect, test } from "vitest";
 import { renderAnnotations } from "../src/annotations.ts";
 import { DecisionWatch } from "../src/build/decision-watch.ts";
 import { buildReport, outcomeOfRun } from "../src/build/report.ts";
+import { NOTABLE_GAP, riskOf } from "../src/compare/decide.ts";
 import { comparisonsIn } from "../src/compare/versions.ts";
 import { renderJunit } from "../src/junit.ts";
+import { sequentialTest } from "../src/statistics/sequential-test.ts";
 import { renderMarkdown } from "../src/text/documents.ts";
 import { sampleRun } from "./sample-run.ts";
 
@@ -77,6 +79,25 @@ test("steady suites do not end the run while one may have broken", () => {
   const run = runOf({ ...steady, shaky: [P(24), "PPPF".repeat(6)] });
   expect(sequenceOf(run).isDecided).toBe(false);
   expect(outcomeOfRun(run).headline).toBe("too few repeats");
+});
+
+test("suites that improve do not end the run before one that broke is found", () => {
+  const mended = Object.fromEntries([..."abcde"].map((suite) => [suite, [F(24), P(24)]]));
+  expect(sequenceOf(runOf(mended)).rounds).toBeLessThan(4);
+  const run = runOf({ ...mended, broken: [P(24), F(24)] });
+  expect(outcomeOfRun(run)).toMatchObject({ headline: "regressed", exitCode: 1 });
+});
+
+test("a version that no longer passes has fallen, though it meets more checks where both fail", () => {
+  const [nearer, lost] = [
+    { passing: 0, overall: 1 },
+    { passing: -1, overall: -1 },
+  ];
+  const rounds = Array.from({ length: 60 }, (_, at) => [at % 4 === 0 ? lost : nearer]);
+  const risk = riskOf(1);
+  const { together } = sequentialTest(rounds, { suites: 1, risk, margin: NOTABLE_GAP });
+  expect(together.fall).toBeLessThanOrEqual(risk.fall);
+  expect(together.rise).toBe(1);
 });
 
 test("several versions share the risk, and the worst answer is the run's", () => {

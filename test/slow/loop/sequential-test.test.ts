@@ -64,6 +64,12 @@ test.for([
   expect(alike).toBeLessThan(0.01);
 });
 
+test("a rise in one suite of six still saves sessions", () => {
+  const { improved, saved } = simulate([[0.3, 0.9], ...sixOf([0.9, 0.9]).slice(1)], 50);
+  expect(improved).toBeGreaterThan(0.9);
+  expect(saved).toBeGreaterThan(0.3);
+});
+
 test("a fall of 20 points is taken for no change at most 5% of the time", () => {
   expect(simulate([[1, 0.8]], 50).alike).toBeLessThanOrEqual(0.05);
 });

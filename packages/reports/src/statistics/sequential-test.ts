@@ -9,6 +9,8 @@ import { sum } from "@dhelix-e2e/base";
 const BETS = [0.2, 0.4, 0.6, 0.8, 0.98];
 /** How often a change as wide as the `margin` may be ruled out wrongly. */
 const RISK_OF_MISSING = 0.05;
+/** Of the stake on a fall, the part that is bet on passing alone. */
+const PART_ON_PASSING = 0.1;
 
 /** One pair of sessions. Each is 1 if the new version did better, −1 if it did worse, and 0 for a tie. */
 export interface PairResult {
@@ -69,6 +71,24 @@ class Score {
   }
 }
 
+/** A version that passes less often may still win most pairs, by meeting more checks in those that both fail. */
+class Scores {
+  readonly overall = new Score();
+  readonly passing = new Score();
+
+  add(pair: PairResult): void {
+    this.overall.add(pair.overall);
+    this.passing.add(pair.passing);
+  }
+
+  /** To withhold a stake can only lower the risk. */
+  stake(direction: keyof Directions): number {
+    const { overall, passing } = this;
+    if (direction === "rise") return passing.lost > passing.won ? 0 : overall.stake("rise");
+    return (1 - PART_ON_PASSING) * overall.stake("fall") + PART_ON_PASSING * passing.stake("fall");
+  }
+}
+
 function stakeAfter(ahead: number, tied: number, behind: number, margin: number): number {
   const stakes = BETS.map((bet) => {
     const growth = (result: number): number => Math.log1p((bet * (result + margin)) / (1 - margin));
@@ -89,27 +109,26 @@ export function sequentialTest(
   rounds: readonly Round[],
   { suites, risk, margin }: { suites: number; risk: Directions; margin: number },
 ): SequentialTest {
-  const scores = Array.from({ length: suites }, () => ({
-    overall: new Score(),
-    passing: new Score(),
-  }));
-  const pooled = new Score();
+  const scores = Array.from({ length: suites }, () => new Scores());
+  const pooled = new Scores();
   // Half of the stake is on a change that the suites share, and half on changes in single ones.
   const pooledPart = suites > 1 ? 0.5 : 0;
   const suitePart = (1 - pooledPart) / suites;
 
   function standing(taken: number): SequentialTest {
     const together = inBothDirections((direction) => {
-      const single = sum(scores.map(({ overall }) => overall.stake(direction)));
+      const single = sum(scores.map((suite) => suite.stake(direction)));
       const shared = pooledPart > 0 ? pooledPart * pooled.stake(direction) : 0;
       return pOf(shared + suitePart * single);
     });
-    const each = scores.map(({ overall, passing }) => ({
-      p: inBothDirections((direction) => pOf(overall.stake(direction))),
-      leastP: pOf(stakeAfter(overall.pairs, 0, 0, 0)),
-      isAlike: overall.rulesOut(margin) && passing.rulesOut(margin),
+    const each = scores.map((suite) => ({
+      p: inBothDirections((direction) => pOf(suite.stake(direction))),
+      leastP: pOf(stakeAfter(suite.overall.pairs, 0, 0, 0)),
+      isAlike: suite.overall.rulesOut(margin) && suite.passing.rulesOut(margin),
     }));
-    const differs = together.fall <= risk.fall || together.rise <= risk.rise;
+    // Many suites that rise together are found before one that broke, so a rise waits while any leans to a fall.
+    const mayFall = scores.some((suite) => suite.stake("fall") > 1);
+    const differs = together.fall <= risk.fall || (together.rise <= risk.rise && !mayFall);
     // Each suite must be alike by itself, or many steady ones would hide one that broke.
     const tried = each.filter((_, at) => scores[at]?.overall.pairs !== 0);
     const areAlike = tried.length > 0 && tried.every(({ isAlike }) => isAlike);
@@ -121,9 +140,8 @@ export function sequentialTest(
   for (const round of rounds) {
     for (const [at, pair] of round.entries()) {
       if (!pair) continue;
-      scores[at]?.overall.add(pair.overall);
-      scores[at]?.passing.add(pair.passing);
-      pooled.add(pair.overall);
+      scores[at]?.add(pair);
+      pooled.add(pair);
     }
     test = standing(test.rounds + 1);
     if (test.isDecided) break;
