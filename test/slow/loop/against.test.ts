@@ -62,12 +62,18 @@ test("uncommitted work is compared with a ref, in turns, and the checkout is onl
   expect(buildsKept()).toEqual([]);
 });
 
-test("a plan's versions replay one cassette", async () => {
-  const { project, edit, commit } = createVersionsProject();
+test("a plan's versions replay one cassette, and links that became folders or the reverse are not followed", async () => {
+  const { project, dir, edit, commit, buildsRun } = createVersionsProject();
   await project.ok(["run", ...SCRIPTED, "--versions", "good", "--record"]);
+  const outside = join(project.dir, "outside");
+  project.write({ "outside/a.js": "precious" });
+  symlinkSync(outside, join(dir, "linked"));
   edit({ runsTwice: true });
   commit();
   edit({});
+  for (const name of ["linked", "src"]) rmSync(join(dir, name), { recursive: true });
+  project.write({ "upstream/linked/a.js": "new" });
+  symlinkSync(outside, join(dir, "src"));
   const selection = { suites: ["once.yaml"], agents: ["upstream/agent.yaml"], mode: "replay" };
   project.write({
     "plan.yaml": { ...selection, build: "sh build.sh", versions: ["HEAD~1", "HEAD", "."] },
@@ -76,6 +82,11 @@ test("a plan's versions replay one cassette", async () => {
   const passed = report.sessions.filter(({ verdict }) => verdict === "passed");
   expect([code, ...passed.map(({ agent }) => agent)]).toEqual([1, "tiny@HEAD~1", "tiny"]);
   expect(report.comparison.message).toMatch(/^tiny@HEAD: The new run passes less often/);
+
+  const copy = buildsRun().at(-1);
+  expect(readFileSync(join(copy, "linked/a.js"), "utf8")).toBe("new");
+  expect(readlinkSync(join(copy, "src"))).toBe(outside);
+  expect(project.read("outside/a.js")).toBe("precious");
 });
 
 test("a slow first session holds up the decision, and an interrupted run goes on to it with its own builds", async () => {
@@ -98,43 +109,35 @@ test("a slow first session holds up the decision, and an interrupted run goes on
   expect(await project.ok(["report", "last"])).toContain("pairs in the first 6 repeats");
 });
 
-test("a link that became a folder, and a folder that became a link, are copied without being followed", async () => {
-  const { project, dir, commit, buildsRun } = createVersionsProject();
-  const outside = join(project.dir, "outside");
-  project.write({ "outside/a.js": "precious" });
-  symlinkSync(outside, join(dir, "linked"));
-  commit();
-  for (const name of ["linked", "src"]) rmSync(join(dir, name), { recursive: true });
-  project.write({ "upstream/linked/a.js": "new" });
-  symlinkSync(outside, join(dir, "src"));
-  await project.ok(["run", ...SCRIPTED, "--versions", "."]);
-  const [copy] = buildsRun();
-  expect(readFileSync(join(copy, "linked/a.js"), "utf8")).toBe("new");
-  expect(readlinkSync(join(copy, "src"))).toBe(outside);
-  expect(project.read("outside/a.js")).toBe("precious");
-});
-
-test("an agent that starts in neither version is no pass", async () => {
-  const { project } = createVersionsProject();
-  const { code, report } = await project.run([...AGENT, "--mode", "scripted", "--against", "good"]);
-  expect([code, report.comparison.answer]).toEqual([2, "not comparable"]);
-});
-
-test("what cannot be compared is refused before any session", async () => {
+test("what cannot be compared is refused before any session, or else is no pass", async () => {
   const { project, dir } = createVersionsProject();
   const command = ["node", join(dir, "main.mjs"), "{prompt}"];
   project.write({ "upstream/fixed.yaml": { id: "fixed", command } });
+  project.write({
+    "upstream/.gitignore": "settings.json\nnode_modules\n",
+    "upstream/node_modules/a": "",
+  });
+  symlinkSync("../src", join(dir, "node_modules/workspace"));
+  const linking = ["--build", 'ln -s "$DHELIX_E2E_CHECKOUT/node_modules" .'];
   const fixed = ["--suite", "once.yaml", "--agent", "upstream/fixed.yaml", "--mode", "scripted"];
-  for (const [flags, message] of [
+  const refusals = [
     [[...SCRIPTED, "--against", "nowhere"], "has no commit nowhere"],
     [[...SCRIPTED, "--against", "v1"], "v1 does not build"],
     [[...SCRIPTED, "--against", "good", "--record"], "one cassette"],
     [[...SCRIPTED, "--against", "good", "--until-decided"], "for a live model"],
     [[...SCRIPTED, "--label", "last"], "cannot be a run's label"],
+    [[...SCRIPTED, ...linking, "--against", "good"], `node_modules/workspace leads to ${dir}/src`],
     [[...fixed, "--against", "good"], "the same for every version"],
-  ]) {
-    const stderr = expect.stringContaining(message);
-    expect(await project.cli(["run", ...flags])).toMatchObject({ code: 2, stderr });
-  }
+  ];
+  const results = await Promise.all(refusals.map(([flags]) => project.cli(["run", ...flags])));
+  expect(results).toMatchObject(
+    refusals.map(([, message]) => ({ code: 2, stderr: expect.stringContaining(message) })),
+  );
   expect(await project.ok(["status"])).toBe("No runs yet.");
+
+  // Without its settings, the agent starts in neither version.
+  const copying = ["--build", 'cp -a "$DHELIX_E2E_CHECKOUT/node_modules" .'];
+  const { code, report } = await project.run([...SCRIPTED, ...copying, "--against", "good"]);
+  expect([code, report.comparison.answer]).toEqual([2, "not comparable"]);
+  expect(report.comparison.message).toContain("without ignored files");
 });

@@ -8,6 +8,7 @@ import { buildOnce } from "@dhelix-e2e/daemon/machine/builds";
 import { git } from "@dhelix-e2e/sandbox";
 import { isWithin, realPathOf } from "@dhelix-e2e/sandbox/workspace";
 import type { BuildHooks } from "./build.ts";
+import { requireOwnSources } from "./own-sources.ts";
 import { type Subject, subjectOf } from "./subject.ts";
 import { commitOf, Workbench } from "./workbench.ts";
 
@@ -63,6 +64,7 @@ async function buildVersion(
     const output = await bench.build(build, signal);
     const name = ref === CHECKOUT ? "The copy of your checkout" : ref;
     if (output !== undefined) throw new InputError(`${name} does not build.`, output);
+    await requireOwnSources(name, folder, repository);
   }
   return realpathSync(await buildOnce(stateHome(), key, fill, signal));
 }

@@ -92,7 +92,8 @@ export function compareVersions(report: Report, lineup: Lineup): VersionComparis
       return { agent, comparison, ...answerOf(comparison, sides.next) };
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      const message = "No suite has passed or failed in both versions.";
+      const message =
+        "No suite has passed or failed in both versions. Each runs in a copy without ignored files, so an agent that did not start may need a --build that installs its packages.";
       return { agent, answer: "not comparable", message };
     }
   });
