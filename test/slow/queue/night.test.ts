@@ -1,5 +1,13 @@
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import {
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { eventually, filesHolding, KEY, startSharedRedis } from "../../support/queue.ts";
 import {
@@ -75,12 +83,41 @@ function createNightProject() {
   return { ...versions, told, add, last, fire, openNights, night };
 }
 
-test("each night fetches, builds and is compared with the last good one, and the user hears of every ending", async () => {
-  const { project, dir, git, edit, commit, add, night, told, last } = createNightProject();
+// One schedule lives through all of it, since each night costs a build, a run and several processes.
+test("each night fetches, builds and is compared with the last good one, and the user hears once of every ending", async () => {
+  const { project, dir, git, edit, commit, add, fire, night, openNights, told, last } =
+    createNightProject();
+  const waitFor = (name: string) =>
+    `touch ${project.dir}/${name}.began; until [ -e ${project.dir}/${name}.go ]; do sleep 0.1; done`;
+  const hasBegun = (name: string) =>
+    eventually(() => existsSync(join(project.dir, `${name}.began`))).toBe(true);
+  async function killDuring(name: string) {
+    await hasBegun(name);
+    process.kill(await project.daemonPid(), "SIGKILL");
+    await project.ok(["daemon", "start"], WITH_KEY);
+    project.write({ [`${name}.go`]: "" });
+  }
+  const build = ["--fetch", "origin/trunk", "--build", `${waitFor("build")}; sh build.sh`];
+  const notify = `[ "$DHELIX_E2E_NIGHT_OUTCOME" = first ] || exec sh tell.sh; ${waitFor("tell")}; sh tell.sh; exit 3`;
   await project.ok(["daemon", "start"], WITH_KEY);
-  await add("--fetch", "origin/trunk", ...BUILD, "--notify", "sh tell.sh");
-  const first = await night();
-  expect(first.outcome).toBe("first 0");
+  // Adding the schedule builds the branch as it is then.
+  project.write({ "build.go": "" });
+  await add(...build, "--notify", notify);
+  for (const name of ["build.began", "build.go"]) rmSync(join(project.dir, name));
+  commit();
+
+  // The first night is stuck, which keeps others from firing, and its daemon is killed twice.
+  await fire();
+  await hasBegun("build");
+  for (const _ of [1, 2]) expect((await project.cli(["schedule", "fire", "nightly"])).code).toBe(2);
+  await eventually(told).toHaveLength(1);
+  await killDuring("build");
+  await killDuring("tell");
+  await eventually(openNights).toEqual([]);
+  expect(told().map(({ outcome }) => outcome)).toEqual(["skipped 2", "first 0"]);
+  expect((await project.json(["status", "--json"])).runs).toHaveLength(1);
+  expect((await last()).problem).toContain("--notify command exited with code 3");
+  const [, first] = told();
 
   edit({ runsTwice: true });
   commit();
@@ -95,78 +132,32 @@ test("each night fetches, builds and is compared with the last good one, and the
   expect((await project.report("nightly")).runId).toBe((await last()).runId);
   expect(readdirSync(join(project.state, "nights"))).toHaveLength(2);
 
+  await add(...build, "--notify", notify, "--reports", "my reports");
   project.write({ "upstream/build.sh": `echo '$(touch spliced)' "$OPENAI_API_KEY"; exit 1` });
   commit();
   const broken = {
     outcome: "errored 2",
+    reports: expect.stringContaining(join(project.dir, "my reports/nightly-")),
     message: expect.stringMatching(/does not build.*\$\(touch/s),
   };
   expect(await night()).toMatchObject(broken);
+  expect(filesHolding(join(project.dir, "my reports"), "does not build")).toHaveLength(1);
   expect(existsSync(join(project.dir, "spliced"))).toBe(false);
-  expect(filesHolding(project.state, KEY)).toEqual([]);
+  expect(filesHolding(project.root, KEY)).toEqual([]);
   expect(git("-C", "../clone", "status", "--porcelain", "--ignored", "--branch")).toMatch(
-    /behind 2\]$/,
+    /behind 3\]$/,
   );
 
   renameSync(dir, `${dir}-gone`);
   expect((await night()).message).toContain("origin/trunk could not be fetched");
-  expect(told()).toHaveLength(5);
-});
-
-test("a daemon that is killed in the build and in the user's command queues one run, and tells once", async () => {
-  const { project, add, commit, fire, told, openNights, last } = createNightProject();
-  const waitFor = (name: string) =>
-    `touch ${project.dir}/${name}.began; until [ -e ${project.dir}/${name}.go ]; do sleep 0.1; done`;
-  async function killDuring(name: string) {
-    await eventually(() => existsSync(join(project.dir, `${name}.began`))).toBe(true);
-    process.kill(await project.daemonPid(), "SIGKILL");
-    await project.ok(["daemon", "start"]);
-    project.write({ [`${name}.go`]: "" });
-  }
-  const build = ["--build", `${waitFor("build")}; sh build.sh`];
-  // Adding the schedule builds the branch as it is then.
-  project.write({ "build.go": "" });
-  await add(
-    "--fetch",
-    "origin/trunk",
-    ...build,
-    "--notify",
-    `${waitFor("tell")}; sh tell.sh; exit 3`,
-  );
-  for (const name of ["build.began", "build.go"]) rmSync(join(project.dir, name));
-  commit();
-  await fire();
-  await killDuring("build");
-  await killDuring("tell");
-  await eventually(openNights).toEqual([]);
-  expect(told().map(({ outcome }) => outcome)).toEqual(["first 0"]);
-  expect((await project.json(["status", "--json"])).runs).toHaveLength(1);
-  expect((await last()).problem).toContain("--notify command exited with code 3");
-});
-
-test("the user hears once that a stuck night keeps others from firing", async () => {
-  const { project, add, fire, told, openNights } = createNightProject();
-  await add(
-    "--build",
-    "until [ -e ../go ]; do sleep 0.1; done; sh build.sh",
-    "--notify",
-    "sh tell.sh",
-  );
-  await fire();
-  for (const _ of [1, 2]) expect((await project.cli(["schedule", "fire", "nightly"])).code).toBe(2);
-  await eventually(told).toHaveLength(1);
-  project.write({ go: "" });
-  await eventually(openNights).toEqual([]);
-  expect(told().map(({ outcome }) => outcome)).toEqual(["skipped 2", "first 0"]);
-});
+  expect(told()).toHaveLength(6);
+}, 240_000);
 
 test("a schedule that an earlier release stored still fires", async () => {
-  const { project, add, last, openNights } = createNightProject();
+  const { project, last, openNights } = createNightProject();
   project.write({
     "plan.yaml": { suites: ["once.yaml"], agents: ["reference"], mode: "scripted" },
   });
-  await add();
-  await project.ok(["daemon", "stop"]);
   const where = {
     plan: join(project.dir, "plan.yaml"),
     cwd: project.dir,
@@ -182,6 +173,7 @@ test("a schedule that an earlier release stored still fires", async () => {
   };
   const earlier = { at: "2026-01-01T02:00:00.000Z", runId: "20260101-020000-000aaaa" };
   const path = join(project.state, "daemon/private/schedules/nightly.json");
+  mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   writeFileSync(path, JSON.stringify({ ...stored, last: earlier }));
   expect(await last()).toEqual(earlier);
   await project.ok(["daemon", "start"]);
