@@ -10,7 +10,8 @@ import {
   WITH_KEY,
 } from "../../support/versions.ts";
 
-const SCRIPTED = [...AGENT, ...BUILD, "--mode", "scripted"];
+const UNBUILT = [...AGENT, "--mode", "scripted"];
+const SCRIPTED = [...UNBUILT, ...BUILD];
 
 test("uncommitted work is compared with a ref, in turns, and the checkout is only read", async () => {
   const { project, dir, git, edit, buildsRun, buildsKept } = createVersionsProject();
@@ -126,7 +127,7 @@ test("what cannot be compared is refused before any session, or else is no pass"
     [[...SCRIPTED, "--against", "good", "--record"], "one cassette"],
     [[...SCRIPTED, "--against", "good", "--until-decided"], "for a live model"],
     [[...SCRIPTED, "--label", "last"], "cannot be a run's label"],
-    [[...SCRIPTED, ...linking, "--against", "good"], `node_modules/workspace leads to ${dir}/src`],
+    [[...UNBUILT, ...linking, "--against", "good"], `node_modules/workspace leads to ${dir}/src`],
     [[...fixed, "--against", "good"], "the same for every version"],
   ];
   const results = await Promise.all(refusals.map(([flags]) => project.cli(["run", ...flags])));
@@ -137,7 +138,7 @@ test("what cannot be compared is refused before any session, or else is no pass"
 
   // Without its settings, the agent starts in neither version.
   const copying = ["--build", 'cp -a "$DHELIX_E2E_CHECKOUT/node_modules" .'];
-  const { code, report } = await project.run([...SCRIPTED, ...copying, "--against", "good"]);
+  const { code, report } = await project.run([...UNBUILT, ...copying, "--against", "good"]);
   expect([code, report.comparison.answer]).toEqual([2, "not comparable"]);
   expect(report.comparison.message).toContain("without ignored files");
 });

@@ -31,6 +31,9 @@ const WORST_FIRST: readonly Result["answer"][] = [
   "no difference detected",
 ];
 
+const UNBUILT_ADVICE =
+  "The new version never asked the model. It runs in a copy without ignored files, so --build must also install its packages.";
+
 function sidesOf(sessions: readonly SessionReport[], { agents }: Lineup): Sides<SessionReport[]>[] {
   const [base = [], ...others] = agents.map((name) =>
     sessions.filter(({ agent }) => agent === name),
@@ -83,19 +86,33 @@ function compareSides(
   );
 }
 
+function compareVersion(
+  report: Report,
+  sides: Sides<SessionReport[]>,
+  lineup: Lineup,
+): Omit<VersionComparison, "agent"> {
+  try {
+    const comparison = compareSides(report, sides, lineup);
+    return { comparison, ...answerOf(comparison, sides.next) };
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    const message = "No suite has passed or failed in both versions.";
+    return { answer: "not comparable", message };
+  }
+}
+
+const endedUnheard = ({ verdict, turns }: SessionReport): boolean =>
+  (verdict === "failed" || verdict === "errored") &&
+  turns.length > 0 &&
+  turns.every(({ exchanges }) => exchanges === 0);
+
 /** One for each version but the first. */
 export function compareVersions(report: Report, lineup: Lineup): VersionComparison[] {
   return sidesOf(report.sessions, lineup).map((sides, at) => {
-    const agent = lineup.agents[at + 1] ?? "";
-    try {
-      const comparison = compareSides(report, sides, lineup);
-      return { agent, comparison, ...answerOf(comparison, sides.next) };
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      const message =
-        "No suite has passed or failed in both versions. Each runs in a copy without ignored files, so an agent that did not start may need a --build that installs its packages.";
-      return { agent, answer: "not comparable", message };
-    }
+    const compared = compareVersion(report, sides, lineup);
+    const mayNotStart = sides.next.length > 0 && sides.next.every(endedUnheard);
+    const message = mayNotStart ? `${compared.message} ${UNBUILT_ADVICE}` : compared.message;
+    return { ...compared, message, agent: lineup.agents[at + 1] ?? "" };
   });
 }
 
