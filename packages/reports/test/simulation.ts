@@ -11,8 +11,9 @@ export function sessionDrawer() {
     return state / 2_147_483_647;
   };
   return (passRate: number) => {
-    const draws = Array.from({ length: CHECKS }, random);
-    const held = draws.filter((draw) => draw < passRate ** (1 / CHECKS)).length;
+    const chance = passRate ** (1 / CHECKS);
+    let held = 0;
+    for (let check = 0; check < CHECKS; check++) held += Number(random() < chance);
     return { passed: held === CHECKS, held: held / CHECKS };
   };
 }

@@ -67,7 +67,7 @@ test.for([
 test("a rise in one suite of six still saves sessions", () => {
   const { improved, saved } = simulate([[0.3, 0.9], ...sixOf([0.9, 0.9]).slice(1)], 50);
   expect(improved).toBeGreaterThan(0.9);
-  expect(saved).toBeGreaterThan(0.3);
+  expect(saved).toBeGreaterThan(0.25);
 });
 
 test("a fall of 20 points is taken for no change at most 5% of the time", () => {

@@ -18,30 +18,29 @@ import {
   WITH_KEY,
 } from "../../support/versions.ts";
 
-test.for(["private", "shared"])(
-  "on a %s Redis, a queued comparison stops once it is decided",
-  async (kind) => {
-    const { project, edit } = createVersionsProject();
-    const redis = kind === "shared" ? ["--redis", (await startSharedRedis(project)).url] : [];
-    project.onCleanup(() => project.cli(["daemon", "stop", ...redis]));
-    edit({ runsTwice: true });
-    const model = await startOnceModel();
-    const flags = [...AGENT, ...BUILD, ...model.flags, ...redis, "--against", "good"];
-    const id = await project.enqueue([...flags, "--until-decided", "--repeat", "30"], WITH_KEY);
-    edit({});
-    const { code, stderr } = await project.cli(["tail", id, ...redis]);
-    expect([code, stderr]).toEqual([1, expect.stringContaining(`Run ${id} regressed`)]);
-    const { comparison, sessions } = await project.report(id, ...redis);
-    expect([sessions.length, comparison.skipped]).toEqual([
-      model.sessions(),
-      60 - model.sessions(),
-    ]);
-    expect(comparison.skipped).toBeGreaterThan(40);
-    const status = await project.json(["status", id, "--json", ...redis]);
-    expect(status).toMatchObject({ state: "finished", answer: "regressed" });
-    expect(Object.keys(status.counts).sort()).toEqual(["failed", "passed"]);
-  },
-);
+/** Follows a run of 30 repeats whose new version fails. */
+async function expectEarlyStop(project, model, id: string, redis: string[] = []) {
+  const { code, stderr } = await project.cli(["tail", id, ...redis]);
+  expect([code, stderr]).toEqual([1, expect.stringContaining(`Run ${id} regressed`)]);
+  const { comparison, sessions } = await project.report(id, ...redis);
+  expect([sessions.length, comparison.skipped]).toEqual([model.sessions(), 60 - model.sessions()]);
+  expect(comparison.skipped).toBeGreaterThan(40);
+  const status = await project.json(["status", id, "--json", ...redis]);
+  expect(status).toMatchObject({ state: "finished", answer: "regressed" });
+  expect(Object.keys(status.counts).sort()).toEqual(["failed", "passed"]);
+}
+
+test("on a shared Redis, a queued comparison stops once it is decided", async () => {
+  const { project, edit } = createVersionsProject();
+  const redis = ["--redis", (await startSharedRedis(project)).url];
+  project.onCleanup(() => project.cli(["daemon", "stop", ...redis]));
+  edit({ runsTwice: true });
+  const model = await startOnceModel();
+  const flags = [...AGENT, ...BUILD, ...model.flags, ...redis, "--against", "good"];
+  const id = await project.enqueue([...flags, "--until-decided", "--repeat", "30"], WITH_KEY);
+  edit({});
+  await expectEarlyStop(project, model, id, redis);
+});
 
 /** A user's clone of the agent, with a schedule that fires only when it is told to. */
 function createNightProject() {
@@ -153,10 +152,21 @@ test("each night fetches, builds and is compared with the last good one, and the
   expect(told()).toHaveLength(6);
 }, 240_000);
 
-test("a schedule that an earlier release stored still fires", async () => {
-  const { project, last, openNights } = createNightProject();
+test("a schedule that an earlier release stored still fires, and its plan's comparison stops once it is decided", async () => {
+  const { project, edit, last, openNights } = createNightProject();
+  edit({ runsTwice: true });
+  const model = await startOnceModel();
   project.write({
-    "plan.yaml": { suites: ["once.yaml"], agents: ["reference"], mode: "scripted" },
+    "plan.yaml": {
+      suites: ["once.yaml"],
+      agents: ["upstream/agent.yaml"],
+      baseUrl: model.url,
+      apiKeyEnv: "OPENAI_API_KEY",
+      build: "sh build.sh",
+      against: "good",
+      untilDecided: true,
+      repeat: 30,
+    },
   });
   const where = {
     plan: join(project.dir, "plan.yaml"),
@@ -167,7 +177,7 @@ test("a schedule that an earlier release stored still fires", async () => {
   const stored = {
     formatVersion: 1,
     name: "nightly",
-    cron: "* * * * * *",
+    cron: "0 0 1 1 *",
     timezone: "UTC",
     ...where,
   };
@@ -176,11 +186,9 @@ test("a schedule that an earlier release stored still fires", async () => {
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   writeFileSync(path, JSON.stringify({ ...stored, last: earlier }));
   expect(await last()).toEqual(earlier);
-  await project.ok(["daemon", "start"]);
-  const nights = join(project.state, "nights");
-  await eventually(
-    () => existsSync(nights) && filesHolding(nights, '"outcome": "first"'),
-  ).toHaveLength(1);
-  await project.ok(["schedule", "remove", "nightly"]);
+  await project.ok(["schedule", "fire", "nightly"], WITH_KEY);
   await eventually(openNights).toEqual([]);
+  const { runId, outcome } = await last();
+  expect(outcome).toBe("regressed");
+  await expectEarlyStop(project, model, runId);
 });
