@@ -1,4 +1,4 @@
-// Sessions on two workers while workers, Redis and the model fail. `npm run soak`; docs/daemon.md has the method.
+// Sessions on two workers while workers, Redis and the model fail. `npm run soak`; docs/testing.md has the method.
 import { once } from "node:events";
 import { readdirSync, readFileSync, readlinkSync } from "node:fs";
 import type { ServerResponse } from "node:http";

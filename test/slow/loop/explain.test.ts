@@ -165,8 +165,8 @@ describe.for(Object.keys(ADDRESSES))("in %s", { timeout: 400_000 }, (form) => {
     await until(() => text("h1")).toEqual(["forget passed"]);
     const marks = page.locator(".timeline nav .mark, .turn > header .mark");
     expect(await marks.evaluateAll((all) => all.map((mark) => mark.ariaLabel))).toEqual([
-      "warning",
-      "warning",
+      "error",
+      "error",
     ]);
     const { sessions } = JSON.parse(project.read("careless/report.json"));
     expect(sessions[0].findings.map(({ rule }) => rule)).toContain("history-lost");
@@ -180,7 +180,7 @@ describe.for(Object.keys(ADDRESSES))("in %s", { timeout: 400_000 }, (form) => {
       "001-forget-careless",
       "004-again-careless",
     ]);
-    expect(await text(".named .warn")).toContain("history-lost");
+    expect(await text(".named .bad")).toContain("history-lost");
   });
 
   test("an audit lists its bugs worst first with the agents side by side, and what does not apply stands apart", async () => {
