@@ -54,7 +54,7 @@ function stoppedBy({ verdict, details }: SessionStop): SessionEnd["stoppedBy"] {
   return details.crash ? "crash" : undefined;
 }
 
-/** The only place where a session becomes `passed`. */
+/** The only place where a played session becomes `passed`. docs/architecture.md lists what else can say so. */
 export function decideVerdict(
   summary: SessionSummary,
   stop: SessionStop | undefined,
