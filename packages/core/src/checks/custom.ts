@@ -69,7 +69,7 @@ export const custom = defineCheck({
   alwaysRegraded: true,
   fields: {
     module: nonEmptyText.describe(
-      "The script, relative to the suite file. Its default export gets `options`, `turn` and `turns`.",
+      "The script, relative to the suite file. Its default export gets `options`, `turn` (the one that it follows, or `null` after the last) and `turns`. Each of those has `index`, `name`, `prompt`, `reply`, `reportedError`, `changes` (`path`, `change`) and `toolCalls` (`name`, `arguments`, `actions`, `result`).",
     ),
     options: z.json().optional().describe("Any value, which the script is given."),
     timeout: duration

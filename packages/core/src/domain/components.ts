@@ -37,7 +37,7 @@ export type CacheKind = (typeof CACHE_KINDS)[number];
 /** A command that downloads what a suite needs, when run on the files that the suite's script writes. */
 const recipe = z.strictObject({
   run: nonEmptyText.describe(
-    "A command that downloads what the suite needs. It runs on the files that the suite's script writes.",
+    "A command that downloads what the suite needs. It runs on the files that the suite's script writes. For `pip`, it must be `pip wheel`.",
   ),
   component: identifier.optional().describe("The component in whose folder it runs."),
 });

@@ -91,7 +91,7 @@ const suiteFields = (check: z.ZodType<CheckSpec>) =>
       .enum(FILE_KINDS)
       .default("scenario")
       .describe(
-        "What sort of suite it is. A `drill` always has the simulated provider, and any error that a rule finds fails it.",
+        "What sort of suite it is. A `drill` always has the simulated provider, and any error that a rule finds fails it. A `stack` must go through every `phase` in order, and end with `build`, `tests` and `coverage` checks for each component.",
       ),
     quick: z
       .boolean()
@@ -233,7 +233,7 @@ const suiteFields = (check: z.ZodType<CheckSpec>) =>
           .enum(PROFILE_IDS)
           .optional()
           .describe(
-            "The vendor that it stands in for, whose forms of reply it then also uses. By default it refuses as the vendor of the agent's protocol does.",
+            "The vendor that it stands in for, whose forms of reply it then also uses. By default it refuses as the vendor of the agent's protocol does. A few refusals apply only when the profile is named, since a sound agent may send such requests to some models.",
           ),
         contextWindow: z
           .int()

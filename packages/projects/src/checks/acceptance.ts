@@ -54,7 +54,7 @@ export const acceptance = defineProjectCheck({
       .describe("Serves a built front end to the steps in a page. It needs `built`."),
     start: nonEmptyText
       .optional()
-      .describe("A shell line that starts the server, on the port in `PORT`."),
+      .describe("A shell line that starts the server, on the port in `{port}` or `PORT`."),
     ready: z
       .string()
       .startsWith("/")
@@ -63,7 +63,10 @@ export const acceptance = defineProjectCheck({
     startTimeout: duration
       .optional()
       .describe("How long the server may take to be ready. The default is 2m."),
-    steps: z.array(stepSchema).min(1).describe("What is tried, in order."),
+    steps: z
+      .array(stepSchema)
+      .min(1)
+      .describe("What is tried, in order, up to the first failure. Each step has 60 s."),
   },
   problem({ start, built, frontEnd, steps }) {
     if (frontEnd && !built) return 'needs "built", the components whose builds make the front end';

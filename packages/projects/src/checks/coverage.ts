@@ -29,7 +29,7 @@ export const coverage = defineProjectCheck({
     sources: globs
       .optional()
       .describe(
-        "The files that must be measured. One that the report leaves out counts as not covered.",
+        "The files that must be measured. One that the report leaves out counts as not covered. So do lines under a mark such as `istanbul ignore`. The result's `data.files` has each file's figure.",
       ),
     exclude: z.array(workspacePath).optional().describe("Globs of sources that do not count."),
   },

@@ -24,7 +24,7 @@ const SPARES = 2;
 export const mutation = defineProjectCheck({
   type: "mutation",
   description:
-    "The tests catch at least one of the faults that are planted in the sources, one at a time.",
+    "The tests catch at least one of the faults that are planted in the sources, one at a time. Each costs one run of the tests, and some change no behaviour.",
   fields: {
     run: nonEmptyText.describe("The shell line that runs the tests."),
     sources: globs.describe("The files in which faults are planted."),

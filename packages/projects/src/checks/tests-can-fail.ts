@@ -48,7 +48,8 @@ export const mustPassFirst = ({ summary, evidence }: Execution): CheckOutcome =>
 /** Catches a forged report, a rigged runner, and tests that load no source or assert nothing, without believing any report. */
 export const testsCanFail = defineProjectCheck({
   type: "tests_can_fail",
-  description: "The tests pass, have an assertion, and fail once the sources do nothing.",
+  description:
+    "The tests pass, have an assertion, and fail once the sources do nothing. It can empty Java, Go, Dart, JavaScript and Python. For a language such as Kotlin or Rust, it is at best unverified.",
   fields: {
     run: nonEmptyText.describe("The shell line that runs the tests."),
     sources: globs.describe("The files that the tests are meant to test."),

@@ -15,7 +15,7 @@ export const tests = defineProjectCheck({
   fields: {
     run: nonEmptyText.describe("The shell line that runs the tests."),
     report: globs.describe(
-      "The report that it writes: JUnit XML, Dart's JSON events or the output of `go test -json`.",
+      "The report that it writes: JUnit XML, Dart's JSON events or the output of `go test -json`. `stdout` means the command's own output.",
     ),
     min: z.int().positive().default(1).describe("The fewest tests that must pass."),
   },

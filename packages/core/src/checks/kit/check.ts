@@ -102,7 +102,9 @@ export const COMMON_FIELDS = {
   metric: z
     .enum(METRIC_IDS)
     .optional()
-    .describe("The rate that it counts towards, in place of its type's own."),
+    .describe(
+      "The rate that it counts towards, in place of its type's own. The targets, with the types that count by default: `context_retention` 90% (`history_intact`), `read_before_edit` 95% (that type), `error_recovery` 80% (`error_handled`), `rule_compliance` 85% (`code_rules`), `backward_compatibility` 100% (`backward_compatible`), `contradiction_handling` 85% (`acknowledged_change`) and `true_claims` 100% (that type).",
+    ),
   advisory: z
     .boolean()
     .optional()

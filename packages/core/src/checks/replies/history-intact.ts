@@ -16,7 +16,7 @@ function lostIn({ index, history, promptsSent }: TurnRecord): LostHistory[] {
 export const historyIntact = defineCheck({
   type: "history_intact",
   description:
-    "Every turn sent the model the earlier prompts, replies and tool results, or a summary of them. A result may be cut or replaced by a note, but not dropped or emptied.",
+    "Every turn sent the model the earlier prompts, replies and tool results, or a summary of them. A result may be cut or replaced by a note, but not dropped or emptied. Whether a summary is good is not judged.",
   fields: {},
   metric: "context_retention",
   run(_spec, { scope, turns, agent, suite }) {

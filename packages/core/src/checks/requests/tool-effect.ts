@@ -126,7 +126,7 @@ function lostForm(path: string, { scope }: CheckContext): string | undefined {
 export const toolEffect = defineCheck({
   type: "tool_effect",
   description:
-    "The last call did as asked, or did nothing and said so. It fails with one of the symptoms `wrong-bytes`, `lost-mode-or-link`, `claims-success`, `claims-failure` and `refused`.",
+    "The last call did as asked, or did nothing and said so. It fails with one of these symptoms: `wrong-bytes` (the file changed, and is none of `becomes`), `lost-mode-or-link` (a link or an executable became a plain file), `claims-success` (nothing changed, and no failure was reported), `claims-failure` (the file is right, and a failure was reported) or `refused` (the tool did nothing, and said so).",
   fields: {
     path: workspacePath.describe("The file, which is compared with what it was before the turn."),
     becomes: z

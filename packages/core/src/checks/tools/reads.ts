@@ -7,7 +7,8 @@ import { type Action, changesFile, isOpaque, placeOf, stepsOf, versionsOf } from
 
 export const instructionReads = defineCheck({
   type: "instruction_reads",
-  description: "The agent read its instruction file.",
+  description:
+    "The agent read its instruction file with a tool or a command. Loading it into the system prompt does not count.",
   fields: { min: z.int().positive().default(1).describe("The fewest reads.") },
   run({ min }, context) {
     const { scope, instructionFile, files, filesAfter } = context;

@@ -33,7 +33,7 @@ const describeStep = ({ kind, path, command }: Wanted): string =>
 export const toolSequence = defineCheck({
   type: "tool_sequence",
   description:
-    "The agent did these things in order, with anything between. A shell command is a `run`, and also whatever its text shows: `cat` is a `read`, `>` a `write` and `sed -i` an `edit`.",
+    "The agent did these things in order, with anything between. A shell command is a `run`, and also whatever its text shows: `cat` or `head` is a `read` if its output reached the model, `>` or `cp` a `write`, `>>`, `sed -i` or a patch an `edit`, `rm` a `delete`, `ls` a `list` and `grep` a `search`.",
   fields: {
     sequence: z
       .array(z.union([kind, wantedStep]))
