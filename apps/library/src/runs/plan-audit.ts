@@ -130,7 +130,7 @@ async function planSelected(
   if (run.manifest.sessions.length === 0) {
     throw new InputError(
       "None of the selected cases applies to the agent.",
-      "Slow cases need --deep, and a law may need `features` or `userCan` in the agent's file: see docs/features.md.",
+      "Slow cases need --deep, and a law may need `features` or `userCan` in the agent's file: see docs/agents.md.",
     );
   }
   return { run, search, seed: drawn, earlier: failures };

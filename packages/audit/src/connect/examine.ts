@@ -24,7 +24,7 @@ import { planTrial, type TrialOptions } from "../trial.ts";
 
 /** An agent without its service may try again for minutes, and has long since shown where. */
 const LISTENING_MS = 15_000;
-const SEE_FIELDS = "see the fields of an agent file in docs/agents.md";
+const SEE_FIELDS = "see the fields of an agent file in docs/reference/agent.md";
 
 export interface Examination {
   agent: AgentInstall;
