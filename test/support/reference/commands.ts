@@ -35,7 +35,8 @@ function sectionsOf(command: Command, name: string): string[] {
     [...argumentLines, ...own].join("\n"),
     examplesOf(command),
   );
-  return [section, ...command.commands.flatMap((one) => sectionsOf(one, `${name} ${one.name()}`))];
+  const shown = help.visibleCommands(command).filter((one) => command.commands.includes(one));
+  return [section, ...shown.flatMap((one) => sectionsOf(one, `${name} ${one.name()}`))];
 }
 
 export const commandsPage = (): string =>
