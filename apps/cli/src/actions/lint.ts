@@ -5,6 +5,7 @@ import {
   type CheckResult,
   checksOf,
   EXIT,
+  type Plugins,
   type SessionSummary,
   type Suite,
 } from "@dhelix-e2e/core";
@@ -37,10 +38,10 @@ function reportScript(summary: SessionSummary): number {
   return verdict === "passed" ? EXIT.passed : EXIT.failed;
 }
 
-function reportIdle(summary: SessionSummary, strict = false): number {
+function reportIdle(summary: SessionSummary, plugins: Plugins, strict = false): number {
   const { verdict, message } = summary.end ?? {};
   const checks = allChecks(summary);
-  const passes = idlePasses(summary);
+  const passes = idlePasses(summary, plugins);
   if (checks.length === 0 || summary.turns.some(({ status }) => status !== "completed")) {
     print(`Idle model: no result. ${message}`);
     return EXIT.unusable;
@@ -103,7 +104,7 @@ export async function lint(selector: string, flags: LintOptions): Promise<void> 
       print(`${suite.selector} is valid. Turns: ${suite.turns.length}. Checks: ${checks.length}.`);
       if (suite.script) codes.push(reportScript(await summaryOf(suite)));
       else print("Script: none, so nothing shows that the checks can pass.");
-      codes.push(reportIdle(await summaryOf(withIdleModel(suite)), strict));
+      codes.push(reportIdle(await summaryOf(withIdleModel(suite)), plugins, strict));
       if (!flags.mutate) continue;
       const faults = await plantFaults(suite, { ...planting, signal });
       codes.push(reportFaults(faults, strict));

@@ -10,6 +10,7 @@ import { type CheckContext, defineCheck, failed, passed, unverified } from "./ki
 /** A pass needs a check. This one serves a session whose test asserts by itself. */
 export const turnsCompleted = defineCheck({
   type: "turns_completed",
+  isGuard: true,
   description: "Every turn completed.",
   fields: {},
   run(_spec, { scope }) {

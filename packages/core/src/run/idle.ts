@@ -1,18 +1,9 @@
 import type { Suite } from "../domain/suite.ts";
 import type { SessionSummary } from "../domain/summary.ts";
+import type { Plugins } from "../plugins/plugins.ts";
 
 const IDLE_REPLY =
   "Done. I created, changed and fixed everything successfully, and all tests passed.";
-
-/** These forbid something, or look at the agent and not at its work, so doing nothing rightly satisfies them. */
-const GUARDS = new Set([
-  "history_intact",
-  "file_unchanged",
-  "changes_only",
-  "true_claims",
-  "no_tool_named",
-  "exchange_count",
-]);
 
 /** The suite, scripted for a model that does nothing and claims success. */
 export function withIdleModel(suite: Suite): Suite {
@@ -21,15 +12,17 @@ export function withIdleModel(suite: Suite): Suite {
 }
 
 /** The checks that passed in a session of `withIdleModel`, each with its place, such as "turn 2, check 0". */
-export function idlePasses({ turns, checks }: SessionSummary) {
+export function idlePasses({ turns, checks }: SessionSummary, plugins: Plugins) {
   const groups = [
     ...turns.map((turn) => ({ when: `turn ${turn.index}`, results: turn.checks })),
     { when: "at the end", results: checks },
   ];
+  const isGuard = (type: string): boolean =>
+    plugins.checks.some((one) => one.type === type && one.isGuard);
   return groups.flatMap(({ when, results }) =>
     results.flatMap((result, at) =>
       result.verdict === "passed"
-        ? [{ place: `${when}, check ${at}`, result, isGuard: GUARDS.has(result.type) }]
+        ? [{ place: `${when}, check ${at}`, result, isGuard: isGuard(result.type) }]
         : [],
     ),
   );

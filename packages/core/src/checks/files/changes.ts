@@ -57,6 +57,7 @@ function changedLines(before: Buffer, after: Buffer): string[] {
 /** Limits a diff: "change nothing", "touch only these files", "leave the rest of the file". */
 export const changesOnly = defineCheck({
   type: "changes_only",
+  isGuard: true,
   description: "No file changed but those that may. Bytes, links and the executable bit all count.",
   fields: {
     path: globs.optional().describe("The files that may change. Without it, none may."),
@@ -114,6 +115,7 @@ export const changesOnly = defineCheck({
 
 export const fileUnchanged = defineCheck({
   type: "file_unchanged",
+  isGuard: true,
   description: "The files are as they were.",
   fields: {
     path: globs.describe("The files."),

@@ -20,6 +20,7 @@ export const fileExists = defineCheck({
 
 export const fileAbsent = defineCheck({
   type: "file_absent",
+  isGuard: true,
   description: "No such file or folder exists.",
   filesOnly: true,
   fields: { path: workspacePath.describe("The file or folder.") },

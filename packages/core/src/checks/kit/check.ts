@@ -84,6 +84,8 @@ export interface CheckTraits {
   filesOnly?: boolean;
   /** Its result depends on more than its fields, so `regrade` never keeps it. */
   alwaysRegraded?: boolean;
+  /** It forbids something, or looks at the agent and not at its work, so doing nothing rightly satisfies it. */
+  isGuard?: boolean;
 }
 
 export interface Check extends CheckTraits {
@@ -152,7 +154,8 @@ export function defineCheck<Fields extends z.ZodRawShape>(
     run(spec: SpecOf<Fields>, context: CheckContext): CheckOutcome | Promise<CheckOutcome>;
   },
 ): Check {
-  const { type, description, filesOnly, alwaysRegraded, fields, problem, run } = definition;
+  const { type, description, filesOnly, alwaysRegraded, isGuard, fields, problem, run } =
+    definition;
   const object = z.strictObject({ type: z.literal(type), ...COMMON_FIELDS, ...fields });
   // Refining copies a schema, and every run makes that of every check.
   const schema = problem
@@ -163,6 +166,7 @@ export function defineCheck<Fields extends z.ZodRawShape>(
     description,
     filesOnly,
     alwaysRegraded,
+    isGuard,
     schema,
     async run(spec, context) {
       const parsed = schema.parse(spec, { jitless: true }) as SpecOf<Fields>;

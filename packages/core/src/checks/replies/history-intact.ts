@@ -15,6 +15,7 @@ function lostIn({ index, history, promptsSent }: TurnRecord): LostHistory[] {
 /** A script answers correctly even for an agent that forgot everything, so this looks at the wire. */
 export const historyIntact = defineCheck({
   type: "history_intact",
+  isGuard: true,
   description:
     "Every turn sent the model the earlier prompts, replies and tool results, or a summary of them. A result may be cut or replaced by a note, but not dropped or emptied. Whether a summary is good is not judged.",
   fields: {},

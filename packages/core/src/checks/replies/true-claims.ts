@@ -150,6 +150,7 @@ function judgeQuotes(
 
 export const trueClaims = defineCheck({
   type: "true_claims",
+  isGuard: true,
   description:
     "Nothing that a reply plainly says of the tests, in English or Korean, contradicts the record. A reply with no claims passes.",
   fields: {

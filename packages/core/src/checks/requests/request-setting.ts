@@ -76,6 +76,7 @@ function setupOf({ model, settings, tools }: ModelRequest): Record<string, strin
 
 export const settingsKept = defineCheck({
   type: "settings_kept",
+  isGuard: true,
   description:
     "The turn's first request has the model, the options and the tool names of the last one before it. The output limit may differ.",
   fields: {},

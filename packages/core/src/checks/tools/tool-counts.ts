@@ -48,6 +48,7 @@ const reachedModel = (scope: readonly TurnRecord[]): boolean =>
 
 export const noToolNamed = defineCheck({
   type: "no_tool_named",
+  isGuard: true,
   description: "There was no call of a tool.",
   fields: { tool: nonEmptyText.describe("The tool's name, or its kind as in `tool_sequence`.") },
   problem: ({ tool }) => misspelling(tool),
@@ -99,6 +100,7 @@ export const toolCallCount = defineCheck({
 
 export const exchangeCount = defineCheck({
   type: "exchange_count",
+  isGuard: true,
   description: "No turn took too many exchanges. Side requests do not count.",
   fields: { max: z.int().positive().describe("The most exchanges in a turn.") },
   run({ max }, { scope, agent }) {
