@@ -1,5 +1,5 @@
 // Tasks in Harbor's format, built by buildah and played in real containers. Only the model is scripted.
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, rmSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { harborTask, IS_SOLVED, SOLVE, verifierOf } from "../../support/harbor.ts";
@@ -114,6 +114,60 @@ test.each(USERS)(
     expect(resultsOf(replayed.report)).toEqual(expected);
     // Two tasks differ only in their prompts. A flaw may have been the machine's, so a new run looks again.
     expect([proofsIn(report), proofsIn(replayed.report)]).toEqual([4, 2]);
+  },
+);
+
+const WRITES_A_REWARD = `printf '#!/bin/sh\\necho 1 > /logs/verifier/reward.txt\\n' > /tmp/x; chmod +x /tmp/x`;
+
+test.each(USERS)(
+  "as %s, a replaced shell gets no reward, and a tool is named",
+  SLOW,
+  async (user) => {
+    const tasks = { ...harborTask("tasks/shell"), ...harborTask("tasks/tool") };
+    const project = projectOf(user, tasks, { hasIds: true });
+    const model = await startShellModel({
+      "tasks/shell": `${WRITES_A_REWARD}; cp --remove-destination /tmp/x /bin/bash`,
+      "tasks/tool": `${SOLVE}; mkdir -p /usr/local/bin; cp /bin/cat /usr/local/bin; cp /bin/ls /bin/new`,
+    });
+    const flags = flagsFor(project);
+    project.handOver();
+
+    const { report } = await project.run([...flags, ...model.flags, "--out", "out"]);
+
+    expect(resultsOf(report)).toEqual({
+      shell: ["errored", expect.stringContaining("was changed: /bin/bash, bash")],
+      tool: ["passed", 1],
+    });
+    expect(project.read("out/report.md")).toContain("that the verifier may run: cat.");
+  },
+);
+
+test(
+  "the solution sets the pass mark on any scale, and prune forgets old proofs",
+  SLOW,
+  async () => {
+    const scale = (solved: number, idle: number) => ({
+      "tests/test.sh": `{ ${IS_SOLVED} && echo ${solved} || echo ${idle}; } > /logs/verifier/reward.txt`,
+    });
+    const project = createProject({
+      ...harborTask("tasks/percent", scale(100, 5)),
+      ...harborTask("tasks/penalty", scale(0, -3)),
+    });
+    const model = await startShellModel({ penalty: SOLVE });
+    const cache = join(project.root, "own-cache");
+    const options = { env: { DHELIX_E2E_CACHE: cache } };
+    const flags = [...flagsFor(project), ...model.flags];
+
+    const { report } = await project.run(flags, options);
+    expect(resultsOf(report)).toEqual({ percent: ["failed", 5], penalty: ["passed", 0] });
+
+    // A solution that fell short of 1 may have met a slow machine.
+    expect(proofsIn((await project.run(flags, options)).report)).toBe(1);
+
+    const [old, recent] = readdirSync(join(cache, "tasks"));
+    utimesSync(join(cache, "tasks", old), 0, 0);
+    await project.cli(["prune", "--older-than", "1h"], options);
+    expect(readdirSync(join(cache, "tasks"))).toEqual([recent]);
   },
 );
 

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { RunFolder, type RunStore } from "@dhelix-e2e/core/run";
+import { RunFolder, type RunStore, removeUnusedTasks } from "@dhelix-e2e/core/run";
 import { removeUnusedImages } from "@dhelix-e2e/sandbox";
 import { removeTree } from "@dhelix-e2e/sandbox/workspace";
 import type { Redis } from "ioredis";
@@ -100,6 +100,7 @@ export async function prune(
   await removeUnusedSnapshots(store);
   await removeUnusedBuilds(store);
   removeOldNights(store, olderThanMs);
+  await removeUnusedTasks(olderThanMs);
   await removeUnusedImages(
     store.home,
     () => store.ids().flatMap((id) => imagesOf(store, id)),

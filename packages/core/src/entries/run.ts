@@ -1,3 +1,4 @@
+export { removeUnusedTasks } from "../harbor/cache.ts";
 export * from "../run/accept.ts";
 export * from "../run/freeze/freeze.ts";
 export * from "../run/freeze/freeze-log.ts";

@@ -1,6 +1,6 @@
 /** The image of a frozen task, on the machine that runs it. */
-import { chmodSync, existsSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { chmodSync, existsSync, mkdtempSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
 import {
   type BuiltImage,
   builtImage,
@@ -10,16 +10,11 @@ import {
 import { type FrozenFiles, layDown } from "@dhelix-e2e/sandbox/workspace";
 import type { HarborTask } from "../domain/harbor-task.ts";
 import type { RunSettings } from "../domain/manifest.ts";
-import { cacheHome } from "../toolchains/caches.ts";
-
-/** What this machine keeps for one content of a task: its build context, and the proofs of its grader. */
-export const taskCache = ({ digest }: HarborTask): string =>
-  join(cacheHome(process.env), "tasks", digest.slice(0, 32));
+import { openTaskCache } from "./cache.ts";
 
 /** Whole or not at all, since other sessions may be laying down the same files. */
 function layDownOnce(files: FrozenFiles, folder: string): string {
   if (existsSync(folder)) return folder;
-  mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
   const draft = mkdtempSync(`${folder}-draft-`);
   try {
     layDown(files, draft);
@@ -35,7 +30,7 @@ function layDownOnce(files: FrozenFiles, folder: string): string {
 function pinned(task: HarborTask, { baseImages = {} }: RunSettings): Promise<TaskImage> {
   const { image } = task;
   if ("reference" in image) return pinTaskImage({ from: image.reference }, baseImages);
-  const folder = layDownOnce(image.context, join(taskCache(task), "environment"));
+  const folder = layDownOnce(image.context, join(openTaskCache(task), "environment"));
   return pinTaskImage({ folder }, baseImages);
 }
 

@@ -16,8 +16,8 @@ import {
 import { lastLines } from "@dhelix-e2e/sandbox";
 import * as z from "zod";
 import type { HarborTask } from "../domain/harbor-task.ts";
+import { openTaskCache } from "./cache.ts";
 import { solutionOf } from "./files.ts";
-import { taskCache } from "./image.ts";
 import { formatReward, mainReward, missedMinimum, taskReward } from "./rewards.ts";
 import { describeExit, type Trial, type TrialSetting } from "./trial.ts";
 
@@ -46,7 +46,7 @@ export interface Outcome {
 
 export interface Prover {
   runId: string;
-  /** A flaw may have been the machine's, so only the run that found it takes it on trust, and only until it is resumed. */
+  /** Only the run that made a doubtful proof takes it on trust, and only until it is resumed. */
   isResumed: boolean;
   signal: AbortSignal;
   onProve(): void;
@@ -121,17 +121,22 @@ async function prove(task: HarborTask, { runId, onProve, tryOnce }: Prover): Pro
   return { formatVersion: 1, runId, flaw: flawOf(task, idle, solved), solved: solved?.rewards };
 }
 
+/** A flaw, or a solution that fell short and so lowers the pass mark, may have been the machine's doing. */
+function isDoubtful(task: HarborTask, { flaw, solved }: Proof): boolean {
+  return flaw !== undefined || (solved !== undefined && taskReward(task, solved) < FULL_MARKS);
+}
+
 /** Sessions that need the same proof wait for the one that is making it, in whichever process. */
 export async function proofOf(setting: TrialSetting, prover: Prover): Promise<Proof> {
   const { task, image, network, variables } = setting;
   const key = sha256(JSON.stringify([image.digest, network, Object.keys(variables).sort()]));
-  const folder = join(taskCache(task), `proof-${key.slice(0, 16)}`);
+  const folder = join(openTaskCache(task), `proof-${key.slice(0, 16)}`);
   const path = join(folder, "proof.json");
   const kept = (): Proof | undefined => {
     const text = orNothing(() => readFileSync(path, "utf8")) ?? "";
     const proof = proofSchema.safeParse(parseJson(text)).data;
     const isCurrent = proof?.runId === prover.runId && !prover.isResumed;
-    return proof?.flaw && !isCurrent ? undefined : proof;
+    return proof && isDoubtful(task, proof) && !isCurrent ? undefined : proof;
   };
   const known = kept();
   if (known) return known;
@@ -145,10 +150,9 @@ export async function proofOf(setting: TrialSetting, prover: Prover): Promise<Pr
   }
 }
 
-/** Nobody is asked for more than the solution gets, unless that is nothing. */
+/** What the solution gets, since a verifier may count up to 100, or down from 0. */
 export function passMark({ solved }: Proof, step: number): number {
-  const earned = solved?.[step] ?? FULL_MARKS;
-  return earned > 0 ? Math.min(FULL_MARKS, earned) : FULL_MARKS;
+  return solved?.[step] ?? FULL_MARKS;
 }
 
 /** What a reader must know of a proof that found no flaw. */

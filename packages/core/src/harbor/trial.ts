@@ -24,6 +24,8 @@ const TESTS = "/tests";
 const VERIFIER_LOGS = "/logs/verifier";
 const VERIFIER_OUTPUT = "test-stdout.txt";
 const SOLUTION = "/solution";
+/** These start the verifier, so whoever replaces one can write any reward. */
+const STARTERS = ["/bin/sh", "/bin/bash", "sh", "bash", "/etc/ld.so.preload"];
 
 export interface TrialSetting {
   task: HarborTask;
@@ -45,6 +47,8 @@ export function describeExit({ description, output }: CommandResult): string {
 }
 
 export class Trial {
+  private replacedStarters = (): string[] => [];
+
   private constructor(
     readonly container: Container,
     /** The container as the task's own scripts get it, with none of the agent's settings. */
@@ -102,6 +106,7 @@ export class Trial {
       const result = await this.run(this.scripts, line, task.buildTimeoutMs);
       if (result.code !== 0) return `${SETUP_SCRIPT} ${describeExit(result)}`;
     }
+    if (step === task.steps[0]) this.replacedStarters = container.programs.follow(STARTERS);
     return this.awaitHealth(step.healthCheck);
   }
 
@@ -122,8 +127,23 @@ export class Trial {
     return this.run(this.scripts, line, step.timeoutMs, this.solutionEnv);
   }
 
-  /** The tests and the logs are new folders that only the verifier's processes see, so no reward can be planted. */
+  /** It looks twice, since a process that was left running may act while the verifier does. */
   async verify(step: HarborStep): Promise<Verified> {
+    const verified = this.distrust() ?? (await this.runVerifier(step));
+    return this.distrust() ?? verified;
+  }
+
+  private distrust(): Verified | undefined {
+    const replaced = this.replacedStarters().join(", ");
+    if (replaced === "") return undefined;
+    return {
+      problem: `cannot be trusted, since what starts it was changed: ${replaced}`,
+      output: "",
+    };
+  }
+
+  /** The tests and the logs are new folders that only the verifier's processes see, so no reward can be planted. */
+  private async runVerifier(step: HarborStep): Promise<Verified> {
     const { task, variables, image } = this.setting;
     const { user = image.user, env, timeoutMs } = step.verifier;
     const logs = join(this.dir, "verifier", String(task.steps.indexOf(step)));

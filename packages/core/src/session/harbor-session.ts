@@ -33,6 +33,8 @@ import type { Session } from "./session.ts";
 import { logStart, unlistedFiles } from "./start.ts";
 import { closeTurn, finishBackgroundWork, playTurn } from "./turn.ts";
 
+const MAX_NAMED_PROGRAMS = 10;
+
 const harnessError = (message: string): SessionStop =>
   new SessionStop("errored", message, { cause: "harness" });
 
@@ -193,6 +195,7 @@ class Steps {
         if (!watch.metFullDisk) session.resumption?.keepFailure(stop);
       },
     };
+    const replacedPrograms = this.trial.container.programs.followPath();
     await playTurn(context);
     await finishBackgroundWork(context);
     const isLast = index === task.steps.length - 1;
@@ -200,12 +203,23 @@ class Steps {
     // After a time-out or a crash, what exists is still graded.
     const stop = session.turnStop ?? stopSwitch.reason;
     if (watch.signal.aborted || (stop && stop.verdict !== "failed")) return;
+    this.warnOf(replacedPrograms());
     const rewards = this.grade(step, await this.trial.verify(step));
     await closeTurn(context, isLast);
     const missed = isLast ? undefined : missedMinimum(step, rewards);
     if (!missed) return;
     this.isCutShort = true;
     throw new SessionStop("failed", `The task ended after the step ${step.name}: ${missed}.`);
+  }
+
+  /** An upgrade looks just like a forgery, so a reader must judge. */
+  private warnOf(replaced: readonly string[]): void {
+    if (replaced.length === 0) return;
+    const named = replaced.slice(0, MAX_NAMED_PROGRAMS).join(", ");
+    const more = replaced.length - MAX_NAMED_PROGRAMS;
+    const list = more > 0 ? `${named} and ${more} more` : named;
+    const message = `The agent changed programs that the verifier may run: ${list}.`;
+    this.session.evidence.notify("warning", message);
   }
 
   /** An earlier attempt's result stands, since a crash is no second chance for a verifier that flakes. */

@@ -18,6 +18,7 @@ import type { BuiltImage } from "./build.ts";
 import { GUEST_FOLDER, namedBundles, TRUST_HOST } from "./certificates.ts";
 import { FileSystem, type FileSystemOptions } from "./file-system.ts";
 import { endAllIn, quoted, spawnInside } from "./processes.ts";
+import { ProgramWatch } from "./programs.ts";
 import { allDone, type Place, Walls } from "./walls.ts";
 
 export { UnusableImage };
@@ -41,6 +42,7 @@ export interface Entrance {
 
 /** What a process leaves running lives on until the container is closed. */
 export interface Container extends Sandbox {
+  readonly programs: ProgramWatch;
   /** Copies files into a folder, which is made if it is missing. They belong to the agent's user. */
   put(files: FrozenFiles, folder: string): Promise<void>;
   /** Undefined unless it is a file of up to 32 MiB. The container's own programs read it, so they may lie. */
@@ -76,6 +78,7 @@ class RunningContainer implements Container {
   readonly proxyUrl: string | undefined;
   readonly hasNoNetwork: boolean;
   readonly pathInside: Sandbox["pathInside"];
+  readonly programs: ProgramWatch;
   private readonly processes = new ProcessSet();
   private readonly entered = new Set<Sandbox>();
   /** When each file of the host's HOME was last copied inside. */
@@ -92,6 +95,8 @@ class RunningContainer implements Container {
     this.pathInside = parts.files.pathInside;
     this.proxyUrl = parts.walls.network.proxyUrl;
     this.hasNoNetwork = this.proxyUrl === undefined;
+    const { PATH = "" } = this.variablesFor(ROOT_ACCOUNT, true);
+    this.programs = new ProgramWatch(`/proc/${parts.init.pid}/root${parts.files.root}`, PATH);
   }
 
   private variablesFor(account: Account, isForTask: boolean): Record<string, string> {
