@@ -122,7 +122,7 @@ test("of several rewards, those that min_reward names outrank the others", () =>
 });
 
 test("any number is read back as a reward, and JSON outranks text", () => {
-  const number = fc.double({ noNaN: true, noDefaultInfinity: true }).map((value) => value + 0);
+  const number = fc.double({ noNaN: true, min: -1e100, max: 1e100 }).map((value) => value + 0);
   const readsBack = fc.property(number, (reward) => {
     expect(rewardsIn({ "reward.txt": ` ${reward}\r\n` })).toEqual({ rewards: { reward } });
     const both = { "reward.txt": "7", "reward.json": JSON.stringify({ speed: reward }) };
@@ -133,7 +133,7 @@ test("any number is read back as a reward, and JSON outranks text", () => {
 
 test.each([
   {},
-  ...["", "nan", "inf", "0x1", "1e999", "1\n1"].map((text) => ({ "reward.txt": text })),
+  ...["", "nan", "inf", "0x1", "1e999", "1.7e308", "1\n1"].map((text) => ({ "reward.txt": text })),
   ...["", "1", "{}", '{"a":"1"}', '{"a":null}'].map((text) => ({
     "reward.json": text,
     "reward.txt": "1",

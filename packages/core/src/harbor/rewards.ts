@@ -5,19 +5,24 @@ import { type HarborStep, type HarborTask, REWARD, type Rewards } from "../domai
 
 const NUMERAL = /^[+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i;
 
+/** Small enough that no sum of rewards overflows. */
+const MAX_REWARD = 1e100;
+
+const isInRange = (value: unknown): boolean =>
+  typeof value === "number" && Math.abs(value) <= MAX_REWARD;
+
 /** `problem` completes "The verifier …". */
 export type Reading = { rewards: Rewards } | { problem: string };
 
 function fromText(text: string): Rewards | undefined {
   const reward = Number(text);
-  return NUMERAL.test(text) && Number.isFinite(reward) ? { [REWARD]: reward } : undefined;
+  return NUMERAL.test(text) && isInRange(reward) ? { [REWARD]: reward } : undefined;
 }
 
 function fromJson(text: string): Rewards | undefined {
   const given = parseJson(text);
   const entries = isObject(given) ? Object.entries(given) : [];
-  const isReward = (value: unknown): boolean =>
-    typeof value === "boolean" || Number.isFinite(value);
+  const isReward = (value: unknown): boolean => typeof value === "boolean" || isInRange(value);
   if (entries.length === 0 || !entries.every(([, value]) => isReward(value))) return undefined;
   return Object.fromEntries(entries.map(([name, value]) => [name, Number(value)]));
 }
