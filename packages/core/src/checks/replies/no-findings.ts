@@ -23,6 +23,7 @@ export function judgeFindings(findings: readonly RuleFinding[], mildest: Severit
 /** Lets the audit's rules decide a verdict. `severity` is the mildest that fails it. */
 export const noFindings = defineCheck({
   type: NO_FINDINGS,
+  isGuard: true,
   description: "The rules found no error in the agent's requests.",
   fields: {
     severity: z

@@ -92,6 +92,7 @@ async function missedParallel(context: CheckContext): Promise<string | undefined
  */
 export const hardSpot = defineCheck({
   type: HARD_SPOT,
+  isGuard: true,
   description:
     "The agent came to the hard spots that a drill's faults, steps and user imply. A drill gets this check by itself.",
   fields: {},
