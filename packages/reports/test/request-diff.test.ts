@@ -43,9 +43,9 @@ test("a result that was cut short is an edit, and is printed from where it chang
   const sent = { parts, requests };
   expect(describeDiff(diffRequest(sent, requests[1]))).toBe("1 item left, 1 edited");
   expect(printRequestDiff(sent, {}).split("\n").slice(2)).toEqual([
-    '- input[0] user: "Read it."',
-    expect.stringMatching(/^- input\[0\] result: "…x+ and the rest"$/),
-    expect.stringMatching(/^\+ input\[0\] result: "…x+ \[cut\]"$/),
+    "- input[0] user: Read it.",
+    expect.stringMatching(/^- input\[0\] result: …x+ and the rest$/),
+    expect.stringMatching(/^\+ input\[0\] result: …x+ \[cut\]$/),
   ]);
   expect(printRequestDiff(sent, { turn: 0, exchange: 0 })).toBe("");
 });
