@@ -93,6 +93,16 @@ test("a turn tells what happened, under fake timers, and the run can be graded a
   expect(await project.cli(["regrade", session.runId])).toMatchObject({ code: 0 });
 });
 
+test("a file goes in and comes out as its exact bytes", async () => {
+  workIn();
+  const bytes = Buffer.from("caf\xe9\r\n", "latin1");
+  const session = await open({ files: { "old.txt": bytes, "new.txt": "plain\r\n" } });
+  await session.send("Write a.txt.", WRITE);
+  expect(await session.readBytes("old.txt")).toEqual(bytes);
+  expect(await session.readFile("new.txt")).toBe("plain\n");
+  await session.close();
+});
+
 test("a failure rejects once, with its evidence, and fails the run", async () => {
   workIn();
   const session = await open({ checks: [{ type: "file_exists", path: "last.txt" }] });

@@ -181,10 +181,10 @@ export class DrivenSession implements TurnSource {
     return this.session?.workspace?.exists(this.ownPath(path)) ?? false;
   }
 
-  readFile(path: string): string {
+  readBytes(path: string): Buffer {
     const workspace = this.session?.workspace;
-    const text = workspace?.readText(this.ownPath(path));
-    if (text !== undefined) return text;
+    const bytes = workspace?.readBytes(this.ownPath(path));
+    if (bytes !== undefined) return bytes;
     if (this.exists(path)) throw this.failure(`${path} is not a regular file of up to 32 MiB.`);
     const files = workspace?.list().slice(0, MAX_FILES_NAMED).join(", ") || "no file";
     throw this.failure(`The workspace has no ${path}. It has ${files}.`);

@@ -11,6 +11,7 @@ export interface HostCalls {
   interrupt(): Promise<void>;
   check(checks: unknown[]): Promise<void>;
   readFile(path: string): Promise<string>;
+  readBase64(path: string): Promise<string>;
   exists(path: string): Promise<boolean>;
   close(): Promise<Report>;
 }

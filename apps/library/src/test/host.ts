@@ -3,6 +3,7 @@
  * test reaches it, and it can end the session in good order however the test ends.
  */
 import { InputError, messageOf } from "@dhelix-e2e/base";
+import { decodeText } from "@dhelix-e2e/base/input";
 import { DrivenSession } from "./driven-session.ts";
 import type { FromHost, HostCalls, ToHost } from "./host-protocol.ts";
 
@@ -45,7 +46,8 @@ const calls: HostCalls = {
   send: async (turn, how) => (await session()).send(turn, how),
   interrupt: async () => (await session()).interrupt(),
   check: async (checks) => (await session()).check(checks),
-  readFile: async (path) => (await session()).readFile(path),
+  readFile: async (path) => decodeText((await session()).readBytes(path)),
+  readBase64: async (path) => (await session()).readBytes(path).toString("base64"),
   exists: async (path) => (await session()).exists(path),
   close: async () => (await session()).close().finally(becomeIdle),
 };

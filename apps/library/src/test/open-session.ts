@@ -1,10 +1,21 @@
 import { fileURLToPath } from "node:url";
+import { isUint8Array } from "node:util/types";
 import { InputError } from "@dhelix-e2e/base";
 import type { Report } from "@dhelix-e2e/reports";
 import { HostLink } from "./host-link.ts";
 import type { Permission, Session, SessionOptions, Turn, TurnOptions } from "./session-types.ts";
 
 const warnOnConsole = (message: string): void => console.warn(`dhelix-e2e: ${message}`);
+
+/** Writes bytes as a suite does. What is no map of files stays as it is, for the host to refuse. */
+function encodeBytes(files: SessionOptions["files"]): unknown {
+  if (!files || !Object.values(files).some(isUint8Array)) return files;
+  const entries = Object.entries(files).map(([path, content]) => [
+    path,
+    isUint8Array(content) ? { base64: Buffer.from(content).toString("base64") } : content,
+  ]);
+  return Object.fromEntries(entries);
+}
 
 /** Starts an agent in its sandbox, to be driven one turn at a time. Bad input rejects with an `InputError`. */
 export async function openSession(options: SessionOptions = {}): Promise<Session> {
@@ -78,15 +89,17 @@ export async function openSession(options: SessionOptions = {}): Promise<Session
   const cassette =
     options.cassette instanceof URL ? fileURLToPath(options.cassette) : options.cassette;
   const permission = typeof usual === "function" ? "allow" : usual;
+  const files = encodeBytes(options.files);
   try {
     return {
-      ...(await host.call("open", { ...settings, cassette, permission })),
+      ...(await host.call("open", { ...settings, files, cassette, permission })),
       send,
       close,
       // Each awaits, so that a failure's stack leads to the test's line.
       interrupt: async () => await openHost().call("interrupt"),
       check: async (...checks) => await openHost().call("check", checks),
       readFile: async (path) => await openHost().call("readFile", path),
+      readBytes: async (path) => Buffer.from(await openHost().call("readBase64", path), "base64"),
       exists: async (path) => await openHost().call("exists", path),
       async [Symbol.asyncDispose ?? Symbol.for("nodejs.asyncDispose")]() {
         // Whoever closed it has heard of its failure.

@@ -48,8 +48,10 @@ export type Permission = "allow" | "deny" | ((what: string) => boolean | Promise
 
 /** Paths are relative to the current folder. */
 export interface SessionOptions
-  extends Partial<Pick<Suite, (typeof SUITE_FIELDS)[number]>>,
+  extends Partial<Pick<Suite, Exclude<(typeof SUITE_FIELDS)[number], "files">>>,
     Pick<PlanOptions, (typeof RUN_FIELDS)[number]> {
+  /** The starting files, as in a suite or as bytes. */
+  files?: Record<string, NonNullable<Suite["files"]>[string] | Uint8Array>;
   /** A built-in agent, or the path of an agent file. */
   agent?: string;
   /**
@@ -120,8 +122,10 @@ export interface Session extends SessionPlace, AsyncDisposable {
   interrupt(): Promise<void>;
   /** Grades the last turn and the workspace. Rejects with the evidence of each check that does not pass. */
   check(...checks: [Check, ...Check[]]): Promise<void>;
-  /** Also works while a turn runs. */
+  /** The text, with no byte order mark and with every line ending as `\n`. Also works while a turn runs. */
   readFile(path: string): Promise<string>;
+  /** The exact bytes, for a test of encodings or line endings. Also works while a turn runs. */
+  readBytes(path: string): Promise<Buffer>;
   /** Also works while a turn runs. */
   exists(path: string): Promise<boolean>;
   /** Ends the agent, and cancels a turn that is running. Rejects with any failure that no call has reported. */
