@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from "node:fs";
+import { chmodSync, readdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
@@ -87,6 +87,14 @@ test("init tries again with the settings that were added to its guess, and keeps
   expect((await init()).stderr).toContain("already exists");
   expect(project.read(FILE)).toBe(text);
 }, 120_000);
+
+test("init names the built-in agent of a command that does not reach the gateway", async () => {
+  const project = createProject({ "tools/pi": "#!/bin/sh\nexit 1\n" });
+  chmodSync(join(project.dir, "tools/pi"), 0o755);
+  const made = await project.cli(["init", "--agent", "mine", "--", "tools/pi", "{prompt}"]);
+  expect(made.code).toBe(2);
+  expect(made.stderr).toMatch(/^pi is a built-in.*audit --agent pi --agent-path tools\/pi\n$/s);
+});
 
 test("a calibration is kept until the program changes, and a replay takes its cassette's", async () => {
   const file = { id: "mine", command: ["node", "{dir}/agent.mjs", "-p", "{prompt}"] };

@@ -15,6 +15,7 @@ import { diagnoseRedis } from "@dhelix-e2e/daemon/redis/diagnose";
 import { examineRoutes } from "@dhelix-e2e/library/runs/examine-routes";
 import { siteOf } from "@dhelix-e2e/library/runs/open";
 import { toolchainEnvironment } from "@dhelix-e2e/sandbox";
+import wrapAnsi from "wrap-ansi";
 import { toProjectRequest } from "../flags/project.ts";
 import { type SelectionFlags, toRequest } from "../flags/selection.ts";
 import { formatTable, printJson, say, warn } from "../output/print.ts";
@@ -56,9 +57,11 @@ function stackFindings({ id, ready, needs }: StackReadiness): Diagnosis[] {
 
 function tableOf(subject: string, findings: Diagnosis[], fault: "missing" | "wrong"): string {
   const remedy = fault === "missing" ? "to get it" : "to mend it";
+  const nameWidth = Math.max(subject.length, ...findings.map(({ name }) => name.length));
+  const room = (process.stdout.columns || Infinity) - nameWidth - `  ${fault}  `.length;
   const rows = findings.flatMap(({ name, ok, detail, fix }) => {
-    const [first = "", ...rest] = neutralize(detail).split("\n");
-    const notes = fix === undefined ? rest : [...rest, `${remedy}: ${fix}`];
+    const text = fix === undefined ? detail : `${detail}\n${remedy}: ${fix}`;
+    const [first = "", ...notes] = wrapAnsi(neutralize(text), room).split("\n");
     return [[name, ok ? "ok" : fault, first], ...notes.map((note) => ["", "", note])];
   });
   return formatTable([[subject.toUpperCase(), "STATE", "DETAIL"], ...rows]);

@@ -1,7 +1,13 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { agentFileSchema, type Launch, starterAgentFile, takesPrompt } from "@dhelix-e2e/agents";
+import {
+  ADAPTERS,
+  agentFileSchema,
+  type Launch,
+  starterAgentFile,
+  takesPrompt,
+} from "@dhelix-e2e/agents";
 import { examineAgent, findLaunch, firstGuess } from "@dhelix-e2e/audit";
 import { InputError, shellLine, writeAtomically } from "@dhelix-e2e/base";
 import { idFromName, readDataFile, readTextFile } from "@dhelix-e2e/base/input";
@@ -11,8 +17,6 @@ import { interruptibly } from "../process/interrupt.ts";
 import { printTrial } from "./doctor.ts";
 
 const commandLine = (...words: string[]): string => `  ${shellLine(["dhelix-e2e", ...words])}`;
-
-const SETTINGS_FIRST = "Add its service's settings under env or home, and try the ways again:";
 
 const adviceForAgent = (file: string): string[] => [
   "Set its command, and try it:",
@@ -25,6 +29,21 @@ const adviceForSuite = (file: string): string[] => [
   commandLine("lint", file),
   commandLine("run", "--suite", file, "--agent", "reference", "--mode", "scripted"),
 ];
+
+/** A built-in agent knows the settings that a bare command lacks. */
+function adviceForBuiltIn([program = ""]: readonly string[]): string | undefined {
+  const id = basename(program);
+  if (!ADAPTERS.some((adapter) => adapter.id === id)) return undefined;
+  const where = program === id ? [] : ["--agent-path", program];
+  const audit = commandLine("audit", "--agent", id, ...where);
+  return `${id} is a built-in agent, which needs no file:\n${audit}`;
+}
+
+function sayRound(round: number, rounds: number): void {
+  say(
+    `Trying how it takes a prompt, round ${round} of ${rounds}. A wrong way can take half a minute.`,
+  );
+}
 
 /** Whether the file starts its agent as `init` guessed, so that nothing of the user's is lost by trying again. */
 function holdsGuess(path: string, guess: Launch): boolean {
@@ -44,23 +63,25 @@ function writeLaunch(id: string, path: string, guess: Launch, launch: Launch): v
 async function connect(id: string, path: string, command: string[], isNew: boolean): Promise<void> {
   await interruptibly(async (signal) => {
     const guess = firstGuess(command, dirname(path));
-    say("Trying how it takes a prompt. A wrong way can take half a minute.");
-    const launch = await findLaunch(path, guess, takesPrompt({ command }), signal).catch(
-      (error) => {
-        // The file would stand in the way of another command.
-        if (isNew) rmSync(path);
-        if (readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
-        throw error;
-      },
-    );
+    const builtIn = adviceForBuiltIn(command);
+    if (builtIn) say(`${builtIn}\n`);
+    const hooks = { signal, onRound: sayRound };
+    const launch = await findLaunch(path, guess, takesPrompt({ command }), hooks).catch((error) => {
+      // The file would stand in the way of another command.
+      if (isNew) rmSync(path);
+      if (readdirSync(dirname(path)).length === 0) rmdirSync(dirname(path));
+      throw error;
+    });
     if (launch) writeLaunch(id, path, guess, launch);
     say(`Wrote ${path}`);
+    say("Trying the file.");
     printTrial("agent", (await examineAgent({ agent: path }, signal)).findings);
     if (!launch) {
       const again = commandLine("init", "--agent", dirname(path), "--", ...command);
       say(
-        `\nNo way led to the gateway, so the file's command is a guess. ${SETTINGS_FIRST}\n${again}`,
+        `\nNo way led to the gateway, so the file's command is a guess. Mend the file as the table says, and try the ways again:\n${again}`,
       );
+      if (builtIn) say(`\n${builtIn}`);
     } else if (process.exitCode) {
       say(`\nMend the file, and try it:\n${commandLine("doctor", "--agent", path)}`);
     } else say(`\nAudit it:\n${commandLine("audit", "--agent", path)}`);

@@ -9,7 +9,7 @@ const cassetteActions = () => import("../actions/cassette.ts");
 export const SUITE_COMMANDS: Declarations = {
   init: (command) =>
     command
-      .description("write a commented starter suite, with its script and starting files")
+      .description("write a starter suite or, with --agent, connect an agent by its command")
       .argument("<name>", "the new folder; its name becomes the id")
       .argument("[command...]", "with --agent, after --: the command that starts the agent")
       .option("--agent", "write a commented agent file in place of a suite")

@@ -6,15 +6,13 @@ import { expandHome, readDataFile } from "@dhelix-e2e/base/input";
 import { type AgentInstall, type AgentSearch, fill } from "@dhelix-e2e/core";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
 import { isHarness } from "../launch/harnesses.ts";
-import { pathsNeededBy } from "../launch/interpreters.ts";
+import { pathsNeededBy, SCRIPT } from "../launch/interpreters.ts";
 import { checkTerminalFields, requireKnownPlaceholders } from "./mistakes.ts";
 import { beyond, programsOf, projectPrograms, requireRunnable } from "./prepare.ts";
 import { type AgentFile, agentFileSchema, protocolOf, takesPrompt } from "./schema.ts";
 import { DEFAULT_INSTRUCTION_FILE } from "./traits.ts";
 
 export const AGENT_FILE_ADAPTER = "agent-file";
-
-const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|jar)$/;
 
 /** The program or its script, if it lies beside the agent file and is named as though the command ran there. */
 function relativeProgram(

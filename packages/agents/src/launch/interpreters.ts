@@ -7,7 +7,9 @@ import { orNothing } from "@dhelix-e2e/base";
 import { readPart } from "@dhelix-e2e/base/input";
 import { findProgram, installationOf } from "@dhelix-e2e/sandbox";
 import { isWithin } from "@dhelix-e2e/sandbox/workspace";
-import { packageRootOf } from "./checkout.ts";
+import { linkedModules, packageRootOf } from "./checkout.ts";
+
+export const SCRIPT = /\.([cm]?[jt]s|py|rb|sh|jar)$/;
 
 const MAX_SHEBANG_BYTES = 512;
 /** Every sandbox has these. */
@@ -47,6 +49,14 @@ export function pathsNeededBy(program: string, path: string | undefined): string
     for (const one of next) files.add(one);
   }
   return [...needed].filter((one) => !isWithin(one, homedir()));
+}
+
+/** The folders from which a script may load code: its package or installation, or else its own folder. */
+export function pathsNeededByScript(script: string): string[] {
+  const real = realpathSync(script);
+  const around = surroundingsOf(real, false);
+  const root = around === real ? dirname(real) : around;
+  return [root, ...linkedModules(root)];
 }
 
 function linkTarget(link: string): string {

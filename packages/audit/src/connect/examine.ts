@@ -209,7 +209,8 @@ async function findingsOf(
   const { plain, calibration, problem } = measured;
   const { end, turns } = plain.summary;
   if (turns.length === 0 || turns[0]?.cause === "launch") {
-    const fix = "correct its command, or list what it must read under readable";
+    const fix =
+      "list the files that it misses under readable, give its settings under env or home, or correct its command";
     return [faulty("launch", end?.message ?? "", fix)];
   }
   const launch = sound("launch", `version ${agent.version}`);

@@ -8,6 +8,8 @@ import {
   type Launch,
   OUTPUT_PROTOCOLS,
   pathsNeededBy,
+  pathsNeededByScript,
+  SCRIPT,
   takesPrompt,
   WIRE_VARIABLES,
 } from "@dhelix-e2e/agents";
@@ -38,12 +40,13 @@ export function firstGuess(words: readonly string[], folder: string): Launch {
   const command = words.map((word, at) =>
     isFile(word, at) && !isAbsolute(word) ? `{dir}/${fromFolder(word)}` : word,
   );
-  const homes = words
-    .filter(isFile)
-    .map((word) =>
-      isAbsolute(word) ? dirname(word) : fromFolder(word.startsWith("..") ? dirname(word) : "."),
-    );
-  const readable = unique(homes);
+  const foldersOf = (file: string): string[] => {
+    if (!isAbsolute(file) && !file.startsWith("..")) return [fromFolder(".")];
+    // A file of settings loads no code, so the project around it stays hidden.
+    const folders = SCRIPT.test(file) ? pathsNeededByScript(file) : [dirname(file)];
+    return isAbsolute(file) ? folders : folders.map(fromFolder);
+  };
+  const readable = unique(words.filter(isFile).flatMap(foldersOf));
   if (takesPrompt({ command })) return { command, protocol: PLAIN_OUTPUT, readable };
   const named = OUTPUT_PROTOCOLS.find(
     ({ id, hold }) => hold && words.some((word) => word.replace(/^--/, "") === id),
@@ -95,7 +98,7 @@ export async function findLaunch(
   path: string,
   guess: Launch,
   isPromptGiven: boolean,
-  signal: AbortSignal,
+  { signal, onRound }: { signal: AbortSignal; onRound(round: number, rounds: number): void },
 ): Promise<Launch | undefined> {
   const { agent: guessed, settings } = await planAgent({ agent: path });
   const said = agentFileSchema.parse(guessed.settings?.file);
@@ -147,7 +150,9 @@ export async function findLaunch(
     return (await firstOf(resumed, 2, remembers)) ?? read;
   }
 
-  for (const ways of roundsFor(guess, isPromptGiven)) {
+  const rounds = roundsFor(guess, isPromptGiven);
+  for (const [at, ways] of rounds.entries()) {
+    onRound(at + 1, rounds.length);
     // A program that takes any line for a prompt also hears one that is wrapped in a protocol, but cannot answer in it.
     const launch = await firstOf(
       ways,
