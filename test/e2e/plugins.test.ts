@@ -79,13 +79,16 @@ test("the project file's rules fail an audit, until a baseline knows them", asyn
   });
   const audit = ["audit", "--drill", "unknown-tool", "--baseline", "known.json"];
   project.write({ "known.json": { formatVersion: 2, known: [] } });
-  expect(await project.cli(audit)).toMatchObject({
+  expect(await project.cli([...audit, "--out", "out"])).toMatchObject({
     code: 1,
     stdout: expect.stringContaining("It grew by 2"),
   });
+  expect(project.read("out/junit.xml")).toContain("<failure");
   await project.cli([...audit, "--update-baseline"]);
   expect(JSON.parse(project.read("known.json")).known).toMatchObject([{ problem: "grew" }]);
-  expect((await project.cli(audit)).code).toBe(0);
+  expect((await project.cli([...audit, "--out", "out"])).code).toBe(0);
+  expect(project.read("out/junit.xml")).toMatch(/<testsuites [^>]*failures="0" errors="0"/);
+  expect(project.read("out/report.html")).toMatch(/no new errors.*"known":\[\{"id":"grew"/);
   const recorded = await project.cli([
     "audit",
     "--cassettes",

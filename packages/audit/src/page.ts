@@ -17,6 +17,7 @@ import {
   linesOf,
   longTableBlocks,
   nameDrills,
+  newProblems,
   notApplicableLines,
   printRequestDiff,
   reasonLines,
@@ -29,7 +30,7 @@ import {
   UNSTEADY_NOTE,
   undecided,
 } from "@dhelix-e2e/reports";
-import { type Audit, auditExitCode, newProblems } from "./problems.ts";
+import { type Audit, auditExitCode } from "./problems.ts";
 
 /** What the request in which an error showed lost and gained. */
 function requestDiffOf(entry: BugEntry, { requestsOf }: Audit): string {
@@ -110,10 +111,9 @@ function overview(audit: Audit): Blocks {
 export function auditDocument(audit: Audit): TextDocument {
   const entries = bugsOf(newProblems(audit)).map((bug) => bugEntry(bug, audit.subject));
   const errors = entries.filter(isError);
-  const knowsSome = audit.baseline || audit.report.sessions.some((one) => one.knownFailure);
   const warnings = entries.filter((entry) => !isError(entry));
   return {
-    title: auditHeadline(audit.report, entries, knowsSome ? "new error" : undefined),
+    title: auditHeadline(audit, entries),
     tone: auditExitCode(audit) === EXIT.passed ? "good" : "bad",
     summary: overview(audit),
     sections: [

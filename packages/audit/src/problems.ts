@@ -4,7 +4,7 @@ import {
   type AuditResult,
   isError,
   isTrial,
-  type Problem,
+  newProblems,
   type SentRequests,
   undecided,
 } from "@dhelix-e2e/reports";
@@ -37,13 +37,6 @@ export interface Audit extends AuditResult {
   /** For each agent, a line on the subjects of which it could take no case. */
   untried?: string[];
   requestsOf?(sessionId: string): SentRequests | null;
-}
-
-/** The problems that neither the baseline nor their suite's own mark accounts for. */
-export function newProblems({ problems, baseline }: Audit): Problem[] {
-  return problems.filter(
-    (problem) => !problem.session.knownFailure && !baseline?.known.includes(problem),
-  );
 }
 
 export function auditExitCode(audit: Audit): number {

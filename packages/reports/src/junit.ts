@@ -1,4 +1,6 @@
 import { defined, neutralize, sum } from "@dhelix-e2e/base";
+import { isError, type Problem } from "./bugs/problems.ts";
+import { type AuditResult, newProblems } from "./bugs/summary.ts";
 import { comparisonLines, headlineOfRun } from "./compare/run-wording.ts";
 import { describeDrift, driftOf } from "./content/drift.ts";
 import { evidenceText, stopReason } from "./content/failure.ts";
@@ -24,7 +26,13 @@ const OUTCOMES: Record<SessionReport["verdict"], Outcome | undefined> = {
   unverified: "skipped",
 };
 
-type Case = ReturnType<typeof casesOf>[number];
+interface Case {
+  name: string;
+  verdict: SessionReport["verdict"];
+  message: string;
+  details: string;
+  seconds: number;
+}
 
 const ENTITIES: Record<string, string> = {
   "&": "&amp;",
@@ -53,7 +61,7 @@ function element(name: string, attributes: Attributes, content: string | string[
 }
 
 /** One for the session's own verdict, since it can fail with every check passed, and one for each check. */
-function casesOf(session: SessionReport) {
+function casesOf(session: SessionReport): Case[] {
   const { verdict, message, reproduce, rerecord, usage } = session;
   const next = [
     `To reproduce: ${reproduce}`,
@@ -76,14 +84,26 @@ function casesOf(session: SessionReport) {
       seconds: 0,
     })),
   ];
-  if (!session.knownFailure) return cases;
-  const known = `Known failure: ${session.knownFailure}`;
-  // JUnit has no expected failure, and a skipped case neither passes nor fails a job.
+  return session.knownFailure ? excused(cases, `Known failure: ${session.knownFailure}`) : cases;
+}
+
+/** JUnit has no expected failure, and a skipped case neither passes nor fails a job. */
+function excused(cases: readonly Case[], why: string): Case[] {
   return cases.map((one) =>
     one.verdict === "failed"
-      ? { ...one, verdict: "unverified" as const, message: `${known}\n${one.message}` }
+      ? { ...one, verdict: "unverified" as const, message: `${why}\n${one.message}` }
       : one,
   );
+}
+
+/** An audit fails for its new errors alone. A drill that no longer applies is one, although its session did not fail. */
+function casesInAudit(session: SessionReport, newErrors: readonly Problem[]): Case[] {
+  const cases = casesOf(session);
+  const error = newErrors.find((problem) => problem.session.id === session.id);
+  if (!error) return excused(cases, "The audit found no new error in this session.");
+  if (session.verdict === "failed") return cases;
+  const { message } = error;
+  return [...cases, { name: error.id, verdict: "failed", message, details: message, seconds: 0 }];
 }
 
 function totals(cases: readonly Case[]): Attributes {
@@ -116,9 +136,8 @@ function driftLines(session: SessionReport): string[] {
   ];
 }
 
-function testSuite(session: SessionReport, timestamp: string): string {
+function testSuite(session: SessionReport, cases: readonly Case[], timestamp: string): string {
   const { id, suite, agent, agentVersion, repeat, reward, leftOut, stepChats } = session;
-  const cases = casesOf(session);
   // Free of the session's number, so that a CI system can follow a test from run to run.
   const name = `${suite} (${describeSetup(session)}${repeat > 0 ? `, repeat ${repeat + 1}` : ""})`;
   const facts = {
@@ -154,10 +173,14 @@ function comparisonCase(report: Report): Case {
   };
 }
 
-export function renderJunit(report: Report): string {
+/** With `audit`, it fails where that does. */
+export function renderJunit(report: Report, audit?: AuditResult): string {
   const { runId, createdAt, sessions, comparison } = report;
   const timestamp = createdAt.slice(0, 19);
-  const cases = comparison ? [comparisonCase(report)] : sessions.flatMap(casesOf);
+  const newErrors = audit && newProblems(audit).filter(isError);
+  const casesIn = (session: SessionReport): Case[] =>
+    newErrors ? casesInAudit(session, newErrors) : casesOf(session);
+  const cases = comparison ? [comparisonCase(report)] : sessions.flatMap(casesIn);
   const name = "versions";
   const suites = comparison
     ? [
@@ -167,7 +190,7 @@ export function renderJunit(report: Report): string {
           cases.map((one) => testCase(name, one)),
         ),
       ]
-    : sessions.map((session) => testSuite(session, timestamp));
+    : sessions.map((session) => testSuite(session, casesIn(session), timestamp));
   const { skipped: _notInTheSchema, ...counts } = totals(cases);
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuites", { name: `dhelix-e2e ${runId}`, ...counts }, suites)}\n`;
 }

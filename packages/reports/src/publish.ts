@@ -4,6 +4,7 @@ import { writeAtomically } from "@dhelix-e2e/base";
 import { type Plugins, pluginsIn, type RunInputs, type RunState } from "@dhelix-e2e/core";
 import { SecretMasker } from "@dhelix-e2e/fixtures";
 import { exportTree } from "@dhelix-e2e/sandbox/workspace";
+import type { AuditResult } from "./bugs/summary.ts";
 import { buildReport } from "./build/report.ts";
 import type { Comparison } from "./compare/comparison.ts";
 import { comparisonsIn } from "./compare/versions.ts";
@@ -24,6 +25,19 @@ export async function writeReports(
   const newest = comparisonsIn(report).at(-1);
   const sessions = report.sessions.filter(({ agent }) => agent === newest?.agent);
   if (newest?.comparison) await writeComparison(newest.comparison, { ...report, sessions }, folder);
+}
+
+/** Writes again the reports that CI shows, so that they agree with the audit's exit code. */
+export async function writeAuditReports(
+  audit: AuditResult,
+  state: RunState,
+  folder: string,
+): Promise<void> {
+  const { renderJunit } = await import("./junit.ts");
+  writeAtomically(join(folder, "junit.xml"), renderJunit(audit.report, audit));
+  if (!audit.baseline) return;
+  const { renderHtml } = await import("./html/page.ts");
+  writeAtomically(join(folder, "report.html"), renderHtml(state, undefined, audit));
 }
 
 /** Writes it into `folder` in every format. `next` is the new side. */

@@ -30,6 +30,23 @@ test("the published schema is current (update it with vitest -u)", async () => {
   await expect(published).toMatchFileSnapshot("../../../schemas/report.schema.json");
 });
 
+test("an audit's JUnit fails for new errors alone, also in a session that did not fail", () => {
+  const report = sampleReport([
+    { verdict: "failed" },
+    { verdict: "failed" },
+    { verdict: "unverified" },
+  ]);
+  const problems = report.sessions.map((session) => ({
+    session,
+    id: "lost",
+    severity: "error",
+    message: "Lost.",
+  }));
+  const audit = { report, problems, baseline: { known: problems.slice(0, 1) } };
+  const { testsuite } = parseXml(renderJunit(report, audit));
+  expect(testsuite.map(({ failures }) => failures)).toEqual(["0", "2", "1"]);
+});
+
 test("in JUnit only a passed session is green, even when all its checks passed", () => {
   const run = parseXml(
     renderJunit(

@@ -1,5 +1,5 @@
 // An audit's page: its bugs, worst first, and for several agents a table of them side by side.
-import { groupBy } from "@dhelix-e2e/base";
+import { type Group, groupBy } from "@dhelix-e2e/base";
 import type { Rank } from "@dhelix-e2e/core";
 import type { VNode } from "preact";
 import { type BugEntry, UNSTEADY_NOTE } from "../src/bugs/entries.ts";
@@ -90,6 +90,10 @@ function Bug({ bug, run, namesAgent }: BugProps): VNode {
   );
 }
 
+const gistCell = ([{ evidence }]: Group<BugEntry>): VNode => (
+  <p class="quiet one-line">{evidence}</p>
+);
+
 /** Every bug on a line, with a column for each agent. */
 function BugTable({ bugs, agents }: AuditOverview): VNode | null {
   const rows = groupBy(bugs, ({ id, severity }) => [id, severity]);
@@ -110,7 +114,6 @@ function BugTable({ bugs, agents }: AuditOverview): VNode | null {
       </a>
     );
   }
-  const gistCell = ([{ evidence }]: Row): VNode => <p class="quiet one-line">{evidence}</p>;
   const rest: Column<Row>[] =
     agents.length > 1
       ? agents.map((agent) => ({ head: agent, cell: (same) => agentCell(same, agent) }))
@@ -130,6 +133,26 @@ function BugTable({ bugs, agents }: AuditOverview): VNode | null {
       <Table class="bugs" rows={rows} columns={columns}>
         {rows.length === 0 && <p class="empty">None was found.</p>}
       </Table>
+    </Section>
+  );
+}
+
+/** What a baseline or a suite's own mark accounts for. */
+function KnownBugs({ known, agents }: AuditOverview): VNode | null {
+  if (known.length === 0) return null;
+  const nameCell = ({ title, sessions, place }: BugEntry): VNode => (
+    <a class="single row" href={sessionLink(sessions[0], place.turn, place.exchange)}>
+      {title}
+    </a>
+  );
+  const columns: Column<BugEntry>[] = [
+    { head: "Bug", cell: nameCell },
+    ...(agents.length > 1 ? [{ head: "Agent", cell: (bug: BugEntry) => <>{bug.agent}</> }] : []),
+    { head: "Evidence", label: "", class: "gist", cell: (bug) => gistCell([bug]) },
+  ];
+  return (
+    <Section title="Known bugs" aside="These do not fail the audit">
+      <Table class="bugs" rows={known} columns={columns} />
     </Section>
   );
 }
@@ -158,6 +181,7 @@ export function AuditPage({ run, audit }: { run: Overview; audit: AuditOverview 
       {audit.tables.map(tableSection)}
       {bugSection("Errors", "error")}
       {bugSection("Warnings", "warning")}
+      <KnownBugs {...audit} />
       <Reasons title="No result" lines={audit.noResult} />
       <Reasons title="Not applicable" lines={run.notApplicable} />
       <Drift drift={run.drift} runId={runId} />

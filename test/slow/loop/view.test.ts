@@ -251,6 +251,16 @@ test("a damaged log shows in the list, advice shows its code as code, and hidden
   await look("hidden-tests");
 }, 400_000);
 
+test("the list says why a run with a failed session has passed", async () => {
+  const project = createProject();
+  storeRun(project, 0, [
+    { verdict: "failed", plan: { mayFail: true }, end: { knownFailure: "A bug." } },
+  ]);
+  const { page, text } = await serve(project);
+  await until(async () => (await text(".runs tbody tr")).join()).toContain("1 failed as known");
+  expect(await page.locator(".runs .mark.good").count()).toBe(1);
+});
+
 test("it only reads, answers no other site, and lists 1,000 runs without reading them all", async () => {
   const project = createProject();
   const ids = Array.from({ length: 1000 }, (_, night) => storeRun(project, night, repeats(1, 2)));

@@ -1,10 +1,10 @@
-import { auditDocument, auditExitCode, newProblems } from "@dhelix-e2e/audit";
+import { auditDocument, auditExitCode } from "@dhelix-e2e/audit";
 import { safeJson } from "@dhelix-e2e/base";
 import { EXIT } from "@dhelix-e2e/core";
 import type { RunRequest } from "@dhelix-e2e/core/run";
 import { type AuditOptions, requireSoundOptions, runAudit } from "@dhelix-e2e/library/audit/audit";
 import type { Round } from "@dhelix-e2e/library/watch/watch";
-import { counted, isError } from "@dhelix-e2e/reports";
+import { counted, isError, newProblems } from "@dhelix-e2e/reports";
 import { toProjectRequest } from "../flags/project.ts";
 import type { SelectionFlags } from "../flags/selection.ts";
 import { printDocument, writerFor } from "../output/document.ts";

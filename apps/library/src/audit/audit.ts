@@ -7,7 +7,6 @@ import {
   isListed,
   lostDrills,
   matchBaseline,
-  newProblems,
   readBaseline,
   renderAuditAnnotations,
   renderAuditPage,
@@ -32,6 +31,7 @@ import {
   counted,
   isAlone,
   isError,
+  newProblems,
   type Problem,
   problemsIn,
   readSentRequests,
@@ -40,6 +40,7 @@ import {
   sessionReport,
   showsNoFault,
   titleOf,
+  writeAuditReports,
   writeReports,
 } from "@dhelix-e2e/reports";
 import { executeRun } from "../runs/execute.ts";
@@ -68,7 +69,7 @@ interface AuditHooks extends RunHooks, RememberHooks, Omit<PlanHooks, "signal" |
 }
 
 /** `isWhole` when it tried all that a baseline may list. It has a `run` when that has just been made. */
-type Searched = Audit & { isWhole?: boolean; run?: FrozenRun };
+type Searched = Audit & { state: RunState; isWhole?: boolean; run?: FrozenRun };
 
 function requireSoundLoop({ debug }: RunRequest, options: AuditOptions): void {
   const { failed, watch, updateBaseline, quick, deep, explore, run, cassettes } = options;
@@ -142,9 +143,9 @@ export function requireSoundOptions(request: RunRequest, options: AuditOptions):
   }
 }
 
-function auditOf(subject: Audit["subject"], state: RunState): Audit {
+function auditOf(subject: Audit["subject"], state: RunState): Searched {
   const report = buildReport(state);
-  return { subject, report, problems: problemsIn(report.sessions) };
+  return { subject, state, report, problems: problemsIn(report.sessions) };
 }
 
 function auditOfRun(state: RunState): Searched {
@@ -279,6 +280,7 @@ export async function runAudit(
   if (request.out !== undefined) {
     writeAtomically(join(request.out, "audit.md"), renderAuditPage(audit));
     writeAtomically(join(request.out, "annotations.txt"), renderAuditAnnotations(audit));
+    await writeAuditReports(audit, audit.state, request.out);
   }
   return audit;
 }

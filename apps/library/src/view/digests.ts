@@ -5,18 +5,16 @@ import type { RunDirectory } from "@dhelix-e2e/daemon/read/directory";
 import {
   auditOverview,
   buildReport,
+  describeOutcome,
   type ListedRun,
   type TrendPoint,
   trendPoints,
 } from "@dhelix-e2e/reports";
 
-/** How long one request may read runs, so that other requests get their turn. */
-const SLICE_MS = 400;
-
 export interface RunDigest {
   points: TrendPoint[];
   /** What its row in the list says instead, or as well. */
-  row: Partial<Pick<ListedRun, "verdict" | "bugs" | "damage">>;
+  row: Partial<Pick<ListedRun, "verdict" | "tally" | "bugs" | "damage">>;
 }
 
 /** Resuming a run, and finishing it, each change its folder. One that is only in a shared Redis has none. */
@@ -38,13 +36,13 @@ export class RunDigests {
     this.unsettled.add(runId);
   }
 
-  /** Reads those that are new or have changed, in this order, for as long as one request may. */
-  async update(ids: readonly string[]): Promise<void> {
+  /** Reads those that are new or have changed, in this order, until `sliceMs` have passed. */
+  async update(ids: readonly string[], sliceMs: number): Promise<void> {
     for (const id of ids) {
       const hasChanged = this.known.get(id)?.changedAt !== changedAt(this.runs, id);
       if (this.unsettled.delete(id) || hasChanged) this.known.delete(id);
     }
-    const deadline = performance.now() + SLICE_MS;
+    const deadline = performance.now() + sliceMs;
     for (const id of ids.filter((one) => !this.known.has(one))) {
       this.known.set(id, { changedAt: changedAt(this.runs, id), ...(await this.read(id)) });
       if (performance.now() > deadline) break;
@@ -60,10 +58,13 @@ export class RunDigests {
       }
       const report = buildReport(await reader.state());
       const audit = auditOverview(report);
+      // The usual tally would put a plain "1 failed" beside a run that passed.
+      const hasKnown = report.sessions.some(({ knownFailure }) => knownFailure);
+      const tally = hasKnown && { tally: describeOutcome(report.sessions).replace(/\.$/, "") };
       return {
         // A regraded run holds the sessions of another, which would count twice.
         points: report.regradedFrom ? [] : trendPoints(report),
-        row: { verdict: (audit ?? report).verdict, bugs: audit?.counts },
+        row: { verdict: (audit ?? report).verdict, bugs: audit?.counts, ...tally },
       };
     } catch (error) {
       // Its other kinds, such as a Redis that is away, say nothing of the run.

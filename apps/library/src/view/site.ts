@@ -23,6 +23,8 @@ import { listRuns, statusOf } from "../runs/list.ts";
 import { changedAt, RunDigests } from "./digests.ts";
 
 const MAX_TREND_RUNS = 1000;
+/** How long one request may read logs. The list is of use without them, so it comes at once and is asked for again. */
+const SLICE_MS = { list: 40, trends: 400 };
 
 async function listedRun(reader: RunReader): Promise<ListedRun> {
   const { row, sessions, tally } = await statusOf(reader);
@@ -58,8 +60,14 @@ export class ViewSite {
       listedRun,
     );
     for (const { id, state } of listed) if (state === "active") this.digests.unsettle(id);
-    await this.digests.update(newest);
-    const runs = listed.map((run) => ({ ...run, ...this.digests.get(run.id)?.row }));
+    const atRest = listed.filter(({ id, state }) => state !== "active" && newest.includes(id));
+    await this.digests.update(
+      atRest.map(({ id }) => id),
+      SLICE_MS.list,
+    );
+    const runs = listed.map((run) =>
+      atRest.includes(run) ? { ...run, ...this.digests.get(run.id)?.row } : run,
+    );
     return {
       total: ids.length - problems.length,
       matching: Math.max(0, matching.length - problems.length),
@@ -67,6 +75,7 @@ export class ViewSite {
       open: openIds.flatMap((id) => runs.find((run) => run.id === id) ?? []),
       workers: await this.runs.workers(),
       problems,
+      hasUnread: atRest.some(({ id }) => !this.digests.get(id)),
     };
   }
 
@@ -102,7 +111,7 @@ export class ViewSite {
   /** The newest runs are read first. */
   async trends(): Promise<Trends> {
     const ids = await this.runs.ids(MAX_TREND_RUNS);
-    await this.digests.update(ids.toReversed());
+    await this.digests.update(ids.toReversed(), SLICE_MS.trends);
     const digests = ids.flatMap((id) => this.digests.get(id) ?? []);
     return {
       points: digests.flatMap(({ points }) => points),

@@ -11,6 +11,14 @@ export interface AuditResult {
   subject: AuditSubject;
   report: Report;
   problems: Problem[];
+  baseline?: { known: readonly Problem[] };
+}
+
+/** The problems that neither the baseline nor their suite's own mark accounts for. */
+export function newProblems({ problems, baseline }: AuditResult): Problem[] {
+  return problems.filter(
+    (problem) => !problem.session.knownFailure && !baseline?.known.includes(problem),
+  );
 }
 
 export const standingOf = (session: SessionReport): string =>
@@ -22,7 +30,9 @@ export function undecided({ sessions }: Report): SessionReport[] {
 }
 
 /** Such as "2 errors, 1 warning". */
-export function countBugs(report: Report, entries: readonly BugEntry[], noun = "error"): string {
+export function countBugs({ report, baseline }: AuditResult, entries: readonly BugEntry[]): string {
+  const knowsSome = baseline || report.sessions.some(({ knownFailure }) => knownFailure);
+  const noun = knowsSome ? "new error" : "error";
   const errors = entries.filter(isError).length;
   const warnings = entries.length - errors;
   const open = undecided(report).length;
@@ -34,10 +44,10 @@ export function countBugs(report: Report, entries: readonly BugEntry[], noun = "
   return counts.join(", ");
 }
 
-export function auditHeadline(report: Report, entries: readonly BugEntry[], noun?: string): string {
-  const agents = agentsOf(report.sessions);
+export function auditHeadline(audit: AuditResult, entries: readonly BugEntry[]): string {
+  const agents = agentsOf(audit.report.sessions);
   const who = agents.length === 1 ? agents[0] : counted(agents.length, "agent");
-  return `Audit of ${who}: ${countBugs(report, entries, noun)}`;
+  return `Audit of ${who}: ${countBugs(audit, entries)}`;
 }
 
 /** Such as "90 cases in 12 sessions in 40s: 9 passed, 3 failed." */

@@ -16,8 +16,10 @@ export function headlineOfRun({ verdict, comparison }: Report): string {
 export function comparisonLines({ comparison, verdict, versions = [] }: Report): string[] {
   if (!comparison) return [];
   const { message, skipped } = comparison;
-  const [base, ...others] = versions.map(
-    ({ ref, commit }) => `${ref === "." ? "the checkout" : ref} (${commit.slice(0, 7)})`,
+  const [base, ...others] = versions.map(({ ref, commit }) =>
+    ref === "."
+      ? `the checkout (${commit.slice(0, 7)} and any uncommitted work)`
+      : `${ref} (${commit.slice(0, 7)})`,
   );
   return [
     `${verdict === "unfinished" ? "So far: " : ""}${message}`,

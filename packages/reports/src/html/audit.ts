@@ -10,6 +10,7 @@ import {
   auditHeadline,
   auditTally,
   countBugs,
+  newProblems,
   notApplicableLines,
   reasonLines,
   undecided,
@@ -25,13 +26,18 @@ export type AuditOverview = NonNullable<ReturnType<typeof auditOverview>>;
 const fitsAudit = ({ kind, verdict }: SessionReport): boolean =>
   kind === "drill" && verdict !== "diverged";
 
-/** Undefined for a run that is no audit, and for one whose answer is how two versions compare. */
-export function auditOverview(report: Report) {
+/**
+ * Undefined for a run that is no audit, and for one whose answer is how two versions compare. A run does not store its
+ * baseline, so only the audit that had one can give `judged`.
+ */
+export function auditOverview(report: Report, judged?: AuditResult) {
   const { sessions } = report;
   if (report.comparison || sessions.length === 0 || !sessions.every(fitsAudit)) return undefined;
   const subject = sessions.some(({ drill }) => drill) ? "drill" : "recording";
-  const audit: AuditResult = { subject, report, problems: problemsIn(sessions) };
-  const bugs = bugsOf(audit.problems).map((bug) => bugEntry(bug, subject));
+  const audit: AuditResult = judged ?? { subject, report, problems: problemsIn(sessions) };
+  const fresh = newProblems(audit);
+  const bugs = bugsOf(fresh).map((bug) => bugEntry(bug, subject));
+  const known = bugsOf(audit.problems.filter((problem) => !fresh.includes(problem)));
   const agents = unique(sessions.map(({ agent }) => agent));
   const open = undecided(report);
   const ofTrials = bugs.some(isError) ? "failed" : "passed";
@@ -44,11 +50,12 @@ export function auditOverview(report: Report) {
       sessions.some(isTrial) ? ofTrials : "unverified",
       ...open.map(({ verdict }) => verdict),
     ]),
-    headline: auditHeadline(report, bugs),
-    counts: countBugs(report, bugs),
+    headline: auditHeadline(audit, bugs),
+    counts: countBugs(audit, bugs),
     tally: auditTally(audit),
     agents,
     bugs,
+    known: known.map((bug) => bugEntry(bug, subject)),
     facts: agents.length > 1 ? [] : costs,
     tables: agents.length > 1 ? [totalsSideBySide(report)] : [],
     noResult: reasonLines(open.filter(({ verdict }) => verdict !== "unfinished")),

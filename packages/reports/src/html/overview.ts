@@ -1,6 +1,6 @@
 import { groupBy } from "@dhelix-e2e/base";
 import type { BugEntry } from "../bugs/entries.ts";
-import { reasonLines, standingOf } from "../bugs/summary.ts";
+import { type AuditResult, reasonLines, standingOf } from "../bugs/summary.ts";
 import type { Comparison } from "../compare/comparison.ts";
 import {
   comparisonLines,
@@ -53,10 +53,10 @@ function rowOf(session: SessionReport, bugs: readonly BugEntry[] = []) {
   };
 }
 
-export function overviewOf(report: Report) {
+export function overviewOf(report: Report, judged?: AuditResult) {
   const { runId, verdict, statistics, sessions } = report;
   const versions = comparisonsIn(report);
-  const audit = auditOverview(report);
+  const audit = auditOverview(report, judged);
   const applicable = sessions.filter((session) => !isNotApplicable(session));
   return {
     kind: "run" as const,

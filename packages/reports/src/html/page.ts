@@ -3,6 +3,7 @@ import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { mapStrings, neutralize, shipped } from "@dhelix-e2e/base";
 import type { RunState, SessionSummary } from "@dhelix-e2e/core";
+import type { AuditResult } from "../bugs/summary.ts";
 import { buildReport } from "../build/report.ts";
 import type { Comparison } from "../compare/comparison.ts";
 import type { Report, SessionReport } from "../model/schema.ts";
@@ -69,10 +70,11 @@ function pack(
 export function renderHtml(
   state: RunState,
   maxTranscriptBytes: number = MAX_TRANSCRIPT_BYTES,
+  judged?: AuditResult,
 ): string {
   const report = buildReport(state);
   return page(
-    overviewOf(report),
+    overviewOf(report, judged),
     pack(report.sessions, (_, at) => state.summaries[at], maxTranscriptBytes),
   );
 }

@@ -35,6 +35,8 @@ export interface ListedRun extends RunSubject {
   state: Phase;
   verdict: Report["verdict"];
   tally: string;
+  /** Of a run of several versions, such as "regressed". */
+  answer: string | null;
   /** Of an audit that has ended, such as "2 errors, 1 warning". */
   bugs?: string;
   /** Why its logs cannot be read. */
@@ -46,6 +48,8 @@ export interface ListedRun extends RunSubject {
 }
 
 export interface RunList {
+  /** Some rows may yet gain their bugs or their damage, from logs that are still to be read. */
+  hasUnread: boolean;
   total: number;
   /** How many runs the filter lets through. */
   matching: number;

@@ -60,12 +60,13 @@ function Queue({ open, workers }: RunList): VNode | null {
   );
 }
 
-function resultCell({ tally, bugs, damage }: ListedRun): VNode {
+function resultCell({ tally, bugs, answer, damage }: ListedRun): VNode {
   if (damage) return <span class="warn">{damage}</span>;
+  const result = bugs ?? answer;
   return (
     <>
-      {bugs ?? tally}
-      {bugs && <p class="quiet small">{tally}</p>}
+      {result ?? tally}
+      {result && <p class="quiet small">{tally}</p>}
     </>
   );
 }
@@ -164,7 +165,7 @@ export function RunsPage(address: Address): VNode {
   const { data, problem } = useLoaded(
     `${rows} ${text}`,
     () => ask<RunList>("runs", { rows, text }),
-    () => REFRESH_MS,
+    ({ hasUnread }) => (hasUnread ? 0 : REFRESH_MS),
   );
   if (!data) return <Waiting problem={problem} />;
   return (
