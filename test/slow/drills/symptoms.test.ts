@@ -74,7 +74,10 @@ const REFERENCE_FLAWS = [
     flaw: "answers a call of no tool as if it had run",
     agent: () =>
       reference(
-        { "if (!tool) throw new Error(": 'if (!tool) return "(no output)" ?? (' },
+        {
+          "if (!tool) throw new Error(":
+            'if (!tool) return { text: "(no output)", images: [] } ?? (',
+        },
         { calibrate: true },
       ),
   },
@@ -108,7 +111,7 @@ const REFERENCE_FLAWS = [
   {
     bug: "subagent+two-at-once:answer-lost",
     flaw: "gives every task the answer of the first",
-    agent: () => reference({ "text: text || NO_ANSWER": "text: taskTool.answer ??= text" }),
+    agent: () => reference({ "return text || NO_ANSWER": "return taskTool.answer ??= text" }),
   },
   {
     bug: "interrupt+before-a-call:next-call-runs",
