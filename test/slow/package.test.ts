@@ -146,7 +146,7 @@ test("drives", async () => {
   // @ts-expect-error A step has a known verb.
   await expect(session.send("Go.", { steps: [{ shout: "Done." }] })).rejects.toThrow("shout");
   // @ts-expect-error The matchers are typed too.
-  expect(turn).not.toHaveChangedFile("b.txt", "renamed");
+  expect(() => expect(turn).not.toHaveChangedFile("b.txt", "renamed")).toThrow("renamed");
   const turns = [{ prompt: "Hello.", steps: [{ say: "Hello." }] }];
   expect(await run({ suites: [{ id: "mine", turns, checks: [{ type: "reply_given" }] }], agents: ["reference"], mode: "scripted" })).toHavePassed();
 }, 60_000);
