@@ -125,7 +125,7 @@ export interface Session extends SessionPlace, AsyncDisposable {
   /** The text, with no byte order mark and with every line ending as `\n`. Also works while a turn runs. */
   readFile(path: string): Promise<string>;
   /** The exact bytes, for a test of encodings or line endings. Also works while a turn runs. */
-  readBytes(path: string): Promise<Buffer>;
+  readBytes(path: string): Promise<Uint8Array>;
   /** Also works while a turn runs. */
   exists(path: string): Promise<boolean>;
   /** Ends the agent, and cancels a turn that is running. Rejects with any failure that no call has reported. */
