@@ -93,7 +93,8 @@ async function showSessions(runs: RunDirectory, reference: string, asJson: boole
       model,
       mode,
       ...state,
-      progressFile: await progressFile(runs, reader, id),
+      // On a shared Redis this reads the session's whole log, and the table does not show it.
+      progressFile: asJson ? await progressFile(runs, reader, id) : undefined,
     });
   }
   const { row, note } = run;
