@@ -35,3 +35,9 @@ export function mapValues<Key extends string, From, To>(
   ]);
   return Object.fromEntries(entries);
 }
+
+/** Such as "a, b and 3 more". */
+export function nameFirst(names: readonly string[], limit: number): string {
+  const rest = names.length - limit;
+  return names.slice(0, limit).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+}

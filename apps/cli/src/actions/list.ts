@@ -1,6 +1,5 @@
 import { ADAPTERS } from "@dhelix-e2e/agents";
 import { listLaws } from "@dhelix-e2e/audit/search";
-import type { Suite } from "@dhelix-e2e/core";
 import { cassetteFolders, listCassettes } from "@dhelix-e2e/core/run";
 import { builtInSuites, findSuites } from "@dhelix-e2e/core/suite";
 import { builtInPlugins } from "@dhelix-e2e/daemon/plugins";
@@ -14,8 +13,6 @@ interface ListOptions {
   cassettes?: string;
 }
 
-const drillsOf = (selector: string): Suite[] => findSuites(selector, builtInPlugins, "drill");
-
 async function listAll(options: ListOptions): Promise<void> {
   const search = { env: process.env, cwd: process.cwd() };
   const suites = builtInSuites(builtInPlugins).map(({ id, kind, turns, description }) => ({
@@ -24,7 +21,7 @@ async function listAll(options: ListOptions): Promise<void> {
     turns: turns.length,
     description,
   }));
-  const drills = drillsOf("all").map(({ id, drill, description }) => ({
+  const drills = findSuites("all", builtInPlugins, "drill").map(({ id, drill, description }) => ({
     id,
     family: drill?.family ?? "",
     description,

@@ -1,6 +1,6 @@
 /** What `run` and `audit` share: `--failed`, `--watch` and `--debug`. */
 import { relative } from "node:path";
-import { InputError } from "@dhelix-e2e/base";
+import { InputError, nameFirst } from "@dhelix-e2e/base";
 import { EXIT } from "@dhelix-e2e/core";
 import { type RunRequest, refsOf, withFiles } from "@dhelix-e2e/core/run";
 import { type LoopOptions, NothingFailed } from "@dhelix-e2e/library/runs/narrow";
@@ -20,9 +20,8 @@ type Play = (request: RunRequest, round?: Round) => Promise<void>;
 export const onBuild = (command: string): void => say(`Building: ${command}`);
 
 function describeChange(paths: readonly string[]): string {
-  const names = paths.slice(0, MAX_NAMED).map((path) => relative(process.cwd(), path));
-  const more = paths.length > MAX_NAMED ? ` and ${paths.length - MAX_NAMED} more` : "";
-  return `Changed: ${names.join(", ")}${more}`;
+  const names = paths.map((path) => relative(process.cwd(), path));
+  return `Changed: ${nameFirst(names, MAX_NAMED)}`;
 }
 
 async function watch(request: RunRequest, play: Play): Promise<void> {

@@ -42,7 +42,7 @@ export async function runAndReport(
 ): Promise<void> {
   const signal = round?.signal ?? interruptSignal();
   round?.onPlanned(planned);
-  const view = await ProgressView.open(planned.manifest, detailFor("sessions", json));
+  const view = await ProgressView.open(planned.manifest, detailFor(json));
   const state = await executeRun(planned, {
     signal,
     warn,

@@ -11,7 +11,7 @@ import { detailFor, ProgressView } from "../progress/view.ts";
 export async function follow(runs: RunDirectory, reference: string): Promise<void> {
   const reader = await runs.open(reference);
   const { id } = reader.manifest;
-  const detail = detailFor("sessions", false);
+  const detail = detailFor();
   const view = await ProgressView.open(reader.manifest, detail);
   process.once("SIGINT", () => {
     view.close();

@@ -92,9 +92,9 @@ function firstTime(seen: Set<string>, text: string): string | undefined {
  */
 export type Detail = "all" | "sessions" | "none";
 
-/** `brief` if a report will be printed in the terminal that shows the progress. */
-export function detailFor(brief: Detail, json: boolean | undefined): Detail {
-  return process.stdout.isTTY && process.stderr.isTTY && !json ? brief : "all";
+/** `sessions` if a report will be printed in the terminal that shows the progress. */
+export function detailFor(json = false): Detail {
+  return process.stdout.isTTY && process.stderr.isTTY && !json ? "sessions" : "all";
 }
 
 /** Shows a run's events on stderr: a live board in a terminal, plain lines in a pipe. */

@@ -1,6 +1,6 @@
 /** Plays a Harbor task: its steps are the turns, and its verifier takes the place of checks. */
 import { join } from "node:path";
-import { InputError, pick } from "@dhelix-e2e/base";
+import { InputError, nameFirst, pick } from "@dhelix-e2e/base";
 import { formatDuration } from "@dhelix-e2e/base/input";
 import { BuildFailure, UnusableImage, whyNoContainer } from "@dhelix-e2e/sandbox/container";
 import { FolderView, removeTree, Snapshots } from "@dhelix-e2e/sandbox/workspace";
@@ -215,9 +215,7 @@ class Steps {
   /** An upgrade looks just like a forgery, so a reader must judge. */
   private warnOf(replaced: readonly string[]): void {
     if (replaced.length === 0) return;
-    const named = replaced.slice(0, MAX_NAMED_PROGRAMS).join(", ");
-    const more = replaced.length - MAX_NAMED_PROGRAMS;
-    const list = more > 0 ? `${named} and ${more} more` : named;
+    const list = nameFirst(replaced, MAX_NAMED_PROGRAMS);
     const message = `The agent changed programs that the verifier may run: ${list}.`;
     this.session.evidence.notify("warning", message);
   }

@@ -1,4 +1,4 @@
-import { sum } from "@dhelix-e2e/base";
+import { nameFirst, sum } from "@dhelix-e2e/base";
 import { nonEmptyText, workspacePath } from "@dhelix-e2e/base/input";
 import { failed, globs, passed } from "@dhelix-e2e/core/checks";
 import * as z from "zod";
@@ -12,9 +12,8 @@ const MAX_FILES_NAMED = 3;
 function naming(all: readonly MeasuredFile[], mark: keyof MeasuredFile, what: string): string {
   const files = all.filter((file) => file[mark]);
   if (files.length === 0) return "";
-  const more = files.length > MAX_FILES_NAMED ? ` and ${files.length - MAX_FILES_NAMED} more` : "";
-  const names = files.slice(0, MAX_FILES_NAMED).map(({ path }) => path);
-  return `. Counted as uncovered, ${what}: ${names.join(", ")}${more}`;
+  const names = files.map(({ path }) => path);
+  return `. Counted as uncovered, ${what}: ${nameFirst(names, MAX_FILES_NAMED)}`;
 }
 
 export const coverage = defineProjectCheck({

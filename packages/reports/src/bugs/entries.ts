@@ -1,5 +1,5 @@
 /** What is said of each bug, as data that the terminal, Markdown and the viewer all show. */
-import { unique } from "@dhelix-e2e/base";
+import { nameFirst, unique } from "@dhelix-e2e/base";
 import type { Rank } from "@dhelix-e2e/core";
 import { harmOf } from "@dhelix-e2e/fixtures/rules";
 import { placeOf } from "../content/findings.ts";
@@ -44,10 +44,7 @@ export interface BugEntry {
 export const UNSTEADY_NOTE =
   "This did not come again in a second run, so the command below may pass.";
 
-export function nameSome(names: readonly string[]): string {
-  const rest = names.length - MAX_NAMED;
-  return names.slice(0, MAX_NAMED).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
-}
+export const nameSome = (names: readonly string[]): string => nameFirst(names, MAX_NAMED);
 
 /** A session of cases goes by their subject, since its own name changes with them. */
 export const drillName = ({ suite, drill }: SessionReport): string =>
